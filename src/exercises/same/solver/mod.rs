@@ -1,0 +1,109 @@
+//! Clears a Same board, or proves that nothing does. `docs/same-solver.md` explains the method.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod beam;
+mod board;
+mod plane;
+mod proof;
+
+use board::Board;
+use plane::{Plane, Words8, Words16, Words32};
+use proof::{Proof, Verdict};
+
+/// What a search may spend. The answer depends on `positions` and `memory_bytes`, never on `threads`.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// How many moves may be tried.
+    pub positions: u64,
+    pub memory_bytes: usize,
+    pub threads: usize,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        Self { positions: 100_000_000, memory_bytes: 256 << 20, threads }
+    }
+}
+
+/// A move, and the board after it at full size, bottom row first.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub row: usize,
+    pub col: usize,
+    pub after: Vec<Vec<u8>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Solved(Vec<Step>),
+    /// Every line of play was refuted.
+    Unsolvable,
+    /// The budget ran out first.
+    Undecided,
+}
+
+/// Solves a settled board of at most 32×32 cells. `rows[0]` is the bottom row, and 0 is an empty cell.
+pub fn solve(rows: &[Vec<u8>], budget: &Budget) -> Answer {
+    #[cfg(target_arch = "x86_64")]
+    if avx2::is_available() {
+        return solve_by_size::<avx2::Registers16, avx2::Registers32>(rows, budget);
+    }
+    solve_by_size::<Words16, Words32>(rows, budget)
+}
+
+fn solve_by_size<Medium: Plane, Large: Plane>(rows: &[Vec<u8>], budget: &Budget) -> Answer {
+    match rows.len().max(rows[0].len()) {
+        ..=8 => solve_by_colours::<Words8>(rows, budget),
+        9..=16 => solve_by_colours::<Medium>(rows, budget),
+        17..=32 => solve_by_colours::<Large>(rows, budget),
+        side => panic!("a board with a side of {side} does not fit the solver's planes"),
+    }
+}
+
+fn solve_by_colours<P: Plane>(rows: &[Vec<u8>], budget: &Budget) -> Answer {
+    match rows.iter().flatten().copied().max().unwrap_or(0) {
+        0 => Answer::Solved(Vec::new()),
+        1..=7 => solve_on::<P, 3>(rows, budget),
+        8..=15 => solve_on::<P, 4>(rows, budget),
+        16.. => solve_on::<P, 8>(rows, budget),
+    }
+}
+
+fn solve_on<P: Plane, const BITS: usize>(rows: &[Vec<u8>], budget: &Budget) -> Answer {
+    let mut board = Board::<P, BITS>::from_rows(rows);
+    let mut positions = budget.positions;
+    let widths = [4, 32, 256, 2048, 16384].into_iter().take(if P::SIDE == 8 {
+        2
+    } else {
+        2 + budget.threads.clamp(3, 4)
+    });
+    let verdict = if board.has_a_colour_with_one_block() {
+        Verdict::Unsolvable
+    } else if let Some(moves) =
+        widths.into_iter().find_map(|width| beam::search(&board, width, &mut positions))
+    {
+        Verdict::Cleared(moves)
+    } else {
+        P::accelerated(
+            #[inline(always)]
+            || Proof::new(budget.memory_bytes / 2).search(&board, &mut positions),
+        )
+    };
+    match verdict {
+        Verdict::Cleared(moves) => {
+            let play = |cell| {
+                board = board.after_move(cell);
+                Step {
+                    row: cell % P::SIDE,
+                    col: cell / P::SIDE,
+                    after: board.to_rows(rows.len(), rows[0].len()),
+                }
+            };
+            Answer::Solved(moves.into_iter().map(play).collect())
+        }
+        Verdict::Unsolvable => Answer::Unsolvable,
+        Verdict::OutOfPositions => Answer::Undecided,
+    }
+}

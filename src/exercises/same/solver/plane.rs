@@ -1,0 +1,158 @@
+//! One bit per cell of a square board: a column per lane, the bottom row in each lane's lowest bit.
+
+use std::array::from_fn;
+
+/// A set of cells. A cell's number is `column * SIDE + row`.
+///
+/// Everything built on these methods is `#[inline(always)]`, because only code that is inlined into
+/// [`Plane::accelerated`] gets the vector instructions.
+pub trait Plane: Copy + Send + Sync {
+    const SIDE: usize;
+    const EMPTY: Self;
+    const BOTTOM_ROW: Self;
+
+    /// Runs `work`, compiled for the instructions that this plane uses.
+    fn accelerated<R>(work: impl FnOnce() -> R) -> R;
+
+    fn only(cell: usize) -> Self;
+    fn columns_before(column: usize) -> Self;
+    fn words(&self) -> &[u64];
+
+    fn and(self, other: Self) -> Self;
+    fn or(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
+    fn without(self, other: Self) -> Self;
+
+    fn up(self) -> Self;
+    fn down(self) -> Self;
+    fn left(self) -> Self;
+    fn right(self) -> Self;
+
+    /// In each column, the cells under its lowest one; all of a column that has none.
+    fn under_lowest(self) -> Self;
+
+    fn is_empty(self) -> bool;
+    fn count(self) -> u32;
+    /// The lowest-numbered cell of a plane that is not empty.
+    fn first(self) -> usize;
+
+    #[inline(always)]
+    fn contains(&self, cell: usize) -> bool {
+        self.words()[cell / 64] >> (cell % 64) & 1 == 1
+    }
+
+    /// `self` inside `region`, and `other` outside it.
+    #[inline(always)]
+    fn inside_or(self, region: Self, other: Self) -> Self {
+        self.and(region).or(other.without(region))
+    }
+}
+
+/// The portable plane: `64 / SIDE` columns in each of `N` words.
+#[derive(Clone, Copy)]
+pub struct Words<const SIDE: usize, const N: usize>([u64; N]);
+
+pub type Words8 = Words<8, 1>;
+pub type Words16 = Words<16, 4>;
+pub type Words32 = Words<32, 16>;
+
+impl<const SIDE: usize, const N: usize> Words<SIDE, N> {
+    const BOTTOMS: u64 = u64::MAX / ((1 << SIDE) - 1);
+    const TOPS: u64 = Self::BOTTOMS << (SIDE - 1);
+
+    #[inline(always)]
+    fn by_index(word: impl Fn(usize) -> u64) -> Self {
+        Self(from_fn(word))
+    }
+}
+
+impl<const SIDE: usize, const N: usize> Plane for Words<SIDE, N> {
+    const SIDE: usize = SIDE;
+    const EMPTY: Self = Self([0; N]);
+    const BOTTOM_ROW: Self = Self([Self::BOTTOMS; N]);
+
+    #[inline(always)]
+    fn accelerated<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
+    #[inline(always)]
+    fn only(cell: usize) -> Self {
+        Self::by_index(|i| u64::from(i == cell / 64) << (cell % 64))
+    }
+
+    #[inline(always)]
+    fn columns_before(column: usize) -> Self {
+        Self::by_index(|i| match (column * SIDE).saturating_sub(i * 64) {
+            bits @ ..64 => (1 << bits) - 1,
+            _ => u64::MAX,
+        })
+    }
+
+    #[inline(always)]
+    fn words(&self) -> &[u64] {
+        &self.0
+    }
+
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        Self::by_index(|i| self.0[i] & other.0[i])
+    }
+
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        Self::by_index(|i| self.0[i] | other.0[i])
+    }
+
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        Self::by_index(|i| self.0[i] ^ other.0[i])
+    }
+
+    #[inline(always)]
+    fn without(self, other: Self) -> Self {
+        Self::by_index(|i| self.0[i] & !other.0[i])
+    }
+
+    #[inline(always)]
+    fn up(self) -> Self {
+        Self::by_index(|i| self.0[i] << 1 & !Self::BOTTOMS)
+    }
+
+    #[inline(always)]
+    fn down(self) -> Self {
+        Self::by_index(|i| self.0[i] >> 1 & !Self::TOPS)
+    }
+
+    #[inline(always)]
+    fn left(self) -> Self {
+        Self::by_index(|i| self.0[i] >> SIDE | if i + 1 < N { self.0[i + 1] << (64 - SIDE) } else { 0 })
+    }
+
+    #[inline(always)]
+    fn right(self) -> Self {
+        Self::by_index(|i| self.0[i] << SIDE | if i > 0 { self.0[i - 1] >> (64 - SIDE) } else { 0 })
+    }
+
+    #[inline(always)]
+    fn under_lowest(self) -> Self {
+        // Setting each lane's top bit keeps the borrow out of the next lane.
+        Self::by_index(|i| (((self.0[i] | Self::TOPS) - Self::BOTTOMS) ^ Self::TOPS) & !self.0[i])
+    }
+
+    #[inline(always)]
+    fn is_empty(self) -> bool {
+        self.0.iter().fold(0, |any, word| any | word) == 0
+    }
+
+    #[inline(always)]
+    fn count(self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    #[inline(always)]
+    fn first(self) -> usize {
+        let index = self.0.iter().position(|&word| word != 0).unwrap_or(0);
+        index * 64 + self.0[index].trailing_zeros() as usize
+    }
+}
