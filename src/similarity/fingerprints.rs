@@ -1,18 +1,28 @@
-//! Reduces a work to hashes of its short runs of tokens, without those of the starter code.
+//! Reduces a work to hashes of its runs of tokens, without those of the starter code.
 
 use std::collections::HashSet;
 
 use super::tokens::{self, Token, Vocabulary};
 use crate::language::Source;
 
-/// Tokens in a fingerprint.
-const RUN: usize = 4;
-/// Tokens in a row that must match the starter to count as a part of it.
-const STARTER_RUN: usize = 8;
+/// Tokens in a phrase, which lies within one statement and so survives the reordering of statements.
+/// The statement's two ends count as tokens.
+const PHRASE: usize = 3;
+/// Tokens in a stretch, which is too long to be shared often by chance.
+const STRETCH: usize = 12;
+const END_OF_STATEMENT: Token =
+    Token { text: u32::MAX, is_renamable: false, starts_statement: false, first_line: 0, last_line: 0 };
+
+/// Each list is sorted and has no repeats.
+pub struct Fingerprints {
+    pub phrases: Box<[u32]>,
+    pub stretches: Box<[u32]>,
+}
 
 pub struct Starter {
     vocabulary: Vocabulary,
-    runs: HashSet<u32>,
+    phrases: HashSet<u32>,
+    stretches: HashSet<u32>,
 }
 
 /// The files of one work.
@@ -30,8 +40,20 @@ pub struct File<'a> {
 impl Starter {
     pub fn new(sources: &[Source]) -> Self {
         let (files, vocabulary) = tokens::read(sources, &Vocabulary::default());
-        let runs = files.iter().flat_map(|tokens| tokens.windows(STARTER_RUN).map(fingerprint)).collect();
-        Self { vocabulary, runs }
+        let phrases = files.iter().flat_map(|tokens| phrases(tokens)).collect();
+        let stretches = files.iter().flat_map(|tokens| tokens.windows(STRETCH).map(fingerprint)).collect();
+        Self { vocabulary, phrases, stretches }
+    }
+
+    pub fn fingerprints(&self, sources: &[Source]) -> Fingerprints {
+        let (mut own_phrases, mut own_stretches) = (Vec::new(), Vec::new());
+        for File { tokens, is_given, .. } in self.read(sources).files {
+            own_phrases.extend(phrases(&tokens).into_iter().filter(|print| !self.phrases.contains(print)));
+            let stretches = tokens.windows(STRETCH).zip(is_given.windows(STRETCH));
+            let own = stretches.filter(|(_, is_given)| !is_given.contains(&true));
+            own_stretches.extend(own.map(|(stretch, _)| fingerprint(stretch)));
+        }
+        Fingerprints { phrases: sorted_set(own_phrases), stretches: sorted_set(own_stretches) }
     }
 
     pub fn read<'a>(&self, sources: &'a [Source]) -> Code<'a> {
@@ -46,10 +68,10 @@ impl Starter {
 
     fn given_among(&self, tokens: &[Token]) -> Vec<bool> {
         let mut is_given = vec![false; tokens.len()];
-        if !self.runs.is_empty() {
-            for (start, run) in tokens.windows(STARTER_RUN).enumerate() {
-                if self.runs.contains(&fingerprint(run)) {
-                    is_given[start..start + STARTER_RUN].fill(true);
+        if !self.stretches.is_empty() {
+            for (start, run) in tokens.windows(STRETCH).enumerate() {
+                if self.stretches.contains(&fingerprint(run)) {
+                    is_given[start..start + STRETCH].fill(true);
                 }
             }
         }
@@ -57,18 +79,22 @@ impl Starter {
     }
 }
 
-impl Code<'_> {
-    /// Sorted, and each one once.
-    pub fn fingerprints(&self) -> Box<[u32]> {
-        let mut prints = Vec::new();
-        for file in &self.files {
-            let runs = file.tokens.windows(RUN).zip(file.is_given.windows(RUN));
-            prints.extend(runs.filter(|(_, given)| given.contains(&false)).map(|(run, _)| fingerprint(run)));
-        }
-        prints.sort_unstable();
-        prints.dedup();
-        prints.into()
+fn phrases(tokens: &[Token]) -> Vec<u32> {
+    let mut prints = Vec::with_capacity(tokens.len());
+    let mut padded = Vec::new();
+    for statement in tokens.chunk_by(|_, next| !next.starts_statement) {
+        padded.clear();
+        padded.extend([&[END_OF_STATEMENT], statement, &[END_OF_STATEMENT]].into_iter().flatten());
+        prints.extend(padded.windows(PHRASE).map(fingerprint));
     }
+    prints
+}
+
+fn sorted_set(mut prints: Vec<u32>) -> Box<[u32]> {
+    prints.sort_unstable();
+    prints.dedup();
+    // A copy, as shrinking in place leaves holes in the heap that add up over a large class.
+    prints.as_slice().into()
 }
 
 /// A renamable name counts by where in the run it first appears: `a = a + b` equals `x = x + y`

@@ -30,14 +30,13 @@ struct Column {
 
 impl Index {
     /// `prints` holds the sorted fingerprints of each work.
-    pub fn new(prints: Vec<Box<[u32]>>, teams: &[usize]) -> Self {
+    pub fn new(prints: Vec<Box<[u32]>>) -> Self {
         let mut index = Self {
             totals: vec![0; prints.len()],
             holders: Vec::new(),
             later_holders: vec![Vec::new(); prints.len()],
             columns: Vec::new(),
         };
-        let _ = teams;
         let class_size = prints.iter().filter(|prints| !prints.is_empty()).count();
         let mut unread: Vec<&[u32]> = prints.iter().map(|prints| &**prints).collect();
         let mut entries = Vec::new();
@@ -111,7 +110,8 @@ impl Index {
 }
 
 /// What much of the class wrote is weak evidence, but never none: it may be one widely shared copy.
+/// A pair's own two holders are not counted, and ten imagined works steady the share in a small class.
 fn weight(holders: usize, class_size: usize) -> u32 {
     let share_of_others = holders.saturating_sub(2) as f64 / (class_size as f64 + 10.0);
-    (f64::from(FULL_WEIGHT) * (1.0 - 0.5 * share_of_others)).round() as u32
+    (f64::from(FULL_WEIGHT) * (1.0 - 0.85 * share_of_others.sqrt())).round() as u32
 }

@@ -5,6 +5,10 @@ mod index;
 mod names;
 mod passages;
 mod ranking;
+#[cfg(test)]
+mod samples;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use serde::Serialize;
@@ -12,10 +16,9 @@ use serde::Serialize;
 use crate::language::Source;
 use crate::parallel;
 use fingerprints::Starter;
-use index::Index;
 
 /// The score from which a pair is worth a teacher's look.
-pub const DEFAULT_MIN_SCORE: f64 = 0.6;
+pub const DEFAULT_MIN_SCORE: f64 = 0.9;
 
 pub struct Work<'a> {
     pub sources: &'a [Source],
@@ -55,9 +58,9 @@ pub struct Pair {
 /// The most similar pairs, best first. The result does not depend on `options.jobs`.
 pub fn rank(works: &[Work], starter: &[Source], options: &Options) -> Vec<Pair> {
     let starter = Starter::new(starter);
-    let prints = parallel::map(works, options.jobs, |work| starter.read(work.sources).fingerprints());
+    let prints = parallel::map(works, options.jobs, |work| starter.fingerprints(work.sources));
     let teams: Vec<usize> = works.iter().map(|work| work.team).collect();
-    let best = ranking::best_pairs(&Index::new(prints, &teams), &teams, options);
+    let best = ranking::best_pairs(prints, &teams, options);
 
     // Parsing the few reported works again costs less than holding the tokens of the whole class.
     let mut reported: Vec<usize> = best.iter().flat_map(|pair| [pair.left, pair.right]).collect();

@@ -8,7 +8,7 @@ pub struct Step<'a> {
     pub kind: &'a str,
     /// What the node is to its parent, or empty.
     pub field: &'a str,
-    /// How many tokens and subtrees come before it in its parent, without punctuation and comments.
+    /// How many elements come before it in its parent, not counting punctuation and comments.
     pub position: usize,
     /// In a Racket list, the symbol that it starts with, or empty.
     pub head: &'a str,
@@ -64,7 +64,8 @@ fn role_in_lists([name, parent, grandparent, great_grandparent]: [Step; 4]) -> R
         && binds(great_grandparent.head)
         && grandparent.head.is_empty()
         && grandparent.position <= last_bindings;
-    if is_defined || is_in_signature || is_bound {
+    let is_field = matches!(grandparent.head, "struct" | "define-struct");
+    if is_defined || is_in_signature || is_field || is_bound {
         Role::Declaration
     } else if name.position == 0 {
         Role::Reference

@@ -8,11 +8,11 @@ use super::tokens::Token;
 use super::{Passage, Span};
 
 /// Long matches are claimed first, so that a chance short one cannot break them up.
-const SEED_LENGTHS: [usize; 3] = [48, 16, 6];
+const SEED_LENGTHS: [usize; 3] = [64, 24, 10];
 /// Places tried for one seed. Without a bound, repetitive code takes quadratic time.
 const MOST_CANDIDATES: usize = 8;
 /// Matches with at most this many tokens between them, on both sides, are one passage.
-const WIDEST_GAP: usize = 8;
+const WIDEST_GAP: usize = 12;
 
 /// The tokens of a work from end to end.
 struct Side<'a> {

@@ -13,6 +13,7 @@ pub struct Token {
     pub text: u32,
     /// A name that the student was free to choose, whose text is no evidence.
     pub is_renamable: bool,
+    pub starts_statement: bool,
     pub first_line: u32,
     pub last_line: u32,
 }
@@ -66,6 +67,8 @@ struct Scan<'a> {
 #[derive(PartialEq)]
 enum Class {
     Ignored,
+    /// Ends a statement, and is no token itself: braces can be added at will.
+    Separator,
     Name,
     Verbatim,
     Branch,
@@ -78,45 +81,38 @@ fn scan<'a>(source: &'a Source, vocabulary: &mut Vocabulary) -> Scan<'a> {
     let mut cursor = tree.walk();
     let mut path: Vec<Step> = Vec::new();
     let mut position = 0;
+    let mut starts_statement = true;
     loop {
         let node = cursor.node();
         let kind = node.kind();
-        let class = classify(node, kind);
-        if class != Class::Ignored {
-            path.push(Step { kind, field: cursor.field_name().unwrap_or(""), position, head: "" });
+        let class = classify(source.language, node, kind);
+        starts_statement |= class == Class::Separator || opens_statement(source.language, kind, path.len());
+        if let (Class::Separator, Some(latest)) = (&class, scan.tokens.last_mut()) {
+            // So that a passage takes in its closing braces.
+            latest.last_line = node.end_position().row as u32 + 1;
+        }
+        if !matches!(class, Class::Ignored | Class::Separator) {
+            let field = if class == Class::Verbatim { None } else { cursor.field_name() };
+            path.push(Step { kind, field: field.unwrap_or(""), position, head: "" });
             if class == Class::Branch && cursor.goto_first_child() {
                 position = 0;
                 continue;
             }
             let text = source.text.get(node.byte_range()).unwrap_or("");
-            let mut token = Token {
-                text: hash(text),
-                is_renamable: false,
-                first_line: node.start_position().row as u32 + 1,
-                last_line: node.end_position().row as u32 + 1,
-            };
-            if class == Class::Name {
-                token.is_renamable = true;
-                match names::role(source.language, &path) {
-                    Role::Declaration => _ = vocabulary.declared.insert(token.text),
-                    Role::Reference => {
-                        vocabulary.referenced.insert(token.text);
-                        scan.references.push((scan.tokens.len(), text));
-                    }
-                    Role::Variable => {}
+            if !text.trim().is_empty() && (class == Class::Name || !is_modifier(text)) {
+                scan.tokens.push(Token {
+                    text: hash(if source.language == Language::Racket && text == "[" { "(" } else { text }),
+                    is_renamable: class == Class::Name,
+                    starts_statement: std::mem::take(&mut starts_statement),
+                    first_line: node.start_position().row as u32 + 1,
+                    last_line: node.end_position().row as u32 + 1,
+                });
+                if class == Class::Name {
+                    scan.note_name(text, source.language, &mut path, vocabulary);
                 }
-                if names::names_structure(&path) {
-                    vocabulary.structures.insert(token.text);
-                }
-                if let (Language::Racket, 0, [.., list, _]) = (source.language, position, &mut path[..]) {
-                    list.head = text;
-                }
-            }
-            if !text.trim().is_empty() {
-                scan.tokens.push(token);
             }
             path.pop();
-            position += 1;
+            position += usize::from(node.is_named());
         }
         while !cursor.goto_next_sibling() {
             let Some(parent) = path.pop() else { return scan };
@@ -126,11 +122,45 @@ fn scan<'a>(source: &'a Source, vocabulary: &mut Vocabulary) -> Scan<'a> {
     }
 }
 
-fn classify(node: Node, kind: &str) -> Class {
+impl<'a> Scan<'a> {
+    /// Records what the latest token, a name at the end of `path`, declares or refers to.
+    fn note_name<'s>(
+        &mut self,
+        name: &'a str,
+        language: Language,
+        path: &mut [Step<'s>],
+        vocabulary: &mut Vocabulary,
+    ) where
+        'a: 's,
+    {
+        let latest = self.tokens.len() - 1;
+        let name_hash = self.tokens[latest].text;
+        match names::role(language, path) {
+            Role::Declaration => _ = vocabulary.declared.insert(name_hash),
+            Role::Reference => {
+                vocabulary.referenced.insert(name_hash);
+                self.references.push((latest, name));
+            }
+            Role::Variable => {}
+        }
+        if names::names_structure(path) {
+            vocabulary.structures.insert(name_hash);
+        }
+        if let (Language::Racket, [.., list, Step { position: 0, .. }]) = (language, path) {
+            list.head = name;
+        }
+    }
+}
+
+fn classify(language: Language, node: Node, kind: &str) -> Class {
     if !node.is_named() {
-        // Braces and parentheses can be added at will, and the rest says nothing.
-        let is_punctuation = matches!(kind, "(" | ")" | "{" | "}" | "[" | "]" | ";" | "," | "." | ":");
-        return if is_punctuation || node.is_missing() { Class::Ignored } else { Class::Verbatim };
+        return match kind {
+            _ if node.is_missing() => Class::Ignored,
+            // Racket's runs of closing brackets look the same in every program.
+            ")" | "]" if language == Language::Racket => Class::Ignored,
+            ";" | "{" | "}" => Class::Separator,
+            _ => Class::Verbatim,
+        };
     }
     match kind {
         "comment" | "line_comment" | "block_comment" | "sexp_comment" | "line_continuation" => Class::Ignored,
@@ -144,10 +174,10 @@ fn classify(node: Node, kind: &str) -> Class {
         | "extension" => Class::Ignored,
         "expression_statement" if is_docstring(node) => Class::Ignored,
         "string_literal" | "raw_string_literal" | "char_literal" | "character_literal" => Class::Verbatim,
+        // Python's strings have parts, some of them code, and a choice of quotes.
+        "string" if language == Language::Racket => Class::Verbatim,
         "string_content" => Class::Verbatim,
         "string_start" | "string_end" => Class::Ignored,
-        // Python's strings have parts, some of them code; Racket's have only escapes.
-        "string" if node.child(0).is_none_or(|first| first.kind() != "string_start") => Class::Verbatim,
         "identifier"
         | "field_identifier"
         | "type_identifier"
@@ -157,6 +187,31 @@ fn classify(node: Node, kind: &str) -> Class {
         | "symbol" => Class::Name,
         _ => Class::Branch,
     }
+}
+
+/// For the statements that no `;` or brace sets apart.
+fn opens_statement(language: Language, kind: &str, depth: usize) -> bool {
+    match language {
+        Language::Python => {
+            kind.ends_with("_statement")
+                || kind.ends_with("_definition")
+                || matches!(
+                    kind,
+                    "elif_clause" | "else_clause" | "except_clause" | "finally_clause" | "case_clause"
+                )
+        }
+        Language::Racket => depth == 1,
+        Language::C | Language::Cpp => {
+            matches!(kind, "function_definition" | "declaration" | "preproc_def" | "preproc_function_def")
+                && depth == 1
+        }
+        Language::Java | Language::Rust => false,
+    }
+}
+
+/// Words that a copier can add or drop, and that come with every new function.
+fn is_modifier(text: &str) -> bool {
+    matches!(text, "public" | "private" | "protected" | "pub" | "static" | "final" | "const" | "void")
 }
 
 fn is_docstring(statement: Node) -> bool {
