@@ -10,6 +10,7 @@ mod samples;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod trimming;
 
 use serde::Serialize;
 

@@ -178,14 +178,34 @@ fn the_top_is_the_start_of_the_full_ranking_on_any_number_of_threads() {
 }
 
 #[test]
-fn deep_and_repetitive_source_is_survived() {
-    let nested = format!("x = {}1{};", "(".repeat(100_000), ")".repeat(100_000));
+fn a_copy_is_found_beside_a_mebibyte_of_repetition() {
     for sample in SAMPLES {
-        for hostile in [nested.clone(), "x;\n".repeat(2_000)] {
-            let hostile = source(sample.language, hostile);
-            let class = [hostile.clone(), hostile, sample.original(), sample.disguised()];
-            let pairs = rank_files(&class, &[], &Options { top: 2, jobs: 2, min_score: 0.0 });
-            assert_eq!((pairs[0].left, pairs[0].right), (2, 3), "{:?}", sample.language);
+        for token in ["(", ")", "a<", "é "] {
+            let noise = token.repeat((1 << 20) / token.len());
+            let hostile = source(sample.language, sample.disguised().text + &noise);
+            assert_eq!(
+                flagged(&[sample.original(), hostile], &[]),
+                [(0, 1)],
+                "{:?} {token}",
+                sample.language
+            );
         }
     }
+}
+
+#[test]
+fn lines_keep_their_numbers_after_repetition() {
+    let padded = source(Language::C, ";\n".repeat(5_000) + &arithmetic(1, 7));
+    let pairs = rank_files(&[source(Language::C, arithmetic(1, 7)), padded], &[], &EVERY_PAIR);
+    assert_eq!(pairs[0].passages[0].right, Span { file: "main".into(), first_line: 5_001, last_line: 5_010 });
+}
+
+#[test]
+fn deep_nesting_does_not_overflow_the_stack() {
+    // Spaces, so that the parentheses are not dropped as mere repetition.
+    let spaced = |bracket: &str| (bracket.repeat(100) + " ").repeat(1_000);
+    let nested = source(Language::Python, format!("x = {}1{}", spaced("("), spaced(")")));
+    let pairs = rank_files(&[nested.clone(), nested], &[], &Options { jobs: 2, ..EVERY_PAIR });
+    assert!(pairs[0].score < DEFAULT_MIN_SCORE);
+    assert_eq!(pairs[0].passages.len(), 1);
 }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use tree_sitter::Node;
 
 use super::names::{self, Role, Step};
+use super::trimming::trim;
 use crate::language::{Language, Source};
 
 #[derive(Clone, Copy)]
@@ -37,6 +38,7 @@ pub struct Vocabulary {
 /// so that the starter's code reads the same whatever a student adds to it or leaves out.
 pub fn read(sources: &[Source], starter: &Vocabulary) -> (Vec<Vec<Token>>, Vocabulary) {
     let mut vocabulary = Vocabulary::default();
+    let sources: Vec<Source> = sources.iter().map(trim).collect();
     let scans: Vec<Scan> = sources.iter().map(|source| scan(source, &mut vocabulary)).collect();
     let files = scans.into_iter().map(|Scan { mut tokens, references }| {
         for (index, name) in references {
