@@ -44,7 +44,7 @@ impl<const SIDE: usize, const N: usize> Registers<SIDE, N> {
 
     /// The column number of each lane of a register.
     #[inline(always)]
-    fn columns(register: usize) -> __m256i {
+    fn column_numbers(register: usize) -> __m256i {
         avx2!(if Self::NARROW {
             _mm256_setr_epi16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
         } else {
@@ -84,9 +84,9 @@ impl<const SIDE: usize, const N: usize> Plane for Registers<SIDE, N> {
     #[inline(always)]
     fn columns_before(column: usize) -> Self {
         each_register!(i => if Self::NARROW {
-            _mm256_cmpgt_epi16(_mm256_set1_epi16(column as i16), Self::columns(i))
+            _mm256_cmpgt_epi16(_mm256_set1_epi16(column as i16), Self::column_numbers(i))
         } else {
-            _mm256_cmpgt_epi32(_mm256_set1_epi32(column as i32), Self::columns(i))
+            _mm256_cmpgt_epi32(_mm256_set1_epi32(column as i32), Self::column_numbers(i))
         })
     }
 
@@ -186,6 +186,50 @@ impl<const SIDE: usize, const N: usize> Plane for Registers<SIDE, N> {
             count += word.count_ones();
         }
         count
+    }
+
+    #[inline(always)]
+    fn weigh<const TERMS: usize>(terms: [(Self, i8); TERMS]) -> i32 {
+        // Each 16-bit sum takes 16 cells from every register of every term.
+        const { assert!(TERMS * N * 16 * 128 <= 1 << 15) };
+        avx2!({
+            let bits_in_nibble =
+                _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+            let nibble = _mm256_set1_epi8(0xf);
+            let mut sums = _mm256_setzero_si256();
+            for (plane, weight) in terms {
+                for cells in plane.0 {
+                    let low = _mm256_and_si256(cells, nibble);
+                    let high = _mm256_and_si256(_mm256_srli_epi16::<4>(cells), nibble);
+                    let bits_in_byte = _mm256_add_epi8(
+                        _mm256_shuffle_epi8(bits_in_nibble, low),
+                        _mm256_shuffle_epi8(bits_in_nibble, high),
+                    );
+                    sums =
+                        _mm256_add_epi16(sums, _mm256_maddubs_epi16(bits_in_byte, _mm256_set1_epi8(weight)));
+                }
+            }
+            let eight = _mm256_madd_epi16(sums, _mm256_set1_epi16(1));
+            let four = _mm_add_epi32(_mm256_castsi256_si128(eight), _mm256_extracti128_si256::<1>(eight));
+            let two = _mm_add_epi32(four, _mm_srli_si128::<8>(four));
+            _mm_cvtsi128_si32(_mm_add_epi32(two, _mm_srli_si128::<4>(two)))
+        })
+    }
+
+    #[inline(always)]
+    fn columns(self) -> u32 {
+        let mut empty_columns = 0;
+        for i in 0..N {
+            empty_columns |= avx2!(if Self::NARROW {
+                let empty = _mm256_cmpeq_epi16(self.0[i], _mm256_setzero_si256());
+                let (low, high) = (_mm256_castsi256_si128(empty), _mm256_extracti128_si256::<1>(empty));
+                _mm_movemask_epi8(_mm_packs_epi16(low, high)) | !0xffff
+            } else {
+                let empty = _mm256_cmpeq_epi32(self.0[i], _mm256_setzero_si256());
+                _mm256_movemask_ps(_mm256_castsi256_ps(empty)) << (8 * i)
+            });
+        }
+        !empty_columns as u32
     }
 
     #[inline(always)]

@@ -95,6 +95,17 @@ impl<P: Plane, const BITS: usize> Board<P, BITS> {
         links
     }
 
+    /// The blocks that share their colour with a diagonal neighbour.
+    #[inline(always)]
+    pub fn diagonally_matched(&self) -> P {
+        let (mut rising, mut falling) = (self.blocks(), self.blocks());
+        for plane in self.0 {
+            rising = rising.without(plane.xor(plane.left().down()));
+            falling = falling.without(plane.xor(plane.left().up()));
+        }
+        rising.or(falling).or(rising.up().or(falling.down()).right())
+    }
+
     /// The board once `group` is gone, blocks have fallen and empty columns have closed.
     #[inline(always)]
     pub fn without(mut self, group: P) -> Self {

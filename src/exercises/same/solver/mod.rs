@@ -6,10 +6,20 @@ mod beam;
 mod board;
 mod plane;
 mod proof;
+mod rank;
+#[cfg(test)]
+mod tests;
 
+use std::sync::LazyLock;
+use std::thread::available_parallelism;
+
+use beam::Outcome;
 use board::Board;
 use plane::{Plane, Words8, Words16, Words32};
 use proof::{Proof, Verdict};
+
+/// Up to this size a proof is usually within reach, so it gets most of the positions.
+const SMALL_BOARD_BLOCKS: usize = 64;
 
 /// What a search may spend. The answer depends on `positions` and `memory_bytes`, never on `threads`.
 #[derive(Clone, Copy, Debug)]
@@ -22,8 +32,9 @@ pub struct Budget {
 
 impl Default for Budget {
     fn default() -> Self {
-        let threads = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { positions: 100_000_000, memory_bytes: 256 << 20, threads }
+        // Asking the system takes longer than solving a small board.
+        static THREADS: LazyLock<usize> = LazyLock::new(|| available_parallelism().map_or(1, usize::from));
+        Self { positions: 100_000_000, memory_bytes: 256 << 20, threads: *THREADS }
     }
 }
 
@@ -54,7 +65,7 @@ pub fn solve(rows: &[Vec<u8>], budget: &Budget) -> Answer {
 }
 
 fn solve_by_size<Medium: Plane, Large: Plane>(rows: &[Vec<u8>], budget: &Budget) -> Answer {
-    match rows.len().max(rows[0].len()) {
+    match rows.len().max(rows.first().map_or(0, Vec::len)) {
         ..=8 => solve_by_colours::<Words8>(rows, budget),
         9..=16 => solve_by_colours::<Medium>(rows, budget),
         17..=32 => solve_by_colours::<Large>(rows, budget),
@@ -73,25 +84,7 @@ fn solve_by_colours<P: Plane>(rows: &[Vec<u8>], budget: &Budget) -> Answer {
 
 fn solve_on<P: Plane, const BITS: usize>(rows: &[Vec<u8>], budget: &Budget) -> Answer {
     let mut board = Board::<P, BITS>::from_rows(rows);
-    let mut positions = budget.positions;
-    let widths = [4, 32, 256, 2048, 16384].into_iter().take(if P::SIDE == 8 {
-        2
-    } else {
-        2 + budget.threads.clamp(3, 4)
-    });
-    let verdict = if board.has_a_colour_with_one_block() {
-        Verdict::Unsolvable
-    } else if let Some(moves) =
-        widths.into_iter().find_map(|width| beam::search(&board, width, &mut positions))
-    {
-        Verdict::Cleared(moves)
-    } else {
-        P::accelerated(
-            #[inline(always)]
-            || Proof::new(budget.memory_bytes / 2).search(&board, &mut positions),
-        )
-    };
-    match verdict {
+    match decide(&board, budget) {
         Verdict::Cleared(moves) => {
             let play = |cell| {
                 board = board.after_move(cell);
@@ -106,4 +99,40 @@ fn solve_on<P: Plane, const BITS: usize>(rows: &[Vec<u8>], budget: &Budget) -> A
         Verdict::Unsolvable => Answer::Unsolvable,
         Verdict::OutOfPositions => Answer::Undecided,
     }
+}
+
+/// Takes turns between ever wider beams and the proof.
+fn decide<P: Plane, const BITS: usize>(board: &Board<P, BITS>, budget: &Budget) -> Verdict {
+    if board.has_a_colour_with_one_block() {
+        return Verdict::Unsolvable;
+    }
+    let blocks = board.blocks().count() as usize;
+    let is_small = blocks <= SMALL_BOARD_BLOCKS;
+    let threads = if is_small { 1 } else { budget.threads };
+    // The last eighth is for the rest of the process and for what the allocator wastes.
+    let memory_each = budget.memory_bytes / 16 * 7;
+    let widest = beam::widest(board, memory_each);
+    let mut proof = Proof::new(memory_each);
+    let mut positions = budget.positions;
+    let mut width = widest.min(blocks.div_ceil(5));
+    let mut attempt = 0;
+    while (1..=widest).contains(&width) && positions > 0 {
+        let before = positions;
+        match beam::search(board, width, attempt, threads, &mut positions) {
+            Outcome::Cleared(moves) => return Verdict::Cleared(moves),
+            Outcome::SawEverything => break,
+            Outcome::Missed => {}
+        }
+        let spent = before - positions;
+        let mut turn = positions.min(if is_small { spent * 8 } else { spent / 16 });
+        positions -= turn;
+        match proof.search(board, &mut turn) {
+            Verdict::OutOfPositions => {}
+            verdict => return verdict,
+        }
+        // A fresh attempt helps about as much as a wider one, so the beam widens slowly.
+        width += width.div_ceil(3);
+        attempt += 1;
+    }
+    proof.search(board, &mut positions)
 }

@@ -33,12 +33,26 @@ pub trait Plane: Copy + Send + Sync {
 
     fn is_empty(self) -> bool;
     fn count(self) -> u32;
+    /// Bit `i` is set where column `i` has a cell.
+    fn columns(self) -> u32;
     /// The lowest-numbered cell of a plane that is not empty.
     fn first(self) -> usize;
 
     #[inline(always)]
     fn contains(&self, cell: usize) -> bool {
         self.words()[cell / 64] >> (cell % 64) & 1 == 1
+    }
+
+    /// The sum of each plane's count times its weight, for up to four planes.
+    #[inline(always)]
+    fn weigh<const TERMS: usize>(terms: [(Self, i8); TERMS]) -> i32 {
+        terms.iter().map(|&(plane, weight)| plane.count() as i32 * i32::from(weight)).sum()
+    }
+
+    #[inline(always)]
+    fn count_in_column(&self, column: usize) -> u32 {
+        let bottom = column % Self::SIDE * Self::SIDE;
+        (self.words()[bottom / 64] >> (bottom % 64) & ((1 << Self::SIDE) - 1)).count_ones()
     }
 
     /// `self` inside `region`, and `other` outside it.
@@ -148,6 +162,17 @@ impl<const SIDE: usize, const N: usize> Plane for Words<SIDE, N> {
     #[inline(always)]
     fn count(self) -> u32 {
         self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    #[inline(always)]
+    fn columns(self) -> u32 {
+        let lanes = 64 / SIDE;
+        // Multiplying by this lines up the top bits of the lanes at the top of the word.
+        let gather = (0..lanes).fold(0u64, |gather, lane| gather | 1 << (lane * (SIDE - 1)));
+        self.0.iter().rfold(0, |columns, word| {
+            let tops = (((word | Self::TOPS) - Self::BOTTOMS) | word) & Self::TOPS;
+            columns << lanes | (tops.wrapping_mul(gather) >> (64 - lanes)) as u32
+        })
     }
 
     #[inline(always)]

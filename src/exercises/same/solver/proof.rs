@@ -51,8 +51,15 @@ impl<P: Plane, const BITS: usize> Proof<P, BITS> {
     }
 
     /// Takes one from `positions` for each move that it tries.
-    #[inline(always)]
     pub fn search(&mut self, start: &Board<P, BITS>, positions: &mut u64) -> Verdict {
+        P::accelerated(
+            #[inline(always)]
+            || self.backtrack(start, positions),
+        )
+    }
+
+    #[inline(always)]
+    fn backtrack(&mut self, start: &Board<P, BITS>, positions: &mut u64) -> Verdict {
         let mut path = vec![Frame::new(*start)];
         while let Some(frame) = path.last_mut() {
             if frame.untried.is_empty() {
