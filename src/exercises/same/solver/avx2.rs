@@ -23,15 +23,20 @@ macro_rules! avx2 {
     };
 }
 
-/// Builds a plane register by register. A closure here would be compiled without AVX2.
+/// Builds a plane register by register. A closure would be compiled without AVX2, and a loop in each of
+/// thousands of inlined calls is slow to compile.
 macro_rules! each_register {
     ($index:ident => $register:expr) => {{
         let mut plane = Self::EMPTY;
-        for $index in 0..N {
-            plane.0[$index] = avx2!($register);
-        }
+        each_register!(@set plane, $index => $register; 0 1 2 3);
         plane
     }};
+    (@set $plane:ident, $index:ident => $register:expr; $($number:literal)*) => {$(
+        if const { $number < N } {
+            let $index: usize = const { $number % N };
+            $plane.0[$index] = avx2!($register);
+        }
+    )*};
 }
 
 const fn repeated(word: u64) -> __m256i {
@@ -69,6 +74,11 @@ impl<const SIDE: usize, const N: usize> Plane for Registers<SIDE, N> {
         assert!(is_available());
         // SAFETY: the CPU has the three features, as just checked.
         unsafe { with_avx2(work) }
+    }
+
+    #[inline(always)]
+    fn everywhere(present: bool) -> Self {
+        Self([avx2!(_mm256_set1_epi32(-i32::from(present))); N])
     }
 
     #[inline(always)]

@@ -197,7 +197,7 @@ fn rank_moves<P: Plane, const BITS: usize>(
     size: usize,
 ) -> Shortlist {
     let mut shortlist = Shortlist::new(size);
-    let mut colours = Vec::new();
+    let (mut colours, mut groups) = (Vec::with_capacity(16), Vec::with_capacity(64));
     for index in boards {
         let board = &layer[index];
         colours.clear();
@@ -212,28 +212,31 @@ fn rank_moves<P: Plane, const BITS: usize>(
         }
         let links = board.links();
         let grouped = links.grouped();
-        for &(colour, colour_penalty) in &colours {
-            let mut untried = colour.and(grouped);
-            while !untried.is_empty() {
-                shortlist.moves_tried += 1;
-                let cell = untried.first();
+        groups.clear();
+        for (colour_index, (colour, _)) in colours.iter().enumerate() {
+            let mut unlisted = colour.and(grouped);
+            while !unlisted.is_empty() {
+                let cell = unlisted.first();
                 let group = links.group_at(cell);
-                untried = untried.without(group);
-                let rest = colour.without(group);
-                if rest.count() == 1 {
-                    continue;
-                }
-                let (played, next) = (Move::new(index, cell), board.without(group));
-                let penalty = if next.blocks().is_empty() {
-                    i32::MIN
-                } else {
-                    all_colours_penalty - colour_penalty
-                        + ranking.colour(rest)
-                        + ranking.shape(&next)
-                        + ranking.jitter(played.0)
-                };
-                shortlist.offer(Candidate::new(penalty, played));
+                unlisted = unlisted.without(group);
+                groups.push((group, Move::new(index, cell), colour_index));
             }
+        }
+        shortlist.moves_tried += groups.len() as u64;
+        for &(group, played, colour_index) in &groups {
+            let (colour, colour_penalty) = colours[colour_index];
+            let rest = colour.without(group);
+            if rest.count() == 1 {
+                continue;
+            }
+            let next = board.without(group);
+            let penalty = if next.blocks().is_empty() {
+                i32::MIN
+            } else {
+                let other_colours = all_colours_penalty - colour_penalty;
+                other_colours + ranking.colour(rest) + ranking.shape(&next) + ranking.jitter(played.0)
+            };
+            shortlist.offer(Candidate::new(penalty, played));
         }
     }
     shortlist

@@ -51,13 +51,16 @@ impl<P: Plane, const BITS: usize> Board<P, BITS> {
     #[inline(always)]
     pub fn hash(&self) -> usize {
         const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-        let mut hash = 0u64;
+        // A key for each word, so that no multiplication waits for another.
+        let (mut hash, mut key) = (0, GOLDEN_RATIO);
         for plane in &self.0 {
             for &word in plane.words() {
-                hash = (hash.rotate_left(29) ^ word).wrapping_mul(GOLDEN_RATIO);
+                let product = u128::from(word ^ GOLDEN_RATIO) * u128::from(key);
+                hash ^= product as u64 ^ (product >> 64) as u64;
+                key = key.wrapping_mul(GOLDEN_RATIO);
             }
         }
-        ((hash ^ hash >> 32).wrapping_mul(GOLDEN_RATIO) >> 32) as usize
+        (hash.wrapping_mul(GOLDEN_RATIO) >> 32) as usize
     }
 
     /// The blocks that have the colour of the block at `cell`.
@@ -65,7 +68,7 @@ impl<P: Plane, const BITS: usize> Board<P, BITS> {
     pub fn coloured_like(&self, cell: usize) -> P {
         let mut alike = self.blocks();
         for plane in &self.0 {
-            alike = if plane.contains(cell) { alike.and(*plane) } else { alike.without(*plane) };
+            alike = alike.without(plane.xor(P::everywhere(plane.contains(cell))));
         }
         alike
     }

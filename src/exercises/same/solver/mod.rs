@@ -34,7 +34,7 @@ impl Default for Budget {
     fn default() -> Self {
         // Asking the system takes longer than solving a small board.
         static THREADS: LazyLock<usize> = LazyLock::new(|| available_parallelism().map_or(1, usize::from));
-        Self { positions: 100_000_000, memory_bytes: 256 << 20, threads: *THREADS }
+        Self { positions: 40_000_000, memory_bytes: 256 << 20, threads: *THREADS }
     }
 }
 
@@ -64,21 +64,18 @@ pub fn solve(rows: &[Vec<u8>], budget: &Budget) -> Answer {
     solve_by_size::<Words16, Words32>(rows, budget)
 }
 
+/// Each arm compiles the whole search again, so rare shapes share the layout of a larger one.
 fn solve_by_size<Medium: Plane, Large: Plane>(rows: &[Vec<u8>], budget: &Budget) -> Answer {
-    match rows.len().max(rows.first().map_or(0, Vec::len)) {
-        ..=8 => solve_by_colours::<Words8>(rows, budget),
-        9..=16 => solve_by_colours::<Medium>(rows, budget),
-        17..=32 => solve_by_colours::<Large>(rows, budget),
-        side => panic!("a board with a side of {side} does not fit the solver's planes"),
-    }
-}
-
-fn solve_by_colours<P: Plane>(rows: &[Vec<u8>], budget: &Budget) -> Answer {
-    match rows.iter().flatten().copied().max().unwrap_or(0) {
-        0 => Answer::Solved(Vec::new()),
-        1..=7 => solve_on::<P, 3>(rows, budget),
-        8..=15 => solve_on::<P, 4>(rows, budget),
-        16.. => solve_on::<P, 8>(rows, budget),
+    let side = rows.len().max(rows.first().map_or(0, Vec::len));
+    let colours = rows.iter().flatten().copied().max().unwrap_or(0);
+    match (side, colours) {
+        (_, 0) => Answer::Solved(Vec::new()),
+        (..=8, ..=7) => solve_on::<Words8, 3>(rows, budget),
+        (..=16, ..=7) => solve_on::<Medium, 3>(rows, budget),
+        (..=16, _) => solve_on::<Medium, 8>(rows, budget),
+        (..=32, ..=15) => solve_on::<Large, 4>(rows, budget),
+        (..=32, _) => solve_on::<Large, 8>(rows, budget),
+        _ => panic!("a board with a side of {side} does not fit the solver's planes"),
     }
 }
 

@@ -1,7 +1,5 @@
 //! One bit per cell of a square board: a column per lane, the bottom row in each lane's lowest bit.
 
-use std::array::from_fn;
-
 /// A set of cells. A cell's number is `column * SIDE + row`.
 ///
 /// Everything built on these methods is `#[inline(always)]`, because only code that is inlined into
@@ -14,6 +12,7 @@ pub trait Plane: Copy + Send + Sync {
     /// Runs `work`, compiled for the instructions that this plane uses.
     fn accelerated<R>(work: impl FnOnce() -> R) -> R;
 
+    fn everywhere(present: bool) -> Self;
     fn only(cell: usize) -> Self;
     fn columns_before(column: usize) -> Self;
     fn words(&self) -> &[u64];
@@ -63,6 +62,8 @@ pub trait Plane: Copy + Send + Sync {
 }
 
 /// The portable plane: `64 / SIDE` columns in each of `N` words.
+///
+/// Forcing these methods inline would multiply the compile time.
 #[derive(Clone, Copy)]
 pub struct Words<const SIDE: usize, const N: usize>([u64; N]);
 
@@ -74,9 +75,13 @@ impl<const SIDE: usize, const N: usize> Words<SIDE, N> {
     const BOTTOMS: u64 = u64::MAX / ((1 << SIDE) - 1);
     const TOPS: u64 = Self::BOTTOMS << (SIDE - 1);
 
-    #[inline(always)]
+    #[inline]
     fn by_index(word: impl Fn(usize) -> u64) -> Self {
-        Self(from_fn(word))
+        let mut words = [0; N];
+        for (index, slot) in words.iter_mut().enumerate() {
+            *slot = word(index);
+        }
+        Self(words)
     }
 }
 
@@ -85,17 +90,22 @@ impl<const SIDE: usize, const N: usize> Plane for Words<SIDE, N> {
     const EMPTY: Self = Self([0; N]);
     const BOTTOM_ROW: Self = Self([Self::BOTTOMS; N]);
 
-    #[inline(always)]
+    #[inline]
     fn accelerated<R>(work: impl FnOnce() -> R) -> R {
         work()
     }
 
-    #[inline(always)]
+    #[inline]
+    fn everywhere(present: bool) -> Self {
+        Self([u64::from(present).wrapping_neg(); N])
+    }
+
+    #[inline]
     fn only(cell: usize) -> Self {
         Self::by_index(|i| u64::from(i == cell / 64) << (cell % 64))
     }
 
-    #[inline(always)]
+    #[inline]
     fn columns_before(column: usize) -> Self {
         Self::by_index(|i| match (column * SIDE).saturating_sub(i * 64) {
             bits @ ..64 => (1 << bits) - 1,
@@ -103,68 +113,68 @@ impl<const SIDE: usize, const N: usize> Plane for Words<SIDE, N> {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     fn words(&self) -> &[u64] {
         &self.0
     }
 
-    #[inline(always)]
+    #[inline]
     fn and(self, other: Self) -> Self {
         Self::by_index(|i| self.0[i] & other.0[i])
     }
 
-    #[inline(always)]
+    #[inline]
     fn or(self, other: Self) -> Self {
         Self::by_index(|i| self.0[i] | other.0[i])
     }
 
-    #[inline(always)]
+    #[inline]
     fn xor(self, other: Self) -> Self {
         Self::by_index(|i| self.0[i] ^ other.0[i])
     }
 
-    #[inline(always)]
+    #[inline]
     fn without(self, other: Self) -> Self {
         Self::by_index(|i| self.0[i] & !other.0[i])
     }
 
-    #[inline(always)]
+    #[inline]
     fn up(self) -> Self {
         Self::by_index(|i| self.0[i] << 1 & !Self::BOTTOMS)
     }
 
-    #[inline(always)]
+    #[inline]
     fn down(self) -> Self {
         Self::by_index(|i| self.0[i] >> 1 & !Self::TOPS)
     }
 
-    #[inline(always)]
+    #[inline]
     fn left(self) -> Self {
         Self::by_index(|i| self.0[i] >> SIDE | if i + 1 < N { self.0[i + 1] << (64 - SIDE) } else { 0 })
     }
 
-    #[inline(always)]
+    #[inline]
     fn right(self) -> Self {
         Self::by_index(|i| self.0[i] << SIDE | if i > 0 { self.0[i - 1] >> (64 - SIDE) } else { 0 })
     }
 
-    #[inline(always)]
+    #[inline]
     fn under_lowest(self) -> Self {
         // Setting each lane's top bit keeps the borrow out of the next lane.
         Self::by_index(|i| (((self.0[i] | Self::TOPS) - Self::BOTTOMS) ^ Self::TOPS) & !self.0[i])
     }
 
-    #[inline(always)]
+    #[inline]
     fn is_empty(self) -> bool {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
-    #[inline(always)]
+    #[inline]
     fn count(self) -> u32 {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
 
-    #[inline(always)]
+    #[inline]
     fn columns(self) -> u32 {
         let lanes = 64 / SIDE;
         // Multiplying by this lines up the top bits of the lanes at the top of the word.
@@ -175,7 +185,7 @@ impl<const SIDE: usize, const N: usize> Plane for Words<SIDE, N> {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     fn first(self) -> usize {
         let index = self.0.iter().position(|&word| word != 0).unwrap_or(0);
         index * 64 + self.0[index].trailing_zeros() as usize

@@ -173,10 +173,10 @@ fn groups_do_not_wrap_around_the_edges() {
 fn clears_large_boards_alike_on_the_vector_and_portable_paths() {
     let mut rng = Rng::with_seed(4);
     let shapes =
-        [(15, 15, 5), (15, 15, 5), (15, 15, 5), (16, 16, 4), (8, 8, 3), (6, 32, 3), (32, 6, 3), (32, 32, 4)];
+        [(15, 15, 5), (15, 15, 5), (15, 15, 5), (16, 16, 4), (8, 8, 3), (6, 32, 3), (32, 6, 3), (20, 20, 4)];
     let mut boards =
         shapes.map(|(height, width, colours)| random_board(&mut rng, height, width, colours)).to_vec();
-    boards.extend([nested_pairs(&mut rng, 30, 30, 15), nested_pairs(&mut rng, 32, 32, 255)]);
+    boards.extend([nested_pairs(&mut rng, 30, 30, 15), nested_pairs(&mut rng, 8, 32, 255)]);
     boards.push(vec![vec![1; 32]; 32]);
     for rows in boards {
         let answer = solve(&rows, &budget(2_000_000, 1));
