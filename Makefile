@@ -1,0 +1,46 @@
+CARGO ?= cargo
+GABARITO ?= $(or $(CARGO_TARGET_DIR),target)/release/gabarito
+OUT ?= results
+
+# These reach the recipes through the environment and unexpanded, so any path works.
+PASSED := SUBMISSION EXERCISE CASE CLASS OUT
+$(foreach name,$(PASSED),$(eval override $(name) := $$(value $(name))))
+export $(PASSED)
+RUN = "$(GABARITO)"
+CHOICE = $${EXERCISE:+--exercise "$$EXERCISE"} $${CASE:+--case "$$CASE"} $(ARGS)
+
+.PHONY: help build grade hunt class demo check review test bench
+
+help: ## List the targets
+	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "  make %-7s %s\n", $$1, $$2 }'
+	@echo 'EXERCISE=NAME and CASE=GLOB narrow a run; ARGS="--lang pt" passes other flags.'
+
+build: ## Build the grader
+	@[ -x $(RUN) ] || echo 'Building the grader; the first time takes a few minutes.' >&2
+	@$(CARGO) build --release --locked --quiet
+
+grade: build ## Grade SUBMISSION=./a.out (or a source, folder or zip); with none, the references
+	@$(RUN) grade $(CHOICE) $${SUBMISSION:+-- "$$SUBMISSION"}
+
+hunt: build ## Search for a small input on which SUBMISSION=... is wrong
+	@$(RUN) hunt $(CHOICE) -- "$${SUBMISSION:?name a program: make hunt SUBMISSION=./a.out}"
+
+class: build ## Grade the folder or download CLASS=... into OUT=results
+	@$(RUN) class $(CHOICE) --out "$$OUT" -- "$${CLASS:-$${SUBMISSION:?name the class: make class CLASS=moodle.zip}}"
+
+demo: build ## Grade the example class, and print the path of its page
+	@$(RUN) class docs/example-class/submissions --exercise minecraft --sandbox auto \
+		--policy docs/example-class/policy.toml --out target/demo $(ARGS)
+
+check: build ## Audit the course: goldens, references, right and known-wrong programs
+	@$(RUN) check $(CHOICE)
+
+review: ## Regenerate stale goldens and review them, installing cargo-insta if it is missing
+	@$(CARGO) insta --version >/dev/null 2>&1 || $(CARGO) install cargo-insta --locked
+	$(CARGO) insta test --test goldens --review --include-ignored
+
+test: ## Run the tests; those that need a missing tool are skipped by name
+	$(CARGO) test --locked --no-fail-fast
+
+bench: ## Measure every figure in the docs; BENCH=runner|class|references|same|similarity picks one
+	$(CARGO) bench --locked $(if $(BENCH),--bench $(BENCH),--bench '*')

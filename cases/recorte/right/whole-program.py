@@ -1,0 +1,19 @@
+# Right: it reads stdin by itself, so it is graded as a whole program.
+def recorte_retangular(matriz):
+    nlin, ncol = len(matriz), len(matriz[0])
+    cima, baixo, esq, dir = nlin, -1, ncol, -1
+    for i in range(nlin):
+        for j in range(ncol):
+            if matriz[i][j] == 1:
+                cima, baixo = min(cima, i), max(baixo, i)
+                esq, dir = min(esq, j), max(dir, j)
+    recorte = []
+    for i in range(cima, baixo + 1):
+        recorte.append(matriz[i][esq:dir + 1])
+    return recorte
+
+
+nlin = int(input().split()[0])
+matriz = [[int(valor) for valor in input().split()] for _ in range(nlin)]
+for linha in recorte_retangular(matriz):
+    print(*linha)

@@ -1,0 +1,15 @@
+# Wrong: with nothing to crop, it returns the same lists.
+def recorte_retangular(matriz):
+    nlin, ncol = len(matriz), len(matriz[0])
+    cima, baixo, esq, dir = nlin, -1, ncol, -1
+    for i in range(nlin):
+        for j in range(ncol):
+            if matriz[i][j] == 1:
+                cima, baixo = min(cima, i), max(baixo, i)
+                esq, dir = min(esq, j), max(dir, j)
+    if (cima, baixo, esq, dir) == (0, nlin - 1, 0, ncol - 1):
+        return matriz
+    recorte = []
+    for i in range(cima, baixo + 1):
+        recorte.append(matriz[i][esq:dir + 1])
+    return recorte

@@ -1,0 +1,135 @@
+//! Moments as teachers and Moodle write them.
+
+use jiff::civil::{self, DateTime};
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
+
+use crate::text;
+
+const MONTHS: [[&str; 2]; 12] = [
+    ["jan", "jan"],
+    ["feb", "fev"],
+    ["mar", "mar"],
+    ["apr", "abr"],
+    ["may", "mai"],
+    ["jun", "jun"],
+    ["jul", "jul"],
+    ["aug", "ago"],
+    ["sep", "set"],
+    ["oct", "out"],
+    ["nov", "nov"],
+    ["dec", "dez"],
+];
+
+/// The zone that a moment names by itself, as in `…-03:00` or `…[America/Sao_Paulo]`.
+pub fn own_zone(written: &str) -> Option<TimeZone> {
+    let pieces = jiff::fmt::temporal::Pieces::parse(written.trim()).ok()?;
+    pieces.to_time_zone().ok().flatten().or_else(|| pieces.to_numeric_offset().map(TimeZone::fixed))
+}
+
+/// A deadline takes in the whole of its last unit: `23:59` ends at 23:59:59, and a date with its day.
+pub fn deadline(written: &str, zone: Option<&TimeZone>) -> Result<Timestamp, String> {
+    let moment = moment(written, zone)?;
+    let clock = written
+        .split(['T', ' '])
+        .find(|part| part.contains(':'))
+        .and_then(|part| part.split(['+', '-', '[']).next());
+    let seconds = match clock.map(|clock| clock.matches(':').count()) {
+        None => 86_399,
+        Some(1) => 59,
+        Some(_) => 0,
+    };
+    moment.checked_add(jiff::SignedDuration::from_secs(seconds)).map_err(|error| error.to_string())
+}
+
+pub fn moment(written: &str, zone: Option<&TimeZone>) -> Result<Timestamp, String> {
+    let written = written.trim();
+    if let Ok(exact) =
+        written.parse::<ZonedDateTime>().map(|zoned| zoned.timestamp()).or_else(|_| written.parse())
+    {
+        return Ok(exact);
+    }
+    let shown = text::brief(written, 60);
+    let local = match written.parse::<DateTime>() {
+        Ok(local) => local,
+        Err(_) => in_words(written).ok_or_else(|| {
+            format!("`{shown}` is not a date that can be read one way only; write it like 2026-03-31 23:59")
+        })?,
+    };
+    let zone = zone.ok_or_else(|| {
+        format!(
+            "`{shown}` has no time zone; set time_zone = \"America/Sao_Paulo\", or your own, in the policy"
+        )
+    })?;
+    zone.to_timestamp(local).map_err(|error| error.to_string())
+}
+
+/// `Friday, 3 April 2026, 11:41 PM`, `sexta, 3 abr 2026, 23:41`, or `25/12/2026 23:41` when only
+/// one of its numbers can be the month.
+fn in_words(written: &str) -> Option<DateTime> {
+    let lower = written.to_lowercase();
+    let words: Vec<_> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let numbers: Vec<i16> = words.iter().filter_map(|word| word.parse().ok()).collect();
+    let named_month = words
+        .iter()
+        .find_map(|word| MONTHS.iter().position(|names| names.iter().any(|name| word.starts_with(name))));
+    let (year, month, day, clock) = match (named_month, &numbers[..]) {
+        (Some(month), [day, year, clock @ ..]) => (*year, month as i16 + 1, *day, clock),
+        (None, [year @ 1000..=9999, month, day, clock @ ..]) => (*year, *month, *day, clock),
+        (None, [day, month, year, clock @ ..]) if *day > 12 || day == month => (*year, *month, *day, clock),
+        (None, [month, day, year, clock @ ..]) if *day > 12 => (*year, *month, *day, clock),
+        _ => return None,
+    };
+    let part = |index: usize| i8::try_from(clock.get(index).copied().unwrap_or(0)).ok();
+    let hour = match words.last() {
+        Some(&"pm") => part(0)? % 12 + 12,
+        Some(&"am") => part(0)? % 12,
+        _ => part(0)?,
+    };
+    let date = civil::Date::new(year, i8::try_from(month).ok()?, i8::try_from(day).ok()?)
+        .ok()
+        .filter(|_| year >= 1000 && clock.len() <= 3)?;
+    Some(date.to_datetime(civil::Time::new(hour, part(1)?, part(2)?, 0).ok()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_moment_reads_alike_in_every_spelling() {
+        let zone = TimeZone::fixed(jiff::tz::offset(-3));
+        for written in [
+            "2026-04-13T23:41:00-03:00",
+            "2026-04-14T02:41:00Z",
+            "2026-04-13 23:41",
+            "Monday, 13 April 2026, 11:41 PM",
+            "Monday, April 13, 2026, 11:41 PM",
+            "segunda-feira, 13 abr. 2026, 23:41",
+            "13/04/2026 23:41",
+        ] {
+            assert_eq!(
+                moment(written, Some(&zone)).unwrap().to_string(),
+                "2026-04-14T02:41:00Z",
+                "{written}"
+            );
+        }
+    }
+
+    #[test]
+    fn nothing_is_guessed() {
+        assert!(moment("03/04/2026 10:00", Some(&TimeZone::UTC)).unwrap_err().contains("one way only"));
+        assert!(moment("2026-04-03 10:00", None).unwrap_err().contains("time zone"));
+    }
+
+    #[test]
+    fn a_deadline_takes_in_its_last_minute_or_day() {
+        for written in ["2026-04-13", "2026-04-13 23:59", "2026-04-13T23:59+00:00", "2026-04-13T23:59:59Z"] {
+            assert_eq!(
+                deadline(written, Some(&TimeZone::UTC)).unwrap().to_string(),
+                "2026-04-13T23:59:59Z",
+                "{written}"
+            );
+        }
+    }
+}

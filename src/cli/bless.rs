@@ -1,0 +1,107 @@
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use super::{Shared, output};
+use crate::authoring::bless::{self, Blessing, Mode, State};
+use crate::course::cases_flag;
+use crate::judge::Judge;
+use crate::report::text::{BOLD, paint, paint_lines};
+use crate::runner::SandboxMode;
+use crate::{report, text};
+
+/// Write pending goldens from the reference, and show how they differ
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  gabarito bless\n  gabarito bless --accept --case 'double-big-*'")]
+pub struct Arguments {
+    /// Make them the goldens at once, with no cargo-insta
+    #[arg(long)]
+    accept: bool,
+    /// Show what would change, and write nothing
+    #[arg(long, conflicts_with = "accept")]
+    dry_run: bool,
+}
+
+impl Arguments {
+    pub fn run(self, shared: &Shared) -> Result<bool> {
+        let as_json = shared.wants_json()?;
+        let machine = shared.machine(SandboxMode::Auto)?;
+        let course = shared.course(&machine)?;
+        course.require_writable()?;
+        let selection = shared.selection(false)?;
+        let exercises = shared.exercises(&course, &selection)?;
+        let mode = match (self.dry_run, self.accept) {
+            (true, _) => Mode::DryRun,
+            (_, true) => Mode::Accept,
+            _ => Mode::Propose,
+        };
+        let any_reference = exercises.iter().any(|exercise| exercise.settings.reference.is_some());
+        let mut blessings = Vec::new();
+        for exercise in &exercises {
+            if exercise.settings.reference.is_none() && any_reference {
+                output::warn(&format!("{} has no reference, so its goldens stay as they are", exercise.name));
+                continue;
+            }
+            blessings.extend(bless::bless(
+                &Judge::new(&machine, exercise)?,
+                &exercise.select(&selection),
+                mode,
+            )?);
+        }
+        let again = format!(
+            "{} bless --accept{}{}",
+            text::own_command(),
+            narrowing(shared),
+            cases_flag(&course.root)
+        );
+        output::print(&if as_json {
+            report::json(&json!({"schema": 1, "course": course.label, "cases": blessings}))?
+        } else {
+            summary(&blessings, mode, &again)
+        })?;
+        let failures: Vec<_> = blessings
+            .iter()
+            .filter_map(|case| Some(format!("{}: {}", case.name, case.error.as_ref()?)))
+            .collect();
+        ensure!(
+            failures.is_empty(),
+            "no golden was written for {} of the cases\n{}",
+            failures.len(),
+            failures[..failures.len().min(10)].join("\n")
+        );
+        Ok(true)
+    }
+}
+
+/// The flags that keep a second run to the cases that were just reviewed.
+fn narrowing(shared: &Shared) -> String {
+    let exercise = shared.exercise.iter().map(|name| format!(" --exercise {}", text::shell_word(name)));
+    exercise
+        .chain(shared.case.iter().map(|pattern| format!(" --case {}", text::shell_word(pattern))))
+        .collect()
+}
+
+fn summary(blessings: &[Blessing], mode: Mode, again: &str) -> String {
+    let changed: Vec<_> =
+        blessings.iter().filter(|case| matches!(case.state, State::New | State::Stale)).collect();
+    let mut page = String::new();
+    for case in &changed {
+        page += &format!(
+            "{} ({})\n",
+            paint(BOLD, text::visible(&case.name)),
+            if case.state == State::New { "new" } else { "changed" }
+        );
+        page += &paint_lines(&report::diff_of_goldens(
+            &case.outdated,
+            case.snapshot.as_deref().unwrap_or_default(),
+        ));
+    }
+    let current = blessings.iter().filter(|case| case.state == State::Current).count();
+    page + &match (changed.len(), mode) {
+        (0, _) => format!("Goldens: {current} current.\n"),
+        (count, Mode::Accept) => format!("Goldens: {count} accepted, {current} current.\n"),
+        (count, Mode::DryRun) => format!("Goldens: {count} would change, {current} current.\n"),
+        (count, Mode::Propose) => format!(
+            "Goldens: {count} pending, {current} current. Accept them with `{again}`, or `cargo insta review`.\n"
+        ),
+    }
+}

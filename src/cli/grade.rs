@@ -1,0 +1,188 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use super::output::{self, Progress};
+use super::shared::{Shared, cases_of, read_submission};
+use crate::course::{Course, Delivery, Exercise, INPUT_FILE, Selection, cases_flag};
+use crate::grade::{CaseResult, Grader, Options, Report};
+use crate::report::{self, Format, Graded};
+use crate::runner::SandboxMode;
+use crate::submission::{Handin, Machine, Unusable};
+use crate::{files, text};
+
+/// Grade an executable, source file, folder or archive; with none, the references
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gabarito grade ./a.out
+  gabarito grade hand-in.zip --exercise same --report junit=report.xml")]
+pub struct Arguments {
+    submission: Option<PathBuf>,
+    /// Run only the sample cases
+    #[arg(long)]
+    samples: bool,
+    /// Show what hidden cases hold, and checkers' messages for the teacher
+    #[arg(long)]
+    reveal: bool,
+    /// Accept only sources in the exercise's language, as `class` does
+    #[arg(long)]
+    require_sources: bool,
+    /// Also write a report to a file; may be repeated
+    #[arg(long = "report", value_name = "FORMAT=FILE", value_parser = parse_destination)]
+    reports: Vec<(Format, PathBuf)>,
+}
+
+fn parse_destination(written: &str) -> Result<(Format, PathBuf), String> {
+    let (format, path) = written
+        .split_once('=')
+        .filter(|(_, path)| !path.is_empty())
+        .ok_or("write FORMAT=FILE, such as junit=report.xml")?;
+    let unknown = |_| "the formats are text, json, github, junit, markdown and gradescope";
+    Ok((Format::from_str(format, true).map_err(unknown)?, path.into()))
+}
+
+impl Arguments {
+    pub fn run(self, shared: &Shared) -> Result<bool> {
+        let machine = shared.machine(SandboxMode::Auto)?;
+        let course = shared.course(&machine)?;
+        let selection = shared.selection(self.samples)?;
+        let exercises = shared.exercises(&course, &selection)?;
+        let mut report = match &self.submission {
+            Some(path) => self.grade_submission(shared, &machine, &exercises, &selection, path)?,
+            None => grade_references(&machine, &exercises, &selection)?,
+        };
+        report.course.clone_from(&course.label);
+        report.submission = self.submission.as_ref().map(|path| path.to_string_lossy().into_owned());
+        if !self.reveal {
+            report.conceal();
+        }
+        let reproduce = |case: &CaseResult| self.commands_for(case, &course, &exercises, &report);
+        let graded = Graded { report: &report, folder: self.source_folder(&report), reproduce: &reproduce };
+        for (format, path) in &self.reports {
+            files::write(path, anstream::adapter::strip_str(&format.render(&graded)?).to_string())?;
+        }
+        let format =
+            shared.format.unwrap_or(if report::under_actions() { Format::Github } else { Format::Text });
+        if format == Format::Github {
+            report::append_summary(&graded)?;
+        }
+        output::print(&format.render(&graded)?)?;
+        Ok(report.passed())
+    }
+
+    fn grade_submission(
+        &self,
+        shared: &Shared,
+        machine: &Machine,
+        exercises: &[Exercise],
+        selection: &Selection,
+        path: &Path,
+    ) -> Result<Report> {
+        // What is wrong inside a folder is the student's result, so that CI still gets its reports.
+        let handin = match (read_submission(machine, path), exercises) {
+            (Err(error), [exercise]) if path.is_dir() => {
+                let refusal = error.downcast::<Unusable>()?;
+                return Grader::new(machine, exercise)?
+                    .not_run(&cases_of(exercise, selection)?, refusal.into());
+            }
+            (handin, _) => handin?,
+        };
+        let (exercise, note) = shared.attempted(machine, exercises, &handin)?;
+        let mut report = grade_handin(machine, exercise, &handin, selection, self.require_sources)?;
+        report.notes.splice(0..0, note);
+        Ok(report)
+    }
+
+    /// The folder that the report's file names start from. A folder that only wraps the rest is
+    /// no part of those names.
+    fn source_folder(&self, report: &Report) -> Option<PathBuf> {
+        let (submission, main_file) = self.submission.as_ref().zip(report.main_file.as_ref())?;
+        if !submission.is_dir() {
+            return submission.ends_with(main_file).then(|| files::folder_of(submission).into());
+        }
+        let folders = walkdir::WalkDir::new(submission)
+            .max_depth(8)
+            .into_iter()
+            .flatten()
+            .map(walkdir::DirEntry::into_path);
+        folders
+            .filter(|folder| folder.join(main_file).is_file())
+            .min_by_key(|folder| folder.components().count())
+    }
+
+    fn commands_for(
+        &self,
+        case: &CaseResult,
+        course: &Course,
+        exercises: &[Exercise],
+        report: &Report,
+    ) -> Vec<String> {
+        let word = |path: &Path| text::shell_word(&path.to_string_lossy());
+        let submission = self.submission.as_ref().map(|path| format!(" {}", word(path))).unwrap_or_default();
+        let cases = if course.require_writable().is_ok() { cases_flag(&course.root) } else { String::new() };
+        let name = text::shell_word(&globset::escape(&case.name));
+        let mut commands = vec![format!("{} grade{submission} --case {name}{cases}", text::own_command())];
+        let exercise = exercises.iter().find(|exercise| Some(&exercise.name) == report.exercise.as_ref());
+        let runs_by_itself = |path: &&PathBuf| {
+            path.is_file() && case.function.is_none() && which::which(Path::new(".").join(path)).is_ok()
+        };
+        if let (Some(program), Some(exercise), Ok(())) =
+            (self.submission.as_ref().filter(runs_by_itself), exercise, course.require_writable())
+        {
+            let program = if program.components().count() == 1 {
+                Path::new(".").join(program)
+            } else {
+                program.clone()
+            };
+            let redirect = if exercise.settings.input == Delivery::Stdin { "< " } else { "" };
+            commands.push(format!(
+                "{} {redirect}{}",
+                word(&program),
+                word(&course.root.join(&case.name).join(INPUT_FILE))
+            ));
+        }
+        commands
+    }
+}
+
+/// A single file that is no program at all has no verdict. A folder or archive without one has.
+pub fn grade_handin(
+    machine: &Machine,
+    exercise: &Exercise,
+    handin: &Handin,
+    selection: &Selection,
+    require_sources: bool,
+) -> Result<Report> {
+    let (grader, cases) = (Grader::new(machine, exercise)?, cases_of(exercise, selection)?);
+    Progress::bar().during(|listener| {
+        let options = Options { listener, require_sources, ..Options::new(&cases, machine.jobs) };
+        if handin.lone.is_some() {
+            grader.grade(handin, options)
+        } else {
+            grader.grade_or_refuse(handin, options)
+        }
+    })
+}
+
+fn grade_references(machine: &Machine, exercises: &[Exercise], selection: &Selection) -> Result<Report> {
+    let (mut graded, skipped): (Vec<_>, Vec<_>) =
+        exercises.iter().partition(|exercise| exercise.settings.reference.is_some());
+    if graded.is_empty() {
+        graded = skipped;
+    } else {
+        skipped.iter().for_each(|exercise| {
+            output::warn(&format!("{} has no reference, so it was left out", exercise.name))
+        });
+    }
+    let reports = Progress::bar().during(|listener| {
+        let grade = |exercise| {
+            Grader::new(machine, exercise)?.grade_reference(Options {
+                listener,
+                ..Options::new(&cases_of(exercise, selection)?, machine.jobs)
+            })
+        };
+        graded.into_iter().map(grade).collect::<Result<Vec<_>>>()
+    })?;
+    Ok(Report::joined(reports))
+}

@@ -1,0 +1,113 @@
+//! The command line: one file for each command.
+//!
+//! Exit status, for every command: 0, all is well; 1, the submission (for `check`, the course) falls
+//! short; 2, the job could not be done. A fault of ours is never a student's zero.
+
+mod bless;
+mod check;
+mod class;
+mod doctor;
+mod grade;
+mod hunt;
+mod import;
+mod init;
+mod kit;
+mod merge;
+mod output;
+mod pack;
+mod replay;
+mod shared;
+mod similar;
+mod solve;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use shared::Shared;
+
+/// An autograder for programming courses: one binary, no server, no root, no Docker
+#[derive(Parser)]
+#[command(
+    name = "gabarito",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Example:
+  gabarito grade minecraft.c
+
+Exit status: 0, all is well; 1, the submission (for `check`, the course) falls short;
+2, the job could not be done."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Grade(grade::Arguments),
+    Solve(solve::Arguments),
+    Replay(replay::Arguments),
+    Bless(bless::Arguments),
+    Check(check::Arguments),
+    Hunt(hunt::Arguments),
+    Class(class::Arguments),
+    Merge(merge::Arguments),
+    Similar(similar::Arguments),
+    Init(init::Arguments),
+    Import(import::Arguments),
+    Kit(kit::Arguments),
+    Pack(pack::Arguments),
+    Doctor(doctor::Arguments),
+    /// Print a shell's completion script
+    #[command(
+        after_help = "Example:\n  gabarito completions bash > ~/.local/share/bash-completion/completions/gabarito"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+pub fn main() -> ExitCode {
+    let Arguments { command, shared } = Arguments::parse();
+    shared.lang.inspect(|lang| lang.choose());
+    // A panic is a fault of ours like any other, so it too must be status 2.
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| run(command, &shared)));
+    match outcome.unwrap_or_else(|_| Err(anyhow::anyhow!("this is a bug in gabarito; please report it"))) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(1),
+        Err(error) => {
+            output::error(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Returns whether all is well.
+fn run(command: Command, shared: &Shared) -> Result<bool> {
+    match command {
+        Command::Grade(arguments) => arguments.run(shared),
+        Command::Solve(arguments) => arguments.run(),
+        Command::Replay(arguments) => arguments.run(shared),
+        Command::Bless(arguments) => arguments.run(shared),
+        Command::Check(arguments) => arguments.run(shared),
+        Command::Hunt(arguments) => arguments.run(shared),
+        Command::Class(arguments) => arguments.run(shared),
+        Command::Merge(arguments) => arguments.run(shared),
+        Command::Similar(arguments) => arguments.run(shared),
+        Command::Init(arguments) => arguments.run(shared),
+        Command::Import(arguments) => arguments.run(shared),
+        Command::Kit(arguments) => arguments.run(shared),
+        Command::Pack(arguments) => arguments.run(shared),
+        Command::Doctor(arguments) => arguments.run(shared),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "gabarito", &mut script);
+            output::print(&String::from_utf8(script)?).map(|()| true)
+        }
+    }
+}

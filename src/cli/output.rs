@@ -1,0 +1,76 @@
+//! Reports go to stdout; progress, warnings and errors to stderr.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::grade::Event;
+use crate::report::text::{BAD, UNSURE, paint};
+use crate::text;
+
+/// A reader that has seen enough, such as `head`, is no failure and changes no exit status.
+pub fn unless_closed(result: io::Result<()>) -> Result<()> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("cannot write to stdout"),
+    }
+}
+
+/// Colour is stripped for pipes and under `NO_COLOR`.
+pub fn print(text: &str) -> Result<()> {
+    let mut stdout = anstream::stdout().lock();
+    unless_closed(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
+}
+
+/// A message may quote a student's file name or output, so its later lines get a gutter.
+fn tell(label: String, message: &str) {
+    let lines: Vec<_> = message.trim_end().lines().map(text::visible).collect();
+    let _ = writeln!(anstream::stderr(), "{label} {}", lines.join("\n  │ "));
+}
+
+pub fn warn(message: &str) {
+    tell(paint(UNSURE.bold(), t!("cli.warning")), message);
+}
+
+pub fn error(error: &anyhow::Error) {
+    tell(paint(BAD.bold(), t!("cli.error")), &format!("{error:#}"));
+    let _ = writeln!(anstream::stderr(), "{}", t!("cli.gave-up"));
+}
+
+/// Drawn only on a terminal, and gone when dropped.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn bar() -> Self {
+        Self::new(format!("{{spinner}} {{wide_bar}} {{pos}}/{{len}} · {} {{eta}} ", t!("cli.time-left")))
+    }
+
+    pub fn counter(of: &str) -> Self {
+        Self::new(format!("{{spinner}} {{pos}} {of} · {{elapsed}}"))
+    }
+
+    fn new(template: String) -> Self {
+        let style = ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar = ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear);
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(120));
+        }
+        Self(bar)
+    }
+
+    pub fn on(&self, event: Event) {
+        match event {
+            Event::Planned(count) => self.0.inc_length(count as u64),
+            Event::Finished => self.0.inc(1),
+        }
+    }
+
+    /// Runs `work` with this as its listener.
+    pub fn during<T>(self, work: impl FnOnce(crate::grade::Listener) -> T) -> T {
+        let result = work(&|event| self.on(event));
+        self.0.finish_and_clear();
+        result
+    }
+}

@@ -1,0 +1,63 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::shared::{Shared, read_submission};
+use super::{grade, output};
+use crate::report::{Format, Graded};
+use crate::runner::SandboxMode;
+use crate::{kit, text};
+
+/// Run the samples, then make the zip to hand in; it is made even if they fail
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  gabarito pack --team 'Name One, Name Two'")]
+pub struct Arguments {
+    #[arg(default_value = ".")]
+    submission: PathBuf,
+    /// The team's names, with commas between them [default: those in TEAM.txt]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    team: Vec<String>,
+    /// The zip [default: the exercise's name, with .zip]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+impl Arguments {
+    pub fn run(self, shared: &Shared) -> Result<bool> {
+        let machine = shared.machine(SandboxMode::Auto)?;
+        let course = shared.course(&machine)?;
+        let selection = shared.selection(true)?;
+        let exercises = shared.exercises(&course, &selection)?;
+        let mut handin = read_submission(&machine, &self.submission)?;
+        // An earlier zip must not stand in for a file that has since been deleted.
+        handin.files.retain(|name, _| !name.contains(".zip/"));
+        let (exercise, _) = shared.attempted(&machine, &exercises, &handin)?;
+        let given: Vec<_> =
+            self.team.iter().map(|name| text::visible(name.trim())).filter(|name| !name.is_empty()).collect();
+        let zip =
+            kit::pack(&handin, &exercise.settings, &if given.is_empty() { handin.team() } else { given })?;
+        let mut report = grade::grade_handin(&machine, exercise, &handin, &selection, true)?;
+        (report.course, report.submission) =
+            (course.label.clone(), Some(self.submission.to_string_lossy().into_owned()));
+        report.conceal();
+        let path = self.out.unwrap_or_else(|| format!("{}.zip", exercise.name).into());
+        zip.write_zip(&path)?;
+        let format = shared.format.unwrap_or(Format::Text);
+        output::print(&format.render(&Graded {
+            report: &report,
+            folder: None,
+            reproduce: &|_| Vec::new(),
+        })?)?;
+        zip.warnings.iter().for_each(|warning| output::warn(warning));
+        if format == Format::Text {
+            let names: Vec<_> =
+                zip.files.keys().map(|name| text::visible(name.to_string_lossy().as_bytes())).collect();
+            let caveat = if report.passed() { String::new() } else { format!(" {}", t!("pack.falls-short")) };
+            output::print(&format!(
+                "{}{caveat}\n",
+                t!("pack.wrote", path = path.display(), files = names.join(", "))
+            ))?;
+        }
+        Ok(report.passed())
+    }
+}

@@ -1,0 +1,135 @@
+//! The flags that commands share, and what follows from them.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::output;
+use crate::course::{self, Case, Course, Exercise, Selection};
+use crate::grade;
+use crate::messages::Lang;
+use crate::report::Format;
+use crate::runner::{Protection, Runner, SandboxMode};
+use crate::submission::{Handin, Machine};
+use crate::text;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Shared options")]
+pub struct Shared {
+    /// The course [default: ./cases, else the one inside the binary]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub cases: Option<PathBuf>,
+    /// The exercise [default: worked out from the submission]
+    #[arg(long, global = true, value_name = "NAME")]
+    pub exercise: Option<String>,
+    /// Only the cases that match; may be repeated
+    #[arg(long, global = true, value_name = "GLOB")]
+    pub case: Vec<String>,
+    /// How many programs run at once [default: one for each core]
+    #[arg(long, short, global = true, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// The report's format; only `grade` has more than text and json [default: text; github under Actions]
+    #[arg(long, global = true, value_enum)]
+    pub format: Option<Format>,
+    /// The language of what students read [default: the locale's]
+    #[arg(long, global = true, value_enum)]
+    pub lang: Option<Lang>,
+    /// auto uses what the kernel has, require refuses less than all, off keeps only the limits [default: auto; require for `class`]
+    #[arg(long, global = true, value_enum, value_name = "MODE", hide_possible_values = true)]
+    pub sandbox: Option<SandboxMode>,
+}
+
+impl Shared {
+    pub fn jobs(&self) -> usize {
+        self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+
+    pub fn wants_json(&self) -> Result<bool> {
+        ensure!(
+            matches!(self.format, None | Some(Format::Text | Format::Json)),
+            "this command has only --format text and json"
+        );
+        Ok(self.format == Some(Format::Json))
+    }
+
+    pub fn machine(&self, default: SandboxMode) -> Result<Machine> {
+        let mode = self.sandbox.unwrap_or(default);
+        let protection = Protection::choose(mode)?;
+        if let Some(missing) = protection.missing().filter(|_| mode == SandboxMode::Auto) {
+            output::warn(&format!("{missing}; see `gabarito doctor`"));
+        }
+        Ok(Machine::new(Runner::new(protection)?, self.jobs()))
+    }
+
+    pub fn course(&self, machine: &Machine) -> Result<Course> {
+        Course::find(self.cases.as_deref(), &machine.runner)
+    }
+
+    /// Where a new exercise goes. It is made if need be.
+    pub fn course_folder(&self) -> &Path {
+        self.cases.as_deref().unwrap_or(course::DEFAULT_FOLDER.as_ref())
+    }
+
+    pub fn selection(&self, samples_only: bool) -> Result<Selection> {
+        Ok(Selection {
+            patterns: self.case.clone().try_into().context("--case is not a valid pattern")?,
+            samples_only,
+        })
+    }
+
+    /// The exercises that `--exercise` and `--case` leave. Never empty.
+    pub fn exercises(&self, course: &Course, selection: &Selection) -> Result<Vec<Exercise>> {
+        let mut exercises = course.exercises(self.exercise.as_deref())?;
+        let names = exercises.iter().flat_map(|exercise| &exercise.cases).map(|case| case.name.as_str());
+        let nearest = self.case.first().map(|pattern| text::suggestion(pattern, names)).unwrap_or_default();
+        let first = exercises[0].name.clone();
+        let was_one = exercises.len() == 1;
+        exercises
+            .retain(|exercise| !exercise.select(selection).is_empty() || (self.case.is_empty() && !was_one));
+        match &self.case[..] {
+            _ if !exercises.is_empty() => Ok(exercises),
+            [] if selection.samples_only => bail!("{first} has no sample case"),
+            [] => {
+                bail!("{first} has no case; add {}", course.root.join(format!("{first}-1/input")).display())
+            }
+            patterns => bail!("no case of {} matches {}{nearest}", course.label, patterns.join(" or ")),
+        }
+    }
+
+    /// The exercise that a hand-in attempts, with a note for the report if it had to be worked out.
+    pub fn attempted<'a>(
+        &self,
+        machine: &Machine,
+        exercises: &'a [Exercise],
+        handin: &Handin,
+    ) -> Result<(&'a Exercise, Option<String>)> {
+        if let [only] = exercises {
+            return Ok((only, None));
+        }
+        let Some((exercise, reason)) = grade::detect(machine, exercises, handin)? else {
+            bail!(t!(
+                "cli.which-exercise",
+                name = text::visible(&handin.name),
+                choices = names_of(exercises)
+            ));
+        };
+        Ok((exercise, Some(t!("note.chosen", exercise = exercise.name, reason = reason))))
+    }
+}
+
+pub fn names_of(exercises: &[Exercise]) -> String {
+    exercises.iter().map(|exercise| exercise.name.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+/// The selected cases. Never empty.
+pub fn cases_of<'a>(exercise: &'a Exercise, selection: &Selection) -> Result<Vec<&'a Case>> {
+    let cases = exercise.select(selection);
+    ensure!(!cases.is_empty(), "{} has no such case to run", exercise.name);
+    Ok(cases)
+}
+
+pub fn read_submission(machine: &Machine, path: &Path) -> Result<Handin> {
+    machine.hide_submission(path);
+    Handin::read(path)
+}

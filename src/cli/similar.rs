@@ -1,0 +1,101 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{Shared, output};
+use crate::class::{self, Batch, Graded, Intake, Policy, PolicyFiles};
+use crate::report::class::NamedPair;
+use crate::report::html::Pages;
+use crate::report::text::{BOLD, DIM, paint};
+use crate::runner::SandboxMode;
+use crate::similarity::{self, Span};
+use crate::submission::Handin;
+use crate::{files, parallel, report, text};
+
+/// Rank pairs of submissions by shared code: evidence for a person, never a mark
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  gabarito similar moodle.zip --exercise minecraft --html pairs.html")]
+pub struct Arguments {
+    /// Anything that `class` takes
+    path: PathBuf,
+    /// Code that everyone was given [default: the starter files of --exercise, or of every exercise]
+    #[arg(long, value_name = "PATH")]
+    starter: Option<PathBuf>,
+    /// CSV of the students; teammates are not paired
+    #[arg(long, value_name = "FILE")]
+    roster: Option<PathBuf>,
+    /// The most pairs to list
+    #[arg(long, default_value_t = 50, value_name = "N")]
+    top: usize,
+    /// The lowest score to list, from 0 to 1
+    #[arg(long, default_value_t = similarity::DEFAULT_MIN_SCORE, value_name = "X")]
+    min_score: f64,
+    /// Also write a page with the passages side by side
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
+
+impl Arguments {
+    pub fn run(self, shared: &Shared) -> Result<bool> {
+        let as_json = shared.wants_json()?;
+        anyhow::ensure!((0.0..=1.0).contains(&self.min_score), "--min-score must be from 0 to 1");
+        // No program is run here, so there is nothing to confine.
+        let machine = shared.machine(SandboxMode::Off)?;
+        let course = shared.course(&machine)?;
+        let exercises = course.exercises(shared.exercise.as_deref())?;
+        let starter = match &self.starter {
+            Some(path) => Handin::read(path)?.sources(),
+            None => exercises.iter().map(Batch::starter_of).collect::<Result<Vec<_>>>()?.concat(),
+        };
+        let not_students: Vec<_> = self.starter.iter().chain([&course.root]).map(PathBuf::as_path).collect();
+        let intake = Intake::read(&machine, &self.path, &not_students)?;
+        let exercise = shared.exercise.as_ref().and(exercises.first());
+        let handins = parallel::map(&intake.entries, machine.jobs, |entry| {
+            let handin = entry
+                .read()
+                .inspect_err(|error| output::warn(&format!("left out {}: {error:#}", entry.name)));
+            Graded::ungraded(entry, handin.as_ref().ok(), exercise)
+        });
+        let policy = Policy::load(
+            &PolicyFiles { roster: self.roster, ..PolicyFiles::default() },
+            machine.runner.temporary_folder()?.path(),
+        )?;
+        let options = similarity::Options { top: self.top, min_score: self.min_score, jobs: machine.jobs };
+        let pairs = class::alike(&handins, &class::teams_of(&handins, &policy), &starter, &options);
+        if let Some(path) = &self.html {
+            files::write(path, Pages::new()?.similar(&pairs, &handins)?)?;
+        }
+        let named = report::class::named(&pairs, &handins);
+        output::print(&match as_json {
+            true => report::json(&json!({"schema": 1, "submissions": handins.len(), "pairs": named}))?,
+            false => {
+                let last_line = format!(
+                    "Pairs from {} up, among {} submissions: {}. {}",
+                    self.min_score,
+                    handins.len(),
+                    pairs.len(),
+                    t!("page.similar-caveat")
+                );
+                named.iter().map(describe).collect::<String>() + &last_line + "\n"
+            }
+        })?;
+        Ok(true)
+    }
+}
+
+fn describe(pair: &NamedPair) -> String {
+    let place = |span: &Span| format!("{}:{}-{}", text::visible(&span.file), span.first_line, span.last_line);
+    let passages = pair
+        .passages
+        .iter()
+        .take(5)
+        .map(|passage| format!("     │ {}  ↔  {}\n", place(&passage.left), place(&passage.right)));
+    format!(
+        "{}  {}  ↔  {}\n{}",
+        paint(BOLD, format!("{:.2}", pair.score)),
+        pair.left,
+        pair.right,
+        paint(DIM, passages.collect::<String>())
+    )
+}

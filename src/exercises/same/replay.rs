@@ -1,0 +1,158 @@
+//! The judge: plays an answer move by move, in plain code.
+
+use super::{NO_SOLUTION, Rows, render};
+use crate::exercises::Rejection;
+use crate::text;
+
+/// Columns from the left, each from the bottom, holding no empty cell and no empty column.
+#[derive(Clone)]
+pub struct Board(Vec<Vec<u64>>);
+
+/// A row and a column.
+pub type Cell = (usize, usize);
+
+impl Board {
+    pub fn new(rows: &Rows) -> Self {
+        let column = |index: usize| rows.iter().map(|row| row[index]).filter(|&colour| colour != 0).collect();
+        Self((0..rows[0].len()).map(column).filter(|column: &Vec<u64>| !column.is_empty()).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn colour(&self, (row, column): Cell) -> Option<u64> {
+        self.0.get(column)?.get(row).copied()
+    }
+
+    /// The blocks joined to `start`, with itself; none if it is empty.
+    pub fn group(&self, start: Cell) -> Vec<Cell> {
+        let Some(colour) = self.colour(start) else { return Vec::new() };
+        let mut group = vec![start];
+        let mut visited = 0;
+        while let Some(&(row, column)) = group.get(visited) {
+            visited += 1;
+            let (below, left) = (row.wrapping_sub(1), column.wrapping_sub(1));
+            for next in [(row + 1, column), (below, column), (row, column + 1), (row, left)] {
+                if self.colour(next) == Some(colour) && !group.contains(&next) {
+                    group.push(next);
+                }
+            }
+        }
+        group
+    }
+
+    pub fn without(&self, group: &[Cell]) -> Self {
+        let kept = |(column, blocks): (usize, &Vec<u64>)| -> Vec<u64> {
+            (0..blocks.len()).filter(|&row| !group.contains(&(row, column))).map(|row| blocks[row]).collect()
+        };
+        Self(self.0.iter().enumerate().map(kept).filter(|blocks| !blocks.is_empty()).collect())
+    }
+
+    fn rows(&self, (height, width): Cell) -> Rows {
+        let row = |row| (0..width).map(|column| self.colour((row, column)).unwrap_or(0)).collect();
+        (0..height).map(row).collect()
+    }
+}
+
+/// How a printed `row col` is read. Only the first is the statement's.
+#[derive(Clone, Copy)]
+enum Reading {
+    AsStated,
+    RowsFromTop,
+    ColumnFirst,
+}
+
+fn filled_lines(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text::lines(output).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty())
+}
+
+fn numbers(line: &[u8]) -> Option<Vec<i128>> {
+    let words = str::from_utf8(line).ok()?.split_ascii_whitespace();
+    words.take(super::LARGEST_SIDE + 1).map(|word| word.parse().ok()).collect()
+}
+
+pub fn claims_no_solution(output: &[u8]) -> bool {
+    filled_lines(output).eq([NO_SOLUTION.as_bytes()])
+}
+
+pub fn false_no_solution(rows: &Rows, solution: &[u8]) -> Rejection {
+    let moves: Vec<_> = filled_lines(solution).step_by(rows.len() + 1).map(text::visible).collect();
+    Rejection {
+        cause: "false-no-solution",
+        message: t!("same.false-no-solution"),
+        drawings: vec![(t!("same.a-solution"), moves.join(", "))],
+    }
+}
+
+pub fn replay(rows: &Rows, output: &[u8]) -> Result<(), Rejection> {
+    let Err(mut rejection) = play(rows, output, Reading::AsStated) else { return Ok(()) };
+    // A misreading is named only when the whole answer is right under it.
+    if play(rows, output, Reading::RowsFromTop).is_ok() {
+        rejection.cause = "rows-from-top";
+        rejection.message = format!("{} {}", t!("same.rows-from-top"), rejection.message);
+    } else if play(rows, output, Reading::ColumnFirst).is_ok() {
+        rejection.cause = "column-first";
+        rejection.message = format!("{} {}", t!("same.column-first"), rejection.message);
+    }
+    Err(rejection)
+}
+
+fn play(rows: &Rows, output: &[u8], reading: Reading) -> Result<(), Rejection> {
+    let size = (rows.len(), rows[0].len());
+    let mut lines = filled_lines(output).peekable();
+    let mut board = Board::new(rows);
+    let reject = |cause, message, drawings| Err(Rejection { cause, message, drawings });
+    if lines.peek().is_none() {
+        return reject("no-output", t!("same.no-output"), Vec::new());
+    }
+    let mut number = 0;
+    while !board.is_empty() {
+        let drawn = |title| (title, render(&board.rows(size)).trim_end().to_owned());
+        let Some(line) = lines.next() else {
+            return reject(
+                "blocks-left",
+                t!("same.blocks-left", number = number),
+                vec![drawn(t!("same.left"))],
+            );
+        };
+        number += 1;
+        let Some(&[first, second]) = numbers(line).as_deref() else {
+            let message = t!("same.not-a-move", number = number, line = text::brief(line, 60));
+            return reject("not-a-move", message, Vec::new());
+        };
+        let (row, column) = match reading {
+            Reading::AsStated => (first, second),
+            Reading::RowsFromTop => ((size.0 as i128 - 1).saturating_sub(first), second),
+            Reading::ColumnFirst => (second, first),
+        };
+        let name = t!("same.move", number = number, row = first, column = second);
+        let before = drawn(t!("same.before"));
+        if !(0..size.0 as i128).contains(&row) || !(0..size.1 as i128).contains(&column) {
+            let message = t!("same.off-board", name = name, rows = size.0, columns = size.1);
+            return reject("off-board", message, vec![before]);
+        }
+        let group = board.group((row as usize, column as usize));
+        match group.len() {
+            0 => return reject("empty-cell", t!("same.empty-cell", name = name), vec![before]),
+            1 => return reject("lone-block", t!("same.lone-block", name = name), vec![before]),
+            _ => board = board.without(&group),
+        }
+        let expected = board.rows(size);
+        let printed: Vec<_> = lines.by_ref().take(size.0).collect();
+        let wanted = expected.iter().rev().map(|row| Some(row.iter().map(|&colour| colour.into()).collect()));
+        if !printed.iter().map(|line| numbers(line)).eq(wanted) {
+            let printed: Vec<_> = printed.iter().map(|line| text::brief(line, 100)).collect();
+            let expected = (t!("same.expected"), render(&expected).trim_end().to_owned());
+            let drawings = vec![before, expected, (t!("same.printed"), printed.join("\n"))];
+            return reject("wrong-board", t!("same.wrong-board", name = name), drawings);
+        }
+    }
+    match lines.next() {
+        Some(line) => {
+            let message = t!("same.after-the-end", number = number, line = text::brief(line, 60));
+            reject("extra-text", message, Vec::new())
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,44 @@
+//! Gradescope's autograder zip. It stays on the server, so it holds the hidden cases too.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{Bundle, Origin, install};
+use crate::course::{Exercise, SETTINGS_FILE};
+use crate::files;
+use crate::messages::Lang;
+
+pub fn autograder(exercise: &Exercise, origin: &Origin) -> Result<Bundle> {
+    let mut zip = Bundle::default();
+    zip.add_executable("setup.sh", include_str!("templates/setup.sh"));
+    zip.add_executable(
+        "run_autograder",
+        include_str!("templates/run_autograder.sh").replace("@LANG@", Lang::current().code()),
+    );
+    zip.add_executable(".gabarito/tools.sh", install::tools_script(exercise, origin));
+    if origin.is_named() {
+        zip.add_executable(".gabarito/install.sh", origin.script());
+        zip.warnings.clone_from(&origin.warnings);
+    } else {
+        zip.add_executable(".gabarito/bin/gabarito", files::read(&std::env::current_exe()?)?);
+        zip.warnings.push(
+            "no --source was given, so the zip holds this very binary; it runs on Gradescope only if it was built \
+             for x86-64 Linux, on a system no newer than the base image"
+                .into(),
+        );
+    }
+    zip.add(
+        Path::new("cases").join(&exercise.name).join(SETTINGS_FILE),
+        files::read(&exercise.folder.join(SETTINGS_FILE))?,
+    );
+    zip.add_judges(exercise)?;
+    exercise
+        .settings
+        .functions
+        .iter()
+        .flat_map(|function| &function.right)
+        .try_for_each(|right| zip.add_named(exercise, right))?;
+    exercise.cases.iter().try_for_each(|case| zip.add_case(exercise, case))?;
+    Ok(zip)
+}

@@ -1,0 +1,93 @@
+//! The scripts that install a pinned grader, and an exercise's tools, on a fresh machine.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Result, ensure};
+
+use crate::course::{Check, Exercise, Tool};
+use crate::language::Language;
+use crate::submission::{Recipe, Toolchain};
+use crate::text::shell_word;
+
+/// Where the grader comes from: a git repository at a revision, or a release archive with its SHA-256.
+pub struct Origin {
+    source: String,
+    pin: String,
+    pub warnings: Vec<String>,
+}
+
+impl Origin {
+    pub fn new(source: Option<&str>, pin: Option<&str>) -> Result<Self> {
+        let mut origin = Self {
+            source: source.unwrap_or_default().into(),
+            pin: pin.unwrap_or_default().into(),
+            warnings: Vec::new(),
+        };
+        if let Ok(local) = Path::new(&origin.source).canonicalize() {
+            origin.source = format!("file://{}", local.display());
+        }
+        if source.is_none() {
+            origin.warnings.push(
+                "no --source was given, so CI cannot install the grader; fill in `source` and `pin` in .gabarito/install.sh, \
+                 or run again with --source GIT_URL --pin COMMIT"
+                    .into(),
+            );
+        } else if origin.is_archive() {
+            let is_sha256 = origin.pin.len() == 64 && origin.pin.bytes().all(|byte| byte.is_ascii_hexdigit());
+            ensure!(is_sha256, "a release archive needs --pin with its SHA-256, as `sha256sum` prints it");
+        } else if pin.is_none() {
+            origin.pin = origin
+                .source
+                .strip_prefix("file://")
+                .and_then(head_of)
+                .unwrap_or(concat!("v", env!("CARGO_PKG_VERSION")).into());
+            origin.warnings.push(format!(
+                "no --pin was given, so the grader is pinned to {}; make sure that the source has it",
+                origin.pin
+            ));
+        }
+        Ok(origin)
+    }
+
+    pub fn is_named(&self) -> bool {
+        !self.source.is_empty()
+    }
+
+    pub fn is_archive(&self) -> bool {
+        self.source.ends_with(".tar.gz")
+    }
+
+    pub fn script(&self) -> String {
+        let settings = format!("source={}\npin={}", shell_word(&self.source), shell_word(&self.pin));
+        include_str!("templates/install.sh").replace("# SETTINGS", &settings)
+    }
+}
+
+fn head_of(repository: &str) -> Option<String> {
+    let output = Command::new("git")
+        .args(["-C", repository, "rev-parse", "HEAD"])
+        .stderr(Stdio::null())
+        .output()
+        .ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().into())
+}
+
+/// Installs whichever of the exercise's tools are missing.
+pub fn tools_script(exercise: &Exercise, origin: &Origin) -> String {
+    let settings = &exercise.settings;
+    let program =
+        |tool: &Option<Tool>| if let Some(Tool::Program(path)) = tool { Language::of(path) } else { None };
+    // With no `sources`, students most likely write in the reference's language.
+    let students = settings.sources.first().and_then(Language::of).or(program(&settings.reference));
+    let mut tools: BTreeSet<_> = Recipe::tool_names(settings, students).into_iter().collect();
+    tools.extend(Recipe::tool_names(&Default::default(), program(&settings.checker)));
+    tools.extend(settings.rules.iter().any(|rule| rule.check == Check::Valgrind).then(|| "valgrind".into()));
+    tools.extend(if origin.is_archive() { vec!["curl".into()] } else { vec!["curl".into(), "gcc".into()] });
+    let pairs: Vec<_> = tools
+        .iter()
+        .map(|tool| shell_word(&format!("{tool}:{}", Toolchain::package(tool).unwrap_or(tool))))
+        .collect();
+    include_str!("templates/tools.sh").replace("# SETTINGS", &format!("set -- {}", pairs.join(" ")))
+}

@@ -1,0 +1,14 @@
+//! What leaves the teacher's machine: the students' repository, Gradescope's autograder, and a
+//! student's hand-in zip.
+
+mod bundle;
+mod gradescope;
+mod install;
+mod pack;
+mod repository;
+
+pub use bundle::Bundle;
+pub use gradescope::autograder;
+pub use install::Origin;
+pub use pack::pack;
+pub use repository::repository;

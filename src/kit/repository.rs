@@ -1,0 +1,187 @@
+//! The repository that students start from. Files are listed in, never filtered out, so that
+//! nothing secret gets in by being overlooked.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use toml::{Table, Value};
+
+use super::{Bundle, Origin, install};
+use crate::course::{
+    Case, Exercise, Globs, RIGHT_FOLDER, SETTINGS_FILE, STARTER_FOLDER, Tool, WRONG_FOLDER, toml_file,
+};
+use crate::grade::Grader;
+use crate::messages::Lang;
+use crate::submission::is_header;
+use crate::{files, golden, parallel, text};
+
+pub fn repository(grader: &Grader, origin: &Origin) -> Result<Bundle> {
+    let exercise = grader.judge.exercise;
+    let visible: Vec<_> = exercise.cases.iter().filter(|case| !case.hidden).collect();
+    ensure!(
+        !visible.is_empty(),
+        "every case of {} is hidden, so a kit would have nothing to run",
+        exercise.name
+    );
+    let mut kit = Bundle { warnings: origin.warnings.clone(), ..Bundle::default() };
+    add_scaffold(&mut kit, exercise, origin);
+    add_statement(&mut kit, exercise, visible.len() < exercise.cases.len())?;
+    let starter = exercise.files_in(STARTER_FOLDER)?;
+    if starter.is_empty() {
+        kit.warnings.push(format!(
+            "there are no starter files; put them in {}",
+            exercise.folder.join(STARTER_FOLDER).display()
+        ));
+    }
+    starter.into_iter().for_each(|(path, bytes)| kit.add(path, bytes));
+    kit.add(
+        Path::new("cases").join(&exercise.name).join(SETTINGS_FILE),
+        public_settings(exercise, &visible)?,
+    );
+    kit.add_judges(exercise)?;
+    visible.iter().try_for_each(|case| kit.add_case(exercise, case))?;
+    add_expected_calls(&mut kit, grader, &visible)?;
+    refuse_secrets(&kit, exercise)?;
+    Ok(kit)
+}
+
+fn add_scaffold(kit: &mut Bundle, exercise: &Exercise, origin: &Origin) {
+    let image = if origin.is_archive() { "ubuntu:24.04" } else { "rust:1" };
+    let fill = |template: &str| template.replace("@IMAGE@", image).replace("@LANG@", Lang::current().code());
+    kit.add("Makefile", fill(include_str!("templates/Makefile.in")));
+    kit.add(".github/workflows/grade.yml", fill(include_str!("templates/github.yml")));
+    kit.add(".gitlab-ci.yml", fill(include_str!("templates/gitlab.yml")));
+    kit.add(".gitattributes", "cases/** -text\n*.sh text eol=lf\nMakefile text eol=lf\n");
+    kit.add(
+        ".gitignore",
+        "/.gabarito/bin/\n/report.xml\n*.zip\n*.o\n*.class\na.out\n__pycache__/\ncompiled/\n",
+    );
+    kit.add_executable(".gabarito/install.sh", origin.script());
+    kit.add_executable(".gabarito/tools.sh", install::tools_script(exercise, origin));
+}
+
+fn add_statement(kit: &mut Bundle, exercise: &Exercise, has_hidden: bool) -> Result<()> {
+    let names =
+        [format!("statement.{}.md", Lang::current().code()), "statement.md".into(), "statement.pt.md".into()];
+    let present: Vec<_> = names.iter().filter(|name| exercise.folder.join(name).is_file()).collect();
+    let statement = match present.first() {
+        Some(name) => files::read_text(&exercise.folder.join(name))?,
+        None => {
+            kit.warnings.push(format!(
+                "there is no statement; write {}, or fill in the kit's README.md",
+                exercise.folder.join("statement.md").display()
+            ));
+            format!("# {}\n", exercise.name)
+        }
+    };
+    for name in present {
+        kit.add(
+            Path::new("cases").join(&exercise.name).join(name),
+            files::read(&exercise.folder.join(name))?,
+        );
+    }
+    let mut readme = format!("{}\n\n{}\n", statement.trim_end(), t!("kit.how-to"));
+    let has_supplied = exercise.settings.functions.len() > 1;
+    for (applies, caveat) in [(has_hidden, t!("kit.hidden-cases")), (has_supplied, t!("kit.own-functions"))] {
+        if applies {
+            readme += &format!("\n{caveat}\n");
+        }
+    }
+    kit.add("README.md", readme);
+    Ok(())
+}
+
+/// The settings without the teacher's programs, and with each pattern replaced by the visible
+/// cases that it matches: a pattern can name a hidden case.
+fn public_settings(exercise: &Exercise, visible: &[&Case]) -> Result<String> {
+    let mut table: Table = toml_file::load(&exercise.folder.join(SETTINGS_FILE))?;
+    let settings = &exercise.settings;
+    let names = |matches: &dyn Fn(&Case) -> bool| -> Vec<Value> {
+        visible.iter().filter(|case| matches(case)).map(|case| globset::escape(&case.name).into()).collect()
+    };
+    let matching = |globs: &Globs| names(&|case| globs.matches(&case.name));
+    table.retain(|key, _| !["reference", "generator", "validator", "hidden", "allow"].contains(&key));
+    table.insert("samples".into(), matching(&settings.samples).into());
+    let groups: Vec<_> =
+        (0..settings.groups.len()).map(|index| names(&|case| case.group == Some(index))).collect();
+    let any_weight_left =
+        settings.groups.iter().zip(&groups).any(|(group, cases)| group.weight() > 0.0 && !cases.is_empty());
+    let lists = [
+        ("group", if any_weight_left { groups } else { Vec::new() }),
+        ("limit", settings.case_limits.iter().map(|limits| matching(&limits.cases)).collect()),
+        ("rule", settings.rules.iter().map(|rule| matching(&rule.cases)).collect()),
+        ("function", vec![Vec::new(); settings.functions.len()]),
+    ];
+    for (key, cases) in lists {
+        let Some(Value::Array(entries)) = table.remove(key) else { continue };
+        let public = entries.into_iter().zip(cases).filter_map(|(mut entry, cases)| {
+            let fields = entry.as_table_mut()?;
+            fields.retain(|field, _| field != "right" && field != "cases");
+            let needs_cases = matches!(key, "group" | "limit");
+            if !cases.is_empty() {
+                fields.insert("cases".into(), cases.into());
+            } else if needs_cases {
+                return None;
+            }
+            Some(entry)
+        });
+        table.insert(key.into(), public.collect::<Vec<_>>().into());
+    }
+    Ok(toml::to_string_pretty(&table)?)
+}
+
+/// A right version of a function is reference source, so the kit gets its calls and results instead.
+fn add_expected_calls(kit: &mut Bundle, grader: &Grader, visible: &[&Case]) -> Result<()> {
+    let exercise = grader.judge.exercise;
+    for function in exercise.settings.functions.iter().filter(|function| function.right.is_some()) {
+        let calls = parallel::try_map(visible, grader.judge.machine.jobs, |case| {
+            grader
+                .expectation_of_case(Some(function), case, &exercise.input(case)?)
+                .with_context(|| case.name.clone())
+        })?;
+        for (case, calls) in visible.iter().zip(calls) {
+            kit.add(
+                Path::new("cases").join(&case.name).join(function.stored_calls()),
+                golden::encode(&calls.bytes),
+            );
+        }
+    }
+    Ok(())
+}
+
+/// A checker that imports the reference, or a starter file that is a copy of it, would give it away.
+fn refuse_secrets(kit: &Bundle, exercise: &Exercise) -> Result<()> {
+    let settings = &exercise.settings;
+    let reference =
+        if let Some(Tool::Program(path)) = &settings.reference { Some(path.clone()) } else { None };
+    let right_versions = settings.functions.iter().filter_map(|function| function.right.clone());
+    let mut secrets: HashMap<String, PathBuf> = HashMap::new();
+    for path in [RIGHT_FOLDER.into(), WRONG_FOLDER.into()].into_iter().chain(reference).chain(right_versions)
+    {
+        let path = exercise.folder.join(path);
+        let listed = if path.is_dir() {
+            files::list_tree(&path)?.iter().map(|file| path.join(file)).collect()
+        } else {
+            vec![path]
+        };
+        // A header or a Makefile is commonly the same in the starter and in a solution.
+        let is_program = |file: &PathBuf| {
+            file.is_file() && !is_header(&files::name_of(file)) && !files::extension_of(file).is_empty()
+        };
+        for file in listed.into_iter().filter(is_program) {
+            secrets.insert(files::read_text(&file)?.trim().into(), file);
+        }
+    }
+    secrets.remove("");
+    for (path, (contents, _)) in &kit.files {
+        if let Some(secret) = secrets.get(text::clean(contents).trim()) {
+            bail!(
+                "the kit's {} would give away {}; make them differ, or keep it out",
+                path.display(),
+                secret.display()
+            );
+        }
+    }
+    Ok(())
+}

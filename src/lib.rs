@@ -1,0 +1,45 @@
+//! An autograder for programming courses.
+//!
+//! The product is the `gabarito` command: its flags, exit codes and JSON are the stable interface.
+//! The library offers [`main`] alone.
+
+// Data flows down this list: a module imports only from the blocks above its own.
+#[macro_use]
+mod messages;
+mod files;
+mod language;
+mod parallel;
+mod text;
+
+mod golden;
+
+mod exercises;
+
+mod runner;
+
+mod course;
+
+mod submission;
+
+mod judge;
+mod rules;
+
+mod grade;
+
+mod hunt;
+mod similarity;
+
+mod authoring;
+mod class;
+mod kit;
+
+mod report;
+
+mod cli;
+
+/// Runs the `gabarito` command with this process's arguments.
+///
+/// Call it first in `main`: the grader starts copies of its own executable to supervise programs.
+pub fn main() -> std::process::ExitCode {
+    runner::supervise_if_asked().unwrap_or_else(cli::main)
+}

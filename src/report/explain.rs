@@ -1,0 +1,142 @@
+//! A failure as lines that every format can show.
+//!
+//! Each line of a student's text starts with a gutter, so none can begin a workflow command.
+
+use serde::Serialize;
+use similar::{Algorithm, ChangeTag, capture_diff_slices};
+
+use crate::grade::{CaseResult, Mistake};
+use crate::judge::{Difference, Evidence};
+use crate::text;
+
+const OTHER_CASES_NAMED: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tone {
+    Plain,
+    Label,
+    Expected,
+    Actual,
+}
+
+#[derive(Serialize)]
+pub struct Line {
+    pub tone: Tone,
+    pub text: String,
+}
+
+fn line(tone: Tone, text: impl Into<String>) -> Line {
+    Line { tone, text: text.into() }
+}
+
+pub fn quoted(text: &str) -> impl Iterator<Item = Line> {
+    text.split('\n').map(|row| line(Tone::Plain, format!("     │ {row}")))
+}
+
+pub fn plain_text(lines: &[Line]) -> String {
+    lines.iter().map(|line| format!("{}\n", line.text)).collect()
+}
+
+fn panel(title: &str, text: &str) -> Vec<Line> {
+    let body = if text.is_empty() { t!("report.empty") } else { text.into() };
+    [line(Tone::Label, format!("{title}:"))].into_iter().chain(quoted(&body)).collect()
+}
+
+/// What the case shows, below its message.
+pub fn details(case: &CaseResult) -> Vec<Line> {
+    match &case.evidence {
+        Some(evidence) => explain(evidence),
+        None if case.hidden && !case.passed() => vec![line(Tone::Label, t!("report.hidden"))],
+        None => Vec::new(),
+    }
+}
+
+pub fn explain(evidence: &Evidence) -> Vec<Line> {
+    let mut lines =
+        if evidence.input.is_empty() { Vec::new() } else { panel(&t!("report.input"), &evidence.input) };
+    lines.extend(evidence.panels.iter().flat_map(|shown| panel(&shown.title, &shown.text)));
+    lines.extend(evidence.difference.iter().flat_map(diff));
+    lines.extend(evidence.teacher_note.iter().flat_map(|note| panel(&t!("report.teacher-note"), note)));
+    lines
+}
+
+/// Only the few lines around the first difference were kept, so this is quick for any output.
+fn diff(difference: &Difference) -> Vec<Line> {
+    let Difference { expected, actual, first_line, .. } = difference;
+    let mut lines =
+        vec![line(Tone::Label, t!("report.difference", line = difference.line, column = difference.column))];
+    let context = (difference.line - first_line).min(expected.len()).min(actual.len());
+    // The differing line is paired by hand: cropped, its two versions may look the same.
+    let (expected_rest, actual_rest) = (&expected[context..], &actual[context..]);
+    let numbered = |offset: usize, sign: char, text: &str| format!("{:4}{sign}│ {text}", first_line + offset);
+    lines.extend((0..context).map(|offset| line(Tone::Plain, numbered(offset, ' ', &actual[offset]))));
+    let differing =
+        |text: Option<&String>| text.cloned().unwrap_or_else(|| format!("({})", t!("diff.the-end")));
+    lines.push(line(Tone::Expected, numbered(context, '-', &differing(expected_rest.first()))));
+    lines.push(line(Tone::Actual, numbered(context, '+', &differing(actual_rest.first()))));
+    lines.push(line(Tone::Actual, format!("     │ {}^", " ".repeat(difference.caret))));
+    let (old, new) = (expected_rest.get(1..).unwrap_or_default(), actual_rest.get(1..).unwrap_or_default());
+    for change in
+        capture_diff_slices(Algorithm::Myers, old, new).iter().flat_map(|op| op.iter_changes(old, new))
+    {
+        let (tone, sign) = look_of(change.tag());
+        let offset = context + 1 + change.new_index().or(change.old_index()).unwrap_or(0);
+        lines.push(line(tone, numbered(offset, sign, &change.value())));
+    }
+    lines
+}
+
+fn look_of(tag: ChangeTag) -> (Tone, char) {
+    match tag {
+        ChangeTag::Equal => (Tone::Plain, ' '),
+        ChangeTag::Delete => (Tone::Expected, '-'),
+        ChangeTag::Insert => (Tone::Actual, '+'),
+    }
+}
+
+/// The changed lines of a framed golden, for a teacher to review.
+pub fn diff_of_goldens(old: &str, new: &str) -> Vec<Line> {
+    const MOST_LINES: usize = 40;
+    let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
+    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(1);
+    let ops = similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline));
+    let hunks = similar::group_diff_ops(ops, 2);
+    let mut changes = hunks.iter().flatten().flat_map(|op| op.iter_changes(&old, &new)).map(|change| {
+        let (tone, sign) = look_of(change.tag());
+        // Here the old side is the one that goes, so the colours are the other way round.
+        let tone = match tone {
+            Tone::Expected => Tone::Actual,
+            Tone::Actual => Tone::Expected,
+            other => other,
+        };
+        let number = 1 + change.new_index().or(change.old_index()).unwrap_or(0);
+        line(tone, format!("{number:4}{sign} {}", text::brief(change.value(), 160)))
+    });
+    let mut lines: Vec<_> = changes.by_ref().take(MOST_LINES).collect();
+    let more = changes.count();
+    lines.extend((more > 0).then(|| line(Tone::Label, format!("… and {more} more lines"))));
+    lines
+}
+
+impl Mistake<'_> {
+    pub fn title(&self) -> String {
+        format!("{}: {}", self.example.title(), self.example.verdict.label())
+    }
+
+    /// The example's details, and the other cases that fail alike.
+    pub fn lines(&self) -> Vec<Line> {
+        let mut lines = details(self.example);
+        let others: Vec<_> = self.cases.iter().filter(|case| !std::ptr::eq(**case, self.example)).collect();
+        if !others.is_empty() {
+            let mut names: Vec<_> =
+                others.iter().take(OTHER_CASES_NAMED).map(|case| text::visible(&case.name)).collect();
+            names.extend((others.len() > OTHER_CASES_NAMED).then(|| "…".into()));
+            lines.push(line(
+                Tone::Label,
+                t!("report.same-cause", count = others.len(), names = names.join(", ")),
+            ));
+        }
+        lines
+    }
+}

@@ -1,0 +1,66 @@
+//! Gradescope's `results.json`. Every output is marked as text, or Gradescope would render it as HTML.
+
+use serde_json::{Value, json};
+
+use super::explain::{details, plain_text};
+use super::{conclusion, heading};
+use crate::grade::{CaseResult, Report, rounded, tidy};
+use crate::rules::Status;
+
+fn test(name: String, (score, max_score): (f64, f64), passed: bool, output: String, hidden: bool) -> Value {
+    json!({
+        "name": name,
+        "name_format": "text",
+        "score": tidy(score),
+        "max_score": tidy(max_score),
+        "status": if passed { "passed" } else { "failed" },
+        "output": output.trim_end(),
+        "output_format": "text",
+        "visibility": if hidden { "hidden" } else { "visible" },
+    })
+}
+
+/// The case's part of its group's points, earned and possible.
+fn points(report: &Report, case: &CaseResult) -> (f64, f64) {
+    let Some(group) = report.groups.iter().find(|group| group.name == case.group) else { return (0.0, 0.0) };
+    let share = group.max_score / group.total as f64;
+    (if group.all_or_nothing && group.passed < group.total { 0.0 } else { share * case.credit }, share)
+}
+
+pub fn results(report: &Report) -> Value {
+    let cases = report.cases.iter().map(|case| {
+        let output = format!("{}\n{}", case.message, plain_text(&details(case)));
+        test(case.title(), points(report, case), case.passed(), output, case.hidden)
+    });
+    let is_decided = |status| matches!(status, Status::Pass | Status::Fail);
+    let (decided, undecided): (Vec<_>, Vec<_>) =
+        report.rules.iter().partition(|rule| is_decided(rule.finding.status));
+    let rules = decided.iter().map(|rule| {
+        test(
+            rule.name.clone(),
+            (-rule.penalty, 0.0),
+            rule.finding.status == Status::Pass,
+            rule.finding.message.clone(),
+            false,
+        )
+    });
+    let mut output = vec![heading(report)];
+    output.extend(report.notes.iter().cloned());
+    output.extend(
+        report.build_failure.iter().flat_map(|failure| [failure.message.clone(), failure.output.clone()]),
+    );
+    output.extend(
+        undecided
+            .iter()
+            .map(|rule| format!("{} ({}): {}", rule.name, rule.finding.status.label(), rule.finding.message)),
+    );
+    // Gradescope keeps the total from students while any test is hidden, so this must too.
+    output.extend(report.cases.iter().all(|case| !case.hidden).then(|| conclusion(report)));
+    json!({
+        "score": rounded(report.score, report.max_score),
+        "execution_time": (report.cases.iter().flat_map(|case| case.cost).map(|cost| cost.wall_ms).sum::<f64>() / 1000.0).ceil() as u64,
+        "output": output.join("\n"),
+        "output_format": "text",
+        "tests": cases.chain(rules).collect::<Vec<_>>(),
+    })
+}

@@ -1,0 +1,87 @@
+//! Pages that work offline: the teacher's overview, a student's feedback, and copied code.
+//!
+//! The templates escape every value, and the pages' policy lets them load nothing and run only
+//! their own script.
+
+mod overview;
+mod views;
+
+use std::io::Write;
+
+use anyhow::Result;
+use minijinja::value::Serde;
+use minijinja::{Environment, context};
+
+use crate::class::{Gradebook, Graded, Row};
+use crate::messages::{self, Lang};
+use crate::similarity::Pair;
+use overview::Overview;
+use views::{PairView, StudentView};
+
+/// In every page, so that the grader can tell its own files from the teacher's.
+pub const GENERATOR: &str = "<meta name=\"generator\" content=\"gabarito\">";
+
+const TEMPLATES: [(&str, &str); 8] = [
+    ("style.css", include_str!("style.css")),
+    ("script.js", include_str!("script.js")),
+    ("head.html", include_str!("head.html")),
+    ("student.html", include_str!("student.html")),
+    ("feedback.html", include_str!("feedback.html")),
+    ("pairs.html", include_str!("pairs.html")),
+    ("similar.html", include_str!("similar.html")),
+    ("index.html", include_str!("index.html")),
+];
+
+pub struct Pages(Environment<'static>);
+
+impl Pages {
+    pub fn new() -> Result<Self> {
+        let mut environment = Environment::new();
+        environment.set_undefined_behavior(minijinja::UndefinedBehavior::Strict);
+        for (name, source) in TEMPLATES {
+            environment.add_template(name, source)?;
+        }
+        environment.add_function("t", |key: &str| messages::fill(key, &[]));
+        environment.add_global("lang", Lang::current().code());
+        environment.add_global("generator", minijinja::Value::from_safe_string(GENERATOR.into()));
+        Ok(Self(environment))
+    }
+
+    fn render(&self, template: &str, values: minijinja::Value) -> Result<String> {
+        Ok(self.0.get_template(template)?.render(values)?)
+    }
+
+    /// It shows no hidden case's content and names no other student.
+    pub fn feedback(&self, gradebook: &Gradebook, row: &Row) -> Result<String> {
+        let student = StudentView::for_student(row);
+        let title = format!("{}: {}", gradebook.batch.exercise, row.student);
+        self.render("feedback.html", context! { title, student => Serde(student) })
+    }
+
+    /// Students are written one at a time, so that memory does not grow with the class.
+    pub fn index(&self, gradebook: &Gradebook, pairs: &[Pair], file: &mut dyn Write) -> Result<()> {
+        let batch = gradebook.batch;
+        let values = context! {
+            title => batch.exercise.clone(),
+            class => Serde(Overview::of(gradebook)),
+            pairs => Serde(PairView::all(pairs, &batch.handins)),
+        };
+        self.0.get_template("index.html")?.render_captured_to(values, &mut *file)?;
+        for (index, row) in gradebook.rows.iter().enumerate() {
+            let sources = row.handin_index.map_or(&[][..], |handin| &batch.handins[handin].sources);
+            let details = self.render(
+                "student.html",
+                context! { student => Serde(StudentView::for_teacher(row, sources)) },
+            )?;
+            writeln!(file, "<template id=\"student-{index}\">{details}</template>")?;
+        }
+        Ok(writeln!(file, "</body>\n</html>")?)
+    }
+
+    pub fn similar(&self, pairs: &[Pair], handins: &[Graded]) -> Result<String> {
+        self.render(
+            "similar.html",
+            context! { title => t!("page.similar"), pairs => Serde(PairView::all(pairs, handins)) },
+        )
+    }
+}

@@ -1,0 +1,196 @@
+//! The class at a glance: marks, shared mistakes, hard cases, and what awaits a person.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Serialize;
+
+use super::views::status_label;
+use crate::class::{Gradebook, Row, Status};
+use crate::grade::CaseResult;
+use crate::messages::number;
+use crate::rules;
+
+const BINS: usize = 10;
+const HARDEST_SHOWN: usize = 8;
+
+#[derive(Serialize)]
+pub struct Overview {
+    course: String,
+    /// A figure and what it is.
+    figures: Vec<(String, String)>,
+    distribution: Vec<Bar>,
+    hardest: Vec<Bar>,
+    mistakes: Vec<Crowd>,
+    awaiting: Vec<Crowd>,
+    columns: Vec<String>,
+    grid: Vec<GridRow>,
+}
+
+#[derive(Serialize)]
+struct Bar {
+    label: String,
+    count: usize,
+    /// Of the longest bar, or of the class.
+    percent: usize,
+}
+
+/// Students who have something in common, by their rows.
+#[derive(Serialize)]
+struct Crowd {
+    title: String,
+    example: String,
+    students: Vec<usize>,
+}
+
+#[derive(Serialize)]
+struct GridRow {
+    name: String,
+    score: Option<f64>,
+    mark: String,
+    status: String,
+    /// For each column, the cause of the failure, or `pass`, or nothing if it was not run.
+    cells: Vec<String>,
+}
+
+fn cases_run<'a>(row: &Row<'a>) -> &'a [CaseResult] {
+    row.report.filter(|report| report.build_failure.is_none()).map_or(&[], |report| &report.cases)
+}
+
+impl Overview {
+    pub fn of(gradebook: &Gradebook) -> Self {
+        let rows = &gradebook.rows;
+        // For each case: its column, how many failed it, and how many ran it.
+        let mut tally: HashMap<String, (usize, usize, usize)> = HashMap::new();
+        for case in rows.iter().flat_map(cases_run) {
+            let next_column = tally.len();
+            let (_, failed, ran) = tally.entry(case.title()).or_insert((next_column, 0, 0));
+            (*failed, *ran) = (*failed + usize::from(!case.passed()), *ran + 1);
+        }
+        let mut columns: Vec<_> = tally.keys().cloned().collect();
+        columns.sort_by_key(|title| tally[title].0);
+        let mut hardest: Vec<_> = columns
+            .iter()
+            .map(|title| (title, tally[title]))
+            .filter(|(_, (_, failed, _))| *failed > 0)
+            .collect();
+        hardest.sort_by_key(|(_, (_, failed, ran))| Reverse(failed * 1000 / ran));
+        let prefix = format!("{}-", gradebook.batch.exercise);
+        let short = |title: &String| title.strip_prefix(&prefix).unwrap_or(title).to_owned();
+        let bar = |(title, (_, failed, ran)): (&String, (usize, usize, usize))| Bar {
+            label: short(title),
+            count: failed,
+            percent: failed * 100 / ran,
+        };
+        let grid_row = |row: &Row| {
+            let mut cells = vec![String::new(); columns.len()];
+            cases_run(row)
+                .iter()
+                .for_each(|case| cells[tally[&case.title()].0] = case.cause.clone().unwrap_or("pass".into()));
+            let status = if row.status == Status::Graded { String::new() } else { status_label(row.status) };
+            GridRow {
+                name: row.student.clone(),
+                score: row.score,
+                mark: row.score.map_or("–".into(), number),
+                status,
+                cells,
+            }
+        };
+        Self {
+            course: gradebook.batch.course.clone(),
+            figures: figures(gradebook),
+            distribution: distribution(gradebook),
+            hardest: hardest.into_iter().take(HARDEST_SHOWN).map(bar).collect(),
+            mistakes: crowds(rows, mistakes_of),
+            awaiting: crowds(rows, awaited_of),
+            grid: rows.iter().map(grid_row).collect(),
+            columns: columns.iter().map(short).collect(),
+        }
+    }
+}
+
+/// Those who handed in nothing would drag the averages down and say nothing of the exercise.
+fn marks(gradebook: &Gradebook) -> Vec<f64> {
+    let mut marks: Vec<_> = gradebook
+        .rows
+        .iter()
+        .filter(|row| row.status != Status::Missing)
+        .filter_map(|row| row.score)
+        .collect();
+    marks.sort_by(f64::total_cmp);
+    marks
+}
+
+fn figures(gradebook: &Gradebook) -> Vec<(String, String)> {
+    let (rows, marks) = (&gradebook.rows, marks(gradebook));
+    let count = |counts: &dyn Fn(&Row) -> bool| rows.iter().filter(|row| counts(row)).count().to_string();
+    let median = marks.get(marks.len() / 2).map_or(0.0, |upper| upper.midpoint(marks[(marks.len() - 1) / 2]));
+    vec![
+        (rows.len().to_string(), t!("page.students")),
+        (
+            number(marks.iter().sum::<f64>() / marks.len().max(1) as f64),
+            t!("page.mean", max = number(gradebook.batch.max_score)),
+        ),
+        (number(median), t!("page.median")),
+        (count(&|row| row.score == Some(row.max_score)), t!("page.full-marks")),
+        (count(&|row| row.days_late > 0), t!("page.late")),
+        (count(&|row| row.status == Status::Missing), t!("status.missing")),
+    ]
+}
+
+/// Full marks get a bar of their own.
+fn distribution(gradebook: &Gradebook) -> Vec<Bar> {
+    let max_score = gradebook.batch.max_score;
+    let mut counts = [0; BINS + 1];
+    marks(gradebook)
+        .iter()
+        .for_each(|mark| counts[((mark / max_score * BINS as f64 + 1e-9) as usize).min(BINS)] += 1);
+    let tallest = counts.into_iter().max().unwrap_or(0).max(1);
+    let bar = |(bin, count): (usize, usize)| Bar {
+        label: number(max_score * bin as f64 / BINS as f64),
+        count,
+        percent: count * 100 / tallest,
+    };
+    counts.into_iter().enumerate().map(bar).collect()
+}
+
+/// Groups students by the titles that `traits` gives them, largest group first.
+fn crowds(rows: &[Row], traits: fn(&Row) -> Vec<(String, String)>) -> Vec<Crowd> {
+    let mut by_title: BTreeMap<String, Crowd> = BTreeMap::new();
+    for (index, row) in rows.iter().enumerate() {
+        for (title, example) in traits(row) {
+            by_title
+                .entry(title.clone())
+                .or_insert(Crowd { title, example, students: Vec::new() })
+                .students
+                .push(index);
+        }
+    }
+    let mut crowds: Vec<_> = by_title.into_values().collect();
+    crowds.sort_by_key(|crowd| Reverse(crowd.students.len()));
+    crowds
+}
+
+/// Two students made the same mistake when the cause and the smallest case that shows it agree.
+fn mistakes_of(row: &Row) -> Vec<(String, String)> {
+    let Some(report) = row.report else { return Vec::new() };
+    let unbuilt =
+        report.build_failure.iter().map(|failure| (status_label(row.status), failure.message.clone()));
+    let cases = report.mistakes().into_iter().map(|mistake| {
+        let case = mistake.example;
+        (format!("{} · {}", case.cause.as_deref().unwrap_or_default(), case.title()), case.message.clone())
+    });
+    let broken = report.rules.iter().filter(|rule| rule.finding.status == rules::Status::Fail);
+    unbuilt
+        .chain(cases)
+        .chain(broken.map(|rule| (t!("class.broken-rule", name = rule.name), rule.finding.message.clone())))
+        .collect()
+}
+
+fn awaited_of(row: &Row) -> Vec<(String, String)> {
+    let items = row.awaiting.iter().map(|item| {
+        (format!("{} ({})", item.name, item.finding.status.label()), item.finding.message.clone())
+    });
+    let notes = (!row.notes.is_empty()).then(|| (t!("page.notes"), crate::text::visible(&row.notes[0])));
+    items.chain(notes).collect()
+}

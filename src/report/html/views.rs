@@ -1,0 +1,173 @@
+//! One student and one pair of students, shaped for the templates.
+
+use serde::Serialize;
+
+use crate::class::{Graded, Row, Status};
+use crate::grade::Report;
+use crate::language::Source;
+use crate::messages::number;
+use crate::report::{Line, fraction};
+use crate::rules;
+use crate::similarity::{Pair, Span};
+use crate::text;
+
+const PASSAGES_SHOWN: usize = 6;
+const PASSAGE_LINES: usize = 80;
+
+#[derive(Default, Serialize)]
+pub struct StudentView {
+    name: String,
+    mark: String,
+    status: String,
+    page: Option<String>,
+    remarks: Vec<String>,
+    compiler: String,
+    /// Name, points and a remark.
+    groups: Vec<[String; 3]>,
+    rules: Vec<RuleView>,
+    mistakes: Vec<MistakeView>,
+    /// Title, verdict, and whether it passed.
+    cases: Vec<(String, String, bool)>,
+    sources: Vec<Listing>,
+}
+
+#[derive(Serialize)]
+struct RuleView {
+    name: String,
+    status: rules::Status,
+    label: String,
+    penalty: String,
+    message: String,
+}
+
+#[derive(Serialize)]
+struct MistakeView {
+    title: String,
+    message: String,
+    lines: Vec<Line>,
+}
+
+#[derive(Serialize)]
+struct Listing {
+    title: String,
+    numbers: String,
+    code: String,
+}
+
+pub fn status_label(status: Status) -> String {
+    match status {
+        Status::Graded => t!("status.graded"),
+        Status::BuildFailed => t!("status.build-failed"),
+        Status::Unusable => t!("status.unusable"),
+        Status::Missing => t!("status.missing"),
+        Status::Error => t!("status.error"),
+    }
+}
+
+impl Listing {
+    fn of(source: &Source, first_line: usize, count: usize) -> Self {
+        let lines = source.text.lines().skip(first_line.saturating_sub(1)).take(count);
+        let code: Vec<_> = lines.map(|line| text::brief(line.replace('\t', "    "), 400)).collect();
+        let numbers: Vec<_> =
+            (first_line..first_line + code.len()).map(|number| number.to_string()).collect();
+        Self { title: text::visible(&source.path), numbers: numbers.join("\n"), code: code.join("\n") }
+    }
+}
+
+impl StudentView {
+    pub fn for_student(row: &Row) -> Self {
+        let mut report = row.report.cloned();
+        report.iter_mut().for_each(Report::conceal);
+        let mut view = Self::new(row, report.as_ref());
+        let cases =
+            report.iter().filter(|report| report.build_failure.is_none()).flat_map(|report| &report.cases);
+        view.cases = cases.map(|case| (case.title(), case.verdict.label(), case.passed())).collect();
+        view
+    }
+
+    pub fn for_teacher(row: &Row, sources: &[Source]) -> Self {
+        let mut view = Self::new(row, row.report);
+        view.page = Some(row.page.clone());
+        view.remarks
+            .extend((!row.teammates.is_empty()).then(|| t!("page.with", names = row.teammates.join(", "))));
+        view.remarks.extend(row.notes.iter().map(text::visible));
+        view.sources = sources.iter().map(|source| Listing::of(source, 1, usize::MAX)).collect();
+        view
+    }
+
+    fn new(row: &Row, report: Option<&Report>) -> Self {
+        let mut view = Self {
+            name: row.student.clone(),
+            mark: row.score.map_or("–".into(), |score| fraction(score, row.max_score)),
+            status: status_label(row.status),
+            remarks: vec![row.summary()],
+            ..Self::default()
+        };
+        let Some(report) = report else { return view };
+        view.remarks.extend(report.notes.iter().cloned());
+        if let Some(failure) = &report.build_failure {
+            view.compiler.clone_from(&failure.output);
+            return view;
+        }
+        for group in &report.groups {
+            let passed = t!("report.cases-passed", passed = group.passed, total = group.total);
+            let passed =
+                if group.all_or_nothing { t!("report.all-or-nothing", passed = passed) } else { passed };
+            view.groups.push([group.name.clone(), fraction(group.score, group.max_score), passed]);
+        }
+        for rule in &report.rules {
+            let (status, message) = (rule.finding.status, rule.finding.message.clone());
+            let penalty =
+                if rule.penalty > 0.0 { format!("-{}", number(rule.penalty)) } else { String::new() };
+            view.rules.push(RuleView {
+                name: rule.name.clone(),
+                status,
+                label: status.label(),
+                penalty,
+                message,
+            });
+        }
+        for mistake in report.mistakes() {
+            view.mistakes.push(MistakeView {
+                title: mistake.title(),
+                message: mistake.example.message.clone(),
+                lines: mistake.lines(),
+            });
+        }
+        view
+    }
+}
+
+#[derive(Serialize)]
+pub struct PairView {
+    left: String,
+    right: String,
+    score: String,
+    passages: Vec<[Option<Listing>; 2]>,
+}
+
+impl PairView {
+    pub fn all(pairs: &[Pair], handins: &[Graded]) -> Vec<Self> {
+        let listing = |handin: &Graded, span: &Span| {
+            let source = handin.sources.iter().find(|source| source.path == span.file)?;
+            Some(Listing::of(
+                source,
+                span.first_line,
+                (span.last_line + 1 - span.first_line).min(PASSAGE_LINES),
+            ))
+        };
+        let view = |pair: &Pair| {
+            let (left, right) = (&handins[pair.left], &handins[pair.right]);
+            let passages = pair.passages.iter().take(PASSAGES_SHOWN);
+            Self {
+                left: left.name.clone(),
+                right: right.name.clone(),
+                score: format!("{:.2}", pair.score),
+                passages: passages
+                    .map(|passage| [listing(left, &passage.left), listing(right, &passage.right)])
+                    .collect(),
+            }
+        };
+        pairs.iter().map(view).collect()
+    }
+}

@@ -1,0 +1,82 @@
+//! Markdown, small enough for a GitHub step summary.
+
+use super::explain::plain_text;
+use super::{Graded, conclusion, fraction, heading};
+use crate::messages::number;
+
+/// GitHub refuses a summary over 1 MiB.
+pub const MOST_BYTES: usize = 1_000_000;
+
+/// Entities, unlike backslashes, also stop links and mentions from forming.
+fn escape(text: &str) -> String {
+    let is_markup = |c: char| "\\`*_[]<>|&~$@!#".contains(c);
+    let escaped: String =
+        text.chars().map(|c| if is_markup(c) { format!("&#{};", c as u32) } else { c.into() }).collect();
+    escaped.replace("://", "&#58;//")
+}
+
+/// Fenced by more backticks than the text has in a row.
+fn code(text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat((longest + 1).max(3));
+    if text.is_empty() { String::new() } else { format!("{fence}text\n{text}{fence}\n\n") }
+}
+
+pub fn render(graded: &Graded) -> String {
+    within(graded, MOST_BYTES)
+}
+
+/// Whole blocks, most useful first, for as long as they fit in `room` bytes.
+pub fn within(graded: &Graded, room: usize) -> String {
+    let report = graded.report;
+    let mark = if report.passed() { "✅" } else { "❌" };
+    let mut blocks =
+        vec![format!("## {mark} {}\n\n{}\n\n", escape(&conclusion(report)), escape(&heading(report)))];
+    blocks.extend(report.notes.iter().map(|note| format!("{}\n\n", escape(note))));
+    blocks.push(format!("| {} | {} | |\n|---|--:|---|\n", t!("report.group"), t!("report.points")));
+    blocks.extend(report.groups.iter().map(|group| {
+        let passed = t!("report.cases-passed", passed = group.passed, total = group.total);
+        format!("| {} | {} | {passed} |\n", escape(&group.name), fraction(group.score, group.max_score))
+    }));
+    blocks.extend(report.rules.iter().map(|rule| {
+        let penalty = if rule.penalty > 0.0 { format!("-{}", number(rule.penalty)) } else { String::new() };
+        format!(
+            "| {} | {penalty} | {}: {} |\n",
+            escape(&rule.name),
+            rule.finding.status.label(),
+            escape(&rule.finding.message)
+        )
+    }));
+    blocks.push("\n".into());
+    blocks.extend(report.build_failure.iter().map(|failure| {
+        let output: Vec<_> =
+            super::explain::quoted(&failure.output).filter(|_| !failure.output.is_empty()).collect();
+        format!(
+            "### {}\n\n→ {}\n\n{}",
+            t!("report.not-run"),
+            escape(&failure.message),
+            code(&plain_text(&output))
+        )
+    }));
+    blocks.extend(report.mistakes().iter().map(|mistake| {
+        format!(
+            "### {}\n\n→ {}\n\n{}",
+            escape(&mistake.title()),
+            escape(&mistake.example.message),
+            code(&plain_text(&mistake.lines()))
+        )
+    }));
+    blocks.push(format!("| {} | {} |\n|---|---|\n", t!("report.case"), t!("report.verdict")));
+    blocks.extend(
+        report.cases.iter().map(|case| format!("| {} | {} |\n", escape(&case.title()), case.verdict.label())),
+    );
+    let cut = format!("\n{}\n", t!("report.cut"));
+    let mut page = String::new();
+    for block in blocks {
+        if page.len() + block.len() + cut.len() > room {
+            return if page.is_empty() { page } else { page + &cut };
+        }
+        page += &block;
+    }
+    page + "\n"
+}

@@ -1,0 +1,151 @@
+//! What is asked of a run, and what comes back.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::files::MIB;
+
+pub const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+
+/// A program, and all that it needs beyond the system's runtimes and a scratch folder.
+#[derive(Debug, Clone, Default)]
+pub struct Command {
+    pub argv: Vec<OsString>,
+    pub env: Vec<(String, String)>,
+    /// Folders put before the system's in `PATH`.
+    pub search_path: Vec<PathBuf>,
+    pub readable: Vec<PathBuf>,
+    /// Files that also appear in the working folder, as links.
+    pub links: Vec<PathBuf>,
+    /// Lifts the ban on reading hidden paths, for the grader's own references.
+    pub trusted: bool,
+}
+
+impl Command {
+    pub fn with_args(mut self, args: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        self.argv.extend(args.into_iter().map(Into::into));
+        self
+    }
+}
+
+/// Each limit holds for the whole process tree. Sizes are in bytes.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory: u64,
+    pub output: u64,
+    pub processes: u32,
+    pub disk: u64,
+    pub stack: u64,
+}
+
+impl Limits {
+    /// For a student's program, unless the exercise says otherwise.
+    pub const PROGRAM: Self = Self {
+        cpu: Duration::from_secs(1),
+        wall: Self::wall_for(Duration::from_secs(1)),
+        memory: 256 * MIB,
+        output: 8 * MIB,
+        processes: 64,
+        disk: 64 * MIB,
+        stack: 64 * MIB,
+    };
+
+    /// For compilers, checkers, generators and the like.
+    pub const TOOL: Self = Self {
+        cpu: Duration::from_secs(60),
+        wall: Self::wall_for(Duration::from_secs(60)),
+        memory: 1024 * MIB,
+        output: 64 * MIB,
+        disk: 512 * MIB,
+        ..Self::PROGRAM
+    };
+
+    pub const fn wall_for(cpu: Duration) -> Duration {
+        cpu.saturating_mul(2).saturating_add(Duration::from_secs(1))
+    }
+
+    pub fn with_cpu(self, cpu: Duration) -> Self {
+        Self { cpu, wall: Self::wall_for(cpu), ..self }
+    }
+
+    pub fn threads(&self) -> u32 {
+        self.processes.saturating_mul(16).max(1024)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub command: &'a Command,
+    pub stdin: &'a [u8],
+    /// Written into the working folder first.
+    pub files: &'a [(&'a str, &'a [u8])],
+    /// A working folder whose contents are kept; without one, an empty scratch folder.
+    pub folder: Option<&'a Path>,
+    pub limits: Limits,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(command: &'a Command, limits: Limits) -> Self {
+        Self { command, stdin: &[], files: &[], folder: None, limits }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum End {
+    Exited(i32),
+    Signalled(i32),
+    CpuLimit,
+    WallLimit,
+    MemoryLimit,
+    OutputLimit,
+    ProcessLimit,
+    DiskLimit,
+    /// Other work left the program too little CPU to tell anything.
+    Starved,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Usage {
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory: u64,
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub end: End,
+    pub stdout: Vec<u8>,
+    /// Its start and its end, when it is long.
+    pub stderr: Vec<u8>,
+    pub usage: Usage,
+}
+
+impl Outcome {
+    pub fn succeeded(&self) -> bool {
+        self.end == End::Exited(0)
+    }
+
+    /// How a tool failed, for a teacher's error message.
+    pub fn complaint(&self) -> String {
+        let end = match self.end {
+            End::Exited(status) => &format!("exit status {status}"),
+            End::Signalled(signal) => &format!("signal {signal}"),
+            End::CpuLimit | End::WallLimit | End::Starved => "time limit",
+            End::MemoryLimit => "memory limit",
+            End::OutputLimit => "output limit",
+            End::ProcessLimit => "process limit",
+            End::DiskLimit => "disk limit",
+        };
+        format!("{end}\n{}", crate::text::excerpt(&self.stderr, 15)).trim_end().to_owned()
+    }
+}
+
+/// The system refused to execute the program.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot start {0}")]
+pub struct CannotStart(pub String);

@@ -1,0 +1,103 @@
+//! Processes as Linux's /proc shows them. Any of them may vanish while it is read.
+
+use std::collections::HashMap;
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::time::Duration;
+
+use super::Process;
+
+fn read(path: &str) -> Option<String> {
+    // A program chooses its own name, which need not be UTF-8.
+    fs::read(path).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn numbered_entries(folder: &str) -> impl Iterator<Item = i32> + use<> {
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+}
+
+fn process(pid: i32) -> Option<Process> {
+    let stat = read(&format!("/proc/{pid}/stat"))?;
+    let fields: Vec<_> = stat.rsplit_once(')')?.1.split_whitespace().collect();
+    // Numbered as in proc_pid_stat(5), where the name is field 2.
+    let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
+    let ticks = field(14)? + field(15)? + field(16)? + field(17)?;
+    Some(Process {
+        pid,
+        parent: field(4)? as i32,
+        // Zero would mean the supervisor's own group to `kill`.
+        group: field(5).filter(|&group| group > 1)? as i32,
+        threads: field(20)? as u32,
+        cpu: Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second()),
+        resident: field(24)? * rustix::param::page_size() as u64,
+    })
+}
+
+/// `None` on a kernel built without the `children` file.
+fn listed_children(pid: i32, threads: u32) -> Option<Vec<i32>> {
+    let tasks =
+        if threads == 1 { vec![pid] } else { numbered_entries(&format!("/proc/{pid}/task")).collect() };
+    let lists: Vec<_> =
+        tasks.iter().filter_map(|task| read(&format!("/proc/{pid}/task/{task}/children"))).collect();
+    let children =
+        lists.iter().flat_map(|list| list.split_whitespace()).filter_map(|child| child.parse().ok());
+    (!lists.is_empty()).then(|| children.collect())
+}
+
+/// Parents come first, so that a child reaped meanwhile is missed and never counted twice.
+pub fn descendants(most: usize) -> Vec<Process> {
+    let own = std::process::id() as i32;
+    let scanned: Option<Vec<_>> =
+        listed_children(own, 1).is_none().then(|| numbered_entries("/proc").filter_map(process).collect());
+    let children = |pid: i32, threads| match &scanned {
+        Some(all) => all.iter().filter(|process| process.parent == pid).map(|process| process.pid).collect(),
+        None => listed_children(pid, threads).unwrap_or_default(),
+    };
+    let mut found: Vec<Process> = Vec::new();
+    let mut parents = vec![(own, 1)];
+    while let Some((parent, threads)) = parents.pop() {
+        for child in children(parent, threads).into_iter().filter_map(process) {
+            if child.parent == parent && !found.iter().any(|known| known.pid == child.pid) {
+                found.push(child);
+                parents.push((child.pid, child.threads));
+            }
+            if found.len() > most {
+                return found;
+            }
+        }
+    }
+    found
+}
+
+pub fn own_share_of_memory(process: &Process) -> u64 {
+    match fs::read_to_string(format!("/proc/{}/smaps_rollup", process.pid)) {
+        Ok(rollup) => {
+            let kib = rollup
+                .lines()
+                .find_map(|line| line.strip_prefix("Pss:")?.split_whitespace().next()?.parse().ok());
+            kib.unwrap_or(0u64) * 1024
+        }
+        Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => process.resident,
+        Err(_) => 0,
+    }
+}
+
+/// The longest that any thread of the process has been ready to run and not running.
+pub fn wait_for_cpu(pid: i32) -> Duration {
+    let waited = |task| read(&format!("/proc/{pid}/task/{task}/schedstat"))?.split(' ').nth(1)?.parse().ok();
+    Duration::from_nanos(numbered_entries(&format!("/proc/{pid}/task")).filter_map(waited).max().unwrap_or(0))
+}
+
+pub fn deleted_file_size(pids: &[i32], folder: &Path) -> u64 {
+    let open = pids.iter().flat_map(|pid| fs::read_dir(format!("/proc/{pid}/fd"))).flatten().flatten();
+    let in_folder =
+        open.filter(|link| fs::read_link(link.path()).is_ok_and(|target| target.starts_with(folder)));
+    let deleted =
+        in_folder.filter_map(|link| fs::metadata(link.path()).ok()).filter(|file| file.nlink() == 0);
+    deleted.map(|file| (file.ino(), file.len())).collect::<HashMap<_, _>>().values().sum()
+}

@@ -1,0 +1,198 @@
+//! One run, from start to the last descendant's end.
+//!
+//! Output and the program's exit wake the supervisor at once. Only the limits that need
+//! measuring wait for a tick, so no interval delays a short run.
+
+use std::fs::File;
+use std::io::{self, PipeReader, Read};
+use std::os::fd::AsFd;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::job::Usage;
+use super::spawn::{self, Streams};
+use super::supervisor::{Supervisor, told_to_stop};
+use super::wire::{self, Fault, Reply, Request};
+use super::{End, Limits, scratch};
+
+const TICKS_PER_DISK_CHECK: u32 = 4;
+/// A run that waited for a CPU this many times its wall limit is given up.
+const STARVATION_FACTOR: u32 = 20;
+
+pub struct Watch<'a> {
+    supervisor: &'a mut Supervisor,
+    limits: Limits,
+    folder: &'a Path,
+    /// Stdout and stderr, until each is closed.
+    pipes: [Option<PipeReader>; 2],
+    printed: [u64; 2],
+    started: Instant,
+    ticks: u32,
+    sampled: Usage,
+    was_over_memory: bool,
+}
+
+impl<'a> Watch<'a> {
+    pub fn start(
+        supervisor: &'a mut Supervisor,
+        request: &Request,
+        folder: &'a Path,
+        stdin: File,
+    ) -> Result<Self, Fault> {
+        let ruleset = supervisor.confinement.prepare(&request.access, folder)?;
+        let ((out_reader, stdout), (err_reader, stderr)) = (io::pipe()?, io::pipe()?);
+        let started = Instant::now();
+        let leader = spawn::start(request, folder, Streams { stdin, stdout, stderr }, ruleset)?;
+        supervisor.tree.follow(leader);
+        Ok(Self {
+            supervisor,
+            limits: request.limits,
+            folder,
+            pipes: [Some(out_reader), Some(err_reader)],
+            printed: [0; 2],
+            started,
+            ticks: 0,
+            sampled: Usage::default(),
+            was_over_memory: false,
+        })
+    }
+
+    pub fn finish(mut self) -> io::Result<(End, Usage)> {
+        let end = self.wait();
+        let wall = self.started.elapsed();
+        let (reaped, processes) = self.supervisor.tree.kill_and_reap();
+        let end = end?;
+        while self.pipes.iter().any(Option::is_some) && !self.over_output() && self.pump(Duration::ZERO)? {}
+        let usage = Usage {
+            cpu: reaped.cpu.max(self.sampled.cpu),
+            wall,
+            memory: reaped.memory.max(self.sampled.memory),
+        };
+        // A limit passed between two ticks counts as if a tick had seen it.
+        let end = match end {
+            End::Exited(_) | End::Signalled(_) | End::WallLimit => match () {
+                _ if usage.memory > self.limits.memory => End::MemoryLimit,
+                _ if self.over_output() => End::OutputLimit,
+                _ if processes > self.limits.processes => End::ProcessLimit,
+                _ if usage.cpu > self.limits.cpu => End::CpuLimit,
+                _ if end == End::Signalled(libc::SIGXFSZ) => End::DiskLimit,
+                _ => end,
+            },
+            _ => end,
+        };
+        Ok((end, usage))
+    }
+
+    fn over_output(&self) -> bool {
+        self.printed.iter().any(|&printed| printed > self.limits.output)
+    }
+
+    fn wait(&mut self) -> io::Result<End> {
+        let tick = self.supervisor.tree.sampling_interval();
+        let mut next_tick = self.started + tick;
+        loop {
+            self.pump(next_tick.saturating_duration_since(Instant::now()))?;
+            if let Some(end) = self.supervisor.tree.leader_end() {
+                return Ok(end);
+            }
+            if self.over_output() {
+                return Ok(End::OutputLimit);
+            }
+            if Instant::now() >= next_tick {
+                if let Some(end) = self.measure() {
+                    return Ok(end);
+                }
+                next_tick = Instant::now() + tick;
+            }
+        }
+    }
+
+    /// Handles whatever happens within `patience`, and says whether that was output.
+    fn pump(&mut self, patience: Duration) -> io::Result<bool> {
+        let supervisor = &mut *self.supervisor;
+        let sources = [
+            self.pipes[0].as_ref().map(AsFd::as_fd),
+            self.pipes[1].as_ref().map(AsFd::as_fd),
+            Some(supervisor.wake_ups.as_fd()),
+            supervisor.confinement.listener(),
+            Some(supervisor.requests.get_ref().as_fd()),
+        ];
+        let mut polled: Vec<_> =
+            sources.iter().flatten().map(|source| PollFd::new(source, PollFlags::IN)).collect();
+        match poll(&mut polled, Some(&Timespec::try_from(patience).map_err(io::Error::other)?)) {
+            Err(rustix::io::Errno::INTR) => return Ok(true),
+            other => other?,
+        };
+        let mut events = polled.iter().map(|polled| !polled.revents().is_empty());
+        let [stdout, stderr, woken, asked, grader_gone] =
+            sources.map(|source| source.is_some() && events.next() == Some(true));
+        if grader_gone || told_to_stop() {
+            return Err(io::Error::other("the run was interrupted"));
+        }
+        if woken {
+            let _ = supervisor.wake_ups.read(&mut [0; 1024]);
+            supervisor.tree.reap();
+        }
+        if asked {
+            supervisor.confinement.answer(self.folder, &supervisor.tree);
+        }
+        for stream in [stdout.then_some(0), stderr.then_some(1)].into_iter().flatten() {
+            self.forward(stream)?;
+        }
+        Ok(stdout || stderr)
+    }
+
+    fn forward(&mut self, stream: usize) -> io::Result<()> {
+        let Some(pipe) = &self.pipes[stream] else { return Ok(()) };
+        // Left untouched until filled: every page that the supervisor dirties makes its forks dearer.
+        let mut chunk = [std::mem::MaybeUninit::uninit(); 64 << 10];
+        let (bytes, _) = rustix::io::read(pipe, &mut chunk)?;
+        if bytes.is_empty() {
+            self.pipes[stream] = None;
+            return Ok(());
+        }
+        let room = self.limits.output.saturating_sub(self.printed[stream]);
+        self.printed[stream] += bytes.len() as u64;
+        let kept = &bytes[..room.min(bytes.len() as u64) as usize];
+        let reply = if stream == 0 { Reply::Stdout(kept.len()) } else { Reply::Stderr(kept.len()) };
+        wire::send(&mut self.supervisor.replies, &reply, kept)
+    }
+
+    fn measure(&mut self) -> Option<End> {
+        let (tree, limits) = (&self.supervisor.tree, &self.limits);
+        let sample = tree.sample(limits.processes, self.sampled.memory);
+        self.ticks += 1;
+        self.sampled.cpu = self.sampled.cpu.max(sample.cpu);
+        if sample.pids.len() > limits.processes as usize || sample.threads > limits.threads() {
+            return Some(End::ProcessLimit);
+        }
+        // Between vfork and exec, two processes show the same memory. That is over by the next tick.
+        let over_memory = sample.memory > limits.memory;
+        let confirmed = std::mem::replace(&mut self.was_over_memory, over_memory) || sample.pids.len() == 1;
+        if !over_memory || confirmed {
+            self.sampled.memory = self.sampled.memory.max(sample.memory);
+        }
+        if self.sampled.memory > limits.memory {
+            return Some(End::MemoryLimit);
+        }
+        if sample.cpu > limits.cpu {
+            return Some(End::CpuLimit);
+        }
+        if self.ticks.is_multiple_of(TICKS_PER_DISK_CHECK)
+            && scratch::size(self.folder, limits.disk) + tree.deleted_file_size(&sample.pids, self.folder)
+                > limits.disk
+        {
+            return Some(End::DiskLimit);
+        }
+        let elapsed = self.started.elapsed();
+        // Time spent waiting for a CPU is the machine's, not the program's.
+        if elapsed > limits.wall
+            && elapsed.saturating_sub(tree.longest_wait_for_cpu(&sample.pids)) > limits.wall
+        {
+            return Some(End::WallLimit);
+        }
+        (elapsed > limits.wall * STARVATION_FACTOR).then_some(End::Starved)
+    }
+}

@@ -1,0 +1,107 @@
+//! What the grader and a supervisor say to each other: a length, a message, and raw bytes if the
+//! message announces any.
+
+use std::ffi::OsString;
+use std::io::{self, BufRead, Read, Write};
+use std::path::PathBuf;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::job::Usage;
+use super::{End, Job, Limits, Protection, SYSTEM_PATH};
+
+#[derive(Serialize, Deserialize)]
+pub struct Setup {
+    pub protection: Protection,
+    pub root: OsString,
+    pub scratch: OsString,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Access {
+    pub readable: Vec<OsString>,
+    pub secrets: Vec<OsString>,
+    /// The working folder, when it is not the supervisor's scratch folder.
+    pub folder: Option<OsString>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    pub argv: Vec<OsString>,
+    pub env: Vec<(String, String)>,
+    pub search_path: OsString,
+    pub access: Access,
+    pub limits: Limits,
+    pub stdin_length: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Stdout(usize),
+    Stderr(usize),
+    Done(Result<(End, Usage), Fault>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Fault {
+    Start(String),
+    Supervision(String),
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        Self::Supervision(error.to_string())
+    }
+}
+
+impl Request {
+    pub fn new(job: &Job, limits: Limits, secrets: &[PathBuf]) -> Self {
+        let command = job.command;
+        let owned = |paths: &[PathBuf]| paths.iter().map(OsString::from).collect::<Vec<_>>();
+        let folders = [owned(&command.search_path), SYSTEM_PATH.map(OsString::from).into()].concat();
+        Self {
+            argv: command.argv.clone(),
+            env: command.env.clone(),
+            search_path: folders.join(":".as_ref()),
+            access: Access {
+                readable: owned(&command.readable),
+                secrets: if command.trusted { Vec::new() } else { owned(secrets) },
+                folder: job.folder.map(OsString::from),
+            },
+            limits,
+            stdin_length: job.stdin.len() as u64,
+        }
+    }
+}
+
+pub fn send(pipe: &mut impl Write, message: &impl Serialize, bytes: &[u8]) -> io::Result<()> {
+    let mut frame = postcard::to_extend(message, vec![0; 4]).map_err(io::Error::other)?;
+    let length = frame.len() as u32 - 4;
+    frame[..4].copy_from_slice(&length.to_le_bytes());
+    // One write is one wake-up of the other side.
+    if bytes.len() <= 4096 {
+        frame.extend_from_slice(bytes);
+        return pipe.write_all(&frame);
+    }
+    pipe.write_all(&frame)?;
+    pipe.write_all(bytes)
+}
+
+/// `None` when the other side is gone.
+pub fn receive<T: DeserializeOwned>(pipe: &mut impl BufRead) -> io::Result<Option<T>> {
+    let mut length = [0; 4];
+    match pipe.read_exact(&mut length) {
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(None),
+        other => other?,
+    }
+    let mut frame = Vec::new();
+    receive_bytes(pipe, u32::from_le_bytes(length) as usize, &mut frame)?;
+    postcard::from_bytes(&frame).map(Some).map_err(io::Error::other)
+}
+
+pub fn receive_bytes(pipe: &mut impl Read, length: usize, bytes: &mut Vec<u8>) -> io::Result<()> {
+    let start = bytes.len();
+    bytes.resize(start + length, 0);
+    pipe.read_exact(&mut bytes[start..])
+}

@@ -1,0 +1,147 @@
+//! Text as people really save it, and text that is safe to show.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// The UTF-16 flavour of `bytes`, by their BOM or by the NUL halves of the first two characters.
+pub fn utf16(bytes: &[u8]) -> Option<&'static Encoding> {
+    match bytes {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => Some(UTF_16LE),
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => Some(UTF_16BE),
+        _ => None,
+    }
+}
+
+/// UTF-8 or UTF-16 without its BOM. Bytes that are not UTF-8 are read as Windows-1252, one by one,
+/// because a file edited on two machines holds both.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    if let Some(encoding) = utf16(bytes) {
+        return encoding.decode_with_bom_removal(bytes).0;
+    }
+    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+    if let Ok(text) = str::from_utf8(bytes) {
+        return text.into();
+    }
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
+    }
+    text.into()
+}
+
+/// [`decode`], with LF line ends.
+pub fn clean(bytes: &[u8]) -> Cow<'_, str> {
+    let text = decode(bytes);
+    if !text.contains('\r') {
+        return text;
+    }
+    text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n").into()
+}
+
+/// Controls, and characters that show as nothing, pass for a space, or change their neighbours.
+pub fn is_invisible(character: char) -> bool {
+    character.is_control()
+        || (character.is_whitespace() && character != ' ')
+        || matches!(character,
+            '\u{ad}' | '\u{300}'..='\u{36f}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'
+            | '\u{2060}'..='\u{206f}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}'
+            | '\u{fff9}'..='\u{fffb}' | '\u{fffe}' | '\u{ffff}' | '\u{e0000}'..='\u{e0fff}')
+}
+
+/// One line that no terminal or CI log can take for a command.
+pub fn visible(bytes: impl AsRef<[u8]>) -> String {
+    let mut shown = String::new();
+    for chunk in bytes.as_ref().utf8_chunks() {
+        for character in chunk.valid().chars() {
+            let _ = match character {
+                '\n' => shown.write_str("\\n"),
+                '\r' => shown.write_str("\\r"),
+                '\t' => shown.write_str("\\t"),
+                // GitHub's runner obeys `##[command]` anywhere in a line.
+                '[' if shown.ends_with("##") => shown.write_str("\\x5b"),
+                _ if character.is_ascii_control() => write!(shown, "\\x{:02x}", character as u32),
+                _ if is_invisible(character) => write!(shown, "\\u{{{:x}}}", character as u32),
+                _ => shown.write_char(character),
+            };
+        }
+        for byte in chunk.invalid() {
+            let _ = write!(shown, "\\x{byte:02x}");
+        }
+    }
+    shown
+}
+
+/// [`visible`], cut to `width` characters.
+pub fn brief(bytes: impl AsRef<[u8]>, width: usize) -> String {
+    let bytes = bytes.as_ref();
+    let shown = visible(&bytes[..bytes.len().min(4 * width + 4)]);
+    match shown.char_indices().nth(width) {
+        Some((end, _)) => format!("{}…", &shown[..end]),
+        None => shown,
+    }
+}
+
+pub fn lines(bytes: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> + Clone {
+    bytes.split_inclusive(|&byte| byte == b'\n')
+}
+
+pub fn without_newline(line: &[u8]) -> &[u8] {
+    line.strip_suffix(b"\n").unwrap_or(line)
+}
+
+/// The first `most` lines, made [`visible`] and cut to a screen's width.
+pub fn excerpt(bytes: &[u8], most: usize) -> String {
+    let mut all = lines(bytes);
+    let mut shown: Vec<_> = all.by_ref().take(most).map(|line| brief(without_newline(line), 130)).collect();
+    if all.next().is_some() {
+        shown.push("…".into());
+    }
+    shown.join("\n")
+}
+
+pub fn without_accents(text: &str) -> String {
+    text.nfd().filter(|&character| !is_combining_mark(character)).collect()
+}
+
+/// Lower-case words without accents, joined by dashes: for file names, and for matching names.
+pub fn slug(text: &str) -> String {
+    let plain = without_accents(text).to_lowercase();
+    let words: Vec<_> = plain.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    words.join("-")
+}
+
+/// At most two decimals, and no trailing zeros.
+pub fn decimal(value: f64) -> String {
+    ((value * 100.0).round() / 100.0 + 0.0).to_string()
+}
+
+/// `word` as one word of a shell command.
+pub fn shell_word(word: &str) -> String {
+    let plain = |c: char| c.is_alphanumeric() || "_-./:=@+,".contains(c);
+    if !word.is_empty() && word.chars().all(plain) {
+        return word.into();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+/// "; did you mean `x`?" when one of `known` is near `word`, else nothing.
+pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    known
+        .into_iter()
+        .map(|candidate| (strsim::jaro_winkler(word, candidate), candidate))
+        .filter(|(likeness, _)| *likeness > 0.75)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or_else(String::new, |(_, nearest)| format!("; did you mean `{nearest}`?"))
+}
+
+/// How the user called the grader, for commands that they can paste.
+pub fn own_command() -> String {
+    shell_word(
+        &std::env::args_os().next().map_or("gabarito".into(), |name| name.to_string_lossy().into_owned()),
+    )
+}
