@@ -1,4 +1,4 @@
-/* Wrong: keeps the time per block in a float. */
+/* Wrong: keeps the times in floats. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -74,7 +74,7 @@ int main(void) {
     int diamantes = 0, ouros = 0, ferros = 0, blocos = 0;
     int **altitudes = calcularAltitudes(m, n, seed);
     Bloco ***mundo = criarMundo(m, n, altitudes, seed);
-    double tempo = explorarMundo(mundo, m, n, altitudes, tempoPorBloco, &diamantes, &ouros, &ferros, &blocos);
+    float tempo = explorarMundo(mundo, m, n, altitudes, tempoPorBloco, &diamantes, &ouros, &ferros, &blocos);
 
     printf("Total de Blocos: %d\n", blocos);
     printf("Tempo total: %.2fs\n", tempo);

@@ -1,7 +1,6 @@
 //! Pages that work offline: the teacher's overview, a student's feedback, and copied code.
 //!
-//! The templates escape every value, and the pages' policy lets them load nothing and run only
-//! their own script.
+//! The templates escape every value, and the pages' policy lets them load nothing.
 
 mod overview;
 mod views;

@@ -1,0 +1,109 @@
+//! `hunt`.
+
+use predicates::str::contains;
+use serde_json::Value;
+
+use crate::support::*;
+
+/// Their output is right; a rule catches them.
+const FAULT_NOT_IN_OUTPUT: [&str; 2] = ["leaks-the-columns.c", "mutates.rkt"];
+
+fn hunt_bundled(exercise: &str, program: &str, flags: &str, status: i32) -> Value {
+    Lab::new()
+        .json(&format!("hunt '{PROJECT}/cases/{exercise}/{program}' --exercise {exercise} {flags}"), status)
+}
+
+fn assert_sorts_right_from_wrong(exercise: &str) {
+    for (folder, flags, status) in [("wrong", "", 1), ("right", "--time 3s", 0)] {
+        for entry in std::fs::read_dir(format!("{PROJECT}/cases/{exercise}/{folder}")).unwrap() {
+            let name = entry.unwrap().file_name().into_string().unwrap();
+            if !name.ends_with(".h") && !FAULT_NOT_IN_OUTPUT.contains(&&*name) {
+                assert_eq!(
+                    hunt_bundled(exercise, &format!("{folder}/{name}"), flags, status)["found"],
+                    status == 1,
+                    "{name}"
+                );
+            }
+        }
+    }
+}
+
+fn product_of_first_line(found: &Value) -> u64 {
+    found["input"]
+        .as_str()
+        .unwrap()
+        .lines()
+        .next()
+        .unwrap()
+        .split(' ')
+        .map(|side| side.parse::<u64>().unwrap())
+        .product()
+}
+
+#[test]
+fn every_wrong_minecraft_is_found_and_a_float_needs_only_a_small_world() {
+    assert_sorts_right_from_wrong("minecraft");
+    let found = hunt_bundled("minecraft", "wrong/float-time.c", "--seed 7", 1);
+    assert!(product_of_first_line(&found) <= 100 && found["expected"] != found["actual"], "{found}");
+    assert_eq!(found["cause"], "rounding");
+}
+
+#[test]
+fn every_wrong_recorte_is_found_and_a_dropped_row_needs_only_a_tiny_matrix() {
+    needs!("python3");
+    assert_sorts_right_from_wrong("recorte");
+    assert!(product_of_first_line(&hunt_bundled("recorte", "wrong/drops-last-row.py", "", 1)) <= 4);
+}
+
+#[test]
+fn every_wrong_sokoban_is_found() {
+    needs!("python3");
+    assert_sorts_right_from_wrong("sokoban");
+}
+
+#[test]
+fn every_wrong_same_is_found() {
+    needs!("racket");
+    assert_sorts_right_from_wrong("same");
+}
+
+/// The program is wrong from 10 up. The generator makes only multiples of 7, from 70 up.
+fn own_exercise(extra_settings: &str) -> Lab {
+    let lab = Lab::double(&format!("reference = 'ref.sh'\ngenerator = 'gen.sh'\n{extra_settings}"));
+    lab.script("cases/double/ref.sh", DOUBLE_SH);
+    lab.script("cases/double/gen.sh", "echo $((7 * (10 + $1 % (3 * $2))))");
+    lab.script("cases/double/valid.sh", "read n; [ $n -ge 15 ]");
+    lab.script("prog", "read n; [ $n -lt 10 ] && echo $((2 * n)) || echo 1");
+    lab
+}
+
+#[test]
+fn shrinking_stays_within_what_the_generator_and_the_validator_allow() {
+    let generated: u64 =
+        own_exercise("").json("hunt prog", 1)["input"].as_str().unwrap().trim().parse().unwrap();
+    assert!(generated >= 70 && generated.is_multiple_of(7), "{generated}");
+    let lab = own_exercise("validator = 'valid.sh'");
+    for jobs in [1, 3] {
+        assert_eq!(lab.json(&format!("hunt prog --jobs {jobs}"), 1)["input"], "15\n");
+    }
+}
+
+#[test]
+fn a_saved_input_becomes_a_case_of_some_group_with_a_pending_golden() {
+    let lab =
+        own_exercise("validator = 'valid.sh'\n[[group]]\nname = 'g'\ncases = ['double-1', 'double-more-*']");
+    let name = lab.json("hunt prog --save", 1)["saved"].as_str().unwrap().to_owned();
+    assert_eq!(lab.read(&format!("cases/{name}/input")), "15\n");
+    assert!(lab.read(&format!("cases/{name}/expected.snap.new")).ends_with("|30|\n"));
+    lab.run("bless --accept").success();
+    assert_eq!(lab.failure(&format!("prog --case {name}"))["group"], "g");
+}
+
+#[test]
+fn a_hunt_that_tried_nothing_clears_no_one() {
+    let lab = own_exercise("validator = 'valid.sh'");
+    lab.script("cases/double/valid.sh", "exit 1");
+    lab.run("hunt prog --time 300ms").code(2).stderr(contains("no input was tried"));
+    lab.write("cases/double/exercise.toml", "reference = 'ref.sh'");
+    lab.run("hunt prog").code(2).stderr(contains("no generator"));
+}

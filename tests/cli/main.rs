@@ -1,0 +1,20 @@
+//! Tests through the real binary, with real compilers and programs.
+
+#[macro_use]
+mod support;
+
+mod authoring;
+mod checkers;
+mod class;
+mod class_policy;
+mod confinement;
+mod formats;
+mod functions;
+mod grading;
+mod hunt;
+mod kit;
+mod limits;
+mod pages;
+mod references;
+mod rules;
+mod sources;

@@ -1,0 +1,108 @@
+//! Holds every case's golden against its reference, through insta, so that `cargo insta review`
+//! can show and accept what changed.
+
+use std::fs;
+use std::panic::catch_unwind;
+use std::path::Path;
+use std::process::Command;
+
+use assert_cmd::prelude::*;
+use predicates::prelude::*;
+use predicates::str::contains;
+use serde_json::Value;
+
+/// Lets the tests below point [`goldens_are_current`] at a course of their own.
+const COURSE_VARIABLE: &str = "GABARITO_TEST_COURSE";
+
+fn bless(course: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gabarito"));
+    command.arg("bless").arg("--cases").arg(course);
+    command
+}
+
+#[test]
+fn goldens_are_current() {
+    let course =
+        std::env::var(COURSE_VARIABLE).unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/cases").into());
+    let output = bless(course.as_ref()).args(["--dry-run", "--format", "json"]).output().unwrap();
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    let listing: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{complaint}"));
+    let mut stale = Vec::new();
+    for case in listing["cases"].as_array().unwrap() {
+        let Some(snapshot) = case["snapshot"].as_str() else { continue };
+        // Each case's panic is caught, or the run would stop at the first stale golden.
+        let outcome = catch_unwind(|| {
+            insta::with_settings!({
+                snapshot_path => case["folder"].as_str().unwrap(),
+                prepend_module_to_snapshot => false,
+                omit_expression => true,
+            }, {
+                insta::assert_snapshot!("expected", snapshot);
+            });
+        });
+        stale.extend(outcome.is_err().then(|| case["name"].as_str().unwrap()));
+    }
+    assert!(stale.is_empty(), "stale goldens: {}\nreview them with `cargo insta review`", stale.join(", "));
+    assert!(output.status.success(), "{complaint}");
+}
+
+const AWKWARD_OUTPUTS: [&[u8]; 7] = [
+    b"",
+    b"plain\n",
+    b"\n\nspace at the end \n\n",
+    b"dos\r\n",
+    b"no newline",
+    b"\xff\x00\x1b[0m\n",
+    b"---\n|\"\\\n",
+];
+
+/// A course whose reference copies its input.
+fn echo_course() -> tempfile::TempDir {
+    let course = tempfile::tempdir().unwrap();
+    fs::create_dir(course.path().join("echo")).unwrap();
+    fs::write(course.path().join("echo/exercise.toml"), "reference = 'cat.sh'\nraw_input = true").unwrap();
+    fs::write(course.path().join("echo/cat.sh"), "exec cat").unwrap();
+    for (index, output) in AWKWARD_OUTPUTS.iter().enumerate() {
+        fs::create_dir(course.path().join(format!("echo-{index}"))).unwrap();
+        fs::write(course.path().join(format!("echo-{index}/input")), output).unwrap();
+    }
+    course
+}
+
+fn run_insta_on(course: &Path, update: &str) -> assert_cmd::assert::Assert {
+    let mut test = Command::new(std::env::current_exe().unwrap());
+    for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("INSTA_") || name == "CI") {
+        test.env_remove(name);
+    }
+    test.args(["--exact", "goldens_are_current"])
+        .env(COURSE_VARIABLE, course)
+        .env("INSTA_UPDATE", update)
+        .assert()
+}
+
+#[test]
+fn the_grader_writes_what_insta_writes() {
+    let (ours, theirs) = (echo_course(), echo_course());
+    bless(ours.path()).assert().success();
+    run_insta_on(theirs.path(), "always").success();
+    for index in 0..AWKWARD_OUTPUTS.len() {
+        let read = |course: &Path, name| {
+            fs::read_to_string(course.join(format!("echo-{index}")).join(name)).unwrap()
+        };
+        assert_eq!(read(ours.path(), "expected.snap.new"), read(theirs.path(), "expected.snap"));
+    }
+}
+
+#[test]
+fn every_stale_golden_fails_at_once_even_where_plain_insta_would_pass() {
+    let course = echo_course();
+    bless(course.path()).arg("--accept").assert().success();
+    run_insta_on(course.path(), "new").success();
+    for (case, nearly) in [("echo-1", "plain"), ("echo-2", "space at the end\n"), ("echo-3", "dos\n")] {
+        fs::write(course.path().join(case).join("input"), nearly).unwrap();
+    }
+    run_insta_on(course.path(), "new")
+        .failure()
+        .stdout(contains("echo-1, echo-2, echo-3\n").and(contains("insta review")));
+    assert!(course.path().join("echo-3/expected.snap.new").exists());
+}
