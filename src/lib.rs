@@ -3,7 +3,7 @@
 //! The product is the `gabarito` command: its flags, exit codes and JSON are the stable interface.
 //! The library offers [`main`] alone.
 
-// Data flows down this list: a module imports only from the blocks above its own.
+// Data flows down this list: a module imports only from the blocks above its own, or within the first.
 #[macro_use]
 mod messages;
 mod files;
@@ -22,6 +22,7 @@ mod course;
 mod submission;
 
 mod judge;
+
 mod rules;
 
 mod grade;

@@ -1,6 +1,7 @@
 //! Work spread over threads, with results in the order of the items.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 /// Applies `work` to every item on up to `jobs` threads. The first error stops new work.
@@ -39,4 +40,9 @@ pub fn try_map<T: Sync, R: Send, E: Send>(
 pub fn map<T: Sync, R: Send>(items: &[T], jobs: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let Ok(results) = try_map(items, jobs, |item| Ok::<_, std::convert::Infallible>(work(item)));
     results
+}
+
+/// A panic elsewhere already ends the run, so poisoning adds nothing.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

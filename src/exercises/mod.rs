@@ -11,7 +11,7 @@ use std::io::{self, Write};
 use fastrand::Rng;
 
 pub use input::InputError;
-pub use same::{judge_alone as replay, label_of_folder};
+pub use same::{Label, judge_alone as replay, label_of_folder};
 
 /// Generators take a size from 1 to this.
 pub const LARGEST_SIZE: u32 = 100;

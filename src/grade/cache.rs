@@ -71,7 +71,7 @@ impl<T> Default for Lazy<T> {
 
 impl<T> Lazy<T> {
     pub fn get(&self, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
-        let _computing = crate::runner::lock(&self.computing);
+        let _computing = crate::parallel::lock(&self.computing);
         if let Some(value) = self.value.get() {
             return Ok(value);
         }

@@ -5,8 +5,10 @@ functions, with commas. With "?" for FUNCTION, it only says what kind of file ST
 """
 
 from __future__ import annotations
+import __future__
 
 import ast
+import contextlib
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -78,7 +80,7 @@ def execute(statements: list[ast.stmt], path: str, namespace: Namespace, flags: 
     """Returns the compiler flags, which carry `from __future__` on to later statements."""
     code = compile(ast.Module(statements, []), path, "exec", flags, dont_inherit=True)
     exec(code, namespace)
-    return code.co_flags & annotations.compiler_flag  # type: ignore[attr-defined, no-any-return]
+    return code.co_flags & __future__.annotations.compiler_flag
 
 
 def outside_definitions(node: ast.AST) -> Iterator[ast.AST]:
@@ -123,12 +125,17 @@ class Student:
         reopened: list[bool] = []
         sys.addaudithook(lambda event, details: reopened.append(event == "open" and details[0] == "/dev/stdin"))
         stdin = os.dup(0)
-        try:
+        # Most programs fail on this empty input. Whether they read it is the question.
+        with contextlib.suppress(Exception):
             self.load({})
-        except Exception:
-            # Most programs fail on this empty input. Whether they read it is the question.
-            reopened.append(False)
         return any(reopened) or os.lseek(stdin, 0, os.SEEK_CUR) > 0
+
+
+def rewind_stdin() -> None:
+    """The import may have read it, or closed it by calling exit()."""
+    if sys.stdin.closed:
+        sys.stdin = os.fdopen(0, encoding="utf-8", closefd=False)
+    sys.stdin.seek(0)
 
 
 def print_own_traceback(error: BaseException, folder: str) -> None:
@@ -165,7 +172,7 @@ def main() -> int:
         execute(parse(path).body, path, right)
     try:
         namespace = student.load({function: right[function] for function in marked if function in right})
-        sys.stdin.seek(0)
+        rewind_stdin()
         drivers[name](Record(name, namespace, output))
     except Exception as error:
         print_own_traceback(error, os.path.dirname(student_path))

@@ -44,6 +44,8 @@ struct Search {
     rng: Rng,
     seen: HashSet<String>,
     deadline: Instant,
+    /// How long a stalled shrink may search afresh.
+    patience: Duration,
 }
 
 impl Search {
@@ -69,8 +71,12 @@ impl<'a> Hunter<'a> {
 
     /// A failure found at the last moment still gets a quarter of the budget for shrinking.
     pub fn hunt(&self, seed: u64, budget: Duration) -> Result<Option<Found>> {
-        let mut search =
-            Search { rng: Rng::with_seed(seed), seen: HashSet::new(), deadline: Instant::now() + budget };
+        let mut search = Search {
+            rng: Rng::with_seed(seed),
+            seen: HashSet::new(),
+            deadline: Instant::now() + budget,
+            patience: budget / 4,
+        };
         let mut sizes = Rng::with_seed(!seed);
         let mut drawn = 0;
         loop {
@@ -81,7 +87,7 @@ impl<'a> Hunter<'a> {
             let batch: Vec<_> = (0..WARM_UP).map(next_size).collect();
             let inputs = self.generate(&mut search, &batch)?;
             if let Some(found) = self.first_failing(&mut search, inputs, None)? {
-                search.deadline = search.deadline.max(Instant::now() + budget / 4);
+                search.deadline = search.deadline.max(Instant::now() + search.patience);
                 return self.shrink(&mut search, found, batch.into_iter().max().unwrap_or(1)).map(Some);
             }
             if !search.has_time() {
@@ -116,10 +122,13 @@ impl<'a> Hunter<'a> {
 
     /// A smaller failing input may share nothing with this one: a smaller world needs another seed.
     fn search_afresh(&self, search: &mut Search, best: &Found, largest: u32) -> Result<Option<Found>> {
-        let tried_before = self.tried();
+        let (started, tried_before) = (Instant::now(), self.tried());
         let rounds = if self.domain.generates_cheaply() { 100 } else { 6 };
         for round in 0..rounds {
-            if !search.has_time() || self.tried() - tried_before >= FRESH_RUNS {
+            if !search.has_time()
+                || started.elapsed() > search.patience
+                || self.tried() - tried_before >= FRESH_RUNS
+            {
                 break;
             }
             let most = (2 << (round % 7)).min(largest);

@@ -10,11 +10,9 @@ use crate::submission::Kind;
 pub fn describe(outcome: &Outcome, limits: &Limits, kind: Kind, output_is_right: bool) -> Failure {
     let out_of_memory =
         || (Verdict::MemoryLimit, "memory", t!("end.memory", limit = format_size(limits.memory)));
+    let said = |words| String::from_utf8_lossy(&outcome.stderr).contains(words);
     // A JVM's heap is capped at the limit, so it stops itself.
-    let heap_is_full = || {
-        kind == Kind::Source(Language::Java)
-            && String::from_utf8_lossy(&outcome.stderr).contains("java.lang.OutOfMemoryError")
-    };
+    let heap_is_full = || kind == Kind::Source(Language::Java) && said("java.lang.OutOfMemoryError");
     let (verdict, cause, mut message) = match outcome.end {
         End::Exited(_) if heap_is_full() => out_of_memory(),
         End::MemoryLimit => out_of_memory(),
@@ -48,6 +46,9 @@ pub fn describe(outcome: &Outcome, limits: &Limits, kind: Kind, output_is_right:
         ),
     };
     if matches!(outcome.end, End::Exited(_) | End::Signalled(_)) && verdict == Verdict::Crash {
+        if said("Permission denied") || said("Operation not permitted") {
+            message = format!("{message} {}", t!("end.confined"));
+        }
         if output_is_right {
             message = format!("{message} {}", t!("end.right-output"));
         }

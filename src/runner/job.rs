@@ -18,8 +18,8 @@ pub struct Command {
     /// Folders put before the system's in `PATH`.
     pub search_path: Vec<PathBuf>,
     pub readable: Vec<PathBuf>,
-    /// Files that also appear in the working folder, as links.
-    pub links: Vec<PathBuf>,
+    /// Files and folders that also appear in the working folder, for programs that name them from there.
+    pub beside: Vec<PathBuf>,
     /// Lifts the ban on reading hidden paths, for the grader's own references.
     pub trusted: bool,
 }

@@ -27,6 +27,7 @@ use std::sync::{Mutex, PoisonError, RwLock};
 use anyhow::{Context, Result, anyhow, bail};
 use tempfile::TempDir;
 
+use crate::parallel::lock;
 pub use job::{CannotStart, Command, End, Job, Limits, Outcome, SYSTEM_PATH, Usage};
 pub use protection::{Protection, SandboxMode};
 pub use scratch::read_left_file;
@@ -54,10 +55,6 @@ struct Supervisor {
     scratch: PathBuf,
 }
 
-pub fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Runner {
     pub fn new(protection: Protection) -> Result<Self> {
         let root = tempfile::Builder::new().prefix("gabarito-").tempdir();
@@ -75,6 +72,7 @@ impl Runner {
         let copies = which::which_all("gabarito").into_iter().flatten().chain(std::env::current_exe());
         let usual =
             ["/usr/bin/gabarito", "/usr/local/bin/gabarito", "/usr/src", "/usr/local/src"].map(PathBuf::from);
+        // Only a home inside a runtime's folder needs hiding, and a system account's may be /usr/sbin itself.
         let home = std::env::home_dir()
             .filter(|home| home.components().count() > 3 || home.starts_with("/usr/home"));
         copies.chain(usual).chain(home).for_each(|path| runner.hide(&path));
@@ -177,11 +175,8 @@ impl Supervisor {
             std::fs::write(folder.join(name), contents)?;
             limits.disk += contents.len() as u64;
         }
-        for target in &job.command.links {
-            let link = folder.join(target.file_name().unwrap_or_default());
-            if link.symlink_metadata().is_err() {
-                std::os::unix::fs::symlink(target, link)?;
-            }
+        for original in &job.command.beside {
+            limits.disk += scratch::bring(original, folder)?;
         }
         let request = Request::new(job, limits, secrets);
         let requests = self.process.stdin.as_mut().context("no pipe to the supervisor")?;

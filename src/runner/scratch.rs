@@ -21,6 +21,21 @@ pub fn make_private(folder: &Path) -> io::Result<()> {
     confine::set_mode(folder, 0o700)
 }
 
+/// Makes `original` appear in `folder`, and returns the space that this takes. Small data is
+/// copied, since the program may mean to overwrite it; the rest is linked.
+pub fn bring(original: &Path, folder: &Path) -> io::Result<u64> {
+    let (place, file) = (folder.join(original.file_name().unwrap_or_default()), original.symlink_metadata()?);
+    if place.symlink_metadata().is_ok() {
+        return Ok(0);
+    }
+    if file.is_file() && file.mode() & 0o100 == 0 && file.len() <= 1 << 20 {
+        fs::copy(original, &place)?;
+    } else {
+        std::os::unix::fs::symlink(original, &place)?;
+    }
+    Ok(cost(&place.symlink_metadata()?))
+}
+
 /// The space taken under `folder`, counting no further than past `enough`.
 pub fn size(folder: &Path, enough: u64) -> u64 {
     let mut total = 0;

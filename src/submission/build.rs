@@ -17,7 +17,8 @@ use super::recipe::{self, PROGRAM};
 use super::{Handin, Kind, Plan, Recipe, Toolchain, Unusable};
 use crate::course::{Settings, format_duration, format_size};
 use crate::language::Language;
-use crate::runner::{Command, End, Job, Limits, Outcome, Runner, lock};
+use crate::parallel::lock;
+use crate::runner::{Command, End, Job, Limits, Outcome, Runner};
 use crate::{files, text};
 
 /// The runner, and the toolchains found for it.
@@ -179,9 +180,19 @@ impl Machine {
                 "the build command `{template}` made no {{program}}; end it with `-o {{program}}`, or set `run` too"
             );
         }
-        if recipe.links_files {
-            program.command.links = files::children(&root)?;
-        }
+        let is_named_in_source = |path: &std::path::PathBuf| {
+            let name = files::name_of(path);
+            Language::of(&name).is_none() && plan.units.iter().any(|unit| unit.source.text.contains(&name))
+        };
+        let data = files::children(files::folder_of(&root.join(&plan.entry)))?
+            .into_iter()
+            .filter(|path| path.is_file() && !path.ends_with(&plan.entry));
+        program.command.beside = if recipe.links_files {
+            files::children(&root)?
+        } else {
+            data.filter(is_named_in_source).collect()
+        };
+        program.command.readable.extend(handin.named_in_full.iter().cloned());
         Ok(Ok(program))
     }
 

@@ -1,4 +1,4 @@
-//! What a student handed in, read into memory. The original is never written to or run.
+//! What a student handed in, read into memory. The original is never written to.
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
@@ -51,6 +51,8 @@ pub struct Handin {
     pub files: BTreeMap<String, File>,
     /// The file that was named, when it was a single one. The others are neighbours that it needs.
     pub lone: Option<String>,
+    /// The originals of those neighbours, when a script starts them by their absolute paths.
+    pub(super) named_in_full: Vec<std::path::PathBuf>,
     bytes_read: u64,
     entries_seen: usize,
 }
@@ -76,7 +78,12 @@ impl Handin {
         } else if real.is_file() {
             let file = File::read(path)?;
             if !archive::is_archive(&name, &file.bytes) {
-                handin.files = neighbours::with_those_needed(files::folder_of(path), &name, file);
+                let folder = std::path::absolute(files::folder_of(path))?;
+                let names_folder =
+                    file.is_text() && text::decode(&file.bytes).contains(&*folder.to_string_lossy());
+                handin.files = neighbours::with_those_needed(&folder, &name, file);
+                handin.named_in_full =
+                    handin.files.keys().filter(|_| names_folder).map(|name| folder.join(name)).collect();
                 handin.lone = Some(name);
                 return Ok(handin);
             }

@@ -104,6 +104,7 @@ fn started_by_script(folder: &Path, script: &str) -> Vec<(String, Need)> {
         Regex::new(r#"(?:\$\{?\w+\}?|[)`])?"?/?([\w.+-]+(?:/[\w.+-]+)*)"#).expect("a fixed pattern")
     });
     let siblings: Vec<_> = files::children(folder).unwrap_or_default().iter().map(files::name_of).collect();
+    let script = script.replace(&format!("{}/", folder.display()), "./");
     let mut needs = Vec::new();
     for line in script.lines().take(2000).filter(|line| !line.trim_start().starts_with('#')) {
         let mut words: Vec<_> = WORD.captures_iter(line).map(|found| found[1].to_owned()).collect();

@@ -90,7 +90,7 @@ impl Recipe {
                 {
                     bail!(Unusable(t!("handin.unknown-interpreter", name = text::visible(words.join(" ")))));
                 }
-                links_files = true;
+                links_files |= handin.files.len() > 1;
                 (None, format!("{} {{main}}", words.join(" ")))
             }
         };

@@ -138,7 +138,7 @@ impl Toolchain {
         });
         let mut readable = vec![real.clone()];
         for prefix in [prefix(&real), environment, base].into_iter().flatten() {
-            if prefix.starts_with("/usr") || prefix == Path::new("/") {
+            if ["/", "/usr", "/usr/local"].iter().any(|system| prefix == Path::new(system)) {
                 continue;
             }
             let is_home =

@@ -156,7 +156,12 @@ fn a_script_may_start_the_program_beside_it_and_read_nothing_else_there() {
             "run.sh",
             "cd \"$(dirname \"$0\")\"; cat bob.c; sed -n 's/|//gp' cases/double-1/expected.snap",
         );
-        assert_eq!(lab.failure("run.sh")["cause"], "no-output");
+        assert!(lab.failure("run.sh")["evidence"]["difference"].is_null(), "it printed something");
+        lab.script("run.sh", &format!("{} && cat {}", lab.absolute("prog"), lab.absolute("bob.c")));
+        assert_has(
+            &lab.failure("run.sh")["message"],
+            "Programs are confined: they can read their own files and write only in their working folder. Its output was right.",
+        );
     }
 }
 

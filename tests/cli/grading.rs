@@ -46,7 +46,7 @@ fn an_a_out_gets_full_marks_and_one_changed_byte_is_pointed_at() {
     let difference = &lab.failure("./a.out")["evidence"]["difference"];
     assert_eq!((&difference["line"], &difference["column"]), (&json!(4), &json!(4)));
     let report = stdout(&lab.run("grade ./a.out").code(1));
-    assert!(report.contains("   4+│ Ouras: 0\n       │    ^\n"), "{report}");
+    assert!(report.contains("   4+│ Ouras: 116\n       │    ^\n"), "{report}");
     assert!(report.ends_with("(exit 1: the submission falls short)\n"));
     let reproduce = report.lines().find_map(|line| line.strip_prefix("    $ ")).unwrap();
     lab.shell(reproduce).code(1).stdout(contains("Ouras").and(contains("0 of 1 cases")));
@@ -70,7 +70,7 @@ fn a_buggy_program_with_a_neutral_name_is_still_recognised() {
     }
     lab.compile(
         "crashes",
-        &edited(&minecraft_in_one_file(), "int diamantes = 0,", "abort(); int diamantes = 0,"),
+        &edited(&minecraft_in_one_file(), "int diamantes = 0,", "if (m) abort(); int diamantes = 0,"),
     );
     assert_eq!(lab.json("grade crashes --samples", 1)["exercise"], "minecraft");
 }

@@ -224,7 +224,11 @@ fn a_thousand_runs_pass_with_every_core_busy() {
     let done = AtomicBool::new(false);
     let output = std::thread::scope(|scope| {
         for _ in 0..std::thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| while !done.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !done.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         let output = lab.command("grade a.out --jobs 16").output();
         done.store(true, Ordering::Relaxed);

@@ -123,7 +123,7 @@ fn replay_passes_any_legal_solution_and_names_each_broken_rule() {
     for (answer, cause, words) in [
         (first_move("3 0\n"), "off-board", "Move 1 (3 0)"),
         (first_move("2 1\n"), "lone-block", "Move 1 (2 1)"),
-        (edited(SOLUTION, "\n1 2\n", "\n2 0\n"), "empty-cell", "Move 2 (2 0)"),
+        (edited(SOLUTION, "\n1 2\n", "\n2 3\n"), "empty-cell", "Move 2 (2 3)"),
         (edited(SOLUTION, "0 1 0 0", "1 0 0 0"), "wrong-board", "Move 2 (1 2)"),
         (SOLUTION[..SOLUTION.find("\n1 1\n").unwrap()].into(), "blocks-left", "after move 2"),
         (format!("{SOLUTION}fim\n"), "extra-text", "`fim`"),

@@ -206,3 +206,14 @@ fn a_crash_in_c_source_names_its_line() {
         assert_has(&case["message"], "at crash.c:3");
     }
 }
+
+#[test]
+fn a_folders_program_reads_and_overwrites_its_own_data() {
+    let lab = Lab::double("");
+    lab.case("double-2", "21\n", "42\n");
+    lab.write("ana/table.txt", "42\n");
+    let source = "char s[9]; fputs(fgets(s, 9, fopen(\"table.txt\", \"r\")), stdout); return !fopen(\"table.txt\", \"w\");";
+    lab.write("ana/main.c", format!("#include <stdio.h>\nint main(void) {{ {source} }}"));
+    lab.run("grade ana --jobs 1").success();
+    assert_eq!(lab.read("ana/table.txt"), "42\n");
+}

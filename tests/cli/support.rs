@@ -33,7 +33,7 @@ pub fn has(what: &str, is_there: bool) -> bool {
         );
         // Straight to the stream, since the test harness hides what a passing test prints.
         let test = std::thread::current().name().unwrap_or_default().to_owned();
-        writeln!(std::io::stderr(), "SKIPPED {test}: {what} is missing").unwrap();
+        std::io::stderr().write_all(format!("SKIPPED {test}: {what} is missing\n").as_bytes()).unwrap();
     }
     is_there
 }

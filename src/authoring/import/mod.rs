@@ -84,7 +84,7 @@ fn from_labelled_folders(folders: &[PathBuf], name: Option<&str>) -> Result<Draf
         .iter()
         .filter_map(|folder| Some((folder, label_of_folder(&files::name_of(folder))?)))
         .collect();
-    let builtin: &exercises::Builtin = labelled.first().context("no labelled folder")?.1.builtin;
+    let exercises::Label { builtin, settings, .. } = labelled.first().context("no labelled folder")?.1;
     let mut draft = Draft::new(name.unwrap_or(builtin.name))?;
     for (folder, label) in labelled {
         for path in files::children(folder)?.iter().filter(|path| path.is_file()) {
@@ -113,7 +113,7 @@ fn from_labelled_folders(folders: &[PathBuf], name: Option<&str>) -> Result<Draf
     let tools = ["reference", "generator", "validator", "checker"]
         .map(|key| format!("{key} = \"builtin:{}\"\n", builtin.name));
     draft.settings = format!(
-        "{}input = \"file\"\npoints = 5\ntime_limit = \"10s\"\nmemory_limit = \"512MiB\"\n\n\
+        "{}{settings}\n\
          # All or nothing, so that giving one answer to every input earns nothing.\n\
          [[group]]\nname = \"all\"\ncases = [\"*\"]\nscoring = \"all-or-nothing\"\n",
         tools.concat()

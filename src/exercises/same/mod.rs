@@ -124,6 +124,8 @@ pub fn judge_alone(board: &str, output: &[u8]) -> Result<Option<Rejection>, Solv
 /// What it says of a board to be filed in a course's `com-solucao/` or `sem-solucao/`.
 pub struct Label {
     pub builtin: &'static Builtin,
+    /// The keys of `exercise.toml` that such a course needs, beyond naming the built-in tools.
+    pub settings: &'static str,
     /// The golden, when the folder alone gives it. Otherwise it is anything but `opposite`.
     pub golden: Option<&'static str>,
     pub opposite: Option<&'static str>,
@@ -131,9 +133,10 @@ pub struct Label {
 
 pub fn label_of_folder(name: &str) -> Option<Label> {
     let no_solution = Some("sem-solucao\n");
+    let settings = "input = \"file\"\npoints = 5\ntime_limit = \"10s\"\nmemory_limit = \"512MiB\"\n";
     match name {
-        "com-solucao" => Some(Label { builtin: &BUILTIN, golden: None, opposite: no_solution }),
-        "sem-solucao" => Some(Label { builtin: &BUILTIN, golden: no_solution, opposite: None }),
+        "com-solucao" => Some(Label { builtin: &BUILTIN, settings, golden: None, opposite: no_solution }),
+        "sem-solucao" => Some(Label { builtin: &BUILTIN, settings, golden: no_solution, opposite: None }),
         _ => None,
     }
 }
