@@ -53,6 +53,8 @@ fn main() {
     );
     println!("  300, unchanged rerun: {rerun:.2} s, {:.0} times as fast", small.seconds / rerun);
     let large = first_run(folder, 3000);
+    let rerun = seconds(&mut gabarito(folder, "class 3000 --out out-3000 --jobs 2"), 0);
+    println!("  3,000, unchanged rerun: {rerun:.1} s");
     println!(
         "  3,000: {:.1} s, {:.1} times 300; the grader's peak is {:.0} MiB",
         large.seconds,

@@ -277,7 +277,7 @@ fn grade_one(grader: &Grader, entry: &Entry, options: Options) -> Graded {
             if graded.status == Status::Graded && report.build_failure.is_some() {
                 graded.status = Status::BuildFailed;
             }
-            report.keep_examples_only();
+            report.keep_examples_only(0);
             // Times vary from run to run, and a gradebook must not.
             report.cases.iter_mut().for_each(|case| case.cost = None);
             graded.report = Some(report);

@@ -6,6 +6,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
+use unicode_normalization::UnicodeNormalization;
 
 use super::clock;
 use super::sheet::{Header, Record, Sheet};
@@ -45,6 +46,7 @@ const IDS: Header = &[
     "endereco-de-e-mail",
 ];
 const TEAM: Header = &["team", "equipe", "dupla"];
+pub const GROUP: Header = &["group", "grupo", "groups", "grupos"];
 const SUBMITTED: Header = &["submitted", "handed-in", "entrega"];
 const EXTENSION: Header = &["extension", "deadline", "prazo"];
 
@@ -66,6 +68,10 @@ pub struct Person {
     pub group: Option<String>,
     pub submitted: Option<(Timestamp, TimeSource)>,
     pub extension: Option<Timestamp>,
+}
+
+pub fn tidy_name(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
 type Reader = fn(&str, Option<&TimeZone>) -> Result<Timestamp, String>;
@@ -105,9 +111,7 @@ pub fn read(path: &Path, zone: Option<&TimeZone>) -> Result<Vec<Person>> {
             )));
         }
         people.push(Person {
-            name: crate::submission::names::decode(
-                name.split_whitespace().collect::<Vec<_>>().join(" ").as_bytes(),
-            ),
+            name: tidy_name(&name),
             ids,
             team: row.get(TEAM).map(String::from),
             group: row.get(GROUP).map(String::from),
@@ -117,5 +121,3 @@ pub fn read(path: &Path, zone: Option<&TimeZone>) -> Result<Vec<Person>> {
     }
     Ok(people)
 }
-
-pub const GROUP: Header = &["group", "grupo", "groups", "grupos"];

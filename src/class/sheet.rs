@@ -102,9 +102,10 @@ impl Sheet {
         self.columns(header).next().ok_or_else(missing)
     }
 
-    /// The records below the header that hold anything.
+    /// The records below the header that hold a letter or a digit.
     pub fn rows(&self) -> impl Iterator<Item = Record<'_>> {
-        let filled = |index: &usize| self.records[*index].1.iter().any(|cell| !cell.trim().is_empty());
+        let filled =
+            |index: &usize| self.records[*index].1.iter().any(|cell| cell.contains(char::is_alphanumeric));
         (self.header + 1..self.records.len()).filter(filled).map(|index| Record { sheet: self, index })
     }
 

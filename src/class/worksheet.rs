@@ -28,10 +28,13 @@ impl Worksheet {
         sheet.require(GRADE)?;
         let mut people = Vec::new();
         for row in sheet.rows() {
-            let identifier = row.get(IDENTIFIER).ok_or_else(|| row.error("the row has no identifier"))?;
+            let identifier =
+                row.get(IDENTIFIER).filter(|identifier| identifier.ends_with(|c: char| c.is_ascii_digit()));
+            let identifier =
+                identifier.ok_or_else(|| row.error("the row has no participant's number; remove it"))?;
             row.number(MAXIMUM)?;
             let person = Person {
-                name: row.get(roster::NAME).unwrap_or(identifier).into(),
+                name: roster::tidy_name(row.get(roster::NAME).unwrap_or(identifier)),
                 ids: vec![identifier.trim_start_matches(|c: char| !c.is_ascii_digit()).into()],
                 group: row.get(roster::GROUP).map(String::from),
                 submitted: roster::time_in(&row, SUBMITTED, zone, clock::moment)?

@@ -100,13 +100,14 @@ impl<'a> Grader<'a> {
         expected: &Expectation,
         limits: Limits,
     ) -> Result<(Option<Failure>, Outcome)> {
-        let outcome = self.judge.run(command, input, limits).map_err(|error| match error.downcast_ref() {
+        let trial = Trial { input, expected: &expected.bytes, limits, is_transcript: expected.is_transcript };
+        let outcome = self.judge.run_trial(command, &trial).map_err(|error| match error.downcast_ref() {
             Some(CannotStart(cause)) if program.kind == Kind::Executable => {
                 Unusable(t!("handin.cannot-start", cause = text::visible(cause))).into()
             }
             _ => error,
         })?;
-        let trial = Trial { input, expected: &expected.bytes, limits, is_transcript: expected.is_transcript };
+
         Ok((self.judge.verdict(&trial, &outcome, program)?, outcome))
     }
 }

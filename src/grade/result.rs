@@ -162,11 +162,12 @@ impl Report {
         mistakes
     }
 
-    /// Keeps evidence only for the case that shows each mistake.
-    pub fn keep_examples_only(&mut self) {
+    /// From the case at `start` on, keeps evidence only where it shows a mistake.
+    pub fn keep_examples_only(&mut self, start: usize) {
         let examples: Vec<_> = self.mistakes().iter().map(|mistake| mistake.example.title()).collect();
         self.cases
             .iter_mut()
+            .skip(start)
             .filter(|case| !examples.contains(&case.title()))
             .for_each(|case| case.evidence = None);
     }

@@ -2,6 +2,9 @@
 //!
 //! Every step asks the cache first, and the program is built only when a step misses.
 
+use std::collections::HashMap;
+use std::sync::Mutex;
+
 use anyhow::{Result, anyhow};
 
 use super::cache::{Cache, Lazy};
@@ -15,6 +18,8 @@ use crate::{files, parallel, text};
 
 /// How many cases valgrind runs, where its rule names none.
 const VALGRIND_CASES: usize = 3;
+/// Later cases keep their evidence only to show a mistake, so memory stays small in a huge course.
+const CASES_WITH_EVIDENCE: usize = 500;
 
 pub struct Sitting<'a> {
     grader: &'a Grader<'a>,
@@ -81,11 +86,12 @@ impl<'a> Sitting<'a> {
         let (grader, options) = (self.grader, self.options);
         let exercise = grader.judge.exercise;
         let parts = grader.parts(by_function);
-        let runs: Vec<_> =
-            parts.iter().flat_map(|part| options.cases.iter().map(move |case| (*part, *case))).collect();
+        let runs = parts.iter().flat_map(|part| options.cases.iter().map(move |case| (*part, *case)));
+        let runs: Vec<_> = runs.enumerate().collect();
+        let smallest = Mutex::new(HashMap::new());
         (options.listener)(Event::Planned(runs.len() + exercise.settings.rules.len()));
         let mut report = grader.empty_report();
-        report.cases = parallel::try_map(&runs, options.jobs, |&(function, case)| -> Result<_> {
+        report.cases = parallel::try_map(&runs, options.jobs, |&(index, (function, case))| -> Result<_> {
             let key = || {
                 Ok(format!(
                     "case {:?} {}",
@@ -95,8 +101,20 @@ impl<'a> Sitting<'a> {
             };
             let result = self.cache.get_or(key, || grader.run_case(self.contestant()?, function, case))?;
             (options.listener)(Event::Finished);
-            Ok(grader.placed(result, case))
+            let mut result = grader.placed(result, case);
+            let (kind, size) = (
+                (result.function.clone(), result.verdict, result.cause.clone()),
+                (result.hidden, result.input_bytes, index),
+            );
+            let may_be_example = *parallel::lock(&smallest)
+                .entry(kind)
+                .and_modify(|least| *least = size.min(*least))
+                .or_insert(size)
+                == size;
+            result.evidence.take_if(|_| index >= CASES_WITH_EVIDENCE && !may_be_example);
+            Ok(result)
         })?;
+        report.keep_examples_only(CASES_WITH_EVIDENCE);
         self.locate_crashes(&mut report)?;
         report.rules = exercise
             .settings

@@ -9,7 +9,7 @@ use super::{Comparison, Difference, Failure};
 use crate::text;
 
 /// Beyond this ratio of sizes, no slip of form explains the difference, and looking would be slow.
-const MOST_PADDING: usize = 8;
+pub const MOST_PADDING: usize = 8;
 
 static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,3})?").expect("a fixed pattern"));

@@ -29,7 +29,7 @@ pub fn describe(outcome: &Outcome, limits: &Limits, kind: Kind, output_is_right:
             (Verdict::Timeout, "wall-time", t!("end.wall", limit = format_duration(limits.wall)))
         }
         End::OutputLimit => {
-            let stream = if (outcome.stdout.len() as u64) < limits.output { "stderr" } else { "stdout" };
+            let stream = if outcome.stdout_length < limits.output { "stderr" } else { "stdout" };
             (
                 Verdict::OutputLimit,
                 "output-size",

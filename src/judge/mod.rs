@@ -13,13 +13,13 @@ use serde::{Deserialize, Serialize};
 pub use compare::Comparison;
 pub use evidence::{Difference, Evidence, Panel};
 
-use crate::course::{Delivery, Exercise, INPUT_FILE, Tool};
+use crate::course::{Compare, Delivery, Exercise, INPUT_FILE, Tool};
 use crate::exercises::Check;
 use crate::runner::{Command, End, Job, Limits, Outcome};
 use crate::submission::{Kind, Machine, Program, Unusable};
 use crate::text;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     Pass,
@@ -130,6 +130,18 @@ impl<'a> Judge<'a> {
 
     pub fn run(&self, command: &Command, input: &[u8], limits: Limits) -> Result<Outcome> {
         self.with_job(command, input, limits, |job| self.machine.runner.run(&job))
+    }
+
+    /// Compared by bytes, output far longer than expected is wrong whatever follows, so only its
+    /// start is kept. That bounds memory when many programs flood at once.
+    pub fn run_trial(&self, command: &Command, trial: &Trial) -> Result<Outcome> {
+        let is_exact =
+            matches!(self.method, Method::Compare(_)) && self.exercise.settings.compare == Compare::Bytes;
+        let stdout_kept =
+            if is_exact { diagnosis::MOST_PADDING * trial.expected.len() + (1 << 20) } else { usize::MAX };
+        self.with_job(command, trial.input, trial.limits, |job| {
+            self.machine.runner.run(&Job { stdout_kept, ..job })
+        })
     }
 
     /// `None` is a pass. An `Err` is no verdict at all.

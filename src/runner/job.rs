@@ -87,11 +87,13 @@ pub struct Job<'a> {
     /// A working folder whose contents are kept; without one, an empty scratch folder.
     pub folder: Option<&'a Path>,
     pub limits: Limits,
+    /// How much of stdout is worth keeping. The rest still counts against the limit.
+    pub stdout_kept: usize,
 }
 
 impl<'a> Job<'a> {
     pub fn new(command: &'a Command, limits: Limits) -> Self {
-        Self { command, stdin: &[], files: &[], folder: None, limits }
+        Self { command, stdin: &[], files: &[], folder: None, limits, stdout_kept: usize::MAX }
     }
 }
 
@@ -120,6 +122,8 @@ pub struct Usage {
 pub struct Outcome {
     pub end: End,
     pub stdout: Vec<u8>,
+    /// With what was not kept, up to the limit.
+    pub stdout_length: u64,
     /// Its start and its end, when it is long.
     pub stderr: Vec<u8>,
     pub usage: Usage,

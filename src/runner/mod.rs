@@ -182,10 +182,14 @@ impl Supervisor {
         let requests = self.process.stdin.as_mut().context("no pipe to the supervisor")?;
         wire::send(requests, &request, job.stdin)?;
         requests.flush()?;
-        let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+        let (mut stdout, mut stderr, mut stdout_length) = (Vec::new(), Vec::new(), 0);
         loop {
             match wire::receive(&mut self.replies)?.context("it ended unexpectedly")? {
-                Reply::Stdout(length) => wire::receive_bytes(&mut self.replies, length, &mut stdout)?,
+                Reply::Stdout(length) => {
+                    wire::receive_bytes(&mut self.replies, length, &mut stdout)?;
+                    stdout.truncate(job.stdout_kept);
+                    stdout_length += length as u64;
+                }
                 Reply::Stderr(length) => {
                     wire::receive_bytes(&mut self.replies, length, &mut stderr)?;
                     if stderr.len() > 2 * STDERR_KEPT {
@@ -193,7 +197,13 @@ impl Supervisor {
                     }
                 }
                 Reply::Done(result) => {
-                    return Ok(result.map(|(end, usage)| Outcome { end, stdout, stderr, usage }));
+                    return Ok(result.map(|(end, usage)| Outcome {
+                        end,
+                        stdout,
+                        stdout_length,
+                        stderr,
+                        usage,
+                    }));
                 }
             }
         }
