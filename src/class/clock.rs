@@ -1,8 +1,12 @@
 //! Moments as teachers and Moodle write them.
 
+use std::sync::LazyLock;
+
 use jiff::civil::{self, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
+
+use regex::Regex;
 
 use crate::text;
 
@@ -21,29 +25,56 @@ const MONTHS: [[&str; 2]; 12] = [
     ["dec", "dez"],
 ];
 
+const WEEKDAYS: &str = "mon tue wed thu fri sat sun seg ter qua qui sex sab dom";
+const FILLERS: &str = "feira de as at h min am pm";
+
 /// The zone that a moment names by itself, as in `…-03:00` or `…[America/Sao_Paulo]`.
 pub fn own_zone(written: &str) -> Option<TimeZone> {
-    let pieces = jiff::fmt::temporal::Pieces::parse(written.trim()).ok()?;
+    let written = compact(written);
+    let pieces = jiff::fmt::temporal::Pieces::parse(&written).ok()?;
     pieces.to_time_zone().ok().flatten().or_else(|| pieces.to_numeric_offset().map(TimeZone::fixed))
+}
+
+/// With no space before an offset, which is how ISO 8601 has it.
+fn compact(written: &str) -> String {
+    static OFFSET: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(:\d\d) ([+-]\d\d:?\d\d)$").expect("a fixed pattern"));
+    OFFSET.replace(&written.trim().replace(" UTC", "Z").replace(" GMT", "Z"), "$1$2").into_owned()
+}
+
+/// Runs of digits and runs of letters, without accents.
+fn words_of(written: &str) -> Vec<String> {
+    static WORD: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\d+|\p{Alphabetic}+|\+").expect("a fixed pattern"));
+    WORD.find_iter(&text::without_accents(written).to_lowercase())
+        .map(|word| word.as_str().to_owned())
+        .collect()
+}
+
+fn month_named(word: &str) -> Option<usize> {
+    MONTHS.iter().position(|names| names.iter().any(|name| word.starts_with(name)))
 }
 
 /// A deadline takes in the whole of its last unit: `23:59` ends at 23:59:59, and a date with its day.
 pub fn deadline(written: &str, zone: Option<&TimeZone>) -> Result<Timestamp, String> {
-    let moment = moment(written, zone)?;
-    let clock = written
-        .split(['T', ' '])
-        .find(|part| part.contains(':'))
-        .and_then(|part| part.split(['+', '-', '[']).next());
-    let seconds = match clock.map(|clock| clock.matches(':').count()) {
-        None => 86_399,
-        Some(1) => 59,
-        Some(_) => 0,
+    static ZONE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(:\d\d)[-+\[].*").expect("a fixed pattern"));
+    let words = words_of(&ZONE.replace(&compact(written), "$1"));
+    let seconds = match words
+        .iter()
+        .filter(|word| word.starts_with(|c: char| c.is_ascii_digit()) || month_named(word).is_some())
+        .count()
+    {
+        ..=3 => 86_399,
+        4 | 5 => 59,
+        _ => 0,
     };
-    moment.checked_add(jiff::SignedDuration::from_secs(seconds)).map_err(|error| error.to_string())
+    moment(written, zone)?
+        .checked_add(jiff::SignedDuration::from_secs(seconds))
+        .map_err(|error| error.to_string())
 }
 
 pub fn moment(written: &str, zone: Option<&TimeZone>) -> Result<Timestamp, String> {
-    let written = written.trim();
+    let written = &*compact(written);
     if let Ok(exact) =
         written.parse::<ZonedDateTime>().map(|zoned| zoned.timestamp()).or_else(|_| written.parse())
     {
@@ -67,12 +98,20 @@ pub fn moment(written: &str, zone: Option<&TimeZone>) -> Result<Timestamp, Strin
 /// `Friday, 3 April 2026, 11:41 PM`, `sexta, 3 abr 2026, 23:41`, or `25/12/2026 23:41` when only
 /// one of its numbers can be the month.
 fn in_words(written: &str) -> Option<DateTime> {
-    let lower = written.to_lowercase();
-    let words: Vec<_> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words = words_of(written);
     let numbers: Vec<i16> = words.iter().filter_map(|word| word.parse().ok()).collect();
-    let named_month = words
-        .iter()
-        .find_map(|word| MONTHS.iter().position(|names| names.iter().any(|name| word.starts_with(name))));
+    let named_month = words.iter().find_map(|word| month_named(word));
+    // A word that is not understood may be a time zone.
+    let is_understood = |word: &String| {
+        word.parse::<i16>().is_ok()
+            || month_named(word).is_some()
+            || WEEKDAYS.split(' ').any(|day| word.starts_with(day))
+            || FILLERS.split(' ').any(|filler| word == filler)
+    };
+    if !words.iter().all(is_understood) || written.rsplit_once(':').is_some_and(|(_, end)| end.contains('-'))
+    {
+        return None;
+    }
     let (year, month, day, clock) = match (named_month, &numbers[..]) {
         (Some(month), [day, year, clock @ ..]) => (*year, month as i16 + 1, *day, clock),
         (None, [year @ 1000..=9999, month, day, clock @ ..]) => (*year, *month, *day, clock),
@@ -81,9 +120,9 @@ fn in_words(written: &str) -> Option<DateTime> {
         _ => return None,
     };
     let part = |index: usize| i8::try_from(clock.get(index).copied().unwrap_or(0)).ok();
-    let hour = match words.last() {
-        Some(&"pm") => part(0)? % 12 + 12,
-        Some(&"am") => part(0)? % 12,
+    let hour = match words.last().map(String::as_str) {
+        Some("pm") => part(0)? % 12 + 12,
+        Some("am") => part(0)? % 12,
         _ => part(0)?,
     };
     let date = civil::Date::new(year, i8::try_from(month).ok()?, i8::try_from(day).ok()?)
@@ -107,6 +146,10 @@ mod tests {
             "Monday, April 13, 2026, 11:41 PM",
             "segunda-feira, 13 abr. 2026, 23:41",
             "13/04/2026 23:41",
+            "13/04/2026 às 23h41",
+            "April 13, 2026 11:41PM",
+            "2026-04-14 02:41 UTC",
+            "2026-04-13 23:41:00 -03:00",
         ] {
             assert_eq!(
                 moment(written, Some(&zone)).unwrap().to_string(),
@@ -119,12 +162,20 @@ mod tests {
     #[test]
     fn nothing_is_guessed() {
         assert!(moment("03/04/2026 10:00", Some(&TimeZone::UTC)).unwrap_err().contains("one way only"));
+        assert!(moment("13 April 2026 10:00 BRT", Some(&TimeZone::UTC)).is_err());
         assert!(moment("2026-04-03 10:00", None).unwrap_err().contains("time zone"));
     }
 
     #[test]
     fn a_deadline_takes_in_its_last_minute_or_day() {
-        for written in ["2026-04-13", "2026-04-13 23:59", "2026-04-13T23:59+00:00", "2026-04-13T23:59:59Z"] {
+        for written in [
+            "2026-04-13",
+            "13 abr 2026",
+            "2026-04-13 23h59",
+            "2026-04-13 23:59",
+            "2026-04-13T23:59+00:00",
+            "2026-04-13T23:59:59Z",
+        ] {
             assert_eq!(
                 deadline(written, Some(&TimeZone::UTC)).unwrap().to_string(),
                 "2026-04-13T23:59:59Z",

@@ -64,7 +64,8 @@ pub struct Row<'a> {
 struct Team<'p> {
     members: Vec<usize>,
     handins: Vec<usize>,
-    submitted: Option<(Timestamp, TimeSource)>,
+    /// Each with the person whose it is.
+    submitted: Vec<(usize, (Timestamp, TimeSource))>,
     extension: Option<Timestamp>,
     /// Each with the person whom it names.
     marks: Vec<(usize, &'p Mark)>,
@@ -72,6 +73,7 @@ struct Team<'p> {
 
 impl<'a> Gradebook<'a> {
     pub fn new(batch: &'a Batch, policy: &Policy) -> Result<Self> {
+        policy.require_small_teams()?;
         let people = People::gather(&batch.handins, policy);
         let worksheet_rows = policy.worksheet.iter().flat_map(|worksheet| &worksheet.people);
         let in_worksheet: Vec<_> = worksheet_rows
@@ -85,7 +87,11 @@ impl<'a> Gradebook<'a> {
             .collect();
         let mut teams = gather_teams(&people, policy)?;
         for &(_, person, submitted) in &in_worksheet {
-            teams.entry(people.teams[person]).or_default().note_time(submitted);
+            teams
+                .entry(people.teams[person])
+                .or_default()
+                .submitted
+                .extend(submitted.map(|time| (person, time)));
         }
         let mut rows = Vec::new();
         for person in 0..people.all.len() {
@@ -115,13 +121,14 @@ impl<'a> Gradebook<'a> {
 }
 
 impl Team<'_> {
-    /// The latest time counts, and the roster's over any other, as the teacher wrote it.
-    fn note_time(&mut self, submitted: Option<(Timestamp, TimeSource)>) {
-        self.submitted = self
-            .submitted
-            .into_iter()
-            .chain(submitted)
-            .max_by_key(|(time, source)| (*source == TimeSource::Roster, *time));
+    /// The time of the members who sent a hand-in, else of any member. The latest counts, and the
+    /// roster's over any other, as the teacher wrote it.
+    fn time_of(&self, senders: &[usize]) -> Option<(Timestamp, TimeSource)> {
+        let times =
+            self.submitted.iter().map(|&(person, (time, source))| (senders.contains(&person), time, source));
+        times
+            .max_by_key(|&(is_sender, time, source)| (is_sender, source == TimeSource::Roster, time))
+            .map(|(_, time, source)| (time, source))
     }
 }
 
@@ -130,7 +137,7 @@ fn gather_teams<'p>(people: &People, policy: &'p Policy) -> Result<HashMap<usize
     for (index, person) in people.all.iter().enumerate() {
         let team = teams.entry(people.teams[index]).or_default();
         team.members.push(index);
-        team.note_time(person.submitted);
+        team.submitted.extend(person.submitted.map(|time| (index, time)));
         team.extension = team.extension.max(person.extension);
     }
     people
@@ -202,11 +209,11 @@ fn row_of<'a>(
         };
         row.notes.extend(handin.error.iter().chain(&people.notes[index]).cloned());
         row.review(&marks)?;
-        row.time(handin, team, policy);
+        row.time(handin, team, &people.senders[index], policy);
         row.automatic_score = row.report.map(|report| rounded(report.score, batch.max_score));
-        row.score = row
-            .report
-            .map(|report| rounded(report.score - row.review_penalty - row.late_penalty, batch.max_score));
+        row.score = row.report.map(|report| {
+            rounded(report.score_before_floor() - row.review_penalty - row.late_penalty, batch.max_score)
+        });
         attempts.push(row);
     }
     // One that could not be graded might have been the best, so it leaves the team without a mark.
@@ -282,8 +289,9 @@ impl Row<'_> {
         Ok(())
     }
 
-    fn time(&mut self, handin: &Graded, team: &Team, policy: &Policy) {
-        let submitted = team.submitted.or(handin.commit_time.map(|time| (time, TimeSource::GitCommit)));
+    fn time(&mut self, handin: &Graded, team: &Team, senders: &[usize], policy: &Policy) {
+        let submitted =
+            team.time_of(senders).or(handin.commit_time.map(|time| (time, TimeSource::GitCommit)));
         (self.submitted, self.time_source) =
             submitted.map(|(time, source)| (policy.show(time), source)).unzip();
         let Some(deadline) = policy.deadline.map(|deadline| team.extension.unwrap_or(deadline)) else {

@@ -87,14 +87,22 @@ fn wrapped_class(entries: &[Entry], from_archive: bool, excluded: &[PathBuf]) ->
 
 fn list(folder: &Path, excluded: &[PathBuf]) -> Result<Vec<Entry>> {
     let mut by_student: BTreeMap<(String, Option<String>), Entry> = BTreeMap::new();
-    for path in files::children(folder)? {
-        let file_name = names::decode(path.file_name().unwrap_or_default().as_bytes());
+    let named = |path: PathBuf| (names::decode(path.file_name().unwrap_or_default().as_bytes()), path);
+    let mut listed: Vec<_> = files::children(folder)?.into_iter().map(named).collect();
+    // Canvas numbers its attachments: a later one replaces an earlier, and no two share a number.
+    // `lab_1_2026_ana.c` beside `lab_1_2026_bia.c` only looks like Canvas.
+    listed.sort_by_cached_key(|(name, _)| attachment_of(name));
+    let mut attachments: Vec<_> = listed.iter().filter_map(|(name, _)| attachment_of(name)).collect();
+    let count = attachments.len();
+    attachments.dedup();
+    let may_be_canvas = attachments.len() == count;
+    for (file_name, path) in listed {
         if is_clutter(&file_name)
             || path.canonicalize().is_ok_and(|real| excluded.iter().any(|other| other.starts_with(&real)))
         {
             continue;
         }
-        let (mut owner, own_name) = owner_of(&file_name, path.is_dir());
+        let (mut owner, own_name) = owner_of(&file_name, path.is_dir(), may_be_canvas);
         if owner.id.is_none() && !path.is_dir() && PAPERWORK.contains(&&*files::extension_of(&path)) {
             continue;
         }
@@ -116,23 +124,33 @@ fn list(folder: &Path, excluded: &[PathBuf]) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
+static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+    [
+        r"(?s)^(?<name>.+?)_(?<id>\d+)_assignsubmission_[a-z]+(?:_(?<file>.*))?$",
+        r"(?s)^(?<late>LATE_)?(?<name>anon_(?<id>[[:alnum:]]+))_(?<attachment>\d+)_(?<file>.+)$",
+        r"(?s)^(?<name>.+?)(?<late>_LATE|_late)?_(?<id>\d+)_(?<attachment>\d+)_(?<file>.+)$",
+        r"-\d{1,2}(\.\w+)$",
+    ]
+    .map(|pattern| Regex::new(pattern).expect("a fixed pattern"))
+});
+
+fn as_canvas(file_name: &str) -> Option<regex::Captures<'_>> {
+    let [_, anonymous, canvas, _] = &*PATTERNS;
+    anonymous.captures(file_name).or_else(|| canvas.captures(file_name))
+}
+
+/// Its number, and whose it is.
+fn attachment_of(file_name: &str) -> Option<(u64, String)> {
+    let found = as_canvas(file_name)?;
+    Some((found["attachment"].parse().ok()?, found["name"].into()))
+}
+
 /// The student that a name in the download stands for, and what they called the file.
-fn owner_of(file_name: &str, is_folder: bool) -> (Entry, String) {
-    static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-        [
-            r"(?s)^(?<name>.+?)_(?<id>\d+)_assignsubmission_[a-z]+(?:_(?<file>.*))?$",
-            r"(?s)^(?<late>LATE_)?(?<name>anon_(?<id>[[:alnum:]]+))_\d+_(?<file>.+)$",
-            r"(?s)^(?<name>.+?)(?<late>_LATE|_late)?_(?<id>\d+)_\d+_(?<file>.+)$",
-            r"-\d{1,2}(\.\w+)$",
-        ]
-        .map(|pattern| Regex::new(pattern).expect("a fixed pattern"))
-    });
-    let [moodle, anonymous, canvas, resubmitted] = &*PATTERNS;
-    let from_canvas =
-        || anonymous.captures(file_name).or_else(|| canvas.captures(file_name)).filter(|_| !is_folder);
+fn owner_of(file_name: &str, is_folder: bool, may_be_canvas: bool) -> (Entry, String) {
+    let [moodle, .., resubmitted] = &*PATTERNS;
     let (found, is_canvas) = match moodle.captures(file_name) {
         Some(found) => (Some(found), false),
-        None => (from_canvas(), true),
+        None => (as_canvas(file_name).filter(|_| may_be_canvas && !is_folder), true),
     };
     let Some(found) = found else {
         let stem = archive::stem(file_name).map_or_else(|| files::stem_of(file_name), String::from);

@@ -13,6 +13,8 @@ pub struct People {
     /// For each person and for each hand-in, a number that a team's members and hand-ins share.
     pub teams: Vec<usize>,
     pub handin_teams: Vec<usize>,
+    /// For each hand-in, the people whose name it bears.
+    pub senders: Vec<Vec<usize>>,
     /// For each hand-in, what the teacher should know of its team.
     pub notes: Vec<Option<String>>,
     by_alias: HashMap<String, BTreeSet<usize>>,
@@ -38,39 +40,27 @@ impl People {
             listed: policy.roster.len(),
             teams: Vec::new(),
             handin_teams: Vec::new(),
+            senders: Vec::new(),
             notes: vec![None; handins.len()],
             by_alias: HashMap::new(),
         };
-        let mut by_label: HashMap<String, Vec<usize>> = HashMap::new();
+        let (mut by_team, mut by_group) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for person in &policy.roster {
             let index = people.add(person.clone());
-            person
-                .team
-                .iter()
-                .chain(&person.group)
-                .for_each(|label| by_label.entry(key(label)).or_default().push(index));
+            person.team.iter().for_each(|team| by_team.entry(key(team)).or_default().push(index));
+            person.group.iter().for_each(|group| by_group.entry(key(group)).or_default().push(index));
         }
-        // A group of more than a team's size is a section of the course.
-        let is_team = |people: &Self, members: &[usize]| {
-            members.len() <= policy.team_size || people.all[members[0]].team.is_some()
+        by_team.values().for_each(|members| people.join(members));
+        let named_by = |handin: &Graded| {
+            let labelled = by_team.get(&key(&handin.name)).or(by_group.get(&key(&handin.name)));
+            let person = || people.identify(&handin.name, handin.id.as_deref()).into_iter().collect();
+            labelled.filter(|_| people.find(&handin.name).is_none()).cloned().unwrap_or_else(person)
         };
-        for members in by_label.values().filter(|members| is_team(&people, members)).collect::<Vec<_>>() {
-            people.join(members);
-        }
-        let mut owners: Vec<Vec<usize>> = handins
-            .iter()
-            .map(|handin| {
-                let person = || people.identify(&handin.name, handin.id.as_deref()).into_iter().collect();
-                by_label
-                    .get(&key(&handin.name))
-                    .filter(|_| people.find(&handin.name).is_none())
-                    .cloned()
-                    .unwrap_or_else(person)
-            })
-            .collect();
+        let mut owners: Vec<Vec<usize>> = handins.iter().map(named_by).collect();
         for (handin, owners) in handins.iter().zip(&mut owners).filter(|(_, owners)| owners.is_empty()) {
             owners.extend(people.add_owner(handin));
         }
+        people.senders.clone_from(&owners);
         let claims: Vec<_> =
             handins.iter().zip(&owners).map(|(handin, owners)| people.claim(handin, owners)).collect();
         let mut owned_by: HashMap<usize, Vec<usize>> = HashMap::new();
@@ -151,7 +141,8 @@ impl People {
         if let [only] = exact[..] { Some(*only) } else { None }
     }
 
-    /// A name first, since ids from different systems can collide; the id settles namesakes.
+    /// A name first. Ids from different systems can collide, so one counts only where the names
+    /// have something in common, or one of them is anonymous.
     pub fn identify(&self, name: &str, id: Option<&str>) -> Option<usize> {
         // Course repositories are often named `assignment-login`.
         let by_login = || {
@@ -161,7 +152,14 @@ impl People {
                     .filter(|&person| self.all[person].ids.iter().any(|id| id.eq_ignore_ascii_case(login)))
             })
         };
-        self.find(name).or_else(|| self.find(id?)).or_else(by_login)
+        let could_be = |&person: &usize| {
+            let (given, listed) = (key(name), text::slug(&self.all[person].name));
+            let is_anonymous = |name: &str| name.starts_with("anon") || name.starts_with("participant");
+            is_anonymous(&given)
+                || is_anonymous(&listed)
+                || listed.split('-').any(|word| word.len() > 2 && given.contains(word))
+        };
+        self.find(name).or_else(|| self.find(id?).filter(could_be)).or_else(by_login)
     }
 
     /// For a hand-in that the roster does not know. It has no owner of its own when its team file

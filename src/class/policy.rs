@@ -190,6 +190,21 @@ impl Policy {
         })
     }
 
+    /// A column of sections, or of "individual", would otherwise give many students one mark.
+    pub fn require_small_teams(&self) -> Result<()> {
+        let mut sizes = BTreeMap::<_, usize>::new();
+        self.roster
+            .iter()
+            .flat_map(|person| &person.team)
+            .for_each(|team| *sizes.entry(crate::text::slug(team)).or_default() += 1);
+        let Some((team, size)) = sizes.into_iter().find(|(_, size)| *size > self.team_size) else {
+            return Ok(());
+        };
+        anyhow::bail!(
+            "the roster's team `{team}` has {size} members, who would share one mark; leave the cell empty for those who work alone, or set team_size = {size} in the policy"
+        )
+    }
+
     pub fn show(&self, moment: Timestamp) -> String {
         moment
             .to_zoned_datetime(self.zone.clone().unwrap_or(TimeZone::UTC))

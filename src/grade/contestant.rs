@@ -108,6 +108,9 @@ impl<'a> Grader<'a> {
             _ => error,
         })?;
 
+        if self.driver.is_some() {
+            super::driver::require_working(&outcome)?;
+        }
         Ok((self.judge.verdict(&trial, &outcome, program)?, outcome))
     }
 }

@@ -2,19 +2,27 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use tempfile::TempDir;
 
 use crate::course::Function;
-use crate::files;
 use crate::judge::Judge;
 use crate::language::Language;
-use crate::runner::{Command, Job, Limits};
+use crate::runner::{Command, Job, Limits, Outcome};
 use crate::submission::{Plan, Program};
+use crate::{files, text};
 
 const HARNESS: &str = include_str!("harness.py");
 /// In place of a function's name, asks the harness what kind of file it has.
 const INSPECT: &str = "?";
+
+/// How the harness starts a message that is the course's fault.
+const DRIVER_FAILED: &[u8] = b"the exercise's driver failed before";
+
+pub fn require_working(outcome: &Outcome) -> Result<()> {
+    let complaint = text::lines(&outcome.stderr).next_back().filter(|line| line.starts_with(DRIVER_FAILED));
+    complaint.map_or(Ok(()), |complaint| Err(anyhow!(text::brief(complaint.trim_ascii(), 300))))
+}
 
 /// Copies of the harness, the driver and the right versions, outside the course.
 pub struct Driver {

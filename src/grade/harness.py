@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator
 
 Namespace = dict[str, object]
 ROW_BREAK = "\x1f"
+DRIVER_FAILED = "the exercise's driver failed before it called the function"
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
@@ -34,11 +35,25 @@ class Output:
         os.dup2(self.descriptor, 1)
 
 
+def canonical(value: object) -> str:
+    """Like repr, but equal dictionaries and sets read the same."""
+    text = repr(value)
+    if "{" not in text:
+        return text
+    if isinstance(value, dict):
+        return "{" + ", ".join(sorted(f"{canonical(key)}: {canonical(item)}" for key, item in value.items())) + "}"
+    if isinstance(value, (set, frozenset)):
+        return "{" + ", ".join(sorted(map(canonical, value))) + "}"
+    if isinstance(value, (list, tuple)):
+        return ("[{}]" if isinstance(value, list) else "({})").format(", ".join(map(canonical, value)))
+    return text
+
+
 def show(value: object) -> str:
     """A matrix gets a line for each row."""
     if isinstance(value, list) and len(value) > 1 and all(isinstance(row, list) for row in value):
         return "[" + f",{ROW_BREAK} ".join(map(show, value)) + "]"
-    return repr(value).replace("\n", " ")
+    return canonical(value).replace("\n", " ")
 
 
 class Record:
@@ -46,8 +61,10 @@ class Record:
 
     def __init__(self, name: str, namespace: Namespace, output: Output) -> None:
         self.name, self.namespace, self.output = name, namespace, output
+        self.invoked = False
 
     def invoke(self, *arguments: object) -> object:
+        self.invoked = True
         function = self.namespace[self.name]
         if not callable(function):
             raise TypeError(f"{self.name} is not a function")
@@ -80,7 +97,7 @@ def execute(statements: list[ast.stmt], path: str, namespace: Namespace, flags: 
     """Returns the compiler flags, which carry `from __future__` on to later statements."""
     code = compile(ast.Module(statements, []), path, "exec", flags, dont_inherit=True)
     exec(code, namespace)
-    return code.co_flags & __future__.annotations.compiler_flag
+    return int(code.co_flags & __future__.annotations.compiler_flag)
 
 
 def outside_definitions(node: ast.AST) -> Iterator[ast.AST]:
@@ -100,24 +117,39 @@ class Student:
         assigned = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
         self.bound = self.defined | imported | assigned
 
+    def reached_by(self, statement: ast.stmt) -> set[str]:
+        """The functions that running it calls, directly or through the file's own."""
+        bodies = {node.name: node for node in self.tree.body if isinstance(node, DEFINITIONS)}
+        reached: set[str] = set()
+        pending = list(outside_definitions(statement))
+        while pending:
+            node = pending.pop()
+            if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id not in reached:
+                reached.add(node.func.id)
+                pending.extend(ast.walk(bodies[node.func.id]) if node.func.id in bodies else ())
+        return reached
+
     def load(self, supplied: Namespace) -> Namespace:
         """Imports the file. Its own trial calls, of `main` above all, do no harm."""
         module = sys.modules["student"] = type(sys)("student")
         namespace = vars(module)
         namespace.update(self.given, **supplied, __file__=self.path)
         sys.argv, sys.path[0] = [self.path], os.path.dirname(self.path)
-        flags = 0
+        flags, trial_failed = 0, False
         for statement in self.tree.body:
-            calls = (node.func for node in outside_definitions(statement) if isinstance(node, ast.Call))
-            called = {call.id for call in calls if isinstance(call, ast.Name)} & set(self.marked)
+            tried = self.reached_by(statement) & set(self.marked)
+            if "main" in tried:
+                trial_failed = True
+                continue
             try:
-                if "main" not in called:
-                    flags = execute([statement], self.path, namespace, flags)
+                flags = execute([statement], self.path, namespace, flags)
             except (EOFError, SystemExit):
-                pass
-            except Exception:
-                if not called:
+                trial_failed = True
+            except Exception as error:
+                # What a failed trial never assigned is then missing, through no further fault.
+                if not tried and not (trial_failed and isinstance(error, NameError)):
                     raise
+                trial_failed = True
         namespace.update({name: value for name, value in self.given.items() if callable(value)}, **supplied)
         return namespace
 
@@ -170,12 +202,17 @@ def main() -> int:
     right = dict(student.given)
     for path in right_paths:
         execute(parse(path).body, path, right)
+    record = None
     try:
         namespace = student.load({function: right[function] for function in marked if function in right})
         rewind_stdin()
-        drivers[name](Record(name, namespace, output))
+        record = Record(name, namespace, output)
+        drivers[name](record)
     except Exception as error:
-        print_own_traceback(error, os.path.dirname(student_path))
+        if record and not record.invoked:
+            print(f"{DRIVER_FAILED}: {error!r}", file=sys.stderr)
+        else:
+            print_own_traceback(error, os.path.dirname(student_path))
         return 1
     return 0
 

@@ -12,16 +12,18 @@ mod sitting;
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Mutex;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 pub use contestant::{Contestant, Expectation};
 pub use detect::detect;
 pub use reference::Reference;
 pub use result::{CaseResult, Mistake, Report, RuleResult, SCHEMA, rounded, tidy};
 
-use crate::course::{Case, Exercise, Function, Tool};
+use crate::course::{Case, Exercise, Function, RIGHT_FOLDER, Tool};
 use crate::judge::{Failure, Judge, Verdict};
+use crate::language::Language;
 use crate::rules::Finding;
 use crate::submission::{BuildFailure, Handin, Machine, Plan, Recipe, Unusable};
 use crate::{files, parallel};
@@ -63,6 +65,8 @@ pub struct Grader<'a> {
     transcripts: HashMap<(&'a str, &'a str), Lazy<Expectation>>,
     case_digests: Lazy<HashMap<String, String>>,
     fingerprint: Lazy<String>,
+    /// The languages for which the exercise's own build command is known to work.
+    vouched: Mutex<Vec<Language>>,
 }
 
 impl<'a> Grader<'a> {
@@ -76,7 +80,14 @@ impl<'a> Grader<'a> {
                 exercise.cases.iter().map(|case| ((&*case.name, &*function.name), Lazy::default()))
             })
             .collect();
-        Ok(Self { judge, driver, transcripts, case_digests: Lazy::default(), fingerprint: Lazy::default() })
+        Ok(Self {
+            judge,
+            driver,
+            transcripts,
+            case_digests: Lazy::default(),
+            fingerprint: Lazy::default(),
+            vouched: Mutex::default(),
+        })
     }
 
     /// An [`Unusable`] error means that there was nothing to grade; see [`Self::not_run`].
@@ -101,8 +112,41 @@ impl<'a> Grader<'a> {
     ) -> Result<Result<Contestant, BuildFailure>> {
         Ok(match self.judge.machine.build(handin, plan, recipe)? {
             Ok(program) => Ok(Contestant { functions: self.function_commands(&program, plan)?, program }),
-            Err(failure) => Err(failure),
+            Err(failure) => self.vouch_for_build_command(plan, &failure).map(|()| Err(failure))?,
         })
+    }
+
+    /// A misspelt flag or a missing library in the exercise's own command would fail every student.
+    /// So it must build something: a trivial program, the reference, or a right example.
+    fn vouch_for_build_command(&self, plan: &Plan, failure: &BuildFailure) -> Result<()> {
+        let (machine, exercise, language) = (self.judge.machine, self.judge.exercise, plan.language());
+        let names_sources = |command: &String| command.contains("{sources}") || command.contains("{main}");
+        let Some((command, known)) =
+            exercise.settings.commands(language).build.filter(names_sources).zip(language)
+        else {
+            return Ok(());
+        };
+        let mut vouched = parallel::lock(&self.vouched);
+        if vouched.contains(&known) {
+            return Ok(());
+        }
+        let mut paths = exercise.listed_in(RIGHT_FOLDER)?;
+        if let Some(Tool::Program(reference)) = &exercise.settings.reference {
+            paths.push(exercise.folder.join(reference));
+        }
+        for witness in
+            [Handin::trial(known)].into_iter().chain(paths.iter().filter_map(|path| Handin::read(path).ok()))
+        {
+            if machine.builds(&witness, &exercise.settings, language)? {
+                vouched.push(known);
+                return Ok(());
+            }
+        }
+        bail!(
+            "the exercise's command `{command}` builds no {} program that is known to be right, so no one is blamed; mend it, or put such a program in {RIGHT_FOLDER}/\n{}",
+            known.name(),
+            failure.output
+        )
     }
 
     pub fn grade_reference(&self, options: Options) -> Result<Report> {

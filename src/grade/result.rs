@@ -145,6 +145,16 @@ impl Report {
             && self.rules.iter().all(|rule| rule.finding.status != Status::Fail)
     }
 
+    /// Below zero when the penalties exceed what was earned, so that lifting one gives nothing unearned.
+    pub fn score_before_floor(&self) -> f64 {
+        let earned: f64 = self.groups.iter().map(|group| group.score).sum();
+        if self.score > 0.0 {
+            self.score
+        } else {
+            earned - self.rules.iter().map(|rule| rule.penalty).sum::<f64>()
+        }
+    }
+
     pub fn mistakes(&self) -> Vec<Mistake<'_>> {
         let mut mistakes: Vec<Mistake> = Vec::new();
         for case in self.cases.iter().filter(|case| !case.passed() && self.build_failure.is_none()) {

@@ -123,10 +123,19 @@ impl<'a> Sitting<'a> {
             .map(|rule| self.apply(rule, by_function, &report.cases))
             .collect::<Result<_>>()?;
         if self.plan.language() == Some(Language::Python) && !exercise.settings.functions.is_empty() {
-            report.notes.push(if by_function { t!("note.by-function") } else { t!("note.whole-program") });
+            report.notes.push(if by_function { t!("note.by-function") } else { self.why_whole_program() });
         }
         score::add_up(&mut report, exercise, by_function);
         Ok(report)
+    }
+
+    fn why_whole_program(&self) -> String {
+        let functions = &self.grader.judge.exercise.settings.functions;
+        if functions.iter().any(|function| self.plan.units[0].defines(&function.name)) {
+            return t!("note.whole-program");
+        }
+        let names: Vec<_> = functions.iter().map(|function| function.name.as_str()).collect();
+        t!("note.no-function", names = names.join(", "))
     }
 
     /// Only for the case that will show each kind of crash, since a rerun costs a build.

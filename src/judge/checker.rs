@@ -42,6 +42,7 @@ pub fn ask(
         (Protocol::Testlib, End::Exited(1 | 2)) if !is_uncaught_exception(&outcome.stderr) => {
             rejected(&outcome.stderr)
         }
+        (Protocol::Testlib, End::Exited(7)) if credit(&outcome.stderr) == 1.0 => return Ok(None),
         (Protocol::Testlib, End::Exited(7)) => {
             Failure { credit: credit(&outcome.stderr), ..rejected(&outcome.stderr) }
         }

@@ -83,6 +83,13 @@ pub fn read(
     }
 }
 
+pub fn require_readable(name: &str, bytes: &[u8], most_bytes: u64) -> anyhow::Result<()> {
+    read(name, io::Cursor::new(bytes), most_bytes, |entry| match entry.contents {
+        Contents::Unreadable(cause) => Err(unreadable(name, cause).into()),
+        _ => Ok(()),
+    })
+}
+
 type Visit<'a> = &'a mut dyn FnMut(Entry) -> anyhow::Result<()>;
 
 fn entry_name(raw: &[u8]) -> String {

@@ -11,7 +11,6 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use super::handin::File;
 use super::plan::{is_header, language_of};
 use super::recipe::{self, PROGRAM};
 use super::{Handin, Kind, Plan, Recipe, Toolchain, Unusable};
@@ -208,10 +207,17 @@ impl Machine {
             .map_err(|cause| anyhow!("{} does not work here, so no one is blamed: {cause}", language.name()))
     }
 
+    /// Whether `handin` builds with the exercise's own commands.
+    pub fn builds(&self, handin: &Handin, settings: &Settings, language: Option<Language>) -> Result<bool> {
+        let Some(plan) = Plan::choose(handin, settings).ok().filter(|plan| plan.language() == language)
+        else {
+            return Ok(false);
+        };
+        Ok(self.build_unchecked(handin, &plan, &Recipe::new(self, handin, &plan, settings)?)?.is_ok())
+    }
+
     fn try_toolchain(&self, language: Language) -> Result<()> {
-        let (name, source) = recipe::trial_program(language);
-        let mut handin = Handin::default();
-        handin.files.insert(name.into(), File { bytes: source.into(), executable: false });
+        let handin = Handin::trial(language);
         let plan = Plan::choose(&handin, &Settings::default())?;
         let recipe = Recipe::new(self, &handin, &plan, &Settings::default())?;
         let program =

@@ -10,9 +10,10 @@ use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 
 use super::archive::{self, Contents};
-use super::{Unusable, names, neighbours};
+use super::{Unusable, names, neighbours, recipe};
 use crate::course::{GOLDEN_FILE, SETTINGS_FILE, format_size};
 use crate::files::{self, MIB};
+use crate::language::Language;
 use crate::text;
 
 /// Names the team's members, one a line.
@@ -24,8 +25,8 @@ const MOST_ENTRIES: usize = 50_000;
 const DEEPEST_FOLDER: usize = 32;
 const DEEPEST_ARCHIVE: usize = 3;
 /// Editors' and tools' folders.
-const CLUTTER: [&str; 7] =
-    ["__MACOSX", "__pycache__", "compiled", "node_modules", "target", "venv", "CMakeFiles"];
+const CLUTTER: [&str; 8] =
+    ["__MACOSX", "__pycache__", "compiled", "node_modules", "target", "venv", "site-packages", "CMakeFiles"];
 
 #[derive(Clone, PartialEq)]
 pub struct File {
@@ -55,6 +56,8 @@ pub struct Handin {
     pub(super) named_in_full: Vec<std::path::PathBuf>,
     bytes_read: u64,
     entries_seen: usize,
+    /// A broken archive matters only if there is no source beside it.
+    unreadable: Option<Unusable>,
 }
 
 pub fn is_clutter(name: &str) -> bool {
@@ -91,7 +94,7 @@ impl Handin {
         } else {
             bail!("the submission {} is neither a file nor a folder", path.display());
         }
-        Ok(handin.tidied())
+        handin.tidied()
     }
 
     /// Files, folders and archives, each under the name given, and nothing that lies beside them.
@@ -104,7 +107,16 @@ impl Handin {
                 handin.add_from_disk(name.into(), path)?;
             }
         }
-        Ok(handin.tidied())
+        handin.tidied()
+    }
+
+    /// The smallest program in a language, to try a toolchain with.
+    pub fn trial(language: Language) -> Self {
+        let (name, source) = recipe::trial_program(language);
+        Self {
+            files: [(name.into(), File { bytes: source.into(), executable: false })].into(),
+            ..Self::default()
+        }
     }
 
     fn count_entry(&mut self, path: &str) -> Result<(), Unusable> {
@@ -175,6 +187,9 @@ impl Handin {
         }
         match archive::stem(&name) {
             // Under a folder of its own, so that sources beside an old hand-in zip win over its copies.
+            Some(_) if let Err(cause) = archive::require_readable(&name, &bytes, 2 * MOST_BYTES) => {
+                self.unreadable = Some(cause.downcast()?)
+            }
             Some(_) => self.add_archive(&format!("{name}/"), &name, &bytes, depth + 1)?,
             None => drop(self.files.insert(name, File { bytes, executable })),
         }
@@ -207,10 +222,17 @@ impl Handin {
         })
     }
 
-    /// Without course material, files that are also folders, or folders that only wrap the rest.
-    fn tidied(mut self) -> Self {
+    /// Without course material, virtual environments, files that are also folders, or folders that only wrap the rest.
+    fn tidied(mut self) -> Result<Self> {
+        let has_source =
+            self.files.keys().any(|name| Language::of(name).is_some() && !super::is_header(name));
+        if let Some(cause) = self.unreadable.take().filter(|_| !has_source) {
+            bail!(cause);
+        }
         let in_course = |name: &String| {
-            [SETTINGS_FILE, GOLDEN_FILE].iter().find_map(|file| name.strip_suffix(file).map(String::from))
+            [SETTINGS_FILE, GOLDEN_FILE, "pyvenv.cfg"]
+                .iter()
+                .find_map(|file| name.strip_suffix(file).map(String::from))
         };
         let foreign: Vec<_> =
             self.files.keys().filter_map(in_course).filter(|folder| folder.ends_with('/')).collect();
@@ -231,7 +253,7 @@ impl Handin {
             self.files =
                 self.files.into_iter().map(|(name, file)| (name[wrapper.len()..].into(), file)).collect();
         }
-        self
+        Ok(self)
     }
 
     pub fn digest(&self) -> String {

@@ -1,5 +1,6 @@
 //! What a source file defines, mentions and imports. Comments and strings do not count.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -15,6 +16,9 @@ pub struct Outline {
     pub mentions: Vec<Mention>,
     /// Paths, relative to the file, at which what it imports may be.
     pub imports: Vec<String>,
+    /// C variables that it defines for other files, and those that it expects of them.
+    pub globals: Vec<String>,
+    pub externs: Vec<String>,
 }
 
 pub struct Definition {
@@ -38,12 +42,23 @@ struct Reader<'a> {
     defined_at: usize,
     /// Where the latest outermost definition ends.
     inside_until: usize,
+    /// Open quasiquotes (true) and unquotes (false), each with where it ends.
+    quoting: Vec<(usize, bool)>,
+    /// The ids of the lists of symbols that head a Racket `case` clause.
+    case_data: HashSet<usize>,
 }
 
 impl Outline {
     pub fn of(source: &Source) -> Option<Self> {
         let tree = source.parse()?;
-        let mut reader = Reader { source, outline: Self::default(), defined_at: usize::MAX, inside_until: 0 };
+        let mut reader = Reader {
+            source,
+            outline: Self::default(),
+            defined_at: usize::MAX,
+            inside_until: 0,
+            quoting: Vec::new(),
+            case_data: HashSet::new(),
+        };
         // A cursor and no recursion: a student's nesting must not overflow our stack.
         let mut cursor = tree.walk();
         let mut dead_until = 0;
@@ -86,13 +101,28 @@ impl<'a> Reader<'a> {
     /// Returns whether the node's children are code.
     fn visit(&mut self, node: Node) -> bool {
         let kind = node.kind();
-        if kind.ends_with("comment") || (kind == "quote" && node.is_named()) {
+        if kind.ends_with("comment")
+            || (kind == "quote" && node.is_named())
+            || self.case_data.contains(&node.id())
+        {
             return false;
+        }
+        while self.quoting.pop_if(|(end, _)| *end <= node.start_byte()).is_some() {}
+        if matches!(kind, "quasiquote" | "unquote" | "unquote_splicing") {
+            self.quoting.push((node.end_byte(), kind == "quasiquote"));
+        }
+        if self.quoting.last().is_some_and(|(_, is_data)| *is_data) {
+            return true;
         }
         let field = |name| node.child_by_field_name(name);
         match (self.source.language, kind) {
             (Language::Racket, "list") => return self.visit_form(node),
             (Language::C | Language::Cpp, "function_definition") => self.define(node, declared_name(node)),
+            (Language::C | Language::Cpp, "declaration") => self.declare_variables(node),
+            // A table of functions is one more way to reach them.
+            (Language::Python, "assignment") if node.start_byte() >= self.inside_until => {
+                self.define(node, field("left").filter(|name| name.kind() == "identifier"));
+            }
             (_, "preproc_arg") => self.mention_words_of_macro(node),
             (_, "preproc_include") => {
                 let quoted =
@@ -155,6 +185,22 @@ impl<'a> Reader<'a> {
         });
     }
 
+    fn declare_variables(&mut self, declaration: Node) {
+        let text = self.text(declaration);
+        let mut cursor = declaration.walk();
+        let declarators = declaration.children_by_field_name("declarator", &mut cursor);
+        let names: Vec<_> =
+            declarators.filter_map(declared_name).map(|name| self.text(name).to_owned()).collect();
+        if text.starts_with("extern") {
+            self.outline.externs.extend(names);
+        } else if declaration.start_byte() >= self.inside_until
+            && !text.starts_with("static")
+            && !text.ends_with(");")
+        {
+            self.outline.globals.extend(names);
+        }
+    }
+
     /// The grammar leaves a macro's body as plain text.
     fn mention_words_of_macro(&mut self, body: Node) {
         static PIECE: LazyLock<Regex> = LazyLock::new(|| {
@@ -189,6 +235,14 @@ impl<'a> Reader<'a> {
         let (Some(head), Some(mut subject)) = (list.named_child(0), list.named_child(1)) else { return true };
         match self.text(head) {
             "quote" => return false,
+            "case" => {
+                let data: Vec<_> = list
+                    .named_children(&mut list.walk())
+                    .skip(2)
+                    .filter_map(|clause| clause.named_child(0))
+                    .collect();
+                self.case_data.extend(data.iter().map(Node::id));
+            }
             // Unit tests are no part of the program.
             "module+" | "module*" | "module" if self.text(subject) == "test" => return false,
             "require" | "include" => {

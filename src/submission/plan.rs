@@ -315,7 +315,13 @@ fn closure(units: &[Unit], entry: usize) -> Vec<usize> {
             let is_called =
                 unit.defined_names().any(|name| is_new(name) && inside().any(|member| member.mentions(name)));
             let is_library = unit.is_c_family() && !is_header(path) && !unit.defines("main");
-            is_library && (is_called || has_header && unit.defined_names().all(is_new))
+            let is_awaited = |name: &String| {
+                let outlines = || inside().flat_map(|member| &member.outline);
+                outlines().any(|outline| outline.externs.contains(name))
+                    && !outlines().any(|outline| outline.globals.contains(name))
+            };
+            let has_variable = unit.outline.iter().flat_map(|outline| &outline.globals).any(is_awaited);
+            is_library && (is_called || has_variable || has_header && unit.defined_names().all(is_new))
         };
         let outside = (0..units.len()).filter(|index| units[entry].is_c_family() && !members.contains(index));
         match outside

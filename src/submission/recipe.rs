@@ -37,7 +37,7 @@ fn default_commands(language: Language) -> (&'static str, &'static str) {
 /// The smallest program in each language, to try a toolchain with. It prints `ok`.
 pub fn trial_program(language: Language) -> (&'static str, &'static str) {
     match language {
-        Language::C => ("trial.c", "#include <stdio.h>\nint main(void) { puts(\"ok\"); }\n"),
+        Language::C => ("trial.c", "#include <stdio.h>\nint main(void) { puts(\"ok\"); return 0; }\n"),
         Language::Cpp => ("trial.cpp", "#include <iostream>\nint main() { std::cout << \"ok\\n\"; }\n"),
         Language::Rust => ("trial.rs", "fn main() { println!(\"ok\"); }\n"),
         Language::Python => ("trial.py", "import math, random\nprint('ok')\n"),

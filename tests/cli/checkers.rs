@@ -55,6 +55,7 @@ fn a_testlib_checker_can_give_part_of_the_points() {
         with_checker("testlib", "[ $(cat $2) -eq $(cat $3) ] && exit 0; echo points 0.25 close >&2; exit 7");
     lab.run("grade right").success();
     assert_eq!(lab.json("grade wrong", 1)["score"], 2.5);
+    with_checker("testlib", "echo points 100 >&2; exit 7").run("grade wrong").success();
     for status in [1, 2] {
         assert_has(
             &with_checker("testlib", &format!("echo no good >&2; exit {status}")).failure("wrong")["message"],

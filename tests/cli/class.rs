@@ -227,3 +227,16 @@ fn the_example_class_grades() {
     }
     assert_eq!(results["similar"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn canvass_latest_attachment_counts_and_look_alike_names_are_not_canvas() {
+    let lab = lab("");
+    lab.script("canvas/ana_5_99_a.sh", WRONG_SH);
+    lab.script("canvas/ana_5_102_a-1.sh", DOUBLE_SH);
+    run(&lab, "canvas");
+    assert_eq!(grades(&lab), ["ana,10,10,graded"]);
+    lab.script("plain/ep_1_2026_ana.sh", DOUBLE_SH);
+    lab.script("plain/ep_1_2026_bia.sh", WRONG_SH);
+    run(&lab, "plain");
+    assert_eq!(grades(&lab), ["ep_1_2026_ana,10,10,graded", "ep_1_2026_bia,5,10,graded"]);
+}

@@ -163,3 +163,37 @@ fn moodles_worksheet_is_filled_in_and_otherwise_kept() {
         filled.escape_ascii().to_string()
     );
 }
+
+#[test]
+fn lifting_a_penalty_gives_no_points_that_were_not_earned() {
+    let lab = lab("[[rule]]\nname = 'r'\ncheck = 'forbids'\nnames = ['main']");
+    lab.write("class/ana.c", "int main(void) {}");
+    lab.write("marks.csv", "student,item,score\nana,r,2\n");
+    assert_eq!(run(&lab, "class --marks marks.csv")["students"][0]["score"], 0.0);
+}
+
+#[test]
+fn no_one_shares_a_mark_through_a_section_or_another_systems_id() {
+    let lab = lab("");
+    lab.script("class/Ana Um_1_assignsubmission_file/a.sh", DOUBLE_SH);
+    lab.script("class/Bia Dois_2_assignsubmission_file/a.sh", WRONG_SH);
+    lab.script("class/Caio Luz_3_assignsubmission_file/a.sh", DOUBLE_SH);
+    lab.write("roster.csv", "name,id,group,team\nAna Um,7,1,\nBia Dois,8,1,\nZeca Novo,3,2,1\n");
+    run(&lab, "class --roster roster.csv");
+    assert_eq!(
+        grades(&lab),
+        ["Ana Um,10,10,graded", "Bia Dois,5,10,graded", "Caio Luz,10,10,graded", "Zeca Novo,0,10,missing"]
+    );
+    lab.write("roster.csv", "name,team\nAna Um,solo\nBia Dois,solo\nCaio Luz,solo\n");
+    lab.run("class class --out out --sandbox auto").code(2).stderr(contains("`solo` has 3 members"));
+}
+
+#[test]
+fn each_of_a_teams_hand_ins_has_its_senders_time() {
+    let lab = lab("");
+    lab.script("class/ana.sh", DOUBLE_SH);
+    lab.script("class/bia.sh", WRONG_SH);
+    lab.write("roster.csv", "name,team,submitted\nana,1,2020-03-30 10:00\nbia,1,2020-04-05 10:00\n");
+    lab.write("policy.toml", "deadline = '2020-03-31 23:59-03:00'\nlate_penalty = 1\nroster = 'roster.csv'");
+    assert_eq!(column(&run(&lab, "class --policy policy.toml")["students"], "score"), [10.0, 10.0]);
+}

@@ -132,3 +132,31 @@ fn a_function_cannot_borrow_its_own_right_version() {
         lab.run("grade prova.py --samples").code(1).stdout(contains("PermissionError"));
     }
 }
+
+#[test]
+fn indirect_trials_and_a_table_of_functions_do_no_harm() {
+    needs!("python3");
+    let source =
+        edited(&bundled("sokoban/right/functions.py"), "\nmain()\n", "\ndef play():\n    main()\nplay()\n");
+    let source = edited(&source, "= moveJogador(", "= MOVES['any'](");
+    let source = source
+        + "MOVES = {'any': moveJogador}\ndef attempt():\n    return achaJogador(None)\nfound = attempt()\nprint(found)\n";
+    assert_eq!(points(&Lab::new(), &source, 0), ["main 1", "achaJogador 1", "moveJogador 1"]);
+}
+
+#[test]
+fn a_teachers_own_driver_compares_values_and_its_bugs_blame_no_student() {
+    needs!("python3");
+    let lab = Lab::double(
+        "driver = 'driver.py'\n[[function]]\nname = 'f'\npoints = 1\nright = 'f.py'\n[[function]]\nname = 'main'\npoints = 1",
+    );
+    let driver = "def drive_f(record):\n    record.returns(record.call(1))\ndef drive_main(record):\n    record.run_as_program()\n";
+    lab.write("cases/double/driver.py", driver);
+    lab.write("cases/double/f.py", "def f(n):\n    return [{'a': n, 'b': 2}]\n");
+    lab.write("s.py", "def f(n):\n    return [{'b': 2, 'a': n}]\ndef main():\n    print(42)\n");
+    lab.run("grade s.py").success();
+    lab.write("misnamed.py", "def g(n):\n    pass\n");
+    lab.run("grade misnamed.py").code(1).stdout(contains("no function named exactly: f, main"));
+    lab.write("cases/double/driver.py", edited(driver, "as_program", "as_programme"));
+    lab.run("grade s.py").code(2).stderr(contains("driver failed"));
+}

@@ -110,9 +110,12 @@ fn same_must_be_pure_in_its_modules_but_not_in_its_unit_tests() {
         "ana/src/racket/resame-test.rkt",
         "#lang racket\n(require \"resame.rkt\")\n(define n 0) (set! n 1)",
     );
-    lab.write("ana/src/racket/util.rkt", "#lang racket/base\n(define s \"set!\") #;(set! s 1) #| set! |#");
+    lab.write("ana/src/racket/util.rkt", "#lang racket/base\n(define s \"set!\") #;(set! s 1) #| set! |# (define (f x) (case x [(won!) `(end! ,x)]))");
     assert_eq!(lab.json("grade ana --case small-example", 0)["rules"][0]["status"], "pass");
-    lab.write("ana/src/racket/util.rkt", "#lang racket/base\n(define v (vector 0))\n(vector-set! v 0 1)");
+    lab.write(
+        "ana/src/racket/util.rkt",
+        "#lang racket/base\n(define v (vector 0))\n`(done ,(vector-set! v 0 1))",
+    );
     let report = lab.json("grade ana", 1);
     assert_has(&report["rules"][0]["message"], "util.rkt:3: `vector-set!`");
     assert_eq!(report["score"], 2.5);

@@ -217,3 +217,20 @@ fn a_folders_program_reads_and_overwrites_its_own_data() {
     lab.run("grade ana --jobs 1").success();
     assert_eq!(lab.read("ana/table.txt"), "42\n");
 }
+
+#[test]
+fn a_broken_build_command_blames_no_student() {
+    let lab = Lab::double("build = 'gcc -std=c999 {sources} -o {program}'");
+    lab.write("right.c", DOUBLE_C);
+    lab.run("grade right.c").code(2).stdout("").stderr(contains("no one is blamed").and(contains("c999")));
+}
+
+#[test]
+fn a_file_of_variables_is_linked_and_a_broken_zip_beside_it_ignored() {
+    let lab = Lab::double("");
+    lab.write("ana/main.c", format!("extern int factor;\n{}", DOUBLE_C.replace("2 *", "factor *")));
+    lab.write("ana/globals.c", "int factor = 2;");
+    lab.write("ana/draft.c", "int n; int unfinished(void) { return missing; }");
+    lab.write("ana/tests.zip", "");
+    lab.run("grade ana").success();
+}
