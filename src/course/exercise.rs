@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::{GOLDEN_FILE, Globs, INPUT_FILE, PENDING_FILE, SETTINGS_FILE, Settings, cases_flag, toml_file};
+use super::{
+    GOLDEN_FILE, Globs, INPUT_FILE, PENDING_FILE, SETTINGS_FILE, STARTER_FOLDER, Settings, cases_flag,
+    toml_file,
+};
 use crate::runner::Limits;
 use crate::{files, golden, text};
 
@@ -38,7 +41,9 @@ impl Exercise {
     ) -> Result<Self> {
         let folder = root.join(name);
         let path = folder.join(SETTINGS_FILE);
-        let settings: Settings = toml_file::load(&path)?;
+        let mut settings: Settings = toml_file::load(&path)?;
+        let starter = files::children(&folder.join(STARTER_FOLDER)).unwrap_or_default();
+        settings.starter = starter.iter().filter_map(|file| files::read_text(file).ok()).collect();
         let case = |name: &String| Case {
             name: name.clone(),
             folder: root.join(name),

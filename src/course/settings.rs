@@ -57,6 +57,9 @@ pub struct Settings {
     pub case_limits: Vec<CaseLimits>,
     #[serde(rename = "rule")]
     pub rules: Vec<Rule>,
+    /// The text of each starter file, from the exercise's folder.
+    #[serde(skip)]
+    pub starter: Vec<String>,
 }
 
 /// A program of the teacher's, relative to the exercise's folder, or `builtin:NAME`.

@@ -243,13 +243,16 @@ fn choose_entry(units: &[Unit], settings: &Settings) -> Result<Option<usize>, Un
             .functions
             .iter()
             .filter(|function| function.name != "main" && unit.defines(&function.name));
+        let marked = marked.count();
         (
+            // Functions count whatever their file is called, but not the starter's empty ones.
+            marked > 0 && !settings.starter.contains(&unit.source.text),
             unit.can_start()
                 && (is_named(unit) || units.iter().filter(|other| is_named(other)).any(completes_named)),
             is_named(unit),
             wanted.is_some_and(|name| Language::of(name) == Some(unit.source.language)),
             !unit.source.path.split('/').any(|part| archive::stem(part).is_some()),
-            marked.count(),
+            marked,
             unit.can_start(),
             !unit.is_test(),
             !imported.contains(&index),

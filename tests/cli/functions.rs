@@ -63,6 +63,15 @@ fn stray_prints_and_trial_calls_do_no_harm() {
 }
 
 #[test]
+fn an_untouched_starter_file_does_not_hide_the_answer_beside_it() {
+    needs!("python3");
+    let lab = Lab::new();
+    lab.write("ana/recorte.py", bundled("recorte/starter/recorte.py"));
+    lab.write("ana/ep1.py", bundled("recorte/right/function.py"));
+    assert_eq!(lab.json("grade ana --samples", 0)["main_file"], "ep1.py");
+}
+
+#[test]
 fn a_traceback_shows_only_the_students_lines() {
     needs!("python3");
     let lab = Lab::new();

@@ -114,7 +114,7 @@ fn same_must_be_pure_in_its_modules_but_not_in_its_unit_tests() {
     assert_eq!(lab.json("grade ana --case small-example", 0)["rules"][0]["status"], "pass");
     lab.write(
         "ana/src/racket/util.rkt",
-        "#lang racket/base\n(define v (vector 0))\n`(done ,(vector-set! v 0 1))",
+        "#lang racket/base\n(define v (vector 0))\n(define d `(done ,(vector-set! v 0 1)))",
     );
     let report = lab.json("grade ana", 1);
     assert_has(&report["rules"][0]["message"], "util.rkt:3: `vector-set!`");
