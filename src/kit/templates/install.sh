@@ -24,7 +24,8 @@ case $source in
     tar -xzf "$work/grader.tar.gz" -C "$work/bin" gabarito
     ;;
 *)
-    cargo install --locked --git "$source" --rev "$pin" --root "$work" gabarito
+    # A target folder of its own: from a shared one, cargo can install another revision's build.
+    cargo install --locked --git "$source" --rev "$pin" --root "$work" --target-dir "$work/target" gabarito
     ;;
 esac
 mkdir -p "$here/bin"
