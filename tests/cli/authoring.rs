@@ -24,6 +24,14 @@ fn from_nothing_to_a_graded_exercise_of_ones_own() {
 }
 
 #[test]
+fn init_writes_a_c_reference_where_there_is_no_python() {
+    let mut lab = Lab::new();
+    lab.limit_path_to(&["gcc"]);
+    lab.run("init soma").success();
+    lab.run("grade cases/soma/reference.c").success();
+}
+
+#[test]
 fn bless_takes_nothing_from_a_reference_that_failed_and_refuses_the_embedded_course() {
     let lab = Lab::double("reference = 'ref.sh'");
     lab.script("cases/double/ref.sh", "read n; echo partial; [ $n = 1 ]");

@@ -1,5 +1,6 @@
 //! Programs that misbehave get the right verdict. Each is bounded, should the grader fail to stop it.
 
+use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -185,6 +186,7 @@ fn input_is_clean_text_and_need_not_be_read() {
 
 #[test]
 fn the_portable_path_keeps_the_limits() {
+    needs!("ps");
     let mut lab = Lab::double(ROOMY);
     lab.set("GABARITO_PROCFS", 0);
     for (settings, body, verdict) in [
@@ -242,7 +244,16 @@ fn no_program_outlives_an_interrupted_or_killed_grader() {
     for lab in Lab::for_each_user("time_limit = '30s'") {
         lab.program("if (!fork()) setsid(); sleep(100);");
         for signal in [Signal::INT, Signal::KILL] {
-            let mut grader = lab.command("grade a.out").stdout(Stdio::null()).spawn().unwrap();
+            let mut command = lab.command("grade a.out");
+            // A background job inherits an ignored SIGINT, which a terminal's would not.
+            // SAFETY: `signal` is async-signal-safe, so it may run between fork and exec.
+            unsafe {
+                command.pre_exec(|| {
+                    libc::signal(libc::SIGINT, libc::SIG_DFL);
+                    Ok(())
+                })
+            };
+            let mut grader = command.stdout(Stdio::null()).spawn().unwrap();
             wait_until("both processes run", || lab.survivors().len() == 2);
             kill_process(Pid::from_child(&grader), signal).unwrap();
             assert!(!grader.wait().unwrap().success());

@@ -238,11 +238,13 @@ impl Lab {
 
     /// The processes whose command line names this lab.
     pub fn survivors(&self) -> Vec<String> {
-        let listing = Command::new("ps").args(["-A", "-ww", "-o", "args="]).output().unwrap();
-        String::from_utf8_lossy(&listing.stdout)
-            .lines()
+        let command_lines = fs::read_dir("/proc")
+            .unwrap()
+            .flatten()
+            .flat_map(|process| fs::read(process.path().join("cmdline")));
+        command_lines
+            .map(|line| String::from_utf8_lossy(&line).into_owned())
             .filter(|line| line.contains(&self.absolute("tmp")))
-            .map(String::from)
             .collect()
     }
 
