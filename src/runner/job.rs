@@ -82,7 +82,8 @@ impl Limits {
 pub struct Job<'a> {
     pub command: &'a Command,
     pub stdin: &'a [u8],
-    /// Written into the working folder first.
+    /// Written into the working folder first. An argument that names one gets its full path, so
+    /// that a program may change folder before it opens it.
     pub files: &'a [(&'a str, &'a [u8])],
     /// A working folder whose contents are kept; without one, an empty scratch folder.
     pub folder: Option<&'a Path>,

@@ -178,7 +178,15 @@ impl Supervisor {
         for original in &job.command.beside {
             limits.disk += scratch::bring(original, folder)?;
         }
-        let request = Request::new(job, limits, secrets);
+        let mut request = Request::new(job, limits, secrets);
+        for argument in request
+            .argv
+            .iter_mut()
+            .skip(1)
+            .filter(|argument| job.files.iter().any(|(name, _)| *argument == name))
+        {
+            *argument = folder.join(&argument).into();
+        }
         let requests = self.process.stdin.as_mut().context("no pipe to the supervisor")?;
         wire::send(requests, &request, job.stdin)?;
         requests.flush()?;

@@ -102,7 +102,7 @@ fn same_is_judged_by_replay_and_a_wrong_golden_is_the_courses_fault() {
     let lab = Lab::new();
     lab.write("cases/s/exercise.toml", "checker = 'builtin:same'\ninput = 'file'");
     lab.case("s-1", "1 1\n", "0 0\n\n0 0\n");
-    lab.script("other", "test -s \"$1\" && printf '0 1\\n\\n0 0\\n'");
+    lab.script("other", "cd / && test -s \"$1\" && printf '0 1\\n\\n0 0\\n'");
     lab.run("grade other").success();
     lab.script("wrong", "printf '0 1\\n\\n0 1\\n'");
     lab.run("grade wrong").code(1).stdout(
