@@ -76,7 +76,7 @@ fn a_traceback_shows_only_the_students_lines() {
     needs!("python3");
     let lab = Lab::new();
     lab.write("prova.py", "def recorte_retangular(matriz):\n    return matriz[99]\n");
-    let ours = contains("harness").or(contains("driver.py")).or(contains("/tmp"));
+    let ours = contains("harness").or(contains("driver.py")).or(contains(lab.absolute("tmp")));
     lab.run("grade prova.py --samples")
         .code(1)
         .stdout(contains("File \"prova.py\", line 2").and(contains("should return")).and(ours.not()));
