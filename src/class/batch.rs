@@ -259,15 +259,18 @@ fn require_tools(grader: &Grader) -> Result<()> {
 }
 
 fn grade_one(grader: &Grader, entry: &Entry, options: Options) -> Graded {
-    let handin = entry.read();
-    let plan = handin.as_ref().ok().map(|handin| Plan::choose(handin, &grader.judge.exercise.settings));
-    let attempt = match (&handin, &plan) {
-        (Ok(handin), Some(Ok(plan))) => grader.grade_plan(handin, plan, options),
-        (_, Some(Err(unusable))) => Err(unusable.clone().into()),
-        _ => Ok(Report::default()),
+    let (mut graded, attempt) = match entry.read() {
+        Err(error) => (Graded::with_plan(entry, None, None), Err(error)),
+        Ok(handin) => {
+            let plan = Plan::choose(&handin, &grader.judge.exercise.settings);
+            let attempt = match &plan {
+                Ok(plan) => grader.grade_plan(&handin, plan, options),
+                Err(unusable) => Err(unusable.clone().into()),
+            };
+            (Graded::with_plan(entry, Some(&handin), plan.ok()), attempt)
+        }
     };
-    let mut graded = Graded::with_plan(entry, handin.as_ref().ok(), plan.and_then(Result::ok));
-    let result = handin.and(attempt).or_else(|error| {
+    let result = attempt.or_else(|error| {
         let unusable = error.downcast::<Unusable>()?;
         graded.status = Status::Unusable;
         grader.not_run(options.cases, unusable.into())

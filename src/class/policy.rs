@@ -12,7 +12,7 @@ use super::clock;
 use super::marks::{self, Mark};
 use super::roster::{self, Person};
 use super::worksheet::Worksheet;
-use crate::course::toml_file;
+use crate::course::toml_file::{self, as_text};
 use crate::files;
 
 /// In the output folder, so that a regrade keeps the policy without being told again.
@@ -102,10 +102,6 @@ impl PolicyFiles {
             format!("# A regrade uses these again. Remove a line to stop that.\n{}", toml::to_string(self)?),
         )
     }
-}
-
-fn as_text(value: &toml::Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
 }
 
 impl LatePenalty {

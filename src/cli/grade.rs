@@ -120,15 +120,15 @@ impl Arguments {
     ) -> Vec<String> {
         let word = |path: &Path| text::shell_word(&path.to_string_lossy());
         let submission = self.submission.as_ref().map(|path| format!(" {}", word(path))).unwrap_or_default();
-        let cases = if course.require_writable().is_ok() { cases_flag(&course.root) } else { String::new() };
+        let cases = if course.is_embedded() { String::new() } else { cases_flag(&course.root) };
         let name = text::shell_word(&globset::escape(&case.name));
         let mut commands = vec![format!("{} grade{submission} --case {name}{cases}", text::own_command())];
         let exercise = exercises.iter().find(|exercise| Some(&exercise.name) == report.exercise.as_ref());
         let runs_by_itself = |path: &&PathBuf| {
             path.is_file() && case.function.is_none() && which::which(Path::new(".").join(path)).is_ok()
         };
-        if let (Some(program), Some(exercise), Ok(())) =
-            (self.submission.as_ref().filter(runs_by_itself), exercise, course.require_writable())
+        if let (Some(program), Some(exercise), false) =
+            (self.submission.as_ref().filter(runs_by_itself), exercise, course.is_embedded())
         {
             let program = if program.components().count() == 1 {
                 Path::new(".").join(program)

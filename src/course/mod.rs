@@ -130,9 +130,13 @@ impl Course {
         all.find(|folder| *folder == name || belongs_to(folder, name)).or(shorter)
     }
 
+    pub fn is_embedded(&self) -> bool {
+        self.unpacked.is_some()
+    }
+
     pub fn require_writable(&self) -> Result<()> {
         ensure!(
-            self.unpacked.is_none(),
+            !self.is_embedded(),
             "this command writes to the course, and the one inside the binary is read-only; \
              run it beside a cases/ folder, or pass --cases DIR"
         );

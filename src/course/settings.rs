@@ -70,6 +70,13 @@ pub enum Tool {
     Program(PathBuf),
 }
 
+impl Tool {
+    /// Its path, unless it is built in.
+    pub fn program(&self) -> Option<&PathBuf> {
+        if let Self::Program(path) = self { Some(path) } else { None }
+    }
+}
+
 impl TryFrom<String> for Tool {
     type Error = String;
 

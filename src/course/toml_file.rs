@@ -7,6 +7,11 @@ use serde::de::DeserializeOwned;
 
 use crate::{files, text};
 
+/// A string's text, or any other value as it was written.
+pub fn as_text(value: &toml::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
+}
+
 /// Errors name the file and line, and for a misspelt key or value, the nearest known one.
 pub fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let source = files::read_text(path)?;

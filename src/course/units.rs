@@ -41,7 +41,7 @@ impl TryFrom<toml::Value> for Time {
     type Error = String;
 
     fn try_from(value: toml::Value) -> Result<Self, String> {
-        parse_duration(&value.as_str().map_or_else(|| value.to_string(), String::from)).map(Self)
+        parse_duration(&super::toml_file::as_text(&value)).map(Self)
     }
 }
 

@@ -19,7 +19,7 @@ use anyhow::{Context, Result, bail, ensure};
 pub use contestant::{Contestant, Expectation};
 pub use detect::detect;
 pub use reference::Reference;
-pub use result::{CaseResult, Mistake, Report, RuleResult, SCHEMA, rounded, tidy};
+pub use result::{CaseResult, GroupResult, Mistake, Report, RuleResult, SCHEMA, rounded, tidy};
 
 use crate::course::{Case, Exercise, Function, RIGHT_FOLDER, Tool};
 use crate::judge::{Failure, Judge, Verdict};

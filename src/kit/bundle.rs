@@ -60,8 +60,7 @@ impl Bundle {
 
     /// What judging needs of the exercise's folder: its driver and its checker.
     pub(super) fn add_judges(&mut self, exercise: &Exercise) -> Result<()> {
-        let checker =
-            if let Some(Tool::Program(path)) = &exercise.settings.checker { Some(path) } else { None };
+        let checker = exercise.settings.checker.as_ref().and_then(Tool::program);
         exercise.settings.driver.iter().chain(checker).try_for_each(|path| self.add_named(exercise, path))
     }
 

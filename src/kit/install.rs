@@ -77,8 +77,7 @@ fn head_of(repository: &str) -> Option<String> {
 /// Installs whichever of the exercise's tools are missing.
 pub fn tools_script(exercise: &Exercise, origin: &Origin) -> String {
     let settings = &exercise.settings;
-    let program =
-        |tool: &Option<Tool>| if let Some(Tool::Program(path)) = tool { Language::of(path) } else { None };
+    let program = |tool: &Option<Tool>| tool.as_ref().and_then(Tool::program).and_then(Language::of);
     // With no `sources`, students most likely write in the reference's language.
     let students = settings.sources.first().and_then(Language::of).or(program(&settings.reference));
     let mut tools: BTreeSet<_> = Recipe::tool_names(settings, students).into_iter().collect();

@@ -153,8 +153,7 @@ fn add_expected_calls(kit: &mut Bundle, grader: &Grader, visible: &[&Case]) -> R
 /// A checker that imports the reference, or a starter file that is a copy of it, would give it away.
 fn refuse_secrets(kit: &Bundle, exercise: &Exercise) -> Result<()> {
     let settings = &exercise.settings;
-    let reference =
-        if let Some(Tool::Program(path)) = &settings.reference { Some(path.clone()) } else { None };
+    let reference = settings.reference.as_ref().and_then(Tool::program).cloned();
     let right_versions = settings.functions.iter().filter_map(|function| function.right.clone());
     let mut secrets: HashMap<String, PathBuf> = HashMap::new();
     for path in [RIGHT_FOLDER.into(), WRONG_FOLDER.into()].into_iter().chain(reference).chain(right_versions)

@@ -6,10 +6,7 @@ use crate::text;
 
 pub fn problems(problems: &[Problem]) -> String {
     let line = |problem: &Problem| {
-        let check = serde_json::to_value(problem.check)
-            .ok()
-            .and_then(|name| name.as_str().map(String::from))
-            .unwrap_or_default();
+        let check = super::name_in_json(problem.check);
         format!(
             "  {} {}: {}\n",
             paint(BAD, check),

@@ -100,8 +100,6 @@ fn grades(gradebook: &Gradebook) -> Result<String> {
     let header = "student,score,max_score,status,id,automatic_score,review_penalty,late_penalty,submitted,time_source,teammates,awaiting_review,note";
     let number = |value: Option<f64>| value.map(text::decimal).unwrap_or_default();
     let record = |row: &Row| {
-        let time_source =
-            serde_json::to_value(row.time_source).ok().and_then(|source| source.as_str().map(String::from));
         vec![
             safe_cell(&row.student),
             number(row.score),
@@ -112,7 +110,7 @@ fn grades(gradebook: &Gradebook) -> Result<String> {
             text::decimal(row.review_penalty),
             text::decimal(row.late_penalty),
             row.submitted.clone().unwrap_or_default(),
-            time_source.unwrap_or_default(),
+            super::name_in_json(row.time_source),
             safe_cell(&row.teammates.join(", ")),
             safe_cell(&row.awaiting.iter().map(|item| item.name.as_str()).collect::<Vec<_>>().join(", ")),
             safe_cell(&[&[row.summary()], &row.notes[..]].concat().join(" ")),

@@ -18,7 +18,7 @@ use serde::Serialize;
 pub use explain::{Line, Tone, diff_of_goldens, explain};
 pub use github::{append_summary, under_actions};
 
-use crate::grade::{CaseResult, Report, rounded};
+use crate::grade::{CaseResult, GroupResult, Report, rounded};
 use crate::messages::number;
 
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -71,6 +71,16 @@ pub fn json(value: &impl Serialize) -> Result<String> {
 
 fn fraction(score: f64, max_score: f64) -> String {
     format!("{} / {}", number(rounded(score, max_score)), number(max_score))
+}
+
+fn cases_passed(group: &GroupResult) -> String {
+    let passed = t!("report.cases-passed", passed = group.passed, total = group.total);
+    if group.all_or_nothing { t!("report.all-or-nothing", passed = passed) } else { passed }
+}
+
+/// What JSON calls a variant; empty for `None`.
+fn name_in_json(variant: impl Serialize) -> String {
+    serde_json::to_value(variant).ok().and_then(|name| name.as_str().map(String::from)).unwrap_or_default()
 }
 
 fn heading(report: &Report) -> String {

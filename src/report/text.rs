@@ -125,8 +125,7 @@ fn groups(report: &Report) -> String {
     );
     let mut page = format!("{}\n", paint(BOLD, t!("report.points")));
     for group in &report.groups {
-        let passed = t!("report.cases-passed", passed = group.passed, total = group.total);
-        let passed = if group.all_or_nothing { t!("report.all-or-nothing", passed = passed) } else { passed };
+        let passed = super::cases_passed(group);
         page += &format!(
             "  {:width$}  {:>11}  {}\n",
             group.name,

@@ -110,9 +110,7 @@ impl StudentView {
             return view;
         }
         for group in &report.groups {
-            let passed = t!("report.cases-passed", passed = group.passed, total = group.total);
-            let passed =
-                if group.all_or_nothing { t!("report.all-or-nothing", passed = passed) } else { passed };
+            let passed = crate::report::cases_passed(group);
             view.groups.push([group.name.clone(), fraction(group.score, group.max_score), passed]);
         }
         for rule in &report.rules {
