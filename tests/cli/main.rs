@@ -8,6 +8,7 @@ mod checkers;
 mod class;
 mod class_policy;
 mod confinement;
+mod format_1;
 mod formats;
 mod functions;
 mod grading;

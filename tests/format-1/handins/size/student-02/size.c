@@ -1,0 +1,7 @@
+#include <stdio.h>
+int main(int count, char **arguments) {
+    FILE *file = fopen(arguments[1], "rb");
+    int size = 0, byte;
+    while ((byte = fgetc(file)) != EOF) size += byte != 13;
+    printf("%d\n", size);
+}
