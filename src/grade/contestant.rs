@@ -5,7 +5,7 @@ use anyhow::{Result, anyhow};
 use super::Grader;
 use crate::course::{Case, Function};
 use crate::judge::{Failure, Trial, Verdict};
-use crate::runner::{CannotStart, Command, Limits, Outcome};
+use crate::runner::{Command, Limits, Outcome, RunError};
 use crate::submission::{Kind, Plan, Program, Unusable};
 use crate::{files, golden, text};
 
@@ -102,7 +102,7 @@ impl<'a> Grader<'a> {
     ) -> Result<(Option<Failure>, Outcome)> {
         let trial = Trial { input, expected: &expected.bytes, limits, is_transcript: expected.is_transcript };
         let outcome = self.judge.run_trial(command, &trial).map_err(|error| match error.downcast_ref() {
-            Some(CannotStart(cause)) if program.kind == Kind::Executable => {
+            Some(RunError::CannotStart(cause)) if program.kind == Kind::Executable => {
                 Unusable(t!("handin.cannot-start", cause = text::visible(cause))).into()
             }
             _ => error,

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{Failure, Judge};
 use crate::course::Protocol;
-use crate::runner::{End, Job, Limits, read_left_file};
+use crate::runner::{End, InputFile, Job, Limits};
 use crate::submission::Program;
 use crate::text;
 
@@ -18,25 +18,25 @@ pub fn ask(
     output: &[u8],
 ) -> Result<Option<Failure>> {
     let (runner, settings) = (&judge.machine.runner, &judge.exercise.settings);
-    let folder = runner.temporary_folder()?;
-    std::fs::create_dir(folder.path().join(FEEDBACK))?;
     let arguments = match settings.checker_protocol {
         Protocol::Kattis => ["input", "answer", FEEDBACK],
         Protocol::Testlib => ["input", "output", "answer"],
     };
     let command = checker.command.clone().with_args(arguments).with_args(&settings.checker_args);
-    let files = [("input", input), ("answer", answer), ("output", output)];
-    let job =
-        Job { stdin: output, files: &files, folder: Some(folder.path()), ..Job::new(&command, Limits::TOOL) };
+    let [input_file, answer_file, output_file] = [("input", input), ("answer", answer), ("output", output)]
+        .map(|(name, bytes)| InputFile::argument(name, bytes));
+    let files = [&input_file, &answer_file, &output_file, &InputFile::folder(FEEDBACK)];
+    let writes = ["teammessage.txt", "judgemessage.txt"].map(|name| format!("{FEEDBACK}{name}"));
+    let job = Job { stdin: output, files: &files, writes: &writes, ..Job::new(&command, Limits::TOOL) };
     let mut outcome = runner.run(&job)?;
     outcome.stderr = checker.own_words(&outcome.stderr);
-    let feedback = |name| read_left_file(&folder.path().join(FEEDBACK).join(name)).unwrap_or_default();
+    let feedback = |index: usize| outcome.written[index].bytes().unwrap_or_default();
     let mut failure = match (settings.checker_protocol, outcome.end) {
         (Protocol::Kattis, End::Exited(42)) | (Protocol::Testlib, End::Exited(0)) => return Ok(None),
         (Protocol::Kattis, End::Exited(43)) => {
-            let mut failure = rejected(&feedback("teammessage.txt"));
+            let mut failure = rejected(feedback(0));
             failure.evidence.teacher_note =
-                Some(text::excerpt(&feedback("judgemessage.txt"), 12)).filter(|note| !note.is_empty());
+                Some(text::excerpt(feedback(1), 12)).filter(|note| !note.is_empty());
             failure
         }
         (Protocol::Testlib, End::Exited(1 | 2)) if !is_uncaught_exception(&outcome.stderr) => {

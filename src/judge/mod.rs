@@ -122,14 +122,14 @@ impl<'a> Judge<'a> {
         match self.exercise.settings.input {
             Delivery::Stdin => run(Job { stdin: input, ..Job::new(command, limits) }),
             Delivery::File => run(Job {
-                files: &[(INPUT_FILE, input)],
+                files: &[&crate::runner::InputFile::argument(INPUT_FILE, input)],
                 ..Job::new(&command.clone().with_args([INPUT_FILE]), limits)
             }),
         }
     }
 
     pub fn run(&self, command: &Command, input: &[u8], limits: Limits) -> Result<Outcome> {
-        self.with_job(command, input, limits, |job| self.machine.runner.run(&job))
+        Ok(self.with_job(command, input, limits, |job| self.machine.runner.run(&job))?)
     }
 
     /// Compared by bytes, output far longer than expected is wrong whatever follows, so only its
@@ -140,7 +140,7 @@ impl<'a> Judge<'a> {
         let stdout_kept =
             if is_exact { diagnosis::MOST_PADDING * trial.expected.len() + (1 << 20) } else { usize::MAX };
         self.with_job(command, trial.input, trial.limits, |job| {
-            self.machine.runner.run(&Job { stdout_kept, ..job })
+            Ok(self.machine.runner.run(&Job { stdout_kept, ..job })?)
         })
     }
 

@@ -8,7 +8,7 @@ use super::Finding;
 use crate::course::Case;
 use crate::files::MIB;
 use crate::judge::Judge;
-use crate::runner::{End, Job, Limits, read_left_file};
+use crate::runner::{End, Job, Limits};
 use crate::submission::{Plan, Program};
 use crate::text;
 
@@ -35,12 +35,10 @@ pub fn check(judge: &Judge, program: &Program, plan: &Plan, case: &Case) -> Resu
         case.limits.stack
     );
     command.argv.splice(0..0, [valgrind.path.into()].into_iter().chain(options.split(' ').map(Into::into)));
-    let folder = machine.runner.temporary_folder()?;
     let outcome = judge.with_job(&command, &judge.exercise.input(case)?, budget(case.limits), |job| {
-        machine.runner.run(&Job { folder: Some(folder.path()), ..job })
+        machine.runner.run(&Job { writes: &[LOG.into()], ..job })
     })?;
-    let log = read_left_file(&folder.path().join(LOG)).unwrap_or_default();
-    let log = String::from_utf8_lossy(&log);
+    let log = String::from_utf8_lossy(outcome.written[0].bytes().unwrap_or_default());
     let is_leak = |error: &&str| error.contains(" in loss record ");
     let errors: Vec<_> = log.split(MARK).skip(1).collect();
     let location = |error| plan.locations_in(error).next().unwrap_or(plan.first_line());

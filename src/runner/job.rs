@@ -82,19 +82,72 @@ impl Limits {
 pub struct Job<'a> {
     pub command: &'a Command,
     pub stdin: &'a [u8],
-    /// Written into the working folder first. An argument that names one gets its full path, so
-    /// that a program may change folder before it opens it.
-    pub files: &'a [(&'a str, &'a [u8])],
+    /// Put into the working folder first. Of two with one name, the first wins.
+    pub files: &'a [&'a InputFile],
+    /// Runs after `files` are there, and before what the command brings `beside` itself.
+    pub setup: Option<&'a Command>,
+    /// The files to read back from the working folder, as [`Outcome::written`].
+    pub writes: &'a [String],
     /// A working folder whose contents are kept; without one, an empty scratch folder.
     pub folder: Option<&'a Path>,
     pub limits: Limits,
     /// How much of stdout is worth keeping. The rest still counts against the limit.
     pub stdout_kept: usize,
+    /// Keeps all of stderr, where it is compared.
+    pub whole_stderr: bool,
 }
 
 impl<'a> Job<'a> {
     pub fn new(command: &'a Command, limits: Limits) -> Self {
-        Self { command, stdin: &[], files: &[], folder: None, limits, stdout_kept: usize::MAX }
+        Self {
+            command,
+            stdin: &[],
+            files: &[],
+            setup: None,
+            writes: &[],
+            folder: None,
+            limits,
+            stdout_kept: usize::MAX,
+            whole_stderr: false,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct InputFile {
+    /// Relative to the working folder.
+    pub name: String,
+    /// `None` for a folder.
+    pub bytes: Option<Vec<u8>>,
+    pub executable: bool,
+    /// An argument that is its name becomes its full path, so a program may change folder first.
+    pub named_in_full: bool,
+}
+
+impl InputFile {
+    pub fn folder(name: &str) -> Self {
+        Self { name: name.into(), bytes: None, executable: false, named_in_full: false }
+    }
+
+    pub fn argument(name: &str, bytes: &[u8]) -> Self {
+        Self { bytes: Some(bytes.into()), named_in_full: true, ..Self::folder(name) }
+    }
+}
+
+/// What a run left under a name that it was to write.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Written {
+    File(Vec<u8>),
+    Missing,
+    /// A link, a pipe or a folder, or a path that leads through a link.
+    NotAFile,
+    /// Past the limit on output.
+    TooLarge,
+}
+
+impl Written {
+    pub fn bytes(&self) -> Option<&[u8]> {
+        if let Self::File(bytes) = self { Some(bytes) } else { None }
     }
 }
 
@@ -127,6 +180,8 @@ pub struct Outcome {
     pub stdout_length: u64,
     /// Its start and its end, when it is long.
     pub stderr: Vec<u8>,
+    /// One for each of [`Job::writes`].
+    pub written: Vec<Written>,
     pub usage: Usage,
 }
 
@@ -150,7 +205,14 @@ impl Outcome {
     }
 }
 
-/// The system refused to execute the program.
+/// Why a job has no outcome. None of these says that the program is wrong.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot start {0}")]
-pub struct CannotStart(pub String);
+pub enum RunError {
+    /// The system refused to execute the program.
+    #[error("cannot start {0}")]
+    CannotStart(String),
+    #[error("its `setup` failed: {0}")]
+    Setup(String),
+    #[error(transparent)]
+    Machine(#[from] anyhow::Error),
+}

@@ -17,6 +17,7 @@ mod supervisor;
 mod tree;
 mod watch;
 mod wire;
+mod workspace;
 
 use std::io::{BufReader, Write};
 use std::os::unix::process::CommandExt;
@@ -24,13 +25,12 @@ use std::path::{Path, PathBuf};
 use std::process::{self, Child, ChildStdout, Stdio};
 use std::sync::{Mutex, PoisonError, RwLock};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 use tempfile::TempDir;
 
 use crate::parallel::lock;
-pub use job::{CannotStart, Command, End, Job, Limits, Outcome, SYSTEM_PATH, Usage};
+pub use job::{Command, End, InputFile, Job, Limits, Outcome, RunError, SYSTEM_PATH, Usage, Written};
 pub use protection::{Protection, SandboxMode};
-pub use scratch::read_left_file;
 pub use supervisor::supervise_if_asked;
 use wire::{Fault, Reply, Request, Setup};
 
@@ -100,7 +100,7 @@ impl Runner {
     }
 
     /// A run that ends by the wall clock is tried again with no other run beside it.
-    pub fn run(&self, job: &Job) -> Result<Outcome> {
+    pub fn run(&self, job: &Job) -> Result<Outcome, RunError> {
         let outcome = self.run_once(job)?;
         if !matches!(outcome.end, End::WallLimit | End::Starved) {
             return Ok(outcome);
@@ -108,32 +108,30 @@ impl Runner {
         let _alone = self.machine.write().unwrap_or_else(PoisonError::into_inner);
         let outcome = self.dispatch(job)?;
         if outcome.end == End::Starved {
-            bail!("this machine is too busy to time a program fairly; try again when it is less loaded");
+            let busy = "this machine is too busy to time a program fairly; try again when it is less loaded";
+            return Err(anyhow!(busy).into());
         }
         Ok(outcome)
     }
 
     /// For runs that decide no verdict.
-    pub fn run_once(&self, job: &Job) -> Result<Outcome> {
+    pub fn run_once(&self, job: &Job) -> Result<Outcome, RunError> {
         let _shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
         self.dispatch(job)
     }
 
-    fn dispatch(&self, job: &Job) -> Result<Outcome> {
+    fn dispatch(&self, job: &Job) -> Result<Outcome, RunError> {
         let idle = lock(&self.idle).pop();
         let mut supervisor = idle.map_or_else(|| self.start_supervisor(), Ok)?;
         let secrets = lock(&self.secrets).clone();
         match supervisor.run(job, &secrets) {
             Ok(reply) => {
                 lock(&self.idle).push(supervisor);
-                reply.map_err(|fault| match fault {
-                    Fault::Start(cause) => CannotStart(cause).into(),
-                    Fault::Supervision(cause) => anyhow!("the sandbox failed: {cause}"),
-                })
+                reply
             }
             Err(error) => {
                 lock(&self.failed).push(supervisor);
-                Err(error.context("the process that supervises programs failed"))
+                Err(error.context("the process that supervises programs failed").into())
             }
         }
     }
@@ -168,30 +166,51 @@ impl Runner {
 }
 
 impl Supervisor {
-    fn run(&mut self, job: &Job, secrets: &[PathBuf]) -> Result<Result<Outcome, Fault>> {
-        let folder = job.folder.unwrap_or(&self.scratch);
-        let mut limits = job.limits;
-        for (name, contents) in job.files {
-            std::fs::write(folder.join(name), contents)?;
-            limits.disk += contents.len() as u64;
+    /// The outer error means that the supervisor can no longer be used.
+    fn run(&mut self, job: &Job, secrets: &[PathBuf]) -> Result<Result<Outcome, RunError>> {
+        let folder = job.folder.unwrap_or(&self.scratch).to_owned();
+        let mut result = self.run_in(&folder, job, secrets)?;
+        if let Ok(outcome) = &mut result {
+            let read_back = |name: &String| workspace::read_back(&folder, name, job.limits.output);
+            outcome.written = job.writes.iter().map(read_back).collect::<Result<_, _>>()?;
         }
-        for original in &job.command.beside {
-            limits.disk += scratch::bring(original, folder)?;
+        if job.folder.is_none() && (!job.writes.is_empty() || result.is_err()) {
+            scratch::empty(&folder)?;
+        }
+        Ok(result)
+    }
+
+    fn run_in(&mut self, folder: &Path, job: &Job, secrets: &[PathBuf]) -> Result<Result<Outcome, RunError>> {
+        workspace::lay_out(job.files, folder).context("cannot write a run's input files")?;
+        if let Some(setup) = job.setup {
+            let setup = Job { folder: job.folder, ..Job::new(setup, Limits::TOOL) };
+            let request = Request { keeps_files: true, ..Request::new(&setup, setup.limits, secrets) };
+            match self.exchange(&request, &setup)? {
+                Ok(outcome) if outcome.succeeded() => {}
+                Ok(outcome) => return Ok(Err(RunError::Setup(outcome.complaint()))),
+                Err(error) => return Ok(Err(error)),
+            }
+        }
+        workspace::bring(&job.command.beside, folder, job.writes).context("cannot copy a program's files")?;
+        let mut limits = job.limits;
+        if !job.files.is_empty() || job.setup.is_some() || !job.command.beside.is_empty() {
+            limits.disk += scratch::size(folder, u64::MAX / 4);
         }
         let mut request = Request::new(job, limits, secrets);
-        for argument in request
-            .argv
-            .iter_mut()
-            .skip(1)
-            .filter(|argument| job.files.iter().any(|(name, _)| *argument == name))
-        {
-            *argument = folder.join(&argument).into();
+        for argument in request.argv.iter_mut().skip(1) {
+            if job.files.iter().any(|file| file.named_in_full && *argument == *file.name) {
+                *argument = folder.join(&argument).into();
+            }
         }
+        self.exchange(&request, job)
+    }
+
+    fn exchange(&mut self, request: &Request, job: &Job) -> Result<Result<Outcome, RunError>> {
         let requests = self.process.stdin.as_mut().context("no pipe to the supervisor")?;
-        wire::send(requests, &request, job.stdin)?;
+        wire::send(requests, request, job.stdin)?;
         requests.flush()?;
         let (mut stdout, mut stderr, mut stdout_length) = (Vec::new(), Vec::new(), 0);
-        loop {
+        let (end, usage) = loop {
             match wire::receive(&mut self.replies)?.context("it ended unexpectedly")? {
                 Reply::Stdout(length) => {
                     wire::receive_bytes(&mut self.replies, length, &mut stdout)?;
@@ -200,21 +219,18 @@ impl Supervisor {
                 }
                 Reply::Stderr(length) => {
                     wire::receive_bytes(&mut self.replies, length, &mut stderr)?;
-                    if stderr.len() > 2 * STDERR_KEPT {
+                    if stderr.len() > 2 * STDERR_KEPT && !job.whole_stderr {
                         stderr.drain(STDERR_KEPT..stderr.len() - STDERR_KEPT);
                     }
                 }
-                Reply::Done(result) => {
-                    return Ok(result.map(|(end, usage)| Outcome {
-                        end,
-                        stdout,
-                        stdout_length,
-                        stderr,
-                        usage,
-                    }));
+                Reply::Done(Ok(ending)) => break ending,
+                Reply::Done(Err(Fault::Start(cause))) => return Ok(Err(RunError::CannotStart(cause))),
+                Reply::Done(Err(Fault::Supervision(cause))) => {
+                    return Ok(Err(anyhow!("the sandbox failed: {cause}").into()));
                 }
             }
-        }
+        };
+        Ok(Ok(Outcome { end, stdout, stdout_length, stderr, written: Vec::new(), usage }))
     }
 }
 

@@ -1,8 +1,8 @@
 //! Folders that a program has written in: anything may be there, nested to any depth.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, Read};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use walkdir::WalkDir;
@@ -19,21 +19,6 @@ fn cost(entry: &Metadata) -> u64 {
 
 pub fn make_private(folder: &Path) -> io::Result<()> {
     confine::set_mode(folder, 0o700)
-}
-
-/// Makes `original` appear in `folder`, and returns the space that this takes. Small data is
-/// copied, since the program may mean to overwrite it; the rest is linked.
-pub fn bring(original: &Path, folder: &Path) -> io::Result<u64> {
-    let (place, file) = (folder.join(original.file_name().unwrap_or_default()), original.symlink_metadata()?);
-    if place.symlink_metadata().is_ok() {
-        return Ok(0);
-    }
-    if file.is_file() && file.mode() & 0o100 == 0 && file.len() <= 1 << 20 {
-        fs::copy(original, &place)?;
-    } else {
-        std::os::unix::fs::symlink(original, &place)?;
-    }
-    Ok(cost(&place.symlink_metadata()?))
 }
 
 /// The space taken under `folder`, counting no further than past `enough`.
@@ -85,14 +70,6 @@ pub fn remove(folder: &Path) {
         }
         std::thread::sleep(std::time::Duration::from_millis(2));
     }
-}
-
-/// The start of a file that a program left. It may have left a link or a pipe in its place.
-pub fn read_left_file(path: &Path) -> Option<Vec<u8>> {
-    let file =
-        File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path).ok()?;
-    let mut bytes = Vec::new();
-    (file.metadata().ok()?.is_file() && file.take(1 << 20).read_to_end(&mut bytes).is_ok()).then_some(bytes)
 }
 
 /// A nameless file that `fill` writes. On Linux it is sealed, and reopens as /dev/stdin under Landlock.

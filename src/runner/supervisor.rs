@@ -99,9 +99,9 @@ impl Supervisor {
     fn run(&mut self, request: &Request, stdin: File) -> Result<(End, Usage), Fault> {
         let folder = request.access.folder.as_ref().map_or_else(|| self.scratch.clone(), PathBuf::from);
         let watched = Watch::start(self, request, &folder, stdin).and_then(|watch| Ok(watch.finish()?));
-        let disk_used = match request.access.folder {
-            Some(_) => scratch::size(&folder, request.limits.disk),
-            None => scratch::empty(&folder)?,
+        let disk_used = match request.keeps_files {
+            true => scratch::size(&folder, request.limits.disk),
+            false => scratch::empty(&folder)?,
         };
         let (end, usage) = watched?;
         let over_disk = disk_used > request.limits.disk && matches!(end, End::Exited(_) | End::Signalled(_));

@@ -34,6 +34,8 @@ pub struct Request {
     pub access: Access,
     pub limits: Limits,
     pub stdin_length: u64,
+    /// Leaves the scratch folder as the run left it, for the grader to read and then empty.
+    pub keeps_files: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -71,6 +73,7 @@ impl Request {
             },
             limits,
             stdin_length: job.stdin.len() as u64,
+            keeps_files: job.folder.is_some() || !job.writes.is_empty(),
         }
     }
 }

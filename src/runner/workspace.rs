@@ -1,0 +1,86 @@
+//! Filling a working folder before a run, and reading what the run wrote there.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::confine;
+use super::job::{InputFile, Written};
+use crate::files::MIB;
+
+/// A program may mean to overwrite its own data, so this much of it is copied. The rest is linked.
+const MOST_BYTES_COPIED: u64 = MIB;
+const MOST_ENTRIES_COPIED: usize = 64;
+
+pub fn lay_out(files: &[&InputFile], folder: &Path) -> io::Result<()> {
+    for file in files {
+        let place = folder.join(&file.name);
+        let is_blocked = place.ancestors().take_while(|above| *above != folder).any(Path::is_file);
+        match &file.bytes {
+            _ if is_blocked || place.exists() => {}
+            None => fs::create_dir_all(place)?,
+            Some(bytes) => {
+                fs::create_dir_all(crate::files::folder_of(&place))?;
+                let mode = if file.executable { 0o755 } else { 0o644 };
+                File::options().write(true).create_new(true).mode(mode).open(place)?.write_all(bytes)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Makes each of `originals` appear in `folder`, unless something else is there. A file that the run
+/// is to write stays out, or handing it in would pass for writing it.
+pub fn bring(originals: &[PathBuf], folder: &Path, writes: &[String]) -> io::Result<()> {
+    let kept_out: Vec<_> = writes.iter().map(|name| folder.join(name)).collect();
+    originals.iter().try_for_each(|original| bring_one(original, folder, &kept_out))
+}
+
+fn bring_one(original: &Path, folder: &Path, kept_out: &[PathBuf]) -> io::Result<()> {
+    let place = folder.join(original.file_name().unwrap_or_default());
+    let (entry, existing) = (original.symlink_metadata()?, place.symlink_metadata().ok());
+    let shares_folder = entry.is_dir() && existing.as_ref().is_some_and(fs::Metadata::is_dir);
+    if kept_out.contains(&place) || (existing.is_some() && !shares_folder) {
+        return Ok(());
+    }
+    let is_written_into = kept_out.iter().any(|written| written.starts_with(&place));
+    if entry.is_dir() && (shares_folder || is_written_into || is_small(original)) {
+        fs::create_dir_all(&place)?;
+        return fs::read_dir(original)?.try_for_each(|child| bring_one(&child?.path(), &place, kept_out));
+    }
+    if entry.is_file() && entry.mode() & 0o100 == 0 && entry.len() <= MOST_BYTES_COPIED {
+        return fs::copy(original, &place).map(drop);
+    }
+    std::os::unix::fs::symlink(original, &place)
+}
+
+fn is_small(folder: &Path) -> bool {
+    let entries = WalkDir::new(folder).into_iter().flatten().take(MOST_ENTRIES_COPIED + 1);
+    let sizes: Vec<_> = entries.map(|entry| entry.metadata().map_or(0, |entry| entry.len())).collect();
+    sizes.len() <= MOST_ENTRIES_COPIED && sizes.iter().sum::<u64>() <= MOST_BYTES_COPIED
+}
+
+/// No link is followed and no pipe opened. The run's processes are gone, so nothing changes meanwhile.
+pub fn read_back(folder: &Path, name: &str, most_bytes: u64) -> io::Result<Written> {
+    let mut path = folder.to_owned();
+    let mut parts = Path::new(name).components().peekable();
+    while let Some(part) = parts.next() {
+        path.push(part);
+        let Ok(entry) = path.symlink_metadata() else { return Ok(Written::Missing) };
+        let is_last = parts.peek().is_none();
+        if !(if is_last { entry.is_file() } else { entry.is_dir() }) {
+            return Ok(Written::NotAFile);
+        }
+        if is_last && entry.len() > most_bytes {
+            return Ok(Written::TooLarge);
+        }
+        // `open` with no mode leaves a file that not even its owner may read.
+        if entry.mode() & 0o500 != 0o500 {
+            confine::set_mode(&path, 0o700)?;
+        }
+    }
+    fs::read(path).map(Written::File)
+}
