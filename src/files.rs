@@ -120,3 +120,13 @@ pub fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
     }
     hasher.finalize().to_hex()[..32].to_owned()
 }
+
+/// [`digest`] of a value's content.
+pub fn digest_of(value: &impl serde::Serialize) -> String {
+    digest([serde_json::to_vec(value).expect("plain data, with strings for keys")])
+}
+
+/// The same for a text however it was saved.
+pub fn digest_of_text(bytes: &[u8]) -> String {
+    digest([crate::text::clean(bytes).trim()])
+}

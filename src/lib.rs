@@ -3,15 +3,19 @@
 //! The product is the `gabarito` command: its flags, exit codes and JSON are the stable interface.
 //! The library offers [`main`] alone.
 
-// Data flows down this list: a module imports only from the blocks above its own, or within the first.
+// Data flows down this list: a module imports only from those above it.
+mod encoding;
+mod parallel;
+mod paths;
+mod shell;
+mod text;
 #[macro_use]
 mod messages;
+mod fault;
 mod files;
-mod language;
-mod parallel;
-mod text;
-
+mod finding;
 mod golden;
+mod language;
 
 mod exercises;
 
@@ -19,7 +23,9 @@ mod runner;
 
 mod course;
 
-mod submission;
+mod handin;
+
+mod program;
 
 mod judge;
 

@@ -1,7 +1,7 @@
 //! Work spread over threads, with results in the order of the items.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
 /// Applies `work` to every item on up to `jobs` threads. The first error stops new work.
@@ -45,4 +45,27 @@ pub fn map<T: Sync, R: Send>(items: &[T], jobs: usize, work: impl Fn(&T) -> R + 
 /// A panic elsewhere already ends the run, so poisoning adds nothing.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A value worked out at most once, by the first thread that asks. An error is not kept.
+pub struct Lazy<T> {
+    value: OnceLock<T>,
+    computing: Mutex<()>,
+}
+
+impl<T> Default for Lazy<T> {
+    fn default() -> Self {
+        Self { value: OnceLock::new(), computing: Mutex::new(()) }
+    }
+}
+
+impl<T> Lazy<T> {
+    pub fn get<E>(&self, compute: impl FnOnce() -> Result<T, E>) -> Result<&T, E> {
+        let _computing = lock(&self.computing);
+        if let Some(value) = self.value.get() {
+            return Ok(value);
+        }
+        let value = compute()?;
+        Ok(self.value.get_or_init(|| value))
+    }
 }

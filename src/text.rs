@@ -3,40 +3,12 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-/// The UTF-16 flavour of `bytes`, by their BOM or by the NUL halves of the first two characters.
-pub fn utf16(bytes: &[u8]) -> Option<&'static Encoding> {
-    match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => Some(UTF_16LE),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => Some(UTF_16BE),
-        _ => None,
-    }
-}
-
-/// UTF-8 or UTF-16 without its BOM. Bytes that are not UTF-8 are read as Windows-1252, one by one,
-/// because a file edited on two machines holds both.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    if let Some(encoding) = utf16(bytes) {
-        return encoding.decode_with_bom_removal(bytes).0;
-    }
-    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-    if let Ok(text) = str::from_utf8(bytes) {
-        return text.into();
-    }
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
-    }
-    text.into()
-}
-
-/// [`decode`], with LF line ends.
+/// Text in any encoding that is read here, as UTF-8 with LF line ends.
 pub fn clean(bytes: &[u8]) -> Cow<'_, str> {
-    let text = decode(bytes);
+    let text = crate::encoding::decode(bytes);
     if !text.contains('\r') {
         return text;
     }
@@ -118,6 +90,24 @@ pub fn slug(text: &str) -> String {
 /// At most two decimals, and no trailing zeros.
 pub fn decimal(value: f64) -> String {
     ((value * 100.0).round() / 100.0 + 0.0).to_string()
+}
+
+pub fn format_duration(duration: std::time::Duration) -> String {
+    format!("{} s", duration.as_secs_f64())
+}
+
+pub fn format_size(bytes: u64) -> String {
+    let (scale, unit) =
+        [(1 << 20, "MiB"), (1 << 10, "KiB")].into_iter().find(|unit| bytes >= unit.0).unwrap_or((1, "B"));
+    format!("{} {unit}", decimal(bytes as f64 / scale as f64))
+}
+
+/// The first few names, made [`visible`], with commas between them.
+pub fn listed(names: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    const MOST: usize = 12;
+    let mut shown: Vec<_> = names.into_iter().take(MOST + 1).map(|name| brief(name, 60)).collect();
+    shown.iter_mut().skip(MOST).for_each(|last| *last = "…".into());
+    shown.join(", ")
 }
 
 /// `word` as one word of a shell command.

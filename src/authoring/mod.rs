@@ -5,4 +5,4 @@ pub mod bless;
 mod draft;
 pub mod import;
 
-pub use draft::{Draft, starter_exercise};
+pub use draft::starter_exercise;

@@ -4,48 +4,18 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Entry;
-use crate::course::{Case, Check, Exercise, STARTER_FOLDER};
-use crate::grade::{Event, Grader, Listener, Options, Report, SCHEMA};
-use crate::language::{Language, Source};
-use crate::messages::Lang;
-use crate::submission::{Handin, Plan, Recipe, Unusable};
+use super::copies::given_code;
+use super::graded::Graded;
+use super::intake::Entry;
+use crate::course::{Case, Check};
+use crate::fault::Unusable;
+use crate::grade::{Event, Grader, Listener, Options, SCHEMA};
+use crate::language::Source;
+use crate::messages::{Lang, Message};
+use crate::program::required_tools;
 use crate::{files, parallel};
-
-/// How much of one student's source is kept for the pages and the search for copies.
-const SOURCE_BYTES_KEPT: usize = 256 << 10;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Status {
-    #[default]
-    Graded,
-    BuildFailed,
-    /// Refused, or without the sources that the exercise names.
-    Unusable,
-    Missing,
-    /// A fault of ours or of the course. There is no mark.
-    Error,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-pub struct Graded {
-    /// Its place in the whole class.
-    position: usize,
-    pub name: String,
-    pub id: Option<String>,
-    pub flagged_late: bool,
-    pub commit_time: Option<Timestamp>,
-    /// The names in its team file.
-    pub team: Vec<String>,
-    pub status: Status,
-    pub report: Option<Report>,
-    pub error: Option<String>,
-    pub sources: Vec<Source>,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Shard {
@@ -97,49 +67,13 @@ pub struct Job<'a> {
     pub listener: Listener<'a>,
 }
 
-impl Graded {
-    /// All that can be told of a hand-in without running it.
-    pub fn ungraded(entry: &Entry, handin: Option<&Handin>, exercise: Option<&Exercise>) -> Self {
-        let plan =
-            handin.zip(exercise).and_then(|(handin, exercise)| Plan::choose(handin, &exercise.settings).ok());
-        Self::with_plan(entry, handin, plan)
-    }
-
-    fn with_plan(entry: &Entry, handin: Option<&Handin>, plan: Option<Plan>) -> Self {
-        let mut sources = match plan {
-            Some(plan) => plan.units.into_iter().map(|unit| unit.source).collect(),
-            None => handin.map(Handin::sources).unwrap_or_default(),
-        };
-        let mut room = SOURCE_BYTES_KEPT;
-        for source in &mut sources {
-            source.text.truncate(source.text.floor_char_boundary(room));
-            source.text.shrink_to_fit();
-            room -= source.text.len();
-        }
-        let team = handin.map(Handin::team).unwrap_or_default();
-        Self {
-            name: entry.name.clone(),
-            id: entry.id.clone(),
-            flagged_late: entry.flagged_late,
-            team,
-            sources,
-            ..Self::default()
-        }
-    }
-}
-
 impl Batch {
-    pub fn starter_of(exercise: &Exercise) -> Result<Vec<Source>> {
-        let folder = exercise.folder.join(STARTER_FOLDER);
-        Ok(if folder.is_dir() { Handin::read(&folder)?.sources() } else { Vec::new() })
-    }
-
     pub fn grade(job: &Job, entries: &[Entry]) -> Result<Self> {
-        let (grader, machine, exercise) = (job.grader, job.grader.judge.machine, job.grader.judge.exercise);
+        let (grader, machine, exercise) = (job.grader, job.grader.machine, job.grader.exercise);
         let basis = basis(job, entries)?;
         require_tools(grader)?;
         let own_image = files::digest([files::read(&std::env::current_exe()?)?]);
-        let grader_id = format!("{own_image} {:?} {:?}", Lang::current(), machine.runner.protection());
+        let grader_id = files::digest_of(&(own_image, machine.runner.protection()));
         let ours: Vec<_> =
             entries.iter().enumerate().skip(job.shard.number - 1).step_by(job.shard.count).collect();
         let options = Options {
@@ -152,7 +86,7 @@ impl Batch {
             let graded = Graded {
                 position,
                 commit_time: entry.commit_time(machine),
-                ..grade_one(grader, entry, options)
+                ..Graded::grade(grader, entry, options)
             };
             (job.listener)(Event::Finished);
             graded
@@ -164,8 +98,8 @@ impl Batch {
             lang: Lang::current(),
             course: job.course.into(),
             exercise: exercise.name.clone(),
-            max_score: grader.not_run(job.cases, Unusable(String::new()).into())?.max_score,
-            starter: Self::starter_of(exercise)?,
+            max_score: grader.refuse(job.cases, Unusable(Message::default()))?.max_score,
+            starter: given_code(exercise)?,
             handins,
         })
     }
@@ -228,15 +162,20 @@ impl Batch {
 
 /// Reads every case on the way, so that a bad golden stops the run before it starts.
 fn basis(job: &Job, entries: &[Entry]) -> Result<Vec<(String, String)>> {
-    let mut course =
-        vec![format!("{:?}", job.grader.judge.exercise.settings), job.grader.fingerprint()?.clone()];
+    let (grader, exercise) = (job.grader, job.grader.exercise);
+    let mut course = vec![exercise.keys().to_string(), grader.fingerprint()];
+    for program in &exercise.programs {
+        let provided = program.provided()?.iter();
+        course.push(files::digest(
+            provided.flat_map(|file| [file.name.as_bytes(), file.bytes.as_deref().unwrap_or_default()]),
+        ));
+    }
     for case in job.cases {
-        course.push(format!("{} {}", case.name, job.grader.case_digest(case)?));
+        course.push(format!("{} {} {}", case.name, case.share, grader.test_digest(case, None)?));
     }
     let basis = [
         ("the number of shards", job.shard.count.to_string()),
         ("the grader's version", env!("CARGO_PKG_VERSION").into()),
-        ("the language", Lang::current().code().into()),
         ("the exercise or its cases", files::digest(course)),
         (
             "the list of students",
@@ -248,44 +187,15 @@ fn basis(job: &Job, entries: &[Entry]) -> Result<Vec<(String, String)>> {
 
 /// A rule that is skipped for the whole class would be no rule at all.
 fn require_tools(grader: &Grader) -> Result<()> {
-    let (machine, settings) = (grader.judge.machine, &grader.judge.exercise.settings);
-    for tool in Recipe::tool_names(settings, settings.sources.first().and_then(Language::of)) {
-        machine.tool(&tool)?;
+    let (machine, settings) = (grader.machine, &grader.exercise.settings);
+    for program in &grader.exercise.programs {
+        let language = program.language.as_deref();
+        required_tools(language, &program.commands(language))
+            .iter()
+            .try_for_each(|tool| machine.tool(tool).map(drop))?;
     }
     for rule in settings.rules.iter().filter(|rule| rule.check == Check::Valgrind) {
         machine.tool("valgrind").with_context(|| format!("the rule `{}` cannot be checked", rule.name))?;
     }
     Ok(())
-}
-
-fn grade_one(grader: &Grader, entry: &Entry, options: Options) -> Graded {
-    let (mut graded, attempt) = match entry.read() {
-        Err(error) => (Graded::with_plan(entry, None, None), Err(error)),
-        Ok(handin) => {
-            let plan = Plan::choose(&handin, &grader.judge.exercise.settings);
-            let attempt = match &plan {
-                Ok(plan) => grader.grade_plan(&handin, plan, options),
-                Err(unusable) => Err(unusable.clone().into()),
-            };
-            (Graded::with_plan(entry, Some(&handin), plan.ok()), attempt)
-        }
-    };
-    let result = attempt.or_else(|error| {
-        let unusable = error.downcast::<Unusable>()?;
-        graded.status = Status::Unusable;
-        grader.not_run(options.cases, unusable.into())
-    });
-    match result {
-        Ok(mut report) => {
-            if graded.status == Status::Graded && report.build_failure.is_some() {
-                graded.status = Status::BuildFailed;
-            }
-            report.keep_examples_only(0);
-            // Times vary from run to run, and a gradebook must not.
-            report.cases.iter_mut().for_each(|case| case.cost = None);
-            graded.report = Some(report);
-        }
-        Err(error) => (graded.status, graded.error) = (Status::Error, Some(format!("{error:#}"))),
-    }
-    graded
 }

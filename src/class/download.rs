@@ -4,27 +4,29 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
+use crate::fault::{Fault, Unusable};
 use crate::files::{self, MIB};
-use crate::submission::archive::{self, Contents};
-use crate::submission::{MOST_BYTES, is_clutter};
-use crate::text;
+use crate::handin::archive::{self, Contents};
+use crate::handin::{MOST_BYTES, is_clutter};
+use crate::{paths, text};
 
 const MOST_TOTAL_BYTES: u64 = 8192 * MIB;
 const MOST_ENTRIES: usize = 500_000;
 
 /// Returns the paths under `into` that could not be unpacked, each with the reason.
-pub fn unpack(download: &Path, into: &Path) -> Result<Vec<(PathBuf, String)>> {
+pub fn unpack(download: &Path, into: &Path) -> Result<Vec<(PathBuf, Unusable)>> {
     let file = File::open(download).with_context(|| format!("cannot read {}", download.display()))?;
     let (mut entries, mut bytes, mut problems) = (0, 0, Vec::new());
     archive::read(&files::name_of(download), BufReader::new(file), MOST_TOTAL_BYTES, |entry| {
         entries += 1;
-        ensure!(
-            entries <= MOST_ENTRIES && bytes <= MOST_TOTAL_BYTES,
-            "{} holds more than 500,000 files or 8 GiB; unpack it yourself, and pass the folder",
-            download.display()
-        );
+        if entries > MOST_ENTRIES || bytes > MOST_TOTAL_BYTES {
+            return Err(Fault::course(format!(
+                "{} holds more than 500,000 files or 8 GiB; unpack it yourself, and pass the folder",
+                download.display()
+            )));
+        }
         let parts = entry.name.split('/').filter(|part| !matches!(*part, "" | "."));
         // Even a path that climbs out begins in the folder of the student whose it is.
         let inside: Vec<_> = parts.take_while(|part| *part != "..").collect();
@@ -34,23 +36,25 @@ pub fn unpack(download: &Path, into: &Path) -> Result<Vec<(PathBuf, String)>> {
             return Ok(());
         }
         let path = into.join(inside.join("/"));
-        let leads_out = || t!("handin.leads-out", name = text::brief(&entry.name, 80));
+        let leads_out = || Unusable(say!("handin.leads-out", name = text::brief(&entry.name, 80)));
         let climbs =
-            entry.name.split('/').any(|part| part == "..") || archive::contained(&entry.name).is_none();
+            entry.name.split('/').any(|part| part == "..") || paths::contained(&entry.name).is_none();
         let problem = match entry.contents {
             _ if climbs => Some(leads_out()),
-            Contents::Link(target) => archive::contained(&target).is_none().then(leads_out),
-            Contents::Unreadable(cause) => Some(archive::unreadable(&entry.name, cause).0),
+            Contents::Link(target) => paths::contained(&target).is_none().then(leads_out),
+            Contents::Unreadable(cause) => Some(archive::unreadable(&entry.name, cause)),
             Contents::Folder => {
-                fs::create_dir_all(&path).err().map(|error| archive::unreadable(&entry.name, error).0)
+                fs::create_dir_all(&path).err().map(|error| archive::unreadable(&entry.name, error))
             }
             Contents::File(contents) => match extract(contents, &path, entry.executable) {
                 Ok(size) => {
                     bytes += size;
                     None
                 }
-                Err(error) if error.kind() == io::ErrorKind::StorageFull => return Err(error.into()),
-                Err(error) => Some(archive::unreadable(&entry.name, error).0),
+                Err(error) if error.kind() == io::ErrorKind::StorageFull => {
+                    return Err(Fault::Machine(error.into()));
+                }
+                Err(error) => Some(archive::unreadable(&entry.name, error)),
             },
         };
         if let Some(problem) = problem {

@@ -6,13 +6,15 @@ use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::batch::Batch;
+use super::graded::{Graded, Status};
 use super::marks::Mark;
 use super::people::People;
+use super::policy::Policy;
 use super::roster::TimeSource;
-use super::{Batch, Graded, Policy, Status};
+use crate::finding::RuleStatus;
 use crate::grade::{Report, RuleResult, rounded, tidy};
 use crate::messages::number;
-use crate::rules::Status as RuleStatus;
 use crate::text;
 
 const DAY: i64 = 86_400;
@@ -46,6 +48,7 @@ pub struct Row<'a> {
     /// The name of the file or folder that was graded.
     pub handin: Option<&'a str>,
     /// Items that a person is yet to score. They cost nothing until then.
+    #[serde(skip)]
     pub awaiting: Vec<&'a RuleResult>,
     /// How the mark came about, for the student.
     pub remarks: Vec<String>,
@@ -53,7 +56,7 @@ pub struct Row<'a> {
     pub notes: Vec<String>,
     /// The feedback page, from the output folder.
     pub page: String,
-    #[serde(rename = "result")]
+    #[serde(skip)]
     pub report: Option<&'a Report>,
     #[serde(skip)]
     pub handin_index: Option<usize>,
@@ -330,7 +333,7 @@ impl Row<'_> {
     pub fn summary(&self) -> String {
         let outcome = match (self.status, self.report) {
             (Status::Missing, _) => t!("class.missing"),
-            (_, Some(Report { build_failure: Some(failure), .. })) => failure.message.clone(),
+            (_, Some(Report { build_failure: Some(failure), .. })) => failure.message.to_string(),
             (_, Some(report)) => {
                 let passed = report.cases.iter().filter(|case| case.passed()).count();
                 let broken = report.rules.iter().filter(|rule| rule.finding.status == RuleStatus::Fail);

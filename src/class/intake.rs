@@ -11,10 +11,12 @@ use regex::Regex;
 use tempfile::TempDir;
 
 use super::download;
-use crate::language::Language;
-use crate::runner::{Command, Job, Limits};
-use crate::submission::{Handin, Machine, Unusable, archive, is_clutter, is_header, names};
-use crate::{files, text};
+use crate::fault::{self, Unusable};
+use crate::handin::{self, Handin, Scope, archive, is_clutter};
+use crate::language::Languages;
+use crate::program::Machine;
+use crate::runner::{Job, Limits};
+use crate::{encoding, files, text};
 
 /// Loose files of these kinds are the teacher's paperwork, not a hand-in.
 const PAPERWORK: [&str; 8] = ["csv", "toml", "md", "html", "xlsx", "ods", "db", "ini"];
@@ -28,7 +30,7 @@ pub struct Entry {
     pub flagged_late: bool,
     /// Each file or folder, with the name that its student gave it.
     parts: Vec<(String, PathBuf)>,
-    refusal: Option<String>,
+    refusal: Option<Unusable>,
 }
 
 pub struct Intake {
@@ -64,8 +66,10 @@ impl Intake {
             match entries.iter_mut().find(|entry| entry.parts.iter().any(|(_, part)| place.starts_with(part)))
             {
                 Some(entry) => entry.refusal = Some(problem),
-                None => warnings
-                    .push(format!("left out an entry of the download that belongs to no student: {problem}")),
+                None => warnings.push(format!(
+                    "left out an entry of the download that belongs to no student: {}",
+                    problem.0
+                )),
             }
         }
         Ok(Self { entries, warnings, _unpacked: unpacked })
@@ -78,7 +82,7 @@ fn wrapped_class(entries: &[Entry], from_archive: bool, excluded: &[PathBuf]) ->
     let [(_, folder)] = &parts[..] else { return None };
     let inner = list(folder, excluded).ok().filter(|_| !folder.join(".git").exists())?;
     let is_loose_source = |entry: &Entry| {
-        entry.id.is_none() && entry.parts.iter().any(|(name, _)| Language::of(name).is_some())
+        entry.id.is_none() && entry.parts.iter().any(|(name, _)| Languages::shipped().of_name(name).is_some())
     };
     let is_class = inner.iter().any(|entry| entry.id.is_some())
         || (inner.len() > 1 && (from_archive || !inner.iter().any(is_loose_source)));
@@ -87,7 +91,8 @@ fn wrapped_class(entries: &[Entry], from_archive: bool, excluded: &[PathBuf]) ->
 
 fn list(folder: &Path, excluded: &[PathBuf]) -> Result<Vec<Entry>> {
     let mut by_student: BTreeMap<(String, Option<String>), Entry> = BTreeMap::new();
-    let named = |path: PathBuf| (names::decode(path.file_name().unwrap_or_default().as_bytes()), path);
+    let named =
+        |path: PathBuf| (encoding::decode_name(path.file_name().unwrap_or_default().as_bytes()), path);
     let mut listed: Vec<_> = files::children(folder)?.into_iter().map(named).collect();
     // Canvas numbers its attachments: a later one replaces an earlier, and no two share a number.
     // `lab_1_2026_ana.c` beside `lab_1_2026_bia.c` only looks like Canvas.
@@ -114,7 +119,8 @@ fn list(folder: &Path, excluded: &[PathBuf]) -> Result<Vec<Entry>> {
     }
     let mut entries: Vec<_> = by_student.into_values().collect();
     entries.retain(|entry| {
-        entry.id.is_some() || !entry.parts.iter().all(|(name, path)| is_header(name) && path.is_file())
+        entry.id.is_some()
+            || !entry.parts.iter().all(|(name, path)| Languages::shipped().is_header(name) && path.is_file())
     });
     let mut namesakes: HashMap<String, usize> = HashMap::new();
     entries.iter().for_each(|entry| *namesakes.entry(entry.name.clone()).or_default() += 1);
@@ -176,12 +182,13 @@ fn owner_of(file_name: &str, is_folder: bool, may_be_canvas: bool) -> (Entry, St
 }
 
 impl Entry {
-    pub fn read(&self) -> Result<Handin> {
+    pub fn read(&self, scope: Scope) -> fault::Result<Handin> {
         if let Some(refusal) = &self.refusal {
-            bail!(Unusable(refusal.clone()));
+            return Err(refusal.clone().into());
         }
         let present = self.parts.iter().filter(|(_, path)| path.is_dir() || path.is_file());
-        Handin::gather(&self.name, present.map(|(name, path)| (name.as_str(), path.as_path())))
+        let parts: Vec<_> = present.map(|(name, path)| (name.as_str(), path.as_path())).collect();
+        handin::gather(&self.name, &parts, scope)
     }
 
     /// When the last commit of a git clone says that it was made. A repository's own settings can
@@ -193,10 +200,8 @@ impl Entry {
             .map(|(_, path)| path.join(".git"))
             .find(|git| git.is_dir() && !git.is_symlink())?;
         let repository = repository.canonicalize().ok()?;
-        let git = machine.tool("git").ok()?;
-        let mut command =
-            Command { readable: vec![repository.clone()], ..Command::default() }.with_args([&git.path]);
-        git.lend_to(&mut command);
+        let mut command = machine.tool("git").ok()?.command();
+        command.readable.push(repository.clone());
         command.env.push(("GIT_CONFIG_NOSYSTEM".into(), "1".into()));
         let command = command.with_args(["--git-dir"]).with_args([repository]).with_args([
             "log",

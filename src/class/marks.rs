@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::sheet::{Header, Sheet, safe_cell, to_csv};
-use super::{Gradebook, roster};
+use super::roster;
+use super::sheet::{Header, Sheet};
 use crate::text;
 
 const ITEM: Header = &["item", "rule", "regra"];
@@ -46,23 +46,4 @@ pub fn read(path: &Path) -> Result<Vec<Mark>> {
         });
     }
     Ok(marks)
-}
-
-/// A row for each item that awaits review, once for each team.
-pub fn template(gradebook: &Gradebook) -> Result<String> {
-    let mut handins = std::collections::HashSet::new();
-    let rows = gradebook.rows.iter().filter(|row| handins.insert(row.handin_index)).flat_map(|row| {
-        row.awaiting.iter().map(|item| {
-            vec![
-                safe_cell(&row.student),
-                safe_cell(&item.name),
-                String::new(),
-                text::decimal(item.max_penalty),
-                String::new(),
-            ]
-        })
-    });
-    to_csv(
-        [["student", "item", "score", "out_of", "note"].map(String::from).to_vec()].into_iter().chain(rows),
-    )
 }

@@ -5,39 +5,24 @@
 
 mod batch;
 mod clock;
+mod copies;
 mod download;
 mod gradebook;
+mod graded;
 mod intake;
 mod marks;
 mod people;
 mod policy;
 mod roster;
+mod shared_files;
 mod sheet;
 mod worksheet;
 
-pub use batch::{Batch, Graded, Job, Shard, Status};
+pub use batch::{Batch, Job, Shard};
+pub use copies::{alike, given_code, teams_of};
 pub use gradebook::{Gradebook, Row};
-pub use intake::{Entry, Intake};
-pub use marks::template as marks_template;
+pub use graded::{Graded, Status};
+pub use intake::Intake;
 pub use policy::{Policy, PolicyFiles};
+pub use shared_files::course_texts;
 pub use sheet::{safe_cell, to_csv};
-
-use crate::language::Source;
-use crate::similarity::{self, Pair, Work};
-
-/// The most alike pairs among `handins`. Teammates are never paired.
-pub fn alike(
-    handins: &[Graded],
-    teams: &[usize],
-    starter: &[Source],
-    options: &similarity::Options,
-) -> Vec<Pair> {
-    let works: Vec<_> =
-        handins.iter().zip(teams).map(|(handin, &team)| Work { sources: &handin.sources, team }).collect();
-    similarity::rank(&works, starter, options)
-}
-
-/// The team of each hand-in, as far as the roster and the hand-ins tell.
-pub fn teams_of(handins: &[Graded], policy: &Policy) -> Vec<usize> {
-    people::People::gather(handins, policy).handin_teams
-}

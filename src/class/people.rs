@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::graded::Graded;
+use super::policy::Policy;
 use super::roster::Person;
-use super::{Graded, Policy};
 use crate::text;
 
 pub struct People {

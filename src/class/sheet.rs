@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
-use encoding_rs::{UTF_16BE, WINDOWS_1252};
 
-use crate::{files, text};
+use crate::{encoding, files, text};
 
 const SEPARATORS: [u8; 3] = [b'\t', b';', b','];
 /// A title may stand above the header.
@@ -60,7 +59,7 @@ impl Sheet {
         if saved.starts_with(b"PK\x03\x04") || saved.starts_with(b"\xd0\xcf\x11\xe0") {
             bail!("{} is a spreadsheet's own format; save it as CSV", path.display());
         }
-        let text = text::decode(&saved).into_owned();
+        let text = encoding::decode(&saved).into_owned();
         let reading = |separator| {
             let records = records(&text, separator);
             let has_key =
@@ -117,20 +116,9 @@ impl Sheet {
             cells.resize(cells.len().max(column + 1), String::new());
             cells[column] = value;
         }
-        let uses_crlf = text::decode(&self.saved).split('\n').next().is_some_and(|line| line.ends_with('\r'));
-        let text = write(records, self.separator, uses_crlf)?;
-        let has_bom = encoding_rs::Encoding::for_bom(&self.saved).is_some();
-        let text = if has_bom { format!("\u{feff}{text}") } else { text };
-        Ok(match text::utf16(&self.saved) {
-            Some(order) => text
-                .encode_utf16()
-                .flat_map(if order == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes })
-                .collect(),
-            None if !has_bom && str::from_utf8(&self.saved).is_err() => {
-                WINDOWS_1252.encode(&text).0.into_owned()
-            }
-            None => text.into_bytes(),
-        })
+        let uses_crlf =
+            encoding::decode(&self.saved).split('\n').next().is_some_and(|line| line.ends_with('\r'));
+        Ok(encoding::encode_like(&self.saved, &write(records, self.separator, uses_crlf)?))
     }
 }
 

@@ -1,10 +1,11 @@
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::{Shared, output};
+use super::output;
+use super::shared::Shared;
 use crate::authoring::bless::{self, Blessing, Mode, State};
 use crate::course::cases_flag;
-use crate::judge::Judge;
+use crate::grade::{Grader, Reference};
 use crate::report::text::{BOLD, paint, paint_lines};
 use crate::runner::SandboxMode;
 use crate::{report, text};
@@ -34,18 +35,22 @@ impl Arguments {
             (_, true) => Mode::Accept,
             _ => Mode::Propose,
         };
-        let any_reference = exercises.iter().any(|exercise| exercise.settings.reference.is_some());
+        let any_reference = exercises.iter().any(|exercise| exercise.has_reference());
         let mut blessings = Vec::new();
         for exercise in &exercises {
-            if exercise.settings.reference.is_none() && any_reference {
-                output::warn(&format!("{} has no reference, so its goldens stay as they are", exercise.name));
-                continue;
+            let grader = Grader::new(&machine, exercise)?;
+            for (index, program) in exercise.programs.iter().enumerate() {
+                let cases: Vec<_> =
+                    exercise.select(&selection).into_iter().filter(|case| case.program == index).collect();
+                if program.reference.is_none() && any_reference {
+                    let name = program.name.as_ref().unwrap_or(&exercise.name);
+                    output::warn(&format!("{name} has no reference, so its goldens stay as they are"));
+                } else if !cases.is_empty() || !any_reference {
+                    let reference = Reference::build(&grader, index)?;
+                    reference.warning.iter().for_each(|warning| output::warn(warning));
+                    blessings.extend(bless::bless(&grader, &reference, &cases, mode)?);
+                }
             }
-            blessings.extend(bless::bless(
-                &Judge::new(&machine, exercise)?,
-                &exercise.select(&selection),
-                mode,
-            )?);
         }
         let again = format!(
             "{} bless --accept{}{}",
@@ -81,21 +86,21 @@ fn narrowing(shared: &Shared) -> String {
 }
 
 fn summary(blessings: &[Blessing], mode: Mode, again: &str) -> String {
-    let changed: Vec<_> =
-        blessings.iter().filter(|case| matches!(case.state, State::New | State::Stale)).collect();
+    let goldens = blessings.iter().flat_map(|case| case.goldens.iter().map(move |golden| (case, golden)));
+    let (current, changed): (Vec<_>, Vec<_>) =
+        goldens.partition(|(_, golden)| golden.state == State::Current);
     let mut page = String::new();
-    for case in &changed {
-        page += &format!(
-            "{} ({})\n",
-            paint(BOLD, text::visible(&case.name)),
-            if case.state == State::New { "new" } else { "changed" }
-        );
-        page += &paint_lines(&report::diff_of_goldens(
-            &case.outdated,
-            case.snapshot.as_deref().unwrap_or_default(),
-        ));
+    for (case, golden) in &changed {
+        let output = if case.goldens.len() > 1 {
+            format!(", {}", text::visible(&golden.output))
+        } else {
+            String::new()
+        };
+        let state = if golden.state == State::New { "new" } else { "changed" };
+        page += &format!("{}{output} ({state})\n", paint(BOLD, text::visible(&case.name)));
+        page += &paint_lines(&report::diff_of_goldens(&golden.outdated, &golden.snapshot));
     }
-    let current = blessings.iter().filter(|case| case.state == State::Current).count();
+    let current = current.len();
     page + &match (changed.len(), mode) {
         (0, _) => format!("Goldens: {current} current.\n"),
         (count, Mode::Accept) => format!("Goldens: {count} accepted, {current} current.\n"),

@@ -1,8 +1,8 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::Shared;
 use super::output::{self, Progress};
+use super::shared::Shared;
 use crate::authoring::audit;
 use crate::report::text::{BAD, GOOD, paint};
 use crate::runner::SandboxMode;
@@ -10,7 +10,7 @@ use crate::{report, text};
 
 /// Audit the course: goldens, reference, inputs, and the right and known-wrong example programs
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  gabarito check --exercise minecraft")]
+#[command(after_help = "Example:\n  gabarito check --exercise lab1")]
 pub struct Arguments {}
 
 impl Arguments {

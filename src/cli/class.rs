@@ -7,9 +7,10 @@ use super::shared::{Shared, cases_of, names_of};
 use crate::class::{self, Batch, Gradebook, Intake, Job, Policy, PolicyFiles, Shard, Status};
 use crate::course::Exercise;
 use crate::grade::{self, Grader};
+use crate::handin::Scope;
+use crate::program::Machine;
 use crate::report::class::{GRADES, INDEX, WORKSHEET};
 use crate::runner::SandboxMode;
-use crate::submission::Machine;
 use crate::{files, report, similarity, text};
 
 /// How many hand-ins are asked which exercise they attempt.
@@ -19,7 +20,7 @@ const PAIRS_SHOWN: usize = 100;
 /// Grade a whole class, from the download to the gradebook
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  gabarito class moodle.zip --out results --exercise minecraft --worksheet grades.csv"
+    after_help = "Example:\n  gabarito class moodle.zip --out results --exercise lab1 --worksheet grades.csv"
 )]
 pub struct Arguments {
     /// A folder with a file, folder, archive or git clone for each student, or a Moodle or Canvas download
@@ -46,7 +47,8 @@ impl Arguments {
         let intake = Intake::read(&machine, &self.path, &[&self.out, &course.root])?;
         intake.warnings.iter().for_each(|warning| output::warn(warning));
         let exercise = by_vote(&machine, &exercises, &intake)?;
-        let (grader, cases) = (Grader::new(&machine, exercise)?, cases_of(exercise, &selection)?);
+        let (mut grader, cases) = (Grader::new(&machine, exercise)?, cases_of(exercise, &selection)?);
+        grader.planner.course_texts.extend(class::course_texts(&intake.entries, Scope::of(exercise)));
         let is_the_class_folder =
             self.out.canonicalize().is_ok_and(|out| self.path.canonicalize().is_ok_and(|path| path == out));
         ensure!(!is_the_class_folder, "--out must not be the folder of submissions itself");
@@ -91,7 +93,7 @@ fn by_vote<'a>(machine: &Machine, exercises: &'a [Exercise], intake: &Intake) ->
         .entries
         .iter()
         .step_by(intake.entries.len().div_ceil(VOTERS))
-        .filter_map(|entry| entry.read().ok());
+        .filter_map(|entry| entry.read(Scope::any_exercise()).ok());
     let votes: Vec<_> = voters
         .filter_map(|handin| grade::detect(machine, exercises, &handin).ok()?)
         .map(|(exercise, _)| &exercise.name)
@@ -118,7 +120,7 @@ pub fn publish(shared: &Shared, batch: &Batch, policy: &Policy, out: &Path) -> R
     report::class::write_all(&gradebook, &pairs, out, shared.jobs())?;
     let awaiting = gradebook.rows.iter().filter(|row| !row.awaiting.is_empty()).count();
     if awaiting > 0 && !policy.marks_path.exists() {
-        files::write(&policy.marks_path, class::marks_template(&gradebook)?)?;
+        files::write(&policy.marks_path, report::class::marks_template(&gradebook)?)?;
     }
     for row in &gradebook.rows {
         row.notes

@@ -1,13 +1,18 @@
+use std::path::Path;
+use std::sync::Arc;
+
 use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Shared, output};
-use crate::language::Language;
+use super::output;
+use super::shared::Shared;
+use crate::course::{Commands, DEFAULT_FOLDER};
+use crate::language::{Language, Languages};
+use crate::program::{self, Machine, Toolchain};
 use crate::report::text::{BAD, BOLD, GOOD, UNSURE, paint};
 use crate::runner::{Command, Job, Limits, SandboxMode};
-use crate::submission::{Kind, Machine, Recipe, Toolchain};
-use crate::{report, text};
+use crate::{parallel, report, text};
 
 /// Show the protections in force, and try each toolchain inside them
 #[derive(clap::Args)]
@@ -16,7 +21,7 @@ pub struct Arguments {}
 
 #[derive(Serialize)]
 struct Finding {
-    name: &'static str,
+    name: String,
     /// `ok`, `missing` or `broken`.
     status: &'static str,
     detail: String,
@@ -27,8 +32,8 @@ impl Arguments {
         let as_json = shared.wants_json()?;
         let machine = shared.machine(SandboxMode::Auto)?;
         let protection = machine.runner.protection();
-        let guard = |(name, by): (_, Option<&str>)| Finding {
-            name,
+        let guard = |(name, by): (&str, Option<&str>)| Finding {
+            name: name.into(),
             status: by.map_or("missing", |_| "ok"),
             detail: by.unwrap_or("not protected").into(),
         };
@@ -39,8 +44,9 @@ impl Arguments {
                 try_to_read_a_secret(&machine).map(|()| "denied".into()),
             ));
         }
-        let mut toolchains: Vec<_> =
-            Language::ALL.into_iter().map(|language| try_language(&machine, language)).collect();
+        let languages = languages(shared, &machine)?;
+        let mut toolchains =
+            parallel::map(&languages, machine.jobs, |language| try_language(&machine, language));
         toolchains.push(try_tool(&machine, "node", &["-e", "0"]));
         toolchains.push(try_tool(&machine, "valgrind", &["-q", "--vgdb=no", "/bin/sh", "-c", ":"]));
         let is_sound = protections.iter().chain(&toolchains).all(|finding| finding.status != "broken");
@@ -66,34 +72,61 @@ impl Arguments {
     }
 }
 
-fn finding(name: &'static str, trial: Result<String>) -> Finding {
+fn finding(name: &str, trial: Result<String>) -> Finding {
     match trial {
-        Ok(detail) => Finding { name, status: "ok", detail },
-        Err(error) => Finding { name, status: "broken", detail: format!("{error:#}") },
+        Ok(detail) => Finding { name: name.into(), status: "ok", detail },
+        Err(error) => Finding { name: name.into(), status: "broken", detail: format!("{error:#}") },
     }
 }
 
 fn if_installed(
     machine: &Machine,
-    name: &'static str,
+    name: &str,
     tools: &[String],
-    trial: impl FnOnce(&Toolchain) -> Result<()>,
+    trial: impl FnOnce(&[Toolchain]) -> Result<()>,
 ) -> Finding {
-    match tools.iter().map(|tool| machine.tool(tool)).collect::<Result<Vec<_>>>() {
-        Ok(tools) => finding(name, trial(&tools[0]).map(|()| tools[0].path.display().to_string())),
-        Err(error) => Finding { name, status: "missing", detail: error.to_string() },
+    match tools.iter().map(|tool| machine.tool(tool)).collect::<Result<Vec<_>, _>>() {
+        Ok(tools) => finding(
+            name,
+            trial(&tools)
+                .map(|()| tools.first().map(|tool| tool.path.display().to_string()).unwrap_or_default()),
+        ),
+        Err(error) => Finding { name: name.into(), status: "missing", detail: error.to_string() },
     }
 }
 
-fn try_language(machine: &Machine, language: Language) -> Finding {
-    let tools = Recipe::tool_names(&Default::default(), Some(language));
-    if_installed(machine, language.name(), &tools, |_| machine.vouch_for(Kind::Source(language)))
+/// The shipped ones as the course has them, and those that it adds.
+fn languages(shared: &Shared, machine: &Machine) -> Result<Vec<Arc<Language>>> {
+    let mut languages: Vec<_> = Languages::shipped().iter().cloned().collect();
+    if shared.cases.is_none() && !Path::new(DEFAULT_FOLDER).is_dir() {
+        return Ok(languages);
+    }
+    let exercises = shared.course(machine).and_then(|course| course.exercises(shared.exercise.as_deref()));
+    let exercises = exercises
+        .inspect_err(|error| output::warn(&format!("the course's own languages were not tried: {error:#}")));
+    for declared in exercises.unwrap_or_default().iter().flat_map(|exercise| exercise.declared_languages()) {
+        match languages.iter_mut().find(|known| known.id == declared.id) {
+            Some(known) => *known = declared.clone(),
+            None => languages.push(declared.clone()),
+        }
+    }
+    Ok(languages)
 }
 
-fn try_tool(machine: &Machine, name: &'static str, arguments: &[&str]) -> Finding {
-    if_installed(machine, name, &[name.into()], |tool| {
-        let mut command = Command::default().with_args([&tool.path]).with_args(arguments);
-        tool.lend_to(&mut command);
+fn try_language(machine: &Machine, language: &Arc<Language>) -> Finding {
+    let tools = program::required_tools(Some(language), &Commands::default());
+    let mut finding = if_installed(machine, &language.name, &tools, |_| {
+        Ok(program::try_language(machine, language, &Commands::default())?)
+    });
+    if language.trial.is_none() && finding.status == "ok" {
+        finding.detail += " (found, but not tried: give it a `trial`)";
+    }
+    finding
+}
+
+fn try_tool(machine: &Machine, name: &str, arguments: &[&str]) -> Finding {
+    if_installed(machine, name, &[name.into()], |tools| {
+        let command = tools[0].command().with_args(arguments);
         let outcome = machine.runner.run(&Job::new(&command, Limits::TOOL))?;
         ensure!(outcome.succeeded(), outcome.complaint());
         Ok(())

@@ -4,19 +4,21 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use super::output::{self, Progress};
-use super::shared::{Shared, cases_of, read_submission};
+use super::shared::{Attempt, Shared, cases_of};
 use crate::course::{Course, Delivery, Exercise, INPUT_FILE, Selection, cases_flag};
+use crate::fault::Fault;
 use crate::grade::{CaseResult, Grader, Options, Report};
+use crate::handin::Handin;
+use crate::program::Machine;
 use crate::report::{self, Format, Graded};
 use crate::runner::SandboxMode;
-use crate::submission::{Handin, Machine, Unusable};
 use crate::{files, text};
 
 /// Grade an executable, source file, folder or archive; with none, the references
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   gabarito grade ./a.out
-  gabarito grade hand-in.zip --exercise same --report junit=report.xml")]
+  gabarito grade hand-in.zip --exercise lab1 --report junit=report.xml")]
 pub struct Arguments {
     submission: Option<PathBuf>,
     /// Run only the sample cases
@@ -49,7 +51,7 @@ impl Arguments {
         let selection = shared.selection(self.samples)?;
         let exercises = shared.exercises(&course, &selection)?;
         let mut report = match &self.submission {
-            Some(path) => self.grade_submission(shared, &machine, &exercises, &selection, path)?,
+            Some(path) => self.grade_submission(&machine, &exercises, &selection, path)?,
             None => grade_references(&machine, &exercises, &selection)?,
         };
         report.course.clone_from(&course.label);
@@ -73,23 +75,19 @@ impl Arguments {
 
     fn grade_submission(
         &self,
-        shared: &Shared,
         machine: &Machine,
         exercises: &[Exercise],
         selection: &Selection,
         path: &Path,
     ) -> Result<Report> {
-        // What is wrong inside a folder is the student's result, so that CI still gets its reports.
-        let handin = match (read_submission(machine, path), exercises) {
-            (Err(error), [exercise]) if path.is_dir() => {
-                let refusal = error.downcast::<Unusable>()?;
-                return Grader::new(machine, exercise)?
-                    .not_run(&cases_of(exercise, selection)?, refusal.into());
+        let Attempt { exercise, handin, note } = Attempt::read(machine, exercises, path)?;
+        let mut report = match handin {
+            // What is wrong inside a folder is the student's result, so that CI still gets its reports.
+            Err(Fault::Student(unusable)) if path.is_dir() => {
+                Grader::new(machine, exercise)?.refuse(&cases_of(exercise, selection)?, unusable)?
             }
-            (handin, _) => handin?,
+            handin => grade_handin(machine, exercise, &handin?, selection, self.require_sources)?,
         };
-        let (exercise, note) = shared.attempted(machine, exercises, &handin)?;
-        let mut report = grade_handin(machine, exercise, &handin, selection, self.require_sources)?;
         report.notes.splice(0..0, note);
         Ok(report)
     }
@@ -125,7 +123,11 @@ impl Arguments {
         let mut commands = vec![format!("{} grade{submission} --case {name}{cases}", text::own_command())];
         let exercise = exercises.iter().find(|exercise| Some(&exercise.name) == report.exercise.as_ref());
         let runs_by_itself = |path: &&PathBuf| {
-            path.is_file() && case.function.is_none() && which::which(Path::new(".").join(path)).is_ok()
+            let is_plain = case.evidence().is_some_and(|evidence| evidence.command.is_none());
+            path.is_file()
+                && is_plain
+                && case.function.is_none()
+                && which::which(Path::new(".").join(path)).is_ok()
         };
         if let (Some(program), Some(exercise), false) =
             (self.submission.as_ref().filter(runs_by_itself), exercise, course.is_embedded())
@@ -135,7 +137,7 @@ impl Arguments {
             } else {
                 program.clone()
             };
-            let redirect = if exercise.settings.input == Delivery::Stdin { "< " } else { "" };
+            let redirect = if exercise.defaults.delivery == Delivery::Stdin { "< " } else { "" };
             commands.push(format!(
                 "{} {redirect}{}",
                 word(&program),
@@ -155,19 +157,20 @@ pub fn grade_handin(
     require_sources: bool,
 ) -> Result<Report> {
     let (grader, cases) = (Grader::new(machine, exercise)?, cases_of(exercise, selection)?);
-    Progress::bar().during(|listener| {
+    let report = Progress::bar().during(|listener| {
         let options = Options { listener, require_sources, ..Options::new(&cases, machine.jobs) };
         if handin.lone.is_some() {
             grader.grade(handin, options)
         } else {
             grader.grade_or_refuse(handin, options)
         }
-    })
+    });
+    Ok(report?)
 }
 
 fn grade_references(machine: &Machine, exercises: &[Exercise], selection: &Selection) -> Result<Report> {
     let (mut graded, skipped): (Vec<_>, Vec<_>) =
-        exercises.iter().partition(|exercise| exercise.settings.reference.is_some());
+        exercises.iter().partition(|exercise| exercise.has_reference());
     if graded.is_empty() {
         graded = skipped;
     } else {
@@ -176,11 +179,14 @@ fn grade_references(machine: &Machine, exercises: &[Exercise], selection: &Selec
         });
     }
     let reports = Progress::bar().during(|listener| {
-        let grade = |exercise| {
-            Grader::new(machine, exercise)?.grade_reference(Options {
-                listener,
-                ..Options::new(&cases_of(exercise, selection)?, machine.jobs)
-            })
+        let grade = |exercise: &Exercise| {
+            let mut cases = cases_of(exercise, selection)?;
+            // Where some program has a reference, the cases of those with none are left out.
+            if cases.iter().any(|case| exercise.programs[case.program].reference.is_some()) {
+                cases.retain(|case| exercise.programs[case.program].reference.is_some());
+            }
+            Ok(Grader::new(machine, exercise)?
+                .grade_reference(Options { listener, ..Options::new(&cases, machine.jobs) })?)
         };
         graded.into_iter().map(grade).collect::<Result<Vec<_>>>()
     })?;

@@ -1,23 +1,24 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use serde_json::json;
 
 use super::output::{self, Progress};
-use super::shared::{Shared, read_submission};
+use super::shared::{Attempt, Shared};
 use crate::course::{cases_flag, parse_duration};
-use crate::grade::Grader;
-use crate::hunt::{Found, Hunter};
-use crate::judge::{Evidence, Panel};
+use crate::finding::Panel;
+use crate::grade::{Grader, Listener};
+use crate::handin::Handin;
+use crate::hunt::{Found, Hunt, Shape};
+use crate::program::Author;
 use crate::report::text::{BAD, BOLD, GOOD, paint, paint_lines, sentence};
 use crate::runner::SandboxMode;
-use crate::submission::{Plan, Recipe};
 use crate::{report, text};
 
 /// Search for a small input on which a submission is wrong
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  gabarito hunt minecraft.c --time 30s --save")]
+#[command(after_help = "Example:\n  gabarito hunt prog.c --time 30s --save")]
 pub struct Arguments {
     submission: PathBuf,
     /// The same seed tries the same inputs
@@ -40,18 +41,16 @@ impl Arguments {
             course.require_writable()?;
         }
         let exercises = course.exercises(shared.exercise.as_deref())?;
-        let handin = read_submission(&machine, &self.submission)?;
-        let (exercise, note) = shared.attempted(&machine, &exercises, &handin)?;
-        let grader = Grader::new(&machine, exercise)?;
-        let plan = Plan::choose(&handin, &exercise.settings)?;
-        let built =
-            grader.enter(&handin, &plan, &Recipe::new(&machine, &handin, &plan, &exercise.settings)?)?;
-        let contestant = built.map_err(|failure| anyhow!("{}\n{}", failure.message, failure.output))?;
-        let (found, tried) = Progress::counter(&t!("hunt.inputs")).during(|listener| -> Result<_> {
-            let hunter = Hunter::new(&grader, &contestant, listener)?;
-            Ok((hunter.hunt(self.seed, self.time)?, hunter.tried()))
-        })?;
-        let saved = found.as_ref().filter(|_| self.save).map(|found| found.save(exercise)).transpose()?;
+        let Attempt { exercise, handin, note } = Attempt::read(&machine, &exercises, &self.submission)?;
+        let (grader, handin) = (Grader::new(&machine, exercise)?, handin?);
+        let (found, tried) = Progress::counter(&t!("hunt.inputs"))
+            .during(|listener| self.search(&grader, &handin, listener))?;
+        let saved = found
+            .as_ref()
+            .filter(|_| self.save)
+            .map(|(found, shape)| found.save(exercise, shape))
+            .transpose()?;
+        let found = found.map(|(found, _)| found);
         if as_json {
             let shown =
                 |part: fn(&Found) -> &[u8]| found.as_ref().map(|found| String::from_utf8_lossy(part(found)));
@@ -60,8 +59,8 @@ impl Arguments {
                 "schema": 1, "course": course.label, "exercise": exercise.name, "seed": self.seed, "tried": tried,
                 "found": found.is_some(), "saved": saved,
                 "input": shown(|found| &found.input), "expected": shown(|found| &found.expected), "actual": shown(|found| &found.actual),
-                "verdict": result.map(|result| result.verdict), "cause": result.map(|result| &result.cause),
-                "message": result.map(|result| &result.message), "function": result.map(|result| &result.function),
+                "verdict": result.map(|result| result.verdict()), "cause": result.map(|result| result.cause()),
+                "message": result.map(|result| result.message().to_string()), "function": result.map(|result| &result.function),
             }))?)?;
             return Ok(found.is_none());
         }
@@ -74,7 +73,7 @@ impl Arguments {
             seed = self.seed
         );
         let mut page =
-            format!("{}\n{}", paint(BOLD, heading), note.map(|note| note + "\n").unwrap_or_default());
+            format!("{}\n{}", paint(BOLD, heading), note.map(|note| format!("{note}\n")).unwrap_or_default());
         page += &found.as_ref().map(describe).unwrap_or_default();
         if let Some(name) = saved {
             let accept =
@@ -88,25 +87,57 @@ impl Arguments {
         output::print(&format!("{page}\n{last_line}\n"))?;
         Ok(found.is_none())
     }
+
+    /// The time is shared among the programs that are handed in and have a generator, and among their shapes.
+    fn search<'a>(
+        &self,
+        grader: &Grader<'a>,
+        handin: &Handin,
+        listener: Listener,
+    ) -> Result<(Option<(Found, Shape<'a>)>, usize)> {
+        let (exercise, mut tried) = (grader.exercise, 0);
+        let plans = grader.planner.plans(handin, Author::Student)?;
+        let mut hunted: Vec<_> =
+            plans.iter().enumerate().filter_map(|(index, plan)| Some((index, plan.as_ref().ok()?))).collect();
+        if let (true, Err(unusable)) = (hunted.is_empty(), &plans[0]) {
+            bail!("{}", unusable.0);
+        }
+        if hunted.iter().any(|(index, _)| exercise.programs[*index].generator.is_some()) {
+            hunted.retain(|(index, _)| exercise.programs[*index].generator.is_some());
+        }
+        for &(index, plan) in &hunted {
+            let built = grader.build(plan, index)?.map_err(|failure| anyhow!("{failure}"))?;
+            let (hunt, shapes) = (Hunt::new(grader, &built, index, listener)?, Shape::all(exercise, index)?);
+            let time = self.time / (hunted.len() * shapes.len()) as u32;
+            for shape in shapes {
+                if let Some(found) = hunt.search(&shape, self.seed, time)? {
+                    return Ok((Some((found, shape)), tried + hunt.tried()));
+                }
+            }
+            tried += hunt.tried();
+        }
+        Ok((None, tried))
+    }
 }
 
 fn describe(found: &Found) -> String {
     const MOST_LINES: usize = 40;
     let result = &found.result;
-    let mut evidence = Evidence {
-        input: text::excerpt(&found.input, 5 * MOST_LINES),
-        ..*result.evidence.clone().unwrap_or_default()
-    };
+    let Some(mut finding) = result.finding.clone() else { return String::new() };
+    let evidence = finding.evidence();
+    evidence.input = text::excerpt(&found.input, 5 * MOST_LINES);
     // A driver's record of calls is no output that a student would know: the call's own panels say more.
-    if found.expected == found.answer {
-        let outputs = [(t!("hunt.expected"), &found.expected), (t!("hunt.actual"), &found.actual)];
-        evidence.panels.retain(|panel| ![t!("panel.one-answer"), t!("panel.output")].contains(&panel.title));
+    if found.expected == found.answer[0].bytes {
+        let outputs = [(say!("hunt.expected"), &found.expected), (say!("hunt.actual"), &found.actual)];
+        evidence.panels.retain(|panel| {
+            ![say!("panel.one-answer"), say!("panel.expected"), say!("panel.output")].contains(&panel.title)
+        });
         evidence.panels.splice(
             0..0,
             outputs.map(|(title, bytes)| Panel { title, text: text::excerpt(bytes, MOST_LINES) }),
         );
     }
     let function = result.function.as_ref().map(|function| format!("{function}: ")).unwrap_or_default();
-    let title = paint(BAD.bold(), format!("{function}{}", result.verdict.label()));
-    format!("\n{title}\n{}{}", sentence(&result.message), paint_lines(&report::explain(&evidence)))
+    let title = paint(BAD.bold(), format!("{function}{}", result.verdict().label()));
+    format!("\n{title}\n{}{}", sentence(&finding.message), paint_lines(&report::explain(&finding)))
 }

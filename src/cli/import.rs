@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Shared, output};
+use super::output;
+use super::shared::Shared;
 use crate::authoring::import;
 use crate::course::{SETTINGS_FILE, cases_flag};
 use crate::text;
@@ -11,7 +12,7 @@ use crate::text;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gabarito import old-tests/ --exercise lab3")]
 pub struct Arguments {
-    /// A folder of NAME.in with NAME.res, .out or .ans; com-solucao/ and sem-solucao/; or a Kattis package
+    /// A folder of NAME.in with NAME.res, .out or .ans; a Kattis package; or the inputs of a bundled exercise, as its course files them
     path: PathBuf,
 }
 

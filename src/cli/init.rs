@@ -1,6 +1,7 @@
 use anyhow::Result;
 
-use super::{Shared, output};
+use super::output;
+use super::shared::Shared;
 use crate::course::cases_flag;
 use crate::{authoring, text};
 

@@ -12,7 +12,7 @@ use crate::runner::SandboxMode;
 /// Write the repository that students start from, or a Gradescope autograder
 #[derive(clap::Args)]
 #[command(after_help = "Example:
-  gabarito kit --exercise minecraft --out lab1 --source https://example.org/gabarito.git --pin v0.1.0")]
+  gabarito kit --exercise lab1 --out lab1 --source https://example.org/gabarito.git --pin v0.1.0")]
 pub struct Arguments {
     /// The folder for the students' repository
     #[arg(long, value_name = "DIR", required_unless_present = "gradescope")]

@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use super::{Shared, class};
+use super::class;
+use super::shared::Shared;
 use crate::class::{Batch, Policy, PolicyFiles};
 
 /// Join the shards of `class --shard` into the results of the whole class
@@ -22,11 +23,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
         let batch = Batch::merge(&self.shards)?;
-        ensure!(
-            shared.lang.is_none_or(|lang| lang == batch.lang),
-            "the shards were graded with --lang {}",
-            batch.lang.code()
-        );
+        // --lang, if given, is already chosen.
         batch.lang.choose();
         let mut policy_files = self.policy.or_remembered(&self.out)?;
         for shard_folder in self.shards.iter().filter(|path| path.is_dir()) {

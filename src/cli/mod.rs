@@ -35,7 +35,7 @@ use shared::Shared;
     max_term_width = 100,
     after_help = "\
 Example:
-  gabarito grade minecraft.c
+  gabarito grade prog.c
 
 Exit status: 0, all is well; 1, the submission (for `check`, the course) falls short;
 2, the job could not be done."

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::shared::{Shared, read_submission};
+use super::shared::{Attempt, Shared};
 use super::{grade, output};
 use crate::report::{Format, Graded};
 use crate::runner::SandboxMode;
@@ -28,15 +28,15 @@ impl Arguments {
         let course = shared.course(&machine)?;
         let selection = shared.selection(true)?;
         let exercises = shared.exercises(&course, &selection)?;
-        let mut handin = read_submission(&machine, &self.submission)?;
+        let Attempt { exercise, handin, .. } = Attempt::read(&machine, &exercises, &self.submission)?;
+        let mut handin = handin?;
         // An earlier zip must not stand in for a file that has since been deleted.
         handin.files.retain(|name, _| !name.contains(".zip/"));
-        let (exercise, _) = shared.attempted(&machine, &exercises, &handin)?;
         let given: Vec<_> =
             self.team.iter().map(|name| text::visible(name.trim())).filter(|name| !name.is_empty()).collect();
-        let zip =
-            kit::pack(&handin, &exercise.settings, &if given.is_empty() { handin.team() } else { given })?;
-        let mut report = grade::grade_handin(&machine, exercise, &handin, &selection, true)?;
+        let (zip, packed) =
+            kit::pack(&handin, exercise, &if given.is_empty() { handin.team() } else { given })?;
+        let mut report = grade::grade_handin(&machine, exercise, &packed, &selection, true)?;
         (report.course, report.submission) =
             (course.label.clone(), Some(self.submission.to_string_lossy().into_owned()));
         report.conceal();
@@ -55,7 +55,7 @@ impl Arguments {
             let caveat = if report.passed() { String::new() } else { format!(" {}", t!("pack.falls-short")) };
             output::print(&format!(
                 "{}{caveat}\n",
-                t!("pack.wrote", path = path.display(), files = names.join(", "))
+                t!("pack.wrote", path = path.display().to_string(), files = names.join(", "))
             ))?;
         }
         Ok(report.passed())

@@ -7,11 +7,13 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::output;
 use crate::course::{self, Case, Course, Exercise, Selection};
+use crate::fault;
 use crate::grade;
-use crate::messages::Lang;
+use crate::handin::{self, Handin, Scope};
+use crate::messages::{Lang, Message};
+use crate::program::Machine;
 use crate::report::Format;
 use crate::runner::{Protection, Runner, SandboxMode};
-use crate::submission::{Handin, Machine};
 use crate::text;
 
 #[derive(clap::Args)]
@@ -96,26 +98,6 @@ impl Shared {
             patterns => bail!("no case of {} matches {}{nearest}", course.label, patterns.join(" or ")),
         }
     }
-
-    /// The exercise that a hand-in attempts, with a note for the report if it had to be worked out.
-    pub fn attempted<'a>(
-        &self,
-        machine: &Machine,
-        exercises: &'a [Exercise],
-        handin: &Handin,
-    ) -> Result<(&'a Exercise, Option<String>)> {
-        if let [only] = exercises {
-            return Ok((only, None));
-        }
-        let Some((exercise, reason)) = grade::detect(machine, exercises, handin)? else {
-            bail!(t!(
-                "cli.which-exercise",
-                name = text::visible(&handin.name),
-                choices = names_of(exercises)
-            ));
-        };
-        Ok((exercise, Some(t!("note.chosen", exercise = exercise.name, reason = reason))))
-    }
 }
 
 pub fn names_of(exercises: &[Exercise]) -> String {
@@ -129,7 +111,29 @@ pub fn cases_of<'a>(exercise: &'a Exercise, selection: &Selection) -> Result<Vec
     Ok(cases)
 }
 
-pub fn read_submission(machine: &Machine, path: &Path) -> Result<Handin> {
-    machine.hide_submission(path);
-    Handin::read(path)
+/// A submission, read for the exercise that it attempts.
+pub struct Attempt<'a> {
+    pub exercise: &'a Exercise,
+    pub handin: fault::Result<Handin>,
+    /// For the report, if the exercise had to be worked out.
+    pub note: Option<Message>,
+}
+
+impl<'a> Attempt<'a> {
+    pub fn read(machine: &Machine, exercises: &'a [Exercise], path: &Path) -> Result<Self> {
+        machine.hide_submission(path);
+        if let [exercise] = exercises {
+            return Ok(Self { exercise, handin: handin::read(path, Scope::of(exercise)), note: None });
+        }
+        let handin = handin::read(path, Scope::any_exercise())?;
+        let Some((exercise, reason)) = grade::detect(machine, exercises, &handin)? else {
+            bail!(t!(
+                "cli.which-exercise",
+                name = text::visible(&handin.name),
+                choices = names_of(exercises)
+            ));
+        };
+        let note = Some(say!("note.chosen", exercise = exercise.name, reason = reason));
+        Ok(Self { exercise, handin: handin::read(path, Scope::of(exercise)), note })
+    }
 }

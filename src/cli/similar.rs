@@ -3,19 +3,21 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Shared, output};
-use crate::class::{self, Batch, Graded, Intake, Policy, PolicyFiles};
+use super::output;
+use super::shared::Shared;
+use crate::class::{self, Graded, Intake, Policy, PolicyFiles};
+use crate::handin::{self, Scope};
+use crate::program::{Author, Planner};
 use crate::report::class::NamedPair;
 use crate::report::html::Pages;
 use crate::report::text::{BOLD, DIM, paint};
 use crate::runner::SandboxMode;
 use crate::similarity::{self, Span};
-use crate::submission::Handin;
 use crate::{files, parallel, report, text};
 
 /// Rank pairs of submissions by shared code: evidence for a person, never a mark
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  gabarito similar moodle.zip --exercise minecraft --html pairs.html")]
+#[command(after_help = "Example:\n  gabarito similar moodle.zip --exercise lab1 --html pairs.html")]
 pub struct Arguments {
     /// Anything that `class` takes
     path: PathBuf,
@@ -44,19 +46,35 @@ impl Arguments {
         let machine = shared.machine(SandboxMode::Off)?;
         let course = shared.course(&machine)?;
         let exercises = course.exercises(shared.exercise.as_deref())?;
+        let exercise = shared.exercise.as_ref().and(exercises.first());
+        // Without --exercise, the course's own languages are still those of any of its exercises.
+        let scope = exercise.map_or(Scope { languages: &exercises[0].languages, folder: None }, Scope::of);
         let starter = match &self.starter {
-            Some(path) => Handin::read(path)?.sources(),
-            None => exercises.iter().map(Batch::starter_of).collect::<Result<Vec<_>>>()?.concat(),
+            Some(path) => handin::read(path, Scope { folder: None, ..scope })?.sources(scope.languages),
+            None => exercises.iter().map(class::given_code).collect::<Result<Vec<_>>>()?.concat(),
         };
         let not_students: Vec<_> = self.starter.iter().chain([&course.root]).map(PathBuf::as_path).collect();
         let intake = Intake::read(&machine, &self.path, &not_students)?;
-        let exercise = shared.exercise.as_ref().and(exercises.first());
-        let handins = parallel::map(&intake.entries, machine.jobs, |entry| {
+        let mut planner = exercise.map(Planner::new).transpose()?;
+        planner
+            .iter_mut()
+            .for_each(|planner| planner.course_texts.extend(class::course_texts(&intake.entries, scope)));
+        let handins = parallel::try_map(&intake.entries, machine.jobs, |entry| -> Result<_> {
             let handin = entry
-                .read()
-                .inspect_err(|error| output::warn(&format!("left out {}: {error:#}", entry.name)));
-            Graded::ungraded(entry, handin.as_ref().ok(), exercise)
-        });
+                .read(scope)
+                .inspect_err(|fault| output::warn(&format!("left out {}: {fault}", entry.name)))
+                .ok();
+            let plans = planner
+                .as_ref()
+                .zip(handin.as_ref())
+                .map(|(planner, handin)| planner.plans(handin, Author::Student));
+            Ok(Graded::ungraded(
+                entry,
+                handin.as_ref(),
+                &plans.transpose()?.unwrap_or_default(),
+                scope.languages,
+            ))
+        })?;
         let policy = Policy::load(
             &PolicyFiles { roster: self.roster, ..PolicyFiles::default() },
             machine.runner.temporary_folder()?.path(),

@@ -9,7 +9,7 @@ use crate::{files, text};
 
 /// Run a built-in reference as a program
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  printf '3 3\\n123123\\n1.5\\n' | gabarito solve minecraft")]
+#[command(after_help = "Example:\n  gabarito solve EXERCISE cases/EXERCISE-1/input")]
 pub struct Arguments {
     #[arg(value_name = "EXERCISE", value_parser = exercises::ALL.map(|builtin| builtin.name))]
     name: String,

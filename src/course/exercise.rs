@@ -1,30 +1,34 @@
-//! One exercise with its cases.
+//! One exercise, with its programs and cases.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::Result;
+use toml::Table;
 
-use super::{
-    GOLDEN_FILE, Globs, INPUT_FILE, PENDING_FILE, SETTINGS_FILE, STARTER_FOLDER, Settings, cases_flag,
-    toml_file,
-};
-use crate::runner::Limits;
-use crate::{files, golden, text};
+use super::case::Case;
+use super::case_settings::CaseSettings;
+use super::layers::{self, Layers};
+use super::layout::CASE_FILE;
+use super::program_settings::ProgramSettings;
+use super::settings::{Settings, Tool};
+use super::toml_file::TomlFile;
+use super::units::Globs;
+use super::validation;
+use crate::files;
+use crate::language::{Language, Languages};
 
 pub struct Exercise {
     pub name: String,
     pub folder: PathBuf,
     pub settings: Settings,
+    pub languages: Languages,
+    /// Never empty.
+    pub programs: Vec<ProgramSettings>,
+    /// For a case that sets nothing itself.
+    pub defaults: Arc<CaseSettings>,
     pub cases: Vec<Case>,
-}
-
-pub struct Case {
-    pub name: String,
-    pub folder: PathBuf,
-    /// An index into the settings' groups, if there are any.
-    pub group: Option<usize>,
-    pub hidden: bool,
-    pub limits: Limits,
+    layers: Layers,
 }
 
 #[derive(Default)]
@@ -39,46 +43,139 @@ impl Exercise {
         name: &str,
         case_names: impl Iterator<Item = &'a String>,
     ) -> Result<Self> {
-        let folder = root.join(name);
-        let path = folder.join(SETTINGS_FILE);
-        let mut settings: Settings = toml_file::load(&path)?;
-        let starter = files::children(&folder.join(STARTER_FOLDER)).unwrap_or_default();
-        settings.starter = starter.iter().filter_map(|file| files::read_text(file).ok()).collect();
-        let case = |name: &String| Case {
-            name: name.clone(),
-            folder: root.join(name),
-            group: settings.groups.iter().position(|group| group.cases.matches(name)),
-            hidden: settings.hidden.matches(name),
-            limits: settings.limits_of(name),
+        let (folder, case_names) = (root.join(name), case_names.collect::<Vec<_>>());
+        let mut layers = Layers::read(root, &folder)?;
+        drop_inherited_groups_without_cases(&mut layers, &case_names)?;
+        let settings: Settings = layers.merged.clone().try_into()?;
+        let languages = validation::languages(&settings, &layers)?;
+        let program = |table| ProgramSettings::new(name, &folder, &settings, table, &languages);
+        let mut programs: Vec<_> = settings.programs.iter().map(Some).map(program).collect();
+        if programs.is_empty() {
+            programs.push(program(None));
+        }
+        let defaults = Arc::new(layers.case_defaults().try_into::<Settings>()?.into());
+        let mut exercise = Self {
+            name: name.into(),
+            folder,
+            settings,
+            languages,
+            programs,
+            defaults,
+            cases: Vec::new(),
+            layers,
         };
-        let mut cases: Vec<_> = case_names.map(case).collect();
-        cases.sort_by_key(|case| case.group);
-        let exercise = Self { name: name.into(), folder, settings, cases };
-        exercise.validate().with_context(|| path.display().to_string())?;
+        exercise.cases = case_names.iter().map(|name| exercise.load_case(name)).collect::<Result<_>>()?;
+        exercise.cases.sort_by_key(|case| case.group);
+        validation::exercise(
+            &exercise.settings,
+            &exercise.programs,
+            &exercise.defaults,
+            &exercise.cases,
+            &exercise.layers,
+        )?;
+        exercise.share_out_points();
         Ok(exercise)
     }
 
-    /// A case outside the groups, or a group without cases, would silently change every mark.
-    fn validate(&self) -> Result<()> {
-        self.settings.validate()?;
-        if let Some(case) =
-            self.cases.iter().find(|case| case.group.is_none() && !self.settings.groups.is_empty())
-        {
-            bail!("the case {} is in no [[group]]; rename it, or add it to a group's `cases`", case.name);
+    fn load_case(&self, name: &str) -> Result<Case> {
+        let folder = self.root().join(name);
+        let Some(program) = self.program_of(name) else {
+            let cause =
+                format!("the case {name} is of no [[program]]; rename it, or add it to a program's `cases`");
+            return Err(self.layers.error(&["program", "0"], cause));
+        };
+        Ok(Case {
+            name: name.into(),
+            group: self.settings.groups.iter().position(|group| group.cases.matches(name)),
+            program,
+            hidden: self.settings.hidden.matches(name),
+            share: 0.0,
+            settings: self.settings_of(name, &folder.join(CASE_FILE))?,
+            folder,
+        })
+    }
+
+    fn settings_of(&self, case: &str, path: &Path) -> Result<Arc<CaseSettings>> {
+        let limit_tables = self.settings.case_limits.iter().enumerate();
+        let mut nearer: Vec<_> = limit_tables
+            .filter(|(_, table)| table.cases.matches(case))
+            .map(|(index, _)| self.layers.limit_table(index))
+            .collect();
+        let file = path.exists().then(|| TomlFile::read(path)).transpose()?;
+        nearer.extend(file.as_ref().map(layers::case_keys).transpose()?);
+        let Some(nearest) = nearer.last() else { return Ok(self.defaults.clone()) };
+        let mut keys = self.layers.case_defaults();
+        nearer.iter().for_each(|table| layers::overlay(&mut keys, table));
+        let settings: CaseSettings = keys.try_into::<Settings>()?.into();
+        if let Some((file, (key, cause))) = file.zip(validation::idle_tolerance(nearest, [&settings])) {
+            return Err(file.error(&[key], cause));
         }
-        for (index, group) in self.settings.groups.iter().enumerate() {
-            let has_cases = self.cases.iter().any(|case| case.group == Some(index));
-            ensure!(
-                has_cases,
-                "the group `{}` has no case of its own; mend its `cases`, or remove it",
-                group.name
-            );
+        Ok(Arc::new(settings))
+    }
+
+    /// The points go to the groups by their weights, and within a group to its cases by theirs.
+    fn share_out_points(&mut self) {
+        let groups = &self.settings.groups;
+        let weight_of = |group: Option<usize>| group.map_or(1.0, |index| groups[index].weight());
+        let all_groups: f64 =
+            if groups.is_empty() { 1.0 } else { groups.iter().map(|group| group.weight()).sum() };
+        for cases in self.cases.chunk_by_mut(|a, b| a.group == b.group) {
+            let all_cases: f64 = cases.iter().map(|case| case.settings.weight).sum();
+            for case in cases.iter_mut().filter(|_| all_cases > 0.0) {
+                case.share = weight_of(case.group) / all_groups * case.settings.weight / all_cases;
+            }
         }
-        Ok(())
+    }
+
+    /// The program that a case of this name is for.
+    pub fn program_of(&self, case: &str) -> Option<usize> {
+        let programs = &self.settings.programs;
+        if programs.is_empty() {
+            Some(0)
+        } else {
+            programs.iter().position(|program| program.cases.matches(case))
+        }
+    }
+
+    pub fn case_patterns_of(&self, program: usize) -> impl Iterator<Item = &String> {
+        self.settings.programs.get(program).into_iter().flat_map(|table| &table.cases.patterns)
+    }
+
+    /// The files and folders that its settings name.
+    pub fn named_paths(&self) -> Vec<PathBuf> {
+        let tools = self
+            .programs
+            .iter()
+            .flat_map(|program| [&program.reference, &program.generator, &program.validator]);
+        let tools = tools
+            .chain([&self.settings.checker])
+            .flatten()
+            .filter_map(Tool::program)
+            .chain(&self.settings.driver);
+        let provided = self.programs.iter().filter_map(|program| program.provided_folder.clone());
+        tools.map(|path| self.folder.join(path)).chain(provided).collect()
     }
 
     pub fn root(&self) -> &Path {
         files::folder_of(&self.folder)
+    }
+
+    /// Its `exercise.toml`, with what it inherits from the course filled in.
+    pub fn keys(&self) -> &Table {
+        &self.layers.merged
+    }
+
+    pub fn is_inherited(&self, key: &str) -> bool {
+        self.layers.is_inherited(key)
+    }
+
+    /// Those with a `[language.NAME]` table.
+    pub fn declared_languages(&self) -> impl Iterator<Item = &Arc<Language>> {
+        self.settings.language.keys().filter_map(|id| self.languages.get(id))
+    }
+
+    pub fn has_reference(&self) -> bool {
+        self.programs.iter().any(|program| program.reference.is_some())
     }
 
     /// A pattern may leave out the exercise's name.
@@ -96,37 +193,9 @@ impl Exercise {
     /// Where the exercise names no samples, every case that is not hidden is one.
     pub fn samples(&self) -> Vec<&Case> {
         let samples = &self.settings.samples;
-        self.cases
-            .iter()
-            .filter(|case| !case.hidden && (samples.is_empty() || samples.matches(&case.name)))
-            .collect()
-    }
-
-    /// What the program gets: clean text, unless the exercise asks for raw bytes.
-    pub fn input(&self, case: &Case) -> Result<Vec<u8>> {
-        let bytes = files::read(&case.folder.join(INPUT_FILE))
-            .with_context(|| format!("the case {} needs a file named `{INPUT_FILE}`", case.name))?;
-        Ok(if self.settings.raw_input { bytes } else { text::clean(&bytes).into_owned().into_bytes() })
-    }
-
-    pub fn golden(&self, case: &Case) -> Result<Vec<u8>> {
-        let path = case.folder.join(GOLDEN_FILE);
-        let problem = match files::read(&path).map(|file| golden::decode(&file)) {
-            Ok(Ok(bytes)) => return Ok(bytes),
-            Ok(Err(damage)) => format!("is damaged: {damage}"),
-            Err(_) if case.folder.join(PENDING_FILE).exists() => "still awaits review".into(),
-            Err(_) if !path.exists() => "is missing".into(),
-            Err(error) => return Err(error),
-        };
-        Err(anyhow!("the golden {} {problem}\n{}", path.display(), self.how_to_mend(case)))
-    }
-
-    pub fn how_to_mend(&self, case: &Case) -> String {
-        let (name, course) = (text::shell_word(&case.name), cases_flag(self.root()));
-        format!(
-            "to mend it, run `{} bless --accept --case {name}{course}`, or `make review`",
-            text::own_command()
-        )
+        let names_none = samples.is_empty()
+            || (self.is_inherited("samples") && !self.cases.iter().any(|case| samples.matches(&case.name)));
+        self.cases.iter().filter(|case| !case.hidden && (names_none || samples.matches(&case.name))).collect()
     }
 
     /// Every file under one of the exercise's subfolders, by its path from there.
@@ -140,4 +209,19 @@ impl Exercise {
         let folder = self.folder.join(subfolder);
         if folder.is_dir() { files::children(&folder) } else { Ok(Vec::new()) }
     }
+}
+
+/// A course's groups are for all its exercises, and not every one has cases of each kind.
+fn drop_inherited_groups_without_cases(layers: &mut Layers, case_names: &[&String]) -> Result<()> {
+    if !layers.is_inherited("group") || !layers.merged.contains_key("group") {
+        return Ok(());
+    }
+    let groups = layers.merged.clone().try_into::<Settings>()?.groups;
+    let group_of = |name: &&String| groups.iter().position(|group| group.cases.matches(name));
+    let used: Vec<_> = case_names.iter().filter_map(group_of).collect();
+    if let Some(toml::Value::Array(tables)) = layers.merged.get_mut("group") {
+        let numbered = std::mem::take(tables).into_iter().enumerate();
+        *tables = numbered.filter(|(index, _)| used.contains(index)).map(|(_, table)| table).collect();
+    }
+    Ok(())
 }

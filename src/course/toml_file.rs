@@ -1,40 +1,113 @@
-//! TOML files that teachers write by hand.
+//! TOML files that teachers write by hand. An error names the file, the line, the cause and the mend.
 
-use std::path::Path;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use serde::de::DeserializeOwned;
+use toml::de::DeTable;
 
-use crate::{files, text};
+use crate::files::{self, MIB};
+use crate::text;
+
+const LARGEST_FILE: u64 = 4 * MIB;
+
+pub struct TomlFile {
+    path: PathBuf,
+    source: String,
+}
 
 /// A string's text, or any other value as it was written.
 pub fn as_text(value: &toml::Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), String::from)
 }
 
-/// Errors name the file and line, and for a misspelt key or value, the nearest known one.
 pub fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let source = files::read_text(path)?;
-    toml::from_str(&source).map_err(|error| {
-        let before = source.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
-        let number = before.matches('\n').count();
-        let line = source.lines().nth(number).unwrap_or_default();
-        let quoted: Vec<_> = error.message().split('`').skip(1).step_by(2).collect();
-        let cause = match quoted.split_first() {
-            Some((word, known)) if error.message().starts_with("unknown") => {
-                let what = if error.message().starts_with("unknown field") { "key" } else { "value" };
-                match text::suggestion(word, known.iter().copied()) {
-                    none if none.is_empty() => {
-                        format!("unknown {what} `{word}`; expected one of {}", known.join(", "))
-                    }
-                    nearest => format!("unknown {what} `{word}`{nearest}"),
-                }
-            }
-            _ if line.contains(['“', '”', '‘', '’']) => {
-                "curly quotes are not TOML; use straight ones (\")".into()
-            }
-            _ => error.message().trim().into(),
-        };
-        anyhow!("{}: line {}: {cause}\n  {}", path.display(), number + 1, text::brief(line, 100))
-    })
+    TomlFile::read(path)?.parse()
+}
+
+/// For a misspelt key or value, the nearest known one.
+pub fn unknown(what: &str, word: &str, known: &[&str]) -> String {
+    match text::suggestion(word, known.iter().copied()) {
+        none if none.is_empty() => format!("unknown {what} `{word}`; expected one of {}", known.join(", ")),
+        nearest => format!("unknown {what} `{word}`{nearest}"),
+    }
+}
+
+impl TomlFile {
+    pub fn read(path: &Path) -> Result<Self> {
+        let source = files::read_text(path)?;
+        let limit = text::format_size(LARGEST_FILE);
+        ensure!(
+            source.len() as u64 <= LARGEST_FILE,
+            "{} is larger than the limit of {limit}",
+            path.display()
+        );
+        Ok(Self { path: path.into(), source })
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.source).map_err(|error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            self.error_at(offset, explain(error.message(), self.line_at(offset).1))
+        })
+    }
+
+    /// Where the key at `path` is written. A number there stands for an entry of a list.
+    pub fn offset_of(&self, path: &[&str]) -> Option<usize> {
+        let table = DeTable::parse(&self.source).ok()?;
+        let (first, rest) = path.split_first()?;
+        let mut value = table.get_ref().get(*first)?;
+        for step in rest {
+            let inner = match step.parse::<usize>() {
+                Ok(index) => value.get_ref().get(index),
+                Err(_) => value.get_ref().get(*step),
+            };
+            value = inner?;
+        }
+        Some(value.span().start)
+    }
+
+    pub fn error(&self, path: &[&str], cause: impl Display) -> anyhow::Error {
+        self.error_at(self.offset_of(path).unwrap_or(0), cause)
+    }
+
+    fn error_at(&self, offset: usize, cause: impl Display) -> anyhow::Error {
+        let (number, line) = self.line_at(offset);
+        anyhow!("{}: line {number}: {cause}\n  {}", self.path.display(), text::brief(line, 100))
+    }
+
+    fn line_at(&self, offset: usize) -> (usize, &str) {
+        let index = self.source.get(..offset).unwrap_or_default().matches('\n').count();
+        (index + 1, self.source.lines().nth(index).unwrap_or_default())
+    }
+}
+
+/// The parser's message, in a teacher's words.
+fn explain(message: &str, line: &str) -> String {
+    let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();
+    match quoted.split_first() {
+        Some((word, known)) if message.starts_with("unknown field") => unknown("key", word, known),
+        Some((word, known)) if message.starts_with("unknown") => unknown("value", word, known),
+        Some((key, _)) if message.starts_with("missing field") => format!("this table lacks `{key}`; add it"),
+        _ if line.contains(['“', '”', '‘', '’']) => {
+            "curly quotes are not TOML; use straight ones (\")".into()
+        }
+        _ if message.contains("escape") => format!("{message}; put text with backslashes in 'single quotes'"),
+        _ if message.ends_with("expected a sequence") && line.trim_start().starts_with('[') => {
+            "there may be several of this table; write its name in [[double brackets]]".into()
+        }
+        _ if message.ends_with("expected a sequence") => {
+            "this is a list; write it like [\"a\", \"b\"]".into()
+        }
+        _ if message.ends_with("expected a boolean") => "this is true or false, without quotes".into(),
+        _ if message.ends_with("expected a string") => "this is one piece of text; write it in quotes".into(),
+        _ if message.ends_with("expected f64") => {
+            "this is a number; write it like 2 or 0.5, without quotes".into()
+        }
+        _ if message.ends_with("expected a map") => {
+            "this is a table; write it like { NAME = \"value\" }".into()
+        }
+        _ => message.trim().into(),
+    }
 }

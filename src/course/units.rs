@@ -1,11 +1,11 @@
-//! Values that settings write as text: times, sizes and patterns.
+//! Values that settings write as text: times, sizes, amounts, words and patterns.
 
 use std::time::Duration;
 
-use globset::{Glob, GlobSet};
+use globset::{Glob, GlobBuilder, GlobSet};
 use serde::Deserialize;
 
-use crate::text;
+use super::toml_file::as_text;
 
 /// A positive number followed by one of `units`, in the base unit.
 fn quantity(written: &str, units: &[(&str, f64)], most: f64) -> Option<f64> {
@@ -23,16 +23,6 @@ pub fn parse_duration(written: &str) -> Result<Duration, String> {
         })
 }
 
-pub fn format_duration(duration: Duration) -> String {
-    format!("{} s", duration.as_secs_f64())
-}
-
-pub fn format_size(bytes: u64) -> String {
-    let (scale, unit) =
-        [(1 << 20, "MiB"), (1 << 10, "KiB")].into_iter().find(|unit| bytes >= unit.0).unwrap_or((1, "B"));
-    format!("{} {unit}", text::decimal(bytes as f64 / scale as f64))
-}
-
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(try_from = "toml::Value")]
 pub struct Time(pub Duration);
@@ -41,7 +31,7 @@ impl TryFrom<toml::Value> for Time {
     type Error = String;
 
     fn try_from(value: toml::Value) -> Result<Self, String> {
-        parse_duration(&super::toml_file::as_text(&value)).map(Self)
+        parse_duration(&as_text(&value)).map(Self)
     }
 }
 
@@ -74,17 +64,7 @@ impl TryFrom<toml::Value> for Size {
 #[serde(try_from = "Vec<String>")]
 pub struct Globs {
     pub patterns: Vec<String>,
-    set: Unprinted,
-}
-
-/// Settings are fingerprinted by their `Debug` text, and a compiled set's is not stable.
-#[derive(Clone, Default)]
-struct Unprinted(GlobSet);
-
-impl std::fmt::Debug for Unprinted {
-    fn fmt(&self, _: &mut std::fmt::Formatter) -> std::fmt::Result {
-        Ok(())
-    }
+    set: GlobSet,
 }
 
 impl TryFrom<Vec<String>> for Globs {
@@ -92,26 +72,82 @@ impl TryFrom<Vec<String>> for Globs {
 
     fn try_from(patterns: Vec<String>) -> Result<Self, Self::Error> {
         let globs = patterns.iter().map(|pattern| Glob::new(pattern)).collect::<Result<Vec<_>, _>>()?;
-        Ok(Self { set: Unprinted(GlobSet::new(globs)?), patterns })
+        Ok(Self { set: GlobSet::new(globs)?, patterns })
     }
 }
 
 impl Globs {
     pub fn matches(&self, name: &str) -> bool {
-        self.set.0.is_match(name)
+        self.set.is_match(name)
     }
 
     /// The patterns that match none of `names`.
     pub fn unmatched<'a>(&self, names: impl Iterator<Item = &'a str>) -> Vec<&str> {
-        let matched: std::collections::BTreeSet<_> =
-            names.flat_map(|name| self.set.0.matches(name)).collect();
+        let matched: std::collections::BTreeSet<_> = names.flat_map(|name| self.set.matches(name)).collect();
         (0..self.patterns.len())
             .filter(|index| !matched.contains(index))
             .map(|index| &*self.patterns[index])
             .collect()
     }
 
+    pub fn ignoring_case(&self) -> Self {
+        let globs =
+            self.patterns.iter().flat_map(|pattern| GlobBuilder::new(pattern).case_insensitive(true).build());
+        Self {
+            set: GlobSet::new(globs).unwrap_or_else(|_| self.set.clone()),
+            patterns: self.patterns.clone(),
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.patterns.is_empty()
+    }
+}
+
+/// A finite number that is not negative.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Amount(pub f64);
+
+impl TryFrom<f64> for Amount {
+    type Error = String;
+
+    fn try_from(value: f64) -> Result<Self, String> {
+        (0.0..=1e9).contains(&value).then_some(Self(value)).ok_or(format!("{value} must be from 0 to 1e9"))
+    }
+}
+
+/// An argument, or a variable's value.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub struct Word(pub String);
+
+impl TryFrom<toml::Value> for Word {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        match value {
+            toml::Value::String(word) if word.contains('\0') => {
+                Err("a program cannot be given a NUL; remove it".into())
+            }
+            toml::Value::String(_) | toml::Value::Integer(_) => Ok(Self(as_text(&value))),
+            _ => Err(format!("{value} may not reach the program as it is written; put it in quotes")),
+        }
+    }
+}
+
+/// A relative path that stays inside the folder that it starts from.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub struct InnerPath(pub String);
+
+impl TryFrom<String> for InnerPath {
+    type Error = String;
+
+    fn try_from(written: String) -> Result<Self, String> {
+        let inside = crate::paths::contained(&written.replace('\\', "/")).filter(|path| !path.is_empty());
+        inside
+            .map(Self)
+            .ok_or(format!("`{written}` is not a path inside the folder; write it like \"data/a.txt\""))
     }
 }

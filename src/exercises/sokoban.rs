@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use fastrand::Rng;
 
+use super::builtin::{Builtin, SolveError};
 use super::input::{InputError, refuse};
-use super::{Builtin, SolveError, pick_length, require, smaller_grids, with_chunks_removed};
+use super::shapes::{pick_length, require, smaller_grids, with_chunks_removed};
 use crate::text;
 
 pub static BUILTIN: Builtin =

@@ -2,14 +2,17 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
 use similar::{Algorithm, capture_diff_slices, diff_ratio};
 
-use super::{Contestant, Grader};
-use crate::course::{Check, Exercise, Settings};
-use crate::language::Language;
-use crate::submission::{Handin, Kind, Machine, Plan, Recipe, Unit};
-use crate::{files, parallel, text};
+use super::grader::Grader;
+use crate::course::{Check, Exercise, ProgramSettings};
+use crate::fault::{self, Result};
+use crate::handin::Handin;
+use crate::judge::{Oracle, Test};
+use crate::language::{Grammar, Languages, Unit};
+use crate::messages::Message;
+use crate::program::{self, Author, Machine, Plan, Planner, Program, Run};
+use crate::{files, parallel, paths, text};
 
 const EXAMPLES_TRIED: usize = 3;
 const BYTES_COMPARED: usize = 400;
@@ -22,9 +25,9 @@ pub fn detect<'a>(
     machine: &Machine,
     exercises: &'a [Exercise],
     handin: &Handin,
-) -> Result<Option<(&'a Exercise, String)>> {
-    let units = handin.units();
-    let only = |fits: &dyn Fn(&Exercise) -> bool, reason: String| match exercises
+) -> Result<Option<(&'a Exercise, Message)>> {
+    let units = handin.units(Languages::shipped());
+    let only = |fits: &dyn Fn(&Exercise) -> bool, reason: Message| match exercises
         .iter()
         .filter(|exercise| fits(exercise))
         .collect::<Vec<_>>()[..]
@@ -32,37 +35,42 @@ pub fn detect<'a>(
         [exercise] => Some((exercise, reason)),
         _ => None,
     };
-    let by_name = only(&|exercise| defines_marked(&units, exercise, false), t!("detect.functions"))
-        .or_else(|| only(&|exercise| is_named_after(handin, exercise), t!("detect.name")))
-        .or_else(|| only(&|exercise| defines_required(&units, exercise), t!("detect.functions")));
+    let by_name = only(&|exercise| defines_marked(&units, exercise, false), say!("detect.functions"))
+        .or_else(|| only(&|exercise| is_named_after(handin, exercise), say!("detect.name")))
+        .or_else(|| only(&|exercise| defines_required(&units, exercise), say!("detect.functions")));
     if by_name.is_some() {
         return Ok(by_name);
     }
-    let plain = Settings::default();
-    let plan = Plan::choose(handin, &plain)?;
-    let built = machine.build(handin, &plan, &Recipe::new(machine, handin, &plan, &plain)?)?;
-    let is_broken = built.is_err();
-    if let Ok(program) = built {
-        let mut contestant = Contestant::whole(program);
-        let mut likeness = Vec::new();
-        for exercise in exercises {
-            likeness.push((likeness_to(&Grader::new(machine, exercise)?, &mut contestant, &plan)?, exercise));
-        }
-        likeness.sort_by(|a, b| b.0.total_cmp(&a.0));
-        if let [(best, exercise), (next, _), ..] = likeness[..]
-            && best >= LEAST_LIKENESS
-            && (best - next >= LEAST_LEAD || (best == 1.0 && next < 1.0))
-        {
-            return Ok(Some((exercise, t!("detect.output"))));
-        }
+    let mut likeness = Vec::new();
+    let plain = fault::apart(Planner::plain(handin, Languages::shipped(), Author::Student))?;
+    let program = match &plain {
+        Ok(plan) => program::build(machine, plan)?.ok(),
+        Err(_) => None,
+    };
+    for exercise in exercises {
+        let (grader, as_it_stands) =
+            (Grader::new(machine, exercise)?, plain.as_ref().ok().zip(program.as_ref()));
+        likeness.extend(likeness_to(&grader, handin, as_it_stands)?.map(|likeness| (likeness, exercise)));
+    }
+    likeness.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let next = likeness.get(1).map_or(0.0, |(next, _)| *next);
+    if let Some(&(best, exercise)) = likeness.first()
+        && best >= LEAST_LIKENESS
+        && (best - next >= LEAST_LEAD || (best == 1.0 && next < 1.0))
+    {
+        return Ok(Some((exercise, say!("detect.output"))));
+    }
+    let plan = plain?;
+    if program.is_none() {
+        program::try_language_of(machine, &plan)?;
     }
     let is_in_language = |exercise: &Exercise| {
-        is_broken
-            && exercise.settings.sources.first().and_then(Language::of).map(Kind::Source) == Some(plan.kind)
+        let students = exercise.programs[0].language.as_ref();
+        program.is_none() && students.is_some_and(|students| students.id == plan.language.id)
     };
-    Ok(only(&|exercise| holds_words_of(&handin.files[&plan.entry].bytes, exercise), t!("detect.words"))
-        .or_else(|| only(&|exercise| defines_marked(&units, exercise, true), t!("detect.functions")))
-        .or_else(|| only(&is_in_language, t!("detect.language"))))
+    Ok(only(&|exercise| holds_words_of(&handin.files[&plan.main_file].bytes, exercise), say!("detect.words"))
+        .or_else(|| only(&|exercise| defines_marked(&units, exercise, true), say!("detect.functions")))
+        .or_else(|| only(&is_in_language, say!("detect.language"))))
 }
 
 /// Any program may have a `main`, so that name alone is the last resort.
@@ -73,9 +81,9 @@ fn defines_marked(units: &[Unit], exercise: &Exercise, main_counts: bool) -> boo
         .iter()
         .map(|function| &function.name)
         .filter(|name| main_counts || *name != "main");
-    names
-        .into_iter()
-        .any(|name| units.iter().any(|unit| unit.source.language == Language::Python && unit.defines(name)))
+    names.into_iter().any(|name| {
+        units.iter().any(|unit| unit.language.grammar == Some(Grammar::Python) && unit.defines(name))
+    })
 }
 
 fn defines_required(units: &[Unit], exercise: &Exercise) -> bool {
@@ -88,13 +96,19 @@ fn defines_required(units: &[Unit], exercise: &Exercise) -> bool {
 fn is_named_after(handin: &Handin, exercise: &Exercise) -> bool {
     let words = |name: &str| format!("-{}-", text::slug(name));
     let without_digits = |name: &str| words(&name.replace(|c: char| c.is_ascii_digit(), " "));
-    let sources = handin.files.keys().filter(|name| handin.lone.is_none() && Language::of(name).is_some());
-    let asked = exercise
-        .settings
-        .sources
-        .first()
-        .map(files::stem_of)
-        .filter(|stem| !stem.eq_ignore_ascii_case("main"));
+    let is_source = |name: &&String| {
+        exercise.programs[0]
+            .languages
+            .of_name(name)
+            .is_some_and(|language| !language.script || !exercise.programs[0].sources.is_empty())
+    };
+    let sources = handin.files.keys().filter(|_| handin.lone.is_none()).filter(is_source);
+    let files_asked = exercise.programs.iter().filter_map(ProgramSettings::wanted_file).map(files::stem_of);
+    let folder_asked = exercise.settings.folder().filter(|_| handin.lone.is_none()).map(paths::name_of);
+    if folder_asked.is_some_and(|folder| text::slug(paths::name_of(&handin.wrapper)) == text::slug(folder)) {
+        return true;
+    }
+    let asked: Vec<_> = files_asked.filter(|stem| !stem.eq_ignore_ascii_case("main")).collect();
     let wanted: Vec<_> = asked.iter().chain([&exercise.name]).map(|name| words(name)).collect();
     sources.map(files::name_of).chain([handin.name.clone()]).any(|name| {
         wanted.iter().any(|wanted| words(&name).contains(wanted) || without_digits(&name).contains(wanted))
@@ -103,9 +117,8 @@ fn is_named_after(handin: &Handin, exercise: &Exercise) -> bool {
 
 /// A program that crashes before it prints still holds the words that it meant to print.
 fn holds_words_of(program: &[u8], exercise: &Exercise) -> bool {
-    let goldens =
-        exercise.samples().into_iter().take(EXAMPLES_TRIED).filter_map(|case| exercise.golden(case).ok());
-    let goldens = goldens.collect::<Vec<_>>().concat();
+    let goldens = exercise.samples().into_iter().take(EXAMPLES_TRIED).filter_map(|case| case.goldens().ok());
+    let goldens = goldens.flatten().map(|golden| golden.bytes).collect::<Vec<_>>().concat();
     let goldens = String::from_utf8_lossy(&goldens);
     let words = goldens
         .split(|c: char| !c.is_alphabetic() && c != '-')
@@ -114,28 +127,44 @@ fn holds_words_of(program: &[u8], exercise: &Exercise) -> bool {
     words.take(20).any(|word| program.contains(word))
 }
 
-/// From 0 to 1, which is a right answer to one of the exercise's examples.
-fn likeness_to(grader: &Grader, contestant: &mut Contestant, plan: &Plan) -> Result<f32> {
-    let (judge, exercise) = (&grader.judge, grader.judge.exercise);
-    contestant.functions = grader.function_commands(&contestant.program, plan)?;
+/// From 0 to 1, which is a right answer to the exercise's examples. `None` if the hand-in gives it no program.
+/// `as_it_stands` is the hand-in built with no settings, which serves every exercise that has none for the build.
+fn likeness_to(
+    grader: &Grader,
+    handin: &Handin,
+    as_it_stands: Option<(&Plan, &Program)>,
+) -> Result<Option<f32>> {
+    let (machine, exercise, settings) = (grader.machine, grader.exercise, &grader.exercise.programs[0]);
+    let own_plan = (settings.provided_folder.is_some()
+        || settings.commands(None).lines().next().is_some()
+        || as_it_stands.is_none())
+    .then(|| grader.planner.plan(handin, 0, Author::Student).ok())
+    .flatten()
+    .filter(|plan| plan.has_own_commands() || plan.uses_provided() || as_it_stands.is_none());
+    let own_program = own_plan.as_ref().and_then(|plan| program::build(machine, plan).ok()?.ok());
+    let Some((plan, program)) = own_plan.as_ref().zip(own_program.as_ref()).or(as_it_stands) else {
+        return Ok(None);
+    };
+    let built = grader.with_functions(program.clone(), plan)?;
     let printing = exercise.settings.functions.iter().find(|function| function.right.is_none());
-    let command = contestant.command(printing).unwrap_or(&contestant.program.command);
-    let mut examples = exercise.samples();
-    examples.truncate(EXAMPLES_TRIED);
-    let each = parallel::try_map(&examples, judge.machine.jobs, |case| -> Result<f32> {
-        let (input, golden) = (exercise.input(case)?, exercise.golden(case)?);
-        let limits = case.limits.with_cpu(case.limits.cpu.min(TRIAL_TIME));
+    let program = built.part(printing).unwrap_or(&built.program);
+    let examples: Vec<_> =
+        exercise.samples().into_iter().filter(|case| case.program == 0).take(EXAMPLES_TRIED).collect();
+    let each = parallel::try_map(&examples, machine.jobs, |case| -> Result<f32> {
+        let Test { invocation, oracle: Oracle::Goldens(goldens) } = Test::of(case)? else { return Ok(0.0) };
+        let (golden, limits) = (&goldens[0].bytes, case.settings.limits);
+        let limits = limits.with_cpu(limits.cpu.min(TRIAL_TIME));
         let output =
-            judge.with_job(command, &input, limits, |job| judge.machine.runner.run_once(&job))?.stdout;
+            Run { limits, decides_verdict: false, ..Run::new(program, &invocation) }.outcome(machine)?.stdout;
         if output.trim_ascii().is_empty() {
             return Ok(0.0);
         }
         // A checker may choke on the output of a program meant for another exercise.
-        if matches!(judge.judge_output(&input, &golden, &output, &[]), Ok(None)) {
+        if matches!(grader.judge.judge_output(&invocation, &goldens[0], &output, &[]), Ok(None)) {
             return Ok(1.0);
         }
         let start = |bytes: &[u8]| bytes[..bytes.len().min(BYTES_COMPARED)].to_ascii_lowercase();
-        let (golden, output) = (start(&golden), start(&output));
+        let (golden, output) = (start(golden), start(&output));
         Ok(0.99
             * diff_ratio(
                 &capture_diff_slices(Algorithm::Myers, &golden, &output),
@@ -145,5 +174,5 @@ fn likeness_to(grader: &Grader, contestant: &mut Contestant, plan: &Plan) -> Res
     })?;
     // Half the best and half the mean: one lucky example is not enough, and one hard one no bar.
     let best = each.iter().copied().fold(0.0, f32::max);
-    Ok(best.midpoint(each.iter().sum::<f32>() / each.len().max(1) as f32))
+    Ok(Some(best.midpoint(each.iter().sum::<f32>() / each.len().max(1) as f32)))
 }

@@ -1,17 +1,16 @@
-//! The result of grading. Its JSON is a contract: add fields, and never change one.
+//! The result of grading, in no language yet.
 
 use serde::{Deserialize, Serialize};
 
-use crate::judge::{self, Evidence, Failure, Verdict};
-use crate::rules::{Finding, Status};
+use crate::course::Invocation;
+use crate::finding::{BuildFailure, Cause, Evidence, Finding, Output, RuleFinding, RuleStatus, Verdict};
+use crate::messages::Message;
 use crate::runner::Usage;
-use crate::submission::BuildFailure;
 
 pub const SCHEMA: u32 = 1;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Report {
-    pub schema: u32,
     pub course: String,
     /// `None` when the references of several exercises were graded together.
     pub exercise: Option<String>,
@@ -24,11 +23,21 @@ pub struct Report {
     /// Only some cases ran, and `max_score` is their share.
     pub partial: bool,
     /// Choices that the grader made.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
+    /// Only when no program at all could be built.
     pub build_failure: Option<BuildFailure>,
+    /// Only where the exercise has `[[program]]` tables.
+    pub programs: Vec<ProgramResult>,
     pub groups: Vec<GroupResult>,
     pub cases: Vec<CaseResult>,
     pub rules: Vec<RuleResult>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ProgramResult {
+    pub name: String,
+    pub main_file: Option<String>,
+    pub build_failure: Option<BuildFailure>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -41,24 +50,23 @@ pub struct GroupResult {
     pub all_or_nothing: bool,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct CaseResult {
     pub name: String,
+    pub description: Option<String>,
     pub group: String,
-    /// The function that the case was put to, which is then also its group.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// The function that was tested, which is then also its group.
     pub function: Option<String>,
-    pub verdict: Verdict,
-    pub cause: Option<String>,
-    pub message: String,
-    #[serde(flatten)]
+    pub program: Option<String>,
+    /// None if it passed.
+    pub finding: Option<Finding>,
     pub cost: Option<Cost>,
     pub hidden: bool,
-    /// From 0 to 1.
-    pub credit: f64,
+    pub weight: f64,
+    /// What it can earn.
+    pub points: f64,
+    /// Of its input, arguments and files.
     pub input_bytes: usize,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub evidence: Option<Box<Evidence>>,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -71,8 +79,7 @@ pub struct Cost {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RuleResult {
     pub name: String,
-    #[serde(flatten)]
-    pub finding: Finding,
+    pub finding: RuleFinding,
     /// What it cost.
     pub penalty: f64,
     /// What it can cost.
@@ -98,33 +105,37 @@ impl From<Usage> for Cost {
 }
 
 impl CaseResult {
-    pub fn new(
-        name: &str,
-        function: Option<&str>,
-        input_bytes: usize,
-        failure: Option<Failure>,
-        usage: Usage,
-    ) -> Self {
-        let passed = Self {
-            name: name.into(),
-            group: String::new(),
-            function: function.map(String::from),
-            verdict: Verdict::Pass,
-            cause: None,
-            message: String::new(),
-            cost: Some(usage.into()),
-            hidden: false,
-            credit: 1.0,
-            input_bytes,
-            evidence: None,
-        };
-        let Some(Failure { verdict, cause, message, evidence, credit }) = failure else { return passed };
-        let evidence = (verdict != Verdict::NotRun).then(|| Box::new(evidence));
-        Self { verdict, cause: Some(cause.into()), message, evidence, credit, ..passed }
+    pub fn new(finding: Option<Finding>, invocation: &Invocation, usage: Usage) -> Self {
+        Self { finding, cost: Some(usage.into()), input_bytes: invocation.size(), ..Self::default() }
     }
 
     pub fn passed(&self) -> bool {
-        self.verdict == Verdict::Pass
+        self.finding.is_none()
+    }
+
+    pub fn cause(&self) -> Option<&Cause> {
+        self.finding.as_ref().map(|finding| &finding.cause)
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.cause().map_or(Verdict::Pass, Cause::verdict)
+    }
+
+    pub fn message(&self) -> Message {
+        self.finding.as_ref().map(|finding| finding.message.clone()).unwrap_or_default()
+    }
+
+    /// From 0 to 1.
+    pub fn credit(&self) -> f64 {
+        self.finding.as_ref().map_or(1.0, |finding| finding.credit)
+    }
+
+    pub fn evidence(&self) -> Option<&Evidence> {
+        self.finding.as_ref()?.evidence.as_deref()
+    }
+
+    pub fn drop_evidence(&mut self) {
+        self.finding.iter_mut().for_each(|finding| finding.evidence = None);
     }
 
     /// Unique within a report.
@@ -133,8 +144,10 @@ impl CaseResult {
         self.function.as_ref().map_or(name.clone(), |function| format!("{name} ({function})"))
     }
 
-    pub fn kind_of_mistake(&self) -> (Option<&str>, Verdict, Option<&str>) {
-        (self.function.as_deref(), self.verdict, self.cause.as_deref())
+    /// Cases with the same program or function, cause and output are shown as one mistake.
+    pub fn kind_of_mistake(&self) -> (Option<String>, Option<(Cause, Option<Output>)>) {
+        let part = self.function.clone().or(self.program.clone());
+        (part, self.finding.as_ref().map(|finding| (finding.cause.clone(), finding.output.clone())))
     }
 }
 
@@ -142,7 +155,7 @@ impl Report {
     /// Whether every case passed and no rule was broken.
     pub fn passed(&self) -> bool {
         self.cases.iter().all(CaseResult::passed)
-            && self.rules.iter().all(|rule| rule.finding.status != Status::Fail)
+            && self.rules.iter().all(|rule| rule.finding.status != RuleStatus::Fail)
     }
 
     /// Below zero when the penalties exceed what was earned, so that lifting one gives nothing unearned.
@@ -155,9 +168,22 @@ impl Report {
         }
     }
 
+    /// Each with its program's name, where the exercise has several.
+    pub fn build_failures(&self) -> Vec<(Option<&str>, &BuildFailure)> {
+        let of_programs = self
+            .programs
+            .iter()
+            .filter_map(|program| Some((Some(&*program.name), program.build_failure.as_ref()?)));
+        match &self.build_failure {
+            Some(failure) if self.programs.is_empty() || failure.is_unusable => vec![(None, failure)],
+            _ => of_programs.collect(),
+        }
+    }
+
     pub fn mistakes(&self) -> Vec<Mistake<'_>> {
         let mut mistakes: Vec<Mistake> = Vec::new();
-        for case in self.cases.iter().filter(|case| !case.passed() && self.build_failure.is_none()) {
+        for case in self.cases.iter().filter(|case| !matches!(case.cause(), None | Some(Cause::BuildFailed)))
+        {
             match mistakes.iter_mut().find(|known| known.example.kind_of_mistake() == case.kind_of_mistake())
             {
                 None => mistakes.push(Mistake { example: case, cases: vec![case] }),
@@ -179,20 +205,17 @@ impl Report {
             .iter_mut()
             .skip(start)
             .filter(|case| !examples.contains(&case.title()))
-            .for_each(|case| case.evidence = None);
+            .for_each(CaseResult::drop_evidence);
     }
 
     /// Removes what only the teacher may see.
     pub fn conceal(&mut self) {
         for case in &mut self.cases {
-            case.evidence.iter_mut().for_each(|evidence| evidence.teacher_note = None);
-            if !case.hidden {
-                continue;
-            }
-            (case.evidence, case.input_bytes) = (None, 0);
-            if let Some(cause) = case.cause.take_if(|_| case.verdict != Verdict::NotRun) {
-                let (cause, message) = judge::without_content(case.verdict, &cause);
-                (case.cause, case.message) = (Some(cause.into()), message);
+            let evidence = case.finding.iter_mut().flat_map(|finding| &mut finding.evidence);
+            evidence.for_each(|evidence| evidence.teacher_note = None);
+            if case.hidden {
+                case.finding = case.finding.as_ref().map(Finding::without_content);
+                (case.description, case.input_bytes) = (None, 0);
             }
         }
     }
@@ -202,7 +225,7 @@ impl Report {
         if reports.len() == 1 {
             return reports.remove(0);
         }
-        let mut all = Self { schema: SCHEMA, ..Self::default() };
+        let mut all = Self::default();
         for report in reports {
             let within = |group: &str| format!("{}/{group}", report.exercise.as_deref().unwrap_or_default());
             all.groups.extend(
@@ -211,6 +234,7 @@ impl Report {
             all.cases.extend(
                 report.cases.into_iter().map(|case| CaseResult { group: within(&case.group), ..case }),
             );
+            all.notes.extend(report.notes);
             all.score += report.score;
             all.max_score += report.max_score;
             all.partial |= report.partial;

@@ -8,15 +8,15 @@ use regex::Regex;
 
 use crate::course::{Exercise, Tool};
 use crate::exercises::{Builtin, chunks_to_remove};
+use crate::program::{Machine, TeachersTool};
 use crate::runner::{End, Job, Limits};
-use crate::submission::{Machine, Program};
 use crate::text;
 
 const MOST_CANDIDATES: usize = 200;
 
 enum Built {
     Builtin(&'static Builtin),
-    Program(Program),
+    Program(Box<TeachersTool>),
 }
 
 pub struct Domain<'a> {
@@ -26,15 +26,15 @@ pub struct Domain<'a> {
 }
 
 impl<'a> Domain<'a> {
-    pub fn build(machine: &'a Machine, exercise: &Exercise) -> Result<Self> {
+    pub fn build(machine: &'a Machine, exercise: &Exercise, program: usize) -> Result<Self> {
         let build = |tool: &Tool| match tool {
             Tool::Builtin(builtin) => Ok(Built::Builtin(builtin)),
             Tool::Program(path) => {
-                machine.build_teachers(&exercise.folder.join(path), &exercise.settings).map(Built::Program)
+                TeachersTool::build(machine, exercise, path).map(|tool| Built::Program(Box::new(tool)))
             }
         };
-        let generator = exercise.settings.generator.as_ref().map(build).transpose()?;
-        let validator = exercise.settings.validator.as_ref().map(build).transpose()?;
+        let generator = exercise.programs[program].generator.as_ref().map(build).transpose()?;
+        let validator = exercise.programs[program].validator.as_ref().map(build).transpose()?;
         Ok(Self { machine, generator, validator })
     }
 
@@ -52,8 +52,8 @@ impl<'a> Domain<'a> {
             Some(Built::Builtin(builtin)) => {
                 Ok((builtin.generate)(&mut Rng::with_seed(seed.into()), size).into_bytes())
             }
-            Some(Built::Program(program)) => {
-                let command = program.command.clone().with_args([seed.to_string(), size.to_string()]);
+            Some(Built::Program(tool)) => {
+                let command = tool.command().with_args([seed.to_string(), size.to_string()]);
                 let outcome = self.machine.runner.run(&Job::new(&command, Limits::TOOL))?;
                 ensure!(
                     outcome.succeeded(),
@@ -70,11 +70,11 @@ impl<'a> Domain<'a> {
         match &self.validator {
             None => Ok(None),
             Some(Built::Builtin(builtin)) => Ok((builtin.validate)(&String::from_utf8_lossy(input)).err()),
-            Some(Built::Program(program)) => {
+            Some(Built::Program(tool)) => {
                 let outcome = self
                     .machine
                     .runner
-                    .run(&Job { stdin: input, ..Job::new(&program.command, Limits::TOOL) })?;
+                    .run(&Job { stdin: input, ..Job::new(&tool.command(), Limits::TOOL) })?;
                 let said = [&outcome.stdout[..], &outcome.stderr].concat();
                 let last_line = text::brief(
                     text::lines(said.trim_ascii()).next_back().unwrap_or(b"the validator refuses it"),

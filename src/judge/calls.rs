@@ -2,9 +2,11 @@
 //!
 //! Each line is a tag, a tab and a value, with [`ROW_BREAK`] between the rows of a long value.
 
-use super::{Comparison, Failure, Trial, ending};
-use crate::runner::Outcome;
-use crate::submission::Kind;
+use super::{compare, ending};
+use crate::course::{CaseSettings, Comparison};
+use crate::finding::{Cause, Finding, Verdict};
+use crate::language::Language;
+use crate::runner::{End, Outcome};
 use crate::text;
 
 const ROW_BREAK: u8 = 0x1f;
@@ -16,14 +18,19 @@ fn split(line: &[u8]) -> (String, Vec<u8>) {
     (text::brief(tag, 60), rows.chain([b'\n']).collect())
 }
 
-pub fn judge(trial: &Trial, outcome: &Outcome, kind: Kind) -> Option<Failure> {
-    if outcome.succeeded() && outcome.stdout == trial.expected {
+pub fn judge(
+    expected: &[u8],
+    outcome: &Outcome,
+    settings: &CaseSettings,
+    language: &Language,
+) -> Option<Finding> {
+    if outcome.succeeded() && outcome.stdout == expected {
         return None;
     }
     let mut printed = text::lines(&outcome.stdout).filter(|line| line.ends_with(b"\n"));
     let mut call = None;
     let mut mismatch = None;
-    for wanted in text::lines(trial.expected) {
+    for wanted in text::lines(expected) {
         match printed.next() {
             Some(got) if got == wanted => {
                 call = Some(got).filter(|line| line.starts_with(b"call\t")).or(call)
@@ -34,37 +41,41 @@ pub fn judge(trial: &Trial, outcome: &Outcome, kind: Kind) -> Option<Failure> {
             }
         }
     }
-    let mut failure = match mismatch {
+    let mut finding = match mismatch {
         Some((wanted, Some(got))) => unlike(wanted, got),
-        _ if outcome.succeeded() => Failure::wrong("cut-short", t!("call.exited")),
-        _ => ending::describe(outcome, &trial.limits, kind, false),
+        _ => ending::judge(outcome, settings, language)
+            .unwrap_or_else(|| Finding::new(Cause::CutShort, say!("call.exited"))),
     };
+    if matches!(outcome.end, End::Exited(_) | End::Signalled(_)) && finding.cause.verdict() == Verdict::Crash
+    {
+        ending::add_hints(&mut finding, outcome, false);
+    }
     if let Some(call) = call {
-        failure.evidence.add_panel(t!("call.call"), &split(call).1);
+        finding.evidence().add_panel(say!("call.call"), &split(call).1);
         if let Some((wanted, None)) = mismatch.filter(|(wanted, _)| wanted.starts_with(b"returns\t")) {
-            failure.evidence.add_panel(t!("call.should-return"), &split(wanted).1);
+            finding.evidence().add_panel(say!("call.should-return"), &split(wanted).1);
         }
     }
-    Some(failure)
+    Some(finding)
 }
 
-fn unlike(wanted: &[u8], got: &[u8]) -> Failure {
+fn unlike(wanted: &[u8], got: &[u8]) -> Finding {
     let ((tag, expected), (_, actual)) = (split(wanted), split(got));
     let is_short =
         [&expected, &actual].iter().all(|value| value.len() < 80 && text::lines(value).count() == 1);
     let shown = |value: &[u8]| text::visible(value.trim_ascii_end());
     let (cause, message) = match tag.split_once(' ') {
-        Some(("leaves", name)) => ("wrong-argument", t!("call.leaves", name = name)),
-        Some(("shares", name)) => return Failure::wrong("shared-list", t!("call.shares", name = name)),
+        Some(("leaves", name)) => (Cause::WrongArgument, say!("call.leaves", name = name)),
+        Some(("shares", name)) => return Finding::new(Cause::SharedList, say!("call.shares", name = name)),
         _ if is_short => {
-            return Failure::wrong(
-                "wrong-return",
-                t!("call.returns", expected = shown(&expected), actual = shown(&actual)),
+            return Finding::new(
+                Cause::WrongReturn,
+                say!("call.returns", expected = shown(&expected), actual = shown(&actual)),
             );
         }
-        _ => ("wrong-return", t!("call.returns-long")),
+        _ => (Cause::WrongReturn, say!("call.returns-long")),
     };
-    let mut failure = Failure::wrong(cause, message);
-    failure.evidence.difference = Comparison::default().difference(&expected, &actual);
-    failure
+    let mut finding = Finding::new(cause, message);
+    finding.evidence().difference = compare::difference(&Comparison::default(), &expected, &actual);
+    finding
 }

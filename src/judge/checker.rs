@@ -1,59 +1,125 @@
 //! A teacher's checker, speaking the Kattis or the testlib protocol.
 
-use anyhow::{Result, bail};
-
-use super::{Failure, Judge};
-use crate::course::Protocol;
+use crate::course::{Exercise, Invocation, Protocol, Tool};
+use crate::exercises::Check;
+use crate::fault::{Fault, Result};
+use crate::finding::{Cause, Finding};
+use crate::program::{Machine, Program, TeachersTool};
 use crate::runner::{End, InputFile, Job, Limits};
-use crate::submission::Program;
-use crate::text;
+use crate::{files, text};
 
 const FEEDBACK: &str = "feedback/";
 
-pub fn ask(
-    judge: &Judge,
+pub struct Checker {
+    kind: Kind,
+    pub fingerprint: String,
+}
+
+enum Kind {
+    Builtin(Check),
+    Program(Box<Program>, Protocol),
+}
+
+impl Checker {
+    pub fn build(machine: &Machine, exercise: &Exercise, tool: &Tool) -> Result<Self> {
+        let (protocol, arguments) = (exercise.settings.checker_protocol, &exercise.settings.checker_args);
+        match tool {
+            Tool::Builtin(builtin) => {
+                let check = builtin
+                    .check
+                    .ok_or_else(|| Fault::course(format!("builtin:{} has no checker", builtin.name)))?;
+                Ok(Self { kind: Kind::Builtin(check), fingerprint: builtin.name.into() })
+            }
+            Tool::Program(path) => {
+                let TeachersTool { program, fingerprint } = TeachersTool::build(machine, exercise, path)?;
+                let files = match protocol {
+                    Protocol::Kattis => ["input", "answer", FEEDBACK],
+                    Protocol::Testlib => ["input", "output", "answer"],
+                };
+                let command = program.command_under(&Limits::TOOL).with_args(files).with_args(arguments);
+                Ok(Self {
+                    kind: Kind::Program(Box::new(program.started_by(command)), protocol),
+                    fingerprint: files::digest_of(&(fingerprint, protocol, arguments)),
+                })
+            }
+        }
+    }
+
+    pub fn judge(
+        &self,
+        machine: &Machine,
+        invocation: &Invocation,
+        answer: &[u8],
+        stdout: &[u8],
+        stderr: &[u8],
+    ) -> Result<Option<Finding>> {
+        let ask = |output: &[u8]| match &self.kind {
+            Kind::Builtin(check) => {
+                check(&text::clean(&invocation.input), answer, output).map_err(Fault::course)
+            }
+            Kind::Program(program, protocol) => ask(machine, program, *protocol, invocation, answer, output),
+        };
+        let mut finding = ask(stdout)?;
+        if let Some(finding) = finding.as_mut().filter(|_| stdout.is_empty() && !stderr.is_empty())
+            && matches!(ask(stderr), Ok(None))
+        {
+            (finding.cause, finding.message) = (Cause::WrongStream, say!("cause.wrong-stream"));
+        }
+        Ok(finding)
+    }
+}
+
+/// It runs among the case's own files, so that it can read what the program was given.
+fn ask(
+    machine: &Machine,
     checker: &Program,
-    input: &[u8],
+    protocol: Protocol,
+    invocation: &Invocation,
     answer: &[u8],
     output: &[u8],
-) -> Result<Option<Failure>> {
-    let (runner, settings) = (&judge.machine.runner, &judge.exercise.settings);
-    let arguments = match settings.checker_protocol {
-        Protocol::Kattis => ["input", "answer", FEEDBACK],
-        Protocol::Testlib => ["input", "output", "answer"],
-    };
-    let command = checker.command.clone().with_args(arguments).with_args(&settings.checker_args);
+) -> Result<Option<Finding>> {
+    let input = &invocation.input[..];
     let [input_file, answer_file, output_file] = [("input", input), ("answer", answer), ("output", output)]
         .map(|(name, bytes)| InputFile::argument(name, bytes));
-    let files = [&input_file, &answer_file, &output_file, &InputFile::folder(FEEDBACK)];
+    let feedback_folder = InputFile::folder(FEEDBACK);
+    let files: Vec<_> = [&input_file, &answer_file, &output_file, &feedback_folder]
+        .into_iter()
+        .chain(&invocation.files)
+        .collect();
     let writes = ["teammessage.txt", "judgemessage.txt"].map(|name| format!("{FEEDBACK}{name}"));
-    let job = Job { stdin: output, files: &files, writes: &writes, ..Job::new(&command, Limits::TOOL) };
-    let mut outcome = runner.run(&job)?;
-    outcome.stderr = checker.own_words(&outcome.stderr);
+    let job =
+        Job { stdin: output, files: &files, writes: &writes, ..Job::new(&checker.command, Limits::TOOL) };
+    let mut outcome = machine.run(&job)?;
+    outcome.stderr = checker.own_words(outcome.stderr);
     let feedback = |index: usize| outcome.written[index].bytes().unwrap_or_default();
-    let mut failure = match (settings.checker_protocol, outcome.end) {
+    let mut finding = match (protocol, outcome.end) {
         (Protocol::Kattis, End::Exited(42)) | (Protocol::Testlib, End::Exited(0)) => return Ok(None),
         (Protocol::Kattis, End::Exited(43)) => {
-            let mut failure = rejected(feedback(0));
-            failure.evidence.teacher_note =
+            let mut finding = rejected(feedback(0));
+            finding.evidence().teacher_note =
                 Some(text::excerpt(feedback(1), 12)).filter(|note| !note.is_empty());
-            failure
+            finding
         }
         (Protocol::Testlib, End::Exited(1 | 2)) if !is_uncaught_exception(&outcome.stderr) => {
             rejected(&outcome.stderr)
         }
         (Protocol::Testlib, End::Exited(7)) if credit(&outcome.stderr) == 1.0 => return Ok(None),
         (Protocol::Testlib, End::Exited(7)) => {
-            Failure { credit: credit(&outcome.stderr), ..rejected(&outcome.stderr) }
+            Finding { credit: credit(&outcome.stderr), ..rejected(&outcome.stderr) }
         }
         (Protocol::Kattis, _) => {
-            bail!("the checker must exit with 42 or 43, but ended with {}", outcome.complaint())
+            return Err(Fault::course(format!(
+                "the checker must exit with 42 or 43, but ended with {}",
+                outcome.complaint()
+            )));
         }
-        (Protocol::Testlib, _) => bail!("the checker failed: {}", outcome.complaint()),
+        (Protocol::Testlib, _) => {
+            return Err(Fault::course(format!("the checker failed: {}", outcome.complaint())));
+        }
     };
-    failure.evidence.add_panel(t!("panel.one-answer"), answer);
-    failure.evidence.add_panel(t!("panel.output"), output);
-    Ok(Some(failure))
+    finding.evidence().add_panel(say!("panel.one-answer"), answer);
+    finding.evidence().add_panel(say!("panel.output"), output);
+    Ok(Some(finding))
 }
 
 /// Runtimes end an uncaught exception with status 1, which to testlib means "wrong".
@@ -63,12 +129,12 @@ fn is_uncaught_exception(stderr: &[u8]) -> bool {
     text::lines(stderr).any(|line| marks.iter().any(|mark| line.starts_with(mark.as_bytes())))
 }
 
-fn rejected(said: &[u8]) -> Failure {
+fn rejected(said: &[u8]) -> Finding {
     let message = match said.trim_ascii() {
-        [] => t!("cause.rejected"),
-        said => t!("cause.rejected-because", reason = text::brief(said, 300)),
+        [] => say!("cause.rejected"),
+        said => say!("cause.rejected-because", reason = text::brief(said, 300)),
     };
-    Failure::wrong("rejected", message)
+    Finding::new(Cause::Rejected, message)
 }
 
 /// testlib writes `points X`, on a scale of the checker's choosing: a fraction, or above 1 a percentage.

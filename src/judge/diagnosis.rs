@@ -1,293 +1,67 @@
-//! Why an output is wrong. A cause is named only if undoing it makes the output right, and the
-//! verdict is settled before anything here runs.
+//! Why an output is wrong, in words that fit how it was compared. The verdict is settled first.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-use super::{Comparison, Difference, Failure};
+use super::{compare, slips};
+use crate::course::{Compare, Comparison, Golden};
+use crate::finding::{Cause, Difference, Finding, Output};
+use crate::messages::Message;
 use crate::text;
 
-/// Beyond this ratio of sizes, no slip of form explains the difference, and looking would be slow.
-pub const MOST_PADDING: usize = 8;
-
-static NUMBER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,3})?").expect("a fixed pattern"));
-
-/// A slip of form, and what erases it from both sides.
-type Slip = (&'static str, fn(&str) -> String);
-
-/// In the order in which they are applied, which is also from narrow to broad.
-const SLIPS: [Slip; 11] = [
-    ("encoding", |output| text::decode(&from_marked(output)).into_owned()),
-    ("line-endings", |output| output.replace("\r\n", "\n").replace('\r', "\n")),
-    ("trailing-space", |output| {
-        output.split('\n').map(|line| line.trim_end_matches([' ', '\t'])).collect::<Vec<_>>().join("\n")
-    }),
-    ("final-newline", |output| if output.ends_with('\n') { output.into() } else { format!("{output}\n") }),
-    ("blank-lines", |output| output.split_inclusive('\n').filter(|line| *line != "\n").collect()),
-    ("letter-case", str::to_lowercase),
-    ("accents", |output| if output.is_ascii() { output.into() } else { text::without_accents(output) }),
-    ("decimal-comma", with_decimal_points),
-    ("number-format", |output| {
-        NUMBER.replace_all(output, |found: &regex::Captures| plain_number(&found[0])).into_owned()
-    }),
-    ("spacing", |output| output.replace([' ', '\t', '\u{a0}'], "")),
-    ("spacing", |output| output.split_whitespace().collect::<Vec<_>>().join(" ")),
-];
-
-/// The sentence for a cause that holds nothing of the case's content.
-pub fn explain(cause: &str) -> Option<String> {
-    Some(match cause {
-        "encoding" => t!("cause.encoding"),
-        "line-endings" => t!("cause.line-endings"),
-        "trailing-space" => t!("cause.trailing-space"),
-        "final-newline" => t!("cause.final-newline"),
-        "blank-lines" => t!("cause.blank-lines"),
-        "letter-case" => t!("cause.letter-case"),
-        "accents" => t!("cause.accents"),
-        "decimal-comma" => t!("cause.decimal-comma"),
-        "number-format" => t!("cause.number-format"),
-        "spacing" => t!("cause.spacing"),
-        "rounding" => t!("cause.rounding"),
-        "extra-text" => t!("cause.extra-text"),
-        "cut-short" => t!("cause.cut-short"),
-        "no-output" => t!("cause.no-output"),
-        "wrong-stream" => t!("cause.wrong-stream"),
-        _ => return None,
-    })
+pub fn judge(comparison: &Comparison, golden: &Golden, actual: &[u8], stderr: &[u8]) -> Option<Finding> {
+    let expected = &golden.bytes;
+    if compare::accepts(comparison, expected, actual) {
+        return None;
+    }
+    let difference = compare::difference(comparison, expected, actual);
+    let causes = slips::find_causes(comparison, expected, actual, stderr);
+    let mut finding = match causes.first() {
+        Some(Cause::NoOutput) if golden.output != Output::Stdout => {
+            Finding::new(Cause::NoOutput, say!("cause.empty"))
+        }
+        Some(first) => {
+            let advice = causes.iter().filter_map(Cause::advice).reduce(Message::then);
+            Finding::new(first.clone(), advice.unwrap_or_default())
+        }
+        None => Finding::new(Cause::WrongValue, describe(comparison, expected, actual, difference.as_ref())),
+    };
+    if golden.output != Output::Stdout {
+        finding.message = say!("cause.in-output", output = golden.output.label(), message = finding.message);
+    }
+    let evidence = finding.evidence();
+    if difference.is_none() {
+        let title =
+            if comparison.mode == Compare::Regex { say!("panel.pattern") } else { say!("panel.expected") };
+        evidence.add_panel(title, expected);
+        evidence.add_panel(say!("panel.output"), actual);
+    }
+    evidence.difference = difference;
+    Some(finding)
 }
 
-pub fn diagnose(
+fn describe(
     comparison: &Comparison,
     expected: &[u8],
-    stdout: &[u8],
-    stderr: &[u8],
-    difference: &Difference,
-) -> Failure {
-    let causes = find_causes(comparison, expected, stdout, stderr);
-    match causes.first() {
-        Some(first) => Failure::wrong(
-            first,
-            causes.iter().filter_map(|cause| explain(cause)).collect::<Vec<_>>().join(" "),
-        ),
-        None => {
-            let shown = |word: &str| if word.is_empty() { t!("diff.the-end") } else { format!("`{word}`") };
+    actual: &[u8],
+    difference: Option<&Difference>,
+) -> Message {
+    let quoted = |bytes: &[u8]| format!("`{}`", text::brief(bytes.trim_ascii_end(), 80));
+    match (comparison.mode, difference) {
+        (_, Some(difference)) => {
+            let shown =
+                |word: &str| if word.is_empty() { say!("diff.the-end") } else { format!("`{word}`").into() };
             let (expected, actual) = (shown(&difference.expected_word), shown(&difference.actual_word));
-            let message = match expected == actual {
-                true => t!("cause.wrong-value-after", line = difference.line, word = actual),
+            match expected == actual {
+                true => say!("cause.wrong-value-after", line = difference.line, word = actual),
                 false => {
-                    t!("cause.wrong-value", line = difference.line, expected = expected, actual = actual)
+                    say!("cause.wrong-value", line = difference.line, expected = expected, actual = actual)
                 }
-            };
-            Failure::wrong("wrong-value", message)
+            }
         }
-    }
-}
-
-fn find_causes(comparison: &Comparison, expected: &[u8], stdout: &[u8], stderr: &[u8]) -> Vec<&'static str> {
-    if !stderr.is_empty() && is_split_between(expected, stdout, stderr, comparison) {
-        return vec!["wrong-stream"];
-    }
-    if stdout.trim_ascii().is_empty() && !expected.trim_ascii().is_empty() {
-        return vec!["no-output"];
-    }
-    let (wanted, got) = (marked(expected), marked(stdout));
-    let sizes_are_near = got.len().max(wanted.len()) <= 4096 + MOST_PADDING * got.len().min(wanted.len());
-    if sizes_are_near && let Some(slips) = fewest_slips(comparison, &wanted, &got) {
-        return slips;
-    }
-    let cause = if expected.starts_with(stdout) {
-        Some("cut-short")
-    } else {
-        near_numbers(&wanted, &got).or(has_extra_text(&wanted, &got).then_some("extra-text"))
-    };
-    cause.into_iter().collect()
-}
-
-/// Bytes that are not UTF-8 become private characters, so that no two outputs merge.
-fn marked(bytes: &[u8]) -> String {
-    let mut output = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        output.push_str(chunk.valid());
-        output.extend(chunk.invalid().iter().filter_map(|&byte| char::from_u32(0x10_ff00 + u32::from(byte))));
-    }
-    output
-}
-
-fn from_marked(output: &str) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(output.len());
-    for character in output.chars() {
-        match u32::from(character).checked_sub(0x10_ff00) {
-            Some(byte) => bytes.push(byte as u8),
-            None => bytes.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
-        }
-    }
-    bytes
-}
-
-fn with_decimal_points(output: &str) -> String {
-    static COMMA: LazyLock<Regex> = LazyLock::new(|| Regex::new("([0-9]),([0-9])").expect("a fixed pattern"));
-    COMMA.replace_all(output, "$1.$2").into_owned()
-}
-
-/// One spelling for each value. Whole numbers stay text, since they may exceed a double's precision.
-fn plain_number(written: &str) -> String {
-    if written.contains(['e', 'E']) {
-        return written.parse::<f64>().map_or_else(|_| written.into(), |value| value.to_string());
-    }
-    let trimmed =
-        if written.contains('.') { written.trim_end_matches('0').trim_end_matches('.') } else { written };
-    let digits = trimmed.trim_start_matches('0');
-    if digits.starts_with(|c: char| c.is_ascii_digit()) { digits.into() } else { format!("0{digits}") }
-}
-
-fn fewest_slips(comparison: &Comparison, expected: &str, actual: &str) -> Option<Vec<&'static str>> {
-    let explain_all = |slips: &[Slip]| {
-        let erased = |output: &str| slips.iter().fold(output.to_owned(), |output, (_, erase)| erase(&output));
-        comparison.accepts(erased(expected).as_bytes(), erased(actual).as_bytes())
-    };
-    // No slip of form adds or drops a digit from 1 to 9, but for an exponent. This spares the search
-    // on most wrong outputs, and on all huge unrelated ones.
-    let digits =
-        |output: &str| output.bytes().filter(|byte| (b'1'..=b'9').contains(byte)).collect::<Vec<_>>();
-    if expected.len() > 64 << 10 && digits(expected) != digits(actual) {
-        return None;
-    }
-    if let Some((cause, _)) = SLIPS.iter().find(|slip| explain_all(&[**slip])) {
-        return Some(vec![cause]);
-    }
-    // Reading "1,3" as a number can hide that only a space is missing, so try without that too.
-    let without_numbers =
-        SLIPS.into_iter().filter(|(cause, _)| !matches!(*cause, "decimal-comma" | "number-format"));
-    let mut slips =
-        [SLIPS.to_vec(), without_numbers.collect()].into_iter().find(|slips| explain_all(slips))?;
-    for index in (0..slips.len()).rev() {
-        let others = [&slips[..index], &slips[index + 1..]].concat();
-        if explain_all(&others) {
-            slips = others;
-        }
-    }
-    let mut causes: Vec<_> = slips.iter().map(|(cause, _)| *cause).collect();
-    causes.dedup();
-    Some(causes)
-}
-
-fn is_split_between(expected: &[u8], stdout: &[u8], stderr: &[u8], comparison: &Comparison) -> bool {
-    let (mut out, mut err) = (text::lines(stdout).peekable(), text::lines(stderr).peekable());
-    let interleaved =
-        text::lines(expected).all(|line| out.next_if_eq(&line).or_else(|| err.next_if_eq(&line)).is_some());
-    (interleaved && out.next().is_none()) || (stdout.is_empty() && comparison.accepts(expected, stderr))
-}
-
-/// The same words, with numbers that differ only in how many decimals they have, or in the last ones.
-fn near_numbers(expected: &str, actual: &str) -> Option<&'static str> {
-    if !NUMBER.split(expected).eq(NUMBER.split(actual)) {
-        return None;
-    }
-    let decimals = |number: &str| number.split_once('.').map_or(0, |(_, decimals)| decimals.len());
-    let mut cause = "number-format";
-    for (wanted, got) in NUMBER.find_iter(expected).zip(NUMBER.find_iter(actual)) {
-        let (wanted, got) = (wanted.as_str(), got.as_str());
-        if wanted == got {
-            continue;
-        }
-        let value = wanted.parse::<f64>().ok()?;
-        let gap = (value - got.parse::<f64>().ok()?).abs();
-        let last_digit = 10f64.powi(-(decimals(wanted).min(decimals(got)).min(300) as i32));
-        if decimals(wanted) != decimals(got) && gap <= last_digit * 0.500_001 {
-            continue;
-        }
-        // A float keeps about seven digits.
-        if decimals(wanted).min(decimals(got)) == 0 || gap > (last_digit * 1.001).max(value * 1e-6) {
-            return None;
-        }
-        cause = "rounding";
-    }
-    Some(cause)
-}
-
-/// Every expected line is there, in order, among other lines or beside a prompt.
-fn has_extra_text(expected: &str, actual: &str) -> bool {
-    let holds = |line: &str, wanted: &str| {
-        let Some((before, after)) = line.rsplit_once(wanted).filter(|_| !wanted.is_empty()) else {
-            return line == wanted;
-        };
-        let joins = |a: Option<char>, b: Option<char>| {
-            [a, b].iter().all(|c| c.is_some_and(|c| c.is_alphanumeric() || "-.".contains(c)))
-        };
-        let stands_apart = !joins(before.chars().last(), wanted.chars().next())
-            && !joins(wanted.chars().last(), after.chars().next());
-        stands_apart
-            && [before, after]
-                .iter()
-                .all(|extra| extra.is_empty() || extra.contains(char::is_alphabetic) || extra.ends_with("> "))
-    };
-    let mut lines = actual.split_terminator('\n');
-    expected.split_terminator('\n').all(|wanted| lines.any(|line| holds(line, wanted)))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const EXPECTED: &str = "Posição: 1, 3\nTempo total: 70642.10s\n\nFerros: 197\n";
-
-    fn causes(actual: impl AsRef<[u8]>) -> Vec<&'static str> {
-        find_causes(&Comparison::default(), EXPECTED.as_bytes(), actual.as_ref(), b"")
-    }
-
-    #[test]
-    fn each_slip_is_named_alone() {
-        for (from, to, cause) in [
-            ("3\n", "3 \n", "trailing-space"),
-            ("197\n", "197", "final-newline"),
-            ("\n", "\r\n", "line-endings"),
-            ("\n\n", "\n", "blank-lines"),
-            ("197\n", "197\n\n", "blank-lines"),
-            ("1, 3", "1,3", "spacing"),
-            ("3\nTempo", "3 Tempo", "spacing"),
-            ("Tempo total", "Tempo Total", "letter-case"),
-            ("Posição", "Posicao", "accents"),
-            ("ã", "a\u{303}", "accents"),
-            (".10", ",10", "decimal-comma"),
-            (".10", ".1", "number-format"),
-            (".10", ".099998", "number-format"),
-            ("70642.10", "7.06421e+04", "number-format"),
-            (".10", ".09", "rounding"),
-            ("Posição", "Digite m e n: Posição", "extra-text"),
-            ("Ferros", "debug 7\nFerros", "extra-text"),
-            ("Ferros: 197\n", "", "cut-short"),
-            (EXPECTED, "\n", "no-output"),
-        ] {
-            assert_eq!(causes(EXPECTED.replace(from, to)), [cause], "{to:?}");
-        }
-        assert_eq!(causes(encoding_rs::WINDOWS_1252.encode(EXPECTED).0), ["encoding"]);
-    }
-
-    #[test]
-    fn several_slips_are_all_named() {
-        assert_eq!(
-            causes(EXPECTED.replace('\n', " \r\n").replace("1, 3", "1,3")),
-            ["line-endings", "spacing"]
-        );
-    }
-
-    #[test]
-    fn no_cause_is_claimed_that_leaves_a_difference() {
-        for to in ["198 \n", "19\n", "1197\n", "1970\n", "-197\n", "196\n"] {
-            assert_eq!(causes(EXPECTED.replace("197\n", to)), [""; 0], "{to:?}");
-        }
-        assert_eq!(causes(EXPECTED.replace(".10", ".90")), [""; 0]);
-    }
-
-    #[test]
-    fn the_wrong_stream_is_seen_in_whole_or_in_part() {
-        for (stdout, stderr) in [("", "a\nb\n"), ("b\n", "a\n")] {
-            assert_eq!(
-                find_causes(&Comparison::default(), b"a\nb\n", stdout.as_bytes(), stderr.as_bytes()),
-                ["wrong-stream"]
-            );
-        }
+        (Compare::Regex, _) => say!("cause.no-match"),
+        (Compare::LastWords, _) => say!("cause.other-ending", words = quoted(expected)),
+        (Compare::Unordered, _) => match compare::unmatched_lines(comparison, expected, actual) {
+            (Some(line), _) => say!("cause.line-missing", line = quoted(line)),
+            (None, extra) => say!("cause.line-extra", line = quoted(extra.unwrap_or_default())),
+        },
+        _ => say!("cause.not-found", text = quoted(expected)),
     }
 }

@@ -1,74 +1,78 @@
-//! A run that did not end well, in plain words. No message holds a measurement, so that two
-//! gradings of one program read the same.
+//! A run that did not end as its case expects, in plain words. No message holds a measurement, so that
+//! two gradings of one program read the same.
 
-use super::{Failure, Verdict};
-use crate::course::{format_duration, format_size};
+use bstr::ByteSlice;
+
+use crate::course::{CaseSettings, Exit};
+use crate::finding::{Cause, Finding};
 use crate::language::Language;
+use crate::messages::Message;
 use crate::runner::{End, Limits, Outcome};
-use crate::submission::Kind;
+use crate::text::{format_duration, format_size};
 
-pub fn describe(outcome: &Outcome, limits: &Limits, kind: Kind, output_is_right: bool) -> Failure {
-    let out_of_memory =
-        || (Verdict::MemoryLimit, "memory", t!("end.memory", limit = format_size(limits.memory)));
-    let said = |words| String::from_utf8_lossy(&outcome.stderr).contains(words);
+pub fn judge(outcome: &Outcome, settings: &CaseSettings, language: &Language) -> Option<Finding> {
+    let limits = &settings.limits;
+    let out_of_memory = || (Cause::Memory, say!("end.memory", limit = format_size(limits.memory)));
     // A JVM's heap is capped at the limit, so it stops itself.
-    let heap_is_full = || kind == Kind::Source(Language::Java) && said("java.lang.OutOfMemoryError");
-    let (verdict, cause, mut message) = match outcome.end {
-        End::Exited(_) if heap_is_full() => out_of_memory(),
+    let heap_is_full =
+        || language.out_of_memory.as_ref().is_some_and(|words| outcome.stderr.contains_str(words));
+    let (cause, message) = match outcome.end {
+        End::Exited(1..) if heap_is_full() => out_of_memory(),
         End::MemoryLimit => out_of_memory(),
-        End::Exited(status) => (Verdict::Crash, "exit-status", t!("end.status", status = status)),
-        End::Signalled(signal) => {
-            let (cause, message) = describe_signal(signal, limits);
-            (Verdict::Crash, cause, message)
-        }
-        End::CpuLimit => (Verdict::Timeout, "cpu-time", t!("end.cpu", limit = format_duration(limits.cpu))),
+        End::Exited(status) if settings.exit.accepts(status) => return None,
+        End::Exited(status) => describe_status(status, settings.exit),
+        End::Signalled(signal) => describe_signal(signal, limits),
+        End::CpuLimit => (Cause::CpuTime, say!("end.cpu", limit = format_duration(limits.cpu))),
         End::WallLimit | End::Starved if outcome.usage.cpu < limits.wall / 4 => {
-            (Verdict::Timeout, "wall-time", t!("end.idle", limit = format_duration(limits.wall)))
+            (Cause::WallTime, say!("end.idle", limit = format_duration(limits.wall)))
         }
         End::WallLimit | End::Starved => {
-            (Verdict::Timeout, "wall-time", t!("end.wall", limit = format_duration(limits.wall)))
+            (Cause::WallTime, say!("end.wall", limit = format_duration(limits.wall)))
         }
         End::OutputLimit => {
             let stream = if outcome.stdout_length < limits.output { "stderr" } else { "stdout" };
-            (
-                Verdict::OutputLimit,
-                "output-size",
-                t!("end.output", limit = format_size(limits.output), stream = stream),
-            )
+            (Cause::OutputSize, say!("end.output", limit = format_size(limits.output), stream = stream))
         }
-        End::DiskLimit => {
-            (Verdict::OutputLimit, "disk-limit", t!("end.disk", limit = format_size(limits.disk)))
+        End::DiskLimit => (Cause::DiskLimit, say!("end.disk", limit = format_size(limits.disk))),
+        End::ProcessLimit => {
+            (Cause::ProcessLimit, say!("end.processes", limit = limits.processes, threads = limits.threads()))
         }
-        End::ProcessLimit => (
-            Verdict::Crash,
-            "process-limit",
-            t!("end.processes", limit = limits.processes, threads = limits.threads()),
-        ),
     };
-    if matches!(outcome.end, End::Exited(_) | End::Signalled(_)) && verdict == Verdict::Crash {
-        if said("Permission denied") || said("Operation not permitted") {
-            message = format!("{message} {}", t!("end.confined"));
-        }
-        if output_is_right {
-            message = format!("{message} {}", t!("end.right-output"));
-        }
-        message = format!("{message} {}", t!("end.buffered"));
-    }
-    Failure::new(verdict, cause, message)
+    Some(Finding::new(cause, message))
 }
 
-fn describe_signal(signal: i32, limits: &Limits) -> (&'static str, String) {
-    let other = |name: &str| ("signal", t!("end.signal", name = name));
+/// For a program that ended by itself, or by a signal.
+pub fn add_hints(finding: &mut Finding, outcome: &Outcome, output_is_right: bool) {
+    if ["Permission denied", "Operation not permitted"].iter().any(|words| outcome.stderr.contains_str(words))
+    {
+        finding.add_sentence(say!("end.confined"));
+    }
+    if output_is_right {
+        finding.add_sentence(say!("end.right-output"));
+    }
+    finding.add_sentence(say!("end.buffered"));
+}
+
+fn describe_status(status: i32, expected: Exit) -> (Cause, Message) {
+    let cause = if status == 0 { Cause::WrongExitStatus } else { Cause::ExitStatus };
+    match expected {
+        Exit::Status(0) => (cause, say!("end.status", status = status)),
+        Exit::Status(expected) => (cause, say!("end.other-status", status = status, expected = expected)),
+        Exit::Nonzero | Exit::Any => (cause, say!("end.no-failure")),
+    }
+}
+
+fn describe_signal(signal: i32, limits: &Limits) -> (Cause, Message) {
+    let other = |name: &str| (Cause::Signal, say!("end.signal", name = name));
+    let fault = |name: &str| {
+        (Cause::SegmentationFault, say!("end.segv", name = name, stack = format_size(limits.stack)))
+    };
     match signal {
-        libc::SIGSEGV => {
-            ("segmentation-fault", t!("end.segv", name = "SIGSEGV", stack = format_size(limits.stack)))
-        }
-        libc::SIGBUS => {
-            ("segmentation-fault", t!("end.segv", name = "SIGBUS", stack = format_size(limits.stack)))
-        }
-        libc::SIGFPE => ("arithmetic-error", t!("end.fpe")),
-        libc::SIGABRT => ("abort", t!("end.abort")),
-        libc::SIGILL => ("illegal-instruction", t!("end.illegal")),
+        libc::SIGSEGV => fault("SIGSEGV"),
+        libc::SIGBUS => fault("SIGBUS"),
+        libc::SIGFPE => (Cause::ArithmeticError, say!("end.fpe")),
+        libc::SIGABRT => (Cause::Abort, say!("end.abort")),
+        libc::SIGILL => (Cause::IllegalInstruction, say!("end.illegal")),
         libc::SIGKILL => other("SIGKILL"),
         libc::SIGTERM => other("SIGTERM"),
         libc::SIGPIPE => other("SIGPIPE"),

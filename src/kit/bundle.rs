@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use zip::write::SimpleFileOptions;
 
-use crate::course::{Case, Exercise, GOLDEN_FILE, INPUT_FILE, Tool};
-use crate::files;
-use crate::submission::Handin;
+use crate::course::{CASE_FILE, Case, Exercise, FILES_FOLDER, INPUT_FILE, SETTINGS_FILE, Tool, golden_file};
+use crate::judge::Test;
+use crate::program::read_teachers;
+use crate::runner::InputFile;
+use crate::{files, paths};
 
 #[derive(Default)]
 pub struct Bundle {
@@ -27,39 +29,69 @@ impl Bundle {
         self.files.insert(path.into(), (contents.into(), true));
     }
 
-    pub(super) fn add_case(&mut self, exercise: &Exercise, case: &Case) -> Result<()> {
-        exercise.golden(case)?;
-        for name in [INPUT_FILE, GOLDEN_FILE] {
-            self.add(Path::new("cases").join(&case.name).join(name), files::read(&case.folder.join(name))?);
+    /// An empty folder gets a mark, since git and zip would drop it.
+    pub(super) fn add_tree(&mut self, folder: &Path, tree: &[InputFile]) {
+        for file in tree {
+            let path = folder.join(&file.name);
+            match &file.bytes {
+                Some(bytes) => drop(self.files.insert(path, (bytes.clone(), file.executable))),
+                None if tree.iter().any(|other| paths::is_inside(&other.name, &file.name)) => {}
+                None => self.add(path.join(".gitkeep"), ""),
+            }
         }
+    }
+
+    /// [`Self::add_tree`], without replacing anything.
+    pub(super) fn add_missing(&mut self, folder: &Path, tree: &[InputFile]) {
+        let missing: Vec<_> =
+            tree.iter().filter(|file| !self.files.contains_key(&folder.join(&file.name))).cloned().collect();
+        self.add_tree(folder, &missing);
+    }
+
+    pub(super) fn add_settings(&mut self, exercise: &Exercise, keys: &toml::Table) -> Result<()> {
+        self.add(Path::new("cases").join(&exercise.name).join(SETTINGS_FILE), toml::to_string_pretty(keys)?);
+        Ok(())
+    }
+
+    pub(super) fn add_case(&mut self, case: &Case) -> Result<()> {
+        let (folder, test) = (Path::new("cases").join(&case.name), Test::of(case)?);
+        let goldens = case.settings.outputs().into_iter().map(|output| golden_file(&output));
+        for name in goldens
+            .chain([INPUT_FILE.into(), CASE_FILE.into()])
+            .filter(|name| case.folder.join(name).exists())
+        {
+            self.add(folder.join(&name), files::read(&case.folder.join(name))?);
+        }
+        self.add_tree(&folder.join(FILES_FOLDER), &test.invocation.files);
         Ok(())
     }
 
     /// A file or program that the exercise's settings name, with the files that it needs.
     pub(super) fn add_named(&mut self, exercise: &Exercise, path: &Path) -> Result<()> {
-        let is_inside = path
-            .components()
-            .all(|part| matches!(part, std::path::Component::Normal(_) | std::path::Component::CurDir));
-        ensure!(
-            is_inside,
-            "{} lies outside the exercise's folder; move it in, so that it can be shipped",
-            path.display()
-        );
-        let source = exercise.folder.join(path);
-        let base = if source.is_dir() { path } else { path.parent().unwrap_or(Path::new("")) };
-        let needed = if source.is_dir() {
+        let (source, place) = (exercise.folder.join(path), place_of(exercise, path)?);
+        if source.is_dir() {
             files::read_tree(&source)?
-        } else {
-            Handin::read(&source)?.files.into_iter().map(|(name, file)| (name.into(), file.bytes)).collect()
-        };
-        for (name, bytes) in needed {
-            self.add(Path::new("cases").join(&exercise.name).join(base).join(name), bytes);
+                .into_iter()
+                .for_each(|(name, bytes)| self.add(place.join(name), bytes));
+            return Ok(());
         }
+        let needed =
+            read_teachers(exercise, 0, path).with_context(|| format!("cannot read {}", source.display()))?;
+        needed.files.into_iter().for_each(|(name, file)| self.add(place.with_file_name(name), &*file.bytes));
         Ok(())
     }
 
-    /// What judging needs of the exercise's folder: its driver and its checker.
+    /// What grading needs of the exercise's folder: its driver, its checker and the provided files.
     pub(super) fn add_judges(&mut self, exercise: &Exercise) -> Result<()> {
+        for program in &exercise.programs {
+            if let Some(folder) = &program.provided_folder {
+                let place = place_of(exercise, folder.strip_prefix(&exercise.folder).unwrap_or(folder))?;
+                self.add_tree(&place, program.provided()?);
+                if program.provided()?.is_empty() {
+                    self.add(place.join(".gitkeep"), "");
+                }
+            }
+        }
         let checker = exercise.settings.checker.as_ref().and_then(Tool::program);
         exercise.settings.driver.iter().chain(checker).try_for_each(|path| self.add_named(exercise, path))
     }
@@ -92,4 +124,13 @@ impl Bundle {
         }
         files::write(path, zip.finish()?.into_inner())
     }
+}
+
+/// Where a path of the exercise's settings leads inside a bundle.
+fn place_of(exercise: &Exercise, path: &Path) -> Result<PathBuf> {
+    let from_course = paths::contained(&paths::join(&exercise.name, &path.to_string_lossy()));
+    let from_course = from_course.with_context(|| {
+        format!("{} lies outside the course's folder; move it in, so that it can be shipped", path.display())
+    })?;
+    Ok(Path::new("cases").join(from_course))
 }

@@ -1,11 +1,10 @@
 //! Gradescope's autograder zip. It stays on the server, so it holds the hidden cases too.
 
-use std::path::Path;
-
 use anyhow::Result;
 
-use super::{Bundle, Origin, install};
-use crate::course::{Exercise, SETTINGS_FILE};
+use super::bundle::Bundle;
+use super::install::{self, Origin};
+use crate::course::Exercise;
 use crate::files;
 use crate::messages::Lang;
 
@@ -28,10 +27,7 @@ pub fn autograder(exercise: &Exercise, origin: &Origin) -> Result<Bundle> {
                 .into(),
         );
     }
-    zip.add(
-        Path::new("cases").join(&exercise.name).join(SETTINGS_FILE),
-        files::read(&exercise.folder.join(SETTINGS_FILE))?,
-    );
+    zip.add_settings(exercise, exercise.keys())?;
     zip.add_judges(exercise)?;
     exercise
         .settings
@@ -39,6 +35,6 @@ pub fn autograder(exercise: &Exercise, origin: &Origin) -> Result<Bundle> {
         .iter()
         .flat_map(|function| &function.right)
         .try_for_each(|right| zip.add_named(exercise, right))?;
-    exercise.cases.iter().try_for_each(|case| zip.add_case(exercise, case))?;
+    exercise.cases.iter().try_for_each(|case| zip.add_case(case))?;
     Ok(zip)
 }

@@ -6,9 +6,9 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
 
-use crate::course::{Check, Exercise, Tool};
-use crate::language::Language;
-use crate::submission::{Recipe, Toolchain};
+use crate::course::{Check, Commands, Exercise, Tool};
+use crate::program::{package_of, required_tools};
+use crate::shell;
 use crate::text::shell_word;
 
 /// Where the grader comes from: a git repository at a revision, or a release archive with its SHA-256.
@@ -77,16 +77,31 @@ fn head_of(repository: &str) -> Option<String> {
 /// Installs whichever of the exercise's tools are missing.
 pub fn tools_script(exercise: &Exercise, origin: &Origin) -> String {
     let settings = &exercise.settings;
-    let program = |tool: &Option<Tool>| tool.as_ref().and_then(Tool::program).and_then(Language::of);
-    // With no `sources`, students most likely write in the reference's language.
-    let students = settings.sources.first().and_then(Language::of).or(program(&settings.reference));
-    let mut tools: BTreeSet<_> = Recipe::tool_names(settings, students).into_iter().collect();
-    tools.extend(Recipe::tool_names(&Default::default(), program(&settings.checker)));
+    let mut tools = BTreeSet::new();
+    for program in &exercise.programs {
+        let language_of = |tool: &Option<Tool>| {
+            program
+                .languages
+                .of_name(&tool.as_ref()?.program()?.to_string_lossy())
+                .map(|language| &**language)
+        };
+        // With no `sources`, students most likely write in the reference's language.
+        let students = program.language.as_deref().or(language_of(&program.reference));
+        tools.extend(required_tools(students, &program.commands(students)));
+        tools.extend(required_tools(students, &Commands::default()));
+        tools.extend(required_tools(language_of(&settings.checker), &Commands::default()));
+    }
+    let lines = exercise.cases.iter().flat_map(|case| case.settings.shell.iter().chain(&case.settings.setup));
+    tools.extend(
+        lines
+            .flat_map(|line| shell::programs(line))
+            .filter(|tool| package_of(tool, &exercise.languages).is_some()),
+    );
     tools.extend(settings.rules.iter().any(|rule| rule.check == Check::Valgrind).then(|| "valgrind".into()));
     tools.extend(if origin.is_archive() { vec!["curl".into()] } else { vec!["curl".into(), "gcc".into()] });
     let pairs: Vec<_> = tools
         .iter()
-        .map(|tool| shell_word(&format!("{tool}:{}", Toolchain::package(tool).unwrap_or(tool))))
+        .map(|tool| shell_word(&format!("{tool}:{}", package_of(tool, &exercise.languages).unwrap_or(tool))))
         .collect();
     include_str!("templates/tools.sh").replace("# SETTINGS", &format!("set -- {}", pairs.join(" ")))
 }

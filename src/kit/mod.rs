@@ -7,7 +7,6 @@ mod install;
 mod pack;
 mod repository;
 
-pub use bundle::Bundle;
 pub use gradescope::autograder;
 pub use install::Origin;
 pub use pack::pack;

@@ -7,17 +7,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use toml::{Table, Value};
 
-use super::{Bundle, Origin, install};
-use crate::course::{
-    Case, Exercise, Globs, RIGHT_FOLDER, SETTINGS_FILE, STARTER_FOLDER, Tool, WRONG_FOLDER, toml_file,
-};
-use crate::grade::Grader;
+use super::bundle::Bundle;
+use super::install::{self, Origin};
+use crate::course::{Case, Exercise, Globs, RIGHT_FOLDER, STARTER_FOLDER, Tool, WRONG_FOLDER};
+use crate::grade::{Grader, calls_file};
 use crate::messages::Lang;
-use crate::submission::is_header;
 use crate::{files, golden, parallel, text};
 
 pub fn repository(grader: &Grader, origin: &Origin) -> Result<Bundle> {
-    let exercise = grader.judge.exercise;
+    let exercise = grader.exercise;
     let visible: Vec<_> = exercise.cases.iter().filter(|case| !case.hidden).collect();
     ensure!(
         !visible.is_empty(),
@@ -34,13 +32,15 @@ pub fn repository(grader: &Grader, origin: &Origin) -> Result<Bundle> {
             exercise.folder.join(STARTER_FOLDER).display()
         ));
     }
-    starter.into_iter().for_each(|(path, bytes)| kit.add(path, bytes));
-    kit.add(
-        Path::new("cases").join(&exercise.name).join(SETTINGS_FILE),
-        public_settings(exercise, &visible)?,
-    );
+    let workplace = Path::new(exercise.settings.folder().unwrap_or_default());
+    starter.into_iter().for_each(|(path, bytes)| kit.add(workplace.join(path), bytes));
+    // So that students can build by hand. Grading uses the copies in cases/.
+    for program in &exercise.programs {
+        kit.add_missing(workplace, program.provided()?);
+    }
+    kit.add_settings(exercise, &public_settings(exercise, &visible))?;
     kit.add_judges(exercise)?;
-    visible.iter().try_for_each(|case| kit.add_case(exercise, case))?;
+    visible.iter().try_for_each(|case| kit.add_case(case))?;
     add_expected_calls(&mut kit, grader, &visible)?;
     refuse_secrets(&kit, exercise)?;
     Ok(kit)
@@ -94,8 +94,8 @@ fn add_statement(kit: &mut Bundle, exercise: &Exercise, has_hidden: bool) -> Res
 
 /// The settings without the teacher's programs, and with each pattern replaced by the visible
 /// cases that it matches: a pattern can name a hidden case.
-fn public_settings(exercise: &Exercise, visible: &[&Case]) -> Result<String> {
-    let mut table: Table = toml_file::load(&exercise.folder.join(SETTINGS_FILE))?;
+fn public_settings(exercise: &Exercise, visible: &[&Case]) -> Table {
+    let mut table = exercise.keys().clone();
     let settings = &exercise.settings;
     let names = |matches: &dyn Fn(&Case) -> bool| -> Vec<Value> {
         visible.iter().filter(|case| matches(case)).map(|case| globset::escape(&case.name).into()).collect()
@@ -111,14 +111,17 @@ fn public_settings(exercise: &Exercise, visible: &[&Case]) -> Result<String> {
         ("group", if any_weight_left { groups } else { Vec::new() }),
         ("limit", settings.case_limits.iter().map(|limits| matching(&limits.cases)).collect()),
         ("rule", settings.rules.iter().map(|rule| matching(&rule.cases)).collect()),
+        ("program", (0..exercise.programs.len()).map(|index| names(&|case| case.program == index)).collect()),
         ("function", vec![Vec::new(); settings.functions.len()]),
     ];
     for (key, cases) in lists {
         let Some(Value::Array(entries)) = table.remove(key) else { continue };
         let public = entries.into_iter().zip(cases).filter_map(|(mut entry, cases)| {
             let fields = entry.as_table_mut()?;
-            fields.retain(|field, _| field != "right" && field != "cases");
-            let needs_cases = matches!(key, "group" | "limit");
+            fields.retain(|field, _| {
+                !["right", "cases", "reference", "generator", "validator"].contains(&field)
+            });
+            let needs_cases = matches!(key, "group" | "limit" | "program");
             if !cases.is_empty() {
                 fields.insert("cases".into(), cases.into());
             } else if needs_cases {
@@ -128,22 +131,20 @@ fn public_settings(exercise: &Exercise, visible: &[&Case]) -> Result<String> {
         });
         table.insert(key.into(), public.collect::<Vec<_>>().into());
     }
-    Ok(toml::to_string_pretty(&table)?)
+    table
 }
 
 /// A right version of a function is reference source, so the kit gets its calls and results instead.
 fn add_expected_calls(kit: &mut Bundle, grader: &Grader, visible: &[&Case]) -> Result<()> {
-    let exercise = grader.judge.exercise;
+    let exercise = grader.exercise;
     for function in exercise.settings.functions.iter().filter(|function| function.right.is_some()) {
-        let calls = parallel::try_map(visible, grader.judge.machine.jobs, |case| {
-            grader
-                .expectation_of_case(Some(function), case, &exercise.input(case)?)
-                .with_context(|| case.name.clone())
+        let calls = parallel::try_map(visible, grader.machine.jobs, |case| {
+            grader.test_of(case, Some(function)).with_context(|| case.name.clone())
         })?;
         for (case, calls) in visible.iter().zip(calls) {
             kit.add(
-                Path::new("cases").join(&case.name).join(function.stored_calls()),
-                golden::encode(&calls.bytes),
+                Path::new("cases").join(&case.name).join(calls_file(function)),
+                golden::encode(calls.expected_stdout()),
             );
         }
     }
@@ -153,7 +154,11 @@ fn add_expected_calls(kit: &mut Bundle, grader: &Grader, visible: &[&Case]) -> R
 /// A checker that imports the reference, or a starter file that is a copy of it, would give it away.
 fn refuse_secrets(kit: &Bundle, exercise: &Exercise) -> Result<()> {
     let settings = &exercise.settings;
-    let reference = settings.reference.as_ref().and_then(Tool::program).cloned();
+    let reference = exercise
+        .programs
+        .iter()
+        .filter_map(|program| program.reference.as_ref().and_then(Tool::program))
+        .cloned();
     let right_versions = settings.functions.iter().filter_map(|function| function.right.clone());
     let mut secrets: HashMap<String, PathBuf> = HashMap::new();
     for path in [RIGHT_FOLDER.into(), WRONG_FOLDER.into()].into_iter().chain(reference).chain(right_versions)
@@ -166,13 +171,22 @@ fn refuse_secrets(kit: &Bundle, exercise: &Exercise) -> Result<()> {
         };
         // A header or a Makefile is commonly the same in the starter and in a solution.
         let is_program = |file: &PathBuf| {
-            file.is_file() && !is_header(&files::name_of(file)) && !files::extension_of(file).is_empty()
+            file.is_file()
+                && !exercise.languages.is_header(&files::name_of(file))
+                && !files::extension_of(file).is_empty()
         };
         for file in listed.into_iter().filter(is_program) {
             secrets.insert(files::read_text(&file)?.trim().into(), file);
         }
     }
     secrets.remove("");
+    // A solution's folder may hold a copy of what is provided to all.
+    for program in &exercise.programs {
+        for bytes in program.provided()?.iter().filter_map(|file| file.bytes.as_ref()) {
+            let text = text::clean(bytes);
+            secrets.retain(|secret, path| secret != text.trim() || exercise.named_paths().contains(path));
+        }
+    }
     for (path, (contents, _)) in &kit.files {
         if let Some(secret) = secrets.get(text::clean(contents).trim()) {
             bail!(

@@ -6,7 +6,7 @@ use crate::text;
 
 pub fn problems(problems: &[Problem]) -> String {
     let line = |problem: &Problem| {
-        let check = super::name_in_json(problem.check);
+        let check = super::json::name_in_json(problem.check);
         format!(
             "  {} {}: {}\n",
             paint(BAD, check),

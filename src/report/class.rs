@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::html::{GENERATOR, Pages};
+use super::json::{ReportJson, RuleJson, name_in_json};
 use crate::class::{Gradebook, Graded, Row, Status, safe_cell, to_csv};
 use crate::grade::SCHEMA;
 use crate::similarity::{Pair, Passage};
@@ -80,8 +81,26 @@ pub struct Results<'a> {
     course: &'a str,
     exercise: &'a str,
     max_score: f64,
+    #[serde(serialize_with = "one_at_a_time")]
     students: &'a [Row<'a>],
     similar: Vec<NamedPair<'a>>,
+}
+
+#[derive(Serialize)]
+struct RowJson<'a> {
+    #[serde(flatten)]
+    row: &'a Row<'a>,
+    awaiting: Vec<RuleJson<'a>>,
+    result: Option<ReportJson<'a>>,
+}
+
+/// So that memory does not grow with the class.
+fn one_at_a_time<S: serde::Serializer>(rows: &&[Row], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(rows.iter().map(|row| RowJson {
+        row,
+        awaiting: row.awaiting.iter().copied().map(Into::into).collect(),
+        result: row.report.map(Into::into),
+    }))
 }
 
 pub fn results<'a>(gradebook: &'a Gradebook, pairs: &'a [Pair]) -> Results<'a> {
@@ -110,7 +129,7 @@ fn grades(gradebook: &Gradebook) -> Result<String> {
             text::decimal(row.review_penalty),
             text::decimal(row.late_penalty),
             row.submitted.clone().unwrap_or_default(),
-            super::name_in_json(row.time_source),
+            name_in_json(row.time_source),
             safe_cell(&row.teammates.join(", ")),
             safe_cell(&row.awaiting.iter().map(|item| item.name.as_str()).collect::<Vec<_>>().join(", ")),
             safe_cell(&[&[row.summary()], &row.notes[..]].concat().join(" ")),
@@ -118,5 +137,24 @@ fn grades(gradebook: &Gradebook) -> Result<String> {
     };
     to_csv(
         [header.split(',').map(String::from).collect()].into_iter().chain(gradebook.rows.iter().map(record)),
+    )
+}
+
+/// A row for each item that awaits review, once for each team.
+pub fn marks_template(gradebook: &Gradebook) -> Result<String> {
+    let mut handins = HashSet::new();
+    let rows = gradebook.rows.iter().filter(|row| handins.insert(row.handin_index)).flat_map(|row| {
+        row.awaiting.iter().map(|item| {
+            vec![
+                safe_cell(&row.student),
+                safe_cell(&item.name),
+                String::new(),
+                text::decimal(item.max_penalty),
+                String::new(),
+            ]
+        })
+    });
+    to_csv(
+        [["student", "item", "score", "out_of", "note"].map(String::from).to_vec()].into_iter().chain(rows),
     )
 }

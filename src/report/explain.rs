@@ -5,8 +5,9 @@
 use serde::Serialize;
 use similar::{Algorithm, ChangeTag, capture_diff_slices};
 
+use crate::finding::{Difference, Finding, Output};
 use crate::grade::{CaseResult, Mistake};
-use crate::judge::{Difference, Evidence};
+use crate::messages::Message;
 use crate::text;
 
 const OTHER_CASES_NAMED: usize = 3;
@@ -45,27 +46,37 @@ fn panel(title: &str, text: &str) -> Vec<Line> {
 
 /// What the case shows, below its message.
 pub fn details(case: &CaseResult) -> Vec<Line> {
-    match &case.evidence {
-        Some(evidence) => explain(evidence),
-        None if case.hidden && !case.passed() => vec![line(Tone::Label, t!("report.hidden"))],
-        None => Vec::new(),
+    match &case.finding {
+        Some(finding) if finding.evidence.is_some() => explain(finding),
+        Some(_) if case.hidden => vec![line(Tone::Label, t!("report.hidden"))],
+        _ => Vec::new(),
     }
 }
 
-pub fn explain(evidence: &Evidence) -> Vec<Line> {
-    let mut lines =
-        if evidence.input.is_empty() { Vec::new() } else { panel(&t!("report.input"), &evidence.input) };
-    lines.extend(evidence.panels.iter().flat_map(|shown| panel(&shown.title, &shown.text)));
-    lines.extend(evidence.difference.iter().flat_map(diff));
+pub fn explain(finding: &Finding) -> Vec<Line> {
+    let Some(evidence) = &finding.evidence else { return Vec::new() };
+    let mut lines: Vec<_> =
+        evidence.command.iter().flat_map(|command| panel(&t!("report.command"), command)).collect();
+    if !evidence.input.is_empty() {
+        lines.extend(panel(&t!("report.input"), &evidence.input));
+    }
+    lines.extend(evidence.panels.iter().flat_map(|shown| panel(&shown.title.to_string(), &shown.text)));
+    // Where stdout is all that there is, it needs no name.
+    let output =
+        finding.output.as_ref().filter(|output| **output != Output::Stdout || evidence.command.is_some());
+    lines.extend(evidence.difference.iter().flat_map(|difference| diff(difference, output)));
     lines.extend(evidence.teacher_note.iter().flat_map(|note| panel(&t!("report.teacher-note"), note)));
     lines
 }
 
 /// Only the few lines around the first difference were kept, so this is quick for any output.
-fn diff(difference: &Difference) -> Vec<Line> {
-    let Difference { expected, actual, first_line, .. } = difference;
-    let mut lines =
-        vec![line(Tone::Label, t!("report.difference", line = difference.line, column = difference.column))];
+fn diff(difference: &Difference, output: Option<&Output>) -> Vec<Line> {
+    let in_words = |lines: &[Message]| lines.iter().map(Message::to_string).collect::<Vec<_>>();
+    let (expected, actual, first_line) =
+        (in_words(&difference.expected), in_words(&difference.actual), difference.first_line);
+    let heading = t!("report.difference", line = difference.line, column = difference.column);
+    let heading = output.map_or(heading.clone(), |output| format!("{}, {heading}", output.label()));
+    let mut lines = vec![line(Tone::Label, heading)];
     let context = (difference.line - first_line).min(expected.len()).min(actual.len());
     // The differing line is paired by hand: cropped, its two versions may look the same.
     let (expected_rest, actual_rest) = (&expected[context..], &actual[context..]);
@@ -121,7 +132,17 @@ pub fn diff_of_goldens(old: &str, new: &str) -> Vec<Line> {
 
 impl Mistake<'_> {
     pub fn title(&self) -> String {
-        format!("{}: {}", self.example.title(), self.example.verdict.label())
+        let description = self
+            .example
+            .description
+            .iter()
+            .map(|description| format!(" ({})", text::brief(description, 200)));
+        format!(
+            "{}{}: {}",
+            self.example.title(),
+            description.collect::<String>(),
+            self.example.verdict().label()
+        )
     }
 
     /// The example's details, and the other cases that fail alike.

@@ -6,9 +6,9 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::explain::plain_text;
-use super::{Graded, conclusion, markdown, text};
-use crate::rules::Status;
-use crate::submission::Location;
+use super::words::{Graded, conclusion, not_run};
+use super::{markdown, text};
+use crate::finding::{Location, RuleStatus};
 
 /// GitHub shows no more of one level for a step.
 const MOST_ANNOTATIONS: usize = 10;
@@ -52,23 +52,23 @@ pub fn render(graded: &Graded) -> String {
             escape(message.trim_end())
         )
     };
-    let build = report.build_failure.iter().map(|failure| {
+    let build = report.build_failures().into_iter().map(|(program, failure)| {
         annotate(
-            t!("report.not-run"),
+            not_run(program),
             failure.location.as_ref(),
             format!("{}\n{}", failure.message, failure.output),
         )
     });
-    let broken = report.rules.iter().filter(|rule| rule.finding.status == Status::Fail);
+    let broken = report.rules.iter().filter(|rule| rule.finding.status == RuleStatus::Fail);
     let rules = broken.map(|rule| {
-        annotate(rule.name.clone(), rule.finding.location.as_ref(), rule.finding.message.clone())
+        annotate(rule.name.clone(), rule.finding.location.as_ref(), rule.finding.message.to_string())
     });
     let mistakes = report.mistakes().into_iter().map(|mistake| {
-        let location = mistake.example.evidence.as_ref().and_then(|evidence| evidence.location.as_ref());
+        let location = mistake.example.evidence().and_then(|evidence| evidence.location.as_ref());
         annotate(
             mistake.title(),
             location,
-            format!("{}\n{}", mistake.example.message, plain_text(&mistake.lines())),
+            format!("{}\n{}", mistake.example.message(), plain_text(&mistake.lines())),
         )
     });
     let annotations: String = build.chain(rules).chain(mistakes).take(MOST_ANNOTATIONS).collect();

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::explain::{details, plain_text};
-use super::{conclusion, heading};
+use super::words::{conclusion, heading};
+use crate::finding::RuleStatus;
 use crate::grade::{CaseResult, Report, rounded, tidy};
-use crate::rules::Status;
 
 fn test(name: String, (score, max_score): (f64, f64), passed: bool, output: String, hidden: bool) -> Value {
     json!({
@@ -23,31 +23,33 @@ fn test(name: String, (score, max_score): (f64, f64), passed: bool, output: Stri
 /// The case's part of its group's points, earned and possible.
 fn points(report: &Report, case: &CaseResult) -> (f64, f64) {
     let Some(group) = report.groups.iter().find(|group| group.name == case.group) else { return (0.0, 0.0) };
-    let share = group.max_score / group.total as f64;
-    (if group.all_or_nothing && group.passed < group.total { 0.0 } else { share * case.credit }, share)
+    (if group.all_or_nothing && group.score == 0.0 { 0.0 } else { case.points * case.credit() }, case.points)
 }
 
 pub fn results(report: &Report) -> Value {
     let cases = report.cases.iter().map(|case| {
-        let output = format!("{}\n{}", case.message, plain_text(&details(case)));
+        let output = format!("{}\n{}", case.message(), plain_text(&details(case)));
         test(case.title(), points(report, case), case.passed(), output, case.hidden)
     });
-    let is_decided = |status| matches!(status, Status::Pass | Status::Fail);
+    let is_decided = |status| matches!(status, RuleStatus::Pass | RuleStatus::Fail);
     let (decided, undecided): (Vec<_>, Vec<_>) =
         report.rules.iter().partition(|rule| is_decided(rule.finding.status));
     let rules = decided.iter().map(|rule| {
         test(
             rule.name.clone(),
             (-rule.penalty, 0.0),
-            rule.finding.status == Status::Pass,
-            rule.finding.message.clone(),
+            rule.finding.status == RuleStatus::Pass,
+            rule.finding.message.to_string(),
             false,
         )
     });
     let mut output = vec![heading(report)];
-    output.extend(report.notes.iter().cloned());
+    output.extend(report.notes.iter().map(ToString::to_string));
     output.extend(
-        report.build_failure.iter().flat_map(|failure| [failure.message.clone(), failure.output.clone()]),
+        report
+            .build_failures()
+            .into_iter()
+            .flat_map(|(_, failure)| [failure.message.to_string(), failure.output.clone()]),
     );
     output.extend(
         undecided

@@ -6,8 +6,8 @@ use anyhow::Result;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::explain::{details, plain_text, quoted};
+use crate::finding::RuleStatus;
 use crate::grade::Report;
-use crate::rules::Status;
 
 fn failed(kind: &str, message: &str, details: &str) -> TestCaseStatus {
     let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
@@ -27,13 +27,20 @@ pub fn render(report: &Report) -> Result<String> {
         total += time;
         suite.add_test_case(test);
     };
-    if let Some(failure) = &report.build_failure {
+    for (program, failure) in report.build_failures() {
         let output = plain_text(&quoted(&failure.output).collect::<Vec<_>>());
-        add("build".into(), "build", failed("build-failed", &failure.message, &output), Duration::ZERO);
+        add(
+            program.map_or("build".into(), |name| format!("build {name}")),
+            "build",
+            failed("build-failed", &failure.message.to_string(), &output),
+            Duration::ZERO,
+        );
     }
     for case in &report.cases {
-        let status = match &case.cause {
-            Some(cause) => failed(cause, &case.message, &plain_text(&details(case))),
+        let status = match case.cause() {
+            Some(cause) => {
+                failed(&cause.to_string(), &case.message().to_string(), &plain_text(&details(case)))
+            }
             None => TestCaseStatus::success(),
         };
         add(
@@ -45,17 +52,17 @@ pub fn render(report: &Report) -> Result<String> {
     }
     for rule in &report.rules {
         let status = match rule.finding.status {
-            Status::Pass => TestCaseStatus::success(),
-            Status::Fail => failed("rule", &rule.finding.message, ""),
-            Status::Skipped | Status::Review => {
+            RuleStatus::Pass => TestCaseStatus::success(),
+            RuleStatus::Fail => failed("rule", &rule.finding.message.to_string(), ""),
+            RuleStatus::Skipped | RuleStatus::Review => {
                 let mut skipped = TestCaseStatus::skipped();
-                skipped.set_description(&*rule.finding.message);
+                skipped.set_description(rule.finding.message.to_string());
                 skipped
             }
         };
         add(format!("rule {}", rule.name), "rules", status, Duration::ZERO);
     }
-    suite.set_time(total).set_system_out(super::conclusion(report));
+    suite.set_time(total).set_system_out(super::words::conclusion(report));
     let mut document = quick_junit::Report::new("gabarito");
     document.add_test_suite(suite).set_time(total);
     Ok(document.to_string()?)

@@ -1,7 +1,7 @@
 //! Markdown, small enough for a GitHub step summary.
 
 use super::explain::plain_text;
-use super::{Graded, conclusion, fraction, heading};
+use super::words::{Graded, conclusion, fraction, heading, not_run};
 use crate::messages::number;
 
 /// GitHub refuses a summary over 1 MiB.
@@ -32,7 +32,7 @@ pub fn within(graded: &Graded, room: usize) -> String {
     let mark = if report.passed() { "✅" } else { "❌" };
     let mut blocks =
         vec![format!("## {mark} {}\n\n{}\n\n", escape(&conclusion(report)), escape(&heading(report)))];
-    blocks.extend(report.notes.iter().map(|note| format!("{}\n\n", escape(note))));
+    blocks.extend(report.notes.iter().map(|note| format!("{}\n\n", escape(&note.to_string()))));
     blocks.push(format!("| {} | {} | |\n|---|--:|---|\n", t!("report.group"), t!("report.points")));
     blocks.extend(report.groups.iter().map(|group| {
         let passed = t!("report.cases-passed", passed = group.passed, total = group.total);
@@ -44,17 +44,17 @@ pub fn within(graded: &Graded, room: usize) -> String {
             "| {} | {penalty} | {}: {} |\n",
             escape(&rule.name),
             rule.finding.status.label(),
-            escape(&rule.finding.message)
+            escape(&rule.finding.message.to_string())
         )
     }));
     blocks.push("\n".into());
-    blocks.extend(report.build_failure.iter().map(|failure| {
+    blocks.extend(report.build_failures().into_iter().map(|(program, failure)| {
         let output: Vec<_> =
             super::explain::quoted(&failure.output).filter(|_| !failure.output.is_empty()).collect();
         format!(
             "### {}\n\n→ {}\n\n{}",
-            t!("report.not-run"),
-            escape(&failure.message),
+            escape(&not_run(program)),
+            escape(&failure.message.to_string()),
             code(&plain_text(&output))
         )
     }));
@@ -62,13 +62,16 @@ pub fn within(graded: &Graded, room: usize) -> String {
         format!(
             "### {}\n\n→ {}\n\n{}",
             escape(&mistake.title()),
-            escape(&mistake.example.message),
+            escape(&mistake.example.message().to_string()),
             code(&plain_text(&mistake.lines()))
         )
     }));
     blocks.push(format!("| {} | {} |\n|---|---|\n", t!("report.case"), t!("report.verdict")));
     blocks.extend(
-        report.cases.iter().map(|case| format!("| {} | {} |\n", escape(&case.title()), case.verdict.label())),
+        report
+            .cases
+            .iter()
+            .map(|case| format!("| {} | {} |\n", escape(&case.title()), case.verdict().label())),
     );
     let cut = format!("\n{}\n", t!("report.cut"));
     let mut page = String::new();

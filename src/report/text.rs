@@ -2,11 +2,11 @@
 
 use anstyle::{AnsiColor, Style};
 
-use super::explain::quoted;
-use super::{Graded, Line, Tone, conclusion, fraction, heading};
+use super::explain::{Line, Tone, quoted};
+use super::words::{Graded, cases_passed, conclusion, fraction, heading, not_run};
+use crate::finding::RuleStatus;
 use crate::grade::{CaseResult, Report};
 use crate::messages::number;
-use crate::rules::Status;
 use crate::text;
 
 const MISTAKES_SHOWN: usize = 8;
@@ -34,7 +34,7 @@ pub fn paint_lines(lines: &[Line]) -> String {
 }
 
 /// The arrow keeps a message that starts with a student's file name from starting the line.
-pub fn sentence(message: &str) -> String {
+pub fn sentence(message: impl std::fmt::Display) -> String {
     format!("  → {message}\n")
 }
 
@@ -47,12 +47,14 @@ pub fn render(graded: &Graded) -> String {
     let mut page = format!("{}\n", paint(BOLD, heading(report)));
     report.notes.iter().for_each(|note| page += &format!("{note}\n"));
     page += "\n";
-    if let Some(failure) = &report.build_failure {
-        page += &format!("{}\n{}", paint(BAD.bold(), t!("report.not-run")), sentence(&failure.message));
+    for (program, failure) in report.build_failures() {
+        page += &format!("{}\n{}", paint(BAD.bold(), not_run(program)), sentence(&failure.message));
         if !failure.output.is_empty() {
             page += &paint_lines(&quoted(&failure.output).collect::<Vec<_>>());
         }
-    } else {
+        page += if report.build_failure.is_none() { "\n" } else { "" };
+    }
+    if report.build_failure.is_none() {
         page += &case_lines(report);
         page += &mistakes(graded);
         page += &rules(report);
@@ -62,18 +64,20 @@ pub fn render(graded: &Graded) -> String {
 }
 
 fn case_lines(report: &Report) -> String {
-    let verdict_width = widest(report.cases.iter().map(|case| case.verdict.label()));
+    let verdict_width = widest(report.cases.iter().map(|case| case.verdict().label().to_string()));
     let name_width = widest(report.cases.iter().map(CaseResult::title));
     let line = |case: &CaseResult| {
-        let verdict =
-            paint(if case.passed() { GOOD } else { BAD }, format!("{:verdict_width$}", case.verdict.label()));
+        let verdict = paint(
+            if case.passed() { GOOD } else { BAD },
+            format!("{:verdict_width$}", case.verdict().label().to_string()),
+        );
         let cost = case.cost.filter(|cost| cost.memory_kib > 0 && case.passed());
         let cost = cost
             .map(|cost| format!("{:6.0} ms {:6.1} MiB", cost.cpu_ms.ceil(), cost.memory_kib as f64 / 1024.0));
         format!(
             "  {verdict}  {:name_width$}  {}\n",
             case.title(),
-            paint(DIM, cost.or(case.cause.clone()).unwrap_or_default())
+            paint(DIM, cost.or(case.cause().map(ToString::to_string)).unwrap_or_default())
         )
     };
     report.cases.iter().map(line).collect()
@@ -83,10 +87,13 @@ fn mistakes(graded: &Graded) -> String {
     let mistakes = graded.report.mistakes();
     let mut page = String::new();
     for mistake in mistakes.iter().take(MISTAKES_SHOWN) {
-        page += &format!("\n{}\n{}", paint(BAD.bold(), mistake.title()), sentence(&mistake.example.message));
+        page += &format!("\n{}\n{}", paint(BAD.bold(), mistake.title()), sentence(mistake.example.message()));
         page += &paint_lines(&mistake.lines());
-        let commands =
-            if mistake.example.evidence.is_some() { (graded.reproduce)(mistake.example) } else { Vec::new() };
+        let commands = if mistake.example.evidence().is_some() {
+            (graded.reproduce)(mistake.example)
+        } else {
+            Vec::new()
+        };
         if !commands.is_empty() {
             page += &format!("  {}\n", paint(DIM, t!("report.reproduce")));
             commands.iter().for_each(|command| page += &format!("    $ {}\n", text::visible(command)));
@@ -99,7 +106,7 @@ fn mistakes(graded: &Graded) -> String {
 }
 
 fn rules(report: &Report) -> String {
-    let status_width = widest(report.rules.iter().map(|rule| rule.finding.status.label()));
+    let status_width = widest(report.rules.iter().map(|rule| rule.finding.status.label().to_string()));
     let name_width = widest(report.rules.iter().map(|rule| rule.name.clone()));
     let mut page = if report.rules.is_empty() {
         String::new()
@@ -108,24 +115,24 @@ fn rules(report: &Report) -> String {
     };
     for rule in &report.rules {
         let style = match rule.finding.status {
-            Status::Pass => GOOD,
-            Status::Fail => BAD,
-            Status::Skipped | Status::Review => UNSURE,
+            RuleStatus::Pass => GOOD,
+            RuleStatus::Fail => BAD,
+            RuleStatus::Skipped | RuleStatus::Review => UNSURE,
         };
-        let status = paint(style, format!("{:status_width$}", rule.finding.status.label()));
+        let status = paint(style, format!("{:status_width$}", rule.finding.status.label().to_string()));
         page += &format!("  {status}  {:name_width$}  {}\n", rule.name, rule.finding.message);
     }
     page
 }
 
 fn groups(report: &Report) -> String {
-    let broken = || report.rules.iter().filter(|rule| rule.finding.status == Status::Fail);
+    let broken = || report.rules.iter().filter(|rule| rule.finding.status == RuleStatus::Fail);
     let width = widest(
         report.groups.iter().map(|group| group.name.clone()).chain(broken().map(|rule| rule.name.clone())),
     );
     let mut page = format!("{}\n", paint(BOLD, t!("report.points")));
     for group in &report.groups {
-        let passed = super::cases_passed(group);
+        let passed = cases_passed(group);
         page += &format!(
             "  {:width$}  {:>11}  {}\n",
             group.name,

@@ -2,25 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Finding;
-use crate::course::{Check, Rule};
-use crate::submission::{Location, Mention, Outline, Plan};
+use crate::course::{Check, Globs, Rule};
+use crate::finding::{Location, RuleFinding, RuleStatus};
+use crate::language::{Language, Mention, Outline};
+use crate::messages::Message;
+use crate::program::Plan;
 use crate::text;
-
-const ALLOCATORS: [&str; 12] = [
-    "malloc",
-    "calloc",
-    "realloc",
-    "reallocarray",
-    "aligned_alloc",
-    "posix_memalign",
-    "new",
-    "vector",
-    "make_unique",
-    "Vec",
-    "vec",
-    "Box",
-];
 
 type Use<'a> = (&'a str, &'a Mention);
 
@@ -31,14 +18,28 @@ struct Scope<'a> {
     uses: Vec<Use<'a>>,
 }
 
-pub fn check(rule: &Rule, plan: &Plan) -> Finding {
-    let mut files = Vec::new();
-    for unit in &plan.units {
-        let Some(outline) = &unit.outline else {
-            return Finding::skipped(t!("rule.unreadable", file = text::visible(&unit.source.path)));
-        };
-        files.push((unit.source.path.as_str(), outline));
+/// Every kind of rule but valgrind's, over the student's own files in all of `plans`, which is not empty.
+pub fn check(rule: &Rule, plans: &[&Plan]) -> RuleFinding {
+    if rule.check == Check::Review {
+        return RuleFinding::review(rule.text().unwrap_or_else(|| say!("rule.for-a-person")));
     }
+    let mut finding = check_names(rule, plans);
+    if let Some(text) = rule.text().filter(|_| finding.status == RuleStatus::Fail) {
+        finding.message = finding.message.then(text);
+    }
+    finding
+}
+
+fn check_names(rule: &Rule, plans: &[&Plan]) -> RuleFinding {
+    let (plan, language) = (plans[0], &*plans[0].language);
+    let mut files = Vec::new();
+    for unit in plans.iter().flat_map(|plan| &plan.units) {
+        if !unit.is_readable {
+            return RuleFinding::skipped(say!("rule.unreadable", file = text::visible(unit.path())));
+        }
+        files.push((unit.path(), &unit.outline));
+    }
+    let patterns = if language.ignore_case { &rule.names.ignoring_case() } else { &rule.names };
     let whole = || Scope {
         function: None,
         location: plan.first_line(),
@@ -51,23 +52,25 @@ pub fn check(rule: &Rule, plan: &Plan) -> Finding {
     if scopes.is_empty() {
         // A missing function costs elsewhere, and one mistake should cost once.
         if !rule.within.is_empty() && rule.check != Check::Allocates {
-            return Finding::skipped(t!("rule.no-function", names = rule.within.join(", ")));
+            return RuleFinding::skipped(say!("rule.no-function", names = rule.within.join(", ")));
         }
         scopes.push(whole());
     }
     let names = rule.names.patterns.join(", ");
     let (broken, kept) = match rule.check {
-        Check::Defines => (undefined(rule, plan, &files), t!("rule.defines-all", names = names)),
+        Check::Defines => (undefined(patterns, plan, &files), say!("rule.defines-all", names = names)),
         Check::Uses => {
-            (scopes.iter().find_map(|scope| unused(rule, scope)), t!("rule.uses-all", names = names))
+            (scopes.iter().find_map(|scope| unused(patterns, scope)), say!("rule.uses-all", names = names))
         }
-        Check::Allocates => (scopes.iter().find_map(static_only), t!("rule.allocates")),
+        Check::Allocates => {
+            (scopes.iter().find_map(|scope| static_only(scope, language)), say!("rule.allocates"))
+        }
         _ => (
-            scopes.iter().find_map(|scope| forbidden(rule, scope, &files)),
-            t!("rule.uses-none", names = names),
+            scopes.iter().find_map(|scope| forbidden(patterns, scope, &files)),
+            say!("rule.uses-none", names = names),
         ),
     };
-    broken.unwrap_or(Finding::pass(kept))
+    broken.unwrap_or(RuleFinding::pass(kept))
 }
 
 fn reached_from<'a>(function: &'a str, files: &[(&'a str, &'a Outline)]) -> Option<Scope<'a>> {
@@ -95,42 +98,46 @@ fn reached_from<'a>(function: &'a str, files: &[(&'a str, &'a Outline)]) -> Opti
 }
 
 /// The rule's names, as written, that match none of `present`.
-fn lacking<'a>(rule: &Rule, present: impl Iterator<Item = &'a String>) -> Option<String> {
-    let lacking = rule.names.unmatched(present.map(String::as_str));
+fn lacking<'a>(patterns: &Globs, present: impl Iterator<Item = &'a String>) -> Option<String> {
+    let lacking = patterns.unmatched(present.map(String::as_str));
     (!lacking.is_empty()).then(|| lacking.join(", "))
 }
 
-fn undefined(rule: &Rule, plan: &Plan, files: &[(&str, &Outline)]) -> Option<Finding> {
+fn undefined(patterns: &Globs, plan: &Plan, files: &[(&str, &Outline)]) -> Option<RuleFinding> {
     let defined =
         files.iter().flat_map(|(_, outline)| &outline.definitions).map(|definition| &definition.name);
-    Some(Finding::fail(t!("rule.undefined", names = lacking(rule, defined)?), plan.first_line()))
+    Some(RuleFinding::fail(say!("rule.undefined", names = lacking(patterns, defined)?), plan.first_line()))
 }
 
-fn unused(rule: &Rule, scope: &Scope) -> Option<Finding> {
-    let names = lacking(rule, scope.uses.iter().map(|(_, mention)| &mention.name))?;
-    Some(Finding::fail(t!("rule.unused", subject = scope.subject(), names = names), scope.location.clone()))
+fn unused(patterns: &Globs, scope: &Scope) -> Option<RuleFinding> {
+    let names = lacking(patterns, scope.uses.iter().map(|(_, mention)| &mention.name))?;
+    Some(RuleFinding::fail(
+        say!("rule.unused", subject = scope.subject(), names = names),
+        scope.location.clone(),
+    ))
 }
 
-fn static_only(scope: &Scope) -> Option<Finding> {
-    let allocates = scope.uses.iter().any(|(_, mention)| ALLOCATORS.contains(&mention.name.as_str()));
-    (!allocates)
-        .then(|| Finding::fail(t!("rule.no-allocation", subject = scope.subject()), scope.location.clone()))
+fn static_only(scope: &Scope, language: &Language) -> Option<RuleFinding> {
+    let allocates = scope.uses.iter().any(|(_, mention)| language.allocators.contains(&mention.name));
+    (!allocates).then(|| {
+        RuleFinding::fail(say!("rule.no-allocation", subject = scope.subject()), scope.location.clone())
+    })
 }
 
-fn forbidden(rule: &Rule, scope: &Scope, files: &[(&str, &Outline)]) -> Option<Finding> {
+fn forbidden(patterns: &Globs, scope: &Scope, files: &[(&str, &Outline)]) -> Option<RuleFinding> {
     let used = scope.uses.iter().map(|(path, mention)| (*path, mention.line, &mention.name));
     let defined = files.iter().filter(|_| scope.function.is_none()).flat_map(|(path, outline)| {
         outline.definitions.iter().map(move |definition| (*path, definition.line, &definition.name))
     });
-    let (file, line, name) = used.chain(defined).find(|(_, _, name)| rule.names.matches(name))?;
-    Some(Finding::fail(
-        t!("rule.forbidden", name = text::brief(name, 60)),
+    let (file, line, name) = used.chain(defined).find(|(_, _, name)| patterns.matches(name))?;
+    Some(RuleFinding::fail(
+        say!("rule.forbidden", name = text::brief(name, 60)),
         Location { file: file.into(), line },
     ))
 }
 
 impl Scope<'_> {
-    fn subject(&self) -> String {
-        self.function.map_or_else(|| t!("rule.the-program"), |function| format!("`{function}`"))
+    fn subject(&self) -> Message {
+        self.function.map_or_else(|| say!("rule.the-program"), |function| format!("`{function}`").into())
     }
 }

@@ -90,6 +90,8 @@ pub struct Job<'a> {
     pub writes: &'a [String],
     /// A working folder whose contents are kept; without one, an empty scratch folder.
     pub folder: Option<&'a Path>,
+    /// Where, inside the working folder, the program starts.
+    pub subfolder: &'a str,
     pub limits: Limits,
     /// How much of stdout is worth keeping. The rest still counts against the limit.
     pub stdout_kept: usize,
@@ -106,6 +108,7 @@ impl<'a> Job<'a> {
             setup: None,
             writes: &[],
             folder: None,
+            subfolder: "",
             limits,
             stdout_kept: usize::MAX,
             whole_stderr: false,

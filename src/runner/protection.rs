@@ -1,9 +1,6 @@
-//! What confinement this machine offers, and what is asked for.
+//! The confinement that is asked for, and that which is in force.
 
-use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
-
-use super::confine;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum SandboxMode {
@@ -27,28 +24,6 @@ pub struct Protection {
 }
 
 impl Protection {
-    pub fn choose(mode: SandboxMode) -> Result<Self> {
-        let lowered = |name: &str| match std::env::var(name) {
-            Ok(level) => level.parse().with_context(|| format!("{name} must be a whole number")),
-            Err(_) => Ok(u32::MAX),
-        };
-        let portable = !std::path::Path::new("/proc/self/stat").exists();
-        if mode == SandboxMode::Off {
-            return Ok(Self { portable: portable || lowered("GABARITO_PROCFS")? == 0, ..Self::default() });
-        }
-        let seccomp = if confine::has_seccomp() { lowered("GABARITO_SECCOMP")? } else { 0 };
-        let protection = Self {
-            landlock: confine::landlock_abi().min(lowered("GABARITO_LANDLOCK_ABI")?),
-            seccomp: seccomp > 0,
-            broker: seccomp > 1,
-            portable,
-        };
-        if let (SandboxMode::Require, Some(missing)) = (mode, protection.missing()) {
-            bail!("confinement is required, but {missing}; use Linux 5.13 or later, or pass --sandbox auto");
-        }
-        Ok(protection)
-    }
-
     /// What programs can do here that they could not on a kernel with everything.
     pub fn missing(&self) -> Option<&'static str> {
         match (self.landlock > 0, self.seccomp) {

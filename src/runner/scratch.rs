@@ -7,7 +7,7 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use super::confine;
+use super::os;
 
 /// Deeper nesting than this counts as a full disk.
 const DEEPEST: usize = 128;
@@ -18,7 +18,7 @@ fn cost(entry: &Metadata) -> u64 {
 }
 
 pub fn make_private(folder: &Path) -> io::Result<()> {
-    confine::set_mode(folder, 0o700)
+    os::set_mode(folder, 0o700)
 }
 
 /// The space taken under `folder`, counting no further than past `enough`.
@@ -75,7 +75,7 @@ pub fn remove(folder: &Path) {
 /// A nameless file that `fill` writes. On Linux it is sealed, and reopens as /dev/stdin under Landlock.
 pub fn input_file(fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<File> {
     #[cfg(target_os = "linux")]
-    let mut file = confine::memory_file()?;
+    let mut file = os::memory_file()?;
     #[cfg(not(target_os = "linux"))]
     let mut file = tempfile::tempfile()?;
     fill(&mut file)?;

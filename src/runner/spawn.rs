@@ -10,8 +10,9 @@ use std::time::Duration;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
+use super::confine;
+use super::job::Limits;
 use super::wire::{Fault, Request};
-use super::{Limits, confine};
 
 const OPEN_FILES: u64 = 1024;
 const LOCALE: &str = if cfg!(target_os = "linux") { "C.UTF-8" } else { "en_US.UTF-8" };
@@ -79,7 +80,7 @@ pub fn start(
     let program = request.argv.first().ok_or_else(|| Fault::Supervision("the command is empty".into()))?;
     let limits = resource_limits(&request.limits)?;
     let mut command = Command::new(program);
-    command.args(&request.argv[1..]).current_dir(folder).env_clear();
+    command.args(&request.argv[1..]).current_dir(folder.join(&request.subfolder)).env_clear();
     command.env("PATH", &request.search_path).env("HOME", folder).env("TMPDIR", folder).env("LANG", LOCALE);
     command.env("PYTHONHASHSEED", "0").env("PYTHONDONTWRITEBYTECODE", "1").env("PYTHONUTF8", "1");
     command.envs(request.env.iter().cloned());

@@ -2,10 +2,9 @@
 
 use std::io;
 use std::os::fd::{BorrowedFd, RawFd};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use super::Protection;
+use super::protection::Protection;
 use super::tree::Tree;
 use super::wire::Access;
 
@@ -35,19 +34,6 @@ pub fn has_seccomp() -> bool {
     false
 }
 
-pub fn adopt_orphans() -> io::Result<()> {
-    Ok(())
-}
-
 pub fn restrict_child(_: Option<RawFd>) -> io::Result<()> {
     Ok(())
-}
-
-pub fn kill(target: i32) {
-    // SAFETY: `kill` takes no pointer.
-    unsafe { libc::kill(target, libc::SIGKILL) };
-}
-
-pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
-    std::fs::set_permissions(path, std::fs::Permissions::from_mode(mode))
 }

@@ -4,25 +4,36 @@
 //! measuring wait for a tick, so no interval delays a short run.
 
 use std::fs::File;
-use std::io::{self, PipeReader, Read};
+use std::io::{self, BufReader, BufWriter, PipeReader, Read};
 use std::os::fd::AsFd;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::job::Usage;
+use super::confine::Confinement;
+use super::job::{End, Limits, Usage};
+use super::scratch;
+use super::signals::told_to_stop;
 use super::spawn::{self, Streams};
-use super::supervisor::{Supervisor, told_to_stop};
+use super::tree::Tree;
 use super::wire::{self, Fault, Reply, Request};
-use super::{End, Limits, scratch};
 
 const TICKS_PER_DISK_CHECK: u32 = 4;
 /// A run that waited for a CPU this many times its wall limit is given up.
 const STARVATION_FACTOR: u32 = 20;
 
+/// What a supervisor keeps from one run to the next.
+pub struct Post {
+    pub requests: BufReader<File>,
+    pub replies: BufWriter<File>,
+    pub wake_ups: PipeReader,
+    pub confinement: Confinement,
+    pub tree: Tree,
+}
+
 pub struct Watch<'a> {
-    supervisor: &'a mut Supervisor,
+    post: &'a mut Post,
     limits: Limits,
     folder: &'a Path,
     /// Stdout and stderr, until each is closed.
@@ -36,18 +47,18 @@ pub struct Watch<'a> {
 
 impl<'a> Watch<'a> {
     pub fn start(
-        supervisor: &'a mut Supervisor,
+        post: &'a mut Post,
         request: &Request,
         folder: &'a Path,
         stdin: File,
     ) -> Result<Self, Fault> {
-        let ruleset = supervisor.confinement.prepare(&request.access, folder)?;
+        let ruleset = post.confinement.prepare(&request.access, folder)?;
         let ((out_reader, stdout), (err_reader, stderr)) = (io::pipe()?, io::pipe()?);
         let started = Instant::now();
         let leader = spawn::start(request, folder, Streams { stdin, stdout, stderr }, ruleset)?;
-        supervisor.tree.follow(leader);
+        post.tree.follow(leader);
         Ok(Self {
-            supervisor,
+            post,
             limits: request.limits,
             folder,
             pipes: [Some(out_reader), Some(err_reader)],
@@ -62,7 +73,7 @@ impl<'a> Watch<'a> {
     pub fn finish(mut self) -> io::Result<(End, Usage)> {
         let end = self.wait();
         let wall = self.started.elapsed();
-        let (reaped, processes) = self.supervisor.tree.kill_and_reap();
+        let (reaped, processes) = self.post.tree.kill_and_reap();
         let end = end?;
         while self.pipes.iter().any(Option::is_some) && !self.over_output() && self.pump(Duration::ZERO)? {}
         let usage = Usage {
@@ -90,11 +101,11 @@ impl<'a> Watch<'a> {
     }
 
     fn wait(&mut self) -> io::Result<End> {
-        let tick = self.supervisor.tree.sampling_interval();
+        let tick = self.post.tree.sampling_interval();
         let mut next_tick = self.started + tick;
         loop {
             self.pump(next_tick.saturating_duration_since(Instant::now()))?;
-            if let Some(end) = self.supervisor.tree.leader_end() {
+            if let Some(end) = self.post.tree.leader_end() {
                 return Ok(end);
             }
             if self.over_output() {
@@ -111,13 +122,13 @@ impl<'a> Watch<'a> {
 
     /// Handles whatever happens within `patience`, and says whether that was output.
     fn pump(&mut self, patience: Duration) -> io::Result<bool> {
-        let supervisor = &mut *self.supervisor;
+        let post = &mut *self.post;
         let sources = [
             self.pipes[0].as_ref().map(AsFd::as_fd),
             self.pipes[1].as_ref().map(AsFd::as_fd),
-            Some(supervisor.wake_ups.as_fd()),
-            supervisor.confinement.listener(),
-            Some(supervisor.requests.get_ref().as_fd()),
+            Some(post.wake_ups.as_fd()),
+            post.confinement.listener(),
+            Some(post.requests.get_ref().as_fd()),
         ];
         let mut polled: Vec<_> =
             sources.iter().flatten().map(|source| PollFd::new(source, PollFlags::IN)).collect();
@@ -132,11 +143,11 @@ impl<'a> Watch<'a> {
             return Err(io::Error::other("the run was interrupted"));
         }
         if woken {
-            let _ = supervisor.wake_ups.read(&mut [0; 1024]);
-            supervisor.tree.reap();
+            let _ = post.wake_ups.read(&mut [0; 1024]);
+            post.tree.reap();
         }
         if asked {
-            supervisor.confinement.answer(self.folder, &supervisor.tree);
+            post.confinement.answer(self.folder, &post.tree);
         }
         for stream in [stdout.then_some(0), stderr.then_some(1)].into_iter().flatten() {
             self.forward(stream)?;
@@ -157,11 +168,11 @@ impl<'a> Watch<'a> {
         self.printed[stream] += bytes.len() as u64;
         let kept = &bytes[..room.min(bytes.len() as u64) as usize];
         let reply = if stream == 0 { Reply::Stdout(kept.len()) } else { Reply::Stderr(kept.len()) };
-        wire::send(&mut self.supervisor.replies, &reply, kept)
+        wire::send(&mut self.post.replies, &reply, kept)
     }
 
     fn measure(&mut self) -> Option<End> {
-        let (tree, limits) = (&self.supervisor.tree, &self.limits);
+        let (tree, limits) = (&self.post.tree, &self.limits);
         let sample = tree.sample(limits.processes, self.sampled.memory);
         self.ticks += 1;
         self.sampled.cpu = self.sampled.cpu.max(sample.cpu);

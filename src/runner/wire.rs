@@ -8,8 +8,11 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::job::Usage;
-use super::{End, Job, Limits, Protection, SYSTEM_PATH};
+use super::job::{End, Job, Limits, SYSTEM_PATH, Usage};
+use super::protection::Protection;
+
+/// The `argv[0]` that makes this executable a supervisor.
+pub const SUPERVISOR_NAME: &str = "gabarito-supervisor";
 
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
@@ -32,6 +35,7 @@ pub struct Request {
     pub env: Vec<(String, String)>,
     pub search_path: OsString,
     pub access: Access,
+    pub subfolder: String,
     pub limits: Limits,
     pub stdin_length: u64,
     /// Leaves the scratch folder as the run left it, for the grader to read and then empty.
@@ -71,6 +75,7 @@ impl Request {
                 secrets: if command.trusted { Vec::new() } else { owned(secrets) },
                 folder: job.folder.map(OsString::from),
             },
+            subfolder: job.subfolder.into(),
             limits,
             stdin_length: job.stdin.len() as u64,
             keeps_files: job.folder.is_some() || !job.writes.is_empty(),

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::confine;
 use super::job::{InputFile, Written};
+use super::os;
 use crate::files::MIB;
 
 /// A program may mean to overwrite its own data, so this much of it is copied. The rest is linked.
-const MOST_BYTES_COPIED: u64 = MIB;
-const MOST_ENTRIES_COPIED: usize = 64;
+const MOST_BYTES_COPIED: u64 = 4 * MIB;
+const MOST_ENTRIES_COPIED: usize = 128;
 
 pub fn lay_out(files: &[&InputFile], folder: &Path) -> io::Result<()> {
     for file in files {
@@ -35,32 +35,48 @@ pub fn lay_out(files: &[&InputFile], folder: &Path) -> io::Result<()> {
 /// Makes each of `originals` appear in `folder`, unless something else is there. A file that the run
 /// is to write stays out, or handing it in would pass for writing it.
 pub fn bring(originals: &[PathBuf], folder: &Path, writes: &[String]) -> io::Result<()> {
-    let kept_out: Vec<_> = writes.iter().map(|name| folder.join(name)).collect();
-    originals.iter().try_for_each(|original| bring_one(original, folder, &kept_out))
+    let kept_out = writes.iter().map(|name| folder.join(name)).collect();
+    let mut copier = Copier { kept_out, bytes_left: MOST_BYTES_COPIED, entries_left: MOST_ENTRIES_COPIED };
+    originals.iter().try_for_each(|original| copier.bring(original, folder))
 }
 
-fn bring_one(original: &Path, folder: &Path, kept_out: &[PathBuf]) -> io::Result<()> {
-    let place = folder.join(original.file_name().unwrap_or_default());
-    let (entry, existing) = (original.symlink_metadata()?, place.symlink_metadata().ok());
-    let shares_folder = entry.is_dir() && existing.as_ref().is_some_and(fs::Metadata::is_dir);
-    if kept_out.contains(&place) || (existing.is_some() && !shares_folder) {
-        return Ok(());
-    }
-    let is_written_into = kept_out.iter().any(|written| written.starts_with(&place));
-    if entry.is_dir() && (shares_folder || is_written_into || is_small(original)) {
-        fs::create_dir_all(&place)?;
-        return fs::read_dir(original)?.try_for_each(|child| bring_one(&child?.path(), &place, kept_out));
-    }
-    if entry.is_file() && entry.mode() & 0o100 == 0 && entry.len() <= MOST_BYTES_COPIED {
-        return fs::copy(original, &place).map(drop);
-    }
-    std::os::unix::fs::symlink(original, &place)
+struct Copier {
+    kept_out: Vec<PathBuf>,
+    bytes_left: u64,
+    entries_left: usize,
 }
 
-fn is_small(folder: &Path) -> bool {
-    let entries = WalkDir::new(folder).into_iter().flatten().take(MOST_ENTRIES_COPIED + 1);
-    let sizes: Vec<_> = entries.map(|entry| entry.metadata().map_or(0, |entry| entry.len())).collect();
-    sizes.len() <= MOST_ENTRIES_COPIED && sizes.iter().sum::<u64>() <= MOST_BYTES_COPIED
+impl Copier {
+    fn bring(&mut self, original: &Path, folder: &Path) -> io::Result<()> {
+        let place = folder.join(original.file_name().unwrap_or_default());
+        let (entry, existing) = (original.symlink_metadata()?, place.symlink_metadata().ok());
+        let shares_folder = entry.is_dir() && existing.as_ref().is_some_and(fs::Metadata::is_dir);
+        if self.kept_out.contains(&place) || (existing.is_some() && !shares_folder) {
+            return Ok(());
+        }
+        let is_written_into = self.kept_out.iter().any(|written| written.starts_with(&place));
+        let fits = self.has_room_for(original);
+        self.entries_left = self.entries_left.saturating_sub(usize::from(fits));
+        if entry.is_dir() && (shares_folder || is_written_into || fits) {
+            fs::create_dir_all(&place)?;
+            let mut children =
+                fs::read_dir(original)?.map(|child| Ok(child?.path())).collect::<io::Result<Vec<_>>>()?;
+            children.sort();
+            return children.iter().try_for_each(|child| self.bring(child, &place));
+        }
+        if entry.is_file() && entry.mode() & 0o100 == 0 && fits {
+            self.bytes_left -= entry.len();
+            return fs::copy(original, &place).map(drop);
+        }
+        std::os::unix::fs::symlink(original, &place)
+    }
+
+    fn has_room_for(&self, original: &Path) -> bool {
+        let entries =
+            WalkDir::new(original).follow_root_links(false).into_iter().flatten().take(self.entries_left + 1);
+        let sizes: Vec<_> = entries.map(|entry| entry.metadata().map_or(0, |entry| entry.len())).collect();
+        sizes.len() <= self.entries_left && sizes.iter().sum::<u64>() <= self.bytes_left
+    }
 }
 
 /// No link is followed and no pipe opened. The run's processes are gone, so nothing changes meanwhile.
@@ -79,7 +95,7 @@ pub fn read_back(folder: &Path, name: &str, most_bytes: u64) -> io::Result<Writt
         }
         // `open` with no mode leaves a file that not even its owner may read.
         if entry.mode() & 0o500 != 0o500 {
-            confine::set_mode(&path, 0o700)?;
+            os::set_mode(&path, 0o700)?;
         }
     }
     fs::read(path).map(Written::File)

@@ -1,6 +1,6 @@
 //! Tells the names that a student chose, which a copier can change, from those of a library.
 
-use crate::language::Language;
+use crate::language::Grammar;
 
 /// A node on the way from the root to a token.
 #[derive(Clone, Copy)]
@@ -24,10 +24,10 @@ pub enum Role {
 }
 
 /// The role of the name at the end of `path`.
-pub fn role(language: Language, path: &[Step]) -> Role {
+pub fn role(grammar: Grammar, path: &[Step]) -> Role {
     const OUTSIDE: Step = Step { kind: "", field: "", position: 0, head: "" };
     let nearest = std::array::from_fn(|up| path.iter().rev().nth(up).copied().unwrap_or(OUTSIDE));
-    if language == Language::Racket { role_in_lists(nearest) } else { role_in_syntax(nearest) }
+    if grammar == Grammar::Racket { role_in_lists(nearest) } else { role_in_syntax(nearest) }
 }
 
 fn role_in_syntax([name, parent, grandparent, _]: [Step; 4]) -> Role {

@@ -4,8 +4,8 @@ use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 
 use super::fingerprints::{Code, hash_all};
+use super::pairs::{Passage, Span};
 use super::tokens::Token;
-use super::{Passage, Span};
 
 /// Long matches are claimed first, so that a chance short one cannot break them up.
 const SEED_LENGTHS: [usize; 3] = [64, 24, 10];

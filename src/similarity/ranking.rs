@@ -1,8 +1,8 @@
 //! Scores every pair of works and keeps the best.
 
-use super::Options;
 use super::fingerprints::Fingerprints;
 use super::index::{FULL_WEIGHT, Index};
+use super::pairs::Options;
 use crate::parallel;
 
 /// A work with fewer phrases, some ten lines, has its scores reduced: there are few ways to write it.

@@ -1,9 +1,9 @@
 //! Programs for the tests. In each language, two ways to print the mean and median of some numbers.
 
-use crate::language::Language;
+use crate::language::Grammar;
 
 pub struct Sample {
-    pub language: Language,
+    pub grammar: Grammar,
     pub comment: &'static str,
     /// Blank lines set its functions apart, and `$` marks each name that its author chose.
     pub marked: &'static str,
@@ -13,7 +13,7 @@ pub struct Sample {
 pub const SAMPLES: [Sample; 6] = [C, CPP, PYTHON, RACKET, JAVA, RUST];
 
 pub const C: Sample = Sample {
-    language: Language::C,
+    grammar: Grammar::C,
     comment: "//",
     marked: r#"#include <stdio.h>
 typedef struct { int $items[1000]; int $count; } $List;
@@ -60,7 +60,7 @@ int main(void) {
 };
 
 const CPP: Sample = Sample {
-    language: Language::Cpp,
+    grammar: Grammar::Cpp,
     comment: "//",
     marked: r#"template <typename $T> class $Series {
     std::vector<$T> $items;
@@ -97,7 +97,7 @@ int main() {
 };
 
 pub const PYTHON: Sample = Sample {
-    language: Language::Python,
+    grammar: Grammar::Python,
     comment: "#",
     marked: r#"class $Series:
     def __init__($self, $values):
@@ -132,7 +132,7 @@ print("%.2f %d" % (average, numbers[count // 2]))
 };
 
 const RACKET: Sample = Sample {
-    language: Language::Racket,
+    grammar: Grammar::Racket,
     comment: ";",
     marked: r#"(struct $summary ($mean $median))
 
@@ -165,7 +165,7 @@ const RACKET: Sample = Sample {
 };
 
 const JAVA: Sample = Sample {
-    language: Language::Java,
+    grammar: Grammar::Java,
     comment: "//",
     marked: r#"class $Series {
     private final List<Integer> $items = new ArrayList<>();
@@ -205,7 +205,7 @@ public class $Main {
 };
 
 const RUST: Sample = Sample {
-    language: Language::Rust,
+    grammar: Grammar::Rust,
     comment: "//",
     marked: r#"struct $Series { $items: Vec<i64> }
 

@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use super::names::{self, Role, Step};
 use super::trimming::trim;
-use crate::language::{Language, Source};
+use crate::language::{Grammar, Lexer, Piece, Source, Syntax};
 
 #[derive(Clone, Copy)]
 pub struct Token {
@@ -76,10 +76,41 @@ enum Class {
     Branch,
 }
 
-/// Walks with a cursor, as recursion would overflow the stack on deeply nested source.
 fn scan<'a>(source: &'a Source, vocabulary: &mut Vocabulary) -> Scan<'a> {
+    match &source.syntax {
+        Syntax::Grammar(grammar) => scan_tree(*grammar, source, vocabulary),
+        Syntax::Plain(lexer) => scan_words(lexer, source),
+    }
+}
+
+/// With no grammar, a word is the student's own unless it is a keyword or follows a dot, and each line is a statement.
+fn scan_words<'a>(lexer: &Lexer, source: &'a Source) -> Scan<'a> {
     let mut scan = Scan::default();
-    let Some(tree) = source.parse() else { return scan };
+    let (mut before, mut last_line) = ("", 0);
+    for found in lexer.tokens(&source.text).into_iter().filter(|found| found.piece != Piece::Comment) {
+        let is_word = found.piece == Piece::Word;
+        let text = if is_word && lexer.ignore_case { found.text.to_lowercase() } else { found.text.into() };
+        if !matches!(found.text, ";" | "{" | "}") {
+            let is_first = found.line != last_line || matches!(before, ";" | "{" | "}");
+            let is_fixed =
+                lexer.keywords.contains(&text) || before == "." || (is_first && lexer.keywords.is_empty());
+            scan.tokens.push(Token {
+                text: hash(&text),
+                is_renamable: is_word && !is_fixed,
+                starts_statement: is_first,
+                first_line: found.line as u32,
+                last_line: (found.line + found.text.matches('\n').count()) as u32,
+            });
+        }
+        (before, last_line) = (found.text, found.line);
+    }
+    scan
+}
+
+/// Walks with a cursor, as recursion would overflow the stack on deeply nested source.
+fn scan_tree<'a>(grammar: Grammar, source: &'a Source, vocabulary: &mut Vocabulary) -> Scan<'a> {
+    let mut scan = Scan::default();
+    let Some(tree) = grammar.parse(&source.text) else { return scan };
     let mut cursor = tree.walk();
     let mut path: Vec<Step> = Vec::new();
     let mut position = 0;
@@ -87,8 +118,8 @@ fn scan<'a>(source: &'a Source, vocabulary: &mut Vocabulary) -> Scan<'a> {
     loop {
         let node = cursor.node();
         let kind = node.kind();
-        let class = classify(source.language, node, kind);
-        starts_statement |= class == Class::Separator || opens_statement(source.language, kind, path.len());
+        let class = classify(grammar, node, kind);
+        starts_statement |= class == Class::Separator || opens_statement(grammar, kind, path.len());
         if let (Class::Separator, Some(latest)) = (&class, scan.tokens.last_mut()) {
             // So that a passage takes in its closing braces.
             latest.last_line = node.end_position().row as u32 + 1;
@@ -103,14 +134,14 @@ fn scan<'a>(source: &'a Source, vocabulary: &mut Vocabulary) -> Scan<'a> {
             let text = source.text.get(node.byte_range()).unwrap_or("");
             if !text.trim().is_empty() && (class == Class::Name || !is_modifier(text)) {
                 scan.tokens.push(Token {
-                    text: hash(if source.language == Language::Racket && text == "[" { "(" } else { text }),
+                    text: hash(if grammar == Grammar::Racket && text == "[" { "(" } else { text }),
                     is_renamable: class == Class::Name,
                     starts_statement: std::mem::take(&mut starts_statement),
                     first_line: node.start_position().row as u32 + 1,
                     last_line: node.end_position().row as u32 + 1,
                 });
                 if class == Class::Name {
-                    scan.note_name(text, source.language, &mut path, vocabulary);
+                    scan.note_name(text, grammar, &mut path, vocabulary);
                 }
             }
             path.pop();
@@ -129,7 +160,7 @@ impl<'a> Scan<'a> {
     fn note_name<'s>(
         &mut self,
         name: &'a str,
-        language: Language,
+        grammar: Grammar,
         path: &mut [Step<'s>],
         vocabulary: &mut Vocabulary,
     ) where
@@ -137,7 +168,7 @@ impl<'a> Scan<'a> {
     {
         let latest = self.tokens.len() - 1;
         let name_hash = self.tokens[latest].text;
-        match names::role(language, path) {
+        match names::role(grammar, path) {
             Role::Declaration => _ = vocabulary.declared.insert(name_hash),
             Role::Reference => {
                 vocabulary.referenced.insert(name_hash);
@@ -148,18 +179,18 @@ impl<'a> Scan<'a> {
         if names::names_structure(path) {
             vocabulary.structures.insert(name_hash);
         }
-        if let (Language::Racket, [.., list, Step { position: 0, .. }]) = (language, path) {
+        if let (Grammar::Racket, [.., list, Step { position: 0, .. }]) = (grammar, path) {
             list.head = name;
         }
     }
 }
 
-fn classify(language: Language, node: Node, kind: &str) -> Class {
+fn classify(grammar: Grammar, node: Node, kind: &str) -> Class {
     if !node.is_named() {
         return match kind {
             _ if node.is_missing() => Class::Ignored,
             // Racket's runs of closing brackets look the same in every program.
-            ")" | "]" if language == Language::Racket => Class::Ignored,
+            ")" | "]" if grammar == Grammar::Racket => Class::Ignored,
             ";" | "{" | "}" => Class::Separator,
             _ => Class::Verbatim,
         };
@@ -177,7 +208,7 @@ fn classify(language: Language, node: Node, kind: &str) -> Class {
         "expression_statement" if is_docstring(node) => Class::Ignored,
         "string_literal" | "raw_string_literal" | "char_literal" | "character_literal" => Class::Verbatim,
         // Python's strings have parts, some of them code, and a choice of quotes.
-        "string" if language == Language::Racket => Class::Verbatim,
+        "string" if grammar == Grammar::Racket => Class::Verbatim,
         "string_content" => Class::Verbatim,
         "string_start" | "string_end" => Class::Ignored,
         "identifier"
@@ -192,9 +223,9 @@ fn classify(language: Language, node: Node, kind: &str) -> Class {
 }
 
 /// For the statements that no `;` or brace sets apart.
-fn opens_statement(language: Language, kind: &str, depth: usize) -> bool {
-    match language {
-        Language::Python => {
+fn opens_statement(grammar: Grammar, kind: &str, depth: usize) -> bool {
+    match grammar {
+        Grammar::Python => {
             kind.ends_with("_statement")
                 || kind.ends_with("_definition")
                 || matches!(
@@ -202,12 +233,12 @@ fn opens_statement(language: Language, kind: &str, depth: usize) -> bool {
                     "elif_clause" | "else_clause" | "except_clause" | "finally_clause" | "case_clause"
                 )
         }
-        Language::Racket => depth == 1,
-        Language::C | Language::Cpp => {
+        Grammar::Racket => depth == 1,
+        Grammar::C | Grammar::Cpp => {
             matches!(kind, "function_definition" | "declaration" | "preproc_def" | "preproc_function_def")
                 && depth == 1
         }
-        Language::Java | Language::Rust => false,
+        Grammar::Java | Grammar::Rust => false,
     }
 }
 

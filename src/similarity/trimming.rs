@@ -21,7 +21,7 @@ pub fn trim(source: &Source) -> Source {
             text.push_str(block);
         }
     }
-    Source { path: source.path.clone(), language: source.language, text }
+    Source { path: source.path.clone(), syntax: source.syntax.clone(), text }
 }
 
 fn is_repetition(block: &[u8]) -> bool {

@@ -180,7 +180,8 @@ fn a_course_inside_a_runtime_or_a_submission_stays_out_of_reach() {
     lab.write("prog.py", format!("#!{}\n{source}", lab.absolute("env/bin/python")));
     lab.write("plain.py", source);
     if !landlock_levels().is_empty() {
-        lab.run("grade prog.py --cases env/lib/course").success();
+        // Only the teacher's PATH chooses the Python, never a student's `#!` line.
+        lab.run("grade prog.py --cases env/lib/course").code(1).stdout(contains("No module named 'answer'"));
         lab.shell(&format!(". env/bin/activate; {GABARITO} grade plain.py --cases env/lib/course")).success();
     }
     lab.shell("mkdir student; cp -R env/lib/course student/cases").success();

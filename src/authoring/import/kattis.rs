@@ -6,10 +6,13 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use yaml_rust2::{Yaml, YamlLoader};
 
-use super::{Draft, add_pairs};
-use crate::course::{RIGHT_FOLDER, Settings, WRONG_FOLDER};
+use super::pairs::add_pairs;
+use crate::authoring::draft::Draft;
+use crate::course::{RIGHT_FOLDER, WRONG_FOLDER};
 use crate::files;
-use crate::submission::{Handin, Plan};
+use crate::handin::{self, Scope};
+use crate::language::Languages;
+use crate::program::{Author, Planner};
 
 /// Kattis works a limit out from the accepted submissions, and a package need not state one.
 const DEFAULT_SECONDS: f64 = 3.0;
@@ -178,14 +181,18 @@ fn copy_examples(package: &Path, draft: &mut Draft) -> Result<Option<String>> {
             accepted.extend((into == RIGHT_FOLDER).then_some((language, copied)));
         }
     }
-    // The plainest name is the plainest solution, and of equals, `Language` lists the fast ones first.
+    // The plainest name is the plainest solution, and of equals, the shipped languages list the fast ones first.
     let plainness = |(language, path): &(_, String)| (files::stem_of(path).len(), *language);
     Ok(accepted.into_iter().min_by_key(plainness).map(|(_, path)| path))
 }
 
-fn language_of(submission: &Path) -> Option<crate::language::Language> {
-    let plan = Plan::choose(&Handin::read(submission).ok()?, &Settings::default()).ok()?;
+/// Its place among the shipped languages. Only those with a grammar count, since another may not be installed.
+fn language_of(submission: &Path) -> Option<usize> {
+    let (handin, languages) = (handin::read(submission, Scope::any_exercise()).ok()?, Languages::shipped());
+    let plan = Planner::plain(&handin, languages, Author::Student).ok()?;
     let is_python2 =
         plan.units.first()?.source.text.lines().next().is_some_and(|line| line.contains("python2"));
-    plan.language().filter(|_| !is_python2)
+    languages
+        .iter()
+        .position(|language| language.id == plan.language.id && language.grammar.is_some() && !is_python2)
 }

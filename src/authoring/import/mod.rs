@@ -1,17 +1,15 @@
 //! Existing tests → an exercise.
 
 mod kattis;
+mod pairs;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::Draft;
+use super::draft::Draft;
 use crate::exercises::{self, label_of_folder};
 use crate::{files, text};
-
-/// In order of trust: `.out` is also what a student's own run is often saved as.
-const ANSWER_EXTENSIONS: [&str; 3] = ["ans", "res", "out"];
 
 /// The layout is told by what `folder` holds. Without a name, the folder gives one.
 pub fn import(folder: &Path, name: Option<&str>) -> Result<Draft> {
@@ -30,52 +28,14 @@ pub fn import(folder: &Path, name: Option<&str>) -> Result<Draft> {
     {
         kattis::import(folder, &mut draft)?;
     } else {
-        add_pairs(folder, &mut draft)?;
+        pairs::add_pairs(folder, &mut draft)?;
         draft.settings =
             "# reference = \"solution.c\"   # needed by bless and hunt\npoints = 10\ntime_limit = \"1s\"\n\
                           memory_limit = \"512MiB\"\ncompare = \"bytes\"   # or \"lines\", or \"tokens\"\n"
                 .into();
+        draft.settings += &pairs::handed_out(folder)?;
     }
     Ok(draft)
-}
-
-/// Every `NAME.in` under `folder`, with the answer beside it.
-fn add_pairs(folder: &Path, draft: &mut Draft) -> Result<()> {
-    let all = files::list_tree(folder)?;
-    let is_input =
-        |path: &&PathBuf| files::extension_of(path) == "in" && !files::name_of(path).starts_with('.');
-    let mut converted = 0;
-    for input in all.iter().filter(is_input) {
-        let spellings =
-            ANSWER_EXTENSIONS.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]);
-        let answer = spellings
-            .map(|extension| folder.join(input).with_extension(extension))
-            .find(|path| path.is_file());
-        let answer = answer.with_context(|| {
-            format!(
-                "{} has no .ans, .res or .out beside it; add one, or move the input away",
-                folder.join(input).display()
-            )
-        })?;
-        let saved = files::read(&answer)?;
-        let expected = text::clean(&saved);
-        converted += usize::from(expected.as_bytes() != saved);
-        draft.add_case(
-            &input.with_extension("").to_string_lossy(),
-            files::read(&folder.join(input))?,
-            expected.as_bytes(),
-        );
-    }
-    ensure!(
-        !draft.case_names.is_empty(),
-        "{} holds no tests that can be imported: NAME.in beside NAME.res, .out or .ans; \
-         com-solucao/ and sem-solucao/; or a Kattis package",
-        folder.display()
-    );
-    if converted > 0 {
-        draft.warnings.push(format!("{converted} expected outputs had CRLF, a BOM or another encoding, and are now plain UTF-8 with LF"));
-    }
-    Ok(())
 }
 
 /// Inputs alone, sorted into folders whose names say something of the answer.

@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 
+use super::board::{Rows, parse, render};
 use super::replay::{Board, Cell};
-use super::{Rows, parse, render};
-use crate::exercises::{pick_length, require, require_plain_layout, smaller_grids};
+use crate::exercises::shapes::{pick_length, require, require_plain_layout, smaller_grids};
 
 const GRADED_SIDE: usize = 7;
 const GRADED_COLOURS: u64 = 4;
@@ -68,7 +68,7 @@ pub fn generate(rng: &mut Rng, size: u32) -> String {
     // Most random boards have no solution, and most mistakes show only on those that have one.
     let want_solvable = rng.u8(..4) > 0;
     loop {
-        let size = (size + 45).min(crate::exercises::LARGEST_SIZE);
+        let size = (size + 45).min(crate::exercises::builtin::LARGEST_SIZE);
         let (height, width) = (pick_length(rng, size, GRADED_SIDE), pick_length(rng, size, GRADED_SIDE));
         let colours = if rng.u8(..20) == 0 { 1 } else { rng.u64(2..=GRADED_COLOURS) };
         for _ in 0..20 {

@@ -1,7 +1,9 @@
 //! The judge: plays an answer move by move, in plain code.
 
-use super::{NO_SOLUTION, Rows, render};
-use crate::exercises::Rejection;
+use super::board::{LARGEST_SIDE, NO_SOLUTION, Rows, render};
+use super::words::words;
+use crate::finding::{Cause, Finding, Panel};
+use crate::messages::Message;
 use crate::text;
 
 /// Columns from the left, each from the bottom, holding no empty cell and no empty column.
@@ -68,57 +70,57 @@ fn filled_lines(output: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn numbers(line: &[u8]) -> Option<Vec<i128>> {
-    let words = str::from_utf8(line).ok()?.split_ascii_whitespace();
-    words.take(super::LARGEST_SIDE + 1).map(|word| word.parse().ok()).collect()
+    let parts = str::from_utf8(line).ok()?.split_ascii_whitespace();
+    parts.take(LARGEST_SIDE + 1).map(|word| word.parse().ok()).collect()
 }
 
 pub fn claims_no_solution(output: &[u8]) -> bool {
     filled_lines(output).eq([NO_SOLUTION.as_bytes()])
 }
 
-pub fn false_no_solution(rows: &Rows, solution: &[u8]) -> Rejection {
+pub fn false_no_solution(rows: &Rows, solution: &[u8]) -> Finding {
     let moves: Vec<_> = filled_lines(solution).step_by(rows.len() + 1).map(text::visible).collect();
-    Rejection {
-        cause: "false-no-solution",
-        message: t!("same.false-no-solution"),
-        drawings: vec![(t!("same.a-solution"), moves.join(", "))],
-    }
+    rejection("false-no-solution", words("false-no-solution", &[]), vec![("a-solution", moves.join(", "))])
 }
 
-pub fn replay(rows: &Rows, output: &[u8]) -> Result<(), Rejection> {
+/// Each drawing comes with the key of its title.
+fn rejection(cause: &str, message: Message, drawings: Vec<(&str, String)>) -> Finding {
+    let mut finding = Finding::new(Cause::named(cause), message);
+    finding.evidence().panels =
+        drawings.into_iter().map(|(title, text)| Panel { title: words(title, &[]), text }).collect();
+    finding
+}
+
+pub fn replay(rows: &Rows, output: &[u8]) -> Result<(), Finding> {
     let Err(mut rejection) = play(rows, output, Reading::AsStated) else { return Ok(()) };
     // A misreading is named only when the whole answer is right under it.
-    if play(rows, output, Reading::RowsFromTop).is_ok() {
-        rejection.cause = "rows-from-top";
-        rejection.message = format!("{} {}", t!("same.rows-from-top"), rejection.message);
-    } else if play(rows, output, Reading::ColumnFirst).is_ok() {
-        rejection.cause = "column-first";
-        rejection.message = format!("{} {}", t!("same.column-first"), rejection.message);
+    let misreadings = [(Reading::RowsFromTop, "rows-from-top"), (Reading::ColumnFirst, "column-first")];
+    if let Some((_, cause)) =
+        misreadings.into_iter().find(|(reading, _)| play(rows, output, *reading).is_ok())
+    {
+        (rejection.cause, rejection.message) =
+            (Cause::named(cause), words(cause, &[]).then(rejection.message));
     }
     Err(rejection)
 }
 
-fn play(rows: &Rows, output: &[u8], reading: Reading) -> Result<(), Rejection> {
+fn play(rows: &Rows, output: &[u8], reading: Reading) -> Result<(), Finding> {
     let size = (rows.len(), rows[0].len());
     let mut lines = filled_lines(output).peekable();
     let mut board = Board::new(rows);
-    let reject = |cause, message, drawings| Err(Rejection { cause, message, drawings });
+    let reject = |cause, message, drawings| Err(rejection(cause, message, drawings));
     if lines.peek().is_none() {
-        return reject("no-output", t!("same.no-output"), Vec::new());
+        return reject("no-output", words("no-output", &[]), Vec::new());
     }
     let mut number = 0;
     while !board.is_empty() {
         let drawn = |title| (title, render(&board.rows(size)).trim_end().to_owned());
         let Some(line) = lines.next() else {
-            return reject(
-                "blocks-left",
-                t!("same.blocks-left", number = number),
-                vec![drawn(t!("same.left"))],
-            );
+            return reject("blocks-left", words("blocks-left", &[("number", &number)]), vec![drawn("left")]);
         };
         number += 1;
         let Some(&[first, second]) = numbers(line).as_deref() else {
-            let message = t!("same.not-a-move", number = number, line = text::brief(line, 60));
+            let message = words("not-a-move", &[("number", &number), ("line", &text::brief(line, 60))]);
             return reject("not-a-move", message, Vec::new());
         };
         let (row, column) = match reading {
@@ -126,16 +128,16 @@ fn play(rows: &Rows, output: &[u8], reading: Reading) -> Result<(), Rejection> {
             Reading::RowsFromTop => ((size.0 as i128 - 1).saturating_sub(first), second),
             Reading::ColumnFirst => (second, first),
         };
-        let name = t!("same.move", number = number, row = first, column = second);
-        let before = drawn(t!("same.before"));
+        let name = words("move", &[("number", &number), ("row", &first), ("column", &second)]);
+        let before = drawn("before");
         if !(0..size.0 as i128).contains(&row) || !(0..size.1 as i128).contains(&column) {
-            let message = t!("same.off-board", name = name, rows = size.0, columns = size.1);
+            let message = name.then(words("off-board", &[("rows", &size.0), ("columns", &size.1)]));
             return reject("off-board", message, vec![before]);
         }
         let group = board.group((row as usize, column as usize));
         match group.len() {
-            0 => return reject("empty-cell", t!("same.empty-cell", name = name), vec![before]),
-            1 => return reject("lone-block", t!("same.lone-block", name = name), vec![before]),
+            0 => return reject("empty-cell", name.then(words("empty-cell", &[])), vec![before]),
+            1 => return reject("lone-block", name.then(words("lone-block", &[])), vec![before]),
             _ => board = board.without(&group),
         }
         let expected = board.rows(size);
@@ -143,14 +145,14 @@ fn play(rows: &Rows, output: &[u8], reading: Reading) -> Result<(), Rejection> {
         let wanted = expected.iter().rev().map(|row| Some(row.iter().map(|&colour| colour.into()).collect()));
         if !printed.iter().map(|line| numbers(line)).eq(wanted) {
             let printed: Vec<_> = printed.iter().map(|line| text::brief(line, 100)).collect();
-            let expected = (t!("same.expected"), render(&expected).trim_end().to_owned());
-            let drawings = vec![before, expected, (t!("same.printed"), printed.join("\n"))];
-            return reject("wrong-board", t!("same.wrong-board", name = name), drawings);
+            let expected = ("expected", render(&expected).trim_end().to_owned());
+            let drawings = vec![before, expected, ("printed", printed.join("\n"))];
+            return reject("wrong-board", name.then(words("wrong-board", &[])), drawings);
         }
     }
     match lines.next() {
         Some(line) => {
-            let message = t!("same.after-the-end", number = number, line = text::brief(line, 60));
+            let message = words("after-the-end", &[("number", &number), ("line", &text::brief(line, 60))]);
             reject("extra-text", message, Vec::new())
         }
         None => Ok(()),

@@ -12,7 +12,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, context};
 
 use crate::class::{Gradebook, Graded, Row};
-use crate::messages::{self, Lang};
+use crate::messages::{Lang, Message};
 use crate::similarity::Pair;
 use overview::Overview;
 use views::{PairView, StudentView};
@@ -40,7 +40,9 @@ impl Pages {
         for (name, source) in TEMPLATES {
             environment.add_template(name, source)?;
         }
-        environment.add_function("t", |key: &str| messages::fill(key, &[]));
+        environment.add_function("t", |key: &str| {
+            Message::Phrase { say: key.to_owned().into(), with: Vec::new() }.to_string()
+        });
         environment.add_global("lang", Lang::current().code());
         environment.add_global("generator", minijinja::Value::from_safe_string(GENERATOR.into()));
         Ok(Self(environment))

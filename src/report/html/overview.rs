@@ -7,9 +7,10 @@ use serde::Serialize;
 
 use super::views::status_label;
 use crate::class::{Gradebook, Row, Status};
+use crate::finding::RuleStatus;
 use crate::grade::CaseResult;
 use crate::messages::number;
-use crate::rules;
+use crate::report::words::not_run;
 
 const BINS: usize = 10;
 const HARDEST_SHOWN: usize = 8;
@@ -21,8 +22,8 @@ pub struct Overview {
     figures: Vec<(String, String)>,
     distribution: Vec<Bar>,
     hardest: Vec<Bar>,
-    mistakes: Vec<Crowd>,
-    awaiting: Vec<Crowd>,
+    mistakes: Vec<Cluster>,
+    awaiting: Vec<Cluster>,
     columns: Vec<String>,
     grid: Vec<GridRow>,
 }
@@ -37,7 +38,7 @@ struct Bar {
 
 /// Students who have something in common, by their rows.
 #[derive(Serialize)]
-struct Crowd {
+struct Cluster {
     title: String,
     example: String,
     students: Vec<usize>,
@@ -84,9 +85,9 @@ impl Overview {
         };
         let grid_row = |row: &Row| {
             let mut cells = vec![String::new(); columns.len()];
-            cases_run(row)
-                .iter()
-                .for_each(|case| cells[tally[&case.title()].0] = case.cause.clone().unwrap_or("pass".into()));
+            cases_run(row).iter().for_each(|case| {
+                cells[tally[&case.title()].0] = case.cause().map_or("pass".into(), ToString::to_string)
+            });
             let status = if row.status == Status::Graded { String::new() } else { status_label(row.status) };
             GridRow {
                 name: row.student.clone(),
@@ -101,8 +102,8 @@ impl Overview {
             figures: figures(gradebook),
             distribution: distribution(gradebook),
             hardest: hardest.into_iter().take(HARDEST_SHOWN).map(bar).collect(),
-            mistakes: crowds(rows, mistakes_of),
-            awaiting: crowds(rows, awaited_of),
+            mistakes: clusters(rows, mistakes_of),
+            awaiting: clusters(rows, awaited_of),
             grid: rows.iter().map(grid_row).collect(),
             columns: columns.iter().map(short).collect(),
         }
@@ -155,41 +156,47 @@ fn distribution(gradebook: &Gradebook) -> Vec<Bar> {
 }
 
 /// Groups students by the titles that `traits` gives them, largest group first.
-fn crowds(rows: &[Row], traits: fn(&Row) -> Vec<(String, String)>) -> Vec<Crowd> {
-    let mut by_title: BTreeMap<String, Crowd> = BTreeMap::new();
+fn clusters(rows: &[Row], traits: fn(&Row) -> Vec<(String, String)>) -> Vec<Cluster> {
+    let mut by_title: BTreeMap<String, Cluster> = BTreeMap::new();
     for (index, row) in rows.iter().enumerate() {
         for (title, example) in traits(row) {
             by_title
                 .entry(title.clone())
-                .or_insert(Crowd { title, example, students: Vec::new() })
+                .or_insert(Cluster { title, example, students: Vec::new() })
                 .students
                 .push(index);
         }
     }
-    let mut crowds: Vec<_> = by_title.into_values().collect();
-    crowds.sort_by_key(|crowd| Reverse(crowd.students.len()));
-    crowds
+    let mut clusters: Vec<_> = by_title.into_values().collect();
+    clusters.sort_by_key(|cluster| Reverse(cluster.students.len()));
+    clusters
 }
 
 /// Two students made the same mistake when the cause and the smallest case that shows it agree.
 fn mistakes_of(row: &Row) -> Vec<(String, String)> {
     let Some(report) = row.report else { return Vec::new() };
-    let unbuilt =
-        report.build_failure.iter().map(|failure| (status_label(row.status), failure.message.clone()));
+    let unbuilt = report.build_failures().into_iter().map(|(program, failure)| {
+        (program.map_or(status_label(row.status), |name| not_run(Some(name))), failure.message.to_string())
+    });
     let cases = report.mistakes().into_iter().map(|mistake| {
         let case = mistake.example;
-        (format!("{} · {}", case.cause.as_deref().unwrap_or_default(), case.title()), case.message.clone())
+        (
+            format!("{} · {}", case.cause().map(ToString::to_string).unwrap_or_default(), case.title()),
+            case.message().to_string(),
+        )
     });
-    let broken = report.rules.iter().filter(|rule| rule.finding.status == rules::Status::Fail);
+    let broken = report.rules.iter().filter(|rule| rule.finding.status == RuleStatus::Fail);
     unbuilt
         .chain(cases)
-        .chain(broken.map(|rule| (t!("class.broken-rule", name = rule.name), rule.finding.message.clone())))
+        .chain(
+            broken.map(|rule| (t!("class.broken-rule", name = rule.name), rule.finding.message.to_string())),
+        )
         .collect()
 }
 
 fn awaited_of(row: &Row) -> Vec<(String, String)> {
     let items = row.awaiting.iter().map(|item| {
-        (format!("{} ({})", item.name, item.finding.status.label()), item.finding.message.clone())
+        (format!("{} ({})", item.name, item.finding.status.label()), item.finding.message.to_string())
     });
     let notes = (!row.notes.is_empty()).then(|| (t!("page.notes"), crate::text::visible(&row.notes[0])));
     items.chain(notes).collect()

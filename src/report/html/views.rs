@@ -3,11 +3,12 @@
 use serde::Serialize;
 
 use crate::class::{Graded, Row, Status};
+use crate::finding::RuleStatus;
 use crate::grade::Report;
 use crate::language::Source;
 use crate::messages::number;
-use crate::report::{Line, fraction};
-use crate::rules;
+use crate::report::explain::Line;
+use crate::report::words::{cases_passed, fraction, not_run};
 use crate::similarity::{Pair, Span};
 use crate::text;
 
@@ -34,7 +35,7 @@ pub struct StudentView {
 #[derive(Serialize)]
 struct RuleView {
     name: String,
-    status: rules::Status,
+    status: RuleStatus,
     label: String,
     penalty: String,
     message: String,
@@ -81,7 +82,8 @@ impl StudentView {
         let mut view = Self::new(row, report.as_ref());
         let cases =
             report.iter().filter(|report| report.build_failure.is_none()).flat_map(|report| &report.cases);
-        view.cases = cases.map(|case| (case.title(), case.verdict.label(), case.passed())).collect();
+        view.cases =
+            cases.map(|case| (case.title(), case.verdict().label().to_string(), case.passed())).collect();
         view
     }
 
@@ -104,23 +106,26 @@ impl StudentView {
             ..Self::default()
         };
         let Some(report) = report else { return view };
-        view.remarks.extend(report.notes.iter().cloned());
-        if let Some(failure) = &report.build_failure {
-            view.compiler.clone_from(&failure.output);
+        view.remarks.extend(report.notes.iter().map(ToString::to_string));
+        for (program, failure) in report.build_failures() {
+            view.remarks.extend(program.map(|name| format!("{}: {}", not_run(Some(name)), failure.message)));
+            view.compiler = format!("{}\n{}", view.compiler, failure.output).trim_matches('\n').into();
+        }
+        if report.build_failure.is_some() {
             return view;
         }
         for group in &report.groups {
-            let passed = crate::report::cases_passed(group);
+            let passed = cases_passed(group);
             view.groups.push([group.name.clone(), fraction(group.score, group.max_score), passed]);
         }
         for rule in &report.rules {
-            let (status, message) = (rule.finding.status, rule.finding.message.clone());
+            let (status, message) = (rule.finding.status, rule.finding.message.to_string());
             let penalty =
                 if rule.penalty > 0.0 { format!("-{}", number(rule.penalty)) } else { String::new() };
             view.rules.push(RuleView {
                 name: rule.name.clone(),
                 status,
-                label: status.label(),
+                label: status.label().to_string(),
                 penalty,
                 message,
             });
@@ -128,7 +133,7 @@ impl StudentView {
         for mistake in report.mistakes() {
             view.mistakes.push(MistakeView {
                 title: mistake.title(),
-                message: mistake.example.message.clone(),
+                message: mistake.example.message().to_string(),
                 lines: mistake.lines(),
             });
         }

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use libc::{c_long, seccomp_notif, seccomp_notif_resp};
 use rustix::fs::{Mode, OFlags};
 
-use super::{call_with_pass, set_mode};
+use crate::runner::os::{call_with_pass, set_mode};
 use crate::runner::tree::Tree;
 
 enum Decision {

@@ -11,8 +11,8 @@ use libc::{
     SECCOMP_RET_ERRNO, c_long, sock_filter,
 };
 
-use super::checked;
-use crate::runner::Protection;
+use crate::runner::os::checked;
+use crate::runner::protection::Protection;
 
 const AUDIT_ARCH: Option<u32> = if cfg!(target_arch = "x86_64") {
     Some(0xc000_003e)
@@ -185,7 +185,7 @@ fn assemble(arch: u32, landlock: u32, ask_supervisor: u32, pass: u64) -> Vec<soc
     filter.program
 }
 
-pub fn is_available() -> bool {
+pub fn has_seccomp() -> bool {
     let action = libc::SECCOMP_RET_KILL_PROCESS;
     let question = c_long::from(libc::SECCOMP_GET_ACTION_AVAIL);
     // SAFETY: the call reads one `u32`, from a live local.

@@ -10,6 +10,7 @@ use landlock::{
     ABI, Access as _, AccessFs, AccessNet, BitFlags, PathBeneath, PathFd, Ruleset, RulesetAttr,
     RulesetCreated, RulesetCreatedAttr, Scope,
 };
+use libc::c_long;
 
 use crate::runner::wire::Access;
 
@@ -96,6 +97,14 @@ impl Rules<'_> {
             .filter(|child| child.file_type().is_ok_and(|kind| !kind.is_symlink()))
             .try_for_each(|child| self.allow_reading(&child.path()))
     }
+}
+
+pub fn landlock_abi() -> u32 {
+    const ASK_VERSION: c_long = 1;
+    // SAFETY: with this flag the call reads no memory.
+    let abi =
+        unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0 as c_long, 0 as c_long, ASK_VERSION) };
+    u32::try_from(abi).unwrap_or(0)
 }
 
 pub fn create(level: u32, access: &Access, folder: &Path) -> io::Result<OwnedFd> {

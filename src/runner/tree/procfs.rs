@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::Duration;
 
-use super::Process;
+use super::process::Process;
 
 fn read(path: &str) -> Option<String> {
     // A program chooses its own name, which need not be UTF-8.

@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::time::Duration;
 
-use super::Process;
+use super::process::Process;
 
 /// `[[days-]hours:]minutes:seconds`
 fn cpu_time(clock: &str) -> Option<Duration> {

@@ -1,0 +1,121 @@
+//! One case: what a program is given, and the goldens of what it should give back.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Context;
+
+use super::case_settings::CaseSettings;
+use super::input_files;
+use super::layout::{CASE_FILE, FILES_FOLDER, INPUT_FILE, cases_flag, golden_file, pending_file};
+use crate::fault::{Blame, Fault, Result};
+use crate::finding::Output;
+use crate::runner::InputFile;
+use crate::{files, golden, text};
+
+pub struct Case {
+    pub name: String,
+    pub folder: PathBuf,
+    /// An index into the settings' groups, if there are any.
+    pub group: Option<usize>,
+    /// An index into the exercise's programs.
+    pub program: usize,
+    pub hidden: bool,
+    /// Its part of the exercise's points, from 0 to 1.
+    pub share: f64,
+    pub settings: Arc<CaseSettings>,
+}
+
+/// All that a program is given for one run.
+#[derive(Clone)]
+pub struct Invocation {
+    pub settings: Arc<CaseSettings>,
+    pub input: Vec<u8>,
+    pub files: Vec<InputFile>,
+}
+
+/// What one output should hold.
+#[derive(Clone, PartialEq)]
+pub struct Golden {
+    pub output: Output,
+    pub bytes: Vec<u8>,
+}
+
+impl Case {
+    pub fn invocation(&self) -> Result<Invocation> {
+        let files_folder = self.folder.join(FILES_FOLDER);
+        let files =
+            if files_folder.is_dir() { input_files::read(&files_folder).blame_course()? } else { Vec::new() };
+        let input_path = self.folder.join(INPUT_FILE);
+        let input = match files::read(&input_path) {
+            Err(_) if !input_path.exists() && (self.folder.join(CASE_FILE).exists() || !files.is_empty()) => {
+                Vec::new()
+            }
+            read => read
+                .with_context(|| {
+                    format!("the case {} needs a file named `{INPUT_FILE}`, or a {CASE_FILE}", self.name)
+                })
+                .blame_course()?,
+        };
+        let input =
+            if self.settings.raw_input { input } else { text::clean(&input).into_owned().into_bytes() };
+        Ok(Invocation { settings: self.settings.clone(), input, files })
+    }
+
+    pub fn golden_path(&self, output: &Output) -> PathBuf {
+        self.folder.join(golden_file(output))
+    }
+
+    pub fn golden(&self, output: &Output) -> Result<Golden> {
+        let path = self.golden_path(output);
+        let problem = match files::read(&path).map(|file| golden::decode(&file)) {
+            Ok(Ok(bytes)) => return Ok(Golden { output: output.clone(), bytes }),
+            Ok(Err(damage)) => format!("is damaged: {damage}"),
+            Err(_) if pending_file(&path).exists() => "still awaits review".into(),
+            Err(_) if !path.exists() => "is missing".into(),
+            Err(error) => return Err(Fault::Course(error)),
+        };
+        Err(Fault::course(format!("the golden {} {problem}\n{}", path.display(), self.how_to_mend())))
+    }
+
+    /// One for each of its outputs, stdout first.
+    pub fn goldens(&self) -> Result<Vec<Golden>> {
+        self.settings.outputs().iter().map(|output| self.golden(output)).collect()
+    }
+
+    pub fn how_to_mend(&self) -> String {
+        let (name, course) = (text::shell_word(&self.name), cases_flag(files::folder_of(&self.folder)));
+        format!(
+            "to mend it, run `{} bless --accept --case {name}{course}`, or `make review`",
+            text::own_command()
+        )
+    }
+}
+
+impl Invocation {
+    pub fn size(&self) -> usize {
+        let files: usize = self.files.iter().filter_map(|file| file.bytes.as_ref()).map(Vec::len).sum();
+        self.input.len() + files + self.settings.args.iter().map(String::len).sum::<usize>()
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.settings.is_plain() && self.files.is_empty()
+    }
+
+    /// Changes with anything that the program is given, or that says how it is judged.
+    pub fn digest(&self) -> String {
+        let settings = files::digest_of(&*self.settings);
+        let files = self.files.iter().flat_map(|file| {
+            let kind: &[u8] = if file.bytes.is_none() {
+                b"/"
+            } else if file.executable {
+                b"x"
+            } else {
+                b"-"
+            };
+            [file.name.as_bytes(), kind, file.bytes.as_deref().unwrap_or_default()]
+        });
+        let parts: Vec<_> = [settings.as_bytes(), &self.input].into_iter().chain(files).collect();
+        files::digest(parts)
+    }
+}

@@ -1,0 +1,93 @@
+//! How one case is run and judged, with every default filled in.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use serde::Serialize;
+
+use super::settings::{Compare, Delivery, Exit, Settings};
+use crate::finding::Output;
+use crate::runner::Limits;
+
+/// It serialises as all that can change a verdict.
+#[derive(Debug, Clone, Serialize)]
+pub struct CaseSettings {
+    #[serde(skip)]
+    pub description: Option<String>,
+    #[serde(skip)]
+    pub weight: f64,
+    pub args: Vec<String>,
+    pub shell: Option<String>,
+    pub setup: Option<String>,
+    pub env: BTreeMap<String, String>,
+    pub delivery: Delivery,
+    pub raw_input: bool,
+    pub limits: Limits,
+    pub exit: Exit,
+    pub stderr: bool,
+    pub writes: Vec<String>,
+    pub comparison: Comparison,
+    /// The exercise's checker judges stdout, in place of the comparison.
+    pub uses_checker: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub struct Comparison {
+    pub mode: Compare,
+    pub absolute_tolerance: Option<f64>,
+    pub relative_tolerance: Option<f64>,
+    pub ignore_case: bool,
+}
+
+impl From<Settings> for CaseSettings {
+    fn from(keys: Settings) -> Self {
+        let base = keys.time_limit.map_or(Limits::PROGRAM, |time| Limits::PROGRAM.with_cpu(time.0));
+        let limits = Limits {
+            cpu: base.cpu,
+            wall: keys.wall_limit.map_or(base.wall, |time| time.0),
+            memory: keys.memory_limit.map_or(base.memory, |size| size.0),
+            output: keys.output_limit.map_or(base.output, |size| size.0),
+            processes: keys.process_limit.map_or(base.processes, NonZeroU32::get),
+            disk: keys.disk_limit.map_or(base.disk, |size| size.0),
+            stack: keys.stack_limit.map_or(base.stack, |size| size.0),
+        };
+        let comparison = Comparison {
+            mode: keys.compare,
+            absolute_tolerance: keys.absolute_tolerance.or(keys.tolerance).map(|amount| amount.0),
+            relative_tolerance: keys.relative_tolerance.or(keys.tolerance).map(|amount| amount.0),
+            ignore_case: keys.ignore_case,
+        };
+        let unless_blank = |line: String| Some(line).filter(|line| !line.trim().is_empty());
+        Self {
+            description: keys.description,
+            weight: keys.weight.map_or(1.0, |weight| weight.0),
+            args: keys.args.into_iter().map(|word| word.0).collect(),
+            shell: unless_blank(keys.shell),
+            setup: unless_blank(keys.setup),
+            env: keys.env.into_iter().map(|(name, value)| (name, value.0)).collect(),
+            delivery: keys.input,
+            raw_input: keys.raw_input,
+            limits,
+            exit: keys.exit,
+            stderr: keys.stderr,
+            writes: keys.writes.into_iter().map(|path| path.0).collect(),
+            comparison,
+            uses_checker: keys.checker.is_some(),
+        }
+    }
+}
+
+impl CaseSettings {
+    /// Those that have a golden, stdout first.
+    pub fn outputs(&self) -> Vec<Output> {
+        let streams = [Some(Output::Stdout), self.stderr.then_some(Output::Stderr)];
+        streams.into_iter().flatten().chain(self.writes.iter().cloned().map(Output::File)).collect()
+    }
+
+    /// Whether the input is all that the program gets, and stdout all that is asked of it.
+    pub fn is_plain(&self) -> bool {
+        let is_started_plainly =
+            self.args.is_empty() && self.shell.is_none() && self.setup.is_none() && self.env.is_empty();
+        is_started_plainly && self.exit == Exit::default() && !self.stderr && self.writes.is_empty()
+    }
+}

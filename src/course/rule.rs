@@ -1,0 +1,70 @@
+//! A `[[rule]]` table.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::units::{Amount, Globs};
+use crate::messages::{Lang, Message};
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Check {
+    Defines,
+    Uses,
+    Forbids,
+    Allocates,
+    Valgrind,
+    Review,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    pub name: String,
+    pub check: Check,
+    #[serde(default)]
+    pub names: Globs,
+    /// Functions that must each keep the rule, by themselves or through what they call.
+    #[serde(default)]
+    pub within: Vec<String>,
+    pub language: Option<String>,
+    /// For valgrind.
+    #[serde(default)]
+    pub cases: Globs,
+    pub(super) penalty: Option<Amount>,
+    text: Option<Wording>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged, expecting = "a string, or a table such as { en = \"…\", pt = \"…\" }")]
+enum Wording {
+    One(String),
+    ByLanguage(BTreeMap<Lang, String>),
+}
+
+impl Rule {
+    pub fn text(&self) -> Option<Message> {
+        Some(match self.text.as_ref()? {
+            Wording::One(text) => Message::Text(text.clone()),
+            Wording::ByLanguage(texts) => Message::ByLanguage(texts.clone()),
+        })
+    }
+
+    /// A key that it lacks, or that would silently do nothing.
+    pub(super) fn objection(&self) -> Option<String> {
+        let takes_names = matches!(self.check, Check::Defines | Check::Uses | Check::Forbids);
+        let takes_within = matches!(self.check, Check::Uses | Check::Forbids | Check::Allocates);
+        let objections = [
+            (takes_names && self.names.is_empty(), "needs names = [...]"),
+            (!takes_names && !self.names.is_empty(), "has no use for `names`; remove the key"),
+            (!takes_within && !self.within.is_empty(), "has no use for `within`; remove the key"),
+            (
+                self.check != Check::Valgrind && !self.cases.is_empty(),
+                "has no use for `cases`; remove the key",
+            ),
+        ];
+        let (_, objection) = objections.into_iter().find(|(applies, _)| *applies)?;
+        Some(format!("the rule `{}` {objection}", self.name))
+    }
+}

@@ -1,0 +1,210 @@
+//! Refusing settings that contradict each other, would silently do nothing, or would change every mark.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use toml::Table;
+
+use super::case::Case;
+use super::case_settings::CaseSettings;
+use super::layers::Layers;
+use super::program_settings::ProgramSettings;
+use super::settings::{Settings, Tool};
+use super::toml_file::unknown;
+use crate::language::Languages;
+use crate::text;
+
+/// The shipped languages, and those that the settings declare.
+pub fn languages(settings: &Settings, layers: &Layers) -> Result<Languages> {
+    let mut languages = Languages::shipped().clone();
+    let tables = layers.merged.get("language").and_then(toml::Value::as_table);
+    for (id, keys) in tables.into_iter().flatten() {
+        let language = &settings.language[id];
+        if Languages::shipped().get(id).is_none()
+            && (language.extensions.is_empty() || language.run.is_none())
+        {
+            let nearest = text::suggestion(id, Languages::shipped().iter().map(|known| known.id.as_str()));
+            let cause = format!("`{id}` is a new language, so it needs `extensions` and `run`{nearest}");
+            return Err(layers.error(&["language", id], cause));
+        }
+        for (key, pattern) in [("starts", &language.starts), ("imports", &language.imports)] {
+            if let Some(Err(error)) = pattern.as_ref().map(|pattern| pattern.compiled()) {
+                return Err(layers.error(&["language", id, key], error));
+            }
+        }
+        languages.declare(id, keys.as_table().cloned().unwrap_or_default())?;
+    }
+    for (index, rule) in settings.rules.iter().enumerate() {
+        let Some(id) = &rule.language else { continue };
+        if languages.get(id).is_none() {
+            let known: Vec<_> = languages.iter().map(|language| language.id.as_str()).collect();
+            return Err(layers.error(&["rule", &index.to_string(), "language"], unknown("value", id, &known)));
+        }
+        languages.prefer(id);
+    }
+    Ok(languages)
+}
+
+/// A tolerance among `keys` that none of the cases that they reach would use.
+pub fn idle_tolerance<'a>(
+    keys: &Table,
+    reached: impl IntoIterator<Item = &'a CaseSettings>,
+) -> Option<(&'static str, String)> {
+    let key = ["tolerance", "absolute_tolerance", "relative_tolerance"]
+        .into_iter()
+        .find(|key| keys.contains_key(*key))?;
+    let is_used = reached.into_iter().any(|settings| settings.comparison.mode.reads_numbers());
+    (!is_used).then(|| (key, format!("`{key}` needs compare = \"tokens\" or \"numbers\"")))
+}
+
+pub fn exercise(
+    settings: &Settings,
+    programs: &[ProgramSettings],
+    defaults: &CaseSettings,
+    cases: &[Case],
+    layers: &Layers,
+) -> Result<()> {
+    let reached = cases.iter().map(|case| &*case.settings).chain([defaults]);
+    if let Some((key, cause)) =
+        idle_tolerance(&layers.merged, reached).filter(|(key, _)| !layers.is_inherited(key))
+    {
+        return Err(layers.error(&[key], cause));
+    }
+    if let Some(Tool::Builtin(builtin)) = settings.checker
+        && builtin.check.is_none()
+    {
+        return Err(
+            layers.error(&["checker"], format!("builtin:{} has no checker; remove the key", builtin.name))
+        );
+    }
+    for (index, rule) in settings.rules.iter().enumerate() {
+        if let Some(objection) = rule.objection() {
+            return Err(layers.error(&["rule", &index.to_string()], objection));
+        }
+    }
+    distinct(layers, "group", settings.groups.iter().map(|group| &group.name))?;
+    distinct(layers, "function", settings.functions.iter().map(|function| &function.name))?;
+    distinct(layers, "rule", settings.rules.iter().map(|rule| &rule.name))?;
+    distinct(layers, "program", settings.programs.iter().map(|program| &program.name))?;
+    functions(settings, cases, layers)?;
+    weights(settings, cases, layers)?;
+    programs.iter().enumerate().try_for_each(|(index, settings)| program(index, settings, cases, layers))
+}
+
+fn distinct<'a>(layers: &Layers, table: &str, names: impl Iterator<Item = &'a String>) -> Result<()> {
+    let mut seen = BTreeSet::new();
+    match names.enumerate().find(|(_, name)| !seen.insert(*name)) {
+        Some((index, name)) => Err(layers.error(
+            &[table, &index.to_string()],
+            format!("two of [[{table}]] are named `{name}`; rename one"),
+        )),
+        None => Ok(()),
+    }
+}
+
+fn functions(settings: &Settings, cases: &[Case], layers: &Layers) -> Result<()> {
+    let Some(sum) = settings.function_points() else {
+        let unused =
+            || layers.error(&["driver"], "`driver` and [[function]] need each other; add a [[function]]");
+        return settings.driver.as_ref().map_or(Ok(()), |_| Err(unused()));
+    };
+    let refuse = |cause: &str| Err(layers.error(&["function", "0"], cause));
+    if settings.driver.is_none() {
+        return refuse("`driver` and [[function]] need each other; add driver = \"driver.py\" at the top");
+    }
+    if !settings.programs.is_empty() || settings.main.is_some() {
+        return refuse("[[function]] starts the student's file itself; remove `main` and [[program]]");
+    }
+    if let Some(case) =
+        cases.iter().find(|case| case.settings.shell.is_some() || !case.settings.args.is_empty())
+    {
+        return refuse(&format!(
+            "a function gets no command line; remove `args` and `shell` from {}",
+            case.name
+        ));
+    }
+    if (sum - settings.points()).abs() > 1e-9 {
+        let cause = format!("the functions' points add up to {sum}, not to `points`; make them agree");
+        return Err(layers.error(&["points"], cause));
+    }
+    Ok(())
+}
+
+fn weights(settings: &Settings, cases: &[Case], layers: &Layers) -> Result<()> {
+    let groups = &settings.groups;
+    let is_scored = |case: &Case| case.settings.weight > 0.0;
+    if groups.is_empty() {
+        let weightless = cases.first().filter(|_| !cases.iter().any(is_scored));
+        return weightless.map_or(Ok(()), |case| {
+            anyhow::bail!(
+                "{}: every case of the exercise has weight 0; give one a weight",
+                case.folder.display()
+            )
+        });
+    }
+    if let Some(case) = cases.iter().find(|case| case.group.is_none()) {
+        let cause =
+            format!("the case {} is in no [[group]]; rename it, or add it to a group's `cases`", case.name);
+        return Err(layers.error(&["group", "0"], cause));
+    }
+    if groups.iter().all(|group| group.weight() == 0.0) {
+        return Err(layers.error(&["group", "0"], "every group has weight 0; give one a weight"));
+    }
+    for (index, group) in groups.iter().enumerate() {
+        let own: Vec<_> = cases.iter().filter(|case| case.group == Some(index)).collect();
+        let cause = if own.is_empty() {
+            "has no case of its own; mend its `cases`, or remove it"
+        } else if group.weight() > 0.0 && !own.into_iter().any(is_scored) {
+            "has only cases of weight 0; give one a weight, or give the group weight 0"
+        } else {
+            continue;
+        };
+        return Err(
+            layers.error(&["group", &index.to_string()], format!("the group `{}` {cause}", group.name))
+        );
+    }
+    Ok(())
+}
+
+fn program(index: usize, program: &ProgramSettings, cases: &[Case], layers: &Layers) -> Result<()> {
+    let refuse = |key: &str, cause: String| {
+        let in_table = layers
+            .merged
+            .get("program")
+            .is_some_and(|tables| tables.get(index).and_then(|table| table.get(key)).is_some());
+        let path = ["program", &index.to_string(), key];
+        Err(layers.error(if in_table { &path } else { &path[2..] }, cause))
+    };
+    if let Some(name) = &program.name {
+        if name.is_empty()
+            || !name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+            || name.starts_with('.')
+        {
+            return refuse("name", format!("`{name}` cannot name a program; use letters, digits, - and _"));
+        }
+        if !cases.is_empty() && !cases.iter().any(|case| case.program == index) {
+            return refuse("cases", format!("the program `{name}` has no case of its own; mend its `cases`"));
+        }
+    }
+    let Some(folder) = &program.provided_folder else { return Ok(()) };
+    if !folder.is_dir() {
+        return refuse(
+            "provided",
+            format!("{} is not a folder; make it, or remove the key", folder.display()),
+        );
+    }
+    if let Some(main) =
+        program.main.as_ref().filter(|main| !program.main_is_provided() && !program.sources.contains(main))
+    {
+        let cause =
+            format!("`{main}` is neither in {} nor one of `sources`; add it to one", folder.display());
+        return refuse("main", cause);
+    }
+    match program.sources.first().filter(|source| folder.join(source).exists()) {
+        Some(source) => {
+            let cause = format!("the provided `{source}` would replace every student's; move it to starter/");
+            refuse("provided", cause)
+        }
+        None => Ok(()),
+    }
+}

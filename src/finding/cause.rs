@@ -1,0 +1,131 @@
+//! The kinds of failure. Their names are those of the JSON.
+
+use std::fmt::{self, Display};
+
+use serde::{Deserialize, Serialize};
+
+use crate::messages::Message;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Pass,
+    WrongOutput,
+    Crash,
+    Timeout,
+    MemoryLimit,
+    OutputLimit,
+    NotRun,
+}
+
+impl Verdict {
+    pub fn label(self) -> Message {
+        match self {
+            Self::Pass => say!("verdict.pass"),
+            Self::WrongOutput => say!("verdict.wrong-output"),
+            Self::Crash => say!("verdict.crash"),
+            Self::Timeout => say!("verdict.timeout"),
+            Self::MemoryLimit => say!("verdict.memory-limit"),
+            Self::OutputLimit => say!("verdict.output-limit"),
+            Self::NotRun => say!("verdict.not-run"),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    Encoding,
+    LineEndings,
+    TrailingSpace,
+    FinalNewline,
+    BlankLines,
+    LetterCase,
+    Accents,
+    DecimalComma,
+    NumberFormat,
+    Spacing,
+    Rounding,
+    ExtraText,
+    CutShort,
+    NoOutput,
+    WrongStream,
+    WrongValue,
+    WrongExitStatus,
+    MissingFile,
+    WrongReturn,
+    WrongArgument,
+    SharedList,
+    Rejected,
+    ExitStatus,
+    SegmentationFault,
+    ArithmeticError,
+    Abort,
+    IllegalInstruction,
+    Signal,
+    ProcessLimit,
+    CpuTime,
+    WallTime,
+    Memory,
+    OutputSize,
+    DiskLimit,
+    BuildFailed,
+    MissingFunction,
+    /// One that a checker names.
+    #[serde(untagged)]
+    Other(String),
+}
+
+impl Cause {
+    /// By its name in the JSON.
+    pub fn named(name: &str) -> Self {
+        serde_json::from_value(name.into()).unwrap_or_else(|_| Self::Other(name.into()))
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        match self {
+            Self::ExitStatus
+            | Self::SegmentationFault
+            | Self::ArithmeticError
+            | Self::Abort
+            | Self::IllegalInstruction
+            | Self::Signal
+            | Self::ProcessLimit => Verdict::Crash,
+            Self::CpuTime | Self::WallTime => Verdict::Timeout,
+            Self::Memory => Verdict::MemoryLimit,
+            Self::OutputSize | Self::DiskLimit => Verdict::OutputLimit,
+            Self::BuildFailed | Self::MissingFunction => Verdict::NotRun,
+            _ => Verdict::WrongOutput,
+        }
+    }
+
+    /// The sentence of a cause that needs nothing of the case's content, so a hidden case may show it.
+    pub fn advice(&self) -> Option<Message> {
+        Some(match self {
+            Self::Encoding => say!("cause.encoding"),
+            Self::LineEndings => say!("cause.line-endings"),
+            Self::TrailingSpace => say!("cause.trailing-space"),
+            Self::FinalNewline => say!("cause.final-newline"),
+            Self::BlankLines => say!("cause.blank-lines"),
+            Self::LetterCase => say!("cause.letter-case"),
+            Self::Accents => say!("cause.accents"),
+            Self::DecimalComma => say!("cause.decimal-comma"),
+            Self::NumberFormat => say!("cause.number-format"),
+            Self::Spacing => say!("cause.spacing"),
+            Self::Rounding => say!("cause.rounding"),
+            Self::ExtraText => say!("cause.extra-text"),
+            Self::CutShort => say!("cause.cut-short"),
+            Self::NoOutput => say!("cause.no-output"),
+            Self::WrongStream => say!("cause.wrong-stream"),
+            Self::WrongExitStatus => say!("cause.wrong-exit-status"),
+            Self::MissingFile => say!("cause.missing-file"),
+            _ => return None,
+        })
+    }
+}
+
+impl Display for Cause {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}

@@ -1,0 +1,98 @@
+//! What a failure shows. It is small, whatever the size of the output, and all of it is safe to print.
+
+use std::fmt::{self, Display};
+
+use serde::{Deserialize, Serialize};
+
+use super::difference::Difference;
+use crate::messages::Message;
+use crate::text;
+
+const PANEL_LINES: usize = 12;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    pub input: String,
+    /// The shell lines that repeat the run, when there is more to it than its input.
+    pub command: Option<String>,
+    pub difference: Option<Difference>,
+    pub panels: Vec<Panel>,
+    /// Where in the student's source it went wrong.
+    pub location: Option<Location>,
+    /// From a checker, for the teacher's eyes.
+    pub teacher_note: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Panel {
+    pub title: Message,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Location {
+    pub file: String,
+    pub line: usize,
+}
+
+/// One of the things that a run gives, each of which may have a golden.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Output {
+    Stdout,
+    Stderr,
+    File(String),
+}
+
+impl Panel {
+    pub fn new(title: Message, bytes: &[u8]) -> Self {
+        Self { title, text: text::excerpt(bytes, PANEL_LINES) }
+    }
+}
+
+impl Evidence {
+    pub fn add_panel(&mut self, title: Message, bytes: &[u8]) {
+        self.panels.push(Panel::new(title, bytes));
+    }
+
+    /// Runtimes put the cause first (Racket, Java) or last (Python), so both ends are kept.
+    pub fn add_stderr(&mut self, stderr: &[u8]) {
+        let stderr = stderr.trim_ascii_end();
+        let lines: Vec<_> = text::lines(stderr).collect();
+        let kept = match lines.len() {
+            0 => return,
+            1..=PANEL_LINES => stderr.to_vec(),
+            length => {
+                [&lines[..4], &["…\n".as_bytes()], &lines[length - (PANEL_LINES - 5)..]].concat().concat()
+            }
+        };
+        let untabbed = kept.split(|&byte| byte == b'\t').collect::<Vec<_>>().join(&b"    "[..]);
+        self.add_panel(say!("panel.stderr"), &untabbed);
+    }
+}
+
+impl Display for Location {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}:{}", text::visible(&self.file), self.line)
+    }
+}
+
+impl Output {
+    /// As JSON and the teacher's messages call it.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Stdout => "stdout",
+            Self::Stderr => "stderr",
+            Self::File(name) => name,
+        }
+    }
+
+    /// As a sentence calls it.
+    pub fn label(&self) -> Message {
+        match self {
+            Self::Stdout => say!("output.stdout"),
+            Self::Stderr => say!("output.stderr"),
+            Self::File(name) => say!("output.file", name = text::visible(name)),
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! What an oracle or a rule concludes. A finding is stored as it is, and only a report puts it into words.
+
+mod cause;
+mod difference;
+mod evidence;
+mod of_rule;
+mod of_test;
+
+pub use cause::{Cause, Verdict};
+pub use difference::Difference;
+pub use evidence::{Evidence, Location, Output, Panel};
+pub use of_rule::{RuleFinding, RuleStatus};
+pub use of_test::{BuildFailure, Finding};

@@ -1,0 +1,54 @@
+//! Whether a rule was kept.
+
+use serde::{Deserialize, Serialize};
+
+use super::evidence::Location;
+use crate::messages::Message;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RuleStatus {
+    Pass,
+    Fail,
+    /// It could not be checked. It is never taken for passed.
+    Skipped,
+    /// It is left for a person.
+    Review,
+}
+
+impl RuleStatus {
+    pub fn label(self) -> Message {
+        match self {
+            Self::Pass => say!("verdict.pass"),
+            Self::Fail => say!("rule.fail"),
+            Self::Skipped => say!("rule.skipped"),
+            Self::Review => say!("rule.review"),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct RuleFinding {
+    pub status: RuleStatus,
+    pub message: Message,
+    pub location: Option<Location>,
+}
+
+impl RuleFinding {
+    pub fn pass(message: Message) -> Self {
+        Self { status: RuleStatus::Pass, message, location: None }
+    }
+
+    pub fn fail(message: Message, location: Location) -> Self {
+        let message = Message::from(format!("{location}:")).then(message);
+        Self { status: RuleStatus::Fail, message, location: Some(location) }
+    }
+
+    pub fn skipped(reason: Message) -> Self {
+        Self { status: RuleStatus::Skipped, message: reason, location: None }
+    }
+
+    pub fn review(question: Message) -> Self {
+        Self { status: RuleStatus::Review, message: question, location: None }
+    }
+}

@@ -1,0 +1,72 @@
+//! Why a test failed, or could not be run. A test that passes has no finding.
+
+use serde::{Deserialize, Serialize};
+
+use super::cause::{Cause, Verdict};
+use super::evidence::{Evidence, Location, Output};
+use crate::fault::Unusable;
+use crate::messages::Message;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Finding {
+    pub cause: Cause,
+    /// The output that is wrong, when one is to blame.
+    pub output: Option<Output>,
+    pub message: Message,
+    /// The part of the case's points that a checker still gives.
+    pub credit: f64,
+    /// Dropped from a hidden case, and where another case shows the same mistake.
+    pub evidence: Option<Box<Evidence>>,
+}
+
+impl Finding {
+    pub fn new(cause: Cause, message: Message) -> Self {
+        Self { cause, output: None, message, credit: 0.0, evidence: None }
+    }
+
+    pub fn evidence(&mut self) -> &mut Evidence {
+        self.evidence.get_or_insert_default()
+    }
+
+    pub fn add_sentence(&mut self, sentence: Message) {
+        self.message = std::mem::take(&mut self.message).then(sentence);
+    }
+
+    /// What may be said of a hidden case: a cause and a sentence that hold nothing of its content.
+    pub fn without_content(&self) -> Self {
+        let verdict = self.cause.verdict();
+        let (cause, message) = match (self.cause.advice(), verdict) {
+            (_, Verdict::NotRun) => return self.clone(),
+            (Some(advice), _) if matches!(self.output, None | Some(Output::Stdout)) => {
+                (self.cause.clone(), advice)
+            }
+            (Some(advice), _) => (self.cause.clone(), advice.then(say!("hidden.other-output"))),
+            (None, Verdict::WrongOutput) => (Cause::WrongValue, say!("hidden.wrong-output")),
+            (None, _) => (self.cause.clone(), say!("hidden.other", verdict = verdict.label())),
+        };
+        Self { credit: self.credit, ..Self::new(cause, message) }
+    }
+}
+
+/// Why a hand-in gave no program. It is the student's result.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct BuildFailure {
+    pub message: Message,
+    /// The compiler's own words, safe to show.
+    pub output: String,
+    pub location: Option<Location>,
+    /// There was nothing to build.
+    pub is_unusable: bool,
+}
+
+impl From<Unusable> for BuildFailure {
+    fn from(Unusable(message): Unusable) -> Self {
+        Self { message, output: String::new(), location: None, is_unusable: true }
+    }
+}
+
+impl std::fmt::Display for BuildFailure {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{}\n{}", self.message, self.output)
+    }
+}

@@ -1,0 +1,205 @@
+//! Building any program of one exercise, and running a test on it. Grading, hunting and checking all go through here.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use super::driver::{self, Driver};
+use crate::course::{Case, Exercise, Function, Invocation, RIGHT_FOLDER, Tool};
+use crate::fault::{Blame, Fault, Result};
+use crate::finding::{BuildFailure, Cause, Finding};
+use crate::handin::{self, Scope};
+use crate::judge::{Judge, Oracle, Test};
+use crate::parallel::{Lazy, lock};
+use crate::program::{self, Author, Machine, Plan, Planner, Program};
+use crate::runner::Outcome;
+use crate::{files, golden};
+
+type SharedCalls = Arc<Lazy<Vec<u8>>>;
+
+pub struct Grader<'a> {
+    pub machine: &'a Machine,
+    pub exercise: &'a Exercise,
+    pub judge: Judge<'a>,
+    pub planner: Planner<'a>,
+    driver: Option<Driver>,
+    /// By the function and the invocation's digest. Each costs a run of the right version.
+    expected_calls: Mutex<HashMap<(String, String), SharedCalls>>,
+    /// By case and function.
+    test_digests: Mutex<HashMap<(String, Option<String>), String>>,
+    /// The programs and languages for which the exercise's own build line is known to work.
+    working_builds: Mutex<Vec<(usize, String)>>,
+}
+
+pub struct Built {
+    pub program: Program,
+    /// The marked functions that it defines, each as a program of its own. Empty for a whole program.
+    pub functions: Vec<(String, Program)>,
+}
+
+impl Built {
+    /// The function, or without one the whole program.
+    pub fn part(&self, function: Option<&Function>) -> Result<&Program, Finding> {
+        let Some(function) = function else { return Ok(&self.program) };
+        let found = self.functions.iter().find(|(name, _)| *name == function.name);
+        found
+            .map(|(_, program)| program)
+            .ok_or_else(|| Finding::new(Cause::MissingFunction, say!("call.missing", name = function.name)))
+    }
+}
+
+/// The file in a kit's case that holds a function's expected calls, since kits hold no right versions.
+pub fn calls_file(function: &Function) -> String {
+    format!("{}.snap", function.name)
+}
+
+impl<'a> Grader<'a> {
+    pub fn new(machine: &'a Machine, exercise: &'a Exercise) -> Result<Self> {
+        Ok(Self {
+            machine,
+            exercise,
+            judge: Judge::new(machine, exercise)?,
+            planner: Planner::new(exercise)?,
+            driver: exercise
+                .settings
+                .driver
+                .as_ref()
+                .map(|path| Driver::stage(machine, exercise, path))
+                .transpose()?,
+            expected_calls: Mutex::default(),
+            test_digests: Mutex::default(),
+            working_builds: Mutex::default(),
+        })
+    }
+
+    /// A failure is the program's own: its tools and the exercise's command have been seen to work.
+    pub fn build(&self, plan: &Plan, index: usize) -> Result<Result<Built, BuildFailure>> {
+        match program::build(self.machine, plan)? {
+            Ok(program) => Ok(Ok(self.with_functions(program, plan)?)),
+            Err(failure) => {
+                program::try_language_of(self.machine, plan)?;
+                self.require_working_build(plan, index, &failure).map(|()| Err(failure))
+            }
+        }
+    }
+
+    pub fn with_functions(&self, program: Program, plan: &Plan) -> Result<Built> {
+        let functions = self
+            .driver
+            .as_ref()
+            .map(|driver| driver.functions_of(self.machine, self.exercise, &program, plan));
+        Ok(Built { functions: functions.transpose()?.unwrap_or_default(), program })
+    }
+
+    /// A misspelt flag, a missing library or a broken provided file would fail every student. So the
+    /// exercise must be able to build something: a trivial program, the reference, or a right example.
+    fn require_working_build(&self, plan: &Plan, index: usize, failure: &BuildFailure) -> Result<()> {
+        let has_provided = !self.exercise.programs[index].provided()?.is_empty();
+        let takes_any_program =
+            plan.own_build().is_some_and(|line| line.contains("{sources}") || line.contains("{main}"));
+        let (mut working, key) = (lock(&self.working_builds), (index, plan.language.id.clone()));
+        if !(has_provided || takes_any_program) || !plan.language.is_listed() || working.contains(&key) {
+            return Ok(());
+        }
+        let mut known_right = self.known_right(plan, index)?;
+        if !has_provided {
+            let own = self.exercise.programs[index].commands(Some(&plan.language));
+            known_right.splice(0..0, Plan::of_trial(&plan.language, own)?);
+        }
+        let mut complaint = failure.output.clone();
+        for right in &known_right {
+            match program::build(self.machine, right)? {
+                Ok(_) => {
+                    working.push(key);
+                    return Ok(());
+                }
+                Err(failure) if has_provided => complaint = failure.output,
+                Err(_) => {}
+            }
+        }
+        if known_right.is_empty() {
+            return Ok(());
+        }
+        let what = plan.own_build().map_or("with its provided files, the exercise".into(), |line| {
+            format!("the exercise's command `{line}`")
+        });
+        Err(Fault::course(format!(
+            "{what} builds no {} program that is known to be right, so no one is blamed; \
+             mend it, or put such a program in {RIGHT_FOLDER}/\n{complaint}",
+            plan.language.name
+        )))
+    }
+
+    /// The reference and the right examples that are in the language of `like`.
+    fn known_right(&self, like: &Plan, index: usize) -> Result<Vec<Plan>> {
+        let (exercise, settings) = (self.exercise, &self.exercise.programs[index]);
+        let reference =
+            settings.reference.as_ref().and_then(Tool::program).map(|path| exercise.folder.join(path));
+        let paths = reference.into_iter().chain(exercise.listed_in(RIGHT_FOLDER).blame_course()?);
+        let handins = paths.filter_map(|path| handin::read(&path, Scope::of(exercise)).ok());
+        let plans = handins.filter_map(|handin| self.planner.plan(&handin, index, Author::Teacher).ok());
+        Ok(plans.filter(|plan| plan.language.id == like.language.id).collect())
+    }
+
+    /// What is marked apart: each function, or the whole program alone.
+    pub fn parts(&self, by_function: bool) -> Vec<Option<&'a Function>> {
+        if by_function { self.exercise.settings.functions.iter().map(Some).collect() } else { vec![None] }
+    }
+
+    /// The case, as a test of one function or of the whole program.
+    pub fn test_of(&self, case: &Case, function: Option<&Function>) -> Result<Test> {
+        let stored = function
+            .filter(|function| function.right.is_none())
+            .map(|function| case.folder.join(calls_file(function)));
+        let Some(path) = stored.filter(|path| path.exists()) else {
+            return self.for_function(Test::of(case)?, function);
+        };
+        let calls = golden::decode(&files::read(&path).blame_course()?);
+        let calls =
+            calls.map_err(|damage| Fault::course(format!("{} is damaged: {damage}", path.display())))?;
+        Ok(Test { invocation: case.invocation()?, oracle: Oracle::Calls(calls) })
+    }
+
+    /// A function with a right version must make the calls that it makes. Any other must pass `whole`.
+    pub fn for_function(&self, whole: Test, function: Option<&Function>) -> Result<Test> {
+        let Some((driver, function)) =
+            self.driver.as_ref().zip(function.filter(|function| function.right.is_some()))
+        else {
+            return Ok(whole);
+        };
+        let invocation: Invocation = whole.invocation;
+        let shared = lock(&self.expected_calls)
+            .entry((function.name.clone(), invocation.digest()))
+            .or_default()
+            .clone();
+        let calls =
+            shared.get(|| driver.right_calls(self.machine, self.exercise, function, &invocation))?.clone();
+        Ok(Test { invocation, oracle: Oracle::Calls(calls) })
+    }
+
+    /// The digest of [`Self::test_of`], as it was when first asked for.
+    pub fn test_digest(&self, case: &Case, function: Option<&Function>) -> Result<String> {
+        let key = (case.name.clone(), function.map(|function| function.name.clone()));
+        if let Some(known) = lock(&self.test_digests).get(&key) {
+            return Ok(known.clone());
+        }
+        let digest = self.test_of(case, function)?.digest();
+        lock(&self.test_digests).insert(key, digest.clone());
+        Ok(digest)
+    }
+
+    pub fn run(&self, program: &Program, test: &Test) -> Result<(Option<Finding>, Outcome)> {
+        let (finding, outcome) = self.judge.run(program, test)?;
+        if self.driver.is_some() {
+            driver::require_working(&outcome)?;
+        }
+        Ok((finding, outcome))
+    }
+
+    /// Changes with anything, other than a test or a program, that can change a verdict.
+    pub fn fingerprint(&self) -> String {
+        let functions: Vec<_> =
+            self.exercise.settings.functions.iter().map(|function| &function.name).collect();
+        let driver = self.driver.as_ref().map(|driver| &driver.fingerprint);
+        files::digest_of(&(self.judge.fingerprint(), functions, driver, &self.exercise.defaults.limits))
+    }
+}

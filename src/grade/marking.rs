@@ -1,0 +1,284 @@
+//! A whole hand-in: each of its programs, the cases, the rules, and the report.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use super::grader::Grader;
+use super::options::{Event, Options};
+use super::reference::Reference;
+use super::result::{CaseResult, ProgramResult, Report, RuleResult};
+use super::score;
+use super::steps::Steps;
+use crate::course::{Case, Check, Function, Rule};
+use crate::fault::{self, Fault, Result, Unusable};
+use crate::finding::{BuildFailure, Cause, Finding, RuleFinding, RuleStatus, Verdict};
+use crate::handin::Handin;
+use crate::judge::Test;
+use crate::language::Grammar;
+use crate::messages::Message;
+use crate::program::{Author, Plan};
+use crate::{parallel, rules, text};
+
+/// How many cases valgrind runs, where its rule names none.
+const VALGRIND_CASES: usize = 3;
+/// Later cases keep their evidence only to show a mistake, so memory stays small in a huge course.
+const CASES_WITH_EVIDENCE: usize = 500;
+
+/// For each of the exercise's programs.
+pub type Plans = [Result<Plan, Unusable>];
+
+impl Grader<'_> {
+    /// A student's fault means that there was nothing to grade; see [`Self::grade_or_refuse`].
+    pub fn grade(&self, handin: &Handin, options: Options) -> Result<Report> {
+        self.grade_plans(handin, &self.planner.plans(handin, Author::Student)?, options)
+    }
+
+    /// [`Self::grade`], where a hand-in with nothing to grade is the student's result too.
+    pub fn grade_or_refuse(&self, handin: &Handin, options: Options) -> Result<Report> {
+        fault::apart(self.grade(handin, options))?.or_else(|unusable| self.refuse(options.cases, unusable))
+    }
+
+    /// The report of a hand-in that gave no program.
+    pub fn refuse(&self, cases: &[&Case], unusable: Unusable) -> Result<Report> {
+        let programs = self.exercise.programs.iter().map(|_| Err(unusable.clone().into())).collect();
+        Marking { grader: self, options: Options::new(cases, 1), programs, by_function: false }.report()
+    }
+
+    pub fn grade_plans(&self, handin: &Handin, plans: &Plans, options: Options) -> Result<Report> {
+        if options.cases.is_empty() {
+            return Err(Fault::course(format!("{} has no case to run", self.exercise.name)));
+        }
+        let mut marking = Marking { grader: self, options, programs: Vec::new(), by_function: false };
+        for (index, plan) in plans.iter().enumerate() {
+            let attempt = || -> Result<_> {
+                let plan = plan.as_ref().map_err(Clone::clone)?;
+                if options.require_sources {
+                    self.planner.require_sources(handin, plan, index)?;
+                }
+                let steps = Steps::new(self, plan, index, options)?;
+                Ok(steps.build()?.map(|by_function| (steps, by_function)))
+            };
+            let built = fault::apart(attempt())?.unwrap_or_else(|unusable| Err(unusable.into()));
+            marking.by_function |= matches!(built, Ok((_, true)));
+            marking.programs.push(built.map(|(steps, _)| steps));
+        }
+        let is_unusable =
+            |program: &Result<_, BuildFailure>| program.as_ref().is_err_and(|failure| failure.is_unusable);
+        if let (true, Err(failure)) = (marking.programs.iter().all(is_unusable), &marking.programs[0]) {
+            return Err(Unusable(failure.message.clone()).into());
+        }
+        let mut report = marking.report()?;
+        report.main_file = plans.iter().flatten().next().map(|plan| plan.main_file.clone());
+        for (result, plan) in report.programs.iter_mut().zip(plans) {
+            result.main_file = plan.as_ref().ok().map(|plan| plan.main_file.clone());
+        }
+        report.notes.splice(0..0, notes_on_files(handin, plans));
+        Ok(report)
+    }
+
+    /// Rules are for students' sources, so they are left out.
+    pub fn grade_reference(&self, options: Options) -> Result<Report> {
+        let mut report = Report { exercise: Some(self.exercise.name.clone()), ..Report::default() };
+        (options.listener)(Event::Planned(options.cases.len()));
+        let references: Vec<parallel::Lazy<Reference>> =
+            self.exercise.programs.iter().map(|_| Default::default()).collect();
+        let warnings = Mutex::new(Vec::new());
+        report.cases = parallel::try_map(options.cases, options.jobs, |case| -> Result<_> {
+            let build = || {
+                Reference::build(self, case.program)
+                    .inspect(|built| parallel::lock(&warnings).extend(built.warning.clone()))
+            };
+            let (reference, test) = (references[case.program].get(build)?, Test::of(case)?);
+            let (finding, outcome) = self.run(&reference.program, &test).map_err(Fault::of_teacher)?;
+            (options.listener)(Event::Finished);
+            Ok(score::placed(
+                CaseResult::new(finding, &test.invocation, outcome.usage),
+                self.exercise,
+                case,
+                None,
+            ))
+        })?;
+        report.notes.extend(parallel::lock(&warnings).drain(..).map(Message::from));
+        score::add_up(&mut report, self.exercise, false);
+        Ok(report)
+    }
+}
+
+fn notes_on_files(handin: &Handin, plans: &Plans) -> Vec<Message> {
+    let mut used: Vec<&str> = Vec::new();
+    for plan in plans.iter().flatten() {
+        let sources = [plan.main_file.as_str()].into_iter().chain(plan.units.iter().map(|unit| unit.path()));
+        let all = handin.files.keys().map(String::as_str).filter(|_| handin.lone.is_some());
+        for path in all.chain(sources) {
+            used.extend((!used.contains(&path)).then_some(path));
+        }
+    }
+    let listing =
+        (used.len() > 1 || handin.lone.is_none()).then(|| say!("note.files", files = text::listed(used)));
+    let notes = plans.iter().flatten().flat_map(|plan| plan.notes.iter().cloned());
+    listing.into_iter().chain(notes).collect()
+}
+
+struct Marking<'a> {
+    grader: &'a Grader<'a>,
+    options: Options<'a>,
+    programs: Vec<Result<Steps<'a>, BuildFailure>>,
+    by_function: bool,
+}
+
+impl Marking<'_> {
+    fn report(&self) -> Result<Report> {
+        let exercise = self.grader.exercise;
+        let mut report =
+            Report { exercise: Some(exercise.name.clone()), cases: self.run_cases()?, ..Report::default() };
+        let failures = || self.programs.iter().map(|program| program.as_ref().err());
+        if failures().all(|failure| failure.is_some()) {
+            report.build_failure = failures().flatten().min_by_key(|failure| failure.is_unusable).cloned();
+        }
+        for (settings, failure) in exercise.programs.iter().zip(failures()) {
+            let result = |name| ProgramResult { name, main_file: None, build_failure: failure.cloned() };
+            report.programs.extend(settings.name.clone().map(result));
+        }
+        report.keep_examples_only(CASES_WITH_EVIDENCE);
+        self.locate_crashes(&mut report)?;
+        report.rules = exercise
+            .settings
+            .rules
+            .iter()
+            .map(|rule| self.apply(rule, &report.cases))
+            .collect::<Result<_>>()?;
+        report.notes.extend(self.note_on_functions());
+        score::add_up(&mut report, exercise, self.by_function);
+        Ok(report)
+    }
+
+    fn run_cases(&self) -> Result<Vec<CaseResult>> {
+        let (exercise, options) = (self.grader.exercise, self.options);
+        let parts = self.grader.parts(self.by_function);
+        let runs = parts.iter().flat_map(|part| options.cases.iter().map(move |case| (*part, *case)));
+        let runs: Vec<_> = runs.enumerate().collect();
+        let smallest = Mutex::new(HashMap::new());
+        (options.listener)(Event::Planned(runs.len() + exercise.settings.rules.len()));
+        parallel::try_map(&runs, options.jobs, |&(index, (function, case))| {
+            let mut result = score::placed(self.run_case(case, function)?, exercise, case, function);
+            (options.listener)(Event::Finished);
+            let (kind, size) = (result.kind_of_mistake(), (result.hidden, result.input_bytes, index));
+            let least = *parallel::lock(&smallest)
+                .entry(kind)
+                .and_modify(|least| *least = size.min(*least))
+                .or_insert(size);
+            if index >= CASES_WITH_EVIDENCE && least != size {
+                result.drop_evidence();
+            }
+            Ok(result)
+        })
+    }
+
+    fn run_case(&self, case: &Case, function: Option<&Function>) -> Result<CaseResult> {
+        match &self.programs[case.program] {
+            Ok(steps) => steps.test(case, function),
+            Err(failure) => {
+                // A broken course is exit 2 even when the student's build is broken too.
+                self.grader.test_digest(case, None)?;
+                let finding = Some(Finding::new(Cause::BuildFailed, failure.message.clone()));
+                Ok(CaseResult { finding, cost: Some(Default::default()), ..CaseResult::default() })
+            }
+        }
+    }
+
+    fn note_on_functions(&self) -> Option<Message> {
+        let (plan, functions) =
+            (self.programs[0].as_ref().ok()?.plan, &self.grader.exercise.settings.functions);
+        if plan.language.grammar != Some(Grammar::Python) || functions.is_empty() {
+            return None;
+        }
+        let names: Vec<_> = functions.iter().map(|function| function.name.as_str()).collect();
+        Some(match plan.units.first().is_some_and(|main| names.iter().any(|name| main.defines(name))) {
+            _ if self.by_function => say!("note.by-function"),
+            true => say!("note.whole-program"),
+            false => say!("note.no-function", names = names.join(", ")),
+        })
+    }
+
+    /// Only for the case that will show each kind of crash, since a rerun costs a build.
+    fn locate_crashes(&self, report: &mut Report) -> Result<()> {
+        let examples: Vec<_> = report.mistakes().iter().map(|mistake| mistake.example.title()).collect();
+        for (result, case) in report.cases.iter_mut().zip(self.options.cases.iter().cycle()) {
+            if result.verdict() == Verdict::Crash
+                && examples.contains(&result.title())
+                && let (Some(finding), Ok(steps)) = (&mut result.finding, &self.programs[case.program])
+                && let Some(location) = steps.crash_location(case, finding)?
+            {
+                finding.add_sentence(say!("end.location", location = location.to_string()));
+                finding.evidence().location = Some(location);
+            }
+        }
+        Ok(())
+    }
+
+    fn apply(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleResult> {
+        let exercise = self.grader.exercise;
+        let reason_to_skip =
+            |steps: &Steps| rules::reason_to_skip(rule, steps.plan, exercise, self.by_function);
+        let built = || self.programs.iter().flatten();
+        let reached: Vec<_> =
+            built().filter(|steps| reason_to_skip(steps).is_none()).map(|steps| steps.plan).collect();
+        // What a missing program would have defined or used cannot be told, and it has already cost its cases.
+        let asks_for_something = matches!(rule.check, Check::Defines | Check::Uses | Check::Allocates);
+        let finding = match rule.check {
+            _ if reached.is_empty() => RuleFinding::skipped(
+                built().find_map(reason_to_skip).unwrap_or_else(|| say!("rule.not-built")),
+            ),
+            Check::Valgrind => self.check_memory(rule, results)?,
+            _ => match rules::check_source(rule, &reached) {
+                found
+                    if found.status == RuleStatus::Fail
+                        && asks_for_something
+                        && built().count() < self.programs.len() =>
+                {
+                    RuleFinding::skipped(say!("rule.not-all-built"))
+                }
+                found => found,
+            },
+        };
+        (self.options.listener)(Event::Finished);
+        Ok(RuleResult {
+            name: rule.name.clone(),
+            finding,
+            penalty: 0.0,
+            max_penalty: exercise.settings.penalty(rule),
+        })
+    }
+
+    /// On the rule's cases, else on each program's smallest. One that hit a limit would only hit valgrind's, slowly.
+    fn check_memory(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleFinding> {
+        let ended = |result: &CaseResult| {
+            matches!(result.verdict(), Verdict::Pass | Verdict::WrongOutput | Verdict::Crash)
+        };
+        let mut cases: Vec<_> =
+            self.options.cases.iter().zip(results).filter(|(_, result)| ended(result)).collect();
+        if cases.iter().any(|(case, _)| rule.cases.matches(&case.name)) {
+            cases.retain(|(case, _)| rule.cases.matches(&case.name));
+        } else {
+            cases.sort_by_key(|(case, result)| (case.program, case.hidden, result.input_bytes));
+            cases = cases
+                .chunk_by(|a, b| a.0.program == b.0.program)
+                .flat_map(|own| own.iter().take(VALGRIND_CASES).copied())
+                .collect();
+        }
+        let is_reached = |steps: &&Steps| {
+            rules::reason_to_skip(rule, steps.plan, self.grader.exercise, self.by_function).is_none()
+        };
+        let runs: Vec<_> = cases
+            .iter()
+            .filter_map(|(case, _)| {
+                Some((self.programs[case.program].as_ref().ok().filter(is_reached)?, **case))
+            })
+            .collect();
+        let findings = parallel::try_map(&runs, self.options.jobs, |(steps, case)| steps.check_memory(case))?;
+        let worst = findings.into_iter().min_by_key(|finding| {
+            (finding.status != RuleStatus::Fail, finding.status != RuleStatus::Skipped)
+        });
+        Ok(worst.unwrap_or_else(|| RuleFinding::skipped(say!("rule.no-case-ended"))))
+    }
+}

@@ -1,0 +1,10 @@
+//! What a student handed in, read into memory. The original is never written to.
+
+pub mod archive;
+mod contents;
+mod neighbours;
+mod reading;
+mod tidying;
+
+pub use contents::{File, Handin, LARGEST_SOURCE, TEAM_FILE, is_clutter};
+pub use reading::{MOST_BYTES, Scope, gather, read};

@@ -1,0 +1,60 @@
+//! What a generated input is run with: the arguments and files of the exercise's own cases.
+
+use std::sync::Arc;
+
+use crate::course::{Case, CaseSettings, Exercise, Exit, Invocation};
+use crate::fault::{Fault, Result};
+
+const MOST_SHAPES: usize = 8;
+
+pub struct Shape<'a> {
+    pub program: usize,
+    /// The case that it is taken from, unless it is just the exercise's defaults.
+    pub case: Option<&'a Case>,
+    invocation: Invocation,
+}
+
+impl<'a> Shape<'a> {
+    /// Each distinct way in which the program's cases give it an input that should succeed.
+    pub fn all(exercise: &'a Exercise, program: usize) -> Result<Vec<Self>> {
+        let defaults =
+            Invocation { settings: exercise.defaults.clone(), input: Vec::new(), files: Vec::new() };
+        // Limits, weights and descriptions make no new shape.
+        let key = |invocation: &Invocation| {
+            let settings =
+                Arc::new(CaseSettings { limits: exercise.defaults.limits, ..(*invocation.settings).clone() });
+            Invocation { settings, input: Vec::new(), files: invocation.files.clone() }.digest()
+        };
+        let (mut shapes, mut seen) = (Vec::new(), Vec::new());
+        for case in exercise.cases.iter().filter(|case| case.program == program) {
+            let invocation = case.invocation()?;
+            let own_key = key(&invocation);
+            if invocation.input.is_empty() || case.settings.exit != Exit::default() || seen.contains(&own_key)
+            {
+                continue;
+            }
+            shapes.push(match own_key == key(&defaults) {
+                true => Self { program, case: None, invocation: defaults.clone() },
+                false => Self { program, case: Some(case), invocation },
+            });
+            seen.push(own_key);
+        }
+        if shapes.is_empty() {
+            shapes.push(Self { program, case: None, invocation: defaults });
+        }
+        shapes.retain(|shape| {
+            shape.invocation.settings.uses_checker || !shape.invocation.settings.comparison.mode.searches()
+        });
+        if shapes.is_empty() {
+            return Err(Fault::course(
+                "a person writes the goldens of `contains`, `regex` and `last-words`, so a new input cannot be judged; hunt with another `compare`",
+            ));
+        }
+        shapes.truncate(MOST_SHAPES);
+        Ok(shapes)
+    }
+
+    pub fn with(&self, input: &[u8]) -> Invocation {
+        Invocation { input: input.into(), ..self.invocation.clone() }
+    }
+}

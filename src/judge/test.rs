@@ -1,0 +1,54 @@
+//! What a program is given, and what says whether it answered well.
+
+use crate::course::{Case, Compare, Golden, Invocation};
+use crate::fault::{Fault, Result};
+use crate::files;
+
+#[derive(Clone)]
+pub struct Test {
+    pub invocation: Invocation,
+    pub oracle: Oracle,
+}
+
+#[derive(Clone)]
+pub enum Oracle {
+    /// One for each output, stdout first. A checker gets stdout's as one right answer.
+    Goldens(Vec<Golden>),
+    /// The record of calls that a driver must print for a marked function.
+    Calls(Vec<u8>),
+}
+
+impl Test {
+    pub fn of(case: &Case) -> Result<Self> {
+        let (invocation, goldens) = (case.invocation()?, case.goldens()?);
+        let comparison = case.settings.comparison;
+        for golden in
+            goldens.iter().filter(|_| comparison.mode == Compare::Regex && !case.settings.uses_checker)
+        {
+            super::compare::pattern(&comparison, &golden.bytes).map_err(|cause| {
+                let path = case.golden_path(&golden.output);
+                Fault::course(format!(
+                    "the golden {} is no regular expression; mend it, or use compare = \"contains\"\n{cause}",
+                    path.display()
+                ))
+            })?;
+        }
+        Ok(Self { invocation, oracle: Oracle::Goldens(goldens) })
+    }
+
+    pub fn expected_stdout(&self) -> &[u8] {
+        match &self.oracle {
+            Oracle::Goldens(goldens) => goldens.first().map_or(&[], |golden| &golden.bytes),
+            Oracle::Calls(calls) => calls,
+        }
+    }
+
+    /// Changes with anything in it that can change a verdict.
+    pub fn digest(&self) -> String {
+        let expected: Vec<&[u8]> = match &self.oracle {
+            Oracle::Goldens(goldens) => goldens.iter().map(|golden| &golden.bytes[..]).collect(),
+            Oracle::Calls(calls) => vec![calls, b"calls"],
+        };
+        files::digest([self.invocation.digest().as_bytes()].into_iter().chain(expected))
+    }
+}

@@ -1,0 +1,182 @@
+//! Running a test, and judging how it ended and each of its outputs.
+
+use super::checker::Checker;
+use super::slips::MOST_PADDING;
+use super::test::{Oracle, Test};
+use super::{calls, compare, diagnosis, ending};
+use crate::course::{Compare, Exercise, Golden, Invocation};
+use crate::fault::Result;
+use crate::finding::{Cause, Finding, Output, Verdict};
+use crate::program::{Machine, Program, Run};
+use crate::runner::{End, Outcome, Written};
+use crate::{encoding, text};
+
+const INPUT_LINES: usize = 8;
+const FILES_SHOWN: usize = 3;
+
+pub struct Judge<'a> {
+    machine: &'a Machine,
+    checker: Option<Checker>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(machine: &'a Machine, exercise: &Exercise) -> Result<Self> {
+        let checker = exercise
+            .settings
+            .checker
+            .as_ref()
+            .map(|tool| Checker::build(machine, exercise, tool))
+            .transpose()?;
+        Ok(Self { machine, checker })
+    }
+
+    /// Changes with the checker.
+    pub fn fingerprint(&self) -> &str {
+        self.checker.as_ref().map_or("", |checker| &checker.fingerprint)
+    }
+
+    /// No finding is a pass. An `Err` is no verdict at all.
+    pub fn run(&self, program: &Program, test: &Test) -> Result<(Option<Finding>, Outcome)> {
+        let (invocation, settings) = (&test.invocation, &test.invocation.settings);
+        // Compared by bytes, output far longer than expected is wrong whatever follows, so only its
+        // start is kept. That bounds memory when many programs flood at once.
+        let is_exact = !settings.uses_checker && settings.comparison.mode == Compare::Bytes;
+        let stdout_kept =
+            if is_exact { MOST_PADDING * test.expected_stdout().len() + (1 << 20) } else { usize::MAX };
+        let run = Run { stdout_kept, ..Run::new(program, invocation) };
+        let outcome = run.outcome(self.machine)?;
+        let finding = match &test.oracle {
+            Oracle::Calls(expected) => calls::judge(expected, &outcome, settings, &program.language),
+            Oracle::Goldens(goldens) => match ending::judge(&outcome, settings, &program.language) {
+                Some(finding) => Some(self.with_output_so_far(finding, test, &outcome)),
+                None => self.judge_outputs(invocation, goldens, &outcome)?,
+            },
+        };
+        let Some(mut finding) = finding else { return Ok((None, outcome)) };
+        if finding.cause.verdict() == Verdict::Crash {
+            program.try_language(self.machine)?;
+        }
+        show_invocation(&mut finding, &run);
+        if finding.output != Some(Output::Stderr) || finding.evidence().difference.is_none() {
+            finding.evidence().add_stderr(&outcome.stderr);
+        }
+        Ok((Some(finding), outcome))
+    }
+
+    /// A missing file comes first, since it often explains the rest.
+    fn judge_outputs(
+        &self,
+        invocation: &Invocation,
+        goldens: &[Golden],
+        outcome: &Outcome,
+    ) -> Result<Option<Finding>> {
+        let given = match Self::outputs_of(invocation, outcome) {
+            Ok(given) => given,
+            Err(finding) => return Ok(Some(finding)),
+        };
+        for (golden, actual) in goldens.iter().zip(given) {
+            let other_stream: &[u8] = match golden.output {
+                Output::Stdout => &outcome.stderr,
+                _ => &[],
+            };
+            if let Some(mut finding) = self.judge_output(invocation, golden, actual, other_stream)? {
+                if golden.output == Output::Stdout && is_meant_for_stderr(invocation, goldens, outcome) {
+                    finding.cause = Cause::WrongValue;
+                    finding.message = say!("cause.meant-for-stderr");
+                }
+                return Ok(Some(finding));
+            }
+        }
+        Ok(None)
+    }
+
+    /// What a run gave for each of the case's outputs, or the file that it failed to write.
+    pub fn outputs_of<'o>(invocation: &Invocation, outcome: &'o Outcome) -> Result<Vec<&'o [u8]>, Finding> {
+        let settings = &invocation.settings;
+        let mut given = vec![&outcome.stdout[..]];
+        given.extend(settings.stderr.then_some(&outcome.stderr[..]));
+        for (file, written) in settings.writes.iter().zip(&outcome.written) {
+            let (name, limit) = (text::visible(file), text::format_size(settings.limits.output));
+            let (cause, message) = match written {
+                Written::File(bytes) => {
+                    given.push(bytes);
+                    continue;
+                }
+                Written::Missing => (Cause::MissingFile, say!("file.missing", name = name)),
+                Written::NotAFile => (Cause::MissingFile, say!("file.not-a-file", name = name)),
+                Written::TooLarge => (Cause::OutputSize, say!("file.too-large", name = name, limit = limit)),
+            };
+            return Err(Finding { output: Some(Output::File(file.clone())), ..Finding::new(cause, message) });
+        }
+        Ok(given)
+    }
+
+    /// Judges one output of a run that ended well. `stderr` helps to say why stdout is wrong.
+    pub fn judge_output(
+        &self,
+        invocation: &Invocation,
+        golden: &Golden,
+        actual: &[u8],
+        stderr: &[u8],
+    ) -> Result<Option<Finding>> {
+        let finding = match self.checker.as_ref().filter(|_| golden.output == Output::Stdout) {
+            Some(checker) => checker.judge(self.machine, invocation, &golden.bytes, actual, stderr)?,
+            None => diagnosis::judge(&invocation.settings.comparison, golden, actual, stderr),
+        };
+        Ok(finding.map(|finding| Finding { output: Some(golden.output.clone()), ..finding }))
+    }
+
+    fn with_output_so_far(&self, mut finding: Finding, test: &Test, outcome: &Outcome) -> Finding {
+        let (settings, expected, stdout) =
+            (&test.invocation.settings, test.expected_stdout(), &outcome.stdout);
+        let comparison = Some(&settings.comparison).filter(|_| !settings.uses_checker);
+        let is_right = comparison
+            .map_or(stdout == expected, |comparison| compare::accepts(comparison, expected, stdout));
+        if matches!(outcome.end, End::Exited(_) | End::Signalled(_))
+            && finding.cause.verdict() == Verdict::Crash
+        {
+            ending::add_hints(
+                &mut finding,
+                outcome,
+                is_right && settings.outputs().len() == 1 && !stdout.is_empty(),
+            );
+        }
+        if !is_right && (!stdout.is_empty() || outcome.end == End::OutputLimit) {
+            let evidence = finding.evidence();
+            evidence.difference =
+                comparison.and_then(|comparison| compare::difference(comparison, expected, stdout));
+            if evidence.difference.is_none() {
+                evidence.add_panel(
+                    if comparison.is_some() { say!("panel.expected") } else { say!("panel.one-answer") },
+                    expected,
+                );
+                evidence.add_panel(say!("panel.output"), stdout);
+            }
+        }
+        finding
+    }
+}
+
+/// An error message on stdout is the commonest way to fail a case that looks at stderr.
+fn is_meant_for_stderr(invocation: &Invocation, goldens: &[Golden], outcome: &Outcome) -> bool {
+    let [stdout, Golden { output: Output::Stderr, bytes: message }, ..] = goldens else { return false };
+    let together = [&stdout.bytes[..], message].concat();
+    outcome.stderr.is_empty()
+        && !message.is_empty()
+        && compare::accepts(&invocation.settings.comparison, &together, &outcome.stdout)
+}
+
+fn show_invocation(finding: &mut Finding, run: &Run) {
+    let (evidence, invocation) = (finding.evidence(), run.invocation);
+    evidence.input = text::excerpt(&invocation.input, INPUT_LINES);
+    evidence.command = (!invocation.is_plain()).then(|| run.by_hand());
+    let files = invocation.files.iter().filter_map(|file| Some((&file.name, file.bytes.as_ref()?)));
+    let shown = files.take(FILES_SHOWN).map(|(name, bytes)| {
+        let title = say!("panel.given-file", name = text::visible(name));
+        crate::finding::Panel::new(
+            title,
+            if encoding::is_text(bytes) { bytes } else { &bytes[..bytes.len().min(24)] },
+        )
+    });
+    evidence.panels.splice(0..0, shown);
+}

@@ -1,0 +1,120 @@
+//! A `[language.NAME]` table. The shipped languages have this same form.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use serde::Deserialize;
+
+use super::grammar::Grammar;
+use super::lexer::Lexer;
+use super::pattern::Pattern;
+use crate::files;
+
+/// `docs/languages.md` describes each key.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Language {
+    /// The table's name; empty for what no table describes.
+    #[serde(skip)]
+    pub id: String,
+    pub name: String,
+    pub extensions: Vec<String>,
+    pub headers: Vec<String>,
+    pub interpreters: Vec<String>,
+    pub script: bool,
+
+    /// Each with the Debian package that has it.
+    pub tools: BTreeMap<String, String>,
+    pub needs: Vec<String>,
+    pub reads: Vec<PathBuf>,
+    pub env: BTreeMap<String, String>,
+    pub build: Option<String>,
+    pub fallbacks: Vec<Fallback>,
+    pub debug_build: Option<String>,
+    pub run: Option<String>,
+    pub run_by_hand: Option<String>,
+    pub trial: Option<String>,
+    pub libraries: Vec<String>,
+    pub leftovers: Vec<String>,
+    pub whole_folder: bool,
+    pub out_of_memory: Option<String>,
+    pub innermost_last: bool,
+
+    pub grammar: Option<Grammar>,
+    pub allocators: Vec<String>,
+    pub starts: Option<Pattern>,
+    pub imports: Option<Pattern>,
+    comments: Option<Vec<String>>,
+    quotes: Option<Vec<String>>,
+    keywords: String,
+    pub ignore_case: bool,
+    #[serde(skip)]
+    lexer: OnceLock<Arc<Lexer>>,
+}
+
+/// A build to try when the one before it fails.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fallback {
+    pub build: String,
+    /// It applies only below a file of this name, and runs beside that file.
+    pub project: Option<String>,
+}
+
+impl Language {
+    /// For an executable, and for text that only the exercise's commands or a `#!` line can run.
+    pub fn unlisted(name: &str, run: Option<&str>) -> Self {
+        Self { name: name.into(), run: run.map(String::from), ..Self::default() }
+    }
+
+    /// Its `#!` line says what runs it, and without one the shell does.
+    pub fn unlisted_script(name: &str) -> Self {
+        Self { script: true, ..Self::unlisted(name, Some("sh {main}")) }
+    }
+
+    pub fn is_listed(&self) -> bool {
+        !self.id.is_empty()
+    }
+
+    pub fn has_extension(&self, path: &str) -> bool {
+        self.extensions.contains(&files::extension_of(path)) || self.is_header(path)
+    }
+
+    pub fn is_header(&self, path: &str) -> bool {
+        self.headers.contains(&files::extension_of(path))
+    }
+
+    /// `python3.12` is `python3`, and `lua5.4` is `lua`.
+    pub fn is_run_by(&self, interpreter: &str) -> bool {
+        let is_version = |rest: &str| rest.is_empty() || rest.contains('.') && !rest.starts_with('2');
+        let name = files::name_of(interpreter);
+        let versions = self.interpreters.iter().filter_map(|known| name.strip_prefix(known.as_str()));
+        versions.filter(|rest| !rest.contains(char::is_alphabetic)).any(is_version)
+    }
+
+    pub fn is_c_family(&self) -> bool {
+        matches!(self.grammar, Some(Grammar::C | Grammar::Cpp))
+    }
+
+    /// Whether files of the two can make one program.
+    pub fn mixes_with(&self, other: &Self) -> bool {
+        self.id == other.id || (self.is_c_family() && other.is_c_family())
+    }
+
+    /// Without its comment syntax, a word in a comment could break a rule.
+    pub fn is_readable(&self) -> bool {
+        self.grammar.is_some() || self.comments.is_some()
+    }
+
+    pub fn lexer(&self) -> &Arc<Lexer> {
+        self.lexer.get_or_init(|| {
+            Arc::new(Lexer {
+                comments: self.comments.clone().unwrap_or_default(),
+                quotes: self.quotes.clone().unwrap_or_else(|| vec!["\"".into(), "'".into()]),
+                keywords: self.keywords.split_whitespace().map(String::from).collect(),
+                ignore_case: self.ignore_case,
+            })
+        })
+    }
+}

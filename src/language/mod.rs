@@ -1,0 +1,20 @@
+//! Languages as data, and reading the source that is written in them.
+
+mod definition;
+mod grammar;
+mod lexer;
+mod outline;
+mod pattern;
+mod plain_outline;
+mod registry;
+mod shebang;
+mod source;
+mod tree_outline;
+
+pub use definition::Language;
+pub use grammar::Grammar;
+pub use lexer::{Lexer, Piece};
+pub use outline::{Definition, DefinitionKind, Mention, Outline};
+pub use registry::Languages;
+pub use shebang::shebang;
+pub use source::{Source, Syntax, Unit};

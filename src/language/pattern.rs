@@ -1,0 +1,32 @@
+//! A regular expression in a language's table.
+
+use std::sync::OnceLock;
+
+use regex::Regex;
+use serde::Deserialize;
+
+/// It is compiled when first used, since most runs need none of the shipped ones.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(from = "String")]
+pub struct Pattern {
+    text: String,
+    compiled: OnceLock<Result<Regex, regex::Error>>,
+}
+
+impl From<String> for Pattern {
+    fn from(text: String) -> Self {
+        Self { text, compiled: OnceLock::new() }
+    }
+}
+
+impl Pattern {
+    pub fn compiled(&self) -> Result<&Regex, &regex::Error> {
+        self.compiled.get_or_init(|| Regex::new(&self.text)).as_ref()
+    }
+
+    /// Of each match, its first group, or all of it if the pattern has none.
+    pub fn find_in<'t>(&self, text: &'t str) -> Vec<regex::Match<'t>> {
+        let matches = self.compiled().into_iter().flat_map(|regex| regex.captures_iter(text));
+        matches.filter_map(|found| found.get(1).or(found.get(0))).collect()
+    }
+}

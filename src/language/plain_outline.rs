@@ -1,0 +1,39 @@
+//! The outline of a source with no grammar: its words, and what its language's patterns find.
+
+use super::definition::Language;
+use super::lexer::Piece;
+use super::outline::{Mention, Outline};
+
+const MOST_IMPORTS: usize = 200;
+
+pub fn read(language: &Language, text: &str) -> Outline {
+    let lexer = language.lexer();
+    let words = lexer.tokens(text).into_iter().filter(|token| token.piece == Piece::Word);
+    let code = lexer.without_comments(text);
+    let starts: Vec<_> = language.starts.iter().flat_map(|pattern| pattern.find_in(&code)).collect();
+    let imported = language.imports.iter().flat_map(|pattern| pattern.find_in(&code));
+    let modules = imported.flat_map(|list| list.as_str().split(',')).take(MOST_IMPORTS);
+    Outline {
+        mentions: words
+            .map(|word| Mention { name: word.text.into(), line: word.line, offset: word.offset })
+            .collect(),
+        imports: modules.flat_map(|module| places_of(module.trim(), language)).collect(),
+        starts: language.starts.is_none() || !starts.is_empty(),
+        mains: starts.iter().filter(|found| found.as_str() == "main").map(regex::Match::range).collect(),
+        ..Outline::default()
+    }
+}
+
+/// A module is named by its path, with or without the extension, or with dots for slashes.
+fn places_of(module: &str, language: &Language) -> Vec<String> {
+    if language.whole_folder {
+        return vec![format!("{module}/")];
+    }
+    let stem = if module.contains('/') { module.into() } else { module.replace('.', "/") };
+    let stems = [Some(stem.clone()), language.ignore_case.then(|| stem.to_lowercase())];
+    let with_extensions = stems
+        .iter()
+        .flatten()
+        .flat_map(|stem| language.extensions.iter().map(move |end| format!("{stem}.{end}")));
+    with_extensions.chain(language.has_extension(module).then(|| module.into())).collect()
+}

@@ -1,0 +1,94 @@
+//! A source file, and what has been read of it.
+
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::definition::Language;
+use super::grammar::Grammar;
+use super::lexer::Lexer;
+use super::outline::{DefinitionKind, Outline};
+use super::{plain_outline, tree_outline};
+use crate::text;
+
+/// As much of a language as it takes to cut its source into tokens.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Syntax {
+    Grammar(Grammar),
+    Plain(Arc<Lexer>),
+}
+
+/// Decoded to UTF-8 with LF line ends.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    pub path: String,
+    pub syntax: Syntax,
+    pub text: String,
+}
+
+#[derive(Clone)]
+pub struct Unit {
+    pub source: Source,
+    pub language: Arc<Language>,
+    /// Empty when the source cannot be read.
+    pub outline: Outline,
+    pub is_readable: bool,
+}
+
+impl Source {
+    pub fn new(path: &str, language: &Language, bytes: &[u8]) -> Self {
+        static CODING: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\A((?:.*\n)?[ \t]*#.*coding[:=][ \t]*)[\w.-]+").expect("a fixed pattern")
+        });
+        let mut text = text::clean(bytes).into_owned();
+        if language.grammar == Some(Grammar::Python) && text.contains("coding") {
+            // The text is UTF-8 now, whatever it says of itself.
+            text = CODING.replace(&text, "${1}utf-8").into_owned();
+        }
+        let syntax =
+            language.grammar.map_or_else(|| Syntax::Plain(language.lexer().clone()), Syntax::Grammar);
+        Self { path: path.into(), syntax, text }
+    }
+}
+
+impl Unit {
+    pub fn new(path: &str, language: &Arc<Language>, bytes: &[u8]) -> Self {
+        let source = Source::new(path, language, bytes);
+        let outline = match language.grammar {
+            Some(grammar) => tree_outline::read(grammar, path, &source.text),
+            None => Some(plain_outline::read(language, &source.text)),
+        };
+        let is_readable = outline.is_some() && language.is_readable();
+        Self { source, language: language.clone(), outline: outline.unwrap_or_default(), is_readable }
+    }
+
+    pub fn path(&self) -> &str {
+        &self.source.path
+    }
+
+    pub fn is_header(&self) -> bool {
+        self.language.is_header(self.path()) || crate::files::extension_of(self.path()) == "h"
+    }
+
+    pub fn defines(&self, name: &str) -> bool {
+        self.outline.definitions.iter().any(|definition| definition.name == name && definition.outermost)
+    }
+
+    pub fn mentions(&self, name: &str) -> bool {
+        self.outline.mentions.iter().any(|mention| mention.name == name)
+    }
+
+    /// The functions that it offers to other files.
+    pub fn functions(&self) -> impl Iterator<Item = &super::outline::Definition> {
+        let definitions = self.outline.definitions.iter();
+        definitions
+            .filter(|found| found.kind == DefinitionKind::Function && found.outermost && !found.is_private)
+    }
+
+    pub fn is_test(&self) -> bool {
+        const WORDS: [&str; 9] =
+            ["test", "tests", "tester", "testing", "teste", "testes", "testa", "testar", "testador"];
+        text::slug(self.path()).split('-').any(|word| WORDS.contains(&word))
+    }
+}

@@ -1,0 +1,71 @@
+//! The reader's language, and its phrases.
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Lang {
+    En,
+    #[value(alias = "pt-BR", alias = "pt_BR", alias = "pt-br")]
+    Pt,
+}
+
+static CHOSEN: OnceLock<Lang> = OnceLock::new();
+
+impl Lang {
+    /// Fixes the language of this process. Without a choice, the locale decides.
+    pub fn choose(self) {
+        CHOSEN.get_or_init(|| self);
+    }
+
+    pub fn current() -> Self {
+        *CHOSEN.get_or_init(|| {
+            let locale = ["LC_ALL", "LC_MESSAGES", "LANG"]
+                .iter()
+                .find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()));
+            if locale.is_some_and(|locale| locale.starts_with("pt")) { Self::Pt } else { Self::En }
+        })
+    }
+
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::En => "en",
+            Self::Pt => "pt",
+        }
+    }
+
+    pub(super) fn catalogue(self) -> HashMap<String, String> {
+        let source = match self {
+            Self::En => include_str!("en.toml"),
+            Self::Pt => include_str!("pt.toml"),
+        };
+        toml::from_str(source).expect("the catalogues are checked by a test")
+    }
+}
+
+pub fn template(key: &str) -> &str {
+    static CATALOGUE: OnceLock<HashMap<String, String>> = OnceLock::new();
+    CATALOGUE.get_or_init(|| Lang::current().catalogue()).get(key).map_or(key, String::as_str)
+}
+
+/// Replaces each `{name}`. Values are never scanned, so a student's text stays text.
+pub fn fill_in(template: &str, value_of: impl Fn(&str) -> Option<String>) -> String {
+    let (mut filled, mut rest) = (String::new(), template);
+    while let Some((before, after)) = rest.split_once('{')
+        && let Some((name, after)) = after.split_once('}')
+    {
+        filled += before;
+        filled += &value_of(name).unwrap_or_default();
+        rest = after;
+    }
+    filled + rest
+}
+
+/// A number with at most two decimals, written as the reader's language writes it.
+pub fn number(value: f64) -> String {
+    let text = crate::text::decimal(value);
+    if Lang::current() == Lang::Pt { text.replace('.', ",") } else { text }
+}

@@ -1,0 +1,89 @@
+//! Small changes to the copy that is built, so that it builds as it did for its author. No line moves.
+
+use super::layout::Layout;
+use super::members::{java_package, resolve};
+use crate::language::{Definition, DefinitionKind, Grammar, Unit};
+use crate::messages::Message;
+use crate::{files, paths, text};
+
+/// Where the teacher provides the `main`, the student's own must neither clash with it nor run.
+pub fn set_main_aside(unit: &mut Unit, is_included: bool) {
+    for span in unit.outline.mains.iter().rev() {
+        let old = &unit.source.text[span.clone()];
+        let new = match unit.language.grammar {
+            Some(Grammar::C | Grammar::Cpp) if !is_included => format!("__attribute__((weak)) {old}"),
+            Some(Grammar::Python) => format!("pass{}", "\n".repeat(old.matches('\n').count())),
+            Some(Grammar::C | Grammar::Cpp) | None => "own_main".into(),
+            Some(_) => continue,
+        };
+        unit.source.text.replace_range(span.clone(), &new);
+    }
+}
+
+/// Windows and macOS find `util.h` by `"Util.h"`, and Windows `lib/u.h` by `"lib\u.h"`.
+pub fn mend_includes(layout: &mut Layout, member: usize) -> Vec<Message> {
+    let mut notes = Vec::new();
+    for written in layout.units[member].outline.imports.clone() {
+        let Some(target) = resolve(&layout.units, member, &written) else { continue };
+        let target = layout.units[target].path().to_owned();
+        let tail = written.trim_start_matches(['.', '/']);
+        if target == tail || target.ends_with(&format!("/{tail}")) || written.contains("/.") {
+            continue;
+        }
+        let unit = &mut layout.units[member];
+        let mended = paths::relative(&target, paths::folder_of(unit.path()));
+        let text =
+            unit.source.text.split_inclusive('\n').map(|line| match line.trim_start().starts_with('#') {
+                true => line.replace(&format!("\"{written}\""), &format!("\"{mended}\"")),
+                false => line.into(),
+            });
+        let text: String = text.collect();
+        if text != unit.source.text {
+            unit.source.text = text;
+            let (written, found) = (text::brief(&written, 60), text::brief(&mended, 60));
+            notes.push(say!("note.include", written = written, found = found));
+        }
+    }
+    notes
+}
+
+/// javac insists on the name of the public class, and gcc takes `.C` for C++.
+pub fn name_to_compile(unit: &Unit) -> String {
+    let path = unit.path();
+    match unit.language.grammar {
+        Some(Grammar::Java) => {
+            let is_public_class = |found: &&Definition| {
+                found.kind == DefinitionKind::Type && found.outermost && !found.is_private
+            };
+            let class = unit.outline.definitions.iter().find(is_public_class).filter(|_| !is_compact(unit));
+            let stem = class.map_or_else(|| java_name(&files::stem_of(path)), |class| class.name.clone());
+            paths::beside(path, &format!("{stem}.java"))
+        }
+        _ if unit.is_header() || !unit.language.has_extension(path) => path.into(),
+        _ => paths::beside(path, &format!("{}.{}", files::stem_of(path), files::extension_of(path))),
+    }
+}
+
+/// A compact source file's class is named after the file.
+fn java_name(stem: &str) -> String {
+    let name = stem.replace(|c: char| !c.is_alphanumeric() && c != '_', "_");
+    if name.starts_with(|c: char| c.is_ascii_digit()) { format!("_{name}") } else { name }
+}
+
+/// The classes around `main`, from the outermost in.
+fn classes_around_main(unit: &Unit) -> Vec<&str> {
+    let Some(main) = unit.outline.mains.first() else { return Vec::new() };
+    let types = unit.outline.definitions.iter().filter(|found| found.kind == DefinitionKind::Type);
+    types.filter(|class| class.span.contains(&main.start)).map(|class| class.name.as_str()).collect()
+}
+
+fn is_compact(unit: &Unit) -> bool {
+    unit.outline.starts && classes_around_main(unit).is_empty()
+}
+
+/// The class that holds `main`, with its package.
+pub fn main_class(unit: &Unit) -> String {
+    let classes = classes_around_main(unit);
+    let class = if classes.is_empty() { files::stem_of(unit.path()) } else { classes.join("$") };
+    java_package(unit).map_or(class.clone(), |package| format!("{package}.{class}"))
+}

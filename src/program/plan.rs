@@ -1,0 +1,249 @@
+//! All that is decided about a program before anything runs.
+
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+
+use super::choice::Choice;
+use super::commands::{self, Steps};
+use super::layout::Layout;
+use super::unlisted::EXECUTABLE;
+use super::{edits, members};
+use crate::course::{Commands, ProgramSettings};
+use crate::fault::Result;
+use crate::finding::Location;
+use crate::handin::Handin;
+use crate::language::{Language, Unit};
+use crate::messages::Message;
+use crate::runner::InputFile;
+use crate::{files, paths, shell, text};
+
+/// Both take one path. A teacher's file may also choose its Python, and always takes the declared name.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Author {
+    Student,
+    Teacher,
+}
+
+pub struct Plan {
+    pub language: Arc<Language>,
+    /// The file that the program was found by, as the hand-in calls it.
+    pub main_file: String,
+    /// The hand-in's sources that are part of the program, as they were written, the main file first.
+    pub units: Vec<Unit>,
+    /// Choices that the student should know of.
+    pub notes: Vec<Message>,
+    pub(super) author: Author,
+    pub(super) name: String,
+    pub(super) layout: Layout,
+    /// Where it starts, in the layout.
+    pub(super) entry: String,
+    /// Indexes of the layout's units, the entry first.
+    pub(super) members: Vec<usize>,
+    pub(super) steps: Steps,
+    pub(super) provided: Arc<Vec<InputFile>>,
+    pub(super) named_in_full: Vec<std::path::PathBuf>,
+}
+
+impl Plan {
+    pub(super) fn new(
+        handin: &Handin,
+        units: &[Unit],
+        choice: Choice,
+        settings: &ProgramSettings,
+        own: Commands,
+        author: Author,
+    ) -> Result<Self> {
+        let provided = settings.provided()?.clone();
+        let mut layout = Layout::new(handin, units, &choice, settings, &own, &provided);
+        let mut notes = Vec::new();
+        if let Some(declared) = declared_name(&layout, &choice, settings, &own) {
+            let (found, wanted) = (text::visible(&choice.path), text::visible(&declared));
+            notes.extend(
+                (author == Author::Student).then(|| say!("note.other-name", found = found, wanted = wanted)),
+            );
+            let is_looked_for_by_name = own.lines().any(|line| !commands::names_program(line));
+            if is_looked_for_by_name || !provided.is_empty() || author == Author::Teacher {
+                let chosen = layout.chosen.clone();
+                layout.rename(&chosen, &paths::beside(&chosen, &declared));
+            }
+        }
+        let mut entry = provided_entry(&layout, &choice.language, settings).unwrap_or(layout.chosen.clone());
+        let members = members_of(&layout, &entry, settings);
+        notes.extend(edit(&mut layout, &members, &entry));
+        if let Some(&first) = members.first() {
+            entry = layout.units[first].path().into();
+        }
+        let handed_in = members.iter().filter_map(|&member| layout.origins.get(layout.units[member].path()));
+        let mut units: Vec<_> =
+            handed_in.filter_map(|path| units.iter().find(|unit| unit.path() == path)).cloned().collect();
+        units.sort_by_key(|unit| unit.path() != choice.path);
+        let language = compiling_language(&layout, &members, choice.language);
+        Ok(Self {
+            steps: Steps::new(&layout, &entry, &language, own)?,
+            name: settings.command_name.clone(),
+            named_in_full: handin.named_in_full.clone(),
+            main_file: choice.path,
+            language,
+            units,
+            notes,
+            author,
+            layout,
+            entry,
+            members,
+            provided,
+        })
+    }
+
+    pub fn is_executable(&self) -> bool {
+        self.language.name == EXECUTABLE
+    }
+
+    /// The teacher's build line, if that is what builds it.
+    pub fn own_build(&self) -> Option<&str> {
+        self.steps.own.build.as_deref()
+    }
+
+    pub fn has_own_commands(&self) -> bool {
+        self.steps.own.lines().next().is_some()
+    }
+
+    /// Whether a provided source is part of it.
+    pub fn uses_provided(&self) -> bool {
+        self.member_units().any(|unit| self.layout.is_provided(unit.path()))
+    }
+
+    /// For a finding that has no one line: something is missing from the program.
+    pub fn first_line(&self) -> Location {
+        Location { file: self.main_file.clone(), line: 1 }
+    }
+
+    /// Where the student's main file lies in the built program's folder.
+    pub fn staged_main_file(&self) -> &str {
+        &self.layout.chosen
+    }
+
+    /// Whether a file of the hand-in reaches the build: it is no leftover, and nothing provided covers it.
+    pub fn keeps(&self, path: &str) -> bool {
+        self.layout.origins.values().any(|origin| origin == path)
+    }
+
+    pub(super) fn member_units(&self) -> impl Iterator<Item = &Unit> {
+        self.members.iter().map(|&member| &self.layout.units[member])
+    }
+
+    /// Changes with any file or line that goes into the program.
+    pub(super) fn digest(&self) -> String {
+        let language = &self.language;
+        let choices = (
+            &self.entry,
+            &self.members,
+            &self.steps,
+            &self.name,
+            &self.layout.origins,
+            &language.env,
+            &language.reads,
+        );
+        let choices = files::digest_of(&choices);
+        let contents = self.layout.files.iter().flat_map(|(path, file)| {
+            [path.as_bytes(), if file.executable { b"x" } else { b"-" }, &file.bytes]
+        });
+        files::digest([choices.as_bytes()].into_iter().chain(contents))
+    }
+
+    /// The places in the student's files that `said` names, as compilers and tracebacks write them.
+    pub fn locations_in<'a>(&'a self, said: &'a str) -> impl Iterator<Item = Location> + 'a {
+        static LINE_NUMBER: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"(?::|", line |\()(\d+)"#).expect("a fixed pattern"));
+        LINE_NUMBER.captures_iter(said).filter_map(move |found| {
+            let before = &said[..found.get(0)?.start()];
+            let is_named = |unit: &&Unit| {
+                let rest = before.strip_suffix(paths::name_of(unit.path()));
+                rest.is_some_and(|rest| {
+                    !rest.ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '-')
+                })
+            };
+            let file = self.layout.origins.get(self.member_units().find(is_named)?.path())?;
+            Some(Location { file: file.clone(), line: found[1].parse().ok()? })
+        })
+    }
+}
+
+/// The name by which the exercise knows the main file, when no file of the program has it.
+fn declared_name(
+    layout: &Layout,
+    choice: &Choice,
+    settings: &ProgramSettings,
+    own: &Commands,
+) -> Option<String> {
+    let extension = files::extension_of(&choice.path);
+    let is_of_its_kind = |name: &str| {
+        let is_same_language = choice.language.has_extension(name) && !choice.language.is_header(name);
+        (is_same_language || files::extension_of(name) == extension) && choice.language.name != EXECUTABLE
+    };
+    let is_absent = |name: &str| !layout.files.keys().any(|path| paths::name_of(path) == name);
+    let in_commands =
+        own.lines().flat_map(shell::commands).flatten().filter(|word| !word.contains(['*', '{']));
+    let named = match settings.wanted_file() {
+        Some(wanted) => Some(wanted.to_owned()),
+        None => in_commands.filter(|_| !extension.is_empty()).find(|word| is_of_its_kind(word)),
+    };
+    named.map(|path| paths::name_of(&path).to_owned()).filter(|name| is_of_its_kind(name) && is_absent(name))
+}
+
+/// The provided file that starts the program: the declared one, else one that completes the student's.
+fn provided_entry(layout: &Layout, language: &Language, settings: &ProgramSettings) -> Option<String> {
+    let is_same_language = |path: &str| match layout.index_of(path) {
+        Some(index) => layout.units[index].language.mixes_with(language),
+        None => files::extension_of(path) == files::extension_of(&layout.chosen),
+    };
+    if let Some(main) = settings.main.as_ref().filter(|_| settings.main_is_provided()) {
+        return Some(paths::join(&layout.home, main)).filter(|path| is_same_language(path));
+    }
+    layout.index_of(&layout.chosen).filter(|&chosen| !layout.units[chosen].outline.starts)?;
+    let mut starting = layout.units.iter().filter(|unit| unit.outline.starts).map(Unit::path);
+    starting.find(|path| layout.is_provided(path) && is_same_language(path)).map(String::from)
+}
+
+fn members_of(layout: &Layout, entry: &str, settings: &ProgramSettings) -> Vec<usize> {
+    let Some(first) = layout.index_of(entry) else { return Vec::new() };
+    let is_library = |index: &usize| {
+        let unit = &layout.units[*index];
+        unit.language.mixes_with(&layout.units[first].language)
+            && (!unit.outline.starts || layout.is_provided(entry))
+    };
+    let sources =
+        settings.sources.iter().filter_map(|source| layout.index_of(&paths::join(&layout.home, source)));
+    let mut declared = vec![first];
+    for index in layout.index_of(&layout.chosen).into_iter().chain(sources.filter(is_library)) {
+        if !declared.contains(&index) {
+            declared.push(index);
+        }
+    }
+    members::closure(&layout.units, declared)
+}
+
+fn edit(layout: &mut Layout, members: &[usize], entry: &str) -> Vec<Message> {
+    let (mut notes, entry_is_provided) = (Vec::new(), layout.is_provided(entry));
+    let imported: Vec<_> =
+        members.iter().flat_map(|&member| members::imported_by(&layout.units, member)).collect();
+    for &member in members {
+        let path = layout.units[member].path().to_owned();
+        if entry_is_provided && !layout.is_provided(&path) {
+            edits::set_main_aside(&mut layout.units[member], imported.contains(&member));
+        }
+        if layout.units[member].language.is_c_family() {
+            notes.extend(edits::mend_includes(layout, member));
+        }
+        let is_included = imported.contains(&member) && layout.units[member].language.is_c_family();
+        if !is_included && !layout.is_provided(&path) {
+            layout.rename(&path, &edits::name_to_compile(&layout.units[member]));
+        }
+    }
+    notes
+}
+
+/// A provided C++ client makes a C++ program of a student's header.
+fn compiling_language(layout: &Layout, members: &[usize], chosen: Arc<Language>) -> Arc<Language> {
+    members.first().map_or(chosen, |&first| layout.units[first].language.clone())
+}

@@ -1,0 +1,28 @@
+//! Which programs a rule can be held against.
+
+use crate::course::{Check, Exercise, Rule};
+use crate::messages::Message;
+use crate::program::Plan;
+
+pub fn reason_to_skip(rule: &Rule, plan: &Plan, exercise: &Exercise, by_function: bool) -> Option<Message> {
+    let language = &plan.language;
+    if plan.is_executable() {
+        return Some(say!("rule.no-source"));
+    }
+    if let Some(wanted) = rule.language.as_ref().filter(|wanted| **wanted != language.id) {
+        let name = exercise.languages.get(wanted).map_or(wanted, |wanted| &wanted.name);
+        return Some(say!("rule.other-language", language = name));
+    }
+    let is_marked = |name: &String| exercise.settings.functions.iter().any(|function| function.name == *name);
+    if !by_function && rule.within.iter().any(is_marked) {
+        return Some(say!("rule.whole-program"));
+    }
+    let needs_grammar = rule.check == Check::Defines || !rule.within.is_empty();
+    match rule.check {
+        Check::Review => None,
+        Check::Valgrind | Check::Allocates => language.allocators.is_empty().then(|| say!("rule.not-native")),
+        _ if !language.is_readable() || plan.units.is_empty() => Some(say!("rule.unknown-language")),
+        _ => (needs_grammar && language.grammar.is_none())
+            .then(|| say!("rule.no-grammar", language = language.name)),
+    }
+}

@@ -1,0 +1,125 @@
+//! The grader's end of one supervisor: takes a job through its steps, and gathers the outcome.
+
+use std::io::{BufReader, Write};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{self, Child, ChildStdout, Stdio};
+
+use anyhow::{Context, Result, anyhow};
+
+use super::job::{Job, Limits, Outcome, RunError};
+use super::protection::Protection;
+use super::wire::{self, Fault, Reply, Request, Setup};
+use super::{scratch, workspace};
+
+/// How much of the start, and of the end, of stderr is kept.
+const STDERR_KEPT: usize = 32 << 10;
+
+pub struct Client {
+    process: Child,
+    replies: BufReader<ChildStdout>,
+    scratch: PathBuf,
+}
+
+impl Client {
+    pub fn start(protection: &Protection, root: &Path, scratch: PathBuf) -> Result<Self> {
+        // The link outlives a rebuild or an upgrade that replaces the file during a long run.
+        let own_image = Path::new("/proc/self/exe");
+        let mut process = process::Command::new(if own_image.exists() {
+            own_image.into()
+        } else {
+            std::env::current_exe()?
+        })
+        .arg0(wire::SUPERVISOR_NAME)
+        .env_clear()
+        .current_dir("/")
+        // Its own group, so that Ctrl-C ends the grader and leaves it to clean up.
+        .process_group(0)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .context("cannot start the process that supervises programs")?;
+        let setup =
+            Setup { protection: protection.clone(), root: root.into(), scratch: scratch.clone().into() };
+        wire::send(process.stdin.as_mut().context("no pipe to the supervisor")?, &setup, &[])?;
+        let replies = BufReader::new(process.stdout.take().context("no pipe from the supervisor")?);
+        Ok(Self { process, replies, scratch })
+    }
+
+    /// Tells the supervisor that the grader is done.
+    pub fn hang_up(&mut self) {
+        drop(self.process.stdin.take());
+    }
+
+    pub fn wait(mut self) {
+        drop(self.replies);
+        let _ = self.process.wait();
+    }
+
+    /// The outer error means that the supervisor can no longer be used.
+    pub fn run(&mut self, job: &Job, secrets: &[PathBuf]) -> Result<Result<Outcome, RunError>> {
+        let folder = job.folder.unwrap_or(&self.scratch).to_owned();
+        let mut result = self.run_in(&folder, job, secrets)?;
+        if let Ok(outcome) = &mut result {
+            let read_back = |name: &String| workspace::read_back(&folder, name, job.limits.output);
+            outcome.written = job.writes.iter().map(read_back).collect::<Result<_, _>>()?;
+        }
+        if job.folder.is_none() && (!job.writes.is_empty() || result.is_err()) {
+            scratch::empty(&folder)?;
+        }
+        Ok(result)
+    }
+
+    fn run_in(&mut self, folder: &Path, job: &Job, secrets: &[PathBuf]) -> Result<Result<Outcome, RunError>> {
+        workspace::lay_out(job.files, folder).context("cannot write a run's input files")?;
+        if let Some(setup) = job.setup {
+            let setup = Job { folder: job.folder, ..Job::new(setup, Limits::TOOL) };
+            let request = Request { keeps_files: true, ..Request::new(&setup, setup.limits, secrets) };
+            match self.exchange(&request, &setup)? {
+                Ok(outcome) if outcome.succeeded() => {}
+                Ok(outcome) => return Ok(Err(RunError::Setup(outcome.complaint()))),
+                Err(error) => return Ok(Err(error)),
+            }
+        }
+        workspace::bring(&job.command.beside, folder, job.writes).context("cannot copy a program's files")?;
+        let mut limits = job.limits;
+        if !job.files.is_empty() || job.setup.is_some() || !job.command.beside.is_empty() {
+            limits.disk += scratch::size(folder, u64::MAX / 4);
+        }
+        let mut request = Request::new(job, limits, secrets);
+        for argument in request.argv.iter_mut().skip(1) {
+            if job.files.iter().any(|file| file.named_in_full && *argument == *file.name) {
+                *argument = folder.join(&argument).into();
+            }
+        }
+        self.exchange(&request, job)
+    }
+
+    fn exchange(&mut self, request: &Request, job: &Job) -> Result<Result<Outcome, RunError>> {
+        let requests = self.process.stdin.as_mut().context("no pipe to the supervisor")?;
+        wire::send(requests, request, job.stdin)?;
+        requests.flush()?;
+        let (mut stdout, mut stderr, mut stdout_length) = (Vec::new(), Vec::new(), 0);
+        let (end, usage) = loop {
+            match wire::receive(&mut self.replies)?.context("it ended unexpectedly")? {
+                Reply::Stdout(length) => {
+                    wire::receive_bytes(&mut self.replies, length, &mut stdout)?;
+                    stdout.truncate(job.stdout_kept);
+                    stdout_length += length as u64;
+                }
+                Reply::Stderr(length) => {
+                    wire::receive_bytes(&mut self.replies, length, &mut stderr)?;
+                    if stderr.len() > 2 * STDERR_KEPT && !job.whole_stderr {
+                        stderr.drain(STDERR_KEPT..stderr.len() - STDERR_KEPT);
+                    }
+                }
+                Reply::Done(Ok(ending)) => break ending,
+                Reply::Done(Err(Fault::Start(cause))) => return Ok(Err(RunError::CannotStart(cause))),
+                Reply::Done(Err(Fault::Supervision(cause))) => {
+                    return Ok(Err(anyhow!("the sandbox failed: {cause}").into()));
+                }
+            }
+        };
+        Ok(Ok(Outcome { end, stdout, stdout_length, stderr, written: Vec::new(), usage }))
+    }
+}

@@ -1,0 +1,75 @@
+//! What a supervisor sets up once, and what it adds for each run.
+//!
+//! Compiling a seccomp filter costs as much as a short run, so the supervisor installs it once, on
+//! itself, and programs inherit it.
+
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd, RawFd};
+use std::path::Path;
+
+use libc::c_long;
+use rustix::process::{self, Signal};
+use rustix::thread::{self, CapabilitySet, CapabilitySets};
+
+use super::{broker, filter, ruleset};
+use crate::runner::os::{self, checked};
+use crate::runner::protection::Protection;
+use crate::runner::tree::Tree;
+use crate::runner::wire::Access;
+
+pub struct Confinement {
+    landlock: u32,
+    listener: Option<OwnedFd>,
+    /// Consecutive runs are mostly of one program, so the last ruleset is kept.
+    ruleset: Option<(Access, OwnedFd)>,
+}
+
+impl Confinement {
+    pub fn enter(protection: &Protection) -> io::Result<Self> {
+        if protection.landlock > 0 || protection.seccomp {
+            // With no new privileges, even root does not get its capabilities back at `exec`.
+            thread::set_no_new_privs(true)?;
+            let none = CapabilitySet::empty();
+            thread::set_capabilities(
+                None,
+                CapabilitySets { effective: none, permitted: none, inheritable: none },
+            )?;
+        }
+        let mut listener = None;
+        if protection.seccomp {
+            listener = filter::install(protection, os::choose_pass()?)?;
+        }
+        Ok(Self { landlock: protection.landlock, listener, ruleset: None })
+    }
+
+    /// The ruleset to hand to [`restrict_child`].
+    pub fn prepare(&mut self, access: &Access, folder: &Path) -> io::Result<Option<RawFd>> {
+        if self.landlock > 0 && self.ruleset.as_ref().is_none_or(|(known, _)| known != access) {
+            self.ruleset = Some((access.clone(), ruleset::create(self.landlock, access, folder)?));
+        }
+        Ok(self.ruleset.as_ref().map(|(_, ruleset)| ruleset.as_raw_fd()))
+    }
+
+    /// Readable when a program waits in a call that [`Self::answer`] must decide.
+    pub fn listener(&self) -> Option<BorrowedFd<'_>> {
+        self.listener.as_ref().map(AsFd::as_fd)
+    }
+
+    pub fn answer(&self, folder: &Path, tree: &Tree) {
+        if let Some(listener) = self.listener() {
+            broker::answer(listener, folder, tree);
+        }
+    }
+}
+
+/// Runs between `fork` and `exec`.
+pub fn restrict_child(ruleset: Option<RawFd>) -> io::Result<()> {
+    process::set_parent_process_death_signal(Some(Signal::KILL))?;
+    if let Some(ruleset) = ruleset {
+        // SAFETY: the call takes a descriptor and flags, and no pointer.
+        checked(unsafe {
+            libc::syscall(libc::SYS_landlock_restrict_self, c_long::from(ruleset), 0 as c_long)
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,18 @@
+//! `os` for a Unix that is not Linux.
+
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+pub fn adopt_orphans() -> io::Result<()> {
+    Ok(())
+}
+
+pub fn kill(target: i32) {
+    // SAFETY: `kill` takes no pointer.
+    unsafe { libc::kill(target, libc::SIGKILL) };
+}
+
+pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    std::fs::set_permissions(path, std::fs::Permissions::from_mode(mode))
+}

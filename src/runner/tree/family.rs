@@ -1,0 +1,133 @@
+//! Following a run's first process and all that descends from it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::process::Process;
+use super::{procfs, ps};
+use crate::runner::job::{End, Usage};
+use crate::runner::os;
+
+/// The unit of `ru_maxrss`, in bytes.
+const MAXRSS_UNIT: u64 = if cfg!(target_os = "macos") { 1 } else { 1024 };
+
+pub struct Sample {
+    pub pids: Vec<i32>,
+    pub threads: u32,
+    pub cpu: Duration,
+    pub memory: u64,
+}
+
+pub struct Tree {
+    portable: bool,
+    leader: i32,
+    leader_end: Option<End>,
+    /// Of the processes reaped so far in this run.
+    reaped: Usage,
+}
+
+impl Tree {
+    pub fn new(portable: bool) -> std::io::Result<Self> {
+        if !portable {
+            os::adopt_orphans()?;
+        }
+        Ok(Self { portable, leader: 0, leader_end: None, reaped: Usage::default() })
+    }
+
+    pub fn follow(&mut self, leader: i32) {
+        *self = Self { portable: self.portable, leader, leader_end: None, reaped: Usage::default() };
+    }
+
+    pub fn sampling_interval(&self) -> Duration {
+        Duration::from_millis(if self.portable { 100 } else { 10 })
+    }
+
+    pub fn leader_end(&self) -> Option<End> {
+        self.leader_end
+    }
+
+    /// The run's processes, parents first, stopping once there are more than `most`.
+    pub fn members(&self, most: u32) -> Vec<Process> {
+        if self.portable { ps::descendants(self.leader) } else { procfs::descendants(most as usize) }
+    }
+
+    /// Memory that several processes share is counted once, where it could raise `peak`.
+    pub fn sample(&self, most: u32, peak: u64) -> Sample {
+        let members = self.members(most);
+        let mut memory = members.iter().map(|process| process.resident).sum();
+        if (2..=most as usize).contains(&members.len()) && memory > peak && !self.portable {
+            memory = members.iter().map(procfs::own_share_of_memory).sum();
+        }
+        Sample {
+            pids: members.iter().map(|process| process.pid).collect(),
+            threads: members.iter().map(|process| process.threads).sum(),
+            cpu: self.reaped.cpu + members.iter().map(|process| process.cpu).sum::<Duration>(),
+            memory,
+        }
+    }
+
+    pub fn longest_wait_for_cpu(&self, pids: &[i32]) -> Duration {
+        pids.iter().filter(|_| !self.portable).map(|&pid| procfs::wait_for_cpu(pid)).max().unwrap_or_default()
+    }
+
+    /// Files deleted from `folder` but still open take space that no walk of it sees.
+    pub fn deleted_file_size(&self, pids: &[i32], folder: &Path) -> u64 {
+        if self.portable { 0 } else { procfs::deleted_file_size(pids, folder) }
+    }
+
+    /// Reaps what has ended, up to the leader: what it leaves behind is yet to be counted.
+    pub fn reap(&mut self) {
+        while self.leader_end.is_none() && self.reap_one() == Some(true) {}
+    }
+
+    /// Whether a child had ended; `None` when no child is left.
+    fn reap_one(&mut self) -> Option<bool> {
+        let mut status = 0;
+        // SAFETY: all zeros is a valid `rusage`, and `wait4` writes only to the two locals.
+        let (pid, usage) = unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            (libc::wait4(-1, &mut status, libc::WNOHANG, &mut usage), usage)
+        };
+        if pid <= 0 || libc::WIFSTOPPED(status) {
+            return (pid >= 0).then_some(pid > 0);
+        }
+        let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+        self.reaped.cpu += duration(usage.ru_utime) + duration(usage.ru_stime);
+        self.reaped.memory = self.reaped.memory.max(usage.ru_maxrss as u64 * MAXRSS_UNIT);
+        if pid == self.leader {
+            self.leader_end = Some(match libc::WIFEXITED(status) {
+                true => End::Exited(libc::WEXITSTATUS(status)),
+                false => End::Signalled(libc::WTERMSIG(status)),
+            });
+        }
+        Some(true)
+    }
+
+    /// Ends the run. Returns its usage, and how many processes it had at the end.
+    pub fn kill_and_reap(&mut self) -> (Usage, u32) {
+        let mut processes = u32::from(self.leader_end.is_some());
+        let mut pause = Duration::from_micros(50);
+        if self.portable {
+            // With no subreaper, an orphan is known only by its group.
+            let members = if self.leader_end.is_none() { self.members(u32::MAX) } else { Vec::new() };
+            members.iter().for_each(|process| os::kill(process.pid));
+            os::kill(-self.leader);
+        }
+        while let Some(reaped) = self.reap_one() {
+            if reaped {
+                processes += 1;
+                continue;
+            }
+            // Whole groups first: that cannot be outrun by forking. All are in the run's own sessions.
+            for process in self.members(if self.portable { 0 } else { 256 }) {
+                if process.group != rustix::process::getpgrp().as_raw_nonzero().get() {
+                    os::kill(-process.group);
+                }
+                os::kill(process.pid);
+            }
+            std::thread::sleep(pause);
+            pause = (pause * 2).min(Duration::from_millis(5));
+        }
+        (self.reaped, processes)
+    }
+}

@@ -1,0 +1,14 @@
+//! One process, as it was when it was looked at.
+
+use std::time::Duration;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Process {
+    pub pid: i32,
+    pub parent: i32,
+    pub group: i32,
+    pub threads: u32,
+    /// With that of the children that it has waited for.
+    pub cpu: Duration,
+    pub resident: u64,
+}
