@@ -29,19 +29,22 @@ fn goldens_are_current() {
     let listing: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{complaint}"));
     let mut stale = Vec::new();
     for case in listing["cases"].as_array().unwrap() {
-        let Some(snapshot) = case["snapshot"].as_str() else { continue };
-        // Each case's panic is caught, or the run would stop at the first stale golden.
-        let outcome = catch_unwind(|| {
-            insta::with_settings!({
-                snapshot_path => case["folder"].as_str().unwrap(),
-                prepend_module_to_snapshot => false,
-                omit_expression => true,
-            }, {
-                insta::assert_snapshot!("expected", snapshot);
+        for golden in case["goldens"].as_array().unwrap() {
+            let path = Path::new(golden["path"].as_str().unwrap());
+            // Each golden's panic is caught, or the run would stop at the first stale one.
+            let outcome = catch_unwind(|| {
+                insta::with_settings!({
+                    snapshot_path => path.parent().unwrap(),
+                    prepend_module_to_snapshot => false,
+                    omit_expression => true,
+                }, {
+                    insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), golden["snapshot"].as_str().unwrap());
+                });
             });
-        });
-        stale.extend(outcome.is_err().then(|| case["name"].as_str().unwrap()));
+            stale.extend(outcome.is_err().then(|| case["name"].as_str().unwrap()));
+        }
     }
+    stale.dedup();
     assert!(stale.is_empty(), "stale goldens: {}\nreview them with `cargo insta review`", stale.join(", "));
     assert!(output.status.success(), "{complaint}");
 }
@@ -105,4 +108,23 @@ fn every_stale_golden_fails_at_once_even_where_plain_insta_would_pass() {
         .failure()
         .stdout(contains("echo-1, echo-2, echo-3\n").and(contains("insta review")));
     assert!(course.path().join("echo-3/expected.snap.new").exists());
+}
+
+#[test]
+fn insta_handles_the_goldens_of_stderr_and_of_written_files() {
+    let course = echo_course();
+    let settings = "reference = 'cat.sh'\nstderr = true\nwrites = ['out/copy.v1.txt', 'plain']";
+    fs::write(course.path().join("echo/exercise.toml"), settings).unwrap();
+    fs::write(course.path().join("echo/cat.sh"), "mkdir out; tee out/copy.v1.txt plain >&2").unwrap();
+    run_insta_on(course.path(), "always").success();
+    for golden in ["expected.stderr.snap", "expected.files/out/copy.v1.txt.snap", "expected.files/plain.snap"]
+    {
+        assert!(
+            fs::read_to_string(course.path().join("echo-1").join(golden)).unwrap().ends_with("|plain|\n")
+        );
+    }
+    bless(course.path()).assert().success().stdout(contains("Goldens: 28 current."));
+    fs::write(course.path().join("echo-1/input"), "other").unwrap();
+    run_insta_on(course.path(), "new").failure().stdout(contains("stale goldens: echo-1\n"));
+    assert!(course.path().join("echo-1/expected.files/plain.snap.new").exists());
 }

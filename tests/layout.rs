@@ -1,29 +1,94 @@
-//! Holds the imports against the one-way order that `src/lib.rs` lists.
+//! Holds the imports to the one-way order that `src/lib.rs` lists, and the files of each module to no circle.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
+const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
+
+/// Each file's code, without its unit tests, by its path from `src/`.
+fn sources() -> BTreeMap<PathBuf, String> {
+    let paths = walkdir::WalkDir::new(SOURCE).into_iter().flatten().map(walkdir::DirEntry::into_path);
+    let code =
+        paths.filter(|path| path.extension().is_some_and(|end| end == "rs") && !path.ends_with("tests.rs"));
+    let read = |path: &Path| {
+        fs::read_to_string(path).unwrap().split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned()
+    };
+    code.map(|path| (path.strip_prefix(SOURCE).unwrap().into(), read(&path))).collect()
+}
+
+/// The first name of each path that follows `prefix`.
+fn names_after(prefix: &str, code: &str) -> Vec<String> {
+    let import = Regex::new(&format!(r"\b{prefix}::(?:\{{([^}}]*)\}}|(\w+))")).unwrap();
+    let lists = import.captures_iter(code).map(|found| found.get(1).or(found.get(2)).unwrap().as_str());
+    let names =
+        lists.flat_map(|list| list.split(',')).map(|path| path.split("::").next().unwrap().trim().to_owned());
+    names.filter(|name| !name.is_empty()).collect()
+}
+
 #[test]
 fn a_module_imports_only_from_those_above_it() {
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
-    let listing = fs::read_to_string(format!("{source}/lib.rs")).unwrap();
-    let blocks: Vec<_> =
-        listing.split("\n\n").filter(|block| block.contains("\nmod ") || block.starts_with("mod ")).collect();
-    let level = |module: &str| blocks.iter().position(|block| block.contains(&format!("mod {module};")));
-    let import = Regex::new(r"crate::(?:\{([^}]*)\}|(\w+))").unwrap();
+    let sources = sources();
+    let level = |module: &str| sources[Path::new("lib.rs")].find(&format!("mod {module};"));
     let mut checked = 0;
-    for entry in walkdir::WalkDir::new(source).into_iter().flatten() {
-        let path = entry.path().strip_prefix(source).unwrap().to_str().unwrap();
-        let module = path.split(['/', '.']).next().unwrap();
-        let Some(own_level) = level(module).filter(|_| path.ends_with(".rs")) else { continue };
-        for found in import.captures_iter(&fs::read_to_string(entry.path()).unwrap()) {
-            for imported in found.get(1).or(found.get(2)).unwrap().as_str().split(',').map(str::trim) {
-                let is_above = level(imported).is_some_and(|level| level < own_level || level == 0);
-                assert!(imported == module || is_above, "{path} imports {imported}");
-                checked += 1;
-            }
+    for (path, code) in &sources {
+        let Some(own_level) = level(path.to_str().unwrap().split(['/', '.']).next().unwrap()) else {
+            continue;
+        };
+        for imported in names_after("crate", code) {
+            assert!(
+                level(&imported).is_some_and(|level| level <= own_level),
+                "{} imports {imported}",
+                path.display()
+            );
+            checked += 1;
         }
     }
     assert!(checked > 100);
+}
+
+/// A name that is no file of `folder` is one of its `mod.rs`.
+fn file_of(folder: &Path, name: &str, sources: &BTreeMap<PathBuf, String>) -> PathBuf {
+    let candidates = [folder.join(format!("{name}.rs")), folder.join(name).join("mod.rs")];
+    let is_chosen_by_system = sources[&folder.join("mod.rs")].contains(&format!("mod {name};"));
+    let otherwise = folder.join(if is_chosen_by_system { name } else { "mod.rs" });
+    candidates.into_iter().find(|path| sources.contains_key(path)).unwrap_or(otherwise)
+}
+
+fn imports_within_module(path: &Path, sources: &BTreeMap<PathBuf, String>) -> BTreeSet<PathBuf> {
+    let (code, own_folder) = (&sources[path], path.parent().unwrap());
+    let top = Path::new(path.iter().next().unwrap());
+    let is_index = path.ends_with("mod.rs");
+    let above = if is_index || !sources.contains_key(&own_folder.join("mod.rs")) {
+        own_folder.parent().unwrap()
+    } else {
+        own_folder
+    };
+    let siblings = names_after("super", code).into_iter().map(|name| match name.as_str() {
+        "super" => above.join("above"),
+        name => file_of(above, name, sources),
+    });
+    let by_full_path = names_after(&format!("crate::{}", top.display()), code)
+        .into_iter()
+        .map(|name| file_of(top, &name, sources));
+    let children =
+        sources.keys().filter(|other| is_index && other.starts_with(own_folder) && *other != path).cloned();
+    siblings.chain(by_full_path).chain(children).filter(|other| other != path).collect()
+}
+
+#[test]
+fn no_file_imports_in_a_circle() {
+    let sources = sources();
+    let in_folders = sources.keys().filter(|path| path.components().count() > 1);
+    let mut imports: BTreeMap<_, _> =
+        in_folders.map(|path| (path.clone(), imports_within_module(path, &sources))).collect();
+    assert!(imports[Path::new("program/build.rs")].contains(Path::new("program/plan.rs")));
+    while let Some(leaf) =
+        imports.iter().find(|(_, used)| used.iter().all(|other| !imports.contains_key(other)))
+    {
+        imports.remove(&leaf.0.clone());
+    }
+    assert!(imports.is_empty(), "these files are in a circle, or import from one: {:?}", imports.keys());
 }

@@ -44,7 +44,8 @@ impl Finding {
             (None, Verdict::WrongOutput) => (Cause::WrongValue, say!("hidden.wrong-output")),
             (None, _) => (self.cause.clone(), say!("hidden.other", verdict = verdict.label())),
         };
-        Self { credit: self.credit, ..Self::new(cause, message) }
+        let output = self.output.clone().filter(|output| !matches!(output, Output::File(_)));
+        Self { credit: self.credit, output, ..Self::new(cause, message) }
     }
 }
 

@@ -153,9 +153,13 @@ pub struct EvidenceJson<'a> {
     command: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     output: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     difference: Option<DifferenceJson<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     panels: Vec<PanelJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     location: Option<&'a Location>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     teacher_note: Option<&'a str>,
 }
 

@@ -4,9 +4,11 @@
 mod support;
 
 mod authoring;
+mod cases;
 mod checkers;
 mod class;
 mod class_policy;
+mod comparisons;
 mod confinement;
 mod format_1;
 mod formats;
@@ -14,8 +16,11 @@ mod functions;
 mod grading;
 mod hunt;
 mod kit;
+mod languages;
+mod layouts;
 mod limits;
 mod pages;
+mod programs;
 mod references;
 mod rules;
 mod sources;

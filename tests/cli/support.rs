@@ -148,6 +148,10 @@ impl Lab {
         );
     }
 
+    pub fn write_all(&self, files: &[(&str, &str)]) {
+        files.iter().for_each(|(relative, contents)| self.write(relative, contents));
+    }
+
     pub fn compile(&self, name: &str, source: &str) {
         self.write(".source/main.c", source);
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();

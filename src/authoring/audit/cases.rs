@@ -10,7 +10,7 @@ use crate::finding::Output;
 use crate::grade::{Grader, Reference};
 use crate::hunt::Domain;
 use crate::judge::{Oracle, Test};
-use crate::{files, text};
+use crate::{encoding, files, text};
 
 type Found = Vec<(Lint, String)>;
 
@@ -53,7 +53,8 @@ fn doubtful_goldens(case: &Case, goldens: &[Golden]) -> Found {
         let message = "the golden is empty, so a program that does nothing passes; if that is meant, allow = [\"empty-golden\"]";
         found.push((Lint::EmptyGolden, message.into()));
     }
-    if goldens.iter().any(|golden| text::lines(&golden.bytes).any(|line| line.ends_with(b"\r\n"))) {
+    let mut texts = goldens.iter().filter(|golden| encoding::is_text(&golden.bytes));
+    if texts.any(|golden| text::lines(&golden.bytes).any(|line| line.ends_with(b"\r\n"))) {
         found.push((
             Lint::CrlfGolden,
             "the golden has CRLF line ends; if that is meant, allow = [\"crlf-golden\"]".into(),
