@@ -13,7 +13,8 @@ const SANITIZER_OPTIONS: &str = "detect_leaks=0:handle_abort=1:handle_sigill=1:a
 
 /// From a traceback that the program itself printed.
 pub fn in_traceback(plan: &Plan, evidence: &Evidence) -> Option<Location> {
-    let mut locations = plan.locations_in(&evidence.panels.last()?.text);
+    let lines = evidence.panels.last()?.text.lines().filter(|line| !line.to_lowercase().contains("warning:"));
+    let mut locations = lines.flat_map(|line| plan.locations_in(line));
     if plan.language.innermost_last { locations.last() } else { locations.next() }
 }
 

@@ -50,7 +50,9 @@ pub fn add_hints(finding: &mut Finding, outcome: &Outcome, output_is_right: bool
     if output_is_right {
         finding.add_sentence(say!("end.right-output"));
     }
-    finding.add_sentence(say!("end.buffered"));
+    if matches!(outcome.end, End::Signalled(_)) {
+        finding.add_sentence(say!("end.buffered"));
+    }
 }
 
 fn describe_status(status: i32, expected: Exit) -> (Cause, Message) {

@@ -52,7 +52,8 @@ fn is_needed(path: &str, handin: &Handin, plan: &Plan, declared: &[String]) -> b
     let is_source = path == plan.main_file || plan.units.iter().any(|unit| unit.path() == path);
     let is_declared = declared.iter().any(|source| paths::before(path, source).is_some());
     // With the exercise's own commands, or in a script, any text file may be part of the program.
-    let may_be_used = (plan.has_own_commands() || plan.language.script) && handin.files[path].is_text();
+    let is_paperwork = files::extension_of(path) == "md" || (name == "Makefile" && plan.own_build().is_none());
+    let may_be_used = (plan.has_own_commands() || plan.language.script) && handin.files[path].is_text() && !is_paperwork;
     // A program may build a name from parts, as in "data/%s.dat".
     let marks = [
         name.to_owned(),

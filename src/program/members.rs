@@ -14,10 +14,11 @@ pub fn resolve(units: &[Unit], by: usize, import: &str) -> Option<usize> {
     let is_same = |path: &str, wanted: &str| path == wanted || (is_c && path.eq_ignore_ascii_case(wanted));
     let beside = paths::contained(&paths::join(folder, &import));
     let searches_above = !matches!(importer.language.grammar, Some(Grammar::Racket | Grammar::Rust));
+    // As in `app/Main.hs` beside `src/Data/Queue.hs`.
+    let is_library = |start: &str| importer.language.grammar.is_none() && matches!(paths::name_of(start), "src" | "lib");
+    let is_in_reach = |start: &str| paths::is_inside(importer.path(), if is_library(start) { paths::folder_of(start) } else { start });
     let is_elsewhere = |path: &str| match paths::before(path, &import) {
-        Some(start) => {
-            is_c || (searches_above && path.ends_with(&import) && paths::is_inside(importer.path(), start))
-        }
+        Some(start) => is_c || (searches_above && path.ends_with(&import) && is_in_reach(start)),
         None => false,
     };
     let candidates = (0..units.len()).filter(|&index| index != by).filter_map(|index| {

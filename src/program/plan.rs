@@ -68,11 +68,20 @@ impl Plan {
                 layout.rename(&chosen, &paths::beside(&chosen, &declared));
             }
         }
+        if let Some(wanted) = settings.wanted_file().filter(|_| notes.is_empty() && author == Author::Student && handin.lone.is_none())
+            && !handin.files.keys().any(|path| paths::name_of(path) == paths::name_of(wanted))
+        {
+            notes.push(say!("note.other-name", found = text::visible(&choice.path), wanted = text::visible(wanted)));
+        }
         let mut entry = provided_entry(&layout, &choice.language, settings).unwrap_or(layout.chosen.clone());
         let members = members_of(&layout, &entry, settings);
+        let entry_unit = layout.index_of(&entry);
         notes.extend(edit(&mut layout, &members, &entry));
-        if let Some(&first) = members.first() {
-            entry = layout.units[first].path().into();
+        if let Some(index) = entry_unit {
+            entry = layout.units[index].path().into();
+        }
+        if let Some(main) = settings.main.as_ref().filter(|_| settings.main_is_provided() && !layout.is_provided(&entry)) {
+            notes.push(say!("note.main-unused", main = text::visible(main)));
         }
         let handed_in = members.iter().filter_map(|&member| layout.origins.get(layout.units[member].path()));
         let mut units: Vec<_> =
@@ -195,7 +204,7 @@ fn declared_name(
 fn provided_entry(layout: &Layout, language: &Language, settings: &ProgramSettings) -> Option<String> {
     let is_same_language = |path: &str| match layout.index_of(path) {
         Some(index) => layout.units[index].language.mixes_with(language),
-        None => files::extension_of(path) == files::extension_of(&layout.chosen),
+        None => language.name != EXECUTABLE && settings.language.as_ref().is_none_or(|students| students.mixes_with(language)),
     };
     if let Some(main) = settings.main.as_ref().filter(|_| settings.main_is_provided()) {
         return Some(paths::join(&layout.home, main)).filter(|path| is_same_language(path));
@@ -206,7 +215,7 @@ fn provided_entry(layout: &Layout, language: &Language, settings: &ProgramSettin
 }
 
 fn members_of(layout: &Layout, entry: &str, settings: &ProgramSettings) -> Vec<usize> {
-    let Some(first) = layout.index_of(entry) else { return Vec::new() };
+    let Some(first) = layout.index_of(entry).or(layout.index_of(&layout.chosen)) else { return Vec::new() };
     let is_library = |index: &usize| {
         let unit = &layout.units[*index];
         unit.language.mixes_with(&layout.units[first].language)

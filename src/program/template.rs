@@ -125,8 +125,8 @@ impl Template<'_> {
                 unit.language.whole_folder && paths::folder_of(unit.path()) != paths::folder_of(&plan.entry);
             !(unit.is_header() || is_included || is_other_package)
         };
-        let others = plan.members.iter().skip(1).filter(is_compiled).map(|&member| units[member].path());
-        [plan.entry.as_str()].into_iter().chain(others)
+        let others = plan.members.iter().filter(is_compiled).map(|&member| units[member].path());
+        [plan.entry.as_str()].into_iter().chain(others.filter(|path| *path != plan.entry))
     }
 
     fn libraries(&self) -> impl Iterator<Item = &str> {

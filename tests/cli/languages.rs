@@ -177,3 +177,35 @@ fn the_plain_lexer_finds_a_renamed_copy() {
     let pairs = &lab.json("similar class", 0)["pairs"];
     assert_eq!((column(pairs, "left"), column(pairs, "right")), (vec!["ana".into()], vec!["bia".into()]));
 }
+
+#[test]
+fn a_go_module_with_a_package_of_its_own_is_built() {
+    needs!("go");
+    let lab = Lab::double("");
+    lab.write_all(&[
+        ("ana/go.mod", "module example\n\ngo 1.18\n"),
+        ("ana/main.go", "package main\nimport (\n\"fmt\"\n\"example/twice\"\n)\nfunc main() { fmt.Println(twice.Of(21)) }\n"),
+        ("ana/twice/of.go", "package twice\nfunc Of(n int) int { return 2 * n }\n"),
+    ]);
+    lab.run("grade ana").success().stdout(contains("main.go, twice/of.go"));
+}
+
+#[test]
+fn haskell_modules_may_lie_in_src() {
+    needs!("ghc");
+    let lab = Lab::double("");
+    lab.write_all(&[("ana/app/Main.hs", "import Data.Twice\nmain = print (twice 21)"), ("ana/src/Data/Twice.hs", "module Data.Twice where\ntwice n = 2 * n")]);
+    lab.run("grade ana").success().stdout(contains("app/Main.hs, src/Data/Twice.hs"));
+}
+
+#[test]
+fn a_prolog_main_runs_once_however_it_is_started() {
+    needs!("swipl");
+    let lab = Lab::double("");
+    for start in ["", ":- initialization(main).", ":- initialization(main, main)."] {
+        lab.write("prog.pro", format!("{start}\nmain :- writeln(42)."));
+        lab.run("grade prog.pro").success();
+    }
+    lab.write("prog.pro", "main :- fail.");
+    lab.run("grade prog.pro").code(1).stdout(contains("main/0:failed"));
+}
