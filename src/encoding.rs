@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-use oem_cp::code_table::{DECODING_TABLE_CP437, DECODING_TABLE_CP850, DECODING_TABLE_CP860};
+use oem_cp::code_table::{
+    DECODING_TABLE_CP_MAP, DECODING_TABLE_CP437, DECODING_TABLE_CP850, DECODING_TABLE_CP860,
+};
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
@@ -17,6 +19,19 @@ fn read(bytes: &[u8]) -> (Cow<'_, str>, &'static Encoding) {
 
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     read(bytes).0
+}
+
+/// For a source that names its own encoding. Editors often save UTF-8 and leave the old name standing.
+pub fn decode_as_stated<'a>(bytes: &'a [u8], name: &str) -> Cow<'a, str> {
+    let stated =
+        Encoding::for_label(name.replace('_', "-").as_bytes()).or(Encoding::for_label(name.as_bytes()));
+    let dos_page =
+        name.strip_prefix("cp").and_then(|number| DECODING_TABLE_CP_MAP.get(&number.parse().ok()?));
+    match (str::from_utf8(bytes).is_ok(), stated.filter(|stated| *stated != UTF_8), dos_page) {
+        (false, Some(stated), _) => stated.decode(bytes).0,
+        (false, None, Some(page)) => page.decode_string_lossy(bytes).into(),
+        _ => decode(bytes),
+    }
 }
 
 pub fn is_text(bytes: &[u8]) -> bool {

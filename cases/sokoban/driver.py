@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-Mapa = list[list[str]]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    Mapa = list[list[str]]
 
 
 def carregaMapa() -> Mapa:

@@ -11,10 +11,10 @@ use super::graded::Graded;
 use super::intake::Entry;
 use crate::course::{Case, Check};
 use crate::fault::Unusable;
-use crate::grade::{Event, Grader, Listener, Options, SCHEMA};
+use crate::grade::{Event, Grader, Listener, Options, Proof, SCHEMA};
 use crate::language::Source;
 use crate::messages::{Lang, Message};
-use crate::program::required_tools;
+use crate::program::{Linter, required_tools};
 use crate::{files, parallel};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -54,6 +54,8 @@ pub struct Batch {
     pub course: String,
     pub exercise: String,
     pub max_score: f64,
+    /// A program that is known to be right passed every case.
+    pub is_proven: bool,
     pub starter: Vec<Source>,
     pub handins: Vec<Graded>,
 }
@@ -81,6 +83,7 @@ impl Batch {
             cache: Some((job.cache, &grader_id)),
             ..Options::new(job.cases, (machine.jobs / ours.len().max(1)).max(1))
         };
+        let proof = grader.prove(Options { jobs: machine.jobs, ..options })?;
         (job.listener)(Event::Planned(ours.len()));
         let handins = parallel::map(&ours, machine.jobs, |&(position, entry)| {
             let graded = Graded {
@@ -99,6 +102,7 @@ impl Batch {
             course: job.course.into(),
             exercise: exercise.name.clone(),
             max_score: grader.refuse(job.cases, Unusable(Message::default()))?.max_score,
+            is_proven: matches!(proof, Proof::Passed),
             starter: given_code(exercise)?,
             handins,
         })
@@ -194,8 +198,13 @@ fn require_tools(grader: &Grader) -> Result<()> {
             .iter()
             .try_for_each(|tool| machine.tool(tool).map(drop))?;
     }
-    for rule in settings.rules.iter().filter(|rule| rule.check == Check::Valgrind) {
-        machine.tool("valgrind").with_context(|| format!("the rule `{}` cannot be checked", rule.name))?;
+    for rule in &settings.rules {
+        let found = match (rule.check, &rule.run) {
+            (Check::Valgrind, _) => machine.tool("valgrind").map(drop),
+            (_, Some(line)) => Linter::find(machine, grader.exercise, line).map(drop),
+            _ => Ok(()),
+        };
+        found.with_context(|| format!("the rule `{}` cannot be checked", rule.name))?;
     }
     Ok(())
 }

@@ -8,12 +8,17 @@ use anyhow::{Context, Result};
 
 use crate::fault::{Fault, Unusable};
 use crate::files::{self, MIB};
+use crate::handin::MOST_BYTES;
 use crate::handin::archive::{self, Contents};
-use crate::handin::{MOST_BYTES, is_clutter};
 use crate::{paths, text};
 
 const MOST_TOTAL_BYTES: u64 = 8192 * MIB;
 const MOST_ENTRIES: usize = 500_000;
+
+/// Inside a hand-in more is clutter, but a student may well be called `target` or `venv`.
+pub fn is_never_a_student(name: &str) -> bool {
+    name.starts_with('.') || matches!(name, "__MACOSX" | "__pycache__" | "node_modules")
+}
 
 /// Returns the paths under `into` that could not be unpacked, each with the reason.
 pub fn unpack(download: &Path, into: &Path) -> Result<Vec<(PathBuf, Unusable)>> {
@@ -30,7 +35,7 @@ pub fn unpack(download: &Path, into: &Path) -> Result<Vec<(PathBuf, Unusable)>> 
         let parts = entry.name.split('/').filter(|part| !matches!(*part, "" | "."));
         // Even a path that climbs out begins in the folder of the student whose it is.
         let inside: Vec<_> = parts.take_while(|part| *part != "..").collect();
-        if inside.iter().any(|part| is_clutter(part))
+        if inside.iter().any(|part| is_never_a_student(part))
             || (inside.is_empty() && matches!(entry.contents, Contents::Folder))
         {
             return Ok(());

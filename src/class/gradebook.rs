@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::batch::Batch;
+use super::doubts;
 use super::graded::{Graded, Status};
 use super::marks::Mark;
 use super::people::People;
@@ -24,6 +25,8 @@ pub struct Gradebook<'a> {
     pub rows: Vec<Row<'a>>,
     /// For each hand-in of the batch.
     pub teams: Vec<usize>,
+    /// Failures that are likely the course's fault.
+    pub doubts: Vec<String>,
     /// The teacher's Moodle worksheet, filled in.
     pub worksheet: Option<Vec<u8>>,
 }
@@ -119,7 +122,7 @@ impl<'a> Gradebook<'a> {
             .collect();
         rows.sort_by_cached_key(|row| (text::slug(&row.student), row.student.clone()));
         name_pages(&mut rows);
-        Ok(Self { batch, rows, teams: people.handin_teams, worksheet })
+        Ok(Self { batch, rows, teams: people.handin_teams, doubts: doubts::find(&batch.handins), worksheet })
     }
 }
 
@@ -211,6 +214,10 @@ fn row_of<'a>(
             ..nothing.clone()
         };
         row.notes.extend(handin.error.iter().chain(&people.notes[index]).cloned());
+        let lenient = row.report.and_then(|report| report.score_without_werror);
+        row.notes.extend(
+            lenient.map(|score| t!("class.without-werror", score = number(rounded(score, batch.max_score)))),
+        );
         row.review(&marks)?;
         row.time(handin, team, &people.senders[index], policy);
         row.automatic_score = row.report.map(|report| rounded(report.score, batch.max_score));

@@ -10,14 +10,15 @@ use jiff::Timestamp;
 use regex::Regex;
 use tempfile::TempDir;
 
-use super::download;
+use super::download::{self, is_never_a_student};
 use crate::fault::{self, Unusable};
-use crate::handin::{self, Handin, Scope, archive, is_clutter};
+use crate::handin::{self, Handin, Scope, archive};
 use crate::language::Languages;
 use crate::program::Machine;
 use crate::runner::{Job, Limits};
 use crate::{encoding, files, text};
 
+const LONGEST_NAME: usize = 120;
 /// Loose files of these kinds are the teacher's paperwork, not a hand-in.
 const PAPERWORK: [&str; 8] = ["csv", "toml", "md", "html", "xlsx", "ods", "db", "ini"];
 
@@ -102,7 +103,7 @@ fn list(folder: &Path, excluded: &[PathBuf]) -> Result<Vec<Entry>> {
     attachments.dedup();
     let may_be_canvas = attachments.len() == count;
     for (file_name, path) in listed {
-        if is_clutter(&file_name)
+        if is_never_a_student(&file_name)
             || path.canonicalize().is_ok_and(|real| excluded.iter().any(|other| other.starts_with(&real)))
         {
             continue;
@@ -111,7 +112,10 @@ fn list(folder: &Path, excluded: &[PathBuf]) -> Result<Vec<Entry>> {
         if owner.id.is_none() && !path.is_dir() && PAPERWORK.contains(&&*files::extension_of(&path)) {
             continue;
         }
-        owner.name = text::brief(owner.name.trim(), 120);
+        let (whole, shown) = (text::visible(owner.name.trim()), text::brief(owner.name.trim(), LONGEST_NAME));
+        // Two names that part only after the cut are still two students.
+        owner.name =
+            if shown == whole { shown } else { format!("{shown} ({})", &files::digest([whole])[..6]) };
         let flagged_late = owner.flagged_late;
         let entry = by_student.entry((owner.name.clone(), owner.id.clone())).or_insert(owner);
         entry.flagged_late |= flagged_late;

@@ -6,6 +6,7 @@
 mod batch;
 mod clock;
 mod copies;
+mod doubts;
 mod download;
 mod gradebook;
 mod graded;

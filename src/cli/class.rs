@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::output::{self, Progress};
 use super::shared::{Shared, cases_of, names_of};
+use crate::authoring::audit;
 use crate::class::{self, Batch, Gradebook, Intake, Job, Policy, PolicyFiles, Shard, Status};
 use crate::course::Exercise;
 use crate::grade::{self, Grader};
@@ -31,6 +32,9 @@ pub struct Arguments {
     /// Grade the Kth of N parts of the class, for `gabarito merge`
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
+    /// Run everything again, whatever an earlier run found
+    #[arg(long)]
+    no_cache: bool,
     #[command(flatten)]
     policy: PolicyFiles,
 }
@@ -47,6 +51,7 @@ impl Arguments {
         let intake = Intake::read(&machine, &self.path, &[&self.out, &course.root])?;
         intake.warnings.iter().for_each(|warning| output::warn(warning));
         let exercise = by_vote(&machine, &exercises, &intake)?;
+        audit::require_secrets_kept(exercise)?;
         let (mut grader, cases) = (Grader::new(&machine, exercise)?, cases_of(exercise, &selection)?);
         grader.planner.course_texts.extend(class::course_texts(&intake.entries, Scope::of(exercise)));
         let is_the_class_folder =
@@ -54,9 +59,13 @@ impl Arguments {
         ensure!(!is_the_class_folder, "--out must not be the folder of submissions itself");
         std::fs::create_dir_all(&self.out)
             .with_context(|| format!("cannot create {}", self.out.display()))?;
-        machine.runner.hide(&self.out);
+        machine.runner.close(&self.out)?;
+        machine.runner.close(&self.path)?;
         policy_files.remember(&self.out)?;
         let (shard, cache) = (self.shard.unwrap_or(Shard::WHOLE), self.out.join(".cache"));
+        if self.no_cache && cache.exists() {
+            std::fs::remove_dir_all(&cache).with_context(|| format!("cannot remove {}", cache.display()))?;
+        }
         let batch = Progress::bar().during(|listener| {
             Batch::grade(
                 &Job {
@@ -70,6 +79,11 @@ impl Arguments {
                 &intake.entries,
             )
         })?;
+        if !batch.is_proven {
+            output::warn(
+                "the exercise has no reference and no right/ program, so nothing has shown that it can be passed on this machine",
+            );
+        }
         if self.shard.is_none() {
             return publish(shared, &batch, &policy, &self.out);
         }
@@ -130,7 +144,7 @@ pub fn publish(shared: &Shared, batch: &Batch, policy: &Policy, out: &Path) -> R
     }
     if shared.wants_json()? {
         output::print(&report::json(&report::class::results(&gradebook, &pairs))?)?;
-        return refuse_errors(batch).map(|()| true);
+        return conclude(&gradebook);
     }
     let statuses = [Status::Graded, Status::BuildFailed, Status::Unusable, Status::Missing, Status::Error];
     let counts = statuses
@@ -162,7 +176,13 @@ pub fn publish(shared: &Shared, batch: &Batch, policy: &Policy, out: &Path) -> R
     );
     lines.push(format!("Page: {}", out.join(INDEX).display()));
     output::print(&lines.iter().map(|line| text::visible(line) + "\n").collect::<String>())?;
-    refuse_errors(batch).map(|()| true)
+    conclude(&gradebook)
+}
+
+/// What may be the course's fault comes last, where it is seen.
+fn conclude(gradebook: &Gradebook) -> Result<bool> {
+    gradebook.doubts.iter().for_each(|doubt| output::warn(doubt));
+    refuse_errors(gradebook.batch).map(|()| true)
 }
 
 /// The others' results stand, but the run is not whole.

@@ -157,15 +157,18 @@ pub fn grade_handin(
     require_sources: bool,
 ) -> Result<Report> {
     let (grader, cases) = (Grader::new(machine, exercise)?, cases_of(exercise, selection)?);
-    let report = Progress::bar().during(|listener| {
+    let (report, warning) = Progress::bar().during(|listener| -> Result<_> {
         let options = Options { listener, require_sources, ..Options::new(&cases, machine.jobs) };
-        if handin.lone.is_some() {
+        let report = if handin.lone.is_some() {
             grader.grade(handin, options)
         } else {
             grader.grade_or_refuse(handin, options)
-        }
-    });
-    Ok(report?)
+        }?;
+        let warning = grader.confirm_failures(&report, options)?;
+        Ok((report, warning))
+    })?;
+    warning.iter().for_each(|warning| output::warn(warning));
+    Ok(report)
 }
 
 fn grade_references(machine: &Machine, exercises: &[Exercise], selection: &Selection) -> Result<Report> {

@@ -5,6 +5,7 @@ use anyhow::{Result, bail};
 
 use super::output;
 use super::shared::{Shared, names_of};
+use crate::authoring::audit;
 use crate::grade::Grader;
 use crate::kit::{self, Origin};
 use crate::runner::SandboxMode;
@@ -36,6 +37,7 @@ impl Arguments {
         let [exercise] = &exercises[..] else {
             bail!("a kit is for one exercise; pass --exercise with one of: {}", names_of(&exercises))
         };
+        audit::require_secrets_kept(exercise)?;
         let origin = Origin::new(self.source.as_deref(), self.pin.as_deref())?;
         let mut warnings = BTreeSet::new();
         if let Some((folder, zip)) = self.out.as_ref().zip(self.gradescope.as_ref())

@@ -31,7 +31,7 @@ impl Arguments {
             )?,
             (None, false) => format!("{}\n", paint(GOOD, t!("replay.right"))),
             (Some(failure), true) => report::json(&json!({
-                "schema": 1, "verdict": failure.cause.verdict(), "cause": failure.cause,
+                "schema": 1, "verdict": failure.verdict, "cause": failure.cause,
                 "message": failure.message.to_string(), "evidence": EvidenceJson::of(failure),
             }))?,
             (Some(failure), false) => {

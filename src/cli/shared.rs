@@ -57,11 +57,11 @@ impl Shared {
 
     pub fn machine(&self, default: SandboxMode) -> Result<Machine> {
         let mode = self.sandbox.unwrap_or(default);
-        let protection = Protection::choose(mode)?;
-        if let Some(missing) = protection.missing().filter(|_| mode == SandboxMode::Auto) {
+        let runner = Runner::new(Protection::choose(mode)?)?;
+        if let Some(missing) = runner.protection().missing().filter(|_| mode == SandboxMode::Auto) {
             output::warn(&format!("{missing}; see `gabarito doctor`"));
         }
-        Ok(Machine::new(Runner::new(protection)?, self.jobs()))
+        Ok(Machine::new(runner, self.jobs()))
     }
 
     pub fn course(&self, machine: &Machine) -> Result<Course> {

@@ -50,6 +50,7 @@ impl From<Settings> for CaseSettings {
             processes: keys.process_limit.map_or(base.processes, NonZeroU32::get),
             disk: keys.disk_limit.map_or(base.disk, |size| size.0),
             stack: keys.stack_limit.map_or(base.stack, |size| size.0),
+            stack_is_fixed: keys.stack_limit.is_some(),
         };
         let comparison = Comparison {
             mode: keys.compare,

@@ -204,6 +204,16 @@ impl Exercise {
         if folder.is_dir() { files::read_tree(&folder) } else { Ok(Vec::new()) }
     }
 
+    /// Whether an entry of `right/` or `wrong/` is a program, and no header or note beside one.
+    pub fn is_example(&self, path: &Path) -> bool {
+        let (name, is_header) = (files::name_of(path), |name: &str| self.languages.is_header(name));
+        let asks_for_header =
+            self.programs.iter().any(|program| program.wanted_file().is_some_and(is_header));
+        (asks_for_header || !is_header(&name))
+            && files::extension_of(path) != "md"
+            && !matches!(&*name, "compiled" | "__pycache__")
+    }
+
     /// The files and folders in one of the exercise's subfolders, such as `wrong`.
     pub fn listed_in(&self, subfolder: &str) -> Result<Vec<PathBuf>> {
         let folder = self.folder.join(subfolder);

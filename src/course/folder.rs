@@ -46,7 +46,16 @@ impl Course {
              or start one with `gabarito init NAME`",
             course.label
         );
-        runner.hide(&course.root);
+        runner.close(&course.root)?;
+        // A repository's history holds the goldens too.
+        let real_root = course.root.canonicalize()?;
+        real_root
+            .ancestors()
+            .map(|folder| folder.join(".git"))
+            .take_while(|_| !course.is_embedded())
+            .find(|git| git.is_dir())
+            .iter()
+            .try_for_each(|git| runner.close(git))?;
         Ok(course)
     }
 

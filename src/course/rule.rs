@@ -16,6 +16,9 @@ pub enum Check {
     Allocates,
     Valgrind,
     Review,
+    File,
+    Recursive,
+    Command,
 }
 
 #[derive(Debug, Deserialize)]
@@ -32,6 +35,8 @@ pub struct Rule {
     /// For valgrind.
     #[serde(default)]
     pub cases: Globs,
+    /// For a command.
+    pub run: Option<String>,
     pub(super) penalty: Option<Amount>,
     text: Option<Wording>,
 }
@@ -53,9 +58,22 @@ impl Rule {
 
     /// A key that it lacks, or that would silently do nothing.
     pub(super) fn objection(&self) -> Option<String> {
-        let takes_names = matches!(self.check, Check::Defines | Check::Uses | Check::Forbids);
+        let takes_names = matches!(
+            self.check,
+            Check::Defines | Check::Uses | Check::Forbids | Check::File | Check::Recursive
+        );
         let takes_within = matches!(self.check, Check::Uses | Check::Forbids | Check::Allocates);
+        let (is_command, has_line) =
+            (self.check == Check::Command, self.run.as_ref().is_some_and(|line| !line.trim().is_empty()));
+        let names_dot_file =
+            self.names.patterns.iter().any(|name| name.split('/').any(|part| part.starts_with('.')));
         let objections = [
+            (is_command && !has_line, "needs run = \"COMMAND {sources}\""),
+            (!is_command && self.run.is_some(), "has no use for `run`; remove the key"),
+            (
+                self.check == Check::File && names_dot_file,
+                "names a dot file, and those are left out of every hand-in; remove it",
+            ),
             (takes_names && self.names.is_empty(), "needs names = [...]"),
             (!takes_names && !self.names.is_empty(), "has no use for `names`; remove the key"),
             (!takes_within && !self.within.is_empty(), "has no use for `within`; remove the key"),

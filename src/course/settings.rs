@@ -92,6 +92,8 @@ pub struct Settings {
     pub checker: Option<Tool>,
     pub checker_protocol: Protocol,
     pub checker_args: Vec<String>,
+    /// The points that a testlib checker gives to a right answer.
+    pub checker_scale: Option<Amount>,
     points: Option<Amount>,
     pub samples: Globs,
     pub hidden: Globs,
@@ -136,6 +138,10 @@ pub enum Tool {
 }
 
 impl Tool {
+    pub fn builtin(&self) -> Option<&'static Builtin> {
+        if let Self::Builtin(builtin) = self { Some(builtin) } else { None }
+    }
+
     /// Its path, unless it is built in.
     pub fn program(&self) -> Option<&PathBuf> {
         if let Self::Program(path) = self { Some(path) } else { None }
@@ -265,6 +271,7 @@ pub enum Lint {
     EmptyGolden,
     CrlfGolden,
     UnusedGolden,
+    HiddenCaseGivenOut,
     ReferenceFails,
     ReferenceVaries,
     NearLimit,

@@ -9,7 +9,7 @@ use super::case::Case;
 use super::case_settings::CaseSettings;
 use super::layers::Layers;
 use super::program_settings::ProgramSettings;
-use super::settings::{Settings, Tool};
+use super::settings::{Protocol, Settings, Tool};
 use super::toml_file::unknown;
 use crate::language::Languages;
 use crate::text;
@@ -27,7 +27,11 @@ pub fn languages(settings: &Settings, layers: &Layers) -> Result<Languages> {
             let cause = format!("`{id}` is a new language, so it needs `extensions` and `run`{nearest}");
             return Err(layers.error(&["language", id], cause));
         }
-        for (key, pattern) in [("starts", &language.starts), ("imports", &language.imports)] {
+        for (key, pattern) in [
+            ("starts", &language.starts),
+            ("imports", &language.imports),
+            ("end_of_input", &language.end_of_input),
+        ] {
             if let Some(Err(error)) = pattern.as_ref().map(|pattern| pattern.compiled()) {
                 return Err(layers.error(&["language", id, key], error));
             }
@@ -76,6 +80,15 @@ pub fn exercise(
         return Err(
             layers.error(&["checker"], format!("builtin:{} has no checker; remove the key", builtin.name))
         );
+    }
+    if settings
+        .checker_scale
+        .is_some_and(|scale| scale.0 == 0.0 || settings.checker_protocol != Protocol::Testlib)
+    {
+        return Err(layers.error(
+            &["checker_scale"],
+            "`checker_scale` must be above 0, and needs checker_protocol = \"testlib\"",
+        ));
     }
     for (index, rule) in settings.rules.iter().enumerate() {
         if let Some(objection) = rule.objection() {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::messages::Message;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     Pass,
@@ -71,6 +71,14 @@ pub enum Cause {
     DiskLimit,
     BuildFailed,
     MissingFunction,
+    MissingReturn,
+    VoidMain,
+    WantsMoreInput,
+    ForkDuplicates,
+    PrintsNotReturns,
+    WindowsOnly,
+    CurlyQuotes,
+    WarningsAsErrors,
     /// One that a checker names.
     #[serde(untagged)]
     Other(String),
@@ -82,6 +90,7 @@ impl Cause {
         serde_json::from_value(name.into()).unwrap_or_else(|_| Self::Other(name.into()))
     }
 
+    /// Of a finding that starts with this cause. Advice may then name a deeper one, and keeps the verdict.
     pub fn verdict(&self) -> Verdict {
         match self {
             Self::ExitStatus
@@ -119,6 +128,12 @@ impl Cause {
             Self::WrongStream => say!("cause.wrong-stream"),
             Self::WrongExitStatus => say!("cause.wrong-exit-status"),
             Self::MissingFile => say!("cause.missing-file"),
+            Self::MissingReturn => say!("cause.missing-return"),
+            Self::VoidMain => say!("cause.void-main"),
+            Self::WantsMoreInput => say!("cause.wants-more-input"),
+            Self::ForkDuplicates => say!("cause.fork-duplicates"),
+            Self::PrintsNotReturns => say!("cause.prints-not-returns"),
+            Self::CurlyQuotes => say!("cause.curly-quotes"),
             _ => return None,
         })
     }

@@ -9,5 +9,5 @@ mod of_test;
 pub use cause::{Cause, Verdict};
 pub use difference::Difference;
 pub use evidence::{Evidence, Location, Output, Panel};
-pub use of_rule::{RuleFinding, RuleStatus};
+pub use of_rule::{Remark, RuleFinding, RuleStatus};
 pub use of_test::{BuildFailure, Finding};

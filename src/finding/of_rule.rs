@@ -32,23 +32,37 @@ pub struct RuleFinding {
     pub status: RuleStatus,
     pub message: Message,
     pub location: Option<Location>,
+    /// Each thing that a linter said.
+    pub remarks: Vec<Remark>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Remark {
+    #[serde(flatten)]
+    pub location: Location,
+    pub message: String,
 }
 
 impl RuleFinding {
     pub fn pass(message: Message) -> Self {
-        Self { status: RuleStatus::Pass, message, location: None }
+        Self { status: RuleStatus::Pass, message, location: None, remarks: Vec::new() }
     }
 
     pub fn fail(message: Message, location: Location) -> Self {
         let message = Message::from(format!("{location}:")).then(message);
-        Self { status: RuleStatus::Fail, message, location: Some(location) }
+        Self { status: RuleStatus::Fail, message, location: Some(location), remarks: Vec::new() }
+    }
+
+    /// For a rule that no line of the source breaks.
+    pub fn fail_as_a_whole(message: Message) -> Self {
+        Self { status: RuleStatus::Fail, ..Self::pass(message) }
     }
 
     pub fn skipped(reason: Message) -> Self {
-        Self { status: RuleStatus::Skipped, message: reason, location: None }
+        Self { status: RuleStatus::Skipped, message: reason, location: None, remarks: Vec::new() }
     }
 
     pub fn review(question: Message) -> Self {
-        Self { status: RuleStatus::Review, message: question, location: None }
+        Self { status: RuleStatus::Review, message: question, location: None, remarks: Vec::new() }
     }
 }

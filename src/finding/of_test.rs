@@ -9,6 +9,7 @@ use crate::messages::Message;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Finding {
+    pub verdict: Verdict,
     pub cause: Cause,
     /// The output that is wrong, when one is to blame.
     pub output: Option<Output>,
@@ -17,11 +18,21 @@ pub struct Finding {
     pub credit: f64,
     /// Dropped from a hidden case, and where another case shows the same mistake.
     pub evidence: Option<Box<Evidence>>,
+    /// A digest of what the run gave, to tell when a whole class fails alike.
+    pub symptom: String,
 }
 
 impl Finding {
     pub fn new(cause: Cause, message: Message) -> Self {
-        Self { cause, output: None, message, credit: 0.0, evidence: None }
+        Self {
+            verdict: cause.verdict(),
+            cause,
+            output: None,
+            message,
+            credit: 0.0,
+            evidence: None,
+            symptom: String::new(),
+        }
     }
 
     pub fn evidence(&mut self) -> &mut Evidence {
@@ -32,9 +43,15 @@ impl Finding {
         self.message = std::mem::take(&mut self.message).then(sentence);
     }
 
+    /// Puts first the cause that lies behind what was seen.
+    pub fn explain_by(&mut self, cause: Cause) {
+        self.message = cause.advice().unwrap_or_default().then(std::mem::take(&mut self.message));
+        self.cause = cause;
+    }
+
     /// What may be said of a hidden case: a cause and a sentence that hold nothing of its content.
     pub fn without_content(&self) -> Self {
-        let verdict = self.cause.verdict();
+        let verdict = self.verdict;
         let (cause, message) = match (self.cause.advice(), verdict) {
             (_, Verdict::NotRun) => return self.clone(),
             (Some(advice), _) if matches!(self.output, None | Some(Output::Stdout)) => {
@@ -45,13 +62,14 @@ impl Finding {
             (None, _) => (self.cause.clone(), say!("hidden.other", verdict = verdict.label())),
         };
         let output = self.output.clone().filter(|output| !matches!(output, Output::File(_)));
-        Self { credit: self.credit, output, ..Self::new(cause, message) }
+        Self { verdict, credit: self.credit, output, ..Self::new(cause, message) }
     }
 }
 
 /// Why a hand-in gave no program. It is the student's result.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct BuildFailure {
+    pub cause: Cause,
     pub message: Message,
     /// The compiler's own words, safe to show.
     pub output: String,
@@ -62,7 +80,7 @@ pub struct BuildFailure {
 
 impl From<Unusable> for BuildFailure {
     fn from(Unusable(message): Unusable) -> Self {
-        Self { message, output: String::new(), location: None, is_unusable: true }
+        Self { cause: Cause::BuildFailed, message, output: String::new(), location: None, is_unusable: true }
     }
 }
 

@@ -1,12 +1,13 @@
 //! Marking Python functions one by one, through the exercise's driver.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
 use crate::course::{Exercise, Function, Invocation};
 use crate::fault::{Blame, Fault, Result};
-use crate::language::Grammar;
+use crate::language::{Grammar, Languages, Unit};
 use crate::program::{Machine, Plan, Program, Run};
 use crate::runner::{Command, Job, Outcome};
 use crate::{files, text};
@@ -18,46 +19,124 @@ const INSPECT: &str = "?";
 /// How the harness starts a message that is the course's fault.
 const DRIVER_FAILED: &[u8] = b"the exercise's driver failed before";
 
-pub fn require_working(outcome: &Outcome) -> Result<()> {
-    let complaint = text::lines(&outcome.stderr).next_back().filter(|line| line.starts_with(DRIVER_FAILED));
-    complaint.map_or(Ok(()), |complaint| Err(Fault::course(text::brief(complaint.trim_ascii(), 300))))
-}
-
 /// Copies of the harness, the driver and the right versions, outside the course.
 pub struct Driver {
     folder: TempDir,
+    /// By function. Each has a folder of its own, which only the runs that need it can find.
+    right_versions: HashMap<String, RightVersions>,
     pub fingerprint: String,
+}
+
+/// The right versions that one function is tested among, and its own.
+struct RightVersions {
+    others: (TempDir, Vec<PathBuf>),
+    own: Option<(TempDir, PathBuf)>,
+}
+
+/// A file of right versions may define several, and the one under test must not enter the student's process.
+fn without_function(source: &str, name: &str) -> String {
+    let Some(python) = Languages::shipped().get("python") else { return source.into() };
+    let unit = Unit::new("right.py", python, source.as_bytes());
+    let mut text = unit.source.text.clone();
+    for definition in
+        unit.outline.definitions.iter().rev().filter(|found| found.outermost && found.name == name)
+    {
+        text.replace_range(
+            definition.span.clone(),
+            &format!("def {name}(*arguments): raise NameError('{name}')"),
+        );
+    }
+    text
 }
 
 impl Driver {
     pub fn stage(machine: &Machine, exercise: &Exercise, driver: &Path) -> Result<Self> {
         let read = |path: &Path| files::read_text(&exercise.folder.join(path)).blame_course();
-        let mut sources = vec![("harness".to_owned(), HARNESS.to_owned()), ("driver".into(), read(driver)?)];
+        let stage = |sources: &[(String, String)]| -> Result<_> {
+            let folder = machine.runner.temporary_folder().blame_machine()?;
+            let paths: Vec<_> =
+                sources.iter().map(|(name, _)| folder.path().join(format!("{name}.py"))).collect();
+            paths
+                .iter()
+                .zip(sources)
+                .try_for_each(|(path, (_, source))| std::fs::write(path, source))
+                .blame_machine()?;
+            Ok((folder, paths))
+        };
+        let ours = [("harness".to_owned(), HARNESS.to_owned()), ("driver".into(), read(driver)?)];
+        let mut rights = Vec::new();
         for function in &exercise.settings.functions {
-            if let Some(right) = &function.right {
-                sources.push((format!("right-{}", function.name), read(right)?));
-            }
+            rights.extend(
+                function
+                    .right
+                    .as_deref()
+                    .map(read)
+                    .transpose()?
+                    .map(|source| (format!("right-{}", function.name), source)),
+            );
         }
-        let folder = machine.runner.temporary_folder().blame_machine()?;
-        for (name, source) in &sources {
-            std::fs::write(folder.path().join(format!("{name}.py")), source).blame_machine()?;
+        let mut right_versions = HashMap::new();
+        for Function { name, .. } in &exercise.settings.functions {
+            let (own, others): (Vec<_>, Vec<_>) =
+                rights.iter().cloned().partition(|(file, _)| *file == format!("right-{name}"));
+            let others: Vec<_> =
+                others.into_iter().map(|(file, source)| (file, without_function(&source, name))).collect();
+            let (own_folder, own_paths) = stage(&own)?;
+            let own = own_paths.into_iter().next().map(|path| (own_folder, path));
+            right_versions.insert(name.clone(), RightVersions { others: stage(&others)?, own });
         }
-        Ok(Self {
-            folder,
-            fingerprint: files::digest(sources.iter().flat_map(|(name, source)| [name, source])),
-        })
+        let fingerprint = files::digest(ours.iter().chain(&rights).flat_map(|(name, source)| [name, source]));
+        Ok(Self { folder: stage(&ours)?.0, right_versions, fingerprint })
     }
 
-    fn right_version(&self, function: &Function) -> Option<PathBuf> {
-        function.right.as_ref().map(|_| self.folder.path().join(format!("right-{}.py", function.name)))
+    /// After a crash that claims to be the driver's. Only a run with none of the student's code can say that it is.
+    pub fn require_working(
+        &self,
+        machine: &Machine,
+        exercise: &Exercise,
+        function: &str,
+        invocation: &Invocation,
+        outcome: &Outcome,
+    ) -> Result<()> {
+        let complaint_of = |outcome: &Outcome| {
+            text::lines(&outcome.stderr)
+                .next_back()
+                .filter(|line| line.starts_with(DRIVER_FAILED))
+                .map(|line| text::brief(line.trim_ascii(), 300))
+        };
+        if complaint_of(outcome).is_none() {
+            return Ok(());
+        }
+        let folder = machine.runner.temporary_folder().blame_machine()?;
+        let stand_in = folder.path().join("stand-in.py");
+        std::fs::write(&stand_in, format!("def {function}(*arguments): raise SystemExit\n"))
+            .blame_machine()?;
+        complaint_of(&self.run_alone(machine, exercise, &stand_in, function, invocation)?)
+            .map_or(Ok(()), |complaint| Err(Fault::course(complaint)))
+    }
+
+    /// Runs a file of the teacher's or the grader's in the student's place.
+    fn run_alone(
+        &self,
+        machine: &Machine,
+        exercise: &Exercise,
+        file: &Path,
+        function: &str,
+        invocation: &Invocation,
+    ) -> Result<Outcome> {
+        let mut command = self.command(exercise, machine.tool("python3")?.command(), file, function);
+        command.env.push(("PYTHONPATH".into(), ".".into()));
+        let program = Program::of_command(command, function.into())
+            .with_provided(exercise.programs[0].provided()?.clone());
+        Run::new(&program, invocation).outcome(machine)
     }
 
     /// `python` runs `file` through the harness. The right version of `function` stays out of reach.
     fn command(&self, exercise: &Exercise, mut python: Command, file: &Path, function: &str) -> Command {
         let functions = &exercise.settings.functions;
         let ours = ["harness.py", "driver.py"].map(|name| self.folder.path().join(name));
-        let others = functions.iter().filter(|other| other.name != function && function != INSPECT);
-        let supplied: Vec<_> = others.filter_map(|other| self.right_version(other)).collect();
+        let supplied =
+            self.right_versions.get(function).map(|versions| versions.others.1.clone()).unwrap_or_default();
         let marked: Vec<_> = functions.iter().map(|function| function.name.as_str()).collect();
         python.readable.extend(ours.iter().chain(&supplied).cloned().chain([file.into()]));
         python.argv.truncate(1);
@@ -75,7 +154,7 @@ impl Driver {
         let names_one =
             |text: &str| exercise.settings.functions.iter().any(|function| text.contains(&function.name));
         if plan.language.grammar != Some(Grammar::Python)
-            || !plan.units.first().is_some_and(|unit| names_one(&unit.source.text))
+            || !plan.units.iter().any(|unit| names_one(&unit.source.text))
         {
             return Ok(Vec::new());
         }
@@ -101,12 +180,9 @@ impl Driver {
         function: &Function,
         invocation: &Invocation,
     ) -> Result<Vec<u8>> {
-        let (name, right) = (&function.name, self.right_version(function).unwrap_or_default());
-        let mut command = self.command(exercise, machine.tool("python3")?.command(), &right, name);
-        command.env.push(("PYTHONPATH".into(), ".".into()));
-        let program = Program::of_command(command, name.clone())
-            .with_provided(exercise.programs[0].provided()?.clone());
-        let outcome = Run::new(&program, invocation).outcome(machine)?;
+        let name = &function.name;
+        let right = self.right_versions[name].own.as_ref().map_or(Path::new(""), |(_, path)| path);
+        let outcome = self.run_alone(machine, exercise, right, name, invocation)?;
         if !outcome.succeeded() {
             return Err(Fault::course(format!(
                 "the right version of {name} failed: {}",

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use super::driver::{self, Driver};
+use super::driver::Driver;
 use crate::course::{Case, Exercise, Function, Invocation, RIGHT_FOLDER, Tool};
 use crate::fault::{Blame, Fault, Result};
 use crate::finding::{BuildFailure, Cause, Finding};
@@ -130,7 +130,7 @@ impl<'a> Grader<'a> {
     }
 
     /// The reference and the right examples that are in the language of `like`.
-    fn known_right(&self, like: &Plan, index: usize) -> Result<Vec<Plan>> {
+    pub(super) fn known_right(&self, like: &Plan, index: usize) -> Result<Vec<Plan>> {
         let (exercise, settings) = (self.exercise, &self.exercise.programs[index]);
         let reference =
             settings.reference.as_ref().and_then(Tool::program).map(|path| exercise.folder.join(path));
@@ -187,10 +187,22 @@ impl<'a> Grader<'a> {
         Ok(digest)
     }
 
-    pub fn run(&self, program: &Program, test: &Test) -> Result<(Option<Finding>, Outcome)> {
+    /// `program` is the function's, if there is one.
+    pub fn run(
+        &self,
+        program: &Program,
+        function: Option<&Function>,
+        test: &Test,
+    ) -> Result<(Option<Finding>, Outcome)> {
         let (finding, outcome) = self.judge.run(program, test)?;
-        if self.driver.is_some() {
-            driver::require_working(&outcome)?;
+        if let Some((driver, function)) = self.driver.as_ref().zip(function) {
+            driver.require_working(
+                self.machine,
+                self.exercise,
+                &function.name,
+                &test.invocation,
+                &outcome,
+            )?;
         }
         Ok((finding, outcome))
     }

@@ -9,13 +9,19 @@ import __future__
 
 import ast
 import contextlib
+import io
+import numbers
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 
-Namespace = dict[str, object]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    Namespace = dict[str, object]
 ROW_BREAK = "\x1f"
 DRIVER_FAILED = "the exercise's driver failed before it called the function"
+STDIN = os.dup(0)
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
@@ -35,16 +41,41 @@ class Output:
         os.dup2(self.descriptor, 1)
 
 
+class Tally(io.TextIOWrapper):
+    """Stands for stdout during a call, to tell whether the call printed."""
+
+    was_used = False
+
+    def write(self, text: str) -> int:
+        self.was_used = True
+        return super().write(text)
+
+
+def plain_number(value: numbers.Number) -> object:
+    """A Decimal, a Fraction or one of numpy's as the int or float that it equals, if there is one."""
+    for kind in (int, float):
+        with contextlib.suppress(ArithmeticError, TypeError, ValueError):
+            if (plain := kind(value)) == value:  # type: ignore[call-overload]
+                return plain
+    return value
+
+
+def in_order(items: Iterator[str]) -> str:
+    return "{" + ", ".join(sorted(items, key=lambda item: re.sub(r"\.0\b", "", item))) + "}"
+
+
 def canonical(value: object) -> str:
-    """Like repr, but equal dictionaries and sets read the same."""
+    """Like repr, but equal dictionaries, sets and numbers read the same."""
+    if isinstance(value, numbers.Number) and type(value) not in (bool, int, float):
+        return repr(plain_number(value))
     text = repr(value)
-    if "{" not in text:
+    if "{" not in text and not re.search(r"\w\(", text):
         return text
     if isinstance(value, dict):
-        return "{" + ", ".join(sorted(f"{canonical(key)}: {canonical(item)}" for key, item in value.items())) + "}"
-    if isinstance(value, (set, frozenset)):
-        return "{" + ", ".join(sorted(map(canonical, value))) + "}"
-    if isinstance(value, (list, tuple)):
+        return in_order(f"{canonical(key)}: {canonical(item)}" for key, item in value.items())
+    if isinstance(value, (set, frozenset)) and value:
+        return in_order(map(canonical, value))
+    if isinstance(value, list) or type(value) is tuple:
         return ("[{}]" if isinstance(value, list) else "({})").format(", ".join(map(canonical, value)))
     return text
 
@@ -62,6 +93,8 @@ class Record:
     def __init__(self, name: str, namespace: Namespace, output: Output) -> None:
         self.name, self.namespace, self.output = name, namespace, output
         self.invoked = False
+        # What the latest call returned, until the driver has recorded something of it.
+        self.unrecorded: list[object] = []
 
     def invoke(self, *arguments: object) -> object:
         self.invoked = True
@@ -72,10 +105,20 @@ class Record:
 
     def call(self, *arguments: object) -> object:
         self.output.line(f"call\t{self.name}({', '.join(map(show, arguments))})")
-        return self.invoke(*arguments)
+        self.unrecorded = []
+        with Tally(open(os.devnull, "wb"), "utf-8") as tally, contextlib.redirect_stdout(tally):
+            result = self.invoke(*arguments)
+        if result is None and tally.was_used:
+            self.output.line("printed\t")
+        self.unrecorded = [result]
+        return result
 
-    def returns(self, value: object) -> None:
-        self.output.line(f"returns\t{show(value)}")
+    def returns(self, value: object, exact_type: bool = False) -> None:
+        self.unrecorded = []
+        if exact_type:
+            self.output.line(f"returns-exactly\t{show(value)} ({type(value).__name__})")
+        else:
+            self.output.line(f"returns\t{show(value)}")
 
     def leaves(self, name: str, value: object) -> None:
         self.output.line(f"leaves {name}\t{show(value)}")
@@ -108,7 +151,7 @@ def outside_definitions(node: ast.AST) -> Iterator[ast.AST]:
 
 
 class Student:
-    def __init__(self, path: str, marked: list[str], given: Namespace) -> None:
+    def __init__(self, path: str, marked: list[str], given: Namespace, modules: dict[str, Student] | None = None) -> None:
         self.path, self.marked, self.given = path, marked, given
         self.tree = parse(path)
         nodes = list(outside_definitions(self.tree))
@@ -116,6 +159,26 @@ class Student:
         imported = {node.asname or node.name for node in nodes if isinstance(node, ast.alias)}
         assigned = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
         self.bound = self.defined | imported | assigned
+        # The student's own modules that it imports, each read once.
+        self.modules = {} if modules is None else modules
+        self.imports: dict[ast.stmt, list[str]] = {}
+        for statement in self.tree.body:
+            for name in self.own_modules_in(statement):
+                self.imports.setdefault(statement, []).append(name)
+                if isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*":
+                    self.bound |= self.modules[name].bound
+
+    def own_modules_in(self, statement: ast.stmt) -> Iterator[str]:
+        names = [alias.name for alias in statement.names] if isinstance(statement, ast.Import) else []
+        if isinstance(statement, ast.ImportFrom) and statement.module:
+            names = [statement.module]
+        self.modules.setdefault(os.path.basename(self.path)[: -len(".py")], self)
+        for name in names:
+            path = os.path.join(os.path.dirname(self.path), f"{name}.py")
+            if name not in self.modules and os.path.isfile(path):
+                Student(path, self.marked, self.given, self.modules)
+            if name in self.modules:
+                yield name
 
     def reached_by(self, statement: ast.stmt) -> set[str]:
         """The functions that running it calls, directly or through the file's own."""
@@ -129,9 +192,9 @@ class Student:
                 pending.extend(ast.walk(bodies[node.func.id]) if node.func.id in bodies else ())
         return reached
 
-    def load(self, supplied: Namespace) -> Namespace:
-        """Imports the file. Its own trial calls, of `main` above all, do no harm."""
-        module = sys.modules["student"] = type(sys)("student")
+    def load(self, supplied: Namespace, name: str = "student") -> Namespace:
+        """Imports the file and its own modules. Their trials, of `main` above all, do no harm."""
+        module = sys.modules[name] = type(sys)(name)
         namespace = vars(module)
         namespace.update(self.given, **supplied, __file__=self.path)
         sys.argv, sys.path[0] = [self.path], os.path.dirname(self.path)
@@ -141,13 +204,16 @@ class Student:
             if "main" in tried:
                 trial_failed = True
                 continue
+            for other in self.imports.get(statement, []):
+                if other not in sys.modules:
+                    self.modules[other].load(supplied, other)
             try:
                 flags = execute([statement], self.path, namespace, flags)
             except (EOFError, SystemExit):
                 trial_failed = True
             except Exception as error:
-                # What a failed trial never assigned is then missing, through no further fault.
-                if not tried and not (trial_failed and isinstance(error, NameError)):
+                # The case's input is not meant for a trial, and what a failed one never assigned is then missing.
+                if not tried and not has_read_input() and not (trial_failed and isinstance(error, NameError)):
                     raise
                 trial_failed = True
         namespace.update({name: value for name, value in self.given.items() if callable(value)}, **supplied)
@@ -156,18 +222,28 @@ class Student:
     def reads_stdin_when_imported(self) -> bool:
         reopened: list[bool] = []
         sys.addaudithook(lambda event, details: reopened.append(event == "open" and details[0] == "/dev/stdin"))
-        stdin = os.dup(0)
         # Most programs fail on this empty input. Whether they read it is the question.
         with contextlib.suppress(Exception):
             self.load({})
-        return any(reopened) or os.lseek(stdin, 0, os.SEEK_CUR) > 0
+        return any(reopened) or has_read_input()
+
+
+def has_read_input() -> bool:
+    return os.lseek(STDIN, 0, os.SEEK_CUR) > 0
 
 
 def rewind_stdin() -> None:
-    """The import may have read it, or closed it by calling exit()."""
-    if sys.stdin.closed:
+    """The import may have read it, closed it or replaced it, and may have kept a way to the old one."""
+    os.dup2(STDIN, 0)
+    for stream in (sys.stdin, sys.__stdin__):
+        with contextlib.suppress(Exception):
+            stream.seek(0)  # type: ignore[union-attr]
+    os.lseek(0, 0, os.SEEK_SET)
+    try:
+        sys.stdin = sys.__stdin__
+        sys.stdin.seek(0)  # type: ignore[union-attr]
+    except (OSError, ValueError):
         sys.stdin = os.fdopen(0, encoding="utf-8", closefd=False)
-    sys.stdin.seek(0)
 
 
 def print_own_traceback(error: BaseException, folder: str) -> None:
@@ -204,13 +280,20 @@ def main() -> int:
         execute(parse(path).body, path, right)
     record = None
     try:
-        namespace = student.load({function: right[function] for function in marked if function in right})
+        namespace = student.load({function: right[function] for function in marked if function in right and function != name})
+        # A right version that calls the function under test gets the student's.
+        right.update({name: namespace[name]} if name in namespace else {})
+        replaced_stdin = sys.stdin  # Held, since dropping a wrapper closes what it wraps.
         rewind_stdin()
         record = Record(name, namespace, output)
         drivers[name](record)
+        del replaced_stdin
     except Exception as error:
         if record and not record.invoked:
             print(f"{DRIVER_FAILED}: {error!r}", file=sys.stderr)
+        elif record and record.unrecorded:
+            # The driver could not work with what came back, as in round(None).
+            record.returns(record.unrecorded[0])
         else:
             print_own_traceback(error, os.path.dirname(student_path))
         return 1

@@ -6,21 +6,20 @@ use std::sync::Mutex;
 use super::grader::Grader;
 use super::options::{Event, Options};
 use super::reference::Reference;
-use super::result::{CaseResult, ProgramResult, Report, RuleResult};
+use super::result::{CaseResult, ProgramResult, Report};
+use super::rulings::Rulings;
 use super::score;
 use super::steps::Steps;
-use crate::course::{Case, Check, Function, Rule};
+use crate::course::{Case, Function};
 use crate::fault::{self, Fault, Result, Unusable};
-use crate::finding::{BuildFailure, Cause, Finding, RuleFinding, RuleStatus, Verdict};
+use crate::finding::{BuildFailure, Cause, Finding, Verdict};
 use crate::handin::Handin;
 use crate::judge::Test;
 use crate::language::Grammar;
 use crate::messages::Message;
 use crate::program::{Author, Plan};
-use crate::{parallel, rules, text};
+use crate::{parallel, text};
 
-/// How many cases valgrind runs, where its rule names none.
-const VALGRIND_CASES: usize = 3;
 /// Later cases keep their evidence only to show a mistake, so memory stays small in a huge course.
 const CASES_WITH_EVIDENCE: usize = 500;
 
@@ -41,14 +40,31 @@ impl Grader<'_> {
     /// The report of a hand-in that gave no program.
     pub fn refuse(&self, cases: &[&Case], unusable: Unusable) -> Result<Report> {
         let programs = self.exercise.programs.iter().map(|_| Err(unusable.clone().into())).collect();
-        Marking { grader: self, options: Options::new(cases, 1), programs, by_function: false }.report()
+        Marking { grader: self, options: Options::new(cases, 1), programs, by_function: false }
+            .report(&Handin::default())
     }
 
     pub fn grade_plans(&self, handin: &Handin, plans: &Plans, options: Options) -> Result<Report> {
+        let mut report = self.grade_as_planned(handin, plans, options)?;
+        let names_werror = |failure: &BuildFailure| {
+            failure.output.contains("-Werror") || failure.output.contains("-Wpedantic")
+        };
+        if report.build_failures().iter().any(|(_, failure)| names_werror(failure)) {
+            let lenient: Vec<_> = plans
+                .iter()
+                .map(|plan| plan.as_ref().map(Plan::without_werror).map_err(Clone::clone))
+                .collect();
+            report.compare_with_lenient(&self.grade_as_planned(handin, &lenient, options)?);
+        }
+        Ok(report)
+    }
+
+    fn grade_as_planned(&self, handin: &Handin, plans: &Plans, options: Options) -> Result<Report> {
         if options.cases.is_empty() {
             return Err(Fault::course(format!("{} has no case to run", self.exercise.name)));
         }
         let mut marking = Marking { grader: self, options, programs: Vec::new(), by_function: false };
+        let mut warnings = Vec::new();
         for (index, plan) in plans.iter().enumerate() {
             let attempt = || -> Result<_> {
                 let plan = plan.as_ref().map_err(Clone::clone)?;
@@ -56,10 +72,13 @@ impl Grader<'_> {
                     self.planner.require_sources(handin, plan, index)?;
                 }
                 let steps = Steps::new(self, plan, index, options)?;
-                Ok(steps.build()?.map(|by_function| (steps, by_function)))
+                Ok(steps.build()?.map(|result| (steps, result)))
             };
             let built = fault::apart(attempt())?.unwrap_or_else(|unusable| Err(unusable.into()));
-            marking.by_function |= matches!(built, Ok((_, true)));
+            if let Ok((_, result)) = &built {
+                marking.by_function |= result.by_function;
+                warnings.extend(Some(result.warnings.clone()).filter(|said| !said.is_empty()));
+            }
             marking.programs.push(built.map(|(steps, _)| steps));
         }
         let is_unusable =
@@ -67,7 +86,8 @@ impl Grader<'_> {
         if let (true, Err(failure)) = (marking.programs.iter().all(is_unusable), &marking.programs[0]) {
             return Err(Unusable(failure.message.clone()).into());
         }
-        let mut report = marking.report()?;
+        let mut report = marking.report(handin)?;
+        report.warnings = warnings.join("\n");
         report.main_file = plans.iter().flatten().next().map(|plan| plan.main_file.clone());
         for (result, plan) in report.programs.iter_mut().zip(plans) {
             result.main_file = plan.as_ref().ok().map(|plan| plan.main_file.clone());
@@ -89,7 +109,7 @@ impl Grader<'_> {
                     .inspect(|built| parallel::lock(&warnings).extend(built.warning.clone()))
             };
             let (reference, test) = (references[case.program].get(build)?, Test::of(case)?);
-            let (finding, outcome) = self.run(&reference.program, &test).map_err(Fault::of_teacher)?;
+            let (finding, outcome) = self.run(&reference.program, None, &test).map_err(Fault::of_teacher)?;
             (options.listener)(Event::Finished);
             Ok(score::placed(
                 CaseResult::new(finding, &test.invocation, outcome.usage),
@@ -127,7 +147,7 @@ struct Marking<'a> {
 }
 
 impl Marking<'_> {
-    fn report(&self) -> Result<Report> {
+    fn report(&self, handin: &Handin) -> Result<Report> {
         let exercise = self.grader.exercise;
         let mut report =
             Report { exercise: Some(exercise.name.clone()), cases: self.run_cases()?, ..Report::default() };
@@ -141,12 +161,15 @@ impl Marking<'_> {
         }
         report.keep_examples_only(CASES_WITH_EVIDENCE);
         self.locate_crashes(&mut report)?;
-        report.rules = exercise
-            .settings
-            .rules
-            .iter()
-            .map(|rule| self.apply(rule, &report.cases))
-            .collect::<Result<_>>()?;
+        let rulings = Rulings {
+            grader: self.grader,
+            options: self.options,
+            handin,
+            programs: &self.programs,
+            by_function: self.by_function,
+        };
+        let rules = exercise.settings.rules.iter().filter(|_| self.options.checks_rules);
+        report.rules = rules.map(|rule| rulings.apply(rule, &report.cases)).collect::<Result<_>>()?;
         report.notes.extend(self.note_on_functions());
         score::add_up(&mut report, exercise, self.by_function);
         Ok(report)
@@ -214,71 +237,5 @@ impl Marking<'_> {
             }
         }
         Ok(())
-    }
-
-    fn apply(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleResult> {
-        let exercise = self.grader.exercise;
-        let reason_to_skip =
-            |steps: &Steps| rules::reason_to_skip(rule, steps.plan, exercise, self.by_function);
-        let built = || self.programs.iter().flatten();
-        let reached: Vec<_> =
-            built().filter(|steps| reason_to_skip(steps).is_none()).map(|steps| steps.plan).collect();
-        // What a missing program would have defined or used cannot be told, and it has already cost its cases.
-        let asks_for_something = matches!(rule.check, Check::Defines | Check::Uses | Check::Allocates);
-        let finding = match rule.check {
-            _ if reached.is_empty() => RuleFinding::skipped(
-                built().find_map(reason_to_skip).unwrap_or_else(|| say!("rule.not-built")),
-            ),
-            Check::Valgrind => self.check_memory(rule, results)?,
-            _ => match rules::check_source(rule, &reached) {
-                found
-                    if found.status == RuleStatus::Fail
-                        && asks_for_something
-                        && built().count() < self.programs.len() =>
-                {
-                    RuleFinding::skipped(say!("rule.not-all-built"))
-                }
-                found => found,
-            },
-        };
-        (self.options.listener)(Event::Finished);
-        Ok(RuleResult {
-            name: rule.name.clone(),
-            finding,
-            penalty: 0.0,
-            max_penalty: exercise.settings.penalty(rule),
-        })
-    }
-
-    /// On the rule's cases, else on each program's smallest. One that hit a limit would only hit valgrind's, slowly.
-    fn check_memory(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleFinding> {
-        let ended = |result: &CaseResult| {
-            matches!(result.verdict(), Verdict::Pass | Verdict::WrongOutput | Verdict::Crash)
-        };
-        let mut cases: Vec<_> =
-            self.options.cases.iter().zip(results).filter(|(_, result)| ended(result)).collect();
-        if cases.iter().any(|(case, _)| rule.cases.matches(&case.name)) {
-            cases.retain(|(case, _)| rule.cases.matches(&case.name));
-        } else {
-            cases.sort_by_key(|(case, result)| (case.program, case.hidden, result.input_bytes));
-            cases = cases
-                .chunk_by(|a, b| a.0.program == b.0.program)
-                .flat_map(|own| own.iter().take(VALGRIND_CASES).copied())
-                .collect();
-        }
-        let is_reached = |steps: &&Steps| {
-            rules::reason_to_skip(rule, steps.plan, self.grader.exercise, self.by_function).is_none()
-        };
-        let runs: Vec<_> = cases
-            .iter()
-            .filter_map(|(case, _)| {
-                Some((self.programs[case.program].as_ref().ok().filter(is_reached)?, **case))
-            })
-            .collect();
-        let findings = parallel::try_map(&runs, self.options.jobs, |(steps, case)| steps.check_memory(case))?;
-        let worst = findings.into_iter().min_by_key(|finding| {
-            (finding.status != RuleStatus::Fail, finding.status != RuleStatus::Skipped)
-        });
-        Ok(worst.unwrap_or_else(|| RuleFinding::skipped(say!("rule.no-case-ended"))))
     }
 }

@@ -7,13 +7,16 @@ mod driver;
 mod grader;
 mod marking;
 mod options;
+mod proof;
 mod reference;
 mod result;
+mod rulings;
 mod score;
 mod steps;
 
 pub use detect::detect;
 pub use grader::{Built, Grader, calls_file};
 pub use options::{Event, Listener, Options};
+pub use proof::Proof;
 pub use reference::Reference;
 pub use result::{CaseResult, Cost, GroupResult, Mistake, Report, RuleResult, SCHEMA, rounded, tidy};

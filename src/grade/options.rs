@@ -19,6 +19,7 @@ pub struct Options<'a> {
     pub jobs: usize,
     /// Refuse a program that is not in the language of the exercise's `sources`.
     pub require_sources: bool,
+    pub checks_rules: bool,
     /// A folder for results, and what identifies this grader and its settings.
     pub cache: Option<(&'a Path, &'a str)>,
     pub listener: Listener<'a>,
@@ -26,6 +27,6 @@ pub struct Options<'a> {
 
 impl<'a> Options<'a> {
     pub fn new(cases: &'a [&'a Case], jobs: usize) -> Self {
-        Self { cases, jobs, require_sources: false, cache: None, listener: &|_| () }
+        Self { cases, jobs, require_sources: false, checks_rules: true, cache: None, listener: &|_| () }
     }
 }

@@ -26,6 +26,10 @@ pub struct Report {
     pub notes: Vec<Message>,
     /// Only when no program at all could be built.
     pub build_failure: Option<BuildFailure>,
+    /// The compiler's, safe to show.
+    pub warnings: String,
+    /// For the teacher: what it would have earned, where only `-Werror` stopped a build.
+    pub score_without_werror: Option<f64>,
     /// Only where the exercise has `[[program]]` tables.
     pub programs: Vec<ProgramResult>,
     pub groups: Vec<GroupResult>,
@@ -118,7 +122,7 @@ impl CaseResult {
     }
 
     pub fn verdict(&self) -> Verdict {
-        self.cause().map_or(Verdict::Pass, Cause::verdict)
+        self.finding.as_ref().map_or(Verdict::Pass, |finding| finding.verdict)
     }
 
     pub fn message(&self) -> Message {
@@ -180,6 +184,22 @@ impl Report {
         }
     }
 
+    /// `lenient` is the same hand-in built without `-Werror`.
+    pub(super) fn compare_with_lenient(&mut self, lenient: &Self) {
+        let programs = self
+            .programs
+            .iter_mut()
+            .zip(&lenient.programs)
+            .map(|(own, other)| (&mut own.build_failure, &other.build_failure));
+        for (own, other) in programs.chain([(&mut self.build_failure, &lenient.build_failure)]) {
+            if let Some(failure) = own.as_mut().filter(|failure| other.is_none() && !failure.is_unusable) {
+                (failure.cause, failure.message) =
+                    (Cause::WarningsAsErrors, say!("build.failed").then(say!("build.only-werror")));
+                self.score_without_werror = Some(lenient.score);
+            }
+        }
+    }
+
     pub fn mistakes(&self) -> Vec<Mistake<'_>> {
         let mut mistakes: Vec<Mistake> = Vec::new();
         for case in self.cases.iter().filter(|case| !matches!(case.cause(), None | Some(Cause::BuildFailed)))
@@ -210,6 +230,7 @@ impl Report {
 
     /// Removes what only the teacher may see.
     pub fn conceal(&mut self) {
+        self.score_without_werror = None;
         for case in &mut self.cases {
             let evidence = case.finding.iter_mut().flat_map(|finding| &mut finding.evidence);
             evidence.for_each(|evidence| evidence.teacher_note = None);

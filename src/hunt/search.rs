@@ -184,7 +184,7 @@ impl<'a> Hunt<'a> {
             let is_relevant = like.is_none_or(|like| like.result.function == name);
             let Some(program) = self.built.part(function).ok().filter(|_| is_relevant) else { continue };
             let test = grader.for_function(whole.clone(), function)?;
-            let (finding, outcome) = grader.run(program, &test)?;
+            let (finding, outcome) = grader.run(program, function, &test)?;
             let result =
                 CaseResult { function: name, ..CaseResult::new(finding, &test.invocation, outcome.usage) };
             if !result.passed()

@@ -40,8 +40,14 @@ impl<'a> Shape<'a> {
             seen.push(own_key);
         }
         let own_cases = || exercise.cases.iter().filter(|case| case.program == program);
-        if shapes.is_empty() && own_cases().any(|case| case.invocation().is_ok_and(|invocation| key(&invocation) != key(&defaults))) {
-            return Err(Fault::course(format!("hunt varies the `input` of cases that should succeed, and {} has no such case; add one", exercise.name)));
+        if shapes.is_empty()
+            && own_cases()
+                .any(|case| case.invocation().is_ok_and(|invocation| key(&invocation) != key(&defaults)))
+        {
+            return Err(Fault::course(format!(
+                "hunt varies the `input` of cases that should succeed, and {} has no such case; add one",
+                exercise.name
+            )));
         }
         if shapes.is_empty() {
             shapes.push(Self { program, case: None, invocation: defaults });

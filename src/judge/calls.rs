@@ -2,7 +2,7 @@
 //!
 //! Each line is a tag, a tab and a value, with [`ROW_BREAK`] between the rows of a long value.
 
-use super::{compare, ending};
+use super::{compare, ending, values};
 use crate::course::{CaseSettings, Comparison};
 use crate::finding::{Cause, Finding, Verdict};
 use crate::language::Language;
@@ -10,6 +10,9 @@ use crate::runner::{End, Outcome};
 use crate::text;
 
 const ROW_BREAK: u8 = 0x1f;
+/// Follows a call that printed something and returned `None`. It is for advice, and is never compared.
+const PRINTED: &[u8] = b"printed\t\n";
+const EXACT: &[u8] = b"returns-exactly\t";
 
 fn split(line: &[u8]) -> (String, Vec<u8>) {
     let line = text::without_newline(line);
@@ -24,15 +27,16 @@ pub fn judge(
     settings: &CaseSettings,
     language: &Language,
 ) -> Option<Finding> {
-    if outcome.succeeded() && outcome.stdout == expected {
-        return None;
-    }
-    let mut printed = text::lines(&outcome.stdout).filter(|line| line.ends_with(b"\n"));
-    let mut call = None;
-    let mut mismatch = None;
-    for wanted in text::lines(expected) {
-        match printed.next() {
-            Some(got) if got == wanted => {
+    let mut lines = text::lines(&outcome.stdout).filter(|line| line.ends_with(b"\n"));
+    let (mut call, mut has_printed, mut mismatch) = (None, false, None);
+    let mut next_line = || {
+        let line = lines.next()?;
+        has_printed = line == PRINTED;
+        if has_printed { lines.next() } else { Some(line) }
+    };
+    for wanted in text::lines(expected).filter(|line| *line != PRINTED) {
+        match next_line() {
+            Some(got) if got == wanted || (!wanted.starts_with(EXACT) && values::are_equal(wanted, got)) => {
                 call = Some(got).filter(|line| line.starts_with(b"call\t")).or(call)
             }
             got => {
@@ -41,18 +45,23 @@ pub fn judge(
             }
         }
     }
+    if mismatch.is_none() && outcome.succeeded() && next_line().is_none() {
+        return None;
+    }
     let mut finding = match mismatch {
         Some((wanted, Some(got))) => unlike(wanted, got),
         _ => ending::judge(outcome, settings, language)
             .unwrap_or_else(|| Finding::new(Cause::CutShort, say!("call.exited"))),
     };
-    if matches!(outcome.end, End::Exited(_) | End::Signalled(_)) && finding.cause.verdict() == Verdict::Crash
-    {
+    if matches!(outcome.end, End::Exited(_) | End::Signalled(_)) && finding.verdict == Verdict::Crash {
         ending::add_hints(&mut finding, outcome, false);
+    }
+    if has_printed && finding.cause == Cause::WrongReturn {
+        finding.explain_by(Cause::PrintsNotReturns);
     }
     if let Some(call) = call {
         finding.evidence().add_panel(say!("call.call"), &split(call).1);
-        if let Some((wanted, None)) = mismatch.filter(|(wanted, _)| wanted.starts_with(b"returns\t")) {
+        if let Some((wanted, None)) = mismatch.filter(|(wanted, _)| wanted.starts_with(b"returns")) {
             finding.evidence().add_panel(say!("call.should-return"), &split(wanted).1);
         }
     }

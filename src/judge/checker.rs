@@ -8,6 +8,7 @@ use crate::program::{Machine, Program, TeachersTool};
 use crate::runner::{End, InputFile, Job, Limits};
 use crate::{files, text};
 
+const PARTLY_RIGHT: &[u8] = b"partially correct (";
 const FEEDBACK: &str = "feedback/";
 
 pub struct Checker {
@@ -17,12 +18,13 @@ pub struct Checker {
 
 enum Kind {
     Builtin(Check),
-    Program(Box<Program>, Protocol),
+    Program(Box<Program>, Protocol, Option<f64>),
 }
 
 impl Checker {
     pub fn build(machine: &Machine, exercise: &Exercise, tool: &Tool) -> Result<Self> {
         let (protocol, arguments) = (exercise.settings.checker_protocol, &exercise.settings.checker_args);
+        let scale = exercise.settings.checker_scale.map(|scale| scale.0);
         match tool {
             Tool::Builtin(builtin) => {
                 let check = builtin
@@ -38,8 +40,8 @@ impl Checker {
                 };
                 let command = program.command_under(&Limits::TOOL).with_args(files).with_args(arguments);
                 Ok(Self {
-                    kind: Kind::Program(Box::new(program.started_by(command)), protocol),
-                    fingerprint: files::digest_of(&(fingerprint, protocol, arguments)),
+                    kind: Kind::Program(Box::new(program.started_by(command)), protocol, scale),
+                    fingerprint: files::digest_of(&(fingerprint, protocol, scale, arguments)),
                 })
             }
         }
@@ -57,7 +59,9 @@ impl Checker {
             Kind::Builtin(check) => {
                 check(&text::clean(&invocation.input), answer, output).map_err(Fault::course)
             }
-            Kind::Program(program, protocol) => ask(machine, program, *protocol, invocation, answer, output),
+            Kind::Program(program, protocol, scale) => {
+                ask(machine, program, (*protocol, *scale), invocation, answer, output)
+            }
         };
         let mut finding = ask(stdout)?;
         if let Some(finding) = finding.as_mut().filter(|_| stdout.is_empty() && !stderr.is_empty())
@@ -73,7 +77,7 @@ impl Checker {
 fn ask(
     machine: &Machine,
     checker: &Program,
-    protocol: Protocol,
+    (protocol, scale): (Protocol, Option<f64>),
     invocation: &Invocation,
     answer: &[u8],
     output: &[u8],
@@ -93,6 +97,15 @@ fn ask(
     outcome.stderr = checker.own_words(outcome.stderr);
     let feedback = |index: usize| outcome.written[index].bytes().unwrap_or_default();
     let mut finding = match (protocol, outcome.end) {
+        // Its status for a partly right answer is the very points, so only its words tell.
+        (Protocol::Testlib, End::Exited(status))
+            if status == 7 || outcome.stderr.starts_with(PARTLY_RIGHT) =>
+        {
+            match credit(&outcome.stderr, scale) {
+                1.0 => return Ok(None),
+                credit => Finding { credit, ..rejected(&outcome.stderr) },
+            }
+        }
         (Protocol::Kattis, End::Exited(42)) | (Protocol::Testlib, End::Exited(0)) => return Ok(None),
         (Protocol::Kattis, End::Exited(43)) => {
             let mut finding = rejected(feedback(0));
@@ -102,10 +115,6 @@ fn ask(
         }
         (Protocol::Testlib, End::Exited(1 | 2)) if !is_uncaught_exception(&outcome.stderr) => {
             rejected(&outcome.stderr)
-        }
-        (Protocol::Testlib, End::Exited(7)) if credit(&outcome.stderr) == 1.0 => return Ok(None),
-        (Protocol::Testlib, End::Exited(7)) => {
-            Finding { credit: credit(&outcome.stderr), ..rejected(&outcome.stderr) }
         }
         (Protocol::Kattis, _) => {
             return Err(Fault::course(format!(
@@ -137,13 +146,15 @@ fn rejected(said: &[u8]) -> Finding {
     Finding::new(Cause::Rejected, message)
 }
 
-/// testlib writes `points X`, on a scale of the checker's choosing: a fraction, or above 1 a percentage.
-fn credit(said: &[u8]) -> f64 {
-    let said = String::from_utf8_lossy(said);
-    let points = said
-        .split_whitespace()
-        .take(2)
-        .find_map(|word| word.parse::<f64>().ok())
+/// testlib writes `points X` or `partially correct (X)`, on a scale of the checker's choosing. Where the exercise
+/// names none, X is a percentage, but for `points` up to 1, which is a fraction.
+fn credit(said: &[u8], scale: Option<f64>) -> f64 {
+    let (is_percentage, said) = (said.starts_with(PARTLY_RIGHT), String::from_utf8_lossy(said));
+    let mut words = said.split_whitespace().take(if is_percentage { 3 } else { 2 });
+    let points = words
+        .find_map(|word| word.trim_matches(['(', ')']).parse::<f64>().ok())
         .filter(|points| points.is_finite());
-    points.map_or(0.0, |points| if points > 1.0 { points / 100.0 } else { points }).clamp(0.0, 1.0)
+    let share =
+        |points: f64| points / scale.unwrap_or(if is_percentage || points > 1.0 { 100.0 } else { 1.0 });
+    points.map_or(0.0, share).clamp(0.0, 1.0)
 }

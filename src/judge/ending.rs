@@ -47,6 +47,9 @@ pub fn add_hints(finding: &mut Finding, outcome: &Outcome, output_is_right: bool
     {
         finding.add_sentence(say!("end.confined"));
     }
+    if outcome.stderr.contains_str("Function not implemented") {
+        finding.add_sentence(say!("end.not-offered"));
+    }
     if output_is_right {
         finding.add_sentence(say!("end.right-output"));
     }

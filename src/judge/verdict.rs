@@ -9,7 +9,7 @@ use crate::fault::Result;
 use crate::finding::{Cause, Finding, Output, Verdict};
 use crate::program::{Machine, Program, Run};
 use crate::runner::{End, Outcome, Written};
-use crate::{encoding, text};
+use crate::{encoding, files, text};
 
 const INPUT_LINES: usize = 8;
 const FILES_SHOWN: usize = 3;
@@ -53,9 +53,15 @@ impl<'a> Judge<'a> {
             },
         };
         let Some(mut finding) = finding else { return Ok((None, outcome)) };
-        if finding.cause.verdict() == Verdict::Crash {
+        if finding.verdict == Verdict::Crash {
             program.try_language(self.machine)?;
         }
+        let last_words = text::lines(outcome.stderr.trim_ascii_end())
+            .next_back()
+            .filter(|_| finding.verdict == Verdict::Crash);
+        let written = outcome.written.iter().filter_map(Written::bytes);
+        finding.symptom =
+            files::digest([&outcome.stdout, last_words.unwrap_or_default()].into_iter().chain(written));
         show_invocation(&mut finding, &run);
         if finding.output != Some(Output::Stderr) || finding.evidence().difference.is_none() {
             finding.evidence().add_stderr(&outcome.stderr);
@@ -132,9 +138,7 @@ impl<'a> Judge<'a> {
         let comparison = Some(&settings.comparison).filter(|_| !settings.uses_checker);
         let is_right = comparison
             .map_or(stdout == expected, |comparison| compare::accepts(comparison, expected, stdout));
-        if matches!(outcome.end, End::Exited(_) | End::Signalled(_))
-            && finding.cause.verdict() == Verdict::Crash
-        {
+        if matches!(outcome.end, End::Exited(_) | End::Signalled(_)) && finding.verdict == Verdict::Crash {
             ending::add_hints(
                 &mut finding,
                 outcome,

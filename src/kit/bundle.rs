@@ -9,7 +9,7 @@ use zip::write::SimpleFileOptions;
 
 use crate::course::{CASE_FILE, Case, Exercise, FILES_FOLDER, INPUT_FILE, SETTINGS_FILE, Tool, golden_file};
 use crate::judge::Test;
-use crate::program::read_teachers;
+use crate::program::{files_named_by, read_teachers};
 use crate::runner::InputFile;
 use crate::{files, paths};
 
@@ -81,7 +81,7 @@ impl Bundle {
         Ok(())
     }
 
-    /// What grading needs of the exercise's folder: its driver, its checker and the provided files.
+    /// What grading needs of the exercise's folder: its driver, checker, provided files and rules' scripts.
     pub(super) fn add_judges(&mut self, exercise: &Exercise) -> Result<()> {
         for program in &exercise.programs {
             if let Some(folder) = &program.provided_folder {
@@ -91,6 +91,15 @@ impl Bundle {
                     self.add(place.join(".gitkeep"), "");
                 }
             }
+        }
+        for name in exercise
+            .settings
+            .rules
+            .iter()
+            .flat_map(|rule| &rule.run)
+            .flat_map(|line| files_named_by(exercise, line))
+        {
+            self.add(place_of(exercise, name.as_ref())?, files::read(&exercise.folder.join(&name))?);
         }
         let checker = exercise.settings.checker.as_ref().and_then(Tool::program);
         exercise.settings.driver.iter().chain(checker).try_for_each(|path| self.add_named(exercise, path))

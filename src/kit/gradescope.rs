@@ -28,6 +28,12 @@ pub fn autograder(exercise: &Exercise, origin: &Origin) -> Result<Bundle> {
         );
     }
     zip.add_settings(exercise, exercise.keys())?;
+    // So that a failure which the reference shares on that machine is no student's zero.
+    let references = exercise.programs.iter().filter_map(|program| program.reference.as_ref()?.program());
+    for reference in references {
+        let problem = zip.add_named(exercise, reference).err();
+        zip.warnings.extend(problem.map(|error| format!("the reference is left out: {error:#}")));
+    }
     zip.add_judges(exercise)?;
     exercise
         .settings

@@ -91,6 +91,14 @@ pub fn tools_script(exercise: &Exercise, origin: &Origin) -> String {
         tools.extend(required_tools(students, &Commands::default()));
         tools.extend(required_tools(language_of(&settings.checker), &Commands::default()));
     }
+    tools.extend(
+        settings
+            .rules
+            .iter()
+            .flat_map(|rule| &rule.run)
+            .flat_map(|line| shell::programs(line))
+            .filter(|tool| package_of(tool, &exercise.languages).is_some()),
+    );
     let lines = exercise.cases.iter().flat_map(|case| case.settings.shell.iter().chain(&case.settings.setup));
     tools.extend(
         lines

@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::bundle::Bundle;
-use crate::course::Exercise;
+use crate::course::{Check, Exercise};
 use crate::handin::{Handin, TEAM_FILE};
 use crate::program::{Author, Plan, Planner};
-use crate::{files, paths};
+use crate::{files, paths, rules};
 
 const PROJECT_FILES: [&str; 4] = ["Cargo.toml", "Cargo.lock", "go.mod", "package.json"];
 
@@ -30,6 +30,11 @@ pub fn pack(handin: &Handin, exercise: &Exercise, team: &[String]) -> Result<(Bu
     }
     anyhow::ensure!(!packed.files.is_empty(), lacking.join("\n"));
     zip.warnings.extend(lacking);
+    for rule in exercise.settings.rules.iter().filter(|rule| rule.check == Check::File) {
+        packed
+            .files
+            .extend(handin.files.clone().into_iter().filter(|(path, _)| rules::is_asked_for(rule, path)));
+    }
     for (path, file) in &packed.files {
         zip.files.insert(path.into(), (file.bytes.to_vec(), file.executable));
     }
@@ -52,8 +57,10 @@ fn is_needed(path: &str, handin: &Handin, plan: &Plan, declared: &[String]) -> b
     let is_source = path == plan.main_file || plan.units.iter().any(|unit| unit.path() == path);
     let is_declared = declared.iter().any(|source| paths::before(path, source).is_some());
     // With the exercise's own commands, or in a script, any text file may be part of the program.
-    let is_paperwork = files::extension_of(path) == "md" || (name == "Makefile" && plan.own_build().is_none());
-    let may_be_used = (plan.has_own_commands() || plan.language.script) && handin.files[path].is_text() && !is_paperwork;
+    let is_paperwork =
+        files::extension_of(path) == "md" || (name == "Makefile" && plan.own_build().is_none());
+    let may_be_used =
+        (plan.has_own_commands() || plan.language.script) && handin.files[path].is_text() && !is_paperwork;
     // A program may build a name from parts, as in "data/%s.dat".
     let marks = [
         name.to_owned(),

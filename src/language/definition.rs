@@ -39,6 +39,7 @@ pub struct Language {
     pub leftovers: Vec<String>,
     pub whole_folder: bool,
     pub out_of_memory: Option<String>,
+    pub end_of_input: Option<Pattern>,
     pub innermost_last: bool,
 
     pub grammar: Option<Grammar>,

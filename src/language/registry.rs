@@ -140,7 +140,7 @@ mod tests {
                 language.run.is_some() && language.trial.is_some() && language.is_readable(),
                 "{language:?}"
             );
-            for pattern in language.starts.iter().chain(&language.imports) {
+            for pattern in language.starts.iter().chain(&language.imports).chain(&language.end_of_input) {
                 pattern.compiled().unwrap();
             }
         }

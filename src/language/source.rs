@@ -10,7 +10,7 @@ use super::grammar::Grammar;
 use super::lexer::Lexer;
 use super::outline::{DefinitionKind, Outline};
 use super::{plain_outline, tree_outline};
-use crate::text;
+use crate::{encoding, text};
 
 /// As much of a language as it takes to cut its source into tokens.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -39,16 +39,24 @@ pub struct Unit {
 impl Source {
     pub fn new(path: &str, language: &Language, bytes: &[u8]) -> Self {
         static CODING: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\A((?:.*\n)?[ \t]*#.*coding[:=][ \t]*)[\w.-]+").expect("a fixed pattern")
+            Regex::new(r"\A((?:.*\n)?[ \t]*#.*coding[:=][ \t]*)([\w.-]+)").expect("a fixed pattern")
         });
         let mut text = text::clean(bytes).into_owned();
-        if language.grammar == Some(Grammar::Python) && text.contains("coding") {
+        if text.contains("coding")
+            && let Some(stated) = CODING.captures(&text)
+        {
+            let decoded = encoding::decode_as_stated(bytes, &stated[2]);
             // The text is UTF-8 now, whatever it says of itself.
-            text = CODING.replace(&text, "${1}utf-8").into_owned();
+            text = CODING.replace(&text::clean(decoded.as_bytes()), "${1}utf-8").into_owned();
         }
         let syntax =
             language.grammar.map_or_else(|| Syntax::Plain(language.lexer().clone()), Syntax::Grammar);
         Self { path: path.into(), syntax, text }
+    }
+
+    /// DrRacket saves a file so when it holds a comment box or an image.
+    pub fn is_in_editor_format(&self) -> bool {
+        self.text.starts_with("#reader(lib\"read.ss\"\"wxme\")") || self.text.starts_with("WXME01")
     }
 }
 
@@ -59,7 +67,7 @@ impl Unit {
             Some(grammar) => tree_outline::read(grammar, path, &source.text),
             None => Some(plain_outline::read(language, &source.text)),
         };
-        let is_readable = outline.is_some() && language.is_readable();
+        let is_readable = outline.is_some() && language.is_readable() && !source.is_in_editor_format();
         Self { source, language: language.clone(), outline: outline.unwrap_or_default(), is_readable }
     }
 

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use anyhow::Context;
-use regex::Regex;
 
 use super::built::Program;
 use super::commands::Build;
+use super::compiler;
 use super::machine::Machine;
 use super::plan::Plan;
 use super::template::{Naming, PRODUCT_FOLDER, Template};
@@ -55,6 +55,7 @@ fn build_with(
         by_hand: Template { naming: Naming::ByHand, ..template }.fill(by_hand, text::shell_word),
         own_commands: plan.steps.own.clone(),
         provided: plan.provided.clone(),
+        warnings: String::new(),
         sources: Vec::new(),
         aliases: vec![
             (prefix(PRODUCT_FOLDER), "./"),
@@ -63,8 +64,13 @@ fn build_with(
         ],
         folder: Some(folder.clone()),
     };
-    if let Err(outcome) = first_that_works(machine, plan, builds, root)? {
-        return Ok(Err(failure(&program, plan, outcome)));
+    let real_places =
+        program.aliases.iter().filter_map(|(path, alias)| Some((machine.runner.real_place(path)?, *alias)));
+    program.aliases = real_places.chain(program.aliases.clone()).collect();
+    program.command.grows_stack = plan.member_units().any(|unit| unit.mentions("RLIMIT_STACK"));
+    match first_that_works(machine, plan, builds, root)? {
+        Ok(said) => program.warnings = compiler::warnings(plan, &program.own_words(said)),
+        Err(outcome) => return Ok(Err(compiler::failure(&program, plan, outcome))),
     }
     if run.contains("{program}") && !template.product().exists() {
         return Err(Fault::course(match builds.first() {
@@ -87,13 +93,13 @@ fn build_with(
     Ok(Ok(program))
 }
 
-/// When all fail, what the first said, or the one made for the hand-in's project file.
+/// What the compiler said. When all fail, what the first said, or the one made for the hand-in's project file.
 fn first_that_works(
     machine: &Machine,
     plan: &Plan,
     builds: &[Build],
     root: &Path,
-) -> Result<Result<(), Outcome>> {
+) -> Result<Result<Vec<u8>, Outcome>> {
     let mut reported = None;
     for build in builds {
         let tools = Tools::find(machine, plan, Some(&build.line))?;
@@ -102,7 +108,7 @@ fn first_that_works(
         let job = Job { folder: Some(root), subfolder: &build.folder, ..Job::new(&command, Limits::TOOL) };
         let outcome = machine.run(&job)?;
         match outcome.end {
-            End::Exited(0) => return Ok(Ok(())),
+            End::Exited(0) => return Ok(Ok(outcome.stderr)),
             End::Exited(127) => {
                 return Err(Fault::course(format!("the build command cannot run: {}", outcome.complaint())));
             }
@@ -111,7 +117,7 @@ fn first_that_works(
             _ => return Ok(Err(reported.unwrap_or(outcome))),
         }
     }
-    Ok(reported.map_or(Ok(()), Err))
+    Ok(reported.map_or(Ok(Vec::new()), Err))
 }
 
 /// The entries of the program's folder and then of the top: its own sources apart, and all the rest.
@@ -137,25 +143,4 @@ fn files_for_a_run(plan: &Plan, root: &Path) -> anyhow::Result<(Vec<PathBuf>, Ve
         }
     }
     Ok(entries.into_iter().partition(|entry| unneeded.contains(entry)))
-}
-
-fn failure(program: &Program, plan: &Plan, outcome: Outcome) -> BuildFailure {
-    static TEMPORARY_OBJECT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\bcc\w{6}\.o\b").expect("a fixed pattern"));
-    let said =
-        program.own_words([&outcome.stdout[..outcome.stdout.len().min(32 << 10)], &outcome.stderr].concat());
-    let said = String::from_utf8_lossy(&said).replace('\t', "    ");
-    // Its random name would make two runs of one submission differ.
-    let said = TEMPORARY_OBJECT.replace_all(&said, "program.o");
-    let errors = said.find("error").map_or(0, |at| said[..at].rfind('\n').map_or(0, |end| end + 1));
-    let location = plan.locations_in(&said[errors..]).next().or_else(|| plan.locations_in(&said).last());
-    let message = match outcome.end {
-        End::Exited(_) | End::Signalled(_) => say!("build.failed"),
-        _ => say!(
-            "build.over-limit",
-            time = text::format_duration(Limits::TOOL.cpu),
-            memory = text::format_size(Limits::TOOL.memory)
-        ),
-    };
-    BuildFailure { message, output: text::excerpt(said.as_bytes(), 40), location, is_unusable: false }
 }

@@ -24,6 +24,8 @@ pub struct Program {
     pub language: Arc<Language>,
     /// The line with which its author would start it.
     pub by_hand: String,
+    /// The compiler's, safe to show.
+    pub warnings: String,
     pub(super) own_commands: Commands,
     pub(super) provided: Arc<Vec<InputFile>>,
     /// Its sources, which only a case's shell line may want in the working folder.
@@ -49,6 +51,7 @@ impl Program {
             command,
             language: Arc::default(),
             by_hand,
+            warnings: String::new(),
             own_commands: Commands::default(),
             provided: Arc::default(),
             sources: Vec::new(),
@@ -75,7 +78,7 @@ impl Program {
     }
 
     pub fn command_under(&self, limits: &Limits) -> Command {
-        let heap = format!("{}k", limits.memory.saturating_sub(RUNTIME_MEMORY).max(16 * MIB) >> 10);
+        let heap = format!("{}k", limits.memory.saturating_sub(RUNTIME_MEMORY).max(32 * MIB) >> 10);
         let stack = format!("{}k", limits.stack.min(1024 * MIB) >> 10);
         let mut command = self.command.clone();
         for word in &mut command.argv {

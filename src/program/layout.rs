@@ -10,6 +10,7 @@ use crate::language::{Unit, shebang};
 use crate::runner::InputFile;
 use crate::{files, paths, shell, text};
 
+#[derive(Clone)]
 pub struct Layout {
     pub files: BTreeMap<String, File>,
     /// The sources among `files`, by their paths there. Their text is what will be written.

@@ -23,7 +23,8 @@ impl Machine {
     }
 
     pub fn tool(&self, name: &str) -> Result<Toolchain> {
-        let find = || Toolchain::find(name).map_err(|fault| fault.to_string());
+        let find =
+            || Toolchain::find(name, self.runner.protection().other_user).map_err(|fault| fault.to_string());
         lock(&self.tools).entry(name.into()).or_insert_with(find).clone().map_err(Fault::machine)
     }
 

@@ -15,8 +15,11 @@ pub fn resolve(units: &[Unit], by: usize, import: &str) -> Option<usize> {
     let beside = paths::contained(&paths::join(folder, &import));
     let searches_above = !matches!(importer.language.grammar, Some(Grammar::Racket | Grammar::Rust));
     // As in `app/Main.hs` beside `src/Data/Queue.hs`.
-    let is_library = |start: &str| importer.language.grammar.is_none() && matches!(paths::name_of(start), "src" | "lib");
-    let is_in_reach = |start: &str| paths::is_inside(importer.path(), if is_library(start) { paths::folder_of(start) } else { start });
+    let is_library =
+        |start: &str| importer.language.grammar.is_none() && matches!(paths::name_of(start), "src" | "lib");
+    let is_in_reach = |start: &str| {
+        paths::is_inside(importer.path(), if is_library(start) { paths::folder_of(start) } else { start })
+    };
     let is_elsewhere = |path: &str| match paths::before(path, &import) {
         Some(start) => is_c || (searches_above && path.ends_with(&import) && is_in_reach(start)),
         None => false,

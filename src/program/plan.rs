@@ -25,6 +25,7 @@ pub enum Author {
     Teacher,
 }
 
+#[derive(Clone)]
 pub struct Plan {
     pub language: Arc<Language>,
     /// The file that the program was found by, as the hand-in calls it.
@@ -68,10 +69,16 @@ impl Plan {
                 layout.rename(&chosen, &paths::beside(&chosen, &declared));
             }
         }
-        if let Some(wanted) = settings.wanted_file().filter(|_| notes.is_empty() && author == Author::Student && handin.lone.is_none())
+        if let Some(wanted) = settings
+            .wanted_file()
+            .filter(|_| notes.is_empty() && author == Author::Student && handin.lone.is_none())
             && !handin.files.keys().any(|path| paths::name_of(path) == paths::name_of(wanted))
         {
-            notes.push(say!("note.other-name", found = text::visible(&choice.path), wanted = text::visible(wanted)));
+            notes.push(say!(
+                "note.other-name",
+                found = text::visible(&choice.path),
+                wanted = text::visible(wanted)
+            ));
         }
         let mut entry = provided_entry(&layout, &choice.language, settings).unwrap_or(layout.chosen.clone());
         let members = members_of(&layout, &entry, settings);
@@ -80,7 +87,9 @@ impl Plan {
         if let Some(index) = entry_unit {
             entry = layout.units[index].path().into();
         }
-        if let Some(main) = settings.main.as_ref().filter(|_| settings.main_is_provided() && !layout.is_provided(&entry)) {
+        if let Some(main) =
+            settings.main.as_ref().filter(|_| settings.main_is_provided() && !layout.is_provided(&entry))
+        {
             notes.push(say!("note.main-unused", main = text::visible(main)));
         }
         let handed_in = members.iter().filter_map(|&member| layout.origins.get(layout.units[member].path()));
@@ -115,6 +124,31 @@ impl Plan {
 
     pub fn has_own_commands(&self) -> bool {
         self.steps.own.lines().next().is_some()
+    }
+
+    /// The same, but with no `-Werror` in its commands or its Makefiles.
+    pub fn without_werror(&self) -> Self {
+        static WERROR: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"-Werror(=[\w+-]+)?|-pedantic-errors").expect("a fixed pattern"));
+        let mut plan = self.clone();
+        plan.steps
+            .builds
+            .iter_mut()
+            .for_each(|build| build.line = WERROR.replace_all(&build.line, "").into_owned());
+        for (_, file) in plan
+            .layout
+            .files
+            .iter_mut()
+            .filter(|(path, _)| paths::name_of(path).to_lowercase().ends_with("makefile"))
+        {
+            file.bytes = WERROR.replace_all(&text::clean(&file.bytes), "").as_bytes().into();
+        }
+        plan
+    }
+
+    /// Whether a file of this name is a script or other text, and no product of the build.
+    pub fn has_text_file(&self, name: &str) -> bool {
+        self.layout.files.iter().any(|(path, file)| paths::name_of(path) == name && file.is_text())
     }
 
     /// Whether a provided source is part of it.
@@ -204,7 +238,10 @@ fn declared_name(
 fn provided_entry(layout: &Layout, language: &Language, settings: &ProgramSettings) -> Option<String> {
     let is_same_language = |path: &str| match layout.index_of(path) {
         Some(index) => layout.units[index].language.mixes_with(language),
-        None => language.name != EXECUTABLE && settings.language.as_ref().is_none_or(|students| students.mixes_with(language)),
+        None => {
+            language.name != EXECUTABLE
+                && settings.language.as_ref().is_none_or(|students| students.mixes_with(language))
+        }
     };
     if let Some(main) = settings.main.as_ref().filter(|_| settings.main_is_provided()) {
         return Some(paths::join(&layout.home, main)).filter(|path| is_same_language(path));

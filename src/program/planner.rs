@@ -136,7 +136,9 @@ impl<'a> Planner<'a> {
             }
             (None, _) => rules.iter().all(|rule| match rule.language {
                 Some(_) => rules.iter().any(|rule| rule.language.as_ref() == Some(&plan.language.id)),
-                None => rule.check == Check::Review || is_expected_source(plan, settings),
+                None => {
+                    matches!(rule.check, Check::Review | Check::File) || is_expected_source(plan, settings)
+                }
             }),
         };
         if is_acceptable { Ok(()) } else { Err(unlisted::no_source(handin, settings)) }

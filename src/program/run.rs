@@ -22,6 +22,7 @@ pub struct Run<'a> {
     pub stdout_kept: usize,
     /// Without a verdict at stake, a run that the wall clock ended is not tried again.
     pub decides_verdict: bool,
+    pub has_log: bool,
 }
 
 impl<'a> Run<'a> {
@@ -34,6 +35,7 @@ impl<'a> Run<'a> {
             writes: &settings.writes,
             stdout_kept: usize::MAX,
             decides_verdict: true,
+            has_log: false,
         }
     }
 
@@ -53,6 +55,7 @@ impl<'a> Run<'a> {
             setup: setup.as_ref(),
             writes: self.writes,
             stdout_kept: self.stdout_kept,
+            has_log: self.has_log,
             whole_stderr: settings.stderr,
             ..Job::new(&command, self.limits)
         };

@@ -1,16 +1,17 @@
 //! Compilers and interpreters: where they really are, and what they need to read.
 
+use std::io::BufRead;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use crate::fault::{Fault, Result};
-use crate::language::Languages;
-use crate::runner::{Command, SYSTEM_PATH};
+use crate::language::{Languages, shebang};
+use crate::runner::{Command, SYSTEM_PATH, is_reachable_by_others};
 use crate::{files, text};
 
 /// Tools of no language, each in the Debian package of its own name.
-const OTHER_TOOLS: [&str; 4] = ["make", "valgrind", "git", "curl"];
+const OTHER_TOOLS: [&str; 6] = ["make", "valgrind", "git", "curl", "cppcheck", "shellcheck"];
 
 /// What a runtime keeps under its installation prefix. The prefix itself may be a home folder.
 const RUNTIME_PARTS: [&str; 12] = [
@@ -55,8 +56,11 @@ fn prefix_of(program: &Path) -> Option<PathBuf> {
 impl Toolchain {
     /// Finds a tool on the teacher's `PATH`. Version managers' shims would not work confined, and a
     /// different Python would silently run in their place, so they are resolved here.
-    pub fn find(name: &str) -> Result<Self> {
-        let found = which::which(name).map_err(|_| {
+    ///
+    /// For another user, the first that such a user can reach is taken.
+    pub fn find(name: &str, for_other_user: bool) -> Result<Self> {
+        let mut installed = which::which_all(name).into_iter().flatten().peekable();
+        let first = installed.peek().cloned().ok_or_else(|| {
             let package = package_of(name, Languages::shipped());
             let how = package.map(|package| format!(" (Debian, Ubuntu: sudo apt install {package})"));
             let name = text::visible(name);
@@ -65,6 +69,13 @@ impl Toolchain {
                 how.unwrap_or_default()
             ))
         })?;
+        let unreachable = || {
+            let cause =
+                "programs run as another user here, for want of Landlock, and that user cannot reach it";
+            Fault::machine(format!("{} is needed, but {cause}; install it for all users", first.display()))
+        };
+        let found =
+            installed.find(|path| !for_other_user || is_reachable_by_others(path)).ok_or_else(unreachable)?;
         let is_shim = files::folder_of(&found).ends_with("shims");
         let real = match name {
             "rustc" | "cargo" => ask(&found.with_file_name("rustc"), &["--print", "sysroot"])
@@ -73,6 +84,7 @@ impl Toolchain {
             _ if is_shim && is_python(&found) => {
                 ask(&found, &["-I", "-c", "import sys; print(sys.executable)"])
             }
+            _ if is_shim => which::which("pyenv").ok().and_then(|pyenv| ask(&pyenv, &["which", name])),
             _ => None,
         };
         Ok(Self::at(name, real.filter(|real| real.is_file()).unwrap_or(found)))
@@ -81,7 +93,8 @@ impl Toolchain {
     /// The `#!` line of a teacher's program may name a virtual environment's Python.
     pub fn python_at(path: &Path) -> Option<Self> {
         let real = path.canonicalize().ok().filter(|_| path.is_absolute())?;
-        (prefix_of(path).is_some() && is_python(&real)).then(|| Self::at("python3", path.into()))
+        (prefix_of(path).is_some() && is_python(&real) && !files::folder_of(path).ends_with("shims"))
+            .then(|| Self::at("python3", path.into()))
     }
 
     fn at(name: &str, path: PathBuf) -> Self {
@@ -97,6 +110,11 @@ impl Toolchain {
         for prefix in [prefix_of(&real), environment, base].into_iter().flatten() {
             readable.extend(runtime_parts(&prefix));
         }
+        // A tool that pip installed is a script, whose `#!` line names the Python that it needs.
+        let start = std::fs::File::open(&real)
+            .and_then(|file| Ok(std::io::BufReader::new(file).fill_buf()?.to_vec()));
+        let python = start.ok().and_then(|start| Self::python_at(Path::new(&shebang(&start)?[0])));
+        readable.extend(python.into_iter().flat_map(|python| python.readable));
         // Conda's packages reach into each other, and keep compilers in folders named for their target.
         if let Some(conda) = real.ancestors().find(|folder| folder.join("conda-meta").is_dir()) {
             let children = files::children(conda).unwrap_or_default().into_iter();

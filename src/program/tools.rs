@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::commands::unknown_interpreter;
+use super::environment;
 use super::machine::Machine;
 use super::plan::{Author, Plan};
 use super::toolchain::{Toolchain, package_of};
@@ -82,10 +83,11 @@ impl Tools {
 }
 
 impl Plan {
-    /// Changes with anything that goes into the program, its tools too.
+    /// Changes with anything that goes into the program, its tools and their libraries too.
     pub fn fingerprint(&self, machine: &Machine) -> Result<String> {
         let tools = Tools::find(machine, self, self.steps.builds.first().map(|build| build.line.as_str()))?;
-        Ok(files::digest(tools.found.iter().map(Toolchain::fingerprint).chain([self.digest()])))
+        let environment = environment::fingerprint(&tools.access.readable, &self.language.reads);
+        Ok(files::digest(tools.found.iter().map(Toolchain::fingerprint).chain([self.digest(), environment])))
     }
 }
 

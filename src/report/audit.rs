@@ -29,6 +29,7 @@ pub fn render(audit: &Audit) -> String {
         page += &catches(audit);
     }
     audit.skipped.iter().for_each(|reason| page += &format!("  {} {reason}\n", paint(UNSURE, "skipped")));
+    audit.remarks.iter().for_each(|remark| page += &format!("  {} {remark}\n", paint(UNSURE, "remark")));
     page + &problems(&audit.problems) + "\n"
 }
 

@@ -84,6 +84,7 @@ pub struct Results<'a> {
     #[serde(serialize_with = "one_at_a_time")]
     students: &'a [Row<'a>],
     similar: Vec<NamedPair<'a>>,
+    warnings: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -111,6 +112,7 @@ pub fn results<'a>(gradebook: &'a Gradebook, pairs: &'a [Pair]) -> Results<'a> {
         exercise: &batch.exercise,
         max_score: batch.max_score,
         students: &gradebook.rows,
+        warnings: &gradebook.doubts,
         similar: named(pairs, &batch.handins),
     }
 }

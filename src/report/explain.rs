@@ -5,8 +5,8 @@
 use serde::Serialize;
 use similar::{Algorithm, ChangeTag, capture_diff_slices};
 
-use crate::finding::{Difference, Finding, Output};
-use crate::grade::{CaseResult, Mistake};
+use crate::finding::{Difference, Finding, Output, RuleFinding};
+use crate::grade::{CaseResult, Mistake, Report};
 use crate::messages::Message;
 use crate::text;
 
@@ -160,4 +160,21 @@ impl Mistake<'_> {
         }
         lines
     }
+}
+
+/// What the compiler warned of often explains a failure, and is noise beside a pass.
+pub fn warnings(report: &Report) -> Vec<Line> {
+    let has_failed = report.cases.iter().any(|case| !case.passed());
+    if has_failed && !report.warnings.is_empty() {
+        panel(&t!("report.warnings"), &report.warnings)
+    } else {
+        Vec::new()
+    }
+}
+
+/// All that a linter said, where its first remark is not all.
+pub fn remarks(finding: &RuleFinding) -> Vec<Line> {
+    const MOST_SHOWN: usize = 12;
+    let shown = finding.remarks.iter().skip(1).take(MOST_SHOWN);
+    shown.map(|remark| line(Tone::Plain, format!("     │ {}: {}", remark.location, remark.message))).collect()
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::explain::{details, plain_text};
+use super::explain::{details, plain_text, remarks, warnings};
 use super::words::{conclusion, heading};
 use crate::finding::RuleStatus;
 use crate::grade::{CaseResult, Report, rounded, tidy};
@@ -39,7 +39,7 @@ pub fn results(report: &Report) -> Value {
             rule.name.clone(),
             (-rule.penalty, 0.0),
             rule.finding.status == RuleStatus::Pass,
-            rule.finding.message.to_string(),
+            format!("{}\n{}", rule.finding.message, plain_text(&remarks(&rule.finding))),
             false,
         )
     });
@@ -56,6 +56,7 @@ pub fn results(report: &Report) -> Value {
             .iter()
             .map(|rule| format!("{} ({}): {}", rule.name, rule.finding.status.label(), rule.finding.message)),
     );
+    output.extend(warnings(report).into_iter().map(|line| line.text));
     // Gradescope keeps the total from students while any test is hidden, so this must too.
     output.extend(report.cases.iter().all(|case| !case.hidden).then(|| conclusion(report)));
     json!({

@@ -3,7 +3,9 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::finding::{BuildFailure, Cause, Difference, Evidence, Finding, Location, RuleStatus, Verdict};
+use crate::finding::{
+    BuildFailure, Cause, Difference, Evidence, Finding, Location, Remark, RuleStatus, Verdict,
+};
 use crate::grade::{CaseResult, Cost, GroupResult, Report, RuleResult, SCHEMA, tidy};
 use crate::messages::Message;
 
@@ -45,6 +47,10 @@ pub struct ReportJson<'a> {
     build_failure: Option<BuildFailureJson<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     programs: Vec<ProgramJson<'a>>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    warnings: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score_without_werror: Option<f64>,
     groups: &'a [GroupResult],
     cases: Vec<CaseJson<'a>>,
     rules: Vec<RuleJson<'a>>,
@@ -76,6 +82,8 @@ impl<'a> From<&'a Report> for ReportJson<'a> {
             notes: in_words(&report.notes),
             build_failure: report.build_failure.as_ref().map(Into::into),
             programs: programs.collect(),
+            warnings: &report.warnings,
+            score_without_werror: report.score_without_werror,
             groups: &report.groups,
             cases: report.cases.iter().map(Into::into).collect(),
             rules: report.rules.iter().map(Into::into).collect(),
@@ -85,6 +93,7 @@ impl<'a> From<&'a Report> for ReportJson<'a> {
 
 #[derive(Serialize)]
 struct BuildFailureJson<'a> {
+    cause: &'a Cause,
     message: String,
     output: &'a str,
     location: Option<&'a Location>,
@@ -93,6 +102,7 @@ struct BuildFailureJson<'a> {
 impl<'a> From<&'a BuildFailure> for BuildFailureJson<'a> {
     fn from(failure: &'a BuildFailure) -> Self {
         Self {
+            cause: &failure.cause,
             message: failure.message.to_string(),
             output: &failure.output,
             location: failure.location.as_ref(),
@@ -219,6 +229,8 @@ pub struct RuleJson<'a> {
     location: Option<&'a Location>,
     penalty: f64,
     max_penalty: f64,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    findings: &'a [Remark],
 }
 
 impl<'a> From<&'a RuleResult> for RuleJson<'a> {
@@ -230,6 +242,7 @@ impl<'a> From<&'a RuleResult> for RuleJson<'a> {
             location: rule.finding.location.as_ref(),
             penalty: rule.penalty,
             max_penalty: rule.max_penalty,
+            findings: &rule.finding.remarks,
         }
     }
 }

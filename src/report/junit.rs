@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::explain::{details, plain_text, quoted};
+use super::explain::{details, plain_text, quoted, remarks};
 use crate::finding::RuleStatus;
 use crate::grade::Report;
 
@@ -53,7 +53,9 @@ pub fn render(report: &Report) -> Result<String> {
     for rule in &report.rules {
         let status = match rule.finding.status {
             RuleStatus::Pass => TestCaseStatus::success(),
-            RuleStatus::Fail => failed("rule", &rule.finding.message.to_string(), ""),
+            RuleStatus::Fail => {
+                failed("rule", &rule.finding.message.to_string(), &plain_text(&remarks(&rule.finding)))
+            }
             RuleStatus::Skipped | RuleStatus::Review => {
                 let mut skipped = TestCaseStatus::skipped();
                 skipped.set_description(rule.finding.message.to_string());

@@ -1,6 +1,6 @@
 //! Markdown, small enough for a GitHub step summary.
 
-use super::explain::plain_text;
+use super::explain::{plain_text, remarks, warnings};
 use super::words::{Graded, conclusion, fraction, heading, not_run};
 use crate::messages::number;
 
@@ -66,6 +66,8 @@ pub fn within(graded: &Graded, room: usize) -> String {
             code(&plain_text(&mistake.lines()))
         )
     }));
+    blocks.push(code(&plain_text(&warnings(report))));
+    blocks.extend(report.rules.iter().map(|rule| code(&plain_text(&remarks(&rule.finding)))));
     blocks.push(format!("| {} | {} |\n|---|---|\n", t!("report.case"), t!("report.verdict")));
     blocks.extend(
         report

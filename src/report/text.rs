@@ -2,7 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 
-use super::explain::{Line, Tone, quoted};
+use super::explain::{Line, Tone, quoted, remarks, warnings};
 use super::words::{Graded, cases_passed, conclusion, fraction, heading, not_run};
 use crate::finding::RuleStatus;
 use crate::grade::{CaseResult, Report};
@@ -57,7 +57,12 @@ pub fn render(graded: &Graded) -> String {
     if report.build_failure.is_none() {
         page += &case_lines(report);
         page += &mistakes(graded);
+        let warnings = paint_lines(&warnings(report));
+        page += &if warnings.is_empty() { warnings } else { format!("\n{warnings}") };
         page += &rules(report);
+    }
+    if let Some(score) = report.score_without_werror {
+        page += &format!("\n{}\n", t!("class.without-werror", score = number(score)));
     }
     page += &format!("\n{}", groups(report));
     page + &paint(if report.passed() { GOOD } else { BAD }.bold(), conclusion(report)) + "\n"
@@ -121,6 +126,7 @@ fn rules(report: &Report) -> String {
         };
         let status = paint(style, format!("{:status_width$}", rule.finding.status.label().to_string()));
         page += &format!("  {status}  {:name_width$}  {}\n", rule.name, rule.finding.message);
+        page += &paint_lines(&remarks(&rule.finding));
     }
     page
 }

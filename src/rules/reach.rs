@@ -6,7 +6,7 @@ use crate::program::Plan;
 
 pub fn reason_to_skip(rule: &Rule, plan: &Plan, exercise: &Exercise, by_function: bool) -> Option<Message> {
     let language = &plan.language;
-    if plan.is_executable() {
+    if plan.is_executable() && rule.check != Check::File {
         return Some(say!("rule.no-source"));
     }
     if let Some(wanted) = rule.language.as_ref().filter(|wanted| **wanted != language.id) {
@@ -14,12 +14,18 @@ pub fn reason_to_skip(rule: &Rule, plan: &Plan, exercise: &Exercise, by_function
         return Some(say!("rule.other-language", language = name));
     }
     let is_marked = |name: &String| exercise.settings.functions.iter().any(|function| function.name == *name);
-    if !by_function && rule.within.iter().any(is_marked) {
+    if !by_function
+        && rule
+            .within
+            .iter()
+            .chain(rule.names.patterns.iter().filter(|_| rule.check == Check::Recursive))
+            .any(is_marked)
+    {
         return Some(say!("rule.whole-program"));
     }
-    let needs_grammar = rule.check == Check::Defines || !rule.within.is_empty();
+    let needs_grammar = matches!(rule.check, Check::Defines | Check::Recursive) || !rule.within.is_empty();
     match rule.check {
-        Check::Review => None,
+        Check::Review | Check::File | Check::Command => None,
         Check::Valgrind | Check::Allocates => language.allocators.is_empty().then(|| say!("rule.not-native")),
         _ if !language.is_readable() || plan.units.is_empty() => Some(say!("rule.unknown-language")),
         _ => (needs_grammar && language.grammar.is_none())

@@ -1,12 +1,14 @@
 //! Rules on the names that a program defines and uses.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
+use super::editor_format;
 use crate::course::{Check, Globs, Rule};
-use crate::finding::{Location, RuleFinding, RuleStatus};
-use crate::language::{Language, Mention, Outline};
+use crate::finding::{Location, RuleFinding};
+use crate::language::{Grammar, Language, Mention, Outline, Unit};
 use crate::messages::Message;
-use crate::program::Plan;
+use crate::program::{Machine, Plan};
 use crate::text;
 
 type Use<'a> = (&'a str, &'a Mention);
@@ -18,27 +20,24 @@ struct Scope<'a> {
     uses: Vec<Use<'a>>,
 }
 
-/// Every kind of rule but valgrind's, over the student's own files in all of `plans`, which is not empty.
-pub fn check(rule: &Rule, plans: &[&Plan]) -> RuleFinding {
-    if rule.check == Check::Review {
-        return RuleFinding::review(rule.text().unwrap_or_else(|| say!("rule.for-a-person")));
-    }
-    let mut finding = check_names(rule, plans);
-    if let Some(text) = rule.text().filter(|_| finding.status == RuleStatus::Fail) {
-        finding.message = finding.message.then(text);
-    }
-    finding
-}
-
-fn check_names(rule: &Rule, plans: &[&Plan]) -> RuleFinding {
+/// Over the student's own files in all of `plans`, which is not empty.
+pub fn check(machine: &Machine, rule: &Rule, plans: &[&Plan]) -> RuleFinding {
     let (plan, language) = (plans[0], &*plans[0].language);
-    let mut files = Vec::new();
-    for unit in plans.iter().flat_map(|plan| &plan.units) {
-        if !unit.is_readable {
-            return RuleFinding::skipped(say!("rule.unreadable", file = text::visible(unit.path())));
-        }
-        files.push((unit.path(), &unit.outline));
+    let units = plans.iter().flat_map(|plan| &plan.units);
+    let converted = |unit: &Unit| {
+        unit.source.is_in_editor_format().then(|| editor_format::as_text(machine, unit)).flatten()
+    };
+    let units: Vec<_> = units.map(|unit| converted(unit).map_or(Cow::Borrowed(unit), Cow::Owned)).collect();
+    if let Some(unit) = units.iter().find(|unit| !unit.is_readable) {
+        return RuleFinding::skipped(say!("rule.unreadable", file = text::visible(unit.path())));
     }
+    let files: Vec<_> = units.iter().map(|unit| (unit.path(), &unit.outline)).collect();
+    let text_after = |(path, mention): &Use| {
+        let unit = units.iter().find(|unit| unit.path() == *path);
+        unit.and_then(|unit| unit.source.text.get(mention.offset + mention.name.len()..))
+            .unwrap_or_default()
+            .trim_start()
+    };
     let patterns = if language.ignore_case { &rule.names.ignoring_case() } else { &rule.names };
     let whole = || Scope {
         function: None,
@@ -62,8 +61,12 @@ fn check_names(rule: &Rule, plans: &[&Plan]) -> RuleFinding {
         Check::Uses => {
             (scopes.iter().find_map(|scope| unused(patterns, scope)), say!("rule.uses-all", names = names))
         }
-        Check::Allocates => {
-            (scopes.iter().find_map(|scope| static_only(scope, language)), say!("rule.allocates"))
+        Check::Allocates => (
+            scopes.iter().find_map(|scope| static_only(scope, language, &text_after)),
+            say!("rule.allocates"),
+        ),
+        Check::Recursive => {
+            (not_recursive(patterns, plan, &files, &text_after), say!("rule.recursive", names = names))
         }
         _ => (
             scopes.iter().find_map(|scope| forbidden(patterns, scope, &files)),
@@ -117,8 +120,50 @@ fn unused(patterns: &Globs, scope: &Scope) -> Option<RuleFinding> {
     ))
 }
 
-fn static_only(scope: &Scope, language: &Language) -> Option<RuleFinding> {
-    let allocates = scope.uses.iter().any(|(_, mention)| language.allocators.contains(&mention.name));
+/// The source from the end of a mention on.
+type TextAfter<'a> = &'a dyn Fn(&Use) -> &'a str;
+
+/// A name that is given a value or an index is a variable, whatever it is called.
+fn is_variable(text_after: &str) -> bool {
+    text_after.starts_with(['[', '=']) && !text_after.starts_with("==")
+}
+
+/// A function that is passed as a value counts as called, so that `map(f, parts)` is recursion.
+fn not_recursive(
+    patterns: &Globs,
+    plan: &Plan,
+    files: &[(&str, &Outline)],
+    text_after: TextAfter,
+) -> Option<RuleFinding> {
+    if let Some(missing) = undefined(patterns, plan, files) {
+        return Some(missing);
+    }
+    let definitions = files.iter().flat_map(|(_, outline)| &outline.definitions);
+    let mut scopes = definitions
+        .filter(|found| patterns.matches(&found.name))
+        .filter_map(|found| reached_from(&found.name, files));
+    let is_racket = plan.language.grammar == Some(Grammar::Racket);
+    let scope = scopes.find(|scope| {
+        let own: Vec<_> = scope
+            .uses
+            .iter()
+            .filter(|(_, mention)| Some(&*mention.name) == scope.function)
+            .map(text_after)
+            .collect();
+        let is_shadowed = !is_racket
+            && own.iter().any(|after| is_variable(after))
+            && !own.iter().any(|after| after.starts_with('('));
+        own.is_empty() || is_shadowed
+    })?;
+    Some(RuleFinding::fail(say!("rule.not-recursive", subject = scope.subject()), scope.location.clone()))
+}
+
+fn static_only(scope: &Scope, language: &Language, text_after: TextAfter) -> Option<RuleFinding> {
+    let is_called = |after: &str| !is_variable(after) && !after.starts_with([';', ',', ')', '.']);
+    let allocates = scope
+        .uses
+        .iter()
+        .any(|used| language.allocators.contains(&used.1.name) && is_called(text_after(used)));
     (!allocates).then(|| {
         RuleFinding::fail(say!("rule.no-allocation", subject = scope.subject()), scope.location.clone())
     })

@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result, bail};
 
-use super::confine;
 use super::protection::{Protection, SandboxMode};
+use super::{confine, private};
 
 impl Protection {
     pub fn choose(mode: SandboxMode) -> Result<Self> {
@@ -16,11 +16,19 @@ impl Protection {
             return Ok(Self { portable: portable || lowered("GABARITO_PROCFS")? == 0, ..Self::default() });
         }
         let seccomp = if confine::has_seccomp() { lowered("GABARITO_SECCOMP")? } else { 0 };
+        let (landlock, may_use_namespaces) = (
+            confine::landlock_abi().min(lowered("GABARITO_LANDLOCK_ABI")?),
+            lowered("GABARITO_NAMESPACES")? > 0,
+        );
+        // The runner tries the last three, and drops what the machine refuses.
         let protection = Self {
-            landlock: confine::landlock_abi().min(lowered("GABARITO_LANDLOCK_ABI")?),
+            landlock,
             seccomp: seccomp > 0,
             broker: seccomp > 1,
             portable,
+            holder: private::holder().filter(|_| may_use_namespaces && !portable),
+            other_user: landlock == 0 && rustix::process::geteuid().is_root(),
+            fixed_addresses: true,
         };
         if let (SandboxMode::Require, Some(missing)) = (mode, protection.missing()) {
             bail!("confinement is required, but {missing}; use Linux 5.13 or later, or pass --sandbox auto");

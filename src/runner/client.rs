@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::job::{Job, Limits, Outcome, RunError};
 use super::protection::Protection;
-use super::wire::{self, Fault, Reply, Request, Setup};
+use super::wire::{self, Fault, Ready, Reply, Request, Setup};
 use super::{scratch, workspace};
 
 /// How much of the start, and of the end, of stderr is kept.
@@ -22,7 +22,12 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn start(protection: &Protection, root: &Path, scratch: PathBuf) -> Result<Self> {
+    pub fn start(
+        protection: &Protection,
+        root: &Path,
+        scratch: PathBuf,
+        temporary: PathBuf,
+    ) -> Result<(Self, Ready)> {
         // The link outlives a rebuild or an upgrade that replaces the file during a long run.
         let own_image = Path::new("/proc/self/exe");
         let mut process = process::Command::new(if own_image.exists() {
@@ -39,11 +44,18 @@ impl Client {
         .stdout(Stdio::piped())
         .spawn()
         .context("cannot start the process that supervises programs")?;
-        let setup =
-            Setup { protection: protection.clone(), root: root.into(), scratch: scratch.clone().into() };
+        let setup = Setup {
+            protection: protection.clone(),
+            root: root.into(),
+            scratch: scratch.clone().into(),
+            temporary: temporary.into(),
+        };
         wire::send(process.stdin.as_mut().context("no pipe to the supervisor")?, &setup, &[])?;
-        let replies = BufReader::new(process.stdout.take().context("no pipe from the supervisor")?);
-        Ok(Self { process, replies, scratch })
+        let mut replies = BufReader::new(process.stdout.take().context("no pipe from the supervisor")?);
+        let Some(ready) = wire::receive(&mut replies)? else {
+            return Err(anyhow!("the process that supervises programs ended at once ({})", process.wait()?));
+        };
+        Ok((Self { process, replies, scratch }, ready))
     }
 
     /// Tells the supervisor that the grader is done.
@@ -99,7 +111,7 @@ impl Client {
         let requests = self.process.stdin.as_mut().context("no pipe to the supervisor")?;
         wire::send(requests, request, job.stdin)?;
         requests.flush()?;
-        let (mut stdout, mut stderr, mut stdout_length) = (Vec::new(), Vec::new(), 0);
+        let (mut stdout, mut stderr, mut log, mut stdout_length) = (Vec::new(), Vec::new(), Vec::new(), 0);
         let (end, usage) = loop {
             match wire::receive(&mut self.replies)?.context("it ended unexpectedly")? {
                 Reply::Stdout(length) => {
@@ -113,6 +125,7 @@ impl Client {
                         stderr.drain(STDERR_KEPT..stderr.len() - STDERR_KEPT);
                     }
                 }
+                Reply::Log(length) => wire::receive_bytes(&mut self.replies, length, &mut log)?,
                 Reply::Done(Ok(ending)) => break ending,
                 Reply::Done(Err(Fault::Start(cause))) => return Ok(Err(RunError::CannotStart(cause))),
                 Reply::Done(Err(Fault::Supervision(cause))) => {
@@ -120,6 +133,6 @@ impl Client {
                 }
             }
         };
-        Ok(Ok(Outcome { end, stdout, stdout_length, stderr, written: Vec::new(), usage }))
+        Ok(Ok(Outcome { end, stdout, stdout_length, stderr, log, written: Vec::new(), usage }))
     }
 }

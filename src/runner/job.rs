@@ -22,6 +22,8 @@ pub struct Command {
     pub beside: Vec<PathBuf>,
     /// Lifts the ban on reading hidden paths, for the grader's own references.
     pub trusted: bool,
+    /// It may raise its stack's limit, and so needs room to grow in.
+    pub grows_stack: bool,
 }
 
 impl Command {
@@ -41,6 +43,8 @@ pub struct Limits {
     pub processes: u32,
     pub disk: u64,
     pub stack: u64,
+    /// The teacher stated the stack's limit, so the program cannot raise it.
+    pub stack_is_fixed: bool,
 }
 
 impl Limits {
@@ -53,6 +57,7 @@ impl Limits {
         processes: 64,
         disk: 64 * MIB,
         stack: 64 * MIB,
+        stack_is_fixed: false,
     };
 
     /// For compilers, checkers, generators and the like.
@@ -97,6 +102,8 @@ pub struct Job<'a> {
     pub stdout_kept: usize,
     /// Keeps all of stderr, where it is compared.
     pub whole_stderr: bool,
+    /// Descriptor 3 is a pipe to [`Outcome::log`]. What is written there cannot be taken back.
+    pub has_log: bool,
 }
 
 impl<'a> Job<'a> {
@@ -112,6 +119,7 @@ impl<'a> Job<'a> {
             limits,
             stdout_kept: usize::MAX,
             whole_stderr: false,
+            has_log: false,
         }
     }
 }
@@ -183,6 +191,7 @@ pub struct Outcome {
     pub stdout_length: u64,
     /// Its start and its end, when it is long.
     pub stderr: Vec<u8>,
+    pub log: Vec<u8>,
     /// One for each of [`Job::writes`].
     pub written: Vec<Written>,
     pub usage: Usage,

@@ -12,7 +12,10 @@ mod job;
 #[cfg_attr(target_os = "linux", path = "os/linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "os/other.rs")]
 mod os;
+mod other_user;
+mod place;
 mod pool;
+mod private;
 mod protection;
 mod scratch;
 mod signals;
@@ -24,6 +27,7 @@ mod wire;
 mod workspace;
 
 pub use job::{Command, End, InputFile, Job, Limits, Outcome, RunError, SYSTEM_PATH, Usage, Written};
+pub use other_user::is_reachable_by_others;
 pub use pool::Runner;
 pub use protection::{Protection, SandboxMode};
 pub use supervisor::supervise_if_asked;

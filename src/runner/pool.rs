@@ -4,18 +4,23 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError, RwLock};
 
 use anyhow::{Context, Result, anyhow};
+use bstr::ByteSlice;
 use tempfile::TempDir;
 
 use super::client::Client;
 use super::job::{End, Job, Outcome, RunError};
+use super::other_user::{ClosedFolder, OtherUser, is_reachable_by_others};
 use super::protection::Protection;
-use super::scratch;
+use super::wire::Ready;
+use super::{os, scratch};
 use crate::parallel::lock;
 
 pub struct Runner {
     protection: Protection,
     /// Paths that no program may read, wherever they are installed.
     secrets: Mutex<Vec<PathBuf>>,
+    /// Those of them that are kept from another user.
+    closed: Mutex<Vec<ClosedFolder>>,
     idle: Mutex<Vec<Client>>,
     /// Closing a supervisor removes `root`, so even one that failed stays open until the end.
     failed: Mutex<Vec<Client>>,
@@ -26,11 +31,20 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(protection: Protection) -> Result<Self> {
-        let root = tempfile::Builder::new().prefix("gabarito-").tempdir();
+        let chosen = std::env::temp_dir();
+        let place = if protection.other_user && chosen.is_dir() && !is_reachable_by_others(&chosen) {
+            "/tmp".into()
+        } else {
+            chosen
+        };
+        let root = tempfile::Builder::new().prefix("gabarito-").tempdir_in(place);
         let root = root.context("cannot make a temporary folder; check TMPDIR")?.keep().canonicalize()?;
-        scratch::make_private(&root)?;
-        let runner = Self {
-            protection,
+        let other_user = protection.other_user && OtherUser::is_possible(&root);
+        // Another user may pass through it, and cannot list the random names in it.
+        os::set_mode(&root, if other_user { 0o711 } else { 0o700 })?;
+        let mut runner = Self {
+            protection: Protection { other_user, ..protection },
+            closed: Mutex::default(),
             secrets: Mutex::default(),
             idle: Mutex::default(),
             failed: Mutex::default(),
@@ -46,7 +60,47 @@ impl Runner {
             .filter(|home| home.components().count() > 3 || home.starts_with("/usr/home"));
         copies.chain(usual).chain(home).for_each(|path| runner.hide(&path));
         runner.hide(&runner.root);
+        if runner.protection.fixed_addresses {
+            runner.try_protections()?;
+        }
         Ok(runner)
+    }
+
+    /// Starts the first supervisor, and keeps of the protection what it could set up.
+    fn try_protections(&mut self) -> Result<()> {
+        let mut first = self.start_supervisor();
+        if first.is_err() && self.protection.holder.take().is_some() {
+            first = self.start_supervisor();
+        }
+        let (supervisor, ready) = first?;
+        self.protection.fixed_addresses = ready.fixed_addresses;
+        lock(&self.idle).push(supervisor);
+        Ok(())
+    }
+
+    /// [`Self::hide`], for a folder that is the course's own. Where programs run as another user, it
+    /// is closed to other users until the grader ends.
+    pub fn close(&self, folder: &Path) -> Result<()> {
+        self.hide(folder);
+        let Some(path) = folder.canonicalize().ok().filter(|_| self.protection.other_user) else {
+            return Ok(());
+        };
+        let mut closed = lock(&self.closed);
+        if !self.root.starts_with(&path) && !closed.iter().any(|known| known.path == path) {
+            let cause = || {
+                format!(
+                    "cannot keep programs out of {}; make it unreadable to other users (chmod o-rx)",
+                    folder.display()
+                )
+            };
+            closed.push(ClosedFolder::new(path).with_context(cause)?);
+        }
+        Ok(())
+    }
+
+    /// The other name by which a program may know a path of the grader's.
+    pub fn real_place(&self, path: &str) -> Option<String> {
+        self.protection.holder.as_ref().map(|holder| format!("{}{path}", holder.display()))
     }
 
     pub fn protection(&self) -> &Protection {
@@ -65,7 +119,11 @@ impl Runner {
 
     /// A folder that goes away when dropped, or when the grader is killed.
     pub fn temporary_folder(&self) -> Result<TempDir> {
-        tempfile::Builder::new().prefix("w").tempdir_in(&self.root).context("cannot make a temporary folder")
+        tempfile::Builder::new()
+            .prefix("w")
+            .rand_bytes(10)
+            .tempdir_in(&self.root)
+            .context("cannot make a temporary folder")
     }
 
     /// A run that ends by the wall clock is tried again with no other run beside it.
@@ -91,12 +149,16 @@ impl Runner {
 
     fn dispatch(&self, job: &Job) -> Result<Outcome, RunError> {
         let idle = lock(&self.idle).pop();
-        let mut supervisor = idle.map_or_else(|| self.start_supervisor(), Ok)?;
+        let mut supervisor = idle.map_or_else(|| self.start_supervisor().map(|(started, _)| started), Ok)?;
+        lock(&self.closed)
+            .iter()
+            .try_for_each(ClosedFolder::keep_closed)
+            .context("cannot keep programs out of the course")?;
         let secrets = lock(&self.secrets).clone();
         match supervisor.run(job, &secrets) {
             Ok(reply) => {
                 lock(&self.idle).push(supervisor);
-                reply
+                reply.and_then(|outcome| self.require_room(job, outcome))
             }
             Err(error) => {
                 lock(&self.failed).push(supervisor);
@@ -105,8 +167,24 @@ impl Runner {
         }
     }
 
-    fn start_supervisor(&self) -> Result<Client> {
-        Client::start(&self.protection, &self.root, self.temporary_folder()?.keep())
+    /// A compiler removes its files when it fails, so the disk may look less than full by then.
+    fn require_room(&self, job: &Job, outcome: Outcome) -> Result<Outcome, RunError> {
+        let complains = ["No space left on device", "Disk quota exceeded"]
+            .iter()
+            .any(|words| outcome.stderr.contains_str(words));
+        match complains && scratch::free_space(&self.root) < job.limits.disk {
+            true => Err(anyhow!(scratch::FULL).into()),
+            false => Ok(outcome),
+        }
+    }
+
+    fn start_supervisor(&self) -> Result<(Client, Ready)> {
+        Client::start(
+            &self.protection,
+            &self.root,
+            self.temporary_folder()?.keep(),
+            self.temporary_folder()?.keep(),
+        )
     }
 }
 

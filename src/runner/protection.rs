@@ -19,6 +19,11 @@ pub struct Protection {
     pub seccomp: bool,
     /// Whether seccomp may hand a call to the supervisor, or can only refuse it.
     pub broker: bool,
+    /// Runs have their own `/tmp`, `/dev/shm` and System V objects, and the real `/tmp` lies under this folder.
+    pub holder: Option<std::path::PathBuf>,
+    /// Programs run as another user, for want of Landlock.
+    pub other_user: bool,
+    pub fixed_addresses: bool,
     /// Watch programs as on a Unix without /proc.
     pub portable: bool,
 }
@@ -28,6 +33,9 @@ impl Protection {
     pub fn missing(&self) -> Option<&'static str> {
         match (self.landlock > 0, self.seccomp) {
             (true, true) => None,
+            (false, true) if self.other_user => Some(
+                "Landlock is missing, so programs run as another user, who is kept out of the course and can reach whatever any user can",
+            ),
             (false, true) => {
                 Some("Landlock is missing, so programs can read and write your files, goldens included")
             }
@@ -41,15 +49,22 @@ impl Protection {
     }
 
     /// Each thing that is protected, and what protects it here.
-    pub fn guards(&self) -> [(&'static str, Option<&'static str>); 5] {
-        let seccomp = self.seccomp.then_some("seccomp");
+    pub fn guards(&self) -> [(&'static str, Option<&'static str>); 8] {
+        let (seccomp, other_user) =
+            (self.seccomp.then_some("seccomp"), self.other_user.then_some("another user"));
         let landlock_from = |abi| (self.landlock >= abi).then_some("Landlock");
+        let namespaces = self.holder.as_ref().map(|_| "namespaces");
+        let stand_ins = (self.broker && self.landlock > 0)
+            .then_some("the supervisor, for tmpfile, mkstemp, sem_open and shm_open only");
         [
-            ("reading and writing files", landlock_from(1)),
-            ("truncating files", landlock_from(3).or(landlock_from(1).and(seccomp))),
-            ("file modes, owners and times", seccomp),
+            ("reading and writing files", landlock_from(1).or(other_user)),
+            ("truncating files", landlock_from(3).or(landlock_from(1).and(seccomp)).or(other_user)),
+            ("file modes, owners and times", other_user.or(seccomp)),
             ("network and other sockets", seccomp),
-            ("signals to other processes", landlock_from(6).or(seccomp)),
+            ("signals to other processes", landlock_from(6).or(other_user).or(seccomp)),
+            ("a private /tmp and /dev/shm", namespaces.or(stand_ins)),
+            ("private System V objects", namespaces),
+            ("the same addresses each run", self.fixed_addresses.then_some("personality")),
         ]
     }
 }

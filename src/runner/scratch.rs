@@ -12,9 +12,12 @@ use super::os;
 /// Deeper nesting than this counts as a full disk.
 const DEEPEST: usize = 128;
 
+pub const FULL: &str = "the temporary folder is full; free some space, or point TMPDIR at a larger disk";
+pub const BLOCK: u64 = 4096;
+
 /// Each entry costs at least a block, so that a million empty files are not free.
 fn cost(entry: &Metadata) -> u64 {
-    entry.len().max(entry.blocks() * 512).max(4096)
+    entry.len().max(entry.blocks() * 512).max(BLOCK)
 }
 
 pub fn make_private(folder: &Path) -> io::Result<()> {
@@ -46,7 +49,7 @@ pub fn empty(folder: &Path) -> io::Result<u64> {
             let (path, metadata) = (entry.path(), entry.metadata()?);
             total += cost(&metadata);
             if !metadata.is_dir() {
-                fs::remove_file(path)?;
+                os::remove_file(&path)?;
                 continue;
             }
             make_private(&path)?;
@@ -75,11 +78,25 @@ pub fn remove(folder: &Path) {
 /// A nameless file that `fill` writes. On Linux it is sealed, and reopens as /dev/stdin under Landlock.
 pub fn input_file(fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<File> {
     #[cfg(target_os = "linux")]
-    let mut file = os::memory_file()?;
+    let mut file = File::from(rustix::fs::memfd_create(
+        "input",
+        rustix::fs::MemfdFlags::CLOEXEC | rustix::fs::MemfdFlags::ALLOW_SEALING,
+    )?);
     #[cfg(not(target_os = "linux"))]
     let mut file = tempfile::tempfile()?;
     fill(&mut file)?;
     #[cfg(target_os = "linux")]
     rustix::fs::fcntl_add_seals(&file, rustix::fs::SealFlags::WRITE | rustix::fs::SealFlags::GROW)?;
     Ok(file)
+}
+
+/// The space left where `folder` is, for this user. With no free entries there is none.
+pub fn free_space(folder: &Path) -> u64 {
+    let Ok(disk) = rustix::fs::statvfs(folder) else { return u64::MAX };
+    let blocks = if rustix::process::geteuid().is_root() { disk.f_bfree } else { disk.f_bavail };
+    match disk {
+        _ if disk.f_files > 0 && disk.f_ffree == 0 => 0,
+        _ if disk.f_blocks == 0 => u64::MAX,
+        _ => blocks.saturating_mul(disk.f_frsize),
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, PipeWriter};
-use std::os::fd::RawFd;
+use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
@@ -12,15 +12,18 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::confine;
 use super::job::Limits;
+use super::place::Place;
 use super::wire::{Fault, Request};
 
 const OPEN_FILES: u64 = 1024;
+const LOG_DESCRIPTOR: RawFd = 3;
 const LOCALE: &str = if cfg!(target_os = "linux") { "C.UTF-8" } else { "en_US.UTF-8" };
 
 pub struct Streams {
     pub stdin: File,
     pub stdout: PipeWriter,
     pub stderr: PipeWriter,
+    pub log: Option<PipeWriter>,
 }
 
 /// Programs must start alike whoever ran the grader: under `make`, `nohup` or a CI runner.
@@ -49,7 +52,7 @@ fn exactly(limit: u64) -> Rlimit {
 }
 
 /// The kernel's own limits. Only the stack's is exact: the others back up the supervisor's.
-fn resource_limits(limits: &Limits) -> Result<[(Resource, u64); 4], Fault> {
+fn resource_limits(limits: &Limits) -> Result<[(Resource, Rlimit); 4], Fault> {
     let allowed = |resource, wanted: u64| {
         (resource, getrlimit(resource).maximum.map_or(wanted, |most| most.min(wanted)))
     };
@@ -62,11 +65,13 @@ fn resource_limits(limits: &Limits) -> Result<[(Resource, u64); 4], Fault> {
              start from a shell that has not lowered it (ulimit -Hs)"
         )));
     }
+    let may_raise = Rlimit { current: Some(stack.1), ..getrlimit(Resource::Stack) };
+    let fixed = |resource, wanted| (resource, exactly(allowed(resource, wanted).1));
     Ok([
-        stack,
-        allowed(Resource::Cpu, limits.cpu.as_secs() + 3),
-        allowed(Resource::Fsize, limits.disk + 1),
-        allowed(Resource::Nofile, OPEN_FILES),
+        (Resource::Stack, if limits.stack_is_fixed { exactly(stack.1) } else { may_raise }),
+        fixed(Resource::Cpu, limits.cpu.as_secs() + 3),
+        fixed(Resource::Fsize, limits.disk + 1),
+        fixed(Resource::Nofile, OPEN_FILES),
     ])
 }
 
@@ -74,21 +79,39 @@ fn resource_limits(limits: &Limits) -> Result<[(Resource, u64); 4], Fault> {
 pub fn start(
     request: &Request,
     folder: &Path,
+    place: &Place,
     streams: Streams,
-    ruleset: Option<RawFd>,
+    (ruleset, has_filter): (Option<RawFd>, bool),
 ) -> Result<i32, Fault> {
     let program = request.argv.first().ok_or_else(|| Fault::Supervision("the command is empty".into()))?;
     let limits = resource_limits(&request.limits)?;
     let mut command = Command::new(program);
     command.args(&request.argv[1..]).current_dir(folder.join(&request.subfolder)).env_clear();
-    command.env("PATH", &request.search_path).env("HOME", folder).env("TMPDIR", folder).env("LANG", LOCALE);
+    command.env("PATH", &request.search_path).env("HOME", folder).env("LANG", LOCALE);
+    command.env("TMPDIR", place.temporary.names().next().unwrap_or(folder));
     command.env("PYTHONHASHSEED", "0").env("PYTHONDONTWRITEBYTECODE", "1").env("PYTHONUTF8", "1");
     command.envs(request.env.iter().cloned());
+    let user = place.user.filter(|_| !request.is_trusted);
+    for pipe in [&streams.stdout, &streams.stderr].into_iter().filter(|_| user.is_some()) {
+        // So that it can open /dev/stdout.
+        std::os::unix::fs::fchown(pipe, user.map(|user| user.id), None)?;
+    }
+    let (log, grows_stack) = (streams.log, request.grows_stack);
+    let ignores_stack_changes = request.limits.stack_is_fixed && has_filter;
     command.stdin(streams.stdin).stdout(streams.stdout).stderr(streams.stderr);
     let prepare = move || {
         rustix::process::setsid()?;
-        limits.into_iter().try_for_each(|(resource, limit)| setrlimit(resource, exactly(limit)))?;
-        confine::restrict_child(ruleset)
+        limits.into_iter().try_for_each(|(resource, limit)| setrlimit(resource, limit))?;
+        if grows_stack {
+            confine::fix_addresses(true);
+        }
+        user.map_or(Ok(()), |user| user.become_it())?;
+        confine::restrict_child(ruleset, ignores_stack_changes)?;
+        // SAFETY: in this child the number is that of the grader's requests, which nothing will read again.
+        match log.as_ref().map(|log| unsafe { libc::dup2(log.as_raw_fd(), LOG_DESCRIPTOR) }) {
+            Some(..0) => Err(io::Error::last_os_error()),
+            _ => Ok(()),
+        }
     };
     // SAFETY: the supervisor has one thread, and the closure makes system calls only.
     unsafe { command.pre_exec(prepare) };

@@ -3,20 +3,22 @@
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::os::fd::AsFd;
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::confine::Confinement;
 use super::job::{End, Usage};
+use super::place::Place;
 use super::signals::{self, told_to_stop};
 use super::tree::Tree;
 use super::watch::{Post, Watch};
-use super::wire::{self, Fault, Reply, Request, SUPERVISOR_NAME, Setup};
+use super::wire::{self, Fault, Ready, Reply, Request, SUPERVISOR_NAME, Setup};
 use super::{scratch, spawn};
+
+/// With less free space than this, a failed write may be the machine's doing.
+const LEAST_FREE_SPACE: u64 = 256 << 10;
 
 struct Supervisor {
     post: Post,
-    scratch: PathBuf,
 }
 
 pub fn supervise_if_asked() -> Option<ExitCode> {
@@ -36,30 +38,35 @@ fn supervise() -> io::Result<()> {
     spawn::drop_inheritance()?;
     let mut requests = BufReader::new(File::from(io::stdin().as_fd().try_clone_to_owned()?));
     let Some(setup) = wire::receive::<Setup>(&mut requests)? else { return Ok(()) };
-    let post = Post {
+    let place = match Place::enter(&setup) {
+        // The grader tries again without them.
+        Err(_) if setup.protection.holder.is_some() => return Ok(()),
+        place => place?,
+    };
+    let mut post = Post {
         requests,
         replies: BufWriter::new(File::from(io::stdout().as_fd().try_clone_to_owned()?)),
         wake_ups: signals::listen()?,
         tree: Tree::new(setup.protection.portable)?,
         confinement: Confinement::enter(&setup.protection)?,
+        place,
     };
-    let mut supervisor = Supervisor { post, scratch: setup.scratch.into() };
-    let served = supervisor.serve();
+    let ready = Ready { fixed_addresses: post.confinement.has_fixed_addresses };
+    let greeted = wire::send(&mut post.replies, &ready, &[]).and_then(|()| post.replies.flush());
+    let mut supervisor = Supervisor { post };
+    let served = greeted.and_then(|()| supervisor.serve());
     // The grader may still be using the shared folder if it is we who were told to stop.
     let grader_is_gone = served.as_ref().err().is_none_or(|error| error.kind() == io::ErrorKind::BrokenPipe);
-    scratch::remove(if grader_is_gone && !told_to_stop() {
-        Path::new(&setup.root)
-    } else {
-        &supervisor.scratch
-    });
+    let place = &supervisor.post.place;
+    scratch::remove(if grader_is_gone && !told_to_stop() { &place.root } else { &place.scratch });
     served
 }
 
 impl Supervisor {
     fn serve(&mut self) -> io::Result<()> {
-        while let Some(request) = wire::receive::<Request>(&mut self.post.requests)? {
+        while let Some(mut request) = wire::receive::<Request>(&mut self.post.requests)? {
             let stdin = self.receive_stdin(request.stdin_length)?;
-            let result = self.run(&request, stdin);
+            let result = self.run(&mut request, stdin);
             wire::send(&mut self.post.replies, &Reply::Done(result), &[])?;
             self.post.replies.flush()?;
             if told_to_stop() {
@@ -81,16 +88,16 @@ impl Supervisor {
         })
     }
 
-    fn run(&mut self, request: &Request, stdin: File) -> Result<(End, Usage), Fault> {
-        let folder = request.access.folder.as_ref().map_or_else(|| self.scratch.clone(), PathBuf::from);
+    fn run(&mut self, request: &mut Request, stdin: File) -> Result<(End, Usage), Fault> {
+        let folder = self.post.place.prepare(request)?;
         let watched =
             Watch::start(&mut self.post, request, &folder, stdin).and_then(|watch| Ok(watch.finish()?));
-        let disk_used = match request.keeps_files {
-            true => scratch::size(&folder, request.limits.disk),
-            false => scratch::empty(&folder)?,
-        };
-        let (end, usage) = watched?;
-        let over_disk = disk_used > request.limits.disk && matches!(end, End::Exited(_) | End::Signalled(_));
-        Ok((if over_disk { End::DiskLimit } else { end }, usage))
+        let is_full = scratch::free_space(&folder) < LEAST_FREE_SPACE;
+        let is_over_limit = self.post.place.tidy(&folder, request)? > request.limits.disk;
+        match watched? {
+            (End::Exited(_) | End::Signalled(_), usage) if is_over_limit => Ok((End::DiskLimit, usage)),
+            _ if is_full && !is_over_limit => Err(Fault::Supervision(scratch::FULL.into())),
+            ending => Ok(ending),
+        }
     }
 }

@@ -4,18 +4,22 @@ use std::io;
 use std::os::fd::{BorrowedFd, RawFd};
 use std::path::Path;
 
+use super::private::TemporaryFolder;
 use super::protection::Protection;
 use super::tree::Tree;
 use super::wire::Access;
 
-pub struct Confinement;
+pub struct Confinement {
+    pub has_filter: bool,
+    pub has_fixed_addresses: bool,
+}
 
 impl Confinement {
     pub fn enter(_: &Protection) -> io::Result<Self> {
-        Ok(Self)
+        Ok(Self { has_filter: false, has_fixed_addresses: false })
     }
 
-    pub fn prepare(&mut self, _: &Access, _: &Path) -> io::Result<Option<RawFd>> {
+    pub fn prepare(&mut self, _: &Access, _: [&Path; 2]) -> io::Result<Option<RawFd>> {
         Ok(None)
     }
 
@@ -23,7 +27,7 @@ impl Confinement {
         None
     }
 
-    pub fn answer(&self, _: &Path, _: &Tree) {}
+    pub fn answer(&self, _: &Path, _: &TemporaryFolder, _: &Tree) {}
 }
 
 pub fn landlock_abi() -> u32 {
@@ -34,6 +38,10 @@ pub fn has_seccomp() -> bool {
     false
 }
 
-pub fn restrict_child(_: Option<RawFd>) -> io::Result<()> {
+pub fn restrict_child(_: Option<RawFd>, _: bool) -> io::Result<()> {
     Ok(())
+}
+
+pub fn fix_addresses(_: bool) -> bool {
+    false
 }

@@ -13,7 +13,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::confine::Confinement;
 use super::job::{End, Limits, Usage};
-use super::scratch;
+use super::place::Place;
 use super::signals::told_to_stop;
 use super::spawn::{self, Streams};
 use super::tree::Tree;
@@ -23,6 +23,9 @@ const TICKS_PER_DISK_CHECK: u32 = 4;
 /// A run that waited for a CPU this many times its wall limit is given up.
 const STARVATION_FACTOR: u32 = 20;
 
+/// A shorter burst of processes is let pass, since it would be seen on some runs and not on others.
+const LONGEST_BURST: Duration = Duration::from_millis(250);
+
 /// What a supervisor keeps from one run to the next.
 pub struct Post {
     pub requests: BufReader<File>,
@@ -30,19 +33,27 @@ pub struct Post {
     pub wake_ups: PipeReader,
     pub confinement: Confinement,
     pub tree: Tree,
+    pub place: Place,
 }
 
 pub struct Watch<'a> {
     post: &'a mut Post,
     limits: Limits,
     folder: &'a Path,
-    /// Stdout and stderr, until each is closed.
-    pipes: [Option<PipeReader>; 2],
-    printed: [u64; 2],
+    /// Stdout, stderr and the log, until each is closed.
+    pipes: [Option<PipeReader>; 3],
+    printed: [u64; 3],
     started: Instant,
     ticks: u32,
     sampled: Usage,
     was_over_memory: bool,
+    /// Its input is a file with no name too.
+    input_size: u64,
+    last_tick: Instant,
+    /// For how long none of its threads was ready to run.
+    idle: Duration,
+    /// Its own time when it was first seen over the limit on processes, while it still is.
+    crowded_since: Option<Duration>,
 }
 
 impl<'a> Watch<'a> {
@@ -52,41 +63,47 @@ impl<'a> Watch<'a> {
         folder: &'a Path,
         stdin: File,
     ) -> Result<Self, Fault> {
-        let ruleset = post.confinement.prepare(&request.access, folder)?;
+        let ruleset = post.confinement.prepare(&request.access, [folder, &post.place.temporary.path])?;
         let ((out_reader, stdout), (err_reader, stderr)) = (io::pipe()?, io::pipe()?);
-        let started = Instant::now();
-        let leader = spawn::start(request, folder, Streams { stdin, stdout, stderr }, ruleset)?;
+        let (log_reader, log) = request.has_log.then(io::pipe).transpose()?.unzip();
+        let (streams, started) = (Streams { stdin, stdout, stderr, log }, Instant::now());
+        let leader =
+            spawn::start(request, folder, &post.place, streams, (ruleset, post.confinement.has_filter))?;
         post.tree.follow(leader);
         Ok(Self {
             post,
             limits: request.limits,
             folder,
-            pipes: [Some(out_reader), Some(err_reader)],
-            printed: [0; 2],
+            pipes: [Some(out_reader), Some(err_reader), log_reader],
+            printed: [0; 3],
             started,
             ticks: 0,
             sampled: Usage::default(),
             was_over_memory: false,
+            input_size: request.stdin_length,
+            last_tick: started,
+            idle: Duration::ZERO,
+            crowded_since: None,
         })
     }
 
     pub fn finish(mut self) -> io::Result<(End, Usage)> {
         let end = self.wait();
         let wall = self.started.elapsed();
-        let (reaped, processes) = self.post.tree.kill_and_reap();
+        let (reaped, left_running) = self.post.tree.kill_and_reap();
         let end = end?;
         while self.pipes.iter().any(Option::is_some) && !self.over_output() && self.pump(Duration::ZERO)? {}
         let usage = Usage {
             cpu: reaped.cpu.max(self.sampled.cpu),
             wall,
-            memory: reaped.memory.max(self.sampled.memory),
+            memory: reaped.memory.max(self.sampled.memory).max(self.post.place.shared_memory()),
         };
         // A limit passed between two ticks counts as if a tick had seen it.
         let end = match end {
             End::Exited(_) | End::Signalled(_) | End::WallLimit => match () {
                 _ if usage.memory > self.limits.memory => End::MemoryLimit,
                 _ if self.over_output() => End::OutputLimit,
-                _ if processes > self.limits.processes => End::ProcessLimit,
+                _ if left_running > self.limits.processes => End::ProcessLimit,
                 _ if usage.cpu > self.limits.cpu => End::CpuLimit,
                 _ if end == End::Signalled(libc::SIGXFSZ) => End::DiskLimit,
                 _ => end,
@@ -126,6 +143,7 @@ impl<'a> Watch<'a> {
         let sources = [
             self.pipes[0].as_ref().map(AsFd::as_fd),
             self.pipes[1].as_ref().map(AsFd::as_fd),
+            self.pipes[2].as_ref().map(AsFd::as_fd),
             Some(post.wake_ups.as_fd()),
             post.confinement.listener(),
             Some(post.requests.get_ref().as_fd()),
@@ -137,7 +155,7 @@ impl<'a> Watch<'a> {
             other => other?,
         };
         let mut events = polled.iter().map(|polled| !polled.revents().is_empty());
-        let [stdout, stderr, woken, asked, grader_gone] =
+        let [stdout, stderr, log, woken, asked, grader_gone] =
             sources.map(|source| source.is_some() && events.next() == Some(true));
         if grader_gone || told_to_stop() {
             return Err(io::Error::other("the run was interrupted"));
@@ -147,12 +165,12 @@ impl<'a> Watch<'a> {
             post.tree.reap();
         }
         if asked {
-            post.confinement.answer(self.folder, &post.tree);
+            post.confinement.answer(self.folder, &post.place.temporary, &post.tree);
         }
-        for stream in [stdout.then_some(0), stderr.then_some(1)].into_iter().flatten() {
+        for stream in [stdout.then_some(0), stderr.then_some(1), log.then_some(2)].into_iter().flatten() {
             self.forward(stream)?;
         }
-        Ok(stdout || stderr)
+        Ok(stdout || stderr || log)
     }
 
     fn forward(&mut self, stream: usize) -> io::Result<()> {
@@ -167,21 +185,33 @@ impl<'a> Watch<'a> {
         let room = self.limits.output.saturating_sub(self.printed[stream]);
         self.printed[stream] += bytes.len() as u64;
         let kept = &bytes[..room.min(bytes.len() as u64) as usize];
-        let reply = if stream == 0 { Reply::Stdout(kept.len()) } else { Reply::Stderr(kept.len()) };
+        let reply = [Reply::Stdout, Reply::Stderr, Reply::Log][stream](kept.len());
         wire::send(&mut self.post.replies, &reply, kept)
     }
 
     fn measure(&mut self) -> Option<End> {
-        let (tree, limits) = (&self.post.tree, &self.limits);
-        let sample = tree.sample(limits.processes, self.sampled.memory);
+        let interval = std::mem::replace(&mut self.last_tick, Instant::now()).elapsed();
+        let mut sample = self.post.tree.sample(self.limits.threads(), self.sampled.memory, interval);
+        let (tree, place, limits) = (&self.post.tree, &self.post.place, &self.limits);
+        sample.memory = sample.memory.max(place.shared_memory());
         self.ticks += 1;
+        if sample.cpu <= self.sampled.cpu && !tree.has_runnable_thread(&sample.members) {
+            self.idle += interval;
+        }
         self.sampled.cpu = self.sampled.cpu.max(sample.cpu);
-        if sample.pids.len() > limits.processes as usize || sample.threads > limits.threads() {
+        // What the run would have taken on a machine of its own, at most.
+        let own_time = self.idle + self.sampled.cpu;
+        let is_crowded = sample.members.len() > limits.processes as usize;
+        self.crowded_since = is_crowded.then(|| self.crowded_since.unwrap_or(own_time));
+        if self.crowded_since.is_some_and(|since| own_time - since > LONGEST_BURST)
+            || sample.threads > limits.threads()
+        {
             return Some(End::ProcessLimit);
         }
         // Between vfork and exec, two processes show the same memory. That is over by the next tick.
         let over_memory = sample.memory > limits.memory;
-        let confirmed = std::mem::replace(&mut self.was_over_memory, over_memory) || sample.pids.len() == 1;
+        let confirmed =
+            std::mem::replace(&mut self.was_over_memory, over_memory) || sample.members.len() == 1;
         if !over_memory || confirmed {
             self.sampled.memory = self.sampled.memory.max(sample.memory);
         }
@@ -192,15 +222,16 @@ impl<'a> Watch<'a> {
             return Some(End::CpuLimit);
         }
         if self.ticks.is_multiple_of(TICKS_PER_DISK_CHECK)
-            && scratch::size(self.folder, limits.disk) + tree.deleted_file_size(&sample.pids, self.folder)
+            && place.disk_used(self.folder, limits.disk)
+                + tree.nameless_file_size(&sample.members).saturating_sub(self.input_size)
                 > limits.disk
         {
             return Some(End::DiskLimit);
         }
         let elapsed = self.started.elapsed();
         // Time spent waiting for a CPU is the machine's, not the program's.
-        if elapsed > limits.wall
-            && elapsed.saturating_sub(tree.longest_wait_for_cpu(&sample.pids)) > limits.wall
+        if own_time > limits.wall
+            && elapsed.saturating_sub(tree.longest_wait_for_cpu(&sample.members)) > limits.wall
         {
             return Some(End::WallLimit);
         }

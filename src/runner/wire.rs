@@ -19,6 +19,13 @@ pub struct Setup {
     pub protection: Protection,
     pub root: OsString,
     pub scratch: OsString,
+    pub temporary: OsString,
+}
+
+/// A supervisor's answer to its [`Setup`]. One that cannot enter namespaces ends without it.
+#[derive(Serialize, Deserialize)]
+pub struct Ready {
+    pub fixed_addresses: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -40,12 +47,16 @@ pub struct Request {
     pub stdin_length: u64,
     /// Leaves the scratch folder as the run left it, for the grader to read and then empty.
     pub keeps_files: bool,
+    pub has_log: bool,
+    pub is_trusted: bool,
+    pub grows_stack: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Stdout(usize),
     Stderr(usize),
+    Log(usize),
     Done(Result<(End, Usage), Fault>),
 }
 
@@ -77,6 +88,9 @@ impl Request {
             },
             subfolder: job.subfolder.into(),
             limits,
+            has_log: job.has_log,
+            is_trusted: command.trusted,
+            grows_stack: command.grows_stack,
             stdin_length: job.stdin.len() as u64,
             keeps_files: job.folder.is_some() || !job.writes.is_empty(),
         }

@@ -8,17 +8,6 @@ use predicates::str::contains;
 
 use crate::support::*;
 
-/// The kernel's own level, and each lower one at which something changes.
-fn landlock_levels() -> Vec<u64> {
-    static LEVEL: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| {
-        let mut lab = Lab::new();
-        lab.limit_path_to(&[]);
-        lab.json("doctor", 0)["landlock_abi"].as_u64().unwrap()
-    });
-    has("Landlock", *LEVEL > 0);
-    (1..=*LEVEL).filter(|&level| level <= 6 || level == *LEVEL).collect()
-}
-
 /// Each C expression must be false when confined, at every level. Unconfined it must be true, or
 /// it would prove nothing.
 #[track_caller]
@@ -160,7 +149,7 @@ fn a_script_may_start_the_program_beside_it_and_read_nothing_else_there() {
         lab.script("run.sh", &format!("{} && cat {}", lab.absolute("prog"), lab.absolute("bob.c")));
         assert_has(
             &lab.failure("run.sh")["message"],
-            "Programs are confined: they can read their own files and write only in their working folder. Its output was right.",
+            "Programs are confined: they can read their own files, write only in their working folder and in $TMPDIR, and use no network. Its output was right.",
         );
     }
 }

@@ -194,7 +194,10 @@ fn a_go_module_with_a_package_of_its_own_is_built() {
 fn haskell_modules_may_lie_in_src() {
     needs!("ghc");
     let lab = Lab::double("");
-    lab.write_all(&[("ana/app/Main.hs", "import Data.Twice\nmain = print (twice 21)"), ("ana/src/Data/Twice.hs", "module Data.Twice where\ntwice n = 2 * n")]);
+    lab.write_all(&[
+        ("ana/app/Main.hs", "import Data.Twice\nmain = print (twice 21)"),
+        ("ana/src/Data/Twice.hs", "module Data.Twice where\ntwice n = 2 * n"),
+    ]);
     lab.run("grade ana").success().stdout(contains("app/Main.hs, src/Data/Twice.hs"));
 }
 

@@ -3,6 +3,7 @@
 #[macro_use]
 mod support;
 
+mod advice;
 mod authoring;
 mod cases;
 mod checkers;
@@ -10,6 +11,8 @@ mod class;
 mod class_policy;
 mod comparisons;
 mod confinement;
+mod corpus;
+mod fairness;
 mod format_1;
 mod formats;
 mod functions;
@@ -20,7 +23,10 @@ mod languages;
 mod layouts;
 mod limits;
 mod pages;
+mod privacy;
 mod programs;
 mod references;
+mod rule_kinds;
 mod rules;
 mod sources;
+mod trust;

@@ -298,8 +298,12 @@ fn bad_declarations_name_their_line_and_the_mend() {
 
 #[test]
 fn a_provided_main_runs_whatever_its_ending_or_the_report_says_that_it_did_not() {
-    let lab = Lab::double("sources = ['twice.sh']\nprovided = 'provided'\nmain = 'twice.test'\nrun = 'sh {main}'");
-    lab.write_all(&[("cases/double/provided/twice.test", ". ./twice.sh; twice 21"), ("twice.sh", "twice() { echo $((2 * $1)); }")]);
+    let lab =
+        Lab::double("sources = ['twice.sh']\nprovided = 'provided'\nmain = 'twice.test'\nrun = 'sh {main}'");
+    lab.write_all(&[
+        ("cases/double/provided/twice.test", ". ./twice.sh; twice 21"),
+        ("twice.sh", "twice() { echo $((2 * $1)); }"),
+    ]);
     lab.run("grade twice.sh").success();
     lab.compile("a.out", DOUBLE_C);
     lab.run("grade a.out").success().stdout(contains("twice.test was not used"));

@@ -167,7 +167,7 @@ impl Lab {
 
     /// Compiles `a.out` from the body of its `main`.
     pub fn program(&self, body: &str) {
-        let headers = "errno fcntl pthread signal stdio stdlib string unistd arpa/inet sys/mman sys/resource sys/socket sys/stat sys/time sys/un sys/wait";
+        let headers = "errno fcntl pthread signal stdio stdlib string unistd arpa/inet semaphore sys/mman sys/sem sys/shm sys/resource sys/socket sys/stat sys/time sys/un sys/wait";
         let includes: String = headers.split(' ').map(|header| format!("#include <{header}.h>\n")).collect();
         let helpers = "int deep(long n) { volatile char frame[1000]; frame[0] = n; return n ? deep(n - 1) + frame[0] : 0; }";
         self.compile("a.out", &format!("{includes}{helpers}\nint main(void) {{ {body} return 0; }}"));
@@ -271,4 +271,22 @@ pub fn wait_until(what: &str, holds: impl Fn() -> bool) {
 #[track_caller]
 pub fn assert_has(text: &Value, part: &str) {
     assert!(text.as_str().is_some_and(|text| text.contains(part)), "{part:?} is not in {text}");
+}
+
+/// The kernel's own level, and each lower one at which something changes.
+pub fn landlock_levels() -> Vec<u64> {
+    static LEVEL: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| {
+        let mut lab = Lab::new();
+        lab.limit_path_to(&[]);
+        lab.json("doctor", 0)["landlock_abi"].as_u64().unwrap()
+    });
+    has("Landlock", *LEVEL > 0);
+    (1..=*LEVEL).filter(|&level| level <= 6 || level == *LEVEL).collect()
+}
+
+/// Whether runs get namespaces of their own for the user of `lab`. Some containers refuse them.
+pub fn has_namespaces(lab: &Lab) -> bool {
+    let doctor = lab.command("doctor --format json").env("PATH", "").output().unwrap();
+    let doctor: Value = serde_json::from_slice(&doctor.stdout).unwrap();
+    has("namespaces", named(&doctor["protections"], "private System V objects")["status"] == "ok")
 }

@@ -10,21 +10,14 @@ use crate::course::{Case, Lint, RIGHT_FOLDER, WRONG_FOLDER};
 use crate::fault::apart;
 use crate::finding::RuleStatus;
 use crate::grade::{Event, Grader, Listener, Options, Report};
-use crate::handin::{self, Scope, is_clutter};
+use crate::handin::{self, Scope};
 use crate::program::Author;
 use crate::{files, parallel};
 
 pub fn grade(audit: &mut Audit, grader: &Grader, cases: &[&Case], listener: Listener) -> Result<()> {
     let (exercise, mut examples) = (grader.exercise, Vec::new());
     for folder in [RIGHT_FOLDER, WRONG_FOLDER] {
-        let is_program = |name: &str| {
-            let is_stray_header = exercise.languages.is_header(name)
-                && !exercise.programs.iter().any(|program| {
-                    program.wanted_file().is_some_and(|wanted| exercise.languages.is_header(wanted))
-                });
-            !is_stray_header && !is_clutter(name) && files::extension_of(name) != "md"
-        };
-        let paths = exercise.listed_in(folder)?.into_iter().filter(|path| is_program(&files::name_of(path)));
+        let paths = exercise.listed_in(folder)?.into_iter().filter(|path| exercise.is_example(path));
         examples.extend(paths.map(|path| (folder, path)));
     }
     listener(Event::Planned(examples.len()));

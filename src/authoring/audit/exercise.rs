@@ -5,13 +5,15 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::problem::{Audit, Problem, problem};
-use super::{cases, examples};
+use super::{cases, examples, secrets};
 use crate::course::{Case, Course, Exercise, Lint, Selection};
 use crate::exercises::LARGEST_SIZE;
 use crate::grade::{Event, Grader, Listener, Reference};
 use crate::hunt::Domain;
-use crate::parallel;
 use crate::program::Machine;
+use crate::{parallel, text};
+
+const WIDE_TOLERANCE: f64 = 0.001;
 
 /// A folder that some exercise's settings lead into is no orphan.
 pub fn orphans(course: &Course) -> Vec<Problem> {
@@ -61,7 +63,18 @@ fn run(audit: &mut Audit, grader: &Grader, cases: &[&Case], listener: Listener) 
     let exercise = grader.exercise;
     audit.cases = cases.iter().map(|case| case.name.clone()).collect();
     audit.rules = exercise.settings.rules.iter().map(|rule| rule.name.clone()).collect();
-    audit.problems.extend(unused_patterns(exercise).chain(duplicates(cases)));
+    audit
+        .problems
+        .extend(unused_patterns(exercise).chain(duplicates(cases)).chain(secrets::given_out(exercise)?));
+    let is_wide = |case: &&&Case| {
+        let comparison = case.settings.comparison;
+        comparison.mode.reads_numbers()
+            && comparison.absolute_tolerance == comparison.relative_tolerance
+            && comparison.relative_tolerance > Some(WIDE_TOLERANCE)
+    };
+    audit.remarks.extend(cases.iter().find(is_wide).and_then(|case| case.settings.comparison.relative_tolerance).map(|tolerance| {
+        format!("`tolerance` is relative too, so {} passes for 1000; if you mean a fixed amount, write absolute_tolerance = {tolerance}", text::decimal(1000.0 * (1.0 + tolerance)))
+    }));
     listener(Event::Planned(cases.len()));
     for program in 0..exercise.programs.len() {
         let own: Vec<_> = cases.iter().copied().filter(|case| case.program == program).collect();

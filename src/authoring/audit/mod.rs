@@ -4,6 +4,8 @@ mod cases;
 mod examples;
 mod exercise;
 mod problem;
+mod secrets;
 
 pub use exercise::{audit, orphans};
 pub use problem::{Audit, Problem};
+pub use secrets::require_kept as require_secrets_kept;

@@ -27,6 +27,8 @@ pub struct Audit {
     pub right: Vec<String>,
     pub wrong: Vec<Catch>,
     pub problems: Vec<Problem>,
+    /// What may be a mistake, and fails nothing.
+    pub remarks: Vec<String>,
     /// What could not be checked.
     pub skipped: Vec<String>,
 }

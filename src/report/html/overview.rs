@@ -18,6 +18,7 @@ const HARDEST_SHOWN: usize = 8;
 #[derive(Serialize)]
 pub struct Overview {
     course: String,
+    doubts: Vec<String>,
     /// A figure and what it is.
     figures: Vec<(String, String)>,
     distribution: Vec<Bar>,
@@ -99,6 +100,7 @@ impl Overview {
         };
         Self {
             course: gradebook.batch.course.clone(),
+            doubts: gradebook.doubts.clone(),
             figures: figures(gradebook),
             distribution: distribution(gradebook),
             hardest: hardest.into_iter().take(HARDEST_SHOWN).map(bar).collect(),

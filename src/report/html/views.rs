@@ -7,7 +7,7 @@ use crate::finding::RuleStatus;
 use crate::grade::Report;
 use crate::language::Source;
 use crate::messages::number;
-use crate::report::explain::Line;
+use crate::report::explain::{Line, plain_text, remarks, warnings};
 use crate::report::words::{cases_passed, fraction, not_run};
 use crate::similarity::{Pair, Span};
 use crate::text;
@@ -114,6 +114,7 @@ impl StudentView {
         if report.build_failure.is_some() {
             return view;
         }
+        view.compiler += &plain_text(&warnings(report));
         for group in &report.groups {
             let passed = cases_passed(group);
             view.groups.push([group.name.clone(), fraction(group.score, group.max_score), passed]);
@@ -128,6 +129,13 @@ impl StudentView {
                 label: status.label().to_string(),
                 penalty,
                 message,
+            });
+        }
+        for rule in report.rules.iter().filter(|rule| rule.finding.remarks.len() > 1) {
+            view.mistakes.push(MistakeView {
+                title: rule.name.clone(),
+                message: rule.finding.message.to_string(),
+                lines: remarks(&rule.finding),
             });
         }
         for mistake in report.mistakes() {

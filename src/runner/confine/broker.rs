@@ -3,26 +3,22 @@
 //! For a file, the supervisor opens it, checks where it is and makes the change itself, so the
 //! program cannot swap the path after the check.
 
-use std::ffi::{CString, OsStr};
-use std::fs::{self, File};
+use std::ffi::CString;
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use libc::{c_long, seccomp_notif, seccomp_notif_resp};
+use libc::{c_long, seccomp_notif, seccomp_notif_addfd, seccomp_notif_resp};
 use rustix::fs::{Mode, OFlags};
 
-use crate::runner::os::{call_with_pass, set_mode};
+use super::caller::{Caller, Decision, link_to};
+use super::stand_ins;
+use crate::runner::os::{call_with_pass, checked, set_mode};
+use crate::runner::private::TemporaryFolder;
 use crate::runner::tree::Tree;
 
-enum Decision {
-    Done,
-    LetThrough,
-}
-
-pub fn answer(listener: BorrowedFd, folder: &Path, tree: &Tree) {
+pub fn answer(listener: BorrowedFd, folder: &Path, temporary: &TemporaryFolder, tree: &Tree) {
     // SAFETY: all zeros is a valid `seccomp_notif`, and is what the kernel asks for before it fills it.
     let (received, call) = unsafe {
         let mut call: seccomp_notif = std::mem::zeroed();
@@ -32,13 +28,32 @@ pub fn answer(listener: BorrowedFd, folder: &Path, tree: &Tree) {
         return;
     }
     let mut response = seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
-    match decide(&Caller { pid: call.pid, folder }, call.data.nr.into(), call.data.args, tree) {
-        Ok(Decision::Done) => {}
-        Ok(Decision::LetThrough) => response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+    let decision =
+        decide(&Caller { pid: call.pid, folder, temporary }, call.data.nr.into(), call.data.args, tree);
+    let result = decision.and_then(|decision| match decision {
+        Decision::Done => Ok((0, 0)),
+        Decision::LetThrough => Ok((0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32)),
+        Decision::Opened(file, closes_on_exec) => {
+            Ok((hand_over(listener, call.id, &file, closes_on_exec)?, 0))
+        }
+    });
+    match result {
+        Ok(answer) => (response.val, response.flags) = answer,
         Err(error) => response.error = -error.raw_os_error().unwrap_or(libc::EPERM),
     }
     // SAFETY: the kernel reads the live `response`. It fails only if the caller has died.
     unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw mut response) };
+}
+
+/// Returns the number that the caller knows `file` by.
+fn hand_over(listener: BorrowedFd, id: u64, file: &OwnedFd, closes_on_exec: bool) -> io::Result<i64> {
+    let newfd_flags = if closes_on_exec { libc::O_CLOEXEC as u32 } else { 0 };
+    let request = seccomp_notif_addfd { id, flags: 0, srcfd: file.as_raw_fd() as u32, newfd: 0, newfd_flags };
+    // SAFETY: the kernel reads the live `request`.
+    checked(
+        unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ADDFD, &raw const request) }
+            .into(),
+    )
 }
 
 fn decide(caller: &Caller, number: c_long, arguments: [u64; 6], tree: &Tree) -> io::Result<Decision> {
@@ -64,6 +79,15 @@ fn decide(caller: &Caller, number: c_long, arguments: [u64; 6], tree: &Tree) -> 
                 second,
             )?;
         }
+        libc::SYS_openat => return stand_ins::open(caller, second, third, fourth),
+        libc::SYS_linkat => return stand_ins::link(caller, second, fourth),
+        libc::SYS_unlinkat => return stand_ins::unlink(caller, second),
+        #[cfg(target_arch = "x86_64")]
+        libc::SYS_open => return stand_ins::open(caller, first, second, third),
+        #[cfg(target_arch = "x86_64")]
+        libc::SYS_link => return stand_ins::link(caller, first, second),
+        #[cfg(target_arch = "x86_64")]
+        libc::SYS_unlink => return stand_ins::unlink(caller, first),
         // What is left sends a signal, to its first argument.
         _ => return may_signal(first as i32, tree),
     }
@@ -83,10 +107,6 @@ fn may_signal(target: i32, tree: &Tree) -> io::Result<Decision> {
     Err(io::Error::from_raw_os_error(if exists { libc::EPERM } else { libc::ESRCH }))
 }
 
-fn link_to(file: &OwnedFd) -> PathBuf {
-    format!("/proc/self/fd/{}", file.as_raw_fd()).into()
-}
-
 fn set_times(file: &OwnedFd, times: Option<Vec<u8>>) -> io::Result<()> {
     if times.as_ref().is_some_and(|times| times.len() != size_of::<[libc::timespec; 2]>()) {
         return Err(io::Error::from_raw_os_error(libc::EFAULT));
@@ -96,45 +116,4 @@ fn set_times(file: &OwnedFd, times: Option<Vec<u8>>) -> io::Result<()> {
     let arguments = [libc::AT_FDCWD.into(), path.as_ptr() as c_long, times_address, 0];
     // SAFETY: the path is a C string, and the times are null or two whole `timespec`s; both outlive the call.
     unsafe { call_with_pass(libc::SYS_utimensat, arguments) }.map(drop)
-}
-
-struct Caller<'a> {
-    pid: u32,
-    folder: &'a Path,
-}
-
-impl Caller<'_> {
-    /// Up to `length` bytes of its memory.
-    fn read(&self, address: u64, length: usize) -> io::Result<Vec<u8>> {
-        let mut bytes = vec![0; length];
-        let filled = File::open(format!("/proc/{}/mem", self.pid))?.read_at(&mut bytes, address)?;
-        bytes.truncate(filled);
-        Ok(bytes)
-    }
-
-    /// The file that the caller means, if it lies inside the working folder. With no path, that is
-    /// the descriptor itself.
-    fn own_file(&self, descriptor: u64, path_address: u64, follow: bool) -> io::Result<OwnedFd> {
-        let own_proc = PathBuf::from(format!("/proc/{}", self.pid));
-        let mut path = match descriptor as i32 {
-            libc::AT_FDCWD => own_proc.join("cwd"),
-            descriptor => own_proc.join(format!("fd/{descriptor}")),
-        };
-        let mut flags = OFlags::PATH | OFlags::CLOEXEC;
-        if path_address != 0 {
-            let bytes = self.read(path_address, libc::PATH_MAX as usize)?;
-            let given =
-                Path::new(OsStr::from_bytes(bytes.split(|&byte| byte == 0).next().unwrap_or_default()));
-            path = given
-                .strip_prefix("/proc/self")
-                .map_or_else(|_| path.join(given), |rest| own_proc.join(rest));
-            flags.set(OFlags::NOFOLLOW, !follow);
-        }
-        let file = rustix::fs::open(path, flags, Mode::empty())?;
-        let place = fs::read_link(link_to(&file))?;
-        if place.starts_with(self.folder) && place != self.folder {
-            return Ok(file);
-        }
-        Err(io::Error::from_raw_os_error(libc::EPERM))
-    }
 }

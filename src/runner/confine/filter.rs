@@ -89,6 +89,11 @@ impl Filter {
         Self { program, pass }
     }
 
+    fn finish(mut self) -> Vec<sock_filter> {
+        self.program.push(answer(ALLOW));
+        self.program
+    }
+
     fn rule(&mut self, calls: &[c_long], tests: &[Test], otherwise: u32) {
         let mut body = vec![
             load(offset_of_argument(5)),
@@ -117,22 +122,32 @@ impl Filter {
 }
 
 #[rustfmt::skip]
-fn assemble(arch: u32, landlock: u32, ask_supervisor: u32, pass: u64) -> Vec<sock_filter> {
+fn assemble(arch: u32, protection: &Protection, ask_supervisor: u32, pass: u64) -> Vec<sock_filter> {
     use libc::*;
+    let (landlock, has_namespaces) = (protection.landlock, protection.holder.is_some());
     let mut filter = Filter::new(arch, pass);
 
-    // Sockets. A datagram pair could send to any address.
-    filter.rule(&[SYS_socket, SYS_connect, SYS_bind], &[], SECCOMP_RET_ERRNO | EACCES as u32);
+    // Sockets. A datagram pair could send to any address. From ABI 9, Landlock keeps local ones inside the run.
+    let denied = SECCOMP_RET_ERRNO | EACCES as u32;
+    if landlock >= 9 {
+        filter.rule(&[SYS_socket], &[when(0, AF_UNIX as u32, ALLOW)], denied);
+    } else {
+        filter.rule(&[SYS_socket, SYS_connect, SYS_bind], &[], denied);
+    }
     let of_type = |kind: i32| Test { argument: 1, mask: 0xf, value: kind as u32, action: ALLOW };
     filter.rule(&[SYS_socketpair], &[of_type(SOCK_STREAM), of_type(SOCK_SEQPACKET)], REFUSE);
 
-    // Ways round this filter, kernel interfaces that no exercise needs, and memory that outlives
-    // the run or belongs to no process.
+    // Ways round this filter, kernel interfaces that no exercise needs, and memory that outlives the run.
     filter.rule(&[
-        SYS_io_uring_setup, SYS_clone3, SYS_openat2, SYS_memfd_create, SYS_memfd_secret, FCHMODAT2, FILE_SETATTR,
-        SYS_shmget, SYS_shmat, SYS_shmctl, SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_semget, SYS_semop,
-        SYS_semtimedop, SYS_semctl, SYS_mq_open, SYS_mq_unlink,
+        SYS_io_uring_setup, SYS_clone3, SYS_openat2, SYS_memfd_secret, FCHMODAT2, FILE_SETATTR, SYS_mq_open,
+        SYS_mq_unlink,
     ], &[], ABSENT);
+    if !has_namespaces {
+        filter.rule(&[
+            SYS_shmget, SYS_shmat, SYS_shmctl, SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_semget,
+            SYS_semop, SYS_semtimedop, SYS_semctl,
+        ], &[], ABSENT);
+    }
     filter.rule(&[
         SYS_bpf, SYS_perf_event_open, SYS_userfaultfd, SYS_keyctl, SYS_add_key, SYS_request_key, SYS_unshare,
         SYS_setns, SYS_mount, SYS_open_by_handle_at, SYS_fanotify_init, SYS_syslog, SYS_ioprio_set,
@@ -142,14 +157,19 @@ fn assemble(arch: u32, landlock: u32, ask_supervisor: u32, pass: u64) -> Vec<soc
     // Some of its modes take space past the limit on file size.
     filter.rule(&[SYS_fallocate], &[when(1, 0, ALLOW)], UNSUPPORTED);
 
-    // Landlock never guards a file's mode, times, owner or attributes.
-    filter.rule(&[SYS_fchmod, SYS_fchmodat, SYS_utimensat], &[], ask_supervisor);
-    filter.rule(&[SYS_fchown, SYS_fchownat], &[], REFUSE);
+    filter.rule(&[SYS_ioctl], &FORBIDDEN_IOCTLS.map(|request| when(1, request, REFUSE)), ALLOW);
     filter.rule(&[
         SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SETXATTRAT, SYS_removexattr, SYS_lremovexattr,
         SYS_fremovexattr, REMOVEXATTRAT,
     ], &[], UNSUPPORTED);
-    filter.rule(&[SYS_ioctl], &FORBIDDEN_IOCTLS.map(|request| when(1, request, REFUSE)), ALLOW);
+    if protection.other_user {
+        // The kernel keeps one user from the files and processes of another.
+        return filter.finish();
+    }
+
+    // Landlock never guards a file's mode, times or owner.
+    filter.rule(&[SYS_fchmod, SYS_fchmodat, SYS_utimensat], &[], ask_supervisor);
+    filter.rule(&[SYS_fchown, SYS_fchownat], &[], REFUSE);
     #[cfg(target_arch = "x86_64")]
     {
         filter.rule(&[SYS_chmod], &[], ask_supervisor);
@@ -169,20 +189,33 @@ fn assemble(arch: u32, landlock: u32, ask_supervisor: u32, pass: u64) -> Vec<soc
         filter.rule(&[SYS_fcntl], &[when(1, F_SETOWN as u32, REFUSE), when(1, F_SETOWN_EX, REFUSE)], ALLOW);
     }
     if landlock < 3 {
-        // O_TRUNC empties a file even when it is opened without the right to write.
-        let truncating = |argument| [O_RDONLY, O_ACCMODE & 3].map(|mode| {
-            Test { argument, mask: (O_TRUNC | 3) as u32, value: (O_TRUNC | mode) as u32, action: REFUSE }
-        });
         filter.rule(&[SYS_truncate], &[], ask_supervisor);
-        filter.rule(&[SYS_openat], &truncating(2), ALLOW);
+    }
+    let needs_stand_ins = !has_namespaces && landlock > 0 && ask_supervisor != REFUSE;
+    let opens = |argument| {
+        let having = |mask: i32, value: i32, action| Test { argument, mask: mask as u32, value: value as u32, action };
+        // O_TRUNC empties a file even when it is opened without the right to write.
+        let truncating = [O_RDONLY, 3].map(|mode| having(O_TRUNC | 3, O_TRUNC | mode, REFUSE));
+        let temporary = [(O_TMPFILE, 0), (O_CREAT | O_EXCL, 0), (O_NOFOLLOW, O_DIRECTORY | O_PATH)]
+            .map(|(set, unset)| having(set | unset, set, ask_supervisor));
+        let truncating = truncating.into_iter().filter(|_| landlock < 3);
+        truncating.chain(temporary.into_iter().filter(|_| needs_stand_ins)).collect::<Vec<_>>()
+    };
+    if landlock < 3 || needs_stand_ins {
+        filter.rule(&[SYS_openat], &opens(2), ALLOW);
         #[cfg(target_arch = "x86_64")]
-        filter.rule(&[SYS_open], &truncating(1), ALLOW);
+        filter.rule(&[SYS_open], &opens(1), ALLOW);
+    }
+    if needs_stand_ins {
+        filter.rule(&[SYS_linkat], &[], ask_supervisor);
+        filter.rule(&[SYS_unlinkat], &[when(2, 0, ask_supervisor)], ALLOW);
+        #[cfg(target_arch = "x86_64")]
+        filter.rule(&[SYS_link, SYS_unlink], &[], ask_supervisor);
     }
     if landlock < 1 {
         filter.rule(&[SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_pidfd_getfd], &[], REFUSE);
     }
-    filter.program.push(answer(ALLOW));
-    filter.program
+    filter.finish()
 }
 
 pub fn has_seccomp() -> bool {
@@ -199,19 +232,49 @@ pub fn install(protection: &Protection, pass: u64) -> io::Result<Option<OwnedFd>
     let arch =
         AUDIT_ARCH.ok_or_else(|| io::Error::other("there is no seccomp filter for this architecture"))?;
     let set = |ask_supervisor, flags: libc::c_ulong| {
-        let mut program = assemble(arch, protection.landlock, ask_supervisor, pass);
-        let header = libc::sock_fprog { len: program.len() as u16, filter: program.as_mut_ptr() };
-        let operation = c_long::from(libc::SECCOMP_SET_MODE_FILTER);
-        // Older kernels would otherwise slow every filtered program down with a Spectre defence.
-        let flags = flags | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
-        // SAFETY: `header` and the program that it points to outlive the call, which copies them.
-        checked(unsafe { libc::syscall(libc::SYS_seccomp, operation, flags, &raw const header) })
+        set_filter(&assemble(arch, protection, ask_supervisor, pass), flags)
     };
+    // Where the kernel has the second flag, a signal cannot restart a call that is already being answered.
+    let listening = [libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, 0]
+        .map(|more| libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | more);
     if protection.broker
-        && let Ok(listener) = set(libc::SECCOMP_RET_USER_NOTIF, libc::SECCOMP_FILTER_FLAG_NEW_LISTENER)
+        && let Some(listener) =
+            listening.into_iter().find_map(|flags| set(libc::SECCOMP_RET_USER_NOTIF, flags).ok())
     {
         // SAFETY: with that flag, the result is a new descriptor that nothing else owns.
         return Ok(Some(unsafe { OwnedFd::from_raw_fd(listener as RawFd) }));
     }
     set(REFUSE, 0).map(|_| None)
+}
+
+fn set_filter(program: &[sock_filter], flags: libc::c_ulong) -> io::Result<c_long> {
+    let header = libc::sock_fprog { len: program.len() as u16, filter: program.as_ptr().cast_mut() };
+    let operation = c_long::from(libc::SECCOMP_SET_MODE_FILTER);
+    // Older kernels would otherwise slow every filtered program down with a Spectre defence.
+    let flags = flags | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+    // SAFETY: `header` and the program that it points to outlive the call, which only copies them.
+    checked(unsafe { libc::syscall(libc::SYS_seccomp, operation, flags, &raw const header) })
+}
+
+/// One more filter for this process: a call that sets the stack's limit succeeds, and does nothing.
+pub fn ignore_stack_changes() -> io::Result<()> {
+    const SUCCEED: u32 = SECCOMP_RET_ERRNO;
+    let stack = libc::RLIMIT_STACK as _;
+    let program = [
+        load(0),
+        skip_unless(libc::SYS_setrlimit as u32, 2),
+        load(offset_of_argument(0)),
+        instruction(BPF_JMP | BPF_JEQ, stack, 7, 8),
+        skip_unless(libc::SYS_prlimit64 as u32, 7),
+        load(offset_of_argument(1)),
+        skip_unless(stack, 5),
+        // With no new limit, in either half of the pointer, it only reads.
+        load(offset_of_argument(2)),
+        skip_unless(0, 2),
+        load(offset_of_argument(2) + 4),
+        instruction(BPF_JMP | BPF_JEQ, 0, 1, 0),
+        answer(SUCCEED),
+        answer(ALLOW),
+    ];
+    set_filter(&program, 0).map(drop)
 }

@@ -107,7 +107,7 @@ pub fn landlock_abi() -> u32 {
     u32::try_from(abi).unwrap_or(0)
 }
 
-pub fn create(level: u32, access: &Access, folder: &Path) -> io::Result<OwnedFd> {
+pub fn create(level: u32, access: &Access, writable: [&Path; 2]) -> io::Result<OwnedFd> {
     let abi = ABI::from(level as i32);
     let empty = || {
         let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(abi))?;
@@ -124,6 +124,7 @@ pub fn create(level: u32, access: &Access, folder: &Path) -> io::Result<OwnedFd>
     let own: Vec<_> = access.readable.iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
     system_paths().iter().chain(&own).try_for_each(|path| rules.allow_reading(path))?;
     SINKS.iter().try_for_each(|sink| rules.allow(Path::new(sink), AccessFs::from_all(abi)))?;
-    rules.allow(folder, AccessFs::from_all(abi) & !(AccessFs::MakeBlock | AccessFs::MakeChar))?;
+    let all_but_devices = AccessFs::from_all(abi) & !(AccessFs::MakeBlock | AccessFs::MakeChar);
+    writable.into_iter().try_for_each(|folder| rules.allow(folder, all_but_devices))?;
     Option::from(rules.ruleset).ok_or_else(|| io::Error::other("the kernel made no Landlock ruleset"))
 }

@@ -16,3 +16,11 @@ pub fn kill(target: i32) {
 pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     std::fs::set_permissions(path, std::fs::Permissions::from_mode(mode))
 }
+
+pub fn set_times_to_zero(path: &Path) -> io::Result<()> {
+    std::fs::File::open(path)?.set_modified(std::time::UNIX_EPOCH)
+}
+
+pub fn remove_file(path: &Path) -> io::Result<()> {
+    std::fs::remove_file(path)
+}

@@ -1,8 +1,8 @@
 //! Following a run's first process and all that descends from it.
 
-use std::path::Path;
 use std::time::Duration;
 
+use super::ledger::Ledger;
 use super::process::Process;
 use super::{procfs, ps};
 use crate::runner::job::{End, Usage};
@@ -12,7 +12,7 @@ use crate::runner::os;
 const MAXRSS_UNIT: u64 = if cfg!(target_os = "macos") { 1 } else { 1024 };
 
 pub struct Sample {
-    pub pids: Vec<i32>,
+    pub members: Vec<Process>,
     pub threads: u32,
     pub cpu: Duration,
     pub memory: u64,
@@ -24,6 +24,7 @@ pub struct Tree {
     leader_end: Option<End>,
     /// Of the processes reaped so far in this run.
     reaped: Usage,
+    ledger: Ledger,
 }
 
 impl Tree {
@@ -31,11 +32,23 @@ impl Tree {
         if !portable {
             os::adopt_orphans()?;
         }
-        Ok(Self { portable, leader: 0, leader_end: None, reaped: Usage::default() })
+        Ok(Self {
+            portable,
+            leader: 0,
+            leader_end: None,
+            reaped: Usage::default(),
+            ledger: Ledger::default(),
+        })
     }
 
     pub fn follow(&mut self, leader: i32) {
-        *self = Self { portable: self.portable, leader, leader_end: None, reaped: Usage::default() };
+        *self = Self {
+            portable: self.portable,
+            leader,
+            leader_end: None,
+            reaped: Usage::default(),
+            ledger: Ledger::default(),
+        };
     }
 
     pub fn sampling_interval(&self) -> Duration {
@@ -52,27 +65,44 @@ impl Tree {
     }
 
     /// Memory that several processes share is counted once, where it could raise `peak`.
-    pub fn sample(&self, most: u32, peak: u64) -> Sample {
+    pub fn sample(&mut self, most: u32, peak: u64, interval: Duration) -> Sample {
         let members = self.members(most);
         let mut memory = members.iter().map(|process| process.resident).sum();
         if (2..=most as usize).contains(&members.len()) && memory > peak && !self.portable {
             memory = members.iter().map(procfs::own_share_of_memory).sum();
         }
+        if !self.portable {
+            self.ledger.record(&members, self.leader, interval);
+        }
+        let of_the_gone =
+            self.reaped.cpu + members.iter().map(|process| process.children_cpu).sum::<Duration>();
         Sample {
-            pids: members.iter().map(|process| process.pid).collect(),
             threads: members.iter().map(|process| process.threads).sum(),
-            cpu: self.reaped.cpu + members.iter().map(|process| process.cpu).sum::<Duration>(),
+            cpu: of_the_gone
+                + self.ledger.uncounted(of_the_gone)
+                + members.iter().map(|process| process.cpu).sum::<Duration>(),
             memory,
+            members,
         }
     }
 
-    pub fn longest_wait_for_cpu(&self, pids: &[i32]) -> Duration {
-        pids.iter().filter(|_| !self.portable).map(|&pid| procfs::wait_for_cpu(pid)).max().unwrap_or_default()
+    /// Without /proc it cannot be told, so waiting for a CPU counts as sleeping.
+    pub fn has_runnable_thread(&self, members: &[Process]) -> bool {
+        !self.portable && (members.is_empty() || members.iter().any(procfs::has_runnable_thread))
     }
 
-    /// Files deleted from `folder` but still open take space that no walk of it sees.
-    pub fn deleted_file_size(&self, pids: &[i32], folder: &Path) -> u64 {
-        if self.portable { 0 } else { procfs::deleted_file_size(pids, folder) }
+    pub fn longest_wait_for_cpu(&self, members: &[Process]) -> Duration {
+        members
+            .iter()
+            .filter(|_| !self.portable)
+            .map(|process| procfs::wait_for_cpu(process.pid))
+            .max()
+            .unwrap_or_default()
+    }
+
+    /// Files that were deleted, or never had a name, take space that no walk sees.
+    pub fn nameless_file_size(&self, members: &[Process]) -> u64 {
+        if self.portable { 0 } else { procfs::nameless_file_size(members) }
     }
 
     /// Reaps what has ended, up to the leader: what it leaves behind is yet to be counted.
@@ -103,9 +133,9 @@ impl Tree {
         Some(true)
     }
 
-    /// Ends the run. Returns its usage, and how many processes it had at the end.
+    /// Ends the run. Returns its usage, and how many processes it still had running at the end.
     pub fn kill_and_reap(&mut self) -> (Usage, u32) {
-        let mut processes = u32::from(self.leader_end.is_some());
+        let (mut processes, mut has_killed) = (u32::from(self.leader_end.is_some()), false);
         let mut pause = Duration::from_micros(50);
         if self.portable {
             // With no subreaper, an orphan is known only by its group.
@@ -115,9 +145,10 @@ impl Tree {
         }
         while let Some(reaped) = self.reap_one() {
             if reaped {
-                processes += 1;
+                processes += u32::from(has_killed);
                 continue;
             }
+            has_killed = true;
             // Whole groups first: that cannot be outrun by forking. All are in the run's own sessions.
             for process in self.members(if self.portable { 0 } else { 256 }) {
                 if process.group != rustix::process::getpgrp().as_raw_nonzero().get() {

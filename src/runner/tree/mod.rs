@@ -1,6 +1,7 @@
 //! The processes of one run: measuring them, killing them, reaping them.
 
 mod family;
+mod ledger;
 mod process;
 mod procfs;
 mod ps;

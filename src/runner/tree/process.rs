@@ -8,7 +8,10 @@ pub struct Process {
     pub parent: i32,
     pub group: i32,
     pub threads: u32,
-    /// With that of the children that it has waited for.
+    /// Whether its first thread is running, or waits for a CPU.
+    pub is_runnable: bool,
     pub cpu: Duration,
+    /// That of the children that it has waited for.
+    pub children_cpu: Duration,
     pub resident: u64,
 }

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
 use std::time::Duration;
 
 use super::process::Process;
@@ -26,14 +25,16 @@ fn process(pid: i32) -> Option<Process> {
     let fields: Vec<_> = stat.rsplit_once(')')?.1.split_whitespace().collect();
     // Numbered as in proc_pid_stat(5), where the name is field 2.
     let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
-    let ticks = field(14)? + field(15)? + field(16)? + field(17)?;
+    let time = |ticks: u64| Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
     Some(Process {
         pid,
         parent: field(4)? as i32,
         // Zero would mean the supervisor's own group to `kill`.
         group: field(5).filter(|&group| group > 1)? as i32,
         threads: field(20)? as u32,
-        cpu: Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second()),
+        is_runnable: fields.first() == Some(&"R"),
+        cpu: time(field(14)? + field(15)?),
+        children_cpu: time(field(16)? + field(17)?),
         resident: field(24)? * rustix::param::page_size() as u64,
     })
 }
@@ -93,11 +94,34 @@ pub fn wait_for_cpu(pid: i32) -> Duration {
     Duration::from_nanos(numbered_entries(&format!("/proc/{pid}/task")).filter_map(waited).max().unwrap_or(0))
 }
 
-pub fn deleted_file_size(pids: &[i32], folder: &Path) -> u64 {
-    let open = pids.iter().flat_map(|pid| fs::read_dir(format!("/proc/{pid}/fd"))).flatten().flatten();
-    let in_folder =
-        open.filter(|link| fs::read_link(link.path()).is_ok_and(|target| target.starts_with(folder)));
-    let deleted =
-        in_folder.filter_map(|link| fs::metadata(link.path()).ok()).filter(|file| file.nlink() == 0);
-    deleted.map(|file| (file.ino(), file.len())).collect::<HashMap<_, _>>().values().sum()
+pub fn has_runnable_thread(process: &Process) -> bool {
+    let pid = process.pid;
+    // A thread that has just gone was running a moment ago.
+    let is_runnable = |task| {
+        read(&format!("/proc/{pid}/task/{task}/stat"))
+            .is_none_or(|stat| stat.rsplit_once(") ").is_some_and(|(_, rest)| rest.starts_with('R')))
+    };
+    process.is_runnable
+        || (process.threads > 1 && numbered_entries(&format!("/proc/{pid}/task")).any(is_runnable))
+}
+
+/// To the nanosecond, where /proc has hundredths of a second. Zero if the process is gone.
+pub fn own_cpu(pid: i32) -> Duration {
+    // How Linux names the clock of another process.
+    let clock = ((!pid << 3) | 2) as libc::clockid_t;
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the call writes only to the live `time`.
+    unsafe { libc::clock_gettime(clock, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
+pub fn nameless_file_size(members: &[Process]) -> u64 {
+    let open = members
+        .iter()
+        .flat_map(|process| fs::read_dir(format!("/proc/{}/fd", process.pid)))
+        .flatten()
+        .flatten();
+    let files = open.filter_map(|link| fs::metadata(link.path()).ok());
+    let nameless = files.filter(|file| file.is_file() && file.nlink() == 0);
+    nameless.map(|file| ((file.dev(), file.ino()), file.len())).collect::<HashMap<_, _>>().values().sum()
 }

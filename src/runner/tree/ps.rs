@@ -22,7 +22,9 @@ fn process(line: &str) -> Option<Process> {
         parent: parent.parse().ok()?,
         group: group.parse().ok().filter(|&group| group > 1)?,
         threads: 1,
+        is_runnable: false,
         cpu: cpu_time(clock)?,
+        children_cpu: Duration::ZERO,
         resident: kib.parse::<u64>().ok()? * 1024,
     })
 }

@@ -1,0 +1,70 @@
+//! Ways in which a hidden case would reach students.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, bail};
+
+use super::problem::{Problem, problem};
+use crate::course::{CASE_FILE, Exercise, Lint, SETTINGS_FILE, STARTER_FOLDER};
+use crate::{files, golden, text};
+
+/// For commands that publish: they stop before they write anything.
+pub fn require_kept(exercise: &Exercise) -> Result<()> {
+    let (settings, names) = (&exercise.settings, exercise.cases.iter().map(|case| case.name.as_str()));
+    let is_meant = exercise.is_inherited("hidden") || settings.allow.contains(&Lint::UnusedPattern);
+    if let Some(pattern) = settings.hidden.unmatched(names.clone()).first().filter(|_| !is_meant) {
+        bail!(
+            "{}: the `hidden` pattern \"{pattern}\" matches no case, so what it should hide would be shown{}\n\
+             mend it, or if it is meant, add allow = [\"unused-pattern\"]",
+            exercise.folder.join(SETTINGS_FILE).display(),
+            text::suggestion(pattern, names)
+        );
+    }
+    match given_out(exercise)?.first().filter(|_| !settings.allow.contains(&Lint::HiddenCaseGivenOut)) {
+        Some(found) => bail!("{}: {}", found.subject, found.message),
+        None => Ok(()),
+    }
+}
+
+/// Starter and provided files that hold an input, a file or a golden that only hidden cases have.
+pub fn given_out(exercise: &Exercise) -> Result<Vec<Problem>> {
+    if !exercise.cases.iter().any(|case| case.hidden) {
+        return Ok(Vec::new());
+    }
+    let provided = exercise.programs.iter().filter_map(|program| program.provided_folder.clone());
+    let mut given = HashMap::new();
+    for folder in provided.chain([exercise.folder.join(STARTER_FOLDER)]).filter(|folder| folder.is_dir()) {
+        let tree = files::read_tree(&folder)?;
+        given.extend(tree.iter().filter_map(|(path, bytes)| Some((content_of(bytes)?, folder.join(path)))));
+    }
+    let mut leaks = HashMap::new();
+    for hidden in [true, false] {
+        for case in exercise.cases.iter().filter(|case| case.hidden == hidden) {
+            if given.is_empty() || (!hidden && leaks.is_empty()) {
+                break;
+            }
+            let own = files::read_tree(&case.folder)?.into_iter().filter(|(path, _)| path != CASE_FILE);
+            for content in
+                own.filter_map(|(_, bytes)| content_of(&bytes)).filter(|content| given.contains_key(content))
+            {
+                if hidden {
+                    leaks.insert(content, &case.name)
+                } else {
+                    leaks.remove(&content)
+                };
+            }
+        }
+    }
+    let mut problems: Vec<_> = leaks.iter().map(|(content, case)| {
+        let message = format!("it would give students the hidden case {case}; remove it, or if it is meant, add allow = [\"hidden-case-given-out\"]");
+        problem(Lint::HiddenCaseGivenOut, &given[content].to_string_lossy(), message)
+    }).collect();
+    problems.sort_by(|a, b| a.subject.cmp(&b.subject));
+    Ok(problems)
+}
+
+/// The same for a text however it was saved, and for a golden and its output. `None` if it is blank.
+fn content_of(bytes: &[u8]) -> Option<String> {
+    let bytes = golden::decode(bytes).unwrap_or_else(|_| bytes.into());
+    (!bytes.trim_ascii().is_empty()).then(|| files::digest_of_text(&bytes))
+}

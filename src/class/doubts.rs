@@ -1,0 +1,115 @@
+//! Failures that nearly a whole class shares, which are more likely the course's than the students'.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::graded::{Graded, Status};
+use crate::finding::{Cause, RuleStatus, Verdict};
+use crate::grade::Report;
+use crate::text;
+
+const FEWEST_HANDINS: usize = 3;
+/// Four in five.
+const NEARLY_ALL: (usize, usize) = (4, 5);
+
+/// Warnings for the teacher.
+pub fn find(handins: &[Graded]) -> Vec<String> {
+    let reports: Vec<_> =
+        handins.iter().filter_map(|handin| Some((handin.status, handin.report.as_ref()?))).collect();
+    let with = |wanted| {
+        reports.iter().filter(|(status, _)| *status == wanted).map(|(_, report)| *report).collect::<Vec<_>>()
+    };
+    let (graded, unusable, all) = (with(Status::Graded), with(Status::Unusable), reports.len());
+    let mut doubts = Vec::new();
+    let reasons =
+        unusable.iter().filter_map(|report| Some(report.build_failure.as_ref()?.message.to_string()));
+    if let Some((message, _)) = commonest(reasons).filter(|_| is_nearly_all(unusable.len(), all)) {
+        doubts.push(t!("doubt.unusable", count = unusable.len(), all = all, message = message));
+    }
+    let failed_builds = reports
+        .iter()
+        .flat_map(|(_, report)| report.build_failures())
+        .filter(|(name, failure)| name.is_some() || !failure.is_unusable);
+    let mut by_program: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    failed_builds.for_each(|(name, failure)| {
+        by_program
+            .entry(name)
+            .or_default()
+            .push(first_error(&failure.output).unwrap_or(failure.message.to_string()))
+    });
+    for (name, errors) in by_program.into_iter().filter(|(_, errors)| is_nearly_all(errors.len(), all)) {
+        let (error, _) = commonest(errors.iter()).unwrap_or((&errors[0], 0));
+        doubts.push(
+            name.map_or(String::new(), |name| format!("{name}: "))
+                + &t!("doubt.unbuilt", count = errors.len(), all = all, error = error),
+        );
+    }
+    doubts.extend(failed_alike(&graded));
+    doubts.extend(broken_by_all(&graded));
+    doubts
+}
+
+fn is_nearly_all(count: usize, all: usize) -> bool {
+    count >= FEWEST_HANDINS && count * NEARLY_ALL.1 >= all * NEARLY_ALL.0
+}
+
+fn commonest<T: Ord>(items: impl Iterator<Item = T>) -> Option<(T, usize)> {
+    let mut counts = BTreeMap::new();
+    items.for_each(|item| *counts.entry(item).or_insert(0) += 1);
+    counts.into_iter().max_by_key(|(_, count)| *count)
+}
+
+/// Without the file and line, which differ from one student to the next.
+fn first_error(output: &str) -> Option<String> {
+    static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?im)(?:\w*error\b|undefined reference|\*\*\*|fatal).*$").expect("a fixed pattern")
+    });
+    ERROR.find(output).map(|found| found.as_str()).or(output.lines().next()).map(String::from)
+}
+
+/// Cases that nearly all who ran them fail in one same way.
+fn failed_alike(reports: &[&Report]) -> Vec<String> {
+    let mut by_case: HashMap<String, Vec<_>> = HashMap::new();
+    for case in reports
+        .iter()
+        .flat_map(|report| &report.cases)
+        .filter(|case| case.cause() != Some(&Cause::BuildFailed))
+    {
+        by_case.entry(case.title()).or_default().push(case);
+    }
+    let mut by_verdict: BTreeMap<Verdict, BTreeMap<String, (usize, usize)>> = BTreeMap::new();
+    for (title, results) in by_case {
+        let symptoms = results.iter().filter_map(|result| result.finding.as_ref()).map(|finding| {
+            let is_told_by_output = matches!(finding.verdict, Verdict::WrongOutput | Verdict::Crash);
+            (finding.verdict, if is_told_by_output { finding.symptom.as_str() } else { "" })
+        });
+        if let Some(((verdict, _), count)) =
+            commonest(symptoms).filter(|(_, count)| is_nearly_all(*count, results.len()))
+        {
+            by_verdict.entry(verdict).or_default().insert(title, (count, results.len()));
+        }
+    }
+    let mut doubts = Vec::new();
+    for (verdict, cases) in by_verdict {
+        let ((count, all), cases) =
+            (cases.values().copied().min().unwrap_or_default(), text::listed(cases.keys()));
+        doubts.push(match verdict {
+            Verdict::WrongOutput => t!("doubt.same-output", count = count, all = all, cases = cases),
+            _ => t!("doubt.same-ending", count = count, all = all, cases = cases, verdict = verdict.label()),
+        });
+    }
+    doubts
+}
+
+fn broken_by_all(reports: &[&Report]) -> Vec<String> {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for rule in
+        reports.iter().flat_map(|report| &report.rules).filter(|rule| rule.finding.status == RuleStatus::Fail)
+    {
+        *counts.entry(&rule.name).or_default() += 1;
+    }
+    let shared = counts.into_iter().filter(|(_, count)| is_nearly_all(*count, reports.len()));
+    shared.map(|(name, count)| t!("doubt.rule", count = count, all = reports.len(), name = name)).collect()
+}

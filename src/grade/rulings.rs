@@ -1,0 +1,118 @@
+//! Holding each rule against the programs of one hand-in that it reaches.
+
+use super::grader::Grader;
+use super::options::{Event, Options};
+use super::result::{CaseResult, RuleResult};
+use super::steps::Steps;
+use crate::course::{Check, Rule};
+use crate::fault::{Fault, Result};
+use crate::finding::{BuildFailure, RuleFinding, RuleStatus, Verdict};
+use crate::handin::Handin;
+use crate::program::Linter;
+use crate::{parallel, rules};
+
+/// How many cases valgrind runs, where its rule names none.
+const VALGRIND_CASES: usize = 3;
+
+pub struct Rulings<'a> {
+    pub grader: &'a Grader<'a>,
+    pub options: Options<'a>,
+    pub handin: &'a Handin,
+    pub programs: &'a [Result<Steps<'a>, BuildFailure>],
+    pub by_function: bool,
+}
+
+impl Rulings<'_> {
+    pub fn apply(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleResult> {
+        let mut finding = self.check(rule, results)?;
+        if let Some(text) =
+            rule.text().filter(|_| finding.status == RuleStatus::Fail && rule.check != Check::Valgrind)
+        {
+            finding.message = finding.message.then(text);
+        }
+        (self.options.listener)(Event::Finished);
+        Ok(RuleResult {
+            name: rule.name.clone(),
+            finding,
+            penalty: 0.0,
+            max_penalty: self.grader.exercise.settings.penalty(rule),
+        })
+    }
+
+    fn check(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleFinding> {
+        let reason_to_skip =
+            |steps: &Steps| rules::reason_to_skip(rule, steps.plan, self.grader.exercise, self.by_function);
+        let built = || self.programs.iter().flatten();
+        let reached: Vec<_> = built().filter(|steps| reason_to_skip(steps).is_none()).collect();
+        let plans: Vec<_> = reached.iter().map(|steps| steps.plan).collect();
+        // What a missing program would have defined or used cannot be told, and it has already cost its cases.
+        let may_be_in_missing_program = rule.check != Check::Forbids && built().count() < self.programs.len();
+        Ok(match rule.check {
+            _ if reached.is_empty() => RuleFinding::skipped(
+                built().find_map(reason_to_skip).unwrap_or_else(|| say!("rule.not-built")),
+            ),
+            Check::Review => RuleFinding::review(rule.text().unwrap_or_else(|| say!("rule.for-a-person"))),
+            Check::File => rules::check_files(rule, self.handin),
+            Check::Command => self.lint(rule, &reached)?,
+            Check::Valgrind => self.check_memory(rule, results)?,
+            _ => match rules::check_source(self.grader.machine, rule, &plans) {
+                found if found.status == RuleStatus::Fail && may_be_in_missing_program => {
+                    RuleFinding::skipped(say!("rule.not-all-built"))
+                }
+                found => found,
+            },
+        })
+    }
+
+    fn lint(&self, rule: &Rule, reached: &[&Steps]) -> Result<RuleFinding> {
+        let linter = match Linter::find(
+            self.grader.machine,
+            self.grader.exercise,
+            rule.run.as_deref().unwrap_or_default(),
+        ) {
+            Err(missing @ Fault::Machine(_)) => {
+                return Ok(RuleFinding::skipped(say!("rule.no-tool", cause = missing.to_string())));
+            }
+            linter => linter?,
+        };
+        let findings = reached.iter().map(|steps| steps.lint(&linter)).collect::<Result<Vec<_>>>();
+        let findings =
+            findings.map_err(|fault| fault.context(format!("cannot check the rule `{}`", rule.name)))?;
+        Ok(findings
+            .into_iter()
+            .min_by_key(|finding| finding.status != RuleStatus::Fail)
+            .unwrap_or_else(|| RuleFinding::skipped(say!("rule.not-built"))))
+    }
+
+    /// On the rule's cases, else on each program's smallest. One that hit a limit would only hit valgrind's, slowly.
+    fn check_memory(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleFinding> {
+        let ended = |result: &CaseResult| {
+            matches!(result.verdict(), Verdict::Pass | Verdict::WrongOutput | Verdict::Crash)
+        };
+        let mut cases: Vec<_> =
+            self.options.cases.iter().zip(results).filter(|(_, result)| ended(result)).collect();
+        if cases.iter().any(|(case, _)| rule.cases.matches(&case.name)) {
+            cases.retain(|(case, _)| rule.cases.matches(&case.name));
+        } else {
+            cases.sort_by_key(|(case, result)| (case.program, case.hidden, result.input_bytes));
+            cases = cases
+                .chunk_by(|a, b| a.0.program == b.0.program)
+                .flat_map(|own| own.iter().take(VALGRIND_CASES).copied())
+                .collect();
+        }
+        let is_reached = |steps: &&Steps| {
+            rules::reason_to_skip(rule, steps.plan, self.grader.exercise, self.by_function).is_none()
+        };
+        let runs: Vec<_> = cases
+            .iter()
+            .filter_map(|(case, _)| {
+                Some((self.programs[case.program].as_ref().ok().filter(is_reached)?, **case))
+            })
+            .collect();
+        let findings = parallel::try_map(&runs, self.options.jobs, |(steps, case)| steps.check_memory(case))?;
+        let worst = findings.into_iter().min_by_key(|finding| {
+            (finding.status != RuleStatus::Fail, finding.status != RuleStatus::Skipped)
+        });
+        Ok(worst.unwrap_or_else(|| RuleFinding::skipped(say!("rule.no-case-ended"))))
+    }
+}

@@ -1,0 +1,56 @@
+//! Causes that the output alone does not show, and that the source or the compiler does. No verdict changes.
+
+use std::collections::HashSet;
+
+use super::test::Test;
+use crate::finding::{Cause, Finding, Verdict};
+use crate::language::{Grammar, Unit};
+use crate::program::{Plan, Program};
+use crate::runner::Outcome;
+use crate::text;
+
+pub fn advise(finding: &mut Finding, plan: &Plan, program: &Program, test: &Test, outcome: &Outcome) {
+    let ran_out_of_input = || {
+        let said = String::from_utf8_lossy(&outcome.stderr);
+        plan.language.end_of_input.as_ref().is_some_and(|pattern| !pattern.find_in(&said).is_empty())
+    };
+    let is_garbled = matches!(finding.cause, Cause::WrongValue | Cause::ExtraText | Cause::BlankLines);
+    let forks = || plan.units.iter().any(|unit| unit.mentions("fork"));
+    if let Some(warning) = missing_return(finding, plan, program) {
+        finding.explain_by(Cause::MissingReturn);
+        finding.evidence().location = plan.locations_in(warning).next();
+    } else if finding.cause == Cause::ExitStatus && plan.units.iter().any(has_void_main) {
+        finding.explain_by(Cause::VoidMain);
+    } else if finding.cause == Cause::ExitStatus && ran_out_of_input() {
+        finding.explain_by(Cause::WantsMoreInput);
+    } else if is_garbled && forks() && only_repeats(test.expected_stdout(), &outcome.stdout) {
+        (finding.cause, finding.message) = (Cause::ForkDuplicates, say!("cause.fork-duplicates"));
+    }
+}
+
+/// Optimised C++ runs on past the end of such a function, into anything. A function that only might
+/// reach its end is common in right programs, so it is blamed only for the trap that compilers put there.
+fn missing_return<'a>(finding: &Finding, plan: &Plan, program: &'a Program) -> Option<&'a str> {
+    let hit_a_trap = matches!(finding.cause, Cause::IllegalInstruction);
+    let went_astray = finding.verdict != Verdict::WrongOutput && finding.cause != Cause::ExitStatus
+        || matches!(finding.cause, Cause::ExtraText | Cause::NoOutput | Cause::CutShort);
+    let is_to_blame = |line: &&str| {
+        (went_astray && line.contains("no return statement"))
+            || (hit_a_trap && line.contains("control reaches end"))
+    };
+    program.warnings.lines().filter(|_| plan.language.grammar == Some(Grammar::Cpp)).find(is_to_blame)
+}
+
+/// Its exit status is whatever was last computed.
+fn has_void_main(unit: &Unit) -> bool {
+    unit.language.is_c_family()
+        && unit.outline.mains.iter().any(|main| unit.source.text[..main.start].trim_end().ends_with("void"))
+}
+
+/// The expected lines, in order, with some of them again and nothing else.
+fn only_repeats(expected: &[u8], actual: &[u8]) -> bool {
+    let known: HashSet<_> = text::lines(expected).collect();
+    let mut printed = text::lines(actual);
+    text::lines(actual).all(|line| known.contains(line))
+        && text::lines(expected).all(|wanted| printed.any(|line| line == wanted))
+}

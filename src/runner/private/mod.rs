@@ -1,0 +1,10 @@
+//! What a run has to itself though its name is shared: `/tmp`, `/dev/shm`, and System V memory and semaphores.
+
+mod folder;
+#[cfg(target_os = "linux")]
+mod ipc;
+#[cfg_attr(not(target_os = "linux"), path = "no_namespaces.rs")]
+mod namespaces;
+
+pub use folder::{SHARED_FOLDERS, TemporaryFolder};
+pub use namespaces::{Namespaces, holder};

@@ -1,0 +1,111 @@
+//! Mistakes whose plain symptom would send a student the wrong way.
+
+use predicates::prelude::*;
+use predicates::str::contains;
+
+use crate::support::*;
+
+#[test]
+fn a_failed_run_names_the_cause_behind_its_symptom() {
+    needs!("g++", "python3", "javac");
+    for (name, source, cause) in [
+        (
+            "a.cpp",
+            "#include <iostream>\nint show(int n) { std::cout << n << std::endl; }\nint main() { show(42); }",
+            "missing-return",
+        ),
+        ("a.c", "#include <stdio.h>\nvoid main(void) { printf(\"%d\\n\", 42); }", "void-main"),
+        (
+            "a.c",
+            "#include <stdio.h>\n#include <unistd.h>\n#include <sys/wait.h>\nint main(void) { puts(\"42\"); if (fork()) wait(0); }",
+            "fork-duplicates",
+        ),
+        ("a.py", "input()\ninput()", "wants-more-input"),
+        (
+            "A.java",
+            "class A { public static void main(String[] w) { var in = new java.util.Scanner(System.in); in.nextInt(); in.nextInt(); } }",
+            "wants-more-input",
+        ),
+        ("a.c", "#include <stdio.h>\nint main(void) { puts(\"42\"); puts(\"42\"); }", "extra-text"),
+    ] {
+        let lab = Lab::double("time_limit = '3s'");
+        lab.write(name, source);
+        assert_eq!(lab.failure(name)["cause"], cause, "{source}");
+    }
+}
+
+#[test]
+fn a_function_that_prints_is_told_to_return() {
+    needs!("python3");
+    let lab = Lab::double("driver = 'driver.py'\n[[function]]\nname = 'f'\npoints = 10\nright = 'right.py'");
+    lab.write_all(&[
+        (
+            "cases/double/driver.py",
+            "def drive_f(record):\n    record.returns(round(record.call(int(input())), 6))",
+        ),
+        ("cases/double/right.py", "def f(n):\n    return 2 * n"),
+        ("prints.py", "def f(n):\n    print(2 * n)"),
+        ("text.py", "def f(n):\n    return '42'"),
+    ]);
+    assert_eq!(lab.failure("prints.py")["cause"], "prints-not-returns");
+    assert_has(&lab.failure("text.py")["message"], "should return 42, but returned '42'");
+}
+
+#[test]
+fn a_failed_build_names_what_the_compiler_does_not() {
+    needs!("g++", "python3");
+    for (name, source, cause, words) in [
+        ("a.c", "#include <conio.h>\nint main(void) {}", "windows-only", "`conio.h` exists only on Windows"),
+        (
+            "a.c",
+            "#include <stdio.h>\nint main(void) { int n; scanf_s(\"%d\", &n); }",
+            "windows-only",
+            "use `scanf`",
+        ),
+        (
+            "a.cpp",
+            "#include <cstdio>\nint main() { int n; scanf_s(\"%d\", &n); }",
+            "windows-only",
+            "use `scanf`",
+        ),
+        ("a.cpp", "void main() {}", "void-main", "write `int main`"),
+        ("a.c", "#include <stdio.h>\nint main(void) { puts(“42”); }", "curly-quotes", "curly quotes"),
+        ("a.py", "print(‘42’)", "curly-quotes", "curly quotes"),
+        ("a.c", "int main(void) { puts(\"“42”\") }", "build-failed", "does not build"),
+    ] {
+        let lab = Lab::double("");
+        lab.write(name, source);
+        let failure = &lab.json(&format!("grade {name}"), 1)["build_failure"];
+        assert_eq!(failure["cause"], cause, "{source}");
+        assert_has(&failure["message"], words);
+    }
+}
+
+#[test]
+fn the_compilers_warnings_show_beside_a_failure_only() {
+    let lab = Lab::double("");
+    lab.write("a.c", edited(DOUBLE_C, "%ld\\n", "%d\\n"));
+    lab.run("grade a.c").success().stdout(contains("warning").not());
+    lab.case("double-2", "3000000000\n", "6000000000\n");
+    lab.run("grade a.c").code(1).stdout(contains("the compiler's warnings").and(contains("a.c:2:")));
+}
+
+#[test]
+fn where_only_werror_stopped_a_build_the_teacher_learns_what_it_would_earn() {
+    needs!("make");
+    for settings in ["build = 'gcc -Wall -Werror {sources} -o {program}'", "build = 'make'\nrun = './prog'"] {
+        let lab = Lab::double(settings);
+        for (student, slip) in [("ana", "long n, unused;"), ("bia", "long unused; m;")] {
+            lab.write(&format!("class/{student}/a.c"), edited(DOUBLE_C, "long n;", slip));
+            lab.write(&format!("class/{student}/Makefile"), "prog:\n\tgcc -Wall -Werror a.c -o prog");
+        }
+        lab.run("grade class/ana")
+            .code(1)
+            .stdout(contains("It has only warnings").and(contains("would have").not()));
+        lab.run("grade class/bia").code(1).stdout(contains("only warnings").not());
+        let students = &lab.json("class class --out out --sandbox auto", 0)["students"];
+        assert_eq!(column(students, "score"), [0.0, 0.0]);
+        assert_has(&students[0]["notes"][0], "would have earned 10");
+        assert!(!lab.read("out/feedback/ana.html").contains("would have"));
+    }
+}

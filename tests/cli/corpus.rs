@@ -1,0 +1,41 @@
+//! What passes when run plainly passes confined. `tests/corpus/` holds right programs, in the idioms that
+//! students use, for one exercise: read a count and that many whole numbers, and print their sum.
+
+use crate::support::*;
+
+fn passes(language: &str, tool: &str) {
+    needs!(tool);
+    let mut lab = Lab::new();
+    if !has_namespaces(&lab) {
+        return;
+    }
+    lab.write("cases/sum/exercise.toml", "time_limit = '10s'\n[language.prolog]\nextensions = ['pro']");
+    lab.case("sum-small", "3\n1 -2 43\n", "42\n");
+    lab.case("sum-large", format!("50000\n{}\n", ["100000"; 50_000].join(" ")), "5000000000\n");
+    lab.set("LC_ALL", "pt_BR.UTF-8");
+    let programs = std::fs::read_dir(format!("{PROJECT}/tests/corpus/{language}")).unwrap();
+    let paths: Vec<_> = programs.map(|program| program.unwrap().path()).collect();
+    assert!(!paths.is_empty());
+    let failures = paths
+        .iter()
+        .map(|path| lab.command("grade --lang en").arg(path).output().unwrap())
+        .filter(|output| !output.status.success());
+    let reports: Vec<_> = failures
+        .map(|output| String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
+        .collect();
+    assert!(reports.is_empty(), "{}", reports.join("\n"));
+}
+
+macro_rules! languages {
+    ($($language:ident: $tool:literal),* $(,)?) => {
+        $(#[test]
+        fn $language() {
+            passes(stringify!($language), $tool);
+        })*
+    };
+}
+
+languages! {
+    c: "gcc", cpp: "g++", python: "python3", java: "javac", racket: "racket", rust: "cargo", go: "go", haskell: "ghc",
+    pascal: "fpc", javascript: "node", shell: "bash", lua: "lua", prolog: "swipl", ruby: "ruby", perl: "perl",
+}

@@ -1,0 +1,4 @@
+from soma.total import total
+
+input()
+print(total(input().split()))

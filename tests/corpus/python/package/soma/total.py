@@ -1,0 +1,5 @@
+from .parse import number
+
+
+def total(words):
+    return sum(map(number, words))
