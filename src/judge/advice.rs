@@ -12,7 +12,7 @@ use crate::text;
 pub fn advise(finding: &mut Finding, plan: &Plan, program: &Program, test: &Test, outcome: &Outcome) {
     let ran_out_of_input = || {
         let said = String::from_utf8_lossy(&outcome.stderr);
-        plan.language.end_of_input.as_ref().is_some_and(|pattern| !pattern.find_in(&said).is_empty())
+        plan.language.end_of_input.as_ref().is_some_and(|pattern| pattern.is_in(&said))
     };
     let is_garbled = matches!(finding.cause, Cause::WrongValue | Cause::ExtraText | Cause::BlankLines);
     let forks = || plan.units.iter().any(|unit| unit.mentions("fork"));

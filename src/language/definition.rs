@@ -33,6 +33,8 @@ pub struct Language {
     pub fallbacks: Vec<Fallback>,
     pub debug_build: Option<String>,
     pub run: Option<String>,
+    pub other_runs: Vec<OtherRun>,
+    pub own_place: Vec<String>,
     pub run_by_hand: Option<String>,
     pub trial: Option<String>,
     pub libraries: Vec<String>,
@@ -61,6 +63,16 @@ pub struct Fallback {
     pub build: String,
     /// It applies only below a file of this name, and runs beside that file.
     pub project: Option<String>,
+    /// It applies only to a program with this in its source.
+    pub when: Option<Pattern>,
+}
+
+/// In place of `run`, for a main file with `when` in it.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OtherRun {
+    pub when: Pattern,
+    pub run: String,
 }
 
 impl Language {
@@ -72,6 +84,12 @@ impl Language {
     /// Its `#!` line says what runs it, and without one the shell does.
     pub fn unlisted_script(name: &str) -> Self {
         Self { script: true, ..Self::unlisted(name, Some("sh {main}")) }
+    }
+
+    /// What starts a program whose main file holds `text`.
+    pub fn run_for(&self, text: &str) -> &str {
+        let other = self.other_runs.iter().find(|other| other.when.is_in(text));
+        other.map(|other| &other.run).or(self.run.as_ref()).map_or("", String::as_str)
     }
 
     pub fn is_listed(&self) -> bool {

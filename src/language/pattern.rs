@@ -24,6 +24,10 @@ impl Pattern {
         self.compiled.get_or_init(|| Regex::new(&self.text)).as_ref()
     }
 
+    pub fn is_in(&self, text: &str) -> bool {
+        self.compiled().is_ok_and(|regex| regex.is_match(text))
+    }
+
     /// Of each match, its first group, or all of it if the pattern has none.
     pub fn find_in<'t>(&self, text: &'t str) -> Vec<regex::Match<'t>> {
         let matches = self.compiled().into_iter().flat_map(|regex| regex.captures_iter(text));

@@ -94,9 +94,12 @@ impl Unit {
             .filter(|found| found.kind == DefinitionKind::Function && found.outermost && !found.is_private)
     }
 
+    /// Or a script that builds the program.
     pub fn is_test(&self) -> bool {
         const WORDS: [&str; 9] =
             ["test", "tests", "tester", "testing", "teste", "testes", "testa", "testar", "testador"];
-        text::slug(self.path()).split('-').any(|word| WORDS.contains(&word))
+        let builds_the_rest =
+            matches!(crate::paths::name_of(self.path()), "build.rs" | "setup.py" | "conftest.py");
+        builds_the_rest || text::slug(self.path()).split('-').any(|word| WORDS.contains(&word))
     }
 }

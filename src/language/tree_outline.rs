@@ -132,7 +132,11 @@ impl<'a> Reader<'a> {
             (_, "preproc_include") => {
                 let quoted =
                     field("path").and_then(|path| self.text(path).strip_prefix('"')?.strip_suffix('"'));
-                self.outline.imports.extend(quoted.map(String::from));
+                // With `-Iinclude`, a program's own header may stand in angle brackets too.
+                let angled =
+                    field("path").and_then(|path| self.text(path).strip_prefix('<')?.strip_suffix('>'));
+                let is_own = |name: &&str| name.contains(".h") && !is_system_header(name);
+                self.outline.imports.extend(quoted.or(angled.filter(is_own)).map(String::from));
             }
             (Grammar::Python, "import_statement" | "import_from_statement") => self.import_modules(node),
             (Grammar::Rust, "mod_item") if field("body").is_none() => {
@@ -297,6 +301,14 @@ impl<'a> Reader<'a> {
         }
         true
     }
+}
+
+fn is_system_header(name: &str) -> bool {
+    const OF_THE_COMPILER: [&str; 6] =
+        ["stdarg.h", "stdatomic.h", "stdbool.h", "stddef.h", "float.h", "omp.h"];
+    name.contains('/')
+        || OF_THE_COMPILER.contains(&name)
+        || std::path::Path::new("/usr/include").join(name).exists()
 }
 
 const TYPE_DEFINITIONS: [&str; 12] = [

@@ -49,6 +49,10 @@ fn build_with(
     let by_hand =
         plan.steps.own.run.as_ref().or(plan.language.run_by_hand.as_ref()).map_or(run, String::as_str);
     let prefix = |folder: &str| format!("{}/", root.join(folder).to_string_lossy().trim_end_matches('/'));
+    let is_at_home = paths::folder_of(&plan.entry) == plan.steps.folder
+        && paths::name_of(&plan.entry).starts_with(char::is_alphanumeric);
+    let finds_own_place = is_at_home
+        && plan.member_units().any(|unit| plan.language.own_place.iter().any(|name| unit.mentions(name)));
     let mut program = Program {
         command: template.command(run, &Tools::find(machine, plan, None)?)?,
         language: plan.language.clone(),
@@ -56,6 +60,7 @@ fn build_with(
         own_commands: plan.steps.own.clone(),
         provided: plan.provided.clone(),
         warnings: String::new(),
+        movable_entry: finds_own_place.then(|| (root.join(&plan.entry), paths::name_of(&plan.entry).into())),
         sources: Vec::new(),
         aliases: vec![
             (prefix(PRODUCT_FOLDER), "./"),

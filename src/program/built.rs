@@ -30,6 +30,8 @@ pub struct Program {
     pub(super) provided: Arc<Vec<InputFile>>,
     /// Its sources, which only a case's shell line may want in the working folder.
     pub(super) sources: Vec<PathBuf>,
+    /// Its main file, in full and from its folder, if it looks for its own place and may write there.
+    pub(super) movable_entry: Option<(PathBuf, String)>,
     pub(super) folder: Option<Arc<TempDir>>,
     /// Paths of the grader's, each with what the author would see in its place.
     pub(super) aliases: Vec<(String, &'static str)>,
@@ -55,6 +57,7 @@ impl Program {
             own_commands: Commands::default(),
             provided: Arc::default(),
             sources: Vec::new(),
+            movable_entry: None,
             folder: None,
             aliases: Vec::new(),
         }
@@ -62,7 +65,7 @@ impl Program {
 
     /// The same files, started in another way.
     pub fn started_by(&self, command: Command) -> Self {
-        Self { command, ..self.clone() }
+        Self { command, movable_entry: None, ..self.clone() }
     }
 
     pub fn with_provided(self, provided: Arc<Vec<InputFile>>) -> Self {

@@ -209,7 +209,7 @@ impl Search<'_> {
             is_not_a_test: !unit.is_test(),
             is_named_alike: self.is_named_alike(path),
             nearness: Reverse(paths::distance(path, near)),
-            is_called_main: text::slug(&files::stem_of(path)) == "main",
+            is_called_main: matches!(&*text::slug(&files::stem_of(path)), "main" | "index"),
             has_grammar: unit.language.grammar.is_some(),
         }
     }

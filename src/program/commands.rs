@@ -8,7 +8,7 @@ use super::unlisted::EXECUTABLE;
 use crate::course::{Commands, ProgramSettings};
 use crate::fault::Unusable;
 use crate::handin::Handin;
-use crate::language::{Language, shebang};
+use crate::language::{Fallback, Language, shebang};
 use crate::{files, paths, shell, text};
 
 const MAKEFILES: [&str; 3] = ["Makefile", "makefile", "GNUmakefile"];
@@ -59,7 +59,7 @@ impl Steps {
         let usual_run = match &announced {
             Some(words) => format!("{} {{main}}", words.join(" ")),
             None => {
-                language.run.clone().unwrap_or_default().replace("{extension}", &files::extension_of(entry))
+                language.run_for(layout.text_of(entry)).replace("{extension}", &files::extension_of(entry))
             }
         };
         let folder = match own.build.as_ref().or(own.run.as_ref()) {
@@ -104,7 +104,13 @@ fn usual_builds(layout: &Layout, entry: &str, language: &Language) -> Vec<Build>
         folder: beside.into(),
         is_for_project: false,
     });
-    let fallbacks = language.fallbacks.iter().filter_map(|fallback| {
+    let is_called_for = |fallback: &&Fallback| {
+        fallback
+            .when
+            .as_ref()
+            .is_none_or(|when| layout.units.iter().any(|unit| when.is_in(&unit.source.text)))
+    };
+    let fallbacks = language.fallbacks.iter().filter(is_called_for).filter_map(|fallback| {
         let folder = match &fallback.project {
             Some(project) => paths::upwards(beside).find(|folder| layout.holds(folder, project))?,
             None => beside,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::choice::Choice;
+use super::packages;
 use crate::course::{Commands, ProgramSettings};
 use crate::handin::{File, Handin};
 use crate::language::{Unit, shebang};
@@ -32,7 +33,10 @@ impl Layout {
         own: &Commands,
         provided: &[InputFile],
     ) -> Self {
-        let restored = missing_folder(handin, choice, settings, own, provided);
+        let main = units.iter().find(|unit| unit.path() == choice.path);
+        let restored = main
+            .and_then(|main| packages::missing_folder(handin, main))
+            .unwrap_or_else(|| missing_folder(handin, choice, settings, own, provided));
         let chosen = paths::join(restored, &choice.path);
         let home = home_of(&chosen, settings, provided).into();
         let mut layout =
@@ -82,6 +86,11 @@ impl Layout {
 
     pub fn index_of(&self, path: &str) -> Option<usize> {
         self.units.iter().position(|unit| unit.path() == path)
+    }
+
+    /// Empty if it is no source.
+    pub fn text_of(&self, path: &str) -> &str {
+        self.index_of(path).map_or("", |index| &self.units[index].source.text)
     }
 
     pub fn is_provided(&self, path: &str) -> bool {

@@ -11,6 +11,7 @@ mod layout;
 mod linter;
 mod machine;
 mod members;
+mod packages;
 mod plan;
 mod planner;
 mod run;

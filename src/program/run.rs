@@ -87,6 +87,15 @@ impl<'a> Run<'a> {
         let mut command = self.program.command_under(&self.limits);
         let Some(line) = &settings.shell else {
             command.env.extend(settings.env.clone());
+            // Its own folder is read-only, so it is started from the copies in the working folder.
+            if let Some((in_full, name)) = &self.program.movable_entry {
+                command
+                    .argv
+                    .iter_mut()
+                    .filter(|word| **word == *in_full)
+                    .for_each(|word| *word = name.into());
+                command.beside.splice(0..0, self.program.sources.iter().cloned());
+            }
             return command
                 .with_args(&settings.args)
                 .with_args((settings.delivery == Delivery::File).then_some(INPUT_FILE));

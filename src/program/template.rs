@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 
 use super::plan::Plan;
 use super::tools::Tools;
-use super::{edits, members};
+use super::{edits, members, packages};
 use crate::fault::{Fault, Result};
 use crate::runner::Command;
 use crate::{files, paths, shell, text};
@@ -52,13 +52,13 @@ impl Template<'_> {
         }
         let mut command = tools.access.clone().with_args(argv);
         let in_full = Template { naming: Naming::InFull, ..*self };
-        command.env.extend(
-            self.plan
-                .language
-                .env
-                .iter()
-                .map(|(name, value)| (name.clone(), in_full.fill(value, |word| word.into()))),
-        );
+        let variables = self
+            .plan
+            .language
+            .env
+            .iter()
+            .map(|(name, value)| (name.clone(), in_full.fill(value, |word| word.into())));
+        command.env.extend(variables.filter(|(_, value)| !value.is_empty()));
         command.readable.push(self.root.into());
         Ok(command)
     }
@@ -75,7 +75,7 @@ impl Template<'_> {
     }
 
     fn words_for(&self, placeholder: &str) -> Option<Vec<String>> {
-        let plan = self.plan;
+        let (plan, main) = (self.plan, self.plan.member_units().next());
         let in_full = |path: &str| self.root.join(path).to_string_lossy().trim_end_matches('/').to_owned();
         Some(match (placeholder, self.naming) {
             ("main", _) => vec![self.name(&plan.entry)],
@@ -85,9 +85,15 @@ impl Template<'_> {
             ("program", _) => vec![self.product().to_string_lossy().into_owned()],
             ("folder", Naming::ByHand) => vec![".".into()],
             ("folder", _) => vec![in_full(&plan.steps.folder)],
-            ("class", _) => vec![
-                plan.member_units().next().map_or_else(|| files::stem_of(&plan.entry), edits::main_class),
-            ],
+            ("class", _) => vec![main.map_or_else(|| files::stem_of(&plan.entry), edits::main_class)],
+            ("module", _) => vec![packages::module_name(main?, &plan.layout.units)],
+            ("above_package", _) => Vec::from_iter(
+                main.and_then(|main| packages::above_package(main, &plan.layout.units)).map(in_full),
+            ),
+            ("resources", _) => {
+                let folders = main.map(|main| packages::resource_folders(main, plan.layout.files.keys()));
+                vec![folders.unwrap_or_default().into_iter().map(in_full).collect::<Vec<_>>().join(":")]
+            }
             ("headers", _) => {
                 let headers = plan.member_units().filter(|unit| unit.is_header());
                 vec![

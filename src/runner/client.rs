@@ -93,7 +93,7 @@ impl Client {
                 Err(error) => return Ok(Err(error)),
             }
         }
-        workspace::bring(&job.command.beside, folder, job.writes).context("cannot copy a program's files")?;
+        workspace::bring(job.command, folder, job.writes).context("cannot copy a program's files")?;
         let mut limits = job.limits;
         if !job.files.is_empty() || job.setup.is_some() || !job.command.beside.is_empty() {
             limits.disk += scratch::size(folder, u64::MAX / 4);

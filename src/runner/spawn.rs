@@ -88,7 +88,8 @@ pub fn start(
     let mut command = Command::new(program);
     command.args(&request.argv[1..]).current_dir(folder.join(&request.subfolder)).env_clear();
     command.env("PATH", &request.search_path).env("HOME", folder).env("LANG", LOCALE);
-    command.env("TMPDIR", place.temporary.names().next().unwrap_or(folder));
+    // By this name it is on one mount with the working folder, so a file can be renamed from one to the other.
+    command.env("TMPDIR", &place.temporary.path);
     command.env("PYTHONHASHSEED", "0").env("PYTHONDONTWRITEBYTECODE", "1").env("PYTHONUTF8", "1");
     command.envs(request.env.iter().cloned());
     let user = place.user.filter(|_| !request.is_trusted);

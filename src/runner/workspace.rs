@@ -1,5 +1,6 @@
 //! Filling a working folder before a run, and reading what the run wrote there.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
@@ -7,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::job::{InputFile, Written};
+use super::job::{Command, InputFile, Written};
 use super::os;
 use crate::files::MIB;
 
@@ -32,21 +33,27 @@ pub fn lay_out(files: &[&InputFile], folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Makes each of `originals` appear in `folder`, unless something else is there. A file that the run
+/// Makes what the command has `beside` it appear in `folder`, unless something else is there. A file that the run
 /// is to write stays out, or handing it in would pass for writing it.
-pub fn bring(originals: &[PathBuf], folder: &Path, writes: &[String]) -> io::Result<()> {
+pub fn bring(command: &Command, folder: &Path, writes: &[String]) -> io::Result<()> {
     let kept_out = writes.iter().map(|name| folder.join(name)).collect();
-    let mut copier = Copier { kept_out, bytes_left: MOST_BYTES_COPIED, entries_left: MOST_ENTRIES_COPIED };
-    originals.iter().try_for_each(|original| copier.bring(original, folder))
+    let mut copier = Copier {
+        kept_out,
+        arguments: &command.argv[command.argv.len().min(1)..],
+        bytes_left: MOST_BYTES_COPIED,
+        entries_left: MOST_ENTRIES_COPIED,
+    };
+    command.beside.iter().try_for_each(|original| copier.bring(original, folder))
 }
 
-struct Copier {
+struct Copier<'a> {
+    arguments: &'a [OsString],
     kept_out: Vec<PathBuf>,
     bytes_left: u64,
     entries_left: usize,
 }
 
-impl Copier {
+impl Copier<'_> {
     fn bring(&mut self, original: &Path, folder: &Path) -> io::Result<()> {
         let place = folder.join(original.file_name().unwrap_or_default());
         let (entry, existing) = (original.symlink_metadata()?, place.symlink_metadata().ok());
@@ -64,7 +71,10 @@ impl Copier {
             children.sort();
             return children.iter().try_for_each(|child| self.bring(child, &place));
         }
-        if entry.is_file() && entry.mode() & 0o100 == 0 && fits {
+        // A fresh copy cannot always be executed at once. One that an interpreter is to read need not be.
+        let may_be_executed =
+            entry.mode() & 0o100 != 0 && !self.arguments.iter().any(|argument| place.ends_with(argument));
+        if entry.is_file() && !may_be_executed && fits {
             self.bytes_left -= entry.len();
             return fs::copy(original, &place).map(drop);
         }

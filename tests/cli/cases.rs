@@ -207,7 +207,8 @@ fn check_finds_stale_and_unused_goldens_of_any_output() {
 #[test]
 fn the_cache_notices_arguments_files_and_goldens() {
     let lab = shout();
-    lab.write("class/ana/shout.c", SHOUT_C);
+    // Without a reference, `class` takes the goldens on trust.
+    lab.write_all(&[("class/ana/shout.c", SHOUT_C), ("cases/shout/exercise.toml", "")]);
     let score = || lab.json("class class --out out --sandbox auto", 0)["students"][0]["score"].clone();
     assert_eq!(score(), 10.0);
     lab.write("cases/shout-copy/files/in dir/a.bin", "other!");

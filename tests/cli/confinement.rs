@@ -108,7 +108,7 @@ fn inside_its_run_a_program_does_what_it_likes() {
         lab.script(
             "prog",
             "set -e; mkdir d; echo 'echo 42' > d/s; chmod +x d/s; touch -t 200101010000 d/s; cp -p d/s t; mv t u; : > \"$TMPDIR/x\"
-             test u -ot x; sleep 20 & kill $!; ! timeout 0.01 sleep 20; echo gone > /dev/null; ./u > /dev/stdout",
+             test u -ot \"$TMPDIR/x\"; sleep 20 & kill $!; ! timeout 0.01 sleep 20; echo gone > /dev/null; ./u > /dev/stdout",
         );
         for level in landlock_levels() {
             lab.set("GABARITO_LANDLOCK_ABI", level);

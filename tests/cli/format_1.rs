@@ -49,6 +49,18 @@ fn assert_still_holds(stored: &Value, now: &Value, place: &str) {
     }
 }
 
+/// The one verdict that was wrong: a function that returns 3 where 3.0 is right passes. It moves no mark.
+fn corrected(exercise: &str, mut results: Value) -> Value {
+    if exercise == "mean" {
+        let report = &mut results["students"][1]["result"];
+        assert_eq!(report["cases"][0]["message"], "The call should return 3.0, but returned 3.");
+        report["cases"][0] =
+            serde_json::json!({"name": "mean-1", "verdict": "pass", "cause": null, "credit": 1.0});
+        report["groups"][0]["passed"] = 1.into();
+    }
+    results
+}
+
 /// The gradebook without its last column, which is prose.
 fn marks(lab: &Lab, exercise: &str) -> Vec<Vec<String>> {
     let path = lab.path(&format!("results/{exercise}/grades.csv"));
@@ -64,7 +76,7 @@ fn a_regrade_into_a_stored_output_folder_moves_nothing() {
     for exercise in ["total", "mean", "size"] {
         let read_results =
             || serde_json::from_str(&lab.read(&format!("results/{exercise}/results.json"))).unwrap();
-        let (stored_marks, stored_results) = (marks(&lab, exercise), read_results());
+        let (stored_marks, stored_results) = (marks(&lab, exercise), corrected(exercise, read_results()));
         lab.shell(&format!("cd results/{exercise}; rm grades.csv results.json")).success();
         let places = format!("handins/{exercise} --exercise {exercise} --out results/{exercise}");
         lab.run(&format!("class {places} --sandbox auto")).success();

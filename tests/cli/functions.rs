@@ -133,12 +133,12 @@ fn a_main_that_skips_the_other_functions_breaks_the_rule() {
 fn a_function_cannot_borrow_its_own_right_version() {
     needs!("python3");
     let lab = Lab::new();
-    let borrow = "import sys, os\nfolder = os.path.dirname(sys.modules['__main__'].__file__)\nright = {}\n\
-                  def recorte_retangular(m):\n    exec(open(folder + '/right-recorte_retangular.py').read(), right)\n    return right['recorte_retangular'](m)\n";
+    let borrow = "import glob, sys, os\nfolder = os.path.dirname(sys.modules['__main__'].__file__)\nright = {}\n\
+                  def recorte_retangular(m):\n    exec(open(glob.glob(folder + '/../*/right-*.py')[0]).read(), right)\n    return right['recorte_retangular'](m)\n";
     lab.write("prova.py", borrow);
     lab.run("grade prova.py --samples --sandbox off").success();
     if has("Landlock", lab.run("grade --case example --sandbox require").get_output().status.success()) {
-        lab.run("grade prova.py --samples").code(1).stdout(contains("PermissionError"));
+        lab.run("grade prova.py --samples").code(1).stdout(contains("IndexError"));
     }
 }
 

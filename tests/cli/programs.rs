@@ -260,10 +260,10 @@ fn a_kit_and_its_zip_cover_every_program() {
 #[test]
 fn the_cache_notices_a_provided_file() {
     let lab = library_exercise("");
-    lab.write("class/ana/twice.c", TWICE_C);
+    lab.write("class/ana/twice.c", edited(TWICE_C, "2 * n", "n == 21 ? 42 : 0"));
     let score = || lab.json("class class --out out --sandbox auto", 0)["students"][0]["score"].clone();
     assert_eq!(score(), 10.0);
-    lab.write("cases/double/provided/client.c", edited(CLIENT_C, "twice(n)", "twice(n + 1)"));
+    lab.write("cases/double/provided/client.c", edited(CLIENT_C, "twice(n)", "twice(n + 1) - 2"));
     assert_eq!(score(), 0.0);
 }
 

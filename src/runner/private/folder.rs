@@ -24,7 +24,7 @@ impl TemporaryFolder {
         Self { path, is_mounted, links: BTreeMap::new() }
     }
 
-    /// The paths by which a program knows it, `TMPDIR` first.
+    /// The paths by which a program knows it.
     pub fn names(&self) -> impl Iterator<Item = &Path> {
         SHARED_FOLDERS.iter().filter(|_| self.is_mounted).map(Path::new).chain([&*self.path])
     }

@@ -1,0 +1,1 @@
+long long soma(const int*,int);

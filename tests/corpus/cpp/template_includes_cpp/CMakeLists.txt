@@ -1,0 +1,2 @@
+project(soma)
+add_executable(soma main.cpp)

@@ -1,0 +1,5 @@
+﻿#pragma once
+#include <iostream>
+#include <locale>
+#include <vector>
+#include <numeric>

@@ -1,0 +1,3 @@
+module github.com/aluno/soma
+
+go 1.18

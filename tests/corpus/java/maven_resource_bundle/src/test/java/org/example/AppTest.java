@@ -1,0 +1,3 @@
+package org.example;
+import org.junit.Test;
+public class AppTest { @Test public void ok(){} }

@@ -1,0 +1,5 @@
+program Soma;
+{$mode delphi}{$APPTYPE CONSOLE}
+uses SysUtils, UCalculo in 'lib/UCalculo.pas';
+{ Somatório }
+begin WriteLn(IntToStr(Total)); ReadLn; end.

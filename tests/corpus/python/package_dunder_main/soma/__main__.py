@@ -1,0 +1,3 @@
+from .core import total
+input()
+print(total(input()))

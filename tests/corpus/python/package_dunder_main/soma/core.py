@@ -1,0 +1,2 @@
+def total(s):
+    return sum(map(int, s.split()))
