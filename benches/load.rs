@@ -58,7 +58,11 @@ fn main() {
     println!("load: right programs, beside {} busy threads on {cores} cores", LOAD * cores);
     std::thread::scope(|scope| {
         for _ in 0..LOAD * cores {
-            scope.spawn(|| while !is_done.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !is_done.load(Ordering::Relaxed) {
+                    std::hint::black_box(());
+                }
+            });
         }
         let measuring = scope.spawn(|| {
             for (name, share, body) in PROGRAMS {

@@ -13,7 +13,7 @@ use super::marks::Mark;
 use super::people::People;
 use super::policy::Policy;
 use super::roster::TimeSource;
-use crate::finding::RuleStatus;
+use crate::finding::{Cause, RuleStatus};
 use crate::grade::{Report, RuleResult, rounded, tidy};
 use crate::messages::number;
 use crate::text;
@@ -218,6 +218,10 @@ fn row_of<'a>(
         row.notes.extend(
             lenient.map(|score| t!("class.without-werror", score = number(rounded(score, batch.max_score)))),
         );
+        let mut causes = row.report.iter().flat_map(|report| &report.cases).filter_map(|case| case.cause());
+        if causes.any(|cause| *cause == Cause::NotOffered) {
+            row.notes.push(t!("class.not-offered"));
+        }
         row.review(&marks)?;
         row.time(handin, team, &people.senders[index], policy);
         row.automatic_score = row.report.map(|report| rounded(report.score, batch.max_score));

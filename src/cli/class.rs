@@ -51,7 +51,7 @@ impl Arguments {
         let intake = Intake::read(&machine, &self.path, &[&self.out, &course.root])?;
         intake.warnings.iter().for_each(|warning| output::warn(warning));
         let exercise = by_vote(&machine, &exercises, &intake)?;
-        audit::require_secrets_kept(exercise)?;
+        audit::require_secrets_kept(exercise)?.iter().for_each(|warning| output::warn(warning));
         let (mut grader, cases) = (Grader::new(&machine, exercise)?, cases_of(exercise, &selection)?);
         grader.planner.course_texts.extend(class::course_texts(&intake.entries, Scope::of(exercise)));
         let is_the_class_folder =

@@ -37,7 +37,7 @@ impl Arguments {
         let [exercise] = &exercises[..] else {
             bail!("a kit is for one exercise; pass --exercise with one of: {}", names_of(&exercises))
         };
-        audit::require_secrets_kept(exercise)?;
+        audit::require_secrets_kept(exercise)?.iter().for_each(|warning| output::warn(warning));
         let origin = Origin::new(self.source.as_deref(), self.pin.as_deref())?;
         let mut warnings = BTreeSet::new();
         if let Some((folder, zip)) = self.out.as_ref().zip(self.gradescope.as_ref())

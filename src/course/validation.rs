@@ -36,6 +36,14 @@ pub fn languages(settings: &Settings, layers: &Layers) -> Result<Languages> {
                 return Err(layers.error(&["language", id, key], error));
             }
         }
+        let conditions = language
+            .other_builds
+            .iter()
+            .map(|other| &other.when)
+            .chain(language.other_runs.iter().map(|other| &other.when));
+        if let Some(error) = conditions.filter_map(|when| when.compiled().err()).next() {
+            return Err(layers.error(&["language", id], error));
+        }
         languages.declare(id, keys.as_table().cloned().unwrap_or_default())?;
     }
     for (index, rule) in settings.rules.iter().enumerate() {

@@ -76,6 +76,7 @@ pub enum Cause {
     WantsMoreInput,
     ForkDuplicates,
     PrintsNotReturns,
+    NotOffered,
     WindowsOnly,
     CurlyQuotes,
     WarningsAsErrors,
@@ -133,6 +134,7 @@ impl Cause {
             Self::WantsMoreInput => say!("cause.wants-more-input"),
             Self::ForkDuplicates => say!("cause.fork-duplicates"),
             Self::PrintsNotReturns => say!("cause.prints-not-returns"),
+            Self::NotOffered => say!("cause.not-offered"),
             Self::CurlyQuotes => say!("cause.curly-quotes"),
             _ => return None,
         })

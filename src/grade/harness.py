@@ -18,6 +18,8 @@ from collections.abc import Callable, Iterator
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     Namespace = dict[str, object]
 ROW_BREAK = "\x1f"
 DRIVER_FAILED = "the exercise's driver failed before it called the function"
@@ -51,11 +53,11 @@ class Tally(io.TextIOWrapper):
         return super().write(text)
 
 
-def plain_number(value: numbers.Number) -> object:
+def plain_number(value: Any) -> object:
     """A Decimal, a Fraction or one of numpy's as the int or float that it equals, if there is one."""
     for kind in (int, float):
         with contextlib.suppress(ArithmeticError, TypeError, ValueError):
-            if (plain := kind(value)) == value:  # type: ignore[call-overload]
+            if (plain := kind(value)) == value:
                 return plain
     return value
 
@@ -66,7 +68,7 @@ def in_order(items: Iterator[str]) -> str:
 
 def canonical(value: object) -> str:
     """Like repr, but equal dictionaries, sets and numbers read the same."""
-    if isinstance(value, numbers.Number) and type(value) not in (bool, int, float):
+    if type(value) not in (bool, int, float) and isinstance(value, numbers.Number):
         return repr(plain_number(value))
     text = repr(value)
     if "{" not in text and not re.search(r"\w\(", text):
@@ -154,6 +156,7 @@ class Student:
     def __init__(self, path: str, marked: list[str], given: Namespace, modules: dict[str, Student] | None = None) -> None:
         self.path, self.marked, self.given = path, marked, given
         self.tree = parse(path)
+        self.has_skipped_reading = False
         nodes = list(outside_definitions(self.tree))
         self.defined = {node.name for node in nodes if isinstance(node, DEFINITIONS)}
         imported = {node.asname or node.name for node in nodes if isinstance(node, ast.alias)}
@@ -192,6 +195,15 @@ class Student:
                 pending.extend(ast.walk(bodies[node.func.id]) if node.func.id in bodies else ())
         return reached
 
+    def asks_until_answered(self, statement: ast.stmt) -> bool:
+        """Such a loop would swallow the end of the input for ever."""
+        reached = self.reached_by(statement)
+        if "input" not in reached or "main" in reached:
+            return False
+        called = [node for node in self.tree.body if isinstance(node, DEFINITIONS) and node.name in reached]
+        loops = [node for root in (statement, *called) for node in ast.walk(root) if isinstance(node, ast.While)]
+        return any(isinstance(node, ast.Try) for loop in loops for node in ast.walk(loop))
+
     def load(self, supplied: Namespace, name: str = "student") -> Namespace:
         """Imports the file and its own modules. Their trials, of `main` above all, do no harm."""
         module = sys.modules[name] = type(sys)(name)
@@ -201,6 +213,9 @@ class Student:
         flags, trial_failed = 0, False
         for statement in self.tree.body:
             tried = self.reached_by(statement) & set(self.marked)
+            if self.asks_until_answered(statement):
+                self.has_skipped_reading = trial_failed = True
+                continue
             if "main" in tried:
                 trial_failed = True
                 continue
@@ -225,7 +240,7 @@ class Student:
         # Most programs fail on this empty input. Whether they read it is the question.
         with contextlib.suppress(Exception):
             self.load({})
-        return any(reopened) or has_read_input()
+        return any(reopened) or has_read_input() or self.has_skipped_reading
 
 
 def has_read_input() -> bool:

@@ -78,13 +78,24 @@ impl<'a> Steps<'a> {
                     .grader
                     .run(program, function, &test)
                     .map_err(|fault| fault.context(format!("cannot judge {}", case.name)))?;
-                finding
-                    .iter_mut()
-                    .for_each(|finding| judge::advise(finding, self.plan, program, &test, &outcome));
+                finding.iter_mut().for_each(|finding| {
+                    judge::advise(
+                        self.grader.machine.runner.protection(),
+                        finding,
+                        self.plan,
+                        program,
+                        &test,
+                        &outcome,
+                    )
+                });
                 CaseResult::new(finding, &test.invocation, outcome.usage)
             }
             Err(missing) => CaseResult::new(Some(missing), &test.invocation, Default::default()),
         };
+        // Anything on the machine may have sent it.
+        if result.cause() == Some(&Cause::Signal) {
+            return Ok(result);
+        }
         // Under the test that really ran, in case its files changed meanwhile.
         self.cache.put(|| Ok(key(test.digest())), &result).map(|()| result)
     }

@@ -6,17 +6,26 @@ use super::test::Test;
 use crate::finding::{Cause, Finding, Verdict};
 use crate::language::{Grammar, Unit};
 use crate::program::{Plan, Program};
-use crate::runner::Outcome;
+use crate::runner::{Outcome, Protection};
 use crate::text;
 
-pub fn advise(finding: &mut Finding, plan: &Plan, program: &Program, test: &Test, outcome: &Outcome) {
+pub fn advise(
+    protection: &Protection,
+    finding: &mut Finding,
+    plan: &Plan,
+    program: &Program,
+    test: &Test,
+    outcome: &Outcome,
+) {
     let ran_out_of_input = || {
         let said = String::from_utf8_lossy(&outcome.stderr);
         plan.language.end_of_input.as_ref().is_some_and(|pattern| pattern.is_in(&said))
     };
     let is_garbled = matches!(finding.cause, Cause::WrongValue | Cause::ExtraText | Cause::BlankLines);
     let forks = || plan.units.iter().any(|unit| unit.mentions("fork"));
-    if let Some(warning) = missing_return(finding, plan, program) {
+    if plan.units.iter().any(|unit| needs_what_is_not_offered(unit, protection)) {
+        finding.explain_by(Cause::NotOffered);
+    } else if let Some(warning) = missing_return(finding, plan, program) {
         finding.explain_by(Cause::MissingReturn);
         finding.evidence().location = plan.locations_in(warning).next();
     } else if finding.cause == Cause::ExitStatus && plan.units.iter().any(has_void_main) {
@@ -26,6 +35,19 @@ pub fn advise(finding: &mut Finding, plan: &Plan, program: &Program, test: &Test
     } else if is_garbled && forks() && only_repeats(test.expected_stdout(), &outcome.stdout) {
         (finding.cause, finding.message) = (Cause::ForkDuplicates, say!("cause.fork-duplicates"));
     }
+}
+
+/// A program that handles such a refusal itself may show no other sign of it.
+fn needs_what_is_not_offered(unit: &Unit, protection: &Protection) -> bool {
+    let mentions_any = |names: &[&str]| names.iter().any(|name| unit.mentions(name));
+    let names_shared_folder = |line: &str| {
+        ["\"/tmp/", "'/tmp/", "\"/dev/shm/"].iter().any(|start| line.contains(start))
+            && !line.contains("XXXXXX")
+    };
+    let lacks_namespaces = protection.holder.is_none();
+    (protection.seccomp && mentions_any(&["mq_open", "AF_INET", "ServerSocket"]))
+        || (lacks_namespaces && protection.seccomp && mentions_any(&["shmget", "semget", "msgget"]))
+        || (lacks_namespaces && protection.landlock > 0 && unit.source.text.lines().any(names_shared_folder))
 }
 
 /// Optimised C++ runs on past the end of such a function, into anything. A function that only might

@@ -30,6 +30,7 @@ pub struct Language {
     pub reads: Vec<PathBuf>,
     pub env: BTreeMap<String, String>,
     pub build: Option<String>,
+    pub other_builds: Vec<OtherBuild>,
     pub fallbacks: Vec<Fallback>,
     pub debug_build: Option<String>,
     pub run: Option<String>,
@@ -63,8 +64,14 @@ pub struct Fallback {
     pub build: String,
     /// It applies only below a file of this name, and runs beside that file.
     pub project: Option<String>,
-    /// It applies only to a program with this in its source.
-    pub when: Option<Pattern>,
+}
+
+/// In place of `build`, for a program with `when` in its source.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OtherBuild {
+    pub when: Pattern,
+    pub build: String,
 }
 
 /// In place of `run`, for a main file with `when` in it.
@@ -84,6 +91,11 @@ impl Language {
     /// Its `#!` line says what runs it, and without one the shell does.
     pub fn unlisted_script(name: &str) -> Self {
         Self { script: true, ..Self::unlisted(name, Some("sh {main}")) }
+    }
+
+    pub fn build_for<'t>(&self, texts: impl Iterator<Item = &'t str> + Clone) -> Option<&String> {
+        let other = self.other_builds.iter().find(|other| texts.clone().any(|text| other.when.is_in(text)));
+        other.map(|other| &other.build).or(self.build.as_ref())
     }
 
     /// What starts a program whose main file holds `text`.

@@ -11,7 +11,7 @@ mod shebang;
 mod source;
 mod tree_outline;
 
-pub use definition::{Fallback, Language};
+pub use definition::Language;
 pub use grammar::Grammar;
 pub use lexer::{Lexer, Piece};
 pub use outline::{Definition, DefinitionKind, Mention, Outline};

@@ -8,7 +8,7 @@ use super::unlisted::EXECUTABLE;
 use crate::course::{Commands, ProgramSettings};
 use crate::fault::Unusable;
 use crate::handin::Handin;
-use crate::language::{Fallback, Language, shebang};
+use crate::language::{Language, shebang};
 use crate::{files, paths, shell, text};
 
 const MAKEFILES: [&str; 3] = ["Makefile", "makefile", "GNUmakefile"];
@@ -99,18 +99,11 @@ pub fn unknown_interpreter(name: &str) -> Unusable {
 
 fn usual_builds(layout: &Layout, entry: &str, language: &Language) -> Vec<Build> {
     let beside = paths::folder_of(entry);
-    let first = language.build.iter().map(|line| Build {
-        line: line.clone(),
-        folder: beside.into(),
-        is_for_project: false,
-    });
-    let is_called_for = |fallback: &&Fallback| {
-        fallback
-            .when
-            .as_ref()
-            .is_none_or(|when| layout.units.iter().any(|unit| when.is_in(&unit.source.text)))
-    };
-    let fallbacks = language.fallbacks.iter().filter(is_called_for).filter_map(|fallback| {
+    let first = language
+        .build_for(layout.units.iter().map(|unit| unit.source.text.as_str()))
+        .into_iter()
+        .map(|line| Build { line: line.clone(), folder: beside.into(), is_for_project: false });
+    let fallbacks = language.fallbacks.iter().filter_map(|fallback| {
         let folder = match &fallback.project {
             Some(project) => paths::upwards(beside).find(|folder| layout.holds(folder, project))?,
             None => beside,

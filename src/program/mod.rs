@@ -1,5 +1,6 @@
 //! From a hand-in to a program that can be run: choose its files, lay the provided ones over them, build.
 
+mod arrangement;
 mod build;
 mod built;
 mod choice;

@@ -4,11 +4,11 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
+use super::arrangement::{Arrangement, arrange, note_on_name, take_declared_name};
 use super::choice::Choice;
 use super::commands::{self, Steps};
 use super::layout::Layout;
 use super::unlisted::EXECUTABLE;
-use super::{edits, members};
 use crate::course::{Commands, ProgramSettings};
 use crate::fault::Result;
 use crate::finding::Location;
@@ -16,7 +16,7 @@ use crate::handin::Handin;
 use crate::language::{Language, Unit};
 use crate::messages::Message;
 use crate::runner::InputFile;
-use crate::{files, paths, shell, text};
+use crate::{files, paths, text};
 
 /// Both take one path. A teacher's file may also choose its Python, and always takes the declared name.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,46 +57,20 @@ impl Plan {
     ) -> Result<Self> {
         let provided = settings.provided()?.clone();
         let mut layout = Layout::new(handin, units, &choice, settings, &own, &provided);
-        let mut notes = Vec::new();
-        if let Some(declared) = declared_name(&layout, &choice, settings, &own) {
-            let (found, wanted) = (text::visible(&choice.path), text::visible(&declared));
-            notes.extend(
-                (author == Author::Student).then(|| say!("note.other-name", found = found, wanted = wanted)),
-            );
-            let is_looked_for_by_name = own.lines().any(|line| !commands::names_program(line));
-            if is_looked_for_by_name || !provided.is_empty() || author == Author::Teacher {
-                let chosen = layout.chosen.clone();
-                layout.rename(&chosen, &paths::beside(&chosen, &declared));
-            }
+        let mut notes = Vec::from_iter(
+            note_on_name(handin, &layout, &choice, settings, &own).filter(|_| author == Author::Student),
+        );
+        let is_looked_for_by_name = own.lines().any(|line| !commands::names_program(line));
+        if is_looked_for_by_name || !provided.is_empty() || author == Author::Teacher {
+            take_declared_name(&mut layout, &choice, settings, &own);
         }
-        if let Some(wanted) = settings
-            .wanted_file()
-            .filter(|_| notes.is_empty() && author == Author::Student && handin.lone.is_none())
-            && !handin.files.keys().any(|path| paths::name_of(path) == paths::name_of(wanted))
-        {
-            notes.push(say!(
-                "note.other-name",
-                found = text::visible(&choice.path),
-                wanted = text::visible(wanted)
-            ));
-        }
-        let mut entry = provided_entry(&layout, &choice.language, settings).unwrap_or(layout.chosen.clone());
-        let members = members_of(&layout, &entry, settings);
-        let entry_unit = layout.index_of(&entry);
-        notes.extend(edit(&mut layout, &members, &entry));
-        if let Some(index) = entry_unit {
-            entry = layout.units[index].path().into();
-        }
-        if let Some(main) =
-            settings.main.as_ref().filter(|_| settings.main_is_provided() && !layout.is_provided(&entry))
-        {
-            notes.push(say!("note.main-unused", main = text::visible(main)));
-        }
+        let Arrangement { entry, members } = arrange(&mut layout, &choice.language, settings, &mut notes);
         let handed_in = members.iter().filter_map(|&member| layout.origins.get(layout.units[member].path()));
         let mut units: Vec<_> =
             handed_in.filter_map(|path| units.iter().find(|unit| unit.path() == path)).cloned().collect();
         units.sort_by_key(|unit| unit.path() != choice.path);
-        let language = compiling_language(&layout, &members, choice.language);
+        // A provided C++ client makes a C++ program of a student's header.
+        let language = members.first().map_or(choice.language, |&first| layout.units[first].language.clone());
         Ok(Self {
             steps: Steps::new(&layout, &entry, &language, own)?,
             name: settings.command_name.clone(),
@@ -210,86 +184,4 @@ impl Plan {
             Some(Location { file: file.clone(), line: found[1].parse().ok()? })
         })
     }
-}
-
-/// The name by which the exercise knows the main file, when no file of the program has it.
-fn declared_name(
-    layout: &Layout,
-    choice: &Choice,
-    settings: &ProgramSettings,
-    own: &Commands,
-) -> Option<String> {
-    let extension = files::extension_of(&choice.path);
-    let is_of_its_kind = |name: &str| {
-        let is_same_language = choice.language.has_extension(name) && !choice.language.is_header(name);
-        (is_same_language || files::extension_of(name) == extension) && choice.language.name != EXECUTABLE
-    };
-    let is_absent = |name: &str| !layout.files.keys().any(|path| paths::name_of(path) == name);
-    let in_commands =
-        own.lines().flat_map(shell::commands).flatten().filter(|word| !word.contains(['*', '{']));
-    let named = match settings.wanted_file() {
-        Some(wanted) => Some(wanted.to_owned()),
-        None => in_commands.filter(|_| !extension.is_empty()).find(|word| is_of_its_kind(word)),
-    };
-    named.map(|path| paths::name_of(&path).to_owned()).filter(|name| is_of_its_kind(name) && is_absent(name))
-}
-
-/// The provided file that starts the program: the declared one, else one that completes the student's.
-fn provided_entry(layout: &Layout, language: &Language, settings: &ProgramSettings) -> Option<String> {
-    let is_same_language = |path: &str| match layout.index_of(path) {
-        Some(index) => layout.units[index].language.mixes_with(language),
-        None => {
-            language.name != EXECUTABLE
-                && settings.language.as_ref().is_none_or(|students| students.mixes_with(language))
-        }
-    };
-    if let Some(main) = settings.main.as_ref().filter(|_| settings.main_is_provided()) {
-        return Some(paths::join(&layout.home, main)).filter(|path| is_same_language(path));
-    }
-    layout.index_of(&layout.chosen).filter(|&chosen| !layout.units[chosen].outline.starts)?;
-    let mut starting = layout.units.iter().filter(|unit| unit.outline.starts).map(Unit::path);
-    starting.find(|path| layout.is_provided(path) && is_same_language(path)).map(String::from)
-}
-
-fn members_of(layout: &Layout, entry: &str, settings: &ProgramSettings) -> Vec<usize> {
-    let Some(first) = layout.index_of(entry).or(layout.index_of(&layout.chosen)) else { return Vec::new() };
-    let is_library = |index: &usize| {
-        let unit = &layout.units[*index];
-        unit.language.mixes_with(&layout.units[first].language)
-            && (!unit.outline.starts || layout.is_provided(entry))
-    };
-    let sources =
-        settings.sources.iter().filter_map(|source| layout.index_of(&paths::join(&layout.home, source)));
-    let mut declared = vec![first];
-    for index in layout.index_of(&layout.chosen).into_iter().chain(sources.filter(is_library)) {
-        if !declared.contains(&index) {
-            declared.push(index);
-        }
-    }
-    members::closure(&layout.units, declared)
-}
-
-fn edit(layout: &mut Layout, members: &[usize], entry: &str) -> Vec<Message> {
-    let (mut notes, entry_is_provided) = (Vec::new(), layout.is_provided(entry));
-    let imported: Vec<_> =
-        members.iter().flat_map(|&member| members::imported_by(&layout.units, member)).collect();
-    for &member in members {
-        let path = layout.units[member].path().to_owned();
-        if entry_is_provided && !layout.is_provided(&path) {
-            edits::set_main_aside(&mut layout.units[member], imported.contains(&member));
-        }
-        if layout.units[member].language.is_c_family() {
-            notes.extend(edits::mend_includes(layout, member));
-        }
-        let is_included = imported.contains(&member) && layout.units[member].language.is_c_family();
-        if !is_included && !layout.is_provided(&path) {
-            layout.rename(&path, &edits::name_to_compile(&layout.units[member]));
-        }
-    }
-    notes
-}
-
-/// A provided C++ client makes a C++ program of a student's header.
-fn compiling_language(layout: &Layout, members: &[usize], chosen: Arc<Language>) -> Arc<Language> {
-    members.first().map_or(chosen, |&first| layout.units[first].language.clone())
 }

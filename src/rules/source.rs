@@ -31,12 +31,17 @@ pub fn check(machine: &Machine, rule: &Rule, plans: &[&Plan]) -> RuleFinding {
     if let Some(unit) = units.iter().find(|unit| !unit.is_readable) {
         return RuleFinding::skipped(say!("rule.unreadable", file = text::visible(unit.path())));
     }
+    let has_dotted_name = matches!(rule.check, Check::Uses | Check::Forbids)
+        && rule.names.patterns.iter().any(|name| name.contains(['.', ':']));
+    let units: Vec<_> = units
+        .into_iter()
+        .map(|unit| if has_dotted_name { Cow::Owned(with_qualified_names(&unit)) } else { unit })
+        .collect();
     let files: Vec<_> = units.iter().map(|unit| (unit.path(), &unit.outline)).collect();
-    let text_after = |(path, mention): &Use| {
-        let unit = units.iter().find(|unit| unit.path() == *path);
-        unit.and_then(|unit| unit.source.text.get(mention.offset + mention.name.len()..))
-            .unwrap_or_default()
-            .trim_start()
+    let around = |(path, mention): &Use| {
+        let text = units.iter().find(|unit| unit.path() == *path).map_or("", |unit| &unit.source.text);
+        let after = text.get(mention.offset + mention.name.len()..).unwrap_or_default().trim_start();
+        Around { qualifier: qualifier_of(text, mention), after }
     };
     let patterns = if language.ignore_case { &rule.names.ignoring_case() } else { &rule.names };
     let whole = || Scope {
@@ -61,12 +66,11 @@ pub fn check(machine: &Machine, rule: &Rule, plans: &[&Plan]) -> RuleFinding {
         Check::Uses => {
             (scopes.iter().find_map(|scope| unused(patterns, scope)), say!("rule.uses-all", names = names))
         }
-        Check::Allocates => (
-            scopes.iter().find_map(|scope| static_only(scope, language, &text_after)),
-            say!("rule.allocates"),
-        ),
+        Check::Allocates => {
+            (scopes.iter().find_map(|scope| static_only(scope, language, &around)), say!("rule.allocates"))
+        }
         Check::Recursive => {
-            (not_recursive(patterns, plan, &files, &text_after), say!("rule.recursive", names = names))
+            (not_recursive(patterns, plan, &files, &around), say!("rule.recursive", names = names))
         }
         _ => (
             scopes.iter().find_map(|scope| forbidden(patterns, scope, &files)),
@@ -120,8 +124,37 @@ fn unused(patterns: &Globs, scope: &Scope) -> Option<RuleFinding> {
     ))
 }
 
-/// The source from the end of a mention on.
-type TextAfter<'a> = &'a dyn Fn(&Use) -> &'a str;
+/// What stands on each side of a mention.
+struct Around<'a> {
+    qualifier: Option<&'a str>,
+    after: &'a str,
+}
+
+type AroundOf<'a> = &'a dyn Fn(&Use) -> Around<'a>;
+
+/// The `math.` of `math.gcd`, or the `std::` of `std::sort`.
+fn qualifier_of<'a>(text: &'a str, mention: &Mention) -> Option<&'a str> {
+    let before = text.get(..mention.offset)?;
+    let owner = before.strip_suffix('.').or(before.strip_suffix("::"))?;
+    Some(&before[owner.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len()..])
+}
+
+/// So that a rule may name `math.gcd` as well as `gcd`.
+fn with_qualified_names(unit: &Unit) -> Unit {
+    let qualified = unit.outline.mentions.iter().filter_map(|mention| {
+        let name = format!("{}{}", qualifier_of(&unit.source.text, mention)?, mention.name);
+        Some(Mention { name, line: mention.line, offset: mention.offset - 1 })
+    });
+    let mut unit = Unit {
+        outline: Outline {
+            mentions: qualified.chain(unit.outline.mentions.clone()).collect(),
+            ..unit.outline.clone()
+        },
+        ..unit.clone()
+    };
+    unit.outline.mentions.sort_by_key(|mention| mention.offset);
+    unit
+}
 
 /// A name that is given a value or an index is a variable, whatever it is called.
 fn is_variable(text_after: &str) -> bool {
@@ -133,7 +166,7 @@ fn not_recursive(
     patterns: &Globs,
     plan: &Plan,
     files: &[(&str, &Outline)],
-    text_after: TextAfter,
+    around: AroundOf,
 ) -> Option<RuleFinding> {
     if let Some(missing) = undefined(patterns, plan, files) {
         return Some(missing);
@@ -143,13 +176,25 @@ fn not_recursive(
         .filter(|found| patterns.matches(&found.name))
         .filter_map(|found| reached_from(&found.name, files));
     let is_racket = plan.language.grammar == Some(Grammar::Racket);
+    let definition_of = |name: &str| {
+        files.iter().flat_map(|(_, outline)| &outline.definitions).find(|found| found.name == name)
+    };
     let scope = scopes.find(|scope| {
-        let own: Vec<_> = scope
-            .uses
-            .iter()
-            .filter(|(_, mention)| Some(&*mention.name) == scope.function)
-            .map(text_after)
-            .collect();
+        let is_method = scope.function.and_then(definition_of).is_some_and(|found| !found.outermost)
+            || plan.language.is_c_family();
+        // `math.gcd` and `Math.pow` are a library's, and `left.size()` may be the method itself.
+        let is_own = |around: &Around| match around
+            .qualifier
+            .map(|qualifier| qualifier.trim_end_matches(['.', ':']))
+        {
+            None | Some("self" | "Self" | "this" | "crate") => true,
+            Some(owner) => {
+                definition_of(owner).is_some()
+                    || (is_method && owner != "std" && !owner.starts_with(char::is_uppercase))
+            }
+        };
+        let named = scope.uses.iter().filter(|(_, mention)| Some(&*mention.name) == scope.function);
+        let own: Vec<_> = named.map(around).filter(is_own).map(|around| around.after).collect();
         let is_shadowed = !is_racket
             && own.iter().any(|after| is_variable(after))
             && !own.iter().any(|after| after.starts_with('('));
@@ -158,12 +203,12 @@ fn not_recursive(
     Some(RuleFinding::fail(say!("rule.not-recursive", subject = scope.subject()), scope.location.clone()))
 }
 
-fn static_only(scope: &Scope, language: &Language, text_after: TextAfter) -> Option<RuleFinding> {
+fn static_only(scope: &Scope, language: &Language, around: AroundOf) -> Option<RuleFinding> {
     let is_called = |after: &str| !is_variable(after) && !after.starts_with([';', ',', ')', '.']);
     let allocates = scope
         .uses
         .iter()
-        .any(|used| language.allocators.contains(&used.1.name) && is_called(text_after(used)));
+        .any(|used| language.allocators.contains(&used.1.name) && is_called(around(used).after));
     (!allocates).then(|| {
         RuleFinding::fail(say!("rule.no-allocation", subject = scope.subject()), scope.location.clone())
     })

@@ -126,10 +126,11 @@ impl Runner {
             .context("cannot make a temporary folder")
     }
 
-    /// A run that ends by the wall clock is tried again with no other run beside it.
+    /// A run that ends by the wall clock, or that the kernel may have killed for want of memory, is tried
+    /// again with no other run beside it.
     pub fn run(&self, job: &Job) -> Result<Outcome, RunError> {
         let outcome = self.run_once(job)?;
-        if !matches!(outcome.end, End::WallLimit | End::Starved) {
+        if !matches!(outcome.end, End::WallLimit | End::Starved | End::Signalled(libc::SIGKILL)) {
             return Ok(outcome);
         }
         let _alone = self.machine.write().unwrap_or_else(PoisonError::into_inner);

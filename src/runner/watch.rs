@@ -25,6 +25,8 @@ const STARVATION_FACTOR: u32 = 20;
 
 /// A shorter burst of processes is let pass, since it would be seen on some runs and not on others.
 const LONGEST_BURST: Duration = Duration::from_millis(250);
+/// How long the rest of a run may outlive its first process.
+const LONGEST_AFTERMATH: Duration = Duration::from_millis(200);
 
 /// What a supervisor keeps from one run to the next.
 pub struct Post {
@@ -54,6 +56,8 @@ pub struct Watch<'a> {
     idle: Duration,
     /// Its own time when it was first seen over the limit on processes, while it still is.
     crowded_since: Option<Duration>,
+    /// In its own time too.
+    leader_ended_at: Option<Duration>,
 }
 
 impl<'a> Watch<'a> {
@@ -84,6 +88,7 @@ impl<'a> Watch<'a> {
             last_tick: started,
             idle: Duration::ZERO,
             crowded_since: None,
+            leader_ended_at: None,
         })
     }
 
@@ -122,19 +127,28 @@ impl<'a> Watch<'a> {
         let mut next_tick = self.started + tick;
         loop {
             self.pump(next_tick.saturating_duration_since(Instant::now()))?;
-            if let Some(end) = self.post.tree.leader_end() {
+            let leader_end = self.post.tree.leader_end();
+            if let Some(end) = leader_end.filter(|_| !self.awaits_children()) {
                 return Ok(end);
             }
             if self.over_output() {
                 return Ok(End::OutputLimit);
             }
             if Instant::now() >= next_tick {
-                if let Some(end) = self.measure() {
-                    return Ok(end);
+                match (self.measure(), leader_end) {
+                    (Some(End::WallLimit | End::Starved), Some(end)) | (Some(end), _) => return Ok(end),
+                    (None, _) => {}
                 }
                 next_tick = Instant::now() + tick;
             }
         }
+    }
+
+    /// A child that no one waits for may still have something to print, as it would to a terminal.
+    fn awaits_children(&mut self) -> bool {
+        let own_time = self.idle + self.sampled.cpu;
+        let has_time = own_time - *self.leader_ended_at.get_or_insert(own_time) < LONGEST_AFTERMATH;
+        has_time && self.pipes.iter().any(Option::is_some) && self.post.tree.has_survivors()
     }
 
     /// Handles whatever happens within `patience`, and says whether that was output.

@@ -162,3 +162,26 @@ fn a_limit_table_reaches_the_jvms_heap_and_keeps_the_wall_limit() {
     lab.write("A.java", "class A { public static void main(String[] w) throws Exception { Thread.sleep(3500); System.out.println(42 + (new int[40_000_000])[7]); } }");
     assert_eq!(column(&lab.json("grade A.java", 1)["cases"], "verdict"), ["memory-limit", "pass"]);
 }
+
+#[test]
+fn a_child_that_no_one_waits_for_is_still_heard() {
+    let lab = Lab::double("");
+    lab.program("if (!fork()) { usleep(30000); puts(\"42\"); }");
+    lab.run("grade a.out").success();
+}
+
+#[test]
+fn a_program_that_includes_openmp_runs_in_parallel() {
+    let lab = Lab::double("");
+    lab.write("a.c", "#include <omp.h>\n#include <stdio.h>\nint main(void) { int n = 0;\n#pragma omp parallel num_threads(2) reduction(+:n)\nn += 21;\nprintf(\"%d\\n\", n); }");
+    lab.run("grade a.c").success();
+}
+
+#[test]
+fn a_failure_that_may_be_the_confinements_is_told_to_student_and_teacher() {
+    let source = "#include <stdio.h>\n#include <sys/shm.h>\nint main(void) { puts(shmget(0, 9, 0600) < 0 ? \"no\" : \"42\"); }";
+    let mut lab = class_of("", |_| ("prog.c", source.into()));
+    lab.set("GABARITO_NAMESPACES", 0);
+    assert_eq!(lab.failure("class/student-0")["cause"], "not-offered");
+    lab.run(CLASS).success().stderr(contains("student-0: It fails, and uses something"));
+}

@@ -64,6 +64,16 @@ fn any_keyword_type_or_definition_is_a_name() {
 }
 
 #[test]
+fn a_name_may_be_qualified() {
+    needs!("python3");
+    for (source, status) in
+        [("import math\nmath.gcd(4, 6)", "fail"), ("def gcd(a, b):\n    return a\ngcd(4, 6)", "pass")]
+    {
+        assert_eq!(rule_on("check = 'forbids'\nnames = ['math.gcd']", "a.py", source)["status"], status);
+    }
+}
+
+#[test]
 fn a_variable_named_like_an_allocator_allocates_nothing() {
     needs!("g++");
     for (name, body, status) in [
@@ -156,6 +166,8 @@ fn a_recursive_function_reaches_itself() {
         ("a.c", "int main(void) {}", "fail"),
         ("a.py", "def f(parts):\n    return sum(map(f, parts))", "pass"),
         ("a.py", "def f(parts):\n    f = 0\n    return f", "fail"),
+        ("a.py", "import math\ndef f(n):\n    return math.f(n)", "fail"),
+        ("a.py", "class Tree:\n    def f(self):\n        return self.left.f()", "pass"),
         ("a.rkt", "#lang racket/base\n(define (f n) (if (zero? n) 0 (f (- n 1))))", "pass"),
     ] {
         assert_eq!(rule_on("check = 'recursive'\nnames = ['f']", name, source)["status"], status, "{source}");
@@ -245,6 +257,8 @@ fn a_function_is_found_past_a_trial_and_through_a_star_import() {
     lab.write_all(&[("other.py", trial), ("main.py", "from other import *\n")]);
     lab.run("grade other.py").success();
     lab.run("grade main.py").success();
+    lab.write("menu.py", "def f(n):\n    return 2 * n\nwhile True:\n    try:\n        a, b = input().split()\n        break\n    except:\n        print('Again')\n");
+    lab.run("grade menu.py").success();
 }
 
 #[test]

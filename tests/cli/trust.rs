@@ -110,7 +110,7 @@ fn a_hidden_pattern_that_matches_nothing_stops_kit_and_class() {
     lab.write("cases/double/exercise.toml", "hidden = ['double-secrte-*']\nallow = ['unused-pattern']");
     lab.run("kit --out allowed").success();
     lab.write_all(&[("cases/double/exercise.toml", ""), ("cases/course.toml", "hidden = ['*-none']")]);
-    lab.run("kit --out inherited").success();
+    lab.run("kit --out inherited").success().stderr(contains("hides no case of any exercise"));
 }
 
 #[test]

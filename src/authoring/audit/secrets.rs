@@ -8,8 +8,8 @@ use super::problem::{Problem, problem};
 use crate::course::{CASE_FILE, Exercise, Lint, SETTINGS_FILE, STARTER_FOLDER};
 use crate::{files, golden, text};
 
-/// For commands that publish: they stop before they write anything.
-pub fn require_kept(exercise: &Exercise) -> Result<()> {
+/// For commands that publish: they stop before they write anything. Returns warnings.
+pub fn require_kept(exercise: &Exercise) -> Result<Vec<String>> {
     let (settings, names) = (&exercise.settings, exercise.cases.iter().map(|case| case.name.as_str()));
     let is_meant = exercise.is_inherited("hidden") || settings.allow.contains(&Lint::UnusedPattern);
     if let Some(pattern) = settings.hidden.unmatched(names.clone()).first().filter(|_| !is_meant) {
@@ -22,8 +22,18 @@ pub fn require_kept(exercise: &Exercise) -> Result<()> {
     }
     match given_out(exercise)?.first().filter(|_| !settings.allow.contains(&Lint::HiddenCaseGivenOut)) {
         Some(found) => bail!("{}: {}", found.subject, found.message),
-        None => Ok(()),
+        None => unused_in_course(exercise),
     }
+}
+
+/// A pattern of the course's need not match in each exercise, but one that matches in none may be misspelt.
+fn unused_in_course(exercise: &Exercise) -> Result<Vec<String>> {
+    if !exercise.is_inherited("hidden") || exercise.settings.allow.contains(&Lint::UnusedPattern) {
+        return Ok(Vec::new());
+    }
+    let names: Vec<_> = files::children(exercise.root())?.iter().map(files::name_of).collect();
+    let unused = exercise.settings.hidden.unmatched(names.iter().map(String::as_str));
+    Ok(unused.iter().map(|pattern| format!("the course's `hidden` pattern \"{pattern}\" hides no case of any exercise; check its spelling")).collect())
 }
 
 /// Starter and provided files that hold an input, a file or a golden that only hidden cases have.

@@ -110,6 +110,11 @@ impl Tree {
         while self.leader_end.is_none() && self.reap_one() == Some(true) {}
     }
 
+    /// After the leader's end: whether any process is still running.
+    pub fn has_survivors(&mut self) -> bool {
+        std::iter::from_fn(|| self.reap_one()).any(|had_ended| !had_ended)
+    }
+
     /// Whether a child had ended; `None` when no child is left.
     fn reap_one(&mut self) -> Option<bool> {
         let mut status = 0;
