@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::course::{Case, Compare, Golden, Invocation, pending_file};
 use crate::finding::Output;
 use crate::grade::{Grader, Reference};
+use crate::judge::Test;
 use crate::{files, golden, parallel, text};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,7 +87,11 @@ pub fn bless(grader: &Grader, reference: &Reference, cases: &[&Case], mode: Mode
         Ok(Blessing {
             name: case.name.clone(),
             folder: case.folder.clone(),
-            state: goldens.iter().map(|golden| golden.state).max().unwrap_or(State::Failed),
+            state: goldens.iter().map(|golden| golden.state).max().unwrap_or(if error.is_some() {
+                State::Failed
+            } else {
+                State::Current
+            }),
             snapshot: goldens.first().map(|golden| golden.snapshot.clone()),
             error,
             goldens,
@@ -107,6 +112,9 @@ fn write(case: &Case, goldens: &[Proposal], mode: Mode) -> Result<()> {
 }
 
 fn examine(grader: &Grader, reference: &Reference, case: &Case) -> Result<Vec<Proposal>> {
+    if case.settings.uses_interactor {
+        return Ok(reference.require_pass(grader, &Test::of(case)?).map(|()| Vec::new())?);
+    }
     let invocation = case.invocation()?;
     let (answers, _) = reference.answer(grader, &invocation)?;
     answers.iter().map(|answer| propose(grader, case, &invocation, answer)).collect()

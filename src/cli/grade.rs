@@ -137,12 +137,14 @@ impl Arguments {
             } else {
                 program.clone()
             };
-            let redirect = if exercise.defaults.delivery == Delivery::Stdin { "< " } else { "" };
-            commands.push(format!(
-                "{} {redirect}{}",
-                word(&program),
-                word(&course.root.join(&case.name).join(INPUT_FILE))
-            ));
+            let input = word(&course.root.join(&case.name).join(INPUT_FILE));
+            let own =
+                exercise.cases.iter().find(|own| own.name == case.name && !own.settings.uses_interactor);
+            match own.map(|own| own.settings.delivery) {
+                Some(Delivery::Stdin) => commands.push(format!("{} < {input}", word(&program))),
+                Some(Delivery::File) => commands.push(format!("{} {input}", word(&program))),
+                _ => {}
+            }
         }
         commands
     }

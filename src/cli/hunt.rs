@@ -127,7 +127,7 @@ fn describe(found: &Found) -> String {
     let evidence = finding.evidence();
     evidence.input = text::excerpt(&found.input, 5 * MOST_LINES);
     // A driver's record of calls is no output that a student would know: the call's own panels say more.
-    if found.expected == found.answer[0].bytes {
+    if found.answer.first().is_some_and(|stdout| stdout.bytes == found.expected) {
         let outputs = [(say!("hunt.expected"), &found.expected), (say!("hunt.actual"), &found.actual)];
         evidence.panels.retain(|panel| {
             ![say!("panel.one-answer"), say!("panel.expected"), say!("panel.output")].contains(&panel.title)

@@ -1,4 +1,4 @@
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -28,9 +28,16 @@ pub fn read_input(file: Option<&Path>) -> Result<(Vec<u8>, String)> {
 impl Arguments {
     pub fn run(self) -> Result<bool> {
         let builtin = exercises::find(&self.name).context("no such reference")?;
-        let (input, name) = read_input(self.file.as_deref())?;
         let mut stdout = BufWriter::with_capacity(64 << 10, io::stdout().lock());
-        match (builtin.solve)(&text::clean(&input), &mut stdout) {
+        let (solved, name) =
+            match builtin.converse.filter(|_| self.file.is_none() && io::stdin().is_terminal()) {
+                Some(converse) => (converse(&mut io::stdin().lock(), &mut stdout), "stdin".into()),
+                None => {
+                    let (input, name) = read_input(self.file.as_deref())?;
+                    ((builtin.solve)(&text::clean(&input), &mut stdout), name)
+                }
+            };
+        match solved {
             Ok(()) => output::unless_closed(stdout.flush())?,
             Err(SolveError::Output(error)) => output::unless_closed(Err(error))?,
             Err(error) => return Err(error).context(name),

@@ -8,10 +8,14 @@ use anyhow::Context;
 use super::case_settings::CaseSettings;
 use super::input_files;
 use super::layout::{CASE_FILE, FILES_FOLDER, INPUT_FILE, cases_flag, golden_file, pending_file};
+use super::settings::Delivery;
 use crate::fault::{Blame, Fault, Result};
 use crate::finding::Output;
 use crate::runner::InputFile;
 use crate::{files, golden, text};
+
+/// Linux drops what is typed past this.
+const LONGEST_TYPED_LINE: usize = 4096;
 
 pub struct Case {
     pub name: String,
@@ -59,6 +63,15 @@ impl Case {
         };
         let input =
             if self.settings.raw_input { input } else { text::clean(&input).into_owned().into_bytes() };
+        if self.settings.delivery == Delivery::Terminal
+            && let Some(index) = text::lines(&input).position(|line| line.len() > LONGEST_TYPED_LINE)
+        {
+            return Err(Fault::course(format!(
+                "{}: line {}: a terminal takes lines of under {LONGEST_TYPED_LINE} bytes; split it, or use input = \"stdin\"",
+                input_path.display(),
+                index + 1
+            )));
+        }
         Ok(Invocation { settings: self.settings.clone(), input, files })
     }
 

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 
 use serde::Serialize;
 
-use super::settings::{Compare, Delivery, Exit, Settings};
+use super::settings::{Compare, Delivery, Exit, Prompts, Settings};
 use crate::finding::Output;
 use crate::runner::Limits;
 
@@ -22,6 +22,7 @@ pub struct CaseSettings {
     pub env: BTreeMap<String, String>,
     pub delivery: Delivery,
     pub raw_input: bool,
+    pub prompts: Prompts,
     pub limits: Limits,
     pub exit: Exit,
     pub stderr: bool,
@@ -29,6 +30,8 @@ pub struct CaseSettings {
     pub comparison: Comparison,
     /// The exercise's checker judges stdout, in place of the comparison.
     pub uses_checker: bool,
+    /// The program talks with the exercise's interactor, which is given the input.
+    pub uses_interactor: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize)]
@@ -68,12 +71,14 @@ impl From<Settings> for CaseSettings {
             env: keys.env.into_iter().map(|(name, value)| (name, value.0)).collect(),
             delivery: keys.input,
             raw_input: keys.raw_input,
+            prompts: keys.prompts,
             limits,
             exit: keys.exit,
             stderr: keys.stderr,
             writes: keys.writes.into_iter().map(|path| path.0).collect(),
             comparison,
             uses_checker: keys.checker.is_some(),
+            uses_interactor: keys.interactor.is_some(),
         }
     }
 }
@@ -81,6 +86,9 @@ impl From<Settings> for CaseSettings {
 impl CaseSettings {
     /// Those that have a golden, stdout first.
     pub fn outputs(&self) -> Vec<Output> {
+        if self.uses_interactor {
+            return Vec::new();
+        }
         let streams = [Some(Output::Stdout), self.stderr.then_some(Output::Stderr)];
         streams.into_iter().flatten().chain(self.writes.iter().cloned().map(Output::File)).collect()
     }

@@ -107,7 +107,8 @@ impl Exercise {
         let mut keys = self.layers.case_defaults();
         nearer.iter().for_each(|table| layers::overlay(&mut keys, table));
         let settings: CaseSettings = keys.try_into::<Settings>()?.into();
-        if let Some((file, (key, cause))) = file.zip(validation::idle_tolerance(nearest, [&settings])) {
+        let objection = validation::idle_key(nearest, &[&settings]).or(validation::clash(&settings));
+        if let Some((file, (key, cause))) = file.zip(objection) {
             return Err(file.error(&[key], cause));
         }
         Ok(Arc::new(settings))
@@ -151,7 +152,8 @@ impl Exercise {
             .chain([&self.settings.checker])
             .flatten()
             .filter_map(Tool::program)
-            .chain(&self.settings.driver);
+            .chain(&self.settings.driver)
+            .chain(&self.settings.interactor);
         let provided = self.programs.iter().filter_map(|program| program.provided_folder.clone());
         tools.map(|path| self.folder.join(path)).chain(provided).collect()
     }

@@ -13,12 +13,13 @@ use super::units::Time;
 use crate::runner::Limits;
 
 /// Keys that name a file or folder, and whether an exercise can do without an inherited one.
-const PATH_KEYS: [(&str, bool); 6] = [
+const PATH_KEYS: [(&str, bool); 7] = [
     ("reference", true),
     ("generator", true),
     ("validator", true),
     ("provided", true),
     ("checker", false),
+    ("interactor", false),
     ("driver", false),
 ];
 
@@ -53,10 +54,14 @@ impl Layers {
         self.course.as_ref().filter(is_there).unwrap_or(&self.exercise).error(path, cause)
     }
 
-    /// What the exercise gives each of its cases. A `checker` is there if it judges them.
+    /// What the exercise gives each of its cases. A `checker` or an `interactor` is there if it judges them.
     pub fn case_defaults(&self) -> Table {
         let mut defaults = self.merged.clone();
-        defaults.retain(|key, _| key == "checker" || SHARED_KEYS.contains(&key) || LIMIT_KEYS.contains(&key));
+        defaults.retain(|key, _| {
+            ["checker", "interactor"].contains(&key)
+                || SHARED_KEYS.contains(&key)
+                || LIMIT_KEYS.contains(&key)
+        });
         defaults
     }
 
@@ -151,10 +156,11 @@ fn locate_inherited_paths(table: &mut Table, folder: &Path) {
 
 /// Lays `nearer` over `defaults`. A key replaces its default, and those that it would contradict.
 pub fn overlay(defaults: &mut Table, nearer: &Table) {
-    const REPLACES: [(&str, &[&str]); 6] = [
+    const REPLACES: [(&str, &[&str]); 7] = [
         ("args", &["shell"]),
         ("shell", &["args"]),
-        ("compare", &["checker"]),
+        ("compare", &["checker", "interactor"]),
+        ("input", &["interactor"]),
         ("tolerance", &["absolute_tolerance", "relative_tolerance"]),
         ("absolute_tolerance", &["tolerance"]),
         ("relative_tolerance", &["tolerance"]),

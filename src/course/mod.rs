@@ -21,5 +21,5 @@ pub use folder::Course;
 pub use layout::*;
 pub use program_settings::ProgramSettings;
 pub use rule::{Check, Rule};
-pub use settings::{Commands, Compare, Delivery, Exit, Function, Lint, Protocol, Scoring, Tool};
+pub use settings::{Commands, Compare, Delivery, Exit, Function, Lint, Prompts, Protocol, Scoring, Tool};
 pub use units::{Globs, parse_duration};

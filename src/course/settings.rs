@@ -27,7 +27,7 @@ pub const LIMIT_KEYS: [&str; 7] = [
     "stack_limit",
 ];
 /// With the limits, the keys of a case that an exercise or a course may give a default.
-pub const SHARED_KEYS: [&str; 14] = [
+pub const SHARED_KEYS: [&str; 15] = [
     "args",
     "shell",
     "setup",
@@ -42,6 +42,7 @@ pub const SHARED_KEYS: [&str; 14] = [
     "ignore_case",
     "input",
     "raw_input",
+    "prompts",
 ];
 pub const CASE_ONLY_KEYS: [&str; 2] = ["description", "weight"];
 
@@ -66,6 +67,7 @@ pub struct Settings {
     pub(super) ignore_case: bool,
     pub(super) input: Delivery,
     pub(super) raw_input: bool,
+    pub(super) prompts: Prompts,
     pub(super) time_limit: Option<Time>,
     pub(super) wall_limit: Option<Time>,
     pub(super) memory_limit: Option<Size>,
@@ -90,6 +92,7 @@ pub struct Settings {
     pub handed_out: BTreeMap<String, String>,
 
     pub checker: Option<Tool>,
+    pub interactor: Option<PathBuf>,
     pub checker_protocol: Protocol,
     pub checker_args: Vec<String>,
     /// The points that a testlib checker gives to a right answer.
@@ -247,6 +250,17 @@ pub enum Delivery {
     #[default]
     Stdin,
     File,
+    Terminal,
+    /// The input is code, which runs with the student's definitions in scope.
+    Code,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Prompts {
+    #[default]
+    Exact,
+    Any,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

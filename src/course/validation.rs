@@ -9,7 +9,7 @@ use super::case::Case;
 use super::case_settings::CaseSettings;
 use super::layers::Layers;
 use super::program_settings::ProgramSettings;
-use super::settings::{Protocol, Settings, Tool};
+use super::settings::{Delivery, Protocol, Settings, Tool};
 use super::toml_file::unknown;
 use crate::language::Languages;
 use crate::text;
@@ -57,16 +57,34 @@ pub fn languages(settings: &Settings, layers: &Layers) -> Result<Languages> {
     Ok(languages)
 }
 
-/// A tolerance among `keys` that none of the cases that they reach would use.
-pub fn idle_tolerance<'a>(
-    keys: &Table,
-    reached: impl IntoIterator<Item = &'a CaseSettings>,
-) -> Option<(&'static str, String)> {
-    let key = ["tolerance", "absolute_tolerance", "relative_tolerance"]
-        .into_iter()
-        .find(|key| keys.contains_key(*key))?;
-    let is_used = reached.into_iter().any(|settings| settings.comparison.mode.reads_numbers());
-    (!is_used).then(|| (key, format!("`{key}` needs compare = \"tokens\" or \"numbers\"")))
+/// One of `keys` that none of the cases that they reach would use.
+pub fn idle_key(keys: &Table, reached: &[&CaseSettings]) -> Option<(&'static str, String)> {
+    let reads_numbers = reached.iter().any(|settings| settings.comparison.mode.reads_numbers());
+    let is_typed = reached.iter().any(|settings| settings.delivery == Delivery::Terminal);
+    let tolerances = ["tolerance", "absolute_tolerance", "relative_tolerance"]
+        .map(|key| (key, reads_numbers, "compare = \"tokens\" or \"numbers\""));
+    let mut needs = tolerances.into_iter().chain([("prompts", is_typed, "input = \"terminal\"")]);
+    let (key, _, need) = needs.find(|(key, is_used, _)| keys.contains_key(*key) && !is_used)?;
+    Some((key, format!("`{key}` needs {need}")))
+}
+
+/// A key of one case that cannot hold beside another.
+pub fn clash(case: &CaseSettings) -> Option<(&'static str, String)> {
+    let (key, cause) = match case.delivery {
+        Delivery::Terminal if case.stderr => {
+            ("stderr", "a terminal shows stderr with stdout; remove `stderr`")
+        }
+        _ if !case.uses_interactor => return None,
+        Delivery::Stdin if case.stderr => {
+            ("stderr", "the interactor alone judges this case; remove `stderr`")
+        }
+        Delivery::Stdin if !case.writes.is_empty() => {
+            ("writes", "the interactor alone judges this case; remove `writes`")
+        }
+        Delivery::Stdin => return None,
+        _ => ("input", "the program's input comes from the interactor; remove `input`"),
+    };
+    Some((key, cause.into()))
 }
 
 pub fn exercise(
@@ -76,11 +94,15 @@ pub fn exercise(
     cases: &[Case],
     layers: &Layers,
 ) -> Result<()> {
-    let reached = cases.iter().map(|case| &*case.settings).chain([defaults]);
-    if let Some((key, cause)) =
-        idle_tolerance(&layers.merged, reached).filter(|(key, _)| !layers.is_inherited(key))
-    {
+    let reached: Vec<_> = cases.iter().map(|case| &*case.settings).chain([defaults]).collect();
+    let idle = idle_key(&layers.merged, &reached).filter(|(key, _)| !layers.is_inherited(key));
+    if let Some((key, cause)) = idle.or(clash(defaults)) {
         return Err(layers.error(&[key], cause));
+    }
+    if defaults.uses_interactor && defaults.uses_checker && settings.checker_protocol == Protocol::Kattis {
+        return Err(
+            layers.error(&["checker"], "a Kattis interactor gives the verdict itself; remove `checker`")
+        );
     }
     if let Some(Tool::Builtin(builtin)) = settings.checker
         && builtin.check.is_none()
@@ -135,6 +157,9 @@ fn functions(settings: &Settings, cases: &[Case], layers: &Layers) -> Result<()>
     }
     if !settings.programs.is_empty() || settings.main.is_some() {
         return refuse("[[function]] starts the student's file itself; remove `main` and [[program]]");
+    }
+    if settings.interactor.is_some() || cases.iter().any(|case| case.settings.delivery == Delivery::Code) {
+        return refuse("[[function]] goes with neither `interactor` nor input = \"code\"; remove one");
     }
     if let Some(case) =
         cases.iter().find(|case| case.settings.shell.is_some() || !case.settings.args.is_empty())

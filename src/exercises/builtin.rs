@@ -1,6 +1,6 @@
 //! What a bundled exercise offers. The rest of the grader knows no more of it than this.
 
-use std::io::{self, Write};
+use std::io::{self, BufRead, Write};
 
 use fastrand::Rng;
 
@@ -15,6 +15,8 @@ pub const LARGEST_SIZE: u32 = 100;
 pub struct Builtin {
     pub name: &'static str,
     pub solve: fn(&str, &mut dyn Write) -> Result<(), SolveError>,
+    /// In place of `solve` at a terminal, for one that asks a question before it has all its input.
+    pub converse: Option<Converse>,
     /// Says why an input lies outside the graded domain.
     pub validate: fn(&str) -> Result<(), String>,
     pub generate: fn(&mut Rng, u32) -> String,
@@ -24,6 +26,8 @@ pub struct Builtin {
     pub weight: Option<fn(&str) -> u64>,
     pub check: Option<Check>,
 }
+
+pub type Converse = fn(&mut dyn BufRead, &mut dyn Write) -> Result<(), SolveError>;
 
 /// Judges `(input, golden, output)`. An `Err` is a fault of the course.
 pub type Check = fn(&str, &[u8], &[u8]) -> Result<Option<Finding>, String>;

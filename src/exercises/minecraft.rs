@@ -9,8 +9,16 @@ use super::input::{InputError, integer, numbered_lines, refuse};
 use super::shapes::{pick_length, require, require_plain_layout};
 use crate::text;
 
-pub static BUILTIN: Builtin =
-    Builtin { name: "minecraft", solve, validate, generate, shrink, weight: Some(columns), check: None };
+pub static BUILTIN: Builtin = Builtin {
+    name: "minecraft",
+    solve,
+    converse: None,
+    validate,
+    generate,
+    shrink,
+    weight: Some(columns),
+    check: None,
+};
 
 const HEIGHTS: usize = 256;
 const KINDS: usize = 33;

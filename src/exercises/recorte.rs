@@ -10,7 +10,7 @@ use super::shapes::{pick_length, require, require_plain_layout, smaller_grids};
 use crate::text;
 
 pub static BUILTIN: Builtin =
-    Builtin { name: "recorte", solve, validate, generate, shrink, weight: None, check: None };
+    Builtin { name: "recorte", solve, converse: None, validate, generate, shrink, weight: None, check: None };
 
 const LARGEST_SIDE: i128 = 5000;
 const GRADED_SIDE: usize = 200;

@@ -1,6 +1,6 @@
 //! A player who pushes boxes, drawn after every move.
 
-use std::io::{self, Write};
+use std::io::{self, BufRead, Write};
 
 use fastrand::Rng;
 
@@ -9,8 +9,16 @@ use super::input::{InputError, refuse};
 use super::shapes::{pick_length, require, smaller_grids, with_chunks_removed};
 use crate::text;
 
-pub static BUILTIN: Builtin =
-    Builtin { name: "sokoban", solve, validate, generate, shrink, weight: None, check: None };
+pub static BUILTIN: Builtin = Builtin {
+    name: "sokoban",
+    solve,
+    converse: Some(converse),
+    validate,
+    generate,
+    shrink,
+    weight: None,
+    check: None,
+};
 
 const WALL: u8 = b'#';
 const BOX: u8 = b'$';
@@ -156,10 +164,28 @@ impl Map {
 }
 
 fn solve(input: &str, output: &mut dyn Write) -> Result<(), SolveError> {
-    let (mut map, moves) = parse(input)?;
+    let (map, moves) = parse(input)?;
+    ask_for_moves(&map, output)?;
+    play(map, moves, output)
+}
+
+fn converse(keyboard: &mut dyn BufRead, output: &mut dyn Write) -> Result<(), SolveError> {
+    let mut typed = String::new();
+    while !typed.trim_start_matches('\n').ends_with("\n\n") && keyboard.read_line(&mut typed)? > 0 {}
+    ask_for_moves(&parse(&typed)?.0, output)?;
+    output.flush()?;
+    keyboard.read_line(&mut typed)?;
+    let (map, moves) = parse(&typed)?;
+    play(map, moves, output)
+}
+
+fn ask_for_moves(map: &Map, output: &mut dyn Write) -> io::Result<()> {
     writeln!(output, "Configuração inicial:")?;
     map.draw(output)?;
-    write!(output, "Posição inicial: {}, {}\n\nDigite seus movimentos: ", map.player.0, map.player.1)?;
+    write!(output, "Posição inicial: {}, {}\n\nDigite seus movimentos: ", map.player.0, map.player.1)
+}
+
+fn play(mut map: Map, moves: &str, output: &mut dyn Write) -> Result<(), SolveError> {
     let mut valid_moves = String::new();
     for direction in moves.chars() {
         let Some(pushed) = map.step(direction) else {

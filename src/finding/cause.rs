@@ -74,6 +74,8 @@ pub enum Cause {
     MissingReturn,
     VoidMain,
     WantsMoreInput,
+    UnreadInput,
+    Deadlock,
     ForkDuplicates,
     PrintsNotReturns,
     NotOffered,
@@ -101,7 +103,7 @@ impl Cause {
             | Self::IllegalInstruction
             | Self::Signal
             | Self::ProcessLimit => Verdict::Crash,
-            Self::CpuTime | Self::WallTime => Verdict::Timeout,
+            Self::CpuTime | Self::WallTime | Self::Deadlock => Verdict::Timeout,
             Self::Memory => Verdict::MemoryLimit,
             Self::OutputSize | Self::DiskLimit => Verdict::OutputLimit,
             Self::BuildFailed | Self::MissingFunction => Verdict::NotRun,
@@ -132,6 +134,8 @@ impl Cause {
             Self::MissingReturn => say!("cause.missing-return"),
             Self::VoidMain => say!("cause.void-main"),
             Self::WantsMoreInput => say!("cause.wants-more-input"),
+            Self::UnreadInput => say!("cause.unread-input"),
+            Self::Deadlock => say!("cause.deadlock"),
             Self::ForkDuplicates => say!("cause.fork-duplicates"),
             Self::PrintsNotReturns => say!("cause.prints-not-returns"),
             Self::NotOffered => say!("cause.not-offered"),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use super::driver::Driver;
-use crate::course::{Case, Exercise, Function, Invocation, RIGHT_FOLDER, Tool};
+use crate::course::{Case, CaseSettings, Delivery, Exercise, Function, Invocation, RIGHT_FOLDER, Tool};
 use crate::fault::{Blame, Fault, Result};
 use crate::finding::{BuildFailure, Cause, Finding};
 use crate::handin::{self, Scope};
@@ -50,6 +50,15 @@ impl Built {
 /// The file in a kit's case that holds a function's expected calls, since kits hold no right versions.
 pub fn calls_file(function: &Function) -> String {
     format!("{}.snap", function.name)
+}
+
+/// A driver's calls are no conversation.
+fn without_terminal(invocation: Invocation) -> Invocation {
+    if invocation.settings.delivery != Delivery::Terminal {
+        return invocation;
+    }
+    let settings = CaseSettings { delivery: Delivery::Stdin, ..(*invocation.settings).clone() };
+    Invocation { settings: Arc::new(settings), ..invocation }
 }
 
 impl<'a> Grader<'a> {
@@ -156,7 +165,7 @@ impl<'a> Grader<'a> {
         let calls = golden::decode(&files::read(&path).blame_course()?);
         let calls =
             calls.map_err(|damage| Fault::course(format!("{} is damaged: {damage}", path.display())))?;
-        Ok(Test { invocation: case.invocation()?, oracle: Oracle::Calls(calls) })
+        Ok(Test { invocation: without_terminal(case.invocation()?), oracle: Oracle::Calls(calls) })
     }
 
     /// A function with a right version must make the calls that it makes. Any other must pass `whole`.
@@ -166,7 +175,7 @@ impl<'a> Grader<'a> {
         else {
             return Ok(whole);
         };
-        let invocation: Invocation = whole.invocation;
+        let invocation = without_terminal(whole.invocation);
         let shared = lock(&self.expected_calls)
             .entry((function.name.clone(), invocation.digest()))
             .or_default()

@@ -23,6 +23,15 @@ if TYPE_CHECKING:
     Namespace = dict[str, object]
 ROW_BREAK = "\x1f"
 DRIVER_FAILED = "the exercise's driver failed before it called the function"
+TERMINAL = os.dup(0) if os.isatty(0) else None
+if TERMINAL is not None:
+    # Typed lines cannot be put back, so an import that reads gets a blank one.
+    import tempfile
+
+    with tempfile.TemporaryFile(buffering=0) as blank:
+        blank.write(b"\n")
+        blank.seek(0)
+        os.dup2(blank.fileno(), 0)
 STDIN = os.dup(0)
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -258,6 +267,9 @@ def rewind_stdin() -> None:
         sys.stdin = sys.__stdin__
         sys.stdin.seek(0)  # type: ignore[union-attr]
     except (OSError, ValueError):
+        sys.stdin = os.fdopen(0, encoding="utf-8", closefd=False)
+    if TERMINAL is not None:
+        os.dup2(TERMINAL, 0)
         sys.stdin = os.fdopen(0, encoding="utf-8", closefd=False)
 
 

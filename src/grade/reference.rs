@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::grader::Grader;
-use crate::course::{Golden, Invocation, SETTINGS_FILE, Tool};
+use crate::course::{Delivery, Golden, Invocation, SETTINGS_FILE, Tool};
 use crate::fault::{Fault, Result};
-use crate::judge::Judge;
+use crate::judge::{self, Judge, Test};
 use crate::program::{self, Author, Planner, Program, Run};
 use crate::runner::{End, Outcome};
 
@@ -60,6 +60,14 @@ impl Reference {
         Err(Fault::course(failure))
     }
 
+    /// For a case that has no golden to be compared with.
+    pub fn require_pass(&self, grader: &Grader, test: &Test) -> Result<()> {
+        let (finding, _) = grader.run(&self.program, None, test).map_err(Fault::of_teacher)?;
+        finding.map_or(Ok(()), |finding| {
+            Err(Fault::course(format!("the reference failed: {}", finding.message)))
+        })
+    }
+
     /// Its outputs, and only if it ended as the case expects.
     pub fn answer(&self, grader: &Grader, invocation: &Invocation) -> Result<(Vec<Golden>, Outcome)> {
         let outcome =
@@ -75,6 +83,14 @@ impl Reference {
                 )));
             }
             _ => return Err(Fault::course(format!("the reference failed: {}", outcome.complaint()))),
+        }
+        if let Some(unread) = judge::unread_input(&invocation.input, &outcome)
+            .filter(|_| settings.delivery == Delivery::Terminal)
+        {
+            return Err(Fault::course(format!(
+                "the reference failed, so the `input` may have lines too many: {}",
+                unread.message
+            )));
         }
         let given = Judge::outputs_of(invocation, &outcome)
             .map_err(|finding| Fault::course(format!("the reference failed: {}", finding.message)))?;

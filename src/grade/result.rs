@@ -156,9 +156,10 @@ impl CaseResult {
 }
 
 impl Report {
-    /// Whether every case passed and no rule was broken.
+    /// Whether every case passed and no rule was broken. A case of weight 0 counts only where all are such.
     pub fn passed(&self) -> bool {
-        self.cases.iter().all(CaseResult::passed)
+        let any_is_scored = self.cases.iter().any(|case| case.weight > 0.0);
+        self.cases.iter().all(|case| case.passed() || (case.weight == 0.0 && any_is_scored))
             && self.rules.iter().all(|rule| rule.finding.status != RuleStatus::Fail)
     }
 

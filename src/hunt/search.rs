@@ -170,7 +170,17 @@ impl<'a> Hunt<'a> {
         if self.domain.objection(input)?.is_some() {
             return Ok(None);
         }
-        let (answer, _) = match self.reference.answer(grader, &invocation) {
+        let asked = match invocation.settings.uses_interactor {
+            true => {
+                let test = Test { invocation: invocation.clone(), oracle: Oracle::Interactor(Vec::new()) };
+                self.reference.require_pass(grader, &test).map(|()| (Vec::new(), test.oracle))
+            }
+            false => self
+                .reference
+                .answer(grader, &invocation)
+                .map(|(answer, _)| (answer.clone(), Oracle::Goldens(answer))),
+        };
+        let (answer, oracle) = match asked {
             Err(_) if like.is_some() => return Ok(None),
             answer => {
                 answer.with_context(|| format!("on this generated input:\n{}\n", text::excerpt(input, 12)))?
@@ -178,7 +188,7 @@ impl<'a> Hunt<'a> {
         };
         self.tried.fetch_add(1, Ordering::Relaxed);
         (self.listener)(Event::Finished);
-        let whole = Test { invocation, oracle: Oracle::Goldens(answer.clone()) };
+        let whole = Test { invocation, oracle };
         for function in grader.parts(!self.built.functions.is_empty()) {
             let name = function.map(|function| function.name.clone());
             let is_relevant = like.is_none_or(|like| like.result.function == name);

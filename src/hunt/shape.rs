@@ -26,7 +26,8 @@ impl<'a> Shape<'a> {
             Invocation { settings, input: Vec::new(), files: invocation.files.clone() }.digest()
         };
         let (mut shapes, mut seen) = (Vec::new(), Vec::new());
-        for case in exercise.cases.iter().filter(|case| case.program == program) {
+        for case in exercise.cases.iter().filter(|case| case.program == program && case.settings.weight > 0.0)
+        {
             let invocation = case.invocation()?;
             let own_key = key(&invocation);
             if invocation.input.is_empty() || case.settings.exit != Exit::default() || seen.contains(&own_key)

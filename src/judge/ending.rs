@@ -33,6 +33,10 @@ pub fn judge(outcome: &Outcome, settings: &CaseSettings, language: &Language) ->
             let stream = if outcome.stdout_length < limits.output { "stderr" } else { "stdout" };
             (Cause::OutputSize, say!("end.output", limit = format_size(limits.output), stream = stream))
         }
+        End::KeptAsking => {
+            (Cause::WantsMoreInput, say!("cause.wants-more-input").then(say!("end.kept-asking")))
+        }
+        End::Deadlock => (Cause::Deadlock, say!("cause.deadlock")),
         End::DiskLimit => (Cause::DiskLimit, say!("end.disk", limit = format_size(limits.disk))),
         End::ProcessLimit => {
             (Cause::ProcessLimit, say!("end.processes", limit = limits.processes, threads = limits.threads()))

@@ -3,6 +3,7 @@
 use crate::course::{Case, Compare, Golden, Invocation};
 use crate::fault::{Fault, Result};
 use crate::files;
+use crate::finding::Output;
 
 #[derive(Clone)]
 pub struct Test {
@@ -16,11 +17,24 @@ pub enum Oracle {
     Goldens(Vec<Golden>),
     /// The record of calls that a driver must print for a marked function.
     Calls(Vec<u8>),
+    /// The exercise's interactor, which is given this answer.
+    Interactor(Vec<u8>),
 }
 
 impl Test {
     pub fn of(case: &Case) -> Result<Self> {
         let (invocation, goldens) = (case.invocation()?, case.goldens()?);
+        if case.settings.uses_interactor {
+            let answer = case
+                .golden_path(&Output::Stdout)
+                .exists()
+                .then(|| case.golden(&Output::Stdout))
+                .transpose()?;
+            return Ok(Self {
+                invocation,
+                oracle: Oracle::Interactor(answer.map(|golden| golden.bytes).unwrap_or_default()),
+            });
+        }
         let comparison = case.settings.comparison;
         for golden in
             goldens.iter().filter(|_| comparison.mode == Compare::Regex && !case.settings.uses_checker)
@@ -40,6 +54,7 @@ impl Test {
         match &self.oracle {
             Oracle::Goldens(goldens) => goldens.first().map_or(&[], |golden| &golden.bytes),
             Oracle::Calls(calls) => calls,
+            Oracle::Interactor(_) => &[],
         }
     }
 
@@ -48,6 +63,7 @@ impl Test {
         let expected: Vec<&[u8]> = match &self.oracle {
             Oracle::Goldens(goldens) => goldens.iter().map(|golden| &golden.bytes[..]).collect(),
             Oracle::Calls(calls) => vec![calls, b"calls"],
+            Oracle::Interactor(answer) => vec![answer],
         };
         files::digest([self.invocation.digest().as_bytes()].into_iter().chain(expected))
     }

@@ -1,11 +1,12 @@
 //! Running a test, and judging how it ended and each of its outputs.
 
 use super::checker::Checker;
+use super::interactor::Interactor;
 use super::slips::MOST_PADDING;
 use super::test::{Oracle, Test};
-use super::{calls, compare, diagnosis, ending};
-use crate::course::{Compare, Exercise, Golden, Invocation};
-use crate::fault::Result;
+use super::{calls, compare, conversation, diagnosis, ending};
+use crate::course::{Compare, Delivery, Exercise, Golden, Invocation};
+use crate::fault::{Fault, Result};
 use crate::finding::{Cause, Finding, Output, Verdict};
 use crate::program::{Machine, Program, Run};
 use crate::runner::{End, Outcome, Written};
@@ -17,6 +18,7 @@ const FILES_SHOWN: usize = 3;
 pub struct Judge<'a> {
     machine: &'a Machine,
     checker: Option<Checker>,
+    interactor: Option<Interactor>,
 }
 
 impl<'a> Judge<'a> {
@@ -27,30 +29,43 @@ impl<'a> Judge<'a> {
             .as_ref()
             .map(|tool| Checker::build(machine, exercise, tool))
             .transpose()?;
-        Ok(Self { machine, checker })
+        let interactor =
+            exercise.settings.interactor.as_ref().map(|path| Interactor::build(machine, exercise, path));
+        Ok(Self { machine, checker, interactor: interactor.transpose()? })
     }
 
-    /// Changes with the checker.
-    pub fn fingerprint(&self) -> &str {
-        self.checker.as_ref().map_or("", |checker| &checker.fingerprint)
+    /// Changes with the checker and the interactor.
+    pub fn fingerprint(&self) -> [Option<&String>; 2] {
+        [
+            self.checker.as_ref().map(|checker| &checker.fingerprint),
+            self.interactor.as_ref().map(|interactor| &interactor.fingerprint),
+        ]
     }
 
     /// No finding is a pass. An `Err` is no verdict at all.
     pub fn run(&self, program: &Program, test: &Test) -> Result<(Option<Finding>, Outcome)> {
-        let (invocation, settings) = (&test.invocation, &test.invocation.settings);
-        // Compared by bytes, output far longer than expected is wrong whatever follows, so only its
-        // start is kept. That bounds memory when many programs flood at once.
-        let is_exact = !settings.uses_checker && settings.comparison.mode == Compare::Bytes;
-        let stdout_kept =
-            if is_exact { MOST_PADDING * test.expected_stdout().len() + (1 << 20) } else { usize::MAX };
-        let run = Run { stdout_kept, ..Run::new(program, invocation) };
-        let outcome = run.outcome(self.machine)?;
-        let finding = match &test.oracle {
-            Oracle::Calls(expected) => calls::judge(expected, &outcome, settings, &program.language),
-            Oracle::Goldens(goldens) => match ending::judge(&outcome, settings, &program.language) {
-                Some(finding) => Some(self.with_output_so_far(finding, test, &outcome)),
-                None => self.judge_outputs(invocation, goldens, &outcome)?,
-            },
+        let (run, settings) = (run_of(program, test), &test.invocation.settings);
+        let (finding, outcome) = match (&test.oracle, &self.interactor) {
+            (Oracle::Interactor(answer), Some(interactor)) => {
+                interactor.judge(self.machine, &run, answer, self.checker.as_ref())?
+            }
+            (Oracle::Interactor(_), None) => return Err(Fault::course("the exercise has no interactor")),
+            (Oracle::Calls(expected), _) => {
+                let outcome = run.outcome(self.machine)?;
+                (calls::judge(expected, &outcome, settings, &program.language), outcome)
+            }
+            (Oracle::Goldens(goldens), _) => {
+                let outcome = run.outcome(self.machine)?;
+                let judge = |outcome: &Outcome| match ending::judge(outcome, settings, &program.language) {
+                    Some(finding) => Ok(Some(self.with_output_so_far(finding, test, outcome))),
+                    None => self.judge_outputs(&test.invocation, goldens, outcome),
+                };
+                let is_typed = settings.delivery == Delivery::Terminal;
+                (
+                    if is_typed { conversation::judge(test, &outcome, judge) } else { judge(&outcome) }?,
+                    outcome,
+                )
+            }
         };
         let Some(mut finding) = finding else { return Ok((None, outcome)) };
         if finding.verdict == Verdict::Crash {
@@ -158,6 +173,20 @@ impl<'a> Judge<'a> {
             }
         }
         finding
+    }
+}
+
+/// Output far longer than expected is wrong whatever follows, so only its start is kept. That bounds memory when
+/// many programs flood at once.
+fn run_of<'a>(program: &'a Program, test: &'a Test) -> Run<'a> {
+    let (run, settings) = (Run::new(program, &test.invocation), &test.invocation.settings);
+    let padded = MOST_PADDING * test.expected_stdout().len();
+    match settings.comparison.mode {
+        mode if settings.uses_checker || settings.uses_interactor || mode.searches() => run,
+        Compare::Bytes => {
+            Run { stdout_kept: padded + (1 << 20), most_output: padded as u64 + (64 << 10), ..run }
+        }
+        _ => Run { most_output: padded as u64 + (64 << 10), ..run },
     }
 }
 

@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use zip::write::SimpleFileOptions;
 
-use crate::course::{CASE_FILE, Case, Exercise, FILES_FOLDER, INPUT_FILE, SETTINGS_FILE, Tool, golden_file};
+use crate::course::{
+    CASE_FILE, Case, Exercise, FILES_FOLDER, GOLDEN_FILE, INPUT_FILE, SETTINGS_FILE, Tool, golden_file,
+};
 use crate::judge::Test;
 use crate::program::{files_named_by, read_teachers};
 use crate::runner::InputFile;
@@ -57,7 +59,7 @@ impl Bundle {
         let (folder, test) = (Path::new("cases").join(&case.name), Test::of(case)?);
         let goldens = case.settings.outputs().into_iter().map(|output| golden_file(&output));
         for name in goldens
-            .chain([INPUT_FILE.into(), CASE_FILE.into()])
+            .chain([GOLDEN_FILE, INPUT_FILE, CASE_FILE].map(String::from))
             .filter(|name| case.folder.join(name).exists())
         {
             self.add(folder.join(&name), files::read(&case.folder.join(name))?);
@@ -81,7 +83,7 @@ impl Bundle {
         Ok(())
     }
 
-    /// What grading needs of the exercise's folder: its driver, checker, provided files and rules' scripts.
+    /// What grading needs of the exercise's folder: its driver, checker, interactor, provided files and rules' scripts.
     pub(super) fn add_judges(&mut self, exercise: &Exercise) -> Result<()> {
         for program in &exercise.programs {
             if let Some(folder) = &program.provided_folder {
@@ -102,7 +104,13 @@ impl Bundle {
             self.add(place_of(exercise, name.as_ref())?, files::read(&exercise.folder.join(&name))?);
         }
         let checker = exercise.settings.checker.as_ref().and_then(Tool::program);
-        exercise.settings.driver.iter().chain(checker).try_for_each(|path| self.add_named(exercise, path))
+        exercise
+            .settings
+            .driver
+            .iter()
+            .chain(checker)
+            .chain(&exercise.settings.interactor)
+            .try_for_each(|path| self.add_named(exercise, path))
     }
 
     /// An older kit could still hold a case that is hidden now, so the folder must be empty.

@@ -89,7 +89,9 @@ pub fn tools_script(exercise: &Exercise, origin: &Origin) -> String {
         let students = program.language.as_deref().or(language_of(&program.reference));
         tools.extend(required_tools(students, &program.commands(students)));
         tools.extend(required_tools(students, &Commands::default()));
-        tools.extend(required_tools(language_of(&settings.checker), &Commands::default()));
+        for judge in [&settings.checker, &settings.interactor.clone().map(Tool::Program)] {
+            tools.extend(required_tools(language_of(judge), &Commands::default()));
+        }
     }
     tools.extend(
         settings

@@ -16,6 +16,7 @@ mod packages;
 mod plan;
 mod planner;
 mod run;
+mod screen;
 mod teachers_tool;
 mod template;
 mod toolchain;

@@ -4,9 +4,10 @@ use bstr::ByteSlice;
 
 use super::built::Program;
 use super::machine::{Machine, fault_of};
+use super::screen;
 use crate::course::{Delivery, Exit, INPUT_FILE, Invocation};
 use crate::fault::{Fault, Result, Unusable};
-use crate::runner::{Command, End, InputFile, Job, Limits, Outcome, RunError};
+use crate::runner::{Command, End, Feed, InputFile, Job, Limits, Outcome, RunError};
 use crate::{shell, text};
 
 /// A shell reports a child's death by one of these as 128 and its number.
@@ -20,6 +21,8 @@ pub struct Run<'a> {
     pub writes: &'a [String],
     /// How much of stdout is worth keeping.
     pub stdout_kept: usize,
+    /// At a terminal, more output than this after the end of the input means that it asks without end.
+    pub most_output: u64,
     /// Without a verdict at stake, a run that the wall clock ended is not tried again.
     pub decides_verdict: bool,
     pub has_log: bool,
@@ -34,12 +37,26 @@ impl<'a> Run<'a> {
             limits: settings.limits,
             writes: &settings.writes,
             stdout_kept: usize::MAX,
+            most_output: u64::MAX,
             decides_verdict: true,
             has_log: false,
         }
     }
 
     pub fn outcome(&self, machine: &Machine) -> Result<Outcome> {
+        let runner = &machine.runner;
+        self.outcome_by(
+            machine,
+            |job| if self.decides_verdict { runner.run(job) } else { runner.run_once(job) },
+        )
+    }
+
+    /// `run` hands the job to the runner.
+    pub fn outcome_by(
+        &self,
+        machine: &Machine,
+        run: impl FnOnce(&Job) -> Result<Outcome, RunError>,
+    ) -> Result<Outcome> {
         let (program, invocation, settings) = (self.program, self.invocation, &*self.invocation.settings);
         let command = self.command(machine);
         let setup = settings
@@ -49,8 +66,10 @@ impl<'a> Run<'a> {
         let as_file =
             (settings.delivery == Delivery::File).then(|| InputFile::argument(INPUT_FILE, &invocation.input));
         let files: Vec<_> = as_file.iter().chain(&invocation.files).chain(program.provided.iter()).collect();
+        let is_typed = settings.delivery == Delivery::Terminal;
         let job = Job {
-            stdin: if as_file.is_some() { &[] } else { &invocation.input },
+            stdin: if as_file.is_some() || settings.uses_interactor { &[] } else { &invocation.input },
+            feed: if is_typed { Feed::Typed { most_output: self.most_output } } else { Feed::Whole },
             files: &files,
             setup: setup.as_ref(),
             writes: self.writes,
@@ -59,14 +78,14 @@ impl<'a> Run<'a> {
             whole_stderr: settings.stderr,
             ..Job::new(&command, self.limits)
         };
-        let outcome =
-            if self.decides_verdict { machine.runner.run(&job) } else { machine.runner.run_once(&job) };
-        let mut outcome = outcome.map_err(|error| match error {
+        let mut outcome = run(&job).map_err(|error| match error {
             RunError::CannotStart(cause) if program.is_executable() => cannot_start(&cause),
             other => fault_of(other),
         })?;
         outcome.stderr = program.own_words(outcome.stderr);
-        if !invocation.is_plain() {
+        if is_typed {
+            screen::show(program, &mut outcome);
+        } else if !invocation.is_plain() && !settings.uses_interactor {
             outcome.stdout = program.own_words(outcome.stdout);
         }
         if let Some(line) = &settings.shell {
@@ -139,7 +158,9 @@ impl<'a> Run<'a> {
             settings.env.iter().map(|(name, value)| format!("export {name}={}", text::shell_word(value)));
         let arguments: String =
             settings.args.iter().map(|word| format!(" {}", text::shell_word(word))).collect();
-        let has_stdin = settings.delivery == Delivery::Stdin && !self.invocation.input.is_empty();
+        let has_stdin = settings.delivery == Delivery::Stdin
+            && !settings.uses_interactor
+            && !self.invocation.input.is_empty();
         let line = match &settings.shell {
             Some(line) if has_stdin => format!("({}) < {INPUT_FILE}", line.trim().replace("{run}", start)),
             Some(line) => line.trim().replace("{run}", start),

@@ -1,13 +1,15 @@
 //! The grader's end of one supervisor: takes a job through its steps, and gathers the outcome.
 
-use std::io::{BufReader, Write};
+use std::io::BufReader;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{self, Child, ChildStdout, Stdio};
 
 use anyhow::{Context, Result, anyhow};
 
-use super::job::{Job, Limits, Outcome, RunError};
+use super::job::{Job, Limits, Outcome, RunError, Turn};
 use super::protection::Protection;
 use super::wire::{self, Fault, Ready, Reply, Request, Setup};
 use super::{scratch, workspace};
@@ -17,7 +19,11 @@ const STDERR_KEPT: usize = 32 << 10;
 
 pub struct Client {
     process: Child,
+    /// A socket, since it can carry pipes.
+    requests: UnixStream,
     replies: BufReader<ChildStdout>,
+    /// For the joined run in hand, until the supervisor asks for them.
+    joint: Option<[OwnedFd; 3]>,
     scratch: PathBuf,
 }
 
@@ -30,6 +36,7 @@ impl Client {
     ) -> Result<(Self, Ready)> {
         // The link outlives a rebuild or an upgrade that replaces the file during a long run.
         let own_image = Path::new("/proc/self/exe");
+        let (mut requests, theirs) = UnixStream::pair()?;
         let mut process = process::Command::new(if own_image.exists() {
             own_image.into()
         } else {
@@ -40,7 +47,7 @@ impl Client {
         .current_dir("/")
         // Its own group, so that Ctrl-C ends the grader and leaves it to clean up.
         .process_group(0)
-        .stdin(Stdio::piped())
+        .stdin(OwnedFd::from(theirs))
         .stdout(Stdio::piped())
         .spawn()
         .context("cannot start the process that supervises programs")?;
@@ -50,17 +57,17 @@ impl Client {
             scratch: scratch.clone().into(),
             temporary: temporary.into(),
         };
-        wire::send(process.stdin.as_mut().context("no pipe to the supervisor")?, &setup, &[])?;
+        wire::send(&mut requests, &setup, &[])?;
         let mut replies = BufReader::new(process.stdout.take().context("no pipe from the supervisor")?);
         let Some(ready) = wire::receive(&mut replies)? else {
             return Err(anyhow!("the process that supervises programs ended at once ({})", process.wait()?));
         };
-        Ok((Self { process, replies, scratch }, ready))
+        Ok((Self { process, requests, replies, joint: None, scratch }, ready))
     }
 
     /// Tells the supervisor that the grader is done.
     pub fn hang_up(&mut self) {
-        drop(self.process.stdin.take());
+        let _ = self.requests.shutdown(std::net::Shutdown::Write);
     }
 
     pub fn wait(mut self) {
@@ -69,9 +76,18 @@ impl Client {
     }
 
     /// The outer error means that the supervisor can no longer be used.
-    pub fn run(&mut self, job: &Job, secrets: &[PathBuf]) -> Result<Result<Outcome, RunError>> {
+    pub fn run(
+        &mut self,
+        job: &Job,
+        joint: Option<[OwnedFd; 3]>,
+        secrets: &[PathBuf],
+    ) -> Result<Result<Outcome, RunError>> {
         let folder = job.folder.unwrap_or(&self.scratch).to_owned();
-        let mut result = self.run_in(&folder, job, secrets)?;
+        self.joint = joint;
+        let result = self.run_in(&folder, job, secrets);
+        // The other side must not wait for a run that never began.
+        self.joint = None;
+        let mut result = result?;
         if let Ok(outcome) = &mut result {
             let read_back = |name: &String| workspace::read_back(&folder, name, job.limits.output);
             outcome.written = job.writes.iter().map(read_back).collect::<Result<_, _>>()?;
@@ -108,10 +124,9 @@ impl Client {
     }
 
     fn exchange(&mut self, request: &Request, job: &Job) -> Result<Result<Outcome, RunError>> {
-        let requests = self.process.stdin.as_mut().context("no pipe to the supervisor")?;
-        wire::send(requests, request, job.stdin)?;
-        requests.flush()?;
+        wire::send(&mut self.requests, request, job.stdin)?;
         let (mut stdout, mut stderr, mut log, mut stdout_length) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        let (mut given, mut turns, mut outlived_interactor) = (Vec::new(), Vec::new(), false);
         let (end, usage) = loop {
             match wire::receive(&mut self.replies)?.context("it ended unexpectedly")? {
                 Reply::Stdout(length) => {
@@ -126,6 +141,14 @@ impl Client {
                     }
                 }
                 Reply::Log(length) => wire::receive_bytes(&mut self.replies, length, &mut log)?,
+                Reply::Given(length) => {
+                    wire::receive_bytes(&mut self.replies, length, &mut given)?;
+                    turns.push(Turn { printed: stdout.len(), length });
+                }
+                Reply::WantsPipes => {
+                    wire::send_pipes(&self.requests, self.joint.take().context("no pipes")?)?
+                }
+                Reply::OutlivedInteractor => outlived_interactor = true,
                 Reply::Done(Ok(ending)) => break ending,
                 Reply::Done(Err(Fault::Start(cause))) => return Ok(Err(RunError::CannotStart(cause))),
                 Reply::Done(Err(Fault::Supervision(cause))) => {
@@ -133,6 +156,17 @@ impl Client {
                 }
             }
         };
-        Ok(Ok(Outcome { end, stdout, stdout_length, stderr, log, written: Vec::new(), usage }))
+        Ok(Ok(Outcome {
+            end,
+            stdout,
+            stdout_length,
+            stderr,
+            log,
+            written: Vec::new(),
+            usage,
+            given,
+            turns,
+            outlived_interactor,
+        }))
     }
 }

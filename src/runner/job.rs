@@ -83,10 +83,26 @@ impl Limits {
     }
 }
 
+/// Where a run's stdin comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Feed {
+    /// All of [`Job::stdin`], as a file.
+    Whole,
+    /// Its lines, typed at a terminal, whose screen is then both stdout and stderr. Once they have run out, the run
+    /// is stopped if it has printed more than `most_output`.
+    Typed {
+        most_output: u64,
+    },
+    /// The other run of a joined pair.
+    Interactor,
+    Program,
+}
+
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
     pub command: &'a Command,
     pub stdin: &'a [u8],
+    pub feed: Feed,
     /// Put into the working folder first. Of two with one name, the first wins.
     pub files: &'a [&'a InputFile],
     /// Runs after `files` are there, and before what the command brings `beside` itself.
@@ -111,6 +127,7 @@ impl<'a> Job<'a> {
         Self {
             command,
             stdin: &[],
+            feed: Feed::Whole,
             files: &[],
             setup: None,
             writes: &[],
@@ -174,6 +191,19 @@ pub enum End {
     DiskLimit,
     /// Other work left the program too little CPU to tell anything.
     Starved,
+    /// At a terminal, it went on asking after the end of the input.
+    KeptAsking,
+    /// It and the interactor each waited for the other.
+    Deadlock,
+}
+
+/// Something that a program was given while it ran.
+#[derive(Debug, Clone, Copy)]
+pub struct Turn {
+    /// How much of stdout had been printed by then.
+    pub printed: usize,
+    /// How much of [`Outcome::given`] it is. Zero is the end of the input.
+    pub length: usize,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -183,7 +213,7 @@ pub struct Usage {
     pub memory: u64,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Outcome {
     pub end: End,
     pub stdout: Vec<u8>,
@@ -195,6 +225,11 @@ pub struct Outcome {
     /// One for each of [`Job::writes`].
     pub written: Vec<Written>,
     pub usage: Usage,
+    /// The typed lines, or what the interactor said.
+    pub given: Vec<u8>,
+    pub turns: Vec<Turn>,
+    /// The interactor ended by itself, before its input did.
+    pub outlived_interactor: bool,
 }
 
 impl Outcome {
@@ -212,6 +247,8 @@ impl Outcome {
             End::OutputLimit => "output limit",
             End::ProcessLimit => "process limit",
             End::DiskLimit => "disk limit",
+            End::KeptAsking => "it kept asking after the end of the input",
+            End::Deadlock => "deadlock",
         };
         format!("{end}\n{}", crate::text::excerpt(&self.stderr, 15)).trim_end().to_owned()
     }

@@ -13,6 +13,7 @@ mod job;
 #[cfg_attr(not(target_os = "linux"), path = "os/other.rs")]
 mod os;
 mod other_user;
+mod partner;
 mod place;
 mod pool;
 mod private;
@@ -21,12 +22,13 @@ mod scratch;
 mod signals;
 mod spawn;
 mod supervisor;
+mod traffic;
 mod tree;
 mod watch;
 mod wire;
 mod workspace;
 
-pub use job::{Command, End, InputFile, Job, Limits, Outcome, RunError, SYSTEM_PATH, Usage, Written};
+pub use job::{Command, End, Feed, InputFile, Job, Limits, Outcome, RunError, SYSTEM_PATH, Usage, Written};
 pub use other_user::is_reachable_by_others;
 pub use pool::Runner;
 pub use protection::{Protection, SandboxMode};

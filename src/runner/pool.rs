@@ -1,5 +1,6 @@
 //! The runner: hands each job to an idle supervisor, and tries again what the machine spoiled.
 
+use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError, RwLock};
 
@@ -8,7 +9,7 @@ use bstr::ByteSlice;
 use tempfile::TempDir;
 
 use super::client::Client;
-use super::job::{End, Job, Outcome, RunError};
+use super::job::{End, Feed, Job, Outcome, RunError};
 use super::other_user::{ClosedFolder, OtherUser, is_reachable_by_others};
 use super::protection::Protection;
 use super::wire::Ready;
@@ -126,29 +127,58 @@ impl Runner {
             .context("cannot make a temporary folder")
     }
 
+    pub fn run(&self, job: &Job) -> Result<Outcome, RunError> {
+        self.with_retry(|| Ok([self.dispatch(job, None)?])).map(|[outcome]| outcome)
+    }
+
+    /// Runs both at once, each reading what the other prints.
+    pub fn run_joined(&self, program: &Job, interactor: &Job) -> Result<[Outcome; 2], RunError> {
+        let (program, interactor) =
+            (Job { feed: Feed::Interactor, ..*program }, Job { feed: Feed::Program, ..*interactor });
+        self.with_retry(|| {
+            let pipe = || std::io::pipe().context("cannot make a pipe");
+            let (questions, answers, signals) = (pipe()?, pipe()?, pipe()?);
+            let of_program = [answers.0.into(), questions.1.into(), signals.0.into()];
+            let of_interactor = [questions.0.into(), answers.1.into(), signals.1.into()];
+            std::thread::scope(|scope| {
+                let other = scope.spawn(|| self.dispatch(&interactor, Some(of_interactor)));
+                let own = self.dispatch(&program, Some(of_program));
+                let other = other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+                Ok([own?, other])
+            })
+        })
+    }
+
     /// A run that ends by the wall clock, or that the kernel may have killed for want of memory, is tried
     /// again with no other run beside it.
-    pub fn run(&self, job: &Job) -> Result<Outcome, RunError> {
-        let outcome = self.run_once(job)?;
-        if !matches!(outcome.end, End::WallLimit | End::Starved | End::Signalled(libc::SIGKILL)) {
-            return Ok(outcome);
+    fn with_retry<const N: usize>(
+        &self,
+        attempt: impl Fn() -> Result<[Outcome; N], RunError>,
+    ) -> Result<[Outcome; N], RunError> {
+        let shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
+        let outcomes = attempt()?;
+        drop(shared);
+        if !outcomes.iter().any(|outcome| {
+            matches!(outcome.end, End::WallLimit | End::Starved | End::Signalled(libc::SIGKILL))
+        }) {
+            return Ok(outcomes);
         }
         let _alone = self.machine.write().unwrap_or_else(PoisonError::into_inner);
-        let outcome = self.dispatch(job)?;
-        if outcome.end == End::Starved {
+        let outcomes = attempt()?;
+        if outcomes.iter().any(|outcome| outcome.end == End::Starved) {
             let busy = "this machine is too busy to time a program fairly; try again when it is less loaded";
             return Err(anyhow!(busy).into());
         }
-        Ok(outcome)
+        Ok(outcomes)
     }
 
     /// For runs that decide no verdict.
     pub fn run_once(&self, job: &Job) -> Result<Outcome, RunError> {
         let _shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
-        self.dispatch(job)
+        self.dispatch(job, None)
     }
 
-    fn dispatch(&self, job: &Job) -> Result<Outcome, RunError> {
+    fn dispatch(&self, job: &Job, joint: Option<[OwnedFd; 3]>) -> Result<Outcome, RunError> {
         let idle = lock(&self.idle).pop();
         let mut supervisor = idle.map_or_else(|| self.start_supervisor().map(|(started, _)| started), Ok)?;
         lock(&self.closed)
@@ -156,7 +186,7 @@ impl Runner {
             .try_for_each(ClosedFolder::keep_closed)
             .context("cannot keep programs out of the course")?;
         let secrets = lock(&self.secrets).clone();
-        match supervisor.run(job, &secrets) {
+        match supervisor.run(job, joint, &secrets) {
             Ok(reply) => {
                 lock(&self.idle).push(supervisor);
                 reply.and_then(|outcome| self.require_room(job, outcome))

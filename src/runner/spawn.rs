@@ -1,8 +1,7 @@
 //! Starting one program: its environment, resource limits and confinement.
 
-use std::fs::File;
-use std::io::{self, PipeWriter};
-use std::os::fd::{AsRawFd, RawFd};
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
@@ -11,7 +10,7 @@ use std::time::Duration;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::confine;
-use super::job::Limits;
+use super::job::{Feed, Limits};
 use super::place::Place;
 use super::wire::{Fault, Request};
 
@@ -20,10 +19,10 @@ const LOG_DESCRIPTOR: RawFd = 3;
 const LOCALE: &str = if cfg!(target_os = "linux") { "C.UTF-8" } else { "en_US.UTF-8" };
 
 pub struct Streams {
-    pub stdin: File,
-    pub stdout: PipeWriter,
-    pub stderr: PipeWriter,
-    pub log: Option<PipeWriter>,
+    pub stdin: OwnedFd,
+    pub stdout: OwnedFd,
+    pub stderr: OwnedFd,
+    pub log: Option<OwnedFd>,
 }
 
 /// Programs must start alike whoever ran the grader: under `make`, `nohup` or a CI runner.
@@ -91,9 +90,18 @@ pub fn start(
     // By this name it is on one mount with the working folder, so a file can be renamed from one to the other.
     command.env("TMPDIR", &place.temporary.path);
     command.env("PYTHONHASHSEED", "0").env("PYTHONDONTWRITEBYTECODE", "1").env("PYTHONUTF8", "1");
+    let is_at_terminal = matches!(request.feed, Feed::Typed { .. });
+    // So that programs draw no more than plain text.
+    command.envs(is_at_terminal.then_some(("TERM", "dumb")));
     command.envs(request.env.iter().cloned());
     let user = place.user.filter(|_| !request.is_trusted);
-    for pipe in [&streams.stdout, &streams.stderr].into_iter().filter(|_| user.is_some()) {
+    let stdin = Some(&streams.stdin).filter(|_| request.feed != Feed::Whole);
+    for pipe in [&streams.stdout, &streams.stderr]
+        .into_iter()
+        .chain(stdin)
+        .chain(&streams.log)
+        .filter(|_| user.is_some())
+    {
         // So that it can open /dev/stdout.
         std::os::unix::fs::fchown(pipe, user.map(|user| user.id), None)?;
     }
@@ -102,6 +110,9 @@ pub fn start(
     command.stdin(streams.stdin).stdout(streams.stdout).stderr(streams.stderr);
     let prepare = move || {
         rustix::process::setsid()?;
+        if is_at_terminal {
+            rustix::process::ioctl_tiocsctty(io::stdin())?;
+        }
         limits.into_iter().try_for_each(|(resource, limit)| setrlimit(resource, limit))?;
         if grows_stack {
             confine::fix_addresses(true);

@@ -2,15 +2,17 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::process::ExitCode;
 
 use super::confine::Confinement;
-use super::job::{End, Usage};
+use super::job::{End, Feed, Usage};
+use super::partner::Connection;
 use super::place::Place;
 use super::signals::{self, told_to_stop};
+use super::traffic::Post;
 use super::tree::Tree;
-use super::watch::{Post, Watch};
+use super::watch::Watch;
 use super::wire::{self, Fault, Ready, Reply, Request, SUPERVISOR_NAME, Setup};
 use super::{scratch, spawn};
 
@@ -88,10 +90,20 @@ impl Supervisor {
         })
     }
 
+    fn ask_for_pipes(&mut self) -> io::Result<[OwnedFd; 3]> {
+        wire::send(&mut self.post.replies, &Reply::WantsPipes, &[])?;
+        self.post.replies.flush()?;
+        wire::receive_pipes(self.post.requests.get_ref())
+    }
+
     fn run(&mut self, request: &mut Request, stdin: File) -> Result<(End, Usage), Fault> {
+        let is_joined = matches!(request.feed, Feed::Interactor | Feed::Program);
+        let joint = is_joined.then(|| self.ask_for_pipes()).transpose()?;
         let folder = self.post.place.prepare(request)?;
+        let connection =
+            Connection::open(request, stdin, joint, self.post.place.user.filter(|_| !request.is_trusted))?;
         let watched =
-            Watch::start(&mut self.post, request, &folder, stdin).and_then(|watch| Ok(watch.finish()?));
+            Watch::start(&mut self.post, request, &folder, connection).and_then(|watch| Ok(watch.finish()?));
         let is_full = scratch::free_space(&folder) < LEAST_FREE_SPACE;
         let is_over_limit = self.post.place.tidy(&folder, request)? > request.limits.disk;
         match watched? {

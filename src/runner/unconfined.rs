@@ -19,7 +19,7 @@ impl Confinement {
         Ok(Self { has_filter: false, has_fixed_addresses: false })
     }
 
-    pub fn prepare(&mut self, _: &Access, _: [&Path; 2]) -> io::Result<Option<RawFd>> {
+    pub fn prepare(&mut self, _: &Access, _: [&Path; 2], _: Option<&Path>) -> io::Result<Option<RawFd>> {
         Ok(None)
     }
 

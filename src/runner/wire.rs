@@ -3,12 +3,17 @@
 
 use std::ffi::OsString;
 use std::io::{self, BufRead, Read, Write};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, OwnedFd};
 use std::path::PathBuf;
 
+use rustix::net::{
+    self, RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage,
+};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::job::{End, Job, Limits, SYSTEM_PATH, Usage};
+use super::job::{End, Feed, Job, Limits, SYSTEM_PATH, Usage};
 use super::protection::Protection;
 
 /// The `argv[0]` that makes this executable a supervisor.
@@ -45,6 +50,7 @@ pub struct Request {
     pub subfolder: String,
     pub limits: Limits,
     pub stdin_length: u64,
+    pub feed: Feed,
     /// Leaves the scratch folder as the run left it, for the grader to read and then empty.
     pub keeps_files: bool,
     pub has_log: bool,
@@ -57,6 +63,10 @@ pub enum Reply {
     Stdout(usize),
     Stderr(usize),
     Log(usize),
+    Given(usize),
+    /// Asks for the pipes of a joined run.
+    WantsPipes,
+    OutlivedInteractor,
     Done(Result<(End, Usage), Fault>),
 }
 
@@ -92,6 +102,7 @@ impl Request {
             is_trusted: command.trusted,
             grows_stack: command.grows_stack,
             stdin_length: job.stdin.len() as u64,
+            feed: job.feed,
             keeps_files: job.folder.is_some() || !job.writes.is_empty(),
         }
     }
@@ -126,4 +137,26 @@ pub fn receive_bytes(pipe: &mut impl Read, length: usize, bytes: &mut Vec<u8>) -
     let start = bytes.len();
     bytes.resize(start + length, 0);
     pipe.read_exact(&mut bytes[start..])
+}
+
+pub fn send_pipes(socket: impl AsFd, pipes: [OwnedFd; 3]) -> io::Result<()> {
+    let (mut space, pipes) =
+        ([MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))], pipes.each_ref().map(AsFd::as_fd));
+    let mut attached = SendAncillaryBuffer::new(&mut space);
+    attached.push(SendAncillaryMessage::ScmRights(&pipes));
+    net::sendmsg(socket, &[io::IoSlice::new(&[0])], &mut attached, net::SendFlags::empty())?;
+    Ok(())
+}
+
+/// Only after [`Reply::WantsPipes`]: a buffered read would drop them.
+pub fn receive_pipes(socket: impl AsFd) -> io::Result<[OwnedFd; 3]> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+    let mut attached = RecvAncillaryBuffer::new(&mut space);
+    net::recvmsg(socket, &mut [io::IoSliceMut::new(&mut [0])], &mut attached, net::RecvFlags::empty())?;
+    let pipes: Vec<_> = match attached.drain().next() {
+        Some(RecvAncillaryMessage::ScmRights(pipes)) => pipes.collect(),
+        _ => Vec::new(),
+    };
+    pipes.iter().try_for_each(|pipe| rustix::io::fcntl_setfd(pipe, rustix::io::FdFlags::CLOEXEC))?;
+    pipes.try_into().map_err(|_| io::Error::other("the pipes to the interactor did not arrive"))
 }

@@ -82,6 +82,12 @@ fn against_reference(
     invocation: &Invocation,
     goldens: &[Golden],
 ) -> Result<Found> {
+    if case.settings.uses_interactor {
+        return match Test::of(case).and_then(|test| reference.require_pass(grader, &test)) {
+            Err(fault @ Fault::Course(_)) => Ok(vec![(Lint::ReferenceFails, fault.to_string())]),
+            other => Ok(other.map(|()| Found::new())?),
+        };
+    }
     let run = || reference.answer(grader, invocation);
     let ((answers, first), (again, second)) = match run().and_then(|first| Ok((first, run()?))) {
         Ok(runs) => runs,

@@ -14,6 +14,7 @@ pub const REPLAY_EXAMPLE: &str = "Example:\n  racket resame.rkt board.txt | gaba
 pub static BUILTIN: Builtin = Builtin {
     name: "same",
     solve,
+    converse: None,
     validate: domain::validate,
     generate: domain::generate,
     shrink: domain::shrink,

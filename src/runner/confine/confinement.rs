@@ -23,8 +23,8 @@ pub struct Confinement {
     pub has_filter: bool,
     pub has_fixed_addresses: bool,
     listener: Option<OwnedFd>,
-    /// Consecutive runs are mostly of one program, so the last ruleset is kept.
-    ruleset: Option<(Access, OwnedFd)>,
+    /// Consecutive runs are mostly of one program, so the last ruleset is kept. One that names a terminal serves once.
+    ruleset: Option<(Option<Access>, OwnedFd)>,
 }
 
 impl Confinement {
@@ -58,9 +58,17 @@ impl Confinement {
     }
 
     /// The ruleset to hand to [`restrict_child`].
-    pub fn prepare(&mut self, access: &Access, writable: [&Path; 2]) -> io::Result<Option<RawFd>> {
-        if self.landlock > 0 && self.ruleset.as_ref().is_none_or(|(known, _)| known != access) {
-            self.ruleset = Some((access.clone(), ruleset::create(self.landlock, access, writable)?));
+    pub fn prepare(
+        &mut self,
+        access: &Access,
+        writable: [&Path; 2],
+        terminal: Option<&Path>,
+    ) -> io::Result<Option<RawFd>> {
+        let is_known = terminal.is_none()
+            && self.ruleset.as_ref().is_some_and(|(known, _)| known.as_ref() == Some(access));
+        if self.landlock > 0 && !is_known {
+            let ruleset = ruleset::create(self.landlock, access, writable, terminal)?;
+            self.ruleset = Some((terminal.is_none().then(|| access.clone()), ruleset));
         }
         Ok(self.ruleset.as_ref().map(|(_, ruleset)| ruleset.as_raw_fd()))
     }

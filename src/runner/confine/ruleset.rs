@@ -107,7 +107,12 @@ pub fn landlock_abi() -> u32 {
     u32::try_from(abi).unwrap_or(0)
 }
 
-pub fn create(level: u32, access: &Access, writable: [&Path; 2]) -> io::Result<OwnedFd> {
+pub fn create(
+    level: u32,
+    access: &Access,
+    writable: [&Path; 2],
+    terminal: Option<&Path>,
+) -> io::Result<OwnedFd> {
     let abi = ABI::from(level as i32);
     let empty = || {
         let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(abi))?;
@@ -124,6 +129,10 @@ pub fn create(level: u32, access: &Access, writable: [&Path; 2]) -> io::Result<O
     let own: Vec<_> = access.readable.iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
     system_paths().iter().chain(&own).try_for_each(|path| rules.allow_reading(path))?;
     SINKS.iter().try_for_each(|sink| rules.allow(Path::new(sink), AccessFs::from_all(abi)))?;
+    // /dev/tty is each process's own terminal, and no other.
+    for device in terminal.into_iter().flat_map(|terminal| [terminal, Path::new("/dev/tty")]) {
+        rules.allow(device, AccessFs::from_all(abi))?;
+    }
     let all_but_devices = AccessFs::from_all(abi) & !(AccessFs::MakeBlock | AccessFs::MakeChar);
     writable.into_iter().try_for_each(|folder| rules.allow(folder, all_but_devices))?;
     Option::from(rules.ruleset).ok_or_else(|| io::Error::other("the kernel made no Landlock ruleset"))

@@ -8,3 +8,5 @@ mod ps;
 
 pub use family::Tree;
 pub use process::Process;
+#[cfg(target_os = "linux")]
+pub use procfs::{own_cpu, threads_of};

@@ -39,6 +39,11 @@ fn process(pid: i32) -> Option<Process> {
     })
 }
 
+#[cfg(target_os = "linux")]
+pub fn threads_of(process: &Process) -> Vec<i32> {
+    numbered_entries(&format!("/proc/{}/task", process.pid)).collect()
+}
+
 /// `None` on a kernel built without the `children` file.
 fn listed_children(pid: i32, threads: u32) -> Option<Vec<i32>> {
     let tasks =

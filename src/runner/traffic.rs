@@ -1,0 +1,204 @@
+//! All that passes to and from a run: its output, its partner's input, and its calls on the supervisor.
+
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, PipeReader, Read};
+use std::os::fd::{AsFd, OwnedFd};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::confine::Confinement;
+use super::job::End;
+use super::partner::Partner;
+use super::place::Place;
+use super::signals::told_to_stop;
+use super::tree::Tree;
+use super::wire::{self, Reply};
+
+/// How long an interactor has to finish with the last words of a program that ended badly.
+const LONGEST_REFLECTION: Duration = Duration::from_secs(2);
+
+/// What a supervisor keeps from one run to the next.
+pub struct Post {
+    pub requests: BufReader<File>,
+    pub replies: BufWriter<File>,
+    pub wake_ups: PipeReader,
+    pub confinement: Confinement,
+    pub tree: Tree,
+    pub place: Place,
+}
+
+pub struct Traffic<'a> {
+    pub post: &'a mut Post,
+    pub folder: &'a Path,
+    partner: Partner,
+    /// Stdout, stderr and the log, until each is closed.
+    pipes: [Option<OwnedFd>; 3],
+    printed: [u64; 3],
+    heard: u64,
+    most_output: u64,
+}
+
+impl<'a> Traffic<'a> {
+    pub fn new(
+        post: &'a mut Post,
+        folder: &'a Path,
+        partner: Partner,
+        pipes: [Option<OwnedFd>; 3],
+        most_output: u64,
+    ) -> Self {
+        Self { post, folder, partner, pipes, printed: [0; 3], heard: 0, most_output }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.pipes.iter().any(Option::is_some)
+    }
+
+    pub fn is_over_limit(&self) -> bool {
+        self.printed.iter().any(|&printed| printed > self.most_output)
+    }
+
+    /// Waits for something to happen, and types a line if it is due. `cpu` is what the run has used.
+    pub fn step(&mut self, patience: Duration, cpu: Duration) -> io::Result<Option<End>> {
+        let pause = if let Partner::Typist(typist) = &self.partner { typist.pause } else { patience };
+        let had_output = self.pump(patience.min(pause))?;
+        let Partner::Typist(typist) = &mut self.partner else { return Ok(None) };
+        if typist.is_asked_without_end(self.printed[0]) {
+            return Ok(Some(End::KeptAsking));
+        }
+        if had_output {
+            typist.saw_output();
+        } else if typist.should_type(&self.post.tree, cpu)
+            // The prompt may still have been on its way.
+            && !self.pump(Duration::ZERO)?
+            && let Partner::Typist(typist) = &mut self.partner
+        {
+            let line = typist.type_next();
+            wire::send(&mut self.post.replies, &Reply::Given(line.len()), &line)?;
+        }
+        Ok(None)
+    }
+
+    /// At each tick: whether it is the partner that keeps the run waiting.
+    pub fn is_kept_waiting(&mut self) -> bool {
+        match &mut self.partner {
+            Partner::None => false,
+            Partner::Typist(typist) => typist.is_hesitating(),
+            Partner::Interactor(relay) => {
+                relay.look(&self.post.tree, self.pipes[0].as_ref().map(AsFd::as_fd))
+            }
+            Partner::Program(lookout) => lookout.look(&self.post.tree),
+        }
+    }
+
+    pub fn is_deadlocked(&self, is_out_of_time: bool) -> bool {
+        matches!(&self.partner, Partner::Interactor(relay) if relay.is_deadlocked(&self.post.tree, is_out_of_time))
+    }
+
+    /// After the run's last process: takes what is left of its output, and sees the interactor out.
+    pub fn finish(&mut self, ended_well: bool) -> io::Result<()> {
+        while self.is_open() && !self.is_over_limit() && self.pump(Duration::ZERO)? {}
+        self.pipes = Default::default();
+        let (ended_at, mut has_hung_up) = (Instant::now(), false);
+        while let Partner::Interactor(relay) = &mut self.partner {
+            relay.forget_program();
+            if relay.interactor_has_ended() {
+                return if has_hung_up {
+                    Ok(())
+                } else {
+                    wire::send(&mut self.post.replies, &Reply::OutlivedInteractor, &[])
+                };
+            }
+            // Whether a wrong answer or the crash after it counts must not depend on who is quicker.
+            let has_had_its_say =
+                ended_well || relay.interactor_waits() || ended_at.elapsed() > LONGEST_REFLECTION;
+            if relay.has_delivered_all() && has_had_its_say {
+                relay.hang_up();
+                has_hung_up = true;
+            }
+            self.pump(Duration::from_millis(100))?;
+        }
+        Ok(())
+    }
+
+    /// Handles whatever happens within `patience`, and says whether that was output.
+    fn pump(&mut self, patience: Duration) -> io::Result<bool> {
+        let post = &mut *self.post;
+        let sources = [
+            self.pipes[0].as_ref().map(AsFd::as_fd),
+            self.pipes[1].as_ref().map(AsFd::as_fd),
+            self.pipes[2].as_ref().map(AsFd::as_fd),
+            Some(post.wake_ups.as_fd()),
+            post.confinement.listener(),
+            Some(post.requests.get_ref().as_fd()),
+        ];
+        let of_relay =
+            if let Partner::Interactor(relay) = &self.partner { relay.sources() } else { Vec::new() };
+        let own = sources.iter().flatten().map(|source| PollFd::new(source, PollFlags::IN));
+        let mut polled: Vec<_> =
+            own.chain(of_relay.iter().map(|(pipe, flags)| PollFd::new(pipe, *flags))).collect();
+        match poll(&mut polled, Some(&Timespec::try_from(patience).map_err(io::Error::other)?)) {
+            Err(rustix::io::Errno::INTR) => return Ok(true),
+            other => other?,
+        };
+        let mut events = polled.iter().map(|polled| !polled.revents().is_empty());
+        let [stdout, stderr, log, woken, asked, grader_gone] =
+            sources.map(|source| source.is_some() && events.next() == Some(true));
+        let relayed = events.any(|happened| happened);
+        if grader_gone || told_to_stop() {
+            return Err(io::Error::other("the run was interrupted"));
+        }
+        if woken {
+            let _ = post.wake_ups.read(&mut [0; 1024]);
+            post.tree.reap();
+        }
+        if asked {
+            post.confinement.answer(self.folder, &post.place.temporary, &post.tree);
+        }
+        for stream in [stdout.then_some(0), stderr.then_some(1), log.then_some(2)].into_iter().flatten() {
+            self.forward(stream)?;
+        }
+        if relayed {
+            self.relay()?;
+        }
+        Ok(stdout || stderr || log)
+    }
+
+    fn forward(&mut self, stream: usize) -> io::Result<()> {
+        let Some(pipe) = &self.pipes[stream] else { return Ok(()) };
+        // Left untouched until filled: every page that the supervisor dirties makes its forks dearer.
+        let mut chunk = [std::mem::MaybeUninit::uninit(); 64 << 10];
+        let bytes = match rustix::io::read(pipe, &mut chunk) {
+            // A program can empty its terminal, or hang it up.
+            Err(rustix::io::Errno::AGAIN) => return Ok(()),
+            Err(rustix::io::Errno::IO) => &[][..],
+            read => read?.0,
+        };
+        if bytes.is_empty() {
+            self.pipes[stream] = None;
+            return Ok(());
+        }
+        let kept = within(bytes, &mut self.printed[stream], self.most_output);
+        if let (0, Partner::Interactor(relay)) = (stream, &mut self.partner) {
+            relay.pass_on(kept);
+        }
+        let reply = [Reply::Stdout, Reply::Stderr, Reply::Log][stream](kept.len());
+        wire::send(&mut self.post.replies, &reply, kept)
+    }
+
+    fn relay(&mut self) -> io::Result<()> {
+        let Partner::Interactor(relay) = &mut self.partner else { return Ok(()) };
+        match within(&relay.pump(), &mut self.heard, self.most_output) {
+            [] => Ok(()),
+            said => wire::send(&mut self.post.replies, &Reply::Given(said.len()), said),
+        }
+    }
+}
+
+/// Adds `bytes` to `count`, and returns those of them that come before the limit.
+fn within<'b>(bytes: &'b [u8], count: &mut u64, limit: u64) -> &'b [u8] {
+    let room = limit.saturating_sub(*count);
+    *count += bytes.len() as u64;
+    &bytes[..room.min(bytes.len() as u64) as usize]
+}

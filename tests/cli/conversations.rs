@@ -1,0 +1,142 @@
+//! `input = "terminal"`: each line is typed when the program waits for it.
+
+use predicates::str::contains;
+
+use crate::support::*;
+
+const TRANSCRIPT: &str = "Name: Ana\nAge: 31\nAna is 31.\n";
+const ASKS_IN_C: &str = r#"#include <stdio.h>
+int main(void) {
+    char name[40]; int age;
+    printf("Name: "); scanf("%39s", name);
+    printf("Age: "); scanf("%d", &age);
+    printf("%s is %d.\n", name, age);
+}
+"#;
+
+fn set_up(lab: &Lab) {
+    lab.case("double-1", "Ana\n31\n", TRANSCRIPT);
+}
+
+fn asking(settings: &str) -> Lab {
+    let lab = Lab::double(&format!("input = 'terminal'\ntime_limit = '5s'\n{settings}"));
+    set_up(&lab);
+    lab
+}
+
+#[track_caller]
+fn assert_passes(name: &str, source: &str) {
+    let lab = asking("");
+    lab.write(name, source);
+    lab.run(&format!("grade {name}")).success();
+}
+
+#[test]
+fn c_is_typed_to_as_any_user_with_or_without_a_sandbox() {
+    for lab in Lab::for_each_user("input = 'terminal'") {
+        set_up(&lab);
+        lab.write("ask.c", ASKS_IN_C);
+        lab.run("grade ask.c").success();
+        lab.run("grade ask.c --sandbox off").success();
+    }
+}
+
+#[test]
+fn cpp_is_typed_to() {
+    needs!("g++");
+    let source = r#"#include <iostream>
+        int main() { std::string name; int age; std::ios::sync_with_stdio(false);
+        std::cout << "Name: "; std::getline(std::cin, name); std::cout << "Age: "; std::cin >> age;
+        std::cout << name << " is " << age << ".\n"; }"#;
+    assert_passes("ask.cpp", source);
+}
+
+#[test]
+fn python_is_typed_to_in_any_thread() {
+    needs!("python3");
+    let ask = "def ask():\n    name = input('Name: ')\n    print(f\"{name} is {input('Age: ')}.\")\n";
+    assert_passes("ask.py", &format!("{ask}ask()\n"));
+    assert_passes("ask.py", &format!("import threading\n{ask}threading.Thread(target=ask).start()\n"));
+}
+
+#[test]
+fn java_is_typed_to() {
+    needs!("javac");
+    let source = r#"public class Ask { public static void main(String[] words) {
+        var in = new java.util.Scanner(System.in);
+        System.out.print("Name: "); String name = in.nextLine(); System.out.print("Age: ");
+        System.out.println(name + " is " + in.nextInt() + "."); } }"#;
+    assert_passes("Ask.java", source);
+}
+
+#[test]
+fn racket_is_typed_to() {
+    needs!("racket");
+    let source = r#"#lang racket/base
+        (display "Name: ") (define name (read-line))
+        (display "Age: ") (printf "~a is ~a.\n" name (read))"#;
+    assert_passes("ask.rkt", source);
+}
+
+#[test]
+fn node_is_typed_to() {
+    needs!("node");
+    let with_readline = r#"const lines = require("readline").createInterface({input: process.stdin, output: process.stdout});
+        lines.question("Name: ", name => lines.question("Age: ", age => { console.log(`${name} is ${age}.`); lines.close(); }));"#;
+    assert_passes("ask.js", with_readline);
+}
+
+#[test]
+fn a_line_is_not_typed_while_the_program_works_or_sleeps() {
+    let slow = edited(ASKS_IN_C, r#"printf("Age: ");"#, r#"usleep(150000); printf("Age: ");"#);
+    assert_passes("slow.c", &format!("#include <unistd.h>\n{slow}"));
+}
+
+#[test]
+fn bless_stores_the_screen_and_the_diff_reads_as_one() {
+    let lab = asking("reference = 'ask.c'");
+    lab.write("cases/double/ask.c", ASKS_IN_C);
+    lab.run("bless").success().stdout(contains("1 current"));
+    lab.write("other.c", edited(ASKS_IN_C, "Age: ", "How old? "));
+    lab.run("grade other.c").code(1).stdout(contains("-│ Age: 31")).stdout(contains("+│ How old? 31"));
+}
+
+#[test]
+fn any_prompts_forgives_the_questions_and_never_the_answers() {
+    let lab = asking("prompts = 'any'");
+    for (name, age, answer, status) in [
+        ("Who are you? ", "> ", "$n is $a.", 0),
+        ("", "", "$n is $a.", 0),
+        ("Your name\\n", "Your age\\n", "$n is $a.", 0),
+        ("Name: ", "Age: ", "$n is 32.", 1),
+        ("Ana is 31.\\n", "Ana is 31.\\n", "", 1),
+        ("Hello\\nand welcome\\nName: ", "Age: ", "$n is $a.", 1),
+    ] {
+        lab.script("prog", &format!("printf '{name}'; read n; printf '{age}'; read a; echo \"{answer}\""));
+        lab.run("grade prog").append_context("prompts", format!("{name} {age} {answer}")).code(status);
+    }
+}
+
+#[test]
+fn asking_too_often_or_too_little_is_named_with_no_wait_for_a_limit() {
+    let lab = asking("wall_limit = '10min'");
+    let two = "printf 'Name: '; read n; printf 'Age: '; read a";
+    for (body, cause) in [
+        (format!("{two}; printf 'Town: '; read t || exit 1"), "wants-more-input"),
+        (format!("{two}; until read t; do printf 'Again: '; done"), "wants-more-input"),
+        ("printf 'Name: '; read n".into(), "unread-input"),
+    ] {
+        lab.script("prog", &body);
+        assert_eq!(lab.failure("prog")["cause"], cause, "{body}");
+    }
+    lab.script("prog", &format!("{two}; cat; echo \"$n is $a.\""));
+    lab.run("grade prog").success();
+}
+
+#[test]
+fn keys_that_make_no_sense_at_a_terminal_are_refused() {
+    asking("stderr = true").run("check").code(1).stdout(contains("a terminal shows stderr with stdout"));
+    let lab = Lab::double("prompts = 'any'");
+    lab.script("prog", DOUBLE_SH);
+    lab.run("grade prog").code(2).stderr(contains("`prompts` needs input = \"terminal\""));
+}
