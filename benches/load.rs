@@ -5,14 +5,10 @@
 mod support;
 
 use std::process::Command;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use serde_json::Value;
-use support::{gabarito, seconds, write, write_course};
+use support::{seconds, under_load, write, write_course, wrong_verdicts};
 
-/// Threads of other work, for each core.
-const LOAD: usize = 2;
 const CASES: usize = 100;
 
 const START: &str = "#include <pthread.h>\n#include <stdio.h>\n#include <sys/wait.h>\n#include <time.h>\n#include <unistd.h>\n\
@@ -53,51 +49,24 @@ fn main() {
     let folder = scratch.path();
     // The long programs take longer than this by the clock once they must share a core.
     write_course(&folder.join("cases"), "wall_limit = '0.5s'", CASES);
-    let (is_done, cores) =
-        (AtomicBool::new(false), std::thread::available_parallelism().map_or(1, usize::from));
-    println!("load: right programs, beside {} busy threads on {cores} cores", LOAD * cores);
-    std::thread::scope(|scope| {
-        for _ in 0..LOAD * cores {
-            scope.spawn(|| {
-                while !is_done.load(Ordering::Relaxed) {
-                    std::hint::black_box(());
-                }
-            });
+    under_load("load: right programs", || {
+        for (name, share, body) in PROGRAMS {
+            write(&folder.join("main.c"), format!("{START} {body} printf(\"%ld\\n\", 2 * n); }}"));
+            seconds(
+                Command::new("cc").args(["-O2", "-pthread", "main.c", "-o", "double"]).current_dir(folder),
+                0,
+            );
+            measure(folder, name, (runs * share / 1000).div_ceil(CASES));
         }
-        let measuring = scope.spawn(|| {
-            for (name, share, body) in PROGRAMS {
-                write(&folder.join("main.c"), format!("{START} {body} printf(\"%ld\\n\", 2 * n); }}"));
-                seconds(
-                    Command::new("cc")
-                        .args(["-O2", "-pthread", "main.c", "-o", "double"])
-                        .current_dir(folder),
-                    0,
-                );
-                measure(folder, name, (runs * share / 1000).div_ceil(CASES));
-            }
-        });
-        let outcome = measuring.join();
-        is_done.store(true, Ordering::Relaxed);
-        outcome.expect("the measuring ends well");
     });
 }
 
 fn measure(folder: &std::path::Path, name: &str, rounds: usize) {
     let (started, mut wrong, mut refused) = (Instant::now(), 0, 0);
     for _ in 0..rounds {
-        let output = gabarito(folder, "grade double --sandbox require --format json")
-            .stdout(std::process::Stdio::piped())
-            .output();
-        match serde_json::from_slice::<Value>(&output.expect("the grader starts").stdout) {
-            Ok(report) => {
-                wrong += report["cases"]
-                    .as_array()
-                    .expect("cases")
-                    .iter()
-                    .filter(|case| case["verdict"] != "pass")
-                    .count()
-            }
-            Err(_) => refused += 1,
+        match wrong_verdicts(folder, "double") {
+            Some(count) => wrong += count,
+            None => refused += 1,
         }
     }
     let (runs, seconds) = (rounds * CASES, started.elapsed().as_secs_f64());

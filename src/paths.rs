@@ -38,6 +38,11 @@ pub fn upwards(folder: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
 }
 
+/// Its name, and each longer ending up to its whole path.
+pub fn endings(path: &str) -> impl Iterator<Item = &str> {
+    upwards(folder_of(path)).map(|folder| path[folder.len()..].trim_start_matches('/'))
+}
+
 pub fn is_inside(path: &str, folder: &str) -> bool {
     folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
 }

@@ -5,6 +5,7 @@
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 pub const GABARITO: &str = env!("CARGO_BIN_EXE_gabarito");
@@ -81,4 +82,32 @@ pub fn watch(command: &mut Command, status: i32) -> Watched {
     assert_eq!(ended.code(), Some(status), "{command:?}");
     let cpu_seconds = (children_cpu() - cpu_before) / rustix::param::clock_ticks_per_second() as f64;
     Watched { seconds: started.elapsed().as_secs_f64(), peak_mib: peak_kib / 1024.0, cpu_seconds }
+}
+
+/// Runs `measure` while other threads keep every core busy.
+pub fn under_load(title: &str, measure: impl FnOnce() + Send) {
+    const THREADS_FOR_EACH_CORE: usize = 2;
+    let (is_done, cores) =
+        (AtomicBool::new(false), std::thread::available_parallelism().map_or(1, usize::from));
+    println!("{title}, beside {} busy threads on {cores} cores", THREADS_FOR_EACH_CORE * cores);
+    std::thread::scope(|scope| {
+        for _ in 0..THREADS_FOR_EACH_CORE * cores {
+            scope.spawn(|| {
+                while !is_done.load(Ordering::Relaxed) {
+                    std::hint::black_box(());
+                }
+            });
+        }
+        let outcome = scope.spawn(measure).join();
+        is_done.store(true, Ordering::Relaxed);
+        outcome.expect("the measuring ends well");
+    });
+}
+
+/// How many cases a right program fails. `None` for exit 2.
+pub fn wrong_verdicts(folder: &Path, program: &str) -> Option<usize> {
+    let output = gabarito(folder, &format!("grade {program} --sandbox require --format json")).output();
+    let report: serde_json::Value =
+        serde_json::from_slice(&output.expect("the grader starts").stdout).ok()?;
+    Some(report["cases"].as_array()?.iter().filter(|case| case["verdict"] != "pass").count())
 }

@@ -1,15 +1,16 @@
 //! Goldens from the reference. A proposed one stays apart until someone accepts it.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use crate::course::{Case, Compare, Golden, Invocation, pending_file};
+use crate::course::{Case, Compare, Golden, Invocation, Suite, pending_file};
 use crate::finding::Output;
 use crate::grade::{Grader, Reference};
 use crate::judge::Test;
-use crate::{files, golden, parallel, text};
+use crate::{fault, files, golden, parallel, text};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -37,6 +38,9 @@ pub struct Blessing {
     pub snapshot: Option<String>,
     pub error: Option<String>,
     pub goldens: Vec<Proposal>,
+    /// Of a suite: the tests that will not count, and why.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -76,16 +80,23 @@ fn is_looked_for(invocation: &Invocation, output: &Output) -> bool {
 
 /// `cases` are all of the reference's program.
 pub fn bless(grader: &Grader, reference: &Reference, cases: &[&Case], mode: Mode) -> Result<Vec<Blessing>> {
-    parallel::try_map(cases, grader.machine.jobs, |case| {
-        let (goldens, error) = match examine(grader, reference, case) {
-            Ok(goldens) => (goldens, None),
-            Err(error) => (Vec::new(), Some(format!("{error:#}"))),
+    parallel::try_map(&one_for_each_golden(cases), grader.machine.jobs, |case| {
+        let examined = match &case.suite {
+            Some(suite) => examine_suite(grader, reference, case, suite).map_err(Into::into),
+            None => examine(grader, reference, case).map(|goldens| (goldens, Vec::new())),
+        };
+        let ((goldens, left_out), error) = match examined {
+            Ok(examined) => (examined, None),
+            Err(error) => (Default::default(), Some(format!("{error:#}"))),
         };
         if mode != Mode::DryRun {
             write(case, &goldens, mode)?;
         }
         Ok(Blessing {
-            name: case.name.clone(),
+            name: case
+                .suite
+                .as_ref()
+                .map_or(case.name.clone(), |suite| format!("{}/{}", grader.exercise.name, suite.name())),
             folder: case.folder.clone(),
             state: goldens.iter().map(|golden| golden.state).max().unwrap_or(if error.is_some() {
                 State::Failed
@@ -95,14 +106,56 @@ pub fn bless(grader: &Grader, reference: &Reference, cases: &[&Case], mode: Mode
             snapshot: goldens.first().map(|golden| golden.snapshot.clone()),
             error,
             goldens,
+            left_out,
         })
     })
 }
 
+/// A suite's tests share one golden, their list, so its first stands for all. Students' own tests have none.
+pub fn one_for_each_golden<'c>(cases: &[&'c Case]) -> Vec<&'c Case> {
+    let mut cases: Vec<_> = cases.iter().copied().filter(|case| !case.is_of_students_tests()).collect();
+    cases.dedup_by(|a, b| a.suite.is_some() && a.group == b.group);
+    cases
+}
+
+/// Its list stays current in any order.
+pub fn examine_suite(
+    grader: &Grader,
+    reference: &Reference,
+    case: &Case,
+    suite: &Suite,
+) -> fault::Result<(Vec<Proposal>, Vec<String>)> {
+    let (survey, path) = (reference.survey(grader, case, suite)?, suite.golden_path());
+    let listed = suite.tests().unwrap_or_default();
+    let is_current = listed.iter().collect::<BTreeSet<_>>() == survey.passed.iter().collect();
+    let as_lines = |tests: &[String]| tests.iter().map(|test| format!("{test}\n")).collect::<String>();
+    let bytes = as_lines(if is_current { listed } else { &survey.passed }).into_bytes();
+    let proposal = Proposal {
+        output: "tests".into(),
+        state: if is_current {
+            State::Current
+        } else if path.exists() {
+            State::Stale
+        } else {
+            State::New
+        },
+        path,
+        snapshot: golden::frame(&bytes),
+        outdated: if is_current || listed.is_empty() {
+            String::new()
+        } else {
+            golden::frame(as_lines(listed).as_bytes())
+        },
+        replacement: (!is_current).then(|| golden::encode(&bytes)),
+    };
+    Ok((vec![proposal], survey.others))
+}
+
 fn write(case: &Case, goldens: &[Proposal], mode: Mode) -> Result<()> {
     // An earlier proposal must not be accepted later by mistake.
-    for output in case.settings.outputs() {
-        let _ = std::fs::remove_file(pending_file(&case.golden_path(&output)));
+    let of_outputs = || case.settings.outputs().iter().map(|output| case.golden_path(output)).collect();
+    for path in case.suite.as_ref().map_or_else(of_outputs, |suite| vec![suite.golden_path()]) {
+        let _ = std::fs::remove_file(pending_file(&path));
     }
     for golden in goldens {
         let path = if mode == Mode::Accept { golden.path.clone() } else { pending_file(&golden.path) };
@@ -116,7 +169,7 @@ fn examine(grader: &Grader, reference: &Reference, case: &Case) -> Result<Vec<Pr
         return Ok(reference.require_pass(grader, &Test::of(case)?).map(|()| Vec::new())?);
     }
     let invocation = case.invocation()?;
-    let (answers, _) = reference.answer(grader, &invocation)?;
+    let (answers, _) = reference.answer(grader, Some(case), &invocation)?;
     answers.iter().map(|answer| propose(grader, case, &invocation, answer)).collect()
 }
 

@@ -198,6 +198,7 @@ fn require_tools(grader: &Grader) -> Result<()> {
             .iter()
             .try_for_each(|tool| machine.tool(tool).map(drop))?;
     }
+    grader.exercise.suites.iter().try_for_each(|suite| grader.try_framework(suite))?;
     for rule in &settings.rules {
         let found = match (rule.check, &rule.run) {
             (Check::Valgrind, _) => machine.tool("valgrind").map(drop),

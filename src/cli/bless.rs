@@ -52,6 +52,9 @@ impl Arguments {
                 }
             }
         }
+        for test in blessings.iter().flat_map(|blessing| &blessing.left_out) {
+            output::warn(&format!("it will not count: {test}"));
+        }
         let again = format!(
             "{} bless --accept{}{}",
             text::own_command(),

@@ -119,7 +119,9 @@ impl Arguments {
         let word = |path: &Path| text::shell_word(&path.to_string_lossy());
         let submission = self.submission.as_ref().map(|path| format!(" {}", word(path))).unwrap_or_default();
         let cases = if course.is_embedded() { String::new() } else { cases_flag(&course.root) };
-        let name = text::shell_word(&globset::escape(&case.name));
+        // A test's name often has brackets, and is found as it stands.
+        let stands = case.suite.is_some() && globset::Glob::new(&case.name).is_ok();
+        let name = text::shell_word(&if stands { case.name.clone() } else { globset::escape(&case.name) });
         let mut commands = vec![format!("{} grade{submission} --case {name}{cases}", text::own_command())];
         let exercise = exercises.iter().find(|exercise| Some(&exercise.name) == report.exercise.as_ref());
         let runs_by_itself = |path: &&PathBuf| {
@@ -138,8 +140,9 @@ impl Arguments {
                 program.clone()
             };
             let input = word(&course.root.join(&case.name).join(INPUT_FILE));
-            let own =
-                exercise.cases.iter().find(|own| own.name == case.name && !own.settings.uses_interactor);
+            let own = exercise.cases.iter().find(|own| {
+                own.name == case.name && own.runs_whole_program() && !own.settings.uses_interactor
+            });
             match own.map(|own| own.settings.delivery) {
                 Some(Delivery::Stdin) => commands.push(format!("{} < {input}", word(&program))),
                 Some(Delivery::File) => commands.push(format!("{} {input}", word(&program))),
@@ -186,6 +189,7 @@ fn grade_references(machine: &Machine, exercises: &[Exercise], selection: &Selec
     let reports = Progress::bar().during(|listener| {
         let grade = |exercise: &Exercise| {
             let mut cases = cases_of(exercise, selection)?;
+            cases.retain(|case| !case.is_of_students_tests());
             // Where some program has a reference, the cases of those with none are left out.
             if cases.iter().any(|case| exercise.programs[case.program].reference.is_some()) {
                 cases.retain(|case| exercise.programs[case.program].reference.is_some());

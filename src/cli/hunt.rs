@@ -106,8 +106,9 @@ impl Arguments {
             hunted.retain(|(index, _)| exercise.programs[*index].generator.is_some());
         }
         for &(index, plan) in &hunted {
+            let shapes = Shape::all(exercise, index)?;
             let built = grader.build(plan, index)?.map_err(|failure| anyhow!("{failure}"))?;
-            let (hunt, shapes) = (Hunt::new(grader, &built, index, listener)?, Shape::all(exercise, index)?);
+            let hunt = Hunt::new(grader, &built, index, listener)?;
             let time = self.time / (hunted.len() * shapes.len()) as u32;
             for shape in shapes {
                 if let Some(found) = hunt.search(&shape, self.seed, time)? {

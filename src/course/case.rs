@@ -9,6 +9,7 @@ use super::case_settings::CaseSettings;
 use super::input_files;
 use super::layout::{CASE_FILE, FILES_FOLDER, INPUT_FILE, cases_flag, golden_file, pending_file};
 use super::settings::Delivery;
+use super::suite::Suite;
 use crate::fault::{Blame, Fault, Result};
 use crate::finding::Output;
 use crate::runner::InputFile;
@@ -28,6 +29,8 @@ pub struct Case {
     /// Its part of the exercise's points, from 0 to 1.
     pub share: f64,
     pub settings: Arc<CaseSettings>,
+    /// For a unit test, which has no folder of its own.
+    pub suite: Option<Arc<Suite>>,
 }
 
 /// All that a program is given for one run.
@@ -46,7 +49,25 @@ pub struct Golden {
 }
 
 impl Case {
+    /// Whether it starts the program at its own `main`.
+    pub fn runs_whole_program(&self) -> bool {
+        self.suite.is_none() && self.settings.delivery != Delivery::Code
+    }
+
+    /// Whether it judges the student's tests, and not a program.
+    pub fn is_of_students_tests(&self) -> bool {
+        self.suite.as_ref().is_some_and(|suite| suite.is_students())
+    }
+
+    /// Without its suite's name, or its exercise's.
+    pub fn short_name(&self, exercise: &str) -> &str {
+        &self.name[self.suite.as_ref().map_or(exercise, |suite| suite.name()).len() + 1..]
+    }
+
     pub fn invocation(&self) -> Result<Invocation> {
+        if self.suite.is_some() {
+            return Ok(Invocation { settings: self.settings.clone(), input: Vec::new(), files: Vec::new() });
+        }
         let files_folder = self.folder.join(FILES_FOLDER);
         let files =
             if files_folder.is_dir() { input_files::read(&files_folder).blame_course()? } else { Vec::new() };
@@ -97,6 +118,9 @@ impl Case {
     }
 
     pub fn how_to_mend(&self) -> String {
+        if let Some(suite) = &self.suite {
+            return suite.how_to_mend();
+        }
         let (name, course) = (text::shell_word(&self.name), cases_flag(files::folder_of(&self.folder)));
         format!(
             "to mend it, run `{} bless --accept --case {name}{course}`, or `make review`",

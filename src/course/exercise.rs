@@ -9,14 +9,17 @@ use toml::Table;
 use super::case::Case;
 use super::case_settings::CaseSettings;
 use super::layers::{self, Layers};
-use super::layout::CASE_FILE;
+use super::layout::{CASE_FILE, WRONG_FOLDER};
 use super::program_settings::ProgramSettings;
-use super::settings::{Settings, Tool};
+use super::settings::{Group, Scoring, Settings, Tool};
+use super::suite::Suite;
 use super::toml_file::TomlFile;
-use super::units::Globs;
+use super::units::{Amount, Globs};
 use super::validation;
 use crate::files;
 use crate::language::{Language, Languages};
+
+const OTHER_CASES_GROUP: &str = "cases";
 
 pub struct Exercise {
     pub name: String,
@@ -28,6 +31,7 @@ pub struct Exercise {
     /// For a case that sets nothing itself.
     pub defaults: Arc<CaseSettings>,
     pub cases: Vec<Case>,
+    pub suites: Vec<Arc<Suite>>,
     layers: Layers,
 }
 
@@ -62,10 +66,15 @@ impl Exercise {
             programs,
             defaults,
             cases: Vec::new(),
+            suites: Vec::new(),
             layers,
         };
         exercise.cases = case_names.iter().map(|name| exercise.load_case(name)).collect::<Result<_>>()?;
+        exercise.load_suites()?;
         exercise.cases.sort_by_key(|case| case.group);
+        for (index, program) in exercise.programs.iter_mut().enumerate() {
+            program.take_note_of(exercise.cases.iter().filter(|case| case.program == index));
+        }
         validation::exercise(
             &exercise.settings,
             &exercise.programs,
@@ -92,7 +101,60 @@ impl Exercise {
             share: 0.0,
             settings: self.settings_of(name, &folder.join(CASE_FILE))?,
             folder,
+            suite: None,
         })
+    }
+
+    /// Each becomes a group of cases. Beside them, the cases that are in no group make one.
+    fn load_suites(&mut self) -> Result<()> {
+        if !self.settings.suites.is_empty() && self.settings.groups.is_empty() && !self.cases.is_empty() {
+            let weight = self.cases.iter().all(|case| case.settings.weight == 0.0).then_some(Amount(0.0));
+            self.settings.groups.push(Group::implied(OTHER_CASES_GROUP, weight, Scoring::default()));
+            self.cases.iter_mut().for_each(|case| case.group = Some(0));
+        }
+        for index in 0..self.settings.suites.len() {
+            let suite = Arc::new(Suite::load(index, &self.settings, &self.layers, &self.folder)?);
+            validation::suite(&suite, &self.settings, &self.programs[suite.program], &self.layers)?;
+            let names: Vec<_> = self.tests_of(&suite)?.iter().map(|test| suite.case_name(test)).collect();
+            // Its files hold all its tests, so they can be kept from students only together.
+            let hidden = suite.table.hidden || names.iter().any(|name| self.settings.hidden.matches(name));
+            self.cases.extend(names.into_iter().map(|name| Case {
+                name,
+                folder: self.folder.clone(),
+                group: Some(self.settings.groups.len()),
+                program: suite.program,
+                hidden,
+                share: 0.0,
+                settings: suite.settings.clone(),
+                suite: Some(suite.clone()),
+            }));
+            self.settings.groups.push(Group::implied(suite.name(), suite.table.weight, suite.table.scoring));
+            self.suites.push(suite);
+        }
+        Ok(())
+    }
+
+    /// A suite with no list yet has one case, which says so when it is run. One that students write has a case for
+    /// each program that it is to catch.
+    fn tests_of(&self, suite: &Suite) -> Result<Vec<String>> {
+        if !suite.is_students() {
+            return Ok(suite.tests().map_or(vec!["*".into()], <[String]>::to_vec));
+        }
+        let examples = self.listed_in(WRONG_FOLDER)?.into_iter().filter(|path| self.is_example(path));
+        let (mut names, chosen): (Vec<_>, _) = (examples.map(files::name_of).collect(), &suite.table.wrong);
+        let refuse =
+            |key, cause: String| Err(self.layers.error(&["suite", &suite.index.to_string(), key], cause));
+        if let Some(pattern) = chosen.unmatched(names.iter().map(String::as_str)).first() {
+            return refuse("wrong", format!("\"{pattern}\" matches nothing in {WRONG_FOLDER}/; mend it"));
+        }
+        names.retain(|name| chosen.is_empty() || chosen.matches(name));
+        if names.is_empty() {
+            return refuse(
+                "written_by",
+                format!("students' tests need programs to catch; put some in {WRONG_FOLDER}/"),
+            );
+        }
+        Ok(names)
     }
 
     fn settings_of(&self, case: &str, path: &Path) -> Result<Arc<CaseSettings>> {
@@ -155,7 +217,8 @@ impl Exercise {
             .chain(&self.settings.driver)
             .chain(&self.settings.interactor);
         let provided = self.programs.iter().filter_map(|program| program.provided_folder.clone());
-        tools.map(|path| self.folder.join(path)).chain(provided).collect()
+        let of_suites = self.suites.iter().flat_map(|suite| suite.paths()).map(|path| self.folder.join(path));
+        tools.map(|path| self.folder.join(path)).chain(provided).chain(of_suites).collect()
     }
 
     pub fn root(&self) -> &Path {
@@ -185,8 +248,9 @@ impl Exercise {
         let patterns = &selection.patterns;
         let named = |case: &&Case| {
             patterns.is_empty()
+                || patterns.patterns.contains(&case.name)
                 || patterns.matches(&case.name)
-                || patterns.matches(&case.name[self.name.len() + 1..])
+                || patterns.matches(case.short_name(&self.name))
         };
         let cases = if selection.samples_only { self.samples() } else { self.cases.iter().collect() };
         cases.into_iter().filter(named).collect()

@@ -15,6 +15,17 @@ const MOST_ENTRIES: usize = 2000;
 const DEEPEST: usize = 32;
 const CLUTTER: [&str; 5] = [".git", ".gitkeep", ".DS_Store", "__pycache__", "__MACOSX"];
 
+/// A file, or all in a folder, as if it lay at `place`.
+pub fn read_as(path: &Path, place: &str) -> Result<Vec<InputFile>> {
+    if !path.is_dir() {
+        let bytes = Some(files::read(path)?);
+        let executable = path.metadata()?.permissions().mode() & 0o100 != 0;
+        return Ok(vec![InputFile { bytes, executable, ..InputFile::folder(place) }]);
+    }
+    let moved = |file: InputFile| InputFile { name: crate::paths::join(place, &file.name), ..file };
+    Ok(read(path)?.into_iter().map(moved).collect())
+}
+
 /// Byte for byte, with empty folders and run bits. A link stands for what it leads to.
 pub fn read(folder: &Path) -> Result<Vec<InputFile>> {
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();

@@ -8,6 +8,7 @@ use toml::{Table, Value};
 
 use super::layout::{COURSE_FILE, SETTINGS_FILE};
 use super::settings::{CASE_ONLY_KEYS, LIMIT_KEYS, SHARED_KEYS, Settings};
+use super::suite::SUITE_KEYS;
 use super::toml_file::{TomlFile, unknown};
 use super::units::Time;
 use crate::runner::Limits;
@@ -65,9 +66,13 @@ impl Layers {
         defaults
     }
 
+    /// One of an array of tables.
+    pub fn entry(&self, key: &str, index: usize) -> Table {
+        self.merged.get(key).and_then(|tables| tables.get(index)?.as_table()).cloned().unwrap_or_default()
+    }
+
     pub fn limit_table(&self, index: usize) -> Table {
-        let entry = self.merged.get("limit").and_then(|tables| tables.get(index)?.as_table());
-        let mut limits = entry.cloned().unwrap_or_default();
+        let mut limits = self.entry("limit", index);
         limits.remove("cases");
         limits
     }
@@ -83,21 +88,25 @@ fn exercise_keys(file: &TomlFile) -> Result<Table> {
         return Err(file.error(&["language"], mend));
     }
     file.parse::<Settings>()?;
-    check_limit_tables(file, &table)?;
+    check_tables_with_limits(file, &table, "limit", &["cases"])?;
+    check_tables_with_limits(file, &table, "suite", &SUITE_KEYS)?;
     check_case_keys(file, &table)?;
     Ok(table)
 }
 
-fn check_limit_tables(file: &TomlFile, table: &Table) -> Result<()> {
-    let entries = table.get("limit").and_then(Value::as_array).into_iter().flatten();
+fn check_tables_with_limits(file: &TomlFile, table: &Table, name: &str, own_keys: &[&str]) -> Result<()> {
+    let entries = table.get(name).and_then(Value::as_array).into_iter().flatten();
+    let known = [own_keys, &LIMIT_KEYS].concat();
     for (index, entry) in entries.filter_map(Value::as_table).enumerate() {
-        for (key, value) in entry.iter().filter(|(key, _)| *key != "cases") {
-            let refuse = |cause: &str| file.error(&["limit", &index.to_string(), key], cause);
-            if !LIMIT_KEYS.contains(&key.as_str()) {
-                return Err(refuse(&unknown("key", key, &LIMIT_KEYS)));
+        for (key, value) in entry {
+            let refuse = |cause: &str| file.error(&[name, &index.to_string(), key], cause);
+            if !known.contains(&key.as_str()) {
+                return Err(refuse(&unknown("key", key, &known)));
             }
-            let alone = Table::from_iter([(key.clone(), value.clone())]);
-            alone.try_into::<Settings>().map_err(|error| refuse(error.message()))?;
+            if LIMIT_KEYS.contains(&key.as_str()) || SHARED_KEYS.contains(&key.as_str()) {
+                let alone = Table::from_iter([(key.clone(), value.clone())]);
+                alone.try_into::<Settings>().map_err(|error| refuse(error.message()))?;
+            }
         }
     }
     Ok(())
@@ -179,7 +188,7 @@ pub fn overlay(defaults: &mut Table, nearer: &Table) {
 }
 
 /// Tables, such as `env` and `[language.c]`, join key by key. Lists do not.
-fn merge(defaults: &mut Table, nearer: &Table) {
+pub fn merge(defaults: &mut Table, nearer: &Table) {
     for (key, value) in nearer {
         match (defaults.get_mut(key), value) {
             (Some(Value::Table(inner)), Value::Table(more)) => merge(inner, more),

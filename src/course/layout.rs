@@ -14,6 +14,11 @@ pub const STARTER_FOLDER: &str = "starter";
 pub const RIGHT_FOLDER: &str = "right";
 pub const WRONG_FOLDER: &str = "wrong";
 
+/// The golden that lists a suite's tests.
+pub fn tests_file(suite: &str) -> String {
+    format!("{suite}.tests.snap")
+}
+
 // In a case.
 pub const CASE_FILE: &str = "case.toml";
 pub const INPUT_FILE: &str = "input";

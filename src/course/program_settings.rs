@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::case::Case;
 use super::input_files;
 use super::settings::{Commands, ProgramTable, Settings, Tool};
 use crate::fault::{Blame, Result};
@@ -27,6 +28,12 @@ pub struct ProgramSettings {
     pub languages: Languages,
     /// The one that students write in, where the sources or the commands tell.
     pub language: Option<Arc<Language>>,
+    /// Some of its cases call its functions, with code or a suite.
+    pub is_called: bool,
+    /// All of them do, so it needs no `main`.
+    pub is_library: bool,
+    /// The names of its suites' files, which are never the program.
+    pub test_files: Vec<String>,
     /// From the nearest table to the farthest.
     own_commands: Commands,
     language_commands: BTreeMap<String, Commands>,
@@ -69,6 +76,9 @@ impl ProgramSettings {
             validator: nearest!(validator),
             languages: languages.clone(),
             language: None,
+            is_called: false,
+            is_library: false,
+            test_files: Vec::new(),
             own_commands: table.map_or_else(Commands::default, |table| Commands {
                 build: table.build.clone(),
                 run: table.run.clone(),
@@ -83,6 +93,25 @@ impl ProgramSettings {
         };
         program.work_out_language();
         program
+    }
+
+    pub(super) fn take_note_of<'c>(&mut self, cases: impl Iterator<Item = &'c Case> + Clone) {
+        self.is_called = cases.clone().any(|case| !case.runs_whole_program());
+        self.is_library = self.is_called && !cases.clone().any(Case::runs_whole_program);
+        for path in cases.filter_map(|case| case.suite.as_ref()).flat_map(|suite| &suite.table.files) {
+            self.test_files.extend((!self.test_files.contains(path)).then(|| path.clone()));
+        }
+    }
+
+    /// The language that its cases' code is in, where the exercise tells.
+    pub fn language_of_code(&self) -> Option<&Arc<Language>> {
+        let reference = self.reference.as_ref().and_then(Tool::program);
+        self.language.as_ref().or_else(|| self.languages.of_name(&reference?.to_string_lossy()))
+    }
+
+    /// Whether the student's file needs no `main` of its own.
+    pub fn starts_elsewhere(&self) -> bool {
+        self.is_library || self.main_is_provided()
     }
 
     /// With `run = "swipl {main}"`, a `.pl` is Prolog.

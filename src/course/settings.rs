@@ -8,7 +8,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::framework::Framework;
 use super::rule::Rule;
+use super::suite::SuiteTable;
 use super::units::{Amount, Globs, InnerPath, Size, Time, Word};
 use crate::exercises::{self, Builtin};
 use crate::language::Language;
@@ -111,6 +113,9 @@ pub struct Settings {
     pub case_limits: Vec<LimitTable>,
     #[serde(rename = "rule")]
     pub rules: Vec<Rule>,
+    #[serde(rename = "suite")]
+    pub(super) suites: Vec<SuiteTable>,
+    pub(super) framework: BTreeMap<String, Framework>,
 }
 
 impl Settings {
@@ -285,6 +290,7 @@ pub enum Lint {
     EmptyGolden,
     CrlfGolden,
     UnusedGolden,
+    UnusedTest,
     HiddenCaseGivenOut,
     ReferenceFails,
     ReferenceVaries,
@@ -317,6 +323,11 @@ pub struct Group {
 }
 
 impl Group {
+    /// One that no `[[group]]` table declares, so that no pattern puts a case in it.
+    pub(super) fn implied(name: &str, weight: Option<Amount>, scoring: Scoring) -> Self {
+        Self { name: name.into(), cases: Globs::default(), weight, scoring }
+    }
+
     pub fn weight(&self) -> f64 {
         self.weight.map_or(1.0, |weight| weight.0)
     }
@@ -344,6 +355,7 @@ pub struct LimitTable {
 pub struct ProgramTable {
     pub name: String,
     pub sources: Option<Vec<String>>,
+    #[serde(default)]
     pub cases: Globs,
     pub provided: Option<PathBuf>,
     pub main: Option<InnerPath>,

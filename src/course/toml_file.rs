@@ -69,7 +69,9 @@ impl TomlFile {
     }
 
     pub fn error(&self, path: &[&str], cause: impl Display) -> anyhow::Error {
-        self.error_at(self.offset_of(path).unwrap_or(0), cause)
+        // A key that is missing is blamed on its table.
+        let nearest = (1..=path.len()).rev().find_map(|length| self.offset_of(&path[..length]));
+        self.error_at(nearest.unwrap_or(0), cause)
     }
 
     fn error_at(&self, offset: usize, cause: impl Display) -> anyhow::Error {

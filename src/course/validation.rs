@@ -10,6 +10,7 @@ use super::case_settings::CaseSettings;
 use super::layers::Layers;
 use super::program_settings::ProgramSettings;
 use super::settings::{Delivery, Protocol, Settings, Tool};
+use super::suite::Suite;
 use super::toml_file::unknown;
 use crate::language::Languages;
 use crate::text;
@@ -41,6 +42,7 @@ pub fn languages(settings: &Settings, layers: &Layers) -> Result<Languages> {
             .iter()
             .map(|other| &other.when)
             .chain(language.other_runs.iter().map(|other| &other.when));
+        let conditions = conditions.chain(language.code.iter().flat_map(|code| code.patterns()));
         if let Some(error) = conditions.filter_map(|when| when.compiled().err()).next() {
             return Err(layers.error(&["language", id], error));
         }
@@ -85,6 +87,43 @@ pub fn clash(case: &CaseSettings) -> Option<(&'static str, String)> {
         _ => ("input", "the program's input comes from the interactor; remove `input`"),
     };
     Some((key, cause.into()))
+}
+
+pub fn suite(suite: &Suite, settings: &Settings, program: &ProgramSettings, layers: &Layers) -> Result<()> {
+    let refuse = |key, cause: String| Err(layers.error(&["suite", &suite.index.to_string(), key], cause));
+    if settings.groups.iter().any(|group| group.name == suite.name()) {
+        return refuse(
+            "name",
+            format!("a group or another suite is named `{}` too; rename one", suite.name()),
+        );
+    }
+    if !settings.functions.is_empty() {
+        return refuse("name", "[[function]] and [[suite]] each share out all the points; remove one".into());
+    }
+    if suite.is_students() && program.reference.as_ref().and_then(Tool::program).is_none() {
+        return refuse(
+            "written_by",
+            "students' tests must pass on a reference; add reference = \"FILE\" at the top".into(),
+        );
+    }
+    if let Some(source) = program.sources.iter().find(|source| suite.table.files.contains(source)) {
+        return refuse(
+            "files",
+            format!("`{source}` is one of `sources` too; keep the program there, and its tests here"),
+        );
+    }
+    let Some(id) = &suite.framework.language else { return Ok(()) };
+    match (program.languages.get(id), &program.language) {
+        (None, _) => refuse(
+            "framework",
+            format!("the framework's language `{id}` is unknown; declare it in [language.{id}]"),
+        ),
+        (Some(tests), Some(students)) if !tests.mixes_with(students) => refuse(
+            "framework",
+            format!("it tests {}, but `sources` are in {}; mend one", tests.name, students.name),
+        ),
+        _ => Ok(()),
+    }
 }
 
 pub fn exercise(
@@ -231,6 +270,15 @@ fn program(index: usize, program: &ProgramSettings, cases: &[Case], layers: &Lay
         if !cases.is_empty() && !cases.iter().any(|case| case.program == index) {
             return refuse("cases", format!("the program `{name}` has no case of its own; mend its `cases`"));
         }
+    }
+    let has_code = cases.iter().any(|case| case.program == index && case.settings.delivery == Delivery::Code);
+    if let Some(language) = program.language_of_code().filter(|language| has_code && language.code.is_none())
+    {
+        let cause = format!(
+            "input = \"code\" needs a template for {}; add a [language.{}.code] table",
+            language.name, language.id
+        );
+        return refuse("input", cause);
     }
     let Some(folder) = &program.provided_folder else { return Ok(()) };
     if !folder.is_dir() {

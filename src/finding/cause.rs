@@ -71,6 +71,9 @@ pub enum Cause {
     DiskLimit,
     BuildFailed,
     MissingFunction,
+    WrongDeclaration,
+    FailedTest,
+    NotCaught,
     MissingReturn,
     VoidMain,
     WantsMoreInput,
@@ -106,7 +109,7 @@ impl Cause {
             Self::CpuTime | Self::WallTime | Self::Deadlock => Verdict::Timeout,
             Self::Memory => Verdict::MemoryLimit,
             Self::OutputSize | Self::DiskLimit => Verdict::OutputLimit,
-            Self::BuildFailed | Self::MissingFunction => Verdict::NotRun,
+            Self::BuildFailed | Self::MissingFunction | Self::WrongDeclaration => Verdict::NotRun,
             _ => Verdict::WrongOutput,
         }
     }
@@ -136,6 +139,8 @@ impl Cause {
             Self::WantsMoreInput => say!("cause.wants-more-input"),
             Self::UnreadInput => say!("cause.unread-input"),
             Self::Deadlock => say!("cause.deadlock"),
+            Self::FailedTest => say!("cause.failed-test"),
+            Self::NotCaught => say!("cause.not-caught"),
             Self::ForkDuplicates => say!("cause.fork-duplicates"),
             Self::PrintsNotReturns => say!("cause.prints-not-returns"),
             Self::NotOffered => say!("cause.not-offered"),

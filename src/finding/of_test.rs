@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::cause::{Cause, Verdict};
-use super::evidence::{Evidence, Location, Output};
+use super::evidence::{Evidence, Location, Output, Panel};
 use crate::fault::Unusable;
 use crate::messages::Message;
 
@@ -53,7 +53,11 @@ impl Finding {
     pub fn without_content(&self) -> Self {
         let verdict = self.verdict;
         let (cause, message) = match (self.cause.advice(), verdict) {
-            (_, Verdict::NotRun) => return self.clone(),
+            (_, Verdict::NotRun) if self.evidence.is_none() => return self.clone(),
+            (_, Verdict::NotRun) if self.cause != Cause::BuildFailed => {
+                (self.cause.clone(), say!("hidden.misfit"))
+            }
+            (_, Verdict::NotRun) => (Cause::BuildFailed, say!("hidden.not-built")),
             (Some(advice), _) if matches!(self.output, None | Some(Output::Stdout)) => {
                 (self.cause.clone(), advice)
             }
@@ -73,6 +77,9 @@ pub struct BuildFailure {
     pub message: Message,
     /// The compiler's own words, safe to show.
     pub output: String,
+    /// All of them, as they came.
+    #[serde(skip)]
+    pub said: String,
     pub location: Option<Location>,
     /// There was nothing to build.
     pub is_unusable: bool,
@@ -80,7 +87,25 @@ pub struct BuildFailure {
 
 impl From<Unusable> for BuildFailure {
     fn from(Unusable(message): Unusable) -> Self {
-        Self { cause: Cause::BuildFailed, message, output: String::new(), location: None, is_unusable: true }
+        let (output, said) = Default::default();
+        Self { cause: Cause::BuildFailed, message, output, said, location: None, is_unusable: true }
+    }
+}
+
+/// For a case that a failure costs, where others still run.
+impl From<&BuildFailure> for Finding {
+    fn from(failure: &BuildFailure) -> Self {
+        let message =
+            if failure.is_unusable { failure.message.clone() } else { say!("build.failed-for-case") };
+        let mut finding = Self {
+            symptom: crate::files::digest([&failure.output]),
+            ..Self::new(Cause::BuildFailed, message)
+        };
+        let evidence = finding.evidence();
+        evidence.location.clone_from(&failure.location);
+        let panel = || Panel { title: say!("panel.compiler"), text: failure.output.clone() };
+        evidence.panels.extend((!failure.output.is_empty()).then(panel));
+        finding
     }
 }
 

@@ -19,9 +19,15 @@ pub fn in_traceback(plan: &Plan, evidence: &Evidence) -> Option<Location> {
 }
 
 /// Builds the program again with AddressSanitizer, and repeats the run that crashed it.
-pub fn by_rerun(machine: &Machine, plan: &Plan, invocation: &Invocation) -> Result<Option<Location>> {
+pub fn by_rerun(
+    machine: &Machine,
+    plan: &Plan,
+    variables: &[(String, String)],
+    invocation: &Invocation,
+) -> Result<Option<Location>> {
     let Some(mut program) = program::build_for_debugging(machine, plan)? else { return Ok(None) };
     program.command.env.push(("ASAN_OPTIONS".into(), SANITIZER_OPTIONS.into()));
+    program.command.env.extend_from_slice(variables);
     let limits = invocation.settings.limits;
     let limits =
         Limits { memory: limits.memory * 4, ..limits.with_cpu(limits.cpu * 4 + Duration::from_secs(3)) };

@@ -117,7 +117,8 @@ fn is_named_after(handin: &Handin, exercise: &Exercise) -> bool {
 
 /// A program that crashes before it prints still holds the words that it meant to print.
 fn holds_words_of(program: &[u8], exercise: &Exercise) -> bool {
-    let goldens = exercise.samples().into_iter().take(EXAMPLES_TRIED).filter_map(|case| case.goldens().ok());
+    let samples = exercise.samples().into_iter().filter(|case| case.runs_whole_program());
+    let goldens = samples.take(EXAMPLES_TRIED).filter_map(|case| case.goldens().ok());
     let goldens = goldens.flatten().map(|golden| golden.bytes).collect::<Vec<_>>().concat();
     let goldens = String::from_utf8_lossy(&goldens);
     let words = goldens
@@ -148,8 +149,12 @@ fn likeness_to(
     let built = grader.with_functions(program.clone(), plan)?;
     let printing = exercise.settings.functions.iter().find(|function| function.right.is_none());
     let program = built.part(printing).unwrap_or(&built.program);
-    let examples: Vec<_> =
-        exercise.samples().into_iter().filter(|case| case.program == 0).take(EXAMPLES_TRIED).collect();
+    let examples: Vec<_> = exercise
+        .samples()
+        .into_iter()
+        .filter(|case| case.program == 0 && case.runs_whole_program())
+        .take(EXAMPLES_TRIED)
+        .collect();
     let each = parallel::try_map(&examples, machine.jobs, |case| -> Result<f32> {
         let Test { invocation, oracle: Oracle::Goldens(goldens) } = Test::of(case)? else { return Ok(0.0) };
         let (golden, limits) = (&goldens[0].bytes, case.settings.limits);

@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use crate::course::{Exercise, Function, Invocation};
 use crate::fault::{Blame, Fault, Result};
-use crate::language::{Grammar, Languages, Unit};
+use crate::language::{Grammar, Languages, Unit, support_for};
 use crate::program::{Machine, Plan, Program, Run};
 use crate::runner::{Command, Job, Outcome};
 use crate::{files, text};
@@ -63,7 +63,12 @@ impl Driver {
                 .blame_machine()?;
             Ok((folder, paths))
         };
-        let ours = [("harness".to_owned(), HARNESS.to_owned()), ("driver".into(), read(driver)?)];
+        let mut ours = vec![("harness".to_owned(), HARNESS.to_owned()), ("driver".into(), read(driver)?)];
+        ours.extend(
+            support_for("{support}/gabarito_student.py")
+                .into_iter()
+                .map(|(name, text)| (files::stem_of(name), text.into())),
+        );
         let mut rights = Vec::new();
         for function in &exercise.settings.functions {
             rights.extend(
@@ -138,7 +143,7 @@ impl Driver {
         let supplied =
             self.right_versions.get(function).map(|versions| versions.others.1.clone()).unwrap_or_default();
         let marked: Vec<_> = functions.iter().map(|function| function.name.as_str()).collect();
-        python.readable.extend(ours.iter().chain(&supplied).cloned().chain([file.into()]));
+        python.readable.extend(supplied.iter().cloned().chain([self.folder.path().into(), file.into()]));
         python.argv.truncate(1);
         python.with_args(ours).with_args([file]).with_args([function, &marked.join(",")]).with_args(supplied)
     }

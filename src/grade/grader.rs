@@ -1,10 +1,13 @@
 //! Building any program of one exercise, and running a test on it. Grading, hunting and checking all go through here.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use super::driver::Driver;
-use crate::course::{Case, CaseSettings, Delivery, Exercise, Function, Invocation, RIGHT_FOLDER, Tool};
+use crate::course::{
+    Case, CaseSettings, Delivery, Exercise, Function, Invocation, RIGHT_FOLDER, Suite, Tool, WRONG_FOLDER,
+};
 use crate::fault::{Blame, Fault, Result};
 use crate::finding::{BuildFailure, Cause, Finding};
 use crate::handin::{self, Scope};
@@ -28,6 +31,8 @@ pub struct Grader<'a> {
     test_digests: Mutex<HashMap<(String, Option<String>), String>>,
     /// The programs and languages for which the exercise's own build line is known to work.
     working_builds: Mutex<Vec<(usize, String)>>,
+    /// For each suite.
+    pub(super) working_frameworks: Vec<Lazy<()>>,
 }
 
 pub struct Built {
@@ -77,6 +82,7 @@ impl<'a> Grader<'a> {
             expected_calls: Mutex::default(),
             test_digests: Mutex::default(),
             working_builds: Mutex::default(),
+            working_frameworks: exercise.suites.iter().map(|_| Lazy::default()).collect(),
         })
     }
 
@@ -86,7 +92,8 @@ impl<'a> Grader<'a> {
             Ok(program) => Ok(Ok(self.with_functions(program, plan)?)),
             Err(failure) => {
                 program::try_language_of(self.machine, plan)?;
-                self.require_working_build(plan, index, &failure).map(|()| Err(failure))
+                let build = |right: &Plan| Ok(program::build(self.machine, right)?.map(drop));
+                self.require_working_build(plan, index, &failure, &build).map(|()| Err(failure))
             }
         }
     }
@@ -101,7 +108,13 @@ impl<'a> Grader<'a> {
 
     /// A misspelt flag, a missing library or a broken provided file would fail every student. So the
     /// exercise must be able to build something: a trivial program, the reference, or a right example.
-    fn require_working_build(&self, plan: &Plan, index: usize, failure: &BuildFailure) -> Result<()> {
+    pub(super) fn require_working_build(
+        &self,
+        plan: &Plan,
+        index: usize,
+        failure: &BuildFailure,
+        build: &dyn Fn(&Plan) -> Result<Result<(), BuildFailure>>,
+    ) -> Result<()> {
         let has_provided = !self.exercise.programs[index].provided()?.is_empty();
         let takes_any_program =
             plan.own_build().is_some_and(|line| line.contains("{sources}") || line.contains("{main}"));
@@ -116,8 +129,8 @@ impl<'a> Grader<'a> {
         }
         let mut complaint = failure.output.clone();
         for right in &known_right {
-            match program::build(self.machine, right)? {
-                Ok(_) => {
+            match build(right)? {
+                Ok(()) => {
                     working.push(key);
                     return Ok(());
                 }
@@ -147,6 +160,32 @@ impl<'a> Grader<'a> {
         let handins = paths.filter_map(|path| handin::read(&path, Scope::of(exercise)).ok());
         let plans = handins.filter_map(|handin| self.planner.plan(&handin, index, Author::Teacher).ok());
         Ok(plans.filter(|plan| plan.language.id == like.language.id).collect())
+    }
+
+    /// The programs on which a student's tests must pass, the reference first.
+    pub(super) fn right_programs(&self, suite: &Suite) -> Result<Vec<Plan>> {
+        let settings = &self.exercise.programs[suite.program];
+        let reference = settings.reference.as_ref().and_then(Tool::program);
+        let reference = self.teachers_plan(reference.map_or(Path::new(""), |path| path), suite.program)?;
+        self.known_right(&reference, suite.program)
+    }
+
+    /// The one that a student's tests are to catch, to pass `case`.
+    pub(super) fn wrong_program(&self, case: &Case) -> Result<Plan> {
+        self.teachers_plan(&Path::new(WRONG_FOLDER).join(case.short_name(&self.exercise.name)), case.program)
+    }
+
+    pub(super) fn teachers_plan(&self, path: &Path, program: usize) -> Result<Plan> {
+        let plan = || {
+            self.planner.plan(
+                &program::read_teachers(self.exercise, program, path)?,
+                program,
+                Author::Teacher,
+            )
+        };
+        plan().map_err(|fault| {
+            fault.of_teacher().context(format!("cannot build {}", self.exercise.folder.join(path).display()))
+        })
     }
 
     /// What is marked apart: each function, or the whole program alone.
@@ -191,7 +230,11 @@ impl<'a> Grader<'a> {
         if let Some(known) = lock(&self.test_digests).get(&key) {
             return Ok(known.clone());
         }
-        let digest = self.test_of(case, function)?.digest();
+        let mut digest = self.test_of(case, function)?.digest();
+        if let Some(suite) = case.suite.as_ref().filter(|suite| suite.is_students()) {
+            let programs = self.right_programs(suite)?.into_iter().chain([self.wrong_program(case)?]);
+            digest = files::digest(programs.map(|plan| plan.digest()).chain([digest]));
+        }
         lock(&self.test_digests).insert(key, digest.clone());
         Ok(digest)
     }
@@ -221,6 +264,16 @@ impl<'a> Grader<'a> {
         let functions: Vec<_> =
             self.exercise.settings.functions.iter().map(|function| &function.name).collect();
         let driver = self.driver.as_ref().map(|driver| &driver.fingerprint);
-        files::digest_of(&(self.judge.fingerprint(), functions, driver, &self.exercise.defaults.limits))
+        let kinds: Vec<_> =
+            self.exercise.programs.iter().map(|program| (program.is_called, program.is_library)).collect();
+        let tables = ["language", "framework", "suite", "sources"].map(|key| self.exercise.keys().get(key));
+        files::digest_of(&(
+            self.judge.fingerprint(),
+            functions,
+            driver,
+            &self.exercise.defaults.limits,
+            kinds,
+            tables,
+        ))
     }
 }

@@ -10,7 +10,8 @@ use super::result::{CaseResult, ProgramResult, Report};
 use super::rulings::Rulings;
 use super::score;
 use super::steps::Steps;
-use crate::course::{Case, Function};
+use super::students_tests::StudentsTests;
+use crate::course::{Case, Function, Suite};
 use crate::fault::{self, Fault, Result, Unusable};
 use crate::finding::{BuildFailure, Cause, Finding, Verdict};
 use crate::handin::Handin;
@@ -40,7 +41,7 @@ impl Grader<'_> {
     /// The report of a hand-in that gave no program.
     pub fn refuse(&self, cases: &[&Case], unusable: Unusable) -> Result<Report> {
         let programs = self.exercise.programs.iter().map(|_| Err(unusable.clone().into())).collect();
-        Marking { grader: self, options: Options::new(cases, 1), programs, by_function: false }
+        Marking { programs, ..Marking::new(self, &Handin::default(), Options::new(cases, 1))? }
             .report(&Handin::default())
     }
 
@@ -63,10 +64,15 @@ impl Grader<'_> {
         if options.cases.is_empty() {
             return Err(Fault::course(format!("{} has no case to run", self.exercise.name)));
         }
-        let mut marking = Marking { grader: self, options, programs: Vec::new(), by_function: false };
+        let mut marking = Marking::new(self, handin, options)?;
         let mut warnings = Vec::new();
         for (index, plan) in plans.iter().enumerate() {
             let attempt = || -> Result<_> {
+                if let Some(suite) = self.only_students_suite(index) {
+                    return Err(
+                        Unusable(say!("own-tests.missing", name = text::listed(&suite.table.files))).into()
+                    );
+                }
                 let plan = plan.as_ref().map_err(Clone::clone)?;
                 if options.require_sources {
                     self.planner.require_sources(handin, plan, index)?;
@@ -83,7 +89,9 @@ impl Grader<'_> {
         }
         let is_unusable =
             |program: &Result<_, BuildFailure>| program.as_ref().is_err_and(|failure| failure.is_unusable);
-        if let (true, Err(failure)) = (marking.programs.iter().all(is_unusable), &marking.programs[0]) {
+        if let (true, Err(failure)) = (marking.programs.iter().all(is_unusable), &marking.programs[0])
+            && !marking.has_own_tests()
+        {
             return Err(Unusable(failure.message.clone()).into());
         }
         let mut report = marking.report(handin)?;
@@ -94,6 +102,13 @@ impl Grader<'_> {
         }
         report.notes.splice(0..0, notes_on_files(handin, plans));
         Ok(report)
+    }
+
+    /// Where the student is to hand in tests of a program, and not the program.
+    fn only_students_suite(&self, program: usize) -> Option<&Suite> {
+        let mut cases = self.exercise.cases.iter().filter(|case| case.program == program).peekable();
+        let suite = cases.peek()?.suite.as_deref();
+        suite.filter(|_| cases.all(Case::is_of_students_tests))
     }
 
     /// Rules are for students' sources, so they are left out.
@@ -109,14 +124,9 @@ impl Grader<'_> {
                     .inspect(|built| parallel::lock(&warnings).extend(built.warning.clone()))
             };
             let (reference, test) = (references[case.program].get(build)?, Test::of(case)?);
-            let (finding, outcome) = self.run(&reference.program, None, &test).map_err(Fault::of_teacher)?;
+            let (finding, usage) = reference.test(self, Some(case), &test)?;
             (options.listener)(Event::Finished);
-            Ok(score::placed(
-                CaseResult::new(finding, &test.invocation, outcome.usage),
-                self.exercise,
-                case,
-                None,
-            ))
+            Ok(score::placed(CaseResult::new(finding, &test.invocation, usage), self.exercise, case, None))
         })?;
         report.notes.extend(parallel::lock(&warnings).drain(..).map(Message::from));
         score::add_up(&mut report, self.exercise, false);
@@ -143,16 +153,37 @@ struct Marking<'a> {
     grader: &'a Grader<'a>,
     options: Options<'a>,
     programs: Vec<Result<Steps<'a>, BuildFailure>>,
+    /// For each suite, if it is one that students write.
+    own_tests: Vec<Option<StudentsTests<'a>>>,
     by_function: bool,
 }
 
-impl Marking<'_> {
+impl<'a> Marking<'a> {
+    fn new(grader: &'a Grader<'a>, handin: &Handin, options: Options<'a>) -> Result<Self> {
+        let suites = grader.exercise.suites.iter();
+        let own_tests = suites.map(|suite| {
+            suite.is_students().then(|| StudentsTests::new(grader, suite, handin, options)).transpose()
+        });
+        Ok(Self {
+            grader,
+            options,
+            programs: Vec::new(),
+            own_tests: own_tests.collect::<Result<_>>()?,
+            by_function: false,
+        })
+    }
+
+    /// They earn their points whatever becomes of the student's program.
+    fn has_own_tests(&self) -> bool {
+        self.own_tests.iter().flatten().any(StudentsTests::are_handed_in)
+    }
+
     fn report(&self, handin: &Handin) -> Result<Report> {
         let exercise = self.grader.exercise;
         let mut report =
             Report { exercise: Some(exercise.name.clone()), cases: self.run_cases()?, ..Report::default() };
         let failures = || self.programs.iter().map(|program| program.as_ref().err());
-        if failures().all(|failure| failure.is_some()) {
+        if failures().all(|failure| failure.is_some()) && !self.has_own_tests() {
             report.build_failure = failures().flatten().min_by_key(|failure| failure.is_unusable).cloned();
         }
         for (settings, failure) in exercise.programs.iter().zip(failures()) {
@@ -198,12 +229,21 @@ impl Marking<'_> {
     }
 
     fn run_case(&self, case: &Case, function: Option<&Function>) -> Result<CaseResult> {
+        if let Some(tests) = case.suite.as_ref().and_then(|suite| self.own_tests[suite.index].as_ref()) {
+            return tests.test(case);
+        }
         match &self.programs[case.program] {
             Ok(steps) => steps.test(case, function),
             Err(failure) => {
                 // A broken course is exit 2 even when the student's build is broken too.
                 self.grader.test_digest(case, None)?;
-                let finding = Some(Finding::new(Cause::BuildFailed, failure.message.clone()));
+                let is_shown_by_itself =
+                    !self.has_own_tests() || self.grader.exercise.programs[case.program].name.is_some();
+                let finding = Some(if is_shown_by_itself {
+                    Finding::new(Cause::BuildFailed, failure.message.clone())
+                } else {
+                    failure.into()
+                });
                 Ok(CaseResult { finding, cost: Some(Default::default()), ..CaseResult::default() })
             }
         }

@@ -1,6 +1,8 @@
 //! Schedules the runs of one hand-in, scores them, and emits events. It never prints.
 
 mod cache;
+mod called;
+mod code_builds;
 mod crash_line;
 mod detect;
 mod driver;
@@ -13,6 +15,8 @@ mod result;
 mod rulings;
 mod score;
 mod steps;
+mod students_tests;
+mod suite_builds;
 
 pub use detect::detect;
 pub use grader::{Built, Grader, calls_file};
@@ -20,3 +24,4 @@ pub use options::{Event, Listener, Options};
 pub use proof::Proof;
 pub use reference::Reference;
 pub use result::{CaseResult, Cost, GroupResult, Mistake, Report, RuleResult, SCHEMA, rounded, tidy};
+pub use students_tests::handed_in as students_test_file;

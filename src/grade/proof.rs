@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use super::cache::Cache;
 use super::grader::Grader;
 use super::options::Options;
-use super::result::Report;
+use super::result::{CaseResult, Report};
 use crate::course::{Case, RIGHT_FOLDER, Tool};
 use crate::fault::{Blame, Fault, Result};
-use crate::finding::Verdict;
+use crate::finding::{Cause, Verdict};
 use crate::handin::{self, Scope};
-use crate::program::{self, Author};
+use crate::program::Author;
 use crate::{files, text};
 
 /// How many failed cases of one grading are run again on the reference.
@@ -33,8 +33,12 @@ impl Grader<'_> {
     pub fn prove(&self, options: Options) -> Result<Proof> {
         let mut proof = Proof::Passed;
         for program in 0..self.exercise.programs.len() {
-            let cases: Vec<_> =
-                options.cases.iter().copied().filter(|case| case.program == program).collect();
+            let cases: Vec<_> = options
+                .cases
+                .iter()
+                .copied()
+                .filter(|case| case.program == program && !case.is_of_students_tests())
+                .collect();
             let candidates = self.candidates(program)?;
             if candidates.is_empty() {
                 proof = Proof::NothingToTry;
@@ -59,11 +63,9 @@ impl Grader<'_> {
     /// out, since a reference in a slower language may rightly miss them. Returns a warning if it cannot be told.
     pub fn confirm_failures(&self, report: &Report, options: Options) -> Result<Option<String>> {
         let is_suspect = |case: &&Case| {
-            let mut results = report
-                .cases
-                .iter()
-                .filter(|result| matches!(result.verdict(), Verdict::WrongOutput | Verdict::Crash));
+            let mut results = report.cases.iter().filter(|result| may_be_the_courses(result));
             self.exercise.programs[case.program].reference.is_some()
+                && !case.is_of_students_tests()
                 && results.any(|result| result.name == case.name)
         };
         let cases: Vec<_> = options.cases.iter().copied().filter(is_suspect).take(MOST_CONFIRMED).collect();
@@ -74,10 +76,8 @@ impl Grader<'_> {
                 return Ok(Some(format!("the failed cases were not tried on the reference: {fault}")));
             }
         };
-        let mut shared = cases
-            .iter()
-            .zip(&of_reference.cases)
-            .filter(|(_, result)| matches!(result.verdict(), Verdict::WrongOutput | Verdict::Crash));
+        let mut shared =
+            cases.iter().zip(&of_reference.cases).filter(|(_, result)| may_be_the_courses(result));
         shared
             .next()
             .map_or(Ok(None), |(case, _)| self.prove(Options { cases: &[case], ..options }).map(|_| None))
@@ -96,14 +96,7 @@ impl Grader<'_> {
 
     /// Changes with the grader, the tests, the candidates and the tools that they use.
     fn proof_key(&self, program: usize, candidates: &[Candidate], options: Options) -> Result<String> {
-        let fingerprint = |path: &Path| {
-            let plan = self.planner.plan(
-                &program::read_teachers(self.exercise, program, path)?,
-                program,
-                Author::Teacher,
-            )?;
-            plan.fingerprint(self.machine)
-        };
+        let fingerprint = |path: &Path| self.teachers_plan(path, program)?.fingerprint(self.machine);
         let mut parts = vec![options.cache.map_or("", |(_, grader_id)| grader_id).into(), self.fingerprint()];
         for candidate in candidates {
             let path = match (candidate, &self.exercise.programs[program].reference) {
@@ -132,7 +125,7 @@ impl Grader<'_> {
                 }
             };
             let complaint = match report {
-                Ok(report) if report.passed() => return Ok(()),
+                Ok(report) if report.cases.iter().all(CaseResult::passed) => return Ok(()),
                 Ok(report) => complaint_of(&name, &report, options.cases),
                 Err(fault) => format!("{name}: {fault}"),
             };
@@ -154,6 +147,17 @@ impl Grader<'_> {
     }
 }
 
+fn may_be_the_courses(result: &CaseResult) -> bool {
+    let is_misfit = result.function.is_none()
+        && matches!(result.cause(), Some(Cause::MissingFunction | Cause::WrongDeclaration));
+    let is_suites_build =
+        result.suite.is_some() && result.verdict() == Verdict::NotRun && result.evidence().is_some();
+    is_misfit
+        || is_suites_build
+        || result.cause() == Some(&Cause::Deadlock)
+        || matches!(result.verdict(), Verdict::WrongOutput | Verdict::Crash)
+}
+
 fn complaint_of(name: &str, report: &Report, cases: &[&Case]) -> String {
     let Some(result) = report.cases.iter().find(|result| !result.passed()) else {
         return format!("{name} fails");
@@ -161,7 +165,7 @@ fn complaint_of(name: &str, report: &Report, cases: &[&Case]) -> String {
     let said = result
         .evidence()
         .and_then(|evidence| evidence.panels.last())
-        .filter(|_| result.verdict() == Verdict::Crash);
+        .filter(|_| matches!(result.verdict(), Verdict::Crash | Verdict::NotRun));
     let mend = match cases.iter().find(|case| case.name == result.name) {
         Some(case) if result.verdict() == Verdict::WrongOutput => {
             format!("its golden may be stale; {}", case.how_to_mend())

@@ -2,17 +2,29 @@
 
 use std::path::Path;
 
+use super::called::{Called, Callee};
 use super::grader::Grader;
-use crate::course::{Delivery, Golden, Invocation, SETTINGS_FILE, Tool};
+use crate::course::{Case, Delivery, Golden, Invocation, SETTINGS_FILE, Suite, Tool};
 use crate::fault::{Fault, Result};
+use crate::finding::Finding;
 use crate::judge::{self, Judge, Test};
 use crate::program::{self, Author, Planner, Program, Run};
-use crate::runner::{End, Outcome};
+use crate::runner::{End, Limits, Outcome, Usage};
+use crate::text;
 
 pub struct Reference {
-    pub program: Program,
+    /// Unless every case calls its functions.
+    whole: Option<Program>,
+    called: Option<Called>,
     /// For the teacher: how it was built, if not as a student's program is.
     pub warning: Option<String>,
+}
+
+/// What a suite makes of the reference.
+pub struct Survey {
+    pub passed: Vec<String>,
+    /// For the teacher: each test that is left out, and why.
+    pub others: Vec<String>,
 }
 
 impl Reference {
@@ -28,7 +40,7 @@ impl Reference {
                 )))
             }
             Some(Tool::Builtin(builtin)) => {
-                Ok(Self { program: Program::own(["solve", builtin.name])?, warning: None })
+                Ok(Self { whole: Some(Program::own(["solve", builtin.name])?), called: None, warning: None })
             }
             Some(Tool::Program(path)) => Self::build_from(grader, index, path).map_err(|fault| {
                 fault.of_teacher().context(format!("cannot build {}", exercise.folder.join(path).display()))
@@ -40,8 +52,13 @@ impl Reference {
         let (machine, settings) = (grader.machine, &grader.exercise.programs[index]);
         let handin = program::read_teachers(grader.exercise, index, path)?;
         let plan = grader.planner.plan(&handin, index, Author::Teacher)?;
+        let called = settings.is_called.then(|| Called::new(grader.exercise, &plan, index));
+        if let Some(library) = called.as_ref().filter(|_| settings.is_library) {
+            library.build(grader)?.map_err(Fault::course)?;
+            return Ok(Self { whole: None, called, warning: None });
+        }
         let failure = match program::build(machine, &plan)? {
-            Ok(program) => return Ok(Self { program, warning: None }),
+            Ok(program) => return Ok(Self { whole: Some(program), called, warning: None }),
             Err(failure) => failure,
         };
         program::try_language_of(machine, &plan)?;
@@ -55,23 +72,88 @@ impl Reference {
             let warning = format!(
                 "`{line}` does not build the reference {path}, so it was built and run as any {language} program is"
             );
-            return Ok(Self { program, warning: Some(warning) });
+            return Ok(Self { whole: Some(program), called, warning: Some(warning) });
         }
         Err(Fault::course(failure))
     }
 
-    /// For a case that has no golden to be compared with.
-    pub fn require_pass(&self, grader: &Grader, test: &Test) -> Result<()> {
-        let (finding, _) = grader.run(&self.program, None, test).map_err(Fault::of_teacher)?;
-        finding.map_or(Ok(()), |finding| {
-            Err(Fault::course(format!("the reference failed: {}", finding.message)))
+    fn whole(&self) -> Result<&Program> {
+        self.whole.as_ref().ok_or_else(|| Fault::course("no case of the exercise runs a whole program"))
+    }
+
+    fn called(&self) -> Result<&Called> {
+        self.called.as_ref().ok_or_else(|| {
+            Fault::course("a built-in reference has no functions to call; name a file as `reference`")
         })
     }
 
-    /// Its outputs, and only if it ended as the case expects.
-    pub fn answer(&self, grader: &Grader, invocation: &Invocation) -> Result<(Vec<Golden>, Outcome)> {
-        let outcome =
-            Run::new(&self.program, invocation).outcome(grader.machine).map_err(Fault::of_teacher)?;
+    fn callee(&self, grader: &Grader, case: &Case) -> Result<Callee> {
+        self.called()?.callee(grader, case)?.map_err(|finding| failed(&finding))
+    }
+
+    /// As a student's program would be judged. With no `case`, the test is of the whole program.
+    pub fn test(
+        &self,
+        grader: &Grader,
+        case: Option<&Case>,
+        test: &Test,
+    ) -> Result<(Option<Finding>, Usage)> {
+        let ran = match case.filter(|case| !case.runs_whole_program()) {
+            Some(case) => self.called()?.test(grader, case, test),
+            None => grader.run(self.whole()?, None, test).map(|(finding, outcome)| (finding, outcome.usage)),
+        };
+        ran.map_err(Fault::of_teacher)
+    }
+
+    /// For a test that has no golden to be compared with.
+    pub fn require_pass(&self, grader: &Grader, test: &Test) -> Result<()> {
+        self.test(grader, None, test)?.0.map_or(Ok(()), |finding| Err(failed(&finding)))
+    }
+
+    /// `case` is any test of the suite.
+    pub fn survey(&self, grader: &Grader, case: &Case, suite: &Suite) -> Result<Survey> {
+        let staged = self.callee(grader, case)?.staged;
+        let (runner, limits) = (staged.runner(grader, suite), suite.settings.limits);
+        // Each test has the time limit to itself, so all together may need far more.
+        let run = runner.run(&[], limits.with_cpu(limits.cpu.max(Limits::TOOL.cpu)))?;
+        if let Some((test, finding)) = run.interruption() {
+            grader.try_framework(suite)?;
+            let during = test
+                .map_or("cannot run the suite".into(), |test| format!("in the test {}", text::visible(test)));
+            return Err(failed(&finding).context(during));
+        }
+        let (mut passed, mut failures) = (run.passed(), Vec::new());
+        failures.extend(run.failed().map(|(test, finding)| (test.to_owned(), finding)));
+        if run.outcome.usage.cpu > limits.cpu || run.outcome.usage.wall > limits.wall {
+            let mut findings = runner.judge(runner.run(&[], limits)?, &passed)?;
+            failures.extend(passed.iter().filter_map(|test| Some((test.clone(), findings.remove(test)??))));
+            passed.retain(|test| !failures.iter().any(|(failed, _)| failed == test));
+        }
+        if passed.is_empty() {
+            let first = failures.first().map(|(_, finding)| failed(finding));
+            return Err(first
+                .unwrap_or_else(|| Fault::course("every test is skipped"))
+                .context("the reference passes no test"));
+        }
+        let failures = failures.iter().map(|(test, finding)| {
+            format!("{} fails on the reference: {}", text::visible(suite.case_name(test)), finding.message)
+        });
+        let skips = run.skipped().map(|test| format!("{} is skipped", text::visible(suite.case_name(test))));
+        Ok(Survey { others: failures.chain(skips).collect(), passed })
+    }
+
+    /// Its outputs, and only if it ended as the case expects. With no `case`, those of the whole program.
+    pub fn answer(
+        &self,
+        grader: &Grader,
+        case: Option<&Case>,
+        invocation: &Invocation,
+    ) -> Result<(Vec<Golden>, Outcome)> {
+        let program = match case.filter(|case| !case.runs_whole_program()) {
+            Some(case) => &self.callee(grader, case)?.program(),
+            None => self.whole()?,
+        };
+        let outcome = Run::new(program, invocation).outcome(grader.machine).map_err(Fault::of_teacher)?;
         let settings = &invocation.settings;
         match outcome.end {
             End::Exited(status) if settings.exit.accepts(status) => {}
@@ -92,8 +174,7 @@ impl Reference {
                 unread.message
             )));
         }
-        let given = Judge::outputs_of(invocation, &outcome)
-            .map_err(|finding| Fault::course(format!("the reference failed: {}", finding.message)))?;
+        let given = Judge::outputs_of(invocation, &outcome).map_err(|finding| failed(&finding))?;
         let goldens = settings
             .outputs()
             .into_iter()
@@ -101,4 +182,12 @@ impl Reference {
             .map(|(output, bytes)| Golden { output, bytes: bytes.into() });
         Ok((goldens.collect(), outcome))
     }
+}
+
+fn failed(finding: &Finding) -> Fault {
+    let panel = finding.evidence.as_ref().and_then(|evidence| evidence.panels.last());
+    Fault::course(
+        format!("the reference failed: {}\n{}", finding.message, panel.map_or("", |panel| &panel.text))
+            .trim_end(),
+    )
 }

@@ -62,6 +62,9 @@ pub struct CaseResult {
     /// The function that was tested, which is then also its group.
     pub function: Option<String>,
     pub program: Option<String>,
+    /// The suite that it is a test of, which is then also its group.
+    #[serde(default)]
+    pub suite: Option<String>,
     /// None if it passed.
     pub finding: Option<Finding>,
     pub cost: Option<Cost>,
@@ -148,9 +151,18 @@ impl CaseResult {
         self.function.as_ref().map_or(name.clone(), |function| format!("{name} ({function})"))
     }
 
-    /// Cases with the same program or function, cause and output are shown as one mistake.
+    /// Cases with the same program or function, cause and output are shown as one mistake. Unit tests, and calls that
+    /// do not fit, must also fail in the same words.
     pub fn kind_of_mistake(&self) -> (Option<String>, Option<(Cause, Option<Output>)>) {
-        let part = self.function.clone().or(self.program.clone());
+        let has_own_words = |finding: &&Finding| {
+            self.function.is_none()
+                && matches!(
+                    finding.cause,
+                    Cause::FailedTest | Cause::MissingFunction | Cause::WrongDeclaration | Cause::BuildFailed
+                )
+        };
+        let words = self.finding.as_ref().filter(has_own_words).map(|finding| finding.symptom.clone());
+        let part = words.or(self.function.clone()).or(self.program.clone());
         (part, self.finding.as_ref().map(|finding| (finding.cause.clone(), finding.output.clone())))
     }
 }
@@ -203,8 +215,11 @@ impl Report {
 
     pub fn mistakes(&self) -> Vec<Mistake<'_>> {
         let mut mistakes: Vec<Mistake> = Vec::new();
-        for case in self.cases.iter().filter(|case| !matches!(case.cause(), None | Some(Cause::BuildFailed)))
-        {
+        // A build that cost a whole program its cases is shown by itself.
+        let is_shown = |case: &&CaseResult| {
+            !case.passed() && (case.cause() != Some(&Cause::BuildFailed) || case.evidence().is_some())
+        };
+        for case in self.cases.iter().filter(is_shown) {
             match mistakes.iter_mut().find(|known| known.example.kind_of_mistake() == case.kind_of_mistake())
             {
                 None => mistakes.push(Mistake { example: case, cases: vec![case] }),
@@ -232,6 +247,13 @@ impl Report {
     /// Removes what only the teacher may see.
     pub fn conceal(&mut self) {
         self.score_without_werror = None;
+        for cases in self.cases.chunk_by_mut(|a, b| a.suite == b.suite) {
+            // A test's name may hold its input and its answer.
+            for (number, case) in (1..).zip(cases).filter(|(_, case)| case.hidden) {
+                case.name =
+                    case.suite.as_ref().map_or(case.name.clone(), |suite| format!("{suite}/{number}"));
+            }
+        }
         for case in &mut self.cases {
             let evidence = case.finding.iter_mut().flat_map(|finding| &mut finding.evidence);
             evidence.for_each(|evidence| evidence.teacher_note = None);

@@ -1,10 +1,12 @@
 //! Holding each rule against the programs of one hand-in that it reaches.
 
+use std::sync::Arc;
+
 use super::grader::Grader;
 use super::options::{Event, Options};
 use super::result::{CaseResult, RuleResult};
 use super::steps::Steps;
-use crate::course::{Check, Rule};
+use crate::course::{Case, Check, Rule, Suite};
 use crate::fault::{Fault, Result};
 use crate::finding::{BuildFailure, RuleFinding, RuleStatus, Verdict};
 use crate::handin::Handin;
@@ -89,8 +91,19 @@ impl Rulings<'_> {
         let ended = |result: &CaseResult| {
             matches!(result.verdict(), Verdict::Pass | Verdict::WrongOutput | Verdict::Crash)
         };
-        let mut cases: Vec<_> =
-            self.options.cases.iter().zip(results).filter(|(_, result)| ended(result)).collect();
+        let runs_alone = |case: &Case| {
+            let is_ours = |suite: &Arc<Suite>| !suite.is_students() && suite.framework.language.is_some();
+            !case.settings.uses_interactor && case.suite.as_ref().is_none_or(is_ours)
+        };
+        let mut cases: Vec<_> = self
+            .options
+            .cases
+            .iter()
+            .zip(results)
+            .filter(|(case, result)| ended(result) && runs_alone(case))
+            .collect();
+        // One run has all of a suite's tests.
+        cases.dedup_by(|a, b| a.0.suite.is_some() && a.0.group == b.0.group);
         if cases.iter().any(|(case, _)| rule.cases.matches(&case.name)) {
             cases.retain(|(case, _)| rule.cases.matches(&case.name));
         } else {

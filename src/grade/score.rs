@@ -20,6 +20,7 @@ pub fn placed(
         group: function.map_or(declared, |function| &function.name).into(),
         function: function.map(|function| function.name.clone()),
         program: exercise.programs[case.program].name.clone(),
+        suite: case.suite.as_ref().map(|suite| suite.name().into()),
         hidden: case.hidden,
         weight: case.settings.weight,
         points: case.share * function.map_or(exercise.settings.points(), |function| function.points.0),

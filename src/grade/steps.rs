@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::cache::Cache;
+use super::called::{Called, Callee};
 use super::crash_line;
 use super::grader::{Built, Grader};
 use super::options::Options;
@@ -12,9 +13,11 @@ use super::result::CaseResult;
 use crate::course::{Case, Function};
 use crate::fault::{Fault, Result};
 use crate::finding::{BuildFailure, Cause, Finding, Location, RuleFinding, RuleStatus};
+use crate::judge::Test;
 use crate::parallel::Lazy;
 use crate::program::{Linter, Plan};
-use crate::{files, judge, rules};
+use crate::runner::Usage;
+use crate::{files, judge, rules, text};
 
 #[derive(Serialize, Deserialize)]
 pub struct BuildResult {
@@ -29,6 +32,8 @@ pub struct Steps<'a> {
     index: usize,
     cache: Cache,
     built: Lazy<Result<Built, BuildFailure>>,
+    /// Where cases call its functions.
+    called: Option<Called>,
 }
 
 impl<'a> Steps<'a> {
@@ -40,29 +45,77 @@ impl<'a> Steps<'a> {
                 &files::digest([grader_id, &grader.fingerprint(), &plan.fingerprint(grader.machine)?]),
             )?,
         };
-        Ok(Self { grader, plan, index, cache, built: Lazy::default() })
+        let called =
+            grader.exercise.programs[index].is_called.then(|| Called::new(grader.exercise, plan, index));
+        Ok(Self { grader, plan, index, cache, built: Lazy::default(), called })
     }
 
     fn attempt_build(&self) -> Result<&Result<Built, BuildFailure>> {
         self.built.get(|| self.grader.build(self.plan, self.index))
     }
 
-    fn built(&self) -> Result<&Built> {
-        let changed = |failure: &BuildFailure| {
-            Fault::machine(format!("a program that built before no longer does:\n{}", failure.output))
+    /// It fails only if no case at all can run: a file with no `main` may still have the functions that cases call.
+    pub fn build(&self) -> Result<Result<BuildResult, BuildFailure>> {
+        let attempt = || {
+            let is_library = self.grader.exercise.programs[self.index].is_library;
+            let whole_failure = match (!is_library).then(|| self.attempt_build()).transpose()? {
+                Some(Ok(built)) => {
+                    let warnings = built.program.warnings.clone();
+                    return Ok(Ok(BuildResult { by_function: !built.functions.is_empty(), warnings }));
+                }
+                Some(Err(failure)) => Some(failure.clone()),
+                None => None,
+            };
+            let as_called = self.called.as_ref().map(|called| called.build(self.grader)).transpose()?;
+            Ok(match (as_called, whole_failure) {
+                (Some(Ok(warnings)), _) => Ok(BuildResult { by_function: false, warnings }),
+                (_, Some(failure)) | (Some(Err(failure)), _) => Err(failure),
+                (None, None) => return Err(Fault::machine("the program has nothing to be built for")),
+            })
         };
-        self.attempt_build()?.as_ref().map_err(changed)
+        self.cache.get_or(|| Ok("build".into()), attempt)
     }
 
-    pub fn build(&self) -> Result<Result<BuildResult, BuildFailure>> {
-        let result = |built: &Built| BuildResult {
-            by_function: !built.functions.is_empty(),
-            warnings: built.program.warnings.clone(),
+    fn called_by(&self, case: &Case) -> Option<&Called> {
+        self.called.as_ref().filter(|_| !case.runs_whole_program())
+    }
+
+    /// For a case that does not run the whole program, and that did run.
+    fn callee(&self, case: &Case) -> Result<Option<Callee>> {
+        Ok(self
+            .called_by(case)
+            .map(|called| called.callee(self.grader, case))
+            .transpose()?
+            .and_then(Result::ok))
+    }
+
+    fn run_whole(&self, function: Option<&Function>, test: &Test) -> Result<(Option<Finding>, Usage)> {
+        let part = match self.attempt_build()? {
+            Ok(built) => built.part(function),
+            Err(failure) if self.called.is_some() => Err(failure.into()),
+            Err(failure) => {
+                return Err(Fault::machine(format!(
+                    "a program that built before no longer does:\n{}",
+                    failure.output
+                )));
+            }
         };
-        self.cache.get_or(
-            || Ok("build".into()),
-            || Ok(self.attempt_build()?.as_ref().map(result).map_err(Clone::clone)),
-        )
+        let program = match part {
+            Ok(program) => program,
+            Err(finding) => return Ok((Some(finding), Usage::default())),
+        };
+        let (mut finding, outcome) = self.grader.run(program, function, test)?;
+        if let Some(finding) = &mut finding {
+            judge::advise(
+                self.grader.machine.runner.protection(),
+                finding,
+                self.plan,
+                program,
+                test,
+                &outcome,
+            );
+        }
+        Ok((finding, outcome.usage))
     }
 
     pub fn test(&self, case: &Case, function: Option<&Function>) -> Result<CaseResult> {
@@ -72,26 +125,13 @@ impl<'a> Steps<'a> {
             return Ok(known);
         }
         let test = self.grader.test_of(case, function)?;
-        let result = match self.built()?.part(function) {
-            Ok(program) => {
-                let (mut finding, outcome) = self
-                    .grader
-                    .run(program, function, &test)
-                    .map_err(|fault| fault.context(format!("cannot judge {}", case.name)))?;
-                finding.iter_mut().for_each(|finding| {
-                    judge::advise(
-                        self.grader.machine.runner.protection(),
-                        finding,
-                        self.plan,
-                        program,
-                        &test,
-                        &outcome,
-                    )
-                });
-                CaseResult::new(finding, &test.invocation, outcome.usage)
-            }
-            Err(missing) => CaseResult::new(Some(missing), &test.invocation, Default::default()),
+        let ran = match self.called_by(case) {
+            Some(called) => called.test(self.grader, case, &test),
+            None => self.run_whole(function, &test),
         };
+        let (finding, usage) =
+            ran.map_err(|fault| fault.context(format!("cannot judge {}", text::visible(&case.name))))?;
+        let result = CaseResult::new(finding, &test.invocation, usage);
         // Anything on the machine may have sent it.
         if result.cause() == Some(&Cause::Signal) {
             return Ok(result);
@@ -115,7 +155,17 @@ impl<'a> Steps<'a> {
             return Ok(printed);
         }
         let key = || Ok(format!("crash {}", self.grader.test_digest(case, None)?));
-        self.cache.get_or(key, || crash_line::by_rerun(self.grader.machine, self.plan, &case.invocation()?))
+        self.cache.get_or(key, || {
+            // A rerun would lack the framework, or the interactor.
+            if case.suite.is_some() || case.settings.uses_interactor {
+                return Ok(None);
+            }
+            let callee = self.callee(case)?;
+            let (plan, variables) = callee
+                .as_ref()
+                .map_or((self.plan, &[][..]), |callee| (&callee.staged.plan, &callee.variables));
+            crash_line::by_rerun(self.grader.machine, plan, variables, &case.invocation()?)
+        })
     }
 
     pub fn lint(&self, linter: &Linter) -> Result<RuleFinding> {
@@ -162,6 +212,12 @@ impl<'a> Steps<'a> {
                 self.grader.test_digest(case, None)?
             ))
         };
-        self.cache.get_or(key, || rules::check_memory(machine, &self.built()?.program, self.plan, case))
+        self.cache.get_or(key, || match self.callee(case)? {
+            Some(callee) => rules::check_memory(machine, &callee.program(), &callee.staged.plan, case),
+            None => match self.attempt_build()? {
+                Ok(built) => rules::check_memory(machine, &built.program, self.plan, case),
+                Err(_) => Ok(RuleFinding::skipped(say!("rule.not-built"))),
+            },
+        })
     }
 }

@@ -177,7 +177,7 @@ impl<'a> Hunt<'a> {
             }
             false => self
                 .reference
-                .answer(grader, &invocation)
+                .answer(grader, None, &invocation)
                 .map(|(answer, _)| (answer.clone(), Oracle::Goldens(answer))),
         };
         let (answer, oracle) = match asked {

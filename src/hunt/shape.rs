@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::course::{Case, CaseSettings, Exercise, Exit, Invocation};
+use crate::course::{Case, CaseSettings, Delivery, Exercise, Exit, Invocation};
 use crate::fault::{Fault, Result};
 
 const MOST_SHAPES: usize = 8;
@@ -17,6 +17,12 @@ pub struct Shape<'a> {
 impl<'a> Shape<'a> {
     /// Each distinct way in which the program's cases give it an input that should succeed.
     pub fn all(exercise: &'a Exercise, program: usize) -> Result<Vec<Self>> {
+        if exercise.programs[program].is_library || exercise.defaults.delivery == Delivery::Code {
+            return Err(Fault::course(format!(
+                "hunt varies the input of a whole program, and the cases of {} call its functions",
+                exercise.name
+            )));
+        }
         let defaults =
             Invocation { settings: exercise.defaults.clone(), input: Vec::new(), files: Vec::new() };
         // Limits, weights and descriptions make no new shape.
@@ -26,8 +32,9 @@ impl<'a> Shape<'a> {
             Invocation { settings, input: Vec::new(), files: invocation.files.clone() }.digest()
         };
         let (mut shapes, mut seen) = (Vec::new(), Vec::new());
-        for case in exercise.cases.iter().filter(|case| case.program == program && case.settings.weight > 0.0)
-        {
+        let own_cases =
+            || exercise.cases.iter().filter(|case| case.program == program && case.runs_whole_program());
+        for case in own_cases().filter(|case| case.settings.weight > 0.0) {
             let invocation = case.invocation()?;
             let own_key = key(&invocation);
             if invocation.input.is_empty() || case.settings.exit != Exit::default() || seen.contains(&own_key)
@@ -40,7 +47,6 @@ impl<'a> Shape<'a> {
             });
             seen.push(own_key);
         }
-        let own_cases = || exercise.cases.iter().filter(|case| case.program == program);
         if shapes.is_empty()
             && own_cases()
                 .any(|case| case.invocation().is_ok_and(|invocation| key(&invocation) != key(&defaults)))

@@ -19,10 +19,19 @@ pub enum Oracle {
     Calls(Vec<u8>),
     /// The exercise's interactor, which is given this answer.
     Interactor(Vec<u8>),
+    /// A framework's results. This digest tells which test of which suite.
+    Suite(String),
 }
 
 impl Test {
     pub fn of(case: &Case) -> Result<Self> {
+        if let Some(suite) = &case.suite {
+            if !suite.is_students() {
+                suite.tests()?;
+            }
+            let oracle = Oracle::Suite(files::digest([&suite.digest()?, &case.name]));
+            return Ok(Self { invocation: case.invocation()?, oracle });
+        }
         let (invocation, goldens) = (case.invocation()?, case.goldens()?);
         if case.settings.uses_interactor {
             let answer = case
@@ -54,7 +63,7 @@ impl Test {
         match &self.oracle {
             Oracle::Goldens(goldens) => goldens.first().map_or(&[], |golden| &golden.bytes),
             Oracle::Calls(calls) => calls,
-            Oracle::Interactor(_) => &[],
+            Oracle::Interactor(_) | Oracle::Suite(_) => &[],
         }
     }
 
@@ -64,6 +73,7 @@ impl Test {
             Oracle::Goldens(goldens) => goldens.iter().map(|golden| &golden.bytes[..]).collect(),
             Oracle::Calls(calls) => vec![calls, b"calls"],
             Oracle::Interactor(answer) => vec![answer],
+            Oracle::Suite(digest) => vec![digest.as_bytes()],
         };
         files::digest([self.invocation.digest().as_bytes()].into_iter().chain(expected))
     }

@@ -13,6 +13,7 @@ use crate::runner::{End, Outcome, Written};
 use crate::{encoding, files, text};
 
 const INPUT_LINES: usize = 8;
+pub const CODE_LINES: usize = 24;
 const FILES_SHOWN: usize = 3;
 
 pub struct Judge<'a> {
@@ -49,7 +50,9 @@ impl<'a> Judge<'a> {
             (Oracle::Interactor(answer), Some(interactor)) => {
                 interactor.judge(self.machine, &run, answer, self.checker.as_ref())?
             }
-            (Oracle::Interactor(_), None) => return Err(Fault::course("the exercise has no interactor")),
+            (Oracle::Interactor(_), None) | (Oracle::Suite(_), _) => {
+                return Err(Fault::machine("this test has no judge here"));
+            }
             (Oracle::Calls(expected), _) => {
                 let outcome = run.outcome(self.machine)?;
                 (calls::judge(expected, &outcome, settings, &program.language), outcome)
@@ -201,8 +204,9 @@ fn is_meant_for_stderr(invocation: &Invocation, goldens: &[Golden], outcome: &Ou
 
 fn show_invocation(finding: &mut Finding, run: &Run) {
     let (evidence, invocation) = (finding.evidence(), run.invocation);
-    evidence.input = text::excerpt(&invocation.input, INPUT_LINES);
-    evidence.command = (!invocation.is_plain()).then(|| run.by_hand());
+    let is_code = invocation.settings.delivery == Delivery::Code;
+    evidence.input = text::excerpt(&invocation.input, if is_code { CODE_LINES } else { INPUT_LINES });
+    evidence.command = (!invocation.is_plain() && !is_code).then(|| run.by_hand());
     let files = invocation.files.iter().filter_map(|file| Some((&file.name, file.bytes.as_ref()?)));
     let shown = files.take(FILES_SHOWN).map(|(name, bytes)| {
         let title = say!("panel.given-file", name = text::visible(name));

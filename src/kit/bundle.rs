@@ -8,7 +8,8 @@ use anyhow::{Context, Result, ensure};
 use zip::write::SimpleFileOptions;
 
 use crate::course::{
-    CASE_FILE, Case, Exercise, FILES_FOLDER, GOLDEN_FILE, INPUT_FILE, SETTINGS_FILE, Tool, golden_file,
+    CASE_FILE, Case, Exercise, FILES_FOLDER, GOLDEN_FILE, INPUT_FILE, RIGHT_FOLDER, SETTINGS_FILE, Suite,
+    Tool, WRONG_FOLDER, golden_file, tests_file,
 };
 use crate::judge::Test;
 use crate::program::{files_named_by, read_teachers};
@@ -55,7 +56,41 @@ impl Bundle {
         Ok(())
     }
 
-    pub(super) fn add_case(&mut self, case: &Case) -> Result<()> {
+    pub(super) fn add_cases<'c>(
+        &mut self,
+        exercise: &Exercise,
+        cases: impl Iterator<Item = &'c Case>,
+    ) -> Result<()> {
+        let cases: Vec<_> = cases.collect();
+        for suite in &exercise.suites {
+            if cases.iter().any(|case| case.suite.as_ref().is_some_and(|own| own.index == suite.index)) {
+                self.add_suite(exercise, suite)?;
+            }
+        }
+        cases.into_iter().filter(|case| case.suite.is_none()).try_for_each(|case| self.add_case(case))
+    }
+
+    fn add_suite(&mut self, exercise: &Exercise, suite: &Suite) -> Result<()> {
+        for path in suite.paths() {
+            let (place, files) = (place_of(exercise, path.as_ref())?, suite.read(&path)?);
+            let from = paths::contained(&path).unwrap_or_else(|| files::name_of(&path));
+            let above = place.ancestors().nth(from.split('/').count()).unwrap_or(&place);
+            self.add_tree(above, &files);
+        }
+        if !suite.is_students() {
+            suite.tests()?;
+            self.add(
+                place_of(exercise, tests_file(suite.name()).as_ref())?,
+                files::read(&suite.golden_path())?,
+            );
+            return Ok(());
+        }
+        let examples =
+            [RIGHT_FOLDER, WRONG_FOLDER].into_iter().filter(|folder| exercise.folder.join(folder).is_dir());
+        examples.into_iter().try_for_each(|folder| self.add_named(exercise, folder.as_ref()))
+    }
+
+    fn add_case(&mut self, case: &Case) -> Result<()> {
         let (folder, test) = (Path::new("cases").join(&case.name), Test::of(case)?);
         let goldens = case.settings.outputs().into_iter().map(|output| golden_file(&output));
         for name in goldens

@@ -41,6 +41,6 @@ pub fn autograder(exercise: &Exercise, origin: &Origin) -> Result<Bundle> {
         .iter()
         .flat_map(|function| &function.right)
         .try_for_each(|right| zip.add_named(exercise, right))?;
-    exercise.cases.iter().try_for_each(|case| zip.add_case(case))?;
+    zip.add_cases(exercise, exercise.cases.iter())?;
     Ok(zip)
 }

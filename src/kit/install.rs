@@ -109,9 +109,22 @@ pub fn tools_script(exercise: &Exercise, origin: &Origin) -> String {
     );
     tools.extend(settings.rules.iter().any(|rule| rule.check == Check::Valgrind).then(|| "valgrind".into()));
     tools.extend(if origin.is_archive() { vec!["curl".into()] } else { vec!["curl".into(), "gcc".into()] });
-    let pairs: Vec<_> = tools
-        .iter()
-        .map(|tool| shell_word(&format!("{tool}:{}", package_of(tool, &exercise.languages).unwrap_or(tool))))
+    let frameworks = || exercise.suites.iter().map(|suite| &suite.framework);
+    for framework in frameworks() {
+        let language = framework.language.as_ref().and_then(|id| exercise.languages.get(id));
+        tools.extend(required_tools(language.map(|language| &**language), &Commands::default()));
+        let lines = framework.build.iter().chain([&framework.run]).flat_map(|line| shell::programs(line));
+        tools.extend(lines.filter(|tool| package_of(tool, &exercise.languages).is_some()));
+    }
+    let packages =
+        tools.iter().map(|tool| (tool.as_str(), package_of(tool, &exercise.languages).unwrap_or(tool)));
+    let of_frameworks = frameworks()
+        .flat_map(|framework| &framework.packages)
+        .map(|(tool, package)| (tool.as_str(), package.as_str()));
+    let pairs: BTreeSet<_> = packages
+        .chain(of_frameworks)
+        .map(|(tool, package)| shell_word(&format!("{tool}:{package}")))
         .collect();
+    let pairs = Vec::from_iter(pairs);
     include_str!("templates/tools.sh").replace("# SETTINGS", &format!("set -- {}", pairs.join(" ")))
 }

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::bundle::Bundle;
 use crate::course::{Check, Exercise};
+use crate::grade::students_test_file;
 use crate::handin::{Handin, TEAM_FILE};
 use crate::program::{Author, Plan, Planner};
 use crate::{files, paths, rules};
@@ -26,6 +27,14 @@ pub fn pack(handin: &Handin, exercise: &Exercise, team: &[String]) -> Result<(Bu
                 packed.files.extend(needed.map(|(path, file)| (path.clone(), file.clone())));
             }
             Err(unusable) => lacking.push(unusable.0.to_string()),
+        }
+    }
+    for suite in exercise.suites.iter().filter(|suite| suite.is_students()) {
+        for name in &suite.table.files {
+            match students_test_file(handin, suite, name) {
+                Some(path) => drop(packed.files.insert(path.clone(), handin.files[path].clone())),
+                None => lacking.push(t!("pack.absent", name = name)),
+            }
         }
     }
     anyhow::ensure!(!packed.files.is_empty(), lacking.join("\n"));

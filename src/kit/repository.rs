@@ -16,10 +16,12 @@ use crate::{files, golden, parallel, text};
 
 pub fn repository(grader: &Grader, origin: &Origin) -> Result<Bundle> {
     let exercise = grader.exercise;
-    let visible: Vec<_> = exercise.cases.iter().filter(|case| !case.hidden).collect();
+    // Students' own tests are judged against the teacher's programs, which stay out.
+    let visible: Vec<_> =
+        exercise.cases.iter().filter(|case| !case.hidden && !case.is_of_students_tests()).collect();
     ensure!(
         !visible.is_empty(),
-        "every case of {} is hidden, so a kit would have nothing to run",
+        "every case of {} is hidden or needs your own programs, so a kit would have nothing to run",
         exercise.name
     );
     let mut kit = Bundle { warnings: origin.warnings.clone(), ..Bundle::default() };
@@ -40,7 +42,7 @@ pub fn repository(grader: &Grader, origin: &Origin) -> Result<Bundle> {
     }
     kit.add_settings(exercise, &public_settings(exercise, &visible))?;
     kit.add_judges(exercise)?;
-    visible.iter().try_for_each(|case| kit.add_case(case))?;
+    kit.add_cases(exercise, visible.iter().copied())?;
     add_expected_calls(&mut kit, grader, &visible)?;
     refuse_secrets(&kit, exercise)?;
     Ok(kit)
@@ -107,6 +109,13 @@ fn public_settings(exercise: &Exercise, visible: &[&Case]) -> Table {
         (0..settings.groups.len()).map(|index| names(&|case| case.group == Some(index))).collect();
     let any_weight_left =
         settings.groups.iter().zip(&groups).any(|(group, cases)| group.weight() > 0.0 && !cases.is_empty());
+    if let Some(Value::Array(suites)) = table.get_mut("suite") {
+        let is_visible = |index: &usize| {
+            visible.iter().any(|case| case.suite.as_ref().is_some_and(|suite| suite.index == *index))
+        };
+        let numbered = std::mem::take(suites).into_iter().enumerate();
+        *suites = numbered.filter(|(index, _)| is_visible(index)).map(|(_, suite)| suite).collect();
+    }
     let lists = [
         ("group", if any_weight_left { groups } else { Vec::new() }),
         ("limit", settings.case_limits.iter().map(|limits| matching(&limits.cases)).collect()),

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::Deserialize;
 
+use super::code::Code;
 use super::grammar::Grammar;
 use super::lexer::Lexer;
 use super::pattern::Pattern;
@@ -44,6 +45,7 @@ pub struct Language {
     pub out_of_memory: Option<String>,
     pub end_of_input: Option<Pattern>,
     pub innermost_last: bool,
+    pub code: Option<Code>,
 
     pub grammar: Option<Grammar>,
     pub allocators: Vec<String>,

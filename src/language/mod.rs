@@ -1,5 +1,6 @@
 //! Languages as data, and reading the source that is written in them.
 
+mod code;
 mod definition;
 mod grammar;
 mod lexer;
@@ -9,12 +10,16 @@ mod plain_outline;
 mod registry;
 mod shebang;
 mod source;
+mod support;
 mod tree_outline;
 
+pub use code::Code;
 pub use definition::Language;
 pub use grammar::Grammar;
 pub use lexer::{Lexer, Piece};
 pub use outline::{Definition, DefinitionKind, Mention, Outline};
+pub use pattern::Pattern;
 pub use registry::Languages;
 pub use shebang::shebang;
 pub use source::{Source, Syntax, Unit};
+pub use support::support_for;

@@ -28,9 +28,9 @@ impl Pattern {
         self.compiled().is_ok_and(|regex| regex.is_match(text))
     }
 
-    /// Of each match, its first group, or all of it if the pattern has none.
+    /// Of each match, the first group that took part, or all of it if there is none.
     pub fn find_in<'t>(&self, text: &'t str) -> Vec<regex::Match<'t>> {
         let matches = self.compiled().into_iter().flat_map(|regex| regex.captures_iter(text));
-        matches.filter_map(|found| found.get(1).or(found.get(0))).collect()
+        matches.filter_map(|found| found.iter().skip(1).flatten().next().or(found.get(0))).collect()
     }
 }

@@ -140,7 +140,8 @@ mod tests {
                 language.run.is_some() && language.trial.is_some() && language.is_readable(),
                 "{language:?}"
             );
-            for pattern in language.starts.iter().chain(&language.imports).chain(&language.end_of_input) {
+            let own = language.starts.iter().chain(&language.imports).chain(&language.end_of_input);
+            for pattern in own.chain(language.code.iter().flat_map(|code| code.patterns())) {
                 pattern.compiled().unwrap();
             }
         }

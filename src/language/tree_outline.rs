@@ -80,7 +80,10 @@ impl<'a> Reader<'a> {
                 "module+" | "module*" | "module" => {
                     node.named_child(1).is_some_and(|name| self.text(name) != "test")
                 }
-                form => !form.starts_with("define"),
+                form => {
+                    self.outline.mains.extend((form == "main").then(|| node.byte_range()));
+                    !form.starts_with("define")
+                }
             },
             _ => false,
         };

@@ -11,7 +11,7 @@ use super::commands::Build;
 use super::compiler;
 use super::machine::Machine;
 use super::plan::Plan;
-use super::template::{Naming, PRODUCT_FOLDER, Template};
+use super::template::{Naming, PRODUCT_FOLDER, SUPPORT_FOLDER, Template};
 use super::tools::Tools;
 use crate::fault::{Blame, Fault, Result};
 use crate::finding::BuildFailure;
@@ -60,10 +60,12 @@ fn build_with(
         own_commands: plan.steps.own.clone(),
         provided: plan.provided.clone(),
         warnings: String::new(),
+        said: Arc::default(),
         movable_entry: finds_own_place.then(|| (root.join(&plan.entry), paths::name_of(&plan.entry).into())),
         sources: Vec::new(),
         aliases: vec![
             (prefix(PRODUCT_FOLDER), "./"),
+            (prefix(SUPPORT_FOLDER), ""),
             (prefix(&plan.steps.folder), if plan.is_executable() { "./" } else { "" }),
             (prefix(""), ""),
         ],
@@ -74,7 +76,10 @@ fn build_with(
     program.aliases = real_places.chain(program.aliases.clone()).collect();
     program.command.grows_stack = plan.member_units().any(|unit| unit.mentions("RLIMIT_STACK"));
     match first_that_works(machine, plan, builds, root)? {
-        Ok(said) => program.warnings = compiler::warnings(plan, &program.own_words(said)),
+        Ok(said) => {
+            program.said = String::from_utf8_lossy(&program.own_words(said)).into();
+            program.warnings = compiler::warnings(plan, &program.said);
+        }
         Err(outcome) => return Ok(Err(compiler::failure(&program, plan, outcome))),
     }
     if run.contains("{program}") && !template.product().exists() {

@@ -26,6 +26,8 @@ pub struct Program {
     pub by_hand: String,
     /// The compiler's, safe to show.
     pub warnings: String,
+    /// All that the compiler said.
+    pub said: Arc<str>,
     pub(super) own_commands: Commands,
     pub(super) provided: Arc<Vec<InputFile>>,
     /// Its sources, which only a case's shell line may want in the working folder.
@@ -54,6 +56,7 @@ impl Program {
             language: Arc::default(),
             by_hand,
             warnings: String::new(),
+            said: Arc::default(),
             own_commands: Commands::default(),
             provided: Arc::default(),
             sources: Vec::new(),

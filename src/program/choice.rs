@@ -131,7 +131,7 @@ impl Search<'_> {
 
     /// A script beside a program most often builds or tests it.
     fn candidates(&self, is_eligible: &dyn Fn(&str) -> bool) -> Vec<usize> {
-        let may_be_header = |unit: &Unit| self.settings.main_is_provided() && self.is_named(unit.path());
+        let may_be_header = |unit: &Unit| self.settings.starts_elsewhere() && self.is_named(unit.path());
         let mut candidates: Vec<_> = (0..self.units.len()).collect();
         candidates.retain(|&index| {
             let unit = &self.units[index];
@@ -184,7 +184,7 @@ impl Search<'_> {
         let starts = unit.outline.starts != self.settings.main_is_provided();
         let named = || (0..self.units.len()).filter(|&other| self.is_named(self.units[other].path()));
         let completed =
-            named().find(|&named| !self.settings.main_is_provided() && self.completes(index, named));
+            named().find(|&named| !self.settings.starts_elsewhere() && self.completes(index, named));
         let near = completed.map_or("", |named| paths::folder_of(self.units[named].path()));
         let in_wanted_place = self
             .settings
@@ -192,7 +192,7 @@ impl Search<'_> {
             .is_some_and(|wanted| wanted.contains('/') && paths::before(path, wanted).is_some());
         Merit {
             has_marked_functions: marked > 0 && !self.is_the_courses(unit),
-            starts_the_named_file: (self.is_named(path) && (starts || self.settings.main_is_provided()))
+            starts_the_named_file: (self.is_named(path) && (starts || self.settings.starts_elsewhere()))
                 || completed.is_some(),
             is_named: self.is_named(path),
             is_in_the_language: self.is_in_the_language(unit),

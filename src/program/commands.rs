@@ -97,7 +97,7 @@ pub fn unknown_interpreter(name: &str) -> Unusable {
     Unusable(say!("handin.unknown-interpreter", name = text::visible(name)))
 }
 
-fn usual_builds(layout: &Layout, entry: &str, language: &Language) -> Vec<Build> {
+pub fn usual_builds(layout: &Layout, entry: &str, language: &Language) -> Vec<Build> {
     let beside = paths::folder_of(entry);
     let first = language
         .build_for(layout.units.iter().map(|unit| unit.source.text.as_str()))

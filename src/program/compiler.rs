@@ -35,7 +35,8 @@ pub fn failure(program: &Program, plan: &Plan, outcome: Outcome) -> BuildFailure
         Some((cause, advice)) => (cause, message.then(advice)),
         None => (Cause::BuildFailed, message),
     };
-    BuildFailure { cause, message, output: text::excerpt(said.as_bytes(), 40), location, is_unusable: false }
+    let output = text::excerpt(said.as_bytes(), 40);
+    BuildFailure { cause, message, output, said: said.into_owned(), location, is_unusable: false }
 }
 
 /// Mistakes whose compiler message means little to a beginner.
@@ -78,8 +79,7 @@ fn has_comment(line: &str) -> bool {
 }
 
 /// The lines of a successful build that warn of the student's own files.
-pub fn warnings(plan: &Plan, said: &[u8]) -> String {
-    let said = String::from_utf8_lossy(said);
+pub fn warnings(plan: &Plan, said: &str) -> String {
     let is_own_warning =
         |line: &&str| line.to_lowercase().contains("warning:") && plan.locations_in(line).next().is_some();
     let (gravest, others): (Vec<_>, Vec<_>) =

@@ -1,23 +1,43 @@
 //! Small changes to the copy that is built, so that it builds as it did for its author. No line moves.
 
+use std::ops::Range;
+
 use super::layout::Layout;
 use super::members::{java_package, resolve};
 use crate::language::{Definition, DefinitionKind, Grammar, Unit};
 use crate::messages::Message;
 use crate::{files, paths, text};
 
-/// Where the teacher provides the `main`, the student's own must neither clash with it nor run.
-pub fn set_main_aside(unit: &mut Unit, is_included: bool) {
-    for span in unit.outline.mains.iter().rev() {
+/// Where the teacher's code starts the program, the student's own `main` must neither clash with it nor run.
+/// Unless it `must_go`, it still starts the program when nothing else does.
+pub fn set_main_aside(unit: &mut Unit, must_go: bool) {
+    for span in std::mem::take(&mut unit.outline.mains).into_iter().rev() {
         let old = &unit.source.text[span.clone()];
         let new = match unit.language.grammar {
-            Some(Grammar::C | Grammar::Cpp) if !is_included => format!("__attribute__((weak)) {old}"),
-            Some(Grammar::Python) => format!("pass{}", "\n".repeat(old.matches('\n').count())),
-            Some(Grammar::C | Grammar::Cpp) | None => "own_main".into(),
-            Some(_) => continue,
+            Some(Grammar::C | Grammar::Cpp) if must_go => return rename_c_main(unit, span),
+            Some(Grammar::C | Grammar::Cpp) => format!("__attribute__((weak)) {old}"),
+            Some(Grammar::Python) => format!("__name__ == \"__main__\" and {old}"),
+            Some(Grammar::Racket) if must_go => format!("(module+ main {old})"),
+            Some(Grammar::Rust) if must_go => "own_main".into(),
+            None => "own_main".into(),
+            Some(_) => {
+                unit.outline.mains.insert(0, span);
+                continue;
+            }
         };
-        unit.source.text.replace_range(span.clone(), &new);
+        unit.source.text.replace_range(span, &new);
     }
+}
+
+/// It is never linked, so what it calls need not exist. Only `main` may leave out its `return`.
+fn rename_c_main(unit: &mut Unit, name: Range<usize>) {
+    let definition = unit.outline.definitions.iter().find(|found| found.span.contains(&name.start));
+    let (Some(Definition { span, .. }), text) = (definition, &mut unit.source.text) else { return };
+    if !text[span.start..name.start].contains("void") && text[..span.end].ends_with('}') {
+        text.insert_str(span.end - 1, " return 0; ");
+    }
+    text.replace_range(name, "own_main");
+    text.insert_str(span.start, "static __inline__ __attribute__((unused)) ");
 }
 
 /// Windows and macOS find `util.h` by `"Util.h"`, and Windows `lib/u.h` by `"lib\u.h"`.

@@ -52,7 +52,7 @@ impl Layout {
         layout
     }
 
-    fn add(&mut self, path: &str, file: File, unit: Option<Unit>) {
+    pub fn add(&mut self, path: &str, file: File, unit: Option<Unit>) {
         self.files.insert(path.into(), file);
         if let Some(mut unit) = unit {
             unit.source.path = path.into();
@@ -61,7 +61,7 @@ impl Layout {
     }
 
     /// The teacher's copy wins, in any letter case.
-    fn lay_over(&mut self, provided: &[InputFile], settings: &ProgramSettings) {
+    pub fn lay_over(&mut self, provided: &[InputFile], settings: &ProgramSettings) {
         let as_file = |file: &InputFile| {
             Some(File { bytes: file.bytes.as_deref()?.into(), executable: file.executable })
         };
@@ -75,13 +75,17 @@ impl Layout {
                     || paths::is_inside(other, &path)
                     || paths::is_inside(&path, other)
             };
-            self.files.retain(|other, _| !is_covered(other));
-            self.origins.retain(|other, _| !is_covered(other));
-            self.units.retain(|unit| !is_covered(unit.path()));
+            self.remove(is_covered);
             let unit =
                 units.iter().position(|unit| unit.path() == path).map(|index| units.swap_remove(index));
             self.add(&path, file, unit);
         }
+    }
+
+    pub fn remove(&mut self, is_removed: impl Fn(&str) -> bool) {
+        self.files.retain(|path, _| !is_removed(path));
+        self.origins.retain(|path, _| !is_removed(path));
+        self.units.retain(|unit| !is_removed(unit.path()));
     }
 
     pub fn index_of(&self, path: &str) -> Option<usize> {

@@ -37,6 +37,8 @@ pub struct Plan {
     pub(super) author: Author,
     pub(super) name: String,
     pub(super) layout: Layout,
+    /// Before any edit, where cases call its functions.
+    pub(super) library: Option<Layout>,
     /// Where it starts, in the layout.
     pub(super) entry: String,
     /// Indexes of the layout's units, the entry first.
@@ -64,6 +66,8 @@ impl Plan {
         if is_looked_for_by_name || !provided.is_empty() || author == Author::Teacher {
             take_declared_name(&mut layout, &choice, settings, &own);
         }
+        let mut library = settings.is_called.then(|| layout.clone());
+        library.iter_mut().for_each(|library| take_declared_name(library, &choice, settings, &own));
         let Arrangement { entry, members } = arrange(&mut layout, &choice.language, settings, &mut notes);
         let handed_in = members.iter().filter_map(|&member| layout.origins.get(layout.units[member].path()));
         let mut units: Vec<_> =
@@ -81,6 +85,7 @@ impl Plan {
             notes,
             author,
             layout,
+            library,
             entry,
             members,
             provided,
@@ -150,7 +155,7 @@ impl Plan {
     }
 
     /// Changes with any file or line that goes into the program.
-    pub(super) fn digest(&self) -> String {
+    pub fn digest(&self) -> String {
         let language = &self.language;
         let choices = (
             &self.entry,

@@ -103,7 +103,9 @@ impl<'a> Planner<'a> {
         let provided =
             settings.provided()?.iter().filter(|file| file.bytes.is_some()).map(|file| file.name.as_str());
         let others = programs.iter().filter_map(ProgramSettings::wanted_file);
-        let taken = provided.chain(others.filter(|wanted| Some(*wanted) != settings.wanted_file()));
+        let taken = provided
+            .chain(settings.test_files.iter().map(String::as_str))
+            .chain(others.filter(|wanted| Some(*wanted) != settings.wanted_file()));
         let mut spoken_for: BTreeSet<_> = taken.map(|path| paths::name_of(path).to_lowercase()).collect();
         // Two programs may each have a `main.c`, in folders of their own.
         settings.wanted_file().map(|wanted| spoken_for.remove(&paths::name_of(wanted).to_lowercase()));

@@ -63,8 +63,8 @@ impl<'a> Run<'a> {
             .setup
             .as_ref()
             .map(|line| self.in_shell(machine, line, line.clone(), Command::default()));
-        let as_file =
-            (settings.delivery == Delivery::File).then(|| InputFile::argument(INPUT_FILE, &invocation.input));
+        let as_file = matches!(settings.delivery, Delivery::File | Delivery::Code)
+            .then(|| InputFile::argument(INPUT_FILE, &invocation.input));
         let files: Vec<_> = as_file.iter().chain(&invocation.files).chain(program.provided.iter()).collect();
         let is_typed = settings.delivery == Delivery::Terminal;
         let job = Job {
@@ -180,7 +180,7 @@ fn cannot_start(cause: &str) -> Fault {
 }
 
 /// A tool that the teacher's line calls, and that this machine lacks, is no student's fault.
-fn require_tools(machine: &Machine, line: &str, outcome: &Outcome) -> Result<()> {
+pub fn require_tools(machine: &Machine, line: &str, outcome: &Outcome) -> Result<()> {
     let was_missed = |name: &String| {
         [": not found", ": command not found"]
             .iter()

@@ -15,6 +15,9 @@ use crate::{files, paths, shell, text};
 /// Holds what `{program}` names, under the program's own name.
 pub const PRODUCT_FOLDER: &str = ".program";
 
+/// Holds the grader's own small programs, which `{support}` names.
+pub const SUPPORT_FOLDER: &str = ".support";
+
 /// How files are named in a line.
 #[derive(Clone, Copy)]
 pub enum Naming<'a> {
@@ -83,6 +86,7 @@ impl Template<'_> {
             ("libraries", _) => self.libraries().map(|path| self.name(path)).collect(),
             ("program", Naming::ByHand) => vec![format!("./{}", plan.name)],
             ("program", _) => vec![self.product().to_string_lossy().into_owned()],
+            ("support", _) => vec![in_full(SUPPORT_FOLDER)],
             ("folder", Naming::ByHand) => vec![".".into()],
             ("folder", _) => vec![in_full(&plan.steps.folder)],
             ("class", _) => vec![main.map_or_else(|| files::stem_of(&plan.entry), edits::main_class)],

@@ -134,6 +134,11 @@ impl Toolchain {
         let folder = files::folder_of(&self.path);
         let is_searched = SYSTEM_PATH.iter().any(|system| folder == Path::new(system))
             || command.search_path.iter().any(|searched| searched == folder);
+        // After `pip install --user`, a tool finds its own modules by the home folder, which a run does not share.
+        let user_base = prefix_of(&self.path).filter(|prefix| prefix.ends_with(".local"));
+        command
+            .env
+            .extend(user_base.map(|base| ("PYTHONUSERBASE".into(), base.to_string_lossy().into_owned())));
         if !is_searched {
             command.search_path.push(folder.into());
         }

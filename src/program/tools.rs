@@ -98,7 +98,14 @@ fn teachers_python(plan: &Plan) -> Option<Toolchain> {
 }
 
 fn called_by_scripts(plan: &Plan) -> BTreeSet<String> {
-    let texts = plan.layout.files.values().filter(|file| plan.language.script && file.is_text());
+    let is_teachers_script =
+        |path: &str, bytes: &[u8]| plan.layout.is_provided(path) && shebang(bytes).is_some();
+    let files = plan
+        .layout
+        .files
+        .iter()
+        .filter(|(path, file)| plan.language.script || is_teachers_script(path, &file.bytes));
+    let texts = files.map(|(_, file)| file).filter(|file| file.is_text());
     let mut called = BTreeSet::new();
     for text in texts.map(|file| crate::text::clean(&file.bytes)) {
         let words = text.split(|c: char| !(c.is_alphanumeric() || "+-_./".contains(c)));

@@ -120,6 +120,8 @@ struct CaseJson<'a> {
     function: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     program: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    suite: Option<&'a str>,
     verdict: Verdict,
     cause: Option<&'a Cause>,
     message: String,
@@ -142,6 +144,7 @@ impl<'a> From<&'a CaseResult> for CaseJson<'a> {
             group: &case.group,
             function: case.function.as_deref(),
             program: case.program.as_deref(),
+            suite: case.suite.as_deref(),
             verdict: case.verdict(),
             cause: case.cause(),
             message: case.message().to_string(),

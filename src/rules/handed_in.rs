@@ -3,12 +3,8 @@
 use crate::course::Rule;
 use crate::finding::RuleFinding;
 use crate::handin::Handin;
-use crate::{paths, text};
-
-/// Its whole path, and each shorter ending down to its name.
-fn endings(path: &str) -> impl Iterator<Item = &str> {
-    paths::upwards(paths::folder_of(path)).map(|folder| path[folder.len()..].trim_start_matches('/'))
-}
+use crate::paths::endings;
+use crate::text;
 
 pub fn is_asked_for(rule: &Rule, path: &str) -> bool {
     let names = rule.names.ignoring_case();

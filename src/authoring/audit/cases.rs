@@ -26,8 +26,9 @@ pub fn check(
     };
     let mut found = Found::new();
     // A case that expects a failure, or gives no input, is outside the domain on purpose.
-    let is_ordinary =
-        case.settings.exit == Exit::default() && (invocation.is_plain() || !invocation.input.is_empty());
+    let is_ordinary = case.runs_whole_program()
+        && case.settings.exit == Exit::default()
+        && (invocation.is_plain() || !invocation.input.is_empty());
     if is_ordinary && let Some(objection) = domain.objection(&invocation.input)? {
         found.push((Lint::OutsideDomain, format!("the input is outside the graded domain: {objection}")));
     }
@@ -88,7 +89,7 @@ fn against_reference(
             other => Ok(other.map(|()| Found::new())?),
         };
     }
-    let run = || reference.answer(grader, invocation);
+    let run = || reference.answer(grader, Some(case), invocation);
     let ((answers, first), (again, second)) = match run().and_then(|first| Ok((first, run()?))) {
         Ok(runs) => runs,
         Err(fault @ Fault::Course(_)) => return Ok(vec![(Lint::ReferenceFails, fault.to_string())]),

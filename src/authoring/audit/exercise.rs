@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::problem::{Audit, Problem, problem};
-use super::{cases, examples, secrets};
+use super::{cases, examples, secrets, suites};
+use crate::authoring::bless::one_for_each_golden;
 use crate::course::{Case, Course, Exercise, Lint, Selection};
 use crate::exercises::LARGEST_SIZE;
 use crate::grade::{Event, Grader, Listener, Reference};
@@ -75,7 +76,7 @@ fn run(audit: &mut Audit, grader: &Grader, cases: &[&Case], listener: Listener) 
     audit.remarks.extend(cases.iter().find(is_wide).and_then(|case| case.settings.comparison.relative_tolerance).map(|tolerance| {
         format!("`tolerance` is relative too, so {} passes for 1000; if you mean a fixed amount, write absolute_tolerance = {tolerance}", text::decimal(1000.0 * (1.0 + tolerance)))
     }));
-    listener(Event::Planned(cases.len()));
+    listener(Event::Planned(one_for_each_golden(cases).len()));
     for program in 0..exercise.programs.len() {
         let own: Vec<_> = cases.iter().copied().filter(|case| case.program == program).collect();
         run_program(audit, grader, program, &own, listener)?;
@@ -89,7 +90,11 @@ fn run(audit: &mut Audit, grader: &Grader, cases: &[&Case], listener: Listener) 
             .push("the example programs were not run: they need every case, with a current golden".into());
         return Ok(());
     }
-    examples::grade(audit, grader, cases, listener)
+    for suite in exercise.suites.iter().filter(|suite| suite.is_students()) {
+        suites::check_model(audit, grader, cases, suite)?;
+    }
+    let of_programs: Vec<_> = cases.iter().copied().filter(|case| !case.is_of_students_tests()).collect();
+    if of_programs.is_empty() { Ok(()) } else { examples::grade(audit, grader, &of_programs, listener) }
 }
 
 fn run_program(
@@ -109,14 +114,18 @@ fn run_program(
             .push(format!("there is no reference{of}, so the goldens were not compared with one")),
         Some(reference) => audit.skipped.extend(reference.warning.clone()),
     }
-    if settings.validator.is_none() {
+    if settings.validator.is_none() && !settings.is_library {
         audit
             .skipped
             .push(format!("there is no validator{of}, so the inputs were not checked against a domain"));
     }
     audit.problems.extend(bad_generator(&domain)?);
-    let found = parallel::try_map(cases, grader.machine.jobs, |case| {
-        cases::check(grader, &domain, reference.as_ref(), case).inspect(|_| listener(Event::Finished))
+    let found = parallel::try_map(&one_for_each_golden(cases), grader.machine.jobs, |case| {
+        let found = match &case.suite {
+            Some(suite) => suites::check(grader, reference.as_ref(), case, suite),
+            None => cases::check(grader, &domain, reference.as_ref(), case),
+        };
+        found.inspect(|_| listener(Event::Finished))
     })?;
     audit.problems.extend(found.into_iter().flatten());
     Ok(())
@@ -145,7 +154,7 @@ fn duplicates(cases: &[&Case]) -> Vec<Problem> {
         (*first != case.name)
             .then(|| problem(Lint::DuplicateCase, &case.name, format!("it has the same input as {first}")))
     };
-    cases.iter().filter_map(is_duplicate).collect()
+    cases.iter().filter(|case| case.suite.is_none()).filter_map(is_duplicate).collect()
 }
 
 fn bad_generator(domain: &Domain) -> Result<Option<Problem>> {

@@ -5,6 +5,7 @@ mod examples;
 mod exercise;
 mod problem;
 mod secrets;
+mod suites;
 
 pub use exercise::{audit, orphans};
 pub use problem::{Audit, Problem};

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use anyhow::{Result, bail};
 
 use super::problem::{Problem, problem};
-use crate::course::{CASE_FILE, Exercise, Lint, SETTINGS_FILE, STARTER_FOLDER};
-use crate::{files, golden, text};
+use crate::authoring::bless::one_for_each_golden;
+use crate::course::{CASE_FILE, Case, Exercise, Lint, SETTINGS_FILE, STARTER_FOLDER};
+use crate::{files, golden, paths, text};
 
 /// For commands that publish: they stop before they write anything. Returns warnings.
 pub fn require_kept(exercise: &Exercise) -> Result<Vec<String>> {
@@ -49,13 +50,15 @@ pub fn given_out(exercise: &Exercise) -> Result<Vec<Problem>> {
     }
     let mut leaks = HashMap::new();
     for hidden in [true, false] {
-        for case in exercise.cases.iter().filter(|case| case.hidden == hidden) {
+        for case in one_for_each_golden(
+            &exercise.cases.iter().filter(|case| case.hidden == hidden).collect::<Vec<_>>(),
+        ) {
             if given.is_empty() || (!hidden && leaks.is_empty()) {
                 break;
             }
-            let own = files::read_tree(&case.folder)?.into_iter().filter(|(path, _)| path != CASE_FILE);
+            let own = secrets_of(exercise, case)?;
             for content in
-                own.filter_map(|(_, bytes)| content_of(&bytes)).filter(|content| given.contains_key(content))
+                own.iter().filter_map(|bytes| content_of(bytes)).filter(|content| given.contains_key(content))
             {
                 if hidden {
                     leaks.insert(content, &case.name)
@@ -71,6 +74,25 @@ pub fn given_out(exercise: &Exercise) -> Result<Vec<Problem>> {
     }).collect();
     problems.sort_by(|a, b| a.subject.cmp(&b.subject));
     Ok(problems)
+}
+
+/// Of a suite, the tests, and not the framework or the headers that come with them.
+fn secrets_of(exercise: &Exercise, case: &Case) -> Result<Vec<Vec<u8>>> {
+    let Some(suite) = &case.suite else {
+        let own = files::read_tree(&case.folder)?.into_iter().filter(|(path, _)| path != CASE_FILE);
+        return Ok(own.map(|(_, bytes)| bytes).collect());
+    };
+    let is_test = |name: &str| {
+        let is_frameworks = suite.framework.needs_files.iter().any(|needed| needed == paths::name_of(name));
+        !is_frameworks && !exercise.languages.is_header(name)
+    };
+    Ok(suite
+        .files()
+        .unwrap_or_default()
+        .iter()
+        .filter(|file| is_test(&file.name))
+        .filter_map(|file| file.bytes.clone())
+        .collect())
 }
 
 /// The same for a text however it was saved, and for a golden and its output. `None` if it is blank.

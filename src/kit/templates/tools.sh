@@ -2,12 +2,12 @@
 # Installs whichever tools the exercise needs and this Debian or Ubuntu machine lacks.
 set -eu
 
-# Each is command:package.
+# Each is command:package, or /file:package.
 # SETTINGS
 
 missing=
 for tool; do
-    command -v "${tool%%:*}" >/dev/null || missing="$missing ${tool#*:}"
+    case $tool in /*) [ -e "${tool%%:*}" ] ;; *) command -v "${tool%%:*}" >/dev/null ;; esac || missing="$missing ${tool#*:}"
 done
 [ -n "$missing" ] || exit 0
 sudo=

@@ -1,0 +1,80 @@
+//! A `[framework.NAME]` table: how a suite is built and run, and where its results are. The shipped ones have this form.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+use toml::Table;
+
+use super::layers;
+use super::units::{Globs, InnerPath, Time};
+
+/// Other names by which people know the shipped ones.
+const ALIASES: [(&str, &str); 2] = [("junit5", "junit"), ("gtest", "googletest")];
+
+static SHIPPED: LazyLock<Table> =
+    LazyLock::new(|| include_str!("frameworks.toml").parse().expect("checked by the tests of each"));
+
+/// `docs/unit-tests.md` describes each key.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Framework {
+    pub name: String,
+    pub language: Option<String>,
+    pub build: Option<String>,
+    pub run: String,
+    pub run_one: Option<String>,
+    pub results: Results,
+    pub env: BTreeMap<String, String>,
+    pub reads: Vec<PathBuf>,
+    pub ignores: Globs,
+    pub start_time: Option<Time>,
+    pub install: String,
+    /// A command or a file, and the Debian package that has it.
+    pub packages: BTreeMap<String, String>,
+    pub needs_files: Vec<String>,
+    /// Files with a test that passes.
+    pub trial: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Results {
+    /// The grader's own lines, on descriptor 3.
+    #[default]
+    Events,
+    Tap,
+    /// A JUnit XML file that the run writes.
+    Xml(String),
+}
+
+impl TryFrom<String> for Results {
+    type Error = String;
+
+    fn try_from(written: String) -> Result<Self, String> {
+        match written.to_lowercase().as_str() {
+            "events" => Ok(Self::Events),
+            "tap" => Ok(Self::Tap),
+            file if file.ends_with(".xml") => Ok(Self::Xml(InnerPath::try_from(written)?.0)),
+            _ => Err(format!(
+                "write \"tap\" or the name of a JUnit XML file, such as \"report.xml\", in place of `{written}`"
+            )),
+        }
+    }
+}
+
+/// The shipped table of that name with the teacher's over it, or the names that there are.
+pub fn table_of(name: &str, declared: Option<&Table>) -> Result<Table, Vec<String>> {
+    let plain = name.to_lowercase().replace([' ', '-'], "");
+    let id = ALIASES.iter().find(|(alias, _)| *alias == plain).map_or(&*plain, |(_, id)| id);
+    let own = declared.and_then(|declared| declared.get(name).or(declared.get(id)));
+    let tables: Vec<_> =
+        [SHIPPED.get(id), own].into_iter().flatten().filter_map(toml::Value::as_table).collect();
+    if tables.is_empty() {
+        return Err(SHIPPED.keys().chain(declared.into_iter().flat_map(Table::keys)).cloned().collect());
+    }
+    let mut merged = Table::from_iter([("name".into(), name.into())]);
+    tables.into_iter().for_each(|table| layers::merge(&mut merged, table));
+    Ok(merged)
+}

@@ -1,0 +1,63 @@
+//! JUnit's XML, which most frameworks can write. It is read as a stream, so no nesting is too deep.
+
+use quick_xml::Reader;
+use quick_xml::events::{BytesStart, Event};
+
+use super::reported::{Reported, Results, Status};
+
+/// Of a file that is cut short, the tests that are whole count.
+pub fn read(xml: &str) -> Results {
+    let (mut reader, mut results) = (Reader::from_str(xml), Results::default());
+    reader.config_mut().expand_empty_elements = true;
+    let (mut test, mut is_in_failure) = (Reported::default(), false);
+    let mut text = String::new();
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(element)) => match element.name().as_ref() {
+                b"testcase" => test = started(&element),
+                b"skipped" if test.status == Status::Passed => test.status = Status::Skipped,
+                b"failure" | b"error" => {
+                    (test.status, test.summary, is_in_failure) =
+                        (Status::Failed, attribute(&element, "message"), true);
+                }
+                _ => {}
+            },
+            Ok(Event::Text(part)) if is_in_failure => text += &String::from_utf8_lossy(&part),
+            Ok(Event::CData(part)) if is_in_failure => {
+                text += &quick_xml::escape::escape(String::from_utf8_lossy(&part))
+            }
+            Ok(Event::GeneralRef(name)) if is_in_failure => {
+                text += &format!("&{};", String::from_utf8_lossy(&name))
+            }
+            Ok(Event::End(element)) if element.name().as_ref() == b"testcase" => {
+                let index = results.add(&test.name, test.status);
+                let added = &mut results.tests[index];
+                added.summary = std::mem::take(&mut test).summary;
+                unescaped(&std::mem::take(&mut text)).trim().lines().for_each(|line| added.add_line(line));
+            }
+            Ok(Event::End(_)) => is_in_failure = false,
+            Ok(Event::Eof) | Err(_) => return results,
+            Ok(_) => {}
+        }
+    }
+}
+
+fn started(element: &BytesStart) -> Reported {
+    let (class, name) = (attribute(element, "classname"), attribute(element, "name"));
+    let name = if class.is_empty() || name.starts_with(&class) { name } else { format!("{class}.{name}") };
+    let status = if matches!(&*attribute(element, "status"), "notrun" | "disabled" | "skipped") {
+        Status::Skipped
+    } else {
+        Status::Passed
+    };
+    Reported { name, status, ..Reported::default() }
+}
+
+fn attribute(element: &BytesStart, name: &str) -> String {
+    let found = element.try_get_attribute(name).ok().flatten();
+    found.map(|found| unescaped(&String::from_utf8_lossy(&found.value))).unwrap_or_default()
+}
+
+fn unescaped(text: &str) -> String {
+    quick_xml::escape::unescape(text).map_or_else(|_| text.into(), Into::into)
+}

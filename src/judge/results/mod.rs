@@ -1,0 +1,11 @@
+//! What a test framework reported, in any of three formats.
+
+mod events;
+mod junit_xml;
+mod reported;
+mod tap;
+
+pub use events::read as read_events;
+pub use junit_xml::read as read_junit_xml;
+pub use reported::{Reported, Results, Status};
+pub use tap::read as read_tap;

@@ -1,0 +1,51 @@
+"""Runs the code in the file `input` with the definitions of the student's file, which is the first argument."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+
+from gabarito_student import Output, Student, print_traceback, rewind_stdin
+
+# A case may use these whether or not the student imports them.
+PRELUDE = ("collections", "copy", "functools", "io", "itertools", "json", "math", "os", "random", "re", "string", "sys")
+
+
+class Scope(dict):  # type: ignore[type-arg]
+    """The case's own variables, so that none of them replaces one of the student's."""
+
+    def __init__(self, student: dict[str, object]) -> None:
+        # The body of a class looks names up without __missing__.
+        super().__init__({name: value for name, value in student.items() if callable(value)}, __name__="__main__")
+        self.student = student
+
+    def __missing__(self, name: str) -> object:
+        return importlib.import_module(name) if name in PRELUDE and name not in self.student else self.student[name]
+
+
+def main() -> int:
+    _, path, *arguments = sys.argv
+    with open("input", encoding="utf-8") as file:
+        source = file.read()
+    output = Output()
+    try:
+        code = compile(source, "input", "exec", dont_inherit=True)
+        student = Student(path, ["main"], {})
+        student.marked.extend(student.defined)
+        name = os.path.splitext(os.path.basename(path))[0]
+        namespace = student.load({}, "student" if name in sys.modules else name)
+        replaced_stdin = sys.stdin  # Held, since dropping a wrapper closes what it wraps.
+        rewind_stdin()
+        output.give_back()
+        sys.argv.extend(arguments)
+        exec(code, Scope(namespace))
+        del replaced_stdin
+    except Exception as error:
+        print_traceback(error, os.path.dirname(path), "input")
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

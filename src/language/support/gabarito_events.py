@@ -1,0 +1,25 @@
+"""Tells the grader how each test goes. docs/unit-tests.md describes the lines."""
+
+from __future__ import annotations
+
+import os
+
+# Out of the way of the code under test, and of what it starts.
+LOG = os.dup(3)
+os.close(3)
+with open(os.environ["GABARITO_TESTS"], encoding="utf-8") as listing:
+    WANTED = set(listing.read().split("\n")) - {""}
+
+
+def one_line(text: str) -> str:
+    return text.replace("\t", " ").replace("\n", " ").replace("\r", " ")
+
+
+def is_wanted(name: str) -> bool:
+    return not WANTED or one_line(name) in WANTED
+
+
+def tell(event: str, name: str, summary: str = "", details: str = "") -> None:
+    lines = [f"{event}\t{one_line(name)}\t{one_line(summary)}", *(f"say\t{line}" for line in details.splitlines()[-200:])]
+    with open(LOG, "wb", closefd=False) as log:
+        log.write("".join(f"{line}\n" for line in lines).encode(errors="backslashreplace"))
