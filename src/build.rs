@@ -1,4 +1,4 @@
-//! Lists the files of the bundled course, for `course::embedded`.
+//! Lists the files of the bundled course, and of the example course that `init` copies from.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,12 @@ fn main() -> io::Result<()> {
     }
     listing.push(']');
     let out = env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("cargo did not set OUT_DIR"))?;
-    fs::write(Path::new(&out).join("course.rs"), listing)
+    fs::write(Path::new(&out).join("course.rs"), listing)?;
+
+    println!("cargo::rerun-if-changed=docs/example-course");
+    let (examples, mut listing) = (env::current_dir()?.join("docs/example-course"), String::from("&[\n"));
+    list(&examples, &examples, &mut listing)?;
+    fs::write(Path::new(&out).join("examples.rs"), listing + "]")
 }
 
 /// Binaries go to students, so a teacher's own exercises and hidden cases must stay out of them.
@@ -37,7 +42,10 @@ fn sorted_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 fn list(path: &Path, root: &Path, listing: &mut String) -> io::Result<()> {
-    if path.ends_with("__pycache__") || path.ends_with("compiled") || path.ends_with("expected.snap.new") {
+    if path.ends_with("__pycache__")
+        || path.ends_with("compiled")
+        || path.to_string_lossy().ends_with(".snap.new")
+    {
         return Ok(());
     }
     if path.is_dir() {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use crate::course::{Case, Compare, Golden, Invocation, Suite, pending_file};
+use crate::course::{Case, Compare, Golden, Invocation, Like, Suite, pending_file};
 use crate::finding::Output;
 use crate::grade::{Grader, Reference};
 use crate::judge::Test;
@@ -71,6 +71,13 @@ pub fn is_current(
     let is_pattern = invocation.settings.comparison.mode == Compare::Regex;
     Ok((answer == stored && !is_pattern)
         || grader.judge.judge_output(invocation, expected, &actual.bytes, &[])?.is_none())
+}
+
+/// The reference may give an answer other than the golden's, where a case has several.
+pub fn passes_otherwise(grader: &Grader, reference: &Reference, case: &Case) -> fault::Result<bool> {
+    let has_others = !case.settings.alternatives.is_empty() || case.settings.comparison.like == Like::Vpl;
+    let Some(test) = Test::of(case).ok().filter(|_| has_others) else { return Ok(false) };
+    Ok(reference.test(grader, Some(case), &test)?.0.is_none())
 }
 
 fn is_looked_for(invocation: &Invocation, output: &Output) -> bool {
@@ -169,6 +176,9 @@ fn examine(grader: &Grader, reference: &Reference, case: &Case) -> Result<Vec<Pr
         return Ok(reference.require_pass(grader, &Test::of(case)?).map(|()| Vec::new())?);
     }
     let invocation = case.invocation()?;
+    if passes_otherwise(grader, reference, case)? {
+        return Ok(Vec::new());
+    }
     let (answers, _) = reference.answer(grader, Some(case), &invocation)?;
     answers.iter().map(|answer| propose(grader, case, &invocation, answer)).collect()
 }

@@ -1,90 +1,167 @@
 //! A new exercise, gathered in memory so that it is written whole or not at all.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
-use crate::course::{Course, GOLDEN_FILE, INPUT_FILE, SETTINGS_FILE};
-use crate::{files, golden, text};
+use super::keys::Keys;
+use crate::course::{
+    CASE_FILE, FILES_FOLDER, INPUT_FILE, LIMIT_KEYS, SETTINGS_FILE, SHARED_KEYS, golden_file,
+};
+use crate::finding::Output;
+use crate::runner::InputFile;
+use crate::{files, golden, paths, text};
+
+/// In a course, where `init` and `import` keep the schemas that their files point editors at.
+pub const SCHEMAS_FOLDER: &str = ".schemas";
+const LONGEST_LABEL: usize = 60;
 
 pub struct Draft {
     pub name: String,
-    /// The text of its `exercise.toml`.
-    pub settings: String,
-    pub case_names: Vec<String>,
-    pub warnings: Vec<String>,
-    /// By their paths from the course's root.
-    files: BTreeMap<PathBuf, Vec<u8>>,
+    /// Its `exercise.toml` is these, and then `text`.
+    pub keys: Keys,
+    pub text: String,
+    pub cases: Vec<NewCase>,
+    /// What is not as it was where it came from. They are kept as comments, too.
+    pub notes: Vec<String>,
+    /// By their paths from the exercise's folder.
+    files: BTreeMap<String, InputFile>,
+}
+
+#[derive(Default)]
+pub struct NewCase {
+    pub name: String,
+    pub input: Vec<u8>,
+    pub keys: Keys,
+    /// Tables, after the keys.
+    pub text: String,
+    pub goldens: Vec<(Output, Vec<u8>)>,
+    pub files: Vec<InputFile>,
+}
+
+pub fn plain_file(name: &str, bytes: impl Into<Vec<u8>>) -> InputFile {
+    InputFile { bytes: Some(bytes.into()), ..InputFile::folder(name) }
+}
+
+/// The first line of a TOML file, for editors.
+pub fn schema_line(way_to_course: &str, file: &str) -> String {
+    format!("#:schema {way_to_course}/{SCHEMAS_FOLDER}/{}.json\n", files::stem_of(file))
+}
+
+pub fn require_plain_name(name: &str) -> Result<()> {
+    let is_plain = name.starts_with(char::is_alphanumeric)
+        && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    ensure!(is_plain, "`{}` cannot be a name here; use letters, digits, - and _", text::visible(name));
+    Ok(())
+}
+
+impl NewCase {
+    pub fn new(input: impl Into<Vec<u8>>, expected: impl Into<Vec<u8>>) -> Self {
+        Self { input: input.into(), goldens: vec![(Output::Stdout, expected.into())], ..Self::default() }
+    }
+
+    /// By their paths from the course's folder.
+    pub fn to_files(&self) -> Vec<InputFile> {
+        let (settings, mut own) = (format!("{}{}", self.keys, self.text), Vec::new());
+        own.extend(
+            (!self.input.is_empty() || settings.is_empty())
+                .then(|| plain_file(INPUT_FILE, self.input.clone())),
+        );
+        own.extend(
+            (!settings.is_empty()).then(|| plain_file(CASE_FILE, schema_line("..", CASE_FILE) + &settings)),
+        );
+        own.extend(
+            self.goldens
+                .iter()
+                .map(|(output, bytes)| plain_file(&golden_file(output), golden::encode(bytes))),
+        );
+        own.extend(self.files.iter().map(|file| inside(FILES_FOLDER, file)));
+        own.iter().map(|file| inside(&self.name, file)).collect()
+    }
+}
+
+pub fn inside(folder: &str, file: &InputFile) -> InputFile {
+    InputFile { name: paths::join(folder, &file.name), ..file.clone() }
 }
 
 impl Draft {
     pub fn new(name: &str) -> Result<Self> {
-        let is_plain = name.starts_with(char::is_alphanumeric)
-            && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
-        ensure!(is_plain, "`{}` cannot name an exercise; use letters, digits, - and _", text::visible(name));
-        Ok(Self {
-            name: name.into(),
-            settings: String::new(),
-            case_names: Vec::new(),
-            warnings: Vec::new(),
-            files: BTreeMap::new(),
-        })
+        require_plain_name(name)?;
+        let (keys, text, cases, notes, files) = Default::default();
+        Ok(Self { name: name.into(), keys, text, cases, notes, files })
     }
 
     /// A file of the exercise's own folder.
-    pub fn add_file(&mut self, path: impl AsRef<Path>, contents: impl Into<Vec<u8>>) {
-        self.files.insert(Path::new(&self.name).join(path), contents.into());
+    pub fn add_file(&mut self, file: InputFile) {
+        self.files.insert(file.name.clone(), file);
+    }
+
+    pub fn remove_file(&mut self, name: &str) {
+        self.files.remove(name);
+    }
+
+    pub fn has_file(&self, name: &str) -> bool {
+        self.files.keys().any(|path| path == name || paths::is_inside(path, name))
     }
 
     /// `label` becomes the end of the case's name, which is returned.
-    pub fn add_case(&mut self, label: &str, input: Vec<u8>, expected: &[u8]) -> String {
-        let plain: String =
-            label.chars().map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' }).collect();
-        let mut name = format!("{}-{plain}", self.name);
-        while self.files.contains_key(&Path::new(&name).join(INPUT_FILE)) {
+    pub fn add_case(&mut self, label: &str, case: NewCase) -> String {
+        let mut name = self.case_prefix(label);
+        while self.cases.iter().any(|other| other.name == name) {
             name.push('_');
         }
-        self.files.insert(Path::new(&name).join(INPUT_FILE), input);
-        self.files.insert(Path::new(&name).join(GOLDEN_FILE), golden::encode(expected).into());
-        self.case_names.push(name.clone());
+        self.cases.push(NewCase { name: name.clone(), ..case });
         name
     }
 
-    /// Overwrites nothing.
-    pub fn write(&self, root: &Path) -> Result<()> {
-        if root.exists()
-            && let Some(existing) = Course::open(root)?.collision(&self.name)
-        {
-            bail!(
-                "{} is in the way of an exercise named `{}`, and nothing is overwritten; \
-                 choose another name, or another course with --cases DIR",
-                root.join(existing).display(),
-                self.name
-            );
-        }
-        for (path, contents) in &self.files {
-            files::write(&root.join(path), contents)?;
-        }
-        files::write(&root.join(&self.name).join(SETTINGS_FILE), &self.settings)
+    /// How the name of a case with this label starts.
+    pub fn case_prefix(&self, label: &str) -> String {
+        let plain = label.chars().map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' });
+        format!(
+            "{}-{}",
+            self.name,
+            plain.take(LONGEST_LABEL + label.rfind('/').unwrap_or(0).min(LONGEST_LABEL)).collect::<String>()
+        )
     }
-}
 
-/// An exercise that already grades, to be edited into the teacher's own.
-pub fn starter_exercise(name: &str, has_python: bool) -> Result<Draft> {
-    let mut draft = Draft::new(name)?;
-    let (reference, source) = match has_python {
-        true => ("reference.py", include_str!("templates/reference.py")),
-        false => ("reference.c", include_str!("templates/reference.c")),
-    };
-    draft.settings =
-        include_str!("templates/exercise.toml.in").replace("@NAME@", name).replace("@REFERENCE@", reference);
-    draft.add_file(reference, source);
-    draft.add_file(
-        "statement.md",
-        format!("# {name}\n\nRead a whole number and print its double, followed by a newline.\n"),
-    );
-    draft.add_case("example-1", "21\n".into(), b"42\n");
-    draft.add_case("negative", "-4\n".into(), b"-8\n");
-    Ok(draft)
+    /// Sets `key` to the cases whose labels start with `label`, if there are any.
+    pub fn set_pattern(&mut self, key: &str, label: &str) {
+        let prefix = self.case_prefix(label);
+        if self.cases.iter().any(|case| case.name.starts_with(&prefix)) {
+            self.keys.set(key, vec![format!("{prefix}*")]);
+        }
+    }
+
+    /// Of a line of the file that it came from, or with no `line`, of the whole file.
+    pub fn note(&mut self, path: &Path, line: Option<usize>, what: impl AsRef<str>) {
+        let line = line.map(|line| format!(": line {line}")).unwrap_or_default();
+        let note = text::visible(format!("{}{line}: {}", path.display(), what.as_ref()));
+        self.notes.extend((!self.notes.contains(&note)).then_some(note));
+    }
+
+    /// What all its cases say becomes the exercise's.
+    pub fn lift_shared_keys(&mut self) {
+        let mut all: Vec<_> = self.cases.iter_mut().map(|case| &mut case.keys).collect();
+        let may_move = |key: &str| {
+            (SHARED_KEYS.contains(&key) || LIMIT_KEYS.contains(&key)) && !["args", "shell"].contains(&key)
+        };
+        self.keys.extend(&Keys::take_shared(&mut all, may_move));
+    }
+
+    pub fn settings(&self) -> String {
+        let notes: String = self.notes.iter().map(|note| format!("# {note}\n")).collect();
+        let notes = if notes.is_empty() { notes } else { format!("\n# Noted at the import:\n{notes}") };
+        format!("{}{}{}{notes}", schema_line("..", SETTINGS_FILE), self.keys, self.text)
+    }
+
+    /// By their paths from the course's folder.
+    pub fn to_files(&self) -> Vec<InputFile> {
+        let own = self.files.values().cloned().chain([plain_file(SETTINGS_FILE, self.settings())]);
+        self.cases
+            .iter()
+            .flat_map(NewCase::to_files)
+            .chain(own.map(|file| inside(&self.name, &file)))
+            .collect()
+    }
 }

@@ -1,8 +1,10 @@
-//! Making and keeping a course: new exercises, imported tests, goldens, and the audit.
+//! What a teacher does to a course: start, import, record, bless and check.
 
+pub mod addition;
 pub mod audit;
 pub mod bless;
-mod draft;
+pub mod draft;
 pub mod import;
-
-pub use draft::starter_exercise;
+pub mod keys;
+pub mod recording;
+pub mod template;

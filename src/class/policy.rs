@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::clock;
@@ -13,6 +14,7 @@ use super::marks::{self, Mark};
 use super::roster::{self, Person};
 use super::worksheet::Worksheet;
 use crate::course::toml_file::{self, as_text};
+use crate::course::{Deduction, schema};
 use crate::files;
 
 /// In the output folder, so that a regrade keeps the policy without being told again.
@@ -37,16 +39,22 @@ pub struct PolicyFiles {
     pub worksheet: Option<PathBuf>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 struct Written {
+    /// A date, or a date and a time.
+    #[schemars(with = "Option<serde_json::Value>")]
     deadline: Option<toml::Value>,
     time_zone: Option<String>,
+    /// For each day late: points, or a percentage.
+    #[schemars(with = "Option<Deduction>")]
     late_penalty: Option<toml::Value>,
     team_size: Option<usize>,
     roster: Option<PathBuf>,
     marks: Option<PathBuf>,
     worksheet: Option<PathBuf>,
+    /// Each student's own deadline.
+    #[schemars(with = "BTreeMap<String, serde_json::Value>")]
     extensions: BTreeMap<String, toml::Value>,
 }
 
@@ -68,6 +76,12 @@ pub struct Policy {
     pub worksheet: Option<Worksheet>,
     pub marks: Vec<Mark>,
     pub marks_path: PathBuf,
+}
+
+impl Policy {
+    pub fn schema() -> serde_json::Value {
+        schema::of::<Written>("policy.toml")
+    }
 }
 
 impl PolicyFiles {

@@ -1,35 +1,62 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use serde_json::json;
 
 use super::output;
 use super::shared::Shared;
-use crate::authoring::import;
-use crate::course::{SETTINGS_FILE, cases_flag};
-use crate::text;
+use crate::authoring::draft::Draft;
+use crate::authoring::{addition, import};
+use crate::course::{COURSE_FILE, SETTINGS_FILE, cases_flag};
+use crate::{report, text};
 
-/// Turn existing tests into an exercise, named by --exercise or after the folder
+/// Turn tests of VPL, GitHub Classroom, CodeRunner, Kattis or OSTEP into exercises
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  gabarito import old-tests/ --exercise lab3")]
+#[command(
+    after_help = "Examples:\n  gabarito import vpl_evaluate.cases --exercise lab3\n  gabarito import all-assignments/"
+)]
 pub struct Arguments {
-    /// A folder of NAME.in with NAME.res, .out or .ans; a Kattis package; or the inputs of a bundled exercise, as its course files them
+    /// A tool's file, the folder of one assignment, or a folder of many; also NAME.in beside NAME.res, .out or .ans
     path: PathBuf,
 }
 
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
-        let root = shared.course_folder();
-        let draft = import::import(&self.path, shared.exercise.as_deref())?;
-        draft.write(root)?;
-        draft.warnings.iter().for_each(|warning| output::warn(warning));
-        output::print(&format!(
-            "Imported {} cases as `{1}`. Review {2}, then:\n  {3} grade SUBMISSION --exercise {1}{4}\n",
-            draft.case_names.len(),
-            draft.name,
-            root.join(&draft.name).join(SETTINGS_FILE).display(),
-            text::own_command(),
-            cases_flag(root),
-        ))?;
-        Ok(true)
+        let (root, as_json) = (shared.course_folder(), shared.wants_json()?);
+        let mut imported = import::import(&self.path, shared.exercise.as_deref())?;
+        let shared_keys = addition::add(root, &mut imported.drafts)?;
+        let (drafts, refusals) = (&imported.drafts, &imported.refusals);
+        drafts.iter().flat_map(|draft| &draft.notes).chain(refusals).for_each(|note| output::warn(note));
+        if as_json {
+            let of =
+                |draft: &Draft| json!({"name": draft.name, "cases": draft.cases.len(), "notes": draft.notes});
+            let exercises: Vec<_> = drafts.iter().map(of).collect();
+            return output::print(&report::json(
+                &json!({"schema": 1, "exercises": exercises, "left_out": refusals}),
+            )?)
+            .map(|()| true);
+        }
+        let mut page: String = drafts
+            .iter()
+            .map(|draft| format!("Imported {} cases as `{}`.\n", draft.cases.len(), draft.name))
+            .collect();
+        if !shared_keys.is_empty() {
+            page += &format!("What they share is in {}.\n", root.join(COURSE_FILE).display());
+        }
+        if !refusals.is_empty() {
+            page += &format!("Left out, as the warnings say: {}.\n", refusals.len());
+        }
+        let (gabarito, first, course) = (text::own_command(), &drafts[0].name, cases_flag(root));
+        page += &format!(
+            "Review {}, then:\n",
+            root.join(if drafts.len() > 1 { "*" } else { first }).join(SETTINGS_FILE).display()
+        );
+        if drafts.iter().any(|draft| draft.keys.has("reference")) {
+            page += &format!("  {gabarito} check{course}\n");
+        }
+        page += &format!(
+            "  {gabarito} grade SUBMISSION --exercise {first}{course}\n  {gabarito} class HANDINS --out results --exercise {first}{course}\n"
+        );
+        output::print(&page).map(|()| true)
     }
 }

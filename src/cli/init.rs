@@ -2,31 +2,43 @@ use anyhow::Result;
 
 use super::output;
 use super::shared::Shared;
+use crate::authoring::addition;
+use crate::authoring::template::{self, Template};
 use crate::course::cases_flag;
-use crate::{authoring, text};
+use crate::text;
 
 /// Start a new exercise that already works
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  gabarito init double")]
+#[command(after_help = "Examples:\n  gabarito init double\n  gabarito init stack --template suite")]
 pub struct Arguments {
     name: String,
+    /// The shape of the exercise
+    #[arg(long, alias = "shape", value_enum, default_value = "io")]
+    template: Template,
 }
 
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
         let root = shared.course_folder();
-        let draft = authoring::starter_exercise(&self.name, which::which("python3").is_ok())?;
-        draft.write(root)?;
+        let mut drafts = [template::draft(self.template, &self.name, which::which("python3").is_ok())?];
+        addition::add(root, &mut drafts)?;
+        drafts[0].notes.iter().for_each(|note| output::warn(note));
         let (folder, gabarito) = (root.join(&self.name), text::own_command());
         let flags = format!("--exercise {}{}", self.name, cases_flag(root));
+        let folder = folder.display();
+        let write_tests = match self.template {
+            Template::Suite => format!("write your tests in {folder}/test_stack.py"),
+            Template::Tool | Template::Conversation => {
+                format!("record each case with `{gabarito} record {}-NAME{}`", self.name, cases_flag(root))
+            }
+            _ => format!("write each input as {folder}-NAME/input"),
+        };
         output::print(&format!(
-            "Made {0}/, with a reference and {1} cases beside it. Next:\n  \
-             1. replace the reference there with yours, in any language (see exercise.toml)\n  \
-             2. write each input as {0}-NAME/input\n  \
+            "Made {folder}/, which already grades. Next:\n  \
+             1. replace the reference there with yours (see exercise.toml)\n  \
+             2. {write_tests}\n  \
              3. {gabarito} bless --accept {flags}\n  \
-             4. {gabarito} grade SUBMISSION {flags}\n",
-            folder.display(),
-            draft.case_names.len(),
+             4. {gabarito} grade SUBMISSION {flags}\n"
         ))?;
         Ok(true)
     }

@@ -15,7 +15,9 @@ mod kit;
 mod merge;
 mod output;
 mod pack;
+mod record;
 mod replay;
+mod schema;
 mod shared;
 mod similar;
 mod solve;
@@ -60,6 +62,8 @@ enum Command {
     Similar(similar::Arguments),
     Init(init::Arguments),
     Import(import::Arguments),
+    Record(record::Arguments),
+    Schema(schema::Arguments),
     Kit(kit::Arguments),
     Pack(pack::Arguments),
     Doctor(doctor::Arguments),
@@ -101,6 +105,8 @@ fn run(command: Command, shared: &Shared) -> Result<bool> {
         Command::Similar(arguments) => arguments.run(shared),
         Command::Init(arguments) => arguments.run(shared),
         Command::Import(arguments) => arguments.run(shared),
+        Command::Record(arguments) => arguments.run(shared),
+        Command::Schema(arguments) => arguments.run(),
         Command::Kit(arguments) => arguments.run(shared),
         Command::Pack(arguments) => arguments.run(shared),
         Command::Doctor(arguments) => arguments.run(shared),

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
+use std::time::Duration;
 
 use serde::Serialize;
 
-use super::settings::{Compare, Delivery, Exit, Prompts, Settings};
+use super::settings::{AlternativeTable, Compare, Delivery, Exit, Like, Prompts, Settings};
+use super::units::Deduction;
 use crate::finding::Output;
 use crate::runner::Limits;
 
@@ -16,6 +18,8 @@ pub struct CaseSettings {
     pub description: Option<String>,
     #[serde(skip)]
     pub weight: f64,
+    #[serde(skip)]
+    pub deduction: Option<Deduction>,
     pub args: Vec<String>,
     pub shell: Option<String>,
     pub setup: Option<String>,
@@ -28,6 +32,10 @@ pub struct CaseSettings {
     pub stderr: bool,
     pub writes: Vec<String>,
     pub comparison: Comparison,
+    pub alternatives: Vec<Alternative>,
+    pub checker_args: Vec<String>,
+    #[serde(skip)]
+    pub validator_args: Vec<String>,
     /// The exercise's checker judges stdout, in place of the comparison.
     pub uses_checker: bool,
     /// The program talks with the exercise's interactor, which is given the input.
@@ -40,6 +48,16 @@ pub struct Comparison {
     pub absolute_tolerance: Option<f64>,
     pub relative_tolerance: Option<f64>,
     pub ignore_case: bool,
+    pub like: Like,
+}
+
+/// Another right answer.
+#[derive(Debug, Clone, Serialize)]
+pub struct Alternative {
+    /// In place of stdout's golden. With none, any output will do.
+    pub output: Option<String>,
+    pub comparison: Comparison,
+    pub exit: Exit,
 }
 
 impl From<Settings> for CaseSettings {
@@ -60,6 +78,12 @@ impl From<Settings> for CaseSettings {
             absolute_tolerance: keys.absolute_tolerance.or(keys.tolerance).map(|amount| amount.0),
             relative_tolerance: keys.relative_tolerance.or(keys.tolerance).map(|amount| amount.0),
             ignore_case: keys.ignore_case,
+            like: keys.like,
+        };
+        let alternative = |table: AlternativeTable| Alternative {
+            output: table.output,
+            comparison: Comparison { mode: table.compare.unwrap_or(keys.compare), ..comparison },
+            exit: table.exit.unwrap_or(keys.exit),
         };
         let unless_blank = |line: String| Some(line).filter(|line| !line.trim().is_empty());
         Self {
@@ -77,6 +101,10 @@ impl From<Settings> for CaseSettings {
             stderr: keys.stderr,
             writes: keys.writes.into_iter().map(|path| path.0).collect(),
             comparison,
+            deduction: keys.deduction,
+            alternatives: keys.alternatives.into_iter().map(alternative).collect(),
+            checker_args: keys.checker_args,
+            validator_args: keys.validator_args,
             uses_checker: keys.checker.is_some(),
             uses_interactor: keys.interactor.is_some(),
         }
@@ -93,10 +121,24 @@ impl CaseSettings {
         streams.into_iter().flatten().chain(self.writes.iter().cloned().map(Output::File)).collect()
     }
 
+    /// For what runs before the code under test does.
+    pub(super) fn allow_to_start(&mut self, time: Duration) {
+        self.limits.cpu += time;
+        self.limits.wall += time * 2;
+    }
+
+    /// Whether the golden is a screen, with the typed lines in it.
+    pub fn is_conversation(&self) -> bool {
+        self.delivery == Delivery::Terminal && self.comparison.like != Like::Vpl
+    }
+
     /// Whether the input is all that the program gets, and stdout all that is asked of it.
     pub fn is_plain(&self) -> bool {
         let is_started_plainly =
             self.args.is_empty() && self.shell.is_none() && self.setup.is_none() && self.env.is_empty();
-        is_started_plainly && self.exit == Exit::default() && !self.stderr && self.writes.is_empty()
+        is_started_plainly
+            && (self.exit == Exit::default() || self.comparison.like == Like::Vpl)
+            && !self.stderr
+            && self.writes.is_empty()
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use toml::Table;
@@ -11,7 +12,7 @@ use super::case_settings::CaseSettings;
 use super::layers::{self, Layers};
 use super::layout::{CASE_FILE, WRONG_FOLDER};
 use super::program_settings::ProgramSettings;
-use super::settings::{Group, Scoring, Settings, Tool};
+use super::settings::{Delivery, Group, Scoring, Settings, Tool};
 use super::suite::Suite;
 use super::toml_file::TomlFile;
 use super::units::{Amount, Globs};
@@ -93,13 +94,18 @@ impl Exercise {
                 format!("the case {name} is of no [[program]]; rename it, or add it to a program's `cases`");
             return Err(self.layers.error(&["program", "0"], cause));
         };
+        let mut settings = self.settings_of(name, &folder.join(CASE_FILE))?;
+        let code = self.programs[program].language_of_code().and_then(|language| language.code.as_ref());
+        if let Some(code) = code.filter(|_| settings.delivery == Delivery::Code) {
+            Arc::make_mut(&mut settings).allow_to_start(Duration::from_secs(code.start_seconds.into()));
+        }
         Ok(Case {
             name: name.into(),
             group: self.settings.groups.iter().position(|group| group.cases.matches(name)),
             program,
             hidden: self.settings.hidden.matches(name),
             share: 0.0,
-            settings: self.settings_of(name, &folder.join(CASE_FILE))?,
+            settings,
             folder,
             suite: None,
         })

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Table;
 
@@ -17,7 +18,7 @@ static SHIPPED: LazyLock<Table> =
     LazyLock::new(|| include_str!("frameworks.toml").parse().expect("checked by the tests of each"));
 
 /// `docs/unit-tests.md` describes each key.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Framework {
     pub name: String,

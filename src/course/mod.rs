@@ -10,6 +10,7 @@ mod layers;
 mod layout;
 mod program_settings;
 mod rule;
+pub mod schema;
 mod settings;
 mod suite;
 pub mod toml_file;
@@ -17,13 +18,16 @@ mod units;
 mod validation;
 
 pub use case::{Case, Golden, Invocation};
-pub use case_settings::{CaseSettings, Comparison};
+pub use case_settings::{Alternative, CaseSettings, Comparison};
 pub use exercise::{Exercise, Selection};
 pub use folder::Course;
 pub use framework::{Framework, Results};
 pub use layout::*;
 pub use program_settings::ProgramSettings;
 pub use rule::{Check, Rule};
-pub use settings::{Commands, Compare, Delivery, Exit, Function, Lint, Prompts, Protocol, Scoring, Tool};
+pub use settings::{
+    Commands, Compare, Delivery, Exit, Function, LIMIT_KEYS, Like, Lint, Prompts, Protocol, SHARED_KEYS,
+    Scoring, Tool,
+};
 pub use suite::Suite;
-pub use units::{Globs, parse_duration};
+pub use units::{Deduction, Globs, parse_duration};

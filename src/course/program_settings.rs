@@ -28,6 +28,8 @@ pub struct ProgramSettings {
     pub languages: Languages,
     /// The one that students write in, where the sources or the commands tell.
     pub language: Option<Arc<Language>>,
+    /// The whole hand-in stands for it, and nothing is built.
+    pub as_is: bool,
     /// Some of its cases call its functions, with code or a suite.
     pub is_called: bool,
     /// All of them do, so it needs no `main`.
@@ -76,6 +78,7 @@ impl ProgramSettings {
             validator: nearest!(validator),
             languages: languages.clone(),
             language: None,
+            as_is: settings.as_is,
             is_called: false,
             is_library: false,
             test_files: Vec::new(),

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::units::{Amount, Globs};
 use crate::messages::{Lang, Message};
 
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Check {
     Defines,
@@ -21,7 +22,7 @@ pub enum Check {
     Command,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
     pub name: String,
@@ -41,11 +42,11 @@ pub struct Rule {
     text: Option<Wording>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "a string, or a table such as { en = \"…\", pt = \"…\" }")]
 enum Wording {
     One(String),
-    ByLanguage(BTreeMap<Lang, String>),
+    ByLanguage(#[schemars(with = "BTreeMap<String, String>")] BTreeMap<Lang, String>),
 }
 
 impl Rule {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Table;
 
@@ -43,7 +44,7 @@ pub const SUITE_KEYS: [&str; 15] = [
 const OWN_START_TIME: Duration = Duration::from_secs(10);
 
 /// `layers` checks its keys, and its limits are read as those of a case are.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SuiteTable {
     pub name: String,
@@ -61,7 +62,7 @@ pub struct SuiteTable {
     results: Option<Results>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Writer {
     #[default]
@@ -272,9 +273,7 @@ fn settings_of(
     }
     layers::overlay(&mut keys, &only(own.clone(), &["env", "setup"]));
     let mut settings = CaseSettings::from(keys.try_into::<Settings>()?);
-    let start = framework.start_time.map_or(Duration::ZERO, |time| time.0);
-    settings.limits.cpu += start;
-    settings.limits.wall += start * 2;
+    settings.allow_to_start(framework.start_time.map_or(Duration::ZERO, |time| time.0));
     Ok(settings)
 }
 

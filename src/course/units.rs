@@ -151,3 +151,38 @@ impl TryFrom<String> for InnerPath {
             .ok_or(format!("`{written}` is not a path inside the folder; write it like \"data/a.txt\""))
     }
 }
+
+/// Points, or a part of the exercise's.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub enum Deduction {
+    Points(f64),
+    Percent(f64),
+}
+
+impl Deduction {
+    pub fn out_of(self, points: f64) -> f64 {
+        match self {
+            Self::Points(own) => own,
+            Self::Percent(percent) => points * percent / 100.0,
+        }
+    }
+}
+
+impl TryFrom<toml::Value> for Deduction {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        let amount = |written: &str| {
+            Amount::try_from(written.trim().replace(',', ".").parse::<f64>().ok()?)
+                .ok()
+                .map(|amount| amount.0)
+        };
+        let written = as_text(&value);
+        let read = written
+            .trim()
+            .strip_suffix('%')
+            .map_or(amount(&written).map(Self::Points), |percent| amount(percent).map(Self::Percent));
+        read.ok_or(format!("{value} is no deduction; write points, or a percentage such as \"25%\""))
+    }
+}

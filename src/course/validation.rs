@@ -6,7 +6,7 @@ use anyhow::Result;
 use toml::Table;
 
 use super::case::Case;
-use super::case_settings::CaseSettings;
+use super::case_settings::{Alternative, CaseSettings};
 use super::layers::Layers;
 use super::program_settings::ProgramSettings;
 use super::settings::{Delivery, Protocol, Settings, Tool};
@@ -72,7 +72,16 @@ pub fn idle_key(keys: &Table, reached: &[&CaseSettings]) -> Option<(&'static str
 
 /// A key of one case that cannot hold beside another.
 pub fn clash(case: &CaseSettings) -> Option<(&'static str, String)> {
+    let takes_anything =
+        |other: &Alternative| other.output.is_none() && other.exit.accepts(0) && other.exit == case.exit;
     let (key, cause) = match case.delivery {
+        _ if case.alternatives.iter().any(takes_anything) => {
+            ("alternative", "this alternative would pass any program; give it an `output` or an `exit`")
+        }
+        _ if !case.alternatives.is_empty() && (case.uses_checker || case.uses_interactor) => (
+            "alternative",
+            "the exercise's own program judges this case; remove the alternative, or set `compare`",
+        ),
         Delivery::Terminal if case.stderr => {
             ("stderr", "a terminal shows stderr with stdout; remove `stderr`")
         }
@@ -270,6 +279,18 @@ fn program(index: usize, program: &ProgramSettings, cases: &[Case], layers: &Lay
         if !cases.is_empty() && !cases.iter().any(|case| case.program == index) {
             return refuse("cases", format!("the program `{name}` has no case of its own; mend its `cases`"));
         }
+    }
+    let is_no_line = |case: &&Case| {
+        case.suite.is_none() && case.settings.shell.as_ref().is_none_or(|line| line.contains("{run}"))
+    };
+    if let Some(case) = cases.iter().find(is_no_line).filter(|_| program.as_is) {
+        return refuse(
+            "as_is",
+            format!(
+                "with `as_is` there is no program to start; give {} a `shell` line without {{run}}",
+                case.name
+            ),
+        );
     }
     let has_code = cases.iter().any(|case| case.program == index && case.settings.delivery == Delivery::Code);
     if let Some(language) = program.language_of_code().filter(|language| has_code && language.code.is_none())

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::called::{Called, Callee};
 use super::grader::Grader;
-use crate::course::{Case, Delivery, Golden, Invocation, SETTINGS_FILE, Suite, Tool};
+use crate::course::{Case, Golden, Invocation, SETTINGS_FILE, Suite, Tool};
 use crate::fault::{Fault, Result};
 use crate::finding::Finding;
 use crate::judge::{self, Judge, Test};
@@ -77,7 +77,7 @@ impl Reference {
         Err(Fault::course(failure))
     }
 
-    fn whole(&self) -> Result<&Program> {
+    pub fn whole(&self) -> Result<&Program> {
         self.whole.as_ref().ok_or_else(|| Fault::course("no case of the exercise runs a whole program"))
     }
 
@@ -166,8 +166,8 @@ impl Reference {
             }
             _ => return Err(Fault::course(format!("the reference failed: {}", outcome.complaint()))),
         }
-        if let Some(unread) = judge::unread_input(&invocation.input, &outcome)
-            .filter(|_| settings.delivery == Delivery::Terminal)
+        if let Some(unread) =
+            judge::unread_input(&invocation.input, &outcome).filter(|_| settings.is_conversation())
         {
             return Err(Fault::course(format!(
                 "the reference failed, so the `input` may have lines too many: {}",

@@ -72,6 +72,9 @@ pub struct CaseResult {
     pub weight: f64,
     /// What it can earn.
     pub points: f64,
+    /// What failing it costs, where that is not `points`.
+    #[serde(default)]
+    pub deduction: Option<f64>,
     /// Of its input, arguments and files.
     pub input_bytes: usize,
 }

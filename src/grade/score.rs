@@ -2,7 +2,7 @@
 
 use super::result::{CaseResult, GroupResult, Report, tidy};
 use crate::course::{Case, Exercise, Function, Scoring};
-use crate::finding::RuleStatus;
+use crate::finding::{RuleStatus, Verdict};
 
 const ONLY_GROUP: &str = "all";
 
@@ -24,6 +24,7 @@ pub fn placed(
         hidden: case.hidden,
         weight: case.settings.weight,
         points: case.share * function.map_or(exercise.settings.points(), |function| function.points.0),
+        deduction: case.settings.deduction.map(|deduction| deduction.out_of(exercise.settings.points())),
         ..result
     }
 }
@@ -49,7 +50,14 @@ pub fn add_up(report: &mut Report, exercise: &Exercise, by_function: bool) {
         let max_score: f64 = cases.iter().map(|case| case.points).sum();
         let score = match scoring {
             Scoring::AllOrNothing if cases.iter().any(|case| !case.passed() && case.points > 0.0) => 0.0,
-            _ => cases.iter().map(|case| case.points * case.credit()).sum(),
+            // Deductions need not add up to all the points, and a program that never ran has earned none.
+            _ if cases.iter().all(|case| case.verdict() == Verdict::NotRun) => 0.0,
+            _ => (max_score
+                - cases
+                    .iter()
+                    .map(|case| case.deduction.unwrap_or(case.points) * (1.0 - case.credit()))
+                    .sum::<f64>())
+            .max(0.0),
         };
         if !cases.is_empty() {
             (earned, possible) = (earned + score, possible + max_score);

@@ -40,13 +40,22 @@ pub fn handed_in<'h>(handin: &'h Handin, suite: &Suite, name: &str) -> Option<&'
     named.or(alike.first().copied().filter(|_| alike.len() == 1 && suite.table.files.len() == 1))
 }
 
+/// pytest finds this one by its name, so no list of files would have it.
+fn fixtures(handin: &Handin, suite: &Suite) -> Option<InputFile> {
+    const NAME: &str = "conftest.py";
+    let first = suite.table.files.first()?;
+    let file = handin.files.get(&paths::beside(handed_in(handin, suite, first)?, NAME))?;
+    Some(InputFile { bytes: Some(file.bytes.to_vec()), ..InputFile::folder(&paths::beside(first, NAME)) })
+}
+
 impl<'a> StudentsTests<'a> {
     pub fn new(grader: &'a Grader<'a>, suite: &'a Suite, handin: &Handin, options: Options) -> Result<Self> {
         let take = |name: &'a String| {
             let file = &handin.files[handed_in(handin, suite, name).ok_or(name.as_str())?];
             Ok(InputFile { bytes: Some(file.bytes.to_vec()), ..InputFile::folder(name) })
         };
-        let files: Result<Vec<_>, _> = suite.table.files.iter().map(take).collect();
+        let mut files: Result<Vec<_>, _> = suite.table.files.iter().map(take).collect();
+        files.iter_mut().for_each(|files| files.extend(fixtures(handin, suite)));
         let cache = match (options.cache, &files) {
             (Some((folder, grader_id)), Ok(files)) => {
                 let texts = files::digest(files.iter().filter_map(|file| file.bytes.as_ref()));

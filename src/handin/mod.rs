@@ -6,5 +6,5 @@ mod neighbours;
 mod reading;
 mod tidying;
 
-pub use contents::{File, Handin, LARGEST_SOURCE, TEAM_FILE};
+pub use contents::{File, Handin, LARGEST_SOURCE, TEAM_FILE, is_clutter};
 pub use reading::{MOST_BYTES, Scope, gather, read};

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use fastrand::Rng;
 use regex::Regex;
 
-use crate::course::{Exercise, Tool};
+use crate::course::{CaseSettings, Exercise, Tool};
 use crate::exercises::{Builtin, chunks_to_remove};
 use crate::program::{Machine, TeachersTool};
 use crate::runner::{End, Job, Limits};
@@ -66,15 +66,15 @@ impl<'a> Domain<'a> {
     }
 
     /// Why the validator refuses `input`, if it does.
-    pub fn objection(&self, input: &[u8]) -> Result<Option<String>> {
+    pub fn objection(&self, input: &[u8], settings: &CaseSettings) -> Result<Option<String>> {
         match &self.validator {
             None => Ok(None),
             Some(Built::Builtin(builtin)) => Ok((builtin.validate)(&String::from_utf8_lossy(input)).err()),
             Some(Built::Program(tool)) => {
-                let outcome = self
-                    .machine
-                    .runner
-                    .run(&Job { stdin: input, ..Job::new(&tool.command(), Limits::TOOL) })?;
+                let outcome = self.machine.runner.run(&Job {
+                    stdin: input,
+                    ..Job::new(&tool.command().with_args(&settings.validator_args), Limits::TOOL)
+                })?;
                 let said = [&outcome.stdout[..], &outcome.stderr].concat();
                 let last_line = text::brief(
                     text::lines(said.trim_ascii()).next_back().unwrap_or(b"the validator refuses it"),

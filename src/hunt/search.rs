@@ -167,7 +167,7 @@ impl<'a> Hunt<'a> {
 
     fn try_input(&self, shape: &Shape, input: &[u8], like: Option<&Found>) -> Result<Option<Found>> {
         let (grader, invocation) = (self.grader, shape.with(input));
-        if self.domain.objection(input)?.is_some() {
+        if self.domain.objection(input, &invocation.settings)?.is_some() {
             return Ok(None);
         }
         let asked = match invocation.settings.uses_interactor {

@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
+use bstr::ByteSlice;
+
 use super::test::Test;
+use crate::course::Delivery;
 use crate::finding::{Cause, Finding, Verdict};
 use crate::language::{Grammar, Unit};
 use crate::program::{Plan, Program};
@@ -22,6 +25,13 @@ pub fn advise(
         plan.language.end_of_input.as_ref().is_some_and(|pattern| pattern.is_in(&said))
     };
     let is_garbled = matches!(finding.cause, Cause::WrongValue | Cause::ExtraText | Cause::BlankLines);
+    let prints_none = || {
+        let has_none = |output: &[u8]| text::lines(output).any(|line| line == b"None\n");
+        is_garbled
+            && has_none(&outcome.stdout)
+            && !has_none(test.expected_stdout())
+            && plan.units.iter().any(|unit| unit.mentions("print"))
+    };
     let forks = || plan.units.iter().any(|unit| unit.mentions("fork"));
     if plan.units.iter().any(|unit| needs_what_is_not_offered(unit, protection)) {
         finding.explain_by(Cause::NotOffered);
@@ -32,6 +42,13 @@ pub fn advise(
         finding.explain_by(Cause::VoidMain);
     } else if finding.cause == Cause::ExitStatus && ran_out_of_input() {
         finding.explain_by(Cause::WantsMoreInput);
+    } else if test.invocation.settings.delivery == Delivery::Code && prints_none() {
+        finding.explain_by(Cause::PrintsNotReturns);
+    } else if let Some(command) = ["pause", "cls"]
+        .into_iter()
+        .find(|command| outcome.stdout.contains_str(format!(" {command}: not found")))
+    {
+        finding.add_sentence(say!("build.windows-only", name = command));
     } else if is_garbled && forks() && only_repeats(test.expected_stdout(), &outcome.stdout) {
         (finding.cause, finding.message) = (Cause::ForkDuplicates, say!("cause.fork-duplicates"));
     }

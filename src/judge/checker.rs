@@ -31,10 +31,9 @@ impl Checker {
             Tool::Program(path) => {
                 let TeachersTool { program, fingerprint } = TeachersTool::build(machine, exercise, path)?;
                 let calling = Calling::new(Role::Checker, exercise);
-                let command = program.command_under(&Limits::TOOL).with_args(&calling.arguments);
                 Ok(Self {
                     fingerprint: files::digest_of(&(fingerprint, &calling)),
-                    kind: Kind::Program(Box::new(program.started_by(command)), calling),
+                    kind: Kind::Program(Box::new(program), calling),
                 })
             }
         }
@@ -75,8 +74,8 @@ fn ask(
 ) -> Result<Option<Finding>> {
     let (named, writes) = (Calling::files(&invocation.input, answer, output), calling.writes());
     let files: Vec<_> = named.iter().chain(&invocation.files).collect();
-    let job =
-        Job { stdin: output, files: &files, writes: &writes, ..Job::new(&checker.command, Limits::TOOL) };
+    let command = calling.command(checker.command_under(&Limits::TOOL), invocation);
+    let job = Job { stdin: output, files: &files, writes: &writes, ..Job::new(&command, Limits::TOOL) };
     let mut outcome = machine.run(&job)?;
     outcome.stderr = checker.own_words(outcome.stderr);
     let Some(mut finding) = calling.verdict(&outcome)? else { return Ok(None) };

@@ -6,11 +6,15 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::{Regex, RegexBuilder};
 
-use crate::course::{Compare, Comparison};
+use super::likeness;
+use crate::course::{Compare, Comparison, Like};
 use crate::finding::Difference;
 use crate::text;
 
 pub fn accepts(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> bool {
+    if let Some(verdict) = likeness::accepts(comparison, expected, actual) {
+        return verdict;
+    }
     match comparison.mode {
         Compare::Contains if comparison.ignore_case => {
             actual.to_ascii_lowercase().contains_str(text::without_newline(expected).to_ascii_lowercase())
@@ -77,6 +81,7 @@ fn first_mismatch(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> Op
                     .then_some(0)
             })
         }
+        Compare::Numbers if comparison.like == Like::Vpl => None,
         Compare::Numbers => first_unlike(numbers(expected), numbers(actual), ends, |wanted, got| {
             (!are_equal(wanted, got) && !are_close(comparison, wanted, got)).then_some(0)
         }),

@@ -1,20 +1,25 @@
 //! Why an output is wrong, in words that fit how it was compared. The verdict is settled first.
 
 use super::{compare, slips};
-use crate::course::{Compare, Comparison, Golden};
+use crate::course::{Compare, Comparison};
 use crate::finding::{Cause, Difference, Finding, Output};
 use crate::messages::Message;
 use crate::text;
 
-pub fn judge(comparison: &Comparison, golden: &Golden, actual: &[u8], stderr: &[u8]) -> Option<Finding> {
-    let expected = &golden.bytes;
+pub fn judge(
+    comparison: &Comparison,
+    output: &Output,
+    expected: &[u8],
+    actual: &[u8],
+    stderr: &[u8],
+) -> Option<Finding> {
     if compare::accepts(comparison, expected, actual) {
         return None;
     }
     let difference = compare::difference(comparison, expected, actual);
     let causes = slips::find_causes(comparison, expected, actual, stderr);
     let mut finding = match causes.first() {
-        Some(Cause::NoOutput) if golden.output != Output::Stdout => {
+        Some(Cause::NoOutput) if *output != Output::Stdout => {
             Finding::new(Cause::NoOutput, say!("cause.empty"))
         }
         Some(first) => {
@@ -23,8 +28,8 @@ pub fn judge(comparison: &Comparison, golden: &Golden, actual: &[u8], stderr: &[
         }
         None => Finding::new(Cause::WrongValue, describe(comparison, expected, actual, difference.as_ref())),
     };
-    if golden.output != Output::Stdout {
-        finding.message = say!("cause.in-output", output = golden.output.label(), message = finding.message);
+    if *output != Output::Stdout {
+        finding.message = say!("cause.in-output", output = output.label(), message = finding.message);
     }
     let evidence = finding.evidence();
     if difference.is_none() {
@@ -56,6 +61,7 @@ fn describe(
                 }
             }
         }
+        (Compare::Numbers, _) => say!("cause.other-numbers", numbers = quoted(expected)),
         (Compare::Regex, _) => say!("cause.no-match"),
         (Compare::LastWords, _) => say!("cause.other-ending", words = quoted(expected)),
         (Compare::Unordered, _) => match compare::unmatched_lines(comparison, expected, actual) {

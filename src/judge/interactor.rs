@@ -74,7 +74,7 @@ impl Interactor {
     fn talk(&self, machine: &Machine, run: &Run, answer: &[u8]) -> Result<(Outcome, Outcome)> {
         let (named, writes) = (Calling::files(&run.invocation.input, answer, &[]), self.calling.writes());
         let files: Vec<_> = named.iter().chain(&run.invocation.files).collect();
-        let command = self.tool.command().with_args(&self.calling.arguments);
+        let command = self.calling.command(self.tool.command(), run.invocation);
         let job = Job { files: &files, writes: &writes, ..Job::new(&command, limits_beside(run.limits)) };
         let mut own = None;
         let outcome = run.outcome_by(machine, |program| {

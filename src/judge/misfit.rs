@@ -13,6 +13,7 @@ const COMPILER_LINES: usize = 20;
 pub fn misfit_in_build(plan: &Plan, said: &str, caller: &str) -> Finding {
     let absent = plan.language.code.as_ref().map(|code| absent_in(plan, code, said)).unwrap_or_default();
     let mut finding = missing(plan, &absent)
+        .or_else(|| out_of_reach(plan, said))
         .or_else(|| declared_otherwise(plan, said))
         .or_else(|| declared_otherwise(plan, caller))
         .unwrap_or_else(|| Finding::new(Cause::WrongDeclaration, say!("code.misfit")));
@@ -46,6 +47,14 @@ pub fn misfit_at_run_time(finding: &mut Finding, plan: &Plan, caller: &str, stde
     *finding = Finding { verdict, evidence: finding.evidence.take(), ..misfit };
 }
 
+/// The compiler cannot find a name that the student does define.
+fn out_of_reach(plan: &Plan, said: &str) -> Option<Finding> {
+    let name = plan.language.code.as_ref()?.missing.as_ref()?.find_in(said).first()?.as_str();
+    let finding =
+        Finding::new(Cause::WrongDeclaration, say!("code.out-of-reach", name = text::brief(name, 60)));
+    Some(Finding { symptom: files::digest([name]), ..finding })
+}
+
 fn definitions(plan: &Plan) -> impl Iterator<Item = (&Unit, &Definition)> {
     plan.units.iter().flat_map(|unit| unit.outline.definitions.iter().map(move |found| (unit, found)))
 }
@@ -71,7 +80,8 @@ fn missing(plan: &Plan, names: &[&str]) -> Option<Finding> {
     let plain = |name: &str| name.to_lowercase().replace(['_', '-'], "");
     let wanted = plain(names.first()?);
     let is_near = |(_, found): &(&Unit, &Definition)| {
-        strsim::osa_distance(&plain(&found.name), &wanted) <= wanted.len() / 4
+        let is_of_its_kind = found.kind == DefinitionKind::Type || !names[0].starts_with(char::is_uppercase);
+        is_of_its_kind && strsim::osa_distance(&plain(&found.name), &wanted) <= wanted.len() / 4
     };
     let listed = names.iter().map(|name| text::brief(name, 60)).collect::<Vec<_>>().join("`, `");
     let mut finding = Finding::new(Cause::MissingFunction, say!("code.missing", names = listed.clone()));

@@ -1,6 +1,7 @@
 //! A test + what happened → a finding, or none.
 
 mod advice;
+mod alternatives;
 mod calls;
 mod checker;
 mod compare;
@@ -8,6 +9,7 @@ mod conversation;
 mod diagnosis;
 mod ending;
 mod interactor;
+mod likeness;
 mod misfit;
 mod prompts;
 mod protocol;
@@ -20,6 +22,7 @@ mod verdict;
 
 pub use advice::advise;
 pub use conversation::unread_input;
+pub use likeness::VplNumber;
 pub use misfit::{misfit_at_run_time, misfit_in_build};
 pub use suite::SuiteRunner;
 pub use test::{Oracle, Test};

@@ -36,6 +36,10 @@ fn without_blank_end(lines: &[u8]) -> &[u8] {
     &lines[..lines.len() - blank.map(<[u8]>::len).sum::<usize>()]
 }
 
+fn ends_as_question(line: &[u8]) -> bool {
+    matches!(line.trim_ascii_end().last(), Some(b':' | b'?' | b'>'))
+}
+
 fn first_word(line: &[u8]) -> &[u8] {
     line.trim_ascii().split(u8::is_ascii_whitespace).next().unwrap_or_default()
 }
@@ -52,11 +56,6 @@ impl<'a> Speech<'a> {
         let (answers, question) = split_last_line(text::without_newline(self.lines));
         (!has_words && !self.lines.is_empty()).then(|| (without_blank_end(answers), question))
     }
-
-    /// What its answers may be.
-    fn readings(self) -> [Option<&'a [u8]>; 2] {
-        [Some(self.lines), self.with_question_above().map(|(answers, _)| answers)]
-    }
 }
 
 struct Aligner<'a> {
@@ -67,6 +66,8 @@ struct Aligner<'a> {
     /// The golden's prompts so far.
     asked: Vec<&'a [u8]>,
     is_first_turn: bool,
+    /// The program printed nothing before its first line was typed.
+    asks_nothing: bool,
     all_is_well: bool,
 }
 
@@ -84,6 +85,7 @@ pub fn reword(comparison: &Comparison, golden: &[u8], outcome: &Outcome) -> Rewo
         screen: Vec::new(),
         asked: Vec::new(),
         is_first_turn: true,
+        asks_nothing: outcome.turns.first().is_some_and(|turn| turn.printed == 0),
         all_is_well: true,
     };
     let (screen, mut typed, mut done) = (&outcome.stdout, text::lines(&outcome.given), 0);
@@ -107,10 +109,21 @@ impl<'a> Aligner<'a> {
         speech.with_question_above().filter(|(_, line)| {
             let starts_like_the_first =
                 self.asked.first().is_some_and(|first| first_word(first) == first_word(line));
-            self.is_first_turn
-                || starts_like_the_first
-                || matches!(line.trim_ascii_end().last(), Some(b':' | b'?' | b'>'))
+            self.is_first_turn || starts_like_the_first || ends_as_question(line)
         })
+    }
+
+    /// From a program that asked nothing at first, a line is a question only if it ends as one. Otherwise an answer too
+    /// many would pass for a prompt.
+    fn own_question_above<'s>(&self, speech: Speech<'s>) -> Option<&'s [u8]> {
+        let above =
+            speech.with_question_above().filter(|(_, line)| !self.asks_nothing || ends_as_question(line));
+        above.map(|(answers, _)| answers)
+    }
+
+    /// What the program's answers may be.
+    fn readings<'s>(&self, speech: Speech<'s>) -> impl Iterator<Item = &'s [u8]> + use<'s> {
+        [Some(speech.lines), self.own_question_above(speech)].into_iter().flatten()
     }
 
     fn places(&self, shown: &[u8], lines_before: usize) -> Vec<Place<'a>> {
@@ -140,15 +153,15 @@ impl<'a> Aligner<'a> {
                 .chain([place.speech.lines])
                 .any(|wanted| compare::accepts(self.comparison, wanted, answers))
         };
-        let mut readings = speech.readings().into_iter().flatten();
+        let mut readings = self.readings(speech);
         let fitting = readings.find_map(|answers| places.iter().find(|place| fits(answers, place)));
         let Some(place) = fitting.or(places.first()) else { return false };
         let (wanted, question) =
             self.question_above(place.speech).unwrap_or((place.speech.lines, place.speech.prompt));
         let count = |lines| text::lines(lines).count();
-        let answers = match speech.with_question_above() {
+        let answers = match self.own_question_above(speech) {
             _ if fitting.is_some() => wanted,
-            Some((answers, _)) if count(speech.lines) > count(wanted) => answers,
+            Some(answers) if count(speech.lines) > count(wanted) => answers,
             _ => speech.lines,
         };
         self.screen.extend([answers, &self.golden[wanted.len()..place.end]].concat());
@@ -164,7 +177,7 @@ impl<'a> Aligner<'a> {
     /// Nothing shows where the golden met the end of the input, but for a prompt that it has used before.
     fn end_of_input(self, speech: Speech, after: &[u8]) -> Reworded {
         let (mut attempts, mut golden_asks) = (Vec::new(), false);
-        for answers in speech.readings().into_iter().flatten() {
+        for answers in self.readings(speech) {
             let answered: usize =
                 text::lines(self.golden).take(text::lines(answers).count()).map(<[u8]>::len).sum();
             if !compare::accepts(self.comparison, &self.golden[..answered], answers) {

@@ -1,9 +1,9 @@
 //! How a checker or an interactor is called, and what it means by its ending, as Kattis and testlib have it.
 
-use crate::course::{Exercise, Protocol};
+use crate::course::{Exercise, Invocation, Protocol};
 use crate::fault::{Fault, Result};
 use crate::finding::{Cause, Finding};
-use crate::runner::{End, InputFile, Outcome};
+use crate::runner::{Command, End, InputFile, Outcome};
 use crate::text;
 
 const PARTLY_RIGHT: &[u8] = b"partially correct (";
@@ -20,7 +20,7 @@ pub struct Calling {
     role: Role,
     protocol: Protocol,
     scale: Option<f64>,
-    pub arguments: Vec<String>,
+    arguments: [&'static str; 3],
 }
 
 impl Calling {
@@ -34,8 +34,12 @@ impl Calling {
             role,
             protocol: settings.checker_protocol,
             scale: settings.checker_scale.map(|scale| scale.0),
-            arguments: files.map(String::from).into_iter().chain(settings.checker_args.clone()).collect(),
+            arguments: files,
         }
+    }
+
+    pub fn command(&self, tool: Command, invocation: &Invocation) -> Command {
+        tool.with_args(self.arguments).with_args(&invocation.settings.checker_args)
     }
 
     /// What its arguments name.

@@ -170,7 +170,12 @@ impl SuiteRun<'_> {
             summary if summary.is_empty() => say!("suite.failed"),
             summary => say!("suite.failed-because", reason = summary),
         };
-        self.with_details(Finding::new(Cause::FailedTest, message), test)
+        let mut finding = self.with_details(Finding::new(Cause::FailedTest, message), test);
+        // Some frameworks explain a failure on stderr.
+        if test.summary.is_empty() && test.details.is_empty() {
+            finding.evidence().add_stderr(&self.outcome.stderr);
+        }
+        finding
     }
 
     fn with_details(&self, mut finding: Finding, test: &Reported) -> Finding {

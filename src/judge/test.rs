@@ -56,6 +56,19 @@ impl Test {
                 ))
             })?;
         }
+        for other in case.settings.alternatives.iter().filter(|other| other.comparison.mode == Compare::Regex)
+        {
+            if let Some(Err(cause)) = other
+                .output
+                .as_ref()
+                .map(|output| super::compare::pattern(&other.comparison, output.as_bytes()))
+            {
+                return Err(Fault::course(format!(
+                    "an alternative of {} is no regular expression; mend it\n{cause}",
+                    case.name
+                )));
+            }
+        }
         Ok(Self { invocation, oracle: Oracle::Goldens(goldens) })
     }
 

@@ -4,10 +4,11 @@ use super::checker::Checker;
 use super::interactor::Interactor;
 use super::slips::MOST_PADDING;
 use super::test::{Oracle, Test};
-use super::{calls, compare, conversation, diagnosis, ending};
-use crate::course::{Compare, Delivery, Exercise, Golden, Invocation};
+use super::{alternatives, calls, compare, conversation, diagnosis, ending, likeness};
+use crate::course::{Alternative, Compare, Delivery, Exercise, Golden, Invocation, Like};
 use crate::fault::{Fault, Result};
 use crate::finding::{Cause, Finding, Output, Verdict};
+use crate::language::Language;
 use crate::program::{Machine, Program, Run};
 use crate::runner::{End, Outcome, Written};
 use crate::{encoding, files, text};
@@ -59,13 +60,13 @@ impl<'a> Judge<'a> {
             }
             (Oracle::Goldens(goldens), _) => {
                 let outcome = run.outcome(self.machine)?;
-                let judge = |outcome: &Outcome| match ending::judge(outcome, settings, &program.language) {
-                    Some(finding) => Ok(Some(self.with_output_so_far(finding, test, outcome))),
-                    None => self.judge_outputs(&test.invocation, goldens, outcome),
-                };
-                let is_typed = settings.delivery == Delivery::Terminal;
+                let judge = |outcome: &Outcome| self.judge_outcome(test, goldens, outcome, &program.language);
                 (
-                    if is_typed { conversation::judge(test, &outcome, judge) } else { judge(&outcome) }?,
+                    if settings.is_conversation() {
+                        conversation::judge(test, &outcome, judge)
+                    } else {
+                        judge(&outcome)
+                    }?,
                     outcome,
                 )
             }
@@ -87,18 +88,47 @@ impl<'a> Judge<'a> {
         Ok((Some(finding), outcome))
     }
 
-    /// A missing file comes first, since it often explains the rest.
+    fn judge_outcome(
+        &self,
+        test: &Test,
+        goldens: &[Golden],
+        outcome: &Outcome,
+        language: &Language,
+    ) -> Result<Option<Finding>> {
+        let (invocation, settings) = (&test.invocation, &test.invocation.settings);
+        if alternatives::accept(settings, test.expected_stdout(), outcome) {
+            return self.judge_outputs(invocation, goldens, outcome, 1);
+        }
+        let mut finding = match ending::judge(outcome, settings, language) {
+            Some(finding) => return Ok(Some(self.with_output_so_far(finding, test, outcome))),
+            None => self.judge_outputs(invocation, goldens, outcome, 0)?,
+        };
+        let is_unlike = |other: &Alternative| {
+            other
+                .output
+                .as_ref()
+                .is_some_and(|own| own.as_bytes().trim_ascii() != test.expected_stdout().trim_ascii())
+        };
+        let of_stdout = finding.iter_mut().filter(|finding| finding.output == Some(Output::Stdout));
+        of_stdout
+            .filter(|_| settings.alternatives.iter().any(is_unlike))
+            .for_each(|finding| finding.add_sentence(say!("cause.one-of-several")));
+        Ok(finding)
+    }
+
+    /// But for the first `settled`. A missing file comes first, since it often explains the rest.
     fn judge_outputs(
         &self,
         invocation: &Invocation,
         goldens: &[Golden],
         outcome: &Outcome,
+        settled: usize,
     ) -> Result<Option<Finding>> {
         let given = match Self::outputs_of(invocation, outcome) {
             Ok(given) => given,
             Err(finding) => return Ok(Some(finding)),
         };
-        for (golden, actual) in goldens.iter().zip(given) {
+        for (golden, actual) in goldens.iter().zip(given).skip(settled) {
             let other_stream: &[u8] = match golden.output {
                 Output::Stdout => &outcome.stderr,
                 _ => &[],
@@ -145,7 +175,11 @@ impl<'a> Judge<'a> {
     ) -> Result<Option<Finding>> {
         let finding = match self.checker.as_ref().filter(|_| golden.output == Output::Stdout) {
             Some(checker) => checker.judge(self.machine, invocation, &golden.bytes, actual, stderr)?,
-            None => diagnosis::judge(&invocation.settings.comparison, golden, actual, stderr),
+            None => {
+                let comparison = &invocation.settings.comparison;
+                let tidy = |bytes| likeness::tidied(comparison, bytes);
+                diagnosis::judge(comparison, &golden.output, &tidy(&golden.bytes), &tidy(actual), stderr)
+            }
         };
         Ok(finding.map(|finding| Finding { output: Some(golden.output.clone()), ..finding }))
     }
@@ -185,6 +219,7 @@ fn run_of<'a>(program: &'a Program, test: &'a Test) -> Run<'a> {
     let (run, settings) = (Run::new(program, &test.invocation), &test.invocation.settings);
     let padded = MOST_PADDING * test.expected_stdout().len();
     match settings.comparison.mode {
+        _ if !settings.alternatives.is_empty() || settings.comparison.like != Like::Gabarito => run,
         mode if settings.uses_checker || settings.uses_interactor || mode.searches() => run,
         Compare::Bytes => {
             Run { stdout_kept: padded + (1 << 20), most_output: padded as u64 + (64 << 10), ..run }

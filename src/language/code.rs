@@ -1,11 +1,12 @@
 //! A `[language.NAME.code]` table: how a case's code runs with a program's definitions in scope.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::pattern::Pattern;
 
 /// `docs/languages.md` describes each key.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Code {
     /// The first with which the student's file builds is used. With none, `run` reads the code from `input`.
@@ -19,6 +20,7 @@ pub struct Code {
     pub imports: Option<Pattern>,
     pub build: Option<String>,
     pub run: Option<String>,
+    pub start_seconds: u16,
     pub missing: Option<Pattern>,
     pub mismatch: Option<Pattern>,
 }

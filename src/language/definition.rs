@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::code::Code;
@@ -13,7 +14,7 @@ use super::pattern::Pattern;
 use crate::files;
 
 /// `docs/languages.md` describes each key.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Language {
     /// The table's name; empty for what no table describes.
@@ -60,7 +61,7 @@ pub struct Language {
 }
 
 /// A build to try when the one before it fails.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Fallback {
     pub build: String,
@@ -69,7 +70,7 @@ pub struct Fallback {
 }
 
 /// In place of `build`, for a program with `when` in its source.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OtherBuild {
     pub when: Pattern,
@@ -77,7 +78,7 @@ pub struct OtherBuild {
 }
 
 /// In place of `run`, for a main file with `when` in it.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OtherRun {
     pub when: Pattern,

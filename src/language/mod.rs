@@ -21,5 +21,5 @@ pub use outline::{Definition, DefinitionKind, Mention, Outline};
 pub use pattern::Pattern;
 pub use registry::Languages;
 pub use shebang::shebang;
-pub use source::{Source, Syntax, Unit};
+pub use source::{Source, Syntax, Unit, is_test_path};
 pub use support::support_for;

@@ -1,8 +1,10 @@
 //! A regular expression in a language's table.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use regex::Regex;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 
 /// It is compiled when first used, since most runs need none of the shipped ones.
@@ -11,6 +13,16 @@ use serde::Deserialize;
 pub struct Pattern {
     text: String,
     compiled: OnceLock<Result<Regex, regex::Error>>,
+}
+
+impl JsonSchema for Pattern {
+    fn schema_name() -> Cow<'static, str> {
+        "Pattern".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        String::json_schema(generator)
+    }
 }
 
 impl From<String> for Pattern {

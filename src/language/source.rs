@@ -12,6 +12,9 @@ use super::outline::{DefinitionKind, Outline};
 use super::{plain_outline, tree_outline};
 use crate::{encoding, text};
 
+const WORDS_FOR_TEST: [&str; 9] =
+    ["test", "tests", "tester", "testing", "teste", "testes", "testa", "testar", "testador"];
+
 /// As much of a language as it takes to cut its source into tokens.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Syntax {
@@ -96,10 +99,18 @@ impl Unit {
 
     /// Or a script that builds the program.
     pub fn is_test(&self) -> bool {
-        const WORDS: [&str; 9] =
-            ["test", "tests", "tester", "testing", "teste", "testes", "testa", "testar", "testador"];
         let builds_the_rest =
             matches!(crate::paths::name_of(self.path()), "build.rs" | "setup.py" | "conftest.py");
-        builds_the_rest || text::slug(self.path()).split('-').any(|word| WORDS.contains(&word))
+        builds_the_rest || text::slug(self.path()).split('-').any(|word| WORDS_FOR_TEST.contains(&word))
     }
+}
+
+/// Also as Java and JavaScript name them: `StackTest.java`, `stack.spec.js`.
+pub fn is_test_path(path: &str) -> bool {
+    let stem = crate::files::stem_of(path);
+    let is_word = |word: &str| WORDS_FOR_TEST.contains(&word) || matches!(word, "spec" | "conftest");
+    text::slug(path).split('-').any(is_word)
+        || stem.ends_with("Test")
+        || stem.ends_with("Tests")
+        || stem.starts_with("Test")
 }

@@ -11,7 +11,7 @@ use crate::language::{Unit, shebang};
 use crate::runner::InputFile;
 use crate::{files, paths, shell, text};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Layout {
     pub files: BTreeMap<String, File>,
     /// The sources among `files`, by their paths there. Their text is what will be written.
@@ -39,8 +39,7 @@ impl Layout {
             .unwrap_or_else(|| missing_folder(handin, choice, settings, own, provided));
         let chosen = paths::join(restored, &choice.path);
         let home = home_of(&chosen, settings, provided).into();
-        let mut layout =
-            Self { files: BTreeMap::new(), units: Vec::new(), origins: BTreeMap::new(), home, chosen };
+        let mut layout = Self { home, chosen, ..Self::default() };
         for (path, file) in
             handin.files.iter().filter(|(path, file)| !is_leftover(handin, choice, path, file))
         {

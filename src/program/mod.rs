@@ -1,6 +1,7 @@
 //! From a hand-in to a program that can be run: choose its files, lay the provided ones over them, build.
 
 mod arrangement;
+mod as_is;
 mod build;
 mod built;
 mod choice;

@@ -32,6 +32,12 @@ impl<'a> Planner<'a> {
     pub fn plans(&self, handin: &Handin, author: Author) -> Result<Vec<Result<Plan, Unusable>>> {
         let programs = &self.exercise.programs;
         let units: Vec<_> = programs.iter().map(|program| handin.units(&program.languages)).collect();
+        if programs[0].as_is {
+            let plan = |(settings, units): (_, &Vec<_>)| {
+                crate::fault::apart(Plan::as_is(handin, units, self.exercise, settings, author))
+            };
+            return programs.iter().zip(&units).map(plan).collect();
+        }
         let search = |index: usize, takes_any_name| self.search(handin, &units[index], index, takes_any_name);
         let mut choices = Vec::new();
         for index in 0..programs.len() {
@@ -65,6 +71,9 @@ impl<'a> Planner<'a> {
     pub fn plan(&self, handin: &Handin, program: usize, author: Author) -> Result<Plan> {
         let settings = &self.exercise.programs[program];
         let units = handin.units(&settings.languages);
+        if settings.as_is {
+            return Plan::as_is(handin, &units, self.exercise, settings, author);
+        }
         let strict = (self.exercise.programs.len() > 1)
             .then(|| self.search(handin, &units, program, false))
             .transpose()?;
@@ -125,6 +134,7 @@ impl<'a> Planner<'a> {
     pub fn require_sources(&self, handin: &Handin, plan: &Plan, program: usize) -> Result<(), Unusable> {
         let (settings, rules) = (&self.exercise.programs[program], &self.exercise.settings.rules);
         let is_acceptable = match (settings.sources.first(), &settings.language) {
+            _ if settings.as_is => true,
             (Some(first), Some(students)) if students.is_header(first) => students.mixes_with(&plan.language),
             (Some(_), Some(students)) => {
                 plan.units.first().is_some_and(|unit| unit.language.id == students.id)

@@ -83,8 +83,10 @@ impl<'a> Run<'a> {
             other => fault_of(other),
         })?;
         outcome.stderr = program.own_words(outcome.stderr);
-        if is_typed {
+        if settings.is_conversation() {
             screen::show(program, &mut outcome);
+        } else if is_typed {
+            screen::without_echo(program, &mut outcome);
         } else if !invocation.is_plain() && !settings.uses_interactor {
             outcome.stdout = program.own_words(outcome.stdout);
         }

@@ -24,6 +24,19 @@ pub fn show(program: &Program, outcome: &mut Outcome) {
     outcome.stdout = [screen, last_words].concat();
 }
 
+/// Only what the program itself printed, without CRs, as VPL has it.
+pub fn without_echo(program: &Program, outcome: &mut Outcome) {
+    let (sent, mut typed, mut done) = (std::mem::take(&mut outcome.stdout), text::lines(&outcome.given), 0);
+    let own = |bytes: &[u8]| program.own_words(bytes.replace("\r", ""));
+    for turn in &mut outcome.turns {
+        let start = turn.printed.max(done);
+        outcome.stdout.extend(own(&sent[done..start]));
+        done = start + typed.next().filter(|line| sent[start..].starts_with(line)).map_or(0, <[u8]>::len);
+        turn.printed = outcome.stdout.len();
+    }
+    outcome.stdout.extend(own(&sent[done..]));
+}
+
 /// Without colours, bells and cursor codes, and with what was written over gone.
 fn plain(sent: &[u8]) -> Vec<u8> {
     static CODE: LazyLock<Regex> = LazyLock::new(|| {

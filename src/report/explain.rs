@@ -148,6 +148,9 @@ impl Mistake<'_> {
     /// The example's details, and the other cases that fail alike.
     pub fn lines(&self) -> Vec<Line> {
         let mut lines = details(self.example);
+        let cost =
+            |points| line(Tone::Label, t!("report.deduction", points = crate::messages::number(points)));
+        lines.extend(self.example.deduction.map(cost));
         let others: Vec<_> = self.cases.iter().filter(|case| !std::ptr::eq(**case, self.example)).collect();
         if !others.is_empty() {
             let mut names: Vec<_> =

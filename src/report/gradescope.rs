@@ -23,7 +23,17 @@ fn test(name: String, (score, max_score): (f64, f64), passed: bool, output: Stri
 /// The case's part of its group's points, earned and possible.
 fn points(report: &Report, case: &CaseResult) -> (f64, f64) {
     let Some(group) = report.groups.iter().find(|group| group.name == case.group) else { return (0.0, 0.0) };
-    (if group.all_or_nothing && group.score == 0.0 { 0.0 } else { case.points * case.credit() }, case.points)
+    let cases = || report.cases.iter().filter(|other| other.group == group.name);
+    if cases().all(|other| other.deduction.is_none()) {
+        return (
+            if group.all_or_nothing && group.score == 0.0 { 0.0 } else { case.points * case.credit() },
+            case.points,
+        );
+    }
+    // Gradescope adds up the tests, so each failed one bears its part of all that was lost.
+    let cost = |case: &CaseResult| case.deduction.unwrap_or(case.points) * (1.0 - case.credit());
+    let share = cost(case) / cases().map(cost).sum::<f64>().max(f64::MIN_POSITIVE);
+    (case.points - share * (group.max_score - group.score), case.points)
 }
 
 pub fn results(report: &Report) -> Value {

@@ -131,6 +131,8 @@ struct CaseJson<'a> {
     credit: f64,
     weight: f64,
     max_score: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deduction: Option<f64>,
     input_bytes: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     evidence: Option<EvidenceJson<'a>>,
@@ -153,6 +155,7 @@ impl<'a> From<&'a CaseResult> for CaseJson<'a> {
             credit: case.credit(),
             weight: case.weight,
             max_score: tidy(case.points),
+            deduction: case.deduction.map(tidy),
             input_bytes: case.input_bytes,
             evidence: case.finding.as_ref().and_then(EvidenceJson::of),
         }

@@ -242,7 +242,8 @@ impl Outcome {
         let end = match self.end {
             End::Exited(status) => &format!("exit status {status}"),
             End::Signalled(signal) => &format!("signal {signal}"),
-            End::CpuLimit | End::WallLimit | End::Starved => "time limit",
+            End::CpuLimit => "time limit",
+            End::WallLimit | End::Starved => "time limit by the clock, which `wall_limit` sets",
             End::MemoryLimit => "memory limit",
             End::OutputLimit => "output limit",
             End::ProcessLimit => "process limit",

@@ -93,8 +93,8 @@ fn python() {
     needs!("python3");
     assert_functions_are_marked_apart(&Sample {
         file: "double.py",
-        calls: ["print(twice(4))", "factor = -1\nprint(math.floor(twice(factor)))", "print(half(9))"],
-        around: "factor = 2\nTWICE\nHALF\ndef main():\n    print(twice(int(input())))\nprint('Welcome')\nmain()\n",
+        calls: ["print(twice(4))", "factor = -1\nprint(sum([math.floor(twice(factor))]))", "print(half(9))"],
+        around: "factor = sum = 2\nTWICE\nHALF\ndef main():\n    print(twice(int(input())))\nprint('Welcome')\nmain()\n",
         twice: "def twice(n): return factor * n",
         half: "def half(n): return n // 2",
         other_half: "def half(n, m): return n // m",
@@ -128,7 +128,7 @@ fn racket() {
             "(define factor (first '(-1)))\n(twice factor)",
             "(displayln (half 9))",
         ],
-        around: "#lang racket/base\n(define factor 2)\nTWICE\nHALF\n(define (main) (twice (read)))\n(twice 1)\n(main)\n",
+        around: "#lang racket/base\n(define factor 2)\nTWICE\nHALF\n(define (main) (twice (read)))\n(define n (string->number (read-line)))\n(twice n)\n(twice 1)\n(main)\n",
         twice: "(define (twice n) (* factor n))",
         half: "(define (half n) (quotient n 2))",
         other_half: "(define (half n m) (quotient n m))",
@@ -169,6 +169,7 @@ fn right_c_passes_however_it_is_written() {
         ("", format!("{twice}\nbool is_odd(size_t n) {{ return n % 2; }}\n{half}")),
         ("", format!("typedef int bool;\nstatic double round(int n) {{ return n; }}\n{twice}\n{half}")),
         ("", format!("{twice}\n{half}\nint later(void);\nvoid main() {{ later(); }}")),
+        ("", format!("{twice}\n{half}\nmain() {{ twice(1); }}")),
         ("", format!("\u{feff}{twice}\r\n{half}\r\n// no newline")),
         (
             "build = 'gcc -std=c99 -Wall -Wextra -pedantic -Werror {sources} -o {program}'",

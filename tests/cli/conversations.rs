@@ -118,6 +118,19 @@ fn any_prompts_forgives_the_questions_and_never_the_answers() {
 }
 
 #[test]
+fn an_answer_too_many_is_no_prompt() {
+    let lab = asking("prompts = 'any'");
+    lab.case("double-1", "2\n3\n4\n", "Number: 2\neven\nNumber: 3\nNumber: 4\neven\n");
+    for (condition, status) in [("[ $n != 3 ]", 0), ("true", 1)] {
+        lab.script(
+            "prog",
+            &format!("for turn in 1 2 3; do read n; if {condition}; then echo even; fi; done"),
+        );
+        lab.run("grade prog").code(status);
+    }
+}
+
+#[test]
 fn asking_too_often_or_too_little_is_named_with_no_wait_for_a_limit() {
     let lab = asking("wall_limit = '10min'");
     let two = "printf 'Name: '; read n; printf 'Age: '; read a";

@@ -29,7 +29,7 @@ pub fn check(
     let is_ordinary = case.runs_whole_program()
         && case.settings.exit == Exit::default()
         && (invocation.is_plain() || !invocation.input.is_empty());
-    if is_ordinary && let Some(objection) = domain.objection(&invocation.input)? {
+    if is_ordinary && let Some(objection) = domain.objection(&invocation.input, &case.settings)? {
         found.push((Lint::OutsideDomain, format!("the input is outside the graded domain: {objection}")));
     }
     let goldens = match Test::of(case) {
@@ -88,6 +88,9 @@ fn against_reference(
             Err(fault @ Fault::Course(_)) => Ok(vec![(Lint::ReferenceFails, fault.to_string())]),
             other => Ok(other.map(|()| Found::new())?),
         };
+    }
+    if bless::passes_otherwise(grader, reference, case)? {
+        return Ok(Found::new());
     }
     let run = || reference.answer(grader, Some(case), invocation);
     let ((answers, first), (again, second)) = match run().and_then(|first| Ok((first, run()?))) {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::problem::{Audit, Problem, problem};
 use super::{cases, examples, secrets, suites};
 use crate::authoring::bless::one_for_each_golden;
-use crate::course::{Case, Course, Exercise, Lint, Selection};
+use crate::course::{Case, CaseSettings, Course, Exercise, Lint, Selection};
 use crate::exercises::LARGEST_SIZE;
 use crate::grade::{Event, Grader, Listener, Reference};
 use crate::hunt::Domain;
@@ -119,7 +119,7 @@ fn run_program(
             .skipped
             .push(format!("there is no validator{of}, so the inputs were not checked against a domain"));
     }
-    audit.problems.extend(bad_generator(&domain)?);
+    audit.problems.extend(bad_generator(&domain, &grader.exercise.defaults)?);
     let found = parallel::try_map(&one_for_each_golden(cases), grader.machine.jobs, |case| {
         let found = match &case.suite {
             Some(suite) => suites::check(grader, reference.as_ref(), case, suite),
@@ -157,13 +157,13 @@ fn duplicates(cases: &[&Case]) -> Vec<Problem> {
     cases.iter().filter(|case| case.suite.is_none()).filter_map(is_duplicate).collect()
 }
 
-fn bad_generator(domain: &Domain) -> Result<Option<Problem>> {
+fn bad_generator(domain: &Domain, defaults: &CaseSettings) -> Result<Option<Problem>> {
     for (seed, size) in
         (1..).zip([1, 2, 10, LARGEST_SIZE / 2, LARGEST_SIZE]).filter(|_| domain.has_generator())
     {
         let objection = match domain.generate(seed, size) {
             Ok(input) => domain
-                .objection(&input)?
+                .objection(&input, defaults)?
                 .map(|cause| format!("for seed {seed} and size {size}, it leaves the domain: {cause}")),
             Err(error) => Some(format!("{error:#}")),
         };

@@ -1,74 +1,86 @@
 //! Inputs, each with its answer beside it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
 
-use crate::authoring::draft::Draft;
-use crate::exercises::labelled_folders;
-use crate::language::Languages;
+use super::source::{Source, folder_name, is_source};
+use crate::authoring::draft::{Draft, NewCase};
 use crate::{files, text};
 
 /// In order of trust: `.out` is also what a student's own run is often saved as.
 const ANSWER_EXTENSIONS: [&str; 3] = ["ans", "res", "out"];
+const NAMES_OF_A_SOLUTION: [&str; 6] = ["solution", "solucao", "solucion", "reference", "gabarito", "sol"];
 
-/// Every `NAME.in` under `folder`, with the answer beside it.
-pub fn add_pairs(folder: &Path, draft: &mut Draft) -> Result<()> {
-    let all = files::list_tree(folder)?;
-    let is_input =
-        |path: &&PathBuf| files::extension_of(path) == "in" && !files::name_of(path).starts_with('.');
-    let mut converted = 0;
-    for input in all.iter().filter(is_input) {
-        let spellings =
-            ANSWER_EXTENSIONS.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]);
-        let answer = spellings
-            .map(|extension| folder.join(input).with_extension(extension))
-            .find(|path| path.is_file());
-        let answer = answer.with_context(|| {
-            format!(
-                "{} has no .ans, .res or .out beside it; add one, or move the input away",
-                folder.join(input).display()
-            )
-        })?;
-        let saved = files::read(&answer)?;
-        let expected = text::clean(&saved);
-        converted += usize::from(expected.as_bytes() != saved);
-        draft.add_case(
-            &input.with_extension("").to_string_lossy(),
-            files::read(&folder.join(input))?,
-            expected.as_bytes(),
-        );
-    }
-    ensure!(
-        !draft.case_names.is_empty(),
-        "{} holds no tests that can be imported: NAME.in beside NAME.res, .out or .ans; \
-         {}; or a Kattis package",
-        folder.display(),
-        labelled_folders()
-    );
-    if converted > 0 {
-        draft.warnings.push(format!("{converted} expected outputs had CRLF, a BOM or another encoding, and are now plain UTF-8 with LF"));
-    }
-    Ok(())
+fn is_input(path: impl AsRef<Path>) -> bool {
+    files::extension_of(&path) == "in" && !files::name_of(&path).starts_with('.')
 }
 
-/// The `[handed_out]` table for the programs that lay among the tests, which students will hand back.
-pub fn handed_out(folder: &Path) -> Result<String> {
-    let mut digests = toml::Table::new();
-    for path in files::list_tree(folder)?
-        .iter()
-        .filter(|path| Languages::shipped().of_name(&files::name_of(path)).is_some())
-    {
-        digests.insert(
-            path.to_string_lossy().into(),
-            files::digest_of_text(&files::read(&folder.join(path))?).into(),
+pub fn are_in(folder: &Path) -> bool {
+    WalkDir::new(folder)
+        .follow_links(true)
+        .max_depth(32)
+        .into_iter()
+        .flatten()
+        .any(|entry| is_input(entry.path()))
+}
+
+pub fn import(source: &Source, folder: &Path) -> Result<Draft> {
+    let mut draft = source.draft(&folder_name(folder))?;
+    let all = source.list(folder, &mut draft)?;
+    for input in all.iter().filter(|name| is_input(name)) {
+        let case = read(source, &folder.join(input), &mut draft)?;
+        draft.add_case(&Path::new(input).with_extension("").to_string_lossy(), case);
+    }
+    ensure!(!draft.cases.is_empty(), "{} holds no input that can be read", folder.display());
+    let (solutions, programs): (Vec<_>, Vec<_>) =
+        all.iter().filter(|name| is_source(name)).partition(|name| is_solution(name));
+    match solutions[..] {
+        [only] => set_reference(source, &folder.join(only), &mut draft)?,
+        _ => draft.text += "# reference = \"solution.c\"   # needed by bless and hunt\n",
+    }
+    draft.keys.set("points", 10);
+    draft.keys.set("time_limit", "1s");
+    draft.keys.set("memory_limit", "512MiB");
+    draft.keys.set("compare", "bytes");
+    // Students will hand these back.
+    let digest = |name: &&String| {
+        Ok(((*name).clone(), files::digest_of_text(&source.read(&folder.join(name))?).into()))
+    };
+    let digests: toml::Table = programs.iter().map(digest).collect::<Result<_>>()?;
+    if !digests.is_empty() {
+        draft.text += "\n# These lay beside the tests. Unchanged in a hand-in, none is taken for the student's program.\n";
+        draft.text += &format!("handed_out = {}\n", toml::Value::Table(digests));
+    }
+    Ok(draft)
+}
+
+pub fn is_solution(name: &str) -> bool {
+    NAMES_OF_A_SOLUTION.contains(&&*text::slug(&files::stem_of(name)))
+}
+
+pub fn set_reference(source: &Source, path: &Path, draft: &mut Draft) -> Result<()> {
+    draft.keys.set("reference", files::name_of(path));
+    source.copy(path, &files::name_of(path), draft)
+}
+
+/// The case of `NAME.in`.
+pub fn read(source: &Source, input: &Path, draft: &mut Draft) -> Result<NewCase> {
+    let spellings =
+        ANSWER_EXTENSIONS.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]);
+    let answer = spellings.map(|extension| input.with_extension(extension)).find(|path| path.is_file());
+    let answer = answer.with_context(|| {
+        format!("{} has no .ans, .res or .out beside it; add one, or move the input away", input.display())
+    })?;
+    let saved = source.read(&answer)?;
+    let expected = text::clean(&saved);
+    if expected.as_bytes() != saved {
+        draft.note(
+            files::folder_of(input),
+            None,
+            "expected outputs here had CRLF, a BOM or another encoding, and are now plain UTF-8 with LF",
         );
     }
-    Ok(match digests.is_empty() {
-        true => String::new(),
-        false => format!(
-            "\n# These lay beside the tests. Unchanged in a hand-in, none is taken for the student's program.\nhanded_out = {}\n",
-            toml::Value::Table(digests)
-        ),
-    })
+    Ok(NewCase::new(source.read(input)?, expected.into_owned()))
 }

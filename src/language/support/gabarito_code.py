@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import importlib
 import os
 import sys
@@ -21,6 +22,9 @@ class Scope(dict):  # type: ignore[type-arg]
         self.student = student
 
     def __missing__(self, name: str) -> object:
+        # After a beginner's `sum = 0`, the case still means the function.
+        if hasattr(builtins, name) and not name.startswith("_"):
+            return getattr(builtins, name)
         return importlib.import_module(name) if name in PRELUDE and name not in self.student else self.student[name]
 
 

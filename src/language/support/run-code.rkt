@@ -35,9 +35,9 @@
 
 (define (is-require? form) (equal? (head-of form) "require"))
 
-;; What the module prints or reads by itself is no part of the case.
+;; What the module prints or reads by itself is no part of the case. Few trials fail on a 1, and most on no input.
 (parameterize ([current-output-port (open-output-bytes)]
-               [current-input-port (open-input-bytes #"")])
+               [current-input-port (open-input-bytes #"1\n1\n1\n1\n1\n1\n1\n1\n")])
   (dynamic-require student #f))
 
 (parameterize ([current-namespace (module->namespace student)]

@@ -1,0 +1,148 @@
+//! Which assignments a folder holds, and of which tool each is.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use super::source::{Source, is_source};
+use super::{classroom, coderunner, kattis, labelled, ostep, pairs, vpl};
+use crate::authoring::draft::Draft;
+use crate::exercises::labelled_folders;
+use crate::{files, text};
+
+const DEEPEST: usize = 8;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Classroom,
+    CodeRunner,
+    Kattis,
+    Labelled,
+    Ostep,
+    Pairs,
+    Vpl,
+}
+
+pub struct Imported {
+    pub drafts: Vec<Draft>,
+    /// Each assignment or question that gave no exercise, and why.
+    pub refusals: Vec<String>,
+}
+
+/// `path` is a tool's file, the folder of one assignment, or a folder of many.
+pub fn import(path: &Path, name: Option<&str>) -> Result<Imported> {
+    ensure!(path.exists(), "{} does not exist", path.display());
+    let (root, mut found) = if path.is_dir() { (path.into(), Vec::new()) } else { of_file(path)? };
+    let source = Source::new(&root, name)?;
+    if path.is_dir() {
+        found = in_folder(&source, path, 0)?;
+        found.extend(found.is_empty().then(|| with_pairs(path, name)).transpose()?.unwrap_or_default());
+    }
+    source.has_several.set(found.len() > 1);
+    let mut imported = Imported { drafts: Vec::new(), refusals: Vec::new() };
+    for (format, path) in &found {
+        match convert(&source, *format, path, &mut imported.refusals) {
+            Ok(drafts) => imported.drafts.extend(drafts),
+            Err(error) if found.len() > 1 => imported.refusals.push(format!("{error:#}")),
+            Err(error) => return Err(error),
+        }
+    }
+    imported.refusals = imported.refusals.iter().map(text::visible).collect();
+    ensure!(
+        !imported.drafts.is_empty(),
+        "nothing in {} can be imported\n{}",
+        path.display(),
+        imported.refusals.join("\n")
+    );
+    imported.drafts.iter_mut().for_each(Draft::lift_shared_keys);
+    Ok(imported)
+}
+
+fn convert(source: &Source, format: Format, path: &Path, refusals: &mut Vec<String>) -> Result<Vec<Draft>> {
+    let draft = match format {
+        Format::Vpl => return vpl::import(source, path),
+        Format::CodeRunner => return coderunner::import(source, path, refusals),
+        Format::Classroom => classroom::import(source, path),
+        Format::Kattis => kattis::import(source, path),
+        Format::Labelled => labelled::import(source, path),
+        Format::Ostep => ostep::import(source, path),
+        Format::Pairs => pairs::import(source, path),
+    };
+    Ok(vec![draft?])
+}
+
+/// With the folder that its links must stay in.
+fn of_file(path: &Path) -> Result<(PathBuf, Vec<(Format, PathBuf)>)> {
+    let folder = Some(files::folder_of(path)).filter(|folder| folder.is_dir()).unwrap_or(Path::new("."));
+    Ok(match &*files::extension_of(path) {
+        _ if files::name_of(path) == "problem.yaml" => (folder.into(), vec![(Format::Kattis, folder.into())]),
+        "cases" => (vpl::activity_of(path), vec![(Format::Vpl, path.into())]),
+        "xml" => (folder.into(), vec![(Format::CodeRunner, path.into())]),
+        "json" | "yml" | "yaml" => {
+            (classroom::repository_of(path).unwrap_or(folder.into()), vec![(Format::Classroom, path.into())])
+        }
+        _ => bail!(
+            "{} is no file that can be imported; unpack it first if it is an archive, and name its folder",
+            path.display()
+        ),
+    })
+}
+
+fn in_folder(source: &Source, folder: &Path, depth: usize) -> Result<Vec<(Format, PathBuf)>> {
+    let whole = match () {
+        _ if labelled::is_in(folder) => Some((Format::Labelled, folder.into())),
+        _ if kattis::is_in(folder) => Some((Format::Kattis, folder.into())),
+        _ => classroom::file_in(folder)
+            .map(|file| (Format::Classroom, file))
+            .or(ostep::tests_in(folder).map(|tests| (Format::Ostep, tests))),
+    };
+    if let Some(whole) = whole {
+        return Ok(vec![whole]);
+    }
+    let (mut found, mut others) = (Vec::new(), Vec::new());
+    for child in files::children(folder)?.into_iter().filter(|child| source.holds(child)) {
+        if child.is_dir() && !child.is_symlink() && depth < DEEPEST && files::name_of(&child) != "__MACOSX" {
+            let inner = in_folder(source, &child, depth + 1)?;
+            others.extend(inner.is_empty().then_some(child));
+            found.extend(inner);
+        } else if child.is_file() && files::name_of(&child).ends_with("evaluate.cases") {
+            found.push((Format::Vpl, child));
+        } else if child.is_file() && coderunner::is_quiz(&child) {
+            found.push((Format::CodeRunner, child));
+        }
+    }
+    // Beside an assignment's own file, a folder of inputs is only its data.
+    if found.iter().any(|(_, path)| files::folder_of(path) != folder || path.is_dir()) {
+        found.extend(
+            others.into_iter().filter(|other| pairs::are_in(other)).map(|other| (Format::Pairs, other)),
+        );
+    }
+    Ok(found)
+}
+
+/// Subfolders are assignments of their own only if each has a program or a statement. Otherwise they only sort the cases.
+fn with_pairs(folder: &Path, name: Option<&str>) -> Result<Vec<(Format, PathBuf)>> {
+    ensure!(
+        pairs::are_in(folder),
+        "{} holds no tests that can be imported: VPL's vpl_evaluate.cases; GitHub Classroom's autograding.json or workflow; \
+         OSTEP's tests/N.run; CodeRunner's XML; a Kattis package; NAME.in beside NAME.res, .out or .ans; or {}",
+        folder.display(),
+        labelled_folders()
+    );
+    let (folders, loose): (Vec<_>, Vec<_>) =
+        files::children(folder)?.into_iter().partition(|child| child.is_dir());
+    let folders: Vec<_> = folders.into_iter().filter(|child| pairs::are_in(child)).collect();
+    let stands_alone = |child: &PathBuf| {
+        let is_own = |file: &PathBuf| {
+            is_source(&files::name_of(file)) || matches!(&*files::extension_of(file), "md" | "pdf")
+        };
+        files::children(child).is_ok_and(|inside| inside.iter().any(is_own))
+    };
+    let has_loose_inputs = loose.iter().any(|file| files::extension_of(file) == "in");
+    let are_several =
+        name.is_none() && folders.len() > 1 && !has_loose_inputs && folders.iter().all(stands_alone);
+    Ok(if are_several { folders } else { vec![folder.into()] }
+        .into_iter()
+        .map(|folder| (Format::Pairs, folder))
+        .collect())
+}

@@ -1,0 +1,7 @@
+//! Moodle VPL's `vpl_evaluate.cases`.
+
+mod activity;
+mod cases;
+mod file;
+
+pub use activity::{activity_of, import};

@@ -1,0 +1,61 @@
+//! The keys of a TOML file that is being made, in the order in which a person would read them.
+
+use std::fmt::{self, Display};
+
+use toml::Value;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Keys(Vec<(String, Value)>);
+
+impl Keys {
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) {
+        let value = match value.into() {
+            Value::Float(number) if number.fract() == 0.0 && number.abs() < 1e9 => {
+                Value::Integer(number as i64)
+            }
+            other => other,
+        };
+        match self.0.iter_mut().find(|(known, _)| known == key) {
+            Some((_, old)) => *old = value,
+            None => self.0.push((key.into(), value)),
+        }
+    }
+
+    pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.set(key, value);
+        self
+    }
+
+    pub fn extend(&mut self, other: &Self) {
+        other.0.iter().for_each(|(key, value)| self.set(key, value.clone()));
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.0.iter().any(|(known, _)| known == key)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Takes out of `all` the keys that `may_move` and that each of them has alike.
+    pub fn take_shared(all: &mut [&mut Self], may_move: impl Fn(&str) -> bool) -> Self {
+        let mut shared = all.first().map(|first| first.0.clone()).unwrap_or_default();
+        shared.retain(|entry| {
+            all.len() > 1 && may_move(&entry.0) && all.iter().all(|keys| keys.0.contains(entry))
+        });
+        all.iter_mut().for_each(|keys| keys.0.retain(|entry| !shared.contains(entry)));
+        Self(shared)
+    }
+
+    /// As one entry of `[[name]]`.
+    pub fn as_table(&self, name: &str) -> String {
+        format!("\n[[{name}]]\n{self}")
+    }
+}
+
+impl Display for Keys {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.iter().try_for_each(|(key, value)| writeln!(formatter, "{key} = {value}"))
+    }
+}
