@@ -76,6 +76,15 @@ pub fn excerpt(bytes: &[u8], most: usize) -> String {
     shown.join("\n")
 }
 
+/// [`excerpt`] of the first lines and the last, since a report puts the cause at either end.
+pub fn both_ends(report: &str, most: usize) -> String {
+    let mut lines: Vec<_> = report.lines().collect();
+    if lines.len() > most {
+        lines.splice(most / 2..lines.len() - most / 2 + 1, ["…"]);
+    }
+    excerpt(lines.join("\n").as_bytes(), most)
+}
+
 pub fn without_accents(text: &str) -> String {
     text.nfd().filter(|&character| !is_combining_mark(character)).collect()
 }

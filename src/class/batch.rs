@@ -175,7 +175,13 @@ fn basis(job: &Job, entries: &[Entry]) -> Result<Vec<(String, String)>> {
         ));
     }
     for case in job.cases {
-        course.push(format!("{} {} {}", case.name, case.share, grader.test_digest(case, None)?));
+        course.push(format!(
+            "{} {} {:?} {}",
+            case.name,
+            case.share,
+            case.settings.deduction,
+            grader.test_digest(case, None)?
+        ));
     }
     let basis = [
         ("the number of shards", job.shard.count.to_string()),

@@ -38,7 +38,14 @@ impl Arguments {
         }
         let mut page: String = drafts
             .iter()
-            .map(|draft| format!("Imported {} cases as `{}`.\n", draft.cases.len(), draft.name))
+            .map(|draft| {
+                format!(
+                    "Imported {} case{} as `{}`.\n",
+                    draft.cases.len(),
+                    if draft.cases.len() == 1 { "" } else { "s" },
+                    draft.name
+                )
+            })
             .collect();
         if !shared_keys.is_empty() {
             page += &format!("What they share is in {}.\n", root.join(COURSE_FILE).display());

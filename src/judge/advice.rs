@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::test::Test;
 use crate::course::Delivery;
-use crate::finding::{Cause, Finding, Verdict};
+use crate::finding::{Cause, Finding, Output, Verdict};
 use crate::language::{Grammar, Unit};
 use crate::program::{Plan, Program};
 use crate::runner::{Outcome, Protection};
@@ -24,7 +24,8 @@ pub fn advise(
         let said = String::from_utf8_lossy(&outcome.stderr);
         plan.language.end_of_input.as_ref().is_some_and(|pattern| pattern.is_in(&said))
     };
-    let is_garbled = matches!(finding.cause, Cause::WrongValue | Cause::ExtraText | Cause::BlankLines);
+    let is_garbled = matches!(finding.cause, Cause::WrongValue | Cause::ExtraText | Cause::BlankLines)
+        && finding.output == Some(Output::Stdout);
     let prints_none = || {
         let has_none = |output: &[u8]| text::lines(output).any(|line| line == b"None\n");
         is_garbled

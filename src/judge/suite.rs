@@ -185,10 +185,9 @@ impl SuiteRun<'_> {
         finding.evidence().location =
             if plan.language.innermost_last { places.last() } else { places.next() };
         let title = say!("panel.framework");
-        finding
-            .evidence()
-            .panels
-            .extend((!details.is_empty()).then(|| Panel { title, text: both_ends(&details) }));
+        finding.evidence().panels.extend(
+            (!details.is_empty()).then(|| Panel { title, text: text::both_ends(&details, MESSAGE_LINES) }),
+        );
         finding
     }
 
@@ -211,18 +210,9 @@ impl SuiteRun<'_> {
             && outcome.stderr.is_empty()
             && !outcome.stdout.is_empty()
         {
-            let text = both_ends(&String::from_utf8_lossy(&outcome.stdout));
+            let text = text::both_ends(&String::from_utf8_lossy(&outcome.stdout), MESSAGE_LINES);
             finding.evidence().panels.push(Panel { title: say!("panel.framework"), text });
         }
         finding
     }
-}
-
-/// Frameworks put the cause first or last.
-fn both_ends(details: &str) -> String {
-    let mut lines: Vec<_> = details.lines().collect();
-    if lines.len() > MESSAGE_LINES {
-        lines.splice(MESSAGE_LINES / 2..lines.len() - MESSAGE_LINES / 2 + 1, ["…"]);
-    }
-    text::excerpt(lines.join("\n").as_bytes(), MESSAGE_LINES)
 }

@@ -7,7 +7,7 @@ use super::test::{Oracle, Test};
 use super::{alternatives, calls, compare, conversation, diagnosis, ending, likeness};
 use crate::course::{Alternative, Compare, Delivery, Exercise, Golden, Invocation, Like};
 use crate::fault::{Fault, Result};
-use crate::finding::{Cause, Finding, Output, Verdict};
+use crate::finding::{Cause, Finding, Output, Panel, Verdict};
 use crate::language::Language;
 use crate::program::{Machine, Program, Run};
 use crate::runner::{End, Outcome, Written};
@@ -15,6 +15,7 @@ use crate::{encoding, files, text};
 
 const INPUT_LINES: usize = 8;
 pub const CODE_LINES: usize = 24;
+const REPORT_LINES: usize = 30;
 const FILES_SHOWN: usize = 3;
 
 pub struct Judge<'a> {
@@ -188,6 +189,15 @@ impl<'a> Judge<'a> {
         let (settings, expected, stdout) =
             (&test.invocation.settings, test.expected_stdout(), &outcome.stdout);
         let comparison = Some(&settings.comparison).filter(|_| !settings.uses_checker);
+        if settings.comparison.mode.searches() && expected.is_empty() {
+            // Only the status counts, as with a test runner, whose report then says what went wrong.
+            let panel = || Panel {
+                title: say!("panel.output"),
+                text: text::both_ends(&String::from_utf8_lossy(stdout), REPORT_LINES),
+            };
+            finding.evidence().panels.extend((!stdout.is_empty()).then(panel));
+            return finding;
+        }
         let is_right = comparison
             .map_or(stdout == expected, |comparison| compare::accepts(comparison, expected, stdout));
         if matches!(outcome.end, End::Exited(_) | End::Signalled(_)) && finding.verdict == Verdict::Crash {
@@ -245,10 +255,7 @@ fn show_invocation(finding: &mut Finding, run: &Run) {
     let files = invocation.files.iter().filter_map(|file| Some((&file.name, file.bytes.as_ref()?)));
     let shown = files.take(FILES_SHOWN).map(|(name, bytes)| {
         let title = say!("panel.given-file", name = text::visible(name));
-        crate::finding::Panel::new(
-            title,
-            if encoding::is_text(bytes) { bytes } else { &bytes[..bytes.len().min(24)] },
-        )
+        Panel::new(title, if encoding::is_text(bytes) { bytes } else { &bytes[..bytes.len().min(24)] })
     });
     evidence.panels.splice(0..0, shown);
 }

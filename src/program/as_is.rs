@@ -37,11 +37,11 @@ impl Plan {
         members.sort_by_key(|&index| {
             (!is_wanted(layout.units[index].path()), layout.units[index].language.script)
         });
-        let first = members.first().map(|&index| layout.units[index].path()).or(layout
-            .origins
-            .keys()
-            .next()
-            .map(String::as_str));
+        let first = members
+            .first()
+            .map(|&index| layout.units[index].path())
+            .or(layout.origins.keys().chain(layout.files.keys()).next().map(String::as_str))
+            .filter(|_| !handin.files.is_empty());
         let entry = first.ok_or_else(|| unlisted::no_source(handin, settings))?.to_owned();
         let own = members.iter().filter_map(|&index| {
             units.iter().find(|unit| unit.path() == layout.origins[layout.units[index].path()])
@@ -61,7 +61,7 @@ impl Plan {
             language: members.first().map_or(Arc::new(Language::unlisted("files", None)), |&first| {
                 layout.units[first].language.clone()
             }),
-            main_file: layout.origins[&entry].clone(),
+            main_file: layout.origins.get(&entry).unwrap_or(&entry).clone(),
             units: own.cloned().collect(),
             notes: Vec::new(),
             author,
@@ -92,7 +92,7 @@ fn lost_folder<'h>(handin: &'h Handin, exercise: &Exercise, settings: &ProgramSe
     let is_named = |folder: &&str| {
         let top = folder.split('/').next().unwrap_or_default();
         !top.is_empty()
-            && named.iter().any(|path| path.trim_start_matches("./").split('/').next() == Some(top))
+            && named.iter().any(|path| path.trim_start_matches("./").split(['/', '.']).next() == Some(top))
     };
     Ok(paths::endings(&handin.wrapper).filter(is_named).last().unwrap_or_default())
 }

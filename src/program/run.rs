@@ -188,5 +188,21 @@ pub fn require_tools(machine: &Machine, line: &str, outcome: &Outcome) -> Result
             .iter()
             .any(|words| outcome.stderr.contains_str(format!(" {name}{words}")))
     };
-    shell::programs(line).filter(was_missed).try_for_each(|name| machine.tool(&name).map(drop))
+    shell::programs(line).filter(was_missed).try_for_each(|name| machine.tool(&name).map(drop))?;
+    let runs_pytest = |words: &Vec<String>| words[1..].starts_with(&["-m".into(), "pytest".into()]);
+    // A program can print those words too, so Python is asked again with none of its code.
+    for words in shell::commands(line)
+        .into_iter()
+        .filter(runs_pytest)
+        .filter(|_| outcome.stderr.contains_str("No module named pytest"))
+    {
+        let python = machine.tool(&words[0])?.command().with_args(["-c", "import pytest"]);
+        if !machine.run(&Job::new(&python, Limits::TOOL))?.succeeded() {
+            return Err(Fault::machine(format!(
+                "pytest is needed; install it with `{} -m pip install pytest`",
+                words[0]
+            )));
+        }
+    }
+    Ok(())
 }

@@ -139,6 +139,9 @@ impl Toolchain {
         command
             .env
             .extend(user_base.map(|base| ("PYTHONUSERBASE".into(), base.to_string_lossy().into_owned())));
+        // npm stops at settings that it may not read, and the machine's may hold a token.
+        let is_npm = matches!(self.name.as_str(), "npm" | "npx");
+        command.env.extend(is_npm.then(|| ("npm_config_globalconfig".into(), "/dev/null".into())));
         if !is_searched {
             command.search_path.push(folder.into());
         }

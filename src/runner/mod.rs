@@ -18,6 +18,7 @@ mod place;
 mod pool;
 mod private;
 mod protection;
+mod pseudo_terminal;
 mod scratch;
 mod signals;
 mod spawn;
@@ -32,4 +33,5 @@ pub use job::{Command, End, Feed, InputFile, Job, Limits, Outcome, RunError, SYS
 pub use other_user::is_reachable_by_others;
 pub use pool::Runner;
 pub use protection::{Protection, SandboxMode};
+pub use pseudo_terminal::PseudoTerminal;
 pub use supervisor::supervise_if_asked;

@@ -123,6 +123,32 @@ fn classroom_tests_run_in_the_students_repository() {
     assert!(lab.read("out/grades.csv").lines().any(|row| row.starts_with("ana,") && row.contains(",15,")));
 }
 
+fn classroom(runs: &[&str]) -> Lab {
+    let (lab, tests): (_, Vec<_>) =
+        (Lab::new(), runs.iter().map(|run| json!({"name": "t", "run": run, "points": 1})).collect());
+    lab.write("lab/.github/classroom/autograding.json", json!({"tests": tests}).to_string());
+    lab.write("lab/grade.sh", "echo the report; exit 1");
+    lab.run("import lab").success();
+    lab
+}
+
+#[test]
+fn a_classroom_test_finds_what_an_earlier_one_built_and_shows_a_runners_report() {
+    let lab =
+        classroom(&["mkdir -p bin && cc a.c -o bin/a && echo 1 | bin/a", "echo 2 | bin/a", "sh grade.sh"]);
+    lab.write_all(&[("work/a.c", DOUBLE_C), ("work/grade.sh", "true")]);
+    assert_eq!(passes(&lab.json("grade work", 1)), [true, true, false]);
+    lab.run("grade work").stdout(contains("│ the report").and(contains("output was right").not()));
+}
+
+#[test]
+fn npm_runs_confined() {
+    needs!("npm");
+    let lab = classroom(&["npm test"]);
+    lab.write("work/package.json", r#"{"scripts": {"test": "node -e 0"}}"#);
+    lab.run("grade work").success();
+}
+
 #[test]
 fn classrooms_workflow_form_imports_too() {
     let lab = Lab::new();
@@ -137,6 +163,8 @@ fn classrooms_workflow_form_imports_too() {
     lab.write("work/double.sh", DOUBLE_SH);
     let report = lab.json("grade work", 1);
     assert_eq!((&report["score"], &report["max_score"]), (&3.0.into(), &5.0.into()));
+    lab.write("stopped/NOTES", "with no double.sh, the job stops");
+    assert_eq!(lab.json("grade stopped", 1)["score"], 0.0);
 }
 
 fn write_ostep(lab: &Lab, folder: &str) {
@@ -184,6 +212,24 @@ fn question(name: &str, kind: &str, inside: &str, tests: &[[&str; 4]]) -> String
         "<question type=\"coderunner\"><name><text>{name}</text></name><coderunnertype>{kind}</coderunnertype><defaultgrade>4</defaultgrade>\
          {inside}<testcases>{tests}<file name=\"data.txt\" encoding=\"base64\">Nw==</file></testcases></question>\n"
     )
+}
+
+#[test]
+fn an_ostep_test_may_make_its_own_expected_output() {
+    let lab = Lab::new();
+    let files = [
+        ("run", "./ls-like"),
+        ("pre", "ls /no/such > tests/1.out 2> tests/1.err"),
+        ("out", "stale"),
+        ("err", "stale"),
+        ("rc", "0"),
+    ];
+    files.iter().for_each(|(ending, text)| lab.write(&format!("lab/tests/1.{ending}"), text));
+    lab.run("import lab").success().stderr("");
+    for (body, status) in [("ls /no/such; true", 0), ("echo stale", 1), ("true", 1)] {
+        lab.script("prog", body);
+        lab.run("grade prog").code(status);
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::source::{Source, is_source};
+use super::source::{Source, folder_around, is_source};
 use super::{classroom, coderunner, kattis, labelled, ostep, pairs, vpl};
 use crate::authoring::draft::Draft;
 use crate::exercises::labelled_folders;
@@ -73,7 +73,7 @@ fn convert(source: &Source, format: Format, path: &Path, refusals: &mut Vec<Stri
 
 /// With the folder that its links must stay in.
 fn of_file(path: &Path) -> Result<(PathBuf, Vec<(Format, PathBuf)>)> {
-    let folder = Some(files::folder_of(path)).filter(|folder| folder.is_dir()).unwrap_or(Path::new("."));
+    let folder = folder_around(path);
     Ok(match &*files::extension_of(path) {
         _ if files::name_of(path) == "problem.yaml" => (folder.into(), vec![(Format::Kattis, folder.into())]),
         "cases" => (vpl::activity_of(path), vec![(Format::Vpl, path.into())]),

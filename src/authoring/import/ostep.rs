@@ -149,7 +149,22 @@ impl Folder<'_> {
             .parse()
             .ok()
             .with_context(|| format!("{number}.rc should hold an exit status"))?;
+        let input = format!("{number}.in");
+        let is_absent =
+            run.contains(&format!("{TESTS}/{input}")) && !self.numbered.contains(&input) && pre.is_empty();
+        // A test of how the program fails may name a file that is not there.
+        ensure!(!is_absent || status != 0, "{input} is missing");
         self.note_differences(number, &case.files, draft)?;
+        // What a machine's own `ls` prints cannot be a golden, so the line compares, and prints only differences.
+        for (index, ending) in
+            ["out", "err"].into_iter().enumerate().filter(|(_, ending)| writes_to(&pre, number, ending))
+        {
+            let (stream, expected, got) =
+                (index + 1, format!("{TESTS}/{number}.{ending}"), format!("{SCRATCH}/{number}.{ending}"));
+            run =
+                format!("({run}) {stream}> {got}; status=$?; diff {expected} {got} >&{stream}; exit $status");
+            case.goldens[index].1.clear();
+        }
         if pre.contains("{run}") {
             run = format!("({}) >/dev/null 2>&1; {run}", std::mem::take(&mut pre));
         }
@@ -229,7 +244,6 @@ impl Folder<'_> {
         static ONLY_BASH: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"\[\[|<\(|<<<|&>|\|&|echo -e|\$'|\{\w*(?:,|\.\.)").expect("a fixed pattern")
         });
-        let writes_expected = Regex::new(&format!(r">\s*{TESTS}/{number}\.(?:out|err|rc)\b"))?;
         for ending in ["pre", "run", "post"] {
             let (line, path) = (self.line(number, ending)?, self.path(number, ending));
             if let Some(found) = ONLY_BASH.find(&line) {
@@ -242,8 +256,8 @@ impl Folder<'_> {
                     ),
                 );
             }
-            if writes_expected.is_match(&line) {
-                draft.note(&path, Some(1), "this makes the expected output anew on each machine; the golden is what the file held at the import");
+            if writes_to(&line, number, "rc") {
+                draft.note(&path, Some(1), "this makes the expected status anew on each machine; `exit` is what the file held at the import");
             }
             if line.contains("/tmp/") || (ending == "run" && mentions(given, "/tmp/")) {
                 draft.note(&path, Some(1), "this test uses /tmp, which works only where `gabarito doctor` shows namespaces; use a relative path to be safe");
@@ -251,6 +265,10 @@ impl Folder<'_> {
         }
         Ok(())
     }
+}
+
+fn writes_to(line: &str, number: usize, ending: &str) -> bool {
+    line.replace("> ", ">").contains(&format!(">{TESTS}/{number}.{ending}"))
 }
 
 fn mentions(files: &[InputFile], words: &str) -> bool {

@@ -148,6 +148,11 @@ impl Source {
     }
 }
 
+/// Also of a bare name.
+pub fn folder_around(path: &Path) -> &Path {
+    Some(files::folder_of(path)).filter(|folder| folder.is_dir()).unwrap_or(Path::new("."))
+}
+
 /// Also of `.` and `..`.
 pub fn folder_name(folder: &Path) -> String {
     files::name_of(folder.canonicalize().unwrap_or(folder.into()))

@@ -1,16 +1,13 @@
 //! Running a program for the teacher to type to, and keeping what is typed.
 
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Seek, Write};
-use std::os::fd::OwnedFd;
-use std::os::unix::ffi::OsStrExt;
 use std::process::{Command, ExitStatus};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::fs::{Mode, OFlags};
-use rustix::pty::{self, OpenptFlags};
-use rustix::termios::{self, LocalModes, OptionalActions};
+use rustix::termios::LocalModes;
+
+use crate::runner::PseudoTerminal;
 
 const END_OF_FILE: u8 = 4;
 const PATIENCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
@@ -24,8 +21,10 @@ pub fn run(mut command: Command) -> io::Result<(ExitStatus, Vec<u8>)> {
         copy.write_all(&typed).and_then(|()| copy.rewind())?;
         return Ok((command.stdin(copy).status()?, typed));
     }
-    // C shows a prompt only before reading from a terminal, so a pipe would not do.
-    let (mut keyboard, terminal) = silent_terminal()?;
+    // C shows a prompt only before reading from a terminal, so a pipe would not do. The teacher's own already echoes.
+    let PseudoTerminal { keyboard, terminal, .. } =
+        PseudoTerminal::open(|modes| modes.local_modes.remove(LocalModes::ECHO))?;
+    let mut keyboard = File::from(keyboard);
     let mut child = command.stdin(terminal).spawn()?;
     loop {
         if let Some(status) = child.try_wait()? {
@@ -41,21 +40,4 @@ pub fn run(mut command: Command) -> io::Result<(ExitStatus, Vec<u8>)> {
             }
         }
     }
-}
-
-/// The teacher's own terminal already shows what is typed.
-fn silent_terminal() -> io::Result<(File, OwnedFd)> {
-    let keyboard = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
-    rustix::io::fcntl_setfd(&keyboard, rustix::io::FdFlags::CLOEXEC)?;
-    pty::grantpt(&keyboard).and_then(|()| pty::unlockpt(&keyboard))?;
-    let name = pty::ptsname(&keyboard, Vec::new())?;
-    let terminal = rustix::fs::open(
-        OsStr::from_bytes(name.as_bytes()),
-        OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC,
-        Mode::empty(),
-    )?;
-    let mut modes = termios::tcgetattr(&terminal)?;
-    modes.local_modes.remove(LocalModes::ECHO);
-    termios::tcsetattr(&terminal, OptionalActions::Now, &modes)?;
-    Ok((keyboard.into(), terminal))
 }

@@ -1,20 +1,17 @@
 //! A pseudo-terminal, and someone at it who types a line each time that the program waits.
 
 use std::collections::VecDeque;
-use std::ffi::OsStr;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use rustix::fs::{Mode, OFlags};
-use rustix::pty::{self, OpenptFlags};
-use rustix::termios::{self, InputModes, OptionalActions, OutputModes, Winsize};
+use rustix::termios::{self, InputModes, OutputModes, Winsize};
 
 use super::input::{Input, Wait};
 use super::waiting;
 use crate::runner::other_user::OtherUser;
+use crate::runner::pseudo_terminal::PseudoTerminal;
 use crate::runner::tree::Tree;
 use crate::text;
 
@@ -56,17 +53,11 @@ impl Typist {
                  grade where it does, with kernel.yama.ptrace_scope at 0 or 1",
             ));
         }
-        let keyboard = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
-        rustix::io::fcntl_setfd(&keyboard, rustix::io::FdFlags::CLOEXEC)?;
+        let PseudoTerminal { keyboard, terminal, path } = PseudoTerminal::open(|modes| {
+            modes.output_modes.remove(OutputModes::OPOST);
+            modes.input_modes.remove(InputModes::IXON);
+        })?;
         rustix::io::ioctl_fionbio(&keyboard, true)?;
-        pty::grantpt(&keyboard).and_then(|()| pty::unlockpt(&keyboard))?;
-        let path = PathBuf::from(OsStr::from_bytes(pty::ptsname(&keyboard, Vec::new())?.as_bytes()));
-        let terminal =
-            rustix::fs::open(&path, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?;
-        let mut modes = termios::tcgetattr(&terminal)?;
-        modes.output_modes.remove(OutputModes::OPOST);
-        modes.input_modes.remove(InputModes::IXON);
-        termios::tcsetattr(&terminal, OptionalActions::Now, &modes)?;
         termios::tcsetwinsize(&terminal, Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 })?;
         let screen = keyboard.try_clone()?;
         let typist = Self {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use serde_json::Value;
 
 use crate::authoring::draft::Draft;
-use crate::authoring::import::source::Source;
+use crate::authoring::import::source::{Source, folder_around};
 use crate::authoring::import::tree::{self, Node};
 use crate::{files, text};
 
@@ -26,6 +26,8 @@ pub struct Step {
     pub comparison: String,
     pub minutes: f64,
     pub points: f64,
+    /// Of a step that is no test: if it fails, no test after it runs.
+    pub stops_the_job: bool,
 }
 
 /// The file that holds a repository's tests. A workflow with graders of its own is the newer form.
@@ -45,7 +47,7 @@ pub fn file_in(repository: &Path) -> Option<PathBuf> {
 /// Unless the file was taken out of it.
 pub fn repository_of(file: &Path) -> Option<PathBuf> {
     let github = file.ancestors().nth(2).filter(|folder| files::name_of(folder) == ".github")?;
-    Some(Some(files::folder_of(github)).filter(|folder| folder.is_dir()).unwrap_or(Path::new(".")).into())
+    Some(folder_around(github).into())
 }
 
 pub fn read(source: &Source, path: &Path, draft: &mut Draft) -> Result<Vec<Step>> {
@@ -81,7 +83,16 @@ fn from_json(source: &Source, path: &Path, draft: &mut Draft) -> Result<Vec<Step
             .flat_map(|test| test.keys())
             .filter(|key| !KEYS.contains(&key.as_str()))
         {
-            draft.note(path, Some(line), format!("`{key}` is no key of Classroom's, so it is left out"));
+            let remark = format!("`{key}` is no key of Classroom's, so it is left out");
+            if !draft.notes.iter().any(|note| note.ends_with(&remark)) {
+                draft.note(path, Some(line), remark);
+            }
+        }
+        for key in ["points", "timeout"]
+            .into_iter()
+            .filter(|key| number_of(*key).is_none() && !matches!(text_of(key).trim(), "" | "0"))
+        {
+            draft.note(path, Some(line), format!("`{key}` is no positive number, so it is left out"));
         }
         if text_of("run").trim().is_empty() {
             draft.note(
@@ -94,7 +105,18 @@ fn from_json(source: &Source, path: &Path, draft: &mut Draft) -> Result<Vec<Step
         let [name, setup, run, input, output, comparison] =
             ["name", "setup", "run", "input", "output", "comparison"].map(text_of);
         let (minutes, points) = (number_of("timeout").unwrap_or(1.0), number_of("points").unwrap_or(0.0));
-        steps.push(Step { line, name, setup, run, input, output, comparison, minutes, points });
+        steps.push(Step {
+            line,
+            name,
+            setup,
+            run,
+            input,
+            output,
+            comparison,
+            minutes,
+            points,
+            stops_the_job: false,
+        });
     }
     Ok(steps)
 }
@@ -111,13 +133,24 @@ fn from_workflow(source: &Source, path: &Path, draft: &mut Draft) -> Result<Vec<
         {
             draft.note(path, Some(key.line), format!("the job's `{}` is not carried over", key.name));
         }
+        let runners = job["steps"]
+            .children
+            .iter()
+            .map(|step| &step["with"]["runners"])
+            .find(|runners| !runners.is_empty());
         let last_test = job["steps"].children.iter().rposition(is_grader).unwrap_or(0);
         for step in &job["steps"].children[..=last_test] {
             let action = step["uses"].text.split('@').next().unwrap_or_default();
-            let own = match action.strip_prefix(GRADERS) {
+            let mut own = match action.strip_prefix(GRADERS) {
                 Some("io-grader" | "command-grader") => test_of(step),
                 None if action.is_empty() => {
-                    Step { line: step.line, setup: step["run"].text.trim().into(), ..Step::default() }
+                    let stops_the_job = step["continue-on-error"].text != "true" && step["if"].is_empty();
+                    Step {
+                        line: step.line,
+                        setup: step["run"].text.trim().into(),
+                        stops_the_job,
+                        ..Step::default()
+                    }
                 }
                 _ if action == "actions/checkout" && step["with"]["repository"].is_empty() => continue,
                 Some("python-grader") => {
@@ -145,6 +178,17 @@ fn from_workflow(source: &Source, path: &Path, draft: &mut Draft) -> Result<Vec<
             {
                 draft.note(path, Some(key.line), format!("the step's `{}` is not carried over", key.name));
             }
+            let is_reported = |runners: &Node| {
+                runners.text.split(',').any(|id| id.trim().eq_ignore_ascii_case(&step["id"].text))
+            };
+            if is_grader(step) && runners.is_some_and(|runners| !is_reported(runners)) {
+                draft.note(
+                    path,
+                    Some(step.line),
+                    "the reporter's `runners` does not list this test, so it earns nothing, as there",
+                );
+                own.points = 0.0;
+            }
             steps.push(own);
         }
     }
@@ -168,5 +212,6 @@ fn test_of(step: &Node) -> Step {
         comparison,
         minutes,
         points: with["max-score"].number().unwrap_or(0.0).trunc(),
+        stops_the_job: false,
     }
 }

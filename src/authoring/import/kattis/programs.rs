@@ -140,7 +140,7 @@ pub fn add_examples(source: &Source, package: &Path, draft: &mut Draft) -> Resul
                 _ => draft.note(
                     &path,
                     None,
-                    "this example is left out, since `check` would need its language installed",
+                    "this example is left out; only those in C, C++, Java, Python 3, Racket and Rust are copied",
                 ),
             }
         }

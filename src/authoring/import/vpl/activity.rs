@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use super::{cases, file};
 use crate::authoring::draft::Draft;
 use crate::authoring::import::pairs::{is_solution, set_reference};
-use crate::authoring::import::source::{Source, folder_name, is_source};
+use crate::authoring::import::source::{Source, folder_around, folder_name, is_source};
 use crate::course::STARTER_FOLDER;
 use crate::language::Languages;
 use crate::{files, text};
@@ -29,7 +29,7 @@ fn holds_execution_files(folder: &Path) -> bool {
 
 /// The folder of the activity that a cases file is of.
 pub fn activity_of(path: &Path) -> PathBuf {
-    let folder = Some(files::folder_of(path)).filter(|folder| folder.is_dir()).unwrap_or(Path::new("."));
+    let folder = folder_around(path);
     if holds_execution_files(folder) { folder.join("..") } else { folder.into() }
 }
 
@@ -114,7 +114,7 @@ fn add_files(source: &Source, path: &Path, draft: &mut Draft) -> Result<()> {
     }
     if !unplaced.is_empty() {
         let names = text::listed(&unplaced);
-        draft.note(folder, None, format!("nothing says whose {names} is, so it is not copied; it may be a `reference`, a starter file, or one that is `provided`"));
+        draft.note(folder, None, format!("not copied, since each could be a `reference`, a starter file or one that is `provided`: {names}"));
     }
     if sources.is_empty() && unplaced.len() == 1 {
         sources = unplaced;
