@@ -6,9 +6,9 @@ use std::sync::Arc;
 use anyhow::Context;
 
 use super::case_settings::CaseSettings;
+use super::choices::Delivery;
 use super::input_files;
 use super::layout::{CASE_FILE, FILES_FOLDER, INPUT_FILE, cases_flag, golden_file, pending_file};
-use super::settings::Delivery;
 use super::suite::Suite;
 use crate::fault::{Blame, Fault, Result};
 use crate::finding::Output;

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::settings::{AlternativeTable, Compare, Delivery, Exit, Like, Prompts, Settings};
+use super::choices::{Compare, Delivery, Exit, Like, Prompts};
+use super::settings::{AlternativeTable, Settings};
 use super::units::Deduction;
 use crate::finding::Output;
 use crate::runner::Limits;

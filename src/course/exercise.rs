@@ -9,10 +9,11 @@ use toml::Table;
 
 use super::case::Case;
 use super::case_settings::CaseSettings;
+use super::choices::{Delivery, Scoring, Tool};
 use super::layers::{self, Layers};
 use super::layout::{CASE_FILE, WRONG_FOLDER};
 use super::program_settings::ProgramSettings;
-use super::settings::{Delivery, Group, Scoring, Settings, Tool};
+use super::settings::{Group, Settings};
 use super::suite::Suite;
 use super::toml_file::TomlFile;
 use super::units::{Amount, Globs};

@@ -2,6 +2,7 @@
 
 mod case;
 mod case_settings;
+mod choices;
 mod exercise;
 mod folder;
 mod framework;
@@ -19,15 +20,13 @@ mod validation;
 
 pub use case::{Case, Golden, Invocation};
 pub use case_settings::{Alternative, CaseSettings, Comparison};
+pub use choices::{Compare, Delivery, Exit, Like, Lint, Prompts, Protocol, Scoring, Tool};
 pub use exercise::{Exercise, Selection};
 pub use folder::Course;
 pub use framework::{Framework, Results};
 pub use layout::*;
 pub use program_settings::ProgramSettings;
 pub use rule::{Check, Rule};
-pub use settings::{
-    Commands, Compare, Delivery, Exit, Function, LIMIT_KEYS, Like, Lint, Prompts, Protocol, SHARED_KEYS,
-    Scoring, Tool,
-};
+pub use settings::{Commands, Function, LIMIT_KEYS, SHARED_KEYS};
 pub use suite::Suite;
 pub use units::{Deduction, Globs, parse_duration};

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::case::Case;
+use super::choices::Tool;
 use super::input_files;
-use super::settings::{Commands, ProgramTable, Settings, Tool};
+use super::settings::{Commands, ProgramTable, Settings};
 use crate::fault::{Blame, Result};
 use crate::files;
 use crate::language::{Language, Languages};

@@ -6,9 +6,10 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value};
 
+use super::choices::{Exit, Tool};
 use super::framework::Results;
 use super::layout::{CASE_FILE, COURSE_FILE, SETTINGS_FILE};
-use super::settings::{CASE_ONLY_KEYS, Exit, LIMIT_KEYS, SHARED_KEYS, Settings, Tool};
+use super::settings::{CASE_ONLY_KEYS, LIMIT_KEYS, SHARED_KEYS, Settings};
 use super::units::{Amount, Deduction, Globs, InnerPath, Size, Time, Word};
 
 /// For values that are read from text or from a number.

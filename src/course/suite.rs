@@ -10,11 +10,12 @@ use serde::Deserialize;
 use toml::Table;
 
 use super::case_settings::CaseSettings;
+use super::choices::Scoring;
 use super::framework::{self, Framework, Results};
 use super::input_files;
 use super::layers::{self, Layers};
 use super::layout::{cases_flag, pending_file, tests_file};
-use super::settings::{LIMIT_KEYS, Scoring, Settings};
+use super::settings::{LIMIT_KEYS, Settings};
 use super::toml_file::unknown;
 use super::units::{Amount, Globs};
 use crate::fault::{self, Blame, Fault};

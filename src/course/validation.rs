@@ -7,9 +7,10 @@ use toml::Table;
 
 use super::case::Case;
 use super::case_settings::{Alternative, CaseSettings};
+use super::choices::{Delivery, Protocol, Tool};
 use super::layers::Layers;
 use super::program_settings::ProgramSettings;
-use super::settings::{Delivery, Protocol, Settings, Tool};
+use super::settings::Settings;
 use super::suite::Suite;
 use super::toml_file::unknown;
 use crate::language::Languages;

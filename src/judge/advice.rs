@@ -44,12 +44,13 @@ pub fn advise(
     } else if finding.cause == Cause::ExitStatus && ran_out_of_input() {
         finding.explain_by(Cause::WantsMoreInput);
     } else if test.invocation.settings.delivery == Delivery::Code && prints_none() {
-        finding.explain_by(Cause::PrintsNotReturns);
+        (finding.cause, finding.message) = (Cause::PrintsNotReturns, say!("cause.prints-not-returns"));
     } else if let Some(command) = ["pause", "cls"]
         .into_iter()
         .find(|command| outcome.stdout.contains_str(format!(" {command}: not found")))
     {
-        finding.add_sentence(say!("build.windows-only", name = command));
+        finding.message =
+            say!("build.windows-only", name = command).then(std::mem::take(&mut finding.message));
     } else if is_garbled && forks() && only_repeats(test.expected_stdout(), &outcome.stdout) {
         (finding.cause, finding.message) = (Cause::ForkDuplicates, say!("cause.fork-duplicates"));
     }

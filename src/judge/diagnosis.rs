@@ -61,6 +61,9 @@ fn describe(
                 }
             }
         }
+        (Compare::Numbers, _) if expected.starts_with(b"*") => {
+            say!("cause.other-last-numbers", numbers = quoted(expected[1..].trim_ascii()))
+        }
         (Compare::Numbers, _) => say!("cause.other-numbers", numbers = quoted(expected)),
         (Compare::Regex, _) => say!("cause.no-match"),
         (Compare::LastWords, _) => say!("cause.other-ending", words = quoted(expected)),

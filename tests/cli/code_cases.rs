@@ -102,6 +102,15 @@ fn python() {
 }
 
 #[test]
+fn a_python_function_that_prints_its_answer_is_told_to_return_it() {
+    needs!("python3");
+    let lab = Lab::double("input = 'code'\nsources = ['double.py']");
+    lab.case("double-1", "print(twice(4))", "8");
+    lab.write("double.py", "def twice(n): print(2 * n)");
+    assert_eq!(lab.failure("double.py")["cause"], "prints-not-returns");
+}
+
+#[test]
 fn java() {
     needs!("javac");
     assert_functions_are_marked_apart(&Sample {

@@ -215,6 +215,26 @@ fn question(name: &str, kind: &str, inside: &str, tests: &[[&str; 4]]) -> String
 }
 
 #[test]
+fn an_ostep_test_is_left_out_only_if_its_own_input_is_missing() {
+    let lab = Lab::new();
+    write_ostep(&lab, "copy");
+    for number in [4, 5] {
+        [("out", ""), ("err", ""), ("rc", "0")]
+            .iter()
+            .for_each(|(ending, text)| lab.write(&format!("copy/tests/{number}.{ending}"), text));
+    }
+    lab.write_all(&[
+        ("copy/tests/4.run", "./copy tests/4.in.a"),
+        ("copy/tests/4.in.a", ""),
+        ("copy/tests/5.run", "./copy tests/5.in"),
+    ]);
+    lab.run("import copy")
+        .success()
+        .stdout(contains("4 cases"))
+        .stderr(contains("5.run: line 1: this test is left out: 5.in is missing"));
+}
+
+#[test]
 fn an_ostep_test_may_make_its_own_expected_output() {
     let lab = Lab::new();
     let files = [

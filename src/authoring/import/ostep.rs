@@ -150,8 +150,9 @@ impl Folder<'_> {
             .ok()
             .with_context(|| format!("{number}.rc should hold an exit status"))?;
         let input = format!("{number}.in");
-        let is_absent =
-            run.contains(&format!("{TESTS}/{input}")) && !self.numbered.contains(&input) && pre.is_empty();
+        let is_absent = run.split([' ', ';', '<', ')']).any(|word| word == format!("{TESTS}/{input}"))
+            && !self.numbered.contains(&input)
+            && pre.is_empty();
         // A test of how the program fails may name a file that is not there.
         ensure!(!is_absent || status != 0, "{input} is missing");
         self.note_differences(number, &case.files, draft)?;
