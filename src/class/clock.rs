@@ -73,6 +73,16 @@ pub fn deadline(written: &str, zone: Option<&TimeZone>) -> Result<Timestamp, Str
         .map_err(|error| error.to_string())
 }
 
+/// Each day or part of one counts. They are the calendar's, so one on which the clocks change is a day too.
+pub fn days_late(submitted: Timestamp, deadline: Timestamp, zone: &TimeZone) -> i64 {
+    const DAY: i64 = 86_400;
+    if submitted.as_second() <= deadline.as_second() {
+        return 0;
+    }
+    let on_the_clock = |moment: Timestamp| moment.as_second() + i64::from(zone.to_offset(moment).seconds());
+    ((on_the_clock(submitted) - on_the_clock(deadline) + DAY - 1) / DAY).max(1)
+}
+
 pub fn moment(written: &str, zone: Option<&TimeZone>) -> Result<Timestamp, String> {
     let written = &*compact(written);
     if let Ok(exact) =

@@ -4,21 +4,20 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::batch::Batch;
-use super::doubts;
 use super::graded::{Graded, Status};
 use super::marks::Mark;
 use super::people::People;
 use super::policy::Policy;
 use super::roster::TimeSource;
+use super::{clock, doubts};
 use crate::finding::{Cause, RuleStatus};
 use crate::grade::{Report, RuleResult, rounded, tidy};
 use crate::messages::number;
 use crate::text;
-
-const DAY: i64 = 86_400;
 
 pub struct Gradebook<'a> {
     pub batch: &'a Batch,
@@ -308,12 +307,15 @@ impl Row<'_> {
             team.time_of(senders).or(handin.commit_time.map(|time| (time, TimeSource::GitCommit)));
         (self.submitted, self.time_source) =
             submitted.map(|(time, source)| (policy.show(time), source)).unzip();
-        let Some(deadline) = policy.deadline.map(|deadline| team.extension.unwrap_or(deadline)) else {
+        // The deadline may have been put off since the extension was given.
+        let Some(deadline) = policy.deadline.map(|deadline| team.extension.unwrap_or(deadline).max(deadline))
+        else {
             return;
         };
         match submitted {
             Some((time, source)) => {
-                self.days_late = ((time.as_second() - deadline.as_second()).max(0) + DAY - 1) / DAY;
+                self.days_late =
+                    clock::days_late(time, deadline, policy.zone.as_ref().unwrap_or(&TimeZone::UTC));
                 let source = match source {
                     TimeSource::Roster => t!("class.from-roster"),
                     TimeSource::MoodleWorksheet => t!("class.from-worksheet"),
@@ -334,7 +336,7 @@ impl Row<'_> {
         }
         if self.days_late > 0 {
             self.late_penalty = tidy(
-                (self.days_late as f64 * policy.late_penalty.per_day(self.max_score)).min(self.max_score),
+                (self.days_late as f64 * policy.late_penalty.out_of(self.max_score)).min(self.max_score),
             );
             self.remarks.push(t!("class.late", days = self.days_late, points = number(self.late_penalty)));
         }

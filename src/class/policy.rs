@@ -58,17 +58,11 @@ struct Written {
     extensions: BTreeMap<String, toml::Value>,
 }
 
-/// For each day late, or part of one.
-#[derive(Clone, Copy)]
-pub enum LatePenalty {
-    Points(f64),
-    Percent(f64),
-}
-
 pub struct Policy {
     pub deadline: Option<Timestamp>,
     pub zone: Option<TimeZone>,
-    pub late_penalty: LatePenalty,
+    /// For each day late, or part of one.
+    pub late_penalty: Deduction,
     pub team_size: usize,
     /// Who, their new deadline, and the file that says so.
     pub extensions: Vec<(String, Timestamp, String)>,
@@ -76,12 +70,6 @@ pub struct Policy {
     pub worksheet: Option<Worksheet>,
     pub marks: Vec<Mark>,
     pub marks_path: PathBuf,
-}
-
-impl Policy {
-    pub fn schema() -> serde_json::Value {
-        schema::of::<Written>("policy.toml")
-    }
 }
 
 impl PolicyFiles {
@@ -118,25 +106,11 @@ impl PolicyFiles {
     }
 }
 
-impl LatePenalty {
-    fn parse(written: &str) -> Option<Self> {
-        let number = |text: &str| {
-            text.trim().replace(',', ".").parse::<f64>().ok().filter(|number| (0.0..=1e9).contains(number))
-        };
-        written
-            .strip_suffix('%')
-            .map_or_else(|| number(written).map(Self::Points), |percent| number(percent).map(Self::Percent))
-    }
-
-    pub fn per_day(self, max_score: f64) -> f64 {
-        match self {
-            Self::Points(points) => points,
-            Self::Percent(percent) => max_score * percent / 100.0,
-        }
-    }
-}
-
 impl Policy {
+    pub fn schema() -> serde_json::Value {
+        schema::of::<Written>("policy.toml")
+    }
+
     pub fn load(given: &PolicyFiles, out: &Path) -> Result<Self> {
         let written: Written = given.policy.as_deref().map(toml_file::load).transpose()?.unwrap_or_default();
         let path = given.policy.as_deref().unwrap_or(Path::new(""));
@@ -158,7 +132,7 @@ impl Policy {
         let late_penalty = written
             .late_penalty
             .as_ref()
-            .map_or(Some(LatePenalty::Points(0.0)), |value| LatePenalty::parse(&as_text(value)));
+            .map_or(Some(Deduction::Points(0.0)), |value| value.clone().try_into().ok());
         let late_penalty = late_penalty.ok_or_else(|| {
             fault("late_penalty", "write points or a percentage for each day, like 0.5 or \"10%\"".into())
         })?;

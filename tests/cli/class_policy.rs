@@ -197,3 +197,18 @@ fn each_of_a_teams_hand_ins_has_its_senders_time() {
     lab.write("policy.toml", "deadline = '2020-03-31 23:59-03:00'\nlate_penalty = 1\nroster = 'roster.csv'");
     assert_eq!(column(&run(&lab, "class --policy policy.toml")["students"], "score"), [10.0, 10.0]);
 }
+
+#[test]
+fn late_days_are_the_calendars_and_an_extension_never_shortens_a_deadline() {
+    let lab = lab("");
+    lab.script("class/ana/a.sh", DOUBLE_SH);
+    for (deadline, submitted, extension, score) in [
+        ("2026-10-31", "2026-11-01 23:30", "", 9.0),
+        ("2026-03-07", "2026-03-09 00:30", "", 8.0),
+        ("2026-05-20", "2026-05-19 12:00", "2026-05-15", 10.0),
+    ] {
+        lab.write("roster.csv", format!("name,submitted,extension\nana,{submitted},{extension}\n"));
+        lab.write("policy.toml", format!("deadline = '{deadline}'\ntime_zone = 'America/New_York'\nlate_penalty = 1\nroster = 'roster.csv'"));
+        assert_eq!(run(&lab, "class --policy policy.toml")["students"][0]["score"], score, "{submitted}");
+    }
+}
