@@ -57,6 +57,19 @@ fn file_of(folder: &Path, name: &str, sources: &BTreeMap<PathBuf, String>) -> Pa
     candidates.into_iter().find(|path| sources.contains_key(path)).unwrap_or(otherwise)
 }
 
+/// What the paths that start with `crate::FOLDER` lead to. One that goes on into a subfolder's file leads to that file.
+fn files_by_full_path(folder: &Path, code: &str, sources: &BTreeMap<PathBuf, String>) -> Vec<PathBuf> {
+    let prefix = format!("crate::{}", folder.to_str().unwrap().replace('/', "::"));
+    let files = names_after(&prefix, code).into_iter().map(|name| file_of(folder, &name, sources));
+    let follow = |file: PathBuf| {
+        let subfolder = file.parent().filter(|subfolder| *subfolder != folder);
+        let deeper =
+            subfolder.map(|subfolder| files_by_full_path(subfolder, code, sources)).unwrap_or_default();
+        if deeper.is_empty() { vec![file] } else { deeper }
+    };
+    files.flat_map(follow).collect()
+}
+
 fn imports_within_module(path: &Path, sources: &BTreeMap<PathBuf, String>) -> BTreeSet<PathBuf> {
     let (code, own_folder) = (&sources[path], path.parent().unwrap());
     let top = Path::new(path.iter().next().unwrap());
@@ -70,9 +83,7 @@ fn imports_within_module(path: &Path, sources: &BTreeMap<PathBuf, String>) -> BT
         "super" => above.join("above"),
         name => file_of(above, name, sources),
     });
-    let by_full_path = names_after(&format!("crate::{}", top.display()), code)
-        .into_iter()
-        .map(|name| file_of(top, &name, sources));
+    let by_full_path = files_by_full_path(top, code, sources);
     let children =
         sources.keys().filter(|other| is_index && other.starts_with(own_folder) && *other != path).cloned();
     siblings.chain(by_full_path).chain(children).filter(|other| other != path).collect()

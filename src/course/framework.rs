@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Table;
 
-use super::layers;
+use super::toml_file;
 use super::units::{Globs, InnerPath, Time};
 
 /// Other names by which people know the shipped ones.
@@ -76,6 +76,6 @@ pub fn table_of(name: &str, declared: Option<&Table>) -> Result<Table, Vec<Strin
         return Err(SHIPPED.keys().chain(declared.into_iter().flat_map(Table::keys)).cloned().collect());
     }
     let mut merged = Table::from_iter([("name".into(), name.into())]);
-    tables.into_iter().for_each(|table| layers::merge(&mut merged, table));
+    tables.into_iter().for_each(|table| toml_file::merge(&mut merged, table));
     Ok(merged)
 }

@@ -8,8 +8,8 @@ use toml::{Table, Value};
 
 use super::layout::{COURSE_FILE, SETTINGS_FILE};
 use super::settings::{CASE_ONLY_KEYS, LIMIT_KEYS, SHARED_KEYS, Settings};
-use super::suite::SUITE_KEYS;
-use super::toml_file::{TomlFile, unknown};
+use super::suite_table::SUITE_KEYS;
+use super::toml_file::{TomlFile, merge, unknown};
 use super::units::Time;
 use crate::runner::Limits;
 
@@ -185,14 +185,4 @@ pub fn overlay(defaults: &mut Table, nearer: &Table) {
         defaults.remove("wall_limit");
     }
     merge(defaults, nearer);
-}
-
-/// Tables, such as `env` and `[language.c]`, join key by key. Lists do not.
-pub fn merge(defaults: &mut Table, nearer: &Table) {
-    for (key, value) in nearer {
-        match (defaults.get_mut(key), value) {
-            (Some(Value::Table(inner)), Value::Table(more)) => merge(inner, more),
-            _ => drop(defaults.insert(key.clone(), value.clone())),
-        }
-    }
 }

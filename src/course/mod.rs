@@ -14,6 +14,7 @@ mod rule;
 pub mod schema;
 mod settings;
 mod suite;
+mod suite_table;
 pub mod toml_file;
 mod units;
 mod validation;

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::choices::{Compare, Delivery, Exit, Like, Lint, Prompts, Protocol, Scoring, Tool};
 use super::framework::Framework;
 use super::rule::Rule;
-use super::suite::SuiteTable;
+use super::suite_table::SuiteTable;
 use super::units::{Amount, Deduction, Globs, InnerPath, Size, Time, Word};
 use crate::language::Language;
 

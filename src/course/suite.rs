@@ -5,71 +5,24 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use schemars::JsonSchema;
-use serde::Deserialize;
 use toml::Table;
 
 use super::case_settings::CaseSettings;
-use super::choices::Scoring;
-use super::framework::{self, Framework, Results};
+use super::framework::{self, Framework};
 use super::input_files;
 use super::layers::{self, Layers};
 use super::layout::{cases_flag, pending_file, tests_file};
 use super::settings::{LIMIT_KEYS, Settings};
+use super::suite_table::{SuiteTable, Writer};
 use super::toml_file::unknown;
-use super::units::{Amount, Globs};
+use super::units::Time;
 use crate::fault::{self, Blame, Fault};
 use crate::parallel::Lazy;
 use crate::runner::InputFile;
 use crate::{files, golden, paths, shell, text};
 
-/// Beside the limits.
-pub const SUITE_KEYS: [&str; 15] = [
-    "name",
-    "framework",
-    "files",
-    "weight",
-    "scoring",
-    "hidden",
-    "program",
-    "written_by",
-    "wrong",
-    "build",
-    "run",
-    "run_one",
-    "results",
-    "env",
-    "setup",
-];
 /// A teacher's own `run` often compiles first.
 const OWN_START_TIME: Duration = Duration::from_secs(10);
-
-/// `layers` checks its keys, and its limits are read as those of a case are.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct SuiteTable {
-    pub name: String,
-    framework: Option<String>,
-    pub files: Vec<String>,
-    pub(super) weight: Option<Amount>,
-    pub(super) scoring: Scoring,
-    pub(super) hidden: bool,
-    pub(super) program: Option<String>,
-    written_by: Writer,
-    pub wrong: Globs,
-    pub build: Option<String>,
-    run: Option<String>,
-    run_one: Option<String>,
-    results: Option<Results>,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Writer {
-    #[default]
-    Teacher,
-    Student,
-}
 
 pub struct Suite {
     /// Among the exercise's suites.
@@ -228,7 +181,7 @@ fn framework_of(table: &SuiteTable, layers: &Layers) -> Result<(Framework, Strin
     let mut framework: Framework =
         keys.clone().try_into().map_err(|error: toml::de::Error| ("framework", error.to_string()))?;
     if table.framework.is_none() {
-        framework.start_time = Some(super::units::Time(OWN_START_TIME));
+        framework.start_time = Some(Time(OWN_START_TIME));
     }
     if let Some(own) = &table.build {
         framework.build = Some(

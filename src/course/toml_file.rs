@@ -113,3 +113,13 @@ fn explain(message: &str, line: &str) -> String {
         _ => message.trim().into(),
     }
 }
+
+/// Tables, such as `env` and `[language.c]`, join key by key. Lists do not.
+pub fn merge(defaults: &mut toml::Table, nearer: &toml::Table) {
+    for (key, value) in nearer {
+        match (defaults.get_mut(key), value) {
+            (Some(toml::Value::Table(inner)), toml::Value::Table(more)) => merge(inner, more),
+            _ => drop(defaults.insert(key.clone(), value.clone())),
+        }
+    }
+}
