@@ -4,6 +4,7 @@ use std::fs::{self, File, Permissions};
 use std::io::{BufWriter, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
 
@@ -31,6 +32,13 @@ pub fn read_stream(reader: impl Read, expected_size: u64) -> Result<Vec<u8>> {
 /// The file as clean text, whatever its encoding and line ends.
 pub fn read_text(path: &Path) -> Result<String> {
     Ok(crate::text::clean(&read(path)?).into_owned())
+}
+
+/// A file that the grader wrote, if it is there.
+pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let read = || Ok::<_, anyhow::Error>(serde_json::from_slice(&fs::read(path)?)?);
+    let mend = || format!("{} is damaged; restore it, or remove it", path.display());
+    path.exists().then(|| read().with_context(mend)).transpose()
 }
 
 /// Replaces `path` in one step, making its folder if needed.
@@ -68,6 +76,21 @@ pub fn make_executable(path: &Path) -> Result<()> {
 
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The path that `file` means when it names `path`.
+pub fn beside(file: &Path, path: &Path) -> PathBuf {
+    file.parent().unwrap_or(file).join(path)
+}
+
+/// The way from `folder` to `path`. Both exist.
+pub fn relative(path: &Path, folder: &Path) -> Result<PathBuf> {
+    let real = |path: &Path| path.canonicalize().with_context(|| format!("cannot find {}", path.display()));
+    let (path, folder) = (real(path)?, real(folder)?);
+    let shared = path.iter().zip(&folder).take_while(|(ours, theirs)| ours == theirs).count();
+    let way: PathBuf =
+        folder.iter().skip(shared).map(|_| "..".as_ref()).chain(path.iter().skip(shared)).collect();
+    Ok(if way.as_os_str().is_empty() { ".".into() } else { way })
 }
 
 pub fn name_of(path: impl AsRef<Path>) -> String {
@@ -129,4 +152,14 @@ pub fn digest_of(value: &impl serde::Serialize) -> String {
 /// The same for a text however it was saved.
 pub fn digest_of_text(bytes: &[u8]) -> String {
     digest([crate::text::clean(bytes).trim()])
+}
+
+/// Of the running binary, so that no other build's results are taken from a cache.
+pub fn own_digest() -> Result<&'static str> {
+    static DIGEST: OnceLock<String> = OnceLock::new();
+    if let Some(known) = DIGEST.get() {
+        return Ok(known);
+    }
+    let image = read(&std::env::current_exe()?)?;
+    Ok(DIGEST.get_or_init(|| digest([image])))
 }

@@ -42,6 +42,8 @@ mod kit;
 
 mod report;
 
+mod results;
+
 mod cli;
 
 /// Runs the `gabarito` command with this process's arguments.

@@ -96,6 +96,12 @@ pub fn slug(text: &str) -> String {
     words.join("-")
 }
 
+/// A short [`slug`] that is never empty, for the file of a student.
+pub fn file_stem(name: &str) -> String {
+    let stem: String = slug(name).chars().take(50).collect();
+    if stem.is_empty() { "student".into() } else { stem }
+}
+
 /// At most two decimals, and no trailing zeros.
 pub fn decimal(value: f64) -> String {
     ((value * 100.0).round() / 100.0 + 0.0).to_string()

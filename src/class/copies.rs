@@ -1,9 +1,14 @@
 //! Looking for copied code among a class's hand-ins.
 
+use std::path::Path;
+
+use anyhow::Result;
+
 use super::graded::Graded;
-use super::people;
+use super::people::{People, Register};
 use super::policy::Policy;
 use crate::course::{Exercise, STARTER_FOLDER};
+use crate::files;
 use crate::handin::{self, Scope};
 use crate::language::Source;
 use crate::similarity::{self, Pair, Work};
@@ -15,18 +20,46 @@ pub fn alike(
     starter: &[Source],
     options: &similarity::Options,
 ) -> Vec<Pair> {
-    let works: Vec<_> =
-        handins.iter().zip(teams).map(|(handin, &team)| Work { sources: &handin.sources, team }).collect();
+    let works: Vec<_> = handins
+        .iter()
+        .zip(teams)
+        .map(|(handin, &team)| Work { sources: &handin.latest.sources, team })
+        .collect();
     similarity::rank(&works, starter, options)
+}
+
+/// [`alike`], unless the last search in `cache` was among the same sources.
+pub fn alike_or_cached(
+    cache: &Path,
+    handins: &[Graded],
+    teams: &[usize],
+    starter: &[Source],
+    options: &similarity::Options,
+) -> Result<Vec<Pair>> {
+    let sources: Vec<_> = handins.iter().map(|handin| files::digest_of(&handin.latest.sources)).collect();
+    let key =
+        files::digest_of(&(files::own_digest()?, sources, teams, starter, options.top, options.min_score));
+    let path = cache.join("alike");
+    if let Ok(Some((known_key, pairs))) = files::read_json::<(String, Vec<Pair>)>(&path)
+        && known_key == key
+    {
+        return Ok(pairs);
+    }
+    let pairs = alike(handins, teams, starter, options);
+    files::write(&path, serde_json::to_vec(&(key, &pairs))?).map(|()| pairs)
 }
 
 /// The team of each hand-in, as far as the roster and the hand-ins tell.
 pub fn teams_of(handins: &[Graded], policy: &Policy) -> Vec<usize> {
-    people::People::gather(handins, policy).handin_teams
+    People::gather(handins, policy, &mut Register::default())
+        .owners
+        .iter()
+        .map(|owners| owners.team)
+        .collect()
 }
 
 /// The code that everyone was given: the starter files and the provided ones.
-pub fn given_code(exercise: &Exercise) -> anyhow::Result<Vec<Source>> {
+pub fn given_code(exercise: &Exercise) -> Result<Vec<Source>> {
     let provided = exercise.programs.iter().filter_map(|program| program.provided_folder.clone());
     let mut sources = Vec::new();
     for folder in provided.chain([exercise.folder.join(STARTER_FOLDER)]).filter(|folder| folder.is_dir()) {

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::graded::{Graded, Status};
+use super::graded::Graded;
+use super::version::Status;
 use crate::finding::{Cause, RuleStatus, Verdict};
 use crate::grade::Report;
 use crate::text;
@@ -16,8 +17,10 @@ const NEARLY_ALL: (usize, usize) = (4, 5);
 
 /// Warnings for the teacher.
 pub fn find(handins: &[Graded]) -> Vec<String> {
-    let reports: Vec<_> =
-        handins.iter().filter_map(|handin| Some((handin.status, handin.report.as_ref()?))).collect();
+    let reports: Vec<_> = handins
+        .iter()
+        .filter_map(|handin| Some((handin.latest.status, handin.latest.report.as_ref()?)))
+        .collect();
     let with = |wanted| {
         reports.iter().filter(|(status, _)| *status == wanted).map(|(_, report)| *report).collect::<Vec<_>>()
     };

@@ -1,78 +1,73 @@
-//! One hand-in of a class, with its result.
+//! One hand-in of a class: its latest version, and from a repository those that stood at each deadline.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::intake::Entry;
-use crate::fault::{Fault, Result, Unusable, apart};
-use crate::grade::{Grader, Options, Report};
-use crate::handin::{Handin, Scope};
-use crate::language::{Languages, Source};
-use crate::program::{Author, Plan};
-
-/// How much of one student's source is kept for the pages and the search for copies.
-const SOURCE_BYTES_KEPT: usize = 256 << 10;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Status {
-    #[default]
-    Graded,
-    BuildFailed,
-    /// Refused, or without the sources that the exercise names.
-    Unusable,
-    Missing,
-    /// A fault of ours or of the course. There is no mark.
-    Error,
-}
+use super::intake::{Commit, Entry, History, Repository, Sender};
+use super::version::{Version, sources_of};
+use crate::fault::{Result, Unusable};
+use crate::grade::{Cache, Grader, Options};
+use crate::handin::{Handin, Scope, folder_around};
+use crate::language::Languages;
+use crate::paths;
+use crate::program::Plan;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Graded {
     /// Its place in the whole class.
     pub(super) position: usize,
     pub name: String,
-    pub id: Option<String>,
-    pub flagged_late: bool,
-    pub commit_time: Option<Timestamp>,
+    pub sender: Sender,
+    pub is_typed_text: bool,
     /// The names in its team file.
     pub team: Vec<String>,
-    pub status: Status,
-    pub report: Option<Report>,
-    pub error: Option<String>,
-    pub sources: Vec<Source>,
+    pub latest: Version,
+    /// For a repository: its history, or why that cannot be read.
+    pub history: Option<Result<History, String>>,
+    pub earlier: Vec<(Commit, Version)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub grader: &'a Grader<'a>,
+    pub options: Options<'a>,
+    /// The class's, and each extension.
+    pub deadlines: &'a [Timestamp],
+    pub histories: &'a Cache,
 }
 
 impl Graded {
-    pub(super) fn grade(grader: &Grader, entry: &Entry, options: Options) -> Self {
-        let scope = Scope::of(grader.exercise);
-        let mut graded = Self::ungraded(entry, None, &[], scope.languages);
-        let attempt = entry.read(scope).and_then(|handin| {
-            let plans = grader.planner.plans(&handin, Author::Student)?;
-            graded = Self::ungraded(entry, Some(&handin), &plans, scope.languages);
-            grader.grade_plans(&handin, &plans, options)
-        });
-        match apart(attempt)
-            .and_then(|attempt| attempt.or_else(|unusable| grader.refuse(options.cases, unusable)))
-        {
-            Ok(report) => graded.with_report(report),
-            Err(fault) => graded.with_error(&fault),
-        }
-    }
-
-    fn with_report(self, mut report: Report) -> Self {
-        let status = match &report.build_failure {
-            Some(failure) if failure.is_unusable => Status::Unusable,
-            Some(_) => Status::BuildFailed,
-            None => Status::Graded,
+    pub(super) fn grade(task: Task, entry: &Entry) -> Self {
+        let (grader, scope) = (task.grader, Scope::of(task.grader.exercise));
+        let reading = match &entry.repository {
+            _ if entry.is_on_disk() => entry.read(scope).map(Some),
+            Some(repository) => repository.read(grader.machine, "HEAD", scope),
+            None => Ok(None),
         };
-        report.keep_examples_only(0);
-        // Times vary from run to run, and a gradebook must not.
-        report.cases.iter_mut().for_each(|case| case.cost = None);
-        Self { status, report: Some(report), ..self }
+        let (handin, latest, ignored) = grade_reading(task, reading);
+        let mut graded = Self { latest, ..Self::named(entry, handin.as_ref()) };
+        if let Some(repository) = &entry.repository {
+            let wrapper = handin.as_ref().map_or("", |handin| &handin.wrapper);
+            let ignored: Vec<_> = ignored.iter().map(|path| paths::join(wrapper, path)).collect();
+            let inside_wrapper = paths::join(wrapper, "_");
+            let folder =
+                scope.folder.and_then(|folder| folder_around(&inside_wrapper, folder)).unwrap_or_default();
+            let history = repository.history(grader.machine, task.histories, folder, &ignored);
+            graded.earlier =
+                history.iter().flat_map(|history| grade_earlier(task, repository, history)).collect();
+            graded.history = Some(history.map_err(|error| format!("{error:#}")));
+        }
+        graded
     }
 
-    fn with_error(self, fault: &Fault) -> Self {
-        Self { status: Status::Error, error: Some(fault.to_string()), ..self }
+    fn named(entry: &Entry, handin: Option<&Handin>) -> Self {
+        Self {
+            name: entry.name.clone(),
+            sender: entry.sender.clone(),
+            is_typed_text: entry.is_typed_text(),
+            team: handin.map(Handin::team).unwrap_or_default(),
+            ..Self::default()
+        }
     }
 
     /// All that can be told of a hand-in without running it.
@@ -82,27 +77,26 @@ impl Graded {
         plans: &[Result<Plan, Unusable>],
         languages: &Languages,
     ) -> Self {
-        let mut sources: Vec<Source> = Vec::new();
-        for unit in plans.iter().flatten().flat_map(|plan| &plan.units) {
-            sources.extend((!sources.contains(&unit.source)).then(|| unit.source.clone()));
-        }
-        if !plans.iter().any(Result::is_ok) {
-            sources = handin.map(|handin| handin.sources(languages)).unwrap_or_default();
-        }
-        let mut room = SOURCE_BYTES_KEPT;
-        for source in &mut sources {
-            source.text.truncate(source.text.floor_char_boundary(room));
-            source.text.shrink_to_fit();
-            room -= source.text.len();
-        }
-        let team = handin.map(Handin::team).unwrap_or_default();
-        Self {
-            name: entry.name.clone(),
-            id: entry.id.clone(),
-            flagged_late: entry.flagged_late,
-            team,
-            sources,
-            ..Self::default()
-        }
+        let sources = handin.map(|handin| sources_of(handin, plans, languages)).unwrap_or_default();
+        Self { latest: Version { sources, ..Version::default() }, ..Self::named(entry, handin) }
     }
+}
+
+fn grade_reading(task: Task, reading: Result<Option<Handin>>) -> (Option<Handin>, Version, Vec<String>) {
+    let (handin, fault) = reading.map_or_else(|fault| (None, Some(fault)), |handin| (handin, None));
+    let (version, ignored) =
+        Version::grade(task.grader, fault.map_or(Ok(handin.as_ref()), Err), task.options);
+    (handin, version, ignored)
+}
+
+fn grade_earlier(task: Task, repository: &Repository, history: &History) -> Vec<(Commit, Version)> {
+    let mut commits: Vec<_> =
+        task.deadlines.iter().filter_map(|deadline| history.last_by(*deadline)).collect();
+    commits.dedup();
+    commits.retain(|commit| Some(*commit) != history.commits.first());
+    let grade = |commit: &Commit| {
+        let reading = repository.read(task.grader.machine, &commit.id, Scope::of(task.grader.exercise));
+        (commit.clone(), grade_reading(task, reading).1)
+    };
+    commits.into_iter().map(grade).collect()
 }

@@ -1,29 +1,35 @@
-//! A whole class: from the download to the gradebook.
+//! A whole class: from the download to the gradebook, for one assignment or for a term.
 //!
-//! Grading gives a [`Batch`], which depends on no policy and can be split across machines. The
-//! [`Gradebook`] is worked out from it afresh on every run.
+//! Grading gives a [`Batch`], which holds no mark and can be split across machines. The [`Gradebook`] is worked out
+//! from it and the [`Policy`] afresh on every run.
 
 mod batch;
 mod clock;
 mod copies;
 mod doubts;
-mod download;
 mod gradebook;
 mod graded;
 mod intake;
-mod marks;
+pub mod merging;
 mod people;
+mod person;
 mod policy;
 mod roster;
-mod shared_files;
+mod scoring;
+mod shard;
 mod sheet;
-mod worksheet;
+pub mod term;
+mod version;
+pub mod worksheet;
+mod worksheet_marks;
 
-pub use batch::{Batch, Job, Shard};
-pub use copies::{alike, given_code, teams_of};
-pub use gradebook::{Gradebook, Row};
-pub use graded::{Graded, Status};
-pub use intake::Intake;
-pub use policy::{Policy, PolicyFiles};
-pub use shared_files::course_texts;
-pub use sheet::{safe_cell, to_csv};
+pub use batch::{Batch, Job};
+pub use copies::{alike, alike_or_cached, given_code, teams_of};
+pub use gradebook::{Gradebook, Row, Setting};
+pub use graded::Graded;
+pub use intake::{Intake, Platform, course_texts, is_there, root_of};
+pub use people::Register;
+pub use policy::{Policy, PolicyFiles, marks, schemas};
+pub use shard::Shard;
+pub use sheet::{Change, Sheet, safe_cell, to_csv};
+pub use version::Status;

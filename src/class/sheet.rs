@@ -20,12 +20,21 @@ pub struct Sheet {
     /// Every record, with the line on which it starts.
     records: Vec<(u64, Vec<String>)>,
     header: usize,
+    /// Of the header's cells.
+    slugs: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
     sheet: &'a Sheet,
     pub index: usize,
+}
+
+#[derive(Clone)]
+pub struct Change {
+    pub record: usize,
+    pub column: usize,
+    pub value: String,
 }
 
 fn records(text: &str, separator: u8) -> Vec<(u64, Vec<String>)> {
@@ -75,7 +84,8 @@ impl Sheet {
         let no_header =
             || format!("{}: line 1: no column is headed `{}`; add a header row", path.display(), key[0]);
         let (separator, records, header) = best.with_context(no_header)?;
-        let sheet = Self { path: path.into(), saved, separator, records, header };
+        let slugs = records[header].1.iter().map(|cell| text::slug(cell)).collect();
+        let sheet = Self { path: path.into(), saved, separator, records, header, slugs };
         let width = sheet.records[header].1.len();
         if let Some(long) = sheet
             .rows()
@@ -90,8 +100,19 @@ impl Sheet {
     }
 
     pub fn columns(&self, header: Header) -> impl Iterator<Item = usize> {
-        let cells = &self.records[self.header].1;
-        header.iter().filter_map(move |wanted| cells.iter().position(|cell| text::slug(cell) == *wanted))
+        header.iter().filter_map(|wanted| self.slugs.iter().position(|slug| slug == wanted))
+    }
+
+    pub fn headers(&self) -> impl Iterator<Item = &str> {
+        self.records[self.header].1.iter().map(|cell| cell.trim())
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn row(&self, index: usize) -> Record<'_> {
+        Record { sheet: self, index }
     }
 
     pub fn require(&self, header: Header) -> Result<usize> {
@@ -109,16 +130,27 @@ impl Sheet {
     }
 
     /// The file again with some cells changed, in its own encoding, separator and line ends.
-    pub fn rewritten(&self, changes: impl IntoIterator<Item = (usize, usize, String)>) -> Result<Vec<u8>> {
+    pub fn rewritten(&self, changes: &[Change]) -> Result<Vec<u8>> {
         let mut records: Vec<_> = self.records.iter().map(|(_, cells)| cells.clone()).collect();
-        for (record, column, value) in changes {
+        for Change { record, column, value } in changes.iter().cloned() {
             let cells = &mut records[record];
             cells.resize(cells.len().max(column + 1), String::new());
             cells[column] = value;
         }
-        let uses_crlf =
-            encoding::decode(&self.saved).split('\n').next().is_some_and(|line| line.ends_with('\r'));
-        Ok(encoding::encode_like(&self.saved, &write(records, self.separator, uses_crlf)?))
+        Ok(encoding::encode_like(&self.saved, &write(records, self.separator, self.uses_crlf())?))
+    }
+
+    /// The bytes that add `records` to the end of the file.
+    pub fn continuation(&self, records: Vec<Vec<String>>) -> Result<Vec<u8>> {
+        let line_end = if self.uses_crlf() { "\r\n" } else { "\n" };
+        let lacking = if encoding::decode(&self.saved).ends_with('\n') { "" } else { line_end };
+        let text = format!("{lacking}{}", write(records, self.separator, self.uses_crlf())?);
+        let mark_length = encoding::encode_like(&self.saved, "").len();
+        Ok(encoding::encode_like(&self.saved, &text).split_off(mark_length))
+    }
+
+    fn uses_crlf(&self) -> bool {
+        encoding::decode(&self.saved).split('\n').next().is_some_and(|line| line.ends_with('\r'))
     }
 }
 
@@ -129,14 +161,20 @@ impl<'a> Record<'a> {
 
     /// The first of the columns so headed that holds anything here.
     pub fn get(&self, header: Header) -> Option<&'a str> {
-        self.sheet.columns(header).map(|column| self.cell(column)).find(|cell| !matches!(*cell, "" | "-"))
+        self.all(header).next()
     }
 
-    /// With a decimal point or a decimal comma.
+    pub fn all(&self, header: Header) -> impl Iterator<Item = &'a str> {
+        self.sheet.columns(header).map(|column| self.cell(column)).filter(|cell| !matches!(*cell, "" | "-"))
+    }
+
+    pub fn sheet(&self) -> &'a Sheet {
+        self.sheet
+    }
+
     pub fn number(&self, header: Header) -> Result<Option<f64>> {
         let parse = |cell: &str| {
-            let number = cell.replace(',', ".").parse::<f64>().ok().filter(|number| number.is_finite());
-            number.ok_or_else(|| {
+            number_in(cell).ok_or_else(|| {
                 self.error(format!("`{}` is not a number; write it like 7.5 or 7,5", text::brief(cell, 40)))
             })
         };
@@ -150,6 +188,11 @@ impl<'a> Record<'a> {
     pub fn error(&self, cause: impl std::fmt::Display) -> anyhow::Error {
         anyhow!("{}: {cause}", self.place())
     }
+}
+
+/// With a decimal point or a decimal comma.
+pub fn number_in(cell: &str) -> Option<f64> {
+    cell.replace(',', ".").parse::<f64>().ok().filter(|number| number.is_finite())
 }
 
 fn write(records: impl IntoIterator<Item = Vec<String>>, separator: u8, crlf: bool) -> Result<String> {

@@ -1,36 +1,86 @@
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
 
-use super::class;
+use super::assignment::Destination;
 use super::shared::Shared;
-use crate::class::{Batch, Policy, PolicyFiles};
+use super::{class, term};
+use crate::class::merging::{self, TermShard};
+use crate::class::term::Term;
+use crate::class::{Policy, PolicyFiles};
+use crate::results::{Remembered, TermResults};
 
-/// Join the shards of `class --shard` into the results of the whole class
+/// Join the shards of `class --shard` or `term --shard` into the results of the whole
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gabarito merge shards/ --out results --roster roster.csv")]
 pub struct Arguments {
     /// Shard files, or folders that hold them
     #[arg(required = true)]
     shards: Vec<PathBuf>,
-    /// Where the results go
-    #[arg(long, value_name = "DIR")]
-    out: PathBuf,
+    #[command(flatten)]
+    destination: Destination,
+    /// For a term's shards: its file [default: the one that they were made from]
+    #[arg(long, value_name = "FILE")]
+    term: Option<PathBuf>,
     #[command(flatten)]
     policy: PolicyFiles,
 }
 
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
-        let batch = Batch::merge(&self.shards)?;
+        let by_assignment = merging::find_shards(&self.shards)?;
+        match by_assignment.get("") {
+            Some(files) if by_assignment.len() == 1 && self.term.is_none() => self.merge_class(shared, files),
+            _ => self.merge_term(shared, &by_assignment),
+        }
+    }
+
+    fn merge_class(&self, shared: &Shared, files: &[PathBuf]) -> Result<bool> {
+        let (batch, out) = (merging::merge(files)?, &self.destination.out);
         // --lang, if given, is already chosen.
         batch.lang.choose();
-        let mut policy_files = self.policy.or_remembered(&self.out)?;
+        Remembered::load(out)?.require_same(out, Some(&batch.exercise))?;
+        let mut policy_files = self.policy.or_remembered(out)?;
         for shard_folder in self.shards.iter().filter(|path| path.is_dir()) {
             policy_files = policy_files.or_remembered(shard_folder)?;
         }
-        let policy = Policy::load(&policy_files, &self.out)?;
-        policy_files.remember(&self.out)?;
-        class::publish(shared, &batch, &policy, &self.out)
+        let policy = Policy::load(&policy_files, &batch.exercise, out)?;
+        if !self.destination.dry_run {
+            policy_files.remember(out)?;
+        }
+        class::publish(shared, &batch, &policy, &self.destination)
+    }
+
+    fn merge_term(&self, shared: &Shared, by_assignment: &BTreeMap<String, Vec<PathBuf>>) -> Result<bool> {
+        ensure!(
+            self.policy == PolicyFiles::default(),
+            "these are a term's shards, and the term's file holds its policy; leave out the policy flags"
+        );
+        let (out, now) = (&self.destination.out, Timestamp::now());
+        Remembered::load(out)?.require_same(out, None)?;
+        let manifest = TermShard::agreed_by(
+            by_assignment.get("").context("no shard of the term has finished; run them, then merge again")?,
+        )?;
+        let file: &Path = self.term.as_ref().unwrap_or(&manifest.term);
+        ensure!(file.exists(), "cannot find the term's file {}; name it with --term", file.display());
+        let term = Term::load(file)?;
+        let mut results = TermResults::new(&term, self.destination.publication(shared), now)?;
+        for assignment in &term.assignments {
+            let (name, is_due) = (&assignment.name, assignment.rules.is_due(now));
+            let Some(files) = by_assignment.get(name).filter(|_| manifest.assignments.contains(name)) else {
+                ensure!(!is_due, "no shard has graded `{name}`, which is due; run them again");
+                continue;
+            };
+            let batch = merging::merge(files).with_context(|| name.clone())?;
+            ensure!(
+                batch.exercise == assignment.exercise,
+                "the shards of `{name}` are of another exercise; run them again"
+            );
+            batch.lang.choose();
+            results.add(assignment, &batch, term.policy(assignment, out)?)?;
+        }
+        term::publish(shared, results, &self.destination)
     }
 }

@@ -3,6 +3,7 @@
 //! Exit status, for every command: 0, all is well; 1, the submission (for `check`, the course) falls
 //! short; 2, the job could not be done. A fault of ours is never a student's zero.
 
+mod assignment;
 mod bless;
 mod check;
 mod class;
@@ -21,6 +22,9 @@ mod schema;
 mod shared;
 mod similar;
 mod solve;
+mod summary;
+mod term;
+mod vote;
 
 use std::process::ExitCode;
 
@@ -58,6 +62,7 @@ enum Command {
     Check(check::Arguments),
     Hunt(hunt::Arguments),
     Class(class::Arguments),
+    Term(term::Arguments),
     Merge(merge::Arguments),
     Similar(similar::Arguments),
     Init(init::Arguments),
@@ -101,6 +106,7 @@ fn run(command: Command, shared: &Shared) -> Result<bool> {
         Command::Check(arguments) => arguments.run(shared),
         Command::Hunt(arguments) => arguments.run(shared),
         Command::Class(arguments) => arguments.run(shared),
+        Command::Term(arguments) => arguments.run(shared),
         Command::Merge(arguments) => arguments.run(shared),
         Command::Similar(arguments) => arguments.run(shared),
         Command::Init(arguments) => arguments.run(shared),

@@ -1,25 +1,25 @@
 use anyhow::{Context, Result};
 
 use super::output;
-use crate::class::Policy;
 use crate::course::schema;
-use crate::{files, report};
+use crate::{class, files, report};
 
 /// Print the JSON Schemas of the TOML files, for editors
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gabarito schema exercise > exercise.json")]
 pub struct Arguments {
-    /// course, exercise, case or policy [default: all, in one object]
+    /// course, exercise, case, policy or term [default: all, in one object]
     file: Option<String>,
 }
 
 impl Arguments {
     pub fn run(self) -> Result<bool> {
-        let all = schema::of_course().into_iter().chain([("policy.toml", Policy::schema())]);
+        let all = schema::of_course().into_iter().chain(class::schemas());
         let all: serde_json::Map<_, _> = all.map(|(file, schema)| (files::stem_of(file), schema)).collect();
         let page = match &self.file {
             Some(file) => report::json(
-                all.get(&files::stem_of(file)).context("the files are course, exercise, case and policy")?,
+                all.get(&files::stem_of(file))
+                    .context("the files are course, exercise, case, policy and term")?,
             ),
             None => report::json(&all),
         };

@@ -37,7 +37,7 @@ pub struct Shared {
     /// The language of what students read [default: the locale's]
     #[arg(long, global = true, value_enum)]
     pub lang: Option<Lang>,
-    /// auto uses what the kernel has, require refuses less than all, off keeps only the limits [default: auto; require for `class`]
+    /// auto uses what the kernel has, require refuses less than all, off keeps only the limits [default: auto; require for `class` and `term`]
     #[arg(long, global = true, value_enum, value_name = "MODE", hide_possible_values = true)]
     pub sandbox: Option<SandboxMode>,
 }

@@ -54,7 +54,8 @@ impl Arguments {
             None => exercises.iter().map(class::given_code).collect::<Result<Vec<_>>>()?.concat(),
         };
         let not_students: Vec<_> = self.starter.iter().chain([&course.root]).map(PathBuf::as_path).collect();
-        let intake = Intake::read(&machine, &self.path, &not_students)?;
+        let mut intake = Intake::read(&machine, &self.path, &not_students)?;
+        intake.fit_to(exercise)?;
         let mut planner = exercise.map(Planner::new).transpose()?;
         planner
             .iter_mut()
@@ -77,6 +78,7 @@ impl Arguments {
         })?;
         let policy = Policy::load(
             &PolicyFiles { roster: self.roster, ..PolicyFiles::default() },
+            "",
             machine.runner.temporary_folder()?.path(),
         )?;
         let options = similarity::Options { top: self.top, min_score: self.min_score, jobs: machine.jobs };

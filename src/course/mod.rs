@@ -30,4 +30,4 @@ pub use program_settings::ProgramSettings;
 pub use rule::{Check, Rule};
 pub use settings::{Commands, Function, LIMIT_KEYS, SHARED_KEYS};
 pub use suite::Suite;
-pub use units::{Deduction, Globs, parse_duration};
+pub use units::{Amount, Deduction, Globs, parse_duration};

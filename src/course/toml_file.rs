@@ -69,9 +69,21 @@ impl TomlFile {
     }
 
     pub fn error(&self, path: &[&str], cause: impl Display) -> anyhow::Error {
-        // A key that is missing is blamed on its table.
-        let nearest = (1..=path.len()).rev().find_map(|length| self.offset_of(&path[..length]));
-        self.error_at(nearest.unwrap_or(0), cause)
+        self.error_at(self.nearest_offset(path), cause)
+    }
+
+    /// The file and the line.
+    pub fn place(&self, path: &[&str]) -> String {
+        format!("{}: line {}", self.path.display(), self.line_at(self.nearest_offset(path)).0)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// A key that is missing is blamed on its table.
+    fn nearest_offset(&self, path: &[&str]) -> usize {
+        (1..=path.len()).rev().find_map(|length| self.offset_of(&path[..length])).unwrap_or(0)
     }
 
     fn error_at(&self, offset: usize, cause: impl Display) -> anyhow::Error {

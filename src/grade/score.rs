@@ -40,6 +40,34 @@ fn groups(exercise: &Exercise, by_function: bool) -> Vec<(&str, Scoring)> {
     }
 }
 
+type IsWaived<'a> = &'a dyn Fn(&CaseResult) -> bool;
+
+/// A waived case counts as passed.
+fn group_score(cases: &[&CaseResult], is_all_or_nothing: bool, is_waived: IsWaived) -> f64 {
+    let (waived, others): (Vec<&CaseResult>, Vec<_>) = cases.iter().partition(|case| is_waived(case));
+    if is_all_or_nothing && others.iter().any(|case| !case.passed() && case.points > 0.0) {
+        return 0.0;
+    }
+    // Deductions need not add up to all the points, and a program that never ran has earned none.
+    if cases.iter().all(|case| case.verdict() == Verdict::NotRun) {
+        return waived.iter().map(|case| case.points).sum();
+    }
+    let max_score: f64 = cases.iter().map(|case| case.points).sum();
+    let lost: f64 =
+        others.iter().map(|case| case.deduction.unwrap_or(case.points) * (1.0 - case.credit())).sum();
+    (max_score - lost).max(0.0)
+}
+
+/// What the report would have earned more, had the waived cases passed.
+pub fn gain_by_waiving(report: &Report, is_waived: IsWaived) -> f64 {
+    let gain = |group: &GroupResult| {
+        let cases: Vec<_> = report.cases.iter().filter(|case| case.group == group.name).collect();
+        group_score(&cases, group.all_or_nothing, is_waived)
+            - group_score(&cases, group.all_or_nothing, &|_| false)
+    };
+    tidy(report.groups.iter().map(gain).sum())
+}
+
 /// Fills in the groups, penalties and total. A partial run is scored out of its cases' share.
 pub fn add_up(report: &mut Report, exercise: &Exercise, by_function: bool) {
     let (mut earned, mut possible) = (0.0, 0.0);
@@ -48,17 +76,7 @@ pub fn add_up(report: &mut Report, exercise: &Exercise, by_function: bool) {
     for (name, scoring) in groups {
         let cases: Vec<_> = report.cases.iter().filter(|case| case.group == name).collect();
         let max_score: f64 = cases.iter().map(|case| case.points).sum();
-        let score = match scoring {
-            Scoring::AllOrNothing if cases.iter().any(|case| !case.passed() && case.points > 0.0) => 0.0,
-            // Deductions need not add up to all the points, and a program that never ran has earned none.
-            _ if cases.iter().all(|case| case.verdict() == Verdict::NotRun) => 0.0,
-            _ => (max_score
-                - cases
-                    .iter()
-                    .map(|case| case.deduction.unwrap_or(case.points) * (1.0 - case.credit()))
-                    .sum::<f64>())
-            .max(0.0),
-        };
+        let score = group_score(&cases, scoring == Scoring::AllOrNothing, &|_| false);
         if !cases.is_empty() {
             (earned, possible) = (earned + score, possible + max_score);
             report.groups.push(GroupResult {

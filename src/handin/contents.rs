@@ -15,7 +15,7 @@ pub const TEAM_FILE: &str = "TEAM.txt";
 pub const LARGEST_SOURCE: u64 = MIB;
 
 /// Editors' and tools' folders.
-const CLUTTER: [&str; 8] =
+pub const CLUTTER: [&str; 8] =
     ["__MACOSX", "__pycache__", "compiled", "node_modules", "target", "venv", "site-packages", "CMakeFiles"];
 /// A folder with one of these is an exercise, a case or a virtual environment, and no part of a program.
 pub(super) const MARKS_OF_FOREIGN_FOLDER: [&str; 4] = [SETTINGS_FILE, GOLDEN_FILE, CASE_FILE, "pyvenv.cfg"];

@@ -6,5 +6,6 @@ mod neighbours;
 mod reading;
 mod tidying;
 
-pub use contents::{File, Handin, LARGEST_SOURCE, TEAM_FILE, is_clutter};
-pub use reading::{MOST_BYTES, Scope, gather, read};
+pub use contents::{CLUTTER, File, Handin, LARGEST_SOURCE, TEAM_FILE, is_clutter};
+pub use reading::{MOST_BYTES, Scope, gather, read, unpack};
+pub use tidying::{folder_around, spelling};

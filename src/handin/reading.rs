@@ -57,13 +57,18 @@ pub fn read(path: &Path, scope: Scope) -> Result<Handin> {
     }
     let file = File::read(path).blame_machine()?;
     if archive::is_archive(&name, &file.bytes) {
-        return collect(&name, scope, |reader| reader.add_archive("", &name, &file.bytes, 1));
+        return unpack(&name, &file.bytes, scope);
     }
     let folder = std::path::absolute(files::folder_of(path)).blame_machine()?;
     let names_folder = file.is_text() && encoding::decode(&file.bytes).contains(&*folder.to_string_lossy());
     let files = neighbours::with_those_needed(&folder, &name, file, scope.languages);
     let named_in_full = files.keys().filter(|_| names_folder).map(|name| folder.join(name)).collect();
     Ok(Handin { lone: Some(name.clone()), name, files, named_in_full, wrapper: String::new() })
+}
+
+/// The files of a zip or a tar.
+pub fn unpack(name: &str, bytes: &[u8], scope: Scope) -> Result<Handin> {
+    collect(name, scope, |reader| reader.add_archive("", name, bytes, 1))
 }
 
 /// Files, folders and archives, each under the name given, and nothing that lies beside them.

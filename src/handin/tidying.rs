@@ -62,7 +62,7 @@ pub fn folder_around<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
 }
 
 /// Its letters and its numbers, so that `Tarefa 6` is `tarefa06`.
-fn spelling(name: &str) -> (String, Vec<u64>) {
+pub fn spelling(name: &str) -> (String, Vec<u64>) {
     let letters = text::slug(name).chars().filter(|letter| letter.is_alphabetic()).collect();
     let numbers = name.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
     (letters, numbers.collect())

@@ -1,21 +1,13 @@
-//! A class's files: the gradebook, its JSON, and the pages.
-
-use std::collections::HashSet;
-use std::path::Path;
+//! A class's gradebook as CSV and as JSON.
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::html::{GENERATOR, Pages};
 use super::json::{ReportJson, RuleJson, name_in_json};
-use crate::class::{Gradebook, Graded, Row, Status, safe_cell, to_csv};
+use crate::class::{Gradebook, Graded, Row, safe_cell, to_csv};
 use crate::grade::SCHEMA;
 use crate::similarity::{Pair, Passage};
-use crate::{files, parallel, text};
-
-pub const INDEX: &str = "index.html";
-pub const GRADES: &str = "grades.csv";
-pub const WORKSHEET: &str = "worksheet.csv";
+use crate::text;
 
 #[derive(Serialize)]
 pub struct NamedPair<'a> {
@@ -33,46 +25,6 @@ pub fn named<'a>(pairs: &'a [Pair], handins: &'a [Graded]) -> Vec<NamedPair<'a>>
         passages: &pair.passages,
     };
     pairs.iter().map(name).collect()
-}
-
-impl Status {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Graded => "graded",
-            Self::BuildFailed => "build-failed",
-            Self::Unusable => "unusable",
-            Self::Missing => "missing",
-            Self::Error => "error",
-        }
-    }
-}
-
-/// The gradebook goes last: if it is new, so is all the rest.
-pub fn write_all(gradebook: &Gradebook, pairs: &[Pair], out: &Path, jobs: usize) -> Result<()> {
-    let pages = Pages::new()?;
-    parallel::try_map(&gradebook.rows, jobs, |row| {
-        files::update(&out.join(&row.page), pages.feedback(gradebook, row)?)
-    })?;
-    remove_stale_pages(gradebook, out)?;
-    files::write_with(&out.join(INDEX), |file| pages.index(gradebook, pairs, file))?;
-    files::write_with(&out.join("results.json"), |file| {
-        Ok(serde_json::to_writer_pretty(file, &results(gradebook, pairs))?)
-    })?;
-    if let Some(worksheet) = &gradebook.worksheet {
-        files::write(&out.join(WORKSHEET), worksheet)?;
-    }
-    files::write(&out.join(GRADES), grades(gradebook)?)
-}
-
-/// The page of a student who is no longer in the class would show an outdated mark.
-fn remove_stale_pages(gradebook: &Gradebook, out: &Path) -> Result<()> {
-    let current: HashSet<_> = gradebook.rows.iter().map(|row| out.join(&row.page)).collect();
-    for page in files::children(&out.join("feedback"))?.into_iter().filter(|page| !current.contains(page)) {
-        if std::fs::read_to_string(&page).is_ok_and(|html| html.contains(GENERATOR)) {
-            std::fs::remove_file(page)?;
-        }
-    }
-    Ok(())
 }
 
 #[derive(Serialize)]
@@ -110,22 +62,26 @@ pub fn results<'a>(gradebook: &'a Gradebook, pairs: &'a [Pair]) -> Results<'a> {
         schema: SCHEMA,
         course: &batch.course,
         exercise: &batch.exercise,
-        max_score: batch.max_score,
+        max_score: batch.blank.max_score,
         students: &gradebook.rows,
         warnings: &gradebook.doubts,
         similar: named(pairs, &batch.handins),
     }
 }
 
-fn grades(gradebook: &Gradebook) -> Result<String> {
-    let header = "student,score,max_score,status,id,automatic_score,review_penalty,late_penalty,submitted,time_source,teammates,awaiting_review,note";
+pub fn yes_or_blank(holds: bool) -> String {
+    if holds { "yes" } else { "" }.into()
+}
+
+pub fn grades(gradebook: &Gradebook) -> Result<String> {
+    let header = "student,score,max_score,status,id,automatic_score,review_penalty,late_penalty,submitted,time_source,teammates,awaiting_review,note,person,provisional";
     let number = |value: Option<f64>| value.map(text::decimal).unwrap_or_default();
     let record = |row: &Row| {
         vec![
             safe_cell(&row.student),
             number(row.score),
             text::decimal(row.max_score),
-            row.status.name().into(),
+            name_in_json(row.status),
             safe_cell(row.id.as_deref().unwrap_or_default()),
             number(row.automatic_score),
             text::decimal(row.review_penalty),
@@ -135,28 +91,11 @@ fn grades(gradebook: &Gradebook) -> Result<String> {
             safe_cell(&row.teammates.join(", ")),
             safe_cell(&row.awaiting.iter().map(|item| item.name.as_str()).collect::<Vec<_>>().join(", ")),
             safe_cell(&[&[row.summary()], &row.notes[..]].concat().join(" ")),
+            safe_cell(&row.person),
+            yes_or_blank(row.provisional),
         ]
     };
     to_csv(
         [header.split(',').map(String::from).collect()].into_iter().chain(gradebook.rows.iter().map(record)),
-    )
-}
-
-/// A row for each item that awaits review, once for each team.
-pub fn marks_template(gradebook: &Gradebook) -> Result<String> {
-    let mut handins = HashSet::new();
-    let rows = gradebook.rows.iter().filter(|row| handins.insert(row.handin_index)).flat_map(|row| {
-        row.awaiting.iter().map(|item| {
-            vec![
-                safe_cell(&row.student),
-                safe_cell(&item.name),
-                String::new(),
-                text::decimal(item.max_penalty),
-                String::new(),
-            ]
-        })
-    });
-    to_csv(
-        [["student", "item", "score", "out_of", "note"].map(String::from).to_vec()].into_iter().chain(rows),
     )
 }

@@ -10,11 +10,12 @@ pub mod html;
 mod json;
 mod junit;
 mod markdown;
+pub mod term;
 pub mod text;
 mod words;
 
 pub use explain::{diff_of_goldens, explain};
 pub use format::Format;
 pub use github::{append_summary, under_actions};
-pub use json::{EvidenceJson, json};
+pub use json::{EvidenceJson, json, name_in_json};
 pub use words::Graded;

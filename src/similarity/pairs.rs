@@ -1,6 +1,6 @@
 //! What is compared, and what comes of it.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::language::Source;
 
@@ -20,21 +20,21 @@ pub struct Options {
 }
 
 /// Lines of one file, counted from 1, both ends included.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Span {
     pub file: String,
     pub first_line: usize,
     pub last_line: usize,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Passage {
     pub left: Span,
     pub right: Span,
 }
 
 /// Two works by their indexes, `left < right`, with a score from 0 to 1.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Pair {
     pub left: usize,
     pub right: usize,

@@ -2,7 +2,10 @@
 //!
 //! The templates escape every value, and the pages' policy lets them load nothing.
 
+mod figures;
 mod overview;
+mod students_term;
+mod term;
 mod views;
 
 use std::io::Write;
@@ -11,16 +14,19 @@ use anyhow::Result;
 use minijinja::value::Serde;
 use minijinja::{Environment, context};
 
+use crate::class::term::{Student, TermBook};
 use crate::class::{Gradebook, Graded, Row};
 use crate::messages::{Lang, Message};
 use crate::similarity::Pair;
 use overview::Overview;
+use students_term::StudentsTerm;
+use term::TermView;
 use views::{PairView, StudentView};
 
 /// In every page, so that the grader can tell its own files from the teacher's.
 pub const GENERATOR: &str = "<meta name=\"generator\" content=\"gabarito\">";
 
-const TEMPLATES: [(&str, &str); 8] = [
+const TEMPLATES: [(&str, &str); 12] = [
     ("style.css", include_str!("style.css")),
     ("script.js", include_str!("script.js")),
     ("head.html", include_str!("head.html")),
@@ -29,6 +35,10 @@ const TEMPLATES: [(&str, &str); 8] = [
     ("pairs.html", include_str!("pairs.html")),
     ("similar.html", include_str!("similar.html")),
     ("index.html", include_str!("index.html")),
+    ("feedback.txt", include_str!("feedback.txt")),
+    ("figures.html", include_str!("figures.html")),
+    ("term.html", include_str!("term.html")),
+    ("students_term.html", include_str!("students_term.html")),
 ];
 
 pub struct Pages(Environment<'static>);
@@ -54,9 +64,30 @@ impl Pages {
 
     /// It shows no hidden case's content and names no other student.
     pub fn feedback(&self, gradebook: &Gradebook, row: &Row) -> Result<String> {
+        self.for_student("feedback.html", gradebook, row)
+    }
+
+    pub fn feedback_as_text(&self, gradebook: &Gradebook, row: &Row) -> Result<String> {
+        self.for_student("feedback.txt", gradebook, row)
+    }
+
+    fn for_student(&self, template: &str, gradebook: &Gradebook, row: &Row) -> Result<String> {
         let student = StudentView::for_student(row);
         let title = format!("{}: {}", gradebook.batch.exercise, row.student);
-        self.render("feedback.html", context! { title, student => Serde(student) })
+        self.render(template, context! { title, student => Serde(student) })
+    }
+
+    pub fn term(&self, book: &TermBook) -> Result<String> {
+        self.render("term.html", context! { title => t!("term.title"), class => Serde(TermView::of(book)) })
+    }
+
+    /// It names no other student, and links to nothing.
+    pub fn students_term(&self, book: &TermBook, student: &Student) -> Result<String> {
+        let title = format!("{}: {}", t!("term.title"), student.student);
+        self.render(
+            "students_term.html",
+            context! { title, student => Serde(StudentsTerm::of(book, student)) },
+        )
     }
 
     /// Students are written one at a time, so that memory does not grow with the class.
@@ -69,11 +100,8 @@ impl Pages {
         };
         self.0.get_template("index.html")?.render_captured_to(values, &mut *file)?;
         for (index, row) in gradebook.rows.iter().enumerate() {
-            let sources = row.handin_index.map_or(&[][..], |handin| &batch.handins[handin].sources);
-            let details = self.render(
-                "student.html",
-                context! { student => Serde(StudentView::for_teacher(row, sources)) },
-            )?;
+            let details =
+                self.render("student.html", context! { student => Serde(StudentView::for_teacher(row)) })?;
             writeln!(file, "<template id=\"student-{index}\">{details}</template>")?;
         }
         Ok(writeln!(file, "</body>\n</html>")?)

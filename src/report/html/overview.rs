@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
-use super::views::status_label;
+use super::figures::{Bar, distribution, mean, median};
+use super::views::{standing, status_label};
 use crate::class::{Gradebook, Row, Status};
 use crate::finding::RuleStatus;
 use crate::grade::CaseResult;
 use crate::messages::number;
 use crate::report::words::not_run;
 
-const BINS: usize = 10;
 const HARDEST_SHOWN: usize = 8;
 
 #[derive(Serialize)]
@@ -27,14 +27,6 @@ pub struct Overview {
     awaiting: Vec<Cluster>,
     columns: Vec<String>,
     grid: Vec<GridRow>,
-}
-
-#[derive(Serialize)]
-struct Bar {
-    label: String,
-    count: usize,
-    /// Of the longest bar, or of the class.
-    percent: usize,
 }
 
 /// Students who have something in common, by their rows.
@@ -89,9 +81,10 @@ impl Overview {
             cases_run(row).iter().for_each(|case| {
                 cells[tally[&case.title()].0] = case.cause().map_or("pass".into(), ToString::to_string)
             });
-            let status = if row.status == Status::Graded { String::new() } else { status_label(row.status) };
+            let status =
+                if row.status == Status::Graded && !row.provisional { String::new() } else { standing(row) };
             GridRow {
-                name: row.student.clone(),
+                name: row.label.clone(),
                 score: row.score,
                 mark: row.score.map_or("–".into(), number),
                 status,
@@ -102,7 +95,7 @@ impl Overview {
             course: gradebook.batch.course.clone(),
             doubts: gradebook.doubts.clone(),
             figures: figures(gradebook),
-            distribution: distribution(gradebook),
+            distribution: distribution(&marks(gradebook), gradebook.batch.blank.max_score),
             hardest: hardest.into_iter().take(HARDEST_SHOWN).map(bar).collect(),
             mistakes: clusters(rows, mistakes_of),
             awaiting: clusters(rows, awaited_of),
@@ -114,47 +107,20 @@ impl Overview {
 
 /// Those who handed in nothing would drag the averages down and say nothing of the exercise.
 fn marks(gradebook: &Gradebook) -> Vec<f64> {
-    let mut marks: Vec<_> = gradebook
-        .rows
-        .iter()
-        .filter(|row| row.status != Status::Missing)
-        .filter_map(|row| row.score)
-        .collect();
-    marks.sort_by(f64::total_cmp);
-    marks
+    gradebook.rows.iter().filter(|row| row.status != Status::Missing).filter_map(|row| row.score).collect()
 }
 
 fn figures(gradebook: &Gradebook) -> Vec<(String, String)> {
     let (rows, marks) = (&gradebook.rows, marks(gradebook));
     let count = |counts: &dyn Fn(&Row) -> bool| rows.iter().filter(|row| counts(row)).count().to_string();
-    let median = marks.get(marks.len() / 2).map_or(0.0, |upper| upper.midpoint(marks[(marks.len() - 1) / 2]));
     vec![
         (rows.len().to_string(), t!("page.students")),
-        (
-            number(marks.iter().sum::<f64>() / marks.len().max(1) as f64),
-            t!("page.mean", max = number(gradebook.batch.max_score)),
-        ),
-        (number(median), t!("page.median")),
+        (number(mean(&marks)), t!("page.mean", max = number(gradebook.batch.blank.max_score))),
+        (number(median(&marks)), t!("page.median")),
         (count(&|row| row.score == Some(row.max_score)), t!("page.full-marks")),
         (count(&|row| row.days_late > 0), t!("page.late")),
         (count(&|row| row.status == Status::Missing), t!("status.missing")),
     ]
-}
-
-/// Full marks get a bar of their own.
-fn distribution(gradebook: &Gradebook) -> Vec<Bar> {
-    let max_score = gradebook.batch.max_score;
-    let mut counts = [0; BINS + 1];
-    marks(gradebook)
-        .iter()
-        .for_each(|mark| counts[((mark / max_score * BINS as f64 + 1e-9) as usize).min(BINS)] += 1);
-    let tallest = counts.into_iter().max().unwrap_or(0).max(1);
-    let bar = |(bin, count): (usize, usize)| Bar {
-        label: number(max_score * bin as f64 / BINS as f64),
-        count,
-        percent: count * 100 / tallest,
-    };
-    counts.into_iter().enumerate().map(bar).collect()
 }
 
 /// Groups students by the titles that `traits` gives them, largest group first.

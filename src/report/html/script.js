@@ -34,9 +34,9 @@ function show(id) {
 }
 
 document.addEventListener("click", (event) => {
-  if (event.target === dialog) return dialog.close();
+  if (dialog && event.target === dialog) return dialog.close();
   const link = event.target.closest('a[href^="#student-"]') ?? event.target.closest("#grid tbody tr")?.querySelector("a");
-  if (!link) return;
+  if (!link?.hash) return;
   event.preventDefault();
   show(link.hash.slice(1));
 });

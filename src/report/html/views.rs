@@ -61,7 +61,17 @@ pub fn status_label(status: Status) -> String {
         Status::BuildFailed => t!("status.build-failed"),
         Status::Unusable => t!("status.unusable"),
         Status::Missing => t!("status.missing"),
+        Status::Excused => t!("status.excused"),
         Status::Error => t!("status.error"),
+    }
+}
+
+/// Its status, and whether the mark may still change.
+pub fn standing(row: &Row) -> String {
+    match (row.provisional, row.status) {
+        (false, status) => status_label(status),
+        (true, Status::Graded) => t!("status.provisional"),
+        (true, status) => format!("{}, {}", status_label(status), t!("status.provisional")),
     }
 }
 
@@ -87,13 +97,13 @@ impl StudentView {
         view
     }
 
-    pub fn for_teacher(row: &Row, sources: &[Source]) -> Self {
+    pub fn for_teacher(row: &Row) -> Self {
         let mut view = Self::new(row, row.report);
         view.page = Some(row.page.clone());
         view.remarks
             .extend((!row.teammates.is_empty()).then(|| t!("page.with", names = row.teammates.join(", "))));
         view.remarks.extend(row.notes.iter().map(text::visible));
-        view.sources = sources.iter().map(|source| Listing::of(source, 1, usize::MAX)).collect();
+        view.sources = row.sources.iter().map(|source| Listing::of(source, 1, usize::MAX)).collect();
         view
     }
 
@@ -101,10 +111,13 @@ impl StudentView {
         let mut view = Self {
             name: row.student.clone(),
             mark: row.score.map_or("–".into(), |score| fraction(score, row.max_score)),
-            status: status_label(row.status),
+            status: standing(row),
             remarks: vec![row.summary()],
             ..Self::default()
         };
+        let awaited = row.awaiting.iter().map(|item| &item.name);
+        view.remarks
+            .extend((!row.awaiting.is_empty()).then(|| t!("page.awaits", items = text::listed(awaited))));
         let Some(report) = report else { return view };
         view.remarks.extend(report.notes.iter().map(ToString::to_string));
         for (program, failure) in report.build_failures() {
@@ -160,7 +173,7 @@ pub struct PairView {
 impl PairView {
     pub fn all(pairs: &[Pair], handins: &[Graded]) -> Vec<Self> {
         let listing = |handin: &Graded, span: &Span| {
-            let source = handin.sources.iter().find(|source| source.path == span.file)?;
+            let source = handin.latest.sources.iter().find(|source| source.path == span.file)?;
             Some(Listing::of(
                 source,
                 span.first_line,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::intake::Entry;
+use super::entry::Entry;
 use crate::files;
 use crate::handin::Scope;
 

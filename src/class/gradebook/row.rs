@@ -1,0 +1,109 @@
+//! One person's mark for one assignment, and how it came about.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::Serialize;
+
+use crate::class::person::TimeSource;
+use crate::class::version::Status;
+use crate::finding::RuleStatus;
+use crate::grade::{Report, RuleResult};
+use crate::language::Source;
+use crate::text;
+
+#[derive(Clone, Default, Serialize)]
+pub struct Row<'a> {
+    pub student: String,
+    pub id: Option<String>,
+    /// The same in every run, and in every assignment of a term.
+    pub person: String,
+    /// `None` only when the status is `error` or `excused`.
+    pub score: Option<f64>,
+    pub max_score: f64,
+    pub status: Status,
+    /// It waits for something that a person must do.
+    pub provisional: bool,
+    /// From the cases and rules, before review and lateness.
+    pub automatic_score: Option<f64>,
+    /// Below zero where a reviewer or a waiver gave points back.
+    pub review_penalty: f64,
+    pub late_penalty: f64,
+    pub days_late: i64,
+    /// Of those days, how many were free.
+    pub slip_days: i64,
+    pub submitted: Option<String>,
+    pub time_source: Option<TimeSource>,
+    pub overridden: bool,
+    /// The cases and rules that were waived.
+    pub waived: Vec<String>,
+    pub teammates: Vec<String>,
+    /// The name of the file or folder that was graded.
+    pub handin: Option<&'a str>,
+    pub commit: Option<&'a str>,
+    /// Of the graded files.
+    pub digest: Option<&'a str>,
+    /// How the mark came about, for the student.
+    pub remarks: Vec<String>,
+    /// For the teacher alone: they may name others.
+    pub notes: Vec<String>,
+    /// The feedback page, from the output folder.
+    pub page: String,
+    /// A name that is this student's alone.
+    #[serde(skip)]
+    pub label: String,
+    /// The student's own deadline has passed, or there is none.
+    #[serde(skip)]
+    pub is_due: bool,
+    /// Items that a person is yet to score. They cost nothing until then.
+    #[serde(skip)]
+    pub awaiting: Vec<&'a RuleResult>,
+    #[serde(skip)]
+    pub report: Option<&'a Report>,
+    #[serde(skip)]
+    pub sources: &'a [Source],
+    #[serde(skip)]
+    pub handin_index: Option<usize>,
+}
+
+impl Row<'_> {
+    /// One line for the student. It holds nothing of a case's content.
+    pub fn summary(&self) -> String {
+        let outcome = match (self.status, self.report) {
+            (Status::Excused, _) => t!("class.excused"),
+            (Status::Missing, _) => t!("class.missing"),
+            (_, Some(Report { build_failure: Some(failure), .. })) => failure.message.to_string(),
+            (_, Some(report)) => {
+                let passed = report.cases.iter().filter(|case| case.passed()).count();
+                let broken = report.rules.iter().filter(|rule| rule.finding.status == RuleStatus::Fail);
+                let broken = broken.map(|rule| format!(" {}", t!("class.broken-rule", name = rule.name)));
+                t!("class.passed", passed = passed, total = report.cases.len()) + &broken.collect::<String>()
+            }
+            (_, None) => t!("class.error"),
+        };
+        [outcome].iter().chain(&self.remarks).map(String::as_str).collect::<Vec<_>>().join(" ")
+    }
+
+    /// It should have a mark, and has none.
+    pub fn is_unmarked(&self) -> bool {
+        self.status == Status::Error && self.score.is_none()
+    }
+}
+
+/// For each name and key: a label that is that person's alone, and the path of their page.
+pub fn label_namesakes(people: &[(&str, &str)]) -> Vec<(String, String)> {
+    let mut bearers: HashMap<String, usize> = HashMap::new();
+    people.iter().for_each(|(name, _)| *bearers.entry(text::file_stem(name)).or_default() += 1);
+    let mut taken = HashSet::new();
+    let label = |&(name, key): &(&str, &str)| {
+        let stem = text::file_stem(name);
+        let (label, stem) = match bearers[&stem] {
+            1 => (name.to_owned(), stem),
+            _ if key.starts_with(&stem) => (format!("{name} ({key})"), key.to_owned()),
+            _ => (format!("{name} ({key})"), format!("{stem}-{key}")),
+        };
+        let numbered = (2..).map(|copy| format!("{stem}-{copy}"));
+        let free = [stem.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.clone()));
+        (label, format!("feedback/{}.html", free.unwrap_or_default()))
+    };
+    people.iter().map(label).collect()
+}

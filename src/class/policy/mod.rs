@@ -1,0 +1,10 @@
+//! What the teacher has decided: who is in the class, when work is due, and what a reviewer has said.
+
+mod flags;
+mod keys;
+pub mod marks;
+mod rules;
+
+pub use flags::PolicyFiles;
+pub use keys::{TermKeys, schemas};
+pub use rules::{Mention, Policy, Source};

@@ -1,0 +1,242 @@
+//! The policy of one assignment, with the files that it names read.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::flags::PolicyFiles;
+use super::keys::PolicyKeys;
+use super::marks::{self, Mark};
+use crate::class::intake::Platform;
+use crate::class::person::{Person, plain};
+use crate::class::worksheet::{self, Wanted, Worksheet};
+use crate::class::{clock, roster};
+use crate::course::Deduction;
+use crate::course::toml_file::{TomlFile, as_text};
+use crate::{files, text};
+
+#[derive(Default)]
+pub struct Policy {
+    pub deadline: Option<Timestamp>,
+    pub zone: Option<TimeZone>,
+    /// For each day late, or part of one.
+    pub late_penalty: Option<Deduction>,
+    pub late_cap: Option<Deduction>,
+    pub team_size: usize,
+    pub extensions: Vec<(Mention, Timestamp)>,
+    pub excused: Vec<Mention>,
+    pub leave_out: Vec<String>,
+    pub roster: Vec<Person>,
+    /// An assignment's, which adds teams and times to the term's.
+    pub own_roster: Vec<Person>,
+    pub worksheet: Option<Worksheet>,
+    pub marks: Vec<Mark>,
+    pub marks_path: PathBuf,
+    /// The file is the output folder's own, so the grader may add rows to it.
+    pub owns_marks: bool,
+    pub warnings: Vec<String>,
+}
+
+/// A student as the teacher named them.
+pub struct Mention {
+    pub name: String,
+    /// The file and line.
+    pub place: String,
+}
+
+/// Where a policy is written: in a file of its own, or in an assignment's table and at the top of the term's file.
+pub struct Source<'a> {
+    pub file: Option<&'a TomlFile>,
+    pub top: PolicyKeys,
+    /// Its keys, and its place among the term's assignments.
+    pub assignment: Option<(PolicyKeys, usize)>,
+    /// The assignment's, or else the exercise's.
+    pub name: &'a str,
+    /// Of all the term's assignments.
+    pub all_names: &'a [String],
+}
+
+impl Source<'_> {
+    fn own(&self) -> Option<&PolicyKeys> {
+        self.assignment.as_ref().map(|(keys, _)| keys)
+    }
+
+    /// The term's keys, then the assignment's.
+    fn levels(&self) -> impl DoubleEndedIterator<Item = &PolicyKeys> {
+        [&self.top].into_iter().chain(self.own())
+    }
+
+    fn nearest<'k, T>(&'k self, key: impl Fn(&'k PolicyKeys) -> &'k Option<T>) -> Option<&'k T> {
+        self.levels().rev().find_map(|keys| key(keys).as_ref())
+    }
+
+    fn place(&self, key: &[&str]) -> String {
+        let Some(file) = self.file else { return String::new() };
+        let index = self.assignment.as_ref().map(|(_, index)| index.to_string()).unwrap_or_default();
+        let in_assignment = [&["assignment", index.as_str()], key].concat();
+        let is_at_top =
+            file.offset_of(&in_assignment).is_none() && (index.is_empty() || file.offset_of(key).is_some());
+        file.place(if is_at_top { key } else { &in_assignment })
+    }
+
+    fn error(&self, key: &[&str], cause: impl std::fmt::Display) -> anyhow::Error {
+        anyhow!("{}: {}: {cause}", self.place(key), text::visible(key.join(".")))
+    }
+
+    fn path(&self, named: Option<&PathBuf>) -> Option<PathBuf> {
+        Some(files::beside(self.file?.path(), named?))
+    }
+}
+
+impl Policy {
+    /// For a class. The flags beat the files that the policy names.
+    pub fn load(given: &PolicyFiles, exercise: &str, out: &Path) -> Result<Self> {
+        let file = given.policy.as_deref().map(TomlFile::read).transpose()?;
+        let top = file.as_ref().map(TomlFile::parse::<PolicyKeys>).transpose()?.unwrap_or_default();
+        let source = Source { file: file.as_ref(), top, assignment: None, name: exercise, all_names: &[] };
+        let keys = &source.top;
+        if keys.deadline.is_none() && (keys.late_penalty.is_some() || !keys.extensions.is_empty()) {
+            return Err(source.error(&["deadline"], "a late penalty or an extension needs one"));
+        }
+        let mut policy = Self::read(&source, given, out)?;
+        for (flag, named) in
+            [(&given.roster, &keys.roster), (&given.marks, &keys.marks), (&given.worksheet, &keys.worksheet)]
+        {
+            let differs =
+                |(flag, named): &(&PathBuf, PathBuf)| flag.canonicalize().ok() != named.canonicalize().ok();
+            policy.warnings.extend(flag.as_ref().zip(source.path(named.as_ref())).filter(differs).map(
+                |(flag, named)| {
+                    format!(
+                        "using {}, as a flag said, and not the policy's {}; pass --policy again to use that",
+                        flag.display(),
+                        named.display()
+                    )
+                },
+            ));
+        }
+        Ok(policy)
+    }
+
+    pub fn read(source: &Source, given: &PolicyFiles, out: &Path) -> Result<Self> {
+        let mut policy = Self::without_files(source)?;
+        // Times matter only against a deadline, and cannot be read without its zone.
+        let zone = policy.zone.clone().filter(|_| policy.deadline.is_some());
+        let read_roster =
+            |path: Option<PathBuf>| path.map_or(Ok(Vec::new()), |path| roster::read(&path, zone.as_ref()));
+        policy.roster = read_roster(given.roster.clone().or(source.path(source.top.roster.as_ref())))?;
+        policy.own_roster = read_roster(source.path(source.own().and_then(|keys| keys.roster.as_ref())))?;
+        if policy.own_roster.iter().any(|person| person.team.is_some()) {
+            policy.roster.iter_mut().for_each(|person| person.team = None);
+        }
+        policy.require_small_teams()?;
+        let is_shared = |own: Option<&PathBuf>| source.all_names.len() > 1 && own.is_none();
+        if let Some(path) = given.worksheet.clone().or(source.path(source.nearest(|keys| &keys.worksheet))) {
+            let is_shared = is_shared(source.own().and_then(|keys| keys.worksheet.as_ref()));
+            let by_name = if is_shared { Wanted::IfThere(source.name) } else { Wanted::Only(source.name) };
+            let wanted = source.nearest(|keys| &keys.column).map_or(by_name, |title| Wanted::Column(title));
+            let sheet = worksheet::read(&path, zone.as_ref(), wanted)?;
+            if is_shared && sheet.platform == Platform::Moodle {
+                return Err(source.error(
+                    &["worksheet"],
+                    "Moodle has a worksheet for each assignment; name each in its [[assignment]]",
+                ));
+            }
+            policy.worksheet = Some(sheet);
+        }
+        let named = given.marks.clone().or(source.path(source.nearest(|keys| &keys.marks)));
+        let is_shared = named.is_some() && is_shared(source.own().and_then(|keys| keys.marks.as_ref()));
+        policy.owns_marks = named.is_none();
+        policy.marks_path = named.unwrap_or(out.join(marks::FILE));
+        if policy.marks_path.exists() || !policy.owns_marks {
+            let scope = marks::Scope { name: source.name, all_names: source.all_names, is_shared };
+            policy.marks = marks::read(&policy.marks_path, scope).context("cannot use the marks file")?;
+        }
+        Ok(policy)
+    }
+
+    /// The part that the TOML file itself holds.
+    pub fn without_files(source: &Source) -> Result<Self> {
+        let written_deadline = source.nearest(|keys| &keys.deadline);
+        let named_zone = source.nearest(|keys| &keys.time_zone).map(|name| TimeZone::get(name)).transpose();
+        let named_zone = named_zone.map_err(|error| source.error(&["time_zone"], error))?;
+        let zone = named_zone.or_else(|| clock::own_zone(&as_text(written_deadline?)));
+        let due = |key: &[&str], value| {
+            clock::deadline(&as_text(value), zone.as_ref()).map_err(|cause| source.error(key, cause))
+        };
+        let mention = |name: &String, key: &[&str]| Mention { name: name.clone(), place: source.place(key) };
+        let extension = |(name, value): (&String, _)| {
+            Ok((mention(name, &["extensions", name]), due(&["extensions", name], value)?))
+        };
+        Ok(Self {
+            deadline: written_deadline.map(|value| due(&["deadline"], value)).transpose()?,
+            late_penalty: source.nearest(|keys| &keys.late_penalty).copied(),
+            late_cap: source.nearest(|keys| &keys.late_cap).copied(),
+            team_size: source.nearest(|keys| &keys.team_size).copied().unwrap_or(2),
+            extensions: source
+                .levels()
+                .flat_map(|keys| &keys.extensions)
+                .map(extension)
+                .collect::<Result<_>>()?,
+            excused: source
+                .levels()
+                .flat_map(|keys| &keys.excused)
+                .map(|name| mention(name, &["excused"]))
+                .collect(),
+            leave_out: source.levels().flat_map(|keys| keys.leave_out.clone()).collect(),
+            zone,
+            ..Self::default()
+        })
+    }
+
+    /// A column of sections, or of "individual", would otherwise give many students one mark.
+    fn require_small_teams(&self) -> Result<()> {
+        let mut sizes = BTreeMap::<_, usize>::new();
+        for roster in [&self.roster, &self.own_roster] {
+            roster
+                .iter()
+                .flat_map(|person| &person.team)
+                .for_each(|team| *sizes.entry(text::slug(team)).or_default() += 1);
+        }
+        let Some((team, size)) = sizes.into_iter().find(|(_, size)| *size > self.team_size) else {
+            return Ok(());
+        };
+        bail!(
+            "the roster's team `{team}` has {size} members, who would share one mark; leave the cell empty for those who work alone, or set team_size = {size} in the policy"
+        )
+    }
+
+    /// The class's deadline and each later one that somebody has, in order.
+    pub fn deadlines(&self) -> Vec<Timestamp> {
+        let Some(deadline) = self.deadline else { return Vec::new() };
+        let in_worksheet = self.worksheet.iter().flat_map(|sheet| &sheet.lines).map(|line| &line.person);
+        let listed = self
+            .roster
+            .iter()
+            .chain(&self.own_roster)
+            .chain(in_worksheet)
+            .filter_map(|person| person.extension);
+        let extensions = listed.chain(self.extensions.iter().map(|(_, extension)| *extension));
+        let all: BTreeSet<_> =
+            extensions.filter(|extension| *extension > deadline).chain([deadline]).collect();
+        all.into_iter().collect()
+    }
+
+    pub fn is_due(&self, now: Timestamp) -> bool {
+        self.deadline.is_none_or(|deadline| deadline < now)
+    }
+
+    pub fn leaves_out(&self, name: &str) -> bool {
+        self.leave_out.iter().any(|listed| plain(listed) == plain(name))
+    }
+
+    pub fn zone(&self) -> TimeZone {
+        self.zone.clone().unwrap_or(TimeZone::UTC)
+    }
+
+    pub fn show(&self, moment: Timestamp) -> String {
+        moment.to_zoned_datetime(self.zone()).strftime("%Y-%m-%d %H:%M:%S %:z").to_string()
+    }
+}

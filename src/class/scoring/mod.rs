@@ -1,0 +1,9 @@
+//! The arithmetic of marks: pure functions of numbers.
+
+mod final_mark;
+mod lateness;
+#[cfg(test)]
+mod tests;
+
+pub use final_mark::{Part, final_mark};
+pub use lateness::{Attempt, Scored, Terms, best};

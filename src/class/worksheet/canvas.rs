@@ -1,0 +1,93 @@
+//! Reading Canvas's gradebook.
+
+use anyhow::{Result, bail};
+
+use super::lines::{Line, Range, Worksheet};
+use crate::class::intake::Platform;
+use crate::class::person::plain;
+use crate::class::roster;
+use crate::class::sheet::{Record, Sheet, number_in};
+use crate::text;
+
+/// Which of the gradebook's assignments is ours.
+#[derive(Clone, Copy)]
+pub enum Wanted<'a> {
+    /// The teacher gave its title or its number.
+    Column(&'a str),
+    /// The one that is named after the exercise, else the only one.
+    Only(&'a str),
+    /// The one that is named after the exercise, if there is one: a term may have work that Canvas has not yet.
+    IfThere(&'a str),
+}
+
+/// An assignment's column is headed `Title (number)`.
+struct Column<'a> {
+    index: usize,
+    title: &'a str,
+    number: &'a str,
+}
+
+pub fn read(sheet: Sheet, wanted: Wanted) -> Result<Worksheet> {
+    let possible = sheet.rows().find(|row| row.cell(0).contains("Points Possible"));
+    let grades = choose(&sheet, &assignments(&sheet, possible), wanted)?;
+    let maximum = possible.zip(grades).map(|(row, column)| row.cell(column)).unwrap_or_default();
+    // Canvas writes a thousand as 1,000.00 or as 1.000,00.
+    let (whole, decimals) = maximum.rsplit_once(['.', ',']).unwrap_or((maximum, "0"));
+    let range = Range::Points(
+        number_in(&format!("0{}.{decimals}", whole.replace(['.', ',', ' '], "")))
+            .filter(|points| *points > 0.0),
+    );
+    let line = |(record, person)| {
+        let grade = grades.map_or("", |column| sheet.row(record).cell(column));
+        Line {
+            person,
+            is_excused: ["EX", "N/A"].contains(&&*grade.to_uppercase()),
+            record,
+            range: range.clone(),
+        }
+    };
+    let lines = roster::people_in(&sheet, None)?.into_iter().map(line).collect();
+    let uses_decimal_comma = maximum.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with(',');
+    Ok(Worksheet { platform: Platform::Canvas, sheet, lines, grades, comments: None, uses_decimal_comma })
+}
+
+fn assignments<'a>(sheet: &'a Sheet, possible: Option<Record>) -> Vec<Column<'a>> {
+    let column = |(index, header): (usize, &'a str)| {
+        let (title, number) = header.strip_suffix(')')?.rsplit_once(" (")?;
+        let is_read_only = possible.is_some_and(|row| row.cell(index).contains("read only"));
+        (number.parse::<u64>().is_ok() && !is_read_only).then_some(Column { index, title, number })
+    };
+    sheet.headers().enumerate().filter_map(column).collect()
+}
+
+fn choose(sheet: &Sheet, columns: &[Column], wanted: Wanted) -> Result<Option<usize>> {
+    let (Wanted::Column(name) | Wanted::Only(name) | Wanted::IfThere(name)) = wanted;
+    let only = |fits: &dyn Fn(&Column) -> bool| match columns
+        .iter()
+        .filter(|column| fits(column))
+        .collect::<Vec<_>>()[..]
+    {
+        [column] => Some(column.index),
+        _ => None,
+    };
+    let exact = only(&|column| {
+        [column.title, column.number, &format!("{} {}", column.title, column.number)]
+            .map(plain)
+            .contains(&plain(name))
+    });
+    let in_words = |text: &str| format!("-{}-", text::slug(text));
+    let near = || only(&|column| in_words(column.title).contains(&in_words(name)));
+    let found = match wanted {
+        Wanted::Column(_) => exact,
+        Wanted::Only(_) => exact.or_else(near).or_else(|| only(&|_| true)),
+        Wanted::IfThere(_) => return Ok(exact.or_else(near)),
+    };
+    if found.is_none() {
+        bail!(
+            "{}: line 1: cannot tell which column is for `{name}`; set `column` in the policy to one of: {}",
+            sheet.path().display(),
+            text::listed(columns.iter().map(|column| format!("{} ({})", column.title, column.number)))
+        );
+    }
+    Ok(found)
+}

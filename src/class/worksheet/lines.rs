@@ -1,0 +1,31 @@
+//! A worksheet of either platform, once read.
+
+use crate::class::intake::Platform;
+use crate::class::person::Person;
+use crate::class::sheet::Sheet;
+
+pub struct Worksheet {
+    pub platform: Platform,
+    pub sheet: Sheet,
+    pub lines: Vec<Line>,
+    /// `None` where Canvas's gradebook has no column for the assignment.
+    pub grades: Option<usize>,
+    pub(super) comments: Option<usize>,
+    pub(super) uses_decimal_comma: bool,
+}
+
+/// One student's.
+pub struct Line {
+    pub person: Person,
+    pub is_excused: bool,
+    pub(super) record: usize,
+    pub(super) range: Range,
+}
+
+#[derive(Clone)]
+pub(super) enum Range {
+    /// Up to this many, or up to the exercise's own.
+    Points(Option<f64>),
+    /// Its steps, the lowest first.
+    Scale(Vec<String>),
+}

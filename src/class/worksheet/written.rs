@@ -1,0 +1,81 @@
+//! What the grader has put into worksheets, so that it can tell its own grades and comments from the teacher's
+//! when they come back from the platform.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::lines::{Line, Worksheet};
+use crate::class::sheet::{Sheet, number_in};
+use crate::{files, text};
+
+const FILE: &str = "worksheet-written.json";
+
+/// By the platform's number for the student: grades, and digests of comments.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Written(BTreeMap<String, BTreeSet<String>>);
+
+/// As it would be after a trip through the platform and a spreadsheet.
+fn grade_mark(grade: &str) -> String {
+    number_in(grade).map_or_else(|| grade.into(), text::decimal)
+}
+
+fn words_of(comment: &str) -> String {
+    let entities = ["&amp;", "&lt;", "&gt;", "&quot;", "&#039;", "<p>", "</p>"];
+    text::slug(&entities.iter().fold(comment.to_owned(), |text, entity| text.replace(entity, " ")))
+}
+
+fn comment_mark(comment: &str) -> String {
+    files::digest([words_of(comment)])[..12].into()
+}
+
+fn number_of(line: &Line) -> String {
+    line.person.number.as_ref().map(|(_, number)| number.clone()).unwrap_or_default()
+}
+
+impl Written {
+    pub fn load(out: &Path) -> Result<Option<Self>> {
+        files::read_json(&out.join(FILE))
+    }
+
+    /// Format version 1 kept no such record. It wrote every grade of `filled`, and the comments that its
+    /// `gradebook` repeats.
+    pub fn from_format_1(filled: &Worksheet, gradebook: &Path) -> Result<Self> {
+        let gradebook = Sheet::read(gradebook, &["student"])?;
+        let notes: Vec<_> = gradebook.rows().filter_map(|row| row.get(&["note"])).map(words_of).collect();
+        let mut written = Self::default();
+        for line in &filled.lines {
+            let cell = |column: Option<usize>| {
+                column.map_or("", |column| filled.sheet.row(line.record).cell(column))
+            };
+            written.add_grade(line, cell(filled.grades));
+            let comment = cell(filled.comments);
+            if notes.iter().any(|note| note.starts_with(&words_of(comment))) {
+                written.add_comment(line, comment);
+            }
+        }
+        Ok(written)
+    }
+
+    pub fn save(&self, out: &Path) -> Result<()> {
+        files::update(&out.join(FILE), serde_json::to_string(self)? + "\n")
+    }
+
+    pub(super) fn has_grade(&self, line: &Line, grade: &str) -> bool {
+        self.0.get(&number_of(line)).is_some_and(|marks| marks.contains(&grade_mark(grade)))
+    }
+
+    pub(super) fn has_comment(&self, line: &Line, comment: &str) -> bool {
+        self.0.get(&number_of(line)).is_some_and(|marks| marks.contains(&comment_mark(comment)))
+    }
+
+    pub(super) fn add_grade(&mut self, line: &Line, grade: &str) {
+        self.0.entry(number_of(line)).or_default().insert(grade_mark(grade));
+    }
+
+    pub(super) fn add_comment(&mut self, line: &Line, comment: &str) {
+        self.0.entry(number_of(line)).or_default().insert(comment_mark(comment));
+    }
+}

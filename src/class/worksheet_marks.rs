@@ -1,0 +1,34 @@
+//! A gradebook's marks, put into the platform's worksheet.
+
+use super::gradebook::Gradebook;
+use super::sheet::Change;
+use super::version::Status;
+use super::worksheet::{Filling, Outcome, Worksheet, Written};
+use crate::text;
+
+impl Gradebook<'_> {
+    /// A row whose grade the teacher typed differently becomes provisional, and says so.
+    pub fn fill(&mut self, worksheet: &Worksheet, written: &mut Written) -> Vec<Change> {
+        let mut filling = Filling { worksheet, written, changes: Vec::new() };
+        for (line, person) in self.people.in_worksheet.iter().enumerate() {
+            let Some(row) = self.row_of.get(person).map(|&row| &mut self.rows[row]) else { continue };
+            if row.is_unmarked() || (row.status == Status::Missing && !row.is_due && !row.overridden) {
+                continue;
+            }
+            let comment = row.summary();
+            let outcome = Outcome {
+                score: row.score,
+                max_score: row.max_score,
+                is_set_by_hand: row.overridden,
+                comment: &comment,
+            };
+            if let Some(typed) = filling.put(line, &outcome) {
+                let (grade, platform) = (text::brief(typed, 40), worksheet.platform.name());
+                row.remarks.push(t!("class.typed-grade", grade = grade, platform = platform));
+                row.notes.push(t!("class.typed-grade-kept", grade = grade, platform = platform));
+                row.provisional = true;
+            }
+        }
+        filling.changes
+    }
+}

@@ -1,0 +1,99 @@
+//! Grading the hand-ins of one assignment, for `class` and `term` alike.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::output::{self, Progress};
+use super::shared::{Shared, cases_of};
+use crate::authoring::audit;
+use crate::class::{self, Batch, Intake, Job, Policy, Shard};
+use crate::course::{Course, Exercise};
+use crate::grade::Grader;
+use crate::handin::Scope;
+use crate::program::Machine;
+use crate::results::{CACHE, Publication};
+
+#[derive(clap::Args)]
+pub struct Destination {
+    /// Where the results go; a rerun there does only what is new, and lists the marks that moved
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// List the marks that would move, and write none
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Effort {
+    /// Grade the Kth of N parts of the class, for `gabarito merge`
+    #[arg(long, value_name = "K/N", conflicts_with = "dry_run")]
+    pub shard: Option<Shard>,
+    /// Run everything again, whatever an earlier run found
+    #[arg(long)]
+    no_cache: bool,
+}
+
+pub struct Grading<'a> {
+    pub shared: &'a Shared,
+    pub machine: &'a Machine,
+    pub course: &'a Course,
+    pub effort: &'a Effort,
+}
+
+impl Destination {
+    pub fn publication(&self, shared: &Shared) -> Publication<'_> {
+        Publication { out: &self.out, is_dry_run: self.dry_run, jobs: shared.jobs() }
+    }
+}
+
+impl Grading<'_> {
+    /// Makes the output folder, and keeps programs out of it and out of the hand-ins.
+    pub fn prepare(&self, intake: &Intake, out: &Path) -> Result<()> {
+        intake.warnings.iter().for_each(|warning| output::warn(warning));
+        let is_the_class_folder =
+            out.canonicalize().is_ok_and(|out| intake.place.canonicalize().is_ok_and(|path| path == out));
+        ensure!(!is_the_class_folder, "--out must not be the folder of submissions itself");
+        std::fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
+        self.machine.runner.close(out)?;
+        self.machine.runner.close(&intake.place)?;
+        let cache = out.join(CACHE);
+        if self.effort.no_cache && cache.exists() {
+            std::fs::remove_dir_all(&cache).with_context(|| format!("cannot remove {}", cache.display()))?;
+        }
+        Ok(())
+    }
+
+    pub fn grade(
+        &self,
+        exercise: &Exercise,
+        intake: &mut Intake,
+        policy: &Policy,
+        out: &Path,
+    ) -> Result<Batch> {
+        intake.fit_to(Some(exercise))?;
+        audit::require_secrets_kept(exercise)?.iter().for_each(|warning| output::warn(warning));
+        let (mut grader, cases) =
+            (Grader::new(self.machine, exercise)?, cases_of(exercise, &self.shared.selection(false)?)?);
+        grader.planner.course_texts.extend(class::course_texts(&intake.entries, Scope::of(exercise)));
+        let batch = Progress::bar().during(|listener| {
+            let job = Job {
+                grader: &grader,
+                course: &self.course.label,
+                cases: &cases,
+                shard: self.effort.shard.unwrap_or(Shard::WHOLE),
+                deadlines: &policy.deadlines(),
+                cache: &out.join(CACHE),
+                listener,
+            };
+            Batch::grade(&job, &intake.entries)
+        })?;
+        if !batch.is_proven {
+            output::warn(&format!(
+                "the exercise {} has no reference and no right/ program, so nothing has shown that it can be passed on this machine",
+                exercise.name
+            ));
+        }
+        Ok(batch)
+    }
+}

@@ -1,0 +1,42 @@
+//! Telling which exercise a class attempts.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::class::Intake;
+use crate::course::Exercise;
+use crate::files;
+use crate::grade::{self, Cache};
+use crate::handin::{Handin, Scope};
+use crate::program::Machine;
+
+/// How many hand-ins are asked.
+const VOTERS: usize = 9;
+
+/// The one that most of a few hand-ins attempt. Asking runs them, so their answers are kept in `cache`.
+pub fn by_vote<'a>(
+    machine: &Machine,
+    exercises: &'a [Exercise],
+    intake: &Intake,
+    cache: &Path,
+) -> Result<Option<&'a Exercise>> {
+    if let [only] = exercises {
+        return Ok(Some(only));
+    }
+    let names: Vec<_> = exercises.iter().map(|exercise| &exercise.name).collect();
+    let cache = Cache::open(cache, &format!("votes-{}", files::digest_of(&(files::own_digest()?, names))))?;
+    let vote = |handin: Handin| {
+        let key =
+            || Ok(files::digest(handin.files.iter().flat_map(|(path, file)| [path.as_bytes(), &file.bytes])));
+        let ask =
+            || Ok(grade::detect(machine, exercises, &handin)?.map(|(exercise, _)| exercise.name.clone()));
+        cache.get_or(key, ask).ok()?
+    };
+    let voters = intake.entries.iter().step_by(intake.entries.len().div_ceil(VOTERS));
+    let votes: Vec<_> =
+        voters.filter_map(|entry| entry.read(Scope::any_exercise()).ok()).filter_map(vote).collect();
+    Ok(exercises
+        .iter()
+        .find(|exercise| 2 * votes.iter().filter(|vote| **vote == exercise.name).count() > votes.len()))
+}

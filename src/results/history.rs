@@ -1,0 +1,57 @@
+//! The record of every mark that moved.
+
+use std::path::Path;
+
+use anyhow::Result;
+use jiff::ZonedDateTime;
+use serde::Serialize;
+
+use crate::class::{Sheet, safe_cell};
+use crate::{files, text};
+
+const HEADER: &str = "time,student,id,exercise,from,to,why\n";
+
+#[derive(Clone, Serialize)]
+pub struct Move {
+    pub student: String,
+    pub id: String,
+    /// The assignment, or `final`.
+    pub exercise: String,
+    /// `None` where there was, or is, no mark.
+    pub from: Option<f64>,
+    pub to: Option<f64>,
+    pub why: String,
+}
+
+impl Move {
+    fn cells(&self) -> Vec<String> {
+        let number = |mark: Option<f64>| mark.map(text::decimal).unwrap_or_default();
+        let [student, id, exercise, why] =
+            [&self.student, &self.id, &self.exercise, &self.why].map(|cell| safe_cell(cell));
+        vec![student, id, exercise, number(self.from), number(self.to), why]
+    }
+}
+
+/// It is written before the marks, so a run that was killed between the two has recorded these already.
+pub fn record(path: &Path, moves: &[Move], time: &ZonedDateTime) -> Result<()> {
+    if moves.is_empty() {
+        return Ok(());
+    }
+    if !path.exists() {
+        files::write(path, HEADER)?;
+    }
+    let sheet = Sheet::read(path, &["student"])?;
+    let earlier: Vec<_> = sheet.rows().collect();
+    let last = &earlier[earlier.len().saturating_sub(moves.len())..];
+    let is_recorded = last.len() == moves.len()
+        && last
+            .iter()
+            .zip(moves)
+            .all(|(row, moved)| (1..).zip(moved.cells()).all(|(column, cell)| row.cell(column) == cell));
+    if is_recorded {
+        return Ok(());
+    }
+    let time = time.strftime("%Y-%m-%d %H:%M:%S %:z").to_string();
+    let records = moves.iter().map(|moved| [vec![time.clone()], moved.cells()].concat()).collect();
+    files::write(path, [files::read(path)?, sheet.continuation(records)?].concat())
+}
