@@ -3,13 +3,13 @@ GABARITO ?= $(or $(CARGO_TARGET_DIR),target)/release/gabarito
 OUT ?= results
 
 # These reach the recipes through the environment and unexpanded, so any path works.
-PASSED := SUBMISSION EXERCISE CASE CLASS OUT
+PASSED := SUBMISSION EXERCISE CASE CLASS FILE OUT
 $(foreach name,$(PASSED),$(eval override $(name) := $$(value $(name))))
 export $(PASSED)
 RUN = "$(GABARITO)"
 CHOICE = $${EXERCISE:+--exercise "$$EXERCISE"} $${CASE:+--case "$$CASE"} $(ARGS)
 
-.PHONY: help build grade hunt class demo check review test bench
+.PHONY: help build grade hunt class term demo check review test bench
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "  make %-7s %s\n", $$1, $$2 }'
@@ -28,9 +28,11 @@ hunt: build ## Search for a small input on which SUBMISSION=... is wrong
 class: build ## Grade the folder or download CLASS=... into OUT=results
 	@$(RUN) class $(CHOICE) --out "$$OUT" -- "$${CLASS:-$${SUBMISSION:?name the class: make class CLASS=moodle.zip}}"
 
-demo: build ## Grade the example class, and print the path of its page
-	@$(RUN) class docs/example-class/submissions --exercise minecraft --sandbox auto \
-		--policy docs/example-class/policy.toml --out target/demo $(ARGS)
+term: build ## Grade the term in FILE=term.toml into OUT=results
+	@$(RUN) term --out "$$OUT" $(ARGS) -- "$${FILE:-term.toml}"
+
+demo: build ## Grade the example term, and print the path of its page
+	@$(RUN) term docs/example-term/term.toml --sandbox auto --out target/demo-term $(ARGS)
 
 check: build ## Audit the course: goldens, references, right and known-wrong programs
 	@$(RUN) check $(CHOICE)
@@ -42,5 +44,5 @@ review: ## Regenerate stale goldens and review them, installing cargo-insta if i
 test: ## Run the tests; those that need a missing tool are skipped by name
 	$(CARGO) test --locked --no-fail-fast
 
-bench: ## Measure every figure in the docs; BENCH=runner (or load, conversation, class, references, same, similarity) picks one part
+bench: ## Measure every figure in the docs; BENCH=runner (or load, conversation, class, term, references, same, similarity) picks one part
 	$(CARGO) bench --locked $(if $(BENCH),--bench $(BENCH),--bench '*')

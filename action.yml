@@ -41,7 +41,7 @@ runs:
         sources=$(find Cargo.* src cases -type f -print0 | sort -z | xargs -0 sha256sum | sha256sum)
         echo "key=gabarito-$RUNNER_ARCH-${SHA256:-${sources%% *}}" >>"$GITHUB_OUTPUT"
     - id: cache
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/gabarito
         key: ${{ steps.version.outputs.key }}
@@ -61,7 +61,7 @@ runs:
         fi
     # Saved before grading, because a red job saves no cache at its end.
     - if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/gabarito
         key: ${{ steps.version.outputs.key }}

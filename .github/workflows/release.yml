@@ -9,21 +9,22 @@ permissions:
 
 jobs:
   build:
-    # The oldest Ubuntu on offer, so that the binaries also run on Gradescope's images.
     strategy:
       matrix:
-        runner: [ubuntu-22.04, ubuntu-22.04-arm]
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v4
-      - name: Build, try and pack
+      - uses: actions/checkout@v6
+      # Against an old C library, so that the binaries also run on Gradescope's images.
+      - name: Build
+        run: docker run --rm --user "$(id -u)" --volume "$PWD:/work" --workdir /work rust:1-bullseye cargo build --release --locked
+      - name: Try and pack
         run: |
-          cargo build --release --locked
           target/release/gabarito grade --sandbox require --format text
           archive="gabarito-$(uname -m)-linux.tar.gz"
           tar -czf "$archive" LICENSE-MIT LICENSE-APACHE -C target/release gabarito
           sha256sum "$archive" >"$archive.sha256"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.runner }}
           path: gabarito-*.tar.gz*
@@ -34,7 +35,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - run: gh release create "$GITHUB_REF_NAME" gabarito-* --repo "$GITHUB_REPOSITORY" --generate-notes

@@ -6,11 +6,12 @@ use anyhow::{Result, bail};
 use super::output;
 use super::shared::{Shared, names_of};
 use crate::authoring::audit;
+use crate::course::{Course, Exercise};
 use crate::grade::Grader;
 use crate::kit::{self, Origin};
 use crate::runner::SandboxMode;
 
-/// Write the repository that students start from, or a Gradescope autograder
+/// Write the repository that students start from, for one exercise or several, or a Gradescope autograder
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   gabarito kit --exercise lab1 --out lab1 --source https://example.org/gabarito.git --pin v0.1.0")]
@@ -33,11 +34,13 @@ impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
         let machine = shared.machine(SandboxMode::Auto)?;
         let course = shared.course(&machine)?;
-        let exercises = course.exercises(shared.exercise.as_deref())?;
-        let [exercise] = &exercises[..] else {
-            bail!("a kit is for one exercise; pass --exercise with one of: {}", names_of(&exercises))
-        };
-        audit::require_secrets_kept(exercise)?.iter().for_each(|warning| output::warn(warning));
+        let exercises = chosen(&course, shared)?;
+        if self.gradescope.is_some() && exercises.len() > 1 {
+            bail!("Gradescope takes one exercise; pass --exercise with one of: {}", names_of(&exercises));
+        }
+        for exercise in &exercises {
+            audit::require_secrets_kept(exercise)?.iter().for_each(|warning| output::warn(warning));
+        }
         let origin = Origin::new(self.source.as_deref(), self.pin.as_deref())?;
         let mut warnings = BTreeSet::new();
         if let Some((folder, zip)) = self.out.as_ref().zip(self.gradescope.as_ref())
@@ -46,19 +49,24 @@ impl Arguments {
             bail!("the Gradescope zip holds the hidden cases, so it must not go inside the students' folder");
         }
         if let Some(folder) = &self.out {
-            let repository = kit::repository(&Grader::new(&machine, exercise)?, &origin)?;
+            let graders = exercises
+                .iter()
+                .map(|exercise| Grader::new(&machine, exercise))
+                .collect::<Result<Vec<_>, _>>()?;
+            let repository = kit::repository(&graders, &origin)?;
             repository.write_folder(folder)?;
-            let hidden = exercise.cases.iter().filter(|case| case.hidden).count();
-            let counts =
-                format!("{} cases, and {hidden} hidden ones left out", exercise.cases.len() - hidden);
+            let (hidden, visible): (Vec<_>, Vec<_>) =
+                exercises.iter().flat_map(|exercise| &exercise.cases).partition(|case| case.hidden);
+            let counts = format!("{} cases, and {} hidden ones left out", visible.len(), hidden.len());
             output::print(&format!(
                 "Wrote the students' repository for {} to {} ({counts}).\n",
-                exercise.name,
+                names_of(&exercises),
                 folder.display()
             ))?;
             warnings.extend(repository.warnings);
         }
         if let Some(path) = &self.gradescope {
+            let exercise = &exercises[0];
             let autograder = kit::autograder(exercise, &origin)?;
             autograder.write_zip(path)?;
             output::print(&format!(
@@ -70,5 +78,17 @@ impl Arguments {
         }
         warnings.iter().for_each(|warning| output::warn(warning));
         Ok(true)
+    }
+}
+
+/// Those that are named, apart or with commas between them, else all.
+fn chosen(course: &Course, shared: &Shared) -> Result<Vec<Exercise>> {
+    let mut names: Vec<_> = shared.exercise_names.iter().flat_map(|names| names.split(',')).collect();
+    let mut seen = BTreeSet::new();
+    names.retain(|name| seen.insert(*name));
+    if names.is_empty() {
+        course.exercises(None)
+    } else {
+        names.iter().map(|name| course.exercise(name)).collect()
     }
 }

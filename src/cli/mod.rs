@@ -82,7 +82,8 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let Arguments { command, shared } = Arguments::parse();
+    let Arguments { command, mut shared } = Arguments::parse();
+    shared.exercise = shared.exercise_names.first().cloned();
     shared.lang.inspect(|lang| lang.choose());
     // A panic is a fault of ours like any other, so it too must be status 2.
     let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| run(command, &shared)));
@@ -98,6 +99,10 @@ pub fn main() -> ExitCode {
 
 /// Returns whether all is well.
 fn run(command: Command, shared: &Shared) -> Result<bool> {
+    anyhow::ensure!(
+        shared.exercise_names.len() < 2 || matches!(command, Command::Kit(_)),
+        "only `kit` takes --exercise more than once"
+    );
     match command {
         Command::Grade(arguments) => arguments.run(shared),
         Command::Solve(arguments) => arguments.run(),

@@ -22,8 +22,11 @@ pub struct Shared {
     /// The course [default: ./cases, else the one inside the binary]
     #[arg(long, global = true, value_name = "DIR")]
     pub cases: Option<PathBuf>,
-    /// The exercise [default: worked out from the submission]
-    #[arg(long, global = true, value_name = "NAME")]
+    /// The exercise; `kit` takes several [default: worked out from the submission]
+    #[arg(long = "exercise", global = true, value_name = "NAME")]
+    pub exercise_names: Vec<String>,
+    /// The first of those.
+    #[arg(skip)]
     pub exercise: Option<String>,
     /// Only the cases that match; may be repeated
     #[arg(long, global = true, value_name = "GLOB")]

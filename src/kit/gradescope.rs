@@ -15,7 +15,7 @@ pub fn autograder(exercise: &Exercise, origin: &Origin) -> Result<Bundle> {
         "run_autograder",
         include_str!("templates/run_autograder.sh").replace("@LANG@", Lang::current().code()),
     );
-    zip.add_executable(".gabarito/tools.sh", install::tools_script(exercise, origin));
+    zip.add_executable(".gabarito/tools.sh", install::tools_script(&[exercise], origin));
     if origin.is_named() {
         zip.add_executable(".gabarito/install.sh", origin.script());
         zip.warnings.clone_from(&origin.warnings);

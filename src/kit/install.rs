@@ -74,8 +74,16 @@ fn head_of(repository: &str) -> Option<String> {
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().into())
 }
 
-/// Installs whichever of the exercise's tools are missing.
-pub fn tools_script(exercise: &Exercise, origin: &Origin) -> String {
+/// Installs whichever of the exercises' tools are missing.
+pub fn tools_script(exercises: &[&Exercise], origin: &Origin) -> String {
+    let mut pairs: BTreeSet<_> = exercises.iter().flat_map(|exercise| tools_of(exercise, origin)).collect();
+    pairs.extend((exercises.len() > 1).then(|| "git:git".into()));
+    include_str!("templates/tools.sh")
+        .replace("# SETTINGS", &format!("set -- {}", Vec::from_iter(pairs).join(" ")))
+}
+
+/// Each is `command:package`, as a word of the shell.
+fn tools_of(exercise: &Exercise, origin: &Origin) -> Vec<String> {
     let settings = &exercise.settings;
     let mut tools = BTreeSet::new();
     for program in &exercise.programs {
@@ -121,10 +129,5 @@ pub fn tools_script(exercise: &Exercise, origin: &Origin) -> String {
     let of_frameworks = frameworks()
         .flat_map(|framework| &framework.packages)
         .map(|(tool, package)| (tool.as_str(), package.as_str()));
-    let pairs: BTreeSet<_> = packages
-        .chain(of_frameworks)
-        .map(|(tool, package)| shell_word(&format!("{tool}:{package}")))
-        .collect();
-    let pairs = Vec::from_iter(pairs);
-    include_str!("templates/tools.sh").replace("# SETTINGS", &format!("set -- {}", pairs.join(" ")))
+    packages.chain(of_frameworks).map(|(tool, package)| shell_word(&format!("{tool}:{package}"))).collect()
 }

@@ -6,6 +6,7 @@ mod gradescope;
 mod install;
 mod pack;
 mod repository;
+mod scaffold;
 
 pub use gradescope::autograder;
 pub use install::Origin;

@@ -8,13 +8,41 @@ use anyhow::{Context, Result, bail, ensure};
 use toml::{Table, Value};
 
 use super::bundle::Bundle;
-use super::install::{self, Origin};
+use super::install::Origin;
+use super::scaffold;
 use crate::course::{Case, Exercise, Globs, RIGHT_FOLDER, STARTER_FOLDER, Tool, WRONG_FOLDER};
 use crate::grade::{Grader, calls_file};
 use crate::messages::Lang;
 use crate::{files, golden, parallel, text};
 
-pub fn repository(grader: &Grader, origin: &Origin) -> Result<Bundle> {
+/// With several exercises, each has a folder of its own.
+pub fn repository(graders: &[Grader], origin: &Origin) -> Result<Bundle> {
+    let exercises: Vec<_> = graders.iter().map(|grader| grader.exercise).collect();
+    let mut kit = Bundle { warnings: origin.warnings.clone(), ..Bundle::default() };
+    scaffold::add(&mut kit, &exercises, origin);
+    for grader in graders {
+        let place = match graders.len() {
+            1 => Place {
+                work: grader.exercise.settings.folder().unwrap_or_default().as_ref(),
+                is_shared: false,
+            },
+            _ => Place { work: scaffold::folder_of(grader.exercise).as_ref(), is_shared: true },
+        };
+        add_exercise(&mut kit, grader, place)?;
+    }
+    exercises.iter().try_for_each(|exercise| refuse_secrets(&kit, exercise))?;
+    Ok(kit)
+}
+
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    /// Where students keep their files.
+    work: &'a Path,
+    /// The repository has other exercises too.
+    is_shared: bool,
+}
+
+fn add_exercise(kit: &mut Bundle, grader: &Grader, place: Place) -> Result<()> {
     let exercise = grader.exercise;
     // Students' own tests are judged against the teacher's programs, which stay out.
     let visible: Vec<_> =
@@ -24,9 +52,7 @@ pub fn repository(grader: &Grader, origin: &Origin) -> Result<Bundle> {
         "every case of {} is hidden or needs your own programs, so a kit would have nothing to run",
         exercise.name
     );
-    let mut kit = Bundle { warnings: origin.warnings.clone(), ..Bundle::default() };
-    add_scaffold(&mut kit, exercise, origin);
-    add_statement(&mut kit, exercise, visible.len() < exercise.cases.len())?;
+    add_statement(kit, exercise, place, visible.len() < exercise.cases.len())?;
     let starter = exercise.files_in(STARTER_FOLDER)?;
     if starter.is_empty() {
         kit.warnings.push(format!(
@@ -34,36 +60,18 @@ pub fn repository(grader: &Grader, origin: &Origin) -> Result<Bundle> {
             exercise.folder.join(STARTER_FOLDER).display()
         ));
     }
-    let workplace = Path::new(exercise.settings.folder().unwrap_or_default());
-    starter.into_iter().for_each(|(path, bytes)| kit.add(workplace.join(path), bytes));
+    starter.into_iter().for_each(|(path, bytes)| kit.add(place.work.join(path), bytes));
     // So that students can build by hand. Grading uses the copies in cases/.
     for program in &exercise.programs {
-        kit.add_missing(workplace, program.provided()?);
+        kit.add_missing(place.work, program.provided()?);
     }
     kit.add_settings(exercise, &public_settings(exercise, &visible))?;
     kit.add_judges(exercise)?;
     kit.add_cases(exercise, visible.iter().copied())?;
-    add_expected_calls(&mut kit, grader, &visible)?;
-    refuse_secrets(&kit, exercise)?;
-    Ok(kit)
+    add_expected_calls(kit, grader, &visible)
 }
 
-fn add_scaffold(kit: &mut Bundle, exercise: &Exercise, origin: &Origin) {
-    let image = if origin.is_archive() { "ubuntu:24.04" } else { "rust:1" };
-    let fill = |template: &str| template.replace("@IMAGE@", image).replace("@LANG@", Lang::current().code());
-    kit.add("Makefile", fill(include_str!("templates/Makefile.in")));
-    kit.add(".github/workflows/grade.yml", fill(include_str!("templates/github.yml")));
-    kit.add(".gitlab-ci.yml", fill(include_str!("templates/gitlab.yml")));
-    kit.add(".gitattributes", "cases/** -text\n*.sh text eol=lf\nMakefile text eol=lf\n");
-    kit.add(
-        ".gitignore",
-        "/.gabarito/bin/\n/report.xml\n*.zip\n*.o\n*.class\na.out\n__pycache__/\ncompiled/\n",
-    );
-    kit.add_executable(".gabarito/install.sh", origin.script());
-    kit.add_executable(".gabarito/tools.sh", install::tools_script(exercise, origin));
-}
-
-fn add_statement(kit: &mut Bundle, exercise: &Exercise, has_hidden: bool) -> Result<()> {
+fn add_statement(kit: &mut Bundle, exercise: &Exercise, place: Place, has_hidden: bool) -> Result<()> {
     let names =
         [format!("statement.{}.md", Lang::current().code()), "statement.md".into(), "statement.pt.md".into()];
     let present: Vec<_> = names.iter().filter(|name| exercise.folder.join(name).is_file()).collect();
@@ -83,14 +91,21 @@ fn add_statement(kit: &mut Bundle, exercise: &Exercise, has_hidden: bool) -> Res
             files::read(&exercise.folder.join(name))?,
         );
     }
-    let mut readme = format!("{}\n\n{}\n", statement.trim_end(), t!("kit.how-to"));
+    let how_to = match place.is_shared {
+        true => t!("kit.how-to-one-of-several", name = text::shell_word(&exercise.name)),
+        false => t!("kit.how-to"),
+    };
+    let mut readme = format!("{}\n\n{how_to}\n", statement.trim_end());
     let has_supplied = exercise.settings.functions.len() > 1;
     for (applies, caveat) in [(has_hidden, t!("kit.hidden-cases")), (has_supplied, t!("kit.own-functions"))] {
         if applies {
             readme += &format!("\n{caveat}\n");
         }
     }
-    kit.add("README.md", readme);
+    let path = if place.is_shared { place.work.join("README.md") } else { "README.md".into() };
+    // Exercises may share a folder.
+    let earlier = kit.files.get(&path).map(|(text, _)| [text, &b"\n"[..]].concat()).unwrap_or_default();
+    kit.add(path, [earlier, readme.into()].concat());
     Ok(())
 }
 

@@ -10,11 +10,12 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
+          fetch-depth: 0
       - id: cache
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v5
         with:
           path: .gabarito/bin
           key: gabarito-${{ runner.arch }}-${{ hashFiles('.gabarito/install.sh') }}
@@ -24,9 +25,12 @@ jobs:
           sh .gabarito/install.sh
       # Saved before grading, because a red job saves no cache at its end.
       - if: steps.cache.outputs.cache-hit != 'true'
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5
         with:
           path: .gabarito/bin
           key: ${{ steps.cache.outputs.cache-primary-key }}
       - name: Grade
-        run: .gabarito/bin/gabarito grade . --lang @LANG@ --require-sources
+        env:
+          BEFORE: ${{ github.event.before }}
+        run: |
+          @GRADE@ --lang @LANG@ --require-sources

@@ -1,5 +1,9 @@
 grade:
   image: @IMAGE@
+  variables:
+    GIT_DEPTH: 0
+    BEFORE: $CI_COMMIT_BEFORE_SHA
+    JUNIT: "yes"
   cache:
     key:
       files: [.gabarito/install.sh]
@@ -8,8 +12,8 @@ grade:
   script:
     - sh .gabarito/tools.sh
     - sh .gabarito/install.sh
-    - .gabarito/bin/gabarito grade . --lang @LANG@ --require-sources --report junit=report.xml
+    - @GRADE@ --lang @LANG@ --require-sources@JUNIT@
   artifacts:
     when: always
     reports:
-      junit: report.xml
+      junit: @REPORTS@
