@@ -90,6 +90,7 @@ fn run_workflow(lab: &Lab, clone: &str) -> Assert {
         .filter_map(|step| step["run"].as_str())
         .collect();
     let mut runner = lab.tool("bash");
+    runner.env("BEFORE", "HEAD~");
     runner.args(["-ec", &steps.join("\n")]).current_dir(lab.path(clone)).env("GITHUB_ACTIONS", "true");
     runner
         .env("GITHUB_WORKSPACE", lab.path(clone))
@@ -117,6 +118,28 @@ fn a_push_goes_red_with_an_annotation_and_then_green() {
     assert!(lab.read("red.md").contains("8 / 10"));
     push("minecraft/right/minecraft.c");
     run_workflow(&lab, "green").success().stdout(contains("::error").not().and(contains("PASSED: 10 / 10")));
+}
+
+#[test]
+fn a_push_to_a_kit_of_several_exercises_grades_those_that_it_changed() {
+    needs!("git", "curl", "sha256sum", "bash");
+    let lab = secretive_course();
+    lab.write("cases/other/exercise.toml", "sources = ['other.c']");
+    lab.case("other-1", "1\n", "2\n");
+    lab.run(&format!("kit --exercise double,other --out kit {}", release(&lab))).success();
+    assert!(!everything_in(&lab, "kit").contains("SECRET"));
+    lab.shell("git init -q --bare -b main remote.git; cd kit; git init -q -b main; git remote add origin ../remote.git").success();
+    let push = |path: &str, program: &str| {
+        lab.write(&format!("kit/{path}"), program);
+        lab.shell(&format!("cd kit; git add -A; {GIT} commit -qm try; git push -q origin main")).success();
+    };
+    push("other/other.c", "int main(void) {}");
+    push("double/double.c", DOUBLE_C);
+    run_workflow(&lab, "green").success().stdout(contains("other: no change").and(contains("PASSED")));
+    push("other/other.c", "int main(void) { return 0; }");
+    run_workflow(&lab, "red").code(1).stdout(contains("double: no change").and(contains("other-1")));
+    lab.shell("cd red; make test EXERCISE=double").success();
+    lab.shell("cd red; make test").failure();
 }
 
 #[test]

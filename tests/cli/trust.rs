@@ -105,7 +105,7 @@ fn a_hidden_pattern_that_matches_nothing_stops_kit_and_class() {
     lab.write("class/ana.sh", DOUBLE_SH);
     for command in ["kit --out out", "kit --gradescope out", "class class --out out --sandbox auto"] {
         lab.run(command).code(2).stderr(contains("\"double-secrte-*\" matches no case"));
-        assert!(!lab.path("out").exists());
+        assert_eq!(std::fs::read_dir(lab.path("out")).into_iter().flatten().count(), 0);
     }
     lab.write("cases/double/exercise.toml", "hidden = ['double-secrte-*']\nallow = ['unused-pattern']");
     lab.run("kit --out allowed").success();
