@@ -9,7 +9,7 @@ use crate::support::*;
 const POLICY: &str = "deadline = '2020-03-10'\ntime_zone = 'UTC'\nlate_penalty = '10%'\n";
 
 fn commit(lab: &Lab, student: &str, day: u8, file: &str, text: &str) {
-    lab.write(&format!("repos/{student}/{file}"), format!("#!/bin/sh\n{text}\n"));
+    lab.write(&format!("repos/{student}/{file}"), text);
     let git = format!(
         "GIT_COMMITTER_DATE=2020-03-{day:02}T12:00:00Z git -c user.name=s -c user.email=s@example.org"
     );
