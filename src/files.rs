@@ -51,17 +51,31 @@ pub fn update(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     if fs::read(path).is_ok_and(|old| old == contents.as_ref()) { Ok(()) } else { write(path, contents) }
 }
 
+/// [`write`], and it is on the disk when this returns.
+pub fn write_durably(path: &Path, contents: &str) -> Result<()> {
+    let write = || -> Result<()> {
+        let mut draft = draft_beside(path)?;
+        draft.write_all(contents.as_bytes())?;
+        draft.as_file().sync_all()?;
+        draft.persist(path)?;
+        Ok(File::open(folder_of(path))?.sync_all()?)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn draft_beside(path: &Path) -> Result<tempfile::NamedTempFile> {
+    let folder = folder_of(path);
+    fs::create_dir_all(folder)?;
+    Ok(tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?)
+}
+
 pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let write = || -> Result<()> {
         // A rename would replace /dev/stdout, a pipe or a link, where the user means to write through it.
         if path.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
             return fill(&mut File::create(path)?);
         }
-        let folder = folder_of(path);
-        fs::create_dir_all(folder)?;
-        let draft =
-            tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
-        let mut buffered = BufWriter::new(draft);
+        let mut buffered = BufWriter::new(draft_beside(path)?);
         fill(&mut buffered)?;
         buffered.into_inner().map_err(|error| error.into_error())?.persist(path)?;
         Ok(())

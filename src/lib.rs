@@ -44,6 +44,8 @@ mod report;
 
 mod results;
 
+mod desk;
+
 mod cli;
 
 /// Runs the `gabarito` command with this process's arguments.

@@ -11,7 +11,7 @@ use crate::course::{Exercise, STARTER_FOLDER};
 use crate::files;
 use crate::handin::{self, Scope};
 use crate::language::Source;
-use crate::similarity::{self, Pair, Work};
+use crate::similarity::{self, Alike, Work};
 
 /// The most alike pairs among `handins`. Teammates are never paired.
 pub fn alike(
@@ -19,7 +19,7 @@ pub fn alike(
     teams: &[usize],
     starter: &[Source],
     options: &similarity::Options,
-) -> Vec<Pair> {
+) -> Alike {
     let works: Vec<_> = handins
         .iter()
         .zip(teams)
@@ -35,12 +35,12 @@ pub fn alike_or_cached(
     teams: &[usize],
     starter: &[Source],
     options: &similarity::Options,
-) -> Result<Vec<Pair>> {
+) -> Result<Alike> {
     let sources: Vec<_> = handins.iter().map(|handin| files::digest_of(&handin.latest.sources)).collect();
     let key =
         files::digest_of(&(files::own_digest()?, sources, teams, starter, options.top, options.min_score));
     let path = cache.join("alike");
-    if let Ok(Some((known_key, pairs))) = files::read_json::<(String, Vec<Pair>)>(&path)
+    if let Ok(Some((known_key, pairs))) = files::read_json::<(String, Alike)>(&path)
         && known_key == key
     {
         return Ok(pairs);

@@ -1,9 +1,6 @@
 //! Failures that nearly a whole class shares, which are more likely the course's than the students'.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::graded::Graded;
 use super::version::Status;
@@ -37,10 +34,7 @@ pub fn find(handins: &[Graded]) -> Vec<String> {
         .filter(|(name, failure)| name.is_some() || !failure.is_unusable);
     let mut by_program: BTreeMap<_, Vec<_>> = BTreeMap::new();
     failed_builds.for_each(|(name, failure)| {
-        by_program
-            .entry(name)
-            .or_default()
-            .push(first_error(&failure.output).unwrap_or(failure.message.to_string()))
+        by_program.entry(name).or_default().push(failure.first_error().unwrap_or(failure.message.to_string()))
     });
     for (name, errors) in by_program.into_iter().filter(|(_, errors)| is_nearly_all(errors.len(), all)) {
         let (error, _) = commonest(errors.iter()).unwrap_or((&errors[0], 0));
@@ -62,14 +56,6 @@ fn commonest<T: Ord>(items: impl Iterator<Item = T>) -> Option<(T, usize)> {
     let mut counts = BTreeMap::new();
     items.for_each(|item| *counts.entry(item).or_insert(0) += 1);
     counts.into_iter().max_by_key(|(_, count)| *count)
-}
-
-/// Without the file and line, which differ from one student to the next.
-fn first_error(output: &str) -> Option<String> {
-    static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?im)(?:\w*error\b|undefined reference|\*\*\*|fatal).*$").expect("a fixed pattern")
-    });
-    ERROR.find(output).map(|found| found.as_str()).or(output.lines().next()).map(String::from)
 }
 
 /// Cases that nearly all who ran them fail in one same way.

@@ -4,13 +4,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::intake::{Commit, Entry, History, Repository, Sender};
-use super::version::{Version, sources_of};
+use super::version::{Version, graded_content, sources_of};
 use crate::fault::{Result, Unusable};
 use crate::grade::{Cache, Grader, Options};
 use crate::handin::{Handin, Scope, folder_around};
 use crate::language::Languages;
-use crate::paths;
 use crate::program::Plan;
+use crate::{files, paths};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Graded {
@@ -52,7 +52,8 @@ impl Graded {
             let inside_wrapper = paths::join(wrapper, "_");
             let folder =
                 scope.folder.and_then(|folder| folder_around(&inside_wrapper, folder)).unwrap_or_default();
-            let history = repository.history(grader.machine, task.histories, folder, &ignored);
+            let mut history = repository.history(grader.machine, task.histories, folder, &ignored);
+            history.iter_mut().for_each(|history| drop_idle_commits(task, repository, history));
             graded.earlier =
                 history.iter().flat_map(|history| grade_earlier(task, repository, history)).collect();
             graded.history = Some(history.map_err(|error| format!("{error:#}")));
@@ -87,6 +88,28 @@ fn grade_reading(task: Task, reading: Result<Option<Handin>>) -> (Option<Handin>
     let (version, ignored) =
         Version::grade(task.grader, fault.map_or(Ok(handin.as_ref()), Err), task.options);
     (handin, version, ignored)
+}
+
+/// Git cannot be told to ignore a file that is no longer there. So late commits are dropped for as long as the one
+/// before each has the same graded files.
+fn drop_idle_commits(task: Task, repository: &Repository, history: &mut History) {
+    const MOST_COMPARED: usize = 200;
+    let Some(&deadline) = task.deadlines.first() else { return };
+    let content = |commit: &Commit| {
+        let key = || {
+            Ok(files::digest_of(&(&commit.id, repository.inside(), task.grader.exercise.keys().to_string())))
+        };
+        let read = || {
+            let handin = repository.read(task.grader.machine, &commit.id, Scope::of(task.grader.exercise))?;
+            handin.map_or(Ok(None), |handin| graded_content(task.grader, &handin))
+        };
+        task.histories.get_or(key, read).ok().flatten()
+    };
+    let is_idle = |pair: &&[Commit]| {
+        pair[0].time > deadline && content(&pair[0]).is_some_and(|later| Some(later) == content(&pair[1]))
+    };
+    let idle = history.commits.windows(2).take(MOST_COMPARED).take_while(is_idle).count();
+    history.commits.drain(..idle);
 }
 
 fn grade_earlier(task: Task, repository: &Repository, history: &History) -> Vec<(Commit, Version)> {

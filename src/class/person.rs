@@ -1,13 +1,13 @@
 //! Someone in the class, and how names and ids are compared.
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use super::intake::Platform;
 use crate::text;
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum TimeSource {
     Roster,
@@ -15,7 +15,7 @@ pub enum TimeSource {
     GitCommit,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Person {
     /// Stands for them in every assignment and every run. The register gives it.
     pub key: String,

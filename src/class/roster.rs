@@ -166,7 +166,9 @@ fn from_canvas(row: &Record, zone: Option<&TimeZone>) -> Result<Option<Person>> 
 fn from_classroom(row: &Record, zone: Option<&TimeZone>) -> Result<Person> {
     let identifier = ids_in(row, CLASSROOM_ID)?.pop();
     let login = row.get(&["github-username"]).map(String::from);
-    let mut person = from_row(row, name_in(row).or(identifier.clone()).or(login), zone)?;
+    // The teacher's identifier may be the real name, where GitHub's is a nickname.
+    let real_name = identifier.clone().filter(|identifier| identifier.contains(' '));
+    let mut person = from_row(row, real_name.or(name_in(row)).or(identifier.clone()).or(login), zone)?;
     if row.sheet().columns(CLASSROOM_ID).next().is_some() {
         (person.chose_own_name, person.is_expected) = (true, identifier.is_some());
         person.ids.splice(0..0, identifier);

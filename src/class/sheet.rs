@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
+use serde::{Deserialize, Serialize};
 
 use crate::{encoding, files, text};
 
@@ -13,7 +14,9 @@ const HEADER_WITHIN: usize = 10;
 /// The spellings of one column's header, as slugs.
 pub type Header = &'static [&'static str];
 
+#[derive(Serialize, Deserialize)]
 pub struct Sheet {
+    #[serde(skip)]
     path: PathBuf,
     saved: Vec<u8>,
     separator: u8,
@@ -105,6 +108,10 @@ impl Sheet {
 
     pub fn headers(&self) -> impl Iterator<Item = &str> {
         self.records[self.header].1.iter().map(|cell| cell.trim())
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.saved == other.saved
     }
 
     pub fn path(&self) -> &Path {

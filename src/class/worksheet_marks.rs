@@ -10,12 +10,17 @@ impl Gradebook<'_> {
     /// A row whose grade the teacher typed differently becomes provisional, and says so.
     pub fn fill(&mut self, worksheet: &Worksheet, written: &mut Written) -> Vec<Change> {
         let mut filling = Filling { worksheet, written, changes: Vec::new() };
-        for (line, person) in self.people.in_worksheet.iter().enumerate() {
-            let Some(row) = self.row_of.get(person).map(|&row| &mut self.rows[row]) else { continue };
+        for (line, person) in self.roll.people.in_worksheet.iter().enumerate() {
+            let Some(row) = self.roll.row_of.get(person).map(|&row| &mut self.rows[row]) else { continue };
             if row.is_unmarked() || (row.status == Status::Missing && !row.is_due && !row.overridden) {
                 continue;
             }
-            let comment = row.summary();
+            row.notes.extend(
+                (row.score.is_none() && filling.cannot_clear(line)).then(|| t!("class.clear-in-moodle")),
+            );
+            row.notes
+                .extend((worksheet.lines[line].is_draft && row.handin.is_some()).then(|| t!("class.draft")));
+            let comment = row.summary_with_review();
             let outcome = Outcome {
                 score: row.score,
                 max_score: row.max_score,

@@ -76,7 +76,10 @@ pub fn publish(shared: &Shared, batch: &Batch, policy: &Policy, destination: &De
     let gradebook = &published.gradebook;
     summary::warn_of_students(&published, "");
     if shared.wants_json()? {
-        summary::print_json(report::class::results(gradebook, &published.pairs), &published.moves)?;
+        summary::print_json(
+            report::class::results(gradebook, &published.alike, &published.rulings),
+            &published.moves,
+        )?;
     } else {
         let mut lines = vec![format!(
             "{} (course: {}), {}",
@@ -85,7 +88,7 @@ pub fn publish(shared: &Shared, batch: &Batch, policy: &Policy, destination: &De
             summary::head_count(gradebook)
         )];
         lines.extend(published.moves.iter().map(summary::move_line));
-        lines.extend(summary::tasks(&published, policy, out));
+        lines.extend(summary::tasks(&published, out, out));
         let worksheet = policy.worksheet.as_ref().filter(|_| !destination.dry_run);
         lines.extend(worksheet.map(|worksheet| summary::worksheet_line(worksheet.platform.name(), out)));
         lines.extend(summary::closing_lines(published.moves.len(), had_results, destination));

@@ -18,6 +18,7 @@ mod output;
 mod pack;
 mod record;
 mod replay;
+mod review;
 mod schema;
 mod shared;
 mod similar;
@@ -63,6 +64,7 @@ enum Command {
     Hunt(hunt::Arguments),
     Class(class::Arguments),
     Term(term::Arguments),
+    Review(review::Arguments),
     Merge(merge::Arguments),
     Similar(similar::Arguments),
     Init(init::Arguments),
@@ -84,7 +86,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let Arguments { command, mut shared } = Arguments::parse();
     shared.exercise = shared.exercise_names.first().cloned();
-    shared.lang.inspect(|lang| lang.choose());
+    shared.lang.filter(|_| !matches!(command, Command::Review(_))).inspect(|lang| lang.choose());
     // A panic is a fault of ours like any other, so it too must be status 2.
     let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| run(command, &shared)));
     match outcome.unwrap_or_else(|_| Err(anyhow::anyhow!("this is a bug in gabarito; please report it"))) {
@@ -112,6 +114,7 @@ fn run(command: Command, shared: &Shared) -> Result<bool> {
         Command::Hunt(arguments) => arguments.run(shared),
         Command::Class(arguments) => arguments.run(shared),
         Command::Term(arguments) => arguments.run(shared),
+        Command::Review(arguments) => arguments.run(shared),
         Command::Merge(arguments) => arguments.run(shared),
         Command::Similar(arguments) => arguments.run(shared),
         Command::Init(arguments) => arguments.run(shared),

@@ -30,6 +30,10 @@ fn tell(label: String, message: &str) {
     let _ = writeln!(anstream::stderr(), "{label} {}", lines.join("\n  │ "));
 }
 
+pub fn note(message: &str) {
+    let _ = writeln!(anstream::stderr(), "{}", text::visible(message));
+}
+
 pub fn warn(message: &str) {
     tell(paint(UNSURE.bold(), t!("cli.warning")), message);
 }

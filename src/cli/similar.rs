@@ -82,19 +82,26 @@ impl Arguments {
             machine.runner.temporary_folder()?.path(),
         )?;
         let options = similarity::Options { top: self.top, min_score: self.min_score, jobs: machine.jobs };
-        let pairs = class::alike(&handins, &class::teams_of(&handins, &policy), &starter, &options);
+        let alike = class::alike(&handins, &class::teams_of(&handins, &policy), &starter, &options);
         if let Some(path) = &self.html {
-            files::write(path, Pages::new()?.similar(&pairs, &handins)?)?;
+            files::write(path, Pages::new()?.similar(&alike, &handins)?)?;
         }
-        let named = report::class::named(&pairs, &handins);
+        let named = report::class::named(&alike.pairs, &[], &handins);
         output::print(&match as_json {
-            true => report::json(&json!({"schema": 1, "submissions": handins.len(), "pairs": named}))?,
+            true => report::json(
+                &json!({"schema": 1, "submissions": handins.len(), "total": alike.total, "pairs": named}),
+            )?,
             false => {
                 let last_line = format!(
-                    "Pairs from {} up, among {} submissions: {}. {}",
+                    "Pairs from {} up, among {} submissions: {}{}. {}",
                     self.min_score,
                     handins.len(),
-                    pairs.len(),
+                    alike.total,
+                    if alike.total > named.len() {
+                        format!(", of which --top lists {}", named.len())
+                    } else {
+                        String::new()
+                    },
                     t!("page.similar-caveat")
                 );
                 named.iter().map(describe).collect::<String>() + &last_line + "\n"

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::assignment::Destination;
 use super::output;
-use crate::class::{Batch, Gradebook, Policy, Status};
+use crate::class::{Batch, Gradebook, Status};
 use crate::results::{FEEDBACK_ZIP, GRADES, HISTORY, INDEX, Move, Published, WORKSHEET};
 use crate::{files, report, text};
 
@@ -58,13 +58,14 @@ pub fn head_count(gradebook: &Gradebook) -> String {
     )
 }
 
-/// What is left for the teacher to do in one assignment.
-pub fn tasks(published: &Published, policy: &Policy, out: &Path) -> Vec<String> {
-    let (pairs, mut lines) = (published.pairs.len(), Vec::new());
+/// What is left for the teacher to do in one assignment. `root` is the term's folder, or else `out`.
+pub fn tasks(published: &Published, out: &Path, root: &Path) -> Vec<String> {
+    let (pairs, mut lines) =
+        (published.alike.total.saturating_sub(published.rulings.iter().flatten().count()), Vec::new());
     lines.extend((pairs > 0).then(|| format!("Pairs with alike code, for you to look at: {pairs}")));
     let awaiting = published.gradebook.rows.iter().filter(|row| !row.awaiting.is_empty()).count();
     lines.extend((awaiting > 0).then(|| {
-        format!("Students with items to review, whose marks are provisional: {awaiting}; score them in {}, then run again", policy.marks_path.display())
+        format!("Students with items to review, whose marks are provisional: {awaiting}; review them with: {} review {}", text::own_command(), text::shell_word(&root.to_string_lossy()))
     }));
     lines.extend(
         published
@@ -80,7 +81,9 @@ pub fn worksheet_line(platform: &str, out: &Path) -> String {
 
 pub fn move_line(moved: &Move) -> String {
     let [from, to] = [moved.from, moved.to].map(|mark| mark.map_or("no mark".into(), text::decimal));
-    format!("  {}: {from} → {to} ({})", moved.student, moved.why)
+    let tells_more = !moved.id.is_empty() && text::file_stem(&moved.id) != text::file_stem(&moved.student);
+    let id = if tells_more { format!(" ({})", moved.id) } else { String::new() };
+    format!("  {}{id}: {from} → {to} ({})", moved.student, moved.why)
 }
 
 /// `had_results` is whether the folder held any before this run.

@@ -156,7 +156,7 @@ pub fn publish(shared: &Shared, mut results: TermResults, destination: &Destinat
         let mut lines =
             vec![format!("{}{not_due}, {}", assignment.name, summary::head_count(&published.gradebook))];
         lines.extend(published.moves.iter().map(summary::move_line));
-        let mut tasks = summary::tasks(published, policy, &folder);
+        let mut tasks = summary::tasks(published, &folder, out);
         let is_moodles =
             policy.worksheet.as_ref().is_some_and(|worksheet| worksheet.platform == Platform::Moodle);
         tasks.extend(

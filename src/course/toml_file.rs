@@ -46,6 +46,14 @@ impl TomlFile {
         Ok(Self { path: path.into(), source })
     }
 
+    pub fn of_text(path: &Path, source: String) -> Self {
+        Self { path: path.into(), source }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.source
+    }
+
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.source).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);

@@ -153,8 +153,8 @@ impl TryFrom<String> for InnerPath {
 }
 
 /// Points, or a part of the exercise's.
-#[derive(Debug, Clone, Copy, Deserialize)]
-#[serde(try_from = "toml::Value")]
+#[derive(Debug, Clone, Copy, serde::Serialize, Deserialize)]
+#[serde(try_from = "toml::Value", into = "String")]
 pub enum Deduction {
     Points(f64),
     Percent(f64),
@@ -165,6 +165,15 @@ impl Deduction {
         match self {
             Self::Points(own) => own,
             Self::Percent(percent) => points * percent / 100.0,
+        }
+    }
+}
+
+impl From<Deduction> for String {
+    fn from(deduction: Deduction) -> Self {
+        match deduction {
+            Deduction::Points(points) => points.to_string(),
+            Deduction::Percent(percent) => format!("{percent}%"),
         }
     }
 }

@@ -114,6 +114,63 @@ impl Cause {
         }
     }
 
+    /// Its name for people.
+    pub fn label(&self) -> Message {
+        match self {
+            Self::Encoding => say!("label.encoding"),
+            Self::LineEndings => say!("label.line-endings"),
+            Self::TrailingSpace => say!("label.trailing-space"),
+            Self::FinalNewline => say!("label.final-newline"),
+            Self::BlankLines => say!("label.blank-lines"),
+            Self::LetterCase => say!("label.letter-case"),
+            Self::Accents => say!("label.accents"),
+            Self::DecimalComma => say!("label.decimal-comma"),
+            Self::NumberFormat => say!("label.number-format"),
+            Self::Spacing => say!("label.spacing"),
+            Self::Rounding => say!("label.rounding"),
+            Self::ExtraText => say!("label.extra-text"),
+            Self::CutShort => say!("label.cut-short"),
+            Self::NoOutput => say!("label.no-output"),
+            Self::WrongStream => say!("label.wrong-stream"),
+            Self::WrongValue => say!("label.wrong-value"),
+            Self::WrongExitStatus => say!("label.wrong-exit-status"),
+            Self::MissingFile => say!("label.missing-file"),
+            Self::WrongReturn => say!("label.wrong-return"),
+            Self::WrongArgument => say!("label.wrong-argument"),
+            Self::SharedList => say!("label.shared-list"),
+            Self::Rejected => say!("label.rejected"),
+            Self::ExitStatus => say!("label.exit-status"),
+            Self::SegmentationFault => say!("label.segmentation-fault"),
+            Self::ArithmeticError => say!("label.arithmetic-error"),
+            Self::Abort => say!("label.abort"),
+            Self::IllegalInstruction => say!("label.illegal-instruction"),
+            Self::Signal => say!("label.signal"),
+            Self::ProcessLimit => say!("label.process-limit"),
+            Self::CpuTime => say!("label.cpu-time"),
+            Self::WallTime => say!("label.wall-time"),
+            Self::Memory => say!("label.memory"),
+            Self::OutputSize => say!("label.output-size"),
+            Self::DiskLimit => say!("label.disk-limit"),
+            Self::BuildFailed => say!("label.build-failed"),
+            Self::MissingFunction => say!("label.missing-function"),
+            Self::WrongDeclaration => say!("label.wrong-declaration"),
+            Self::FailedTest => say!("label.failed-test"),
+            Self::NotCaught => say!("label.not-caught"),
+            Self::MissingReturn => say!("label.missing-return"),
+            Self::VoidMain => say!("label.void-main"),
+            Self::WantsMoreInput => say!("label.wants-more-input"),
+            Self::UnreadInput => say!("label.unread-input"),
+            Self::Deadlock => say!("label.deadlock"),
+            Self::ForkDuplicates => say!("label.fork-duplicates"),
+            Self::PrintsNotReturns => say!("label.prints-not-returns"),
+            Self::NotOffered => say!("label.not-offered"),
+            Self::WindowsOnly => say!("label.windows-only"),
+            Self::CurlyQuotes => say!("label.curly-quotes"),
+            Self::WarningsAsErrors => say!("label.warnings-as-errors"),
+            Self::Other(name) => crate::text::visible(name).into(),
+        }
+    }
+
     /// The sentence of a cause that needs nothing of the case's content, so a hidden case may show it.
     pub fn advice(&self) -> Option<Message> {
         Some(match self {

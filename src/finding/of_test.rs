@@ -1,5 +1,8 @@
 //! Why a test failed, or could not be run. A test that passes has no finding.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::cause::{Cause, Verdict};
@@ -83,6 +86,16 @@ pub struct BuildFailure {
     pub location: Option<Location>,
     /// There was nothing to build.
     pub is_unusable: bool,
+}
+
+impl BuildFailure {
+    /// Without the file and line, which differ from one student to the next.
+    pub fn first_error(&self) -> Option<String> {
+        static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?im)(?:\w*error\b|undefined reference|\*\*\*|fatal).*$").expect("a fixed pattern")
+        });
+        ERROR.find(&self.output).map(|found| found.as_str()).or(self.output.lines().next()).map(String::from)
+    }
 }
 
 impl From<Unusable> for BuildFailure {

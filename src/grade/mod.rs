@@ -27,5 +27,5 @@ pub use options::{Event, Listener, Options};
 pub use proof::Proof;
 pub use reference::Reference;
 pub use result::{CaseResult, Cost, GroupResult, Mistake, Report, RuleResult, SCHEMA, rounded, tidy};
-pub use score::gain_by_waiving;
+pub use score::{ONLY_GROUP, gain_by_waiving};
 pub use students_tests::handed_in as students_test_file;

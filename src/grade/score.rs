@@ -4,7 +4,8 @@ use super::result::{CaseResult, GroupResult, Report, tidy};
 use crate::course::{Case, Exercise, Function, Scoring};
 use crate::finding::{RuleStatus, Verdict};
 
-const ONLY_GROUP: &str = "all";
+/// That of an exercise which declares none.
+pub const ONLY_GROUP: &str = "all";
 
 /// Adds what the settings say of the case, which is no part of a cached result.
 pub fn placed(

@@ -24,8 +24,7 @@ pub enum Grammar {
 }
 
 impl Grammar {
-    /// `None` when the text is too tangled to parse within the budget.
-    pub fn parse(self, text: &str) -> Option<Tree> {
+    pub(super) fn tables(self) -> tree_sitter::Language {
         let tables = match self {
             Self::C => tree_sitter_c::LANGUAGE,
             Self::Cpp => tree_sitter_cpp::LANGUAGE,
@@ -34,8 +33,13 @@ impl Grammar {
             Self::Java => tree_sitter_java::LANGUAGE,
             Self::Rust => tree_sitter_rust::LANGUAGE,
         };
+        tables.into()
+    }
+
+    /// `None` when the text is too tangled to parse within the budget.
+    pub fn parse(self, text: &str) -> Option<Tree> {
         let mut parser = Parser::new();
-        parser.set_language(&tables.into()).ok()?;
+        parser.set_language(&self.tables()).ok()?;
         let cpu_time = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
         let deadline = cpu_time() + PARSE_BUDGET;
         let mut within_budget = |_: &ParseState| {

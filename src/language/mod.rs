@@ -1,6 +1,7 @@
 //! Languages as data, and reading the source that is written in them.
 
 mod code;
+mod colour;
 mod definition;
 mod grammar;
 mod lexer;
@@ -14,6 +15,7 @@ mod support;
 mod tree_outline;
 
 pub use code::Code;
+pub use colour::{Colour, coloured_lines};
 pub use definition::Language;
 pub use grammar::Grammar;
 pub use lexer::{Lexer, Piece};

@@ -39,6 +39,12 @@ pub struct Unit {
     pub is_readable: bool,
 }
 
+impl Syntax {
+    pub fn of(language: &Language) -> Self {
+        language.grammar.map_or_else(|| Self::Plain(language.lexer().clone()), Self::Grammar)
+    }
+}
+
 impl Source {
     pub fn new(path: &str, language: &Language, bytes: &[u8]) -> Self {
         static CODING: LazyLock<Regex> = LazyLock::new(|| {
@@ -52,9 +58,7 @@ impl Source {
             // The text is UTF-8 now, whatever it says of itself.
             text = CODING.replace(&text::clean(decoded.as_bytes()), "${1}utf-8").into_owned();
         }
-        let syntax =
-            language.grammar.map_or_else(|| Syntax::Plain(language.lexer().clone()), Syntax::Grammar);
-        Self { path: path.into(), syntax, text }
+        Self { path: path.into(), syntax: Syntax::of(language), text }
     }
 
     /// DrRacket saves a file so when it holds a comment box or an image.

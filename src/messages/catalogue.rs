@@ -1,5 +1,6 @@
 //! The reader's language, and its phrases.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
@@ -15,13 +16,29 @@ pub enum Lang {
 
 static CHOSEN: OnceLock<Lang> = OnceLock::new();
 
+thread_local! {
+    static FOR_NOW: Cell<Option<Lang>> = const { Cell::new(None) };
+}
+
 impl Lang {
+    /// Does `work` in this language, whatever the process's.
+    pub fn during<T>(self, work: impl FnOnce() -> T) -> T {
+        let earlier = FOR_NOW.replace(Some(self));
+        let result = work();
+        FOR_NOW.set(earlier);
+        result
+    }
+
     /// Fixes the language of this process. Without a choice, the locale decides.
     pub fn choose(self) {
         CHOSEN.get_or_init(|| self);
     }
 
     pub fn current() -> Self {
+        FOR_NOW.get().unwrap_or_else(Self::of_process)
+    }
+
+    pub fn of_process() -> Self {
         *CHOSEN.get_or_init(|| {
             let locale = ["LC_ALL", "LC_MESSAGES", "LANG"]
                 .iter()
@@ -47,8 +64,9 @@ impl Lang {
 }
 
 pub fn template(key: &str) -> &str {
-    static CATALOGUE: OnceLock<HashMap<String, String>> = OnceLock::new();
-    CATALOGUE.get_or_init(|| Lang::current().catalogue()).get(key).map_or(key, String::as_str)
+    static CATALOGUES: [OnceLock<HashMap<String, String>>; 2] = [const { OnceLock::new() }; 2];
+    let lang = Lang::current();
+    CATALOGUES[lang as usize].get_or_init(|| lang.catalogue()).get(key).map_or(key, String::as_str)
 }
 
 /// Replaces each `{name}`. Values are never scanned, so a student's text stays text.

@@ -4,9 +4,10 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::json::{ReportJson, RuleJson, name_in_json};
+use crate::class::review::PairRuling;
 use crate::class::{Gradebook, Graded, Row, safe_cell, to_csv};
 use crate::grade::SCHEMA;
-use crate::similarity::{Pair, Passage};
+use crate::similarity::{Alike, Pair, Passage};
 use crate::text;
 
 #[derive(Serialize)]
@@ -15,16 +16,24 @@ pub struct NamedPair<'a> {
     pub right: &'a str,
     pub score: f64,
     pub passages: &'a [Passage],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    review: Option<PairRuling>,
 }
 
-pub fn named<'a>(pairs: &'a [Pair], handins: &'a [Graded]) -> Vec<NamedPair<'a>> {
-    let name = |pair: &'a Pair| NamedPair {
+/// `rulings` are a reviewer's, for as many of the pairs as there are.
+pub fn named<'a>(
+    pairs: &'a [Pair],
+    rulings: &[Option<PairRuling>],
+    handins: &'a [Graded],
+) -> Vec<NamedPair<'a>> {
+    let name = |(index, pair): (usize, &'a Pair)| NamedPair {
         left: &handins[pair.left].name,
         right: &handins[pair.right].name,
         score: pair.score,
         passages: &pair.passages,
+        review: rulings.get(index).copied().flatten(),
     };
-    pairs.iter().map(name).collect()
+    pairs.iter().enumerate().map(name).collect()
 }
 
 #[derive(Serialize)]
@@ -36,6 +45,7 @@ pub struct Results<'a> {
     #[serde(serialize_with = "one_at_a_time")]
     students: &'a [Row<'a>],
     similar: Vec<NamedPair<'a>>,
+    similar_total: usize,
     warnings: &'a [String],
 }
 
@@ -56,7 +66,11 @@ fn one_at_a_time<S: serde::Serializer>(rows: &&[Row], serializer: S) -> Result<S
     }))
 }
 
-pub fn results<'a>(gradebook: &'a Gradebook, pairs: &'a [Pair]) -> Results<'a> {
+pub fn results<'a>(
+    gradebook: &'a Gradebook,
+    alike: &'a Alike,
+    rulings: &[Option<PairRuling>],
+) -> Results<'a> {
     let batch = gradebook.batch;
     Results {
         schema: SCHEMA,
@@ -65,7 +79,8 @@ pub fn results<'a>(gradebook: &'a Gradebook, pairs: &'a [Pair]) -> Results<'a> {
         max_score: batch.blank.max_score,
         students: &gradebook.rows,
         warnings: &gradebook.doubts,
-        similar: named(pairs, &batch.handins),
+        similar: named(&alike.pairs, rulings, &batch.handins),
+        similar_total: alike.total,
     }
 }
 
@@ -90,7 +105,7 @@ pub fn grades(gradebook: &Gradebook) -> Result<String> {
             name_in_json(row.time_source),
             safe_cell(&row.teammates.join(", ")),
             safe_cell(&row.awaiting.iter().map(|item| item.name.as_str()).collect::<Vec<_>>().join(", ")),
-            safe_cell(&[&[row.summary()], &row.notes[..]].concat().join(" ")),
+            safe_cell(&[&[row.summary_with_review()], &row.notes[..]].concat().join(" ")),
             safe_cell(&row.person),
             yes_or_blank(row.provisional),
         ]

@@ -5,13 +5,15 @@ use std::path::Path;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::folder::{self, CACHE, FEEDBACK_ZIP, GRADED, GRADES, HISTORY, INDEX, RESULTS, WORKSHEET};
+use super::folder::{self, CACHE, FEEDBACK_ZIP, GRADED, GRADES, HISTORY, INDEX, Place, RESULTS, WORKSHEET};
 use super::history::{self, Move};
 use super::remembered::Remembered;
+use super::stored::Stored;
 use super::{feedback_zip, moves, worksheets};
-use crate::class::{self, Batch, Change, Gradebook, Policy, Register, Setting, marks};
+use crate::class::review::{PairRuling, Reviews};
+use crate::class::{self, Batch, Change, Gradebook, Inputs, Policy, Register, Setting, marks};
 use crate::report::html::Pages;
-use crate::similarity::{self, Pair};
+use crate::similarity::{self, Alike};
 use crate::{files, parallel, report};
 
 const PAIRS_SHOWN: usize = 100;
@@ -26,7 +28,9 @@ pub struct Publication<'a> {
 
 pub struct Published<'a> {
     pub gradebook: Gradebook<'a>,
-    pub pairs: Vec<Pair>,
+    pub alike: Alike,
+    /// For each alike pair.
+    pub rulings: Vec<Option<PairRuling>>,
     pub moves: Vec<Move>,
     pub has_feedback_zip: bool,
     pub warnings: Vec<String>,
@@ -34,60 +38,62 @@ pub struct Published<'a> {
     pub(super) changes: Vec<Change>,
 }
 
+/// The most alike pairs of an assignment, from its cache if they are there.
+pub fn alike_in(place: &Place, gradebook: &Gradebook, jobs: usize) -> Result<Alike> {
+    let options = similarity::Options { top: PAIRS_SHOWN, min_score: similarity::DEFAULT_MIN_SCORE, jobs };
+    let Batch { handins, starter, .. } = gradebook.batch;
+    class::alike_or_cached(&place.folder.join(CACHE), handins, &gradebook.teams(), starter, &options)
+}
+
 impl Publication<'_> {
     /// For an assignment that is no part of a term.
     pub fn of_class<'a>(self, batch: &'a Batch, policy: &Policy) -> Result<Published<'a>> {
-        let mut register = Register::load(self.out)?;
-        let gradebook = Gradebook::new(batch, policy, &mut register, Setting::outside_a_term())?;
+        let (place, _lock) = (Place::of_class(self.out, &batch.exercise), folder::lock(self.out));
+        let (mut register, reviews) = (Register::load(self.out)?, Reviews::load(&place.reviews)?);
+        let setting = Setting { as_of: policy.as_of(Timestamp::now()), ..Setting::default() };
+        let inputs = Inputs { batch, policy, setting: &setting, reviews: &reviews };
+        let gradebook = Gradebook::new(inputs, &mut register)?;
         if !self.is_dry_run {
             register.save(self.out)?;
+            folder::prepare_for_git(self.out)?;
             files::update(&self.out.join(GRADED), serde_json::to_vec(batch)?)?;
+            remember(inputs, self.out)?;
         }
-        self.of_assignment(gradebook, policy, &batch.exercise, None)
+        self.of_assignment(&place, gradebook, inputs)
     }
 
-    /// Its moves also go into the history of the term's folder, if there is one.
+    /// Its moves also go into the history of the term, if there is one.
     pub(super) fn of_assignment<'a>(
         self,
+        place: &Place,
         mut gradebook: Gradebook<'a>,
-        policy: &Policy,
-        name: &str,
-        term: Option<&Path>,
+        Inputs { policy, reviews, .. }: Inputs,
     ) -> Result<Published<'a>> {
-        let (out, batch) = (self.out, gradebook.batch);
+        let out = &place.folder;
         let mut written = worksheets::written_in(out)?;
         let changes =
             policy.worksheet.iter().flat_map(|worksheet| gradebook.fill(worksheet, &mut written)).collect();
-        let options = similarity::Options {
-            top: PAIRS_SHOWN,
-            min_score: similarity::DEFAULT_MIN_SCORE,
-            jobs: self.jobs,
-        };
-        let pairs = class::alike_or_cached(
-            &out.join(CACHE),
-            &batch.handins,
-            &gradebook.teams(),
-            &batch.starter,
-            &options,
-        )?;
-        let results = serde_json::to_vec_pretty(&report::class::results(&gradebook, &pairs))?;
+        let alike = alike_in(place, &gradebook, self.jobs)?;
+        let rulings: Vec<_> =
+            alike.pairs.iter().map(|pair| reviews.pair(&gradebook.subject_of(pair))).collect();
+        let results = serde_json::to_vec_pretty(&report::class::results(&gradebook, &alike, &rulings))?;
         let mut warnings = policy.warnings.clone();
-        let moves = self.moves_to(&results, name, &mut warnings);
-        let mut published = Published { gradebook, pairs, moves, has_feedback_zip: false, warnings, changes };
+        let moves = moves_to(out, &results, &place.name, &mut warnings);
+        let mut published =
+            Published { gradebook, alike, rulings, moves, has_feedback_zip: false, warnings, changes };
         if self.is_dry_run {
             return Ok(published);
         }
-        Remembered::save(out, &batch.course, Some(&batch.exercise), None)?;
         if policy.owns_marks {
             marks::add_rows(&policy.marks_path, &published.gradebook.blanks())?;
         }
-        published.has_feedback_zip = self.write_pages(&published)?;
+        published.has_feedback_zip = self.write_pages(out, &published)?;
         if let Some(worksheet) = &policy.worksheet {
             written.save(out)?;
             files::update(&out.join(WORKSHEET), worksheet.sheet.rewritten(&published.changes)?)?;
         }
         let now = Timestamp::now().to_zoned_datetime(policy.zone());
-        for folder in term.into_iter().chain([out]) {
+        for folder in Some(&place.root).filter(|root| *root != out).into_iter().chain([out]) {
             history::record(&folder.join(HISTORY), &published.moves, &now)?;
         }
         files::update(&out.join(RESULTS), results)?;
@@ -95,31 +101,41 @@ impl Publication<'_> {
         Ok(published)
     }
 
-    /// From the results that the folder holds, if any.
-    pub(super) fn moves_to(self, results: &[u8], name: &str, warnings: &mut Vec<String>) -> Vec<Move> {
-        let path = self.out.join(RESULTS);
-        let Ok(earlier) = std::fs::read(&path) else { return Vec::new() };
-        moves::between(&earlier, results, name).unwrap_or_else(|error| {
-            warnings.push(format!(
-                "{} is damaged ({error}), so this run cannot tell which marks moved",
-                path.display()
-            ));
-            Vec::new()
-        })
-    }
-
     /// Returns whether there is a zip of them too.
-    fn write_pages(self, Published { gradebook, pairs, .. }: &Published) -> Result<bool> {
+    fn write_pages(
+        self,
+        out: &Path,
+        Published { gradebook, alike, rulings, .. }: &Published,
+    ) -> Result<bool> {
         let pages = Pages::new()?;
         parallel::try_map(&gradebook.rows, self.jobs, |row| {
-            files::update(&self.out.join(&row.page), pages.feedback(gradebook, row)?)
+            files::update(&out.join(&row.page), pages.feedback(&gradebook.batch.exercise, row)?)
         })?;
-        folder::remove_pages_but(gradebook.rows.iter().map(|row| &row.page), self.out)?;
+        folder::remove_pages_but(gradebook.rows.iter().map(|row| &row.page), out)?;
         let mut index = Vec::new();
-        pages.index(gradebook, pairs, &mut index)?;
-        files::update(&self.out.join(INDEX), index)?;
+        pages.index(gradebook, alike, rulings, &mut index)?;
+        files::update(&out.join(INDEX), index)?;
         let zip = feedback_zip::build(gradebook, &pages, self.jobs)?;
-        zip.iter().try_for_each(|zip| files::update(&self.out.join(FEEDBACK_ZIP), zip))?;
+        zip.iter().try_for_each(|zip| files::update(&out.join(FEEDBACK_ZIP), zip))?;
         Ok(zip.is_some())
     }
+}
+
+/// What a rerun and the desk need of this run.
+pub(super) fn remember(Inputs { batch, policy, setting, .. }: Inputs, out: &Path) -> Result<()> {
+    Remembered::save(out, &batch.course, Some(&batch.exercise), None)?;
+    Stored::save_policy(policy, setting, out)
+}
+
+/// From the results that the folder holds, if any.
+pub(super) fn moves_to(out: &Path, results: &[u8], name: &str, warnings: &mut Vec<String>) -> Vec<Move> {
+    let path = out.join(RESULTS);
+    let Ok(earlier) = std::fs::read(&path) else { return Vec::new() };
+    moves::between(&earlier, results, name).unwrap_or_else(|error| {
+        warnings.push(format!(
+            "{} is damaged ({error}), so this run cannot tell which marks moved",
+            path.display()
+        ));
+        Vec::new()
+    })
 }

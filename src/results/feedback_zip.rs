@@ -1,5 +1,6 @@
 //! Feedback for Moodle or Canvas to take back. Each finds a file's student by the name that it gave in its download.
 
+use std::borrow::Cow;
 use std::io::{Cursor, Write};
 
 use anyhow::Result;
@@ -36,17 +37,24 @@ fn entry(
     let Some((platform, address)) = handin.sender.platform.zip(handin.sender.return_address.as_ref()) else {
         return Ok(None);
     };
-    let for_group = for_whole_group(handin);
-    let row = gradebook.row_of_sender(index).unwrap_or(&for_group);
+    let row = &gradebook
+        .row_of_sender(index)
+        .map_or_else(|| Cow::Owned(for_whole_group(gradebook, index)), Cow::Borrowed);
     Ok(Some(match platform {
-        Platform::Moodle => (format!("{address}/feedback.html"), pages.feedback(gradebook, row)?),
+        Platform::Moodle => {
+            (format!("{address}/feedback.html"), pages.feedback(&gradebook.batch.exercise, row)?)
+        }
         // Canvas shows it under the name of the student's own file, so it must read well in an editor.
-        Platform::Canvas => (format!("{address}_feedback.txt"), pages.feedback_as_text(gradebook, row)?),
+        Platform::Canvas => {
+            (format!("{address}_feedback.txt"), pages.feedback_as_text(&gradebook.batch.exercise, row)?)
+        }
     }))
 }
 
 /// Every member gets it, so it holds nothing that is one member's alone.
-fn for_whole_group(handin: &Graded) -> Row<'_> {
+fn for_whole_group<'a>(gradebook: &Gradebook<'a>, index: usize) -> Row<'a> {
+    let handin = &gradebook.batch.handins[index];
+    let member = gradebook.rows.iter().find(|row| row.handin_index == Some(index));
     let report = handin.latest.report.as_ref();
     Row {
         student: handin.name.clone(),
@@ -54,6 +62,7 @@ fn for_whole_group(handin: &Graded) -> Row<'_> {
         score: report.map(|report| rounded(report.score, report.max_score)),
         max_score: report.map_or(0.0, |report| report.max_score),
         remarks: vec![t!("class.for-a-group")],
+        comments: member.map(|row| row.comments.clone()).unwrap_or_default(),
         report,
         ..Row::default()
     }

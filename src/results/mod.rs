@@ -7,12 +7,16 @@ mod feedback_zip;
 mod folder;
 mod history;
 mod moves;
+mod refresh;
 mod remembered;
+mod stored;
 mod term;
 mod worksheets;
 
-pub use assignment::{Publication, Published};
-pub use folder::{CACHE, FEEDBACK_ZIP, GRADES, HISTORY, INDEX, WORKSHEET};
+pub use assignment::{Publication, Published, alike_in};
+pub use folder::{APPLIED, CACHE, FEEDBACK_ZIP, GRADED, GRADES, HISTORY, INDEX, Place, WORKSHEET};
 pub use history::Move;
+pub use refresh::{Stamp, refresh};
 pub use remembered::Remembered;
+pub use stored::{Stored, places_in, root_of};
 pub use term::TermResults;

@@ -3,17 +3,22 @@
 //! Each batch waits on disk until all are graded: a student who is met only in the last assignment has a row in
 //! the first too.
 
+use std::fs::File;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 
-use super::assignment::{Publication, Published};
-use super::folder::{self, CACHE, GRADED, GRADES, HISTORY, INDEX, RESULTS, WORKSHEET};
+use super::assignment::{self, Publication, Published};
+use super::folder::{
+    self, APPLIED, CACHE, GRADED, GRADES, HISTORY, INDEX, Place, RESULTS, REVIEWS, WORKSHEET,
+};
 use super::history::{self, Move};
 use super::remembered::Remembered;
+use super::stored::{self, Stored, StoredTerm};
+use crate::class::review::Reviews;
 use crate::class::term::{Assignment, Term, TermBook};
-use crate::class::{Batch, Change, Platform, Policy, Register, Sheet, merging};
+use crate::class::{Batch, Change, Gradebook, Inputs, Platform, Policy, Register, Sheet};
 use crate::report::html::Pages;
 use crate::{files, parallel, report};
 
@@ -23,6 +28,10 @@ pub struct TermResults<'a> {
     register: Register,
     graded: Vec<(&'a Assignment, Policy)>,
     course: String,
+    now: Timestamp,
+    /// Only reviews are new, so what the last run stored stays as it is.
+    is_recalled: bool,
+    lock: Option<File>,
     pub book: TermBook,
     /// Of the final marks.
     pub moves: Vec<Move>,
@@ -48,6 +57,9 @@ impl<'a> TermResults<'a> {
             register: Register::load(publication.out)?,
             graded: Vec::new(),
             course: String::new(),
+            now,
+            is_recalled: false,
+            lock: None,
             book: TermBook::new(term, now),
             moves: Vec::new(),
             warnings: Vec::new(),
@@ -55,17 +67,54 @@ impl<'a> TermResults<'a> {
         })
     }
 
-    fn place_of_batch(&self, assignment: &Assignment) -> PathBuf {
+    fn folder_of_batch(&self, assignment: &Assignment) -> PathBuf {
         let folder = self.publication.out.join(&assignment.name);
-        if self.publication.is_dry_run { folder.join(CACHE) } else { folder }.join(GRADED)
+        if self.publication.is_dry_run { folder.join(CACHE) } else { folder }
     }
 
     /// Assignments come in the term's order.
     pub fn add(&mut self, assignment: &'a Assignment, batch: &Batch, policy: Policy) -> Result<()> {
+        self.lock = self.lock.take().or_else(|| folder::lock(self.publication.out));
         self.book.meet(batch, &policy, &mut self.register);
         self.course.clone_from(&batch.course);
         self.graded.push((assignment, policy));
-        files::update(&self.place_of_batch(assignment), serde_json::to_vec(batch)?)
+        files::update(&self.folder_of_batch(assignment).join(GRADED), serde_json::to_vec(batch)?)
+    }
+
+    /// In place of [`Self::add`], for an assignment as the last run graded it.
+    pub(super) fn recall(&mut self, assignment: &'a Assignment) -> Result<()> {
+        let Stored { batch, policy, .. } =
+            Stored::load(&Place::in_term(self.publication.out, &assignment.name))?;
+        self.book.meet(&batch, &policy, &mut self.register);
+        self.graded.push((assignment, policy));
+        self.is_recalled = true;
+        Ok(())
+    }
+
+    fn remember(&self) -> Result<()> {
+        let out = self.publication.out;
+        let rules = self.term.assignments.iter().map(|assignment| &assignment.rules);
+        let policies = rules.chain(self.graded.iter().map(|(_, policy)| policy));
+        let stored = StoredTerm {
+            file: self.term.text().into(),
+            as_of: policies.map(|policy| policy.as_of(self.now)).max().unwrap_or(self.now),
+            graded: self.graded.iter().map(|(assignment, _)| assignment.name.clone()).collect(),
+        };
+        self.register.save(out)?;
+        folder::prepare_for_git(out)?;
+        files::update(&out.join(APPLIED), serde_json::to_vec(&stored)?)?;
+        Remembered::save(out, &self.course, None, Some(self.term.path()))
+    }
+
+    /// They would otherwise drop out of the marks unnoticed.
+    fn warn_of_stray_reviews(&mut self) {
+        let folders = files::children(&self.publication.out.join(REVIEWS)).unwrap_or_default();
+        let is_stray = |folder: &&PathBuf| {
+            self.term.assignments.iter().all(|known| known.name != files::name_of(folder))
+        };
+        self.warnings.extend(folders.iter().filter(|folder| folder.is_dir()).filter(is_stray).map(|folder| {
+            format!("the reviews in {} are of no assignment of the term; if it was renamed, rename this folder too", folder.display())
+        }));
     }
 
     /// `tell` hears of each assignment as soon as it is written.
@@ -75,19 +124,23 @@ impl<'a> TermResults<'a> {
     ) -> Result<()> {
         let (out, mut canvas) = (self.publication.out, None);
         ensure!(!self.graded.is_empty(), "no assignment of {} has hand-ins yet", self.term.path().display());
-        if !self.publication.is_dry_run {
-            self.register.save(out)?;
-            Remembered::save(out, &self.course, None, Some(self.term.path()))?;
+        let is_remembered = !self.publication.is_dry_run && !self.is_recalled;
+        if is_remembered {
+            self.remember()?;
         }
+        self.warn_of_stray_reviews();
         for (assignment, policy) in std::mem::take(&mut self.graded) {
-            let (batch, folder) =
-                (merging::read_shard(&self.place_of_batch(assignment))?, out.join(&assignment.name));
-            let gradebook = self
-                .book
-                .mark(assignment, &batch, &policy, &mut self.register)
-                .with_context(|| assignment.name.clone())?;
-            let publication = Publication { out: &folder, ..self.publication };
-            let published = publication.of_assignment(gradebook, &policy, &assignment.name, Some(out))?;
+            let (place, setting) =
+                (Place::in_term(out, &assignment.name), self.book.setting(assignment, &policy));
+            let (batch, reviews) =
+                (stored::read(&self.folder_of_batch(assignment), GRADED)?, Reviews::load(&place.reviews)?);
+            let inputs = Inputs { batch: &batch, policy: &policy, setting: &setting, reviews: &reviews };
+            let gradebook =
+                Gradebook::new(inputs, &mut self.register).with_context(|| assignment.name.clone())?;
+            if is_remembered {
+                assignment::remember(inputs, &place.folder)?;
+            }
+            let published = self.publication.of_assignment(&place, gradebook, inputs)?;
             self.book.add(assignment, &published.gradebook);
             tell(assignment, &policy, &published)?;
             if let Some(worksheet) =
@@ -97,9 +150,15 @@ impl<'a> TermResults<'a> {
                 self.warnings.extend(worksheet.grades.is_none().then(|| {
                     format!("{} has no column for `{}`, so Canvas gets no mark for it; set the assignment's `column` to its title", path.display(), assignment.name)
                 }));
-                let joined =
-                    canvas.get_or_insert(CanvasGradebook { sheet: worksheet.sheet, changes: Vec::new() });
-                joined.changes.extend(published.changes.into_iter().filter(|_| joined.sheet.path() == path));
+                match &mut canvas {
+                    None => {
+                        canvas = Some(CanvasGradebook { sheet: worksheet.sheet, changes: published.changes })
+                    }
+                    Some(joined) if joined.sheet.is_same_as(&worksheet.sheet) => {
+                        joined.changes.extend(published.changes)
+                    }
+                    Some(_) => {}
+                }
             }
         }
         self.book.close();
@@ -109,7 +168,7 @@ impl<'a> TermResults<'a> {
     fn write(&mut self, canvas: Option<CanvasGradebook>) -> Result<()> {
         let (Publication { out, is_dry_run, jobs }, book) = (self.publication, &self.book);
         let results = serde_json::to_vec_pretty(&report::term::results(book))?;
-        self.moves = self.publication.moves_to(&results, "final", &mut self.warnings);
+        self.moves = assignment::moves_to(out, &results, "final", &mut self.warnings);
         if is_dry_run {
             return Ok(());
         }

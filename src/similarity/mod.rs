@@ -14,5 +14,5 @@ mod tests;
 mod tokens;
 mod trimming;
 
-pub use pairs::{DEFAULT_MIN_SCORE, Options, Pair, Passage, Span, Work};
+pub use pairs::{Alike, DEFAULT_MIN_SCORE, Options, Pair, Passage, Span, Work};
 pub use search::rank;

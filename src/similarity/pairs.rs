@@ -33,6 +33,14 @@ pub struct Passage {
     pub right: Span,
 }
 
+#[derive(Default, Serialize, Deserialize)]
+pub struct Alike {
+    /// The most alike, best first.
+    pub pairs: Vec<Pair>,
+    /// How many reach the lowest score, kept or not.
+    pub total: usize,
+}
+
 /// Two works by their indexes, `left < right`, with a score from 0 to 1.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Pair {

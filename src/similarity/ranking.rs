@@ -27,7 +27,8 @@ struct Size {
     substance: f64,
 }
 
-pub fn best_pairs(prints: Vec<Fingerprints>, teams: &[usize], options: &Options) -> Vec<Scored> {
+/// Also returns how many pairs reach the lowest score.
+pub fn best_pairs(prints: Vec<Fingerprints>, teams: &[usize], options: &Options) -> (Vec<Scored>, usize) {
     let (phrases, stretches): (Vec<_>, Vec<_>) =
         prints.into_iter().map(|prints| (prints.phrases, prints.stretches)).unzip();
     let phrase_counts: Vec<usize> = phrases.iter().map(|phrases| phrases.len()).collect();
@@ -41,7 +42,7 @@ pub fn best_pairs(prints: Vec<Fingerprints>, teams: &[usize], options: &Options)
 
     let stripes: Vec<usize> = (0..options.jobs.min(teams.len()).max(1)).collect();
     let best_of_stripes = parallel::map(&stripes, options.jobs, |&first| {
-        let mut best = Vec::new();
+        let (mut best, mut total) = (Vec::new(), 0);
         // Pairs come in the order that breaks ties, so a newcomer must beat the last one kept.
         let mut to_beat = f64::NEG_INFINITY;
         for left in (first..teams.len()).step_by(stripes.len()) {
@@ -49,6 +50,7 @@ pub fn best_pairs(prints: Vec<Fingerprints>, teams: &[usize], options: &Options)
             for (right, (shared_phrases, shared_stretches)) in (left + 1..).zip(shared) {
                 if shared_phrases > 0 && teams[left] != teams[right] {
                     let score = score(shared_phrases, shared_stretches, &sizes[left], &sizes[right]);
+                    total += usize::from(score >= options.min_score);
                     if score >= options.min_score && score > to_beat {
                         best.push(Scored { left, right, score });
                     }
@@ -59,11 +61,12 @@ pub fn best_pairs(prints: Vec<Fingerprints>, teams: &[usize], options: &Options)
                 to_beat = best.last().map_or(f64::INFINITY, |last| last.score);
             }
         }
-        best
+        (best, total)
     });
-    let mut best = best_of_stripes.concat();
+    let (best, totals): (Vec<_>, Vec<_>) = best_of_stripes.into_iter().unzip();
+    let mut best = best.concat();
     keep_best(&mut best, options.top);
-    best
+    (best, totals.iter().sum())
 }
 
 fn keep_best(pairs: &mut Vec<Scored>, count: usize) {

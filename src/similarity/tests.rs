@@ -29,7 +29,7 @@ impl Sample {
 fn rank_files(files: &[Source], starter: &[Source], options: &Options) -> Vec<Pair> {
     let works: Vec<Work> =
         files.chunks(1).enumerate().map(|(team, sources)| Work { sources, team }).collect();
-    rank(&works, starter, options)
+    rank(&works, starter, options).pairs
 }
 
 fn score_of(left: Source, right: Source, starter: &[Source]) -> f64 {
@@ -125,7 +125,7 @@ fn tiny_and_empty_files_are_not_flagged() {
     let mut class = Vec::from(tiny.map(|text| source(Grammar::C, text)));
     class.push(C.original());
     assert!(rank_files(&class, &[], &EVERY_PAIR).iter().all(|pair| pair.score < 0.5));
-    assert_eq!(rank(&[], &[], &EVERY_PAIR), []);
+    assert_eq!(rank(&[], &[], &EVERY_PAIR).pairs, []);
 }
 
 #[test]
@@ -147,7 +147,7 @@ fn a_copy_shared_by_most_of_the_class_is_flagged() {
 #[test]
 fn teammates_are_not_paired() {
     let sources = [C.original()];
-    let pairs = rank(&[7, 7, 2].map(|team| Work { sources: &sources, team }), &[], &EVERY_PAIR);
+    let pairs = rank(&[7, 7, 2].map(|team| Work { sources: &sources, team }), &[], &EVERY_PAIR).pairs;
     assert_eq!(pairs.iter().map(|pair| (pair.left, pair.right)).collect::<Vec<_>>(), [(0, 2), (1, 2)]);
 }
 
@@ -159,7 +159,7 @@ fn passages_name_the_files_and_lines() {
     let whole = [file("all.c", format!("{first}\n{second}"))];
     let split = [file("a.c", format!("// mine\n\n{second}")), file("b.c", first)];
     let pairs =
-        rank(&[Work { sources: &whole, team: 0 }, Work { sources: &split, team: 1 }], &[], &EVERY_PAIR);
+        rank(&[Work { sources: &whole, team: 0 }, Work { sources: &split, team: 1 }], &[], &EVERY_PAIR).pairs;
     let span = |file: &str, first_line, last_line| Span { file: file.into(), first_line, last_line };
     let expected = [
         Passage { left: span("all.c", 1, 10), right: span("b.c", 1, 10) },

@@ -110,8 +110,8 @@ fn a_feedback_page_reveals_no_hidden_case_and_no_other_student() {
     lab.script("class/catarina.sh", DOUBLE_SH);
     run(&lab, "class");
     let page = lab.read("out/feedback/bernardo.html");
-    assert!(page.contains("&lt;script&gt; 21") && page.contains("double-2"), "{page}");
-    for secret in ["77777", "155554", "anabela", "catarina", "<script"] {
+    assert!(page.contains("&lt;script&gt; 21") && page.contains("hidden case 1"), "{page}");
+    for secret in ["double-2", "77777", "155554", "anabela", "catarina", "<script"] {
         assert!(!page.contains(secret), "{secret}");
     }
 }

@@ -73,7 +73,7 @@ fn what_nearly_the_whole_class_shares_is_put_to_the_teacher_last() {
     );
     last_warning(
         class_of("", |_| ("prog.sh", "echo 42.0".into())),
-        "the golden may be wrong, or the statement unclear: double-1",
+        "the golden may be wrong, the statement unclear, or the hand-ins those of another exercise: double-1",
     );
     last_warning(class_of("", |_| ("prog.sh", "exit 3".into())), "end alike (crash)");
     let each_their_own = class_of("", |student| ("prog.sh", format!("echo {student}")));

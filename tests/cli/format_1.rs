@@ -126,8 +126,9 @@ fn the_reports_read_as_they_did() {
         }
     }
     lab.run("class handins/total --exercise total --out results/total --sandbox auto").success();
+    let script = Regex::new("(?s)<script>.*</script>").unwrap();
     for (name, page) in [("teacher-html", "index.html"), ("student-html", "feedback/student-02.html")] {
         let page = lab.read(&format!("results/total/{page}"));
-        insta::assert_snapshot!(name, page[page.find("<body").unwrap()..]);
+        insta::assert_snapshot!(name, script.replace(&page[page.find("<body").unwrap()..], ""));
     }
 }

@@ -54,6 +54,13 @@ fn moodles_extensions_and_typed_grades_hold_through_a_round_trip() {
     run(&lab, "class");
     assert_eq!(cells(&lab, "out/worksheet.csv", 4), ["100.00", "95.00", "90.00", "70.00"]);
     assert!(cells(&lab, "out/worksheet.csv", 8)[2].starts_with("Cases passed: 2 of 2."));
+
+    lab.write("policy.toml", lab.read("policy.toml") + "\nexcused = ['Caio']");
+    lab.run("class class --out out --sandbox auto")
+        .success()
+        .stderr(contains("Caio: Excused, but Moodle skips"));
+    lab.write("sheet.csv", MOODLE.replace("Participant ", "Participant 2"));
+    lab.run("class class --out out --sandbox auto").code(2).stderr(contains("different Moodle assignments"));
 }
 
 const CANVAS: &str =
@@ -83,6 +90,22 @@ fn canvass_gradebook_is_filled_in_for_a_whole_term() {
         names_in_zip(&lab, "out/a/feedback.zip"),
         ["limaana_11_901_feedback.txt", "reisrui_12_902_feedback.txt"]
     );
+}
+
+#[test]
+fn an_excuse_that_came_back_from_canvas_can_be_withdrawn() {
+    let lab = lab("");
+    lab.script("class/limaana_11_901_x.sh", DOUBLE_SH);
+    lab.write("canvas.csv", CANVAS.replace("A (71)", "Lab 1: Double (71)"));
+    lab.write("policy.toml", "worksheet = 'canvas.csv'\nexcused = ['Ana Lima']");
+    run(&lab, "class --policy policy.toml");
+    assert_eq!(cells(&lab, "out/worksheet.csv", 5)[2], "EX");
+    lab.write_all(&[
+        ("canvas.csv", &lab.read("out/worksheet.csv")),
+        ("policy.toml", "worksheet = 'canvas.csv'"),
+    ]);
+    run(&lab, "class");
+    assert_eq!(cells(&lab, "out/worksheet.csv", 5)[2], "20.00");
 }
 
 #[test]

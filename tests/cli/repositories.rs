@@ -30,6 +30,9 @@ fn only_commits_that_change_the_graded_files_are_late_and_the_better_mark_counts
     commit(&lab, "ana", 21, "lab1/README.md", "notes");
     commit(&lab, "bia", 9, "lab1/a.sh", WRONG_SH);
     commit(&lab, "bia", 12, "lab1/a.sh", DOUBLE_SH);
+    commit(&lab, "bia", 14, "lab1/notes.md", "notes");
+    lab.shell("rm repos/bia/lab1/notes.md").success();
+    commit(&lab, "bia", 25, "lab2/a.sh", DOUBLE_SH);
     commit(&lab, "caio", 9, "lab1/a.sh", WRONG_SH);
     commit(&lab, "caio", 18, "lab1/a.sh", DOUBLE_SH);
     commit(&lab, "davi", 9, "lab2/a.sh", DOUBLE_SH);

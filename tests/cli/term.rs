@@ -140,7 +140,7 @@ fn a_students_page_names_the_mistakes_that_recur() {
     assert_eq!(named(students, "ana")["recurring"], Value::Array(Vec::new()));
     let habit = &named(students, "bia")["recurring"][0];
     assert_eq!(habit["assignments"], serde_json::json!(["a", "c"]));
-    assert!(lab.read("out/feedback/bia.html").contains(habit["kind"].as_str().unwrap()));
+    assert!(lab.read("out/feedback/bia.html").contains(habit["title"].as_str().unwrap()));
 }
 
 #[test]

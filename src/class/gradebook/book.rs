@@ -1,22 +1,21 @@
 //! The rows of one assignment.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use anyhow::{Result, ensure};
-use jiff::Timestamp;
+use anyhow::{Result, bail, ensure};
 
-use super::decisions::Decisions;
-use super::marking::Marking;
-use super::row::{Row, label_namesakes};
-use super::timing::Due;
+use super::roll::{Inputs, Roll};
+use super::row::Row;
 use crate::class::batch::Batch;
 use crate::class::doubts;
-use crate::class::people::{People, Register};
-use crate::class::person::Person;
+use crate::class::graded::Graded;
+use crate::class::intake::Platform;
+use crate::class::people::{Owners, Register};
 use crate::class::policy::Policy;
 use crate::class::policy::marks::Blank;
-use crate::class::scoring::Terms;
+use crate::class::review::{Reviews, Subject};
 use crate::class::version::Status;
+use crate::similarity::Pair;
 use crate::text;
 
 pub struct Gradebook<'a> {
@@ -24,126 +23,73 @@ pub struct Gradebook<'a> {
     pub rows: Vec<Row<'a>>,
     /// What is likely the course's fault, or the roster's.
     pub doubts: Vec<String>,
-    pub(in crate::class) people: People,
-    /// The row of each person who has one.
-    pub(in crate::class) row_of: HashMap<usize, usize>,
-}
-
-/// What the marks depend on, beyond the assignment itself.
-#[derive(Clone, Copy)]
-pub struct Setting<'s> {
-    pub now: Timestamp,
-    /// The students of the whole term, by key. Each has a row.
-    pub everyone: &'s BTreeMap<String, Person>,
-    /// By key.
-    pub slip_days_left: &'s dyn Fn(&str) -> i64,
-}
-
-impl Setting<'_> {
-    pub fn outside_a_term() -> Self {
-        static NOBODY: BTreeMap<String, Person> = BTreeMap::new();
-        Self { now: Timestamp::now(), everyone: &NOBODY, slip_days_left: &|_| 0 }
-    }
+    pub has_deadline: bool,
+    pub roll: Roll,
 }
 
 impl<'a> Gradebook<'a> {
-    pub fn new(batch: &'a Batch, policy: &Policy, register: &mut Register, setting: Setting) -> Result<Self> {
+    pub fn new(inputs: Inputs<'a, '_>, register: &mut Register) -> Result<Self> {
+        let Inputs { batch, policy, setting, reviews } = inputs;
         ensure!(
-            !policy.is_due(setting.now)
+            !policy.is_due(setting.as_of)
                 || batch.handins.iter().any(|handin| handin.latest.status != Status::Missing),
             "no student has a hand-in for {}, so no one is marked; check the path after the `*`",
             batch.exercise
         );
-        let mut people = People::gather(&batch.handins, policy, register);
-        people.add_absent(setting.everyone);
-        let (decisions, students) = (Decisions::new(&people, policy)?, people.students(policy));
-        let mut book = Self {
-            batch,
-            rows: Vec::new(),
-            doubts: doubts::find(&batch.handins),
-            people,
-            row_of: HashMap::new(),
-        };
-        for (index, &person) in students.iter().enumerate() {
-            book.rows.push(book.row_for(person, &decisions, policy, setting)?);
-            book.row_of.insert(person, index);
-        }
-        let names: Vec<_> = book.rows.iter().map(|row| (&*row.student, &*row.person)).collect();
-        for (row, (label, page)) in label_namesakes(&names).into_iter().enumerate() {
-            (book.rows[row].label, book.rows[row].page) = (label, page);
-        }
-        book.doubt_the_missing(&decisions);
+        let (roll, doubts) = (Roll::new(inputs, register)?, doubts::find(&batch.handins));
+        let mut book =
+            Self { batch, rows: roll.rows(inputs)?, doubts, has_deadline: policy.deadline.is_some(), roll };
+        book.require_own_worksheet(policy)?;
+        book.doubt_the_missing();
+        book.doubt_reviews(reviews);
         Ok(book)
     }
 
-    fn row_for(
-        &self,
-        index: usize,
-        decisions: &Decisions,
-        policy: &Policy,
-        setting: Setting,
-    ) -> Result<Row<'a>> {
-        let (people, max_score) = (&self.people, self.batch.blank.max_score);
-        let (person, team) = (&people.directory.all[index], &decisions.teams[&people.teams[index]]);
-        let terms = Terms {
-            max_score,
-            cost_of_a_day: policy.late_penalty.map_or(0.0, |penalty| penalty.out_of(max_score)),
-            cap: policy.late_cap.map_or(max_score, |cap| cap.out_of(max_score)),
-            slip_days: 0,
+    /// Moodle numbers its participants anew for each assignment. Another's worksheet would give its times.
+    fn require_own_worksheet(&self, policy: &Policy) -> Result<()> {
+        let people = &self.roll.people;
+        let number_fits = |(handin, owners): (&Graded, &Owners)| {
+            let (platform, number) = people.directory.all[*owners.senders.first()?].number.as_ref()?;
+            let is_comparable = *platform == Platform::Moodle
+                && handin.sender.platform == Some(*platform)
+                && !owners.is_groups;
+            is_comparable.then_some(handin.sender.id.as_ref()? == number)
         };
-        let due = Due { policy, extension: team.extension };
-        let mut marking =
-            Marking { batch: self.batch, people, team, due, marks: team.marks_for(index), terms };
-        let is_excused = decisions.excused.contains(&index);
-        if !is_excused && !marking.sets_whole_mark() {
-            marking.terms.slip_days = (setting.slip_days_left)(&person.key);
+        let fits: Vec<_> = self.batch.handins.iter().zip(&people.owners).filter_map(number_fits).collect();
+        match &policy.worksheet {
+            Some(worksheet) if fits.len() > 1 && !fits.contains(&true) => bail!(
+                "{} and the hand-ins give the same students other participant numbers, so they are of different Moodle assignments; download both from one",
+                worksheet.sheet.path().display()
+            ),
+            _ => Ok(()),
         }
-        let teammates = team.members.iter().filter(|&&other| other != index);
-        let mut row = Row {
-            student: text::visible(&person.name),
-            id: person.shown_id.as_ref().map(text::visible),
-            person: person.key.clone(),
-            max_score,
-            status: Status::Missing,
-            score: Some(0.0),
-            is_due: marking.due.deadline().is_none_or(|deadline| deadline < setting.now),
-            teammates: teammates.map(|&other| text::visible(&people.directory.all[other].name)).collect(),
-            ..Row::default()
-        };
-        marking.mark_handins(&mut row)?;
-        if row.status == Status::Missing && people.may_have_sent_one(index) {
-            (row.status, row.score) = (Status::Error, None);
-            row.notes.push(t!("class.namesakes"));
+    }
+
+    fn doubt_reviews(&mut self, reviews: &Reviews) {
+        let known: HashSet<_> = self.roll.people.directory.all.iter().map(|person| &*person.key).collect();
+        let stands = |subject: &&Subject| reviews.settled(subject).is_some();
+        let reviewed =
+            reviews.subjects().filter(|subject| subject.person().is_some_and(|key| !known.contains(key)));
+        let strangers: BTreeSet<_> = reviewed.filter(stands).filter_map(Subject::person).collect();
+        if !strangers.is_empty() {
+            self.doubts.push(t!("doubt.reviews-of-strangers", students = text::listed(strangers)));
         }
-        if team.handins.len() > 1 {
-            row.notes.push(t!("class.several-handins", count = team.handins.len()));
+        let disputes =
+            reviews.subjects().filter(|subject| reviews.sides(std::slice::from_ref(subject)).len() > 1);
+        if disputes.count() > 0 {
+            self.doubts.push(t!("doubt.disagreements"));
         }
-        if people.is_stranger(index) && row.handin.is_some() {
-            row.notes.push(t!("class.not-in-roster"));
-        }
-        if is_excused && !marking.sets_whole_mark() {
-            row = Row {
-                status: Status::Excused,
-                score: None,
-                provisional: false,
-                late_penalty: 0.0,
-                days_late: 0,
-                awaiting: Vec::new(),
-                remarks: Vec::new(),
-                ..row
-            };
-        }
-        marking.apply_last_word(&mut row)?;
-        row.provisional |= !row.awaiting.is_empty();
-        Ok(row)
     }
 
     /// A hand-in under a name that nobody knows may be that of someone who seems to have none.
-    fn doubt_the_missing(&mut self, decisions: &Decisions) {
+    fn doubt_the_missing(&mut self) {
         let has_row = |team: usize| {
-            decisions.teams[&team].members.iter().any(|member| self.row_of.contains_key(member))
+            self.roll.decisions.teams[&team]
+                .members
+                .iter()
+                .any(|member| self.roll.row_of.contains_key(member))
         };
-        let handins = self.people.owners.iter().zip(&self.batch.handins);
+        let handins = self.roll.people.owners.iter().zip(&self.batch.handins);
         let unclaimed = handins.filter(|(owners, handin)| {
             owners.is_in_doubt && has_row(owners.team) && handin.latest.status != Status::Missing
         });
@@ -159,13 +105,24 @@ impl<'a> Gradebook<'a> {
 
     /// For each hand-in of the batch.
     pub fn teams(&self) -> Vec<usize> {
-        self.people.owners.iter().map(|owners| owners.team).collect()
+        self.roll.people.owners.iter().map(|owners| owners.team).collect()
+    }
+
+    /// What a reviewer's ruling on the pair is stored under.
+    pub fn subject_of(&self, pair: &Pair) -> Subject {
+        let people = &self.roll.people;
+        let key = |handin: usize| {
+            let sender =
+                people.owners[handin].senders.iter().map(|&person| &people.directory.all[person].key).min();
+            sender.map_or(text::file_stem(&self.batch.handins[handin].name), String::clone)
+        };
+        Subject::pair(&key(pair.left), &key(pair.right))
     }
 
     /// The row of the one student who sent a hand-in. A group's has none.
     pub fn row_of_sender(&self, handin: usize) -> Option<&Row<'a>> {
-        let owners = Some(&self.people.owners[handin]).filter(|owners| !owners.is_groups)?;
-        Some(&self.rows[*self.row_of.get(owners.senders.first()?)?])
+        let owners = Some(&self.roll.people.owners[handin]).filter(|owners| !owners.is_groups)?;
+        Some(&self.rows[*self.roll.row_of.get(owners.senders.first()?)?])
     }
 
     /// What awaits review, once for each team.

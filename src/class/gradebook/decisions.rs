@@ -11,21 +11,21 @@ use crate::class::policy::marks::{Mark, Ruling};
 use crate::class::policy::{Mention, Policy};
 use crate::text;
 
-pub struct Decisions<'p> {
-    pub teams: HashMap<usize, Team<'p>>,
+pub struct Decisions {
+    pub teams: HashMap<usize, Team>,
     pub excused: HashSet<usize>,
 }
 
 /// It may be one person.
 #[derive(Default)]
-pub struct Team<'p> {
+pub struct Team {
     pub members: Vec<usize>,
     pub handins: Vec<usize>,
     pub extension: Option<Timestamp>,
     /// Each with the person whose it is.
     submitted: Vec<(usize, (Timestamp, TimeSource))>,
-    /// Each with the people whom it names.
-    marks: Vec<(Vec<usize>, &'p Mark)>,
+    /// The people whom each names, and its place among the policy's.
+    marks: Vec<(Vec<usize>, usize)>,
 }
 
 /// A row of the marks file that bears on a student.
@@ -36,8 +36,8 @@ pub struct Applied<'p> {
     pub note: &'p str,
 }
 
-impl<'p> Decisions<'p> {
-    pub fn new(people: &People, policy: &'p Policy) -> Result<Self> {
+impl Decisions {
+    pub fn new(people: &People, policy: &Policy) -> Result<Self> {
         let mut teams: HashMap<usize, Team> = HashMap::new();
         for (index, person) in people.directory.all.iter().enumerate() {
             let team = teams.entry(people.teams[index]).or_default();
@@ -54,13 +54,13 @@ impl<'p> Decisions<'p> {
                 team.extension = team.extension.max(Some(*extension));
             }
         }
-        for mark in &policy.marks {
+        for (place, mark) in policy.marks.iter().enumerate() {
             let with_id =
                 mark.id.as_ref().and_then(|id| people.directory.find(&format!("{} ({id})", mark.student)));
             let named = with_id
                 .map_or_else(|| all_named(people, &mark.student, &mark.place), |person| Ok(vec![person]))?;
             for team in named.iter().map(|&person| people.teams[person]).collect::<HashSet<_>>() {
-                teams.entry(team).or_default().add_mark(&named, mark)?;
+                teams.entry(team).or_default().add_mark(&named, place, &policy.marks)?;
             }
         }
         let lines = policy.worksheet.iter().flat_map(|sheet| &sheet.lines).zip(&people.in_worksheet);
@@ -89,26 +89,28 @@ fn all_named(people: &People, name: &str, place: &str) -> Result<Vec<usize>> {
     })
 }
 
-impl<'p> Team<'p> {
-    fn add_mark(&mut self, named: &[usize], mark: &'p Mark) -> Result<()> {
-        let is_repeated = |(others, earlier): &&(Vec<usize>, &Mark)| {
+impl Team {
+    fn add_mark(&mut self, named: &[usize], place: usize, all: &[Mark]) -> Result<()> {
+        let mark = &all[place];
+        let is_repeated = |(others, earlier): &&(Vec<usize>, usize)| {
+            let earlier = &all[*earlier];
             let both_rule = mark.ruling != Ruling::None && earlier.ruling != Ruling::None;
             both_rule
                 && others == named
                 && earlier.item.as_deref().map(text::slug) == mark.item.as_deref().map(text::slug)
         };
         if let Some((_, earlier)) = self.marks.iter().find(is_repeated) {
-            bail!("{}: this was already scored at {}; keep one of the rows", mark.place, earlier.place);
+            bail!("{}: this was already scored at {}; keep one of the rows", mark.place, all[*earlier].place);
         }
-        self.marks.push((named.to_vec(), mark));
+        self.marks.push((named.to_vec(), place));
         Ok(())
     }
 
     /// The most personal first. A teammate's score holds for the team, but not their note or their waiver.
-    pub fn marks_for(&self, person: usize) -> Vec<Applied<'p>> {
-        let mut marks: Vec<_> = self.marks.iter().collect();
+    pub fn marks_for<'p>(&self, person: usize, all: &'p [Mark]) -> Vec<Applied<'p>> {
+        let mut marks: Vec<_> = self.marks.iter().map(|(named, place)| (named, &all[*place])).collect();
         marks.sort_by_key(|(named, _)| (!named.contains(&person), named.len()));
-        let apply = |(named, mark): &(Vec<usize>, &'p Mark)| match named.contains(&person) {
+        let apply = |(named, mark): (&Vec<usize>, &'p Mark)| match named.contains(&person) {
             true => Some(Applied { mark, note: &mark.note }),
             false => matches!(mark.ruling, Ruling::Points(_)).then_some(Applied { mark, note: "" }),
         };

@@ -9,6 +9,7 @@ use super::timing::{Due, Timed};
 use crate::class::batch::Batch;
 use crate::class::people::People;
 use crate::class::policy::marks::Ruling;
+use crate::class::review::Assessment;
 use crate::class::scoring::{self, Attempt, Scored, Terms};
 use crate::class::version::Status;
 use crate::finding::Cause;
@@ -20,9 +21,10 @@ const SHORT_COMMIT: usize = 7;
 pub struct Marking<'a, 'p> {
     pub batch: &'a Batch,
     pub people: &'p People,
-    pub team: &'p Team<'p>,
+    pub team: &'p Team,
     pub due: Due<'p>,
     pub marks: Vec<Applied<'p>>,
+    pub assessment: Assessment<'p>,
     pub terms: Terms,
 }
 
@@ -55,7 +57,7 @@ impl<'a> Marking<'a, '_> {
                             handin,
                             timed,
                             report,
-                            review: Review::of(report, &self.marks)?,
+                            review: Review::of(report, timed.version, &self.marks, &self.assessment)?,
                         });
                     }
                 }
@@ -89,8 +91,8 @@ impl<'a> Marking<'a, '_> {
 
     fn describe_handin(&self, row: &mut Row<'a>, index: usize) {
         let handin = &self.batch.handins[index];
-        (row.handin, row.handin_index, row.sources) =
-            (Some(&*handin.name), Some(index), &handin.latest.sources);
+        (row.handin, row.handin_index, row.version) =
+            (Some(&*handin.name), Some(index), Some(&handin.latest));
         row.notes.extend(self.people.owners[index].notes.iter().cloned());
         if handin.is_typed_text && handin.latest.status != Status::Graded {
             row.notes.push(t!("class.typed-text"));
@@ -103,13 +105,16 @@ impl<'a> Marking<'a, '_> {
         let Scored { score, late_penalty, slip_days } = self.terms.score(kept.attempt());
         let Candidate { handin, timed, report, review } = kept;
         self.describe_handin(row, handin);
-        (row.status, row.report, row.sources) = (timed.version.status, Some(report), &timed.version.sources);
+        (row.status, row.report, row.version) = (timed.version.status, Some(report), Some(timed.version));
         (row.commit, row.digest) = (timed.commit.map(|commit| &*commit.id), timed.version.digest.as_deref());
         (row.score, row.automatic_score) = (Some(score), Some(rounded(report.score, row.max_score)));
         (row.review_penalty, row.awaiting, row.waived) = (review.penalty, review.awaiting, review.waived);
         (row.late_penalty, row.days_late, row.slip_days) = (late_penalty, timed.days_late, slip_days);
         (row.submitted, row.time_source) =
             timed.submitted.map(|(time, source)| (self.due.policy.show(time), source)).unzip();
+        row.provisional |= review.is_unfinished;
+        row.adjustments = review.adjustments;
+        row.notes.extend(review.notes);
         row.remarks.extend(review.remarks);
         row.remarks.extend(self.due.remark_on(&timed));
         row.remarks.extend(match (timed.days_late, slip_days) {

@@ -4,8 +4,11 @@ mod book;
 mod decisions;
 mod marking;
 mod reviewing;
+mod roll;
 mod row;
 mod timing;
 
-pub use book::{Gradebook, Setting};
+pub use book::Gradebook;
+pub use reviewing::awaits_a_person;
+pub use roll::{Inputs, Roll, Setting};
 pub use row::{Row, label_namesakes};

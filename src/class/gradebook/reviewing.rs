@@ -3,7 +3,10 @@
 use anyhow::{Result, bail, ensure};
 
 use super::decisions::Applied;
+use super::row::Adjustment;
 use crate::class::policy::marks::{Mark, Ruling};
+use crate::class::review::{Assessment, Item};
+use crate::class::version::Version;
 use crate::finding::RuleStatus;
 use crate::grade::{CaseResult, Report, RuleResult, gain_by_waiving, tidy};
 use crate::messages::number;
@@ -13,9 +16,27 @@ use crate::text;
 pub struct Review<'a> {
     /// Beyond what the report's score already counts.
     pub penalty: f64,
+    pub adjustments: Vec<Adjustment>,
+    /// It was begun at the desk, and does not hold for this version yet.
+    pub is_unfinished: bool,
     pub awaiting: Vec<&'a RuleResult>,
     pub waived: Vec<String>,
     pub remarks: Vec<String>,
+    /// For the teacher.
+    pub notes: Vec<String>,
+}
+
+pub fn awaits_a_person(rule: &RuleResult, report: &Report) -> bool {
+    report.build_failure.is_none() && matches!(rule.finding.status, RuleStatus::Review | RuleStatus::Skipped)
+}
+
+fn items_under<'i>(assessment: &Assessment<'i>, rule: Option<&str>) -> Vec<&'i Item> {
+    assessment.items.iter().copied().filter(|item| item.rule.as_deref() == rule).collect()
+}
+
+/// What the items take off, within the rule's bounds.
+fn cost_of(items: &[&Item], rule: &RuleResult) -> f64 {
+    items.iter().map(|item| item.cost).sum::<f64>().clamp(0.0, rule.max_penalty)
 }
 
 pub fn with_note(remark: String, note: &str) -> String {
@@ -38,20 +59,28 @@ fn cases_named<'a>(mark: &Mark, report: &'a Report) -> Vec<&'a CaseResult> {
 }
 
 impl<'a> Review<'a> {
-    pub fn of(report: &'a Report, marks: &[Applied]) -> Result<Self> {
-        let mut review = Self::default();
+    /// Where the marks file and the desk both score a rule, the marks file counts.
+    pub fn of(report: &'a Report, version: &Version, marks: &[Applied], desk: &Assessment) -> Result<Self> {
+        let is_done = desk.is_done_for(version);
+        let mut review = Self { is_unfinished: desk.is_begun() && !is_done, ..Self::default() };
         let rulings = || {
             marks.iter().filter(|applied| applied.mark.item.is_some() && applied.mark.ruling != Ruling::None)
         };
         for rule in &report.rules {
+            let (items, awaits) = (items_under(desk, Some(&rule.name)), awaits_a_person(rule, report));
             match rulings().find(|applied| names(applied.mark, &rule.name)) {
-                Some(applied) => review.rule_on(rule, applied)?,
-                None if report.build_failure.is_some() => {}
-                None => review.awaiting.extend(
-                    matches!(rule.finding.status, RuleStatus::Review | RuleStatus::Skipped).then_some(rule),
-                ),
+                Some(applied) => {
+                    let cost = review.rule_on(rule, applied)?;
+                    if awaits && !items.is_empty() && tidy(cost - cost_of(&items, rule)) != 0.0 {
+                        review.notes.push(t!("class.marks-file-counts", item = rule.name));
+                    }
+                }
+                None if awaits => review.apply_rubric(rule, &items, is_done),
+                None => {}
             }
         }
+        items_under(desk, None).into_iter().for_each(|item| review.give(item));
+        review.note_troubles(report, desk, is_done);
         let mut waived_titles = Vec::new();
         for applied in
             rulings().filter(|applied| !report.rules.iter().any(|rule| names(applied.mark, &rule.name)))
@@ -59,18 +88,67 @@ impl<'a> Review<'a> {
             waived_titles.extend(review.waive_cases(report, applied)?);
         }
         if !waived_titles.is_empty() {
-            review.penalty -= gain_by_waiving(report, &|case| waived_titles.contains(&case.title()));
+            let gain = gain_by_waiving(report, &|case| waived_titles.contains(&case.title()));
+            review.adjust(t!("class.waived-cases"), gain);
         }
-        Ok(Self { penalty: tidy(review.penalty), ..review })
+        let gain: f64 = review.adjustments.iter().map(|adjustment| adjustment.points).sum();
+        Ok(Self { penalty: tidy(-gain), ..review })
     }
 
-    /// The reviewer's word replaces the automatic one, which the score already counts.
-    fn rule_on(&mut self, rule: &RuleResult, Applied { mark, note }: &Applied) -> Result<()> {
-        self.penalty -= rule.penalty;
+    fn adjust(&mut self, reason: String, points: f64) {
+        self.adjustments.extend((tidy(points) != 0.0).then(|| Adjustment {
+            reason,
+            points: tidy(points),
+            is_item: false,
+        }));
+    }
+
+    fn give(&mut self, item: &Item) {
+        self.adjustments.push(Adjustment {
+            reason: text::visible(&item.text),
+            points: tidy(-item.cost),
+            is_item: true,
+        });
+    }
+
+    fn apply_rubric(&mut self, rule: &'a RuleResult, items: &[&Item], is_done: bool) {
+        items.iter().for_each(|item| self.give(item));
+        let (cost, max) = (cost_of(items, rule), number(rule.max_penalty));
+        let beyond_bounds = items.iter().map(|item| item.cost).sum::<f64>() - cost;
+        self.adjust(t!("class.within-bounds", item = rule.name, max = max), beyond_bounds);
+        match is_done {
+            true => self.remarks.push(t!(
+                "class.reviewed",
+                item = rule.name,
+                score = number(rule.max_penalty - cost),
+                max = max
+            )),
+            false => self.awaiting.push(rule),
+        }
+    }
+
+    fn note_troubles(&mut self, report: &Report, desk: &Assessment, is_done: bool) {
+        if desk.is_disputed {
+            self.notes.push(t!("class.disputed"));
+        } else if !is_done && !desk.done.is_empty() {
+            self.notes.push(t!("class.changed-since-review"));
+        }
+        let is_lost = |name: &&String| {
+            report.build_failure.is_none() && report.rules.iter().all(|rule| rule.name != **name)
+        };
+        if let Some(name) = desk.items.iter().filter_map(|item| item.rule.as_ref()).find(is_lost) {
+            self.notes.push(t!("class.item-without-rule", name = text::visible(name)));
+            self.is_unfinished = true;
+        }
+    }
+
+    /// The reviewer's word replaces the automatic one, which the score already counts. Returns its cost.
+    fn rule_on(&mut self, rule: &RuleResult, Applied { mark, note }: &Applied) -> Result<f64> {
         let Ruling::Points(score) = mark.ruling else {
             self.waived.push(rule.name.clone());
             self.remarks.push(with_note(t!("class.waived", item = rule.name), note));
-            return Ok(());
+            self.adjust(t!("class.waiver-of", item = rule.name), rule.penalty);
+            return Ok(0.0);
         };
         ensure!(
             (0.0..=rule.max_penalty + 0.005).contains(&score),
@@ -79,11 +157,12 @@ impl<'a> Review<'a> {
             rule.name,
             rule.max_penalty
         );
-        self.penalty += (rule.max_penalty - score).max(0.0);
+        let cost = (rule.max_penalty - score).max(0.0);
+        self.adjust(t!("class.review-of", item = rule.name), rule.penalty - cost);
         let scored =
             t!("class.reviewed", item = rule.name, score = number(score), max = number(rule.max_penalty));
         self.remarks.push(with_note(scored, note));
-        Ok(())
+        Ok(cost)
     }
 
     /// Returns their titles.

@@ -5,10 +5,11 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 
 use crate::class::person::TimeSource;
-use crate::class::version::Status;
+use crate::class::review::PlacedComment;
+use crate::class::version::{Status, Version};
 use crate::finding::RuleStatus;
 use crate::grade::{Report, RuleResult};
-use crate::language::Source;
+use crate::messages::number;
 use crate::text;
 
 #[derive(Clone, Default, Serialize)]
@@ -36,6 +37,9 @@ pub struct Row<'a> {
     pub overridden: bool,
     /// The cases and rules that were waived.
     pub waived: Vec<String>,
+    /// What review added or took off. They add up to minus `review_penalty`.
+    pub adjustments: Vec<Adjustment>,
+    pub comments: Vec<PlacedComment>,
     pub teammates: Vec<String>,
     /// The name of the file or folder that was graded.
     pub handin: Option<&'a str>,
@@ -60,12 +64,36 @@ pub struct Row<'a> {
     #[serde(skip)]
     pub report: Option<&'a Report>,
     #[serde(skip)]
-    pub sources: &'a [Source],
+    pub version: Option<&'a Version>,
+    /// The key of each member, this student's too.
+    #[serde(skip)]
+    pub team: Vec<String>,
     #[serde(skip)]
     pub handin_index: Option<usize>,
 }
 
+#[derive(Clone, Serialize)]
+pub struct Adjustment {
+    pub reason: String,
+    pub points: f64,
+    /// It is an item of the rubric, of which the remarks do not tell.
+    #[serde(skip)]
+    pub is_item: bool,
+}
+
 impl Row<'_> {
+    /// [`Self::summary`], for where there is no page to show the rubric's items and the comments.
+    pub fn summary_with_review(&self) -> String {
+        let items = self.adjustments.iter().filter(|adjustment| adjustment.is_item);
+        let items =
+            items.map(|item| format!("{} ({}).", item.reason.trim_end_matches('.'), number(item.points)));
+        let comments = self.comments.iter().filter(|comment| !comment.outdated).map(|comment| {
+            let place = comment.file.iter().zip(comment.line).map(|(file, line)| format!("{file}:{line}: "));
+            text::visible(place.collect::<String>() + &comment.text.replace('\n', " "))
+        });
+        [self.summary()].into_iter().chain(items).chain(comments).collect::<Vec<_>>().join(" ")
+    }
+
     /// One line for the student. It holds nothing of a case's content.
     pub fn summary(&self) -> String {
         let outcome = match (self.status, self.report) {

@@ -65,6 +65,10 @@ impl Repository {
         Some(Self { store: store.canonicalize().ok()?, inside: inside.into(), is_file })
     }
 
+    pub fn inside(&self) -> &str {
+        &self.inside
+    }
+
     /// The commits that changed anything in `folder` but the `ignored` files. Both start where the hand-in does.
     pub fn history(
         &self,

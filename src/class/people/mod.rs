@@ -7,4 +7,4 @@ mod students;
 mod teams;
 
 pub use register::Register;
-pub use teams::People;
+pub use teams::{Owners, People};

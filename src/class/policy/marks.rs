@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
 use crate::class::person::plain;
 use crate::class::roster;
@@ -23,7 +24,7 @@ const WHOLE_MARK: Header = &["mark", "total", "final", "override", "nota"];
 /// As a score.
 const WAIVED: Header = &["waived", "waive", "dispensado", "dispensada"];
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Ruling {
     Points(f64),
     Waived,
@@ -31,6 +32,7 @@ pub enum Ruling {
     None,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Mark {
     pub student: String,
     /// Tells namesakes apart.
@@ -40,21 +42,22 @@ pub struct Mark {
     pub ruling: Ruling,
     pub note: String,
     /// The file and line.
+    #[serde(skip)]
     pub place: String,
 }
 
 /// Whose rows are wanted.
-#[derive(Clone, Copy)]
-pub struct Scope<'a> {
-    pub name: &'a str,
+#[derive(Default, Serialize, Deserialize)]
+pub struct Scope {
+    pub name: String,
     /// Empty outside a term.
-    pub all_names: &'a [String],
+    pub all_names: Vec<String>,
     /// The file serves several assignments, so each row must name one.
     pub is_shared: bool,
 }
 
 /// A row with neither a score nor a note is still to be reviewed.
-pub fn read(path: &Path, scope: Scope) -> Result<Vec<Mark>> {
+pub fn read(path: &Path, scope: &Scope) -> Result<Vec<Mark>> {
     let sheet = Sheet::read(path, roster::NAME)?;
     sheet.require(SCORE)?;
     let mut marks = Vec::new();
@@ -66,10 +69,10 @@ pub fn read(path: &Path, scope: Scope) -> Result<Vec<Mark>> {
     Ok(marks)
 }
 
-fn is_in(scope: Scope, row: &Record) -> Result<bool> {
+fn is_in(scope: &Scope, row: &Record) -> Result<bool> {
     match row.get(ASSIGNMENT).filter(|_| !scope.all_names.is_empty()) {
         Some(name) if scope.all_names.iter().any(|known| plain(known) == plain(name)) => {
-            Ok(plain(name) == plain(scope.name))
+            Ok(plain(name) == plain(&scope.name))
         }
         Some(name) => Err(row.error(format!(
             "the term has no assignment `{}`; it has {}",

@@ -6,21 +6,23 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
 
 use super::flags::PolicyFiles;
 use super::keys::PolicyKeys;
 use super::marks::{self, Mark};
 use crate::class::intake::Platform;
 use crate::class::person::{Person, plain};
-use crate::class::worksheet::{self, Wanted, Worksheet};
+use crate::class::worksheet::{self, Wanted, Worksheet, Written};
 use crate::class::{clock, roster};
 use crate::course::Deduction;
 use crate::course::toml_file::{TomlFile, as_text};
 use crate::{files, text};
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Policy {
     pub deadline: Option<Timestamp>,
+    #[serde(with = "jiff::fmt::serde::tz::optional")]
     pub zone: Option<TimeZone>,
     /// For each day late, or part of one.
     pub late_penalty: Option<Deduction>,
@@ -34,16 +36,21 @@ pub struct Policy {
     pub own_roster: Vec<Person>,
     pub worksheet: Option<Worksheet>,
     pub marks: Vec<Mark>,
+    marks_scope: marks::Scope,
+    #[serde(skip)]
     pub marks_path: PathBuf,
     /// The file is the output folder's own, so the grader may add rows to it.
     pub owns_marks: bool,
+    #[serde(skip)]
     pub warnings: Vec<String>,
 }
 
 /// A student as the teacher named them.
+#[derive(Serialize, Deserialize)]
 pub struct Mention {
     pub name: String,
     /// The file and line.
+    #[serde(skip)]
     pub place: String,
 }
 
@@ -137,7 +144,8 @@ impl Policy {
             let is_shared = is_shared(source.own().and_then(|keys| keys.worksheet.as_ref()));
             let by_name = if is_shared { Wanted::IfThere(source.name) } else { Wanted::Only(source.name) };
             let wanted = source.nearest(|keys| &keys.column).map_or(by_name, |title| Wanted::Column(title));
-            let sheet = worksheet::read(&path, zone.as_ref(), wanted)?;
+            let mut sheet = worksheet::read(&path, zone.as_ref(), wanted)?;
+            Written::load(out)?.inspect(|written| written.forget_own_excuses(&mut sheet));
             if is_shared && sheet.platform == Platform::Moodle {
                 return Err(source.error(
                     &["worksheet"],
@@ -150,11 +158,18 @@ impl Policy {
         let is_shared = named.is_some() && is_shared(source.own().and_then(|keys| keys.marks.as_ref()));
         policy.owns_marks = named.is_none();
         policy.marks_path = named.unwrap_or(out.join(marks::FILE));
-        if policy.marks_path.exists() || !policy.owns_marks {
-            let scope = marks::Scope { name: source.name, all_names: source.all_names, is_shared };
-            policy.marks = marks::read(&policy.marks_path, scope).context("cannot use the marks file")?;
-        }
+        policy.marks_scope =
+            marks::Scope { name: source.name.into(), all_names: source.all_names.into(), is_shared };
+        policy.read_marks()?;
         Ok(policy)
+    }
+
+    pub fn read_marks(&mut self) -> Result<()> {
+        self.marks = match self.marks_path.exists() || !self.owns_marks {
+            true => marks::read(&self.marks_path, &self.marks_scope).context("cannot use the marks file")?,
+            false => Vec::new(),
+        };
+        Ok(())
     }
 
     /// The part that the TOML file itself holds.
@@ -222,6 +237,12 @@ impl Policy {
         let all: BTreeSet<_> =
             extensions.filter(|extension| *extension > deadline).chain([deadline]).collect();
         all.into_iter().collect()
+    }
+
+    /// The earliest moment at which the same deadlines have passed as have `now`.
+    pub fn as_of(&self, now: Timestamp) -> Timestamp {
+        let last_passed = self.deadlines().into_iter().rfind(|deadline| *deadline < now);
+        last_passed.map_or(Timestamp::UNIX_EPOCH, |deadline| deadline + jiff::SignedDuration::from_nanos(1))
     }
 
     pub fn is_due(&self, now: Timestamp) -> bool {

@@ -4,7 +4,6 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -81,22 +80,11 @@ impl TermBook {
     }
 
     /// With the slip days that earlier assignments have left.
-    pub fn mark<'a>(
-        &self,
-        assignment: &Assignment,
-        batch: &'a Batch,
-        policy: &Policy,
-        register: &mut Register,
-    ) -> Result<Gradebook<'a>> {
+    pub fn setting(&self, assignment: &Assignment, policy: &Policy) -> Setting {
         let used_by = |key: &str| self.so_far.get(key).map_or(0, |(student, _)| student.slip_days);
-        let slip_days_left =
-            |key: &str| if assignment.weight > 0.0 { self.slip_days - used_by(key) } else { 0 };
-        Gradebook::new(
-            batch,
-            policy,
-            register,
-            Setting { now: self.now, everyone: &self.everyone, slip_days_left: &slip_days_left },
-        )
+        let entitled = self.everyone.keys().filter(|_| assignment.weight > 0.0 && self.slip_days > 0);
+        let slip_days_left = entitled.map(|key| (key.clone(), self.slip_days - used_by(key))).collect();
+        Setting { as_of: policy.as_of(self.now), everyone: self.everyone.clone(), slip_days_left }
     }
 
     pub fn add(&mut self, assignment: &Assignment, gradebook: &Gradebook) {

@@ -35,7 +35,10 @@ pub struct Assignment {
 
 impl Term {
     pub fn load(path: &Path) -> Result<Self> {
-        let file = TomlFile::read(path)?;
+        Self::of(TomlFile::read(path)?)
+    }
+
+    pub fn of(file: TomlFile) -> Result<Self> {
         let keys: TermKeys = file.parse()?;
         if keys.assignment.is_empty() {
             return Err(file.error(
@@ -54,6 +57,10 @@ impl Term {
 
     pub fn path(&self) -> &Path {
         self.file.path()
+    }
+
+    pub fn text(&self) -> &str {
+        self.file.text()
     }
 
     fn assignment(&self, index: usize) -> Result<Assignment> {

@@ -43,7 +43,7 @@ impl Habits {
             if let Some(finding) =
                 case.finding.as_ref().map(shown).filter(|finding| tells_why(&finding.cause))
             {
-                let title = format!("{} ({})", finding.verdict.label(), finding.cause);
+                let title = finding.cause.label().to_string();
                 self.note(assignment, finding.cause.to_string(), title, finding.message.to_string());
             }
         }

@@ -42,6 +42,7 @@ pub fn read(sheet: Sheet, wanted: Wanted) -> Result<Worksheet> {
         Line {
             person,
             is_excused: ["EX", "N/A"].contains(&&*grade.to_uppercase()),
+            is_draft: false,
             record,
             range: range.clone(),
         }
@@ -60,6 +61,13 @@ fn assignments<'a>(sheet: &'a Sheet, possible: Option<Record>) -> Vec<Column<'a>
     sheet.headers().enumerate().filter_map(column).collect()
 }
 
+/// "Lab 2: Lists" is `lab2`, and `lists` too. "Pre-lab 2 quiz" is neither.
+fn is_titled(title: &str, name: &str) -> bool {
+    let parts = title.split(" - ").flat_map(|part| part.split([':', '(', '–', '—']));
+    let starts = title.match_indices(' ').map(|(at, _)| &title[..at]);
+    parts.chain(starts).any(|part| plain(part) == plain(name))
+}
+
 fn choose(sheet: &Sheet, columns: &[Column], wanted: Wanted) -> Result<Option<usize>> {
     let (Wanted::Column(name) | Wanted::Only(name) | Wanted::IfThere(name)) = wanted;
     let only = |fits: &dyn Fn(&Column) -> bool| match columns
@@ -75,8 +83,7 @@ fn choose(sheet: &Sheet, columns: &[Column], wanted: Wanted) -> Result<Option<us
             .map(plain)
             .contains(&plain(name))
     });
-    let in_words = |text: &str| format!("-{}-", text::slug(text));
-    let near = || only(&|column| in_words(column.title).contains(&in_words(name)));
+    let near = || only(&|column| is_titled(column.title, name));
     let found = match wanted {
         Wanted::Column(_) => exact,
         Wanted::Only(_) => exact.or_else(near).or_else(|| only(&|_| true)),

@@ -42,6 +42,12 @@ impl<'a> Filling<'a> {
         None
     }
 
+    /// Moodle skips an empty cell, so no upload can take a grade away.
+    pub fn cannot_clear(&self, line: usize) -> bool {
+        self.worksheet.platform == Platform::Moodle
+            && self.written.has_any_number(&self.worksheet.lines[line])
+    }
+
     fn grade_of(&self, line: &Line, outcome: &Outcome) -> String {
         let Some(score) = outcome.score else {
             return if self.worksheet.platform == Platform::Canvas { "EX" } else { "" }.into();

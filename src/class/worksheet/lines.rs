@@ -1,9 +1,12 @@
 //! A worksheet of either platform, once read.
 
+use serde::{Deserialize, Serialize};
+
 use crate::class::intake::Platform;
 use crate::class::person::Person;
 use crate::class::sheet::Sheet;
 
+#[derive(Serialize, Deserialize)]
 pub struct Worksheet {
     pub platform: Platform,
     pub sheet: Sheet,
@@ -15,14 +18,17 @@ pub struct Worksheet {
 }
 
 /// One student's.
+#[derive(Serialize, Deserialize)]
 pub struct Line {
     pub person: Person,
     pub is_excused: bool,
+    /// The student uploaded files, and did not press Submit.
+    pub is_draft: bool,
     pub(super) record: usize,
     pub(super) range: Range,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Range {
     /// Up to this many, or up to the exercise's own.
     Points(Option<f64>),

@@ -55,7 +55,10 @@ fn line_of(row: &Record, zone: Option<&TimeZone>) -> Result<Line> {
         Some(steps) => Range::Scale(steps.lines().map(|step| step.trim().into()).collect()),
         None => Range::Points(row.number(MAXIMUM)?),
     };
-    Ok(Line { person, is_excused: false, record: row.index, range })
+    let is_draft = row
+        .get(STATUS)
+        .is_some_and(|status| ["Draft", "Rascunho"].iter().any(|word| status.starts_with(word)));
+    Ok(Line { person, is_excused: false, is_draft, record: row.index, range })
 }
 
 fn extension_in(row: &Record, zone: Option<&TimeZone>) -> Result<Option<Timestamp>> {

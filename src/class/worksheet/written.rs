@@ -12,6 +12,7 @@ use crate::class::sheet::{Sheet, number_in};
 use crate::{files, text};
 
 const FILE: &str = "worksheet-written.json";
+const COMMENT_MARK: usize = 12;
 
 /// By the platform's number for the student: grades, and digests of comments.
 #[derive(Default, Serialize, Deserialize)]
@@ -28,7 +29,7 @@ fn words_of(comment: &str) -> String {
 }
 
 fn comment_mark(comment: &str) -> String {
-    files::digest([words_of(comment)])[..12].into()
+    files::digest([words_of(comment)])[..COMMENT_MARK].into()
 }
 
 fn number_of(line: &Line) -> String {
@@ -61,6 +62,17 @@ impl Written {
 
     pub fn save(&self, out: &Path) -> Result<()> {
         files::update(&out.join(FILE), serde_json::to_string(self)? + "\n")
+    }
+
+    /// An `EX` that the grader wrote holds only while the policy excuses that student.
+    pub fn forget_own_excuses(&self, worksheet: &mut Worksheet) {
+        worksheet.lines.iter_mut().for_each(|line| line.is_excused &= !self.has_grade(line, "EX"));
+    }
+
+    pub(super) fn has_any_number(&self, line: &Line) -> bool {
+        self.0.get(&number_of(line)).is_some_and(|marks| {
+            marks.iter().any(|mark| mark.len() < COMMENT_MARK && number_in(mark).is_some())
+        })
     }
 
     pub(super) fn has_grade(&self, line: &Line, grade: &str) -> bool {

@@ -3,32 +3,42 @@
 //! The templates escape every value, and the pages' policy lets them load nothing.
 
 mod figures;
+mod grid;
+pub mod listing;
 mod overview;
+mod pairs;
+mod points;
+mod student;
 mod students_term;
 mod term;
-mod views;
 
 use std::io::Write;
 
 use anyhow::Result;
-use minijinja::value::Serde;
+use minijinja::value::{Kwargs, Serde};
 use minijinja::{Environment, context};
 
+use crate::class::review::PairRuling;
 use crate::class::term::{Student, TermBook};
 use crate::class::{Gradebook, Graded, Row};
 use crate::messages::{Lang, Message};
-use crate::similarity::Pair;
+use crate::similarity::Alike;
 use overview::Overview;
+use pairs::PairsView;
 use students_term::StudentsTerm;
 use term::TermView;
-use views::{PairView, StudentView};
+
+pub use pairs::PairView;
+pub use points::signed;
+pub use student::{CommentView, StudentView};
 
 /// In every page, so that the grader can tell its own files from the teacher's.
 pub const GENERATOR: &str = "<meta name=\"generator\" content=\"gabarito\">";
 
-const TEMPLATES: [(&str, &str); 12] = [
-    ("style.css", include_str!("style.css")),
-    ("script.js", include_str!("script.js")),
+pub const STYLES: &str = include_str!("style.css");
+
+const TEMPLATES: [(&str, &str); 11] = [
+    ("parts.html", include_str!("parts.html")),
     ("head.html", include_str!("head.html")),
     ("student.html", include_str!("student.html")),
     ("feedback.html", include_str!("feedback.html")),
@@ -43,37 +53,51 @@ const TEMPLATES: [(&str, &str); 12] = [
 
 pub struct Pages(Environment<'static>);
 
+fn translate(key: &str, values: Kwargs) -> Result<String, minijinja::Error> {
+    let value =
+        |name: &str| Ok((name.to_owned().into(), values.get::<minijinja::Value>(name)?.to_string().into()));
+    let with = values.args().map(value).collect::<Result<_, minijinja::Error>>()?;
+    Ok(Message::Phrase { say: key.to_owned().into(), with }.to_string())
+}
+
 impl Pages {
     pub fn new() -> Result<Self> {
+        Self::with(&[])
+    }
+
+    /// `more` are templates by name, which may use these.
+    pub fn with(more: &[(&'static str, &'static str)]) -> Result<Self> {
         let mut environment = Environment::new();
         environment.set_undefined_behavior(minijinja::UndefinedBehavior::Strict);
-        for (name, source) in TEMPLATES {
+        for (name, source) in TEMPLATES.iter().chain(more) {
             environment.add_template(name, source)?;
         }
-        environment.add_function("t", |key: &str| {
-            Message::Phrase { say: key.to_owned().into(), with: Vec::new() }.to_string()
-        });
-        environment.add_global("lang", Lang::current().code());
-        environment.add_global("generator", minijinja::Value::from_safe_string(GENERATOR.into()));
+        environment.add_function("t", translate);
+        environment.add_function("lang", || Lang::current().code());
+        for (name, text) in
+            [("generator", GENERATOR), ("styles", STYLES), ("script", include_str!("script.js"))]
+        {
+            environment.add_global(name, minijinja::Value::from_safe_string(text.into()));
+        }
         Ok(Self(environment))
     }
 
-    fn render(&self, template: &str, values: minijinja::Value) -> Result<String> {
+    pub fn render(&self, template: &str, values: minijinja::Value) -> Result<String> {
         Ok(self.0.get_template(template)?.render(values)?)
     }
 
     /// It shows no hidden case's content and names no other student.
-    pub fn feedback(&self, gradebook: &Gradebook, row: &Row) -> Result<String> {
-        self.for_student("feedback.html", gradebook, row)
+    pub fn feedback(&self, exercise: &str, row: &Row) -> Result<String> {
+        self.for_student("feedback.html", exercise, row)
     }
 
-    pub fn feedback_as_text(&self, gradebook: &Gradebook, row: &Row) -> Result<String> {
-        self.for_student("feedback.txt", gradebook, row)
+    pub fn feedback_as_text(&self, exercise: &str, row: &Row) -> Result<String> {
+        self.for_student("feedback.txt", exercise, row)
     }
 
-    fn for_student(&self, template: &str, gradebook: &Gradebook, row: &Row) -> Result<String> {
+    fn for_student(&self, template: &str, exercise: &str, row: &Row) -> Result<String> {
         let student = StudentView::for_student(row);
-        let title = format!("{}: {}", gradebook.batch.exercise, row.student);
+        let title = format!("{exercise}: {}", row.student);
         self.render(template, context! { title, student => Serde(student) })
     }
 
@@ -91,12 +115,18 @@ impl Pages {
     }
 
     /// Students are written one at a time, so that memory does not grow with the class.
-    pub fn index(&self, gradebook: &Gradebook, pairs: &[Pair], file: &mut dyn Write) -> Result<()> {
+    pub fn index(
+        &self,
+        gradebook: &Gradebook,
+        alike: &Alike,
+        rulings: &[Option<PairRuling>],
+        file: &mut dyn Write,
+    ) -> Result<()> {
         let batch = gradebook.batch;
         let values = context! {
             title => batch.exercise.clone(),
             class => Serde(Overview::of(gradebook)),
-            pairs => Serde(PairView::all(pairs, &batch.handins)),
+            pairs => Serde(PairsView::of(alike, rulings, &batch.handins)),
         };
         self.0.get_template("index.html")?.render_captured_to(values, &mut *file)?;
         for (index, row) in gradebook.rows.iter().enumerate() {
@@ -107,10 +137,10 @@ impl Pages {
         Ok(writeln!(file, "</body>\n</html>")?)
     }
 
-    pub fn similar(&self, pairs: &[Pair], handins: &[Graded]) -> Result<String> {
+    pub fn similar(&self, alike: &Alike, handins: &[Graded]) -> Result<String> {
         self.render(
             "similar.html",
-            context! { title => t!("page.similar"), pairs => Serde(PairView::all(pairs, handins)) },
+            context! { title => t!("page.similar"), pairs => Serde(PairsView::of(alike, &[], handins)) },
         )
     }
 }

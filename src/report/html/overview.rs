@@ -1,17 +1,14 @@
 //! The class at a glance: marks, shared mistakes, hard cases, and what awaits a person.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
 use super::figures::{Bar, distribution, mean, median};
-use super::views::{standing, status_label};
-use crate::class::{Gradebook, Row, Status};
-use crate::finding::RuleStatus;
-use crate::grade::CaseResult;
+use super::grid::{Column, Grid};
+use crate::class::{Gradebook, Row, Status, mistakes};
 use crate::messages::number;
-use crate::report::words::not_run;
 
 const HARDEST_SHOWN: usize = 8;
 
@@ -21,151 +18,93 @@ pub struct Overview {
     doubts: Vec<String>,
     /// A figure and what it is.
     figures: Vec<(String, String)>,
+    /// Whom the mean, the median and the histogram are of.
+    counted: String,
     distribution: Vec<Bar>,
     hardest: Vec<Bar>,
     mistakes: Vec<Cluster>,
     awaiting: Vec<Cluster>,
-    columns: Vec<String>,
-    grid: Vec<GridRow>,
+    grid: Grid,
 }
 
 /// Students who have something in common, by their rows.
 #[derive(Serialize)]
 struct Cluster {
     title: String,
-    example: String,
+    /// It is true of them all.
+    message: String,
     students: Vec<usize>,
-}
-
-#[derive(Serialize)]
-struct GridRow {
-    name: String,
-    score: Option<f64>,
-    mark: String,
-    status: String,
-    /// For each column, the cause of the failure, or `pass`, or nothing if it was not run.
-    cells: Vec<String>,
-}
-
-fn cases_run<'a>(row: &Row<'a>) -> &'a [CaseResult] {
-    row.report.filter(|report| report.build_failure.is_none()).map_or(&[], |report| &report.cases)
 }
 
 impl Overview {
     pub fn of(gradebook: &Gradebook) -> Self {
-        let rows = &gradebook.rows;
-        // For each case: its column, how many failed it, and how many ran it.
-        let mut tally: HashMap<String, (usize, usize, usize)> = HashMap::new();
-        for case in rows.iter().flat_map(cases_run) {
-            let next_column = tally.len();
-            let (_, failed, ran) = tally.entry(case.title()).or_insert((next_column, 0, 0));
-            (*failed, *ran) = (*failed + usize::from(!case.passed()), *ran + 1);
-        }
-        let mut columns: Vec<_> = tally.keys().cloned().collect();
-        columns.sort_by_key(|title| tally[title].0);
-        let mut hardest: Vec<_> = columns
-            .iter()
-            .map(|title| (title, tally[title]))
-            .filter(|(_, (_, failed, _))| *failed > 0)
-            .collect();
-        hardest.sort_by_key(|(_, (_, failed, ran))| Reverse(failed * 1000 / ran));
-        let prefix = format!("{}-", gradebook.batch.exercise);
-        let short = |title: &String| title.strip_prefix(&prefix).unwrap_or(title).to_owned();
-        let bar = |(title, (_, failed, ran)): (&String, (usize, usize, usize))| Bar {
-            label: short(title),
-            count: failed,
-            percent: failed * 100 / ran,
-        };
-        let grid_row = |row: &Row| {
-            let mut cells = vec![String::new(); columns.len()];
-            cases_run(row).iter().for_each(|case| {
-                cells[tally[&case.title()].0] = case.cause().map_or("pass".into(), ToString::to_string)
-            });
-            let status =
-                if row.status == Status::Graded && !row.provisional { String::new() } else { standing(row) };
-            GridRow {
-                name: row.label.clone(),
-                score: row.score,
-                mark: row.score.map_or("–".into(), number),
-                status,
-                cells,
-            }
+        let (rows, grid) = (&gradebook.rows, Grid::of(gradebook));
+        // Those who handed in nothing would drag the averages down and say nothing of the exercise.
+        let marks: Vec<_> =
+            rows.iter().filter(|row| row.status != Status::Missing).filter_map(|row| row.score).collect();
+        let cluster = |mistakes::Group { mistake, members }| Cluster {
+            title: mistake.title.to_string(),
+            message: mistake.message.to_string(),
+            students: members,
         };
         Self {
             course: gradebook.batch.course.clone(),
             doubts: gradebook.doubts.clone(),
-            figures: figures(gradebook),
-            distribution: distribution(&marks(gradebook), gradebook.batch.blank.max_score),
-            hardest: hardest.into_iter().take(HARDEST_SHOWN).map(bar).collect(),
-            mistakes: clusters(rows, mistakes_of),
-            awaiting: clusters(rows, awaited_of),
-            grid: rows.iter().map(grid_row).collect(),
-            columns: columns.iter().map(short).collect(),
+            figures: figures(gradebook, &marks),
+            counted: match rows.len() - marks.len() {
+                0 => String::new(),
+                others => t!("page.counted", count = marks.len(), others = others),
+            },
+            distribution: distribution(&marks, gradebook.batch.blank.max_score),
+            hardest: hardest(&grid.columns),
+            mistakes: mistakes::groups(rows.iter().map(|row| row.report)).into_iter().map(cluster).collect(),
+            awaiting: awaiting(rows),
+            grid,
         }
     }
 }
 
-/// Those who handed in nothing would drag the averages down and say nothing of the exercise.
-fn marks(gradebook: &Gradebook) -> Vec<f64> {
-    gradebook.rows.iter().filter(|row| row.status != Status::Missing).filter_map(|row| row.score).collect()
+fn hardest(columns: &[Column]) -> Vec<Bar> {
+    let mut failed: Vec<_> = columns.iter().filter(|column| !column.is_rule && column.failed > 0).collect();
+    failed.sort_by_key(|column| Reverse(column.failed * 1000 / column.ran));
+    let bar = |column: &Column| Bar {
+        label: column.title.clone(),
+        count: column.failed,
+        percent: column.failed * 100 / column.ran,
+    };
+    failed.into_iter().take(HARDEST_SHOWN).map(bar).collect()
 }
 
-fn figures(gradebook: &Gradebook) -> Vec<(String, String)> {
-    let (rows, marks) = (&gradebook.rows, marks(gradebook));
+fn figures(gradebook: &Gradebook, marks: &[f64]) -> Vec<(String, String)> {
+    let rows = &gradebook.rows;
     let count = |counts: &dyn Fn(&Row) -> bool| rows.iter().filter(|row| counts(row)).count().to_string();
-    vec![
+    let mut figures = vec![
         (rows.len().to_string(), t!("page.students")),
-        (number(mean(&marks)), t!("page.mean", max = number(gradebook.batch.blank.max_score))),
-        (number(median(&marks)), t!("page.median")),
+        (number(mean(marks)), t!("page.mean", max = number(gradebook.batch.blank.max_score))),
+        (number(median(marks)), t!("page.median")),
         (count(&|row| row.score == Some(row.max_score)), t!("page.full-marks")),
-        (count(&|row| row.days_late > 0), t!("page.late")),
         (count(&|row| row.status == Status::Missing), t!("status.missing")),
-    ]
+    ];
+    figures.extend(gradebook.has_deadline.then(|| (count(&|row| row.days_late > 0), t!("page.late"))));
+    let any_is_provisional = rows.iter().any(|row| row.provisional);
+    figures.extend(any_is_provisional.then(|| (count(&|row| row.provisional), t!("status.provisional"))));
+    figures
 }
 
-/// Groups students by the titles that `traits` gives them, largest group first.
-fn clusters(rows: &[Row], traits: fn(&Row) -> Vec<(String, String)>) -> Vec<Cluster> {
-    let mut by_title: BTreeMap<String, Cluster> = BTreeMap::new();
+/// The largest group first.
+fn awaiting(rows: &[Row]) -> Vec<Cluster> {
+    let mut by_words: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (index, row) in rows.iter().enumerate() {
-        for (title, example) in traits(row) {
-            by_title
-                .entry(title.clone())
-                .or_insert(Cluster { title, example, students: Vec::new() })
-                .students
-                .push(index);
-        }
+        let items = row.awaiting.iter().map(|item| {
+            (format!("{} ({})", item.name, item.finding.status.label()), item.finding.message.to_string())
+        });
+        let notes = row.notes.iter().map(|note| (crate::text::visible(note), String::new()));
+        items.chain(notes).for_each(|words| by_words.entry(words).or_default().push(index));
     }
-    let mut clusters: Vec<_> = by_title.into_values().collect();
+    let mut clusters: Vec<_> = by_words
+        .into_iter()
+        .map(|((title, message), students)| Cluster { title, message, students })
+        .collect();
     clusters.sort_by_key(|cluster| Reverse(cluster.students.len()));
     clusters
-}
-
-/// Two students made the same mistake when the cause and the smallest case that shows it agree.
-fn mistakes_of(row: &Row) -> Vec<(String, String)> {
-    let Some(report) = row.report else { return Vec::new() };
-    let unbuilt = report.build_failures().into_iter().map(|(program, failure)| {
-        (program.map_or(status_label(row.status), |name| not_run(Some(name))), failure.message.to_string())
-    });
-    let cases = report.mistakes().into_iter().map(|mistake| {
-        let case = mistake.example;
-        (
-            format!("{} · {}", case.cause().map(ToString::to_string).unwrap_or_default(), case.title()),
-            case.message().to_string(),
-        )
-    });
-    let broken = report.rules.iter().filter(|rule| rule.finding.status == RuleStatus::Fail);
-    unbuilt
-        .chain(cases)
-        .chain(
-            broken.map(|rule| (t!("class.broken-rule", name = rule.name), rule.finding.message.to_string())),
-        )
-        .collect()
-}
-
-fn awaited_of(row: &Row) -> Vec<(String, String)> {
-    let items = row.awaiting.iter().map(|item| {
-        (format!("{} ({})", item.name, item.finding.status.label()), item.finding.message.to_string())
-    });
-    let notes = (!row.notes.is_empty()).then(|| (t!("page.notes"), crate::text::visible(&row.notes[0])));
-    items.chain(notes).collect()
 }

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::figures::{Bar, distribution, mean, median};
+use super::student::status_label;
 use super::students_term::exclusion;
-use super::views::status_label;
 use crate::class::Status;
 use crate::class::term::{Cell, Column, Counts, Student, TermBook};
 use crate::messages::number;
@@ -18,6 +18,8 @@ pub struct TermView<'a> {
     doubts: &'a [String],
     /// A figure and what it is.
     figures: Vec<(String, String)>,
+    /// Whom the mean, the median and the histogram are of.
+    counted: String,
     distribution: Vec<Bar>,
     habits: Vec<SharedHabit<'a>>,
     columns: Vec<ColumnView<'a>>,
@@ -71,6 +73,10 @@ impl<'a> TermView<'a> {
                 (number(median(&finals)), t!("page.median")),
                 (provisional.to_string(), t!("status.provisional")),
             ],
+            counted: match book.students.len() - finals.len() {
+                0 => String::new(),
+                others => t!("page.counted", count = finals.len(), others = others),
+            },
             distribution: distribution(&finals, 100.0),
             habits: shared_habits(&book.students),
             columns: book

@@ -1,0 +1,145 @@
+//! The stored form of a review. Every later release must read it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::anchor::Anchor;
+
+pub const FORMAT: u32 = 1;
+
+/// One click or key. It is undone as a whole.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Action {
+    pub id: String,
+    pub author: String,
+    pub time: Timestamp,
+    /// The id of the action that it takes back.
+    pub undoes: Option<String>,
+    #[serde(default, rename = "change", skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Change {
+    pub subject: Subject,
+    /// The actions whose word on the subject its author saw.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub replaces: Vec<String>,
+    /// `None` removes the subject.
+    pub to: Option<Value>,
+}
+
+/// What a change is about, as a path. People are named by their keys.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Subject(pub String);
+
+impl Subject {
+    pub fn item(id: &str) -> Self {
+        Self(format!("item/{id}"))
+    }
+
+    pub fn score(person: &str) -> Self {
+        Self(format!("score/{person}"))
+    }
+
+    pub fn comment(id: &str) -> Self {
+        Self(format!("comment/{id}"))
+    }
+
+    pub fn placement(person: &str, id: &str) -> Self {
+        Self(format!("placement/{person}/{id}"))
+    }
+
+    pub fn pair(one: &str, other: &str) -> Self {
+        Self(format!("pair/{}/{}", one.min(other), one.max(other)))
+    }
+
+    pub fn shares() -> Self {
+        Self("shares".into())
+    }
+
+    pub fn id(&self) -> &str {
+        self.0.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn is_score(&self) -> bool {
+        self.0.starts_with("score/")
+    }
+
+    /// Of a score or a placement.
+    pub fn person(&self) -> Option<&str> {
+        self.0.strip_prefix("score/").or(self.0.strip_prefix("placement/"))?.split('/').next()
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Value {
+    Item(Item),
+    Score(Score),
+    Comment(Comment),
+    Placement(Placement),
+    Pair(PairRuling),
+    Shares(Shares),
+}
+
+/// A line of the rubric.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Item {
+    pub text: String,
+    /// The points that it takes off. Below zero, it gives points.
+    pub cost: f64,
+    /// The rule whose penalty bounds it.
+    pub rule: Option<String>,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Score {
+    pub items: BTreeSet<String>,
+    /// The digest of the hand-in whose review is finished.
+    pub done: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Comment {
+    pub text: String,
+}
+
+/// One use of a comment.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Placement {
+    pub comment: String,
+    /// The digest of the hand-in that it was written on.
+    pub version: String,
+    /// The key of the mistake that it is about.
+    pub mistake: Option<String>,
+    pub at: Option<Anchor>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PairRuling {
+    Cleared,
+    Referred,
+}
+
+/// For each reviewer, the people whom they review.
+pub type Shares = BTreeMap<String, Vec<String>>;
+
+impl Value {
+    /// Two reviewers who gave the same items agree, even if only one of them finished.
+    pub fn agree(one: Option<&Self>, other: Option<&Self>) -> bool {
+        match (one, other) {
+            (Some(Self::Score(one)), Some(Self::Score(other))) => one.items == other.items,
+            _ => one == other,
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! What reviewers did at the desk. `docs/review.md` describes the files.
+//!
+//! Each action names the ones that it replaces. So two copies merge by putting their files together, and two
+//! actions that were made without sight of one another stay side by side, whichever came last.
+
+mod action;
+mod anchor;
+mod assessment;
+mod journal;
+mod log;
+
+pub use action::{Comment, Item, PairRuling, Placement, Score, Shares, Subject, Value};
+pub use anchor::Anchor;
+pub use assessment::{Assessment, PlacedComment};
+pub use journal::{Journal, new_id};
+pub use log::{Entry, Reviews};

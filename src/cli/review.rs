@@ -1,0 +1,77 @@
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use anyhow::Result;
+use tempfile::NamedTempFile;
+
+use super::output;
+use super::shared::Shared;
+use crate::desk::{self, Desk};
+use crate::messages::Lang;
+use crate::results::{self, CACHE, GRADES, Remembered};
+use crate::text;
+
+/// Read, comment on and score the hand-ins of a class or a term, in the browser
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  gabarito review results --as Ana")]
+pub struct Arguments {
+    /// The --out folder of `class` or `term`, or a copy of it
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// The name that your reviews are saved under [default: your login]
+    #[arg(long = "as", value_name = "NAME")]
+    author: Option<String>,
+    /// The port, on this machine's loopback address [default: any free one]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Print the address, and open no browser
+    #[arg(long)]
+    no_open: bool,
+}
+
+impl Arguments {
+    pub fn run(self, shared: &Shared) -> Result<bool> {
+        let root = results::root_of(&self.folder)?;
+        // --lang is the reviewer's alone: students' pages keep the language of the run.
+        Remembered::load(&root)?.lang.inspect(|lang| lang.choose());
+        let login = || std::env::var("USER").or(std::env::var("LOGNAME")).ok();
+        let author =
+            self.author.or_else(login).filter(|name| !name.trim().is_empty()).unwrap_or("reviewer".into());
+        let desk = Desk::open(
+            &root,
+            &text::brief(author.trim(), 60),
+            shared.lang.unwrap_or(Lang::current()),
+            shared.jobs(),
+        )?;
+        let (desk, closing) = (Arc::new(Mutex::new(desk)), desk::listen_for_closing()?);
+        let address = desk::serve(desk.clone(), self.port.unwrap_or(0))?;
+        output::print(&format!("{address}\n"))?;
+        output::note(
+            "The desk is at that address, which lets in whoever has it. Every action is saved at once; Ctrl-C closes it.",
+        );
+        let _doorway = (!self.no_open).then(|| {
+            open_browser(&address, &root)
+                .inspect_err(|_| output::warn("cannot open a browser; open the address yourself"))
+        });
+        desk::keep_results_fresh(&desk, &closing, |trouble| {
+            output::warn(&format!("the gradebook is not up to date: {trouble}"))
+        })?;
+        output::note(&format!("Closed. The gradebook is up to date: {}", root.join(GRADES).display()));
+        Ok(true)
+    }
+}
+
+/// Other users can read a command's arguments, so the browser gets a private file that leads to the address. A
+/// browser from a snap cannot read /tmp.
+fn open_browser(address: &str, root: &Path) -> Result<NamedTempFile> {
+    let folder = root.canonicalize()?.join(CACHE);
+    std::fs::create_dir_all(&folder)?;
+    let mut doorway = tempfile::Builder::new().suffix(".html").tempfile_in(folder)?;
+    write!(
+        doorway,
+        "<meta http-equiv=\"refresh\" content=\"0; url={address}\"><a href=\"{address}\">gabarito review</a>"
+    )?;
+    open::that_detached(doorway.path())?;
+    Ok(doorway)
+}

@@ -1,0 +1,154 @@
+//! One assignment on the desk. What takes the whole class to work out is kept, so that a page costs the same
+//! whatever the size of the class.
+
+use std::collections::BTreeSet;
+use std::slice;
+
+use anyhow::Result;
+
+use super::address::{Address, View};
+use super::queue::Queue;
+use crate::class::mistakes::{self, Group};
+use crate::class::review::{Journal, Reviews, Subject, Value};
+use crate::class::{Gradebook, Register, Roll, Row, awaits_a_person};
+use crate::files;
+use crate::results::{self, APPLIED, GRADED, Place, Stamp, Stored};
+use crate::similarity::Alike;
+
+pub type Changes = Vec<(Subject, Option<Value>)>;
+
+pub struct Assignment {
+    pub place: Place,
+    pub stored: Stored,
+    pub roll: Roll,
+    pub reviews: Reviews,
+    pub queue: Queue,
+    /// Those that a person scores, for some hand-in.
+    pub awaited_rules: BTreeSet<String>,
+    pub groups: Vec<Group>,
+    pub alike: Alike,
+    /// For each alike pair.
+    pub pair_subjects: Vec<Subject>,
+    /// For each hand-in of the batch, its place in the queue.
+    pub work_of_handin: Vec<Option<usize>>,
+    /// Each is one subject, or the scores of one team.
+    pub disputes: Vec<Vec<Subject>>,
+    journal: Journal,
+    run_stamp: Stamp,
+    reviews_stamp: Stamp,
+}
+
+fn run_stamp(place: &Place, stored: &Stored) -> Stamp {
+    Stamp::of(&[place.folder.join(GRADED), place.folder.join(APPLIED), stored.policy.marks_path.clone()])
+}
+
+impl Assignment {
+    pub fn open(place: Place, jobs: usize) -> Result<Self> {
+        let (reviews_stamp, stored) = (Stamp::of(slice::from_ref(&place.reviews)), Stored::load(&place)?);
+        let (run_stamp, reviews) = (run_stamp(&place, &stored), Reviews::load(&place.reviews)?);
+        let gradebook = Gradebook::new(stored.with(&reviews), &mut Register::load(&place.root)?)?;
+        let (mut queue, alike) = (Queue::of(&gradebook.rows), results::alike_in(&place, &gradebook, jobs)?);
+        let groups = mistakes::groups(queue.works.iter().map(|work| gradebook.rows[work.row].report));
+        for (index, group) in groups.iter().enumerate() {
+            group.members.iter().for_each(|&member| queue.works[member].mistakes.push(index));
+        }
+        let mut work_of_handin = vec![None; stored.batch.handins.len()];
+        for (index, work) in queue.works.iter().enumerate() {
+            gradebook.rows[work.row].handin_index.inspect(|&handin| work_of_handin[handin] = Some(index));
+        }
+        let reports = gradebook.rows.iter().filter_map(|row| row.report);
+        let awaited =
+            reports.flat_map(|report| report.rules.iter().filter(|rule| awaits_a_person(rule, report)));
+        let mut assignment = Self {
+            awaited_rules: awaited.map(|rule| rule.name.clone()).collect(),
+            pair_subjects: alike.pairs.iter().map(|pair| gradebook.subject_of(pair)).collect(),
+            roll: gradebook.roll,
+            journal: Journal::new(&place.reviews),
+            disputes: Vec::new(),
+            place,
+            stored,
+            reviews,
+            queue,
+            groups,
+            alike,
+            work_of_handin,
+            run_stamp,
+            reviews_stamp,
+        };
+        assignment.restate_all()?;
+        Ok(assignment)
+    }
+
+    pub fn catch_up(&mut self, jobs: usize) -> Result<()> {
+        let reviews_stamp = Stamp::of(slice::from_ref(&self.place.reviews));
+        if run_stamp(&self.place, &self.stored) != self.run_stamp {
+            let stale = std::mem::replace(self, Self::open(self.place.clone(), jobs)?);
+            self.journal = stale.journal;
+        } else if reviews_stamp != self.reviews_stamp {
+            (self.reviews, self.reviews_stamp) = (Reviews::load(&self.place.reviews)?, reviews_stamp);
+            self.restate_all()?;
+        }
+        Ok(())
+    }
+
+    pub fn row(&self, work: usize) -> Result<Row<'_>> {
+        self.roll.row(self.queue.works[work].row, self.stored.with(&self.reviews))
+    }
+
+    pub fn address(&self, view: View, of: &str) -> Address {
+        Address::new(&self.place.name, view, of)
+    }
+
+    pub fn address_of(&self, work: usize) -> Address {
+        self.address(View::Student, &self.queue.works[work].token)
+    }
+
+    /// Changes when someone at another desk says anything of `subjects`. A command brings back the one that its page had.
+    pub fn sight_of(&self, subjects: &[Subject], version: &str) -> String {
+        let history = subjects.iter().flat_map(|subject| self.reviews.history(subject));
+        let others = history.map(|entry| &*entry.action).filter(|action| !self.journal.has_saved(action));
+        files::digest(others.chain([version]))
+    }
+
+    pub fn sight_of_work(&self, work: usize, row: &Row) -> String {
+        self.sight_of(&self.queue.works[work].subjects(), row.digest.unwrap_or_default())
+    }
+
+    /// `only` is the one hand-in that the changes bear on, if there is only one and they settle no disagreement.
+    pub fn save(&mut self, author: &str, changes: Changes, only: Option<usize>) -> Result<()> {
+        self.journal.save(&mut self.reviews, author, changes)?;
+        self.after_saving(only)
+    }
+
+    pub fn undo(&mut self, author: &str, action: &str) -> Result<()> {
+        self.journal.undo(&mut self.reviews, author, action)?;
+        self.after_saving(None)
+    }
+
+    fn after_saving(&mut self, only: Option<usize>) -> Result<()> {
+        self.journal.file().inspect(|file| self.reviews_stamp.accept(file));
+        match only {
+            Some(work) => self.restate(work),
+            None => self.restate_all(),
+        }
+    }
+
+    fn restate(&mut self, work: usize) -> Result<()> {
+        let row = self.roll.row(self.queue.works[work].row, self.stored.with(&self.reviews))?;
+        self.queue.restate(work, &row, self.reviews.assessment(&row.team));
+        Ok(())
+    }
+
+    fn restate_all(&mut self) -> Result<()> {
+        (0..self.queue.works.len()).try_for_each(|work| self.restate(work))?;
+        self.queue.apply_shares(self.reviews.shares());
+        let others = self
+            .reviews
+            .subjects()
+            .filter(|subject| !subject.is_score())
+            .map(|subject| vec![subject.clone()]);
+        let all = others.chain(self.queue.works.iter().map(|work| work.subjects()));
+        self.disputes = all.filter(|subjects| self.reviews.sides(subjects).len() > 1).collect();
+        Ok(())
+    }
+}

@@ -1,0 +1,20 @@
+//! The review desk: pages that are rendered here, and a small script that sends commands and swaps what changed.
+
+mod address;
+mod assignment;
+mod command;
+mod commenting;
+mod mask;
+mod pages;
+mod performing;
+mod queue;
+mod refresher;
+mod routes;
+mod scoring;
+mod server;
+mod state;
+mod templates;
+
+pub use refresher::{keep_results_fresh, listen_for_closing};
+pub use server::serve;
+pub use state::Desk;

@@ -1,0 +1,11 @@
+//! The desk's pages, shaped for their templates.
+
+mod disputes;
+mod files;
+mod frame;
+mod lists;
+mod render;
+mod rubric;
+mod student;
+
+pub use render::render;

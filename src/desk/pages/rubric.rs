@@ -1,0 +1,102 @@
+//! The rubric, as it stands for one hand-in.
+
+use serde::Serialize;
+
+use crate::class::review::{Item, Subject, Value};
+use crate::class::{Row, awaits_a_person};
+use crate::desk::assignment::Assignment;
+use crate::grade::RuleResult;
+use crate::messages::number;
+use crate::report::html::signed;
+use crate::text;
+
+/// The keys 1 to 9.
+const KEYED_ITEMS: usize = 9;
+
+#[derive(Serialize)]
+pub struct Rubric<'d> {
+    /// The rules that a person scores. An item may belong to one.
+    rules: Vec<RuleView<'d>>,
+    items: Vec<ItemView<'d>>,
+}
+
+#[derive(Serialize)]
+struct RuleView<'d> {
+    name: &'d str,
+    question: String,
+    most: String,
+}
+
+#[derive(Serialize)]
+struct ItemView<'d> {
+    id: &'d str,
+    text: String,
+    cost: String,
+    points: String,
+    /// Empty where it belongs to none of `rules`.
+    rule: &'d str,
+    key: Option<usize>,
+    is_given: bool,
+    /// It was removed, or reviewers disagree on it.
+    is_unsettled: bool,
+    holders: usize,
+    sight: String,
+}
+
+/// As it last was, even if it is unsettled now.
+pub fn last_known<'d>(assignment: &'d Assignment, id: &str) -> Option<&'d Item> {
+    let as_item = |value: &'d Value| if let Value::Item(item) = value { Some(item) } else { None };
+    let history = assignment.reviews.history(&Subject::item(id)).iter();
+    assignment.reviews.item(id).or(history.filter_map(|entry| as_item(entry.value.as_ref()?)).next_back())
+}
+
+impl<'d> Rubric<'d> {
+    pub fn of(assignment: &'d Assignment, work: usize, row: &Row<'d>) -> Self {
+        let awaited = row
+            .report
+            .iter()
+            .flat_map(|report| report.rules.iter().filter(|rule| awaits_a_person(rule, report)));
+        let view = |rule: &'d RuleResult| RuleView {
+            name: &rule.name,
+            question: rule.finding.message.to_string(),
+            most: number(rule.max_penalty),
+        };
+        let rules: Vec<_> = awaited.map(view).collect();
+        let mut ids: Vec<_> =
+            assignment.reviews.subjects_under(&Subject::item("")).into_iter().map(Subject::id).collect();
+        let lost: Vec<_> =
+            assignment.queue.works[work].given.iter().filter(|id| !ids.contains(&id.as_str())).collect();
+        ids.extend(lost.into_iter().map(String::as_str));
+        let mut items: Vec<_> = ids.into_iter().filter_map(|id| ItemView::of(assignment, work, id)).collect();
+        // Keys are dealt before items are left out, so that each keeps its key from one student to the next.
+        (1..=KEYED_ITEMS).zip(&mut items).for_each(|(key, item)| item.key = Some(key));
+        let exists = |name: &str| assignment.stored.batch.blank.rules.iter().any(|rule| rule.name == name);
+        items.iter_mut().filter(|item| !exists(item.rule)).for_each(|item| item.rule = "");
+        items.retain(|item| {
+            item.rule.is_empty() || rules.iter().any(|rule| rule.name == item.rule) || item.is_unsettled
+        });
+        items.iter_mut().filter(|item| item.is_unsettled).for_each(|item| item.rule = "");
+        Self { rules, items }
+    }
+}
+
+impl<'d> ItemView<'d> {
+    fn of(assignment: &'d Assignment, work: usize, id: &'d str) -> Option<Self> {
+        let (is_given, is_unsettled) =
+            (assignment.queue.works[work].given.contains(id), assignment.reviews.item(id).is_none());
+        let item = last_known(assignment, id);
+        let cost = item.map_or(0.0, |item| item.cost);
+        (is_given || !is_unsettled).then(|| Self {
+            id,
+            text: text::visible(item.map_or(id, |item| &item.text)),
+            cost: if cost < 0.0 { signed(-cost) } else { number(cost) },
+            points: signed(-cost),
+            rule: item.and_then(|item| item.rule.as_deref()).unwrap_or_default(),
+            key: None,
+            is_given,
+            is_unsettled,
+            holders: assignment.queue.holders.get(id).copied().unwrap_or(0),
+            sight: assignment.sight_of(&[Subject::item(id)], ""),
+        })
+    }
+}

@@ -1,0 +1,50 @@
+//! Bringing an output folder up to date with its reviews, with no program run.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::Result;
+
+use super::assignment::Publication;
+use super::folder;
+use super::remembered::Remembered;
+use super::stored::{self, Stored, StoredTerm};
+use super::term::TermResults;
+use crate::class::review::Reviews;
+use crate::class::{Gradebook, Register};
+use crate::files;
+
+/// Changes whenever one of some files does, or what one of some folders holds.
+#[derive(Default, PartialEq)]
+pub struct Stamp(BTreeMap<PathBuf, (u64, Option<SystemTime>)>);
+
+impl Stamp {
+    pub fn of(paths: &[PathBuf]) -> Self {
+        let all = paths.iter().flat_map(|path| files::children(path).unwrap_or(vec![path.clone()]));
+        let state =
+            |path: PathBuf| path.metadata().ok().map(|file| (path, (file.len(), file.modified().ok())));
+        Self(all.filter_map(state).collect())
+    }
+
+    /// Takes note of a change to one file, so that only others' changes show.
+    pub fn accept(&mut self, file: &Path) {
+        self.0.append(&mut Self::of(&[file.into()]).0);
+    }
+}
+
+pub fn refresh(out: &Path, jobs: usize) -> Result<()> {
+    let (publication, _lock) = (Publication { out, is_dry_run: false, jobs }, folder::lock(out));
+    if Remembered::load(out)?.term.is_none() {
+        let place = stored::places_in(out)?.remove(0);
+        let (stored, reviews) = (Stored::load(&place)?, Reviews::load(&place.reviews)?);
+        let gradebook = Gradebook::new(stored.with(&reviews), &mut Register::load(out)?)?;
+        return publication.of_assignment(&place, gradebook, stored.with(&reviews)).map(drop);
+    }
+    let (stored, term) = StoredTerm::load(out)?;
+    let mut results = TermResults::new(&term, publication, stored.as_of)?;
+    for assignment in term.assignments.iter().filter(|assignment| stored.graded.contains(&assignment.name)) {
+        results.recall(assignment)?;
+    }
+    results.publish(|_, _, _| Ok(()))
+}

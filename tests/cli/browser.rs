@@ -1,0 +1,129 @@
+//! Chromium, driven by real clicks and keys through chromedriver.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::http;
+use crate::support::{Lab, wait_until};
+
+pub const ENTER: &str = "\u{e007}";
+pub const ESCAPE: &str = "\u{e00c}";
+pub const TAB: &str = "\u{e004}";
+pub const RIGHT: &str = "\u{e014}";
+pub const DOWN: &str = "\u{e015}";
+
+pub struct Browser {
+    driver: Child,
+    port: u16,
+    session: String,
+}
+
+impl Browser {
+    pub fn new(lab: &Lab) -> Self {
+        let mut driver = lab.tool("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn().unwrap();
+        let lines = BufReader::new(driver.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+        let port = lines
+            .filter_map(|line| line.split_once("successfully on port ")?.1.trim_end_matches('.').parse().ok())
+            .next();
+        let mut browser = Self { driver, port: port.unwrap(), session: String::new() };
+        let flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync window-size=1440,900";
+        let sandbox = rustix::process::geteuid().is_root().then_some("no-sandbox");
+        let flags: Vec<_> = flags.split(' ').chain(sandbox).map(|flag| format!("--{flag}")).collect();
+        let options = json!({"binary": which::which("chromium").unwrap(), "args": flags});
+        let wanted = json!({"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "SEVERE"}});
+        let session = browser.call("", json!({"capabilities": {"alwaysMatch": wanted}}));
+        browser.session = format!("/{}", session["sessionId"].as_str().unwrap());
+        browser
+    }
+
+    #[track_caller]
+    fn call(&self, command: &str, arguments: Value) -> Value {
+        let reply = http::send(
+            self.port,
+            "POST",
+            &format!("/session{}{command}", self.session),
+            &arguments.to_string(),
+        );
+        assert_eq!(reply.status, 200, "{command} {arguments}: {}", reply.body);
+        serde_json::from_str::<Value>(&reply.body).unwrap()["value"].take()
+    }
+
+    /// For looking, never for acting.
+    #[track_caller]
+    pub fn read(&self, expression: &str) -> Value {
+        self.call("/execute/sync", json!({"script": format!("return {expression}"), "args": []}))
+    }
+
+    fn settle(&self) {
+        wait_until("the page is idle", || self.read("document.body.ariaBusy") != "true");
+    }
+
+    pub fn open(&self, address: &str) {
+        self.call("/url", json!({"url": address}));
+    }
+
+    /// `back` or `refresh`.
+    pub fn go(&self, way: &str) {
+        self.call(&format!("/{way}"), json!({}));
+        self.settle();
+    }
+
+    #[track_caller]
+    fn click_found(&self, using: &str, value: &str) {
+        let element = self.call("/element", json!({"using": using, "value": value}));
+        let id = element.as_object().unwrap().values().next().unwrap().as_str().unwrap();
+        self.call(&format!("/element/{id}/click"), json!({}));
+        self.settle();
+    }
+
+    #[track_caller]
+    pub fn click(&self, selector: &str) {
+        self.click_found("css selector", selector);
+    }
+
+    /// The first link, button or summary that holds these words.
+    #[track_caller]
+    pub fn click_on(&self, words: &str) {
+        self.click_found("xpath", &format!("(//a | //button | //summary)[contains(., \"{words}\")]"));
+    }
+
+    /// With no pause between the keys.
+    pub fn keys(&self, keys: &str) {
+        let strokes =
+            keys.chars().flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({"type": kind, "value": key})));
+        self.call(
+            "/actions",
+            json!({"actions": [{"type": "key", "id": "keys", "actions": strokes.collect::<Vec<_>>()}]}),
+        );
+        self.settle();
+    }
+
+    /// What can be seen of each match, with `|` between them.
+    pub fn text(&self, selector: &str) -> String {
+        let seen = "filter((found) => found.checkVisibility()).map((found) => found.innerText.trim())";
+        self.read(&format!("[...document.querySelectorAll({})].{seen}.join('|')", json!(selector)))
+            .as_str()
+            .unwrap()
+            .into()
+    }
+
+    pub fn pretend_to_be_a_phone(&self) {
+        let size = json!({"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": false});
+        self.call("/goog/cdp/execute", json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": size}));
+    }
+
+    /// Uncaught errors, and whatever the content policy refused.
+    pub fn errors(&self) -> Vec<Value> {
+        let log = self.call("/se/log", json!({"type": "browser"}));
+        log.as_array().unwrap().iter().filter(|entry| entry["source"] != "network").cloned().collect()
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        http::send(self.port, "DELETE", &format!("/session{}", self.session), "");
+        let _ = self.driver.kill().and_then(|()| self.driver.wait());
+    }
+}
