@@ -44,5 +44,5 @@ review: ## Regenerate stale goldens and review them, installing cargo-insta if i
 test: ## Run the tests; those that need a missing tool are skipped by name
 	$(CARGO) test --locked --no-fail-fast
 
-bench: ## Measure every figure in the docs; BENCH=runner (or load, conversation, class, term, desk, references, same, similarity) picks one part
+bench: ## Measure every figure in the docs; BENCH=runner (or load, conversation, class, term, desk, strengthen, references, same, similarity) picks one part
 	$(CARGO) bench --locked $(if $(BENCH),--bench $(BENCH),--bench '*')

@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use crate::text;
 
-const HEADER: &str = "---\nsource: tests/goldens.rs\n---\n";
+const SOURCE: &str = "source: tests/goldens.rs";
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("line {line}: {cause}")]
@@ -18,7 +18,13 @@ pub struct Damaged {
 
 /// The whole snapshot file, as insta writes it.
 pub fn encode(bytes: &[u8]) -> String {
-    format!("{HEADER}{}\n", frame(bytes))
+    described(bytes, None)
+}
+
+/// With a line that `cargo insta review` shows.
+pub fn described(bytes: &[u8], description: Option<&str>) -> String {
+    let description = description.map(|text| format!("description: {}\n", serde_json::Value::from(text)));
+    format!("---\n{SOURCE}\n{}---\n{}\n", description.unwrap_or_default(), frame(bytes))
 }
 
 /// The text that insta compares.
@@ -118,6 +124,8 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+
+    const HEADER: &str = "---\nsource: tests/goldens.rs\n---\n";
 
     fn awkward_bytes() -> impl Strategy<Value = Vec<u8>> {
         let pieces = ["\n", "\r\n", " ", "|", "\"", "\\", "---", "\t", "é", "\u{feff}", "\u{2028}", "\\x41"];

@@ -36,6 +36,8 @@ mod grade;
 mod hunt;
 mod similarity;
 
+mod strengthen;
+
 mod authoring;
 mod class;
 mod kit;

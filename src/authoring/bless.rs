@@ -173,7 +173,7 @@ fn write(case: &Case, goldens: &[Proposal], mode: Mode) -> Result<()> {
 
 fn examine(grader: &Grader, reference: &Reference, case: &Case) -> Result<Vec<Proposal>> {
     if case.settings.uses_interactor {
-        return Ok(reference.require_pass(grader, &Test::of(case)?).map(|()| Vec::new())?);
+        return Ok(reference.require_pass(grader, &Test::of(case)?).map(|_| Vec::new())?);
     }
     let invocation = case.invocation()?;
     if passes_otherwise(grader, reference, case)? {

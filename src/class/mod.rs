@@ -27,7 +27,7 @@ mod worksheet_marks;
 
 pub use batch::{Batch, Job};
 pub use copies::{alike, alike_or_cached, given_code, teams_of};
-pub use gradebook::{Gradebook, Inputs, Roll, Row, Setting, awaits_a_person};
+pub use gradebook::{Gradebook, Inputs, Roll, Row, Setting};
 pub use graded::Graded;
 pub use intake::{Intake, Platform, course_texts, is_there, root_of};
 pub use people::Register;

@@ -90,7 +90,9 @@ pub fn publish(shared: &Shared, batch: &Batch, policy: &Policy, destination: &De
         lines.extend(published.moves.iter().map(summary::move_line));
         lines.extend(summary::tasks(&published, out, out));
         let worksheet = policy.worksheet.as_ref().filter(|_| !destination.dry_run);
-        lines.extend(worksheet.map(|worksheet| summary::worksheet_line(worksheet.platform.name(), out)));
+        lines.extend(worksheet.map(|worksheet| {
+            summary::worksheet_line(worksheet.platform.name(), out, gradebook.is_provisional())
+        }));
         lines.extend(summary::closing_lines(published.moves.len(), had_results, destination));
         summary::print_lines(&lines)?;
     }

@@ -5,12 +5,12 @@ use anyhow::{Result, anyhow, bail};
 use serde_json::json;
 
 use super::output::{self, Progress};
-use super::shared::{Attempt, Shared};
-use crate::course::{cases_flag, parse_duration};
+use super::shared::{Attempt, Shared, time_or_seconds};
+use crate::course::cases_flag;
 use crate::finding::Panel;
 use crate::grade::{Grader, Listener};
 use crate::handin::Handin;
-use crate::hunt::{Found, Hunt, Shape};
+use crate::hunt::{Failure, Found, Hunt, NewCase, Shape};
 use crate::program::Author;
 use crate::report::text::{BAD, BOLD, GOOD, paint, paint_lines, sentence};
 use crate::runner::SandboxMode;
@@ -25,7 +25,7 @@ pub struct Arguments {
     #[arg(long, default_value_t = 1)]
     seed: u64,
     /// How long to search
-    #[arg(long, default_value = "20s", value_parser = |written: &str| parse_duration(written).or_else(|error| parse_duration(&format!("{written}s")).or(Err(error))))]
+    #[arg(long, default_value = "20s", value_parser = time_or_seconds)]
     time: Duration,
     /// Add the input to the course as a case, with a pending golden
     #[arg(long)]
@@ -48,17 +48,19 @@ impl Arguments {
         let saved = found
             .as_ref()
             .filter(|_| self.save)
-            .map(|(found, shape)| found.save(exercise, shape))
+            .map(|(Found { input, answer, .. }, shape)| {
+                NewCase { input, answer, origin: "hunt", description: None }.save(exercise, shape)
+            })
             .transpose()?;
         let found = found.map(|(found, _)| found);
         if as_json {
             let shown =
                 |part: fn(&Found) -> &[u8]| found.as_ref().map(|found| String::from_utf8_lossy(part(found)));
-            let result = found.as_ref().map(|found| &found.result);
+            let result = found.as_ref().map(|found| &found.failure.result);
             output::print(&report::json(&json!({
                 "schema": 1, "course": course.label, "exercise": exercise.name, "seed": self.seed, "tried": tried,
-                "found": found.is_some(), "saved": saved,
-                "input": shown(|found| &found.input), "expected": shown(|found| &found.expected), "actual": shown(|found| &found.actual),
+                "found": found.is_some(), "saved": saved, "beyond_cases": found.as_ref().map(|found| found.goes_beyond_cases),
+                "input": shown(|found| &found.input), "expected": shown(|found| &found.failure.expected), "actual": shown(|found| &found.failure.outcome.stdout),
                 "verdict": result.map(|result| result.verdict()), "cause": result.map(|result| result.cause()),
                 "message": result.map(|result| result.message().to_string()), "function": result.map(|result| &result.function),
             }))?)?;
@@ -123,13 +125,13 @@ impl Arguments {
 
 fn describe(found: &Found) -> String {
     const MOST_LINES: usize = 40;
-    let result = &found.result;
+    let Failure { result, expected, outcome } = &found.failure;
     let Some(mut finding) = result.finding.clone() else { return String::new() };
     let evidence = finding.evidence();
     evidence.input = text::excerpt(&found.input, 5 * MOST_LINES);
     // A driver's record of calls is no output that a student would know: the call's own panels say more.
-    if found.answer.first().is_some_and(|stdout| stdout.bytes == found.expected) {
-        let outputs = [(say!("hunt.expected"), &found.expected), (say!("hunt.actual"), &found.actual)];
+    if found.answer.first().is_some_and(|stdout| stdout.bytes == *expected) {
+        let outputs = [(say!("hunt.expected"), expected), (say!("hunt.actual"), &outcome.stdout)];
         evidence.panels.retain(|panel| {
             ![say!("panel.one-answer"), say!("panel.expected"), say!("panel.output")].contains(&panel.title)
         });
@@ -140,5 +142,10 @@ fn describe(found: &Found) -> String {
     }
     let function = result.function.as_ref().map(|function| format!("{function}: ")).unwrap_or_default();
     let title = paint(BAD.bold(), format!("{function}{}", result.verdict().label()));
-    format!("\n{title}\n{}{}", sentence(&finding.message), paint_lines(&report::explain(&finding)))
+    let caution = match (found.goes_beyond_cases, found.is_unvouched) {
+        (true, _) => format!("\n{}\n", t!("hunt.beyond-cases")),
+        (_, true) => format!("\n{}\n", t!("hunt.varied")),
+        _ => String::new(),
+    };
+    format!("\n{title}\n{}{}{caution}", sentence(&finding.message), paint_lines(&report::explain(&finding)))
 }

@@ -23,6 +23,7 @@ mod schema;
 mod shared;
 mod similar;
 mod solve;
+mod strengthen;
 mod summary;
 mod term;
 mod vote;
@@ -62,6 +63,7 @@ enum Command {
     Bless(bless::Arguments),
     Check(check::Arguments),
     Hunt(hunt::Arguments),
+    Strengthen(strengthen::Arguments),
     Class(class::Arguments),
     Term(term::Arguments),
     Review(review::Arguments),
@@ -112,6 +114,7 @@ fn run(command: Command, shared: &Shared) -> Result<bool> {
         Command::Bless(arguments) => arguments.run(shared),
         Command::Check(arguments) => arguments.run(shared),
         Command::Hunt(arguments) => arguments.run(shared),
+        Command::Strengthen(arguments) => arguments.run(shared),
         Command::Class(arguments) => arguments.run(shared),
         Command::Term(arguments) => arguments.run(shared),
         Command::Review(arguments) => arguments.run(shared),

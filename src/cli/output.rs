@@ -55,6 +55,16 @@ impl Progress {
         Self::new(format!("{{spinner}} {{pos}} {of} · {{elapsed}}"))
     }
 
+    /// For work in stages, each of which is announced by [`Self::begin`].
+    pub fn stages() -> Self {
+        Self::new("{spinner} {msg} {pos} · {elapsed}".into())
+    }
+
+    pub fn begin(&self, stage: &str) {
+        self.0.set_message(format!("{stage}:"));
+        self.0.set_position(0);
+    }
+
     fn new(template: String) -> Self {
         let style = ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear);

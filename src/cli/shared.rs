@@ -140,3 +140,9 @@ impl<'a> Attempt<'a> {
         Ok(Self { exercise, handin: handin::read(path, Scope::of(exercise)), note })
     }
 }
+
+/// A bare number is seconds.
+pub fn time_or_seconds(written: &str) -> Result<std::time::Duration, String> {
+    course::parse_duration(written)
+        .or_else(|error| course::parse_duration(&format!("{written}s")).or(Err(error)))
+}

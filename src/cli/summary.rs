@@ -75,8 +75,9 @@ pub fn tasks(published: &Published, out: &Path, root: &Path) -> Vec<String> {
     lines
 }
 
-pub fn worksheet_line(platform: &str, out: &Path) -> String {
-    format!("{platform} worksheet: {}", out.join(WORKSHEET).display())
+pub fn worksheet_line(platform: &str, out: &Path, is_provisional: bool) -> String {
+    let caution = if is_provisional { " (some of its marks are provisional)" } else { "" };
+    format!("{platform} worksheet{caution}: {}", out.join(WORKSHEET).display())
 }
 
 pub fn move_line(moved: &Move) -> String {

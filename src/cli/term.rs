@@ -159,10 +159,9 @@ pub fn publish(shared: &Shared, mut results: TermResults, destination: &Destinat
         let mut tasks = summary::tasks(published, &folder, out);
         let is_moodles =
             policy.worksheet.as_ref().is_some_and(|worksheet| worksheet.platform == Platform::Moodle);
-        tasks.extend(
-            (is_moodles && !destination.dry_run)
-                .then(|| summary::worksheet_line(Platform::Moodle.name(), &folder)),
-        );
+        tasks.extend((is_moodles && !destination.dry_run).then(|| {
+            summary::worksheet_line(Platform::Moodle.name(), &folder, published.gradebook.is_provisional())
+        }));
         lines.extend(tasks.iter().map(|task| format!("  {task}")));
         if as_json { Ok(()) } else { summary::print_lines(&lines) }
     })?;
@@ -187,6 +186,8 @@ fn final_lines(results: &TermResults, out: &Path) -> Vec<String> {
     let provisional = book.students.iter().filter(|student| student.provisional).count();
     lines.push(format!("final, {} students: {provisional} provisional", book.students.len()));
     lines.extend(results.moves.iter().map(summary::move_line));
-    lines.extend(results.has_worksheet.then(|| summary::worksheet_line(Platform::Canvas.name(), out)));
+    lines.extend(
+        results.has_worksheet.then(|| summary::worksheet_line(Platform::Canvas.name(), out, provisional > 0)),
+    );
     lines
 }

@@ -9,13 +9,11 @@ use anyhow::Result;
 use super::address::{Address, View};
 use super::queue::Queue;
 use crate::class::mistakes::{self, Group};
-use crate::class::review::{Journal, Reviews, Subject, Value};
-use crate::class::{Gradebook, Register, Roll, Row, awaits_a_person};
+use crate::class::review::{Changes, Journal, Reviews, Subject, Value};
+use crate::class::{Gradebook, Register, Roll, Row};
 use crate::files;
 use crate::results::{self, APPLIED, GRADED, Place, Stamp, Stored};
 use crate::similarity::Alike;
-
-pub type Changes = Vec<(Subject, Option<Value>)>;
 
 pub struct Assignment {
     pub place: Place,
@@ -57,8 +55,7 @@ impl Assignment {
             gradebook.rows[work.row].handin_index.inspect(|&handin| work_of_handin[handin] = Some(index));
         }
         let reports = gradebook.rows.iter().filter_map(|row| row.report);
-        let awaited =
-            reports.flat_map(|report| report.rules.iter().filter(|rule| awaits_a_person(rule, report)));
+        let awaited = reports.flat_map(|report| report.rules_for_a_person());
         let mut assignment = Self {
             awaited_rules: awaited.map(|rule| rule.name.clone()).collect(),
             pair_subjects: alike.pairs.iter().map(|pair| gradebook.subject_of(pair)).collect(),
@@ -121,8 +118,28 @@ impl Assignment {
     }
 
     pub fn undo(&mut self, author: &str, action: &str) -> Result<()> {
-        self.journal.undo(&mut self.reviews, author, action)?;
+        let kept = self.made_by_and_in_use(action);
+        self.journal.undo(&mut self.reviews, author, action, kept)?;
         self.after_saving(None)
+    }
+
+    /// The items and comments that `action` made, and that others have since given to someone.
+    fn made_by_and_in_use(&self, action: &str) -> Changes {
+        let reviews = &self.reviews;
+        let standing = || reviews.subjects().flat_map(|subject| reviews.standing(subject));
+        let is_used = |subject: &Subject| {
+            standing().filter(|entry| entry.action != action).any(|entry| match &entry.value {
+                Some(Value::Score(score)) => score.items.iter().any(|id| Subject::item(id) == *subject),
+                Some(Value::Placement(placement)) => Subject::comment(&placement.comment) == *subject,
+                _ => false,
+            })
+        };
+        let made = reviews
+            .subjects_of(action)
+            .filter(|subject| subject.person().is_none() && reviews.history(subject).len() == 1);
+        made.filter(|subject| is_used(subject))
+            .map(|subject| (subject.clone(), reviews.settled(subject).cloned()))
+            .collect()
     }
 
     fn after_saving(&mut self, only: Option<usize>) -> Result<()> {
@@ -135,7 +152,7 @@ impl Assignment {
 
     fn restate(&mut self, work: usize) -> Result<()> {
         let row = self.roll.row(self.queue.works[work].row, self.stored.with(&self.reviews))?;
-        self.queue.restate(work, &row, self.reviews.assessment(&row.team));
+        self.queue.restate(work, &row, self.reviews.assessment(&row.owners));
         Ok(())
     }
 

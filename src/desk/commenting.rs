@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::assignment::{Assignment, Changes};
+use super::assignment::Assignment;
 use super::command::{CommentFields, LONGEST_COMMENT, text_within};
 use crate::class::Row;
-use crate::class::review::{Anchor, Comment, Placement, Subject, Value, new_id};
+use crate::class::review::{Anchor, Changes, Comment, Placement, Subject, Value, id_for, new_id};
 
 /// The id of the comment with these words, and the change that makes it if it is new.
 fn comment_saying(assignment: &Assignment, text: &str) -> Result<(String, Changes)> {
@@ -14,11 +14,12 @@ fn comment_saying(assignment: &Assignment, text: &str) -> Result<(String, Change
     if let Some(id) = known.find(|id| reviews.comment(id) == Some(&text)) {
         return Ok((id.into(), Vec::new()));
     }
-    let id = new_id(&text)?;
+    let id = id_for(reviews, Subject::comment, &text, &text)?;
     Ok((id.clone(), vec![(Subject::comment(&id), Some(Value::Comment(Comment { text })))]))
 }
 
 fn place(
+    assignment: &Assignment,
     row: &Row,
     comment: &str,
     at: Option<Anchor>,
@@ -26,7 +27,10 @@ fn place(
 ) -> Result<(Subject, Option<Value>)> {
     let placement =
         Placement { comment: comment.into(), version: row.digest.unwrap_or_default().into(), mistake, at };
-    Ok((Subject::placement(&row.person, &new_id("")?), Some(Value::Placement(placement))))
+    let owner = assignment
+        .roll
+        .owner_of(row.handin_index.with_context(|| t!("desk.gone"))?, &assignment.stored.batch);
+    Ok((Subject::placement(&owner, &new_id()?), Some(Value::Placement(placement))))
 }
 
 pub fn on_work(assignment: &Assignment, work: usize, fields: &CommentFields) -> Result<Changes> {
@@ -40,8 +44,8 @@ pub fn on_work(assignment: &Assignment, work: usize, fields: &CommentFields) -> 
     let is_there = |(_, known): &(_, &Placement)| {
         known.comment == comment && known.at == at && Some(&*known.version) == row.digest
     };
-    ensure!(!assignment.reviews.placements(&row.team).iter().any(is_there), t!("desk.has-comment"));
-    changes.push(place(&row, &comment, at, None)?);
+    ensure!(!assignment.reviews.placements(&row.owners).iter().any(is_there), t!("desk.has-comment"));
+    changes.push(place(assignment, &row, &comment, at, None)?);
     Ok(changes)
 }
 
@@ -57,7 +61,7 @@ pub fn on_mistake(assignment: &Assignment, fields: &CommentFields) -> Result<(Ch
             .iter()
             .all(|known| known.outdated || known.line.is_some() || known.placement.comment != comment)
         {
-            changes.push(place(&row, &comment, None, Some(fields.mistake.clone()))?);
+            changes.push(place(assignment, &row, &comment, None, Some(fields.mistake.clone()))?);
             count += 1;
         }
     }

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, ensure};
 
 use super::address::{Address, View};
-use super::assignment::{Assignment, Changes};
+use super::assignment::Assignment;
 use super::command::{Command, LONGEST_LINE, Request, text_within};
 use super::queue::Reviewer;
 use super::state::Desk;
 use super::{commenting, scoring};
-use crate::class::review::{Subject, Value};
+use crate::class::review::{Changes, Subject, Value};
 use crate::text;
 
 #[derive(Default)]
@@ -152,9 +152,20 @@ impl Performance<'_> {
         let (assignment, author) = (&mut *self.assignment, &self.reviewer.name);
         let action = assignment.reviews.last_by(author).with_context(|| t!("desk.nothing-to-undo"))?.clone();
         let people = assignment.reviews.subjects_of(&action).filter_map(Subject::person);
-        let works: BTreeSet<_> = people.filter_map(|person| assignment.queue.with_member(person)).collect();
+        let works: BTreeSet<_> = people.filter_map(|person| assignment.queue.with_owner(person)).collect();
+        let kinds: BTreeSet<_> = assignment
+            .reviews
+            .subjects_of(&action)
+            .filter_map(|subject| subject.0.split('/').next())
+            .collect();
+        let message = match Vec::from_iter(kinds)[..] {
+            ["score"] => t!("desk.undone-score"),
+            ["item", ..] => t!("desk.undone-item"),
+            ["comment" | "placement", ..] => t!("desk.undone-comment"),
+            _ => t!("desk.undone"),
+        };
         assignment.undo(author, &action)?;
         let only = works.first().filter(|_| works.len() == 1);
-        Ok(Done { message: t!("desk.undone"), go: only.map(|&work| assignment.address_of(work)) })
+        Ok(Done { message, go: only.map(|&work| assignment.address_of(work)) })
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use serde::Serialize;
 
 use crate::class::review::{Assessment, Shares, Subject};
-use crate::class::{Row, Status, awaits_a_person};
+use crate::class::{Row, Status};
 use crate::messages::{Lang, number};
 use crate::{files, text};
 
@@ -38,8 +38,8 @@ pub struct Work {
     pub token: String,
     /// Of the member whose mark is shown.
     pub row: usize,
-    /// Each member's key.
-    pub team: Vec<String>,
+    /// What its reviews are stored under: one key for each hand-in of the team.
+    pub owners: Vec<String>,
     names: String,
     /// Its place when names are hidden, from 1.
     number: usize,
@@ -73,13 +73,12 @@ impl Work {
     }
 
     pub fn subjects(&self) -> Vec<Subject> {
-        self.team.iter().map(|person| Subject::score(person)).collect()
+        self.owners.iter().map(|person| Subject::score(person)).collect()
     }
 }
 
 fn state_of(row: &Row, assessment: &Assessment) -> State {
-    let needs_review =
-        row.report.is_some_and(|report| report.rules.iter().any(|rule| awaits_a_person(rule, report)));
+    let needs_review = row.report.is_some_and(|report| report.rules_for_a_person().next().is_some());
     let is_done_in_the_marks_file = row.overridden || (needs_review && row.awaiting.is_empty());
     match () {
         () if assessment.is_disputed => State::Disputed,
@@ -97,12 +96,12 @@ impl Queue {
         for (index, row) in
             rows.iter().enumerate().filter(|(_, row)| row.report.is_some() && row.status != Status::Excused)
         {
-            match *places.entry(&row.team).or_insert(works.len()) {
+            match *places.entry(&row.owners).or_insert(works.len()) {
                 known if known < works.len() => works[known].names += &format!(" & {}", row.label),
                 _ => works.push(Work {
-                    token: files::digest([&row.person])[..TOKEN_LENGTH].into(),
+                    token: files::digest(&row.owners)[..TOKEN_LENGTH].into(),
                     row: index,
-                    team: row.team.clone(),
+                    owners: row.owners.clone(),
                     names: row.label.clone(),
                     ..Work::default()
                 }),
@@ -136,7 +135,7 @@ impl Queue {
                     usize::from_str_radix(&work.token[..6], 16).ok()?.checked_rem(self.reviewers.len())?,
                 )
             };
-            let named = work.team.iter().find_map(|person| reviewer_of.get(person).copied());
+            let named = work.owners.iter().find_map(|person| reviewer_of.get(person).copied());
             work.share = named.or_else(by_lot).cloned().unwrap_or_default();
         }
     }
@@ -147,7 +146,7 @@ impl Queue {
         order.sort_by_key(|&work| self.works[work].state == State::Done);
         let mut shares: Shares = reviewers.iter().map(|name| (name.clone(), Vec::new())).collect();
         for (work, name) in order.into_iter().zip(reviewers.iter().cycle()) {
-            shares.entry(name.clone()).or_default().extend(self.works[work].team.iter().cloned());
+            shares.entry(name.clone()).or_default().extend(self.works[work].owners.iter().cloned());
         }
         shares
     }
@@ -185,7 +184,7 @@ impl Queue {
         self.works.iter().position(|work| work.token == token)
     }
 
-    pub fn with_member(&self, person: &str) -> Option<usize> {
-        self.works.iter().position(|work| work.team.iter().any(|key| key == person))
+    pub fn with_owner(&self, person: &str) -> Option<usize> {
+        self.works.iter().position(|work| work.owners.iter().any(|key| key == person))
     }
 }

@@ -2,17 +2,17 @@
 
 use anyhow::{Result, ensure};
 
-use super::assignment::{Assignment, Changes};
+use super::assignment::Assignment;
 use super::command::{ItemFields, LONGEST_LINE, cost_within, text_within};
-use crate::class::review::{Item, Score, Subject, Value, new_id};
+use crate::class::review::{Changes, Item, Score, Subject, Value, id_for};
 
 /// The hand-in's score as it stands, altered by `change`.
 fn rescored(assignment: &Assignment, work: usize, change: impl FnOnce(&mut Score)) -> Result<Changes> {
     let (reviews, own) = (&assignment.reviews, &assignment.queue.works[work]);
     ensure!(reviews.sides(&own.subjects()).len() < 2, t!("desk.settle-first"));
-    let (assessment, row) = (reviews.assessment(&own.team), assignment.row(work)?);
-    let done = assessment.done.iter().max_by_key(|digest| Some(**digest) == row.digest);
-    let mut score = Score { done: done.map(|digest| digest.to_string()), items: assessment.given };
+    let (assessment, row) = (reviews.assessment(&own.owners), assignment.row(work)?);
+    let done = assessment.done.iter().max_by_key(|score| score.done.as_deref() == row.digest);
+    let mut score = Score { items: assessment.given, ..done.copied().cloned().unwrap_or_default() };
     change(&mut score);
     Ok(own.subjects().into_iter().map(|subject| (subject, Some(Value::Score(score.clone())))).collect())
 }
@@ -28,8 +28,16 @@ pub fn withdraw(assignment: &Assignment, work: usize, item: &str) -> Result<Chan
 
 pub fn finish(assignment: &Assignment, work: usize) -> Result<Changes> {
     let row = assignment.row(work)?;
-    ensure!(!assignment.reviews.assessment(&row.team).is_disputed, t!("desk.settle-first"));
-    rescored(assignment, work, |score| score.done = Some(row.digest.unwrap_or_default().into()))
+    ensure!(!assignment.reviews.assessment(&row.owners).is_disputed, t!("desk.settle-first"));
+    let rules = row
+        .report
+        .iter()
+        .flat_map(|report| report.rules_for_a_person())
+        .map(|rule| rule.name.clone())
+        .collect();
+    rescored(assignment, work, |score| {
+        (score.done, score.rules) = (Some(row.digest.unwrap_or_default().into()), rules)
+    })
 }
 
 pub fn reopen(assignment: &Assignment, work: usize) -> Result<Changes> {
@@ -54,7 +62,7 @@ pub fn add_item(assignment: &Assignment, work: usize, fields: &ItemFields) -> Re
     if let Some(same) = known.find(|id| reviews.item(id) == Some(&item)) {
         return give(assignment, work, same);
     }
-    let id = new_id(&item.text)?;
+    let id = id_for(reviews, Subject::item, &item.text, &item)?;
     let given = rescored(assignment, work, |score| _ = score.items.insert(id.clone()))?;
     Ok([vec![(Subject::item(&id), Some(Value::Item(item)))], given].concat())
 }

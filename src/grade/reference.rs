@@ -106,8 +106,9 @@ impl Reference {
     }
 
     /// For a test that has no golden to be compared with.
-    pub fn require_pass(&self, grader: &Grader, test: &Test) -> Result<()> {
-        self.test(grader, None, test)?.0.map_or(Ok(()), |finding| Err(failed(&finding)))
+    pub fn require_pass(&self, grader: &Grader, test: &Test) -> Result<Usage> {
+        let (finding, usage) = self.test(grader, None, test)?;
+        finding.map_or(Ok(usage), |finding| Err(failed(&finding)))
     }
 
     /// `case` is any test of the suite.

@@ -188,6 +188,15 @@ impl Report {
         }
     }
 
+    pub fn awaits_a_person(&self, rule: &RuleResult) -> bool {
+        self.build_failure.is_none()
+            && matches!(rule.finding.status, RuleStatus::Review | RuleStatus::Skipped)
+    }
+
+    pub fn rules_for_a_person(&self) -> impl Iterator<Item = &RuleResult> {
+        self.rules.iter().filter(|rule| self.awaits_a_person(rule))
+    }
+
     /// Each with its program's name, where the exercise has several.
     pub fn build_failures(&self) -> Vec<(Option<&str>, &BuildFailure)> {
         let of_programs = self

@@ -42,6 +42,14 @@ impl<'a> Domain<'a> {
         self.generator.is_some()
     }
 
+    pub fn has_validator(&self) -> bool {
+        self.validator.is_some()
+    }
+
+    pub fn has_own_shrinker(&self) -> bool {
+        matches!(self.validator, Some(Built::Builtin(_)))
+    }
+
     pub fn generates_cheaply(&self) -> bool {
         matches!(self.generator, Some(Built::Builtin(_)))
     }
@@ -92,8 +100,7 @@ impl<'a> Domain<'a> {
         (weigh.map_or(0, |weigh| weigh(&String::from_utf8_lossy(input))), input.len(), input)
     }
 
-    /// Simpler inputs to try, yet to be validated. With no validator there are none: only the
-    /// generator knows then what is allowed.
+    /// Simpler inputs to try, yet to be validated. They keep no structure, so with no validator there are none.
     pub fn simpler(&self, input: &[u8]) -> Vec<Vec<u8>> {
         let candidates = match (&self.validator, str::from_utf8(input)) {
             (Some(Built::Builtin(builtin)), Ok(input)) => (builtin.shrink)(input),

@@ -7,31 +7,52 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 
-use super::domain::Domain;
-use super::found::Found;
+use super::inputs::Inputs;
+use super::referee::{Failure, Referee, right_programs, try_on};
 use super::shape::Shape;
+use crate::course::Golden;
 use crate::exercises::LARGEST_SIZE;
-use crate::grade::{Built, CaseResult, Event, Grader, Listener, Reference};
-use crate::judge::{Oracle, Test};
+use crate::grade::{Built, CaseResult, Event, Grader, Listener};
 use crate::{files, parallel, text};
 
 /// The first inputs are the smallest, so that a plain bug needs no shrinking.
 const WARM_UP: u32 = 8;
 /// How many fresh inputs are run before a stalled shrink gives up.
 const FRESH_RUNS: usize = 400;
+/// So many batches in a row with no new input mean that the cases allow no more.
+const BARREN_BATCHES: usize = 200;
+
+pub struct Found {
+    pub input: Vec<u8>,
+    /// The reference's outputs, stdout first.
+    pub answer: Vec<Golden>,
+    pub failure: Failure,
+    /// Neither a generator nor a validator says that the input is allowed.
+    pub is_unvouched: bool,
+    /// It also has a value or a length that no case has.
+    pub goes_beyond_cases: bool,
+}
 
 pub struct Hunt<'a> {
     grader: &'a Grader<'a>,
     built: &'a Built,
-    reference: Reference,
-    domain: Domain<'a>,
+    referee: Referee<'a>,
+    /// With no generator, an input that one of these fails is not used.
+    rights: Vec<(String, Built)>,
     listener: Listener<'a>,
     tried: AtomicUsize,
+}
+
+enum Trial {
+    Refused,
+    Passes,
+    Fails(Box<Found>),
 }
 
 /// The state of one search. Inputs are drawn and judged in one order whatever the number of jobs.
 struct Search<'s> {
     shape: &'s Shape<'s>,
+    inputs: Inputs<'s>,
     rng: Rng,
     seen: HashSet<String>,
     deadline: Instant,
@@ -56,9 +77,10 @@ impl<'a> Hunt<'a> {
         program: usize,
         listener: Listener<'a>,
     ) -> Result<Self> {
-        let (reference, domain) =
-            (Reference::build(grader, program)?, Domain::build(grader.machine, grader.exercise, program)?);
-        Ok(Self { grader, built, reference, domain, listener, tried: AtomicUsize::new(0) })
+        let referee = Referee::new(grader, program)?;
+        let rights =
+            if referee.domain.has_generator() { Vec::new() } else { right_programs(grader, program)? };
+        Ok(Self { grader, built, referee, rights, listener, tried: AtomicUsize::new(0) })
     }
 
     pub fn tried(&self) -> usize {
@@ -69,28 +91,30 @@ impl<'a> Hunt<'a> {
     pub fn search(&self, shape: &Shape, seed: u64, budget: Duration) -> Result<Option<Found>> {
         let mut search = Search {
             shape,
+            inputs: Inputs::new(self.grader, &self.referee.domain, shape)?,
             rng: Rng::with_seed(seed),
             seen: HashSet::new(),
             deadline: Instant::now() + budget,
             patience: budget / 4,
         };
         let mut sizes = Rng::with_seed(!seed);
-        let mut drawn = 0;
+        let (mut drawn, mut barren) = (0, 0);
         loop {
             let next_size = |_| {
                 drawn += 1;
                 if drawn <= WARM_UP { drawn } else { sizes.u32(1..=LARGEST_SIZE) }
             };
             let batch: Vec<_> = (0..WARM_UP).map(next_size).collect();
-            let inputs = self.generate(&mut search, &batch)?;
+            let (inputs, known) = (self.generate(&mut search, &batch)?, search.seen.len());
             if let Some(found) = self.first_failing(&mut search, inputs, None)? {
                 search.deadline = search.deadline.max(Instant::now() + search.patience);
                 return self.shrink(&mut search, found, batch.into_iter().max().unwrap_or(1)).map(Some);
             }
-            if !search.has_time() {
+            barren = if search.seen.len() == known { barren + 1 } else { 0 };
+            if !search.has_time() || barren > BARREN_BATCHES {
                 ensure!(
                     self.tried() > 0,
-                    "no input was tried: the time is too short, or the validator refuses all that the generator makes"
+                    "no input was tried: the time is too short, or the validator or the reference refuses each new one"
                 );
                 return Ok(None);
             }
@@ -98,15 +122,15 @@ impl<'a> Hunt<'a> {
     }
 
     fn generate(&self, search: &mut Search, sizes: &[u32]) -> Result<Vec<Vec<u8>>> {
-        // Seeds fit a C `int`.
-        let requests: Vec<_> = sizes.iter().map(|&size| (search.rng.u32(..1 << 31), size)).collect();
-        let jobs = if self.domain.generates_cheaply() { 1 } else { self.grader.machine.jobs };
-        parallel::try_map(&requests, jobs, |&(seed, size)| self.domain.generate(seed, size))
+        match self.referee.domain.has_generator() {
+            true => search.inputs.generated(&mut search.rng, sizes, self.grader.machine.jobs),
+            false => Ok(search.inputs.varied(&mut search.rng, sizes.len())),
+        }
     }
 
     fn shrink(&self, search: &mut Search, mut best: Found, size: u32) -> Result<Found> {
         while search.has_time() {
-            let candidates = self.domain.simpler(&best.input);
+            let candidates = search.inputs.simpler(&best.input);
             let smaller = match self.first_failing(search, candidates, Some(&best))? {
                 Some(smaller) => Some(smaller),
                 None => self.search_afresh(search, &best, size)?,
@@ -120,7 +144,7 @@ impl<'a> Hunt<'a> {
     /// A smaller failing input may share nothing with this one: a smaller world needs another seed.
     fn search_afresh(&self, search: &mut Search, best: &Found, largest: u32) -> Result<Option<Found>> {
         let (started, tried_before) = (Instant::now(), self.tried());
-        let rounds = if self.domain.generates_cheaply() { 100 } else { 6 };
+        let rounds = if self.referee.domain.generates_cheaply() { 100 } else { 6 };
         for round in 0..rounds {
             if !search.has_time()
                 || started.elapsed() > search.patience
@@ -131,7 +155,8 @@ impl<'a> Hunt<'a> {
             let most = (2 << (round % 7)).min(largest);
             let sizes: Vec<_> = (0..16).map(|_| search.rng.u32(1..=most)).collect();
             let mut inputs = self.generate(search, &sizes)?;
-            inputs.sort_by(|a, b| self.domain.complexity(a).cmp(&self.domain.complexity(b)));
+            inputs.retain(|input| best.goes_beyond_cases || !search.inputs.is_doubtful(input));
+            inputs.sort_by(|a, b| self.referee.domain.complexity(a).cmp(&self.referee.domain.complexity(b)));
             if let Some(found) = self.first_failing(search, inputs, Some(best))? {
                 return Ok(Some(found));
             }
@@ -148,68 +173,56 @@ impl<'a> Hunt<'a> {
     ) -> Result<Option<Found>> {
         let jobs = self.grader.machine.jobs;
         let is_simpler = |input: &[u8]| {
-            like.is_none_or(|like| self.domain.complexity(input) < self.domain.complexity(&like.input))
+            like.is_none_or(|like| {
+                self.referee.domain.complexity(input) < self.referee.domain.complexity(&like.input)
+            })
         };
         inputs.retain(|input| is_simpler(input) && !search.seen.contains(&files::digest([input])));
         for batch in inputs.chunks(jobs) {
             if !search.has_time() {
                 break;
             }
-            let findings = parallel::try_map(batch, jobs, |input| self.try_input(search.shape, input, like))?;
-            for (input, found) in batch.iter().zip(findings) {
-                if search.is_new(input) && found.is_some() {
-                    return Ok(found);
+            let trials = parallel::try_map(batch, jobs, |input| self.try_input(search, input, like))?;
+            for (input, trial) in batch.iter().zip(trials) {
+                match trial {
+                    _ if !search.is_new(input) => {}
+                    Trial::Fails(found) => return Ok(Some(*found)),
+                    Trial::Passes => search.inputs.keep(input),
+                    Trial::Refused => {}
                 }
             }
         }
         Ok(None)
     }
 
-    fn try_input(&self, shape: &Shape, input: &[u8], like: Option<&Found>) -> Result<Option<Found>> {
-        let (grader, invocation) = (self.grader, shape.with(input));
-        if self.domain.objection(input, &invocation.settings)?.is_some() {
-            return Ok(None);
-        }
-        let asked = match invocation.settings.uses_interactor {
-            true => {
-                let test = Test { invocation: invocation.clone(), oracle: Oracle::Interactor(Vec::new()) };
-                self.reference.require_pass(grader, &test).map(|()| (Vec::new(), test.oracle))
+    fn try_input(&self, search: &Search, input: &[u8], like: Option<&Found>) -> Result<Trial> {
+        let is_generated = self.referee.domain.has_generator() && like.is_none();
+        let question = match self.referee.ask(search.shape, input, Duration::MAX)? {
+            Some(asked) if is_generated => {
+                asked.with_context(|| format!("on this generated input:\n{}\n", text::excerpt(input, 12)))?
             }
-            false => self
-                .reference
-                .answer(grader, None, &invocation)
-                .map(|(answer, _)| (answer.clone(), Oracle::Goldens(answer))),
-        };
-        let (answer, oracle) = match asked {
-            Err(_) if like.is_some() => return Ok(None),
-            answer => {
-                answer.with_context(|| format!("on this generated input:\n{}\n", text::excerpt(input, 12)))?
-            }
+            Some(Ok(question)) => question,
+            Some(Err(_)) | None => return Ok(Trial::Refused),
         };
         self.tried.fetch_add(1, Ordering::Relaxed);
         (self.listener)(Event::Finished);
-        let whole = Test { invocation, oracle };
-        for function in grader.parts(!self.built.functions.is_empty()) {
-            let name = function.map(|function| function.name.clone());
-            let is_relevant = like.is_none_or(|like| like.result.function == name);
-            let Some(program) = self.built.part(function).ok().filter(|_| is_relevant) else { continue };
-            let test = grader.for_function(whole.clone(), function)?;
-            let (finding, outcome) = grader.run(program, function, &test)?;
-            let result =
-                CaseResult { function: name, ..CaseResult::new(finding, &test.invocation, outcome.usage) };
-            if !result.passed()
-                && like.is_none_or(|like| like.result.kind_of_mistake() == result.kind_of_mistake())
-            {
-                let expected = test.expected_stdout().into();
-                return Ok(Some(Found {
-                    input: input.into(),
-                    answer,
-                    expected,
-                    actual: outcome.stdout,
-                    result,
-                }));
+        let is_wanted = |result: &CaseResult| {
+            like.is_none_or(|like| like.failure.result.kind_of_mistake() == result.kind_of_mistake())
+        };
+        let Err(failure) = try_on(self.grader, self.built, &question.test, Duration::MAX, &is_wanted)? else {
+            return Ok(Trial::Passes);
+        };
+        for (_, right) in &self.rights {
+            if try_on(self.grader, right, &question.test, Duration::MAX, &|_| true)?.is_err() {
+                return Ok(Trial::Refused);
             }
         }
-        Ok(None)
+        Ok(Trial::Fails(Box::new(Found {
+            input: input.into(),
+            answer: question.answer,
+            failure,
+            is_unvouched: !search.inputs.are_vouched_for(),
+            goes_beyond_cases: search.inputs.is_doubtful(input),
+        })))
     }
 }

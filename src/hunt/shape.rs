@@ -11,6 +11,8 @@ pub struct Shape<'a> {
     pub program: usize,
     /// The case that it is taken from, unless it is just the exercise's defaults.
     pub case: Option<&'a Case>,
+    /// All that have it.
+    pub cases: Vec<&'a Case>,
     invocation: Invocation,
 }
 
@@ -19,7 +21,7 @@ impl<'a> Shape<'a> {
     pub fn all(exercise: &'a Exercise, program: usize) -> Result<Vec<Self>> {
         if exercise.programs[program].is_library || exercise.defaults.delivery == Delivery::Code {
             return Err(Fault::course(format!(
-                "hunt varies the input of a whole program, and the cases of {} call its functions",
+                "only the input of a whole program can be varied, and the cases of {} call its functions",
                 exercise.name
             )));
         }
@@ -31,19 +33,22 @@ impl<'a> Shape<'a> {
                 Arc::new(CaseSettings { limits: exercise.defaults.limits, ..(*invocation.settings).clone() });
             Invocation { settings, input: Vec::new(), files: invocation.files.clone() }.digest()
         };
-        let (mut shapes, mut seen) = (Vec::new(), Vec::new());
+        let (mut shapes, mut seen) = (Vec::<Self>::new(), Vec::new());
         let own_cases =
             || exercise.cases.iter().filter(|case| case.program == program && case.runs_whole_program());
         for case in own_cases().filter(|case| case.settings.weight > 0.0) {
             let invocation = case.invocation()?;
             let own_key = key(&invocation);
-            if invocation.input.is_empty() || case.settings.exit != Exit::default() || seen.contains(&own_key)
-            {
+            if invocation.input.is_empty() || case.settings.exit != Exit::default() {
+                continue;
+            }
+            if let Some(known) = seen.iter().position(|key| *key == own_key) {
+                shapes[known].cases.push(case);
                 continue;
             }
             shapes.push(match own_key == key(&defaults) {
-                true => Self { program, case: None, invocation: defaults.clone() },
-                false => Self { program, case: Some(case), invocation },
+                true => Self { program, case: None, cases: vec![case], invocation: defaults.clone() },
+                false => Self { program, case: Some(case), cases: vec![case], invocation },
             });
             seen.push(own_key);
         }
@@ -52,19 +57,19 @@ impl<'a> Shape<'a> {
                 .any(|case| case.invocation().is_ok_and(|invocation| key(&invocation) != key(&defaults)))
         {
             return Err(Fault::course(format!(
-                "hunt varies the `input` of cases that should succeed, and {} has no such case; add one",
+                "new inputs are varied from the `input` of cases that should succeed, and {} has no such case; add one",
                 exercise.name
             )));
         }
         if shapes.is_empty() {
-            shapes.push(Self { program, case: None, invocation: defaults });
+            shapes.push(Self { program, case: None, cases: Vec::new(), invocation: defaults });
         }
         shapes.retain(|shape| {
             shape.invocation.settings.uses_checker || !shape.invocation.settings.comparison.mode.searches()
         });
         if shapes.is_empty() {
             return Err(Fault::course(
-                "a person writes the goldens of `contains`, `regex` and `last-words`, so a new input cannot be judged; hunt with another `compare`",
+                "a person writes the goldens of `contains`, `regex` and `last-words`, so a new input cannot be judged; use another `compare`",
             ));
         }
         shapes.truncate(MOST_SHAPES);

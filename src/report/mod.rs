@@ -10,6 +10,7 @@ pub mod html;
 mod json;
 mod junit;
 mod markdown;
+pub mod strengthen;
 pub mod term;
 pub mod text;
 mod words;

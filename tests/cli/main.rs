@@ -43,6 +43,7 @@ mod rule_kinds;
 mod rules;
 mod sources;
 mod starting;
+mod strengthen;
 mod suites;
 mod term;
 mod trust;

@@ -136,6 +136,50 @@ fn a_teams_review_reaches_each_member_and_the_worksheet() {
     assert_eq!(lab.read("out/worksheet.csv").matches(ending).count(), 2, "{}", lab.read("out/worksheet.csv"));
 }
 
+#[test]
+fn a_review_stays_with_its_hand_in_when_teams_change_and_reopens_for_a_new_rule() {
+    let lab = reviewable_class();
+    lab.write("roster.csv", "name,team\nana,x\nbia,\ncaio,\ndavi,x\n");
+    run(&lab, "class --roster roster.csv");
+    let desk = Desk::open(&lab, "out");
+    desk.act("ana &amp; davi", json!({"do": "comment", "text": "Copied.", "file": "0", "line": "2"}));
+    desk.score("ana &amp; davi", "Terse", "2");
+    lab.write("roster.csv", "name,team\nana,\nbia,x\ncaio,\ndavi,x\n");
+    let students = &run(&lab, "class")["students"];
+    assert_eq!(
+        (column(students, "score"), &students[0]["provisional"]),
+        ([8.0, 5.0, 5.0, 5.0].map(Value::from).into(), &json!(false))
+    );
+    assert!(!lab.read("out/feedback/bia.html").contains("Copied."));
+    lab.write("cases/double/exercise.toml", format!("{STYLE_RULE}\n{}", STYLE_RULE.replace("style", "docs")));
+    assert_eq!(run(&lab, "class")["students"][0]["provisional"], true);
+}
+
+#[test]
+fn copies_that_make_one_item_agree_and_an_undo_leaves_it_to_whoever_else_has_it() {
+    let lab = reviewable_class();
+    let eva = Desk::open(&lab, "out --as Eva");
+    eva.act("caio", json!({"do": "comment", "text": "First words."}));
+    lab.shell("mkdir copy; cp -r out/*.json out/*.toml out/reviews copy").success();
+    let rui = Desk::open(&lab, "copy --as Rui");
+    for (desk, words) in [(&eva, "Eva's words."), (&rui, "Rui's words.")] {
+        let page = desk.page_of("caio");
+        let form = page.split_once("<details>").unwrap().1;
+        desk.act("caio", json!({"do": "edit-comment", "comment": field(form, "comment"), "sight": field(form, "sight"), "text": words}));
+        desk.score("ana", "Terse", "1");
+    }
+    lab.shell("cp copy/reviews/* out/reviews").success();
+    let students = &run(&lab, "class")["students"];
+    assert_eq!((&students[0]["score"], &students[0]["provisional"]), (&json!(9.0), &json!(false)));
+    assert_eq!(students[2]["comments"][0]["text"], "First words.");
+
+    let item = json!({"do": "add-item", "text": "Slow", "cost": "1"});
+    eva.act("bia", item.clone());
+    Desk::open(&lab, "out --as Rui").act("caio", item);
+    assert_eq!(eva.post(json!({"do": "undo"})).status, 200);
+    assert_eq!(column(&run(&lab, "class")["students"], "score"), [9.0, 5.0, 4.0]);
+}
+
 /// Never regenerate this: it is what version 1 of the format stored.
 const STORED: &str = r#"format = 1
 
@@ -146,7 +190,7 @@ time = "2026-12-26T12:00:00Z"
 change = [
   { subject = "item/terse", to.item = { text = "Terse", cost = 0.5, rule = "style" } },
   { subject = "score/ana", to.score = { items = ["terse"] } },
-  { subject = "score/bia", to.score = { items = ["terse"], done = "another version" } },
+  { subject = "score/bia", to.score = { items = ["terse"], done = "another version", rules = ["style"] } },
   { subject = "comment/why", to.comment = { text = "Why?" } },
   { subject = "placement/ana/1", to.placement = { comment = "why", version = "", at = { file = "a.sh", line = 9, text = "read number", before = [], after = [], unique = true } } },
   { subject = "pair/bia/caio", to.pair = "cleared" },

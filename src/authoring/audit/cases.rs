@@ -86,7 +86,7 @@ fn against_reference(
     if case.settings.uses_interactor {
         return match Test::of(case).and_then(|test| reference.require_pass(grader, &test)) {
             Err(fault @ Fault::Course(_)) => Ok(vec![(Lint::ReferenceFails, fault.to_string())]),
-            other => Ok(other.map(|()| Found::new())?),
+            other => Ok(other.map(|_| Found::new())?),
         };
     }
     if bless::passes_otherwise(grader, reference, case)? {

@@ -66,7 +66,8 @@ impl<'a> Gradebook<'a> {
     }
 
     fn doubt_reviews(&mut self, reviews: &Reviews) {
-        let known: HashSet<_> = self.roll.people.directory.all.iter().map(|person| &*person.key).collect();
+        let known: HashSet<_> =
+            (0..self.batch.handins.len()).map(|handin| self.roll.owner_of(handin, self.batch)).collect();
         let stands = |subject: &&Subject| reviews.settled(subject).is_some();
         let reviewed =
             reviews.subjects().filter(|subject| subject.person().is_some_and(|key| !known.contains(key)));
@@ -103,6 +104,10 @@ impl<'a> Gradebook<'a> {
         }
     }
 
+    pub fn is_provisional(&self) -> bool {
+        self.rows.iter().any(|row| row.provisional)
+    }
+
     /// For each hand-in of the batch.
     pub fn teams(&self) -> Vec<usize> {
         self.roll.people.owners.iter().map(|owners| owners.team).collect()
@@ -110,13 +115,7 @@ impl<'a> Gradebook<'a> {
 
     /// What a reviewer's ruling on the pair is stored under.
     pub fn subject_of(&self, pair: &Pair) -> Subject {
-        let people = &self.roll.people;
-        let key = |handin: usize| {
-            let sender =
-                people.owners[handin].senders.iter().map(|&person| &people.directory.all[person].key).min();
-            sender.map_or(text::file_stem(&self.batch.handins[handin].name), String::clone)
-        };
-        Subject::pair(&key(pair.left), &key(pair.right))
+        Subject::pair(&self.roll.owner_of(pair.left, self.batch), &self.roll.owner_of(pair.right, self.batch))
     }
 
     /// The row of the one student who sent a hand-in. A group's has none.

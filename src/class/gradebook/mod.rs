@@ -9,6 +9,5 @@ mod row;
 mod timing;
 
 pub use book::Gradebook;
-pub use reviewing::awaits_a_person;
 pub use roll::{Inputs, Roll, Setting};
 pub use row::{Row, label_namesakes};

@@ -7,7 +7,6 @@ use super::row::Adjustment;
 use crate::class::policy::marks::{Mark, Ruling};
 use crate::class::review::{Assessment, Item};
 use crate::class::version::Version;
-use crate::finding::RuleStatus;
 use crate::grade::{CaseResult, Report, RuleResult, gain_by_waiving, tidy};
 use crate::messages::number;
 use crate::text;
@@ -24,10 +23,6 @@ pub struct Review<'a> {
     pub remarks: Vec<String>,
     /// For the teacher.
     pub notes: Vec<String>,
-}
-
-pub fn awaits_a_person(rule: &RuleResult, report: &Report) -> bool {
-    report.build_failure.is_none() && matches!(rule.finding.status, RuleStatus::Review | RuleStatus::Skipped)
 }
 
 fn items_under<'i>(assessment: &Assessment<'i>, rule: Option<&str>) -> Vec<&'i Item> {
@@ -67,7 +62,7 @@ impl<'a> Review<'a> {
             marks.iter().filter(|applied| applied.mark.item.is_some() && applied.mark.ruling != Ruling::None)
         };
         for rule in &report.rules {
-            let (items, awaits) = (items_under(desk, Some(&rule.name)), awaits_a_person(rule, report));
+            let (items, awaits) = (items_under(desk, Some(&rule.name)), report.awaits_a_person(rule));
             match rulings().find(|applied| names(applied.mark, &rule.name)) {
                 Some(applied) => {
                     let cost = review.rule_on(rule, applied)?;
@@ -81,6 +76,7 @@ impl<'a> Review<'a> {
         }
         items_under(desk, None).into_iter().for_each(|item| review.give(item));
         review.note_troubles(report, desk, is_done);
+        review.remarks.extend(review.is_unfinished.then(|| t!("class.unfinished")));
         let mut waived_titles = Vec::new();
         for applied in
             rulings().filter(|applied| !report.rules.iter().any(|rule| names(applied.mark, &rule.name)))
@@ -115,7 +111,11 @@ impl<'a> Review<'a> {
         items.iter().for_each(|item| self.give(item));
         let (cost, max) = (cost_of(items, rule), number(rule.max_penalty));
         let beyond_bounds = items.iter().map(|item| item.cost).sum::<f64>() - cost;
-        self.adjust(t!("class.within-bounds", item = rule.name, max = max), beyond_bounds);
+        let reason = match beyond_bounds > 0.0 {
+            true => t!("class.at-most", item = rule.name, max = max),
+            false => t!("class.no-bonus", item = rule.name),
+        };
+        self.adjust(reason, beyond_bounds);
         match is_done {
             true => self.remarks.push(t!(
                 "class.reviewed",

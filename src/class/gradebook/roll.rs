@@ -1,6 +1,6 @@
 //! Who has a row in one assignment, so that any one row can be worked out by itself.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -64,6 +64,15 @@ impl Roll {
         (0..self.rows.len()).map(|place| self.row(place, inputs)).collect()
     }
 
+    /// What the reviews of a hand-in are stored under: its sender's key, or its group's name. So they stay with the
+    /// work when teams change.
+    pub fn owner_of(&self, handin: usize, batch: &Batch) -> String {
+        let owners = &self.people.owners[handin];
+        let sender = owners.senders.iter().map(|&person| &self.people.directory.all[person].key).min();
+        let group = || format!("group-{}", text::file_stem(&batch.handins[handin].sender.name));
+        sender.filter(|_| !owners.is_groups).map_or_else(group, String::clone)
+    }
+
     /// Every name and id of the row's team.
     pub fn names_in_team(&self, place: usize) -> Vec<&str> {
         let team = &self.decisions.teams[&self.people.teams[self.rows[place].0]];
@@ -86,8 +95,12 @@ impl Roll {
             slip_days: 0,
         };
         let due = Due { policy, extension: team.extension };
-        let keys: Vec<_> =
-            team.members.iter().map(|&member| people.directory.all[member].key.clone()).collect();
+        let has_files = |handin: &&usize| {
+            batch.handins[**handin].latest.report.is_some() || !batch.handins[**handin].earlier.is_empty()
+        };
+        let keys: BTreeSet<_> =
+            team.handins.iter().filter(has_files).map(|&handin| self.owner_of(handin, batch)).collect();
+        let keys = Vec::from_iter(keys);
         let (marks, assessment) = (team.marks_for(index, &policy.marks), reviews.assessment(&keys));
         let mut marking = Marking { batch, people, team, due, marks, assessment, terms };
         let is_excused = decisions.excused.contains(&index);
@@ -110,7 +123,7 @@ impl Roll {
         };
         marking.mark_handins(&mut row)?;
         row.comments = row.version.map(|version| reviews.comments(&keys, version)).unwrap_or_default();
-        row.team = keys;
+        row.owners = keys;
         if row.status == Status::Missing && people.may_have_sent_one(index) {
             (row.status, row.score) = (Status::Error, None);
             row.notes.push(t!("class.namesakes"));

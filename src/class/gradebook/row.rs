@@ -65,9 +65,9 @@ pub struct Row<'a> {
     pub report: Option<&'a Report>,
     #[serde(skip)]
     pub version: Option<&'a Version>,
-    /// The key of each member, this student's too.
+    /// What the reviews of the team's hand-ins are stored under.
     #[serde(skip)]
-    pub team: Vec<String>,
+    pub owners: Vec<String>,
     #[serde(skip)]
     pub handin_index: Option<usize>,
 }
@@ -85,8 +85,14 @@ impl Row<'_> {
     /// [`Self::summary`], for where there is no page to show the rubric's items and the comments.
     pub fn summary_with_review(&self) -> String {
         let items = self.adjustments.iter().filter(|adjustment| adjustment.is_item);
-        let items =
-            items.map(|item| format!("{} ({}).", item.reason.trim_end_matches('.'), number(item.points)));
+        let items = items.map(|item| {
+            format!(
+                "{} ({}{}).",
+                item.reason.trim_end_matches('.'),
+                if item.points > 0.0 { "+" } else { "" },
+                number(item.points)
+            )
+        });
         let comments = self.comments.iter().filter(|comment| !comment.outdated).map(|comment| {
             let place = comment.file.iter().zip(comment.line).map(|(file, line)| format!("{file}:{line}: "));
             text::visible(place.collect::<String>() + &comment.text.replace('\n', " "))

@@ -33,7 +33,7 @@ pub struct Change {
     pub to: Option<Value>,
 }
 
-/// What a change is about, as a path. People are named by their keys.
+/// What a change is about, as a path. A hand-in is named by its owner's key.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Subject(pub String);
 
@@ -104,6 +104,9 @@ pub struct Score {
     pub items: BTreeSet<String>,
     /// The digest of the hand-in whose review is finished.
     pub done: Option<String>,
+    /// Those that awaited a person then.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub rules: BTreeSet<String>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

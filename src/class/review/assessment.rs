@@ -4,19 +4,20 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::action::{Item, PairRuling, Placement, Shares, Subject, Value};
+use super::action::{Item, PairRuling, Placement, Score, Shares, Subject, Value};
 use super::log::Reviews;
 use crate::class::mistakes;
 use crate::class::version::Version;
+use crate::grade::Report;
 
 #[derive(Default)]
 pub struct Assessment<'a> {
-    /// The ids of the items that were given. Empty while reviewers disagree on them.
+    /// The ids of the items that were given. Where reviewers disagree, those that all of them gave.
     pub given: BTreeSet<String>,
     /// Of those, the ones that count.
     pub items: Vec<&'a Item>,
-    /// The digests of the versions whose review was finished.
-    pub done: Vec<&'a str>,
+    /// The scores that say that the review is finished.
+    pub done: Vec<&'a Score>,
     /// Reviewers disagree on the team's items, or on what one of them is.
     pub is_disputed: bool,
 }
@@ -42,7 +43,12 @@ impl Assessment<'_> {
     }
 
     pub fn is_done_for(&self, version: &Version) -> bool {
-        !self.is_disputed && self.done.contains(&version.digest.as_deref().unwrap_or_default())
+        let awaited = || version.report.iter().flat_map(Report::rules_for_a_person);
+        let covers = |score: &&Score| {
+            score.done == version.digest.clone().or(Some(String::new()))
+                && awaited().all(|rule| score.rules.contains(&rule.name))
+        };
+        !self.is_disputed && self.done.iter().any(covers)
     }
 }
 
@@ -51,8 +57,10 @@ impl Reviews {
         if let Value::Item(item) = self.settled(&Subject::item(id))? { Some(item) } else { None }
     }
 
+    /// While reviewers disagree on its words, those that it had before.
     pub fn comment(&self, id: &str) -> Option<&str> {
-        if let Value::Comment(comment) = self.settled(&Subject::comment(id))? {
+        let subject = Subject::comment(id);
+        if let Value::Comment(comment) = self.settled(&subject).or_else(|| self.last_agreed(&subject))? {
             Some(&comment.text)
         } else {
             None
@@ -71,22 +79,23 @@ impl Reviews {
         if let Value::Shares(shares) = self.settled(&Subject::shares())? { Some(shares) } else { None }
     }
 
-    /// `team` holds each member's key.
+    /// `team` holds the key of each of its hand-ins.
     pub fn assessment(&self, team: &[String]) -> Assessment<'_> {
         let subjects: Vec<_> = team.iter().map(|person| Subject::score(person)).collect();
-        let mut assessment = Assessment::default();
-        if self.sides(&subjects).len() > 1 {
-            return Assessment { is_disputed: true, ..assessment };
+        let standing: Vec<_> = subjects.iter().flat_map(|subject| self.standing(subject)).collect();
+        let scores = standing
+            .iter()
+            .map(|entry| if let Some(Value::Score(score)) = &entry.value { Some(score) } else { None });
+        let given = scores.clone().map(|score| score.map(|score| score.items.clone()).unwrap_or_default());
+        let given = given.reduce(|common, items| &common & &items).unwrap_or_default();
+        let items: Vec<_> = given.iter().filter_map(|id| self.item(id)).collect();
+        let is_disputed = self.sides(&subjects).len() > 1 || items.len() < given.len();
+        Assessment {
+            done: scores.flatten().filter(|score| score.done.is_some()).collect(),
+            given,
+            items,
+            is_disputed,
         }
-        for entry in subjects.iter().flat_map(|subject| self.standing(subject)) {
-            if let Some(Value::Score(score)) = &entry.value {
-                assessment.given.clone_from(&score.items);
-                assessment.done.extend(score.done.as_deref());
-            }
-        }
-        assessment.items = assessment.given.iter().filter_map(|id| self.item(id)).collect();
-        assessment.is_disputed = assessment.items.len() < assessment.given.len();
-        assessment
     }
 
     pub fn placements(&self, team: &[String]) -> Vec<(&Subject, &Placement)> {

@@ -15,6 +15,8 @@ use crate::{files, text};
 const FULL_FILE: usize = 64 << 10;
 const ID_WORDS: usize = 24;
 
+pub type Changes = Vec<(Subject, Option<Value>)>;
+
 pub struct Journal {
     folder: PathBuf,
     /// Its author, path and text.
@@ -27,11 +29,22 @@ struct Addition<'a> {
     action: [&'a Action; 1],
 }
 
-/// It starts with some of `words`, for whoever reads the files.
-pub fn new_id(words: &str) -> Result<String> {
+pub fn new_id() -> Result<String> {
     let random = getrandom::u64().map_err(|error| anyhow!("cannot get a random number: {error}"))?;
+    Ok(format!("{:012x}", random >> 16))
+}
+
+/// For a new item or comment. It starts with some of `words`, for whoever reads the files. The rest comes from
+/// `content`, so two reviewers who make the same one have made one.
+pub fn id_for(
+    reviews: &Reviews,
+    subject: fn(&str) -> Subject,
+    words: &str,
+    content: &impl Serialize,
+) -> Result<String> {
     let start: String = text::slug(words).chars().take(ID_WORDS).collect();
-    Ok(format!("{}-{:012x}", start.trim_end_matches('-'), random >> 16).trim_start_matches('-').into())
+    let id = format!("{}-{}", start.trim_end_matches('-'), &files::digest_of(content)[..12]);
+    Ok(if reviews.standing(&subject(&id)).is_empty() { id } else { format!("{id}-{}", new_id()?) })
 }
 
 impl Journal {
@@ -40,22 +53,15 @@ impl Journal {
     }
 
     /// Each change replaces all that stands on its subject.
-    pub fn save(
-        &mut self,
-        reviews: &mut Reviews,
-        author: &str,
-        changes: Vec<(Subject, Option<Value>)>,
-    ) -> Result<()> {
-        let change = |(subject, to)| {
-            let replaces = reviews.standing(&subject).iter().map(|entry| entry.action.clone()).collect();
-            Change { subject, replaces, to }
-        };
-        let changes = changes.into_iter().map(change).collect();
+    pub fn save(&mut self, reviews: &mut Reviews, author: &str, changes: Changes) -> Result<()> {
+        let changes = replacing(reviews, changes);
         self.write(reviews, Action { changes, ..blank_action(author)? })
     }
 
-    pub fn undo(&mut self, reviews: &mut Reviews, author: &str, action: &str) -> Result<()> {
-        self.write(reviews, Action { undoes: Some(action.into()), ..blank_action(author)? })
+    /// `kept` is what of the action is to stand all the same.
+    pub fn undo(&mut self, reviews: &mut Reviews, author: &str, action: &str, kept: Changes) -> Result<()> {
+        let changes = replacing(reviews, kept);
+        self.write(reviews, Action { undoes: Some(action.into()), changes, ..blank_action(author)? })
     }
 
     /// The one that was written last.
@@ -99,9 +105,17 @@ impl Journal {
     }
 }
 
+fn replacing(reviews: &Reviews, changes: Changes) -> Vec<Change> {
+    let change = |(subject, to)| {
+        let replaces = reviews.standing(&subject).iter().map(|entry| entry.action.clone()).collect();
+        Change { subject, replaces, to }
+    };
+    changes.into_iter().map(change).collect()
+}
+
 fn blank_action(author: &str) -> Result<Action> {
     Ok(Action {
-        id: new_id("")?,
+        id: new_id()?,
         author: author.into(),
         time: Timestamp::now(),
         undoes: None,

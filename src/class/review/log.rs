@@ -17,6 +17,7 @@ pub struct Reviews {
     /// By id: the author and time of each action that can be undone.
     undoable: HashMap<String, (String, Timestamp)>,
     undone: HashSet<String>,
+    known: HashSet<String>,
 }
 
 /// One action's word on one subject.
@@ -75,9 +76,12 @@ impl Reviews {
 
     /// A file may have been copied, so an action may come twice.
     pub(super) fn add(&mut self, Action { id, author, time, undoes, changes }: Action) {
-        self.undone.extend(undoes);
-        if changes.is_empty() || self.undoable.insert(id.clone(), (author.clone(), time)).is_some() {
+        if !self.known.insert(id.clone()) {
             return;
+        }
+        match undoes {
+            Some(other) => _ = self.undone.insert(other),
+            None => _ = self.undoable.insert(id.clone(), (author.clone(), time)),
         }
         for change in changes {
             let entry = Entry {
@@ -131,6 +135,25 @@ impl Reviews {
             [only] => only.value.as_ref(),
             _ => None,
         }
+    }
+
+    /// What all who now disagree had before them.
+    pub fn last_agreed(&self, subject: &Subject) -> Option<&Value> {
+        let history = self.history(subject);
+        let ancestors = |entry: &Entry| {
+            let (mut found, mut to_visit) = (HashSet::new(), entry.replaces.clone());
+            while let Some(id) = to_visit.pop() {
+                let earlier =
+                    history.iter().filter(|earlier| earlier.action == id && found.insert(id.clone()));
+                to_visit.extend(earlier.flat_map(|earlier| earlier.replaces.clone()));
+            }
+            found
+        };
+        let lines: Vec<_> = self.standing(subject).into_iter().map(ancestors).collect();
+        let common = history
+            .iter()
+            .filter(|entry| lines.len() > 1 && lines.iter().all(|line| line.contains(&entry.action)));
+        common.max_by_key(|entry| ancestors(entry).len())?.value.as_ref()
     }
 
     pub fn subjects(&self) -> impl Iterator<Item = &Subject> {

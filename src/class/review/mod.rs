@@ -12,5 +12,5 @@ mod log;
 pub use action::{Comment, Item, PairRuling, Placement, Score, Shares, Subject, Value};
 pub use anchor::Anchor;
 pub use assessment::{Assessment, PlacedComment};
-pub use journal::{Journal, new_id};
+pub use journal::{Changes, Journal, id_for, new_id};
 pub use log::{Entry, Reviews};

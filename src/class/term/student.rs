@@ -69,7 +69,8 @@ impl Cell {
         (self.score, self.max_score) = (row.score.filter(|_| !is_yet_to_come), Some(row.max_score));
         (self.status, self.provisional) = (Some(row.status), row.provisional && !is_yet_to_come);
         (self.days_late, self.slip_days) = (row.days_late, row.slip_days);
-        (self.summary, self.page) = (row.summary(), Some(format!("{}/{}", self.assignment, row.page)));
+        (self.summary, self.page) =
+            (row.summary_with_review(), Some(format!("{}/{}", self.assignment, row.page)));
     }
 
     fn part(&self) -> Option<Part> {

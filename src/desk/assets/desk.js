@@ -14,6 +14,8 @@ const regionsOf = (page) => new Map(Array.from(page.querySelectorAll("[data-regi
 let regions = regionsOf(document);
 /** The id of the button that opened the composer. */
 let openerId = "";
+/** The text that the suggestions on show were found for. */
+let suggestedFor = "";
 
 /**
  * @param {string} message
@@ -180,6 +182,7 @@ async function suggest() {
   address.searchParams.set("find", typed.slice(0, 200));
   const found = await fetchPage(address.href).catch(() => null);
   if (!found || typed !== draft().value) return;
+  suggestedFor = typed;
   byId("suggestions").replaceChildren(...found.body.childNodes);
   composer().scrollIntoView({ block: "nearest" });
 }
@@ -257,7 +260,7 @@ function onKeyInForm(event) {
     document.querySelector("h1")?.focus();
     target.closest("form")?.reset();
   } else if (event.key === "Enter" && target instanceof HTMLTextAreaElement && !event.shiftKey) target.form?.requestSubmit();
-  else if (composer().contains(target) && (target !== draft() || (event.key === "ArrowDown" && isAtEnd))) {
+  else if (composer().contains(target) && (target !== draft() || (event.key === "ArrowDown" && isAtEnd && suggestedFor === draft().value))) {
     return moveFocus(event, composer().querySelectorAll("textarea, #suggestions button"));
   } else return false;
   return true;

@@ -49,7 +49,7 @@ pub fn of(viewing: Viewing, subjects: &[Subject]) -> Dispute {
     Dispute {
         title: sides.iter().find_map(|entry| entry.value.as_ref()).map(title_of).unwrap_or_default(),
         works: people
-            .filter_map(|person| assignment.queue.with_member(person))
+            .filter_map(|person| assignment.queue.with_owner(person))
             .map(|work| viewing.named(work))
             .collect(),
         subject: subject.clone(),
@@ -73,12 +73,12 @@ fn in_words(assignment: &Assignment, value: &Value) -> Vec<String> {
         let rule = item.rule.iter().map(|rule| format!(" ({rule})")).collect::<String>();
         format!("{} {}{rule}", signed(-item.cost), item.text)
     };
+    let unsettled = |id: &str| format!("? {}", last_known(assignment, id).map_or(id, |item| &item.text));
+    let given = |id: &String| assignment.reviews.item(id).map_or_else(|| unsettled(id), item);
     let lines = match value {
         Value::Item(own) => vec![item(own)],
         Value::Score(score) if score.items.is_empty() => vec![t!("desk.no-items")],
-        Value::Score(score) => {
-            score.items.iter().map(|id| last_known(assignment, id).map_or(id.clone(), item)).collect()
-        }
+        Value::Score(score) => score.items.iter().map(given).collect(),
         Value::Comment(comment) => comment.text.lines().map(String::from).collect(),
         Value::Placement(placement) => {
             vec![assignment.reviews.comment(&placement.comment).unwrap_or_default().into()]

@@ -85,7 +85,7 @@ pub fn mistakes<'d>(viewing: Viewing<'d>) -> Vec<GroupView<'d>> {
         let (mut members, mut comments) = (members.clone(), BTreeMap::<_, Vec<_>>::new());
         members.sort_by_key(|member| ranks[member]);
         for &member in &members {
-            let placements = reviews.placements(&queue.works[member].team).into_iter();
+            let placements = reviews.placements(&queue.works[member].owners).into_iter();
             for (subject, placement) in
                 placements.filter(|(_, own)| own.mistake.as_ref() == Some(&mistake.key))
             {

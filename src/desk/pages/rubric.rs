@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use crate::class::Row;
 use crate::class::review::{Item, Subject, Value};
-use crate::class::{Row, awaits_a_person};
 use crate::desk::assignment::Assignment;
 use crate::grade::RuleResult;
 use crate::messages::number;
@@ -52,10 +52,7 @@ pub fn last_known<'d>(assignment: &'d Assignment, id: &str) -> Option<&'d Item> 
 
 impl<'d> Rubric<'d> {
     pub fn of(assignment: &'d Assignment, work: usize, row: &Row<'d>) -> Self {
-        let awaited = row
-            .report
-            .iter()
-            .flat_map(|report| report.rules.iter().filter(|rule| awaits_a_person(rule, report)));
+        let awaited = row.report.iter().flat_map(|report| report.rules_for_a_person());
         let view = |rule: &'d RuleResult| RuleView {
             name: &rule.name,
             question: rule.finding.message.to_string(),
@@ -67,9 +64,22 @@ impl<'d> Rubric<'d> {
         let lost: Vec<_> =
             assignment.queue.works[work].given.iter().filter(|id| !ids.contains(&id.as_str())).collect();
         ids.extend(lost.into_iter().map(String::as_str));
-        let mut items: Vec<_> = ids.into_iter().filter_map(|id| ItemView::of(assignment, work, id)).collect();
-        // Keys are dealt before items are left out, so that each keeps its key from one student to the next.
-        (1..=KEYED_ITEMS).zip(&mut items).for_each(|(key, item)| item.key = Some(key));
+        // Each item keeps its key from one student to the next. A removed one gives its key up only when keys run out.
+        let mut excess = ids.len().saturating_sub(KEYED_ITEMS);
+        ids.retain(|id| {
+            let gives_way = excess > 0
+                && assignment.reviews.item(id).is_none()
+                && !assignment.queue.works[work].given.contains(*id);
+            excess -= usize::from(gives_way);
+            !gives_way
+        });
+        let keyed = |(key, id)| {
+            Some(ItemView {
+                key: Some(key).filter(|key| *key <= KEYED_ITEMS),
+                ..ItemView::of(assignment, work, id)?
+            })
+        };
+        let mut items: Vec<_> = (1..).zip(ids).filter_map(keyed).collect();
         let exists = |name: &str| assignment.stored.batch.blank.rules.iter().any(|rule| rule.name == name);
         items.iter_mut().filter(|item| !exists(item.rule)).for_each(|item| item.rule = "");
         items.retain(|item| {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::student::standing;
-use crate::class::{Gradebook, Row, Status, awaits_a_person};
+use crate::class::{Gradebook, Row, Status};
 use crate::finding::RuleStatus;
 use crate::grade::{Report, RuleResult};
 use crate::messages::number;
@@ -48,7 +48,7 @@ fn rule_cell(rule: &RuleResult, report: &Report, row: &Row) -> Cell {
     match rule.finding.status {
         RuleStatus::Fail => Cell::Fail(RuleStatus::Fail.label().to_string()),
         _ if row.awaiting.iter().any(|item| item.name == rule.name) => Cell::Awaits,
-        _ if awaits_a_person(rule, report) => Cell::Reviewed,
+        _ if report.awaits_a_person(rule) => Cell::Reviewed,
         _ => Cell::Pass,
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::class::{Row, awaits_a_person};
+use crate::class::Row;
 use crate::finding::RuleStatus;
 use crate::grade::{GroupResult, ONLY_GROUP, Report, RuleResult};
 use crate::messages::number;
@@ -43,7 +43,7 @@ fn group_line(group: &GroupResult) -> PointsLine {
 }
 
 fn rule_line(rule: &RuleResult, report: &Report, row: &Row) -> PointsLine {
-    let is_reviewed = awaits_a_person(rule, report) && row.awaiting.iter().all(|item| item.name != rule.name);
+    let is_reviewed = report.awaits_a_person(rule) && row.awaiting.iter().all(|item| item.name != rule.name);
     let status = rule.finding.status;
     PointsLine {
         name: rule.name.clone(),

@@ -36,6 +36,7 @@ pub struct StudentView {
 pub struct MistakeView {
     /// The same for all who made it.
     pub key: String,
+    is_hidden: bool,
     title: String,
     pub message: String,
     pub lines: Vec<Line>,
@@ -168,12 +169,14 @@ fn mistakes_in(report: &Report) -> Vec<MistakeView> {
     let of_rules =
         report.rules.iter().filter(|rule| rule.finding.remarks.len() > 1).map(|rule| MistakeView {
             key: mistakes::of_rule(rule).key,
+            is_hidden: false,
             title: rule.name.clone(),
             message: rule.finding.message.to_string(),
             lines: remarks(&rule.finding),
         });
     let of_cases = report.mistakes().into_iter().map(|mistake| MistakeView {
         key: mistakes::of_cases(&mistake).key,
+        is_hidden: mistake.example.hidden,
         title: mistake.title(),
         message: mistake.example.message().to_string(),
         lines: mistake.lines(),

@@ -1,25 +1,24 @@
-//! An input on which a program is wrong, and keeping it as a case.
+//! Keeping a new input as a case.
 
 use anyhow::{Context, Result};
 
 use super::shape::Shape;
 use crate::course::{CASE_FILE, Exercise, FILES_FOLDER, Golden, INPUT_FILE, golden_file, pending_file};
-use crate::grade::CaseResult;
 use crate::{files, golden};
 
-pub struct Found {
-    pub input: Vec<u8>,
-    /// The reference's outputs, stdout first.
-    pub answer: Vec<Golden>,
-    pub expected: Vec<u8>,
-    pub actual: Vec<u8>,
-    pub result: CaseResult,
+pub struct NewCase<'a> {
+    pub input: &'a [u8],
+    pub answer: &'a [Golden],
+    /// A word for its name.
+    pub origin: &'a str,
+    /// For whoever reviews its goldens.
+    pub description: Option<String>,
 }
 
-impl Found {
-    /// Adds the input as a case with pending goldens, and returns its name.
+impl NewCase<'_> {
+    /// Adds it with pending goldens, and returns its name.
     pub fn save(&self, exercise: &Exercise, shape: &Shape) -> Result<String> {
-        let invocation = shape.with(&self.input);
+        let invocation = shape.with(self.input);
         let digest = invocation.digest();
         let mut own_cases = exercise.cases.iter().filter(|case| case.program == shape.program);
         if let Some(known) =
@@ -27,10 +26,10 @@ impl Found {
         {
             return Ok(known.name.clone());
         }
-        let label = if shape.case.is_some() { digest } else { files::digest([&self.input]) };
-        let name = new_name(exercise, shape.program, &label[..8])?;
+        let label = if shape.case.is_some() { digest } else { files::digest([self.input]) };
+        let name = new_name(exercise, shape.program, self.origin, &label[..8])?;
         let folder = exercise.root().join(&name);
-        files::write(&folder.join(INPUT_FILE), &self.input)?;
+        files::write(&folder.join(INPUT_FILE), self.input)?;
         if let Some(settings) =
             shape.case.map(|case| case.folder.join(CASE_FILE)).filter(|path| path.exists())
         {
@@ -46,10 +45,10 @@ impl Found {
                 Some(bytes) => files::write(&path, bytes)?,
             }
         }
-        for answer in &self.answer {
+        for answer in self.answer {
             files::write(
                 &pending_file(&folder.join(golden_file(&answer.output))),
-                golden::encode(&answer.bytes),
+                golden::described(&answer.bytes, self.description.as_deref()),
             )?;
         }
         Ok(name)
@@ -57,7 +56,7 @@ impl Found {
 }
 
 /// One that the program's `cases`, and one of the groups, will take.
-fn new_name(exercise: &Exercise, program: usize, label: &str) -> Result<String> {
+fn new_name(exercise: &Exercise, program: usize, origin: &str, label: &str) -> Result<String> {
     let (groups, own_prefix) = (&exercise.settings.groups, format!("{}-", exercise.name));
     let patterns =
         exercise.case_patterns_of(program).chain(groups.iter().flat_map(|group| &group.cases.patterns));
@@ -69,8 +68,8 @@ fn new_name(exercise: &Exercise, program: usize, label: &str) -> Result<String> 
             && (groups.is_empty() || groups.iter().any(|group| group.cases.matches(name)))
     };
     let mut names =
-        [own_prefix.as_str()].into_iter().chain(prefixes).map(|prefix| format!("{prefix}hunt-{label}"));
+        [own_prefix.as_str()].into_iter().chain(prefixes).map(|prefix| format!("{prefix}{origin}-{label}"));
     names.find(is_taken).with_context(|| {
-        format!("no [[group]] or [[program]] would take the new case; add \"{own_prefix}hunt-*\" to one")
+        format!("no [[group]] or [[program]] would take the new case; add \"{own_prefix}{origin}-*\" to one")
     })
 }

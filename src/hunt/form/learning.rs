@@ -1,0 +1,167 @@
+//! Choosing, of all the ways to read the examples, the one that describes them most briefly.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::column::{Column, ColumnId, Number, Slot};
+use super::document::{Joint, List, Node, Size};
+use super::line::LineForm;
+use super::outline::{Outline, Run, Times};
+use super::relations::{self, Relation};
+
+/// Outlines are compared on the smallest examples.
+const EXAMPLES_COMPARED: usize = 12;
+const BYTES_COMPARED: usize = 16 << 10;
+const BITS_FOR_A_PART: f64 = 8.0;
+const BITS_FOR_AN_UNSTATED_LENGTH: f64 = 8.0;
+/// So that three lines in every example are three fields, and not a list that happens to be three long.
+const BITS_FOR_A_COINCIDENCE: f64 = 200.0;
+const LONGEST_COINCIDENCE: usize = 4;
+
+#[derive(Debug)]
+pub struct Form {
+    outline: Outline,
+    lines: Vec<LineForm>,
+    pub(super) columns: BTreeMap<ColumnId, Column>,
+    pub(super) relations: Vec<Relation>,
+    /// Numbers that the reference or the validator is written with.
+    pub(super) constants: Vec<Number>,
+}
+
+/// Such as `end` or `0 0`: each example ends with it, and has it nowhere else.
+fn have_a_closing_line(examples: &[&[&str]]) -> bool {
+    let Some(last) = examples[0].last() else { return false };
+    let closes = |lines: &&[&str]| {
+        lines.len() > 1 && lines.iter().position(|line| line == last) == Some(lines.len() - 1)
+    };
+    let is_telling = examples.len() > 1 || last.split(' ').all(|word| ["0", "-1"].contains(&word));
+    is_telling && examples.iter().all(closes)
+}
+
+impl Form {
+    /// `examples` are clean text, the smallest first. `None` if there are none.
+    pub fn learn(examples: &[String], constants: Vec<Number>) -> Option<Self> {
+        let lines: Vec<Vec<_>> = examples.iter().map(|example| example.lines().collect()).collect();
+        let all: Vec<_> = lines.iter().map(Vec::as_slice).collect();
+        let mut room = BYTES_COMPARED;
+        let has_room =
+            |example: &&String| room.checked_sub(example.len()).inspect(|left| room = *left).is_some();
+        let compared =
+            all.get(..examples.iter().take(EXAMPLES_COMPARED).take_while(has_room).count().max(1))?;
+        let fitted =
+            Outline::all_that_fit(compared).into_iter().filter_map(|outline| Self::fit(outline, compared));
+        let misses_the_closing_line =
+            |outline: &Outline| have_a_closing_line(compared) && outline.ends_with(Times::AllBut(0));
+        let cost =
+            |outline: &Outline, bits| if misses_the_closing_line(outline) { f64::INFINITY } else { bits };
+        let mut forms: Vec<_> =
+            fitted.map(|(form, _, bits)| (form.outline.clone(), cost(&form.outline, bits))).collect();
+        forms.sort_by(|one, other| one.1.total_cmp(&other.1));
+        let (form, mut documents, _) = forms.into_iter().find_map(|(outline, _)| Self::fit(outline, &all))?;
+        Some(Self { relations: relations::learn(&mut documents, &form.columns), constants, ..form })
+    }
+
+    /// Also returns the examples as it reads them, and the bits that it takes to describe them.
+    fn fit(outline: Outline, examples: &[&[&str]]) -> Option<(Self, Vec<List>, f64)> {
+        let cuts: Vec<_> = examples.iter().map(|lines| outline.cut(lines)).collect::<Option<_>>()?;
+        let runs_of = |part: usize| cuts.iter().flatten().filter(|run| run.part == part).collect::<Vec<_>>();
+        let has_lines = |part: usize| runs_of(part).iter().any(|run| !run.lines.is_empty());
+        let lines =
+            (0..outline.parts.len()).map(|part| has_lines(part).then(|| LineForm::of(part, &runs_of(part))));
+        let lines = lines.collect::<Option<_>>()?;
+        let mut form =
+            Self { outline, lines, columns: BTreeMap::new(), relations: Vec::new(), constants: Vec::new() };
+        let mut documents: Vec<_> = cuts.iter().map(|runs| form.assemble(runs)).collect::<Option<_>>()?;
+        let bits_of_lengths = form.learn_columns(&mut documents)?;
+        let bits_of_columns: f64 = form.columns.values().map(Column::bits).sum();
+        let bits = bits_of_lengths + bits_of_columns + BITS_FOR_A_PART * form.lines.len() as f64;
+        Some((form, documents, bits))
+    }
+
+    /// Returns the bits that unstated lengths take. `None` if a count is no column of its own.
+    fn learn_columns(&mut self, documents: &mut [List]) -> Option<f64> {
+        let (mut values, mut counts, mut bits) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new(), 0.0);
+        for document in documents.iter_mut() {
+            let mut even = BTreeSet::new();
+            for (_, size, length) in document.resizable() {
+                counts.insert(size.column());
+                if matches!(size, Size::Free(_)) || (matches!(size, Size::Even(_)) && even.insert(length)) {
+                    values.entry(size.column()).or_default().push(length.to_string());
+                    bits += BITS_FOR_AN_UNSTATED_LENGTH;
+                }
+            }
+            document
+                .tokens()
+                .into_iter()
+                .for_each(|token| values.entry(token.column).or_default().push(token.text.clone()));
+        }
+        let column =
+            |values: &Vec<String>| Column::of(&values.iter().map(String::as_str).collect::<Vec<_>>());
+        self.columns = values.iter().map(|(id, values)| (*id, column(values))).collect();
+        for id in counts {
+            let column = self.columns.get_mut(&id)?;
+            let is_short = column.seen()[0].parse().is_ok_and(|length: usize| length <= LONGEST_COINCIDENCE);
+            column.is_count = true;
+            if matches!(id.slot, Slot::Height | Slot::Rounds) && column.is_constant() && is_short {
+                bits += BITS_FOR_A_COINCIDENCE;
+            }
+        }
+        Some(bits)
+    }
+
+    /// `None` if the input is not of this form.
+    pub(super) fn read(&self, input: &[u8]) -> Option<List> {
+        self.assemble(&self.outline.cut(&str::from_utf8(input).ok()?.lines().collect::<Vec<_>>())?)
+    }
+
+    fn assemble(&self, runs: &[Run]) -> Option<List> {
+        let size = |times, column| match times {
+            Times::Once => None,
+            Times::Counted { by, less } => Some(Size::Counted { by, less }),
+            Times::ToBlank | Times::AllBut(_) => Some(Size::Free(column)),
+        };
+        let block = |Run { part, lines, counts }: &Run| {
+            let items = lines
+                .iter()
+                .map(|line| self.lines[*part].read(*part, line, counts))
+                .collect::<Option<_>>()?;
+            let size = size(self.outline.parts[*part], ColumnId { part: *part, slot: Slot::Height });
+            Some(Node::List(List { items, joint: Joint::Nothing, size }))
+        };
+        let mut blocks: Vec<_> = runs.iter().map(block).collect::<Option<_>>()?;
+        if let Some((parts, times)) = &self.outline.group {
+            let end = blocks.len() - (self.outline.parts.len() - parts.end);
+            let rounds = blocks[parts.start..end].chunks(parts.len());
+            let items = rounds.map(|round| Node::List(List::fixed(round.into(), Joint::Nothing))).collect();
+            let size = size(*times, ColumnId { part: 0, slot: Slot::Rounds });
+            blocks.splice(parts.start..end, [Node::List(List { items, joint: Joint::Nothing, size })]);
+        }
+        Some(List::fixed(blocks, Joint::Nothing))
+    }
+
+    /// `None` for what must stay as it is: a count, a command's name, or the line that closes the input.
+    pub(super) fn variable(&self, id: ColumnId) -> Option<&Column> {
+        let is_closing = self.outline.ends_with(Times::AllBut(1)) && id.part + 1 == self.outline.parts.len();
+        let is_command = matches!(id.slot, Slot::Argument { word: 0, .. });
+        self.columns
+            .get(&id)
+            .filter(|column| !(column.is_count || is_command || (is_closing && column.is_constant())))
+    }
+
+    /// Whether it has a value, a length or an order of values that no example has.
+    pub fn goes_beyond(&self, input: &[u8]) -> bool {
+        let Some(mut document) = self.read(input) else { return true };
+        let holds = |id: ColumnId, text: &str| self.columns.get(&id).is_some_and(|column| column.holds(text));
+        let lengths_hold = document
+            .resizable()
+            .iter()
+            .all(|(_, size, length)| holds(size.column(), &(length + size.less()).to_string()));
+        let values_hold = document.tokens().iter().all(|token| holds(token.column, &token.text));
+        !lengths_hold || !values_hold || !relations::hold(&self.relations, &mut document)
+    }
+
+    /// It is of this form, and keeps the relations that the examples show beyond doubt.
+    pub(super) fn is_sound(&self, document: &mut List) -> bool {
+        let sure: Vec<_> = self.relations.iter().filter(|relation| relation.is_sure()).copied().collect();
+        relations::hold(&sure, document) && self.read(document.text().as_bytes()).is_some()
+    }
+}

@@ -1,0 +1,136 @@
+//! What the lines of one part are made of.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::column::{Column, ColumnId, Number, Slot};
+use super::document::{Joint, List, Node, Size, Token};
+use super::outline::{Run, count_of};
+
+const MOST_COMMANDS: usize = 12;
+/// More words than this in a line are a row of like things, and not so many fields.
+const MOST_FIELDS: usize = 5;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum LineForm {
+    /// So many words, each a column of its own.
+    Fields(usize),
+    /// The first word is one of these, and tells what the others are.
+    Commands(Vec<String>),
+    /// Any number of like words. Its count may be its own first word.
+    Row(Size),
+    Characters(Size),
+}
+
+fn words(line: &str) -> Vec<&str> {
+    line.split_whitespace().collect()
+}
+
+fn word_count(line: &str) -> usize {
+    line.split_whitespace().count()
+}
+
+fn character_count(line: &str) -> usize {
+    line.chars().count()
+}
+
+fn lines<'t>(runs: &[&Run<'t>]) -> impl Iterator<Item = &'t str> {
+    runs.iter().flat_map(|run| run.lines).copied()
+}
+
+/// An earlier number that is each line's length, where that can hardly be chance.
+fn counted(runs: &[&Run], length_of: fn(&str) -> usize) -> Option<Size> {
+    let lengths: BTreeSet<_> = lines(runs).map(length_of).collect();
+    let is_a_block = runs.iter().any(|run| run.lines.len() > 1);
+    let is_telling = lengths.len() > 1 || *lengths.first()? > if is_a_block { 3 } else { 1 };
+    let fits = |by: ColumnId, less: usize| {
+        runs.iter()
+            .all(|run| run.lines.iter().all(|line| count_of(&run.counts, by) == Some(length_of(line) + less)))
+    };
+    let nearest_first = || runs[0].counts.iter().rev().map(|(column, _)| *column);
+    let options = [0, 1].into_iter().flat_map(|less| nearest_first().map(move |by| (by, less)));
+    let mut options = options.filter(|&(_, less)| is_telling && (less == 0 || lengths.len() > 1));
+    options.find(|&(by, less)| fits(by, less)).map(|(by, less)| Size::Counted { by, less })
+}
+
+fn uncounted(part: usize, runs: &[&Run], length_of: fn(&str) -> usize) -> Size {
+    let is_even =
+        runs.iter().all(|run| run.lines.iter().all(|line| length_of(line) == length_of(run.lines[0])));
+    let column = ColumnId { part, slot: Slot::Width };
+    if is_even && runs.iter().any(|run| run.lines.len() > 1) {
+        Size::Even(column)
+    } else {
+        Size::Free(column)
+    }
+}
+
+fn commands(runs: &[&Run]) -> Option<Vec<String>> {
+    let mut lengths = BTreeMap::new();
+    for words in lines(runs).map(words) {
+        (*lengths.entry(*words.first()?).or_insert(words.len()) == words.len()).then_some(())?;
+    }
+    let are_few = lengths.len() <= MOST_COMMANDS && lengths.len() < lines(runs).count();
+    are_few.then(|| lengths.into_keys().map(String::from).collect())
+}
+
+impl LineForm {
+    pub fn of(part: usize, runs: &[&Run]) -> Self {
+        let all_words: Vec<_> = lines(runs).flat_map(words).collect();
+        let are_numbers = all_words.iter().all(|word| Number::read(word).is_some());
+        let lengths: BTreeSet<_> = lines(runs).map(word_count).collect();
+        let longest = lengths.last().copied().unwrap_or(0);
+        let is_spaced_freely =
+            !are_numbers && lines(runs).any(|line| line.trim_end() != words(line).join(" "));
+        let is_drawing = all_words.iter().any(|word| word.len() > 1 && !word.contains(char::is_alphanumeric))
+            && lengths.len() > 1;
+        let is_a_string = longest == 1 && !are_numbers && !Column::of(&all_words).is_closed();
+        let is_binary = longest == 1
+            && all_words.iter().all(|word| word.len() > 1 && word.bytes().all(|byte| b"01".contains(&byte)));
+        let counted_characters = counted(runs, character_count).filter(|_| !are_numbers || is_binary);
+        if is_spaced_freely || is_drawing || is_a_string || counted_characters.is_some() {
+            return Self::Characters(counted_characters.unwrap_or(uncounted(part, runs, character_count)));
+        }
+        let counts_itself = |line: &str| {
+            words(line).first().is_some_and(|first| *first == (word_count(line) - 1).to_string())
+        };
+        match (counted(runs, word_count), uncounted(part, runs, word_count)) {
+            (Some(size), _) => Self::Row(size),
+            _ if lines(runs).all(counts_itself) && (lengths.len() > 1 || longest > 3) => {
+                Self::Row(Size::Counted { by: ColumnId::word(part, 0), less: 0 })
+            }
+            _ if lengths.len() <= 1 && (longest <= MOST_FIELDS || !are_numbers) => Self::Fields(longest),
+            (_, size @ Size::Even(_)) => Self::Row(size),
+            (_, size) => commands(runs).map_or(Self::Row(size), Self::Commands),
+        }
+    }
+
+    /// `None` if the line is not of this form.
+    pub fn read(&self, part: usize, line: &str, counts: &[(ColumnId, usize)]) -> Option<Node> {
+        let token =
+            |slot, text: &str| Node::Token(Token { column: ColumnId { part, slot }, text: text.into() });
+        let words = words(line);
+        let row = |elements: &[&str], joint, size: Size, count: Option<usize>| {
+            let is_whole =
+                !matches!(size, Size::Counted { .. }) || count == Some(elements.len() + size.less());
+            let items = elements.iter().map(|text| token(Slot::Element, text)).collect();
+            is_whole.then_some(Node::List(List { items, joint, size: Some(size) }))
+        };
+        let items = match self {
+            Self::Fields(count) if *count != words.len() => return None,
+            Self::Fields(_) => (0..).zip(&words).map(|(word, text)| token(Slot::Word(word), text)).collect(),
+            Self::Commands(known) => {
+                let command = known.iter().position(|known| Some(&&**known) == words.first())?;
+                (0..).zip(&words).map(|(word, text)| token(Slot::Argument { command, word }, text)).collect()
+            }
+            Self::Row(size) if size.column() == ColumnId::word(part, 0) => {
+                let (count, elements) = words.split_first()?;
+                vec![token(Slot::Word(0), count), row(elements, Joint::Spaces, *size, count.parse().ok())?]
+            }
+            Self::Row(size) => vec![row(&words, Joint::Spaces, *size, count_of(counts, size.column()))?],
+            Self::Characters(size) => {
+                let characters: Vec<_> = line.split_inclusive(|_| true).collect();
+                vec![row(&characters, Joint::Nothing, *size, count_of(counts, size.column()))?]
+            }
+        };
+        Some(Node::List(List::fixed(items, Joint::Line)))
+    }
+}

@@ -1,0 +1,158 @@
+//! How an input's lines fall into parts: single lines, blocks, and a group of those that repeats.
+
+use super::column::ColumnId;
+
+const MOST_PARTS: usize = 8;
+const MOST_OUTLINES: usize = 400;
+/// A count stands among the first few words of its line.
+const COUNTS_IN_A_LINE: usize = 5;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Times {
+    Once,
+    /// As an earlier number says, less 0 or 1.
+    Counted {
+        by: ColumnId,
+        less: usize,
+    },
+    ToBlank,
+    /// To the end, but for so many lines.
+    AllBut(usize),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Outline {
+    pub parts: Vec<Times>,
+    /// The parts that repeat together, and how often.
+    pub group: Option<(std::ops::Range<usize>, Times)>,
+}
+
+/// The lines of one part, once.
+#[derive(Clone)]
+pub struct Run<'t> {
+    pub part: usize,
+    pub lines: &'t [&'t str],
+    /// The whole numbers of the single lines before it, the nearest last.
+    pub counts: Vec<(ColumnId, usize)>,
+}
+
+struct Cutter<'t> {
+    rest: &'t [&'t str],
+    runs: Vec<Run<'t>>,
+    counts: Vec<(ColumnId, usize)>,
+}
+
+pub fn count_of(counts: &[(ColumnId, usize)], column: ColumnId) -> Option<usize> {
+    counts.iter().find(|(own, _)| *own == column).map(|(_, count)| *count)
+}
+
+impl Cutter<'_> {
+    fn take(&mut self, part: usize, times: Times) -> Option<()> {
+        let length = match times {
+            Times::Once => 1,
+            Times::Counted { by, less } => count_of(&self.counts, by)?.checked_sub(less)?,
+            Times::ToBlank => {
+                self.rest.iter().position(|line| line.is_empty()).filter(|&length| length > 0)?
+            }
+            Times::AllBut(others) => self.rest.len().checked_sub(others)?,
+        };
+        let (lines, rest) = self.rest.split_at_checked(length)?;
+        self.runs.push(Run { part, lines, counts: self.counts.clone() });
+        self.rest = rest;
+        if times == Times::Once {
+            let words = lines[0].split_whitespace().take(COUNTS_IN_A_LINE).enumerate();
+            self.counts.retain(|(column, _)| column.part != part);
+            self.counts.extend(
+                words.filter_map(|(word, text)| Some((ColumnId::word(part, word), text.parse().ok()?))),
+            );
+        }
+        Some(())
+    }
+}
+
+impl Outline {
+    /// `None` unless it accounts for every line.
+    pub fn cut<'t>(&self, lines: &'t [&'t str]) -> Option<Vec<Run<'t>>> {
+        self.cut_start(lines).filter(|cutter| cutter.rest.is_empty()).map(|cutter| cutter.runs)
+    }
+
+    /// Whether it runs to the end in this way.
+    pub fn ends_with(&self, times: Times) -> bool {
+        self.parts.contains(&times) || self.group.as_ref().is_some_and(|(_, own)| *own == times)
+    }
+
+    fn cut_start<'t>(&self, lines: &'t [&'t str]) -> Option<Cutter<'t>> {
+        let mut cutter = Cutter { rest: lines, runs: Vec::new(), counts: Vec::new() };
+        let (group, times) = self.group.clone().unwrap_or((0..0, Times::Once));
+        let take_all = |cutter: &mut Cutter, mut parts: std::ops::Range<usize>| {
+            parts.try_for_each(|part| cutter.take(part, self.parts[part]))
+        };
+        take_all(&mut cutter, 0..group.start)?;
+        match times {
+            // A group starts with a single line, so each round takes at least one.
+            Times::Counted { by, .. } => {
+                (0..count_of(&cutter.counts, by)?).try_for_each(|_| take_all(&mut cutter, group.clone()))?
+            }
+            Times::AllBut(others) => {
+                while cutter.rest.len() > others {
+                    take_all(&mut cutter, group.clone())?;
+                }
+            }
+            Times::Once | Times::ToBlank => {}
+        }
+        take_all(&mut cutter, group.end..self.parts.len())?;
+        Some(cutter)
+    }
+
+    /// Those that account for all of `examples`, the shortest first.
+    pub fn all_that_fit(examples: &[&[&str]]) -> Vec<Self> {
+        let (mut fitting, mut to_extend) = (Vec::new(), std::collections::VecDeque::from([Self::default()]));
+        for _ in 0..MOST_OUTLINES {
+            let Some(outline) = to_extend.pop_front() else { break };
+            let cutters: Option<Vec<_>> = examples.iter().map(|lines| outline.cut_start(lines)).collect();
+            let Some(cutters) = cutters else { continue };
+            if cutters.iter().all(|cutter| cutter.rest.is_empty()) {
+                fitting.push(outline);
+                continue;
+            }
+            let counts = cutters[0].counts.iter().map(|(column, _)| *column);
+            let counts: Vec<_> = counts
+                .filter(|&column| cutters.iter().all(|cutter| count_of(&cutter.counts, column).is_some()))
+                .collect();
+            let fits = |outline: &Self| examples.iter().all(|lines| outline.cut(lines).is_some());
+            fitting.extend(outline.repeated(&counts).into_iter().filter(fits));
+            let starts_all = |outline: &Self| examples.iter().all(|lines| outline.cut_start(lines).is_some());
+            to_extend.extend(outline.extended(&counts).into_iter().filter(starts_all));
+        }
+        fitting
+    }
+
+    fn extended(&self, counts: &[ColumnId]) -> Vec<Self> {
+        let is_used = |by: &ColumnId| self.parts.contains(&Times::Counted { by: *by, less: 0 });
+        let mut counts: Vec<_> = counts.iter().rev().copied().collect();
+        counts.sort_by_key(is_used);
+        let counted =
+            [0, 1].into_iter().flat_map(|less| counts.iter().map(move |&by| Times::Counted { by, less }));
+        let all = counted.chain([Times::Once, Times::ToBlank, Times::AllBut(0), Times::AllBut(1)]);
+        let is_after_the_end = matches!(self.parts.last(), Some(Times::AllBut(_)));
+        let allowed =
+            all.filter(|times| self.parts.len() < MOST_PARTS && (!is_after_the_end || *times == Times::Once));
+        allowed.map(|times| Self { parts: [&self.parts[..], &[times]].concat(), group: None }).collect()
+    }
+
+    /// With its last parts as a group: counted by the first line, or up to the end, or up to a closing line.
+    fn repeated(&self, counts: &[ColumnId]) -> Vec<Self> {
+        let end = self.parts.len();
+        let can_start = |start: usize| end >= start + 2 && self.parts[start] == Times::Once;
+        let with = |start, times, closing: &[Times]| Self {
+            parts: [&self.parts, closing].concat(),
+            group: Some((start..end, times)),
+        };
+        let counted = counts.iter().filter(|by| by.part == 0 && can_start(1));
+        let mut outlines: Vec<_> = counted.map(|&by| with(1, Times::Counted { by, less: 0 }, &[])).collect();
+        if can_start(0) {
+            outlines.extend([with(0, Times::AllBut(0), &[]), with(0, Times::AllBut(1), &[Times::Once])]);
+        }
+        outlines
+    }
+}

@@ -1,0 +1,120 @@
+//! Orders that hold in every example: a vertex is at most the number of vertices, or a list is sorted.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+
+use super::column::{Column, ColumnId, Number, Slot};
+use super::document::List;
+
+/// Fewer observations than this are often chance.
+const ENOUGH_TO_BE_SURE: usize = 8;
+const ENOUGH_TO_SUSPECT: usize = 2;
+
+/// Each value of `later` lies on one side of the latest value of `earlier`, which may be the same column.
+#[derive(Debug, Clone, Copy)]
+pub struct Relation {
+    earlier: ColumnId,
+    later: ColumnId,
+    /// 1 for above, and -1 for below.
+    side: i128,
+    /// The least distance: 0, or one step.
+    gap: i128,
+    observations: usize,
+}
+
+/// The latest value of each column, as a document is read from its start.
+#[derive(Default)]
+struct Latest(BTreeMap<ColumnId, i128>);
+
+impl Latest {
+    /// A list begins anew after each word before it.
+    fn note(&mut self, column: ColumnId, value: i128) {
+        self.0.retain(|known, _| {
+            known.part <= column.part && (known.slot != Slot::Element || known.part < column.part)
+        });
+        self.0.insert(column, value);
+    }
+}
+
+impl Relation {
+    pub fn is_sure(&self) -> bool {
+        self.observations >= ENOUGH_TO_BE_SURE
+    }
+
+    fn allows(&self, latest: &Latest, value: i128) -> bool {
+        latest.0.get(&self.earlier).is_none_or(|earlier| self.side * (value - earlier) >= self.gap)
+    }
+}
+
+pub fn learn(documents: &mut [List], columns: &BTreeMap<ColumnId, Column>) -> Vec<Relation> {
+    // For each pair of columns: the least and the greatest difference, and how many there were.
+    let mut differences: BTreeMap<_, (i128, i128, usize)> = BTreeMap::new();
+    let is_numeric =
+        |id: ColumnId| columns[&id].range.is_some() && (columns[&id].is_count || !columns[&id].is_closed());
+    for document in documents {
+        let mut latest = Latest::default();
+        for token in document.tokens().into_iter().filter(|token| is_numeric(token.column)) {
+            let Some(Number(value)) = Number::read(&token.text) else { continue };
+            for (earlier, before) in &latest.0 {
+                let (least, most, count) =
+                    differences.entry((*earlier, token.column)).or_insert((i128::MAX, i128::MIN, 0));
+                (*least, *most, *count) =
+                    ((*least).min(value - before), (*most).max(value - before), *count + 1);
+            }
+            latest.note(token.column, value);
+        }
+    }
+    let relation =
+        |((earlier, later), (least, most, observations)): ((ColumnId, ColumnId), (i128, i128, usize))| {
+            let (side, nearest) = if least >= 0 { (1, least) } else { (-1, -most) };
+            let (own, other) = (columns[&later].range?, columns[&earlier].range?);
+            // Two columns that never come near each other are merely of different sizes.
+            let is_tight =
+                earlier == later || nearest <= own.step || (own.low < other.high && other.low < own.high);
+            let is_relation = nearest >= 0 && least != most && is_tight && observations >= ENOUGH_TO_SUSPECT;
+            is_relation.then_some(Relation { earlier, later, side, gap: nearest.min(own.step), observations })
+        };
+    differences.into_iter().filter_map(relation).collect()
+}
+
+pub fn hold(relations: &[Relation], document: &mut List) -> bool {
+    let mut latest = Latest::default();
+    document.tokens().iter().all(|token| {
+        let Some(Number(value)) = Number::read(&token.text) else { return true };
+        let is_kept =
+            relations.iter().filter(|own| own.later == token.column).all(|own| own.allows(&latest, value));
+        latest.note(token.column, value);
+        is_kept
+    })
+}
+
+/// Moves each value that breaks a relation to where it does not, if there is such a place.
+pub fn restore(
+    relations: &[Relation],
+    document: &mut List,
+    columns: &BTreeMap<ColumnId, Column>,
+    rng: &mut Rng,
+) {
+    let mut latest = Latest::default();
+    for token in document.tokens() {
+        let column = columns.get(&token.column);
+        let Some((Number(mut value), range)) =
+            Number::read(&token.text).zip(column.and_then(|column| column.range))
+        else {
+            continue;
+        };
+        for relation in
+            relations.iter().filter(|own| own.later == token.column && !columns[&own.later].is_count)
+        {
+            if !relation.allows(&latest, value) {
+                let nearest = latest.0[&relation.earlier] + relation.side * relation.gap;
+                let room = if relation.side > 0 { range.high - nearest } else { nearest - range.low };
+                let room = if relation.earlier == relation.later { room / 4 } else { room };
+                value = nearest + relation.side * rng.i128(0..=room.max(0) / range.step) * range.step;
+                token.text = range.write(value);
+            }
+        }
+        latest.note(token.column, value);
+    }
+}

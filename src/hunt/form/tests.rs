@@ -1,0 +1,93 @@
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+
+use super::{Form, Number, Reach};
+
+fn numbers(input: &str) -> Vec<Vec<i64>> {
+    input.lines().map(|line| line.split_whitespace().map(|word| word.parse().unwrap()).collect()).collect()
+}
+
+/// Every input made from `examples`, and every shrinking of it, must be `valid`. Returns those that were made.
+#[track_caller]
+fn varied(examples: &[&str], valid: fn(&str) -> bool) -> BTreeSet<String> {
+    let examples: Vec<_> = examples.iter().map(ToString::to_string).collect();
+    let form = Form::learn(&examples, Vec::from_iter(Number::read("777"))).unwrap();
+    let (mut rng, mut made) = (Rng::with_seed(1), examples.clone());
+    for round in 0..600 {
+        let reach = if round < 200 { Reach::Within } else { Reach::Beyond };
+        let parent = rng.choice(&made).unwrap().clone();
+        let Some(input) = form.vary(parent.as_bytes(), &mut rng, reach) else { continue };
+        let simpler = if round % 20 == 0 { form.simpler(&input, false) } else { Vec::new() };
+        for text in simpler.iter().chain([&input]).map(|text| str::from_utf8(text).unwrap()) {
+            assert!(valid(text), "{text}from\n{parent}by {form:?}");
+        }
+        made.push(String::from_utf8(input).unwrap());
+    }
+    let made = BTreeSet::from_iter(made);
+    assert!(made.len() > 50, "only {made:?}");
+    made
+}
+
+#[test]
+fn a_count_follows_its_list_and_boundaries_and_constants_are_tried() {
+    let made = varied(
+        &["3\n5 1 40\n", "5\n9 2 7 7 31\n"],
+        |input| matches!(&numbers(input)[..], [count, list] if count[..] == [list.len() as i64] && list.iter().all(|&n| n >= 0)),
+    );
+    assert!(
+        made.iter().any(|input| input.starts_with("1\n")) && made.iter().any(|input| input.contains("777"))
+    );
+}
+
+#[test]
+fn a_matrix_keeps_its_sides_and_its_few_values() {
+    varied(&["2 3\n1 1 1\n1 0 1\n", "3 4\n0 0 0 0\n0 1 0 0\n0 0 1 0\n"], |input| {
+        let lines = numbers(input);
+        let is_row =
+            |row: &Vec<i64>| row.len() as i64 == lines[0][1] && row.iter().all(|cell| (0..=1).contains(cell));
+        lines.len() as i64 == lines[0][0] + 1 && lines[1..].iter().all(is_row)
+    });
+    varied(&["1 2\n2 1\n", "2 1 3\n2 2 2\n2 3 3\n"], |input| {
+        numbers(input).windows(2).all(|rows| rows[0].len() == rows[1].len())
+    });
+}
+
+#[test]
+fn edges_stay_among_the_vertices() {
+    varied(&["3 2\n1 2\n2 3\n", "5 7\n1 2\n5 3\n2 4\n4 5\n3 1\n2 5\n1 4\n"], |input| {
+        let lines = numbers(input);
+        let is_edge = |edge: &Vec<i64>| edge.len() == 2 && edge.iter().all(|vertex| *vertex <= lines[0][0]);
+        lines.len() as i64 == lines[0][1] + 1 && lines[1..].iter().all(is_edge)
+    });
+}
+
+#[test]
+fn several_tests_in_one_input_each_keep_their_count() {
+    varied(&["1\n2\n8 30\n", "3\n3\n1 25 3\n1\n17\n4\n9 90 2 6\n"], |input| {
+        let lines = numbers(input);
+        lines.len() as i64 == 1 + 2 * lines[0][0]
+            && lines[1..].chunks(2).all(|test| test[0] == [test[1].len() as i64])
+    });
+}
+
+#[test]
+fn fields_keep_their_places_and_decimals() {
+    varied(&["3 3\n123123\n1.5\n", "4 2\n4242\n0.75\n"], |input| {
+        regex::Regex::new(r"^\d+ \d+\n\d+\n\d+\.\d\d?\n$").unwrap().is_match(input)
+    });
+}
+
+#[test]
+fn commands_keep_their_arguments_and_a_closing_line_stays() {
+    varied(&["push 3\npop\nend\n", "push 15\npush 2\npop\nadd 4 1\npush 8\npop\nend\n"], |input| {
+        regex::Regex::new(r"^(push \d+\n|pop\n|add \d+ \d+\n)*end\n$").unwrap().is_match(input)
+    });
+}
+
+#[test]
+fn a_drawing_and_its_moves_keep_their_own_characters() {
+    varied(&["####\n# @#\n#$ #\n####\n\n\n", "#######\n#@$ $ #\n#######\n\nddebcbbddc\n"], |input| {
+        regex::Regex::new(r"^([#@$ ]+\n)+\n[bcde]*\n$").unwrap().is_match(input)
+    });
+}

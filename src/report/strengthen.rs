@@ -1,0 +1,130 @@
+//! What `strengthen` found, for a teacher at a terminal.
+
+use super::explain::quoted;
+use super::text::{BAD, BOLD, DIM, GOOD, UNSURE, paint, paint_lines};
+use crate::strengthen::{Dispute, Findings, Proposal, Survivor};
+use crate::text;
+
+const LINES_SHOWN: usize = 12;
+const CATCHES_SHOWN: usize = 6;
+const BEYOND_CASES: &str =
+    "It has a value or a length that no case has, so check that the statement allows it.";
+
+pub fn render(findings: &Findings) -> String {
+    let (mutants, mut page) = (&findings.mutants, String::new());
+    if let Some(original) = &mutants.of {
+        let heading = format!(
+            "The cases catch {} of {} mutants of {}.",
+            mutants.caught,
+            mutants.made,
+            text::visible(original)
+        );
+        page += &format!("\n{}\n", paint(BOLD, heading));
+        page += &survivors(&mutants.survivors, true, "These pass, and a proposal below catches them:");
+        page += &survivors(
+            &mutants.survivors,
+            false,
+            "These pass, and no new input caught them. A slip may change nothing:",
+        );
+    }
+    if let Some(class) = &findings.class {
+        let mut wrong: Vec<_> =
+            findings.proposals.iter().flat_map(|proposal| &proposal.students).map(text::visible).collect();
+        wrong.sort();
+        wrong.dedup();
+        let graded = if class.examined < class.handins {
+            format!(", of which there was time for {}", class.examined)
+        } else {
+            String::new()
+        };
+        page += &format!(
+            "\n{}\n",
+            paint(BOLD, format!("Hand-ins: {}{graded}; {} pass every case.", class.handins, class.witnesses))
+        );
+        page += &match &wrong[..] {
+            [] => "No new input shows any of those to be wrong.\n".into(),
+            _ => format!("Very likely wrong all the same: {}\n", paint(BAD, wrong.join(", "))),
+        };
+    }
+    page.extend((1..).zip(&findings.proposals).map(|(number, proposal)| describe_proposal(number, proposal)));
+    page.extend(findings.disputes.iter().map(describe_dispute));
+    page
+}
+
+fn survivors(all: &[Survivor], are_caught: bool, heading: &str) -> String {
+    let those: Vec<_> = all.iter().filter(|survivor| survivor.caught_by_proposal == are_caught).collect();
+    let place = |survivor: &Survivor| format!("{}:{}", text::visible(&survivor.file), survivor.line);
+    let width = those.iter().map(|survivor| place(survivor).chars().count()).max().unwrap_or(0);
+    let line = |survivor: &&Survivor| {
+        format!("  {}  {}\n", paint(DIM, format!("{:width$}", place(survivor))), coloured(&survivor.diff))
+    };
+    those.first().map(|_| format!("{heading}\n")).into_iter().chain(those.iter().map(line)).collect()
+}
+
+fn coloured(diff: &str) -> String {
+    let parts = diff
+        .split_once("-]{+")
+        .and_then(|(start, end)| Some((start.rsplit_once("[-")?, end.split_once("+}")?)));
+    parts.map_or(diff.into(), |((before, old), (new, after))| {
+        format!("{before}{}{}{after}", paint(BAD, format!("[-{old}-]")), paint(GOOD, format!("{{+{new}+}}")))
+    })
+}
+
+fn panel(title: &str, bytes: &[u8]) -> String {
+    format!(
+        "  {}\n{}",
+        paint(DIM, format!("{title}:")),
+        paint_lines(&quoted(&text::excerpt(bytes, LINES_SHOWN)).collect::<Vec<_>>())
+    )
+}
+
+fn describe_proposal(number: usize, proposal: &Proposal) -> String {
+    let name = proposal.saved.as_ref().map(|name| format!(", saved as {name}")).unwrap_or_default();
+    let mut page = format!("\n{}\n", paint(BOLD, format!("Proposal {number}{name}")));
+    page.extend(
+        proposal
+            .like
+            .iter()
+            .map(|case| format!("  With the arguments and files of {}.\n", text::visible(case))),
+    );
+    page += &(panel("input", &proposal.input) + &panel("expected", &proposal.expected));
+    let standing = match (proposal.validated, proposal.beyond_cases) {
+        (true, _) => "Your generator or validator allows it.".into(),
+        (_, true) => paint(UNSURE, BEYOND_CASES),
+        _ => "Its values and lengths are like those of the cases.".into(),
+    };
+    page += &format!(
+        "  Programs that agree: {} of {}, the reference included. {standing}\n",
+        proposal.agreed, proposal.programs
+    );
+    let shown = CATCHES_SHOWN.max(proposal.students.len());
+    page += &format!("  {}\n", paint(DIM, format!("catches {}:", proposal.catches.len())));
+    page.extend(
+        proposal.catches.iter().take(shown).map(|name| format!("       │ {}\n", text::visible(name))),
+    );
+    page.extend((proposal.catches.len() > shown).then_some("       │ …\n"));
+    page
+}
+
+fn describe_dispute(dispute: &Dispute) -> String {
+    let names = text::listed(&dispute.against);
+    let heading = match dispute.by_class {
+        true => format!(
+            "The reference may be wrong: {} hand-ins agree against it ({names})",
+            dispute.against.len()
+        ),
+        false => format!("The reference or {names} is wrong: they differ on an allowed input"),
+    };
+    let panels = [
+        ("input", &dispute.input),
+        ("the reference answers", &dispute.expected),
+        ("they answer", &dispute.actual),
+    ];
+    let caution =
+        if dispute.beyond_cases { format!("  {}\n", paint(UNSURE, BEYOND_CASES)) } else { String::new() };
+    format!(
+        "\n{}\n{}{caution}",
+        paint(BAD.bold(), heading),
+        panels.map(|(title, bytes)| panel(title, bytes)).concat()
+    )
+}

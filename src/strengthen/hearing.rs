@@ -1,0 +1,200 @@
+//! Putting one new input to the reference, the right examples, the class and the other suspects.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::findings::Dispute;
+use super::suspects::{Kind, Suspect, failure_of, patience_for};
+use crate::course::Golden;
+use crate::fault::{self, Blame, Fault};
+use crate::finding::{Output, Verdict};
+use crate::grade::Built;
+use crate::hunt::{self, Failure, Question, Referee, Shape};
+
+/// With nothing to vouch for an input, this share of the programs must agree on it: seven in ten.
+const NEARLY_ALL: (usize, usize) = (7, 10);
+/// An input that takes the reference longer is no small case.
+const LONGEST_ANSWER: Duration = Duration::from_secs(1);
+const ANSWERS_COMPARED: usize = 4;
+
+pub struct Panel<'a> {
+    pub referee: Referee<'a>,
+    /// Each must pass an input for it to be used.
+    pub rights: Vec<(String, Built)>,
+    /// The place among them of the mutants' original, unless that is the reference.
+    pub original: Option<usize>,
+    pub suspects: Vec<Suspect>,
+}
+
+pub enum Hearing {
+    /// It is outside what the exercise allows, or may well be.
+    Refused,
+    Disputed(Dispute),
+    Heard(Heard),
+}
+
+pub struct Heard {
+    pub question: Question,
+    /// Places among the suspects.
+    pub caught: Vec<usize>,
+}
+
+/// An input on which the exercise's checker or driver breaks down would make a bad case.
+fn unless_unjudged<T>(result: fault::Result<T>, refusal: T) -> Result<T> {
+    match result {
+        Err(Fault::Course(_)) => Ok(refusal),
+        other => Ok(other?),
+    }
+}
+
+impl Panel<'_> {
+    pub fn witnesses(&self) -> Vec<usize> {
+        (0..self.suspects.len()).filter(|&suspect| self.suspects[suspect].kind == Kind::Handin).collect()
+    }
+
+    /// How many are taken to be right until an input shows otherwise, the reference included.
+    pub fn programs(&self) -> usize {
+        1 + self.rights.len() + self.witnesses().len()
+    }
+
+    fn is_vouched_for(&self) -> bool {
+        self.referee.domain.has_generator() || self.referee.domain.has_validator()
+    }
+
+    fn ask(&self, shape: &Shape, input: &[u8]) -> fault::Result<Option<(Question, Duration)>> {
+        let limit = shape.with(&[]).settings.limits.cpu;
+        let Some(Ok(question)) =
+            self.referee.ask(shape, input, LONGEST_ANSWER.min(limit / 2)).blame_machine()?
+        else {
+            return Ok(None);
+        };
+        let time = match self.original {
+            None => Some(question.cpu),
+            Some(right) => {
+                let patience = LONGEST_ANSWER.min(limit / 2);
+                match hunt::try_on(
+                    self.referee.grader,
+                    &self.rights[right].1,
+                    &question.test,
+                    patience,
+                    &|_| true,
+                )? {
+                    Err(failure) if failure.result.verdict() == Verdict::Timeout => None,
+                    tried => Some(tried.unwrap_or(question.cpu)),
+                }
+            }
+        };
+        Ok(time.map(|time| (question, patience_for(time))))
+    }
+
+    fn failure(
+        &self,
+        suspect: usize,
+        question: &Question,
+        patience: Duration,
+    ) -> fault::Result<Option<Failure>> {
+        let Suspect { kind, built: Some(built), .. } = &self.suspects[suspect] else { return Ok(None) };
+        failure_of(
+            self.referee.grader,
+            built,
+            &question.test,
+            if *kind == Kind::Mutant { patience } else { Duration::MAX },
+        )
+    }
+
+    /// A quick look, which stops at the first of `suspects` that passes.
+    pub fn catches_all(&self, shape: &Shape, input: &[u8], suspects: &[usize]) -> Result<bool> {
+        unless_unjudged(self.fails_all(shape, input, suspects), false)
+    }
+
+    fn fails_all(&self, shape: &Shape, input: &[u8], suspects: &[usize]) -> fault::Result<bool> {
+        let Some((question, patience)) = self.ask(shape, input)? else { return Ok(false) };
+        for &suspect in suspects {
+            if self.failure(suspect, &question, patience)?.is_none() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Every witness is run, and of the other suspects those that are `wanted`.
+    pub fn hear(&self, shape: &Shape, input: &[u8], wanted: &dyn Fn(usize) -> bool) -> Result<Hearing> {
+        unless_unjudged(self.hear_all(shape, input, wanted), Hearing::Refused)
+    }
+
+    fn hear_all(
+        &self,
+        shape: &Shape,
+        input: &[u8],
+        wanted: &dyn Fn(usize) -> bool,
+    ) -> fault::Result<Hearing> {
+        let Some((question, patience)) = self.ask(shape, input)? else { return Ok(Hearing::Refused) };
+        let (mut caught, mut dissent) = (Vec::new(), Vec::new());
+        for witness in self.witnesses() {
+            dissent.extend(self.failure(witness, &question, patience)?.map(|failure| (witness, failure)));
+        }
+        if let Some(dispute) = self.dispute_by_class(&question, &dissent) {
+            return Ok(Hearing::Disputed(dispute));
+        }
+        let agreed = self.programs() - dissent.len();
+        if !self.is_vouched_for() && agreed * NEARLY_ALL.1 < self.programs() * NEARLY_ALL.0 {
+            return Ok(Hearing::Refused);
+        }
+        for suspect in (0..self.suspects.len())
+            .filter(|&suspect| self.suspects[suspect].kind != Kind::Handin && wanted(suspect))
+        {
+            caught.extend(self.failure(suspect, &question, patience)?.map(|_| suspect));
+        }
+        caught.extend(dissent.iter().map(|(witness, _)| witness));
+        caught.sort_unstable();
+        let matters = caught.iter().any(|&suspect| wanted(suspect));
+        for (name, right) in self.rights.iter().filter(|_| matters) {
+            match failure_of(self.referee.grader, right, &question.test, Duration::MAX)? {
+                Some(failure)
+                    if self.is_vouched_for() && failure.result.verdict() == Verdict::WrongOutput =>
+                {
+                    return Ok(Hearing::Disputed(dispute(&question, &failure, vec![name.clone()], false)));
+                }
+                Some(_) => return Ok(Hearing::Refused),
+                None => {}
+            }
+        }
+        Ok(Hearing::Heard(Heard { question, caught }))
+    }
+
+    /// Where most of the witnesses give one same other answer.
+    fn dispute_by_class(&self, question: &Question, dissent: &[(usize, Failure)]) -> Option<Dispute> {
+        let answered: Vec<_> =
+            dissent.iter().filter(|(_, failure)| failure.result.verdict() == Verdict::WrongOutput).collect();
+        let is_most = |count: usize| count > 1 && 2 * count > self.witnesses().len();
+        answered.iter().take(ANSWERS_COMPARED).filter(|_| is_most(answered.len())).find_map(|(_, theirs)| {
+            let golden = Golden { output: Output::Stdout, bytes: theirs.outcome.stdout.clone() };
+            let agrees = |other: &Failure| {
+                let judged = || {
+                    self.referee.grader.judge.judge_output(
+                        &question.test.invocation,
+                        &golden,
+                        &other.outcome.stdout,
+                        &[],
+                    )
+                };
+                other.outcome.stdout == golden.bytes || matches!(judged(), Ok(None))
+            };
+            let allies = answered.iter().filter(|(_, other)| agrees(other));
+            let names: Vec<_> = allies.map(|(witness, _)| self.suspects[*witness].name.clone()).collect();
+            is_most(names.len()).then(|| dispute(question, theirs, names, true))
+        })
+    }
+}
+
+fn dispute(question: &Question, failure: &Failure, against: Vec<String>, by_class: bool) -> Dispute {
+    Dispute {
+        input: question.test.invocation.input.clone(),
+        expected: failure.expected.clone(),
+        actual: failure.outcome.stdout.clone(),
+        against,
+        by_class,
+        beyond_cases: false,
+    }
+}

@@ -1,0 +1,101 @@
+//! The slips of Racket, whose tree has only lists.
+
+use tree_sitter::Node;
+
+use super::slips::{Finder, Kind};
+
+const OPERATORS: [(&str, &str); 8] = [
+    ("*", "+"),
+    ("/", "*"),
+    ("/", "quotient"),
+    ("<", ">"),
+    (">", "<"),
+    ("=", ">="),
+    ("zero?", "positive?"),
+    ("positive?", "number?"),
+];
+const TWINS: [(&str, &str); 12] = [
+    ("+", "-"),
+    ("and", "or"),
+    ("min", "max"),
+    ("add1", "sub1"),
+    ("quotient", "remainder"),
+    ("first", "last"),
+    ("car", "cdr"),
+    ("when", "unless"),
+    ("even?", "odd?"),
+    ("andmap", "ormap"),
+    ("foldl", "foldr"),
+    ("floor", "ceiling"),
+];
+/// A call of one of these is also made with the call left out, and this argument of it kept.
+const DISPENSABLE: [(&str, usize); 11] = [
+    ("not", 0),
+    ("abs", 0),
+    ("add1", 0),
+    ("sub1", 0),
+    ("reverse", 0),
+    ("sort", 0),
+    ("remove-duplicates", 0),
+    ("string-trim", 0),
+    ("modulo", 0),
+    ("filter", 1),
+    ("cons", 1),
+];
+
+pub fn visit(finder: &mut Finder, node: Node) {
+    match node.kind() {
+        "number" => finder.shift_number(node),
+        "boolean" => finder.swap_twins(node, &[("#t", "#f")]),
+        "symbol" if !is_in_a_header(finder, node) => finder.mix_up(node),
+        "keyword" if ["#:when", "#:unless"].contains(&finder.text(node)) => {
+            force(finder, node.next_named_sibling())
+        }
+        "list" => visit_list(finder, node),
+        _ => {}
+    }
+}
+
+fn is_in_a_header(finder: &Finder, symbol: Node) -> bool {
+    symbol
+        .parent()
+        .and_then(|list| list.prev_named_sibling())
+        .is_some_and(|head| finder.text(head).starts_with("define"))
+}
+
+fn force(finder: &mut Finder, condition: Option<Node>) {
+    if let Some(condition) = condition.filter(|condition| finder.text(*condition) != "else") {
+        ["#f", "#t"].into_iter().for_each(|truth| finder.add(Kind::Branch, condition, truth));
+    }
+}
+
+fn visit_list(finder: &mut Finder, list: Node) {
+    let parts: Vec<_> =
+        list.named_children(&mut list.walk()).filter(|part| !part.kind().contains("comment")).collect();
+    let Some((&head, arguments)) = parts.split_first() else { return };
+    finder.swap_boundary(head);
+    finder.swap(Kind::Operator, head, &OPERATORS);
+    finder.swap_twins(head, &TWINS);
+    match finder.text(head) {
+        "if" | "when" | "unless" => force(finder, arguments.first().copied()),
+        "cond" => arguments.iter().for_each(|clause| force(finder, clause.named_child(0))),
+        "and" => arguments.iter().for_each(|operand| finder.add(Kind::Branch, *operand, "#t")),
+        "or" => arguments.iter().for_each(|operand| finder.add(Kind::Branch, *operand, "#f")),
+        "set!" | "vector-set!" | "hash-set!" | "display" | "displayln" | "printf" | "newline" => {
+            finder.add(Kind::Statement, list, "(void)")
+        }
+        "string->number" => finder.add(Kind::Narrowing, list, format!("(truncate {})", finder.text(list))),
+        "in-range" | "range" => {
+            for (bound, shift) in
+                arguments.iter().take(2).flat_map(|bound| [(bound, "add1"), (bound, "sub1")])
+            {
+                finder.add(Kind::Boundary, *bound, format!("({shift} {})", finder.text(*bound)));
+            }
+        }
+        name => {
+            let kept =
+                DISPENSABLE.iter().find(|(own, _)| *own == name).and_then(|(_, index)| arguments.get(*index));
+            kept.into_iter().for_each(|kept| finder.add(Kind::Statement, list, finder.text(*kept)));
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! The programs that pass every case, and may be wrong all the same.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use crate::course::Case;
+use crate::fault::{self, Fault};
+use crate::grade::{Built, CaseResult, Grader, Options};
+use crate::handin::Handin;
+use crate::hunt::{self, Failure};
+use crate::judge::Test;
+use crate::program::{self, Plan};
+
+/// A mutant that loops for ever must not cost a whole time limit.
+const SLOWER_THAN_THE_ORIGINAL: u32 = 10;
+const LEAST_PATIENCE: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Mutant,
+    KnownWrong,
+    Handin,
+}
+
+pub struct Suspect {
+    pub name: String,
+    pub kind: Kind,
+    /// `None` for a library, which only the cases can call.
+    pub built: Option<Box<Built>>,
+}
+
+pub enum Standing {
+    Unbuilt,
+    /// The checker or the interactor failed on it, for this reason.
+    Unjudged(String),
+    Caught,
+    Passes(Option<Box<Built>>),
+}
+
+/// The cases of one program.
+pub struct Cases<'a> {
+    grader: &'a Grader<'a>,
+    program: usize,
+    /// The smallest first, each with the time that a mutant may take.
+    whole: Vec<(Test, Duration)>,
+    /// Those that call its functions.
+    called: Vec<&'a Case>,
+}
+
+/// How long a mutant may take, where its original took `time`.
+pub fn patience_for(time: Duration) -> Duration {
+    (time * SLOWER_THAN_THE_ORIGINAL).max(LEAST_PATIENCE)
+}
+
+pub fn failure_of(
+    grader: &Grader,
+    built: &Built,
+    test: &Test,
+    patience: Duration,
+) -> fault::Result<Option<Failure>> {
+    Ok(hunt::try_on(grader, built, test, patience, &|_| true)?.err())
+}
+
+impl<'a> Cases<'a> {
+    pub fn new(grader: &'a Grader<'a>, program: usize, cases: &[&'a Case]) -> Result<Self> {
+        let counts = |case: &&Case| {
+            case.program == program && case.settings.weight > 0.0 && !case.is_of_students_tests()
+        };
+        let (whole, called): (Vec<_>, Vec<_>) =
+            cases.iter().copied().filter(counts).partition(|case| case.runs_whole_program());
+        let mut whole: Vec<_> =
+            whole.into_iter().map(|case| Ok((Test::of(case)?, Duration::MAX))).collect::<Result<_>>()?;
+        whole.sort_by_key(|(test, _)| test.invocation.size());
+        Ok(Self { grader, program, whole, called })
+    }
+
+    /// Sets the mutants' times by their original's, which must pass.
+    pub fn time(&mut self, original: &hunt::Example) -> Result<()> {
+        let (grader, name) = (self.grader, &original.name);
+        let Standing::Passes(built) = self.standing_of(&original.handin, &original.plan, Kind::KnownWrong)?
+        else {
+            bail!("{name} does not pass the cases, so its mutants would show nothing; see `gabarito check`");
+        };
+        for ((test, patience), built) in self.whole.iter_mut().zip(built.iter().cycle()) {
+            *patience = hunt::try_on(grader, built, test, Duration::MAX, &|_| true)?
+                .map_or(Duration::MAX, patience_for);
+        }
+        Ok(())
+    }
+
+    pub fn standing_of(&self, handin: &Handin, plan: &Plan, kind: Kind) -> Result<Standing> {
+        let grader = self.grader;
+        let built = match self.whole.is_empty() {
+            true => None,
+            false => match program::build(grader.machine, plan)? {
+                Ok(program) => Some(Box::new(grader.with_functions(program, plan)?)),
+                Err(_) => return Ok(Standing::Unbuilt),
+            },
+        };
+        let lacks_a_function = |built: &Built| {
+            grader.parts(!built.functions.is_empty()).into_iter().any(|part| built.part(part).is_err())
+        };
+        if built.as_deref().is_some_and(lacks_a_function) {
+            return Ok(Standing::Caught);
+        }
+        for ((test, patience), built) in self.whole.iter().zip(built.iter().cycle()) {
+            match failure_of(
+                grader,
+                built,
+                test,
+                if kind == Kind::Mutant { *patience } else { Duration::MAX },
+            ) {
+                Ok(None) => {}
+                Ok(Some(_)) => return Ok(Standing::Caught),
+                Err(fault @ Fault::Course(_)) => return Ok(Standing::Unjudged(fault.to_string())),
+                Err(fault) => return Err(fault.into()),
+            }
+        }
+        Ok(self.standing_when_called(handin, plan)?.unwrap_or(Standing::Passes(built)))
+    }
+
+    /// `None` if it passes.
+    fn standing_when_called(&self, handin: &Handin, plan: &Plan) -> Result<Option<Standing>> {
+        if self.called.is_empty() {
+            return Ok(None);
+        }
+        let only_this = |index| {
+            if index == self.program { Ok(plan.clone()) } else { Err(fault::Unusable(Default::default())) }
+        };
+        let plans: Vec<_> = (0..self.grader.exercise.programs.len()).map(only_this).collect();
+        match self.grader.grade_plans(
+            handin,
+            &plans,
+            Options { checks_rules: false, ..Options::new(&self.called, 1) },
+        ) {
+            Ok(report) if report.build_failures().iter().any(|(_, failure)| !failure.is_unusable) => {
+                Ok(Some(Standing::Unbuilt))
+            }
+            Ok(report) => Ok((!report.cases.iter().all(CaseResult::passed)).then_some(Standing::Caught)),
+            Err(Fault::Student(_)) => Ok(Some(Standing::Unbuilt)),
+            Err(fault) => Err(fault.into()),
+        }
+    }
+}
