@@ -27,8 +27,8 @@ fn name_of(path: &Path) -> String {
     path.file_name().expect("a name").to_string_lossy().into()
 }
 
-/// Copies the exercise and its samples into `folder`, with `wrong/` outside the course, and without the keys `removed`.
-fn cut_down(course: &Path, exercise: &str, folder: &Path, removed: &[&str]) {
+/// Copies the exercise and its samples into `folder`, with `wrong/` outside the course, and no generator.
+fn cut_down(course: &Path, exercise: &str, folder: &Path) {
     let read = |path: PathBuf| {
         fs::read_to_string(path).unwrap_or_default().parse::<toml::Table>().expect("settings")
     };
@@ -48,7 +48,7 @@ fn cut_down(course: &Path, exercise: &str, folder: &Path, removed: &[&str]) {
             write(&place, fs::read(file.path()).expect("a readable file"));
         }
     }
-    settings.retain(|key, _| !["group", "limit", "hidden"].contains(&key) && !removed.contains(&key));
+    settings.retain(|key, _| !["group", "limit", "hidden", "generator"].contains(&key));
     write(&folder.join(format!("cases/{exercise}/exercise.toml")), settings.to_string());
     fs::rename(folder.join(format!("cases/{exercise}/wrong")), folder.join("wrong")).expect("wrong programs");
 }
@@ -67,10 +67,10 @@ fn passing(folder: &Path, examples: &str) -> Vec<String> {
 }
 
 /// Returns how many wrong programs the samples pass, and how many of those are then caught.
-fn measure(course: &Path, exercise: &str, removed: &[&str]) -> (usize, usize) {
+fn measure(course: &Path, exercise: &str) -> (usize, usize) {
     let scratch = tempfile::tempdir().expect("a scratch folder");
     let (folder, right) = (scratch.path(), format!("cases/{exercise}/right"));
-    cut_down(course, exercise, folder, removed);
+    cut_down(course, exercise, folder);
     let (before, rights) = (passing(folder, "wrong"), passing(folder, &right));
     let found = json(folder, "strengthen --save");
     seconds(&mut gabarito(folder, "bless --accept"), 0);
@@ -88,14 +88,10 @@ fn measure(course: &Path, exercise: &str, removed: &[&str]) -> (usize, usize) {
 }
 
 fn measure_all(title: &str, exercises: &[(PathBuf, String)]) {
-    for (variant, removed) in
-        [("no generator", &["generator"][..]), ("no generator and no validator", &["generator", "validator"])]
-    {
-        println!("strengthen: {title}, {variant}");
-        let counts = exercises.iter().map(|(course, exercise)| measure(course, exercise, removed));
-        let (passed, caught) = counts.fold((0, 0), |(passed, caught), own| (passed + own.0, caught + own.1));
-        println!("  in all: {caught} of {passed}");
-    }
+    println!("strengthen: {title}, cut down to their samples, with no generator");
+    let counts = exercises.iter().map(|(course, exercise)| measure(course, exercise));
+    let (passed, caught) = counts.fold((0, 0), |(passed, caught), own| (passed + own.0, caught + own.1));
+    println!("  in all: {caught} of {passed}");
 }
 
 fn main() {

@@ -28,7 +28,7 @@ pub struct Arguments {
     #[arg(long)]
     save: bool,
     /// The most time to take
-    #[arg(long, default_value = "1min", value_parser = time_or_seconds)]
+    #[arg(long, default_value = "2min", value_parser = time_or_seconds)]
     time: Duration,
     /// The same seed makes the same mutants and inputs
     #[arg(long, default_value_t = 1)]

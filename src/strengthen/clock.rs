@@ -14,7 +14,7 @@ pub struct Clock {
 pub enum Stage {
     Class = 30,
     Mutants = 50,
-    Search = 80,
+    Search = 85,
     Shrinking = 100,
 }
 

@@ -40,6 +40,11 @@ pub struct Heard {
     pub caught: Vec<usize>,
 }
 
+/// With a right program, on a new input.
+fn patience_with(shape: &Shape) -> Duration {
+    LONGEST_ANSWER.min(shape.with(&[]).settings.limits.cpu / 2)
+}
+
 /// An input on which the exercise's checker or driver breaks down would make a bad case.
 fn unless_unjudged<T>(result: fault::Result<T>, refusal: T) -> Result<T> {
     match result {
@@ -62,17 +67,20 @@ impl Panel<'_> {
         self.referee.domain.has_generator() || self.referee.domain.has_validator()
     }
 
+    /// The reference's stdout, unless the input is refused.
+    pub fn answer(&self, shape: &Shape, input: &[u8]) -> Result<Option<Vec<u8>>> {
+        let asked = self.referee.ask(shape, input, patience_with(shape))?;
+        Ok(asked.and_then(Result::ok).map(|question| question.test.expected_stdout().into()))
+    }
+
     fn ask(&self, shape: &Shape, input: &[u8]) -> fault::Result<Option<(Question, Duration)>> {
-        let limit = shape.with(&[]).settings.limits.cpu;
-        let Some(Ok(question)) =
-            self.referee.ask(shape, input, LONGEST_ANSWER.min(limit / 2)).blame_machine()?
-        else {
+        let Some(Ok(question)) = self.referee.ask(shape, input, patience_with(shape)).blame_machine()? else {
             return Ok(None);
         };
         let time = match self.original {
             None => Some(question.cpu),
             Some(right) => {
-                let patience = LONGEST_ANSWER.min(limit / 2);
+                let patience = patience_with(shape);
                 match hunt::try_on(
                     self.referee.grader,
                     &self.rights[right].1,

@@ -8,6 +8,7 @@ mod cover;
 mod findings;
 mod hearing;
 mod mutants;
+mod novelty;
 mod racket_slips;
 mod run;
 mod search;

@@ -74,6 +74,14 @@ impl Mutant<'_> {
         handin
     }
 
+    /// The outermost function that the slip is in.
+    pub fn function<'e>(&self, original: &'e Example) -> Option<&'e str> {
+        let unit = original.plan.units.iter().find(|unit| unit.path() == self.source.path)?;
+        unit.functions()
+            .find(|function| function.span.contains(&self.slip.span.start))
+            .map(|function| &*function.name)
+    }
+
     /// For putting them in the order of the source.
     pub fn place(&self) -> (&str, usize) {
         (&self.source.path, self.slip.span.start)

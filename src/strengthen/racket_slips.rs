@@ -77,7 +77,11 @@ fn visit_list(finder: &mut Finder, list: Node) {
     finder.swap(Kind::Operator, head, &OPERATORS);
     finder.swap_twins(head, &TWINS);
     match finder.text(head) {
-        "if" | "when" | "unless" => force(finder, arguments.first().copied()),
+        "if" => {
+            force(finder, arguments.first().copied());
+            arguments.iter().skip(1).for_each(|branch| finder.add(Kind::Statement, *branch, "#f"));
+        }
+        "when" | "unless" => force(finder, arguments.first().copied()),
         "cond" => arguments.iter().for_each(|clause| force(finder, clause.named_child(0))),
         "and" => arguments.iter().for_each(|operand| finder.add(Kind::Branch, *operand, "#t")),
         "or" => arguments.iter().for_each(|operand| finder.add(Kind::Branch, *operand, "#f")),

@@ -11,13 +11,13 @@ use super::findings::{Class, Findings, Proposal};
 use super::hearing::Panel;
 use super::mutants;
 use super::search::{Search, search_all};
-use super::suspects::{Cases, Kind, Standing, Suspect};
+use super::suspects::{Cases, Kind, Standing, Subject, Suspect};
 use crate::course::{Case, RIGHT_FOLDER, WRONG_FOLDER};
 use crate::grade::{Built, Event, Grader, Listener};
 use crate::handin::Handin;
 use crate::hunt::{self, Example, NewCase, Referee, Shape};
 use crate::parallel;
-use crate::program::{Author, Plan};
+use crate::program::Author;
 
 pub struct Request<'a> {
     pub grader: &'a Grader<'a>,
@@ -73,18 +73,17 @@ pub fn strengthen(request: &Request) -> Result<Findings> {
 
 impl Run<'_> {
     /// For each item, how it does on the cases, or `None` if there was no time for it.
-    fn standings<T: Sync>(
+    fn standings<'s, T: Sync>(
         &self,
         items: &[T],
         (stage, kind): (Stage, Kind),
-        program_of: impl Fn(&T) -> Option<(Handin, Plan)> + Sync,
+        program_of: impl Fn(&T) -> Option<Subject<'s>> + Sync,
     ) -> Result<Vec<Option<Standing>>> {
         let (clock, cases, listener) = (&self.clock, &self.cases, self.request.listener);
         listener(Event::Planned(items.len()));
         parallel::try_map(items, self.request.grader.machine.jobs, |item| {
             let standing = || {
-                program_of(item)
-                    .map_or(Ok(Standing::Unbuilt), |(handin, plan)| cases.standing_of(&handin, &plan, kind))
+                program_of(item).map_or(Ok(Standing::Unbuilt), |subject| cases.standing_of(&subject, kind))
             };
             clock.allows(stage).then(standing).transpose().inspect(|_| listener(Event::Finished))
         })
@@ -109,7 +108,7 @@ impl Run<'_> {
         let standings = self.standings(class, (Stage::Class, Kind::Handin), |(_, handin)| {
             let plan =
                 grader.planner.plans(handin.as_ref()?, Author::Student).ok()?.swap_remove(program).ok()?;
-            Some((handin.clone()?, plan))
+            Some(Subject { handin: handin.clone()?, plan, function: None })
         })?;
         let examined = standings.iter().flatten().count();
         class
@@ -123,9 +122,8 @@ impl Run<'_> {
     fn examine_known_wrong(&mut self) -> Result<()> {
         let examples = hunt::examples(self.request.grader, WRONG_FOLDER, self.request.program)?;
         (self.request.begin)("wrong examples");
-        let standings = self.standings(&examples, (Stage::Class, Kind::KnownWrong), |own| {
-            Some((own.handin.clone(), own.plan.clone()))
-        })?;
+        let standings =
+            self.standings(&examples, (Stage::Class, Kind::KnownWrong), |own| Some(Subject::of(own)))?;
         examples
             .iter()
             .zip(standings)
@@ -139,7 +137,8 @@ impl Run<'_> {
         let mutants = mutants::of(original, &mut Rng::with_seed(seed));
         let standings = self.standings(&mutants, (Stage::Mutants, Kind::Mutant), |mutant| {
             let handin = mutant.handin(original);
-            grader.planner.plan(&handin, program, Author::Teacher).ok().map(|plan| (handin, plan))
+            let plan = grader.planner.plan(&handin, program, Author::Teacher).ok()?;
+            Some(Subject { handin, plan, function: mutant.function(original) })
         })?;
         let mut in_order: Vec<_> = mutants.iter().zip(standings).collect();
         in_order.sort_by_key(|(mutant, _)| mutant.place());

@@ -8,6 +8,7 @@ use fastrand::Rng;
 use super::clock::{Clock, Stage};
 use super::findings::Dispute;
 use super::hearing::{Hearing, Panel};
+use super::novelty::Novelty;
 use crate::exercises::LARGEST_SIZE;
 use crate::grade::{Event, Listener};
 use crate::hunt::{Inputs, Shape};
@@ -18,11 +19,15 @@ const BATCH: usize = 8;
 /// The search ends after so many allowed inputs in a row have caught nothing new.
 const IDLE_INPUTS: usize = 400;
 const MOST_BATCHES: usize = 2000;
+/// For every so many suspects, one more batch is drawn to choose from.
+const SUSPECTS_FOR_A_DRAW: usize = 3;
+const MOST_DRAWS: usize = 6;
 
 pub struct Search<'a> {
     pub shape: &'a Shape<'a>,
     pub inputs: Inputs<'a>,
     rng: Rng,
+    novelty: Novelty,
     seen: HashSet<Vec<u8>>,
     batches: usize,
     idle: usize,
@@ -67,6 +72,7 @@ impl<'a> Search<'a> {
                 .flat_map(|case| case.invocation())
                 .map(|invocation| invocation.input)
                 .collect(),
+            novelty: Novelty::default(),
             batches: 0,
             idle: 0,
             tried: 0,
@@ -87,6 +93,22 @@ impl<'a> Search<'a> {
         self.inputs.generated(&mut self.rng, &sizes, jobs)
     }
 
+    /// The more `suspects` there are to be run, the more it pays to choose.
+    fn choose(&mut self, panel: &Panel, suspects: usize, clock: &Clock) -> Result<Vec<Vec<u8>>> {
+        let draws = (1 + suspects / SUSPECTS_FOR_A_DRAW).min(MOST_DRAWS);
+        let mut drawn = (0..draws).map(|_| self.draw(panel)).collect::<Result<Vec<_>>>()?.concat();
+        drawn.retain(|input| self.seen.insert(input.clone()));
+        if draws == 1 {
+            return Ok(drawn);
+        }
+        let answer = |input: &Vec<u8>| {
+            if clock.allows(Stage::Search) { panel.answer(self.shape, input) } else { Ok(None) }
+        };
+        let answers = parallel::try_map(&drawn, panel.referee.grader.machine.jobs, answer)?;
+        let answered = drawn.into_iter().zip(answers).filter_map(|(input, answer)| Some((input, answer?)));
+        Ok(self.novelty.rarest(answered.collect(), BATCH))
+    }
+
     fn try_batch(
         &mut self,
         panel: &Panel,
@@ -94,8 +116,7 @@ impl<'a> Search<'a> {
         clock: &Clock,
         listener: Listener,
     ) -> Result<()> {
-        let mut batch = self.draw(panel)?;
-        batch.retain(|input| self.seen.insert(input.clone()));
+        let batch = self.choose(panel, panel.suspects.len() - caught.len(), clock)?;
         let hear = |input: &Vec<u8>| match clock.allows(Stage::Search) {
             true => panel.hear(self.shape, input, &|suspect| !caught.contains(&suspect)),
             false => Ok(Hearing::Refused),

@@ -103,6 +103,8 @@ pub struct Finder<'s> {
     pub slips: Vec<Slip>,
     /// Names that are declared side by side, such as `rows` and `cols`, and so are easily mixed up.
     neighbours: Vec<(&'s str, &'s str)>,
+    /// Names that are declared as `double`.
+    doubles: Vec<&'s str>,
 }
 
 /// Every node but those that are no part of the program, each before its children.
@@ -131,10 +133,10 @@ impl<'s> Finder<'s> {
     pub fn find(grammar: Grammar, source: &'s str, visit: fn(&mut Self, Node)) -> Vec<Slip> {
         let Some(tree) = grammar.parse(source) else { return Vec::new() };
         let (mut finder, nodes) = (
-            Self { grammar, source, slips: Vec::new(), neighbours: Vec::new() },
+            Self { grammar, source, slips: Vec::new(), neighbours: Vec::new(), doubles: Vec::new() },
             nodes(tree.root_node(), source),
         );
-        nodes.iter().for_each(|node| finder.note_neighbours(*node));
+        nodes.iter().for_each(|node| finder.note_names(*node));
         nodes.into_iter().for_each(|node| visit(&mut finder, node));
         finder.slips.retain(|slip| {
             !source[slip.span.clone()].contains('\n') && source[slip.span.clone()] != slip.new
@@ -188,7 +190,7 @@ impl<'s> Finder<'s> {
         others.into_iter().for_each(|other| self.add(Kind::Variable, node, other));
     }
 
-    fn note_neighbours(&mut self, node: Node) {
+    fn note_names(&mut self, node: Node) {
         let is_rackets_header =
             node.prev_named_sibling().is_some_and(|head| self.text(head).starts_with("define"))
                 && self.grammar == Grammar::Racket;
@@ -207,6 +209,9 @@ impl<'s> Finder<'s> {
                 && node.prev_named_sibling().is_some_and(|head| self.text(head) == "define");
             let names: Vec<_> =
                 node.named_children(&mut node.walk()).filter_map(name_in).skip(is_function.into()).collect();
+            if node.child_by_field_name("type").is_some_and(|kind| self.text(kind) == "double") {
+                self.doubles.extend(&names);
+            }
             self.neighbours
                 .extend(names.chunks_exact(2).flat_map(|pair| [(pair[0], pair[1]), (pair[1], pair[0])]));
         }
@@ -270,6 +275,25 @@ impl<'s> Finder<'s> {
         }
     }
 
+    /// A declaration often cannot be narrowed alone, since a header or a format must match it.
+    fn narrow_use(&mut self, name: Node, parent: Node) {
+        let is_read =
+            parent.child_by_field_name("left") != Some(name) || parent.kind() == "binary_expression";
+        if self.doubles.contains(&self.text(name)) && is_read && parent.kind() != "pointer_expression" {
+            self.add(Kind::Narrowing, name, format!("(float) {}", self.text(name)));
+        }
+    }
+
+    fn narrow_type(&mut self, kind: Node, parent: Node) {
+        // An `int` that is a loop's counter, a parameter or a result is seldom large enough to tell.
+        let is_plain_variable = parent.kind().ends_with("declaration")
+            && !parent.kind().contains("parameter")
+            && parent.parent().is_none_or(|around| around.kind() != "for_statement");
+        if parent.kind() != "sized_type_specifier" && (self.text(kind) != "int" || is_plain_variable) {
+            self.swap(Kind::Narrowing, kind, &NARROWER);
+        }
+    }
+
     fn shift_bound(&mut self, bound: Node) {
         if bound.kind() != "integer" {
             ["+", "-"]
@@ -321,11 +345,7 @@ impl<'s> Finder<'s> {
             | "sized_type_specifier"
             | "type_identifier"
             | "integral_type"
-            | "floating_point_type"
-                if parent.kind() != "sized_type_specifier" && !self.text(parent).starts_with("int main") =>
-            {
-                self.swap(Kind::Narrowing, node, &NARROWER)
-            }
+            | "floating_point_type" => self.narrow_type(node, parent),
             "if_statement"
             | "elif_clause"
             | "if_expression"
@@ -345,7 +365,18 @@ impl<'s> Finder<'s> {
                     .into_iter()
                     .for_each(|operand| self.add(Kind::Operator, node, self.text(operand)));
             }
-            "identifier" if !is_declared => self.mix_up(node),
+            "identifier" if !is_declared => {
+                self.mix_up(node);
+                self.narrow_use(node, parent);
+            }
+            // As in taking a table's height for its width.
+            "subscript" | "subscript_expression" | "array_access" | "index_expression" => {
+                self.text(node)
+                    .strip_suffix("[0]")
+                    .into_iter()
+                    .for_each(|whole| self.add(Kind::Boundary, node, whole));
+            }
+            "preproc_arg" => self.shift_number(node),
             _ => {}
         }
         if node.child_count() == 0 && !is_declared {

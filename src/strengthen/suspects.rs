@@ -30,6 +30,13 @@ pub struct Suspect {
     pub built: Option<Box<Built>>,
 }
 
+pub struct Subject<'a> {
+    pub handin: Handin,
+    pub plan: Plan,
+    /// Where functions are marked apart, the only one that can fail, if that is known.
+    pub function: Option<&'a str>,
+}
+
 pub enum Standing {
     Unbuilt,
     /// The checker or the interactor failed on it, for this reason.
@@ -62,6 +69,12 @@ pub fn failure_of(
     Ok(hunt::try_on(grader, built, test, patience, &|_| true)?.err())
 }
 
+impl Subject<'_> {
+    pub fn of(example: &hunt::Example) -> Self {
+        Self { handin: example.handin.clone(), plan: example.plan.clone(), function: None }
+    }
+}
+
 impl<'a> Cases<'a> {
     pub fn new(grader: &'a Grader<'a>, program: usize, cases: &[&'a Case]) -> Result<Self> {
         let counts = |case: &&Case| {
@@ -78,8 +91,7 @@ impl<'a> Cases<'a> {
     /// Sets the mutants' times by their original's, which must pass.
     pub fn time(&mut self, original: &hunt::Example) -> Result<()> {
         let (grader, name) = (self.grader, &original.name);
-        let Standing::Passes(built) = self.standing_of(&original.handin, &original.plan, Kind::KnownWrong)?
-        else {
+        let Standing::Passes(built) = self.standing_of(&Subject::of(original), Kind::KnownWrong)? else {
             bail!("{name} does not pass the cases, so its mutants would show nothing; see `gabarito check`");
         };
         for ((test, patience), built) in self.whole.iter_mut().zip(built.iter().cycle()) {
@@ -89,9 +101,9 @@ impl<'a> Cases<'a> {
         Ok(())
     }
 
-    pub fn standing_of(&self, handin: &Handin, plan: &Plan, kind: Kind) -> Result<Standing> {
+    pub fn standing_of(&self, Subject { handin, plan, function }: &Subject, kind: Kind) -> Result<Standing> {
         let grader = self.grader;
-        let built = match self.whole.is_empty() {
+        let mut built = match self.whole.is_empty() {
             true => None,
             false => match program::build(grader.machine, plan)? {
                 Ok(program) => Some(Box::new(grader.with_functions(program, plan)?)),
@@ -103,6 +115,10 @@ impl<'a> Cases<'a> {
         };
         if built.as_deref().is_some_and(lacks_a_function) {
             return Ok(Standing::Caught);
+        }
+        let is_changed = |(name, _): &(String, _)| Some(name.as_str()) == *function;
+        for built in built.iter_mut().filter(|built| built.functions.iter().any(is_changed)) {
+            built.functions.retain(is_changed);
         }
         for ((test, patience), built) in self.whole.iter().zip(built.iter().cycle()) {
             match failure_of(

@@ -134,14 +134,16 @@ impl Range {
         }
         let power_of_ten = ONE * 10i128.pow(rng.u32(1..=9) * rng.choice([1, 1, 1, 2]).unwrap_or(1));
         let sign = if reach == Reach::Far && rng.u8(..10) == 0 { -1 } else { sign };
-        sign * match rng.u8(..if reach == Reach::Far { 10 } else { 7 }) {
+        sign * match rng.u8(..if reach == Reach::Far { 13 } else { 7 }) {
             0 => ONE * rng.i128(0..=2),
             1 => (low - step).abs(),
             2 => high.abs() + step,
             3 | 4 => (rng.choice(constants).map_or(high, |constant| constant.0) + nudge).abs(),
             5 | 6 => rng.i128(0..=2 * high.abs() + 10 * ONE),
             7 => power_of_ten - step * rng.i128(0..=1),
-            _ => rng.i128(0..=power_of_ten),
+            8 | 9 => rng.i128(0..=power_of_ten),
+            // What the validator has allowed leads further.
+            _ => rng.i128(0..=(4 * current.abs().max(high.abs()) + ONE).min(ONE * i128::from(i64::MAX))),
         }
     }
 }

@@ -48,6 +48,7 @@ impl Varying<'_> {
         match self.rng.u8(..10) {
             0..=2 if !document.resizable().is_empty() => self.resize(document),
             3 => self.reorder(document),
+            4 => document.tokens().into_iter().for_each(|token| self.redraw(token)),
             _ => self.change_values(document),
         }
     }
