@@ -57,7 +57,7 @@ impl Progress {
 
     /// For work in stages, each of which is announced by [`Self::begin`].
     pub fn stages() -> Self {
-        Self::new("{spinner} {msg} {pos} · {elapsed}".into())
+        Self::new("{spinner} {msg} {pos} done · {elapsed}".into())
     }
 
     pub fn begin(&self, stage: &str) {

@@ -135,7 +135,8 @@ impl Arguments {
             findings.proposals.len()
         )];
         lines.extend(
-            (!findings.complete).then(|| "The time ran out first; a longer --time may find more.".into()),
+            (!findings.complete)
+                .then(|| "The time ran out for some of the work; a longer --time may find more.".into()),
         );
         if findings.proposals.iter().any(|proposal| proposal.saved.is_some()) {
             let accept = format!(

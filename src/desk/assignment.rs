@@ -2,6 +2,7 @@
 //! whatever the size of the class.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::slice;
 
 use anyhow::Result;
@@ -113,14 +114,15 @@ impl Assignment {
 
     /// `only` is the one hand-in that the changes bear on, if there is only one and they settle no disagreement.
     pub fn save(&mut self, author: &str, changes: Changes, only: Option<usize>) -> Result<()> {
+        let earlier = self.journal.file();
         self.journal.save(&mut self.reviews, author, changes)?;
-        self.after_saving(only)
+        self.after_saving(earlier, only)
     }
 
     pub fn undo(&mut self, author: &str, action: &str) -> Result<()> {
-        let kept = self.made_by_and_in_use(action);
+        let (kept, earlier) = (self.made_by_and_in_use(action), self.journal.file());
         self.journal.undo(&mut self.reviews, author, action, kept)?;
-        self.after_saving(None)
+        self.after_saving(earlier, None)
     }
 
     /// The items and comments that `action` made, and that others have since given to someone.
@@ -142,8 +144,8 @@ impl Assignment {
             .collect()
     }
 
-    fn after_saving(&mut self, only: Option<usize>) -> Result<()> {
-        self.journal.file().inspect(|file| self.reviews_stamp.accept(file));
+    fn after_saving(&mut self, earlier_file: Option<PathBuf>, only: Option<usize>) -> Result<()> {
+        self.reviews_stamp.accept(&Vec::from_iter(earlier_file.into_iter().chain(self.journal.file())));
         match only {
             Some(work) => self.restate(work),
             None => self.restate_all(),

@@ -46,6 +46,11 @@ impl<'a> Domain<'a> {
         self.validator.is_some()
     }
 
+    /// Whether anything can say that an input is allowed.
+    pub fn vouches(&self) -> bool {
+        self.has_generator() || self.has_validator()
+    }
+
     pub fn has_own_shrinker(&self) -> bool {
         matches!(self.validator, Some(Built::Builtin(_)))
     }

@@ -9,9 +9,9 @@ use regex::Regex;
 
 use super::domain::Domain;
 use super::form::{Form, Number, Reach};
+use super::referee::Referee;
 use super::shape::Shape;
 use crate::course::{Exercise, RIGHT_FOLDER, Tool};
-use crate::grade::Grader;
 use crate::{encoding, parallel, program, text};
 
 const LARGEST_EXAMPLE: usize = 64 << 10;
@@ -32,7 +32,9 @@ pub struct Inputs<'a> {
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(grader: &Grader, domain: &'a Domain, shape: &Shape) -> Result<Self> {
+    pub fn new(referee: &'a Referee, shape: &Shape) -> Result<Self> {
+        let (grader, domain, ends_by_itself) =
+            (referee.grader, &referee.domain, referee.spare_line(shape)?.is_some());
         let mut examples = Vec::new();
         for case in &shape.cases {
             let input = case.invocation()?.input;
@@ -44,8 +46,9 @@ impl<'a> Inputs<'a> {
         examples.sort_by_key(String::len);
         examples.truncate(MOST_EXAMPLES);
         let may_vary = domain.has_validator() || !domain.has_generator();
-        let form =
-            may_vary.then(|| Form::learn(&examples, constants(grader.exercise, shape.program))).flatten();
+        let form = may_vary
+            .then(|| Form::learn(&examples, constants(grader.exercise, shape.program), ends_by_itself))
+            .flatten();
         ensure!(
             form.is_some() || domain.has_generator(),
             "{} has no generator, and no case whose `input` is text of up to 64 KiB to vary; add such a case, or generator = \"FILE\"",
@@ -90,14 +93,9 @@ impl<'a> Inputs<'a> {
         }
     }
 
-    /// Whether the generator or the validator answers for each input.
-    pub fn are_vouched_for(&self) -> bool {
-        self.domain.has_generator() || self.domain.has_validator()
-    }
-
     /// Nothing vouches for it, and it has a value or a length that no case has.
     pub fn is_doubtful(&self, input: &[u8]) -> bool {
-        !self.are_vouched_for() && self.form.as_ref().is_some_and(|form| form.goes_beyond(input))
+        !self.domain.vouches() && self.form.as_ref().is_some_and(|form| form.goes_beyond(input))
     }
 
     /// Yet to be validated, and not all of them simpler.

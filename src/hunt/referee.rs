@@ -14,7 +14,7 @@ use crate::handin::{self, Handin, Scope};
 use crate::judge::{Oracle, Test};
 use crate::program::{Author, Plan};
 use crate::runner::Outcome;
-use crate::{files, parallel};
+use crate::{files, parallel, text};
 
 pub struct Referee<'a> {
     pub grader: &'a Grader<'a>,
@@ -35,6 +35,23 @@ pub struct Failure {
     pub result: CaseResult,
     pub expected: Vec<u8>,
     pub outcome: Outcome,
+}
+
+impl Failure {
+    /// The program could not even read the input. Unless something vouches for that, the input is the likelier culprit.
+    pub fn is_of_reading(&self) -> bool {
+        const COMPLAINTS: [&str; 7] = [
+            "EOFError",
+            "ValueError",
+            "InputMismatchException",
+            "NoSuchElementException",
+            "NumberFormatException",
+            "ParseIntError",
+            "ParseFloatError",
+        ];
+        let said = String::from_utf8_lossy(&self.outcome.stderr);
+        COMPLAINTS.iter().any(|complaint| said.contains(complaint))
+    }
 }
 
 pub struct Example {
@@ -81,7 +98,7 @@ impl<'a> Referee<'a> {
         Ok(Self { grader, reference, domain: Domain::build(grader.machine, grader.exercise, program)? })
     }
 
-    /// `None` if the validator refuses the input. The reference must answer within `patience`.
+    /// `None` if the validator refuses the input, or it seems cut short. The reference must answer within `patience`.
     pub fn ask(
         &self,
         shape: &Shape,
@@ -94,8 +111,43 @@ impl<'a> Referee<'a> {
         }
         match self.question(invocation, patience) {
             Err(Fault::Machine(error)) => Err(error),
+            Ok(question) if self.reads_past_the_end(shape, &question, patience)? => Ok(None),
             answered => Ok(Some(answered)),
         }
+    }
+
+    /// C reads on past the end without complaint. It shows when one more line changes the answer.
+    fn reads_past_the_end(&self, shape: &Shape, question: &Question, patience: Duration) -> Result<bool> {
+        let Some(line) = self.spare_line(shape)? else { return Ok(false) };
+        Ok(!self.ignores(line, &question.test.invocation, &question.answer, patience))
+    }
+
+    fn ignores(&self, line: &[u8], invocation: &Invocation, answer: &[Golden], patience: Duration) -> bool {
+        let longer = Invocation {
+            input: [invocation.input.trim_ascii_end(), b"\n", line].concat(),
+            ..invocation.clone()
+        };
+        self.question(longer, patience).is_ok_and(|question| question.answer == answer)
+    }
+
+    /// `None` unless the reference ignores it after each of a few cases. Where inputs are vouched for, none is needed.
+    pub(super) fn spare_line<'s>(&self, shape: &'s Shape) -> Result<Option<&'s [u8]>> {
+        const CASES_TRIED: usize = 4;
+        let find = || -> Result<_> {
+            let cases = shape
+                .cases
+                .iter()
+                .take(CASES_TRIED)
+                .filter(|case| !self.domain.vouches() && !case.settings.uses_interactor);
+            let invocations = cases.map(|case| case.invocation()).collect::<Result<Vec<_>, _>>()?;
+            let line = invocations.first().and_then(|first| text::lines(&first.input).next()).map(Vec::from);
+            let ignores = |line: &[u8], invocation: &Invocation| {
+                let asked = self.question(invocation.clone(), Duration::MAX);
+                asked.is_ok_and(|question| self.ignores(line, invocation, &question.answer, Duration::MAX))
+            };
+            Ok(line.filter(|line| invocations.iter().all(|invocation| ignores(line, invocation))))
+        };
+        Ok(shape.spare_line.get(find)?.as_deref())
     }
 
     fn question(&self, invocation: Invocation, patience: Duration) -> fault::Result<Question> {

@@ -91,7 +91,7 @@ impl<'a> Hunt<'a> {
     pub fn search(&self, shape: &Shape, seed: u64, budget: Duration) -> Result<Option<Found>> {
         let mut search = Search {
             shape,
-            inputs: Inputs::new(self.grader, &self.referee.domain, shape)?,
+            inputs: Inputs::new(&self.referee, shape)?,
             rng: Rng::with_seed(seed),
             seen: HashSet::new(),
             deadline: Instant::now() + budget,
@@ -212,6 +212,9 @@ impl<'a> Hunt<'a> {
         let Err(failure) = try_on(self.grader, self.built, &question.test, Duration::MAX, &is_wanted)? else {
             return Ok(Trial::Passes);
         };
+        if failure.is_of_reading() && !self.referee.domain.vouches() {
+            return Ok(Trial::Refused);
+        }
         for (_, right) in &self.rights {
             if try_on(self.grader, right, &question.test, Duration::MAX, &|_| true)?.is_err() {
                 return Ok(Trial::Refused);
@@ -221,7 +224,7 @@ impl<'a> Hunt<'a> {
             input: input.into(),
             answer: question.answer,
             failure,
-            is_unvouched: !search.inputs.are_vouched_for(),
+            is_unvouched: !self.referee.domain.vouches(),
             goes_beyond_cases: search.inputs.is_doubtful(input),
         })))
     }

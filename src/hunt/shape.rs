@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::course::{Case, CaseSettings, Delivery, Exercise, Exit, Invocation};
 use crate::fault::{Fault, Result};
+use crate::parallel::Lazy;
 
 const MOST_SHAPES: usize = 8;
 
@@ -13,6 +14,8 @@ pub struct Shape<'a> {
     pub case: Option<&'a Case>,
     /// All that have it.
     pub cases: Vec<&'a Case>,
+    /// A line to add to an input, if the reference never reads past the end of these cases.
+    pub(super) spare_line: Lazy<Option<Vec<u8>>>,
     invocation: Invocation,
 }
 
@@ -47,8 +50,20 @@ impl<'a> Shape<'a> {
                 continue;
             }
             shapes.push(match own_key == key(&defaults) {
-                true => Self { program, case: None, cases: vec![case], invocation: defaults.clone() },
-                false => Self { program, case: Some(case), cases: vec![case], invocation },
+                true => Self {
+                    program,
+                    case: None,
+                    cases: vec![case],
+                    spare_line: Lazy::default(),
+                    invocation: defaults.clone(),
+                },
+                false => Self {
+                    program,
+                    case: Some(case),
+                    cases: vec![case],
+                    spare_line: Lazy::default(),
+                    invocation,
+                },
             });
             seen.push(own_key);
         }
@@ -62,7 +77,13 @@ impl<'a> Shape<'a> {
             )));
         }
         if shapes.is_empty() {
-            shapes.push(Self { program, case: None, cases: Vec::new(), invocation: defaults });
+            shapes.push(Self {
+                program,
+                case: None,
+                cases: Vec::new(),
+                spare_line: Lazy::default(),
+                invocation: defaults,
+            });
         }
         shapes.retain(|shape| {
             shape.invocation.settings.uses_checker || !shape.invocation.settings.comparison.mode.searches()

@@ -5,7 +5,7 @@ use super::text::{BAD, BOLD, DIM, GOOD, UNSURE, paint, paint_lines};
 use crate::strengthen::{Dispute, Findings, Proposal, Survivor};
 use crate::text;
 
-const LINES_SHOWN: usize = 12;
+const LINES_SHOWN: usize = 40;
 const CATCHES_SHOWN: usize = 6;
 const BEYOND_CASES: &str =
     "It has a value or a length that no case has, so check that the statement allows it.";
@@ -20,6 +20,9 @@ pub fn render(findings: &Findings) -> String {
             text::visible(original)
         );
         page += &format!("\n{}\n", paint(BOLD, heading));
+        page.extend(
+            (mutants.untried > 0).then(|| format!("There was no time for {} more.\n", mutants.untried)),
+        );
         page += &survivors(&mutants.survivors, true, "These pass, and a proposal below catches them:");
         page += &survivors(
             &mutants.survivors,
@@ -43,7 +46,10 @@ pub fn render(findings: &Findings) -> String {
         );
         page += &match &wrong[..] {
             [] => "No new input shows any of those to be wrong.\n".into(),
-            _ => format!("Very likely wrong all the same: {}\n", paint(BAD, wrong.join(", "))),
+            _ => format!(
+                "Very likely wrong all the same, if the statement allows the inputs below: {}\n",
+                paint(BAD, wrong.join(", "))
+            ),
         };
     }
     page.extend((1..).zip(&findings.proposals).map(|(number, proposal)| describe_proposal(number, proposal)));
@@ -82,16 +88,13 @@ fn describe_proposal(number: usize, proposal: &Proposal) -> String {
     let name = proposal.saved.as_ref().map(|name| format!(", saved as {name}")).unwrap_or_default();
     let mut page = format!("\n{}\n", paint(BOLD, format!("Proposal {number}{name}")));
     page.extend(
-        proposal
-            .like
-            .iter()
-            .map(|case| format!("  With the arguments and files of {}.\n", text::visible(case))),
+        proposal.like.iter().map(|case| format!("  It is run as the case {} is.\n", text::visible(case))),
     );
     page += &(panel("input", &proposal.input) + &panel("expected", &proposal.expected));
     let standing = match (proposal.validated, proposal.beyond_cases) {
         (true, _) => "Your generator or validator allows it.".into(),
         (_, true) => paint(UNSURE, BEYOND_CASES),
-        _ => "Its values and lengths are like those of the cases.".into(),
+        _ => "Its values and lengths are like the cases'; check that the statement allows it.".into(),
     };
     page += &format!(
         "  Programs that agree: {} of {}, the reference included. {standing}\n",
@@ -110,7 +113,7 @@ fn describe_dispute(dispute: &Dispute) -> String {
     let names = text::listed(&dispute.against);
     let heading = match dispute.by_class {
         true => format!(
-            "The reference may be wrong: {} hand-ins agree against it ({names})",
+            "The reference may be wrong: {} hand-ins agree against it ({names}), unless the statement forbids this input",
             dispute.against.len()
         ),
         false => format!("The reference or {names} is wrong: they differ on an allowed input"),

@@ -27,9 +27,10 @@ impl Stamp {
         Self(all.filter_map(state).collect())
     }
 
-    /// Takes note of a change to one file, so that only others' changes show.
-    pub fn accept(&mut self, file: &Path) {
-        self.0.append(&mut Self::of(&[file.into()]).0);
+    /// Takes note of a change to some files, so that only others' changes show.
+    pub fn accept(&mut self, files: &[PathBuf]) {
+        self.0.retain(|path, _| !files.contains(path));
+        self.0.append(&mut Self::of(files).0);
     }
 }
 

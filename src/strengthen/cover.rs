@@ -138,7 +138,7 @@ impl Cover<'_> {
             agreed: self.panel.programs() - students.len(),
             programs: self.panel.programs(),
             students,
-            validated: search.inputs.are_vouched_for(),
+            validated: self.panel.referee.domain.vouches(),
             beyond_cases,
             like: search.shape.case.map(|case| case.name.clone()),
             saved: None,

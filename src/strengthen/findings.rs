@@ -25,6 +25,8 @@ pub struct Mutants {
     pub made: usize,
     /// By the cases as they are.
     pub caught: usize,
+    /// Those that there was no time for.
+    pub untried: usize,
     pub survivors: Vec<Survivor>,
 }
 
@@ -103,6 +105,7 @@ impl Findings {
             .reduce(|all, next| format!("{all}, {next}"));
         self.mutants.made += other.mutants.made;
         self.mutants.caught += other.mutants.caught;
+        self.mutants.untried += other.mutants.untried;
         self.mutants.survivors.extend(other.mutants.survivors);
         self.class = self.class.take().or(other.class);
         self.proposals.extend(other.proposals);

@@ -12,8 +12,8 @@ use crate::finding::{Output, Verdict};
 use crate::grade::Built;
 use crate::hunt::{self, Failure, Question, Referee, Shape};
 
-/// With nothing to vouch for an input, this share of the programs must agree on it: seven in ten.
-const NEARLY_ALL: (usize, usize) = (7, 10);
+/// With nothing to vouch for an input, this share of the programs must agree on it: three in four.
+const NEARLY_ALL: (usize, usize) = (3, 4);
 /// An input that takes the reference longer is no small case.
 const LONGEST_ANSWER: Duration = Duration::from_secs(1);
 const ANSWERS_COMPARED: usize = 4;
@@ -61,10 +61,6 @@ impl Panel<'_> {
     /// How many are taken to be right until an input shows otherwise, the reference included.
     pub fn programs(&self) -> usize {
         1 + self.rights.len() + self.witnesses().len()
-    }
-
-    fn is_vouched_for(&self) -> bool {
-        self.referee.domain.has_generator() || self.referee.domain.has_validator()
     }
 
     /// The reference's stdout, unless the input is refused.
@@ -142,11 +138,14 @@ impl Panel<'_> {
         for witness in self.witnesses() {
             dissent.extend(self.failure(witness, &question, patience)?.map(|failure| (witness, failure)));
         }
+        if !self.referee.domain.vouches() && dissent.iter().any(|(_, failure)| failure.is_of_reading()) {
+            return Ok(Hearing::Refused);
+        }
         if let Some(dispute) = self.dispute_by_class(&question, &dissent) {
             return Ok(Hearing::Disputed(dispute));
         }
         let agreed = self.programs() - dissent.len();
-        if !self.is_vouched_for() && agreed * NEARLY_ALL.1 < self.programs() * NEARLY_ALL.0 {
+        if !self.referee.domain.vouches() && agreed * NEARLY_ALL.1 < self.programs() * NEARLY_ALL.0 {
             return Ok(Hearing::Refused);
         }
         for suspect in (0..self.suspects.len())
@@ -160,7 +159,7 @@ impl Panel<'_> {
         for (name, right) in self.rights.iter().filter(|_| matters) {
             match failure_of(self.referee.grader, right, &question.test, Duration::MAX)? {
                 Some(failure)
-                    if self.is_vouched_for() && failure.result.verdict() == Verdict::WrongOutput =>
+                    if self.referee.domain.vouches() && failure.result.verdict() == Verdict::WrongOutput =>
                 {
                     return Ok(Hearing::Disputed(dispute(&question, &failure, vec![name.clone()], false)));
                 }

@@ -144,6 +144,7 @@ impl Run<'_> {
         in_order.sort_by_key(|(mutant, _)| mutant.place());
         for (mutant, standing) in in_order {
             let (survivor, passes) = (mutant.describe(), matches!(standing, Some(Standing::Passes(_))));
+            self.findings.mutants.untried += usize::from(standing.is_none());
             self.findings.mutants.caught += usize::from(matches!(standing, Some(Standing::Caught)));
             self.suspect(&survivor.name, Kind::Mutant, standing);
             self.findings.mutants.survivors.extend(passes.then_some(survivor));

@@ -64,7 +64,7 @@ impl<'a> Search<'a> {
     pub fn new(panel: &'a Panel, shape: &'a Shape, seed: u64) -> Result<Self> {
         Ok(Self {
             shape,
-            inputs: Inputs::new(panel.referee.grader, &panel.referee.domain, shape)?,
+            inputs: Inputs::new(&panel.referee, shape)?,
             rng: Rng::with_seed(seed),
             seen: shape
                 .cases

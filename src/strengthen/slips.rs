@@ -279,7 +279,10 @@ impl<'s> Finder<'s> {
     fn narrow_use(&mut self, name: Node, parent: Node) {
         let is_read =
             parent.child_by_field_name("left") != Some(name) || parent.kind() == "binary_expression";
-        if self.doubles.contains(&self.text(name)) && is_read && parent.kind() != "pointer_expression" {
+        if self.doubles.contains(&self.text(name))
+            && is_read
+            && !["pointer_expression", "subscript_expression"].contains(&parent.kind())
+        {
             self.add(Kind::Narrowing, name, format!("(float) {}", self.text(name)));
         }
     }

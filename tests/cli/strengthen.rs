@@ -160,6 +160,19 @@ fn where_most_of_the_class_agrees_against_the_reference_nobody_is_blamed() {
 }
 
 #[test]
+fn an_input_that_lacks_a_line_which_the_reference_reads_accuses_nobody() {
+    let lab = Lab::double("reference = 'ref.sh'");
+    let asks_again =
+        |otherwise: &str| format!("read n; [ $n != 20 ] || read n || {otherwise}; echo $((2 * n))");
+    lab.script("cases/double/ref.sh", &asks_again("n=0"));
+    lab.case("double-2", "15\n", "30\n");
+    lab.script("strict", &asks_again("exit 1"));
+    lab.run("hunt strict --time 2s").success();
+    lab.script("wrong", "read n; echo $((n == 19 ? 0 : 2 * n))");
+    assert_eq!(lab.json("hunt wrong", 1)["input"], "19\n");
+}
+
+#[test]
 fn no_proposal_fails_a_right_program_or_the_validator() {
     for guard in ["right", "validator"] {
         let lab =

@@ -1,4 +1,5 @@
 //! Saving actions. Each desk writes files that no other ever writes, so copies merge with no conflict.
+//! A file gets a new name whenever it grows, so an older copy of it cannot be copied over it.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -19,9 +20,23 @@ pub type Changes = Vec<(Subject, Option<Value>)>;
 
 pub struct Journal {
     folder: PathBuf,
-    /// Its author, path and text.
-    file: Option<(String, PathBuf, String)>,
+    file: Option<File>,
     saved: HashSet<String>,
+}
+
+#[derive(Clone)]
+struct File {
+    author: String,
+    /// Its path, but for the number of actions.
+    stem: PathBuf,
+    actions: usize,
+    text: String,
+}
+
+impl File {
+    fn path(&self) -> PathBuf {
+        self.stem.with_extension(format!("{}.toml", self.actions))
+    }
 }
 
 #[derive(Serialize)]
@@ -65,8 +80,8 @@ impl Journal {
     }
 
     /// The one that was written last.
-    pub fn file(&self) -> Option<&Path> {
-        self.file.as_ref().map(|(_, path, _)| &**path)
+    pub fn file(&self) -> Option<PathBuf> {
+        self.file.as_ref().map(File::path)
     }
 
     pub fn has_saved(&self, action: &str) -> bool {
@@ -75,33 +90,28 @@ impl Journal {
 
     fn write(&mut self, reviews: &mut Reviews, action: Action) -> Result<()> {
         // A file that git or a person has changed is theirs now.
-        let goes_on = |(author, path, text): &(String, PathBuf, String)| {
-            *author == action.author
-                && text.len() < FULL_FILE
-                && std::fs::read(path).is_ok_and(|saved| saved == text.as_bytes())
+        let goes_on = |file: &File| {
+            let is_as_written = std::fs::read(file.path()).is_ok_and(|saved| saved == file.text.as_bytes());
+            file.author == action.author && file.text.len() < FULL_FILE && is_as_written
         };
-        let (author, path, mut text) =
-            self.file.take().filter(goes_on).unwrap_or_else(|| self.new_file(&action));
-        text += &format!("\n{}", toml::to_string(&Addition { action: [&action] })?);
-        files::write_durably(&path, &text)?;
-        self.file = Some((author, path, text));
+        let earlier = self.file.take().filter(goes_on);
+        let mut file = earlier.clone().unwrap_or_else(|| self.new_file(&action));
+        file.text += &format!("\n{}", toml::to_string(&Addition { action: [&action] })?);
+        file.actions += 1;
+        files::write_durably(&file.path(), &file.text)?;
+        // If it stays, its actions merely come twice.
+        earlier.inspect(|earlier| _ = std::fs::remove_file(earlier.path()));
+        self.file = Some(file);
         self.saved.insert(action.id.clone());
         reviews.add(action);
         Ok(())
     }
 
-    fn new_file(&self, first: &Action) -> (String, PathBuf, String) {
-        let name = format!(
-            "{}-{}-{}.toml",
-            first.time.strftime("%Y-%m-%d"),
-            text::file_stem(&first.author),
-            first.id
-        );
-        (
-            first.author.clone(),
-            self.folder.join(name),
-            format!("# Saved by `gabarito review`.\nformat = {FORMAT}\n"),
-        )
+    fn new_file(&self, first: &Action) -> File {
+        let name =
+            format!("{}-{}-{}", first.time.strftime("%Y-%m-%d"), text::file_stem(&first.author), first.id);
+        let text = format!("# Saved by `gabarito review`.\nformat = {FORMAT}\n");
+        File { author: first.author.clone(), stem: self.folder.join(name), actions: 0, text }
     }
 }
 

@@ -66,12 +66,22 @@ fn actions_in(path: &Path) -> Result<Vec<Action>> {
 impl Reviews {
     /// The folder need not exist.
     pub fn load(folder: &Path) -> Result<Self> {
-        let mut reviews = Self::default();
-        let paths = if folder.exists() { files::children(folder)? } else { Vec::new() };
-        for path in paths.iter().filter(|path| files::extension_of(path) == "toml" && path.is_file()) {
-            actions_in(path)?.into_iter().for_each(|action| reviews.add(action));
+        let (mut reviews, mut read) = (Self::default(), HashSet::new());
+        // An open desk may rename a file meanwhile, so the folder is listed until it shows nothing new.
+        loop {
+            let mut paths = if folder.exists() { files::children(folder)? } else { Vec::new() };
+            paths.retain(|path| {
+                files::extension_of(path) == "toml" && !path.is_dir() && read.insert(path.clone())
+            });
+            if paths.is_empty() {
+                return Ok(reviews);
+            }
+            for path in paths {
+                let actions = actions_in(&path)
+                    .or_else(|error| if path.exists() { Err(error) } else { Ok(Vec::new()) })?;
+                actions.into_iter().for_each(|action| reviews.add(action));
+            }
         }
-        Ok(reviews)
     }
 
     /// A file may have been copied, so an action may come twice.

@@ -19,7 +19,7 @@ pub struct ColumnId {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Slot {
     Word(usize),
-    /// A word of the lines that start with one of the part's commands.
+    /// A word of the lines of one of the part's commands or patterns. Word 0 never varies.
     Argument {
         command: usize,
         word: usize,
@@ -176,6 +176,11 @@ impl Column {
         self.seen.len() == 1
     }
 
+    /// Several examples, or several lines, all agree on it.
+    pub fn is_settled(&self) -> bool {
+        self.is_constant() && self.count > 1
+    }
+
     /// In order.
     pub fn seen(&self) -> &[String] {
         &self.seen
@@ -217,7 +222,8 @@ impl Column {
                 reach,
                 constants,
             )),
-            None if rng.bool() => seen.into(),
+            // One or two words may be labels or choices, and have no other spelling.
+            None if rng.bool() || self.seen.len() <= 2 => seen.into(),
             None => self.respelt(rng, current),
         }
     }

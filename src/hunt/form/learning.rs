@@ -12,9 +12,12 @@ use super::relations::{self, Relation};
 const EXAMPLES_COMPARED: usize = 12;
 const BYTES_COMPARED: usize = 16 << 10;
 const BITS_FOR_A_PART: f64 = 8.0;
+const BITS_FOR_AN_ODDITY: f64 = 16.0;
 const BITS_FOR_AN_UNSTATED_LENGTH: f64 = 8.0;
 /// So that three lines in every example are three fields, and not a list that happens to be three long.
 const BITS_FOR_A_COINCIDENCE: f64 = 200.0;
+/// So that any reading which explains the counts is preferred.
+const BITS_FOR_A_MIX: f64 = 1e6;
 const LONGEST_COINCIDENCE: usize = 4;
 
 #[derive(Debug)]
@@ -25,6 +28,8 @@ pub struct Form {
     pub(super) relations: Vec<Relation>,
     /// Numbers that the reference or the validator is written with.
     pub(super) constants: Vec<Number>,
+    ends_by_itself: bool,
+    has_loose_lines: bool,
 }
 
 /// Such as `end` or `0 0`: each example ends with it, and has it nowhere else.
@@ -37,9 +42,15 @@ fn have_a_closing_line(examples: &[&[&str]]) -> bool {
     is_telling && examples.iter().all(closes)
 }
 
+/// An empty one, or one with spaces to spare.
+fn has_loose_lines(input: &str) -> bool {
+    input.lines().any(|line| line.is_empty() || line.trim() != line || line.contains("  "))
+}
+
 impl Form {
-    /// `examples` are clean text, the smallest first. `None` if there are none.
-    pub fn learn(examples: &[String], constants: Vec<Number>) -> Option<Self> {
+    /// `examples` are clean text, the smallest first. `None` if there are none. With
+    /// `ends_by_itself`, the reference is known to stop reading without seeing the end of the input.
+    pub fn learn(examples: &[String], constants: Vec<Number>, ends_by_itself: bool) -> Option<Self> {
         let lines: Vec<Vec<_>> = examples.iter().map(|example| example.lines().collect()).collect();
         let all: Vec<_> = lines.iter().map(Vec::as_slice).collect();
         let mut room = BYTES_COMPARED;
@@ -49,15 +60,22 @@ impl Form {
             all.get(..examples.iter().take(EXAMPLES_COMPARED).take_while(has_room).count().max(1))?;
         let fitted =
             Outline::all_that_fit(compared).into_iter().filter_map(|outline| Self::fit(outline, compared));
-        let misses_the_closing_line =
-            |outline: &Outline| have_a_closing_line(compared) && outline.ends_with(Times::AllBut(0));
+        let misses_the_closing_line = |outline: &Outline| {
+            (ends_by_itself || have_a_closing_line(compared)) && outline.ends_with(Times::AllBut(0))
+        };
         let cost =
             |outline: &Outline, bits| if misses_the_closing_line(outline) { f64::INFINITY } else { bits };
         let mut forms: Vec<_> =
             fitted.map(|(form, _, bits)| (form.outline.clone(), cost(&form.outline, bits))).collect();
         forms.sort_by(|one, other| one.1.total_cmp(&other.1));
         let (form, mut documents, _) = forms.into_iter().find_map(|(outline, _)| Self::fit(outline, &all))?;
-        Some(Self { relations: relations::learn(&mut documents, &form.columns), constants, ..form })
+        Some(Self {
+            relations: relations::learn(&mut documents, &form.columns),
+            constants,
+            ends_by_itself,
+            has_loose_lines: examples.iter().any(|example| has_loose_lines(example)),
+            ..form
+        })
     }
 
     /// Also returns the examples as it reads them, and the bits that it takes to describe them.
@@ -65,16 +83,32 @@ impl Form {
         let cuts: Vec<_> = examples.iter().map(|lines| outline.cut(lines)).collect::<Option<_>>()?;
         let runs_of = |part: usize| cuts.iter().flatten().filter(|run| run.part == part).collect::<Vec<_>>();
         let has_lines = |part: usize| runs_of(part).iter().any(|run| !run.lines.is_empty());
-        let lines =
-            (0..outline.parts.len()).map(|part| has_lines(part).then(|| LineForm::of(part, &runs_of(part))));
-        let lines = lines.collect::<Option<_>>()?;
-        let mut form =
-            Self { outline, lines, columns: BTreeMap::new(), relations: Vec::new(), constants: Vec::new() };
+        let line_form = |part: usize| {
+            let is_in_a_group = outline.group.as_ref().is_some_and(|(parts, _)| parts.contains(&part));
+            let form = has_lines(part).then(|| LineForm::of(part, &runs_of(part), is_in_a_group))?;
+            (!is_in_a_group || !matches!(form, LineForm::Mixed(_))).then_some(form)
+        };
+        let lines = (0..outline.parts.len()).map(line_form).collect::<Option<_>>()?;
+        let mut form = Self {
+            outline,
+            lines,
+            columns: BTreeMap::new(),
+            relations: Vec::new(),
+            constants: Vec::new(),
+            ends_by_itself: false,
+            has_loose_lines: false,
+        };
         let mut documents: Vec<_> = cuts.iter().map(|runs| form.assemble(runs)).collect::<Option<_>>()?;
         let bits_of_lengths = form.learn_columns(&mut documents)?;
         let bits_of_columns: f64 = form.columns.values().map(Column::bits).sum();
-        let bits = bits_of_lengths + bits_of_columns + BITS_FOR_A_PART * form.lines.len() as f64;
-        Some((form, documents, bits))
+        let mixed = form.lines.iter().filter(|line| matches!(line, LineForm::Mixed(_))).count();
+        let bits = BITS_FOR_A_MIX * mixed as f64
+            + bits_of_lengths
+            + bits_of_columns
+            + BITS_FOR_A_PART * form.lines.len() as f64;
+        let oddities = form.outline.oddities();
+        // With more of them than examples to bear them out, almost anything can be explained.
+        (oddities <= examples.len()).then_some((form, documents, bits + BITS_FOR_AN_ODDITY * oddities as f64))
     }
 
     /// Returns the bits that unstated lengths take. `None` if a count is no column of its own.
@@ -125,6 +159,7 @@ impl Form {
                 .map(|line| self.lines[*part].read(*part, line, counts))
                 .collect::<Option<_>>()?;
             let size = size(self.outline.parts[*part], ColumnId { part: *part, slot: Slot::Height });
+            let size = size.filter(|_| !matches!(self.lines[*part], LineForm::Mixed(_)));
             Some(Node::List(List { items, joint: Joint::Nothing, size }))
         };
         let mut blocks: Vec<_> = runs.iter().map(block).collect::<Option<_>>()?;
@@ -138,13 +173,16 @@ impl Form {
         Some(List::fixed(blocks, Joint::Nothing))
     }
 
-    /// `None` for what must stay as it is: a count, a command's name, or the line that closes the input.
+    /// `None` for what must stay as it is: a count or what may be one, a command's name, or the line that closes the input.
     pub(super) fn variable(&self, id: ColumnId) -> Option<&Column> {
         let is_closing = self.outline.ends_with(Times::AllBut(1)) && id.part + 1 == self.outline.parts.len();
-        let is_command = matches!(id.slot, Slot::Argument { word: 0, .. });
-        self.columns
-            .get(&id)
-            .filter(|column| !(column.is_count || is_command || (is_closing && column.is_constant())))
+        let is_before_a_mix =
+            |(part, form): (usize, &LineForm)| part > id.part && matches!(form, LineForm::Mixed(_));
+        let may_be_a_count = self.lines.iter().enumerate().any(is_before_a_mix);
+        let is_fixed = may_be_a_count || matches!(id.slot, Slot::Argument { word: 0, .. });
+        self.columns.get(&id).filter(|column| {
+            !(column.is_count || is_fixed || (is_closing && (column.is_constant() || self.ends_by_itself)))
+        })
     }
 
     /// Whether it has a value, a length or an order of values that no example has.
@@ -156,12 +194,18 @@ impl Form {
             .iter()
             .all(|(_, size, length)| holds(size.column(), &(length + size.less()).to_string()));
         let values_hold = document.tokens().iter().all(|token| holds(token.column, &token.text));
-        !lengths_hold || !values_hold || !relations::hold(&self.relations, &mut document)
+        !lengths_hold
+            || !values_hold
+            || !self.is_sound(&mut document)
+            || !relations::hold(&self.relations, &mut document)
     }
 
     /// It is of this form, and keeps the relations that the examples show beyond doubt.
     pub(super) fn is_sound(&self, document: &mut List) -> bool {
         let sure: Vec<_> = self.relations.iter().filter(|relation| relation.is_sure()).copied().collect();
-        relations::hold(&sure, document) && self.read(document.text().as_bytes()).is_some()
+        let text = document.text();
+        relations::hold(&sure, document)
+            && self.read(text.as_bytes()).is_some()
+            && (self.has_loose_lines || !has_loose_lines(&text))
     }
 }

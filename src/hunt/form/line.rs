@@ -19,6 +19,8 @@ pub enum LineForm {
     /// Any number of like words. Its count may be its own first word.
     Row(Size),
     Characters(Size),
+    /// Lines of these patterns, in an order that is not understood. So they keep their number and their places.
+    Mixed(Vec<String>),
 }
 
 fn words(line: &str) -> Vec<&str> {
@@ -72,8 +74,22 @@ fn commands(runs: &[&Run]) -> Option<Vec<String>> {
     are_few.then(|| lengths.into_keys().map(String::from).collect())
 }
 
+/// A letter for each word: `n` for a whole number, `d` for a decimal, and `w` for any other.
+fn pattern(line: &str) -> String {
+    let letter = |word: &str| Number::read(word).map_or('w', |_| if word.contains('.') { 'd' } else { 'n' });
+    line.split_whitespace().map(letter).collect()
+}
+
+/// Where lines that hold one number, which are likely counts, stand among lines of other kinds.
+fn mixed(runs: &[&Run], is_in_a_group: bool) -> Option<Vec<String>> {
+    let patterns: BTreeSet<_> = lines(runs).map(pattern).collect();
+    let is_a_block = is_in_a_group || runs.iter().any(|run| run.lines.len() > 1);
+    let has_counts = patterns.contains("n") && patterns.iter().any(|other| other.len() > 1 || other == "w");
+    (is_a_block && has_counts).then(|| patterns.into_iter().collect())
+}
+
 impl LineForm {
-    pub fn of(part: usize, runs: &[&Run]) -> Self {
+    pub fn of(part: usize, runs: &[&Run], is_in_a_group: bool) -> Self {
         let all_words: Vec<_> = lines(runs).flat_map(words).collect();
         let are_numbers = all_words.iter().all(|word| Number::read(word).is_some());
         let lengths: BTreeSet<_> = lines(runs).map(word_count).collect();
@@ -82,16 +98,23 @@ impl LineForm {
             !are_numbers && lines(runs).any(|line| line.trim_end() != words(line).join(" "));
         let is_drawing = all_words.iter().any(|word| word.len() > 1 && !word.contains(char::is_alphanumeric))
             && lengths.len() > 1;
-        let is_a_string = longest == 1 && !are_numbers && !Column::of(&all_words).is_closed();
+        let as_one_column = Column::of(&all_words);
+        let is_a_string =
+            longest == 1 && !are_numbers && !as_one_column.is_closed() && !as_one_column.is_settled();
         let is_binary = longest == 1
             && all_words.iter().all(|word| word.len() > 1 && word.bytes().all(|byte| b"01".contains(&byte)));
         let counted_characters = counted(runs, character_count).filter(|_| !are_numbers || is_binary);
-        if is_spaced_freely || is_drawing || is_a_string || counted_characters.is_some() {
-            return Self::Characters(counted_characters.unwrap_or(uncounted(part, runs, character_count)));
-        }
         let counts_itself = |line: &str| {
             words(line).first().is_some_and(|first| *first == (word_count(line) - 1).to_string())
         };
+        if let Some(patterns) = mixed(runs, is_in_a_group)
+            .filter(|_| !lines(runs).all(counts_itself) && counted(runs, word_count).is_none())
+        {
+            return Self::Mixed(patterns);
+        }
+        if is_spaced_freely || is_drawing || is_a_string || counted_characters.is_some() {
+            return Self::Characters(counted_characters.unwrap_or(uncounted(part, runs, character_count)));
+        }
         match (counted(runs, word_count), uncounted(part, runs, word_count)) {
             (Some(size), _) => Self::Row(size),
             _ if lines(runs).all(counts_itself) && (lengths.len() > 1 || longest > 3) => {
@@ -120,6 +143,13 @@ impl LineForm {
             Self::Commands(known) => {
                 let command = known.iter().position(|known| Some(&&**known) == words.first())?;
                 (0..).zip(&words).map(|(word, text)| token(Slot::Argument { command, word }, text)).collect()
+            }
+            Self::Mixed(known) => {
+                let command = known.iter().position(|known| *known == pattern(line))?;
+                let is_a_count = known[command] == "n";
+                let slot =
+                    |word: usize| Slot::Argument { command, word: if is_a_count { 0 } else { word + 1 } };
+                (0..).zip(&words).map(|(word, text)| token(slot(word), text)).collect()
             }
             Self::Row(size) if size.column() == ColumnId::word(part, 0) => {
                 let (count, elements) = words.split_first()?;

@@ -1,9 +1,11 @@
 //! How an input's lines fall into parts: single lines, blocks, and a group of those that repeats.
 
+use std::collections::{BTreeSet, VecDeque};
+
 use super::column::ColumnId;
 
 const MOST_PARTS: usize = 8;
-const MOST_OUTLINES: usize = 400;
+const MOST_OUTLINES: usize = 1500;
 /// A count stands among the first few words of its line.
 const COUNTS_IN_A_LINE: usize = 5;
 
@@ -76,6 +78,18 @@ impl Outline {
         self.cut_start(lines).filter(|cutter| cutter.rest.is_empty()).map(|cutter| cutter.runs)
     }
 
+    /// Counts that serve twice, or are one too many. Each is rarer than a number that fits by chance.
+    pub fn oddities(&self) -> usize {
+        let all = self.parts.iter().chain(self.group.iter().map(|(_, times)| times));
+        let counts: Vec<_> = all
+            .filter_map(
+                |times| if let Times::Counted { by, less } = times { Some((by, *less)) } else { None },
+            )
+            .collect();
+        let distinct: BTreeSet<_> = counts.iter().map(|(by, _)| by).collect();
+        counts.len() - distinct.len() + counts.iter().map(|(_, less)| less).sum::<usize>()
+    }
+
     /// Whether it runs to the end in this way.
     pub fn ends_with(&self, times: Times) -> bool {
         self.parts.contains(&times) || self.group.as_ref().is_some_and(|(_, own)| *own == times)
@@ -106,7 +120,7 @@ impl Outline {
 
     /// Those that account for all of `examples`, the shortest first.
     pub fn all_that_fit(examples: &[&[&str]]) -> Vec<Self> {
-        let (mut fitting, mut to_extend) = (Vec::new(), std::collections::VecDeque::from([Self::default()]));
+        let (mut fitting, mut to_extend) = (Vec::new(), VecDeque::from([Self::default()]));
         for _ in 0..MOST_OUTLINES {
             let Some(outline) = to_extend.pop_front() else { break };
             let cutters: Option<Vec<_>> = examples.iter().map(|lines| outline.cut_start(lines)).collect();
@@ -121,10 +135,26 @@ impl Outline {
                 .collect();
             let fits = |outline: &Self| examples.iter().all(|lines| outline.cut(lines).is_some());
             fitting.extend(outline.repeated(&counts).into_iter().filter(fits));
-            let starts_all = |outline: &Self| examples.iter().all(|lines| outline.cut_start(lines).is_some());
-            to_extend.extend(outline.extended(&counts).into_iter().filter(starts_all));
+            to_extend
+                .extend(outline.extended(&counts).into_iter().filter(|longer| longer.is_promising(examples)));
         }
         fitting
+    }
+
+    /// It starts every example, and if its last part is counted, that has lines and they are alike.
+    fn is_promising(&self, examples: &[&[&str]]) -> bool {
+        let last_runs: Option<Vec<_>> =
+            examples.iter().map(|lines| self.cut_start(lines)?.runs.pop()).collect();
+        let Some(runs) = last_runs else { return false };
+        let are_alike = |run: &Run| {
+            let lines: Vec<Vec<_>> = run.lines.iter().map(|line| line.split_whitespace().collect()).collect();
+            let is_a_number =
+                |words: &Vec<&str>| matches!(words[..], [only] if only.parse::<u64>().is_ok() && only != "0");
+            let has_stray_count = lines.iter().any(is_a_number) && lines.iter().any(|words| words.len() > 1);
+            !has_stray_count || self.parts.len() == 2
+        };
+        !matches!(self.parts.last(), Some(Times::Counted { .. }))
+            || (runs.iter().any(|run| !run.lines.is_empty()) && runs.iter().all(are_alike))
     }
 
     fn extended(&self, counts: &[ColumnId]) -> Vec<Self> {

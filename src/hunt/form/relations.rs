@@ -15,7 +15,7 @@ const ENOUGH_TO_SUSPECT: usize = 2;
 #[derive(Debug, Clone, Copy)]
 pub struct Relation {
     earlier: ColumnId,
-    later: ColumnId,
+    pub later: ColumnId,
     /// 1 for above, and -1 for below.
     side: i128,
     /// The least distance: 0, or one step.
@@ -104,9 +104,7 @@ pub fn restore(
         else {
             continue;
         };
-        for relation in
-            relations.iter().filter(|own| own.later == token.column && !columns[&own.later].is_count)
-        {
+        for relation in relations.iter().filter(|own| own.later == token.column) {
             if !relation.allows(&latest, value) {
                 let nearest = latest.0[&relation.earlier] + relation.side * relation.gap;
                 let room = if relation.side > 0 { range.high - nearest } else { nearest - range.low };

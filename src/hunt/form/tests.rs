@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
+use regex::Regex;
 
 use super::{Form, Number, Reach};
 
@@ -12,7 +13,7 @@ fn numbers(input: &str) -> Vec<Vec<i64>> {
 #[track_caller]
 fn varied(examples: &[&str], valid: fn(&str) -> bool) -> BTreeSet<String> {
     let examples: Vec<_> = examples.iter().map(ToString::to_string).collect();
-    let form = Form::learn(&examples, Vec::from_iter(Number::read("777"))).unwrap();
+    let form = Form::learn(&examples, Vec::from_iter(Number::read("777")), false).unwrap();
     let (mut rng, mut made) = (Rng::with_seed(1), examples.clone());
     for round in 0..600 {
         let reach = if round < 200 { Reach::Within } else { Reach::Beyond };
@@ -72,22 +73,46 @@ fn several_tests_in_one_input_each_keep_their_count() {
 }
 
 #[test]
+fn tests_with_two_counted_blocks_are_understood_and_deeper_ones_keep_their_frame() {
+    varied(
+        &["2\n2\nfig 2.19\npear 3.10\n1\nfig 2\n3\nlime 0.54\nkale 1.71\nyam 9.20\n2\nyam 3\nkale 11\n"],
+        |input| {
+            let mut lines = input.lines();
+            let tests: usize = lines.next().unwrap().parse().unwrap();
+            let forms = [r"^\w+ \d+\.\d\d$", r"^\w+ \d+$"].map(|form| Regex::new(form).unwrap());
+            let is_block = |form: &Regex| {
+                let count = lines.next().and_then(|line| line.parse::<usize>().ok());
+                count.is_some_and(|count| {
+                    lines.by_ref().take(count).filter(|line| form.is_match(line)).count() == count
+                })
+            };
+            forms.iter().cycle().take(2 * tests).all(is_block) && lines.next().is_none()
+        },
+    );
+    varied(&["2\n1\n2\n10 25\n31 4\n2\n1\n7 90\n3\n5 5\n60 1\n8 12\n"], |input| {
+        let frame: Vec<_> =
+            numbers(input).iter().map(|line| if line.len() == 1 { line[0] } else { 0 }).collect();
+        frame == [2, 1, 2, 0, 0, 2, 1, 0, 3, 0, 0, 0]
+    });
+}
+
+#[test]
 fn fields_keep_their_places_and_decimals() {
     varied(&["3 3\n123123\n1.5\n", "4 2\n4242\n0.75\n"], |input| {
-        regex::Regex::new(r"^\d+ \d+\n\d+\n\d+\.\d\d?\n$").unwrap().is_match(input)
+        Regex::new(r"^\d+ \d+\n\d+\n\d+\.\d\d?\n$").unwrap().is_match(input)
     });
 }
 
 #[test]
 fn commands_keep_their_arguments_and_a_closing_line_stays() {
     varied(&["push 3\npop\nend\n", "push 15\npush 2\npop\nadd 4 1\npush 8\npop\nend\n"], |input| {
-        regex::Regex::new(r"^(push \d+\n|pop\n|add \d+ \d+\n)*end\n$").unwrap().is_match(input)
+        Regex::new(r"^(push \d+\n|pop\n|add \d+ \d+\n)*end\n$").unwrap().is_match(input)
     });
 }
 
 #[test]
 fn a_drawing_and_its_moves_keep_their_own_characters() {
     varied(&["####\n# @#\n#$ #\n####\n\n\n", "#######\n#@$ $ #\n#######\n\nddebcbbddc\n"], |input| {
-        regex::Regex::new(r"^([#@$ ]+\n)+\n[bcde]*\n$").unwrap().is_match(input)
+        Regex::new(r"^([#@$ ]+\n)+\n[bcde]*\n$").unwrap().is_match(input)
     });
 }

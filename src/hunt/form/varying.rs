@@ -32,6 +32,7 @@ impl Form {
             .relations
             .iter()
             .filter(|relation| !ignores_relations && (reach == Reach::Within || relation.is_sure()));
+        let kept = kept.filter(|relation| self.variable(relation.later).is_some());
         relations::restore(&kept.copied().collect::<Vec<_>>(), &mut document, &self.columns, rng);
         let text = document.text().into_bytes();
         let is_allowed = match reach {
@@ -139,7 +140,7 @@ impl Varying<'_> {
         let (low, high) = ((range.low / ONE) as usize, (range.high / ONE) as usize);
         let (least, most) = match self.reach {
             // A length that never varies in the cases may be part of the problem, as the 9 of a sudoku is.
-            Reach::Beyond if column.is_constant() && column.is_closed() => (low, high),
+            Reach::Beyond if column.is_settled() => (low, high),
             Reach::Within => (low, high),
             Reach::Beyond => (low.min(1), 2 * high + 2),
             Reach::Far => (0, LONGEST_LIST),
