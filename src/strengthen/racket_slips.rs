@@ -69,6 +69,21 @@ fn force(finder: &mut Finder, condition: Option<Node>) {
     }
 }
 
+/// Where a condition is a name that a `let` binds, the one that is bound just before it.
+fn test_the_wrong_name(finder: &mut Finder, condition: Node) {
+    let is_a_let = |list: &Node| list.named_child(0).is_some_and(|head| finder.text(head).starts_with("let"));
+    let lets = std::iter::successors(condition.parent(), Node::parent).filter(is_a_let);
+    let lists =
+        lets.filter_map(|form| form.named_children(&mut form.walk()).find(|part| part.kind() == "list"));
+    let bindings: Vec<_> =
+        lists.flat_map(|list| list.named_children(&mut list.walk()).collect::<Vec<_>>()).collect();
+    let name_of = |binding: Node| binding.named_child(0).map(|name| finder.text(name));
+    let own = bindings.into_iter().find(|binding| name_of(*binding) == Some(finder.text(condition)));
+    if let Some(earlier) = own.and_then(|binding| name_of(binding.prev_named_sibling()?)) {
+        finder.add(Kind::Branch, condition, earlier);
+    }
+}
+
 fn visit_list(finder: &mut Finder, list: Node) {
     let parts: Vec<_> =
         list.named_children(&mut list.walk()).filter(|part| !part.kind().contains("comment")).collect();
@@ -79,6 +94,7 @@ fn visit_list(finder: &mut Finder, list: Node) {
     match finder.text(head) {
         "if" => {
             force(finder, arguments.first().copied());
+            arguments.first().into_iter().for_each(|condition| test_the_wrong_name(finder, *condition));
             arguments.iter().skip(1).for_each(|branch| finder.add(Kind::Statement, *branch, "#f"));
         }
         "when" | "unless" => force(finder, arguments.first().copied()),
