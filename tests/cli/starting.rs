@@ -32,6 +32,7 @@ fn each_schema_has_the_keys_that_its_file_takes() {
         ("course", "time_limit", "description"),
         ("case", "alternative", "reference"),
         ("policy", "deadline", "points"),
+        ("term", "slip_days", "points"),
     ] {
         let keys = &all[file]["properties"];
         assert!(
@@ -40,7 +41,7 @@ fn each_schema_has_the_keys_that_its_file_takes() {
         );
     }
     assert!(all["exercise"]["definitions"]["SuiteTable"]["properties"]["time_limit"].is_object());
-    Lab::new().run("schema roster").code(2).stderr(contains("course, exercise, case and policy"));
+    Lab::new().run("schema roster").code(2).stderr(contains("course, exercise, case, policy and term"));
 }
 
 fn with_reference(settings: &str, body: &str) -> Lab {
