@@ -4,13 +4,14 @@ mod support;
 
 use std::path::Path;
 
-use support::{Watched, gabarito, medians, seconds, submission, watch, write, write_course};
+use support::programs::C;
+use support::{Watched, gabarito, medians, seconds, watch, write, write_course};
 
 const CASES: usize = 10;
 
 fn first_run(folder: &Path, students: u64) -> Watched {
     for student in 0..students {
-        write(&folder.join(format!("{students}/student-{student}/double.c")), submission(student));
+        write(&folder.join(format!("{students}/student-{student}/double.c")), C.program(student));
     }
     watch(&mut gabarito(folder, &format!("class {students} --out out-{students} --jobs 2")), 0)
 }

@@ -12,7 +12,8 @@ use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use support::{gabarito, medians, seconds, submission, write, write_course};
+use support::programs::C;
+use support::{gabarito, medians, seconds, write, write_course};
 
 const SETTINGS: &str = "sources = ['double.c']\n[[rule]]\nname = 'style'\ncheck = 'review'\npenalty = 2";
 const ITEMS: usize = 8;
@@ -27,7 +28,7 @@ struct Desk {
 impl Desk {
     fn of_class(folder: &Path, students: u64) -> Self {
         for student in 0..students {
-            write(&folder.join(format!("{students}/student-{student}/double.c")), submission(student));
+            write(&folder.join(format!("{students}/student-{student}/double.c")), C.program(student));
         }
         seconds(&mut gabarito(folder, &format!("class {students} --out out-{students}")), 0);
         let mut command = gabarito(folder, &format!("review out-{students} --no-open"));

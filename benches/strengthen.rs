@@ -27,7 +27,7 @@ fn name_of(path: &Path) -> String {
     path.file_name().expect("a name").to_string_lossy().into()
 }
 
-/// Copies the exercise and its samples into `folder`, with `wrong/` outside the course, and no generator.
+/// Copies the exercise and its samples into `folder`, with no generator.
 fn cut_down(course: &Path, exercise: &str, folder: &Path) {
     let read = |path: PathBuf| {
         fs::read_to_string(path).unwrap_or_default().parse::<toml::Table>().expect("settings")
@@ -50,7 +50,6 @@ fn cut_down(course: &Path, exercise: &str, folder: &Path) {
     }
     settings.retain(|key, _| !["group", "limit", "hidden", "generator"].contains(&key));
     write(&folder.join(format!("cases/{exercise}/exercise.toml")), settings.to_string());
-    fs::rename(folder.join(format!("cases/{exercise}/wrong")), folder.join("wrong")).expect("wrong programs");
 }
 
 /// Those of the programs in `examples` that get every case and rule.
@@ -70,11 +69,14 @@ fn passing(folder: &Path, examples: &str) -> Vec<String> {
 fn measure(course: &Path, exercise: &str) -> (usize, usize) {
     let scratch = tempfile::tempdir().expect("a scratch folder");
     let (folder, right) = (scratch.path(), format!("cases/{exercise}/right"));
+    let wrong = format!("cases/{exercise}/wrong");
     cut_down(course, exercise, folder);
-    let (before, rights) = (passing(folder, "wrong"), passing(folder, &right));
+    let (before, rights) = (passing(folder, &wrong), passing(folder, &right));
+    fs::rename(folder.join(&wrong), folder.join("hidden")).expect("the wrong programs can be hidden");
     let found = json(folder, "strengthen --save");
+    fs::rename(folder.join("hidden"), folder.join(&wrong)).expect("the wrong programs can be put back");
     seconds(&mut gabarito(folder, "bless --accept"), 0);
-    let (missed, broken) = (passing(folder, "wrong"), rights.len() - passing(folder, &right).len());
+    let (missed, broken) = (passing(folder, &wrong), rights.len() - passing(folder, &right).len());
     println!(
         "  {exercise}: the samples catch {} of {} mutants; {} proposals catch {} of the {} wrong programs that the samples pass, and fail {broken} of {} right ones; missed: {missed:?}",
         found["mutants"]["caught"],

@@ -5,7 +5,8 @@ mod support;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use support::{Watched, gabarito, medians, seconds, submission, watch, write, write_course};
+use support::programs::C;
+use support::{Watched, gabarito, medians, seconds, watch, write, write_course};
 
 const CASES: usize = 10;
 const ASSIGNMENTS: u64 = 12;
@@ -76,7 +77,7 @@ fn main() {
     let [in_c, in_shell] = [(); 2].map(|()| tempfile::tempdir().expect("a scratch folder"));
     println!("term: {ASSIGNMENTS} assignments of distinct submissions, {CASES} cases each, 2 jobs");
     let term = Term { folder: in_c.path(), students: 300 };
-    let first = term.first_run("double.c", submission);
+    let first = term.first_run("double.c", |student| C.program(student));
     println!("  300 in C: {:.0} s; the grader's peak is {:.0} MiB", first.seconds, first.peak_mib);
     let [rerun] = medians(5, [&|| seconds(&mut term.command(), 0)]);
     println!("  unchanged rerun: {rerun:.2} s, {:.0} times as fast", first.seconds / rerun);

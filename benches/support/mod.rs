@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each benchmark uses a part of this")]
 
+pub mod programs;
+
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -110,28 +112,4 @@ pub fn wrong_verdicts(folder: &Path, program: &str) -> Option<usize> {
     let report: serde_json::Value =
         serde_json::from_slice(&output.expect("the grader starts").stdout).ok()?;
     Some(report["cases"].as_array()?.iter().filter(|case| case["verdict"] != "pass").count())
-}
-
-/// Some sixty lines that differ in structure from student to student. One in five is wrong.
-pub fn submission(student: u64) -> String {
-    let mut rng = fastrand::Rng::with_seed(student);
-    let mut source = String::from("#include <stdio.h>\n");
-    for function in 0..5 {
-        source += &format!("long step{function}(long a, long b) {{\n");
-        for _ in 0..8 {
-            let (number, operator) = (rng.u8(1..), ["+", "-", "^", "|", "&", "*"][rng.usize(..6)]);
-            source += &match rng.u8(..4) {
-                0 => format!("    if (a > {number}) b = b {operator} a;\n"),
-                1 => format!("    for (int i = 0; i < {number}; i++) a {operator}= i;\n"),
-                2 => format!("    while (b > {number}) b /= 2;\n"),
-                _ => format!("    a = (a {operator} b) % {number};\n"),
-            };
-        }
-        source += "    return a + b;\n}\n";
-    }
-    let factor = if student.is_multiple_of(5) { 3 } else { 2 };
-    source
-        + &format!(
-            "int main(void) {{\n    long n;\n    if (scanf(\"%ld\", &n)) printf(\"%ld\\n\", {factor} * n);\n}}\n"
-        )
 }

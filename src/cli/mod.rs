@@ -9,6 +9,7 @@ mod check;
 mod class;
 mod doctor;
 mod grade;
+mod help;
 mod hunt;
 mod import;
 mod init;
@@ -31,7 +32,7 @@ mod vote;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use shared::Shared;
 
@@ -85,8 +86,13 @@ enum Command {
     },
 }
 
+fn command_line() -> clap::Command {
+    help::with_own_flags(Arguments::command())
+}
+
 pub fn main() -> ExitCode {
-    let Arguments { command, mut shared } = Arguments::parse();
+    let arguments = Arguments::from_arg_matches(&command_line().get_matches());
+    let Arguments { command, mut shared } = arguments.unwrap_or_else(|error| error.exit());
     shared.exercise = shared.exercise_names.first().cloned();
     shared.lang.filter(|_| !matches!(command, Command::Review(_))).inspect(|lang| lang.choose());
     // A panic is a fault of ours like any other, so it too must be status 2.
@@ -129,7 +135,7 @@ fn run(command: Command, shared: &Shared) -> Result<bool> {
         Command::Doctor(arguments) => arguments.run(shared),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "gabarito", &mut script);
+            clap_complete::generate(shell, &mut command_line(), "gabarito", &mut script);
             output::print(&String::from_utf8(script)?).map(|()| true)
         }
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::help::SANDBOX_MODES;
 use super::output;
 use crate::course::{self, Case, Course, Exercise, Selection};
 use crate::fault;
@@ -22,7 +23,7 @@ pub struct Shared {
     /// The course [default: ./cases, else the one inside the binary]
     #[arg(long, global = true, value_name = "DIR")]
     pub cases: Option<PathBuf>,
-    /// The exercise; `kit` takes several [default: worked out from the submission]
+    /// The exercise [default: worked out from the submission]
     #[arg(long = "exercise", global = true, value_name = "NAME")]
     pub exercise_names: Vec<String>,
     /// The first of those.
@@ -34,14 +35,14 @@ pub struct Shared {
     /// How many programs run at once [default: one for each core]
     #[arg(long, short, global = true, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// The report's format; only `grade` has more than text and json [default: text; github under Actions]
+    /// text or json [default: text]
     #[arg(long, global = true, value_enum)]
     pub format: Option<Format>,
     /// The language of what students read [default: the locale's]
     #[arg(long, global = true, value_enum)]
     pub lang: Option<Lang>,
-    /// auto uses what the kernel has, require refuses less than all, off keeps only the limits [default: auto; require for `class` and `term`]
     #[arg(long, global = true, value_enum, value_name = "MODE", hide_possible_values = true)]
+    #[arg(help = format!("{SANDBOX_MODES} [default: auto]"))]
     pub sandbox: Option<SandboxMode>,
 }
 

@@ -38,13 +38,7 @@ pub fn languages(settings: &Settings, layers: &Layers) -> Result<Languages> {
                 return Err(layers.error(&["language", id, key], error));
             }
         }
-        let conditions = language
-            .other_builds
-            .iter()
-            .map(|other| &other.when)
-            .chain(language.other_runs.iter().map(|other| &other.when));
-        let conditions = conditions.chain(language.code.iter().flat_map(|code| code.patterns()));
-        if let Some(error) = conditions.filter_map(|when| when.compiled().err()).next() {
+        if let Some(error) = language.inner_patterns().find_map(|pattern| pattern.compiled().err()) {
             return Err(layers.error(&["language", id], error));
         }
         languages.declare(id, keys.as_table().cloned().unwrap_or_default())?;

@@ -3,6 +3,7 @@
 pub mod archive;
 mod contents;
 mod neighbours;
+mod patch;
 mod reading;
 mod tidying;
 

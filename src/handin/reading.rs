@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 
 use super::archive::{self, Contents};
 use super::contents::{File, Handin, is_clutter, is_foreign};
-use super::{neighbours, tidying};
+use super::{neighbours, patch, tidying};
 use crate::course::Exercise;
 use crate::fault::{Blame, Fault, Result, Unusable};
 use crate::files::{self, MIB};
@@ -41,7 +41,7 @@ impl<'a> Scope<'a> {
     }
 }
 
-/// A folder, an archive, or a file with the neighbours that it includes, imports or starts.
+/// A folder, an archive, a patch in `wrong/`, or a file with the neighbours that it includes, imports or starts.
 pub fn read(path: &Path, scope: Scope) -> Result<Handin> {
     let missing = || format!("cannot find the submission {}", path.display());
     let real = path.canonicalize().with_context(missing).blame_machine()?;
@@ -54,6 +54,10 @@ pub fn read(path: &Path, scope: Scope) -> Result<Handin> {
             "the submission {} is neither a file nor a folder",
             path.display()
         )));
+    }
+    if patch::is_example(&real) {
+        let patched = patch::apply(&real, |program| Ok(read(program, scope)?));
+        return patched.with_context(|| format!("cannot apply {}", path.display())).blame_course();
     }
     let file = File::read(path).blame_machine()?;
     if archive::is_archive(&name, &file.bytes) {

@@ -11,6 +11,7 @@ use super::code::Code;
 use super::grammar::Grammar;
 use super::lexer::Lexer;
 use super::pattern::Pattern;
+use super::shortcut::Shortcut;
 use crate::files;
 
 /// `docs/languages.md` describes each key.
@@ -34,6 +35,7 @@ pub struct Language {
     pub build: Option<String>,
     pub other_builds: Vec<OtherBuild>,
     pub fallbacks: Vec<Fallback>,
+    pub shortcuts: Vec<Shortcut>,
     pub debug_build: Option<String>,
     pub run: Option<String>,
     pub other_runs: Vec<OtherRun>,
@@ -105,6 +107,15 @@ impl Language {
     pub fn run_for(&self, text: &str) -> &str {
         let other = self.other_runs.iter().find(|other| other.when.is_in(text));
         other.map(|other| &other.run).or(self.run.as_ref()).map_or("", String::as_str)
+    }
+
+    /// The patterns that its tables hold.
+    pub fn inner_patterns(&self) -> impl Iterator<Item = &Pattern> {
+        let builds = self.other_builds.iter().map(|other| &other.when);
+        let runs = self.other_runs.iter().map(|other| &other.when);
+        let shortcuts =
+            self.shortcuts.iter().flat_map(|shortcut| shortcut.when.iter().chain([&shortcut.for_build]));
+        builds.chain(runs).chain(shortcuts).chain(self.code.iter().flat_map(Code::patterns))
     }
 
     pub fn is_listed(&self) -> bool {

@@ -10,6 +10,7 @@ mod pattern;
 mod plain_outline;
 mod registry;
 mod shebang;
+mod shortcut;
 mod source;
 mod support;
 mod tree_outline;

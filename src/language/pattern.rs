@@ -40,6 +40,12 @@ impl Pattern {
         self.compiled().is_ok_and(|regex| regex.is_match(text))
     }
 
+    /// Of the first match, the first group, or all of it if there is none.
+    pub fn first_in<'t>(&self, text: &'t str) -> Option<&'t str> {
+        let found = self.compiled().ok()?.captures(text)?;
+        Some(found.get(1).or(found.get(0))?.as_str())
+    }
+
     /// Of each match, the first group that took part, or all of it if there is none.
     pub fn find_in<'t>(&self, text: &'t str) -> Vec<regex::Match<'t>> {
         let matches = self.compiled().into_iter().flat_map(|regex| regex.captures_iter(text));

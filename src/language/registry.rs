@@ -141,7 +141,7 @@ mod tests {
                 "{language:?}"
             );
             let own = language.starts.iter().chain(&language.imports).chain(&language.end_of_input);
-            for pattern in own.chain(language.code.iter().flat_map(|code| code.patterns())) {
+            for pattern in own.chain(language.inner_patterns()) {
                 pattern.compiled().unwrap();
             }
         }

@@ -8,11 +8,11 @@ use anyhow::Context;
 
 use super::built::Program;
 use super::commands::Build;
-use super::compiler;
 use super::machine::Machine;
 use super::plan::Plan;
 use super::template::{Naming, PRODUCT_FOLDER, SUPPORT_FOLDER, Template};
 use super::tools::Tools;
+use super::{compiler, shortcuts};
 use crate::fault::{Blame, Fault, Result};
 use crate::finding::BuildFailure;
 use crate::runner::{End, Job, Limits, Outcome};
@@ -110,13 +110,24 @@ fn first_that_works(
     builds: &[Build],
     root: &Path,
 ) -> Result<Result<Vec<u8>, Outcome>> {
+    let run = |build: &Build, line: &str, prepared: Option<PathBuf>| {
+        let tools = Tools::find(machine, plan, Some(&build.line))?;
+        let mut command =
+            Template { plan, root, naming: Naming::From(&build.folder) }.command(line, &tools)?;
+        command.readable.extend(prepared);
+        machine.run(&Job { folder: Some(root), subfolder: &build.folder, ..Job::new(&command, Limits::TOOL) })
+    };
+    if let Some(first) = builds.first()
+        && let Some(quick) = shortcuts::quick_build(machine, plan, first)
+    {
+        let outcome = run(first, &quick.line, Some(quick.prepared))?;
+        if outcome.succeeded() {
+            return Ok(Ok(outcome.stderr));
+        }
+    }
     let mut reported = None;
     for build in builds {
-        let tools = Tools::find(machine, plan, Some(&build.line))?;
-        let command =
-            Template { plan, root, naming: Naming::From(&build.folder) }.command(&build.line, &tools)?;
-        let job = Job { folder: Some(root), subfolder: &build.folder, ..Job::new(&command, Limits::TOOL) };
-        let outcome = machine.run(&job)?;
+        let outcome = run(build, &build.line, None)?;
         match outcome.end {
             End::Exited(0) => return Ok(Ok(outcome.stderr)),
             End::Exited(127) => {

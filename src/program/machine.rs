@@ -15,11 +15,26 @@ pub struct Machine {
     tools: Mutex<HashMap<String, Result<Toolchain, String>>>,
     /// How each language's trial program went, by the language and its commands.
     pub(super) trials: Mutex<HashMap<String, Result<(), String>>>,
+    /// The languages' shortcuts, by the line that prepares each.
+    pub(super) preparations: Mutex<HashMap<String, Preparation>>,
+}
+
+#[derive(Default)]
+pub(super) struct Preparation {
+    /// How many builds could have used it.
+    pub wanted: usize,
+    pub folder: Option<tempfile::TempDir>,
 }
 
 impl Machine {
     pub fn new(runner: Runner, jobs: usize) -> Self {
-        Self { runner, jobs, tools: Mutex::default(), trials: Mutex::default() }
+        Self {
+            runner,
+            jobs,
+            tools: Mutex::default(),
+            trials: Mutex::default(),
+            preparations: Mutex::default(),
+        }
     }
 
     pub fn tool(&self, name: &str) -> Result<Toolchain> {

@@ -19,6 +19,7 @@ mod plan;
 mod planner;
 mod run;
 mod screen;
+mod shortcuts;
 mod teachers_tool;
 mod template;
 mod toolchain;

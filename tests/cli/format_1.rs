@@ -102,10 +102,11 @@ fn every_command_keeps_its_flags() {
     let lab = stored_course();
     for line in lab.read("flags.txt").lines() {
         let (command, flags) = line.split_once(' ').unwrap();
-        let help = stdout(&lab.run(&format!("{command} --help")).success());
         for flag in flags.split(' ') {
-            assert!(help.split_whitespace().any(|word| word == flag), "{command} has lost {flag}");
+            // A flag that is not known is refused before `--help` is reached.
+            lab.run(&format!("{command} {flag} --help")).stderr(contains("unexpected argument").not());
         }
+        lab.run(&format!("{command} --no-such-flag --help")).stderr(contains("unexpected argument"));
     }
 }
 

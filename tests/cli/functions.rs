@@ -91,7 +91,7 @@ fn the_argument_must_be_left_alone_and_the_result_new() {
         ("returns-its-argument", "shared-list"),
         ("drops-last-row", "wrong-return"),
     ] {
-        lab.write("prova.py", bundled(&format!("recorte/wrong/{program}.py")));
+        lab.write("prova.py", bundled_wrong("recorte", program));
         assert!(
             column(&lab.json("grade prova.py --samples", 1)["cases"], "cause").contains(&cause.into()),
             "{program}"

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::support::*;
 
 /// Their output is right; a rule catches them.
-const FAULT_NOT_IN_OUTPUT: [&str; 2] = ["leaks-the-columns.c", "mutates.rkt"];
+const FAULT_NOT_IN_OUTPUT: [&str; 2] = ["leaks-the-columns.patch", "mutates.patch"];
 
 fn hunt_bundled(exercise: &str, program: &str, flags: &str, status: i32) -> Value {
     Lab::new()
@@ -43,7 +43,7 @@ fn product_of_first_line(found: &Value) -> u64 {
 #[test]
 fn every_wrong_minecraft_is_found_and_a_float_needs_only_a_small_world() {
     assert_sorts_right_from_wrong("minecraft");
-    let found = hunt_bundled("minecraft", "wrong/float-time.c", "--seed 7", 1);
+    let found = hunt_bundled("minecraft", "wrong/float-time.patch", "--seed 7", 1);
     assert!(product_of_first_line(&found) <= 100 && found["expected"] != found["actual"], "{found}");
     assert_eq!(found["cause"], "rounding");
 }
@@ -52,7 +52,7 @@ fn every_wrong_minecraft_is_found_and_a_float_needs_only_a_small_world() {
 fn every_wrong_recorte_is_found_and_a_dropped_row_needs_only_a_tiny_matrix() {
     needs!("python3");
     assert_sorts_right_from_wrong("recorte");
-    assert!(product_of_first_line(&hunt_bundled("recorte", "wrong/drops-last-row.py", "", 1)) <= 4);
+    assert!(product_of_first_line(&hunt_bundled("recorte", "wrong/drops-last-row.patch", "", 1)) <= 4);
 }
 
 #[test]

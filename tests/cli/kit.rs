@@ -75,7 +75,7 @@ fn a_kit_marks_functions_without_holding_their_right_versions() {
     lab.shell(&grade).code(1).stdout(contains("NotImplementedError"));
     lab.write("kit/sokoban.py", bundled("sokoban/right/functions.py"));
     lab.shell(&grade).success();
-    lab.write("kit/sokoban.py", bundled("sokoban/wrong/column-before-row.py"));
+    lab.write("kit/sokoban.py", bundled_wrong("sokoban", "column-before-row"));
     lab.shell(&grade).code(1).stdout(contains("should return"));
 }
 
@@ -104,19 +104,19 @@ fn a_push_goes_red_with_an_annotation_and_then_green() {
     let lab = Lab::new();
     lab.run(&format!("kit --exercise minecraft --out kit {}", release(&lab))).success().stderr("");
     lab.shell("git init -q --bare -b main remote.git; cd kit; git init -q -b main; git remote add origin ../remote.git").success();
-    let push = |program: &str| {
+    let push = |source: String| {
         lab.write("kit/minecraft.h", bundled("minecraft/right/minecraft.h"));
-        lab.write("kit/minecraft.c", bundled(program));
+        lab.write("kit/minecraft.c", source);
         lab.shell(&format!("cd kit; git add -A; {GIT} commit -qm try; git push -q origin main")).success();
     };
-    push("minecraft/wrong/leaks-the-columns.c");
+    push(bundled_wrong("minecraft", "leaks-the-columns"));
     let allocation =
         1 + lab.read("kit/minecraft.c").lines().position(|line| line.contains("malloc(ALTURA")).unwrap();
     run_workflow(&lab, "red")
         .code(1)
         .stdout(contains(format!("::error title=no-leaks,file=minecraft.c,line={allocation}::")));
     assert!(lab.read("red.md").contains("8 / 10"));
-    push("minecraft/right/minecraft.c");
+    push(bundled("minecraft/right/minecraft.c"));
     run_workflow(&lab, "green").success().stdout(contains("::error").not().and(contains("PASSED: 10 / 10")));
 }
 

@@ -1,6 +1,7 @@
 //! Tests through the real binary, with real compilers and programs.
 
 #[macro_use]
+mod skipping;
 mod support;
 
 mod advice;

@@ -11,35 +11,21 @@ use assert_cmd::assert::Assert;
 use assert_cmd::prelude::*;
 use serde_json::Value;
 
+pub use crate::skipping::has;
+
 pub const GABARITO: &str = env!("CARGO_BIN_EXE_gabarito");
 pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 const NOBODY: u32 = 65_534;
 
-/// Ends the test, by name, if a tool is missing.
-macro_rules! needs {
-    ($($tool:expr),+) => {
-        if $(!$crate::support::has($tool, which::which($tool).is_ok()))||+ {
-            return;
-        }
-    };
-}
-
-/// Under `GABARITO_NO_SKIP`, as in CI, what would be skipped fails.
-pub fn has(what: &str, is_there: bool) -> bool {
-    if !is_there {
-        assert!(
-            std::env::var_os("GABARITO_NO_SKIP").is_none(),
-            "{what} is missing, and no test may be skipped"
-        );
-        // Straight to the stream, since the test harness hides what a passing test prints.
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        std::io::stderr().write_all(format!("SKIPPED {test}: {what} is missing\n").as_bytes()).unwrap();
-    }
-    is_there
-}
-
 pub fn bundled(path: &str) -> String {
     fs::read_to_string(Path::new(PROJECT).join("cases").join(path)).unwrap()
+}
+
+/// The source that one of a bundled exercise's patches makes.
+pub fn bundled_wrong(exercise: &str, name: &str) -> String {
+    let written = bundled(&format!("{exercise}/wrong/{name}.patch"));
+    let patch = diffy::Patch::from_str(&written).unwrap();
+    diffy::apply(&bundled(&format!("{exercise}/{}", patch.original().unwrap())), &patch).unwrap()
 }
 
 /// `text` with `from`, which must be there, replaced.

@@ -1,0 +1,61 @@
+//! Each command's help lists the shared flags that it uses. It accepts the others too, and ignores them.
+
+use clap::{Arg, Command};
+
+/// The long names of the shared flags that a command uses.
+fn used_by(command: &str) -> &'static [&'static str] {
+    match command {
+        "grade" | "pack" | "bless" | "check" | "strengthen" | "class" => {
+            &["cases", "exercise", "case", "jobs", "format", "lang", "sandbox"]
+        }
+        "hunt" => &["cases", "exercise", "jobs", "format", "lang", "sandbox"],
+        "term" => &["cases", "jobs", "format", "lang", "sandbox"],
+        "similar" => &["cases", "exercise", "jobs", "format", "lang"],
+        "kit" => &["cases", "exercise", "jobs", "lang", "sandbox"],
+        "doctor" => &["cases", "exercise", "jobs", "format", "sandbox"],
+        "merge" => &["jobs", "format", "lang"],
+        "import" => &["cases", "exercise", "format"],
+        "record" => &["cases", "exercise", "sandbox"],
+        "replay" => &["format", "lang"],
+        "review" => &["jobs", "lang"],
+        "init" => &["cases"],
+        _ => &[],
+    }
+}
+
+/// The flag as `command` takes it, where that differs from the rest.
+fn worded_for(command: &str, flag: Arg) -> Arg {
+    match (command, flag.get_long().unwrap_or_default()) {
+        ("grade", "format") => flag.help("The report's format [default: text; github under Actions]"),
+        (_, "format") => flag.hide_possible_values(true),
+        ("class" | "term", "sandbox") => flag.help(format!("{SANDBOX_MODES} [default: require]")),
+        ("strengthen", "sandbox") => {
+            flag.help(format!("{SANDBOX_MODES} [default: auto; require with --class]"))
+        }
+        ("init" | "import", "cases") => flag.help("The course to add to [default: ./cases]"),
+        ("import", "exercise") => flag.help("The new exercise's name [default: from the source]"),
+        ("kit", "exercise") => flag.help("The exercises, with commas between them [default: all]"),
+        ("bless" | "check" | "strengthen" | "doctor", "exercise") => flag.help("Only this exercise"),
+        ("record", "exercise") => {
+            flag.help("The exercise [default: the one that the case's name starts with]")
+        }
+        ("similar", "exercise") => flag.help("The exercise, whose starter and provided files are left out"),
+        ("review", "lang") => flag.help("The language of the desk [default: the results' own]"),
+        _ => flag,
+    }
+}
+
+pub const SANDBOX_MODES: &str =
+    "auto uses what the kernel has, require refuses less than all, off keeps only the limits";
+
+pub fn with_own_flags(root: Command) -> Command {
+    let shared: Vec<_> = root.get_arguments().filter(|flag| flag.is_global_set()).cloned().collect();
+    root.mut_args(|flag| flag.hide(true)).mut_subcommands(|command| {
+        let name = command.get_name().to_owned();
+        let own_copy = |flag: &Arg| {
+            let is_used = flag.get_long().is_some_and(|long| used_by(&name).contains(&long));
+            worded_for(&name, flag.clone()).hide(!is_used)
+        };
+        command.args(shared.iter().map(own_copy))
+    })
+}
