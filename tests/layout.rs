@@ -10,7 +10,9 @@ const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
 
 /// Each file's code, without its unit tests, by its path from `src/`.
 fn sources() -> BTreeMap<PathBuf, String> {
-    let paths = walkdir::WalkDir::new(SOURCE).into_iter().flatten().map(walkdir::DirEntry::into_path);
+    let is_own_crate = |folder: &walkdir::DirEntry| folder.path().join("Cargo.toml").exists();
+    let entries = walkdir::WalkDir::new(SOURCE).into_iter().filter_entry(|entry| !is_own_crate(entry));
+    let paths = entries.flatten().map(walkdir::DirEntry::into_path);
     let code =
         paths.filter(|path| path.extension().is_some_and(|end| end == "rs") && !path.ends_with("tests.rs"));
     let read = |path: &Path| {

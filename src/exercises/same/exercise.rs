@@ -2,8 +2,9 @@
 
 use std::io::Write;
 
+use same_solver::{Answer, Budget};
+
 use super::board::{NO_SOLUTION, parse, render};
-use super::solver::{self, Answer, Budget};
 use super::{domain, replay};
 use crate::exercises::builtin::{Builtin, SolveError};
 use crate::finding::Finding;
@@ -30,7 +31,7 @@ fn solve(input: &str, output: &mut dyn Write) -> Result<(), SolveError> {
     let index = |colour: &u64| palette.partition_point(|known| known < colour) as u8;
     let dense: Vec<Vec<u8>> = rows.iter().map(|row| row.iter().map(index).collect()).collect();
     let budget = Budget::default();
-    match solver::solve(&dense, &budget) {
+    match same_solver::solve(&dense, &budget) {
         Answer::Undecided => return Err(SolveError::Undecided(budget.positions)),
         Answer::Unsolvable => writeln!(output, "{NO_SOLUTION}")?,
         Answer::Solved(steps) => {

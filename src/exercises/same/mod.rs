@@ -7,7 +7,6 @@ mod board;
 mod domain;
 mod exercise;
 mod replay;
-mod solver;
 mod words;
 
 pub use exercise::{
