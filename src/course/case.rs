@@ -54,6 +54,10 @@ impl Case {
         self.suite.is_none() && self.settings.delivery != Delivery::Code
     }
 
+    pub fn is_in_suite(&self, index: usize) -> bool {
+        self.suite.as_ref().is_some_and(|suite| suite.index == index)
+    }
+
     /// Whether it judges the student's tests, and not a program.
     pub fn is_of_students_tests(&self) -> bool {
         self.suite.as_ref().is_some_and(|suite| suite.is_students())
@@ -143,12 +147,10 @@ impl Invocation {
     pub fn digest(&self) -> String {
         let settings = files::digest_of(&*self.settings);
         let files = self.files.iter().flat_map(|file| {
-            let kind: &[u8] = if file.bytes.is_none() {
-                b"/"
-            } else if file.executable {
-                b"x"
-            } else {
-                b"-"
+            let kind: &[u8] = match (&file.bytes, file.executable) {
+                (None, _) => b"/",
+                (_, true) => b"x",
+                (_, false) => b"-",
             };
             [file.name.as_bytes(), kind, file.bytes.as_deref().unwrap_or_default()]
         });

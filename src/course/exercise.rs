@@ -53,7 +53,7 @@ impl Exercise {
         let mut layers = Layers::read(root, &folder)?;
         drop_inherited_groups_without_cases(&mut layers, &case_names)?;
         let settings: Settings = layers.merged.clone().try_into()?;
-        let languages = validation::languages(&settings, &layers)?;
+        let languages = validation::declared_languages(&settings, &layers)?;
         let program = |table| ProgramSettings::new(name, &folder, &settings, table, &languages);
         let mut programs: Vec<_> = settings.programs.iter().map(Some).map(program).collect();
         if programs.is_empty() {
@@ -75,9 +75,9 @@ impl Exercise {
         exercise.load_suites()?;
         exercise.cases.sort_by_key(|case| case.group);
         for (index, program) in exercise.programs.iter_mut().enumerate() {
-            program.take_note_of(exercise.cases.iter().filter(|case| case.program == index));
+            program.learn_from_cases(exercise.cases.iter().filter(|case| case.program == index));
         }
-        validation::exercise(
+        validation::check_exercise(
             &exercise.settings,
             &exercise.programs,
             &exercise.defaults,
@@ -121,7 +121,7 @@ impl Exercise {
         }
         for index in 0..self.settings.suites.len() {
             let suite = Arc::new(Suite::load(index, &self.settings, &self.layers, &self.folder)?);
-            validation::suite(&suite, &self.settings, &self.programs[suite.program], &self.layers)?;
+            validation::check_suite(&suite, &self.settings, &self.programs[suite.program], &self.layers)?;
             let names: Vec<_> = self.tests_of(&suite)?.iter().map(|test| suite.case_name(test)).collect();
             // Its files hold all its tests, so they can be kept from students only together.
             let hidden = suite.table.hidden || names.iter().any(|name| self.settings.hidden.matches(name));
@@ -148,7 +148,8 @@ impl Exercise {
             return Ok(suite.tests().map_or(vec!["*".into()], <[String]>::to_vec));
         }
         let examples = self.listed_in(WRONG_FOLDER)?.into_iter().filter(|path| self.is_example(path));
-        let (mut names, chosen): (Vec<_>, _) = (examples.map(files::name_of).collect(), &suite.table.wrong);
+        let mut names: Vec<_> = examples.map(files::name_of).collect();
+        let chosen = &suite.table.wrong;
         let refuse =
             |key, cause: String| Err(self.layers.error(&["suite", &suite.index.to_string(), key], cause));
         if let Some(pattern) = chosen.unmatched(names.iter().map(String::as_str)).first() {
@@ -213,16 +214,13 @@ impl Exercise {
 
     /// The files and folders that its settings name.
     pub fn named_paths(&self) -> Vec<PathBuf> {
-        let tools = self
+        let Settings { checker, driver, interactor, .. } = &self.settings;
+        let of_programs = self
             .programs
             .iter()
             .flat_map(|program| [&program.reference, &program.generator, &program.validator]);
-        let tools = tools
-            .chain([&self.settings.checker])
-            .flatten()
-            .filter_map(Tool::program)
-            .chain(&self.settings.driver)
-            .chain(&self.settings.interactor);
+        let tools =
+            of_programs.chain([checker]).flatten().filter_map(Tool::program).chain(driver).chain(interactor);
         let provided = self.programs.iter().filter_map(|program| program.provided_folder.clone());
         let of_suites = self.suites.iter().flat_map(|suite| suite.paths()).map(|path| self.folder.join(path));
         tools.map(|path| self.folder.join(path)).chain(provided).chain(of_suites).collect()

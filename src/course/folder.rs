@@ -29,16 +29,7 @@ impl Course {
         runner.hide(default);
         let course = match folder.or(default.is_dir().then_some(default)) {
             Some(folder) => Self::open(folder)?,
-            None => {
-                let unpacked = runner.temporary_folder()?;
-                for (name, contents) in BUNDLED {
-                    let path = unpacked.path().join(name);
-                    std::fs::create_dir_all(files::folder_of(&path))?;
-                    std::fs::write(path, contents)?;
-                }
-                let course = Self::open(unpacked.path())?;
-                Self { label: "embedded".into(), unpacked: Some(unpacked), ..course }
-            }
+            None => Self::unpack_bundled(runner)?,
         };
         ensure!(
             !course.exercise_names.is_empty(),
@@ -49,14 +40,24 @@ impl Course {
         runner.close(&course.root)?;
         // A repository's history holds the goldens too.
         let real_root = course.root.canonicalize()?;
-        real_root
-            .ancestors()
-            .map(|folder| folder.join(".git"))
-            .take_while(|_| !course.is_embedded())
-            .find(|git| git.is_dir())
-            .iter()
-            .try_for_each(|git| runner.close(git))?;
+        if !course.is_embedded()
+            && let Some(git) =
+                real_root.ancestors().map(|folder| folder.join(".git")).find(|git| git.is_dir())
+        {
+            runner.close(&git)?;
+        }
         Ok(course)
+    }
+
+    fn unpack_bundled(runner: &Runner) -> Result<Self> {
+        let unpacked = runner.temporary_folder()?;
+        for (name, contents) in BUNDLED {
+            let path = unpacked.path().join(name);
+            std::fs::create_dir_all(files::folder_of(&path))?;
+            std::fs::write(path, contents)?;
+        }
+        let course = Self::open(unpacked.path())?;
+        Ok(Self { label: "embedded".into(), unpacked: Some(unpacked), ..course })
     }
 
     pub fn open(root: &Path) -> Result<Self> {

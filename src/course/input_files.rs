@@ -1,5 +1,6 @@
 //! A case's `files/` and an exercise's provided files, read to be put into a working folder.
 
+use std::fs::Metadata;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -8,21 +9,24 @@ use walkdir::WalkDir;
 
 use crate::files::{self, MIB};
 use crate::runner::InputFile;
-use crate::text;
+use crate::{paths, text};
 
 const MOST_BYTES: u64 = 64 * MIB;
 const MOST_ENTRIES: usize = 2000;
 const DEEPEST: usize = 32;
 const CLUTTER: [&str; 5] = [".git", ".gitkeep", ".DS_Store", "__pycache__", "__MACOSX"];
 
+/// A file, or with no `bytes` a folder, that keeps the run bit that it has on disk.
+pub fn with_run_bit(name: &str, bytes: Option<Vec<u8>>, metadata: &Metadata) -> InputFile {
+    InputFile { bytes, executable: metadata.permissions().mode() & 0o100 != 0, ..InputFile::folder(name) }
+}
+
 /// A file, or all in a folder, as if it lay at `place`.
 pub fn read_as(path: &Path, place: &str) -> Result<Vec<InputFile>> {
     if !path.is_dir() {
-        let bytes = Some(files::read(path)?);
-        let executable = path.metadata()?.permissions().mode() & 0o100 != 0;
-        return Ok(vec![InputFile { bytes, executable, ..InputFile::folder(place) }]);
+        return Ok(vec![with_run_bit(place, Some(files::read(path)?), &path.metadata()?)]);
     }
-    let moved = |file: InputFile| InputFile { name: crate::paths::join(place, &file.name), ..file };
+    let moved = |file: InputFile| InputFile { name: paths::join(place, &file.name), ..file };
     Ok(read(path)?.into_iter().map(moved).collect())
 }
 
@@ -42,11 +46,8 @@ pub fn read(folder: &Path) -> Result<Vec<InputFile>> {
             text::format_size(MOST_BYTES)
         );
         ensure!(metadata.is_file() || metadata.is_dir(), "{} is no plain file; remove it", path.display());
-        found.push(InputFile {
-            bytes: metadata.is_file().then(|| files::read(path)).transpose()?,
-            executable: metadata.permissions().mode() & 0o100 != 0,
-            ..InputFile::folder(&path.strip_prefix(folder)?.to_string_lossy())
-        });
+        let bytes = metadata.is_file().then(|| files::read(path)).transpose()?;
+        found.push(with_run_bit(&path.strip_prefix(folder)?.to_string_lossy(), bytes, &metadata));
     }
     Ok(found)
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use toml::{Table, Value};
 
 use super::layout::{COURSE_FILE, SETTINGS_FILE};
-use super::settings::{CASE_ONLY_KEYS, LIMIT_KEYS, SHARED_KEYS, Settings};
+use super::settings::{CASE_ONLY_KEYS, LIMIT_KEYS, SHARED_KEYS, Settings, all_case_keys};
 use super::suite_table::SUITE_KEYS;
 use super::toml_file::{TomlFile, merge, unknown};
 use super::units::Time;
@@ -50,9 +50,9 @@ impl Layers {
 
     /// An error at the line that wrote the key at `path`.
     pub fn error(&self, path: &[&str], cause: impl Display) -> anyhow::Error {
-        let is_there =
+        let is_only_there =
             |file: &&TomlFile| self.exercise.offset_of(path).is_none() && file.offset_of(path).is_some();
-        self.course.as_ref().filter(is_there).unwrap_or(&self.exercise).error(path, cause)
+        self.course.as_ref().filter(is_only_there).unwrap_or(&self.exercise).error(path, cause)
     }
 
     /// What the exercise gives each of its cases. A `checker` or an `interactor` is there if it judges them.
@@ -90,7 +90,7 @@ fn exercise_keys(file: &TomlFile) -> Result<Table> {
     file.parse::<Settings>()?;
     check_tables_with_limits(file, &table, "limit", &["cases"])?;
     check_tables_with_limits(file, &table, "suite", &SUITE_KEYS)?;
-    check_case_keys(file, &table)?;
+    check_case_values(file, &table)?;
     Ok(table)
 }
 
@@ -114,16 +114,16 @@ fn check_tables_with_limits(file: &TomlFile, table: &Table, name: &str, own_keys
 
 pub fn case_keys(file: &TomlFile) -> Result<Table> {
     let table: Table = file.parse()?;
-    let known = [&CASE_ONLY_KEYS[..], &SHARED_KEYS, &LIMIT_KEYS].concat();
+    let known = all_case_keys();
     if let Some(key) = table.keys().find(|key| !known.contains(&key.as_str())) {
         return Err(file.error(&[key], unknown("key", key, &known)));
     }
     file.parse::<Settings>()?;
-    check_case_keys(file, &table)?;
+    check_case_values(file, &table)?;
     Ok(table)
 }
 
-fn check_case_keys(file: &TomlFile, table: &Table) -> Result<()> {
+fn check_case_values(file: &TomlFile, table: &Table) -> Result<()> {
     const MOST_WRITTEN_FILES: usize = 64;
     let text_of = |key| table.get(key).and_then(Value::as_str).unwrap_or_default();
     if table.contains_key("args") && !text_of("shell").is_empty() {

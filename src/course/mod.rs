@@ -6,7 +6,7 @@ mod choices;
 mod exercise;
 mod folder;
 mod framework;
-mod input_files;
+pub mod input_files;
 mod layers;
 mod layout;
 mod program_settings;

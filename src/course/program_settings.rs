@@ -99,11 +99,14 @@ impl ProgramSettings {
         program
     }
 
-    pub(super) fn take_note_of<'c>(&mut self, cases: impl Iterator<Item = &'c Case> + Clone) {
+    /// Fills in what only the program's cases can tell.
+    pub(super) fn learn_from_cases<'c>(&mut self, cases: impl Iterator<Item = &'c Case> + Clone) {
         self.is_called = cases.clone().any(|case| !case.runs_whole_program());
         self.is_library = self.is_called && !cases.clone().any(Case::runs_whole_program);
         for path in cases.filter_map(|case| case.suite.as_ref()).flat_map(|suite| &suite.table.files) {
-            self.test_files.extend((!self.test_files.contains(path)).then(|| path.clone()));
+            if !self.test_files.contains(path) {
+                self.test_files.push(path.clone());
+            }
         }
     }
 

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::choices::{Exit, Tool};
 use super::framework::Results;
 use super::layout::{CASE_FILE, COURSE_FILE, SETTINGS_FILE};
-use super::settings::{CASE_ONLY_KEYS, LIMIT_KEYS, SHARED_KEYS, Settings};
+use super::settings::{CASE_ONLY_KEYS, LIMIT_KEYS, Settings, all_case_keys};
 use super::units::{Amount, Deduction, Globs, InnerPath, Size, Time, Word};
 
 /// For values that are read from text or from a number.
@@ -54,7 +54,7 @@ pub fn of<T: JsonSchema>(file: &str) -> Value {
 
 /// Each with its file's name.
 pub fn of_course() -> [(&'static str, Value); 3] {
-    let of_case = [&CASE_ONLY_KEYS[..], &SHARED_KEYS, &LIMIT_KEYS].concat();
+    let of_case = all_case_keys();
     [COURSE_FILE, SETTINGS_FILE, CASE_FILE].map(|file| {
         let mut schema = of::<Settings>(file);
         let all = schema["properties"].clone();
@@ -66,7 +66,7 @@ pub fn of_course() -> [(&'static str, Value); 3] {
                 .map(|(key, value)| (key.clone(), value.clone()))
                 .collect()
         };
-        // `layers` reads these keys of theirs as those of a case.
+        // These tables take some keys of a case, which `layers` reads and their own types do not list.
         for (table, others) in [("LimitTable", &[][..]), ("SuiteTable", &["env", "setup"])] {
             let table = &mut schema["definitions"][table];
             for (key, value) in only(&|key| LIMIT_KEYS.contains(&key) || others.contains(&key)) {

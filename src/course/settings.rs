@@ -51,6 +51,11 @@ pub const SHARED_KEYS: [&str; 18] = [
 ];
 pub const CASE_ONLY_KEYS: [&str; 4] = ["description", "weight", "deduction", "alternative"];
 
+/// Those that a `case.toml` may hold.
+pub fn all_case_keys() -> Vec<&'static str> {
+    [&CASE_ONLY_KEYS[..], &SHARED_KEYS, &LIMIT_KEYS].concat()
+}
+
 /// Every key of every file. `layers` says which file may hold which. Editors show each key's comment.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]

@@ -131,7 +131,9 @@ impl Suite {
             lines.flat_map(|line| shell::commands(line)).flatten().filter_map(|word| paths::contained(&word));
         let mut found: Vec<_> = table.files.iter().filter(|_| !self.is_students()).cloned().collect();
         for script in named.filter(is_there).filter(|script| !table.files.contains(script)) {
-            found.extend((!found.contains(&script)).then_some(script));
+            if !found.contains(&script) {
+                found.push(script);
+            }
         }
         found
     }
@@ -147,10 +149,13 @@ impl Suite {
         Ok(files)
     }
 
-    /// A file or folder keeps its path, unless it lies outside the exercise.
+    /// Where one of its paths lies in a run. It stays as it is, unless it leads outside the exercise.
+    pub fn place_of(path: &str) -> String {
+        paths::contained(path).unwrap_or_else(|| files::name_of(path))
+    }
+
     pub fn read(&self, path: &str) -> Result<Vec<InputFile>> {
-        let place = paths::contained(path).unwrap_or_else(|| files::name_of(path));
-        input_files::read_as(&self.folder.join(path), &place)
+        input_files::read_as(&self.folder.join(path), &Self::place_of(path))
     }
 
     /// Changes with anything in it that can change a verdict.
@@ -164,7 +169,7 @@ impl Suite {
     }
 }
 
-/// With its keys as text, or the key of the suite that is to blame.
+/// The framework, and its keys as text. An error comes with the key of the suite that is to blame.
 fn framework_of(table: &SuiteTable, layers: &Layers) -> Result<(Framework, String), (&'static str, String)> {
     let declared = layers.merged.get("framework").and_then(toml::Value::as_table);
     let keys = match &table.framework {
@@ -184,12 +189,8 @@ fn framework_of(table: &SuiteTable, layers: &Layers) -> Result<(Framework, Strin
         framework.start_time = Some(Time(OWN_START_TIME));
     }
     if let Some(own) = &table.build {
-        framework.build = Some(
-            framework
-                .build
-                .filter(|line| line.contains("{build}"))
-                .map_or(own.clone(), |line| line.replace("{build}", own)),
-        );
+        let wrapper = framework.build.filter(|line| line.contains("{build}"));
+        framework.build = Some(wrapper.map_or(own.clone(), |line| line.replace("{build}", own)));
     }
     framework.run = table.run.clone().unwrap_or(framework.run);
     framework.run_one = table.run_one.clone().or(framework.run_one);
@@ -217,7 +218,7 @@ fn settings_of(
         table
     };
     let mut keys = only(layers.case_defaults(), &["env"]);
-    // That one is meant for a program's answer, and not for a framework's report.
+    // The exercise's output limit is meant for a program's answer, and not for a framework's report.
     keys.remove("output_limit");
     let names = || tests.iter().map(String::as_str).chain(["*"]).map(|test| format!("{name}/{test}"));
     for (index, limits) in settings.case_limits.iter().enumerate() {

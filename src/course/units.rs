@@ -183,15 +183,14 @@ impl TryFrom<toml::Value> for Deduction {
 
     fn try_from(value: toml::Value) -> Result<Self, String> {
         let amount = |written: &str| {
-            Amount::try_from(written.trim().replace(',', ".").parse::<f64>().ok()?)
-                .ok()
-                .map(|amount| amount.0)
+            let number: f64 = written.trim().replace(',', ".").parse().ok()?;
+            Some(Amount::try_from(number).ok()?.0)
         };
         let written = as_text(&value);
-        let read = written
-            .trim()
-            .strip_suffix('%')
-            .map_or(amount(&written).map(Self::Points), |percent| amount(percent).map(Self::Percent));
+        let read = match written.trim().strip_suffix('%') {
+            Some(percent) => amount(percent).map(Self::Percent),
+            None => amount(&written).map(Self::Points),
+        };
         read.ok_or(format!("{value} is no deduction; write points, or a percentage such as \"25%\""))
     }
 }

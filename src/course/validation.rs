@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use toml::Table;
 
 use super::case::Case;
@@ -17,7 +17,7 @@ use crate::language::Languages;
 use crate::text;
 
 /// The shipped languages, and those that the settings declare.
-pub fn languages(settings: &Settings, layers: &Layers) -> Result<Languages> {
+pub fn declared_languages(settings: &Settings, layers: &Layers) -> Result<Languages> {
     let mut languages = Languages::shipped().clone();
     let tables = layers.merged.get("language").and_then(toml::Value::as_table);
     for (id, keys) in tables.into_iter().flatten() {
@@ -93,7 +93,12 @@ pub fn clash(case: &CaseSettings) -> Option<(&'static str, String)> {
     Some((key, cause.into()))
 }
 
-pub fn suite(suite: &Suite, settings: &Settings, program: &ProgramSettings, layers: &Layers) -> Result<()> {
+pub fn check_suite(
+    suite: &Suite,
+    settings: &Settings,
+    program: &ProgramSettings,
+    layers: &Layers,
+) -> Result<()> {
     let refuse = |key, cause: String| Err(layers.error(&["suite", &suite.index.to_string(), key], cause));
     if settings.groups.iter().any(|group| group.name == suite.name()) {
         return refuse(
@@ -130,7 +135,7 @@ pub fn suite(suite: &Suite, settings: &Settings, program: &ProgramSettings, laye
     }
 }
 
-pub fn exercise(
+pub fn check_exercise(
     settings: &Settings,
     programs: &[ProgramSettings],
     defaults: &CaseSettings,
@@ -168,16 +173,16 @@ pub fn exercise(
             return Err(layers.error(&["rule", &index.to_string()], objection));
         }
     }
-    distinct(layers, "group", settings.groups.iter().map(|group| &group.name))?;
-    distinct(layers, "function", settings.functions.iter().map(|function| &function.name))?;
-    distinct(layers, "rule", settings.rules.iter().map(|rule| &rule.name))?;
-    distinct(layers, "program", settings.programs.iter().map(|program| &program.name))?;
-    functions(settings, cases, layers)?;
-    weights(settings, cases, layers)?;
-    programs.iter().enumerate().try_for_each(|(index, settings)| program(index, settings, cases, layers))
+    check_distinct(layers, "group", settings.groups.iter().map(|group| &group.name))?;
+    check_distinct(layers, "function", settings.functions.iter().map(|function| &function.name))?;
+    check_distinct(layers, "rule", settings.rules.iter().map(|rule| &rule.name))?;
+    check_distinct(layers, "program", settings.programs.iter().map(|program| &program.name))?;
+    check_functions(settings, cases, layers)?;
+    check_weights(settings, cases, layers)?;
+    programs.iter().enumerate().try_for_each(|(index, program)| check_program(index, program, cases, layers))
 }
 
-fn distinct<'a>(layers: &Layers, table: &str, names: impl Iterator<Item = &'a String>) -> Result<()> {
+fn check_distinct<'a>(layers: &Layers, table: &str, names: impl Iterator<Item = &'a String>) -> Result<()> {
     let mut seen = BTreeSet::new();
     match names.enumerate().find(|(_, name)| !seen.insert(*name)) {
         Some((index, name)) => Err(layers.error(
@@ -188,11 +193,15 @@ fn distinct<'a>(layers: &Layers, table: &str, names: impl Iterator<Item = &'a St
     }
 }
 
-fn functions(settings: &Settings, cases: &[Case], layers: &Layers) -> Result<()> {
+fn check_functions(settings: &Settings, cases: &[Case], layers: &Layers) -> Result<()> {
     let Some(sum) = settings.function_points() else {
-        let unused =
-            || layers.error(&["driver"], "`driver` and [[function]] need each other; add a [[function]]");
-        return settings.driver.as_ref().map_or(Ok(()), |_| Err(unused()));
+        return match settings.driver {
+            Some(_) => {
+                Err(layers
+                    .error(&["driver"], "`driver` and [[function]] need each other; add a [[function]]"))
+            }
+            None => Ok(()),
+        };
     };
     let refuse = |cause: &str| Err(layers.error(&["function", "0"], cause));
     if settings.driver.is_none() {
@@ -219,17 +228,16 @@ fn functions(settings: &Settings, cases: &[Case], layers: &Layers) -> Result<()>
     Ok(())
 }
 
-fn weights(settings: &Settings, cases: &[Case], layers: &Layers) -> Result<()> {
+fn check_weights(settings: &Settings, cases: &[Case], layers: &Layers) -> Result<()> {
     let groups = &settings.groups;
     let is_scored = |case: &Case| case.settings.weight > 0.0;
     if groups.is_empty() {
-        let weightless = cases.first().filter(|_| !cases.iter().any(is_scored));
-        return weightless.map_or(Ok(()), |case| {
-            anyhow::bail!(
-                "{}: every case of the exercise has weight 0; give one a weight",
-                case.folder.display()
-            )
-        });
+        if let Some(first) = cases.first()
+            && !cases.iter().any(is_scored)
+        {
+            bail!("{}: every case of the exercise has weight 0; give one a weight", first.folder.display());
+        }
+        return Ok(());
     }
     if let Some(case) = cases.iter().find(|case| case.group.is_none()) {
         let cause =
@@ -255,12 +263,9 @@ fn weights(settings: &Settings, cases: &[Case], layers: &Layers) -> Result<()> {
     Ok(())
 }
 
-fn program(index: usize, program: &ProgramSettings, cases: &[Case], layers: &Layers) -> Result<()> {
+fn check_program(index: usize, program: &ProgramSettings, cases: &[Case], layers: &Layers) -> Result<()> {
     let refuse = |key: &str, cause: String| {
-        let in_table = layers
-            .merged
-            .get("program")
-            .is_some_and(|tables| tables.get(index).and_then(|table| table.get(key)).is_some());
+        let in_table = layers.entry("program", index).contains_key(key);
         let path = ["program", &index.to_string(), key];
         Err(layers.error(if in_table { &path } else { &path[2..] }, cause))
     };
@@ -275,10 +280,10 @@ fn program(index: usize, program: &ProgramSettings, cases: &[Case], layers: &Lay
             return refuse("cases", format!("the program `{name}` has no case of its own; mend its `cases`"));
         }
     }
-    let is_no_line = |case: &&Case| {
+    let starts_program = |case: &&Case| {
         case.suite.is_none() && case.settings.shell.as_ref().is_none_or(|line| line.contains("{run}"))
     };
-    if let Some(case) = cases.iter().find(is_no_line).filter(|_| program.as_is) {
+    if let Some(case) = cases.iter().find(starts_program).filter(|_| program.as_is) {
         return refuse(
             "as_is",
             format!(
