@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 use zip::write::SimpleFileOptions;
 
 use crate::course::{
-    CASE_FILE, Case, Exercise, FILES_FOLDER, GOLDEN_FILE, INPUT_FILE, RIGHT_FOLDER, SETTINGS_FILE, Suite,
-    Tool, WRONG_FOLDER, golden_file, tests_file,
+    CASE_FILE, Case, DEFAULT_FOLDER, Exercise, FILES_FOLDER, GOLDEN_FILE, INPUT_FILE, RIGHT_FOLDER,
+    SETTINGS_FILE, Suite, Tool, WRONG_FOLDER, golden_file, tests_file,
 };
 use crate::judge::Test;
 use crate::program::{files_named_by, read_teachers};
@@ -52,7 +52,7 @@ impl Bundle {
     }
 
     pub(super) fn add_settings(&mut self, exercise: &Exercise, keys: &toml::Table) -> Result<()> {
-        self.add(Path::new("cases").join(&exercise.name).join(SETTINGS_FILE), toml::to_string_pretty(keys)?);
+        self.add(in_course(&exercise.name).join(SETTINGS_FILE), toml::to_string_pretty(keys)?);
         Ok(())
     }
 
@@ -63,7 +63,7 @@ impl Bundle {
     ) -> Result<()> {
         let cases: Vec<_> = cases.collect();
         for suite in &exercise.suites {
-            if cases.iter().any(|case| case.suite.as_ref().is_some_and(|own| own.index == suite.index)) {
+            if cases.iter().any(|case| case.is_in_suite(suite.index)) {
                 self.add_suite(exercise, suite)?;
             }
         }
@@ -73,8 +73,9 @@ impl Bundle {
     fn add_suite(&mut self, exercise: &Exercise, suite: &Suite) -> Result<()> {
         for path in suite.paths() {
             let (place, files) = (place_of(exercise, path.as_ref())?, suite.read(&path)?);
-            let from = paths::contained(&path).unwrap_or_else(|| files::name_of(&path));
-            let above = place.ancestors().nth(from.split('/').count()).unwrap_or(&place);
+            // The files' names start with the last parts of `place`.
+            let depth = Suite::place_of(&path).split('/').count();
+            let above = place.ancestors().nth(depth).unwrap_or(&place);
             self.add_tree(above, &files);
         }
         if !suite.is_students() {
@@ -85,13 +86,13 @@ impl Bundle {
             );
             return Ok(());
         }
-        let examples =
+        let mut examples =
             [RIGHT_FOLDER, WRONG_FOLDER].into_iter().filter(|folder| exercise.folder.join(folder).is_dir());
-        examples.into_iter().try_for_each(|folder| self.add_named(exercise, folder.as_ref()))
+        examples.try_for_each(|folder| self.add_named(exercise, folder.as_ref()))
     }
 
     fn add_case(&mut self, case: &Case) -> Result<()> {
-        let (folder, test) = (Path::new("cases").join(&case.name), Test::of(case)?);
+        let (folder, test) = (in_course(&case.name), Test::of(case)?);
         let goldens = case.settings.outputs().into_iter().map(|output| golden_file(&output));
         for name in goldens
             .chain([GOLDEN_FILE, INPUT_FILE, CASE_FILE].map(String::from))
@@ -129,23 +130,14 @@ impl Bundle {
                 }
             }
         }
-        for name in exercise
-            .settings
-            .rules
-            .iter()
-            .flat_map(|rule| &rule.run)
-            .flat_map(|line| files_named_by(exercise, line))
-        {
+        let settings = &exercise.settings;
+        let rule_lines = settings.rules.iter().flat_map(|rule| &rule.run);
+        for name in rule_lines.flat_map(|line| files_named_by(exercise, line)) {
             self.add(place_of(exercise, name.as_ref())?, files::read(&exercise.folder.join(&name))?);
         }
-        let checker = exercise.settings.checker.as_ref().and_then(Tool::program);
-        exercise
-            .settings
-            .driver
-            .iter()
-            .chain(checker)
-            .chain(&exercise.settings.interactor)
-            .try_for_each(|path| self.add_named(exercise, path))
+        let checker = settings.checker.as_ref().and_then(Tool::program);
+        let mut judges = settings.driver.iter().chain(checker).chain(&settings.interactor);
+        judges.try_for_each(|path| self.add_named(exercise, path))
     }
 
     /// An older kit could still hold a case that is hidden now, so the folder must be empty.
@@ -178,11 +170,16 @@ impl Bundle {
     }
 }
 
+/// Where a path from the course's folder leads inside a bundle.
+pub(super) fn in_course(path: impl AsRef<Path>) -> PathBuf {
+    Path::new(DEFAULT_FOLDER).join(path)
+}
+
 /// Where a path of the exercise's settings leads inside a bundle.
 fn place_of(exercise: &Exercise, path: &Path) -> Result<PathBuf> {
     let from_course = paths::contained(&paths::join(&exercise.name, &path.to_string_lossy()));
     let from_course = from_course.with_context(|| {
         format!("{} lies outside the course's folder; move it in, so that it can be shipped", path.display())
     })?;
-    Ok(Path::new("cases").join(from_course))
+    Ok(in_course(from_course))
 }

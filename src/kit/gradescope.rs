@@ -35,12 +35,9 @@ pub fn autograder(exercise: &Exercise, origin: &Origin) -> Result<Bundle> {
         zip.warnings.extend(problem.map(|error| format!("the reference is left out: {error:#}")));
     }
     zip.add_judges(exercise)?;
-    exercise
-        .settings
-        .functions
-        .iter()
-        .flat_map(|function| &function.right)
-        .try_for_each(|right| zip.add_named(exercise, right))?;
+    for right in exercise.settings.functions.iter().flat_map(|function| &function.right) {
+        zip.add_named(exercise, right)?;
+    }
     zip.add_cases(exercise, exercise.cases.iter())?;
     Ok(zip)
 }

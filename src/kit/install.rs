@@ -101,29 +101,24 @@ fn tools_of(exercise: &Exercise, origin: &Origin) -> Vec<String> {
             tools.extend(required_tools(language_of(judge), &Commands::default()));
         }
     }
-    tools.extend(
-        settings
-            .rules
-            .iter()
-            .flat_map(|rule| &rule.run)
-            .flat_map(|line| shell::programs(line))
-            .filter(|tool| package_of(tool, &exercise.languages).is_some()),
-    );
-    let lines = exercise.cases.iter().flat_map(|case| case.settings.shell.iter().chain(&case.settings.setup));
-    tools.extend(
-        lines
-            .flat_map(|line| shell::programs(line))
-            .filter(|tool| package_of(tool, &exercise.languages).is_some()),
-    );
-    tools.extend(settings.rules.iter().any(|rule| rule.check == Check::Valgrind).then(|| "valgrind".into()));
-    tools.extend(if origin.is_archive() { vec!["curl".into()] } else { vec!["curl".into(), "gcc".into()] });
+    if settings.rules.iter().any(|rule| rule.check == Check::Valgrind) {
+        tools.insert("valgrind".into());
+    }
+    tools.insert("curl".into());
+    if !origin.is_archive() {
+        tools.insert("gcc".into());
+    }
     let frameworks = || exercise.suites.iter().map(|suite| &suite.framework);
     for framework in frameworks() {
         let language = framework.language.as_ref().and_then(|id| exercise.languages.get(id));
         tools.extend(required_tools(language.map(|language| &**language), &Commands::default()));
-        let lines = framework.build.iter().chain([&framework.run]).flat_map(|line| shell::programs(line));
-        tools.extend(lines.filter(|tool| package_of(tool, &exercise.languages).is_some()));
     }
+    let rule_lines = settings.rules.iter().flat_map(|rule| &rule.run);
+    let case_lines =
+        exercise.cases.iter().flat_map(|case| case.settings.shell.iter().chain(&case.settings.setup));
+    let suite_lines = frameworks().flat_map(|framework| framework.build.iter().chain([&framework.run]));
+    let called = rule_lines.chain(case_lines).chain(suite_lines).flat_map(|line| shell::programs(line));
+    tools.extend(called.filter(|tool| package_of(tool, &exercise.languages).is_some()));
     let packages =
         tools.iter().map(|tool| (tool.as_str(), package_of(tool, &exercise.languages).unwrap_or(tool)));
     let of_frameworks = frameworks()

@@ -5,6 +5,7 @@ mod bundle;
 mod gradescope;
 mod install;
 mod pack;
+mod public_settings;
 mod repository;
 mod scaffold;
 

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use toml::{Table, Value};
 
-use super::bundle::Bundle;
+use super::bundle::{Bundle, in_course};
 use super::install::Origin;
+use super::public_settings::public_settings;
 use super::scaffold;
-use crate::course::{Case, Exercise, Globs, RIGHT_FOLDER, STARTER_FOLDER, Tool, WRONG_FOLDER};
+use crate::course::{Case, Exercise, RIGHT_FOLDER, STARTER_FOLDER, WRONG_FOLDER};
 use crate::grade::{Grader, calls_file};
 use crate::messages::Lang;
 use crate::{files, golden, parallel, text};
@@ -86,18 +86,18 @@ fn add_statement(kit: &mut Bundle, exercise: &Exercise, place: Place, has_hidden
         }
     };
     for name in present {
-        kit.add(
-            Path::new("cases").join(&exercise.name).join(name),
-            files::read(&exercise.folder.join(name))?,
-        );
+        kit.add(in_course(&exercise.name).join(name), files::read(&exercise.folder.join(name))?);
     }
-    let how_to = match place.is_shared {
-        true => t!("kit.how-to-one-of-several", name = text::shell_word(&exercise.name)),
-        false => t!("kit.how-to"),
+    let how_to = if place.is_shared {
+        t!("kit.how-to-one-of-several", name = text::shell_word(&exercise.name))
+    } else {
+        t!("kit.how-to")
     };
     let mut readme = format!("{}\n\n{how_to}\n", statement.trim_end());
-    let has_supplied = exercise.settings.functions.len() > 1;
-    for (applies, caveat) in [(has_hidden, t!("kit.hidden-cases")), (has_supplied, t!("kit.own-functions"))] {
+    let has_several_functions = exercise.settings.functions.len() > 1;
+    for (applies, caveat) in
+        [(has_hidden, t!("kit.hidden-cases")), (has_several_functions, t!("kit.own-functions"))]
+    {
         if applies {
             readme += &format!("\n{caveat}\n");
         }
@@ -109,55 +109,6 @@ fn add_statement(kit: &mut Bundle, exercise: &Exercise, place: Place, has_hidden
     Ok(())
 }
 
-/// The settings without the teacher's programs, and with each pattern replaced by the visible
-/// cases that it matches: a pattern can name a hidden case.
-fn public_settings(exercise: &Exercise, visible: &[&Case]) -> Table {
-    let mut table = exercise.keys().clone();
-    let settings = &exercise.settings;
-    let names = |matches: &dyn Fn(&Case) -> bool| -> Vec<Value> {
-        visible.iter().filter(|case| matches(case)).map(|case| globset::escape(&case.name).into()).collect()
-    };
-    let matching = |globs: &Globs| names(&|case| globs.matches(&case.name));
-    table.retain(|key, _| !["reference", "generator", "validator", "hidden", "allow"].contains(&key));
-    table.insert("samples".into(), matching(&settings.samples).into());
-    let groups: Vec<_> =
-        (0..settings.groups.len()).map(|index| names(&|case| case.group == Some(index))).collect();
-    let any_weight_left =
-        settings.groups.iter().zip(&groups).any(|(group, cases)| group.weight() > 0.0 && !cases.is_empty());
-    if let Some(Value::Array(suites)) = table.get_mut("suite") {
-        let is_visible = |index: &usize| {
-            visible.iter().any(|case| case.suite.as_ref().is_some_and(|suite| suite.index == *index))
-        };
-        let numbered = std::mem::take(suites).into_iter().enumerate();
-        *suites = numbered.filter(|(index, _)| is_visible(index)).map(|(_, suite)| suite).collect();
-    }
-    let lists = [
-        ("group", if any_weight_left { groups } else { Vec::new() }),
-        ("limit", settings.case_limits.iter().map(|limits| matching(&limits.cases)).collect()),
-        ("rule", settings.rules.iter().map(|rule| matching(&rule.cases)).collect()),
-        ("program", (0..exercise.programs.len()).map(|index| names(&|case| case.program == index)).collect()),
-        ("function", vec![Vec::new(); settings.functions.len()]),
-    ];
-    for (key, cases) in lists {
-        let Some(Value::Array(entries)) = table.remove(key) else { continue };
-        let public = entries.into_iter().zip(cases).filter_map(|(mut entry, cases)| {
-            let fields = entry.as_table_mut()?;
-            fields.retain(|field, _| {
-                !["right", "cases", "reference", "generator", "validator"].contains(&field)
-            });
-            let needs_cases = matches!(key, "group" | "limit" | "program");
-            if !cases.is_empty() {
-                fields.insert("cases".into(), cases.into());
-            } else if needs_cases {
-                return None;
-            }
-            Some(entry)
-        });
-        table.insert(key.into(), public.collect::<Vec<_>>().into());
-    }
-    table
-}
-
 /// A right version of a function is reference source, so the kit gets its calls and results instead.
 fn add_expected_calls(kit: &mut Bundle, grader: &Grader, visible: &[&Case]) -> Result<()> {
     let exercise = grader.exercise;
@@ -167,7 +118,7 @@ fn add_expected_calls(kit: &mut Bundle, grader: &Grader, visible: &[&Case]) -> R
         })?;
         for (case, calls) in visible.iter().zip(calls) {
             kit.add(
-                Path::new("cases").join(&case.name).join(calls_file(function)),
+                in_course(&case.name).join(calls_file(function)),
                 golden::encode(calls.expected_stdout()),
             );
         }
@@ -177,15 +128,27 @@ fn add_expected_calls(kit: &mut Bundle, grader: &Grader, visible: &[&Case]) -> R
 
 /// A checker that imports the reference, or a starter file that is a copy of it, would give it away.
 fn refuse_secrets(kit: &Bundle, exercise: &Exercise) -> Result<()> {
+    let secrets = secret_programs(exercise)?;
+    for (path, (contents, _)) in &kit.files {
+        if let Some(secret) = secrets.get(text::clean(contents).trim()) {
+            bail!(
+                "the kit's {} would give away {}; make them differ, or keep it out",
+                path.display(),
+                secret.display()
+            );
+        }
+    }
+    Ok(())
+}
+
+/// The path of each of the teacher's solutions and examples, by its trimmed text.
+fn secret_programs(exercise: &Exercise) -> Result<HashMap<String, PathBuf>> {
     let settings = &exercise.settings;
-    let reference = exercise
-        .programs
-        .iter()
-        .filter_map(|program| program.reference.as_ref().and_then(Tool::program))
-        .cloned();
+    let references =
+        exercise.programs.iter().filter_map(|program| program.reference.as_ref()?.program().cloned());
     let right_versions = settings.functions.iter().filter_map(|function| function.right.clone());
     let mut secrets: HashMap<String, PathBuf> = HashMap::new();
-    for path in [RIGHT_FOLDER.into(), WRONG_FOLDER.into()].into_iter().chain(reference).chain(right_versions)
+    for path in [RIGHT_FOLDER.into(), WRONG_FOLDER.into()].into_iter().chain(references).chain(right_versions)
     {
         let path = exercise.folder.join(path);
         let listed = if path.is_dir() {
@@ -211,14 +174,5 @@ fn refuse_secrets(kit: &Bundle, exercise: &Exercise) -> Result<()> {
             secrets.retain(|secret, path| secret != text.trim() || exercise.named_paths().contains(path));
         }
     }
-    for (path, (contents, _)) in &kit.files {
-        if let Some(secret) = secrets.get(text::clean(contents).trim()) {
-            bail!(
-                "the kit's {} would give away {}; make them differ, or keep it out",
-                path.display(),
-                secret.display()
-            );
-        }
-    }
-    Ok(())
+    Ok(secrets)
 }
