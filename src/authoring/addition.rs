@@ -9,10 +9,10 @@ use super::draft::{Draft, SCHEMAS_FOLDER, plain_file, schema_line};
 use super::keys::Keys;
 use crate::course::{COURSE_FILE, Course, LIMIT_KEYS, schema, toml_file};
 use crate::runner::InputFile;
-use crate::{files, paths};
+use crate::{files, paths, text};
 
 /// The keys that say how a case is judged, each with the value that it has when no file sets it.
-const JUDGING: &str = r#"
+const JUDGING_DEFAULTS: &str = r#"
     as_is = false
     compare = "bytes"
     exit = 0
@@ -37,26 +37,29 @@ pub fn add(root: &Path, drafts: &mut [Draft]) -> Result<Keys> {
             );
         }
     }
-    let (judging, mut shared): (Table, _) = (JUDGING.parse()?, Keys::default());
+    let judging: Table = JUDGING_DEFAULTS.parse()?;
+    let mut shared = Keys::default();
     let course_file = root.join(COURSE_FILE);
     if course_file.exists() {
         let inherited: Table = toml_file::load(&course_file)?;
-        drafts
-            .iter_mut()
-            .try_for_each(|draft| keep_own_judging(draft, &inherited, &judging, &course_file))?;
+        for draft in drafts.iter_mut() {
+            keep_own_judging(draft, &inherited, &judging, &course_file)?;
+        }
     } else if course.is_none_or(|course| course.exercise_names.is_empty()) {
         let mut all: Vec<_> = drafts.iter_mut().map(|draft| &mut draft.keys).collect();
-        shared = Keys::take_shared(&mut all, |key| {
-            judging.contains_key(key) || LIMIT_KEYS.contains(&key) || key == "points"
-        });
+        shared = Keys::take_shared(&mut all, |key| judging.contains_key(key) || is_limit_or_points(key));
     }
     let mut all: Vec<_> = drafts.iter().flat_map(Draft::to_files).collect();
-    all.extend(
-        (!shared.is_empty())
-            .then(|| plain_file(COURSE_FILE, format!("{}{shared}", schema_line(".", COURSE_FILE)))),
-    );
+    if !shared.is_empty() {
+        all.push(plain_file(COURSE_FILE, format!("{}{shared}", schema_line(".", COURSE_FILE))));
+    }
     write(root, &all)?;
-    write_schemas(root).map(|()| shared)
+    write_schemas(root)?;
+    Ok(shared)
+}
+
+fn is_limit_or_points(key: &str) -> bool {
+    LIMIT_KEYS.contains(&key) || key == "points"
 }
 
 /// What the course says of judging was meant for its other exercises.
@@ -64,8 +67,8 @@ fn keep_own_judging(draft: &mut Draft, inherited: &Table, judging: &Table, cours
     let own: Table = draft.settings().parse()?;
     for (key, value) in inherited.iter().filter(|(key, _)| !own.contains_key(*key)) {
         match judging.get(key) {
-            Some(plain) if plain != value => draft.keys.set(key, plain.clone()),
-            None if !LIMIT_KEYS.contains(&key.as_str()) && key != "points" => {
+            Some(default) if default != value => draft.keys.set(key, default.clone()),
+            None if !is_limit_or_points(key) => {
                 draft.note(course_file, None, format!("its `{key}` holds for {} too", draft.name));
             }
             _ => {}
@@ -80,13 +83,11 @@ pub fn write(root: &Path, all: &[InputFile]) -> Result<()> {
         let is_plain = !file.name.split('/').any(|part| part == ".." || part.len() > 255);
         let inside = paths::contained(&file.name).filter(|_| is_plain);
         inside.map(|inside| root.join(inside)).with_context(|| {
-            format!(
-                "the path {} would lead out of its folder, or is too long",
-                crate::text::brief(&file.name, 100)
-            )
+            format!("the path {} would lead out of its folder, or is too long", text::brief(&file.name, 100))
         })
     };
-    for (file, place) in all.iter().zip(all.iter().map(place_of).collect::<Result<Vec<_>>>()?) {
+    let places = all.iter().map(place_of).collect::<Result<Vec<_>>>()?;
+    for (file, place) in all.iter().zip(places) {
         match &file.bytes {
             Some(bytes) => files::write(&place, bytes)?,
             None => std::fs::create_dir_all(&place)?,
@@ -98,7 +99,7 @@ pub fn write(root: &Path, all: &[InputFile]) -> Result<()> {
     Ok(())
 }
 
-/// They are this release's, so those of an earlier one are replaced.
+/// Replaces those that an earlier release wrote.
 pub fn write_schemas(root: &Path) -> Result<()> {
     for (file, schema) in schema::of_course() {
         let path = root.join(SCHEMAS_FOLDER).join(format!("{}.json", files::stem_of(file)));

@@ -99,17 +99,15 @@ pub fn bless(grader: &Grader, reference: &Reference, cases: &[&Case], mode: Mode
         if mode != Mode::DryRun {
             write(case, &goldens, mode)?;
         }
+        let name = match &case.suite {
+            Some(suite) => format!("{}/{}", grader.exercise.name, suite.name()),
+            None => case.name.clone(),
+        };
+        let worst = goldens.iter().map(|golden| golden.state).max().unwrap_or(State::Current);
         Ok(Blessing {
-            name: case
-                .suite
-                .as_ref()
-                .map_or(case.name.clone(), |suite| format!("{}/{}", grader.exercise.name, suite.name())),
+            name,
             folder: case.folder.clone(),
-            state: goldens.iter().map(|golden| golden.state).max().unwrap_or(if error.is_some() {
-                State::Failed
-            } else {
-                State::Current
-            }),
+            state: if error.is_some() { State::Failed } else { worst },
             snapshot: goldens.first().map(|golden| golden.snapshot.clone()),
             error,
             goldens,
@@ -125,7 +123,7 @@ pub fn one_for_each_golden<'c>(cases: &[&'c Case]) -> Vec<&'c Case> {
     cases
 }
 
-/// Its list stays current in any order.
+/// The proposal for its list of tests, which stays current in any order, and the tests that will not count.
 pub fn examine_suite(
     grader: &Grader,
     reference: &Reference,
@@ -160,20 +158,26 @@ pub fn examine_suite(
 
 fn write(case: &Case, goldens: &[Proposal], mode: Mode) -> Result<()> {
     // An earlier proposal must not be accepted later by mistake.
-    let of_outputs = || case.settings.outputs().iter().map(|output| case.golden_path(output)).collect();
-    for path in case.suite.as_ref().map_or_else(of_outputs, |suite| vec![suite.golden_path()]) {
+    let paths = match &case.suite {
+        Some(suite) => vec![suite.golden_path()],
+        None => case.settings.outputs().iter().map(|output| case.golden_path(output)).collect(),
+    };
+    for path in paths {
         let _ = std::fs::remove_file(pending_file(&path));
     }
     for golden in goldens {
         let path = if mode == Mode::Accept { golden.path.clone() } else { pending_file(&golden.path) };
-        golden.replacement.iter().try_for_each(|file| files::write(&path, file))?;
+        if let Some(replacement) = &golden.replacement {
+            files::write(&path, replacement)?;
+        }
     }
     Ok(())
 }
 
 fn examine(grader: &Grader, reference: &Reference, case: &Case) -> Result<Vec<Proposal>> {
     if case.settings.uses_interactor {
-        return Ok(reference.require_pass(grader, &Test::of(case)?).map(|_| Vec::new())?);
+        reference.require_pass(grader, &Test::of(case)?)?;
+        return Ok(Vec::new());
     }
     let invocation = case.invocation()?;
     if passes_otherwise(grader, reference, case)? {

@@ -10,6 +10,7 @@ use crate::course::{
     CASE_FILE, FILES_FOLDER, INPUT_FILE, LIMIT_KEYS, SETTINGS_FILE, SHARED_KEYS, golden_file,
 };
 use crate::finding::Output;
+use crate::grade::ONLY_GROUP;
 use crate::runner::InputFile;
 use crate::{files, golden, paths, text};
 
@@ -23,7 +24,7 @@ pub struct Draft {
     pub keys: Keys,
     pub text: String,
     pub cases: Vec<NewCase>,
-    /// What is not as it was where it came from. They are kept as comments, too.
+    /// How it differs from what was imported. Each is a warning, and a comment in its `exercise.toml`.
     pub notes: Vec<String>,
     /// By their paths from the exercise's folder.
     files: BTreeMap<String, InputFile>,
@@ -63,19 +64,18 @@ impl NewCase {
 
     /// By their paths from the course's folder.
     pub fn to_files(&self) -> Vec<InputFile> {
-        let (settings, mut own) = (format!("{}{}", self.keys, self.text), Vec::new());
-        own.extend(
-            (!self.input.is_empty() || settings.is_empty())
-                .then(|| plain_file(INPUT_FILE, self.input.clone())),
-        );
-        own.extend(
-            (!settings.is_empty()).then(|| plain_file(CASE_FILE, schema_line("..", CASE_FILE) + &settings)),
-        );
-        own.extend(
-            self.goldens
-                .iter()
-                .map(|(output, bytes)| plain_file(&golden_file(output), golden::encode(bytes))),
-        );
+        let settings = format!("{}{}", self.keys, self.text);
+        let mut own = Vec::new();
+        // A case needs an input or a `case.toml`.
+        if !self.input.is_empty() || settings.is_empty() {
+            own.push(plain_file(INPUT_FILE, self.input.clone()));
+        }
+        if !settings.is_empty() {
+            own.push(plain_file(CASE_FILE, schema_line("..", CASE_FILE) + &settings));
+        }
+        for (output, bytes) in &self.goldens {
+            own.push(plain_file(&golden_file(output), golden::encode(bytes)));
+        }
         own.extend(self.files.iter().map(|file| inside(FILES_FOLDER, file)));
         own.iter().map(|file| inside(&self.name, file)).collect()
     }
@@ -118,11 +118,9 @@ impl Draft {
     /// How the name of a case with this label starts.
     pub fn case_prefix(&self, label: &str) -> String {
         let plain = label.chars().map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' });
-        format!(
-            "{}-{}",
-            self.name,
-            plain.take(LONGEST_LABEL + label.rfind('/').unwrap_or(0).min(LONGEST_LABEL)).collect::<String>()
-        )
+        // The folders in a label get room of their own, so that they do not crowd out its last part.
+        let longest = LONGEST_LABEL + label.rfind('/').unwrap_or(0).min(LONGEST_LABEL);
+        format!("{}-{}", self.name, plain.take(longest).collect::<String>())
     }
 
     /// Sets `key` to the cases whose labels start with `label`, if there are any.
@@ -137,7 +135,23 @@ impl Draft {
     pub fn note(&mut self, path: &Path, line: Option<usize>, what: impl AsRef<str>) {
         let line = line.map(|line| format!(": line {line}")).unwrap_or_default();
         let note = text::visible(format!("{}{line}: {}", path.display(), what.as_ref()));
-        self.notes.extend((!self.notes.contains(&note)).then_some(note));
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    /// Whether a note already holds `words`, for what is said only once.
+    pub fn has_noted(&self, words: &str) -> bool {
+        self.notes.iter().any(|note| note.contains(words))
+    }
+
+    /// One group of every case, which earns its points only if they all pass.
+    pub fn score_all_or_nothing(&mut self) {
+        let group = Keys::default()
+            .with("name", ONLY_GROUP)
+            .with("cases", vec!["*"])
+            .with("scoring", "all-or-nothing");
+        self.text += &group.as_table("group");
     }
 
     /// What all its cases say becomes the exercise's.

@@ -67,13 +67,13 @@ fn add_to_case(draft: &mut Draft, label: &str, path: &str, bytes: &[u8]) -> Resu
     match path.split_once('/') {
         None if path == INPUT_FILE => case.input = bytes.into(),
         None if path == CASE_FILE => case.text = String::from_utf8_lossy(bytes).into(),
-        None => case
-            .goldens
-            .push((if path.contains("stderr") { Output::Stderr } else { Output::Stdout }, decoded()?)),
+        None if path.contains("stderr") => case.goldens.push((Output::Stderr, decoded()?)),
+        None => case.goldens.push((Output::Stdout, decoded()?)),
         Some((FILES_FOLDER, name)) => case.files.push(plain_file(name, bytes)),
-        Some((_, name)) => case
-            .goldens
-            .push((Output::File(paths::name_of(name).trim_end_matches(".snap").into()), decoded()?)),
+        Some((_, name)) => {
+            let written = paths::name_of(name).trim_end_matches(".snap");
+            case.goldens.push((Output::File(written.into()), decoded()?));
+        }
     }
     Ok(())
 }

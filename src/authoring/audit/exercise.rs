@@ -52,7 +52,12 @@ pub fn audit(
     };
     match exercise {
         Ok(exercise) => {
-            run(&mut audit, &Grader::new(machine, &exercise)?, &exercise.select(selection), listener)?;
+            audit_cases(
+                &mut audit,
+                &Grader::new(machine, &exercise)?,
+                &exercise.select(selection),
+                listener,
+            )?;
             audit.problems.retain(|problem| !exercise.settings.allow.contains(&problem.check));
         }
         Err(cause) => audit.problems.push(problem(Lint::BrokenExercise, name, cause)),
@@ -60,26 +65,18 @@ pub fn audit(
     Ok(audit)
 }
 
-fn run(audit: &mut Audit, grader: &Grader, cases: &[&Case], listener: Listener) -> Result<()> {
+fn audit_cases(audit: &mut Audit, grader: &Grader, cases: &[&Case], listener: Listener) -> Result<()> {
     let exercise = grader.exercise;
     audit.cases = cases.iter().map(|case| case.name.clone()).collect();
     audit.rules = exercise.settings.rules.iter().map(|rule| rule.name.clone()).collect();
-    audit
-        .problems
-        .extend(unused_patterns(exercise).chain(duplicates(cases)).chain(secrets::given_out(exercise)?));
-    let is_wide = |case: &&&Case| {
-        let comparison = case.settings.comparison;
-        comparison.mode.reads_numbers()
-            && comparison.absolute_tolerance == comparison.relative_tolerance
-            && comparison.relative_tolerance > Some(WIDE_TOLERANCE)
-    };
-    audit.remarks.extend(cases.iter().find(is_wide).and_then(|case| case.settings.comparison.relative_tolerance).map(|tolerance| {
-        format!("`tolerance` is relative too, so {} passes for 1000; if you mean a fixed amount, write absolute_tolerance = {tolerance}", text::decimal(1000.0 * (1.0 + tolerance)))
-    }));
+    audit.problems.extend(unused_patterns(exercise));
+    audit.problems.extend(duplicates(cases));
+    audit.problems.extend(secrets::given_out(exercise)?);
+    audit.remarks.extend(cases.iter().copied().find_map(wide_tolerance));
     listener(Event::Planned(one_for_each_golden(cases).len()));
     for program in 0..exercise.programs.len() {
         let own: Vec<_> = cases.iter().copied().filter(|case| case.program == program).collect();
-        run_program(audit, grader, program, &own, listener)?;
+        audit_program(audit, grader, program, &own, listener)?;
     }
     let blocks_grading = |problem: &Problem| {
         matches!(problem.check, Lint::BadGolden | Lint::StaleGolden | Lint::BrokenExercise)
@@ -97,7 +94,7 @@ fn run(audit: &mut Audit, grader: &Grader, cases: &[&Case], listener: Listener) 
     if of_programs.is_empty() { Ok(()) } else { examples::grade(audit, grader, &of_programs, listener) }
 }
 
-fn run_program(
+fn audit_program(
     audit: &mut Audit,
     grader: &Grader,
     program: usize,
@@ -146,21 +143,33 @@ fn unused_patterns(exercise: &Exercise) -> impl Iterator<Item = Problem> {
         .map(|pattern| problem(Lint::UnusedPattern, pattern, "this pattern in exercise.toml matches no case"))
 }
 
+/// A remark, if the case's `tolerance` allows more than its author is likely to mean.
+fn wide_tolerance(case: &Case) -> Option<String> {
+    let comparison = case.settings.comparison;
+    let tolerance = comparison.relative_tolerance?;
+    let is_wide = comparison.mode.reads_numbers()
+        && comparison.absolute_tolerance == Some(tolerance)
+        && tolerance > WIDE_TOLERANCE;
+    let passing = text::decimal(1000.0 * (1.0 + tolerance));
+    is_wide.then(|| format!("`tolerance` is relative too, so {passing} passes for 1000; if you mean a fixed amount, write absolute_tolerance = {tolerance}"))
+}
+
 fn duplicates(cases: &[&Case]) -> Vec<Problem> {
     let mut first_with = HashMap::new();
-    let is_duplicate = |case: &&Case| {
+    let as_duplicate = |case: &&Case| {
         let first =
             first_with.entry((case.program, case.invocation().ok()?.digest())).or_insert(case.name.clone());
         (*first != case.name)
             .then(|| problem(Lint::DuplicateCase, &case.name, format!("it has the same input as {first}")))
     };
-    cases.iter().filter(|case| case.suite.is_none()).filter_map(is_duplicate).collect()
+    cases.iter().filter(|case| case.suite.is_none()).filter_map(as_duplicate).collect()
 }
 
 fn bad_generator(domain: &Domain, defaults: &CaseSettings) -> Result<Option<Problem>> {
-    for (seed, size) in
-        (1..).zip([1, 2, 10, LARGEST_SIZE / 2, LARGEST_SIZE]).filter(|_| domain.has_generator())
-    {
+    if !domain.has_generator() {
+        return Ok(None);
+    }
+    for (seed, size) in (1..).zip([1, 2, 10, LARGEST_SIZE / 2, LARGEST_SIZE]) {
         let objection = match domain.generate(seed, size) {
             Ok(input) => domain
                 .objection(&input, defaults)?

@@ -9,4 +9,4 @@ mod suites;
 
 pub use exercise::{audit, orphans};
 pub use problem::{Audit, Problem};
-pub use secrets::require_kept as require_secrets_kept;
+pub use secrets::require_secrets_kept;

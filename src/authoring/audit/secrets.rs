@@ -10,7 +10,7 @@ use crate::course::{CASE_FILE, Case, Exercise, Lint, SETTINGS_FILE, STARTER_FOLD
 use crate::{files, golden, paths, text};
 
 /// For commands that publish: they stop before they write anything. Returns warnings.
-pub fn require_kept(exercise: &Exercise) -> Result<Vec<String>> {
+pub fn require_secrets_kept(exercise: &Exercise) -> Result<Vec<String>> {
     let (settings, names) = (&exercise.settings, exercise.cases.iter().map(|case| case.name.as_str()));
     let is_meant = exercise.is_inherited("hidden") || settings.allow.contains(&Lint::UnusedPattern);
     if let Some(pattern) = settings.hidden.unmatched(names.clone()).first().filter(|_| !is_meant) {
@@ -48,30 +48,38 @@ pub fn given_out(exercise: &Exercise) -> Result<Vec<Problem>> {
         let tree = files::read_tree(&folder)?;
         given.extend(tree.iter().filter_map(|(path, bytes)| Some((content_of(bytes)?, folder.join(path)))));
     }
+    if given.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (hidden, visible): (Vec<_>, Vec<_>) = exercise.cases.iter().partition(|case| case.hidden);
+    let given_of = |case: &Case| -> Result<Vec<String>> {
+        let own = secrets_of(exercise, case)?;
+        Ok(own
+            .iter()
+            .filter_map(|bytes| content_of(bytes))
+            .filter(|content| given.contains_key(content))
+            .collect())
+    };
     let mut leaks = HashMap::new();
-    for hidden in [true, false] {
-        for case in one_for_each_golden(
-            &exercise.cases.iter().filter(|case| case.hidden == hidden).collect::<Vec<_>>(),
-        ) {
-            if given.is_empty() || (!hidden && leaks.is_empty()) {
-                break;
-            }
-            let own = secrets_of(exercise, case)?;
-            for content in
-                own.iter().filter_map(|bytes| content_of(bytes)).filter(|content| given.contains_key(content))
-            {
-                if hidden {
-                    leaks.insert(content, &case.name)
-                } else {
-                    leaks.remove(&content)
-                };
-            }
+    for case in one_for_each_golden(&hidden) {
+        leaks.extend(given_of(case)?.into_iter().map(|content| (content, &case.name)));
+    }
+    // What a visible case has too is no secret.
+    for case in one_for_each_golden(&visible) {
+        if leaks.is_empty() {
+            break;
+        }
+        for content in given_of(case)? {
+            leaks.remove(&content);
         }
     }
-    let mut problems: Vec<_> = leaks.iter().map(|(content, case)| {
-        let message = format!("it would give students the hidden case {case}; remove it, or if it is meant, add allow = [\"hidden-case-given-out\"]");
-        problem(Lint::HiddenCaseGivenOut, &given[content].to_string_lossy(), message)
-    }).collect();
+    let mut problems = Vec::new();
+    for (content, case) in &leaks {
+        let message = format!(
+            "it would give students the hidden case {case}; remove it, or if it is meant, add allow = [\"hidden-case-given-out\"]"
+        );
+        problems.push(problem(Lint::HiddenCaseGivenOut, &given[content].to_string_lossy(), message));
+    }
     problems.sort_by(|a, b| a.subject.cmp(&b.subject));
     Ok(problems)
 }

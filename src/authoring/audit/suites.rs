@@ -1,4 +1,4 @@
-//! A suite: its list of tests must be what the reference passes. One that students write must be one that can be written.
+//! A suite's list of tests must be what the reference passes. Where students write the tests, full marks must be possible.
 
 use anyhow::Result;
 
@@ -54,11 +54,7 @@ pub fn check_model(audit: &mut Audit, grader: &Grader, cases: &[&Case], suite: &
         audit.skipped.push(format!("nothing shows that tests can catch all that `{name}` asks for; put your own {files} beside exercise.toml"));
         return Ok(());
     };
-    let own: Vec<_> = cases
-        .iter()
-        .copied()
-        .filter(|case| case.suite.as_ref().is_some_and(|own| own.index == suite.index))
-        .collect();
+    let own: Vec<_> = cases.iter().copied().filter(|case| case.is_in_suite(suite.index)).collect();
     let options = Options { checks_rules: false, ..Options::new(&own, grader.machine.jobs) };
     let report = grader.grade(&Handin { files, ..Handin::default() }, options)?;
     for mistake in report.mistakes() {

@@ -8,15 +8,16 @@ use base64::Engine;
 
 use super::patterns::{self, Dialect};
 use super::source::Source;
-use super::tree::{self, Node};
+use super::tree::Node;
+use super::xml;
 use crate::authoring::draft::{Draft, NewCase, plain_file};
-use crate::authoring::keys::Keys;
 use crate::course::STARTER_FOLDER;
 use crate::finding::Output;
 use crate::{files, paths, text};
 
 /// Those of Jobe, the server that runs CodeRunner's programs.
 const DEFAULT_SECONDS: f64 = 5.0;
+const DEFAULT_MIB: f64 = 1000.0;
 const C_BUILD: &str = "gcc -Wall -Werror -std=c99 {sources} -o {program} -lm";
 const CPP_BUILD: &str = "g++ -Wall -Werror {sources} -o {program} -lm";
 
@@ -53,7 +54,7 @@ fn text_of(node: &Node) -> String {
 }
 
 pub fn import(source: &Source, path: &Path, refusals: &mut Vec<String>) -> Result<Vec<Draft>> {
-    let quiz = tree::read_xml(source, path)?;
+    let quiz = xml::read(source, path)?;
     ensure!(
         quiz.name == "quiz",
         "{}: line {}: it should start with <quiz>; export the questions as Moodle XML",
@@ -65,7 +66,7 @@ pub fn import(source: &Source, path: &Path, refusals: &mut Vec<String>) -> Resul
         .iter()
         .filter(|child| child.name == "question" && child["@type"].text != "category")
         .collect();
-    source.has_several.set(source.has_several.get() || questions.len() > 1);
+    source.expect_exercises(questions.len());
     let mut drafts = Vec::new();
     for question in questions {
         match convert(source, path, question) {
@@ -83,8 +84,8 @@ pub fn import(source: &Source, path: &Path, refusals: &mut Vec<String>) -> Resul
 
 /// The files' ending, and whether the tests' code is run.
 fn kind_of(question: &Node) -> Result<(&'static str, bool)> {
-    let (kind, is_set) =
-        (question["coderunnertype"].text.trim(), |key: &str| !matches!(question[key].text.trim(), "" | "0"));
+    let kind = question["coderunnertype"].text.trim();
+    let is_set = |key: &str| !matches!(question[key].text.trim(), "" | "0");
     ensure!(
         question["@type"].text == "coderunner",
         "it is of the type `{}`, and no CodeRunner question",
@@ -123,37 +124,27 @@ fn convert(source: &Source, path: &Path, question: &Node) -> Result<Draft> {
             case_of(question, test, ending, runs_code).with_context(|| format!("line {}", test.line))?;
         draft.add_case(&format!("{kind}{number}"), case);
     }
-    let marks =
-        tests.iter().filter(|test| counts(question, test)).map(|test| test["@mark"].number().unwrap_or(1.0));
-    ensure!(marks.sum::<f64>() > 0.0, "none of its tests has a mark");
+    ensure!(tests.iter().any(|test| mark_of(question, test) > 0.0), "none of its tests has a mark");
     add_files(question, ending, &mut draft)?;
     draft.add_file(plain_file(
         "statement.md",
         format!("# {}\n\n{}\n", title.trim(), text_of(&question["questiontext"]).trim()),
     ));
-    let build = [("c", C_BUILD), ("cpp", CPP_BUILD)].into_iter().find(|(own, _)| *own == ending);
-    build.iter().for_each(|(_, line)| draft.keys.set("build", *line));
-    draft.keys.set("points", question["defaultgrade"].number().filter(|points| *points > 0.0).unwrap_or(1.0));
-    draft.keys.set(
-        "time_limit",
-        format!(
-            "{}s",
-            question["cputimelimitsecs"].number().filter(|limit| *limit > 0.0).unwrap_or(DEFAULT_SECONDS)
-        ),
-    );
-    draft.keys.set(
-        "memory_limit",
-        format!("{}MiB", question["memlimitmb"].number().filter(|limit| *limit > 0.0).unwrap_or(1000.0)),
-    );
+    match ending {
+        "c" => draft.keys.set("build", C_BUILD),
+        "cpp" => draft.keys.set("build", CPP_BUILD),
+        _ => {}
+    }
+    let seconds = question["cputimelimitsecs"].positive_number().unwrap_or(DEFAULT_SECONDS);
+    let mib = question["memlimitmb"].positive_number().unwrap_or(DEFAULT_MIB);
+    draft.keys.set("points", question["defaultgrade"].positive_number().unwrap_or(1.0));
+    draft.keys.set("time_limit", format!("{seconds}s"));
+    draft.keys.set("memory_limit", format!("{mib}MiB"));
     draft.keys.set("allow", vec!["empty-golden"]);
     draft.set_pattern("samples", "example-");
     draft.set_pattern("hidden", "hidden-");
     if question["allornothing"].text.trim() != "0" {
-        draft.text += &Keys::default()
-            .with("name", "all")
-            .with("cases", vec!["*"])
-            .with("scoring", "all-or-nothing")
-            .as_table("group");
+        draft.score_all_or_nothing();
     }
     if ending == "js" {
         draft.text += NODE_TEMPLATE;
@@ -162,20 +153,19 @@ fn convert(source: &Source, path: &Path, question: &Node) -> Result<Draft> {
     Ok(draft)
 }
 
-/// One that is only for the precheck earns nothing.
-fn counts(question: &Node, test: &Node) -> bool {
-    question["precheck"].text.trim() != "3" || test["@testtype"].text.trim() != "1"
+/// A test that is only for the precheck earns nothing.
+fn mark_of(question: &Node, test: &Node) -> f64 {
+    let is_only_precheck = question["precheck"].text.trim() == "3" && test["@testtype"].text.trim() == "1";
+    if is_only_precheck { 0.0 } else { test["@mark"].number().unwrap_or(1.0) }
 }
 
 fn case_of(question: &Node, test: &Node, ending: &str, runs_code: bool) -> Result<NewCase> {
     let as_lines = |text: String| {
         if text.trim().is_empty() { String::new() } else { format!("{}\n", text.trim_end_matches('\n')) }
     };
-    let (kind, stdin, mut code) = (
-        question["coderunnertype"].text.trim(),
-        as_lines(text_of(&test["stdin"])),
-        text_of(&test["testcode"]),
-    );
+    let kind = question["coderunnertype"].text.trim();
+    let stdin = as_lines(text_of(&test["stdin"]));
+    let mut code = text_of(&test["testcode"]);
     // The templates add these.
     if kind == "cpp_function" && !text_of(&test["extra"]).trim().is_empty() {
         code = format!("{}\n;{code}", text_of(&test["extra"]).trim_end());
@@ -185,14 +175,13 @@ fn case_of(question: &Node, test: &Node, ending: &str, runs_code: bool) -> Resul
     }
     let has_code = !code.trim().is_empty();
     ensure!(kind != "python3_w_input" || !has_code, "code that runs with typed input cannot be carried over");
+    let written = text_of(&test["expected"]).trim_end().to_owned();
     let (compare, expected) = match question["grader"].text.trim() {
-        "" | "EqualityGrader" => ("lines", text_of(&test["expected"]).trim_end().to_owned()),
-        "NearEqualityGrader" => ("tokens", text_of(&test["expected"]).trim_end().to_owned()),
-        "RegexGrader" => (
-            "regex",
-            patterns::rewrite(text_of(&test["expected"]).trim_end(), Dialect::Php, false)
-                .map_err(anyhow::Error::msg)?,
-        ),
+        "" | "EqualityGrader" => ("lines", written),
+        "NearEqualityGrader" => ("tokens", written),
+        "RegexGrader" => {
+            ("regex", patterns::rewrite(&written, Dialect::Php, false).map_err(anyhow::Error::msg)?)
+        }
         other => bail!("its grader `{other}` needs Twig"),
     };
     let mut case = NewCase::new(stdin.clone(), as_lines(expected));
@@ -216,7 +205,7 @@ fn case_of(question: &Node, test: &Node, ending: &str, runs_code: bool) -> Resul
         case.keys.set("stderr", true);
         case.goldens.push((Output::Stderr, Vec::new()));
     }
-    let weight = if counts(question, test) { test["@mark"].number().unwrap_or(1.0) } else { 0.0 };
+    let weight = mark_of(question, test);
     if weight != 1.0 {
         case.keys.set("weight", weight);
     }

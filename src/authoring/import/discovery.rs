@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::source::{Source, folder_around, is_source};
+use super::source::{Source, is_source};
 use super::{classroom, coderunner, kattis, labelled, ostep, pairs, vpl};
 use crate::authoring::draft::Draft;
 use crate::exercises::labelled_folders;
@@ -32,13 +32,15 @@ pub struct Imported {
 /// `path` is a tool's file, the folder of one assignment, or a folder of many.
 pub fn import(path: &Path, name: Option<&str>) -> Result<Imported> {
     ensure!(path.exists(), "{} does not exist", path.display());
-    let (root, mut found) = if path.is_dir() { (path.into(), Vec::new()) } else { of_file(path)? };
-    let source = Source::new(&root, name)?;
-    if path.is_dir() {
-        found = in_folder(&source, path, 0)?;
-        found.extend(found.is_empty().then(|| with_pairs(path, name)).transpose()?.unwrap_or_default());
-    }
-    source.has_several.set(found.len() > 1);
+    let (source, found) = if path.is_dir() {
+        let source = Source::new(path, name)?;
+        let found = in_folder(&source, path, 0)?;
+        (source, if found.is_empty() { with_pairs(path, name)? } else { found })
+    } else {
+        let (root, assignment) = of_file(path)?;
+        (Source::new(&root, name)?, vec![assignment])
+    };
+    source.expect_exercises(found.len());
     let mut imported = Imported { drafts: Vec::new(), refusals: Vec::new() };
     for (format, path) in &found {
         match convert(&source, *format, path, &mut imported.refusals) {
@@ -71,15 +73,15 @@ fn convert(source: &Source, format: Format, path: &Path, refusals: &mut Vec<Stri
     Ok(vec![draft?])
 }
 
-/// With the folder that its links must stay in.
-fn of_file(path: &Path) -> Result<(PathBuf, Vec<(Format, PathBuf)>)> {
-    let folder = folder_around(path);
+/// The folder that links must stay in, and the file's assignment.
+fn of_file(path: &Path) -> Result<(PathBuf, (Format, PathBuf))> {
+    let folder = files::folder_of(path);
     Ok(match &*files::extension_of(path) {
-        _ if files::name_of(path) == "problem.yaml" => (folder.into(), vec![(Format::Kattis, folder.into())]),
-        "cases" => (vpl::activity_of(path), vec![(Format::Vpl, path.into())]),
-        "xml" => (folder.into(), vec![(Format::CodeRunner, path.into())]),
+        _ if files::name_of(path) == "problem.yaml" => (folder.into(), (Format::Kattis, folder.into())),
+        "cases" => (vpl::activity_of(path), (Format::Vpl, path.into())),
+        "xml" => (folder.into(), (Format::CodeRunner, path.into())),
         "json" | "yml" | "yaml" => {
-            (classroom::repository_of(path).unwrap_or(folder.into()), vec![(Format::Classroom, path.into())])
+            (classroom::repository_of(path).unwrap_or(folder.into()), (Format::Classroom, path.into()))
         }
         _ => bail!(
             "{} is no file that can be imported; unpack it first if it is an archive, and name its folder",
@@ -89,12 +91,14 @@ fn of_file(path: &Path) -> Result<(PathBuf, Vec<(Format, PathBuf)>)> {
 }
 
 fn in_folder(source: &Source, folder: &Path, depth: usize) -> Result<Vec<(Format, PathBuf)>> {
-    let whole = match () {
-        _ if labelled::is_in(folder) => Some((Format::Labelled, folder.into())),
-        _ if kattis::is_in(folder) => Some((Format::Kattis, folder.into())),
-        _ => classroom::file_in(folder)
-            .map(|file| (Format::Classroom, file))
-            .or(ostep::tests_in(folder).map(|tests| (Format::Ostep, tests))),
+    let whole = if labelled::is_in(folder) {
+        Some((Format::Labelled, folder.into()))
+    } else if kattis::is_in(folder) {
+        Some((Format::Kattis, folder.into()))
+    } else if let Some(file) = classroom::file_in(folder) {
+        Some((Format::Classroom, file))
+    } else {
+        ostep::tests_in(folder).map(|tests| (Format::Ostep, tests))
     };
     if let Some(whole) = whole {
         return Ok(vec![whole]);

@@ -54,10 +54,8 @@ pub fn import(source: &Source, folder: &Path) -> Result<Draft> {
     for key in ["reference", "generator", "validator", "checker"] {
         draft.keys.set(key, format!("builtin:{}", builtin.name));
     }
-    draft.text = format!(
-        "{settings}\n\
-         # All or nothing, so that giving one answer to every input earns nothing.\n\
-         [[group]]\nname = \"all\"\ncases = [\"*\"]\nscoring = \"all-or-nothing\"\n"
-    );
+    draft.text =
+        format!("{settings}\n# All or nothing, so that giving one answer to every input earns nothing.");
+    draft.score_all_or_nothing();
     Ok(draft)
 }

@@ -11,5 +11,7 @@ mod patterns;
 mod source;
 mod tree;
 mod vpl;
+mod xml;
+mod yaml;
 
 pub use discovery::import;

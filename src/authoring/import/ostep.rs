@@ -177,11 +177,7 @@ impl Folder<'_> {
         if !description.is_empty() {
             case.keys.set("description", description);
         }
-        match run
-            .strip_prefix("{run}")
-            .filter(|rest| !shell::needs_shell(rest) && !rest.contains(['?', '[', '~', '{', '#']))
-            .and_then(shlex::split)
-        {
+        match plain_arguments(&run) {
             Some(args) if args.is_empty() => {}
             Some(args) => case.keys.set("args", args),
             None => case.keys.set("shell", run.as_str()),
@@ -189,13 +185,8 @@ impl Folder<'_> {
         let uses_scratch = [&run, &pre].iter().any(|line| line.contains(SCRATCH))
             || case.goldens.len() > 2
             || mentions(&case.files, SCRATCH);
-        // OSTEP's script overlooks a failure of the line before a test.
-        let steps = [
-            uses_scratch.then(|| format!("mkdir -p {SCRATCH}")),
-            (!pre.is_empty()).then(|| format!("({pre}) || true")),
-        ];
-        if steps.iter().any(Option::is_some) {
-            case.keys.set("setup", steps.into_iter().flatten().collect::<Vec<_>>().join("; "));
+        if let Some(setup) = setup_line(&pre, uses_scratch) {
+            case.keys.set("setup", setup);
         }
         if status != 0 {
             case.keys.set("exit", i64::from(status));
@@ -266,6 +257,23 @@ impl Folder<'_> {
         }
         Ok(())
     }
+}
+
+/// The program's arguments, if `run` only starts it and needs no shell.
+fn plain_arguments(run: &str) -> Option<Vec<String>> {
+    let rest = run.strip_prefix("{run}")?;
+    if shell::needs_shell(rest) || rest.contains(['?', '[', '~', '{', '#']) {
+        None
+    } else {
+        shlex::split(rest)
+    }
+}
+
+fn setup_line(pre: &str, uses_scratch: bool) -> Option<String> {
+    let make_scratch = uses_scratch.then(|| format!("mkdir -p {SCRATCH}"));
+    // OSTEP's script overlooks a failure of the line before a test.
+    let pre = (!pre.is_empty()).then(|| format!("({pre}) || true"));
+    make_scratch.into_iter().chain(pre).reduce(|first, second| format!("{first}; {second}"))
 }
 
 fn writes_to(line: &str, number: usize, ending: &str) -> bool {

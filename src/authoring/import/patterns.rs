@@ -14,7 +14,7 @@ pub enum Dialect {
     Php,
 }
 
-/// Or why it cannot be.
+/// An error says why the pattern has no equal here.
 pub fn rewrite(pattern: &str, dialect: Dialect, ignores_case: bool) -> Result<String, String> {
     let flags = match dialect {
         Dialect::Posix { by_lines: false } => "s-m",

@@ -1,13 +1,13 @@
 //! What is being imported: its files, and the names that its exercises get.
 
-use std::cell::RefCell;
-use std::os::unix::fs::PermissionsExt;
+use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
-use crate::authoring::draft::{Draft, inside, plain_file};
+use crate::authoring::draft::{Draft, inside};
+use crate::course::input_files;
 use crate::files::{self, MIB};
 use crate::language::Languages;
 use crate::runner::InputFile;
@@ -24,7 +24,8 @@ pub struct Source {
     root: PathBuf,
     /// From `--exercise`.
     name: Option<String>,
-    pub has_several: std::cell::Cell<bool>,
+    /// Whether it gives more than one exercise.
+    has_several: Cell<bool>,
     taken: RefCell<Vec<String>>,
 }
 
@@ -38,7 +39,14 @@ impl Source {
         })
     }
 
-    /// Under a name that overlaps no other. Among several, the name that was asked for comes first in each.
+    /// Call it before [`Self::draft`], with the number of exercises that some part of the source gives.
+    pub fn expect_exercises(&self, count: usize) {
+        if count > 1 {
+            self.has_several.set(true);
+        }
+    }
+
+    /// A new exercise, under a name that overlaps no other. If there are several, each name starts with `--exercise`.
     pub fn draft(&self, label: &str) -> Result<Draft> {
         let slug: String = text::slug(label).chars().take(LONGEST_NAME).collect();
         let slug = if slug.is_empty() { "exercise" } else { slug.trim_end_matches('-') };
@@ -82,8 +90,7 @@ impl Source {
     }
 
     pub fn file(&self, path: &Path, name: &str) -> Result<InputFile> {
-        let file = plain_file(name, self.read(path)?);
-        Ok(InputFile { executable: path.metadata()?.permissions().mode() & 0o100 != 0, ..file })
+        Ok(input_files::with_run_bit(name, Some(self.read(path)?), &path.metadata()?))
     }
 
     /// Each file under `folder`, by its path from there. A link that leads out is noted, and left.
@@ -115,14 +122,8 @@ impl Source {
             match (entry.file_type().is_dir(), is_clutter || leads_out) {
                 (true, true) => walk.skip_current_dir(),
                 (false, false) if entry.file_type().is_file() => {
-                    found.push(
-                        entry
-                            .path()
-                            .strip_prefix(folder)
-                            .context("a path outside its folder")?
-                            .to_string_lossy()
-                            .into_owned(),
-                    );
+                    let inner = entry.path().strip_prefix(folder).context("a path outside its folder")?;
+                    found.push(inner.to_string_lossy().into_owned());
                 }
                 _ => {}
             }
@@ -146,11 +147,6 @@ impl Source {
         self.files(path, place, draft)?.into_iter().for_each(|file| draft.add_file(file));
         Ok(())
     }
-}
-
-/// Also of a bare name.
-pub fn folder_around(path: &Path) -> &Path {
-    Some(files::folder_of(path)).filter(|folder| folder.is_dir()).unwrap_or(Path::new("."))
 }
 
 /// Also of `.` and `..`.

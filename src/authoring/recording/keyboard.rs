@@ -10,7 +10,7 @@ use rustix::termios::LocalModes;
 use crate::runner::PseudoTerminal;
 
 const END_OF_FILE: u8 = 4;
-const PATIENCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
+const POLL_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
 
 /// How it ended, and its input. From a pipe or a file, that is all there was.
 pub fn run(mut command: Command) -> io::Result<(ExitStatus, Vec<u8>)> {
@@ -30,7 +30,7 @@ pub fn run(mut command: Command) -> io::Result<(ExitStatus, Vec<u8>)> {
         if let Some(status) = child.try_wait()? {
             return Ok((status, typed));
         }
-        if poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&PATIENCE))? > 0 {
+        if poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&POLL_INTERVAL))? > 0 {
             let mut line = [0; 4096];
             let length = rustix::io::read(&stdin, &mut line)?;
             typed.extend(&line[..length]);

@@ -1,7 +1,6 @@
 //! The live run. It happens in a copy of the teacher's folder, so nothing there is overwritten, and each file can be
 //! saved as it was before.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
@@ -10,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::{keyboard, reads};
 use crate::authoring::addition;
-use crate::course::Exercise;
+use crate::course::{Exercise, input_files};
 use crate::files::{self, MIB};
 use crate::handin::is_clutter;
 use crate::program::Program;
@@ -128,11 +127,7 @@ fn teachers_files(course: &Path, named: &[String]) -> Result<Vec<InputFile>> {
         let bytes = (fits && file.is_file()).then(|| std::fs::read(path).ok()).flatten();
         if fits && (file.is_dir() || bytes.is_some()) && !found.iter().any(|other| other.name == name) {
             room -= file.len();
-            found.push(InputFile {
-                bytes,
-                executable: file.permissions().mode() & 0o100 != 0,
-                ..InputFile::folder(&name)
-            });
+            found.push(input_files::with_run_bit(&name, bytes, &file));
         }
     }
     Ok(found)

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::reading::Step;
+use super::step::Step;
 use crate::authoring::draft::Draft;
 use crate::{paths, shell, text};
 
@@ -24,7 +24,7 @@ pub struct Earlier {
 
 impl Earlier {
     /// The shell line of `step`, which then counts as earlier. Only its own command gets the input, and only its output counts.
-    pub fn take(&mut self, step: &Step, path: &Path, draft: &mut Draft) -> String {
+    pub fn shell_line_of(&mut self, step: &Step, path: &Path, draft: &mut Draft) -> String {
         let [setup, run] = [&step.setup, &step.run].map(|line| without_installs(line, path, step, draft));
         let outsider = [&setup, &run].into_iter().find_map(|line| tool_among(line, NEED_THE_OUTSIDE));
         if let Some(tool) = &outsider {
@@ -80,7 +80,9 @@ fn building_part(run: &str) -> String {
     };
     let (mut start, mut end) = (0, 0);
     for joint in JOINT.find_iter(run) {
-        end = if builds(&run[start..joint.start()]) { joint.start() } else { end };
+        if builds(&run[start..joint.start()]) {
+            end = joint.start();
+        }
         start = joint.end();
     }
     // Cut inside a quote, a loop or a condition, it would not parse.
@@ -106,7 +108,7 @@ fn without_installs(line: &str, path: &Path, step: &Step, draft: &mut Draft) -> 
     let line = line.trim().replace("\\\n", " ");
     for found in INSTALL.captures_iter(&line) {
         let command = found["command"].trim();
-        if !draft.notes.iter().any(|note| note.contains(&format!("`{command}`"))) {
+        if !draft.has_noted(&format!("`{command}`")) {
             draft.note(path, Some(step.line), format!("`{command}` is left out, since runs have no network; install that on the machine that grades"));
         }
     }

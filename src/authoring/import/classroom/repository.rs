@@ -5,25 +5,25 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::lines::Earlier;
-use super::reading::{self, Step, repository_of};
+use super::reading::{self, repository_of};
+use super::step::Step;
 use super::template;
 use crate::authoring::draft::{Draft, NewCase};
 use crate::authoring::import::patterns::{self, Dialect};
-use crate::authoring::import::source::{Source, folder_around, folder_name};
-use crate::authoring::keys::Keys;
-use crate::{paths, shell};
+use crate::authoring::import::source::{Source, folder_name};
+use crate::{files, paths, shell};
 
 const LONGEST_MINUTES: f64 = 24.0 * 60.0;
 
 pub fn import(source: &Source, path: &Path) -> Result<Draft> {
     let repository = repository_of(path);
-    let folder = repository.as_deref().unwrap_or(folder_around(path));
+    let folder = repository.as_deref().unwrap_or(files::folder_of(path));
     let mut draft = source.draft(&folder_name(folder))?;
     let steps = reading::read(source, path, &mut draft)?;
     let has_points = steps.iter().any(|step| step.points > 0.0);
     let (mut earlier, mut points) = (Earlier::default(), 0.0);
     for step in &steps {
-        let line = earlier.take(step, path, &mut draft);
+        let line = earlier.shell_line_of(step, path, &mut draft);
         if !step.run.is_empty()
             && let Some(mut case) = case_of(step, path, &mut draft)
         {
@@ -51,9 +51,9 @@ pub fn import(source: &Source, path: &Path) -> Result<Draft> {
     if !sources.is_empty() {
         draft.keys.set("sources", sources);
     }
-    repository
-        .iter()
-        .try_for_each(|repository| template::add_files(source, repository, &words, &mut draft))?;
+    if let Some(repository) = &repository {
+        template::add_files(source, repository, &words, &mut draft)?;
+    }
     draft.keys.set("points", if points > 0.0 { points } else { 10.0 });
     draft.keys.set("as_is", true);
     draft.keys.set("like", "classroom");
@@ -62,11 +62,7 @@ pub fn import(source: &Source, path: &Path) -> Result<Draft> {
     draft.keys.set("allow", vec!["empty-golden", "duplicate-case"]);
     if !has_points {
         draft.text += "\n# The tests have no points, so Classroom only said whether all of them passed.";
-        draft.text += &Keys::default()
-            .with("name", "all")
-            .with("cases", vec!["*"])
-            .with("scoring", "all-or-nothing")
-            .as_table("group");
+        draft.score_all_or_nothing();
     }
     Ok(draft)
 }

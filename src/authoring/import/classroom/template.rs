@@ -32,16 +32,19 @@ fn is_teachers(name: &str, named: &[String]) -> bool {
         && !name.ends_with("autograding.json")
 }
 
+/// Whether a word of a command is the path of one source file.
+fn names_source(word: &str) -> bool {
+    is_source(word) && !word.contains(['*', '$', ' '])
+}
+
 pub fn sources(named: &[String]) -> Vec<String> {
-    let is_students = |word: &&String| {
-        is_source(word)
-            && !word.contains(['*', '$', ' '])
-            && !word.ends_with(".sh")
-            && !is_teachers(word, named)
-    };
+    let is_students =
+        |word: &&String| names_source(word) && !word.ends_with(".sh") && !is_teachers(word, named);
     let mut sources = Vec::new();
     for name in named.iter().filter(is_students) {
-        sources.extend((!sources.contains(name)).then(|| name.clone()));
+        if !sources.contains(name) {
+            sources.push(name.clone());
+        }
     }
     sources
 }
@@ -63,9 +66,9 @@ pub fn add_files(source: &Source, repository: &Path, named: &[String], draft: &m
         let provided = text::listed(provided);
         draft.note(repository, None, format!("taken for your tests, and laid over each hand-in: {provided}; move to {STARTER_FOLDER}/ any that students write, and from there any that they must not change"));
     }
-    for absent in named.iter().filter(|word| {
-        is_source(word) && !word.contains(['*', '$', ' ']) && is_teachers(word, named) && !all.contains(word)
-    }) {
+    for absent in
+        named.iter().filter(|word| names_source(word) && is_teachers(word, named) && !all.contains(word))
+    {
         draft.note(
             repository,
             None,

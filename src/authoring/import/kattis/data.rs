@@ -7,7 +7,8 @@ use anyhow::{Context, Result, ensure};
 use crate::authoring::draft::{Draft, NewCase};
 use crate::authoring::import::pairs;
 use crate::authoring::import::source::Source;
-use crate::authoring::import::tree::{self, Node};
+use crate::authoring::import::tree::Node;
+use crate::authoring::import::yaml;
 use crate::{files, paths};
 
 const DEEPEST: usize = 8;
@@ -44,15 +45,17 @@ fn over(own: &Node, above: &Node) -> Node {
     Node { children: [&own.children[..], &above.children].concat(), ..Node::default() }
 }
 
-fn read_settings(source: &Source, path: &Path, draft: &mut Draft) -> Result<Node> {
-    let settings = tree::read_yaml(source, path)?;
-    for key in settings
-        .children
-        .iter()
-        .filter(|key| !KNOWN_KEYS.split_whitespace().any(|known| known == key.name) && !key.is_empty())
-    {
+/// Notes each key of `table` that is none of the words in `known`.
+pub fn note_unknown_keys(table: &Node, known: &str, path: &Path, draft: &mut Draft) {
+    let is_known = |key: &Node| known.split_whitespace().any(|word| word == key.name);
+    for key in table.children.iter().filter(|key| !is_known(key) && !key.is_empty()) {
         draft.note(path, Some(key.line), format!("`{}` is not carried over", key.name));
     }
+}
+
+fn read_settings(source: &Source, path: &Path, draft: &mut Draft) -> Result<Node> {
+    let settings = yaml::read(source, path)?;
+    note_unknown_keys(&settings, KNOWN_KEYS, path, draft);
     Ok(settings)
 }
 
@@ -104,9 +107,10 @@ fn case_of(
     judging: &Judging,
     draft: &mut Draft,
 ) -> Result<NewCase> {
-    let mut case = match judging.is_interactive && !input.with_extension("ans").exists() {
-        true => NewCase { input: source.read(input)?, ..NewCase::default() },
-        false => pairs::read(source, input, draft)?,
+    let mut case = if judging.is_interactive && !input.with_extension("ans").exists() {
+        NewCase { input: source.read(input)?, ..NewCase::default() }
+    } else {
+        pairs::read(source, input, draft)?
     };
     let own = read_settings(source, &input.with_extension("yaml"), draft)?;
     let settings = over(&own, &group.settings);
@@ -122,18 +126,6 @@ fn case_of(
     }
     let args = text_of("args")?
         .map_or(settings["args"].words(), |line| line.split_whitespace().map(String::from).collect());
-    let of_input = [&settings["input_validator_args"], &settings["input_validator_flags"]];
-    // They may be given for each validator by its name.
-    let for_all = of_input
-        .iter()
-        .filter(|flags| flags.children.iter().all(|flag| flag.name.is_empty()))
-        .flat_map(|flags| flags.words());
-    let by_name = of_input
-        .iter()
-        .flat_map(|flags| &flags.children)
-        .filter(|flags| !flags.name.is_empty() && draft.has_file(&format!("validator/{}", flags.name)));
-    let validator_args: Vec<_> =
-        for_all.chain(by_name.flat_map(Node::words)).filter(|_| draft.has_file("validator")).collect();
     let flags = [
         judging.flags.clone(),
         settings["output_validator_flags"].words(),
@@ -142,7 +134,7 @@ fn case_of(
     .concat();
     for (key, words) in [
         ("args", args),
-        ("validator_args", validator_args),
+        ("validator_args", validator_args(&settings, draft)),
         ("checker_args", if judging.has_own_validator { flags.clone() } else { Vec::new() }),
     ] {
         if !words.is_empty() {
@@ -157,6 +149,21 @@ fn case_of(
         case.files = source.files(&input.with_extension("files"), "", draft)?;
     }
     Ok(case)
+}
+
+fn validator_args(settings: &Node, draft: &Draft) -> Vec<String> {
+    let of_input = [&settings["input_validator_args"], &settings["input_validator_flags"]];
+    // They may be given for each validator by its name.
+    let for_all = of_input
+        .iter()
+        .filter(|flags| flags.children.iter().all(|flag| flag.name.is_empty()))
+        .flat_map(|flags| flags.words());
+    let by_name = of_input
+        .iter()
+        .flat_map(|flags| &flags.children)
+        .filter(|flags| !flags.name.is_empty() && draft.has_file(&format!("validator/{}", flags.name)));
+
+    for_all.chain(by_name.flat_map(Node::words)).filter(|_| draft.has_file("validator")).collect()
 }
 
 /// As Kattis's default validator reads its flags.

@@ -8,7 +8,8 @@ use super::data::{self, Judging};
 use super::{programs, scoring};
 use crate::authoring::draft::Draft;
 use crate::authoring::import::source::{Source, folder_name};
-use crate::authoring::import::tree::{self, Node};
+use crate::authoring::import::tree::Node;
+use crate::authoring::import::yaml;
 use crate::files;
 
 /// Kattis works a limit out from the accepted submissions, and a package need not state one.
@@ -29,7 +30,7 @@ pub fn is_in(folder: &Path) -> bool {
 
 pub fn import(source: &Source, package: &Path) -> Result<Draft> {
     let path = package.join("problem.yaml");
-    let problem = tree::read_yaml(source, &path)?;
+    let problem = yaml::read(source, &path)?;
     let kind = [problem["validation"].words(), problem["type"].words()].concat();
     let is = |word: &str| kind.iter().any(|own| own == word);
     let line = problem["type"].line.max(problem["validation"].line);
@@ -66,16 +67,10 @@ pub fn import(source: &Source, package: &Path) -> Result<Draft> {
     }
     let is_legacy = matches!(problem["problem_format_version"].text.as_str(), "" | "legacy" | "legacy-icpc");
     scoring::set_groups(&root, is("scoring"), is_legacy, &mut draft);
-    let keys =
-        problem.children.iter().filter(|key| !KNOWN_KEYS.split_whitespace().any(|known| known == key.name));
-    let limits = problem["limits"]
-        .children
-        .iter()
-        .filter(|key| !KNOWN_LIMITS.split_whitespace().any(|known| known == key.name));
-    for key in keys.chain(limits).filter(|key| !key.is_empty()) {
-        draft.note(&path, Some(key.line), format!("`{}` is not carried over", key.name));
-    }
-    add_statement(source, package, &mut draft).map(|()| draft)
+    data::note_unknown_keys(&problem, KNOWN_KEYS, &path, &mut draft);
+    data::note_unknown_keys(&problem["limits"], KNOWN_LIMITS, &path, &mut draft);
+    add_statement(source, package, &mut draft)?;
+    Ok(draft)
 }
 
 fn set_limits(source: &Source, package: &Path, problem: &Node, draft: &mut Draft) {

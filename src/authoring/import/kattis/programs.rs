@@ -41,7 +41,7 @@ fn language_of(program: &Path) -> Option<(usize, bool)> {
     Some((place, plan.language.grammar.is_some()))
 }
 
-/// Whether there is one.
+/// Returns whether the package has one.
 pub fn add_output_validator(
     source: &Source,
     package: &Path,
@@ -128,12 +128,10 @@ pub fn add_examples(source: &Source, package: &Path, draft: &mut Draft) -> Resul
                     accepted.push((language, copy(source, &path, RIGHT_FOLDER, draft)?))
                 }
                 // A folder for each keeps its file's name, which Java needs.
-                Some((_, true)) if WRONG_LABELS.contains(&label.as_str()) => drop(copy(
-                    source,
-                    &path,
-                    &format!("{WRONG_FOLDER}/{label}-{}", files::name_of(&path).replace('.', "-")),
-                    draft,
-                )?),
+                Some((_, true)) if WRONG_LABELS.contains(&label.as_str()) => {
+                    let own_folder = format!("{WRONG_FOLDER}/{label}-{}", files::name_of(&path).replace('.', "-"));
+                    copy(source, &path, &own_folder, draft)?;
+                }
                 Some((_, true)) => {
                     draft.note(&path, None, "this example is left out, since its folder promises no verdict")
                 }
@@ -147,10 +145,8 @@ pub fn add_examples(source: &Source, package: &Path, draft: &mut Draft) -> Resul
     }
     // The plainest name is the plainest solution, and of equals, the shipped languages list the fast ones first.
     let plainness = |(language, path): &(_, String)| (files::stem_of(path).len(), *language);
-    accepted
-        .into_iter()
-        .min_by_key(plainness)
-        .into_iter()
-        .for_each(|(_, path)| draft.keys.set("reference", path));
+    if let Some((_, path)) = accepted.into_iter().min_by_key(plainness) {
+        draft.keys.set("reference", path);
+    }
     Ok(())
 }

@@ -3,6 +3,7 @@
 use super::data::Group;
 use crate::authoring::draft::Draft;
 use crate::authoring::keys::Keys;
+use crate::grade::ONLY_GROUP;
 
 const DEFAULT_MAX_SCORE: f64 = 100.0;
 
@@ -11,6 +12,17 @@ struct Part<'a> {
     group: &'a Group,
     points: f64,
     is_all_or_nothing: bool,
+}
+
+impl<'a> Part<'a> {
+    /// Of the cases that lie in the group's own folder, if there are any. `each` is what one is worth.
+    fn of_own_cases(group: &'a Group, each: f64) -> Option<Self> {
+        (group.cases > 0).then_some(Self {
+            group,
+            points: each * group.cases as f64,
+            is_all_or_nothing: false,
+        })
+    }
 }
 
 pub fn set_groups(root: &Group, is_scored: bool, is_legacy: bool, draft: &mut Draft) {
@@ -27,17 +39,13 @@ pub fn set_groups(root: &Group, is_scored: bool, is_legacy: bool, draft: &mut Dr
     };
     let total: f64 = parts.iter().map(|part| part.points).sum();
     if total == 0.0 {
-        draft.text += &Keys::default()
-            .with("name", "all")
-            .with("cases", vec!["*"])
-            .with("scoring", "all-or-nothing")
-            .as_table("group");
+        draft.score_all_or_nothing();
         return;
     }
     draft.keys.set("points", total);
     for Part { group, points, is_all_or_nothing } in parts {
         let (name, prefix) = if group.label.is_empty() {
-            ("all", String::new())
+            (ONLY_GROUP, String::new())
         } else {
             (&*group.label, format!("{}/", group.label))
         };
@@ -66,14 +74,11 @@ fn legacy_parts<'a>(group: &'a Group, draft: &mut Draft) -> Vec<Part<'a>> {
     let each = settings["accept_score"].number().unwrap_or(1.0);
     let mut children: Vec<Vec<Part>> = group.groups.iter().map(|inner| legacy_parts(inner, draft)).collect();
     let ignores_sample = group.label.is_empty() && has("ignore_sample");
-    children
-        .iter_mut()
-        .flatten()
-        .filter(|part| ignores_sample && part.group.label.starts_with("sample"))
-        .for_each(|part| part.points = 0.0);
-    let is_counted = |parts: &&Vec<Part>| {
-        !(ignores_sample && parts.iter().all(|part| part.group.label.starts_with("sample")))
-    };
+    let is_ignored = |part: &Part| ignores_sample && part.group.label.starts_with("sample");
+    for part in children.iter_mut().flatten().filter(|part| is_ignored(part)) {
+        part.points = 0.0;
+    }
+    let is_counted = |parts: &&Vec<Part>| !(ignores_sample && parts.iter().all(is_ignored));
     let totals =
         children.iter().filter(is_counted).map(|parts| parts.iter().map(|part| part.points).sum::<f64>());
     let scores: Vec<_> = totals.chain(std::iter::repeat_n(each, group.cases)).collect();
@@ -108,11 +113,7 @@ fn legacy_parts<'a>(group: &'a Group, draft: &mut Draft) -> Vec<Part<'a>> {
             "Kattis rejects a program that fails a part of this group; here the other parts still earn their points",
         );
     }
-    let own = (group.cases > 0).then_some(Part {
-        group,
-        points: each * group.cases as f64,
-        is_all_or_nothing: false,
-    });
+    let own = Part::of_own_cases(group, each);
     let scale = if aggregation == "avg" { 1.0 / scores.len() as f64 } else { 1.0 };
     children
         .into_iter()
@@ -144,10 +145,6 @@ fn parts<'a>(group: &'a Group, share: f64, draft: &mut Draft) -> Vec<Part<'a>> {
     let scores: Vec<_> = group.groups.iter().filter_map(stated_score).collect();
     let each = (points - scores.iter().sum::<f64>()).max(0.0)
         / (group.groups.len() - scores.len() + group.cases).max(1) as f64;
-    let loose = (group.cases > 0).then_some(Part {
-        group,
-        points: each * group.cases as f64,
-        is_all_or_nothing: false,
-    });
+    let loose = Part::of_own_cases(group, each);
     group.groups.iter().flat_map(|inner| parts(inner, each, draft)).chain(loose).collect()
 }

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use super::{cases, file};
 use crate::authoring::draft::Draft;
 use crate::authoring::import::pairs::{is_solution, set_reference};
-use crate::authoring::import::source::{Source, folder_around, folder_name, is_source};
+use crate::authoring::import::source::{Source, folder_name, is_source};
 use crate::course::STARTER_FOLDER;
 use crate::language::Languages;
 use crate::{files, text};
@@ -29,7 +29,7 @@ fn holds_execution_files(folder: &Path) -> bool {
 
 /// The folder of the activity that a cases file is of.
 pub fn activity_of(path: &Path) -> PathBuf {
-    let folder = folder_around(path);
+    let folder = files::folder_of(path);
     if holds_execution_files(folder) { folder.join("..") } else { folder.into() }
 }
 
@@ -46,7 +46,7 @@ pub fn import(source: &Source, path: &Path) -> Result<Vec<Draft>> {
     if variations.len() > 1 {
         variations.remove("");
     }
-    source.has_several.set(source.has_several.get() || variations.len() > 1);
+    source.expect_exercises(variations.len());
     let mut drafts = Vec::new();
     for variation in &variations {
         let mut draft = source.draft(&format!("{label} {variation}"))?;

@@ -10,10 +10,11 @@ use crate::authoring::import::patterns::{self, Dialect};
 use crate::authoring::import::source::Source;
 use crate::authoring::keys::Keys;
 use crate::judge::VplNumber;
+use crate::runner::InputFile;
 use crate::{files, paths, text};
 
 /// What VPL calls the student's program.
-const PROGRAM: &str = "./vpl_test";
+const PROGRAM: &str = "vpl_test";
 
 /// A way to compare, and the text to compare with.
 type Answer = (&'static str, String);
@@ -54,7 +55,7 @@ pub fn convert(source: &Source, path: &Path, case: &VplCase, draft: &mut Draft) 
     if !description.is_empty() {
         new.keys.set("description", description.join(": "));
     }
-    if !case.fail_message.text.is_empty() && !draft.notes.iter().any(|note| note.contains("fail message")) {
+    if !case.fail_message.text.is_empty() && !draft.has_noted("fail message") {
         draft.note(path, Some(case.fail_message.line), "a fail message is shown beside the case's input and output, and not in their place; to keep those from students, set `hidden`");
     }
     if !set_command(source, path, case, &mut new, draft)? {
@@ -62,7 +63,9 @@ pub fn convert(source: &Source, path: &Path, case: &VplCase, draft: &mut Draft) 
     }
     new.keys.set("compare", compare);
     new.keys.set("exit", exit.filter(|_| answers.is_empty()).map_or("any".into(), toml::Value::from));
-    case.reduction.iter().for_each(|reduction| set_deduction(path, reduction, &mut new, draft));
+    if let Some(reduction) = &case.reduction {
+        set_deduction(path, reduction, &mut new, draft);
+    }
     for (other, output) in answers.iter().skip(1) {
         let keys = if *other == compare { Keys::default() } else { Keys::default().with("compare", *other) };
         new.text += &keys.with("output", output.as_str()).as_table("alternative");
@@ -80,12 +83,8 @@ fn answers_of(output: &str) -> Result<Vec<Answer>, String> {
     let quoted = |start: &str| trimmed.strip_prefix(start)?.strip_suffix('"');
     let may_end_line = |text: &str| !text.is_empty() && !text.ends_with('\n');
     if let Some(exact) = quoted("\"") {
-        return Ok(may_end_line(exact)
-            .then(|| format!("{exact}\n"))
-            .into_iter()
-            .chain([exact.into()])
-            .map(|text| ("bytes", text))
-            .collect());
+        let with_newline = may_end_line(exact).then(|| ("bytes", format!("{exact}\n")));
+        return Ok(with_newline.into_iter().chain([("bytes", exact.into())]).collect());
     }
     if let Some(ending) = quoted("*\"").filter(|ending| !ending.is_empty()) {
         let newline = if may_end_line(ending) { r"\n?" } else { "" };
@@ -99,21 +98,13 @@ fn answers_of(output: &str) -> Result<Vec<Answer>, String> {
                 "`{flag}` is no flag, and VPL gives every program 0 for it; the flags are i and m"
             ));
         }
-        return Ok(vec![(
-            "regex",
-            patterns::rewrite(
-                pattern,
-                Dialect::Posix { by_lines: flags.contains('m') },
-                flags.contains('i'),
-            )?,
-        )]);
+        let dialect = Dialect::Posix { by_lines: flags.contains('m') };
+        return Ok(vec![("regex", patterns::rewrite(pattern, dialect, flags.contains('i'))?)]);
     }
     let mut words =
         output.split(|c: char| c.is_ascii_whitespace() || c == '*').filter(|word| !word.is_empty());
-    Ok(vec![(
-        if words.all(|word| VplNumber::of(word).is_some()) { "numbers" } else { "last-words" },
-        trimmed.into(),
-    )])
+    let compare = if words.all(|word| VplNumber::of(word).is_some()) { "numbers" } else { "last-words" };
+    Ok(vec![(compare, trimmed.into())])
 }
 
 /// As C's `atof` reads it.
@@ -135,7 +126,7 @@ fn set_deduction(path: &Path, reduction: &Value, new: &mut NewCase, draft: &mut 
         return new.keys.set("deduction", format!("{}%", amount.max(0.0)));
     }
     new.keys.set("deduction", amount.max(0.0));
-    if !draft.notes.iter().any(|note| note.contains("maximum grade")) {
+    if !draft.has_noted("maximum grade") {
         draft.note(path, Some(reduction.line), "this reduction is in points, and the file does not hold the activity's maximum grade; set `points` if it is not 10");
     }
 }
@@ -149,7 +140,7 @@ fn set_command(
     draft: &mut Draft,
 ) -> Result<bool> {
     let (program, arguments) = (case.program.text.trim_start_matches("./"), split_arguments(&case.arguments));
-    if program.is_empty() || PROGRAM.ends_with(&format!("/{program}")) {
+    if program.is_empty() || program == PROGRAM {
         if !arguments.is_empty() {
             new.keys.set("args", arguments);
         }
@@ -159,7 +150,7 @@ fn set_command(
     let start = match own {
         Some(own) => {
             let script = source.file(&files::folder_of(path).join(&own), &own)?;
-            new.files.push(crate::runner::InputFile { executable: true, ..script });
+            new.files.push(InputFile { executable: true, ..script });
             // The script starts the student's program by VPL's name for it.
             format!(
                 "printf '#!/bin/sh\\nexec %s \"$@\"' \"{{run}}\" > vpl_test; chmod +x vpl_test; {}",
@@ -177,7 +168,7 @@ fn set_command(
         }
     };
     let word = |word: &String| {
-        if word.trim_start_matches("./") == &PROGRAM[2..] {
+        if word.trim_start_matches("./") == PROGRAM {
             " {run}".into()
         } else {
             format!(" {}", text::shell_word(word))
