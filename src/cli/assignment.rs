@@ -50,7 +50,7 @@ impl Destination {
 impl Grading<'_> {
     /// Makes the output folder, and keeps programs out of it and out of the hand-ins.
     pub fn prepare(&self, intake: &Intake, out: &Path) -> Result<()> {
-        intake.warnings.iter().for_each(|warning| output::warn(warning));
+        output::warn_all(&intake.warnings);
         let is_the_class_folder =
             out.canonicalize().is_ok_and(|out| intake.place.canonicalize().is_ok_and(|path| path == out));
         ensure!(!is_the_class_folder, "--out must not be the folder of submissions itself");
@@ -72,7 +72,7 @@ impl Grading<'_> {
         out: &Path,
     ) -> Result<Batch> {
         intake.fit_to(Some(exercise))?;
-        audit::require_secrets_kept(exercise)?.iter().for_each(|warning| output::warn(warning));
+        output::warn_all(audit::require_secrets_kept(exercise)?);
         let (mut grader, cases) =
             (Grader::new(self.machine, exercise)?, cases_of(exercise, &self.shared.selection(false)?)?);
         grader.planner.course_texts.extend(class::course_texts(&intake.entries, Scope::of(exercise)));

@@ -47,7 +47,7 @@ impl Arguments {
                     output::warn(&format!("{name} has no reference, so its goldens stay as they are"));
                 } else if !cases.is_empty() || !any_reference {
                     let reference = Reference::build(&grader, index)?;
-                    reference.warning.iter().for_each(|warning| output::warn(warning));
+                    output::warn_all(&reference.warning);
                     blessings.extend(bless::bless(&grader, &reference, &cases, mode)?);
                 }
             }

@@ -36,7 +36,10 @@ impl Arguments {
         remembered.lang.inspect(|lang| lang.choose());
         let policy_files = self.policy.or_remembered(out)?;
         let machine = shared.machine(SandboxMode::Require)?;
-        let folder = shared.cases.clone().map_or_else(|| remembered.course(out), |given| Ok(Some(given)))?;
+        let folder = match &shared.cases {
+            Some(given) => Some(given.clone()),
+            None => remembered.course(out)?,
+        };
         let course = Course::find(folder.as_deref(), &machine.runner)?;
         let exercises = shared.exercises(&course, &shared.selection(false)?)?;
         let mut intake = Intake::read(&machine, &self.path, &[out, &course.root])?;
@@ -59,11 +62,11 @@ impl Arguments {
         }
         let batch = grading.grade(exercise, &mut intake, &policy, out)?;
         match self.effort.shard {
-            Some(shard) => summary::refuse_errors(&summary::write_shard(
-                &batch,
-                intake.entries.len(),
-                &out.join(shard.file_name()),
-            )?),
+            Some(shard) => {
+                let errors =
+                    summary::write_shard(&batch, intake.entries.len(), &out.join(shard.file_name()))?;
+                summary::refuse_errors(&errors)
+            }
             None => publish(shared, &batch, &policy, &self.destination),
         }
     }
@@ -97,6 +100,6 @@ pub fn publish(shared: &Shared, batch: &Batch, policy: &Policy, destination: &De
         summary::print_lines(&lines)?;
     }
     // What may be the course's fault comes last, where it is seen.
-    gradebook.doubts.iter().for_each(|doubt| output::warn(doubt));
+    output::warn_all(&gradebook.doubts);
     summary::refuse_errors(&summary::unmarked(gradebook, ""))
 }

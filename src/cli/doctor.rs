@@ -22,9 +22,16 @@ pub struct Arguments {}
 #[derive(Serialize)]
 struct Finding {
     name: String,
-    /// `ok`, `missing` or `broken`.
-    status: &'static str,
+    status: Status,
     detail: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Status {
+    Ok,
+    Missing,
+    Broken,
 }
 
 impl Arguments {
@@ -34,7 +41,7 @@ impl Arguments {
         let protection = machine.runner.protection();
         let guard = |(name, by): (&str, Option<&str>)| Finding {
             name: name.into(),
-            status: by.map_or("missing", |_| "ok"),
+            status: by.map_or(Status::Missing, |_| Status::Ok),
             detail: by.unwrap_or("not protected").into(),
         };
         let mut protections: Vec<_> = protection.guards().into_iter().map(guard).collect();
@@ -49,7 +56,7 @@ impl Arguments {
             parallel::map(&languages, machine.jobs, |language| try_language(&machine, language));
         toolchains.push(try_tool(&machine, "node", &["-e", "0"]));
         toolchains.push(try_tool(&machine, "valgrind", &["-q", "--vgdb=no", "/bin/sh", "-c", ":"]));
-        let is_sound = protections.iter().chain(&toolchains).all(|finding| finding.status != "broken");
+        let is_sound = protections.iter().chain(&toolchains).all(|finding| finding.status != Status::Broken);
         output::print(&if as_json {
             let (landlock, seccomp) = (protection.landlock, protection.seccomp);
             report::json(
@@ -74,8 +81,8 @@ impl Arguments {
 
 fn finding(name: &str, trial: Result<String>) -> Finding {
     match trial {
-        Ok(detail) => Finding { name: name.into(), status: "ok", detail },
-        Err(error) => Finding { name: name.into(), status: "broken", detail: format!("{error:#}") },
+        Ok(detail) => Finding { name: name.into(), status: Status::Ok, detail },
+        Err(error) => Finding { name: name.into(), status: Status::Broken, detail: format!("{error:#}") },
     }
 }
 
@@ -91,7 +98,7 @@ fn if_installed(
             trial(&tools)
                 .map(|()| tools.first().map(|tool| tool.path.display().to_string()).unwrap_or_default()),
         ),
-        Err(error) => Finding { name: name.into(), status: "missing", detail: error.to_string() },
+        Err(error) => Finding { name: name.into(), status: Status::Missing, detail: error.to_string() },
     }
 }
 
@@ -118,7 +125,7 @@ fn try_language(machine: &Machine, language: &Arc<Language>) -> Finding {
     let mut finding = if_installed(machine, &language.name, &tools, |_| {
         Ok(program::try_language(machine, language, &Commands::default())?)
     });
-    if language.trial.is_none() && finding.status == "ok" {
+    if language.trial.is_none() && finding.status == Status::Ok {
         finding.detail += " (found, but not tried: give it a `trial`)";
     }
     finding
@@ -146,13 +153,13 @@ fn try_to_read_a_secret(machine: &Machine) -> Result<()> {
 fn table(title: &str, findings: &[Finding]) -> String {
     let row = |finding: &Finding| {
         let style = match finding.status {
-            "ok" => GOOD,
-            "missing" => UNSURE,
-            _ => BAD,
+            Status::Ok => GOOD,
+            Status::Missing => UNSURE,
+            Status::Broken => BAD,
         };
         format!(
             "  {}  {:28}  {}\n",
-            paint(style, format!("{:7}", finding.status)),
+            paint(style, format!("{:7}", report::name_in_json(finding.status))),
             finding.name,
             finding.detail.replace('\n', "\n    │ ")
         )

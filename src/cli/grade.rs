@@ -3,8 +3,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::ValueEnum;
 
+use super::attempt::Attempt;
 use super::output::{self, Progress};
-use super::shared::{Attempt, Shared, cases_of};
+use super::shared::{Shared, cases_of};
 use crate::course::{Course, Delivery, Exercise, INPUT_FILE, Selection, cases_flag};
 use crate::fault::Fault;
 use crate::grade::{CaseResult, Grader, Options, Report};
@@ -116,40 +117,44 @@ impl Arguments {
         exercises: &[Exercise],
         report: &Report,
     ) -> Vec<String> {
-        let word = |path: &Path| text::shell_word(&path.to_string_lossy());
-        let submission = self.submission.as_ref().map(|path| format!(" {}", word(path))).unwrap_or_default();
+        let submission =
+            self.submission.as_ref().map(|path| format!(" {}", path_word(path))).unwrap_or_default();
         let cases = if course.is_embedded() { String::new() } else { cases_flag(&course.root) };
         // A test's name often has brackets, and is found as it stands.
         let stands = case.suite.is_some() && globset::Glob::new(&case.name).is_ok();
         let name = text::shell_word(&if stands { case.name.clone() } else { globset::escape(&case.name) });
         let mut commands = vec![format!("{} grade{submission} --case {name}{cases}", text::own_command())];
         let exercise = exercises.iter().find(|exercise| Some(&exercise.name) == report.exercise.as_ref());
-        let runs_by_itself = |path: &&PathBuf| {
-            let is_plain = case.evidence().is_some_and(|evidence| evidence.command.is_none());
-            path.is_file()
-                && is_plain
-                && case.function.is_none()
-                && which::which(Path::new(".").join(path)).is_ok()
-        };
-        if let (Some(program), Some(exercise), false) =
-            (self.submission.as_ref().filter(runs_by_itself), exercise, course.is_embedded())
+        if let Some((program, exercise)) = self.submission.as_ref().zip(exercise)
+            && !course.is_embedded()
         {
-            let program = if program.components().count() == 1 {
-                Path::new(".").join(program)
-            } else {
-                program.clone()
-            };
-            let input = word(&course.root.join(&case.name).join(INPUT_FILE));
-            let own = exercise.cases.iter().find(|own| {
-                own.name == case.name && own.runs_whole_program() && !own.settings.uses_interactor
-            });
-            match own.map(|own| own.settings.delivery) {
-                Some(Delivery::Stdin) => commands.push(format!("{} < {input}", word(&program))),
-                Some(Delivery::File) => commands.push(format!("{} {input}", word(&program))),
-                _ => {}
-            }
+            commands.extend(direct_command(program, case, exercise, &course.root));
         }
         commands
+    }
+}
+
+fn path_word(path: &Path) -> String {
+    text::shell_word(&path.to_string_lossy())
+}
+
+/// The command that runs an executable on the case's input without the grader, where that is all that the case does.
+fn direct_command(program: &Path, result: &CaseResult, exercise: &Exercise, root: &Path) -> Option<String> {
+    let is_plain =
+        result.evidence().is_some_and(|evidence| evidence.command.is_none()) && result.function.is_none();
+    let from_here = Path::new(".").join(program);
+    if !is_plain || !program.is_file() || which::which(&from_here).is_err() {
+        return None;
+    }
+    let case = exercise.cases.iter().find(|case| {
+        case.name == result.name && case.runs_whole_program() && !case.settings.uses_interactor
+    })?;
+    let program = path_word(if program.components().count() == 1 { &from_here } else { program });
+    let input = path_word(&root.join(&case.name).join(INPUT_FILE));
+    match case.settings.delivery {
+        Delivery::Stdin => Some(format!("{program} < {input}")),
+        Delivery::File => Some(format!("{program} {input}")),
+        _ => None,
     }
 }
 
@@ -172,7 +177,7 @@ pub fn grade_handin(
         let warning = grader.confirm_failures(&report, options)?;
         Ok((report, warning))
     })?;
-    warning.iter().for_each(|warning| output::warn(warning));
+    output::warn_all(&warning);
     Ok(report)
 }
 

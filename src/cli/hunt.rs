@@ -4,8 +4,9 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail};
 use serde_json::json;
 
+use super::attempt::Attempt;
 use super::output::{self, Progress};
-use super::shared::{Attempt, Shared, time_or_seconds};
+use super::shared::{Shared, time_or_seconds};
 use crate::course::cases_flag;
 use crate::finding::Panel;
 use crate::grade::{Grader, Listener};
@@ -45,13 +46,12 @@ impl Arguments {
         let (grader, handin) = (Grader::new(&machine, exercise)?, handin?);
         let (found, tried) = Progress::counter(&t!("hunt.inputs"))
             .during(|listener| self.search(&grader, &handin, listener))?;
-        let saved = found
-            .as_ref()
-            .filter(|_| self.save)
-            .map(|(Found { input, answer, .. }, shape)| {
-                NewCase { input, answer, origin: "hunt", description: None }.save(exercise, shape)
-            })
-            .transpose()?;
+        let saved = match &found {
+            Some((Found { input, answer, .. }, shape)) if self.save => {
+                Some(NewCase { input, answer, origin: "hunt", description: None }.save(exercise, shape)?)
+            }
+            _ => None,
+        };
         let found = found.map(|(found, _)| found);
         if as_json {
             let shown =
@@ -101,7 +101,9 @@ impl Arguments {
         let plans = grader.planner.plans(handin, Author::Student)?;
         let mut hunted: Vec<_> =
             plans.iter().enumerate().filter_map(|(index, plan)| Some((index, plan.as_ref().ok()?))).collect();
-        if let (true, Err(unusable)) = (hunted.is_empty(), &plans[0]) {
+        if hunted.is_empty()
+            && let Err(unusable) = &plans[0]
+        {
             bail!("{}", unusable.0);
         }
         if hunted.iter().any(|(index, _)| exercise.programs[*index].generator.is_some()) {

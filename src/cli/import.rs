@@ -26,27 +26,21 @@ impl Arguments {
         let mut imported = import::import(&self.path, shared.exercise.as_deref())?;
         let shared_keys = addition::add(root, &mut imported.drafts)?;
         let (drafts, refusals) = (&imported.drafts, &imported.refusals);
-        drafts.iter().flat_map(|draft| &draft.notes).chain(refusals).for_each(|note| output::warn(note));
+        output::warn_all(drafts.iter().flat_map(|draft| &draft.notes).chain(refusals));
         if as_json {
-            let of =
+            let to_json =
                 |draft: &Draft| json!({"name": draft.name, "cases": draft.cases.len(), "notes": draft.notes});
-            let exercises: Vec<_> = drafts.iter().map(of).collect();
-            return output::print(&report::json(
+            let exercises: Vec<_> = drafts.iter().map(to_json).collect();
+            output::print(&report::json(
                 &json!({"schema": 1, "exercises": exercises, "left_out": refusals}),
-            )?)
-            .map(|()| true);
+            )?)?;
+            return Ok(true);
         }
-        let mut page: String = drafts
-            .iter()
-            .map(|draft| {
-                format!(
-                    "Imported {} case{} as `{}`.\n",
-                    draft.cases.len(),
-                    if draft.cases.len() == 1 { "" } else { "s" },
-                    draft.name
-                )
-            })
-            .collect();
+        let mut page = String::new();
+        for Draft { name, cases, .. } in drafts {
+            let plural = if cases.len() == 1 { "" } else { "s" };
+            page += &format!("Imported {} case{plural} as `{name}`.\n", cases.len());
+        }
         if !shared_keys.is_empty() {
             page += &format!("What they share is in {}.\n", root.join(COURSE_FILE).display());
         }

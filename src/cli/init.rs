@@ -22,7 +22,7 @@ impl Arguments {
         let root = shared.course_folder();
         let mut drafts = [template::draft(self.template, &self.name, which::which("python3").is_ok())?];
         addition::add(root, &mut drafts)?;
-        drafts[0].notes.iter().for_each(|note| output::warn(note));
+        output::warn_all(&drafts[0].notes);
         let (folder, gabarito) = (root.join(&self.name), text::own_command());
         let flags = format!("--exercise {}{}", self.name, cases_flag(root));
         let folder = folder.display();

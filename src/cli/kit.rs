@@ -39,7 +39,7 @@ impl Arguments {
             bail!("Gradescope takes one exercise; pass --exercise with one of: {}", names_of(&exercises));
         }
         for exercise in &exercises {
-            audit::require_secrets_kept(exercise)?.iter().for_each(|warning| output::warn(warning));
+            output::warn_all(audit::require_secrets_kept(exercise)?);
         }
         let origin = Origin::new(self.source.as_deref(), self.pin.as_deref())?;
         let mut warnings = BTreeSet::new();
@@ -76,7 +76,7 @@ impl Arguments {
             ))?;
             warnings.extend(autograder.warnings);
         }
-        warnings.iter().for_each(|warning| output::warn(warning));
+        output::warn_all(&warnings);
         Ok(true)
     }
 }

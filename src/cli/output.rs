@@ -38,6 +38,10 @@ pub fn warn(message: &str) {
     tell(paint(UNSURE.bold(), t!("cli.warning")), message);
 }
 
+pub fn warn_all(messages: impl IntoIterator<Item = impl AsRef<str>>) {
+    messages.into_iter().for_each(|message| warn(message.as_ref()));
+}
+
 pub fn error(error: &anyhow::Error) {
     tell(paint(BAD.bold(), t!("cli.error")), &format!("{error:#}"));
     let _ = writeln!(anstream::stderr(), "{}", t!("cli.gave-up"));

@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::shared::{Attempt, Shared};
+use super::attempt::Attempt;
+use super::shared::Shared;
 use super::{grade, output};
 use crate::report::{Format, Graded};
 use crate::runner::SandboxMode;
@@ -37,8 +38,8 @@ impl Arguments {
         let (zip, packed) =
             kit::pack(&handin, exercise, &if given.is_empty() { handin.team() } else { given })?;
         let mut report = grade::grade_handin(&machine, exercise, &packed, &selection, true)?;
-        (report.course, report.submission) =
-            (course.label.clone(), Some(self.submission.to_string_lossy().into_owned()));
+        report.course.clone_from(&course.label);
+        report.submission = Some(self.submission.to_string_lossy().into_owned());
         report.conceal();
         let path = self.out.unwrap_or_else(|| format!("{}.zip", exercise.name).into());
         zip.write_zip(&path)?;
@@ -48,7 +49,7 @@ impl Arguments {
             folder: None,
             reproduce: &|_| Vec::new(),
         })?)?;
-        zip.warnings.iter().for_each(|warning| output::warn(warning));
+        output::warn_all(&zip.warnings);
         if format == Format::Text {
             let names: Vec<_> =
                 zip.files.keys().map(|name| text::visible(name.to_string_lossy().as_bytes())).collect();

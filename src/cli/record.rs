@@ -37,7 +37,7 @@ impl Arguments {
         if recorded.is_err() {
             let _ = std::fs::remove_dir_all(&folder);
         }
-        recorded?.iter().for_each(|warning| output::warn(warning));
+        output::warn_all(recorded?);
         let saved = files::list_tree(&folder)?;
         output::print(&format!(
             "\nSaved {}/: {}\n",

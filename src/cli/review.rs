@@ -50,7 +50,8 @@ impl Arguments {
         output::note(
             "The desk is at that address, which lets in whoever has it. Every action is saved at once; Ctrl-C closes it.",
         );
-        let _doorway = (!self.no_open).then(|| {
+        // The file lasts for as long as the desk is open.
+        let _redirect = (!self.no_open).then(|| {
             open_browser(&address, &root)
                 .inspect_err(|_| output::warn("cannot open a browser; open the address yourself"))
         });
@@ -67,11 +68,11 @@ impl Arguments {
 fn open_browser(address: &str, root: &Path) -> Result<NamedTempFile> {
     let folder = root.canonicalize()?.join(CACHE);
     std::fs::create_dir_all(&folder)?;
-    let mut doorway = tempfile::Builder::new().suffix(".html").tempfile_in(folder)?;
+    let mut redirect = tempfile::Builder::new().suffix(".html").tempfile_in(folder)?;
     write!(
-        doorway,
+        redirect,
         "<meta http-equiv=\"refresh\" content=\"0; url={address}\"><a href=\"{address}\">gabarito review</a>"
     )?;
-    open::that_detached(doorway.path())?;
-    Ok(doorway)
+    open::that_detached(redirect.path())?;
+    Ok(redirect)
 }

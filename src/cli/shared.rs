@@ -8,10 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::help::SANDBOX_MODES;
 use super::output;
 use crate::course::{self, Case, Course, Exercise, Selection};
-use crate::fault;
-use crate::grade;
-use crate::handin::{self, Handin, Scope};
-use crate::messages::{Lang, Message};
+use crate::messages::Lang;
 use crate::program::Machine;
 use crate::report::Format;
 use crate::runner::{Protection, Runner, SandboxMode};
@@ -113,33 +110,6 @@ pub fn cases_of<'a>(exercise: &'a Exercise, selection: &Selection) -> Result<Vec
     let cases = exercise.select(selection);
     ensure!(!cases.is_empty(), "{} has no such case to run", exercise.name);
     Ok(cases)
-}
-
-/// A submission, read for the exercise that it attempts.
-pub struct Attempt<'a> {
-    pub exercise: &'a Exercise,
-    pub handin: fault::Result<Handin>,
-    /// For the report, if the exercise had to be worked out.
-    pub note: Option<Message>,
-}
-
-impl<'a> Attempt<'a> {
-    pub fn read(machine: &Machine, exercises: &'a [Exercise], path: &Path) -> Result<Self> {
-        machine.hide_submission(path);
-        if let [exercise] = exercises {
-            return Ok(Self { exercise, handin: handin::read(path, Scope::of(exercise)), note: None });
-        }
-        let handin = handin::read(path, Scope::any_exercise())?;
-        let Some((exercise, reason)) = grade::detect(machine, exercises, &handin)? else {
-            bail!(t!(
-                "cli.which-exercise",
-                name = text::visible(&handin.name),
-                choices = names_of(exercises)
-            ));
-        };
-        let note = Some(say!("note.chosen", exercise = exercise.name, reason = reason));
-        Ok(Self { exercise, handin: handin::read(path, Scope::of(exercise)), note })
-    }
 }
 
 /// A bare number is seconds.

@@ -57,24 +57,19 @@ impl Arguments {
         let mut intake = Intake::read(&machine, &self.path, &not_students)?;
         intake.fit_to(exercise)?;
         let mut planner = exercise.map(Planner::new).transpose()?;
-        planner
-            .iter_mut()
-            .for_each(|planner| planner.course_texts.extend(class::course_texts(&intake.entries, scope)));
+        if let Some(planner) = &mut planner {
+            planner.course_texts.extend(class::course_texts(&intake.entries, scope));
+        }
         let handins = parallel::try_map(&intake.entries, machine.jobs, |entry| -> Result<_> {
             let handin = entry
                 .read(scope)
                 .inspect_err(|fault| output::warn(&format!("left out {}: {fault}", entry.name)))
                 .ok();
-            let plans = planner
-                .as_ref()
-                .zip(handin.as_ref())
-                .map(|(planner, handin)| planner.plans(handin, Author::Student));
-            Ok(Graded::ungraded(
-                entry,
-                handin.as_ref(),
-                &plans.transpose()?.unwrap_or_default(),
-                scope.languages,
-            ))
+            let plans = match (&planner, &handin) {
+                (Some(planner), Some(handin)) => planner.plans(handin, Author::Student)?,
+                _ => Vec::new(),
+            };
+            Ok(Graded::ungraded(entry, handin.as_ref(), &plans, scope.languages))
         })?;
         let policy = Policy::load(
             &PolicyFiles { roster: self.roster, ..PolicyFiles::default() },
@@ -87,25 +82,18 @@ impl Arguments {
             files::write(path, Pages::new()?.similar(&alike, &handins)?)?;
         }
         let named = report::class::named(&alike.pairs, &[], &handins);
-        output::print(&match as_json {
-            true => report::json(
-                &json!({"schema": 1, "submissions": handins.len(), "total": alike.total, "pairs": named}),
-            )?,
-            false => {
-                let last_line = format!(
-                    "Pairs from {} up, among {} submissions: {}{}. {}",
-                    self.min_score,
-                    handins.len(),
-                    alike.total,
-                    if alike.total > named.len() {
-                        format!(", of which --top lists {}", named.len())
-                    } else {
-                        String::new()
-                    },
-                    t!("page.similar-caveat")
-                );
-                named.iter().map(describe).collect::<String>() + &last_line + "\n"
-            }
+        let (count, total) = (handins.len(), alike.total);
+        output::print(&if as_json {
+            report::json(&json!({"schema": 1, "submissions": count, "total": total, "pairs": named}))?
+        } else {
+            let pairs: String = named.iter().map(describe).collect();
+            let listed = if total > named.len() {
+                format!(", of which --top lists {}", named.len())
+            } else {
+                String::new()
+            };
+            let (least, caveat) = (self.min_score, t!("page.similar-caveat"));
+            format!("{pairs}Pairs from {least} up, among {count} submissions: {total}{listed}. {caveat}\n")
         })?;
         Ok(true)
     }

@@ -57,11 +57,15 @@ impl Arguments {
         let exercises = shared.exercises(&course, &shared.selection(false)?)?;
         let mut intake =
             self.class.as_ref().map(|path| Intake::read(&machine, path, &[&course.root])).transpose()?;
-        intake.iter().try_for_each(|intake| machine.runner.close(&intake.place))?;
+        if let Some(intake) = &intake {
+            machine.runner.close(&intake.place)?;
+        }
         let exercise = chosen(&machine, &exercises, intake.as_ref())?;
-        intake.iter_mut().try_for_each(|intake| intake.fit_to(Some(exercise)))?;
+        if let Some(intake) = &mut intake {
+            intake.fit_to(Some(exercise))?;
+        }
         let findings = self.examine(shared, Grader::new(&machine, exercise)?, intake.as_ref(), started)?;
-        findings.warnings.iter().for_each(|warning| output::warn(warning));
+        output::warn_all(&findings.warnings);
         output::print(&match as_json {
             true => report::json(&Json {
                 schema: SCHEMA,
@@ -98,10 +102,9 @@ impl Arguments {
     ) -> Result<Findings> {
         let (exercise, scope) = (grader.exercise, Scope::of(grader.exercise));
         let entries = intake.map(|intake| &intake.entries);
-        grader
-            .planner
-            .course_texts
-            .extend(entries.into_iter().flat_map(|entries| class::course_texts(entries, scope)));
+        if let Some(entries) = entries {
+            grader.planner.course_texts.extend(class::course_texts(entries, scope));
+        }
         let class: Option<Vec<_>> = entries.map(|entries| {
             entries.iter().map(|entry| (entry.name.clone(), entry.read(scope).ok())).collect()
         });
@@ -134,10 +137,9 @@ impl Arguments {
             findings.tried,
             findings.proposals.len()
         )];
-        lines.extend(
-            (!findings.complete)
-                .then(|| "The time ran out for some of the work; a longer --time may find more.".into()),
-        );
+        if !findings.complete {
+            lines.push("The time ran out for some of the work; a longer --time may find more.".into());
+        }
         if findings.proposals.iter().any(|proposal| proposal.saved.is_some()) {
             let accept = format!(
                 "{} bless --accept --exercise {}{}",

@@ -31,7 +31,7 @@ pub fn print_lines(lines: &[String]) -> Result<()> {
 
 /// `prefix` names the assignment, where there are several.
 pub fn warn_of_students(published: &Published, prefix: &str) {
-    published.warnings.iter().for_each(|warning| output::warn(warning));
+    output::warn_all(&published.warnings);
     for row in published.gradebook.rows.iter().filter(|row| !row.is_unmarked()) {
         row.notes.iter().for_each(|note| output::warn(&format!("{prefix}{}: {note}", row.label)));
     }
@@ -60,18 +60,19 @@ pub fn head_count(gradebook: &Gradebook) -> String {
 
 /// What is left for the teacher to do in one assignment. `root` is the term's folder, or else `out`.
 pub fn tasks(published: &Published, out: &Path, root: &Path) -> Vec<String> {
-    let (pairs, mut lines) =
-        (published.alike.total.saturating_sub(published.rulings.iter().flatten().count()), Vec::new());
-    lines.extend((pairs > 0).then(|| format!("Pairs with alike code, for you to look at: {pairs}")));
+    let mut lines = Vec::new();
+    let pairs = published.alike.total.saturating_sub(published.rulings.iter().flatten().count());
+    if pairs > 0 {
+        lines.push(format!("Pairs with alike code, for you to look at: {pairs}"));
+    }
     let awaiting = published.gradebook.rows.iter().filter(|row| !row.awaiting.is_empty()).count();
-    lines.extend((awaiting > 0).then(|| {
-        format!("Students with items to review, whose marks are provisional: {awaiting}; review them with: {} review {}", text::own_command(), text::shell_word(&root.to_string_lossy()))
-    }));
-    lines.extend(
-        published
-            .has_feedback_zip
-            .then(|| format!("Feedback to upload: {}", out.join(FEEDBACK_ZIP).display())),
-    );
+    if awaiting > 0 {
+        let command = format!("{} review {}", text::own_command(), text::shell_word(&root.to_string_lossy()));
+        lines.push(format!("Students with items to review, whose marks are provisional: {awaiting}; review them with: {command}"));
+    }
+    if published.has_feedback_zip {
+        lines.push(format!("Feedback to upload: {}", out.join(FEEDBACK_ZIP).display()));
+    }
     lines
 }
 

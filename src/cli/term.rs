@@ -49,7 +49,7 @@ impl Arguments {
         for (assignment, policy) in ready {
             let attempt =
                 grade(&grading, assignment, &policy, out, now).with_context(|| assignment.name.clone());
-            let Some((batch, handins)) = unless_premature(attempt, assignment, now)? else { continue };
+            let Some((batch, handins)) = forgive_if_not_due(attempt, assignment, now)? else { continue };
             graded.push(assignment.name.clone());
             match self.effort.shard {
                 Some(shard) => errors.extend(summary::write_shard(
@@ -67,13 +67,11 @@ impl Arguments {
     }
 
     fn course_folder(&self, shared: &Shared, remembered: &Remembered) -> Result<Option<PathBuf>> {
-        let usual = [DEFAULT_FOLDER.into(), files::beside(&self.file, DEFAULT_FOLDER.as_ref())];
-        match &shared.cases {
-            Some(given) => Ok(Some(given.clone())),
-            None => Ok(remembered
-                .course(&self.destination.out)?
-                .or(usual.into_iter().rev().find(|folder| folder.is_dir()))),
+        if shared.cases.is_some() {
+            return Ok(shared.cases.clone());
         }
+        let usual = [files::beside(&self.file, DEFAULT_FOLDER.as_ref()), DEFAULT_FOLDER.into()];
+        Ok(remembered.course(&self.destination.out)?.or(usual.into_iter().find(|folder| folder.is_dir())))
     }
 }
 
@@ -90,12 +88,13 @@ fn ready_assignments<'t>(
         match (has_exercise, class::is_there(&assignment.handins)?) {
             (true, true) => ready.push((assignment, term.policy(assignment, out)?)),
             _ if !assignment.rules.is_due(now) => {}
-            (false, _) => drop(
+            (false, _) => {
+                // This fails, with the names that the course does have.
                 grading
                     .course
                     .exercise(&assignment.exercise)
-                    .with_context(|| term.place(assignment, "exercise"))?,
-            ),
+                    .with_context(|| term.place(assignment, "exercise"))?;
+            }
             (_, false) => bail!(
                 "{}: `{}` is due, but there is nothing in {}; put its hand-ins there, or give it a later `deadline`",
                 term.place(assignment, "handins"),
@@ -127,7 +126,7 @@ fn grade(
 }
 
 /// An assignment that does not count yet, and may still be being written, does not hold up the others.
-fn unless_premature<T>(
+fn forgive_if_not_due<T>(
     attempt: Result<Option<T>>,
     assignment: &Assignment,
     now: Timestamp,
@@ -174,7 +173,7 @@ pub fn publish(shared: &Shared, mut results: TermResults, destination: &Destinat
                 .concat(),
         )?;
     }
-    results.warnings.iter().chain(&results.book.warnings).for_each(|warning| output::warn(warning));
+    output::warn_all(results.warnings.iter().chain(&results.book.warnings));
     summary::refuse_errors(&errors)
 }
 
