@@ -100,6 +100,22 @@ fn pairs_import_and_nothing_is_overwritten() {
 }
 
 #[test]
+fn joining_folders_of_pairs_warns_of_the_references_that_are_lost() {
+    let lab = Lab::new();
+    for week in ["a", "b"] {
+        for (name, contents) in [("1.in", "1\n"), ("1.out", "2\n"), ("solution.c", DOUBLE_C)] {
+            lab.write(&format!("weeks/{week}/{name}"), contents);
+        }
+    }
+    lab.run("import weeks --exercise joined")
+        .success()
+        .stderr(contains("went into one exercise"))
+        .stderr(contains("there are several: a/solution.c, b/solution.c"));
+    lab.run("import weeks").success().stderr("");
+    assert!(lab.path("cases/a/solution.c").exists() && lab.path("cases/b/solution.c").exists());
+}
+
+#[test]
 fn sames_two_folders_import_with_a_warning_for_a_board_beyond_the_domain() {
     let lab = Lab::new();
     lab.write("boards/com-solucao/wide", "1 1 1 1 1 1 1 1\n");

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::source::{Source, is_source};
+use super::source::Source;
 use super::{classroom, coderunner, kattis, labelled, ostep, pairs, vpl};
 use crate::authoring::draft::Draft;
 use crate::exercises::labelled_folders;
@@ -124,7 +124,7 @@ fn in_folder(source: &Source, folder: &Path, depth: usize) -> Result<Vec<(Format
     Ok(found)
 }
 
-/// Subfolders are assignments of their own only if each has a program or a statement. Otherwise they only sort the cases.
+/// For a folder with no tool's files. Given a `name`, it is one exercise.
 fn with_pairs(folder: &Path, name: Option<&str>) -> Result<Vec<(Format, PathBuf)>> {
     ensure!(
         pairs::are_in(folder),
@@ -133,20 +133,7 @@ fn with_pairs(folder: &Path, name: Option<&str>) -> Result<Vec<(Format, PathBuf)
         folder.display(),
         labelled_folders()
     );
-    let (folders, loose): (Vec<_>, Vec<_>) =
-        files::children(folder)?.into_iter().partition(|child| child.is_dir());
-    let folders: Vec<_> = folders.into_iter().filter(|child| pairs::are_in(child)).collect();
-    let stands_alone = |child: &PathBuf| {
-        let is_own = |file: &PathBuf| {
-            is_source(&files::name_of(file)) || matches!(&*files::extension_of(file), "md" | "pdf")
-        };
-        files::children(child).is_ok_and(|inside| inside.iter().any(is_own))
-    };
-    let has_loose_inputs = loose.iter().any(|file| files::extension_of(file) == "in");
-    let are_several =
-        name.is_none() && folders.len() > 1 && !has_loose_inputs && folders.iter().all(stands_alone);
-    Ok(if are_several { folders } else { vec![folder.into()] }
-        .into_iter()
-        .map(|folder| (Format::Pairs, folder))
-        .collect())
+    let apart = if name.is_none() { pairs::separate_assignments(folder)? } else { Vec::new() };
+    let folders = if apart.is_empty() { vec![folder.into()] } else { apart };
+    Ok(folders.into_iter().map(|folder| (Format::Pairs, folder)).collect())
 }

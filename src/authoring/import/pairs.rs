@@ -1,6 +1,6 @@
 //! Inputs, each with its answer beside it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
@@ -26,6 +26,22 @@ pub fn are_in(folder: &Path) -> bool {
         .any(|entry| is_input(entry.path()))
 }
 
+/// Its subfolders, if there are several and each has a program or a statement. Otherwise they only sort the cases.
+pub fn separate_assignments(folder: &Path) -> Result<Vec<PathBuf>> {
+    let (folders, loose): (Vec<_>, Vec<_>) =
+        files::children(folder)?.into_iter().partition(|child| child.is_dir());
+    let folders: Vec<_> = folders.into_iter().filter(|child| are_in(child)).collect();
+    let stands_alone = |child: &PathBuf| {
+        let is_own = |file: &PathBuf| {
+            is_source(&files::name_of(file)) || matches!(&*files::extension_of(file), "md" | "pdf")
+        };
+        files::children(child).is_ok_and(|inside| inside.iter().any(is_own))
+    };
+    let has_loose_inputs = loose.iter().any(|file| files::extension_of(file) == "in");
+    let are_several = folders.len() > 1 && !has_loose_inputs && folders.iter().all(stands_alone);
+    Ok(if are_several { folders } else { Vec::new() })
+}
+
 pub fn import(source: &Source, folder: &Path) -> Result<Draft> {
     let mut draft = source.draft(&folder_name(folder))?;
     let all = source.list(folder, &mut draft)?;
@@ -36,6 +52,17 @@ pub fn import(source: &Source, folder: &Path) -> Result<Draft> {
     ensure!(!draft.cases.is_empty(), "{} holds no input that can be read", folder.display());
     let (solutions, programs): (Vec<_>, Vec<_>) =
         all.iter().filter(|name| is_source(name)).partition(|name| is_solution(name));
+    if !separate_assignments(folder)?.is_empty() {
+        draft.note(folder, None, "each subfolder has a program or a statement, but all their cases went into one exercise; to keep them apart, import this folder without --exercise");
+    }
+    if solutions.len() > 1 {
+        let names = text::listed(&solutions);
+        draft.note(
+            folder,
+            None,
+            format!("no solution became the `reference`, since there are several: {names}"),
+        );
+    }
     match solutions[..] {
         [only] => set_reference(source, &folder.join(only), &mut draft)?,
         _ => draft.text += "# reference = \"solution.c\"   # needed by bless and hunt\n",
