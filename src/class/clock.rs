@@ -4,8 +4,7 @@ use std::sync::LazyLock;
 
 use jiff::civil::{self, DateTime};
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, ZonedDateTime};
-
+use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use regex::Regex;
 
 use crate::text;
@@ -59,18 +58,21 @@ fn month_named(word: &str) -> Option<usize> {
 pub fn deadline(written: &str, zone: Option<&TimeZone>) -> Result<Timestamp, String> {
     static ZONE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(:\d\d)[-+\[].*").expect("a fixed pattern"));
     let words = words_of(&ZONE.replace(&compact(written), "$1"));
-    let seconds = match words
-        .iter()
-        .filter(|word| word.starts_with(|c: char| c.is_ascii_digit()) || month_named(word).is_some())
-        .count()
-    {
-        ..=3 => 86_399,
-        4 | 5 => 59,
-        _ => 0,
+    let is_unit =
+        |word: &&String| word.starts_with(|c: char| c.is_ascii_digit()) || month_named(word).is_some();
+    let start = moment(written, zone)?;
+    let end = match words.iter().filter(is_unit).count() {
+        ..=3 => end_of_day(start, &own_zone(written).or(zone.cloned()).unwrap_or(TimeZone::UTC)),
+        4 | 5 => start.checked_add(SignedDuration::from_secs(59)),
+        _ => Ok(start),
     };
-    moment(written, zone)?
-        .checked_add(jiff::SignedDuration::from_secs(seconds))
-        .map_err(|error| error.to_string())
+    end.map_err(|error| error.to_string())
+}
+
+/// A day on which the clocks change is not 24 hours long.
+fn end_of_day(moment: Timestamp, zone: &TimeZone) -> Result<Timestamp, jiff::Error> {
+    let midnight = zone.to_datetime(moment).date().tomorrow()?.to_datetime(civil::Time::MIN);
+    zone.to_timestamp(midnight)?.checked_sub(SignedDuration::from_secs(1))
 }
 
 /// Each day or part of one counts. They are the calendar's, so one on which the clocks change is a day too.
@@ -166,6 +168,19 @@ mod tests {
                 "2026-04-14T02:41:00Z",
                 "{written}"
             );
+        }
+    }
+
+    #[test]
+    fn a_date_lasts_to_its_end_when_the_clocks_change() {
+        for (zone, date, end) in [
+            ("America/New_York", "2026-11-01", "2026-11-02T04:59:59Z"),
+            ("America/New_York", "2026-03-08", "2026-03-09T03:59:59Z"),
+            ("America/Sao_Paulo", "2018-11-03", "2018-11-04T02:59:59Z"),
+            ("America/Sao_Paulo", "2018-11-04", "2018-11-05T01:59:59Z"),
+        ] {
+            let zone = TimeZone::get(zone).unwrap();
+            assert_eq!(deadline(date, Some(&zone)).unwrap().to_string(), end, "{date}");
         }
     }
 
