@@ -58,6 +58,7 @@ pub struct Queue {
     pub works: Vec<Work>,
     /// An order that tells nothing of the names.
     shuffled: Vec<usize>,
+    by_owner: HashMap<String, usize>,
     /// For each item, how many hand-ins have it.
     pub holders: HashMap<String, usize>,
     pub reviewers: Vec<String>,
@@ -110,7 +111,13 @@ impl Queue {
         let mut shuffled: Vec<_> = (0..works.len()).collect();
         shuffled.sort_by_key(|&work| &works[work].token);
         (1..).zip(&shuffled).for_each(|(number, &work)| works[work].number = number);
-        Self { works, shuffled, ..Self::default() }
+        let mut by_owner = HashMap::new();
+        for (index, work) in works.iter().enumerate() {
+            for owner in &work.owners {
+                by_owner.entry(owner.clone()).or_insert(index);
+            }
+        }
+        Self { works, shuffled, by_owner, ..Self::default() }
     }
 
     pub fn restate(&mut self, index: usize, row: &Row, assessment: Assessment) {
@@ -185,6 +192,6 @@ impl Queue {
     }
 
     pub fn with_owner(&self, person: &str) -> Option<usize> {
-        self.works.iter().position(|work| work.owners.iter().any(|key| key == person))
+        self.by_owner.get(person).copied()
     }
 }

@@ -1,6 +1,7 @@
 //! Feedback for Moodle or Canvas to take back. Each finds a file's student by the name that it gave in its download.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::io::{Cursor, Write};
 
 use anyhow::Result;
@@ -15,8 +16,18 @@ use crate::report::html::Pages;
 /// `None` where no hand-in came from either.
 pub fn build(gradebook: &Gradebook, pages: &Pages, jobs: usize) -> Result<Option<Vec<u8>>> {
     let handins: Vec<_> = gradebook.batch.handins.iter().enumerate().collect();
-    let entries =
-        parallel::try_map(&handins, jobs, |&(index, handin)| entry(gradebook, index, handin, pages))?;
+    // Reversed, so that each hand-in keeps its first row.
+    let members: HashMap<_, _> =
+        gradebook.rows.iter().rev().filter_map(|row| Some((row.handin_index?, row))).collect();
+    let entries = parallel::try_map(&handins, jobs, |&(index, handin)| {
+        let for_group = || Cow::Owned(for_whole_group(handin, members.get(&index).copied()));
+        let Some((platform, address)) = handin.sender.platform.zip(handin.sender.return_address.as_ref())
+        else {
+            return Ok(None);
+        };
+        let row = gradebook.row_of_sender(index).map_or_else(for_group, Cow::Borrowed);
+        entry(platform, address, &gradebook.batch.exercise, &row, pages).map(Some)
+    })?;
     if entries.iter().all(Option::is_none) {
         return Ok(None);
     }
@@ -28,33 +39,23 @@ pub fn build(gradebook: &Gradebook, pages: &Pages, jobs: usize) -> Result<Option
     Ok(Some(zip.finish()?.into_inner()))
 }
 
+/// Its name in the zip, and its contents.
 fn entry(
-    gradebook: &Gradebook,
-    index: usize,
-    handin: &Graded,
+    platform: Platform,
+    address: &str,
+    exercise: &str,
+    row: &Row,
     pages: &Pages,
-) -> Result<Option<(String, String)>> {
-    let Some((platform, address)) = handin.sender.platform.zip(handin.sender.return_address.as_ref()) else {
-        return Ok(None);
-    };
-    let row = &gradebook
-        .row_of_sender(index)
-        .map_or_else(|| Cow::Owned(for_whole_group(gradebook, index)), Cow::Borrowed);
-    Ok(Some(match platform {
-        Platform::Moodle => {
-            (format!("{address}/feedback.html"), pages.feedback(&gradebook.batch.exercise, row)?)
-        }
+) -> Result<(String, String)> {
+    Ok(match platform {
+        Platform::Moodle => (format!("{address}/feedback.html"), pages.feedback(exercise, row)?),
         // Canvas shows it under the name of the student's own file, so it must read well in an editor.
-        Platform::Canvas => {
-            (format!("{address}_feedback.txt"), pages.feedback_as_text(&gradebook.batch.exercise, row)?)
-        }
-    }))
+        Platform::Canvas => (format!("{address}_feedback.txt"), pages.feedback_as_text(exercise, row)?),
+    })
 }
 
 /// Every member gets it, so it holds nothing that is one member's alone.
-fn for_whole_group<'a>(gradebook: &Gradebook<'a>, index: usize) -> Row<'a> {
-    let handin = &gradebook.batch.handins[index];
-    let member = gradebook.rows.iter().find(|row| row.handin_index == Some(index));
+fn for_whole_group<'a>(handin: &'a Graded, member: Option<&Row>) -> Row<'a> {
     let report = handin.latest.report.as_ref();
     Row {
         student: handin.name.clone(),

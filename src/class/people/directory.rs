@@ -13,6 +13,9 @@ enum Strength {
     Former,
 }
 
+/// The people who bear each label, by its [`plain`] form.
+pub type Labels = HashMap<String, Vec<usize>>;
+
 #[derive(Default)]
 pub struct Directory {
     pub all: Vec<Person>,
@@ -54,6 +57,16 @@ impl Directory {
         let strengths = [Strength::Own, Strength::Likely, Strength::Former];
         let found = strengths.iter().find_map(|&strength| self.by_alias.get(&(strength, alias.clone())));
         found.into_iter().flatten().copied().collect()
+    }
+
+    pub fn members_by(&self, label_of: fn(&Person) -> Option<&str>) -> Labels {
+        let mut members = Labels::new();
+        for (index, person) in self.all.iter().enumerate() {
+            if let Some(label) = label_of(person) {
+                members.entry(plain(label)).or_default().push(index);
+            }
+        }
+        members
     }
 
     /// The one person who goes by this name or id, or by `Name (id)`.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::directory::Directory;
+use super::directory::{Directory, Labels};
 use crate::class::graded::Graded;
 use crate::class::intake::Platform;
 use crate::class::person::plain;
@@ -16,7 +16,7 @@ pub enum Named {
 
 pub struct Senders<'a> {
     directory: &'a Directory,
-    by_label: HashMap<String, Vec<usize>>,
+    by_label: &'a Labels,
     by_number: HashMap<(Platform, &'a str), usize>,
 }
 
@@ -26,23 +26,19 @@ fn endings(name: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The members of each team and group, by its plain label. A team's label wins.
-pub fn labels(directory: &Directory) -> HashMap<String, Vec<usize>> {
-    let (mut teams, mut groups) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
-    for (index, person) in directory.all.iter().enumerate() {
-        person.team.iter().for_each(|team| teams.entry(plain(team)).or_default().push(index));
-        person.group.iter().for_each(|group| groups.entry(plain(group)).or_default().push(index));
-    }
-    groups.extend(teams);
-    groups
+pub fn labels(directory: &Directory) -> Labels {
+    let mut labels = directory.members_by(|person| person.group.as_deref());
+    labels.extend(directory.members_by(|person| person.team.as_deref()));
+    labels
 }
 
 impl<'a> Senders<'a> {
-    pub fn new(directory: &'a Directory) -> Self {
+    pub fn new(directory: &'a Directory, by_label: &'a Labels) -> Self {
         let numbered = directory.all.iter().enumerate().filter_map(|(index, person)| {
             let (platform, number) = person.number.as_ref()?;
             Some(((*platform, number.as_str()), index))
         });
-        Self { directory, by_label: labels(directory), by_number: numbered.collect() }
+        Self { directory, by_label, by_number: numbered.collect() }
     }
 
     pub fn of(&self, handin: &Graded) -> Named {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::directory::Directory;
+use super::directory::{Directory, Labels};
 use super::register::Register;
 use super::senders::{self, Named, Senders};
 use crate::class::graded::Graded;
@@ -16,6 +16,8 @@ pub struct People {
     pub directory: Directory,
     /// How many of them, from the start, come from a roster or a worksheet.
     listed: usize,
+    /// Of teams and groups. Only the listed have one.
+    labels: Labels,
     /// Who each line of the worksheet is.
     pub in_worksheet: Vec<usize>,
     /// For each person, a number that a team's members and hand-ins share.
@@ -50,7 +52,7 @@ fn resembles(one: &str, other: &str) -> bool {
 impl People {
     pub fn gather(handins: &[Graded], policy: &Policy, register: &mut Register) -> Self {
         let mut people = Self::listed_by(policy, register);
-        let senders = Senders::new(&people.directory);
+        let senders = Senders::new(&people.directory, &people.labels);
         people.owners = handins.iter().map(|handin| people.owners_of(handin, &senders)).collect();
         let unclaimed = handins
             .iter()
@@ -81,11 +83,10 @@ impl People {
         people.in_worksheet = people.directory.overlay(&in_worksheet, people.directory.all.is_empty());
         people.listed = people.directory.all.len();
         people.teams = (0..people.listed).collect();
-        let mut by_team: HashMap<_, Vec<_>> = HashMap::new();
-        for (index, person) in people.directory.all.iter().enumerate() {
-            person.team.iter().for_each(|team| by_team.entry(plain(team)).or_default().push(index));
+        people.labels = senders::labels(&people.directory);
+        for members in people.directory.members_by(|person| person.team.as_deref()).values() {
+            people.join(members);
         }
-        by_team.values().for_each(|members| people.join(members));
         people
     }
 
@@ -106,7 +107,7 @@ impl People {
     /// A person, a team by its label, or several people with ` & ` between them.
     pub fn all_named(&self, name: &str) -> Option<Vec<usize>> {
         let each = || name.split(" & ").map(|name| self.directory.find(name)).collect();
-        let labelled = || senders::labels(&self.directory).remove(&plain(name));
+        let labelled = || self.labels.get(&plain(name)).cloned();
         self.directory.find(name).map(|person| vec![person]).or_else(each).or_else(labelled)
     }
 

@@ -1,5 +1,6 @@
 //! The policy of one assignment, with the files that it names read.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -178,13 +179,16 @@ impl Policy {
         let named_zone = source.nearest(|keys| &keys.time_zone).map(|name| TimeZone::get(name)).transpose();
         let named_zone = named_zone.map_err(|error| source.error(&["time_zone"], error))?;
         let zone = named_zone.or_else(|| clock::own_zone(&as_text(written_deadline?)));
-        let due = |key: &[&str], value| {
+        let due = |key: &[&str], value: &toml::Value| {
             clock::deadline(&as_text(value), zone.as_ref()).map_err(|cause| source.error(key, cause))
         };
-        let mention = |name: &String, key: &[&str]| Mention { name: name.clone(), place: source.place(key) };
-        let extension = |(name, value): (&String, _)| {
-            Ok((mention(name, &["extensions", name]), due(&["extensions", name], value)?))
+        let extension = |(name, value): (&String, &toml::Value)| {
+            let key = ["extensions", name.as_str()];
+            Ok((Mention { name: name.clone(), place: source.place(&key) }, due(&key, value)?))
         };
+        // Finding a place parses the whole file.
+        let excused_at = LazyCell::new(|| source.place(&["excused"]));
+        let excused = |name: &String| Mention { name: name.clone(), place: String::clone(&excused_at) };
         Ok(Self {
             deadline: written_deadline.map(|value| due(&["deadline"], value)).transpose()?,
             late_penalty: source.nearest(|keys| &keys.late_penalty).copied(),
@@ -195,11 +199,7 @@ impl Policy {
                 .flat_map(|keys| &keys.extensions)
                 .map(extension)
                 .collect::<Result<_>>()?,
-            excused: source
-                .levels()
-                .flat_map(|keys| &keys.excused)
-                .map(|name| mention(name, &["excused"]))
-                .collect(),
+            excused: source.levels().flat_map(|keys| &keys.excused).map(excused).collect(),
             leave_out: source.levels().flat_map(|keys| keys.leave_out.clone()).collect(),
             zone,
             ..Self::default()

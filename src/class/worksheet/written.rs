@@ -45,7 +45,8 @@ impl Written {
     /// `gradebook` repeats.
     pub fn from_format_1(filled: &Worksheet, gradebook: &Path) -> Result<Self> {
         let gradebook = Sheet::read(gradebook, &["student"])?;
-        let notes: Vec<_> = gradebook.rows().filter_map(|row| row.get(&["note"])).map(words_of).collect();
+        let notes: BTreeSet<_> =
+            gradebook.rows().filter_map(|row| row.get(&["note"])).map(words_of).collect();
         let mut written = Self::default();
         for line in &filled.lines {
             let cell = |column: Option<usize>| {
@@ -53,7 +54,9 @@ impl Written {
             };
             written.add_grade(line, cell(filled.grades));
             let comment = cell(filled.comments);
-            if notes.iter().any(|note| note.starts_with(&words_of(comment))) {
+            let words = words_of(comment);
+            // In their order, the notes that start with the words come first among those from the words on.
+            if notes.range(words.clone()..).next().is_some_and(|note| note.starts_with(&words)) {
                 written.add_comment(line, comment);
             }
         }
