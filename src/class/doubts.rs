@@ -22,29 +22,36 @@ pub fn find(handins: &[Graded]) -> Vec<String> {
         reports.iter().filter(|(status, _)| *status == wanted).map(|(_, report)| *report).collect::<Vec<_>>()
     };
     let (graded, unusable, all) = (with(Status::Graded), with(Status::Unusable), reports.len());
-    let mut doubts = Vec::new();
-    let reasons =
-        unusable.iter().filter_map(|report| Some(report.build_failure.as_ref()?.message.to_string()));
-    if let Some((message, _)) = commonest(reasons).filter(|_| is_nearly_all(unusable.len(), all)) {
-        doubts.push(t!("doubt.unusable", count = unusable.len(), all = all, message = message));
-    }
-    let failed_builds = reports
-        .iter()
-        .flat_map(|(_, report)| report.build_failures())
-        .filter(|(name, failure)| name.is_some() || !failure.is_unusable);
-    let mut by_program: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    failed_builds.for_each(|(name, failure)| {
-        by_program.entry(name).or_default().push(failure.first_error().unwrap_or(failure.message.to_string()))
-    });
-    for (name, errors) in by_program.into_iter().filter(|(_, errors)| is_nearly_all(errors.len(), all)) {
-        let (error, _) = commonest(errors.iter()).unwrap_or((&errors[0], 0));
-        doubts.push(
-            name.map_or(String::new(), |name| format!("{name}: "))
-                + &t!("doubt.unbuilt", count = errors.len(), all = all, error = error),
-        );
-    }
+    let mut doubts = Vec::from_iter(refused_alike(&unusable, all));
+    doubts.extend(unbuilt_by_all(reports.iter().map(|(_, report)| *report), all));
     doubts.extend(failed_alike(&graded));
     doubts.extend(broken_by_all(&graded));
+    doubts
+}
+
+fn refused_alike(unusable: &[&Report], all: usize) -> Option<String> {
+    let reasons =
+        unusable.iter().filter_map(|report| Some(report.build_failure.as_ref()?.message.to_string()));
+    let (message, _) = commonest(reasons).filter(|_| is_nearly_all(unusable.len(), all))?;
+    Some(t!("doubt.unusable", count = unusable.len(), all = all, message = message))
+}
+
+fn unbuilt_by_all<'a>(reports: impl Iterator<Item = &'a Report>, all: usize) -> Vec<String> {
+    let mut by_program: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (name, failure) in reports.flat_map(Report::build_failures) {
+        if name.is_some() || !failure.is_unusable {
+            by_program
+                .entry(name)
+                .or_default()
+                .push(failure.first_error().unwrap_or(failure.message.to_string()));
+        }
+    }
+    let mut doubts = Vec::new();
+    for (name, errors) in by_program.into_iter().filter(|(_, errors)| is_nearly_all(errors.len(), all)) {
+        let (error, _) = commonest(errors.iter()).unwrap_or((&errors[0], 0));
+        let program = name.map_or(String::new(), |name| format!("{name}: "));
+        doubts.push(program + &t!("doubt.unbuilt", count = errors.len(), all = all, error = error));
+    }
     doubts
 }
 
@@ -82,8 +89,8 @@ fn failed_alike(reports: &[&Report]) -> Vec<String> {
     }
     let mut doubts = Vec::new();
     for (verdict, cases) in by_verdict {
-        let ((count, all), cases) =
-            (cases.values().copied().min().unwrap_or_default(), text::listed(cases.keys()));
+        let (count, all) = cases.values().copied().min().unwrap_or_default();
+        let cases = text::listed(cases.keys());
         doubts.push(match verdict {
             Verdict::WrongOutput => t!("doubt.same-output", count = count, all = all, cases = cases),
             _ => t!("doubt.same-ending", count = count, all = all, cases = cases, verdict = verdict.label()),

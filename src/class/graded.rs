@@ -83,10 +83,13 @@ impl Graded {
     }
 }
 
+/// Also returns the files that the mark does not depend on.
 fn grade_reading(task: Task, reading: Result<Option<Handin>>) -> (Option<Handin>, Version, Vec<String>) {
-    let (handin, fault) = reading.map_or_else(|fault| (None, Some(fault)), |handin| (handin, None));
-    let (version, ignored) =
-        Version::grade(task.grader, fault.map_or(Ok(handin.as_ref()), Err), task.options);
+    let grade = |reading: Result<Option<&Handin>>| Version::grade(task.grader, reading, task.options);
+    let ((version, ignored), handin) = match reading {
+        Ok(handin) => (grade(Ok(handin.as_ref())), handin),
+        Err(fault) => (grade(Err(fault)), None),
+    };
     (handin, version, ignored)
 }
 

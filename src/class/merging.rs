@@ -21,12 +21,11 @@ pub struct TermShard {
 }
 
 impl TermShard {
-    /// `files` are never none.
+    /// `files` must not be empty.
     pub fn agreed_by(files: &[PathBuf]) -> Result<Self> {
         let mut all = files.iter().map(|file| read_shard::<Self>(file)).collect::<Result<Vec<_>>>()?;
-        require_each_once(
-            &files.iter().zip(&all).map(|(file, own)| (&**file, own.shard)).collect::<Vec<_>>(),
-        )?;
+        let numbers: Vec<_> = files.iter().zip(&all).map(|(file, own)| (file.as_path(), own.shard)).collect();
+        require_each_once(&numbers)?;
         let are_alike = all.iter().all(|own| own.assignments == all[0].assignments);
         ensure!(are_alike, "the shards have graded different assignments; run them again alike");
         Ok(all.remove(0))
@@ -63,7 +62,7 @@ pub fn read_shard<T: DeserializeOwned>(file: &Path) -> Result<T> {
         .with_context(|| format!("{} is not a whole shard of this version; run it again", file.display()))
 }
 
-/// `shards` are never none.
+/// `shards` must not be empty.
 fn require_each_once(shards: &[(&Path, Shard)]) -> Result<()> {
     let (mut present, count) = (Vec::new(), shards[0].1.count);
     for (path, shard) in shards {
@@ -82,7 +81,7 @@ fn require_each_once(shards: &[(&Path, Shard)]) -> Result<()> {
     Ok(())
 }
 
-/// `files` are never none.
+/// `files` must not be empty.
 pub fn merge(files: &[PathBuf]) -> Result<Batch> {
     let mut shards =
         files.iter().map(|file| Ok((&**file, read_shard::<Batch>(file)?))).collect::<Result<Vec<_>>>()?;

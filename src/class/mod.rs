@@ -23,7 +23,6 @@ mod sheet;
 pub mod term;
 mod version;
 pub mod worksheet;
-mod worksheet_marks;
 
 pub use batch::{Batch, Job};
 pub use copies::{alike, alike_or_cached, given_code, teams_of};
@@ -33,5 +32,5 @@ pub use intake::{Intake, Platform, course_texts, is_there, root_of};
 pub use people::Register;
 pub use policy::{Policy, PolicyFiles, marks, schemas};
 pub use shard::Shard;
-pub use sheet::{Change, Sheet, number_in, safe_cell, to_csv};
+pub use sheet::{Change, Sheet, number_cell, number_in, safe_cell, to_csv};
 pub use version::{Status, Version, is_prose};

@@ -64,6 +64,12 @@ pub fn plain(name: &str) -> String {
     }
 }
 
+/// `stem`, else `stem-2`, `stem-3` and so on.
+pub fn first_free(stem: &str, mut is_free: impl FnMut(&str) -> bool) -> String {
+    let numbered = (2..).map(|copy| format!("{stem}-{copy}"));
+    [stem.to_owned()].into_iter().chain(numbered).find(|name| is_free(name)).unwrap_or_default()
+}
+
 impl Person {
     /// Numbers from different systems can collide, so one counts only where the names have something in
     /// common, or one of them is anonymous.

@@ -50,12 +50,8 @@ fn records(text: &str, separator: u8) -> Vec<(u64, Vec<String>)> {
         // The reader puts a record's start before the blank lines that it skipped.
         let (line, byte) =
             record.position().map_or((1, 0), |position| (position.line(), position.byte() as usize));
-        line + text
-            .bytes()
-            .skip(byte)
-            .take_while(|byte| b"\r\n".contains(byte))
-            .filter(|&byte| byte == b'\n')
-            .count() as u64
+        let skipped = text.bytes().skip(byte).take_while(|byte| b"\r\n".contains(byte));
+        line + skipped.filter(|&byte| byte == b'\n').count() as u64
     };
     reader
         .into_records()
@@ -90,10 +86,9 @@ impl Sheet {
         let slugs = records[header].1.iter().map(|cell| text::slug(cell)).collect();
         let sheet = Self { path: path.into(), saved, separator, records, header, slugs };
         let width = sheet.records[header].1.len();
-        if let Some(long) = sheet
-            .rows()
-            .find(|row| sheet.records[row.index].1.iter().skip(width).any(|cell| !cell.trim().is_empty()))
-        {
+        let is_too_long =
+            |row: &Record| sheet.records[row.index].1.iter().skip(width).any(|cell| !cell.trim().is_empty());
+        if let Some(long) = sheet.rows().find(is_too_long) {
             return Err(long.error(format!(
                 "the row has more cells than the header; put quotes around a value that holds `{}`",
                 text::visible([separator])
@@ -123,9 +118,7 @@ impl Sheet {
     }
 
     pub fn require(&self, header: Header) -> Result<usize> {
-        let missing = || {
-            Record { sheet: self, index: self.header }.error(format!("no column is headed `{}`", header[0]))
-        };
+        let missing = || self.row(self.header).error(format!("no column is headed `{}`", header[0]));
         self.columns(header).next().ok_or_else(missing)
     }
 
@@ -133,7 +126,7 @@ impl Sheet {
     pub fn rows(&self) -> impl Iterator<Item = Record<'_>> {
         let filled =
             |index: &usize| self.records[*index].1.iter().any(|cell| cell.contains(char::is_alphanumeric));
-        (self.header + 1..self.records.len()).filter(filled).map(|index| Record { sheet: self, index })
+        (self.header + 1..self.records.len()).filter(filled).map(|index| self.row(index))
     }
 
     /// The file again with some cells changed, in its own encoding, separator and line ends.
@@ -152,8 +145,8 @@ impl Sheet {
         let line_end = if self.uses_crlf() { "\r\n" } else { "\n" };
         let lacking = if encoding::decode(&self.saved).ends_with('\n') { "" } else { line_end };
         let text = format!("{lacking}{}", write(records, self.separator, self.uses_crlf())?);
-        let mark_length = encoding::encode_like(&self.saved, "").len();
-        Ok(encoding::encode_like(&self.saved, &text).split_off(mark_length))
+        let bom_length = encoding::encode_like(&self.saved, "").len();
+        Ok(encoding::encode_like(&self.saved, &text).split_off(bom_length))
     }
 
     fn uses_crlf(&self) -> bool {
@@ -215,6 +208,11 @@ fn write(records: impl IntoIterator<Item = Vec<String>>, separator: u8, crlf: bo
 
 pub fn to_csv(records: impl IntoIterator<Item = Vec<String>>) -> Result<String> {
     write(records, b',', false)
+}
+
+/// Empty for no number.
+pub fn number_cell(value: Option<f64>) -> String {
+    value.map(text::decimal).unwrap_or_default()
 }
 
 /// A spreadsheet runs a cell that starts like a formula. One that splits on `;` makes new cells.

@@ -9,11 +9,12 @@ use anyhow::Result;
 
 use super::address::{Address, View};
 use super::queue::Queue;
+use super::stamp::Stamp;
 use crate::class::mistakes::{self, Group};
 use crate::class::review::{Changes, Journal, Reviews, Subject, Value};
 use crate::class::{Gradebook, Register, Roll, Row};
 use crate::files;
-use crate::results::{self, APPLIED, GRADED, Place, Stamp, Stored};
+use crate::results::{self, APPLIED, GRADED, Place, Stored};
 use crate::similarity::Alike;
 
 pub struct Assignment {
@@ -53,7 +54,9 @@ impl Assignment {
         }
         let mut work_of_handin = vec![None; stored.batch.handins.len()];
         for (index, work) in queue.works.iter().enumerate() {
-            gradebook.rows[work.row].handin_index.inspect(|&handin| work_of_handin[handin] = Some(index));
+            if let Some(handin) = gradebook.rows[work.row].handin_index {
+                work_of_handin[handin] = Some(index);
+            }
         }
         let reports = gradebook.rows.iter().filter_map(|row| row.report);
         let awaited = reports.flat_map(|report| report.rules_for_a_person());
@@ -101,7 +104,8 @@ impl Assignment {
         self.address(View::Student, &self.queue.works[work].token)
     }
 
-    /// Changes when someone at another desk says anything of `subjects`. A command brings back the one that its page had.
+    /// A digest of what other desks have said of `subjects`. Each command sends back its page's, so that one from an
+    /// outdated page can be refused.
     pub fn sight_of(&self, subjects: &[Subject], version: &str) -> String {
         let history = subjects.iter().flat_map(|subject| self.reviews.history(subject));
         let others = history.map(|entry| &*entry.action).filter(|action| !self.journal.has_saved(action));

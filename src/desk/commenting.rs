@@ -5,7 +5,9 @@ use anyhow::{Context, Result, ensure};
 use super::assignment::Assignment;
 use super::command::{CommentFields, LONGEST_COMMENT, text_within};
 use crate::class::Row;
-use crate::class::review::{Anchor, Changes, Comment, Placement, Subject, Value, id_for, new_id};
+use crate::class::review::{
+    Anchor, Changes, Comment, PlacedComment, Placement, Subject, Value, id_for, new_id,
+};
 
 /// The id of the comment with these words, and the change that makes it if it is new.
 fn comment_saying(assignment: &Assignment, text: &str) -> Result<(String, Changes)> {
@@ -27,9 +29,8 @@ fn place(
 ) -> Result<(Subject, Option<Value>)> {
     let placement =
         Placement { comment: comment.into(), version: row.digest.unwrap_or_default().into(), mistake, at };
-    let owner = assignment
-        .roll
-        .owner_of(row.handin_index.with_context(|| t!("desk.gone"))?, &assignment.stored.batch);
+    let handin = row.handin_index.with_context(|| t!("desk.gone"))?;
+    let owner = assignment.roll.owner_of(handin, &assignment.stored.batch);
     Ok((Subject::placement(&owner, &new_id()?), Some(Value::Placement(placement))))
 }
 
@@ -52,15 +53,14 @@ pub fn on_work(assignment: &Assignment, work: usize, fields: &CommentFields) -> 
 /// To each who made the mistake and lacks the comment. Also returns how many they are.
 pub fn on_mistake(assignment: &Assignment, fields: &CommentFields) -> Result<(Changes, usize)> {
     let group = assignment.groups.iter().find(|group| group.mistake.key == fields.mistake);
-    let (group, mut count) = (group.with_context(|| t!("desk.outdated-page"))?, 0);
+    let group = group.with_context(|| t!("desk.outdated-page"))?;
     let (comment, mut changes) = comment_saying(assignment, &fields.text)?;
+    let is_there =
+        |known: &PlacedComment| !known.outdated && known.line.is_none() && known.placement.comment == comment;
+    let mut count = 0;
     for &member in &group.members {
         let row = assignment.row(member)?;
-        if row
-            .comments
-            .iter()
-            .all(|known| known.outdated || known.line.is_some() || known.placement.comment != comment)
-        {
+        if !row.comments.iter().any(is_there) {
             changes.push(place(assignment, &row, &comment, None, Some(fields.mistake.clone()))?);
             count += 1;
         }
@@ -71,10 +71,8 @@ pub fn on_mistake(assignment: &Assignment, fields: &CommentFields) -> Result<(Ch
 
 pub fn edit(assignment: &Assignment, id: &str, text: &str) -> Result<Changes> {
     ensure!(assignment.reviews.comment(id).is_some(), t!("desk.outdated-page"));
-    Ok(vec![(
-        Subject::comment(id),
-        Some(Value::Comment(Comment { text: text_within(text, LONGEST_COMMENT)? })),
-    )])
+    let text = text_within(text, LONGEST_COMMENT)?;
+    Ok(vec![(Subject::comment(id), Some(Value::Comment(Comment { text })))])
 }
 
 pub fn take_back(assignment: &Assignment, placement: Subject) -> Result<Changes> {

@@ -12,6 +12,7 @@ mod refresher;
 mod routes;
 mod scoring;
 mod server;
+mod stamp;
 mod state;
 mod templates;
 

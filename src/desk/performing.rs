@@ -20,7 +20,7 @@ pub struct Done {
     pub go: Option<Address>,
 }
 
-struct Performance<'d> {
+struct Execution<'d> {
     assignment: &'d mut Assignment,
     reviewer: &'d Reviewer,
     student: String,
@@ -38,13 +38,13 @@ pub fn perform(desk: &mut Desk, Request { assignment, student, sight, command }:
             desk.catch_up(&assignment)?;
             let index = desk.find(&assignment)?;
             let (assignment, reviewer) = (&mut desk.assignments[index], &desk.reviewer);
-            return Performance { assignment, reviewer, student, sight }.run(command);
+            return Execution { assignment, reviewer, student, sight }.run(command);
         }
     }
     Ok(Done::default())
 }
 
-impl Performance<'_> {
+impl Execution<'_> {
     fn run(mut self, command: Command) -> Result<Done> {
         match command {
             Command::Give { item } => self.on_work(|own, work| scoring::give(own, work, &item)),
@@ -121,9 +121,7 @@ impl Performance<'_> {
             (&assignment.queue.works[work], assignment.queue.next_waiting(self.reviewer, Some(work)));
         Ok(Done {
             message: t!("desk.finished", name = finished.label(self.reviewer), mark = finished.mark()),
-            go: Some(next.map_or(assignment.address(View::Queue, ""), |next| {
-                assignment.address(View::Student, &next.token)
-            })),
+            go: Some(next.map_or(assignment.address(View::Queue, ""), |next| assignment.address_of(next))),
         })
     }
 
@@ -153,11 +151,7 @@ impl Performance<'_> {
         let action = assignment.reviews.last_by(author).with_context(|| t!("desk.nothing-to-undo"))?.clone();
         let people = assignment.reviews.subjects_of(&action).filter_map(Subject::person);
         let works: BTreeSet<_> = people.filter_map(|person| assignment.queue.with_owner(person)).collect();
-        let kinds: BTreeSet<_> = assignment
-            .reviews
-            .subjects_of(&action)
-            .filter_map(|subject| subject.0.split('/').next())
-            .collect();
+        let kinds: BTreeSet<_> = assignment.reviews.subjects_of(&action).map(Subject::kind).collect();
         let message = match Vec::from_iter(kinds)[..] {
             ["score"] => t!("desk.undone-score"),
             ["item", ..] => t!("desk.undone-item"),

@@ -138,9 +138,8 @@ impl Queue {
         let reviewer_of: HashMap<_, _> = dealt.collect();
         for work in &mut self.works {
             let by_lot = || {
-                self.reviewers.get(
-                    usize::from_str_radix(&work.token[..6], 16).ok()?.checked_rem(self.reviewers.len())?,
-                )
+                let lot = usize::from_str_radix(&work.token[..6], 16).ok()?;
+                self.reviewers.get(lot.checked_rem(self.reviewers.len())?)
             };
             let named = work.owners.iter().find_map(|person| reviewer_of.get(person).copied());
             work.share = named.or_else(by_lot).cloned().unwrap_or_default();
@@ -180,11 +179,11 @@ impl Queue {
     }
 
     /// The first after `current` that is not done, going round to the start.
-    pub fn next_waiting(&self, reviewer: &Reviewer, current: Option<usize>) -> Option<&Work> {
+    pub fn next_waiting(&self, reviewer: &Reviewer, current: Option<usize>) -> Option<usize> {
         let mut order = self.order(reviewer);
         let passed = order.iter().position(|&work| Some(work) == current).map_or(0, |place| place + 1);
         order.rotate_left(passed);
-        order.into_iter().map(|work| &self.works[work]).find(|work| work.state != State::Done)
+        order.into_iter().find(|&work| self.works[work].state != State::Done)
     }
 
     pub fn with_token(&self, token: &str) -> Option<usize> {

@@ -8,8 +8,9 @@ use anyhow::Result;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::flag;
 
+use super::stamp::Stamp;
 use super::state::Desk;
-use crate::results::{self, Stamp};
+use crate::results;
 
 const TICK: Duration = Duration::from_millis(200);
 /// A large term takes seconds to write, and should leave the machine to its reviewer most of the time.
@@ -34,15 +35,17 @@ pub fn keep_results_fresh(
     let lock = || desk.lock().unwrap_or_else(PoisonError::into_inner);
     let root = lock().root.clone();
     let jobs = lock().jobs;
-    let (mut written, mut rested_at) = (None, Instant::now());
+    let (mut written, mut rest_until) = (None, Instant::now());
     while !told_to_close.load(Ordering::Relaxed) {
         let stamp = Some(Stamp::of(&lock().review_paths()));
-        if stamp != written && Instant::now() >= rested_at {
+        if stamp != written && Instant::now() >= rest_until {
             let started = Instant::now();
             let trouble = results::refresh(&root, jobs).err().map(|error| format!("{error:#}"));
-            trouble.as_deref().inspect(|trouble| complain(trouble));
+            if let Some(trouble) = &trouble {
+                complain(trouble);
+            }
             lock().trouble = trouble;
-            (written, rested_at) = (stamp, Instant::now() + started.elapsed() * REST_FOR_EACH_SECOND);
+            (written, rest_until) = (stamp, Instant::now() + started.elapsed() * REST_FOR_EACH_SECOND);
         }
         std::thread::sleep(TICK);
     }

@@ -29,12 +29,8 @@ pub fn withdraw(assignment: &Assignment, work: usize, item: &str) -> Result<Chan
 pub fn finish(assignment: &Assignment, work: usize) -> Result<Changes> {
     let row = assignment.row(work)?;
     ensure!(!assignment.reviews.assessment(&row.owners).is_disputed, t!("desk.settle-first"));
-    let rules = row
-        .report
-        .iter()
-        .flat_map(|report| report.rules_for_a_person())
-        .map(|rule| rule.name.clone())
-        .collect();
+    let awaited = row.report.iter().flat_map(|report| report.rules_for_a_person());
+    let rules = awaited.map(|rule| rule.name.clone()).collect();
     rescored(assignment, work, |score| {
         (score.done, score.rules) = (Some(row.digest.unwrap_or_default().into()), rules)
     })

@@ -6,10 +6,11 @@ use anyhow::{Context, Result};
 
 use super::assignment::Assignment;
 use super::queue::Reviewer;
+use super::stamp::Stamp;
 use super::templates::TEMPLATES;
 use crate::messages::Lang;
 use crate::report::html::Pages;
-use crate::results::{self, APPLIED, Remembered, Stamp};
+use crate::results::{self, APPLIED, Remembered};
 
 pub struct Desk {
     pub root: PathBuf,

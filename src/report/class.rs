@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::json::{ReportJson, RuleJson, name_in_json};
 use crate::class::review::PairRuling;
-use crate::class::{Gradebook, Graded, Row, safe_cell, to_csv};
+use crate::class::{Gradebook, Graded, Row, number_cell, safe_cell, to_csv};
 use crate::grade::SCHEMA;
 use crate::similarity::{Alike, Pair, Passage};
 use crate::text;
@@ -90,15 +90,14 @@ pub fn yes_or_blank(holds: bool) -> String {
 
 pub fn grades(gradebook: &Gradebook) -> Result<String> {
     let header = "student,score,max_score,status,id,automatic_score,review_penalty,late_penalty,submitted,time_source,teammates,awaiting_review,note,person,provisional";
-    let number = |value: Option<f64>| value.map(text::decimal).unwrap_or_default();
     let record = |row: &Row| {
         vec![
             safe_cell(&row.student),
-            number(row.score),
+            number_cell(row.score),
             text::decimal(row.max_score),
             name_in_json(row.status),
             safe_cell(row.id.as_deref().unwrap_or_default()),
-            number(row.automatic_score),
+            number_cell(row.automatic_score),
             text::decimal(row.review_penalty),
             text::decimal(row.late_penalty),
             row.submitted.clone().unwrap_or_default(),

@@ -5,9 +5,10 @@
 use serde::Serialize;
 use similar::{Algorithm, ChangeTag, capture_diff_slices};
 
+use super::words::in_words;
 use crate::finding::{Difference, Finding, Output, RuleFinding};
 use crate::grade::{CaseResult, Mistake, Report};
-use crate::messages::Message;
+use crate::messages::number;
 use crate::text;
 
 const OTHER_CASES_NAMED: usize = 3;
@@ -31,8 +32,8 @@ fn line(tone: Tone, text: impl Into<String>) -> Line {
     Line { tone, text: text.into() }
 }
 
-pub fn quoted(text: &str) -> impl Iterator<Item = Line> {
-    text.split('\n').map(|row| line(Tone::Plain, format!("     │ {row}")))
+pub fn quoted(text: &str) -> Vec<Line> {
+    text.split('\n').map(|row| line(Tone::Plain, format!("     │ {row}"))).collect()
 }
 
 pub fn plain_text(lines: &[Line]) -> String {
@@ -71,7 +72,6 @@ pub fn explain(finding: &Finding) -> Vec<Line> {
 
 /// Only the few lines around the first difference were kept, so this is quick for any output.
 fn diff(difference: &Difference, output: Option<&Output>) -> Vec<Line> {
-    let in_words = |lines: &[Message]| lines.iter().map(Message::to_string).collect::<Vec<_>>();
     let (expected, actual, first_line) =
         (in_words(&difference.expected), in_words(&difference.actual), difference.first_line);
     let heading = t!("report.difference", line = difference.line, column = difference.column);
@@ -132,24 +132,15 @@ pub fn diff_of_goldens(old: &str, new: &str) -> Vec<Line> {
 
 impl Mistake<'_> {
     pub fn title(&self) -> String {
-        let description = self
-            .example
-            .description
-            .iter()
-            .map(|description| format!(" ({})", text::brief(description, 200)));
-        format!(
-            "{}{}: {}",
-            self.example.title(),
-            description.collect::<String>(),
-            self.example.verdict().label()
-        )
+        let case = self.example;
+        let description = case.description.as_ref().map(|words| format!(" ({})", text::brief(words, 200)));
+        format!("{}{}: {}", case.title(), description.unwrap_or_default(), case.verdict().label())
     }
 
     /// The example's details, and the other cases that fail alike.
     pub fn lines(&self) -> Vec<Line> {
         let mut lines = details(self.example);
-        let cost =
-            |points| line(Tone::Label, t!("report.deduction", points = crate::messages::number(points)));
+        let cost = |points| line(Tone::Label, t!("report.deduction", points = number(points)));
         lines.extend(self.example.deduction.map(cost));
         let others: Vec<_> = self.cases.iter().filter(|case| !std::ptr::eq(**case, self.example)).collect();
         if !others.is_empty() {

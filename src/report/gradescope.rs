@@ -25,10 +25,8 @@ fn points(report: &Report, case: &CaseResult) -> (f64, f64) {
     let Some(group) = report.groups.iter().find(|group| group.name == case.group) else { return (0.0, 0.0) };
     let cases = || report.cases.iter().filter(|other| other.group == group.name);
     if cases().all(|other| other.deduction.is_none()) {
-        return (
-            if group.all_or_nothing && group.score == 0.0 { 0.0 } else { case.points * case.credit() },
-            case.points,
-        );
+        let is_forfeit = group.all_or_nothing && group.score == 0.0;
+        return (if is_forfeit { 0.0 } else { case.points * case.credit() }, case.points);
     }
     // Gradescope adds up the tests, so each failed one bears its part of all that was lost.
     let cost = |case: &CaseResult| case.deduction.unwrap_or(case.points) * (1.0 - case.credit());
@@ -55,23 +53,19 @@ pub fn results(report: &Report) -> Value {
     });
     let mut output = vec![heading(report)];
     output.extend(report.notes.iter().map(ToString::to_string));
-    output.extend(
-        report
-            .build_failures()
-            .into_iter()
-            .flat_map(|(_, failure)| [failure.message.to_string(), failure.output.clone()]),
-    );
-    output.extend(
-        undecided
-            .iter()
-            .map(|rule| format!("{} ({}): {}", rule.name, rule.finding.status.label(), rule.finding.message)),
-    );
+    for (_, failure) in report.build_failures() {
+        output.extend([failure.message.to_string(), failure.output.clone()]);
+    }
+    for rule in undecided {
+        output.push(format!("{} ({}): {}", rule.name, rule.finding.status.label(), rule.finding.message));
+    }
     output.extend(warnings(report).into_iter().map(|line| line.text));
     // Gradescope keeps the total from students while any test is hidden, so this must too.
     output.extend(report.cases.iter().all(|case| !case.hidden).then(|| conclusion(report)));
+    let wall_ms: f64 = report.cases.iter().flat_map(|case| case.cost).map(|cost| cost.wall_ms).sum();
     json!({
         "score": rounded(report.score, report.max_score),
-        "execution_time": (report.cases.iter().flat_map(|case| case.cost).map(|cost| cost.wall_ms).sum::<f64>() / 1000.0).ceil() as u64,
+        "execution_time": (wall_ms / 1000.0).ceil() as u64,
         "output": output.join("\n"),
         "output_format": "text",
         "tests": cases.chain(rules).collect::<Vec<_>>(),

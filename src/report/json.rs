@@ -3,11 +3,11 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::words::in_words;
 use crate::finding::{
     BuildFailure, Cause, Difference, Evidence, Finding, Location, Remark, RuleStatus, Verdict,
 };
 use crate::grade::{CaseResult, Cost, GroupResult, Report, RuleResult, SCHEMA, tidy};
-use crate::messages::Message;
 
 /// Beyond what JSON asks, no character that a terminal or a CI log would act on is left bare.
 pub fn json(value: &impl Serialize) -> Result<String> {
@@ -27,10 +27,6 @@ pub fn json(value: &impl Serialize) -> Result<String> {
 /// What JSON calls a variant; empty for `None`.
 pub fn name_in_json(variant: impl Serialize) -> String {
     serde_json::to_value(variant).ok().and_then(|name| name.as_str().map(String::from)).unwrap_or_default()
-}
-
-fn in_words(messages: &[Message]) -> Vec<String> {
-    messages.iter().map(Message::to_string).collect()
 }
 
 #[derive(Serialize)]

@@ -28,7 +28,7 @@ pub fn render(report: &Report) -> Result<String> {
         suite.add_test_case(test);
     };
     for (program, failure) in report.build_failures() {
-        let output = plain_text(&quoted(&failure.output).collect::<Vec<_>>());
+        let output = plain_text(&quoted(&failure.output));
         add(
             program.map_or("build".into(), |name| format!("build {name}")),
             "build",

@@ -1,8 +1,9 @@
 //! Markdown, small enough for a GitHub step summary.
 
-use super::explain::{plain_text, remarks, warnings};
+use super::explain::{Line, plain_text, quoted, remarks, warnings};
 use super::words::{Graded, conclusion, fraction, heading, not_run};
-use crate::messages::number;
+use crate::grade::Report;
+use crate::messages::{Message, number};
 
 /// GitHub refuses a summary over 1 MiB.
 pub const MOST_BYTES: usize = 1_000_000;
@@ -26,9 +27,25 @@ pub fn render(graded: &Graded) -> String {
     within(graded, MOST_BYTES)
 }
 
-/// Whole blocks, most useful first, for as long as they fit in `room` bytes.
+/// Whole blocks, for as long as they fit in `room` bytes.
 pub fn within(graded: &Graded, room: usize) -> String {
-    let report = graded.report;
+    let cut = format!("\n{}\n", t!("report.cut"));
+    let mut page = String::new();
+    for block in blocks(graded.report) {
+        if page.len() + block.len() + cut.len() > room {
+            return if page.is_empty() { page } else { page + &cut };
+        }
+        page += &block;
+    }
+    page + "\n"
+}
+
+fn failure_block(title: &str, message: &Message, details: &[Line]) -> String {
+    format!("### {}\n\n→ {}\n\n{}", escape(title), escape(&message.to_string()), code(&plain_text(details)))
+}
+
+/// The most useful first.
+fn blocks(report: &Report) -> Vec<String> {
     let mark = if report.passed() { "✅" } else { "❌" };
     let mut blocks =
         vec![format!("## {mark} {}\n\n{}\n\n", escape(&conclusion(report)), escape(&heading(report)))];
@@ -48,24 +65,13 @@ pub fn within(graded: &Graded, room: usize) -> String {
         )
     }));
     blocks.push("\n".into());
-    blocks.extend(report.build_failures().into_iter().map(|(program, failure)| {
-        let output: Vec<_> =
-            super::explain::quoted(&failure.output).filter(|_| !failure.output.is_empty()).collect();
-        format!(
-            "### {}\n\n→ {}\n\n{}",
-            escape(&not_run(program)),
-            escape(&failure.message.to_string()),
-            code(&plain_text(&output))
-        )
-    }));
-    blocks.extend(report.mistakes().iter().map(|mistake| {
-        format!(
-            "### {}\n\n→ {}\n\n{}",
-            escape(&mistake.title()),
-            escape(&mistake.example.message().to_string()),
-            code(&plain_text(&mistake.lines()))
-        )
-    }));
+    for (program, failure) in report.build_failures() {
+        let output = if failure.output.is_empty() { Vec::new() } else { quoted(&failure.output) };
+        blocks.push(failure_block(&not_run(program), &failure.message, &output));
+    }
+    for mistake in report.mistakes() {
+        blocks.push(failure_block(&mistake.title(), &mistake.example.message(), &mistake.lines()));
+    }
     blocks.push(code(&plain_text(&warnings(report))));
     blocks.extend(report.rules.iter().map(|rule| code(&plain_text(&remarks(&rule.finding)))));
     blocks.push(format!("| {} | {} |\n|---|---|\n", t!("report.case"), t!("report.verdict")));
@@ -75,13 +81,5 @@ pub fn within(graded: &Graded, room: usize) -> String {
             .iter()
             .map(|case| format!("| {} | {} |\n", escape(&case.title()), case.verdict().label())),
     );
-    let cut = format!("\n{}\n", t!("report.cut"));
-    let mut page = String::new();
-    for block in blocks {
-        if page.len() + block.len() + cut.len() > room {
-            return if page.is_empty() { page } else { page + &cut };
-        }
-        page += &block;
-    }
-    page + "\n"
+    blocks
 }

@@ -11,50 +11,43 @@ const BEYOND_CASES: &str =
     "It has a value or a length that no case has, so check that the statement allows it.";
 
 pub fn render(findings: &Findings) -> String {
-    let (mutants, mut page) = (&findings.mutants, String::new());
-    if let Some(original) = &mutants.of {
-        let heading = format!(
-            "The cases catch {} of {} mutants of {}.",
-            mutants.caught,
-            mutants.made,
-            text::visible(original)
-        );
-        page += &format!("\n{}\n", paint(BOLD, heading));
-        page.extend(
-            (mutants.untried > 0).then(|| format!("There was no time for {} more.\n", mutants.untried)),
-        );
-        page += &survivors(&mutants.survivors, true, "These pass, and a proposal below catches them:");
-        page += &survivors(
-            &mutants.survivors,
-            false,
-            "These pass, and no new input caught them. A slip may change nothing:",
-        );
-    }
-    if let Some(class) = &findings.class {
-        let mut wrong: Vec<_> =
-            findings.proposals.iter().flat_map(|proposal| &proposal.students).map(text::visible).collect();
-        wrong.sort();
-        wrong.dedup();
-        let graded = if class.examined < class.handins {
-            format!(", of which there was time for {}", class.examined)
-        } else {
-            String::new()
-        };
-        page += &format!(
-            "\n{}\n",
-            paint(BOLD, format!("Hand-ins: {}{graded}; {} pass every case.", class.handins, class.witnesses))
-        );
-        page += &match &wrong[..] {
-            [] => "No new input shows any of those to be wrong.\n".into(),
-            _ => format!(
-                "Very likely wrong all the same, if the statement allows the inputs below: {}\n",
-                paint(BAD, wrong.join(", "))
-            ),
-        };
-    }
+    let mut page = describe_mutants(findings) + &describe_class(findings);
     page.extend((1..).zip(&findings.proposals).map(|(number, proposal)| describe_proposal(number, proposal)));
     page.extend(findings.disputes.iter().map(describe_dispute));
     page
+}
+
+fn describe_mutants(Findings { mutants, .. }: &Findings) -> String {
+    let Some(original) = mutants.of.as_ref().map(text::visible) else { return String::new() };
+    let heading = format!("The cases catch {} of {} mutants of {original}.", mutants.caught, mutants.made);
+    let mut page = format!("\n{}\n", paint(BOLD, heading));
+    if mutants.untried > 0 {
+        page += &format!("There was no time for {} more.\n", mutants.untried);
+    }
+    page += &survivors(&mutants.survivors, true, "These pass, and a proposal below catches them:");
+    let uncaught = "These pass, and no new input caught them. A slip may change nothing:";
+    page + &survivors(&mutants.survivors, false, uncaught)
+}
+
+fn describe_class(Findings { class, proposals, .. }: &Findings) -> String {
+    let Some(class) = class else { return String::new() };
+    let mut wrong: Vec<_> =
+        proposals.iter().flat_map(|proposal| &proposal.students).map(text::visible).collect();
+    wrong.sort();
+    wrong.dedup();
+    let examined = match class.examined < class.handins {
+        true => format!(", of which there was time for {}", class.examined),
+        false => String::new(),
+    };
+    let heading = format!("Hand-ins: {}{examined}; {} pass every case.", class.handins, class.witnesses);
+    let verdict = match wrong.is_empty() {
+        true => "No new input shows any of those to be wrong.".into(),
+        false => format!(
+            "Very likely wrong all the same, if the statement allows the inputs below: {}",
+            paint(BAD, wrong.join(", "))
+        ),
+    };
+    format!("\n{}\n{verdict}\n", paint(BOLD, heading))
 }
 
 fn survivors(all: &[Survivor], are_caught: bool, heading: &str) -> String {
@@ -80,7 +73,7 @@ fn panel(title: &str, bytes: &[u8]) -> String {
     format!(
         "  {}\n{}",
         paint(DIM, format!("{title}:")),
-        paint_lines(&quoted(&text::excerpt(bytes, LINES_SHOWN)).collect::<Vec<_>>())
+        paint_lines(&quoted(&text::excerpt(bytes, LINES_SHOWN)))
     )
 }
 

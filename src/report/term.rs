@@ -5,9 +5,8 @@ use serde::Serialize;
 
 use super::class::yes_or_blank;
 use crate::class::term::{Cell, Counts, Student, TermBook};
-use crate::class::{safe_cell, to_csv};
+use crate::class::{number_cell, safe_cell, to_csv};
 use crate::grade::SCHEMA;
-use crate::text;
 
 #[derive(Serialize)]
 pub struct Results<'a> {
@@ -23,8 +22,7 @@ pub fn results(book: &TermBook) -> Results<'_> {
 /// The last column is there only while some final mark is provisional.
 pub fn grades(book: &TermBook) -> Result<String> {
     let any_is_provisional = book.students.iter().any(|student| student.provisional);
-    let number = |value: Option<f64>| value.map(text::decimal).unwrap_or_default();
-    let mark = |cell: &Cell| number(cell.score.filter(|_| cell.counts != Counts::NotDue));
+    let mark = |cell: &Cell| number_cell(cell.score.filter(|_| cell.counts != Counts::NotDue));
     let mut header = vec!["student".into(), "id".into()];
     header.extend(book.assignments.iter().map(|column| safe_cell(&column.name)));
     header.push("final".into());
@@ -32,7 +30,7 @@ pub fn grades(book: &TermBook) -> Result<String> {
     let record = |student: &Student| {
         let mut cells = vec![safe_cell(&student.student), safe_cell(&student.id)];
         cells.extend(student.marks.iter().map(mark));
-        cells.push(number(student.final_mark));
+        cells.push(number_cell(student.final_mark));
         cells.extend(any_is_provisional.then(|| yes_or_blank(student.provisional)));
         cells
     };

@@ -50,7 +50,7 @@ pub fn render(graded: &Graded) -> String {
     for (program, failure) in report.build_failures() {
         page += &format!("{}\n{}", paint(BAD.bold(), not_run(program)), sentence(&failure.message));
         if !failure.output.is_empty() {
-            page += &paint_lines(&quoted(&failure.output).collect::<Vec<_>>());
+            page += &paint_lines(&quoted(&failure.output));
         }
         page += if report.build_failure.is_none() { "\n" } else { "" };
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::grade::{CaseResult, GroupResult, Report, rounded};
-use crate::messages::number;
+use crate::messages::{Message, number};
 
 /// A report, with what only the command line knows.
 pub struct Graded<'a> {
@@ -16,6 +16,10 @@ pub struct Graded<'a> {
 
 pub fn fraction(score: f64, max_score: f64) -> String {
     format!("{} / {}", number(rounded(score, max_score)), number(max_score))
+}
+
+pub fn in_words(messages: &[Message]) -> Vec<String> {
+    messages.iter().map(Message::to_string).collect()
 }
 
 pub fn cases_passed(group: &GroupResult) -> String {

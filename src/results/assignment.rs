@@ -92,10 +92,11 @@ impl Publication<'_> {
             written.save(out)?;
             files::update(&out.join(WORKSHEET), worksheet.sheet.rewritten(&published.changes)?)?;
         }
-        let now = Timestamp::now().to_zoned_datetime(policy.zone());
-        for folder in Some(&place.root).filter(|root| *root != out).into_iter().chain([out]) {
-            history::record(&folder.join(HISTORY), &published.moves, &now)?;
+        let now = policy.show(Timestamp::now());
+        if place.root != *out {
+            history::record(&place.root.join(HISTORY), &published.moves, &now)?;
         }
+        history::record(&out.join(HISTORY), &published.moves, &now)?;
         files::update(&out.join(RESULTS), results)?;
         files::update(&out.join(GRADES), report::class::grades(&published.gradebook)?)?;
         Ok(published)

@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use anyhow::Result;
-use jiff::ZonedDateTime;
 use serde::Serialize;
 
-use crate::class::{Sheet, safe_cell};
-use crate::{files, text};
+use crate::class::{Sheet, number_cell, safe_cell};
+use crate::files;
 
 const HEADER: &str = "time,student,id,exercise,from,to,why\n";
 
@@ -25,15 +24,14 @@ pub struct Move {
 
 impl Move {
     fn cells(&self) -> Vec<String> {
-        let number = |mark: Option<f64>| mark.map(text::decimal).unwrap_or_default();
         let [student, id, exercise, why] =
             [&self.student, &self.id, &self.exercise, &self.why].map(|cell| safe_cell(cell));
-        vec![student, id, exercise, number(self.from), number(self.to), why]
+        vec![student, id, exercise, number_cell(self.from), number_cell(self.to), why]
     }
 }
 
 /// It is written before the marks, so a run that was killed between the two has recorded these already.
-pub fn record(path: &Path, moves: &[Move], time: &ZonedDateTime) -> Result<()> {
+pub fn record(path: &Path, moves: &[Move], time: &str) -> Result<()> {
     if moves.is_empty() {
         return Ok(());
     }
@@ -43,15 +41,13 @@ pub fn record(path: &Path, moves: &[Move], time: &ZonedDateTime) -> Result<()> {
     let sheet = Sheet::read(path, &["student"])?;
     let earlier: Vec<_> = sheet.rows().collect();
     let last = &earlier[earlier.len().saturating_sub(moves.len())..];
-    let is_recorded = last.len() == moves.len()
-        && last
-            .iter()
-            .zip(moves)
-            .all(|(row, moved)| (1..).zip(moved.cells()).all(|(column, cell)| row.cell(column) == cell));
-    if is_recorded {
+    // The first column is the time.
+    let is_recorded = |(row, moved): (usize, &Move)| {
+        (1..).zip(moved.cells()).all(|(column, cell)| last[row].cell(column) == cell)
+    };
+    if last.len() == moves.len() && moves.iter().enumerate().all(is_recorded) {
         return Ok(());
     }
-    let time = time.strftime("%Y-%m-%d %H:%M:%S %:z").to_string();
-    let records = moves.iter().map(|moved| [vec![time.clone()], moved.cells()].concat()).collect();
+    let records = moves.iter().map(|moved| [vec![time.to_owned()], moved.cells()].concat()).collect();
     files::write(path, [files::read(path)?, sheet.continuation(records)?].concat())
 }

@@ -16,7 +16,7 @@ mod worksheets;
 pub use assignment::{Publication, Published, alike_in};
 pub use folder::{APPLIED, CACHE, FEEDBACK_ZIP, GRADED, GRADES, HISTORY, INDEX, Place, WORKSHEET};
 pub use history::Move;
-pub use refresh::{Stamp, refresh};
+pub use refresh::refresh;
 pub use remembered::Remembered;
 pub use stored::{Stored, places_in, root_of};
 pub use term::TermResults;

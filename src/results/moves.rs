@@ -1,4 +1,4 @@
-//! Which marks differ between two `results.json`, and why. It reads every format's, so it needs no record of its own.
+//! Which marks differ between two `results.json`, and why. It reads those of every format version.
 
 use std::collections::HashMap;
 
@@ -87,19 +87,16 @@ pub fn between(old: &[u8], new: &[u8], exercise: &str) -> serde_json::Result<Vec
         }));
     };
     for now in &new {
-        match earlier
-            .remove(&now.key())
-            .or_else(|| earlier.remove(&now.key_in_format_1()))
-            .map(|index| &old[index])
-        {
+        let index = earlier.remove(&now.key()).or_else(|| earlier.remove(&now.key_in_format_1()));
+        match index.map(|index| &old[index]) {
             Some(before) => note(now, before.score, now.score, &|| now.why_since(before)),
             None => note(now, None, now.score, &|| "new in the class".into()),
         }
     }
-    for (_, gone) in
-        old.iter().enumerate().filter(|(index, standing)| earlier.get(&standing.key()) == Some(index))
-    {
-        note(gone, gone.score, None, &|| "no longer in the class".into());
+    for (index, before) in old.iter().enumerate() {
+        if earlier.get(&before.key()) == Some(&index) {
+            note(before, before.score, None, &|| "no longer in the class".into());
+        }
     }
     Ok(moves)
 }

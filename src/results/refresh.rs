@@ -1,8 +1,6 @@
 //! Bringing an output folder up to date with its reviews, with no program run.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -13,26 +11,6 @@ use super::stored::{self, Stored, StoredTerm};
 use super::term::TermResults;
 use crate::class::review::Reviews;
 use crate::class::{Gradebook, Register};
-use crate::files;
-
-/// Changes whenever one of some files does, or what one of some folders holds.
-#[derive(Default, PartialEq)]
-pub struct Stamp(BTreeMap<PathBuf, (u64, Option<SystemTime>)>);
-
-impl Stamp {
-    pub fn of(paths: &[PathBuf]) -> Self {
-        let all = paths.iter().flat_map(|path| files::children(path).unwrap_or(vec![path.clone()]));
-        let state =
-            |path: PathBuf| path.metadata().ok().map(|file| (path, (file.len(), file.modified().ok())));
-        Self(all.filter_map(state).collect())
-    }
-
-    /// Takes note of a change to some files, so that only others' changes show.
-    pub fn accept(&mut self, files: &[PathBuf]) {
-        self.0.retain(|path, _| !files.contains(path));
-        self.0.append(&mut Self::of(files).0);
-    }
-}
 
 pub fn refresh(out: &Path, jobs: usize) -> Result<()> {
     let (publication, _lock) = (Publication { out, is_dry_run: false, jobs }, folder::lock(out));

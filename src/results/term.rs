@@ -18,6 +18,7 @@ use super::remembered::Remembered;
 use super::stored::{self, Stored, StoredTerm};
 use crate::class::review::Reviews;
 use crate::class::term::{Assignment, Term, TermBook};
+use crate::class::worksheet::Worksheet;
 use crate::class::{Batch, Change, Gradebook, Inputs, Platform, Policy, Register, Sheet};
 use crate::report::html::Pages;
 use crate::{files, parallel, report};
@@ -43,6 +44,17 @@ pub struct TermResults<'a> {
 struct CanvasGradebook {
     sheet: Sheet,
     changes: Vec<Change>,
+}
+
+impl CanvasGradebook {
+    /// The first assignment's file is the term's. Changes to any other file are left out.
+    fn join(gradebook: &mut Option<Self>, sheet: Sheet, changes: Vec<Change>) {
+        match gradebook {
+            None => *gradebook = Some(Self { sheet, changes }),
+            Some(joined) if joined.sheet.is_same_as(&sheet) => joined.changes.extend(changes),
+            Some(_) => {}
+        }
+    }
 }
 
 impl<'a> TermResults<'a> {
@@ -117,6 +129,16 @@ impl<'a> TermResults<'a> {
         }));
     }
 
+    fn warn_of_missing_column(&mut self, assignment: &Assignment, worksheet: &Worksheet) {
+        if worksheet.grades.is_none() {
+            self.warnings.push(format!(
+                "{} has no column for `{}`, so Canvas gets no mark for it; set the assignment's `column` to its title",
+                worksheet.sheet.path().display(),
+                assignment.name
+            ));
+        }
+    }
+
     /// `tell` hears of each assignment as soon as it is written.
     pub fn publish(
         &mut self,
@@ -143,22 +165,9 @@ impl<'a> TermResults<'a> {
             let published = self.publication.of_assignment(&place, gradebook, inputs)?;
             self.book.add(assignment, &published.gradebook);
             tell(assignment, &policy, &published)?;
-            if let Some(worksheet) =
-                policy.worksheet.filter(|worksheet| worksheet.platform == Platform::Canvas)
-            {
-                let path = worksheet.sheet.path().to_owned();
-                self.warnings.extend(worksheet.grades.is_none().then(|| {
-                    format!("{} has no column for `{}`, so Canvas gets no mark for it; set the assignment's `column` to its title", path.display(), assignment.name)
-                }));
-                match &mut canvas {
-                    None => {
-                        canvas = Some(CanvasGradebook { sheet: worksheet.sheet, changes: published.changes })
-                    }
-                    Some(joined) if joined.sheet.is_same_as(&worksheet.sheet) => {
-                        joined.changes.extend(published.changes)
-                    }
-                    Some(_) => {}
-                }
+            if let Some(worksheet) = policy.worksheet.filter(|sheet| sheet.platform == Platform::Canvas) {
+                self.warn_of_missing_column(assignment, &worksheet);
+                CanvasGradebook::join(&mut canvas, worksheet.sheet, published.changes);
             }
         }
         self.book.close();
@@ -182,7 +191,7 @@ impl<'a> TermResults<'a> {
             files::update(&out.join(WORKSHEET), sheet.rewritten(&changes)?)?;
             self.has_worksheet = true;
         }
-        let now = Timestamp::now().to_zoned_datetime(self.term.assignments[0].rules.zone());
+        let now = self.term.assignments[0].rules.show(Timestamp::now());
         history::record(&out.join(HISTORY), &self.moves, &now)?;
         files::update(&out.join(RESULTS), results)?;
         files::update(&out.join(GRADES), report::term::grades(book)?)

@@ -52,7 +52,7 @@ impl<'a> Gradebook<'a> {
             let (platform, number) = people.directory.all[*owners.senders.first()?].number.as_ref()?;
             let is_comparable = *platform == Platform::Moodle
                 && handin.sender.platform == Some(*platform)
-                && !owners.is_groups;
+                && !owners.is_from_group;
             is_comparable.then_some(handin.sender.id.as_ref()? == number)
         };
         let fits: Vec<_> = self.batch.handins.iter().zip(&people.owners).filter_map(number_fits).collect();
@@ -75,9 +75,7 @@ impl<'a> Gradebook<'a> {
         if !strangers.is_empty() {
             self.doubts.push(t!("doubt.reviews-of-strangers", students = text::listed(strangers)));
         }
-        let disputes =
-            reviews.subjects().filter(|subject| reviews.sides(std::slice::from_ref(subject)).len() > 1);
-        if disputes.count() > 0 {
+        if reviews.subjects().any(|subject| reviews.sides(std::slice::from_ref(subject)).len() > 1) {
             self.doubts.push(t!("doubt.disagreements"));
         }
     }
@@ -120,7 +118,7 @@ impl<'a> Gradebook<'a> {
 
     /// The row of the one student who sent a hand-in. A group's has none.
     pub fn row_of_sender(&self, handin: usize) -> Option<&Row<'a>> {
-        let owners = Some(&self.roll.people.owners[handin]).filter(|owners| !owners.is_groups)?;
+        let owners = Some(&self.roll.people.owners[handin]).filter(|owners| !owners.is_from_group)?;
         Some(&self.rows[*self.roll.row_of.get(owners.senders.first()?)?])
     }
 

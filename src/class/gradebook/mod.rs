@@ -2,6 +2,7 @@
 
 mod book;
 mod decisions;
+mod filling;
 mod marking;
 mod reviewing;
 mod roll;

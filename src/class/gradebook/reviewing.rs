@@ -38,7 +38,7 @@ pub fn with_note(remark: String, note: &str) -> String {
     format!("{remark} {note}").trim().into()
 }
 
-fn names(mark: &Mark, name: &str) -> bool {
+fn is_about(mark: &Mark, name: &str) -> bool {
     mark.item.as_ref().is_some_and(|item| text::slug(item) == text::slug(name))
 }
 
@@ -50,7 +50,7 @@ fn cases_named<'a>(mark: &Mark, report: &'a Report) -> Vec<&'a CaseResult> {
         report.cases.iter().filter(|case| spellings(case).iter().any(fits)).collect()
     };
     let exact = those(&|name| mark.item.as_ref() == Some(name));
-    if exact.is_empty() { those(&|name| names(mark, name)) } else { exact }
+    if exact.is_empty() { those(&|name| is_about(mark, name)) } else { exact }
 }
 
 impl<'a> Review<'a> {
@@ -63,7 +63,7 @@ impl<'a> Review<'a> {
         };
         for rule in &report.rules {
             let (items, awaits) = (items_under(desk, Some(&rule.name)), report.awaits_a_person(rule));
-            match rulings().find(|applied| names(applied.mark, &rule.name)) {
+            match rulings().find(|applied| is_about(applied.mark, &rule.name)) {
                 Some(applied) => {
                     let cost = review.rule_on(rule, applied)?;
                     if awaits && !items.is_empty() && tidy(cost - cost_of(&items, rule)) != 0.0 {
@@ -79,7 +79,7 @@ impl<'a> Review<'a> {
         review.remarks.extend(review.is_unfinished.then(|| t!("class.unfinished")));
         let mut waived_titles = Vec::new();
         for applied in
-            rulings().filter(|applied| !report.rules.iter().any(|rule| names(applied.mark, &rule.name)))
+            rulings().filter(|applied| !report.rules.iter().any(|rule| is_about(applied.mark, &rule.name)))
         {
             waived_titles.extend(review.waive_cases(report, applied)?);
         }
@@ -92,11 +92,10 @@ impl<'a> Review<'a> {
     }
 
     fn adjust(&mut self, reason: String, points: f64) {
-        self.adjustments.extend((tidy(points) != 0.0).then(|| Adjustment {
-            reason,
-            points: tidy(points),
-            is_item: false,
-        }));
+        let points = tidy(points);
+        if points != 0.0 {
+            self.adjustments.push(Adjustment { reason, points, is_item: false });
+        }
     }
 
     fn give(&mut self, item: &Item) {

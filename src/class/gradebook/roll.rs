@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::decisions::Decisions;
+use super::decisions::{Decisions, Team};
 use super::marking::Marking;
 use super::row::{Row, label_namesakes};
 use super::timing::Due;
@@ -20,12 +20,18 @@ use crate::class::version::Status;
 use crate::text;
 
 pub struct Roll {
-    pub(in crate::class) people: People,
+    pub(super) people: People,
     pub(super) decisions: Decisions,
-    /// For each row: its person, their label and their page.
-    rows: Vec<(usize, (String, String))>,
+    rows: Vec<Enrolled>,
     /// The row of each person who has one.
-    pub(in crate::class) row_of: HashMap<usize, usize>,
+    pub(super) row_of: HashMap<usize, usize>,
+}
+
+#[derive(Clone)]
+struct Enrolled {
+    person: usize,
+    label: String,
+    page: String,
 }
 
 /// What the marks depend on, beyond the assignment itself.
@@ -57,7 +63,8 @@ impl Roll {
         let names: Vec<_> = everyone.map(|person| (text::visible(&person.name), &*person.key)).collect();
         let labels = label_namesakes(&names.iter().map(|(name, key)| (&**name, *key)).collect::<Vec<_>>());
         let row_of = students.iter().enumerate().map(|(row, &person)| (person, row)).collect();
-        Ok(Self { rows: students.into_iter().zip(labels).collect(), people, decisions, row_of })
+        let enrolled = |(person, (label, page))| Enrolled { person, label, page };
+        Ok(Self { rows: students.into_iter().zip(labels).map(enrolled).collect(), people, decisions, row_of })
     }
 
     pub fn rows<'a>(&self, inputs: Inputs<'a, '_>) -> Result<Vec<Row<'a>>> {
@@ -70,12 +77,23 @@ impl Roll {
         let owners = &self.people.owners[handin];
         let sender = owners.senders.iter().map(|&person| &self.people.directory.all[person].key).min();
         let group = || format!("group-{}", text::file_stem(&batch.handins[handin].sender.name));
-        sender.filter(|_| !owners.is_groups).map_or_else(group, String::clone)
+        sender.filter(|_| !owners.is_from_group).map_or_else(group, String::clone)
+    }
+
+    /// [`Self::owner_of`] each of the team's hand-ins that has files, in order.
+    fn owners_in(&self, team: &Team, batch: &Batch) -> Vec<String> {
+        let has_files = |&index: &usize| {
+            let handin = &batch.handins[index];
+            handin.latest.report.is_some() || !handin.earlier.is_empty()
+        };
+        let handins = team.handins.iter().copied().filter(has_files);
+        let keys: BTreeSet<_> = handins.map(|handin| self.owner_of(handin, batch)).collect();
+        keys.into_iter().collect()
     }
 
     /// Every name and id of the row's team.
     pub fn names_in_team(&self, place: usize) -> Vec<&str> {
-        let team = &self.decisions.teams[&self.people.teams[self.rows[place].0]];
+        let team = &self.decisions.teams[&self.people.teams[self.rows[place].person]];
         let members = team.members.iter().map(|&member| &self.people.directory.all[member]);
         members
             .flat_map(|person| person.ids.iter().chain(&person.former).chain([&person.name]))
@@ -85,7 +103,7 @@ impl Roll {
 
     pub fn row<'a>(&self, place: usize, inputs: Inputs<'a, '_>) -> Result<Row<'a>> {
         let Inputs { batch, policy, setting, reviews } = inputs;
-        let (index, (label, page)) = self.rows[place].clone();
+        let Enrolled { person: index, label, page } = self.rows[place].clone();
         let (people, decisions, max_score) = (&self.people, &self.decisions, batch.blank.max_score);
         let (person, team) = (&people.directory.all[index], &decisions.teams[&people.teams[index]]);
         let terms = Terms {
@@ -95,12 +113,7 @@ impl Roll {
             slip_days: 0,
         };
         let due = Due { policy, extension: team.extension };
-        let has_files = |handin: &&usize| {
-            batch.handins[**handin].latest.report.is_some() || !batch.handins[**handin].earlier.is_empty()
-        };
-        let keys: BTreeSet<_> =
-            team.handins.iter().filter(has_files).map(|&handin| self.owner_of(handin, batch)).collect();
-        let keys = Vec::from_iter(keys);
+        let keys = self.owners_in(team, batch);
         let (marks, assessment) = (team.marks_for(index, &policy.marks), reviews.assessment(&keys));
         let mut marking = Marking { batch, people, team, due, marks, assessment, terms };
         let is_excused = decisions.excused.contains(&index);
@@ -124,16 +137,8 @@ impl Roll {
         marking.mark_handins(&mut row)?;
         row.comments = row.version.map(|version| reviews.comments(&keys, version)).unwrap_or_default();
         row.owners = keys;
-        if row.status == Status::Missing && people.may_have_sent_one(index) {
-            (row.status, row.score) = (Status::Error, None);
-            row.notes.push(t!("class.namesakes"));
-        }
-        if row.status == Status::Missing && !row.is_due {
-            row.remarks.push(t!("class.not-due"));
-            row.provisional = true;
-        } else if row.status == Status::Missing && !team.handins.is_empty() && !is_excused {
-            row.remarks.push(t!("class.not-in-its-place"));
-            row.notes.push(t!("class.look-elsewhere"));
+        if row.status == Status::Missing {
+            self.explain_missing(&mut row, index, team);
         }
         if team.handins.len() > 1 {
             row.notes.push(t!("class.several-handins", count = team.handins.len()));
@@ -142,20 +147,23 @@ impl Roll {
             row.notes.push(t!("class.not-in-roster"));
         }
         if is_excused && !marking.sets_whole_mark() {
-            row = Row {
-                status: Status::Excused,
-                score: None,
-                provisional: false,
-                late_penalty: 0.0,
-                days_late: 0,
-                awaiting: Vec::new(),
-                remarks: Vec::new(),
-                adjustments: Vec::new(),
-                ..row
-            };
+            row = row.excused();
         }
         marking.apply_last_word(&mut row)?;
         row.provisional |= !row.awaiting.is_empty();
         Ok(row)
+    }
+
+    fn explain_missing(&self, row: &mut Row, person: usize, team: &Team) {
+        if self.people.may_have_sent_one(person) {
+            (row.status, row.score) = (Status::Error, None);
+            row.notes.push(t!("class.namesakes"));
+        } else if !row.is_due {
+            row.remarks.push(t!("class.not-due"));
+            row.provisional = true;
+        } else if !team.handins.is_empty() && !self.decisions.excused.contains(&person) {
+            row.remarks.push(t!("class.not-in-its-place"));
+            row.notes.push(t!("class.look-elsewhere"));
+        }
     }
 }

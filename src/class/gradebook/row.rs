@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use crate::class::person::TimeSource;
+use crate::class::person::{TimeSource, first_free};
 use crate::class::review::PlacedComment;
 use crate::class::version::{Status, Version};
 use crate::finding::RuleStatus;
@@ -86,12 +86,8 @@ impl Row<'_> {
     pub fn summary_with_review(&self) -> String {
         let items = self.adjustments.iter().filter(|adjustment| adjustment.is_item);
         let items = items.map(|item| {
-            format!(
-                "{} ({}{}).",
-                item.reason.trim_end_matches('.'),
-                if item.points > 0.0 { "+" } else { "" },
-                number(item.points)
-            )
+            let sign = if item.points > 0.0 { "+" } else { "" };
+            format!("{} ({sign}{}).", item.reason.trim_end_matches('.'), number(item.points))
         });
         let comments = self.comments.iter().filter(|comment| !comment.outdated).map(|comment| {
             let place = comment.file.iter().zip(comment.line).map(|(file, line)| format!("{file}:{line}: "));
@@ -121,6 +117,26 @@ impl Row<'_> {
     pub fn is_unmarked(&self) -> bool {
         self.status == Status::Error && self.score.is_none()
     }
+
+    /// Nothing is handed in or marked, and there is still time.
+    pub fn is_yet_to_come(&self) -> bool {
+        self.status == Status::Missing && !self.is_due && !self.overridden
+    }
+
+    /// Without its mark, and without what the student would be told of it.
+    pub(super) fn excused(self) -> Self {
+        Self {
+            status: Status::Excused,
+            score: None,
+            provisional: false,
+            late_penalty: 0.0,
+            days_late: 0,
+            awaiting: Vec::new(),
+            remarks: Vec::new(),
+            adjustments: Vec::new(),
+            ..self
+        }
+    }
 }
 
 /// For each name and key: a label that is that person's alone, and the path of their page.
@@ -135,9 +151,7 @@ pub fn label_namesakes(people: &[(&str, &str)]) -> Vec<(String, String)> {
             _ if key.starts_with(&stem) => (format!("{name} ({key})"), key.to_owned()),
             _ => (format!("{name} ({key})"), format!("{stem}-{key}")),
         };
-        let numbered = (2..).map(|copy| format!("{stem}-{copy}"));
-        let free = [stem.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.clone()));
-        (label, format!("feedback/{}.html", free.unwrap_or_default()))
+        (label, format!("feedback/{}.html", first_free(&stem, |name| taken.insert(name.to_owned()))))
     };
     people.iter().map(label).collect()
 }

@@ -24,9 +24,10 @@ pub struct Due<'p> {
 }
 
 impl Due<'_> {
-    /// The class's may have been put off since the extension was given.
+    /// The later of the two, since the class's deadline may have been put off past the extension.
     pub fn deadline(&self) -> Option<Timestamp> {
-        self.policy.deadline.max(self.extension).filter(|_| self.policy.deadline.is_some())
+        let of_class = self.policy.deadline?;
+        Some(self.extension.map_or(of_class, |extension| extension.max(of_class)))
     }
 
     /// The latest first. `stated` is the time in the roster or the worksheet. The error tells the teacher why
@@ -74,11 +75,8 @@ impl Due<'_> {
         {
             return Err(t!("class.cut-history"));
         }
-        for commit in [self.deadline(), self.policy.deadline]
-            .into_iter()
-            .flatten()
-            .filter_map(|deadline| history.last_by(deadline))
-        {
+        let deadlines = [self.deadline(), self.policy.deadline].into_iter().flatten();
+        for commit in deadlines.filter_map(|deadline| history.last_by(deadline)) {
             if versions.iter().all(|known| known.commit != Some(commit)) {
                 let (_, version) = handin
                     .earlier

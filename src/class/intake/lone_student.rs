@@ -11,7 +11,7 @@ const PARTS_OF_A_PROJECT: [&str; 4] = ["main", "src", "include", "makefile"];
 const MOST_SOURCES: usize = 30;
 
 /// Why the entries look like the parts of one hand-in, if they do.
-pub fn sign_in(entries: &[Entry], is_asked_for: &dyn Fn(&str) -> bool) -> Option<String> {
+pub fn evidence_in(entries: &[Entry], is_asked_for: &dyn Fn(&str) -> bool) -> Option<String> {
     if !(2..=MOST_SOURCES).contains(&entries.len())
         || entries.iter().any(|entry| entry.sender.platform.is_some())
     {

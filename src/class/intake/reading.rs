@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use tempfile::TempDir;
 
 use super::entry::Entry;
@@ -81,13 +81,15 @@ impl Intake {
         let settings = exercise.map(|exercise| exercise.keys().to_string()).unwrap_or_default();
         let is_asked_for = |name: &str| resent::is_named_in(&settings, name);
         self.entries.iter_mut().for_each(|entry| resent::restore_names(entry, &is_asked_for));
-        let sign = self.unpacked.as_ref().and_then(|_| lone_student::sign_in(&self.entries, &is_asked_for));
-        sign.map_or(Ok(()), |sign| {
-            anyhow::bail!(
-                "is {} one student's hand-in? {sign}. If so, put it in a folder and pass the folder; \
+        if self.unpacked.is_some()
+            && let Some(evidence) = lone_student::evidence_in(&self.entries, &is_asked_for)
+        {
+            bail!(
+                "is {} one student's hand-in? {evidence}. If so, put it in a folder and pass the folder; \
                  if it is a class, unpack it and pass that folder",
                 self.place.display()
-            )
-        })
+            );
+        }
+        Ok(())
     }
 }

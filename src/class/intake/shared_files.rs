@@ -17,10 +17,9 @@ pub fn course_texts(entries: &[Entry], scope: Scope) -> Vec<String> {
         let sources =
             handin.files.iter().filter(|(path, file)| scope.languages.of_file(path, &file.bytes).is_some());
         let digests: BTreeSet<_> = sources.map(|(_, file)| files::digest_of_text(&file.bytes)).collect();
-        digests
-            .iter()
-            .filter(|_| digests.len() > 1)
-            .for_each(|digest| *holders.entry(digest.clone()).or_default() += 1);
+        if digests.len() > 1 {
+            digests.into_iter().for_each(|digest| *holders.entry(digest).or_default() += 1);
+        }
     }
     let shared = holders.into_iter().filter(|(_, count)| *count >= 2 && 2 * count > sample.len());
     shared.map(|(digest, _)| digest).collect()

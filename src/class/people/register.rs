@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::class::person::{Person, plain};
+use crate::class::person::{Person, first_free, plain};
 use crate::{files, text};
 
 const FILE: &str = "people.json";
@@ -24,10 +24,10 @@ struct Known {
 }
 
 /// What two entries have in common if they are one person.
-type Marks = fn(&str, &[String]) -> Vec<String>;
+type Clues = fn(&str, &[String]) -> Vec<String>;
 
 /// The surest first. A name comes before an id alone, since a list may be numbered anew.
-const TESTS: [Marks; 3] = [
+const CLUES: [Clues; 3] = [
     |name, ids| ids.iter().map(|id| format!("{} {}", plain(name), plain(id))).collect(),
     |name, _| vec![plain(name)],
     |name, ids| ids.iter().map(|id| plain(id)).chain([plain(name)]).collect(),
@@ -46,7 +46,9 @@ impl Register {
     pub fn enrol(&mut self, people: &mut [Person]) {
         let mut waiting: Vec<_> = (0..people.len()).filter(|&person| people[person].key.is_empty()).collect();
         waiting.sort_by_key(|&person| (&people[person].name, &people[person].ids));
-        TESTS.iter().for_each(|test| self.recognise(people, *test));
+        for clues_of in CLUES {
+            self.recognise(people, clues_of);
+        }
         for index in waiting {
             let person = &mut people[index];
             if person.key.is_empty() {
@@ -58,26 +60,26 @@ impl Register {
         }
     }
 
-    /// Pairs those who share a mark with one another and with nobody else.
-    fn recognise(&self, people: &mut [Person], marks_of: Marks) {
+    /// Pairs those who share a clue with one another and with nobody else.
+    fn recognise(&self, people: &mut [Person], clues_of: Clues) {
         if people.iter().all(|person| !person.key.is_empty()) {
             return;
         }
         let mut taken: HashSet<_> = people.iter().map(|person| person.key.clone()).collect();
         let mut bearers: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
         for (index, person) in people.iter().enumerate().filter(|(_, person)| person.key.is_empty()) {
-            marks_of(&person.name, &person.ids)
-                .into_iter()
-                .for_each(|mark| _ = bearers.entry(mark).or_default().insert(index));
+            for clue in clues_of(&person.name, &person.ids) {
+                bearers.entry(clue).or_default().insert(index);
+            }
         }
         let mut keys: HashMap<String, BTreeSet<&String>> = HashMap::new();
         for (key, known) in self.0.iter().filter(|(key, _)| !taken.contains(*key)) {
-            marks_of(&known.name, &known.ids)
-                .into_iter()
-                .for_each(|mark| _ = keys.entry(mark).or_default().insert(key));
+            for clue in clues_of(&known.name, &known.ids) {
+                keys.entry(clue).or_default().insert(key);
+            }
         }
-        for (mark, bearers) in bearers.iter().filter(|(_, bearers)| bearers.len() == 1) {
-            let key = keys.get(mark).filter(|keys| keys.len() == 1).and_then(BTreeSet::first);
+        for (clue, bearers) in bearers.iter().filter(|(_, bearers)| bearers.len() == 1) {
+            let key = keys.get(clue).filter(|keys| keys.len() == 1).and_then(BTreeSet::first);
             if let Some((&person, &key)) = bearers.first().zip(key)
                 && people[person].key.is_empty()
                 && !self.0[key].is_surely_not(&people[person])
@@ -90,8 +92,7 @@ impl Register {
 
     fn free_key(&self, person: &Person) -> String {
         let stem = text::file_stem(person.ids.first().unwrap_or(&person.name));
-        let numbered = (2..).map(|copy| format!("{stem}-{copy}"));
-        [stem.clone()].into_iter().chain(numbered).find(|key| !self.0.contains_key(key)).unwrap_or_default()
+        first_free(&stem, |key| !self.0.contains_key(key))
     }
 }
 
@@ -107,8 +108,8 @@ impl Known {
         if !person.is_expected && !self.name.is_empty() {
             return;
         }
-        let old = std::mem::replace(&mut self.ids, person.ids.clone()).into_iter();
-        self.former.extend(old.chain([std::mem::replace(&mut self.name, person.name.clone())]));
+        self.former.extend(std::mem::replace(&mut self.ids, person.ids.clone()));
+        self.former.insert(std::mem::replace(&mut self.name, person.name.clone()));
         let current: Vec<_> = person.ids.iter().chain([&person.name]).map(|name| plain(name)).collect();
         self.former.retain(|former| !former.is_empty() && !current.contains(&plain(former)));
     }

@@ -39,8 +39,8 @@ impl People {
             person.is_expected |= everyone.contains_key(&person.key);
             present.insert(person.key.clone());
         }
-        let nameless = self.directory.all.iter().filter(|person| person.ids.is_empty());
-        let names_without_id: HashSet<_> = nameless.map(bare_name).collect();
+        let without_id = self.directory.all.iter().filter(|person| person.ids.is_empty());
+        let names_without_id: HashSet<_> = without_id.map(bare_name).collect();
         for person in everyone.values().filter(|person| !present.contains(&person.key)) {
             let Person { key, name, ids, former, .. } = person.clone();
             let index = self.add(Person { key, name, ids, former, is_expected: true, ..Person::default() });

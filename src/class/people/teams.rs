@@ -33,7 +33,7 @@ pub struct Owners {
     pub team: usize,
     /// The people whose name it bears.
     pub senders: Vec<usize>,
-    pub is_groups: bool,
+    pub is_from_group: bool,
     /// It may be the work of a listed student who seems to have handed in nothing.
     pub is_in_doubt: bool,
     /// What the teacher should know.
@@ -127,7 +127,7 @@ impl People {
                 let is_in_doubt = !members.iter().any(is_labelled);
                 let notes =
                     is_in_doubt.then(|| t!("class.unknown-group", name = handin.name)).into_iter().collect();
-                Owners { senders: members, is_groups: true, is_in_doubt, notes, ..Owners::default() }
+                Owners { senders: members, is_from_group: true, is_in_doubt, notes, ..Owners::default() }
             }
             Named::Nobody => Owners::default(),
         }
@@ -147,7 +147,11 @@ impl People {
         let (name, shown_id) = (handin.name.clone(), handin.sender.id.clone());
         let owner =
             self.add(Person { name, shown_id, ids: lasting_id.into_iter().collect(), ..Person::default() });
-        if let ([own_name], _) | (_, [own_name]) = (&alike[..], &handin.team.iter().collect::<Vec<_>>()[..]) {
+        let own_name = match (&alike[..], &handin.team[..]) {
+            (&[name], _) | (_, [name]) => Some(name),
+            _ => None,
+        };
+        if let Some(own_name) = own_name {
             self.directory.add_alias(owner, own_name);
         }
         Some(owner)
@@ -175,46 +179,40 @@ impl People {
         let mut held_by: HashMap<usize, Vec<usize>> = HashMap::new();
         for (handin, (claim, owners)) in claims.iter().zip(&self.owners).enumerate() {
             let claimed = claim.iter().flatten().filter(|_| owners.senders.is_empty());
-            owners
-                .senders
-                .iter()
-                .chain(claimed)
-                .for_each(|&person| held_by.entry(person).or_default().push(handin));
+            for &person in owners.senders.iter().chain(claimed) {
+                held_by.entry(person).or_default().push(handin);
+            }
         }
         for (index, handin) in handins.iter().enumerate() {
             let mut members = self.owners[index].senders.clone();
             let is_with_them =
                 |person: &usize| members.iter().any(|&member| self.leader(member) == self.leader(*person));
+            // Naming someone must not take their mark, or hide a copy of their work.
+            let dissents = |person: usize, claim: &BTreeSet<usize>| {
+                let has_other_team = self.directory.all[person].team.is_some() && claim.len() > 1;
+                let mut their_handins = held_by.get(&person).into_iter().flatten();
+                has_other_team || their_handins.any(|&other| claims[other] != claims[index])
+            };
             let objection = match &claims[index] {
                 Err(unknown) => Some(t!("team.unknown", name = unknown)),
                 Ok(claim) if claim.iter().all(is_with_them) => None,
                 Ok(claim) if claim.len() > team_size => Some(t!("team.too-large", size = team_size)),
-                Ok(claim) => {
-                    // Naming someone must not take their mark, or hide a copy of their work.
-                    let agrees = |person: &usize| {
-                        let has_other_team = self.directory.all[*person].team.is_some() && claim.len() > 1;
-                        !has_other_team
-                            && held_by
-                                .get(person)
-                                .into_iter()
-                                .flatten()
-                                .all(|&other| claims[other] == claims[index])
-                    };
-                    let dissenter = claim.iter().find(|person| !agrees(person)).copied();
-                    if dissenter.is_none() {
+                Ok(claim) => match claim.iter().find(|&&person| dissents(person, claim)) {
+                    Some(&person) => Some(t!("team.disputed", name = self.directory.all[person].name)),
+                    None => {
                         members = claim.iter().copied().collect();
+                        None
                     }
-                    dissenter.map(|person| t!("team.disputed", name = self.directory.all[person].name))
-                }
+                },
             };
             if members.is_empty() {
                 members.push(self.add(Person { name: handin.name.clone(), ..Person::default() }));
             }
             self.join(&members);
-            let is_strangers = members.iter().all(|&member| self.is_stranger(member));
+            let are_strangers = members.iter().all(|&member| self.is_stranger(member));
             let owners = &mut self.owners[index];
             owners.notes.extend(objection);
-            (owners.team, owners.is_in_doubt) = (members[0], owners.is_in_doubt || is_strangers);
+            (owners.team, owners.is_in_doubt) = (members[0], owners.is_in_doubt || are_strangers);
         }
     }
 

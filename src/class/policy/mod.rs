@@ -4,7 +4,9 @@ mod flags;
 mod keys;
 pub mod marks;
 mod rules;
+mod source;
 
 pub use flags::PolicyFiles;
 pub use keys::{TermKeys, schemas};
-pub use rules::{Mention, Policy, Source};
+pub use rules::{Mention, Policy};
+pub use source::Source;

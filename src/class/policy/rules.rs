@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
@@ -12,13 +12,14 @@ use serde::{Deserialize, Serialize};
 use super::flags::PolicyFiles;
 use super::keys::PolicyKeys;
 use super::marks::{self, Mark};
+use super::source::Source;
 use crate::class::intake::Platform;
 use crate::class::person::{Person, plain};
 use crate::class::worksheet::{self, Wanted, Worksheet, Written};
 use crate::class::{clock, roster};
 use crate::course::Deduction;
 use crate::course::toml_file::{TomlFile, as_text};
-use crate::{files, text};
+use crate::text;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Policy {
@@ -55,50 +56,6 @@ pub struct Mention {
     pub place: String,
 }
 
-/// Where a policy is written: in a file of its own, or in an assignment's table and at the top of the term's file.
-pub struct Source<'a> {
-    pub file: Option<&'a TomlFile>,
-    pub top: PolicyKeys,
-    /// Its keys, and its place among the term's assignments.
-    pub assignment: Option<(PolicyKeys, usize)>,
-    /// The assignment's, or else the exercise's.
-    pub name: &'a str,
-    /// Of all the term's assignments.
-    pub all_names: &'a [String],
-}
-
-impl Source<'_> {
-    fn own(&self) -> Option<&PolicyKeys> {
-        self.assignment.as_ref().map(|(keys, _)| keys)
-    }
-
-    /// The term's keys, then the assignment's.
-    fn levels(&self) -> impl DoubleEndedIterator<Item = &PolicyKeys> {
-        [&self.top].into_iter().chain(self.own())
-    }
-
-    fn nearest<'k, T>(&'k self, key: impl Fn(&'k PolicyKeys) -> &'k Option<T>) -> Option<&'k T> {
-        self.levels().rev().find_map(|keys| key(keys).as_ref())
-    }
-
-    fn place(&self, key: &[&str]) -> String {
-        let Some(file) = self.file else { return String::new() };
-        let index = self.assignment.as_ref().map(|(_, index)| index.to_string()).unwrap_or_default();
-        let in_assignment = [&["assignment", index.as_str()], key].concat();
-        let is_at_top =
-            file.offset_of(&in_assignment).is_none() && (index.is_empty() || file.offset_of(key).is_some());
-        file.place(if is_at_top { key } else { &in_assignment })
-    }
-
-    fn error(&self, key: &[&str], cause: impl std::fmt::Display) -> anyhow::Error {
-        anyhow!("{}: {}: {cause}", self.place(key), text::visible(key.join(".")))
-    }
-
-    fn path(&self, named: Option<&PathBuf>) -> Option<PathBuf> {
-        Some(files::beside(self.file?.path(), named?))
-    }
-}
-
 impl Policy {
     /// For a class. The flags beat the files that the policy names.
     pub fn load(given: &PolicyFiles, exercise: &str, out: &Path) -> Result<Self> {
@@ -113,17 +70,15 @@ impl Policy {
         for (flag, named) in
             [(&given.roster, &keys.roster), (&given.marks, &keys.marks), (&given.worksheet, &keys.worksheet)]
         {
-            let differs =
-                |(flag, named): &(&PathBuf, PathBuf)| flag.canonicalize().ok() != named.canonicalize().ok();
-            policy.warnings.extend(flag.as_ref().zip(source.path(named.as_ref())).filter(differs).map(
-                |(flag, named)| {
-                    format!(
-                        "using {}, as a flag said, and not the policy's {}; pass --policy again to use that",
-                        flag.display(),
-                        named.display()
-                    )
-                },
-            ));
+            if let Some((flag, named)) = flag.as_ref().zip(source.path(named.as_ref()))
+                && flag.canonicalize().ok() != named.canonicalize().ok()
+            {
+                policy.warnings.push(format!(
+                    "using {}, as a flag said, and not the policy's {}; pass --policy again to use that",
+                    flag.display(),
+                    named.display()
+                ));
+            }
         }
         Ok(policy)
     }
@@ -140,23 +95,11 @@ impl Policy {
             policy.roster.iter_mut().for_each(|person| person.team = None);
         }
         policy.require_small_teams()?;
-        let is_shared = |own: Option<&PathBuf>| source.all_names.len() > 1 && own.is_none();
         if let Some(path) = given.worksheet.clone().or(source.path(source.nearest(|keys| &keys.worksheet))) {
-            let is_shared = is_shared(source.own().and_then(|keys| keys.worksheet.as_ref()));
-            let by_name = if is_shared { Wanted::IfThere(source.name) } else { Wanted::Only(source.name) };
-            let wanted = source.nearest(|keys| &keys.column).map_or(by_name, |title| Wanted::Column(title));
-            let mut sheet = worksheet::read(&path, zone.as_ref(), wanted)?;
-            Written::load(out)?.inspect(|written| written.forget_own_excuses(&mut sheet));
-            if is_shared && sheet.platform == Platform::Moodle {
-                return Err(source.error(
-                    &["worksheet"],
-                    "Moodle has a worksheet for each assignment; name each in its [[assignment]]",
-                ));
-            }
-            policy.worksheet = Some(sheet);
+            policy.worksheet = Some(read_worksheet(source, &path, zone.as_ref(), out)?);
         }
         let named = given.marks.clone().or(source.path(source.nearest(|keys| &keys.marks)));
-        let is_shared = named.is_some() && is_shared(source.own().and_then(|keys| keys.marks.as_ref()));
+        let is_shared = named.is_some() && source.is_shared(|keys| &keys.marks);
         policy.owns_marks = named.is_none();
         policy.marks_path = named.unwrap_or(out.join(marks::FILE));
         policy.marks_scope =
@@ -209,11 +152,8 @@ impl Policy {
     /// A column of sections, or of "individual", would otherwise give many students one mark.
     fn require_small_teams(&self) -> Result<()> {
         let mut sizes = BTreeMap::<_, usize>::new();
-        for roster in [&self.roster, &self.own_roster] {
-            roster
-                .iter()
-                .flat_map(|person| &person.team)
-                .for_each(|team| *sizes.entry(text::slug(team)).or_default() += 1);
+        for team in self.roster.iter().chain(&self.own_roster).flat_map(|person| &person.team) {
+            *sizes.entry(text::slug(team)).or_default() += 1;
         }
         let Some((team, size)) = sizes.into_iter().find(|(_, size)| *size > self.team_size) else {
             return Ok(());
@@ -239,7 +179,7 @@ impl Policy {
         all.into_iter().collect()
     }
 
-    /// The earliest moment at which the same deadlines have passed as have `now`.
+    /// Just after the last deadline that has passed. It stands for `now`, and changes only when another passes.
     pub fn as_of(&self, now: Timestamp) -> Timestamp {
         let last_passed = self.deadlines().into_iter().rfind(|deadline| *deadline < now);
         last_passed.map_or(Timestamp::UNIX_EPOCH, |deadline| deadline + jiff::SignedDuration::from_nanos(1))
@@ -260,4 +200,19 @@ impl Policy {
     pub fn show(&self, moment: Timestamp) -> String {
         moment.to_zoned_datetime(self.zone()).strftime("%Y-%m-%d %H:%M:%S %:z").to_string()
     }
+}
+
+fn read_worksheet(source: &Source, path: &Path, zone: Option<&TimeZone>, out: &Path) -> Result<Worksheet> {
+    let is_shared = source.is_shared(|keys| &keys.worksheet);
+    let by_name = if is_shared { Wanted::IfThere(source.name) } else { Wanted::Only(source.name) };
+    let wanted = source.nearest(|keys| &keys.column).map_or(by_name, |title| Wanted::Column(title));
+    let mut sheet = worksheet::read(path, zone, wanted)?;
+    if let Some(written) = Written::load(out)? {
+        written.forget_own_excuses(&mut sheet);
+    }
+    if is_shared && sheet.platform == Platform::Moodle {
+        let cause = "Moodle has a worksheet for each assignment; name each in its [[assignment]]";
+        return Err(source.error(&["worksheet"], cause));
+    }
+    Ok(sheet)
 }

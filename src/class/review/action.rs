@@ -62,6 +62,11 @@ impl Subject {
         Self("shares".into())
     }
 
+    /// The first step of its path.
+    pub fn kind(&self) -> &str {
+        self.0.split('/').next().unwrap_or_default()
+    }
+
     pub fn id(&self) -> &str {
         self.0.rsplit('/').next().unwrap_or_default()
     }

@@ -14,7 +14,8 @@ use crate::{files, text};
 
 /// A file is written whole for each action, so past this size another is begun.
 const FULL_FILE: usize = 64 << 10;
-const ID_WORDS: usize = 24;
+/// How many characters of its words an id starts with.
+const ID_PREFIX_LENGTH: usize = 24;
 
 pub type Changes = Vec<(Subject, Option<Value>)>;
 
@@ -57,7 +58,7 @@ pub fn id_for(
     words: &str,
     content: &impl Serialize,
 ) -> Result<String> {
-    let start: String = text::slug(words).chars().take(ID_WORDS).collect();
+    let start: String = text::slug(words).chars().take(ID_PREFIX_LENGTH).collect();
     let id = format!("{}-{}", start.trim_end_matches('-'), &files::digest_of(content)[..12]);
     Ok(if reviews.standing(&subject(&id)).is_empty() { id } else { format!("{id}-{}", new_id()?) })
 }
@@ -99,8 +100,10 @@ impl Journal {
         file.text += &format!("\n{}", toml::to_string(&Addition { action: [&action] })?);
         file.actions += 1;
         files::write_durably(&file.path(), &file.text)?;
-        // If it stays, its actions merely come twice.
-        earlier.inspect(|earlier| _ = std::fs::remove_file(earlier.path()));
+        if let Some(earlier) = earlier {
+            // If it stays, its actions merely come twice.
+            let _ = std::fs::remove_file(earlier.path());
+        }
         self.file = Some(file);
         self.saved.insert(action.id.clone());
         reviews.add(action);

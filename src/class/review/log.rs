@@ -7,7 +7,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::action::{Action, FORMAT, Subject, Value};
+use super::action::{Action, Change, FORMAT, Subject, Value};
 use crate::course::toml_file::TomlFile;
 use crate::files;
 
@@ -51,13 +51,9 @@ fn actions_in(path: &Path) -> Result<Vec<Action>> {
         }
         _ => return Err(file.error(&["format"], "a later gabarito saved these reviews; use that one")),
     };
-    let is_sound = |action: &Action| {
-        action
-            .changes
-            .iter()
-            .all(|change| !matches!(&change.to, Some(Value::Item(item)) if !item.cost.is_finite()))
-    };
-    match actions.iter().position(|action| !is_sound(action)) {
+    let has_bad_cost =
+        |change: &Change| matches!(&change.to, Some(Value::Item(item)) if !item.cost.is_finite());
+    match actions.iter().position(|action| action.changes.iter().any(has_bad_cost)) {
         Some(index) => Err(file.error(&["action", &index.to_string()], "an item's `cost` must be a number")),
         None => Ok(actions),
     }
@@ -159,10 +155,9 @@ impl Reviews {
             }
             found
         };
-        let lines: Vec<_> = self.standing(subject).into_iter().map(ancestors).collect();
-        let common = history
-            .iter()
-            .filter(|entry| lines.len() > 1 && lines.iter().all(|line| line.contains(&entry.action)));
+        let ancestries: Vec<_> = self.standing(subject).into_iter().map(ancestors).collect();
+        let is_common = |entry: &&Entry| ancestries.iter().all(|ancestry| ancestry.contains(&entry.action));
+        let common = history.iter().filter(|entry| ancestries.len() > 1 && is_common(entry));
         common.max_by_key(|entry| ancestors(entry).len())?.value.as_ref()
     }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::class::gradebook::Row;
-use crate::finding::{Cause, Finding, RuleStatus};
+use crate::finding::{Cause, RuleStatus};
 
 #[derive(Clone, Serialize)]
 pub struct Habit {
@@ -25,39 +25,22 @@ impl Habits {
     pub fn add(&mut self, assignment: &str, row: &Row) {
         let Some(report) = row.report else { return };
         for (_, failure) in report.build_failures() {
-            self.note(
-                assignment,
-                failure.cause.to_string(),
-                t!("status.build-failed"),
-                failure.message.to_string(),
-            );
+            let (kind, message) = (failure.cause.to_string(), failure.message.to_string());
+            self.note(assignment, kind, t!("status.build-failed"), message);
         }
-        for case in report
-            .mistakes()
-            .iter()
-            .map(|mistake| mistake.example)
-            .filter(|case| !row.waived.contains(&case.name))
-        {
-            let shown =
-                |finding: &Finding| if case.hidden { finding.without_content() } else { finding.clone() };
-            if let Some(finding) =
-                case.finding.as_ref().map(shown).filter(|finding| tells_why(&finding.cause))
-            {
-                let title = finding.cause.label().to_string();
-                self.note(assignment, finding.cause.to_string(), title, finding.message.to_string());
+        let examples = report.mistakes().into_iter().map(|mistake| mistake.example);
+        for case in examples.filter(|case| !row.waived.contains(&case.name)) {
+            let Some(finding) = &case.finding else { continue };
+            let shown = if case.hidden { finding.without_content() } else { finding.clone() };
+            if tells_why(&shown.cause) {
+                let title = shown.cause.label().to_string();
+                self.note(assignment, shown.cause.to_string(), title, shown.message.to_string());
             }
         }
-        for rule in report
-            .rules
-            .iter()
-            .filter(|rule| rule.finding.status == RuleStatus::Fail && !row.waived.contains(&rule.name))
-        {
-            self.note(
-                assignment,
-                format!("rule {}", rule.name),
-                rule.name.clone(),
-                rule.finding.message.to_string(),
-            );
+        let broken = report.rules.iter().filter(|rule| rule.finding.status == RuleStatus::Fail);
+        for rule in broken.filter(|rule| !row.waived.contains(&rule.name)) {
+            let (kind, message) = (format!("rule {}", rule.name), rule.finding.message.to_string());
+            self.note(assignment, kind, rule.name.clone(), message);
         }
     }
 

@@ -65,7 +65,7 @@ impl Cell {
             () if self.weight == 0.0 || row.max_score == 0.0 => Counts::NoWeight,
             () => Counts::Yes,
         };
-        let is_yet_to_come = !row.is_due && row.status == Status::Missing && !row.overridden;
+        let is_yet_to_come = row.is_yet_to_come();
         (self.score, self.max_score) = (row.score.filter(|_| !is_yet_to_come), Some(row.max_score));
         (self.status, self.provisional) = (Some(row.status), row.provisional && !is_yet_to_come);
         (self.days_late, self.slip_days) = (row.days_late, row.slip_days);

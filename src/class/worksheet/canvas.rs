@@ -31,12 +31,7 @@ pub fn read(sheet: Sheet, wanted: Wanted) -> Result<Worksheet> {
     let possible = sheet.rows().find(|row| row.cell(0).contains("Points Possible"));
     let grades = choose(&sheet, &assignments(&sheet, possible), wanted)?;
     let maximum = possible.zip(grades).map(|(row, column)| row.cell(column)).unwrap_or_default();
-    // Canvas writes a thousand as 1,000.00 or as 1.000,00.
-    let (whole, decimals) = maximum.rsplit_once(['.', ',']).unwrap_or((maximum, "0"));
-    let range = Range::Points(
-        number_in(&format!("0{}.{decimals}", whole.replace(['.', ',', ' '], "")))
-            .filter(|points| *points > 0.0),
-    );
+    let range = Range::Points(points_in(maximum));
     let line = |(record, person)| {
         let grade = grades.map_or("", |column| sheet.row(record).cell(column));
         Line {
@@ -50,6 +45,12 @@ pub fn read(sheet: Sheet, wanted: Wanted) -> Result<Worksheet> {
     let lines = roster::people_in(&sheet, None)?.into_iter().map(line).collect();
     let uses_decimal_comma = maximum.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with(',');
     Ok(Worksheet { platform: Platform::Canvas, sheet, lines, grades, comments: None, uses_decimal_comma })
+}
+
+/// Canvas writes a thousand as 1,000.00 or as 1.000,00.
+fn points_in(cell: &str) -> Option<f64> {
+    let (whole, decimals) = cell.rsplit_once(['.', ',']).unwrap_or((cell, "0"));
+    number_in(&format!("0{}.{decimals}", whole.replace(['.', ',', ' '], ""))).filter(|points| *points > 0.0)
 }
 
 fn assignments<'a>(sheet: &'a Sheet, possible: Option<Record>) -> Vec<Column<'a>> {
@@ -70,13 +71,9 @@ fn is_titled(title: &str, name: &str) -> bool {
 
 fn choose(sheet: &Sheet, columns: &[Column], wanted: Wanted) -> Result<Option<usize>> {
     let (Wanted::Column(name) | Wanted::Only(name) | Wanted::IfThere(name)) = wanted;
-    let only = |fits: &dyn Fn(&Column) -> bool| match columns
-        .iter()
-        .filter(|column| fits(column))
-        .collect::<Vec<_>>()[..]
-    {
-        [column] => Some(column.index),
-        _ => None,
+    let only = |fits: &dyn Fn(&Column) -> bool| {
+        let fitting: Vec<_> = columns.iter().filter(|column| fits(column)).collect();
+        if let [column] = fitting[..] { Some(column.index) } else { None }
     };
     let exact = only(&|column| {
         [column.title, column.number, &format!("{} {}", column.title, column.number)]

@@ -12,14 +12,14 @@ use crate::class::sheet::{Sheet, number_in};
 use crate::{files, text};
 
 const FILE: &str = "worksheet-written.json";
-const COMMENT_MARK: usize = 12;
+const DIGEST_LENGTH: usize = 12;
 
 /// By the platform's number for the student: grades, and digests of comments.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Written(BTreeMap<String, BTreeSet<String>>);
 
 /// As it would be after a trip through the platform and a spreadsheet.
-fn grade_mark(grade: &str) -> String {
+fn stored_grade(grade: &str) -> String {
     number_in(grade).map_or_else(|| grade.into(), text::decimal)
 }
 
@@ -28,8 +28,8 @@ fn words_of(comment: &str) -> String {
     text::slug(&entities.iter().fold(comment.to_owned(), |text, entity| text.replace(entity, " ")))
 }
 
-fn comment_mark(comment: &str) -> String {
-    files::digest([words_of(comment)])[..COMMENT_MARK].into()
+fn stored_comment(comment: &str) -> String {
+    files::digest([words_of(comment)])[..DIGEST_LENGTH].into()
 }
 
 fn number_of(line: &Line) -> String {
@@ -73,24 +73,24 @@ impl Written {
     }
 
     pub(super) fn has_any_number(&self, line: &Line) -> bool {
-        self.0.get(&number_of(line)).is_some_and(|marks| {
-            marks.iter().any(|mark| mark.len() < COMMENT_MARK && number_in(mark).is_some())
-        })
+        // A comment's digest may read as a number too.
+        let is_number = |entry: &String| entry.len() < DIGEST_LENGTH && number_in(entry).is_some();
+        self.0.get(&number_of(line)).is_some_and(|entries| entries.iter().any(is_number))
     }
 
     pub(super) fn has_grade(&self, line: &Line, grade: &str) -> bool {
-        self.0.get(&number_of(line)).is_some_and(|marks| marks.contains(&grade_mark(grade)))
+        self.0.get(&number_of(line)).is_some_and(|entries| entries.contains(&stored_grade(grade)))
     }
 
     pub(super) fn has_comment(&self, line: &Line, comment: &str) -> bool {
-        self.0.get(&number_of(line)).is_some_and(|marks| marks.contains(&comment_mark(comment)))
+        self.0.get(&number_of(line)).is_some_and(|entries| entries.contains(&stored_comment(comment)))
     }
 
     pub(super) fn add_grade(&mut self, line: &Line, grade: &str) {
-        self.0.entry(number_of(line)).or_default().insert(grade_mark(grade));
+        self.0.entry(number_of(line)).or_default().insert(stored_grade(grade));
     }
 
     pub(super) fn add_comment(&mut self, line: &Line, comment: &str) {
-        self.0.entry(number_of(line)).or_default().insert(comment_mark(comment));
+        self.0.entry(number_of(line)).or_default().insert(stored_comment(comment));
     }
 }

@@ -31,7 +31,7 @@ pub fn all(viewing: Viewing) -> Vec<Dispute> {
     viewing.assignment.disputes.iter().map(|subjects| of(viewing, subjects)).collect()
 }
 
-/// `subjects` are never none.
+/// `subjects` must not be empty.
 pub fn of(viewing: Viewing, subjects: &[Subject]) -> Dispute {
     let (assignment, subject) = (viewing.assignment, &subjects[0]);
     let sides = assignment.reviews.sides(subjects);

@@ -41,11 +41,10 @@ pub struct GivenComment {
 impl GivenComment {
     pub fn of(assignment: &Assignment, comment: &PlacedComment, row: &Row, mask: &Mask) -> Self {
         let (id, mut view) = (&comment.placement.comment, CommentView::of(comment, row));
-        view.code
-            .iter_mut()
-            .map(|listing| &mut listing.code)
-            .chain([&mut view.place])
-            .for_each(|text| mask.cover(text));
+        mask.cover(&mut view.place);
+        if let Some(listing) = &mut view.code {
+            mask.cover(&mut listing.code);
+        }
         let placed_by = assignment.reviews.standing(&comment.subject);
         Self {
             view,
@@ -66,9 +65,9 @@ pub fn of(assignment: &Assignment, row: &Row, mask: &Mask) -> Vec<FileView> {
         for comment in
             row.comments.iter().filter(|comment| !comment.outdated && comment.file.as_deref() == Some(path))
         {
-            let line = comment.line.and_then(|line| file.lines.get_mut(line - 1));
-            line.into_iter()
-                .for_each(|line| line.comments.push(GivenComment::of(assignment, comment, row, mask)));
+            if let Some(line) = comment.line.and_then(|line| file.lines.get_mut(line - 1)) {
+                line.comments.push(GivenComment::of(assignment, comment, row, mask));
+            }
         }
         file
     };

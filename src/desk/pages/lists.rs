@@ -59,9 +59,7 @@ pub fn queue(viewing: Viewing<'_>) -> QueuePage<'_> {
     let line = |work: usize| (viewing.named(work), queue.works[work].mark(), &*queue.works[work].share);
     QueuePage {
         works: queue.everyone(reviewer).into_iter().map(line).collect(),
-        next: queue
-            .next_waiting(reviewer, None)
-            .map(|work| assignment.address(View::Student, &work.token).link()),
+        next: queue.next_waiting(reviewer, None).map(|work| assignment.address_of(work).link()),
         reviewers: queue.reviewers.join(", "),
         sight: assignment.sight_of(&[Subject::shares()], ""),
         folder: assignment.place.folder.display().to_string(),

@@ -21,7 +21,7 @@ pub fn render(desk: &Desk, address: &Address) -> Result<Option<String>> {
     let viewing = Viewing { assignment: &desk.assignments[index], reviewer: &desk.reviewer };
     let queue = &viewing.assignment.queue;
     let (view, work) = match (address.view, queue.next_waiting(&desk.reviewer, None)) {
-        (View::Start, Some(first)) => (View::Student, queue.with_token(&first.token)),
+        (View::Start, Some(first)) => (View::Student, Some(first)),
         (View::Start, None) => (View::Queue, None),
         (view, _) => (view, queue.with_token(&address.of)),
     };

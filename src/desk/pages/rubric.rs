@@ -50,6 +50,21 @@ pub fn last_known<'d>(assignment: &'d Assignment, id: &str) -> Option<&'d Item> 
     assignment.reviews.item(id).or(history.filter_map(|entry| as_item(entry.value.as_ref()?)).next_back())
 }
 
+/// Each item keeps its key from one student to the next. A removed one gives its key up only when keys run out.
+fn ids_in_key_order(assignment: &Assignment, work: usize) -> Vec<&str> {
+    let (reviews, given) = (&assignment.reviews, &assignment.queue.works[work].given);
+    let mut ids: Vec<_> = reviews.subjects_under(&Subject::item("")).into_iter().map(Subject::id).collect();
+    let unknown: Vec<_> = given.iter().map(String::as_str).filter(|id| !ids.contains(id)).collect();
+    ids.extend(unknown);
+    let mut excess = ids.len().saturating_sub(KEYED_ITEMS);
+    ids.retain(|id| {
+        let gives_way = excess > 0 && reviews.item(id).is_none() && !given.contains(*id);
+        excess -= usize::from(gives_way);
+        !gives_way
+    });
+    ids
+}
+
 impl<'d> Rubric<'d> {
     pub fn of(assignment: &'d Assignment, work: usize, row: &Row<'d>) -> Self {
         let awaited = row.report.iter().flat_map(|report| report.rules_for_a_person());
@@ -59,33 +74,18 @@ impl<'d> Rubric<'d> {
             most: number(rule.max_penalty),
         };
         let rules: Vec<_> = awaited.map(view).collect();
-        let mut ids: Vec<_> =
-            assignment.reviews.subjects_under(&Subject::item("")).into_iter().map(Subject::id).collect();
-        let lost: Vec<_> =
-            assignment.queue.works[work].given.iter().filter(|id| !ids.contains(&id.as_str())).collect();
-        ids.extend(lost.into_iter().map(String::as_str));
-        // Each item keeps its key from one student to the next. A removed one gives its key up only when keys run out.
-        let mut excess = ids.len().saturating_sub(KEYED_ITEMS);
-        ids.retain(|id| {
-            let gives_way = excess > 0
-                && assignment.reviews.item(id).is_none()
-                && !assignment.queue.works[work].given.contains(*id);
-            excess -= usize::from(gives_way);
-            !gives_way
-        });
         let keyed = |(key, id)| {
             Some(ItemView {
                 key: Some(key).filter(|key| *key <= KEYED_ITEMS),
                 ..ItemView::of(assignment, work, id)?
             })
         };
-        let mut items: Vec<_> = (1..).zip(ids).filter_map(keyed).collect();
+        let mut items: Vec<_> = (1..).zip(ids_in_key_order(assignment, work)).filter_map(keyed).collect();
         let exists = |name: &str| assignment.stored.batch.blank.rules.iter().any(|rule| rule.name == name);
-        items.iter_mut().filter(|item| !exists(item.rule)).for_each(|item| item.rule = "");
-        items.retain(|item| {
-            item.rule.is_empty() || rules.iter().any(|rule| rule.name == item.rule) || item.is_unsettled
-        });
-        items.iter_mut().filter(|item| item.is_unsettled).for_each(|item| item.rule = "");
+        for item in items.iter_mut().filter(|item| item.is_unsettled || !exists(item.rule)) {
+            item.rule = "";
+        }
+        items.retain(|item| item.rule.is_empty() || rules.iter().any(|rule| rule.name == item.rule));
         Self { rules, items }
     }
 }

@@ -36,3 +36,11 @@ pub fn distribution(marks: &[f64], max_score: f64) -> Vec<Bar> {
     };
     counts.into_iter().enumerate().map(bar).collect()
 }
+
+/// Says whom the figures are of, unless they are of `all`.
+pub fn counted(marks: &[f64], all: usize) -> String {
+    match all - marks.len() {
+        0 => String::new(),
+        others => t!("page.counted", count = marks.len(), others = others),
+    }
+}

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::figures::{Bar, distribution, mean, median};
+use super::figures::{Bar, counted, distribution, mean, median};
 use super::grid::{Column, Grid};
 use crate::class::{Gradebook, Row, Status, mistakes};
 use crate::messages::number;
@@ -51,10 +51,7 @@ impl Overview {
             course: gradebook.batch.course.clone(),
             doubts: gradebook.doubts.clone(),
             figures: figures(gradebook, &marks),
-            counted: match rows.len() - marks.len() {
-                0 => String::new(),
-                others => t!("page.counted", count = marks.len(), others = others),
-            },
+            counted: counted(&marks, rows.len()),
             distribution: distribution(&marks, gradebook.batch.blank.max_score),
             hardest: hardest(&grid.columns),
             mistakes: mistakes::groups(rows.iter().map(|row| row.report)).into_iter().map(cluster).collect(),

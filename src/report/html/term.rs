@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::figures::{Bar, distribution, mean, median};
+use super::figures::{Bar, counted, distribution, mean, median};
 use super::student::status_label;
 use super::students_term::exclusion;
 use crate::class::Status;
@@ -73,10 +73,7 @@ impl<'a> TermView<'a> {
                 (number(median(&finals)), t!("page.median")),
                 (provisional.to_string(), t!("status.provisional")),
             ],
-            counted: match book.students.len() - finals.len() {
-                0 => String::new(),
-                others => t!("page.counted", count = finals.len(), others = others),
-            },
+            counted: counted(&finals, book.students.len()),
             distribution: distribution(&finals, 100.0),
             habits: shared_habits(&book.students),
             columns: book

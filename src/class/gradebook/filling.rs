@@ -1,9 +1,8 @@
 //! A gradebook's marks, put into the platform's worksheet.
 
-use super::gradebook::Gradebook;
-use super::sheet::Change;
-use super::version::Status;
-use super::worksheet::{Filling, Outcome, Worksheet, Written};
+use super::book::Gradebook;
+use crate::class::sheet::Change;
+use crate::class::worksheet::{Filling, Outcome, Worksheet, Written};
 use crate::text;
 
 impl Gradebook<'_> {
@@ -12,14 +11,15 @@ impl Gradebook<'_> {
         let mut filling = Filling { worksheet, written, changes: Vec::new() };
         for (line, person) in self.roll.people.in_worksheet.iter().enumerate() {
             let Some(row) = self.roll.row_of.get(person).map(|&row| &mut self.rows[row]) else { continue };
-            if row.is_unmarked() || (row.status == Status::Missing && !row.is_due && !row.overridden) {
+            if row.is_unmarked() || row.is_yet_to_come() {
                 continue;
             }
-            row.notes.extend(
-                (row.score.is_none() && filling.cannot_clear(line)).then(|| t!("class.clear-in-moodle")),
-            );
-            row.notes
-                .extend((worksheet.lines[line].is_draft && row.handin.is_some()).then(|| t!("class.draft")));
+            if row.score.is_none() && filling.cannot_clear(line) {
+                row.notes.push(t!("class.clear-in-moodle"));
+            }
+            if worksheet.lines[line].is_draft && row.handin.is_some() {
+                row.notes.push(t!("class.draft"));
+            }
             let comment = row.summary_with_review();
             let outcome = Outcome {
                 score: row.score,
