@@ -1,5 +1,6 @@
 //! Languages as data, and reading the source that is written in them.
 
+mod c_outline;
 mod code;
 mod colour;
 mod definition;
@@ -8,12 +9,14 @@ mod lexer;
 mod outline;
 mod pattern;
 mod plain_outline;
+mod racket_outline;
 mod registry;
 mod shebang;
 mod shortcut;
 mod source;
 mod support;
 mod tree_outline;
+mod tree_reader;
 
 pub use code::Code;
 pub use colour::{Colour, coloured_lines};

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use toml::Table;
+use toml::{Table, Value};
 
 use super::definition::Language;
 use super::shebang::shebang;
@@ -49,6 +49,18 @@ fn from_table(id: &str, table: Table) -> Result<Arc<Language>, toml::de::Error> 
     Ok(Arc::new(language))
 }
 
+/// A teacher's key replaces the shipped one, but tables and `reads` are added to.
+fn merged(mut shipped: Table, teachers: Table) -> Table {
+    for (key, value) in teachers {
+        match (shipped.get_mut(&key), value) {
+            (Some(Value::Table(known)), Value::Table(more)) => known.extend(more),
+            (Some(Value::Array(known)), Value::Array(more)) if key == "reads" => known.extend(more),
+            (_, value) => drop(shipped.insert(key, value)),
+        }
+    }
+    shipped
+}
+
 impl Languages {
     pub fn shipped() -> &'static Self {
         static LANGUAGES: LazyLock<Languages> = LazyLock::new(|| {
@@ -63,17 +75,7 @@ impl Languages {
     pub fn declare(&mut self, id: &str, mut keys: Table) -> Result<(), toml::de::Error> {
         if let Some((_, shipped)) = TABLES.iter().find(|(known, _)| known == id) {
             keys.retain(|key, _| key != "build" && key != "run");
-            let mut merged = shipped.clone();
-            for (key, value) in keys {
-                match (merged.get_mut(&key), value) {
-                    (Some(toml::Value::Table(known)), toml::Value::Table(more)) => known.extend(more),
-                    (Some(toml::Value::Array(known)), toml::Value::Array(more)) if key == "reads" => {
-                        known.extend(more)
-                    }
-                    (_, value) => drop(merged.insert(key, value)),
-                }
-            }
-            keys = merged;
+            keys = merged(shipped.clone(), keys);
         }
         self.0.retain(|language| language.id != id);
         self.0.insert(0, from_table(id, keys)?);

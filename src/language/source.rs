@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::definition::Language;
 use super::grammar::Grammar;
 use super::lexer::Lexer;
-use super::outline::{DefinitionKind, Outline};
+use super::outline::{Definition, DefinitionKind, Outline};
 use super::{plain_outline, tree_outline};
 use crate::{encoding, text};
 
@@ -95,13 +95,18 @@ impl Unit {
     }
 
     /// The functions that it offers to other files.
-    pub fn functions(&self) -> impl Iterator<Item = &super::outline::Definition> {
+    pub fn functions(&self) -> impl Iterator<Item = &Definition> {
         let definitions = self.outline.definitions.iter();
         definitions
             .filter(|found| found.kind == DefinitionKind::Function && found.outermost && !found.is_private)
     }
 
-    /// Or a script that builds the program.
+    /// The types that it defines outside any other definition.
+    pub fn types(&self) -> impl Iterator<Item = &Definition> {
+        self.outline.definitions.iter().filter(|found| found.kind == DefinitionKind::Type && found.outermost)
+    }
+
+    /// Whether its path is that of a test, or of a script that builds the program.
     pub fn is_test(&self) -> bool {
         let builds_the_rest =
             matches!(crate::paths::name_of(self.path()), "build.rs" | "setup.py" | "conftest.py");
@@ -109,7 +114,7 @@ impl Unit {
     }
 }
 
-/// Also as Java and JavaScript name them: `StackTest.java`, `stack.spec.js`.
+/// Whether it is the path of a test, also as Java and JavaScript name them: `StackTest.java`, `stack.spec.js`.
 pub fn is_test_path(path: &str) -> bool {
     let stem = crate::files::stem_of(path);
     let is_word = |word: &str| WORDS_FOR_TEST.contains(&word) || matches!(word, "spec" | "conftest");

@@ -22,7 +22,7 @@ const SHIPPED: &[(&str, &str, &[&str])] = shipped! {
     "run-tests.rkt" needs "rackunit/text-ui.rkt";
 };
 
-/// Names and texts. One is called for by its name without the ending, as a module or a class is.
+/// The name and text of each file that `lines` need. They may name one without its ending, as a module or a class.
 pub fn support_for(lines: &str) -> Vec<(&'static str, &'static str)> {
     let is_called = |name: &str| {
         lines.contains("{support}") && name.rsplit_once('.').is_some_and(|(stem, _)| lines.contains(stem))
