@@ -26,8 +26,9 @@ pub fn arrange(
 ) -> Arrangement {
     let entry = provided_entry(layout, language, settings).unwrap_or(layout.chosen.clone());
     let (members, entry_unit) = (members_of(layout, &entry, settings), layout.index_of(&entry));
-    if let Some(main) =
-        settings.main.as_ref().filter(|_| settings.main_is_provided() && !layout.is_provided(&entry))
+    if let Some(main) = &settings.main
+        && settings.main_is_provided()
+        && !layout.is_provided(&entry)
     {
         notes.push(say!("note.main-unused", main = text::visible(main)));
     }
@@ -84,8 +85,8 @@ fn declared_name(
 
 /// The provided file that starts the program: the declared one, else one that completes the student's.
 fn provided_entry(layout: &Layout, language: &Language, settings: &ProgramSettings) -> Option<String> {
-    let is_same_language = |path: &str| match layout.index_of(path) {
-        Some(index) => layout.units[index].language.mixes_with(language),
+    let is_same_language = |path: &str| match layout.unit(path) {
+        Some(unit) => unit.language.mixes_with(language),
         None => {
             language.name != EXECUTABLE
                 && settings.language.as_ref().is_none_or(|students| students.mixes_with(language))
@@ -94,7 +95,9 @@ fn provided_entry(layout: &Layout, language: &Language, settings: &ProgramSettin
     if let Some(main) = settings.main.as_ref().filter(|_| settings.main_is_provided()) {
         return Some(paths::join(&layout.home, main)).filter(|path| is_same_language(path));
     }
-    layout.index_of(&layout.chosen).filter(|&chosen| !layout.units[chosen].outline.starts)?;
+    if layout.unit(&layout.chosen)?.outline.starts {
+        return None;
+    }
     let mut starting = layout.units.iter().filter(|unit| unit.outline.starts).map(Unit::path);
     starting.find(|path| layout.is_provided(path) && is_same_language(path)).map(String::from)
 }
@@ -119,20 +122,13 @@ fn members_of(layout: &Layout, entry: &str, settings: &ProgramSettings) -> Vec<u
 
 fn edit(layout: &mut Layout, members: &[usize], entry: &str) -> Vec<Message> {
     let (mut notes, entry_is_provided) = (Vec::new(), layout.is_provided(entry));
-    let imported: Vec<_> =
-        members.iter().flat_map(|&member| members::imported_by(&layout.units, member)).collect();
+    let imported = members::imported_by_any(&layout.units, members);
     for &member in members {
-        let path = layout.units[member].path().to_owned();
-        if entry_is_provided && !layout.is_provided(&path) {
-            edits::set_main_aside(&mut layout.units[member], imported.contains(&member));
+        let is_imported = imported.contains(&member);
+        if entry_is_provided && !layout.is_provided(layout.units[member].path()) {
+            edits::set_main_aside(&mut layout.units[member], is_imported);
         }
-        if layout.units[member].language.is_c_family() {
-            notes.extend(edits::mend_includes(layout, member));
-        }
-        let is_included = imported.contains(&member) && layout.units[member].language.is_c_family();
-        if !is_included && !layout.is_provided(&path) {
-            layout.rename(&path, &edits::name_to_compile(&layout.units[member]));
-        }
+        notes.extend(edits::make_compilable(layout, member, is_imported));
     }
     notes
 }

@@ -24,9 +24,7 @@ impl Plan {
         let mut layout = Layout::default();
         let restored = lost_folder(handin, exercise, settings)?;
         for (path, file) in &handin.files {
-            let place = paths::join(restored, path);
-            layout.add(&place, file.clone(), units.iter().find(|unit| unit.path() == path).cloned());
-            layout.origins.insert(place, path.clone());
+            layout.add_handed_in(restored, path, file, units);
         }
         layout.lay_over(settings.provided()?, settings);
         let is_wanted =
@@ -49,9 +47,7 @@ impl Plan {
         // Given as a case's files are, so that all of it can be written to.
         let copies = layout.files.iter().map(|(name, file)| InputFile {
             bytes: Some(
-                layout
-                    .index_of(name)
-                    .map_or(file.bytes.to_vec(), |index| layout.units[index].source.text.clone().into()),
+                layout.unit(name).map_or(file.bytes.to_vec(), |unit| unit.source.text.clone().into()),
             ),
             executable: file.executable || file.bytes.starts_with(b"#!"),
             ..InputFile::folder(name)

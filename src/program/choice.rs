@@ -61,7 +61,7 @@ impl Search<'_> {
                 return Err(self.nothing_found());
             }
             self.require_readable_size(|path| path == lone)?;
-            return match self.units.iter().find(|unit| unit.path() == lone) {
+            return match self.unit(lone) {
                 Some(unit) => Ok(Choice::from(unit)),
                 None => Ok(Choice {
                     path: lone.clone(),
@@ -82,13 +82,13 @@ impl Search<'_> {
             found => found,
         };
         match unlisted {
-            Some((path, language)) => Ok(self
-                .units
-                .iter()
-                .find(|unit| unit.path() == path)
-                .map_or(Choice { path, language }, Choice::from)),
+            Some((path, language)) => Ok(self.unit(&path).map_or(Choice { path, language }, Choice::from)),
             None => self.best_of(candidates).map(|index| Choice::from(&self.units[index])),
         }
+    }
+
+    fn unit(&self, path: &str) -> Option<&Unit> {
+        self.units.iter().find(|unit| unit.path() == path)
     }
 
     fn is_free(&self, path: &str) -> bool {
@@ -190,6 +190,7 @@ impl Search<'_> {
             .settings
             .wanted_file()
             .is_some_and(|wanted| wanted.contains('/') && paths::before(path, wanted).is_some());
+        let names_the_exercise = |folder: &str| text::slug(folder) == text::slug(self.exercise);
         Merit {
             has_marked_functions: marked > 0 && !self.is_the_courses(unit),
             starts_the_named_file: (self.is_named(path) && (starts || self.settings.starts_elsewhere()))
@@ -198,10 +199,7 @@ impl Search<'_> {
             is_in_the_language: self.is_in_the_language(unit),
             is_outside_archives: !path.split('/').any(|part| archive::stem(part).is_some()),
             is_in_the_exercises_folder: in_wanted_place
-                || (starts
-                    && paths::folder_of(path)
-                        .split('/')
-                        .any(|part| text::slug(part) == text::slug(self.exercise))),
+                || (starts && paths::folder_of(path).split('/').any(names_the_exercise)),
             marked_functions: marked,
             starts,
             is_not_imported: !imported.contains(&index),

@@ -21,8 +21,9 @@ pub fn failure(program: &Program, plan: &Plan, outcome: Outcome) -> BuildFailure
     let said = String::from_utf8_lossy(&said).replace('\t', "    ");
     // Its random name would make two runs of one submission differ.
     let said = TEMPORARY_OBJECT.replace_all(&said, "program.o");
-    let errors = said.find("error").map_or(0, |at| said[..at].rfind('\n').map_or(0, |end| end + 1));
-    let location = plan.locations_in(&said[errors..]).next().or_else(|| plan.locations_in(&said).last());
+    let first_error_line = said.find("error").map_or(0, |at| said[..at].rfind('\n').map_or(0, |end| end + 1));
+    let location =
+        plan.locations_in(&said[first_error_line..]).next().or_else(|| plan.locations_in(&said).last());
     let message = match outcome.end {
         End::Exited(_) | End::Signalled(_) => say!("build.failed"),
         _ => say!(
@@ -61,10 +62,12 @@ fn known_slip(plan: &Plan, said: &str, location: Option<&Location>) -> Option<(C
     let line = unit
         .zip(location)
         .and_then(|(unit, location)| unit.source.text.lines().nth(location.line.saturating_sub(1)));
-    // Inside a string they are harmless, so only one that comes before any straight quote counts.
+    // Inside a string curly quotes are harmless, so only one that comes before any straight quote counts.
     let first_quote = line.and_then(|line| line.chars().find(|character| "\"'“”‘’".contains(*character)));
     let cause = match () {
-        _ if first_quote.is_some_and(|quote| !quote.is_ascii()) && !line.is_some_and(has_comment) => {
+        _ if first_quote.is_some_and(|quote| !quote.is_ascii())
+            && !line.is_some_and(has_comment_before_quote) =>
+        {
             Cause::CurlyQuotes
         }
         _ if said.contains("::main") && said.contains("must return") => Cause::VoidMain,
@@ -73,7 +76,7 @@ fn known_slip(plan: &Plan, said: &str, location: Option<&Location>) -> Option<(C
     cause.advice().map(|advice| (cause, advice))
 }
 
-fn has_comment(line: &str) -> bool {
+fn has_comment_before_quote(line: &str) -> bool {
     let before_quote = line.split(['“', '”', '‘', '’']).next().unwrap_or_default();
     ["//", "/*", "# "].iter().any(|mark| before_quote.contains(mark))
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::layout::Layout;
-use super::members::{java_package, resolve};
+use super::members::resolve;
+use super::packages::java_package;
 use crate::language::{Definition, DefinitionKind, Grammar, Unit};
 use crate::messages::Message;
 use crate::{files, paths, text};
@@ -40,8 +41,20 @@ fn rename_c_main(unit: &mut Unit, name: Range<usize>) {
     text.insert_str(span.start, "static __inline__ __attribute__((unused)) ");
 }
 
+/// Mends the member's `#include` lines, and gives it the name that its compiler wants. Returns notes for the student.
+pub fn make_compilable(layout: &mut Layout, member: usize, is_imported: bool) -> Vec<Message> {
+    let is_c = layout.units[member].language.is_c_family();
+    let notes = if is_c { mend_includes(layout, member) } else { Vec::new() };
+    let path = layout.units[member].path().to_owned();
+    let is_included = is_c && is_imported;
+    if !is_included && !layout.is_provided(&path) {
+        layout.rename(&path, &name_to_compile(&layout.units[member]));
+    }
+    notes
+}
+
 /// Windows and macOS find `util.h` by `"Util.h"`, and Windows `lib/u.h` by `"lib\u.h"`.
-pub fn mend_includes(layout: &mut Layout, member: usize) -> Vec<Message> {
+fn mend_includes(layout: &mut Layout, member: usize) -> Vec<Message> {
     let mut notes = Vec::new();
     for written in layout.units[member].outline.imports.clone() {
         let Some(target) = resolve(&layout.units, member, &written) else { continue };
@@ -72,10 +85,7 @@ pub fn name_to_compile(unit: &Unit) -> String {
     let path = unit.path();
     match unit.language.grammar {
         Some(Grammar::Java) => {
-            let is_public_class = |found: &&Definition| {
-                found.kind == DefinitionKind::Type && found.outermost && !found.is_private
-            };
-            let class = unit.outline.definitions.iter().find(is_public_class).filter(|_| !is_compact(unit));
+            let class = unit.types().find(|class| !class.is_private).filter(|_| !is_compact(unit));
             let stem = class.map_or_else(|| java_name(&files::stem_of(path)), |class| class.name.clone());
             paths::beside(path, &format!("{stem}.java"))
         }
@@ -97,6 +107,7 @@ fn classes_around_main(unit: &Unit) -> Vec<&str> {
     types.filter(|class| class.span.contains(&main.start)).map(|class| class.name.as_str()).collect()
 }
 
+/// In Java, its `main` stands in no class.
 fn is_compact(unit: &Unit) -> bool {
     unit.outline.starts && classes_around_main(unit).is_empty()
 }

@@ -40,15 +40,20 @@ impl Layout {
         let chosen = paths::join(restored, &choice.path);
         let home = home_of(&chosen, settings, provided).into();
         let mut layout = Self { home, chosen, ..Self::default() };
-        for (path, file) in
-            handin.files.iter().filter(|(path, file)| !is_leftover(handin, choice, path, file))
-        {
-            let place = paths::join(restored, path);
-            layout.add(&place, file.clone(), units.iter().find(|unit| unit.path() == path).cloned());
-            layout.origins.insert(place, path.clone());
+        for (path, file) in &handin.files {
+            if !is_leftover(handin, choice, path, file) {
+                layout.add_handed_in(restored, path, file, units);
+            }
         }
         layout.lay_over(provided, settings);
         layout
+    }
+
+    /// Puts the hand-in's file at `path` under `folder`. `units` are the hand-in's sources.
+    pub fn add_handed_in(&mut self, folder: &str, path: &str, file: &File, units: &[Unit]) {
+        let place = paths::join(folder, path);
+        self.add(&place, file.clone(), units.iter().find(|unit| unit.path() == path).cloned());
+        self.origins.insert(place, path.into());
     }
 
     pub fn add(&mut self, path: &str, file: File, unit: Option<Unit>) {
@@ -91,9 +96,13 @@ impl Layout {
         self.units.iter().position(|unit| unit.path() == path)
     }
 
+    pub fn unit(&self, path: &str) -> Option<&Unit> {
+        self.index_of(path).map(|index| &self.units[index])
+    }
+
     /// Empty if it is no source.
     pub fn text_of(&self, path: &str) -> &str {
-        self.index_of(path).map_or("", |index| &self.units[index].source.text)
+        self.unit(path).map_or("", |unit| &unit.source.text)
     }
 
     pub fn is_provided(&self, path: &str) -> bool {
@@ -105,10 +114,12 @@ impl Layout {
         if self.files.contains_key(to) {
             return;
         }
-        let moved = self.files.remove(from).map(|file| (to.into(), file));
-        self.files.extend(moved);
-        let origin = self.origins.remove(from).map(|origin| (to.into(), origin));
-        self.origins.extend(origin);
+        if let Some(file) = self.files.remove(from) {
+            self.files.insert(to.into(), file);
+        }
+        if let Some(origin) = self.origins.remove(from) {
+            self.origins.insert(to.into(), origin);
+        }
         if let Some(index) = self.index_of(from) {
             self.units[index].source.path = to.into();
         }
@@ -136,7 +147,7 @@ impl Layout {
     /// Code is written as clean UTF-8, and data as it came.
     pub fn write(&self, root: &Path) -> anyhow::Result<()> {
         for (name, file) in &self.files {
-            let (path, unit) = (root.join(name), self.index_of(name).map(|index| &self.units[index]));
+            let (path, unit) = (root.join(name), self.unit(name));
             let is_script = shebang(&file.bytes).is_some() || unit.is_some_and(|unit| unit.language.script);
             let is_code =
                 is_script || *name == self.chosen || paths::name_of(name).eq_ignore_ascii_case("makefile");

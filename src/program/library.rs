@@ -43,7 +43,7 @@ impl<'a> Library<'a> {
 
     /// The student's file that holds what is called.
     pub fn unit(&self) -> Option<&Unit> {
-        self.layout.index_of(&self.layout.chosen).map(|index| &self.layout.units[index])
+        self.layout.unit(&self.layout.chosen)
     }
 
     pub fn called_by(mut self, caller: Caller) -> Plan {
@@ -53,14 +53,12 @@ impl<'a> Library<'a> {
         let entry = first.map_or(&*self.layout.chosen, |first| self.layout.units[first].path()).to_owned();
         let mut builds =
             caller.build.map(|line| self.builds(line, &entry, &caller.language)).unwrap_or_default();
-        builds
-            .iter_mut()
-            .filter(|build| !build.is_for_project)
-            .for_each(|build| build.folder.clone_from(&self.layout.home));
+        for build in builds.iter_mut().filter(|build| !build.is_for_project) {
+            build.folder.clone_from(&self.layout.home);
+        }
         let variables: String = caller.language.env.values().cloned().collect();
-        for (name, text) in
-            support_for(&format!("{} {} {variables}", caller.build.unwrap_or_default(), caller.run))
-        {
+        let lines = format!("{} {} {variables}", caller.build.unwrap_or_default(), caller.run);
+        for (name, text) in support_for(&lines) {
             self.layout.add(&paths::join(SUPPORT_FOLDER, name), File::of_text(text), None);
         }
         let own =
@@ -97,29 +95,21 @@ impl<'a> Library<'a> {
 
     fn edit(&mut self, members: &[usize], caller: &Caller) {
         let layout = &mut self.layout;
-        let imported: Vec<_> =
-            members.iter().flat_map(|&member| members::imported_by(&layout.units, member)).collect();
+        let imported = members::imported_by_any(&layout.units, members);
         for &member in members {
-            let (path, is_c) =
-                (layout.units[member].path().to_owned(), layout.units[member].language.is_c_family());
-            let is_included = is_c && imported.contains(&member);
-            if !caller.files.contains(&path) {
-                edits::set_main_aside(&mut layout.units[member], caller.replaces_main || is_included);
+            let (unit, is_imported) = (&mut layout.units[member], imported.contains(&member));
+            if !caller.files.iter().any(|path| path == unit.path()) {
+                let is_included = is_imported && unit.language.is_c_family();
+                edits::set_main_aside(unit, caller.replaces_main || is_included);
             }
-            if is_c {
-                edits::mend_includes(layout, member);
-            }
-            if !is_included && !layout.is_provided(&path) {
-                layout.rename(&path, &edits::name_to_compile(&layout.units[member]));
-            }
+            edits::make_compilable(layout, member, is_imported);
         }
     }
 
     /// The teacher's own line serves if it takes any files, and more words after them.
     fn builds(&self, line: &str, entry: &str, language: &Language) -> Vec<Build> {
-        let whole = |line: &str| Build { line: line.into(), folder: String::new(), is_for_project: false };
         if !line.contains("{build}") {
-            return vec![whole(line)];
+            return vec![Build { line: line.into(), folder: String::new(), is_for_project: false }];
         }
         let own = self.plan.steps.builds.first().filter(|_| self.plan.own_build().is_some());
         let serves = |own: &&Build| {

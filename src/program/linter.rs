@@ -67,6 +67,7 @@ impl<'a> Linter<'a> {
         };
         let others = plan.units.iter().map(|unit| unit.path()).filter(|path| *path != plan.main_file);
         let sources: Vec<_> = [plan.main_file.as_str()].into_iter().chain(others).map(word).collect();
+        // Split first, so that a `{main}` or `{sources}` in a student's file name is not filled in.
         let parts: Vec<_> =
             self.line.split("{main}").map(|part| part.replace("{sources}", &sources.join(" "))).collect();
         let mut command = Command::default().with_args(["/bin/sh", "-c", &parts.join(&sources[0])]);
@@ -97,15 +98,13 @@ impl<'a> Linter<'a> {
         }
         plan.units.iter().try_for_each(|unit| files::write(&root.join(unit.path()), &unit.source.text))?;
         for (name, file) in &self.files {
-            files::write(
-                &root.join(name),
-                if file.is_text() {
-                    text::clean(&file.bytes).as_bytes().to_vec()
-                } else {
-                    file.bytes.to_vec()
-                },
-            )?;
-            files::make_executable(&root.join(name))?;
+            let path = root.join(name);
+            if file.is_text() {
+                files::write(&path, text::clean(&file.bytes).as_bytes())?;
+            } else {
+                files::write(&path, &file.bytes)?;
+            }
+            files::make_executable(&path)?;
         }
         Ok(())
     }

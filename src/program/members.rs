@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::packages::java_package;
 use crate::language::{DefinitionKind, Grammar, Unit};
 use crate::{files, paths};
 
@@ -47,6 +48,10 @@ pub fn imported_by(units: &[Unit], by: usize) -> Vec<usize> {
         }
     }
     found
+}
+
+pub fn imported_by_any(units: &[Unit], members: &[usize]) -> Vec<usize> {
+    members.iter().flat_map(|&member| imported_by(units, member)).collect()
 }
 
 fn is_library_of(main: &Unit, unit: &Unit) -> bool {
@@ -145,12 +150,9 @@ impl Members<'_> {
         let is_called =
             unit.functions().any(|function| self.mentions(&function.name) && !is_own(&function.name));
         // Operators are called without being named.
+        let is_member = |import: &String| self.inside().any(|member| member.path().ends_with(import));
         let has_operator = unit.functions().any(|function| function.name.starts_with("operator"))
-            && unit
-                .outline
-                .imports
-                .iter()
-                .any(|import| self.inside().any(|member| member.path().ends_with(import)));
+            && unit.outline.imports.iter().any(is_member);
         let is_awaited = |name: &String| {
             self.inside().any(|member| member.outline.externs.contains(name))
                 && !self.inside().any(|member| member.outline.globals.contains(name))
@@ -159,14 +161,8 @@ impl Members<'_> {
     }
 
     fn javac_needs(&self, unit: &Unit) -> bool {
-        let types_of = |unit: &'_ Unit| -> Vec<String> {
-            let types = unit
-                .outline
-                .definitions
-                .iter()
-                .filter(|found| found.kind == DefinitionKind::Type && found.outermost);
-            types.map(|found| found.name.clone()).collect()
-        };
+        let types_of =
+            |unit: &Unit| -> Vec<String> { unit.types().map(|found| found.name.clone()).collect() };
         let (types, package) = (types_of(unit), java_package(unit));
         let same_package = self.inside().filter(|member| java_package(member) == package);
         let is_defined_twice = same_package.flat_map(types_of).any(|name| types.contains(&name));
@@ -193,10 +189,4 @@ impl Members<'_> {
                 })
             })
     }
-}
-
-pub fn java_package(unit: &Unit) -> Option<&str> {
-    let keyword = unit.outline.mentions.first().filter(|first| first.name == "package")?;
-    let (name, _) = unit.source.text[keyword.offset + keyword.name.len()..].split_once(';')?;
-    Some(name.trim())
 }

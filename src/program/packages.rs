@@ -1,9 +1,19 @@
 //! Programs whose main file is known to its language by a dotted name, and not by its path.
 
-use super::members::java_package;
 use crate::handin::Handin;
 use crate::language::{Grammar, Unit};
 use crate::{files, paths};
+
+/// The rest of the source, if its first word is `keyword`.
+fn after_first_word<'a>(unit: &'a Unit, keyword: &str) -> Option<&'a str> {
+    let first = unit.outline.mentions.first().filter(|first| first.name == keyword)?;
+    Some(&unit.source.text[first.offset + keyword.len()..])
+}
+
+pub fn java_package(unit: &Unit) -> Option<&str> {
+    let (name, _) = after_first_word(unit, "package")?.split_once(';')?;
+    Some(name.trim())
+}
 
 fn is_run_as_module(main: &Unit) -> bool {
     main.language.run_for(&main.source.text).contains("{module}")
@@ -48,12 +58,8 @@ pub fn module_name(main: &Unit, units: &[Unit]) -> String {
         return paths::relative(&paths::beside(main.path(), &files::stem_of(main.path())), above)
             .replace('/', ".");
     }
-    let keyword = main.outline.mentions.first().filter(|first| first.name == "module");
-    let declared = keyword.and_then(|keyword| {
-        main.source.text[keyword.offset + keyword.name.len()..]
-            .split(|c: char| c.is_whitespace() || c == '(')
-            .find(|word| !word.is_empty())
-    });
+    let rest = after_first_word(main, "module").unwrap_or_default();
+    let declared = rest.split(|c: char| c.is_whitespace() || c == '(').find(|word| !word.is_empty());
     declared.filter(|name| name.starts_with(char::is_uppercase)).unwrap_or("Main").into()
 }
 

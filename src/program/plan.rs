@@ -18,7 +18,7 @@ use crate::messages::Message;
 use crate::runner::InputFile;
 use crate::{files, paths, text};
 
-/// Both take one path. A teacher's file may also choose its Python, and always takes the declared name.
+/// Both are planned and built alike, but a teacher's file may also choose its Python, and always takes the declared name.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Author {
     Student,
@@ -67,7 +67,9 @@ impl Plan {
             take_declared_name(&mut layout, &choice, settings, &own);
         }
         let mut library = settings.is_called.then(|| layout.clone());
-        library.iter_mut().for_each(|library| take_declared_name(library, &choice, settings, &own));
+        if let Some(library) = &mut library {
+            take_declared_name(library, &choice, settings, &own);
+        }
         let Arrangement { entry, members } = arrange(&mut layout, &choice.language, settings, &mut notes);
         let handed_in = members.iter().filter_map(|&member| layout.origins.get(layout.units[member].path()));
         let mut units: Vec<_> =
@@ -110,16 +112,11 @@ impl Plan {
         static WERROR: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"-Werror(=[\w+-]+)?|-pedantic-errors").expect("a fixed pattern"));
         let mut plan = self.clone();
-        plan.steps
-            .builds
-            .iter_mut()
-            .for_each(|build| build.line = WERROR.replace_all(&build.line, "").into_owned());
-        for (_, file) in plan
-            .layout
-            .files
-            .iter_mut()
-            .filter(|(path, _)| paths::name_of(path).to_lowercase().ends_with("makefile"))
-        {
+        for build in &mut plan.steps.builds {
+            build.line = WERROR.replace_all(&build.line, "").into_owned();
+        }
+        let is_makefile = |path: &str| paths::name_of(path).to_lowercase().ends_with("makefile");
+        for (_, file) in plan.layout.files.iter_mut().filter(|(path, _)| is_makefile(path)) {
             file.bytes = WERROR.replace_all(&text::clean(&file.bytes), "").as_bytes().into();
         }
         plan

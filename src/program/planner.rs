@@ -7,7 +7,7 @@ use super::commands;
 use super::plan::{Author, Plan};
 use super::unlisted;
 use crate::course::{Check, Commands, Exercise, ProgramSettings, STARTER_FOLDER, Tool};
-use crate::fault::{Blame, Result, Unusable};
+use crate::fault::{self, Blame, Result, Unusable};
 use crate::handin::Handin;
 use crate::language::{Languages, Unit};
 use crate::{files, paths};
@@ -34,10 +34,21 @@ impl<'a> Planner<'a> {
         let units: Vec<_> = programs.iter().map(|program| handin.units(&program.languages)).collect();
         if programs[0].as_is {
             let plan = |(settings, units): (_, &Vec<_>)| {
-                crate::fault::apart(Plan::as_is(handin, units, self.exercise, settings, author))
+                fault::apart(Plan::as_is(handin, units, self.exercise, settings, author))
             };
             return programs.iter().zip(&units).map(plan).collect();
         }
+        let choices = self.choices(handin, &units)?;
+        let plan = |(index, choice): (usize, Result<Choice, Unusable>)| {
+            let plan_for = |choice| plan_of(handin, &units[index], choice, &programs[index], author);
+            fault::apart(choice.map_err(Into::into).and_then(plan_for))
+        };
+        choices.into_iter().enumerate().map(plan).collect()
+    }
+
+    /// The main file of each program. `units` are the hand-in's sources, as each program reads them.
+    fn choices(&self, handin: &Handin, units: &[Vec<Unit>]) -> Result<Vec<Result<Choice, Unusable>>> {
+        let programs = &self.exercise.programs;
         let search = |index: usize, takes_any_name| self.search(handin, &units[index], index, takes_any_name);
         let mut choices = Vec::new();
         for index in 0..programs.len() {
@@ -57,14 +68,7 @@ impl<'a> Planner<'a> {
                 choices[*only] = Ok(choice);
             }
         }
-        let plan = |(index, choice): (usize, Result<Choice, Unusable>)| {
-            crate::fault::apart(
-                choice
-                    .map_err(Into::into)
-                    .and_then(|choice| plan_of(handin, &units[index], choice, &programs[index], author)),
-            )
-        };
-        choices.into_iter().enumerate().map(plan).collect()
+        Ok(choices)
     }
 
     /// For a hand-in that is meant for this program, whatever its files are called.
@@ -117,7 +121,9 @@ impl<'a> Planner<'a> {
             .chain(others.filter(|wanted| Some(*wanted) != settings.wanted_file()));
         let mut spoken_for: BTreeSet<_> = taken.map(|path| paths::name_of(path).to_lowercase()).collect();
         // Two programs may each have a `main.c`, in folders of their own.
-        settings.wanted_file().map(|wanted| spoken_for.remove(&paths::name_of(wanted).to_lowercase()));
+        if let Some(wanted) = settings.wanted_file() {
+            spoken_for.remove(&paths::name_of(wanted).to_lowercase());
+        }
         Ok(Search {
             handin,
             units,

@@ -10,7 +10,7 @@ use crate::fault::{Fault, Result, Unusable};
 use crate::runner::{Command, End, Feed, InputFile, Job, Limits, Outcome, RunError};
 use crate::{shell, text};
 
-/// A shell reports a child's death by one of these as 128 and its number.
+/// A shell reports a child's death by one of these as 128 plus its number.
 const CRASH_SIGNALS: [i32; 5] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGABRT, libc::SIGILL];
 
 #[derive(Clone, Copy)]
@@ -110,11 +110,9 @@ impl<'a> Run<'a> {
             command.env.extend(settings.env.clone());
             // Its own folder is read-only, so it is started from the copies in the working folder.
             if let Some((in_full, name)) = &self.program.movable_entry {
-                command
-                    .argv
-                    .iter_mut()
-                    .filter(|word| **word == *in_full)
-                    .for_each(|word| *word = name.into());
+                for word in command.argv.iter_mut().filter(|word| **word == *in_full) {
+                    *word = name.into();
+                }
                 command.beside.splice(0..0, self.program.sources.iter().cloned());
             }
             return command
@@ -129,9 +127,9 @@ impl<'a> Run<'a> {
 
     /// `command`, made to run `filled` in a shell, with the tools that `line` calls.
     fn in_shell(&self, machine: &Machine, line: &str, filled: String, mut command: Command) -> Command {
-        shell::programs(line)
-            .filter_map(|name| machine.tool(&name).ok())
-            .for_each(|tool| tool.lend_to(&mut command));
+        for tool in shell::programs(line).filter_map(|name| machine.tool(&name).ok()) {
+            tool.lend_to(&mut command);
+        }
         command.env.extend(self.invocation.settings.env.clone());
         command.with_args(["/bin/sh", "-c"]).with_args([filled])
     }
@@ -189,13 +187,12 @@ pub fn require_tools(machine: &Machine, line: &str, outcome: &Outcome) -> Result
             .any(|words| outcome.stderr.contains_str(format!(" {name}{words}")))
     };
     shell::programs(line).filter(was_missed).try_for_each(|name| machine.tool(&name).map(drop))?;
+    if !outcome.stderr.contains_str("No module named pytest") {
+        return Ok(());
+    }
     let runs_pytest = |words: &Vec<String>| words[1..].starts_with(&["-m".into(), "pytest".into()]);
     // A program can print those words too, so Python is asked again with none of its code.
-    for words in shell::commands(line)
-        .into_iter()
-        .filter(runs_pytest)
-        .filter(|_| outcome.stderr.contains_str("No module named pytest"))
-    {
+    for words in shell::commands(line).into_iter().filter(runs_pytest) {
         let python = machine.tool(&words[0])?.command().with_args(["-c", "import pytest"]);
         if !machine.run(&Job::new(&python, Limits::TOOL))?.succeeded() {
             return Err(Fault::machine(format!(

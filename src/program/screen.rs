@@ -47,7 +47,7 @@ fn plain(sent: &[u8]) -> Vec<u8> {
 }
 
 fn written_over(line: &[u8]) -> Vec<u8> {
-    if !line.contains(&b'\r') && !line.contains(&8) {
+    if !line.contains(&b'\r') && !line.contains(&b'\x08') {
         return line.into();
     }
     let (content, mut cells, mut column) = (text::without_newline(line), Vec::new(), 0_usize);

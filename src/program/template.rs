@@ -36,6 +36,14 @@ pub struct Template<'a> {
     pub naming: Naming<'a>,
 }
 
+/// Replaces each `{name}` that has a value. It takes one pass, so that nothing in a value is taken for a placeholder.
+pub fn fill_placeholders(text: &str, value_of: impl Fn(&str) -> Option<String>) -> String {
+    static PLACEHOLDER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\{(\w+)\}").expect("a fixed pattern"));
+    let value = |found: &Captures| value_of(&found[1]).unwrap_or_else(|| found[0].to_owned());
+    PLACEHOLDER.replace_all(text, value).into_owned()
+}
+
 impl Template<'_> {
     pub fn product(&self) -> std::path::PathBuf {
         self.root.join(PRODUCT_FOLDER).join(&self.plan.name)
@@ -68,13 +76,10 @@ impl Template<'_> {
 
     /// `{heap}` and `{stack}` stay, since they depend on the case.
     pub fn fill(&self, line: &str, quote: fn(&str) -> String) -> String {
-        static PLACEHOLDER: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"\{(\w+)\}").expect("a fixed pattern"));
-        let filled = PLACEHOLDER.replace_all(line, |found: &Captures| match self.words_for(&found[1]) {
-            Some(words) => words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" "),
-            None => found[0].to_owned(),
-        });
-        filled.into_owned()
+        fill_placeholders(line, |placeholder| {
+            let quoted: Vec<_> = self.words_for(placeholder)?.iter().map(|word| quote(word)).collect();
+            Some(quoted.join(" "))
+        })
     }
 
     fn words_for(&self, placeholder: &str) -> Option<Vec<String>> {
@@ -100,12 +105,9 @@ impl Template<'_> {
             }
             ("headers", _) => {
                 let headers = plan.member_units().filter(|unit| unit.is_header());
-                vec![
-                    headers
-                        .map(|header| in_full(paths::folder_of(header.path())))
-                        .collect::<Vec<_>>()
-                        .join(":"),
-                ]
+                let folders: Vec<_> =
+                    headers.map(|header| in_full(paths::folder_of(header.path()))).collect();
+                vec![folders.join(":")]
             }
             _ => return None,
         })
@@ -126,8 +128,7 @@ impl Template<'_> {
     /// Without headers, and without a `.c` that another file includes.
     fn sources(&self) -> impl Iterator<Item = &str> {
         let (plan, units) = (self.plan, &self.plan.layout.units);
-        let imported: Vec<_> =
-            plan.members.iter().flat_map(|&member| members::imported_by(units, member)).collect();
+        let imported = members::imported_by_any(units, &plan.members);
         let is_compiled = move |member: &&usize| {
             let unit = &units[**member];
             let is_included = unit.language.is_c_family() && imported.contains(member);

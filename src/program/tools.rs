@@ -65,15 +65,13 @@ impl Tools {
         found.extend(optional.iter().filter_map(|name| machine.tool(name).ok()));
         let mut access = Command::default();
         found.iter().for_each(|tool| tool.lend_to(&mut access));
-        let prefix =
-            found.iter().find(|tool| language.tools.contains_key(&tool.name) || language.tools.is_empty());
-        let prefix = prefix
-            .filter(|_| !language.reads.is_empty())
-            .and_then(Toolchain::prefix)
-            .unwrap_or("/usr".into());
-        access
-            .readable
-            .extend(language.reads.iter().map(|path| prefix.join(path)).filter(|path| path.exists()));
+        if !language.reads.is_empty() {
+            let is_its_own =
+                |tool: &&Toolchain| language.tools.contains_key(&tool.name) || language.tools.is_empty();
+            let prefix = found.iter().find(is_its_own).and_then(Toolchain::prefix).unwrap_or("/usr".into());
+            let reads = language.reads.iter().map(|path| prefix.join(path));
+            access.readable.extend(reads.filter(|path| path.exists()));
+        }
         Ok(Self { found, access })
     }
 

@@ -7,6 +7,7 @@ use super::built::Program;
 use super::choice::Choice;
 use super::machine::Machine;
 use super::plan::{Author, Plan};
+use super::tools::required_tools;
 use crate::course::{Commands, ProgramSettings};
 use crate::fault::{Fault, Result};
 use crate::handin::Handin;
@@ -45,13 +46,9 @@ pub fn try_language_of(machine: &Machine, plan: &Plan) -> Result<()> {
 impl Program {
     /// After a crash: fails if any program in its language would have crashed.
     pub fn try_language(&self, machine: &Machine) -> Result<()> {
-        match super::tools::required_tools(Some(&self.language), &self.own_commands)
-            .iter()
-            .all(|tool| machine.tool(tool).is_ok())
-        {
-            true => try_language(machine, &self.language, &self.own_commands),
-            false => Ok(()),
-        }
+        let tools = required_tools(Some(&self.language), &self.own_commands);
+        let has_tools = tools.iter().all(|tool| machine.tool(tool).is_ok());
+        if has_tools { try_language(machine, &self.language, &self.own_commands) } else { Ok(()) }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Programs in no listed language: executables, scripts with a `#!` line, and whatever the exercise's
 //! own commands are for.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use crate::course::{Commands, ProgramSettings, Tool};
@@ -19,6 +20,17 @@ const PAPERWORK_ENDINGS: [&str; 16] = [
 const PAPERWORK_NAMES: [&str; 6] = ["readme", "leiame", "license", "makefile", "authors", "dockerfile"];
 
 type Found = Option<(String, Arc<Language>)>;
+
+/// How likely a file is to be what the commands are for. Each field counts only where those above it are equal.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    is_declared: bool,
+    is_named: bool,
+    is_like_the_tool: bool,
+    is_unlisted: bool,
+    depth: Reverse<usize>,
+    is_called_main: bool,
+}
 
 fn has_commands(settings: &ProgramSettings) -> bool {
     !matches!(settings.commands(None), Commands { build: None, run: None })
@@ -42,7 +54,7 @@ pub fn language_of(
     if let Some(listed) = settings.languages.of_file(path, &file.bytes) {
         return Ok(listed.clone());
     }
-    Ok(Arc::new(match is_runnable_binary(path, file) {
+    Ok(Arc::new(match require_runnable_binary(path, file) {
         Ok(()) => Language::unlisted(EXECUTABLE, Some("{main}")),
         Err(_) if is_script && file.is_text() && !file.bytes.is_empty() => {
             Language::unlisted_script(&paths::name_of(path).to_lowercase())
@@ -54,7 +66,8 @@ pub fn language_of(
     }))
 }
 
-fn is_runnable_binary(path: &str, file: &File) -> Result<(), Unusable> {
+fn require_runnable_binary(path: &str, file: &File) -> Result<(), Unusable> {
+    // In an ELF file, byte 4 is 2 for 64 bits, byte 16 is 1 for an object file, and byte 18 is the processor.
     const OWN_MACHINE: u8 = if cfg!(target_arch = "aarch64") { 183 } else { 62 };
     let name = text::visible(path);
     let on_linux = cfg!(target_os = "linux");
@@ -68,6 +81,7 @@ fn is_runnable_binary(path: &str, file: &File) -> Result<(), Unusable> {
         {
             return Ok(());
         }
+        // Mach-O, for one processor or for several.
         [0xcf, 0xfa, 0xed, 0xfe, ..] | [0xca, 0xfe, 0xba, 0xbe, ..] if !on_linux => return Ok(()),
         [0x7f, b'E', b'L', b'F', ..] | [0xcf, 0xfa, 0xed, 0xfe, ..] => {
             say!("handin.other-machine", name = name)
@@ -105,17 +119,15 @@ pub fn for_commands(
         let is_declared =
             (is_named || has_the_extension) && (may_be_program(path) || (is_named && !has_source));
         let is_called_main = files::stem_of(path).eq_ignore_ascii_case("main");
-        let depth = std::cmp::Reverse(path.matches('/').count());
-        (is_declared, is_named, is_like_the_tool, listed.is_none(), depth, is_called_main)
+        let depth = Reverse(path.matches('/').count());
+        Rank { is_declared, is_named, is_like_the_tool, is_unlisted: listed.is_none(), depth, is_called_main }
     };
     let names_files = lines.iter().any(|line| line.contains("{main}") || line.contains("{sources}"));
     let candidates =
         handin.files.iter().filter(|(path, file)| is_eligible(path) && (file.is_text() || !names_files));
     let mut ranked: Vec<_> = candidates.map(|(path, _)| (rank(path), path)).collect();
-    ranked.retain(|((is_declared, ..), path)| {
-        *is_declared || (!has_source && (may_be_program(path) || !names_files))
-    });
-    ranked.sort_by_key(|(rank, _)| std::cmp::Reverse(*rank));
+    ranked.retain(|(rank, path)| rank.is_declared || (!has_source && (may_be_program(path) || !names_files)));
+    ranked.sort_by_key(|(rank, _)| Reverse(*rank));
     match &ranked[..] {
         [] => Ok(None),
         [(best, first), (next, second), ..] if best == next && names_files => Err(ambiguous(first, second)),
@@ -135,7 +147,7 @@ pub fn ready_to_run(
     let eligible = || handin.files.iter().filter(|(path, _)| is_eligible(path));
     let scripts: Vec<_> = eligible().filter(|(_, file)| shebang(&file.bytes).is_some()).collect();
     let executables: Vec<_> =
-        eligible().filter(|(path, file)| is_runnable_binary(path, file).is_ok()).collect();
+        eligible().filter(|(path, file)| require_runnable_binary(path, file).is_ok()).collect();
     let path = match if scripts.is_empty() { &executables[..] } else { &scripts } {
         [(only, _)] => *only,
         [(first, _), (second, _), ..] => return Err(ambiguous(first, second)),

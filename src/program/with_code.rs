@@ -1,17 +1,18 @@
 //! A program under its cases' code, which a language's template puts where the student's definitions are in scope.
 
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex::{Captures, Regex};
-
+use super::code_lines::CodeLines;
 use super::edits;
+use super::layout::Layout;
 use super::library::{Caller, Library};
-use super::members::java_package;
+use super::packages::java_package;
 use super::plan::Plan;
-use crate::course::{INPUT_FILE, ProgramSettings};
+use super::template::fill_placeholders;
+use crate::course::ProgramSettings;
 use crate::handin::File;
-use crate::language::{Code, Definition, DefinitionKind, Grammar, Language, Unit};
+use crate::language::{Code, Definition, Grammar, Language, Unit};
 use crate::runner::InputFile;
 use crate::{files, paths};
 
@@ -32,12 +33,12 @@ pub struct CaseCode {
     pub imports: Vec<String>,
 }
 
-/// Where the cases are in the file that was built.
-#[derive(Clone, Default)]
-pub struct CodeLines {
-    file: String,
-    /// Those that are not the student's.
+/// A template, filled in.
+struct Filled {
+    text: String,
+    /// The lines that are not the student's.
     added: Range<usize>,
+    /// Each case's number and lines.
     cases: Vec<(usize, Range<usize>)>,
 }
 
@@ -50,44 +51,6 @@ impl CaseCode {
             lines.push(line[found.map_or(0, |found| found.end())..].to_owned());
         }
         Self { number, text: lines.join("\n"), imports }
-    }
-}
-
-impl CodeLines {
-    /// The case that a line of a compiler's or a traceback's points into.
-    pub fn case_in(&self, line: &str) -> Option<usize> {
-        let number = self.places().captures(line)?[1].parse().ok()?;
-        self.cases.iter().find(|(_, lines)| lines.contains(&number)).map(|(case, _)| *case)
-    }
-
-    fn places(&self) -> Regex {
-        Regex::new(&format!(r"(?:\./)?\b{}:(\d+)", regex::escape(&self.file))).expect("an escaped name")
-    }
-
-    /// With lines numbered as in the case's input and the student's file, and none about the template.
-    pub fn own_words(&self, said: &str) -> String {
-        static GUTTER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^ *\d* \|").expect("a fixed pattern"));
-        if self.file.is_empty() {
-            return said.into();
-        }
-        let (places, mut lines) = (self.places(), Vec::new());
-        for line in said.lines() {
-            let number = places.captures(line).and_then(|found| found[1].parse::<usize>().ok());
-            let own = number.and_then(|number| self.cases.iter().find(|(_, lines)| lines.contains(&number)));
-            let place = match (number, own) {
-                (Some(number), Some((_, lines))) => format!("{INPUT_FILE}:{}", number - lines.start + 1),
-                (Some(number), _) if number >= self.added.end => {
-                    format!("{}:{}", self.file, number - self.added.len())
-                }
-                (Some(number), _) if number < self.added.start => format!("{}:{number}", self.file),
-                (Some(_), _) if line.contains("error") => "the cases".into(),
-                (Some(_), _) => continue,
-                _ if line.starts_with(&format!("{}: In function", self.file)) => continue,
-                _ => String::new(),
-            };
-            lines.push(GUTTER.replace(&places.replace(line, regex::NoExpand(&place)), "    |").into_owned());
-        }
-        lines.join("\n")
     }
 }
 
@@ -121,29 +84,11 @@ impl Plan {
             let path =
                 code.file.as_ref().map_or(layout.chosen.clone(), |name| paths::beside(&layout.chosen, name));
             edits::set_main_aside(&mut unit, true);
-            let (text, mut own_lines) = fill(
-                template,
-                code,
-                &Unit::new(unit.path(), &unit.language, unit.source.text.as_bytes()),
-                frame,
-                cases,
-            );
-            let mut filled = Unit::new(&path, language, text.as_bytes());
-            // It starts at the template's `main`, and not at one of the student's.
-            filled.outline.mains.retain(|main| own_lines.added.contains(&line_after(&text[..main.start])));
-            let origin = layout.origins.get(&path).cloned();
-            own_lines.file = paths::name_of(&if origin.is_some() {
-                edits::name_to_compile(&filled)
-            } else {
-                path.clone()
-            })
-            .into();
-            layout.remove(|other| other == path);
-            layout.add(&path, File::of_text(&text), Some(filled));
-            layout
-                .origins
-                .extend(origin.filter(|_| code.file.is_none()).map(|origin| (path.clone(), origin)));
-            (files, lines) = (vec![path], own_lines);
+            // The edit has moved what the outline points to.
+            let edited = Unit::new(unit.path(), &unit.language, unit.source.text.as_bytes());
+            let filled = fill(template, code, &edited, frame, cases);
+            lines = filled.put_in(layout, &path, language, code.file.is_none());
+            files.push(path);
         }
         let run = code
             .run
@@ -161,52 +106,71 @@ impl Plan {
     }
 }
 
+impl Filled {
+    /// It takes the place of any file at `path`. If it `is_the_students`, it keeps that file's origin.
+    fn put_in(
+        self,
+        layout: &mut Layout,
+        path: &str,
+        language: &Arc<Language>,
+        is_the_students: bool,
+    ) -> CodeLines {
+        let Self { text, added, cases } = self;
+        let mut unit = Unit::new(path, language, text.as_bytes());
+        // It starts at the template's `main`, and not at one of the student's.
+        unit.outline.mains.retain(|main| added.contains(&line_after(&text[..main.start])));
+        let origin = layout.origins.get(path).cloned();
+        let compiled_as = if origin.is_some() { edits::name_to_compile(&unit) } else { path.into() };
+        layout.remove(|other| other == path);
+        layout.add(path, File::of_text(&text), Some(unit));
+        if let Some(origin) = origin.filter(|_| is_the_students) {
+            layout.origins.insert(path.into(), origin);
+        }
+        CodeLines::new(paths::name_of(&compiled_as), added, cases)
+    }
+}
+
 /// The number of the line on which what follows `text` starts.
 fn line_after(text: &str) -> usize {
     text.matches('\n').count() + 1
 }
 
-/// Placeholders are filled in one pass, so that none in a student's text is taken for one.
-fn fill(template: &str, code: &Code, unit: &Unit, frame: &Frame, cases: &[&CaseCode]) -> (String, CodeLines) {
-    static PLACEHOLDER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\{(\w+)\}").expect("a fixed pattern"));
+fn fill(template: &str, code: &Code, unit: &Unit, frame: &Frame, cases: &[&CaseCode]) -> Filled {
     let (source, (body_start, body_end)) = (&unit.source.text, inside_of_class(unit));
     let imports = frame.prelude.iter().chain(cases.first().into_iter().flat_map(|case| &case.imports));
     // Where they can share a line they do, so that none of the student's moves.
     let imports: String =
         imports.map(|line| if line.ends_with(';') { line.clone() } else { format!("{line}\n") }).collect();
-    let filled = |part: &str| {
-        let value = |found: &Captures| match &found[1] {
-            "main" => paths::name_of(unit.path()).to_owned(),
-            "imports" => imports.clone(),
-            "source" => source.clone(),
-            "head" => source[..body_start].into(),
-            "body" => source[body_start..body_end].into(),
-            "tail" => source[body_end..].into(),
-            _ => found[0].to_owned(),
-        };
-        PLACEHOLDER.replace_all(part, value).into_owned()
+    let value_of = |placeholder: &str| match placeholder {
+        "main" => Some(paths::name_of(unit.path()).to_owned()),
+        "imports" => Some(imports.clone()),
+        "source" => Some(source.clone()),
+        "head" => Some(source[..body_start].into()),
+        "body" => Some(source[body_start..body_end].into()),
+        "tail" => Some(source[body_end..].into()),
+        _ => None,
     };
     let (before, after) = template.split_once("{cases}").unwrap_or((template, ""));
-    let (mut text, mut lines) = (filled(before), CodeLines::default());
+    let (mut text, mut case_lines) = (fill_placeholders(before, value_of), Vec::new());
     for case in cases {
         let around = code.case.replace("{number}", &case.number.to_string());
         let (opening, closing) = around.split_once("{code}").unwrap_or((&around, ""));
         text += opening;
         let first = line_after(&text);
         text += &case.text;
-        lines.cases.push((case.number, first..line_after(&text) + 1));
+        case_lines.push((case.number, first..line_after(&text) + 1));
         text += &format!("{closing}\n");
     }
-    text += &filled(after);
+    text += &fill_placeholders(after, value_of);
+    // How many of the student's own lines stand before the added ones, and in all.
     let own_before = match () {
         _ if template.contains("{body}") => line_after(&source[..body_end]),
         _ if template.contains("{source}") => line_after(source),
         _ => 0,
     };
     let own_in_all = if own_before == 0 { 0 } else { line_after(source) };
-    lines.added = own_before + 1..own_before + 1 + line_after(&text).saturating_sub(own_in_all);
-    (text, lines)
+    let added = own_before + 1..own_before + 1 + line_after(&text).saturating_sub(own_in_all);
+    Filled { text, added, cases: case_lines }
 }
 
 /// From where imports may stand to the closing brace of the file's chief class.
@@ -216,17 +180,11 @@ fn inside_of_class(unit: &Unit) -> (usize, usize) {
         let keyword = outline.mentions.first()?.offset;
         Some(keyword + text[keyword..].find(';')? + 1)
     });
-    let is_class = |found: &&Definition| found.kind == DefinitionKind::Type && found.outermost;
     let rank = |class: &&Definition| {
         let has_main = outline.mains.iter().any(|main| class.span.contains(&main.start));
         (class.is_private, class.name != files::stem_of(unit.path()), !has_main)
     };
-    let class = outline
-        .definitions
-        .iter()
-        .filter(is_class)
-        .filter(|class| text[..class.span.end].ends_with('}'))
-        .min_by_key(rank);
+    let class = unit.types().filter(|class| text[..class.span.end].ends_with('}')).min_by_key(rank);
     let start = after_package.unwrap_or(0);
     (start, class.map_or(text.len(), |class| class.span.end - 1).max(start))
 }
