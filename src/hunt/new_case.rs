@@ -18,7 +18,7 @@ pub struct NewCase<'a> {
 impl NewCase<'_> {
     /// Adds it with pending goldens, and returns its name.
     pub fn save(&self, exercise: &Exercise, shape: &Shape) -> Result<String> {
-        let invocation = shape.with(self.input);
+        let invocation = shape.with_input(self.input);
         let digest = invocation.digest();
         let mut own_cases = exercise.cases.iter().filter(|case| case.program == shape.program);
         if let Some(known) =
@@ -55,7 +55,7 @@ impl NewCase<'_> {
     }
 }
 
-/// One that the program's `cases`, and one of the groups, will take.
+/// A name that matches the program's `cases`, and one of the groups if there are any.
 fn new_name(exercise: &Exercise, program: usize, origin: &str, label: &str) -> Result<String> {
     let (groups, own_prefix) = (&exercise.settings.groups, format!("{}-", exercise.name));
     let patterns =
@@ -63,13 +63,13 @@ fn new_name(exercise: &Exercise, program: usize, origin: &str, label: &str) -> R
     let prefixes = patterns.filter_map(|pattern| pattern.strip_suffix('*'));
     let prefixes = prefixes
         .filter(|prefix| prefix.starts_with(&own_prefix) && !prefix.contains(['*', '?', '[', '{', '/']));
-    let is_taken = |name: &String| {
+    let is_accepted = |name: &String| {
         exercise.program_of(name) == Some(program)
             && (groups.is_empty() || groups.iter().any(|group| group.cases.matches(name)))
     };
     let mut names =
         [own_prefix.as_str()].into_iter().chain(prefixes).map(|prefix| format!("{prefix}{origin}-{label}"));
-    names.find(is_taken).with_context(|| {
+    names.find(is_accepted).with_context(|| {
         format!("no [[group]] or [[program]] would take the new case; add \"{own_prefix}{origin}-*\" to one")
     })
 }

@@ -1,20 +1,17 @@
-//! Who says what the right answer to a new input is: the validator, the reference and the right examples.
+//! Who says what the right answer to a new input is: the validator and the reference.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 
+use super::attempt::with_cpu_at_most;
 use super::domain::Domain;
 use super::shape::Shape;
-use crate::course::{CaseSettings, Golden, Invocation, RIGHT_FOLDER};
+use crate::course::{Golden, Invocation};
 use crate::fault::{self, Fault};
-use crate::grade::{Built, CaseResult, Grader, Reference};
-use crate::handin::{self, Handin, Scope};
+use crate::grade::{Grader, Reference};
 use crate::judge::{Oracle, Test};
-use crate::program::{Author, Plan};
-use crate::runner::Outcome;
-use crate::{files, parallel, text};
+use crate::text;
 
 pub struct Referee<'a> {
     pub grader: &'a Grader<'a>,
@@ -31,67 +28,6 @@ pub struct Question {
     pub cpu: Duration,
 }
 
-pub struct Failure {
-    pub result: CaseResult,
-    pub expected: Vec<u8>,
-    pub outcome: Outcome,
-}
-
-impl Failure {
-    /// The program could not even read the input. Unless something vouches for that, the input is the likelier culprit.
-    pub fn is_of_reading(&self) -> bool {
-        const COMPLAINTS: [&str; 7] = [
-            "EOFError",
-            "ValueError",
-            "InputMismatchException",
-            "NoSuchElementException",
-            "NumberFormatException",
-            "ParseIntError",
-            "ParseFloatError",
-        ];
-        let said = String::from_utf8_lossy(&self.outcome.stderr);
-        COMPLAINTS.iter().any(|complaint| said.contains(complaint))
-    }
-}
-
-pub struct Example {
-    /// From the exercise's folder.
-    pub name: String,
-    pub handin: Handin,
-    pub plan: Plan,
-}
-
-/// The same, but with at most this much CPU time.
-pub fn hurried(invocation: &Invocation, cpu: Duration) -> Invocation {
-    let limits = invocation.settings.limits;
-    let settings = CaseSettings {
-        limits: if cpu < limits.cpu { limits.with_cpu(cpu) } else { limits },
-        ..(*invocation.settings).clone()
-    };
-    Invocation { settings: Arc::new(settings), ..invocation.clone() }
-}
-
-/// The programs in `right/` or `wrong/` that are of this one of the exercise's programs.
-pub fn examples(grader: &Grader, folder: &str, program: usize) -> Result<Vec<Example>> {
-    let exercise = grader.exercise;
-    let example = |path: std::path::PathBuf| {
-        let handin = handin::read(&path, Scope::of(exercise)).ok().filter(|_| exercise.is_example(&path))?;
-        let plan = grader.planner.plans(&handin, Author::Teacher).ok()?.swap_remove(program).ok()?;
-        Some(Example { name: format!("{folder}/{}", files::name_of(&path)), handin, plan })
-    };
-    Ok(exercise.listed_in(folder)?.into_iter().filter_map(example).collect())
-}
-
-/// Those that build on this machine, each with its name.
-pub fn right_programs(grader: &Grader, program: usize) -> Result<Vec<(String, Built)>> {
-    let build =
-        |example: &Example| Some((example.name.clone(), grader.build(&example.plan, program).ok()?.ok()?));
-    Ok(parallel::map(&examples(grader, RIGHT_FOLDER, program)?, grader.machine.jobs, build)
-        .into_iter()
-        .flatten()
-        .collect())
-}
-
 impl<'a> Referee<'a> {
     pub fn new(grader: &'a Grader<'a>, program: usize) -> Result<Self> {
         let reference = Reference::build(grader, program)?;
@@ -105,7 +41,7 @@ impl<'a> Referee<'a> {
         input: &[u8],
         patience: Duration,
     ) -> Result<Option<fault::Result<Question>>> {
-        let invocation = shape.with(input);
+        let invocation = shape.with_input(input);
         if self.domain.objection(input, &invocation.settings)?.is_some() {
             return Ok(None);
         }
@@ -122,6 +58,7 @@ impl<'a> Referee<'a> {
         Ok(!self.ignores(line, &question.test.invocation, &question.answer, patience))
     }
 
+    /// Whether the reference still gives `answer` with `line` added to the input.
     fn ignores(&self, line: &[u8], invocation: &Invocation, answer: &[Golden], patience: Duration) -> bool {
         let longer = Invocation {
             input: [invocation.input.trim_ascii_end(), b"\n", line].concat(),
@@ -130,7 +67,8 @@ impl<'a> Referee<'a> {
         self.question(longer, patience).is_ok_and(|question| question.answer == answer)
     }
 
-    /// `None` unless the reference ignores it after each of a few cases. Where inputs are vouched for, none is needed.
+    /// A line that the reference ignores when it is added to each of a few cases. `None` if there is no such line, or
+    /// if inputs are vouched for and so need no such test.
     pub(super) fn spare_line<'s>(&self, shape: &'s Shape) -> Result<Option<&'s [u8]>> {
         const CASES_TRIED: usize = 4;
         let find = || -> Result<_> {
@@ -151,7 +89,7 @@ impl<'a> Referee<'a> {
     }
 
     fn question(&self, invocation: Invocation, patience: Duration) -> fault::Result<Question> {
-        let quick = hurried(&invocation, patience);
+        let quick = with_cpu_at_most(&invocation, patience);
         if invocation.settings.uses_interactor {
             let oracle = Oracle::Interactor(Vec::new());
             let usage = self
@@ -166,29 +104,4 @@ impl<'a> Referee<'a> {
             cpu: outcome.usage.cpu,
         })
     }
-}
-
-/// Runs the program, or each of its marked functions that is `wanted`, up to the first failure. With none, returns
-/// the longest time that a run took.
-pub fn try_on(
-    grader: &Grader,
-    built: &Built,
-    whole: &Test,
-    cpu: Duration,
-    wanted: &dyn Fn(&CaseResult) -> bool,
-) -> fault::Result<Result<Duration, Failure>> {
-    let mut longest = Duration::ZERO;
-    for function in grader.parts(!built.functions.is_empty()) {
-        let Ok(program) = built.part(function) else { continue };
-        let test = grader.for_function(whole.clone(), function)?;
-        let test = Test { invocation: hurried(&test.invocation, cpu), ..test };
-        let (finding, outcome) = grader.run(program, function, &test)?;
-        let function = function.map(|function| function.name.clone());
-        let result = CaseResult { function, ..CaseResult::new(finding, &test.invocation, outcome.usage) };
-        if !result.passed() && wanted(&result) {
-            return Ok(Err(Failure { result, expected: test.expected_stdout().into(), outcome }));
-        }
-        longest = longest.max(outcome.usage.cpu);
-    }
-    Ok(Ok(longest))
 }

@@ -7,8 +7,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 
+use super::attempt::{Failure, try_on, try_until};
+use super::examples::right_programs;
 use super::inputs::Inputs;
-use super::referee::{Failure, Referee, right_programs, try_on};
+use super::referee::Referee;
 use super::shape::Shape;
 use crate::course::Golden;
 use crate::exercises::LARGEST_SIZE;
@@ -65,7 +67,8 @@ impl Search<'_> {
         Instant::now() < self.deadline
     }
 
-    fn is_new(&mut self, input: &[u8]) -> bool {
+    /// Returns whether it is new.
+    fn mark_seen(&mut self, input: &[u8]) -> bool {
         self.seen.insert(files::digest([input]))
     }
 }
@@ -105,12 +108,13 @@ impl<'a> Hunt<'a> {
                 if drawn <= WARM_UP { drawn } else { sizes.u32(1..=LARGEST_SIZE) }
             };
             let batch: Vec<_> = (0..WARM_UP).map(next_size).collect();
-            let (inputs, known) = (self.generate(&mut search, &batch)?, search.seen.len());
+            let inputs = self.draw(&mut search, &batch)?;
+            let seen_before = search.seen.len();
             if let Some(found) = self.first_failing(&mut search, inputs, None)? {
                 search.deadline = search.deadline.max(Instant::now() + search.patience);
                 return self.shrink(&mut search, found, batch.into_iter().max().unwrap_or(1)).map(Some);
             }
-            barren = if search.seen.len() == known { barren + 1 } else { 0 };
+            barren = if search.seen.len() == seen_before { barren + 1 } else { 0 };
             if !search.has_time() || barren > BARREN_BATCHES {
                 ensure!(
                     self.tried() > 0,
@@ -121,7 +125,7 @@ impl<'a> Hunt<'a> {
         }
     }
 
-    fn generate(&self, search: &mut Search, sizes: &[u32]) -> Result<Vec<Vec<u8>>> {
+    fn draw(&self, search: &mut Search, sizes: &[u32]) -> Result<Vec<Vec<u8>>> {
         match self.referee.domain.has_generator() {
             true => search.inputs.generated(&mut search.rng, sizes, self.grader.machine.jobs),
             false => Ok(search.inputs.varied(&mut search.rng, sizes.len())),
@@ -154,7 +158,7 @@ impl<'a> Hunt<'a> {
             }
             let most = (2 << (round % 7)).min(largest);
             let sizes: Vec<_> = (0..16).map(|_| search.rng.u32(1..=most)).collect();
-            let mut inputs = self.generate(search, &sizes)?;
+            let mut inputs = self.draw(search, &sizes)?;
             inputs.retain(|input| best.goes_beyond_cases || !search.inputs.is_doubtful(input));
             inputs.sort_by(|a, b| self.referee.domain.complexity(a).cmp(&self.referee.domain.complexity(b)));
             if let Some(found) = self.first_failing(search, inputs, Some(best))? {
@@ -185,7 +189,7 @@ impl<'a> Hunt<'a> {
             let trials = parallel::try_map(batch, jobs, |input| self.try_input(search, input, like))?;
             for (input, trial) in batch.iter().zip(trials) {
                 match trial {
-                    _ if !search.is_new(input) => {}
+                    _ if !search.mark_seen(input) => {}
                     Trial::Fails(found) => return Ok(Some(*found)),
                     Trial::Passes => search.inputs.keep(input),
                     Trial::Refused => {}
@@ -209,14 +213,15 @@ impl<'a> Hunt<'a> {
         let is_wanted = |result: &CaseResult| {
             like.is_none_or(|like| like.failure.result.kind_of_mistake() == result.kind_of_mistake())
         };
-        let Err(failure) = try_on(self.grader, self.built, &question.test, Duration::MAX, &is_wanted)? else {
+        let Err(failure) = try_until(self.grader, self.built, &question.test, Duration::MAX, &is_wanted)?
+        else {
             return Ok(Trial::Passes);
         };
-        if failure.is_of_reading() && !self.referee.domain.vouches() {
+        if failure.could_not_read_input() && !self.referee.domain.vouches() {
             return Ok(Trial::Refused);
         }
         for (_, right) in &self.rights {
-            if try_on(self.grader, right, &question.test, Duration::MAX, &|_| true)?.is_err() {
+            if try_on(self.grader, right, &question.test, Duration::MAX)?.is_err() {
                 return Ok(Trial::Refused);
             }
         }

@@ -12,7 +12,7 @@ pub struct Shape<'a> {
     pub program: usize,
     /// The case that it is taken from, unless it is just the exercise's defaults.
     pub case: Option<&'a Case>,
-    /// All that have it.
+    /// All the cases that have this shape.
     pub cases: Vec<&'a Case>,
     /// A line to add to an input, if the reference never reads past the end of these cases.
     pub(super) spare_line: Lazy<Option<Vec<u8>>>,
@@ -20,6 +20,10 @@ pub struct Shape<'a> {
 }
 
 impl<'a> Shape<'a> {
+    fn new(program: usize, case: Option<&'a Case>, cases: Vec<&'a Case>, invocation: Invocation) -> Self {
+        Self { program, case, cases, spare_line: Lazy::default(), invocation }
+    }
+
     /// Each distinct way in which the program's cases give it an input that should succeed.
     pub fn all(exercise: &'a Exercise, program: usize) -> Result<Vec<Self>> {
         if exercise.programs[program].is_library || exercise.defaults.delivery == Delivery::Code {
@@ -36,6 +40,7 @@ impl<'a> Shape<'a> {
                 Arc::new(CaseSettings { limits: exercise.defaults.limits, ..(*invocation.settings).clone() });
             Invocation { settings, input: Vec::new(), files: invocation.files.clone() }.digest()
         };
+        let default_key = key(&defaults);
         let (mut shapes, mut seen) = (Vec::<Self>::new(), Vec::new());
         let own_cases =
             || exercise.cases.iter().filter(|case| case.program == program && case.runs_whole_program());
@@ -49,41 +54,21 @@ impl<'a> Shape<'a> {
                 shapes[known].cases.push(case);
                 continue;
             }
-            shapes.push(match own_key == key(&defaults) {
-                true => Self {
-                    program,
-                    case: None,
-                    cases: vec![case],
-                    spare_line: Lazy::default(),
-                    invocation: defaults.clone(),
-                },
-                false => Self {
-                    program,
-                    case: Some(case),
-                    cases: vec![case],
-                    spare_line: Lazy::default(),
-                    invocation,
-                },
+            shapes.push(match own_key == default_key {
+                true => Self::new(program, None, vec![case], defaults.clone()),
+                false => Self::new(program, Some(case), vec![case], invocation),
             });
             seen.push(own_key);
         }
-        if shapes.is_empty()
-            && own_cases()
-                .any(|case| case.invocation().is_ok_and(|invocation| key(&invocation) != key(&defaults)))
-        {
+        let is_unusual = |case: &Case| case.invocation().is_ok_and(|own| key(&own) != default_key);
+        if shapes.is_empty() && own_cases().any(is_unusual) {
             return Err(Fault::course(format!(
                 "new inputs are varied from the `input` of cases that should succeed, and {} has no such case; add one",
                 exercise.name
             )));
         }
         if shapes.is_empty() {
-            shapes.push(Self {
-                program,
-                case: None,
-                cases: Vec::new(),
-                spare_line: Lazy::default(),
-                invocation: defaults,
-            });
+            shapes.push(Self::new(program, None, Vec::new(), defaults));
         }
         shapes.retain(|shape| {
             shape.invocation.settings.uses_checker || !shape.invocation.settings.comparison.mode.searches()
@@ -97,7 +82,7 @@ impl<'a> Shape<'a> {
         Ok(shapes)
     }
 
-    pub fn with(&self, input: &[u8]) -> Invocation {
+    pub fn with_input(&self, input: &[u8]) -> Invocation {
         Invocation { input: input.into(), ..self.invocation.clone() }
     }
 }

@@ -9,7 +9,7 @@ pub struct Clock {
     has_cut: AtomicBool,
 }
 
-/// Each stage may go on until its share of the time is over, so that the later ones always have some.
+/// Each stage may go on until this percentage of the time is over, so that the later ones always have some.
 #[derive(Clone, Copy)]
 pub enum Stage {
     Class = 30,

@@ -40,8 +40,7 @@ impl Cover<'_> {
             .enumerate()
             .flat_map(|(search, own)| own.catching.iter().map(move |input| (search, input)));
         let hear = |&(search, input): &(usize, &Vec<u8>)| self.candidate(search, input);
-        let heard =
-            parallel::try_map(&inputs.collect::<Vec<_>>(), self.panel.referee.grader.machine.jobs, hear)?;
+        let heard = parallel::try_map(&inputs.collect::<Vec<_>>(), self.panel.jobs(), hear)?;
         let mut chosen = self.choose(heard.into_iter().flatten().collect());
         for index in 0..chosen.len() {
             let own = first_caught_by(&chosen, index);
@@ -52,7 +51,7 @@ impl Cover<'_> {
         Ok(self.choose(chosen).into_iter().map(|candidate| self.proposal(candidate)).collect())
     }
 
-    /// It is heard again, by all. So a suspect that failed only by chance drops out.
+    /// Hears the input again with every caught suspect, so that one that failed only by chance drops out.
     fn candidate(&self, search: usize, input: &[u8]) -> Result<Option<Candidate>> {
         let hearing =
             self.panel.hear(self.searches[search].shape, input, &|suspect| self.caught.contains(&suspect))?;
@@ -101,25 +100,21 @@ impl Cover<'_> {
         chosen[index].heard.caught.iter().all(is_caught_elsewhere)
     }
 
-    /// It must still catch `own`, and stand a whole hearing.
+    /// A smaller one that still catches the suspects in `own`, and is neither refused nor disputed.
     fn shrunk(&self, candidate: &Candidate, own: &[usize]) -> Result<Option<Candidate>> {
         if own.is_empty() || !self.clock.allows(Stage::Shrinking) {
             return Ok(None);
         }
         let (panel, search) = (self.panel, &self.searches[candidate.search]);
         let holds = |input: &[u8]| {
-            let is_heard = || {
-                Ok::<_, anyhow::Error>(matches!(
+            Ok(panel.catches_all(search.shape, input, own)?
+                && matches!(
                     panel.hear(search.shape, input, &|suspect| suspect == own[0])?,
                     Hearing::Heard(_)
                 ))
-            };
-            Ok(panel.catches_all(search.shape, input, own)? && is_heard()?)
         };
-        let smaller = self.candidate(
-            candidate.search,
-            &search.shrink(panel, candidate.input().into(), self.clock, holds)?,
-        )?;
+        let input = search.shrink(panel, candidate.input().into(), self.clock, holds)?;
+        let smaller = self.candidate(candidate.search, &input)?;
         Ok(smaller.filter(|smaller| own.iter().all(|suspect| smaller.heard.caught.contains(suspect))))
     }
 
@@ -150,24 +145,21 @@ impl Cover<'_> {
     /// One for each shape that has any, shrunk.
     pub fn disputes(&self) -> Result<Vec<Dispute>> {
         let mut disputes = Vec::new();
-        for (search, first) in
-            self.searches.iter().filter_map(|search| Some((search, search.dispute.as_ref()?)))
-        {
+        for search in self.searches {
+            let Some(first) = &search.dispute else { continue };
             let disputed = |input: &[u8]| -> Result<_> {
                 let hearing = self.panel.hear(search.shape, input, &|_| !first.by_class)?;
-                Ok(if let Hearing::Disputed(dispute) = hearing {
-                    Some(dispute).filter(|own| own.by_class == first.by_class)
-                } else {
-                    None
+                Ok(match hearing {
+                    Hearing::Disputed(dispute) if dispute.by_class == first.by_class => Some(dispute),
+                    _ => None,
                 })
             };
             let input = search.shrink(self.panel, first.input.clone(), self.clock, |input| {
                 Ok(disputed(input)?.is_some())
             })?;
-            disputes.extend(
-                disputed(&input)?
-                    .map(|dispute| Dispute { beyond_cases: search.inputs.is_doubtful(&input), ..dispute }),
-            );
+            if let Some(dispute) = disputed(&input)? {
+                disputes.push(Dispute { beyond_cases: search.inputs.is_doubtful(&input), ..dispute });
+            }
         }
         Ok(disputes)
     }

@@ -96,13 +96,8 @@ impl Findings {
     pub fn join(&mut self, other: Self) {
         self.complete &= other.complete;
         self.tried += other.tried;
-        self.mutants.of = self
-            .mutants
-            .of
-            .take()
-            .into_iter()
-            .chain(other.mutants.of)
-            .reduce(|all, next| format!("{all}, {next}"));
+        let originals = [self.mutants.of.take(), other.mutants.of].into_iter().flatten();
+        self.mutants.of = originals.reduce(|all, next| format!("{all}, {next}"));
         self.mutants.made += other.mutants.made;
         self.mutants.caught += other.mutants.caught;
         self.mutants.untried += other.mutants.untried;

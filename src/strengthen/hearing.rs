@@ -40,9 +40,9 @@ pub struct Heard {
     pub caught: Vec<usize>,
 }
 
-/// With a right program, on a new input.
+/// How long a right program may take on a new input.
 fn patience_with(shape: &Shape) -> Duration {
-    LONGEST_ANSWER.min(shape.with(&[]).settings.limits.cpu / 2)
+    LONGEST_ANSWER.min(shape.with_input(&[]).settings.limits.cpu / 2)
 }
 
 /// An input on which the exercise's checker or driver breaks down would make a bad case.
@@ -54,6 +54,11 @@ fn unless_unjudged<T>(result: fault::Result<T>, refusal: T) -> Result<T> {
 }
 
 impl Panel<'_> {
+    pub fn jobs(&self) -> usize {
+        self.referee.grader.machine.jobs
+    }
+
+    /// The places of the hand-ins among the suspects.
     pub fn witnesses(&self) -> Vec<usize> {
         (0..self.suspects.len()).filter(|&suspect| self.suspects[suspect].kind == Kind::Handin).collect()
     }
@@ -69,27 +74,21 @@ impl Panel<'_> {
         Ok(asked.and_then(Result::ok).map(|question| question.test.expected_stdout().into()))
     }
 
+    /// Also returns how long a mutant may take. `None` if the input is refused, or too slow for the mutants' original.
     fn ask(&self, shape: &Shape, input: &[u8]) -> fault::Result<Option<(Question, Duration)>> {
-        let Some(Ok(question)) = self.referee.ask(shape, input, patience_with(shape)).blame_machine()? else {
+        let patience = patience_with(shape);
+        let Some(Ok(question)) = self.referee.ask(shape, input, patience).blame_machine()? else {
             return Ok(None);
         };
-        let time = match self.original {
-            None => Some(question.cpu),
-            Some(right) => {
-                let patience = patience_with(shape);
-                match hunt::try_on(
-                    self.referee.grader,
-                    &self.rights[right].1,
-                    &question.test,
-                    patience,
-                    &|_| true,
-                )? {
-                    Err(failure) if failure.result.verdict() == Verdict::Timeout => None,
-                    tried => Some(tried.unwrap_or(question.cpu)),
-                }
+        let mut time = question.cpu;
+        if let Some(original) = self.original {
+            match hunt::try_on(self.referee.grader, &self.rights[original].1, &question.test, patience)? {
+                Ok(taken) => time = taken,
+                Err(failure) if failure.result.verdict() == Verdict::Timeout => return Ok(None),
+                Err(_) => {}
             }
-        };
-        Ok(time.map(|time| (question, patience_for(time))))
+        }
+        Ok(Some((question, patience_for(time))))
     }
 
     fn failure(
@@ -99,12 +98,7 @@ impl Panel<'_> {
         patience: Duration,
     ) -> fault::Result<Option<Failure>> {
         let Suspect { kind, built: Some(built), .. } = &self.suspects[suspect] else { return Ok(None) };
-        failure_of(
-            self.referee.grader,
-            built,
-            &question.test,
-            if *kind == Kind::Mutant { patience } else { Duration::MAX },
-        )
+        failure_of(self.referee.grader, built, &question.test, kind.time_allowed(patience))
     }
 
     /// A quick look, which stops at the first of `suspects` that passes.
@@ -138,7 +132,8 @@ impl Panel<'_> {
         for witness in self.witnesses() {
             dissent.extend(self.failure(witness, &question, patience)?.map(|failure| (witness, failure)));
         }
-        if !self.referee.domain.vouches() && dissent.iter().any(|(_, failure)| failure.is_of_reading()) {
+        if !self.referee.domain.vouches() && dissent.iter().any(|(_, failure)| failure.could_not_read_input())
+        {
             return Ok(Hearing::Refused);
         }
         if let Some(dispute) = self.dispute_by_class(&question, &dissent) {
@@ -155,19 +150,26 @@ impl Panel<'_> {
         }
         caught.extend(dissent.iter().map(|(witness, _)| witness));
         caught.sort_unstable();
-        let matters = caught.iter().any(|&suspect| wanted(suspect));
-        for (name, right) in self.rights.iter().filter(|_| matters) {
-            match failure_of(self.referee.grader, right, &question.test, Duration::MAX)? {
-                Some(failure)
-                    if self.referee.domain.vouches() && failure.result.verdict() == Verdict::WrongOutput =>
-                {
-                    return Ok(Hearing::Disputed(dispute(&question, &failure, vec![name.clone()], false)));
-                }
-                Some(_) => return Ok(Hearing::Refused),
-                None => {}
-            }
+        if caught.iter().any(|&suspect| wanted(suspect))
+            && let Some(objection) = self.objection_by_rights(&question)?
+        {
+            return Ok(objection);
         }
         Ok(Hearing::Heard(Heard { question, caught }))
+    }
+
+    /// `None` if every right example passes.
+    fn objection_by_rights(&self, question: &Question) -> fault::Result<Option<Hearing>> {
+        for (name, right) in &self.rights {
+            let Some(failure) = failure_of(self.referee.grader, right, &question.test, Duration::MAX)? else {
+                continue;
+            };
+            if self.referee.domain.vouches() && failure.result.verdict() == Verdict::WrongOutput {
+                return Ok(Some(Hearing::Disputed(dispute(question, &failure, vec![name.clone()], false))));
+            }
+            return Ok(Some(Hearing::Refused));
+        }
+        Ok(None)
     }
 
     /// Where most of the witnesses give one same other answer.

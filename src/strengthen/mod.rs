@@ -4,6 +4,7 @@
 //! inputs are drawn until they stop catching any, and the fewest that catch them all are shrunk and proposed.
 
 mod clock;
+mod common_slips;
 mod cover;
 mod findings;
 mod hearing;

@@ -6,8 +6,8 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use super::findings::Survivor;
-use super::racket_slips;
 use super::slips::{Finder, Slip};
+use super::{common_slips, racket_slips};
 use crate::course::{RIGHT_FOLDER, Tool};
 use crate::grade::Grader;
 use crate::handin::Handin;
@@ -17,8 +17,10 @@ use crate::program::{self, Author};
 use crate::text;
 
 const MOST_MUTANTS: usize = 300;
+/// How much of its line is shown on each side of a slip.
 const CONTEXT: usize = 50;
-const WORDS_IN_A_NAME: usize = 30;
+/// How much of the old text, and of the new, goes into a mutant's name.
+const LONGEST_IN_A_NAME: usize = 30;
 
 pub struct Mutant<'o> {
     source: &'o Source,
@@ -43,7 +45,7 @@ pub fn original(grader: &Grader, index: usize) -> Result<Option<Example>> {
 fn slips_in(source: &Source) -> Vec<Slip> {
     match source.syntax {
         Syntax::Grammar(Grammar::Racket) => Finder::find(Grammar::Racket, &source.text, racket_slips::visit),
-        Syntax::Grammar(grammar) => Finder::find(grammar, &source.text, Finder::visit),
+        Syntax::Grammar(grammar) => Finder::find(grammar, &source.text, common_slips::visit),
         Syntax::Plain(_) => Vec::new(),
     }
 }
@@ -52,11 +54,10 @@ fn slips_in(source: &Source) -> Vec<Slip> {
 pub fn of<'o>(original: &'o Example, rng: &mut Rng) -> Vec<Mutant<'o>> {
     let (mut by_kind, mut seen) = (BTreeMap::<_, Vec<_>>::new(), HashSet::new());
     for source in original.plan.units.iter().map(|unit| &unit.source) {
-        for slip in slips_in(source)
-            .into_iter()
-            .filter(|slip| seen.insert((&source.path, slip.span.clone(), slip.new.clone())))
-        {
-            by_kind.entry(slip.kind).or_default().push(Mutant { source, slip });
+        for slip in slips_in(source) {
+            if seen.insert((&source.path, slip.span.clone(), slip.new.clone())) {
+                by_kind.entry(slip.kind).or_default().push(Mutant { source, slip });
+            }
         }
     }
     by_kind.values_mut().for_each(|mutants| rng.shuffle(mutants));
@@ -97,7 +98,7 @@ impl Mutant<'_> {
             Some((start, _)) => format!("…{}", &lead[start..]),
             None => lead.into(),
         };
-        let [short_old, short_new] = [old, new].map(|words| text::brief(words, WORDS_IN_A_NAME));
+        let [short_old, short_new] = [old, new].map(|words| text::brief(words, LONGEST_IN_A_NAME));
         Survivor {
             name: format!(
                 "{}:{line}:{} {short_old} → {short_new}",

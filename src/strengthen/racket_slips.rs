@@ -49,7 +49,7 @@ pub fn visit(finder: &mut Finder, node: Node) {
         "boolean" => finder.swap_twins(node, &[("#t", "#f")]),
         "symbol" if !is_in_a_header(finder, node) => finder.mix_up(node),
         "keyword" if ["#:when", "#:unless"].contains(&finder.text(node)) => {
-            force(finder, node.next_named_sibling())
+            force_branch(finder, node.next_named_sibling())
         }
         "list" => visit_list(finder, node),
         _ => {}
@@ -63,13 +63,13 @@ fn is_in_a_header(finder: &Finder, symbol: Node) -> bool {
         .is_some_and(|head| finder.text(head).starts_with("define"))
 }
 
-fn force(finder: &mut Finder, condition: Option<Node>) {
+fn force_branch(finder: &mut Finder, condition: Option<Node>) {
     if let Some(condition) = condition.filter(|condition| finder.text(*condition) != "else") {
         ["#f", "#t"].into_iter().for_each(|truth| finder.add(Kind::Branch, condition, truth));
     }
 }
 
-/// Where a condition is a name that a `let` binds, the one that is bound just before it.
+/// Where a condition is a name that a `let` binds, tests the name that is bound just before it.
 fn test_the_wrong_name(finder: &mut Finder, condition: Node) {
     let is_a_let = |list: &Node| list.named_child(0).is_some_and(|head| finder.text(head).starts_with("let"));
     let lets = std::iter::successors(condition.parent(), Node::parent).filter(is_a_let);
@@ -93,12 +93,14 @@ fn visit_list(finder: &mut Finder, list: Node) {
     finder.swap_twins(head, &TWINS);
     match finder.text(head) {
         "if" => {
-            force(finder, arguments.first().copied());
-            arguments.first().into_iter().for_each(|condition| test_the_wrong_name(finder, *condition));
+            force_branch(finder, arguments.first().copied());
+            if let Some(&condition) = arguments.first() {
+                test_the_wrong_name(finder, condition);
+            }
             arguments.iter().skip(1).for_each(|branch| finder.add(Kind::Statement, *branch, "#f"));
         }
-        "when" | "unless" => force(finder, arguments.first().copied()),
-        "cond" => arguments.iter().for_each(|clause| force(finder, clause.named_child(0))),
+        "when" | "unless" => force_branch(finder, arguments.first().copied()),
+        "cond" => arguments.iter().for_each(|clause| force_branch(finder, clause.named_child(0))),
         "and" => arguments.iter().for_each(|operand| finder.add(Kind::Branch, *operand, "#t")),
         "or" => arguments.iter().for_each(|operand| finder.add(Kind::Branch, *operand, "#f")),
         "set!" | "vector-set!" | "hash-set!" | "display" | "displayln" | "printf" | "newline" => {
@@ -113,9 +115,11 @@ fn visit_list(finder: &mut Finder, list: Node) {
             }
         }
         name => {
-            let kept =
-                DISPENSABLE.iter().find(|(own, _)| *own == name).and_then(|(_, index)| arguments.get(*index));
-            kept.into_iter().for_each(|kept| finder.add(Kind::Statement, list, finder.text(*kept)));
+            if let Some(&(_, index)) = DISPENSABLE.iter().find(|(own, _)| *own == name)
+                && let Some(&kept) = arguments.get(index)
+            {
+                finder.add(Kind::Statement, list, finder.text(kept));
+            }
         }
     }
 }

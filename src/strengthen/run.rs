@@ -55,8 +55,12 @@ pub fn strengthen(request: &Request) -> Result<Findings> {
         has_unjudged: false,
     };
     let original = mutants::original(grader, program)?;
-    original.iter().try_for_each(|original| run.cases.time(original))?;
-    request.class.iter().try_for_each(|class| run.examine_class(class))?;
+    if let Some(original) = &original {
+        run.cases.set_patience(original)?;
+    }
+    if let Some(class) = request.class {
+        run.examine_class(class)?;
+    }
     run.examine_known_wrong()?;
     match &original {
         Some(original) => run.make_mutants(original)?,
@@ -76,7 +80,8 @@ impl Run<'_> {
     fn standings<'s, T: Sync>(
         &self,
         items: &[T],
-        (stage, kind): (Stage, Kind),
+        stage: Stage,
+        kind: Kind,
         program_of: impl Fn(&T) -> Option<Subject<'s>> + Sync,
     ) -> Result<Vec<Option<Standing>>> {
         let (clock, cases, listener) = (&self.clock, &self.cases, self.request.listener);
@@ -89,7 +94,8 @@ impl Run<'_> {
         })
     }
 
-    fn suspect(&mut self, name: &str, kind: Kind, standing: Option<Standing>) {
+    /// Makes a suspect of a program that passes, and warns of the first that cannot be judged.
+    fn note_standing(&mut self, name: &str, kind: Kind, standing: Option<Standing>) {
         match standing {
             Some(Standing::Passes(built)) => self.suspects.push(Suspect { name: name.into(), kind, built }),
             Some(Standing::Unjudged(why)) if !self.has_unjudged => {
@@ -105,16 +111,15 @@ impl Run<'_> {
     fn examine_class(&mut self, class: &[(String, Option<Handin>)]) -> Result<()> {
         let &Request { grader, program, begin, .. } = self.request;
         begin("hand-ins");
-        let standings = self.standings(class, (Stage::Class, Kind::Handin), |(_, handin)| {
+        let standings = self.standings(class, Stage::Class, Kind::Handin, |(_, handin)| {
             let plan =
                 grader.planner.plans(handin.as_ref()?, Author::Student).ok()?.swap_remove(program).ok()?;
             Some(Subject { handin: handin.clone()?, plan, function: None })
         })?;
         let examined = standings.iter().flatten().count();
-        class
-            .iter()
-            .zip(standings)
-            .for_each(|((name, _), standing)| self.suspect(name, Kind::Handin, standing));
+        for ((name, _), standing) in class.iter().zip(standings) {
+            self.note_standing(name, Kind::Handin, standing);
+        }
         self.findings.class = Some(Class { handins: class.len(), examined, witnesses: self.suspects.len() });
         Ok(())
     }
@@ -123,11 +128,10 @@ impl Run<'_> {
         let examples = hunt::examples(self.request.grader, WRONG_FOLDER, self.request.program)?;
         (self.request.begin)("wrong examples");
         let standings =
-            self.standings(&examples, (Stage::Class, Kind::KnownWrong), |own| Some(Subject::of(own)))?;
-        examples
-            .iter()
-            .zip(standings)
-            .for_each(|(example, standing)| self.suspect(&example.name, Kind::KnownWrong, standing));
+            self.standings(&examples, Stage::Class, Kind::KnownWrong, |own| Some(Subject::of(own)))?;
+        for (example, standing) in examples.iter().zip(standings) {
+            self.note_standing(&example.name, Kind::KnownWrong, standing);
+        }
         Ok(())
     }
 
@@ -135,7 +139,7 @@ impl Run<'_> {
         let &Request { grader, program, seed, begin, .. } = self.request;
         begin("mutants");
         let mutants = mutants::of(original, &mut Rng::with_seed(seed));
-        let standings = self.standings(&mutants, (Stage::Mutants, Kind::Mutant), |mutant| {
+        let standings = self.standings(&mutants, Stage::Mutants, Kind::Mutant, |mutant| {
             let handin = mutant.handin(original);
             let plan = grader.planner.plan(&handin, program, Author::Teacher).ok()?;
             Some(Subject { handin, plan, function: mutant.function(original) })
@@ -146,16 +150,17 @@ impl Run<'_> {
             let (survivor, passes) = (mutant.describe(), matches!(standing, Some(Standing::Passes(_))));
             self.findings.mutants.untried += usize::from(standing.is_none());
             self.findings.mutants.caught += usize::from(matches!(standing, Some(Standing::Caught)));
-            self.suspect(&survivor.name, Kind::Mutant, standing);
+            self.note_standing(&survivor.name, Kind::Mutant, standing);
             self.findings.mutants.survivors.extend(passes.then_some(survivor));
         }
         let tally = &mut self.findings.mutants;
-        (tally.of, tally.made) = (Some(original.name.clone()), tally.caught + tally.survivors.len());
+        tally.of = Some(original.name.clone());
+        tally.made = tally.caught + tally.survivors.len();
         Ok(())
     }
 
     fn propose(&mut self, referee: Referee, shapes: &[Shape], original: Option<&Example>) -> Result<()> {
-        let &Request { seed, begin, listener, .. } = self.request;
+        let &Request { seed, saves, begin, listener, .. } = self.request;
         begin("inputs");
         let rights = self.right_programs()?;
         let original =
@@ -171,7 +176,8 @@ impl Run<'_> {
         let caught = search_all(&panel, &mut searches, &self.clock, listener)?;
         begin("shrinking");
         let cover = Cover { panel: &panel, searches: &searches, caught: &caught, clock: &self.clock };
-        (self.findings.disputes, self.findings.proposals) = (cover.disputes()?, cover.proposals()?);
+        self.findings.disputes = cover.disputes()?;
+        self.findings.proposals = cover.proposals()?;
         self.findings.tried = searches.iter().map(|search| search.tried).sum();
         for survivor in &mut self.findings.mutants.survivors {
             survivor.caught_by_proposal =
@@ -180,7 +186,7 @@ impl Run<'_> {
         if self.findings.tried == 0 && !panel.suspects.is_empty() && !searches.is_empty() {
             self.findings.warnings.push("no new input was tried: the time is too short, or the validator or the reference refuses each one".into());
         }
-        self.save(&searches)
+        if saves { self.save(&searches) } else { Ok(()) }
     }
 
     /// One that cannot be run here could be failed by a proposal, so the teacher is told.
@@ -196,7 +202,7 @@ impl Run<'_> {
     }
 
     fn save(&mut self, searches: &[Search]) -> Result<()> {
-        for proposal in self.findings.proposals.iter_mut().filter(|_| self.request.saves) {
+        for proposal in &mut self.findings.proposals {
             if proposal.answer.is_empty() {
                 self.findings.warnings.push(
                     "nothing is saved: an interactor's case has no golden to hold it back for review".into(),

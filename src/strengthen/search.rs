@@ -83,7 +83,7 @@ impl<'a> Search<'a> {
 
     /// Where there is both a generator and a validator, generated and varied inputs take turns.
     fn draw(&mut self, panel: &Panel) -> Result<Vec<Vec<u8>>> {
-        let (domain, jobs) = (&panel.referee.domain, panel.referee.grader.machine.jobs);
+        let (domain, jobs) = (&panel.referee.domain, panel.jobs());
         self.batches += 1;
         if !domain.has_generator() || (domain.has_validator() && self.batches.is_multiple_of(2)) {
             return Ok(self.inputs.varied(&mut self.rng, BATCH));
@@ -104,7 +104,7 @@ impl<'a> Search<'a> {
         let answer = |input: &Vec<u8>| {
             if clock.allows(Stage::Search) { panel.answer(self.shape, input) } else { Ok(None) }
         };
-        let answers = parallel::try_map(&drawn, panel.referee.grader.machine.jobs, answer)?;
+        let answers = parallel::try_map(&drawn, panel.jobs(), answer)?;
         let answered = drawn.into_iter().zip(answers).filter_map(|(input, answer)| Some((input, answer?)));
         Ok(self.novelty.rarest(answered.collect(), BATCH))
     }
@@ -121,11 +121,11 @@ impl<'a> Search<'a> {
             true => panel.hear(self.shape, input, &|suspect| !caught.contains(&suspect)),
             false => Ok(Hearing::Refused),
         };
-        let hearings = parallel::try_map(&batch, panel.referee.grader.machine.jobs, hear)?;
+        let hearings = parallel::try_map(&batch, panel.jobs(), hear)?;
         for (input, hearing) in batch.into_iter().zip(hearings) {
             match hearing {
                 Hearing::Refused => continue,
-                Hearing::Disputed(dispute) => self.note(dispute),
+                Hearing::Disputed(dispute) => self.keep_if_simplest(dispute),
                 Hearing::Heard(heard) => {
                     self.inputs.keep(&input);
                     if heard.caught.iter().any(|suspect| !caught.contains(suspect)) {
@@ -135,13 +135,14 @@ impl<'a> Search<'a> {
                     }
                 }
             }
-            (self.tried, self.idle) = (self.tried + 1, self.idle + 1);
+            self.tried += 1;
+            self.idle += 1;
             listener(Event::Finished);
         }
         Ok(())
     }
 
-    fn note(&mut self, dispute: Dispute) {
+    fn keep_if_simplest(&mut self, dispute: Dispute) {
         let dispute = Dispute { beyond_cases: self.inputs.is_doubtful(&dispute.input), ..dispute };
         let rank = |own: &Dispute| (!own.by_class, own.beyond_cases, own.input.len());
         if self.dispute.as_ref().is_none_or(|known| rank(&dispute) < rank(known)) {
@@ -158,7 +159,7 @@ impl<'a> Search<'a> {
         holds: impl Fn(&[u8]) -> Result<bool> + Sync,
     ) -> Result<Vec<u8>> {
         const MOST_TRIES: usize = 600;
-        let (domain, jobs) = (&panel.referee.domain, panel.referee.grader.machine.jobs);
+        let (domain, jobs) = (&panel.referee.domain, panel.jobs());
         let mut failed = HashSet::new();
         loop {
             let (mut candidates, mut unique) = (self.inputs.simpler(&input), HashSet::new());
@@ -170,12 +171,11 @@ impl<'a> Search<'a> {
             candidates.truncate(MOST_TRIES.saturating_sub(failed.len()));
             let mut first_that_holds = None;
             for batch in candidates.chunks(jobs).take_while(|_| clock.allows(Stage::Shrinking)) {
-                let place = parallel::try_map(batch, jobs, |candidate| holds(candidate))?
-                    .iter()
-                    .position(|holds| *holds);
-                failed.extend(batch[..place.unwrap_or(batch.len())].iter().cloned());
-                first_that_holds = place.map(|place| batch[place].clone());
-                if place.is_some() {
+                let results = parallel::try_map(batch, jobs, |candidate| holds(candidate))?;
+                let failures = results.iter().take_while(|holds| !**holds).count();
+                failed.extend(batch[..failures].iter().cloned());
+                first_that_holds = batch.get(failures).cloned();
+                if first_that_holds.is_some() {
                     break;
                 }
             }

@@ -30,6 +30,7 @@ pub struct Suspect {
     pub built: Option<Box<Built>>,
 }
 
+/// A program that is yet to be tried on the cases.
 pub struct Subject<'a> {
     pub handin: Handin,
     pub plan: Plan,
@@ -37,6 +38,7 @@ pub struct Subject<'a> {
     pub function: Option<&'a str>,
 }
 
+/// How a program does on the cases.
 pub enum Standing {
     Unbuilt,
     /// The checker or the interactor failed on it, for this reason.
@@ -66,7 +68,14 @@ pub fn failure_of(
     test: &Test,
     patience: Duration,
 ) -> fault::Result<Option<Failure>> {
-    Ok(hunt::try_on(grader, built, test, patience, &|_| true)?.err())
+    Ok(hunt::try_on(grader, built, test, patience)?.err())
+}
+
+impl Kind {
+    /// Only a mutant is held to less than the case's own limit.
+    pub fn time_allowed(self, for_a_mutant: Duration) -> Duration {
+        if self == Self::Mutant { for_a_mutant } else { Duration::MAX }
+    }
 }
 
 impl Subject<'_> {
@@ -89,51 +98,57 @@ impl<'a> Cases<'a> {
     }
 
     /// Sets the mutants' times by their original's, which must pass.
-    pub fn time(&mut self, original: &hunt::Example) -> Result<()> {
+    pub fn set_patience(&mut self, original: &hunt::Example) -> Result<()> {
         let (grader, name) = (self.grader, &original.name);
         let Standing::Passes(built) = self.standing_of(&Subject::of(original), Kind::KnownWrong)? else {
             bail!("{name} does not pass the cases, so its mutants would show nothing; see `gabarito check`");
         };
-        for ((test, patience), built) in self.whole.iter_mut().zip(built.iter().cycle()) {
-            *patience = hunt::try_on(grader, built, test, Duration::MAX, &|_| true)?
-                .map_or(Duration::MAX, patience_for);
+        let Some(built) = built else { return Ok(()) };
+        for (test, patience) in &mut self.whole {
+            *patience =
+                hunt::try_on(grader, &built, test, Duration::MAX)?.map_or(Duration::MAX, patience_for);
         }
         Ok(())
     }
 
     pub fn standing_of(&self, Subject { handin, plan, function }: &Subject, kind: Kind) -> Result<Standing> {
         let grader = self.grader;
-        let mut built = match self.whole.is_empty() {
-            true => None,
-            false => match program::build(grader.machine, plan)? {
-                Ok(program) => Some(Box::new(grader.with_functions(program, plan)?)),
-                Err(_) => return Ok(Standing::Unbuilt),
-            },
-        };
-        let lacks_a_function = |built: &Built| {
-            grader.parts(!built.functions.is_empty()).into_iter().any(|part| built.part(part).is_err())
-        };
-        if built.as_deref().is_some_and(lacks_a_function) {
-            return Ok(Standing::Caught);
+        let mut whole_program = None;
+        if !self.whole.is_empty() {
+            let Ok(program) = program::build(grader.machine, plan)? else { return Ok(Standing::Unbuilt) };
+            let mut built = grader.with_functions(program, plan)?;
+            if let Some(standing) = self.standing_when_run(&mut built, *function, kind)? {
+                return Ok(standing);
+            }
+            whole_program = Some(Box::new(built));
         }
-        let is_changed = |(name, _): &(String, _)| Some(name.as_str()) == *function;
-        for built in built.iter_mut().filter(|built| built.functions.iter().any(is_changed)) {
+        Ok(self.standing_when_called(handin, plan)?.unwrap_or(Standing::Passes(whole_program)))
+    }
+
+    /// `None` if it passes. If `changed` is one of its marked functions, the others are dropped from `built`.
+    fn standing_when_run(
+        &self,
+        built: &mut Built,
+        changed: Option<&str>,
+        kind: Kind,
+    ) -> Result<Option<Standing>> {
+        let parts = self.grader.parts(!built.functions.is_empty());
+        if parts.into_iter().any(|part| built.part(part).is_err()) {
+            return Ok(Some(Standing::Caught));
+        }
+        let is_changed = |(name, _): &(String, _)| Some(name.as_str()) == changed;
+        if built.functions.iter().any(is_changed) {
             built.functions.retain(is_changed);
         }
-        for ((test, patience), built) in self.whole.iter().zip(built.iter().cycle()) {
-            match failure_of(
-                grader,
-                built,
-                test,
-                if kind == Kind::Mutant { *patience } else { Duration::MAX },
-            ) {
+        for (test, patience) in &self.whole {
+            match failure_of(self.grader, built, test, kind.time_allowed(*patience)) {
                 Ok(None) => {}
-                Ok(Some(_)) => return Ok(Standing::Caught),
-                Err(fault @ Fault::Course(_)) => return Ok(Standing::Unjudged(fault.to_string())),
+                Ok(Some(_)) => return Ok(Some(Standing::Caught)),
+                Err(fault @ Fault::Course(_)) => return Ok(Some(Standing::Unjudged(fault.to_string()))),
                 Err(fault) => return Err(fault.into()),
             }
         }
-        Ok(self.standing_when_called(handin, plan)?.unwrap_or(Standing::Passes(built)))
+        Ok(None)
     }
 
     /// `None` if it passes.
@@ -145,11 +160,8 @@ impl<'a> Cases<'a> {
             if index == self.program { Ok(plan.clone()) } else { Err(fault::Unusable(Default::default())) }
         };
         let plans: Vec<_> = (0..self.grader.exercise.programs.len()).map(only_this).collect();
-        match self.grader.grade_plans(
-            handin,
-            &plans,
-            Options { checks_rules: false, ..Options::new(&self.called, 1) },
-        ) {
+        let options = Options { checks_rules: false, ..Options::new(&self.called, 1) };
+        match self.grader.grade_plans(handin, &plans, options) {
             Ok(report) if report.build_failures().iter().any(|(_, failure)| !failure.is_unusable) => {
                 Ok(Some(Standing::Unbuilt))
             }

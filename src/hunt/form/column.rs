@@ -80,16 +80,16 @@ fn decimals_of(text: &str) -> u32 {
 impl Number {
     /// Only as people write numbers: `007` is a word.
     pub fn read(text: &str) -> Option<Self> {
-        let (whole, decimals) = text
-            .strip_prefix('-')
-            .unwrap_or(text)
-            .split_once('.')
-            .unwrap_or((text.trim_start_matches('-'), "0"));
+        let unsigned = text.strip_prefix('-').unwrap_or(text);
+        let (whole, decimals) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
         let are_digits =
             |digits: &str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
         let is_plain = are_digits(whole) && are_digits(decimals) && (whole == "0" || !whole.starts_with('0'));
         let fits = whole.len() <= MOST_DIGITS && decimals.len() <= MOST_DECIMALS as usize;
-        let scaled = (is_plain && fits).then(|| text.replace('.', "").parse::<i128>().ok())??;
+        if !is_plain || !fits {
+            return None;
+        }
+        let scaled: i128 = text.replace('.', "").parse().ok()?;
         Some(Self(scaled * 10i128.pow(MOST_DECIMALS - decimals_of(text))))
     }
 
@@ -166,7 +166,7 @@ impl Column {
         Self { seen, count: values.len(), range, is_count: false }
     }
 
-    /// Such as 0 and 1, or a few commands.
+    /// Whether it seems to have no values but those seen, such as 0 and 1, or a few commands.
     pub fn is_closed(&self) -> bool {
         let is_few = self.range.is_none() || self.seen.len() <= LARGEST_CLOSED_SET;
         is_few && self.count >= REPEATS_OF_A_CLOSED_SET * self.seen.len()
@@ -216,12 +216,10 @@ impl Column {
         let may_be_new = !self.is_closed() || (reach == Reach::Far && rng.u8(..4) == 0);
         match self.range {
             _ if !may_be_new || rng.u8(..8) == 0 => seen.into(),
-            Some(range) => range.write(range.draw(
-                rng,
-                Number::read(current).map_or(range.low, |number| number.0),
-                reach,
-                constants,
-            )),
+            Some(range) => {
+                let current = Number::read(current).map_or(range.low, |number| number.0);
+                range.write(range.draw(rng, current, reach, constants))
+            }
             // One or two words may be labels or choices, and have no other spelling.
             None if rng.bool() || self.seen.len() <= 2 => seen.into(),
             None => self.respelt(rng, current),

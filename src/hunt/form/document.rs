@@ -79,7 +79,7 @@ impl List {
         self.items.iter_mut().flat_map(Node::tokens).collect()
     }
 
-    /// Each list whose length can change, the outer ones first.
+    /// Each list whose length can change, with that length, the outer ones first.
     pub fn resizable(&self) -> Vec<(Path, Size, usize)> {
         let (mut found, mut to_visit) = (Vec::new(), std::collections::VecDeque::from([(Path::new(), self)]));
         while let Some((path, list)) = to_visit.pop_front() {
@@ -127,7 +127,9 @@ impl List {
             change(items);
             length = Some(items.len() + size.less());
         }
-        for (count, length) in scope.tokens().into_iter().filter(|token| token.column == column).zip(length) {
+        if let Some(length) = length
+            && let Some(count) = scope.tokens().into_iter().find(|token| token.column == column)
+        {
             count.text = length.to_string();
         }
     }

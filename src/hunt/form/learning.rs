@@ -42,9 +42,19 @@ fn have_a_closing_line(examples: &[&[&str]]) -> bool {
     is_telling && examples.iter().all(closes)
 }
 
-/// An empty one, or one with spaces to spare.
+/// Whether a line is empty, or has needless spaces.
 fn has_loose_lines(input: &str) -> bool {
     input.lines().any(|line| line.is_empty() || line.trim() != line || line.contains("  "))
+}
+
+/// How many of the first examples the outlines are compared on. At least one.
+fn count_compared(examples: &[String]) -> usize {
+    let mut bytes = 0;
+    let has_room = |example: &&String| {
+        bytes += example.len();
+        bytes <= BYTES_COMPARED
+    };
+    examples.iter().take(EXAMPLES_COMPARED).take_while(has_room).count().max(1)
 }
 
 impl Form {
@@ -53,22 +63,18 @@ impl Form {
     pub fn learn(examples: &[String], constants: Vec<Number>, ends_by_itself: bool) -> Option<Self> {
         let lines: Vec<Vec<_>> = examples.iter().map(|example| example.lines().collect()).collect();
         let all: Vec<_> = lines.iter().map(Vec::as_slice).collect();
-        let mut room = BYTES_COMPARED;
-        let has_room =
-            |example: &&String| room.checked_sub(example.len()).inspect(|left| room = *left).is_some();
-        let compared =
-            all.get(..examples.iter().take(EXAMPLES_COMPARED).take_while(has_room).count().max(1))?;
-        let fitted =
-            Outline::all_that_fit(compared).into_iter().filter_map(|outline| Self::fit(outline, compared));
-        let misses_the_closing_line = |outline: &Outline| {
-            (ends_by_itself || have_a_closing_line(compared)) && outline.ends_with(Times::AllBut(0))
+        let compared = all.get(..count_compared(examples))?;
+        let has_closing_line = ends_by_itself || have_a_closing_line(compared);
+        let with_cost = |outline| {
+            let (Self { outline, .. }, _, bits) = Self::fit(outline, compared)?;
+            let misses_the_closing_line = has_closing_line && outline.ends_with(Times::AllBut(0));
+            Some((outline, if misses_the_closing_line { f64::INFINITY } else { bits }))
         };
-        let cost =
-            |outline: &Outline, bits| if misses_the_closing_line(outline) { f64::INFINITY } else { bits };
-        let mut forms: Vec<_> =
-            fitted.map(|(form, _, bits)| (form.outline.clone(), cost(&form.outline, bits))).collect();
-        forms.sort_by(|one, other| one.1.total_cmp(&other.1));
-        let (form, mut documents, _) = forms.into_iter().find_map(|(outline, _)| Self::fit(outline, &all))?;
+        let mut outlines: Vec<_> =
+            Outline::all_that_fit(compared).into_iter().filter_map(with_cost).collect();
+        outlines.sort_by(|(_, one), (_, other)| one.total_cmp(other));
+        let (form, mut documents, _) =
+            outlines.into_iter().find_map(|(outline, _)| Self::fit(outline, &all))?;
         Some(Self {
             relations: relations::learn(&mut documents, &form.columns),
             constants,
@@ -107,7 +113,7 @@ impl Form {
             + bits_of_columns
             + BITS_FOR_A_PART * form.lines.len() as f64;
         let oddities = form.outline.oddities();
-        // With more of them than examples to bear them out, almost anything can be explained.
+        // With more oddities than examples to bear them out, almost anything can be explained.
         (oddities <= examples.len()).then_some((form, documents, bits + BITS_FOR_AN_ODDITY * oddities as f64))
     }
 
@@ -123,10 +129,9 @@ impl Form {
                     bits += BITS_FOR_AN_UNSTATED_LENGTH;
                 }
             }
-            document
-                .tokens()
-                .into_iter()
-                .for_each(|token| values.entry(token.column).or_default().push(token.text.clone()));
+            for token in document.tokens() {
+                values.entry(token.column).or_default().push(token.text.clone());
+            }
         }
         let column =
             |values: &Vec<String>| Column::of(&values.iter().map(String::as_str).collect::<Vec<_>>());

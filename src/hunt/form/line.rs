@@ -39,11 +39,15 @@ fn lines<'t>(runs: &[&Run<'t>]) -> impl Iterator<Item = &'t str> {
     runs.iter().flat_map(|run| run.lines).copied()
 }
 
+fn is_a_block(runs: &[&Run]) -> bool {
+    runs.iter().any(|run| run.lines.len() > 1)
+}
+
 /// An earlier number that is each line's length, where that can hardly be chance.
 fn counted(runs: &[&Run], length_of: fn(&str) -> usize) -> Option<Size> {
     let lengths: BTreeSet<_> = lines(runs).map(length_of).collect();
-    let is_a_block = runs.iter().any(|run| run.lines.len() > 1);
-    let is_telling = lengths.len() > 1 || *lengths.first()? > if is_a_block { 3 } else { 1 };
+    let longest_by_chance = if is_a_block(runs) { 3 } else { 1 };
+    let is_telling = lengths.len() > 1 || *lengths.first()? > longest_by_chance;
     let fits = |by: ColumnId, less: usize| {
         runs.iter()
             .all(|run| run.lines.iter().all(|line| count_of(&run.counts, by) == Some(length_of(line) + less)))
@@ -58,17 +62,17 @@ fn uncounted(part: usize, runs: &[&Run], length_of: fn(&str) -> usize) -> Size {
     let is_even =
         runs.iter().all(|run| run.lines.iter().all(|line| length_of(line) == length_of(run.lines[0])));
     let column = ColumnId { part, slot: Slot::Width };
-    if is_even && runs.iter().any(|run| run.lines.len() > 1) {
-        Size::Even(column)
-    } else {
-        Size::Free(column)
-    }
+    if is_even && is_a_block(runs) { Size::Even(column) } else { Size::Free(column) }
 }
 
+/// The first words of the lines, if they are few and each tells how long its line is.
 fn commands(runs: &[&Run]) -> Option<Vec<String>> {
     let mut lengths = BTreeMap::new();
     for words in lines(runs).map(words) {
-        (*lengths.entry(*words.first()?).or_insert(words.len()) == words.len()).then_some(())?;
+        let usual_length = *lengths.entry(*words.first()?).or_insert(words.len());
+        if words.len() != usual_length {
+            return None;
+        }
     }
     let are_few = lengths.len() <= MOST_COMMANDS && lengths.len() < lines(runs).count();
     are_few.then(|| lengths.into_keys().map(String::from).collect())
@@ -83,9 +87,9 @@ fn pattern(line: &str) -> String {
 /// Where lines that hold one number, which are likely counts, stand among lines of other kinds.
 fn mixed(runs: &[&Run], is_in_a_group: bool) -> Option<Vec<String>> {
     let patterns: BTreeSet<_> = lines(runs).map(pattern).collect();
-    let is_a_block = is_in_a_group || runs.iter().any(|run| run.lines.len() > 1);
+    let is_repeated = is_in_a_group || is_a_block(runs);
     let has_counts = patterns.contains("n") && patterns.iter().any(|other| other.len() > 1 || other == "w");
-    (is_a_block && has_counts).then(|| patterns.into_iter().collect())
+    (is_repeated && has_counts).then(|| patterns.into_iter().collect())
 }
 
 impl LineForm {

@@ -27,8 +27,15 @@ pub struct Relation {
 #[derive(Default)]
 struct Latest(BTreeMap<ColumnId, i128>);
 
+/// By how much the values of one column exceeded the latest value of another.
+struct Differences {
+    least: i128,
+    most: i128,
+    observations: usize,
+}
+
 impl Latest {
-    /// A list begins anew after each word before it.
+    /// Forgets the later parts and this part's row, since those begin anew after this value.
     fn note(&mut self, column: ColumnId, value: i128) {
         self.0.retain(|known, _| {
             known.part <= column.part && (known.slot != Slot::Element || known.part < column.part)
@@ -48,8 +55,7 @@ impl Relation {
 }
 
 pub fn learn(documents: &mut [List], columns: &BTreeMap<ColumnId, Column>) -> Vec<Relation> {
-    // For each pair of columns: the least and the greatest difference, and how many there were.
-    let mut differences: BTreeMap<_, (i128, i128, usize)> = BTreeMap::new();
+    let mut differences = BTreeMap::new();
     let is_numeric =
         |id: ColumnId| columns[&id].range.is_some() && (columns[&id].is_count || !columns[&id].is_closed());
     for document in documents {
@@ -57,24 +63,25 @@ pub fn learn(documents: &mut [List], columns: &BTreeMap<ColumnId, Column>) -> Ve
         for token in document.tokens().into_iter().filter(|token| is_numeric(token.column)) {
             let Some(Number(value)) = Number::read(&token.text) else { continue };
             for (earlier, before) in &latest.0 {
-                let (least, most, count) =
-                    differences.entry((*earlier, token.column)).or_insert((i128::MAX, i128::MIN, 0));
-                (*least, *most, *count) =
-                    ((*least).min(value - before), (*most).max(value - before), *count + 1);
+                let difference = value - before;
+                let first = Differences { least: difference, most: difference, observations: 0 };
+                let known = differences.entry((*earlier, token.column)).or_insert(first);
+                known.least = known.least.min(difference);
+                known.most = known.most.max(difference);
+                known.observations += 1;
             }
             latest.note(token.column, value);
         }
     }
-    let relation =
-        |((earlier, later), (least, most, observations)): ((ColumnId, ColumnId), (i128, i128, usize))| {
-            let (side, nearest) = if least >= 0 { (1, least) } else { (-1, -most) };
-            let (own, other) = (columns[&later].range?, columns[&earlier].range?);
-            // Two columns that never come near each other are merely of different sizes.
-            let is_tight =
-                earlier == later || nearest <= own.step || (own.low < other.high && other.low < own.high);
-            let is_relation = nearest >= 0 && least != most && is_tight && observations >= ENOUGH_TO_SUSPECT;
-            is_relation.then_some(Relation { earlier, later, side, gap: nearest.min(own.step), observations })
-        };
+    let relation = |((earlier, later), Differences { least, most, observations })| {
+        let (side, nearest) = if least >= 0 { (1, least) } else { (-1, -most) };
+        let (own, other) = (columns[&later].range?, columns[&earlier].range?);
+        // Two columns that never come near each other are merely of different sizes.
+        let is_tight =
+            earlier == later || nearest <= own.step || (own.low < other.high && other.low < own.high);
+        let is_relation = nearest >= 0 && least != most && is_tight && observations >= ENOUGH_TO_SUSPECT;
+        is_relation.then_some(Relation { earlier, later, side, gap: nearest.min(own.step), observations })
+    };
     differences.into_iter().filter_map(relation).collect()
 }
 
