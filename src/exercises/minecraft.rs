@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::builtin::{Builtin, SolveError};
 use super::input::{InputError, integer, numbered_lines, refuse};
-use super::shapes::{pick_length, require, require_plain_layout};
+use super::shapes::{mostly_small, pick_length, require, require_plain_layout};
 use crate::text;
 
 pub static BUILTIN: Builtin = Builtin {
@@ -138,8 +138,8 @@ fn validate(input: &str) -> Result<(), String> {
 }
 
 fn generate(rng: &mut Rng, size: u32) -> String {
-    // Squared, so that most sizes give small worlds, where any time is allowed.
-    let size = (size * size).div_ceil(super::builtin::LARGEST_SIZE).max(2);
+    // Only in a small world is any time allowed.
+    let size = mostly_small(size);
     let width = pick_length(rng, size, GRADED_SIDE as usize) as u64;
     let depth = (pick_length(rng, size, GRADED_SIDE as usize) as u64).min(GRADED_COLUMNS / width);
     let seed = match rng.u8(..8) {

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::builtin::{Builtin, SolveError};
 use super::input::{InputError, integer, numbered_lines, refuse};
-use super::shapes::{pick_length, require, require_plain_layout, smaller_grids};
+use super::shapes::{mostly_small, pick_length, require, require_plain_layout, smaller_grids};
 use crate::text;
 
 pub static BUILTIN: Builtin =
@@ -80,7 +80,7 @@ fn validate(input: &str) -> Result<(), String> {
 }
 
 fn generate(rng: &mut Rng, size: u32) -> String {
-    let size = (size * size).div_ceil(super::builtin::LARGEST_SIZE).max(2);
+    let size = mostly_small(size);
     let (rows, columns) = (pick_length(rng, size, GRADED_SIDE), pick_length(rng, size, GRADED_SIDE));
     let mut matrix = vec![vec![false; columns]; rows];
     let ones = match rng.u8(..4) {

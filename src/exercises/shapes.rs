@@ -14,7 +14,12 @@ pub fn pick_length(rng: &mut Rng, size: u32, largest: usize) -> usize {
     }
 }
 
-/// `items` without each half, then each quarter, down to each single item. Never empty.
+/// `size` squared, on the same scale, so that most sizes give small inputs.
+pub fn mostly_small(size: u32) -> u32 {
+    (size * size).div_ceil(LARGEST_SIZE).max(2)
+}
+
+/// `items` without each half, then each quarter, down to each single item. None of them is empty.
 pub fn with_chunks_removed<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
     chunks_to_remove(items.len()).map(|chunk| [&items[..chunk.start], &items[chunk.end..]].concat())
 }

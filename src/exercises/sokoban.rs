@@ -24,6 +24,8 @@ const WALL: u8 = b'#';
 const BOX: u8 = b'$';
 const PLAYER: u8 = b'@';
 const FLOOR: u8 = b' ';
+const CELLS: &str = "#$@ ";
+/// Down, up, right and left, by their initials in Portuguese.
 const MOVES: [char; 4] = ['b', 'c', 'd', 'e'];
 
 const LARGEST_SIDE: usize = 99;
@@ -43,11 +45,9 @@ fn parse(input: &str) -> Result<(Map, &str), InputError> {
     let mut cells = Vec::new();
     let mut player = None;
     let mut last_line = 1;
-    // A row of floor is a row, so only a line with nothing at all ends the map, or one of
-    // white space that no row follows.
+    // An empty line ends the map. A line of spaces is a row of floor, unless no other row follows it.
     while let Some((number, line)) = lines.next_if(|(_, line)| !line.is_empty()) {
-        let row_follows =
-            lines.peek().is_some_and(|(_, next)| next.chars().all(|cell| "#$@ ".contains(cell)));
+        let row_follows = lines.peek().is_some_and(|(_, next)| next.chars().all(|cell| CELLS.contains(cell)));
         if is_blank(line) && !row_follows {
             let map = finish_map(cells, player, last_line)?;
             return Ok((map, parse_moves(lines)?));
@@ -72,7 +72,7 @@ fn parse(input: &str) -> Result<(Map, &str), InputError> {
 }
 
 fn parse_row(number: usize, line: &str) -> Result<Vec<u8>, InputError> {
-    match line.chars().find(|cell| !"#$@ ".contains(*cell)) {
+    match line.chars().find(|cell| !CELLS.contains(*cell)) {
         Some('\t') => refuse(number, "a tab in the map could be any number of cells; use spaces"),
         Some(other) => {
             let other = text::visible(other.to_string());

@@ -72,7 +72,9 @@ enum Class {
     /// Ends a statement, and is no token itself: braces can be added at will.
     Separator,
     Name,
+    /// One token, whose text counts.
     Verbatim,
+    /// Its children are read, if it has any.
     Branch,
 }
 
@@ -90,8 +92,8 @@ fn scan_words<'a>(lexer: &Lexer, source: &'a Source) -> Scan<'a> {
     for found in lexer.tokens(&source.text).into_iter().filter(|found| found.piece != Piece::Comment) {
         let is_word = found.piece == Piece::Word;
         let text = if is_word && lexer.ignore_case { found.text.to_lowercase() } else { found.text.into() };
-        if !matches!(found.text, ";" | "{" | "}") {
-            let is_first = found.line != last_line || matches!(before, ";" | "{" | "}");
+        if !is_separator(found.text) {
+            let is_first = found.line != last_line || is_separator(before);
             let is_fixed =
                 lexer.keywords.contains(&text) || before == "." || (is_first && lexer.keywords.is_empty());
             scan.tokens.push(Token {
@@ -191,7 +193,7 @@ fn classify(grammar: Grammar, node: Node, kind: &str) -> Class {
             _ if node.is_missing() => Class::Ignored,
             // Racket's runs of closing brackets look the same in every program.
             ")" | "]" if grammar == Grammar::Racket => Class::Ignored,
-            ";" | "{" | "}" => Class::Separator,
+            _ if is_separator(kind) => Class::Separator,
             _ => Class::Verbatim,
         };
     }
@@ -220,6 +222,10 @@ fn classify(grammar: Grammar, node: Node, kind: &str) -> Class {
         | "symbol" => Class::Name,
         _ => Class::Branch,
     }
+}
+
+fn is_separator(text: &str) -> bool {
+    matches!(text, ";" | "{" | "}")
 }
 
 /// For the statements that no `;` or brace sets apart.
