@@ -21,9 +21,10 @@ pub fn commands(line: &str) -> Vec<Vec<String>> {
     let mut commands = vec![Vec::new()];
     for piece in PIECE.captures_iter(line) {
         let (word, last) = (&piece[0], commands.len() - 1);
+        let precedes_program = commands[last].is_empty() && (LEADERS.contains(&word) || word.contains('='));
         if piece.name("end").is_some() {
             commands.push(Vec::new());
-        } else if !(commands[last].is_empty() && (LEADERS.contains(&word) || word.contains('='))) {
+        } else if !precedes_program {
             commands[last].push(word.replace(['\'', '"'], ""));
         }
     }

@@ -104,6 +104,7 @@ pub fn file_stem(name: &str) -> String {
 
 /// At most two decimals, and no trailing zeros.
 pub fn decimal(value: f64) -> String {
+    // Adding zero turns -0 into 0.
     ((value * 100.0).round() / 100.0 + 0.0).to_string()
 }
 
@@ -121,7 +122,9 @@ pub fn format_size(bytes: u64) -> String {
 pub fn listed(names: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     const MOST: usize = 12;
     let mut shown: Vec<_> = names.into_iter().take(MOST + 1).map(|name| brief(name, 60)).collect();
-    shown.iter_mut().skip(MOST).for_each(|last| *last = "…".into());
+    if let Some(one_too_many) = shown.get_mut(MOST) {
+        *one_too_many = "…".into();
+    }
     shown.join(", ")
 }
 
@@ -146,7 +149,6 @@ pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> S
 
 /// How the user called the grader, for commands that they can paste.
 pub fn own_command() -> String {
-    shell_word(
-        &std::env::args_os().next().map_or("gabarito".into(), |name| name.to_string_lossy().into_owned()),
-    )
+    let name = std::env::args_os().next().unwrap_or_else(|| "gabarito".into());
+    shell_word(&name.to_string_lossy())
 }

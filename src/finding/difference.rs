@@ -57,16 +57,17 @@ fn word_at(bytes: &[u8], offset: usize) -> String {
 
 /// Where a line shown from `skip` bytes in really starts: on a whole character.
 fn crop_start(line: &[u8], skip: usize) -> usize {
-    (skip.min(line.len())..line.len())
-        .take(4)
-        .find(|&index| starts_character(&line[index]))
-        .unwrap_or(skip.min(line.len()))
+    if skip == 0 {
+        return 0;
+    }
+    let start = skip.min(line.len());
+    (start..line.len()).take(4).find(|&index| starts_character(&line[index])).unwrap_or(start)
 }
 
 /// Spaces at the end become dots, and a missing newline is said in words.
 fn show_line(line: &[u8], skip: usize) -> Message {
     let content = text::without_newline(line);
-    let mut shown = text::brief(&content[if skip > 0 { crop_start(content, skip) } else { 0 }..], LINE_WIDTH);
+    let mut shown = text::brief(&content[crop_start(content, skip)..], LINE_WIDTH);
     let trailing = shown.len() - shown.trim_end_matches(' ').len();
     shown.replace_range(shown.len() - trailing.., &"·".repeat(trailing));
     let lacks_newline = content.len() == line.len() && !shown.ends_with('…');
@@ -103,7 +104,7 @@ impl Difference {
                 .map(|line| show_line(line, skip))
                 .collect()
         };
-        let shown_before = if skip > 0 { &before[crop_start(before, skip)..] } else { before };
+        let shown_before = &before[crop_start(before, skip)..];
         Self {
             line,
             column: 1 + characters(before),

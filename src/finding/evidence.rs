@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 
+use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use super::difference::Difference;
@@ -9,6 +10,8 @@ use crate::messages::Message;
 use crate::text;
 
 const PANEL_LINES: usize = 12;
+/// Of a long stderr. The rest of its panel is an ellipsis, and the last lines.
+const FIRST_STDERR_LINES: usize = 4;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -57,17 +60,14 @@ impl Evidence {
 
     /// Runtimes put the cause first (Racket, Java) or last (Python), so both ends are kept.
     pub fn add_stderr(&mut self, stderr: &[u8]) {
-        let stderr = stderr.trim_ascii_end();
-        let lines: Vec<_> = text::lines(stderr).collect();
-        let kept = match lines.len() {
-            0 => return,
-            1..=PANEL_LINES => stderr.to_vec(),
-            length => {
-                [&lines[..4], &["…\n".as_bytes()], &lines[length - (PANEL_LINES - 5)..]].concat().concat()
-            }
-        };
-        let untabbed = kept.split(|&byte| byte == b'\t').collect::<Vec<_>>().join(&b"    "[..]);
-        self.add_panel(say!("panel.stderr"), &untabbed);
+        let mut lines: Vec<_> = text::lines(stderr.trim_ascii_end()).collect();
+        if lines.len() > PANEL_LINES {
+            let last_lines = PANEL_LINES - FIRST_STDERR_LINES - 1;
+            lines.splice(FIRST_STDERR_LINES..lines.len() - last_lines, ["…\n".as_bytes()]);
+        }
+        if !lines.is_empty() {
+            self.add_panel(say!("panel.stderr"), &lines.concat().replace("\t", "    "));
+        }
     }
 }
 

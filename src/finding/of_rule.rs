@@ -44,25 +44,29 @@ pub struct Remark {
 }
 
 impl RuleFinding {
+    fn new(status: RuleStatus, message: Message) -> Self {
+        Self { status, message, location: None, remarks: Vec::new() }
+    }
+
     pub fn pass(message: Message) -> Self {
-        Self { status: RuleStatus::Pass, message, location: None, remarks: Vec::new() }
+        Self::new(RuleStatus::Pass, message)
     }
 
     pub fn fail(message: Message, location: Location) -> Self {
         let message = Message::from(format!("{location}:")).then(message);
-        Self { status: RuleStatus::Fail, message, location: Some(location), remarks: Vec::new() }
+        Self { location: Some(location), ..Self::new(RuleStatus::Fail, message) }
     }
 
     /// For a rule that no line of the source breaks.
     pub fn fail_as_a_whole(message: Message) -> Self {
-        Self { status: RuleStatus::Fail, ..Self::pass(message) }
+        Self::new(RuleStatus::Fail, message)
     }
 
     pub fn skipped(reason: Message) -> Self {
-        Self { status: RuleStatus::Skipped, message: reason, location: None, remarks: Vec::new() }
+        Self::new(RuleStatus::Skipped, reason)
     }
 
     pub fn review(question: Message) -> Self {
-        Self { status: RuleStatus::Review, message: question, location: None, remarks: Vec::new() }
+        Self::new(RuleStatus::Review, question)
     }
 }

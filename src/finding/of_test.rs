@@ -38,6 +38,7 @@ impl Finding {
         }
     }
 
+    /// Made empty if there is none yet.
     pub fn evidence(&mut self) -> &mut Evidence {
         self.evidence.get_or_insert_default()
     }
@@ -49,6 +50,12 @@ impl Finding {
     /// Puts first the cause that lies behind what was seen.
     pub fn explain_by(&mut self, cause: Cause) {
         self.message = cause.advice().unwrap_or_default().then(std::mem::take(&mut self.message));
+        self.cause = cause;
+    }
+
+    /// Says `cause` and its advice in place of what was seen. The verdict stays.
+    pub fn replace_cause(&mut self, cause: Cause) {
+        self.message = cause.advice().unwrap_or_default();
         self.cause = cause;
     }
 
@@ -116,8 +123,9 @@ impl From<&BuildFailure> for Finding {
         };
         let evidence = finding.evidence();
         evidence.location.clone_from(&failure.location);
-        let panel = || Panel { title: say!("panel.compiler"), text: failure.output.clone() };
-        evidence.panels.extend((!failure.output.is_empty()).then(panel));
+        if !failure.output.is_empty() {
+            evidence.panels.push(Panel { title: say!("panel.compiler"), text: failure.output.clone() });
+        }
         finding
     }
 }

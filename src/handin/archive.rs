@@ -7,6 +7,8 @@ use crate::paths::beside;
 use crate::{encoding, text};
 
 const ENDINGS: [&str; 4] = [".zip", ".tar.gz", ".tgz", ".tar"];
+/// A tar's mark, `ustar`, ends here.
+const END_OF_TAR_MARK: u64 = 262;
 
 pub struct Entry<'a> {
     /// As the archive gives it, with `/` between its parts. It may lead anywhere.
@@ -48,7 +50,7 @@ pub fn read(
     mut visit: impl FnMut(Entry) -> Result<()>,
 ) -> Result<()> {
     let mut start = Vec::new();
-    archive.by_ref().take(262).read_to_end(&mut start).blame_machine()?;
+    archive.by_ref().take(END_OF_TAR_MARK).read_to_end(&mut start).blame_machine()?;
     archive.rewind().blame_machine()?;
     match start[..] {
         [b'P', b'K', ..] => read_zip(name, archive, &mut visit),

@@ -19,8 +19,12 @@ use crate::language::Languages;
 use crate::{encoding, paths, text};
 
 pub const MOST_BYTES: u64 = 64 * MIB;
+/// Of a compressed tar, skipped entries included.
+const MOST_BYTES_EXPANDED: u64 = 2 * MOST_BYTES;
 const MOST_FILES: usize = 2000;
 const MOST_ENTRIES: usize = 50_000;
+const LONGEST_PATH: usize = 1024;
+const LONGEST_NAME: usize = 255;
 const DEEPEST_FOLDER: usize = 32;
 const DEEPEST_ARCHIVE: usize = 3;
 
@@ -124,8 +128,8 @@ impl Reader<'_> {
             return Err(Unusable(say!("handin.too-many-files", limit = MOST_FILES)));
         }
         if path.split('/').count() > DEEPEST_FOLDER
-            || path.len() > 1024
-            || path.split('/').any(|part| part.len() > 255)
+            || path.len() > LONGEST_PATH
+            || path.split('/').any(|part| part.len() > LONGEST_NAME)
         {
             return Err(Unusable(say!("handin.too-deep", name = text::brief(path, 60))));
         }
@@ -139,9 +143,8 @@ impl Reader<'_> {
         };
         for entry in WalkDir::new(root).into_iter().filter_entry(is_own) {
             let entry = entry.with_context(|| format!("cannot read {}", root.display())).blame_machine()?;
-            let name = encoding::decode_name(
-                entry.path().strip_prefix(root).blame_machine()?.as_os_str().as_bytes(),
-            );
+            let relative = entry.path().strip_prefix(root).blame_machine()?;
+            let name = encoding::decode_name(relative.as_os_str().as_bytes());
             if !self.wants(&name) {
                 continue;
             }
@@ -169,6 +172,7 @@ impl Reader<'_> {
         self.add_file(name, executable, &mut file, 0)
     }
 
+    /// `depth` counts the archives around it.
     fn add_file(
         &mut self,
         name: String,
@@ -191,7 +195,7 @@ impl Reader<'_> {
             self.files.insert(name, File { bytes: bytes.into(), executable });
             return Ok(());
         }
-        match archive::require_readable(&name, &bytes, 2 * MOST_BYTES) {
+        match archive::require_readable(&name, &bytes, MOST_BYTES_EXPANDED) {
             Err(Fault::Student(cause)) => self.unreadable = Some(cause),
             Err(fault) => return Err(fault),
             // Under a folder of its own, so that sources beside an old hand-in zip win over its copies.
@@ -204,7 +208,7 @@ impl Reader<'_> {
         if depth > DEEPEST_ARCHIVE {
             return Err(Unusable(say!("handin.too-nested", limit = DEEPEST_ARCHIVE)).into());
         }
-        archive::read(archive_name, Cursor::new(bytes), 2 * MOST_BYTES, |entry| {
+        archive::read(archive_name, Cursor::new(bytes), MOST_BYTES_EXPANDED, |entry| {
             if !self.wants(&format!("{prefix}{}", entry.name)) {
                 return Ok(());
             }

@@ -157,8 +157,12 @@ impl InputFile {
         Self { name: name.into(), bytes: None, executable: false, named_in_full: false }
     }
 
+    pub fn plain(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { bytes: Some(bytes.into()), ..Self::folder(name) }
+    }
+
     pub fn argument(name: &str, bytes: &[u8]) -> Self {
-        Self { bytes: Some(bytes.into()), named_in_full: true, ..Self::folder(name) }
+        Self { named_in_full: true, ..Self::plain(name, bytes) }
     }
 }
 
