@@ -15,7 +15,8 @@ use serde::de::DeserializeOwned;
 use crate::fault::{Blame, Result};
 use crate::files;
 
-/// A key must cover all that its value depends on, beyond the program itself.
+/// A key must cover all that its value depends on, beyond the program itself. It is given as a closure, since
+/// working it out may read a case's files, and an empty cache has no need of it.
 #[derive(Default)]
 pub struct Cache {
     /// `None` when nothing is kept.

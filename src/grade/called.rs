@@ -7,7 +7,7 @@ use super::code_builds::{CodeBuilder, CodeBuilds, Staged, said_by_case};
 use super::grader::Grader;
 use crate::course::{Case, Delivery, Exercise, Suite};
 use crate::fault::{Fault, Result, Unusable};
-use crate::finding::{BuildFailure, Finding};
+use crate::finding::{BuildFailure, Finding, Output};
 use crate::judge::{self, Test};
 use crate::parallel::Lazy;
 use crate::program::{CaseCode, Plan, Program};
@@ -17,6 +17,7 @@ pub struct Called {
     builder: CodeBuilder,
     /// The hidden cases are built apart, so that the run of a visible one holds nothing of theirs.
     code: [Lazy<CodeBuilds>; 2],
+    /// For each suite: its build, and each of its tests' findings by name.
     suites: Vec<Lazy<Result<Arc<Staged>, Finding>>>,
     findings: Vec<Lazy<HashMap<String, Option<Finding>>>>,
 }
@@ -93,8 +94,9 @@ impl Called {
         let (staged, variables) = match &case.suite {
             Some(suite) => (self.suites[suite.index].get(|| self.build_suite(grader, suite))?, Vec::new()),
             None => {
-                let (number, builds) =
-                    (number_of(grader.exercise, case), self.code_builds(grader, case.hidden)?);
+                let number = number_of(grader.exercise, case);
+                let builds = self.code_builds(grader, case.hidden)?;
+                // A case whose input cannot be read was left out of the builds, and this says why.
                 case.invocation()?;
                 let unread = || Fault::course(format!("the input of {} could not be read", case.name));
                 (builds.get(&number).ok_or_else(unread)?, vec![("GABARITO_CASE".into(), number.to_string())])
@@ -106,18 +108,14 @@ impl Called {
     fn code_builds(&self, grader: &Grader, hidden: bool) -> Result<&CodeBuilds> {
         self.code[usize::from(hidden)].get(|| {
             let (exercise, builder) = (grader.exercise, &self.builder);
-            let code = builder
-                .plan
-                .language_of_code(&exercise.programs[builder.index])
-                .code
-                .clone()
-                .unwrap_or_default();
-            let is_like = |case: &Case| {
+            let language = builder.plan.language_of_code(&exercise.programs[builder.index]);
+            let code = language.code.clone().unwrap_or_default();
+            let is_in_this_build = |case: &Case| {
                 case.program == builder.index
                     && case.hidden == hidden
                     && case.settings.delivery == Delivery::Code
             };
-            let cases = exercise.cases.iter().enumerate().filter(|(_, case)| is_like(case));
+            let cases = exercise.cases.iter().enumerate().filter(|(_, case)| is_in_this_build(case));
             let cases: Vec<_> = cases
                 .filter_map(|(number, case)| {
                     Some(CaseCode::new(number, &case.invocation().ok()?.input, &code))
@@ -173,20 +171,16 @@ fn run_code(grader: &Grader, case: &Case, callee: &Callee, test: &Test) -> Resul
     if let Some(finding) = &mut finding {
         judge::advise(grader.machine.runner.protection(), finding, plan, &program, test, &outcome);
         let stderr = String::from_utf8_lossy(&outcome.stderr);
-        if !stderr.is_empty() && finding.output != Some(crate::finding::Output::Stderr) {
+        if !stderr.is_empty() && finding.output != Some(Output::Stderr) {
+            // The judge's last panel is stderr as it came.
             finding.evidence().panels.pop();
             finding.evidence().add_stderr(lines.own_words(&stderr).as_bytes());
         }
         let warnings =
             said_by_case(&program.said, lines, ": warning: ").remove(&number_of(grader.exercise, case));
+        let warnings = lines.own_words(&warnings.unwrap_or_default());
         let code = String::from_utf8_lossy(&test.invocation.input);
-        judge::misfit_at_run_time(
-            finding,
-            plan,
-            &code,
-            &stderr,
-            &lines.own_words(&warnings.unwrap_or_default()),
-        );
+        judge::misfit_at_run_time(finding, plan, &code, &stderr, &warnings);
     }
     Ok((finding, outcome.usage))
 }

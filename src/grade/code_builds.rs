@@ -54,12 +54,12 @@ impl CodeBuilder {
                 Err(own) => return Ok(cases.iter().map(|case| (case.number, Err(own.into()))).collect()),
                 Ok(working) if *working != frame => frame = working.clone(),
                 Ok(_) => {
-                    let mut errors = errors_by_case(&failure.said, &lines);
+                    let mut errors = said_by_case(&failure.said, &lines, ": error: ");
                     if let [only] = batch[..] {
                         errors.entry(only.number).or_insert(failure.said);
                     }
                     if errors.is_empty() {
-                        // As with the linker's errors, which name no line that can be trusted.
+                        // No case is named, as with a linker's errors, so each half is tried by itself.
                         pending.push(batch.split_off(batch.len() / 2));
                     }
                     for case in batch.extract_if(.., |case| errors.contains_key(&case.number)) {
@@ -68,7 +68,9 @@ impl CodeBuilder {
                     }
                 }
             }
-            pending.extend((!batch.is_empty()).then_some(batch));
+            if !batch.is_empty() {
+                pending.push(batch);
+            }
         }
         Ok(builds)
     }
@@ -86,6 +88,7 @@ impl CodeBuilder {
         })
     }
 
+    /// The first template that builds with the whole prelude, else the first with as much of it as builds.
     fn find_frame(&self, grader: &Grader, plan: &Plan) -> Result<Result<Frame, BuildFailure>> {
         let attempt = |frame: &Frame| -> Result<Option<BuildFailure>> {
             let (plan, lines) = self.plan_of(grader, plan, frame, &[])?;
@@ -104,9 +107,8 @@ impl CodeBuilder {
         if let Some(bare) = bare {
             // The attempt that got furthest tells of the real mistake, and not of a missing import.
             let reach = |failure: &BuildFailure| failure.location.as_ref().map_or(0, |place| place.line);
-            return Ok(Err(failures
-                .into_iter()
-                .fold(bare, |best, other| if reach(&other) > reach(&best) { other } else { best })));
+            let further = |best, other| if reach(&other) > reach(&best) { other } else { best };
+            return Ok(Err(failures.into_iter().fold(bare, further)));
         }
         for line in &frames[0].prelude {
             frame.prelude.push(line.clone());
@@ -149,12 +151,8 @@ impl CodeBuilder {
     }
 }
 
-/// Each error that the compiler puts inside a case, with the lines that explain it.
-fn errors_by_case(said: &str, lines: &CodeLines) -> BTreeMap<usize, String> {
-    said_by_case(said, lines, ": error: ")
-}
-
-/// `mark` is what follows the place, in the first line of each message.
+/// Each message that the compiler puts inside a case, with the lines that explain it. `mark` is the kind of
+/// message, as it follows the place in its first line.
 pub fn said_by_case(said: &str, lines: &CodeLines, mark: &str) -> BTreeMap<usize, String> {
     let (mut by_case, mut current) = (BTreeMap::<usize, String>::new(), None);
     for line in said.lines() {

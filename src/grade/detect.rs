@@ -5,7 +5,7 @@ use std::time::Duration;
 use similar::{Algorithm, capture_diff_slices, diff_ratio};
 
 use super::grader::Grader;
-use crate::course::{Check, Exercise, ProgramSettings};
+use crate::course::{Case, Check, Exercise, ProgramSettings};
 use crate::fault::{self, Result};
 use crate::handin::Handin;
 use crate::judge::{Oracle, Test};
@@ -27,13 +27,9 @@ pub fn detect<'a>(
     handin: &Handin,
 ) -> Result<Option<(&'a Exercise, Message)>> {
     let units = handin.units(Languages::shipped());
-    let only = |fits: &dyn Fn(&Exercise) -> bool, reason: Message| match exercises
-        .iter()
-        .filter(|exercise| fits(exercise))
-        .collect::<Vec<_>>()[..]
-    {
-        [exercise] => Some((exercise, reason)),
-        _ => None,
+    let only = |fits: &dyn Fn(&Exercise) -> bool, reason: Message| {
+        let fitting: Vec<_> = exercises.iter().filter(|exercise| fits(exercise)).collect();
+        (fitting.len() == 1).then(|| (fitting[0], reason))
     };
     let by_name = only(&|exercise| defines_marked(&units, exercise, false), say!("detect.functions"))
         .or_else(|| only(&|exercise| is_named_after(handin, exercise), say!("detect.name")))
@@ -41,22 +37,12 @@ pub fn detect<'a>(
     if by_name.is_some() {
         return Ok(by_name);
     }
-    let mut likeness = Vec::new();
     let plain = fault::apart(Planner::plain(handin, Languages::shipped(), Author::Student))?;
     let program = match &plain {
         Ok(plan) => program::build(machine, plan)?.ok(),
         Err(_) => None,
     };
-    for exercise in exercises {
-        let (grader, as_it_stands) =
-            (Grader::new(machine, exercise)?, plain.as_ref().ok().zip(program.as_ref()));
-        likeness.extend(likeness_to(&grader, handin, as_it_stands)?.map(|likeness| (likeness, exercise)));
-    }
-    likeness.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let next = likeness.get(1).map_or(0.0, |(next, _)| *next);
-    if let Some(&(best, exercise)) = likeness.first()
-        && best >= LEAST_LIKENESS
-        && (best - next >= LEAST_LEAD || (best == 1.0 && next < 1.0))
+    if let Some(exercise) = by_output(machine, exercises, handin, plain.as_ref().ok().zip(program.as_ref()))?
     {
         return Ok(Some((exercise, say!("detect.output"))));
     }
@@ -73,15 +59,29 @@ pub fn detect<'a>(
         .or_else(|| only(&is_in_language, say!("detect.language"))))
 }
 
+/// The exercise whose examples it answers most nearly, if that one clearly leads.
+fn by_output<'a>(
+    machine: &Machine,
+    exercises: &'a [Exercise],
+    handin: &Handin,
+    as_it_stands: Option<(&Plan, &Program)>,
+) -> Result<Option<&'a Exercise>> {
+    let mut ranking = Vec::new();
+    for exercise in exercises {
+        let likeness = likeness_to(&Grader::new(machine, exercise)?, handin, as_it_stands)?;
+        ranking.extend(likeness.map(|likeness| (likeness, exercise)));
+    }
+    ranking.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let Some(&(best, exercise)) = ranking.first() else { return Ok(None) };
+    let next = ranking.get(1).map_or(0.0, |(next, _)| *next);
+    let leads = best - next >= LEAST_LEAD || (best == 1.0 && next < 1.0);
+    Ok((best >= LEAST_LIKENESS && leads).then_some(exercise))
+}
+
 /// Any program may have a `main`, so that name alone is the last resort.
 fn defines_marked(units: &[Unit], exercise: &Exercise, main_counts: bool) -> bool {
-    let names = exercise
-        .settings
-        .functions
-        .iter()
-        .map(|function| &function.name)
-        .filter(|name| main_counts || *name != "main");
-    names.into_iter().any(|name| {
+    let names = exercise.settings.functions.iter().map(|function| &function.name);
+    names.filter(|name| main_counts || *name != "main").any(|name| {
         units.iter().any(|unit| unit.language.grammar == Some(Grammar::Python) && unit.defines(name))
     })
 }
@@ -136,12 +136,14 @@ fn likeness_to(
     as_it_stands: Option<(&Plan, &Program)>,
 ) -> Result<Option<f32>> {
     let (machine, exercise, settings) = (grader.machine, grader.exercise, &grader.exercise.programs[0]);
-    let own_plan = (settings.provided_folder.is_some()
-        || settings.commands(None).lines().next().is_some()
-        || as_it_stands.is_none())
-    .then(|| grader.planner.plan(handin, 0, Author::Student).ok())
-    .flatten()
-    .filter(|plan| plan.has_own_commands() || plan.uses_provided() || as_it_stands.is_none());
+    let has_own_settings =
+        settings.provided_folder.is_some() || settings.commands(None).lines().next().is_some();
+    let plan = || grader.planner.plan(handin, 0, Author::Student).ok();
+    let own_plan = match as_it_stands {
+        None => plan(),
+        Some(_) if has_own_settings => plan().filter(|plan| plan.has_own_commands() || plan.uses_provided()),
+        Some(_) => None,
+    };
     let own_program = own_plan.as_ref().and_then(|plan| program::build(machine, plan).ok()?.ok());
     let Some((plan, program)) = own_plan.as_ref().zip(own_program.as_ref()).or(as_it_stands) else {
         return Ok(None);
@@ -155,29 +157,28 @@ fn likeness_to(
         .filter(|case| case.program == 0 && case.runs_whole_program())
         .take(EXAMPLES_TRIED)
         .collect();
-    let each = parallel::try_map(&examples, machine.jobs, |case| -> Result<f32> {
-        let Test { invocation, oracle: Oracle::Goldens(goldens) } = Test::of(case)? else { return Ok(0.0) };
-        let (golden, limits) = (&goldens[0].bytes, case.settings.limits);
-        let limits = limits.with_cpu(limits.cpu.min(TRIAL_TIME));
-        let output =
-            Run { limits, decides_verdict: false, ..Run::new(program, &invocation) }.outcome(machine)?.stdout;
-        if output.trim_ascii().is_empty() {
-            return Ok(0.0);
-        }
-        // A checker may choke on the output of a program meant for another exercise.
-        if matches!(grader.judge.judge_output(&invocation, &goldens[0], &output, &[]), Ok(None)) {
-            return Ok(1.0);
-        }
-        let start = |bytes: &[u8]| bytes[..bytes.len().min(BYTES_COMPARED)].to_ascii_lowercase();
-        let (golden, output) = (start(golden), start(&output));
-        Ok(0.99
-            * diff_ratio(
-                &capture_diff_slices(Algorithm::Myers, &golden, &output),
-                golden.len(),
-                output.len(),
-            ))
-    })?;
+    let each = parallel::try_map(&examples, machine.jobs, |case| likeness_on(grader, program, case))?;
     // Half the best and half the mean: one lucky example is not enough, and one hard one no bar.
     let best = each.iter().copied().fold(0.0, f32::max);
     Ok(Some(best.midpoint(each.iter().sum::<f32>() / each.len().max(1) as f32)))
+}
+
+/// Only a right answer gives 1.
+fn likeness_on(grader: &Grader, program: &Program, case: &Case) -> Result<f32> {
+    let Test { invocation, oracle: Oracle::Goldens(goldens) } = Test::of(case)? else { return Ok(0.0) };
+    let (golden, limits) = (&goldens[0], case.settings.limits);
+    let limits = limits.with_cpu(limits.cpu.min(TRIAL_TIME));
+    let run = Run { limits, decides_verdict: false, ..Run::new(program, &invocation) };
+    let output = run.outcome(grader.machine)?.stdout;
+    if output.trim_ascii().is_empty() {
+        return Ok(0.0);
+    }
+    // A checker may choke on the output of a program meant for another exercise.
+    if matches!(grader.judge.judge_output(&invocation, golden, &output, &[]), Ok(None)) {
+        return Ok(1.0);
+    }
+    let start = |bytes: &[u8]| bytes[..bytes.len().min(BYTES_COMPARED)].to_ascii_lowercase();
+    let (golden, output) = (start(&golden.bytes), start(&output));
+    let edits = capture_diff_slices(Algorithm::Myers, &golden, &output);
+    Ok(0.99 * diff_ratio(&edits, golden.len(), output.len()))
 }

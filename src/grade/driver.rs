@@ -29,8 +29,28 @@ pub struct Driver {
 
 /// The right versions that one function is tested among, and its own.
 struct RightVersions {
-    others: (TempDir, Vec<PathBuf>),
-    own: Option<(TempDir, PathBuf)>,
+    others: Scripts,
+    own: Scripts,
+}
+
+/// Python files in a temporary folder of their own.
+struct Scripts {
+    folder: TempDir,
+    paths: Vec<PathBuf>,
+}
+
+impl Scripts {
+    /// Each source comes with its file's name, without `.py`.
+    fn write(machine: &Machine, sources: &[(String, String)]) -> Result<Self> {
+        let folder = machine.runner.temporary_folder().blame_machine()?;
+        let mut paths = Vec::new();
+        for (name, source) in sources {
+            let path = folder.path().join(format!("{name}.py"));
+            std::fs::write(&path, source).blame_machine()?;
+            paths.push(path);
+        }
+        Ok(Self { folder, paths })
+    }
 }
 
 /// A file of right versions may define several, and the one under test must not enter the student's process.
@@ -52,33 +72,14 @@ fn without_function(source: &str, name: &str) -> String {
 impl Driver {
     pub fn stage(machine: &Machine, exercise: &Exercise, driver: &Path) -> Result<Self> {
         let read = |path: &Path| files::read_text(&exercise.folder.join(path)).blame_course();
-        let stage = |sources: &[(String, String)]| -> Result<_> {
-            let folder = machine.runner.temporary_folder().blame_machine()?;
-            let paths: Vec<_> =
-                sources.iter().map(|(name, _)| folder.path().join(format!("{name}.py"))).collect();
-            paths
-                .iter()
-                .zip(sources)
-                .try_for_each(|(path, (_, source))| std::fs::write(path, source))
-                .blame_machine()?;
-            Ok((folder, paths))
-        };
         let mut ours = vec![("harness".to_owned(), HARNESS.to_owned()), ("driver".into(), read(driver)?)];
-        ours.extend(
-            support_for("{support}/gabarito_student.py")
-                .into_iter()
-                .map(|(name, text)| (files::stem_of(name), text.into())),
-        );
+        let support = support_for("{support}/gabarito_student.py");
+        ours.extend(support.into_iter().map(|(name, text)| (files::stem_of(name), text.into())));
         let mut rights = Vec::new();
         for function in &exercise.settings.functions {
-            rights.extend(
-                function
-                    .right
-                    .as_deref()
-                    .map(read)
-                    .transpose()?
-                    .map(|source| (format!("right-{}", function.name), source)),
-            );
+            if let Some(path) = &function.right {
+                rights.push((format!("right-{}", function.name), read(path)?));
+            }
         }
         let mut right_versions = HashMap::new();
         for Function { name, .. } in &exercise.settings.functions {
@@ -86,12 +87,11 @@ impl Driver {
                 rights.iter().cloned().partition(|(file, _)| *file == format!("right-{name}"));
             let others: Vec<_> =
                 others.into_iter().map(|(file, source)| (file, without_function(&source, name))).collect();
-            let (own_folder, own_paths) = stage(&own)?;
-            let own = own_paths.into_iter().next().map(|path| (own_folder, path));
-            right_versions.insert(name.clone(), RightVersions { others: stage(&others)?, own });
+            let (own, others) = (Scripts::write(machine, &own)?, Scripts::write(machine, &others)?);
+            right_versions.insert(name.clone(), RightVersions { others, own });
         }
         let fingerprint = files::digest(ours.iter().chain(&rights).flat_map(|(name, source)| [name, source]));
-        Ok(Self { folder: stage(&ours)?.0, right_versions, fingerprint })
+        Ok(Self { folder: Scripts::write(machine, &ours)?.folder, right_versions, fingerprint })
     }
 
     /// After a crash that claims to be the driver's. Only a run with none of the student's code can say that it is.
@@ -112,12 +112,10 @@ impl Driver {
         if complaint_of(outcome).is_none() {
             return Ok(());
         }
-        let folder = machine.runner.temporary_folder().blame_machine()?;
-        let stand_in = folder.path().join("stand-in.py");
-        std::fs::write(&stand_in, format!("def {function}(*arguments): raise SystemExit\n"))
-            .blame_machine()?;
-        complaint_of(&self.run_alone(machine, exercise, &stand_in, function, invocation)?)
-            .map_or(Ok(()), |complaint| Err(Fault::course(complaint)))
+        let source = format!("def {function}(*arguments): raise SystemExit\n");
+        let stand_in = Scripts::write(machine, &[("stand-in".into(), source)])?;
+        let alone = self.run_alone(machine, exercise, &stand_in.paths[0], function, invocation)?;
+        complaint_of(&alone).map_or(Ok(()), |complaint| Err(Fault::course(complaint)))
     }
 
     /// Runs a file of the teacher's or the grader's in the student's place.
@@ -140,8 +138,11 @@ impl Driver {
     fn command(&self, exercise: &Exercise, mut python: Command, file: &Path, function: &str) -> Command {
         let functions = &exercise.settings.functions;
         let ours = ["harness.py", "driver.py"].map(|name| self.folder.path().join(name));
-        let supplied =
-            self.right_versions.get(function).map(|versions| versions.others.1.clone()).unwrap_or_default();
+        let supplied = self
+            .right_versions
+            .get(function)
+            .map(|versions| versions.others.paths.clone())
+            .unwrap_or_default();
         let marked: Vec<_> = functions.iter().map(|function| function.name.as_str()).collect();
         python.readable.extend(supplied.iter().cloned().chain([self.folder.path().into(), file.into()]));
         python.argv.truncate(1);
@@ -186,7 +187,7 @@ impl Driver {
         invocation: &Invocation,
     ) -> Result<Vec<u8>> {
         let name = &function.name;
-        let right = self.right_versions[name].own.as_ref().map_or(Path::new(""), |(_, path)| path);
+        let right = self.right_versions[name].own.paths.first().map_or(Path::new(""), PathBuf::as_path);
         let outcome = self.run_alone(machine, exercise, right, name, invocation)?;
         if !outcome.succeeded() {
             return Err(Fault::course(format!(

@@ -68,17 +68,13 @@ fn without_terminal(invocation: Invocation) -> Invocation {
 
 impl<'a> Grader<'a> {
     pub fn new(machine: &'a Machine, exercise: &'a Exercise) -> Result<Self> {
+        let stage_driver = |path| Driver::stage(machine, exercise, path);
         Ok(Self {
             machine,
             exercise,
             judge: Judge::new(machine, exercise)?,
             planner: Planner::new(exercise)?,
-            driver: exercise
-                .settings
-                .driver
-                .as_ref()
-                .map(|path| Driver::stage(machine, exercise, path))
-                .transpose()?,
+            driver: exercise.settings.driver.as_deref().map(stage_driver).transpose()?,
             expected_calls: Mutex::default(),
             test_digests: Mutex::default(),
             working_builds: Mutex::default(),
@@ -99,11 +95,11 @@ impl<'a> Grader<'a> {
     }
 
     pub fn with_functions(&self, program: Program, plan: &Plan) -> Result<Built> {
-        let functions = self
-            .driver
-            .as_ref()
-            .map(|driver| driver.functions_of(self.machine, self.exercise, &program, plan));
-        Ok(Built { functions: functions.transpose()?.unwrap_or_default(), program })
+        let functions = match &self.driver {
+            Some(driver) => driver.functions_of(self.machine, self.exercise, &program, plan)?,
+            None => Vec::new(),
+        };
+        Ok(Built { program, functions })
     }
 
     /// A misspelt flag, a missing library or a broken provided file would fail every student. So the
@@ -127,6 +123,9 @@ impl<'a> Grader<'a> {
             let own = self.exercise.programs[index].commands(Some(&plan.language));
             known_right.splice(0..0, Plan::of_trial(&plan.language, own)?);
         }
+        if known_right.is_empty() {
+            return Ok(());
+        }
         let mut complaint = failure.output.clone();
         for right in &known_right {
             match build(right)? {
@@ -137,9 +136,6 @@ impl<'a> Grader<'a> {
                 Err(failure) if has_provided => complaint = failure.output,
                 Err(_) => {}
             }
-        }
-        if known_right.is_empty() {
-            return Ok(());
         }
         let what = plan.own_build().map_or("with its provided files, the exercise".into(), |line| {
             format!("the exercise's command `{line}`")
@@ -176,16 +172,14 @@ impl<'a> Grader<'a> {
     }
 
     pub(super) fn teachers_plan(&self, path: &Path, program: usize) -> Result<Plan> {
-        let plan = || {
-            self.planner.plan(
-                &program::read_teachers(self.exercise, program, path)?,
-                program,
-                Author::Teacher,
-            )
-        };
-        plan().map_err(|fault| {
-            fault.of_teacher().context(format!("cannot build {}", self.exercise.folder.join(path).display()))
-        })
+        let handin = program::read_teachers(self.exercise, program, path);
+        let plan = handin.and_then(|handin| self.planner.plan(&handin, program, Author::Teacher));
+        plan.map_err(|fault| self.cannot_build(path, fault))
+    }
+
+    /// For the teacher's program at `path`.
+    pub(super) fn cannot_build(&self, path: &Path, fault: Fault) -> Fault {
+        fault.of_teacher().context(format!("cannot build {}", self.exercise.folder.join(path).display()))
     }
 
     /// What is marked apart: each function, or the whole program alone.
@@ -209,11 +203,8 @@ impl<'a> Grader<'a> {
 
     /// A function with a right version must make the calls that it makes. Any other must pass `whole`.
     pub fn for_function(&self, whole: Test, function: Option<&Function>) -> Result<Test> {
-        let Some((driver, function)) =
-            self.driver.as_ref().zip(function.filter(|function| function.right.is_some()))
-        else {
-            return Ok(whole);
-        };
+        let with_right_version = function.filter(|function| function.right.is_some());
+        let (Some(driver), Some(function)) = (&self.driver, with_right_version) else { return Ok(whole) };
         let invocation = without_terminal(whole.invocation);
         let shared = lock(&self.expected_calls)
             .entry((function.name.clone(), invocation.digest()))

@@ -9,7 +9,7 @@ use super::reference::Reference;
 use super::result::{CaseResult, ProgramResult, Report};
 use super::rulings::Rulings;
 use super::score;
-use super::steps::Steps;
+use super::steps::{BuildResult, Steps};
 use super::students_tests::StudentsTests;
 use crate::course::{Case, Function, Suite};
 use crate::fault::{self, Fault, Result, Unusable};
@@ -41,8 +41,8 @@ impl Grader<'_> {
     /// The report of a hand-in that gave no program.
     pub fn refuse(&self, cases: &[&Case], unusable: Unusable) -> Result<Report> {
         let programs = self.exercise.programs.iter().map(|_| Err(unusable.clone().into())).collect();
-        Marking { programs, ..Marking::new(self, &Handin::default(), Options::new(cases, 1))? }
-            .report(&Handin::default())
+        let nothing = Handin::default();
+        Marking { programs, ..Marking::new(self, &nothing, Options::new(cases, 1))? }.report(&nothing)
     }
 
     pub fn grade_plans(&self, handin: &Handin, plans: &Plans, options: Options) -> Result<Report> {
@@ -67,30 +67,21 @@ impl Grader<'_> {
         let mut marking = Marking::new(self, handin, options)?;
         let mut warnings = Vec::new();
         for (index, plan) in plans.iter().enumerate() {
-            let attempt = || -> Result<_> {
-                if let Some(suite) = self.only_students_suite(index) {
-                    return Err(
-                        Unusable(say!("own-tests.missing", name = text::listed(&suite.table.files))).into()
-                    );
-                }
-                let plan = plan.as_ref().map_err(Clone::clone)?;
-                if options.require_sources {
-                    self.planner.require_sources(handin, plan, index)?;
-                }
-                let steps = Steps::new(self, plan, index, options)?;
-                Ok(steps.build()?.map(|result| (steps, result)))
-            };
-            let built = fault::apart(attempt())?.unwrap_or_else(|unusable| Err(unusable.into()));
+            let built = fault::apart(self.build_program(handin, plan, index, options))?;
+            let built = built.unwrap_or_else(|unusable| Err(unusable.into()));
             if let Ok((_, result)) = &built {
                 marking.by_function |= result.by_function;
-                warnings.extend(Some(result.warnings.clone()).filter(|said| !said.is_empty()));
+                if !result.warnings.is_empty() {
+                    warnings.push(result.warnings.clone());
+                }
             }
             marking.programs.push(built.map(|(steps, _)| steps));
         }
         let is_unusable =
             |program: &Result<_, BuildFailure>| program.as_ref().is_err_and(|failure| failure.is_unusable);
-        if let (true, Err(failure)) = (marking.programs.iter().all(is_unusable), &marking.programs[0])
-            && !marking.has_own_tests()
+        if marking.programs.iter().all(is_unusable)
+            && !marking.has_students_tests()
+            && let Err(failure) = &marking.programs[0]
         {
             return Err(Unusable(failure.message.clone()).into());
         }
@@ -102,6 +93,24 @@ impl Grader<'_> {
         }
         report.notes.splice(0..0, notes_on_files(handin, plans));
         Ok(report)
+    }
+
+    fn build_program<'a>(
+        &'a self,
+        handin: &Handin,
+        plan: &'a Result<Plan, Unusable>,
+        index: usize,
+        options: Options,
+    ) -> Result<Result<(Steps<'a>, BuildResult), BuildFailure>> {
+        if let Some(suite) = self.only_students_suite(index) {
+            return Err(Unusable(say!("own-tests.missing", name = text::listed(&suite.table.files))).into());
+        }
+        let plan = plan.as_ref().map_err(Clone::clone)?;
+        if options.require_sources {
+            self.planner.require_sources(handin, plan, index)?;
+        }
+        let steps = Steps::new(self, plan, index, options)?;
+        Ok(steps.build()?.map(|result| (steps, result)))
     }
 
     /// Where the student is to hand in tests of a program, and not the program.
@@ -140,7 +149,9 @@ fn notes_on_files(handin: &Handin, plans: &Plans) -> Vec<Message> {
         let sources = [plan.main_file.as_str()].into_iter().chain(plan.units.iter().map(|unit| unit.path()));
         let all = handin.files.keys().map(String::as_str).filter(|_| handin.lone.is_some());
         for path in all.chain(sources) {
-            used.extend((!used.contains(&path)).then_some(path));
+            if !used.contains(&path) {
+                used.push(path);
+            }
         }
     }
     let listing =
@@ -154,28 +165,28 @@ struct Marking<'a> {
     options: Options<'a>,
     programs: Vec<Result<Steps<'a>, BuildFailure>>,
     /// For each suite, if it is one that students write.
-    own_tests: Vec<Option<StudentsTests<'a>>>,
+    students_tests: Vec<Option<StudentsTests<'a>>>,
     by_function: bool,
 }
 
 impl<'a> Marking<'a> {
     fn new(grader: &'a Grader<'a>, handin: &Handin, options: Options<'a>) -> Result<Self> {
         let suites = grader.exercise.suites.iter();
-        let own_tests = suites.map(|suite| {
+        let students_tests = suites.map(|suite| {
             suite.is_students().then(|| StudentsTests::new(grader, suite, handin, options)).transpose()
         });
         Ok(Self {
             grader,
             options,
             programs: Vec::new(),
-            own_tests: own_tests.collect::<Result<_>>()?,
+            students_tests: students_tests.collect::<Result<_>>()?,
             by_function: false,
         })
     }
 
     /// They earn their points whatever becomes of the student's program.
-    fn has_own_tests(&self) -> bool {
-        self.own_tests.iter().flatten().any(StudentsTests::are_handed_in)
+    fn has_students_tests(&self) -> bool {
+        self.students_tests.iter().flatten().any(StudentsTests::are_handed_in)
     }
 
     fn report(&self, handin: &Handin) -> Result<Report> {
@@ -183,7 +194,7 @@ impl<'a> Marking<'a> {
         let mut report =
             Report { exercise: Some(exercise.name.clone()), cases: self.run_cases()?, ..Report::default() };
         let failures = || self.programs.iter().map(|program| program.as_ref().err());
-        if failures().all(|failure| failure.is_some()) && !self.has_own_tests() {
+        if failures().all(|failure| failure.is_some()) && !self.has_students_tests() {
             report.build_failure = failures().flatten().min_by_key(|failure| failure.is_unusable).cloned();
         }
         for (settings, failure) in exercise.programs.iter().zip(failures()) {
@@ -211,6 +222,7 @@ impl<'a> Marking<'a> {
         let parts = self.grader.parts(self.by_function);
         let runs = parts.iter().flat_map(|part| options.cases.iter().map(move |case| (*part, *case)));
         let runs: Vec<_> = runs.enumerate().collect();
+        // For each kind of mistake, the case so far that would best show it.
         let smallest = Mutex::new(HashMap::new());
         (options.listener)(Event::Planned(runs.len() + exercise.settings.rules.len()));
         parallel::try_map(&runs, options.jobs, |&(index, (function, case))| {
@@ -229,7 +241,7 @@ impl<'a> Marking<'a> {
     }
 
     fn run_case(&self, case: &Case, function: Option<&Function>) -> Result<CaseResult> {
-        if let Some(tests) = case.suite.as_ref().and_then(|suite| self.own_tests[suite.index].as_ref()) {
+        if let Some(tests) = case.suite.as_ref().and_then(|suite| self.students_tests[suite.index].as_ref()) {
             return tests.test(case);
         }
         match &self.programs[case.program] {
@@ -238,7 +250,7 @@ impl<'a> Marking<'a> {
                 // A broken course is exit 2 even when the student's build is broken too.
                 self.grader.test_digest(case, None)?;
                 let is_shown_by_itself =
-                    !self.has_own_tests() || self.grader.exercise.programs[case.program].name.is_some();
+                    !self.has_students_tests() || self.grader.exercise.programs[case.program].name.is_some();
                 let finding = Some(if is_shown_by_itself {
                     Finding::new(Cause::BuildFailed, failure.message.clone())
                 } else {
@@ -256,16 +268,19 @@ impl<'a> Marking<'a> {
             return None;
         }
         let names: Vec<_> = functions.iter().map(|function| function.name.as_str()).collect();
-        Some(match plan.units.first().is_some_and(|main| names.iter().any(|name| main.defines(name))) {
-            _ if self.by_function => say!("note.by-function"),
-            true => say!("note.whole-program"),
-            false => say!("note.no-function", names = names.join(", ")),
+        Some(if self.by_function {
+            say!("note.by-function")
+        } else if plan.units.first().is_some_and(|main| names.iter().any(|name| main.defines(name))) {
+            say!("note.whole-program")
+        } else {
+            say!("note.no-function", names = names.join(", "))
         })
     }
 
     /// Only for the case that will show each kind of crash, since a rerun costs a build.
     fn locate_crashes(&self, report: &mut Report) -> Result<()> {
-        let examples: Vec<_> = report.mistakes().iter().map(|mistake| mistake.example.title()).collect();
+        let examples = report.titles_of_examples();
+        // The cases come once for each marked function.
         for (result, case) in report.cases.iter_mut().zip(self.options.cases.iter().cycle()) {
             if result.verdict() == Verdict::Crash
                 && examples.contains(&result.title())

@@ -33,21 +33,16 @@ impl Grader<'_> {
     pub fn prove(&self, options: Options) -> Result<Proof> {
         let mut proof = Proof::Passed;
         for program in 0..self.exercise.programs.len() {
-            let cases: Vec<_> = options
-                .cases
-                .iter()
-                .copied()
-                .filter(|case| case.program == program && !case.is_of_students_tests())
-                .collect();
+            let is_its_own = |case: &&Case| case.program == program && !case.is_of_students_tests();
+            let cases: Vec<_> = options.cases.iter().copied().filter(is_its_own).collect();
             let candidates = self.candidates(program)?;
             if candidates.is_empty() {
                 proof = Proof::NothingToTry;
             } else if !cases.is_empty() {
-                let cache = options
-                    .cache
-                    .map(|(folder, _)| Cache::open(folder, "proof"))
-                    .transpose()?
-                    .unwrap_or_default();
+                let cache = match options.cache {
+                    Some((folder, _)) => Cache::open(folder, "proof")?,
+                    None => Cache::default(),
+                };
                 let options =
                     Options { cases: &cases, require_sources: false, checks_rules: false, ..options };
                 cache.get_or(
@@ -63,7 +58,7 @@ impl Grader<'_> {
     /// out, since a reference in a slower language may rightly miss them. Returns a warning if it cannot be told.
     pub fn confirm_failures(&self, report: &Report, options: Options) -> Result<Option<String>> {
         let is_suspect = |case: &&Case| {
-            let mut results = report.cases.iter().filter(|result| may_be_the_courses(result));
+            let mut results = report.cases.iter().filter(|result| may_be_courses_fault(result));
             self.exercise.programs[case.program].reference.is_some()
                 && !case.is_of_students_tests()
                 && results.any(|result| result.name == case.name)
@@ -76,11 +71,12 @@ impl Grader<'_> {
                 return Ok(Some(format!("the failed cases were not tried on the reference: {fault}")));
             }
         };
-        let mut shared =
-            cases.iter().zip(&of_reference.cases).filter(|(_, result)| may_be_the_courses(result));
-        shared
-            .next()
-            .map_or(Ok(None), |(case, _)| self.prove(Options { cases: &[case], ..options }).map(|_| None))
+        let shared = cases.iter().zip(&of_reference.cases).find(|(_, result)| may_be_courses_fault(result));
+        if let Some((case, _)) = shared {
+            // A right example may still pass it.
+            self.prove(Options { cases: &[case], ..options })?;
+        }
+        Ok(None)
     }
 
     fn candidates(&self, program: usize) -> Result<Vec<Candidate>> {
@@ -139,15 +135,12 @@ impl Grader<'_> {
 
     fn grade_example(&self, path: &Path, options: Options) -> Result<Report> {
         let handin = handin::read(path, Scope::of(self.exercise))?;
-        self.grade_plans(
-            &handin,
-            &self.planner.plans(&handin, Author::Teacher)?,
-            Options { cache: None, ..options },
-        )
+        let plans = self.planner.plans(&handin, Author::Teacher)?;
+        self.grade_plans(&handin, &plans, Options { cache: None, ..options })
     }
 }
 
-fn may_be_the_courses(result: &CaseResult) -> bool {
+fn may_be_courses_fault(result: &CaseResult) -> bool {
     let is_misfit = result.function.is_none()
         && matches!(result.cause(), Some(Cause::MissingFunction | Cause::WrongDeclaration));
     let is_suites_build =

@@ -42,9 +42,9 @@ impl Reference {
             Some(Tool::Builtin(builtin)) => {
                 Ok(Self { whole: Some(Program::own(["solve", builtin.name])?), called: None, warning: None })
             }
-            Some(Tool::Program(path)) => Self::build_from(grader, index, path).map_err(|fault| {
-                fault.of_teacher().context(format!("cannot build {}", exercise.folder.join(path).display()))
-            }),
+            Some(Tool::Program(path)) => {
+                Self::build_from(grader, index, path).map_err(|fault| grader.cannot_build(path, fault))
+            }
         }
     }
 
@@ -123,8 +123,8 @@ impl Reference {
                 .map_or("cannot run the suite".into(), |test| format!("in the test {}", text::visible(test)));
             return Err(failed(&finding).context(during));
         }
-        let (mut passed, mut failures) = (run.passed(), Vec::new());
-        failures.extend(run.failed().map(|(test, finding)| (test.to_owned(), finding)));
+        let mut passed = run.passed();
+        let mut failures: Vec<_> = run.failed().map(|(test, finding)| (test.to_owned(), finding)).collect();
         if run.outcome.usage.cpu > limits.cpu || run.outcome.usage.wall > limits.wall {
             let mut findings = runner.judge(runner.run(&[], limits)?, &passed)?;
             failures.extend(passed.iter().filter_map(|test| Some((test.clone(), findings.remove(test)??))));
@@ -167,8 +167,8 @@ impl Reference {
             }
             _ => return Err(Fault::course(format!("the reference failed: {}", outcome.complaint()))),
         }
-        if let Some(unread) =
-            judge::unread_input(&invocation.input, &outcome).filter(|_| settings.is_conversation())
+        if settings.is_conversation()
+            && let Some(unread) = judge::unread_input(&invocation.input, &outcome)
         {
             return Err(Fault::course(format!(
                 "the reference failed, so the `input` may have lines too many: {}",

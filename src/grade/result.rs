@@ -145,7 +145,9 @@ impl CaseResult {
     }
 
     pub fn drop_evidence(&mut self) {
-        self.finding.iter_mut().for_each(|finding| finding.evidence = None);
+        if let Some(finding) = &mut self.finding {
+            finding.evidence = None;
+        }
     }
 
     /// Unique within a report.
@@ -180,12 +182,11 @@ impl Report {
 
     /// Below zero when the penalties exceed what was earned, so that lifting one gives nothing unearned.
     pub fn score_before_floor(&self) -> f64 {
-        let earned: f64 = self.groups.iter().map(|group| group.score).sum();
         if self.score > 0.0 {
-            self.score
-        } else {
-            earned - self.rules.iter().map(|rule| rule.penalty).sum::<f64>()
+            return self.score;
         }
+        let earned: f64 = self.groups.iter().map(|group| group.score).sum();
+        earned - self.rules.iter().map(|rule| rule.penalty).sum::<f64>()
     }
 
     pub fn awaits_a_person(&self, rule: &RuleResult) -> bool {
@@ -246,14 +247,17 @@ impl Report {
         mistakes
     }
 
+    /// Of the case that shows each mistake.
+    pub(super) fn titles_of_examples(&self) -> Vec<String> {
+        self.mistakes().iter().map(|mistake| mistake.example.title()).collect()
+    }
+
     /// From the case at `start` on, keeps evidence only where it shows a mistake.
     pub fn keep_examples_only(&mut self, start: usize) {
-        let examples: Vec<_> = self.mistakes().iter().map(|mistake| mistake.example.title()).collect();
-        self.cases
-            .iter_mut()
-            .skip(start)
-            .filter(|case| !examples.contains(&case.title()))
-            .for_each(CaseResult::drop_evidence);
+        let examples = self.titles_of_examples();
+        for case in self.cases.iter_mut().skip(start).filter(|case| !examples.contains(&case.title())) {
+            case.drop_evidence();
+        }
     }
 
     /// Removes what only the teacher may see.
@@ -262,8 +266,9 @@ impl Report {
         for cases in self.cases.chunk_by_mut(|a, b| a.suite == b.suite) {
             // A test's name may hold its input and its answer.
             for (number, case) in (1..).zip(cases).filter(|(_, case)| case.hidden) {
-                case.name =
-                    case.suite.as_ref().map_or(case.name.clone(), |suite| format!("{suite}/{number}"));
+                if let Some(suite) = &case.suite {
+                    case.name = format!("{suite}/{number}");
+                }
             }
         }
         for case in &mut self.cases {

@@ -10,6 +10,7 @@ use crate::course::{Case, Check, Rule, Suite};
 use crate::fault::{Fault, Result};
 use crate::finding::{BuildFailure, RuleFinding, RuleStatus, Verdict};
 use crate::handin::Handin;
+use crate::messages::Message;
 use crate::program::Linter;
 use crate::{parallel, rules};
 
@@ -24,7 +25,7 @@ pub struct Rulings<'a> {
     pub by_function: bool,
 }
 
-impl Rulings<'_> {
+impl<'a> Rulings<'a> {
     pub fn apply(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleResult> {
         let mut finding = self.check(rule, results)?;
         if let Some(text) =
@@ -42,16 +43,16 @@ impl Rulings<'_> {
     }
 
     fn check(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleFinding> {
-        let reason_to_skip =
-            |steps: &Steps| rules::reason_to_skip(rule, steps.plan, self.grader.exercise, self.by_function);
         let built = || self.programs.iter().flatten();
-        let reached: Vec<_> = built().filter(|steps| reason_to_skip(steps).is_none()).collect();
+        let reached: Vec<_> = built().filter(|steps| self.reason_to_skip(rule, steps).is_none()).collect();
         let plans: Vec<_> = reached.iter().map(|steps| steps.plan).collect();
         // What a missing program would have defined or used cannot be told, and it has already cost its cases.
         let may_be_in_missing_program = rule.check != Check::Forbids && built().count() < self.programs.len();
         Ok(match rule.check {
             _ if reached.is_empty() => RuleFinding::skipped(
-                built().find_map(reason_to_skip).unwrap_or_else(|| say!("rule.not-built")),
+                built()
+                    .find_map(|steps| self.reason_to_skip(rule, steps))
+                    .unwrap_or_else(|| say!("rule.not-built")),
             ),
             Check::Review => RuleFinding::review(rule.text().unwrap_or_else(|| say!("rule.for-a-person"))),
             Check::File => rules::check_files(rule, self.handin),
@@ -66,12 +67,13 @@ impl Rulings<'_> {
         })
     }
 
+    fn reason_to_skip(&self, rule: &Rule, steps: &Steps) -> Option<Message> {
+        rules::reason_to_skip(rule, steps.plan, self.grader.exercise, self.by_function)
+    }
+
     fn lint(&self, rule: &Rule, reached: &[&Steps]) -> Result<RuleFinding> {
-        let linter = match Linter::find(
-            self.grader.machine,
-            self.grader.exercise,
-            rule.run.as_deref().unwrap_or_default(),
-        ) {
+        let line = rule.run.as_deref().unwrap_or_default();
+        let linter = match Linter::find(self.grader.machine, self.grader.exercise, line) {
             Err(missing @ Fault::Machine(_)) => {
                 return Ok(RuleFinding::skipped(say!("rule.no-tool", cause = missing.to_string())));
             }
@@ -86,8 +88,21 @@ impl Rulings<'_> {
             .unwrap_or_else(|| RuleFinding::skipped(say!("rule.not-built"))))
     }
 
-    /// On the rule's cases, else on each program's smallest. One that hit a limit would only hit valgrind's, slowly.
     fn check_memory(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleFinding> {
+        let with_program = |case: &'a Case| {
+            let steps = self.programs[case.program].as_ref().ok()?;
+            self.reason_to_skip(rule, steps).is_none().then_some((steps, case))
+        };
+        let runs: Vec<_> = self.valgrind_cases(rule, results).into_iter().filter_map(with_program).collect();
+        let findings = parallel::try_map(&runs, self.options.jobs, |(steps, case)| steps.check_memory(case))?;
+        let worst = findings.into_iter().min_by_key(|finding| {
+            (finding.status != RuleStatus::Fail, finding.status != RuleStatus::Skipped)
+        });
+        Ok(worst.unwrap_or_else(|| RuleFinding::skipped(say!("rule.no-case-ended"))))
+    }
+
+    /// The rule's cases, else each program's smallest. One that hit a limit would only hit valgrind's, slowly.
+    fn valgrind_cases(&self, rule: &Rule, results: &[CaseResult]) -> Vec<&'a Case> {
         let ended = |result: &CaseResult| {
             matches!(result.verdict(), Verdict::Pass | Verdict::WrongOutput | Verdict::Crash)
         };
@@ -113,19 +128,6 @@ impl Rulings<'_> {
                 .flat_map(|own| own.iter().take(VALGRIND_CASES).copied())
                 .collect();
         }
-        let is_reached = |steps: &&Steps| {
-            rules::reason_to_skip(rule, steps.plan, self.grader.exercise, self.by_function).is_none()
-        };
-        let runs: Vec<_> = cases
-            .iter()
-            .filter_map(|(case, _)| {
-                Some((self.programs[case.program].as_ref().ok().filter(is_reached)?, **case))
-            })
-            .collect();
-        let findings = parallel::try_map(&runs, self.options.jobs, |(steps, case)| steps.check_memory(case))?;
-        let worst = findings.into_iter().min_by_key(|finding| {
-            (finding.status != RuleStatus::Fail, finding.status != RuleStatus::Skipped)
-        });
-        Ok(worst.unwrap_or_else(|| RuleFinding::skipped(say!("rule.no-case-ended"))))
+        cases.into_iter().map(|(case, _)| *case).collect()
     }
 }

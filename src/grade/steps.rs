@@ -82,11 +82,8 @@ impl<'a> Steps<'a> {
 
     /// For a case that does not run the whole program, and that did run.
     fn callee(&self, case: &Case) -> Result<Option<Callee>> {
-        Ok(self
-            .called_by(case)
-            .map(|called| called.callee(self.grader, case))
-            .transpose()?
-            .and_then(Result::ok))
+        let Some(called) = self.called_by(case) else { return Ok(None) };
+        Ok(called.callee(self.grader, case)?.ok())
     }
 
     fn run_whole(&self, function: Option<&Function>, test: &Test) -> Result<(Option<Finding>, Usage)> {
@@ -106,14 +103,8 @@ impl<'a> Steps<'a> {
         };
         let (mut finding, outcome) = self.grader.run(program, function, test)?;
         if let Some(finding) = &mut finding {
-            judge::advise(
-                self.grader.machine.runner.protection(),
-                finding,
-                self.plan,
-                program,
-                test,
-                &outcome,
-            );
+            let protection = self.grader.machine.runner.protection();
+            judge::advise(protection, finding, self.plan, program, test, &outcome);
         }
         Ok((finding, outcome.usage))
     }
@@ -132,7 +123,7 @@ impl<'a> Steps<'a> {
         let (finding, usage) =
             ran.map_err(|fault| fault.context(format!("cannot judge {}", text::visible(&case.name))))?;
         let result = CaseResult::new(finding, &test.invocation, usage);
-        // Anything on the machine may have sent it.
+        // Anything on the machine may have sent the signal, so the result is not kept.
         if result.cause() == Some(&Cause::Signal) {
             return Ok(result);
         }
@@ -141,17 +132,16 @@ impl<'a> Steps<'a> {
     }
 
     pub fn crash_location(&self, case: &Case, finding: &Finding) -> Result<Option<Location>> {
-        let printed =
-            finding.evidence.as_ref().and_then(|evidence| crash_line::in_traceback(self.plan, evidence));
+        let evidence = finding.evidence.as_deref();
         if finding.cause == Cause::MissingReturn {
-            return Ok(finding.evidence.as_ref().and_then(|evidence| evidence.location.clone()));
+            return Ok(evidence.and_then(|evidence| evidence.location.clone()));
         }
-        if printed.is_some()
-            || matches!(
-                finding.cause,
-                Cause::ExitStatus | Cause::ProcessLimit | Cause::VoidMain | Cause::WantsMoreInput
-            )
-        {
+        let printed = evidence.and_then(|evidence| crash_line::in_traceback(self.plan, evidence));
+        let is_beyond_sanitizer = matches!(
+            finding.cause,
+            Cause::ExitStatus | Cause::ProcessLimit | Cause::VoidMain | Cause::WantsMoreInput
+        );
+        if printed.is_some() || is_beyond_sanitizer {
             return Ok(printed);
         }
         let key = || Ok(format!("crash {}", self.grader.test_digest(case, None)?));
@@ -205,12 +195,8 @@ impl<'a> Steps<'a> {
         let machine = self.grader.machine;
         let valgrind = machine.tool("valgrind").map(|tool| tool.fingerprint()).unwrap_or_default();
         let key = || {
-            Ok(format!(
-                "valgrind {valgrind} {} {} {}",
-                case.name,
-                case.hidden,
-                self.grader.test_digest(case, None)?
-            ))
+            let digest = self.grader.test_digest(case, None)?;
+            Ok(format!("valgrind {valgrind} {} {} {digest}", case.name, case.hidden))
         };
         self.cache.get_or(key, || match self.callee(case)? {
             Some(callee) => rules::check_memory(machine, &callee.program(), &callee.staged.plan, case),

@@ -9,6 +9,7 @@ use crate::course::{Case, Suite};
 use crate::fault::{Fault, Result};
 use crate::finding::{BuildFailure, Cause, Finding, Panel};
 use crate::handin::Handin;
+use crate::messages::Message;
 use crate::parallel::Lazy;
 use crate::program::Plan;
 use crate::runner::{End, InputFile, Limits};
@@ -45,17 +46,23 @@ fn fixtures(handin: &Handin, suite: &Suite) -> Option<InputFile> {
     const NAME: &str = "conftest.py";
     let first = suite.table.files.first()?;
     let file = handin.files.get(&paths::beside(handed_in(handin, suite, first)?, NAME))?;
-    Some(InputFile { bytes: Some(file.bytes.to_vec()), ..InputFile::folder(&paths::beside(first, NAME)) })
+    Some(InputFile::plain(&paths::beside(first, NAME), &*file.bytes))
+}
+
+fn with_blank_evidence(cause: Cause, message: Message) -> Finding {
+    Finding { evidence: Some(Box::default()), ..Finding::new(cause, message) }
 }
 
 impl<'a> StudentsTests<'a> {
     pub fn new(grader: &'a Grader<'a>, suite: &'a Suite, handin: &Handin, options: Options) -> Result<Self> {
         let take = |name: &'a String| {
             let file = &handin.files[handed_in(handin, suite, name).ok_or(name.as_str())?];
-            Ok(InputFile { bytes: Some(file.bytes.to_vec()), ..InputFile::folder(name) })
+            Ok(InputFile::plain(name, &*file.bytes))
         };
         let mut files: Result<Vec<_>, _> = suite.table.files.iter().map(take).collect();
-        files.iter_mut().for_each(|files| files.extend(fixtures(handin, suite)));
+        if let Ok(files) = &mut files {
+            files.extend(fixtures(handin, suite));
+        }
         let cache = match (options.cache, &files) {
             (Some((folder, grader_id)), Ok(files)) => {
                 let texts = files::digest(files.iter().filter_map(|file| file.bytes.as_ref()));
@@ -101,10 +108,8 @@ impl<'a> StudentsTests<'a> {
 
     fn run_on_right_programs(&self) -> Result<Result<Vec<String>, Finding>> {
         if let Err(name) = self.files {
-            let mut finding =
-                Finding::new(Cause::MissingFile, say!("own-tests.missing", name = text::visible(name)));
-            finding.evidence();
-            return Ok(Err(finding));
+            let message = say!("own-tests.missing", name = text::visible(name));
+            return Ok(Err(with_blank_evidence(Cause::MissingFile, message)));
         }
         let mut passing = None;
         for plan in self.grader.right_programs(self.suite)? {
@@ -128,16 +133,13 @@ impl<'a> StudentsTests<'a> {
             self.grader.try_framework(self.suite)?;
         }
         let failed = run.failed().next().map(|(name, finding)| (Some(name), finding));
-        let (name, finding) = match failed.or_else(|| run.interruption()) {
-            Some(trouble) => trouble,
-            None => return Ok(Ok(run.passed())),
+        let Some((name, finding)) = failed.or_else(|| run.interruption()) else {
+            return Ok(Ok(run.passed()));
         };
         let opening = name.map_or(say!("own-tests.must-pass"), |name| {
             say!("own-tests.must-pass-named", name = text::brief(name, 100))
         });
-        let mut finding = Finding::new(Cause::FailedTest, opening.then(finding.message));
-        finding.evidence();
-        Ok(Err(finding))
+        Ok(Err(with_blank_evidence(Cause::FailedTest, opening.then(finding.message))))
     }
 
     fn unbuilt(&self, failure: &BuildFailure) -> Finding {

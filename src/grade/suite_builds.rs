@@ -35,7 +35,7 @@ impl Grader<'_> {
         let plan = plan.with_tests(&self.exercise.programs[suite.program], &suite.framework, tests);
         let built = program::build(self.machine, &plan).map_err(|fault| match fault {
             Fault::Machine(cause) if !suite.framework.install.is_empty() => {
-                lacking(suite, &format!("{cause:#}"))
+                framework_fault(suite, &format!("{cause:#}"))
             }
             other => other,
         })?;
@@ -50,9 +50,12 @@ impl Grader<'_> {
     fn run_trial(&self, suite: &Suite) -> Result<()> {
         let (framework, settings) = (&suite.framework, &self.exercise.programs[suite.program]);
         let given: Vec<_> = suite.files()?.iter().chain(settings.provided()?.iter()).collect();
-        let is_given = |name: &&String| given.iter().any(|file| paths::name_of(&file.name) == *name);
-        if !framework.needs_files.iter().all(|name| is_given(&name)) {
-            return Err(lacking(suite, &format!("it needs {}", text::listed(&framework.needs_files))));
+        let is_given = |name: &String| given.iter().any(|file| paths::name_of(&file.name) == name);
+        if !framework.needs_files.iter().all(is_given) {
+            return Err(framework_fault(
+                suite,
+                &format!("it needs {}", text::listed(&framework.needs_files)),
+            ));
         }
         let Some(language) = framework.language.as_ref().and_then(|id| settings.languages.get(id)) else {
             return Ok(());
@@ -63,23 +66,21 @@ impl Grader<'_> {
         else {
             return Ok(());
         };
-        let trial = framework
-            .trial
-            .iter()
-            .map(|(name, text)| InputFile { bytes: Some(text.clone().into()), ..InputFile::folder(name) });
+        let trial = framework.trial.iter().map(|(name, text)| InputFile::plain(name, text.as_str()));
         // The framework itself may be among them, as a .jar or as headers.
         let is_no_test = |file: &&InputFile| {
             settings.languages.of_name(&file.name).is_none_or(|own| own.is_header(&file.name))
         };
         let files: Vec<_> = trial.chain(given.into_iter().filter(is_no_test).cloned()).collect();
-        let staged = self.stage(&plan, suite, &files)?.map_err(|failure| lacking(suite, &failure.output))?;
+        let staged =
+            self.stage(&plan, suite, &files)?.map_err(|failure| framework_fault(suite, &failure.output))?;
         let runner = staged.runner(self, suite);
         let run = runner.run(&[], Limits::TOOL)?;
-        if run.passed().is_empty() { Err(lacking(suite, &run.outcome.complaint())) } else { Ok(()) }
+        if run.passed().is_empty() { Err(framework_fault(suite, &run.outcome.complaint())) } else { Ok(()) }
     }
 }
 
-fn lacking(suite: &Suite, cause: &str) -> Fault {
+fn framework_fault(suite: &Suite, cause: &str) -> Fault {
     let framework = &suite.framework;
     let install = if framework.install.is_empty() {
         String::new()

@@ -44,19 +44,22 @@ pub fn advise(
     } else if finding.cause == Cause::ExitStatus && ran_out_of_input() {
         finding.explain_by(Cause::WantsMoreInput);
     } else if test.invocation.settings.delivery == Delivery::Code && prints_none() {
-        (finding.cause, finding.message) = (Cause::PrintsNotReturns, say!("cause.prints-not-returns"));
-    } else if let Some(command) = ["pause", "cls"]
-        .into_iter()
-        .find(|command| outcome.stdout.contains_str(format!(" {command}: not found")))
-    {
+        finding.replace_cause(Cause::PrintsNotReturns);
+    } else if let Some(command) = windows_command(outcome) {
         finding.message =
             say!("build.windows-only", name = command).then(std::mem::take(&mut finding.message));
     } else if is_garbled && forks() && only_repeats(test.expected_stdout(), &outcome.stdout) {
-        (finding.cause, finding.message) = (Cause::ForkDuplicates, say!("cause.fork-duplicates"));
+        finding.replace_cause(Cause::ForkDuplicates);
     }
 }
 
-/// A program that handles such a refusal itself may show no other sign of it.
+/// One that the program gave to `system`, and that the shell did not find.
+fn windows_command(outcome: &Outcome) -> Option<&'static str> {
+    ["pause", "cls"].into_iter().find(|command| outcome.stdout.contains_str(format!(" {command}: not found")))
+}
+
+/// Whether it uses something that the confinement refuses. A program that handles the refusal itself may show no
+/// other sign of it.
 fn needs_what_is_not_offered(unit: &Unit, protection: &Protection) -> bool {
     let mentions_any = |names: &[&str]| names.iter().any(|name| unit.mentions(name));
     let names_shared_folder = |line: &str| {

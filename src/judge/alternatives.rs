@@ -1,7 +1,7 @@
 //! A case with more than one right answer.
 
-use super::{compare, likeness};
-use crate::course::{CaseSettings, Comparison, Like};
+use super::{compare, other_graders};
+use crate::course::{Alternative, CaseSettings, Comparison, Like};
 use crate::runner::{End, Outcome};
 use crate::text;
 
@@ -9,18 +9,23 @@ use crate::text;
 pub fn accept(settings: &CaseSettings, golden: &[u8], outcome: &Outcome) -> bool {
     let End::Exited(status) = outcome.end else { return false };
     let after_input = after_the_input(settings, outcome);
-    let is_printed = |comparison: &Comparison, expected: &[u8], outputs: &[Option<&[u8]>]| {
-        let expected = likeness::tidied(comparison, expected);
-        outputs
-            .iter()
-            .flatten()
-            .any(|output| compare::accepts(comparison, &expected, &likeness::tidied(comparison, output)))
+    let is_printed = |comparison: &Comparison, expected: &[u8], output: &[u8]| {
+        compare::accepts(
+            comparison,
+            &other_graders::tidied(comparison, expected),
+            &other_graders::tidied(comparison, output),
+        )
     };
-    let mut others = settings.alternatives.iter().filter(|other| other.exit.accepts(status));
-    let outputs = [Some(&outcome.stdout[..]), after_input];
-    others.any(|other| {
-        other.output.as_ref().is_none_or(|output| is_printed(&other.comparison, output.as_bytes(), &outputs))
-    }) || (settings.exit.accepts(status) && is_printed(&settings.comparison, golden, &[after_input]))
+    let is_met = |other: &Alternative| {
+        let mut outputs = [&outcome.stdout[..]].into_iter().chain(after_input);
+        other.exit.accepts(status)
+            && other.output.as_ref().is_none_or(|expected| {
+                outputs.any(|output| is_printed(&other.comparison, expected.as_bytes(), output))
+            })
+    };
+    settings.alternatives.iter().any(is_met)
+        || (settings.exit.accepts(status)
+            && after_input.is_some_and(|output| is_printed(&settings.comparison, golden, output)))
 }
 
 /// VPL also tries what came after it had sent the last line. It sends the first before any prompt can come.

@@ -14,7 +14,7 @@ const ROW_BREAK: u8 = 0x1f;
 const PRINTED: &[u8] = b"printed\t\n";
 const EXACT: &[u8] = b"returns-exactly\t";
 
-fn split(line: &[u8]) -> (String, Vec<u8>) {
+fn tag_and_value(line: &[u8]) -> (String, Vec<u8>) {
     let line = text::without_newline(line);
     let (tag, value) = line.split_at(line.iter().position(|&byte| byte == b'\t').unwrap_or(0));
     let rows = value.iter().skip(1).map(|&byte| if byte == ROW_BREAK { b'\n' } else { byte });
@@ -37,7 +37,9 @@ pub fn judge(
     for wanted in text::lines(expected).filter(|line| *line != PRINTED) {
         match next_line() {
             Some(got) if got == wanted || (!wanted.starts_with(EXACT) && values::are_equal(wanted, got)) => {
-                call = Some(got).filter(|line| line.starts_with(b"call\t")).or(call)
+                if got.starts_with(b"call\t") {
+                    call = Some(got);
+                }
             }
             got => {
                 mismatch = Some((wanted, got));
@@ -49,7 +51,7 @@ pub fn judge(
         return None;
     }
     let mut finding = match mismatch {
-        Some((wanted, Some(got))) => unlike(wanted, got),
+        Some((wanted, Some(got))) => wrong_line(wanted, got),
         _ => ending::judge(outcome, settings, language)
             .unwrap_or_else(|| Finding::new(Cause::CutShort, say!("call.exited"))),
     };
@@ -60,16 +62,16 @@ pub fn judge(
         finding.explain_by(Cause::PrintsNotReturns);
     }
     if let Some(call) = call {
-        finding.evidence().add_panel(say!("call.call"), &split(call).1);
+        finding.evidence().add_panel(say!("call.call"), &tag_and_value(call).1);
         if let Some((wanted, None)) = mismatch.filter(|(wanted, _)| wanted.starts_with(b"returns")) {
-            finding.evidence().add_panel(say!("call.should-return"), &split(wanted).1);
+            finding.evidence().add_panel(say!("call.should-return"), &tag_and_value(wanted).1);
         }
     }
     Some(finding)
 }
 
-fn unlike(wanted: &[u8], got: &[u8]) -> Finding {
-    let ((tag, expected), (_, actual)) = (split(wanted), split(got));
+fn wrong_line(wanted: &[u8], got: &[u8]) -> Finding {
+    let ((tag, expected), (_, actual)) = (tag_and_value(wanted), tag_and_value(got));
     let is_short =
         [&expected, &actual].iter().all(|value| value.len() < 80 && text::lines(value).count() == 1);
     let shown = |value: &[u8]| text::visible(value.trim_ascii_end());

@@ -51,20 +51,22 @@ impl Checker {
             Kind::Builtin(check) => {
                 check(&text::clean(&invocation.input), answer, output).map_err(Fault::course)
             }
-            Kind::Program(program, calling) => ask(machine, program, calling, invocation, answer, output),
+            Kind::Program(program, calling) => {
+                run_checker(machine, program, calling, invocation, answer, output)
+            }
         };
         let mut finding = ask(stdout)?;
         if let Some(finding) = finding.as_mut().filter(|_| stdout.is_empty() && !stderr.is_empty())
             && matches!(ask(stderr), Ok(None))
         {
-            (finding.cause, finding.message) = (Cause::WrongStream, say!("cause.wrong-stream"));
+            finding.replace_cause(Cause::WrongStream);
         }
         Ok(finding)
     }
 }
 
 /// It runs among the case's own files, so that it can read what the program was given.
-fn ask(
+fn run_checker(
     machine: &Machine,
     checker: &Program,
     calling: &Calling,

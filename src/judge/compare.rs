@@ -6,13 +6,13 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::likeness;
+use super::other_graders;
 use crate::course::{Compare, Comparison, Like};
 use crate::finding::Difference;
 use crate::text;
 
 pub fn accepts(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> bool {
-    if let Some(verdict) = likeness::accepts(comparison, expected, actual) {
+    if let Some(verdict) = other_graders::accepts(comparison, expected, actual) {
         return verdict;
     }
     match comparison.mode {
@@ -66,30 +66,31 @@ pub fn unmatched_lines<'a>(
 fn first_mismatch(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> Option<(usize, usize)> {
     let ends = (expected.len(), actual.len());
     match comparison.mode {
-        Compare::Bytes => parting(comparison, expected, actual).map(|offset| (offset, offset)),
+        Compare::Bytes => first_unlike_byte(comparison, expected, actual).map(|offset| (offset, offset)),
         Compare::Lines => {
             let lines = |bytes| pieces(<[u8]>::trim_ascii_end(bytes), |byte| *byte == b'\n');
             // Blank lines at the end are gone, so a line that one side lacks is a mismatch.
-            first_unlike(lines(expected), lines(actual), ends, |wanted, got| {
-                parting(comparison, wanted.trim_ascii_end(), got.trim_ascii_end())
+            first_unlike_piece(lines(expected), lines(actual), ends, |wanted, got| {
+                first_unlike_byte(comparison, wanted.trim_ascii_end(), got.trim_ascii_end())
             })
         }
         Compare::Tokens => {
             let tokens = |bytes| pieces(bytes, is_space).filter(|(_, token)| !token.is_empty());
-            first_unlike(tokens(expected), tokens(actual), ends, |wanted, got| {
-                (parting(comparison, wanted, got).is_some() && !are_close(comparison, wanted, got))
+            first_unlike_piece(tokens(expected), tokens(actual), ends, |wanted, got| {
+                (first_unlike_byte(comparison, wanted, got).is_some() && !are_close(comparison, wanted, got))
                     .then_some(0)
             })
         }
         Compare::Numbers if comparison.like == Like::Vpl => None,
-        Compare::Numbers => first_unlike(numbers(expected), numbers(actual), ends, |wanted, got| {
+        Compare::Numbers => first_unlike_piece(numbers(expected), numbers(actual), ends, |wanted, got| {
             (!are_equal(wanted, got) && !are_close(comparison, wanted, got)).then_some(0)
         }),
         Compare::Contains | Compare::Regex | Compare::LastWords | Compare::Unordered => None,
     }
 }
 
-fn parting(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> Option<usize> {
+/// The offset of the first byte that differs, or that one side lacks.
+fn first_unlike_byte(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> Option<usize> {
     if expected == actual {
         return None;
     }
@@ -148,17 +149,18 @@ fn pieces(bytes: &[u8], is_separator: fn(&u8) -> bool) -> impl Iterator<Item = (
         .scan(0, |offset, piece| Some((std::mem::replace(offset, *offset + piece.len() + 1), piece)))
 }
 
-fn first_unlike<'a>(
+/// An offset into each side. A side that runs out of pieces gives its end.
+fn first_unlike_piece<'a>(
     mut expected: impl Iterator<Item = (usize, &'a [u8])>,
     mut actual: impl Iterator<Item = (usize, &'a [u8])>,
     (expected_end, actual_end): (usize, usize),
-    parting: impl Fn(&[u8], &[u8]) -> Option<usize>,
+    mismatch_within: impl Fn(&[u8], &[u8]) -> Option<usize>,
 ) -> Option<(usize, usize)> {
     loop {
         match (expected.next(), actual.next()) {
             (None, None) => return None,
             (Some((expected_at, wanted)), Some((actual_at, got))) => {
-                if let Some(inside) = parting(wanted, got) {
+                if let Some(inside) = mismatch_within(wanted, got) {
                     return Some((expected_at + inside, actual_at + inside));
                 }
             }

@@ -1,6 +1,6 @@
 //! What a run at a terminal adds to a verdict: any wording of the prompts, and asking too much or too little.
 
-use super::prompts::{self, Reworded};
+use super::prompts;
 use super::test::Test;
 use crate::course::Prompts;
 use crate::fault::Result;
@@ -20,16 +20,18 @@ pub fn judge(
     let mut asked_out_of_turn = false;
     if finding.is_some() && is_transcript {
         let reworded = prompts::reword(&settings.comparison, test.expected_stdout(), outcome);
-        let Reworded { screen, .. } = reworded;
         asked_out_of_turn = reworded.asked_out_of_turn;
-        if settings.prompts == Prompts::Any && screen != outcome.stdout {
-            finding = judge_screen(&Outcome { stdout: screen, ..outcome.clone() })?;
-            let with_diff = finding.iter_mut().filter(|finding| finding.verdict == Verdict::WrongOutput);
-            with_diff.for_each(|finding| finding.add_sentence(say!("talk.any-prompts")));
+        if settings.prompts == Prompts::Any && reworded.screen != outcome.stdout {
+            finding = judge_screen(&Outcome { stdout: reworded.screen, ..outcome.clone() })?;
+            if let Some(finding) = &mut finding
+                && finding.verdict == Verdict::WrongOutput
+            {
+                finding.add_sentence(say!("talk.any-prompts"));
+            }
         }
     }
     let ended_well = matches!(outcome.end, End::Exited(status) if settings.exit.accepts(status));
-    if let Some(unread) = unread_input(&test.invocation.input, outcome).filter(|_| ended_well) {
+    if ended_well && let Some(unread) = unread_input(&test.invocation.input, outcome) {
         return Ok(Some(Finding { evidence: finding.and_then(|finding| finding.evidence), ..unread }));
     }
     let met_the_end = outcome.turns.last().is_some_and(|turn| turn.length == 0);

@@ -46,7 +46,8 @@ impl Interactor {
         answer: &[u8],
         checker: Option<&Checker>,
     ) -> Result<(Option<Finding>, Outcome)> {
-        let (invocation, (outcome, own)) = (run.invocation, self.talk(machine, run, answer)?);
+        let invocation = run.invocation;
+        let (outcome, own) = self.talk(machine, run, answer)?;
         let ending = ending::judge(&outcome, &invocation.settings, &run.program.language);
         let mut finding = match ending {
             // The interactor was cut off, so what it made of that says nothing.
@@ -64,9 +65,13 @@ impl Interactor {
         if let Some(checker) = checker.filter(|_| finding.is_none()) {
             let output = own.written.last().and_then(|written| written.bytes()).unwrap_or_default();
             finding = checker.judge(machine, invocation, answer, output, &[])?;
-            finding.iter_mut().for_each(|finding| finding.evidence().panels.clear());
+            if let Some(finding) = &mut finding {
+                finding.evidence().panels.clear();
+            }
         }
-        finding.iter_mut().for_each(|finding| finding.evidence().panels.push(exchange(&outcome)));
+        if let Some(finding) = &mut finding {
+            finding.evidence().panels.push(exchange(&outcome));
+        }
         Ok((finding, outcome))
     }
 

@@ -65,6 +65,7 @@ fn has_word(text: &str, word: &str) -> bool {
         .any(|(at, _)| !text[..at].ends_with(is_part) && !text[at + word.len()..].starts_with(is_part))
 }
 
+/// The names that `said` cannot find, and that the student does not define.
 fn absent_in<'t>(plan: &Plan, code: &Code, said: &'t str) -> Vec<&'t str> {
     let mut names = Vec::new();
     for name in code.missing.iter().flat_map(|pattern| pattern.find_in(said)).map(|name| name.as_str()) {

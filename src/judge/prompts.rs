@@ -95,7 +95,7 @@ pub fn reword(comparison: &Comparison, golden: &[u8], outcome: &Outcome) -> Rewo
         let Some(line) = typed.next() else { return aligner.end_of_input(speech, after) };
         // A password is not shown.
         let echo = [line, b"\n"].into_iter().find(|echo| after.starts_with(echo)).unwrap_or_default();
-        if !aligner.typed(speech, text::without_newline(echo)) {
+        if !aligner.align_turn(speech, text::without_newline(echo)) {
             break;
         }
         done = before.len() + echo.len();
@@ -126,6 +126,7 @@ impl<'a> Aligner<'a> {
         [Some(speech.lines), self.own_question_above(speech)].into_iter().flatten()
     }
 
+    /// Where the golden may have had `shown` typed, those nearest to `lines_before` first.
     fn places(&self, shown: &[u8], lines_before: usize) -> Vec<Place<'a>> {
         let (golden, mut end, mut places) = (self.golden, 0, Vec::new());
         for (index, line) in text::lines(golden).enumerate() {
@@ -143,8 +144,8 @@ impl<'a> Aligner<'a> {
         places.into_iter().take(PLACES_TRIED).map(|(_, place)| place).collect()
     }
 
-    /// False if the golden has no such line.
-    fn typed(&mut self, speech: Speech, shown: &[u8]) -> bool {
+    /// Moves past the golden's line at which `shown` was typed. False if it has no such line.
+    fn align_turn(&mut self, speech: Speech, shown: &[u8]) -> bool {
         let places = self.places(shown, text::lines(speech.lines).count());
         let fits = |answers: &[u8], place: &Place<'a>| {
             let above = self.question_above(place.speech).map(|(answers, _)| answers);

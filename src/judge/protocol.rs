@@ -26,7 +26,7 @@ pub struct Calling {
 impl Calling {
     pub fn new(role: Role, exercise: &Exercise) -> Self {
         let settings = &exercise.settings;
-        let files = match settings.checker_protocol {
+        let arguments = match settings.checker_protocol {
             Protocol::Kattis => ["input", "answer", FEEDBACK],
             Protocol::Testlib => ["input", "output", "answer"],
         };
@@ -34,7 +34,7 @@ impl Calling {
             role,
             protocol: settings.checker_protocol,
             scale: settings.checker_scale.map(|scale| scale.0),
-            arguments: files,
+            arguments,
         }
     }
 

@@ -11,6 +11,8 @@ use crate::{encoding, text};
 
 /// Beyond this ratio of sizes, no slip of form explains the difference, and looking would be slow.
 pub const MOST_PADDING: usize = 8;
+/// Added to a byte that is not UTF-8, it gives the private character that stands for it.
+const STRAY_BYTE_BASE: u32 = 0x10_ff00;
 
 static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,3})?").expect("a fixed pattern"));
@@ -20,7 +22,7 @@ type Slip = (Cause, fn(&str) -> String);
 
 /// In the order in which they are applied, which is also from narrow to broad.
 const SLIPS: [Slip; 11] = [
-    (Cause::Encoding, |output| encoding::decode(&from_marked(output)).into_owned()),
+    (Cause::Encoding, |output| encoding::decode(&restore_stray_bytes(output)).into_owned()),
     (Cause::LineEndings, |output| output.replace("\r\n", "\n").replace('\r', "\n")),
     (Cause::TrailingSpace, |output| {
         output.split('\n').map(|line| line.trim_end_matches([' ', '\t'])).collect::<Vec<_>>().join("\n")
@@ -50,7 +52,7 @@ pub fn find_causes(comparison: &Comparison, expected: &[u8], stdout: &[u8], stde
     if comparison.mode == Compare::Regex {
         return Vec::new();
     }
-    let (wanted, got) = (marked(expected), marked(stdout));
+    let (wanted, got) = (escape_stray_bytes(expected), escape_stray_bytes(stdout));
     let sizes_are_near = got.len().max(wanted.len()) <= 4096 + MOST_PADDING * got.len().min(wanted.len());
     if sizes_are_near && let Some(slips) = fewest_slips(comparison, &wanted, &got) {
         return slips;
@@ -66,19 +68,21 @@ pub fn find_causes(comparison: &Comparison, expected: &[u8], stdout: &[u8], stde
 }
 
 /// Bytes that are not UTF-8 become private characters, so that no two outputs merge.
-fn marked(bytes: &[u8]) -> String {
+fn escape_stray_bytes(bytes: &[u8]) -> String {
     let mut output = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         output.push_str(chunk.valid());
-        output.extend(chunk.invalid().iter().filter_map(|&byte| char::from_u32(0x10_ff00 + u32::from(byte))));
+        output.extend(
+            chunk.invalid().iter().filter_map(|&byte| char::from_u32(STRAY_BYTE_BASE + u32::from(byte))),
+        );
     }
     output
 }
 
-fn from_marked(output: &str) -> Vec<u8> {
+fn restore_stray_bytes(output: &str) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(output.len());
     for character in output.chars() {
-        match u32::from(character).checked_sub(0x10_ff00) {
+        match u32::from(character).checked_sub(STRAY_BYTE_BASE) {
             Some(byte) => bytes.push(byte as u8),
             None => bytes.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
         }

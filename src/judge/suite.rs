@@ -8,6 +8,7 @@ use super::results::{self, Reported, Status};
 use crate::course::{CaseSettings, Invocation, Results, Suite};
 use crate::fault::Result;
 use crate::finding::{Cause, Finding, Panel, Verdict};
+use crate::messages::Message;
 use crate::program::{self, Machine, Plan, Program, Run};
 use crate::runner::{End, InputFile, Limits, Outcome};
 use crate::{files, text};
@@ -44,7 +45,7 @@ impl<'a> SuiteRunner<'a> {
             settings.writes = vec![file.clone()];
         }
         let listing: String = tests.iter().map(|test| format!("{test}\n")).collect();
-        let files = vec![InputFile { bytes: Some(listing.into()), ..InputFile::folder(LISTING) }];
+        let files = vec![InputFile::plain(LISTING, listing)];
         let invocation = Invocation { settings: Arc::new(settings), input: Vec::new(), files };
         let has_log = framework.results == Results::Events;
         let outcome = Run { has_log, ..Run::new(self.program, &invocation) }.outcome(self.machine)?;
@@ -58,13 +59,8 @@ impl<'a> SuiteRunner<'a> {
                 results::read_junit_xml(&own_words(outcome.written[0].bytes().unwrap_or_default()))
             }
         };
-        for script in self
-            .suite
-            .files()?
-            .iter()
-            .filter_map(|file| file.bytes.as_ref())
-            .filter(|bytes| bytes.starts_with(b"#!"))
-        {
+        let contents = self.suite.files()?.iter().filter_map(|file| file.bytes.as_ref());
+        for script in contents.filter(|bytes| bytes.starts_with(b"#!")) {
             program::require_tools(self.machine, &text::clean(script), &outcome)?;
         }
         program::require_tools(self.machine, &framework.run, &outcome)?;
@@ -85,7 +81,8 @@ impl<'a> SuiteRunner<'a> {
             findings
                 .extend(pending.iter().filter_map(|test| Some(((*test).clone(), run.settle(test, listed)?))));
             pending.retain(|test| !findings.contains_key(*test));
-            // Where a framework cannot leave out the tests before it, it never comes first.
+            // A rerun that settles nothing blames the test that was running: a framework that cannot leave out
+            // the tests before it would never put it first.
             if let Some((Some(test), finding)) =
                 run.interruption().filter(|_| round > 0 && pending.len() == before)
             {
@@ -146,7 +143,7 @@ impl SuiteRun<'_> {
         self.results.tests.iter().filter(move |test| test.status == status)
     }
 
-    /// `None` if this run does not tell.
+    /// The test's finding, or none for a pass. The outer `None` is for a run that does not tell.
     fn settle(&self, name: &str, listed: &[String]) -> Option<Option<Finding>> {
         let test = self.results.get(name)?;
         // A program that prints a result of its own makes the framework's seem a second test of that name.
@@ -184,10 +181,9 @@ impl SuiteRun<'_> {
         let mut places = plan.locations_in(&details);
         finding.evidence().location =
             if plan.language.innermost_last { places.last() } else { places.next() };
-        let title = say!("panel.framework");
-        finding.evidence().panels.extend(
-            (!details.is_empty()).then(|| Panel { title, text: text::both_ends(&details, MESSAGE_LINES) }),
-        );
+        if !details.is_empty() {
+            finding.evidence().panels.push(framework_panel(&details));
+        }
         finding
     }
 
@@ -198,7 +194,7 @@ impl SuiteRun<'_> {
     }
 
     /// A framework's exit status only sums up its tests, so for a run that ended by itself, `otherwise` is said.
-    fn ending(&self, otherwise: crate::messages::Message) -> Finding {
+    fn ending(&self, otherwise: Message) -> Finding {
         let (outcome, runner) = (&self.outcome, self.runner);
         let has_exited = matches!(outcome.end, End::Exited(_));
         let ending = ending::judge(outcome, &runner.suite.settings, &runner.program.language);
@@ -210,9 +206,12 @@ impl SuiteRun<'_> {
             && outcome.stderr.is_empty()
             && !outcome.stdout.is_empty()
         {
-            let text = text::both_ends(&String::from_utf8_lossy(&outcome.stdout), MESSAGE_LINES);
-            finding.evidence().panels.push(Panel { title: say!("panel.framework"), text });
+            finding.evidence().panels.push(framework_panel(&String::from_utf8_lossy(&outcome.stdout)));
         }
         finding
     }
+}
+
+fn framework_panel(said: &str) -> Panel {
+    Panel { title: say!("panel.framework"), text: text::both_ends(said, MESSAGE_LINES) }
 }

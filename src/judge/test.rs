@@ -1,5 +1,6 @@
 //! What a program is given, and what says whether it answered well.
 
+use super::compare;
 use crate::course::{Case, Compare, Golden, Invocation};
 use crate::fault::{Fault, Result};
 use crate::files;
@@ -34,41 +35,11 @@ impl Test {
         }
         let (invocation, goldens) = (case.invocation()?, case.goldens()?);
         if case.settings.uses_interactor {
-            let answer = case
-                .golden_path(&Output::Stdout)
-                .exists()
-                .then(|| case.golden(&Output::Stdout))
-                .transpose()?;
-            return Ok(Self {
-                invocation,
-                oracle: Oracle::Interactor(answer.map(|golden| golden.bytes).unwrap_or_default()),
-            });
+            let has_answer = case.golden_path(&Output::Stdout).exists();
+            let answer = if has_answer { case.golden(&Output::Stdout)?.bytes } else { Vec::new() };
+            return Ok(Self { invocation, oracle: Oracle::Interactor(answer) });
         }
-        let comparison = case.settings.comparison;
-        for golden in
-            goldens.iter().filter(|_| comparison.mode == Compare::Regex && !case.settings.uses_checker)
-        {
-            super::compare::pattern(&comparison, &golden.bytes).map_err(|cause| {
-                let path = case.golden_path(&golden.output);
-                Fault::course(format!(
-                    "the golden {} is no regular expression; mend it, or use compare = \"contains\"\n{cause}",
-                    path.display()
-                ))
-            })?;
-        }
-        for other in case.settings.alternatives.iter().filter(|other| other.comparison.mode == Compare::Regex)
-        {
-            if let Some(Err(cause)) = other
-                .output
-                .as_ref()
-                .map(|output| super::compare::pattern(&other.comparison, output.as_bytes()))
-            {
-                return Err(Fault::course(format!(
-                    "an alternative of {} is no regular expression; mend it\n{cause}",
-                    case.name
-                )));
-            }
-        }
+        require_valid_patterns(case, &goldens)?;
         Ok(Self { invocation, oracle: Oracle::Goldens(goldens) })
     }
 
@@ -90,4 +61,30 @@ impl Test {
         };
         files::digest([self.invocation.digest().as_bytes()].into_iter().chain(expected))
     }
+}
+
+/// A broken regular expression would fail every student.
+fn require_valid_patterns(case: &Case, goldens: &[Golden]) -> Result<()> {
+    let settings = &case.settings;
+    if settings.comparison.mode == Compare::Regex && !settings.uses_checker {
+        for golden in goldens {
+            if let Err(cause) = compare::pattern(&settings.comparison, &golden.bytes) {
+                return Err(Fault::course(format!(
+                    "the golden {} is no regular expression; mend it, or use compare = \"contains\"\n{cause}",
+                    case.golden_path(&golden.output).display()
+                )));
+            }
+        }
+    }
+    for other in settings.alternatives.iter().filter(|other| other.comparison.mode == Compare::Regex) {
+        if let Some(output) = &other.output
+            && let Err(cause) = compare::pattern(&other.comparison, output.as_bytes())
+        {
+            return Err(Fault::course(format!(
+                "an alternative of {} is no regular expression; mend it\n{cause}",
+                case.name
+            )));
+        }
+    }
+    Ok(())
 }

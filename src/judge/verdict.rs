@@ -4,7 +4,7 @@ use super::checker::Checker;
 use super::interactor::Interactor;
 use super::slips::MOST_PADDING;
 use super::test::{Oracle, Test};
-use super::{alternatives, calls, compare, conversation, diagnosis, ending, likeness};
+use super::{alternatives, calls, compare, conversation, diagnosis, ending, other_graders};
 use crate::course::{Alternative, Compare, Delivery, Exercise, Golden, Invocation, Like};
 use crate::fault::{Fault, Result};
 use crate::finding::{Cause, Finding, Output, Panel, Verdict};
@@ -26,14 +26,10 @@ pub struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(machine: &'a Machine, exercise: &Exercise) -> Result<Self> {
-        let checker = exercise
-            .settings
-            .checker
-            .as_ref()
-            .map(|tool| Checker::build(machine, exercise, tool))
-            .transpose()?;
-        let interactor =
-            exercise.settings.interactor.as_ref().map(|path| Interactor::build(machine, exercise, path));
+        let settings = &exercise.settings;
+        let checker =
+            settings.checker.as_ref().map(|tool| Checker::build(machine, exercise, tool)).transpose()?;
+        let interactor = settings.interactor.as_ref().map(|path| Interactor::build(machine, exercise, path));
         Ok(Self { machine, checker, interactor: interactor.transpose()? })
     }
 
@@ -62,14 +58,12 @@ impl<'a> Judge<'a> {
             (Oracle::Goldens(goldens), _) => {
                 let outcome = run.outcome(self.machine)?;
                 let judge = |outcome: &Outcome| self.judge_outcome(test, goldens, outcome, &program.language);
-                (
-                    if settings.is_conversation() {
-                        conversation::judge(test, &outcome, judge)
-                    } else {
-                        judge(&outcome)
-                    }?,
-                    outcome,
-                )
+                let finding = if settings.is_conversation() {
+                    conversation::judge(test, &outcome, judge)?
+                } else {
+                    judge(&outcome)?
+                };
+                (finding, outcome)
             }
         };
         let Some(mut finding) = finding else { return Ok((None, outcome)) };
@@ -100,24 +94,26 @@ impl<'a> Judge<'a> {
         if alternatives::accept(settings, test.expected_stdout(), outcome) {
             return self.judge_outputs(invocation, goldens, outcome, 1);
         }
-        let mut finding = match ending::judge(outcome, settings, language) {
-            Some(finding) => return Ok(Some(self.with_output_so_far(finding, test, outcome))),
-            None => self.judge_outputs(invocation, goldens, outcome, 0)?,
-        };
+        if let Some(finding) = ending::judge(outcome, settings, language) {
+            return Ok(Some(with_output_so_far(finding, test, outcome)));
+        }
+        let mut finding = self.judge_outputs(invocation, goldens, outcome, 0)?;
         let is_unlike = |other: &Alternative| {
             other
                 .output
                 .as_ref()
                 .is_some_and(|own| own.as_bytes().trim_ascii() != test.expected_stdout().trim_ascii())
         };
-        let of_stdout = finding.iter_mut().filter(|finding| finding.output == Some(Output::Stdout));
-        of_stdout
-            .filter(|_| settings.alternatives.iter().any(is_unlike))
-            .for_each(|finding| finding.add_sentence(say!("cause.one-of-several")));
+        if let Some(finding) = &mut finding
+            && finding.output == Some(Output::Stdout)
+            && settings.alternatives.iter().any(is_unlike)
+        {
+            finding.add_sentence(say!("cause.one-of-several"));
+        }
         Ok(finding)
     }
 
-    /// But for the first `settled`. A missing file comes first, since it often explains the rest.
+    /// The first `settled` outputs are known to be right. A missing file comes first, since it often explains the rest.
     fn judge_outputs(
         &self,
         invocation: &Invocation,
@@ -178,49 +174,44 @@ impl<'a> Judge<'a> {
             Some(checker) => checker.judge(self.machine, invocation, &golden.bytes, actual, stderr)?,
             None => {
                 let comparison = &invocation.settings.comparison;
-                let tidy = |bytes| likeness::tidied(comparison, bytes);
+                let tidy = |bytes| other_graders::tidied(comparison, bytes);
                 diagnosis::judge(comparison, &golden.output, &tidy(&golden.bytes), &tidy(actual), stderr)
             }
         };
         Ok(finding.map(|finding| Finding { output: Some(golden.output.clone()), ..finding }))
     }
+}
 
-    fn with_output_so_far(&self, mut finding: Finding, test: &Test, outcome: &Outcome) -> Finding {
-        let (settings, expected, stdout) =
-            (&test.invocation.settings, test.expected_stdout(), &outcome.stdout);
-        let comparison = Some(&settings.comparison).filter(|_| !settings.uses_checker);
-        if settings.comparison.mode.searches() && expected.is_empty() {
-            // Only the status counts, as with a test runner, whose report then says what went wrong.
-            let panel = || Panel {
-                title: say!("panel.output"),
-                text: text::both_ends(&String::from_utf8_lossy(stdout), REPORT_LINES),
-            };
-            finding.evidence().panels.extend((!stdout.is_empty()).then(panel));
-            return finding;
+/// Adds what it had printed to the finding of a run that ended badly.
+fn with_output_so_far(mut finding: Finding, test: &Test, outcome: &Outcome) -> Finding {
+    let (settings, expected, stdout) = (&test.invocation.settings, test.expected_stdout(), &outcome.stdout);
+    if settings.comparison.mode.searches() && expected.is_empty() {
+        // Only the status counts, as with a test runner, whose report then says what went wrong.
+        let evidence = finding.evidence();
+        if !stdout.is_empty() {
+            let text = text::both_ends(&String::from_utf8_lossy(stdout), REPORT_LINES);
+            evidence.panels.push(Panel { title: say!("panel.output"), text });
         }
-        let is_right = comparison
-            .map_or(stdout == expected, |comparison| compare::accepts(comparison, expected, stdout));
-        if matches!(outcome.end, End::Exited(_) | End::Signalled(_)) && finding.verdict == Verdict::Crash {
-            ending::add_hints(
-                &mut finding,
-                outcome,
-                is_right && settings.outputs().len() == 1 && !stdout.is_empty(),
-            );
-        }
-        if !is_right && (!stdout.is_empty() || outcome.end == End::OutputLimit) {
-            let evidence = finding.evidence();
-            evidence.difference =
-                comparison.and_then(|comparison| compare::difference(comparison, expected, stdout));
-            if evidence.difference.is_none() {
-                evidence.add_panel(
-                    if comparison.is_some() { say!("panel.expected") } else { say!("panel.one-answer") },
-                    expected,
-                );
-                evidence.add_panel(say!("panel.output"), stdout);
-            }
-        }
-        finding
+        return finding;
     }
+    let comparison = Some(&settings.comparison).filter(|_| !settings.uses_checker);
+    let is_right =
+        comparison.map_or(stdout == expected, |comparison| compare::accepts(comparison, expected, stdout));
+    if matches!(outcome.end, End::Exited(_) | End::Signalled(_)) && finding.verdict == Verdict::Crash {
+        let all_output_is_right = is_right && settings.outputs().len() == 1 && !stdout.is_empty();
+        ending::add_hints(&mut finding, outcome, all_output_is_right);
+    }
+    if !is_right && (!stdout.is_empty() || outcome.end == End::OutputLimit) {
+        let evidence = finding.evidence();
+        evidence.difference =
+            comparison.and_then(|comparison| compare::difference(comparison, expected, stdout));
+        if evidence.difference.is_none() {
+            let title = if comparison.is_some() { say!("panel.expected") } else { say!("panel.one-answer") };
+            evidence.add_panel(title, expected);
+            evidence.add_panel(say!("panel.output"), stdout);
+        }
+    }
+    finding
 }
 
 /// Output far longer than expected is wrong whatever follows, so only its start is kept. That bounds memory when
@@ -228,13 +219,16 @@ impl<'a> Judge<'a> {
 fn run_of<'a>(program: &'a Program, test: &'a Test) -> Run<'a> {
     let (run, settings) = (Run::new(program, &test.invocation), &test.invocation.settings);
     let padded = MOST_PADDING * test.expected_stdout().len();
+    let most_output = padded as u64 + (64 << 10);
+    let may_be_any_length = !settings.alternatives.is_empty()
+        || settings.comparison.like != Like::Gabarito
+        || settings.uses_checker
+        || settings.uses_interactor
+        || settings.comparison.mode.searches();
     match settings.comparison.mode {
-        _ if !settings.alternatives.is_empty() || settings.comparison.like != Like::Gabarito => run,
-        mode if settings.uses_checker || settings.uses_interactor || mode.searches() => run,
-        Compare::Bytes => {
-            Run { stdout_kept: padded + (1 << 20), most_output: padded as u64 + (64 << 10), ..run }
-        }
-        _ => Run { most_output: padded as u64 + (64 << 10), ..run },
+        _ if may_be_any_length => run,
+        Compare::Bytes => Run { stdout_kept: padded + (1 << 20), most_output, ..run },
+        _ => Run { most_output, ..run },
     }
 }
 

@@ -30,7 +30,9 @@ pub fn read(log: &str) -> Results {
                 continue;
             }
             ("say", Subject::LastNote) => {
-                results.notes.iter_mut().rev().take(1).for_each(|note| note.add_line(rest));
+                if let Some(note) = results.notes.last_mut() {
+                    note.add_line(rest);
+                }
                 continue;
             }
             _ => continue,
