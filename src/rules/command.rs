@@ -40,10 +40,7 @@ fn remark_at(lines: &[&str], index: usize, plan: &Plan) -> Option<Remark> {
     let found = PLACE.captures(lines[index])?;
     let own = [plan.main_file.as_str()].into_iter().chain(plan.units.iter().map(|unit| unit.path()));
     let file = own.filter(|path| paths::before(&found[1], path).is_some()).max_by_key(|path| path.len())?;
-    let message = found
-        .get(3)
-        .map(|message| message.as_str())
-        .or(lines.get(index.checked_sub(1).unwrap_or(index)).copied())?;
+    let message = found.get(3).map_or(lines[index.saturating_sub(1)], |message| message.as_str());
     let location = Location { file: file.into(), line: found[2].parse().ok()? };
     (!message.starts_with("note:")).then(|| Remark { location, message: text::brief(message, 200) })
 }

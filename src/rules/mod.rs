@@ -3,6 +3,7 @@
 mod command;
 mod editor_format;
 mod handed_in;
+mod mentions;
 mod reach;
 mod source;
 mod valgrind;

@@ -14,13 +14,9 @@ pub fn reason_to_skip(rule: &Rule, plan: &Plan, exercise: &Exercise, by_function
         return Some(say!("rule.other-language", language = name));
     }
     let is_marked = |name: &String| exercise.settings.functions.iter().any(|function| function.name == *name);
-    if !by_function
-        && rule
-            .within
-            .iter()
-            .chain(rule.names.patterns.iter().filter(|_| rule.check == Check::Recursive))
-            .any(is_marked)
-    {
+    let names_marked_function = rule.within.iter().any(is_marked)
+        || (rule.check == Check::Recursive && rule.names.patterns.iter().any(is_marked));
+    if names_marked_function && !by_function {
         return Some(say!("rule.whole-program"));
     }
     let needs_grammar = matches!(rule.check, Check::Defines | Check::Recursive) || !rule.within.is_empty();

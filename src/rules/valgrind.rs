@@ -14,7 +14,7 @@ use crate::files::MIB;
 use crate::finding::{Location, RuleFinding};
 use crate::paths;
 use crate::program::{Machine, Plan, Program, Run};
-use crate::runner::{End, Limits};
+use crate::runner::{End, Limits, Outcome};
 
 const MARK: &str = "GABARITO-ERROR";
 
@@ -69,38 +69,35 @@ pub fn check(machine: &Machine, program: &Program, plan: &Plan, case: &Case) -> 
     let outcome = run.outcome(machine)?;
     let logs =
         own_logs(&String::from_utf8_lossy(&outcome.log), |started| is_programs_own(started, program, plan));
-    let errors: Vec<_> = logs
+    Ok(judge(&logs, &outcome, plan, case))
+}
+
+fn judge(logs: &[String], outcome: &Outcome, plan: &Plan, case: &Case) -> RuleFinding {
+    let errors = logs
         .iter()
         .flat_map(|log| log.split(MARK).skip(1))
-        .map(|error| error.split("\n\n").next().unwrap_or(error))
-        .collect();
-    let (leaks, accesses): (Vec<_>, Vec<_>) =
-        errors.into_iter().partition(|error| error.contains(" in loss record "));
+        .map(|error| error.split("\n\n").next().unwrap_or(error));
+    let (leaks, accesses): (Vec<_>, Vec<_>) = errors.partition(|error| error.contains(" in loss record "));
     let name = if case.hidden { say!("rule.a-hidden-case") } else { case.name.clone().into() };
     if let Some(error) = accesses.first() {
-        return Ok(RuleFinding::fail(
-            say!("rule.invalid-access", case = name, said = kind_of(error)),
-            location_of(error, plan),
-        ));
+        let message = say!("rule.invalid-access", case = name, said = kind_of(error));
+        return RuleFinding::fail(message, location_of(error, plan));
     }
     // A program that is cut off has had no chance to free anything.
     let is_finished = matches!(outcome.end, End::Exited(_))
         && !logs.is_empty()
         && logs.iter().all(|log| log.contains("ERROR SUMMARY"));
+    if !is_finished {
+        let complaint = outcome.complaint();
+        let reason = complaint.lines().next().unwrap_or_default();
+        return RuleFinding::skipped(say!("rule.valgrind-unfinished", case = name, reason = reason));
+    }
     let leaks: Vec<_> = leaks.into_iter().filter(|leak| !is_runtimes_own(leak, plan)).collect();
     // The last record is the largest, and the root of what hangs from it.
-    Ok(match leaks.iter().rfind(|leak| leak.contains("definitely lost")).or(leaks.last()) {
-        _ if !is_finished => {
-            let reason = outcome.complaint();
-            RuleFinding::skipped(say!(
-                "rule.valgrind-unfinished",
-                case = name,
-                reason = reason.lines().next().unwrap_or_default()
-            ))
-        }
+    match leaks.iter().rfind(|leak| leak.contains("definitely lost")).or(leaks.last()) {
         Some(leak) => RuleFinding::fail(say!("rule.leak", case = name), location_of(leak, plan)),
         None => RuleFinding::pass(say!("rule.memory-clean")),
-    })
+    }
 }
 
 /// Whether `started` is something that the build made, and no tool or script on the way to it.
