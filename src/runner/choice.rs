@@ -7,20 +7,21 @@ use super::{confine, private};
 
 impl Protection {
     pub fn choose(mode: SandboxMode) -> Result<Self> {
-        let lowered = |name: &str| match std::env::var(name) {
+        // These variables can only take protection away.
+        let ceiling = |name: &str| match std::env::var(name) {
             Ok(level) => level.parse().with_context(|| format!("{name} must be a whole number")),
             Err(_) => Ok(u32::MAX),
         };
         let portable = !std::path::Path::new("/proc/self/stat").exists();
         if mode == SandboxMode::Off {
-            return Ok(Self { portable: portable || lowered("GABARITO_PROCFS")? == 0, ..Self::default() });
+            return Ok(Self { portable: portable || ceiling("GABARITO_PROCFS")? == 0, ..Self::default() });
         }
-        let seccomp = if confine::has_seccomp() { lowered("GABARITO_SECCOMP")? } else { 0 };
+        let seccomp = if confine::has_seccomp() { ceiling("GABARITO_SECCOMP")? } else { 0 };
         let (landlock, may_use_namespaces) = (
-            confine::landlock_abi().min(lowered("GABARITO_LANDLOCK_ABI")?),
-            lowered("GABARITO_NAMESPACES")? > 0,
+            confine::landlock_abi().min(ceiling("GABARITO_LANDLOCK_ABI")?),
+            ceiling("GABARITO_NAMESPACES")? > 0,
         );
-        // The runner tries the last three, and drops what the machine refuses.
+        // The runner tries `holder`, `other_user` and `fixed_addresses`, and drops what the machine refuses.
         let protection = Self {
             landlock,
             seccomp: seccomp > 0,

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::job::{Job, Limits, Outcome, RunError, Turn};
 use super::protection::Protection;
-use super::wire::{self, Fault, Ready, Reply, Request, Setup};
+use super::wire::{self, Failure, Ready, Reply, Request, Setup};
 use super::{scratch, workspace};
 
 /// How much of the start, and of the end, of stderr is kept.
@@ -37,20 +37,17 @@ impl Client {
         // The link outlives a rebuild or an upgrade that replaces the file during a long run.
         let own_image = Path::new("/proc/self/exe");
         let (mut requests, theirs) = UnixStream::pair()?;
-        let mut process = process::Command::new(if own_image.exists() {
-            own_image.into()
-        } else {
-            std::env::current_exe()?
-        })
-        .arg0(wire::SUPERVISOR_NAME)
-        .env_clear()
-        .current_dir("/")
-        // Its own group, so that Ctrl-C ends the grader and leaves it to clean up.
-        .process_group(0)
-        .stdin(OwnedFd::from(theirs))
-        .stdout(Stdio::piped())
-        .spawn()
-        .context("cannot start the process that supervises programs")?;
+        let executable = if own_image.exists() { own_image.into() } else { std::env::current_exe()? };
+        let mut process = process::Command::new(executable)
+            .arg0(wire::SUPERVISOR_NAME)
+            .env_clear()
+            .current_dir("/")
+            // Its own group, so that Ctrl-C ends the grader and leaves it to clean up.
+            .process_group(0)
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::piped())
+            .spawn()
+            .context("cannot start the process that supervises programs")?;
         let setup = Setup {
             protection: protection.clone(),
             root: root.into(),
@@ -150,8 +147,8 @@ impl Client {
                 }
                 Reply::OutlivedInteractor => outlived_interactor = true,
                 Reply::Done(Ok(ending)) => break ending,
-                Reply::Done(Err(Fault::Start(cause))) => return Ok(Err(RunError::CannotStart(cause))),
-                Reply::Done(Err(Fault::Supervision(cause))) => {
+                Reply::Done(Err(Failure::Start(cause))) => return Ok(Err(RunError::CannotStart(cause))),
+                Reply::Done(Err(Failure::Supervision(cause))) => {
                     return Ok(Err(anyhow!("the sandbox failed: {cause}").into()));
                 }
             }

@@ -22,6 +22,7 @@ mod pseudo_terminal;
 mod scratch;
 mod signals;
 mod spawn;
+mod state;
 mod supervisor;
 mod traffic;
 mod tree;

@@ -83,11 +83,14 @@ impl Place {
             if request.keeps_files { scratch::size(folder, enough) } else { scratch::empty(folder)? };
         let in_temporary = self.temporary.size(enough);
         self.temporary.clean()?;
-        self.namespaces.iter().try_for_each(Namespaces::remove_shared_objects)?;
-        self.user
-            .filter(|_| request.access.folder.is_some())
-            .iter()
-            .try_for_each(|user| user.take_back(folder))?;
+        if let Some(namespaces) = &self.namespaces {
+            namespaces.remove_shared_objects()?;
+        }
+        if let Some(user) = self.user
+            && request.access.folder.is_some()
+        {
+            user.take_back(folder)?;
+        }
         Ok(in_folder + in_temporary)
     }
 }

@@ -52,6 +52,15 @@ impl Runner {
             machine: RwLock::default(),
             root,
         };
+        runner.hide_usual_secrets();
+        // It is asked for unless the sandbox is off, when there is nothing to try.
+        if runner.protection.fixed_addresses {
+            runner.try_protections()?;
+        }
+        Ok(runner)
+    }
+
+    fn hide_usual_secrets(&self) {
         // Every copy of the grader holds the references.
         let copies = which::which_all("gabarito").into_iter().flatten().chain(std::env::current_exe());
         let usual =
@@ -59,12 +68,8 @@ impl Runner {
         // Only a home inside a runtime's folder needs hiding, and a system account's may be /usr/sbin itself.
         let home = std::env::home_dir()
             .filter(|home| home.components().count() > 3 || home.starts_with("/usr/home"));
-        copies.chain(usual).chain(home).for_each(|path| runner.hide(&path));
-        runner.hide(&runner.root);
-        if runner.protection.fixed_addresses {
-            runner.try_protections()?;
-        }
-        Ok(runner)
+        copies.chain(usual).chain(home).for_each(|path| self.hide(&path));
+        self.hide(&self.root);
     }
 
     /// Starts the first supervisor, and keeps of the protection what it could set up.
@@ -158,9 +163,10 @@ impl Runner {
         let shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
         let outcomes = attempt()?;
         drop(shared);
-        if !outcomes.iter().any(|outcome| {
+        let may_be_spoiled = |outcome: &Outcome| {
             matches!(outcome.end, End::WallLimit | End::Starved | End::Signalled(libc::SIGKILL))
-        }) {
+        };
+        if !outcomes.iter().any(may_be_spoiled) {
             return Ok(outcomes);
         }
         let _alone = self.machine.write().unwrap_or_else(PoisonError::into_inner);

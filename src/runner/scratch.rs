@@ -20,7 +20,7 @@ fn cost(entry: &Metadata) -> u64 {
     entry.len().max(entry.blocks() * 512).max(BLOCK)
 }
 
-pub fn make_private(folder: &Path) -> io::Result<()> {
+fn make_private(folder: &Path) -> io::Result<()> {
     os::set_mode(folder, 0o700)
 }
 
@@ -93,10 +93,9 @@ pub fn input_file(fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<
 /// The space left where `folder` is, for this user. With no free entries there is none.
 pub fn free_space(folder: &Path) -> u64 {
     let Ok(disk) = rustix::fs::statvfs(folder) else { return u64::MAX };
-    let blocks = if rustix::process::geteuid().is_root() { disk.f_bfree } else { disk.f_bavail };
-    match disk {
-        _ if disk.f_files > 0 && disk.f_ffree == 0 => 0,
-        _ if disk.f_blocks == 0 => u64::MAX,
-        _ => blocks.saturating_mul(disk.f_frsize),
+    if disk.f_files > 0 && disk.f_ffree == 0 {
+        return 0;
     }
+    let blocks = if rustix::process::geteuid().is_root() { disk.f_bfree } else { disk.f_bavail };
+    if disk.f_blocks == 0 { u64::MAX } else { blocks.saturating_mul(disk.f_frsize) }
 }

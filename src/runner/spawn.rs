@@ -1,5 +1,6 @@
 //! Starting one program: its environment, resource limits and confinement.
 
+use std::ffi::OsStr;
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::os::unix::process::CommandExt;
@@ -12,7 +13,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use super::confine;
 use super::job::{Feed, Limits};
 use super::place::Place;
-use super::wire::{Fault, Request};
+use super::wire::{Failure, Request};
 
 const OPEN_FILES: u64 = 1024;
 const LOG_DESCRIPTOR: RawFd = 3;
@@ -51,7 +52,7 @@ fn exactly(limit: u64) -> Rlimit {
 }
 
 /// The kernel's own limits. Only the stack's is exact: the others back up the supervisor's.
-fn resource_limits(limits: &Limits) -> Result<[(Resource, Rlimit); 4], Fault> {
+fn resource_limits(limits: &Limits) -> Result<[(Resource, Rlimit); 4], Failure> {
     let allowed = |resource, wanted: u64| {
         (resource, getrlimit(resource).maximum.map_or(wanted, |most| most.min(wanted)))
     };
@@ -59,7 +60,7 @@ fn resource_limits(limits: &Limits) -> Result<[(Resource, Rlimit); 4], Fault> {
     // macOS stops 16 KiB short of the default.
     if stack.1 + (64 << 10) < limits.stack {
         let (have, want) = (stack.1 >> 10, limits.stack >> 10);
-        return Err(Fault::Supervision(format!(
+        return Err(Failure::Supervision(format!(
             "the stack's hard limit here is {have} KiB, and programs are promised {want} KiB; \
              start from a shell that has not lowered it (ulimit -Hs)"
         )));
@@ -80,9 +81,10 @@ pub fn start(
     folder: &Path,
     place: &Place,
     streams: Streams,
-    (ruleset, has_filter): (Option<RawFd>, bool),
-) -> Result<i32, Fault> {
-    let program = request.argv.first().ok_or_else(|| Fault::Supervision("the command is empty".into()))?;
+    ruleset: Option<RawFd>,
+    has_filter: bool,
+) -> Result<i32, Failure> {
+    let program = request.argv.first().ok_or_else(|| Failure::Supervision("the command is empty".into()))?;
     let limits = resource_limits(&request.limits)?;
     let mut command = Command::new(program);
     command.args(&request.argv[1..]).current_dir(folder.join(&request.subfolder)).env_clear();
@@ -95,15 +97,12 @@ pub fn start(
     command.envs(is_at_terminal.then_some(("TERM", "dumb")));
     command.envs(request.env.iter().cloned());
     let user = place.user.filter(|_| !request.is_trusted);
-    let stdin = Some(&streams.stdin).filter(|_| request.feed != Feed::Whole);
-    for pipe in [&streams.stdout, &streams.stderr]
-        .into_iter()
-        .chain(stdin)
-        .chain(&streams.log)
-        .filter(|_| user.is_some())
-    {
-        // So that it can open /dev/stdout.
-        std::os::unix::fs::fchown(pipe, user.map(|user| user.id), None)?;
+    if let Some(user) = user {
+        let stdin = Some(&streams.stdin).filter(|_| request.feed != Feed::Whole);
+        for pipe in [&streams.stdout, &streams.stderr].into_iter().chain(stdin).chain(&streams.log) {
+            // So that it can open /dev/stdout.
+            std::os::unix::fs::fchown(pipe, Some(user.id), None)?;
+        }
     }
     let (log, grows_stack) = (streams.log, request.grows_stack);
     let ignores_stack_changes = request.limits.stack_is_fixed && has_filter;
@@ -127,6 +126,10 @@ pub fn start(
     };
     // SAFETY: the supervisor has one thread, and the closure makes system calls only.
     unsafe { command.pre_exec(prepare) };
+    spawn_patiently(&mut command, program)
+}
+
+fn spawn_patiently(command: &mut Command, program: &OsStr) -> Result<i32, Failure> {
     let mut attempts = 0;
     loop {
         match command.spawn() {
@@ -135,11 +138,14 @@ pub fn start(
             // A process that the grader was starting may hold the fresh copy open for an instant.
             Err(error) if error.raw_os_error() == Some(libc::ETXTBSY) && attempts < 2000 => attempts += 1,
             Err(error) if matches!(error.raw_os_error(), Some(libc::ENOENT | libc::ENOEXEC)) => {
-                return Err(Fault::Start(format!("{}: {error}", crate::files::name_of(program))));
+                return Err(Failure::Start(format!("{}: {error}", crate::files::name_of(program))));
             }
             Err(error) => {
                 let hint = "run `gabarito doctor`; a TMPDIR mounted noexec can cause this";
-                return Err(Fault::Supervision(format!("cannot run {}: {error}; {hint}", program.display())));
+                return Err(Failure::Supervision(format!(
+                    "cannot run {}: {error}; {hint}",
+                    program.display()
+                )));
             }
         }
         std::thread::sleep(Duration::from_millis(1));

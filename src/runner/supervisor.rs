@@ -10,18 +10,14 @@ use super::job::{End, Feed, Usage};
 use super::partner::Connection;
 use super::place::Place;
 use super::signals::{self, told_to_stop};
-use super::traffic::Post;
+use super::state::State;
 use super::tree::Tree;
 use super::watch::Watch;
-use super::wire::{self, Fault, Ready, Reply, Request, SUPERVISOR_NAME, Setup};
+use super::wire::{self, Failure, Ready, Reply, Request, SUPERVISOR_NAME, Setup};
 use super::{scratch, spawn};
 
 /// With less free space than this, a failed write may be the machine's doing.
 const LEAST_FREE_SPACE: u64 = 256 << 10;
-
-struct Supervisor {
-    post: Post,
-}
 
 pub fn supervise_if_asked() -> Option<ExitCode> {
     if std::env::args_os().next()? != SUPERVISOR_NAME {
@@ -45,7 +41,7 @@ fn supervise() -> io::Result<()> {
         Err(_) if setup.protection.holder.is_some() => return Ok(()),
         place => place?,
     };
-    let mut post = Post {
+    let mut state = State {
         requests,
         replies: BufWriter::new(File::from(io::stdout().as_fd().try_clone_to_owned()?)),
         wake_ups: signals::listen()?,
@@ -53,24 +49,23 @@ fn supervise() -> io::Result<()> {
         confinement: Confinement::enter(&setup.protection)?,
         place,
     };
-    let ready = Ready { fixed_addresses: post.confinement.has_fixed_addresses };
-    let greeted = wire::send(&mut post.replies, &ready, &[]).and_then(|()| post.replies.flush());
-    let mut supervisor = Supervisor { post };
-    let served = greeted.and_then(|()| supervisor.serve());
+    let ready = Ready { fixed_addresses: state.confinement.has_fixed_addresses };
+    let greeted = wire::send(&mut state.replies, &ready, &[]).and_then(|()| state.replies.flush());
+    let served = greeted.and_then(|()| state.serve());
     // The grader may still be using the shared folder if it is we who were told to stop.
     let grader_is_gone = served.as_ref().err().is_none_or(|error| error.kind() == io::ErrorKind::BrokenPipe);
-    let place = &supervisor.post.place;
+    let place = &state.place;
     scratch::remove(if grader_is_gone && !told_to_stop() { &place.root } else { &place.scratch });
     served
 }
 
-impl Supervisor {
+impl State {
     fn serve(&mut self) -> io::Result<()> {
-        while let Some(mut request) = wire::receive::<Request>(&mut self.post.requests)? {
+        while let Some(mut request) = wire::receive::<Request>(&mut self.requests)? {
             let stdin = self.receive_stdin(request.stdin_length)?;
             let result = self.run(&mut request, stdin);
-            wire::send(&mut self.post.replies, &Reply::Done(result), &[])?;
-            self.post.replies.flush()?;
+            wire::send(&mut self.replies, &Reply::Done(result), &[])?;
+            self.replies.flush()?;
             if told_to_stop() {
                 break;
             }
@@ -80,7 +75,7 @@ impl Supervisor {
 
     /// A file and not a pipe, so that a program that never reads it blocks no one.
     fn receive_stdin(&mut self, length: u64) -> io::Result<File> {
-        let mut input = (&mut self.post.requests).take(length);
+        let mut input = (&mut self.requests).take(length);
         scratch::input_file(|file| {
             let mut chunk = [0; 8192];
             while let filled @ 1.. = input.read(&mut chunk)? {
@@ -91,24 +86,23 @@ impl Supervisor {
     }
 
     fn ask_for_pipes(&mut self) -> io::Result<[OwnedFd; 3]> {
-        wire::send(&mut self.post.replies, &Reply::WantsPipes, &[])?;
-        self.post.replies.flush()?;
-        wire::receive_pipes(self.post.requests.get_ref())
+        wire::send(&mut self.replies, &Reply::WantsPipes, &[])?;
+        self.replies.flush()?;
+        wire::receive_pipes(self.requests.get_ref())
     }
 
-    fn run(&mut self, request: &mut Request, stdin: File) -> Result<(End, Usage), Fault> {
+    fn run(&mut self, request: &mut Request, stdin: File) -> Result<(End, Usage), Failure> {
         let is_joined = matches!(request.feed, Feed::Interactor | Feed::Program);
         let joint = is_joined.then(|| self.ask_for_pipes()).transpose()?;
-        let folder = self.post.place.prepare(request)?;
+        let folder = self.place.prepare(request)?;
         let connection =
-            Connection::open(request, stdin, joint, self.post.place.user.filter(|_| !request.is_trusted))?;
-        let watched =
-            Watch::start(&mut self.post, request, &folder, connection).and_then(|watch| Ok(watch.finish()?));
+            Connection::open(request, stdin, joint, self.place.user.filter(|_| !request.is_trusted))?;
+        let watched = Watch::start(self, request, &folder, connection).and_then(|watch| Ok(watch.finish()?));
         let is_full = scratch::free_space(&folder) < LEAST_FREE_SPACE;
-        let is_over_limit = self.post.place.tidy(&folder, request)? > request.limits.disk;
+        let is_over_limit = self.place.tidy(&folder, request)? > request.limits.disk;
         match watched? {
             (End::Exited(_) | End::Signalled(_), usage) if is_over_limit => Ok((End::DiskLimit, usage)),
-            _ if is_full && !is_over_limit => Err(Fault::Supervision(scratch::FULL.into())),
+            _ if is_full && !is_over_limit => Err(Failure::Supervision(scratch::FULL.into())),
             ending => Ok(ending),
         }
     }

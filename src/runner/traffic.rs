@@ -1,54 +1,42 @@
 //! All that passes to and from a run: its output, its partner's input, and its calls on the supervisor.
 
-use std::fs::File;
-use std::io::{self, BufReader, BufWriter, PipeReader, Read};
+use std::io::{self, Read};
 use std::os::fd::{AsFd, OwnedFd};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::confine::Confinement;
 use super::job::End;
 use super::partner::Partner;
-use super::place::Place;
 use super::signals::told_to_stop;
-use super::tree::Tree;
+use super::state::State;
 use super::wire::{self, Reply};
 
 /// How long an interactor has to finish with the last words of a program that ended badly.
-const LONGEST_REFLECTION: Duration = Duration::from_secs(2);
-
-/// What a supervisor keeps from one run to the next.
-pub struct Post {
-    pub requests: BufReader<File>,
-    pub replies: BufWriter<File>,
-    pub wake_ups: PipeReader,
-    pub confinement: Confinement,
-    pub tree: Tree,
-    pub place: Place,
-}
+const LONGEST_WAIT_FOR_INTERACTOR: Duration = Duration::from_secs(2);
 
 pub struct Traffic<'a> {
-    pub post: &'a mut Post,
+    pub state: &'a mut State,
     pub folder: &'a Path,
     partner: Partner,
     /// Stdout, stderr and the log, until each is closed.
     pipes: [Option<OwnedFd>; 3],
     printed: [u64; 3],
+    /// How much the interactor has said.
     heard: u64,
     most_output: u64,
 }
 
 impl<'a> Traffic<'a> {
     pub fn new(
-        post: &'a mut Post,
+        state: &'a mut State,
         folder: &'a Path,
         partner: Partner,
         pipes: [Option<OwnedFd>; 3],
         most_output: u64,
     ) -> Self {
-        Self { post, folder, partner, pipes, printed: [0; 3], heard: 0, most_output }
+        Self { state, folder, partner, pipes, printed: [0; 3], heard: 0, most_output }
     }
 
     pub fn is_open(&self) -> bool {
@@ -69,13 +57,13 @@ impl<'a> Traffic<'a> {
         }
         if had_output {
             typist.saw_output();
-        } else if typist.should_type(&self.post.tree, cpu)
+        } else if typist.should_type(&self.state.tree, cpu)
             // The prompt may still have been on its way.
             && !self.pump(Duration::ZERO)?
             && let Partner::Typist(typist) = &mut self.partner
         {
             let line = typist.type_next();
-            wire::send(&mut self.post.replies, &Reply::Given(line.len()), &line)?;
+            wire::send(&mut self.state.replies, &Reply::Given(line.len()), &line)?;
         }
         Ok(None)
     }
@@ -86,14 +74,14 @@ impl<'a> Traffic<'a> {
             Partner::None => false,
             Partner::Typist(typist) => typist.is_hesitating(),
             Partner::Interactor(relay) => {
-                relay.look(&self.post.tree, self.pipes[0].as_ref().map(AsFd::as_fd))
+                relay.look(&self.state.tree, self.pipes[0].as_ref().map(AsFd::as_fd))
             }
-            Partner::Program(lookout) => lookout.look(&self.post.tree),
+            Partner::Program(lookout) => lookout.look(&self.state.tree),
         }
     }
 
     pub fn is_deadlocked(&self, is_out_of_time: bool) -> bool {
-        matches!(&self.partner, Partner::Interactor(relay) if relay.is_deadlocked(&self.post.tree, is_out_of_time))
+        matches!(&self.partner, Partner::Interactor(relay) if relay.is_deadlocked(&self.state.tree, is_out_of_time))
     }
 
     /// After the run's last process: takes what is left of its output, and sees the interactor out.
@@ -107,12 +95,12 @@ impl<'a> Traffic<'a> {
                 return if has_hung_up {
                     Ok(())
                 } else {
-                    wire::send(&mut self.post.replies, &Reply::OutlivedInteractor, &[])
+                    wire::send(&mut self.state.replies, &Reply::OutlivedInteractor, &[])
                 };
             }
             // Whether a wrong answer or the crash after it counts must not depend on who is quicker.
             let has_had_its_say =
-                ended_well || relay.interactor_waits() || ended_at.elapsed() > LONGEST_REFLECTION;
+                ended_well || relay.interactor_waits() || ended_at.elapsed() > LONGEST_WAIT_FOR_INTERACTOR;
             if relay.has_delivered_all() && has_had_its_say {
                 relay.hang_up();
                 has_hung_up = true;
@@ -124,14 +112,14 @@ impl<'a> Traffic<'a> {
 
     /// Handles whatever happens within `patience`, and says whether that was output.
     fn pump(&mut self, patience: Duration) -> io::Result<bool> {
-        let post = &mut *self.post;
+        let state = &mut *self.state;
         let sources = [
             self.pipes[0].as_ref().map(AsFd::as_fd),
             self.pipes[1].as_ref().map(AsFd::as_fd),
             self.pipes[2].as_ref().map(AsFd::as_fd),
-            Some(post.wake_ups.as_fd()),
-            post.confinement.listener(),
-            Some(post.requests.get_ref().as_fd()),
+            Some(state.wake_ups.as_fd()),
+            state.confinement.listener(),
+            Some(state.requests.get_ref().as_fd()),
         ];
         let of_relay =
             if let Partner::Interactor(relay) = &self.partner { relay.sources() } else { Vec::new() };
@@ -150,11 +138,11 @@ impl<'a> Traffic<'a> {
             return Err(io::Error::other("the run was interrupted"));
         }
         if woken {
-            let _ = post.wake_ups.read(&mut [0; 1024]);
-            post.tree.reap();
+            let _ = state.wake_ups.read(&mut [0; 1024]);
+            state.tree.reap();
         }
         if asked {
-            post.confinement.answer(self.folder, &post.place.temporary, &post.tree);
+            state.confinement.answer(self.folder, &state.place.temporary, &state.tree);
         }
         for stream in [stdout.then_some(0), stderr.then_some(1), log.then_some(2)].into_iter().flatten() {
             self.forward(stream)?;
@@ -184,14 +172,14 @@ impl<'a> Traffic<'a> {
             relay.pass_on(kept);
         }
         let reply = [Reply::Stdout, Reply::Stderr, Reply::Log][stream](kept.len());
-        wire::send(&mut self.post.replies, &reply, kept)
+        wire::send(&mut self.state.replies, &reply, kept)
     }
 
     fn relay(&mut self) -> io::Result<()> {
         let Partner::Interactor(relay) = &mut self.partner else { return Ok(()) };
         match within(&relay.pump(), &mut self.heard, self.most_output) {
             [] => Ok(()),
-            said => wire::send(&mut self.post.replies, &Reply::Given(said.len()), said),
+            said => wire::send(&mut self.state.replies, &Reply::Given(said.len()), said),
         }
     }
 }

@@ -10,8 +10,9 @@ use std::time::{Duration, Instant};
 use super::job::{End, Limits, Usage};
 use super::partner::{Connection, Partner};
 use super::spawn;
-use super::traffic::{Post, Traffic};
-use super::wire::{Fault, Request};
+use super::state::State;
+use super::traffic::Traffic;
+use super::wire::{Failure, Request};
 
 const TICKS_PER_DISK_CHECK: u32 = 4;
 /// A run that waited for a CPU this many times its wall limit is given up.
@@ -29,7 +30,7 @@ pub struct Watch<'a> {
     ticks: u32,
     sampled: Usage,
     was_over_memory: bool,
-    /// Its input is a file with no name too.
+    /// Its input is a nameless file too, and is no use of the disk.
     input_size: u64,
     last_tick: Instant,
     /// For how long none of its threads was ready to run.
@@ -38,27 +39,27 @@ pub struct Watch<'a> {
     kept_waiting: Duration,
     /// Its own time when it was first seen over the limit on processes, while it still is.
     crowded_since: Option<Duration>,
-    /// In its own time too.
+    /// Its own time when its first process ended.
     leader_ended_at: Option<Duration>,
 }
 
 impl<'a> Watch<'a> {
     pub fn start(
-        post: &'a mut Post,
+        state: &'a mut State,
         request: &Request,
         folder: &'a Path,
         Connection { partner, streams, pipes }: Connection,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, Failure> {
         let terminal =
             if let Partner::Typist(typist) = &partner { Some(typist.path.as_path()) } else { None };
         let ruleset =
-            post.confinement.prepare(&request.access, [folder, &post.place.temporary.path], terminal)?;
+            state.confinement.prepare(&request.access, [folder, &state.place.temporary.path], terminal)?;
         let started = Instant::now();
         let leader =
-            spawn::start(request, folder, &post.place, streams, (ruleset, post.confinement.has_filter))?;
-        post.tree.follow(leader);
+            spawn::start(request, folder, &state.place, streams, ruleset, state.confinement.has_filter)?;
+        state.tree.follow(leader);
         Ok(Self {
-            traffic: Traffic::new(post, folder, partner, pipes, request.limits.output),
+            traffic: Traffic::new(state, folder, partner, pipes, request.limits.output),
             limits: request.limits,
             started,
             ticks: 0,
@@ -76,38 +77,36 @@ impl<'a> Watch<'a> {
     pub fn finish(mut self) -> io::Result<(End, Usage)> {
         let end = self.wait();
         let wall = self.started.elapsed();
-        let (reaped, left_running) = self.traffic.post.tree.kill_and_reap();
+        let (reaped, left_running) = self.traffic.state.tree.kill_and_reap();
         let end = end?;
         self.traffic.finish(end == End::Exited(0))?;
         let usage = Usage {
             cpu: reaped.cpu.max(self.sampled.cpu),
             wall,
-            memory: reaped.memory.max(self.sampled.memory).max(self.traffic.post.place.shared_memory()),
+            memory: reaped.memory.max(self.sampled.memory).max(self.traffic.state.place.shared_memory()),
         };
         // A limit passed between two ticks counts as if a tick had seen it.
         let end = match end {
-            End::Exited(_) | End::Signalled(_) | End::WallLimit => match () {
-                _ if usage.memory > self.limits.memory => End::MemoryLimit,
-                _ if self.traffic.is_over_limit() => End::OutputLimit,
-                _ if left_running > self.limits.processes => End::ProcessLimit,
-                _ if usage.cpu > self.limits.cpu => End::CpuLimit,
-                _ if end == End::Signalled(libc::SIGXFSZ) => End::DiskLimit,
-                _ => end,
-            },
+            _ if !matches!(end, End::Exited(_) | End::Signalled(_) | End::WallLimit) => end,
+            _ if usage.memory > self.limits.memory => End::MemoryLimit,
+            _ if self.traffic.is_over_limit() => End::OutputLimit,
+            _ if left_running > self.limits.processes => End::ProcessLimit,
+            _ if usage.cpu > self.limits.cpu => End::CpuLimit,
+            End::Signalled(libc::SIGXFSZ) => End::DiskLimit,
             _ => end,
         };
         Ok((end, usage))
     }
 
     fn wait(&mut self) -> io::Result<End> {
-        let tick = self.traffic.post.tree.sampling_interval();
+        let tick = self.traffic.state.tree.sampling_interval();
         let mut next_tick = self.started + tick;
         loop {
             let patience = next_tick.saturating_duration_since(Instant::now());
             if let Some(end) = self.traffic.step(patience, self.sampled.cpu)? {
                 return Ok(end);
             }
-            let leader_end = self.traffic.post.tree.leader_end();
+            let leader_end = self.traffic.state.tree.leader_end();
             if let Some(end) = leader_end.filter(|_| !self.awaits_children()) {
                 return Ok(end);
             }
@@ -128,14 +127,14 @@ impl<'a> Watch<'a> {
     fn awaits_children(&mut self) -> bool {
         let own_time = self.idle + self.sampled.cpu;
         let has_time = own_time - *self.leader_ended_at.get_or_insert(own_time) < LONGEST_AFTERMATH;
-        has_time && self.traffic.is_open() && self.traffic.post.tree.has_survivors()
+        has_time && self.traffic.is_open() && self.traffic.state.tree.has_survivors()
     }
 
     fn measure(&mut self) -> Option<End> {
         let interval = std::mem::replace(&mut self.last_tick, Instant::now()).elapsed();
-        let mut sample = self.traffic.post.tree.sample(self.limits.threads(), self.sampled.memory, interval);
+        let mut sample = self.traffic.state.tree.sample(self.limits.threads(), self.sampled.memory, interval);
         let is_kept_waiting = self.traffic.is_kept_waiting();
-        let (tree, place, limits) = (&self.traffic.post.tree, &self.traffic.post.place, &self.limits);
+        let (tree, place, limits) = (&self.traffic.state.tree, &self.traffic.state.place, &self.limits);
         sample.memory = sample.memory.max(place.shared_memory());
         self.ticks += 1;
         if is_kept_waiting {

@@ -67,16 +67,16 @@ pub enum Reply {
     /// Asks for the pipes of a joined run.
     WantsPipes,
     OutlivedInteractor,
-    Done(Result<(End, Usage), Fault>),
+    Done(Result<(End, Usage), Failure>),
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Fault {
+pub enum Failure {
     Start(String),
     Supervision(String),
 }
 
-impl From<io::Error> for Fault {
+impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         Self::Supervision(error.to_string())
     }

@@ -3,10 +3,8 @@
 //! For a file, the supervisor opens it, checks where it is and makes the change itself, so the
 //! program cannot swap the path after the check.
 
-use std::ffi::CString;
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use libc::{c_long, seccomp_notif, seccomp_notif_addfd, seccomp_notif_resp};
@@ -14,9 +12,9 @@ use rustix::fs::{Mode, OFlags};
 
 use super::caller::{Caller, Decision, link_to};
 use super::stand_ins;
-use crate::runner::os::{call_with_pass, checked, set_mode};
+use crate::runner::os::{c_string, call_with_pass, checked, set_mode};
 use crate::runner::private::TemporaryFolder;
-use crate::runner::tree::Tree;
+use crate::runner::tree::{Process, Tree};
 
 pub fn answer(listener: BorrowedFd, folder: &Path, temporary: &TemporaryFolder, tree: &Tree) {
     // SAFETY: all zeros is a valid `seccomp_notif`, and is what the kernel asks for before it fills it.
@@ -95,7 +93,7 @@ fn decide(caller: &Caller, number: c_long, arguments: [u64; 6], tree: &Tree) -> 
 }
 
 fn may_signal(target: i32, tree: &Tree) -> io::Result<Decision> {
-    let is_target = |member: &crate::runner::tree::Process| match target {
+    let is_target = |member: &Process| match target {
         ..0 => member.group == target.wrapping_neg(),
         _ => Path::new(&format!("/proc/{}/task/{target}", member.pid)).exists(),
     };
@@ -111,7 +109,7 @@ fn set_times(file: &OwnedFd, times: Option<Vec<u8>>) -> io::Result<()> {
     if times.as_ref().is_some_and(|times| times.len() != size_of::<[libc::timespec; 2]>()) {
         return Err(io::Error::from_raw_os_error(libc::EFAULT));
     }
-    let path = CString::new(link_to(file).as_os_str().as_bytes())?;
+    let path = c_string(&link_to(file))?;
     let times_address = times.as_ref().map_or(0, |times| times.as_ptr() as c_long);
     let arguments = [libc::AT_FDCWD.into(), path.as_ptr() as c_long, times_address, 0];
     // SAFETY: the path is a C string, and the times are null or two whole `timespec`s; both outlive the call.

@@ -38,6 +38,10 @@ const X32_CALLS: u32 = 0x4000_0000;
 const FORBIDDEN_IOCTLS: [u32; 7] = [0x4008_6602, 0x401c_5820, 0x4080_6685, 0x5412, 0x5423, 0x8901, 0x8902];
 const F_SETOWN_EX: u32 = 15;
 
+// Offsets in `seccomp_data`.
+const CALL_NUMBER: u32 = 0;
+const ARCHITECTURE: u32 = 4;
+
 /// `argument & mask == value` gives `action`.
 struct Test {
     argument: u32,
@@ -79,10 +83,10 @@ struct Filter {
 impl Filter {
     fn new(arch: u32, pass: u64) -> Self {
         let program = vec![
-            load(4),
+            load(ARCHITECTURE),
             instruction(BPF_JMP | BPF_JEQ, arch, 1, 0),
             answer(libc::SECCOMP_RET_KILL_PROCESS),
-            load(0),
+            load(CALL_NUMBER),
             instruction(BPF_JMP | BPF_JGE, X32_CALLS, 0, 1),
             answer(ABSENT),
         ];
@@ -94,6 +98,7 @@ impl Filter {
         self.program
     }
 
+    /// For each of `calls`: the supervisor's pass allows it, else the first test that holds decides, else `otherwise`.
     fn rule(&mut self, calls: &[c_long], tests: &[Test], otherwise: u32) {
         let mut body = vec![
             load(offset_of_argument(5)),
@@ -261,7 +266,7 @@ pub fn ignore_stack_changes() -> io::Result<()> {
     const SUCCEED: u32 = SECCOMP_RET_ERRNO;
     let stack = libc::RLIMIT_STACK as _;
     let program = [
-        load(0),
+        load(CALL_NUMBER),
         skip_unless(libc::SYS_setrlimit as u32, 2),
         load(offset_of_argument(0)),
         instruction(BPF_JMP | BPF_JEQ, stack, 7, 8),

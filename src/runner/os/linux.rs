@@ -56,7 +56,7 @@ pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     unsafe { call_with_pass(libc::SYS_fchmodat, arguments) }.map(drop)
 }
 
-fn c_string(path: &Path) -> io::Result<CString> {
+pub fn c_string(path: &Path) -> io::Result<CString> {
     Ok(CString::new(path.as_os_str().as_bytes())?)
 }
 

@@ -13,7 +13,7 @@ use crate::runner::tree::Tree;
 
 /// A call that gives up sooner than this is more likely waiting for a timer.
 const LONG_PATIENCE: Duration = Duration::from_secs(2);
-const MOST_PROCESSES_SEEN: u32 = 256;
+pub const MOST_PROCESSES_SEEN: u32 = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wait {

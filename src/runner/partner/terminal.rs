@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use rustix::termios::{self, InputModes, OutputModes, Winsize};
 
-use super::input::{Input, Wait};
+use super::input::{Input, MOST_PROCESSES_SEEN, Wait};
 use super::waiting;
 use crate::runner::other_user::OtherUser;
 use crate::runner::pseudo_terminal::PseudoTerminal;
@@ -93,8 +93,8 @@ impl Typist {
             Wait::Yes => true,
             Wait::Perhaps => {
                 let (since, cpu_then) = *self.unsure_since.get_or_insert((Instant::now(), cpu));
-                let has_slept =
-                    since.elapsed() >= LONGEST_SILENCE && !tree.has_runnable_thread(&tree.members(256));
+                let has_slept = since.elapsed() >= LONGEST_SILENCE
+                    && !tree.has_runnable_thread(&tree.members(MOST_PROCESSES_SEEN));
                 has_slept || cpu - cpu_then >= LONGEST_WORK
             }
         }

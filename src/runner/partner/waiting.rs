@@ -27,7 +27,8 @@ pub fn look(members: &[Process], input: &Metadata, user: Option<OtherUser>) -> (
     let cpu = || members.iter().map(|process| own_cpu(process.pid)).sum::<Duration>();
     let (before, mut patience, mut is_busy) = (cpu(), None, false);
     for process in members {
-        for thread in threads_of(process) {
+        let threads: Vec<_> = threads_of(process.pid).collect();
+        for thread in threads {
             let folder = format!("/proc/{}/task/{thread}", process.pid);
             let call = fs::read_to_string(format!("{folder}/syscall")).unwrap_or_default();
             is_busy |= call.starts_with("running");

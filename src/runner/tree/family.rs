@@ -18,6 +18,7 @@ pub struct Sample {
     pub memory: u64,
 }
 
+#[derive(Default)]
 pub struct Tree {
     portable: bool,
     leader: i32,
@@ -32,23 +33,11 @@ impl Tree {
         if !portable {
             os::adopt_orphans()?;
         }
-        Ok(Self {
-            portable,
-            leader: 0,
-            leader_end: None,
-            reaped: Usage::default(),
-            ledger: Ledger::default(),
-        })
+        Ok(Self { portable, ..Self::default() })
     }
 
     pub fn follow(&mut self, leader: i32) {
-        *self = Self {
-            portable: self.portable,
-            leader,
-            leader_end: None,
-            reaped: Usage::default(),
-            ledger: Ledger::default(),
-        };
+        *self = Self { portable: self.portable, leader, ..Self::default() };
     }
 
     pub fn sampling_interval(&self) -> Duration {

@@ -39,15 +39,13 @@ fn process(pid: i32) -> Option<Process> {
     })
 }
 
-#[cfg(target_os = "linux")]
-pub fn threads_of(process: &Process) -> Vec<i32> {
-    numbered_entries(&format!("/proc/{}/task", process.pid)).collect()
+pub fn threads_of(pid: i32) -> impl Iterator<Item = i32> {
+    numbered_entries(&format!("/proc/{pid}/task"))
 }
 
 /// `None` on a kernel built without the `children` file.
 fn listed_children(pid: i32, threads: u32) -> Option<Vec<i32>> {
-    let tasks =
-        if threads == 1 { vec![pid] } else { numbered_entries(&format!("/proc/{pid}/task")).collect() };
+    let tasks = if threads == 1 { vec![pid] } else { threads_of(pid).collect() };
     let lists: Vec<_> =
         tasks.iter().filter_map(|task| read(&format!("/proc/{pid}/task/{task}/children"))).collect();
     let children =
@@ -96,7 +94,7 @@ pub fn own_share_of_memory(process: &Process) -> u64 {
 /// The longest that any thread of the process has been ready to run and not running.
 pub fn wait_for_cpu(pid: i32) -> Duration {
     let waited = |task| read(&format!("/proc/{pid}/task/{task}/schedstat"))?.split(' ').nth(1)?.parse().ok();
-    Duration::from_nanos(numbered_entries(&format!("/proc/{pid}/task")).filter_map(waited).max().unwrap_or(0))
+    Duration::from_nanos(threads_of(pid).filter_map(waited).max().unwrap_or(0))
 }
 
 pub fn has_runnable_thread(process: &Process) -> bool {
@@ -106,8 +104,7 @@ pub fn has_runnable_thread(process: &Process) -> bool {
         read(&format!("/proc/{pid}/task/{task}/stat"))
             .is_none_or(|stat| stat.rsplit_once(") ").is_some_and(|(_, rest)| rest.starts_with('R')))
     };
-    process.is_runnable
-        || (process.threads > 1 && numbered_entries(&format!("/proc/{pid}/task")).any(is_runnable))
+    process.is_runnable || (process.threads > 1 && threads_of(pid).any(is_runnable))
 }
 
 /// To the nanosecond, where /proc has hundredths of a second. Zero if the process is gone.
