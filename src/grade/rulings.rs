@@ -28,8 +28,8 @@ pub struct Rulings<'a> {
 impl<'a> Rulings<'a> {
     pub fn apply(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleResult> {
         let mut finding = self.check(rule, results)?;
-        if let Some(text) =
-            rule.text().filter(|_| finding.status == RuleStatus::Fail && rule.check != Check::Valgrind)
+        if finding.status == RuleStatus::Fail
+            && let Some(text) = rule.text()
         {
             finding.message = finding.message.then(text);
         }

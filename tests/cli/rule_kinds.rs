@@ -110,6 +110,15 @@ fn what_a_runtime_keeps_for_itself_is_no_leak() {
 }
 
 #[test]
+fn a_broken_valgrind_rule_shows_the_teachers_text() {
+    needs!("valgrind");
+    let source = "#include <stdlib.h>\nint main(void) { void *volatile lost = malloc(9); lost = 0; return lost != 0; }";
+    let rule = rule_on("check = 'valgrind'\ntext = 'Free each node.'", "a.c", source);
+    assert_has(&rule["message"], "never freed");
+    assert_has(&rule["message"], "Free each node.");
+}
+
+#[test]
 fn valgrind_checks_the_program_and_not_what_starts_it() {
     needs!("valgrind");
     for run in ["./prog 2>&1", "timeout 60 ./prog | sort"] {
