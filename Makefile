@@ -1,5 +1,6 @@
 CARGO ?= cargo
-GABARITO ?= $(or $(CARGO_TARGET_DIR),target)/release/gabarito
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+GABARITO ?= $(TARGET)/release/gabarito
 OUT ?= results
 
 # These reach the recipes through the environment and unexpanded, so any path works.
@@ -9,7 +10,7 @@ export $(PASSED)
 RUN = "$(GABARITO)"
 CHOICE = $${EXERCISE:+--exercise "$$EXERCISE"} $${CASE:+--case "$$CASE"} $(ARGS)
 
-.PHONY: help build grade hunt class term demo check review test bench
+.PHONY: help build grade hunt class term demo check review test bench dist
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "  make %-7s %s\n", $$1, $$2 }'
@@ -44,5 +45,20 @@ review: ## Regenerate stale goldens and review them, installing cargo-insta if i
 test: ## Run the tests; those that need a missing tool are skipped by name
 	$(CARGO) test --locked --no-fail-fast
 
-bench: ## Measure every figure in the docs; BENCH=runner (or load, conversation, class, term, desk, strengthen, references, same, similarity) picks one part
+bench: ## Measure every figure in the docs; BENCH=runner, or another name in benches/, picks one part
 	$(CARGO) bench --locked $(if $(BENCH),--bench $(BENCH),--bench '*')
+
+ARCH = $(shell uname -m)
+ARCHIVE = gabarito-$(ARCH)-linux.tar.gz
+MATURIN ?= $(TARGET)/maturin/bin/maturin
+
+$(TARGET)/maturin/bin/maturin:
+	python3 -m venv "$(TARGET)/maturin"
+	"$(TARGET)/maturin/bin/pip" install --quiet maturin==1.17.1
+
+# Linked statically, so that it runs on any Linux, whatever its C library.
+dist: $(MATURIN) ## Build a self-contained Linux binary and a wheel for pipx, into dist/
+	RUSTFLAGS='-C target-feature=+crt-static' "$(MATURIN)" build --profile dist --target $(ARCH)-unknown-linux-gnu \
+		--compatibility manylinux_2_17 --out dist
+	tar -czf dist/$(ARCHIVE) LICENSE-MIT LICENSE-APACHE -C "$(TARGET)/$(ARCH)-unknown-linux-gnu/dist" gabarito
+	cd dist && sha256sum $(ARCHIVE) >$(ARCHIVE).sha256

@@ -15,19 +15,18 @@ jobs:
     runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v6
-      # Against an old C library, so that the binaries also run on Gradescope's images.
-      - name: Build
-        run: docker run --rm --user "$(id -u)" --volume "$PWD:/work" --workdir /work rust:1-bullseye cargo build --release --locked
-      - name: Try and pack
+      - run: make dist
+      - name: Try both outside the checkout
+        working-directory: ${{ runner.temp }}
         run: |
-          target/release/gabarito grade --sandbox require --format text
-          archive="gabarito-$(uname -m)-linux.tar.gz"
-          tar -czf "$archive" LICENSE-MIT LICENSE-APACHE -C target/release gabarito
-          sha256sum "$archive" >"$archive.sha256"
+          tar -xzf "$GITHUB_WORKSPACE"/dist/*.tar.gz
+          ./gabarito grade --sandbox require --format text
+          pipx install "$GITHUB_WORKSPACE"/dist/*.whl
+          gabarito grade --sandbox require --format text
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.runner }}
-          path: gabarito-*.tar.gz*
+          path: dist/*
 
   publish:
     needs: build
