@@ -1,4 +1,4 @@
-//! Work that a compiler would repeat for every student, and can do once: a `[[language.NAME.shortcuts]]` table.
+//! A quicker way to the same build: a `[[language.NAME.shortcuts]]` table.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,25 +12,36 @@ use crate::text;
 pub struct Shortcut {
     pub for_build: Pattern,
     pub when: Option<Pattern>,
-    pub prepare: String,
-    pub flags: String,
+    pub prepare: Option<String>,
+    pub build: String,
+}
+
+/// A shortcut's lines, for one build.
+pub struct ShortcutLines {
+    /// No source has a part in it, beyond what `when` finds alike in them all.
+    pub prepare: Option<String>,
+    /// `{prepared}` is still to be filled in.
+    pub build: String,
 }
 
 impl Shortcut {
-    /// The line that prepares it, if it suits a build of `sources` by `line`. No source has a part in that
-    /// line, beyond what `when` finds alike in them all.
-    pub fn preparation<'t>(&self, line: &str, sources: impl Iterator<Item = &'t str>) -> Option<String> {
+    /// `None` unless it suits a build of `sources` by `line`.
+    pub fn lines<'t>(&self, line: &str, sources: impl Iterator<Item = &'t str>) -> Option<ShortcutLines> {
         let compiler = self.for_build.first_in(line)?;
-        let prepare = self.prepare.replace("{compiler}", compiler);
-        let Some(when) = &self.when else { return Some(prepare) };
-        let mut finds = sources.map(|source| when.first_in(source));
-        let found = finds.next()??;
-        finds.all(|other| other == Some(found)).then(|| prepare.replace("{found}", &text::shell_word(found)))
+        let rest = line.strip_prefix(compiler)?.trim_start();
+        let found = match &self.when {
+            Some(when) => found_in_all(when, sources)?,
+            None => "",
+        };
+        let fill = |template: &String| {
+            template.replace("{compiler}", compiler).replace("{rest}", rest).replace("{found}", &text::shell_word(found))
+        };
+        Some(ShortcutLines { prepare: self.prepare.as_ref().map(fill), build: fill(&self.build) })
     }
+}
 
-    /// `line`, made to use what was prepared in `folder`.
-    pub fn shortened(&self, line: &str, folder: &str) -> String {
-        let (tool, arguments) = line.split_once(' ').unwrap_or((line, ""));
-        format!("{tool} {} {arguments}", self.flags.replace("{prepared}", &text::shell_word(folder)))
-    }
+fn found_in_all<'t>(pattern: &Pattern, sources: impl Iterator<Item = &'t str>) -> Option<&'t str> {
+    let mut finds = sources.map(|source| pattern.first_in(source));
+    let first = finds.next()??;
+    finds.all(|other| other == Some(first)).then_some(first)
 }

@@ -120,7 +120,7 @@ fn first_that_works(
     if let Some(first) = builds.first()
         && let Some(quick) = shortcuts::quick_build(machine, plan, first)
     {
-        let outcome = run(first, &quick.line, Some(quick.prepared))?;
+        let outcome = run(first, &quick.line, quick.prepared)?;
         if outcome.succeeded() {
             return Ok(Ok(outcome.stderr));
         }

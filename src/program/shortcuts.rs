@@ -1,4 +1,4 @@
-//! Preparing a language's shortcuts, such as a precompiled header, once for a whole class.
+//! Choosing a language's shortcut, and preparing what it needs, such as a precompiled header, once for a whole class.
 //!
 //! A preparation runs no student's code, and builds may only read what it made. A build that fails with a
 //! shortcut is repeated without, so a shortcut can cost nobody a mark or change a message.
@@ -13,6 +13,7 @@ use super::plan::Plan;
 use super::tools::Tools;
 use crate::parallel::lock;
 use crate::runner::{Job, Limits};
+use crate::text;
 
 /// A preparation costs about as much as this many builds, so a single grading never pays for one.
 const BUILDS_BEFORE_PREPARING: usize = 3;
@@ -20,19 +21,22 @@ const BUILDS_BEFORE_PREPARING: usize = 3;
 pub struct QuickBuild {
     pub line: String,
     /// What the compiler must be let read.
-    pub prepared: PathBuf,
+    pub prepared: Option<PathBuf>,
 }
 
 /// `build`, by a shortcut that suits it and is ready.
 pub fn quick_build(machine: &Machine, plan: &Plan, build: &Build) -> Option<QuickBuild> {
-    // A program's own header may stand in for one of the system's, which was prepared without it.
-    if plan.member_units().any(|unit| unit.is_header()) {
-        return None;
-    }
     plan.language.shortcuts.iter().find_map(|shortcut| {
         let sources = plan.member_units().map(|unit| unit.source.text.as_str());
-        let prepared = prepared_by(machine, plan, build, &shortcut.preparation(&build.line, sources)?)?;
-        Some(QuickBuild { line: shortcut.shortened(&build.line, prepared.to_str()?), prepared })
+        let lines = shortcut.lines(&build.line, sources)?;
+        let Some(prepare) = lines.prepare else { return Some(QuickBuild { line: lines.build, prepared: None }) };
+        // A program's own header may stand in for one of the system's, which was prepared without it.
+        if plan.member_units().any(|unit| unit.is_header()) {
+            return None;
+        }
+        let prepared = prepared_by(machine, plan, build, &prepare)?;
+        let line = lines.build.replace("{prepared}", &text::shell_word(prepared.to_str()?));
+        Some(QuickBuild { line, prepared: Some(prepared) })
     })
 }
 
