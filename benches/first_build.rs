@@ -17,7 +17,11 @@ const STUDENTS: u64 = 100;
 fn build(source: &Path, target: &Path) -> Watched {
     let cargo = |arguments: &[&str]| {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(arguments).args(["--locked", "--quiet"]).current_dir(source).env("CARGO_TARGET_DIR", target);
+        cargo
+            .args(arguments)
+            .args(["--locked", "--quiet"])
+            .current_dir(source)
+            .env("CARGO_TARGET_DIR", target);
         cargo
     };
     // Downloads are no part of the figure.

@@ -4,7 +4,6 @@ use std::fs::{self, File, Permissions};
 use std::io::{BufWriter, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
 
@@ -83,6 +82,11 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) 
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Whether a file's mode lets its owner run it.
+pub fn has_run_bit(mode: u32) -> bool {
+    mode & 0o100 != 0
+}
+
 pub fn make_executable(path: &Path) -> Result<()> {
     fs::set_permissions(path, Permissions::from_mode(0o755))
         .with_context(|| format!("cannot make {} executable", path.display()))
@@ -147,33 +151,4 @@ pub fn list_tree(folder: &Path) -> Result<Vec<PathBuf>> {
 
 pub fn read_tree(folder: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     list_tree(folder)?.into_iter().map(|path| read(&folder.join(&path)).map(|bytes| (path, bytes))).collect()
-}
-
-/// A short content hash of several parts, for cache keys and fingerprints.
-pub fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
-    let mut hasher = blake3::Hasher::new();
-    for part in parts {
-        hasher.update(&(part.as_ref().len() as u64).to_le_bytes()).update(part.as_ref());
-    }
-    hasher.finalize().to_hex()[..32].to_owned()
-}
-
-/// [`digest`] of a value's content.
-pub fn digest_of(value: &impl serde::Serialize) -> String {
-    digest([serde_json::to_vec(value).expect("plain data, with strings for keys")])
-}
-
-/// The same for a text however it was saved.
-pub fn digest_of_text(bytes: &[u8]) -> String {
-    digest([crate::text::clean(bytes).trim()])
-}
-
-/// Of the running binary, so that no other build's results are taken from a cache.
-pub fn own_digest() -> Result<&'static str> {
-    static DIGEST: OnceLock<String> = OnceLock::new();
-    if let Some(known) = DIGEST.get() {
-        return Ok(known);
-    }
-    let image = read(&std::env::current_exe()?)?;
-    Ok(DIGEST.get_or_init(|| digest([image])))
 }

@@ -13,6 +13,8 @@ mod text;
 mod messages;
 mod fault;
 mod files;
+
+mod digest;
 mod finding;
 mod golden;
 mod language;

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use toml::Table;
 
-use super::draft::{Draft, SCHEMAS_FOLDER, plain_file, schema_line};
+use super::draft::{Draft, SCHEMAS_FOLDER, schema_line};
 use super::keys::Keys;
 use crate::course::{COURSE_FILE, Course, LIMIT_KEYS, schema, toml_file};
 use crate::runner::InputFile;
@@ -51,7 +51,7 @@ pub fn add(root: &Path, drafts: &mut [Draft]) -> Result<Keys> {
     }
     let mut all: Vec<_> = drafts.iter().flat_map(Draft::to_files).collect();
     if !shared.is_empty() {
-        all.push(plain_file(COURSE_FILE, format!("{}{shared}", schema_line(".", COURSE_FILE))));
+        all.push(InputFile::plain(COURSE_FILE, format!("{}{shared}", schema_line(".", COURSE_FILE))));
     }
     write(root, &all)?;
     write_schemas(root)?;

@@ -41,10 +41,6 @@ pub struct NewCase {
     pub files: Vec<InputFile>,
 }
 
-pub fn plain_file(name: &str, bytes: impl Into<Vec<u8>>) -> InputFile {
-    InputFile { bytes: Some(bytes.into()), ..InputFile::folder(name) }
-}
-
 /// The first line of a TOML file, for editors.
 pub fn schema_line(way_to_course: &str, file: &str) -> String {
     format!("#:schema {way_to_course}/{SCHEMAS_FOLDER}/{}.json\n", files::stem_of(file))
@@ -68,13 +64,13 @@ impl NewCase {
         let mut own = Vec::new();
         // A case needs an input or a `case.toml`.
         if !self.input.is_empty() || settings.is_empty() {
-            own.push(plain_file(INPUT_FILE, self.input.clone()));
+            own.push(InputFile::plain(INPUT_FILE, self.input.clone()));
         }
         if !settings.is_empty() {
-            own.push(plain_file(CASE_FILE, schema_line("..", CASE_FILE) + &settings));
+            own.push(InputFile::plain(CASE_FILE, schema_line("..", CASE_FILE) + &settings));
         }
         for (output, bytes) in &self.goldens {
-            own.push(plain_file(&golden_file(output), golden::encode(bytes)));
+            own.push(InputFile::plain(&golden_file(output), golden::encode(bytes)));
         }
         own.extend(self.files.iter().map(|file| inside(FILES_FOLDER, file)));
         own.iter().map(|file| inside(&self.name, file)).collect()
@@ -171,7 +167,7 @@ impl Draft {
 
     /// By their paths from the course's folder.
     pub fn to_files(&self) -> Vec<InputFile> {
-        let own = self.files.values().cloned().chain([plain_file(SETTINGS_FILE, self.settings())]);
+        let own = self.files.values().cloned().chain([InputFile::plain(SETTINGS_FILE, self.settings())]);
         self.cases
             .iter()
             .flat_map(NewCase::to_files)

@@ -3,9 +3,10 @@
 use anyhow::Result;
 use clap::ValueEnum;
 
-use super::draft::{Draft, NewCase, plain_file};
+use super::draft::{Draft, NewCase};
 use crate::course::{CASE_FILE, FILES_FOLDER, INPUT_FILE, SETTINGS_FILE};
 use crate::finding::Output;
+use crate::runner::InputFile;
 use crate::{golden, paths};
 
 static EXAMPLES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
@@ -43,8 +44,8 @@ pub fn draft(template: Template, name: &str, has_python: bool) -> Result<Draft> 
         let Some((folder, inner)) = path.split_once('/') else { continue };
         match folder.strip_prefix(&example) {
             Some("") if inner == SETTINGS_FILE => draft.text = renamed(bytes),
-            Some("") if inner == "statement.md" => draft.add_file(plain_file(inner, renamed(bytes))),
-            Some("") => draft.add_file(plain_file(inner, *bytes)),
+            Some("") if inner == "statement.md" => draft.add_file(InputFile::plain(inner, renamed(bytes))),
+            Some("") => draft.add_file(InputFile::plain(inner, *bytes)),
             Some(label) if label.starts_with('-') => add_to_case(&mut draft, &label[1..], inner, bytes)?,
             _ => {}
         }
@@ -52,7 +53,7 @@ pub fn draft(template: Template, name: &str, has_python: bool) -> Result<Draft> 
     if template == Template::Io && !has_python {
         draft.text = draft.text.replace("\"reference.py\"", "\"reference.c\"");
         draft.remove_file("reference.py");
-        draft.add_file(plain_file("reference.c", include_str!("reference.c")));
+        draft.add_file(InputFile::plain("reference.c", include_str!("reference.c")));
     }
     Ok(draft)
 }
@@ -69,7 +70,7 @@ fn add_to_case(draft: &mut Draft, label: &str, path: &str, bytes: &[u8]) -> Resu
         None if path == CASE_FILE => case.text = String::from_utf8_lossy(bytes).into(),
         None if path.contains("stderr") => case.goldens.push((Output::Stderr, decoded()?)),
         None => case.goldens.push((Output::Stdout, decoded()?)),
-        Some((FILES_FOLDER, name)) => case.files.push(plain_file(name, bytes)),
+        Some((FILES_FOLDER, name)) => case.files.push(InputFile::plain(name, bytes)),
         Some((_, name)) => {
             let written = paths::name_of(name).trim_end_matches(".snap");
             case.goldens.push((Output::File(written.into()), decoded()?));

@@ -16,7 +16,7 @@ use crate::grade::{Cache, Event, Grader, Listener, Options, Proof, Report, SCHEM
 use crate::language::Source;
 use crate::messages::{Lang, Message};
 use crate::program::{Linter, required_tools};
-use crate::{files, parallel};
+use crate::{digest, parallel};
 
 #[derive(Serialize, Deserialize)]
 pub struct Batch {
@@ -51,7 +51,7 @@ impl Batch {
         let (grader, machine, exercise) = (job.grader, job.grader.machine, job.grader.exercise);
         let basis = basis(job, entries)?;
         require_tools(grader)?;
-        let grader_id = files::digest_of(&(files::own_digest()?, machine.runner.protection()));
+        let grader_id = digest::of_value(&(digest::of_grader()?, machine.runner.protection()));
         let ours: Vec<_> = job.shard.part_of(entries).collect();
         let options = Options {
             require_sources: true,
@@ -88,7 +88,7 @@ fn basis(job: &Job, entries: &[Entry]) -> Result<Vec<(String, String)>> {
     let mut course = vec![exercise.keys().to_string(), grader.fingerprint()];
     for program in &exercise.programs {
         let provided = program.provided()?.iter();
-        course.push(files::digest(
+        course.push(digest::of_parts(
             provided.flat_map(|file| [file.name.as_bytes(), file.bytes.as_deref().unwrap_or_default()]),
         ));
     }
@@ -103,10 +103,10 @@ fn basis(job: &Job, entries: &[Entry]) -> Result<Vec<(String, String)>> {
     }
     let basis = [
         ("the grader's version", env!("CARGO_PKG_VERSION").into()),
-        ("the exercise or its cases", files::digest(course)),
+        ("the exercise or its cases", digest::of_parts(course)),
         (
             "the list of students",
-            files::digest(entries.iter().map(|entry| format!("{} {:?}", entry.name, entry.sender.id))),
+            digest::of_parts(entries.iter().map(|entry| format!("{} {:?}", entry.name, entry.sender.id))),
         ),
     ];
     Ok(basis.map(|(what, value)| (what.into(), value)).into())

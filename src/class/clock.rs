@@ -57,7 +57,7 @@ fn month_named(word: &str) -> Option<usize> {
 /// A deadline takes in the whole of its last unit: `23:59` ends at 23:59:59, and a date with its day.
 pub fn deadline(written: &str, zone: Option<&TimeZone>) -> Result<Timestamp, String> {
     static ZONE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(:\d\d)[-+\[].*").expect("a fixed pattern"));
-    let words = words_of(&ZONE.replace(&compact(written), "$1"));
+    let words = words_of(&ZONE.replace(&with_separators(&compact(written)), "$1"));
     let is_unit =
         |word: &&String| word.starts_with(|c: char| c.is_ascii_digit()) || month_named(word).is_some();
     let start = moment(written, zone)?;
@@ -67,6 +67,14 @@ pub fn deadline(written: &str, zone: Option<&TimeZone>) -> Result<Timestamp, Str
         _ => Ok(start),
     };
     end.map_err(|error| error.to_string())
+}
+
+/// ISO 8601 also allows `20260413T1200`, whose units could not be counted. Its zone is dropped.
+fn with_separators(written: &str) -> String {
+    static PACKED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(\d{4})-?(\d\d)-?(\d\d)[Tt ](\d\d)(\d\d)(\d\d)?.*").expect("a fixed pattern")
+    });
+    PACKED.replace(written, "$1-$2-$3 $4:$5:$6").into_owned()
 }
 
 /// A day on which the clocks change is not 24 hours long.
@@ -181,6 +189,18 @@ mod tests {
         ] {
             let zone = TimeZone::get(zone).unwrap();
             assert_eq!(deadline(date, Some(&zone)).unwrap().to_string(), end, "{date}");
+        }
+    }
+
+    #[test]
+    fn a_deadline_with_no_separators_keeps_its_time() {
+        for (written, end) in [
+            ("20260413T1200", "2026-04-13T12:00:59Z"),
+            ("20260413T1200-0300", "2026-04-13T15:00:59Z"),
+            ("20260413T120000Z", "2026-04-13T12:00:00Z"),
+            ("20260413", "2026-04-13T23:59:59Z"),
+        ] {
+            assert_eq!(deadline(written, Some(&TimeZone::UTC)).unwrap().to_string(), end, "{written}");
         }
     }
 

@@ -8,10 +8,10 @@ use super::graded::Graded;
 use super::people::{People, Register};
 use super::policy::Policy;
 use crate::course::{Exercise, STARTER_FOLDER};
-use crate::files;
 use crate::handin::{self, Scope};
 use crate::language::Source;
 use crate::similarity::{self, Alike, Work};
+use crate::{digest, files};
 
 /// The most alike pairs among `handins`. Teammates are never paired.
 pub fn alike(
@@ -36,9 +36,9 @@ pub fn alike_or_cached(
     starter: &[Source],
     options: &similarity::Options,
 ) -> Result<Alike> {
-    let sources: Vec<_> = handins.iter().map(|handin| files::digest_of(&handin.latest.sources)).collect();
+    let sources: Vec<_> = handins.iter().map(|handin| digest::of_value(&handin.latest.sources)).collect();
     let key =
-        files::digest_of(&(files::own_digest()?, sources, teams, starter, options.top, options.min_score));
+        digest::of_value(&(digest::of_grader()?, sources, teams, starter, options.top, options.min_score));
     let path = cache.join("alike");
     if let Ok(Some((known_key, pairs))) = files::read_json::<(String, Alike)>(&path)
         && known_key == key

@@ -10,7 +10,7 @@ use crate::grade::{Cache, Grader, Options};
 use crate::handin::{Handin, Scope, folder_around};
 use crate::language::Languages;
 use crate::program::Plan;
-use crate::{files, paths};
+use crate::{digest, paths};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Graded {
@@ -100,7 +100,7 @@ fn drop_idle_commits(task: Task, repository: &Repository, history: &mut History)
     let Some(&deadline) = task.deadlines.first() else { return };
     let content = |commit: &Commit| {
         let key = || {
-            Ok(files::digest_of(&(&commit.id, repository.inside(), task.grader.exercise.keys().to_string())))
+            Ok(digest::of_value(&(&commit.id, repository.inside(), task.grader.exercise.keys().to_string())))
         };
         let read = || {
             let handin = repository.read(task.grader.machine, &commit.id, Scope::of(task.grader.exercise))?;

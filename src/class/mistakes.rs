@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::finding::{BuildFailure, RuleStatus, Verdict};
+use crate::finding::{BuildFailure, Verdict};
 use crate::grade::{CaseResult, Mistake, Report, RuleResult};
 use crate::messages::Message;
-use crate::{files, text};
+use crate::{digest, text};
 
 #[derive(Clone)]
 pub struct Made {
@@ -25,7 +25,7 @@ pub struct Group {
 
 pub fn of(report: &Report) -> Vec<Made> {
     let unbuilt = report.build_failures().into_iter().map(|(program, failure)| of_build(program, failure));
-    let broken = report.rules.iter().filter(|rule| rule.finding.status == RuleStatus::Fail);
+    let broken = report.broken_rules();
     unbuilt.chain(report.mistakes().iter().map(of_cases)).chain(broken.map(of_rule)).collect()
 }
 
@@ -33,7 +33,7 @@ pub fn of_build(program: Option<&str>, failure: &BuildFailure) -> Made {
     let message = failure.first_error().map_or(failure.message.clone(), Message::from);
     let status = if failure.is_unusable { say!("status.unusable") } else { say!("status.build-failed") };
     let title = program.map_or(status.clone(), |name| Message::from(format!("{name}:")).then(status));
-    Made { key: files::digest_of(&(program, &message)), title, message }
+    Made { key: digest::of_value(&(program, &message)), title, message }
 }
 
 pub fn of_cases(mistake: &Mistake) -> Made {
@@ -47,7 +47,7 @@ pub fn of_cases(mistake: &Mistake) -> Made {
     let (cause, message) = (mistake.example.cause(), mistake.example.message());
     let names = text::listed(failures.iter().map(|(title, _)| title));
     Made {
-        key: files::digest_of(&(cause, &failures)),
+        key: digest::of_value(&(cause, &failures)),
         title: cause.map(|cause| cause.label()).unwrap_or_default().then(format!("· {names}").into()),
         message,
     }
@@ -60,7 +60,7 @@ pub fn of_rule(rule: &RuleResult) -> Made {
         (_, whole) => whole.clone(),
     };
     Made {
-        key: files::digest_of(&(&rule.name, &message)),
+        key: digest::of_value(&(&rule.name, &message)),
         title: say!("class.broken-rule", name = rule.name),
         message,
     }

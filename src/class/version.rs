@@ -9,7 +9,7 @@ use crate::grade::{Grader, Options, Report, graded_files};
 use crate::handin::Handin;
 use crate::language::{Languages, Source, Syntax};
 use crate::program::{Author, Plan};
-use crate::{files, paths, text};
+use crate::{digest, files, paths, text};
 
 /// How much of one student's source is kept for the pages and the search for copies.
 const SOURCE_BYTES_KEPT: usize = 256 << 10;
@@ -84,7 +84,7 @@ impl Version {
             let graded = graded_files(handin, grader.exercise, &usable);
             version.documents = documents_of(handin, &version.sources, &graded, grader);
             let contents = graded.iter().flat_map(|path| [path.as_bytes(), &handin.files[*path].bytes]);
-            version.digest = Some(files::digest(contents));
+            version.digest = Some(digest::of_parts(contents));
             // With no program, any file may be the one that was meant.
             ignored.extend(
                 handin.files.keys().filter(|path| !usable.is_empty() && !graded.contains(path)).cloned(),
@@ -125,7 +125,7 @@ pub fn graded_content(grader: &Grader, handin: &Handin) -> Result<Option<String>
     let graded = graded_files(handin, grader.exercise, &usable(&plans));
     let contents =
         graded.iter().flat_map(|path| [paths::name_of(path).as_bytes(), &handin.files[*path].bytes]);
-    Ok(plans.iter().any(Result::is_ok).then(|| files::digest(contents)))
+    Ok(plans.iter().any(Result::is_ok).then(|| digest::of_parts(contents)))
 }
 
 /// Those of its programs, or all where it has no program.
@@ -164,7 +164,7 @@ fn documents_of(
     for (path, file) in others.into_iter().filter(|(_, file)| !file.is_machine_code()).take(MOST_DOCUMENTS) {
         let text =
             (file.bytes.len() <= room && file.is_text()).then(|| text::clean(&file.bytes).into_owned());
-        if text.is_none() || !grader.planner.course_texts.contains(&files::digest_of_text(&file.bytes)) {
+        if text.is_none() || !grader.planner.course_texts.contains(&digest::of_text(&file.bytes)) {
             room = room.saturating_sub(text.as_ref().map_or(0, String::len));
             let syntax = grader.exercise.languages.of_name(path).map(|language| Syntax::of(language));
             documents.push(Document { path: path.clone(), text, syntax });

@@ -5,7 +5,7 @@ use super::output;
 use super::shared::Shared;
 use crate::authoring::bless::{self, Blessing, Mode, State};
 use crate::course::cases_flag;
-use crate::grade::{Grader, Reference};
+use crate::grade::{Grader, Reference, SCHEMA};
 use crate::report::text::{BOLD, paint, paint_lines};
 use crate::runner::SandboxMode;
 use crate::{report, text};
@@ -62,7 +62,7 @@ impl Arguments {
             cases_flag(&course.root)
         );
         output::print(&if as_json {
-            report::json(&json!({"schema": 1, "course": course.label, "cases": blessings}))?
+            report::json(&json!({"schema": SCHEMA, "course": course.label, "cases": blessings}))?
         } else {
             summary(&blessings, mode, &again)
         })?;

@@ -4,6 +4,7 @@ use serde_json::json;
 use super::output::{self, Progress};
 use super::shared::Shared;
 use crate::authoring::audit;
+use crate::grade::SCHEMA;
 use crate::report::text::{BAD, GOOD, paint};
 use crate::runner::SandboxMode;
 use crate::{report, text};
@@ -47,7 +48,7 @@ impl Arguments {
         let count = orphans.len() + audits.iter().map(|audit| audit.problems.len()).sum::<usize>();
         output::print(&match count {
             _ if as_json => report::json(
-                &json!({"schema": 1, "course": course.label, "sound": count == 0, "problems": orphans, "exercises": audits}),
+                &json!({"schema": SCHEMA, "course": course.label, "sound": count == 0, "problems": orphans, "exercises": audits}),
             )?,
             0 => format!("{}\n", paint(GOOD.bold(), "SOUND: no problem found (exit 0)")),
             _ => format!("{}\n", paint(BAD.bold(), format!("NOT SOUND: problems found: {count} (exit 1)"))),

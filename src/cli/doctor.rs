@@ -8,6 +8,7 @@ use serde_json::json;
 use super::output;
 use super::shared::Shared;
 use crate::course::{Commands, DEFAULT_FOLDER};
+use crate::grade::SCHEMA;
 use crate::language::{Language, Languages};
 use crate::program::{self, Machine, Toolchain};
 use crate::report::text::{BAD, BOLD, GOOD, UNSURE, paint};
@@ -60,7 +61,7 @@ impl Arguments {
         output::print(&if as_json {
             let (landlock, seccomp) = (protection.landlock, protection.seccomp);
             report::json(
-                &json!({"schema": 1, "landlock_abi": landlock, "seccomp": seccomp, "protections": protections, "toolchains": toolchains}),
+                &json!({"schema": SCHEMA, "landlock_abi": landlock, "seccomp": seccomp, "protections": protections, "toolchains": toolchains}),
             )?
         } else {
             let kernel = format!(

@@ -9,7 +9,7 @@ use super::output::{self, Progress};
 use super::shared::{Shared, time_or_seconds};
 use crate::course::cases_flag;
 use crate::finding::Panel;
-use crate::grade::{Grader, Listener};
+use crate::grade::{Grader, Listener, SCHEMA};
 use crate::handin::Handin;
 use crate::hunt::{Failure, Found, Hunt, NewCase, Shape};
 use crate::program::Author;
@@ -58,7 +58,7 @@ impl Arguments {
                 |part: fn(&Found) -> &[u8]| found.as_ref().map(|found| String::from_utf8_lossy(part(found)));
             let result = found.as_ref().map(|found| &found.failure.result);
             output::print(&report::json(&json!({
-                "schema": 1, "course": course.label, "exercise": exercise.name, "seed": self.seed, "tried": tried,
+                "schema": SCHEMA, "course": course.label, "exercise": exercise.name, "seed": self.seed, "tried": tried,
                 "found": found.is_some(), "saved": saved, "beyond_cases": found.as_ref().map(|found| found.goes_beyond_cases),
                 "input": shown(|found| &found.input), "expected": shown(|found| &found.failure.expected), "actual": shown(|found| &found.failure.outcome.stdout),
                 "verdict": result.map(|result| result.verdict()), "cause": result.map(|result| result.cause()),

@@ -8,6 +8,7 @@ use super::shared::Shared;
 use crate::authoring::draft::Draft;
 use crate::authoring::{addition, import};
 use crate::course::{COURSE_FILE, SETTINGS_FILE, cases_flag};
+use crate::grade::SCHEMA;
 use crate::{report, text};
 
 /// Turn tests of VPL, GitHub Classroom, CodeRunner, Kattis or OSTEP into exercises
@@ -32,7 +33,7 @@ impl Arguments {
                 |draft: &Draft| json!({"name": draft.name, "cases": draft.cases.len(), "notes": draft.notes});
             let exercises: Vec<_> = drafts.iter().map(to_json).collect();
             output::print(&report::json(
-                &json!({"schema": 1, "exercises": exercises, "left_out": refusals}),
+                &json!({"schema": SCHEMA, "exercises": exercises, "left_out": refusals}),
             )?)?;
             return Ok(true);
         }

@@ -6,6 +6,7 @@ use serde_json::json;
 use super::shared::Shared;
 use super::{output, solve};
 use crate::finding::Verdict;
+use crate::grade::SCHEMA;
 use crate::report::EvidenceJson;
 use crate::report::text::{BAD, GOOD, paint, paint_lines, sentence};
 use crate::{exercises, files, report, text};
@@ -27,11 +28,11 @@ impl Arguments {
             .with_context(|| self.board.display().to_string())?;
         output::print(&match (&failure, as_json) {
             (None, true) => report::json(
-                &json!({"schema": 1, "verdict": Verdict::Pass, "cause": null, "message": t!("replay.right")}),
+                &json!({"schema": SCHEMA, "verdict": Verdict::Pass, "cause": null, "message": t!("replay.right")}),
             )?,
             (None, false) => format!("{}\n", paint(GOOD, t!("replay.right"))),
             (Some(failure), true) => report::json(&json!({
-                "schema": 1, "verdict": failure.verdict, "cause": failure.cause,
+                "schema": SCHEMA, "verdict": failure.verdict, "cause": failure.cause,
                 "message": failure.message.to_string(), "evidence": EvidenceJson::of(failure),
             }))?,
             (Some(failure), false) => {

@@ -6,6 +6,7 @@ use serde_json::json;
 use super::output;
 use super::shared::Shared;
 use crate::class::{self, Graded, Intake, Policy, PolicyFiles};
+use crate::grade::SCHEMA;
 use crate::handin::{self, Scope};
 use crate::program::{Author, Planner};
 use crate::report::class::NamedPair;
@@ -84,7 +85,7 @@ impl Arguments {
         let named = report::class::named(&alike.pairs, &[], &handins);
         let (count, total) = (handins.len(), alike.total);
         output::print(&if as_json {
-            report::json(&json!({"schema": 1, "submissions": count, "total": total, "pairs": named}))?
+            report::json(&json!({"schema": SCHEMA, "submissions": count, "total": total, "pairs": named}))?
         } else {
             let pairs: String = named.iter().map(describe).collect();
             let listed = if total > named.len() {

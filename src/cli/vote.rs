@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::class::Intake;
 use crate::course::Exercise;
-use crate::files;
+use crate::digest;
 use crate::grade::{self, Cache};
 use crate::handin::{Handin, Scope};
 use crate::program::Machine;
@@ -25,10 +25,11 @@ pub fn by_vote<'a>(
         return Ok(Some(only));
     }
     let names: Vec<_> = exercises.iter().map(|exercise| &exercise.name).collect();
-    let cache = Cache::open(cache, &format!("votes-{}", files::digest_of(&(files::own_digest()?, names))))?;
+    let cache = Cache::open(cache, &format!("votes-{}", digest::of_value(&(digest::of_grader()?, names))))?;
     let vote = |handin: Handin| {
-        let key =
-            || Ok(files::digest(handin.files.iter().flat_map(|(path, file)| [path.as_bytes(), &file.bytes])));
+        let key = || {
+            Ok(digest::of_parts(handin.files.iter().flat_map(|(path, file)| [path.as_bytes(), &file.bytes])))
+        };
         let ask =
             || Ok(grade::detect(machine, exercises, &handin)?.map(|(exercise, _)| exercise.name.clone()));
         cache.get_or(key, ask).ok()?

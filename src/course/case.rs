@@ -13,7 +13,7 @@ use super::suite::Suite;
 use crate::fault::{Blame, Fault, Result};
 use crate::finding::Output;
 use crate::runner::InputFile;
-use crate::{files, golden, text};
+use crate::{digest, files, golden, text};
 
 /// Linux drops what is typed past this.
 const LONGEST_TYPED_LINE: usize = 4096;
@@ -145,7 +145,7 @@ impl Invocation {
 
     /// Changes with anything that the program is given, or that says how it is judged.
     pub fn digest(&self) -> String {
-        let settings = files::digest_of(&*self.settings);
+        let settings = digest::of_value(&*self.settings);
         let files = self.files.iter().flat_map(|file| {
             let kind: &[u8] = match (&file.bytes, file.executable) {
                 (None, _) => b"/",
@@ -155,6 +155,6 @@ impl Invocation {
             [file.name.as_bytes(), kind, file.bytes.as_deref().unwrap_or_default()]
         });
         let parts: Vec<_> = [settings.as_bytes(), &self.input].into_iter().chain(files).collect();
-        files::digest(parts)
+        digest::of_parts(parts)
     }
 }

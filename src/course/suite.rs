@@ -19,7 +19,7 @@ use super::units::Time;
 use crate::fault::{self, Blame, Fault};
 use crate::parallel::Lazy;
 use crate::runner::InputFile;
-use crate::{files, golden, paths, shell, text};
+use crate::{digest, files, golden, paths, shell, text};
 
 /// A teacher's own `run` often compiles first.
 const OWN_START_TIME: Duration = Duration::from_secs(10);
@@ -160,12 +160,12 @@ impl Suite {
 
     /// Changes with anything in it that can change a verdict.
     pub fn digest(&self) -> fault::Result<String> {
-        let own = files::digest_of(&(&self.keys, self.tests.as_ref().ok(), &*self.settings));
+        let own = digest::of_value(&(&self.keys, self.tests.as_ref().ok(), &*self.settings));
         let contents = self
             .files()?
             .iter()
             .flat_map(|file| [file.name.as_bytes(), file.bytes.as_deref().unwrap_or_default()]);
-        Ok(files::digest([files::digest(contents), own]))
+        Ok(digest::of_parts([digest::of_parts(contents), own]))
     }
 }
 

@@ -13,7 +13,7 @@ use super::stamp::Stamp;
 use crate::class::mistakes::{self, Group};
 use crate::class::review::{Changes, Journal, Reviews, Subject, Value};
 use crate::class::{Gradebook, Register, Roll, Row};
-use crate::files;
+use crate::digest;
 use crate::results::{self, APPLIED, GRADED, Place, Stored};
 use crate::similarity::Alike;
 
@@ -109,7 +109,7 @@ impl Assignment {
     pub fn sight_of(&self, subjects: &[Subject], version: &str) -> String {
         let history = subjects.iter().flat_map(|subject| self.reviews.history(subject));
         let others = history.map(|entry| &*entry.action).filter(|action| !self.journal.has_saved(action));
-        files::digest(others.chain([version]))
+        digest::of_parts(others.chain([version]))
     }
 
     pub fn sight_of_work(&self, work: usize, row: &Row) -> String {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::class::review::{Assessment, Shares, Subject};
 use crate::class::{Row, Status};
 use crate::messages::{Lang, number};
-use crate::{files, text};
+use crate::{digest, text};
 
 const TOKEN_LENGTH: usize = 12;
 
@@ -100,7 +100,7 @@ impl Queue {
             match *places.entry(&row.owners).or_insert(works.len()) {
                 known if known < works.len() => works[known].names += &format!(" & {}", row.label),
                 _ => works.push(Work {
-                    token: files::digest(&row.owners)[..TOKEN_LENGTH].into(),
+                    token: digest::of_parts(&row.owners)[..TOKEN_LENGTH].into(),
                     row: index,
                     owners: row.owners.clone(),
                     names: row.label.clone(),

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::builtin::{Builtin, SolveError};
 use super::input::{InputError, integer, numbered_lines, refuse};
-use super::shapes::{mostly_small, pick_length, require, require_plain_layout, smaller_grids};
+use super::input_parts::{mostly_small, pick_length, require, require_plain_layout, smaller_grids};
 use crate::text;
 
 pub static BUILTIN: Builtin =

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::builtin::{Builtin, SolveError};
 use super::input::{InputError, refuse};
-use super::shapes::{pick_length, require, smaller_grids, with_chunks_removed};
+use super::input_parts::{pick_length, require, smaller_grids, with_chunks_removed};
 use crate::text;
 
 pub static BUILTIN: Builtin = Builtin {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cause::{Cause, Verdict};
 use super::evidence::{Evidence, Location, Output, Panel};
+use crate::digest;
 use crate::fault::Unusable;
 use crate::messages::Message;
 
@@ -117,10 +118,8 @@ impl From<&BuildFailure> for Finding {
     fn from(failure: &BuildFailure) -> Self {
         let message =
             if failure.is_unusable { failure.message.clone() } else { say!("build.failed-for-case") };
-        let mut finding = Self {
-            symptom: crate::files::digest([&failure.output]),
-            ..Self::new(Cause::BuildFailed, message)
-        };
+        let mut finding =
+            Self { symptom: digest::of_parts([&failure.output]), ..Self::new(Cause::BuildFailed, message) };
         let evidence = finding.evidence();
         evidence.location.clone_from(&failure.location);
         if !failure.output.is_empty() {

@@ -12,8 +12,8 @@ use anyhow::Context;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::digest;
 use crate::fault::{Blame, Result};
-use crate::files;
 
 /// A key must cover all that its value depends on, beyond the program itself. It is given as a closure, since
 /// working it out may read a case's files, and an empty cache has no need of it.
@@ -43,12 +43,13 @@ impl Cache {
         if self.known.is_empty() {
             return Ok(None);
         }
-        Ok(self.known.get(&files::digest([key()?])).and_then(|json| serde_json::from_str(json).ok()))
+        Ok(self.known.get(&digest::of_parts([key()?])).and_then(|json| serde_json::from_str(json).ok()))
     }
 
     pub fn put(&self, key: impl FnOnce() -> Result<String>, value: &impl Serialize) -> Result<()> {
         let Some(path) = &self.path else { return Ok(()) };
-        let line = format!("\n{} {}", files::digest([key()?]), serde_json::to_string(value).blame_machine()?);
+        let line =
+            format!("\n{} {}", digest::of_parts([key()?]), serde_json::to_string(value).blame_machine()?);
         let appended = File::options()
             .create(true)
             .append(true)

@@ -171,7 +171,7 @@ fn run_code(grader: &Grader, case: &Case, callee: &Callee, test: &Test) -> Resul
     if let Some(finding) = &mut finding {
         judge::advise(grader.machine.runner.protection(), finding, plan, &program, test, &outcome);
         let stderr = String::from_utf8_lossy(&outcome.stderr);
-        if !stderr.is_empty() && finding.output != Some(Output::Stderr) {
+        if !outcome.stderr.trim_ascii_end().is_empty() && finding.output != Some(Output::Stderr) {
             // The judge's last panel is stderr as it came.
             finding.evidence().panels.pop();
             finding.evidence().add_stderr(lines.own_words(&stderr).as_bytes());

@@ -10,7 +10,7 @@ use crate::fault::{Blame, Fault, Result};
 use crate::language::{Grammar, Languages, Unit, support_for};
 use crate::program::{Machine, Plan, Program, Run};
 use crate::runner::{Command, Job, Outcome};
-use crate::{files, text};
+use crate::{digest, files, text};
 
 const HARNESS: &str = include_str!("harness.py");
 /// In place of a function's name, asks the harness what kind of file it has.
@@ -90,7 +90,8 @@ impl Driver {
             let (own, others) = (Scripts::write(machine, &own)?, Scripts::write(machine, &others)?);
             right_versions.insert(name.clone(), RightVersions { others, own });
         }
-        let fingerprint = files::digest(ours.iter().chain(&rights).flat_map(|(name, source)| [name, source]));
+        let fingerprint =
+            digest::of_parts(ours.iter().chain(&rights).flat_map(|(name, source)| [name, source]));
         Ok(Self { folder: Scripts::write(machine, &ours)?.folder, right_versions, fingerprint })
     }
 

@@ -15,7 +15,7 @@ use crate::judge::{Judge, Oracle, Test};
 use crate::parallel::{Lazy, lock};
 use crate::program::{self, Author, Machine, Plan, Planner, Program};
 use crate::runner::Outcome;
-use crate::{files, golden};
+use crate::{digest, files, golden};
 
 type SharedCalls = Arc<Lazy<Vec<u8>>>;
 
@@ -224,7 +224,7 @@ impl<'a> Grader<'a> {
         let mut digest = self.test_of(case, function)?.digest();
         if let Some(suite) = case.suite.as_ref().filter(|suite| suite.is_students()) {
             let programs = self.right_programs(suite)?.into_iter().chain([self.wrong_program(case)?]);
-            digest = files::digest(programs.map(|plan| plan.digest()).chain([digest]));
+            digest = digest::of_parts(programs.map(|plan| plan.digest()).chain([digest]));
         }
         lock(&self.test_digests).insert(key, digest.clone());
         Ok(digest)
@@ -258,7 +258,7 @@ impl<'a> Grader<'a> {
         let kinds: Vec<_> =
             self.exercise.programs.iter().map(|program| (program.is_called, program.is_library)).collect();
         let tables = ["language", "framework", "suite", "sources"].map(|key| self.exercise.keys().get(key));
-        files::digest_of(&(
+        digest::of_value(&(
             self.judge.fingerprint(),
             functions,
             driver,

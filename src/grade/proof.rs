@@ -11,7 +11,7 @@ use crate::fault::{Blame, Fault, Result};
 use crate::finding::{Cause, Verdict};
 use crate::handin::{self, Scope};
 use crate::program::Author;
-use crate::{files, text};
+use crate::{digest, files, text};
 
 /// How many failed cases of one grading are run again on the reference.
 const MOST_CONFIRMED: usize = 200;
@@ -108,7 +108,7 @@ impl Grader<'_> {
         for case in options.cases {
             parts.push(self.test_digest(case, None)?);
         }
-        Ok(files::digest(parts))
+        Ok(digest::of_parts(parts))
     }
 
     fn require_one_to_pass(&self, candidates: &[Candidate], options: Options) -> Result<()> {

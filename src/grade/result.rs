@@ -173,11 +173,15 @@ impl CaseResult {
 }
 
 impl Report {
+    pub fn broken_rules(&self) -> impl Iterator<Item = &RuleResult> {
+        self.rules.iter().filter(|rule| rule.finding.status == RuleStatus::Fail)
+    }
+
     /// Whether every case passed and no rule was broken. A case of weight 0 counts only where all are such.
     pub fn passed(&self) -> bool {
         let any_is_scored = self.cases.iter().any(|case| case.weight > 0.0);
         self.cases.iter().all(|case| case.passed() || (case.weight == 0.0 && any_is_scored))
-            && self.rules.iter().all(|rule| rule.finding.status != RuleStatus::Fail)
+            && self.broken_rules().next().is_none()
     }
 
     /// Below zero when the penalties exceed what was earned, so that lifting one gives nothing unearned.

@@ -17,7 +17,7 @@ use crate::judge::Test;
 use crate::parallel::Lazy;
 use crate::program::{Linter, Plan};
 use crate::runner::Usage;
-use crate::{files, judge, rules, text};
+use crate::{digest, judge, rules, text};
 
 #[derive(Serialize, Deserialize)]
 pub struct BuildResult {
@@ -42,7 +42,7 @@ impl<'a> Steps<'a> {
             None => Cache::default(),
             Some((folder, grader_id)) => Cache::open(
                 folder,
-                &files::digest([grader_id, &grader.fingerprint(), &plan.fingerprint(grader.machine)?]),
+                &digest::of_parts([grader_id, &grader.fingerprint(), &plan.fingerprint(grader.machine)?]),
             )?,
         };
         let called =

@@ -13,7 +13,7 @@ use crate::messages::Message;
 use crate::parallel::Lazy;
 use crate::program::Plan;
 use crate::runner::{End, InputFile, Limits};
-use crate::{files, paths, text};
+use crate::{digest, files, paths, text};
 
 pub struct StudentsTests<'a> {
     grader: &'a Grader<'a>,
@@ -65,8 +65,8 @@ impl<'a> StudentsTests<'a> {
         }
         let cache = match (options.cache, &files) {
             (Some((folder, grader_id)), Ok(files)) => {
-                let texts = files::digest(files.iter().filter_map(|file| file.bytes.as_ref()));
-                Cache::open(folder, &files::digest([grader_id, &grader.fingerprint(), &texts]))?
+                let texts = digest::of_parts(files.iter().filter_map(|file| file.bytes.as_ref()));
+                Cache::open(folder, &digest::of_parts([grader_id, &grader.fingerprint(), &texts]))?
             }
             _ => Cache::default(),
         };

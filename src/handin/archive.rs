@@ -3,6 +3,7 @@
 use std::io::{self, Read, Seek};
 
 use crate::fault::{Blame, Result, Unusable};
+use crate::files;
 use crate::paths::beside;
 use crate::{encoding, text};
 
@@ -83,7 +84,7 @@ fn read_zip(archive_name: &str, archive: impl Read + Seek, visit: Visit) -> Resu
     for index in 0..zip.len() {
         let listed = zip.by_index_raw(index).map_err(|error| unreadable(archive_name, error))?;
         let name = entry_name(listed.name_raw());
-        let executable = listed.unix_mode().is_some_and(|mode| mode & 0o100 != 0);
+        let executable = listed.unix_mode().is_some_and(files::has_run_bit);
         drop(listed);
         let mut opened = zip.by_index(index);
         let contents = match &mut opened {
@@ -104,7 +105,7 @@ fn read_tar(archive_name: &str, archive: impl Read, most_bytes: u64, visit: Visi
     for entry in tar.entries().map_err(|error| unreadable(archive_name, error))? {
         let mut entry = entry.map_err(|error| unreadable(archive_name, error))?;
         let name = entry_name(&entry.path_bytes());
-        let executable = entry.header().mode().is_ok_and(|mode| mode & 0o100 != 0);
+        let executable = entry.header().mode().is_ok_and(files::has_run_bit);
         let target = entry_name(&entry.link_name_bytes().unwrap_or_default());
         let contents = match entry.header().entry_type() {
             tar::EntryType::Regular | tar::EntryType::Continuous => Contents::File(&mut entry),

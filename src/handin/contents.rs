@@ -55,7 +55,7 @@ impl File {
 
     pub fn read(path: &Path) -> anyhow::Result<Self> {
         let bytes = files::read(path)?.into();
-        Ok(Self { bytes, executable: path.metadata()?.permissions().mode() & 0o100 != 0 })
+        Ok(Self { bytes, executable: files::has_run_bit(path.metadata()?.permissions().mode()) })
     }
 
     pub fn is_text(&self) -> bool {

@@ -168,7 +168,7 @@ impl Reader<'_> {
         let mut file = std::fs::File::open(path)
             .with_context(|| format!("cannot read {}", path.display()))
             .blame_machine()?;
-        let executable = file.metadata().blame_machine()?.permissions().mode() & 0o100 != 0;
+        let executable = files::has_run_bit(file.metadata().blame_machine()?.permissions().mode());
         self.add_file(name, executable, &mut file, 0)
     }
 

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::shape::Shape;
 use crate::course::{CASE_FILE, Exercise, FILES_FOLDER, Golden, INPUT_FILE, golden_file, pending_file};
-use crate::{files, golden};
+use crate::{digest, files, golden};
 
 pub struct NewCase<'a> {
     pub input: &'a [u8],
@@ -26,7 +26,7 @@ impl NewCase<'_> {
         {
             return Ok(known.name.clone());
         }
-        let label = if shape.case.is_some() { digest } else { files::digest([self.input]) };
+        let label = if shape.case.is_some() { digest } else { digest::of_parts([self.input]) };
         let name = new_name(exercise, shape.program, self.origin, &label[..8])?;
         let folder = exercise.root().join(&name);
         files::write(&folder.join(INPUT_FILE), self.input)?;

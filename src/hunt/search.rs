@@ -15,7 +15,7 @@ use super::shape::Shape;
 use crate::course::Golden;
 use crate::exercises::LARGEST_SIZE;
 use crate::grade::{Built, CaseResult, Event, Grader, Listener};
-use crate::{files, parallel, text};
+use crate::{digest, parallel, text};
 
 /// The first inputs are the smallest, so that a plain bug needs no shrinking.
 const WARM_UP: u32 = 8;
@@ -69,7 +69,7 @@ impl Search<'_> {
 
     /// Returns whether it is new.
     fn mark_seen(&mut self, input: &[u8]) -> bool {
-        self.seen.insert(files::digest([input]))
+        self.seen.insert(digest::of_parts([input]))
     }
 }
 
@@ -181,7 +181,7 @@ impl<'a> Hunt<'a> {
                 self.referee.domain.complexity(input) < self.referee.domain.complexity(&like.input)
             })
         };
-        inputs.retain(|input| is_simpler(input) && !search.seen.contains(&files::digest([input])));
+        inputs.retain(|input| is_simpler(input) && !search.seen.contains(&digest::of_parts([input])));
         for batch in inputs.chunks(jobs) {
             if !search.has_time() {
                 break;

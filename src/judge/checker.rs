@@ -7,7 +7,7 @@ use crate::fault::{Fault, Result};
 use crate::finding::{Cause, Finding};
 use crate::program::{Machine, Program, TeachersTool};
 use crate::runner::{Job, Limits};
-use crate::{files, text};
+use crate::{digest, text};
 
 pub struct Checker {
     kind: Kind,
@@ -32,7 +32,7 @@ impl Checker {
                 let TeachersTool { program, fingerprint } = TeachersTool::build(machine, exercise, path)?;
                 let calling = Calling::new(Role::Checker, exercise);
                 Ok(Self {
-                    fingerprint: files::digest_of(&(fingerprint, &calling)),
+                    fingerprint: digest::of_value(&(fingerprint, &calling)),
                     kind: Kind::Program(Box::new(program), calling),
                 })
             }

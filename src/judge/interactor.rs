@@ -11,7 +11,7 @@ use crate::fault::{Fault, Result};
 use crate::finding::{Finding, Panel, Verdict};
 use crate::program::{Machine, Run, TeachersTool};
 use crate::runner::{End, Job, Limits, Outcome};
-use crate::{files, text};
+use crate::{digest, text};
 
 /// Of a long exchange, the start and the end are shown.
 const FIRST_LINES: usize = 6;
@@ -35,7 +35,7 @@ impl Interactor {
     pub fn build(machine: &Machine, exercise: &Exercise, path: &Path) -> Result<Self> {
         let (tool, calling) =
             (TeachersTool::build(machine, exercise, path)?, Calling::new(Role::Interactor, exercise));
-        Ok(Self { fingerprint: files::digest_of(&(&tool.fingerprint, &calling)), tool, calling })
+        Ok(Self { fingerprint: digest::of_value(&(&tool.fingerprint, &calling)), tool, calling })
     }
 
     /// A testlib interactor leaves a file for `checker` to judge.

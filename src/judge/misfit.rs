@@ -4,7 +4,7 @@ use super::verdict::CODE_LINES;
 use crate::finding::{Cause, Finding, Location, Panel};
 use crate::language::{Code, Definition, DefinitionKind, Pattern, Unit};
 use crate::program::Plan;
-use crate::{files, text};
+use crate::{digest, text};
 
 const MOST_NAMED: usize = 5;
 const COMPILER_LINES: usize = 20;
@@ -52,7 +52,7 @@ fn out_of_reach(plan: &Plan, said: &str) -> Option<Finding> {
     let name = plan.language.code.as_ref()?.missing.as_ref()?.find_in(said).first()?.as_str();
     let finding =
         Finding::new(Cause::WrongDeclaration, say!("code.out-of-reach", name = text::brief(name, 60)));
-    Some(Finding { symptom: files::digest([name]), ..finding })
+    Some(Finding { symptom: digest::of_parts([name]), ..finding })
 }
 
 fn definitions(plan: &Plan) -> impl Iterator<Item = (&Unit, &Definition)> {
@@ -89,7 +89,7 @@ fn missing(plan: &Plan, names: &[&str]) -> Option<Finding> {
     if let Some((_, near)) = definitions(plan).find(is_near) {
         finding.add_sentence(say!("code.near-name", name = text::brief(&near.name, 60)));
     }
-    Some(Finding { symptom: files::digest([listed]), ..finding })
+    Some(Finding { symptom: digest::of_parts([listed]), ..finding })
 }
 
 /// Of the student's functions, the one that `text` names first.
@@ -109,7 +109,7 @@ fn declared_otherwise(plan: &Plan, text: &str) -> Option<Finding> {
         location = location.to_string()
     );
     let mut finding = Finding {
-        symptom: files::digest([&function.name]),
+        symptom: digest::of_parts([&function.name]),
         ..Finding::new(Cause::WrongDeclaration, message)
     };
     finding.evidence().location = Some(location);

@@ -11,7 +11,7 @@ use crate::finding::{Cause, Finding, Panel, Verdict};
 use crate::messages::Message;
 use crate::program::{self, Machine, Plan, Program, Run};
 use crate::runner::{End, InputFile, Limits, Outcome};
-use crate::{files, text};
+use crate::{digest, text};
 
 /// Lists the tests to run, one a line; empty for all.
 const LISTING: &str = ".gabarito-tests";
@@ -176,7 +176,7 @@ impl SuiteRun<'_> {
     }
 
     fn with_details(&self, mut finding: Finding, test: &Reported) -> Finding {
-        finding.symptom = files::digest([&test.summary, &test.details]);
+        finding.symptom = digest::of_parts([&test.summary, &test.details]);
         let (plan, details) = (self.runner.plan, test.details.trim_end().replace('\t', "    "));
         let mut places = plan.locations_in(&details);
         finding.evidence().location =
@@ -200,7 +200,7 @@ impl SuiteRun<'_> {
         let ending = ending::judge(outcome, &runner.suite.settings, &runner.program.language);
         let ending = ending.filter(|ending| !has_exited || ending.verdict == Verdict::MemoryLimit);
         let mut finding = ending.unwrap_or_else(|| Finding::new(Cause::FailedTest, otherwise));
-        finding.symptom = files::digest([&outcome.stderr]);
+        finding.symptom = digest::of_parts([&outcome.stderr]);
         finding.evidence().add_stderr(&outcome.stderr);
         if runner.suite.framework.results != Results::Events
             && outcome.stderr.is_empty()

@@ -2,8 +2,8 @@
 
 use super::compare;
 use crate::course::{Case, Compare, Golden, Invocation};
+use crate::digest;
 use crate::fault::{Fault, Result};
-use crate::files;
 use crate::finding::Output;
 
 #[derive(Clone)]
@@ -30,7 +30,7 @@ impl Test {
             if !suite.is_students() {
                 suite.tests()?;
             }
-            let oracle = Oracle::Suite(files::digest([&suite.digest()?, &case.name]));
+            let oracle = Oracle::Suite(digest::of_parts([&suite.digest()?, &case.name]));
             return Ok(Self { invocation: case.invocation()?, oracle });
         }
         let (invocation, goldens) = (case.invocation()?, case.goldens()?);
@@ -59,7 +59,7 @@ impl Test {
             Oracle::Interactor(answer) => vec![answer],
             Oracle::Suite(digest) => vec![digest.as_bytes()],
         };
-        files::digest([self.invocation.digest().as_bytes()].into_iter().chain(expected))
+        digest::of_parts([self.invocation.digest().as_bytes()].into_iter().chain(expected))
     }
 }
 

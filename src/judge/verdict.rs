@@ -11,7 +11,7 @@ use crate::finding::{Cause, Finding, Output, Panel, Verdict};
 use crate::language::Language;
 use crate::program::{Machine, Program, Run};
 use crate::runner::{End, Outcome, Written};
-use crate::{encoding, files, text};
+use crate::{digest, encoding, text};
 
 const INPUT_LINES: usize = 8;
 pub const CODE_LINES: usize = 24;
@@ -75,7 +75,7 @@ impl<'a> Judge<'a> {
             .filter(|_| finding.verdict == Verdict::Crash);
         let written = outcome.written.iter().filter_map(Written::bytes);
         finding.symptom =
-            files::digest([&outcome.stdout, last_words.unwrap_or_default()].into_iter().chain(written));
+            digest::of_parts([&outcome.stdout, last_words.unwrap_or_default()].into_iter().chain(written));
         show_invocation(&mut finding, &run);
         if finding.output != Some(Output::Stderr) || finding.evidence().difference.is_none() {
             finding.evidence().add_stderr(&outcome.stderr);

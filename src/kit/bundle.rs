@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -30,6 +31,17 @@ impl Bundle {
 
     pub fn add_executable(&mut self, path: impl Into<PathBuf>, contents: impl Into<Vec<u8>>) {
         self.files.insert(path.into(), (contents.into(), true));
+    }
+
+    pub(super) fn add_copy(&mut self, path: PathBuf, source: &Path) -> Result<()> {
+        self.files.insert(path, (files::read(source)?, files::has_run_bit(source.metadata()?.mode())));
+        Ok(())
+    }
+
+    pub(super) fn add_copies(&mut self, path: &Path, folder: &Path) -> Result<()> {
+        files::list_tree(folder)?
+            .iter()
+            .try_for_each(|name| self.add_copy(path.join(name), &folder.join(name)))
     }
 
     /// An empty folder gets a mark, since git and zip would drop it.
@@ -108,14 +120,13 @@ impl Bundle {
     pub(super) fn add_named(&mut self, exercise: &Exercise, path: &Path) -> Result<()> {
         let (source, place) = (exercise.folder.join(path), place_of(exercise, path)?);
         if source.is_dir() {
-            files::read_tree(&source)?
-                .into_iter()
-                .for_each(|(name, bytes)| self.add(place.join(name), bytes));
-            return Ok(());
+            return self.add_copies(&place, &source);
         }
         let needed =
             read_teachers(exercise, 0, path).with_context(|| format!("cannot read {}", source.display()))?;
-        needed.files.into_iter().for_each(|(name, file)| self.add(place.with_file_name(name), &*file.bytes));
+        for (name, file) in needed.files {
+            self.files.insert(place.with_file_name(name), (file.bytes.to_vec(), file.executable));
+        }
         Ok(())
     }
 
@@ -133,7 +144,7 @@ impl Bundle {
         let settings = &exercise.settings;
         let rule_lines = settings.rules.iter().flat_map(|rule| &rule.run);
         for name in rule_lines.flat_map(|line| files_named_by(exercise, line)) {
-            self.add(place_of(exercise, name.as_ref())?, files::read(&exercise.folder.join(&name))?);
+            self.add_copy(place_of(exercise, name.as_ref())?, &exercise.folder.join(&name))?;
         }
         let checker = settings.checker.as_ref().and_then(Tool::program);
         let mut judges = settings.driver.iter().chain(checker).chain(&settings.interactor);

@@ -53,14 +53,12 @@ fn add_exercise(kit: &mut Bundle, grader: &Grader, place: Place) -> Result<()> {
         exercise.name
     );
     add_statement(kit, exercise, place, visible.len() < exercise.cases.len())?;
-    let starter = exercise.files_in(STARTER_FOLDER)?;
-    if starter.is_empty() {
-        kit.warnings.push(format!(
-            "there are no starter files; put them in {}",
-            exercise.folder.join(STARTER_FOLDER).display()
-        ));
+    let starter = exercise.folder.join(STARTER_FOLDER);
+    if exercise.files_in(STARTER_FOLDER)?.is_empty() {
+        kit.warnings.push(format!("there are no starter files; put them in {}", starter.display()));
+    } else {
+        kit.add_copies(place.work, &starter)?;
     }
-    starter.into_iter().for_each(|(path, bytes)| kit.add(place.work.join(path), bytes));
     // So that students can build by hand. Grading uses the copies in cases/.
     for program in &exercise.programs {
         kit.add_missing(place.work, program.provided()?);

@@ -34,7 +34,10 @@ impl Shortcut {
             None => "",
         };
         let fill = |template: &String| {
-            template.replace("{compiler}", compiler).replace("{rest}", rest).replace("{found}", &text::shell_word(found))
+            template
+                .replace("{compiler}", compiler)
+                .replace("{rest}", rest)
+                .replace("{found}", &text::shell_word(found))
         };
         Some(ShortcutLines { prepare: self.prepare.as_ref().map(fill), build: fill(&self.build) })
     }

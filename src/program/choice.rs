@@ -10,7 +10,7 @@ use crate::course::{Function, ProgramSettings};
 use crate::fault::Unusable;
 use crate::handin::{Handin, LARGEST_SOURCE, archive};
 use crate::language::{Language, Unit};
-use crate::{files, paths, text};
+use crate::{digest, files, paths, text};
 
 #[derive(Clone)]
 pub struct Choice {
@@ -110,7 +110,7 @@ impl Search<'_> {
 
     fn is_the_courses(&self, unit: &Unit) -> bool {
         !self.course_texts.is_empty()
-            && self.course_texts.contains(&files::digest_of_text(&self.handin.files[unit.path()].bytes))
+            && self.course_texts.contains(&digest::of_text(&self.handin.files[unit.path()].bytes))
     }
 
     fn is_in_the_language(&self, unit: &Unit) -> bool {

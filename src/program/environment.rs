@@ -7,8 +7,8 @@ use std::sync::{LazyLock, Mutex};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::files;
 use crate::parallel::lock;
+use crate::{digest, files};
 
 /// Where the system keeps what programs load, include and call, and its lists of packages.
 const SYSTEM: [&str; 11] = [
@@ -35,7 +35,7 @@ pub fn fingerprint(readable: &[PathBuf], declared: &[PathBuf]) -> String {
     let of_one = |path: PathBuf| {
         lock(&KNOWN).entry(path.clone()).or_insert_with(|| of_folder(&path, declared.contains(&path))).clone()
     };
-    files::digest(paths.map(of_one))
+    digest::of_parts(paths.map(of_one))
 }
 
 /// A folder's time changes with its entries, so only folders are looked at, and the packages themselves.
@@ -56,5 +56,5 @@ fn of_folder(folder: &Path, is_watched_whole: bool) -> String {
     let mut stamps: Vec<_> =
         walk.into_iter().filter_entry(counts).flatten().take(MOST_ENTRIES).filter_map(stamp).collect();
     stamps.sort();
-    files::digest(stamps)
+    digest::of_parts(stamps)
 }

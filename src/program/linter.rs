@@ -13,7 +13,7 @@ use crate::course::Exercise;
 use crate::fault::{Blame, Fault, Result};
 use crate::handin::File;
 use crate::runner::{Command, End, Job, Limits, Outcome};
-use crate::{files, paths, shell, text};
+use crate::{digest, files, paths, shell, text};
 
 pub struct Linter<'a> {
     line: &'a str,
@@ -52,9 +52,9 @@ impl<'a> Linter<'a> {
 
     pub fn fingerprint(&self) -> String {
         let readable: Vec<_> = self.tools.iter().flat_map(|tool| tool.readable.clone()).collect();
-        let contents = self.files.iter().map(|(name, file)| files::digest([name.as_bytes(), &file.bytes]));
+        let contents = self.files.iter().map(|(name, file)| digest::of_parts([name.as_bytes(), &file.bytes]));
         let tools = self.tools.iter().map(Toolchain::fingerprint);
-        files::digest(
+        digest::of_parts(
             contents.chain(tools).chain([self.line.into(), environment::fingerprint(&readable, &[])]),
         )
     }

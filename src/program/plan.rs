@@ -16,7 +16,7 @@ use crate::handin::Handin;
 use crate::language::{Language, Unit};
 use crate::messages::Message;
 use crate::runner::InputFile;
-use crate::{files, paths, text};
+use crate::{digest, paths, text};
 
 /// Both are planned and built alike, but a teacher's file may also choose its Python, and always takes the declared name.
 #[derive(Clone, Copy, PartialEq)]
@@ -163,11 +163,11 @@ impl Plan {
             &language.env,
             &language.reads,
         );
-        let choices = files::digest_of(&choices);
+        let choices = digest::of_value(&choices);
         let contents = self.layout.files.iter().flat_map(|(path, file)| {
             [path.as_bytes(), if file.executable { b"x" } else { b"-" }, &file.bytes]
         });
-        files::digest([choices.as_bytes()].into_iter().chain(contents))
+        digest::of_parts([choices.as_bytes()].into_iter().chain(contents))
     }
 
     /// The places in the student's files that `said` names, as compilers and tracebacks write them.

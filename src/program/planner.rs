@@ -10,7 +10,7 @@ use crate::course::{Check, Commands, Exercise, ProgramSettings, STARTER_FOLDER, 
 use crate::fault::{self, Blame, Result, Unusable};
 use crate::handin::Handin;
 use crate::language::{Languages, Unit};
-use crate::{files, paths};
+use crate::{digest, files, paths};
 
 pub struct Planner<'a> {
     exercise: &'a Exercise,
@@ -21,7 +21,7 @@ pub struct Planner<'a> {
 impl<'a> Planner<'a> {
     pub fn new(exercise: &'a Exercise) -> Result<Self> {
         let starter = exercise.files_in(STARTER_FOLDER).blame_course()?;
-        let starter = starter.iter().map(|(_, bytes)| files::digest_of_text(bytes));
+        let starter = starter.iter().map(|(_, bytes)| digest::of_text(bytes));
         Ok(Self {
             exercise,
             course_texts: starter.chain(exercise.settings.handed_out.values().cloned()).collect(),

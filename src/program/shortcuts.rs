@@ -29,7 +29,9 @@ pub fn quick_build(machine: &Machine, plan: &Plan, build: &Build) -> Option<Quic
     plan.language.shortcuts.iter().find_map(|shortcut| {
         let sources = plan.member_units().map(|unit| unit.source.text.as_str());
         let lines = shortcut.lines(&build.line, sources)?;
-        let Some(prepare) = lines.prepare else { return Some(QuickBuild { line: lines.build, prepared: None }) };
+        let Some(prepare) = lines.prepare else {
+            return Some(QuickBuild { line: lines.build, prepared: None });
+        };
         // A program's own header may stand in for one of the system's, which was prepared without it.
         if plan.member_units().any(|unit| unit.is_header()) {
             return None;

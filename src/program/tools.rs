@@ -12,7 +12,7 @@ use crate::course::Commands;
 use crate::fault::Result;
 use crate::language::{Language, Languages, shebang};
 use crate::runner::Command;
-use crate::{files, shell};
+use crate::{digest, shell};
 
 pub struct Tools {
     found: Vec<Toolchain>,
@@ -85,7 +85,9 @@ impl Plan {
     pub fn fingerprint(&self, machine: &Machine) -> Result<String> {
         let tools = Tools::find(machine, self, self.steps.builds.first().map(|build| build.line.as_str()))?;
         let environment = environment::fingerprint(&tools.access.readable, &self.language.reads);
-        Ok(files::digest(tools.found.iter().map(Toolchain::fingerprint).chain([self.digest(), environment])))
+        Ok(digest::of_parts(
+            tools.found.iter().map(Toolchain::fingerprint).chain([self.digest(), environment]),
+        ))
     }
 }
 

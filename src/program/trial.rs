@@ -9,6 +9,7 @@ use super::machine::Machine;
 use super::plan::{Author, Plan};
 use super::tools::required_tools;
 use crate::course::{Commands, ProgramSettings};
+use crate::digest;
 use crate::fault::{Fault, Result};
 use crate::handin::Handin;
 use crate::language::{Language, Languages};
@@ -18,7 +19,7 @@ use crate::text;
 
 /// Its trial program must print `ok`, with the language's commands or with the teacher's `own`.
 pub fn try_language(machine: &Machine, language: &Arc<Language>, own: &Commands) -> Result<()> {
-    let key = crate::files::digest_of(&(&language.id, &language.trial, &language.env, &language.reads, own));
+    let key = digest::of_value(&(&language.id, &language.trial, &language.env, &language.reads, own));
     let attempt = || {
         let with_own = |fault| {
             if own.lines().next().is_some() {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::explain::plain_text;
 use super::words::{Graded, conclusion, not_run};
 use super::{markdown, text};
-use crate::finding::{Location, RuleStatus};
+use crate::finding::Location;
 
 /// GitHub shows no more of one level for a step.
 const MOST_ANNOTATIONS: usize = 10;
@@ -59,7 +59,7 @@ pub fn render(graded: &Graded) -> String {
             format!("{}\n{}", failure.message, failure.output),
         )
     });
-    let broken = report.rules.iter().filter(|rule| rule.finding.status == RuleStatus::Fail);
+    let broken = report.broken_rules();
     let rules = broken.map(|rule| {
         annotate(rule.name.clone(), rule.finding.location.as_ref(), rule.finding.message.to_string())
     });

@@ -132,7 +132,7 @@ fn rules(report: &Report) -> String {
 }
 
 fn groups(report: &Report) -> String {
-    let broken = || report.rules.iter().filter(|rule| rule.finding.status == RuleStatus::Fail);
+    let broken = || report.broken_rules();
     let width = widest(
         report.groups.iter().map(|group| group.name.clone()).chain(broken().map(|rule| rule.name.clone())),
     );

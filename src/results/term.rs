@@ -46,17 +46,6 @@ struct CanvasGradebook {
     changes: Vec<Change>,
 }
 
-impl CanvasGradebook {
-    /// The first assignment's file is the term's. Changes to any other file are left out.
-    fn join(gradebook: &mut Option<Self>, sheet: Sheet, changes: Vec<Change>) {
-        match gradebook {
-            None => *gradebook = Some(Self { sheet, changes }),
-            Some(joined) if joined.sheet.is_same_as(&sheet) => joined.changes.extend(changes),
-            Some(_) => {}
-        }
-    }
-}
-
 impl<'a> TermResults<'a> {
     pub fn new(term: &'a Term, publication: Publication<'a>, now: Timestamp) -> Result<Self> {
         for assignment in &term.assignments {
@@ -139,6 +128,19 @@ impl<'a> TermResults<'a> {
         }
     }
 
+    /// The first assignment's file is the term's.
+    fn join(&mut self, canvas: &mut Option<CanvasGradebook>, more: CanvasGradebook) {
+        match canvas {
+            None => *canvas = Some(more),
+            Some(joined) if joined.sheet.is_same_as(&more.sheet) => joined.changes.extend(more.changes),
+            Some(joined) => self.warnings.push(format!(
+                "the term's {WORKSHEET} is made from {}, and lacks the marks for {}; upload that assignment's own {WORKSHEET} too",
+                joined.sheet.path().display(),
+                more.sheet.path().display()
+            )),
+        }
+    }
+
     /// `tell` hears of each assignment as soon as it is written.
     pub fn publish(
         &mut self,
@@ -167,7 +169,10 @@ impl<'a> TermResults<'a> {
             tell(assignment, &policy, &published)?;
             if let Some(worksheet) = policy.worksheet.filter(|sheet| sheet.platform == Platform::Canvas) {
                 self.warn_of_missing_column(assignment, &worksheet);
-                CanvasGradebook::join(&mut canvas, worksheet.sheet, published.changes);
+                self.join(
+                    &mut canvas,
+                    CanvasGradebook { sheet: worksheet.sheet, changes: published.changes },
+                );
             }
         }
         self.book.close();

@@ -5,6 +5,7 @@ use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, lchown};
 use std::path::{Path, PathBuf};
 
+use crate::files;
 use walkdir::WalkDir;
 
 /// Ids that neither Debian, Red Hat nor systemd gives to anyone.
@@ -69,7 +70,7 @@ fn entries_of(folder: &Path) -> impl Iterator<Item = (PathBuf, Metadata)> {
 
 /// It also drops the set-user-id bit, which must never be on a file of root's that a program made.
 fn let_read(path: &Path, entry: &Metadata) -> io::Result<()> {
-    let mode = if entry.is_dir() || entry.mode() & 0o100 != 0 { 0o755 } else { 0o644 };
+    let mode = if entry.is_dir() || files::has_run_bit(entry.mode()) { 0o755 } else { 0o644 };
     if entry.is_symlink() { Ok(()) } else { fs::set_permissions(path, Permissions::from_mode(mode)) }
 }
 

@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 
 use super::job::{Command, InputFile, Written};
 use super::os;
+use crate::files;
 use crate::files::MIB;
 
 /// A program may mean to overwrite its own data, so this much of it is copied. The rest is linked.
@@ -72,8 +73,8 @@ impl Copier<'_> {
             return children.iter().try_for_each(|child| self.bring(child, &place));
         }
         // A fresh copy cannot always be executed at once. One that an interpreter is to read need not be.
-        let may_be_executed =
-            entry.mode() & 0o100 != 0 && !self.arguments.iter().any(|argument| place.ends_with(argument));
+        let may_be_executed = files::has_run_bit(entry.mode())
+            && !self.arguments.iter().any(|argument| place.ends_with(argument));
         if entry.is_file() && !may_be_executed && fits {
             self.bytes_left -= entry.len();
             return fs::copy(original, &place).map(drop);

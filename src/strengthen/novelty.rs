@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::{files, text};
+use crate::{digest, text};
 
 const WORDS_COMPARED: usize = 2000;
 /// An answer with more different words than this is made of its input's.
@@ -26,7 +26,7 @@ fn kind_of(input: &[u8], answer: &[u8]) -> String {
     let words: BTreeSet<_> =
         answer.split(u8::is_ascii_whitespace).take(WORDS_COMPARED).map(word_kind).collect();
     let sizes = [text::lines(input).count(), input.len() / 4, text::lines(answer).count()].map(magnitude);
-    files::digest_of(&(sizes, Some(words).filter(|words| words.len() <= MOST_TELLING_WORDS)))
+    digest::of_value(&(sizes, Some(words).filter(|words| words.len() <= MOST_TELLING_WORDS)))
 }
 
 impl Novelty {

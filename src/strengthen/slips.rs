@@ -102,7 +102,7 @@ impl<'s> Finder<'s> {
         else {
             return;
         };
-        for other in [value + 1, value - 1] {
+        for other in [value.checked_add(1), value.checked_sub(1)].into_iter().flatten() {
             self.add(Kind::Number, node, format!("{other}{suffix}"));
         }
     }

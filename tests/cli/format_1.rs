@@ -1,5 +1,6 @@
 //! What the first release stored opens unchanged, and gives the same marks, flags and JSON fields.
 
+use predicates::prelude::*;
 use predicates::str::contains;
 use regex::Regex;
 use serde_json::Value;

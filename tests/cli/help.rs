@@ -8,7 +8,8 @@ fn help_lists_only_the_shared_flags_that_a_command_uses() {
     let shared = ["--cases", "--exercise", "--case ", "--jobs", "--format", "--lang", "--sandbox"];
     let listed = |command: &str| {
         let help = stdout(&lab.run(&format!("{command} --help")).success());
-        let is_listed = |flag: &&str| help.lines().any(|line| line.trim_start().starts_with('-') && line.contains(*flag));
+        let is_listed =
+            |flag: &&str| help.lines().any(|line| line.trim_start().starts_with('-') && line.contains(*flag));
         shared.into_iter().filter(is_listed).collect::<Vec<_>>()
     };
     assert_eq!(listed("grade"), shared);

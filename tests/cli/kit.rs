@@ -212,3 +212,12 @@ fn pack_makes_a_clean_zip_whose_team_class_reads() {
         .stderr(contains("no team"));
     assert!(lab.path("late.zip").exists());
 }
+
+#[test]
+fn a_kit_keeps_the_run_bit_of_starter_files() {
+    let lab = Lab::double("");
+    lab.script("cases/double/starter/try.sh", "echo tried");
+    lab.write("cases/double/starter/notes.txt", "Read me.");
+    lab.run("kit --exercise double --out kit").success();
+    lab.shell("test ! -x kit/notes.txt && kit/try.sh").success().stdout("tried\n");
+}

@@ -34,11 +34,20 @@ fn a_precompiled_header_lends_a_program_nothing_that_it_did_not_include() {
     let with_assert = "int main() { assert(0); std::cout << \"42\\n\"; }\n";
     lab.write_all(&[
         ("class/forgets/double.cpp", MAIN_CPP),
-        ("class/forgets-one/double.cpp", &format!("#include <iostream>\nstd::map<int, int> seen;\n{MAIN_CPP}")),
+        (
+            "class/forgets-one/double.cpp",
+            &format!("#include <iostream>\nstd::map<int, int> seen;\n{MAIN_CPP}"),
+        ),
         ("class/includes-late/double.cpp", &format!("{MAIN_CPP}#include <iostream>\n")),
         ("class/in-a-comment/double.cpp", &format!("// \\\n#include <iostream>\n{MAIN_CPP}")),
-        ("class/defines/double.cpp", &format!("#define NDEBUG\n#include <iostream>\n#include <cassert>\n{with_assert}")),
-        ("class/own-header/double.cpp", "#include <iostream>\n#include \"twice.h\"\nint main() { std::cout << TWICE << '\\n'; }\n"),
+        (
+            "class/defines/double.cpp",
+            &format!("#define NDEBUG\n#include <iostream>\n#include <cassert>\n{with_assert}"),
+        ),
+        (
+            "class/own-header/double.cpp",
+            "#include <iostream>\n#include \"twice.h\"\nint main() { std::cout << TWICE << '\\n'; }\n",
+        ),
         ("class/own-header/twice.h", "#define TWICE 42\n"),
     ]);
     let results = lab.json(CLASS, 0);

@@ -64,7 +64,6 @@ fn record(audit: &mut Audit, folder: &str, program: String, report: &Report) {
 
 fn failed_by(report: &Report) -> Vec<String> {
     let cases = report.cases.iter().filter(|case| !case.passed()).map(|case| &case.name);
-    let rules =
-        report.rules.iter().filter(|rule| rule.finding.status == RuleStatus::Fail).map(|rule| &rule.name);
+    let rules = report.broken_rules().map(|rule| &rule.name);
     cases.chain(rules).cloned().collect::<BTreeSet<_>>().into_iter().collect()
 }

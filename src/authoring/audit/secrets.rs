@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use super::problem::{Problem, problem};
 use crate::authoring::bless::one_for_each_golden;
 use crate::course::{CASE_FILE, Case, Exercise, Lint, SETTINGS_FILE, STARTER_FOLDER};
-use crate::{files, golden, paths, text};
+use crate::{digest, files, golden, paths, text};
 
 /// For commands that publish: they stop before they write anything. Returns warnings.
 pub fn require_secrets_kept(exercise: &Exercise) -> Result<Vec<String>> {
@@ -106,5 +106,5 @@ fn secrets_of(exercise: &Exercise, case: &Case) -> Result<Vec<Vec<u8>>> {
 /// The same for a text however it was saved, and for a golden and its output. `None` if it is blank.
 fn content_of(bytes: &[u8]) -> Option<String> {
     let bytes = golden::decode(bytes).unwrap_or_else(|_| bytes.into());
-    (!bytes.trim_ascii().is_empty()).then(|| files::digest_of_text(&bytes))
+    (!bytes.trim_ascii().is_empty()).then(|| digest::of_text(&bytes))
 }

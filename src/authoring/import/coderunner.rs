@@ -10,9 +10,10 @@ use super::patterns::{self, Dialect};
 use super::source::Source;
 use super::tree::Node;
 use super::xml;
-use crate::authoring::draft::{Draft, NewCase, plain_file};
+use crate::authoring::draft::{Draft, NewCase};
 use crate::course::STARTER_FOLDER;
 use crate::finding::Output;
+use crate::runner::InputFile;
 use crate::{files, paths, text};
 
 /// Those of Jobe, the server that runs CodeRunner's programs.
@@ -126,7 +127,7 @@ fn convert(source: &Source, path: &Path, question: &Node) -> Result<Draft> {
     }
     ensure!(tests.iter().any(|test| mark_of(question, test) > 0.0), "none of its tests has a mark");
     add_files(question, ending, &mut draft)?;
-    draft.add_file(plain_file(
+    draft.add_file(InputFile::plain(
         "statement.md",
         format!("# {}\n\n{}\n", title.trim(), text_of(&question["questiontext"]).trim()),
     ));
@@ -190,7 +191,7 @@ fn case_of(question: &Node, test: &Node, ending: &str, runs_code: bool) -> Resul
         case.keys.set("input", "code");
         if !stdin.is_empty() {
             case.keys.set("shell", format!("{{run}} < {STDIN_FILE}"));
-            case.files.push(plain_file(STDIN_FILE, stdin));
+            case.files.push(InputFile::plain(STDIN_FILE, stdin));
         }
     }
     case.keys.set("compare", compare);
@@ -221,7 +222,7 @@ fn add_files(question: &Node, ending: &str, draft: &mut Draft) -> Result<()> {
         ] {
             let text = text_of(&question[key]);
             if !text.trim().is_empty() {
-                draft.add_file(plain_file(&place, format!("{}\n", text.trim_end())));
+                draft.add_file(InputFile::plain(&place, format!("{}\n", text.trim_end())));
             }
         }
         if draft.has_file(&format!("reference.{ending}")) {
@@ -240,7 +241,7 @@ fn add_files(question: &Node, ending: &str, draft: &mut Draft) -> Result<()> {
         let bytes = base64::engine::general_purpose::STANDARD
             .decode(encoded)
             .with_context(|| format!("line {}: the support file `{name}` is damaged", file.line))?;
-        draft.add_file(plain_file(&format!("provided/{name}"), bytes));
+        draft.add_file(InputFile::plain(&format!("provided/{name}"), bytes));
         draft.keys.set("provided", "provided");
     }
     Ok(())

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use super::source::{Source, folder_name, is_source};
 use crate::authoring::draft::{Draft, NewCase};
-use crate::{files, text};
+use crate::{digest, files, text};
 
 /// In order of trust: `.out` is also what a student's own run is often saved as.
 const ANSWER_EXTENSIONS: [&str; 3] = ["ans", "res", "out"];
@@ -72,9 +72,8 @@ pub fn import(source: &Source, folder: &Path) -> Result<Draft> {
     draft.keys.set("memory_limit", "512MiB");
     draft.keys.set("compare", "bytes");
     // Students will hand these back.
-    let digest = |name: &&String| {
-        Ok(((*name).clone(), files::digest_of_text(&source.read(&folder.join(name))?).into()))
-    };
+    let digest =
+        |name: &&String| Ok(((*name).clone(), digest::of_text(&source.read(&folder.join(name))?).into()));
     let digests: toml::Table = programs.iter().map(digest).collect::<Result<_>>()?;
     if !digests.is_empty() {
         draft.text += "\n# These lay beside the tests. Unchanged in a hand-in, none is taken for the student's program.\n";

@@ -7,7 +7,6 @@ use serde::Serialize;
 use crate::class::person::{TimeSource, first_free};
 use crate::class::review::PlacedComment;
 use crate::class::version::{Status, Version};
-use crate::finding::RuleStatus;
 use crate::grade::{Report, RuleResult};
 use crate::messages::number;
 use crate::text;
@@ -104,7 +103,7 @@ impl Row<'_> {
             (_, Some(Report { build_failure: Some(failure), .. })) => failure.message.to_string(),
             (_, Some(report)) => {
                 let passed = report.cases.iter().filter(|case| case.passed()).count();
-                let broken = report.rules.iter().filter(|rule| rule.finding.status == RuleStatus::Fail);
+                let broken = report.broken_rules();
                 let broken = broken.map(|rule| format!(" {}", t!("class.broken-rule", name = rule.name)));
                 t!("class.passed", passed = passed, total = report.cases.len()) + &broken.collect::<String>()
             }

@@ -11,7 +11,7 @@ use super::entry::Entry;
 use super::names::{Platform, attachment_of, sender_of};
 use super::repository::Repository;
 use crate::language::Languages;
-use crate::{encoding, files, text};
+use crate::{digest, encoding, files, text};
 
 const LONGEST_NAME: usize = 120;
 /// The teacher, trying the course as a student.
@@ -33,7 +33,7 @@ pub fn candidates(folder: &Path, excluded: &[PathBuf]) -> Result<Vec<(String, Pa
 pub fn shown_name(name: &str) -> String {
     let (whole, shown) = (text::visible(name.trim()), text::brief(name.trim(), LONGEST_NAME));
     // Two names that part only after the cut are still two students.
-    if shown == whole { shown } else { format!("{shown} ({})", &files::digest([whole])[..6]) }
+    if shown == whole { shown } else { format!("{shown} ({})", &digest::of_parts([whole])[..6]) }
 }
 
 pub fn list(folder: &Path, excluded: &[PathBuf]) -> Result<Vec<Entry>> {

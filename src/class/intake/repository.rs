@@ -16,7 +16,7 @@ use crate::grade::Cache;
 use crate::handin::{self, CLUTTER, Handin, Scope};
 use crate::program::Machine;
 use crate::runner::{End, Job, Limits, Outcome};
-use crate::{paths, text};
+use crate::{digest, paths, text};
 
 const MOST_COMMITS: usize = 5000;
 const BORROWED: [&str; 6] = ["HEAD", "objects", "refs", "packed-refs", "reftable", "shallow"];
@@ -84,7 +84,7 @@ impl Repository {
         arguments.push(literal(&place(folder)));
         arguments.extend(without_clutter());
         arguments.extend(ignored.iter().map(|path| format!(":(exclude,literal){}", place(path))));
-        let key = || Ok(files::digest_of(&(&self.store, self.branches(), &arguments)));
+        let key = || Ok(digest::of_value(&(&self.store, self.branches(), &arguments)));
         Ok(cache.get_or(key, || self.read_log(machine, &arguments).blame_machine())?)
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::entry::Entry;
-use crate::files;
+use crate::digest;
 use crate::handin::Scope;
 
 /// How many hand-ins are looked at to tell the course's files from the students'.
@@ -16,7 +16,7 @@ pub fn course_texts(entries: &[Entry], scope: Scope) -> Vec<String> {
     for handin in sample.iter().filter_map(|entry| entry.read(scope).ok()) {
         let sources =
             handin.files.iter().filter(|(path, file)| scope.languages.of_file(path, &file.bytes).is_some());
-        let digests: BTreeSet<_> = sources.map(|(_, file)| files::digest_of_text(&file.bytes)).collect();
+        let digests: BTreeSet<_> = sources.map(|(_, file)| digest::of_text(&file.bytes)).collect();
         if digests.len() > 1 {
             digests.into_iter().for_each(|digest| *holders.entry(digest).or_default() += 1);
         }

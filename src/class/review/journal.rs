@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::action::{Action, Change, FORMAT, Subject, Value};
 use super::log::Reviews;
-use crate::{files, text};
+use crate::{digest, files, text};
 
 /// A file is written whole for each action, so past this size another is begun.
 const FULL_FILE: usize = 64 << 10;
@@ -59,7 +59,7 @@ pub fn id_for(
     content: &impl Serialize,
 ) -> Result<String> {
     let start: String = text::slug(words).chars().take(ID_PREFIX_LENGTH).collect();
-    let id = format!("{}-{}", start.trim_end_matches('-'), &files::digest_of(content)[..12]);
+    let id = format!("{}-{}", start.trim_end_matches('-'), &digest::of_value(content)[..12]);
     Ok(if reviews.standing(&subject(&id)).is_empty() { id } else { format!("{id}-{}", new_id()?) })
 }
 

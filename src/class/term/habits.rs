@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::class::gradebook::Row;
-use crate::finding::{Cause, RuleStatus};
+use crate::finding::Cause;
 
 #[derive(Clone, Serialize)]
 pub struct Habit {
@@ -37,7 +37,7 @@ impl Habits {
                 self.note(assignment, shown.cause.to_string(), title, shown.message.to_string());
             }
         }
-        let broken = report.rules.iter().filter(|rule| rule.finding.status == RuleStatus::Fail);
+        let broken = report.broken_rules();
         for rule in broken.filter(|rule| !row.waived.contains(&rule.name)) {
             let (kind, message) = (format!("rule {}", rule.name), rule.finding.message.to_string());
             self.note(assignment, kind, rule.name.clone(), message);

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::lines::{Line, Worksheet};
 use crate::class::sheet::{Sheet, number_in};
-use crate::{files, text};
+use crate::{digest, files, text};
 
 const FILE: &str = "worksheet-written.json";
 const DIGEST_LENGTH: usize = 12;
@@ -29,7 +29,7 @@ fn words_of(comment: &str) -> String {
 }
 
 fn stored_comment(comment: &str) -> String {
-    files::digest([words_of(comment)])[..DIGEST_LENGTH].into()
+    digest::of_parts([words_of(comment)])[..DIGEST_LENGTH].into()
 }
 
 fn number_of(line: &Line) -> String {

@@ -12,7 +12,7 @@ use crate::desk::address::View;
 use crate::desk::assignment::Assignment;
 use crate::desk::state::Desk;
 use crate::report::html::PairView;
-use crate::{files, text};
+use crate::{digest, text};
 
 const SUGGESTIONS: usize = 6;
 
@@ -124,7 +124,7 @@ struct PairLine<'d> {
 pub fn pairs<'d>(viewing: Viewing<'d>, wanted: &str) -> PairsPage<'d> {
     let Viewing { assignment, reviewer } = viewing;
     let (handins, subjects) = (&assignment.stored.batch.handins, &assignment.pair_subjects);
-    let token = |subject: &Subject| files::digest([&subject.0])[..12].to_owned();
+    let token = |subject: &Subject| digest::of_parts([&subject.0])[..12].to_owned();
     let chosen = subjects.iter().position(|subject| token(subject) == wanted).unwrap_or(0);
     let name = |handin: usize| match assignment.work_of_handin[handin] {
         Some(work) => assignment.queue.works[work].label(reviewer),

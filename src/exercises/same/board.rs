@@ -1,7 +1,7 @@
 //! A board, as its file gives it.
 
 use crate::exercises::input::{InputError, integer, numbered_lines, refuse};
-use crate::exercises::shapes::spaced;
+use crate::exercises::input_parts::spaced;
 
 pub const NO_SOLUTION: &str = "sem-solucao";
 pub const LARGEST_SIDE: usize = 32;

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::board::{Rows, parse, render};
 use super::replay::{Board, Cell};
-use crate::exercises::shapes::{pick_length, require, require_plain_layout, smaller_grids};
+use crate::exercises::input_parts::{pick_length, require, require_plain_layout, smaller_grids};
 
 const GRADED_SIDE: usize = 7;
 const GRADED_COLOURS: u64 = 4;

@@ -1,0 +1,34 @@
+//! Short hashes of content, for cache keys and fingerprints.
+
+use std::sync::OnceLock;
+
+use anyhow::Result;
+
+use crate::{files, text};
+
+pub fn of_parts<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for part in parts {
+        hasher.update(&(part.as_ref().len() as u64).to_le_bytes()).update(part.as_ref());
+    }
+    hasher.finalize().to_hex()[..32].to_owned()
+}
+
+pub fn of_value(value: &impl serde::Serialize) -> String {
+    of_parts([serde_json::to_vec(value).expect("plain data, with strings for keys")])
+}
+
+/// The same for a text however it was saved.
+pub fn of_text(bytes: &[u8]) -> String {
+    of_parts([text::clean(bytes).trim()])
+}
+
+/// Of the running binary, so that no other build's results are taken from a cache.
+pub fn of_grader() -> Result<&'static str> {
+    static DIGEST: OnceLock<String> = OnceLock::new();
+    if let Some(known) = DIGEST.get() {
+        return Ok(known);
+    }
+    let image = files::read(&std::env::current_exe()?)?;
+    Ok(DIGEST.get_or_init(|| of_parts([image])))
+}
