@@ -21,7 +21,7 @@ struct Contest {
     rounds: usize,
 }
 
-const CONTESTS: [Contest; 5] = [
+const CONTESTS: [Contest; 6] = [
     Contest {
         name: "c",
         syntax: programs::C,
@@ -50,9 +50,18 @@ const CONTESTS: [Contest; 5] = [
         name: "python",
         syntax: programs::PYTHON,
         tool: "python3",
+        compile: "\"$PYTHON\" -m py_compile double.py",
+        run: "\"$PYTHON\" double.py",
+        rounds: 7,
+    },
+    // A harder baseline: gabarito checks the syntax first, and this loop does not.
+    Contest {
+        name: "python-unchecked",
+        syntax: programs::PYTHON,
+        tool: "python3",
         compile: "true",
         run: "\"$PYTHON\" double.py",
-        rounds: 5,
+        rounds: 7,
     },
     Contest {
         name: "racket",

@@ -1,10 +1,11 @@
 //! Short hashes of content, for cache keys and fingerprints.
 
+use std::fs::File;
 use std::sync::OnceLock;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use crate::{files, text};
+use crate::text;
 
 pub fn of_parts<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
     let mut hasher = blake3::Hasher::new();
@@ -29,6 +30,7 @@ pub fn of_grader() -> Result<&'static str> {
     if let Some(known) = DIGEST.get() {
         return Ok(known);
     }
-    let image = files::read(&std::env::current_exe()?)?;
-    Ok(DIGEST.get_or_init(|| of_parts([image])))
+    let image = File::open(std::env::current_exe()?).context("cannot read the grader's own file")?;
+    let hash = blake3::Hasher::new().update_reader(image)?.finalize();
+    Ok(DIGEST.get_or_init(|| hash.to_string()))
 }

@@ -14,7 +14,7 @@ use super::state::State;
 use super::traffic::Traffic;
 use super::wire::{Failure, Request};
 
-const TICKS_PER_DISK_CHECK: u32 = 4;
+const BETWEEN_DISK_CHECKS: Duration = Duration::from_millis(40);
 /// A run that waited for a CPU this many times its wall limit is given up.
 const STARVATION_FACTOR: u32 = 20;
 
@@ -27,7 +27,7 @@ pub struct Watch<'a> {
     traffic: Traffic<'a>,
     limits: Limits,
     started: Instant,
-    ticks: u32,
+    last_disk_check: Instant,
     sampled: Usage,
     was_over_memory: bool,
     /// Its input is a nameless file too, and is no use of the disk.
@@ -62,7 +62,7 @@ impl<'a> Watch<'a> {
             traffic: Traffic::new(state, folder, partner, pipes, request.limits.output),
             limits: request.limits,
             started,
-            ticks: 0,
+            last_disk_check: started,
             sampled: Usage::default(),
             was_over_memory: false,
             input_size: request.stdin_length,
@@ -99,8 +99,7 @@ impl<'a> Watch<'a> {
     }
 
     fn wait(&mut self) -> io::Result<End> {
-        let tick = self.traffic.state.tree.sampling_interval();
-        let mut next_tick = self.started + tick;
+        let mut next_tick = self.started + self.traffic.state.tree.sampling_interval();
         loop {
             let patience = next_tick.saturating_duration_since(Instant::now());
             if let Some(end) = self.traffic.step(patience, self.sampled.cpu)? {
@@ -118,7 +117,7 @@ impl<'a> Watch<'a> {
                     (Some(End::WallLimit | End::Starved), Some(end)) | (Some(end), _) => return Ok(end),
                     (None, _) => {}
                 }
-                next_tick = Instant::now() + tick;
+                next_tick = Instant::now() + self.traffic.state.tree.sampling_interval();
             }
         }
     }
@@ -132,11 +131,10 @@ impl<'a> Watch<'a> {
 
     fn measure(&mut self) -> Option<End> {
         let interval = std::mem::replace(&mut self.last_tick, Instant::now()).elapsed();
-        let mut sample = self.traffic.state.tree.sample(self.limits.threads(), self.sampled.memory, interval);
+        let mut sample = self.traffic.state.tree.sample(&self.limits, self.sampled.memory, interval);
         let is_kept_waiting = self.traffic.is_kept_waiting();
         let (tree, place, limits) = (&self.traffic.state.tree, &self.traffic.state.place, &self.limits);
         sample.memory = sample.memory.max(place.shared_memory());
-        self.ticks += 1;
         if is_kept_waiting {
             self.kept_waiting += interval;
         } else if sample.cpu <= self.sampled.cpu && !tree.has_runnable_thread(&sample.members) {
@@ -165,12 +163,12 @@ impl<'a> Watch<'a> {
         if sample.cpu > limits.cpu {
             return Some(End::CpuLimit);
         }
-        if self.ticks.is_multiple_of(TICKS_PER_DISK_CHECK)
-            && place.disk_used(self.traffic.folder, limits.disk)
-                + tree.nameless_file_size(&sample.members).saturating_sub(self.input_size)
-                > limits.disk
-        {
-            return Some(End::DiskLimit);
+        if self.last_disk_check.elapsed() >= BETWEEN_DISK_CHECKS {
+            let nameless = tree.nameless_file_size(&sample.members).saturating_sub(self.input_size);
+            if place.disk_used(self.traffic.folder, limits.disk) + nameless > limits.disk {
+                return Some(End::DiskLimit);
+            }
+            self.last_disk_check = Instant::now();
         }
         if self.traffic.is_deadlocked(own_time > limits.wall) {
             return Some(End::Deadlock);

@@ -5,11 +5,16 @@ use std::time::Duration;
 use super::ledger::Ledger;
 use super::process::Process;
 use super::{procfs, ps};
-use crate::runner::job::{End, Usage};
+use crate::runner::job::{End, Limits, Usage};
 use crate::runner::os;
 
 /// The unit of `ru_maxrss`, in bytes.
 const MAXRSS_UNIT: u64 = if cfg!(target_os = "macos") { 1 } else { 1024 };
+
+/// By how much a reported peak may fall short, when several processes are within the limit together.
+const PEAK_SLACK: u64 = 16 << 20;
+/// Each thread costs a sample one more file to read, and a JVM starts more than this many.
+const MANY_THREADS: u32 = 10;
 
 pub struct Sample {
     pub members: Vec<Process>,
@@ -26,6 +31,7 @@ pub struct Tree {
     /// Of the processes reaped so far in this run.
     reaped: Usage,
     ledger: Ledger,
+    is_one_process_of_many_threads: bool,
 }
 
 impl Tree {
@@ -40,8 +46,13 @@ impl Tree {
         *self = Self { portable: self.portable, leader, ..Self::default() };
     }
 
+    /// A lone process's time and memory are known exactly at its end, so samples serve only to stop it early.
     pub fn sampling_interval(&self) -> Duration {
-        Duration::from_millis(if self.portable { 100 } else { 10 })
+        match self {
+            Self { portable: true, .. } => Duration::from_millis(100),
+            Self { is_one_process_of_many_threads: true, .. } => Duration::from_millis(40),
+            _ => Duration::from_millis(10),
+        }
     }
 
     pub fn leader_end(&self) -> Option<End> {
@@ -53,13 +64,11 @@ impl Tree {
         if self.portable { ps::descendants(self.leader) } else { procfs::descendants(most as usize) }
     }
 
-    /// Memory that several processes share is counted once, where it could raise `peak`.
-    pub fn sample(&mut self, most: u32, peak: u64, interval: Duration) -> Sample {
-        let members = self.members(most);
-        let mut memory = members.iter().map(|process| process.resident).sum();
-        if (2..=most as usize).contains(&members.len()) && memory > peak && !self.portable {
-            memory = members.iter().map(procfs::own_share_of_memory).sum();
-        }
+    /// `peak` is the most memory that the run has been seen to hold.
+    pub fn sample(&mut self, limits: &Limits, peak: u64, interval: Duration) -> Sample {
+        let members = self.members(limits.threads());
+        let memory = self.memory_of(&members, limits, peak);
+        self.is_one_process_of_many_threads = matches!(&members[..], [only] if only.threads > MANY_THREADS);
         if !self.portable {
             self.ledger.record(&members, self.leader, interval);
         }
@@ -72,6 +81,20 @@ impl Tree {
                 + members.iter().map(|process| process.cpu).sum::<Duration>(),
             memory,
             members,
+        }
+    }
+
+    /// What several processes share is counted once. Finding it out means a walk through all their pages,
+    /// which would slow a compiler by a sixth, so it is done only where the answer matters.
+    fn memory_of(&self, members: &[Process], limits: &Limits, peak: u64) -> u64 {
+        let sizes = members.iter().map(|process| process.resident);
+        let (at_least, at_most) = (sizes.clone().max().unwrap_or(0), sizes.sum());
+        if self.portable || !(2..=limits.threads() as usize).contains(&members.len()) {
+            at_most
+        } else if at_most > limits.memory || at_most > at_least.max(peak) + PEAK_SLACK {
+            members.iter().map(procfs::own_share_of_memory).sum()
+        } else {
+            at_least
         }
     }
 
