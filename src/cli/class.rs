@@ -60,6 +60,11 @@ impl Arguments {
         if !self.destination.dry_run {
             policy_files.remember(out)?;
         }
+        if !shared.case.is_empty() {
+            output::warn(
+                "with --case, the marks count only the chosen cases; run again without it before you use them",
+            );
+        }
         let batch = grading.grade(exercise, &mut intake, &policy, out)?;
         match self.effort.shard {
             Some(shard) => {

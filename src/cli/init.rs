@@ -35,7 +35,7 @@ impl Arguments {
         };
         output::print(&format!(
             "Made {folder}/, which already grades. Next:\n  \
-             1. replace the reference there with yours (see exercise.toml)\n  \
+             1. replace the reference and statement.md there with yours (see exercise.toml)\n  \
              2. {write_tests}\n  \
              3. {gabarito} bless --accept {flags}\n  \
              4. {gabarito} grade SUBMISSION {flags}\n"

@@ -169,6 +169,7 @@ pub enum Lint {
     BadGenerator,
     RightFails,
     WrongPasses,
+    BadPatch,
 }
 
 /// Whose reading of an output a comparison follows.

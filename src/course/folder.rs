@@ -91,10 +91,15 @@ impl Course {
 
     pub fn exercise(&self, name: &str) -> Result<Exercise> {
         let known = &self.exercise_names;
+        let (course, other_way) = match self.is_embedded() {
+            true => {
+                ("the bundled course", "\nthere is no cases/ here; name your own course with --cases DIR")
+            }
+            false => (self.label.as_str(), ""),
+        };
         ensure!(
             known.iter().any(|known| known == name),
-            "{} has no exercise `{name}` (it has {}){}",
-            self.label,
+            "{course} has no exercise `{name}` (it has {}){}{other_way}",
             known.join(", "),
             text::suggestion(name, known.iter().map(String::as_str))
         );

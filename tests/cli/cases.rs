@@ -218,3 +218,13 @@ fn the_cache_notices_arguments_files_and_goldens() {
     lab.write("cases/shout-absent/expected.stderr.snap", lab.read("cases/shout-copy/expected.snap"));
     assert_eq!(score(), 2.0);
 }
+
+#[test]
+fn a_case_of_no_weight_does_not_spoil_an_all_or_nothing_group() {
+    let lab = Lab::double("[[group]]\nname = 'every'\ncases = ['double-*']\nscoring = 'all-or-nothing'");
+    lab.case("double-2", "1\n", "3\n");
+    lab.script("prog", DOUBLE_SH);
+    assert_eq!(lab.json("grade prog", 1)["score"], 0.0);
+    lab.write("cases/double-2/case.toml", "weight = 0");
+    assert_eq!(lab.json("grade prog", 0)["score"], 10.0);
+}

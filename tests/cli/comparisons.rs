@@ -80,6 +80,43 @@ fn absolute_and_relative_tolerance_are_apart() {
 }
 
 #[test]
+fn a_tolerance_holds_at_its_very_edge_however_large_the_number() {
+    let settings = "compare = 'numbers'\nabsolute_tolerance = 0.01";
+    assert_tells_apart(settings, "100000000.00\n", &["100000000.01", "99999999.99"], &["100000000.011"]);
+    assert_tells_apart("compare = 'numbers'", "-3 1000\n", &["-3.0 1e3", "-03 1000.00"], &["-3.01 1000"]);
+    assert_tells_apart("compare = 'numbers'", "-3.0\n", &["-3"], &["3"]);
+    assert_tells_apart("compare = 'numbers'", "-9007199254740993\n", &[], &["-9007199254740992"]);
+}
+
+#[test]
+fn a_difference_is_placed_in_the_output_as_it_was_printed() {
+    for (mode, place) in [("lines", "line 3, column 10"), ("tokens", "line 3, column 7")] {
+        let lab = Lab::double(&format!("compare = '{mode}'"));
+        lab.case("double-1", "", "first\nsecond one\nthird value\n");
+        lab.script("prog", "printf 'first  \\nsecond one\\nthird valid\\n'");
+        lab.run("grade prog").code(1).stdout(contains(format!("first difference at {place}")));
+    }
+}
+
+#[test]
+fn an_output_far_longer_than_the_golden_passes_where_any_length_may_be_right() {
+    let at_length = "yes words | head -n 300000; echo 42";
+    for (settings, status) in [
+        ("compare = 'contains'", 0),
+        ("compare = 'last-words'", 0),
+        ("checker = 'check.sh'\nchecker_protocol = 'kattis'", 0),
+        ("compare = 'tokens'", 1),
+    ] {
+        let lab = Lab::double(settings);
+        lab.script("cases/double/check.sh", "tail -n 1 | grep -qx 42 && exit 42 || exit 43");
+        lab.script("prog", at_length);
+        lab.run("grade prog").append_context("settings", settings).code(status);
+    }
+    let padded = format!("{}42", " ".repeat(60_000));
+    assert_tells_apart("compare = 'tokens'", "42\n", &[&padded], &["43"]);
+}
+
+#[test]
 fn a_failure_says_what_was_looked_for() {
     for (mode, words) in [
         ("contains", "should contain `42`"),

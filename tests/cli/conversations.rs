@@ -1,5 +1,6 @@
 //! `input = "terminal"`: each line is typed when the program waits for it.
 
+use predicates::prelude::*;
 use predicates::str::contains;
 
 use crate::support::*;
@@ -118,6 +119,52 @@ fn any_prompts_forgives_the_questions_and_never_the_answers() {
 }
 
 #[test]
+fn a_line_of_the_goldens_own_may_be_left_out_only_if_it_looks_like_a_question() {
+    let lab = asking("prompts = 'any'");
+    lab.script("prog", "printf '1) '; read n; printf '2) '; read a; echo \"$n is $a.\"");
+    for (second, status) in [
+        ("Type your age\n", 0),
+        ("Age?\n", 0),
+        ("Age:\n> ", 0),
+        ("Hello\n", 1),
+        ("Age?\nYears ", 1),
+        ("Age?\né ", 1),
+    ] {
+        lab.case("double-1", "Ana\n31\n", &format!("Type your name\nAna\n{second}31\nAna is 31.\n"));
+        lab.run("grade prog").append_context("second", second).code(status);
+    }
+}
+
+#[test]
+fn a_wrong_answer_above_a_reworded_question_is_the_difference_that_is_shown() {
+    let lab = asking("prompts = 'any'");
+    lab.case("double-1", "Ana\n31\n", "Name: Ana\nHello\nAge: 31\nDone\n");
+    for question in ["echo 'How old'", "printf 'How old? '", "true"] {
+        lab.script("prog", &format!("printf 'Who? '; read n; echo Bye; {question}; read a; echo Done"));
+        let shown = contains("`Bye` where `Hello`").and(contains("How old").not());
+        lab.run("grade prog").append_context("question", question).code(1).stdout(shown);
+    }
+}
+
+#[test]
+fn the_prompt_that_meets_the_end_of_the_input_may_be_reworded_too() {
+    let lab = asking("prompts = 'any'");
+    lab.case("double-1", "2\n3\n", "Number 1: 2\n4\nNumber 2: 3\n6\nNumber 3: \nThat is all\n");
+    for (question, factor, farewell, status) in [
+        ("printf 'Next? '", "2", "echo; echo That is all", 0),
+        ("echo Next", "2", "echo That is all", 0),
+        ("true", "2", "echo That is all", 0),
+        ("printf 'Next? '", "2", "echo; echo That is it", 1),
+        ("printf 'Next? '", "2", "echo", 1),
+        ("printf 'Next? '", "n", "echo; echo That is all", 1),
+    ] {
+        lab.script("prog", &format!("while {question}; read n; do echo $(({factor} * n)); done; {farewell}"));
+        let report = lab.json("grade prog", status);
+        assert_ne!(report["cases"][0]["cause"], "wants-more-input", "{question} {farewell}");
+    }
+}
+
+#[test]
 fn an_answer_too_many_is_no_prompt() {
     let lab = asking("prompts = 'any'");
     lab.case("double-1", "2\n3\n4\n", "Number: 2\neven\nNumber: 3\nNumber: 4\neven\n");
@@ -137,6 +184,7 @@ fn asking_too_often_or_too_little_is_named_with_no_wait_for_a_limit() {
     for (body, cause) in [
         (format!("{two}; printf 'Town: '; read t || exit 1"), "wants-more-input"),
         (format!("{two}; until read t; do printf 'Again: '; done"), "wants-more-input"),
+        (format!("{two}; printf 'Town: '; read t; echo \"$n is $a.\""), "wants-more-input"),
         ("printf 'Name: '; read n".into(), "unread-input"),
     ] {
         lab.script("prog", &body);

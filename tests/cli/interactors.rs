@@ -104,3 +104,13 @@ fn the_secret_stays_with_the_interactor() {
     lab.script("peeks", "cat input || echo 1; read said");
     lab.run("grade peeks").code(1).stdout(contains("higher").not().and(contains("hidden")));
 }
+
+#[test]
+fn part_of_the_points_is_only_for_a_program_that_ends_well() {
+    let lab = Lab::double("interactor = 'judge.sh'\nchecker_protocol = 'testlib'");
+    lab.script("cases/double/judge.sh", "read guess; echo 'points 0.5' >&2; exit 7");
+    for (ending, score) in [("exit 0", 5.0), ("cat; exit 3", 0.0)] {
+        lab.script("prog", &format!("echo 1; {ending}"));
+        assert_eq!(lab.json("grade prog", 1)["score"], score, "{ending}");
+    }
+}

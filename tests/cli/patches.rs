@@ -33,9 +33,10 @@ fn a_patch_that_cannot_be_applied_is_the_courses_fault_and_is_never_counted_as_c
         ("echo 63\n".into(), "diff -u"),
     ] {
         lab.write("cases/double/wrong/triples.patch", patch);
-        let output = lab.run("check").failure().get_output().clone();
-        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert!(contains(cause).and(contains("triples.patch")).eval(&said), "{said}");
+        lab.run("check")
+            .code(1)
+            .stdout(contains("bad-patch").and(contains("triples.patch")).and(contains(cause)));
+        lab.run("grade cases/double/wrong/triples.patch").code(2).stderr(contains(cause));
     }
 }
 

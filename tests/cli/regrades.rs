@@ -114,3 +114,22 @@ fn one_students_loose_sources_are_not_taken_for_a_class() {
     lab.run("class ana.zip --out out --sandbox auto").code(2).stderr(contains("one student"));
     assert!(!lab.path("out/grades.csv").exists());
 }
+
+#[test]
+fn a_changed_checker_or_interactor_judges_everyone_again() {
+    for (key, talk) in [("checker", ""), ("interactor", "echo 21; read answer;")] {
+        let lab = Lab::double(&format!("{key} = 'judge.sh'"));
+        lab.script("class/ana.sh", DOUBLE_SH);
+        for (status, score) in [(42, 10.0), (43, 0.0)] {
+            lab.script("cases/double/judge.sh", &format!("{talk} exit {status}"));
+            assert_eq!(lab.json(CLASS, 0)["students"][0]["score"], score, "{key}");
+        }
+    }
+}
+
+#[test]
+fn a_class_run_on_some_cases_warns_that_its_marks_are_partial() {
+    let lab = lab("");
+    lab.script("class/ana.sh", DOUBLE_SH);
+    lab.run(&format!("{CLASS} --case double-1")).success().stderr(contains("only the chosen cases"));
+}

@@ -301,3 +301,52 @@ fn a_testlib_checkers_points_are_read_on_the_scale_that_the_exercise_names() {
         assert_eq!(lab.json("grade a.sh", i32::from(score < 10.0))["score"], score, "{said}");
     }
 }
+
+/// Two programs, `one.c` and `two.c`, each with a case, under one rule that costs 2 points.
+fn two_programs(rule: &str) -> Lab {
+    let program =
+        |name| format!("[[program]]\nname = '{name}'\nsources = ['{name}.c']\ncases = ['double-{name}']\n");
+    let lab = Lab::new();
+    lab.write(
+        "cases/double/exercise.toml",
+        format!("{}{}[[rule]]\nname = 'rule'\npenalty = 2\n{rule}", program("one"), program("two")),
+    );
+    lab.case("double-one", "21\n", "42\n");
+    lab.case("double-two", "2\n", "4\n");
+    lab.write("work/one.c", DOUBLE_C);
+    lab
+}
+
+#[test]
+fn a_name_is_not_missed_while_a_program_is_missing_but_a_forbidden_one_still_costs() {
+    for (rule, status, score) in [
+        ("check = 'uses'\nnames = ['qsort']", "skipped", 5.0),
+        ("check = 'forbids'\nnames = ['scanf']", "fail", 3.0),
+    ] {
+        let lab = two_programs(rule);
+        let report = lab.json("grade work", 1);
+        assert_eq!((&report["rules"][0]["status"], &report["score"]), (&status.into(), &score.into()));
+        lab.write("work/two.c", DOUBLE_C);
+        assert_eq!(lab.json("grade work", 1)["score"], 8.0);
+    }
+}
+
+#[test]
+fn a_rule_costs_its_share_of_a_run_on_some_cases() {
+    let lab = two_programs("check = 'forbids'\nnames = ['scanf']");
+    lab.write("work/two.c", DOUBLE_C);
+    let report = lab.json("grade work --case double-one", 1);
+    assert_eq!([&report["score"], &report["max_score"]], [4.0, 5.0]);
+    assert_eq!((&report["partial"], &lab.json("grade work", 1)["partial"]), (&true.into(), &false.into()));
+}
+
+#[test]
+fn one_program_that_breaks_a_rule_is_enough() {
+    needs!("valgrind");
+    let leaks = edited(DOUBLE_C, "long n;", "long n; void *volatile lost = __builtin_malloc(9); lost = 0;");
+    for rule in ["check = 'valgrind'", "check = 'command'\nrun = '! grep -Hn lost {sources} && true'"] {
+        let lab = two_programs(rule);
+        lab.write("work/two.c", &leaks);
+        assert_eq!(lab.json("grade work", 1)["score"], 8.0, "{rule}");
+    }
+}

@@ -198,6 +198,20 @@ fn a_mistake_in_a_terms_file_is_named_with_its_line() {
 }
 
 #[test]
+fn times_in_the_terms_roster_are_refused_since_they_would_count_for_every_assignment() {
+    let lab = term_lab("", "roster = 'everyone.csv'", ["", "", ""]);
+    hand_in(&lab, "ana", "RRR");
+    for column in ["submitted", "extension"] {
+        lab.write("everyone.csv", format!("name,{column}\nana,2020-03-01 10:00\n"));
+        lab.run("term term.toml --out out --sandbox auto")
+            .code(2)
+            .stderr(contains("term.toml: line").and(contains("its own `roster`")));
+    }
+    lab.write("everyone.csv", "name,submitted\nana,\n");
+    lab.run("term term.toml --out out --sandbox auto").success();
+}
+
+#[test]
 fn the_example_term_grades() {
     let lab = Lab::new();
     let results =
@@ -207,4 +221,17 @@ fn the_example_term_grades() {
     for kind in ["yes", "dropped", "excused", "not-due"] {
         assert!(kinds.contains(&kind.into()), "no mark is {kind}");
     }
+}
+
+#[test]
+fn work_that_is_not_due_has_no_mark_until_it_is_handed_in_or_marked_by_hand() {
+    let lab = term_lab("", "", ["", "", ""]);
+    lab.write("term.toml", edited(&lab.read("term.toml"), "2020-03-10", "2999-03-10"));
+    [("ana", "RRW"), ("bia", "RR-"), ("caio", "RR-")]
+        .iter()
+        .for_each(|(name, work)| hand_in(&lab, name, work));
+    lab.write("out/c/marks.csv", "student,score\ncaio,7\n");
+    let students = &run(&lab)["students"];
+    let marks = ["ana", "bia", "caio"].map(|name| named(students, name)["marks"][2]["score"].as_f64());
+    assert_eq!(marks, [Some(5.0), None, Some(7.0)]);
 }

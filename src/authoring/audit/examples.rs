@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::problem::{Audit, Catch, problem};
-use crate::course::{Case, Lint, RIGHT_FOLDER, WRONG_FOLDER};
+use crate::course::{Case, Exercise, Lint, RIGHT_FOLDER, WRONG_FOLDER};
 use crate::fault::apart;
 use crate::finding::RuleStatus;
 use crate::grade::{Event, Grader, Listener, Options, Report};
@@ -20,6 +20,7 @@ pub fn grade(audit: &mut Audit, grader: &Grader, cases: &[&Case], listener: List
         let paths = exercise.listed_in(folder)?.into_iter().filter(|path| exercise.is_example(path));
         examples.extend(paths.map(|path| (folder, path)));
     }
+    examples.retain(|(_, path)| !is_bad_patch(audit, exercise, path));
     listener(Event::Planned(examples.len()));
     let reports = parallel::try_map(&examples, grader.machine.jobs, |(_, path)| {
         grade_one(grader, cases, path).inspect(|_| listener(Event::Finished))
@@ -28,6 +29,15 @@ pub fn grade(audit: &mut Audit, grader: &Grader, cases: &[&Case], listener: List
         record(audit, folder, files::name_of(path), &report);
     }
     Ok(())
+}
+
+/// It is recorded as a finding, so that the rest of the course is still audited.
+fn is_bad_patch(audit: &mut Audit, exercise: &Exercise, path: &Path) -> bool {
+    let applied = handin::is_patch(path).then(|| handin::read(path, Scope::of(exercise)));
+    let Some(Err(fault)) = applied else { return false };
+    let subject = format!("{WRONG_FOLDER}/{}", files::name_of(path));
+    audit.problems.push(problem(Lint::BadPatch, &subject, fault.to_string()));
+    true
 }
 
 /// An example may be of some of the programs only, and is held to their cases.
@@ -45,7 +55,8 @@ fn record(audit: &mut Audit, folder: &str, program: String, report: &Report) {
     let unbuilt =
         report.build_failures().into_iter().find(|(name, failure)| name.is_none() || !failure.is_unusable);
     let complaint = match (unbuilt, is_right, failed.is_empty()) {
-        (Some((_, failure)), ..) => failure.to_string(),
+        (Some((_, failure)), true, _) => failure.to_string(),
+        (Some((_, failure)), false, _) => format!("it must build, to show that a case catches it. {failure}"),
         (None, true, true) => return audit.right.push(program),
         (None, false, false) => return audit.wrong.push(Catch { program, caught_by: failed }),
         (None, true, false) => format!("it should pass, but fails {}", failed.join(", ")),

@@ -88,3 +88,23 @@ proptest! {
         prop_assert!(final_mark(&parts, dropped).unwrap().0 >= before);
     }
 }
+
+#[test]
+fn no_slip_day_is_spent_where_lateness_is_free() {
+    for (cost_of_a_day, cap, spent) in [(1.0, 5.0, 2), (0.0, 5.0, 0), (1.0, 0.0, 0)] {
+        let terms = Terms { max_score: 10.0, cost_of_a_day, cap, slip_days: 3 };
+        let scored = terms.score(Attempt { earned: 10.0, days_late: 2 });
+        assert_eq!(scored, Scored { score: 10.0, late_penalty: 0.0, slip_days: spent });
+    }
+}
+
+#[test]
+fn a_final_mark_that_falls_halfway_is_rounded_up() {
+    for hundredths in 0..9_999 {
+        let share = (f64::from(hundredths) + 0.5) / 10_000.0;
+        assert_eq!(
+            final_mark(&[Part { weight: 3.0, share }], 0).unwrap().0,
+            f64::from(hundredths + 1) / 100.0
+        );
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
 use crate::class::person::plain;
@@ -117,7 +117,17 @@ impl Term {
 
     /// `out` is the term's output folder.
     pub fn policy(&self, assignment: &Assignment, out: &Path) -> Result<Policy> {
-        Policy::read(&self.source(assignment.index), &PolicyFiles::default(), &out.join(&assignment.name))
+        let folder = out.join(&assignment.name);
+        let policy = Policy::read(&self.source(assignment.index), &PolicyFiles::default(), &folder)?;
+        let has_times =
+            policy.roster.iter().any(|person| person.submitted.is_some() || person.extension.is_some());
+        ensure!(
+            !has_times || self.assignments.len() == 1,
+            "{}: the term's roster has hand-in times or extensions, which would count for every assignment; \
+             move those columns to a file that one [[assignment]] names as its own `roster`",
+            self.file.place(&["roster"])
+        );
+        Ok(policy)
     }
 
     /// The file and line of one of the assignment's keys.

@@ -61,3 +61,27 @@ fn attribute(element: &BytesStart, name: &str) -> String {
 fn unescaped(text: &str) -> String {
     quick_xml::escape::unescape(text).map_or_else(|_| text.into(), Into::into)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Status::*, read};
+
+    #[test]
+    fn names_statuses_and_only_a_failures_own_text() {
+        let results = read(
+            r#"<testsuite>
+            <testcase name="plain"/>
+            <testcase classname="Sums" name="Sums.later"><skipped/></testcase>
+            <testcase classname="Sums" name="off" status="disabled"/>
+            <testcase classname="Sums" name="adds"><system-out>said &amp; <![CDATA[done]]></system-out>
+                <failure message="1 &lt; 2">a &amp; <![CDATA[<b>]]></failure><skipped/></testcase>
+            <testcase name="cut short">"#,
+        );
+        let found: Vec<_> = results.tests.iter().map(|test| (test.name.as_str(), test.status)).collect();
+        assert_eq!(
+            found,
+            [("plain", Passed), ("Sums.later", Skipped), ("Sums.off", Skipped), ("Sums.adds", Failed)]
+        );
+        assert_eq!((&*results.tests[3].summary, results.tests[3].details.trim()), ("1 < 2", "a & <b>"));
+    }
+}

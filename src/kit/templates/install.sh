@@ -8,7 +8,8 @@ set -eu
 
 here=$(cd "$(dirname "$0")" && pwd)
 if [ -z "$source" ] || [ -z "$pin" ]; then
-    echo "The grader has no source: the teacher must fill in source and pin in $0." >&2
+    echo "gabarito is not installed, and this repository does not say where to get it." >&2
+    echo "Install it, or ask the teacher to fill in source and pin in $0." >&2
     exit 2
 fi
 if [ -x "$here/bin/gabarito" ] && [ "$(cat "$here/bin/pin" 2>/dev/null)" = "$pin" ]; then
