@@ -44,7 +44,7 @@ const CONTESTS: [Contest; 6] = [
         tool: "javac",
         compile: "javac Main.java",
         run: "java Main",
-        rounds: 1,
+        rounds: 3,
     },
     Contest {
         name: "python",

@@ -195,6 +195,16 @@ fn asking_too_often_or_too_little_is_named_with_no_wait_for_a_limit() {
 }
 
 #[test]
+fn much_output_after_the_end_of_the_input_is_endless_asking_unless_any_length_may_be_right() {
+    let talk = "printf 'Name: '; read n; printf 'Age: '; read a; cat; echo \"$n is $a.\"; seq 100000";
+    let [exact, searching] = ["", "compare = 'contains'"].map(asking);
+    exact.script("prog", talk);
+    assert_eq!(exact.failure("prog")["cause"], "wants-more-input");
+    searching.script("prog", talk);
+    searching.run("grade prog").success();
+}
+
+#[test]
 fn keys_that_make_no_sense_at_a_terminal_are_refused() {
     asking("stderr = true").run("check").code(1).stdout(contains("a terminal shows stderr with stdout"));
     let lab = Lab::double("prompts = 'any'");

@@ -87,6 +87,45 @@ fn a_printed_result_does_not_outweigh_the_frameworks() {
     let lab = blessed(with_tap("", ""));
     lab.write("double.sh", "echo 'ok - 1'; echo 'ok - 3'; twice() { echo 0; }");
     assert_eq!(lab.json("grade double.sh", 1)["score"], 0.0);
+    lab.write("double.sh", "echo 'ok - 1'; twice() { echo $(($1 * $1)); }");
+    let verdicts = column(&lab.json("grade double.sh", 1)["cases"], "verdict");
+    assert_eq!(verdicts, ["wrong-output", "pass", "wrong-output"]);
+}
+
+/// A suite that reports by events. `chosen` is shell words for the tests that one run takes.
+fn with_events(chosen: &str) -> Lab {
+    let lab = with_tap("", "");
+    lab.write(
+        "cases/double/exercise.toml",
+        edited(&lab.read("cases/double/exercise.toml"), "'tap'", "'events'"),
+    );
+    let each = r#"printf 'start\t%s\n' $n >&3; twice $n >/dev/null; printf 'pass\t%s\n' $n >&3"#;
+    let listed = r#"listed=$(cat "$GABARITO_TESTS")"#;
+    lab.script(
+        "cases/double/run-tests",
+        &format!(". ./double.sh; {listed}; for n in {chosen}; do {each}; done"),
+    );
+    blessed(lab)
+}
+
+#[test]
+fn a_test_is_blamed_for_a_crash_only_when_it_ran_first() {
+    let lab = with_events("${listed:-1 2 3}");
+    lab.write("double.sh", "twice() { [ -z \"$called\" ] || kill -SEGV $$; called=yes; }");
+    lab.run("grade double.sh").success();
+    lab.write("double.sh", "twice() { [ $1 != 2 ] || kill -SEGV $$; }");
+    assert_eq!(column(&lab.json("grade double.sh", 1)["cases"], "verdict"), ["pass", "crash", "pass"]);
+}
+
+#[test]
+fn a_framework_that_always_runs_every_test_still_has_the_crash_laid_on_the_one_that_was_running() {
+    let lab = with_events("1 2 3");
+    lab.write("double.sh", "twice() { [ $1 != 2 ] || { echo 'gave up at two' >&2; exit 0; }; }");
+    let report = lab.json("grade double.sh", 1);
+    let messages = column(&report["cases"], "message");
+    assert_eq!(report["score"], 2.0);
+    assert_has(&messages[1], "in the middle of the test");
+    assert_ne!(messages[1], messages[2]);
 }
 
 #[test]
