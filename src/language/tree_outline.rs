@@ -152,14 +152,13 @@ impl Reader<'_> {
 
 /// Whether a leaf is a name or a keyword. Grammars give keywords such as `float` and `this` kinds of their own.
 fn is_word(kind: &str, text: &str) -> bool {
-    let is_data =
-        ["string", "char", "literal", "escape", "preproc", "format", "lang", "keyword", "regex", "ERROR"]
-            .iter()
-            .any(|data| kind.contains(data) && kind != text);
+    const DATA_KINDS: [&str; 10] =
+        ["string", "char", "literal", "escape", "preproc", "format", "lang", "keyword", "regex", "ERROR"];
+    let is_data = || kind != text && DATA_KINDS.iter().any(|data| kind.contains(data));
     let is_spelled = text.starts_with(|c: char| c.is_alphabetic() || c == '_') && !text.contains(['"', ' ']);
     !text.is_empty()
         && (kind.ends_with("identifier")
             || kind == "symbol"
             || text == "null" && kind == "null_literal"
-            || is_spelled && !is_data)
+            || is_spelled && !is_data())
 }
