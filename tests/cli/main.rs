@@ -19,6 +19,7 @@ mod corpus;
 mod desk;
 mod fairness;
 mod format_1;
+mod format_2;
 mod formats;
 mod frameworks;
 mod functions;

@@ -1,0 +1,8 @@
+#include <stdio.h>
+
+int main(void) {
+    long total = 0;
+    for (long number; scanf("%ld", &number) == 1;) total += number > 0 ? number : 0;
+    printf("%ld\n", total);
+    return 0;
+}

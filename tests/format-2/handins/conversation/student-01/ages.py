@@ -1,0 +1,3 @@
+name = input("Who are you? ")
+age = int(input("Age: "))
+print(f"{name} turns {age + 1} next.")

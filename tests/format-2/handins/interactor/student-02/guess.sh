@@ -1,0 +1,6 @@
+#!/bin/sh
+for guess in 1 2 2; do
+    echo "$guess"
+    read -r reply
+    if [ "$reply" = right ]; then break; fi
+done

@@ -1,0 +1,3 @@
+#!/bin/sh
+read -r sum
+echo $((sum / 2)) $((sum - sum / 2))
