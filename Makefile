@@ -43,7 +43,7 @@ review: ## Regenerate stale goldens and review them, installing cargo-insta if i
 	$(CARGO) insta test --test goldens --review --include-ignored
 
 test: ## Run the tests; those that need a missing tool are skipped by name
-	$(CARGO) test --locked --no-fail-fast
+	$(CARGO) test --workspace --locked --no-fail-fast
 
 bench: ## Measure every figure in the docs; BENCH=runner, or another name in benches/, picks one part
 	$(CARGO) bench --locked $(if $(BENCH),--bench $(BENCH),--bench '*')

@@ -1,30 +1,35 @@
-//! Lists the files of the bundled course, and of the example course that `init` copies from.
+//! Copies the bundled course, and the example course that `init` starts from, into the binary.
+//!
+//! Cargo is not told to watch `cases/`, so that adding or editing a case compiles nothing. A clone grades from that
+//! folder itself. The copy serves where there is none, and is renewed whenever the source changes.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed=cases");
-    let root = env::current_dir()?.join("cases");
-    let folders = sorted_entries(&root)?;
-    let mut listing = String::from("&[\n");
-    for exercise in folders.iter().filter(|folder| is_bundled(folder)) {
-        let case_prefix = format!("{}-", exercise.display());
-        for folder in &folders {
-            if folder == exercise || folder.to_string_lossy().starts_with(&case_prefix) {
-                list(folder, &root, &mut listing)?;
-            }
-        }
-    }
-    listing.push(']');
-    let out = env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("cargo did not set OUT_DIR"))?;
-    fs::write(Path::new(&out).join("course.rs"), listing)?;
-
+    println!("cargo::rerun-if-changed=src");
     println!("cargo::rerun-if-changed=docs/example-course");
-    let (examples, mut listing) = (env::current_dir()?.join("docs/example-course"), String::from("&[\n"));
-    list(&examples, &examples, &mut listing)?;
-    fs::write(Path::new(&out).join("examples.rs"), listing + "]")
+    // `make dist` sets it anew each time.
+    println!("cargo::rerun-if-env-changed=GABARITO_BUNDLED_AT");
+
+    let (cases, examples) = (Path::new("cases"), Path::new("docs/example-course"));
+    write_listing("course.rs", cases, &bundled_folders(cases)?)?;
+    write_listing("examples.rs", examples, &sorted_entries(examples)?)
+}
+
+/// A teacher may have removed the folder, or be halfway through adding a case to it.
+fn bundled_folders(cases: &Path) -> io::Result<Vec<PathBuf>> {
+    let folders = if cases.is_dir() { sorted_entries(cases)? } else { Vec::new() };
+    let mut bundled = Vec::new();
+    for exercise in folders.iter().filter(|folder| is_bundled(folder)) {
+        let prefix = format!("{}-", exercise.display());
+        let is_its_case = |folder: &&PathBuf| {
+            folder.to_string_lossy().starts_with(&prefix) && folder.join("expected.snap").is_file()
+        };
+        bundled.extend([exercise].into_iter().chain(folders.iter().filter(is_its_case)).cloned());
+    }
+    Ok(bundled)
 }
 
 /// Binaries go to students, so a teacher's own exercises and hidden cases must stay out of them.
@@ -41,6 +46,14 @@ fn sorted_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
+/// Each file's bytes are written out, since Cargo would watch a file that `include_bytes!` names.
+fn write_listing(name: &str, root: &Path, paths: &[PathBuf]) -> io::Result<()> {
+    let mut listing = String::from("&[\n");
+    paths.iter().try_for_each(|path| list(path, root, &mut listing))?;
+    let out = env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("cargo did not set OUT_DIR"))?;
+    fs::write(Path::new(&out).join(name), listing + "]")
+}
+
 fn list(path: &Path, root: &Path, listing: &mut String) -> io::Result<()> {
     if path.ends_with("__pycache__")
         || path.ends_with("compiled")
@@ -52,5 +65,5 @@ fn list(path: &Path, root: &Path, listing: &mut String) -> io::Result<()> {
         return sorted_entries(path)?.iter().try_for_each(|child| list(child, root, listing));
     }
     let relative = path.strip_prefix(root).map_err(io::Error::other)?;
-    writeln!(listing, "({relative:?}, include_bytes!({path:?})),").map_err(io::Error::other)
+    writeln!(listing, "({relative:?}, b\"{}\"),", fs::read(path)?.escape_ascii()).map_err(io::Error::other)
 }

@@ -4,15 +4,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use web::pages::Pages;
+
 use super::output::{self, Progress};
 use super::shared::{Shared, cases_of};
-use crate::authoring::audit;
-use crate::class::{self, Batch, Intake, Job, Policy, Shard};
-use crate::course::{Course, Exercise};
-use crate::grade::Grader;
-use crate::handin::Scope;
-use crate::program::Machine;
-use crate::results::{CACHE, Publication};
+use author::audit;
+use engine::course::{Course, Exercise};
+use engine::grade::Grader;
+use engine::handin::Scope;
+use engine::program::Machine;
+use gradebook::results::{CACHE, Publication};
+use gradebook::{Batch, Intake, Job, Policy, Shard};
 
 #[derive(clap::Args)]
 pub struct Destination {
@@ -42,8 +44,8 @@ pub struct Grading<'a> {
 }
 
 impl Destination {
-    pub fn publication(&self, shared: &Shared) -> Publication<'_> {
-        Publication { out: &self.out, is_dry_run: self.dry_run, jobs: shared.jobs() }
+    pub fn publication<'a>(&'a self, shared: &Shared, pages: &'a Pages) -> Publication<'a> {
+        Publication { out: &self.out, is_dry_run: self.dry_run, jobs: shared.jobs(), pages }
     }
 }
 
@@ -75,7 +77,7 @@ impl Grading<'_> {
         output::warn_all(audit::require_secrets_kept(exercise)?);
         let (mut grader, cases) =
             (Grader::new(self.machine, exercise)?, cases_of(exercise, &self.shared.selection(false)?)?);
-        grader.planner.course_texts.extend(class::course_texts(&intake.entries, Scope::of(exercise)));
+        grader.planner.course_texts.extend(gradebook::course_texts(&intake.entries, Scope::of(exercise)));
         let batch = Progress::bar().during(|listener| {
             let job = Job {
                 grader: &grader,

@@ -5,11 +5,12 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::shared::names_of;
-use crate::course::Exercise;
-use crate::handin::{self, Handin, Scope};
-use crate::messages::Message;
-use crate::program::Machine;
-use crate::{fault, grade, text};
+use base::messages::Message;
+use base::{fault, text};
+use engine::course::Exercise;
+use engine::grade;
+use engine::handin::{self, Handin, Scope};
+use engine::program::Machine;
 
 /// A submission, read for the exercise that it attempts.
 pub struct Attempt<'a> {

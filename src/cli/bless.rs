@@ -3,12 +3,13 @@ use serde_json::json;
 
 use super::output;
 use super::shared::Shared;
-use crate::authoring::bless::{self, Blessing, Mode, State};
-use crate::course::cases_flag;
-use crate::grade::{Grader, Reference, SCHEMA};
-use crate::report::text::{BOLD, paint, paint_lines};
-use crate::runner::SandboxMode;
-use crate::{report, text};
+use author::bless::{self, Blessing, Mode, State};
+use base::text;
+use engine::course::cases_flag;
+use engine::grade::{Grader, Reference, SCHEMA};
+use engine::report;
+use engine::report::text::{BOLD, paint, paint_lines};
+use sandbox::SandboxMode;
 
 /// Write pending goldens from the reference, and show how they differ
 #[derive(clap::Args)]

@@ -3,11 +3,12 @@ use serde_json::json;
 
 use super::output::{self, Progress};
 use super::shared::Shared;
-use crate::authoring::audit;
-use crate::grade::SCHEMA;
-use crate::report::text::{BAD, GOOD, paint};
-use crate::runner::SandboxMode;
-use crate::{report, text};
+use author::audit;
+use base::text;
+use engine::grade::SCHEMA;
+use engine::report;
+use engine::report::text::{BAD, GOOD, paint};
+use sandbox::SandboxMode;
 
 /// Audit the course: goldens, reference, inputs, and the right and known-wrong example programs
 #[derive(clap::Args)]
@@ -34,14 +35,14 @@ impl Arguments {
             output::print(&format!(
                 "Checking the course {}\n{}\n",
                 text::visible(&course.label),
-                report::audit::problems(&orphans)
+                author::audit::report::problems(&orphans)
             ))?;
         }
         for name in &names {
             let audit = Progress::bar()
                 .during(|listener| audit::audit(&machine, &course, name, &selection, listener))?;
             if !as_json {
-                output::print(&report::audit::render(&audit))?;
+                output::print(&author::audit::report::render(&audit))?;
             }
             audits.push(audit);
         }

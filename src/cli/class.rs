@@ -3,13 +3,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::assignment::{Destination, Effort, Grading};
+use super::embedded::BUNDLED_COURSE;
 use super::shared::{Shared, names_of};
 use super::{output, summary, vote};
-use crate::class::{Batch, Intake, Policy, PolicyFiles};
-use crate::course::Course;
-use crate::report;
-use crate::results::{CACHE, GRADES, Remembered};
-use crate::runner::SandboxMode;
+use engine::course::Course;
+use gradebook::results::{CACHE, GRADES, Remembered};
+use gradebook::{Batch, Intake, Policy, PolicyFiles};
+use sandbox::SandboxMode;
 
 /// Grade a whole class, from the download to the gradebook
 #[derive(clap::Args)]
@@ -40,7 +40,7 @@ impl Arguments {
             Some(given) => Some(given.clone()),
             None => remembered.course(out)?,
         };
-        let course = Course::find(folder.as_deref(), &machine.runner)?;
+        let course = Course::find(folder.as_deref(), BUNDLED_COURSE, &machine.runner)?;
         let exercises = shared.exercises(&course, &shared.selection(false)?)?;
         let mut intake = Intake::read(&machine, &self.path, &[out, &course.root])?;
         let grading = Grading { shared, machine: &machine, course: &course, effort: &self.effort };
@@ -80,12 +80,13 @@ impl Arguments {
 /// Applies the policy, writes every file, and tells what came of it. `merge` ends here too.
 pub fn publish(shared: &Shared, batch: &Batch, policy: &Policy, destination: &Destination) -> Result<bool> {
     let (out, had_results) = (&destination.out, destination.out.join(GRADES).exists());
-    let published = destination.publication(shared).of_class(batch, policy)?;
+    let pages = web::pages::Pages::new()?;
+    let published = destination.publication(shared, &pages).of_class(batch, policy)?;
     let gradebook = &published.gradebook;
     summary::warn_of_students(&published, "");
     if shared.wants_json()? {
         summary::print_json(
-            report::class::results(gradebook, &published.alike, &published.rulings),
+            gradebook::results::class_files::results(gradebook, &published.alike, &published.rulings),
             &published.moves,
         )?;
     } else {

@@ -7,13 +7,14 @@ use serde_json::json;
 
 use super::output;
 use super::shared::Shared;
-use crate::course::{Commands, DEFAULT_FOLDER};
-use crate::grade::SCHEMA;
-use crate::language::{Language, Languages};
-use crate::program::{self, Machine, Toolchain};
-use crate::report::text::{BAD, BOLD, GOOD, UNSURE, paint};
-use crate::runner::{Command, Job, Limits, SandboxMode};
-use crate::{parallel, report, text};
+use base::{parallel, text};
+use engine::course::{Commands, DEFAULT_FOLDER};
+use engine::grade::SCHEMA;
+use engine::program::{self, Machine, Toolchain};
+use engine::report;
+use engine::report::text::{BAD, BOLD, GOOD, UNSURE, paint};
+use sandbox::{Command, Job, Limits, SandboxMode};
+use syntax::{Language, Languages};
 
 /// Show the protections in force, and try each toolchain inside them
 #[derive(clap::Args)]

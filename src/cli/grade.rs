@@ -6,14 +6,14 @@ use clap::ValueEnum;
 use super::attempt::Attempt;
 use super::output::{self, Progress};
 use super::shared::{Shared, cases_of};
-use crate::course::{Course, Delivery, Exercise, INPUT_FILE, Selection, cases_flag};
-use crate::fault::Fault;
-use crate::grade::{CaseResult, Grader, Options, Report};
-use crate::handin::Handin;
-use crate::program::Machine;
-use crate::report::{self, Format, Graded};
-use crate::runner::SandboxMode;
-use crate::{files, text};
+use base::fault::Fault;
+use base::{files, text};
+use engine::course::{Course, Delivery, Exercise, INPUT_FILE, Selection, cases_flag};
+use engine::grade::{CaseResult, Grader, Options, Report};
+use engine::handin::Handin;
+use engine::program::Machine;
+use engine::report::{self, Format, Graded};
+use sandbox::SandboxMode;
 
 /// Grade an executable, source file, folder or archive; with none, the references
 #[derive(clap::Args)]

@@ -7,15 +7,16 @@ use serde_json::json;
 use super::attempt::Attempt;
 use super::output::{self, Progress};
 use super::shared::{Shared, time_or_seconds};
-use crate::course::cases_flag;
-use crate::finding::Panel;
-use crate::grade::{Grader, Listener, SCHEMA};
-use crate::handin::Handin;
-use crate::hunt::{Failure, Found, Hunt, NewCase, Shape};
-use crate::program::Author;
-use crate::report::text::{BAD, BOLD, GOOD, paint, paint_lines, sentence};
-use crate::runner::SandboxMode;
-use crate::{report, text};
+use author::hunt::{Failure, Found, Hunt, NewCase, Shape};
+use base::finding::Panel;
+use base::text;
+use engine::course::cases_flag;
+use engine::grade::{Grader, Listener, SCHEMA};
+use engine::handin::Handin;
+use engine::program::Author;
+use engine::report;
+use engine::report::text::{BAD, BOLD, GOOD, paint, paint_lines, sentence};
+use sandbox::SandboxMode;
 
 /// Search for a small input on which a submission is wrong
 #[derive(clap::Args)]

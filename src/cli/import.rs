@@ -5,11 +5,12 @@ use serde_json::json;
 
 use super::output;
 use super::shared::Shared;
-use crate::authoring::draft::Draft;
-use crate::authoring::{addition, import};
-use crate::course::{COURSE_FILE, SETTINGS_FILE, cases_flag};
-use crate::grade::SCHEMA;
-use crate::{report, text};
+use author::draft::Draft;
+use author::{addition, import};
+use base::text;
+use engine::course::{COURSE_FILE, SETTINGS_FILE, cases_flag};
+use engine::grade::SCHEMA;
+use engine::report;
 
 /// Turn tests of VPL, GitHub Classroom, CodeRunner, Kattis or OSTEP into exercises
 #[derive(clap::Args)]

@@ -1,11 +1,12 @@
 use anyhow::Result;
 
+use super::embedded::EXAMPLE_COURSE;
 use super::output;
 use super::shared::Shared;
-use crate::authoring::addition;
-use crate::authoring::template::{self, Template};
-use crate::course::cases_flag;
-use crate::text;
+use author::addition;
+use author::template::{self, Template};
+use base::text;
+use engine::course::cases_flag;
 
 /// Start a new exercise that already works
 #[derive(clap::Args)]
@@ -20,7 +21,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
         let root = shared.course_folder();
-        let mut drafts = [template::draft(self.template, &self.name, which::which("python3").is_ok())?];
+        let mut drafts =
+            [template::draft(self.template, &self.name, which::which("python3").is_ok(), EXAMPLE_COURSE)?];
         addition::add(root, &mut drafts)?;
         output::warn_all(&drafts[0].notes);
         let (folder, gabarito) = (root.join(&self.name), text::own_command());

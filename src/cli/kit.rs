@@ -5,11 +5,11 @@ use anyhow::{Result, bail};
 
 use super::output;
 use super::shared::{Shared, names_of};
-use crate::authoring::audit;
-use crate::course::{Course, Exercise};
-use crate::grade::Grader;
-use crate::kit::{self, Origin};
-use crate::runner::SandboxMode;
+use author::audit;
+use author::kit::{self, Origin};
+use engine::course::{Course, Exercise};
+use engine::grade::Grader;
+use sandbox::SandboxMode;
 
 /// Write the repository that students start from, for one exercise or several, or a Gradescope autograder
 #[derive(clap::Args)]

@@ -7,10 +7,10 @@ use jiff::Timestamp;
 use super::assignment::Destination;
 use super::shared::Shared;
 use super::{class, term};
-use crate::class::merging::{self, TermShard};
-use crate::class::term::Term;
-use crate::class::{Policy, PolicyFiles};
-use crate::results::{Remembered, TermResults};
+use gradebook::merging::{self, TermShard};
+use gradebook::results::{Remembered, TermResults};
+use gradebook::term::Term;
+use gradebook::{Policy, PolicyFiles};
 
 /// Join the shards of `class --shard` or `term --shard` into the results of the whole
 #[derive(clap::Args)]
@@ -66,7 +66,8 @@ impl Arguments {
         let file: &Path = self.term.as_ref().unwrap_or(&manifest.term);
         ensure!(file.exists(), "cannot find the term's file {}; name it with --term", file.display());
         let term = Term::load(file)?;
-        let mut results = TermResults::new(&term, self.destination.publication(shared), now)?;
+        let pages = web::pages::Pages::new()?;
+        let mut results = TermResults::new(&term, self.destination.publication(shared, &pages), now)?;
         for assignment in &term.assignments {
             let (name, is_due) = (&assignment.name, assignment.rules.is_due(now));
             let Some(files) = by_assignment.get(name).filter(|_| manifest.assignments.contains(name)) else {

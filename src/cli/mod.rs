@@ -9,6 +9,7 @@ mod bless;
 mod check;
 mod class;
 mod doctor;
+mod embedded;
 mod grade;
 mod help;
 mod hunt;

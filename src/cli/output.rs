@@ -6,9 +6,9 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::grade::Event;
-use crate::report::text::{BAD, UNSURE, paint};
-use crate::text;
+use base::text;
+use engine::grade::Event;
+use engine::report::text::{BAD, UNSURE, paint};
 
 /// A reader that has seen enough, such as `head`, is no failure and changes no exit status.
 pub fn unless_closed(result: io::Result<()>) -> Result<()> {
@@ -86,7 +86,7 @@ impl Progress {
     }
 
     /// Runs `work` with this as its listener.
-    pub fn during<T>(self, work: impl FnOnce(crate::grade::Listener) -> T) -> T {
+    pub fn during<T>(self, work: impl FnOnce(engine::grade::Listener) -> T) -> T {
         let result = work(&|event| self.on(event));
         self.0.finish_and_clear();
         result

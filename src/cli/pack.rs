@@ -5,9 +5,10 @@ use anyhow::Result;
 use super::attempt::Attempt;
 use super::shared::Shared;
 use super::{grade, output};
-use crate::report::{Format, Graded};
-use crate::runner::SandboxMode;
-use crate::{kit, text};
+use author::kit;
+use base::text;
+use engine::report::{Format, Graded};
+use sandbox::SandboxMode;
 
 /// Run the samples, then make the zip to hand in; it is made even if they fail
 #[derive(clap::Args)]

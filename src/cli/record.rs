@@ -2,10 +2,10 @@ use anyhow::{Result, bail, ensure};
 
 use super::output;
 use super::shared::Shared;
-use crate::authoring::{draft, recording};
-use crate::course::Course;
-use crate::runner::SandboxMode;
-use crate::{files, text};
+use author::{draft, recording};
+use base::{files, text};
+use engine::course::Course;
+use sandbox::SandboxMode;
 
 /// Run the reference here, and save the run as a case
 #[derive(clap::Args)]

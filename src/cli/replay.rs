@@ -5,14 +5,15 @@ use serde_json::json;
 
 use super::shared::Shared;
 use super::{output, solve};
-use crate::finding::Verdict;
-use crate::grade::SCHEMA;
-use crate::report::EvidenceJson;
-use crate::report::text::{BAD, GOOD, paint, paint_lines, sentence};
-use crate::{exercises, files, report, text};
+use base::finding::Verdict;
+use base::{files, text};
+use engine::grade::SCHEMA;
+use engine::report;
+use engine::report::EvidenceJson;
+use engine::report::text::{BAD, GOOD, paint, paint_lines, sentence};
 
 #[derive(clap::Args)]
-#[command(about = exercises::REPLAY_ABOUT, after_help = exercises::REPLAY_EXAMPLE)]
+#[command(about = builtin::REPLAY_ABOUT, after_help = builtin::REPLAY_EXAMPLE)]
 pub struct Arguments {
     board: PathBuf,
     /// The answer [default: stdin]
@@ -24,7 +25,7 @@ impl Arguments {
         let as_json = shared.wants_json()?;
         let board = files::read_text(&self.board)?;
         let (answer, _) = solve::read_input(self.solution.as_deref())?;
-        let failure = exercises::replay(&board, text::clean(&answer).as_bytes())
+        let failure = builtin::replay(&board, text::clean(&answer).as_bytes())
             .with_context(|| self.board.display().to_string())?;
         output::print(&match (&failure, as_json) {
             (None, true) => report::json(

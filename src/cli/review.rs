@@ -7,10 +7,10 @@ use tempfile::NamedTempFile;
 
 use super::output;
 use super::shared::Shared;
-use crate::desk::{self, Desk};
-use crate::messages::Lang;
-use crate::results::{self, CACHE, GRADES, Remembered};
-use crate::text;
+use base::messages::Lang;
+use base::text;
+use gradebook::results::{self, CACHE, GRADES, Remembered};
+use web::desk::{self, Desk};
 
 /// Read, comment on and score the hand-ins of a class or a term, in the browser
 #[derive(clap::Args)]

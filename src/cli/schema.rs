@@ -1,8 +1,9 @@
 use anyhow::{Context, Result};
 
 use super::output;
-use crate::course::schema;
-use crate::{class, files, report};
+use base::files;
+use engine::course::schema;
+use engine::report;
 
 /// Print the JSON Schemas of the TOML files, for editors
 #[derive(clap::Args)]
@@ -14,7 +15,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<bool> {
-        let all = schema::of_course().into_iter().chain(class::schemas());
+        let all = schema::of_course().into_iter().chain(gradebook::schemas());
         let all: serde_json::Map<_, _> = all.map(|(file, schema)| (files::stem_of(file), schema)).collect();
         let page = match &self.file {
             Some(file) => report::json(

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::embedded::BUNDLED_COURSE;
 use super::help::SANDBOX_MODES;
 use super::output;
-use crate::course::{self, Case, Course, Exercise, Selection};
-use crate::messages::Lang;
-use crate::program::Machine;
-use crate::report::Format;
-use crate::runner::{Protection, Runner, SandboxMode};
-use crate::text;
+use base::messages::Lang;
+use base::text;
+use engine::course::{self, Case, Course, Exercise, Selection};
+use engine::program::Machine;
+use engine::report::Format;
+use sandbox::{Protection, Runner, SandboxMode};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Shared options")]
@@ -66,7 +67,7 @@ impl Shared {
     }
 
     pub fn course(&self, machine: &Machine) -> Result<Course> {
-        Course::find(self.cases.as_deref(), &machine.runner)
+        Course::find(self.cases.as_deref(), BUNDLED_COURSE, &machine.runner)
     }
 
     /// Where a new exercise goes. It is made if need be.

@@ -5,16 +5,17 @@ use serde_json::json;
 
 use super::output;
 use super::shared::Shared;
-use crate::class::{self, Graded, Intake, Policy, PolicyFiles};
-use crate::grade::SCHEMA;
-use crate::handin::{self, Scope};
-use crate::program::{Author, Planner};
-use crate::report::class::NamedPair;
-use crate::report::html::Pages;
-use crate::report::text::{BOLD, DIM, paint};
-use crate::runner::SandboxMode;
-use crate::similarity::{self, Span};
-use crate::{files, parallel, report, text};
+use base::{files, parallel, text};
+use engine::grade::SCHEMA;
+use engine::handin::{self, Scope};
+use engine::program::{Author, Planner};
+use engine::report;
+use engine::report::text::{BOLD, DIM, paint};
+use gradebook::results::class_files::NamedPair;
+use gradebook::{Graded, Intake, Policy, PolicyFiles};
+use sandbox::SandboxMode;
+use syntax::similarity::{self, Span};
+use web::pages::Pages;
 
 /// Rank pairs of submissions by shared code: evidence for a person, never a mark
 #[derive(clap::Args)]
@@ -52,14 +53,14 @@ impl Arguments {
         let scope = exercise.map_or(Scope { languages: &exercises[0].languages, folder: None }, Scope::of);
         let starter = match &self.starter {
             Some(path) => handin::read(path, Scope { folder: None, ..scope })?.sources(scope.languages),
-            None => exercises.iter().map(class::given_code).collect::<Result<Vec<_>>>()?.concat(),
+            None => exercises.iter().map(gradebook::given_code).collect::<Result<Vec<_>>>()?.concat(),
         };
         let not_students: Vec<_> = self.starter.iter().chain([&course.root]).map(PathBuf::as_path).collect();
         let mut intake = Intake::read(&machine, &self.path, &not_students)?;
         intake.fit_to(exercise)?;
         let mut planner = exercise.map(Planner::new).transpose()?;
         if let Some(planner) = &mut planner {
-            planner.course_texts.extend(class::course_texts(&intake.entries, scope));
+            planner.course_texts.extend(gradebook::course_texts(&intake.entries, scope));
         }
         let handins = parallel::try_map(&intake.entries, machine.jobs, |entry| -> Result<_> {
             let handin = entry
@@ -78,11 +79,11 @@ impl Arguments {
             machine.runner.temporary_folder()?.path(),
         )?;
         let options = similarity::Options { top: self.top, min_score: self.min_score, jobs: machine.jobs };
-        let alike = class::alike(&handins, &class::teams_of(&handins, &policy), &starter, &options);
+        let alike = gradebook::alike(&handins, &gradebook::teams_of(&handins, &policy), &starter, &options);
         if let Some(path) = &self.html {
             files::write(path, Pages::new()?.similar(&alike, &handins)?)?;
         }
-        let named = report::class::named(&alike.pairs, &[], &handins);
+        let named = gradebook::results::class_files::named(&alike.pairs, &[], &handins);
         let (count, total) = (handins.len(), alike.total);
         output::print(&if as_json {
             report::json(&json!({"schema": SCHEMA, "submissions": count, "total": total, "pairs": named}))?

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::output;
-use crate::exercises::{self, SolveError};
-use crate::{files, text};
+use base::{files, text};
+use builtin::SolveError;
 
 /// Run a built-in reference as a program
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gabarito solve EXERCISE cases/EXERCISE-1/input")]
 pub struct Arguments {
-    #[arg(value_name = "EXERCISE", value_parser = exercises::ALL.map(|builtin| builtin.name))]
+    #[arg(value_name = "EXERCISE", value_parser = builtin::ALL.map(|builtin| builtin.name))]
     name: String,
     /// The input [default: stdin]
     file: Option<PathBuf>,
@@ -27,7 +27,7 @@ pub fn read_input(file: Option<&Path>) -> Result<(Vec<u8>, String)> {
 
 impl Arguments {
     pub fn run(self) -> Result<bool> {
-        let builtin = exercises::find(&self.name).context("no such reference")?;
+        let builtin = builtin::find(&self.name).context("no such reference")?;
         let mut stdout = BufWriter::with_capacity(64 << 10, io::stdout().lock());
         let (solved, name) =
             match builtin.converse.filter(|_| self.file.is_none() && io::stdin().is_terminal()) {

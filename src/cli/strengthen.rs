@@ -7,15 +7,16 @@ use serde::Serialize;
 use super::output::{self, Progress};
 use super::shared::{Shared, cases_of, names_of, time_or_seconds};
 use super::vote;
-use crate::class::{self, Intake};
-use crate::course::{Course, Exercise, cases_flag};
-use crate::grade::{Grader, SCHEMA};
-use crate::handin::Scope;
-use crate::program::Machine;
-use crate::report::text::{BOLD, paint};
-use crate::runner::SandboxMode;
-use crate::strengthen::{Findings, Request, strengthen};
-use crate::{report, text};
+use author::strengthen::{Findings, Request, strengthen};
+use base::text;
+use engine::course::{Course, Exercise, cases_flag};
+use engine::grade::{Grader, SCHEMA};
+use engine::handin::Scope;
+use engine::program::Machine;
+use engine::report;
+use engine::report::text::{BOLD, paint};
+use gradebook::Intake;
+use sandbox::SandboxMode;
 
 /// Find wrong programs that the cases let through, and propose small cases that catch them
 #[derive(clap::Args)]
@@ -84,7 +85,7 @@ impl Arguments {
                 format!(
                     "{}\n{}\n{}",
                     paint(BOLD, heading),
-                    report::strengthen::render(&findings),
+                    author::strengthen::report::render(&findings),
                     self.closing(&findings, &course, exercise)
                 )
             }
@@ -103,7 +104,7 @@ impl Arguments {
         let (exercise, scope) = (grader.exercise, Scope::of(grader.exercise));
         let entries = intake.map(|intake| &intake.entries);
         if let Some(entries) = entries {
-            grader.planner.course_texts.extend(class::course_texts(entries, scope));
+            grader.planner.course_texts.extend(gradebook::course_texts(entries, scope));
         }
         let class: Option<Vec<_>> = entries.map(|entries| {
             entries.iter().map(|entry| (entry.name.clone(), entry.read(scope).ok())).collect()

@@ -7,9 +7,10 @@ use serde::Serialize;
 
 use super::assignment::Destination;
 use super::output;
-use crate::class::{Batch, Gradebook, Status};
-use crate::results::{FEEDBACK_ZIP, GRADES, HISTORY, INDEX, Move, Published, WORKSHEET};
-use crate::{files, report, text};
+use base::{files, text};
+use engine::report;
+use gradebook::results::{FEEDBACK_ZIP, GRADES, HISTORY, INDEX, Move, Published, WORKSHEET};
+use gradebook::{Batch, Gradebook, Status};
 
 const ERRORS_SHOWN: usize = 5;
 

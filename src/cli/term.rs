@@ -4,15 +4,16 @@ use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 
 use super::assignment::{Destination, Effort, Grading};
+use super::embedded::BUNDLED_COURSE;
 use super::shared::Shared;
 use super::{output, summary};
-use crate::class::merging::TermShard;
-use crate::class::term::{Assignment, Term};
-use crate::class::{self, Batch, Intake, Platform, Policy};
-use crate::course::{Course, DEFAULT_FOLDER};
-use crate::results::{GRADES, Remembered, TermResults};
-use crate::runner::SandboxMode;
-use crate::{files, report};
+use base::files;
+use engine::course::{Course, DEFAULT_FOLDER};
+use gradebook::merging::TermShard;
+use gradebook::results::{GRADES, Remembered, TermResults};
+use gradebook::term::{Assignment, Term};
+use gradebook::{Batch, Intake, Platform, Policy};
+use sandbox::SandboxMode;
 
 /// Grade every assignment of a term into one gradebook
 #[derive(clap::Args)]
@@ -39,9 +40,14 @@ impl Arguments {
         remembered.lang.inspect(|lang| lang.choose());
         let term = Term::load(&self.file)?;
         let machine = shared.machine(SandboxMode::Require)?;
-        let course = Course::find(self.course_folder(shared, &remembered)?.as_deref(), &machine.runner)?;
+        let course = Course::find(
+            self.course_folder(shared, &remembered)?.as_deref(),
+            BUNDLED_COURSE,
+            &machine.runner,
+        )?;
         let grading = Grading { shared, machine: &machine, course: &course, effort: &self.effort };
-        let mut results = TermResults::new(&term, self.destination.publication(shared), now)?;
+        let pages = web::pages::Pages::new()?;
+        let mut results = TermResults::new(&term, self.destination.publication(shared, &pages), now)?;
         let ready = ready_assignments(&term, &grading, out, now)?;
         std::fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
         machine.runner.close(out)?;
@@ -85,7 +91,7 @@ fn ready_assignments<'t>(
     let mut ready = Vec::new();
     for assignment in &term.assignments {
         let has_exercise = grading.course.exercise_names.contains(&assignment.exercise);
-        match (has_exercise, class::is_there(&assignment.handins)?) {
+        match (has_exercise, gradebook::is_there(&assignment.handins)?) {
             (true, true) => ready.push((assignment, term.policy(assignment, out)?)),
             _ if !assignment.rules.is_due(now) => {}
             (false, _) => {
@@ -103,7 +109,7 @@ fn ready_assignments<'t>(
             ),
         }
         // No program may read another assignment's hand-ins.
-        grading.machine.hide_submission(&class::root_of(&assignment.handins)?);
+        grading.machine.hide_submission(&gradebook::root_of(&assignment.handins)?);
     }
     Ok(ready)
 }
@@ -166,7 +172,7 @@ pub fn publish(shared: &Shared, mut results: TermResults, destination: &Destinat
     })?;
     moves.extend(results.moves.iter().cloned());
     if as_json {
-        summary::print_json(report::term::results(&results.book), &moves)?;
+        summary::print_json(gradebook::results::term_files::results(&results.book), &moves)?;
     } else {
         summary::print_lines(
             &[final_lines(&results, out), summary::closing_lines(moves.len(), had_results, destination)]

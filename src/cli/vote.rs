@@ -4,12 +4,12 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::class::Intake;
-use crate::course::Exercise;
-use crate::digest;
-use crate::grade::{self, Cache};
-use crate::handin::{Handin, Scope};
-use crate::program::Machine;
+use base::digest;
+use engine::course::Exercise;
+use engine::grade::{self, Cache};
+use engine::handin::{Handin, Scope};
+use engine::program::Machine;
+use gradebook::Intake;
 
 /// How many hand-ins are asked.
 const VOTERS: usize = 9;

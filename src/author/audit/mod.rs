@@ -1,0 +1,13 @@
+//! Is the course sound?
+
+mod cases;
+mod examples;
+mod exercise;
+mod problem;
+pub mod report;
+mod secrets;
+mod suites;
+
+pub use exercise::{audit, orphans};
+pub use problem::{Audit, Problem};
+pub use secrets::require_secrets_kept;

@@ -1,0 +1,229 @@
+//! Goldens from the reference. A proposed one stays apart until someone accepts it.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use base::finding::Output;
+use base::{fault, files, golden, parallel, text};
+use engine::course::{Case, Compare, Golden, Invocation, Like, Suite, pending_file};
+use engine::grade::{Grader, Reference};
+use engine::judge::Test;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    DryRun,
+    Propose,
+    Accept,
+}
+
+/// From best to worst. A case is in the worst state of its goldens.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Current,
+    New,
+    Stale,
+    Failed,
+}
+
+#[derive(Serialize)]
+pub struct Blessing {
+    pub name: String,
+    pub folder: PathBuf,
+    pub state: State,
+    /// That of its first golden, which is stdout's.
+    pub snapshot: Option<String>,
+    pub error: Option<String>,
+    pub goldens: Vec<Proposal>,
+    /// Of a suite: the tests that will not count, and why.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Proposal {
+    pub output: String,
+    pub path: PathBuf,
+    pub state: State,
+    /// The framed text that the golden should hold.
+    pub snapshot: String,
+    /// What it holds now, if that is something else.
+    #[serde(skip)]
+    pub outdated: String,
+    /// The file to write, unless it is current.
+    #[serde(skip)]
+    replacement: Option<String>,
+}
+
+/// A golden stays current for as long as the judge would accept it beside the reference's answer,
+/// so a better solver outdates nothing. One that is looked for is current while it is found.
+pub fn is_current(
+    grader: &Grader,
+    invocation: &Invocation,
+    answer: &Golden,
+    stored: &Golden,
+) -> Result<bool> {
+    let (expected, actual) =
+        if is_looked_for(invocation, &answer.output) { (stored, answer) } else { (answer, stored) };
+    let is_pattern = invocation.settings.comparison.mode == Compare::Regex;
+    Ok((answer == stored && !is_pattern)
+        || grader.judge.judge_output(invocation, expected, &actual.bytes, &[])?.is_none())
+}
+
+/// The reference may give an answer other than the golden's, where a case has several.
+pub fn passes_otherwise(grader: &Grader, reference: &Reference, case: &Case) -> fault::Result<bool> {
+    let has_others = !case.settings.alternatives.is_empty() || case.settings.comparison.like == Like::Vpl;
+    let Some(test) = Test::of(case).ok().filter(|_| has_others) else { return Ok(false) };
+    Ok(reference.test(grader, Some(case), &test)?.0.is_none())
+}
+
+fn is_looked_for(invocation: &Invocation, output: &Output) -> bool {
+    let settings = &invocation.settings;
+    settings.comparison.mode.searches() && !(settings.uses_checker && *output == Output::Stdout)
+}
+
+/// `cases` are all of the reference's program.
+pub fn bless(grader: &Grader, reference: &Reference, cases: &[&Case], mode: Mode) -> Result<Vec<Blessing>> {
+    parallel::try_map(&one_for_each_golden(cases), grader.machine.jobs, |case| {
+        let examined = match &case.suite {
+            Some(suite) => examine_suite(grader, reference, case, suite).map_err(Into::into),
+            None => examine(grader, reference, case).map(|goldens| (goldens, Vec::new())),
+        };
+        let ((goldens, left_out), error) = match examined {
+            Ok(examined) => (examined, None),
+            Err(error) => (Default::default(), Some(format!("{error:#}"))),
+        };
+        if mode != Mode::DryRun {
+            write(case, &goldens, mode)?;
+        }
+        let name = match &case.suite {
+            Some(suite) => format!("{}/{}", grader.exercise.name, suite.name()),
+            None => case.name.clone(),
+        };
+        let worst = goldens.iter().map(|golden| golden.state).max().unwrap_or(State::Current);
+        Ok(Blessing {
+            name,
+            folder: case.folder.clone(),
+            state: if error.is_some() { State::Failed } else { worst },
+            snapshot: goldens.first().map(|golden| golden.snapshot.clone()),
+            error,
+            goldens,
+            left_out,
+        })
+    })
+}
+
+/// A suite's tests share one golden, their list, so its first stands for all. Students' own tests have none.
+pub fn one_for_each_golden<'c>(cases: &[&'c Case]) -> Vec<&'c Case> {
+    let mut cases: Vec<_> = cases.iter().copied().filter(|case| !case.is_of_students_tests()).collect();
+    cases.dedup_by(|a, b| a.suite.is_some() && a.group == b.group);
+    cases
+}
+
+/// The proposal for its list of tests, which stays current in any order, and the tests that will not count.
+pub fn examine_suite(
+    grader: &Grader,
+    reference: &Reference,
+    case: &Case,
+    suite: &Suite,
+) -> fault::Result<(Vec<Proposal>, Vec<String>)> {
+    let (survey, path) = (reference.survey(grader, case, suite)?, suite.golden_path());
+    let listed = suite.tests().unwrap_or_default();
+    let is_current = listed.iter().collect::<BTreeSet<_>>() == survey.passed.iter().collect();
+    let as_lines = |tests: &[String]| tests.iter().map(|test| format!("{test}\n")).collect::<String>();
+    let bytes = as_lines(if is_current { listed } else { &survey.passed }).into_bytes();
+    let proposal = Proposal {
+        output: "tests".into(),
+        state: if is_current {
+            State::Current
+        } else if path.exists() {
+            State::Stale
+        } else {
+            State::New
+        },
+        path,
+        snapshot: golden::frame(&bytes),
+        outdated: if is_current || listed.is_empty() {
+            String::new()
+        } else {
+            golden::frame(as_lines(listed).as_bytes())
+        },
+        replacement: (!is_current).then(|| golden::encode(&bytes)),
+    };
+    Ok((vec![proposal], survey.others))
+}
+
+fn write(case: &Case, goldens: &[Proposal], mode: Mode) -> Result<()> {
+    // An earlier proposal must not be accepted later by mistake.
+    let paths = match &case.suite {
+        Some(suite) => vec![suite.golden_path()],
+        None => case.settings.outputs().iter().map(|output| case.golden_path(output)).collect(),
+    };
+    for path in paths {
+        let _ = std::fs::remove_file(pending_file(&path));
+    }
+    for golden in goldens {
+        let path = if mode == Mode::Accept { golden.path.clone() } else { pending_file(&golden.path) };
+        if let Some(replacement) = &golden.replacement {
+            files::write(&path, replacement)?;
+        }
+    }
+    Ok(())
+}
+
+fn examine(grader: &Grader, reference: &Reference, case: &Case) -> Result<Vec<Proposal>> {
+    if case.settings.uses_interactor {
+        reference.require_pass(grader, &Test::of(case)?)?;
+        return Ok(Vec::new());
+    }
+    let invocation = case.invocation()?;
+    if passes_otherwise(grader, reference, case)? {
+        return Ok(Vec::new());
+    }
+    let (answers, _) = reference.answer(grader, Some(case), &invocation)?;
+    answers.iter().map(|answer| propose(grader, case, &invocation, answer)).collect()
+}
+
+fn propose(grader: &Grader, case: &Case, invocation: &Invocation, answer: &Golden) -> Result<Proposal> {
+    let (output, path) = (answer.output.name().to_owned(), case.golden_path(&answer.output));
+    let file = std::fs::read(&path).ok();
+    let body = file.as_deref().and_then(|file| golden::body(file).ok()).unwrap_or_default();
+    let stored = body.iter().map(|(_, line)| *line).collect::<Vec<_>>().join("\n");
+    let is_by_hand = is_looked_for(invocation, &answer.output);
+    if let Some(Ok(bytes)) = file.as_deref().map(golden::decode) {
+        if is_current(grader, invocation, answer, &Golden { output: answer.output.clone(), bytes })? {
+            return Ok(Proposal {
+                output,
+                path,
+                state: State::Current,
+                snapshot: stored,
+                outdated: String::new(),
+                replacement: None,
+            });
+        }
+        ensure!(
+            !is_by_hand,
+            "what {} asks for is not in the reference's {output}; mend it by hand, or delete it to start from:\n{}",
+            path.display(),
+            text::excerpt(&answer.bytes, 6)
+        );
+    }
+    let is_pattern = is_by_hand && invocation.settings.comparison.mode == Compare::Regex;
+    let bytes = if is_pattern {
+        regex::escape(&String::from_utf8_lossy(&answer.bytes)).into()
+    } else {
+        answer.bytes.clone()
+    };
+    let state = if file.is_some() { State::Stale } else { State::New };
+    Ok(Proposal {
+        output,
+        path,
+        state,
+        snapshot: golden::frame(&bytes),
+        outdated: stored,
+        replacement: Some(golden::encode(&bytes)),
+    })
+}

@@ -1,0 +1,177 @@
+//! A new exercise, gathered in memory so that it is written whole or not at all.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::keys::Keys;
+use base::finding::Output;
+use base::{files, golden, paths, text};
+use engine::course::{
+    CASE_FILE, FILES_FOLDER, INPUT_FILE, LIMIT_KEYS, SETTINGS_FILE, SHARED_KEYS, golden_file,
+};
+use engine::grade::ONLY_GROUP;
+use sandbox::InputFile;
+
+/// In a course, where `init` and `import` keep the schemas that their files point editors at.
+pub const SCHEMAS_FOLDER: &str = ".schemas";
+const LONGEST_LABEL: usize = 60;
+
+pub struct Draft {
+    pub name: String,
+    /// Its `exercise.toml` is these, and then `text`.
+    pub keys: Keys,
+    pub text: String,
+    pub cases: Vec<NewCase>,
+    /// How it differs from what was imported. Each is a warning, and a comment in its `exercise.toml`.
+    pub notes: Vec<String>,
+    /// By their paths from the exercise's folder.
+    files: BTreeMap<String, InputFile>,
+}
+
+#[derive(Default)]
+pub struct NewCase {
+    pub name: String,
+    pub input: Vec<u8>,
+    pub keys: Keys,
+    /// Tables, after the keys.
+    pub text: String,
+    pub goldens: Vec<(Output, Vec<u8>)>,
+    pub files: Vec<InputFile>,
+}
+
+/// The first line of a TOML file, for editors.
+pub fn schema_line(way_to_course: &str, file: &str) -> String {
+    format!("#:schema {way_to_course}/{SCHEMAS_FOLDER}/{}.json\n", files::stem_of(file))
+}
+
+pub fn require_plain_name(name: &str) -> Result<()> {
+    let is_plain = name.starts_with(char::is_alphanumeric)
+        && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    ensure!(is_plain, "`{}` cannot be a name here; use letters, digits, - and _", text::visible(name));
+    Ok(())
+}
+
+impl NewCase {
+    pub fn new(input: impl Into<Vec<u8>>, expected: impl Into<Vec<u8>>) -> Self {
+        Self { input: input.into(), goldens: vec![(Output::Stdout, expected.into())], ..Self::default() }
+    }
+
+    /// By their paths from the course's folder.
+    pub fn to_files(&self) -> Vec<InputFile> {
+        let settings = format!("{}{}", self.keys, self.text);
+        let mut own = Vec::new();
+        // A case needs an input or a `case.toml`.
+        if !self.input.is_empty() || settings.is_empty() {
+            own.push(InputFile::plain(INPUT_FILE, self.input.clone()));
+        }
+        if !settings.is_empty() {
+            own.push(InputFile::plain(CASE_FILE, schema_line("..", CASE_FILE) + &settings));
+        }
+        for (output, bytes) in &self.goldens {
+            own.push(InputFile::plain(&golden_file(output), golden::encode(bytes)));
+        }
+        own.extend(self.files.iter().map(|file| inside(FILES_FOLDER, file)));
+        own.iter().map(|file| inside(&self.name, file)).collect()
+    }
+}
+
+pub fn inside(folder: &str, file: &InputFile) -> InputFile {
+    InputFile { name: paths::join(folder, &file.name), ..file.clone() }
+}
+
+impl Draft {
+    pub fn new(name: &str) -> Result<Self> {
+        require_plain_name(name)?;
+        let (keys, text, cases, notes, files) = Default::default();
+        Ok(Self { name: name.into(), keys, text, cases, notes, files })
+    }
+
+    /// A file of the exercise's own folder.
+    pub fn add_file(&mut self, file: InputFile) {
+        self.files.insert(file.name.clone(), file);
+    }
+
+    pub fn remove_file(&mut self, name: &str) {
+        self.files.remove(name);
+    }
+
+    pub fn has_file(&self, name: &str) -> bool {
+        self.files.keys().any(|path| path == name || paths::is_inside(path, name))
+    }
+
+    /// `label` becomes the end of the case's name, which is returned.
+    pub fn add_case(&mut self, label: &str, case: NewCase) -> String {
+        let mut name = self.case_prefix(label);
+        while self.cases.iter().any(|other| other.name == name) {
+            name.push('_');
+        }
+        self.cases.push(NewCase { name: name.clone(), ..case });
+        name
+    }
+
+    /// How the name of a case with this label starts.
+    pub fn case_prefix(&self, label: &str) -> String {
+        let plain = label.chars().map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' });
+        // The folders in a label get room of their own, so that they do not crowd out its last part.
+        let longest = LONGEST_LABEL + label.rfind('/').unwrap_or(0).min(LONGEST_LABEL);
+        format!("{}-{}", self.name, plain.take(longest).collect::<String>())
+    }
+
+    /// Sets `key` to the cases whose labels start with `label`, if there are any.
+    pub fn set_pattern(&mut self, key: &str, label: &str) {
+        let prefix = self.case_prefix(label);
+        if self.cases.iter().any(|case| case.name.starts_with(&prefix)) {
+            self.keys.set(key, vec![format!("{prefix}*")]);
+        }
+    }
+
+    /// Of a line of the file that it came from, or with no `line`, of the whole file.
+    pub fn note(&mut self, path: &Path, line: Option<usize>, what: impl AsRef<str>) {
+        let line = line.map(|line| format!(": line {line}")).unwrap_or_default();
+        let note = text::visible(format!("{}{line}: {}", path.display(), what.as_ref()));
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    /// Whether a note already holds `words`, for what is said only once.
+    pub fn has_noted(&self, words: &str) -> bool {
+        self.notes.iter().any(|note| note.contains(words))
+    }
+
+    /// One group of every case, which earns its points only if they all pass.
+    pub fn score_all_or_nothing(&mut self) {
+        let group = Keys::default()
+            .with("name", ONLY_GROUP)
+            .with("cases", vec!["*"])
+            .with("scoring", "all-or-nothing");
+        self.text += &group.as_table("group");
+    }
+
+    /// What all its cases say becomes the exercise's.
+    pub fn lift_shared_keys(&mut self) {
+        let mut all: Vec<_> = self.cases.iter_mut().map(|case| &mut case.keys).collect();
+        let may_move = |key: &str| {
+            (SHARED_KEYS.contains(&key) || LIMIT_KEYS.contains(&key)) && !["args", "shell"].contains(&key)
+        };
+        self.keys.extend(&Keys::take_shared(&mut all, may_move));
+    }
+
+    pub fn settings(&self) -> String {
+        let notes: String = self.notes.iter().map(|note| format!("# {note}\n")).collect();
+        let notes = if notes.is_empty() { notes } else { format!("\n# Noted at the import:\n{notes}") };
+        format!("{}{}{}{notes}", schema_line("..", SETTINGS_FILE), self.keys, self.text)
+    }
+
+    /// By their paths from the course's folder.
+    pub fn to_files(&self) -> Vec<InputFile> {
+        let own = self.files.values().cloned().chain([InputFile::plain(SETTINGS_FILE, self.settings())]);
+        self.cases
+            .iter()
+            .flat_map(NewCase::to_files)
+            .chain(own.map(|file| inside(&self.name, &file)))
+            .collect()
+    }
+}

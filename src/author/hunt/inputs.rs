@@ -1,0 +1,103 @@
+//! New inputs for one shape: from the generator, or varied from the cases.
+
+use anyhow::{Result, ensure};
+use fastrand::Rng;
+
+use super::constants::constants;
+use super::domain::Domain;
+use super::form::{Form, Reach};
+use super::referee::Referee;
+use super::shape::Shape;
+use base::{encoding, parallel, text};
+
+const LARGEST_EXAMPLE: usize = 64 << 10;
+const MOST_EXAMPLES: usize = 40;
+const LARGEST_PARENT: usize = 2 << 10;
+/// With no validator, the first inputs stay within what the cases show, so a bug is found there if it can be.
+const DRAWN_WITHIN: usize = 96;
+const TRIES_FOR_EACH: usize = 20;
+
+pub struct Inputs<'a> {
+    domain: &'a Domain<'a>,
+    /// `None` where no case has text to learn from, or only the generator knows what is allowed.
+    form: Option<Form>,
+    /// What new inputs are varied from, the cases' own first.
+    parents: Vec<Vec<u8>>,
+    /// How many of the parents are the cases' own.
+    from_cases: usize,
+    drawn: usize,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(referee: &'a Referee, shape: &Shape) -> Result<Self> {
+        let (grader, domain) = (referee.grader, &referee.domain);
+        let ends_by_itself = referee.spare_line(shape)?.is_some();
+        let mut examples = Vec::new();
+        for case in &shape.cases {
+            let input = case.invocation()?.input;
+            if input.len() <= LARGEST_EXAMPLE && encoding::is_text(&input) {
+                examples.push(text::clean(&input).into_owned());
+            }
+        }
+        examples.sort_by_key(String::len);
+        examples.truncate(MOST_EXAMPLES);
+        let may_vary = domain.has_validator() || !domain.has_generator();
+        let form = may_vary
+            .then(|| Form::learn(&examples, constants(grader.exercise, shape.program), ends_by_itself))
+            .flatten();
+        ensure!(
+            form.is_some() || domain.has_generator(),
+            "{} has no generator, and no case whose `input` is text of up to 64 KiB to vary; add such a case, or generator = \"FILE\"",
+            grader.exercise.name
+        );
+        let small = examples.iter().take_while(|example| example.len() <= LARGEST_PARENT).count().max(1);
+        let parents: Vec<_> = examples.into_iter().take(small).map(String::into_bytes).collect();
+        Ok(Self { domain, form, from_cases: parents.len(), parents, drawn: 0 })
+    }
+
+    /// One for each size.
+    pub fn generated(&self, rng: &mut Rng, sizes: &[u32], jobs: usize) -> Result<Vec<Vec<u8>>> {
+        // Seeds fit a C `int`.
+        let requests: Vec<_> = sizes.iter().map(|&size| (rng.u32(..1 << 31), size)).collect();
+        let jobs = if self.domain.generates_cheaply() { 1 } else { jobs };
+        parallel::try_map(&requests, jobs, |&(seed, size)| self.domain.generate(seed, size))
+    }
+
+    /// Up to `count`, yet to be validated.
+    pub fn varied(&mut self, rng: &mut Rng, count: usize) -> Vec<Vec<u8>> {
+        let Some(form) = &self.form else { return Vec::new() };
+        let vary = |_| {
+            let reach = match rng.u8(..4) {
+                0 => Reach::Within,
+                1 | 2 if self.domain.has_validator() => Reach::Far,
+                _ if self.drawn < DRAWN_WITHIN && !self.domain.has_validator() => Reach::Within,
+                _ => Reach::Beyond,
+            };
+            let is_from_a_case = rng.u8(..4) == 0;
+            let among = if is_from_a_case { self.from_cases } else { self.parents.len() };
+            form.vary(&self.parents[rng.usize(..among)], rng, reach)
+        };
+        let varied = (0..count * TRIES_FOR_EACH).filter_map(vary).take(count).collect();
+        self.drawn += count;
+        varied
+    }
+
+    /// It proved to be allowed, so later inputs may be varied from it.
+    pub fn keep(&mut self, input: &[u8]) {
+        if input.len() <= LARGEST_PARENT && !self.is_doubtful(input) {
+            self.parents.push(input.into());
+        }
+    }
+
+    /// Nothing vouches for it, and it has a value or a length that no case has.
+    pub fn is_doubtful(&self, input: &[u8]) -> bool {
+        !self.domain.vouches() && self.form.as_ref().is_some_and(|form| form.goes_beyond(input))
+    }
+
+    /// Yet to be validated, and not all of them simpler.
+    pub fn simpler(&self, input: &[u8]) -> Vec<Vec<u8>> {
+        let form = self.form.as_ref().filter(|_| !self.domain.has_own_shrinker());
+        let of_form = form.into_iter().flat_map(|form| form.simpler(input, self.domain.has_validator()));
+        of_form.chain(self.domain.simpler(input)).collect()
+    }
+}

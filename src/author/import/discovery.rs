@@ -1,0 +1,139 @@
+//! Which assignments a folder holds, and of which tool each is.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use super::source::Source;
+use super::{classroom, coderunner, kattis, labelled, ostep, pairs, vpl};
+use crate::draft::Draft;
+use base::{files, text};
+use builtin::labelled_folders;
+
+const DEEPEST: usize = 8;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Classroom,
+    CodeRunner,
+    Kattis,
+    Labelled,
+    Ostep,
+    Pairs,
+    Vpl,
+}
+
+pub struct Imported {
+    pub drafts: Vec<Draft>,
+    /// Each assignment or question that gave no exercise, and why.
+    pub refusals: Vec<String>,
+}
+
+/// `path` is a tool's file, the folder of one assignment, or a folder of many.
+pub fn import(path: &Path, name: Option<&str>) -> Result<Imported> {
+    ensure!(path.exists(), "{} does not exist", path.display());
+    let (source, found) = if path.is_dir() {
+        let source = Source::new(path, name)?;
+        let found = in_folder(&source, path, 0)?;
+        (source, if found.is_empty() { with_pairs(path, name)? } else { found })
+    } else {
+        let (root, assignment) = of_file(path)?;
+        (Source::new(&root, name)?, vec![assignment])
+    };
+    source.expect_exercises(found.len());
+    let mut imported = Imported { drafts: Vec::new(), refusals: Vec::new() };
+    for (format, path) in &found {
+        match convert(&source, *format, path, &mut imported.refusals) {
+            Ok(drafts) => imported.drafts.extend(drafts),
+            Err(error) if found.len() > 1 => imported.refusals.push(format!("{error:#}")),
+            Err(error) => return Err(error),
+        }
+    }
+    imported.refusals = imported.refusals.iter().map(text::visible).collect();
+    ensure!(
+        !imported.drafts.is_empty(),
+        "nothing in {} can be imported\n{}",
+        path.display(),
+        imported.refusals.join("\n")
+    );
+    imported.drafts.iter_mut().for_each(Draft::lift_shared_keys);
+    Ok(imported)
+}
+
+fn convert(source: &Source, format: Format, path: &Path, refusals: &mut Vec<String>) -> Result<Vec<Draft>> {
+    let draft = match format {
+        Format::Vpl => return vpl::import(source, path),
+        Format::CodeRunner => return coderunner::import(source, path, refusals),
+        Format::Classroom => classroom::import(source, path),
+        Format::Kattis => kattis::import(source, path),
+        Format::Labelled => labelled::import(source, path),
+        Format::Ostep => ostep::import(source, path),
+        Format::Pairs => pairs::import(source, path),
+    };
+    Ok(vec![draft?])
+}
+
+/// The folder that links must stay in, and the file's assignment.
+fn of_file(path: &Path) -> Result<(PathBuf, (Format, PathBuf))> {
+    let folder = files::folder_of(path);
+    Ok(match &*files::extension_of(path) {
+        _ if files::name_of(path) == "problem.yaml" => (folder.into(), (Format::Kattis, folder.into())),
+        "cases" => (vpl::activity_of(path), (Format::Vpl, path.into())),
+        "xml" => (folder.into(), (Format::CodeRunner, path.into())),
+        "json" | "yml" | "yaml" => {
+            (classroom::repository_of(path).unwrap_or(folder.into()), (Format::Classroom, path.into()))
+        }
+        _ => bail!(
+            "{} is no file that can be imported; unpack it first if it is an archive, and name its folder",
+            path.display()
+        ),
+    })
+}
+
+fn in_folder(source: &Source, folder: &Path, depth: usize) -> Result<Vec<(Format, PathBuf)>> {
+    let whole = if labelled::is_in(folder) {
+        Some((Format::Labelled, folder.into()))
+    } else if kattis::is_in(folder) {
+        Some((Format::Kattis, folder.into()))
+    } else if let Some(file) = classroom::file_in(folder) {
+        Some((Format::Classroom, file))
+    } else {
+        ostep::tests_in(folder).map(|tests| (Format::Ostep, tests))
+    };
+    if let Some(whole) = whole {
+        return Ok(vec![whole]);
+    }
+    let (mut found, mut others) = (Vec::new(), Vec::new());
+    for child in files::children(folder)?.into_iter().filter(|child| source.holds(child)) {
+        if child.is_dir() && !child.is_symlink() && depth < DEEPEST && files::name_of(&child) != "__MACOSX" {
+            let inner = in_folder(source, &child, depth + 1)?;
+            others.extend(inner.is_empty().then_some(child));
+            found.extend(inner);
+        } else if child.is_file() && files::name_of(&child).ends_with("evaluate.cases") {
+            found.push((Format::Vpl, child));
+        } else if child.is_file() && coderunner::is_quiz(&child) {
+            found.push((Format::CodeRunner, child));
+        }
+    }
+    // Beside an assignment's own file, a folder of inputs is only its data.
+    if found.iter().any(|(_, path)| files::folder_of(path) != folder || path.is_dir()) {
+        found.extend(
+            others.into_iter().filter(|other| pairs::are_in(other)).map(|other| (Format::Pairs, other)),
+        );
+    }
+    Ok(found)
+}
+
+/// For a folder with no tool's files. Given a `name`, it is one exercise.
+fn with_pairs(folder: &Path, name: Option<&str>) -> Result<Vec<(Format, PathBuf)>> {
+    ensure!(
+        pairs::are_in(folder),
+        "{} holds no tests that can be imported: VPL's vpl_evaluate.cases; GitHub Classroom's autograding.json or workflow; \
+         OSTEP's tests/N.run; CodeRunner's XML; a Kattis package; NAME.in beside NAME.res, .out or .ans; or {}",
+        folder.display(),
+        labelled_folders()
+    );
+    let apart = if name.is_none() { pairs::separate_assignments(folder)? } else { Vec::new() };
+    let folders = if apart.is_empty() { vec![folder.into()] } else { apart };
+    Ok(folders.into_iter().map(|folder| (Format::Pairs, folder)).collect())
+}

@@ -1,0 +1,115 @@
+//! `problem.yaml`: the kind of problem, and its limits.
+
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+
+use super::data::{self, Judging};
+use super::{programs, scoring};
+use crate::draft::Draft;
+use crate::import::source::{Source, folder_name};
+use crate::import::tree::Node;
+use crate::import::yaml;
+use base::files;
+
+/// Kattis works a limit out from the accepted submissions, and a package need not state one.
+const DEFAULT_SECONDS: f64 = 3.0;
+const DEFAULT_MIB: f64 = 2048.0;
+const DEFAULT_OUTPUT_MIB: f64 = 8.0;
+
+/// Those that are carried over, or that have no bearing on a verdict.
+const KNOWN_KEYS: &str = "problem_format_version type validation validator_flags limits name uuid version credits author source \
+    source_url license rights_owner embargo_until keywords allow_file_writing show_test_data_groups";
+const KNOWN_LIMITS: &str = "time_limit memory output time_multiplier time_safety_margin time_multipliers time_resolution \
+    compilation_time compilation_memory validation_time validation_memory validation_output";
+
+pub fn is_in(folder: &Path) -> bool {
+    folder.join("problem.yaml").exists()
+        || ["data/sample", "data/secret"].iter().any(|data| folder.join(data).is_dir())
+}
+
+pub fn import(source: &Source, package: &Path) -> Result<Draft> {
+    let path = package.join("problem.yaml");
+    let problem = yaml::read(source, &path)?;
+    let kind = [problem["validation"].words(), problem["type"].words()].concat();
+    let is = |word: &str| kind.iter().any(|own| own == word);
+    let line = problem["type"].line.max(problem["validation"].line);
+    if let Some(word) = ["multi-pass", "submit-answer"].into_iter().find(|word| is(word)) {
+        bail!("{}: line {line}: {word} problems cannot be imported", path.display());
+    }
+    let mut draft = source.draft(&folder_name(package))?;
+    programs::add_examples(source, package, &mut draft)?;
+    set_limits(source, package, &problem, &mut draft);
+    let has_own_validator =
+        programs::add_output_validator(source, package, is("custom"), is("interactive"), &mut draft)?;
+    ensure!(
+        has_own_validator || !is("interactive"),
+        "{}: line {line}: an interactive problem needs an output validator, and it has none",
+        path.display()
+    );
+    programs::add_input_validator(source, package, &mut draft)?;
+    programs::add_included(source, package, &mut draft)?;
+    let judging = Judging {
+        has_own_validator,
+        is_interactive: is("interactive"),
+        flags: problem["validator_flags"].words(),
+    };
+    let root = data::add_cases(source, &package.join("data"), &judging, &mut draft)?;
+    ensure!(
+        !draft.cases.is_empty(),
+        "{} holds no NAME.in under data/sample or data/secret; generate its test data first",
+        package.display()
+    );
+    draft.set_pattern("samples", "sample/");
+    draft.set_pattern("hidden", "secret/");
+    if is("scoring") && has_own_validator {
+        draft.note(&path, Some(line), "a score that the output validator writes is not carried over; each case that it accepts earns all of its points");
+    }
+    let is_legacy = matches!(problem["problem_format_version"].text.as_str(), "" | "legacy" | "legacy-icpc");
+    scoring::set_groups(&root, is("scoring"), is_legacy, &mut draft);
+    data::note_unknown_keys(&problem, KNOWN_KEYS, &path, &mut draft);
+    data::note_unknown_keys(&problem["limits"], KNOWN_LIMITS, &path, &mut draft);
+    add_statement(source, package, &mut draft)?;
+    Ok(draft)
+}
+
+fn set_limits(source: &Source, package: &Path, problem: &Node, draft: &mut Draft) {
+    let (limits, text_of) =
+        (&problem["limits"], |name: &str| source.read_text(&package.join(name), 1).unwrap_or_default());
+    let of_domjudge = text_of("domjudge-problem.ini").lines().find_map(|line| {
+        Some(line.strip_prefix("timelimit")?.trim_matches([' ', '=', '\'', '"']).to_owned())
+    });
+    let stated = [Some(limits["time_limit"].text.clone()), Some(text_of(".timelimit")), of_domjudge];
+    let seconds = stated
+        .iter()
+        .flatten()
+        .find_map(|seconds| seconds.trim().parse().ok().filter(|seconds: &f64| *seconds > 0.0));
+    if seconds.is_none() {
+        draft.note(
+            &package.join("problem.yaml"),
+            None,
+            format!("the package states no time limit, so it is {DEFAULT_SECONDS} s"),
+        );
+    }
+    let memory = format!("{}MiB", limits["memory"].number().unwrap_or(DEFAULT_MIB));
+    draft.keys.set("time_limit", format!("{}s", seconds.unwrap_or(DEFAULT_SECONDS)));
+    draft.keys.set("memory_limit", memory.as_str());
+    draft.keys.set("stack_limit", memory);
+    draft.keys.set("output_limit", format!("{}MiB", limits["output"].number().unwrap_or(DEFAULT_OUTPUT_MIB)));
+}
+
+/// In English if there is one, and in Markdown before LaTeX.
+fn add_statement(source: &Source, package: &Path, draft: &mut Draft) -> Result<()> {
+    let all = ["statement", "problem_statement"]
+        .iter()
+        .flat_map(|folder| files::children(&package.join(folder)).unwrap_or_default());
+    let texts = all.filter(|path| {
+        files::name_of(path).starts_with("problem.")
+            && matches!(&*files::extension_of(path), "md" | "tex")
+            && source.holds(path)
+    });
+    match texts.min_by_key(|path| (!files::name_of(path).contains(".en."), files::extension_of(path))) {
+        Some(path) => source.copy(&path, &format!("statement.{}", files::extension_of(&path)), draft),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,152 @@
+//! The package's programs: its validators, its example submissions, and the code that it includes in each submission.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use crate::draft::Draft;
+use crate::import::source::Source;
+use base::files;
+use engine::course::{RIGHT_FOLDER, WRONG_FOLDER};
+use engine::handin::{self, Scope};
+use engine::program::{Author, Planner};
+use syntax::Languages;
+
+const WRONG_LABELS: [&str; 6] = [
+    "wrong_answer",
+    "time_limit_exceeded",
+    "run_time_error",
+    "partially_accepted",
+    "rejected",
+    "brute_force",
+];
+
+fn children(source: &Source, folder: &Path) -> Vec<PathBuf> {
+    files::children(folder).unwrap_or_default().into_iter().filter(|child| source.holds(child)).collect()
+}
+
+/// Copies a file or a folder under `into`, and returns its new path.
+fn copy(source: &Source, path: &Path, into: &str, draft: &mut Draft) -> Result<String> {
+    let place = format!("{into}/{}", files::name_of(path));
+    source.copy(path, &place, draft).map(|()| place)
+}
+
+/// Its place among the shipped languages, and whether that one has a grammar. `None` if it cannot be built here.
+fn language_of(program: &Path) -> Option<(usize, bool)> {
+    let (handin, languages) = (handin::read(program, Scope::any_exercise()).ok()?, Languages::shipped());
+    let plan = Planner::plain(&handin, languages, Author::Student).ok()?;
+    let is_python2 =
+        plan.units.first()?.source.text.lines().next().is_some_and(|line| line.contains("python2"));
+    let place = languages.iter().position(|language| language.id == plan.language.id && !is_python2)?;
+    Some((place, plan.language.grammar.is_some()))
+}
+
+/// Returns whether the package has one.
+pub fn add_output_validator(
+    source: &Source,
+    package: &Path,
+    is_custom: bool,
+    is_interactive: bool,
+    draft: &mut Draft,
+) -> Result<bool> {
+    let (newer, older) = (package.join("output_validator"), package.join("output_validators"));
+    let validator = match &children(source, &older)[..] {
+        _ if source.holds(&newer) => newer,
+        _ if !is_custom && !is_interactive => return Ok(false),
+        listed => {
+            ensure!(
+                listed.len() == 1,
+                "{} holds {} output validators, and an exercise takes one",
+                older.display(),
+                listed.len()
+            );
+            listed[0].clone()
+        }
+    };
+    let key = if is_interactive { "interactor" } else { "checker" };
+    let place = copy(source, &validator, key, draft)?;
+    draft.keys.set(key, place);
+    draft.keys.set("checker_protocol", "kattis");
+    if validator.join("build").exists() {
+        draft.note(
+            &validator.join("build"),
+            None,
+            "this script is not run; the validator is built as any program in its language",
+        );
+    }
+    Ok(true)
+}
+
+pub fn add_input_validator(source: &Source, package: &Path, draft: &mut Draft) -> Result<()> {
+    let all = ["input_validators", "input_format_validators"]
+        .iter()
+        .flat_map(|folder| children(source, &package.join(folder)));
+    for validator in all.filter(|path| !Languages::shipped().is_header(&files::name_of(path))) {
+        if language_of(&validator).is_none() {
+            draft.note(
+                &validator,
+                None,
+                "this input validator is left out, since it is in no language that can be run here",
+            );
+        } else if draft.has_file("validator") {
+            draft.note(&validator, None, "this input validator is left out, since an exercise takes one");
+        } else {
+            let place = copy(source, &validator, "validator", draft)?;
+            draft.keys.set("validator", place);
+        }
+    }
+    Ok(())
+}
+
+/// Each language's files can lie together, since a program takes only those in its own.
+pub fn add_included(source: &Source, package: &Path, draft: &mut Draft) -> Result<()> {
+    for folder in children(source, &package.join("include")).iter().filter(|folder| folder.is_dir()) {
+        for file in source.files(folder, "provided", draft)? {
+            if draft.has_file(&file.name) {
+                draft.note(
+                    folder,
+                    None,
+                    format!("its {} is left out, since another language has a file of that name", file.name),
+                );
+                continue;
+            }
+            draft.add_file(file);
+            draft.keys.set("provided", "provided");
+        }
+    }
+    Ok(())
+}
+
+/// One that is accepted becomes the reference.
+pub fn add_examples(source: &Source, package: &Path, draft: &mut Draft) -> Result<()> {
+    let mut accepted = Vec::new();
+    for folder in children(source, &package.join("submissions")).iter().filter(|folder| folder.is_dir()) {
+        let label = files::name_of(folder);
+        for path in children(source, folder) {
+            match language_of(&path) {
+                Some((language, true)) if label == "accepted" => {
+                    accepted.push((language, copy(source, &path, RIGHT_FOLDER, draft)?))
+                }
+                // A folder for each keeps its file's name, which Java needs.
+                Some((_, true)) if WRONG_LABELS.contains(&label.as_str()) => {
+                    let own_folder = format!("{WRONG_FOLDER}/{label}-{}", files::name_of(&path).replace('.', "-"));
+                    copy(source, &path, &own_folder, draft)?;
+                }
+                Some((_, true)) => {
+                    draft.note(&path, None, "this example is left out, since its folder promises no verdict")
+                }
+                _ => draft.note(
+                    &path,
+                    None,
+                    "this example is left out; only those in C, C++, Java, Python 3, Racket and Rust are copied",
+                ),
+            }
+        }
+    }
+    // The plainest name is the plainest solution, and of equals, the shipped languages list the fast ones first.
+    let plainness = |(language, path): &(_, String)| (files::stem_of(path).len(), *language);
+    if let Some((_, path)) = accepted.into_iter().min_by_key(plainness) {
+        draft.keys.set("reference", path);
+    }
+    Ok(())
+}

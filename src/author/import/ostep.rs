@@ -1,0 +1,288 @@
+//! OSTEP's test folders: `N.run` is a shell line, and `N.out`, `N.err` and `N.rc` are what it must give.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result, ensure};
+use regex::Regex;
+
+use super::source::{Source, folder_name, is_source};
+use crate::draft::{Draft, NewCase};
+use base::finding::Output;
+use base::{encoding, files, shell, text};
+use sandbox::InputFile;
+
+const LINE_MIB: u64 = 1;
+const TESTS: &str = "tests";
+const SCRATCH: &str = "tests-out";
+
+pub fn tests_in(folder: &Path) -> Option<PathBuf> {
+    [folder.join(TESTS), folder.into()].into_iter().find(|tests| !numbers_in(tests).is_empty())
+}
+
+fn numbers_in(tests: &Path) -> Vec<usize> {
+    let runs = files::children(tests)
+        .unwrap_or_default()
+        .into_iter()
+        .filter(|path| files::extension_of(path) == "run");
+    let mut numbers: Vec<_> = runs.filter_map(|path| files::stem_of(path).parse().ok()).collect();
+    numbers.sort_unstable();
+    numbers
+}
+
+struct Folder<'a> {
+    source: &'a Source,
+    tests: &'a Path,
+    /// What the lines call the student's program, without `./`.
+    program: String,
+    /// Each file of `tests` that is one test's own, such as `3.in`.
+    numbered: Vec<String>,
+}
+
+pub fn import(source: &Source, tests: &Path) -> Result<Draft> {
+    let project = if folder_name(tests) == TESTS { tests.join("..") } else { tests.into() };
+    let mut draft = source.draft(&folder_name(&project))?;
+    let is_numbered = |name: &String| {
+        !name.contains('/') && name.split('.').next().is_some_and(|stem| stem.parse::<usize>().is_ok())
+    };
+    let (numbered, helpers): (Vec<_>, Vec<_>) =
+        source.list(tests, &mut draft)?.into_iter().partition(is_numbered);
+    let mut folder = Folder { source, tests, program: String::new(), numbered };
+    folder.program = folder.find_program()?;
+    for (place, number) in (1..).zip(numbers_in(tests)) {
+        match folder.case(number, &mut draft) {
+            Ok(case) => drop(draft.add_case(&number.to_string(), case)),
+            Err(error) => {
+                draft.note(&folder.path(number, "run"), Some(1), format!("this test is left out: {error:#}"))
+            }
+        }
+        if place != number {
+            draft.note(
+                &folder.path(number, "run"),
+                Some(1),
+                "OSTEP's script stops at a gap in the numbers and never runs this test; here it counts",
+            );
+        }
+    }
+    ensure!(
+        !draft.cases.is_empty(),
+        "no test of {} can be carried over: {}",
+        tests.display(),
+        draft.notes.join("; ")
+    );
+    let is_its_source =
+        |name: &String| is_source(name) && files::stem_of(name) == folder.program && !name.ends_with(".h");
+    let beside = files::children(&project).unwrap_or_default().iter().map(files::name_of).find(is_its_source);
+    draft.keys.set("sources", vec![beside.unwrap_or(format!("{}.c", folder.program))]);
+    for name in &helpers {
+        source.copy(&tests.join(name), &format!("provided/{TESTS}/{name}"), &mut draft)?;
+        draft.keys.set("provided", "provided");
+    }
+    if source.holds(&project.join("README.md")) {
+        source.copy(&project.join("README.md"), "statement.md", &mut draft)?;
+    }
+    draft.keys.set("stderr", true);
+    draft.keys.set("time_limit", "10s");
+    draft.keys.set("memory_limit", "1024MiB");
+    draft.keys.set("output_limit", "64MiB");
+    draft.keys.set("allow", vec!["empty-golden"]);
+    Ok(draft)
+}
+
+impl Folder<'_> {
+    fn path(&self, number: usize, ending: &str) -> PathBuf {
+        self.tests.join(format!("{number}.{ending}"))
+    }
+
+    /// As `eval $(cat FILE)` reads it: all on one line. Empty if there is no such file.
+    fn line(&self, number: usize, ending: &str) -> Result<String> {
+        let path = self.path(number, ending);
+        let text = if path.exists() { self.source.read_text(&path, LINE_MIB)? } else { String::new() };
+        Ok(text.split_ascii_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
+    /// The `./NAME` that most lines start.
+    fn find_program(&self) -> Result<String> {
+        let mut counts = BTreeMap::<String, usize>::new();
+        for number in numbers_in(self.tests) {
+            let words = shell::commands(&self.line(number, "run")?).into_iter().flatten();
+            let names = words.filter_map(|word| {
+                word.strip_prefix("./")
+                    .filter(|name| !name.contains('/') && !name.is_empty())
+                    .map(String::from)
+            });
+            names.for_each(|name| *counts.entry(name).or_default() += 1);
+        }
+        let most_used = counts.into_iter().max_by_key(|(_, count)| *count).map(|(name, _)| name);
+        most_used.with_context(|| {
+            format!(
+                "{}: no test starts a program as ./NAME, so none can be carried over",
+                self.tests.display()
+            )
+        })
+    }
+
+    fn with_placeholder(&self, line: &str) -> Result<String> {
+        let start = Regex::new(&format!(r"(^|[\s;|&(`])\./{}($|[\s;|&)`<>])", regex::escape(&self.program)))?;
+        Ok(start.replace_all(line, "$1{run}$2").into_owned())
+    }
+
+    fn case(&self, number: usize, draft: &mut Draft) -> Result<NewCase> {
+        let line = |ending| self.with_placeholder(&self.line(number, ending)?);
+        let (mut run, mut pre, post) = (line("run")?, line("pre")?, line("post")?);
+        let mut case = NewCase {
+            files: self.named_in(&[&pre, &run, &post].map(String::as_str).join(" "))?,
+            ..NewCase::default()
+        };
+        for (output, ending) in [
+            (Output::Stdout, "out"),
+            (Output::Stderr, "err"),
+            (Output::File(format!("{SCRATCH}/{number}.other")), "other"),
+        ] {
+            if ending != "other" || self.path(number, ending).exists() {
+                case.goldens.push((output, self.expected(&self.path(number, ending), draft)?));
+            }
+        }
+        let status: u8 = self
+            .line(number, "rc")?
+            .parse()
+            .ok()
+            .with_context(|| format!("{number}.rc should hold an exit status"))?;
+        let input = format!("{number}.in");
+        let is_absent = run.split([' ', ';', '<', ')']).any(|word| word == format!("{TESTS}/{input}"))
+            && !self.numbered.contains(&input)
+            && pre.is_empty();
+        // A test of how the program fails may name a file that is not there.
+        ensure!(!is_absent || status != 0, "{input} is missing");
+        self.note_differences(number, &case.files, draft)?;
+        // What a machine's own `ls` prints cannot be a golden, so the line compares, and prints only differences.
+        for (index, ending) in
+            ["out", "err"].into_iter().enumerate().filter(|(_, ending)| writes_to(&pre, number, ending))
+        {
+            let (stream, expected, got) =
+                (index + 1, format!("{TESTS}/{number}.{ending}"), format!("{SCRATCH}/{number}.{ending}"));
+            run =
+                format!("({run}) {stream}> {got}; status=$?; diff {expected} {got} >&{stream}; exit $status");
+            case.goldens[index].1.clear();
+        }
+        if pre.contains("{run}") {
+            run = format!("({}) >/dev/null 2>&1; {run}", std::mem::take(&mut pre));
+        }
+        // Most only tidy up, and each case has a fresh folder.
+        if shell::commands(&post).iter().any(|words| words[0] != "rm") {
+            run = format!("({run}); status=$?; ({post}) >/dev/null 2>&1; exit $status");
+        }
+        let description = self.line(number, "desc")?;
+        if !description.is_empty() {
+            case.keys.set("description", description);
+        }
+        match plain_arguments(&run) {
+            Some(args) if args.is_empty() => {}
+            Some(args) => case.keys.set("args", args),
+            None => case.keys.set("shell", run.as_str()),
+        }
+        let uses_scratch = [&run, &pre].iter().any(|line| line.contains(SCRATCH))
+            || case.goldens.len() > 2
+            || mentions(&case.files, SCRATCH);
+        if let Some(setup) = setup_line(&pre, uses_scratch) {
+            case.keys.set("setup", setup);
+        }
+        if status != 0 {
+            case.keys.set("exit", i64::from(status));
+        }
+        if let Some((other, _)) = case.goldens.get(2) {
+            case.keys.set("writes", vec![other.name()]);
+        }
+        Ok(case)
+    }
+
+    fn expected(&self, path: &Path, draft: &mut Draft) -> Result<Vec<u8>> {
+        let bytes = self.source.read(path)?;
+        if encoding::is_text(&bytes) && (bytes.starts_with("\u{feff}".as_bytes()) || bytes.ends_with(b"\r\n"))
+        {
+            draft.note(path, Some(1), "it has CRLF or a BOM, which a program must then print too; if an editor or git added that, remove it");
+        }
+        Ok(bytes)
+    }
+
+    /// The tests' own files that `lines` name, and those that these name in turn.
+    fn named_in(&self, lines: &str) -> Result<Vec<InputFile>> {
+        static PATH: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\btests/([\w.*?-]+)").expect("a fixed pattern"));
+        let (mut found, mut texts): (Vec<InputFile>, _) = (Vec::new(), vec![lines.to_owned()]);
+        while let Some(text) = texts.pop() {
+            for pattern in PATH
+                .captures_iter(&text)
+                .filter_map(|path| globset::Glob::new(&path[1]).ok())
+                .map(|glob| glob.compile_matcher())
+            {
+                for name in self.numbered.iter().filter(|name| pattern.is_match(name)) {
+                    let place = format!("{TESTS}/{name}");
+                    if !found.iter().any(|file| file.name == place) {
+                        let file = self.source.file(&self.tests.join(name), &place)?;
+                        texts.extend(file.bytes.as_deref().map(|bytes| {
+                            String::from_utf8_lossy(&bytes[..bytes.len().min(64 << 10)]).into_owned()
+                        }));
+                        found.push(file);
+                    }
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    fn note_differences(&self, number: usize, given: &[InputFile], draft: &mut Draft) -> Result<()> {
+        static ONLY_BASH: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\[\[|<\(|<<<|&>|\|&|echo -e|\$'|\{\w*(?:,|\.\.)").expect("a fixed pattern")
+        });
+        for ending in ["pre", "run", "post"] {
+            let (line, path) = (self.line(number, ending)?, self.path(number, ending));
+            if let Some(found) = ONLY_BASH.find(&line) {
+                draft.note(
+                    &path,
+                    Some(1),
+                    format!(
+                        "`{}` is bash's, and here /bin/sh runs the line; rewrite it",
+                        text::visible(found.as_str())
+                    ),
+                );
+            }
+            if writes_to(&line, number, "rc") {
+                draft.note(&path, Some(1), "this makes the expected status anew on each machine; `exit` is what the file held at the import");
+            }
+            if line.contains("/tmp/") || (ending == "run" && mentions(given, "/tmp/")) {
+                draft.note(&path, Some(1), "this test uses /tmp, which works only where `gabarito doctor` shows namespaces; use a relative path to be safe");
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The program's arguments, if `run` only starts it and needs no shell.
+fn plain_arguments(run: &str) -> Option<Vec<String>> {
+    let rest = run.strip_prefix("{run}")?;
+    if shell::needs_shell(rest) || rest.contains(['?', '[', '~', '{', '#']) {
+        None
+    } else {
+        shlex::split(rest)
+    }
+}
+
+fn setup_line(pre: &str, uses_scratch: bool) -> Option<String> {
+    let make_scratch = uses_scratch.then(|| format!("mkdir -p {SCRATCH}"));
+    // OSTEP's script overlooks a failure of the line before a test.
+    let pre = (!pre.is_empty()).then(|| format!("({pre}) || true"));
+    make_scratch.into_iter().chain(pre).reduce(|first, second| format!("{first}; {second}"))
+}
+
+fn writes_to(line: &str, number: usize, ending: &str) -> bool {
+    line.replace("> ", ">").contains(&format!(">{TESTS}/{number}.{ending}"))
+}
+
+fn mentions(files: &[InputFile], words: &str) -> bool {
+    files
+        .iter()
+        .filter_map(|file| file.bytes.as_deref())
+        .any(|bytes| bstr::ByteSlice::contains_str(bytes, words))
+}

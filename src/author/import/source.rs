@@ -1,0 +1,159 @@
+//! What is being imported: its files, and the names that its exercises get.
+
+use std::cell::{Cell, RefCell};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
+
+use crate::draft::{Draft, inside};
+use base::files::{self, MIB};
+use base::text;
+use engine::course::input_files;
+use sandbox::InputFile;
+use syntax::Languages;
+
+const DEEPEST: usize = 32;
+const MOST_FILES: usize = 100_000;
+const LONGEST_NAME: usize = 48;
+const CLUTTER: [&str; 7] =
+    [".git", ".gitkeep", ".DS_Store", "__pycache__", "__MACOSX", "node_modules", ".venv"];
+
+pub struct Source {
+    /// No link may lead out of it.
+    root: PathBuf,
+    /// From `--exercise`.
+    name: Option<String>,
+    /// Whether it gives more than one exercise.
+    has_several: Cell<bool>,
+    taken: RefCell<Vec<String>>,
+}
+
+impl Source {
+    pub fn new(root: &Path, name: Option<&str>) -> Result<Self> {
+        Ok(Self {
+            root: root.canonicalize()?,
+            name: name.map(String::from),
+            has_several: false.into(),
+            taken: RefCell::default(),
+        })
+    }
+
+    /// Call it before [`Self::draft`], with the number of exercises that some part of the source gives.
+    pub fn expect_exercises(&self, count: usize) {
+        if count > 1 {
+            self.has_several.set(true);
+        }
+    }
+
+    /// A new exercise, under a name that overlaps no other. If there are several, each name starts with `--exercise`.
+    pub fn draft(&self, label: &str) -> Result<Draft> {
+        let slug: String = text::slug(label).chars().take(LONGEST_NAME).collect();
+        let slug = if slug.is_empty() { "exercise" } else { slug.trim_end_matches('-') };
+        let wanted = match &self.name {
+            Some(name) if self.has_several.get() => format!("{name}-{slug}"),
+            name => name.clone().unwrap_or(slug.into()),
+        };
+        let mut taken = self.taken.borrow_mut();
+        let overlap = |a: &str, b: &str| format!("{a}-").starts_with(&format!("{b}-"));
+        let is_free = |name: &String| !taken.iter().any(|other| overlap(name, other) || overlap(other, name));
+        let joined = wanted.replace('-', "_");
+        let numbered = (2..).map(|number| format!("{joined}_{number}"));
+        let name = [wanted, joined.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default();
+        taken.push(name.clone());
+        Draft::new(&name)
+    }
+
+    pub fn holds(&self, path: &Path) -> bool {
+        path.canonicalize().is_ok_and(|real| real.starts_with(&self.root))
+    }
+
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        ensure!(
+            self.holds(path) || !path.exists(),
+            "{} is a link that leads out of what is imported; put the file itself there",
+            path.display()
+        );
+        ensure!(path.is_file(), "{} is missing, or is no plain file", path.display());
+        files::read(path)
+    }
+
+    /// However it was saved.
+    pub fn read_text(&self, path: &Path, most_mib: u64) -> Result<String> {
+        let size = path.metadata().map_or(0, |file| file.len());
+        ensure!(
+            size <= most_mib * MIB,
+            "{} is larger than the limit of {most_mib} MiB; split it",
+            path.display()
+        );
+        Ok(text::clean(&self.read(path)?).into_owned())
+    }
+
+    pub fn file(&self, path: &Path, name: &str) -> Result<InputFile> {
+        Ok(input_files::with_run_bit(name, Some(self.read(path)?), &path.metadata()?))
+    }
+
+    /// Each file under `folder`, by its path from there. A link that leads out is noted, and left.
+    pub fn list(&self, folder: &Path, draft: &mut Draft) -> Result<Vec<String>> {
+        let mut walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
+        let mut found = Vec::new();
+        while let Some(entry) = walk.next().filter(|_| folder.is_dir()) {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    draft.note(
+                        error.path().unwrap_or(folder),
+                        None,
+                        "it cannot be read, or is a broken link, so it is left out",
+                    );
+                    continue;
+                }
+            };
+            ensure!(
+                entry.depth() <= DEEPEST && found.len() < MOST_FILES,
+                "{} is past the limits of {MOST_FILES} files and folders {DEEPEST} deep",
+                folder.display()
+            );
+            let (is_clutter, leads_out) =
+                (CLUTTER.contains(&&*files::name_of(entry.path())), !self.holds(entry.path()));
+            if leads_out && !is_clutter {
+                draft.note(entry.path(), None, "this link leads out of what is imported, so it is left out");
+            }
+            match (entry.file_type().is_dir(), is_clutter || leads_out) {
+                (true, true) => walk.skip_current_dir(),
+                (false, false) if entry.file_type().is_file() => {
+                    let inner = entry.path().strip_prefix(folder).context("a path outside its folder")?;
+                    found.push(inner.to_string_lossy().into_owned());
+                }
+                _ => {}
+            }
+        }
+        Ok(found)
+    }
+
+    /// A file, or all in a folder, as if it lay at `place`.
+    pub fn files(&self, path: &Path, place: &str, draft: &mut Draft) -> Result<Vec<InputFile>> {
+        if !path.is_dir() {
+            return Ok(vec![self.file(path, place)?]);
+        }
+        self.list(path, draft)?
+            .iter()
+            .map(|name| Ok(inside(place, &self.file(&path.join(name), name)?)))
+            .collect()
+    }
+
+    /// [`Self::files`], into the exercise's folder.
+    pub fn copy(&self, path: &Path, place: &str, draft: &mut Draft) -> Result<()> {
+        self.files(path, place, draft)?.into_iter().for_each(|file| draft.add_file(file));
+        Ok(())
+    }
+}
+
+/// Also of `.` and `..`.
+pub fn folder_name(folder: &Path) -> String {
+    files::name_of(folder.canonicalize().unwrap_or(folder.into()))
+}
+
+pub fn is_source(name: &str) -> bool {
+    Languages::shipped().of_name(name).is_some()
+}

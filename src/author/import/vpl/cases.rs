@@ -1,0 +1,192 @@
+//! One VPL case as one of ours.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::file::{Value, VplCase};
+use crate::draft::{Draft, NewCase};
+use crate::import::patterns::{self, Dialect};
+use crate::import::source::Source;
+use crate::keys::Keys;
+use base::{files, paths, text};
+use engine::judge::VplNumber;
+use sandbox::InputFile;
+
+/// What VPL calls the student's program.
+const PROGRAM: &str = "vpl_test";
+
+/// A way to compare, and the text to compare with.
+type Answer = (&'static str, String);
+
+/// `None`, with a note, if it cannot be carried over.
+pub fn convert(source: &Source, path: &Path, case: &VplCase, draft: &mut Draft) -> Result<Option<NewCase>> {
+    let mut answers = Vec::new();
+    for output in &case.outputs {
+        match answers_of(&output.text) {
+            Ok(own) => answers.extend(own),
+            Err(cause) => draft.note(path, Some(output.line), format!("this pattern is left out: {cause}")),
+        }
+    }
+    let exit = case
+        .exit
+        .as_ref()
+        .map(|exit| leading_number(&exit.text) as i64)
+        .filter(|exit| (0..256).contains(exit));
+    let (compare, expected) = match (answers.first(), exit) {
+        (Some(first), _) => first.clone(),
+        (None, Some(_)) => ("contains", String::new()),
+        (None, None) => {
+            draft.note(
+                path,
+                Some(case.title.line),
+                "this case is left out, since it has no output that a program could give",
+            );
+            return Ok(None);
+        }
+    };
+    let is_whole_line = compare == "bytes" || expected.is_empty();
+    let mut new = NewCase::new(case.input.clone(), if is_whole_line { expected } else { expected + "\n" });
+    let description: Vec<_> = [&case.title.text, &case.fail_message.text]
+        .into_iter()
+        .filter(|text| !text.is_empty())
+        .cloned()
+        .collect();
+    if !description.is_empty() {
+        new.keys.set("description", description.join(": "));
+    }
+    if !case.fail_message.text.is_empty() && !draft.has_noted("fail message") {
+        draft.note(path, Some(case.fail_message.line), "a fail message is shown beside the case's input and output, and not in their place; to keep those from students, set `hidden`");
+    }
+    if !set_command(source, path, case, &mut new, draft)? {
+        return Ok(None);
+    }
+    new.keys.set("compare", compare);
+    new.keys.set("exit", exit.filter(|_| answers.is_empty()).map_or("any".into(), toml::Value::from));
+    if let Some(reduction) = &case.reduction {
+        set_deduction(path, reduction, &mut new, draft);
+    }
+    for (other, output) in answers.iter().skip(1) {
+        let keys = if *other == compare { Keys::default() } else { Keys::default().with("compare", *other) };
+        new.text += &keys.with("output", output.as_str()).as_table("alternative");
+    }
+    if let Some((status, written)) = exit.zip(case.exit.as_ref()).filter(|_| !answers.is_empty()) {
+        new.text += &Keys::default().with("exit", status).as_table("alternative");
+        draft.note(path, Some(written.line), "as in VPL, either the output or this exit code passes the case; to ask for both, make the alternative's `exit` the case's own");
+    }
+    Ok(Some(new))
+}
+
+/// VPL guesses the kind of an output from its looks.
+fn answers_of(output: &str) -> Result<Vec<Answer>, String> {
+    let trimmed = output.trim_ascii();
+    let quoted = |start: &str| trimmed.strip_prefix(start)?.strip_suffix('"');
+    let may_end_line = |text: &str| !text.is_empty() && !text.ends_with('\n');
+    if let Some(exact) = quoted("\"") {
+        let with_newline = may_end_line(exact).then(|| ("bytes", format!("{exact}\n")));
+        return Ok(with_newline.into_iter().chain([("bytes", exact.into())]).collect());
+    }
+    if let Some(ending) = quoted("*\"").filter(|ending| !ending.is_empty()) {
+        let newline = if may_end_line(ending) { r"\n?" } else { "" };
+        return Ok(vec![("regex", format!(r"{}{newline}\z", regex::escape(ending).replace('\n', r"\n")))]);
+    }
+    if let Some((pattern, flags)) =
+        trimmed.strip_prefix('/').and_then(|rest| rest.rsplit_once('/')).filter(|_| trimmed.len() > 2)
+    {
+        if let Some(flag) = flags.chars().find(|flag| !"im ".contains(*flag)) {
+            return Err(format!(
+                "`{flag}` is no flag, and VPL gives every program 0 for it; the flags are i and m"
+            ));
+        }
+        let dialect = Dialect::Posix { by_lines: flags.contains('m') };
+        return Ok(vec![("regex", patterns::rewrite(pattern, dialect, flags.contains('i'))?)]);
+    }
+    let mut words =
+        output.split(|c: char| c.is_ascii_whitespace() || c == '*').filter(|word| !word.is_empty());
+    let compare = if words.all(|word| VplNumber::of(word).is_some()) { "numbers" } else { "last-words" };
+    Ok(vec![(compare, trimmed.into())])
+}
+
+/// As C's `atof` reads it.
+fn leading_number(text: &str) -> f64 {
+    let starts = (1..=text.len().min(32)).rev().filter_map(|length| text.get(..length));
+    starts.filter_map(|start| start.parse().ok()).find(|number: &f64| number.is_finite()).unwrap_or(0.0)
+}
+
+fn set_deduction(path: &Path, reduction: &Value, new: &mut NewCase, draft: &mut Draft) {
+    let (amount, written) = (leading_number(&reduction.text), reduction.text.trim_end_matches('%').trim());
+    if amount < 0.0 || written.parse() != Ok(amount) {
+        draft.note(
+            path,
+            Some(reduction.line),
+            format!("VPL reads this reduction as {amount}, and here it is {}", amount.max(0.0)),
+        );
+    }
+    if reduction.text.ends_with('%') {
+        return new.keys.set("deduction", format!("{}%", amount.max(0.0)));
+    }
+    new.keys.set("deduction", amount.max(0.0));
+    if !draft.has_noted("maximum grade") {
+        draft.note(path, Some(reduction.line), "this reduction is in points, and the file does not hold the activity's maximum grade; set `points` if it is not 10");
+    }
+}
+
+/// False if the program that it runs is not there.
+fn set_command(
+    source: &Source,
+    path: &Path,
+    case: &VplCase,
+    new: &mut NewCase,
+    draft: &mut Draft,
+) -> Result<bool> {
+    let (program, arguments) = (case.program.text.trim_start_matches("./"), split_arguments(&case.arguments));
+    if program.is_empty() || program == PROGRAM {
+        if !arguments.is_empty() {
+            new.keys.set("args", arguments);
+        }
+        return Ok(true);
+    }
+    let own = paths::contained(program).filter(|own| files::folder_of(path).join(own).is_file());
+    let start = match own {
+        Some(own) => {
+            let script = source.file(&files::folder_of(path).join(&own), &own)?;
+            new.files.push(InputFile { executable: true, ..script });
+            // The script starts the student's program by VPL's name for it.
+            format!(
+                "printf '#!/bin/sh\\nexec %s \"$@\"' \"{{run}}\" > vpl_test; chmod +x vpl_test; {}",
+                text::shell_word(&format!("./{own}"))
+            )
+        }
+        None if program.starts_with('/') => text::shell_word(program),
+        None => {
+            draft.note(
+                path,
+                Some(case.program.line),
+                format!("this case is left out, since `{program}` is not beside the file"),
+            );
+            return Ok(false);
+        }
+    };
+    let word = |word: &String| {
+        if word.trim_start_matches("./") == PROGRAM {
+            " {run}".into()
+        } else {
+            format!(" {}", text::shell_word(word))
+        }
+    };
+    new.keys.set("shell", start + &arguments.iter().map(word).collect::<String>());
+    Ok(true)
+}
+
+/// A quote counts only at the start of an argument.
+fn split_arguments(mut rest: &str) -> Vec<String> {
+    let mut arguments = Vec::new();
+    while let Some(first) = rest.trim_start_matches(' ').chars().next() {
+        let (is_quoted, start) = (first == '\'' || first == '"', rest.trim_start_matches(' '));
+        let start = &start[usize::from(is_quoted)..];
+        let (argument, after) = start.split_once(if is_quoted { first } else { ' ' }).unwrap_or((start, ""));
+        arguments.push(argument.into());
+        rest = after;
+    }
+    arguments
+}

@@ -1,0 +1,196 @@
+//! Files gathered in memory, to become a folder or a zip.
+
+use std::collections::BTreeMap;
+use std::io::{Cursor, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use zip::write::SimpleFileOptions;
+
+use base::{files, paths};
+use engine::course::{
+    CASE_FILE, Case, DEFAULT_FOLDER, Exercise, FILES_FOLDER, GOLDEN_FILE, INPUT_FILE, RIGHT_FOLDER,
+    SETTINGS_FILE, Suite, Tool, WRONG_FOLDER, golden_file, tests_file,
+};
+use engine::judge::Test;
+use engine::program::{files_named_by, read_teachers};
+use sandbox::InputFile;
+
+#[derive(Default)]
+pub struct Bundle {
+    /// Contents, and whether to set the run bit.
+    pub files: BTreeMap<PathBuf, (Vec<u8>, bool)>,
+    pub warnings: Vec<String>,
+}
+
+impl Bundle {
+    pub fn add(&mut self, path: impl Into<PathBuf>, contents: impl Into<Vec<u8>>) {
+        self.files.insert(path.into(), (contents.into(), false));
+    }
+
+    pub fn add_executable(&mut self, path: impl Into<PathBuf>, contents: impl Into<Vec<u8>>) {
+        self.files.insert(path.into(), (contents.into(), true));
+    }
+
+    pub(super) fn add_copy(&mut self, path: PathBuf, source: &Path) -> Result<()> {
+        self.files.insert(path, (files::read(source)?, files::has_run_bit(source.metadata()?.mode())));
+        Ok(())
+    }
+
+    pub(super) fn add_copies(&mut self, path: &Path, folder: &Path) -> Result<()> {
+        files::list_tree(folder)?
+            .iter()
+            .try_for_each(|name| self.add_copy(path.join(name), &folder.join(name)))
+    }
+
+    /// An empty folder gets a mark, since git and zip would drop it.
+    pub(super) fn add_tree(&mut self, folder: &Path, tree: &[InputFile]) {
+        for file in tree {
+            let path = folder.join(&file.name);
+            match &file.bytes {
+                Some(bytes) => drop(self.files.insert(path, (bytes.clone(), file.executable))),
+                None if tree.iter().any(|other| paths::is_inside(&other.name, &file.name)) => {}
+                None => self.add(path.join(".gitkeep"), ""),
+            }
+        }
+    }
+
+    /// [`Self::add_tree`], without replacing anything.
+    pub(super) fn add_missing(&mut self, folder: &Path, tree: &[InputFile]) {
+        let missing: Vec<_> =
+            tree.iter().filter(|file| !self.files.contains_key(&folder.join(&file.name))).cloned().collect();
+        self.add_tree(folder, &missing);
+    }
+
+    pub(super) fn add_settings(&mut self, exercise: &Exercise, keys: &toml::Table) -> Result<()> {
+        self.add(in_course(&exercise.name).join(SETTINGS_FILE), toml::to_string_pretty(keys)?);
+        Ok(())
+    }
+
+    pub(super) fn add_cases<'c>(
+        &mut self,
+        exercise: &Exercise,
+        cases: impl Iterator<Item = &'c Case>,
+    ) -> Result<()> {
+        let cases: Vec<_> = cases.collect();
+        for suite in &exercise.suites {
+            if cases.iter().any(|case| case.is_in_suite(suite.index)) {
+                self.add_suite(exercise, suite)?;
+            }
+        }
+        cases.into_iter().filter(|case| case.suite.is_none()).try_for_each(|case| self.add_case(case))
+    }
+
+    fn add_suite(&mut self, exercise: &Exercise, suite: &Suite) -> Result<()> {
+        for path in suite.paths() {
+            let (place, files) = (place_of(exercise, path.as_ref())?, suite.read(&path)?);
+            // The files' names start with the last parts of `place`.
+            let depth = Suite::place_of(&path).split('/').count();
+            let above = place.ancestors().nth(depth).unwrap_or(&place);
+            self.add_tree(above, &files);
+        }
+        if !suite.is_students() {
+            suite.tests()?;
+            self.add(
+                place_of(exercise, tests_file(suite.name()).as_ref())?,
+                files::read(&suite.golden_path())?,
+            );
+            return Ok(());
+        }
+        let mut examples =
+            [RIGHT_FOLDER, WRONG_FOLDER].into_iter().filter(|folder| exercise.folder.join(folder).is_dir());
+        examples.try_for_each(|folder| self.add_named(exercise, folder.as_ref()))
+    }
+
+    fn add_case(&mut self, case: &Case) -> Result<()> {
+        let (folder, test) = (in_course(&case.name), Test::of(case)?);
+        let goldens = case.settings.outputs().into_iter().map(|output| golden_file(&output));
+        for name in goldens
+            .chain([GOLDEN_FILE, INPUT_FILE, CASE_FILE].map(String::from))
+            .filter(|name| case.folder.join(name).exists())
+        {
+            self.add(folder.join(&name), files::read(&case.folder.join(name))?);
+        }
+        self.add_tree(&folder.join(FILES_FOLDER), &test.invocation.files);
+        Ok(())
+    }
+
+    /// A file or program that the exercise's settings name, with the files that it needs.
+    pub(super) fn add_named(&mut self, exercise: &Exercise, path: &Path) -> Result<()> {
+        let (source, place) = (exercise.folder.join(path), place_of(exercise, path)?);
+        if source.is_dir() {
+            return self.add_copies(&place, &source);
+        }
+        let needed =
+            read_teachers(exercise, 0, path).with_context(|| format!("cannot read {}", source.display()))?;
+        for (name, file) in needed.files {
+            self.files.insert(place.with_file_name(name), (file.bytes.to_vec(), file.executable));
+        }
+        Ok(())
+    }
+
+    /// What grading needs of the exercise's folder: its driver, checker, interactor, provided files and rules' scripts.
+    pub(super) fn add_judges(&mut self, exercise: &Exercise) -> Result<()> {
+        for program in &exercise.programs {
+            if let Some(folder) = &program.provided_folder {
+                let place = place_of(exercise, folder.strip_prefix(&exercise.folder).unwrap_or(folder))?;
+                self.add_tree(&place, program.provided()?);
+                if program.provided()?.is_empty() {
+                    self.add(place.join(".gitkeep"), "");
+                }
+            }
+        }
+        let settings = &exercise.settings;
+        let rule_lines = settings.rules.iter().flat_map(|rule| &rule.run);
+        for name in rule_lines.flat_map(|line| files_named_by(exercise, line)) {
+            self.add_copy(place_of(exercise, name.as_ref())?, &exercise.folder.join(&name))?;
+        }
+        let checker = settings.checker.as_ref().and_then(Tool::program);
+        let mut judges = settings.driver.iter().chain(checker).chain(&settings.interactor);
+        judges.try_for_each(|path| self.add_named(exercise, path))
+    }
+
+    /// An older kit could still hold a case that is hidden now, so the folder must be empty.
+    pub fn write_folder(&self, folder: &Path) -> Result<()> {
+        let in_use = std::fs::read_dir(folder)
+            .is_ok_and(|entries| entries.flatten().any(|entry| entry.file_name() != ".git"));
+        ensure!(
+            !in_use,
+            "{} is not empty, and nothing is overwritten; empty it (.git may stay), or choose another",
+            folder.display()
+        );
+        for (path, (contents, executable)) in &self.files {
+            files::write(&folder.join(path), contents)?;
+            if *executable {
+                files::make_executable(&folder.join(path))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn write_zip(&self, path: &Path) -> Result<()> {
+        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, (contents, executable)) in &self.files {
+            let options =
+                SimpleFileOptions::default().unix_permissions(if *executable { 0o755 } else { 0o644 });
+            zip.start_file_from_path(name, options)?;
+            zip.write_all(contents)?;
+        }
+        files::write(path, zip.finish()?.into_inner())
+    }
+}
+
+/// Where a path from the course's folder leads inside a bundle.
+pub(super) fn in_course(path: impl AsRef<Path>) -> PathBuf {
+    Path::new(DEFAULT_FOLDER).join(path)
+}
+
+/// Where a path of the exercise's settings leads inside a bundle.
+fn place_of(exercise: &Exercise, path: &Path) -> Result<PathBuf> {
+    let from_course = paths::contained(&paths::join(&exercise.name, &path.to_string_lossy()));
+    let from_course = from_course.with_context(|| {
+        format!("{} lies outside the course's folder; move it in, so that it can be shipped", path.display())
+    })?;
+    Ok(in_course(from_course))
+}

@@ -1,0 +1,128 @@
+//! The scripts that install a pinned grader, and an exercise's tools, on a fresh machine.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Result, ensure};
+
+use base::shell;
+use base::text::shell_word;
+use engine::course::{Check, Commands, Exercise, Tool};
+use engine::program::{package_of, required_tools};
+
+/// Where the grader comes from: a git repository at a revision, or a release archive with its SHA-256.
+pub struct Origin {
+    source: String,
+    pin: String,
+    pub warnings: Vec<String>,
+}
+
+impl Origin {
+    pub fn new(source: Option<&str>, pin: Option<&str>) -> Result<Self> {
+        let mut origin = Self {
+            source: source.unwrap_or_default().into(),
+            pin: pin.unwrap_or_default().into(),
+            warnings: Vec::new(),
+        };
+        if let Ok(local) = Path::new(&origin.source).canonicalize() {
+            origin.source = format!("file://{}", local.display());
+        }
+        if source.is_none() {
+            origin.warnings.push(
+                "no --source was given, so CI cannot install the grader; fill in `source` and `pin` in .gabarito/install.sh, \
+                 or run again with --source GIT_URL --pin COMMIT"
+                    .into(),
+            );
+        } else if origin.is_archive() {
+            let is_sha256 = origin.pin.len() == 64 && origin.pin.bytes().all(|byte| byte.is_ascii_hexdigit());
+            ensure!(is_sha256, "a release archive needs --pin with its SHA-256, as `sha256sum` prints it");
+        } else if pin.is_none() {
+            origin.pin = origin
+                .source
+                .strip_prefix("file://")
+                .and_then(head_of)
+                .unwrap_or(concat!("v", env!("CARGO_PKG_VERSION")).into());
+            origin.warnings.push(format!(
+                "no --pin was given, so the grader is pinned to {}; make sure that the source has it",
+                origin.pin
+            ));
+        }
+        Ok(origin)
+    }
+
+    pub fn is_named(&self) -> bool {
+        !self.source.is_empty()
+    }
+
+    pub fn is_archive(&self) -> bool {
+        self.source.ends_with(".tar.gz")
+    }
+
+    pub fn script(&self) -> String {
+        let settings = format!("source={}\npin={}", shell_word(&self.source), shell_word(&self.pin));
+        include_str!("templates/install.sh").replace("# SETTINGS", &settings)
+    }
+}
+
+fn head_of(repository: &str) -> Option<String> {
+    let output = Command::new("git")
+        .args(["-C", repository, "rev-parse", "HEAD"])
+        .stderr(Stdio::null())
+        .output()
+        .ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().into())
+}
+
+/// Installs whichever of the exercises' tools are missing.
+pub fn tools_script(exercises: &[&Exercise], origin: &Origin) -> String {
+    let mut pairs: BTreeSet<_> = exercises.iter().flat_map(|exercise| tools_of(exercise, origin)).collect();
+    pairs.extend((exercises.len() > 1).then(|| "git:git".into()));
+    include_str!("templates/tools.sh")
+        .replace("# SETTINGS", &format!("set -- {}", Vec::from_iter(pairs).join(" ")))
+}
+
+/// Each is `command:package`, as a word of the shell.
+fn tools_of(exercise: &Exercise, origin: &Origin) -> Vec<String> {
+    let settings = &exercise.settings;
+    let mut tools = BTreeSet::new();
+    for program in &exercise.programs {
+        let language_of = |tool: &Option<Tool>| {
+            program
+                .languages
+                .of_name(&tool.as_ref()?.program()?.to_string_lossy())
+                .map(|language| &**language)
+        };
+        // With no `sources`, students most likely write in the reference's language.
+        let students = program.language.as_deref().or(language_of(&program.reference));
+        tools.extend(required_tools(students, &program.commands(students)));
+        tools.extend(required_tools(students, &Commands::default()));
+        for judge in [&settings.checker, &settings.interactor.clone().map(Tool::Program)] {
+            tools.extend(required_tools(language_of(judge), &Commands::default()));
+        }
+    }
+    if settings.rules.iter().any(|rule| rule.check == Check::Valgrind) {
+        tools.insert("valgrind".into());
+    }
+    tools.insert("curl".into());
+    if !origin.is_archive() {
+        tools.insert("gcc".into());
+    }
+    let frameworks = || exercise.suites.iter().map(|suite| &suite.framework);
+    for framework in frameworks() {
+        let language = framework.language.as_ref().and_then(|id| exercise.languages.get(id));
+        tools.extend(required_tools(language.map(|language| &**language), &Commands::default()));
+    }
+    let rule_lines = settings.rules.iter().flat_map(|rule| &rule.run);
+    let case_lines =
+        exercise.cases.iter().flat_map(|case| case.settings.shell.iter().chain(&case.settings.setup));
+    let suite_lines = frameworks().flat_map(|framework| framework.build.iter().chain([&framework.run]));
+    let called = rule_lines.chain(case_lines).chain(suite_lines).flat_map(|line| shell::programs(line));
+    tools.extend(called.filter(|tool| package_of(tool, &exercise.languages).is_some()));
+    let packages =
+        tools.iter().map(|tool| (tool.as_str(), package_of(tool, &exercise.languages).unwrap_or(tool)));
+    let of_frameworks = frameworks()
+        .flat_map(|framework| &framework.packages)
+        .map(|(tool, package)| (tool.as_str(), package.as_str()));
+    packages.chain(of_frameworks).map(|(tool, package)| shell_word(&format!("{tool}:{package}"))).collect()
+}

@@ -1,0 +1,51 @@
+//! The zip that a student hands in.
+
+use anyhow::Result;
+
+use super::bundle::Bundle;
+use base::paths;
+use engine::course::Exercise;
+use engine::grade::{graded_files, students_test_file};
+use engine::handin::{Handin, TEAM_FILE};
+use engine::program::{Author, Planner};
+
+/// The graded files and the team, with no build product. Returns the zip, and the hand-in that it makes.
+pub fn pack(handin: &Handin, exercise: &Exercise, team: &[String]) -> Result<(Bundle, Handin)> {
+    let (planner, mut zip) = (Planner::new(exercise)?, Bundle::default());
+    let plans = planner.plans(handin, Author::Student)?;
+    let (mut usable, mut lacking, mut has_tests) = (Vec::new(), Vec::new(), false);
+    for (index, plan) in plans.iter().enumerate() {
+        let plan = plan.as_ref().map_err(Clone::clone);
+        match plan.and_then(|plan| planner.require_sources(handin, plan, index).map(|()| plan)) {
+            Ok(plan) => usable.push((index, plan)),
+            Err(unusable) => lacking.push(unusable.0.to_string()),
+        }
+    }
+    for suite in exercise.suites.iter().filter(|suite| suite.is_students()) {
+        for name in &suite.table.files {
+            match students_test_file(handin, suite, name) {
+                Some(_) => has_tests = true,
+                None => lacking.push(t!("pack.absent", name = name)),
+            }
+        }
+    }
+    anyhow::ensure!(has_tests || !usable.is_empty(), lacking.join("\n"));
+    zip.warnings.extend(lacking);
+    let (graded, mut packed) = (graded_files(handin, exercise, &usable), handin.clone());
+    packed.files.retain(|path, _| graded.contains(path));
+    for (path, file) in &packed.files {
+        zip.files.insert(path.into(), (file.bytes.to_vec(), file.executable));
+    }
+    let asked = exercise.programs.iter().flat_map(|program| program.sources.iter().skip(1));
+    for absent in
+        asked.filter(|name| !packed.files.keys().any(|path| paths::name_of(path) == paths::name_of(name)))
+    {
+        zip.warnings.push(t!("pack.absent", name = absent));
+    }
+    if team.is_empty() {
+        zip.warnings.push(t!("pack.no-team", file = TEAM_FILE));
+    } else {
+        zip.add(TEAM_FILE, team.join("\n") + "\n");
+    }
+    Ok((zip, packed))
+}

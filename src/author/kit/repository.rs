@@ -1,0 +1,176 @@
+//! The repository that students start from. Files are listed in, never filtered out, so that
+//! nothing secret gets in by being overlooked.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::bundle::{Bundle, in_course};
+use super::install::Origin;
+use super::public_settings::public_settings;
+use super::scaffold;
+use base::messages::Lang;
+use base::{files, golden, parallel, text};
+use engine::course::{Case, Exercise, RIGHT_FOLDER, STARTER_FOLDER, WRONG_FOLDER};
+use engine::grade::{Grader, calls_file};
+
+/// With several exercises, each has a folder of its own.
+pub fn repository(graders: &[Grader], origin: &Origin) -> Result<Bundle> {
+    let exercises: Vec<_> = graders.iter().map(|grader| grader.exercise).collect();
+    let mut kit = Bundle { warnings: origin.warnings.clone(), ..Bundle::default() };
+    scaffold::add(&mut kit, &exercises, origin);
+    for grader in graders {
+        let place = match graders.len() {
+            1 => Place {
+                work: grader.exercise.settings.folder().unwrap_or_default().as_ref(),
+                is_shared: false,
+            },
+            _ => Place { work: scaffold::folder_of(grader.exercise).as_ref(), is_shared: true },
+        };
+        add_exercise(&mut kit, grader, place)?;
+    }
+    exercises.iter().try_for_each(|exercise| refuse_secrets(&kit, exercise))?;
+    Ok(kit)
+}
+
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    /// Where students keep their files.
+    work: &'a Path,
+    /// The repository has other exercises too.
+    is_shared: bool,
+}
+
+fn add_exercise(kit: &mut Bundle, grader: &Grader, place: Place) -> Result<()> {
+    let exercise = grader.exercise;
+    // Students' own tests are judged against the teacher's programs, which stay out.
+    let visible: Vec<_> =
+        exercise.cases.iter().filter(|case| !case.hidden && !case.is_of_students_tests()).collect();
+    ensure!(
+        !visible.is_empty(),
+        "every case of {} is hidden or needs your own programs, so a kit would have nothing to run",
+        exercise.name
+    );
+    add_statement(kit, exercise, place, visible.len() < exercise.cases.len())?;
+    let starter = exercise.folder.join(STARTER_FOLDER);
+    if exercise.files_in(STARTER_FOLDER)?.is_empty() {
+        kit.warnings.push(format!("there are no starter files; put them in {}", starter.display()));
+    } else {
+        kit.add_copies(place.work, &starter)?;
+    }
+    // So that students can build by hand. Grading uses the copies in cases/.
+    for program in &exercise.programs {
+        kit.add_missing(place.work, program.provided()?);
+    }
+    kit.add_settings(exercise, &public_settings(exercise, &visible))?;
+    kit.add_judges(exercise)?;
+    kit.add_cases(exercise, visible.iter().copied())?;
+    add_expected_calls(kit, grader, &visible)
+}
+
+fn add_statement(kit: &mut Bundle, exercise: &Exercise, place: Place, has_hidden: bool) -> Result<()> {
+    let names =
+        [format!("statement.{}.md", Lang::current().code()), "statement.md".into(), "statement.pt.md".into()];
+    let present: Vec<_> = names.iter().filter(|name| exercise.folder.join(name).is_file()).collect();
+    let statement = match present.first() {
+        Some(name) => files::read_text(&exercise.folder.join(name))?,
+        None => {
+            kit.warnings.push(format!(
+                "there is no statement; write {}, or fill in the kit's README.md",
+                exercise.folder.join("statement.md").display()
+            ));
+            format!("# {}\n", exercise.name)
+        }
+    };
+    for name in present {
+        kit.add(in_course(&exercise.name).join(name), files::read(&exercise.folder.join(name))?);
+    }
+    let how_to = if place.is_shared {
+        t!("kit.how-to-one-of-several", name = text::shell_word(&exercise.name))
+    } else {
+        t!("kit.how-to")
+    };
+    let mut readme = format!("{}\n\n{how_to}\n", statement.trim_end());
+    let has_several_functions = exercise.settings.functions.len() > 1;
+    for (applies, caveat) in
+        [(has_hidden, t!("kit.hidden-cases")), (has_several_functions, t!("kit.own-functions"))]
+    {
+        if applies {
+            readme += &format!("\n{caveat}\n");
+        }
+    }
+    let path = if place.is_shared { place.work.join("README.md") } else { "README.md".into() };
+    // Exercises may share a folder.
+    let earlier = kit.files.get(&path).map(|(text, _)| [text, &b"\n"[..]].concat()).unwrap_or_default();
+    kit.add(path, [earlier, readme.into()].concat());
+    Ok(())
+}
+
+/// A right version of a function is reference source, so the kit gets its calls and results instead.
+fn add_expected_calls(kit: &mut Bundle, grader: &Grader, visible: &[&Case]) -> Result<()> {
+    let exercise = grader.exercise;
+    for function in exercise.settings.functions.iter().filter(|function| function.right.is_some()) {
+        let calls = parallel::try_map(visible, grader.machine.jobs, |case| {
+            grader.test_of(case, Some(function)).with_context(|| case.name.clone())
+        })?;
+        for (case, calls) in visible.iter().zip(calls) {
+            kit.add(
+                in_course(&case.name).join(calls_file(function)),
+                golden::encode(calls.expected_stdout()),
+            );
+        }
+    }
+    Ok(())
+}
+
+/// A checker that imports the reference, or a starter file that is a copy of it, would give it away.
+fn refuse_secrets(kit: &Bundle, exercise: &Exercise) -> Result<()> {
+    let secrets = secret_programs(exercise)?;
+    for (path, (contents, _)) in &kit.files {
+        if let Some(secret) = secrets.get(text::clean(contents).trim()) {
+            bail!(
+                "the kit's {} would give away {}; make them differ, or keep it out",
+                path.display(),
+                secret.display()
+            );
+        }
+    }
+    Ok(())
+}
+
+/// The path of each of the teacher's solutions and examples, by its trimmed text.
+fn secret_programs(exercise: &Exercise) -> Result<HashMap<String, PathBuf>> {
+    let settings = &exercise.settings;
+    let references =
+        exercise.programs.iter().filter_map(|program| program.reference.as_ref()?.program().cloned());
+    let right_versions = settings.functions.iter().filter_map(|function| function.right.clone());
+    let mut secrets: HashMap<String, PathBuf> = HashMap::new();
+    for path in [RIGHT_FOLDER.into(), WRONG_FOLDER.into()].into_iter().chain(references).chain(right_versions)
+    {
+        let path = exercise.folder.join(path);
+        let listed = if path.is_dir() {
+            files::list_tree(&path)?.iter().map(|file| path.join(file)).collect()
+        } else {
+            vec![path]
+        };
+        // A header or a Makefile is commonly the same in the starter and in a solution.
+        let is_program = |file: &PathBuf| {
+            file.is_file()
+                && !exercise.languages.is_header(&files::name_of(file))
+                && !files::extension_of(file).is_empty()
+        };
+        for file in listed.into_iter().filter(is_program) {
+            secrets.insert(files::read_text(&file)?.trim().into(), file);
+        }
+    }
+    secrets.remove("");
+    // A solution's folder may hold a copy of what is provided to all.
+    for program in &exercise.programs {
+        for bytes in program.provided()?.iter().filter_map(|file| file.bytes.as_ref()) {
+            let text = text::clean(bytes);
+            secrets.retain(|secret, path| secret != text.trim() || exercise.named_paths().contains(path));
+        }
+    }
+    Ok(secrets)
+}

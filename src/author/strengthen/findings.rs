@@ -1,0 +1,114 @@
+//! What a run found. It serialises as the command's JSON.
+
+use serde::{Serialize, Serializer};
+
+use engine::course::Golden;
+
+#[derive(Default, Serialize)]
+pub struct Findings {
+    /// The time cut nothing short, so the same seed gives the same again.
+    pub complete: bool,
+    /// The new inputs that were allowed, and run.
+    pub tried: usize,
+    pub mutants: Mutants,
+    pub class: Option<Class>,
+    pub proposals: Vec<Proposal>,
+    pub disputes: Vec<Dispute>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Mutants {
+    /// The program that they are of.
+    pub of: Option<String>,
+    /// Those that build.
+    pub made: usize,
+    /// By the cases as they are.
+    pub caught: usize,
+    /// Those that there was no time for.
+    pub untried: usize,
+    pub survivors: Vec<Survivor>,
+}
+
+#[derive(Serialize)]
+pub struct Survivor {
+    pub name: String,
+    pub file: String,
+    pub line: usize,
+    /// The line, with `[-old-]{+new+}` where it changes.
+    pub diff: String,
+    /// One of the proposals catches it.
+    pub caught_by_proposal: bool,
+}
+
+#[derive(Default, Serialize)]
+pub struct Class {
+    pub handins: usize,
+    /// Those that there was time to grade.
+    pub examined: usize,
+    /// Those that pass every case.
+    pub witnesses: usize,
+}
+
+#[derive(Serialize)]
+pub struct Proposal {
+    #[serde(serialize_with = "as_text")]
+    pub input: Vec<u8>,
+    #[serde(serialize_with = "as_text")]
+    pub expected: Vec<u8>,
+    pub catches: Vec<String>,
+    /// Those of them that are hand-ins.
+    pub students: Vec<String>,
+    /// Of the programs that are no mutants and not known to be wrong, the reference included.
+    pub agreed: usize,
+    pub programs: usize,
+    /// The generator made it, or the validator allows it.
+    pub validated: bool,
+    pub beyond_cases: bool,
+    /// The case whose arguments and files it is run with.
+    pub like: Option<String>,
+    /// The name of the case that `--save` made of it.
+    pub saved: Option<String>,
+    #[serde(skip)]
+    pub answer: Vec<Golden>,
+    #[serde(skip)]
+    pub shape: usize,
+}
+
+/// An input on which the reference is contradicted.
+#[derive(Serialize)]
+pub struct Dispute {
+    #[serde(serialize_with = "as_text")]
+    pub input: Vec<u8>,
+    #[serde(serialize_with = "as_text")]
+    pub expected: Vec<u8>,
+    /// What they answer.
+    #[serde(serialize_with = "as_text")]
+    pub actual: Vec<u8>,
+    /// Most of the class, or else one right example.
+    pub against: Vec<String>,
+    pub by_class: bool,
+    pub beyond_cases: bool,
+}
+
+impl Findings {
+    /// Adds those of another of the exercise's programs. The class is counted for the first.
+    pub fn join(&mut self, other: Self) {
+        self.complete &= other.complete;
+        self.tried += other.tried;
+        let originals = [self.mutants.of.take(), other.mutants.of].into_iter().flatten();
+        self.mutants.of = originals.reduce(|all, next| format!("{all}, {next}"));
+        self.mutants.made += other.mutants.made;
+        self.mutants.caught += other.mutants.caught;
+        self.mutants.untried += other.mutants.untried;
+        self.mutants.survivors.extend(other.mutants.survivors);
+        self.class = self.class.take().or(other.class);
+        self.proposals.extend(other.proposals);
+        self.disputes.extend(other.disputes);
+        self.warnings.extend(other.warnings);
+    }
+}
+
+fn as_text<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&String::from_utf8_lossy(bytes))
+}

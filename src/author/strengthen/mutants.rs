@@ -1,0 +1,114 @@
+//! Copies of a right program, each with one slip.
+
+use std::collections::{BTreeMap, HashSet};
+
+use anyhow::Result;
+use fastrand::Rng;
+
+use super::findings::Survivor;
+use super::slips::{Finder, Slip};
+use super::{common_slips, racket_slips};
+use crate::hunt::{self, Example};
+use base::text;
+use engine::course::{RIGHT_FOLDER, Tool};
+use engine::grade::Grader;
+use engine::handin::Handin;
+use engine::program::{self, Author};
+use syntax::{Grammar, Source, Syntax};
+
+const MOST_MUTANTS: usize = 300;
+/// How much of its line is shown on each side of a slip.
+const CONTEXT: usize = 50;
+/// How much of the old text, and of the new, goes into a mutant's name.
+const LONGEST_IN_A_NAME: usize = 30;
+
+pub struct Mutant<'o> {
+    source: &'o Source,
+    slip: Slip,
+}
+
+/// The reference, or the first right example where that is built in or in a language with no grammar.
+pub fn original(grader: &Grader, index: usize) -> Result<Option<Example>> {
+    let reference = |path: &std::path::PathBuf| {
+        let handin = program::read_teachers(grader.exercise, index, path).ok()?;
+        let plan = grader.planner.plan(&handin, index, Author::Teacher).ok()?;
+        Some(Example { name: path.display().to_string(), handin, plan })
+    };
+    let reference =
+        grader.exercise.programs[index].reference.as_ref().and_then(Tool::program).and_then(reference);
+    let has_grammar = |example: &Example| {
+        example.plan.units.iter().any(|unit| matches!(unit.source.syntax, Syntax::Grammar(_)))
+    };
+    Ok(reference.into_iter().chain(hunt::examples(grader, RIGHT_FOLDER, index)?).find(has_grammar))
+}
+
+fn slips_in(source: &Source) -> Vec<Slip> {
+    match source.syntax {
+        Syntax::Grammar(Grammar::Racket) => Finder::find(Grammar::Racket, &source.text, racket_slips::visit),
+        Syntax::Grammar(grammar) => Finder::find(grammar, &source.text, common_slips::visit),
+        Syntax::Plain(_) => Vec::new(),
+    }
+}
+
+/// The kinds of slip take turns, so that however few there is time for, they are of every kind.
+pub fn of<'o>(original: &'o Example, rng: &mut Rng) -> Vec<Mutant<'o>> {
+    let (mut by_kind, mut seen) = (BTreeMap::<_, Vec<_>>::new(), HashSet::new());
+    for source in original.plan.units.iter().map(|unit| &unit.source) {
+        for slip in slips_in(source) {
+            if seen.insert((&source.path, slip.span.clone(), slip.new.clone())) {
+                by_kind.entry(slip.kind).or_default().push(Mutant { source, slip });
+            }
+        }
+    }
+    by_kind.values_mut().for_each(|mutants| rng.shuffle(mutants));
+    let mut in_turn: Vec<_> =
+        by_kind.into_values().flat_map(|mutants| mutants.into_iter().enumerate()).collect();
+    in_turn.sort_by_key(|(turn, _)| *turn);
+    in_turn.into_iter().take(MOST_MUTANTS).map(|(_, mutant)| mutant).collect()
+}
+
+impl Mutant<'_> {
+    pub fn handin(&self, original: &Example) -> Handin {
+        let (mut handin, mut text) = (original.handin.clone(), self.source.text.clone());
+        text.replace_range(self.slip.span.clone(), &self.slip.new);
+        handin.files.entry(self.source.path.clone()).and_modify(|file| file.bytes = text.as_bytes().into());
+        handin
+    }
+
+    /// The outermost function that the slip is in.
+    pub fn function<'e>(&self, original: &'e Example) -> Option<&'e str> {
+        let unit = original.plan.units.iter().find(|unit| unit.path() == self.source.path)?;
+        unit.functions()
+            .find(|function| function.span.contains(&self.slip.span.start))
+            .map(|function| &*function.name)
+    }
+
+    /// For putting them in the order of the source.
+    pub fn place(&self) -> (&str, usize) {
+        (&self.source.path, self.slip.span.start)
+    }
+
+    pub fn describe(&self) -> Survivor {
+        let (Source { path, text, .. }, Slip { span, new, .. }) = (self.source, &self.slip);
+        let before = text[..span.start].rsplit('\n').next().unwrap_or_default();
+        let after = text[span.end..].split('\n').next().unwrap_or_default().trim_end();
+        let (old, line) = (&text[span.clone()], text[..span.start].matches('\n').count() + 1);
+        let lead = before.trim_start();
+        let lead = match lead.char_indices().rev().nth(CONTEXT) {
+            Some((start, _)) => format!("…{}", &lead[start..]),
+            None => lead.into(),
+        };
+        let [short_old, short_new] = [old, new].map(|words| text::brief(words, LONGEST_IN_A_NAME));
+        Survivor {
+            name: format!(
+                "{}:{line}:{} {short_old} → {short_new}",
+                text::visible(path),
+                before.chars().count() + 1
+            ),
+            file: path.clone(),
+            line,
+            diff: text::visible(format!("{lead}[-{old}-]{{+{new}+}}")) + &text::brief(after, CONTEXT),
+            caught_by_proposal: false,
+        }
+    }
+}

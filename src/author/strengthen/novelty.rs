@@ -1,0 +1,47 @@
+//! Preferring inputs whose answers are of a kind that has been rare. Most random inputs take the same path through
+//! a program, and each one that is tried costs a run of every suspect.
+
+use std::collections::{BTreeSet, HashMap};
+
+use base::{digest, text};
+
+const WORDS_COMPARED: usize = 2000;
+/// An answer with more different words than this is made of its input's.
+const MOST_TELLING_WORDS: usize = 40;
+
+#[derive(Default)]
+pub struct Novelty(HashMap<String, usize>);
+
+fn magnitude(count: usize) -> u32 {
+    (count + 1).ilog2()
+}
+
+/// The sizes of input and answer, the answer's words, and how long its numbers are.
+fn kind_of(input: &[u8], answer: &[u8]) -> String {
+    let word_kind = |word: &[u8]| match word.iter().filter(|byte| byte.is_ascii_digit()).count() {
+        0 => word.to_vec(),
+        _ if word == b"0" => word.to_vec(),
+        digits => vec![u8::from(word[0] == b'-'), digits.min(99) as u8],
+    };
+    let words: BTreeSet<_> =
+        answer.split(u8::is_ascii_whitespace).take(WORDS_COMPARED).map(word_kind).collect();
+    let sizes = [text::lines(input).count(), input.len() / 4, text::lines(answer).count()].map(magnitude);
+    digest::of_value(&(sizes, Some(words).filter(|words| words.len() <= MOST_TELLING_WORDS)))
+}
+
+impl Novelty {
+    /// Up to `count` of the inputs, each given with its answer.
+    pub fn rarest(&mut self, answered: Vec<(Vec<u8>, Vec<u8>)>, count: usize) -> Vec<Vec<u8>> {
+        let mut left: Vec<_> =
+            answered.into_iter().map(|(input, answer)| (kind_of(&input, &answer), input)).collect();
+        let mut chosen = Vec::new();
+        while chosen.len() < count
+            && let Some(rarest) = (0..left.len()).min_by_key(|&index| self.0.get(&left[index].0))
+        {
+            let (kind, input) = left.remove(rarest);
+            *self.0.entry(kind).or_default() += 1;
+            chosen.push(input);
+        }
+        chosen
+    }
+}

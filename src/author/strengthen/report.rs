@@ -1,0 +1,126 @@
+//! What `strengthen` found, for a teacher at a terminal.
+
+use crate::strengthen::{Dispute, Findings, Proposal, Survivor};
+use base::text;
+use engine::report::explain::quoted;
+use engine::report::text::{BAD, BOLD, DIM, GOOD, UNSURE, paint, paint_lines};
+
+const LINES_SHOWN: usize = 40;
+const CATCHES_SHOWN: usize = 6;
+const BEYOND_CASES: &str =
+    "It has a value or a length that no case has, so check that the statement allows it.";
+
+pub fn render(findings: &Findings) -> String {
+    let mut page = describe_mutants(findings) + &describe_class(findings);
+    page.extend((1..).zip(&findings.proposals).map(|(number, proposal)| describe_proposal(number, proposal)));
+    page.extend(findings.disputes.iter().map(describe_dispute));
+    page
+}
+
+fn describe_mutants(Findings { mutants, .. }: &Findings) -> String {
+    let Some(original) = mutants.of.as_ref().map(text::visible) else { return String::new() };
+    let heading = format!("The cases catch {} of {} mutants of {original}.", mutants.caught, mutants.made);
+    let mut page = format!("\n{}\n", paint(BOLD, heading));
+    if mutants.untried > 0 {
+        page += &format!("There was no time for {} more.\n", mutants.untried);
+    }
+    page += &survivors(&mutants.survivors, true, "These pass, and a proposal below catches them:");
+    let uncaught = "These pass, and no new input caught them. A slip may change nothing:";
+    page + &survivors(&mutants.survivors, false, uncaught)
+}
+
+fn describe_class(Findings { class, proposals, .. }: &Findings) -> String {
+    let Some(class) = class else { return String::new() };
+    let mut wrong: Vec<_> =
+        proposals.iter().flat_map(|proposal| &proposal.students).map(text::visible).collect();
+    wrong.sort();
+    wrong.dedup();
+    let examined = match class.examined < class.handins {
+        true => format!(", of which there was time for {}", class.examined),
+        false => String::new(),
+    };
+    let heading = format!("Hand-ins: {}{examined}; {} pass every case.", class.handins, class.witnesses);
+    let verdict = match wrong.is_empty() {
+        true => "No new input shows any of those to be wrong.".into(),
+        false => format!(
+            "Very likely wrong all the same, if the statement allows the inputs below: {}",
+            paint(BAD, wrong.join(", "))
+        ),
+    };
+    format!("\n{}\n{verdict}\n", paint(BOLD, heading))
+}
+
+fn survivors(all: &[Survivor], are_caught: bool, heading: &str) -> String {
+    let those: Vec<_> = all.iter().filter(|survivor| survivor.caught_by_proposal == are_caught).collect();
+    let place = |survivor: &Survivor| format!("{}:{}", text::visible(&survivor.file), survivor.line);
+    let width = those.iter().map(|survivor| place(survivor).chars().count()).max().unwrap_or(0);
+    let line = |survivor: &&Survivor| {
+        format!("  {}  {}\n", paint(DIM, format!("{:width$}", place(survivor))), coloured(&survivor.diff))
+    };
+    those.first().map(|_| format!("{heading}\n")).into_iter().chain(those.iter().map(line)).collect()
+}
+
+fn coloured(diff: &str) -> String {
+    let parts = diff
+        .split_once("-]{+")
+        .and_then(|(start, end)| Some((start.rsplit_once("[-")?, end.split_once("+}")?)));
+    parts.map_or(diff.into(), |((before, old), (new, after))| {
+        format!("{before}{}{}{after}", paint(BAD, format!("[-{old}-]")), paint(GOOD, format!("{{+{new}+}}")))
+    })
+}
+
+fn panel(title: &str, bytes: &[u8]) -> String {
+    format!(
+        "  {}\n{}",
+        paint(DIM, format!("{title}:")),
+        paint_lines(&quoted(&text::excerpt(bytes, LINES_SHOWN)))
+    )
+}
+
+fn describe_proposal(number: usize, proposal: &Proposal) -> String {
+    let name = proposal.saved.as_ref().map(|name| format!(", saved as {name}")).unwrap_or_default();
+    let mut page = format!("\n{}\n", paint(BOLD, format!("Proposal {number}{name}")));
+    page.extend(
+        proposal.like.iter().map(|case| format!("  It is run as the case {} is.\n", text::visible(case))),
+    );
+    page += &(panel("input", &proposal.input) + &panel("expected", &proposal.expected));
+    let standing = match (proposal.validated, proposal.beyond_cases) {
+        (true, _) => "Your generator or validator allows it.".into(),
+        (_, true) => paint(UNSURE, BEYOND_CASES),
+        _ => "Its values and lengths are like the cases'; check that the statement allows it.".into(),
+    };
+    page += &format!(
+        "  Programs that agree: {} of {}, the reference included. {standing}\n",
+        proposal.agreed, proposal.programs
+    );
+    let shown = CATCHES_SHOWN.max(proposal.students.len());
+    page += &format!("  {}\n", paint(DIM, format!("catches {}:", proposal.catches.len())));
+    page.extend(
+        proposal.catches.iter().take(shown).map(|name| format!("       │ {}\n", text::visible(name))),
+    );
+    page.extend((proposal.catches.len() > shown).then_some("       │ …\n"));
+    page
+}
+
+fn describe_dispute(dispute: &Dispute) -> String {
+    let names = text::listed(&dispute.against);
+    let heading = match dispute.by_class {
+        true => format!(
+            "The reference may be wrong: {} hand-ins agree against it ({names}), unless the statement forbids this input",
+            dispute.against.len()
+        ),
+        false => format!("The reference or {names} is wrong: they differ on an allowed input"),
+    };
+    let panels = [
+        ("input", &dispute.input),
+        ("the reference answers", &dispute.expected),
+        ("they answer", &dispute.actual),
+    ];
+    let caution =
+        if dispute.beyond_cases { format!("  {}\n", paint(UNSURE, BEYOND_CASES)) } else { String::new() };
+    format!(
+        "\n{}\n{}{caution}",
+        paint(BAD.bold(), heading),
+        panels.map(|(title, bytes)| panel(title, bytes)).concat()
+    )
+}

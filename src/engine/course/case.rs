@@ -1,0 +1,160 @@
+//! One case: what a program is given, and the goldens of what it should give back.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Context;
+
+use super::case_settings::CaseSettings;
+use super::choices::Delivery;
+use super::input_files;
+use super::layout::{CASE_FILE, FILES_FOLDER, INPUT_FILE, cases_flag, golden_file, pending_file};
+use super::suite::Suite;
+use base::fault::{Blame, Fault, Result};
+use base::finding::Output;
+use base::{digest, files, golden, text};
+use sandbox::InputFile;
+
+/// Linux drops what is typed past this.
+const LONGEST_TYPED_LINE: usize = 4096;
+
+pub struct Case {
+    pub name: String,
+    pub folder: PathBuf,
+    /// An index into the settings' groups, if there are any.
+    pub group: Option<usize>,
+    /// An index into the exercise's programs.
+    pub program: usize,
+    pub hidden: bool,
+    /// Its part of the exercise's points, from 0 to 1.
+    pub share: f64,
+    pub settings: Arc<CaseSettings>,
+    /// For a unit test, which has no folder of its own.
+    pub suite: Option<Arc<Suite>>,
+}
+
+/// All that a program is given for one run.
+#[derive(Clone)]
+pub struct Invocation {
+    pub settings: Arc<CaseSettings>,
+    pub input: Vec<u8>,
+    pub files: Vec<InputFile>,
+}
+
+/// What one output should hold.
+#[derive(Clone, PartialEq)]
+pub struct Golden {
+    pub output: Output,
+    pub bytes: Vec<u8>,
+}
+
+impl Case {
+    /// Whether it starts the program at its own `main`.
+    pub fn runs_whole_program(&self) -> bool {
+        self.suite.is_none() && self.settings.delivery != Delivery::Code
+    }
+
+    pub fn is_in_suite(&self, index: usize) -> bool {
+        self.suite.as_ref().is_some_and(|suite| suite.index == index)
+    }
+
+    /// Whether it judges the student's tests, and not a program.
+    pub fn is_of_students_tests(&self) -> bool {
+        self.suite.as_ref().is_some_and(|suite| suite.is_students())
+    }
+
+    /// Without its suite's name, or its exercise's.
+    pub fn short_name(&self, exercise: &str) -> &str {
+        &self.name[self.suite.as_ref().map_or(exercise, |suite| suite.name()).len() + 1..]
+    }
+
+    pub fn invocation(&self) -> Result<Invocation> {
+        if self.suite.is_some() {
+            return Ok(Invocation { settings: self.settings.clone(), input: Vec::new(), files: Vec::new() });
+        }
+        let files_folder = self.folder.join(FILES_FOLDER);
+        let files =
+            if files_folder.is_dir() { input_files::read(&files_folder).blame_course()? } else { Vec::new() };
+        let input_path = self.folder.join(INPUT_FILE);
+        let input = match files::read(&input_path) {
+            Err(_) if !input_path.exists() && (self.folder.join(CASE_FILE).exists() || !files.is_empty()) => {
+                Vec::new()
+            }
+            read => read
+                .with_context(|| {
+                    format!("the case {} needs a file named `{INPUT_FILE}`, or a {CASE_FILE}", self.name)
+                })
+                .blame_course()?,
+        };
+        let input =
+            if self.settings.raw_input { input } else { text::clean(&input).into_owned().into_bytes() };
+        if self.settings.delivery == Delivery::Terminal
+            && let Some(index) = text::lines(&input).position(|line| line.len() > LONGEST_TYPED_LINE)
+        {
+            return Err(Fault::course(format!(
+                "{}: line {}: a terminal takes lines of under {LONGEST_TYPED_LINE} bytes; split it, or use input = \"stdin\"",
+                input_path.display(),
+                index + 1
+            )));
+        }
+        Ok(Invocation { settings: self.settings.clone(), input, files })
+    }
+
+    pub fn golden_path(&self, output: &Output) -> PathBuf {
+        self.folder.join(golden_file(output))
+    }
+
+    pub fn golden(&self, output: &Output) -> Result<Golden> {
+        let path = self.golden_path(output);
+        let problem = match files::read(&path).map(|file| golden::decode(&file)) {
+            Ok(Ok(bytes)) => return Ok(Golden { output: output.clone(), bytes }),
+            Ok(Err(damage)) => format!("is damaged: {damage}"),
+            Err(_) if pending_file(&path).exists() => "still awaits review".into(),
+            Err(_) if !path.exists() => "is missing".into(),
+            Err(error) => return Err(Fault::Course(error)),
+        };
+        Err(Fault::course(format!("the golden {} {problem}\n{}", path.display(), self.how_to_mend())))
+    }
+
+    /// One for each of its outputs, stdout first.
+    pub fn goldens(&self) -> Result<Vec<Golden>> {
+        self.settings.outputs().iter().map(|output| self.golden(output)).collect()
+    }
+
+    pub fn how_to_mend(&self) -> String {
+        if let Some(suite) = &self.suite {
+            return suite.how_to_mend();
+        }
+        let (name, course) = (text::shell_word(&self.name), cases_flag(files::folder_of(&self.folder)));
+        format!(
+            "to mend it, run `{} bless --accept --case {name}{course}`, or `make review`",
+            text::own_command()
+        )
+    }
+}
+
+impl Invocation {
+    pub fn size(&self) -> usize {
+        let files: usize = self.files.iter().filter_map(|file| file.bytes.as_ref()).map(Vec::len).sum();
+        self.input.len() + files + self.settings.args.iter().map(String::len).sum::<usize>()
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.settings.is_plain() && self.files.is_empty()
+    }
+
+    /// Changes with anything that the program is given, or that says how it is judged.
+    pub fn digest(&self) -> String {
+        let settings = digest::of_value(&*self.settings);
+        let files = self.files.iter().flat_map(|file| {
+            let kind: &[u8] = match (&file.bytes, file.executable) {
+                (None, _) => b"/",
+                (_, true) => b"x",
+                (_, false) => b"-",
+            };
+            [file.name.as_bytes(), kind, file.bytes.as_deref().unwrap_or_default()]
+        });
+        let parts: Vec<_> = [settings.as_bytes(), &self.input].into_iter().chain(files).collect();
+        digest::of_parts(parts)
+    }
+}

@@ -1,0 +1,181 @@
+//! What an exercise says of one of its programs.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::case::Case;
+use super::choices::Tool;
+use super::input_files;
+use super::settings::{Commands, ProgramTable, Settings};
+use base::fault::{Blame, Result};
+use base::files;
+use base::parallel::Lazy;
+use sandbox::InputFile;
+use syntax::{Language, Languages};
+
+pub struct ProgramSettings {
+    /// Only where the exercise has `[[program]]` tables.
+    pub name: Option<String>,
+    /// What its executable is called.
+    pub command_name: String,
+    /// What students hand in, the main file first.
+    pub sources: Vec<String>,
+    pub main: Option<String>,
+    pub provided_folder: Option<PathBuf>,
+    pub reference: Option<Tool>,
+    pub generator: Option<Tool>,
+    pub validator: Option<Tool>,
+    pub languages: Languages,
+    /// The one that students write in, where the sources or the commands tell.
+    pub language: Option<Arc<Language>>,
+    /// The whole hand-in stands for it, and nothing is built.
+    pub as_is: bool,
+    /// Some of its cases call its functions, with code or a suite.
+    pub is_called: bool,
+    /// All of them do, so it needs no `main`.
+    pub is_library: bool,
+    /// The names of its suites' files, which are never the program.
+    pub test_files: Vec<String>,
+    /// From the nearest table to the farthest.
+    own_commands: Commands,
+    language_commands: BTreeMap<String, Commands>,
+    exercise_commands: Commands,
+    provided: Lazy<Arc<Vec<InputFile>>>,
+}
+
+impl ProgramSettings {
+    /// For a program of which nothing is declared, such as a checker.
+    pub fn plain(languages: &Languages) -> Self {
+        Self::new("program", Path::new(""), &Settings::default(), None, languages)
+    }
+
+    pub(super) fn new(
+        exercise: &str,
+        folder: &Path,
+        settings: &Settings,
+        table: Option<&ProgramTable>,
+        languages: &Languages,
+    ) -> Self {
+        macro_rules! nearest {
+            ($key:ident) => {
+                table.and_then(|table| table.$key.clone()).or(settings.$key.clone())
+            };
+        }
+        let name = table.map(|table| table.name.clone());
+        let sources = table.and_then(|table| table.sources.clone()).unwrap_or(settings.sources.clone());
+        let command_name =
+            name.clone().or(sources.first().map(files::stem_of)).filter(|name| !name.is_empty());
+        let commands_of =
+            |language: &Language| Commands { build: language.build.clone(), run: language.run.clone() };
+        let mut program = Self {
+            command_name: command_name.unwrap_or(exercise.into()),
+            name,
+            sources,
+            main: nearest!(main).map(|path| path.0),
+            provided_folder: nearest!(provided).map(|provided| folder.join(provided)),
+            reference: nearest!(reference),
+            generator: nearest!(generator),
+            validator: nearest!(validator),
+            languages: languages.clone(),
+            language: None,
+            as_is: settings.as_is,
+            is_called: false,
+            is_library: false,
+            test_files: Vec::new(),
+            own_commands: table.map_or_else(Commands::default, |table| Commands {
+                build: table.build.clone(),
+                run: table.run.clone(),
+            }),
+            language_commands: settings
+                .language
+                .iter()
+                .map(|(id, keys)| (id.clone(), commands_of(keys)))
+                .collect(),
+            exercise_commands: Commands { build: settings.build.clone(), run: settings.run.clone() },
+            provided: Lazy::default(),
+        };
+        program.work_out_language();
+        program
+    }
+
+    /// Fills in what only the program's cases can tell.
+    pub(super) fn learn_from_cases<'c>(&mut self, cases: impl Iterator<Item = &'c Case> + Clone) {
+        self.is_called = cases.clone().any(|case| !case.runs_whole_program());
+        self.is_library = self.is_called && !cases.clone().any(Case::runs_whole_program);
+        for path in cases.filter_map(|case| case.suite.as_ref()).flat_map(|suite| &suite.table.files) {
+            if !self.test_files.contains(path) {
+                self.test_files.push(path.clone());
+            }
+        }
+    }
+
+    /// The language that its cases' code is in, where the exercise tells.
+    pub fn language_of_code(&self) -> Option<&Arc<Language>> {
+        let reference = self.reference.as_ref().and_then(Tool::program);
+        self.language.as_ref().or_else(|| self.languages.of_name(&reference?.to_string_lossy()))
+    }
+
+    /// Whether the student's file needs no `main` of its own.
+    pub fn starts_elsewhere(&self) -> bool {
+        self.is_library || self.main_is_provided()
+    }
+
+    /// With `run = "swipl {main}"`, a `.pl` is Prolog.
+    fn work_out_language(&mut self) {
+        let Commands { build, run } = self.commands(None);
+        let of_commands = build.iter().chain(&run).find_map(|line| self.languages.of_command(line)).cloned();
+        if let Some(language) = &of_commands {
+            self.languages.prefer(&language.id);
+        }
+        self.language = match self.sources.first() {
+            Some(first) => self.languages.of_name(first).cloned(),
+            None => of_commands,
+        };
+    }
+
+    /// The teacher's commands for a program in `language`. Those written for the students' language do
+    /// not apply to another, so a reference in Python may stand for a program in C.
+    pub fn commands(&self, language: Option<&Language>) -> Commands {
+        let listed = language.filter(|language| language.is_listed());
+        let is_foreign = listed.is_some_and(|own| match (&self.language, self.sources.first()) {
+            (Some(students), _) => !students.mixes_with(own),
+            (None, first) => first.is_some_and(|first| !files::extension_of(first).is_empty()),
+        });
+        let tables = [
+            Some(&self.own_commands).filter(|_| !is_foreign),
+            listed.and_then(|language| self.language_commands.get(&language.id)),
+            Some(&self.exercise_commands).filter(|_| !is_foreign),
+        ];
+        Commands {
+            build: tables.iter().flatten().find_map(|table| table.build.clone()),
+            run: tables.iter().flatten().find_map(|table| table.run.clone()),
+        }
+    }
+
+    /// Whether a `[language.NAME]` table gives commands for it.
+    pub fn has_commands_for(&self, language: &Language) -> bool {
+        self.language_commands.get(&language.id).is_some_and(|commands| commands.lines().next().is_some())
+    }
+
+    pub fn provided(&self) -> Result<&Arc<Vec<InputFile>>> {
+        self.provided.get(|| {
+            let files = self.provided_folder.as_deref().map(input_files::read).transpose().blame_course()?;
+            Ok(Arc::new(files.unwrap_or_default()))
+        })
+    }
+
+    /// Whether `main` names a file of the teacher's.
+    pub fn main_is_provided(&self) -> bool {
+        self.main
+            .as_ref()
+            .zip(self.provided_folder.as_ref())
+            .is_some_and(|(main, folder)| folder.join(main).is_file())
+    }
+
+    /// The student's file that the program is found by.
+    pub fn wanted_file(&self) -> Option<&str> {
+        let own_main = self.main.as_ref().filter(|_| !self.main_is_provided());
+        own_main.or(self.sources.first()).map(String::as_str)
+    }
+}

@@ -1,0 +1,249 @@
+//! A `[[suite]]`: unit tests that a framework runs. Each test is a case, and the suite is their group.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use toml::Table;
+
+use super::case_settings::CaseSettings;
+use super::framework::{self, Framework};
+use super::input_files;
+use super::layers::{self, Layers};
+use super::layout::{cases_flag, pending_file, tests_file};
+use super::settings::{LIMIT_KEYS, Settings};
+use super::suite_table::{SuiteTable, Writer};
+use super::toml_file::unknown;
+use super::units::Time;
+use base::fault::{self, Blame, Fault};
+use base::parallel::Lazy;
+use base::{digest, files, golden, paths, shell, text};
+use sandbox::InputFile;
+
+/// A teacher's own `run` often compiles first.
+const OWN_START_TIME: Duration = Duration::from_secs(10);
+
+pub struct Suite {
+    /// Among the exercise's suites.
+    pub index: usize,
+    pub table: SuiteTable,
+    pub framework: Framework,
+    /// An index into the exercise's programs.
+    pub program: usize,
+    /// Each run has the time of one test, and that for the framework to start.
+    pub settings: Arc<CaseSettings>,
+    /// The tests that count, from its golden. `Err` says what is wrong with that.
+    tests: Result<Vec<String>, String>,
+    /// The exercise's.
+    folder: PathBuf,
+    /// All of its keys and its framework's.
+    keys: String,
+    files: Lazy<Vec<InputFile>>,
+}
+
+impl Suite {
+    pub(super) fn load(index: usize, settings: &Settings, layers: &Layers, folder: &Path) -> Result<Self> {
+        let table = settings.suites[index].clone();
+        let refuse = |key: &str, cause: String| layers.error(&["suite", &index.to_string(), key], cause);
+        let is_plain = |c: char| c.is_alphanumeric() || "-_. ".contains(c);
+        if !table.name.starts_with(char::is_alphanumeric) || !table.name.chars().all(is_plain) {
+            return Err(refuse("name", "a [[suite]] needs a `name` of letters, digits, - and _".into()));
+        }
+        let (framework, framework_keys) =
+            framework_of(&table, layers).map_err(|(key, cause)| refuse(key, cause))?;
+        let programs: Vec<_> = settings.programs.iter().map(|program| program.name.as_str()).collect();
+        let program = match &table.program {
+            Some(name) => {
+                programs.iter().position(|known| known == name).ok_or(unknown("program", name, &programs))
+            }
+            None if programs.len() > 1 => {
+                Err("the exercise has several programs; name one with `program`".into())
+            }
+            None => Ok(0),
+        };
+        if table.files.is_empty() && (table.framework.is_some() || table.written_by == Writer::Student) {
+            return Err(refuse("name", "the suite needs `files`, the files that hold its tests".into()));
+        }
+        if table.written_by == Writer::Teacher && !table.wrong.is_empty() {
+            return Err(refuse("wrong", "`wrong` needs written_by = \"student\"".into()));
+        }
+        let tests = read_tests(&folder.join(tests_file(&table.name)));
+        let own_keys = layers.entry("suite", index);
+        Ok(Self {
+            index,
+            program: program.map_err(|cause| refuse("program", cause))?,
+            settings: Arc::new(settings_of(
+                &table.name,
+                tests.as_deref().unwrap_or_default(),
+                &own_keys,
+                &framework,
+                settings,
+                layers,
+            )?),
+            keys: format!("{own_keys}{framework_keys}"),
+            folder: folder.into(),
+            files: Lazy::default(),
+            table,
+            framework,
+            tests,
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.table.name
+    }
+
+    pub fn is_students(&self) -> bool {
+        self.table.written_by == Writer::Student
+    }
+
+    pub fn case_name(&self, test: &str) -> String {
+        format!("{}/{test}", self.name())
+    }
+
+    pub fn golden_path(&self) -> PathBuf {
+        self.folder.join(tests_file(self.name()))
+    }
+
+    pub fn tests(&self) -> fault::Result<&[String]> {
+        let path = self.golden_path();
+        self.tests.as_deref().map_err(|problem| {
+            Fault::course(format!("the list of tests {} {problem}\n{}", path.display(), self.how_to_mend()))
+        })
+    }
+
+    pub fn how_to_mend(&self) -> String {
+        let (exercise, course) = (files::name_of(&self.folder), cases_flag(files::folder_of(&self.folder)));
+        format!(
+            "to mend it, run `{} bless --accept --exercise {}{course}`",
+            text::own_command(),
+            text::shell_word(&exercise)
+        )
+    }
+
+    /// From the exercise's folder: its `files`, and the scripts that its own lines name. Of a suite that students
+    /// write, only the scripts.
+    pub fn paths(&self) -> Vec<String> {
+        let (table, is_there) = (&self.table, |path: &String| self.folder.join(path).is_file());
+        let lines = [&table.build, &table.run, &table.run_one].into_iter().flatten();
+        let named =
+            lines.flat_map(|line| shell::commands(line)).flatten().filter_map(|word| paths::contained(&word));
+        let mut found: Vec<_> = table.files.iter().filter(|_| !self.is_students()).cloned().collect();
+        for script in named.filter(is_there).filter(|script| !table.files.contains(script)) {
+            if !found.contains(&script) {
+                found.push(script);
+            }
+        }
+        found
+    }
+
+    /// Those at [`Self::paths`].
+    pub fn files(&self) -> fault::Result<&[InputFile]> {
+        let files = self.files.get(|| {
+            let read = self.paths().into_iter().map(|path| self.read(&path)).collect::<Result<Vec<_>>>();
+            read.with_context(|| format!("cannot read the files of the suite `{}`", self.name()))
+                .blame_course()
+                .map(|files| files.concat())
+        })?;
+        Ok(files)
+    }
+
+    /// Where one of its paths lies in a run. It stays as it is, unless it leads outside the exercise.
+    pub fn place_of(path: &str) -> String {
+        paths::contained(path).unwrap_or_else(|| files::name_of(path))
+    }
+
+    pub fn read(&self, path: &str) -> Result<Vec<InputFile>> {
+        input_files::read_as(&self.folder.join(path), &Self::place_of(path))
+    }
+
+    /// Changes with anything in it that can change a verdict.
+    pub fn digest(&self) -> fault::Result<String> {
+        let own = digest::of_value(&(&self.keys, self.tests.as_ref().ok(), &*self.settings));
+        let contents = self
+            .files()?
+            .iter()
+            .flat_map(|file| [file.name.as_bytes(), file.bytes.as_deref().unwrap_or_default()]);
+        Ok(digest::of_parts([digest::of_parts(contents), own]))
+    }
+}
+
+/// The framework, and its keys as text. An error comes with the key of the suite that is to blame.
+fn framework_of(table: &SuiteTable, layers: &Layers) -> Result<(Framework, String), (&'static str, String)> {
+    let declared = layers.merged.get("framework").and_then(toml::Value::as_table);
+    let keys = match &table.framework {
+        Some(name) => framework::table_of(name, declared).map_err(|known| {
+            let known: Vec<_> = known.iter().map(String::as_str).collect();
+            (
+                "framework",
+                format!("{}; for any other, set `run` and `results`", unknown("framework", name, &known)),
+            )
+        })?,
+        None if table.run.is_some() && table.results.is_some() => Table::new(),
+        None => return Err(("name", "the suite needs a `framework`, or both `run` and `results`".into())),
+    };
+    let mut framework: Framework =
+        keys.clone().try_into().map_err(|error: toml::de::Error| ("framework", error.to_string()))?;
+    if table.framework.is_none() {
+        framework.start_time = Some(Time(OWN_START_TIME));
+    }
+    if let Some(own) = &table.build {
+        let wrapper = framework.build.filter(|line| line.contains("{build}"));
+        framework.build = Some(wrapper.map_or(own.clone(), |line| line.replace("{build}", own)));
+    }
+    framework.run = table.run.clone().unwrap_or(framework.run);
+    framework.run_one = table.run_one.clone().or(framework.run_one);
+    framework.results = table.results.clone().unwrap_or(framework.results);
+    if framework.run.is_empty() {
+        return Err(("framework", "the framework has no `run`; give it one".into()));
+    }
+    if framework.run_one.as_ref().is_some_and(|line| !line.contains("{test}")) {
+        return Err(("run_one", "`run_one` must name the test to run; put {test} in it".into()));
+    }
+    Ok((framework, keys.to_string()))
+}
+
+/// The exercise's limits and variables, then each `[[limit]]` that matches one of its tests, then its own.
+fn settings_of(
+    name: &str,
+    tests: &[String],
+    own: &Table,
+    framework: &Framework,
+    settings: &Settings,
+    layers: &Layers,
+) -> Result<CaseSettings> {
+    let only = |mut table: Table, others: &[&str]| {
+        table.retain(|key, _| LIMIT_KEYS.contains(&key) || others.contains(&key));
+        table
+    };
+    let mut keys = only(layers.case_defaults(), &["env"]);
+    // The exercise's output limit is meant for a program's answer, and not for a framework's report.
+    keys.remove("output_limit");
+    let names = || tests.iter().map(String::as_str).chain(["*"]).map(|test| format!("{name}/{test}"));
+    for (index, limits) in settings.case_limits.iter().enumerate() {
+        if names().any(|name| limits.cases.matches(&name)) {
+            layers::overlay(&mut keys, &layers.limit_table(index));
+        }
+    }
+    layers::overlay(&mut keys, &only(own.clone(), &["env", "setup"]));
+    let mut settings = CaseSettings::from(keys.try_into::<Settings>()?);
+    settings.allow_to_start(framework.start_time.map_or(Duration::ZERO, |time| time.0));
+    Ok(settings)
+}
+
+fn read_tests(path: &Path) -> Result<Vec<String>, String> {
+    let bytes = match files::read(path).map(|file| golden::decode(&file)) {
+        Ok(decoded) => decoded.map_err(|damage| format!("is damaged: {damage}"))?,
+        Err(_) if pending_file(path).exists() => return Err("still awaits review".into()),
+        Err(_) => return Err("is missing".into()),
+    };
+    let mut tests: Vec<String> = Vec::new();
+    for name in String::from_utf8_lossy(&bytes).lines().filter(|name| !name.is_empty()) {
+        if tests.iter().any(|known| known == name) {
+            return Err(format!("names `{}` twice", text::visible(name)));
+        }
+        tests.push(name.into());
+    }
+    if tests.is_empty() { Err("is empty".into()) } else { Ok(tests) }
+}

@@ -1,0 +1,325 @@
+//! Refusing settings that contradict each other, would silently do nothing, or would change every mark.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+use toml::Table;
+
+use super::case::Case;
+use super::case_settings::{Alternative, CaseSettings};
+use super::choices::{Delivery, Protocol, Tool};
+use super::layers::Layers;
+use super::program_settings::ProgramSettings;
+use super::settings::Settings;
+use super::suite::Suite;
+use super::toml_file::unknown;
+use base::text;
+use syntax::Languages;
+
+/// The shipped languages, and those that the settings declare.
+pub fn declared_languages(settings: &Settings, layers: &Layers) -> Result<Languages> {
+    let mut languages = Languages::shipped().clone();
+    let tables = layers.merged.get("language").and_then(toml::Value::as_table);
+    for (id, keys) in tables.into_iter().flatten() {
+        let language = &settings.language[id];
+        if Languages::shipped().get(id).is_none()
+            && (language.extensions.is_empty() || language.run.is_none())
+        {
+            let nearest = text::suggestion(id, Languages::shipped().iter().map(|known| known.id.as_str()));
+            let cause = format!("`{id}` is a new language, so it needs `extensions` and `run`{nearest}");
+            return Err(layers.error(&["language", id], cause));
+        }
+        for (key, pattern) in [
+            ("starts", &language.starts),
+            ("imports", &language.imports),
+            ("end_of_input", &language.end_of_input),
+        ] {
+            if let Some(Err(error)) = pattern.as_ref().map(|pattern| pattern.compiled()) {
+                return Err(layers.error(&["language", id, key], error));
+            }
+        }
+        if let Some(error) = language.inner_patterns().find_map(|pattern| pattern.compiled().err()) {
+            return Err(layers.error(&["language", id], error));
+        }
+        languages.declare(id, keys.as_table().cloned().unwrap_or_default())?;
+    }
+    for (index, rule) in settings.rules.iter().enumerate() {
+        let Some(id) = &rule.language else { continue };
+        if languages.get(id).is_none() {
+            let known: Vec<_> = languages.iter().map(|language| language.id.as_str()).collect();
+            return Err(layers.error(&["rule", &index.to_string(), "language"], unknown("value", id, &known)));
+        }
+        languages.prefer(id);
+    }
+    Ok(languages)
+}
+
+/// One of `keys` that none of the cases that they reach would use.
+pub fn idle_key(keys: &Table, reached: &[&CaseSettings]) -> Option<(&'static str, String)> {
+    let reads_numbers = reached.iter().any(|settings| settings.comparison.mode.reads_numbers());
+    let is_typed = reached.iter().any(|settings| settings.delivery == Delivery::Terminal);
+    let tolerances = ["tolerance", "absolute_tolerance", "relative_tolerance"]
+        .map(|key| (key, reads_numbers, "compare = \"tokens\" or \"numbers\""));
+    let mut needs = tolerances.into_iter().chain([("prompts", is_typed, "input = \"terminal\"")]);
+    let (key, _, need) = needs.find(|(key, is_used, _)| keys.contains_key(*key) && !is_used)?;
+    Some((key, format!("`{key}` needs {need}")))
+}
+
+/// A key of one case that cannot hold beside another.
+pub fn clash(case: &CaseSettings) -> Option<(&'static str, String)> {
+    let takes_anything =
+        |other: &Alternative| other.output.is_none() && other.exit.accepts(0) && other.exit == case.exit;
+    let (key, cause) = match case.delivery {
+        _ if case.alternatives.iter().any(takes_anything) => {
+            ("alternative", "this alternative would pass any program; give it an `output` or an `exit`")
+        }
+        _ if !case.alternatives.is_empty() && (case.uses_checker || case.uses_interactor) => (
+            "alternative",
+            "the exercise's own program judges this case; remove the alternative, or set `compare`",
+        ),
+        Delivery::Terminal if case.stderr => {
+            ("stderr", "a terminal shows stderr with stdout; remove `stderr`")
+        }
+        _ if !case.uses_interactor => return None,
+        Delivery::Stdin if case.stderr => {
+            ("stderr", "the interactor alone judges this case; remove `stderr`")
+        }
+        Delivery::Stdin if !case.writes.is_empty() => {
+            ("writes", "the interactor alone judges this case; remove `writes`")
+        }
+        Delivery::Stdin => return None,
+        _ => ("input", "the program's input comes from the interactor; remove `input`"),
+    };
+    Some((key, cause.into()))
+}
+
+pub fn check_suite(
+    suite: &Suite,
+    settings: &Settings,
+    program: &ProgramSettings,
+    layers: &Layers,
+) -> Result<()> {
+    let refuse = |key, cause: String| Err(layers.error(&["suite", &suite.index.to_string(), key], cause));
+    if settings.groups.iter().any(|group| group.name == suite.name()) {
+        return refuse(
+            "name",
+            format!("a group or another suite is named `{}` too; rename one", suite.name()),
+        );
+    }
+    if !settings.functions.is_empty() {
+        return refuse("name", "[[function]] and [[suite]] each share out all the points; remove one".into());
+    }
+    if suite.is_students() && program.reference.as_ref().and_then(Tool::program).is_none() {
+        return refuse(
+            "written_by",
+            "students' tests must pass on a reference; add reference = \"FILE\" at the top".into(),
+        );
+    }
+    if let Some(source) = program.sources.iter().find(|source| suite.table.files.contains(source)) {
+        return refuse(
+            "files",
+            format!("`{source}` is one of `sources` too; keep the program there, and its tests here"),
+        );
+    }
+    let Some(id) = &suite.framework.language else { return Ok(()) };
+    match (program.languages.get(id), &program.language) {
+        (None, _) => refuse(
+            "framework",
+            format!("the framework's language `{id}` is unknown; declare it in [language.{id}]"),
+        ),
+        (Some(tests), Some(students)) if !tests.mixes_with(students) => refuse(
+            "framework",
+            format!("it tests {}, but `sources` are in {}; mend one", tests.name, students.name),
+        ),
+        _ => Ok(()),
+    }
+}
+
+pub fn check_exercise(
+    settings: &Settings,
+    programs: &[ProgramSettings],
+    defaults: &CaseSettings,
+    cases: &[Case],
+    layers: &Layers,
+) -> Result<()> {
+    let reached: Vec<_> = cases.iter().map(|case| &*case.settings).chain([defaults]).collect();
+    let idle = idle_key(&layers.merged, &reached).filter(|(key, _)| !layers.is_inherited(key));
+    if let Some((key, cause)) = idle.or(clash(defaults)) {
+        return Err(layers.error(&[key], cause));
+    }
+    if defaults.uses_interactor && defaults.uses_checker && settings.checker_protocol == Protocol::Kattis {
+        return Err(
+            layers.error(&["checker"], "a Kattis interactor gives the verdict itself; remove `checker`")
+        );
+    }
+    if let Some(Tool::Builtin(builtin)) = settings.checker
+        && builtin.check.is_none()
+    {
+        return Err(
+            layers.error(&["checker"], format!("builtin:{} has no checker; remove the key", builtin.name))
+        );
+    }
+    if settings
+        .checker_scale
+        .is_some_and(|scale| scale.0 == 0.0 || settings.checker_protocol != Protocol::Testlib)
+    {
+        return Err(layers.error(
+            &["checker_scale"],
+            "`checker_scale` must be above 0, and needs checker_protocol = \"testlib\"",
+        ));
+    }
+    for (index, rule) in settings.rules.iter().enumerate() {
+        if let Some(objection) = rule.objection() {
+            return Err(layers.error(&["rule", &index.to_string()], objection));
+        }
+    }
+    check_distinct(layers, "group", settings.groups.iter().map(|group| &group.name))?;
+    check_distinct(layers, "function", settings.functions.iter().map(|function| &function.name))?;
+    check_distinct(layers, "rule", settings.rules.iter().map(|rule| &rule.name))?;
+    check_distinct(layers, "program", settings.programs.iter().map(|program| &program.name))?;
+    check_functions(settings, cases, layers)?;
+    check_weights(settings, cases, layers)?;
+    programs.iter().enumerate().try_for_each(|(index, program)| check_program(index, program, cases, layers))
+}
+
+fn check_distinct<'a>(layers: &Layers, table: &str, names: impl Iterator<Item = &'a String>) -> Result<()> {
+    let mut seen = BTreeSet::new();
+    match names.enumerate().find(|(_, name)| !seen.insert(*name)) {
+        Some((index, name)) => Err(layers.error(
+            &[table, &index.to_string()],
+            format!("two of [[{table}]] are named `{name}`; rename one"),
+        )),
+        None => Ok(()),
+    }
+}
+
+fn check_functions(settings: &Settings, cases: &[Case], layers: &Layers) -> Result<()> {
+    let Some(sum) = settings.function_points() else {
+        return match settings.driver {
+            Some(_) => {
+                Err(layers
+                    .error(&["driver"], "`driver` and [[function]] need each other; add a [[function]]"))
+            }
+            None => Ok(()),
+        };
+    };
+    let refuse = |cause: &str| Err(layers.error(&["function", "0"], cause));
+    if settings.driver.is_none() {
+        return refuse("`driver` and [[function]] need each other; add driver = \"driver.py\" at the top");
+    }
+    if !settings.programs.is_empty() || settings.main.is_some() {
+        return refuse("[[function]] starts the student's file itself; remove `main` and [[program]]");
+    }
+    if settings.interactor.is_some() || cases.iter().any(|case| case.settings.delivery == Delivery::Code) {
+        return refuse("[[function]] goes with neither `interactor` nor input = \"code\"; remove one");
+    }
+    if let Some(case) =
+        cases.iter().find(|case| case.settings.shell.is_some() || !case.settings.args.is_empty())
+    {
+        return refuse(&format!(
+            "a function gets no command line; remove `args` and `shell` from {}",
+            case.name
+        ));
+    }
+    if (sum - settings.points()).abs() > 1e-9 {
+        let cause = format!("the functions' points add up to {sum}, not to `points`; make them agree");
+        return Err(layers.error(&["points"], cause));
+    }
+    Ok(())
+}
+
+fn check_weights(settings: &Settings, cases: &[Case], layers: &Layers) -> Result<()> {
+    let groups = &settings.groups;
+    let is_scored = |case: &Case| case.settings.weight > 0.0;
+    if groups.is_empty() {
+        if let Some(first) = cases.first()
+            && !cases.iter().any(is_scored)
+        {
+            bail!("{}: every case of the exercise has weight 0; give one a weight", first.folder.display());
+        }
+        return Ok(());
+    }
+    if let Some(case) = cases.iter().find(|case| case.group.is_none()) {
+        let cause =
+            format!("the case {} is in no [[group]]; rename it, or add it to a group's `cases`", case.name);
+        return Err(layers.error(&["group", "0"], cause));
+    }
+    if groups.iter().all(|group| group.weight() == 0.0) {
+        return Err(layers.error(&["group", "0"], "every group has weight 0; give one a weight"));
+    }
+    for (index, group) in groups.iter().enumerate() {
+        let own: Vec<_> = cases.iter().filter(|case| case.group == Some(index)).collect();
+        let cause = if own.is_empty() {
+            "has no case of its own; mend its `cases`, or remove it"
+        } else if group.weight() > 0.0 && !own.into_iter().any(is_scored) {
+            "has only cases of weight 0; give one a weight, or give the group weight 0"
+        } else {
+            continue;
+        };
+        return Err(
+            layers.error(&["group", &index.to_string()], format!("the group `{}` {cause}", group.name))
+        );
+    }
+    Ok(())
+}
+
+fn check_program(index: usize, program: &ProgramSettings, cases: &[Case], layers: &Layers) -> Result<()> {
+    let refuse = |key: &str, cause: String| {
+        let in_table = layers.entry("program", index).contains_key(key);
+        let path = ["program", &index.to_string(), key];
+        Err(layers.error(if in_table { &path } else { &path[2..] }, cause))
+    };
+    if let Some(name) = &program.name {
+        if name.is_empty()
+            || !name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+            || name.starts_with('.')
+        {
+            return refuse("name", format!("`{name}` cannot name a program; use letters, digits, - and _"));
+        }
+        if !cases.is_empty() && !cases.iter().any(|case| case.program == index) {
+            return refuse("cases", format!("the program `{name}` has no case of its own; mend its `cases`"));
+        }
+    }
+    let starts_program = |case: &&Case| {
+        case.suite.is_none() && case.settings.shell.as_ref().is_none_or(|line| line.contains("{run}"))
+    };
+    if let Some(case) = cases.iter().find(starts_program).filter(|_| program.as_is) {
+        return refuse(
+            "as_is",
+            format!(
+                "with `as_is` there is no program to start; give {} a `shell` line without {{run}}",
+                case.name
+            ),
+        );
+    }
+    let has_code = cases.iter().any(|case| case.program == index && case.settings.delivery == Delivery::Code);
+    if let Some(language) = program.language_of_code().filter(|language| has_code && language.code.is_none())
+    {
+        let cause = format!(
+            "input = \"code\" needs a template for {}; add a [language.{}.code] table",
+            language.name, language.id
+        );
+        return refuse("input", cause);
+    }
+    let Some(folder) = &program.provided_folder else { return Ok(()) };
+    if !folder.is_dir() {
+        return refuse(
+            "provided",
+            format!("{} is not a folder; make it, or remove the key", folder.display()),
+        );
+    }
+    if let Some(main) =
+        program.main.as_ref().filter(|main| !program.main_is_provided() && !program.sources.contains(main))
+    {
+        let cause =
+            format!("`{main}` is neither in {} nor one of `sources`; add it to one", folder.display());
+        return refuse("main", cause);
+    }
+    match program.sources.first().filter(|source| folder.join(source).exists()) {
+        Some(source) => {
+            let cause = format!("the provided `{source}` would replace every student's; move it to starter/");
+            refuse("provided", cause)
+        }
+        None => Ok(()),
+    }
+}

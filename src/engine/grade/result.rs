@@ -1,0 +1,321 @@
+//! The result of grading, in no language yet.
+
+use serde::{Deserialize, Serialize};
+
+use crate::course::Invocation;
+use base::finding::{BuildFailure, Cause, Evidence, Finding, Output, RuleFinding, RuleStatus, Verdict};
+use base::messages::Message;
+use sandbox::Usage;
+
+pub const SCHEMA: u32 = 1;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Report {
+    pub course: String,
+    /// `None` when the references of several exercises were graded together.
+    pub exercise: Option<String>,
+    /// `None` for the references.
+    pub submission: Option<String>,
+    /// The file where the program starts, within the submission.
+    pub main_file: Option<String>,
+    pub score: f64,
+    pub max_score: f64,
+    /// Only some cases ran, and `max_score` is their share.
+    pub partial: bool,
+    /// Choices that the grader made.
+    pub notes: Vec<Message>,
+    /// Only when no program at all could be built.
+    pub build_failure: Option<BuildFailure>,
+    /// The compiler's, safe to show.
+    pub warnings: String,
+    /// For the teacher: what it would have earned, where only `-Werror` stopped a build.
+    pub score_without_werror: Option<f64>,
+    /// Only where the exercise has `[[program]]` tables.
+    pub programs: Vec<ProgramResult>,
+    pub groups: Vec<GroupResult>,
+    pub cases: Vec<CaseResult>,
+    pub rules: Vec<RuleResult>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ProgramResult {
+    pub name: String,
+    pub main_file: Option<String>,
+    pub build_failure: Option<BuildFailure>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct GroupResult {
+    pub name: String,
+    pub score: f64,
+    pub max_score: f64,
+    pub passed: usize,
+    pub total: usize,
+    pub all_or_nothing: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub name: String,
+    pub description: Option<String>,
+    pub group: String,
+    /// The function that was tested, which is then also its group.
+    pub function: Option<String>,
+    pub program: Option<String>,
+    /// The suite that it is a test of, which is then also its group.
+    #[serde(default)]
+    pub suite: Option<String>,
+    /// None if it passed.
+    pub finding: Option<Finding>,
+    pub cost: Option<Cost>,
+    pub hidden: bool,
+    pub weight: f64,
+    /// What it can earn.
+    pub points: f64,
+    /// What failing it costs, where that is not `points`.
+    #[serde(default)]
+    pub deduction: Option<f64>,
+    /// Of its input, arguments and files.
+    pub input_bytes: usize,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Cost {
+    pub cpu_ms: f64,
+    pub wall_ms: f64,
+    pub memory_kib: u64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct RuleResult {
+    pub name: String,
+    pub finding: RuleFinding,
+    /// What it cost.
+    pub penalty: f64,
+    /// What it can cost.
+    pub max_penalty: f64,
+}
+
+/// Cases that failed for one reason.
+pub struct Mistake<'a> {
+    /// The one to show: visible if any is, with the smallest input.
+    pub example: &'a CaseResult,
+    pub cases: Vec<&'a CaseResult>,
+}
+
+impl From<Usage> for Cost {
+    fn from(usage: Usage) -> Self {
+        let milliseconds = |time: std::time::Duration| time.as_micros() as f64 / 1000.0;
+        Self {
+            cpu_ms: milliseconds(usage.cpu),
+            wall_ms: milliseconds(usage.wall),
+            memory_kib: usage.memory >> 10,
+        }
+    }
+}
+
+impl CaseResult {
+    pub fn new(finding: Option<Finding>, invocation: &Invocation, usage: Usage) -> Self {
+        Self { finding, cost: Some(usage.into()), input_bytes: invocation.size(), ..Self::default() }
+    }
+
+    pub fn passed(&self) -> bool {
+        self.finding.is_none()
+    }
+
+    pub fn cause(&self) -> Option<&Cause> {
+        self.finding.as_ref().map(|finding| &finding.cause)
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.finding.as_ref().map_or(Verdict::Pass, |finding| finding.verdict)
+    }
+
+    pub fn message(&self) -> Message {
+        self.finding.as_ref().map(|finding| finding.message.clone()).unwrap_or_default()
+    }
+
+    /// From 0 to 1.
+    pub fn credit(&self) -> f64 {
+        self.finding.as_ref().map_or(1.0, |finding| finding.credit)
+    }
+
+    pub fn evidence(&self) -> Option<&Evidence> {
+        self.finding.as_ref()?.evidence.as_deref()
+    }
+
+    pub fn drop_evidence(&mut self) {
+        if let Some(finding) = &mut self.finding {
+            finding.evidence = None;
+        }
+    }
+
+    /// Unique within a report.
+    pub fn title(&self) -> String {
+        let name = base::text::visible(&self.name);
+        self.function.as_ref().map_or(name.clone(), |function| format!("{name} ({function})"))
+    }
+
+    /// Cases with the same program or function, cause and output are shown as one mistake. Unit tests, and calls that
+    /// do not fit, must also fail in the same words.
+    pub fn kind_of_mistake(&self) -> (Option<String>, Option<(Cause, Option<Output>)>) {
+        let has_own_words = |finding: &&Finding| {
+            self.function.is_none()
+                && matches!(
+                    finding.cause,
+                    Cause::FailedTest | Cause::MissingFunction | Cause::WrongDeclaration | Cause::BuildFailed
+                )
+        };
+        let words = self.finding.as_ref().filter(has_own_words).map(|finding| finding.symptom.clone());
+        let part = words.or(self.function.clone()).or(self.program.clone());
+        (part, self.finding.as_ref().map(|finding| (finding.cause.clone(), finding.output.clone())))
+    }
+}
+
+impl Report {
+    pub fn broken_rules(&self) -> impl Iterator<Item = &RuleResult> {
+        self.rules.iter().filter(|rule| rule.finding.status == RuleStatus::Fail)
+    }
+
+    /// Whether every case passed and no rule was broken. A case of weight 0 counts only where all are such.
+    pub fn passed(&self) -> bool {
+        let any_is_scored = self.cases.iter().any(|case| case.weight > 0.0);
+        self.cases.iter().all(|case| case.passed() || (case.weight == 0.0 && any_is_scored))
+            && self.broken_rules().next().is_none()
+    }
+
+    /// Below zero when the penalties exceed what was earned, so that lifting one gives nothing unearned.
+    pub fn score_before_floor(&self) -> f64 {
+        if self.score > 0.0 {
+            return self.score;
+        }
+        let earned: f64 = self.groups.iter().map(|group| group.score).sum();
+        earned - self.rules.iter().map(|rule| rule.penalty).sum::<f64>()
+    }
+
+    pub fn awaits_a_person(&self, rule: &RuleResult) -> bool {
+        self.build_failure.is_none()
+            && matches!(rule.finding.status, RuleStatus::Review | RuleStatus::Skipped)
+    }
+
+    pub fn rules_for_a_person(&self) -> impl Iterator<Item = &RuleResult> {
+        self.rules.iter().filter(|rule| self.awaits_a_person(rule))
+    }
+
+    /// Each with its program's name, where the exercise has several.
+    pub fn build_failures(&self) -> Vec<(Option<&str>, &BuildFailure)> {
+        let of_programs = self
+            .programs
+            .iter()
+            .filter_map(|program| Some((Some(&*program.name), program.build_failure.as_ref()?)));
+        match &self.build_failure {
+            Some(failure) if self.programs.is_empty() || failure.is_unusable => vec![(None, failure)],
+            _ => of_programs.collect(),
+        }
+    }
+
+    /// `lenient` is the same hand-in built without `-Werror`.
+    pub(super) fn compare_with_lenient(&mut self, lenient: &Self) {
+        let programs = self
+            .programs
+            .iter_mut()
+            .zip(&lenient.programs)
+            .map(|(own, other)| (&mut own.build_failure, &other.build_failure));
+        for (own, other) in programs.chain([(&mut self.build_failure, &lenient.build_failure)]) {
+            if let Some(failure) = own.as_mut().filter(|failure| other.is_none() && !failure.is_unusable) {
+                (failure.cause, failure.message) =
+                    (Cause::WarningsAsErrors, say!("build.failed").then(say!("build.only-werror")));
+                self.score_without_werror = Some(lenient.score);
+            }
+        }
+    }
+
+    pub fn mistakes(&self) -> Vec<Mistake<'_>> {
+        let mut mistakes: Vec<Mistake> = Vec::new();
+        // A build that cost a whole program its cases is shown by itself.
+        let is_shown = |case: &&CaseResult| {
+            !case.passed() && (case.cause() != Some(&Cause::BuildFailed) || case.evidence().is_some())
+        };
+        for case in self.cases.iter().filter(is_shown) {
+            match mistakes.iter_mut().find(|known| known.example.kind_of_mistake() == case.kind_of_mistake())
+            {
+                None => mistakes.push(Mistake { example: case, cases: vec![case] }),
+                Some(known) => {
+                    known.cases.push(case);
+                    if (case.hidden, case.input_bytes) < (known.example.hidden, known.example.input_bytes) {
+                        known.example = case;
+                    }
+                }
+            }
+        }
+        mistakes
+    }
+
+    /// Of the case that shows each mistake.
+    pub(super) fn titles_of_examples(&self) -> Vec<String> {
+        self.mistakes().iter().map(|mistake| mistake.example.title()).collect()
+    }
+
+    /// From the case at `start` on, keeps evidence only where it shows a mistake.
+    pub fn keep_examples_only(&mut self, start: usize) {
+        let examples = self.titles_of_examples();
+        for case in self.cases.iter_mut().skip(start).filter(|case| !examples.contains(&case.title())) {
+            case.drop_evidence();
+        }
+    }
+
+    /// Removes what only the teacher may see.
+    pub fn conceal(&mut self) {
+        self.score_without_werror = None;
+        for cases in self.cases.chunk_by_mut(|a, b| a.suite == b.suite) {
+            // A test's name may hold its input and its answer.
+            for (number, case) in (1..).zip(cases).filter(|(_, case)| case.hidden) {
+                if let Some(suite) = &case.suite {
+                    case.name = format!("{suite}/{number}");
+                }
+            }
+        }
+        for case in &mut self.cases {
+            let evidence = case.finding.iter_mut().flat_map(|finding| &mut finding.evidence);
+            evidence.for_each(|evidence| evidence.teacher_note = None);
+            if case.hidden {
+                case.finding = case.finding.as_ref().map(Finding::without_content);
+                (case.description, case.input_bytes) = (None, 0);
+            }
+        }
+    }
+
+    /// The references' reports as one. Groups are named `exercise/group`.
+    pub fn joined(mut reports: Vec<Self>) -> Self {
+        if reports.len() == 1 {
+            return reports.remove(0);
+        }
+        let mut all = Self::default();
+        for report in reports {
+            let within = |group: &str| format!("{}/{group}", report.exercise.as_deref().unwrap_or_default());
+            all.groups.extend(
+                report.groups.into_iter().map(|group| GroupResult { name: within(&group.name), ..group }),
+            );
+            all.cases.extend(
+                report.cases.into_iter().map(|case| CaseResult { group: within(&case.group), ..case }),
+            );
+            all.notes.extend(report.notes);
+            all.score += report.score;
+            all.max_score += report.max_score;
+            all.partial |= report.partial;
+        }
+        all
+    }
+}
+
+/// Drops the noise of binary fractions from a score.
+pub fn tidy(points: f64) -> f64 {
+    (points * 1e6).round() / 1e6 + 0.0
+}
+
+/// A score to two decimals, for people and gradebooks. Rounding never gives full marks.
+pub fn rounded(score: f64, max_score: f64) -> f64 {
+    let cents = |points: f64| (points * 100.0).round();
+    let falls_short = score < max_score - 1e-9 && cents(score) >= cents(max_score);
+    (if falls_short { cents(max_score) - 1.0 } else { cents(score) }).max(0.0) / 100.0
+}

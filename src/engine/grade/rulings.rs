@@ -1,0 +1,134 @@
+//! Holding each rule against the programs of one hand-in that it reaches.
+
+use std::sync::Arc;
+
+use super::grader::Grader;
+use super::options::{Event, Options};
+use super::result::{CaseResult, RuleResult};
+use super::steps::Steps;
+use crate::course::{Case, Check, Rule, Suite};
+use crate::handin::Handin;
+use crate::program::Linter;
+use crate::rules;
+use base::fault::{Fault, Result};
+use base::finding::{BuildFailure, RuleFinding, RuleStatus, Verdict};
+use base::messages::Message;
+use base::parallel;
+
+/// How many cases valgrind runs, where its rule names none.
+const VALGRIND_CASES: usize = 3;
+
+pub struct Rulings<'a> {
+    pub grader: &'a Grader<'a>,
+    pub options: Options<'a>,
+    pub handin: &'a Handin,
+    pub programs: &'a [Result<Steps<'a>, BuildFailure>],
+    pub by_function: bool,
+}
+
+impl<'a> Rulings<'a> {
+    pub fn apply(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleResult> {
+        let mut finding = self.check(rule, results)?;
+        if finding.status == RuleStatus::Fail
+            && let Some(text) = rule.text()
+        {
+            finding.message = finding.message.then(text);
+        }
+        (self.options.listener)(Event::Finished);
+        Ok(RuleResult {
+            name: rule.name.clone(),
+            finding,
+            penalty: 0.0,
+            max_penalty: self.grader.exercise.settings.penalty(rule),
+        })
+    }
+
+    fn check(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleFinding> {
+        let built = || self.programs.iter().flatten();
+        let reached: Vec<_> = built().filter(|steps| self.reason_to_skip(rule, steps).is_none()).collect();
+        let plans: Vec<_> = reached.iter().map(|steps| steps.plan).collect();
+        // What a missing program would have defined or used cannot be told, and it has already cost its cases.
+        let may_be_in_missing_program = rule.check != Check::Forbids && built().count() < self.programs.len();
+        Ok(match rule.check {
+            _ if reached.is_empty() => RuleFinding::skipped(
+                built()
+                    .find_map(|steps| self.reason_to_skip(rule, steps))
+                    .unwrap_or_else(|| say!("rule.not-built")),
+            ),
+            Check::Review => RuleFinding::review(rule.text().unwrap_or_else(|| say!("rule.for-a-person"))),
+            Check::File => rules::check_files(rule, self.handin),
+            Check::Command => self.lint(rule, &reached)?,
+            Check::Valgrind => self.check_memory(rule, results)?,
+            _ => match rules::check_source(self.grader.machine, rule, &plans) {
+                found if found.status == RuleStatus::Fail && may_be_in_missing_program => {
+                    RuleFinding::skipped(say!("rule.not-all-built"))
+                }
+                found => found,
+            },
+        })
+    }
+
+    fn reason_to_skip(&self, rule: &Rule, steps: &Steps) -> Option<Message> {
+        rules::reason_to_skip(rule, steps.plan, self.grader.exercise, self.by_function)
+    }
+
+    fn lint(&self, rule: &Rule, reached: &[&Steps]) -> Result<RuleFinding> {
+        let line = rule.run.as_deref().unwrap_or_default();
+        let linter = match Linter::find(self.grader.machine, self.grader.exercise, line) {
+            Err(missing @ Fault::Machine(_)) => {
+                return Ok(RuleFinding::skipped(say!("rule.no-tool", cause = missing.to_string())));
+            }
+            linter => linter?,
+        };
+        let findings = reached.iter().map(|steps| steps.lint(&linter)).collect::<Result<Vec<_>>>();
+        let findings =
+            findings.map_err(|fault| fault.context(format!("cannot check the rule `{}`", rule.name)))?;
+        Ok(findings
+            .into_iter()
+            .min_by_key(|finding| finding.status != RuleStatus::Fail)
+            .unwrap_or_else(|| RuleFinding::skipped(say!("rule.not-built"))))
+    }
+
+    fn check_memory(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleFinding> {
+        let with_program = |case: &'a Case| {
+            let steps = self.programs[case.program].as_ref().ok()?;
+            self.reason_to_skip(rule, steps).is_none().then_some((steps, case))
+        };
+        let runs: Vec<_> = self.valgrind_cases(rule, results).into_iter().filter_map(with_program).collect();
+        let findings = parallel::try_map(&runs, self.options.jobs, |(steps, case)| steps.check_memory(case))?;
+        let worst = findings.into_iter().min_by_key(|finding| {
+            (finding.status != RuleStatus::Fail, finding.status != RuleStatus::Skipped)
+        });
+        Ok(worst.unwrap_or_else(|| RuleFinding::skipped(say!("rule.no-case-ended"))))
+    }
+
+    /// The rule's cases, else each program's smallest. One that hit a limit would only hit valgrind's, slowly.
+    fn valgrind_cases(&self, rule: &Rule, results: &[CaseResult]) -> Vec<&'a Case> {
+        let ended = |result: &CaseResult| {
+            matches!(result.verdict(), Verdict::Pass | Verdict::WrongOutput | Verdict::Crash)
+        };
+        let runs_alone = |case: &Case| {
+            let is_ours = |suite: &Arc<Suite>| !suite.is_students() && suite.framework.language.is_some();
+            !case.settings.uses_interactor && case.suite.as_ref().is_none_or(is_ours)
+        };
+        let mut cases: Vec<_> = self
+            .options
+            .cases
+            .iter()
+            .zip(results)
+            .filter(|(case, result)| ended(result) && runs_alone(case))
+            .collect();
+        // One run has all of a suite's tests.
+        cases.dedup_by(|a, b| a.0.suite.is_some() && a.0.group == b.0.group);
+        if cases.iter().any(|(case, _)| rule.cases.matches(&case.name)) {
+            cases.retain(|(case, _)| rule.cases.matches(&case.name));
+        } else {
+            cases.sort_by_key(|(case, result)| (case.program, case.hidden, result.input_bytes));
+            cases = cases
+                .chunk_by(|a, b| a.0.program == b.0.program)
+                .flat_map(|own| own.iter().take(VALGRIND_CASES).copied())
+                .collect();
+        }
+        cases.into_iter().map(|(case, _)| *case).collect()
+    }
+}

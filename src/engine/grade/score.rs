@@ -1,0 +1,100 @@
+//! Findings → points.
+
+use super::result::{CaseResult, GroupResult, Report, tidy};
+use crate::course::{Case, Exercise, Function, Scoring};
+use base::finding::{RuleStatus, Verdict};
+
+/// That of an exercise which declares none.
+pub const ONLY_GROUP: &str = "all";
+
+/// Adds what the settings say of the case, which is no part of a cached result.
+pub fn placed(
+    result: CaseResult,
+    exercise: &Exercise,
+    case: &Case,
+    function: Option<&Function>,
+) -> CaseResult {
+    let declared = case.group.map_or(ONLY_GROUP, |index| &exercise.settings.groups[index].name);
+    CaseResult {
+        name: case.name.clone(),
+        description: case.settings.description.clone(),
+        group: function.map_or(declared, |function| &function.name).into(),
+        function: function.map(|function| function.name.clone()),
+        program: exercise.programs[case.program].name.clone(),
+        suite: case.suite.as_ref().map(|suite| suite.name().into()),
+        hidden: case.hidden,
+        weight: case.settings.weight,
+        points: case.share * function.map_or(exercise.settings.points(), |function| function.points.0),
+        deduction: case.settings.deduction.map(|deduction| deduction.out_of(exercise.settings.points())),
+        ..result
+    }
+}
+
+fn groups(exercise: &Exercise, by_function: bool) -> Vec<(&str, Scoring)> {
+    let settings = &exercise.settings;
+    match &settings.groups[..] {
+        _ if by_function => {
+            settings.functions.iter().map(|function| (&*function.name, function.scoring)).collect()
+        }
+        [] => vec![(ONLY_GROUP, Scoring::Proportional)],
+        groups => groups.iter().map(|group| (&*group.name, group.scoring)).collect(),
+    }
+}
+
+type IsWaived<'a> = &'a dyn Fn(&CaseResult) -> bool;
+
+/// A waived case counts as passed.
+fn group_score(cases: &[&CaseResult], is_all_or_nothing: bool, is_waived: IsWaived) -> f64 {
+    let (waived, others): (Vec<&CaseResult>, Vec<_>) = cases.iter().partition(|case| is_waived(case));
+    if is_all_or_nothing && others.iter().any(|case| !case.passed() && case.points > 0.0) {
+        return 0.0;
+    }
+    // Deductions need not add up to all the points, and a program that never ran has earned none.
+    if cases.iter().all(|case| case.verdict() == Verdict::NotRun) {
+        return waived.iter().map(|case| case.points).sum();
+    }
+    let max_score: f64 = cases.iter().map(|case| case.points).sum();
+    let lost: f64 =
+        others.iter().map(|case| case.deduction.unwrap_or(case.points) * (1.0 - case.credit())).sum();
+    (max_score - lost).max(0.0)
+}
+
+/// What the report would have earned more, had the waived cases passed.
+pub fn gain_by_waiving(report: &Report, is_waived: IsWaived) -> f64 {
+    let gain = |group: &GroupResult| {
+        let cases: Vec<_> = report.cases.iter().filter(|case| case.group == group.name).collect();
+        group_score(&cases, group.all_or_nothing, is_waived)
+            - group_score(&cases, group.all_or_nothing, &|_| false)
+    };
+    tidy(report.groups.iter().map(gain).sum())
+}
+
+/// Fills in the groups, penalties and total. A partial run is scored out of its cases' share.
+pub fn add_up(report: &mut Report, exercise: &Exercise, by_function: bool) {
+    let (mut earned, mut possible) = (0.0, 0.0);
+    let groups = groups(exercise, by_function);
+    report.partial = report.cases.len() < exercise.cases.len() * if by_function { groups.len() } else { 1 };
+    for (name, scoring) in groups {
+        let cases: Vec<_> = report.cases.iter().filter(|case| case.group == name).collect();
+        let max_score: f64 = cases.iter().map(|case| case.points).sum();
+        let score = group_score(&cases, scoring == Scoring::AllOrNothing, &|_| false);
+        if !cases.is_empty() {
+            (earned, possible) = (earned + score, possible + max_score);
+            report.groups.push(GroupResult {
+                name: name.into(),
+                score: tidy(score),
+                max_score: tidy(max_score),
+                passed: cases.iter().filter(|case| case.passed()).count(),
+                total: cases.len(),
+                all_or_nothing: scoring == Scoring::AllOrNothing,
+            });
+        }
+    }
+    let share = if possible > 0.0 { possible / exercise.settings.points() } else { 0.0 };
+    for rule in &mut report.rules {
+        rule.max_penalty = tidy(rule.max_penalty * share);
+        rule.penalty = if rule.finding.status == RuleStatus::Fail { rule.max_penalty } else { 0.0 };
+    }
+    report.score = tidy((earned - report.rules.iter().map(|rule| rule.penalty).sum::<f64>()).max(0.0));
+    report.max_score = tidy(possible);
+}

@@ -1,0 +1,100 @@
+//! Causes that the output alone does not show, and that the source or the compiler does. No verdict changes.
+
+use std::collections::HashSet;
+
+use bstr::ByteSlice;
+
+use super::test::Test;
+use crate::course::Delivery;
+use crate::program::{Plan, Program};
+use base::finding::{Cause, Finding, Output, Verdict};
+use base::text;
+use sandbox::{Outcome, Protection};
+use syntax::{Grammar, Unit};
+
+pub fn advise(
+    protection: &Protection,
+    finding: &mut Finding,
+    plan: &Plan,
+    program: &Program,
+    test: &Test,
+    outcome: &Outcome,
+) {
+    let ran_out_of_input = || {
+        let said = String::from_utf8_lossy(&outcome.stderr);
+        plan.language.end_of_input.as_ref().is_some_and(|pattern| pattern.is_in(&said))
+    };
+    let is_garbled = matches!(finding.cause, Cause::WrongValue | Cause::ExtraText | Cause::BlankLines)
+        && finding.output == Some(Output::Stdout);
+    let prints_none = || {
+        let has_none = |output: &[u8]| text::lines(output).any(|line| line == b"None\n");
+        is_garbled
+            && has_none(&outcome.stdout)
+            && !has_none(test.expected_stdout())
+            && plan.units.iter().any(|unit| unit.mentions("print"))
+    };
+    let forks = || plan.units.iter().any(|unit| unit.mentions("fork"));
+    if plan.units.iter().any(|unit| needs_what_is_not_offered(unit, protection)) {
+        finding.explain_by(Cause::NotOffered);
+    } else if let Some(warning) = missing_return(finding, plan, program) {
+        finding.explain_by(Cause::MissingReturn);
+        finding.evidence().location = plan.locations_in(warning).next();
+    } else if finding.cause == Cause::ExitStatus && plan.units.iter().any(has_void_main) {
+        finding.explain_by(Cause::VoidMain);
+    } else if finding.cause == Cause::ExitStatus && ran_out_of_input() {
+        finding.explain_by(Cause::WantsMoreInput);
+    } else if test.invocation.settings.delivery == Delivery::Code && prints_none() {
+        finding.replace_cause(Cause::PrintsNotReturns);
+    } else if let Some(command) = windows_command(outcome) {
+        finding.message =
+            say!("build.windows-only", name = command).then(std::mem::take(&mut finding.message));
+    } else if is_garbled && forks() && only_repeats(test.expected_stdout(), &outcome.stdout) {
+        finding.replace_cause(Cause::ForkDuplicates);
+    }
+}
+
+/// One that the program gave to `system`, and that the shell did not find.
+fn windows_command(outcome: &Outcome) -> Option<&'static str> {
+    ["pause", "cls"].into_iter().find(|command| outcome.stdout.contains_str(format!(" {command}: not found")))
+}
+
+/// Whether it uses something that the confinement refuses. A program that handles the refusal itself may show no
+/// other sign of it.
+fn needs_what_is_not_offered(unit: &Unit, protection: &Protection) -> bool {
+    let mentions_any = |names: &[&str]| names.iter().any(|name| unit.mentions(name));
+    let names_shared_folder = |line: &str| {
+        ["\"/tmp/", "'/tmp/", "\"/dev/shm/"].iter().any(|start| line.contains(start))
+            && !line.contains("XXXXXX")
+    };
+    let lacks_namespaces = protection.holder.is_none();
+    (protection.seccomp && mentions_any(&["mq_open", "AF_INET", "ServerSocket"]))
+        || (lacks_namespaces && protection.seccomp && mentions_any(&["shmget", "semget", "msgget"]))
+        || (lacks_namespaces && protection.landlock > 0 && unit.source.text.lines().any(names_shared_folder))
+}
+
+/// Optimised C++ runs on past the end of such a function, into anything. A function that only might
+/// reach its end is common in right programs, so it is blamed only for the trap that compilers put there.
+fn missing_return<'a>(finding: &Finding, plan: &Plan, program: &'a Program) -> Option<&'a str> {
+    let hit_a_trap = matches!(finding.cause, Cause::IllegalInstruction);
+    let went_astray = finding.verdict != Verdict::WrongOutput && finding.cause != Cause::ExitStatus
+        || matches!(finding.cause, Cause::ExtraText | Cause::NoOutput | Cause::CutShort);
+    let is_to_blame = |line: &&str| {
+        (went_astray && line.contains("no return statement"))
+            || (hit_a_trap && line.contains("control reaches end"))
+    };
+    program.warnings.lines().filter(|_| plan.language.grammar == Some(Grammar::Cpp)).find(is_to_blame)
+}
+
+/// Its exit status is whatever was last computed.
+fn has_void_main(unit: &Unit) -> bool {
+    unit.language.is_c_family()
+        && unit.outline.mains.iter().any(|main| unit.source.text[..main.start].trim_end().ends_with("void"))
+}
+
+/// The expected lines, in order, with some of them again and nothing else.
+fn only_repeats(expected: &[u8], actual: &[u8]) -> bool {
+    let known: HashSet<_> = text::lines(expected).collect();
+    let mut printed = text::lines(actual);
+    text::lines(actual).all(|line| known.contains(line))
+        && text::lines(expected).all(|wanted| printed.any(|line| line == wanted))
+}

@@ -1,0 +1,117 @@
+//! Naming the function that a case or a test calls, and that the program lacks or declares otherwise.
+
+use super::verdict::CODE_LINES;
+use crate::program::Plan;
+use base::finding::{Cause, Finding, Location, Panel};
+use base::{digest, text};
+use syntax::{Code, Definition, DefinitionKind, Pattern, Unit};
+
+const MOST_NAMED: usize = 5;
+const COMPILER_LINES: usize = 20;
+
+/// The student's file builds alone, and the compiler `said` this once `caller` was added.
+pub fn misfit_in_build(plan: &Plan, said: &str, caller: &str) -> Finding {
+    let absent = plan.language.code.as_ref().map(|code| absent_in(plan, code, said)).unwrap_or_default();
+    let mut finding = missing(plan, &absent)
+        .or_else(|| out_of_reach(plan, said))
+        .or_else(|| declared_otherwise(plan, said))
+        .or_else(|| declared_otherwise(plan, caller))
+        .unwrap_or_else(|| Finding::new(Cause::WrongDeclaration, say!("code.misfit")));
+    let evidence = finding.evidence();
+    evidence.input = text::excerpt(caller.as_bytes(), CODE_LINES);
+    evidence
+        .panels
+        .push(Panel { title: say!("panel.compiler"), text: text::excerpt(said.as_bytes(), COMPILER_LINES) });
+    finding
+}
+
+/// For a case that failed. `warnings` are the compiler's on its code.
+pub fn misfit_at_run_time(finding: &mut Finding, plan: &Plan, caller: &str, stderr: &str, warnings: &str) {
+    let Some(code) = &plan.language.code else { return };
+    let mut absent = absent_in(plan, code, stderr);
+    absent.retain(|name| has_word(caller, name));
+    let named = |pattern: &Pattern| {
+        let raised =
+            pattern.find_in(stderr).into_iter().map(|name| name.as_str()).find(|name| has_word(caller, name));
+        raised.or(pattern.is_in(warnings).then_some(warnings))
+    };
+    let otherwise = || declared_otherwise(plan, code.mismatch.as_ref().and_then(named)?);
+    let Some(mut misfit) = missing(plan, &absent).or_else(otherwise) else { return };
+    let evidence = finding.evidence();
+    evidence.location = misfit.evidence().location.take();
+    if !warnings.is_empty() {
+        evidence.add_panel(say!("panel.compiler"), warnings.as_bytes());
+    }
+    // With only a warning, the code did run.
+    let verdict = if warnings.is_empty() { misfit.verdict } else { finding.verdict };
+    *finding = Finding { verdict, evidence: finding.evidence.take(), ..misfit };
+}
+
+/// The compiler cannot find a name that the student does define.
+fn out_of_reach(plan: &Plan, said: &str) -> Option<Finding> {
+    let name = plan.language.code.as_ref()?.missing.as_ref()?.find_in(said).first()?.as_str();
+    let finding =
+        Finding::new(Cause::WrongDeclaration, say!("code.out-of-reach", name = text::brief(name, 60)));
+    Some(Finding { symptom: digest::of_parts([name]), ..finding })
+}
+
+fn definitions(plan: &Plan) -> impl Iterator<Item = (&Unit, &Definition)> {
+    plan.units.iter().flat_map(|unit| unit.outline.definitions.iter().map(move |found| (unit, found)))
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    let is_part = |c: char| c.is_alphanumeric() || c == '_';
+    text.match_indices(word)
+        .any(|(at, _)| !text[..at].ends_with(is_part) && !text[at + word.len()..].starts_with(is_part))
+}
+
+/// The names that `said` cannot find, and that the student does not define.
+fn absent_in<'t>(plan: &Plan, code: &Code, said: &'t str) -> Vec<&'t str> {
+    let mut names = Vec::new();
+    for name in code.missing.iter().flat_map(|pattern| pattern.find_in(said)).map(|name| name.as_str()) {
+        if !names.contains(&name) && !definitions(plan).any(|(_, found)| found.name == name) {
+            names.push(name);
+        }
+    }
+    names.truncate(MOST_NAMED);
+    names
+}
+
+fn missing(plan: &Plan, names: &[&str]) -> Option<Finding> {
+    let plain = |name: &str| name.to_lowercase().replace(['_', '-'], "");
+    let wanted = plain(names.first()?);
+    let is_near = |(_, found): &(&Unit, &Definition)| {
+        let is_of_its_kind = found.kind == DefinitionKind::Type || !names[0].starts_with(char::is_uppercase);
+        is_of_its_kind && strsim::osa_distance(&plain(&found.name), &wanted) <= wanted.len() / 4
+    };
+    let listed = names.iter().map(|name| text::brief(name, 60)).collect::<Vec<_>>().join("`, `");
+    let mut finding = Finding::new(Cause::MissingFunction, say!("code.missing", names = listed.clone()));
+    if let Some((_, near)) = definitions(plan).find(is_near) {
+        finding.add_sentence(say!("code.near-name", name = text::brief(&near.name, 60)));
+    }
+    Some(Finding { symptom: digest::of_parts([listed]), ..finding })
+}
+
+/// Of the student's functions, the one that `text` names first.
+fn declared_otherwise(plan: &Plan, text: &str) -> Option<Finding> {
+    let is_named = |(_, found): &(&Unit, &Definition)| {
+        found.kind == DefinitionKind::Function && found.name != "main" && has_word(text, &found.name)
+    };
+    let (unit, function) =
+        definitions(plan).filter(is_named).min_by_key(|(_, found)| text.find(&found.name))?;
+    let line = unit.source.text.lines().nth(function.line - 1)?;
+    let declaration = text::brief(line.split('{').next().unwrap_or(line).trim().replace('\t', " "), 100);
+    let location = Location { file: unit.path().into(), line: function.line };
+    let message = say!(
+        "code.declared-otherwise",
+        name = text::brief(&function.name, 60),
+        declaration = declaration,
+        location = location.to_string()
+    );
+    let mut finding = Finding {
+        symptom: digest::of_parts([&function.name]),
+        ..Finding::new(Cause::WrongDeclaration, message)
+    };
+    finding.evidence().location = Some(location);
+    Some(finding)
+}

@@ -1,0 +1,94 @@
+//! A hand-in taken as it stands, for cases whose shell lines build and run what they like in a copy of it.
+
+use std::sync::Arc;
+
+use super::commands::Steps;
+use super::layout::Layout;
+use super::plan::{Author, Plan};
+use super::unlisted;
+use crate::course::{Commands, Exercise, ProgramSettings};
+use crate::handin::Handin;
+use base::fault::Result;
+use base::{paths, shell};
+use sandbox::InputFile;
+use syntax::{Language, Unit};
+
+impl Plan {
+    pub(super) fn as_is(
+        handin: &Handin,
+        units: &[Unit],
+        exercise: &Exercise,
+        settings: &ProgramSettings,
+        author: Author,
+    ) -> Result<Self> {
+        let mut layout = Layout::default();
+        let restored = lost_folder(handin, exercise, settings)?;
+        for (path, file) in &handin.files {
+            layout.add_handed_in(restored, path, file, units);
+        }
+        layout.lay_over(settings.provided()?, settings);
+        let is_wanted =
+            |path: &str| settings.wanted_file().is_some_and(|wanted| paths::before(path, wanted).is_some());
+        let mut members: Vec<_> = (0..layout.units.len())
+            .filter(|&index| !layout.is_provided(layout.units[index].path()))
+            .collect();
+        members.sort_by_key(|&index| {
+            (!is_wanted(layout.units[index].path()), layout.units[index].language.script)
+        });
+        let first = members
+            .first()
+            .map(|&index| layout.units[index].path())
+            .or(layout.origins.keys().chain(layout.files.keys()).next().map(String::as_str))
+            .filter(|_| !handin.files.is_empty());
+        let entry = first.ok_or_else(|| unlisted::no_source(handin, settings))?.to_owned();
+        let own = members.iter().filter_map(|&index| {
+            units.iter().find(|unit| unit.path() == layout.origins[layout.units[index].path()])
+        });
+        // Given as a case's files are, so that all of it can be written to.
+        let copies = layout.files.iter().map(|(name, file)| InputFile {
+            bytes: Some(
+                layout.unit(name).map_or(file.bytes.to_vec(), |unit| unit.source.text.clone().into()),
+            ),
+            executable: file.executable || file.bytes.starts_with(b"#!"),
+            ..InputFile::folder(name)
+        });
+        let nothing = Commands { build: None, run: Some("true".into()) };
+        Ok(Self {
+            language: members.first().map_or(Arc::new(Language::unlisted("files", None)), |&first| {
+                layout.units[first].language.clone()
+            }),
+            main_file: layout.origins.get(&entry).unwrap_or(&entry).clone(),
+            units: own.cloned().collect(),
+            notes: Vec::new(),
+            author,
+            name: settings.command_name.clone(),
+            provided: Arc::new(copies.collect()),
+            steps: Steps {
+                builds: Vec::new(),
+                run: "true".into(),
+                folder: String::new(),
+                own: nothing,
+                interpreter: None,
+            },
+            named_in_full: Vec::new(),
+            library: None,
+            layout,
+            entry,
+            members,
+        })
+    }
+}
+
+/// A hand-in that is only `src/main/` is read without those folders. They come back if the exercise names a path in them.
+fn lost_folder<'h>(handin: &'h Handin, exercise: &Exercise, settings: &ProgramSettings) -> Result<&'h str> {
+    let lines = exercise.cases.iter().filter_map(|case| case.settings.shell.as_deref());
+    let provided = settings.provided()?.iter().map(|file| file.name.clone());
+    let named: Vec<_> =
+        lines.flat_map(shell::commands).flatten().chain(settings.sources.clone()).chain(provided).collect();
+    let is_named = |folder: &&str| {
+        let top = folder.split('/').next().unwrap_or_default();
+        !top.is_empty()
+            && named.iter().any(|path| path.trim_start_matches("./").split(['/', '.']).next() == Some(top))
+    };
+    Ok(paths::endings(&handin.wrapper).filter(is_named).last().unwrap_or_default())
+}

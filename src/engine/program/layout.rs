@@ -1,0 +1,212 @@
+//! The folder that a program is built in: the hand-in's files, with the provided ones laid over them.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::choice::Choice;
+use super::packages;
+use crate::course::{Commands, ProgramSettings};
+use crate::handin::{File, Handin};
+use base::{files, paths, shell, text};
+use sandbox::InputFile;
+use syntax::{Unit, shebang};
+
+#[derive(Clone, Default)]
+pub struct Layout {
+    pub files: BTreeMap<String, File>,
+    /// The sources among `files`, by their paths there. Their text is what will be written.
+    pub units: Vec<Unit>,
+    /// For each of the student's files, its path in the hand-in.
+    pub origins: BTreeMap<String, String>,
+    /// The folder that the exercise's own paths start from.
+    pub home: String,
+    /// Where the student's main file now is.
+    pub chosen: String,
+}
+
+impl Layout {
+    pub fn new(
+        handin: &Handin,
+        units: &[Unit],
+        choice: &Choice,
+        settings: &ProgramSettings,
+        own: &Commands,
+        provided: &[InputFile],
+    ) -> Self {
+        let main = units.iter().find(|unit| unit.path() == choice.path);
+        let restored = main
+            .and_then(|main| packages::missing_folder(handin, main))
+            .unwrap_or_else(|| missing_folder(handin, choice, settings, own, provided));
+        let chosen = paths::join(restored, &choice.path);
+        let home = home_of(&chosen, settings, provided).into();
+        let mut layout = Self { home, chosen, ..Self::default() };
+        for (path, file) in &handin.files {
+            if !is_leftover(handin, choice, path, file) {
+                layout.add_handed_in(restored, path, file, units);
+            }
+        }
+        layout.lay_over(provided, settings);
+        layout
+    }
+
+    /// Puts the hand-in's file at `path` under `folder`. `units` are the hand-in's sources.
+    pub fn add_handed_in(&mut self, folder: &str, path: &str, file: &File, units: &[Unit]) {
+        let place = paths::join(folder, path);
+        self.add(&place, file.clone(), units.iter().find(|unit| unit.path() == path).cloned());
+        self.origins.insert(place, path.into());
+    }
+
+    pub fn add(&mut self, path: &str, file: File, unit: Option<Unit>) {
+        self.files.insert(path.into(), file);
+        if let Some(mut unit) = unit {
+            unit.source.path = path.into();
+            self.units.push(unit);
+        }
+    }
+
+    /// The teacher's copy wins, in any letter case.
+    pub fn lay_over(&mut self, provided: &[InputFile], settings: &ProgramSettings) {
+        let as_file = |file: &InputFile| {
+            Some(File { bytes: file.bytes.as_deref()?.into(), executable: file.executable })
+        };
+        let placed =
+            provided.iter().filter_map(|file| Some((paths::join(&self.home, &file.name), as_file(file)?)));
+        let teachers = Handin { files: placed.collect(), ..Handin::default() };
+        let mut units = teachers.units(&settings.languages);
+        for (path, file) in teachers.files {
+            let is_covered = |other: &str| {
+                other.eq_ignore_ascii_case(&path)
+                    || paths::is_inside(other, &path)
+                    || paths::is_inside(&path, other)
+            };
+            self.remove(is_covered);
+            let unit =
+                units.iter().position(|unit| unit.path() == path).map(|index| units.swap_remove(index));
+            self.add(&path, file, unit);
+        }
+    }
+
+    pub fn remove(&mut self, is_removed: impl Fn(&str) -> bool) {
+        self.files.retain(|path, _| !is_removed(path));
+        self.origins.retain(|path, _| !is_removed(path));
+        self.units.retain(|unit| !is_removed(unit.path()));
+    }
+
+    pub fn index_of(&self, path: &str) -> Option<usize> {
+        self.units.iter().position(|unit| unit.path() == path)
+    }
+
+    pub fn unit(&self, path: &str) -> Option<&Unit> {
+        self.index_of(path).map(|index| &self.units[index])
+    }
+
+    /// Empty if it is no source.
+    pub fn text_of(&self, path: &str) -> &str {
+        self.unit(path).map_or("", |unit| &unit.source.text)
+    }
+
+    pub fn is_provided(&self, path: &str) -> bool {
+        !self.origins.contains_key(path)
+    }
+
+    /// Does nothing if another file is there.
+    pub fn rename(&mut self, from: &str, to: &str) {
+        if self.files.contains_key(to) {
+            return;
+        }
+        if let Some(file) = self.files.remove(from) {
+            self.files.insert(to.into(), file);
+        }
+        if let Some(origin) = self.origins.remove(from) {
+            self.origins.insert(to.into(), origin);
+        }
+        if let Some(index) = self.index_of(from) {
+            self.units[index].source.path = to.into();
+        }
+        if self.chosen == from {
+            self.chosen = to.into();
+        }
+    }
+
+    /// Whether `folder` holds what a command means by `word`: a file, a folder or a pattern.
+    pub fn holds(&self, folder: &str, word: &str) -> bool {
+        let Some(path) = paths::contained(&paths::join(folder, word)).filter(|path| path != folder) else {
+            return false;
+        };
+        if !word.contains('*') {
+            return self.files.keys().any(|file| *file == path || paths::is_inside(file, &path));
+        }
+        let pattern =
+            globset::GlobBuilder::new(word.trim_start_matches("./")).literal_separator(true).build();
+        let Ok(pattern) = pattern.map(|pattern| pattern.compile_matcher()) else { return false };
+        self.files
+            .keys()
+            .any(|file| paths::is_inside(file, folder) && pattern.is_match(paths::relative(file, folder)))
+    }
+
+    /// Code is written as clean UTF-8, and data as it came.
+    pub fn write(&self, root: &Path) -> anyhow::Result<()> {
+        for (name, file) in &self.files {
+            let (path, unit) = (root.join(name), self.unit(name));
+            let is_script = shebang(&file.bytes).is_some() || unit.is_some_and(|unit| unit.language.script);
+            let is_code =
+                is_script || *name == self.chosen || paths::name_of(name).eq_ignore_ascii_case("makefile");
+            std::fs::create_dir_all(files::folder_of(&path))?;
+            match unit {
+                Some(unit) => std::fs::write(&path, &unit.source.text)?,
+                None if is_code && file.is_text() => std::fs::write(&path, &*text::clean(&file.bytes))?,
+                None => std::fs::write(&path, &file.bytes)?,
+            }
+            if file.executable || is_script || *name == self.chosen {
+                files::make_executable(&path)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A stale product of an earlier build must not stand in for the sources.
+fn is_leftover(handin: &Handin, choice: &Choice, path: &str, file: &File) -> bool {
+    let language = &choice.language;
+    let is_built_here = language.is_listed() && !language.script && handin.lone.is_none();
+    path != choice.path
+        && (language.leftovers.contains(&files::extension_of(path))
+            || (is_built_here && file.is_machine_code()))
+}
+
+/// A hand-in that is only `src/` is read without that folder, and the exercise may need it back.
+fn missing_folder<'a>(
+    handin: &'a Handin,
+    choice: &Choice,
+    settings: &'a ProgramSettings,
+    own: &Commands,
+    provided: &[InputFile],
+) -> &'a str {
+    let declared = settings.wanted_file().map_or("", paths::folder_of);
+    if !declared.is_empty() {
+        let folder = paths::folder_of(&choice.path);
+        return if folder.is_empty() {
+            declared
+        } else {
+            paths::before(declared, folder).unwrap_or_default()
+        };
+    }
+    let wrapper = paths::name_of(&handin.wrapper);
+    let mut named =
+        own.lines().flat_map(shell::commands).flatten().chain(provided.iter().map(|file| file.name.clone()));
+    let is_named =
+        !wrapper.is_empty() && named.any(|path| paths::is_inside(path.trim_start_matches("./"), wrapper));
+    if is_named { wrapper } else { "" }
+}
+
+/// The main file's folder, or the one above it where the exercise puts that file in a subfolder.
+fn home_of<'a>(chosen: &'a str, settings: &ProgramSettings, provided: &[InputFile]) -> &'a str {
+    let folder = paths::folder_of(chosen);
+    let declared = settings.wanted_file().map(paths::folder_of);
+    let mirrored = provided.iter().filter(|file| file.bytes.is_none()).map(|folder| folder.name.as_str());
+    let subfolders = declared.into_iter().chain(mirrored).filter(|subfolder| !subfolder.is_empty());
+    subfolders
+        .filter_map(|subfolder| paths::before(folder, subfolder))
+        .min_by_key(|home| home.len())
+        .unwrap_or(folder)
+}

@@ -1,0 +1,76 @@
+//! Programs whose main file is known to its language by a dotted name, and not by its path.
+
+use crate::handin::Handin;
+use base::{files, paths};
+use syntax::{Grammar, Unit};
+
+/// The rest of the source, if its first word is `keyword`.
+fn after_first_word<'a>(unit: &'a Unit, keyword: &str) -> Option<&'a str> {
+    let first = unit.outline.mentions.first().filter(|first| first.name == keyword)?;
+    Some(&unit.source.text[first.offset + keyword.len()..])
+}
+
+pub fn java_package(unit: &Unit) -> Option<&str> {
+    let (name, _) = after_first_word(unit, "package")?.split_once(';')?;
+    Some(name.trim())
+}
+
+fn is_run_as_module(main: &Unit) -> bool {
+    main.language.run_for(&main.source.text).contains("{module}")
+}
+
+fn imports_from(main: &Unit, package: &str) -> bool {
+    main.outline.imports.iter().any(|import| paths::is_inside(import, package))
+}
+
+/// A hand-in that is only a Python package is read without that folder, which its imports need back.
+pub fn missing_folder<'a>(handin: &'a Handin, main: &Unit) -> Option<&'a str> {
+    let wrapper =
+        Some(paths::name_of(&handin.wrapper)).filter(|name| !name.is_empty() && !name.contains('.'));
+    match main.language.grammar.filter(|_| !main.path().contains('/')) {
+        Some(Grammar::Python) if is_run_as_module(main) => wrapper.or(Some("package")),
+        Some(Grammar::Python) => wrapper.filter(|name| {
+            imports_from(main, name)
+                && !handin.files.contains_key(&format!("{name}.py"))
+                && !handin.files.keys().any(|path| paths::is_inside(path, name))
+        }),
+        _ => None,
+    }
+}
+
+/// The folder above the Python package that the main file is in, if its imports start from there.
+pub fn above_package<'a>(main: &'a Unit, units: &[Unit]) -> Option<&'a str> {
+    let mut folders = paths::upwards(paths::folder_of(main.path())).filter(|folder| !folder.is_empty());
+    let has_init = |folder: &str| {
+        !folder.is_empty() && units.iter().any(|unit| unit.path() == paths::join(folder, "__init__.py"))
+    };
+    let package = match is_run_as_module(main) {
+        true => folders.find(|folder| !has_init(paths::folder_of(folder))),
+        false => folders.find(|folder| imports_from(main, paths::name_of(folder))),
+    };
+    package.map(paths::folder_of)
+}
+
+/// In Python by its path, and elsewhere by its `module` line.
+pub fn module_name(main: &Unit, units: &[Unit]) -> String {
+    if let Some(above) = above_package(main, units).filter(|_| main.language.grammar == Some(Grammar::Python))
+    {
+        return paths::relative(&paths::beside(main.path(), &files::stem_of(main.path())), above)
+            .replace('/', ".");
+    }
+    let rest = after_first_word(main, "module").unwrap_or_default();
+    let declared = rest.split(|c: char| c.is_whitespace() || c == '(').find(|word| !word.is_empty());
+    declared.filter(|name| name.starts_with(char::is_uppercase)).unwrap_or("Main").into()
+}
+
+/// Where Java looks for a program's other files: above its package, and in each folder named `resources`.
+pub fn resource_folders<'a>(main: &'a Unit, all: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
+    let folder = paths::folder_of(main.path());
+    let sources = java_package(main).and_then(|package| paths::before(folder, &package.replace('.', "/")));
+    let named = all
+        .flat_map(|path| paths::upwards(paths::folder_of(path)))
+        .filter(|folder| paths::name_of(folder) == "resources");
+    let mut folders: Vec<_> = [sources.unwrap_or(folder)].into_iter().chain(named).collect();
+    folders.dedup();
+    folders
+}

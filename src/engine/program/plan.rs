@@ -1,0 +1,189 @@
+//! All that is decided about a program before anything runs.
+
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+
+use super::arrangement::{Arrangement, arrange, note_on_name, take_declared_name};
+use super::choice::Choice;
+use super::commands::{self, Steps};
+use super::layout::Layout;
+use super::unlisted::EXECUTABLE;
+use crate::course::{Commands, ProgramSettings};
+use crate::handin::Handin;
+use base::fault::Result;
+use base::finding::Location;
+use base::messages::Message;
+use base::{digest, paths, text};
+use sandbox::InputFile;
+use syntax::{Language, Unit};
+
+/// Both are planned and built alike, but a teacher's file may also choose its Python, and always takes the declared name.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Author {
+    Student,
+    Teacher,
+}
+
+#[derive(Clone)]
+pub struct Plan {
+    pub language: Arc<Language>,
+    /// The file that the program was found by, as the hand-in calls it.
+    pub main_file: String,
+    /// The hand-in's sources that are part of the program, as they were written, the main file first.
+    pub units: Vec<Unit>,
+    /// Choices that the student should know of.
+    pub notes: Vec<Message>,
+    pub(super) author: Author,
+    pub(super) name: String,
+    pub(super) layout: Layout,
+    /// Before any edit, where cases call its functions.
+    pub(super) library: Option<Layout>,
+    /// Where it starts, in the layout.
+    pub(super) entry: String,
+    /// Indexes of the layout's units, the entry first.
+    pub(super) members: Vec<usize>,
+    pub(super) steps: Steps,
+    pub(super) provided: Arc<Vec<InputFile>>,
+    pub(super) named_in_full: Vec<std::path::PathBuf>,
+}
+
+impl Plan {
+    pub(super) fn new(
+        handin: &Handin,
+        units: &[Unit],
+        choice: Choice,
+        settings: &ProgramSettings,
+        own: Commands,
+        author: Author,
+    ) -> Result<Self> {
+        let provided = settings.provided()?.clone();
+        let mut layout = Layout::new(handin, units, &choice, settings, &own, &provided);
+        let mut notes = Vec::from_iter(
+            note_on_name(handin, &layout, &choice, settings, &own).filter(|_| author == Author::Student),
+        );
+        let is_looked_for_by_name = own.lines().any(|line| !commands::names_program(line));
+        if is_looked_for_by_name || !provided.is_empty() || author == Author::Teacher {
+            take_declared_name(&mut layout, &choice, settings, &own);
+        }
+        let mut library = settings.is_called.then(|| layout.clone());
+        if let Some(library) = &mut library {
+            take_declared_name(library, &choice, settings, &own);
+        }
+        let Arrangement { entry, members } = arrange(&mut layout, &choice.language, settings, &mut notes);
+        let handed_in = members.iter().filter_map(|&member| layout.origins.get(layout.units[member].path()));
+        let mut units: Vec<_> =
+            handed_in.filter_map(|path| units.iter().find(|unit| unit.path() == path)).cloned().collect();
+        units.sort_by_key(|unit| unit.path() != choice.path);
+        // A provided C++ client makes a C++ program of a student's header.
+        let language = members.first().map_or(choice.language, |&first| layout.units[first].language.clone());
+        Ok(Self {
+            steps: Steps::new(&layout, &entry, &language, own)?,
+            name: settings.command_name.clone(),
+            named_in_full: handin.named_in_full.clone(),
+            main_file: choice.path,
+            language,
+            units,
+            notes,
+            author,
+            layout,
+            library,
+            entry,
+            members,
+            provided,
+        })
+    }
+
+    pub fn is_executable(&self) -> bool {
+        self.language.name == EXECUTABLE
+    }
+
+    /// The teacher's build line, if that is what builds it.
+    pub fn own_build(&self) -> Option<&str> {
+        self.steps.own.build.as_deref()
+    }
+
+    pub fn has_own_commands(&self) -> bool {
+        self.steps.own.lines().next().is_some()
+    }
+
+    /// The same, but with no `-Werror` in its commands or its Makefiles.
+    pub fn without_werror(&self) -> Self {
+        static WERROR: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"-Werror(=[\w+-]+)?|-pedantic-errors").expect("a fixed pattern"));
+        let mut plan = self.clone();
+        for build in &mut plan.steps.builds {
+            build.line = WERROR.replace_all(&build.line, "").into_owned();
+        }
+        let is_makefile = |path: &str| paths::name_of(path).to_lowercase().ends_with("makefile");
+        for (_, file) in plan.layout.files.iter_mut().filter(|(path, _)| is_makefile(path)) {
+            file.bytes = WERROR.replace_all(&text::clean(&file.bytes), "").as_bytes().into();
+        }
+        plan
+    }
+
+    /// Whether a file of this name is a script or other text, and no product of the build.
+    pub fn has_text_file(&self, name: &str) -> bool {
+        self.layout.files.iter().any(|(path, file)| paths::name_of(path) == name && file.is_text())
+    }
+
+    /// Whether a provided source is part of it.
+    pub fn uses_provided(&self) -> bool {
+        self.member_units().any(|unit| self.layout.is_provided(unit.path()))
+    }
+
+    /// For a finding that has no one line: something is missing from the program.
+    pub fn first_line(&self) -> Location {
+        Location { file: self.main_file.clone(), line: 1 }
+    }
+
+    /// Where the student's main file lies in the built program's folder.
+    pub fn staged_main_file(&self) -> &str {
+        &self.layout.chosen
+    }
+
+    /// Whether a file of the hand-in reaches the build: it is no leftover, and nothing provided covers it.
+    pub fn keeps(&self, path: &str) -> bool {
+        self.layout.origins.values().any(|origin| origin == path)
+    }
+
+    pub(super) fn member_units(&self) -> impl Iterator<Item = &Unit> {
+        self.members.iter().map(|&member| &self.layout.units[member])
+    }
+
+    /// Changes with any file or line that goes into the program.
+    pub fn digest(&self) -> String {
+        let language = &self.language;
+        let choices = (
+            &self.entry,
+            &self.members,
+            &self.steps,
+            &self.name,
+            &self.layout.origins,
+            &language.env,
+            &language.reads,
+        );
+        let choices = digest::of_value(&choices);
+        let contents = self.layout.files.iter().flat_map(|(path, file)| {
+            [path.as_bytes(), if file.executable { b"x" } else { b"-" }, &file.bytes]
+        });
+        digest::of_parts([choices.as_bytes()].into_iter().chain(contents))
+    }
+
+    /// The places in the student's files that `said` names, as compilers and tracebacks write them.
+    pub fn locations_in<'a>(&'a self, said: &'a str) -> impl Iterator<Item = Location> + 'a {
+        static LINE_NUMBER: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"(?::|", line |\()(\d+)"#).expect("a fixed pattern"));
+        LINE_NUMBER.captures_iter(said).filter_map(move |found| {
+            let before = &said[..found.get(0)?.start()];
+            let is_named = |unit: &&Unit| {
+                let rest = before.strip_suffix(paths::name_of(unit.path()));
+                rest.is_some_and(|rest| {
+                    !rest.ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '-')
+                })
+            };
+            let file = self.layout.origins.get(self.member_units().find(is_named)?.path())?;
+            Some(Location { file: file.clone(), line: found[1].parse().ok()? })
+        })
+    }
+}

@@ -1,0 +1,70 @@
+//! A program under a suite's tests.
+
+use super::library::{Caller, Library};
+use super::plan::Plan;
+use crate::course::{Framework, ProgramSettings};
+use base::{paths, text};
+use sandbox::InputFile;
+
+impl Plan {
+    /// `files` win over the student's. None of the student's own may steer the framework, or pass for a test.
+    pub fn with_tests(&self, settings: &ProgramSettings, framework: &Framework, files: &[InputFile]) -> Self {
+        let mut library = Library::of(self, settings);
+        let layout = &mut library.layout;
+        let names: Vec<_> =
+            files.iter().filter(|file| file.bytes.is_some()).map(|file| file.name.as_str()).collect();
+        let is_test = |path: &str| {
+            settings.languages.of_name(path).is_some()
+                && names.iter().any(|name| {
+                    paths::name_of(name).eq_ignore_ascii_case(paths::name_of(path))
+                        && !name.ends_with("__init__.py")
+                })
+        };
+        let is_ignored = |path: &str| paths::endings(path).any(|ending| framework.ignores.matches(ending));
+        let unwanted: Vec<_> = layout
+            .origins
+            .keys()
+            .filter(|path| **path != layout.chosen && (is_test(path) || is_ignored(path)))
+            .cloned()
+            .collect();
+        layout.remove(|path| unwanted.iter().any(|unwanted| unwanted == path));
+        layout.lay_over(files, settings);
+
+        let of_framework = framework.language.as_ref().and_then(|id| settings.languages.get(id));
+        let mut language = (**of_framework.unwrap_or(&self.language)).clone();
+        language.env.extend(framework.env.clone());
+        language.reads.extend(framework.reads.iter().cloned());
+        let is_source = |name: &&str| {
+            settings
+                .languages
+                .of_name(name)
+                .is_some_and(|own| own.mixes_with(&language) && !own.is_header(name))
+        };
+        let tests: Vec<_> = names.into_iter().filter(is_source).collect();
+        let words = tests.iter().map(|name| text::shell_word(name)).collect::<Vec<_>>().join(" ");
+        let fill = |line: &str| line.replace("{tests}", &words).replace("{run}", &self.steps.run);
+        let (build, run) = (framework.build.as_deref().map(fill), fill(&framework.run));
+        if framework.run.contains("{run}") && build.is_none() {
+            return self.started_by_tests(settings, files, run);
+        }
+        let files = tests.iter().map(|name| paths::join(&library.layout.home, name)).collect();
+        library.called_by(Caller {
+            files,
+            build: build.as_deref(),
+            run: &run,
+            replaces_main: of_framework.is_some(),
+            language,
+        })
+    }
+
+    /// The tests start the whole program, as a case's `shell` line does.
+    fn started_by_tests(&self, settings: &ProgramSettings, files: &[InputFile], run: String) -> Self {
+        let mut plan = self.clone();
+        let members: Vec<_> = self.member_units().map(|unit| unit.path()).collect();
+        plan.layout.lay_over(files, settings);
+        plan.members = members.into_iter().filter_map(|path| plan.layout.index_of(path)).collect();
+        plan.steps.own.run = Some(run.clone());
+        plan.steps.run = run;
+        plan
+    }
+}

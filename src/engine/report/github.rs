@@ -1,0 +1,91 @@
+//! GitHub Actions: the text report, annotations on the student's lines, and the step's summary.
+
+use std::io::Write;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::explain::plain_text;
+use super::words::{Graded, conclusion, not_run};
+use super::{markdown, text};
+use base::finding::Location;
+
+/// GitHub shows no more of one level for a step.
+const MOST_ANNOTATIONS: usize = 10;
+
+pub fn under_actions() -> bool {
+    std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
+}
+
+fn escape(message: &str) -> String {
+    message.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+fn escape_property(value: &str) -> String {
+    escape(&base::text::visible(value)).replace(':', "%3A").replace(',', "%2C")
+}
+
+/// GitHub wants paths from the repository's root.
+fn in_repository(path: &Path) -> PathBuf {
+    let workspace =
+        std::env::var_os("GITHUB_WORKSPACE").and_then(|workspace| Path::new(&workspace).canonicalize().ok());
+    let inside = workspace
+        .and_then(|workspace| Some(path.canonicalize().ok()?.strip_prefix(workspace).ok()?.to_owned()));
+    inside.unwrap_or_else(|| path.components().filter(|part| *part != Component::CurDir).collect())
+}
+
+pub fn render(graded: &Graded) -> String {
+    let report = graded.report;
+    let first_line = report.main_file.clone().map(|file| Location { file, line: 1 });
+    let annotate = |title: String, location: Option<&Location>, message: String| {
+        let place = graded.folder.as_ref().zip(location.or(first_line.as_ref())).map(|(folder, location)| {
+            format!(
+                ",file={},line={}",
+                escape_property(&in_repository(&folder.join(&location.file)).to_string_lossy()),
+                location.line
+            )
+        });
+        format!(
+            "::error title={}{}::{}\n",
+            escape_property(&title),
+            place.unwrap_or_default(),
+            escape(message.trim_end())
+        )
+    };
+    let build = report.build_failures().into_iter().map(|(program, failure)| {
+        annotate(
+            not_run(program),
+            failure.location.as_ref(),
+            format!("{}\n{}", failure.message, failure.output),
+        )
+    });
+    let broken = report.broken_rules();
+    let rules = broken.map(|rule| {
+        annotate(rule.name.clone(), rule.finding.location.as_ref(), rule.finding.message.to_string())
+    });
+    let mistakes = report.mistakes().into_iter().map(|mistake| {
+        let location = mistake.example.evidence().and_then(|evidence| evidence.location.as_ref());
+        annotate(
+            mistake.title(),
+            location,
+            format!("{}\n{}", mistake.example.message(), plain_text(&mistake.lines())),
+        )
+    });
+    let annotations: String = build.chain(rules).chain(mistakes).take(MOST_ANNOTATIONS).collect();
+    format!("{annotations}::notice title=gabarito::{}\n{}", escape(&conclusion(report)), text::render(graded))
+}
+
+/// Does nothing outside Actions.
+pub fn append_summary(graded: &Graded) -> Result<()> {
+    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
+        return Ok(());
+    };
+    let mut file = std::fs::File::options()
+        .create(true)
+        .append(true)
+        .open(&path)
+        .context("cannot open GITHUB_STEP_SUMMARY")?;
+    // The limit is on the whole file, and an earlier run in this step may have used some of it.
+    let room = markdown::MOST_BYTES.saturating_sub(file.metadata()?.len() as usize);
+    Ok(file.write_all(markdown::within(graded, room).as_bytes())?)
+}

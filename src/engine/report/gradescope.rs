@@ -1,0 +1,73 @@
+//! Gradescope's `results.json`. Every output is marked as text, or Gradescope would render it as HTML.
+
+use serde_json::{Value, json};
+
+use super::explain::{details, plain_text, remarks, warnings};
+use super::words::{conclusion, heading};
+use crate::grade::{CaseResult, Report, rounded, tidy};
+use base::finding::RuleStatus;
+
+fn test(name: String, (score, max_score): (f64, f64), passed: bool, output: String, hidden: bool) -> Value {
+    json!({
+        "name": name,
+        "name_format": "text",
+        "score": tidy(score),
+        "max_score": tidy(max_score),
+        "status": if passed { "passed" } else { "failed" },
+        "output": output.trim_end(),
+        "output_format": "text",
+        "visibility": if hidden { "hidden" } else { "visible" },
+    })
+}
+
+/// The case's part of its group's points, earned and possible.
+fn points(report: &Report, case: &CaseResult) -> (f64, f64) {
+    let Some(group) = report.groups.iter().find(|group| group.name == case.group) else { return (0.0, 0.0) };
+    let cases = || report.cases.iter().filter(|other| other.group == group.name);
+    if cases().all(|other| other.deduction.is_none()) {
+        let is_forfeit = group.all_or_nothing && group.score == 0.0;
+        return (if is_forfeit { 0.0 } else { case.points * case.credit() }, case.points);
+    }
+    // Gradescope adds up the tests, so each failed one bears its part of all that was lost.
+    let cost = |case: &CaseResult| case.deduction.unwrap_or(case.points) * (1.0 - case.credit());
+    let share = cost(case) / cases().map(cost).sum::<f64>().max(f64::MIN_POSITIVE);
+    (case.points - share * (group.max_score - group.score), case.points)
+}
+
+pub fn results(report: &Report) -> Value {
+    let cases = report.cases.iter().map(|case| {
+        let output = format!("{}\n{}", case.message(), plain_text(&details(case)));
+        test(case.title(), points(report, case), case.passed(), output, case.hidden)
+    });
+    let is_decided = |status| matches!(status, RuleStatus::Pass | RuleStatus::Fail);
+    let (decided, undecided): (Vec<_>, Vec<_>) =
+        report.rules.iter().partition(|rule| is_decided(rule.finding.status));
+    let rules = decided.iter().map(|rule| {
+        test(
+            rule.name.clone(),
+            (-rule.penalty, 0.0),
+            rule.finding.status == RuleStatus::Pass,
+            format!("{}\n{}", rule.finding.message, plain_text(&remarks(&rule.finding))),
+            false,
+        )
+    });
+    let mut output = vec![heading(report)];
+    output.extend(report.notes.iter().map(ToString::to_string));
+    for (_, failure) in report.build_failures() {
+        output.extend([failure.message.to_string(), failure.output.clone()]);
+    }
+    for rule in undecided {
+        output.push(format!("{} ({}): {}", rule.name, rule.finding.status.label(), rule.finding.message));
+    }
+    output.extend(warnings(report).into_iter().map(|line| line.text));
+    // Gradescope keeps the total from students while any test is hidden, so this must too.
+    output.extend(report.cases.iter().all(|case| !case.hidden).then(|| conclusion(report)));
+    let wall_ms: f64 = report.cases.iter().flat_map(|case| case.cost).map(|cost| cost.wall_ms).sum();
+    json!({
+        "score": rounded(report.score, report.max_score),
+        "execution_time": (wall_ms / 1000.0).ceil() as u64,
+        "output": output.join("\n"),
+        "output_format": "text",
+        "tests": cases.chain(rules).collect::<Vec<_>>(),
+    })
+}

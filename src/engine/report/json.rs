@@ -1,0 +1,250 @@
+//! JSON schema 1. It is a contract: add fields, and never change one.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::words::in_words;
+use crate::grade::{CaseResult, Cost, GroupResult, Report, RuleResult, SCHEMA, tidy};
+use base::finding::{
+    BuildFailure, Cause, Difference, Evidence, Finding, Location, Remark, RuleStatus, Verdict,
+};
+
+/// Beyond what JSON asks, no character that a terminal or a CI log would act on is left bare.
+pub fn json(value: &impl Serialize) -> Result<String> {
+    let mut escaped = String::new();
+    for character in serde_json::to_string_pretty(value)?.chars() {
+        if character != '\n'
+            && (base::text::is_invisible(character) || (character == '[' && escaped.ends_with("##")))
+        {
+            escaped.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        } else {
+            escaped.push(character);
+        }
+    }
+    Ok(escaped + "\n")
+}
+
+/// What JSON calls a variant; empty for `None`.
+pub fn name_in_json(variant: impl Serialize) -> String {
+    serde_json::to_value(variant).ok().and_then(|name| name.as_str().map(String::from)).unwrap_or_default()
+}
+
+#[derive(Serialize)]
+pub struct ReportJson<'a> {
+    schema: u32,
+    course: &'a str,
+    exercise: Option<&'a str>,
+    submission: Option<&'a str>,
+    main_file: Option<&'a str>,
+    score: f64,
+    max_score: f64,
+    partial: bool,
+    notes: Vec<String>,
+    build_failure: Option<BuildFailureJson<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    programs: Vec<ProgramJson<'a>>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    warnings: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score_without_werror: Option<f64>,
+    groups: &'a [GroupResult],
+    cases: Vec<CaseJson<'a>>,
+    rules: Vec<RuleJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct ProgramJson<'a> {
+    name: &'a str,
+    main_file: Option<&'a str>,
+    build_failure: Option<BuildFailureJson<'a>>,
+}
+
+impl<'a> From<&'a Report> for ReportJson<'a> {
+    fn from(report: &'a Report) -> Self {
+        let programs = report.programs.iter().map(|program| ProgramJson {
+            name: &program.name,
+            main_file: program.main_file.as_deref(),
+            build_failure: program.build_failure.as_ref().map(Into::into),
+        });
+        Self {
+            schema: SCHEMA,
+            course: &report.course,
+            exercise: report.exercise.as_deref(),
+            submission: report.submission.as_deref(),
+            main_file: report.main_file.as_deref(),
+            score: report.score,
+            max_score: report.max_score,
+            partial: report.partial,
+            notes: in_words(&report.notes),
+            build_failure: report.build_failure.as_ref().map(Into::into),
+            programs: programs.collect(),
+            warnings: &report.warnings,
+            score_without_werror: report.score_without_werror,
+            groups: &report.groups,
+            cases: report.cases.iter().map(Into::into).collect(),
+            rules: report.rules.iter().map(Into::into).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct BuildFailureJson<'a> {
+    cause: &'a Cause,
+    message: String,
+    output: &'a str,
+    location: Option<&'a Location>,
+}
+
+impl<'a> From<&'a BuildFailure> for BuildFailureJson<'a> {
+    fn from(failure: &'a BuildFailure) -> Self {
+        Self {
+            cause: &failure.cause,
+            message: failure.message.to_string(),
+            output: &failure.output,
+            location: failure.location.as_ref(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct CaseJson<'a> {
+    name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<&'a str>,
+    group: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    function: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    program: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    suite: Option<&'a str>,
+    verdict: Verdict,
+    cause: Option<&'a Cause>,
+    message: String,
+    #[serde(flatten)]
+    cost: Option<Cost>,
+    hidden: bool,
+    credit: f64,
+    weight: f64,
+    max_score: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deduction: Option<f64>,
+    input_bytes: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence: Option<EvidenceJson<'a>>,
+}
+
+impl<'a> From<&'a CaseResult> for CaseJson<'a> {
+    fn from(case: &'a CaseResult) -> Self {
+        Self {
+            name: &case.name,
+            description: case.description.as_deref(),
+            group: &case.group,
+            function: case.function.as_deref(),
+            program: case.program.as_deref(),
+            suite: case.suite.as_deref(),
+            verdict: case.verdict(),
+            cause: case.cause(),
+            message: case.message().to_string(),
+            cost: case.cost,
+            hidden: case.hidden,
+            credit: case.credit(),
+            weight: case.weight,
+            max_score: tidy(case.points),
+            deduction: case.deduction.map(tidy),
+            input_bytes: case.input_bytes,
+            evidence: case.finding.as_ref().and_then(EvidenceJson::of),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct EvidenceJson<'a> {
+    input: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    command: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    difference: Option<DifferenceJson<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    panels: Vec<PanelJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    location: Option<&'a Location>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    teacher_note: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct PanelJson<'a> {
+    title: String,
+    text: &'a str,
+}
+
+impl<'a> EvidenceJson<'a> {
+    pub fn of(finding: &'a Finding) -> Option<Self> {
+        let Evidence { input, command, difference, panels, location, teacher_note } =
+            finding.evidence.as_deref()?;
+        Some(Self {
+            input,
+            command: command.as_deref(),
+            output: finding.output.as_ref().map(|output| output.name()),
+            difference: difference.as_ref().map(Into::into),
+            panels: panels
+                .iter()
+                .map(|panel| PanelJson { title: panel.title.to_string(), text: &panel.text })
+                .collect(),
+            location: location.as_ref(),
+            teacher_note: teacher_note.as_deref(),
+        })
+    }
+}
+
+#[derive(Serialize)]
+struct DifferenceJson<'a> {
+    line: usize,
+    column: usize,
+    byte: usize,
+    expected_word: &'a str,
+    actual_word: &'a str,
+    first_line: usize,
+    expected: Vec<String>,
+    actual: Vec<String>,
+    caret: usize,
+}
+
+impl<'a> From<&'a Difference> for DifferenceJson<'a> {
+    fn from(difference: &'a Difference) -> Self {
+        let &Difference { line, column, byte, first_line, caret, .. } = difference;
+        let (expected_word, actual_word) = (&*difference.expected_word, &*difference.actual_word);
+        let (expected, actual) = (in_words(&difference.expected), in_words(&difference.actual));
+        Self { line, column, byte, expected_word, actual_word, first_line, expected, actual, caret }
+    }
+}
+
+#[derive(Serialize)]
+pub struct RuleJson<'a> {
+    name: &'a str,
+    status: RuleStatus,
+    message: String,
+    #[serde(flatten)]
+    location: Option<&'a Location>,
+    penalty: f64,
+    max_penalty: f64,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    findings: &'a [Remark],
+}
+
+impl<'a> From<&'a RuleResult> for RuleJson<'a> {
+    fn from(rule: &'a RuleResult) -> Self {
+        Self {
+            name: &rule.name,
+            status: rule.finding.status,
+            message: rule.finding.message.to_string(),
+            location: rule.finding.location.as_ref(),
+            penalty: rule.penalty,
+            max_penalty: rule.max_penalty,
+            findings: &rule.finding.remarks,
+        }
+    }
+}

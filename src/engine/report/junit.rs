@@ -1,0 +1,71 @@
+//! JUnit XML, as GitLab reads it: details go in the element's text, and names must be unique.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+
+use super::explain::{details, plain_text, quoted, remarks};
+use crate::grade::Report;
+use base::finding::RuleStatus;
+
+fn failed(kind: &str, message: &str, details: &str) -> TestCaseStatus {
+    let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+    status.set_type(kind).set_message(message).set_description(format!("→ {message}\n{details}"));
+    status
+}
+
+pub fn render(report: &Report) -> Result<String> {
+    let name = report.exercise.as_deref().unwrap_or("references");
+    let mut suite = TestSuite::new(name);
+    let mut total = Duration::ZERO;
+    let mut add = |title: String, group: &str, status, time: Duration| {
+        let mut test = TestCase::new(title, status);
+        test.set_classname(format!("{name}.{group}")).set_time(time);
+        test.extra
+            .extend(report.main_file.iter().map(|file| ("file".into(), base::text::visible(file).into())));
+        total += time;
+        suite.add_test_case(test);
+    };
+    for (program, failure) in report.build_failures() {
+        let output = plain_text(&quoted(&failure.output));
+        add(
+            program.map_or("build".into(), |name| format!("build {name}")),
+            "build",
+            failed("build-failed", &failure.message.to_string(), &output),
+            Duration::ZERO,
+        );
+    }
+    for case in &report.cases {
+        let status = match case.cause() {
+            Some(cause) => {
+                failed(&cause.to_string(), &case.message().to_string(), &plain_text(&details(case)))
+            }
+            None => TestCaseStatus::success(),
+        };
+        add(
+            case.title(),
+            &case.group,
+            status,
+            Duration::from_secs_f64(case.cost.map_or(0.0, |cost| cost.wall_ms / 1000.0)),
+        );
+    }
+    for rule in &report.rules {
+        let status = match rule.finding.status {
+            RuleStatus::Pass => TestCaseStatus::success(),
+            RuleStatus::Fail => {
+                failed("rule", &rule.finding.message.to_string(), &plain_text(&remarks(&rule.finding)))
+            }
+            RuleStatus::Skipped | RuleStatus::Review => {
+                let mut skipped = TestCaseStatus::skipped();
+                skipped.set_description(rule.finding.message.to_string());
+                skipped
+            }
+        };
+        add(format!("rule {}", rule.name), "rules", status, Duration::ZERO);
+    }
+    suite.set_time(total).set_system_out(super::words::conclusion(report));
+    let mut document = quick_junit::Report::new("gabarito");
+    document.add_test_suite(suite).set_time(total);
+    Ok(document.to_string()?)
+}

@@ -1,0 +1,158 @@
+//! The report for a terminal.
+
+use anstyle::{AnsiColor, Style};
+
+use super::explain::{Line, Tone, quoted, remarks, warnings};
+use super::words::{Graded, cases_passed, conclusion, fraction, heading, not_run};
+use crate::grade::{CaseResult, Report};
+use base::finding::RuleStatus;
+use base::messages::number;
+use base::text;
+
+const MISTAKES_SHOWN: usize = 8;
+/// Longer names push their own line's columns, and no one else's.
+const WIDEST_NAME: usize = 52;
+
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+pub const UNSURE: Style = AnsiColor::Yellow.on_default();
+pub const DIM: Style = Style::new().dimmed();
+pub const BOLD: Style = Style::new().bold();
+
+pub fn paint(style: Style, text: impl std::fmt::Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+pub fn paint_lines(lines: &[Line]) -> String {
+    let style = |tone| match tone {
+        Tone::Plain => Style::new(),
+        Tone::Label => DIM,
+        Tone::Expected => GOOD,
+        Tone::Actual => BAD,
+    };
+    lines.iter().map(|line| format!("  {}\n", paint(style(line.tone), &line.text))).collect()
+}
+
+/// The arrow keeps a message that starts with a student's file name from starting the line.
+pub fn sentence(message: impl std::fmt::Display) -> String {
+    format!("  → {message}\n")
+}
+
+fn widest(texts: impl Iterator<Item = String>) -> usize {
+    texts.map(|text| text.chars().count()).max().unwrap_or(0).min(WIDEST_NAME)
+}
+
+pub fn render(graded: &Graded) -> String {
+    let report = graded.report;
+    let mut page = format!("{}\n", paint(BOLD, heading(report)));
+    report.notes.iter().for_each(|note| page += &format!("{note}\n"));
+    page += "\n";
+    for (program, failure) in report.build_failures() {
+        page += &format!("{}\n{}", paint(BAD.bold(), not_run(program)), sentence(&failure.message));
+        if !failure.output.is_empty() {
+            page += &paint_lines(&quoted(&failure.output));
+        }
+        page += if report.build_failure.is_none() { "\n" } else { "" };
+    }
+    if report.build_failure.is_none() {
+        page += &case_lines(report);
+        page += &mistakes(graded);
+        let warnings = paint_lines(&warnings(report));
+        page += &if warnings.is_empty() { warnings } else { format!("\n{warnings}") };
+        page += &rules(report);
+    }
+    if let Some(score) = report.score_without_werror {
+        page += &format!("\n{}\n", t!("class.without-werror", score = number(score)));
+    }
+    page += &format!("\n{}", groups(report));
+    page + &paint(if report.passed() { GOOD } else { BAD }.bold(), conclusion(report)) + "\n"
+}
+
+fn case_lines(report: &Report) -> String {
+    let verdict_width = widest(report.cases.iter().map(|case| case.verdict().label().to_string()));
+    let name_width = widest(report.cases.iter().map(CaseResult::title));
+    let line = |case: &CaseResult| {
+        let verdict = paint(
+            if case.passed() { GOOD } else { BAD },
+            format!("{:verdict_width$}", case.verdict().label().to_string()),
+        );
+        let cost = case.cost.filter(|cost| cost.memory_kib > 0 && case.passed());
+        let cost = cost
+            .map(|cost| format!("{:6.0} ms {:6.1} MiB", cost.cpu_ms.ceil(), cost.memory_kib as f64 / 1024.0));
+        format!(
+            "  {verdict}  {:name_width$}  {}\n",
+            case.title(),
+            paint(DIM, cost.or(case.cause().map(ToString::to_string)).unwrap_or_default())
+        )
+    };
+    report.cases.iter().map(line).collect()
+}
+
+fn mistakes(graded: &Graded) -> String {
+    let mistakes = graded.report.mistakes();
+    let mut page = String::new();
+    for mistake in mistakes.iter().take(MISTAKES_SHOWN) {
+        page += &format!("\n{}\n{}", paint(BAD.bold(), mistake.title()), sentence(mistake.example.message()));
+        page += &paint_lines(&mistake.lines());
+        let commands = if mistake.example.evidence().is_some() {
+            (graded.reproduce)(mistake.example)
+        } else {
+            Vec::new()
+        };
+        if !commands.is_empty() {
+            page += &format!("  {}\n", paint(DIM, t!("report.reproduce")));
+            commands.iter().for_each(|command| page += &format!("    $ {}\n", text::visible(command)));
+        }
+    }
+    if mistakes.len() > MISTAKES_SHOWN {
+        page += &format!("\n{}\n", t!("report.more-mistakes", count = mistakes.len() - MISTAKES_SHOWN));
+    }
+    page
+}
+
+fn rules(report: &Report) -> String {
+    let status_width = widest(report.rules.iter().map(|rule| rule.finding.status.label().to_string()));
+    let name_width = widest(report.rules.iter().map(|rule| rule.name.clone()));
+    let mut page = if report.rules.is_empty() {
+        String::new()
+    } else {
+        format!("\n{}\n", paint(BOLD, t!("report.rules")))
+    };
+    for rule in &report.rules {
+        let style = match rule.finding.status {
+            RuleStatus::Pass => GOOD,
+            RuleStatus::Fail => BAD,
+            RuleStatus::Skipped | RuleStatus::Review => UNSURE,
+        };
+        let status = paint(style, format!("{:status_width$}", rule.finding.status.label().to_string()));
+        page += &format!("  {status}  {:name_width$}  {}\n", rule.name, rule.finding.message);
+        page += &paint_lines(&remarks(&rule.finding));
+    }
+    page
+}
+
+fn groups(report: &Report) -> String {
+    let broken = || report.broken_rules();
+    let width = widest(
+        report.groups.iter().map(|group| group.name.clone()).chain(broken().map(|rule| rule.name.clone())),
+    );
+    let mut page = format!("{}\n", paint(BOLD, t!("report.points")));
+    for group in &report.groups {
+        let passed = cases_passed(group);
+        page += &format!(
+            "  {:width$}  {:>11}  {}\n",
+            group.name,
+            fraction(group.score, group.max_score),
+            paint(DIM, passed)
+        );
+    }
+    for rule in broken() {
+        page += &format!(
+            "  {:width$}  {:>11}  {}\n",
+            rule.name,
+            format!("-{}", number(rule.penalty)),
+            paint(DIM, t!("report.broken-rule"))
+        );
+    }
+    page + "\n"
+}

@@ -1,0 +1,146 @@
+//! No leak and no invalid access, as valgrind sees it.
+//!
+//! Its log is a pipe, so a program can add to it and cannot take anything away. No word of it is shown.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use regex::Regex;
+
+use crate::course::Case;
+use crate::program::{Machine, Plan, Program, Run};
+use base::fault::Result;
+use base::files::MIB;
+use base::finding::{Location, RuleFinding};
+use base::paths;
+use sandbox::{End, Limits, Outcome};
+
+const MARK: &str = "GABARITO-ERROR";
+
+/// What a runtime allocates for itself under these, and keeps to the end, is no leak.
+const RUNTIMES_OWN: [&str; 11] = [
+    "sync_with_stdio",
+    "locale",
+    "_dl_",
+    "dlopen",
+    "GOMP_",
+    "gomp_",
+    "tzset",
+    "__tz",
+    "std::rt::",
+    "std::io::",
+    "std::thread::",
+];
+
+/// Valgrind slows a program some thirty times, so it has a budget of its own.
+fn budget(limits: Limits) -> Limits {
+    let memory = (limits.memory * 4).max(1024 * MIB);
+    Limits {
+        memory,
+        output: limits.output.max(8 * MIB),
+        ..limits.with_cpu(limits.cpu * 30 + Duration::from_secs(10))
+    }
+}
+
+pub fn check(machine: &Machine, program: &Program, plan: &Plan, case: &Case) -> Result<RuleFinding> {
+    let Ok(valgrind) = machine.tool("valgrind") else {
+        return Ok(RuleFinding::skipped(say!("rule.no-valgrind")));
+    };
+    let mut command = program.command.clone();
+    valgrind.lend_to(&mut command);
+    // A `run` line may reach the program through a shell, `make` or `timeout`.
+    let is_started_by_another = !is_programs_own(&command.argv[0].to_string_lossy(), program, plan);
+    let options = format!(
+        "--vgdb=no --leak-check=full --show-leak-kinds=all --errors-for-leak-kinds=all --undef-value-errors=no \
+         --child-silent-after-fork=yes --error-markers={MARK} --log-fd=3 --main-stacksize={0} --max-stackframe={0} \
+         --num-callers=30 --trace-children={1}",
+        case.settings.limits.stack,
+        if is_started_by_another { "yes" } else { "no" }
+    );
+    command.argv.splice(0..0, [valgrind.path.into()].into_iter().chain(options.split(' ').map(Into::into)));
+    let (checked, invocation) = (program.started_by(command), case.invocation()?);
+    let run = Run {
+        limits: budget(case.settings.limits),
+        writes: &[],
+        has_log: true,
+        ..Run::new(&checked, &invocation)
+    };
+    let outcome = run.outcome(machine)?;
+    let logs =
+        own_logs(&String::from_utf8_lossy(&outcome.log), |started| is_programs_own(started, program, plan));
+    Ok(judge(&logs, &outcome, plan, case))
+}
+
+fn judge(logs: &[String], outcome: &Outcome, plan: &Plan, case: &Case) -> RuleFinding {
+    let errors = logs
+        .iter()
+        .flat_map(|log| log.split(MARK).skip(1))
+        .map(|error| error.split("\n\n").next().unwrap_or(error));
+    let (leaks, accesses): (Vec<_>, Vec<_>) = errors.partition(|error| error.contains(" in loss record "));
+    let name = if case.hidden { say!("rule.a-hidden-case") } else { case.name.clone().into() };
+    if let Some(error) = accesses.first() {
+        let message = say!("rule.invalid-access", case = name, said = kind_of(error));
+        return RuleFinding::fail(message, location_of(error, plan));
+    }
+    // A program that is cut off has had no chance to free anything.
+    let is_finished = matches!(outcome.end, End::Exited(_))
+        && !logs.is_empty()
+        && logs.iter().all(|log| log.contains("ERROR SUMMARY"));
+    if !is_finished {
+        let complaint = outcome.complaint();
+        let reason = complaint.lines().next().unwrap_or_default();
+        return RuleFinding::skipped(say!("rule.valgrind-unfinished", case = name, reason = reason));
+    }
+    let leaks: Vec<_> = leaks.into_iter().filter(|leak| !is_runtimes_own(leak, plan)).collect();
+    // The last record is the largest, and the root of what hangs from it.
+    match leaks.iter().rfind(|leak| leak.contains("definitely lost")).or(leaks.last()) {
+        Some(leak) => RuleFinding::fail(say!("rule.leak", case = name), location_of(leak, plan)),
+        None => RuleFinding::pass(say!("rule.memory-clean")),
+    }
+}
+
+/// Whether `started` is something that the build made, and no tool or script on the way to it.
+fn is_programs_own(started: &str, program: &Program, plan: &Plan) -> bool {
+    let is_in_its_folder =
+        program.folder().is_some_and(|folder| started.contains(&*folder.to_string_lossy()));
+    (is_in_its_folder || (started.contains('/') && !started.starts_with('/')))
+        && !plan.has_text_file(paths::name_of(started))
+}
+
+/// The lines of each process that was ever the program, without their `==PID==`.
+fn own_logs(log: &str, is_own: impl Fn(&str) -> bool) -> Vec<String> {
+    let mut processes: BTreeMap<&str, String> = BTreeMap::new();
+    for (pid, said) in log.lines().filter_map(|line| line.strip_prefix("==")?.split_once("==")) {
+        let started = said.trim().strip_prefix("Command: ").and_then(|line| shlex::Shlex::new(line).next());
+        if started.is_some_and(|started| is_own(&started)) {
+            processes.entry(pid).or_default();
+        }
+        processes.entry(pid).and_modify(|lines| *lines += &format!("{}\n", said.trim()));
+    }
+    processes.into_values().collect()
+}
+
+fn is_runtimes_own(leak: &str, plan: &Plan) -> bool {
+    let mut below_the_student = leak.lines().take_while(|frame| plan.locations_in(frame).next().is_none());
+    let is_kept = leak.contains("still reachable") || leak.contains("possibly lost");
+    is_kept && below_the_student.any(|frame| RUNTIMES_OWN.iter().any(|name| frame.contains(name)))
+}
+
+/// One of valgrind's own phrases, and nothing that a program could have written there.
+fn kind_of(error: &str) -> &str {
+    static KIND: LazyLock<Regex> = LazyLock::new(|| {
+        let kinds = r"Invalid (?:read|write) of size (?:1|2|4|8|16|32)\b|Invalid free\(\)|Mismatched free\(\)|Source and destination overlap|Syscall param";
+        Regex::new(kinds).expect("a fixed pattern")
+    });
+    KIND.find(error).map_or("error", |found| found.as_str())
+}
+
+fn location_of(error: &str, plan: &Plan) -> Location {
+    let exists = |place: &Location| {
+        plan.units
+            .iter()
+            .any(|unit| unit.path() == place.file && unit.source.text.lines().count() >= place.line)
+    };
+    plan.locations_in(error).find(exists).unwrap_or(plan.first_line())
+}

@@ -1,0 +1,134 @@
+//! Grading every hand-in of an assignment, or one shard of them.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::copies::given_code;
+use super::graded::{Graded, Task};
+use super::intake::Entry;
+use super::shard::Shard;
+use base::fault::Unusable;
+use base::messages::{Lang, Message};
+use base::{digest, parallel};
+use engine::course::{Case, Check};
+use engine::grade::{Cache, Event, Grader, Listener, Options, Proof, Report, SCHEMA};
+use engine::program::{Linter, required_tools};
+use syntax::Source;
+
+#[derive(Serialize, Deserialize)]
+pub struct Batch {
+    schema: u32,
+    pub(super) shard: Shard,
+    /// What shards must agree on, by name.
+    pub(super) basis: Vec<(String, String)>,
+    pub lang: Lang,
+    pub course: String,
+    pub exercise: String,
+    /// The report of no hand-in, which has every case and rule.
+    pub blank: Report,
+    /// A program that is known to be right passed every case.
+    pub is_proven: bool,
+    pub starter: Vec<Source>,
+    pub handins: Vec<Graded>,
+}
+
+pub struct Job<'a> {
+    pub grader: &'a Grader<'a>,
+    pub course: &'a str,
+    pub cases: &'a [&'a Case],
+    pub shard: Shard,
+    /// In order. A repository is also graded as it stood at each.
+    pub deadlines: &'a [Timestamp],
+    pub cache: &'a Path,
+    pub listener: Listener<'a>,
+}
+
+impl Batch {
+    pub fn grade(job: &Job, entries: &[Entry]) -> Result<Self> {
+        let (grader, machine, exercise) = (job.grader, job.grader.machine, job.grader.exercise);
+        let basis = basis(job, entries)?;
+        require_tools(grader)?;
+        let grader_id = digest::of_value(&(digest::of_grader()?, machine.runner.protection()));
+        let ours: Vec<_> = job.shard.part_of(entries).collect();
+        let options = Options {
+            require_sources: true,
+            cache: Some((job.cache, &grader_id)),
+            ..Options::new(job.cases, (machine.jobs / ours.len().max(1)).max(1))
+        };
+        let proof = grader.prove(Options { jobs: machine.jobs, ..options })?;
+        let histories = Cache::open(job.cache, &format!("histories-{grader_id}"))?;
+        let task = Task { grader, options, deadlines: job.deadlines, histories: &histories };
+        (job.listener)(Event::Planned(ours.len()));
+        let handins = parallel::map(&ours, machine.jobs, |&(position, entry)| {
+            let graded = Graded { position, ..Graded::grade(task, entry) };
+            (job.listener)(Event::Finished);
+            graded
+        });
+        Ok(Self {
+            schema: SCHEMA,
+            shard: job.shard,
+            basis,
+            lang: Lang::current(),
+            course: job.course.into(),
+            exercise: exercise.name.clone(),
+            blank: grader.refuse(job.cases, Unusable(Message::default()))?,
+            is_proven: matches!(proof, Proof::Passed),
+            starter: given_code(exercise)?,
+            handins,
+        })
+    }
+}
+
+/// Reads every case on the way, so that a bad golden stops the run before it starts.
+fn basis(job: &Job, entries: &[Entry]) -> Result<Vec<(String, String)>> {
+    let (grader, exercise) = (job.grader, job.grader.exercise);
+    let mut course = vec![exercise.keys().to_string(), grader.fingerprint()];
+    for program in &exercise.programs {
+        let provided = program.provided()?.iter();
+        course.push(digest::of_parts(
+            provided.flat_map(|file| [file.name.as_bytes(), file.bytes.as_deref().unwrap_or_default()]),
+        ));
+    }
+    for case in job.cases {
+        course.push(format!(
+            "{} {} {:?} {}",
+            case.name,
+            case.share,
+            case.settings.deduction,
+            grader.test_digest(case, None)?
+        ));
+    }
+    let basis = [
+        ("the grader's version", env!("CARGO_PKG_VERSION").into()),
+        ("the exercise or its cases", digest::of_parts(course)),
+        (
+            "the list of students",
+            digest::of_parts(entries.iter().map(|entry| format!("{} {:?}", entry.name, entry.sender.id))),
+        ),
+    ];
+    Ok(basis.map(|(what, value)| (what.into(), value)).into())
+}
+
+/// A rule that is skipped for the whole class would be no rule at all.
+fn require_tools(grader: &Grader) -> Result<()> {
+    let (machine, settings) = (grader.machine, &grader.exercise.settings);
+    for program in &grader.exercise.programs {
+        let language = program.language.as_deref();
+        required_tools(language, &program.commands(language))
+            .iter()
+            .try_for_each(|tool| machine.tool(tool).map(drop))?;
+    }
+    grader.exercise.suites.iter().try_for_each(|suite| grader.try_framework(suite))?;
+    for rule in &settings.rules {
+        let found = match (rule.check, &rule.run) {
+            (Check::Valgrind, _) => machine.tool("valgrind").map(drop),
+            (_, Some(line)) => Linter::find(machine, grader.exercise, line).map(drop),
+            _ => Ok(()),
+        };
+        found.with_context(|| format!("the rule `{}` cannot be checked", rule.name))?;
+    }
+    Ok(())
+}

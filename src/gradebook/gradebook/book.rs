@@ -1,0 +1,138 @@
+//! The rows of one assignment.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use anyhow::{Result, bail, ensure};
+
+use super::roll::{Inputs, Roll};
+use super::row::Row;
+use crate::batch::Batch;
+use crate::doubts;
+use crate::graded::Graded;
+use crate::intake::Platform;
+use crate::people::{Owners, Register};
+use crate::policy::Policy;
+use crate::policy::marks::Blank;
+use crate::review::{Reviews, Subject};
+use crate::version::Status;
+use base::text;
+use syntax::similarity::Pair;
+
+pub struct Gradebook<'a> {
+    pub batch: &'a Batch,
+    pub rows: Vec<Row<'a>>,
+    /// What is likely the course's fault, or the roster's.
+    pub doubts: Vec<String>,
+    pub has_deadline: bool,
+    pub roll: Roll,
+}
+
+impl<'a> Gradebook<'a> {
+    pub fn new(inputs: Inputs<'a, '_>, register: &mut Register) -> Result<Self> {
+        let Inputs { batch, policy, setting, reviews } = inputs;
+        ensure!(
+            !policy.is_due(setting.as_of)
+                || batch.handins.iter().any(|handin| handin.latest.status != Status::Missing),
+            "no student has a hand-in for {}, so no one is marked; check the path after the `*`",
+            batch.exercise
+        );
+        let (roll, doubts) = (Roll::new(inputs, register)?, doubts::find(&batch.handins));
+        let mut book =
+            Self { batch, rows: roll.rows(inputs)?, doubts, has_deadline: policy.deadline.is_some(), roll };
+        book.require_own_worksheet(policy)?;
+        book.doubt_the_missing();
+        book.doubt_reviews(reviews);
+        Ok(book)
+    }
+
+    /// Moodle numbers its participants anew for each assignment. Another's worksheet would give its times.
+    fn require_own_worksheet(&self, policy: &Policy) -> Result<()> {
+        let people = &self.roll.people;
+        let number_fits = |(handin, owners): (&Graded, &Owners)| {
+            let (platform, number) = people.directory.all[*owners.senders.first()?].number.as_ref()?;
+            let is_comparable = *platform == Platform::Moodle
+                && handin.sender.platform == Some(*platform)
+                && !owners.is_from_group;
+            is_comparable.then_some(handin.sender.id.as_ref()? == number)
+        };
+        let fits: Vec<_> = self.batch.handins.iter().zip(&people.owners).filter_map(number_fits).collect();
+        match &policy.worksheet {
+            Some(worksheet) if fits.len() > 1 && !fits.contains(&true) => bail!(
+                "{} and the hand-ins give the same students other participant numbers, so they are of different Moodle assignments; download both from one",
+                worksheet.sheet.path().display()
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    fn doubt_reviews(&mut self, reviews: &Reviews) {
+        let known: HashSet<_> =
+            (0..self.batch.handins.len()).map(|handin| self.roll.owner_of(handin, self.batch)).collect();
+        let stands = |subject: &&Subject| reviews.settled(subject).is_some();
+        let reviewed =
+            reviews.subjects().filter(|subject| subject.person().is_some_and(|key| !known.contains(key)));
+        let strangers: BTreeSet<_> = reviewed.filter(stands).filter_map(Subject::person).collect();
+        if !strangers.is_empty() {
+            self.doubts.push(t!("doubt.reviews-of-strangers", students = text::listed(strangers)));
+        }
+        if reviews.subjects().any(|subject| reviews.sides(std::slice::from_ref(subject)).len() > 1) {
+            self.doubts.push(t!("doubt.disagreements"));
+        }
+    }
+
+    /// A hand-in under a name that nobody knows may be that of someone who seems to have none.
+    fn doubt_the_missing(&mut self) {
+        let has_row = |team: usize| {
+            self.roll.decisions.teams[&team]
+                .members
+                .iter()
+                .any(|member| self.roll.row_of.contains_key(member))
+        };
+        let handins = self.roll.people.owners.iter().zip(&self.batch.handins);
+        let unclaimed = handins.filter(|(owners, handin)| {
+            owners.is_in_doubt && has_row(owners.team) && handin.latest.status != Status::Missing
+        });
+        let unclaimed: Vec<_> = unclaimed.map(|(_, handin)| &handin.name).collect();
+        let mut missing: Vec<_> =
+            self.rows.iter_mut().filter(|row| row.status == Status::Missing && !row.overridden).collect();
+        if !unclaimed.is_empty() && !missing.is_empty() {
+            missing.iter_mut().for_each(|row| row.provisional = true);
+            let students = text::listed(missing.iter().map(|row| &row.label));
+            self.doubts.push(t!("doubt.unclaimed", handins = text::listed(unclaimed), students = students));
+        }
+    }
+
+    pub fn is_provisional(&self) -> bool {
+        self.rows.iter().any(|row| row.provisional)
+    }
+
+    /// For each hand-in of the batch.
+    pub fn teams(&self) -> Vec<usize> {
+        self.roll.people.owners.iter().map(|owners| owners.team).collect()
+    }
+
+    /// What a reviewer's ruling on the pair is stored under.
+    pub fn subject_of(&self, pair: &Pair) -> Subject {
+        Subject::pair(&self.roll.owner_of(pair.left, self.batch), &self.roll.owner_of(pair.right, self.batch))
+    }
+
+    /// The row of the one student who sent a hand-in. A group's has none.
+    pub fn row_of_sender(&self, handin: usize) -> Option<&Row<'a>> {
+        let owners = Some(&self.roll.people.owners[handin]).filter(|owners| !owners.is_from_group)?;
+        Some(&self.rows[*self.roll.row_of.get(owners.senders.first()?)?])
+    }
+
+    /// What awaits review, once for each team.
+    pub fn blanks(&self) -> Vec<Blank<'_>> {
+        let mut blanks: Vec<Blank> = Vec::new();
+        let mut places = HashMap::new();
+        for (row, item) in self.rows.iter().flat_map(|row| row.awaiting.iter().map(move |item| (row, item))) {
+            let place = *places.entry((row.handin_index, &item.name)).or_insert(blanks.len());
+            if place == blanks.len() {
+                blanks.push(Blank { students: Vec::new(), item: &item.name, out_of: item.max_penalty });
+            }
+            blanks[place].students.push(&row.label);
+        }
+        blanks
+    }
+}

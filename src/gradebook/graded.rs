@@ -1,0 +1,128 @@
+//! One hand-in of a class: its latest version, and from a repository those that stood at each deadline.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::intake::{Commit, Entry, History, Repository, Sender};
+use super::version::{Version, graded_content, sources_of};
+use base::fault::{Result, Unusable};
+use base::{digest, paths};
+use engine::grade::{Cache, Grader, Options};
+use engine::handin::{Handin, Scope, folder_around};
+use engine::program::Plan;
+use syntax::Languages;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Graded {
+    /// Its place in the whole class.
+    pub(super) position: usize,
+    pub name: String,
+    pub sender: Sender,
+    pub is_typed_text: bool,
+    /// The names in its team file.
+    pub team: Vec<String>,
+    pub latest: Version,
+    /// For a repository: its history, or why that cannot be read.
+    pub history: Option<Result<History, String>>,
+    pub earlier: Vec<(Commit, Version)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub grader: &'a Grader<'a>,
+    pub options: Options<'a>,
+    /// The class's, and each extension.
+    pub deadlines: &'a [Timestamp],
+    pub histories: &'a Cache,
+}
+
+impl Graded {
+    pub(super) fn grade(task: Task, entry: &Entry) -> Self {
+        let (grader, scope) = (task.grader, Scope::of(task.grader.exercise));
+        let reading = match &entry.repository {
+            _ if entry.is_on_disk() => entry.read(scope).map(Some),
+            Some(repository) => repository.read(grader.machine, "HEAD", scope),
+            None => Ok(None),
+        };
+        let (handin, latest, ignored) = grade_reading(task, reading);
+        let mut graded = Self { latest, ..Self::named(entry, handin.as_ref()) };
+        if let Some(repository) = &entry.repository {
+            let wrapper = handin.as_ref().map_or("", |handin| &handin.wrapper);
+            let ignored: Vec<_> = ignored.iter().map(|path| paths::join(wrapper, path)).collect();
+            let inside_wrapper = paths::join(wrapper, "_");
+            let folder =
+                scope.folder.and_then(|folder| folder_around(&inside_wrapper, folder)).unwrap_or_default();
+            let mut history = repository.history(grader.machine, task.histories, folder, &ignored);
+            history.iter_mut().for_each(|history| drop_idle_commits(task, repository, history));
+            graded.earlier =
+                history.iter().flat_map(|history| grade_earlier(task, repository, history)).collect();
+            graded.history = Some(history.map_err(|error| format!("{error:#}")));
+        }
+        graded
+    }
+
+    fn named(entry: &Entry, handin: Option<&Handin>) -> Self {
+        Self {
+            name: entry.name.clone(),
+            sender: entry.sender.clone(),
+            is_typed_text: entry.is_typed_text(),
+            team: handin.map(Handin::team).unwrap_or_default(),
+            ..Self::default()
+        }
+    }
+
+    /// All that can be told of a hand-in without running it.
+    pub fn ungraded(
+        entry: &Entry,
+        handin: Option<&Handin>,
+        plans: &[Result<Plan, Unusable>],
+        languages: &Languages,
+    ) -> Self {
+        let sources = handin.map(|handin| sources_of(handin, plans, languages)).unwrap_or_default();
+        Self { latest: Version { sources, ..Version::default() }, ..Self::named(entry, handin) }
+    }
+}
+
+/// Also returns the files that the mark does not depend on.
+fn grade_reading(task: Task, reading: Result<Option<Handin>>) -> (Option<Handin>, Version, Vec<String>) {
+    let grade = |reading: Result<Option<&Handin>>| Version::grade(task.grader, reading, task.options);
+    let ((version, ignored), handin) = match reading {
+        Ok(handin) => (grade(Ok(handin.as_ref())), handin),
+        Err(fault) => (grade(Err(fault)), None),
+    };
+    (handin, version, ignored)
+}
+
+/// Git cannot be told to ignore a file that is no longer there. So late commits are dropped for as long as the one
+/// before each has the same graded files.
+fn drop_idle_commits(task: Task, repository: &Repository, history: &mut History) {
+    const MOST_COMPARED: usize = 200;
+    let Some(&deadline) = task.deadlines.first() else { return };
+    let content = |commit: &Commit| {
+        let key = || {
+            Ok(digest::of_value(&(&commit.id, repository.inside(), task.grader.exercise.keys().to_string())))
+        };
+        let read = || {
+            let handin = repository.read(task.grader.machine, &commit.id, Scope::of(task.grader.exercise))?;
+            handin.map_or(Ok(None), |handin| graded_content(task.grader, &handin))
+        };
+        task.histories.get_or(key, read).ok().flatten()
+    };
+    let is_idle = |pair: &&[Commit]| {
+        pair[0].time > deadline && content(&pair[0]).is_some_and(|later| Some(later) == content(&pair[1]))
+    };
+    let idle = history.commits.windows(2).take(MOST_COMPARED).take_while(is_idle).count();
+    history.commits.drain(..idle);
+}
+
+fn grade_earlier(task: Task, repository: &Repository, history: &History) -> Vec<(Commit, Version)> {
+    let mut commits: Vec<_> =
+        task.deadlines.iter().filter_map(|deadline| history.last_by(*deadline)).collect();
+    commits.dedup();
+    commits.retain(|commit| Some(*commit) != history.commits.first());
+    let grade = |commit: &Commit| {
+        let reading = repository.read(task.grader.machine, &commit.id, Scope::of(task.grader.exercise));
+        (commit.clone(), grade_reading(task, reading).1)
+    };
+    commits.into_iter().map(grade).collect()
+}

@@ -1,0 +1,86 @@
+//! Unpacking the archive that holds a whole class. A bad entry is held against its student alone.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use base::fault::{Fault, Unusable};
+use base::files::{self, MIB};
+use base::{paths, text};
+use engine::handin::MOST_BYTES;
+use engine::handin::archive::{self, Contents};
+
+const MOST_TOTAL_BYTES: u64 = 8192 * MIB;
+const MOST_ENTRIES: usize = 500_000;
+
+/// Inside a hand-in more is clutter, but a student may well be called `target` or `venv`.
+pub fn is_never_a_student(name: &str) -> bool {
+    name.starts_with('.') || matches!(name, "__MACOSX" | "__pycache__" | "node_modules")
+}
+
+/// Returns the paths under `into` that could not be unpacked, each with the reason.
+pub fn unpack(download: &Path, into: &Path) -> Result<Vec<(PathBuf, Unusable)>> {
+    let file = File::open(download).with_context(|| format!("cannot read {}", download.display()))?;
+    let (mut entries, mut bytes, mut problems) = (0, 0, Vec::new());
+    archive::read(&files::name_of(download), BufReader::new(file), MOST_TOTAL_BYTES, |entry| {
+        entries += 1;
+        if entries > MOST_ENTRIES || bytes > MOST_TOTAL_BYTES {
+            return Err(Fault::course(format!(
+                "{} holds more than 500,000 files or 8 GiB; unpack it yourself, and pass the folder",
+                download.display()
+            )));
+        }
+        let parts = entry.name.split('/').filter(|part| !matches!(*part, "" | "."));
+        // Even a path that climbs out begins in the folder of the student whose it is.
+        let inside: Vec<_> = parts.take_while(|part| *part != "..").collect();
+        if inside.iter().any(|part| is_never_a_student(part))
+            || (inside.is_empty() && matches!(entry.contents, Contents::Folder))
+        {
+            return Ok(());
+        }
+        let path = into.join(inside.join("/"));
+        let leads_out = || Unusable(say!("handin.leads-out", name = text::brief(&entry.name, 80)));
+        let climbs =
+            entry.name.split('/').any(|part| part == "..") || paths::contained(&entry.name).is_none();
+        let problem = match entry.contents {
+            _ if climbs => Some(leads_out()),
+            Contents::Link(target) => paths::contained(&target).is_none().then(leads_out),
+            Contents::Unreadable(cause) => Some(archive::unreadable(&entry.name, cause)),
+            Contents::Folder => {
+                fs::create_dir_all(&path).err().map(|error| archive::unreadable(&entry.name, error))
+            }
+            Contents::File(contents) => match extract(contents, &path, entry.executable) {
+                Ok(size) => {
+                    bytes += size;
+                    None
+                }
+                Err(error) if error.kind() == io::ErrorKind::StorageFull => {
+                    return Err(Fault::Machine(error.into()));
+                }
+                Err(error) => Some(archive::unreadable(&entry.name, error)),
+            },
+        };
+        if let Some(problem) = problem {
+            // Something must stand there, for the student to be listed.
+            let _ = fs::create_dir_all(files::folder_of(&path)).and_then(|()| File::create_new(&path));
+            problems.push((path, problem));
+        }
+        Ok(())
+    })?;
+    Ok(problems)
+}
+
+/// Stops one byte past the limit of a hand-in, which is enough for it to be refused later.
+fn extract(contents: &mut dyn Read, path: &Path, executable: bool) -> io::Result<u64> {
+    use std::os::unix::fs::OpenOptionsExt;
+    fs::create_dir_all(files::folder_of(path))?;
+    let mut file = File::options()
+        .write(true)
+        .create(true)
+        .truncate(true)
+        .mode(if executable { 0o755 } else { 0o644 })
+        .open(path)?;
+    io::copy(&mut contents.take(MOST_BYTES + 1), &mut file)
+}

@@ -1,0 +1,96 @@
+//! The hand-ins in one folder.
+
+use std::collections::{BTreeMap, HashMap};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::download::is_never_a_student;
+use super::entry::Entry;
+use super::names::{Platform, attachment_of, sender_of};
+use super::repository::Repository;
+use base::{digest, encoding, files, text};
+use syntax::Languages;
+
+const LONGEST_NAME: usize = 120;
+/// The teacher, trying the course as a student.
+const CANVAS_TEST_STUDENT: &str = "studenttest";
+/// Loose files of these kinds are the teacher's paperwork, not a hand-in.
+const PAPERWORK: [&str; 8] = ["csv", "toml", "md", "html", "xlsx", "ods", "db", "ini"];
+
+/// What `folder` holds that may be a student's, each with its name.
+pub fn candidates(folder: &Path, excluded: &[PathBuf]) -> Result<Vec<(String, PathBuf)>> {
+    let named =
+        |path: PathBuf| (encoding::decode_name(path.file_name().unwrap_or_default().as_bytes()), path);
+    let is_excluded = |path: &Path| {
+        path.canonicalize().is_ok_and(|real| excluded.iter().any(|other| other.starts_with(&real)))
+    };
+    let listed = files::children(folder)?.into_iter().map(named);
+    Ok(listed.filter(|(name, path)| !is_never_a_student(name) && !is_excluded(path)).collect())
+}
+
+pub fn shown_name(name: &str) -> String {
+    let (whole, shown) = (text::visible(name.trim()), text::brief(name.trim(), LONGEST_NAME));
+    // Two names that part only after the cut are still two students.
+    if shown == whole { shown } else { format!("{shown} ({})", &digest::of_parts([whole])[..6]) }
+}
+
+pub fn list(folder: &Path, excluded: &[PathBuf]) -> Result<Vec<Entry>> {
+    let mut listed = candidates(folder, excluded)?;
+    // Canvas numbers its attachments: a later one replaces an earlier, and no two share a number.
+    // `lab_1_2026_ana.c` beside `lab_1_2026_bia.c` only looks like Canvas.
+    listed.sort_by_cached_key(|(name, _)| attachment_of(name));
+    let attachments: Vec<_> = listed.iter().filter_map(|(name, _)| attachment_of(name)).collect();
+    let may_be_canvas = attachments.windows(2).all(|pair| pair[0] != pair[1]);
+    let mut by_sender: BTreeMap<(String, Option<String>), Entry> = BTreeMap::new();
+    for (file_name, path) in listed {
+        let (mut sender, own_name) = sender_of(&file_name, path.is_dir(), may_be_canvas);
+        let is_paperwork =
+            sender.platform.is_none() && !path.is_dir() && PAPERWORK.contains(&&*files::extension_of(&path));
+        if is_paperwork || (sender.platform == Some(Platform::Canvas) && sender.name == CANVAS_TEST_STUDENT) {
+            continue;
+        }
+        sender.name = shown_name(&sender.name);
+        let new = || Entry { name: sender.name.clone(), sender: sender.clone(), ..Entry::default() };
+        let entry = by_sender.entry((sender.name.clone(), sender.id.clone())).or_insert_with(new);
+        entry.sender.flagged_late |= sender.flagged_late;
+        entry.repository = entry.repository.take().or_else(|| Repository::at(&path, ""));
+        if !Repository::is_bare(&path) {
+            entry.parts.push((own_name, path));
+        }
+    }
+    let is_loose_header = |entry: &Entry| {
+        let is_header =
+            |(name, path): &(String, PathBuf)| Languages::shipped().is_header(name) && path.is_file();
+        entry.sender.id.is_none() && entry.repository.is_none() && entry.parts.iter().all(is_header)
+    };
+    let mut entries: Vec<_> = by_sender.into_values().filter(|entry| !is_loose_header(entry)).collect();
+    tell_namesakes_apart(&mut entries);
+    Ok(entries)
+}
+
+fn tell_namesakes_apart(entries: &mut [Entry]) {
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    entries.iter().for_each(|entry| *counts.entry(entry.name.clone()).or_default() += 1);
+    for entry in entries {
+        if let Some(id) = entry.sender.id.as_ref().filter(|_| counts[&entry.name] > 1) {
+            entry.name = format!("{} ({id})", entry.name);
+        }
+    }
+}
+
+/// The class inside a single folder that only wraps it.
+pub fn wrapped_class(entries: &[Entry], from_archive: bool, excluded: &[PathBuf]) -> Option<Vec<Entry>> {
+    let [only] = entries else { return None };
+    let [(_, folder)] = &only.parts[..] else { return None };
+    let inner =
+        list(folder, excluded).ok().filter(|_| only.sender.id.is_none() && !folder.join(".git").exists())?;
+    let is_loose_source = |entry: &Entry| {
+        entry.sender.id.is_none()
+            && entry.parts.iter().any(|(name, _)| Languages::shipped().of_name(name).is_some())
+    };
+    let is_class = inner.iter().any(|entry| entry.sender.id.is_some())
+        || (inner.len() > 1 && (from_archive || !inner.iter().any(is_loose_source)));
+    is_class.then_some(inner)
+}

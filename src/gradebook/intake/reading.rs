@@ -1,0 +1,95 @@
+//! From the path that the teacher gave to the list of hand-ins.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use tempfile::TempDir;
+
+use super::entry::Entry;
+use super::pattern::Pattern;
+use super::{download, listing, lone_student, resent};
+use engine::course::Exercise;
+use engine::program::Machine;
+
+pub struct Intake {
+    pub entries: Vec<Entry>,
+    pub warnings: Vec<String>,
+    pub place: PathBuf,
+    unpacked: Option<TempDir>,
+}
+
+/// The archive, or the folder that holds the students'.
+pub fn root_of(path: &Path) -> Result<PathBuf> {
+    Ok(Pattern::of(path)?.map_or(path.into(), |pattern| pattern.root))
+}
+
+/// Whether anything has been downloaded or cloned to `path` yet.
+pub fn is_there(path: &Path) -> Result<bool> {
+    let place = root_of(path)?;
+    Ok(place.is_file() || base::files::children(&place).is_ok_and(|children| !children.is_empty()))
+}
+
+impl Intake {
+    /// `not_students` are folders that may lie among the hand-ins: the course and the output.
+    pub fn read(machine: &Machine, path: &Path, not_students: &[&Path]) -> Result<Self> {
+        let (pattern, place) = (Pattern::of(path)?, root_of(path)?);
+        ensure!(place.exists(), "cannot find {}", place.display());
+        machine.hide_submission(&place);
+        let excluded: Vec<_> = not_students.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
+        let mut intake = Self { entries: Vec::new(), warnings: Vec::new(), place, unpacked: None };
+        match pattern {
+            Some(pattern) => intake.entries = pattern.list(&excluded)?,
+            None if path.is_dir() => intake.list(path, false, &excluded)?,
+            None => intake.unpack(machine, &excluded)?,
+        }
+        ensure!(
+            !intake.entries.is_empty(),
+            "{} holds no submission; it should have a file, folder or archive for each student",
+            path.display()
+        );
+        Ok(intake)
+    }
+
+    fn list(&mut self, folder: &Path, from_archive: bool, excluded: &[PathBuf]) -> Result<()> {
+        self.entries = listing::list(folder, excluded)?;
+        while let Some(inner) = listing::wrapped_class(&self.entries, from_archive, excluded) {
+            self.entries = inner;
+        }
+        Ok(())
+    }
+
+    fn unpack(&mut self, machine: &Machine, excluded: &[PathBuf]) -> Result<()> {
+        let into = machine.runner.temporary_folder()?;
+        let problems = download::unpack(&self.place, into.path())?;
+        self.list(into.path(), true, excluded)?;
+        self.unpacked = Some(into);
+        for (place, problem) in problems {
+            let holds_it = |entry: &&mut Entry| entry.parts.iter().any(|(_, part)| place.starts_with(part));
+            match self.entries.iter_mut().find(holds_it) {
+                Some(entry) => entry.refusal = Some(problem),
+                None => self.warnings.push(format!(
+                    "left out an entry of the download that belongs to no student: {}",
+                    problem.0
+                )),
+            }
+        }
+        Ok(())
+    }
+
+    /// The steps that need to know the names by which the exercise calls its files.
+    pub fn fit_to(&mut self, exercise: Option<&Exercise>) -> Result<()> {
+        let settings = exercise.map(|exercise| exercise.keys().to_string()).unwrap_or_default();
+        let is_asked_for = |name: &str| resent::is_named_in(&settings, name);
+        self.entries.iter_mut().for_each(|entry| resent::restore_names(entry, &is_asked_for));
+        if self.unpacked.is_some()
+            && let Some(evidence) = lone_student::evidence_in(&self.entries, &is_asked_for)
+        {
+            bail!(
+                "is {} one student's hand-in? {evidence}. If so, put it in a folder and pass the folder; \
+                 if it is a class, unpack it and pass that folder",
+                self.place.display()
+            );
+        }
+        Ok(())
+    }
+}

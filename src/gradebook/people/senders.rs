@@ -1,0 +1,93 @@
+//! Whose name a hand-in bears.
+
+use std::collections::HashMap;
+
+use super::directory::{Directory, Labels};
+use crate::graded::Graded;
+use crate::intake::Platform;
+use crate::person::plain;
+
+pub enum Named {
+    Person(usize),
+    /// A team's or a group's members, as far as they are known.
+    Group(Vec<usize>),
+    Nobody,
+}
+
+pub struct Senders<'a> {
+    directory: &'a Directory,
+    by_label: &'a Labels,
+    by_number: HashMap<(Platform, &'a str), usize>,
+}
+
+/// Course repositories are often named `assignment-login`, and Moodle once wrote `Group-Name`.
+fn endings(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices(['-', '_']).map(|(at, _)| &name[at + 1..])
+}
+
+/// The members of each team and group, by its plain label. A team's label wins.
+pub fn labels(directory: &Directory) -> Labels {
+    let mut labels = directory.members_by(|person| person.group.as_deref());
+    labels.extend(directory.members_by(|person| person.team.as_deref()));
+    labels
+}
+
+impl<'a> Senders<'a> {
+    pub fn new(directory: &'a Directory, by_label: &'a Labels) -> Self {
+        let numbered = directory.all.iter().enumerate().filter_map(|(index, person)| {
+            let (platform, number) = person.number.as_ref()?;
+            Some(((*platform, number.as_str()), index))
+        });
+        Self { directory, by_label, by_number: numbered.collect() }
+    }
+
+    pub fn of(&self, handin: &Graded) -> Named {
+        let (directory, sender) = (self.directory, &handin.sender);
+        let by_name = directory.find(&handin.name);
+        if let Some(members) = self.by_label.get(&plain(&sender.name)).filter(|_| by_name.is_none()) {
+            return Named::Group(members.clone());
+        }
+        let fits = |person: &usize| directory.all[*person].could_be_called(&sender.name);
+        let numbered =
+            sender.platform.zip(sender.id.as_deref()).and_then(|number| self.by_number.get(&number).copied());
+        let by_id = || directory.find(sender.id.as_deref()?).filter(fits);
+        if let Some(person) =
+            numbered.filter(fits).or(by_name).or_else(by_id).or_else(|| self.by_ending(handin))
+        {
+            return Named::Person(person);
+        }
+        // A label that is only a number would catch `lab-1`.
+        let mut labels = endings(&sender.name).filter(|ending| ending.contains(char::is_alphabetic));
+        match labels.find_map(|label| self.by_label.get(&plain(label))) {
+            Some(members) => Named::Group(members.clone()),
+            // Canvas names a group's hand-in after the group, and gives it one member's id.
+            None => match numbered.filter(|_| sender.platform == Some(Platform::Canvas)) {
+                Some(member) => Named::Group(vec![member]),
+                None => Named::Nobody,
+            },
+        }
+    }
+
+    fn by_ending(&self, handin: &Graded) -> Option<usize> {
+        let is_meant = |person: usize, ending: &str| {
+            let person = &self.directory.all[person];
+            person.ids.iter().chain(&person.former).any(|id| id.eq_ignore_ascii_case(ending))
+                || (handin.sender.platform == Some(Platform::Moodle) && plain(&person.name) == plain(ending))
+        };
+        endings(&handin.sender.name)
+            .find_map(|ending| self.directory.find(ending).filter(|&person| is_meant(person, ending)))
+    }
+
+    /// The old name or login by which alone the hand-in was found to be this person's.
+    pub fn former_name_in(&self, handin: &Graded, person: usize) -> Option<&'a String> {
+        let (name, person) = (&handin.sender.name, &self.directory.all[person]);
+        let is_used = |former: &&String| {
+            [name.as_str()].into_iter().chain(endings(name)).any(|part| plain(part) == plain(former))
+        };
+        person
+            .former
+            .iter()
+            .find(is_used)
+            .filter(|_| !handin.sender.id.as_ref().is_some_and(|id| person.has_id(id)))
+    }
+}

@@ -1,0 +1,89 @@
+//! Someone in the class, and how names and ids are compared.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+
+use super::intake::Platform;
+use base::text;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TimeSource {
+    Roster,
+    MoodleWorksheet,
+    GitCommit,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Person {
+    /// Stands for them in every assignment and every run. The register gives it.
+    pub key: String,
+    pub name: String,
+    /// As on GitHub. Such a name gives way to anyone's id.
+    pub chose_own_name: bool,
+    /// Whatever else a hand-in may be named by all term: ids, logins, addresses.
+    pub ids: Vec<String>,
+    /// Names and ids that an earlier run knew them by.
+    pub former: Vec<String>,
+    /// Their number in the platform's download.
+    pub number: Option<(Platform, String)>,
+    /// The id that a gradebook shows.
+    pub shown_id: Option<String>,
+    /// They have a row even with no hand-in.
+    pub is_expected: bool,
+    pub team: Option<String>,
+    /// It is a team only if a hand-in bears its name, as it may be a whole section.
+    pub group: Option<String>,
+    pub submitted: Option<(Timestamp, TimeSource)>,
+    pub extension: Option<Timestamp>,
+}
+
+pub fn tidy_name(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// A spreadsheet saves the id 1001 as `1001.0` or `1001,00`.
+pub fn tidy_id(id: &str) -> &str {
+    match id.split_once(['.', ',']) {
+        Some((whole, "0" | "00")) if is_number(whole) => whole,
+        _ => id,
+    }
+}
+
+/// Case, accents, spaces and punctuation do not tell two names apart, nor leading zeros two numbers.
+pub fn plain(name: &str) -> String {
+    match text::slug(tidy_id(name)).replace('-', "") {
+        letters if letters.is_empty() => name.trim_start_matches('\'').into(),
+        digits if is_number(&digits) => format!("{:0>1}", digits.trim_start_matches('0')),
+        letters => letters,
+    }
+}
+
+/// `stem`, else `stem-2`, `stem-3` and so on.
+pub fn first_free(stem: &str, mut is_free: impl FnMut(&str) -> bool) -> String {
+    let numbered = (2..).map(|copy| format!("{stem}-{copy}"));
+    [stem.to_owned()].into_iter().chain(numbered).find(|name| is_free(name)).unwrap_or_default()
+}
+
+impl Person {
+    /// Numbers from different systems can collide, so one counts only where the names have something in
+    /// common, or one of them is anonymous.
+    pub fn could_be_called(&self, name: &str) -> bool {
+        let (given, own) = (plain(name), text::slug(&self.name));
+        let is_anonymous = |name: &str| name.starts_with("anon") || name.starts_with("participant");
+        is_anonymous(&given)
+            || is_anonymous(&own)
+            || given.ends_with(&plain(&self.name))
+            || own.split('-').any(|word| word.len() > 2 && given.contains(word))
+    }
+
+    pub fn has_id(&self, id: &str) -> bool {
+        let number = self.number.iter().map(|(_, number)| number);
+        self.ids.iter().chain(number).chain([&self.key]).any(|own| plain(own) == plain(id))
+    }
+}

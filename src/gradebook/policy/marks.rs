@@ -1,0 +1,160 @@
+//! The file in which a reviewer scores by-eye items, waives a case or a rule, or sets a mark.
+
+use std::collections::HashSet;
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::person::plain;
+use crate::roster;
+use crate::sheet::{Header, Record, Sheet, safe_cell};
+use base::{files, text};
+
+pub const FILE: &str = "marks.csv";
+const ID: Header = &["id"];
+const ASSIGNMENT: Header = &["assignment", "exercise", "tarefa", "exercicio"];
+const ITEM: Header = &["item", "rule", "regra"];
+const SCORE: Header = &["score", "mark", "points", "nota", "pontos"];
+const OUT_OF: Header = &["out-of"];
+const NOTE: Header = &["note", "comment", "observacao", "comentario"];
+/// As an item, these mean the whole mark.
+const WHOLE_MARK: Header = &["mark", "total", "final", "override", "nota"];
+/// As a score.
+const WAIVED: Header = &["waived", "waive", "dispensado", "dispensada"];
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Ruling {
+    Points(f64),
+    Waived,
+    /// The row holds only a note.
+    None,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Mark {
+    pub student: String,
+    /// Tells namesakes apart.
+    pub id: Option<String>,
+    /// A rule's or a case's name; `None` is the whole mark.
+    pub item: Option<String>,
+    pub ruling: Ruling,
+    pub note: String,
+    /// The file and line.
+    #[serde(skip)]
+    pub place: String,
+}
+
+/// Whose rows are wanted.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Scope {
+    pub name: String,
+    /// Empty outside a term.
+    pub all_names: Vec<String>,
+    /// The file serves several assignments, so each row must name one.
+    pub is_shared: bool,
+}
+
+/// A row with neither a score nor a note is still to be reviewed.
+pub fn read(path: &Path, scope: &Scope) -> Result<Vec<Mark>> {
+    let sheet = Sheet::read(path, roster::NAME)?;
+    sheet.require(SCORE)?;
+    let mut marks = Vec::new();
+    for row in sheet.rows().filter(|row| row.get(SCORE).or(row.get(NOTE)).is_some()) {
+        if is_in(scope, &row)? {
+            marks.push(mark_in(&row)?);
+        }
+    }
+    Ok(marks)
+}
+
+fn is_in(scope: &Scope, row: &Record) -> Result<bool> {
+    match row.get(ASSIGNMENT).filter(|_| !scope.all_names.is_empty()) {
+        Some(name) if scope.all_names.iter().any(|known| plain(known) == plain(name)) => {
+            Ok(plain(name) == plain(&scope.name))
+        }
+        Some(name) => Err(row.error(format!(
+            "the term has no assignment `{}`; it has {}",
+            text::visible(name),
+            scope.all_names.join(", ")
+        ))),
+        None if scope.is_shared => Err(row.error(
+            "the file serves the whole term, so the row needs an `assignment` column that says which",
+        )),
+        None => Ok(true),
+    }
+}
+
+fn mark_in(row: &Record) -> Result<Mark> {
+    let ruling = match row.get(SCORE) {
+        Some(word) if WAIVED.contains(&&*text::slug(word)) => Ruling::Waived,
+        _ => row.number(SCORE)?.map_or(Ruling::None, Ruling::Points),
+    };
+    let item = row.get(ITEM).filter(|item| !WHOLE_MARK.contains(&&*text::slug(item)));
+    // In a file with no such column, every score is a whole mark.
+    if ruling != Ruling::None && row.get(ITEM).is_none() && row.sheet().columns(ITEM).next().is_some() {
+        return Err(row
+            .error("the row has a score but no item; write a rule's name, or `mark` to set the whole mark"));
+    }
+    if ruling == Ruling::Waived && item.is_none() {
+        return Err(row.error("only a case or a rule can be waived; to excuse the whole work, list the student in the policy's `excused`"));
+    }
+    let note = row.get(NOTE).unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
+    Ok(Mark {
+        student: row
+            .get(roster::NAME)
+            .or(row.get(ID))
+            .ok_or_else(|| row.error("the row names no student"))?
+            .into(),
+        id: row.get(ID).map(String::from),
+        item: item.map(String::from),
+        ruling,
+        note: text::visible(note),
+        place: row.place(),
+    })
+}
+
+/// An item that somebody is yet to score.
+pub struct Blank<'a> {
+    /// Each member of the team, by a name that is theirs alone.
+    pub students: Vec<&'a str>,
+    pub item: &'a str,
+    pub out_of: f64,
+}
+
+/// Adds a row for each blank that has none. It only ever appends, so that it cannot undo what a reviewer saves.
+pub fn add_rows(path: &Path, blanks: &[Blank]) -> Result<()> {
+    if blanks.is_empty() {
+        return Ok(());
+    }
+    if !path.exists() {
+        files::write(path, "student,item,score,out_of,note\n")?;
+    }
+    let sheet = Sheet::read(path, roster::NAME)?;
+    let (students, Some(items)) = (sheet.require(roster::NAME)?, sheet.columns(ITEM).next()) else {
+        return Ok(());
+    };
+    let named_in = |row: Record<'_>| {
+        let item = plain(row.cell(items));
+        row.cell(students).split(" & ").map(|student| (plain(student), item.clone())).collect::<Vec<_>>()
+    };
+    let present: HashSet<_> = sheet.rows().flat_map(named_in).collect();
+    let lacks_row = |blank: &&Blank| {
+        !blank.students.iter().any(|student| present.contains(&(plain(student), plain(blank.item))))
+    };
+    let record = |blank: &Blank| {
+        let mut cells = vec![String::new(); sheet.headers().count()];
+        (cells[students], cells[items]) = (safe_cell(&blank.students.join(" & ")), safe_cell(blank.item));
+        sheet.columns(OUT_OF).for_each(|column| cells[column] = text::decimal(blank.out_of));
+        cells
+    };
+    let records: Vec<_> = blanks.iter().filter(lacks_row).map(record).collect();
+    if records.is_empty() {
+        return Ok(());
+    }
+    let bytes = sheet.continuation(records)?;
+    let appended =
+        std::fs::File::options().append(true).open(path).and_then(|mut file| file.write_all(&bytes));
+    appended.with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,218 @@
+//! The policy of one assignment, with the files that it names read.
+
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+
+use super::flags::PolicyFiles;
+use super::keys::PolicyKeys;
+use super::marks::{self, Mark};
+use super::source::Source;
+use crate::intake::Platform;
+use crate::person::{Person, plain};
+use crate::worksheet::{self, Wanted, Worksheet, Written};
+use crate::{clock, roster};
+use base::text;
+use engine::course::Deduction;
+use engine::course::toml_file::{TomlFile, as_text};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Policy {
+    pub deadline: Option<Timestamp>,
+    #[serde(with = "jiff::fmt::serde::tz::optional")]
+    pub zone: Option<TimeZone>,
+    /// For each day late, or part of one.
+    pub late_penalty: Option<Deduction>,
+    pub late_cap: Option<Deduction>,
+    pub team_size: usize,
+    pub extensions: Vec<(Mention, Timestamp)>,
+    pub excused: Vec<Mention>,
+    pub leave_out: Vec<String>,
+    pub roster: Vec<Person>,
+    /// An assignment's, which adds teams and times to the term's.
+    pub own_roster: Vec<Person>,
+    pub worksheet: Option<Worksheet>,
+    pub marks: Vec<Mark>,
+    marks_scope: marks::Scope,
+    #[serde(skip)]
+    pub marks_path: PathBuf,
+    /// The file is the output folder's own, so the grader may add rows to it.
+    pub owns_marks: bool,
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+}
+
+/// A student as the teacher named them.
+#[derive(Serialize, Deserialize)]
+pub struct Mention {
+    pub name: String,
+    /// The file and line.
+    #[serde(skip)]
+    pub place: String,
+}
+
+impl Policy {
+    /// For a class. The flags beat the files that the policy names.
+    pub fn load(given: &PolicyFiles, exercise: &str, out: &Path) -> Result<Self> {
+        let file = given.policy.as_deref().map(TomlFile::read).transpose()?;
+        let top = file.as_ref().map(TomlFile::parse::<PolicyKeys>).transpose()?.unwrap_or_default();
+        let source = Source { file: file.as_ref(), top, assignment: None, name: exercise, all_names: &[] };
+        let keys = &source.top;
+        if keys.deadline.is_none() && (keys.late_penalty.is_some() || !keys.extensions.is_empty()) {
+            return Err(source.error(&["deadline"], "a late penalty or an extension needs one"));
+        }
+        let mut policy = Self::read(&source, given, out)?;
+        for (flag, named) in
+            [(&given.roster, &keys.roster), (&given.marks, &keys.marks), (&given.worksheet, &keys.worksheet)]
+        {
+            if let Some((flag, named)) = flag.as_ref().zip(source.path(named.as_ref()))
+                && flag.canonicalize().ok() != named.canonicalize().ok()
+            {
+                policy.warnings.push(format!(
+                    "using {}, as a flag said, and not the policy's {}; pass --policy again to use that",
+                    flag.display(),
+                    named.display()
+                ));
+            }
+        }
+        Ok(policy)
+    }
+
+    pub fn read(source: &Source, given: &PolicyFiles, out: &Path) -> Result<Self> {
+        let mut policy = Self::without_files(source)?;
+        // Times matter only against a deadline, and cannot be read without its zone.
+        let zone = policy.zone.clone().filter(|_| policy.deadline.is_some());
+        let read_roster =
+            |path: Option<PathBuf>| path.map_or(Ok(Vec::new()), |path| roster::read(&path, zone.as_ref()));
+        policy.roster = read_roster(given.roster.clone().or(source.path(source.top.roster.as_ref())))?;
+        policy.own_roster = read_roster(source.path(source.own().and_then(|keys| keys.roster.as_ref())))?;
+        if policy.own_roster.iter().any(|person| person.team.is_some()) {
+            policy.roster.iter_mut().for_each(|person| person.team = None);
+        }
+        policy.require_small_teams()?;
+        if let Some(path) = given.worksheet.clone().or(source.path(source.nearest(|keys| &keys.worksheet))) {
+            policy.worksheet = Some(read_worksheet(source, &path, zone.as_ref(), out)?);
+        }
+        let named = given.marks.clone().or(source.path(source.nearest(|keys| &keys.marks)));
+        let is_shared = named.is_some() && source.is_shared(|keys| &keys.marks);
+        policy.owns_marks = named.is_none();
+        policy.marks_path = named.unwrap_or(out.join(marks::FILE));
+        policy.marks_scope =
+            marks::Scope { name: source.name.into(), all_names: source.all_names.into(), is_shared };
+        policy.read_marks()?;
+        Ok(policy)
+    }
+
+    pub fn read_marks(&mut self) -> Result<()> {
+        self.marks = match self.marks_path.exists() || !self.owns_marks {
+            true => marks::read(&self.marks_path, &self.marks_scope).context("cannot use the marks file")?,
+            false => Vec::new(),
+        };
+        Ok(())
+    }
+
+    /// The part that the TOML file itself holds.
+    pub fn without_files(source: &Source) -> Result<Self> {
+        let written_deadline = source.nearest(|keys| &keys.deadline);
+        let named_zone = source.nearest(|keys| &keys.time_zone).map(|name| TimeZone::get(name)).transpose();
+        let named_zone = named_zone.map_err(|error| source.error(&["time_zone"], error))?;
+        let zone = named_zone.or_else(|| clock::own_zone(&as_text(written_deadline?)));
+        let due = |key: &[&str], value: &toml::Value| {
+            clock::deadline(&as_text(value), zone.as_ref()).map_err(|cause| source.error(key, cause))
+        };
+        let extension = |(name, value): (&String, &toml::Value)| {
+            let key = ["extensions", name.as_str()];
+            Ok((Mention { name: name.clone(), place: source.place(&key) }, due(&key, value)?))
+        };
+        // Finding a place parses the whole file.
+        let excused_at = LazyCell::new(|| source.place(&["excused"]));
+        let excused = |name: &String| Mention { name: name.clone(), place: String::clone(&excused_at) };
+        Ok(Self {
+            deadline: written_deadline.map(|value| due(&["deadline"], value)).transpose()?,
+            late_penalty: source.nearest(|keys| &keys.late_penalty).copied(),
+            late_cap: source.nearest(|keys| &keys.late_cap).copied(),
+            team_size: source.nearest(|keys| &keys.team_size).copied().unwrap_or(2),
+            extensions: source
+                .levels()
+                .flat_map(|keys| &keys.extensions)
+                .map(extension)
+                .collect::<Result<_>>()?,
+            excused: source.levels().flat_map(|keys| &keys.excused).map(excused).collect(),
+            leave_out: source.levels().flat_map(|keys| keys.leave_out.clone()).collect(),
+            zone,
+            ..Self::default()
+        })
+    }
+
+    /// A column of sections, or of "individual", would otherwise give many students one mark.
+    fn require_small_teams(&self) -> Result<()> {
+        let mut sizes = BTreeMap::<_, usize>::new();
+        for team in self.roster.iter().chain(&self.own_roster).flat_map(|person| &person.team) {
+            *sizes.entry(text::slug(team)).or_default() += 1;
+        }
+        let Some((team, size)) = sizes.into_iter().find(|(_, size)| *size > self.team_size) else {
+            return Ok(());
+        };
+        bail!(
+            "the roster's team `{team}` has {size} members, who would share one mark; leave the cell empty for those who work alone, or set team_size = {size} in the policy"
+        )
+    }
+
+    /// The class's deadline and each later one that somebody has, in order.
+    pub fn deadlines(&self) -> Vec<Timestamp> {
+        let Some(deadline) = self.deadline else { return Vec::new() };
+        let in_worksheet = self.worksheet.iter().flat_map(|sheet| &sheet.lines).map(|line| &line.person);
+        let listed = self
+            .roster
+            .iter()
+            .chain(&self.own_roster)
+            .chain(in_worksheet)
+            .filter_map(|person| person.extension);
+        let extensions = listed.chain(self.extensions.iter().map(|(_, extension)| *extension));
+        let all: BTreeSet<_> =
+            extensions.filter(|extension| *extension > deadline).chain([deadline]).collect();
+        all.into_iter().collect()
+    }
+
+    /// Just after the last deadline that has passed. It stands for `now`, and changes only when another passes.
+    pub fn as_of(&self, now: Timestamp) -> Timestamp {
+        let last_passed = self.deadlines().into_iter().rfind(|deadline| *deadline < now);
+        last_passed.map_or(Timestamp::UNIX_EPOCH, |deadline| deadline + jiff::SignedDuration::from_nanos(1))
+    }
+
+    pub fn is_due(&self, now: Timestamp) -> bool {
+        self.deadline.is_none_or(|deadline| deadline < now)
+    }
+
+    pub fn leaves_out(&self, name: &str) -> bool {
+        self.leave_out.iter().any(|listed| plain(listed) == plain(name))
+    }
+
+    pub fn zone(&self) -> TimeZone {
+        self.zone.clone().unwrap_or(TimeZone::UTC)
+    }
+
+    pub fn show(&self, moment: Timestamp) -> String {
+        moment.to_zoned_datetime(self.zone()).strftime("%Y-%m-%d %H:%M:%S %:z").to_string()
+    }
+}
+
+fn read_worksheet(source: &Source, path: &Path, zone: Option<&TimeZone>, out: &Path) -> Result<Worksheet> {
+    let is_shared = source.is_shared(|keys| &keys.worksheet);
+    let by_name = if is_shared { Wanted::IfThere(source.name) } else { Wanted::Only(source.name) };
+    let wanted = source.nearest(|keys| &keys.column).map_or(by_name, |title| Wanted::Column(title));
+    let mut sheet = worksheet::read(path, zone, wanted)?;
+    if let Some(written) = Written::load(out)? {
+        written.forget_own_excuses(&mut sheet);
+    }
+    if is_shared && sheet.platform == Platform::Moodle {
+        let cause = "Moodle has a worksheet for each assignment; name each in its [[assignment]]";
+        return Err(source.error(&["worksheet"], cause));
+    }
+    Ok(sheet)
+}

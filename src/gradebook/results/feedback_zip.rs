@@ -1,0 +1,70 @@
+//! Feedback for Moodle or Canvas to take back. Each finds a file's student by the name that it gave in its download.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::io::{Cursor, Write};
+
+use anyhow::Result;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use super::pages::PageWriter;
+use crate::{Gradebook, Graded, Platform, Row};
+use base::parallel;
+use engine::grade::rounded;
+
+/// `None` where no hand-in came from either.
+pub fn build(gradebook: &Gradebook, pages: &dyn PageWriter, jobs: usize) -> Result<Option<Vec<u8>>> {
+    let handins: Vec<_> = gradebook.batch.handins.iter().enumerate().collect();
+    // Reversed, so that each hand-in keeps its first row.
+    let members: HashMap<_, _> =
+        gradebook.rows.iter().rev().filter_map(|row| Some((row.handin_index?, row))).collect();
+    let entries = parallel::try_map(&handins, jobs, |&(index, handin)| {
+        let for_group = || Cow::Owned(for_whole_group(handin, members.get(&index).copied()));
+        let Some((platform, address)) = handin.sender.platform.zip(handin.sender.return_address.as_ref())
+        else {
+            return Ok(None);
+        };
+        let row = gradebook.row_of_sender(index).map_or_else(for_group, Cow::Borrowed);
+        entry(platform, address, &gradebook.batch.exercise, &row, pages).map(Some)
+    })?;
+    if entries.iter().all(Option::is_none) {
+        return Ok(None);
+    }
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, contents) in entries.into_iter().flatten() {
+        zip.start_file(name, SimpleFileOptions::default().compression_level(Some(1)))?;
+        zip.write_all(contents.as_bytes())?;
+    }
+    Ok(Some(zip.finish()?.into_inner()))
+}
+
+/// Its name in the zip, and its contents.
+fn entry(
+    platform: Platform,
+    address: &str,
+    exercise: &str,
+    row: &Row,
+    pages: &dyn PageWriter,
+) -> Result<(String, String)> {
+    Ok(match platform {
+        Platform::Moodle => (format!("{address}/feedback.html"), pages.feedback(exercise, row)?),
+        // Canvas shows it under the name of the student's own file, so it must read well in an editor.
+        Platform::Canvas => (format!("{address}_feedback.txt"), pages.feedback_as_text(exercise, row)?),
+    })
+}
+
+/// Every member gets it, so it holds nothing that is one member's alone.
+fn for_whole_group<'a>(handin: &'a Graded, member: Option<&Row>) -> Row<'a> {
+    let report = handin.latest.report.as_ref();
+    Row {
+        student: handin.name.clone(),
+        status: handin.latest.status,
+        score: report.map(|report| rounded(report.score, report.max_score)),
+        max_score: report.map_or(0.0, |report| report.max_score),
+        remarks: vec![t!("class.for-a-group")],
+        comments: member.map(|row| row.comments.clone()).unwrap_or_default(),
+        report,
+        ..Row::default()
+    }
+}

@@ -1,0 +1,87 @@
+//! The names in an output folder.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::pages::GENERATOR;
+use base::files;
+
+/// The policy as the last run applied it, with the files that it names.
+pub const APPLIED: &str = "applied.json";
+pub const CACHE: &str = ".cache";
+pub const FEEDBACK_ZIP: &str = "feedback.zip";
+/// The batch, from which marks are worked out again with no program run.
+pub const GRADED: &str = "graded.json";
+pub const GRADES: &str = "grades.csv";
+pub const HISTORY: &str = "history.csv";
+pub const INDEX: &str = "index.html";
+pub const RESULTS: &str = "results.json";
+pub const REVIEWS: &str = "reviews";
+pub const WORKSHEET: &str = "worksheet.csv";
+
+const NOT_FOR_GIT: &str = "\
+# Each review changes these, so two reviewers' copies would conflict in them. `gabarito review`, `class` and
+# `term` write them from the rest. This file is yours to edit.
+grades.csv
+results.json
+index.html
+feedback/
+feedback.zip
+worksheet.csv
+worksheet-written.json
+history.csv
+.cache/
+.tmp*
+";
+
+/// Where one assignment's results are.
+#[derive(Clone)]
+pub struct Place {
+    pub name: String,
+    pub folder: PathBuf,
+    pub reviews: PathBuf,
+    /// The term's folder, or else its own.
+    pub root: PathBuf,
+}
+
+impl Place {
+    pub fn of_class(out: &Path, exercise: &str) -> Self {
+        Self { name: exercise.into(), folder: out.into(), reviews: out.join(REVIEWS), root: out.into() }
+    }
+
+    pub fn in_term(out: &Path, name: &str) -> Self {
+        Self {
+            name: name.into(),
+            folder: out.join(name),
+            reviews: out.join(REVIEWS).join(name),
+            root: out.into(),
+        }
+    }
+}
+
+/// Keeps a run and a desk from writing the folder at once, until it is dropped. Some network file systems have
+/// no locks; each file is still replaced whole there.
+pub fn lock(out: &Path) -> Option<File> {
+    File::open(out).ok().filter(|folder| folder.lock().is_ok())
+}
+
+pub fn prepare_for_git(out: &Path) -> Result<()> {
+    let path = out.join(".gitignore");
+    if path.exists() { Ok(()) } else { files::write(&path, NOT_FOR_GIT) }
+}
+
+/// The page of a student who is no longer in the class would show an outdated mark.
+pub fn remove_pages_but<'a>(current: impl Iterator<Item = &'a String>, out: &Path) -> Result<()> {
+    let current: HashSet<_> = current.map(|page| out.join(page)).collect();
+    for page in files::children(&out.join("feedback")).unwrap_or_default() {
+        if !current.contains(&page)
+            && std::fs::read_to_string(&page).is_ok_and(|html| html.contains(GENERATOR))
+        {
+            std::fs::remove_file(page)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,258 @@
+//! Which marks differ between two `results.json`, and why. It reads those of every format version.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+
+use super::history::Move;
+use base::text::{self, decimal};
+
+#[derive(Deserialize)]
+struct Results {
+    students: Vec<Standing>,
+}
+
+/// A student, in a class's results or in a term's.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Standing {
+    student: String,
+    id: Option<String>,
+    person: Option<String>,
+    #[serde(alias = "final")]
+    score: Option<f64>,
+    max_score: f64,
+    status: String,
+    automatic_score: Option<f64>,
+    review_penalty: f64,
+    late_penalty: f64,
+    days_late: i64,
+    slip_days: i64,
+    overridden: bool,
+    waived: Vec<String>,
+    handin: Option<String>,
+    commit: Option<String>,
+    digest: Option<String>,
+    result: Option<Report>,
+    marks: Vec<Cell>,
+}
+
+#[derive(Deserialize)]
+struct Report {
+    cases: Vec<Case>,
+    rules: Vec<Rule>,
+}
+
+#[derive(Deserialize)]
+struct Case {
+    name: String,
+    function: Option<String>,
+    credit: f64,
+}
+
+#[derive(Deserialize)]
+struct Rule {
+    name: String,
+    status: String,
+}
+
+#[derive(PartialEq, Deserialize)]
+struct Cell {
+    assignment: String,
+    score: Option<f64>,
+    max_score: Option<f64>,
+    counts: String,
+    weight: f64,
+}
+
+/// `exercise` is what the moves are said to be of.
+pub fn between(old: &[u8], new: &[u8], exercise: &str) -> serde_json::Result<Vec<Move>> {
+    if old == new {
+        return Ok(Vec::new());
+    }
+    let (old, new) =
+        (serde_json::from_slice::<Results>(old)?.students, serde_json::from_slice::<Results>(new)?.students);
+    let mut earlier: HashMap<_, _> =
+        old.iter().enumerate().map(|(index, standing)| (standing.key(), index)).collect();
+    let mut moves = Vec::new();
+    let mut note = |who: &Standing, from: Option<f64>, to: Option<f64>, why: &dyn Fn() -> String| {
+        let id = who.id.clone().or(who.person.clone()).unwrap_or_default();
+        moves.extend((from != to).then(|| Move {
+            student: who.student.clone(),
+            id,
+            exercise: exercise.into(),
+            from,
+            to,
+            why: why(),
+        }));
+    };
+    for now in &new {
+        let index = earlier.remove(&now.key()).or_else(|| earlier.remove(&now.key_in_format_1()));
+        match index.map(|index| &old[index]) {
+            Some(before) => note(now, before.score, now.score, &|| now.why_since(before)),
+            None => note(now, None, now.score, &|| "new in the class".into()),
+        }
+    }
+    for (index, before) in old.iter().enumerate() {
+        if earlier.get(&before.key()) == Some(&index) {
+            note(before, before.score, None, &|| "no longer in the class".into());
+        }
+    }
+    Ok(moves)
+}
+
+/// `label: a, b`, unless there are none.
+fn listing<T: AsRef<[u8]>>(label: &str, names: impl Iterator<Item = T>) -> Option<String> {
+    Some(text::listed(names)).filter(|names| !names.is_empty()).map(|names| format!("{label}: {names}"))
+}
+
+impl Standing {
+    fn key(&self) -> String {
+        self.person.clone().unwrap_or_else(|| self.key_in_format_1())
+    }
+
+    fn key_in_format_1(&self) -> String {
+        format!("{} {:?}", self.student, self.id)
+    }
+
+    fn why_since(&self, before: &Self) -> String {
+        let reasons = match () {
+            () if !self.marks.is_empty() => self.changes_to_term(before),
+            () if self.overridden => vec!["the mark was set by hand".into()],
+            () if before.overridden => vec!["the mark is no longer set by hand".into()],
+            () => self
+                .change_of_status(before)
+                .map_or_else(|| self.changes_to_work(before), |change| vec![change.into()]),
+        };
+        reasons.join("; ")
+    }
+
+    fn change_of_status(&self, before: &Self) -> Option<&'static str> {
+        Some(match (&*before.status, &*self.status) {
+            (_, "excused") => "excused",
+            ("excused", _) => "no longer excused",
+            (_, "error") => "the grader could not finish",
+            ("error", _) => "the grader could now finish",
+            ("missing", _) => "a hand-in arrived",
+            (_, "missing") => "the hand-in is gone",
+            _ => return None,
+        })
+    }
+
+    fn changes_to_work(&self, before: &Self) -> Vec<String> {
+        let mut reasons = Vec::from_iter(self.change_of_files(before));
+        if let Some((now, then)) = self.result.as_ref().zip(before.result.as_ref()) {
+            reasons.extend(now.changes_since(then));
+        }
+        if self.max_score != before.max_score {
+            reasons.push(format!(
+                "the exercise is now worth {}, not {}",
+                decimal(self.max_score),
+                decimal(before.max_score)
+            ));
+        } else if reasons.is_empty() && self.automatic_score != before.automatic_score {
+            reasons.push("the points of its cases or rules changed".into());
+        }
+        reasons.extend(listing("waived", self.waived.iter().filter(|item| !before.waived.contains(item))));
+        reasons.extend(listing(
+            "no longer waived",
+            before.waived.iter().filter(|item| !self.waived.contains(item)),
+        ));
+        if self.review_penalty != before.review_penalty && self.waived == before.waived {
+            reasons.push(format!(
+                "review now costs {}, not {}",
+                decimal(self.review_penalty),
+                decimal(before.review_penalty)
+            ));
+        }
+        if self.late_penalty != before.late_penalty {
+            reasons.push(format!("lateness now costs {}, not {}", self.lateness(), before.lateness()));
+        }
+        reasons.extend(reasons.is_empty().then(|| "the points of its cases or rules changed".into()));
+        reasons
+    }
+
+    fn change_of_files(&self, before: &Self) -> Option<String> {
+        let are_new = before.digest.is_some() && self.digest != before.digest;
+        match (&self.commit, &self.handin) {
+            (_, Some(handin)) if self.handin != before.handin => {
+                Some(format!("the hand-in `{handin}` now counts"))
+            }
+            (Some(commit), _) if are_new => {
+                Some(format!("another version of the hand-in counts, commit {commit:.7}"))
+            }
+            _ => are_new.then(|| "the hand-in changed".into()),
+        }
+    }
+
+    fn lateness(&self) -> String {
+        let slip_days =
+            if self.slip_days > 0 { format!(", slip days: {}", self.slip_days) } else { String::new() };
+        format!("{} (days late: {}{slip_days})", decimal(self.late_penalty), self.days_late)
+    }
+
+    fn changes_to_term(&self, before: &Self) -> Vec<String> {
+        let change = |now: &Cell| {
+            let then = before.marks.iter().find(|then| then.assignment == now.assignment);
+            let what = match then.map_or("not-due", |then| &then.counts) {
+                _ if then == Some(now) => return None,
+                "not-due" if now.counts == "not-due" => return None,
+                "not-due" => "is now due",
+                _ if now.counts == "not-due" => "is not due yet",
+                _ if now.counts == "excused" => "is excused",
+                _ if then?.weight != now.weight => "has another weight",
+                _ if (then?.score, then?.max_score) != (now.score, now.max_score) => "has another mark",
+                _ if now.counts == "dropped" => "is now dropped",
+                _ => "now counts",
+            };
+            Some(format!("{} {what}", now.assignment))
+        };
+        let is_gone = |then: &&Cell| self.marks.iter().all(|now| now.assignment != then.assignment);
+        let gone = before
+            .marks
+            .iter()
+            .filter(is_gone)
+            .map(|then| format!("{} is no longer in the term", then.assignment));
+        self.marks.iter().filter_map(change).chain(gone).collect()
+    }
+}
+
+impl Report {
+    fn credits(&self) -> Vec<(String, f64)> {
+        let title = |case: &Case| {
+            case.function.as_ref().map_or(case.name.clone(), |function| format!("{} ({function})", case.name))
+        };
+        self.cases.iter().map(|case| (title(case), case.credit)).collect()
+    }
+
+    fn broken_rules(&self) -> Vec<&String> {
+        self.rules.iter().filter(|rule| rule.status == "fail").map(|rule| &rule.name).collect()
+    }
+
+    fn changes_since(&self, before: &Self) -> Vec<String> {
+        let (now, then) = (self.credits(), before.credits());
+        let [credit_now, credit_then] =
+            [&now, &then].map(|credits| credits.iter().cloned().collect::<HashMap<_, _>>());
+        let those = |label: &str, fits: fn(Option<f64>, f64) -> bool| {
+            let fitting = now.iter().filter(|(title, credit)| fits(credit_then.get(title).copied(), *credit));
+            listing(label, fitting.map(|(title, _)| title))
+        };
+        let (broken, broken_before) = (self.broken_rules(), before.broken_rules());
+        let changes = [
+            those("now passes", |then, now| then.is_some_and(|then| then < 1.0) && now == 1.0),
+            those("now fails", |then, now| then == Some(1.0) && now < 1.0),
+            those("has another partial credit in", |then, now| {
+                then.is_some_and(|then| then < 1.0 && then != now) && now < 1.0
+            }),
+            those("passes the new case", |then, now| then.is_none() && now == 1.0),
+            those("fails the new case", |then, now| then.is_none() && now < 1.0),
+            listing(
+                "case removed",
+                then.iter().map(|(title, _)| title).filter(|title| !credit_now.contains_key(*title)),
+            ),
+            listing("now breaks the rule", broken.iter().filter(|rule| !broken_before.contains(rule))),
+            listing("no longer breaks the rule", broken_before.iter().filter(|rule| !broken.contains(rule))),
+        ];
+        changes.into_iter().flatten().collect()
+    }
+}

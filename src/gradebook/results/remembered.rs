@@ -1,0 +1,84 @@
+//! What a rerun need not be told again, and must not change by accident.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::folder::{INDEX, RESULTS};
+use base::files;
+use base::messages::Lang;
+use engine::course::toml_file;
+
+const FILE: &str = "run.toml";
+
+/// Its paths start from the output folder, so that the two can move together.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Remembered {
+    pub exercise: Option<String>,
+    pub term: Option<PathBuf>,
+    cases: Option<PathBuf>,
+    pub lang: Option<Lang>,
+}
+
+impl Remembered {
+    pub fn load(out: &Path) -> Result<Self> {
+        let path = out.join(FILE);
+        if path.exists() { toml_file::load(&path) } else { Ok(Self::from_format_1(out).unwrap_or_default()) }
+    }
+
+    /// Format version 1 tells these only in its results.
+    fn from_format_1(out: &Path) -> Option<Self> {
+        #[derive(Deserialize)]
+        struct Heading {
+            course: PathBuf,
+            exercise: String,
+        }
+        let Heading { course, exercise } = files::read_json(&out.join(RESULTS)).ok()??;
+        let page = std::fs::read_to_string(out.join(INDEX)).unwrap_or_default();
+        let lang = [Lang::En, Lang::Pt]
+            .into_iter()
+            .find(|lang| page.contains(&format!("<html lang=\"{}\">", lang.code())));
+        Some(Self { exercise: Some(exercise), term: None, cases: files::relative(&course, out).ok(), lang })
+    }
+
+    /// `course` is its label, which is its path unless it is the one inside the binary. The folder exists.
+    pub fn save(out: &Path, course: &str, exercise: Option<&str>, term: Option<&Path>) -> Result<()> {
+        let run = Self {
+            exercise: exercise.map(String::from),
+            term: term.map(|term| files::relative(term, out)).transpose()?,
+            cases: files::relative(course.as_ref(), out).ok(),
+            lang: Some(Lang::current()),
+        };
+        let heading =
+            "# What these results are of. A rerun uses the same course and language, unless told otherwise.";
+        files::update(&out.join(FILE), format!("{heading}\n{}", toml::to_string(&run)?))
+    }
+
+    /// The course of the last run, by its shortest path.
+    pub fn course(&self, out: &Path) -> Result<Option<PathBuf>> {
+        let Some(path) = self.cases.as_ref().map(|cases| out.join(cases)) else { return Ok(None) };
+        ensure!(
+            path.is_dir(),
+            "the last run used the course {}, which is gone; name its new place with --cases",
+            path.display()
+        );
+        let ways = [files::relative(&path, ".".as_ref())?, path.canonicalize()?];
+        Ok(ways.into_iter().min_by_key(|way| way.as_os_str().len()))
+    }
+
+    /// Another exercise's reviews and history would be taken for this one's. `exercise` is `None` for a term.
+    pub fn require_same(&self, out: &Path, exercise: Option<&str>) -> Result<()> {
+        let held = match (&self.exercise, &self.term) {
+            (Some(own), _) if Some(own.as_str()) != exercise => format!("the exercise `{own}`"),
+            (None, Some(_)) if exercise.is_some() => "a term".into(),
+            _ => return Ok(()),
+        };
+        let wanted = exercise.map_or("a term".into(), |name| format!("`{name}`"));
+        bail!(
+            "{} holds the results of {held}, and this run is for {wanted}; give it another --out",
+            out.display()
+        )
+    }
+}

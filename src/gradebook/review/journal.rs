@@ -1,0 +1,137 @@
+//! Saving actions. Each desk writes files that no other ever writes, so copies merge with no conflict.
+//! A file gets a new name whenever it grows, so an older copy of it cannot be copied over it.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::action::{Action, Change, FORMAT, Subject, Value};
+use super::log::Reviews;
+use base::{digest, files, text};
+
+/// A file is written whole for each action, so past this size another is begun.
+const FULL_FILE: usize = 64 << 10;
+/// How many characters of its words an id starts with.
+const ID_PREFIX_LENGTH: usize = 24;
+
+pub type Changes = Vec<(Subject, Option<Value>)>;
+
+pub struct Journal {
+    folder: PathBuf,
+    file: Option<File>,
+    saved: HashSet<String>,
+}
+
+#[derive(Clone)]
+struct File {
+    author: String,
+    /// Its path, but for the number of actions.
+    stem: PathBuf,
+    actions: usize,
+    text: String,
+}
+
+impl File {
+    fn path(&self) -> PathBuf {
+        self.stem.with_extension(format!("{}.toml", self.actions))
+    }
+}
+
+#[derive(Serialize)]
+struct Addition<'a> {
+    action: [&'a Action; 1],
+}
+
+pub fn new_id() -> Result<String> {
+    let random = getrandom::u64().map_err(|error| anyhow!("cannot get a random number: {error}"))?;
+    Ok(format!("{:012x}", random >> 16))
+}
+
+/// For a new item or comment. It starts with some of `words`, for whoever reads the files. The rest comes from
+/// `content`, so two reviewers who make the same one have made one.
+pub fn id_for(
+    reviews: &Reviews,
+    subject: fn(&str) -> Subject,
+    words: &str,
+    content: &impl Serialize,
+) -> Result<String> {
+    let start: String = text::slug(words).chars().take(ID_PREFIX_LENGTH).collect();
+    let id = format!("{}-{}", start.trim_end_matches('-'), &digest::of_value(content)[..12]);
+    Ok(if reviews.standing(&subject(&id)).is_empty() { id } else { format!("{id}-{}", new_id()?) })
+}
+
+impl Journal {
+    pub fn new(folder: &Path) -> Self {
+        Self { folder: folder.into(), file: None, saved: HashSet::new() }
+    }
+
+    /// Each change replaces all that stands on its subject.
+    pub fn save(&mut self, reviews: &mut Reviews, author: &str, changes: Changes) -> Result<()> {
+        let changes = replacing(reviews, changes);
+        self.write(reviews, Action { changes, ..blank_action(author)? })
+    }
+
+    /// `kept` is what of the action is to stand all the same.
+    pub fn undo(&mut self, reviews: &mut Reviews, author: &str, action: &str, kept: Changes) -> Result<()> {
+        let changes = replacing(reviews, kept);
+        self.write(reviews, Action { undoes: Some(action.into()), changes, ..blank_action(author)? })
+    }
+
+    /// The one that was written last.
+    pub fn file(&self) -> Option<PathBuf> {
+        self.file.as_ref().map(File::path)
+    }
+
+    pub fn has_saved(&self, action: &str) -> bool {
+        self.saved.contains(action)
+    }
+
+    fn write(&mut self, reviews: &mut Reviews, action: Action) -> Result<()> {
+        // A file that git or a person has changed is theirs now.
+        let goes_on = |file: &File| {
+            let is_as_written = std::fs::read(file.path()).is_ok_and(|saved| saved == file.text.as_bytes());
+            file.author == action.author && file.text.len() < FULL_FILE && is_as_written
+        };
+        let earlier = self.file.take().filter(goes_on);
+        let mut file = earlier.clone().unwrap_or_else(|| self.new_file(&action));
+        file.text += &format!("\n{}", toml::to_string(&Addition { action: [&action] })?);
+        file.actions += 1;
+        files::write_durably(&file.path(), &file.text)?;
+        if let Some(earlier) = earlier {
+            // If it stays, its actions merely come twice.
+            let _ = std::fs::remove_file(earlier.path());
+        }
+        self.file = Some(file);
+        self.saved.insert(action.id.clone());
+        reviews.add(action);
+        Ok(())
+    }
+
+    fn new_file(&self, first: &Action) -> File {
+        let name =
+            format!("{}-{}-{}", first.time.strftime("%Y-%m-%d"), text::file_stem(&first.author), first.id);
+        let text = format!("# Saved by `gabarito review`.\nformat = {FORMAT}\n");
+        File { author: first.author.clone(), stem: self.folder.join(name), actions: 0, text }
+    }
+}
+
+fn replacing(reviews: &Reviews, changes: Changes) -> Vec<Change> {
+    let change = |(subject, to)| {
+        let replaces = reviews.standing(&subject).iter().map(|entry| entry.action.clone()).collect();
+        Change { subject, replaces, to }
+    };
+    changes.into_iter().map(change).collect()
+}
+
+fn blank_action(author: &str) -> Result<Action> {
+    Ok(Action {
+        id: new_id()?,
+        author: author.into(),
+        time: Timestamp::now(),
+        undoes: None,
+        changes: Vec::new(),
+    })
+}

@@ -1,0 +1,187 @@
+//! Every action of an assignment, and what stands after them.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::action::{Action, Change, FORMAT, Subject, Value};
+use base::files;
+use engine::course::toml_file::TomlFile;
+
+#[derive(Default)]
+pub struct Reviews {
+    entries: BTreeMap<Subject, Vec<Entry>>,
+    /// By id: the author and time of each action that can be undone.
+    undoable: HashMap<String, (String, Timestamp)>,
+    undone: HashSet<String>,
+    known: HashSet<String>,
+}
+
+/// One action's word on one subject.
+pub struct Entry {
+    pub action: String,
+    pub author: String,
+    pub time: Timestamp,
+    pub value: Option<Value>,
+    replaces: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Heading {
+    format: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    format: u32,
+    #[serde(default)]
+    action: Vec<Action>,
+}
+
+fn actions_in(path: &Path) -> Result<Vec<Action>> {
+    let file = TomlFile::read(path)?;
+    let actions = match file.parse::<File>() {
+        Ok(File { format: FORMAT, action }) => action,
+        Err(error) if file.parse::<Heading>().map_or(true, |heading| heading.format == FORMAT) => {
+            return Err(error.context("cannot use a review; mend its file, or restore it"));
+        }
+        _ => return Err(file.error(&["format"], "a later gabarito saved these reviews; use that one")),
+    };
+    let has_bad_cost =
+        |change: &Change| matches!(&change.to, Some(Value::Item(item)) if !item.cost.is_finite());
+    match actions.iter().position(|action| action.changes.iter().any(has_bad_cost)) {
+        Some(index) => Err(file.error(&["action", &index.to_string()], "an item's `cost` must be a number")),
+        None => Ok(actions),
+    }
+}
+
+impl Reviews {
+    /// The folder need not exist.
+    pub fn load(folder: &Path) -> Result<Self> {
+        let (mut reviews, mut read) = (Self::default(), HashSet::new());
+        // An open desk may rename a file meanwhile, so the folder is listed until it shows nothing new.
+        loop {
+            let mut paths = if folder.exists() { files::children(folder)? } else { Vec::new() };
+            paths.retain(|path| {
+                files::extension_of(path) == "toml" && !path.is_dir() && read.insert(path.clone())
+            });
+            if paths.is_empty() {
+                return Ok(reviews);
+            }
+            for path in paths {
+                let actions = actions_in(&path)
+                    .or_else(|error| if path.exists() { Err(error) } else { Ok(Vec::new()) })?;
+                actions.into_iter().for_each(|action| reviews.add(action));
+            }
+        }
+    }
+
+    /// A file may have been copied, so an action may come twice.
+    pub(super) fn add(&mut self, Action { id, author, time, undoes, changes }: Action) {
+        if !self.known.insert(id.clone()) {
+            return;
+        }
+        match undoes {
+            Some(other) => _ = self.undone.insert(other),
+            None => _ = self.undoable.insert(id.clone(), (author.clone(), time)),
+        }
+        for change in changes {
+            let entry = Entry {
+                action: id.clone(),
+                author: author.clone(),
+                time,
+                value: change.to,
+                replaces: change.replaces,
+            };
+            self.entries.entry(change.subject).or_default().push(entry);
+        }
+    }
+
+    /// All that was ever said of the subject.
+    pub fn history(&self, subject: &Subject) -> &[Entry] {
+        self.entries.get(subject).map_or(&[], Vec::as_slice)
+    }
+
+    /// What nobody has replaced or undone.
+    pub fn standing(&self, subject: &Subject) -> Vec<&Entry> {
+        let history = self.history(subject);
+        let live = || history.iter().filter(|entry| !self.undone.contains(&entry.action));
+        let mut to_visit: Vec<_> = live().flat_map(|entry| &entry.replaces).collect();
+        let mut replaced = HashSet::new();
+        // Whoever replaced an action that is now undone had also left behind what that one replaced.
+        while let Some(id) = to_visit.pop() {
+            if replaced.insert(id) && self.undone.contains(id) {
+                to_visit.extend(
+                    history.iter().filter(|entry| entry.action == *id).flat_map(|entry| &entry.replaces),
+                );
+            }
+        }
+        live().filter(|entry| !replaced.contains(&entry.action)).collect()
+    }
+
+    /// One entry for each opinion that stands on `subjects`. More than one is a disagreement.
+    pub fn sides(&self, subjects: &[Subject]) -> Vec<&Entry> {
+        let mut sides: Vec<&Entry> = Vec::new();
+        for entry in subjects.iter().flat_map(|subject| self.standing(subject)) {
+            if !sides.iter().any(|side| Value::agree(side.value.as_ref(), entry.value.as_ref())) {
+                sides.push(entry);
+            }
+        }
+        sides.sort_by_key(|side| (&side.author, side.time));
+        sides
+    }
+
+    /// `None` if it was removed, or reviewers disagree on it.
+    pub fn settled(&self, subject: &Subject) -> Option<&Value> {
+        match self.sides(std::slice::from_ref(subject))[..] {
+            [only] => only.value.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// What all who now disagree had before them.
+    pub fn last_agreed(&self, subject: &Subject) -> Option<&Value> {
+        let history = self.history(subject);
+        let ancestors = |entry: &Entry| {
+            let (mut found, mut to_visit) = (HashSet::new(), entry.replaces.clone());
+            while let Some(id) = to_visit.pop() {
+                let earlier =
+                    history.iter().filter(|earlier| earlier.action == id && found.insert(id.clone()));
+                to_visit.extend(earlier.flat_map(|earlier| earlier.replaces.clone()));
+            }
+            found
+        };
+        let ancestries: Vec<_> = self.standing(subject).into_iter().map(ancestors).collect();
+        let is_common = |entry: &&Entry| ancestries.iter().all(|ancestry| ancestry.contains(&entry.action));
+        let common = history.iter().filter(|entry| ancestries.len() > 1 && is_common(entry));
+        common.max_by_key(|entry| ancestors(entry).len())?.value.as_ref()
+    }
+
+    pub fn subjects(&self) -> impl Iterator<Item = &Subject> {
+        self.entries.keys()
+    }
+
+    /// Those whose path starts with `prefix`, the oldest first.
+    pub fn subjects_under(&self, prefix: &Subject) -> Vec<&Subject> {
+        let under = self.entries.range(prefix..).take_while(|(subject, _)| subject.0.starts_with(&prefix.0));
+        let mut subjects: Vec<_> =
+            under.map(|(subject, history)| (history.iter().map(|entry| entry.time).min(), subject)).collect();
+        subjects.sort();
+        subjects.into_iter().map(|(_, subject)| subject).collect()
+    }
+
+    /// The id of the author's latest action that is not undone.
+    pub fn last_by(&self, author: &str) -> Option<&String> {
+        let theirs = self.undoable.iter().filter(|(id, (by, _))| by == author && !self.undone.contains(*id));
+        theirs.max_by_key(|(id, (_, time))| (time, *id)).map(|(id, _)| id)
+    }
+
+    pub fn subjects_of(&self, action: &str) -> impl Iterator<Item = &Subject> {
+        self.subjects()
+            .filter(move |subject| self.history(subject).iter().any(|entry| entry.action == action))
+    }
+}

@@ -1,0 +1,178 @@
+//! The list of the class: the teacher's own, Canvas's gradebook, or GitHub Classroom's roster.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use regex::Regex;
+
+use super::clock;
+use super::intake::Platform;
+use super::person::{Person, TimeSource, tidy_id, tidy_name};
+use super::sheet::{Header, Record, Sheet};
+use base::text;
+
+pub const NAME: Header = &[
+    "student",
+    "name",
+    "full-name",
+    "student-name",
+    "nome-completo",
+    "nome-do-aluno",
+    "aluno",
+    "estudante",
+    "nome",
+    "first-name",
+    "firstname",
+];
+const SURNAME: Header = &["last-name", "lastname", "surname", "sobrenome"];
+pub const IDS: Header = &[
+    "id",
+    "login",
+    "username",
+    "user",
+    "usuario",
+    "github",
+    "id-number",
+    "student-id",
+    "sis-user-id",
+    "sis-login-id",
+    "matricula",
+    "ra",
+    "nusp",
+    "email",
+    "e-mail",
+    "email-address",
+    "endereco-de-email",
+    "endereco-de-e-mail",
+    "numero-de-identificacao",
+    "canvas-user-id",
+    "user-id",
+    "login-id",
+    "github-username",
+    "github-id",
+];
+const ALIASES: Header = &["aliases", "alias", "apelidos"];
+const CLASSROOM_ID: Header = &["identifier"];
+const TEAM: Header = &["team", "equipe", "dupla"];
+const GROUP: Header = &["group", "grupo", "groups", "grupos", "group-name"];
+/// Where Moodle puts those who are in none.
+const NO_GROUP: [&str; 3] = ["default-group", "grupo-padrao", "grupo-predefinido"];
+const SUBMITTED: Header = &["submitted", "handed-in", "entrega"];
+const EXTENSION: Header = &["extension", "deadline", "prazo"];
+
+type Reader = fn(&str, Option<&TimeZone>) -> Result<Timestamp, String>;
+
+/// With no `zone` there is no deadline, and no time is read.
+pub fn time_in(
+    row: &Record,
+    header: Header,
+    zone: Option<&TimeZone>,
+    read: Reader,
+) -> Result<Option<Timestamp>> {
+    let cell = row.get(header).filter(|_| zone.is_some());
+    cell.map(|cell| read(cell, zone).map_err(|cause| row.error(cause))).transpose()
+}
+
+pub fn ids_in(row: &Record, header: Header) -> Result<Vec<String>> {
+    static ROUNDED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^\d(?:[.,]\d+)?[eE]\+\d+$").expect("a fixed pattern"));
+    let tidy = |id: &str| match ROUNDED.is_match(id) {
+        true => Err(row.error(format!(
+            "a spreadsheet has rounded the id `{id}`; format the column as text, and paste the ids again"
+        ))),
+        false => Ok(tidy_id(id).to_owned()),
+    };
+    row.all(header).map(tidy).collect()
+}
+
+pub fn group_in(row: &Record) -> Option<String> {
+    row.get(GROUP).filter(|group| !NO_GROUP.contains(&&*text::slug(group))).map(String::from)
+}
+
+pub fn is_canvas(sheet: &Sheet) -> bool {
+    let starts_with_names =
+        sheet.headers().next().is_some_and(|first| ["Student", "LastName"].contains(&first));
+    starts_with_names
+        && ["ID", "Section"].iter().all(|wanted| sheet.headers().any(|header| header == *wanted))
+}
+
+/// Each with the index of its record.
+pub fn people_in(sheet: &Sheet, zone: Option<&TimeZone>) -> Result<Vec<(usize, Person)>> {
+    let (is_canvas, is_classroom) = (is_canvas(sheet), sheet.columns(&["github-username"]).next().is_some());
+    let (mut people, mut seen) = (Vec::new(), HashSet::new());
+    for row in sheet.rows() {
+        let person = match () {
+            () if is_canvas => from_canvas(&row, zone)?,
+            () if is_classroom => Some(from_classroom(&row, zone)?),
+            () => Some(from_row(&row, name_in(&row), zone)?),
+        };
+        let Some(person) = person else { continue };
+        if !seen.insert((text::slug(&person.name), person.ids.clone())) {
+            let name = text::visible(&person.name);
+            return Err(row.error(format!(
+                "{name} is listed twice; remove one row, or tell them apart in an `id` column"
+            )));
+        }
+        people.push((row.index, person));
+    }
+    Ok(people)
+}
+
+pub fn read(path: &Path, zone: Option<&TimeZone>) -> Result<Vec<Person>> {
+    Ok(people_in(&Sheet::read(path, NAME)?, zone)?.into_iter().map(|(_, person)| person).collect())
+}
+
+fn name_in(row: &Record) -> Option<String> {
+    let name = row.get(NAME)?;
+    Some(match row.get(SURNAME) {
+        Some(surname) if !name.ends_with(surname) => format!("{name} {surname}"),
+        _ => name.into(),
+    })
+}
+
+fn from_row(row: &Record, name: Option<String>, zone: Option<&TimeZone>) -> Result<Person> {
+    let mut ids = ids_in(row, IDS)?;
+    let shown_id = ids.first().cloned();
+    let aliases = row.all(ALIASES).flat_map(|cell| cell.split(['|', ';', ','])).map(str::trim);
+    ids.extend(aliases.filter(|alias| !alias.is_empty()).map(|alias| tidy_id(alias).to_owned()));
+    Ok(Person {
+        name: tidy_name(&name.ok_or_else(|| row.error("the row has no name"))?),
+        ids,
+        shown_id,
+        is_expected: true,
+        team: row.get(TEAM).map(String::from),
+        group: group_in(row),
+        submitted: time_in(row, SUBMITTED, zone, clock::moment)?.map(|time| (time, TimeSource::Roster)),
+        extension: time_in(row, EXTENSION, zone, clock::deadline)?,
+        ..Person::default()
+    })
+}
+
+/// The rows with no ID tell of the assignments.
+fn from_canvas(row: &Record, zone: Option<&TimeZone>) -> Result<Option<Person>> {
+    let Some(number) = ids_in(row, &["id"])?.pop() else { return Ok(None) };
+    let surname_last =
+        |name: String| name.split_once(", ").map_or(name.clone(), |(last, first)| format!("{first} {last}"));
+    let person = from_row(row, name_in(row).map(surname_last), zone)?;
+    let is_real = !["test-student", "aluno-de-teste"].contains(&&*text::slug(&person.name));
+    Ok(is_real.then_some(Person { number: Some((Platform::Canvas, number)), ..person }))
+}
+
+/// An account that no student of the roster has claimed, such as a teacher's, has no identifier.
+fn from_classroom(row: &Record, zone: Option<&TimeZone>) -> Result<Person> {
+    let identifier = ids_in(row, CLASSROOM_ID)?.pop();
+    let login = row.get(&["github-username"]).map(String::from);
+    // The teacher's identifier may be the real name, where GitHub's is a nickname.
+    let real_name = identifier.clone().filter(|identifier| identifier.contains(' '));
+    let mut person = from_row(row, real_name.or(name_in(row)).or(identifier.clone()).or(login), zone)?;
+    if row.sheet().columns(CLASSROOM_ID).next().is_some() {
+        (person.chose_own_name, person.is_expected) = (true, identifier.is_some());
+        person.ids.splice(0..0, identifier);
+        person.shown_id = person.ids.first().cloned();
+    }
+    Ok(person)
+}

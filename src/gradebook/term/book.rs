@@ -1,0 +1,135 @@
+//! The gradebook of a term, built up one assignment at a time so that only one is ever in memory.
+//!
+//! First every assignment's people are met, and then every assignment is marked.
+
+use std::collections::{BTreeMap, HashMap};
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::file::{Assignment, Term};
+use super::habits::Habits;
+use super::student::{Cell, Counts, Student};
+use crate::batch::Batch;
+use crate::gradebook::{Gradebook, Setting, label_namesakes};
+use crate::people::{People, Register};
+use crate::person::Person;
+use crate::policy::Policy;
+use base::text;
+
+#[derive(Serialize)]
+pub struct TermBook {
+    pub drop_lowest: usize,
+    pub slip_days: i64,
+    /// In the file's order.
+    pub assignments: Vec<Column>,
+    /// Empty until it is closed.
+    pub students: Vec<Student>,
+    pub warnings: Vec<String>,
+    #[serde(skip)]
+    now: Timestamp,
+    #[serde(skip)]
+    everyone: BTreeMap<String, Person>,
+    #[serde(skip)]
+    so_far: HashMap<String, (Student, Habits)>,
+}
+
+#[derive(Serialize)]
+pub struct Column {
+    pub name: String,
+    pub exercise: String,
+    pub weight: f64,
+    pub deadline: Option<String>,
+    pub due: bool,
+    /// `None` if it is not graded yet.
+    pub max_score: Option<f64>,
+}
+
+impl TermBook {
+    pub fn new(term: &Term, now: Timestamp) -> Self {
+        let mut assignments: Vec<_> = term.assignments.iter().collect();
+        assignments.sort_by_key(|assignment| assignment.index);
+        let column = |Assignment { name, exercise, weight, rules, .. }: &Assignment| Column {
+            name: name.clone(),
+            exercise: exercise.clone(),
+            weight: *weight,
+            deadline: rules.deadline.map(|deadline| rules.show(deadline)),
+            due: rules.is_due(now),
+            max_score: None,
+        };
+        Self {
+            drop_lowest: term.keys.drop_lowest,
+            slip_days: term.keys.slip_days.into(),
+            assignments: assignments.into_iter().map(column).collect(),
+            students: Vec::new(),
+            warnings: Vec::new(),
+            now,
+            everyone: BTreeMap::new(),
+            so_far: HashMap::new(),
+        }
+    }
+
+    /// A list knows a person better than a hand-in's name does.
+    pub fn meet(&mut self, batch: &Batch, policy: &Policy, register: &mut Register) {
+        let people = People::gather(&batch.handins, policy, register);
+        for person in people.students(policy).into_iter().map(|index| &people.directory.all[index]) {
+            if self.everyone.get(&person.key).is_none_or(|known| person.is_expected && !known.is_expected) {
+                self.everyone.insert(person.key.clone(), person.clone());
+            }
+        }
+    }
+
+    /// With the slip days that earlier assignments have left.
+    pub fn setting(&self, assignment: &Assignment, policy: &Policy) -> Setting {
+        let used_by = |key: &str| self.so_far.get(key).map_or(0, |(student, _)| student.slip_days);
+        let entitled = self.everyone.keys().filter(|_| assignment.weight > 0.0 && self.slip_days > 0);
+        let slip_days_left = entitled.map(|key| (key.clone(), self.slip_days - used_by(key))).collect();
+        Setting { as_of: policy.as_of(self.now), everyone: self.everyone.clone(), slip_days_left }
+    }
+
+    pub fn add(&mut self, assignment: &Assignment, gradebook: &Gradebook) {
+        self.assignments[assignment.index].max_score = Some(gradebook.batch.blank.max_score);
+        self.warnings.extend(gradebook.doubts.iter().map(|doubt| format!("{}: {doubt}", assignment.name)));
+        for row in gradebook.rows.iter().filter(|row| self.everyone.contains_key(&row.person)) {
+            let new = || (blank_student(&self.everyone[&row.person], &self.assignments), Habits::default());
+            let (student, habits) = self.so_far.entry(row.person.clone()).or_insert_with(new);
+            student.marks[assignment.index].fill(row);
+            student.slip_days += row.slip_days;
+            habits.add(&assignment.name, row);
+        }
+    }
+
+    /// Works out the final marks.
+    pub fn close(&mut self) {
+        for (mut student, habits) in std::mem::take(&mut self.so_far).into_values() {
+            student.recurring = habits.recurring();
+            student.add_up(self.drop_lowest);
+            self.students.push(student);
+        }
+        self.students.sort_by_cached_key(|student| {
+            (text::slug(&student.student), student.student.clone(), student.person.clone())
+        });
+        let names: Vec<_> =
+            self.students.iter().map(|student| (&*student.student, &*student.person)).collect();
+        for (index, (label, page)) in label_namesakes(&names).into_iter().enumerate() {
+            (self.students[index].label, self.students[index].page) = (label, page);
+        }
+    }
+}
+
+/// A cell that no row fills is of an assignment that is yet to come, or that leaves this student out.
+fn blank_student(person: &Person, columns: &[Column]) -> Student {
+    let cell = |column: &Column| Cell {
+        assignment: column.name.clone(),
+        weight: column.weight,
+        counts: if column.due { Counts::Excused } else { Counts::NotDue },
+        ..Cell::default()
+    };
+    Student {
+        student: text::visible(&person.name),
+        id: text::visible(person.ids.first().unwrap_or(&person.key)),
+        person: person.key.clone(),
+        marks: columns.iter().map(cell).collect(),
+        ..Student::default()
+    }
+}

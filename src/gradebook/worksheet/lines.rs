@@ -1,0 +1,37 @@
+//! A worksheet of either platform, once read.
+
+use serde::{Deserialize, Serialize};
+
+use crate::intake::Platform;
+use crate::person::Person;
+use crate::sheet::Sheet;
+
+#[derive(Serialize, Deserialize)]
+pub struct Worksheet {
+    pub platform: Platform,
+    pub sheet: Sheet,
+    pub lines: Vec<Line>,
+    /// `None` where Canvas's gradebook has no column for the assignment.
+    pub grades: Option<usize>,
+    pub(super) comments: Option<usize>,
+    pub(super) uses_decimal_comma: bool,
+}
+
+/// One student's.
+#[derive(Serialize, Deserialize)]
+pub struct Line {
+    pub person: Person,
+    pub is_excused: bool,
+    /// The student uploaded files, and did not press Submit.
+    pub is_draft: bool,
+    pub(super) record: usize,
+    pub(super) range: Range,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Range {
+    /// Up to this many, or up to the exercise's own.
+    Points(Option<f64>),
+    /// Its steps, the lowest first.
+    Scale(Vec<String>),
+}

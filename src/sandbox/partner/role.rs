@@ -1,0 +1,64 @@
+//! Joining a run's streams to its partner, as its request asks.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::fd::{AsFd, OwnedFd};
+
+use super::relay::{Lookout, Relay};
+use super::terminal::Typist;
+use crate::job::Feed;
+use crate::other_user::OtherUser;
+use crate::spawn::Streams;
+use crate::wire::Request;
+
+pub enum Partner {
+    /// The input is a file.
+    None,
+    Typist(Typist),
+    Interactor(Relay),
+    /// This run is the interactor.
+    Program(Lookout),
+}
+
+pub struct Connection {
+    pub partner: Partner,
+    pub streams: Streams,
+    /// Our ends of stdout, stderr and the log.
+    pub pipes: [Option<OwnedFd>; 3],
+}
+
+fn pipe() -> io::Result<(Option<OwnedFd>, OwnedFd)> {
+    io::pipe().map(|(reader, writer)| (Some(reader.into()), writer.into()))
+}
+
+impl Connection {
+    /// `joint` is the pipes from and to the other side, and the one for signals.
+    pub fn open(
+        request: &Request,
+        mut input: File,
+        joint: Option<[OwnedFd; 3]>,
+        user: Option<OtherUser>,
+    ) -> io::Result<Self> {
+        let (log_reader, log) = request.has_log.then(pipe).transpose()?.unzip();
+        let (partner, stdin, (out_reader, stdout), (err_reader, stderr)) = match (request.feed, joint) {
+            (Feed::Typed { most_output }, _) => {
+                let mut lines = Vec::new();
+                input.read_to_end(&mut lines)?;
+                let (typist, terminal, screen) = Typist::open(&lines, most_output, user)?;
+                let (stdin, stdout) = (terminal.try_clone()?, terminal.try_clone()?);
+                (Partner::Typist(typist), stdin, (Some(screen), stdout), (None, terminal))
+            }
+            (Feed::Interactor, Some(joint)) => {
+                let (relay, stdin) = Relay::new(joint, user)?;
+                (Partner::Interactor(relay), stdin, pipe()?, pipe()?)
+            }
+            (Feed::Program, Some([incoming, outgoing, signals])) => {
+                let lookout = Lookout::new(incoming.as_fd(), signals, user)?;
+                (Partner::Program(lookout), incoming, (None, outgoing), pipe()?)
+            }
+            _ => (Partner::None, input.into(), pipe()?, pipe()?),
+        };
+        let streams = Streams { stdin, stdout, stderr, log };
+        Ok(Self { partner, streams, pipes: [out_reader, err_reader, log_reader.flatten()] })
+    }
+}

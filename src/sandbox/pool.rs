@@ -1,0 +1,235 @@
+//! The runner: hands each job to an idle supervisor, and tries again what the machine spoiled.
+
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError, RwLock};
+
+use anyhow::{Context, Result, anyhow};
+use bstr::ByteSlice;
+use tempfile::TempDir;
+
+use super::client::Client;
+use super::job::{End, Feed, Job, Outcome, RunError};
+use super::other_user::{ClosedFolder, OtherUser, is_reachable_by_others};
+use super::protection::Protection;
+use super::wire::Ready;
+use super::{os, scratch};
+use base::parallel::lock;
+
+pub struct Runner {
+    protection: Protection,
+    /// Paths that no program may read, wherever they are installed.
+    secrets: Mutex<Vec<PathBuf>>,
+    /// Those of them that are kept from another user.
+    closed: Mutex<Vec<ClosedFolder>>,
+    idle: Mutex<Vec<Client>>,
+    /// Closing a supervisor removes `root`, so even one that failed stays open until the end.
+    failed: Mutex<Vec<Client>>,
+    /// Runs share it; a retry takes it whole.
+    machine: RwLock<()>,
+    root: PathBuf,
+}
+
+impl Runner {
+    pub fn new(protection: Protection) -> Result<Self> {
+        let chosen = std::env::temp_dir();
+        let place = if protection.other_user && chosen.is_dir() && !is_reachable_by_others(&chosen) {
+            "/tmp".into()
+        } else {
+            chosen
+        };
+        let root = tempfile::Builder::new().prefix("gabarito-").tempdir_in(place);
+        let root = root.context("cannot make a temporary folder; check TMPDIR")?.keep().canonicalize()?;
+        let other_user = protection.other_user && OtherUser::is_possible(&root);
+        // Another user may pass through it, and cannot list the random names in it.
+        os::set_mode(&root, if other_user { 0o711 } else { 0o700 })?;
+        let mut runner = Self {
+            protection: Protection { other_user, ..protection },
+            closed: Mutex::default(),
+            secrets: Mutex::default(),
+            idle: Mutex::default(),
+            failed: Mutex::default(),
+            machine: RwLock::default(),
+            root,
+        };
+        runner.hide_usual_secrets();
+        // It is asked for unless the sandbox is off, when there is nothing to try.
+        if runner.protection.fixed_addresses {
+            runner.try_protections()?;
+        }
+        Ok(runner)
+    }
+
+    fn hide_usual_secrets(&self) {
+        // Every copy of the grader holds the references.
+        let copies = which::which_all("gabarito").into_iter().flatten().chain(std::env::current_exe());
+        let usual =
+            ["/usr/bin/gabarito", "/usr/local/bin/gabarito", "/usr/src", "/usr/local/src"].map(PathBuf::from);
+        // Only a home inside a runtime's folder needs hiding, and a system account's may be /usr/sbin itself.
+        let home = std::env::home_dir()
+            .filter(|home| home.components().count() > 3 || home.starts_with("/usr/home"));
+        copies.chain(usual).chain(home).for_each(|path| self.hide(&path));
+        self.hide(&self.root);
+    }
+
+    /// Starts the first supervisor, and keeps of the protection what it could set up.
+    fn try_protections(&mut self) -> Result<()> {
+        let mut first = self.start_supervisor();
+        if first.is_err() && self.protection.holder.take().is_some() {
+            first = self.start_supervisor();
+        }
+        let (supervisor, ready) = first?;
+        self.protection.fixed_addresses = ready.fixed_addresses;
+        lock(&self.idle).push(supervisor);
+        Ok(())
+    }
+
+    /// [`Self::hide`], for a folder that is the course's own. Where programs run as another user, it
+    /// is closed to other users until the grader ends.
+    pub fn close(&self, folder: &Path) -> Result<()> {
+        self.hide(folder);
+        let Some(path) = folder.canonicalize().ok().filter(|_| self.protection.other_user) else {
+            return Ok(());
+        };
+        let mut closed = lock(&self.closed);
+        if !self.root.starts_with(&path) && !closed.iter().any(|known| known.path == path) {
+            let cause = || {
+                format!(
+                    "cannot keep programs out of {}; make it unreadable to other users (chmod o-rx)",
+                    folder.display()
+                )
+            };
+            closed.push(ClosedFolder::new(path).with_context(cause)?);
+        }
+        Ok(())
+    }
+
+    /// The other name by which a program may know a path of the grader's.
+    pub fn real_place(&self, path: &str) -> Option<String> {
+        self.protection.holder.as_ref().map(|holder| format!("{}{path}", holder.display()))
+    }
+
+    pub fn protection(&self) -> &Protection {
+        &self.protection
+    }
+
+    /// Keeps programs from reading `path`, even if it lies inside a folder that they may read.
+    pub fn hide(&self, path: &Path) {
+        let mut secrets = lock(&self.secrets);
+        if let Ok(path) = path.canonicalize()
+            && !secrets.contains(&path)
+        {
+            secrets.push(path);
+        }
+    }
+
+    /// A folder that goes away when dropped, or when the grader is killed.
+    pub fn temporary_folder(&self) -> Result<TempDir> {
+        tempfile::Builder::new()
+            .prefix("w")
+            .rand_bytes(10)
+            .tempdir_in(&self.root)
+            .context("cannot make a temporary folder")
+    }
+
+    pub fn run(&self, job: &Job) -> Result<Outcome, RunError> {
+        self.with_retry(|| Ok([self.dispatch(job, None)?])).map(|[outcome]| outcome)
+    }
+
+    /// Runs both at once, each reading what the other prints.
+    pub fn run_joined(&self, program: &Job, interactor: &Job) -> Result<[Outcome; 2], RunError> {
+        let (program, interactor) =
+            (Job { feed: Feed::Interactor, ..*program }, Job { feed: Feed::Program, ..*interactor });
+        self.with_retry(|| {
+            let pipe = || std::io::pipe().context("cannot make a pipe");
+            let (questions, answers, signals) = (pipe()?, pipe()?, pipe()?);
+            let of_program = [answers.0.into(), questions.1.into(), signals.0.into()];
+            let of_interactor = [questions.0.into(), answers.1.into(), signals.1.into()];
+            std::thread::scope(|scope| {
+                let other = scope.spawn(|| self.dispatch(&interactor, Some(of_interactor)));
+                let own = self.dispatch(&program, Some(of_program));
+                let other = other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+                Ok([own?, other])
+            })
+        })
+    }
+
+    /// A run that ends by the wall clock, or that the kernel may have killed for want of memory, is tried
+    /// again with no other run beside it.
+    fn with_retry<const N: usize>(
+        &self,
+        attempt: impl Fn() -> Result<[Outcome; N], RunError>,
+    ) -> Result<[Outcome; N], RunError> {
+        let shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
+        let outcomes = attempt()?;
+        drop(shared);
+        let may_be_spoiled = |outcome: &Outcome| {
+            matches!(outcome.end, End::WallLimit | End::Starved | End::Signalled(libc::SIGKILL))
+        };
+        if !outcomes.iter().any(may_be_spoiled) {
+            return Ok(outcomes);
+        }
+        let _alone = self.machine.write().unwrap_or_else(PoisonError::into_inner);
+        let outcomes = attempt()?;
+        if outcomes.iter().any(|outcome| outcome.end == End::Starved) {
+            let busy = "this machine is too busy to time a program fairly; try again when it is less loaded";
+            return Err(anyhow!(busy).into());
+        }
+        Ok(outcomes)
+    }
+
+    /// For runs that decide no verdict.
+    pub fn run_once(&self, job: &Job) -> Result<Outcome, RunError> {
+        let _shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
+        self.dispatch(job, None)
+    }
+
+    fn dispatch(&self, job: &Job, joint: Option<[OwnedFd; 3]>) -> Result<Outcome, RunError> {
+        let idle = lock(&self.idle).pop();
+        let mut supervisor = idle.map_or_else(|| self.start_supervisor().map(|(started, _)| started), Ok)?;
+        lock(&self.closed)
+            .iter()
+            .try_for_each(ClosedFolder::keep_closed)
+            .context("cannot keep programs out of the course")?;
+        let secrets = lock(&self.secrets).clone();
+        match supervisor.run(job, joint, &secrets) {
+            Ok(reply) => {
+                lock(&self.idle).push(supervisor);
+                reply.and_then(|outcome| self.require_room(job, outcome))
+            }
+            Err(error) => {
+                lock(&self.failed).push(supervisor);
+                Err(error.context("the process that supervises programs failed").into())
+            }
+        }
+    }
+
+    /// A compiler removes its files when it fails, so the disk may look less than full by then.
+    fn require_room(&self, job: &Job, outcome: Outcome) -> Result<Outcome, RunError> {
+        let complains = ["No space left on device", "Disk quota exceeded"]
+            .iter()
+            .any(|words| outcome.stderr.contains_str(words));
+        match complains && scratch::free_space(&self.root) < job.limits.disk {
+            true => Err(anyhow!(scratch::FULL).into()),
+            false => Ok(outcome),
+        }
+    }
+
+    fn start_supervisor(&self) -> Result<(Client, Ready)> {
+        Client::start(
+            &self.protection,
+            &self.root,
+            self.temporary_folder()?.keep(),
+            self.temporary_folder()?.keep(),
+        )
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        let mut clients: Vec<_> = lock(&self.idle).drain(..).chain(lock(&self.failed).drain(..)).collect();
+        scratch::remove(&self.root);
+        clients.iter_mut().for_each(Client::hang_up);
+        clients.into_iter().for_each(Client::wait);
+    }
+}

@@ -1,0 +1,165 @@
+//! A `[language.NAME]` table. The shipped languages have this same form.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::code::Code;
+use super::grammar::Grammar;
+use super::lexer::Lexer;
+use super::pattern::Pattern;
+use super::shortcut::Shortcut;
+use base::files;
+
+/// `docs/languages.md` describes each key.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct Language {
+    /// The table's name; empty for what no table describes.
+    #[serde(skip)]
+    pub id: String,
+    pub name: String,
+    pub extensions: Vec<String>,
+    pub headers: Vec<String>,
+    pub interpreters: Vec<String>,
+    pub script: bool,
+
+    /// Each with the Debian package that has it.
+    pub tools: BTreeMap<String, String>,
+    pub needs: Vec<String>,
+    pub reads: Vec<PathBuf>,
+    pub env: BTreeMap<String, String>,
+    pub build: Option<String>,
+    pub other_builds: Vec<OtherBuild>,
+    pub fallbacks: Vec<Fallback>,
+    pub shortcuts: Vec<Shortcut>,
+    pub debug_build: Option<String>,
+    pub run: Option<String>,
+    pub other_runs: Vec<OtherRun>,
+    pub own_place: Vec<String>,
+    pub run_by_hand: Option<String>,
+    pub trial: Option<String>,
+    pub libraries: Vec<String>,
+    pub leftovers: Vec<String>,
+    pub whole_folder: bool,
+    pub out_of_memory: Option<String>,
+    pub end_of_input: Option<Pattern>,
+    pub innermost_last: bool,
+    pub code: Option<Code>,
+
+    pub grammar: Option<Grammar>,
+    pub allocators: Vec<String>,
+    pub starts: Option<Pattern>,
+    pub imports: Option<Pattern>,
+    comments: Option<Vec<String>>,
+    quotes: Option<Vec<String>>,
+    keywords: String,
+    pub ignore_case: bool,
+    #[serde(skip)]
+    lexer: OnceLock<Arc<Lexer>>,
+}
+
+/// A build to try when the one before it fails.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Fallback {
+    pub build: String,
+    /// It applies only below a file of this name, and runs beside that file.
+    pub project: Option<String>,
+}
+
+/// In place of `build`, for a program with `when` in its source.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OtherBuild {
+    pub when: Pattern,
+    pub build: String,
+}
+
+/// In place of `run`, for a main file with `when` in it.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OtherRun {
+    pub when: Pattern,
+    pub run: String,
+}
+
+impl Language {
+    /// For an executable, and for text that only the exercise's commands or a `#!` line can run.
+    pub fn unlisted(name: &str, run: Option<&str>) -> Self {
+        Self { name: name.into(), run: run.map(String::from), ..Self::default() }
+    }
+
+    /// Its `#!` line says what runs it, and without one the shell does.
+    pub fn unlisted_script(name: &str) -> Self {
+        Self { script: true, ..Self::unlisted(name, Some("sh {main}")) }
+    }
+
+    pub fn build_for<'t>(&self, texts: impl Iterator<Item = &'t str> + Clone) -> Option<&String> {
+        let other = self.other_builds.iter().find(|other| texts.clone().any(|text| other.when.is_in(text)));
+        other.map(|other| &other.build).or(self.build.as_ref())
+    }
+
+    /// What starts a program whose main file holds `text`.
+    pub fn run_for(&self, text: &str) -> &str {
+        let other = self.other_runs.iter().find(|other| other.when.is_in(text));
+        other.map(|other| &other.run).or(self.run.as_ref()).map_or("", String::as_str)
+    }
+
+    /// The patterns that its tables hold.
+    pub fn inner_patterns(&self) -> impl Iterator<Item = &Pattern> {
+        let builds = self.other_builds.iter().map(|other| &other.when);
+        let runs = self.other_runs.iter().map(|other| &other.when);
+        let shortcuts =
+            self.shortcuts.iter().flat_map(|shortcut| shortcut.when.iter().chain([&shortcut.for_build]));
+        builds.chain(runs).chain(shortcuts).chain(self.code.iter().flat_map(Code::patterns))
+    }
+
+    pub fn is_listed(&self) -> bool {
+        !self.id.is_empty()
+    }
+
+    pub fn has_extension(&self, path: &str) -> bool {
+        self.extensions.contains(&files::extension_of(path)) || self.is_header(path)
+    }
+
+    pub fn is_header(&self, path: &str) -> bool {
+        self.headers.contains(&files::extension_of(path))
+    }
+
+    /// `python3.12` is `python3`, and `lua5.4` is `lua`.
+    pub fn is_run_by(&self, interpreter: &str) -> bool {
+        let is_version = |rest: &str| rest.is_empty() || rest.contains('.') && !rest.starts_with('2');
+        let name = files::name_of(interpreter);
+        let versions = self.interpreters.iter().filter_map(|known| name.strip_prefix(known.as_str()));
+        versions.filter(|rest| !rest.contains(char::is_alphabetic)).any(is_version)
+    }
+
+    pub fn is_c_family(&self) -> bool {
+        matches!(self.grammar, Some(Grammar::C | Grammar::Cpp))
+    }
+
+    /// Whether files of the two can make one program.
+    pub fn mixes_with(&self, other: &Self) -> bool {
+        self.id == other.id || (self.is_c_family() && other.is_c_family())
+    }
+
+    /// Without its comment syntax, a word in a comment could break a rule.
+    pub fn is_readable(&self) -> bool {
+        self.grammar.is_some() || self.comments.is_some()
+    }
+
+    pub fn lexer(&self) -> &Arc<Lexer> {
+        self.lexer.get_or_init(|| {
+            Arc::new(Lexer {
+                comments: self.comments.clone().unwrap_or_default(),
+                quotes: self.quotes.clone().unwrap_or_else(|| vec!["\"".into(), "'".into()]),
+                keywords: self.keywords.split_whitespace().map(String::from).collect(),
+                ignore_case: self.ignore_case,
+            })
+        })
+    }
+}

@@ -1,0 +1,34 @@
+//! Reading students' source, without running it. A [`Language`] is data, from the tables in `shipped/`. A [`Unit`] is
+//! one file with its [`Outline`]: what it defines, imports and mentions. Start there. Highlighting and the search for
+//! copied code ([`similarity`]) use the same grammars.
+
+mod c_outline;
+mod code;
+mod colour;
+mod definition;
+mod grammar;
+mod lexer;
+mod outline;
+mod pattern;
+mod plain_outline;
+mod racket_outline;
+mod registry;
+mod shebang;
+mod shortcut;
+pub mod similarity;
+mod source;
+mod support;
+mod tree_outline;
+mod tree_reader;
+
+pub use code::Code;
+pub use colour::{Colour, coloured_lines};
+pub use definition::Language;
+pub use grammar::Grammar;
+pub use lexer::{Lexer, Piece};
+pub use outline::{Definition, DefinitionKind, Mention, Outline};
+pub use pattern::Pattern;
+pub use registry::Languages;
+pub use shebang::shebang;
+pub use source::{Source, Syntax, Unit, is_test_path};
+pub use support::support_for;

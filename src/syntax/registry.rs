@@ -1,0 +1,151 @@
+//! The languages that an exercise knows, and which of them a file is in.
+
+use std::sync::{Arc, LazyLock};
+
+use toml::{Table, Value};
+
+use super::definition::Language;
+use super::shebang::shebang;
+use base::{encoding, shell};
+
+/// Of two that share an extension, the earlier has it.
+const SHIPPED: [&str; 16] = [
+    include_str!("shipped/c.toml"),
+    include_str!("shipped/cpp.toml"),
+    include_str!("shipped/python.toml"),
+    include_str!("shipped/racket.toml"),
+    include_str!("shipped/java.toml"),
+    include_str!("shipped/rust.toml"),
+    include_str!("shipped/go.toml"),
+    include_str!("shipped/haskell.toml"),
+    include_str!("shipped/pascal.toml"),
+    include_str!("shipped/javascript.toml"),
+    include_str!("shipped/shell.toml"),
+    include_str!("shipped/lua.toml"),
+    include_str!("shipped/perl.toml"),
+    include_str!("shipped/prolog.toml"),
+    include_str!("shipped/ruby.toml"),
+    include_str!("shipped/sql.toml"),
+];
+
+static TABLES: LazyLock<Vec<(String, Table)>> = LazyLock::new(|| {
+    type File = std::collections::BTreeMap<String, std::collections::BTreeMap<String, Table>>;
+    let parse = |file| toml::from_str::<File>(file).expect("the shipped languages are checked by a test");
+    SHIPPED.into_iter().map(parse).flat_map(File::into_values).flatten().collect()
+});
+
+#[derive(Debug, Clone)]
+pub struct Languages(Vec<Arc<Language>>);
+
+fn from_table(id: &str, table: Table) -> Result<Arc<Language>, toml::de::Error> {
+    let mut language: Language = table.try_into()?;
+    language.id = id.into();
+    if language.name.is_empty() {
+        language.name = id.into();
+    }
+    for extension in language.extensions.iter_mut().chain(&mut language.headers) {
+        *extension = extension.trim_start_matches(['*', '.']).to_lowercase();
+    }
+    Ok(Arc::new(language))
+}
+
+/// A teacher's key replaces the shipped one, but tables and `reads` are added to.
+fn merged(mut shipped: Table, teachers: Table) -> Table {
+    for (key, value) in teachers {
+        match (shipped.get_mut(&key), value) {
+            (Some(Value::Table(known)), Value::Table(more)) => known.extend(more),
+            (Some(Value::Array(known)), Value::Array(more)) if key == "reads" => known.extend(more),
+            (_, value) => drop(shipped.insert(key, value)),
+        }
+    }
+    shipped
+}
+
+impl Languages {
+    pub fn shipped() -> &'static Self {
+        static LANGUAGES: LazyLock<Languages> = LazyLock::new(|| {
+            let load = |(id, table): &(String, Table)| from_table(id, table.clone());
+            Languages(TABLES.iter().map(load).collect::<Result<_, _>>().expect("checked by a test"))
+        });
+        &LANGUAGES
+    }
+
+    /// Adds a teacher's language, or changes a shipped one. Either way it gets first claim on its extensions.
+    /// A shipped language keeps its commands, since the teacher's are for students' programs alone.
+    pub fn declare(&mut self, id: &str, mut keys: Table) -> Result<(), toml::de::Error> {
+        if let Some((_, shipped)) = TABLES.iter().find(|(known, _)| known == id) {
+            keys.retain(|key, _| key != "build" && key != "run");
+            keys = merged(shipped.clone(), keys);
+        }
+        self.0.retain(|language| language.id != id);
+        self.0.insert(0, from_table(id, keys)?);
+        Ok(())
+    }
+
+    /// Gives `id` first claim on its extensions.
+    pub fn prefer(&mut self, id: &str) {
+        self.0.sort_by_key(|language| language.id != id);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<Language>> {
+        self.0.iter()
+    }
+
+    pub fn get(&self, id: &str) -> Option<&Arc<Language>> {
+        self.iter().find(|language| language.id == id)
+    }
+
+    pub fn of_name(&self, path: &str) -> Option<&Arc<Language>> {
+        self.iter().find(|language| language.has_extension(path))
+    }
+
+    /// By its extension; for a script, by its `#!` line first.
+    pub fn of_file(&self, path: &str, bytes: &[u8]) -> Option<&Arc<Language>> {
+        let named = self.of_name(path);
+        let announced = || {
+            let words = shebang(bytes)?;
+            self.iter().find(|language| language.is_run_by(&words[0]))
+        };
+        let language = named.filter(|language| !language.script).or_else(announced).or(named);
+        language.filter(|_| encoding::is_text(bytes))
+    }
+
+    pub fn is_header(&self, path: &str) -> bool {
+        self.of_name(path).is_some_and(|language| language.is_header(path))
+    }
+
+    pub fn of_tool(&self, tool: &str) -> Option<&Arc<Language>> {
+        self.iter().find(|language| language.tools.contains_key(tool))
+    }
+
+    /// The language whose tool `line` hands the program's files to.
+    pub fn of_command(&self, line: &str) -> Option<&Arc<Language>> {
+        shell::commands(line).iter().find_map(|words| {
+            let language = self.of_tool(&words[0])?;
+            // In `python3 emulator.py {main}`, the program is not Python.
+            let file = words.iter().find(|word| word.contains(['.', '{']) && !word.starts_with('-'))?;
+            let takes_sources = words.iter().any(|word| word == "{sources}");
+            (takes_sources || file == "{main}" || language.run.as_deref() == Some("{program}"))
+                .then_some(language)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Languages;
+
+    #[test]
+    fn every_shipped_language_is_whole() {
+        for language in Languages::shipped().iter() {
+            assert!(
+                language.run.is_some() && language.trial.is_some() && language.is_readable(),
+                "{language:?}"
+            );
+            let own = language.starts.iter().chain(&language.imports).chain(&language.end_of_input);
+            for pattern in own.chain(language.inner_patterns()) {
+                pattern.compiled().unwrap();
+            }
+        }
+    }
+}

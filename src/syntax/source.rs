@@ -1,0 +1,125 @@
+//! A source file, and what has been read of it.
+
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::definition::Language;
+use super::grammar::Grammar;
+use super::lexer::Lexer;
+use super::outline::{Definition, DefinitionKind, Outline};
+use super::{plain_outline, tree_outline};
+use base::{encoding, text};
+
+const WORDS_FOR_TEST: [&str; 9] =
+    ["test", "tests", "tester", "testing", "teste", "testes", "testa", "testar", "testador"];
+
+/// As much of a language as it takes to cut its source into tokens.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Syntax {
+    Grammar(Grammar),
+    Plain(Arc<Lexer>),
+}
+
+/// Decoded to UTF-8 with LF line ends.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    pub path: String,
+    pub syntax: Syntax,
+    pub text: String,
+}
+
+#[derive(Clone)]
+pub struct Unit {
+    pub source: Source,
+    pub language: Arc<Language>,
+    /// Empty when the source cannot be read.
+    pub outline: Outline,
+    pub is_readable: bool,
+}
+
+impl Syntax {
+    pub fn of(language: &Language) -> Self {
+        language.grammar.map_or_else(|| Self::Plain(language.lexer().clone()), Self::Grammar)
+    }
+}
+
+impl Source {
+    pub fn new(path: &str, language: &Language, bytes: &[u8]) -> Self {
+        static CODING: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\A((?:.*\n)?[ \t]*#.*coding[:=][ \t]*)([\w.-]+)").expect("a fixed pattern")
+        });
+        let mut text = text::clean(bytes).into_owned();
+        if text.contains("coding")
+            && let Some(stated) = CODING.captures(&text)
+        {
+            let decoded = encoding::decode_as_stated(bytes, &stated[2]);
+            // The text is UTF-8 now, whatever it says of itself.
+            text = CODING.replace(&text::clean(decoded.as_bytes()), "${1}utf-8").into_owned();
+        }
+        Self { path: path.into(), syntax: Syntax::of(language), text }
+    }
+
+    /// DrRacket saves a file so when it holds a comment box or an image.
+    pub fn is_in_editor_format(&self) -> bool {
+        self.text.starts_with("#reader(lib\"read.ss\"\"wxme\")") || self.text.starts_with("WXME01")
+    }
+}
+
+impl Unit {
+    pub fn new(path: &str, language: &Arc<Language>, bytes: &[u8]) -> Self {
+        let source = Source::new(path, language, bytes);
+        let outline = match language.grammar {
+            Some(grammar) => tree_outline::read(grammar, path, &source.text),
+            None => Some(plain_outline::read(language, &source.text)),
+        };
+        let is_readable = outline.is_some() && language.is_readable() && !source.is_in_editor_format();
+        Self { source, language: language.clone(), outline: outline.unwrap_or_default(), is_readable }
+    }
+
+    pub fn path(&self) -> &str {
+        &self.source.path
+    }
+
+    pub fn is_header(&self) -> bool {
+        self.language.is_header(self.path()) || base::files::extension_of(self.path()) == "h"
+    }
+
+    pub fn defines(&self, name: &str) -> bool {
+        self.outline.definitions.iter().any(|definition| definition.name == name && definition.outermost)
+    }
+
+    pub fn mentions(&self, name: &str) -> bool {
+        self.outline.mentions.iter().any(|mention| mention.name == name)
+    }
+
+    /// The functions that it offers to other files.
+    pub fn functions(&self) -> impl Iterator<Item = &Definition> {
+        let definitions = self.outline.definitions.iter();
+        definitions
+            .filter(|found| found.kind == DefinitionKind::Function && found.outermost && !found.is_private)
+    }
+
+    /// The types that it defines outside any other definition.
+    pub fn types(&self) -> impl Iterator<Item = &Definition> {
+        self.outline.definitions.iter().filter(|found| found.kind == DefinitionKind::Type && found.outermost)
+    }
+
+    /// Whether its path is that of a test, or of a script that builds the program.
+    pub fn is_test(&self) -> bool {
+        let builds_the_rest =
+            matches!(base::paths::name_of(self.path()), "build.rs" | "setup.py" | "conftest.py");
+        builds_the_rest || text::slug(self.path()).split('-').any(|word| WORDS_FOR_TEST.contains(&word))
+    }
+}
+
+/// Whether it is the path of a test, also as Java and JavaScript name them: `StackTest.java`, `stack.spec.js`.
+pub fn is_test_path(path: &str) -> bool {
+    let stem = base::files::stem_of(path);
+    let is_word = |word: &str| WORDS_FOR_TEST.contains(&word) || matches!(word, "spec" | "conftest");
+    text::slug(path).split('-').any(is_word)
+        || stem.ends_with("Test")
+        || stem.ends_with("Tests")
+        || stem.starts_with("Test")
+}

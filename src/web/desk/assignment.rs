@@ -1,0 +1,177 @@
+//! One assignment on the desk. What takes the whole class to work out is kept, so that a page costs the same
+//! whatever the size of the class.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::slice;
+
+use anyhow::Result;
+
+use super::address::{Address, View};
+use super::queue::Queue;
+use super::stamp::Stamp;
+use base::digest;
+use gradebook::mistakes::{self, Group};
+use gradebook::results::{self, APPLIED, GRADED, Place, Stored};
+use gradebook::review::{Changes, Journal, Reviews, Subject, Value};
+use gradebook::{Gradebook, Register, Roll, Row};
+use syntax::similarity::Alike;
+
+pub struct Assignment {
+    pub place: Place,
+    pub stored: Stored,
+    pub roll: Roll,
+    pub reviews: Reviews,
+    pub queue: Queue,
+    /// Those that a person scores, for some hand-in.
+    pub awaited_rules: BTreeSet<String>,
+    pub groups: Vec<Group>,
+    pub alike: Alike,
+    /// For each alike pair.
+    pub pair_subjects: Vec<Subject>,
+    /// For each hand-in of the batch, its place in the queue.
+    pub work_of_handin: Vec<Option<usize>>,
+    /// Each is one subject, or the scores of one team.
+    pub disputes: Vec<Vec<Subject>>,
+    journal: Journal,
+    run_stamp: Stamp,
+    reviews_stamp: Stamp,
+}
+
+fn run_stamp(place: &Place, stored: &Stored) -> Stamp {
+    Stamp::of(&[place.folder.join(GRADED), place.folder.join(APPLIED), stored.policy.marks_path.clone()])
+}
+
+impl Assignment {
+    pub fn open(place: Place, jobs: usize) -> Result<Self> {
+        let (reviews_stamp, stored) = (Stamp::of(slice::from_ref(&place.reviews)), Stored::load(&place)?);
+        let (run_stamp, reviews) = (run_stamp(&place, &stored), Reviews::load(&place.reviews)?);
+        let gradebook = Gradebook::new(stored.with(&reviews), &mut Register::load(&place.root)?)?;
+        let (mut queue, alike) = (Queue::of(&gradebook.rows), results::alike_in(&place, &gradebook, jobs)?);
+        let groups = mistakes::groups(queue.works.iter().map(|work| gradebook.rows[work.row].report));
+        for (index, group) in groups.iter().enumerate() {
+            group.members.iter().for_each(|&member| queue.works[member].mistakes.push(index));
+        }
+        let mut work_of_handin = vec![None; stored.batch.handins.len()];
+        for (index, work) in queue.works.iter().enumerate() {
+            if let Some(handin) = gradebook.rows[work.row].handin_index {
+                work_of_handin[handin] = Some(index);
+            }
+        }
+        let reports = gradebook.rows.iter().filter_map(|row| row.report);
+        let awaited = reports.flat_map(|report| report.rules_for_a_person());
+        let mut assignment = Self {
+            awaited_rules: awaited.map(|rule| rule.name.clone()).collect(),
+            pair_subjects: alike.pairs.iter().map(|pair| gradebook.subject_of(pair)).collect(),
+            roll: gradebook.roll,
+            journal: Journal::new(&place.reviews),
+            disputes: Vec::new(),
+            place,
+            stored,
+            reviews,
+            queue,
+            groups,
+            alike,
+            work_of_handin,
+            run_stamp,
+            reviews_stamp,
+        };
+        assignment.restate_all()?;
+        Ok(assignment)
+    }
+
+    pub fn catch_up(&mut self, jobs: usize) -> Result<()> {
+        let reviews_stamp = Stamp::of(slice::from_ref(&self.place.reviews));
+        if run_stamp(&self.place, &self.stored) != self.run_stamp {
+            let stale = std::mem::replace(self, Self::open(self.place.clone(), jobs)?);
+            self.journal = stale.journal;
+        } else if reviews_stamp != self.reviews_stamp {
+            (self.reviews, self.reviews_stamp) = (Reviews::load(&self.place.reviews)?, reviews_stamp);
+            self.restate_all()?;
+        }
+        Ok(())
+    }
+
+    pub fn row(&self, work: usize) -> Result<Row<'_>> {
+        self.roll.row(self.queue.works[work].row, self.stored.with(&self.reviews))
+    }
+
+    pub fn address(&self, view: View, of: &str) -> Address {
+        Address::new(&self.place.name, view, of)
+    }
+
+    pub fn address_of(&self, work: usize) -> Address {
+        self.address(View::Student, &self.queue.works[work].token)
+    }
+
+    /// A digest of what other desks have said of `subjects`. Each command sends back its page's, so that one from an
+    /// outdated page can be refused.
+    pub fn sight_of(&self, subjects: &[Subject], version: &str) -> String {
+        let history = subjects.iter().flat_map(|subject| self.reviews.history(subject));
+        let others = history.map(|entry| &*entry.action).filter(|action| !self.journal.has_saved(action));
+        digest::of_parts(others.chain([version]))
+    }
+
+    pub fn sight_of_work(&self, work: usize, row: &Row) -> String {
+        self.sight_of(&self.queue.works[work].subjects(), row.digest.unwrap_or_default())
+    }
+
+    /// `only` is the one hand-in that the changes bear on, if there is only one and they settle no disagreement.
+    pub fn save(&mut self, author: &str, changes: Changes, only: Option<usize>) -> Result<()> {
+        let earlier = self.journal.file();
+        self.journal.save(&mut self.reviews, author, changes)?;
+        self.after_saving(earlier, only)
+    }
+
+    pub fn undo(&mut self, author: &str, action: &str) -> Result<()> {
+        let (kept, earlier) = (self.made_by_and_in_use(action), self.journal.file());
+        self.journal.undo(&mut self.reviews, author, action, kept)?;
+        self.after_saving(earlier, None)
+    }
+
+    /// The items and comments that `action` made, and that others have since given to someone.
+    fn made_by_and_in_use(&self, action: &str) -> Changes {
+        let reviews = &self.reviews;
+        let standing = || reviews.subjects().flat_map(|subject| reviews.standing(subject));
+        let is_used = |subject: &Subject| {
+            standing().filter(|entry| entry.action != action).any(|entry| match &entry.value {
+                Some(Value::Score(score)) => score.items.iter().any(|id| Subject::item(id) == *subject),
+                Some(Value::Placement(placement)) => Subject::comment(&placement.comment) == *subject,
+                _ => false,
+            })
+        };
+        let made = reviews
+            .subjects_of(action)
+            .filter(|subject| subject.person().is_none() && reviews.history(subject).len() == 1);
+        made.filter(|subject| is_used(subject))
+            .map(|subject| (subject.clone(), reviews.settled(subject).cloned()))
+            .collect()
+    }
+
+    fn after_saving(&mut self, earlier_file: Option<PathBuf>, only: Option<usize>) -> Result<()> {
+        self.reviews_stamp.accept(&Vec::from_iter(earlier_file.into_iter().chain(self.journal.file())));
+        match only {
+            Some(work) => self.restate(work),
+            None => self.restate_all(),
+        }
+    }
+
+    fn restate(&mut self, work: usize) -> Result<()> {
+        let row = self.roll.row(self.queue.works[work].row, self.stored.with(&self.reviews))?;
+        self.queue.restate(work, &row, self.reviews.assessment(&row.owners));
+        Ok(())
+    }
+
+    fn restate_all(&mut self) -> Result<()> {
+        (0..self.queue.works.len()).try_for_each(|work| self.restate(work))?;
+        self.queue.apply_shares(self.reviews.shares());
+        let others = self
+            .reviews
+            .subjects()
+            .filter(|subject| !subject.is_score())
+            .map(|subject| vec![subject.clone()]);
+        let all = others.chain(self.queue.works.iter().map(|work| work.subjects()));
+        self.disputes = all.filter(|subjects| self.reviews.sides(subjects).len() > 1).collect();
+        Ok(())
+    }
+}

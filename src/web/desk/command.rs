@@ -1,0 +1,112 @@
+//! What a page may ask for. Each value comes as a form's text.
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use base::messages::{Lang, number};
+use gradebook::number_in;
+use gradebook::review::{PairRuling, Subject};
+
+pub const LONGEST_COMMENT: usize = 4000;
+pub const LONGEST_LINE: usize = 200;
+
+#[derive(Deserialize)]
+pub struct Request {
+    #[serde(default)]
+    pub assignment: String,
+    /// The token of the hand-in on the page.
+    #[serde(default)]
+    pub student: String,
+    /// What the page knew of others' actions.
+    #[serde(default)]
+    pub sight: String,
+    #[serde(flatten)]
+    pub command: Command,
+}
+
+#[derive(Deserialize)]
+pub struct ItemFields {
+    pub text: String,
+    pub cost: String,
+    #[serde(default)]
+    pub rule: String,
+}
+
+/// With a `mistake`, it goes to all who made it; with a `line`, to that line; else to the whole hand-in.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct CommentFields {
+    pub text: String,
+    /// Its place among the hand-in's files.
+    pub file: String,
+    pub line: String,
+    pub mistake: String,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "do", rename_all = "kebab-case")]
+pub enum Command {
+    Give {
+        item: String,
+    },
+    Withdraw {
+        item: String,
+    },
+    Finish,
+    Reopen,
+    AddItem(ItemFields),
+    EditItem {
+        item: String,
+        #[serde(flatten)]
+        fields: ItemFields,
+    },
+    RemoveItem {
+        item: String,
+    },
+    Comment(CommentFields),
+    EditComment {
+        comment: String,
+        text: String,
+    },
+    TakeBack {
+        placement: Subject,
+    },
+    RuleOnPair {
+        pair: Subject,
+        ruling: Option<PairRuling>,
+    },
+    Share {
+        names: String,
+    },
+    /// `side` is the id of the action whose word is kept.
+    Settle {
+        subject: Subject,
+        side: String,
+    },
+    Undo,
+    Rename {
+        name: String,
+    },
+    Speak {
+        lang: Lang,
+    },
+    ToggleNames,
+    ToggleShare,
+}
+
+pub fn text_within(text: &str, longest: usize) -> Result<String> {
+    let text = base::text::clean(text.as_bytes()).trim().to_owned();
+    ensure!(!text.is_empty(), t!("desk.needs-text"));
+    ensure!(text.chars().count() <= longest, t!("desk.too-long", limit = longest));
+    Ok(text)
+}
+
+/// The points that an item takes off, to a hundredth. Some write a deduction as 1 and some as -1, so only a `+`
+/// gives points.
+pub fn cost_within(written: &str, most: f64) -> Result<f64> {
+    let points =
+        number_in(written.trim().trim_start_matches('−')).map(f64::abs).filter(|points| *points <= most);
+    let points =
+        (points.with_context(|| t!("desk.bad-points", most = number(most)))? * 100.0).round() / 100.0;
+    Ok(if written.trim().starts_with('+') { 0.0 - points } else { points })
+}

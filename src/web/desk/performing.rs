@@ -1,0 +1,165 @@
+//! Carrying out a page's command. It is on the disk before the page is told so.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, ensure};
+
+use super::address::{Address, View};
+use super::assignment::Assignment;
+use super::command::{Command, LONGEST_LINE, Request, text_within};
+use super::queue::Reviewer;
+use super::state::Desk;
+use super::{commenting, scoring};
+use base::text;
+use gradebook::review::{Changes, Subject, Value};
+
+#[derive(Default)]
+pub struct Done {
+    pub message: String,
+    /// The page to show next, if it is another.
+    pub go: Option<Address>,
+}
+
+struct Execution<'d> {
+    assignment: &'d mut Assignment,
+    reviewer: &'d Reviewer,
+    student: String,
+    sight: String,
+}
+
+pub fn perform(desk: &mut Desk, Request { assignment, student, sight, command }: Request) -> Result<Done> {
+    let reviewer = &mut desk.reviewer;
+    match command {
+        Command::Rename { name } => reviewer.name = text::visible(text_within(&name, LONGEST_LINE)?),
+        Command::Speak { lang } => reviewer.lang = lang,
+        Command::ToggleNames => reviewer.hides_names ^= true,
+        Command::ToggleShare => reviewer.sees_everyone ^= true,
+        command => {
+            desk.catch_up(&assignment)?;
+            let index = desk.find(&assignment)?;
+            let (assignment, reviewer) = (&mut desk.assignments[index], &desk.reviewer);
+            return Execution { assignment, reviewer, student, sight }.run(command);
+        }
+    }
+    Ok(Done::default())
+}
+
+impl Execution<'_> {
+    fn run(mut self, command: Command) -> Result<Done> {
+        match command {
+            Command::Give { item } => self.on_work(|own, work| scoring::give(own, work, &item)),
+            Command::Withdraw { item } => self.on_work(|own, work| scoring::withdraw(own, work, &item)),
+            Command::Finish => self.finish(),
+            Command::Reopen => self.on_work(scoring::reopen),
+            Command::AddItem(fields) => self.on_work(|own, work| scoring::add_item(own, work, &fields)),
+            Command::EditItem { item, fields } => {
+                self.on_shared(Subject::item(&item), |own| scoring::edit_item(own, &item, &fields))
+            }
+            Command::RemoveItem { item } => {
+                self.on_shared(Subject::item(&item), |own| scoring::remove_item(own, &item))
+            }
+            Command::Comment(fields) if fields.mistake.is_empty() => {
+                self.on_work(|own, work| commenting::on_work(own, work, &fields))
+            }
+            Command::Comment(fields) => {
+                let (changes, count) = commenting::on_mistake(self.assignment, &fields)?;
+                Ok(Done { message: t!("desk.saved-for", count = count), ..self.save(changes)? })
+            }
+            Command::EditComment { comment, text } => {
+                self.on_shared(Subject::comment(&comment), |own| commenting::edit(own, &comment, &text))
+            }
+            Command::TakeBack { placement } => self.save(commenting::take_back(self.assignment, placement)?),
+            Command::RuleOnPair { pair, ruling } => {
+                ensure!(self.assignment.pair_subjects.contains(&pair), t!("desk.outdated-page"));
+                self.on_shared(pair.clone(), |_| Ok(vec![(pair, ruling.map(Value::Pair))]))
+            }
+            Command::Share { names } => self.share(&names),
+            Command::Settle { subject, side } => self.settle(&subject, &side),
+            Command::Undo => self.undo(),
+            Command::Rename { .. } | Command::Speak { .. } | Command::ToggleNames | Command::ToggleShare => {
+                unreachable!("a preference changes no assignment")
+            }
+        }
+    }
+
+    fn work(&self) -> Result<usize> {
+        self.assignment.queue.with_token(&self.student).with_context(|| t!("desk.gone"))
+    }
+
+    /// An action replaces only what its author could see.
+    fn require_sight(&self, current: &str) -> Result<()> {
+        ensure!(self.sight == current, t!("desk.outdated-page"));
+        Ok(())
+    }
+
+    fn on_work(&mut self, changes_for: impl FnOnce(&Assignment, usize) -> Result<Changes>) -> Result<Done> {
+        let work = self.work()?;
+        self.require_sight(&self.assignment.sight_of_work(work, &self.assignment.row(work)?))?;
+        let changes = changes_for(self.assignment, work)?;
+        self.assignment.save(&self.reviewer.name, changes, Some(work))?;
+        Ok(Done { message: t!("desk.saved-mark", mark = self.assignment.queue.works[work].mark()), go: None })
+    }
+
+    fn on_shared(
+        &mut self,
+        subject: Subject,
+        changes_for: impl FnOnce(&Assignment) -> Result<Changes>,
+    ) -> Result<Done> {
+        self.require_sight(&self.assignment.sight_of(&[subject], ""))?;
+        self.save(changes_for(self.assignment)?)
+    }
+
+    fn save(&mut self, changes: Changes) -> Result<Done> {
+        self.assignment.save(&self.reviewer.name, changes, None)?;
+        Ok(Done { message: t!("desk.saved"), go: None })
+    }
+
+    fn finish(&mut self) -> Result<Done> {
+        self.on_work(scoring::finish)?;
+        let (work, assignment) = (self.work()?, &*self.assignment);
+        let (finished, next) =
+            (&assignment.queue.works[work], assignment.queue.next_waiting(self.reviewer, Some(work)));
+        Ok(Done {
+            message: t!("desk.finished", name = finished.label(self.reviewer), mark = finished.mark()),
+            go: Some(next.map_or(assignment.address(View::Queue, ""), |next| assignment.address_of(next))),
+        })
+    }
+
+    /// With no names, nobody has a share.
+    fn share(&mut self, names: &str) -> Result<Done> {
+        let names = names.split([',', ';']).filter(|name| !name.trim().is_empty());
+        let names = names
+            .map(|name| text_within(name, LONGEST_LINE).map(text::visible))
+            .collect::<Result<BTreeSet<_>>>()?;
+        let shares =
+            Some(self.assignment.queue.deal(&Vec::from_iter(names))).filter(|shares| !shares.is_empty());
+        self.on_shared(Subject::shares(), |_| Ok(vec![(Subject::shares(), shares.map(Value::Shares))]))
+    }
+
+    fn settle(&mut self, subject: &Subject, side: &str) -> Result<Done> {
+        let subjects = self.assignment.disputes.iter().find(|subjects| subjects.contains(subject));
+        let subjects = subjects.with_context(|| t!("desk.outdated-page"))?;
+        self.require_sight(&self.assignment.sight_of(subjects, ""))?;
+        let kept = self.assignment.reviews.sides(subjects).into_iter().find(|entry| entry.action == side);
+        let value = &kept.with_context(|| t!("desk.outdated-page"))?.value;
+        self.save(subjects.iter().map(|subject| (subject.clone(), value.clone())).collect())
+    }
+
+    /// Goes to the hand-in that the action was about, so that its effect is seen.
+    fn undo(&mut self) -> Result<Done> {
+        let (assignment, author) = (&mut *self.assignment, &self.reviewer.name);
+        let action = assignment.reviews.last_by(author).with_context(|| t!("desk.nothing-to-undo"))?.clone();
+        let people = assignment.reviews.subjects_of(&action).filter_map(Subject::person);
+        let works: BTreeSet<_> = people.filter_map(|person| assignment.queue.with_owner(person)).collect();
+        let kinds: BTreeSet<_> = assignment.reviews.subjects_of(&action).map(Subject::kind).collect();
+        let message = match Vec::from_iter(kinds)[..] {
+            ["score"] => t!("desk.undone-score"),
+            ["item", ..] => t!("desk.undone-item"),
+            ["comment" | "placement", ..] => t!("desk.undone-comment"),
+            _ => t!("desk.undone"),
+        };
+        assignment.undo(author, &action)?;
+        let only = works.first().filter(|_| works.len() == 1);
+        Ok(Done { message, go: only.map(|&work| assignment.address_of(work)) })
+    }
+}

@@ -1,0 +1,196 @@
+//! The hand-ins to review, and the order in which one reviewer meets them.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde::Serialize;
+
+use base::messages::{Lang, number};
+use base::{digest, text};
+use gradebook::review::{Assessment, Shares, Subject};
+use gradebook::{Row, Status};
+
+const TOKEN_LENGTH: usize = 12;
+
+pub struct Reviewer {
+    pub name: String,
+    pub lang: Lang,
+    pub hides_names: bool,
+    /// And not only their own share.
+    pub sees_everyone: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    #[default]
+    Waiting,
+    Begun,
+    Done,
+    /// It was handed in again after its review.
+    Changed,
+    Disputed,
+}
+
+/// One team's hand-in. A team may be one person.
+#[derive(Default)]
+pub struct Work {
+    /// Stands for it in addresses, and tells no name.
+    pub token: String,
+    /// Of the member whose mark is shown.
+    pub row: usize,
+    /// What its reviews are stored under: one key for each hand-in of the team.
+    pub owners: Vec<String>,
+    names: String,
+    /// Its place when names are hidden, from 1.
+    number: usize,
+    pub state: State,
+    pub score: Option<f64>,
+    pub given: BTreeSet<String>,
+    /// The reviewer whose share it is in.
+    pub share: String,
+    /// Places among the assignment's groups of mistakes.
+    pub mistakes: Vec<usize>,
+}
+
+#[derive(Default)]
+pub struct Queue {
+    /// In the order of their names.
+    pub works: Vec<Work>,
+    /// An order that tells nothing of the names.
+    shuffled: Vec<usize>,
+    by_owner: HashMap<String, usize>,
+    /// For each item, how many hand-ins have it.
+    pub holders: HashMap<String, usize>,
+    pub reviewers: Vec<String>,
+}
+
+impl Work {
+    pub fn label(&self, reviewer: &Reviewer) -> String {
+        if reviewer.hides_names { t!("desk.anonymous", number = self.number) } else { self.names.clone() }
+    }
+
+    pub fn mark(&self) -> String {
+        self.score.map_or("–".into(), number)
+    }
+
+    pub fn subjects(&self) -> Vec<Subject> {
+        self.owners.iter().map(|person| Subject::score(person)).collect()
+    }
+}
+
+fn state_of(row: &Row, assessment: &Assessment) -> State {
+    let needs_review = row.report.is_some_and(|report| report.rules_for_a_person().next().is_some());
+    let is_done_in_the_marks_file = row.overridden || (needs_review && row.awaiting.is_empty());
+    match () {
+        () if assessment.is_disputed => State::Disputed,
+        () if row.version.is_some_and(|version| assessment.is_done_for(version)) => State::Done,
+        () if !assessment.done.is_empty() => State::Changed,
+        () if assessment.is_begun() => State::Begun,
+        () if is_done_in_the_marks_file => State::Done,
+        () => State::Waiting,
+    }
+}
+
+impl Queue {
+    pub fn of(rows: &[Row]) -> Self {
+        let (mut works, mut places) = (Vec::<Work>::new(), HashMap::new());
+        for (index, row) in
+            rows.iter().enumerate().filter(|(_, row)| row.report.is_some() && row.status != Status::Excused)
+        {
+            match *places.entry(&row.owners).or_insert(works.len()) {
+                known if known < works.len() => works[known].names += &format!(" & {}", row.label),
+                _ => works.push(Work {
+                    token: digest::of_parts(&row.owners)[..TOKEN_LENGTH].into(),
+                    row: index,
+                    owners: row.owners.clone(),
+                    names: row.label.clone(),
+                    ..Work::default()
+                }),
+            }
+        }
+        let mut shuffled: Vec<_> = (0..works.len()).collect();
+        shuffled.sort_by_key(|&work| &works[work].token);
+        (1..).zip(&shuffled).for_each(|(number, &work)| works[work].number = number);
+        let mut by_owner = HashMap::new();
+        for (index, work) in works.iter().enumerate() {
+            for owner in &work.owners {
+                by_owner.entry(owner.clone()).or_insert(index);
+            }
+        }
+        Self { works, shuffled, by_owner, ..Self::default() }
+    }
+
+    pub fn restate(&mut self, index: usize, row: &Row, assessment: Assessment) {
+        let work = &mut self.works[index];
+        (work.state, work.score) = (state_of(row, &assessment), row.score);
+        work.given.iter().for_each(|item| *self.holders.entry(item.clone()).or_insert(1) -= 1);
+        work.given = assessment.given;
+        work.given.iter().for_each(|item| *self.holders.entry(item.clone()).or_insert(0) += 1);
+    }
+
+    /// A hand-in that came after the sharing out goes to the same reviewer in every copy.
+    pub fn apply_shares(&mut self, shares: Option<&Shares>) {
+        self.reviewers = shares.iter().flat_map(|shares| shares.keys().cloned()).collect();
+        let dealt = shares
+            .into_iter()
+            .flatten()
+            .flat_map(|(reviewer, people)| people.iter().map(move |key| (key, reviewer)));
+        let reviewer_of: HashMap<_, _> = dealt.collect();
+        for work in &mut self.works {
+            let by_lot = || {
+                let lot = usize::from_str_radix(&work.token[..6], 16).ok()?;
+                self.reviewers.get(lot.checked_rem(self.reviewers.len())?)
+            };
+            let named = work.owners.iter().find_map(|person| reviewer_of.get(person).copied());
+            work.share = named.or_else(by_lot).cloned().unwrap_or_default();
+        }
+    }
+
+    /// In turn, so that each gets as many that are yet to be reviewed.
+    pub fn deal(&self, reviewers: &[String]) -> Shares {
+        let mut order = self.shuffled.clone();
+        order.sort_by_key(|&work| self.works[work].state == State::Done);
+        let mut shares: Shares = reviewers.iter().map(|name| (name.clone(), Vec::new())).collect();
+        for (work, name) in order.into_iter().zip(reviewers.iter().cycle()) {
+            shares.entry(name.clone()).or_default().extend(self.works[work].owners.iter().cloned());
+        }
+        shares
+    }
+
+    /// The reviewer's name as the shares have it.
+    pub fn share_of(&self, reviewer: &Reviewer) -> Option<&String> {
+        self.reviewers.iter().find(|name| text::slug(name) == text::slug(&reviewer.name))
+    }
+
+    pub fn everyone(&self, reviewer: &Reviewer) -> Vec<usize> {
+        if reviewer.hides_names { self.shuffled.clone() } else { (0..self.works.len()).collect() }
+    }
+
+    pub fn order(&self, reviewer: &Reviewer) -> Vec<usize> {
+        let mut order = self.everyone(reviewer);
+        if let Some(share) = self.share_of(reviewer).filter(|_| !reviewer.sees_everyone) {
+            order.retain(|&work| self.works[work].share == *share);
+        }
+        order
+    }
+
+    pub fn done_among(&self, order: &[usize]) -> usize {
+        order.iter().filter(|&&work| self.works[work].state == State::Done).count()
+    }
+
+    /// The first after `current` that is not done, going round to the start.
+    pub fn next_waiting(&self, reviewer: &Reviewer, current: Option<usize>) -> Option<usize> {
+        let mut order = self.order(reviewer);
+        let passed = order.iter().position(|&work| Some(work) == current).map_or(0, |place| place + 1);
+        order.rotate_left(passed);
+        order.into_iter().find(|&work| self.works[work].state != State::Done)
+    }
+
+    pub fn with_token(&self, token: &str) -> Option<usize> {
+        self.works.iter().position(|work| work.token == token)
+    }
+
+    pub fn with_owner(&self, person: &str) -> Option<usize> {
+        self.by_owner.get(person).copied()
+    }
+}

@@ -1,0 +1,60 @@
+//! Keeping the gradebook, the worksheet and the students' pages in step with the reviews.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::flag;
+
+use super::stamp::Stamp;
+use super::state::Desk;
+use gradebook::results;
+
+const TICK: Duration = Duration::from_millis(200);
+/// A large term takes seconds to write, and should leave the machine to its reviewer most of the time.
+const REST_FOR_EACH_SECOND: u32 = 4;
+
+/// The flag is set when a signal asks the desk to close. A second signal ends it at once.
+pub fn listen_for_closing() -> Result<Arc<AtomicBool>> {
+    let told_to_close = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM, SIGHUP] {
+        flag::register_conditional_default(signal, told_to_close.clone())?;
+        flag::register(signal, told_to_close.clone())?;
+    }
+    Ok(told_to_close)
+}
+
+/// `complain` hears of each failure but the last, which is returned.
+pub fn keep_results_fresh(
+    desk: &Mutex<Desk>,
+    told_to_close: &AtomicBool,
+    complain: impl Fn(&str),
+) -> Result<()> {
+    let lock = || desk.lock().unwrap_or_else(PoisonError::into_inner);
+    let root = lock().root.clone();
+    let jobs = lock().jobs;
+    let (mut written, mut rest_until) = (None, Instant::now());
+    while !told_to_close.load(Ordering::Relaxed) {
+        let stamp = Some(Stamp::of(&lock().review_paths()));
+        if stamp != written && Instant::now() >= rest_until {
+            let started = Instant::now();
+            let trouble = refresh(&root, jobs).err().map(|error| format!("{error:#}"));
+            if let Some(trouble) = &trouble {
+                complain(trouble);
+            }
+            lock().trouble = trouble;
+            (written, rest_until) = (stamp, Instant::now() + started.elapsed() * REST_FOR_EACH_SECOND);
+        }
+        std::thread::sleep(TICK);
+    }
+    // Held to the end, so that no action comes after the last writing.
+    let desk = lock();
+    let is_fresh = desk.trouble.is_none() && written == Some(Stamp::of(&desk.review_paths()));
+    if is_fresh { Ok(()) } else { refresh(&root, jobs) }
+}
+
+fn refresh(root: &std::path::Path, jobs: usize) -> Result<()> {
+    results::refresh(root, jobs, &crate::pages::Pages::new()?)
+}
