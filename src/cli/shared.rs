@@ -49,6 +49,11 @@ impl Shared {
         self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
     }
 
+    /// The one asked for, else the locale's.
+    pub fn lang(&self) -> Lang {
+        self.lang.unwrap_or_else(Lang::of_locale)
+    }
+
     pub fn wants_json(&self) -> Result<bool> {
         ensure!(
             matches!(self.format, None | Some(Format::Text | Format::Json)),

@@ -39,12 +39,14 @@ impl Lang {
     }
 
     pub fn of_process() -> Self {
-        *CHOSEN.get_or_init(|| {
-            let locale = ["LC_ALL", "LC_MESSAGES", "LANG"]
-                .iter()
-                .find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()));
-            if locale.is_some_and(|locale| locale.starts_with("pt")) { Self::Pt } else { Self::En }
-        })
+        *CHOSEN.get_or_init(Self::of_locale)
+    }
+
+    pub fn of_locale() -> Self {
+        let locale = ["LC_ALL", "LC_MESSAGES", "LANG"]
+            .iter()
+            .find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()));
+        if locale.is_some_and(|locale| locale.starts_with("pt")) { Self::Pt } else { Self::En }
     }
 
     /// With at most two decimals, as this language writes it.
