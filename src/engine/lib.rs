@@ -9,6 +9,8 @@ pub mod course;
 
 pub mod handin;
 
+pub mod submission;
+
 pub mod program;
 
 pub mod judge;
