@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::pattern::Pattern;
 
 /// `docs/languages.md` describes each key.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Hash, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Code {
     /// The first with which the student's file builds is used. With none, `run` reads the code from `input`.

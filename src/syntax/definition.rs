@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -15,7 +14,7 @@ use super::shortcut::Shortcut;
 use base::files;
 
 /// `docs/languages.md` describes each key.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Hash, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Language {
     /// The table's name; empty for what no table describes.
@@ -58,12 +57,10 @@ pub struct Language {
     quotes: Option<Vec<String>>,
     keywords: String,
     pub ignore_case: bool,
-    #[serde(skip)]
-    lexer: OnceLock<Arc<Lexer>>,
 }
 
 /// A build to try when the one before it fails.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Hash, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Fallback {
     pub build: String,
@@ -72,7 +69,7 @@ pub struct Fallback {
 }
 
 /// In place of `build`, for a program with `when` in its source.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Hash, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OtherBuild {
     pub when: Pattern,
@@ -80,7 +77,7 @@ pub struct OtherBuild {
 }
 
 /// In place of `run`, for a main file with `when` in it.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Hash, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OtherRun {
     pub when: Pattern,
@@ -152,14 +149,12 @@ impl Language {
         self.grammar.is_some() || self.comments.is_some()
     }
 
-    pub fn lexer(&self) -> &Arc<Lexer> {
-        self.lexer.get_or_init(|| {
-            Arc::new(Lexer {
-                comments: self.comments.clone().unwrap_or_default(),
-                quotes: self.quotes.clone().unwrap_or_else(|| vec!["\"".into(), "'".into()]),
-                keywords: self.keywords.split_whitespace().map(String::from).collect(),
-                ignore_case: self.ignore_case,
-            })
-        })
+    pub fn lexer(&self) -> Lexer {
+        Lexer {
+            comments: self.comments.clone().unwrap_or_default(),
+            quotes: self.quotes.clone().unwrap_or_else(|| vec!["\"".into(), "'".into()]),
+            keywords: self.keywords.split_whitespace().map(String::from).collect(),
+            ignore_case: self.ignore_case,
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 /// A mark alone, such as `#` or `"`, holds within a line. Two with a space, such as `/* */`, may span lines.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Lexer {
     pub comments: Vec<String>,
     pub quotes: Vec<String>,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Hash)]
 pub struct Outline {
     pub definitions: Vec<Definition>,
     /// Names and keywords, in order, without the names that definitions introduce.
@@ -18,7 +18,7 @@ pub struct Outline {
     pub mains: Vec<Range<usize>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub enum DefinitionKind {
     Function,
     Type,
@@ -26,7 +26,7 @@ pub enum DefinitionKind {
     Value,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct Definition {
     pub name: String,
     /// What tells it apart to a linker: in C++, its scope and the types of its parameters too.
@@ -40,7 +40,7 @@ pub struct Definition {
     pub is_private: bool,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct Mention {
     pub name: String,
     pub line: usize,

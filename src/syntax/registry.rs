@@ -34,7 +34,7 @@ static TABLES: LazyLock<Vec<(String, Table)>> = LazyLock::new(|| {
     SHIPPED.into_iter().map(parse).flat_map(File::into_values).flatten().collect()
 });
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Hash)]
 pub struct Languages(Vec<Arc<Language>>);
 
 fn from_table(id: &str, table: Table) -> Result<Arc<Language>, toml::de::Error> {

@@ -7,7 +7,7 @@ use super::pattern::Pattern;
 use base::text;
 
 /// `docs/languages.md` describes each key.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Hash, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Shortcut {
     pub for_build: Pattern,

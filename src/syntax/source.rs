@@ -16,21 +16,21 @@ const WORDS_FOR_TEST: [&str; 9] =
     ["test", "tests", "tester", "testing", "teste", "testes", "testa", "testar", "testador"];
 
 /// As much of a language as it takes to cut its source into tokens.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Syntax {
     Grammar(Grammar),
-    Plain(Arc<Lexer>),
+    Plain(Lexer),
 }
 
 /// Decoded to UTF-8 with LF line ends.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Source {
     pub path: String,
     pub syntax: Syntax,
     pub text: String,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct Unit {
     pub source: Source,
     pub language: Arc<Language>,
@@ -41,7 +41,7 @@ pub struct Unit {
 
 impl Syntax {
     pub fn of(language: &Language) -> Self {
-        language.grammar.map_or_else(|| Self::Plain(language.lexer().clone()), Self::Grammar)
+        language.grammar.map_or_else(|| Self::Plain(language.lexer()), Self::Grammar)
     }
 }
 

@@ -20,13 +20,13 @@ pub const CLUTTER: [&str; 8] =
 /// A folder with one of these is an exercise, a case or a virtual environment, and no part of a program.
 pub(super) const MARKS_OF_FOREIGN_FOLDER: [&str; 4] = [SETTINGS_FILE, GOLDEN_FILE, CASE_FILE, "pyvenv.cfg"];
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Hash)]
 pub struct File {
     pub bytes: Arc<[u8]>,
     pub executable: bool,
 }
 
-#[derive(Default, Clone)]
+#[derive(Default, Clone, Hash)]
 pub struct Handin {
     /// The name of the file, folder or archive.
     pub name: String,
