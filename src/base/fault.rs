@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use crate::messages::Message;
+use crate::messages::{Lang, Message};
 
 /// A hand-in that gives nothing to run, worded for its student.
 #[derive(Debug, Clone)]
@@ -40,7 +40,7 @@ impl Fault {
     /// For a program of the teacher's: what would be a student's fault is the course's.
     pub fn of_teacher(self) -> Self {
         match self {
-            Self::Student(Unusable(cause)) => Self::course(cause),
+            Self::Student(Unusable(cause)) => Self::course(cause.words(Lang::En)),
             other => other,
         }
     }
@@ -55,7 +55,7 @@ impl From<Unusable> for Fault {
 impl Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Student(Unusable(cause)) => write!(formatter, "{cause}"),
+            Self::Student(Unusable(cause)) => formatter.write_str(&cause.words(Lang::En)),
             Self::Course(error) | Self::Machine(error) => write!(formatter, "{error:#}"),
         }
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::shared::names_of;
+use base::fault::{Fault, Unusable};
 use base::messages::Message;
 use base::{fault, text};
 use engine::course::Exercise;
@@ -28,11 +29,8 @@ impl<'a> Attempt<'a> {
         }
         let handin = handin::read(path, Scope::any_exercise())?;
         let Some((exercise, reason)) = grade::detect(machine, exercises, &handin)? else {
-            bail!(t!(
-                "cli.which-exercise",
-                name = text::visible(&handin.name),
-                choices = names_of(exercises)
-            ));
+            let (name, choices) = (text::visible(&handin.name), names_of(exercises));
+            bail!(Fault::from(Unusable(say!("cli.which-exercise", name = name, choices = choices))));
         };
         let note = Some(say!("note.chosen", exercise = exercise.name, reason = reason));
         Ok(Self { exercise, handin: handin::read(path, Scope::of(exercise)), note })

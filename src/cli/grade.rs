@@ -9,10 +9,10 @@ use super::shared::{Shared, cases_of};
 use base::fault::Fault;
 use base::{files, text};
 use engine::course::{Course, Delivery, Exercise, INPUT_FILE, Selection, cases_flag};
-use engine::grade::{CaseResult, Grader, Options, Report};
+use engine::grade::{CaseResult, Grader, Options, Report, StudentReport};
 use engine::handin::Handin;
 use engine::program::Machine;
-use engine::report::{self, Format, Graded};
+use engine::report::{self, Format, ReportView};
 use sandbox::SandboxMode;
 
 /// Grade an executable, source file, folder or archive; with none, the references
@@ -57,20 +57,23 @@ impl Arguments {
         };
         report.course.clone_from(&course.label);
         report.submission = self.submission.as_ref().map(|path| path.to_string_lossy().into_owned());
-        if !self.reveal {
-            report.conceal();
-        }
+        let report = if self.reveal { StudentReport::revealing(report) } else { StudentReport::of(&report) };
         let reproduce = |case: &CaseResult| self.commands_for(case, &course, &exercises, &report);
-        let graded = Graded { report: &report, folder: self.source_folder(&report), reproduce: &reproduce };
+        let view = ReportView {
+            report: &report,
+            lang: shared.lang(),
+            folder: self.source_folder(&report),
+            reproduce: &reproduce,
+        };
         for (format, path) in &self.reports {
-            files::write(path, anstream::adapter::strip_str(&format.render(&graded)?).to_string())?;
+            files::write(path, anstream::adapter::strip_str(&format.render(&view)?).to_string())?;
         }
         let format =
             shared.format.unwrap_or(if report::under_actions() { Format::Github } else { Format::Text });
         if format == Format::Github {
-            report::append_summary(&graded)?;
+            report::append_summary(&view)?;
         }
-        output::print(&format.render(&graded)?)?;
+        output::print(&format.render(&view)?)?;
         Ok(report.passed())
     }
 

@@ -150,5 +150,9 @@ fn describe(found: &Found) -> String {
         (_, true) => format!("\n{}\n", t!("hunt.varied")),
         _ => String::new(),
     };
-    format!("\n{title}\n{}{}{caution}", sentence(&finding.message), paint_lines(&report::explain(&finding)))
+    format!(
+        "\n{title}\n{}{}{caution}",
+        sentence(&finding.message),
+        paint_lines(&report::explain(&finding, base::messages::Lang::current()))
+    )
 }

@@ -108,7 +108,7 @@ pub fn main() -> ExitCode {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
         Err(error) => {
-            output::error(&error);
+            output::error(&error, shared.lang());
             ExitCode::from(2)
         }
     }

@@ -6,6 +6,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use base::fault::{Fault, Unusable};
+use base::messages::Lang;
 use base::text;
 use engine::grade::Event;
 use engine::report::text::{BAD, UNSURE, paint};
@@ -35,16 +37,27 @@ pub fn note(message: &str) {
 }
 
 pub fn warn(message: &str) {
-    tell(paint(UNSURE.bold(), t!("cli.warning")), message);
+    warn_in(Lang::En, message);
+}
+
+/// For a `message` that is in `lang`.
+pub fn warn_in(lang: Lang, message: &str) {
+    tell(paint(UNSURE.bold(), words!(lang, "cli.warning")), message);
 }
 
 pub fn warn_all(messages: impl IntoIterator<Item = impl AsRef<str>>) {
     messages.into_iter().for_each(|message| warn(message.as_ref()));
 }
 
-pub fn error(error: &anyhow::Error) {
-    tell(paint(BAD.bold(), t!("cli.error")), &format!("{error:#}"));
-    let _ = writeln!(anstream::stderr(), "{}", t!("cli.gave-up"));
+/// What is wrong with a hand-in is told in `lang`.
+pub fn error(error: &anyhow::Error, lang: Lang) {
+    let in_words = |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref() {
+        Some(Fault::Student(Unusable(message))) => message.words(lang),
+        _ => cause.to_string(),
+    };
+    let causes: Vec<_> = error.chain().map(in_words).collect();
+    tell(paint(BAD.bold(), words!(lang, "cli.error")), &causes.join(": "));
+    let _ = writeln!(anstream::stderr(), "{}", words!(lang, "cli.gave-up"));
 }
 
 /// Drawn only on a terminal, and gone when dropped.
@@ -52,7 +65,7 @@ pub struct Progress(ProgressBar);
 
 impl Progress {
     pub fn bar() -> Self {
-        Self::new(format!("{{spinner}} {{wide_bar}} {{pos}}/{{len}} · {} {{eta}} ", t!("cli.time-left")))
+        Self::new("{spinner} {wide_bar} {pos}/{len} · ~{eta} ".into())
     }
 
     pub fn counter(of: &str) -> Self {

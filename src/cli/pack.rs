@@ -7,7 +7,7 @@ use super::shared::Shared;
 use super::{grade, output};
 use author::kit;
 use base::text;
-use engine::report::{Format, Graded};
+use engine::report::{Format, ReportView};
 use sandbox::SandboxMode;
 
 /// Run the samples, then make the zip to hand in; it is made even if they fail
@@ -41,11 +41,12 @@ impl Arguments {
         let mut report = grade::grade_handin(&machine, exercise, &packed, &selection, true)?;
         report.course.clone_from(&course.label);
         report.submission = Some(self.submission.to_string_lossy().into_owned());
-        report.conceal();
+        let report = engine::grade::StudentReport::of(&report);
         let path = self.out.unwrap_or_else(|| format!("{}.zip", exercise.name).into());
         zip.write_zip(&path)?;
         let format = shared.format.unwrap_or(Format::Text);
-        output::print(&format.render(&Graded {
+        output::print(&format.render(&ReportView {
+            lang: shared.lang(),
             report: &report,
             folder: None,
             reproduce: &|_| Vec::new(),

@@ -34,10 +34,10 @@ impl Arguments {
             (None, false) => format!("{}\n", paint(GOOD, t!("replay.right"))),
             (Some(failure), true) => report::json(&json!({
                 "schema": SCHEMA, "verdict": failure.verdict, "cause": failure.cause,
-                "message": failure.message.to_string(), "evidence": EvidenceJson::of(failure),
+                "message": failure.message.to_string(), "evidence": EvidenceJson::of(failure, base::messages::Lang::current()),
             }))?,
             (Some(failure), false) => {
-                let drawings = paint_lines(&report::explain(failure));
+                let drawings = paint_lines(&report::explain(failure, base::messages::Lang::current()));
                 format!("{}{drawings}{}\n", sentence(&failure.message), paint(BAD, t!("replay.wrong")))
             }
         })?;

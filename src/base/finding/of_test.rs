@@ -9,7 +9,7 @@ use super::cause::{Cause, Verdict};
 use super::evidence::{Evidence, Location, Output, Panel};
 use crate::digest;
 use crate::fault::Unusable;
-use crate::messages::Message;
+use crate::messages::{Lang, Message};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Finding {
@@ -129,8 +129,9 @@ impl From<&BuildFailure> for Finding {
     }
 }
 
+/// In English, for an error about a program of the teacher's.
 impl std::fmt::Display for BuildFailure {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "{}\n{}", self.message, self.output)
+        write!(formatter, "{}\n{}", self.message.words(Lang::En), self.output)
     }
 }

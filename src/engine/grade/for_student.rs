@@ -1,17 +1,58 @@
 //! What a student may see of a report. This is the only place that decides it.
+//!
+//! Each struct is taken apart field by field, so that a new field does not compile until it is let through or left out.
 
+use std::collections::HashMap;
 use std::ops::Deref;
 
-use super::result::Report;
+use base::finding::{Cause, Finding, Output, Verdict};
+use base::messages::Message;
+
+use super::result::{CaseResult, Report};
 
 /// A report with nothing in it that is hidden, or meant for the teacher. Whatever renders for a student takes this.
 pub struct StudentReport(Report);
 
 impl StudentReport {
-    pub fn of(report: &Report) -> Self {
-        let mut report = report.clone();
-        report.conceal();
-        Self(report)
+    pub fn of(whole: &Report) -> Self {
+        let Report {
+            course,
+            exercise,
+            submission,
+            main_file,
+            score,
+            max_score,
+            partial,
+            notes,
+            build_failure,
+            warnings,
+            score_without_werror: _,
+            programs,
+            groups,
+            cases,
+            rules,
+        } = whole.clone();
+        let mut names = HiddenNames::default();
+        let shown = |case: CaseResult| {
+            if case.hidden { hidden_case(names.of(&case), case, whole) } else { without_teachers_note(case) }
+        };
+        Self(Report {
+            cases: cases.into_iter().map(shown).collect(),
+            score_without_werror: None,
+            course,
+            exercise,
+            submission,
+            main_file,
+            score,
+            max_score,
+            partial,
+            notes,
+            build_failure,
+            warnings,
+            programs,
+            groups,
+            rules,
+        })
     }
 
     /// The teacher asked to see it as a student would, had nothing been hidden.
@@ -26,4 +67,89 @@ impl Deref for StudentReport {
     fn deref(&self) -> &Report {
         &self.0
     }
+}
+
+/// A case's name often tells its input, so hidden ones are numbered: within their suite, if they have one.
+#[derive(Default)]
+struct HiddenNames {
+    /// By the suite and the case. A case comes once for each marked function.
+    numbers: HashMap<Option<String>, HashMap<String, usize>>,
+}
+
+impl HiddenNames {
+    fn of(&mut self, case: &CaseResult) -> String {
+        let numbers = self.numbers.entry(case.suite.clone()).or_default();
+        let next = numbers.len() + 1;
+        let number = numbers.entry(case.name.clone()).or_insert(next);
+        case.suite.as_ref().map_or(format!("hidden-{number}"), |suite| format!("{suite}/{number}"))
+    }
+}
+
+fn without_teachers_note(mut case: CaseResult) -> CaseResult {
+    let evidence = case.finding.iter_mut().flat_map(|finding| &mut finding.evidence);
+    evidence.for_each(|evidence| evidence.teacher_note = None);
+    case
+}
+
+fn hidden_case(name: String, case: CaseResult, report: &Report) -> CaseResult {
+    let finding = case.finding.as_ref().map(|finding| hidden_finding(finding, &case, report));
+    let CaseResult {
+        name: _,
+        description: _,
+        finding: _,
+        input_bytes: _,
+        group,
+        function,
+        program,
+        suite,
+        cost,
+        hidden,
+        weight,
+        points,
+        deduction,
+    } = case;
+    CaseResult {
+        name,
+        description: None,
+        finding,
+        input_bytes: 0,
+        group,
+        function,
+        program,
+        suite,
+        cost,
+        hidden,
+        weight,
+        points,
+        deduction,
+    }
+}
+
+/// The verdict and the credit, with a sentence that is made anew. The finding's own words may quote the case.
+fn hidden_finding(finding: &Finding, case: &CaseResult, report: &Report) -> Finding {
+    let verdict = finding.verdict;
+    let (cause, message) = match (finding.cause.advice(), verdict) {
+        (_, Verdict::NotRun) => why_not_run(&finding.cause, case, report),
+        (Some(advice), _) if matches!(finding.output, None | Some(Output::Stdout)) => {
+            (finding.cause.clone(), advice)
+        }
+        (Some(advice), _) => (finding.cause.clone(), advice.then(say!("hidden.other-output"))),
+        (None, Verdict::WrongOutput) => (Cause::WrongValue, say!("hidden.wrong-output")),
+        (None, _) => (finding.cause.clone(), say!("hidden.other", verdict = verdict.label())),
+    };
+    let output = finding.output.clone().filter(|output| !matches!(output, Output::File(_)));
+    Finding { verdict, credit: finding.credit, output, ..Finding::new(cause, message) }
+}
+
+/// A failed build of the student's own files, and the names of the marked functions, are no secret.
+fn why_not_run(cause: &Cause, case: &CaseResult, report: &Report) -> (Cause, Message) {
+    let is_its_program = |name: Option<&str>| name.is_none() || name == case.program.as_deref();
+    let own_failure = report.build_failures().into_iter().find(|(program, _)| is_its_program(*program));
+    let message = match (cause, &case.function, own_failure) {
+        (Cause::BuildFailed, _, Some((_, failure))) => failure.message.clone(),
+        (Cause::BuildFailed, _, None) => say!("hidden.not-built"),
+        (Cause::MissingFunction, Some(name), _) => say!("call.missing", name = name),
+        _ => say!("hidden.misfit"),
+    };
+    (cause.clone(), message)
 }

@@ -8,7 +8,7 @@ use similar::{Algorithm, ChangeTag, capture_diff_slices};
 use super::words::in_words;
 use crate::grade::{CaseResult, Mistake, Report};
 use base::finding::{Difference, Finding, Output, RuleFinding};
-use base::messages::number;
+use base::messages::Lang;
 use base::text;
 
 const OTHER_CASES_NAMED: usize = 3;
@@ -40,50 +40,57 @@ pub fn plain_text(lines: &[Line]) -> String {
     lines.iter().map(|line| format!("{}\n", line.text)).collect()
 }
 
-fn panel(title: &str, text: &str) -> Vec<Line> {
-    let body = if text.is_empty() { t!("report.empty") } else { text.into() };
+fn panel(title: &str, text: &str, lang: Lang) -> Vec<Line> {
+    let body = if text.is_empty() { words!(lang, "report.empty") } else { text.into() };
     [line(Tone::Label, format!("{title}:"))].into_iter().chain(quoted(&body)).collect()
 }
 
 /// What the case shows, below its message.
-pub fn details(case: &CaseResult) -> Vec<Line> {
+pub fn details(case: &CaseResult, lang: Lang) -> Vec<Line> {
     match &case.finding {
-        Some(finding) if finding.evidence.is_some() => explain(finding),
-        Some(_) if case.hidden => vec![line(Tone::Label, t!("report.hidden"))],
+        Some(finding) if finding.evidence.is_some() => explain(finding, lang),
+        Some(_) if case.hidden => vec![line(Tone::Label, words!(lang, "report.hidden"))],
         _ => Vec::new(),
     }
 }
 
-pub fn explain(finding: &Finding) -> Vec<Line> {
+pub fn explain(finding: &Finding, lang: Lang) -> Vec<Line> {
     let Some(evidence) = &finding.evidence else { return Vec::new() };
-    let mut lines: Vec<_> =
-        evidence.command.iter().flat_map(|command| panel(&t!("report.command"), command)).collect();
+    let mut lines: Vec<_> = evidence
+        .command
+        .iter()
+        .flat_map(|command| panel(&words!(lang, "report.command"), command, lang))
+        .collect();
     if !evidence.input.is_empty() {
-        lines.extend(panel(&t!("report.input"), &evidence.input));
+        lines.extend(panel(&words!(lang, "report.input"), &evidence.input, lang));
     }
-    lines.extend(evidence.panels.iter().flat_map(|shown| panel(&shown.title.to_string(), &shown.text)));
+    lines.extend(evidence.panels.iter().flat_map(|shown| panel(&shown.title.words(lang), &shown.text, lang)));
     // Where stdout is all that there is, it needs no name.
     let output =
         finding.output.as_ref().filter(|output| **output != Output::Stdout || evidence.command.is_some());
-    lines.extend(evidence.difference.iter().flat_map(|difference| diff(difference, output)));
-    lines.extend(evidence.teacher_note.iter().flat_map(|note| panel(&t!("report.teacher-note"), note)));
+    lines.extend(evidence.difference.iter().flat_map(|difference| diff(difference, output, lang)));
+    lines.extend(
+        evidence.teacher_note.iter().flat_map(|note| panel(&words!(lang, "report.teacher-note"), note, lang)),
+    );
     lines
 }
 
 /// Only the few lines around the first difference were kept, so this is quick for any output.
-fn diff(difference: &Difference, output: Option<&Output>) -> Vec<Line> {
+fn diff(difference: &Difference, output: Option<&Output>, lang: Lang) -> Vec<Line> {
     let (expected, actual, first_line) =
-        (in_words(&difference.expected), in_words(&difference.actual), difference.first_line);
-    let heading = t!("report.difference", line = difference.line, column = difference.column);
-    let heading = output.map_or(heading.clone(), |output| format!("{}, {heading}", output.label()));
+        (in_words(&difference.expected, lang), in_words(&difference.actual, lang), difference.first_line);
+    let heading = words!(lang, "report.difference", line = difference.line, column = difference.column);
+    let heading =
+        output.map_or(heading.clone(), |output| format!("{}, {heading}", output.label().words(lang)));
     let mut lines = vec![line(Tone::Label, heading)];
     let context = (difference.line - first_line).min(expected.len()).min(actual.len());
     // The differing line is paired by hand: cropped, its two versions may look the same.
     let (expected_rest, actual_rest) = (&expected[context..], &actual[context..]);
     let numbered = |offset: usize, sign: char, text: &str| format!("{:4}{sign}│ {text}", first_line + offset);
     lines.extend((0..context).map(|offset| line(Tone::Plain, numbered(offset, ' ', &actual[offset]))));
-    let differing =
-        |text: Option<&String>| text.cloned().unwrap_or_else(|| format!("({})", t!("diff.the-end")));
+    let differing = |text: Option<&String>| {
+        text.cloned().unwrap_or_else(|| format!("({})", words!(lang, "diff.the-end")))
+    };
     lines.push(line(Tone::Expected, numbered(context, '-', &differing(expected_rest.first()))));
     lines.push(line(Tone::Actual, numbered(context, '+', &differing(actual_rest.first()))));
     lines.push(line(Tone::Actual, format!("     │ {}^", " ".repeat(difference.caret))));
@@ -131,16 +138,16 @@ pub fn diff_of_goldens(old: &str, new: &str) -> Vec<Line> {
 }
 
 impl Mistake<'_> {
-    pub fn title(&self) -> String {
+    pub fn title(&self, lang: Lang) -> String {
         let case = self.example;
         let description = case.description.as_ref().map(|words| format!(" ({})", text::brief(words, 200)));
-        format!("{}{}: {}", case.title(), description.unwrap_or_default(), case.verdict().label())
+        format!("{}{}: {}", case.title(), description.unwrap_or_default(), case.verdict().label().words(lang))
     }
 
     /// The example's details, and the other cases that fail alike.
-    pub fn lines(&self) -> Vec<Line> {
-        let mut lines = details(self.example);
-        let cost = |points| line(Tone::Label, t!("report.deduction", points = number(points)));
+    pub fn lines(&self, lang: Lang) -> Vec<Line> {
+        let mut lines = details(self.example, lang);
+        let cost = |points| line(Tone::Label, words!(lang, "report.deduction", points = lang.number(points)));
         lines.extend(self.example.deduction.map(cost));
         let others: Vec<_> = self.cases.iter().filter(|case| !std::ptr::eq(**case, self.example)).collect();
         if !others.is_empty() {
@@ -149,7 +156,7 @@ impl Mistake<'_> {
             names.extend((others.len() > OTHER_CASES_NAMED).then(|| "…".into()));
             lines.push(line(
                 Tone::Label,
-                t!("report.same-cause", count = others.len(), names = names.join(", ")),
+                words!(lang, "report.same-cause", count = others.len(), names = names.join(", ")),
             ));
         }
         lines
@@ -157,10 +164,10 @@ impl Mistake<'_> {
 }
 
 /// What the compiler warned of often explains a failure, and is noise beside a pass.
-pub fn warnings(report: &Report) -> Vec<Line> {
+pub fn warnings(report: &Report, lang: Lang) -> Vec<Line> {
     let has_failed = report.cases.iter().any(|case| !case.passed());
     if has_failed && !report.warnings.is_empty() {
-        panel(&t!("report.warnings"), &report.warnings)
+        panel(&words!(lang, "report.warnings"), &report.warnings, lang)
     } else {
         Vec::new()
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::json::{ReportJson, json};
-use super::words::Graded;
+use super::words::ReportView;
 use super::{github, gradescope, junit, markdown, text};
 
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -18,14 +18,14 @@ pub enum Format {
 
 impl Format {
     /// Text has colour codes, which the stream that prints it strips where they do not belong.
-    pub fn render(self, graded: &Graded) -> Result<String> {
+    pub fn render(self, view: &ReportView) -> Result<String> {
         match self {
-            Self::Text => Ok(text::render(graded)),
-            Self::Json => json(&ReportJson::from(graded.report)),
-            Self::Github => Ok(github::render(graded)),
-            Self::Junit => junit::render(graded.report),
-            Self::Markdown => Ok(markdown::render(graded)),
-            Self::Gradescope => json(&gradescope::results(graded.report)),
+            Self::Text => Ok(text::render(view)),
+            Self::Json => json(&ReportJson::new(view.report, view.lang)),
+            Self::Github => Ok(github::render(view)),
+            Self::Junit => junit::render(view.report, view.lang),
+            Self::Markdown => Ok(markdown::render(view)),
+            Self::Gradescope => json(&gradescope::results(view.report, view.lang)),
         }
     }
 }

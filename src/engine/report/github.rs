@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::explain::plain_text;
-use super::words::{Graded, conclusion, not_run};
+use super::words::{ReportView, conclusion, not_run};
 use super::{markdown, text};
 use base::finding::Location;
 
@@ -34,11 +34,11 @@ fn in_repository(path: &Path) -> PathBuf {
     inside.unwrap_or_else(|| path.components().filter(|part| *part != Component::CurDir).collect())
 }
 
-pub fn render(graded: &Graded) -> String {
-    let report = graded.report;
+pub fn render(view: &ReportView) -> String {
+    let ReportView { report, lang, .. } = *view;
     let first_line = report.main_file.clone().map(|file| Location { file, line: 1 });
     let annotate = |title: String, location: Option<&Location>, message: String| {
-        let place = graded.folder.as_ref().zip(location.or(first_line.as_ref())).map(|(folder, location)| {
+        let place = view.folder.as_ref().zip(location.or(first_line.as_ref())).map(|(folder, location)| {
             format!(
                 ",file={},line={}",
                 escape_property(&in_repository(&folder.join(&location.file)).to_string_lossy()),
@@ -54,29 +54,33 @@ pub fn render(graded: &Graded) -> String {
     };
     let build = report.build_failures().into_iter().map(|(program, failure)| {
         annotate(
-            not_run(program),
+            not_run(program, lang),
             failure.location.as_ref(),
-            format!("{}\n{}", failure.message, failure.output),
+            format!("{}\n{}", failure.message.words(lang), failure.output),
         )
     });
     let broken = report.broken_rules();
     let rules = broken.map(|rule| {
-        annotate(rule.name.clone(), rule.finding.location.as_ref(), rule.finding.message.to_string())
+        annotate(rule.name.clone(), rule.finding.location.as_ref(), rule.finding.message.words(lang))
     });
     let mistakes = report.mistakes().into_iter().map(|mistake| {
         let location = mistake.example.evidence().and_then(|evidence| evidence.location.as_ref());
         annotate(
-            mistake.title(),
+            mistake.title(lang),
             location,
-            format!("{}\n{}", mistake.example.message(), plain_text(&mistake.lines())),
+            format!("{}\n{}", mistake.example.message().words(lang), plain_text(&mistake.lines(lang))),
         )
     });
     let annotations: String = build.chain(rules).chain(mistakes).take(MOST_ANNOTATIONS).collect();
-    format!("{annotations}::notice title=gabarito::{}\n{}", escape(&conclusion(report)), text::render(graded))
+    format!(
+        "{annotations}::notice title=gabarito::{}\n{}",
+        escape(&conclusion(report, lang)),
+        text::render(view)
+    )
 }
 
 /// Does nothing outside Actions.
-pub fn append_summary(graded: &Graded) -> Result<()> {
+pub fn append_summary(view: &ReportView) -> Result<()> {
     let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
         return Ok(());
     };
@@ -87,5 +91,5 @@ pub fn append_summary(graded: &Graded) -> Result<()> {
         .context("cannot open GITHUB_STEP_SUMMARY")?;
     // The limit is on the whole file, and an earlier run in this step may have used some of it.
     let room = markdown::MOST_BYTES.saturating_sub(file.metadata()?.len() as usize);
-    Ok(file.write_all(markdown::within(graded, room).as_bytes())?)
+    Ok(file.write_all(markdown::within(view, room).as_bytes())?)
 }

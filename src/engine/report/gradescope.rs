@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::explain::{details, plain_text, remarks, warnings};
-use super::words::{conclusion, heading};
-use crate::grade::{CaseResult, Report, rounded, tidy};
+use super::words::{conclusion, heading, in_words};
+use crate::grade::{CaseResult, Report, StudentReport, rounded, tidy};
 use base::finding::RuleStatus;
+use base::messages::Lang;
 
 fn test(name: String, (score, max_score): (f64, f64), passed: bool, output: String, hidden: bool) -> Value {
     json!({
@@ -34,9 +35,9 @@ fn points(report: &Report, case: &CaseResult) -> (f64, f64) {
     (case.points - share * (group.max_score - group.score), case.points)
 }
 
-pub fn results(report: &Report) -> Value {
+pub fn results(report: &StudentReport, lang: Lang) -> Value {
     let cases = report.cases.iter().map(|case| {
-        let output = format!("{}\n{}", case.message(), plain_text(&details(case)));
+        let output = format!("{}\n{}", case.message().words(lang), plain_text(&details(case, lang)));
         test(case.title(), points(report, case), case.passed(), output, case.hidden)
     });
     let is_decided = |status| matches!(status, RuleStatus::Pass | RuleStatus::Fail);
@@ -47,21 +48,26 @@ pub fn results(report: &Report) -> Value {
             rule.name.clone(),
             (-rule.penalty, 0.0),
             rule.finding.status == RuleStatus::Pass,
-            format!("{}\n{}", rule.finding.message, plain_text(&remarks(&rule.finding))),
+            format!("{}\n{}", rule.finding.message.words(lang), plain_text(&remarks(&rule.finding))),
             false,
         )
     });
-    let mut output = vec![heading(report)];
-    output.extend(report.notes.iter().map(ToString::to_string));
+    let mut output = vec![heading(report, lang)];
+    output.extend(in_words(&report.notes, lang));
     for (_, failure) in report.build_failures() {
-        output.extend([failure.message.to_string(), failure.output.clone()]);
+        output.extend([failure.message.words(lang), failure.output.clone()]);
     }
     for rule in undecided {
-        output.push(format!("{} ({}): {}", rule.name, rule.finding.status.label(), rule.finding.message));
+        output.push(format!(
+            "{} ({}): {}",
+            rule.name,
+            rule.finding.status.label().words(lang),
+            rule.finding.message.words(lang)
+        ));
     }
-    output.extend(warnings(report).into_iter().map(|line| line.text));
+    output.extend(warnings(report, lang).into_iter().map(|line| line.text));
     // Gradescope keeps the total from students while any test is hidden, so this must too.
-    output.extend(report.cases.iter().all(|case| !case.hidden).then(|| conclusion(report)));
+    output.extend(report.cases.iter().all(|case| !case.hidden).then(|| conclusion(report, lang)));
     let wall_ms: f64 = report.cases.iter().flat_map(|case| case.cost).map(|cost| cost.wall_ms).sum();
     json!({
         "score": rounded(report.score, report.max_score),

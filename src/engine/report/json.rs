@@ -8,6 +8,7 @@ use crate::grade::{CaseResult, Cost, GroupResult, Report, RuleResult, SCHEMA, ti
 use base::finding::{
     BuildFailure, Cause, Difference, Evidence, Finding, Location, Remark, RuleStatus, Verdict,
 };
+use base::messages::Lang;
 
 /// Beyond what JSON asks, no character that a terminal or a CI log would act on is left bare.
 pub fn json(value: &impl Serialize) -> Result<String> {
@@ -59,12 +60,13 @@ struct ProgramJson<'a> {
     build_failure: Option<BuildFailureJson<'a>>,
 }
 
-impl<'a> From<&'a Report> for ReportJson<'a> {
-    fn from(report: &'a Report) -> Self {
+impl<'a> ReportJson<'a> {
+    pub fn new(report: &'a Report, lang: Lang) -> Self {
+        let of_failure = |failure| BuildFailureJson::new(failure, lang);
         let programs = report.programs.iter().map(|program| ProgramJson {
             name: &program.name,
             main_file: program.main_file.as_deref(),
-            build_failure: program.build_failure.as_ref().map(Into::into),
+            build_failure: program.build_failure.as_ref().map(of_failure),
         });
         Self {
             schema: SCHEMA,
@@ -75,14 +77,14 @@ impl<'a> From<&'a Report> for ReportJson<'a> {
             score: report.score,
             max_score: report.max_score,
             partial: report.partial,
-            notes: in_words(&report.notes),
-            build_failure: report.build_failure.as_ref().map(Into::into),
+            notes: in_words(&report.notes, lang),
+            build_failure: report.build_failure.as_ref().map(of_failure),
             programs: programs.collect(),
             warnings: &report.warnings,
             score_without_werror: report.score_without_werror,
             groups: &report.groups,
-            cases: report.cases.iter().map(Into::into).collect(),
-            rules: report.rules.iter().map(Into::into).collect(),
+            cases: report.cases.iter().map(|case| CaseJson::new(case, lang)).collect(),
+            rules: report.rules.iter().map(|rule| RuleJson::new(rule, lang)).collect(),
         }
     }
 }
@@ -95,11 +97,11 @@ struct BuildFailureJson<'a> {
     location: Option<&'a Location>,
 }
 
-impl<'a> From<&'a BuildFailure> for BuildFailureJson<'a> {
-    fn from(failure: &'a BuildFailure) -> Self {
+impl<'a> BuildFailureJson<'a> {
+    pub fn new(failure: &'a BuildFailure, lang: Lang) -> Self {
         Self {
             cause: &failure.cause,
-            message: failure.message.to_string(),
+            message: failure.message.words(lang),
             output: &failure.output,
             location: failure.location.as_ref(),
         }
@@ -134,8 +136,8 @@ struct CaseJson<'a> {
     evidence: Option<EvidenceJson<'a>>,
 }
 
-impl<'a> From<&'a CaseResult> for CaseJson<'a> {
-    fn from(case: &'a CaseResult) -> Self {
+impl<'a> CaseJson<'a> {
+    pub fn new(case: &'a CaseResult, lang: Lang) -> Self {
         Self {
             name: &case.name,
             description: case.description.as_deref(),
@@ -145,7 +147,7 @@ impl<'a> From<&'a CaseResult> for CaseJson<'a> {
             suite: case.suite.as_deref(),
             verdict: case.verdict(),
             cause: case.cause(),
-            message: case.message().to_string(),
+            message: case.message().words(lang),
             cost: case.cost,
             hidden: case.hidden,
             credit: case.credit(),
@@ -153,7 +155,7 @@ impl<'a> From<&'a CaseResult> for CaseJson<'a> {
             max_score: tidy(case.points),
             deduction: case.deduction.map(tidy),
             input_bytes: case.input_bytes,
-            evidence: case.finding.as_ref().and_then(EvidenceJson::of),
+            evidence: case.finding.as_ref().and_then(|finding| EvidenceJson::of(finding, lang)),
         }
     }
 }
@@ -182,17 +184,17 @@ struct PanelJson<'a> {
 }
 
 impl<'a> EvidenceJson<'a> {
-    pub fn of(finding: &'a Finding) -> Option<Self> {
+    pub fn of(finding: &'a Finding, lang: Lang) -> Option<Self> {
         let Evidence { input, command, difference, panels, location, teacher_note } =
             finding.evidence.as_deref()?;
         Some(Self {
             input,
             command: command.as_deref(),
             output: finding.output.as_ref().map(|output| output.name()),
-            difference: difference.as_ref().map(Into::into),
+            difference: difference.as_ref().map(|difference| DifferenceJson::new(difference, lang)),
             panels: panels
                 .iter()
-                .map(|panel| PanelJson { title: panel.title.to_string(), text: &panel.text })
+                .map(|panel| PanelJson { title: panel.title.words(lang), text: &panel.text })
                 .collect(),
             location: location.as_ref(),
             teacher_note: teacher_note.as_deref(),
@@ -213,11 +215,11 @@ struct DifferenceJson<'a> {
     caret: usize,
 }
 
-impl<'a> From<&'a Difference> for DifferenceJson<'a> {
-    fn from(difference: &'a Difference) -> Self {
+impl<'a> DifferenceJson<'a> {
+    pub fn new(difference: &'a Difference, lang: Lang) -> Self {
         let &Difference { line, column, byte, first_line, caret, .. } = difference;
         let (expected_word, actual_word) = (&*difference.expected_word, &*difference.actual_word);
-        let (expected, actual) = (in_words(&difference.expected), in_words(&difference.actual));
+        let (expected, actual) = (in_words(&difference.expected, lang), in_words(&difference.actual, lang));
         Self { line, column, byte, expected_word, actual_word, first_line, expected, actual, caret }
     }
 }
@@ -235,12 +237,12 @@ pub struct RuleJson<'a> {
     findings: &'a [Remark],
 }
 
-impl<'a> From<&'a RuleResult> for RuleJson<'a> {
-    fn from(rule: &'a RuleResult) -> Self {
+impl<'a> RuleJson<'a> {
+    pub fn new(rule: &'a RuleResult, lang: Lang) -> Self {
         Self {
             name: &rule.name,
             status: rule.finding.status,
-            message: rule.finding.message.to_string(),
+            message: rule.finding.message.words(lang),
             location: rule.finding.location.as_ref(),
             penalty: rule.penalty,
             max_penalty: rule.max_penalty,

@@ -6,8 +6,9 @@ use anyhow::Result;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::explain::{details, plain_text, quoted, remarks};
-use crate::grade::Report;
+use crate::grade::StudentReport;
 use base::finding::RuleStatus;
+use base::messages::Lang;
 
 fn failed(kind: &str, message: &str, details: &str) -> TestCaseStatus {
     let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
@@ -15,7 +16,7 @@ fn failed(kind: &str, message: &str, details: &str) -> TestCaseStatus {
     status
 }
 
-pub fn render(report: &Report) -> Result<String> {
+pub fn render(report: &StudentReport, lang: Lang) -> Result<String> {
     let name = report.exercise.as_deref().unwrap_or("references");
     let mut suite = TestSuite::new(name);
     let mut total = Duration::ZERO;
@@ -32,14 +33,14 @@ pub fn render(report: &Report) -> Result<String> {
         add(
             program.map_or("build".into(), |name| format!("build {name}")),
             "build",
-            failed("build-failed", &failure.message.to_string(), &output),
+            failed("build-failed", &failure.message.words(lang), &output),
             Duration::ZERO,
         );
     }
     for case in &report.cases {
         let status = match case.cause() {
             Some(cause) => {
-                failed(&cause.to_string(), &case.message().to_string(), &plain_text(&details(case)))
+                failed(&cause.to_string(), &case.message().words(lang), &plain_text(&details(case, lang)))
             }
             None => TestCaseStatus::success(),
         };
@@ -54,17 +55,17 @@ pub fn render(report: &Report) -> Result<String> {
         let status = match rule.finding.status {
             RuleStatus::Pass => TestCaseStatus::success(),
             RuleStatus::Fail => {
-                failed("rule", &rule.finding.message.to_string(), &plain_text(&remarks(&rule.finding)))
+                failed("rule", &rule.finding.message.words(lang), &plain_text(&remarks(&rule.finding)))
             }
             RuleStatus::Skipped | RuleStatus::Review => {
                 let mut skipped = TestCaseStatus::skipped();
-                skipped.set_description(rule.finding.message.to_string());
+                skipped.set_description(rule.finding.message.words(lang));
                 skipped
             }
         };
         add(format!("rule {}", rule.name), "rules", status, Duration::ZERO);
     }
-    suite.set_time(total).set_system_out(super::words::conclusion(report));
+    suite.set_time(total).set_system_out(super::words::conclusion(report, lang));
     let mut document = quick_junit::Report::new("gabarito");
     document.add_test_suite(suite).set_time(total);
     Ok(document.to_string()?)

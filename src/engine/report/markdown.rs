@@ -1,9 +1,9 @@
 //! Markdown, small enough for a GitHub step summary.
 
 use super::explain::{Line, plain_text, quoted, remarks, warnings};
-use super::words::{Graded, conclusion, fraction, heading, not_run};
+use super::words::{ReportView, conclusion, fraction, heading, not_run};
 use crate::grade::Report;
-use base::messages::{Message, number};
+use base::messages::{Lang, Message};
 
 /// GitHub refuses a summary over 1 MiB.
 pub const MOST_BYTES: usize = 1_000_000;
@@ -23,15 +23,16 @@ fn code(text: &str) -> String {
     if text.is_empty() { String::new() } else { format!("{fence}text\n{text}{fence}\n\n") }
 }
 
-pub fn render(graded: &Graded) -> String {
-    within(graded, MOST_BYTES)
+pub fn render(view: &ReportView) -> String {
+    within(view, MOST_BYTES)
 }
 
 /// Whole blocks, for as long as they fit in `room` bytes.
-pub fn within(graded: &Graded, room: usize) -> String {
-    let cut = format!("\n{}\n", t!("report.cut"));
+pub fn within(view: &ReportView, room: usize) -> String {
+    let lang = view.lang;
+    let cut = format!("\n{}\n", words!(lang, "report.cut"));
     let mut page = String::new();
-    for block in blocks(graded.report) {
+    for block in blocks(view.report, lang) {
         if page.len() + block.len() + cut.len() > room {
             return if page.is_empty() { page } else { page + &cut };
         }
@@ -40,46 +41,63 @@ pub fn within(graded: &Graded, room: usize) -> String {
     page + "\n"
 }
 
-fn failure_block(title: &str, message: &Message, details: &[Line]) -> String {
-    format!("### {}\n\n→ {}\n\n{}", escape(title), escape(&message.to_string()), code(&plain_text(details)))
+fn failure_block(title: &str, message: &Message, details: &[Line], lang: Lang) -> String {
+    format!("### {}\n\n→ {}\n\n{}", escape(title), escape(&message.words(lang)), code(&plain_text(details)))
 }
 
 /// The most useful first.
-fn blocks(report: &Report) -> Vec<String> {
+fn blocks(report: &Report, lang: Lang) -> Vec<String> {
     let mark = if report.passed() { "✅" } else { "❌" };
-    let mut blocks =
-        vec![format!("## {mark} {}\n\n{}\n\n", escape(&conclusion(report)), escape(&heading(report)))];
-    blocks.extend(report.notes.iter().map(|note| format!("{}\n\n", escape(&note.to_string()))));
-    blocks.push(format!("| {} | {} | |\n|---|--:|---|\n", t!("report.group"), t!("report.points")));
+    let mut blocks = vec![format!(
+        "## {mark} {}\n\n{}\n\n",
+        escape(&conclusion(report, lang)),
+        escape(&heading(report, lang))
+    )];
+    blocks.extend(report.notes.iter().map(|note| format!("{}\n\n", escape(&note.words(lang)))));
+    blocks.push(format!(
+        "| {} | {} | |\n|---|--:|---|\n",
+        words!(lang, "report.group"),
+        words!(lang, "report.points")
+    ));
     blocks.extend(report.groups.iter().map(|group| {
-        let passed = t!("report.cases-passed", passed = group.passed, total = group.total);
-        format!("| {} | {} | {passed} |\n", escape(&group.name), fraction(group.score, group.max_score))
+        let passed = words!(lang, "report.cases-passed", passed = group.passed, total = group.total);
+        format!("| {} | {} | {passed} |\n", escape(&group.name), fraction(group.score, group.max_score, lang))
     }));
     blocks.extend(report.rules.iter().map(|rule| {
-        let penalty = if rule.penalty > 0.0 { format!("-{}", number(rule.penalty)) } else { String::new() };
+        let penalty =
+            if rule.penalty > 0.0 { format!("-{}", lang.number(rule.penalty)) } else { String::new() };
         format!(
             "| {} | {penalty} | {}: {} |\n",
             escape(&rule.name),
-            rule.finding.status.label(),
-            escape(&rule.finding.message.to_string())
+            rule.finding.status.label().words(lang),
+            escape(&rule.finding.message.words(lang))
         )
     }));
     blocks.push("\n".into());
     for (program, failure) in report.build_failures() {
         let output = if failure.output.is_empty() { Vec::new() } else { quoted(&failure.output) };
-        blocks.push(failure_block(&not_run(program), &failure.message, &output));
+        blocks.push(failure_block(&not_run(program, lang), &failure.message, &output, lang));
     }
     for mistake in report.mistakes() {
-        blocks.push(failure_block(&mistake.title(), &mistake.example.message(), &mistake.lines()));
+        blocks.push(failure_block(
+            &mistake.title(lang),
+            &mistake.example.message(),
+            &mistake.lines(lang),
+            lang,
+        ));
     }
-    blocks.push(code(&plain_text(&warnings(report))));
+    blocks.push(code(&plain_text(&warnings(report, lang))));
     blocks.extend(report.rules.iter().map(|rule| code(&plain_text(&remarks(&rule.finding)))));
-    blocks.push(format!("| {} | {} |\n|---|---|\n", t!("report.case"), t!("report.verdict")));
+    blocks.push(format!(
+        "| {} | {} |\n|---|---|\n",
+        words!(lang, "report.case"),
+        words!(lang, "report.verdict")
+    ));
     blocks.extend(
         report
             .cases
             .iter()
-            .map(|case| format!("| {} | {} |\n", escape(&case.title()), case.verdict().label())),
+            .map(|case| format!("| {} | {} |\n", escape(&case.title()), case.verdict().label().words(lang))),
     );
     blocks
 }

@@ -14,4 +14,4 @@ pub use explain::{diff_of_goldens, explain};
 pub use format::Format;
 pub use github::{append_summary, under_actions};
 pub use json::{EvidenceJson, json, name_in_json};
-pub use words::Graded;
+pub use words::ReportView;

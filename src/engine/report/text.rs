@@ -3,10 +3,10 @@
 use anstyle::{AnsiColor, Style};
 
 use super::explain::{Line, Tone, quoted, remarks, warnings};
-use super::words::{Graded, cases_passed, conclusion, fraction, heading, not_run};
+use super::words::{ReportView, cases_passed, conclusion, fraction, heading, not_run};
 use crate::grade::{CaseResult, Report};
 use base::finding::RuleStatus;
-use base::messages::number;
+use base::messages::Lang;
 use base::text;
 
 const MISTAKES_SHOWN: usize = 8;
@@ -42,39 +42,43 @@ fn widest(texts: impl Iterator<Item = String>) -> usize {
     texts.map(|text| text.chars().count()).max().unwrap_or(0).min(WIDEST_NAME)
 }
 
-pub fn render(graded: &Graded) -> String {
-    let report = graded.report;
-    let mut page = format!("{}\n", paint(BOLD, heading(report)));
-    report.notes.iter().for_each(|note| page += &format!("{note}\n"));
+pub fn render(view: &ReportView) -> String {
+    let ReportView { report, lang, .. } = *view;
+    let mut page = format!("{}\n", paint(BOLD, heading(report, lang)));
+    report.notes.iter().for_each(|note| page += &format!("{}\n", note.words(lang)));
     page += "\n";
     for (program, failure) in report.build_failures() {
-        page += &format!("{}\n{}", paint(BAD.bold(), not_run(program)), sentence(&failure.message));
+        page += &format!(
+            "{}\n{}",
+            paint(BAD.bold(), not_run(program, lang)),
+            sentence(failure.message.words(lang))
+        );
         if !failure.output.is_empty() {
             page += &paint_lines(&quoted(&failure.output));
         }
         page += if report.build_failure.is_none() { "\n" } else { "" };
     }
     if report.build_failure.is_none() {
-        page += &case_lines(report);
-        page += &mistakes(graded);
-        let warnings = paint_lines(&warnings(report));
+        page += &case_lines(report, lang);
+        page += &mistakes(view);
+        let warnings = paint_lines(&warnings(report, lang));
         page += &if warnings.is_empty() { warnings } else { format!("\n{warnings}") };
-        page += &rules(report);
+        page += &rules(report, lang);
     }
     if let Some(score) = report.score_without_werror {
-        page += &format!("\n{}\n", t!("class.without-werror", score = number(score)));
+        page += &format!("\n{}\n", words!(lang, "class.without-werror", score = lang.number(score)));
     }
-    page += &format!("\n{}", groups(report));
-    page + &paint(if report.passed() { GOOD } else { BAD }.bold(), conclusion(report)) + "\n"
+    page += &format!("\n{}", groups(report, lang));
+    page + &paint(if report.passed() { GOOD } else { BAD }.bold(), conclusion(report, lang)) + "\n"
 }
 
-fn case_lines(report: &Report) -> String {
-    let verdict_width = widest(report.cases.iter().map(|case| case.verdict().label().to_string()));
+fn case_lines(report: &Report, lang: Lang) -> String {
+    let verdict_width = widest(report.cases.iter().map(|case| case.verdict().label().words(lang)));
     let name_width = widest(report.cases.iter().map(CaseResult::title));
     let line = |case: &CaseResult| {
         let verdict = paint(
             if case.passed() { GOOD } else { BAD },
-            format!("{:verdict_width$}", case.verdict().label().to_string()),
+            format!("{:verdict_width$}", case.verdict().label().words(lang)),
         );
         let cost = case.cost.filter(|cost| cost.memory_kib > 0 && case.passed());
         let cost = cost
@@ -88,35 +92,37 @@ fn case_lines(report: &Report) -> String {
     report.cases.iter().map(line).collect()
 }
 
-fn mistakes(graded: &Graded) -> String {
-    let mistakes = graded.report.mistakes();
+fn mistakes(view: &ReportView) -> String {
+    let (mistakes, lang) = (view.report.mistakes(), view.lang);
     let mut page = String::new();
     for mistake in mistakes.iter().take(MISTAKES_SHOWN) {
-        page += &format!("\n{}\n{}", paint(BAD.bold(), mistake.title()), sentence(mistake.example.message()));
-        page += &paint_lines(&mistake.lines());
-        let commands = if mistake.example.evidence().is_some() {
-            (graded.reproduce)(mistake.example)
-        } else {
-            Vec::new()
-        };
+        page += &format!(
+            "\n{}\n{}",
+            paint(BAD.bold(), mistake.title(lang)),
+            sentence(mistake.example.message().words(lang))
+        );
+        page += &paint_lines(&mistake.lines(lang));
+        let commands =
+            if mistake.example.evidence().is_some() { (view.reproduce)(mistake.example) } else { Vec::new() };
         if !commands.is_empty() {
-            page += &format!("  {}\n", paint(DIM, t!("report.reproduce")));
+            page += &format!("  {}\n", paint(DIM, words!(lang, "report.reproduce")));
             commands.iter().for_each(|command| page += &format!("    $ {}\n", text::visible(command)));
         }
     }
     if mistakes.len() > MISTAKES_SHOWN {
-        page += &format!("\n{}\n", t!("report.more-mistakes", count = mistakes.len() - MISTAKES_SHOWN));
+        page +=
+            &format!("\n{}\n", words!(lang, "report.more-mistakes", count = mistakes.len() - MISTAKES_SHOWN));
     }
     page
 }
 
-fn rules(report: &Report) -> String {
-    let status_width = widest(report.rules.iter().map(|rule| rule.finding.status.label().to_string()));
+fn rules(report: &Report, lang: Lang) -> String {
+    let status_width = widest(report.rules.iter().map(|rule| rule.finding.status.label().words(lang)));
     let name_width = widest(report.rules.iter().map(|rule| rule.name.clone()));
     let mut page = if report.rules.is_empty() {
         String::new()
     } else {
-        format!("\n{}\n", paint(BOLD, t!("report.rules")))
+        format!("\n{}\n", paint(BOLD, words!(lang, "report.rules")))
     };
     for rule in &report.rules {
         let style = match rule.finding.status {
@@ -124,25 +130,25 @@ fn rules(report: &Report) -> String {
             RuleStatus::Fail => BAD,
             RuleStatus::Skipped | RuleStatus::Review => UNSURE,
         };
-        let status = paint(style, format!("{:status_width$}", rule.finding.status.label().to_string()));
-        page += &format!("  {status}  {:name_width$}  {}\n", rule.name, rule.finding.message);
+        let status = paint(style, format!("{:status_width$}", rule.finding.status.label().words(lang)));
+        page += &format!("  {status}  {:name_width$}  {}\n", rule.name, rule.finding.message.words(lang));
         page += &paint_lines(&remarks(&rule.finding));
     }
     page
 }
 
-fn groups(report: &Report) -> String {
+fn groups(report: &Report, lang: Lang) -> String {
     let broken = || report.broken_rules();
     let width = widest(
         report.groups.iter().map(|group| group.name.clone()).chain(broken().map(|rule| rule.name.clone())),
     );
-    let mut page = format!("{}\n", paint(BOLD, t!("report.points")));
+    let mut page = format!("{}\n", paint(BOLD, words!(lang, "report.points")));
     for group in &report.groups {
-        let passed = cases_passed(group);
+        let passed = cases_passed(group, lang);
         page += &format!(
             "  {:width$}  {:>11}  {}\n",
             group.name,
-            fraction(group.score, group.max_score),
+            fraction(group.score, group.max_score, lang),
             paint(DIM, passed)
         );
     }
@@ -150,8 +156,8 @@ fn groups(report: &Report) -> String {
         page += &format!(
             "  {:width$}  {:>11}  {}\n",
             rule.name,
-            format!("-{}", number(rule.penalty)),
-            paint(DIM, t!("report.broken-rule"))
+            format!("-{}", lang.number(rule.penalty)),
+            paint(DIM, words!(lang, "report.broken-rule"))
         );
     }
     page + "\n"

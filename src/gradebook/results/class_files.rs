@@ -59,10 +59,17 @@ struct RowJson<'a> {
 
 /// So that memory does not grow with the class.
 fn one_at_a_time<S: serde::Serializer>(rows: &&[Row], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(rows.iter().map(|row| RowJson {
-        row,
-        awaiting: row.awaiting.iter().copied().map(Into::into).collect(),
-        result: row.report.map(Into::into),
+    serializer.collect_seq(rows.iter().map(|row| {
+        RowJson {
+            row,
+            awaiting: row
+                .awaiting
+                .iter()
+                .copied()
+                .map(|rule| RuleJson::new(rule, base::messages::Lang::current()))
+                .collect(),
+            result: row.report.map(|report| ReportJson::new(report, base::messages::Lang::current())),
+        }
     }))
 }
 

@@ -36,8 +36,8 @@ fn change(name: String, points: f64) -> PointsLine {
 fn group_line(group: &GroupResult) -> PointsLine {
     PointsLine {
         name: if group.name == ONLY_GROUP { t!("page.cases") } else { group.name.clone() },
-        points: fraction(group.score, group.max_score),
-        remark: cases_passed(group),
+        points: fraction(group.score, group.max_score, base::messages::Lang::current()),
+        remark: cases_passed(group, base::messages::Lang::current()),
         ..PointsLine::default()
     }
 }

@@ -128,7 +128,9 @@ impl StudentView {
     fn new(row: &Row, report: Option<&Report>) -> Self {
         let mut view = Self {
             name: row.student.clone(),
-            mark: row.score.map_or("–".into(), |score| fraction(score, row.max_score)),
+            mark: row.score.map_or("–".into(), |score| {
+                fraction(score, row.max_score, base::messages::Lang::current())
+            }),
             status: standing(row),
             provisional: row.provisional,
             remarks: vec![row.summary()],
@@ -142,11 +144,13 @@ impl StudentView {
         view.points = points::lines(row, report);
         view.remarks.extend(report.notes.iter().map(ToString::to_string));
         for (program, failure) in report.build_failures() {
-            view.remarks.extend(program.map(|name| format!("{}: {}", not_run(Some(name)), failure.message)));
+            view.remarks.extend(program.map(|name| {
+                format!("{}: {}", not_run(Some(name), base::messages::Lang::current()), failure.message)
+            }));
             view.compiler = format!("{}\n{}", view.compiler, failure.output).trim_matches('\n').into();
         }
         if report.build_failure.is_none() {
-            view.compiler += &plain_text(&warnings(report));
+            view.compiler += &plain_text(&warnings(report, base::messages::Lang::current()));
             view.mistakes = mistakes_in(report);
         }
         view
@@ -177,9 +181,9 @@ fn mistakes_in(report: &Report) -> Vec<MistakeView> {
     let of_cases = report.mistakes().into_iter().map(|mistake| MistakeView {
         key: mistakes::of_cases(&mistake).key,
         is_hidden: mistake.example.hidden,
-        title: mistake.title(),
+        title: mistake.title(base::messages::Lang::current()),
         message: mistake.example.message().to_string(),
-        lines: mistake.lines(),
+        lines: mistake.lines(base::messages::Lang::current()),
     });
     of_rules.chain(of_cases).collect()
 }

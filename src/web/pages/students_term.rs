@@ -49,17 +49,18 @@ impl<'a> StudentsTerm<'a> {
         let line = |cell: &'a Cell| Line {
             name: &cell.assignment,
             summary: &cell.summary,
-            mark: cell
-                .score
-                .zip(cell.max_score)
-                .map_or("–".into(), |(score, max_score)| fraction(score, max_score)),
+            mark: cell.score.zip(cell.max_score).map_or("–".into(), |(score, max_score)| {
+                fraction(score, max_score, base::messages::Lang::current())
+            }),
             provisional: cell.provisional,
             weight: number(cell.weight),
             adds: exclusion(cell.counts).or(cell.adds.map(number)).unwrap_or("–".into()),
         };
         Self {
             name: &student.student,
-            mark: student.final_mark.map_or("–".into(), |mark| fraction(mark, 100.0)),
+            mark: student
+                .final_mark
+                .map_or("–".into(), |mark| fraction(mark, 100.0, base::messages::Lang::current())),
             status: if student.provisional { t!("status.provisional") } else { String::new() },
             remarks,
             lines: student.marks.iter().map(line).collect(),
