@@ -95,7 +95,7 @@ impl Shortlist {
 /// The widest beam from `start` that fits in `memory_bytes`, whatever the number of threads.
 pub fn widest<P: Plane, const BITS: usize>(start: &Board<P, BITS>, memory_bytes: usize) -> usize {
     let two_layers = 2 * size_of::<Board<P, BITS>>();
-    let history = start.blocks().count() as usize / 2 * size_of::<Move>();
+    let history = start.block_count() as usize / 2 * size_of::<Move>();
     let shortlists = MAX_THREADS * 2 * CANDIDATES_PER_PLACE * size_of::<Candidate>();
     let duplicate_table = 4 * size_of::<u32>();
     Move::MAX_BOARDS.min(memory_bytes / (two_layers + history + shortlists + duplicate_table))
@@ -109,17 +109,23 @@ pub fn search<P: Plane, const BITS: usize>(
     threads: usize,
     positions: &mut u64,
 ) -> Outcome {
-    let mut layer = vec![*start];
+    let (mut layer, first_blocks) = (vec![*start], start.block_count());
     let mut history: Vec<Vec<Move>> = Vec::new();
     let mut outcome = Outcome::SawEverything;
     while let Some(leader) = layer.first() {
-        let blocks = leader.blocks().count();
+        let blocks = leader.block_count();
         if blocks == 0 {
             return Outcome::Cleared(moves_to_leader(&history));
         }
-        let places = places(width, blocks, start.blocks().count());
-        let mut shortlist =
-            shortlist(&layer, &Ranking::new(blocks, attempt), places * CANDIDATES_PER_PLACE, threads);
+        let places = places(width, blocks, first_blocks);
+        let (ranking, size) = (Ranking::new(blocks, attempt), places * CANDIDATES_PER_PLACE);
+        let rank = |boards| {
+            P::accelerated(
+                #[inline(always)]
+                || rank_moves(&layer, boards, &ranking, size),
+            )
+        };
+        let mut shortlist = shared_among(threads, layer.len(), &rank);
         if shortlist.moves_tried > *positions {
             *positions = 0;
             return Outcome::Missed;
@@ -131,10 +137,7 @@ pub fn search<P: Plane, const BITS: usize>(
         shortlist.trim();
         shortlist.candidates.sort_unstable();
         let moves;
-        (layer, moves) = P::accelerated(
-            #[inline(always)]
-            || next_layer(&layer, &shortlist.candidates, places),
-        );
+        (layer, moves) = next_layer(&layer, &shortlist.candidates, places);
         history.push(moves);
     }
     outcome
@@ -157,20 +160,14 @@ fn moves_to_leader(history: &[Vec<Move>]) -> Vec<usize> {
     cells
 }
 
-fn shortlist<P: Plane, const BITS: usize>(
-    layer: &[Board<P, BITS>],
-    ranking: &Ranking,
-    size: usize,
+/// `rank` is `dyn`, so that it is compiled once for each layout, and the threads' code only once.
+fn shared_among(
     threads: usize,
+    boards: usize,
+    rank: &(dyn Fn(Range<usize>) -> Shortlist + Sync),
 ) -> Shortlist {
-    let threads = threads.min(layer.len() / BOARDS_PER_THREAD).clamp(1, MAX_THREADS);
-    let share = |index: usize| {
-        let boards = layer.len() * index / threads..layer.len() * (index + 1) / threads;
-        P::accelerated(
-            #[inline(always)]
-            || rank_moves(layer, boards, ranking, size),
-        )
-    };
+    let threads = threads.min(boards / BOARDS_PER_THREAD).clamp(1, MAX_THREADS);
+    let share = |index: usize| rank(boards * index / threads..boards * (index + 1) / threads);
     if threads == 1 {
         return share(0);
     }
@@ -242,9 +239,25 @@ fn rank_moves<P: Plane, const BITS: usize>(
     shortlist
 }
 
+/// The board after one move. It goes through [`next_layer`], since one more copy of the rules is slow to compile.
+pub fn play<P: Plane, const BITS: usize>(board: Board<P, BITS>, cell: usize) -> Board<P, BITS> {
+    next_layer(&[board], &[Candidate::new(0, Move::new(0, cell))], 1).0[0]
+}
+
 /// The first `places` distinct boards that `candidates` lead to, and the move to each.
-#[inline(always)]
 fn next_layer<P: Plane, const BITS: usize>(
+    layer: &[Board<P, BITS>],
+    candidates: &[Candidate],
+    places: usize,
+) -> (Vec<Board<P, BITS>>, Vec<Move>) {
+    P::accelerated(
+        #[inline(always)]
+        || distinct_boards(layer, candidates, places),
+    )
+}
+
+#[inline(always)]
+fn distinct_boards<P: Plane, const BITS: usize>(
     layer: &[Board<P, BITS>],
     candidates: &[Candidate],
     places: usize,

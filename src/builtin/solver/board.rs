@@ -38,6 +38,14 @@ impl<P: Plane, const BITS: usize> Board<P, BITS> {
         blocks
     }
 
+    /// For outside the inner loops.
+    pub fn block_count(&self) -> u32 {
+        P::accelerated(
+            #[inline(always)]
+            || self.blocks().count(),
+        )
+    }
+
     #[inline(always)]
     pub fn equals(&self, other: &Self) -> bool {
         let mut differences = P::EMPTY;
@@ -71,20 +79,6 @@ impl<P: Plane, const BITS: usize> Board<P, BITS> {
             alike = alike.without(plane.xor(P::everywhere(plane.contains(cell))));
         }
         alike
-    }
-
-    /// Such a board cannot be cleared: the block will never have a neighbour of its colour.
-    #[inline(always)]
-    pub fn has_a_colour_with_one_block(&self) -> bool {
-        let mut unchecked = self.blocks();
-        while !unchecked.is_empty() {
-            let colour = self.coloured_like(unchecked.first());
-            if colour.count() == 1 {
-                return true;
-            }
-            unchecked = unchecked.without(colour);
-        }
-        false
     }
 
     #[inline(always)]

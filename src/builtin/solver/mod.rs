@@ -70,6 +70,7 @@ fn solve_by_size<Medium: Plane, Large: Plane>(rows: &[Vec<u8>], budget: &Budget)
     let colours = rows.iter().flatten().copied().max().unwrap_or(0);
     match (side, colours) {
         (_, 0) => Answer::Solved(Vec::new()),
+        _ if has_a_colour_with_one_block(rows) => Answer::Unsolvable,
         (..=8, ..=7) => solve_on::<Words8, 3>(rows, budget),
         (..=16, ..=7) => solve_on::<Medium, 3>(rows, budget),
         (..=16, _) => solve_on::<Medium, 8>(rows, budget),
@@ -79,12 +80,22 @@ fn solve_by_size<Medium: Plane, Large: Plane>(rows: &[Vec<u8>], budget: &Budget)
     }
 }
 
+/// Such a board cannot be cleared: the block will never have a neighbour of its colour.
+fn has_a_colour_with_one_block(rows: &[Vec<u8>]) -> bool {
+    let mut counts = [0u16; 256];
+    rows.iter().flatten().for_each(|&colour| counts[usize::from(colour)] += 1);
+    counts[1..].contains(&1)
+}
+
 fn solve_on<P: Plane, const BITS: usize>(rows: &[Vec<u8>], budget: &Budget) -> Answer {
-    let mut board = Board::<P, BITS>::from_rows(rows);
+    let mut board = P::accelerated(
+        #[inline(always)]
+        || Board::<P, BITS>::from_rows(rows),
+    );
     match decide(&board, budget) {
         Verdict::Cleared(moves) => {
             let play = |cell| {
-                board = board.after_move(cell);
+                board = beam::play(board, cell);
                 Step {
                     row: cell % P::SIDE,
                     col: cell / P::SIDE,
@@ -100,10 +111,7 @@ fn solve_on<P: Plane, const BITS: usize>(rows: &[Vec<u8>], budget: &Budget) -> A
 
 /// Takes turns between ever wider beams and the proof.
 fn decide<P: Plane, const BITS: usize>(board: &Board<P, BITS>, budget: &Budget) -> Verdict {
-    if board.has_a_colour_with_one_block() {
-        return Verdict::Unsolvable;
-    }
-    let blocks = board.blocks().count() as usize;
+    let blocks = board.block_count() as usize;
     let is_small = blocks <= SMALL_BOARD_BLOCKS;
     let threads = if is_small { 1 } else { budget.threads };
     // The last eighth is for the rest of the process and for what the allocator wastes.

@@ -9,7 +9,7 @@ pub trait Plane: Copy + Send + Sync {
     const EMPTY: Self;
     const BOTTOM_ROW: Self;
 
-    /// Runs `work`, compiled for the instructions that this plane uses.
+    /// Runs `work`, compiled for the instructions that this plane uses. It is never inlined, so it is compiled once.
     fn accelerated<R>(work: impl FnOnce() -> R) -> R;
 
     fn everywhere(present: bool) -> Self;
@@ -90,7 +90,7 @@ impl<const SIDE: usize, const N: usize> Plane for Words<SIDE, N> {
     const EMPTY: Self = Self([0; N]);
     const BOTTOM_ROW: Self = Self([Self::BOTTOMS; N]);
 
-    #[inline]
+    #[inline(never)]
     fn accelerated<R>(work: impl FnOnce() -> R) -> R {
         work()
     }
