@@ -392,7 +392,13 @@ fn hostile_files_are_refused_and_nothing_outside_is_read_or_written() {
     for (name, contents, words) in [
         ("lab/problem.yaml", format!("k0: &k0 [a]\n{aliases}"), "past the limits"),
         ("lab/problem.yaml", "[".repeat(100), "line 1"),
-        ("lab/quiz.xml", format!("<quiz>{}", "<a>".repeat(100_000)), "past the limits"),
+        (
+            "lab/quiz.xml",
+            format!("<quiz>{}{}</quiz>", "<a>".repeat(100_000), "</a>".repeat(100_000)),
+            "past the limits",
+        ),
+        ("lab/quiz.xml", format!("<quiz>\n{}", "<a>".repeat(100_000)), "line 2: the file ends inside"),
+        ("lab/quiz.xml", "\n<?xml version=\"1.0\"?>\n<quiz>\n<a></b></quiz>".into(), "quiz.xml: line 4"),
         ("lab/quiz.xml", "<!DOCTYPE quiz [<!ENTITY e SYSTEM \"secret\">]><quiz>&e;</quiz>".into(), "DOCTYPE"),
         ("lab/quiz.xml", format!("<quiz>{escaping}</quiz>"), "has no plain name"),
         ("lab/autograding.json", "{\"tests\": [\n{,]}".into(), "line 2"),

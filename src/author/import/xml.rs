@@ -2,70 +2,59 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail};
-use quick_xml::events::Event as Xml;
+use anyhow::{Result, anyhow};
+use roxmltree::{Document, Error, ParsingOptions};
 
 use super::source::Source;
 use super::tree::{DEEPEST, Node};
 
 const XML_MIB: u64 = 64;
-const MOST_XML_NODES: usize = 2_000_000;
+const MOST_XML_NODES: u32 = 2_000_000;
 
 /// Its root element. A DOCTYPE is refused, since its entities can name files or grow without end.
 pub fn read(source: &Source, path: &Path) -> Result<Node> {
     let text = source.read_text(path, XML_MIB)?;
-    let mut reader = quick_xml::Reader::from_str(&text);
-    reader.config_mut().expand_empty_elements = true;
-    let (mut open, mut line, mut counted, mut nodes) = (vec![Node::default()], 1, 0, 0);
-    loop {
-        let event = reader.read_event();
-        let here = (reader.buffer_position() as usize).clamp(counted, text.len());
-        line += text.as_bytes()[counted..here].iter().filter(|&&byte| byte == b'\n').count();
-        counted = here;
-        let refuse = |cause: &dyn std::fmt::Display| anyhow!("{}: line {line}: {cause}", path.display());
-        let unescaped = |raw: &[u8]| {
-            quick_xml::escape::unescape(&String::from_utf8_lossy(raw))
-                .map(String::from)
-                .map_err(|error| refuse(&error))
-        };
-        let last = open.len() - 1;
-        match event.map_err(|error| refuse(&format!("{error}; export the XML again")))? {
-            Xml::Start(element) => {
-                let mut node = Node {
-                    name: String::from_utf8_lossy(element.name().as_ref()).into(),
-                    line,
-                    ..Node::default()
-                };
-                for attribute in element.attributes().with_checks(false).flatten() {
-                    let name = format!("@{}", String::from_utf8_lossy(attribute.key.as_ref()));
-                    node.children.push(Node {
-                        name,
-                        line,
-                        text: unescaped(&attribute.value)?,
-                        children: Vec::new(),
-                    });
-                }
-                nodes += 1 + node.children.len();
-                if last >= DEEPEST || nodes > MOST_XML_NODES {
-                    return Err(refuse(&format!(
-                        "it is past the limits of {DEEPEST} levels and {MOST_XML_NODES} elements"
-                    )));
-                }
-                open.push(node);
-            }
-            Xml::End(_) if last > 0 => {
-                let done = open.remove(last);
-                open[last - 1].children.push(done);
-            }
-            Xml::Text(part) => open[last].text += &String::from_utf8_lossy(&part),
-            Xml::CData(part) => open[last].text += &String::from_utf8_lossy(&part),
-            Xml::GeneralRef(name) => open[last].text += &unescaped(&[b"&", &name[..], b";"].concat())?,
-            Xml::DocType(_) => return Err(refuse(&"a DOCTYPE is not accepted; remove it")),
-            Xml::Eof if last > 0 => {
-                bail!(refuse(&format!("the file ends inside <{}>; export the XML again", open[last].name)))
-            }
-            Xml::Eof => return Ok(open.remove(0).children.pop().unwrap_or_default()),
-            _ => {}
+    let too_much = format!("it is past the limits of {DEEPEST} levels and {MOST_XML_NODES} nodes");
+    let refuse = |line: usize, cause: &str| anyhow!("{}: line {line}: {cause}", path.display());
+    // A pasted export may have blank lines before its `<?xml`.
+    let xml = text.trim_start();
+    let first_line = 1 + text[..text.len() - xml.len()].matches('\n').count();
+    let line_ends: Vec<_> = xml.match_indices('\n').map(|(at, _)| at).collect();
+    let line_at = |at: usize| first_line + line_ends.partition_point(|&end| end < at);
+    let options = ParsingOptions { nodes_limit: MOST_XML_NODES, ..ParsingOptions::default() };
+    let document = Document::parse_with_options(xml, options).map_err(|error| match error {
+        Error::DtdDetected => {
+            refuse(line_at(xml.find("<!DOCTYPE").unwrap_or(0)), "a DOCTYPE is not accepted; remove it")
         }
+        Error::NodesLimitReached => refuse(first_line, &too_much),
+        Error::UnclosedRootNode | Error::UnexpectedEndOfStream => {
+            refuse(line_at(xml.len()), "the file ends inside an element; export the XML again")
+        }
+        other => refuse(first_line - 1 + other.pos().row as usize, &format!("{other}; export the XML again")),
+    })?;
+    node_of(document.root_element(), 1, &line_at).map_err(|line| refuse(line, &too_much))
+}
+
+/// An error is the line of an element that lies too deep.
+fn node_of(element: roxmltree::Node, depth: usize, line_at: &dyn Fn(usize) -> usize) -> Result<Node, usize> {
+    let line = line_at(element.range().start);
+    if depth > DEEPEST {
+        return Err(line);
     }
+    let attributes = element.attributes().map(|attribute| {
+        Ok(Node {
+            name: format!("@{}", attribute.name()),
+            line,
+            text: attribute.value().into(),
+            children: Vec::new(),
+        })
+    });
+    let inner =
+        element.children().filter(|child| child.is_element()).map(|child| node_of(child, depth + 1, line_at));
+    Ok(Node {
+        name: element.tag_name().name().into(),
+        line,
+        text: element.children().filter(|child| child.is_text()).filter_map(|child| child.text()).collect(),
+        children: attributes.chain(inner).collect::<Result<_, _>>()?,
+    })
 }
