@@ -37,14 +37,14 @@ pub struct Blessing {
     /// That of its first golden, which is stdout's.
     pub snapshot: Option<String>,
     pub error: Option<String>,
-    pub goldens: Vec<Proposal>,
+    pub goldens: Vec<ProposedGolden>,
     /// Of a suite: the tests that will not count, and why.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<String>,
 }
 
 #[derive(Serialize)]
-pub struct Proposal {
+pub struct ProposedGolden {
     pub output: String,
     pub path: PathBuf,
     pub state: State,
@@ -129,13 +129,13 @@ pub fn examine_suite(
     reference: &Reference,
     case: &Case,
     suite: &Suite,
-) -> fault::Result<(Vec<Proposal>, Vec<String>)> {
+) -> fault::Result<(Vec<ProposedGolden>, Vec<String>)> {
     let (survey, path) = (reference.survey(grader, case, suite)?, suite.golden_path());
     let listed = suite.tests().unwrap_or_default();
     let is_current = listed.iter().collect::<BTreeSet<_>>() == survey.passed.iter().collect();
     let as_lines = |tests: &[String]| tests.iter().map(|test| format!("{test}\n")).collect::<String>();
     let bytes = as_lines(if is_current { listed } else { &survey.passed }).into_bytes();
-    let proposal = Proposal {
+    let proposal = ProposedGolden {
         output: "tests".into(),
         state: if is_current {
             State::Current
@@ -156,7 +156,7 @@ pub fn examine_suite(
     Ok((vec![proposal], survey.others))
 }
 
-fn write(case: &Case, goldens: &[Proposal], mode: Mode) -> Result<()> {
+fn write(case: &Case, goldens: &[ProposedGolden], mode: Mode) -> Result<()> {
     // An earlier proposal must not be accepted later by mistake.
     let paths = match &case.suite {
         Some(suite) => vec![suite.golden_path()],
@@ -174,7 +174,7 @@ fn write(case: &Case, goldens: &[Proposal], mode: Mode) -> Result<()> {
     Ok(())
 }
 
-fn examine(grader: &Grader, reference: &Reference, case: &Case) -> Result<Vec<Proposal>> {
+fn examine(grader: &Grader, reference: &Reference, case: &Case) -> Result<Vec<ProposedGolden>> {
     if case.settings.uses_interactor {
         reference.require_pass(grader, &Test::of(case)?)?;
         return Ok(Vec::new());
@@ -187,7 +187,7 @@ fn examine(grader: &Grader, reference: &Reference, case: &Case) -> Result<Vec<Pr
     answers.iter().map(|answer| propose(grader, case, &invocation, answer)).collect()
 }
 
-fn propose(grader: &Grader, case: &Case, invocation: &Invocation, answer: &Golden) -> Result<Proposal> {
+fn propose(grader: &Grader, case: &Case, invocation: &Invocation, answer: &Golden) -> Result<ProposedGolden> {
     let (output, path) = (answer.output.name().to_owned(), case.golden_path(&answer.output));
     let file = std::fs::read(&path).ok();
     let body = file.as_deref().and_then(|file| golden::body(file).ok()).unwrap_or_default();
@@ -195,7 +195,7 @@ fn propose(grader: &Grader, case: &Case, invocation: &Invocation, answer: &Golde
     let is_by_hand = is_looked_for(invocation, &answer.output);
     if let Some(Ok(bytes)) = file.as_deref().map(golden::decode) {
         if is_current(grader, invocation, answer, &Golden { output: answer.output.clone(), bytes })? {
-            return Ok(Proposal {
+            return Ok(ProposedGolden {
                 output,
                 path,
                 state: State::Current,
@@ -218,7 +218,7 @@ fn propose(grader: &Grader, case: &Case, invocation: &Invocation, answer: &Golde
         answer.bytes.clone()
     };
     let state = if file.is_some() { State::Stale } else { State::New };
-    Ok(Proposal {
+    Ok(ProposedGolden {
         output,
         path,
         state,

@@ -9,10 +9,14 @@ pub mod addition;
 pub mod audit;
 pub mod bless;
 pub mod draft;
-pub mod hunt;
+mod hunt;
 pub mod import;
 pub mod keys;
 pub mod kit;
 pub mod recording;
-pub mod strengthen;
+mod search;
+mod strengthen;
 pub mod template;
+
+pub use hunt::{Hunt, Hunted};
+pub use strengthen::{Holes, Strengthen};

@@ -7,9 +7,9 @@ use serde::Serialize;
 use super::output::{self, Progress};
 use super::shared::{Shared, cases_of, names_of, time_or_seconds};
 use super::vote;
-use author::strengthen::{Findings, Request, strengthen};
+use author::{Holes, Strengthen};
 use base::text;
-use engine::course::{Course, Exercise, cases_flag};
+use engine::course::Exercise;
 use engine::grade::{Grader, SCHEMA};
 use engine::handin::Scope;
 use engine::program::Machine;
@@ -43,7 +43,7 @@ struct Json<'a> {
     exercise: &'a str,
     seed: u64,
     #[serde(flatten)]
-    findings: &'a Findings,
+    holes: &'a Holes,
 }
 
 impl Arguments {
@@ -55,7 +55,8 @@ impl Arguments {
         if self.save {
             course.require_writable()?;
         }
-        let exercises = shared.exercises(&course, &shared.selection(false)?)?;
+        let selection = shared.selection(false)?;
+        let exercises = shared.exercises(&course, &selection)?;
         let mut intake =
             self.class.as_ref().map(|path| Intake::read(&machine, path, &[&course.root])).transpose()?;
         if let Some(intake) = &intake {
@@ -65,98 +66,43 @@ impl Arguments {
         if let Some(intake) = &mut intake {
             intake.fit_to(Some(exercise))?;
         }
-        let findings = self.examine(shared, Grader::new(&machine, exercise)?, intake.as_ref(), started)?;
-        output::warn_all(&findings.warnings);
-        output::print(&match as_json {
-            true => report::json(&Json {
-                schema: SCHEMA,
-                course: &course.label,
-                exercise: &exercise.name,
-                seed: self.seed,
-                findings: &findings,
-            })?,
-            false => {
-                let heading = format!(
-                    "Strengthening {} (course: {}, seed {})",
-                    exercise.name,
-                    text::visible(&course.label),
-                    self.seed
-                );
-                format!(
-                    "{}\n{}\n{}",
-                    paint(BOLD, heading),
-                    author::strengthen::report::render(&findings),
-                    self.closing(&findings, &course, exercise)
-                )
-            }
-        })?;
-        Ok(true)
-    }
-
-    /// The exercise's programs share the time.
-    fn examine(
-        &self,
-        shared: &Shared,
-        mut grader: Grader,
-        intake: Option<&Intake>,
-        started: Instant,
-    ) -> Result<Findings> {
-        let (exercise, scope) = (grader.exercise, Scope::of(grader.exercise));
-        let entries = intake.map(|intake| &intake.entries);
+        let (mut grader, scope) = (Grader::new(&machine, exercise)?, Scope::of(exercise));
+        let entries = intake.as_ref().map(|intake| &intake.entries);
         if let Some(entries) = entries {
             grader.planner.course_texts.extend(gradebook::course_texts(entries, scope));
         }
         let class: Option<Vec<_>> = entries.map(|entries| {
             entries.iter().map(|entry| (entry.name.clone(), entry.read(scope).ok())).collect()
         });
-        let cases = cases_of(exercise, &shared.selection(false)?)?;
-        let is_examined = |index: &usize| {
-            cases.iter().any(|case| case.program == *index)
-                && (exercise.programs[*index].reference.is_some() || !exercise.has_reference())
-        };
-        let programs: Vec<_> = (0..exercise.programs.len()).filter(is_examined).collect();
-        let (mut all, progress) = (Findings { complete: true, ..Findings::default() }, Progress::stages());
-        for (done, &program) in programs.iter().enumerate() {
-            all.join(strengthen(&Request {
-                grader: &grader,
-                program,
-                cases: &cases,
-                class: class.as_deref(),
-                time: self.time.saturating_sub(started.elapsed()) / (programs.len() - done) as u32,
-                seed: self.seed,
-                saves: self.save,
-                begin: &|stage| progress.begin(stage),
-                listener: &|event| progress.on(event),
-            })?);
+        let progress = Progress::stages();
+        let holes = Strengthen {
+            grader: &grader,
+            cases: &cases_of(exercise, &selection)?,
+            class: class.as_deref(),
+            time: self.time.saturating_sub(started.elapsed()),
+            seed: self.seed,
+            saves: self.save,
+            begin: &|stage| progress.begin(stage),
+            listener: &|event| progress.on(event),
         }
-        Ok(all)
-    }
-
-    fn closing(&self, findings: &Findings, course: &Course, exercise: &Exercise) -> String {
-        let mut lines = vec![format!(
-            "New inputs tried: {}. Cases proposed: {}.",
-            findings.tried,
-            findings.proposals.len()
-        )];
-        if !findings.complete {
-            lines.push("The time ran out for some of the work; a longer --time may find more.".into());
-        }
-        if findings.proposals.iter().any(|proposal| proposal.saved.is_some()) {
-            let accept = format!(
-                "{} bless --accept --exercise {}{}",
-                text::own_command(),
-                text::shell_word(&exercise.name),
-                cases_flag(&course.root)
-            );
-            lines.push("Their goldens are pending, and nothing is graded until you decide. Delete the folder of each that you do not want,".into());
-            lines.push(format!("then accept the rest with `{accept}`, or `make review`."));
-        } else if !findings.proposals.is_empty() && !self.save {
-            lines.push(
-                "Nothing was changed. --save adds them as cases with pending goldens, for you to review."
-                    .into(),
-            );
-        }
-        lines.join("\n") + "\n"
+        .run()?;
+        drop(progress);
+        output::warn_all(&holes.warnings);
+        let (name, seed) = (&exercise.name, self.seed);
+        output::print(&if as_json {
+            report::json(&Json {
+                schema: SCHEMA,
+                course: &course.label,
+                exercise: name,
+                seed,
+                holes: &holes,
+            })?
+        } else {
+            let heading =
+                format!("Strengthening {name} (course: {}, seed {seed})", text::visible(&course.label));
+            format!("{}\n{}", paint(BOLD, heading), holes.text(&course, exercise, self.save))
+        })?;
+        Ok(true)
     }
 }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::problem::{Problem, problem};
 use crate::bless;
-use crate::hunt::Domain;
+use crate::search::Domain;
 use base::fault::Fault;
 use base::finding::Output;
 use base::{encoding, files, text};

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::problem::{Audit, Problem, problem};
 use super::{cases, examples, secrets, suites};
 use crate::bless::one_for_each_golden;
-use crate::hunt::Domain;
+use crate::search::Domain;
 use base::{parallel, text};
 use builtin::LARGEST_SIZE;
 use engine::course::{Case, CaseSettings, Course, Exercise, Lint, Selection};

@@ -1,21 +1,6 @@
-//! New inputs, and searching among them for a small one on which a program is wrong.
+//! A small input on which one submission is wrong. Students read what it finds, so it uses no hidden case.
 
-mod attempt;
-mod constants;
-mod domain;
-mod examples;
-mod form;
-mod inputs;
-mod new_case;
-mod referee;
-mod search;
-mod shape;
+mod report;
+mod run;
 
-pub use attempt::{Failure, try_on};
-pub use domain::Domain;
-pub use examples::{Example, examples, right_programs};
-pub use inputs::Inputs;
-pub use new_case::NewCase;
-pub use referee::{Question, Referee};
-pub use search::{Found, Hunt};
-pub use shape::Shape;
+pub use run::{Hunt, Hunted};

@@ -1,173 +1,168 @@
 //! Choosing the fewest inputs that catch all who were caught, and making each small.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
 use anyhow::Result;
 
 use super::clock::{Clock, Stage};
-use super::findings::{Dispute, Proposal};
-use super::hearing::{Heard, Hearing, Panel};
-use super::search::Search;
-use super::suspects::Kind;
+use super::holes::{Dispute, Proposal};
+use crate::search::{Comparison, Role, Search, Shrinker, Tried, Wanted};
 use base::parallel;
 
 pub struct Cover<'a> {
-    pub panel: &'a Panel<'a>,
+    pub comparison: &'a Comparison<'a>,
     pub searches: &'a [Search<'a>],
     /// The suspects that some input caught.
-    pub caught: &'a BTreeSet<usize>,
+    pub caught: Vec<usize>,
     pub clock: &'a Clock,
 }
 
-struct Candidate {
-    search: usize,
-    heard: Heard,
+/// An input that may be proposed.
+pub struct Candidate<'a> {
+    pub search: &'a Search<'a>,
+    pub tried: Tried,
 }
 
-impl Candidate {
-    fn input(&self) -> &[u8] {
-        &self.heard.question.test.invocation.input
+impl Candidate<'_> {
+    fn is_doubtful(&self) -> bool {
+        self.search.inputs.is_doubtful(self.tried.input())
+    }
+
+    fn catches(&self, suspect: &usize) -> bool {
+        self.tried.caught.contains(suspect)
+    }
+
+    pub fn proposal(&self) -> Proposal {
+        let (comparison, test) = (self.search.comparison, &self.tried.test);
+        let caught = || self.tried.caught.iter().map(|&suspect| &comparison.suspects[suspect]);
+        let students: Vec<_> = caught()
+            .filter(|suspect| suspect.role == Role::Witness)
+            .map(|suspect| suspect.name.clone())
+            .collect();
+        Proposal {
+            input: test.invocation.input.clone(),
+            expected: test.expected_stdout().into(),
+            catches: caught().map(|suspect| suspect.name.clone()).collect(),
+            agreed: comparison.voters() - students.len(),
+            programs: comparison.voters(),
+            students,
+            validated: comparison.key.domain.vouches(),
+            beyond_cases: self.is_doubtful(),
+            like: self.search.shape.case.map(|case| case.name.clone()),
+            saved: None,
+        }
     }
 }
 
-impl Cover<'_> {
+impl<'a> Cover<'a> {
     /// Those that catch the most first.
-    pub fn proposals(&self) -> Result<Vec<Proposal>> {
-        let inputs = self
-            .searches
-            .iter()
-            .enumerate()
-            .flat_map(|(search, own)| own.catching.iter().map(move |input| (search, input)));
-        let hear = |&(search, input): &(usize, &Vec<u8>)| self.candidate(search, input);
-        let heard = parallel::try_map(&inputs.collect::<Vec<_>>(), self.panel.jobs(), hear)?;
-        let mut chosen = self.choose(heard.into_iter().flatten().collect());
+    pub fn fewest(&self) -> Result<Vec<Candidate<'a>>> {
+        let catching =
+            self.searches.iter().flat_map(|search| search.catching.iter().map(move |own| (search, own)));
+        let again = |&(search, own): &(&'a Search, &Tried)| self.candidate(search, own.input());
+        let candidates = parallel::try_map(&catching.collect::<Vec<_>>(), self.comparison.jobs(), again)?;
+        let mut chosen = self.choose(candidates.into_iter().flatten().collect());
         for index in 0..chosen.len() {
-            let own = first_caught_by(&chosen, index);
+            // Those whom no earlier choice catches. The earlier ones catch more, or are less in doubt.
+            let mut own = chosen[index].tried.caught.clone();
+            own.retain(|suspect| !chosen[..index].iter().any(|earlier| earlier.catches(suspect)));
             if let Some(smaller) = self.shrunk(&chosen[index], &own)? {
                 chosen[index] = smaller;
             }
         }
-        Ok(self.choose(chosen).into_iter().map(|candidate| self.proposal(candidate)).collect())
+        Ok(self.choose(chosen))
     }
 
-    /// Hears the input again with every caught suspect, so that one that failed only by chance drops out.
-    fn candidate(&self, search: usize, input: &[u8]) -> Result<Option<Candidate>> {
-        let hearing =
-            self.panel.hear(self.searches[search].shape, input, &|suspect| self.caught.contains(&suspect))?;
-        Ok(if let Hearing::Heard(heard) = hearing { Some(Candidate { search, heard }) } else { None })
+    /// Tries the input again on every caught suspect, so that one that failed only by chance drops out.
+    fn candidate(&self, search: &'a Search<'a>, input: &[u8]) -> Result<Option<Candidate<'a>>> {
+        let tried = self.comparison.try_input(search.shape, input, Wanted::Any(&self.caught))?;
+        Ok(tried.map(|tried| Candidate { search, tried }))
     }
 
     /// Each time, the one that catches the most who are left. An input beyond the cases' values is used only for
     /// those whom no other catches.
-    fn choose(&self, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+    fn choose(&self, mut candidates: Vec<Candidate<'a>>) -> Vec<Candidate<'a>> {
         let (mut chosen, mut left) = (Vec::new(), self.caught.clone());
         loop {
-            let gain = |candidate: &Candidate| {
-                candidate.heard.caught.iter().filter(|suspect| left.contains(suspect)).count()
-            };
+            let gain =
+                |candidate: &Candidate| left.iter().filter(|suspect| candidate.catches(suspect)).count();
             candidates.retain(|candidate| gain(candidate) > 0);
-            let rank = |candidate: &Candidate| {
-                (self.is_doubtful(candidate), Reverse(gain(candidate)), candidate.input().len())
-            };
+            let rank = |own: &Candidate| (own.is_doubtful(), Reverse(gain(own)), own.tried.input().len());
             let Some(best) = (0..candidates.len()).min_by_key(|&index| rank(&candidates[index])) else {
                 break;
             };
             let best = candidates.remove(best);
-            left.retain(|suspect| !best.heard.caught.contains(suspect));
+            left.retain(|suspect| !best.catches(suspect));
             chosen.push(best);
         }
         // Later choices may have made an earlier one needless.
         for index in (0..chosen.len()).rev() {
-            if self.is_needless(&chosen, index) {
-                chosen.remove(index);
+            let own = chosen.remove(index);
+            let others = || chosen.iter().filter(|other| other.is_doubtful() <= own.is_doubtful());
+            if !own.tried.caught.iter().all(|suspect| others().any(|other| other.catches(suspect))) {
+                chosen.insert(index, own);
             }
         }
         chosen
     }
 
-    fn is_doubtful(&self, candidate: &Candidate) -> bool {
-        self.searches[candidate.search].inputs.is_doubtful(candidate.input())
-    }
-
-    fn is_needless(&self, chosen: &[Candidate], index: usize) -> bool {
-        let replaces = |other: usize| {
-            other != index && self.is_doubtful(&chosen[other]) <= self.is_doubtful(&chosen[index])
-        };
-        let is_caught_elsewhere = |suspect| {
-            (0..chosen.len()).any(|other| replaces(other) && chosen[other].heard.caught.contains(suspect))
-        };
-        chosen[index].heard.caught.iter().all(is_caught_elsewhere)
-    }
-
-    /// A smaller one that still catches the suspects in `own`, and is neither refused nor disputed.
-    fn shrunk(&self, candidate: &Candidate, own: &[usize]) -> Result<Option<Candidate>> {
+    /// A smaller one that still catches the suspects in `own`, and is neither dropped nor disputed.
+    fn shrunk(
+        &self,
+        &Candidate { search, ref tried }: &Candidate<'a>,
+        own: &[usize],
+    ) -> Result<Option<Candidate<'a>>> {
         if own.is_empty() || !self.clock.allows(Stage::Shrinking) {
             return Ok(None);
         }
-        let (panel, search) = (self.panel, &self.searches[candidate.search]);
-        let holds = |input: &[u8]| {
-            Ok(panel.catches_all(search.shape, input, own)?
-                && matches!(
-                    panel.hear(search.shape, input, &|suspect| suspect == own[0])?,
-                    Hearing::Heard(_)
-                ))
+        let Some(small) =
+            self.shrink(search, tried.input(), Wanted::All(own), |tried| tried.dispute.is_none())?
+        else {
+            return Ok(None);
         };
-        let input = search.shrink(panel, candidate.input().into(), self.clock, holds)?;
-        let smaller = self.candidate(candidate.search, &input)?;
-        Ok(smaller.filter(|smaller| own.iter().all(|suspect| smaller.heard.caught.contains(suspect))))
+        let smaller = self.candidate(search, small.input())?;
+        Ok(smaller.filter(|smaller| own.iter().all(|suspect| smaller.catches(suspect))))
     }
 
-    fn proposal(&self, candidate: Candidate) -> Proposal {
-        let (search, beyond_cases) = (&self.searches[candidate.search], self.is_doubtful(&candidate));
-        let Heard { question, caught } = candidate.heard;
-        let caught = || caught.iter().map(|&suspect| &self.panel.suspects[suspect]);
-        let students: Vec<_> = caught()
-            .filter(|suspect| suspect.kind == Kind::Handin)
-            .map(|suspect| suspect.name.clone())
-            .collect();
-        Proposal {
-            expected: question.test.expected_stdout().into(),
-            input: question.test.invocation.input,
-            catches: caught().map(|suspect| suspect.name.clone()).collect(),
-            agreed: self.panel.programs() - students.len(),
-            programs: self.panel.programs(),
-            students,
-            validated: self.panel.referee.domain.vouches(),
-            beyond_cases,
-            like: search.shape.case.map(|case| case.name.clone()),
-            saved: None,
-            answer: question.answer,
-            shape: candidate.search,
-        }
+    /// The smallest input found from `input` for which `holds` stays true. `None` if it was true only by chance.
+    fn shrink(
+        &self,
+        search: &Search,
+        input: &[u8],
+        wanted: Wanted,
+        holds: impl Fn(&Tried) -> bool + Sync,
+    ) -> Result<Option<Tried>> {
+        let attempt =
+            |input: &[u8]| Ok(self.comparison.try_input(search.shape, input, wanted)?.filter(&holds));
+        let Some(first) = attempt(input)? else { return Ok(None) };
+        let mut shrinker = Shrinker::new(search, first, &attempt);
+        shrinker.take_steps(&|| self.clock.allows(Stage::Shrinking))?;
+        Ok(Some(shrinker.best))
     }
 
     /// One for each shape that has any, shrunk.
     pub fn disputes(&self) -> Result<Vec<Dispute>> {
-        let mut disputes = Vec::new();
+        let (mut disputes, everyone) = (Vec::new(), Vec::from_iter(0..self.comparison.suspects.len()));
         for search in self.searches {
-            let Some(first) = &search.dispute else { continue };
-            let disputed = |input: &[u8]| -> Result<_> {
-                let hearing = self.panel.hear(search.shape, input, &|_| !first.by_class)?;
-                Ok(match hearing {
-                    Hearing::Disputed(dispute) if dispute.by_class == first.by_class => Some(dispute),
-                    _ => None,
-                })
-            };
-            let input = search.shrink(self.panel, first.input.clone(), self.clock, |input| {
-                Ok(disputed(input)?.is_some())
-            })?;
-            if let Some(dispute) = disputed(&input)? {
-                disputes.push(Dispute { beyond_cases: search.inputs.is_doubtful(&input), ..dispute });
+            let Some(first) = &search.disputed else { continue };
+            let by_class = first.is_disputed_by_witnesses();
+            // Right examples are run only on an input that catches someone.
+            let wanted = Wanted::Any(if by_class { &[] } else { &everyone });
+            let holds =
+                |tried: &Tried| tried.dispute.is_some() && tried.is_disputed_by_witnesses() == by_class;
+            if let Some(Tried { test, failure: Some(failure), dispute: Some(opponents), .. }) =
+                self.shrink(search, first.input(), wanted, holds)?
+            {
+                disputes.push(Dispute {
+                    beyond_cases: search.inputs.is_doubtful(&test.invocation.input),
+                    input: test.invocation.input,
+                    expected: failure.expected,
+                    actual: failure.outcome.stdout,
+                    against: opponents.names,
+                    by_class,
+                });
             }
         }
         Ok(disputes)
     }
-}
-
-/// Those whom no earlier choice catches. The earlier ones catch more, or are less in doubt.
-fn first_caught_by(chosen: &[Candidate], index: usize) -> Vec<usize> {
-    let is_new =
-        |suspect: &usize| chosen[..index].iter().all(|earlier| !earlier.heard.caught.contains(suspect));
-    chosen[index].heard.caught.iter().copied().filter(is_new).collect()
 }

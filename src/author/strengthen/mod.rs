@@ -3,19 +3,16 @@
 //! Suspects are programs that pass every case: mutants of a right program, known-wrong examples, and hand-ins. New
 //! inputs are drawn until they stop catching any, and the fewest that catch them all are shrunk and proposed.
 
+mod cases;
 mod clock;
 mod common_slips;
 mod cover;
-mod findings;
-mod hearing;
+mod holes;
 mod mutants;
-mod novelty;
 mod racket_slips;
-pub mod report;
+mod report;
 mod run;
-mod search;
 mod slips;
-mod suspects;
 
-pub use findings::{Dispute, Findings, Proposal, Survivor};
-pub use run::{Request, strengthen};
+pub use holes::Holes;
+pub use run::Strengthen;

@@ -5,14 +5,13 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 use fastrand::Rng;
 
-use super::findings::Survivor;
+use super::holes::Survivor;
 use super::slips::{Finder, Slip};
 use super::{common_slips, racket_slips};
-use crate::hunt::{self, Example};
+use crate::search::Planned;
 use base::text;
 use engine::course::{RIGHT_FOLDER, Tool};
 use engine::grade::Grader;
-use engine::handin::Handin;
 use engine::program::{self, Author};
 use syntax::{Grammar, Source, Syntax};
 
@@ -28,18 +27,18 @@ pub struct Mutant<'o> {
 }
 
 /// The reference, or the first right example where that is built in or in a language with no grammar.
-pub fn original(grader: &Grader, index: usize) -> Result<Option<Example>> {
+pub fn original(grader: &Grader, index: usize) -> Result<Option<Planned>> {
     let reference = |path: &std::path::PathBuf| {
         let handin = program::read_teachers(grader.exercise, index, path).ok()?;
         let plan = grader.planner.plan(&handin, index, Author::Teacher).ok()?;
-        Some(Example { name: path.display().to_string(), handin, plan })
+        Some(Planned { name: path.display().to_string(), handin, plan })
     };
     let reference =
         grader.exercise.programs[index].reference.as_ref().and_then(Tool::program).and_then(reference);
-    let has_grammar = |example: &Example| {
+    let has_grammar = |example: &Planned| {
         example.plan.units.iter().any(|unit| matches!(unit.source.syntax, Syntax::Grammar(_)))
     };
-    Ok(reference.into_iter().chain(hunt::examples(grader, RIGHT_FOLDER, index)?).find(has_grammar))
+    Ok(reference.into_iter().chain(Planned::examples(grader, RIGHT_FOLDER, index)?).find(has_grammar))
 }
 
 fn slips_in(source: &Source) -> Vec<Slip> {
@@ -51,7 +50,7 @@ fn slips_in(source: &Source) -> Vec<Slip> {
 }
 
 /// The kinds of slip take turns, so that however few there is time for, they are of every kind.
-pub fn of<'o>(original: &'o Example, rng: &mut Rng) -> Vec<Mutant<'o>> {
+pub fn of<'o>(original: &'o Planned, rng: &mut Rng) -> Vec<Mutant<'o>> {
     let (mut by_kind, mut seen) = (BTreeMap::<_, Vec<_>>::new(), HashSet::new());
     for source in original.plan.units.iter().map(|unit| &unit.source) {
         for slip in slips_in(source) {
@@ -68,15 +67,17 @@ pub fn of<'o>(original: &'o Example, rng: &mut Rng) -> Vec<Mutant<'o>> {
 }
 
 impl Mutant<'_> {
-    pub fn handin(&self, original: &Example) -> Handin {
+    /// `None` if the slip leaves nothing to run.
+    pub fn planned(&self, grader: &Grader, original: &Planned, program: usize) -> Option<Planned> {
         let (mut handin, mut text) = (original.handin.clone(), self.source.text.clone());
         text.replace_range(self.slip.span.clone(), &self.slip.new);
         handin.files.entry(self.source.path.clone()).and_modify(|file| file.bytes = text.as_bytes().into());
-        handin
+        let plan = grader.planner.plan(&handin, program, Author::Teacher).ok()?;
+        Some(Planned { name: self.describe().name, handin, plan })
     }
 
     /// The outermost function that the slip is in.
-    pub fn function<'e>(&self, original: &'e Example) -> Option<&'e str> {
+    pub fn function<'e>(&self, original: &'e Planned) -> Option<&'e str> {
         let unit = original.plan.units.iter().find(|unit| unit.path() == self.source.path)?;
         unit.functions()
             .find(|function| function.span.contains(&self.slip.span.start))

@@ -1,7 +1,8 @@
 //! What `strengthen` found, for a teacher at a terminal.
 
-use crate::strengthen::{Dispute, Findings, Proposal, Survivor};
+use super::holes::{Dispute, Holes, Proposal, Survivor};
 use base::text;
+use engine::course::{Course, Exercise, cases_flag};
 use engine::report::explain::quoted;
 use engine::report::text::{BAD, BOLD, DIM, GOOD, UNSURE, paint, paint_lines};
 
@@ -10,14 +11,32 @@ const CATCHES_SHOWN: usize = 6;
 const BEYOND_CASES: &str =
     "It has a value or a length that no case has, so check that the statement allows it.";
 
-pub fn render(findings: &Findings) -> String {
-    let mut page = describe_mutants(findings) + &describe_class(findings);
-    page.extend((1..).zip(&findings.proposals).map(|(number, proposal)| describe_proposal(number, proposal)));
-    page.extend(findings.disputes.iter().map(describe_dispute));
-    page
+impl Holes {
+    /// `saves` is whether `--save` was given.
+    pub fn text(&self, course: &Course, exercise: &Exercise, saves: bool) -> String {
+        let mut page = describe_mutants(self) + &describe_class(self);
+        page.extend((1..).zip(&self.proposals).map(|(number, proposal)| describe_proposal(number, proposal)));
+        page.extend(self.disputes.iter().map(describe_dispute));
+        page += &format!("\nNew inputs tried: {}. Cases proposed: {}.\n", self.tried, self.proposals.len());
+        if !self.complete {
+            page += "The time ran out for some of the work; a longer --time may find more.\n";
+        }
+        if self.proposals.iter().any(|proposal| proposal.saved.is_some()) {
+            let (gabarito, name, course) =
+                (text::own_command(), text::shell_word(&exercise.name), cases_flag(&course.root));
+            page += &format!(
+                "Their goldens are pending, and nothing is graded until you decide. Delete the folder of each that you do not want,\n\
+                 then accept the rest with `{gabarito} bless --accept --exercise {name}{course}`, or `make review`.\n"
+            );
+        } else if !self.proposals.is_empty() && !saves {
+            page +=
+                "Nothing was changed. --save adds them as cases with pending goldens, for you to review.\n";
+        }
+        page
+    }
 }
 
-fn describe_mutants(Findings { mutants, .. }: &Findings) -> String {
+fn describe_mutants(Holes { mutants, .. }: &Holes) -> String {
     let Some(original) = mutants.of.as_ref().map(text::visible) else { return String::new() };
     let heading = format!("The cases catch {} of {} mutants of {original}.", mutants.caught, mutants.made);
     let mut page = format!("\n{}\n", paint(BOLD, heading));
@@ -29,7 +48,7 @@ fn describe_mutants(Findings { mutants, .. }: &Findings) -> String {
     page + &survivors(&mutants.survivors, false, uncaught)
 }
 
-fn describe_class(Findings { class, proposals, .. }: &Findings) -> String {
+fn describe_class(Holes { class, proposals, .. }: &Holes) -> String {
     let Some(class) = class else { return String::new() };
     let mut wrong: Vec<_> =
         proposals.iter().flat_map(|proposal| &proposal.students).map(text::visible).collect();

@@ -1,27 +1,26 @@
-//! The stages of one run, for one of an exercise's programs.
+//! The stages of one run.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use fastrand::Rng;
 
+use super::cases::{Cases, OnCases};
 use super::clock::{Clock, Stage};
-use super::cover::Cover;
-use super::findings::{Class, Findings, Proposal};
-use super::hearing::Panel;
+use super::cover::{Candidate, Cover};
+use super::holes::{ClassTally, Holes};
 use super::mutants;
-use super::search::{Search, search_all};
-use super::suspects::{Cases, Kind, Standing, Subject, Suspect};
-use crate::hunt::{self, Example, NewCase, Referee, Shape};
+use crate::search::{
+    self, AnswerKey, Comparison, Goal, Planned, Role, Search, Shape, Suspect, goldens_of, search_all,
+};
 use base::parallel;
 use engine::course::{Case, RIGHT_FOLDER, WRONG_FOLDER};
-use engine::grade::{Built, Event, Grader, Listener};
+use engine::grade::{Event, Grader, Listener};
 use engine::handin::Handin;
 use engine::program::Author;
 
-pub struct Request<'a> {
+pub struct Strengthen<'a> {
     pub grader: &'a Grader<'a>,
-    pub program: usize,
     pub cases: &'a [&'a Case],
     /// Each student's name and hand-in, if it can be read.
     pub class: Option<&'a [(String, Option<Handin>)]>,
@@ -33,190 +32,196 @@ pub struct Request<'a> {
     pub listener: Listener<'a>,
 }
 
-struct Run<'a> {
-    request: &'a Request<'a>,
+/// The work on one of the exercise's programs.
+struct Stages<'a, 'h> {
+    request: &'a Strengthen<'a>,
+    program: usize,
     clock: Clock,
     cases: Cases<'a>,
-    findings: Findings,
-    suspects: Vec<Suspect>,
+    suspects: Vec<Suspect<'a>>,
     has_unjudged: bool,
+    holes: &'h mut Holes,
 }
 
-pub fn strengthen(request: &Request) -> Result<Findings> {
-    let (grader, program, clock) = (request.grader, request.program, Clock::new(request.time));
-    (request.begin)("building");
-    let (referee, cases) = (Referee::new(grader, program)?, Cases::new(grader, program, request.cases)?);
-    let mut run = Run {
-        request,
-        clock,
-        cases,
-        findings: Findings::default(),
-        suspects: Vec::new(),
-        has_unjudged: false,
-    };
-    let original = mutants::original(grader, program)?;
-    if let Some(original) = &original {
-        run.cases.set_patience(original)?;
+impl Strengthen<'_> {
+    /// The exercise's programs share the time.
+    pub fn run(&self) -> Result<Holes> {
+        let (exercise, started) = (self.grader.exercise, Instant::now());
+        let is_examined = |index: &usize| {
+            self.cases.iter().any(|case| case.program == *index)
+                && (exercise.programs[*index].reference.is_some() || !exercise.has_reference())
+        };
+        let programs: Vec<_> = (0..exercise.programs.len()).filter(is_examined).collect();
+        let mut holes = Holes { complete: true, ..Holes::default() };
+        for (done, &program) in programs.iter().enumerate() {
+            let clock =
+                Clock::new(self.time.saturating_sub(started.elapsed()) / (programs.len() - done) as u32);
+            (self.begin)("building");
+            let (key, cases) =
+                (AnswerKey::new(self.grader, program)?, Cases::new(self.grader, program, self.cases)?);
+            let (suspects, holes) = (Vec::new(), &mut holes);
+            Stages { request: self, program, clock, cases, suspects, has_unjudged: false, holes }.run(key)?;
+        }
+        Ok(holes)
     }
-    if let Some(class) = request.class {
-        run.examine_class(class)?;
-    }
-    run.examine_known_wrong()?;
-    match &original {
-        Some(original) => run.make_mutants(original)?,
-        None => run.findings.warnings.push(format!(
-            "there are no mutants, since neither the reference nor a program in {RIGHT_FOLDER}/ is in C, C++, Java, Python, Racket or Rust"
-        )),
-    }
-    match Shape::all(grader.exercise, program) {
-        Ok(shapes) => run.propose(referee, &shapes, original.as_ref())?,
-        Err(why) => run.findings.warnings.push(format!("no case is proposed: {why}")),
-    }
-    Ok(Findings { complete: !run.clock.has_cut(), ..run.findings })
 }
 
-impl Run<'_> {
+impl<'a> Stages<'a, '_> {
+    fn run(mut self, key: AnswerKey<'a>) -> Result<()> {
+        let (grader, program) = (self.request.grader, self.program);
+        let original = mutants::original(grader, program)?;
+        if let Some(original) = &original {
+            self.cases.set_patience(original)?;
+        }
+        if let Some(class) = self.request.class {
+            self.examine_class(class)?;
+        }
+        let wrong = Planned::examples(grader, WRONG_FOLDER, program)?;
+        let results = self.try_each("wrong examples", &wrong, Stage::Class, |cases, example| {
+            cases.try_program(example, Role::KnownWrong, None)
+        })?;
+        wrong
+            .iter()
+            .zip(results)
+            .for_each(|(example, result)| self.note(&example.name, Role::KnownWrong, result));
+        match &original {
+            Some(original) => self.make_mutants(original)?,
+            None => self.warn(format!(
+                "there are no mutants, since neither the reference nor a program in {RIGHT_FOLDER}/ is in C, C++, Java, Python, Racket or Rust"
+            )),
+        }
+        match Shape::all(grader.exercise, program, Goal::NewCases) {
+            Ok(shapes) => self.propose(key, &shapes, original.as_ref())?,
+            Err(why) => self.warn(format!("no case is proposed: {why}")),
+        }
+        self.holes.complete &= !self.clock.has_cut();
+        Ok(())
+    }
+
+    fn warn(&mut self, warning: impl Into<String>) {
+        self.holes.warnings.push(warning.into());
+    }
+
     /// For each item, how it does on the cases, or `None` if there was no time for it.
-    fn standings<'s, T: Sync>(
+    fn try_each<T: Sync>(
         &self,
+        title: &str,
         items: &[T],
         stage: Stage,
-        kind: Kind,
-        program_of: impl Fn(&T) -> Option<Subject<'s>> + Sync,
-    ) -> Result<Vec<Option<Standing>>> {
+        try_one: impl Fn(&Cases<'a>, &T) -> Result<OnCases<'a>> + Sync,
+    ) -> Result<Vec<Option<OnCases<'a>>>> {
         let (clock, cases, listener) = (&self.clock, &self.cases, self.request.listener);
+        (self.request.begin)(title);
         listener(Event::Planned(items.len()));
         parallel::try_map(items, self.request.grader.machine.jobs, |item| {
-            let standing = || {
-                program_of(item).map_or(Ok(Standing::Unbuilt), |subject| cases.standing_of(&subject, kind))
-            };
-            clock.allows(stage).then(standing).transpose().inspect(|_| listener(Event::Finished))
+            clock
+                .allows(stage)
+                .then(|| try_one(cases, item))
+                .transpose()
+                .inspect(|_| listener(Event::Finished))
         })
     }
 
     /// Makes a suspect of a program that passes, and warns of the first that cannot be judged.
-    fn note_standing(&mut self, name: &str, kind: Kind, standing: Option<Standing>) {
-        match standing {
-            Some(Standing::Passes(built)) => self.suspects.push(Suspect { name: name.into(), kind, built }),
-            Some(Standing::Unjudged(why)) if !self.has_unjudged => {
+    fn note(&mut self, name: &str, role: Role, result: Option<OnCases<'a>>) {
+        match result {
+            Some(OnCases::Passes(program)) => {
+                self.suspects.push(Suspect { name: name.into(), role, program })
+            }
+            Some(OnCases::Unjudged(why)) if !self.has_unjudged => {
                 self.has_unjudged = true;
-                self.findings
-                    .warnings
-                    .push(format!("{name} cannot be judged, so it and any like it are left out: {why}"));
+                self.warn(format!("{name} cannot be judged, so it and any like it are left out: {why}"));
             }
             _ => {}
         }
     }
 
+    /// The class is counted for the exercise's first program.
     fn examine_class(&mut self, class: &[(String, Option<Handin>)]) -> Result<()> {
-        let &Request { grader, program, begin, .. } = self.request;
-        begin("hand-ins");
-        let standings = self.standings(class, Stage::Class, Kind::Handin, |(_, handin)| {
-            let plan =
-                grader.planner.plans(handin.as_ref()?, Author::Student).ok()?.swap_remove(program).ok()?;
-            Some(Subject { handin: handin.clone()?, plan, function: None })
+        let (grader, program) = (self.request.grader, self.program);
+        let results = self.try_each("hand-ins", class, Stage::Class, |cases, (name, handin)| {
+            let planned = handin
+                .clone()
+                .and_then(|own| Planned::of(grader, name.clone(), own, program, Author::Student));
+            planned.map_or(Ok(OnCases::Unbuilt), |planned| cases.try_program(&planned, Role::Witness, None))
         })?;
-        let examined = standings.iter().flatten().count();
-        for ((name, _), standing) in class.iter().zip(standings) {
-            self.note_standing(name, Kind::Handin, standing);
-        }
-        self.findings.class = Some(Class { handins: class.len(), examined, witnesses: self.suspects.len() });
+        let examined = results.iter().flatten().count();
+        class.iter().zip(results).for_each(|((name, _), result)| self.note(name, Role::Witness, result));
+        self.holes.class.get_or_insert(ClassTally {
+            handins: class.len(),
+            examined,
+            witnesses: self.suspects.len(),
+        });
         Ok(())
     }
 
-    fn examine_known_wrong(&mut self) -> Result<()> {
-        let examples = hunt::examples(self.request.grader, WRONG_FOLDER, self.request.program)?;
-        (self.request.begin)("wrong examples");
-        let standings =
-            self.standings(&examples, Stage::Class, Kind::KnownWrong, |own| Some(Subject::of(own)))?;
-        for (example, standing) in examples.iter().zip(standings) {
-            self.note_standing(&example.name, Kind::KnownWrong, standing);
-        }
-        Ok(())
-    }
-
-    fn make_mutants(&mut self, original: &Example) -> Result<()> {
-        let &Request { grader, program, seed, begin, .. } = self.request;
-        begin("mutants");
-        let mutants = mutants::of(original, &mut Rng::with_seed(seed));
-        let standings = self.standings(&mutants, Stage::Mutants, Kind::Mutant, |mutant| {
-            let handin = mutant.handin(original);
-            let plan = grader.planner.plan(&handin, program, Author::Teacher).ok()?;
-            Some(Subject { handin, plan, function: mutant.function(original) })
+    fn make_mutants(&mut self, original: &Planned) -> Result<()> {
+        let (grader, program) = (self.request.grader, self.program);
+        let mutants = mutants::of(original, &mut Rng::with_seed(self.request.seed));
+        let results = self.try_each("mutants", &mutants, Stage::Mutants, |cases, mutant| {
+            let Some(planned) = mutant.planned(grader, original, program) else {
+                return Ok(OnCases::Unbuilt);
+            };
+            cases.try_program(&planned, Role::Mutant, mutant.function(original))
         })?;
-        let mut in_order: Vec<_> = mutants.iter().zip(standings).collect();
+        let mut in_order: Vec<_> = mutants.iter().zip(results).collect();
         in_order.sort_by_key(|(mutant, _)| mutant.place());
-        for (mutant, standing) in in_order {
-            let (survivor, passes) = (mutant.describe(), matches!(standing, Some(Standing::Passes(_))));
-            self.findings.mutants.untried += usize::from(standing.is_none());
-            self.findings.mutants.caught += usize::from(matches!(standing, Some(Standing::Caught)));
-            self.note_standing(&survivor.name, Kind::Mutant, standing);
-            self.findings.mutants.survivors.extend(passes.then_some(survivor));
+        for (mutant, result) in in_order {
+            let (survivor, passes) = (mutant.describe(), matches!(result, Some(OnCases::Passes(_))));
+            self.holes.mutants.untried += usize::from(result.is_none());
+            self.holes.mutants.caught += usize::from(matches!(result, Some(OnCases::Caught)));
+            self.note(&survivor.name, Role::Mutant, result);
+            self.holes.mutants.survivors.extend(passes.then_some(survivor));
         }
-        let tally = &mut self.findings.mutants;
-        tally.of = Some(original.name.clone());
+        let tally = &mut self.holes.mutants;
+        let earlier = tally.of.take().map(|names| names + ", ").unwrap_or_default();
+        tally.of = Some(earlier + &original.name);
         tally.made = tally.caught + tally.survivors.len();
         Ok(())
     }
 
-    fn propose(&mut self, referee: Referee, shapes: &[Shape], original: Option<&Example>) -> Result<()> {
-        let &Request { seed, saves, begin, listener, .. } = self.request;
+    fn propose(&mut self, key: AnswerKey<'a>, shapes: &[Shape], original: Option<&Planned>) -> Result<()> {
+        let &Strengthen { seed, saves, begin, listener, .. } = self.request;
         begin("inputs");
-        let rights = self.right_programs()?;
-        let original =
-            rights.iter().position(|(name, _)| Some(name) == original.map(|original| &original.name));
-        let panel = Panel { referee, rights, original, suspects: std::mem::take(&mut self.suspects) };
-        let mut searches = Vec::new();
-        for shape in shapes {
-            match Search::new(&panel, shape, seed) {
-                Ok(search) => searches.push(search),
-                Err(why) => self.findings.warnings.push(format!("no case is proposed: {why}")),
-            }
+        let mut comparison = Comparison::new(Goal::NewCases, key, std::mem::take(&mut self.suspects));
+        for name in comparison.add_right_examples(self.program, original.map(|own| own.name.as_str()))? {
+            self.warn(format!("{name} does not build here, so no proposal was tried on it"));
         }
-        let caught = search_all(&panel, &mut searches, &self.clock, listener)?;
+        let (mut searches, refusals) = Search::for_each(&comparison, shapes, seed);
+        refusals.iter().for_each(|why| self.warn(format!("no case is proposed: {why}")));
+        let clock = &self.clock;
+        let caught = search_all(&mut searches, &|| clock.allows(Stage::Search), listener)?;
         begin("shrinking");
-        let cover = Cover { panel: &panel, searches: &searches, caught: &caught, clock: &self.clock };
-        self.findings.disputes = cover.disputes()?;
-        self.findings.proposals = cover.proposals()?;
-        self.findings.tried = searches.iter().map(|search| search.tried).sum();
-        for survivor in &mut self.findings.mutants.survivors {
-            survivor.caught_by_proposal =
-                self.findings.proposals.iter().any(|own| own.catches.contains(&survivor.name));
+        let cover =
+            Cover { comparison: &comparison, searches: &searches, caught: Vec::from_iter(caught), clock };
+        self.holes.disputes.extend(cover.disputes()?);
+        let (chosen, tried) = (cover.fewest()?, searches.iter().map(|search| search.tried).sum::<usize>());
+        self.holes.tried += tried;
+        if tried == 0 && !comparison.suspects.is_empty() && !searches.is_empty() {
+            self.holes.warnings.push("no new input was tried: the time is too short, or the validator or the reference refuses each one".into());
         }
-        if self.findings.tried == 0 && !panel.suspects.is_empty() && !searches.is_empty() {
-            self.findings.warnings.push("no new input was tried: the time is too short, or the validator or the reference refuses each one".into());
+        let lacks_goldens = chosen.iter().any(|candidate| goldens_of(&candidate.tried.test).is_empty());
+        if saves && lacks_goldens {
+            self.holes.warnings.push(
+                "nothing is saved: an interactor's case has no golden to hold it back for review".into(),
+            );
         }
-        if saves { self.save(&searches) } else { Ok(()) }
-    }
-
-    /// One that cannot be run here could be failed by a proposal, so the teacher is told.
-    fn right_programs(&mut self) -> Result<Vec<(String, Built)>> {
-        let &Request { grader, program, .. } = self.request;
-        let rights = hunt::right_programs(grader, program)?;
-        let all = hunt::examples(grader, RIGHT_FOLDER, program)?;
-        let unbuilt = all.iter().filter(|example| rights.iter().all(|(name, _)| *name != example.name));
-        self.findings.warnings.extend(
-            unbuilt.map(|own| format!("{} does not build here, so no proposal was tried on it", own.name)),
-        );
-        Ok(rights)
-    }
-
-    fn save(&mut self, searches: &[Search]) -> Result<()> {
-        for proposal in &mut self.findings.proposals {
-            if proposal.answer.is_empty() {
-                self.findings.warnings.push(
-                    "nothing is saved: an interactor's case has no golden to hold it back for review".into(),
-                );
-                break;
+        for candidate in &chosen {
+            let mut proposal = candidate.proposal();
+            for survivor in &mut self.holes.mutants.survivors {
+                survivor.caught_by_proposal |= proposal.catches.contains(&survivor.name);
             }
-            let Proposal { input, answer, catches, agreed, programs, .. } = &*proposal;
-            // It stays in the golden, which students may get, so it names nobody.
-            let description = Some(format!(
-                "Proposed by strengthen. Programs that agree: {agreed} of {programs}. It catches: {}.",
-                catches.len()
-            ));
-            let case = NewCase { input, answer, origin: "new", description };
-            proposal.saved = Some(case.save(self.request.grader.exercise, searches[proposal.shape].shape)?);
+            if saves && !lacks_goldens {
+                let (Candidate { search, tried }, exercise) = (candidate, self.request.grader.exercise);
+                proposal.saved = Some(search::save(
+                    exercise,
+                    search.shape,
+                    &tried.test,
+                    "new",
+                    Some(&proposal.description()),
+                )?);
+            }
+            self.holes.proposals.push(proposal);
         }
         Ok(())
     }

@@ -3,18 +3,16 @@
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 
+use super::answers::AnswerKey;
 use super::constants::constants;
 use super::domain::Domain;
 use super::form::{Form, Reach};
-use super::referee::Referee;
-use super::shape::Shape;
+use super::shape::{OTHER_THAN_HIDDEN, Shape};
 use base::{encoding, parallel, text};
 
 const LARGEST_EXAMPLE: usize = 64 << 10;
 const MOST_EXAMPLES: usize = 40;
 const LARGEST_PARENT: usize = 2 << 10;
-/// With no validator, the first inputs stay within what the cases show, so a bug is found there if it can be.
-const DRAWN_WITHIN: usize = 96;
 const TRIES_FOR_EACH: usize = 20;
 
 pub struct Inputs<'a> {
@@ -25,13 +23,12 @@ pub struct Inputs<'a> {
     parents: Vec<Vec<u8>>,
     /// How many of the parents are the cases' own.
     from_cases: usize,
-    drawn: usize,
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(referee: &'a Referee, shape: &Shape) -> Result<Self> {
-        let (grader, domain) = (referee.grader, &referee.domain);
-        let ends_by_itself = referee.spare_line(shape)?.is_some();
+    pub fn new(key: &'a AnswerKey, shape: &Shape) -> Result<Self> {
+        let (grader, domain) = (key.grader, &key.domain);
+        let ends_by_itself = key.spare_line(shape)?.is_some();
         let mut examples = Vec::new();
         for case in &shape.cases {
             let input = case.invocation()?.input;
@@ -47,12 +44,13 @@ impl<'a> Inputs<'a> {
             .flatten();
         ensure!(
             form.is_some() || domain.has_generator(),
-            "{} has no generator, and no case whose `input` is text of up to 64 KiB to vary; add such a case, or generator = \"FILE\"",
-            grader.exercise.name
+            "{} has no generator, and no case{} whose `input` is text of up to 64 KiB to vary; add such a case, or generator = \"FILE\"",
+            grader.exercise.name,
+            if shape.omits_hidden { OTHER_THAN_HIDDEN } else { "" }
         );
         let small = examples.iter().take_while(|example| example.len() <= LARGEST_PARENT).count().max(1);
         let parents: Vec<_> = examples.into_iter().take(small).map(String::into_bytes).collect();
-        Ok(Self { domain, form, from_cases: parents.len(), parents, drawn: 0 })
+        Ok(Self { domain, form, from_cases: parents.len(), parents })
     }
 
     /// One for each size.
@@ -63,23 +61,21 @@ impl<'a> Inputs<'a> {
         parallel::try_map(&requests, jobs, |&(seed, size)| self.domain.generate(seed, size))
     }
 
-    /// Up to `count`, yet to be validated.
-    pub fn varied(&mut self, rng: &mut Rng, count: usize) -> Vec<Vec<u8>> {
+    /// Up to `count`, yet to be validated. With no validator, a cautious draw stays within what the cases show.
+    pub fn varied(&self, rng: &mut Rng, count: usize, is_cautious: bool) -> Vec<Vec<u8>> {
         let Some(form) = &self.form else { return Vec::new() };
         let vary = |_| {
             let reach = match rng.u8(..4) {
                 0 => Reach::Within,
                 1 | 2 if self.domain.has_validator() => Reach::Far,
-                _ if self.drawn < DRAWN_WITHIN && !self.domain.has_validator() => Reach::Within,
+                _ if is_cautious && !self.domain.has_validator() => Reach::Within,
                 _ => Reach::Beyond,
             };
             let is_from_a_case = rng.u8(..4) == 0;
             let among = if is_from_a_case { self.from_cases } else { self.parents.len() };
             form.vary(&self.parents[rng.usize(..among)], rng, reach)
         };
-        let varied = (0..count * TRIES_FOR_EACH).filter_map(vary).take(count).collect();
-        self.drawn += count;
-        varied
+        (0..count * TRIES_FOR_EACH).filter_map(vary).take(count).collect()
     }
 
     /// It proved to be allowed, so later inputs may be varied from it.

@@ -2,16 +2,14 @@
 
 use serde::{Serialize, Serializer};
 
-use engine::course::Golden;
-
 #[derive(Default, Serialize)]
-pub struct Findings {
+pub struct Holes {
     /// The time cut nothing short, so the same seed gives the same again.
     pub complete: bool,
     /// The new inputs that were allowed, and run.
     pub tried: usize,
     pub mutants: Mutants,
-    pub class: Option<Class>,
+    pub class: Option<ClassTally>,
     pub proposals: Vec<Proposal>,
     pub disputes: Vec<Dispute>,
     pub warnings: Vec<String>,
@@ -42,7 +40,7 @@ pub struct Survivor {
 }
 
 #[derive(Default, Serialize)]
-pub struct Class {
+pub struct ClassTally {
     pub handins: usize,
     /// Those that there was time to grade.
     pub examined: usize,
@@ -69,10 +67,6 @@ pub struct Proposal {
     pub like: Option<String>,
     /// The name of the case that `--save` made of it.
     pub saved: Option<String>,
-    #[serde(skip)]
-    pub answer: Vec<Golden>,
-    #[serde(skip)]
-    pub shape: usize,
 }
 
 /// An input on which the reference is contradicted.
@@ -91,21 +85,14 @@ pub struct Dispute {
     pub beyond_cases: bool,
 }
 
-impl Findings {
-    /// Adds those of another of the exercise's programs. The class is counted for the first.
-    pub fn join(&mut self, other: Self) {
-        self.complete &= other.complete;
-        self.tried += other.tried;
-        let originals = [self.mutants.of.take(), other.mutants.of].into_iter().flatten();
-        self.mutants.of = originals.reduce(|all, next| format!("{all}, {next}"));
-        self.mutants.made += other.mutants.made;
-        self.mutants.caught += other.mutants.caught;
-        self.mutants.untried += other.mutants.untried;
-        self.mutants.survivors.extend(other.mutants.survivors);
-        self.class = self.class.take().or(other.class);
-        self.proposals.extend(other.proposals);
-        self.disputes.extend(other.disputes);
-        self.warnings.extend(other.warnings);
+impl Proposal {
+    /// It stays in the golden, which students may get, so it names nobody.
+    pub(super) fn description(&self) -> String {
+        let Self { agreed, programs, catches, .. } = self;
+        format!(
+            "Proposed by strengthen. Programs that agree: {agreed} of {programs}. It catches: {}.",
+            catches.len()
+        )
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::column::{Column, Number, ONE};
+use super::column::{InputColumn, Number, ONE};
 use super::document::List;
 use super::learning::Form;
 use builtin::chunks_to_remove;
@@ -12,7 +12,7 @@ const MOST_CUTS: usize = 24;
 const MOST_TOKENS: usize = 40;
 
 /// The boldest first.
-fn simpler_values(column: &Column, text: &str, is_validated: bool) -> Vec<String> {
+fn simpler_values(column: &InputColumn, text: &str, is_validated: bool) -> Vec<String> {
     let Some((range, Number(value))) = column.range.zip(Number::read(text)).filter(|_| !column.is_closed())
     else {
         return column.seen().iter().take_while(|seen| *seen != text).take(2).cloned().collect();

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use super::Goal;
 use base::fault::{Fault, Result};
 use base::parallel::Lazy;
 use engine::course::{Case, CaseSettings, Delivery, Exercise, Exit, Invocation};
 
 const MOST_SHAPES: usize = 8;
+pub const OTHER_THAN_HIDDEN: &str = ", other than hidden ones,";
 
 pub struct Shape<'a> {
     pub program: usize,
@@ -14,18 +16,16 @@ pub struct Shape<'a> {
     pub case: Option<&'a Case>,
     /// All the cases that have this shape.
     pub cases: Vec<&'a Case>,
+    /// The program has hidden cases, of which no shape knows.
+    pub omits_hidden: bool,
     /// A line to add to an input, if the reference never reads past the end of these cases.
     pub(super) spare_line: Lazy<Option<Vec<u8>>>,
     invocation: Invocation,
 }
 
 impl<'a> Shape<'a> {
-    fn new(program: usize, case: Option<&'a Case>, cases: Vec<&'a Case>, invocation: Invocation) -> Self {
-        Self { program, case, cases, spare_line: Lazy::default(), invocation }
-    }
-
     /// Each distinct way in which the program's cases give it an input that should succeed.
-    pub fn all(exercise: &'a Exercise, program: usize) -> Result<Vec<Self>> {
+    pub fn all(exercise: &'a Exercise, program: usize, goal: Goal) -> Result<Vec<Self>> {
         if exercise.programs[program].is_library || exercise.defaults.delivery == Delivery::Code {
             return Err(Fault::course(format!(
                 "only the input of a whole program can be varied, and the cases of {} call its functions",
@@ -44,31 +44,49 @@ impl<'a> Shape<'a> {
         let (mut shapes, mut seen) = (Vec::<Self>::new(), Vec::new());
         let own_cases =
             || exercise.cases.iter().filter(|case| case.program == program && case.runs_whole_program());
+        let is_secret = |case: &Case| case.hidden && goal == Goal::FailingInput;
+        let omits_hidden = own_cases().any(is_secret);
+        let shape = |case, invocation| Self {
+            program,
+            case,
+            cases: Vec::new(),
+            omits_hidden,
+            spare_line: Lazy::default(),
+            invocation,
+        };
+        let mut has_plain_case = false;
         for case in own_cases().filter(|case| case.settings.weight > 0.0) {
             let invocation = case.invocation()?;
             let own_key = key(&invocation);
             if invocation.input.is_empty() || case.settings.exit != Exit::default() {
                 continue;
             }
-            if let Some(known) = seen.iter().position(|key| *key == own_key) {
-                shapes[known].cases.push(case);
+            let is_plain = own_key == default_key;
+            has_plain_case |= is_plain;
+            if is_secret(case) {
                 continue;
             }
-            shapes.push(match own_key == default_key {
-                true => Self::new(program, None, vec![case], defaults.clone()),
-                false => Self::new(program, Some(case), vec![case], invocation),
-            });
-            seen.push(own_key);
+            let index = seen.iter().position(|key| *key == own_key).unwrap_or(seen.len());
+            if index == seen.len() {
+                shapes.push(if is_plain {
+                    shape(None, defaults.clone())
+                } else {
+                    shape(Some(case), invocation)
+                });
+                seen.push(own_key);
+            }
+            shapes[index].cases.push(case);
         }
         let is_unusual = |case: &Case| case.invocation().is_ok_and(|own| key(&own) != default_key);
-        if shapes.is_empty() && own_cases().any(is_unusual) {
+        if shapes.is_empty() && !has_plain_case && own_cases().any(is_unusual) {
             return Err(Fault::course(format!(
-                "new inputs are varied from the `input` of cases that should succeed, and {} has no such case; add one",
+                "new inputs are varied from the `input` of cases{} that should succeed, and {} has no such case; add one",
+                if omits_hidden { OTHER_THAN_HIDDEN } else { "" },
                 exercise.name
             )));
         }
         if shapes.is_empty() {
-            shapes.push(Self::new(program, None, Vec::new(), defaults));
+            shapes.push(shape(None, defaults));
         }
         shapes.retain(|shape| {
             shape.invocation.settings.uses_checker || !shape.invocation.settings.comparison.mode.searches()

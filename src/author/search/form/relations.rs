@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use super::column::{Column, ColumnId, Number, Slot};
+use super::column::{ColumnId, InputColumn, Number, Slot};
 use super::document::List;
 
 /// Fewer observations than this are often chance.
@@ -54,7 +54,7 @@ impl Relation {
     }
 }
 
-pub fn learn(documents: &mut [List], columns: &BTreeMap<ColumnId, Column>) -> Vec<Relation> {
+pub fn learn(documents: &mut [List], columns: &BTreeMap<ColumnId, InputColumn>) -> Vec<Relation> {
     let mut differences = BTreeMap::new();
     let is_numeric =
         |id: ColumnId| columns[&id].range.is_some() && (columns[&id].is_count || !columns[&id].is_closed());
@@ -100,7 +100,7 @@ pub fn hold(relations: &[Relation], document: &mut List) -> bool {
 pub fn restore(
     relations: &[Relation],
     document: &mut List,
-    columns: &BTreeMap<ColumnId, Column>,
+    columns: &BTreeMap<ColumnId, InputColumn>,
     rng: &mut Rng,
 ) {
     let mut latest = Latest::default();

@@ -49,7 +49,7 @@ pub struct Number(pub i128);
 pub const ONE: i128 = 10i128.pow(MOST_DECIMALS);
 
 #[derive(Debug, Default)]
-pub struct Column {
+pub struct InputColumn {
     seen: Vec<String>,
     count: usize,
     /// `None` unless every value is a number.
@@ -148,7 +148,7 @@ impl Range {
     }
 }
 
-impl Column {
+impl InputColumn {
     pub fn of(values: &[&str]) -> Self {
         let seen: Vec<_> =
             values.iter().collect::<BTreeSet<_>>().into_iter().map(ToString::to_string).collect();

@@ -3,7 +3,7 @@
 use super::column::ColumnId;
 
 #[derive(Clone)]
-pub enum Node {
+pub enum Piece {
     Token(Token),
     List(List),
 }
@@ -16,7 +16,7 @@ pub struct Token {
 
 #[derive(Clone)]
 pub struct List {
-    pub items: Vec<Node>,
+    pub items: Vec<Piece>,
     pub joint: Joint,
     /// `None` where its length is fixed.
     pub size: Option<Size>,
@@ -57,14 +57,14 @@ impl Size {
 }
 
 impl List {
-    pub fn fixed(items: Vec<Node>, joint: Joint) -> Self {
+    pub fn fixed(items: Vec<Piece>, joint: Joint) -> Self {
         Self { items, joint, size: None }
     }
 
     pub fn text(&self) -> String {
-        let text_of = |item: &Node| match item {
-            Node::Token(token) => token.text.clone(),
-            Node::List(list) => list.text(),
+        let text_of = |item: &Piece| match item {
+            Piece::Token(token) => token.text.clone(),
+            Piece::List(list) => list.text(),
         };
         let pieces: Vec<_> = self.items.iter().map(text_of).filter(|piece| !piece.is_empty()).collect();
         match self.joint {
@@ -76,7 +76,7 @@ impl List {
 
     /// In the order of the text.
     pub fn tokens(&mut self) -> Vec<&mut Token> {
-        self.items.iter_mut().flat_map(Node::tokens).collect()
+        self.items.iter_mut().flat_map(Piece::tokens).collect()
     }
 
     /// Each list whose length can change, with that length, the outer ones first.
@@ -84,7 +84,7 @@ impl List {
         let (mut found, mut to_visit) = (Vec::new(), std::collections::VecDeque::from([(Path::new(), self)]));
         while let Some((path, list)) = to_visit.pop_front() {
             for (index, item) in list.items.iter().enumerate() {
-                if let Node::List(inner) = item {
+                if let Piece::List(inner) = item {
                     to_visit.push_back(([&path[..], &[index]].concat(), inner));
                 }
             }
@@ -96,14 +96,14 @@ impl List {
     pub fn at(&mut self, path: &[usize]) -> &mut Self {
         let Some((first, rest)) = path.split_first() else { return self };
         match &mut self.items[*first] {
-            Node::List(inner) => inner.at(rest),
-            Node::Token(_) => unreachable!("a path leads through lists"),
+            Piece::List(inner) => inner.at(rest),
+            Piece::Token(_) => unreachable!("a path leads through lists"),
         }
     }
 
     /// Makes one same `change` to the list at `path` and to all that must be as long, and mends their count. With
     /// `as_a_grid`, the lines of a ragged block all change too.
-    pub fn resize(&mut self, path: &[usize], as_a_grid: bool, change: &mut dyn FnMut(&mut Vec<Node>)) {
+    pub fn resize(&mut self, path: &[usize], as_a_grid: bool, change: &mut dyn FnMut(&mut Vec<Piece>)) {
         let Some(size) = self.at(path).size else { return };
         let column = size.column();
         let depth = match size {
@@ -135,7 +135,7 @@ impl List {
     }
 }
 
-impl Node {
+impl Piece {
     pub fn tokens(&mut self) -> Vec<&mut Token> {
         match self {
             Self::Token(token) => vec![token],

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 
-use super::column::{Column, Number, ONE, Reach, Slot};
-use super::document::{List, Node, Size, Token};
+use super::column::{InputColumn, Number, ONE, Reach, Slot};
+use super::document::{List, Piece, Size, Token};
 use super::learning::Form;
 use super::relations;
 
@@ -98,7 +98,7 @@ impl Varying<'_> {
     fn reorder(&mut self, document: &mut List) {
         let Some((path, ..)) = self.rng.choice(document.resizable()) else { return };
         let items = &mut document.at(&path).items;
-        let key = |item: &Node| {
+        let key = |item: &Piece| {
             item.clone().tokens().first().map(|token| (Number::read(&token.text), token.text.clone()))
         };
         match self.rng.u8(..3) {
@@ -133,7 +133,7 @@ impl Varying<'_> {
         });
     }
 
-    fn new_length(&mut self, column: &Column, current: usize) -> usize {
+    fn new_length(&mut self, column: &InputColumn, current: usize) -> usize {
         let Some(range) = column.range else { return current };
         let (low, high) = ((range.low / ONE) as usize, (range.high / ONE) as usize);
         let (least, most) = match self.reach {

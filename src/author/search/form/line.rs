@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::column::{Column, ColumnId, Number, Slot};
-use super::document::{Joint, List, Node, Size, Token};
+use super::column::{ColumnId, InputColumn, Number, Slot};
+use super::document::{Joint, List, Piece, Size, Token};
 use super::outline::{Run, count_of};
 
 const MOST_COMMANDS: usize = 12;
@@ -102,7 +102,7 @@ impl LineForm {
             !are_numbers && lines(runs).any(|line| line.trim_end() != words(line).join(" "));
         let is_drawing = all_words.iter().any(|word| word.len() > 1 && !word.contains(char::is_alphanumeric))
             && lengths.len() > 1;
-        let as_one_column = Column::of(&all_words);
+        let as_one_column = InputColumn::of(&all_words);
         let is_a_string =
             longest == 1 && !are_numbers && !as_one_column.is_closed() && !as_one_column.is_settled();
         let is_binary = longest == 1
@@ -131,15 +131,15 @@ impl LineForm {
     }
 
     /// `None` if the line is not of this form.
-    pub fn read(&self, part: usize, line: &str, counts: &[(ColumnId, usize)]) -> Option<Node> {
+    pub fn read(&self, part: usize, line: &str, counts: &[(ColumnId, usize)]) -> Option<Piece> {
         let token =
-            |slot, text: &str| Node::Token(Token { column: ColumnId { part, slot }, text: text.into() });
+            |slot, text: &str| Piece::Token(Token { column: ColumnId { part, slot }, text: text.into() });
         let words = words(line);
         let row = |elements: &[&str], joint, size: Size, count: Option<usize>| {
             let is_whole =
                 !matches!(size, Size::Counted { .. }) || count == Some(elements.len() + size.less());
             let items = elements.iter().map(|text| token(Slot::Element, text)).collect();
-            is_whole.then_some(Node::List(List { items, joint, size: Some(size) }))
+            is_whole.then_some(Piece::List(List { items, joint, size: Some(size) }))
         };
         let items = match self {
             Self::Fields(count) if *count != words.len() => return None,
@@ -165,6 +165,6 @@ impl LineForm {
                 vec![row(&characters, Joint::Nothing, *size, count_of(counts, size.column()))?]
             }
         };
-        Some(Node::List(List::fixed(items, Joint::Line)))
+        Some(Piece::List(List::fixed(items, Joint::Line)))
     }
 }

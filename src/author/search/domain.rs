@@ -14,23 +14,24 @@ use sandbox::{End, Job, Limits};
 
 const MOST_CANDIDATES: usize = 200;
 
-enum Built {
+/// A generator or a validator, ready to run.
+enum Helper {
     Builtin(&'static Builtin),
     Program(Box<TeachersTool>),
 }
 
 pub struct Domain<'a> {
     machine: &'a Machine,
-    generator: Option<Built>,
-    validator: Option<Built>,
+    generator: Option<Helper>,
+    validator: Option<Helper>,
 }
 
 impl<'a> Domain<'a> {
     pub fn build(machine: &'a Machine, exercise: &Exercise, program: usize) -> Result<Self> {
         let build = |tool: &Tool| match tool {
-            Tool::Builtin(builtin) => Ok(Built::Builtin(builtin)),
+            Tool::Builtin(builtin) => Ok(Helper::Builtin(builtin)),
             Tool::Program(path) => {
-                TeachersTool::build(machine, exercise, path).map(|tool| Built::Program(Box::new(tool)))
+                TeachersTool::build(machine, exercise, path).map(|tool| Helper::Program(Box::new(tool)))
             }
         };
         let generator = exercise.programs[program].generator.as_ref().map(build).transpose()?;
@@ -52,20 +53,20 @@ impl<'a> Domain<'a> {
     }
 
     pub fn has_own_shrinker(&self) -> bool {
-        matches!(self.validator, Some(Built::Builtin(_)))
+        matches!(self.validator, Some(Helper::Builtin(_)))
     }
 
     pub fn generates_cheaply(&self) -> bool {
-        matches!(self.generator, Some(Built::Builtin(_)))
+        matches!(self.generator, Some(Helper::Builtin(_)))
     }
 
     pub fn generate(&self, seed: u32, size: u32) -> Result<Vec<u8>> {
         match &self.generator {
             None => bail!("the exercise has no generator; add generator = \"FILE\" to its exercise.toml"),
-            Some(Built::Builtin(builtin)) => {
+            Some(Helper::Builtin(builtin)) => {
                 Ok((builtin.generate)(&mut Rng::with_seed(seed.into()), size).into_bytes())
             }
-            Some(Built::Program(tool)) => {
+            Some(Helper::Program(tool)) => {
                 let command = tool.command().with_args([seed.to_string(), size.to_string()]);
                 let outcome = self.machine.runner.run(&Job::new(&command, Limits::TOOL))?;
                 ensure!(
@@ -82,8 +83,8 @@ impl<'a> Domain<'a> {
     pub fn objection(&self, input: &[u8], settings: &CaseSettings) -> Result<Option<String>> {
         match &self.validator {
             None => Ok(None),
-            Some(Built::Builtin(builtin)) => Ok((builtin.validate)(&String::from_utf8_lossy(input)).err()),
-            Some(Built::Program(tool)) => {
+            Some(Helper::Builtin(builtin)) => Ok((builtin.validate)(&String::from_utf8_lossy(input)).err()),
+            Some(Helper::Program(tool)) => {
                 let outcome = self.machine.runner.run(&Job {
                     stdin: input,
                     ..Job::new(&tool.command().with_args(&settings.validator_args), Limits::TOOL)
@@ -101,15 +102,15 @@ impl<'a> Domain<'a> {
 
     /// Orders inputs from simple to complex.
     pub fn complexity<'i>(&self, input: &'i [u8]) -> (u64, usize, &'i [u8]) {
-        let weigh = if let Some(Built::Builtin(builtin)) = self.generator { builtin.weight } else { None };
+        let weigh = if let Some(Helper::Builtin(builtin)) = self.generator { builtin.weight } else { None };
         (weigh.map_or(0, |weigh| weigh(&String::from_utf8_lossy(input))), input.len(), input)
     }
 
     /// Simpler inputs to try, yet to be validated. They keep no structure, so with no validator there are none.
     pub fn simpler(&self, input: &[u8]) -> Vec<Vec<u8>> {
         let candidates = match (&self.validator, str::from_utf8(input)) {
-            (Some(Built::Builtin(builtin)), Ok(input)) => (builtin.shrink)(input),
-            (Some(Built::Program(_)), Ok(input)) => shrink_any_text(input),
+            (Some(Helper::Builtin(builtin)), Ok(input)) => (builtin.shrink)(input),
+            (Some(Helper::Program(_)), Ok(input)) => shrink_any_text(input),
             _ => Vec::new(),
         };
         candidates.into_iter().map(String::into_bytes).collect()

@@ -4,6 +4,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use base::{digest, text};
+use engine::judge::Test;
 
 const WORDS_COMPARED: usize = 2000;
 /// An answer with more different words than this is made of its input's.
@@ -30,10 +31,11 @@ fn kind_of(input: &[u8], answer: &[u8]) -> String {
 }
 
 impl Novelty {
-    /// Up to `count` of the inputs, each given with its answer.
-    pub fn rarest(&mut self, answered: Vec<(Vec<u8>, Vec<u8>)>, count: usize) -> Vec<Vec<u8>> {
-        let mut left: Vec<_> =
-            answered.into_iter().map(|(input, answer)| (kind_of(&input, &answer), input)).collect();
+    /// The inputs of up to `count` of the tests.
+    pub fn rarest(&mut self, tests: impl Iterator<Item = Test>, count: usize) -> Vec<Vec<u8>> {
+        let with_kind =
+            |test: Test| (kind_of(&test.invocation.input, test.expected_stdout()), test.invocation.input);
+        let mut left: Vec<_> = tests.map(with_kind).collect();
         let mut chosen = Vec::new();
         while chosen.len() < count
             && let Some(rarest) = (0..left.len()).min_by_key(|&index| self.0.get(&left[index].0))

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::column::{Column, ColumnId, Number, Slot};
-use super::document::{Joint, List, Node, Size};
+use super::column::{ColumnId, InputColumn, Number, Slot};
+use super::document::{Joint, List, Piece, Size};
 use super::line::LineForm;
 use super::outline::{Outline, Run, Times};
 use super::relations::{self, Relation};
@@ -24,7 +24,7 @@ const LONGEST_COINCIDENCE: usize = 4;
 pub struct Form {
     outline: Outline,
     lines: Vec<LineForm>,
-    pub(super) columns: BTreeMap<ColumnId, Column>,
+    pub(super) columns: BTreeMap<ColumnId, InputColumn>,
     pub(super) relations: Vec<Relation>,
     /// Numbers that the reference or the validator is written with.
     pub(super) constants: Vec<Number>,
@@ -106,7 +106,7 @@ impl Form {
         };
         let mut documents: Vec<_> = cuts.iter().map(|runs| form.assemble(runs)).collect::<Option<_>>()?;
         let bits_of_lengths = form.learn_columns(&mut documents)?;
-        let bits_of_columns: f64 = form.columns.values().map(Column::bits).sum();
+        let bits_of_columns: f64 = form.columns.values().map(InputColumn::bits).sum();
         let mixed = form.lines.iter().filter(|line| matches!(line, LineForm::Mixed(_))).count();
         let bits = BITS_FOR_A_MIX * mixed as f64
             + bits_of_lengths
@@ -134,7 +134,7 @@ impl Form {
             }
         }
         let column =
-            |values: &Vec<String>| Column::of(&values.iter().map(String::as_str).collect::<Vec<_>>());
+            |values: &Vec<String>| InputColumn::of(&values.iter().map(String::as_str).collect::<Vec<_>>());
         self.columns = values.iter().map(|(id, values)| (*id, column(values))).collect();
         for id in counts {
             let column = self.columns.get_mut(&id)?;
@@ -165,21 +165,21 @@ impl Form {
                 .collect::<Option<_>>()?;
             let size = size(self.outline.parts[*part], ColumnId { part: *part, slot: Slot::Height });
             let size = size.filter(|_| !matches!(self.lines[*part], LineForm::Mixed(_)));
-            Some(Node::List(List { items, joint: Joint::Nothing, size }))
+            Some(Piece::List(List { items, joint: Joint::Nothing, size }))
         };
         let mut blocks: Vec<_> = runs.iter().map(block).collect::<Option<_>>()?;
         if let Some((parts, times)) = &self.outline.group {
             let end = blocks.len() - (self.outline.parts.len() - parts.end);
             let rounds = blocks[parts.start..end].chunks(parts.len());
-            let items = rounds.map(|round| Node::List(List::fixed(round.into(), Joint::Nothing))).collect();
+            let items = rounds.map(|round| Piece::List(List::fixed(round.into(), Joint::Nothing))).collect();
             let size = size(*times, ColumnId { part: 0, slot: Slot::Rounds });
-            blocks.splice(parts.start..end, [Node::List(List { items, joint: Joint::Nothing, size })]);
+            blocks.splice(parts.start..end, [Piece::List(List { items, joint: Joint::Nothing, size })]);
         }
         Some(List::fixed(blocks, Joint::Nothing))
     }
 
     /// `None` for what must stay as it is: a count or what may be one, a command's name, or the line that closes the input.
-    pub(super) fn variable(&self, id: ColumnId) -> Option<&Column> {
+    pub(super) fn variable(&self, id: ColumnId) -> Option<&InputColumn> {
         let is_closing = self.outline.ends_with(Times::AllBut(1)) && id.part + 1 == self.outline.parts.len();
         let is_before_a_mix =
             |(part, form): (usize, &LineForm)| part > id.part && matches!(form, LineForm::Mixed(_));

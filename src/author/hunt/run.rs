@@ -1,0 +1,130 @@
+//! The search, with the submission as its one suspect.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail, ensure};
+use fastrand::Rng;
+
+use crate::search::{
+    self, AnswerKey, Comparison, Failure, Goal, Role, Runnable, Search, Shape, Shrinker, Suspect, Tried,
+    Wanted, search_all,
+};
+use base::messages::Lang;
+use engine::grade::{Event, Grader, Listener};
+use engine::handin::Handin;
+use engine::judge::Test;
+use engine::program::{Author, Plan};
+
+pub struct Hunt<'a> {
+    pub grader: &'a Grader<'a>,
+    pub seed: u64,
+    pub time: Duration,
+    /// Whether to add the input to the course as a case.
+    pub saves: bool,
+    /// For saying why the submission cannot be run.
+    pub lang: Lang,
+    pub listener: Listener<'a>,
+}
+
+#[derive(Default)]
+pub struct Hunted {
+    /// How many inputs were tried, before any shrinking.
+    pub(super) tried: usize,
+    pub(super) found: Option<Found>,
+}
+
+pub(super) struct Found {
+    pub test: Test,
+    pub failure: Failure,
+    /// Neither a generator nor a validator says that the input is allowed.
+    pub is_unvouched: bool,
+    /// It also has a value or a length that no case has.
+    pub goes_beyond_cases: bool,
+    /// The name of the case that was made of it.
+    pub saved: Option<String>,
+}
+
+impl Hunt<'_> {
+    /// The programs that are handed in share the time. If any has a generator, only those that do are hunted.
+    pub fn run(&self, handin: &Handin) -> Result<Hunted> {
+        let plans = self.grader.planner.plans(handin, Author::Student)?;
+        let mut usable: Vec<_> =
+            plans.iter().enumerate().filter_map(|(index, plan)| Some((index, plan.as_ref().ok()?))).collect();
+        if let ([], Err(unusable)) = (&usable[..], &plans[0]) {
+            bail!(unusable.0.words(self.lang));
+        }
+        let has_generator =
+            |(index, _): &(usize, _)| self.grader.exercise.programs[*index].generator.is_some();
+        if usable.iter().any(has_generator) {
+            usable.retain(has_generator);
+        }
+        let mut all = Hunted::default();
+        for &(program, plan) in &usable {
+            let own = self.in_program(program, plan, self.time / usable.len() as u32)?;
+            all = Hunted { tried: all.tried + own.tried, ..own };
+            if all.found.is_some() {
+                break;
+            }
+        }
+        Ok(all)
+    }
+
+    fn in_program(&self, program: usize, plan: &Plan, time: Duration) -> Result<Hunted> {
+        let (grader, goal) = (self.grader, Goal::FailingInput);
+        let shapes = Shape::all(grader.exercise, program, goal)?;
+        let built = Runnable::require(grader, plan, program, self.lang)?;
+        let suspect = Suspect { name: String::new(), role: Role::Submission, program: Some(built) };
+        let mut comparison = Comparison::new(goal, AnswerKey::new(grader, program)?, vec![suspect]);
+        if !comparison.key.domain.has_generator() {
+            comparison.add_right_examples(program, None)?;
+        }
+        let (mut searches, mut refusals) = Search::for_each(&comparison, &shapes, self.seed);
+        if searches.is_empty() {
+            return Err(refusals.remove(0));
+        }
+        let deadline = Instant::now() + time;
+        search_all(&mut searches, &|| Instant::now() < deadline, self.listener)?;
+        let tried = searches.iter().map(|search| search.tried).sum();
+        ensure!(
+            tried > 0,
+            "no input was tried: the time is too short, or the validator or the reference refuses each new one, \
+             or the program can read none"
+        );
+        let caught = searches.iter_mut().find_map(|search| Some((search.catching.pop()?, &*search)));
+        let Some((first, search)) = caught else { return Ok(Hunted { tried, found: None }) };
+        let Tried { test, failure, .. } = self.shrink(search, first, deadline, time / 4)?;
+        let saved = self
+            .saves
+            .then(|| search::save(grader.exercise, search.shape, &test, "hunt", None))
+            .transpose()?;
+        let found = failure.map(|failure| Found {
+            is_unvouched: !comparison.key.domain.vouches(),
+            goes_beyond_cases: search.inputs.is_doubtful(&test.invocation.input),
+            test,
+            failure,
+            saved,
+        });
+        Ok(Hunted { tried, found })
+    }
+
+    /// A failure found at the last moment still gets `patience`, and so does each fresh draw after a stall.
+    fn shrink(&self, search: &Search, first: Tried, deadline: Instant, patience: Duration) -> Result<Tried> {
+        let Some(mistake) = first.failure.as_ref().map(|failure| failure.result.clone()) else {
+            return Ok(first);
+        };
+        let fails_alike = |input: &[u8]| {
+            let tried = search.comparison.try_input(search.shape, input, Wanted::Like(&mistake))?;
+            Ok(tried.inspect(|_| (self.listener)(Event::Finished)).filter(|tried| !tried.caught.is_empty()))
+        };
+        let (mut shrinker, mut rng) =
+            (Shrinker::new(search, first, &fails_alike), Rng::with_seed(self.seed).fork());
+        let deadline = deadline.max(Instant::now() + patience);
+        loop {
+            shrinker.take_steps(&|| Instant::now() < deadline)?;
+            let sooner = deadline.min(Instant::now() + patience);
+            if !shrinker.draw_afresh(&mut rng, &|| Instant::now() < sooner)? {
+                return Ok(shrinker.best);
+            }
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Building a program, and running a test on it. No other part of a search does either.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use base::fault::{Blame, Result};
+use base::files;
+use base::messages::Lang;
+use engine::course::{CaseSettings, Invocation};
+use engine::grade::{Built, CaseResult, Grader};
+use engine::handin::{self, Handin, Scope};
+use engine::judge::Test;
+use engine::program::{self, Author, Plan};
+use sandbox::Outcome;
+
+/// A program that is yet to be built.
+pub struct Planned {
+    pub name: String,
+    pub handin: Handin,
+    pub plan: Plan,
+}
+
+pub struct Runnable<'a> {
+    grader: &'a Grader<'a>,
+    built: Box<Built>,
+}
+
+pub struct Failure {
+    pub result: CaseResult,
+    pub expected: Vec<u8>,
+    pub outcome: Outcome,
+}
+
+/// How a program did on one test.
+pub struct Ran {
+    /// The longest that one run took.
+    pub cpu: Duration,
+    pub failure: Option<Failure>,
+}
+
+impl Planned {
+    /// `None` unless `handin` holds this one of the exercise's programs.
+    pub fn of(grader: &Grader, name: String, handin: Handin, program: usize, author: Author) -> Option<Self> {
+        let plan = grader.planner.plans(&handin, author).ok()?.swap_remove(program).ok()?;
+        Some(Self { name, handin, plan })
+    }
+
+    /// Those in the exercise's `folder`, which is `right` or `wrong`, named by their paths from there.
+    pub fn examples(grader: &Grader, folder: &str, program: usize) -> Result<Vec<Self>> {
+        let exercise = grader.exercise;
+        let paths =
+            exercise.listed_in(folder).blame_course()?.into_iter().filter(|path| exercise.is_example(path));
+        let example = |path: std::path::PathBuf| {
+            let handin = handin::read(&path, Scope::of(exercise)).ok()?;
+            Self::of(grader, format!("{folder}/{}", files::name_of(&path)), handin, program, Author::Teacher)
+        };
+        Ok(paths.filter_map(example).collect())
+    }
+}
+
+impl<'a> Runnable<'a> {
+    /// `None` if it does not build, whoever is at fault.
+    pub fn build(grader: &'a Grader<'a>, plan: &Plan) -> Result<Option<Self>> {
+        let Ok(program) = program::build(grader.machine, plan)? else { return Ok(None) };
+        Ok(Some(Self { grader, built: Box::new(grader.with_functions(program, plan)?) }))
+    }
+
+    /// A failure to build is an error, in `lang` if it is the program's own fault.
+    pub fn require(grader: &'a Grader<'a>, plan: &Plan, program: usize, lang: Lang) -> anyhow::Result<Self> {
+        let built = grader
+            .build(plan, program)?
+            .map_err(|failure| anyhow::anyhow!("{}\n{}", failure.message.words(lang), failure.output))?;
+        Ok(Self { grader, built: Box::new(built) })
+    }
+
+    /// Whether it is marked by its functions, and lacks one.
+    pub fn lacks_a_function(&self) -> bool {
+        self.grader
+            .parts(!self.built.functions.is_empty())
+            .into_iter()
+            .any(|part| self.built.part(part).is_err())
+    }
+
+    /// If `function` is one of its marked functions, no other is run from now on.
+    pub fn narrow_to(&mut self, function: &str) {
+        if self.built.functions.iter().any(|(name, _)| name == function) {
+            self.built.functions.retain(|(name, _)| name == function);
+        }
+    }
+
+    /// Runs the program, or each of its marked functions, up to the first failure. With `like`, only the same kind of
+    /// mistake is a failure.
+    pub fn run(&self, whole: &Test, most_cpu: Duration, like: Option<&CaseResult>) -> Result<Ran> {
+        let (grader, mut cpu) = (self.grader, Duration::ZERO);
+        for function in grader.parts(!self.built.functions.is_empty()) {
+            let Ok(program) = self.built.part(function) else { continue };
+            let test = grader.for_function(whole.clone(), function)?;
+            let test = Test { invocation: with_cpu_at_most(&test.invocation, most_cpu), ..test };
+            let (finding, outcome) = grader.run(program, function, &test)?;
+            let function = function.map(|function| function.name.clone());
+            let result = CaseResult { function, ..CaseResult::new(finding, &test.invocation, outcome.usage) };
+            cpu = cpu.max(outcome.usage.cpu);
+            if !result.passed() && like.is_none_or(|like| like.kind_of_mistake() == result.kind_of_mistake())
+            {
+                let expected = test.expected_stdout().into();
+                return Ok(Ran { cpu, failure: Some(Failure { result, expected, outcome }) });
+            }
+        }
+        Ok(Ran { cpu, failure: None })
+    }
+}
+
+pub fn with_cpu_at_most(invocation: &Invocation, cpu: Duration) -> Invocation {
+    let limits = invocation.settings.limits;
+    let settings = CaseSettings {
+        limits: if cpu < limits.cpu { limits.with_cpu(cpu) } else { limits },
+        ..(*invocation.settings).clone()
+    };
+    Invocation { settings: Arc::new(settings), ..invocation.clone() }
+}
