@@ -24,8 +24,8 @@ const JUDGING_DEFAULTS: &str = r#"
     stderr = false
 "#;
 
-/// Returns the keys that went into a new `course.toml`.
-pub fn add(root: &Path, drafts: &mut [Draft]) -> Result<Keys> {
+/// Returns whether what they share went into a new `course.toml`.
+pub fn add(root: &Path, drafts: &mut [Draft]) -> Result<bool> {
     let course = root.exists().then(|| Course::open(root)).transpose()?;
     for draft in drafts.iter() {
         if let Some(existing) = course.as_ref().and_then(|course| course.collision(&draft.name)) {
@@ -55,7 +55,7 @@ pub fn add(root: &Path, drafts: &mut [Draft]) -> Result<Keys> {
     }
     write(root, &all)?;
     write_schemas(root)?;
-    Ok(shared)
+    Ok(!shared.is_empty())
 }
 
 fn is_limit_or_points(key: &str) -> bool {

@@ -60,7 +60,7 @@ pub struct ProposedGolden {
 
 /// A golden stays current for as long as the judge would accept it beside the reference's answer,
 /// so a better solver outdates nothing. One that is looked for is current while it is found.
-pub fn is_current(
+pub(crate) fn is_current(
     grader: &Grader,
     invocation: &Invocation,
     answer: &Golden,
@@ -74,7 +74,7 @@ pub fn is_current(
 }
 
 /// The reference may give an answer other than the golden's, where a case has several.
-pub fn passes_otherwise(grader: &Grader, reference: &Reference, case: &Case) -> fault::Result<bool> {
+pub(crate) fn passes_otherwise(grader: &Grader, reference: &Reference, case: &Case) -> fault::Result<bool> {
     let has_others = !case.settings.alternatives.is_empty() || case.settings.comparison.like == Like::Vpl;
     let Some(test) = Test::of(case).ok().filter(|_| has_others) else { return Ok(false) };
     Ok(reference.test(grader, Some(case), &test)?.0.is_none())
@@ -117,14 +117,14 @@ pub fn bless(grader: &Grader, reference: &Reference, cases: &[&Case], mode: Mode
 }
 
 /// A suite's tests share one golden, their list, so its first stands for all. Students' own tests have none.
-pub fn one_for_each_golden<'c>(cases: &[&'c Case]) -> Vec<&'c Case> {
+pub(crate) fn one_for_each_golden<'c>(cases: &[&'c Case]) -> Vec<&'c Case> {
     let mut cases: Vec<_> = cases.iter().copied().filter(|case| !case.is_of_students_tests()).collect();
     cases.dedup_by(|a, b| a.suite.is_some() && a.group == b.group);
     cases
 }
 
 /// The proposal for its list of tests, which stays current in any order, and the tests that will not count.
-pub fn examine_suite(
+pub(crate) fn examine_suite(
     grader: &Grader,
     reference: &Reference,
     case: &Case,

@@ -1,22 +1,26 @@
-//! A teacher's tools for making a course and checking it. `init`, `import` and `record` each fill a [`draft`], which
-//! [`addition`] writes; start there. [`bless`] makes goldens and [`audit`] checks them, [`hunt`] and [`strengthen`]
-//! search for the inputs that the cases lack, and [`kit`] packs what leaves the teacher's machine.
+//! A teacher's tools for making a course and checking it, one for each command. [`init`], [`import`] and [`record`]
+//! make exercises and cases: each fills a `draft`, which `addition` writes, so start there. [`bless`] makes goldens, and
+//! [`audit`] checks them. [`Hunt`] and [`Strengthen`] share one `search` for the inputs that the cases lack. [`kit`]
+//! packs what leaves the teacher's machine.
 
 #[macro_use]
 extern crate base;
 
-pub mod addition;
+mod addition;
 pub mod audit;
 pub mod bless;
-pub mod draft;
+mod draft;
 mod hunt;
-pub mod import;
-pub mod keys;
+mod import;
+mod keys;
 pub mod kit;
-pub mod recording;
+mod recording;
 mod search;
 mod strengthen;
-pub mod template;
+mod template;
 
 pub use hunt::{Hunt, Hunted};
+pub use import::{Imported, import};
+pub use recording::record;
 pub use strengthen::{Holes, Strengthen};
+pub use template::{Template, init};

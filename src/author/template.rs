@@ -1,8 +1,11 @@
 //! An exercise that already grades, to be edited into the teacher's own. Each is one of the example course's.
 
+use std::path::Path;
+
 use anyhow::Result;
 use clap::ValueEnum;
 
+use super::addition;
 use super::draft::{Draft, NewCase};
 use base::finding::Output;
 use base::{golden, paths};
@@ -27,7 +30,14 @@ pub enum Template {
     Sql,
 }
 
-pub fn draft(template: Template, name: &str, has_python: bool, examples: &[(&str, &[u8])]) -> Result<Draft> {
+/// Adds the exercise `name` to the course at `root`, and returns warnings. `examples` are the example course's files.
+pub fn init(
+    root: &Path,
+    template: Template,
+    name: &str,
+    has_python: bool,
+    examples: &[(&str, &[u8])],
+) -> Result<Vec<String>> {
     let example = template.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
     let mut draft = Draft::new(name)?;
     let renamed = |text: &[u8]| {
@@ -53,7 +63,8 @@ pub fn draft(template: Template, name: &str, has_python: bool, examples: &[(&str
         draft.remove_file("reference.py");
         draft.add_file(InputFile::plain("reference.c", include_str!("reference.c")));
     }
-    Ok(draft)
+    addition::add(root, std::slice::from_mut(&mut draft))?;
+    Ok(draft.notes)
 }
 
 fn add_to_case(draft: &mut Draft, label: &str, path: &str, bytes: &[u8]) -> Result<()> {

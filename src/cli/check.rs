@@ -35,14 +35,14 @@ impl Arguments {
             output::print(&format!(
                 "Checking the course {}\n{}\n",
                 text::visible(&course.label),
-                author::audit::report::problems(&orphans)
+                audit::list_problems(&orphans)
             ))?;
         }
         for name in &names {
             let audit = Progress::bar()
                 .during(|listener| audit::audit(&machine, &course, name, &selection, listener))?;
             if !as_json {
-                output::print(&author::audit::report::render(&audit))?;
+                output::print(&audit::describe(&audit))?;
             }
             audits.push(audit);
         }

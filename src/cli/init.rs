@@ -3,8 +3,7 @@ use anyhow::Result;
 use super::embedded::EXAMPLE_COURSE;
 use super::output;
 use super::shared::Shared;
-use author::addition;
-use author::template::{self, Template};
+use author::Template;
 use base::text;
 use engine::course::cases_flag;
 
@@ -21,10 +20,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
         let root = shared.course_folder();
-        let mut drafts =
-            [template::draft(self.template, &self.name, which::which("python3").is_ok(), EXAMPLE_COURSE)?];
-        addition::add(root, &mut drafts)?;
-        output::warn_all(&drafts[0].notes);
+        let has_python = which::which("python3").is_ok();
+        output::warn_all(author::init(root, self.template, &self.name, has_python, EXAMPLE_COURSE)?);
         let (folder, gabarito) = (root.join(&self.name), text::own_command());
         let flags = format!("--exercise {}{}", self.name, cases_flag(root));
         let folder = folder.display();

@@ -8,7 +8,6 @@ use super::shared::{Shared, names_of};
 use author::audit;
 use author::kit::{self, Origin};
 use engine::course::{Course, Exercise};
-use engine::grade::Grader;
 use sandbox::SandboxMode;
 
 /// Write the repository that students start from, for one exercise or several, or a Gradescope autograder
@@ -49,11 +48,7 @@ impl Arguments {
             bail!("the Gradescope zip holds the hidden cases, so it must not go inside the students' folder");
         }
         if let Some(folder) = &self.out {
-            let graders = exercises
-                .iter()
-                .map(|exercise| Grader::new(&machine, exercise))
-                .collect::<Result<Vec<_>, _>>()?;
-            let repository = kit::repository(&graders, &origin)?;
+            let repository = kit::repository(&machine, &exercises, &origin, shared.lang())?;
             repository.write_folder(folder)?;
             let (hidden, visible): (Vec<_>, Vec<_>) =
                 exercises.iter().flat_map(|exercise| &exercise.cases).partition(|case| case.hidden);
@@ -67,7 +62,7 @@ impl Arguments {
         }
         if let Some(path) = &self.gradescope {
             let exercise = &exercises[0];
-            let autograder = kit::autograder(exercise, &origin)?;
+            let autograder = kit::autograder(exercise, &origin, shared.lang())?;
             autograder.write_zip(path)?;
             output::print(&format!(
                 "Wrote the Gradescope autograder for {} to {}.\n",

@@ -6,7 +6,7 @@ use super::attempt::Attempt;
 use super::shared::Shared;
 use super::{grade, output};
 use author::kit;
-use base::text;
+use engine::grade::StudentReport;
 use engine::report::{Format, ReportView};
 use sandbox::SandboxMode;
 
@@ -31,34 +31,31 @@ impl Arguments {
         let selection = shared.selection(true)?;
         let exercises = shared.exercises(&course, &selection)?;
         let Attempt { exercise, handin, .. } = Attempt::read(&machine, &exercises, &self.submission)?;
-        let mut handin = handin?;
-        // An earlier zip must not stand in for a file that has since been deleted.
-        handin.files.retain(|name, _| !name.contains(".zip/"));
-        let given: Vec<_> =
-            self.team.iter().map(|name| text::visible(name.trim())).filter(|name| !name.is_empty()).collect();
-        let (zip, packed) =
-            kit::pack(&handin, exercise, &if given.is_empty() { handin.team() } else { given })?;
+        let lang = shared.lang();
+        let (zip, packed) = kit::pack(handin?, exercise, &self.team, lang)?;
         let mut report = grade::grade_handin(&machine, exercise, &packed, &selection, true)?;
         report.course.clone_from(&course.label);
         report.submission = Some(self.submission.to_string_lossy().into_owned());
-        let report = engine::grade::StudentReport::of(&report);
+        let report = StudentReport::of(&report);
         let path = self.out.unwrap_or_else(|| format!("{}.zip", exercise.name).into());
         zip.write_zip(&path)?;
         let format = shared.format.unwrap_or(Format::Text);
         output::print(&format.render(&ReportView {
-            lang: shared.lang(),
+            lang,
             report: &report,
             folder: None,
             reproduce: &|_| Vec::new(),
         })?)?;
         output::warn_all(&zip.warnings);
         if format == Format::Text {
-            let names: Vec<_> =
-                zip.files.keys().map(|name| text::visible(name.to_string_lossy().as_bytes())).collect();
-            let caveat = if report.passed() { String::new() } else { format!(" {}", t!("pack.falls-short")) };
+            let caveat = if report.passed() {
+                String::new()
+            } else {
+                format!(" {}", words!(lang, "pack.falls-short"))
+            };
             output::print(&format!(
                 "{}{caveat}\n",
-                t!("pack.wrote", path = path.display().to_string(), files = names.join(", "))
+                words!(lang, "pack.wrote", path = path.display().to_string(), files = zip.names().join(", "))
             ))?;
         }
         Ok(report.passed())

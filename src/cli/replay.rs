@@ -22,23 +22,27 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
-        let as_json = shared.wants_json()?;
+        let (as_json, lang) = (shared.wants_json()?, shared.lang());
         let board = files::read_text(&self.board)?;
         let (answer, _) = solve::read_input(self.solution.as_deref())?;
         let failure = builtin::replay(&board, text::clean(&answer).as_bytes())
             .with_context(|| self.board.display().to_string())?;
         output::print(&match (&failure, as_json) {
             (None, true) => report::json(
-                &json!({"schema": SCHEMA, "verdict": Verdict::Pass, "cause": null, "message": t!("replay.right")}),
+                &json!({"schema": SCHEMA, "verdict": Verdict::Pass, "cause": null, "message": words!(lang, "replay.right")}),
             )?,
-            (None, false) => format!("{}\n", paint(GOOD, t!("replay.right"))),
+            (None, false) => format!("{}\n", paint(GOOD, words!(lang, "replay.right"))),
             (Some(failure), true) => report::json(&json!({
                 "schema": SCHEMA, "verdict": failure.verdict, "cause": failure.cause,
-                "message": failure.message.to_string(), "evidence": EvidenceJson::of(failure, base::messages::Lang::current()),
+                "message": failure.message.words(lang), "evidence": EvidenceJson::of(failure, lang),
             }))?,
             (Some(failure), false) => {
-                let drawings = paint_lines(&report::explain(failure, base::messages::Lang::current()));
-                format!("{}{drawings}{}\n", sentence(&failure.message), paint(BAD, t!("replay.wrong")))
+                let drawings = paint_lines(&report::explain(failure, lang));
+                format!(
+                    "{}{drawings}{}\n",
+                    sentence(failure.message.words(lang)),
+                    paint(BAD, words!(lang, "replay.wrong"))
+                )
             }
         })?;
         Ok(failure.is_none())

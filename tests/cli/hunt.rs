@@ -122,3 +122,26 @@ fn with_no_generator_the_cases_are_varied_and_a_find_beyond_them_says_so() {
     lab.shell("mkdir cases/double/right; cp prog cases/double/right/positive.sh").success();
     lab.run("hunt prog --time 1s").success();
 }
+
+#[test]
+fn what_a_hunt_shows_owes_nothing_to_a_hidden_case() {
+    let lab = Lab::double("reference = 'ref.sh'\nhidden = ['double-secret-*']");
+    lab.script("cases/double/ref.sh", r#"read n; echo $((2 * n)) $1 $(cat "${1:-/dev/null}")"#);
+    lab.case("double-2", "3\n", "6\n");
+    // It is wrong on each hidden case, and on small inputs near the visible ones it is right.
+    lab.script("prog", "read n; echo $((n < 5000 ? 2 * n : 0))");
+    lab.script("wrong", "read n; echo $((n < 10 ? 2 * n : 0))");
+    let without_hidden = lab.json("hunt wrong", 1);
+    lab.case("double-secret-input", "918273\n", "1836546\n");
+    lab.case("double-secret-file", "4\n", "8 marked-name marked-text\n");
+    lab.write("cases/double-secret-file/case.toml", "args = ['marked-name']");
+    lab.write("cases/double-secret-file/files/marked-name", "marked-text");
+    assert_eq!(lab.json("hunt wrong", 1), without_hidden);
+    assert_eq!(lab.json("hunt prog --time 1s", 0)["found"], false);
+
+    lab.write("cases/double/exercise.toml", "reference = 'ref.sh'\nhidden = ['*']");
+    lab.run("hunt prog").code(2).stderr(contains("other than hidden ones"));
+    lab.write("cases/double/exercise.toml", "reference = 'ref.sh'\nhidden = ['*']\ngenerator = 'gen.sh'");
+    lab.script("cases/double/gen.sh", "echo 6000");
+    assert_eq!(lab.json("hunt prog", 1)["expected"], "12000\n");
+}

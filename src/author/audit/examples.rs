@@ -7,7 +7,8 @@ use anyhow::Result;
 
 use super::problem::{Audit, Catch, problem};
 use base::fault::apart;
-use base::finding::RuleStatus;
+use base::finding::{BuildFailure, RuleStatus};
+use base::messages::Lang;
 use base::{files, parallel};
 use engine::course::{Case, Exercise, Lint, RIGHT_FOLDER, WRONG_FOLDER};
 use engine::grade::{Event, Grader, Listener, Options, Report};
@@ -51,18 +52,21 @@ fn grade_one(grader: &Grader, cases: &[&Case], path: &Path) -> Result<Report> {
 }
 
 fn record(audit: &mut Audit, folder: &str, program: String, report: &Report) {
-    let (is_right, failed) = (folder == RIGHT_FOLDER, failed_by(report));
+    let (is_right, failed, lang) = (folder == RIGHT_FOLDER, failed_by(report), Lang::En);
     let unbuilt =
         report.build_failures().into_iter().find(|(name, failure)| name.is_none() || !failure.is_unusable);
+    let explain = |failure: &BuildFailure| format!("{}\n{}", failure.message.words(lang), failure.output);
     let complaint = match (unbuilt, is_right, failed.is_empty()) {
-        (Some((_, failure)), true, _) => failure.to_string(),
-        (Some((_, failure)), false, _) => format!("it must build, to show that a case catches it. {failure}"),
+        (Some((_, failure)), true, _) => explain(failure),
+        (Some((_, failure)), false, _) => {
+            format!("it must build, to show that a case catches it. {}", explain(failure))
+        }
         (None, true, true) => return audit.right.push(program),
         (None, false, false) => return audit.wrong.push(Catch { program, caught_by: failed }),
         (None, true, false) => format!("it should pass, but fails {}", failed.join(", ")),
         (None, false, true) => {
             let unchecked = report.rules.iter().find(|rule| rule.finding.status == RuleStatus::Skipped);
-            let hint = unchecked.map(|rule| format!("{}: {}", rule.name, rule.finding.message));
+            let hint = unchecked.map(|rule| format!("{}: {}", rule.name, rule.finding.message.words(lang)));
             format!(
                 "no case or rule catches it; {}",
                 hint.as_deref().unwrap_or("`gabarito hunt --save` can add one")

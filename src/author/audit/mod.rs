@@ -4,10 +4,11 @@ mod cases;
 mod examples;
 mod exercise;
 mod problem;
-pub mod report;
+mod report;
 mod secrets;
 mod suites;
 
 pub use exercise::{audit, orphans};
 pub use problem::{Audit, Problem};
+pub use report::{describe, list_problems};
 pub use secrets::require_secrets_kept;

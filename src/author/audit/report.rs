@@ -4,7 +4,7 @@ use crate::audit::{Audit, Problem};
 use base::text;
 use engine::report::text::{BAD, BOLD, DIM, GOOD, UNSURE, paint};
 
-pub fn problems(problems: &[Problem]) -> String {
+pub fn list_problems(problems: &[Problem]) -> String {
     let line = |problem: &Problem| {
         let check = engine::report::json::name_in_json(problem.check);
         format!(
@@ -17,7 +17,7 @@ pub fn problems(problems: &[Problem]) -> String {
     problems.iter().map(line).collect()
 }
 
-pub fn render(audit: &Audit) -> String {
+pub fn describe(audit: &Audit) -> String {
     let counts = format!(
         "{} cases, {} right examples pass, {} known-wrong programs are caught",
         audit.cases.len(),
@@ -30,7 +30,7 @@ pub fn render(audit: &Audit) -> String {
     }
     audit.skipped.iter().for_each(|reason| page += &format!("  {} {reason}\n", paint(UNSURE, "skipped")));
     audit.remarks.iter().for_each(|remark| page += &format!("  {} {remark}\n", paint(UNSURE, "remark")));
-    page + &problems(&audit.problems) + "\n"
+    page + &list_problems(&audit.problems) + "\n"
 }
 
 /// A row for each case or rule, a column for each known-wrong program.

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::problem::{Audit, Problem, problem};
 use crate::bless::{self, State};
 use base::fault::Fault;
+use base::messages::Lang;
 use engine::course::{Case, Lint, Suite};
 use engine::grade::{Grader, Options, Reference};
 use engine::handin::{File, Handin};
@@ -62,7 +63,7 @@ pub fn check_model(audit: &mut Audit, grader: &Grader, cases: &[&Case], suite: &
         let message = format!(
             "your own tests do not earn {}: {}",
             base::text::listed(names),
-            mistake.example.message()
+            mistake.example.message().words(Lang::En)
         );
         audit.problems.push(problem(Lint::RightFails, suite.name(), message));
     }

@@ -65,11 +65,15 @@ fn describe(found: &Found, lang: Lang) -> String {
         );
     }
     let function = result.function.as_ref().map(|function| format!("{function}: ")).unwrap_or_default();
-    let title = paint(BAD.bold(), format!("{function}{}", result.verdict().label()));
+    let title = paint(BAD.bold(), format!("{function}{}", result.verdict().label().words(lang)));
     let caution = match (found.goes_beyond_cases, found.is_unvouched) {
         (true, _) => format!("\n{}\n", words!(lang, "hunt.beyond-cases")),
         (_, true) => format!("\n{}\n", words!(lang, "hunt.varied")),
         _ => String::new(),
     };
-    format!("\n{title}\n{}{}{caution}", sentence(&finding.message), paint_lines(&report::explain(&finding)))
+    format!(
+        "\n{title}\n{}{}{caution}",
+        sentence(finding.message.words(lang)),
+        paint_lines(&report::explain(&finding, lang))
+    )
 }

@@ -242,7 +242,6 @@ fn add_files(question: &Node, ending: &str, draft: &mut Draft) -> Result<()> {
             .decode(encoded)
             .with_context(|| format!("line {}: the support file `{name}` is damaged", file.line))?;
         draft.add_file(InputFile::plain(&format!("provided/{name}"), bytes));
-        draft.keys.set("provided", "provided");
     }
     Ok(())
 }

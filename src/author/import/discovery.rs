@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
+use super::report::Imported;
 use super::source::Source;
 use super::{classroom, coderunner, kattis, labelled, ostep, pairs, vpl};
+use crate::addition;
 use crate::draft::Draft;
 use base::{files, text};
 use builtin::labelled_folders;
@@ -23,14 +25,9 @@ enum Format {
     Vpl,
 }
 
-pub struct Imported {
-    pub drafts: Vec<Draft>,
-    /// Each assignment or question that gave no exercise, and why.
-    pub refusals: Vec<String>,
-}
-
-/// `path` is a tool's file, the folder of one assignment, or a folder of many.
-pub fn import(path: &Path, name: Option<&str>) -> Result<Imported> {
+/// `path` is a tool's file, the folder of one assignment, or a folder of many. Its exercises are added to the course
+/// at `course`.
+pub fn import(path: &Path, name: Option<&str>, course: &Path) -> Result<Imported> {
     ensure!(path.exists(), "{} does not exist", path.display());
     let (source, found) = if path.is_dir() {
         let source = Source::new(path, name)?;
@@ -41,23 +38,24 @@ pub fn import(path: &Path, name: Option<&str>) -> Result<Imported> {
         (Source::new(&root, name)?, vec![assignment])
     };
     source.expect_exercises(found.len());
-    let mut imported = Imported { drafts: Vec::new(), refusals: Vec::new() };
+    let (mut drafts, mut refusals) = (Vec::new(), Vec::new());
     for (format, path) in &found {
-        match convert(&source, *format, path, &mut imported.refusals) {
-            Ok(drafts) => imported.drafts.extend(drafts),
-            Err(error) if found.len() > 1 => imported.refusals.push(format!("{error:#}")),
+        match convert(&source, *format, path, &mut refusals) {
+            Ok(own) => drafts.extend(own),
+            Err(error) if found.len() > 1 => refusals.push(format!("{error:#}")),
             Err(error) => return Err(error),
         }
     }
-    imported.refusals = imported.refusals.iter().map(text::visible).collect();
-    ensure!(
-        !imported.drafts.is_empty(),
-        "nothing in {} can be imported\n{}",
-        path.display(),
-        imported.refusals.join("\n")
-    );
-    imported.drafts.iter_mut().for_each(Draft::lift_shared_keys);
-    Ok(imported)
+    let refusals: Vec<_> = refusals.iter().map(text::visible).collect();
+    ensure!(!drafts.is_empty(), "nothing in {} can be imported\n{}", path.display(), refusals.join("\n"));
+    for draft in &mut drafts {
+        if draft.has_file("provided") {
+            draft.keys.set("provided", "provided");
+        }
+        draft.lift_shared_keys();
+    }
+    let has_course_file = addition::add(course, &mut drafts)?;
+    Ok(Imported { drafts, refusals, has_course_file })
 }
 
 fn convert(source: &Source, format: Format, path: &Path, refusals: &mut Vec<String>) -> Result<Vec<Draft>> {

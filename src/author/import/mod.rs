@@ -8,6 +8,7 @@ mod labelled;
 mod ostep;
 mod pairs;
 mod patterns;
+mod report;
 mod source;
 mod tree;
 mod vpl;
@@ -15,3 +16,4 @@ mod xml;
 mod yaml;
 
 pub use discovery::import;
+pub use report::Imported;

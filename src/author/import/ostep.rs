@@ -77,7 +77,6 @@ pub fn import(source: &Source, tests: &Path) -> Result<Draft> {
     draft.keys.set("sources", vec![beside.unwrap_or(format!("{}.c", folder.program))]);
     for name in &helpers {
         source.copy(&tests.join(name), &format!("provided/{TESTS}/{name}"), &mut draft)?;
-        draft.keys.set("provided", "provided");
     }
     if source.holds(&project.join("README.md")) {
         source.copy(&project.join("README.md"), "statement.md", &mut draft)?;

@@ -2,40 +2,43 @@
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use zip::write::SimpleFileOptions;
 
-use base::{files, paths};
+use base::{files, paths, text};
 use engine::course::{
     CASE_FILE, Case, DEFAULT_FOLDER, Exercise, FILES_FOLDER, GOLDEN_FILE, INPUT_FILE, RIGHT_FOLDER,
     SETTINGS_FILE, Suite, Tool, WRONG_FOLDER, golden_file, tests_file,
 };
+use engine::handin::File;
 use engine::judge::Test;
 use engine::program::{files_named_by, read_teachers};
 use sandbox::InputFile;
 
 #[derive(Default)]
 pub struct Bundle {
-    /// Contents, and whether to set the run bit.
-    pub files: BTreeMap<PathBuf, (Vec<u8>, bool)>,
+    pub(super) files: BTreeMap<PathBuf, File>,
     pub warnings: Vec<String>,
 }
 
 impl Bundle {
-    pub fn add(&mut self, path: impl Into<PathBuf>, contents: impl Into<Vec<u8>>) {
-        self.files.insert(path.into(), (contents.into(), false));
+    pub(super) fn add(&mut self, path: impl Into<PathBuf>, contents: impl AsRef<[u8]>) {
+        self.files.insert(path.into(), File { bytes: contents.as_ref().into(), executable: false });
     }
 
-    pub fn add_executable(&mut self, path: impl Into<PathBuf>, contents: impl Into<Vec<u8>>) {
-        self.files.insert(path.into(), (contents.into(), true));
+    pub(super) fn add_executable(&mut self, path: impl Into<PathBuf>, contents: impl AsRef<[u8]>) {
+        self.files.insert(path.into(), File { bytes: contents.as_ref().into(), executable: true });
     }
 
-    pub(super) fn add_copy(&mut self, path: PathBuf, source: &Path) -> Result<()> {
-        self.files.insert(path, (files::read(source)?, files::has_run_bit(source.metadata()?.mode())));
+    fn add_copy(&mut self, path: PathBuf, source: &Path) -> Result<()> {
+        self.files.insert(path, File::read(source)?);
         Ok(())
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.files.keys().map(|name| text::visible(name.to_string_lossy().as_bytes())).collect()
     }
 
     pub(super) fn add_copies(&mut self, path: &Path, folder: &Path) -> Result<()> {
@@ -49,7 +52,8 @@ impl Bundle {
         for file in tree {
             let path = folder.join(&file.name);
             match &file.bytes {
-                Some(bytes) => drop(self.files.insert(path, (bytes.clone(), file.executable))),
+                Some(bytes) if file.executable => self.add_executable(path, bytes),
+                Some(bytes) => self.add(path, bytes),
                 None if tree.iter().any(|other| paths::is_inside(&other.name, &file.name)) => {}
                 None => self.add(path.join(".gitkeep"), ""),
             }
@@ -124,9 +128,7 @@ impl Bundle {
         }
         let needed =
             read_teachers(exercise, 0, path).with_context(|| format!("cannot read {}", source.display()))?;
-        for (name, file) in needed.files {
-            self.files.insert(place.with_file_name(name), (file.bytes.to_vec(), file.executable));
-        }
+        self.files.extend(needed.files.into_iter().map(|(name, file)| (place.with_file_name(name), file)));
         Ok(())
     }
 
@@ -160,8 +162,8 @@ impl Bundle {
             "{} is not empty, and nothing is overwritten; empty it (.git may stay), or choose another",
             folder.display()
         );
-        for (path, (contents, executable)) in &self.files {
-            files::write(&folder.join(path), contents)?;
+        for (path, File { bytes, executable }) in &self.files {
+            files::write(&folder.join(path), bytes)?;
             if *executable {
                 files::make_executable(&folder.join(path))?;
             }
@@ -171,11 +173,11 @@ impl Bundle {
 
     pub fn write_zip(&self, path: &Path) -> Result<()> {
         let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        for (name, (contents, executable)) in &self.files {
+        for (name, File { bytes, executable }) in &self.files {
             let options =
                 SimpleFileOptions::default().unix_permissions(if *executable { 0o755 } else { 0o644 });
             zip.start_file_from_path(name, options)?;
-            zip.write_all(contents)?;
+            zip.write_all(bytes)?;
         }
         files::write(path, zip.finish()?.into_inner())
     }

@@ -8,12 +8,12 @@ use base::files;
 use base::messages::Lang;
 use engine::course::Exercise;
 
-pub fn autograder(exercise: &Exercise, origin: &Origin) -> Result<Bundle> {
+pub fn autograder(exercise: &Exercise, origin: &Origin, lang: Lang) -> Result<Bundle> {
     let mut zip = Bundle::default();
     zip.add_executable("setup.sh", include_str!("templates/setup.sh"));
     zip.add_executable(
         "run_autograder",
-        include_str!("templates/run_autograder.sh").replace("@LANG@", Lang::current().code()),
+        include_str!("templates/run_autograder.sh").replace("@LANG@", lang.code()),
     );
     zip.add_executable(".gabarito/tools.sh", install::tools_script(&[exercise], origin));
     if origin.is_named() {

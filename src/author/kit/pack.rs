@@ -3,14 +3,26 @@
 use anyhow::Result;
 
 use super::bundle::Bundle;
-use base::paths;
+use base::messages::Lang;
+use base::{paths, text};
 use engine::course::Exercise;
 use engine::grade::{graded_files, students_test_file};
 use engine::handin::{Handin, TEAM_FILE};
 use engine::program::{Author, Planner};
 
 /// The graded files and the team, with no build product. Returns the zip, and the hand-in that it makes.
-pub fn pack(handin: &Handin, exercise: &Exercise, team: &[String]) -> Result<(Bundle, Handin)> {
+/// With no `team`, it is the one that the hand-in names.
+pub fn pack(
+    mut handin: Handin,
+    exercise: &Exercise,
+    team: &[String],
+    lang: Lang,
+) -> Result<(Bundle, Handin)> {
+    // An earlier zip must not stand in for a file that has since been deleted.
+    handin.files.retain(|name, _| !name.contains(".zip/"));
+    let given: Vec<_> =
+        team.iter().map(|name| text::visible(name.trim())).filter(|name| !name.is_empty()).collect();
+    let (handin, team) = (&handin, if given.is_empty() { handin.team() } else { given });
     let (planner, mut zip) = (Planner::new(exercise)?, Bundle::default());
     let plans = planner.plans(handin, Author::Student)?;
     let (mut usable, mut lacking, mut has_tests) = (Vec::new(), Vec::new(), false);
@@ -18,14 +30,14 @@ pub fn pack(handin: &Handin, exercise: &Exercise, team: &[String]) -> Result<(Bu
         let plan = plan.as_ref().map_err(Clone::clone);
         match plan.and_then(|plan| planner.require_sources(handin, plan, index).map(|()| plan)) {
             Ok(plan) => usable.push((index, plan)),
-            Err(unusable) => lacking.push(unusable.0.to_string()),
+            Err(unusable) => lacking.push(unusable.0.words(lang)),
         }
     }
     for suite in exercise.suites.iter().filter(|suite| suite.is_students()) {
         for name in &suite.table.files {
             match students_test_file(handin, suite, name) {
                 Some(_) => has_tests = true,
-                None => lacking.push(t!("pack.absent", name = name)),
+                None => lacking.push(words!(lang, "pack.absent", name = name)),
             }
         }
     }
@@ -33,17 +45,15 @@ pub fn pack(handin: &Handin, exercise: &Exercise, team: &[String]) -> Result<(Bu
     zip.warnings.extend(lacking);
     let (graded, mut packed) = (graded_files(handin, exercise, &usable), handin.clone());
     packed.files.retain(|path, _| graded.contains(path));
-    for (path, file) in &packed.files {
-        zip.files.insert(path.into(), (file.bytes.to_vec(), file.executable));
-    }
+    zip.files.extend(packed.files.iter().map(|(path, file)| (path.into(), file.clone())));
     let asked = exercise.programs.iter().flat_map(|program| program.sources.iter().skip(1));
     for absent in
         asked.filter(|name| !packed.files.keys().any(|path| paths::name_of(path) == paths::name_of(name)))
     {
-        zip.warnings.push(t!("pack.absent", name = absent));
+        zip.warnings.push(words!(lang, "pack.absent", name = absent));
     }
     if team.is_empty() {
-        zip.warnings.push(t!("pack.no-team", file = TEAM_FILE));
+        zip.warnings.push(words!(lang, "pack.no-team", file = TEAM_FILE));
     } else {
         zip.add(TEAM_FILE, team.join("\n") + "\n");
     }

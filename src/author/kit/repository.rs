@@ -14,36 +14,24 @@ use base::messages::Lang;
 use base::{files, golden, parallel, text};
 use engine::course::{Case, Exercise, RIGHT_FOLDER, STARTER_FOLDER, WRONG_FOLDER};
 use engine::grade::{Grader, calls_file};
+use engine::program::Machine;
 
 /// With several exercises, each has a folder of its own.
-pub fn repository(graders: &[Grader], origin: &Origin) -> Result<Bundle> {
-    let exercises: Vec<_> = graders.iter().map(|grader| grader.exercise).collect();
+pub fn repository(machine: &Machine, exercises: &[Exercise], origin: &Origin, lang: Lang) -> Result<Bundle> {
     let mut kit = Bundle { warnings: origin.warnings.clone(), ..Bundle::default() };
-    scaffold::add(&mut kit, &exercises, origin);
-    for grader in graders {
-        let place = match graders.len() {
-            1 => Place {
-                work: grader.exercise.settings.folder().unwrap_or_default().as_ref(),
-                is_shared: false,
-            },
-            _ => Place { work: scaffold::folder_of(grader.exercise).as_ref(), is_shared: true },
-        };
-        add_exercise(&mut kit, grader, place)?;
+    scaffold::add(&mut kit, &Vec::from_iter(exercises), origin, lang);
+    for exercise in exercises {
+        add_exercise(&mut kit, &Grader::new(machine, exercise)?, exercises.len() > 1, lang)?;
     }
     exercises.iter().try_for_each(|exercise| refuse_secrets(&kit, exercise))?;
     Ok(kit)
 }
 
-#[derive(Clone, Copy)]
-struct Place<'a> {
-    /// Where students keep their files.
-    work: &'a Path,
-    /// The repository has other exercises too.
-    is_shared: bool,
-}
-
-fn add_exercise(kit: &mut Bundle, grader: &Grader, place: Place) -> Result<()> {
+fn add_exercise(kit: &mut Bundle, grader: &Grader, is_one_of_several: bool, lang: Lang) -> Result<()> {
     let exercise = grader.exercise;
+    let own_folder = is_one_of_several.then(|| scaffold::folder_of(exercise));
+    // Where students keep their files.
+    let work = Path::new(own_folder.or(exercise.settings.folder()).unwrap_or_default());
     // Students' own tests are judged against the teacher's programs, which stay out.
     let visible: Vec<_> =
         exercise.cases.iter().filter(|case| !case.hidden && !case.is_of_students_tests()).collect();
@@ -52,16 +40,16 @@ fn add_exercise(kit: &mut Bundle, grader: &Grader, place: Place) -> Result<()> {
         "every case of {} is hidden or needs your own programs, so a kit would have nothing to run",
         exercise.name
     );
-    add_statement(kit, exercise, place, visible.len() < exercise.cases.len())?;
+    add_statement(kit, exercise, own_folder, visible.len() < exercise.cases.len(), lang)?;
     let starter = exercise.folder.join(STARTER_FOLDER);
     if exercise.files_in(STARTER_FOLDER)?.is_empty() {
         kit.warnings.push(format!("there are no starter files; put them in {}", starter.display()));
     } else {
-        kit.add_copies(place.work, &starter)?;
+        kit.add_copies(work, &starter)?;
     }
     // So that students can build by hand. Grading uses the copies in cases/.
     for program in &exercise.programs {
-        kit.add_missing(place.work, program.provided()?);
+        kit.add_missing(work, program.provided()?);
     }
     kit.add_settings(exercise, &public_settings(exercise, &visible))?;
     kit.add_judges(exercise)?;
@@ -69,9 +57,14 @@ fn add_exercise(kit: &mut Bundle, grader: &Grader, place: Place) -> Result<()> {
     add_expected_calls(kit, grader, &visible)
 }
 
-fn add_statement(kit: &mut Bundle, exercise: &Exercise, place: Place, has_hidden: bool) -> Result<()> {
-    let names =
-        [format!("statement.{}.md", Lang::current().code()), "statement.md".into(), "statement.pt.md".into()];
+fn add_statement(
+    kit: &mut Bundle,
+    exercise: &Exercise,
+    own_folder: Option<&str>,
+    has_hidden: bool,
+    lang: Lang,
+) -> Result<()> {
+    let names = [format!("statement.{}.md", lang.code()), "statement.md".into(), "statement.pt.md".into()];
     let present: Vec<_> = names.iter().filter(|name| exercise.folder.join(name).is_file()).collect();
     let statement = match present.first() {
         Some(name) => files::read_text(&exercise.folder.join(name))?,
@@ -86,23 +79,21 @@ fn add_statement(kit: &mut Bundle, exercise: &Exercise, place: Place, has_hidden
     for name in present {
         kit.add(in_course(&exercise.name).join(name), files::read(&exercise.folder.join(name))?);
     }
-    let how_to = if place.is_shared {
-        t!("kit.how-to-one-of-several", name = text::shell_word(&exercise.name))
+    let how_to = if own_folder.is_some() {
+        words!(lang, "kit.how-to-one-of-several", name = text::shell_word(&exercise.name))
     } else {
-        t!("kit.how-to")
+        words!(lang, "kit.how-to")
     };
     let mut readme = format!("{}\n\n{how_to}\n", statement.trim_end());
-    let has_several_functions = exercise.settings.functions.len() > 1;
-    for (applies, caveat) in
-        [(has_hidden, t!("kit.hidden-cases")), (has_several_functions, t!("kit.own-functions"))]
-    {
-        if applies {
-            readme += &format!("\n{caveat}\n");
-        }
+    if has_hidden {
+        readme += &format!("\n{}\n", words!(lang, "kit.hidden-cases"));
     }
-    let path = if place.is_shared { place.work.join("README.md") } else { "README.md".into() };
+    if exercise.settings.functions.len() > 1 {
+        readme += &format!("\n{}\n", words!(lang, "kit.own-functions"));
+    }
+    let path = Path::new(own_folder.unwrap_or_default()).join("README.md");
     // Exercises may share a folder.
-    let earlier = kit.files.get(&path).map(|(text, _)| [text, &b"\n"[..]].concat()).unwrap_or_default();
+    let earlier = kit.files.get(&path).map(|file| [&file.bytes[..], b"\n"].concat()).unwrap_or_default();
     kit.add(path, [earlier, readme.into()].concat());
     Ok(())
 }
@@ -127,8 +118,8 @@ fn add_expected_calls(kit: &mut Bundle, grader: &Grader, visible: &[&Case]) -> R
 /// A checker that imports the reference, or a starter file that is a copy of it, would give it away.
 fn refuse_secrets(kit: &Bundle, exercise: &Exercise) -> Result<()> {
     let secrets = secret_programs(exercise)?;
-    for (path, (contents, _)) in &kit.files {
-        if let Some(secret) = secrets.get(text::clean(contents).trim()) {
+    for (path, file) in &kit.files {
+        if let Some(secret) = secrets.get(text::clean(&file.bytes).trim()) {
             bail!(
                 "the kit's {} would give away {}; make them differ, or keep it out",
                 path.display(),

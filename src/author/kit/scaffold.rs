@@ -11,7 +11,7 @@ pub fn folder_of(exercise: &Exercise) -> &str {
     exercise.settings.folder().unwrap_or(&exercise.name)
 }
 
-pub fn add(kit: &mut Bundle, exercises: &[&Exercise], origin: &Origin) {
+pub fn add(kit: &mut Bundle, exercises: &[&Exercise], origin: &Origin, lang: Lang) {
     let image = if origin.is_archive() { "ubuntu:24.04" } else { "rust:1" };
     let (makefile, grade, junit, reports) = match exercises {
         [_] => (
@@ -27,7 +27,7 @@ pub fn add(kit: &mut Bundle, exercises: &[&Exercise], origin: &Origin) {
     let fill = |template: &str| {
         let values = [
             ("@IMAGE@", image),
-            ("@LANG@", Lang::current().code()),
+            ("@LANG@", lang.code()),
             ("@GRADE@", grade),
             ("@JUNIT@", junit),
             ("@REPORTS@", reports),
@@ -45,12 +45,12 @@ pub fn add(kit: &mut Bundle, exercises: &[&Exercise], origin: &Origin) {
     kit.add_executable(".gabarito/install.sh", origin.script());
     kit.add_executable(".gabarito/tools.sh", install::tools_script(exercises, origin));
     if exercises.len() > 1 {
-        add_index(kit, exercises);
+        add_index(kit, exercises, lang);
     }
 }
 
 /// The list of exercises: for the students, and for the script that grades them.
-fn add_index(kit: &mut Bundle, exercises: &[&Exercise]) {
+fn add_index(kit: &mut Bundle, exercises: &[&Exercise], lang: Lang) {
     let lines = |line: fn(&str, &str) -> String| {
         exercises
             .iter()
@@ -61,5 +61,5 @@ fn add_index(kit: &mut Bundle, exercises: &[&Exercise]) {
     let calls = lines(|name, folder| format!("run_for {} {} \"$@\"", shell_word(name), shell_word(folder)));
     kit.add_executable(".gabarito/each.sh", include_str!("templates/each.sh").replace("# SETTINGS", &calls));
     let links = lines(|name, folder| format!("- [{name}](<{folder}/README.md>)"));
-    kit.add("README.md", format!("{}\n\n{links}\n", t!("kit.several")));
+    kit.add("README.md", format!("{}\n\n{links}\n", words!(lang, "kit.several")));
 }

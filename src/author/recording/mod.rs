@@ -2,7 +2,7 @@
 
 mod keyboard;
 mod reads;
-mod replay;
+mod saving;
 mod stage;
 
-pub use replay::record;
+pub use saving::record;

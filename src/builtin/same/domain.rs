@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::board::{Rows, parse, render};
-use super::replay::{Board, Cell};
+use super::replay::{Cell, Stacks};
 use crate::input_parts::{pick_length, require, require_plain_layout, smaller_grids};
 
 const GRADED_SIDE: usize = 7;
@@ -29,7 +29,7 @@ fn scan_orders(height: usize, width: usize) -> impl Iterator<Item = Vec<Cell>> {
 }
 
 /// Whether the board can be cleared; `None` once `positions_left` runs out.
-fn backtrack(board: &Board, order: &[Cell], positions_left: &mut u32) -> Option<bool> {
+fn backtrack(board: &Stacks, order: &[Cell], positions_left: &mut u32) -> Option<bool> {
     *positions_left = positions_left.checked_sub(1)?;
     let mut tried = [[false; GRADED_SIDE]; GRADED_SIDE];
     for &(row, column) in order {
@@ -47,7 +47,7 @@ fn backtrack(board: &Board, order: &[Cell], positions_left: &mut u32) -> Option<
 
 /// Whether the board can be cleared, if every scan order finds out within `positions`.
 fn settle(rows: &Rows, positions: u32) -> Option<bool> {
-    let board = Board::new(rows);
+    let board = Stacks::new(rows);
     scan_orders(rows.len(), rows[0].len())
         .try_fold(false, |_, order| backtrack(&board, &order, &mut { positions }))
 }

@@ -8,6 +8,7 @@ use super::board::{NO_SOLUTION, parse, render};
 use super::{domain, replay};
 use crate::builtin::{Builtin, SolveError};
 use base::finding::Finding;
+use base::messages::Lang;
 
 pub const REPLAY_ABOUT: &str = "Check an answer to a Same board";
 pub const REPLAY_EXAMPLE: &str = "Example:\n  racket resame.rkt board.txt | gabarito replay board.txt";
@@ -51,7 +52,10 @@ fn check(input: &str, golden: &[u8], output: &[u8]) -> Result<Option<Finding>, S
     let rows = parse(input)?;
     let solvable = !replay::claims_no_solution(golden);
     if solvable && let Err(rejection) = replay::replay(&rows, golden) {
-        return Err(format!("the golden does not replay on this board ({})", rejection.message));
+        return Err(format!(
+            "the golden does not replay on this board ({})",
+            rejection.message.words(Lang::En)
+        ));
     }
     if replay::claims_no_solution(output) {
         return Ok(solvable.then(|| replay::false_no_solution(&rows, golden)));

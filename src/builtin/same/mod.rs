@@ -7,7 +7,6 @@ mod board;
 mod domain;
 mod exercise;
 mod replay;
-mod words;
 
 pub use exercise::{
     BUILTIN, Label, REPLAY_ABOUT, REPLAY_EXAMPLE, judge_alone, label_of_folder, labelled_folders,

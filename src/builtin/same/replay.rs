@@ -1,19 +1,25 @@
 //! The judge: plays an answer move by move, in plain code.
 
 use super::board::{LARGEST_SIDE, NO_SOLUTION, Rows, render};
-use super::words::words;
 use base::finding::{Cause, Finding, Panel};
-use base::messages::Message;
+use base::messages::{Lang, Message};
 use base::text;
+
+/// A message in English and in Portuguese, each written as for `format!`.
+macro_rules! both {
+    ($en:literal, $pt:literal) => {
+        Message::ByLanguage([(Lang::En, format!($en)), (Lang::Pt, format!($pt))].into())
+    };
+}
 
 /// Columns from the left, each from the bottom, holding no empty cell and no empty column.
 #[derive(Clone)]
-pub struct Board(Vec<Vec<u64>>);
+pub struct Stacks(Vec<Vec<u64>>);
 
 /// A row and a column.
 pub type Cell = (usize, usize);
 
-impl Board {
+impl Stacks {
     pub fn new(rows: &Rows) -> Self {
         let column = |index: usize| rows.iter().map(|row| row[index]).filter(|&colour| colour != 0).collect();
         Self((0..rows[0].len()).map(column).filter(|column: &Vec<u64>| !column.is_empty()).collect())
@@ -80,81 +86,144 @@ pub fn claims_no_solution(output: &[u8]) -> bool {
 
 pub fn false_no_solution(rows: &Rows, solution: &[u8]) -> Finding {
     let moves: Vec<_> = filled_lines(solution).step_by(rows.len() + 1).map(text::visible).collect();
-    rejection("false-no-solution", words("false-no-solution", &[]), vec![("a-solution", moves.join(", "))])
+    let message = both!(
+        "The program printed sem-solucao, but this board has a solution.",
+        "O programa imprimiu sem-solucao, mas este tabuleiro tem solução."
+    );
+    let title = both!("one solution (row col)", "uma solução (linha coluna)");
+    rejection("false-no-solution", message, vec![Panel { title, text: moves.join(", ") }])
 }
 
-/// Each drawing comes with the key of its title.
-fn rejection(cause: &str, message: Message, drawings: Vec<(&str, String)>) -> Finding {
+fn rejection(cause: &str, message: Message, drawings: Vec<Panel>) -> Finding {
     let mut finding = Finding::new(Cause::named(cause), message);
-    finding.evidence().panels =
-        drawings.into_iter().map(|(title, text)| Panel { title: words(title, &[]), text }).collect();
+    finding.evidence().panels = drawings;
     finding
 }
 
 pub fn replay(rows: &Rows, output: &[u8]) -> Result<(), Finding> {
-    let Err(mut rejection) = play(rows, output, Reading::AsStated) else { return Ok(()) };
+    let Err(rejection) = play(rows, output, Reading::AsStated) else { return Ok(()) };
     // A misreading is named only when the whole answer is right under it.
-    let misreadings = [(Reading::RowsFromTop, "rows-from-top"), (Reading::ColumnFirst, "column-first")];
-    if let Some((_, cause)) =
-        misreadings.into_iter().find(|(reading, _)| play(rows, output, *reading).is_ok())
-    {
-        (rejection.cause, rejection.message) =
-            (Cause::named(cause), words(cause, &[]).then(rejection.message));
-    }
-    Err(rejection)
+    let (cause, misreading) = if play(rows, output, Reading::RowsFromTop).is_ok() {
+        (
+            "rows-from-top",
+            both!(
+                "Rows are counted from the top, but row 0 is the bottom row.",
+                "As linhas foram contadas de cima, mas a linha 0 é a de baixo."
+            ),
+        )
+    } else if play(rows, output, Reading::ColumnFirst).is_ok() {
+        (
+            "column-first",
+            both!(
+                "Moves are printed as `col row`, but the row comes first.",
+                "As jogadas saem como `coluna linha`, mas a linha vem primeiro."
+            ),
+        )
+    } else {
+        return Err(rejection);
+    };
+    Err(Finding { cause: Cause::named(cause), message: misreading.then(rejection.message), ..rejection })
 }
 
 fn play(rows: &Rows, output: &[u8], reading: Reading) -> Result<(), Finding> {
-    let size = (rows.len(), rows[0].len());
+    let (height, width) = (rows.len(), rows[0].len());
     let mut lines = filled_lines(output).peekable();
-    let mut board = Board::new(rows);
+    let mut board = Stacks::new(rows);
     let reject = |cause, message, drawings| Err(rejection(cause, message, drawings));
+    let drawn =
+        |title, board: &Stacks| Panel { title, text: render(&board.rows((height, width))).trim_end().into() };
     if lines.peek().is_none() {
-        return reject("no-output", words("no-output", &[]), Vec::new());
+        let message = both!(
+            "The program printed nothing: print the moves, or sem-solucao.",
+            "O programa não imprimiu nada: imprima as jogadas, ou sem-solucao."
+        );
+        return reject("no-output", message, Vec::new());
     }
     let mut number = 0;
     while !board.is_empty() {
-        let drawn = |title| (title, render(&board.rows(size)).trim_end().to_owned());
         let Some(line) = lines.next() else {
-            return reject("blocks-left", words("blocks-left", &[("number", &number)]), vec![drawn("left")]);
+            let message = both!(
+                "The answer ends after move {number}, but blocks are left on the board.",
+                "A resposta termina após a jogada {number}, mas ainda há blocos no tabuleiro."
+            );
+            return reject(
+                "blocks-left",
+                message,
+                vec![drawn(both!("what is left", "o que sobrou"), &board)],
+            );
         };
         number += 1;
         let Some(&[first, second]) = numbers(line).as_deref() else {
-            let message = words("not-a-move", &[("number", &number), ("line", &text::brief(line, 60))]);
+            let line = text::brief(line, 60);
+            let message = both!(
+                "Move {number} should be `row col` (or the whole answer just sem-solucao), but the line is `{line}`.",
+                "A jogada {number} deveria ser `linha coluna` (ou a resposta toda só sem-solucao), mas a linha é `{line}`."
+            );
             return reject("not-a-move", message, Vec::new());
         };
         let (row, column) = match reading {
             Reading::AsStated => (first, second),
-            Reading::RowsFromTop => ((size.0 as i128 - 1).saturating_sub(first), second),
+            Reading::RowsFromTop => ((height as i128 - 1).saturating_sub(first), second),
             Reading::ColumnFirst => (second, first),
         };
-        let name = words("move", &[("number", &number), ("row", &first), ("column", &second)]);
-        let before = drawn("before");
-        if !(0..size.0 as i128).contains(&row) || !(0..size.1 as i128).contains(&column) {
-            let message = name.then(words("off-board", &[("rows", &size.0), ("columns", &size.1)]));
-            return reject("off-board", message, vec![before]);
+        let reject_move = |cause, why, mut drawings: Vec<Panel>| {
+            let title = both!(
+                "board before the move (row 0 at the bottom)",
+                "tabuleiro antes da jogada (linha 0 embaixo)"
+            );
+            drawings.insert(0, drawn(title, &board));
+            reject(
+                cause,
+                both!("Move {number} ({first} {second})", "A jogada {number} ({first} {second})").then(why),
+                drawings,
+            )
+        };
+        if !(0..height as i128).contains(&row) || !(0..width as i128).contains(&column) {
+            let why = both!(
+                "is off the board, which has {height} rows and {width} columns, counted from 0.",
+                "está fora do tabuleiro, que tem {height} linhas e {width} colunas, contadas a partir de 0."
+            );
+            return reject_move("off-board", why, Vec::new());
         }
         let group = board.group((row as usize, column as usize));
-        match group.len() {
-            0 => return reject("empty-cell", name.then(words("empty-cell", &[])), vec![before]),
-            1 => return reject("lone-block", name.then(words("lone-block", &[])), vec![before]),
-            _ => board = board.without(&group),
+        if group.is_empty() {
+            return reject_move(
+                "empty-cell",
+                both!("names an empty cell.", "aponta uma casa vazia."),
+                Vec::new(),
+            );
         }
-        let expected = board.rows(size);
-        let printed: Vec<_> = lines.by_ref().take(size.0).collect();
-        let wanted = expected.iter().rev().map(|row| Some(row.iter().map(|&colour| colour.into()).collect()));
+        if group.len() == 1 {
+            let why = both!(
+                "names a lone block; a group needs two or more.",
+                "aponta um bloco isolado; um grupo precisa de dois ou mais."
+            );
+            return reject_move("lone-block", why, Vec::new());
+        }
+        let after = board.without(&group);
+        let printed: Vec<_> = lines.by_ref().take(height).collect();
+        let expected = after.rows((height, width)).into_iter().rev();
+        let wanted = expected.map(|row| Some(row.into_iter().map(i128::from).collect()));
         if !printed.iter().map(|line| numbers(line)).eq(wanted) {
             let printed: Vec<_> = printed.iter().map(|line| text::brief(line, 100)).collect();
-            let expected = ("expected", render(&expected).trim_end().to_owned());
-            let drawings = vec![before, expected, ("printed", printed.join("\n"))];
-            return reject("wrong-board", name.then(words("wrong-board", &[])), drawings);
+            let printed =
+                Panel { title: both!("printed board", "tabuleiro impresso"), text: printed.join("\n") };
+            let why = both!(
+                "is legal, but the board printed after it is wrong.",
+                "é válida, mas o tabuleiro impresso depois dela está errado."
+            );
+            return reject_move(
+                "wrong-board",
+                why,
+                vec![drawn(both!("expected board", "tabuleiro esperado"), &after), printed],
+            );
         }
+        board = after;
     }
-    match lines.next() {
-        Some(line) => {
-            let message = words("after-the-end", &[("number", &number), ("line", &text::brief(line, 60))]);
-            reject("extra-text", message, Vec::new())
-        }
-        None => Ok(()),
-    }
+    let Some(line) = lines.next().map(|line| text::brief(line, 60)) else { return Ok(()) };
+    let message = both!(
+        "Move {number} empties the board, but the output goes on with `{line}`.",
+        "A jogada {number} esvazia o tabuleiro, mas a saída continua com `{line}`."
+    );
+    reject("extra-text", message, Vec::new())
 }

@@ -37,7 +37,7 @@ pub fn read(source: &Source, path: &Path, draft: &mut Draft) -> Result<Vec<Step>
             .filter(|key| !KEYS.contains(&key.as_str()))
         {
             let remark = format!("`{key}` is no key of Classroom's, so it is left out");
-            if !draft.notes.iter().any(|note| note.ends_with(&remark)) {
+            if !draft.has_noted(&remark) {
                 draft.note(path, Some(line), remark);
             }
         }

@@ -62,7 +62,6 @@ pub fn add_files(source: &Source, repository: &Path, named: &[String], draft: &m
         provided.extend(place.starts_with("provided/").then_some(name));
     }
     if !provided.is_empty() {
-        draft.keys.set("provided", "provided");
         let provided = text::listed(provided);
         draft.note(repository, None, format!("taken for your tests, and laid over each hand-in: {provided}; move to {STARTER_FOLDER}/ any that students write, and from there any that they must not change"));
     }

@@ -111,7 +111,6 @@ pub fn add_included(source: &Source, package: &Path, draft: &mut Draft) -> Resul
                 continue;
             }
             draft.add_file(file);
-            draft.keys.set("provided", "provided");
         }
     }
     Ok(())

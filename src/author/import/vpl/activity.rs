@@ -109,7 +109,6 @@ fn add_files(source: &Source, path: &Path, draft: &mut Draft) -> Result<()> {
             unplaced.push(name);
         } else if !sources.contains(&name) {
             source.copy(&child, &format!("provided/{name}"), draft)?;
-            draft.keys.set("provided", "provided");
         }
     }
     if !unplaced.is_empty() {

@@ -1,17 +1,48 @@
 //! Saving a live run as a case. Its goldens come from running that case, so they are what grading will see.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, bail, ensure};
 
 use super::stage::{self, LiveRun};
 use crate::addition;
-use crate::draft::NewCase;
+use crate::draft::{NewCase, require_plain_name};
 use base::finding::Output;
 use engine::course::{Course, Delivery, Exercise, Exit, Golden};
 use engine::grade::{Grader, Reference};
 use engine::program::Machine;
 
-/// Returns warnings. After an error, the caller removes what there is of the case.
-pub fn record(machine: &Machine, exercise: &Exercise, name: &str, args: &[String]) -> Result<Vec<String>> {
+/// `name` may leave off its exercise's, if that is `chosen` or the only one. Returns the case's folder, and warnings.
+pub fn record(
+    machine: &Machine,
+    course: &Course,
+    chosen: Option<&String>,
+    name: &str,
+    args: &[String],
+) -> Result<(PathBuf, Vec<String>)> {
+    require_plain_name(name)?;
+    let candidates = chosen.map_or(&course.exercise_names[..], std::slice::from_ref);
+    let (exercise, name) =
+        match (candidates.iter().find(|own| name.starts_with(&format!("{own}-"))), candidates) {
+            (Some(exercise), _) => (exercise, name.into()),
+            (None, [only]) => (only, format!("{only}-{name}")),
+            _ => bail!(
+                "a case's name starts with its exercise's; write {}-{name}, or pass --exercise",
+                candidates[0]
+            ),
+        };
+    let folder = course.root.join(&name);
+    ensure!(
+        !folder.exists(),
+        "{} is there already, and nothing is overwritten; choose another name",
+        folder.display()
+    );
+    let warnings = run_and_save(machine, &course.exercise(exercise)?, &name, args)
+        .inspect_err(|_| drop(std::fs::remove_dir_all(&folder)))?;
+    Ok((folder, warnings))
+}
+
+fn run_and_save(machine: &Machine, exercise: &Exercise, name: &str, args: &[String]) -> Result<Vec<String>> {
     let defaults = &exercise.defaults;
     ensure!(
         matches!(defaults.delivery, Delivery::Stdin | Delivery::Terminal)

@@ -1,0 +1,59 @@
+//! What `import` did, for the teacher.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::draft::Draft;
+use base::text;
+use engine::course::{COURSE_FILE, SETTINGS_FILE, cases_flag};
+use engine::grade::SCHEMA;
+
+pub struct Imported {
+    /// Never empty.
+    pub(super) drafts: Vec<Draft>,
+    /// Each assignment or question that gave no exercise, and why.
+    pub(super) refusals: Vec<String>,
+    /// What the exercises share went into a new `course.toml`.
+    pub(super) has_course_file: bool,
+}
+
+impl Imported {
+    pub fn warnings(&self) -> impl Iterator<Item = &String> {
+        self.drafts.iter().flat_map(|draft| &draft.notes).chain(&self.refusals)
+    }
+
+    pub fn json(&self) -> Value {
+        let to_json =
+            |draft: &Draft| json!({"name": draft.name, "cases": draft.cases.len(), "notes": draft.notes});
+        json!({"schema": SCHEMA, "exercises": Vec::from_iter(self.drafts.iter().map(to_json)), "left_out": self.refusals})
+    }
+
+    /// `root` is the course's folder.
+    pub fn text(&self, root: &Path) -> String {
+        let Self { drafts, refusals, has_course_file } = self;
+        let mut page = String::new();
+        for Draft { name, cases, .. } in drafts {
+            let plural = if cases.len() == 1 { "" } else { "s" };
+            page += &format!("Imported {} case{plural} as `{name}`.\n", cases.len());
+        }
+        if *has_course_file {
+            page += &format!("What they share is in {}.\n", root.join(COURSE_FILE).display());
+        }
+        if !refusals.is_empty() {
+            page += &format!("Left out, as the warnings say: {}.\n", refusals.len());
+        }
+        let (gabarito, first, course) = (text::own_command(), &drafts[0].name, cases_flag(root));
+        page += &format!(
+            "Review {}, then:\n",
+            root.join(if drafts.len() > 1 { "*" } else { first }).join(SETTINGS_FILE).display()
+        );
+        if drafts.iter().any(|draft| draft.keys.has("reference")) {
+            page += &format!("  {gabarito} check{course}\n");
+        }
+        page += &format!(
+            "  {gabarito} grade SUBMISSION --exercise {first}{course}\n  {gabarito} class HANDINS --out results --exercise {first}{course}\n"
+        );
+        page
+    }
+}
