@@ -104,10 +104,7 @@ pub fn beside(file: &Path, path: &Path) -> PathBuf {
 /// The way from `folder` to `path`. Both exist.
 pub fn relative(path: &Path, folder: &Path) -> Result<PathBuf> {
     let real = |path: &Path| path.canonicalize().with_context(|| format!("cannot find {}", path.display()));
-    let (path, folder) = (real(path)?, real(folder)?);
-    let shared = path.iter().zip(&folder).take_while(|(ours, theirs)| ours == theirs).count();
-    let way: PathBuf =
-        folder.iter().skip(shared).map(|_| "..".as_ref()).chain(path.iter().skip(shared)).collect();
+    let way = pathdiff::diff_paths(real(path)?, real(folder)?).unwrap_or_default();
     Ok(if way.as_os_str().is_empty() { ".".into() } else { way })
 }
 

@@ -1,19 +1,14 @@
 //! Paths inside a hand-in: relative, with `/` between their parts, and `""` for the top.
 
+use relative_path::RelativePath;
+
 /// `path` without `.` and `..`; `None` if it leads out of the top.
 pub fn contained(path: &str) -> Option<String> {
     if path.starts_with('/') || path.get(1..3) == Some(":/") || path.contains('\0') {
         return None;
     }
-    let mut parts = Vec::new();
-    for part in path.split('/') {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()?),
-            _ => parts.push(part),
-        }
-    }
-    Some(parts.join("/"))
+    let plain = RelativePath::new(path).normalize();
+    (!plain.starts_with("..")).then(|| plain.into_string())
 }
 
 pub fn folder_of(path: &str) -> &str {
@@ -55,9 +50,7 @@ pub fn before<'a>(path: &'a str, ending: &str) -> Option<&'a str> {
 
 /// The way from `folder` to `path`.
 pub fn relative(path: &str, folder: &str) -> String {
-    let (climbed, shared) =
-        upwards(folder).enumerate().find(|(_, above)| is_inside(path, above)).unwrap_or_default();
-    "../".repeat(climbed) + path[shared.len()..].trim_start_matches('/')
+    RelativePath::new(folder).relative(folder_of(path)).join(name_of(path)).into_string()
 }
 
 /// How many folders up, and then down, `path` lies from `folder`.
@@ -76,6 +69,10 @@ mod tests {
         assert_eq!(relative("lab1/queue.c", "lab2/src"), "../../lab1/queue.c");
         assert_eq!(relative("lab/a.c", "lab"), "a.c");
         assert_eq!(relative("lab2/a.c", "lab"), "../lab2/a.c");
+        assert_eq!(relative("lab", "lab/src"), "../../lab");
+        assert_eq!(contained("./a//b/../..c/"), Some("a/..c".into()));
+        assert_eq!(contained("a/.."), Some("".into()));
+        assert_eq!(contained("a/../../a/b"), None);
         assert_eq!(distance("lab/util/a.c", "lab/src"), (1, 1));
         assert_eq!(before("ana/src/Prog.c", "src/prog.c"), Some("ana"));
         assert_eq!(before("prog.c", "prog.c"), Some(""));
