@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use regex::Regex;
 use tree_sitter::Node;
 
-use super::grammar::Grammar;
 use super::outline::DefinitionKind;
 use super::tree_reader::Reader;
 
@@ -26,7 +25,7 @@ impl Reader<'_> {
         self.define(function, Some(name), DefinitionKind::Function);
         let mut declarators = std::iter::successors(Some(function), |node| inner_declarator(*node));
         let declarator = declarators.find(|node| node.kind() == "function_declarator");
-        let Some(declarator) = declarator.filter(|_| self.grammar == Grammar::Cpp) else { return };
+        let Some(declarator) = declarator.filter(|_| self.conventions.extends_c) else { return };
         while self.namespaces.pop_if(|(end, _)| *end <= function.start_byte()).is_some() {}
         let scopes: String = self.namespaces.iter().map(|(_, name)| format!("{name}::")).collect();
         let own_name = inner_declarator(declarator).map_or("", |name| self.text(name));

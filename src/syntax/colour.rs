@@ -1,11 +1,11 @@
 //! Syntax colour: from each grammar's own query, the plain lexer, or a few marks of Markdown.
 
 use std::ops::Range;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::Serialize;
-use tree_sitter::{Query, QueryCursor, StreamingIterator};
+use tree_sitter::{QueryCursor, StreamingIterator};
 
 use super::grammar::Grammar;
 use super::lexer::{Lexer, Piece};
@@ -57,21 +57,8 @@ fn pieces_of<'t>(line: &'t str, colours: &[Colour]) -> Vec<(Colour, &'t str)> {
     pieces
 }
 
-fn query_of(grammar: Grammar) -> Option<&'static Query> {
-    static QUERIES: [OnceLock<Option<Query>>; 6] = [const { OnceLock::new() }; 6];
-    let source = || match grammar {
-        Grammar::C => tree_sitter_c::HIGHLIGHT_QUERY.into(),
-        Grammar::Cpp => [tree_sitter_c::HIGHLIGHT_QUERY, tree_sitter_cpp::HIGHLIGHT_QUERY].concat(),
-        Grammar::Python => tree_sitter_python::HIGHLIGHTS_QUERY.into(),
-        Grammar::Racket => tree_sitter_racket::HIGHLIGHTS_QUERY.into(),
-        Grammar::Java => tree_sitter_java::HIGHLIGHTS_QUERY.into(),
-        Grammar::Rust => tree_sitter_rust::HIGHLIGHTS_QUERY.into(),
-    };
-    QUERIES[grammar as usize].get_or_init(|| Query::new(&grammar.tables(), &source()).ok()).as_ref()
-}
-
 fn by_grammar(grammar: Grammar, text: &str) -> Option<Vec<(Range<usize>, Colour)>> {
-    let (query, tree, mut cursor) = (query_of(grammar)?, grammar.parse(text)?, QueryCursor::new());
+    let (query, tree, mut cursor) = (grammar.colour_query()?, grammar.parse(text)?, QueryCursor::new());
     cursor.set_match_limit(MATCHES_AT_ONCE);
     cursor.set_max_start_depth(Some(DEEPEST));
     let (mut matches, mut spans) = (cursor.matches(query, tree.root_node(), text.as_bytes()), Vec::new());
@@ -129,15 +116,16 @@ mod tests {
 
     #[test]
     fn every_grammar_colours_its_keywords_and_loses_no_text() {
-        for (grammar, source, keyword) in [
-            (Grammar::C, "int f() {\n\n return 'é'; /* a\nb */ }", "return"),
-            (Grammar::Cpp, "class A { int f() { return 1; } };", "class"),
-            (Grammar::Python, "def f():\n  return 'é'\n", "def"),
-            (Grammar::Racket, "(define (f x) \"é\")", "define"),
-            (Grammar::Java, "class A {}", "class"),
-            (Grammar::Rust, "fn f() {}", "fn"),
+        for (language, source, keyword) in [
+            ("c", "int f() {\n\n return 'é'; /* a\nb */ }", "return"),
+            ("cpp", "class A { int f() { return 1; } };", "class"),
+            ("python", "def f():\n  return 'é'\n", "def"),
+            ("racket", "(define (f x) \"é\")", "define"),
+            ("java", "class A {}", "class"),
+            ("rust", "fn f() {}", "fn"),
         ] {
-            let lines = coloured_lines(source, Some(&Syntax::Grammar(grammar)));
+            let syntax = Syntax::of(crate::Languages::shipped().get(language).unwrap());
+            let lines = coloured_lines(source, Some(&syntax));
             assert!(lines.concat().contains(&(Colour::Keyword, keyword)), "{lines:?}");
             let joined = lines.iter().map(|pieces| pieces.iter().map(|(_, text)| *text).collect::<String>());
             assert_eq!(joined.collect::<Vec<_>>(), source.lines().collect::<Vec<_>>());

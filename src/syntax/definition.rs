@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::code::Code;
-use super::grammar::Grammar;
+use super::conventions::Conventions;
+use super::grammar::{self, Grammar};
 use super::lexer::Lexer;
 use super::pattern::Pattern;
 use super::shortcut::Shortcut;
@@ -135,8 +136,17 @@ impl Language {
         versions.filter(|rest| !rest.contains(char::is_alphabetic)).any(is_version)
     }
 
+    /// Whether its functions and calls can be found, and not only its words.
+    pub fn has_grammar(&self) -> bool {
+        self.grammar.is_some()
+    }
+
+    pub fn conventions(&self) -> &'static Conventions {
+        grammar::conventions_of(self.grammar)
+    }
+
     pub fn is_c_family(&self) -> bool {
-        matches!(self.grammar, Some(Grammar::C | Grammar::Cpp))
+        self.conventions().is_c_family
     }
 
     /// Whether files of the two can make one program.
@@ -146,10 +156,10 @@ impl Language {
 
     /// Without its comment syntax, a word in a comment could break a rule.
     pub fn is_readable(&self) -> bool {
-        self.grammar.is_some() || self.comments.is_some()
+        self.has_grammar() || self.comments.is_some()
     }
 
-    pub fn lexer(&self) -> Lexer {
+    pub(crate) fn lexer(&self) -> Lexer {
         Lexer {
             comments: self.comments.clone().unwrap_or_default(),
             quotes: self.quotes.clone().unwrap_or_else(|| vec!["\"".into(), "'".into()]),

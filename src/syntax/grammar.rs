@@ -1,13 +1,21 @@
-//! The tree-sitter grammars inside the binary.
+//! The tree-sitter grammars inside the binary. All else that differs between them is in `shipped/grammars.toml`.
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use rustix::time::{ClockId, clock_gettime};
 use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
+use toml::{Table, Value};
+use tree_sitter::{ParseOptions, ParseState, Parser, Query, Tree};
 
+use super::conventions::Conventions;
+use super::registry::merged;
+
+const GRAMMARS: usize = 6;
 /// A real program parses in milliseconds, but error recovery can take quadratic time. This is CPU
 /// time, so that load cannot change a result.
 const PARSE_BUDGET: Duration = Duration::from_secs(2);
@@ -24,22 +32,31 @@ pub enum Grammar {
 }
 
 impl Grammar {
-    pub(super) fn tables(self) -> tree_sitter::Language {
-        let tables = match self {
-            Self::C => tree_sitter_c::LANGUAGE,
-            Self::Cpp => tree_sitter_cpp::LANGUAGE,
-            Self::Python => tree_sitter_python::LANGUAGE,
-            Self::Racket => tree_sitter_racket::LANGUAGE,
-            Self::Java => tree_sitter_java::LANGUAGE,
-            Self::Rust => tree_sitter_rust::LANGUAGE,
-        };
-        tables.into()
+    /// Its parser's tables, and its queries for colour.
+    fn parts(self) -> (tree_sitter::Language, &'static [&'static str]) {
+        use {tree_sitter_c as c, tree_sitter_cpp as cpp, tree_sitter_java as java};
+        use {tree_sitter_python as python, tree_sitter_racket as racket, tree_sitter_rust as rust};
+        match self {
+            Self::C => (c::LANGUAGE.into(), &[c::HIGHLIGHT_QUERY]),
+            Self::Cpp => (cpp::LANGUAGE.into(), &[c::HIGHLIGHT_QUERY, cpp::HIGHLIGHT_QUERY]),
+            Self::Python => (python::LANGUAGE.into(), &[python::HIGHLIGHTS_QUERY]),
+            Self::Racket => (racket::LANGUAGE.into(), &[racket::HIGHLIGHTS_QUERY]),
+            Self::Java => (java::LANGUAGE.into(), &[java::HIGHLIGHTS_QUERY]),
+            Self::Rust => (rust::LANGUAGE.into(), &[rust::HIGHLIGHTS_QUERY]),
+        }
+    }
+
+    /// Compiling it takes tens of milliseconds, so grading uses no query.
+    pub(crate) fn colour_query(self) -> Option<&'static Query> {
+        static QUERIES: [OnceLock<Option<Query>>; GRAMMARS] = [const { OnceLock::new() }; GRAMMARS];
+        let (tables, queries) = self.parts();
+        QUERIES[self as usize].get_or_init(|| Query::new(&tables, &queries.concat()).ok()).as_ref()
     }
 
     /// `None` when the text is too tangled to parse within the budget.
-    pub fn parse(self, text: &str) -> Option<Tree> {
+    pub(crate) fn parse(self, text: &str) -> Option<Tree> {
         let mut parser = Parser::new();
-        parser.set_language(&self.tables()).ok()?;
+        parser.set_language(&self.parts().0).ok()?;
         let cpu_time = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
         let deadline = cpu_time() + PARSE_BUDGET;
         let mut within_budget = |_: &ParseState| {
@@ -50,5 +67,37 @@ impl Grammar {
             None,
             Some(ParseOptions::new().progress_callback(&mut within_budget)),
         )
+    }
+}
+
+pub fn conventions_of(grammar: Option<Grammar>) -> &'static Conventions {
+    static READ: [OnceLock<Conventions>; GRAMMARS + 1] = [const { OnceLock::new() }; GRAMMARS + 1];
+    READ[grammar.map_or(GRAMMARS, |grammar| grammar as usize)]
+        .get_or_init(|| table_of(grammar, include_str!("shipped/grammars.toml")))
+}
+
+/// `file` is a shipped one, with a table for each grammar as in `shipped/grammars.toml`.
+pub fn table_of<T: DeserializeOwned>(grammar: Option<Grammar>, file: &str) -> T {
+    let mut tables: BTreeMap<String, Table> = toml::from_str(file).expect("checked by a test");
+    let name = grammar.and_then(|grammar| Value::try_from(grammar).ok()).unwrap_or("plain".into());
+    let mut take = |name: &Value| name.as_str().and_then(|name| tables.remove(name)).unwrap_or_default();
+    let mut own = take(&name);
+    let like = own.remove("like").map(|other| take(&other)).unwrap_or_default();
+    merged(merged(take(&"any".into()), like), own).try_into().expect("checked by a test")
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Languages;
+
+    /// A new version of a grammar may rename a kind, and its table would then miss it in silence.
+    #[test]
+    fn each_table_loads_and_names_only_kinds_that_its_grammar_has() {
+        for language in Languages::shipped().iter() {
+            let known = language.conventions();
+            for kind in known.outline.keys().chain(known.tokens.keys()).chain(&known.top_statements) {
+                assert_ne!(language.grammar.unwrap().parts().0.id_for_node_kind(kind, true), 0, "{kind}");
+            }
+        }
     }
 }

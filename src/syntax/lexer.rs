@@ -23,7 +23,7 @@ pub enum Piece {
 }
 
 #[derive(Clone, Copy)]
-pub struct Token<'a> {
+pub struct Lexeme<'a> {
     pub piece: Piece,
     pub text: &'a str,
     pub line: usize,
@@ -31,14 +31,14 @@ pub struct Token<'a> {
 }
 
 impl Lexer {
-    pub fn tokens<'a>(&self, source: &'a str) -> Vec<Token<'a>> {
+    pub fn tokens<'a>(&self, source: &'a str) -> Vec<Lexeme<'a>> {
         let (mut tokens, mut offset, mut line) = (Vec::new(), 0, 1);
         while let Some(first) = source[offset..].chars().next() {
             let (before, rest) = source.split_at(offset);
             let (piece, length) = self.piece_at(before, rest, first);
             let text = &rest[..length];
             if !first.is_whitespace() {
-                tokens.push(Token { piece, text, line, offset });
+                tokens.push(Lexeme { piece, text, line, offset });
             }
             line += text.matches('\n').count();
             offset += length;

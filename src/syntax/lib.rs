@@ -1,13 +1,17 @@
-//! Reading students' source, without running it. A [`Language`] is data, from the tables in `shipped/`. A [`Unit`] is
-//! one file with its [`Outline`]: what it defines, imports and mentions. Start there. Highlighting and the search for
-//! copied code ([`similarity`]) use the same grammars.
+//! Reading students' source, without running it. A [`Language`] is data, from the tables in `shipped/`, and so are the
+//! [`Conventions`] of its grammar: no other crate asks which language a file is in, only what holds for it. A [`Unit`]
+//! is one file with its [`Outline`]: what it defines, imports and mentions. Start there. Highlighting and the search
+//! for copied code ([`similarity`]) use the same grammars.
 
 mod c_outline;
 mod code;
 mod colour;
+mod conventions;
 mod definition;
 mod grammar;
 mod lexer;
+mod main_aside;
+mod naming;
 mod outline;
 mod pattern;
 mod plain_outline;
@@ -23,9 +27,9 @@ mod tree_reader;
 
 pub use code::Code;
 pub use colour::{Colour, coloured_lines};
+pub use conventions::{Conventions, Joining};
 pub use definition::Language;
 pub use grammar::Grammar;
-pub use lexer::{Lexer, Piece};
 pub use outline::{Definition, DefinitionKind, Mention, Outline};
 pub use pattern::Pattern;
 pub use registry::Languages;

@@ -15,6 +15,21 @@ impl Reader<'_> {
         self.quoting.last().is_some_and(|(_, is_data)| *is_data)
     }
 
+    /// Whether a form at the top level does more than define or import. A call of `main` is noted.
+    pub fn form_acts(&mut self, node: Node) -> bool {
+        let Some(head) = node.named_child(0).filter(|_| node.kind() == "list") else { return false };
+        match self.text(head) {
+            "require" | "provide" | "struct" => false,
+            "module+" | "module*" | "module" => {
+                node.named_child(1).is_some_and(|name| self.text(name) != "test")
+            }
+            form => {
+                self.outline.mains.extend((form == "main").then(|| node.byte_range()));
+                !form.starts_with("define")
+            }
+        }
+    }
+
     /// Returns whether the list's elements are code.
     pub fn visit_form(&mut self, list: Node) -> bool {
         let (Some(head), Some(mut subject)) = (list.named_child(0), list.named_child(1)) else { return true };

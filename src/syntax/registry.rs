@@ -49,16 +49,16 @@ fn from_table(id: &str, table: Table) -> Result<Arc<Language>, toml::de::Error> 
     Ok(Arc::new(language))
 }
 
-/// A teacher's key replaces the shipped one, but tables and `reads` are added to.
-fn merged(mut shipped: Table, teachers: Table) -> Table {
-    for (key, value) in teachers {
-        match (shipped.get_mut(&key), value) {
+/// A key of `changes` replaces the one in `table`, but tables and `reads` are added to.
+pub fn merged(mut table: Table, changes: Table) -> Table {
+    for (key, value) in changes {
+        match (table.get_mut(&key), value) {
             (Some(Value::Table(known)), Value::Table(more)) => known.extend(more),
             (Some(Value::Array(known)), Value::Array(more)) if key == "reads" => known.extend(more),
-            (_, value) => drop(shipped.insert(key, value)),
+            (_, value) => drop(table.insert(key, value)),
         }
     }
-    shipped
+    table
 }
 
 impl Languages {

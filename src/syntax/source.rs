@@ -3,10 +3,11 @@
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::definition::Language;
-use super::grammar::Grammar;
+use super::grammar::{self, Grammar};
 use super::lexer::Lexer;
 use super::outline::{Definition, DefinitionKind, Outline};
 use super::{plain_outline, tree_outline};
@@ -42,6 +43,16 @@ pub struct Unit {
 impl Syntax {
     pub fn of(language: &Language) -> Self {
         language.grammar.map_or_else(|| Self::Plain(language.lexer()), Self::Grammar)
+    }
+
+    /// The tree of `text`, and this grammar's part of `tables`, a shipped file shaped like `shipped/grammars.toml`.
+    pub fn parse_with<T: DeserializeOwned>(
+        &self,
+        text: &str,
+        tables: &str,
+    ) -> Option<(tree_sitter::Tree, T)> {
+        let &Self::Grammar(grammar) = self else { return None };
+        Some((grammar.parse(text)?, grammar::table_of(Some(grammar), tables)))
     }
 }
 

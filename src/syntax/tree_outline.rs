@@ -1,34 +1,45 @@
 //! The outline of a source, from its syntax tree.
 
+use serde::Deserialize;
 use tree_sitter::Node;
 
 use super::c_outline::declared_name;
-use super::grammar::Grammar;
+use super::grammar::{Grammar, conventions_of};
 use super::outline::{DefinitionKind, Outline};
 use super::tree_reader::Reader;
 
-const TYPE_DEFINITIONS: [&str; 12] = [
-    "class_definition",
-    "class_declaration",
-    "interface_declaration",
-    "enum_declaration",
-    "record_declaration",
-    "annotation_type_declaration",
-    "alias_declaration",
-    "struct_item",
-    "enum_item",
-    "union_item",
-    "trait_item",
-    "type_item",
-];
+/// What a kind of node adds to an outline.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Meaning {
+    Function,
+    Type,
+    Value,
+    Assignment,
+    DottedImport,
+    Module,
+    Form,
+    CFunction,
+    CVariables,
+    Typedef,
+    TypeWithBody,
+    Namespace,
+    MacroBody,
+    Include,
+}
 
 /// `None` when the text is too tangled to parse.
 pub fn read(grammar: Grammar, path: &str, source: &str) -> Option<Outline> {
     let tree = grammar.parse(source)?;
-    let mut reader = Reader::new(grammar, path, source);
+    let mut reader = Reader::new(conventions_of(Some(grammar)), path, source);
+    if reader.conventions.runs_top_level {
+        let acts = if reader.conventions.is_lisp { Reader::form_acts } else { Reader::statement_acts };
+        for node in tree.root_node().named_children(&mut tree.walk()) {
+            reader.outline.starts |= acts(&mut reader, node);
+        }
+    }
     // A cursor and no recursion: a student's nesting must not overflow our stack.
     let mut cursor = tree.walk();
-    tree.root_node().named_children(&mut tree.walk()).for_each(|node| reader.visit_top_level(node));
     let mut disabled_until = 0;
     loop {
         let node = cursor.node();
@@ -46,29 +57,15 @@ pub fn read(grammar: Grammar, path: &str, source: &str) -> Option<Outline> {
 }
 
 impl Reader<'_> {
-    /// Python and Racket have no `main` of their own: a file starts by doing more than defining things.
-    fn visit_top_level(&mut self, node: Node) {
-        let head = node.named_child(0);
-        self.outline.starts |= match (self.grammar, node.kind(), head) {
-            (Grammar::Python, "expression_statement", Some(head)) => {
-                if head.child_by_field_name("function").is_some_and(|called| self.text(called) == "main") {
-                    self.outline.mains.push(node.byte_range());
-                }
-                !matches!(head.kind(), "assignment" | "string")
-            }
-            (Grammar::Python, kind, _) => kind.ends_with("_statement") && !kind.contains("import"),
-            (Grammar::Racket, "list", Some(head)) => match self.text(head) {
-                "require" | "provide" | "struct" => false,
-                "module+" | "module*" | "module" => {
-                    node.named_child(1).is_some_and(|name| self.text(name) != "test")
-                }
-                form => {
-                    self.outline.mains.extend((form == "main").then(|| node.byte_range()));
-                    !form.starts_with("define")
-                }
-            },
-            _ => false,
+    /// Whether a statement at the top level does more than define or import. A call of `main` is noted.
+    fn statement_acts(&mut self, node: Node) -> bool {
+        let Some(head) = node.named_child(0).filter(|_| node.kind() == "expression_statement") else {
+            return node.kind().ends_with("_statement") && !node.kind().contains("import");
         };
+        if head.child_by_field_name("function").is_some_and(|called| self.text(called) == "main") {
+            self.outline.mains.push(node.byte_range());
+        }
+        !matches!(head.kind(), "assignment" | "string")
     }
 
     /// Returns whether the node's children are code.
@@ -84,44 +81,31 @@ impl Reader<'_> {
             return true;
         }
         let field = |name| node.child_by_field_name(name);
-        match (self.grammar, kind) {
-            (Grammar::Racket, "list") => return self.visit_form(node),
-            (Grammar::C | Grammar::Cpp, "function_definition") => self.define_c_function(node),
-            (Grammar::C | Grammar::Cpp, "declaration") => self.declare_variables(node),
-            (Grammar::Cpp, "namespace_definition") => {
-                self.namespaces.push((node.end_byte(), field("name").map_or("", |name| self.text(name))));
-            }
-            // A table of functions is one more way to reach them.
-            (Grammar::Python, "assignment") if node.start_byte() >= self.inside_until => {
+        let name = || field("name").map_or("", |name| self.text(name));
+        match self.conventions.outline.get(kind) {
+            Some(Meaning::Function) => self.define(node, field("name"), DefinitionKind::Function),
+            Some(Meaning::Type) => self.define(node, field("name"), DefinitionKind::Type),
+            Some(Meaning::Value) => self.define(node, field("name"), DefinitionKind::Value),
+            Some(Meaning::Assignment) if node.start_byte() >= self.inside_until => {
                 let name = field("left").filter(|name| name.kind() == "identifier");
                 self.define(node, name, DefinitionKind::Value);
             }
-            (_, "preproc_arg") => self.mention_words_of_macro(node),
-            (_, "preproc_include") => self.import_header(node),
-            (Grammar::Python, "import_statement" | "import_from_statement") => self.import_modules(node),
-            (Grammar::Rust, "mod_item") if field("body").is_none() => {
-                let name = field("name").map_or("", |name| self.text(name));
-                let parent = base::files::stem_of(self.path);
-                self.outline.imports.extend([
-                    format!("{name}.rs"),
-                    format!("{name}/mod.rs"),
-                    format!("{parent}/{name}.rs"),
-                ]);
+            Some(Meaning::DottedImport) => self.import_modules(node),
+            Some(Meaning::Module) if field("body").is_none() => {
+                let (name, parent) = (name(), base::files::stem_of(self.path));
+                let fill = |file: &String| file.replace("{name}", name).replace("{parent}", &parent);
+                self.outline.imports.extend(self.conventions.module_files.iter().map(fill));
             }
-            (_, "function_definition" | "function_item" | "method_declaration") => {
-                self.define(node, field("name"), DefinitionKind::Function)
-            }
-            (
-                _,
-                "preproc_def" | "preproc_function_def" | "const_item" | "static_item" | "macro_definition",
-            ) => self.define(node, field("name"), DefinitionKind::Value),
-            (_, "type_definition") => self.define(node, declared_name(node), DefinitionKind::Type),
-            (_, "struct_specifier" | "class_specifier" | "union_specifier" | "enum_specifier") => {
+            Some(Meaning::Form) => return self.visit_form(node),
+            Some(Meaning::CFunction) => self.define_c_function(node),
+            Some(Meaning::CVariables) => self.declare_variables(node),
+            Some(Meaning::Typedef) => self.define(node, declared_name(node), DefinitionKind::Type),
+            Some(Meaning::TypeWithBody) => {
                 self.define(node, field("body").and(field("name")), DefinitionKind::Type)
             }
-            (_, kind) if TYPE_DEFINITIONS.contains(&kind) => {
-                self.define(node, field("name"), DefinitionKind::Type)
-            }
+            Some(Meaning::Namespace) => self.namespaces.push((node.end_byte(), name())),
+            Some(Meaning::MacroBody) => self.mention_words_of_macro(node),
+            Some(Meaning::Include) => self.import_header(node),
             _ => {}
         }
         if node.child_count() == 0 && is_word(kind, self.text(node)) {

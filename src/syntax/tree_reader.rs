@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use tree_sitter::Node;
 
-use super::grammar::Grammar;
+use super::conventions::Conventions;
 use super::outline::{Definition, DefinitionKind, Mention, Outline};
 
 pub struct Reader<'a> {
-    pub grammar: Grammar,
+    pub conventions: &'a Conventions,
     pub path: &'a str,
     source: &'a str,
     pub outline: Outline,
@@ -25,9 +25,9 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(grammar: Grammar, path: &'a str, source: &'a str) -> Self {
+    pub fn new(conventions: &'a Conventions, path: &'a str, source: &'a str) -> Self {
         Self {
-            grammar,
+            conventions,
             path,
             source,
             outline: Outline::default(),
@@ -56,13 +56,10 @@ impl<'a> Reader<'a> {
         self.defined_at.insert(name.start_byte());
         let modifiers = self.source.get(node.start_byte()..name.start_byte()).unwrap_or_default();
         let has = |modifier| modifiers.split_whitespace().any(|word| word == modifier);
-        let is_private = if self.grammar == Grammar::Java { !has("public") } else { has("static") };
-        let is_entry = outermost || self.grammar == Grammar::Java;
-        if self.text(name) == "main"
-            && kind == DefinitionKind::Function
-            && is_entry
-            && self.has_main_function()
-        {
+        let Conventions { public_if, private_if, class_file, runs_top_level, .. } = self.conventions;
+        let is_private = public_if.as_ref().map_or_else(|| has(private_if), |public| !has(public));
+        let may_start = kind == DefinitionKind::Function && (outermost || class_file.is_some());
+        if self.text(name) == "main" && may_start && !runs_top_level {
             self.outline.starts = true;
             self.outline.mains.push(name.byte_range());
         }
@@ -75,9 +72,5 @@ impl<'a> Reader<'a> {
             outermost,
             is_private,
         });
-    }
-
-    fn has_main_function(&self) -> bool {
-        !matches!(self.grammar, Grammar::Python | Grammar::Racket)
     }
 }

@@ -6,14 +6,13 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use super::holes::Survivor;
-use super::slips::{Finder, Slip};
-use super::{common_slips, racket_slips};
+use super::slips::{self, Slip};
 use crate::search::Planned;
 use base::text;
 use engine::course::{RIGHT_FOLDER, Tool};
 use engine::grade::Grader;
 use engine::program::{self, Author};
-use syntax::{Grammar, Source, Syntax};
+use syntax::Source;
 
 const MOST_MUTANTS: usize = 300;
 /// How much of its line is shown on each side of a slip.
@@ -35,25 +34,15 @@ pub fn original(grader: &Grader, index: usize) -> Result<Option<Planned>> {
     };
     let reference =
         grader.exercise.programs[index].reference.as_ref().and_then(Tool::program).and_then(reference);
-    let has_grammar = |example: &Planned| {
-        example.plan.units.iter().any(|unit| matches!(unit.source.syntax, Syntax::Grammar(_)))
-    };
+    let has_grammar = |example: &Planned| example.plan.units.iter().any(|unit| unit.language.has_grammar());
     Ok(reference.into_iter().chain(Planned::examples(grader, RIGHT_FOLDER, index)?).find(has_grammar))
-}
-
-fn slips_in(source: &Source) -> Vec<Slip> {
-    match source.syntax {
-        Syntax::Grammar(Grammar::Racket) => Finder::find(Grammar::Racket, &source.text, racket_slips::visit),
-        Syntax::Grammar(grammar) => Finder::find(grammar, &source.text, common_slips::visit),
-        Syntax::Plain(_) => Vec::new(),
-    }
 }
 
 /// The kinds of slip take turns, so that however few there is time for, they are of every kind.
 pub fn of<'o>(original: &'o Planned, rng: &mut Rng) -> Vec<Mutant<'o>> {
     let (mut by_kind, mut seen) = (BTreeMap::<_, Vec<_>>::new(), HashSet::new());
     for source in original.plan.units.iter().map(|unit| &unit.source) {
-        for slip in slips_in(source) {
+        for slip in slips::find(source) {
             if seen.insert((&source.path, slip.span.clone(), slip.new.clone())) {
                 by_kind.entry(slip.kind).or_default().push(Mutant { source, slip });
             }

@@ -2,51 +2,12 @@
 
 use tree_sitter::Node;
 
-use super::slips::{Finder, Kind};
-
-const OPERATORS: [(&str, &str); 8] = [
-    ("*", "+"),
-    ("/", "*"),
-    ("/", "quotient"),
-    ("<", ">"),
-    (">", "<"),
-    ("=", ">="),
-    ("zero?", "positive?"),
-    ("positive?", "number?"),
-];
-const TWINS: [(&str, &str); 12] = [
-    ("+", "-"),
-    ("and", "or"),
-    ("min", "max"),
-    ("add1", "sub1"),
-    ("quotient", "remainder"),
-    ("first", "last"),
-    ("car", "cdr"),
-    ("when", "unless"),
-    ("even?", "odd?"),
-    ("andmap", "ormap"),
-    ("foldl", "foldr"),
-    ("floor", "ceiling"),
-];
-/// A call of one of these is also made with the call left out, and this argument of it kept.
-const DISPENSABLE: [(&str, usize); 11] = [
-    ("not", 0),
-    ("abs", 0),
-    ("add1", 0),
-    ("sub1", 0),
-    ("reverse", 0),
-    ("sort", 0),
-    ("remove-duplicates", 0),
-    ("string-trim", 0),
-    ("modulo", 0),
-    ("filter", 1),
-    ("cons", 1),
-];
+use super::slips::{Finder, SlipKind};
 
 pub fn visit(finder: &mut Finder, node: Node) {
     match node.kind() {
         "number" => finder.shift_number(node),
-        "boolean" => finder.swap_twins(node, &[("#t", "#f")]),
+        "boolean" => finder.swap_twins(node),
         "symbol" if !is_in_a_header(finder, node) => finder.mix_up(node),
         "keyword" if ["#:when", "#:unless"].contains(&finder.text(node)) => {
             force_branch(finder, node.next_named_sibling())
@@ -65,7 +26,7 @@ fn is_in_a_header(finder: &Finder, symbol: Node) -> bool {
 
 fn force_branch(finder: &mut Finder, condition: Option<Node>) {
     if let Some(condition) = condition.filter(|condition| finder.text(*condition) != "else") {
-        ["#f", "#t"].into_iter().for_each(|truth| finder.add(Kind::Branch, condition, truth));
+        finder.habits.booleans.iter().for_each(|truth| finder.add(SlipKind::Branch, condition, truth));
     }
 }
 
@@ -80,7 +41,7 @@ fn test_the_wrong_name(finder: &mut Finder, condition: Node) {
     let name_of = |binding: Node| binding.named_child(0).map(|name| finder.text(name));
     let own = bindings.into_iter().find(|binding| name_of(*binding) == Some(finder.text(condition)));
     if let Some(earlier) = own.and_then(|binding| name_of(binding.prev_named_sibling()?)) {
-        finder.add(Kind::Branch, condition, earlier);
+        finder.add(SlipKind::Branch, condition, earlier);
     }
 }
 
@@ -88,37 +49,36 @@ fn visit_list(finder: &mut Finder, list: Node) {
     let parts: Vec<_> =
         list.named_children(&mut list.walk()).filter(|part| !part.kind().contains("comment")).collect();
     let Some((&head, arguments)) = parts.split_first() else { return };
-    finder.swap_boundary(head);
-    finder.swap(Kind::Operator, head, &OPERATORS);
-    finder.swap_twins(head, &TWINS);
+    finder.swap_operator(head);
+    if head.kind() == "symbol" {
+        finder.swap_twins(head);
+    }
     match finder.text(head) {
         "if" => {
             force_branch(finder, arguments.first().copied());
             if let Some(&condition) = arguments.first() {
                 test_the_wrong_name(finder, condition);
             }
-            arguments.iter().skip(1).for_each(|branch| finder.add(Kind::Statement, *branch, "#f"));
+            arguments.iter().skip(1).for_each(|branch| finder.add(SlipKind::Statement, *branch, "#f"));
         }
         "when" | "unless" => force_branch(finder, arguments.first().copied()),
         "cond" => arguments.iter().for_each(|clause| force_branch(finder, clause.named_child(0))),
-        "and" => arguments.iter().for_each(|operand| finder.add(Kind::Branch, *operand, "#t")),
-        "or" => arguments.iter().for_each(|operand| finder.add(Kind::Branch, *operand, "#f")),
-        "set!" | "vector-set!" | "hash-set!" | "display" | "displayln" | "printf" | "newline" => {
-            finder.add(Kind::Statement, list, "(void)")
-        }
-        "string->number" => finder.add(Kind::Narrowing, list, format!("(truncate {})", finder.text(list))),
+        "and" => arguments.iter().for_each(|operand| finder.add(SlipKind::Branch, *operand, "#t")),
+        "or" => arguments.iter().for_each(|operand| finder.add(SlipKind::Branch, *operand, "#f")),
         "in-range" | "range" => {
             for (bound, shift) in
                 arguments.iter().take(2).flat_map(|bound| [(bound, "add1"), (bound, "sub1")])
             {
-                finder.add(Kind::Boundary, *bound, format!("({shift} {})", finder.text(*bound)));
+                finder.add(SlipKind::Boundary, *bound, format!("({shift} {})", finder.text(*bound)));
             }
         }
         name => {
-            if let Some(&(_, index)) = DISPENSABLE.iter().find(|(own, _)| *own == name)
-                && let Some(&kept) = arguments.get(index)
-            {
-                finder.add(Kind::Statement, list, finder.text(kept));
+            if finder.habits.effects.iter().any(|effect| effect == name) {
+                finder.add(SlipKind::Statement, list, &finder.habits.empty_statement);
+            } else if let Some(truncated) = finder.habits.truncated.get(name) {
+                finder.add(SlipKind::Narrowing, list, truncated.replace("{}", finder.text(list)));
+            } else if let Some(kept) = finder.kept_argument(name, arguments) {
+                finder.add(SlipKind::Statement, list, kept);
             }
         }
     }

@@ -1,13 +1,17 @@
 //! The small slips that can be made in a source file, and what every language needs to find them in its tree.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use serde::Deserialize;
 use tree_sitter::Node;
 
-use syntax::Grammar;
+use super::common_slips::{self, Site};
+use super::racket_slips;
+use syntax::Source;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum SlipKind {
     Boundary,
     Operator,
     Narrowing,
@@ -18,16 +22,43 @@ pub enum Kind {
 }
 
 pub struct Slip {
-    pub kind: Kind,
+    pub kind: SlipKind,
     pub span: Range<usize>,
     pub new: String,
 }
 
-const BOUNDARIES: [(&str, &str); 6] =
-    [("<", "<="), ("<=", "<"), (">", ">="), (">=", ">"), ("..", "..="), ("..=", "..")];
+/// Each word, and what it is mistaken for.
+type Swaps = Vec<(String, String)>;
+
+/// A grammar's table in `slips.toml`.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Habits {
+    is_lisp: bool,
+    /// By kind of node, which slips it invites.
+    pub sites: BTreeMap<String, Site>,
+    /// False, then true.
+    pub booleans: [String; 2],
+    pub empty_statement: String,
+    /// Brackets are no part of an `if`.
+    pub has_bare_conditions: bool,
+    boundaries: Swaps,
+    operators: Swaps,
+    /// Each is also swapped the other way.
+    twins: Swaps,
+    pub narrower: Swaps,
+    /// A call of one of these is also made with the call left out, and this argument of it kept.
+    dispensable: Vec<(String, usize)>,
+    /// For a function that reads a number, what drops the number's fraction.
+    pub truncated: BTreeMap<String, String>,
+    /// No output shows the lack of a statement that has one of these words.
+    pub invisible: Vec<String>,
+    /// Where all is an expression, the calls that are statements.
+    pub effects: Vec<String>,
+}
 
 pub struct Finder<'s> {
-    pub grammar: Grammar,
+    pub habits: &'s Habits,
     pub source: &'s str,
     slips: Vec<Slip>,
     /// Names that are declared side by side, such as `rows` and `cols`, and so are easily mixed up.
@@ -57,42 +88,52 @@ fn nodes<'t>(root: Node<'t>, source: &str) -> Vec<Node<'t>> {
     found
 }
 
-impl<'s> Finder<'s> {
-    /// `visit` finds the slips of one node. Only those within one line are kept.
-    pub fn find(grammar: Grammar, source: &'s str, visit: fn(&mut Self, Node)) -> Vec<Slip> {
-        let Some(tree) = grammar.parse(source) else { return Vec::new() };
-        let nodes = nodes(tree.root_node(), source);
-        let mut finder =
-            Self { grammar, source, slips: Vec::new(), neighbours: Vec::new(), doubles: Vec::new() };
-        nodes.iter().for_each(|node| finder.note_names(*node));
-        nodes.into_iter().for_each(|node| visit(&mut finder, node));
-        finder.slips.retain(|slip| {
-            !source[slip.span.clone()].contains('\n') && source[slip.span.clone()] != slip.new
-        });
-        finder.slips
-    }
+/// Only those within one line are kept. There are none in a language with no grammar.
+pub fn find(Source { text: source, syntax, .. }: &Source) -> Vec<Slip> {
+    let Some((tree, habits)) = syntax.parse_with::<Habits>(source, include_str!("slips.toml")) else {
+        return Vec::new();
+    };
+    let (habits, nodes) = (&habits, nodes(tree.root_node(), source));
+    let visit = if habits.is_lisp { racket_slips::visit } else { common_slips::visit };
+    let mut finder =
+        Finder { habits, source, slips: Vec::new(), neighbours: Vec::new(), doubles: Vec::new() };
+    nodes.iter().for_each(|node| finder.note_names(*node));
+    nodes.into_iter().for_each(|node| visit(&mut finder, node));
+    let is_kept = |old: &str, slip: &Slip| !old.contains('\n') && old != slip.new;
+    finder.slips.into_iter().filter(|slip| is_kept(&source[slip.span.clone()], slip)).collect()
+}
 
+impl<'s> Finder<'s> {
     pub fn text(&self, node: Node) -> &'s str {
         &self.source[node.byte_range()]
     }
 
-    pub fn add(&mut self, kind: Kind, node: Node, new: impl Into<String>) {
+    pub fn add(&mut self, kind: SlipKind, node: Node, new: impl Into<String>) {
         self.slips.push(Slip { kind, span: node.byte_range(), new: new.into() });
     }
 
-    pub fn swap(&mut self, kind: Kind, node: Node, table: &[(&str, &str)]) {
+    pub fn swap(&mut self, kind: SlipKind, node: Node, table: &Swaps) {
         let text = self.text(node);
-        table.iter().filter(|(old, _)| *old == text).for_each(|(_, new)| self.add(kind, node, *new));
+        table.iter().filter(|(old, _)| old == text).for_each(|(_, new)| self.add(kind, node, new));
     }
 
-    pub fn swap_twins(&mut self, node: Node, twins: &[(&str, &str)]) {
-        for &(one, other) in twins {
-            self.swap(Kind::Operator, node, &[(one, other), (other, one)]);
-        }
+    pub fn swap_twins(&mut self, node: Node) {
+        let text = self.text(node);
+        let both_ways = self.habits.twins.iter().flat_map(|(one, other)| [(one, other), (other, one)]);
+        both_ways
+            .filter(|(old, _)| *old == text)
+            .for_each(|(_, new)| self.add(SlipKind::Operator, node, new));
     }
 
-    pub fn swap_boundary(&mut self, node: Node) {
-        self.swap(Kind::Boundary, node, &BOUNDARIES);
+    pub fn swap_operator(&mut self, node: Node) {
+        self.swap(SlipKind::Boundary, node, &self.habits.boundaries);
+        self.swap(SlipKind::Operator, node, &self.habits.operators);
+    }
+
+    /// The argument that can stand for a whole call of `name`.
+    pub fn kept_argument(&self, name: &str, arguments: &[Node]) -> Option<&'s str> {
+        let (_, index) = self.habits.dispensable.iter().find(|(own, _)| own == name)?;
+        Some(self.text(*arguments.get(*index)?))
     }
 
     pub fn shift_number(&mut self, node: Node) {
@@ -103,7 +144,7 @@ impl<'s> Finder<'s> {
             return;
         };
         for other in [value.checked_add(1), value.checked_sub(1)].into_iter().flatten() {
-            self.add(Kind::Number, node, format!("{other}{suffix}"));
+            self.add(SlipKind::Number, node, format!("{other}{suffix}"));
         }
     }
 
@@ -113,12 +154,12 @@ impl<'s> Finder<'s> {
             self.neighbours.iter().filter(|(own, _)| *own == name).map(|(_, other)| *other).collect();
         others.sort_unstable();
         others.dedup();
-        others.into_iter().for_each(|other| self.add(Kind::Variable, node, other));
+        others.into_iter().for_each(|other| self.add(SlipKind::Variable, node, other));
     }
 
     fn note_names(&mut self, node: Node) {
         let before = node.prev_named_sibling().map_or("", |before| self.text(before));
-        let is_rackets_header = self.grammar == Grammar::Racket && before.starts_with("define");
+        let is_rackets_header = self.habits.is_lisp && before.starts_with("define");
         let declares = ["parameter", "declaration", "pattern"].iter().any(|word| node.kind().contains(word));
         if !declares && !is_rackets_header {
             return;
@@ -143,5 +184,24 @@ impl<'s> Finder<'s> {
             node = inner;
         }
         matches!(node.kind(), "identifier" | "symbol").then(|| self.text(node))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Habits;
+    use syntax::{Languages, Syntax};
+
+    #[test]
+    fn each_table_loads_and_names_only_kinds_that_its_grammar_has() {
+        for language in Languages::shipped().iter().filter(|language| language.has_grammar()) {
+            let (tree, habits) =
+                Syntax::of(language).parse_with::<Habits>("", include_str!("slips.toml")).unwrap();
+            assert!(habits.is_lisp || !habits.sites.is_empty(), "{}", language.id);
+            habits
+                .sites
+                .keys()
+                .for_each(|kind| assert_ne!(tree.language().id_for_node_kind(kind, true), 0, "{kind}"));
+        }
     }
 }

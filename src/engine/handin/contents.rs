@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::course::{CASE_FILE, GOLDEN_FILE, SETTINGS_FILE};
 use base::files::{self, MIB};
 use base::{encoding, paths, text};
-use syntax::{Grammar, Language, Languages, Source, Unit};
+use syntax::{Language, Languages, Source, Unit};
 
 /// Names the team's members, one a line.
 pub const TEAM_FILE: &str = "TEAM.txt";
@@ -83,7 +83,7 @@ impl Handin {
         &'a self,
         languages: &'a Languages,
     ) -> impl Iterator<Item = (&'a str, &'a Arc<Language>, &'a [u8])> {
-        let is_cpp = |language: &&Arc<Language>| language.grammar == Some(Grammar::Cpp);
+        let is_cpp = |language: &&Arc<Language>| language.conventions().extends_c;
         let cpp = self.files.keys().filter_map(|path| languages.of_name(path)).find(is_cpp);
         let readable = self.files.iter().filter(|(_, file)| file.bytes.len() as u64 <= LARGEST_SOURCE);
         readable.filter_map(move |(path, file)| {

@@ -3,7 +3,7 @@
 //! That folder may also hold the course and other students' work, so it is never opened up. Only
 //! what the file visibly includes, imports or starts is copied.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -11,7 +11,7 @@ use regex::Regex;
 
 use super::contents::{File, LARGEST_SOURCE, is_clutter, is_foreign};
 use base::{files, paths, text};
-use syntax::{Grammar, Languages, Unit};
+use syntax::{Languages, Unit};
 
 const MOST_NEIGHBOURS: usize = 200;
 
@@ -95,35 +95,34 @@ impl Neighbourhood<'_> {
         }
         let unit = self.unit(name, file);
         let mut needs = unit.as_ref().map(|unit| self.imported_by(unit)).unwrap_or_default();
-        if unit.is_none_or(|unit| unit.language.script || unit.language.grammar == Some(Grammar::Python)) {
+        if unit.is_none_or(|unit| unit.language.script || unit.language.conventions().starts_programs) {
             needs.extend(self.started_by_script(&text::clean(&file.bytes)));
         }
         needs
     }
 
     fn imported_by(&self, unit: &Unit) -> Vec<(String, Need)> {
-        let mut needs = Vec::new();
+        let (mut needs, conventions) = (Vec::new(), unit.language.conventions());
         for import in &unit.outline.imports {
-            if !unit.language.is_c_family() {
+            if !conventions.is_c_family {
                 needs.push((import.clone(), Need::Always));
                 continue;
             }
             let import = self.respelled(unit.path(), import);
             match import.rsplit_once('.').filter(|_| self.languages.is_header(&import)) {
                 Some((stem, _)) => {
-                    needs.extend(["c", "cc", "cpp"].map(|end| (format!("{stem}.{end}"), Need::IfLibrary)));
+                    let sources = conventions.implementations.iter().map(|end| format!("{stem}.{end}"));
+                    needs.extend(sources.map(|source| (source, Need::IfLibrary)));
                     needs.push((import, Need::Always));
                 }
                 None => needs.push((import, Need::IfLibrary)),
             }
         }
         // Java names a class, and no file.
-        if unit.language.grammar == Some(Grammar::Java) {
-            let names = unit.outline.mentions.iter().map(|mention| &mention.name);
-            let classes: std::collections::BTreeSet<_> =
-                names.filter(|name| name.starts_with(char::is_uppercase)).collect();
-            needs.extend(classes.into_iter().map(|class| (format!("{class}.java"), Need::Always)));
-        }
+        let names = unit.outline.mentions.iter().map(|mention| &mention.name);
+        let classes = names.filter(|name| name.starts_with(char::is_uppercase));
+        let files: BTreeSet<_> = classes.filter_map(|class| conventions.file_of_class(class)).collect();
+        needs.extend(files.into_iter().map(|file| (file, Need::Always)));
         needs
     }
 

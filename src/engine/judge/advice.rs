@@ -10,7 +10,7 @@ use crate::program::{Plan, Program};
 use base::finding::{Cause, Finding, Output, Verdict};
 use base::text;
 use sandbox::{Outcome, Protection};
-use syntax::{Grammar, Unit};
+use syntax::Unit;
 
 pub fn advise(
     protection: &Protection,
@@ -82,7 +82,7 @@ fn missing_return<'a>(finding: &Finding, plan: &Plan, program: &'a Program) -> O
         (went_astray && line.contains("no return statement"))
             || (hit_a_trap && line.contains("control reaches end"))
     };
-    program.warnings.lines().filter(|_| plan.language.grammar == Some(Grammar::Cpp)).find(is_to_blame)
+    program.warnings.lines().filter(|_| plan.language.conventions().extends_c).find(is_to_blame)
 }
 
 /// Its exit status is whatever was last computed.

@@ -28,7 +28,7 @@ pub struct SuiteRunner<'a> {
 /// One process's worth of tests.
 pub struct SuiteRun<'a> {
     runner: &'a SuiteRunner<'a>,
-    results: results::Results,
+    results: results::TestReport,
     pub outcome: Outcome,
 }
 

@@ -126,7 +126,7 @@ fn edit(layout: &mut Layout, members: &[usize], entry: &str) -> Vec<Message> {
     for &member in members {
         let is_imported = imported.contains(&member);
         if entry_is_provided && !layout.is_provided(layout.units[member].path()) {
-            edits::set_main_aside(&mut layout.units[member], is_imported);
+            layout.units[member].set_main_aside(is_imported);
         }
         notes.extend(edits::make_compilable(layout, member, is_imported));
     }

@@ -208,7 +208,7 @@ impl Search<'_> {
             is_named_alike: self.is_named_alike(path),
             nearness: Reverse(paths::distance(path, near)),
             is_called_main: matches!(&*text::slug(&files::stem_of(path)), "main" | "index"),
-            has_grammar: unit.language.grammar.is_some(),
+            has_grammar: unit.language.has_grammar(),
         }
     }
 

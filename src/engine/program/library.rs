@@ -100,7 +100,7 @@ impl<'a> Library<'a> {
             let (unit, is_imported) = (&mut layout.units[member], imported.contains(&member));
             if !caller.files.iter().any(|path| path == unit.path()) {
                 let is_included = is_imported && unit.language.is_c_family();
-                edits::set_main_aside(unit, caller.replaces_main || is_included);
+                unit.set_main_aside(caller.replaces_main || is_included);
             }
             edits::make_compilable(layout, member, is_imported);
         }

@@ -2,27 +2,27 @@
 
 use std::collections::BTreeSet;
 
-use super::packages::java_package;
 use base::{files, paths};
-use syntax::{DefinitionKind, Grammar, Unit};
+use syntax::{DefinitionKind, Joining, Unit};
 
 /// What `units[by]` means by one of its imports: the file beside it if there is one, else the nearest.
 pub fn resolve(units: &[Unit], by: usize, import: &str) -> Option<usize> {
-    let importer = &units[by];
-    let (folder, is_c) = (paths::folder_of(importer.path()), importer.language.is_c_family());
+    let (importer, conventions) = (&units[by], units[by].language.conventions());
+    let (folder, is_c) = (paths::folder_of(importer.path()), conventions.is_c_family);
     // A C program may have been written on Windows or macOS.
     let import = if is_c { import.replace("\\\\", "/").replace('\\', "/") } else { import.into() };
     let is_same = |path: &str, wanted: &str| path == wanted || (is_c && path.eq_ignore_ascii_case(wanted));
     let beside = paths::contained(&paths::join(folder, &import));
-    let searches_above = !matches!(importer.language.grammar, Some(Grammar::Racket | Grammar::Rust));
     // As in `app/Main.hs` beside `src/Data/Queue.hs`.
     let is_library =
-        |start: &str| importer.language.grammar.is_none() && matches!(paths::name_of(start), "src" | "lib");
+        |start: &str| conventions.library_folders.iter().any(|name| name == paths::name_of(start));
     let is_in_reach = |start: &str| {
         paths::is_inside(importer.path(), if is_library(start) { paths::folder_of(start) } else { start })
     };
     let is_elsewhere = |path: &str| match paths::before(path, &import) {
-        Some(start) => is_c || (searches_above && path.ends_with(&import) && is_in_reach(start)),
+        Some(start) => {
+            is_c || (conventions.imports_from_above && path.ends_with(&import) && is_in_reach(start))
+        }
         None => false,
     };
     let candidates = (0..units.len()).filter(|&index| index != by).filter_map(|index| {
@@ -109,19 +109,15 @@ impl Members<'_> {
         outside.into_iter().find(|&index| {
             let unit = &self.units[index];
             let is_beside = paths::folder_of(unit.path()) == folder;
-            match main.language.grammar {
-                Some(Grammar::C | Grammar::Cpp) => self.linker_needs(unit),
-                Some(Grammar::Java) => self.javac_needs(unit),
-                Some(Grammar::Rust) => {
-                    is_beside && paths::name_of(unit.path()) == "lib.rs" && self.is_main_rs()
+            match &main.language.conventions().joined_by {
+                Joining::Linker => self.linker_needs(unit),
+                Joining::ClassNames => self.names_a_class_of(unit),
+                Joining::Companion { main: name, library } => {
+                    is_beside && paths::name_of(unit.path()) == library && paths::name_of(main.path()) == name
                 }
-                _ => main.language.whole_folder && is_beside && is_library_of(main, unit),
+                Joining::Nothing => main.language.whole_folder && is_beside && is_library_of(main, unit),
             }
         })
-    }
-
-    fn is_main_rs(&self) -> bool {
-        paths::name_of(self.main().path()) == "main.rs"
     }
 
     fn linker_needs(&self, unit: &Unit) -> bool {
@@ -160,16 +156,15 @@ impl Members<'_> {
         is_called || has_operator || !headers.is_empty() || unit.outline.globals.iter().any(is_awaited)
     }
 
-    fn javac_needs(&self, unit: &Unit) -> bool {
+    fn names_a_class_of(&self, unit: &Unit) -> bool {
         let types_of =
             |unit: &Unit| -> Vec<String> { unit.types().map(|found| found.name.clone()).collect() };
-        let (types, package) = (types_of(unit), java_package(unit));
-        let same_package = self.inside().filter(|member| java_package(member) == package);
+        let (types, package) = (types_of(unit), unit.package());
+        let same_package = self.inside().filter(|member| member.package() == package);
         let is_defined_twice = same_package.flat_map(types_of).any(|name| types.contains(&name));
         // A class of another package is in reach only where that package is named.
         let is_in_reach = |member: &Unit| {
-            java_package(member) == package
-                || package.is_some_and(|package| member.source.text.contains(package))
+            member.package() == package || package.is_some_and(|package| member.source.text.contains(package))
         };
         let is_used =
             self.inside().any(|member| is_in_reach(member) && types.iter().any(|name| member.mentions(name)));

@@ -2,18 +2,7 @@
 
 use crate::handin::Handin;
 use base::{files, paths};
-use syntax::{Grammar, Unit};
-
-/// The rest of the source, if its first word is `keyword`.
-fn after_first_word<'a>(unit: &'a Unit, keyword: &str) -> Option<&'a str> {
-    let first = unit.outline.mentions.first().filter(|first| first.name == keyword)?;
-    Some(&unit.source.text[first.offset + keyword.len()..])
-}
-
-pub fn java_package(unit: &Unit) -> Option<&str> {
-    let (name, _) = after_first_word(unit, "package")?.split_once(';')?;
-    Some(name.trim())
-}
+use syntax::Unit;
 
 fn is_run_as_module(main: &Unit) -> bool {
     main.language.run_for(&main.source.text).contains("{module}")
@@ -27,15 +16,17 @@ fn imports_from(main: &Unit, package: &str) -> bool {
 pub fn missing_folder<'a>(handin: &'a Handin, main: &Unit) -> Option<&'a str> {
     let wrapper =
         Some(paths::name_of(&handin.wrapper)).filter(|name| !name.is_empty() && !name.contains('.'));
-    match main.language.grammar.filter(|_| !main.path().contains('/')) {
-        Some(Grammar::Python) if is_run_as_module(main) => wrapper.or(Some("package")),
-        Some(Grammar::Python) => wrapper.filter(|name| {
-            imports_from(main, name)
-                && !handin.files.contains_key(&format!("{name}.py"))
-                && !handin.files.keys().any(|path| paths::is_inside(path, name))
-        }),
-        _ => None,
+    if !main.language.conventions().folders_are_packages || main.path().contains('/') {
+        return None;
     }
+    if is_run_as_module(main) {
+        return wrapper.or(Some("package"));
+    }
+    wrapper.filter(|name| {
+        imports_from(main, name)
+            && !handin.files.contains_key(&format!("{name}.py"))
+            && !handin.files.keys().any(|path| paths::is_inside(path, name))
+    })
 }
 
 /// The folder above the Python package that the main file is in, if its imports start from there.
@@ -53,20 +44,17 @@ pub fn above_package<'a>(main: &'a Unit, units: &[Unit]) -> Option<&'a str> {
 
 /// In Python by its path, and elsewhere by its `module` line.
 pub fn module_name(main: &Unit, units: &[Unit]) -> String {
-    if let Some(above) = above_package(main, units).filter(|_| main.language.grammar == Some(Grammar::Python))
-    {
-        return paths::relative(&paths::beside(main.path(), &files::stem_of(main.path())), above)
-            .replace('/', ".");
-    }
-    let rest = after_first_word(main, "module").unwrap_or_default();
-    let declared = rest.split(|c: char| c.is_whitespace() || c == '(').find(|word| !word.is_empty());
-    declared.filter(|name| name.starts_with(char::is_uppercase)).unwrap_or("Main").into()
+    let Some(above) = above_package(main, units).filter(|_| main.language.conventions().folders_are_packages)
+    else {
+        return main.declared_module().unwrap_or("Main").into();
+    };
+    paths::relative(&paths::beside(main.path(), &files::stem_of(main.path())), above).replace('/', ".")
 }
 
 /// Where Java looks for a program's other files: above its package, and in each folder named `resources`.
 pub fn resource_folders<'a>(main: &'a Unit, all: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
     let folder = paths::folder_of(main.path());
-    let sources = java_package(main).and_then(|package| paths::before(folder, &package.replace('.', "/")));
+    let sources = main.package().and_then(|package| paths::before(folder, &package.replace('.', "/")));
     let named = all
         .flat_map(|path| paths::upwards(paths::folder_of(path)))
         .filter(|folder| paths::name_of(folder) == "resources");

@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 
 use super::plan::Plan;
 use super::tools::Tools;
-use super::{edits, members, packages};
+use super::{members, packages};
 use base::fault::{Fault, Result};
 use base::{files, paths, shell, text};
 use sandbox::Command;
@@ -94,7 +94,7 @@ impl Template<'_> {
             ("support", _) => vec![in_full(SUPPORT_FOLDER)],
             ("folder", Naming::ByHand) => vec![".".into()],
             ("folder", _) => vec![in_full(&plan.steps.folder)],
-            ("class", _) => vec![main.map_or_else(|| files::stem_of(&plan.entry), edits::main_class)],
+            ("class", _) => vec![main.map_or_else(|| files::stem_of(&plan.entry), syntax::Unit::main_class)],
             ("module", _) => vec![packages::module_name(main?, &plan.layout.units)],
             ("above_package", _) => Vec::from_iter(
                 main.and_then(|main| packages::above_package(main, &plan.layout.units)).map(in_full),

@@ -4,17 +4,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::code_lines::CodeLines;
-use super::edits;
 use super::layout::Layout;
 use super::library::{Caller, Library};
-use super::packages::java_package;
 use super::plan::Plan;
 use super::template::fill_placeholders;
 use crate::course::ProgramSettings;
 use crate::handin::File;
 use base::{files, paths};
 use sandbox::InputFile;
-use syntax::{Code, Definition, Grammar, Language, Unit};
+use syntax::{Code, Definition, Language, Unit};
 
 /// What stands around the cases.
 #[derive(Clone, PartialEq)]
@@ -57,13 +55,11 @@ impl CaseCode {
 impl Plan {
     /// The language whose template serves. A C file, or a header, can be called from C++ too.
     pub fn language_of_code<'a>(&'a self, settings: &'a ProgramSettings) -> &'a Arc<Language> {
-        let is_cpp = |language: &&Arc<Language>| language.grammar == Some(Grammar::Cpp);
-        let is_cpp_header = |unit: &Unit| {
-            unit.is_header()
-                && ["class", "template", "namespace", "std"].iter().any(|word| unit.mentions(word))
-        };
+        let words = &self.language.conventions().cpp_words;
+        let is_cpp_header = |unit: &Unit| unit.is_header() && words.iter().any(|word| unit.mentions(word));
         let by_header = settings.languages.get("cpp").filter(|_| self.units.iter().any(is_cpp_header));
-        let cpp = settings.language_of_code().filter(is_cpp).or(by_header);
+        let cpp =
+            settings.language_of_code().filter(|language| language.conventions().extends_c).or(by_header);
         cpp.filter(|_| self.language.is_c_family()).unwrap_or(&self.language)
     }
 
@@ -83,7 +79,7 @@ impl Plan {
             let layout = &mut library.layout;
             let path =
                 code.file.as_ref().map_or(layout.chosen.clone(), |name| paths::beside(&layout.chosen, name));
-            edits::set_main_aside(&mut unit, true);
+            unit.set_main_aside(true);
             // The edit has moved what the outline points to.
             let edited = Unit::new(unit.path(), &unit.language, unit.source.text.as_bytes());
             let filled = fill(template, code, &edited, frame, cases);
@@ -120,7 +116,7 @@ impl Filled {
         // It starts at the template's `main`, and not at one of the student's.
         unit.outline.mains.retain(|main| added.contains(&line_after(&text[..main.start])));
         let origin = layout.origins.get(path).cloned();
-        let compiled_as = if origin.is_some() { edits::name_to_compile(&unit) } else { path.into() };
+        let compiled_as = if origin.is_some() { unit.name_to_compile() } else { path.into() };
         layout.remove(|other| other == path);
         layout.add(path, File::of_text(&text), Some(unit));
         if let Some(origin) = origin.filter(|_| is_the_students) {
@@ -176,7 +172,7 @@ fn fill(template: &str, code: &Code, unit: &Unit, frame: &Frame, cases: &[&CaseC
 /// From where imports may stand to the closing brace of the file's chief class.
 fn inside_of_class(unit: &Unit) -> (usize, usize) {
     let (text, outline) = (&unit.source.text, &unit.outline);
-    let after_package = java_package(unit).and_then(|_| {
+    let after_package = unit.package().and_then(|_| {
         let keyword = outline.mentions.first()?.offset;
         Some(keyword + text[keyword..].find(';')? + 1)
     });

@@ -15,7 +15,7 @@ pub struct Sources<'a> {
 }
 
 /// The whole program, or one function with all that it reaches.
-pub struct Scope<'a> {
+pub struct Region<'a> {
     pub function: Option<&'a str>,
     pub location: Location,
     pub uses: Vec<Use<'a>>,
@@ -27,7 +27,7 @@ pub struct Around<'a> {
     pub after: &'a str,
 }
 
-impl Scope<'_> {
+impl Region<'_> {
     pub fn subject(&self) -> Message {
         self.function.map_or_else(|| say!("rule.the-program"), |function| format!("`{function}`").into())
     }
@@ -52,15 +52,15 @@ impl Sources<'_> {
         self.definitions().map(|(_, found)| found).find(|found| found.name == name)
     }
 
-    pub fn whole(&self, location: Location) -> Scope<'_> {
+    pub fn whole(&self, location: Location) -> Region<'_> {
         let units = self.units.iter();
         let uses =
             units.flat_map(|unit| unit.outline.mentions.iter().map(move |mention| (unit.path(), mention)));
-        Scope { function: None, location, uses: uses.collect() }
+        Region { function: None, location, uses: uses.collect() }
     }
 
     /// `None` if there is no such function.
-    pub fn reached_from<'a>(&'a self, function: &'a str) -> Option<Scope<'a>> {
+    pub fn reached_from<'a>(&'a self, function: &'a str) -> Option<Region<'a>> {
         let mut bodies: HashMap<&str, Vec<_>> = HashMap::new();
         for unit in &self.units {
             for definition in &unit.outline.definitions {
@@ -78,7 +78,7 @@ impl Sources<'_> {
                 }
             }
         }
-        Some(Scope { function: Some(function), location: Location { file: file.into(), line }, uses })
+        Some(Region { function: Some(function), location: Location { file: file.into(), line }, uses })
     }
 
     pub fn around(&self, (path, mention): &Use) -> Around<'_> {
@@ -91,7 +91,7 @@ impl Sources<'_> {
 fn add_qualified_names(outline: &mut Outline, text: &str) {
     let qualified = outline.mentions.iter().filter_map(|mention| {
         let name = format!("{}{}", qualifier_of(text, mention)?, mention.name);
-        // An offset of its own, since a scope counts each offset once.
+        // An offset of its own, since a region counts each offset once.
         Some(Mention { name, line: mention.line, offset: mention.offset - 1 })
     });
     let qualified: Vec<_> = qualified.collect();

@@ -24,7 +24,7 @@ pub fn reason_to_skip(rule: &Rule, plan: &Plan, exercise: &Exercise, by_function
         Check::Review | Check::File | Check::Command => None,
         Check::Valgrind | Check::Allocates => language.allocators.is_empty().then(|| say!("rule.not-native")),
         _ if !language.is_readable() || plan.units.is_empty() => Some(say!("rule.unknown-language")),
-        _ => (needs_grammar && language.grammar.is_none())
+        _ => (needs_grammar && !language.has_grammar())
             .then(|| say!("rule.no-grammar", language = language.name)),
     }
 }

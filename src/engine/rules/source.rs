@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use super::editor_format;
-use super::mentions::{Around, Scope, Sources};
+use super::mentions::{Around, Region, Sources};
 use crate::course::{Check, Globs, Rule};
 use crate::program::{Machine, Plan};
 use base::finding::{Location, RuleFinding};
 use base::text;
-use syntax::{Grammar, Language, Unit};
+use syntax::{Language, Unit};
 
 /// Over the student's own files in all of `plans`, which is not empty.
 pub fn check(machine: &Machine, rule: &Rule, plans: &[&Plan]) -> RuleFinding {
@@ -28,26 +28,27 @@ pub fn check(machine: &Machine, rule: &Rule, plans: &[&Plan]) -> RuleFinding {
         sources.add_qualified_names();
     }
     let patterns = if language.ignore_case { &rule.names.ignoring_case() } else { &rule.names };
-    let mut scopes: Vec<_> = rule.within.iter().filter_map(|name| sources.reached_from(name)).collect();
-    if scopes.is_empty() {
+    let mut regions: Vec<_> = rule.within.iter().filter_map(|name| sources.reached_from(name)).collect();
+    if regions.is_empty() {
         // A missing function costs elsewhere, and one mistake should cost once.
         if !rule.within.is_empty() && rule.check != Check::Allocates {
             return RuleFinding::skipped(say!("rule.no-function", names = rule.within.join(", ")));
         }
-        scopes.push(sources.whole(plan.first_line()));
+        regions.push(sources.whole(plan.first_line()));
     }
     let names = rule.names.patterns.join(", ");
     let (broken, kept) = match rule.check {
         Check::Defines => (undefined(patterns, plan, &sources), say!("rule.defines-all", names = names)),
         Check::Uses => {
-            (scopes.iter().find_map(|scope| unused(patterns, scope)), say!("rule.uses-all", names = names))
+            (regions.iter().find_map(|region| unused(patterns, region)), say!("rule.uses-all", names = names))
         }
-        Check::Allocates => {
-            (scopes.iter().find_map(|scope| static_only(scope, language, &sources)), say!("rule.allocates"))
-        }
+        Check::Allocates => (
+            regions.iter().find_map(|region| static_only(region, language, &sources)),
+            say!("rule.allocates"),
+        ),
         Check::Recursive => (not_recursive(patterns, plan, &sources), say!("rule.recursive", names = names)),
         _ => (
-            scopes.iter().find_map(|scope| forbidden(patterns, scope, &sources)),
+            regions.iter().find_map(|region| forbidden(patterns, region, &sources)),
             say!("rule.uses-none", names = names),
         ),
     };
@@ -65,11 +66,11 @@ fn undefined(patterns: &Globs, plan: &Plan, sources: &Sources) -> Option<RuleFin
     Some(RuleFinding::fail(say!("rule.undefined", names = lacking(patterns, defined)?), plan.first_line()))
 }
 
-fn unused(patterns: &Globs, scope: &Scope) -> Option<RuleFinding> {
-    let names = lacking(patterns, scope.uses.iter().map(|(_, mention)| &mention.name))?;
+fn unused(patterns: &Globs, region: &Region) -> Option<RuleFinding> {
+    let names = lacking(patterns, region.uses.iter().map(|(_, mention)| &mention.name))?;
     Some(RuleFinding::fail(
-        say!("rule.unused", subject = scope.subject(), names = names),
-        scope.location.clone(),
+        say!("rule.unused", subject = region.subject(), names = names),
+        region.location.clone(),
     ))
 }
 
@@ -83,14 +84,14 @@ fn not_recursive(patterns: &Globs, plan: &Plan, sources: &Sources) -> Option<Rul
         return Some(missing);
     }
     let named = sources.definitions().filter(|(_, found)| patterns.matches(&found.name));
-    let mut scopes = named.filter_map(|(_, found)| sources.reached_from(&found.name));
-    let scope = scopes.find(|scope| !calls_itself(scope, &plan.language, sources))?;
-    Some(RuleFinding::fail(say!("rule.not-recursive", subject = scope.subject()), scope.location.clone()))
+    let mut regions = named.filter_map(|(_, found)| sources.reached_from(&found.name));
+    let region = regions.find(|region| !calls_itself(region, &plan.language, sources))?;
+    Some(RuleFinding::fail(say!("rule.not-recursive", subject = region.subject()), region.location.clone()))
 }
 
 /// A function that is passed as a value counts as called, so that `map(f, parts)` is recursion.
-fn calls_itself(scope: &Scope, language: &Language, sources: &Sources) -> bool {
-    let definition = scope.function.and_then(|name| sources.definition_of(name));
+fn calls_itself(region: &Region, language: &Language, sources: &Sources) -> bool {
+    let definition = region.function.and_then(|name| sources.definition_of(name));
     let is_method = definition.is_some_and(|found| !found.outermost) || language.is_c_family();
     // `math.gcd` and `Math.pow` are a library's, and `left.size()` may be the method itself.
     let is_own = |around: &Around| {
@@ -100,28 +101,28 @@ fn calls_itself(scope: &Scope, language: &Language, sources: &Sources) -> bool {
             || sources.definition_of(owner).is_some()
             || (is_method && owner != "std" && !owner.starts_with(char::is_uppercase))
     };
-    let named = scope.uses.iter().filter(|(_, mention)| Some(&*mention.name) == scope.function);
+    let named = region.uses.iter().filter(|(_, mention)| Some(&*mention.name) == region.function);
     let own: Vec<_> = named.map(|used| sources.around(used)).filter(is_own).collect();
-    let is_shadowed = language.grammar != Some(Grammar::Racket)
+    let is_shadowed = !language.conventions().is_lisp
         && own.iter().any(|around| is_variable(around.after))
         && !own.iter().any(|around| around.after.starts_with('('));
     !own.is_empty() && !is_shadowed
 }
 
-fn static_only(scope: &Scope, language: &Language, sources: &Sources) -> Option<RuleFinding> {
+fn static_only(region: &Region, language: &Language, sources: &Sources) -> Option<RuleFinding> {
     let is_called = |after: &str| !is_variable(after) && !after.starts_with([';', ',', ')', '.']);
-    let allocates = scope
+    let allocates = region
         .uses
         .iter()
         .any(|used| language.allocators.contains(&used.1.name) && is_called(sources.around(used).after));
     (!allocates).then(|| {
-        RuleFinding::fail(say!("rule.no-allocation", subject = scope.subject()), scope.location.clone())
+        RuleFinding::fail(say!("rule.no-allocation", subject = region.subject()), region.location.clone())
     })
 }
 
-fn forbidden(patterns: &Globs, scope: &Scope, sources: &Sources) -> Option<RuleFinding> {
-    let used = scope.uses.iter().map(|(path, mention)| (*path, mention.line, &mention.name));
-    let definitions = sources.definitions().filter(|_| scope.function.is_none());
+fn forbidden(patterns: &Globs, region: &Region, sources: &Sources) -> Option<RuleFinding> {
+    let used = region.uses.iter().map(|(path, mention)| (*path, mention.line, &mention.name));
+    let definitions = sources.definitions().filter(|_| region.function.is_none());
     let defined = definitions.map(|(path, definition)| (path, definition.line, &definition.name));
     let (file, line, name) = used.chain(defined).find(|(_, _, name)| patterns.matches(name))?;
     Some(RuleFinding::fail(

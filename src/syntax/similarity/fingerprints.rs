@@ -26,11 +26,11 @@ pub struct Starter {
 }
 
 /// The files of one work.
-pub struct Code<'a> {
-    pub files: Vec<File<'a>>,
+pub struct WorkTokens<'a> {
+    pub files: Vec<FileTokens<'a>>,
 }
 
-pub struct File<'a> {
+pub struct FileTokens<'a> {
     pub path: &'a str,
     pub tokens: Vec<Token>,
     /// For each token, whether it came with the starter.
@@ -47,7 +47,7 @@ impl Starter {
 
     pub fn fingerprints(&self, sources: &[Source]) -> Fingerprints {
         let (mut own_phrases, mut own_stretches) = (Vec::new(), Vec::new());
-        for File { tokens, is_given, .. } in self.read(sources).files {
+        for FileTokens { tokens, is_given, .. } in self.read(sources).files {
             own_phrases.extend(phrases(&tokens).into_iter().filter(|print| !self.phrases.contains(print)));
             let stretches = tokens.windows(STRETCH).zip(is_given.windows(STRETCH));
             let own = stretches.filter(|(_, is_given)| !is_given.contains(&true));
@@ -56,14 +56,14 @@ impl Starter {
         Fingerprints { phrases: sorted_set(own_phrases), stretches: sorted_set(own_stretches) }
     }
 
-    pub fn read<'a>(&self, sources: &'a [Source]) -> Code<'a> {
+    pub fn read<'a>(&self, sources: &'a [Source]) -> WorkTokens<'a> {
         let (files, _) = tokens::read(sources, &self.vocabulary);
-        let files = sources.iter().zip(files).map(|(source, tokens)| File {
+        let files = sources.iter().zip(files).map(|(source, tokens)| FileTokens {
             path: &source.path,
             is_given: self.given_among(&tokens),
             tokens,
         });
-        Code { files: files.collect() }
+        WorkTokens { files: files.collect() }
     }
 
     fn given_among(&self, tokens: &[Token]) -> Vec<bool> {

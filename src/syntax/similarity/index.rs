@@ -18,11 +18,11 @@ pub struct Index {
     holders: Vec<u32>,
     /// For each work, the places in `holders` just after its own entries.
     later_holders: Vec<Vec<u32>>,
-    columns: Vec<Column>,
+    columns: Vec<BitColumn>,
 }
 
 /// Up to 64 common fingerprints of one weight.
-struct Column {
+struct BitColumn {
     weight: u32,
     bits_used: u32,
     word_of_work: Vec<u64>,
@@ -76,7 +76,7 @@ impl Index {
     fn add_common(&mut self, holders: &[u32], weight: u32) {
         let latest = self.columns.iter().rposition(|column| column.weight == weight);
         let open = latest.filter(|&column| self.columns[column].bits_used < u64::BITS).unwrap_or_else(|| {
-            self.columns.push(Column { weight, bits_used: 0, word_of_work: vec![0; self.totals.len()] });
+            self.columns.push(BitColumn { weight, bits_used: 0, word_of_work: vec![0; self.totals.len()] });
             self.columns.len() - 1
         });
         let column = &mut self.columns[open];

@@ -6,8 +6,6 @@ mod names;
 mod pairs;
 mod passages;
 mod ranking;
-#[cfg(test)]
-mod samples;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -16,3 +14,4 @@ mod trimming;
 
 pub use pairs::{Alike, DEFAULT_MIN_SCORE, Options, Pair, Passage, Span, Work};
 pub use search::rank;
+pub(crate) use tokens::Class as TokenClass;

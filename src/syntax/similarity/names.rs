@@ -1,7 +1,5 @@
 //! Tells the names that a student chose, which a copier can change, from those of a library.
 
-use crate::Grammar;
-
 /// A node on the way from the root to a token.
 #[derive(Clone, Copy)]
 pub struct Step<'a> {
@@ -24,10 +22,10 @@ pub enum Role {
 }
 
 /// The role of the name at the end of `path`.
-pub fn role(grammar: Grammar, path: &[Step]) -> Role {
+pub fn role(is_lisp: bool, path: &[Step]) -> Role {
     const OUTSIDE: Step = Step { kind: "", field: "", position: 0, head: "" };
     let nearest = std::array::from_fn(|up| path.iter().rev().nth(up).copied().unwrap_or(OUTSIDE));
-    if grammar == Grammar::Racket { role_in_lists(nearest) } else { role_in_syntax(nearest) }
+    if is_lisp { role_in_lists(nearest) } else { role_in_syntax(nearest) }
 }
 
 fn role_in_syntax([name, parent, grandparent, _]: [Step; 4]) -> Role {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 
-use super::fingerprints::{Code, hash_all};
+use super::fingerprints::{WorkTokens, hash_all};
 use super::pairs::{Passage, Span};
 use super::tokens::Token;
 
@@ -16,10 +16,10 @@ const WIDEST_GAP: usize = 12;
 
 /// The tokens of a work from end to end.
 struct Side<'a> {
-    places: Vec<Place<'a>>,
+    places: Vec<TokenInFile<'a>>,
 }
 
-struct Place<'a> {
+struct TokenInFile<'a> {
     path: &'a str,
     file: usize,
     token: Token,
@@ -33,7 +33,7 @@ struct Match {
 }
 
 /// In the order of the left work. No token is matched twice.
-pub fn between(left: &Code, right: &Code) -> Vec<Passage> {
+pub fn between(left: &WorkTokens, right: &WorkTokens) -> Vec<Passage> {
     let (mut left, mut right) = (Side::new(left), Side::new(right));
     let mut matches: Vec<Match> =
         SEED_LENGTHS.iter().flat_map(|&length| claim_matches(&mut left, &mut right, length)).collect();
@@ -82,10 +82,10 @@ fn claim_matches(left: &mut Side, right: &mut Side, seed_length: usize) -> Vec<M
 }
 
 impl<'a> Side<'a> {
-    fn new(code: &Code<'a>) -> Self {
+    fn new(code: &WorkTokens<'a>) -> Self {
         let places = code.files.iter().enumerate().flat_map(|(number, file)| {
             let tokens = file.tokens.iter().zip(&file.is_given);
-            tokens.map(move |(&token, is_given)| Place {
+            tokens.map(move |(&token, is_given)| TokenInFile {
                 path: file.path,
                 file: number,
                 token,

@@ -1,12 +1,28 @@
 use super::pairs::{DEFAULT_MIN_SCORE, Options, Pair, Passage, Span, Work};
-use super::samples::{C, PYTHON, SAMPLES, Sample};
 use super::search::rank;
-use crate::{Grammar, Source, Syntax};
+use crate::grammar::Grammar::{self, C, Python};
+use crate::{Source, Syntax};
 
 const EVERY_PAIR: Options = Options { top: usize::MAX, min_score: 0.0, jobs: 1 };
 
 fn source(grammar: Grammar, text: impl Into<String>) -> Source {
     Source { path: "main".into(), syntax: Syntax::Grammar(grammar), text: text.into() }
+}
+
+#[derive(serde::Deserialize)]
+struct Sample {
+    grammar: Grammar,
+    comment: String,
+    marked: String,
+    independent: String,
+}
+
+fn samples() -> Vec<Sample> {
+    toml::from_str::<toml::Table>(include_str!("samples.toml")).unwrap()["sample"].clone().try_into().unwrap()
+}
+
+fn sample(grammar: Grammar) -> Sample {
+    samples().into_iter().find(|sample| sample.grammar == grammar).unwrap()
 }
 
 impl Sample {
@@ -15,7 +31,7 @@ impl Sample {
     }
 
     fn independent(&self) -> Source {
-        source(self.grammar, self.independent)
+        source(self.grammar, &self.independent)
     }
 
     /// Renamed, commented, spaced out and with its functions in reverse order.
@@ -52,7 +68,7 @@ fn arithmetic(seed: u64, statements: usize) -> String {
 
 #[test]
 fn names_comments_layout_and_order_change_nothing() {
-    for sample in SAMPLES {
+    for sample in samples() {
         let score = score_of(sample.original(), sample.disguised(), &[]);
         assert_eq!(score, 1.0, "{:?}", sample.grammar);
     }
@@ -60,7 +76,7 @@ fn names_comments_layout_and_order_change_nothing() {
 
 #[test]
 fn a_class_of_three_flags_the_copy_alone() {
-    for sample in SAMPLES {
+    for sample in samples() {
         let class = [sample.original(), sample.independent(), sample.disguised()];
         assert_eq!(flagged(&class, &[]), [(0, 2)], "{:?}", sample.grammar);
     }
@@ -68,7 +84,7 @@ fn a_class_of_three_flags_the_copy_alone() {
 
 #[test]
 fn independent_solutions_score_well_below_the_threshold() {
-    for sample in SAMPLES {
+    for sample in samples() {
         let score = score_of(sample.original(), sample.independent(), &[]);
         assert!(score < 0.7, "{:?}: {score}", sample.grammar);
     }
@@ -77,21 +93,22 @@ fn independent_solutions_score_well_below_the_threshold() {
 #[test]
 fn library_names_and_literals_are_evidence() {
     for (from, to) in [("scanf", "sscanf"), ("1000", "999")] {
-        let changed = source(Grammar::C, C.original().text.replace(from, to));
-        let score = score_of(C.original(), changed, &[]);
+        let changed = source(C, sample(C).original().text.replace(from, to));
+        let score = score_of(sample(C).original(), changed, &[]);
         assert!((DEFAULT_MIN_SCORE..1.0).contains(&score), "{from}: {score}");
     }
 }
 
 #[test]
 fn python_quotes_and_docstrings_change_nothing() {
-    let text = PYTHON.original().text.replace('"', "'").replace("(values):\n", "(values):\n    'Mine.'\n");
-    assert_eq!(score_of(PYTHON.original(), source(Grammar::Python, text), &[]), 1.0);
+    let text =
+        sample(Python).original().text.replace('"', "'").replace("(values):\n", "(values):\n    'Mine.'\n");
+    assert_eq!(score_of(sample(Python).original(), source(Python, text), &[]), 1.0);
 }
 
 #[test]
 fn untouched_starter_code_pairs_nobody() {
-    for sample in SAMPLES {
+    for sample in samples() {
         let class = [sample.original(), sample.original(), sample.disguised()];
         assert_eq!(rank_files(&class, &[sample.original()], &EVERY_PAIR), [], "{:?}", sample.grammar);
     }
@@ -100,11 +117,11 @@ fn untouched_starter_code_pairs_nobody() {
 #[test]
 fn only_what_students_add_to_the_starter_counts() {
     let given = arithmetic(0, 300);
-    let class = [C.original(), C.independent(), C.disguised()];
-    let class = class.map(|own| source(Grammar::C, format!("{given}{}", own.text)));
+    let class = [sample(C).original(), sample(C).independent(), sample(C).disguised()];
+    let class = class.map(|own| source(C, format!("{given}{}", own.text)));
     assert_eq!(flagged(&class, &[]).len(), 3);
 
-    let starter = [source(Grammar::C, &given)];
+    let starter = [source(C, &given)];
     assert_eq!(flagged(&class, &starter), [(0, 2)]);
     let passages = &rank_files(&class, &starter, &EVERY_PAIR)[0].passages;
     assert!(!passages.is_empty());
@@ -115,30 +132,30 @@ fn only_what_students_add_to_the_starter_counts() {
 fn defining_what_the_starter_calls_does_not_unmask_it() {
     let given: String = (0..40).map(|case| format!("print(solve({case}), check({case}))\n")).collect();
     let class = ["def solve(n): return n\ndef check(n): pass\n", "solve = abs\ncheck = str\n"];
-    let [left, right] = class.map(|own| source(Grammar::Python, format!("{own}{given}")));
-    assert!(score_of(left, right, &[source(Grammar::Python, given)]) < 0.2);
+    let [left, right] = class.map(|own| source(Python, format!("{own}{given}")));
+    assert!(score_of(left, right, &[source(Python, given)]) < 0.2);
 }
 
 #[test]
 fn tiny_and_empty_files_are_not_flagged() {
     let tiny = ["", "", "// to do", "int main(void) { return 0; }", "int main(void) { return 0; }"];
-    let mut class = Vec::from(tiny.map(|text| source(Grammar::C, text)));
-    class.push(C.original());
+    let mut class = Vec::from(tiny.map(|text| source(C, text)));
+    class.push(sample(C).original());
     assert!(rank_files(&class, &[], &EVERY_PAIR).iter().all(|pair| pair.score < 0.5));
     assert_eq!(rank(&[], &[], &EVERY_PAIR).pairs, []);
 }
 
 #[test]
 fn padding_does_not_hide_a_copy() {
-    let padded = source(Grammar::C, C.disguised().text + &arithmetic(1, 60));
-    assert_eq!(flagged(&[C.original(), padded], &[]), [(0, 1)]);
+    let padded = source(C, sample(C).disguised().text + &arithmetic(1, 60));
+    assert_eq!(flagged(&[sample(C).original(), padded], &[]), [(0, 1)]);
 }
 
 #[test]
 fn a_copy_shared_by_most_of_the_class_is_flagged() {
-    let copies = (0..30).map(|seed| C.original().text + &arithmetic(seed, 0));
+    let copies = (0..30).map(|seed| sample(C).original().text + &arithmetic(seed, 0));
     let others = (30..40).map(|seed| arithmetic(seed, 40));
-    let class: Vec<Source> = copies.chain(others).map(|text| source(Grammar::C, text)).collect();
+    let class: Vec<Source> = copies.chain(others).map(|text| source(C, text)).collect();
     let pairs = flagged(&class, &[]);
     assert_eq!(pairs.len(), 30 * 29 / 2);
     assert!(pairs.iter().all(|&(_, right)| right < 30));
@@ -146,7 +163,7 @@ fn a_copy_shared_by_most_of_the_class_is_flagged() {
 
 #[test]
 fn teammates_are_not_paired() {
-    let sources = [C.original()];
+    let sources = [sample(C).original()];
     let pairs = rank(&[7, 7, 2].map(|team| Work { sources: &sources, team }), &[], &EVERY_PAIR).pairs;
     assert_eq!(pairs.iter().map(|pair| (pair.left, pair.right)).collect::<Vec<_>>(), [(0, 2), (1, 2)]);
 }
@@ -154,8 +171,7 @@ fn teammates_are_not_paired() {
 #[test]
 fn passages_name_the_files_and_lines() {
     let (first, second) = (arithmetic(1, 7), arithmetic(2, 17));
-    let file =
-        |path: &str, text: String| Source { path: path.into(), syntax: Syntax::Grammar(Grammar::C), text };
+    let file = |path: &str, text: String| Source { path: path.into(), syntax: Syntax::Grammar(C), text };
     let whole = [file("all.c", format!("{first}\n{second}"))];
     let split = [file("a.c", format!("// mine\n\n{second}")), file("b.c", first)];
     let pairs =
@@ -170,7 +186,7 @@ fn passages_name_the_files_and_lines() {
 
 #[test]
 fn the_top_is_the_start_of_the_full_ranking_on_any_number_of_threads() {
-    let class: Vec<Source> = (0..100).map(|seed| source(Grammar::C, arithmetic(seed % 45, 15))).collect();
+    let class: Vec<Source> = (0..100).map(|seed| source(C, arithmetic(seed % 45, 15))).collect();
     let all = rank_files(&class, &[], &EVERY_PAIR);
     assert!(all.is_sorted_by(|a, b| a.score >= b.score));
     assert!(all.iter().all(|pair| pair.left < pair.right && (0.0..=1.0).contains(&pair.score)));
@@ -181,7 +197,7 @@ fn the_top_is_the_start_of_the_full_ranking_on_any_number_of_threads() {
 
 #[test]
 fn a_copy_is_found_beside_a_mebibyte_of_repetition() {
-    for sample in SAMPLES {
+    for sample in samples() {
         for token in ["(", ")", "a<", "é "] {
             let noise = token.repeat((1 << 20) / token.len());
             let hostile = source(sample.grammar, sample.disguised().text + &noise);
@@ -192,8 +208,8 @@ fn a_copy_is_found_beside_a_mebibyte_of_repetition() {
 
 #[test]
 fn lines_keep_their_numbers_after_repetition() {
-    let padded = source(Grammar::C, ";\n".repeat(5_000) + &arithmetic(1, 7));
-    let pairs = rank_files(&[source(Grammar::C, arithmetic(1, 7)), padded], &[], &EVERY_PAIR);
+    let padded = source(C, ";\n".repeat(5_000) + &arithmetic(1, 7));
+    let pairs = rank_files(&[source(C, arithmetic(1, 7)), padded], &[], &EVERY_PAIR);
     assert_eq!(pairs[0].passages[0].right, Span { file: "main".into(), first_line: 5_001, last_line: 5_010 });
 }
 
@@ -201,7 +217,7 @@ fn lines_keep_their_numbers_after_repetition() {
 fn deep_nesting_does_not_overflow_the_stack() {
     // Spaces, so that the parentheses are not dropped as mere repetition.
     let spaced = |bracket: &str| (bracket.repeat(100) + " ").repeat(1_000);
-    let nested = source(Grammar::Python, format!("x = {}1{}", spaced("("), spaced(")")));
+    let nested = source(Python, format!("x = {}1{}", spaced("("), spaced(")")));
     let pairs = rank_files(&[nested.clone(), nested], &[], &Options { jobs: 2, ..EVERY_PAIR });
     assert!(pairs[0].score < DEFAULT_MIN_SCORE);
     assert_eq!(pairs[0].passages.len(), 1);

@@ -2,11 +2,14 @@
 
 use std::collections::HashSet;
 
+use serde::Deserialize;
 use tree_sitter::Node;
 
 use super::names::{self, Role, Step};
 use super::trimming::trim;
-use crate::{Grammar, Lexer, Piece, Source, Syntax};
+use crate::grammar::{Grammar, conventions_of};
+use crate::lexer::{Lexer, Piece};
+use crate::{Conventions, Source, Syntax};
 
 #[derive(Clone, Copy)]
 pub struct Token {
@@ -66,8 +69,9 @@ struct Scan<'a> {
     references: Vec<(usize, &'a str)>,
 }
 
-#[derive(PartialEq)]
-enum Class {
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Class {
     Ignored,
     /// Ends a statement, and is no token itself: braces can be added at will.
     Separator,
@@ -113,15 +117,15 @@ fn scan_words<'a>(lexer: &Lexer, source: &'a Source) -> Scan<'a> {
 fn scan_tree<'a>(grammar: Grammar, source: &'a Source, vocabulary: &mut Vocabulary) -> Scan<'a> {
     let mut scan = Scan::default();
     let Some(tree) = grammar.parse(&source.text) else { return scan };
-    let mut cursor = tree.walk();
+    let (conventions, mut cursor) = (conventions_of(Some(grammar)), tree.walk());
     let mut path: Vec<Step> = Vec::new();
     let mut position = 0;
     let mut starts_statement = true;
     loop {
         let node = cursor.node();
         let kind = node.kind();
-        let class = classify(grammar, node, kind);
-        starts_statement |= class == Class::Separator || opens_statement(grammar, kind, path.len());
+        let class = classify(conventions, node, kind);
+        starts_statement |= class == Class::Separator || opens_statement(conventions, kind, path.len());
         if let (Class::Separator, Some(latest)) = (&class, scan.tokens.last_mut()) {
             // So that a passage takes in its closing braces.
             latest.last_line = node.end_position().row as u32 + 1;
@@ -134,16 +138,17 @@ fn scan_tree<'a>(grammar: Grammar, source: &'a Source, vocabulary: &mut Vocabula
                 continue;
             }
             let text = source.text.get(node.byte_range()).unwrap_or("");
-            if !text.trim().is_empty() && (class == Class::Name || !is_modifier(text)) {
+            let is_modifier = class != Class::Name && conventions.modifiers.iter().any(|word| word == text);
+            if !text.trim().is_empty() && !is_modifier {
                 scan.tokens.push(Token {
-                    text: hash(if grammar == Grammar::Racket && text == "[" { "(" } else { text }),
+                    text: hash(if conventions.is_lisp && text == "[" { "(" } else { text }),
                     is_renamable: class == Class::Name,
                     starts_statement: std::mem::take(&mut starts_statement),
                     first_line: node.start_position().row as u32 + 1,
                     last_line: node.end_position().row as u32 + 1,
                 });
                 if class == Class::Name {
-                    scan.note_name(text, grammar, &mut path, vocabulary);
+                    scan.note_name(text, conventions.is_lisp, &mut path, vocabulary);
                 }
             }
             path.pop();
@@ -159,68 +164,38 @@ fn scan_tree<'a>(grammar: Grammar, source: &'a Source, vocabulary: &mut Vocabula
 
 impl<'a> Scan<'a> {
     /// Records what the latest token, a name at the end of `path`, declares or refers to.
-    fn note_name<'s>(
-        &mut self,
-        name: &'a str,
-        grammar: Grammar,
-        path: &mut [Step<'s>],
-        vocabulary: &mut Vocabulary,
-    ) where
+    fn note_name<'s>(&mut self, name: &'a str, is_lisp: bool, path: &mut [Step<'s>], known: &mut Vocabulary)
+    where
         'a: 's,
     {
         let latest = self.tokens.len() - 1;
         let name_hash = self.tokens[latest].text;
-        match names::role(grammar, path) {
-            Role::Declaration => _ = vocabulary.declared.insert(name_hash),
+        match names::role(is_lisp, path) {
+            Role::Declaration => _ = known.declared.insert(name_hash),
             Role::Reference => {
-                vocabulary.referenced.insert(name_hash);
+                known.referenced.insert(name_hash);
                 self.references.push((latest, name));
             }
             Role::Variable => {}
         }
         if names::names_structure(path) {
-            vocabulary.structures.insert(name_hash);
+            known.structures.insert(name_hash);
         }
-        if let (Grammar::Racket, [.., list, Step { position: 0, .. }]) = (grammar, path) {
+        if let (true, [.., list, Step { position: 0, .. }]) = (is_lisp, path) {
             list.head = name;
         }
     }
 }
 
-fn classify(grammar: Grammar, node: Node, kind: &str) -> Class {
-    if !node.is_named() {
-        return match kind {
-            _ if node.is_missing() => Class::Ignored,
-            // Racket's runs of closing brackets look the same in every program.
-            ")" | "]" if grammar == Grammar::Racket => Class::Ignored,
-            _ if is_separator(kind) => Class::Separator,
-            _ => Class::Verbatim,
-        };
-    }
+fn classify(conventions: &Conventions, node: Node, kind: &str) -> Class {
     match kind {
-        "comment" | "line_comment" | "block_comment" | "sexp_comment" | "line_continuation" => Class::Ignored,
-        "preproc_include"
-        | "using_declaration"
-        | "import_declaration"
-        | "package_declaration"
-        | "import_statement"
-        | "import_from_statement"
-        | "use_declaration"
-        | "extension" => Class::Ignored,
         "expression_statement" if is_docstring(node) => Class::Ignored,
-        "string_literal" | "raw_string_literal" | "char_literal" | "character_literal" => Class::Verbatim,
-        // Python's strings have parts, some of them code, and a choice of quotes.
-        "string" if grammar == Grammar::Racket => Class::Verbatim,
-        "string_content" => Class::Verbatim,
-        "string_start" | "string_end" => Class::Ignored,
-        "identifier"
-        | "field_identifier"
-        | "type_identifier"
-        | "statement_identifier"
-        | "namespace_identifier"
-        | "shorthand_field_identifier"
-        | "symbol" => Class::Name,
-        _ => Class::Branch,
+        _ if node.is_named() => conventions.tokens.get(kind).copied().unwrap_or(Class::Branch),
+        _ if node.is_missing() => Class::Ignored,
+        // Runs of closing brackets look the same in every program.
+        ")" | "]" if conventions.is_lisp => Class::Ignored,
+        _ if is_separator(kind) => Class::Separator,
+        _ => Class::Verbatim,
     }
 }
 
@@ -229,28 +204,9 @@ fn is_separator(text: &str) -> bool {
 }
 
 /// For the statements that no `;` or brace sets apart.
-fn opens_statement(grammar: Grammar, kind: &str, depth: usize) -> bool {
-    match grammar {
-        Grammar::Python => {
-            kind.ends_with("_statement")
-                || kind.ends_with("_definition")
-                || matches!(
-                    kind,
-                    "elif_clause" | "else_clause" | "except_clause" | "finally_clause" | "case_clause"
-                )
-        }
-        Grammar::Racket => depth == 1,
-        Grammar::C | Grammar::Cpp => {
-            matches!(kind, "function_definition" | "declaration" | "preproc_def" | "preproc_function_def")
-                && depth == 1
-        }
-        Grammar::Java | Grammar::Rust => false,
-    }
-}
-
-/// Words that a copier can add or drop, and that come with every new function.
-fn is_modifier(text: &str) -> bool {
-    matches!(text, "public" | "private" | "protected" | "pub" | "static" | "final" | "const" | "void")
+fn opens_statement(conventions: &Conventions, kind: &str, depth: usize) -> bool {
+    conventions.statements.iter().any(|ending| kind.ends_with(ending))
+        || depth == 1 && (conventions.is_lisp || conventions.top_statements.iter().any(|top| top == kind))
 }
 
 fn is_docstring(statement: Node) -> bool {

@@ -38,7 +38,7 @@ fn language_of(program: &Path) -> Option<(usize, bool)> {
     let is_python2 =
         plan.units.first()?.source.text.lines().next().is_some_and(|line| line.contains("python2"));
     let place = languages.iter().position(|language| language.id == plan.language.id && !is_python2)?;
-    Some((place, plan.language.grammar.is_some()))
+    Some((place, plan.language.has_grammar()))
 }
 
 /// Returns whether the package has one.

@@ -1,6 +1,6 @@
 //! The grader's own lines, which its small program for each framework writes: an event, a test and a summary.
 
-use super::reported::{Reported, Results, Status};
+use super::reported::{Reported, Status, TestReport};
 
 /// What a `say` line adds to.
 enum Subject {
@@ -9,8 +9,8 @@ enum Subject {
     LastNote,
 }
 
-pub fn read(log: &str) -> Results {
-    let (mut results, mut subject) = (Results::default(), Subject::Nothing);
+pub fn read(log: &str) -> TestReport {
+    let (mut results, mut subject) = (TestReport::default(), Subject::Nothing);
     // A line that was cut short may name another test.
     for line in log.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n')) {
         let Some((event, rest)) = line.split_once('\t') else { continue };

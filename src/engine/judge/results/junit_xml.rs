@@ -1,13 +1,14 @@
-//! JUnit's XML, which most frameworks can write. It is read as a stream, so no nesting is too deep.
+//! JUnit's XML, which most frameworks can write. It is read as a stream: no nesting is too deep, and a
+//! reader of whole documents would lose the tests that passed before a crash cut the file short.
 
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use super::reported::{Reported, Results, Status};
+use super::reported::{Reported, Status, TestReport};
 
 /// Of a file that is cut short, the tests that are whole count.
-pub fn read(xml: &str) -> Results {
-    let (mut reader, mut results) = (Reader::from_str(xml), Results::default());
+pub fn read(xml: &str) -> TestReport {
+    let (mut reader, mut results) = (Reader::from_str(xml), TestReport::default());
     reader.config_mut().expand_empty_elements = true;
     let (mut test, mut is_in_failure) = (Reported::default(), false);
     let mut text = String::new();

@@ -7,5 +7,5 @@ mod tap;
 
 pub use events::read as read_events;
 pub use junit_xml::read as read_junit_xml;
-pub use reported::{Reported, Results, Status};
+pub use reported::{Reported, Status, TestReport};
 pub use tap::read as read_tap;

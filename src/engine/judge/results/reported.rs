@@ -27,7 +27,7 @@ pub struct Reported {
 }
 
 #[derive(Debug, Default)]
-pub struct Results {
+pub struct TestReport {
     pub tests: Vec<Reported>,
     /// What went wrong outside any test, such as an import.
     pub notes: Vec<Reported>,
@@ -44,7 +44,7 @@ impl Reported {
     }
 }
 
-impl Results {
+impl TestReport {
     pub fn get(&self, name: &str) -> Option<&Reported> {
         self.indexes.get(name).map(|&index| &self.tests[index])
     }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::reported::{Results, Status};
+use super::reported::{Status, TestReport};
 
 const DEEPEST: usize = 32;
 
@@ -14,8 +14,8 @@ static TEST_POINT: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a fixed pattern")
 });
 
-pub fn read(output: &str) -> Results {
-    let mut results = Results::default();
+pub fn read(output: &str) -> TestReport {
+    let mut results = TestReport::default();
     // The subtests that are open, each with its indent.
     let mut open: Vec<(usize, &str)> = Vec::new();
     let (mut latest, mut latest_indent, mut block_indent) = (None, 0, None);
@@ -60,7 +60,7 @@ pub fn read(output: &str) -> Results {
     results
 }
 
-fn add_diagnostic(results: &mut Results, test: Option<usize>, line: &str) {
+fn add_diagnostic(results: &mut TestReport, test: Option<usize>, line: &str) {
     let Some(test) = test.map(|index| &mut results.tests[index]).filter(|test| test.status == Status::Failed)
     else {
         return;
