@@ -26,7 +26,7 @@ pub struct Code {
 }
 
 impl Code {
-    pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+    pub(crate) fn patterns(&self) -> impl Iterator<Item = &Pattern> {
         [&self.imports, &self.missing, &self.mismatch].into_iter().flatten()
     }
 }

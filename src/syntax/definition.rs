@@ -24,7 +24,7 @@ pub struct Language {
     pub name: String,
     pub extensions: Vec<String>,
     pub headers: Vec<String>,
-    pub interpreters: Vec<String>,
+    interpreters: Vec<String>,
     pub script: bool,
 
     /// Each with the Debian package that has it.
@@ -33,12 +33,12 @@ pub struct Language {
     pub reads: Vec<PathBuf>,
     pub env: BTreeMap<String, String>,
     pub build: Option<String>,
-    pub other_builds: Vec<OtherBuild>,
+    other_builds: Vec<OtherBuild>,
     pub fallbacks: Vec<Fallback>,
     pub shortcuts: Vec<Shortcut>,
     pub debug_build: Option<String>,
     pub run: Option<String>,
-    pub other_runs: Vec<OtherRun>,
+    other_runs: Vec<OtherRun>,
     pub own_place: Vec<String>,
     pub run_by_hand: Option<String>,
     pub trial: Option<String>,
@@ -72,17 +72,17 @@ pub struct Fallback {
 /// In place of `build`, for a program with `when` in its source.
 #[derive(Debug, Clone, Hash, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct OtherBuild {
-    pub when: Pattern,
-    pub build: String,
+struct OtherBuild {
+    when: Pattern,
+    build: String,
 }
 
 /// In place of `run`, for a main file with `when` in it.
 #[derive(Debug, Clone, Hash, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct OtherRun {
-    pub when: Pattern,
-    pub run: String,
+struct OtherRun {
+    when: Pattern,
+    run: String,
 }
 
 impl Language {

@@ -48,7 +48,7 @@ impl Pattern {
     }
 
     /// Of the first match, the first group, or all of it if there is none.
-    pub fn first_in<'t>(&self, text: &'t str) -> Option<&'t str> {
+    pub(crate) fn first_in<'t>(&self, text: &'t str) -> Option<&'t str> {
         let found = self.compiled().ok()?.captures(text)?;
         Some(found.get(1).or(found.get(0))?.as_str())
     }

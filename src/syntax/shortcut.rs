@@ -10,10 +10,10 @@ use base::text;
 #[derive(Debug, Clone, Hash, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Shortcut {
-    pub for_build: Pattern,
-    pub when: Option<Pattern>,
-    pub prepare: Option<String>,
-    pub build: String,
+    pub(crate) for_build: Pattern,
+    pub(crate) when: Option<Pattern>,
+    prepare: Option<String>,
+    build: String,
 }
 
 /// A shortcut's lines, for one build.

@@ -150,6 +150,18 @@ fn a_teacher_adds_a_language_in_five_lines_and_doctor_tries_it() {
 }
 
 #[test]
+fn a_language_that_names_a_grammar_gets_its_outline_and_its_imports() {
+    let lab = Lab::double("[[rule]]\nname = 'has-twice'\ncheck = 'defines'\nnames = ['twice']");
+    let table = "[language.mine]\nextensions = ['py']\nrun = 'python3 {main}'\ngrammar = 'python'";
+    lab.write_all(&[
+        ("cases/course.toml", table),
+        ("ana/prog.py", "from sums import *\nprint(twice(int(input())))"),
+        ("ana/sums.py", "def twice(n): return 2 * n"),
+    ]);
+    assert_eq!(lab.json("grade ana/prog.py", 0)["rules"][0]["status"], "pass");
+}
+
+#[test]
 fn a_language_may_read_and_set_what_it_declares() {
     let lab = Lab::double("");
     lab.write_all(&[

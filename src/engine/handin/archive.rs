@@ -65,7 +65,7 @@ pub fn read(
     }
 }
 
-pub fn require_readable(name: &str, bytes: &[u8], most_bytes: u64) -> Result<()> {
+pub(super) fn require_readable(name: &str, bytes: &[u8], most_bytes: u64) -> Result<()> {
     read(name, io::Cursor::new(bytes), most_bytes, |entry| match entry.contents {
         Contents::Unreadable(cause) => Err(unreadable(name, cause).into()),
         _ => Ok(()),

@@ -70,7 +70,7 @@ impl File {
 }
 
 impl Handin {
-    pub fn of_one_file(name: &str, text: &str) -> Self {
+    pub(crate) fn of_one_file(name: &str, text: &str) -> Self {
         Self {
             files: [(name.into(), File::of_text(text))].into(),
             lone: Some(name.into()),
