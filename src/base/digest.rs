@@ -1,6 +1,8 @@
 //! Short hashes of content, for cache keys and fingerprints.
 
 use std::fs::File;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
@@ -19,6 +21,51 @@ pub fn of_value(value: &impl serde::Serialize) -> String {
     of_parts([serde_json::to_vec(value).expect("plain data, with strings for keys")])
 }
 
+/// Of all that `value` hashes. It may differ between builds of the grader, so it is never stored for good.
+pub fn of_hashed(value: &impl Hash) -> String {
+    let mut hasher = StrongHasher(blake3::Hasher::new());
+    value.hash(&mut hasher);
+    hasher.0.finalize().to_hex()[..32].to_owned()
+}
+
+struct StrongHasher(blake3::Hasher);
+
+impl Hasher for StrongHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0.finalize().as_bytes()[..8].iter().fold(0, |sum, byte| sum << 8 | u64::from(*byte))
+    }
+}
+
+/// A value that goes into many digests, and is hashed only once.
+pub struct Digested<T> {
+    value: T,
+    digest: OnceLock<String>,
+}
+
+impl<T> Digested<T> {
+    pub fn new(value: T) -> Self {
+        Self { value, digest: OnceLock::new() }
+    }
+}
+
+impl<T> Deref for Digested<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T: Hash> Hash for Digested<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.digest.get_or_init(|| of_hashed(&self.value)).hash(state);
+    }
+}
+
 /// The same for a text however it was saved.
 pub fn of_text(bytes: &[u8]) -> String {
     of_parts([text::clean(bytes).trim()])
@@ -30,7 +77,9 @@ pub fn of_grader() -> Result<&'static str> {
     if let Some(known) = DIGEST.get() {
         return Ok(known);
     }
-    let image = File::open(std::env::current_exe()?).context("cannot read the grader's own file")?;
+    // The link outlives an upgrade that replaces the file.
+    let image = File::open("/proc/self/exe").or_else(|_| File::open(std::env::current_exe()?));
+    let image = image.context("cannot read the grader's own file")?;
     let hash = blake3::Hasher::new().update_reader(image)?.finalize();
     Ok(DIGEST.get_or_init(|| hash.to_string()))
 }

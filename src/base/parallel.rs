@@ -1,7 +1,9 @@
 //! Work spread over threads, with results in the order of the items.
 
+use std::collections::HashMap;
+use std::hash::Hash;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
 /// Applies `work` to every item on up to `jobs` threads. The first error stops new work.
@@ -60,6 +62,10 @@ impl<T> Default for Lazy<T> {
 }
 
 impl<T> Lazy<T> {
+    pub fn known(value: T) -> Self {
+        Self { value: value.into(), computing: Mutex::new(()) }
+    }
+
     pub fn get<E>(&self, compute: impl FnOnce() -> Result<T, E>) -> Result<&T, E> {
         let _computing = lock(&self.computing);
         if let Some(value) = self.value.get() {
@@ -67,5 +73,21 @@ impl<T> Lazy<T> {
         }
         let value = compute()?;
         Ok(self.value.get_or_init(|| value))
+    }
+}
+
+/// A [`Lazy`] value for each key. Work on one key keeps no other waiting.
+pub struct LazyMap<K, T>(Mutex<HashMap<K, Arc<Lazy<T>>>>);
+
+impl<K, T> Default for LazyMap<K, T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, T: Clone> LazyMap<K, T> {
+    pub fn get<E>(&self, key: K, compute: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+        let value = lock(&self.0).entry(key).or_default().clone();
+        value.get(compute).cloned()
     }
 }

@@ -17,6 +17,8 @@ pub mod judge;
 
 mod rules;
 
+pub mod trial;
+
 pub mod grade;
 
 pub mod report;

@@ -6,6 +6,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{self, Child, ChildStdout, Stdio};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 
@@ -20,11 +21,24 @@ const STDERR_KEPT: usize = 32 << 10;
 pub struct Client {
     process: Child,
     /// A socket, since it can carry pipes.
-    requests: UnixStream,
+    pub requests: Arc<UnixStream>,
     replies: BufReader<ChildStdout>,
     /// For the joined run in hand, until the supervisor asks for them.
     joint: Option<[OwnedFd; 3]>,
     scratch: PathBuf,
+}
+
+pub enum Trouble {
+    /// The supervisor can take another job.
+    OfJob(RunError),
+    /// It can no longer be used.
+    OfSupervisor(anyhow::Error),
+}
+
+impl<E: Into<anyhow::Error>> From<E> for Trouble {
+    fn from(error: E) -> Self {
+        Self::OfSupervisor(error.into())
+    }
 }
 
 impl Client {
@@ -59,7 +73,7 @@ impl Client {
         let Some(ready) = wire::receive(&mut replies)? else {
             return Err(anyhow!("the process that supervises programs ended at once ({})", process.wait()?));
         };
-        Ok((Self { process, requests, replies, joint: None, scratch }, ready))
+        Ok((Self { process, requests: Arc::new(requests), replies, joint: None, scratch }, ready))
     }
 
     /// Tells the supervisor that the grader is done.
@@ -72,38 +86,38 @@ impl Client {
         let _ = self.process.wait();
     }
 
-    /// The outer error means that the supervisor can no longer be used.
     pub fn run(
         &mut self,
         job: &Job,
         joint: Option<[OwnedFd; 3]>,
         secrets: &[PathBuf],
-    ) -> Result<Result<Outcome, RunError>> {
+    ) -> Result<Outcome, Trouble> {
         let folder = job.folder.unwrap_or(&self.scratch).to_owned();
         self.joint = joint;
-        let result = self.run_in(&folder, job, secrets);
+        let mut result = self.run_in(&folder, job, secrets);
         // The other side must not wait for a run that never began.
         self.joint = None;
-        let mut result = result?;
         if let Ok(outcome) = &mut result {
             let read_back = |name: &String| workspace::read_back(&folder, name, job.limits.output);
             outcome.written = job.writes.iter().map(read_back).collect::<Result<_, _>>()?;
         }
-        if job.folder.is_none() && (!job.writes.is_empty() || result.is_err()) {
+        let is_left_full = result
+            .as_ref()
+            .map_or_else(|trouble| matches!(trouble, Trouble::OfJob(_)), |_| !job.writes.is_empty());
+        if job.folder.is_none() && is_left_full {
             scratch::empty(&folder)?;
         }
-        Ok(result)
+        result
     }
 
-    fn run_in(&mut self, folder: &Path, job: &Job, secrets: &[PathBuf]) -> Result<Result<Outcome, RunError>> {
+    fn run_in(&mut self, folder: &Path, job: &Job, secrets: &[PathBuf]) -> Result<Outcome, Trouble> {
         workspace::lay_out(job.files, folder).context("cannot write a run's input files")?;
         if let Some(setup) = job.setup {
             let setup = Job { folder: job.folder, ..Job::new(setup, Limits::TOOL) };
             let request = Request { keeps_files: true, ..Request::new(&setup, setup.limits, secrets) };
-            match self.exchange(&request, &setup)? {
-                Ok(outcome) if outcome.succeeded() => {}
-                Ok(outcome) => return Ok(Err(RunError::Setup(outcome.complaint()))),
-                Err(error) => return Ok(Err(error)),
+            let outcome = self.exchange(&request, &setup)?;
+            if !outcome.succeeded() {
+                return Err(Trouble::OfJob(RunError::Setup(outcome.complaint())));
             }
         }
         workspace::bring(job.command, folder, job.writes).context("cannot copy a program's files")?;
@@ -120,8 +134,8 @@ impl Client {
         self.exchange(&request, job)
     }
 
-    fn exchange(&mut self, request: &Request, job: &Job) -> Result<Result<Outcome, RunError>> {
-        wire::send(&mut self.requests, request, job.stdin)?;
+    fn exchange(&mut self, request: &Request, job: &Job) -> Result<Outcome, Trouble> {
+        wire::send(&mut &*self.requests, request, job.stdin)?;
         let (mut stdout, mut stderr, mut log, mut stdout_length) = (Vec::new(), Vec::new(), Vec::new(), 0);
         let (mut given, mut turns, mut outlived_interactor) = (Vec::new(), Vec::new(), false);
         let (end, usage) = loop {
@@ -143,17 +157,19 @@ impl Client {
                     turns.push(Turn { printed: stdout.len(), length });
                 }
                 Reply::WantsPipes => {
-                    wire::send_pipes(&self.requests, self.joint.take().context("no pipes")?)?
+                    wire::send_pipes(&*self.requests, self.joint.take().context("no pipes")?)?
                 }
                 Reply::OutlivedInteractor => outlived_interactor = true,
                 Reply::Done(Ok(ending)) => break ending,
-                Reply::Done(Err(Failure::Start(cause))) => return Ok(Err(RunError::CannotStart(cause))),
+                Reply::Done(Err(Failure::Start(cause))) => {
+                    return Err(Trouble::OfJob(RunError::CannotStart(cause)));
+                }
                 Reply::Done(Err(Failure::Supervision(cause))) => {
-                    return Ok(Err(anyhow!("the sandbox failed: {cause}").into()));
+                    return Err(Trouble::OfJob(anyhow!("the sandbox failed: {cause}").into()));
                 }
             }
         };
-        Ok(Ok(Outcome {
+        Ok(Outcome {
             end,
             stdout,
             stdout_length,
@@ -164,6 +180,6 @@ impl Client {
             given,
             turns,
             outlived_interactor,
-        }))
+        })
     }
 }

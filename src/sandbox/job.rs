@@ -34,7 +34,7 @@ impl Command {
 }
 
 /// Each limit holds for the whole process tree. Sizes are in bytes.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, Hash)]
 pub struct Limits {
     pub cpu: Duration,
     pub wall: Duration,
@@ -141,7 +141,7 @@ impl<'a> Job<'a> {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Hash)]
 pub struct InputFile {
     /// Relative to the working folder.
     pub name: String,
@@ -167,7 +167,7 @@ impl InputFile {
 }
 
 /// What a run left under a name that it was to write.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Written {
     File(Vec<u8>),
     Missing,
@@ -202,7 +202,7 @@ pub enum End {
 }
 
 /// Something that a program was given while it ran.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Turn {
     /// How much of stdout had been printed by then.
     pub printed: usize,
@@ -217,7 +217,7 @@ pub struct Usage {
     pub memory: u64,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Outcome {
     pub end: End,
     pub stdout: Vec<u8>,

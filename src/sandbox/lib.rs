@@ -5,6 +5,7 @@
 //! between runs. Forking from it, and not from the grader, keeps the grader's memory out of a
 //! program's peak and its threads out of the fork, and leaves someone to clean up if the grader dies.
 
+mod cancel;
 mod choice;
 mod client;
 #[cfg_attr(not(target_os = "linux"), path = "unconfined.rs")]
@@ -31,6 +32,7 @@ mod watch;
 mod wire;
 mod workspace;
 
+pub use cancel::Cancel;
 pub use job::{Command, End, Feed, InputFile, Job, Limits, Outcome, RunError, SYSTEM_PATH, Usage, Written};
 pub use other_user::is_reachable_by_others;
 pub use pool::Runner;

@@ -2,13 +2,14 @@
 
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use anyhow::{Context, Result, anyhow};
 use bstr::ByteSlice;
 use tempfile::TempDir;
 
-use super::client::Client;
+use super::cancel::Cancel;
+use super::client::{Client, Trouble};
 use super::job::{End, Feed, Job, Outcome, RunError};
 use super::other_user::{ClosedFolder, OtherUser, is_reachable_by_others};
 use super::protection::Protection;
@@ -21,13 +22,16 @@ pub struct Runner {
     /// Paths that no program may read, wherever they are installed.
     secrets: Mutex<Vec<PathBuf>>,
     /// Those of them that are kept from another user.
-    closed: Mutex<Vec<ClosedFolder>>,
+    closed: Arc<Mutex<Vec<ClosedFolder>>>,
     idle: Mutex<Vec<Client>>,
     /// Closing a supervisor removes `root`, so even one that failed stays open until the end.
     failed: Mutex<Vec<Client>>,
     /// Runs share it; a retry takes it whole.
-    machine: RwLock<()>,
+    machine: Arc<RwLock<()>>,
     root: PathBuf,
+    pub cancel: Cancel,
+    /// Its folder holds `root`, so it must last as long.
+    _outer: Option<Arc<Runner>>,
 }
 
 impl Runner {
@@ -45,12 +49,14 @@ impl Runner {
         os::set_mode(&root, if other_user { 0o711 } else { 0o700 })?;
         let mut runner = Self {
             protection: Protection { other_user, ..protection },
-            closed: Mutex::default(),
+            closed: Arc::default(),
             secrets: Mutex::default(),
             idle: Mutex::default(),
             failed: Mutex::default(),
-            machine: RwLock::default(),
+            machine: Arc::default(),
             root,
+            cancel: Cancel::default(),
+            _outer: None,
         };
         runner.hide_usual_secrets();
         // It is asked for unless the sandbox is off, when there is nothing to try.
@@ -58,6 +64,24 @@ impl Runner {
             runner.try_protections()?;
         }
         Ok(runner)
+    }
+
+    /// For one job of a process that lives long. It keeps the same secrets and takes turns with the others, but its
+    /// supervisors and its files end with it, and so does all that they learned.
+    pub fn within(outer: &Arc<Self>, cancel: Cancel) -> Result<Self> {
+        let root = outer.temporary_folder()?.keep();
+        os::set_mode(&root, if outer.protection.other_user { 0o711 } else { 0o700 })?;
+        Ok(Self {
+            protection: outer.protection.clone(),
+            secrets: Mutex::new(lock(&outer.secrets).clone()),
+            closed: outer.closed.clone(),
+            idle: Mutex::default(),
+            failed: Mutex::default(),
+            machine: outer.machine.clone(),
+            root,
+            cancel,
+            _outer: Some(outer.clone()),
+        })
     }
 
     fn hide_usual_secrets(&self) {
@@ -192,12 +216,18 @@ impl Runner {
             .try_for_each(ClosedFolder::keep_closed)
             .context("cannot keep programs out of the course")?;
         let secrets = lock(&self.secrets).clone();
-        match supervisor.run(job, joint, &secrets) {
-            Ok(reply) => {
+        // By now the supervisor is watched, so a later cancel reaches it.
+        let ready = self.cancel.require_not_cancelled().map_err(|error| Trouble::OfJob(error.into()));
+        match ready.and_then(|()| supervisor.run(job, joint, &secrets)) {
+            Ok(outcome) => {
                 lock(&self.idle).push(supervisor);
-                reply.and_then(|outcome| self.require_room(job, outcome))
+                self.require_room(job, outcome)
             }
-            Err(error) => {
+            Err(Trouble::OfJob(error)) => {
+                lock(&self.idle).push(supervisor);
+                Err(error)
+            }
+            Err(Trouble::OfSupervisor(error)) => {
                 lock(&self.failed).push(supervisor);
                 Err(error.context("the process that supervises programs failed").into())
             }
@@ -216,12 +246,11 @@ impl Runner {
     }
 
     fn start_supervisor(&self) -> Result<(Client, Ready)> {
-        Client::start(
-            &self.protection,
-            &self.root,
-            self.temporary_folder()?.keep(),
-            self.temporary_folder()?.keep(),
-        )
+        self.cancel.require_not_cancelled()?;
+        let (scratch, temporary) = (self.temporary_folder()?.keep(), self.temporary_folder()?.keep());
+        let (supervisor, ready) = Client::start(&self.protection, &self.root, scratch, temporary)?;
+        self.cancel.watch(&supervisor.requests);
+        Ok((supervisor, ready))
     }
 }
 

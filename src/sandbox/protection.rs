@@ -12,7 +12,7 @@ pub enum SandboxMode {
     Off,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, Hash)]
 pub struct Protection {
     /// The Landlock ABI in use; 0 for none.
     pub landlock: u32,

@@ -76,7 +76,7 @@ impl<'a> Traffic<'a> {
             Partner::Interactor(relay) => {
                 relay.look(&self.state.tree, self.pipes[0].as_ref().map(AsFd::as_fd))
             }
-            Partner::Program(lookout) => lookout.look(&self.state.tree),
+            Partner::Program(watch) => watch.look(&self.state.tree),
         }
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::cause::{Cause, Verdict};
 use super::evidence::{Evidence, Location, Output, Panel};
 use crate::digest;
-use crate::fault::Unusable;
+use crate::fault::{Fault, Unusable};
 use crate::messages::{Lang, Message};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -37,6 +37,18 @@ impl Finding {
             evidence: None,
             symptom: String::new(),
         }
+    }
+
+    /// For one that is shown as a mistake of its own, with nothing below its message.
+    pub fn with_blank_evidence(cause: Cause, message: Message) -> Self {
+        Self { evidence: Some(Box::default()), ..Self::new(cause, message) }
+    }
+
+    /// What would be a student's mistake is the course's fault when the reference makes it.
+    pub fn in_reference(&self) -> Fault {
+        let panel = self.evidence.as_ref().and_then(|evidence| evidence.panels.last());
+        let (message, said) = (self.message.words(Lang::En), panel.map_or("", |panel| &panel.text));
+        Fault::course(format!("the reference failed: {message}\n{said}").trim_end())
     }
 
     /// Made empty if there is none yet.

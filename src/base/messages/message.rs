@@ -25,6 +25,12 @@ pub enum Message {
     ByLanguage(BTreeMap<Lang, String>),
 }
 
+impl std::hash::Hash for Message {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        crate::digest::of_value(self).hash(state);
+    }
+}
+
 impl Default for Message {
     fn default() -> Self {
         Self::Text(String::new())

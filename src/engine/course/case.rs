@@ -34,7 +34,7 @@ pub struct Case {
 }
 
 /// All that a program is given for one run.
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct Invocation {
     pub settings: Arc<CaseSettings>,
     pub input: Vec<u8>,
@@ -42,16 +42,36 @@ pub struct Invocation {
 }
 
 /// What one output should hold.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Hash)]
 pub struct Golden {
     pub output: Output,
     pub bytes: Vec<u8>,
 }
 
+/// Which kind of trial answers a case.
+pub enum Kind<'a> {
+    /// The program runs from its own `main`, or one of its marked functions runs through the driver.
+    Whole,
+    /// The input is code, which calls the program's functions.
+    Code,
+    Suite(&'a Suite),
+    /// The student's tests are to catch one wrong program.
+    StudentsTests(&'a Suite),
+}
+
 impl Case {
+    pub fn kind(&self) -> Kind<'_> {
+        match &self.suite {
+            Some(suite) if suite.is_students() => Kind::StudentsTests(suite),
+            Some(suite) => Kind::Suite(suite),
+            None if self.settings.delivery == Delivery::Code => Kind::Code,
+            None => Kind::Whole,
+        }
+    }
+
     /// Whether it starts the program at its own `main`.
     pub fn runs_whole_program(&self) -> bool {
-        self.suite.is_none() && self.settings.delivery != Delivery::Code
+        matches!(self.kind(), Kind::Whole)
     }
 
     pub fn is_in_suite(&self, index: usize) -> bool {
@@ -60,7 +80,7 @@ impl Case {
 
     /// Whether it judges the student's tests, and not a program.
     pub fn is_of_students_tests(&self) -> bool {
-        self.suite.as_ref().is_some_and(|suite| suite.is_students())
+        matches!(self.kind(), Kind::StudentsTests(_))
     }
 
     /// Without its suite's name, or its exercise's.
@@ -145,16 +165,6 @@ impl Invocation {
 
     /// Changes with anything that the program is given, or that says how it is judged.
     pub fn digest(&self) -> String {
-        let settings = digest::of_value(&*self.settings);
-        let files = self.files.iter().flat_map(|file| {
-            let kind: &[u8] = match (&file.bytes, file.executable) {
-                (None, _) => b"/",
-                (_, true) => b"x",
-                (_, false) => b"-",
-            };
-            [file.name.as_bytes(), kind, file.bytes.as_deref().unwrap_or_default()]
-        });
-        let parts: Vec<_> = [settings.as_bytes(), &self.input].into_iter().chain(files).collect();
-        digest::of_parts(parts)
+        digest::of_hashed(self)
     }
 }

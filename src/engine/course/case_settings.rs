@@ -1,6 +1,7 @@
 //! How one case is run and judged, with every default filled in.
 
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::num::NonZeroU32;
 use std::time::Duration;
 
@@ -59,6 +60,12 @@ pub struct Alternative {
     pub output: Option<String>,
     pub comparison: Comparison,
     pub exit: Exit,
+}
+
+impl Hash for CaseSettings {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        base::digest::of_value(self).hash(state);
+    }
 }
 
 impl From<Settings> for CaseSettings {

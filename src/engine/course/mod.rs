@@ -19,7 +19,7 @@ pub mod toml_file;
 mod units;
 mod validation;
 
-pub use case::{Case, Golden, Invocation};
+pub use case::{Case, Golden, Invocation, Kind};
 pub use case_settings::{Alternative, CaseSettings, Comparison};
 pub use choices::{Compare, Delivery, Exit, Like, Lint, Prompts, Protocol, Scoring, Tool};
 pub use exercise::{Exercise, Selection};

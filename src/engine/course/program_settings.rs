@@ -1,6 +1,7 @@
 //! What an exercise says of one of its programs.
 
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -42,6 +43,35 @@ pub struct ProgramSettings {
     language_commands: BTreeMap<String, Commands>,
     exercise_commands: Commands,
     provided: Lazy<Arc<Vec<InputFile>>>,
+}
+
+/// All but where the course lies and the teacher's tools, which no trial sees. The provided files are in each plan.
+impl Hash for ProgramSettings {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self {
+            name,
+            command_name,
+            sources,
+            main,
+            languages,
+            language,
+            as_is,
+            is_called,
+            is_library,
+            test_files,
+            own_commands,
+            language_commands,
+            exercise_commands,
+            provided_folder: _,
+            provided: _,
+            reference: _,
+            generator: _,
+            validator: _,
+        } = self;
+        (name, command_name, sources, main, languages, language, as_is, is_called, is_library).hash(state);
+        (test_files, own_commands, language_commands, exercise_commands).hash(state);
+        (self.language_of_code(), self.main_is_provided()).hash(state);
+    }
 }
 
 impl ProgramSettings {

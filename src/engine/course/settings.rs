@@ -197,7 +197,7 @@ impl Settings {
     }
 }
 
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Hash)]
 pub struct Commands {
     pub build: Option<String>,
     pub run: Option<String>,

@@ -1,5 +1,6 @@
 //! A `[[suite]]`: unit tests that a framework runs. Each test is a case, and the suite is their group.
 
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,7 +19,7 @@ use super::toml_file::unknown;
 use super::units::Time;
 use base::fault::{self, Blame, Fault};
 use base::parallel::Lazy;
-use base::{digest, files, golden, paths, shell, text};
+use base::{files, golden, paths, shell, text};
 use sandbox::InputFile;
 
 /// A teacher's own `run` often compiles first.
@@ -157,15 +158,14 @@ impl Suite {
     pub fn read(&self, path: &str) -> Result<Vec<InputFile>> {
         input_files::read_as(&self.folder.join(path), &Self::place_of(path))
     }
+}
 
-    /// Changes with anything in it that can change a verdict.
-    pub fn digest(&self) -> fault::Result<String> {
-        let own = digest::of_value(&(&self.keys, self.tests.as_ref().ok(), &*self.settings));
-        let contents = self
-            .files()?
-            .iter()
-            .flat_map(|file| [file.name.as_bytes(), file.bytes.as_deref().unwrap_or_default()]);
-        Ok(digest::of_parts([digest::of_parts(contents), own]))
+/// Its `keys` stand for the tables that were read from them. A trial hashes its files by itself.
+impl Hash for Suite {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { index, program, settings, tests, keys, table: _, framework: _, folder: _, files: _ } =
+            self;
+        (index, program, settings, tests, keys).hash(state);
     }
 }
 

@@ -8,11 +8,12 @@ use super::grader::Grader;
 use crate::course::{Case, Check, Exercise, ProgramSettings};
 use crate::handin::Handin;
 use crate::judge::{Oracle, Test};
-use crate::program::{self, Author, Machine, Plan, Planner, Program, Run};
+use crate::program::{self, Author, Machine, Plan, Planner, Program, Run, Started};
+use crate::trial::{self, Start};
 use base::fault::{self, Result};
 use base::messages::Message;
 use base::{files, parallel, paths, text};
-use syntax::{Grammar, Languages, Unit};
+use syntax::{Languages, Unit};
 
 const EXAMPLES_TRIED: usize = 3;
 const BYTES_COMPARED: usize = 400;
@@ -39,7 +40,7 @@ pub fn detect<'a>(
     }
     let plain = fault::apart(Planner::plain(handin, Languages::shipped(), Author::Student))?;
     let program = match &plain {
-        Ok(plan) => program::build(machine, plan)?.ok(),
+        Ok(plan) => program::build(machine, plan)?.ready(),
         Err(_) => None,
     };
     if let Some(exercise) = by_output(machine, exercises, handin, plain.as_ref().ok().zip(program.as_ref()))?
@@ -81,9 +82,9 @@ fn by_output<'a>(
 /// Any program may have a `main`, so that name alone is the last resort.
 fn defines_marked(units: &[Unit], exercise: &Exercise, main_counts: bool) -> bool {
     let names = exercise.settings.functions.iter().map(|function| &function.name);
-    names.filter(|name| main_counts || *name != "main").any(|name| {
-        units.iter().any(|unit| unit.language.grammar == Some(Grammar::Python) && unit.defines(name))
-    })
+    names
+        .filter(|name| main_counts || *name != "main")
+        .any(|name| units.iter().any(|unit| trial::can_drive(&unit.language) && unit.defines(name)))
 }
 
 fn defines_required(units: &[Unit], exercise: &Exercise) -> bool {
@@ -144,13 +145,14 @@ fn likeness_to(
         Some(_) if has_own_settings => plan().filter(|plan| plan.has_own_commands() || plan.uses_provided()),
         Some(_) => None,
     };
-    let own_program = own_plan.as_ref().and_then(|plan| program::build(machine, plan).ok()?.ok());
+    let own_program = own_plan.as_ref().and_then(|plan| program::build(machine, plan).ok()?.ready());
     let Some((plan, program)) = own_plan.as_ref().zip(own_program.as_ref()).or(as_it_stands) else {
         return Ok(None);
     };
-    let built = grader.with_functions(program.clone(), plan)?;
+    let subject = grader.subject(plan.clone(), 0)?.already_built(program.clone());
     let printing = exercise.settings.functions.iter().find(|function| function.right.is_none());
-    let program = built.part(printing).unwrap_or(&built.program);
+    let started = subject.start(&Start::of_whole(printing))?;
+    let program = if let Started::Ready(staged) = &started { &staged.program } else { program };
     let examples: Vec<_> = exercise
         .samples()
         .into_iter()

@@ -1,14 +1,16 @@
-//! Which of a hand-in's files its mark depends on.
+//! Which of a hand-in's files count as the student's work: a change to any other makes no new version of it.
 
 use std::collections::BTreeSet;
+
+use base::{files, paths};
 
 use super::students_tests;
 use crate::course::{Check, Exercise};
 use crate::handin::Handin;
 use crate::program::Plan;
 use crate::rules;
-use base::{files, paths};
 
+/// They tell a language's tools how to build, though no source names them.
 const PROJECT_FILES: [&str; 4] = ["Cargo.toml", "Cargo.lock", "go.mod", "package.json"];
 
 /// Each program's sources, the data that they name, the student's tests, and the files that rules ask for.
@@ -18,44 +20,44 @@ pub fn graded_files<'a>(
     exercise: &Exercise,
     plans: &[(usize, &Plan)],
 ) -> BTreeSet<&'a String> {
-    let is_in_a_program = |path: &str| {
-        plans.iter().any(|(index, plan)| is_needed(path, handin, plan, &exercise.programs[*index].sources))
-    };
-    let is_asked_for = |path: &str| {
-        exercise
-            .settings
-            .rules
-            .iter()
-            .any(|rule| rule.check == Check::File && rules::is_asked_for(rule, path))
-    };
-    let mut graded: BTreeSet<_> =
-        handin.files.keys().filter(|path| is_in_a_program(path) || is_asked_for(path)).collect();
+    let mut graded = BTreeSet::new();
+    for (program, plan) in plans {
+        let declared = &exercise.programs[*program].sources;
+        let is_needed = |path: &&String| {
+            is_source(path, plan, declared) || is_data(path, plan) || may_be_used(path, handin, plan)
+        };
+        graded.extend(handin.files.keys().filter(|path| plan.keeps(path)).filter(is_needed));
+    }
+    for rule in exercise.settings.rules.iter().filter(|rule| rule.check == Check::File) {
+        graded.extend(handin.files.keys().filter(|path| rules::is_asked_for(rule, path)));
+    }
     for suite in exercise.suites.iter().filter(|suite| suite.is_students()) {
-        graded.extend(
-            suite.table.files.iter().filter_map(|name| students_tests::handed_in(handin, suite, name)),
-        );
+        let handed_in = |name: &String| students_tests::handed_in(handin, suite, name);
+        graded.extend(suite.table.files.iter().filter_map(handed_in));
     }
     graded
 }
 
-fn is_needed(path: &str, handin: &Handin, plan: &Plan, declared: &[String]) -> bool {
+fn is_source(path: &str, plan: &Plan, declared: &[String]) -> bool {
+    path == plan.main_file
+        || plan.units.iter().any(|unit| unit.path() == path)
+        || declared.iter().any(|source| paths::before(path, source).is_some())
+}
+
+/// A program may name it whole, or build its name from parts, as in "data/%s.dat".
+fn is_data(path: &str, plan: &Plan) -> bool {
     let name = paths::name_of(path);
-    let is_source = path == plan.main_file || plan.units.iter().any(|unit| unit.path() == path);
-    let is_declared = declared.iter().any(|source| paths::before(path, source).is_some());
-    // With the exercise's own commands, or in a script, any text file may be part of the program.
-    let is_paperwork =
-        files::extension_of(path) == "md" || (name == "Makefile" && plan.own_build().is_none());
-    let may_be_used =
-        (plan.has_own_commands() || plan.language.script) && handin.files[path].is_text() && !is_paperwork;
-    // A program may build a name from parts, as in "data/%s.dat".
-    let marks = [
-        name.to_owned(),
-        format!("\"{}/", paths::name_of(paths::folder_of(path))),
-        format!(".{}\"", files::extension_of(path)),
-    ];
+    let by_folder = format!("\"{}/", paths::name_of(paths::folder_of(path)));
+    let by_ending = format!(".{}\"", files::extension_of(path));
     let is_mentioned =
-        |mark: &String| mark.len() > 2 && plan.units.iter().any(|unit| unit.source.text.contains(mark));
-    let is_data = !plan.language.has_extension(path)
-        && (PROJECT_FILES.contains(&name) || marks.iter().any(is_mentioned));
-    plan.keeps(path) && (is_source || is_declared || may_be_used || is_data)
+        |mark: &str| mark.len() > 2 && plan.units.iter().any(|unit| unit.source.text.contains(mark));
+    !plan.language.has_extension(path)
+        && (PROJECT_FILES.contains(&name) || [name, &by_folder, &by_ending].into_iter().any(is_mentioned))
+}
+
+/// With the exercise's own commands, or in a script, any text file may be part of the program.
+fn may_be_used(path: &str, handin: &Handin, plan: &Plan) -> bool {
+    let is_idle_makefile = paths::name_of(path) == "Makefile" && plan.own_build().is_none();
+    let is_paperwork = files::extension_of(path) == "md" || is_idle_makefile;
+    (plan.has_own_commands() || plan.language.script) && handin.files[path].is_text() && !is_paperwork
 }

@@ -1,30 +1,30 @@
-//! Schedules the runs of one hand-in, scores them, and emits events. It never prints.
+//! Grades one hand-in: turns its cases and rules into trials, scores their answers, and emits events. It never prints.
+//!
+//! Start at [`Grader::grade`].
 
-mod cache;
-mod called;
-mod code_builds;
-mod crash_line;
+mod cases;
 mod detect;
-mod driver;
 mod for_student;
 mod graded_files;
 mod grader;
+mod grading;
+mod job;
 mod marking;
 mod options;
 mod proof;
 mod reference;
 mod result;
-mod rulings;
+mod rule_checks;
 mod score;
-mod steps;
 mod students_tests;
-mod suite_builds;
+mod teachers;
 
-pub use cache::Cache;
 pub use detect::detect;
 pub use for_student::StudentReport;
 pub use graded_files::graded_files;
-pub use grader::{Built, Grader, calls_file};
+pub use grader::{Grader, calls_file};
+pub use grading::Grading;
+pub use job::Job;
 pub use options::{Event, Listener, Options};
 pub use proof::Proof;
 pub use reference::Reference;

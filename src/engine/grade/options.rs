@@ -1,7 +1,5 @@
 //! What is asked of one grading, and how it tells its progress.
 
-use std::path::Path;
-
 use crate::course::Case;
 
 #[derive(Clone, Copy)]
@@ -20,13 +18,11 @@ pub struct Options<'a> {
     /// Refuse a program that is not in the language of the exercise's `sources`.
     pub require_sources: bool,
     pub checks_rules: bool,
-    /// A folder for results, and what identifies this grader and its settings.
-    pub cache: Option<(&'a Path, &'a str)>,
     pub listener: Listener<'a>,
 }
 
 impl<'a> Options<'a> {
     pub fn new(cases: &'a [&'a Case], jobs: usize) -> Self {
-        Self { cases, jobs, require_sources: false, checks_rules: true, cache: None, listener: &|_| () }
+        Self { cases, jobs, require_sources: false, checks_rules: true, listener: &|_| () }
     }
 }

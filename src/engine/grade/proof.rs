@@ -2,16 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use super::cache::Cache;
+use base::fault::{Blame, Fault, Result};
+use base::finding::{Cause, Verdict};
+use base::messages::Lang;
+use base::{files, text};
+
 use super::grader::Grader;
 use super::options::Options;
 use super::result::{CaseResult, Report};
-use crate::course::{Case, RIGHT_FOLDER, Tool};
+use crate::course::{Case, RIGHT_FOLDER};
 use crate::handin::{self, Scope};
 use crate::program::Author;
-use base::fault::{Blame, Fault, Result};
-use base::finding::{Cause, Verdict};
-use base::{digest, files, text};
 
 /// How many failed cases of one grading are run again on the reference.
 const MOST_CONFIRMED: usize = 200;
@@ -22,8 +23,7 @@ pub enum Proof {
     NothingToTry,
 }
 
-/// A program that is known to be right.
-enum Candidate {
+enum KnownRight {
     Reference,
     Example(PathBuf),
 }
@@ -35,20 +35,21 @@ impl Grader<'_> {
         for program in 0..self.exercise.programs.len() {
             let is_its_own = |case: &&Case| case.program == program && !case.is_of_students_tests();
             let cases: Vec<_> = options.cases.iter().copied().filter(is_its_own).collect();
-            let candidates = self.candidates(program)?;
-            if candidates.is_empty() {
+            let programs = self.known_right(program)?;
+            if programs.is_empty() {
                 proof = Proof::NothingToTry;
             } else if !cases.is_empty() {
-                let cache = match options.cache {
-                    Some((folder, _)) => Cache::open(folder, "proof")?,
-                    None => Cache::default(),
-                };
                 let options =
                     Options { cases: &cases, require_sources: false, checks_rules: false, ..options };
-                cache.get_or(
-                    || self.proof_key(program, &candidates, options),
-                    || self.require_one_to_pass(&candidates, options),
-                )?;
+                let attempt = |right: &KnownRight| Ok(self.complaint_of(right, options));
+                let blame = |complaint: &str| {
+                    Fault::course(format!(
+                        "no program that is known to be right passes here, so no one is marked\n{complaint}"
+                    ))
+                };
+                let names: Vec<_> = cases.iter().map(|case| &case.name).collect();
+                let question = ("proof", &self.exercise.folder, names);
+                self.machine.try_on_known_right(&question, || Ok(programs), attempt, blame)?;
             }
         }
         Ok(proof)
@@ -64,7 +65,7 @@ impl Grader<'_> {
                 && results.any(|result| result.name == case.name)
         };
         let cases: Vec<_> = options.cases.iter().copied().filter(is_suspect).take(MOST_CONFIRMED).collect();
-        let options = Options { cases: &cases, cache: None, ..options };
+        let options = Options { cases: &cases, ..options };
         let of_reference = match self.grade_reference(options) {
             Ok(of_reference) => of_reference,
             Err(fault) => {
@@ -79,64 +80,37 @@ impl Grader<'_> {
         Ok(None)
     }
 
-    fn candidates(&self, program: usize) -> Result<Vec<Candidate>> {
-        let reference = self.exercise.programs[program].reference.as_ref().map(|_| Candidate::Reference);
+    fn known_right(&self, program: usize) -> Result<Vec<KnownRight>> {
+        let reference = self.exercise.programs[program].reference.as_ref().map(|_| KnownRight::Reference);
         let has_program = |path: &PathBuf| {
             let plans = handin::read(path, Scope::of(self.exercise))
                 .and_then(|handin| self.planner.plans(&handin, Author::Teacher));
             self.exercise.is_example(path) && plans.is_ok_and(|plans| plans[program].is_ok())
         };
         let examples = self.exercise.listed_in(RIGHT_FOLDER).blame_course()?.into_iter().filter(has_program);
-        Ok(reference.into_iter().chain(examples.map(Candidate::Example)).collect())
+        Ok(reference.into_iter().chain(examples.map(KnownRight::Example)).collect())
     }
 
-    /// Changes with the grader, the tests, the candidates and the tools that they use.
-    fn proof_key(&self, program: usize, candidates: &[Candidate], options: Options) -> Result<String> {
-        let fingerprint = |path: &Path| self.teachers_plan(path, program)?.fingerprint(self.machine);
-        let mut parts = vec![options.cache.map_or("", |(_, grader_id)| grader_id).into(), self.fingerprint()];
-        for candidate in candidates {
-            let path = match (candidate, &self.exercise.programs[program].reference) {
-                (Candidate::Example(path), _) => Path::new(RIGHT_FOLDER).join(files::name_of(path)),
-                (_, Some(Tool::Program(path))) => path.clone(),
-                (_, builtin) => {
-                    parts.extend(builtin.iter().filter_map(Tool::builtin).map(|builtin| builtin.name.into()));
-                    continue;
-                }
-            };
-            parts.push(fingerprint(&path).unwrap_or_else(|fault| fault.to_string()));
+    /// None if it passes.
+    fn complaint_of(&self, right: &KnownRight, options: Options) -> Option<String> {
+        let (name, report) = match right {
+            KnownRight::Reference => ("the reference".into(), self.grade_reference(options)),
+            KnownRight::Example(path) => {
+                (format!("{RIGHT_FOLDER}/{}", files::name_of(path)), self.grade_example(path, options))
+            }
+        };
+        match report {
+            Ok(report) => {
+                first_failure(&report, options.cases).map(|failure| format!("{name} fails {failure}"))
+            }
+            Err(fault) => Some(format!("{name}: {fault}")),
         }
-        for case in options.cases {
-            parts.push(self.test_digest(case, None)?);
-        }
-        Ok(digest::of_parts(parts))
     }
 
-    fn require_one_to_pass(&self, candidates: &[Candidate], options: Options) -> Result<()> {
-        let mut first_complaint = None;
-        for candidate in candidates {
-            let (name, report) = match candidate {
-                Candidate::Reference => ("the reference".into(), self.grade_reference(options)),
-                Candidate::Example(path) => {
-                    (format!("{RIGHT_FOLDER}/{}", files::name_of(path)), self.grade_example(path, options))
-                }
-            };
-            let complaint = match report {
-                Ok(report) if report.cases.iter().all(CaseResult::passed) => return Ok(()),
-                Ok(report) => complaint_of(&name, &report, options.cases),
-                Err(fault) => format!("{name}: {fault}"),
-            };
-            first_complaint.get_or_insert(complaint);
-        }
-        let complaint = first_complaint.unwrap_or_default();
-        Err(Fault::course(format!(
-            "no program that is known to be right passes here, so no one is marked\n{complaint}"
-        )))
-    }
-
-    fn grade_example(&self, path: &Path, options: Options) -> Result<Report> {
+    /// One of the teacher's, in `right/` or `wrong/`.
+    pub fn grade_example(&self, path: &Path, options: Options) -> Result<Report> {
         let handin = handin::read(path, Scope::of(self.exercise))?;
-        let plans = self.planner.plans(&handin, Author::Teacher)?;
-        self.grade_plans(&handin, &plans, Options { cache: None, ..options })
+        self.grade_plans(&handin, &self.planner.plans(&handin, Author::Teacher)?, options)
     }
 }
 
@@ -151,10 +125,9 @@ fn may_be_courses_fault(result: &CaseResult) -> bool {
         || matches!(result.verdict(), Verdict::WrongOutput | Verdict::Crash)
 }
 
-fn complaint_of(name: &str, report: &Report, cases: &[&Case]) -> String {
-    let Some(result) = report.cases.iter().find(|result| !result.passed()) else {
-        return format!("{name} fails");
-    };
+/// The case, what went wrong, and the mend.
+fn first_failure(report: &Report, cases: &[&Case]) -> Option<String> {
+    let result = report.cases.iter().find(|result| !result.passed())?;
     let said = result
         .evidence()
         .and_then(|evidence| evidence.panels.last())
@@ -168,5 +141,5 @@ fn complaint_of(name: &str, report: &Report, cases: &[&Case]) -> String {
             .or(report.build_failure.as_ref().map(|failure| failure.output.clone()))
             .unwrap_or_default(),
     };
-    format!("{name} fails {}: {}\n{mend}", text::visible(&result.name), result.message())
+    Some(format!("{}: {}\n{mend}", text::visible(&result.name), result.message().words(Lang::En)))
 }

@@ -1,35 +1,33 @@
 //! A program's reference, as a source of right answers. It is planned, built and run as a student's is.
 
 use std::path::Path;
+use std::sync::Mutex;
 
-use super::called::{Called, Callee};
+use base::digest::Digested;
+use base::fault::{Fault, Result};
+use base::messages::{Lang, Message};
+use base::parallel::{self, Lazy};
+use sandbox::{End, Outcome, Usage};
+
+use super::cases::Question;
 use super::grader::Grader;
+use super::options::Options;
+use super::result::Report;
+use super::{score, teachers};
 use crate::course::{Case, Golden, Invocation, SETTINGS_FILE, Suite, Tool};
 use crate::judge::{self, Judge, Test};
-use crate::program::{self, Author, Planner, Program, Run};
-use base::fault::{Fault, Result};
-use base::finding::Finding;
-use base::text;
-use sandbox::{End, Limits, Outcome, Usage};
+use crate::program::{Build, Plan};
+use crate::trial::{Built, Ran, RunForOutput, RunTest, Start, Subject, Survey, SurveySuite};
 
-pub struct Reference {
-    /// Unless every case calls its functions.
-    whole: Option<Program>,
-    called: Option<Called>,
+pub struct Reference<'a> {
+    subject: Subject<'a>,
     /// For the teacher: how it was built, if not as a student's program is.
     pub warning: Option<String>,
 }
 
-/// What a suite makes of the reference.
-pub struct Survey {
-    pub passed: Vec<String>,
-    /// For the teacher: each test that is left out, and why.
-    pub others: Vec<String>,
-}
-
-impl Reference {
-    pub fn build(grader: &Grader, index: usize) -> Result<Self> {
-        let (exercise, settings) = (grader.exercise, &grader.exercise.programs[index]);
+impl<'a> Reference<'a> {
+    pub fn build(grader: &Grader<'a>, program: usize) -> Result<Self> {
+        let (exercise, settings) = (grader.exercise, &grader.exercise.programs[program]);
         match &settings.reference {
             None => {
                 let of = settings.name.as_ref().map(|name| format!(" for `{name}`")).unwrap_or_default();
@@ -40,155 +38,139 @@ impl Reference {
                 )))
             }
             Some(Tool::Builtin(builtin)) => {
-                Ok(Self { whole: Some(Program::own(["solve", builtin.name])?), called: None, warning: None })
+                Ok(Self { subject: grader.subject(Plan::of_builtin(builtin.name), program)?, warning: None })
             }
             Some(Tool::Program(path)) => {
-                Self::build_from(grader, index, path).map_err(|fault| grader.cannot_build(path, fault))
+                let plan = teachers::plan_at(&grader.planner, exercise, path, program)?;
+                let built = Self::build_from(grader, plan, program, path);
+                built.map_err(|fault| teachers::cannot_build(exercise, path, fault))
             }
         }
     }
 
-    fn build_from(grader: &Grader, index: usize, path: &Path) -> Result<Self> {
-        let (machine, settings) = (grader.machine, &grader.exercise.programs[index]);
-        let handin = program::read_teachers(grader.exercise, index, path)?;
-        let plan = grader.planner.plan(&handin, index, Author::Teacher)?;
-        let called = settings.is_called.then(|| Called::new(grader.exercise, &plan, index));
-        if let Some(library) = called.as_ref().filter(|_| settings.is_library) {
-            library.build(grader)?.map_err(Fault::course)?;
-            return Ok(Self { whole: None, called, warning: None });
-        }
-        let failure = match program::build(machine, &plan)? {
-            Ok(program) => return Ok(Self { whole: Some(program), called, warning: None }),
-            Err(failure) => failure,
+    fn build_from(grader: &Grader<'a>, plan: Plan, program: usize, path: &Path) -> Result<Self> {
+        let failure_of = |subject: &Subject| match grader.check_build(subject, program)? {
+            Build::Ready(Built { failure_as_a_whole, .. }) => Ok(failure_as_a_whole),
+            Build::Failed(failure) => Ok::<_, Fault>(Some(failure)),
         };
-        program::try_language_of(machine, &plan)?;
+        let subject = grader.subject(plan, program)?;
+        let Some(failure) = failure_of(&subject)? else { return Ok(Self { subject, warning: None }) };
         // `build = "make"` may count on a Makefile that each student writes, and that a lone reference lacks.
-        if let Some(line) =
-            plan.own_build().filter(|_| settings.provided_folder.is_none() && plan.language.is_listed())
-            && let Ok(program) =
-                program::build(machine, &Planner::plain(&handin, &settings.languages, Author::Teacher)?)?
-        {
-            let (path, language) = (path.display(), &plan.language.name);
-            let warning = format!(
-                "`{line}` does not build the reference {path}, so it was built and run as any {language} program is"
-            );
-            return Ok(Self { whole: Some(program), called, warning: Some(warning) });
+        let (plan, settings) = (&subject.plan, &grader.exercise.programs[program]);
+        let may_go_without =
+            settings.provided_folder.is_none() && !settings.is_library && plan.language.is_listed();
+        if let Some(line) = plan.own_build().filter(|_| may_go_without) {
+            let usual = grader.subject(plan.with_usual_commands()?, program)?;
+            if failure_of(&usual)?.is_none() {
+                let (path, language) = (path.display(), &plan.language.name);
+                let warning = format!(
+                    "`{line}` does not build the reference {path}, so it was built and run as any {language} program is"
+                );
+                return Ok(Self { subject: usual, warning: Some(warning) });
+            }
         }
         Err(Fault::course(failure))
     }
 
-    pub fn whole(&self) -> Result<&Program> {
-        self.whole.as_ref().ok_or_else(|| Fault::course("no case of the exercise runs a whole program"))
+    /// With no `case`, the whole program is started.
+    fn start_of(&self, grader: &Grader<'a>, case: Option<&Case>) -> Result<Start<'a>> {
+        case.into_iter().try_for_each(|case| self.require_functions(case))?;
+        case.map_or(Ok(Start::Main), |case| grader.start_of(case, None))
     }
 
-    fn called(&self) -> Result<&Called> {
-        self.called.as_ref().ok_or_else(|| {
-            Fault::course("a built-in reference has no functions to call; name a file as `reference`")
-        })
+    fn require_functions(&self, case: &Case) -> Result<()> {
+        if self.subject.plan.is_builtin() && !case.runs_whole_program() {
+            return Err(Fault::course(
+                "a built-in reference has no functions to call; name a file as `reference`",
+            ));
+        }
+        Ok(())
     }
 
-    fn callee(&self, grader: &Grader, case: &Case) -> Result<Callee> {
-        self.called()?.callee(grader, case)?.map_err(|finding| failed(&finding))
+    /// Whether it passes, as a student's program would be judged.
+    pub fn passes(&self, grader: &Grader<'a>, case: &Case) -> Result<bool> {
+        Ok(self
+            .ask(grader, &Question { cases: &[case], function: None })?
+            .iter()
+            .all(|result| result.passed()))
     }
 
-    /// As a student's program would be judged. With no `case`, the test is of the whole program.
-    pub fn test(
-        &self,
-        grader: &Grader,
-        case: Option<&Case>,
-        test: &Test,
-    ) -> Result<(Option<Finding>, Usage)> {
-        let ran = match case.filter(|case| !case.runs_whole_program()) {
-            Some(case) => self.called()?.test(grader, case, test),
-            None => grader.run(self.whole()?, None, test).map(|(finding, outcome)| (finding, outcome.usage)),
-        };
-        ran.map_err(Fault::of_teacher)
+    fn ask(&self, grader: &Grader<'a>, question: &Question<'_, 'a>) -> Result<Vec<super::CaseResult>> {
+        self.require_functions(question.cases[0])?;
+        grader.ask(&self.subject, question).map_err(Fault::of_teacher)
     }
 
-    /// For a test that has no golden to be compared with.
-    pub fn require_pass(&self, grader: &Grader, test: &Test) -> Result<Usage> {
-        let (finding, usage) = self.test(grader, None, test)?;
-        finding.map_or(Ok(usage), |finding| Err(failed(&finding)))
+    /// For a test of the whole program that has no golden to be compared with.
+    pub fn require_pass(&self, grader: &Grader, test: Test) -> Result<Usage> {
+        let test = Digested::new(test);
+        let judged = self.subject.execute(&RunTest::new(grader.machine, Start::Main, &test));
+        let judged = judged.map_err(Fault::of_teacher)?;
+        judged.finding.map_or(Ok(judged.usage), |finding| Err(finding.in_reference()))
     }
 
     /// `case` is any test of the suite.
     pub fn survey(&self, grader: &Grader, case: &Case, suite: &Suite) -> Result<Survey> {
-        let staged = self.callee(grader, case)?.staged;
-        let (runner, limits) = (staged.runner(grader, suite), suite.settings.limits);
-        // Each test has the time limit to itself, so all together may need far more.
-        let run = runner.run(&[], limits.with_cpu(limits.cpu.max(Limits::TOOL.cpu)))?;
-        if let Some((test, finding)) = run.interruption() {
-            grader.try_framework(suite)?;
-            let during = test
-                .map_or("cannot run the suite".into(), |test| format!("in the test {}", text::visible(test)));
-            return Err(failed(&finding).context(during));
-        }
-        let mut passed = run.passed();
-        let mut failures: Vec<_> = run.failed().map(|(test, finding)| (test.to_owned(), finding)).collect();
-        if run.outcome.usage.cpu > limits.cpu || run.outcome.usage.wall > limits.wall {
-            let mut findings = runner.judge(runner.run(&[], limits)?, &passed)?;
-            failures.extend(passed.iter().filter_map(|test| Some((test.clone(), findings.remove(test)??))));
-            passed.retain(|test| !failures.iter().any(|(failed, _)| failed == test));
-        }
-        if passed.is_empty() {
-            let first = failures.first().map(|(_, finding)| failed(finding));
-            return Err(first
-                .unwrap_or_else(|| Fault::course("every test is skipped"))
-                .context("the reference passes no test"));
-        }
-        let failures = failures.iter().map(|(test, finding)| {
-            format!("{} fails on the reference: {}", text::visible(suite.case_name(test)), finding.message)
-        });
-        let skips = run.skipped().map(|test| format!("{} is skipped", text::visible(suite.case_name(test))));
-        Ok(Survey { others: failures.chain(skips).collect(), passed })
+        self.require_functions(case)?;
+        self.subject.execute(&SurveySuite(grader.suite_tests(suite)?))
     }
 
     /// Its outputs, and only if it ended as the case expects. With no `case`, those of the whole program.
     pub fn answer(
         &self,
-        grader: &Grader,
+        grader: &Grader<'a>,
         case: Option<&Case>,
         invocation: &Invocation,
     ) -> Result<(Vec<Golden>, Outcome)> {
-        let program = match case.filter(|case| !case.runs_whole_program()) {
-            Some(case) => &self.callee(grader, case)?.program(),
-            None => self.whole()?,
+        let task = RunForOutput::new(grader.machine, self.start_of(grader, case)?, invocation);
+        let outcome = match self.subject.execute(&task).map_err(Fault::of_teacher)? {
+            Ran::Ended(outcome) => outcome,
+            Ran::Refused(finding) => return Err(finding.in_reference()),
         };
-        let outcome = Run::new(program, invocation).outcome(grader.machine).map_err(Fault::of_teacher)?;
-        let settings = &invocation.settings;
-        match outcome.end {
-            End::Exited(status) if settings.exit.accepts(status) => {}
-            End::Exited(_) if settings.exit != Default::default() => {
-                return Err(Fault::course(format!(
-                    "the case has exit = {}, but the reference ended with {}",
-                    settings.exit,
-                    outcome.complaint()
-                )));
-            }
-            _ => return Err(Fault::course(format!("the reference failed: {}", outcome.complaint()))),
-        }
-        if settings.is_conversation()
-            && let Some(unread) = judge::unread_input(&invocation.input, &outcome)
-        {
-            return Err(Fault::course(format!(
-                "the reference failed, so the `input` may have lines too many: {}",
-                unread.message
-            )));
-        }
-        let given = Judge::outputs_of(invocation, &outcome).map_err(|finding| failed(&finding))?;
-        let goldens = settings
-            .outputs()
-            .into_iter()
-            .zip(given)
-            .map(|(output, bytes)| Golden { output, bytes: bytes.into() });
-        Ok((goldens.collect(), outcome))
+        require_expected_ending(invocation, &outcome)?;
+        let given = Judge::outputs_of(invocation, &outcome).map_err(|finding| finding.in_reference())?;
+        let outputs = invocation.settings.outputs().into_iter().zip(given);
+        Ok((outputs.map(|(output, bytes)| Golden { output, bytes: bytes.into() }).collect(), outcome))
     }
 }
 
-fn failed(finding: &Finding) -> Fault {
-    let panel = finding.evidence.as_ref().and_then(|evidence| evidence.panels.last());
-    Fault::course(
-        format!("the reference failed: {}\n{}", finding.message, panel.map_or("", |panel| &panel.text))
-            .trim_end(),
-    )
+fn require_expected_ending(invocation: &Invocation, outcome: &Outcome) -> Result<()> {
+    let settings = &invocation.settings;
+    match outcome.end {
+        End::Exited(status) if settings.exit.accepts(status) => {}
+        End::Exited(_) if settings.exit != Default::default() => {
+            return Err(Fault::course(format!(
+                "the case has exit = {}, but the reference ended with {}",
+                settings.exit,
+                outcome.complaint()
+            )));
+        }
+        _ => return Err(Fault::course(format!("the reference failed: {}", outcome.complaint()))),
+    }
+    if settings.is_conversation()
+        && let Some(unread) = judge::unread_input(&invocation.input, outcome)
+    {
+        return Err(Fault::course(format!(
+            "the reference failed, so the `input` may have lines too many: {}",
+            unread.message.words(Lang::En)
+        )));
+    }
+    Ok(())
+}
+
+impl Grader<'_> {
+    /// Rules are for students' sources, so they are left out.
+    pub fn grade_reference(&self, options: Options) -> Result<Report> {
+        let references: Vec<_> = self.exercise.programs.iter().map(|_| Lazy::default()).collect();
+        let warnings = Mutex::new(Vec::new());
+        let cases = self.run_cases(options, false, |question| {
+            let program = question.cases[0].program;
+            let note = |built: &Reference| parallel::lock(&warnings).extend(built.warning.clone());
+            references[program].get(|| Reference::build(self, program).inspect(note))?.ask(self, question)
+        })?;
+        let notes = parallel::lock(&warnings).drain(..).map(Message::from).collect();
+        let mut report =
+            Report { exercise: Some(self.exercise.name.clone()), cases, notes, ..Report::default() };
+        score::add_up(&mut report, self.exercise, false);
+        Ok(report)
+    }
 }

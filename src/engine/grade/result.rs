@@ -96,6 +96,8 @@ pub struct RuleResult {
     pub max_penalty: f64,
 }
 
+pub type KindOfMistake = (Option<String>, Option<(Cause, Option<Output>)>);
+
 /// Cases that failed for one reason.
 pub struct Mistake<'a> {
     /// The one to show: visible if any is, with the smallest input.
@@ -158,7 +160,7 @@ impl CaseResult {
 
     /// Cases with the same program or function, cause and output are shown as one mistake. Unit tests, and calls that
     /// do not fit, must also fail in the same words.
-    pub fn kind_of_mistake(&self) -> (Option<String>, Option<(Cause, Option<Output>)>) {
+    pub fn kind_of_mistake(&self) -> KindOfMistake {
         let has_own_words = |finding: &&Finding| {
             self.function.is_none()
                 && matches!(

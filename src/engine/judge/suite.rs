@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::ending;
 use super::results::{self, Reported, Status};
 use crate::course::{CaseSettings, Invocation, Results, Suite};
-use crate::program::{self, Machine, Plan, Program, Run};
+use crate::program::{self, Machine, Plan, Program, Run, Staged};
 use base::fault::Result;
 use base::finding::{Cause, Finding, Panel, Verdict};
 use base::messages::Message;
@@ -19,10 +19,10 @@ const MESSAGE_LINES: usize = 20;
 
 /// A suite, built with one program.
 pub struct SuiteRunner<'a> {
-    pub machine: &'a Machine,
-    pub suite: &'a Suite,
-    pub plan: &'a Plan,
-    pub program: &'a Program,
+    machine: &'a Machine,
+    suite: &'a Suite,
+    plan: &'a Plan,
+    program: &'a Program,
 }
 
 /// One process's worth of tests.
@@ -33,6 +33,10 @@ pub struct SuiteRun<'a> {
 }
 
 impl<'a> SuiteRunner<'a> {
+    pub fn new(machine: &'a Machine, suite: &'a Suite, staged: &'a Staged) -> Self {
+        Self { machine, suite, plan: &staged.plan, program: &staged.program }
+    }
+
     /// With no `tests`, all of them.
     pub fn run(&'a self, tests: &[&String], limits: Limits) -> Result<SuiteRun<'a>> {
         self.run_with(CaseSettings { limits, ..(*self.suite.settings).clone() }, tests)

@@ -2,17 +2,16 @@
 
 use super::compare;
 use crate::course::{Case, Compare, Golden, Invocation};
-use base::digest;
 use base::fault::{Fault, Result};
 use base::finding::Output;
 
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct Test {
     pub invocation: Invocation,
     pub oracle: Oracle,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub enum Oracle {
     /// One for each output, stdout first. A checker gets stdout's as one right answer.
     Goldens(Vec<Golden>),
@@ -20,8 +19,8 @@ pub enum Oracle {
     Calls(Vec<u8>),
     /// The exercise's interactor, which is given this answer.
     Interactor(Vec<u8>),
-    /// A framework's results. This digest tells which test of which suite.
-    Suite(String),
+    /// A framework's results.
+    Suite,
 }
 
 impl Test {
@@ -30,8 +29,7 @@ impl Test {
             if !suite.is_students() {
                 suite.tests()?;
             }
-            let oracle = Oracle::Suite(digest::of_parts([&suite.digest()?, &case.name]));
-            return Ok(Self { invocation: case.invocation()?, oracle });
+            return Ok(Self { invocation: case.invocation()?, oracle: Oracle::Suite });
         }
         let (invocation, goldens) = (case.invocation()?, case.goldens()?);
         if case.settings.uses_interactor {
@@ -47,19 +45,18 @@ impl Test {
         match &self.oracle {
             Oracle::Goldens(goldens) => goldens.first().map_or(&[], |golden| &golden.bytes),
             Oracle::Calls(calls) => calls,
-            Oracle::Interactor(_) | Oracle::Suite(_) => &[],
+            Oracle::Interactor(_) | Oracle::Suite => &[],
         }
     }
 
-    /// Changes with anything in it that can change a verdict.
-    pub fn digest(&self) -> String {
-        let expected: Vec<&[u8]> = match &self.oracle {
-            Oracle::Goldens(goldens) => goldens.iter().map(|golden| &golden.bytes[..]).collect(),
-            Oracle::Calls(calls) => vec![calls, b"calls"],
-            Oracle::Interactor(answer) => vec![answer],
-            Oracle::Suite(digest) => vec![digest.as_bytes()],
+    /// Of what it gives and what it expects, in bytes.
+    pub fn size(&self) -> usize {
+        let expected = match &self.oracle {
+            Oracle::Goldens(goldens) => goldens.iter().map(|golden| golden.bytes.len()).sum(),
+            Oracle::Calls(bytes) | Oracle::Interactor(bytes) => bytes.len(),
+            Oracle::Suite => 0,
         };
-        digest::of_parts([self.invocation.digest().as_bytes()].into_iter().chain(expected))
+        self.invocation.size() + expected
     }
 }
 

@@ -11,6 +11,7 @@ use base::fault::{Fault, Result};
 use base::finding::{Cause, Finding, Output, Panel, Verdict};
 use base::{digest, encoding, text};
 use sandbox::{End, Outcome, Written};
+use std::hash::{Hash, Hasher};
 use syntax::Language;
 
 const INPUT_LINES: usize = 8;
@@ -24,6 +25,13 @@ pub struct Judge<'a> {
     interactor: Option<Interactor>,
 }
 
+impl Hash for Judge<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.checker.as_ref().map(|checker| &checker.fingerprint).hash(state);
+        self.interactor.as_ref().map(|interactor| &interactor.fingerprint).hash(state);
+    }
+}
+
 impl<'a> Judge<'a> {
     pub fn new(machine: &'a Machine, exercise: &Exercise) -> Result<Self> {
         let settings = &exercise.settings;
@@ -33,14 +41,6 @@ impl<'a> Judge<'a> {
         Ok(Self { machine, checker, interactor: interactor.transpose()? })
     }
 
-    /// Changes with the checker and the interactor.
-    pub fn fingerprint(&self) -> [Option<&String>; 2] {
-        [
-            self.checker.as_ref().map(|checker| &checker.fingerprint),
-            self.interactor.as_ref().map(|interactor| &interactor.fingerprint),
-        ]
-    }
-
     /// No finding is a pass. An `Err` is no verdict at all.
     pub fn run(&self, program: &Program, test: &Test) -> Result<(Option<Finding>, Outcome)> {
         let (run, settings) = (run_of(program, test), &test.invocation.settings);
@@ -48,7 +48,7 @@ impl<'a> Judge<'a> {
             (Oracle::Interactor(answer), Some(interactor)) => {
                 interactor.judge(self.machine, &run, answer, self.checker.as_ref())?
             }
-            (Oracle::Interactor(_), None) | (Oracle::Suite(_), _) => {
+            (Oracle::Interactor(_), None) | (Oracle::Suite, _) => {
                 return Err(Fault::machine("this test has no judge here"));
             }
             (Oracle::Calls(expected), _) => {

@@ -10,7 +10,6 @@ use crate::course::{Commands, Exercise, ProgramSettings};
 use crate::handin::Handin;
 use base::fault::Result;
 use base::{paths, shell};
-use sandbox::InputFile;
 use syntax::{Language, Unit};
 
 impl Plan {
@@ -44,14 +43,7 @@ impl Plan {
         let own = members.iter().filter_map(|&index| {
             units.iter().find(|unit| unit.path() == layout.origins[layout.units[index].path()])
         });
-        // Given as a case's files are, so that all of it can be written to.
-        let copies = layout.files.iter().map(|(name, file)| InputFile {
-            bytes: Some(
-                layout.unit(name).map_or(file.bytes.to_vec(), |unit| unit.source.text.clone().into()),
-            ),
-            executable: file.executable || file.bytes.starts_with(b"#!"),
-            ..InputFile::folder(name)
-        });
+        layout.chosen.clone_from(&entry);
         let nothing = Commands { build: None, run: Some("true".into()) };
         Ok(Self {
             language: members.first().map_or(Arc::new(Language::unlisted("files", None)), |&first| {
@@ -59,22 +51,14 @@ impl Plan {
             }),
             main_file: layout.origins.get(&entry).unwrap_or(&entry).clone(),
             units: own.cloned().collect(),
-            notes: Vec::new(),
             author,
             name: settings.command_name.clone(),
-            provided: Arc::new(copies.collect()),
-            steps: Steps {
-                builds: Vec::new(),
-                run: "true".into(),
-                folder: String::new(),
-                own: nothing,
-                interpreter: None,
-            },
-            named_in_full: Vec::new(),
-            library: None,
+            is_as_is: true,
+            steps: Steps { run: "true".into(), own: nothing, ..Steps::default() },
             layout,
             entry,
             members,
+            ..Self::default()
         })
     }
 }

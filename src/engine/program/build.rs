@@ -7,39 +7,37 @@ use std::sync::Arc;
 use anyhow::Context;
 
 use super::built::Program;
-use super::commands::Build;
+use super::commands::BuildLine;
 use super::machine::Machine;
 use super::plan::Plan;
+use super::staged::Build;
 use super::template::{Naming, PRODUCT_FOLDER, SUPPORT_FOLDER, Template};
 use super::tools::Tools;
 use super::{compiler, shortcuts};
 use base::fault::{Blame, Fault, Result};
-use base::finding::BuildFailure;
 use base::{files, paths, text};
 use sandbox::{End, Job, Limits, Outcome};
 
 /// Before a student is blamed for a failure, `try_language_of` must show that the tools work.
-pub fn build(machine: &Machine, plan: &Plan) -> Result<Result<Program, BuildFailure>> {
+pub fn build(machine: &Machine, plan: &Plan) -> Result<Build<Program>> {
+    if let Some(name) = plan.builtin {
+        return Program::own(["solve", name]).map(Build::Ready);
+    }
     build_with(machine, plan, &plan.steps.builds, &plan.steps.run)
 }
 
 /// With the language's sanitizer, if it has one and the program builds with it.
 pub fn build_for_debugging(machine: &Machine, plan: &Plan) -> Result<Option<Program>> {
     let Some(line) = plan.language.debug_build.clone() else { return Ok(None) };
-    let build = Build { line, folder: paths::folder_of(&plan.entry).into(), is_for_project: false };
+    let build = BuildLine { line, folder: paths::folder_of(&plan.entry).into(), is_for_project: false };
     let first_tool = base::shell::programs(&build.line).next().unwrap_or_default();
     if machine.tool(&first_tool).is_err() {
         return Ok(None);
     }
-    Ok(build_with(machine, plan, &[build], "{program}")?.ok())
+    Ok(build_with(machine, plan, &[build], "{program}")?.ready())
 }
 
-fn build_with(
-    machine: &Machine,
-    plan: &Plan,
-    builds: &[Build],
-    run: &str,
-) -> Result<Result<Program, BuildFailure>> {
+fn build_with(machine: &Machine, plan: &Plan, builds: &[BuildLine], run: &str) -> Result<Build<Program>> {
     let folder = Arc::new(machine.runner.temporary_folder().blame_machine()?);
     let root = folder.path();
     let stage =
@@ -58,7 +56,7 @@ fn build_with(
         language: plan.language.clone(),
         by_hand: Template { naming: Naming::ByHand, ..template }.fill(by_hand, text::shell_word),
         own_commands: plan.steps.own.clone(),
-        provided: plan.provided.clone(),
+        provided: plan.given_to_each_run(),
         warnings: String::new(),
         said: Arc::default(),
         movable_entry: finds_own_place.then(|| (root.join(&plan.entry), paths::name_of(&plan.entry).into())),
@@ -76,11 +74,11 @@ fn build_with(
     program.aliases = real_places.chain(program.aliases.clone()).collect();
     program.command.grows_stack = plan.member_units().any(|unit| unit.mentions("RLIMIT_STACK"));
     match first_that_works(machine, plan, builds, root)? {
-        Ok(said) => {
+        Compiled::Said(said) => {
             program.said = String::from_utf8_lossy(&program.own_words(said)).into();
             program.warnings = compiler::warnings(plan, &program.said);
         }
-        Err(outcome) => return Ok(Err(compiler::failure(&program, plan, outcome))),
+        Compiled::Failed(outcome) => return Ok(Build::Failed(compiler::failure(&program, plan, outcome))),
     }
     if run.contains("{program}") && !template.product().exists() {
         return Err(Fault::course(match builds.first() {
@@ -100,17 +98,18 @@ fn build_with(
     }
     (program.sources, program.command.beside) = files_for_a_run(plan, root).blame_machine()?;
     program.command.readable.extend(plan.named_in_full.iter().cloned());
-    Ok(Ok(program))
+    Ok(Build::Ready(program))
 }
 
-/// What the compiler said. When all fail, what the first said, or the one made for the hand-in's project file.
-fn first_that_works(
-    machine: &Machine,
-    plan: &Plan,
-    builds: &[Build],
-    root: &Path,
-) -> Result<Result<Vec<u8>, Outcome>> {
-    let run = |build: &Build, line: &str, prepared: Option<PathBuf>| {
+enum Compiled {
+    /// What the compiler said, on its way to success.
+    Said(Vec<u8>),
+    Failed(Outcome),
+}
+
+/// When all fail, the first counts, or the one made for the hand-in's project file.
+fn first_that_works(machine: &Machine, plan: &Plan, builds: &[BuildLine], root: &Path) -> Result<Compiled> {
+    let run = |build: &BuildLine, line: &str, prepared: Option<PathBuf>| {
         let tools = Tools::find(machine, plan, Some(&build.line))?;
         let mut command =
             Template { plan, root, naming: Naming::From(&build.folder) }.command(line, &tools)?;
@@ -122,23 +121,23 @@ fn first_that_works(
     {
         let outcome = run(first, &quick.line, quick.prepared)?;
         if outcome.succeeded() {
-            return Ok(Ok(outcome.stderr));
+            return Ok(Compiled::Said(outcome.stderr));
         }
     }
     let mut reported = None;
     for build in builds {
         let outcome = run(build, &build.line, None)?;
         match outcome.end {
-            End::Exited(0) => return Ok(Ok(outcome.stderr)),
+            End::Exited(0) => return Ok(Compiled::Said(outcome.stderr)),
             End::Exited(127) => {
                 return Err(Fault::course(format!("the build command cannot run: {}", outcome.complaint())));
             }
             End::Exited(_) if reported.is_some() && !build.is_for_project => {}
             End::Exited(_) => reported = Some(outcome),
-            _ => return Ok(Err(reported.unwrap_or(outcome))),
+            _ => return Ok(Compiled::Failed(reported.unwrap_or(outcome))),
         }
     }
-    Ok(reported.map_or(Ok(Vec::new()), Err))
+    Ok(reported.map_or(Compiled::Said(Vec::new()), Compiled::Failed))
 }
 
 /// The entries of the program's folder and then of the top: its own sources apart, and all the rest.

@@ -12,6 +12,9 @@ use base::fault::Unusable;
 use base::{digest, files, paths, text};
 use syntax::{Language, Unit};
 
+/// Each costs a build, and a run of the public cases.
+const MOST_GUESSES: usize = 4;
+
 #[derive(Clone)]
 pub struct Choice {
     pub path: String,
@@ -146,12 +149,27 @@ impl Search<'_> {
         candidates
     }
 
-    fn best_of(&self, candidates: Vec<usize>) -> Result<usize, Unusable> {
+    /// The files that start a program, and that nothing declared sets below the best. The likeliest come first.
+    pub fn guesses(&self) -> Vec<Choice> {
+        let ranked = self.ranked(self.candidates(&|path| self.is_free(path)));
+        let Some((Reverse(best), _)) = ranked.first() else { return Vec::new() };
+        let is_guess = |merit: &Merit| merit.is_a_program_like(best) && merit.declared() == best.declared();
+        let guesses = ranked.iter().filter(|(Reverse(merit), _)| is_guess(merit));
+        guesses.take(MOST_GUESSES).map(|(_, index)| Choice::from(&self.units[*index])).collect()
+    }
+
+    /// The best first.
+    fn ranked(&self, candidates: Vec<usize>) -> Vec<(Reverse<Merit>, usize)> {
         let importers = (0..self.units.len()).filter(|&by| candidates.len() > 1 && !self.units[by].is_test());
         let imported: HashSet<_> = importers.flat_map(|by| members::imported_by(self.units, by)).collect();
         let mut ranked: Vec<_> =
             candidates.iter().map(|&index| (Reverse(self.merit(index, &imported)), index)).collect();
         ranked.sort();
+        ranked
+    }
+
+    fn best_of(&self, candidates: Vec<usize>) -> Result<usize, Unusable> {
+        let ranked = self.ranked(candidates);
         let Some(((Reverse(best), chosen), others)) = ranked.split_first() else {
             return Err(self.nothing_found());
         };
@@ -234,6 +252,16 @@ impl Search<'_> {
 }
 
 impl Merit {
+    /// The part that follows from what the exercise says.
+    fn declared(&self) -> [bool; 4] {
+        [
+            self.has_marked_functions,
+            self.starts_the_named_file,
+            self.is_named,
+            self.is_in_the_exercises_folder,
+        ]
+    }
+
     fn is_a_program_like(&self, best: &Self) -> bool {
         let is_own_program =
             self.starts && self.is_not_imported && self.is_not_the_courses && self.is_not_a_test;

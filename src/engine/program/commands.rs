@@ -1,7 +1,5 @@
 //! Which lines build and run a program, and in which folder.
 
-use serde::Serialize;
-
 use super::choice::Choice;
 use super::layout::Layout;
 use super::unlisted::EXECUTABLE;
@@ -13,18 +11,18 @@ use syntax::{Language, shebang};
 
 const MAKEFILES: [&str; 3] = ["Makefile", "makefile", "GNUmakefile"];
 
-#[derive(Clone, Serialize)]
-pub struct Build {
+#[derive(Clone, Hash)]
+pub struct BuildLine {
     pub line: String,
     pub folder: String,
     /// It runs because the hand-in has a project file, such as `Cargo.toml`.
     pub is_for_project: bool,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Hash, Default)]
 pub struct Steps {
     /// Tried in turn, until one works.
-    pub builds: Vec<Build>,
+    pub builds: Vec<BuildLine>,
     pub run: String,
     /// Where the program is: what `{folder}` means, and whose files a run finds first.
     pub folder: String,
@@ -67,7 +65,9 @@ impl Steps {
             None => layout.home.clone(),
         };
         let builds = match &own.build {
-            Some(line) => vec![Build { line: line.clone(), folder: folder.clone(), is_for_project: false }],
+            Some(line) => {
+                vec![BuildLine { line: line.clone(), folder: folder.clone(), is_for_project: false }]
+            }
             None if own.run.as_ref().is_some_and(|run| needs_no_build(run, language)) => Vec::new(),
             None => usual_builds(layout, entry, language),
         };
@@ -97,18 +97,18 @@ pub fn unknown_interpreter(name: &str) -> Unusable {
     Unusable(say!("handin.unknown-interpreter", name = text::visible(name)))
 }
 
-pub fn usual_builds(layout: &Layout, entry: &str, language: &Language) -> Vec<Build> {
+pub fn usual_builds(layout: &Layout, entry: &str, language: &Language) -> Vec<BuildLine> {
     let beside = paths::folder_of(entry);
     let first = language
         .build_for(layout.units.iter().map(|unit| unit.source.text.as_str()))
         .into_iter()
-        .map(|line| Build { line: line.clone(), folder: beside.into(), is_for_project: false });
+        .map(|line| BuildLine { line: line.clone(), folder: beside.into(), is_for_project: false });
     let fallbacks = language.fallbacks.iter().filter_map(|fallback| {
         let folder = match &fallback.project {
             Some(project) => paths::upwards(beside).find(|folder| layout.holds(folder, project))?,
             None => beside,
         };
-        Some(Build {
+        Some(BuildLine {
             line: fallback.build.clone(),
             folder: folder.into(),
             is_for_project: fallback.project.is_some(),

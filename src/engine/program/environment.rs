@@ -1,12 +1,14 @@
 //! Noticing that something was installed, removed or upgraded, since that can change a verdict.
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::machine::Machine;
+use super::toolchain::Toolchain;
+use base::fault::{Blame, Result};
 use base::parallel::lock;
 use base::{digest, files};
 
@@ -28,14 +30,31 @@ const SYSTEM: [&str; 11] = [
 const PACKAGES_DEPTH: usize = 2;
 const MOST_ENTRIES: usize = 50_000;
 
-/// Of the system, and of the runtimes' folders in `readable`. Of those in `declared`, every file counts.
-pub fn fingerprint(readable: &[PathBuf], declared: &[PathBuf]) -> String {
-    static KNOWN: LazyLock<Mutex<HashMap<PathBuf, String>>> = LazyLock::new(Mutex::default);
-    let paths = SYSTEM.iter().map(PathBuf::from).chain(readable.iter().cloned());
-    let of_one = |path: PathBuf| {
-        lock(&KNOWN).entry(path.clone()).or_insert_with(|| of_folder(&path, declared.contains(&path))).clone()
-    };
-    digest::of_parts(paths.map(of_one))
+impl Machine {
+    /// Of the grader, and of the confinement that it runs programs in.
+    pub fn fingerprint(&self) -> Result<String> {
+        Ok(digest::of_hashed(&(digest::of_grader().blame_machine()?, self.runner.protection())))
+    }
+
+    /// Of `tools`, the system, and the folders that they and `readable` add. Of those in `declared`, every file counts.
+    pub(super) fn fingerprint_of(
+        &self,
+        tools: &[Toolchain],
+        readable: &[PathBuf],
+        declared: &[PathBuf],
+    ) -> String {
+        let of_tools = tools.iter().flat_map(|tool| &tool.readable).chain(readable).cloned();
+        let paths: BTreeSet<_> = SYSTEM.iter().map(PathBuf::from).chain(of_tools).collect();
+        let of_path = |path: PathBuf| {
+            let is_watched_whole = declared.contains(&path);
+            let mut known = lock(&self.folders);
+            known
+                .entry((path.clone(), is_watched_whole))
+                .or_insert_with(|| of_folder(&path, is_watched_whole))
+                .clone()
+        };
+        digest::of_parts(tools.iter().map(Toolchain::fingerprint).chain(paths.into_iter().map(of_path)))
+    }
 }
 
 /// A folder's time changes with its entries, so only folders are looked at, and the packages themselves.

@@ -11,7 +11,7 @@ use base::{files, paths, shell, text};
 use sandbox::InputFile;
 use syntax::{Unit, shebang};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Hash)]
 pub struct Layout {
     pub files: BTreeMap<String, File>,
     /// The sources among `files`, by their paths there. Their text is what will be written.
@@ -142,6 +142,18 @@ impl Layout {
         self.files
             .keys()
             .any(|file| paths::is_inside(file, folder) && pattern.is_match(paths::relative(file, folder)))
+    }
+
+    /// Each file, as a case would give it.
+    pub fn copies(&self) -> Vec<InputFile> {
+        let copy = |(name, file): (&String, &File)| {
+            let bytes = self.unit(name).map_or(&*file.bytes, |unit| unit.source.text.as_bytes());
+            InputFile {
+                executable: file.executable || file.bytes.starts_with(b"#!"),
+                ..InputFile::plain(name, bytes)
+            }
+        };
+        self.files.iter().map(copy).collect()
     }
 
     /// Code is written as clean UTF-8, and data as it came.

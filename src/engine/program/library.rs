@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::commands::{self, Build, Steps};
+use super::commands::{self, BuildLine, Steps};
 use super::layout::Layout;
 use super::plan::Plan;
 use super::template::SUPPORT_FOLDER;
@@ -49,7 +49,9 @@ impl<'a> Library<'a> {
     pub fn called_by(mut self, caller: Caller) -> Plan {
         let members = self.members(&caller);
         let first = members.first().copied();
-        self.edit(&members, &caller);
+        if !self.plan.is_as_is || caller.replaces_main {
+            self.edit(&members, &caller);
+        }
         let entry = first.map_or(&*self.layout.chosen, |first| self.layout.units[first].path()).to_owned();
         let mut builds =
             caller.build.map(|line| self.builds(line, &entry, &caller.language)).unwrap_or_default();
@@ -107,12 +109,12 @@ impl<'a> Library<'a> {
     }
 
     /// The teacher's own line serves if it takes any files, and more words after them.
-    fn builds(&self, line: &str, entry: &str, language: &Language) -> Vec<Build> {
+    fn builds(&self, line: &str, entry: &str, language: &Language) -> Vec<BuildLine> {
         if !line.contains("{build}") {
-            return vec![Build { line: line.into(), folder: String::new(), is_for_project: false }];
+            return vec![BuildLine { line: line.into(), folder: String::new(), is_for_project: false }];
         }
         let own = self.plan.steps.builds.first().filter(|_| self.plan.own_build().is_some());
-        let serves = |own: &&Build| {
+        let serves = |own: &&BuildLine| {
             let names_files = if language.is_c_family() {
                 own.line.contains("{sources}")
             } else {
@@ -130,7 +132,7 @@ impl<'a> Library<'a> {
             .map_or_else(|| commands::usual_builds(&self.layout, entry, language), |own| vec![own.clone()]);
         usual
             .into_iter()
-            .map(|build| Build { line: line.replace("{build}", build.line.trim_end()), ..build })
+            .map(|build| BuildLine { line: line.replace("{build}", build.line.trim_end()), ..build })
             .collect()
     }
 }

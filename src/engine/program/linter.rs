@@ -5,21 +5,23 @@
 
 use std::path::Path;
 
-use super::environment;
 use super::machine::Machine;
 use super::plan::Plan;
 use super::toolchain::Toolchain;
 use crate::course::Exercise;
 use crate::handin::File;
 use base::fault::{Blame, Fault, Result};
-use base::{digest, files, paths, shell, text};
+use base::{files, paths, shell, text};
 use sandbox::{Command, End, Job, Limits, Outcome};
 
+#[derive(Hash)]
 pub struct Linter<'a> {
     line: &'a str,
     tools: Vec<Toolchain>,
     /// The teacher's scripts and settings that the line names.
     files: Vec<(String, File)>,
+    /// Of `tools`, and all that they may read.
+    fingerprint: String,
 }
 
 /// The files of the exercise's folder that `line` names.
@@ -47,16 +49,7 @@ impl<'a> Linter<'a> {
         for name in shell::programs(line).filter(|_| !shell::needs_shell(line)) {
             tools.push(machine.tool(&name)?);
         }
-        Ok(Self { line, tools, files })
-    }
-
-    pub fn fingerprint(&self) -> String {
-        let readable: Vec<_> = self.tools.iter().flat_map(|tool| tool.readable.clone()).collect();
-        let contents = self.files.iter().map(|(name, file)| digest::of_parts([name.as_bytes(), &file.bytes]));
-        let tools = self.tools.iter().map(Toolchain::fingerprint);
-        digest::of_parts(
-            contents.chain(tools).chain([self.line.into(), environment::fingerprint(&readable, &[])]),
-        )
+        Ok(Self { line, fingerprint: machine.fingerprint_of(&tools, &[], &[]), tools, files })
     }
 
     pub fn run(&self, machine: &Machine, plan: &Plan) -> Result<Outcome> {

@@ -1,20 +1,24 @@
-//! The runner, and the tools that have been found for it.
+//! The runner, and what has been learned of the tools that it runs.
+//!
+//! A machine serves one command or one job. The next starts with none of its knowledge, so none of that goes stale.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::toolchain::Toolchain;
-use base::fault::{Fault, Result};
-use base::parallel::lock;
+use base::fault::{Blame, Fault, Result};
+use base::parallel::{LazyMap, lock};
 use sandbox::{Job, Outcome, RunError, Runner};
 
 pub struct Machine {
     pub runner: Runner,
     pub jobs: usize,
     tools: Mutex<HashMap<String, Result<Toolchain, String>>>,
-    /// How each language's trial program went, by the language and its commands.
-    pub(super) trials: Mutex<HashMap<String, Result<(), String>>>,
+    /// The digests of the folders that tools read, by the path and whether every file there counts.
+    pub(super) folders: Mutex<HashMap<(PathBuf, bool), String>>,
+    /// What went wrong, if anything, with each question that was tried on a known-right program.
+    pub(super) complaints: LazyMap<String, Option<String>>,
     /// The languages' shortcuts, by the line that prepares each.
     pub(super) preparations: Mutex<HashMap<String, Preparation>>,
 }
@@ -32,7 +36,8 @@ impl Machine {
             runner,
             jobs,
             tools: Mutex::default(),
-            trials: Mutex::default(),
+            folders: Mutex::default(),
+            complaints: LazyMap::default(),
             preparations: Mutex::default(),
         }
     }
@@ -46,6 +51,10 @@ impl Machine {
     /// Runs a job that the teacher or the grader made, so that failing to start it is no student's fault.
     pub fn run(&self, job: &Job) -> Result<Outcome> {
         self.runner.run(job).map_err(fault_of)
+    }
+
+    pub fn require_not_cancelled(&self) -> Result<()> {
+        self.runner.cancel.require_not_cancelled().blame_machine()
     }
 
     /// Keeps programs out of `path` and of the folder that it shares with other submissions.

@@ -14,18 +14,19 @@ use crate::handin::Handin;
 use base::fault::Result;
 use base::finding::Location;
 use base::messages::Message;
-use base::{digest, paths, text};
+use base::{paths, text};
 use sandbox::InputFile;
 use syntax::{Language, Unit};
 
 /// Both are planned and built alike, but a teacher's file may also choose its Python, and always takes the declared name.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Default, Hash)]
 pub enum Author {
     Student,
+    #[default]
     Teacher,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default, Hash)]
 pub struct Plan {
     pub language: Arc<Language>,
     /// The file that the program was found by, as the hand-in calls it.
@@ -34,7 +35,7 @@ pub struct Plan {
     pub units: Vec<Unit>,
     /// Choices that the student should know of.
     pub notes: Vec<Message>,
-    pub(super) author: Author,
+    pub author: Author,
     pub(super) name: String,
     pub(super) layout: Layout,
     /// Before any edit, where cases call its functions.
@@ -46,6 +47,10 @@ pub struct Plan {
     pub(super) steps: Steps,
     pub(super) provided: Arc<Vec<InputFile>>,
     pub(super) named_in_full: Vec<std::path::PathBuf>,
+    /// Nothing of it is edited, and each run gets a copy of it all.
+    pub(super) is_as_is: bool,
+    /// The reference of this name inside the grader, which has no files.
+    pub(super) builtin: Option<&'static str>,
 }
 
 impl Plan {
@@ -91,7 +96,27 @@ impl Plan {
             entry,
             members,
             provided,
+            ..Self::default()
         })
+    }
+
+    pub fn of_builtin(name: &'static str) -> Self {
+        Self { builtin: Some(name), ..Self::default() }
+    }
+
+    pub fn is_builtin(&self) -> bool {
+        self.builtin.is_some()
+    }
+
+    /// The same, but built and run by its language's commands.
+    pub fn with_usual_commands(&self) -> Result<Self> {
+        let steps = Steps::new(&self.layout, &self.entry, &self.language, Commands::default())?;
+        Ok(Self { steps, ..self.clone() })
+    }
+
+    /// The files that are put into a run's working folder, where they can be written to.
+    pub(super) fn given_to_each_run(&self) -> Arc<Vec<InputFile>> {
+        if self.is_as_is { Arc::new(self.layout.copies()) } else { self.provided.clone() }
     }
 
     pub fn is_executable(&self) -> bool {
@@ -149,25 +174,6 @@ impl Plan {
 
     pub(super) fn member_units(&self) -> impl Iterator<Item = &Unit> {
         self.members.iter().map(|&member| &self.layout.units[member])
-    }
-
-    /// Changes with any file or line that goes into the program.
-    pub fn digest(&self) -> String {
-        let language = &self.language;
-        let choices = (
-            &self.entry,
-            &self.members,
-            &self.steps,
-            &self.name,
-            &self.layout.origins,
-            &language.env,
-            &language.reads,
-        );
-        let choices = digest::of_value(&choices);
-        let contents = self.layout.files.iter().flat_map(|(path, file)| {
-            [path.as_bytes(), if file.executable { b"x" } else { b"-" }, &file.bytes]
-        });
-        digest::of_parts([choices.as_bytes()].into_iter().chain(contents))
     }
 
     /// The places in the student's files that `said` names, as compilers and tracebacks write them.

@@ -12,6 +12,11 @@ use base::fault::{self, Blame, Result, Unusable};
 use base::{digest, files, paths};
 use syntax::{Languages, Unit};
 
+/// What a hand-in gives for one of the exercise's programs.
+pub type Planned = Result<Plan, Unusable>;
+
+type Chosen = Result<Choice, Unusable>;
+
 pub struct Planner<'a> {
     exercise: &'a Exercise,
     /// Digests of the texts that the course gave out. None of them is taken for a student's program.
@@ -29,7 +34,7 @@ impl<'a> Planner<'a> {
     }
 
     /// One for each of the exercise's programs. The hand-in may have some and lack others.
-    pub fn plans(&self, handin: &Handin, author: Author) -> Result<Vec<Result<Plan, Unusable>>> {
+    pub fn plans(&self, handin: &Handin, author: Author) -> Result<Vec<Planned>> {
         let programs = &self.exercise.programs;
         let units: Vec<_> = programs.iter().map(|program| handin.units(&program.languages)).collect();
         if programs[0].as_is {
@@ -39,15 +44,28 @@ impl<'a> Planner<'a> {
             return programs.iter().zip(&units).map(plan).collect();
         }
         let choices = self.choices(handin, &units)?;
-        let plan = |(index, choice): (usize, Result<Choice, Unusable>)| {
+        let plan = |(index, choice): (usize, Chosen)| {
             let plan_for = |choice| plan_of(handin, &units[index], choice, &programs[index], author);
             fault::apart(choice.map_err(Into::into).and_then(plan_for))
         };
         choices.into_iter().enumerate().map(plan).collect()
     }
 
+    /// Where only a guess tells the program from other files of the hand-in: a plan for each, the likeliest first.
+    pub fn readings(&self, handin: &Handin) -> Result<Vec<Plan>> {
+        let [settings] = &self.exercise.programs[..] else { return Ok(Vec::new()) };
+        if settings.as_is || handin.files.len() < 2 {
+            return Ok(Vec::new());
+        }
+        let units = handin.units(&settings.languages);
+        let choices = self.search(handin, &units, 0, true)?.guesses().into_iter();
+        Ok(choices
+            .filter_map(|choice| plan_of(handin, &units, choice, settings, Author::Student).ok())
+            .collect())
+    }
+
     /// The main file of each program. `units` are the hand-in's sources, as each program reads them.
-    fn choices(&self, handin: &Handin, units: &[Vec<Unit>]) -> Result<Vec<Result<Choice, Unusable>>> {
+    fn choices(&self, handin: &Handin, units: &[Vec<Unit>]) -> Result<Vec<Chosen>> {
         let programs = &self.exercise.programs;
         let search = |index: usize, takes_any_name| self.search(handin, &units[index], index, takes_any_name);
         let mut choices = Vec::new();

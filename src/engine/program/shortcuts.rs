@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 
-use super::commands::Build;
+use super::commands::BuildLine;
 use super::machine::{Machine, Preparation};
 use super::plan::Plan;
 use super::tools::Tools;
@@ -25,7 +25,7 @@ pub struct QuickBuild {
 }
 
 /// `build`, by a shortcut that suits it and is ready.
-pub fn quick_build(machine: &Machine, plan: &Plan, build: &Build) -> Option<QuickBuild> {
+pub fn quick_build(machine: &Machine, plan: &Plan, build: &BuildLine) -> Option<QuickBuild> {
     plan.language.shortcuts.iter().find_map(|shortcut| {
         let sources = plan.member_units().map(|unit| unit.source.text.as_str());
         let lines = shortcut.lines(&build.line, sources)?;
@@ -43,7 +43,7 @@ pub fn quick_build(machine: &Machine, plan: &Plan, build: &Build) -> Option<Quic
 }
 
 /// While one worker prepares, the others build in the plain way.
-fn prepared_by(machine: &Machine, plan: &Plan, build: &Build, line: &str) -> Option<PathBuf> {
+fn prepared_by(machine: &Machine, plan: &Plan, build: &BuildLine, line: &str) -> Option<PathBuf> {
     match lock(&machine.preparations).entry(line.into()).or_default() {
         Preparation { folder: Some(folder), .. } => return Some(folder.path().into()),
         Preparation { wanted, .. } => {
@@ -60,7 +60,7 @@ fn prepared_by(machine: &Machine, plan: &Plan, build: &Build, line: &str) -> Opt
 }
 
 /// It may fail, as with an older compiler. Then there is no shortcut.
-fn prepare(machine: &Machine, plan: &Plan, build: &Build, line: &str) -> Option<TempDir> {
+fn prepare(machine: &Machine, plan: &Plan, build: &BuildLine, line: &str) -> Option<TempDir> {
     let folder = machine.runner.temporary_folder().ok()?;
     let shell = Tools::find(machine, plan, Some(&build.line)).ok()?.access.with_args(["/bin/sh", "-c", line]);
     let job = Job { folder: Some(folder.path()), ..Job::new(&shell, Limits::TOOL) };

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use super::build::build;
 use super::built::Program;
+use super::known_right::try_language_of;
 use super::machine::Machine;
 use super::plan::Author;
 use super::planner::Planner;
-use super::trial::try_language_of;
+use super::staged::Build;
 use crate::course::Exercise;
 use crate::handin::{self, Handin, Scope};
 use base::fault::{Fault, Result};
@@ -39,8 +40,8 @@ impl TeachersTool {
             let plan = Planner::plain(&handin, &exercise.programs[0].languages, Author::Teacher)
                 .or_else(|_| Planner::new(exercise)?.plan(&handin, 0, Author::Teacher))?;
             match build(machine, &plan)? {
-                Ok(program) => Ok(Self { program, fingerprint: plan.fingerprint(machine)? }),
-                Err(failure) => try_language_of(machine, &plan).and(Err(Fault::course(failure))),
+                Build::Ready(program) => Ok(Self { program, fingerprint: plan.fingerprint(machine)? }),
+                Build::Failed(failure) => try_language_of(machine, &plan).and(Err(Fault::course(failure))),
             }
         };
         attempt().map_err(|fault| {

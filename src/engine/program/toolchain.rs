@@ -31,7 +31,7 @@ const RUNTIME_PARTS: [&str; 12] = [
 /// Those of them that hold nothing personal when the prefix is `~` or `~/.local`.
 const PARTS_OF_A_HOME: usize = 4;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Hash)]
 pub struct Toolchain {
     pub name: String,
     pub path: PathBuf,

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::commands::unknown_interpreter;
-use super::environment;
 use super::machine::Machine;
 use super::plan::{Author, Plan};
 use super::toolchain::{Toolchain, package_of};
@@ -84,16 +83,15 @@ impl Plan {
     /// Changes with anything that goes into the program, its tools and their libraries too.
     pub fn fingerprint(&self, machine: &Machine) -> Result<String> {
         let tools = Tools::find(machine, self, self.steps.builds.first().map(|build| build.line.as_str()))?;
-        let environment = environment::fingerprint(&tools.access.readable, &self.language.reads);
-        Ok(digest::of_parts(
-            tools.found.iter().map(Toolchain::fingerprint).chain([self.digest(), environment]),
-        ))
+        let tools = machine.fingerprint_of(&tools.found, &tools.access.readable, &self.language.reads);
+        Ok(digest::of_hashed(&(self, tools)))
     }
 }
 
 /// A student's `#!` line never decides what may be read.
 fn teachers_python(plan: &Plan) -> Option<Toolchain> {
-    let words = shebang(&plan.layout.files[&plan.entry].bytes).filter(|_| plan.author == Author::Teacher)?;
+    let words =
+        shebang(&plan.layout.files.get(&plan.entry).filter(|_| plan.author == Author::Teacher)?.bytes)?;
     Toolchain::python_at(Path::new(&words[0]))
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use regex::Regex;
 
-use crate::course::Case;
+use crate::course::Invocation;
 use crate::program::{Machine, Plan, Program, Run};
 use base::fault::Result;
 use base::files::MIB;
@@ -43,7 +43,14 @@ fn budget(limits: Limits) -> Limits {
     }
 }
 
-pub fn check(machine: &Machine, program: &Program, plan: &Plan, case: &Case) -> Result<RuleFinding> {
+/// `case` is the name of the invocation's case, unless that is hidden.
+pub fn check(
+    machine: &Machine,
+    program: &Program,
+    plan: &Plan,
+    invocation: &Invocation,
+    case: Option<&str>,
+) -> Result<RuleFinding> {
     let Ok(valgrind) = machine.tool("valgrind") else {
         return Ok(RuleFinding::skipped(say!("rule.no-valgrind")));
     };
@@ -55,16 +62,16 @@ pub fn check(machine: &Machine, program: &Program, plan: &Plan, case: &Case) -> 
         "--vgdb=no --leak-check=full --show-leak-kinds=all --errors-for-leak-kinds=all --undef-value-errors=no \
          --child-silent-after-fork=yes --error-markers={MARK} --log-fd=3 --main-stacksize={0} --max-stackframe={0} \
          --num-callers=30 --trace-children={1}",
-        case.settings.limits.stack,
+        invocation.settings.limits.stack,
         if is_started_by_another { "yes" } else { "no" }
     );
     command.argv.splice(0..0, [valgrind.path.into()].into_iter().chain(options.split(' ').map(Into::into)));
-    let (checked, invocation) = (program.started_by(command), case.invocation()?);
+    let checked = program.started_by(command);
     let run = Run {
-        limits: budget(case.settings.limits),
+        limits: budget(invocation.settings.limits),
         writes: &[],
         has_log: true,
-        ..Run::new(&checked, &invocation)
+        ..Run::new(&checked, invocation)
     };
     let outcome = run.outcome(machine)?;
     let logs =
@@ -72,13 +79,13 @@ pub fn check(machine: &Machine, program: &Program, plan: &Plan, case: &Case) -> 
     Ok(judge(&logs, &outcome, plan, case))
 }
 
-fn judge(logs: &[String], outcome: &Outcome, plan: &Plan, case: &Case) -> RuleFinding {
+fn judge(logs: &[String], outcome: &Outcome, plan: &Plan, case: Option<&str>) -> RuleFinding {
     let errors = logs
         .iter()
         .flat_map(|log| log.split(MARK).skip(1))
         .map(|error| error.split("\n\n").next().unwrap_or(error));
     let (leaks, accesses): (Vec<_>, Vec<_>) = errors.partition(|error| error.contains(" in loss record "));
-    let name = if case.hidden { say!("rule.a-hidden-case") } else { case.name.clone().into() };
+    let name = case.map_or(say!("rule.a-hidden-case"), |name| name.to_owned().into());
     if let Some(error) = accesses.first() {
         let message = say!("rule.invalid-access", case = name, said = kind_of(error));
         return RuleFinding::fail(message, location_of(error, plan));

@@ -28,12 +28,12 @@ fn now() -> u64 {
 }
 
 /// On the interactor's side.
-pub struct Lookout {
+pub struct InteractorWatch {
     input: Input,
     signals: OwnedFd,
 }
 
-impl Lookout {
+impl InteractorWatch {
     pub fn new(stdin: BorrowedFd, signals: OwnedFd, user: Option<OtherUser>) -> io::Result<Self> {
         rustix::io::ioctl_fionbio(&signals, true)?;
         Ok(Self { input: Input::new(stdin, user)?, signals })

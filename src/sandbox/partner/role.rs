@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::{AsFd, OwnedFd};
 
-use super::relay::{Lookout, Relay};
+use super::relay::{InteractorWatch, Relay};
 use super::terminal::Typist;
 use crate::job::Feed;
 use crate::other_user::OtherUser;
@@ -17,7 +17,7 @@ pub enum Partner {
     Typist(Typist),
     Interactor(Relay),
     /// This run is the interactor.
-    Program(Lookout),
+    Program(InteractorWatch),
 }
 
 pub struct Connection {
@@ -53,8 +53,8 @@ impl Connection {
                 (Partner::Interactor(relay), stdin, pipe()?, pipe()?)
             }
             (Feed::Program, Some([incoming, outgoing, signals])) => {
-                let lookout = Lookout::new(incoming.as_fd(), signals, user)?;
-                (Partner::Program(lookout), incoming, (None, outgoing), pipe()?)
+                let watch = InteractorWatch::new(incoming.as_fd(), signals, user)?;
+                (Partner::Program(watch), incoming, (None, outgoing), pipe()?)
             }
             _ => (Partner::None, input.into(), pipe()?, pipe()?),
         };

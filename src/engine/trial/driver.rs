@@ -1,16 +1,18 @@
 //! Marking Python functions one by one, through the exercise's driver.
 
 use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tempfile::TempDir;
 
 use crate::course::{Exercise, Function, Invocation};
-use crate::program::{Machine, Plan, Program, Run};
+use crate::program::{Machine, Program, Run, Staged};
 use base::fault::{Blame, Fault, Result};
 use base::{digest, files, text};
-use sandbox::{Command, Job, Outcome};
-use syntax::{Grammar, Languages, Unit, support_for};
+use sandbox::{Command, InputFile, Job, Limits, Outcome};
+use syntax::{Grammar, Language, Languages, Unit, support_for};
 
 const HARNESS: &str = include_str!("harness.py");
 /// In place of a function's name, asks the harness what kind of file it has.
@@ -24,7 +26,25 @@ pub struct Driver {
     folder: TempDir,
     /// By function. Each has a folder of its own, which only the runs that need it can find.
     right_versions: HashMap<String, RightVersions>,
-    pub fingerprint: String,
+    /// The marked functions' names.
+    marked: Vec<String>,
+    /// For finding out which of them a file defines.
+    limits: Limits,
+    provided: Arc<Vec<InputFile>>,
+    /// Of the scripts in the folders.
+    scripts: String,
+}
+
+impl Hash for Driver {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { marked, limits, provided, scripts, folder: _, right_versions: _ } = self;
+        (marked, limits, provided, scripts).hash(state);
+    }
+}
+
+/// The harness is in Python, so only programs in Python are marked function by function.
+pub fn can_drive(language: &Language) -> bool {
+    language.grammar == Some(Grammar::Python)
 }
 
 /// The right versions that one function is tested among, and its own.
@@ -90,16 +110,20 @@ impl Driver {
             let (own, others) = (Scripts::write(machine, &own)?, Scripts::write(machine, &others)?);
             right_versions.insert(name.clone(), RightVersions { others, own });
         }
-        let fingerprint =
-            digest::of_parts(ours.iter().chain(&rights).flat_map(|(name, source)| [name, source]));
-        Ok(Self { folder: Scripts::write(machine, &ours)?.folder, right_versions, fingerprint })
+        Ok(Self {
+            folder: Scripts::write(machine, &ours)?.folder,
+            right_versions,
+            marked: exercise.settings.functions.iter().map(|function| function.name.clone()).collect(),
+            limits: exercise.defaults.limits,
+            provided: exercise.programs[0].provided()?.clone(),
+            scripts: digest::of_hashed(&(ours, rights)),
+        })
     }
 
     /// After a crash that claims to be the driver's. Only a run with none of the student's code can say that it is.
     pub fn require_working(
         &self,
         machine: &Machine,
-        exercise: &Exercise,
         function: &str,
         invocation: &Invocation,
         outcome: &Outcome,
@@ -114,61 +138,55 @@ impl Driver {
             return Ok(());
         }
         let source = format!("def {function}(*arguments): raise SystemExit\n");
-        let stand_in = Scripts::write(machine, &[("stand-in".into(), source)])?;
-        let alone = self.run_alone(machine, exercise, &stand_in.paths[0], function, invocation)?;
-        complaint_of(&alone).map_or(Ok(()), |complaint| Err(Fault::course(complaint)))
+        let stand_in = || Ok(vec![Scripts::write(machine, &[("stand-in".into(), source)])?]);
+        let attempt = |stand_in: &Scripts| {
+            Ok(complaint_of(&self.run_alone(machine, &stand_in.paths[0], function, invocation)?))
+        };
+        let blame = |complaint: &str| Fault::course(complaint);
+        machine.try_on_known_right(&(self, function, invocation), stand_in, attempt, blame)
     }
 
     /// Runs a file of the teacher's or the grader's in the student's place.
     fn run_alone(
         &self,
         machine: &Machine,
-        exercise: &Exercise,
         file: &Path,
         function: &str,
         invocation: &Invocation,
     ) -> Result<Outcome> {
-        let mut command = self.command(exercise, machine.tool("python3")?.command(), file, function);
+        let mut command = self.command(machine.tool("python3")?.command(), file, function);
         command.env.push(("PYTHONPATH".into(), ".".into()));
-        let program = Program::of_command(command, function.into())
-            .with_provided(exercise.programs[0].provided()?.clone());
+        let program = Program::of_command(command, function.into()).with_provided(self.provided.clone());
         Run::new(&program, invocation).outcome(machine)
     }
 
     /// `python` runs `file` through the harness. The right version of `function` stays out of reach.
-    fn command(&self, exercise: &Exercise, mut python: Command, file: &Path, function: &str) -> Command {
-        let functions = &exercise.settings.functions;
+    fn command(&self, mut python: Command, file: &Path, function: &str) -> Command {
         let ours = ["harness.py", "driver.py"].map(|name| self.folder.path().join(name));
         let supplied = self
             .right_versions
             .get(function)
             .map(|versions| versions.others.paths.clone())
             .unwrap_or_default();
-        let marked: Vec<_> = functions.iter().map(|function| function.name.as_str()).collect();
         python.readable.extend(supplied.iter().cloned().chain([self.folder.path().into(), file.into()]));
         python.argv.truncate(1);
-        python.with_args(ours).with_args([file]).with_args([function, &marked.join(",")]).with_args(supplied)
+        python
+            .with_args(ours)
+            .with_args([file])
+            .with_args([function, &self.marked.join(",")])
+            .with_args(supplied)
     }
 
     /// A program for each marked function that the file defines; none if it is to be graded as a whole.
-    pub fn functions_of(
-        &self,
-        machine: &Machine,
-        exercise: &Exercise,
-        program: &Program,
-        plan: &Plan,
-    ) -> Result<Vec<(String, Program)>> {
-        let names_one =
-            |text: &str| exercise.settings.functions.iter().any(|function| text.contains(&function.name));
-        if plan.language.grammar != Some(Grammar::Python)
-            || !plan.units.iter().any(|unit| names_one(&unit.source.text))
-        {
+    pub fn functions_of(&self, machine: &Machine, whole: &Staged) -> Result<Vec<(String, Arc<Staged>)>> {
+        let Staged { plan, program, .. } = whole;
+        let names_one = |unit: &Unit| self.marked.iter().any(|name| unit.source.text.contains(name));
+        if !can_drive(&plan.language) || !plan.units.iter().any(names_one) {
             return Ok(Vec::new());
         }
         let file = program.folder().unwrap_or(Path::new("")).join(plan.staged_main_file());
-        let command_for = |function: &str| self.command(exercise, program.command.clone(), &file, function);
-        let outcome = machine
-            .run(&Job { stdin: b"\n", ..Job::new(&command_for(INSPECT), exercise.defaults.limits) })?;
+        let command_for = |function: &str| self.command(program.command.clone(), &file, function);
+        let outcome = machine.run(&Job { stdin: b"\n", ..Job::new(&command_for(INSPECT), self.limits) })?;
         let said = String::from_utf8_lossy(&outcome.stdout);
         // The first line is printed before any code of the student's runs.
         let defined = said.lines().next().and_then(|line| line.strip_prefix("defines"));
@@ -176,20 +194,15 @@ impl Driver {
             .ok_or_else(|| Fault::course(format!("the exercise's driver failed: {}", outcome.complaint())))?;
         let is_whole = said.lines().nth(1) == Some("whole program");
         let defined = defined.split_whitespace().filter(|_| !is_whole);
-        Ok(defined.map(|name| (name.into(), program.started_by(command_for(name)))).collect())
+        Ok(defined
+            .map(|name| (name.into(), Staged::plain(plan, program.started_by(command_for(name)))))
+            .collect())
     }
 
     /// The record of calls that the right version of `function` gives.
-    pub fn right_calls(
-        &self,
-        machine: &Machine,
-        exercise: &Exercise,
-        function: &Function,
-        invocation: &Invocation,
-    ) -> Result<Vec<u8>> {
-        let name = &function.name;
+    pub fn right_calls(&self, machine: &Machine, name: &str, invocation: &Invocation) -> Result<Vec<u8>> {
         let right = self.right_versions[name].own.paths.first().map_or(Path::new(""), PathBuf::as_path);
-        let outcome = self.run_alone(machine, exercise, right, name, invocation)?;
+        let outcome = self.run_alone(machine, right, name, invocation)?;
         if !outcome.succeeded() {
             return Err(Fault::course(format!(
                 "the right version of {name} failed: {}",

@@ -5,28 +5,28 @@ use std::sync::Arc;
 use super::grader::Grader;
 use super::options::{Event, Options};
 use super::result::{CaseResult, RuleResult};
-use super::steps::Steps;
 use crate::course::{Case, Check, Rule, Suite};
 use crate::handin::Handin;
-use crate::program::Linter;
+use crate::program::{Build, Linter, UsedTools};
 use crate::rules;
+use crate::trial::{CheckMemory, Lint, RunTest, Subject};
 use base::fault::{Fault, Result};
-use base::finding::{BuildFailure, RuleFinding, RuleStatus, Verdict};
+use base::finding::{RuleFinding, RuleStatus, Verdict};
 use base::messages::Message;
 use base::parallel;
 
 /// How many cases valgrind runs, where its rule names none.
 const VALGRIND_CASES: usize = 3;
 
-pub struct Rulings<'a> {
-    pub grader: &'a Grader<'a>,
-    pub options: Options<'a>,
-    pub handin: &'a Handin,
-    pub programs: &'a [Result<Steps<'a>, BuildFailure>],
+pub struct RuleChecks<'g, 'a> {
+    pub grader: &'g Grader<'a>,
+    pub options: Options<'g>,
+    pub handin: &'g Handin,
+    pub programs: &'g [Build<Subject<'a>>],
     pub by_function: bool,
 }
 
-impl<'a> Rulings<'a> {
+impl<'g> RuleChecks<'g, '_> {
     pub fn apply(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleResult> {
         let mut finding = self.check(rule, results)?;
         if finding.status == RuleStatus::Fail
@@ -44,15 +44,16 @@ impl<'a> Rulings<'a> {
     }
 
     fn check(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleFinding> {
-        let built = || self.programs.iter().flatten();
-        let reached: Vec<_> = built().filter(|steps| self.reason_to_skip(rule, steps).is_none()).collect();
-        let plans: Vec<_> = reached.iter().map(|steps| steps.plan).collect();
+        let built = || self.programs.iter().filter_map(Build::as_ready);
+        let reached: Vec<_> =
+            built().filter(|subject| self.reason_to_skip(rule, subject).is_none()).collect();
+        let plans: Vec<_> = reached.iter().map(|subject| &*subject.plan).collect();
         // What a missing program would have defined or used cannot be told, and it has already cost its cases.
         let may_be_in_missing_program = rule.check != Check::Forbids && built().count() < self.programs.len();
         Ok(match rule.check {
             _ if reached.is_empty() => RuleFinding::skipped(
                 built()
-                    .find_map(|steps| self.reason_to_skip(rule, steps))
+                    .find_map(|subject| self.reason_to_skip(rule, subject))
                     .unwrap_or_else(|| say!("rule.not-built")),
             ),
             Check::Review => RuleFinding::review(rule.text().unwrap_or_else(|| say!("rule.for-a-person"))),
@@ -68,11 +69,11 @@ impl<'a> Rulings<'a> {
         })
     }
 
-    fn reason_to_skip(&self, rule: &Rule, steps: &Steps) -> Option<Message> {
-        rules::reason_to_skip(rule, steps.plan, self.grader.exercise, self.by_function)
+    fn reason_to_skip(&self, rule: &Rule, subject: &Subject) -> Option<Message> {
+        rules::reason_to_skip(rule, &subject.plan, self.grader.exercise, self.by_function)
     }
 
-    fn lint(&self, rule: &Rule, reached: &[&Steps]) -> Result<RuleFinding> {
+    fn lint(&self, rule: &Rule, reached: &[&Subject]) -> Result<RuleFinding> {
         let line = rule.run.as_deref().unwrap_or_default();
         let linter = match Linter::find(self.grader.machine, self.grader.exercise, line) {
             Err(missing @ Fault::Machine(_)) => {
@@ -80,7 +81,8 @@ impl<'a> Rulings<'a> {
             }
             linter => linter?,
         };
-        let findings = reached.iter().map(|steps| steps.lint(&linter)).collect::<Result<Vec<_>>>();
+        let findings =
+            reached.iter().map(|subject| subject.execute(&Lint(&linter))).collect::<Result<Vec<_>>>();
         let findings =
             findings.map_err(|fault| fault.context(format!("cannot check the rule `{}`", rule.name)))?;
         Ok(findings
@@ -90,20 +92,31 @@ impl<'a> Rulings<'a> {
     }
 
     fn check_memory(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleFinding> {
-        let with_program = |case: &'a Case| {
-            let steps = self.programs[case.program].as_ref().ok()?;
-            self.reason_to_skip(rule, steps).is_none().then_some((steps, case))
+        let with_program = |case: &'g Case| {
+            let subject = self.programs[case.program].as_ready()?;
+            self.reason_to_skip(rule, subject).is_none().then_some((subject, case))
         };
         let runs: Vec<_> = self.valgrind_cases(rule, results).into_iter().filter_map(with_program).collect();
-        let findings = parallel::try_map(&runs, self.options.jobs, |(steps, case)| steps.check_memory(case))?;
+        let findings =
+            parallel::try_map(&runs, self.options.jobs, |(subject, case)| self.run_valgrind(subject, case))?;
         let worst = findings.into_iter().min_by_key(|finding| {
             (finding.status != RuleStatus::Fail, finding.status != RuleStatus::Skipped)
         });
         Ok(worst.unwrap_or_else(|| RuleFinding::skipped(say!("rule.no-case-ended"))))
     }
 
+    fn run_valgrind(&self, subject: &Subject, case: &Case) -> Result<RuleFinding> {
+        let (grader, machine) = (self.grader, self.grader.machine);
+        let test = grader.test_of(case, None)?;
+        subject.execute(&CheckMemory {
+            run: RunTest::new(machine, grader.start_of(case, None)?, &test),
+            name: (!case.hidden).then_some(&case.name),
+            valgrind: UsedTools::new(machine).of_lines(["valgrind"]),
+        })
+    }
+
     /// The rule's cases, else each program's smallest. One that hit a limit would only hit valgrind's, slowly.
-    fn valgrind_cases(&self, rule: &Rule, results: &[CaseResult]) -> Vec<&'a Case> {
+    fn valgrind_cases(&self, rule: &Rule, results: &[CaseResult]) -> Vec<&'g Case> {
         let ended = |result: &CaseResult| {
             matches!(result.verdict(), Verdict::Pass | Verdict::WrongOutput | Verdict::Crash)
         };

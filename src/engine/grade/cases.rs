@@ -1,0 +1,92 @@
+//! From cases to their results: the trials that answer them, run side by side.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use base::fault::Result;
+use base::finding::Finding;
+use base::{parallel, text};
+
+use super::grader::Grader;
+use super::options::{Event, Options};
+use super::result::CaseResult;
+use super::score;
+use crate::course::{Case, Function, Kind};
+use crate::trial::{Judged, RunSuite, RunTest, Subject};
+
+/// Later cases keep their evidence only to show a mistake, so memory stays small in a huge course.
+pub const CASES_WITH_EVIDENCE: usize = 500;
+
+/// The cases that one trial answers: one, or the chosen tests of a teacher's suite. Never empty.
+pub struct Question<'c, 'a> {
+    pub cases: &'c [&'c Case],
+    pub function: Option<&'a Function>,
+}
+
+impl<'a> Grader<'a> {
+    /// A result for each of `options.cases`, and that again for each marked function if it is `by_function`.
+    pub(super) fn run_cases(
+        &self,
+        options: Options,
+        by_function: bool,
+        answer: impl Fn(&Question<'_, 'a>) -> Result<Vec<CaseResult>> + Sync,
+    ) -> Result<Vec<CaseResult>> {
+        let share_a_trial =
+            |a: &&Case, b: &&Case| matches!(a.kind(), Kind::Suite(suite) if b.is_in_suite(suite.index));
+        let (mut questions, mut count) = (Vec::new(), 0);
+        for function in self.parts(by_function) {
+            for cases in options.cases.chunk_by(share_a_trial) {
+                questions.push((count, Question { cases, function }));
+                count += cases.len();
+            }
+        }
+        (options.listener)(Event::Planned(count));
+        let examples = Mutex::default();
+        let results = parallel::try_map(&questions, options.jobs, |(first, question)| -> Result<Vec<_>> {
+            let finish = |(index, (result, case)): (usize, (CaseResult, &&Case))| {
+                let mut result = score::placed(result, self.exercise, case, question.function);
+                (options.listener)(Event::Finished);
+                if !is_best_example_so_far(&result, index, &examples) && index >= CASES_WITH_EVIDENCE {
+                    result.drop_evidence();
+                }
+                result
+            };
+            Ok((*first..).zip(answer(question)?.into_iter().zip(question.cases)).map(finish).collect())
+        })?;
+        Ok(results.into_iter().flatten().collect())
+    }
+
+    /// Puts the question to `subject`, as one trial.
+    pub(super) fn ask(&self, subject: &Subject, question: &Question<'_, 'a>) -> Result<Vec<CaseResult>> {
+        let case = question.cases[0];
+        let test = self.test_of(case, question.function)?;
+        let answered = match case.kind() {
+            Kind::Suite(suite) => subject.execute(&RunSuite(self.suite_tests(suite)?)).map(|mut findings| {
+                let of_test = |case: &&Case| findings.remove(case.short_name(&self.exercise.name));
+                question.cases.iter().filter_map(of_test).map(without_a_run).collect()
+            }),
+            _ => {
+                let task = RunTest::new(self.machine, self.start_of(case, question.function)?, &test);
+                let result =
+                    |Judged { finding, usage }| vec![CaseResult::new(finding, &test.invocation, usage)];
+                subject.execute(&task).map(result)
+            }
+        };
+        answered.map_err(|fault| fault.context(format!("cannot judge {}", text::visible(&case.name))))
+    }
+}
+
+/// For a case that has no run of its own to measure.
+pub fn without_a_run(finding: Option<Finding>) -> CaseResult {
+    CaseResult { finding, cost: Some(Default::default()), ..CaseResult::default() }
+}
+
+/// For each kind of mistake: whether its best example is hidden, the size of its input, and its place.
+type Examples = Mutex<HashMap<super::result::KindOfMistake, (bool, usize, usize)>>;
+
+fn is_best_example_so_far(result: &CaseResult, index: usize, examples: &Examples) -> bool {
+    let (mut examples, own) = (parallel::lock(examples), (result.hidden, result.input_bytes, index));
+    let best = examples.entry(result.kind_of_mistake()).or_insert(own);
+    *best = own.min(*best);
+    *best == own
+}

@@ -1,0 +1,30 @@
+//! The teacher's own programs: the reference, and the right and wrong examples.
+
+use std::path::Path;
+
+use base::fault::{Blame, Fault, Result};
+
+use crate::course::{Exercise, RIGHT_FOLDER, Tool};
+use crate::handin::{self, Scope};
+use crate::program::{self, Author, Plan, Planner};
+
+/// The reference and the right examples that hold the exercise's program of that index.
+pub fn right_plans(exercise: &Exercise, program: usize) -> Result<Vec<Plan>> {
+    let planner = Planner::new(exercise)?;
+    let reference = exercise.programs[program].reference.as_ref().and_then(Tool::program);
+    let reference = reference.map(|path| exercise.folder.join(path));
+    let paths = reference.into_iter().chain(exercise.listed_in(RIGHT_FOLDER).blame_course()?);
+    let handins = paths.filter_map(|path| handin::read(&path, Scope::of(exercise)).ok());
+    Ok(handins.filter_map(|handin| planner.plan(&handin, program, Author::Teacher).ok()).collect())
+}
+
+/// `path` is from the exercise's folder.
+pub fn plan_at(planner: &Planner, exercise: &Exercise, path: &Path, program: usize) -> Result<Plan> {
+    let handin = program::read_teachers(exercise, program, path);
+    let plan = handin.and_then(|handin| planner.plan(&handin, program, Author::Teacher));
+    plan.map_err(|fault| cannot_build(exercise, path, fault))
+}
+
+pub fn cannot_build(exercise: &Exercise, path: &Path, fault: Fault) -> Fault {
+    fault.of_teacher().context(format!("cannot build {}", exercise.folder.join(path).display()))
+}

@@ -1,0 +1,69 @@
+//! What comes of a build.
+
+use std::sync::Arc;
+
+use base::finding::{BuildFailure, Finding};
+use serde::{Deserialize, Serialize};
+
+use super::built::Program;
+use super::code_lines::CodeLines;
+use super::plan::Plan;
+
+/// A failed build is a result like any other. It is no [`Fault`](base::fault::Fault).
+#[derive(Serialize, Deserialize)]
+pub enum Build<T> {
+    Ready(T),
+    Failed(BuildFailure),
+}
+
+/// A program, built with whatever calls it.
+#[derive(Clone)]
+pub struct Staged {
+    pub plan: Arc<Plan>,
+    pub program: Program,
+    pub lines: Arc<CodeLines>,
+}
+
+/// What one case runs, or why it cannot.
+#[derive(Clone)]
+pub enum Started {
+    Ready(Arc<Staged>),
+    Refused(Finding),
+}
+
+impl<T> Build<T> {
+    pub fn ready(self) -> Option<T> {
+        if let Self::Ready(built) = self { Some(built) } else { None }
+    }
+
+    pub fn as_ready(&self) -> Option<&T> {
+        if let Self::Ready(built) = self { Some(built) } else { None }
+    }
+
+    pub fn failure(&self) -> Option<&BuildFailure> {
+        if let Self::Failed(failure) = self { Some(failure) } else { None }
+    }
+
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Build<U> {
+        match self {
+            Self::Ready(built) => Build::Ready(change(built)),
+            Self::Failed(failure) => Build::Failed(failure),
+        }
+    }
+}
+
+impl Staged {
+    /// With no case's code in it.
+    pub fn plain(plan: &Arc<Plan>, program: Program) -> Arc<Self> {
+        Arc::new(Self { plan: plan.clone(), program, lines: Arc::default() })
+    }
+}
+
+impl Started {
+    pub fn with_variable(mut self, variable: Option<(String, String)>) -> Self {
+        if let Self::Ready(staged) = &mut self {
+            Arc::make_mut(staged).program.command.env.extend(variable);
+        }
+        self
+    }
+}

@@ -1,0 +1,72 @@
+//! Whether a program builds at all.
+
+use base::fault::Result;
+use base::finding::BuildFailure;
+use serde::{Deserialize, Serialize};
+
+use super::start::Start;
+use super::subject::{Subject, Task};
+use crate::program::{Author, Build, Started};
+
+/// It fails only if no case at all can run: a file with no `main` may still have the functions that cases call.
+#[derive(Hash)]
+pub struct BuildCheck<'a> {
+    /// Of the first case that calls the program's functions, and whether that case is hidden.
+    pub(crate) first_call: Option<(Start<'a>, bool)>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Built {
+    /// It defines marked functions, and is graded by them.
+    pub by_function: bool,
+    /// The compiler's, safe to show.
+    pub warnings: String,
+    /// Why only its functions can be run.
+    pub failure_as_a_whole: Option<BuildFailure>,
+}
+
+impl Task for BuildCheck<'_> {
+    type Answer = Build<Built>;
+
+    fn run(&self, subject: &Subject) -> Result<Build<Built>> {
+        let settings = subject.setup.given.settings;
+        if settings.is_library {
+            return self.as_library(subject);
+        }
+        let failure = match subject.whole()? {
+            Build::Ready(whole) => {
+                let (by_function, warnings) =
+                    (!subject.functions()?.is_empty(), whole.program.warnings.clone());
+                return Ok(Build::Ready(Built { by_function, warnings, failure_as_a_whole: None }));
+            }
+            Build::Failed(failure) => failure.clone(),
+        };
+        let as_library = if settings.is_called { self.as_library(subject)?.ready() } else { None };
+        Ok(match as_library {
+            Some(built) => Build::Ready(Built { failure_as_a_whole: Some(failure), ..built }),
+            None => Build::Failed(failure),
+        })
+    }
+
+    fn may_keep(answer: &Build<Built>, author: Author) -> bool {
+        author == Author::Student || answer.failure().is_none()
+    }
+}
+
+impl BuildCheck<'_> {
+    /// A build with the first call is needed anyway, and if it works it spares the build of the files alone.
+    fn as_library(&self, subject: &Subject) -> Result<Build<Built>> {
+        if let Some((start, is_hidden)) = &self.first_call {
+            if let Err(unusable) = subject.require_language(start) {
+                return Ok(Build::Failed(unusable.into()));
+            }
+            if let Started::Ready(staged) = subject.start(start)? {
+                let said = staged.lines.own_words(&staged.program.warnings);
+                let is_own = |line: &&str| !is_hidden && staged.plan.locations_in(line).next().is_some();
+                let warnings = said.lines().filter(is_own).collect::<Vec<_>>().join("\n");
+                return Ok(Build::Ready(Built { warnings, ..Built::default() }));
+            }
+        }
+        Ok(subject.alone()?.failure().cloned().map_or(Build::Ready(Built::default()), Build::Failed))
+    }
+}

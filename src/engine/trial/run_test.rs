@@ -1,0 +1,151 @@
+//! One run of a program: judged against a test, or only for what it prints.
+
+use base::digest::Digested;
+use base::fault::Result;
+use base::finding::{Cause, Finding, Output};
+use sandbox::{Outcome, Usage};
+use serde::{Deserialize, Serialize};
+
+use super::code_builds::said_by_case;
+use super::start::Start;
+use super::subject::{Subject, Task};
+use crate::course::Invocation;
+use crate::judge::{self, Test};
+use crate::program::{Author, Machine, Run, Staged, Started, UsedTools};
+
+#[derive(Hash)]
+pub struct RunTest<'a> {
+    pub(super) start: Start<'a>,
+    pub(super) test: &'a Digested<Test>,
+    tools: UsedTools<'a>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Judged {
+    /// None for a pass.
+    pub finding: Option<Finding>,
+    pub usage: Usage,
+}
+
+/// As [`RunTest`], with all that the run gave. There is no outcome where the program could not be started.
+#[derive(Hash)]
+pub struct WatchTest<'a>(pub RunTest<'a>);
+
+/// A run with no oracle. Its answer is why the program could not be started, if it could not.
+#[derive(Hash)]
+pub struct RunForOutput<'a> {
+    start: Start<'a>,
+    invocation: &'a Invocation,
+    tools: UsedTools<'a>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Ran {
+    Ended(Outcome),
+    Refused(Finding),
+}
+
+fn tools_of<'a>(machine: &'a Machine, invocation: &Invocation) -> UsedTools<'a> {
+    UsedTools::new(machine).of_lines(invocation.settings.shell.iter().chain(&invocation.settings.setup))
+}
+
+/// Anything on the machine may have sent a signal. And a failure of the teacher's program stops a whole class, so it
+/// is worth another try.
+pub(super) fn may_keep(finding: Option<&Finding>, author: Author) -> bool {
+    finding.is_none_or(|finding| finding.cause != Cause::Signal && author == Author::Student)
+}
+
+impl<'a> RunTest<'a> {
+    pub fn new(machine: &'a Machine, start: Start<'a>, test: &'a Digested<Test>) -> Self {
+        Self { start, test, tools: tools_of(machine, &test.invocation) }
+    }
+
+    fn judge(&self, subject: &Subject) -> Result<(Judged, Option<Outcome>)> {
+        let (machine, given, test) = (subject.machine(), &subject.setup.given, self.test);
+        let staged = match subject.start(&self.start)? {
+            Started::Ready(staged) => staged,
+            Started::Refused(finding) => {
+                return Ok((Judged { finding: Some(finding), ..Judged::default() }, None));
+            }
+        };
+        let (mut finding, outcome) = given.judge.run(&staged.program, test)?;
+        if let (Start::Function(name), Some(driver)) = (&self.start, &given.driver) {
+            driver.require_working(machine, name, &test.invocation, &outcome)?;
+        }
+        if let Some(finding) = &mut finding {
+            judge::advise(
+                machine.runner.protection(),
+                finding,
+                &staged.plan,
+                &staged.program,
+                test,
+                &outcome,
+            );
+            if let Start::Code(_, number) = self.start {
+                explain_by_code(finding, &staged, number, test, &outcome);
+            }
+        }
+        Ok((Judged { finding, usage: outcome.usage }, Some(outcome)))
+    }
+}
+
+/// Puts stderr in terms of the case's own lines, and names a function that the case calls and the program lacks.
+fn explain_by_code(finding: &mut Finding, staged: &Staged, number: usize, test: &Test, outcome: &Outcome) {
+    let (Staged { plan, program, lines }, stderr) = (staged, String::from_utf8_lossy(&outcome.stderr));
+    if !outcome.stderr.trim_ascii_end().is_empty() && finding.output != Some(Output::Stderr) {
+        // The judge's last panel is stderr as it came.
+        finding.evidence().panels.pop();
+        finding.evidence().add_stderr(lines.own_words(&stderr).as_bytes());
+    }
+    let warnings = said_by_case(&program.said, lines, ": warning: ").remove(&number);
+    let warnings = lines.own_words(&warnings.unwrap_or_default());
+    let code = String::from_utf8_lossy(&test.invocation.input);
+    judge::misfit_at_run_time(finding, plan, &code, &stderr, &warnings);
+}
+
+impl Task for RunTest<'_> {
+    type Answer = Judged;
+
+    fn run(&self, subject: &Subject) -> Result<Judged> {
+        Ok(self.judge(subject)?.0)
+    }
+
+    fn may_keep(answer: &Judged, author: Author) -> bool {
+        may_keep(answer.finding.as_ref(), author)
+    }
+}
+
+impl Task for WatchTest<'_> {
+    type Answer = (Judged, Option<Outcome>);
+
+    fn run(&self, subject: &Subject) -> Result<Self::Answer> {
+        self.0.judge(subject)
+    }
+
+    fn may_keep(_: &Self::Answer, _: Author) -> bool {
+        false
+    }
+}
+
+impl<'a> RunForOutput<'a> {
+    pub fn new(machine: &'a Machine, start: Start<'a>, invocation: &'a Invocation) -> Self {
+        Self { start, invocation, tools: tools_of(machine, invocation) }
+    }
+}
+
+impl Task for RunForOutput<'_> {
+    type Answer = Ran;
+
+    fn run(&self, subject: &Subject) -> Result<Ran> {
+        Ok(match subject.start(&self.start)? {
+            Started::Ready(staged) => {
+                Ran::Ended(Run::new(&staged.program, self.invocation).outcome(subject.machine())?)
+            }
+            Started::Refused(finding) => Ran::Refused(finding),
+        })
+    }
+
+    fn may_keep(_: &Ran, _: Author) -> bool {
+        false
+    }
+}

@@ -1,0 +1,90 @@
+//! The ways in which a trial starts a program.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use base::digest::Digested;
+use base::fault::Result;
+use base::text;
+use sandbox::InputFile;
+
+use crate::course::{Function, ProgramSettings, Suite};
+use crate::program::{Machine, UsedTools};
+
+#[derive(Clone, Hash)]
+pub enum Start<'a> {
+    /// At its own `main`.
+    Main,
+    /// One marked function, through the exercise's driver.
+    Function(&'a str),
+    /// Under the code of the case that has this number.
+    Code(Arc<Digested<CodeCases<'a>>>, usize),
+    Suite(Arc<Digested<SuiteTests<'a>>>),
+}
+
+/// The cases whose code is built into one program. Hidden ones are built apart, so that the run of a visible one holds
+/// nothing of theirs.
+#[derive(Hash)]
+pub struct CodeCases<'a> {
+    pub(super) are_hidden: bool,
+    /// By each case's number.
+    pub(super) inputs: BTreeMap<usize, Vec<u8>>,
+    tools: UsedTools<'a>,
+}
+
+/// A suite, with the files that hold its tests.
+#[derive(Hash)]
+pub struct SuiteTests<'a> {
+    pub(super) suite: &'a Suite,
+    pub(super) files: Vec<InputFile>,
+    tools: UsedTools<'a>,
+}
+
+impl<'a> Start<'a> {
+    /// For a case that gives an input to the whole program, or to that one of its marked functions.
+    pub fn of_whole(function: Option<&'a Function>) -> Self {
+        function.map_or(Self::Main, |function| Self::Function(&function.name))
+    }
+
+    /// What tells a program which case's code to run.
+    pub(super) fn variable(&self) -> Option<(String, String)> {
+        if let Self::Code(_, number) = self {
+            Some(("GABARITO_CASE".into(), number.to_string()))
+        } else {
+            None
+        }
+    }
+}
+
+impl<'a> CodeCases<'a> {
+    pub(crate) fn new(
+        machine: &'a Machine,
+        settings: &ProgramSettings,
+        are_hidden: bool,
+        inputs: BTreeMap<usize, Vec<u8>>,
+    ) -> Self {
+        let tools = UsedTools::new(machine).of_language(settings.language_of_code());
+        Self { are_hidden, inputs, tools }
+    }
+}
+
+impl<'a> SuiteTests<'a> {
+    /// `own` are the student's files, where it is they who write the tests.
+    pub(crate) fn new(
+        machine: &'a Machine,
+        settings: &ProgramSettings,
+        suite: &'a Suite,
+        own: &[InputFile],
+    ) -> Result<Self> {
+        let (framework, teachers) = (&suite.framework, suite.files()?);
+        let contents = teachers.iter().filter_map(|file| file.bytes.as_deref());
+        let scripts = contents.filter(|bytes| bytes.starts_with(b"#!")).map(text::clean);
+        let tools = UsedTools::new(machine)
+            .of_language(framework.language.as_ref().and_then(|id| settings.languages.get(id)))
+            .of_lines([&framework.build, &framework.run_one, &suite.settings.setup].into_iter().flatten())
+            .of_lines([&framework.run])
+            .of_lines(scripts)
+            .reading(&framework.reads);
+        Ok(Self { suite, files: [own, teachers].concat(), tools })
+    }
+}

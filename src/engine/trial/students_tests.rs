@@ -1,0 +1,108 @@
+//! A suite that the student wrote, run on a program of the teacher's.
+
+use base::fault::{Fault, Result};
+use base::finding::{BuildFailure, Cause, Finding, Panel};
+use base::{paths, text};
+use sandbox::{End, Limits};
+use serde::{Deserialize, Serialize};
+
+use super::start::SuiteTests;
+use super::subject::{Subject, Task};
+use super::suite_builds;
+use crate::course::Suite;
+use crate::judge::SuiteRunner;
+use crate::program::{Build, Staged};
+
+#[derive(Hash)]
+pub struct OnRightProgram<'a>(pub &'a SuiteTests<'a>);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Passing {
+    All(Vec<String>),
+    /// Why the suite earns nothing.
+    NotAll(Finding),
+}
+
+#[derive(Hash)]
+pub struct OnWrongProgram<'a> {
+    pub tests: &'a SuiteTests<'a>,
+    /// Those that pass on the right programs. Only they can catch anything.
+    pub passing: &'a [String],
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Caught {
+    Yes,
+    No,
+    /// The tests do not build or start with it.
+    Misfit,
+}
+
+impl Task for OnRightProgram<'_> {
+    type Answer = Passing;
+
+    /// A traceback or a compiler would quote the right program, so little of what they say is passed on.
+    fn run(&self, subject: &Subject) -> Result<Passing> {
+        let suite = self.0.suite;
+        let staged = match build(subject, self.0)? {
+            Build::Ready(staged) => staged,
+            Build::Failed(failure) => return Ok(Passing::NotAll(unbuilt(suite, &failure))),
+        };
+        let runner = SuiteRunner::new(subject.machine(), suite, &staged);
+        let run = runner.run(&[], suite.settings.limits)?;
+        if !run.has_started() {
+            subject.setup.try_framework(suite)?;
+        }
+        let failed = run.failed().next().map(|(name, finding)| (Some(name), finding));
+        let Some((name, finding)) = failed.or_else(|| run.interruption()) else {
+            return Ok(Passing::All(run.passed()));
+        };
+        let opening = name.map_or(say!("own-tests.must-pass"), |name| {
+            say!("own-tests.must-pass-named", name = text::brief(name, 100))
+        });
+        Ok(Passing::NotAll(Finding::with_blank_evidence(Cause::FailedTest, opening.then(finding.message))))
+    }
+}
+
+impl Task for OnWrongProgram<'_> {
+    type Answer = Caught;
+
+    fn run(&self, subject: &Subject) -> Result<Caught> {
+        let Build::Ready(staged) = build(subject, self.tests)? else { return Ok(Caught::Misfit) };
+        // Ample, so that tests which are merely slow catch nothing.
+        let limits = self.tests.suite.settings.limits;
+        let limits =
+            Limits { cpu: limits.cpu * 2, wall: limits.wall * 2, memory: limits.memory * 2, ..limits };
+        let runner = SuiteRunner::new(subject.machine(), self.tests.suite, &staged);
+        let run = runner.run(&[], limits)?;
+        let (passed, has_exited) = (run.passed(), matches!(run.outcome.end, End::Exited(_)));
+        Ok(match self.passing.iter().all(|test| passed.contains(test)) {
+            true => Caught::No,
+            false if has_exited && !run.has_started() => Caught::Misfit,
+            false => Caught::Yes,
+        })
+    }
+}
+
+/// A failure is the tests' own, since the teacher's program builds without them.
+fn build(subject: &Subject, tests: &SuiteTests) -> Result<Build<Staged>> {
+    let built = suite_builds::build(&subject.setup, &subject.plan, tests)?;
+    if built.failure().is_some()
+        && let Build::Failed(failure) = subject.alone()?
+    {
+        return Err(Fault::course(format!("cannot build {}: {failure}", subject.plan.main_file)));
+    }
+    Ok(built)
+}
+
+fn unbuilt(suite: &Suite, failure: &BuildFailure) -> Finding {
+    let is_of_tests = |line: &&str| {
+        suite.table.files.iter().any(|name| line.contains(paths::name_of(name)))
+            || line.contains("Error: ")
+            || line.contains("undefined reference")
+    };
+    let said = failure.said.lines().filter(is_of_tests).collect::<Vec<_>>().join("\n");
+    let mut finding = Finding::new(Cause::BuildFailed, say!("own-tests.unbuilt"));
+    finding.evidence().panels.push(Panel::new(say!("panel.compiler"), said.as_bytes()));
+    finding
+}

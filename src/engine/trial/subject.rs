@@ -1,0 +1,194 @@
+//! The program that trials are of. It is built only when the cache has no answer, and once for each way to start it.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use base::digest;
+use base::fault::{Fault, Result, Unusable};
+use base::finding::{BuildFailure, Cause, Finding};
+use base::parallel::{Lazy, LazyMap};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::cache::Cache;
+use super::code_builds::{CodeBuilder, CodeBuilds};
+use super::setup::Setup;
+use super::start::{Start, SuiteTests};
+use super::suite_builds;
+use crate::program::{self, Author, Build, Frame, Machine, Plan, Program, Staged, Started};
+
+/// What is asked of a program. Its fields are all that the answer depends on, beside the program itself.
+pub trait Task: Hash {
+    type Answer: Serialize + DeserializeOwned;
+
+    fn run(&self, subject: &Subject) -> Result<Self::Answer>;
+
+    /// Whether a later run may take this answer on trust.
+    fn may_keep(_answer: &Self::Answer, _author: Author) -> bool {
+        true
+    }
+}
+
+pub struct Subject<'a> {
+    pub plan: Arc<Plan>,
+    pub(super) setup: Arc<Setup<'a>>,
+    cache: Cache,
+    whole: Lazy<Build<Arc<Staged>>>,
+    /// The marked functions that it defines, each as a program of its own.
+    functions: Lazy<Vec<(String, Arc<Staged>)>>,
+    alone: Lazy<Build<Frame>>,
+    /// By whether the cases are hidden.
+    with_code: LazyMap<bool, Arc<CodeBuilds>>,
+    /// By the suite's index.
+    with_suite: LazyMap<usize, Started>,
+}
+
+impl<'a> Subject<'a> {
+    pub(crate) fn new(setup: Arc<Setup<'a>>, plan: Plan) -> Result<Self> {
+        let machine = setup.machine;
+        let cache = match &setup.cache {
+            None => Cache::default(),
+            Some(folder) => {
+                let seen = (machine.fingerprint()?, &setup.given, plan.fingerprint(machine)?);
+                Cache::open(folder, &digest::of_hashed(&seen))?
+            }
+        };
+        Ok(Self {
+            plan: Arc::new(plan),
+            setup,
+            cache,
+            whole: Lazy::default(),
+            functions: Lazy::default(),
+            alone: Lazy::default(),
+            with_code: LazyMap::default(),
+            with_suite: LazyMap::default(),
+        })
+    }
+
+    /// Takes `program` for what its plan builds.
+    pub(crate) fn already_built(self, program: Program) -> Self {
+        Self { whole: Lazy::known(Build::Ready(Staged::plain(&self.plan, program))), ..self }
+    }
+
+    /// An `Err` is no answer at all, and is never kept.
+    pub fn execute<T: Task>(&self, task: &T) -> Result<T::Answer> {
+        let key = || Ok(digest::of_hashed(&(std::any::type_name::<T>(), task)));
+        if let Some(known) = self.cache.get(key)? {
+            return Ok(known);
+        }
+        let answer = task.run(self)?;
+        // A run that was cut off may have passed for a failure on the way here.
+        self.machine().require_not_cancelled()?;
+        if T::may_keep(&answer, self.plan.author) {
+            self.cache.put(key, &answer)?;
+        }
+        Ok(answer)
+    }
+
+    pub(super) fn machine(&self) -> &'a Machine {
+        self.setup.machine
+    }
+
+    pub(crate) fn start(&self, start: &Start) -> Result<Started> {
+        if let Err(unusable) = self.require_language(start) {
+            return Ok(Started::Refused((&BuildFailure::from(unusable)).into()));
+        }
+        match start {
+            Start::Main => self.start_at_main(),
+            Start::Function(name) => {
+                let found = self.functions()?.iter().find(|(defined, _)| defined == name);
+                let missing = || Finding::new(Cause::MissingFunction, say!("call.missing", name = name));
+                Ok(found.map_or_else(
+                    || Started::Refused(missing()),
+                    |(_, staged)| Started::Ready(staged.clone()),
+                ))
+            }
+            Start::Code(cases, number) => {
+                let build = || self.code_builder().build(cases, &|| self.alone()).map(Arc::new);
+                let builds = self.with_code.get(cases.are_hidden, build)?;
+                let started =
+                    builds.get(number).ok_or_else(|| Fault::course("a case's input cannot be read"))?;
+                Ok(started.clone().with_variable(start.variable()))
+            }
+            Start::Suite(tests) => self.with_suite.get(tests.suite.index, || self.start_under(tests)),
+        }
+    }
+
+    fn start_at_main(&self) -> Result<Started> {
+        match self.whole()? {
+            Build::Ready(staged) => Ok(Started::Ready(staged.clone())),
+            Build::Failed(failure) if self.setup.given.settings.is_called => {
+                Ok(Started::Refused(failure.into()))
+            }
+            Build::Failed(failure) => Err(Fault::machine(format!(
+                "a program that built before no longer does:\n{}",
+                failure.output
+            ))),
+        }
+    }
+
+    fn start_under(&self, tests: &SuiteTests) -> Result<Started> {
+        let failure = match suite_builds::build(&self.setup, &self.plan, tests)? {
+            Build::Ready(staged) => return Ok(Started::Ready(Arc::new(staged))),
+            Build::Failed(failure) => failure,
+        };
+        Ok(Started::Refused(match self.alone()? {
+            Build::Ready(_) => suite_builds::misfit(&self.plan, tests.suite, &failure),
+            Build::Failed(own) => own.into(),
+        }))
+    }
+
+    /// A failure is the program's own: its tools and the exercise's command have been seen to work.
+    pub(super) fn whole(&self) -> Result<&Build<Arc<Staged>>> {
+        self.whole.get(|| {
+            let built = self.build_by(|plan| program::build(self.machine(), plan))?;
+            Ok(built.map(|program| Staged::plain(&self.plan, program)))
+        })
+    }
+
+    /// How its files build as a library, with nothing that calls them. A failure is the program's own.
+    pub(super) fn alone(&self) -> Result<&Build<Frame>> {
+        self.alone.get(|| self.build_by(|plan| CodeBuilder { plan, ..self.code_builder() }.find_frame()))
+    }
+
+    fn build_by<T>(&self, build: impl Fn(&Plan) -> Result<Build<T>>) -> Result<Build<T>> {
+        let built = build(&self.plan)?;
+        if let Some(failure) = built.failure() {
+            self.setup.require_working_build(&self.plan, failure, build)?;
+        }
+        Ok(built)
+    }
+
+    fn code_builder(&self) -> CodeBuilder<'_> {
+        CodeBuilder { setup: &self.setup, plan: &self.plan }
+    }
+
+    /// Empty where it is to be graded as a whole.
+    pub(super) fn functions(&self) -> Result<&[(String, Arc<Staged>)]> {
+        let find = || match (&self.setup.given.driver, self.whole()?) {
+            (Some(driver), Build::Ready(whole)) => driver.functions_of(self.machine(), whole),
+            _ => Ok(Vec::new()),
+        };
+        Ok(self.functions.get(find)?)
+    }
+
+    /// Code and tests are in a language, and can call only a program in one that mixes with it.
+    pub(super) fn require_language(&self, start: &Start) -> Result<(), Unusable> {
+        let (plan, settings) = (&self.plan, self.setup.given.settings);
+        let wanted = match start {
+            Start::Main | Start::Function(_) => return Ok(()),
+            Start::Code(..) => settings.language_of_code(),
+            Start::Suite(tests) => match &tests.suite.framework.language {
+                Some(id) => settings.languages.get(id),
+                None => return Ok(()),
+            },
+        };
+        match wanted {
+            Some(wanted) if !wanted.mixes_with(&plan.language) || plan.units.is_empty() => {
+                Err(Unusable(say!("code.other-language", language = wanted.name.clone())))
+            }
+            None if plan.language.code.is_none() => Err(Unusable(say!("code.no-source"))),
+            _ => Ok(()),
+        }
+    }
+}

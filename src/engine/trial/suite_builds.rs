@@ -1,0 +1,103 @@
+//! Building a program with a suite's tests, once its framework is known to be there.
+
+use std::sync::Arc;
+
+use base::fault::{Fault, Result};
+use base::finding::{BuildFailure, Finding};
+use base::{paths, text};
+use sandbox::{InputFile, Limits};
+
+use super::setup::Setup;
+use super::start::SuiteTests;
+use crate::course::{Commands, Suite};
+use crate::judge::{self, SuiteRunner};
+use crate::program::{self, Build, Plan, Staged};
+
+/// A failure is not the framework's.
+pub fn build(setup: &Setup, plan: &Plan, tests: &SuiteTests) -> Result<Build<Staged>> {
+    let built = stage(setup, plan, tests.suite, &tests.files)?;
+    if built.failure().is_some() {
+        setup.try_framework(tests.suite)?;
+    }
+    Ok(built)
+}
+
+/// For a program that builds alone, and not with the tests.
+pub fn misfit(plan: &Plan, suite: &Suite, failure: &BuildFailure) -> Finding {
+    if suite.framework.language.is_none() {
+        return failure.into();
+    }
+    // Warnings may come before the first error, and say nothing of why the build failed.
+    let said = &failure.said;
+    let first = [": error: ", "undefined reference"].iter().filter_map(|mark| said.find(mark)).min();
+    let start_of_line = said[..first.unwrap_or(0)].rfind('\n').map_or(0, |end| end + 1);
+    judge::misfit_in_build(plan, &said[start_of_line..], "")
+}
+
+fn stage(setup: &Setup, plan: &Plan, suite: &Suite, tests: &[InputFile]) -> Result<Build<Staged>> {
+    let plan = plan.with_tests(setup.given.settings, &suite.framework, tests);
+    let built = program::build(setup.machine, &plan).map_err(|fault| match fault {
+        Fault::Machine(cause) if !suite.framework.install.is_empty() => {
+            framework_fault(suite, &format!("{cause:#}"))
+        }
+        other => other,
+    })?;
+    Ok(built.map(|program| Staged { plan: Arc::new(plan), program, lines: Arc::default() }))
+}
+
+impl Setup<'_> {
+    /// Before anyone is blamed for a suite that does not build or start, a trivial test must pass.
+    pub fn try_framework(&self, suite: &Suite) -> Result<()> {
+        let (framework, settings) = (&suite.framework, self.given.settings);
+        let given: Vec<_> = suite.files()?.iter().chain(settings.provided()?.iter()).collect();
+        let is_given = |name: &String| given.iter().any(|file| paths::name_of(&file.name) == name);
+        if !framework.needs_files.iter().all(is_given) {
+            return Err(framework_fault(
+                suite,
+                &format!("it needs {}", text::listed(&framework.needs_files)),
+            ));
+        }
+        let Some(language) = framework.language.as_ref().and_then(|id| settings.languages.get(id)) else {
+            return Ok(());
+        };
+        program::try_language(self.machine, language, &Commands::default())?;
+        let programs = || {
+            let sample = Plan::of_sample(language, Commands::default())?;
+            Ok(Vec::from_iter(sample.filter(|_| !framework.trial.is_empty())))
+        };
+        let attempt = |sample: &Plan| self.run_sample_test(sample, suite, &given);
+        let blame = |complaint: &str| framework_fault(suite, complaint);
+        self.machine.try_on_known_right(&("framework", suite, &self.given), programs, attempt, blame)
+    }
+
+    fn run_sample_test(&self, sample: &Plan, suite: &Suite, given: &[&InputFile]) -> Result<Option<String>> {
+        let tests = suite.framework.trial.iter().map(|(name, text)| InputFile::plain(name, text.as_str()));
+        // The framework itself may be among them, as a .jar or as headers.
+        let is_no_test = |file: &&InputFile| {
+            self.given.settings.languages.of_name(&file.name).is_none_or(|own| own.is_header(&file.name))
+        };
+        let files: Vec<_> = tests.chain(given.iter().copied().filter(is_no_test).cloned()).collect();
+        let staged = match stage(self, sample, suite, &files)? {
+            Build::Ready(staged) => staged,
+            Build::Failed(failure) => return Ok(Some(failure.output)),
+        };
+        let runner = SuiteRunner::new(self.machine, suite, &staged);
+        let run = runner.run(&[], Limits::TOOL)?;
+        Ok(run.passed().is_empty().then(|| run.outcome.complaint()))
+    }
+}
+
+fn framework_fault(suite: &Suite, cause: &str) -> Fault {
+    let framework = &suite.framework;
+    let install = if framework.install.is_empty() {
+        String::new()
+    } else {
+        format!("\nto install it: {}", framework.install)
+    };
+    Fault::machine(format!(
+        "{}, which the suite `{}` needs, does not work here, so no one is blamed\n{}{install}",
+        framework.name,
+        suite.name(),
+        text::excerpt(cause.as_bytes(), 8)
+    ))
+}
