@@ -76,8 +76,7 @@ pub(crate) fn is_current(
 /// The reference may give an answer other than the golden's, where a case has several.
 pub(crate) fn passes_otherwise(grader: &Grader, reference: &Reference, case: &Case) -> fault::Result<bool> {
     let has_others = !case.settings.alternatives.is_empty() || case.settings.comparison.like == Like::Vpl;
-    let Some(test) = Test::of(case).ok().filter(|_| has_others) else { return Ok(false) };
-    Ok(reference.test(grader, Some(case), &test)?.0.is_none())
+    Ok(has_others && Test::of(case).is_ok() && reference.passes(grader, case)?)
 }
 
 fn is_looked_for(invocation: &Invocation, output: &Output) -> bool {
@@ -176,7 +175,7 @@ fn write(case: &Case, goldens: &[ProposedGolden], mode: Mode) -> Result<()> {
 
 fn examine(grader: &Grader, reference: &Reference, case: &Case) -> Result<Vec<ProposedGolden>> {
     if case.settings.uses_interactor {
-        reference.require_pass(grader, &Test::of(case)?)?;
+        reference.require_pass(grader, Test::of(case)?)?;
         return Ok(Vec::new());
     }
     let invocation = case.invocation()?;

@@ -75,8 +75,10 @@ impl Grading<'_> {
     ) -> Result<Batch> {
         intake.fit_to(Some(exercise))?;
         output::warn_all(audit::require_secrets_kept(exercise)?);
-        let (mut grader, cases) =
-            (Grader::new(self.machine, exercise)?, cases_of(exercise, &self.shared.selection(false)?)?);
+        let (mut grader, cases) = (
+            Grader::new(self.machine, exercise)?.caching_in(&out.join(CACHE)),
+            cases_of(exercise, &self.shared.selection(false)?)?,
+        );
         grader.planner.course_texts.extend(gradebook::course_texts(&intake.entries, Scope::of(exercise)));
         let batch = Progress::bar().during(|listener| {
             let job = Job {

@@ -1,12 +1,12 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::ValueEnum;
 
 use super::attempt::Attempt;
 use super::output::{self, Progress};
 use super::shared::{Shared, cases_of};
-use base::fault::Fault;
+use base::fault::{Fault, Unusable};
 use base::{files, text};
 use engine::course::{Course, Delivery, Exercise, INPUT_FILE, Selection, cases_flag};
 use engine::grade::{CaseResult, Grader, Options, Report, StudentReport};
@@ -172,11 +172,12 @@ pub fn grade_handin(
     let (grader, cases) = (Grader::new(machine, exercise)?, cases_of(exercise, selection)?);
     let (report, warning) = Progress::bar().during(|listener| -> Result<_> {
         let options = Options { listener, require_sources, ..Options::new(&cases, machine.jobs) };
-        let report = if handin.lone.is_some() {
-            grader.grade(handin, options)
-        } else {
-            grader.grade_or_refuse(handin, options)
-        }?;
+        let report = grader.grade(handin, options)?.report;
+        if let Some(failure) = report.build_failure.as_ref().filter(|failure| failure.is_unusable)
+            && handin.lone.is_some()
+        {
+            bail!(Fault::from(Unusable(failure.message.clone())));
+        }
         let warning = grader.confirm_failures(&report, options)?;
         Ok((report, warning))
     })?;

@@ -6,9 +6,10 @@ use anyhow::Result;
 
 use base::digest;
 use engine::course::Exercise;
-use engine::grade::{self, Cache};
+use engine::grade::{self};
 use engine::handin::{Handin, Scope};
 use engine::program::Machine;
+use engine::trial::Cache;
 use gradebook::Intake;
 
 /// How many hand-ins are asked.

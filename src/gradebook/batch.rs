@@ -14,8 +14,9 @@ use base::fault::Unusable;
 use base::messages::{Lang, Message};
 use base::{digest, parallel};
 use engine::course::{Case, Check};
-use engine::grade::{Cache, Event, Grader, Listener, Options, Proof, Report, SCHEMA};
+use engine::grade::{Event, Grader, Listener, Options, Proof, Report, SCHEMA};
 use engine::program::{Linter, required_tools};
+use engine::trial::Cache;
 use syntax::Source;
 
 #[derive(Serialize, Deserialize)]
@@ -55,7 +56,6 @@ impl Batch {
         let ours: Vec<_> = job.shard.part_of(entries).collect();
         let options = Options {
             require_sources: true,
-            cache: Some((job.cache, &grader_id)),
             ..Options::new(job.cases, (machine.jobs / ours.len().max(1)).max(1))
         };
         let proof = grader.prove(Options { jobs: machine.jobs, ..options })?;
@@ -84,26 +84,9 @@ impl Batch {
 
 /// Reads every case on the way, so that a bad golden stops the run before it starts.
 fn basis(job: &Job, entries: &[Entry]) -> Result<Vec<(String, String)>> {
-    let (grader, exercise) = (job.grader, job.grader.exercise);
-    let mut course = vec![exercise.keys().to_string(), grader.fingerprint()];
-    for program in &exercise.programs {
-        let provided = program.provided()?.iter();
-        course.push(digest::of_parts(
-            provided.flat_map(|file| [file.name.as_bytes(), file.bytes.as_deref().unwrap_or_default()]),
-        ));
-    }
-    for case in job.cases {
-        course.push(format!(
-            "{} {} {:?} {}",
-            case.name,
-            case.share,
-            case.settings.deduction,
-            grader.test_digest(case, None)?
-        ));
-    }
     let basis = [
         ("the grader's version", env!("CARGO_PKG_VERSION").into()),
-        ("the exercise or its cases", digest::of_parts(course)),
+        ("the exercise or its cases", job.grader.digest_of(job.cases)?),
         (
             "the list of students",
             digest::of_parts(entries.iter().map(|entry| format!("{} {:?}", entry.name, entry.sender.id))),

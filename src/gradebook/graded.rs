@@ -7,9 +7,10 @@ use super::intake::{Commit, Entry, History, Repository, Sender};
 use super::version::{Version, graded_content, sources_of};
 use base::fault::{Result, Unusable};
 use base::{digest, paths};
-use engine::grade::{Cache, Grader, Options};
+use engine::grade::{Grader, Options};
 use engine::handin::{Handin, Scope, folder_around};
 use engine::program::Plan;
+use engine::trial::Cache;
 use syntax::Languages;
 
 #[derive(Default, Serialize, Deserialize)]

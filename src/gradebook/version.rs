@@ -78,7 +78,7 @@ impl Version {
             return (Self { status: Status::Missing, ..version }, ignored);
         };
         let attempt = reading.and_then(|handin| {
-            let plans = grader.planner.plans(handin, Author::Student)?;
+            let engine::grade::Grading { report, plans } = grader.grade(handin, options)?;
             version.sources = sources_of(handin, &plans, &grader.exercise.programs[0].languages);
             let usable = usable(&plans);
             let graded = graded_files(handin, grader.exercise, &usable);
@@ -89,7 +89,7 @@ impl Version {
             ignored.extend(
                 handin.files.keys().filter(|path| !usable.is_empty() && !graded.contains(path)).cloned(),
             );
-            grader.grade_plans(handin, &plans, options)
+            Ok(report)
         });
         match apart(attempt)
             .and_then(|attempt| attempt.or_else(|unusable| grader.refuse(options.cases, unusable)))

@@ -47,8 +47,7 @@ fn grade_one(grader: &Grader, cases: &[&Case], path: &Path) -> Result<Report> {
     let plans = grader.planner.plans(&handin, Author::Teacher)?;
     let own: Vec<_> = cases.iter().copied().filter(|case| plans[case.program].is_ok()).collect();
     let options = Options::new(if own.is_empty() { cases } else { &own }, 1);
-    Ok(apart(grader.grade_plans(&handin, &plans, options))?
-        .or_else(|unusable| grader.refuse(cases, unusable))?)
+    Ok(grader.grade_plans(&handin, &plans, options)?)
 }
 
 fn record(audit: &mut Audit, folder: &str, program: String, report: &Report) {

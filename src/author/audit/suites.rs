@@ -57,7 +57,7 @@ pub fn check_model(audit: &mut Audit, grader: &Grader, cases: &[&Case], suite: &
     };
     let own: Vec<_> = cases.iter().copied().filter(|case| case.is_in_suite(suite.index)).collect();
     let options = Options { checks_rules: false, ..Options::new(&own, grader.machine.jobs) };
-    let report = grader.grade(&Handin { files, ..Handin::default() }, options)?;
+    let report = grader.grade(&Handin { files, ..Handin::default() }, options)?.report;
     for mistake in report.mistakes() {
         let names: Vec<_> = mistake.cases.iter().map(|case| case.name.as_str()).collect();
         let message = format!(

@@ -72,7 +72,7 @@ impl Hunt<'_> {
     fn in_program(&self, program: usize, plan: &Plan, time: Duration) -> Result<Hunted> {
         let (grader, goal) = (self.grader, Goal::FailingInput);
         let shapes = Shape::all(grader.exercise, program, goal)?;
-        let built = Runnable::require(grader, plan, program, self.lang)?;
+        let built = Runnable::require(grader, plan, self.lang)?;
         let suspect = Suspect { name: String::new(), role: Role::Submission, program: Some(built) };
         let mut comparison = Comparison::new(goal, AnswerKey::new(grader, program)?, vec![suspect]);
         if !comparison.key.domain.has_generator() {

@@ -58,7 +58,12 @@ fn run_and_save(machine: &Machine, exercise: &Exercise, name: &str, args: &[Stri
     let grader = Grader::new(machine, exercise)?;
     let reference = Reference::build(&grader, program)?;
     let given_args = if args.is_empty() { &defaults.args } else { args };
-    let live = stage::run(exercise, reference.whole()?, exercise.programs[program].provided()?, given_args)?;
+    let live = stage::run(
+        exercise,
+        &reference.whole()?.program,
+        exercise.programs[program].provided()?,
+        given_args,
+    )?;
 
     let mut case = case_of(exercise, name, args, &live);
     let replay = |case: &NewCase| -> Result<_> {

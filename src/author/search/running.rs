@@ -3,14 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use base::digest::Digested;
 use base::fault::{Blame, Result};
 use base::files;
 use base::messages::Lang;
 use engine::course::{CaseSettings, Invocation};
-use engine::grade::{Built, CaseResult, Grader};
+use engine::grade::{CaseResult, Grader};
 use engine::handin::{self, Handin, Scope};
 use engine::judge::Test;
-use engine::program::{self, Author, Plan};
+use engine::program::{Author, Build, Plan};
+use engine::trial::{BuildWhole, Judged, RunTest, Start, Subject, WatchTest};
 use sandbox::Outcome;
 
 /// A program that is yet to be built.
@@ -22,7 +24,9 @@ pub struct Planned {
 
 pub struct Runnable<'a> {
     grader: &'a Grader<'a>,
-    built: Box<Built>,
+    subject: Box<Subject>,
+    /// The marked functions that it defines. Empty for a whole program.
+    functions: Vec<String>,
 }
 
 pub struct Failure {
@@ -59,32 +63,33 @@ impl Planned {
 }
 
 impl<'a> Runnable<'a> {
-    /// `None` if it does not build, whoever is at fault.
+    fn try_to_build(grader: &'a Grader<'a>, plan: &Plan) -> Result<Build<Self>> {
+        let subject = Box::new(grader.subject(plan.clone())?);
+        Ok(subject.execute(&BuildWhole)?.map(|functions| Self { grader, subject, functions }))
+    }
+
+    /// `None` if it does not build.
     pub fn build(grader: &'a Grader<'a>, plan: &Plan) -> Result<Option<Self>> {
-        let Ok(program) = program::build(grader.machine, plan)? else { return Ok(None) };
-        Ok(Some(Self { grader, built: Box::new(grader.with_functions(program, plan)?) }))
+        Self::try_to_build(grader, plan).map(Build::ready)
     }
 
     /// A failure to build is an error, in `lang` if it is the program's own fault.
-    pub fn require(grader: &'a Grader<'a>, plan: &Plan, program: usize, lang: Lang) -> anyhow::Result<Self> {
-        let built = grader
-            .build(plan, program)?
-            .map_err(|failure| anyhow::anyhow!("{}\n{}", failure.message.words(lang), failure.output))?;
-        Ok(Self { grader, built: Box::new(built) })
+    pub fn require(grader: &'a Grader<'a>, plan: &Plan, lang: Lang) -> anyhow::Result<Self> {
+        match Self::try_to_build(grader, plan)? {
+            Build::Ready(built) => Ok(built),
+            Build::Failed(failure) => anyhow::bail!("{}\n{}", failure.message.words(lang), failure.output),
+        }
     }
 
     /// Whether it is marked by its functions, and lacks one.
     pub fn lacks_a_function(&self) -> bool {
-        self.grader
-            .parts(!self.built.functions.is_empty())
-            .into_iter()
-            .any(|part| self.built.part(part).is_err())
+        (1..self.grader.exercise.settings.functions.len()).contains(&self.functions.len())
     }
 
     /// If `function` is one of its marked functions, no other is run from now on.
     pub fn narrow_to(&mut self, function: &str) {
-        if self.built.functions.iter().any(|(name, _)| name == function) {
-            self.built.functions.retain(|(name, _)| name == function);
+        if self.functions.iter().any(|name| name == function) {
+            self.functions = vec![function.into()];
         }
     }
 
@@ -92,11 +97,15 @@ impl<'a> Runnable<'a> {
     /// mistake is a failure.
     pub fn run(&self, whole: &Test, most_cpu: Duration, like: Option<&CaseResult>) -> Result<Ran> {
         let (grader, mut cpu) = (self.grader, Duration::ZERO);
-        for function in grader.parts(!self.built.functions.is_empty()) {
-            let Ok(program) = self.built.part(function) else { continue };
+        let parts = grader.parts(!self.functions.is_empty()).into_iter();
+        for function in
+            parts.filter(|part| part.is_none_or(|function| self.functions.contains(&function.name)))
+        {
             let test = grader.for_function(whole.clone(), function)?;
-            let test = Test { invocation: with_cpu_at_most(&test.invocation, most_cpu), ..test };
-            let (finding, outcome) = grader.run(program, function, &test)?;
+            let test =
+                Digested::new(Test { invocation: with_cpu_at_most(&test.invocation, most_cpu), ..test });
+            let task = WatchTest(RunTest::new(grader.machine, Start::of_whole(function), &test));
+            let (Judged { finding, .. }, Some(outcome)) = self.subject.execute(&task)? else { continue };
             let function = function.map(|function| function.name.clone());
             let result = CaseResult { function, ..CaseResult::new(finding, &test.invocation, outcome.usage) };
             cpu = cpu.max(outcome.usage.cpu);

@@ -54,9 +54,9 @@ pub enum Kind<'a> {
     Whole,
     /// The input is code, which calls the program's functions.
     Code,
-    Suite(&'a Suite),
+    Suite(&'a Arc<Suite>),
     /// The student's tests are to catch one wrong program.
-    StudentsTests(&'a Suite),
+    StudentsTests(&'a Arc<Suite>),
 }
 
 impl Case {

@@ -23,13 +23,17 @@ use syntax::{Language, Languages};
 
 const OTHER_CASES_GROUP: &str = "cases";
 
-pub struct Exercise {
+/// It never changes once it is loaded, and its clones share it.
+#[derive(Clone)]
+pub struct Exercise(Arc<LoadedExercise>);
+
+pub struct LoadedExercise {
     pub name: String,
     pub folder: PathBuf,
     pub settings: Settings,
     pub languages: Languages,
     /// Never empty.
-    pub programs: Vec<ProgramSettings>,
+    pub programs: Vec<Arc<ProgramSettings>>,
     /// For a case that sets nothing itself.
     pub defaults: Arc<CaseSettings>,
     pub cases: Vec<Case>,
@@ -43,18 +47,26 @@ pub struct Selection {
     pub samples_only: bool,
 }
 
-impl Exercise {
+impl std::ops::Deref for Exercise {
+    type Target = LoadedExercise;
+
+    fn deref(&self) -> &LoadedExercise {
+        &self.0
+    }
+}
+
+impl LoadedExercise {
     pub(super) fn load<'a>(
         root: &Path,
         name: &str,
         case_names: impl Iterator<Item = &'a String>,
-    ) -> Result<Self> {
+    ) -> Result<Exercise> {
         let (folder, case_names) = (root.join(name), case_names.collect::<Vec<_>>());
         let mut layers = Layers::read(root, &folder)?;
         drop_inherited_groups_without_cases(&mut layers, &case_names)?;
         let settings: Settings = layers.merged.clone().try_into()?;
         let languages = validation::declared_languages(&settings, &layers)?;
-        let program = |table| ProgramSettings::new(name, &folder, &settings, table, &languages);
+        let program = |table| Arc::new(ProgramSettings::new(name, &folder, &settings, table, &languages));
         let mut programs: Vec<_> = settings.programs.iter().map(Some).map(program).collect();
         if programs.is_empty() {
             programs.push(program(None));
@@ -74,7 +86,7 @@ impl Exercise {
         exercise.cases = case_names.iter().map(|name| exercise.load_case(name)).collect::<Result<_>>()?;
         exercise.load_suites()?;
         exercise.cases.sort_by_key(|case| case.group);
-        for (index, program) in exercise.programs.iter_mut().enumerate() {
+        for (index, program) in exercise.programs.iter_mut().filter_map(Arc::get_mut).enumerate() {
             program.learn_from_cases(exercise.cases.iter().filter(|case| case.program == index));
         }
         validation::check_exercise(
@@ -85,7 +97,7 @@ impl Exercise {
             &exercise.layers,
         )?;
         exercise.share_out_points();
-        Ok(exercise)
+        Ok(Exercise(Arc::new(exercise)))
     }
 
     fn load_case(&self, name: &str) -> Result<Case> {

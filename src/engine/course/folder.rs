@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::exercise::Exercise;
+use super::exercise::{Exercise, LoadedExercise};
 use super::layout::{DEFAULT_FOLDER, SETTINGS_FILE};
 use base::{files, text};
 use sandbox::Runner;
@@ -102,7 +102,7 @@ impl Course {
             text::suggestion(name, known.iter().map(String::as_str))
         );
         let case_names = self.other_folders.iter().filter(|folder| belongs_to(folder, name));
-        Exercise::load(&self.root, name, case_names)
+        LoadedExercise::load(&self.root, name, case_names)
     }
 
     /// The one named, or all.

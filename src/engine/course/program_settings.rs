@@ -16,6 +16,8 @@ use sandbox::InputFile;
 use syntax::{Language, Languages};
 
 pub struct ProgramSettings {
+    /// Among the exercise's programs.
+    pub index: usize,
     /// Only where the exercise has `[[program]]` tables.
     pub name: Option<String>,
     /// What its executable is called.
@@ -49,6 +51,7 @@ pub struct ProgramSettings {
 impl Hash for ProgramSettings {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let Self {
+            index,
             name,
             command_name,
             sources,
@@ -69,7 +72,7 @@ impl Hash for ProgramSettings {
             validator: _,
         } = self;
         (name, command_name, sources, main, languages, language, as_is, is_called, is_library).hash(state);
-        (test_files, own_commands, language_commands, exercise_commands).hash(state);
+        (index, test_files, own_commands, language_commands, exercise_commands).hash(state);
         (self.language_of_code(), self.main_is_provided()).hash(state);
     }
 }
@@ -98,7 +101,9 @@ impl ProgramSettings {
             name.clone().or(sources.first().map(files::stem_of)).filter(|name| !name.is_empty());
         let commands_of =
             |language: &Language| Commands { build: language.build.clone(), run: language.run.clone() };
+        let index = settings.programs.iter().position(|other| Some(&other.name) == name.as_ref());
         let mut program = Self {
+            index: index.unwrap_or_default(),
             command_name: command_name.unwrap_or(exercise.into()),
             name,
             sources,

@@ -137,7 +137,7 @@ pub fn check_suite(
 
 pub fn check_exercise(
     settings: &Settings,
-    programs: &[ProgramSettings],
+    programs: &[std::sync::Arc<ProgramSettings>],
     defaults: &CaseSettings,
     cases: &[Case],
     layers: &Layers,

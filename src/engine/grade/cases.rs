@@ -18,18 +18,18 @@ use crate::trial::{Judged, RunSuite, RunTest, Subject};
 pub const CASES_WITH_EVIDENCE: usize = 500;
 
 /// The cases that one trial answers: one, or the chosen tests of a teacher's suite. Never empty.
-pub struct Question<'c, 'a> {
-    pub cases: &'c [&'c Case],
+pub struct Question<'a> {
+    pub cases: &'a [&'a Case],
     pub function: Option<&'a Function>,
 }
 
-impl<'a> Grader<'a> {
+impl Grader<'_> {
     /// A result for each of `options.cases`, and that again for each marked function if it is `by_function`.
     pub(super) fn run_cases(
         &self,
         options: Options,
         by_function: bool,
-        answer: impl Fn(&Question<'_, 'a>) -> Result<Vec<CaseResult>> + Sync,
+        answer: impl Fn(&Question) -> Result<Vec<CaseResult>> + Sync,
     ) -> Result<Vec<CaseResult>> {
         let share_a_trial =
             |a: &&Case, b: &&Case| matches!(a.kind(), Kind::Suite(suite) if b.is_in_suite(suite.index));
@@ -57,7 +57,7 @@ impl<'a> Grader<'a> {
     }
 
     /// Puts the question to `subject`, as one trial.
-    pub(super) fn ask(&self, subject: &Subject, question: &Question<'_, 'a>) -> Result<Vec<CaseResult>> {
+    pub(super) fn ask(&self, subject: &Subject, question: &Question) -> Result<Vec<CaseResult>> {
         let case = question.cases[0];
         let test = self.test_of(case, question.function)?;
         let answered = match case.kind() {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use similar::{Algorithm, capture_diff_slices, diff_ratio};
 
 use super::grader::Grader;
-use crate::course::{Case, Check, Exercise, ProgramSettings};
+use crate::course::{Case, Check, Exercise};
 use crate::handin::Handin;
 use crate::judge::{Oracle, Test};
 use crate::program::{self, Author, Machine, Plan, Planner, Program, Run, Started};
@@ -104,7 +104,8 @@ fn is_named_after(handin: &Handin, exercise: &Exercise) -> bool {
             .is_some_and(|language| !language.script || !exercise.programs[0].sources.is_empty())
     };
     let sources = handin.files.keys().filter(|_| handin.lone.is_none()).filter(is_source);
-    let files_asked = exercise.programs.iter().filter_map(ProgramSettings::wanted_file).map(files::stem_of);
+    let files_asked =
+        exercise.programs.iter().filter_map(|program| program.wanted_file()).map(files::stem_of);
     let folder_asked = exercise.settings.folder().filter(|_| handin.lone.is_none()).map(paths::name_of);
     if folder_asked.is_some_and(|folder| text::slug(paths::name_of(&handin.wrapper)) == text::slug(folder)) {
         return true;
@@ -149,7 +150,7 @@ fn likeness_to(
     let Some((plan, program)) = own_plan.as_ref().zip(own_program.as_ref()).or(as_it_stands) else {
         return Ok(None);
     };
-    let subject = grader.subject(plan.clone(), 0)?.already_built(program.clone());
+    let subject = grader.subject(plan.clone())?.already_built(program.clone());
     let printing = exercise.settings.functions.iter().find(|function| function.right.is_none());
     let started = subject.start(&Start::of_whole(printing))?;
     let program = if let Started::Ready(staged) = &started { &staged.program } else { program };

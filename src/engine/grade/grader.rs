@@ -23,22 +23,22 @@ type SharedTest = Arc<Digested<Test>>;
 pub struct Grader<'a> {
     pub machine: &'a Machine,
     pub exercise: &'a Exercise,
-    pub judge: Arc<Judge<'a>>,
+    pub judge: Arc<Judge>,
     pub planner: Planner<'a>,
     driver: Option<Arc<Driver>>,
     cache: Option<PathBuf>,
     /// By the program's index.
-    setups: LazyMap<usize, Arc<Setup<'a>>>,
+    setups: LazyMap<usize, Arc<Setup>>,
     /// By the program's index, and whether the cases are hidden.
-    code_cases: LazyMap<(usize, bool), Arc<Digested<CodeCases<'a>>>>,
+    code_cases: LazyMap<(usize, bool), Arc<Digested<CodeCases>>>,
     /// By the suite's index.
-    suite_tests: LazyMap<usize, Arc<Digested<SuiteTests<'a>>>>,
+    suite_tests: LazyMap<usize, Arc<Digested<SuiteTests>>>,
     /// By the function and the invocation's digest. Each costs a run of the right version.
     expected_calls: LazyMap<(String, String), Vec<u8>>,
     held: Mutex<HeldTests>,
     /// What students' tests run on, by the program's index: the right programs, and a wrong one by its name.
-    pub(super) right_subjects: LazyMap<usize, Arc<[Subject<'a>]>>,
-    pub(super) wrong_subjects: LazyMap<(usize, String), Arc<Subject<'a>>>,
+    pub(super) right_subjects: LazyMap<usize, Arc<[Subject]>>,
+    pub(super) wrong_subjects: LazyMap<(usize, String), Arc<Subject>>,
 }
 
 #[derive(Default)]
@@ -87,33 +87,39 @@ impl<'a> Grader<'a> {
         Self { cache: Some(folder.into()), ..self }
     }
 
-    pub(super) fn setup(&self, program: usize) -> Result<Arc<Setup<'a>>> {
+    pub(super) fn setup(&self, program: usize) -> Result<Arc<Setup>> {
         self.setups.get(program, || {
-            let (exercise, mut headers) = (self.exercise, Vec::new());
+            let (exercise, mut headers) = (self.exercise.clone(), Vec::new());
             for suite in exercise.suites.iter().filter(|suite| suite.program == program) {
                 let files = suite.files()?.iter();
                 headers.extend(files.filter(|file| exercise.languages.is_header(&file.name)).cloned());
             }
             let (judge, driver) = (self.judge.clone(), self.driver.clone());
             Ok(Arc::new(Setup {
-                machine: self.machine,
-                given: Digested::new(Given { settings: &exercise.programs[program], headers, judge, driver }),
+                machine: self.machine.clone(),
+                given: Digested::new(Given {
+                    settings: exercise.programs[program].clone(),
+                    headers,
+                    judge,
+                    driver,
+                }),
                 cache: self.cache.clone(),
-                plan_right_programs: Box::new(move || teachers::right_plans(exercise, program)),
+                plan_right_programs: Box::new(move || teachers::right_plans(&exercise, program)),
                 right_programs: Lazy::default(),
             }))
         })
     }
 
-    /// `plan` is for the exercise's program of that index. Nothing is built yet.
-    pub fn subject(&self, plan: Plan, program: usize) -> Result<Subject<'a>> {
-        Subject::new(self.setup(program)?, plan)
+    /// Nothing is built yet.
+    pub fn subject(&self, plan: Plan) -> Result<Subject> {
+        Subject::new(self.setup(plan.program)?, plan)
     }
 
     /// The first trial of any subject.
-    pub fn check_build(&self, subject: &Subject, program: usize) -> Result<Build<Built>> {
-        let calls_it =
-            |case: &&Case| case.program == program && matches!(case.kind(), Kind::Code | Kind::Suite(_));
+    pub fn check_build(&self, subject: &Subject) -> Result<Build<Built>> {
+        let calls_it = |case: &&Case| {
+            case.program == subject.plan.program && matches!(case.kind(), Kind::Code | Kind::Suite(_))
+        };
         let calls = self.exercise.cases.iter().filter(calls_it);
         let first_call = match calls.min_by_key(|case| (case.hidden, case.suite.is_some())) {
             Some(case) => Some((self.start_of(case, None)?, case.hidden)),
@@ -123,7 +129,7 @@ impl<'a> Grader<'a> {
     }
 
     /// How `case` starts its program, or that one of its marked functions.
-    pub fn start_of(&self, case: &Case, function: Option<&'a Function>) -> Result<Start<'a>> {
+    pub fn start_of(&self, case: &Case, function: Option<&Function>) -> Result<Start> {
         Ok(match case.kind() {
             Kind::Whole => Start::of_whole(function),
             Kind::Code => {
@@ -141,7 +147,7 @@ impl<'a> Grader<'a> {
         })
     }
 
-    fn code_cases(&self, case: &Case) -> Result<Arc<Digested<CodeCases<'a>>>> {
+    fn code_cases(&self, case: &Case) -> Result<Arc<Digested<CodeCases>>> {
         // One whose input cannot be read is left out, and says so when its own turn comes.
         case.invocation()?;
         self.code_cases.get((case.program, case.hidden), || {
@@ -152,7 +158,7 @@ impl<'a> Grader<'a> {
         })
     }
 
-    pub(super) fn suite_tests(&self, suite: &Suite) -> Result<Arc<Digested<SuiteTests<'a>>>> {
+    pub(super) fn suite_tests(&self, suite: &Suite) -> Result<Arc<Digested<SuiteTests>>> {
         self.suite_tests.get(suite.index, || {
             let (settings, suite) =
                 (&self.exercise.programs[suite.program], &self.exercise.suites[suite.index]);

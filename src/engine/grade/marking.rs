@@ -17,26 +17,26 @@ use crate::handin::Handin;
 use crate::program::{Build, Plan, Planned};
 use crate::trial::{self, FindCrash, RunTest, Subject};
 
-pub struct Marking<'g, 'a> {
-    grader: &'g Grader<'a>,
-    options: Options<'g>,
-    handin: &'g Handin,
-    plans: &'g [Planned],
+pub struct Marking<'a> {
+    grader: &'a Grader<'a>,
+    options: Options<'a>,
+    handin: &'a Handin,
+    plans: &'a [Planned],
     /// For each of `plans`.
-    programs: Vec<Build<Subject<'a>>>,
+    programs: Vec<Build<Subject>>,
     /// For each suite, if it is one that students write.
-    students_tests: Vec<Option<StudentsTests<'g, 'a>>>,
+    students_tests: Vec<Option<StudentsTests<'a>>>,
     by_function: bool,
     warnings: Vec<String>,
 }
 
-impl<'g, 'a> Marking<'g, 'a> {
+impl<'a> Marking<'a> {
     /// Finds out which of the programs build.
     pub fn new(
-        grader: &'g Grader<'a>,
-        handin: &'g Handin,
-        plans: &'g [Planned],
-        options: Options<'g>,
+        grader: &'a Grader<'a>,
+        handin: &'a Handin,
+        plans: &'a [Planned],
+        options: Options<'a>,
     ) -> Result<Self> {
         let of_students = |suite: &'a std::sync::Arc<Suite>| {
             suite.is_students().then(|| StudentsTests::new(grader, suite, handin)).transpose()
@@ -61,7 +61,7 @@ impl<'g, 'a> Marking<'g, 'a> {
         Ok(marking)
     }
 
-    fn build(&mut self, index: usize) -> Result<Build<Subject<'a>>> {
+    fn build(&mut self, index: usize) -> Result<Build<Subject>> {
         if let Some(suite) = self.only_students_suite(index) {
             return Err(Unusable(say!("own-tests.missing", name = text::listed(&suite.table.files))).into());
         }
@@ -69,8 +69,8 @@ impl<'g, 'a> Marking<'g, 'a> {
         if self.options.require_sources {
             grader.planner.require_sources(self.handin, &plan, index)?;
         }
-        let subject = grader.subject(plan, index)?;
-        Ok(grader.check_build(&subject, index)?.map(|built| {
+        let subject = grader.subject(plan)?;
+        Ok(grader.check_build(&subject)?.map(|built| {
             self.by_function |= built.by_function;
             self.warnings.extend(Some(built.warnings).filter(|warnings| !warnings.is_empty()));
             subject
@@ -143,7 +143,7 @@ impl<'g, 'a> Marking<'g, 'a> {
         (0..self.programs.len()).filter_map(result).collect()
     }
 
-    fn answer(&self, question: &Question<'_, 'a>) -> Result<Vec<CaseResult>> {
+    fn answer(&self, question: &Question) -> Result<Vec<CaseResult>> {
         let case = question.cases[0];
         if let Kind::StudentsTests(suite) = case.kind()
             && let Some(tests) = &self.students_tests[suite.index]

@@ -1,7 +1,7 @@
 //! A program's reference, as a source of right answers. It is planned, built and run as a student's is.
 
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use base::digest::Digested;
 use base::fault::{Fault, Result};
@@ -16,17 +16,17 @@ use super::result::Report;
 use super::{score, teachers};
 use crate::course::{Case, Golden, Invocation, SETTINGS_FILE, Suite, Tool};
 use crate::judge::{self, Judge, Test};
-use crate::program::{Build, Plan};
+use crate::program::{Build, Plan, Staged, Started};
 use crate::trial::{Built, Ran, RunForOutput, RunTest, Start, Subject, Survey, SurveySuite};
 
-pub struct Reference<'a> {
-    subject: Subject<'a>,
+pub struct Reference {
+    subject: Subject,
     /// For the teacher: how it was built, if not as a student's program is.
     pub warning: Option<String>,
 }
 
-impl<'a> Reference<'a> {
-    pub fn build(grader: &Grader<'a>, program: usize) -> Result<Self> {
+impl Reference {
+    pub fn build(grader: &Grader, program: usize) -> Result<Self> {
         let (exercise, settings) = (grader.exercise, &grader.exercise.programs[program]);
         match &settings.reference {
             None => {
@@ -38,29 +38,29 @@ impl<'a> Reference<'a> {
                 )))
             }
             Some(Tool::Builtin(builtin)) => {
-                Ok(Self { subject: grader.subject(Plan::of_builtin(builtin.name), program)?, warning: None })
+                Ok(Self { subject: grader.subject(Plan::of_builtin(builtin.name, program))?, warning: None })
             }
             Some(Tool::Program(path)) => {
                 let plan = teachers::plan_at(&grader.planner, exercise, path, program)?;
-                let built = Self::build_from(grader, plan, program, path);
+                let built = Self::build_from(grader, plan, path);
                 built.map_err(|fault| teachers::cannot_build(exercise, path, fault))
             }
         }
     }
 
-    fn build_from(grader: &Grader<'a>, plan: Plan, program: usize, path: &Path) -> Result<Self> {
-        let failure_of = |subject: &Subject| match grader.check_build(subject, program)? {
+    fn build_from(grader: &Grader, plan: Plan, path: &Path) -> Result<Self> {
+        let failure_of = |subject: &Subject| match grader.check_build(subject)? {
             Build::Ready(Built { failure_as_a_whole, .. }) => Ok(failure_as_a_whole),
             Build::Failed(failure) => Ok::<_, Fault>(Some(failure)),
         };
-        let subject = grader.subject(plan, program)?;
+        let subject = grader.subject(plan)?;
         let Some(failure) = failure_of(&subject)? else { return Ok(Self { subject, warning: None }) };
         // `build = "make"` may count on a Makefile that each student writes, and that a lone reference lacks.
-        let (plan, settings) = (&subject.plan, &grader.exercise.programs[program]);
+        let (plan, settings) = (&subject.plan, &grader.exercise.programs[subject.plan.program]);
         let may_go_without =
             settings.provided_folder.is_none() && !settings.is_library && plan.language.is_listed();
         if let Some(line) = plan.own_build().filter(|_| may_go_without) {
-            let usual = grader.subject(plan.with_usual_commands()?, program)?;
+            let usual = grader.subject(plan.with_usual_commands()?)?;
             if failure_of(&usual)?.is_none() {
                 let (path, language) = (path.display(), &plan.language.name);
                 let warning = format!(
@@ -72,8 +72,16 @@ impl<'a> Reference<'a> {
         Err(Fault::course(failure))
     }
 
+    /// For a teacher to type to.
+    pub fn whole(&self) -> Result<Arc<Staged>> {
+        match self.subject.start(&Start::Main)? {
+            Started::Ready(staged) => Ok(staged),
+            Started::Refused(finding) => Err(finding.in_reference()),
+        }
+    }
+
     /// With no `case`, the whole program is started.
-    fn start_of(&self, grader: &Grader<'a>, case: Option<&Case>) -> Result<Start<'a>> {
+    fn start_of(&self, grader: &Grader, case: Option<&Case>) -> Result<Start> {
         case.into_iter().try_for_each(|case| self.require_functions(case))?;
         case.map_or(Ok(Start::Main), |case| grader.start_of(case, None))
     }
@@ -88,14 +96,14 @@ impl<'a> Reference<'a> {
     }
 
     /// Whether it passes, as a student's program would be judged.
-    pub fn passes(&self, grader: &Grader<'a>, case: &Case) -> Result<bool> {
+    pub fn passes(&self, grader: &Grader, case: &Case) -> Result<bool> {
         Ok(self
             .ask(grader, &Question { cases: &[case], function: None })?
             .iter()
             .all(|result| result.passed()))
     }
 
-    fn ask(&self, grader: &Grader<'a>, question: &Question<'_, 'a>) -> Result<Vec<super::CaseResult>> {
+    fn ask(&self, grader: &Grader, question: &Question) -> Result<Vec<super::CaseResult>> {
         self.require_functions(question.cases[0])?;
         grader.ask(&self.subject, question).map_err(Fault::of_teacher)
     }
@@ -117,7 +125,7 @@ impl<'a> Reference<'a> {
     /// Its outputs, and only if it ended as the case expects. With no `case`, those of the whole program.
     pub fn answer(
         &self,
-        grader: &Grader<'a>,
+        grader: &Grader,
         case: Option<&Case>,
         invocation: &Invocation,
     ) -> Result<(Vec<Golden>, Outcome)> {

@@ -18,15 +18,15 @@ use base::parallel;
 /// How many cases valgrind runs, where its rule names none.
 const VALGRIND_CASES: usize = 3;
 
-pub struct RuleChecks<'g, 'a> {
-    pub grader: &'g Grader<'a>,
-    pub options: Options<'g>,
-    pub handin: &'g Handin,
-    pub programs: &'g [Build<Subject<'a>>],
+pub struct RuleChecks<'a> {
+    pub grader: &'a Grader<'a>,
+    pub options: Options<'a>,
+    pub handin: &'a Handin,
+    pub programs: &'a [Build<Subject>],
     pub by_function: bool,
 }
 
-impl<'g> RuleChecks<'g, '_> {
+impl<'a> RuleChecks<'a> {
     pub fn apply(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleResult> {
         let mut finding = self.check(rule, results)?;
         if finding.status == RuleStatus::Fail
@@ -92,7 +92,7 @@ impl<'g> RuleChecks<'g, '_> {
     }
 
     fn check_memory(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleFinding> {
-        let with_program = |case: &'g Case| {
+        let with_program = |case: &'a Case| {
             let subject = self.programs[case.program].as_ready()?;
             self.reason_to_skip(rule, subject).is_none().then_some((subject, case))
         };
@@ -116,7 +116,7 @@ impl<'g> RuleChecks<'g, '_> {
     }
 
     /// The rule's cases, else each program's smallest. One that hit a limit would only hit valgrind's, slowly.
-    fn valgrind_cases(&self, rule: &Rule, results: &[CaseResult]) -> Vec<&'g Case> {
+    fn valgrind_cases(&self, rule: &Rule, results: &[CaseResult]) -> Vec<&'a Case> {
         let ended = |result: &CaseResult| {
             matches!(result.verdict(), Verdict::Pass | Verdict::WrongOutput | Verdict::Crash)
         };

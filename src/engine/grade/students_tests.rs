@@ -15,11 +15,11 @@ use crate::course::{Case, Suite, Tool, WRONG_FOLDER};
 use crate::handin::Handin;
 use crate::trial::{Caught, OnRightProgram, OnWrongProgram, Passing, Subject, SuiteTests};
 
-pub struct StudentsTests<'g, 'a> {
-    grader: &'g Grader<'a>,
-    suite: &'a Suite,
+pub struct StudentsTests<'a> {
+    grader: &'a Grader<'a>,
+    suite: &'a Arc<Suite>,
     /// Or the name of a file that was not handed in.
-    tests: Result<SuiteTests<'a>, &'a str>,
+    tests: Result<SuiteTests, &'a str>,
     /// On the right programs.
     passing: Lazy<Passing>,
 }
@@ -48,8 +48,8 @@ fn fixtures(handin: &Handin, suite: &Suite) -> Option<InputFile> {
     Some(InputFile::plain(&paths::beside(first, NAME), &*file.bytes))
 }
 
-impl<'g, 'a> StudentsTests<'g, 'a> {
-    pub fn new(grader: &'g Grader<'a>, suite: &'a Suite, handin: &Handin) -> Result<Self> {
+impl<'a> StudentsTests<'a> {
+    pub fn new(grader: &'a Grader<'a>, suite: &'a Arc<Suite>, handin: &Handin) -> Result<Self> {
         let take = |name: &'a String| {
             let file = &handin.files[handed_in(handin, suite, name).ok_or(name.as_str())?];
             Ok(InputFile::plain(name, &*file.bytes))
@@ -103,26 +103,26 @@ fn passing_on_all(rights: &[Subject], tests: &SuiteTests) -> Result<Passing> {
     Ok(Passing::All(on_all.unwrap_or_default()))
 }
 
-impl<'a> Grader<'a> {
+impl Grader<'_> {
     /// The programs on which a student's tests must pass, the reference first.
-    pub(super) fn right_subjects(&self, suite: &Suite) -> Result<Arc<[Subject<'a>]>> {
+    pub(super) fn right_subjects(&self, suite: &Suite) -> Result<Arc<[Subject]>> {
         let program = suite.program;
         self.right_subjects.get(program, || {
             let path = self.exercise.programs[program].reference.as_ref().and_then(Tool::program);
             let path = path.map_or(Path::new(""), |path| path);
             let reference = teachers::plan_at(&self.planner, self.exercise, path, program)?;
             let plans = self.setup(program)?.right_programs_like(&reference)?;
-            plans.into_iter().map(|plan| self.subject(plan, program)).collect()
+            plans.into_iter().map(|plan| self.subject(plan)).collect()
         })
     }
 
     /// The one that a student's tests are to catch, to pass `case`.
-    pub(super) fn wrong_subject(&self, case: &Case) -> Result<Arc<Subject<'a>>> {
+    pub(super) fn wrong_subject(&self, case: &Case) -> Result<Arc<Subject>> {
         let name = case.short_name(&self.exercise.name);
         self.wrong_subjects.get((case.program, name.into()), || {
             let path = Path::new(WRONG_FOLDER).join(name);
             let plan = teachers::plan_at(&self.planner, self.exercise, &path, case.program)?;
-            self.subject(plan, case.program).map(Arc::new)
+            self.subject(plan).map(Arc::new)
         })
     }
 }

@@ -19,26 +19,26 @@ pub const CODE_LINES: usize = 24;
 const REPORT_LINES: usize = 30;
 const FILES_SHOWN: usize = 3;
 
-pub struct Judge<'a> {
-    machine: &'a Machine,
+pub struct Judge {
+    machine: Machine,
     checker: Option<Checker>,
     interactor: Option<Interactor>,
 }
 
-impl Hash for Judge<'_> {
+impl Hash for Judge {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.checker.as_ref().map(|checker| &checker.fingerprint).hash(state);
         self.interactor.as_ref().map(|interactor| &interactor.fingerprint).hash(state);
     }
 }
 
-impl<'a> Judge<'a> {
-    pub fn new(machine: &'a Machine, exercise: &Exercise) -> Result<Self> {
+impl Judge {
+    pub fn new(machine: &Machine, exercise: &Exercise) -> Result<Self> {
         let settings = &exercise.settings;
         let checker =
             settings.checker.as_ref().map(|tool| Checker::build(machine, exercise, tool)).transpose()?;
         let interactor = settings.interactor.as_ref().map(|path| Interactor::build(machine, exercise, path));
-        Ok(Self { machine, checker, interactor: interactor.transpose()? })
+        Ok(Self { machine: machine.clone(), checker, interactor: interactor.transpose()? })
     }
 
     /// No finding is a pass. An `Err` is no verdict at all.
@@ -46,17 +46,17 @@ impl<'a> Judge<'a> {
         let (run, settings) = (run_of(program, test), &test.invocation.settings);
         let (finding, outcome) = match (&test.oracle, &self.interactor) {
             (Oracle::Interactor(answer), Some(interactor)) => {
-                interactor.judge(self.machine, &run, answer, self.checker.as_ref())?
+                interactor.judge(&self.machine, &run, answer, self.checker.as_ref())?
             }
             (Oracle::Interactor(_), None) | (Oracle::Suite, _) => {
                 return Err(Fault::machine("this test has no judge here"));
             }
             (Oracle::Calls(expected), _) => {
-                let outcome = run.outcome(self.machine)?;
+                let outcome = run.outcome(&self.machine)?;
                 (calls::judge(expected, &outcome, settings, &program.language), outcome)
             }
             (Oracle::Goldens(goldens), _) => {
-                let outcome = run.outcome(self.machine)?;
+                let outcome = run.outcome(&self.machine)?;
                 let judge = |outcome: &Outcome| self.judge_outcome(test, goldens, outcome, &program.language);
                 let finding = if settings.is_conversation() {
                     conversation::judge(test, &outcome, judge)?
@@ -68,7 +68,7 @@ impl<'a> Judge<'a> {
         };
         let Some(mut finding) = finding else { return Ok((None, outcome)) };
         if finding.verdict == Verdict::Crash {
-            program.try_language(self.machine)?;
+            program.try_language(&self.machine)?;
         }
         let last_words = text::lines(outcome.stderr.trim_ascii_end())
             .next_back()
@@ -171,7 +171,7 @@ impl<'a> Judge<'a> {
         stderr: &[u8],
     ) -> Result<Option<Finding>> {
         let finding = match self.checker.as_ref().filter(|_| golden.output == Output::Stdout) {
-            Some(checker) => checker.judge(self.machine, invocation, &golden.bytes, actual, stderr)?,
+            Some(checker) => checker.judge(&self.machine, invocation, &golden.bytes, actual, stderr)?,
             None => {
                 let comparison = &invocation.settings.comparison;
                 let tidy = |bytes| other_graders::tidied(comparison, bytes);

@@ -52,6 +52,7 @@ impl Plan {
             main_file: layout.origins.get(&entry).unwrap_or(&entry).clone(),
             units: own.cloned().collect(),
             author,
+            program: settings.index,
             name: settings.command_name.clone(),
             is_as_is: true,
             steps: Steps { run: "true".into(), own: nothing, ..Steps::default() },

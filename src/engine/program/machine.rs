@@ -4,14 +4,18 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use super::toolchain::Toolchain;
 use base::fault::{Blame, Fault, Result};
 use base::parallel::{LazyMap, lock};
 use sandbox::{Job, Outcome, RunError, Runner};
 
-pub struct Machine {
+/// Its clones share what it learns.
+#[derive(Clone)]
+pub struct Machine(Arc<SharedMachine>);
+
+pub struct SharedMachine {
     pub runner: Runner,
     pub jobs: usize,
     tools: Mutex<HashMap<String, Result<Toolchain, String>>>,
@@ -30,16 +34,24 @@ pub(super) struct Preparation {
     pub folder: Option<tempfile::TempDir>,
 }
 
+impl std::ops::Deref for Machine {
+    type Target = SharedMachine;
+
+    fn deref(&self) -> &SharedMachine {
+        &self.0
+    }
+}
+
 impl Machine {
     pub fn new(runner: Runner, jobs: usize) -> Self {
-        Self {
+        Self(Arc::new(SharedMachine {
             runner,
             jobs,
             tools: Mutex::default(),
             folders: Mutex::default(),
             complaints: LazyMap::default(),
             preparations: Mutex::default(),
-        }
+        }))
     }
 
     pub fn tool(&self, name: &str) -> Result<Toolchain> {

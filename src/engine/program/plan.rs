@@ -28,6 +28,8 @@ pub enum Author {
 
 #[derive(Clone, Default, Hash)]
 pub struct Plan {
+    /// Which of the exercise's programs it is.
+    pub program: usize,
     pub language: Arc<Language>,
     /// The file that the program was found by, as the hand-in calls it.
     pub main_file: String,
@@ -84,6 +86,7 @@ impl Plan {
         let language = members.first().map_or(choice.language, |&first| layout.units[first].language.clone());
         Ok(Self {
             steps: Steps::new(&layout, &entry, &language, own)?,
+            program: settings.index,
             name: settings.command_name.clone(),
             named_in_full: handin.named_in_full.clone(),
             main_file: choice.path,
@@ -100,8 +103,8 @@ impl Plan {
         })
     }
 
-    pub fn of_builtin(name: &'static str) -> Self {
-        Self { builtin: Some(name), ..Self::default() }
+    pub fn of_builtin(name: &'static str, program: usize) -> Self {
+        Self { builtin: Some(name), program, ..Self::default() }
     }
 
     pub fn is_builtin(&self) -> bool {

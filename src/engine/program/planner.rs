@@ -38,7 +38,7 @@ impl<'a> Planner<'a> {
         let programs = &self.exercise.programs;
         let units: Vec<_> = programs.iter().map(|program| handin.units(&program.languages)).collect();
         if programs[0].as_is {
-            let plan = |(settings, units): (_, &Vec<_>)| {
+            let plan = |(settings, units): (&std::sync::Arc<ProgramSettings>, &Vec<_>)| {
                 fault::apart(Plan::as_is(handin, units, self.exercise, settings, author))
             };
             return programs.iter().zip(&units).map(plan).collect();
@@ -133,7 +133,7 @@ impl<'a> Planner<'a> {
         let (programs, settings) = (&self.exercise.programs, &self.exercise.programs[program]);
         let provided =
             settings.provided()?.iter().filter(|file| file.bytes.is_some()).map(|file| file.name.as_str());
-        let others = programs.iter().filter_map(ProgramSettings::wanted_file);
+        let others = programs.iter().filter_map(|program| program.wanted_file());
         let taken = provided
             .chain(settings.test_files.iter().map(String::as_str))
             .chain(others.filter(|wanted| Some(*wanted) != settings.wanted_file()));

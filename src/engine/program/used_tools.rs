@@ -10,15 +10,15 @@ use syntax::Language;
 use super::machine::Machine;
 
 /// It hashes as those tools are now, with all that they may read. They are looked for only then.
-pub struct UsedTools<'a> {
-    machine: &'a Machine,
+pub struct UsedTools {
+    machine: Machine,
     lines: Vec<String>,
     reads: Vec<PathBuf>,
 }
 
-impl<'a> UsedTools<'a> {
-    pub fn new(machine: &'a Machine) -> Self {
-        Self { machine, lines: Vec::new(), reads: Vec::new() }
+impl UsedTools {
+    pub fn new(machine: &Machine) -> Self {
+        Self { machine: machine.clone(), lines: Vec::new(), reads: Vec::new() }
     }
 
     /// With whatever these shell lines call.
@@ -36,7 +36,7 @@ impl<'a> UsedTools<'a> {
     }
 }
 
-impl Hash for UsedTools<'_> {
+impl Hash for UsedTools {
     fn hash<H: Hasher>(&self, state: &mut H) {
         if self.lines.is_empty() {
             return;

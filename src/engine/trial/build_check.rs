@@ -10,9 +10,9 @@ use crate::program::{Author, Build, Started};
 
 /// It fails only if no case at all can run: a file with no `main` may still have the functions that cases call.
 #[derive(Hash)]
-pub struct BuildCheck<'a> {
+pub struct BuildCheck {
     /// Of the first case that calls the program's functions, and whether that case is hidden.
-    pub(crate) first_call: Option<(Start<'a>, bool)>,
+    pub(crate) first_call: Option<(Start, bool)>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -25,11 +25,11 @@ pub struct Built {
     pub failure_as_a_whole: Option<BuildFailure>,
 }
 
-impl Task for BuildCheck<'_> {
+impl Task for BuildCheck {
     type Answer = Build<Built>;
 
     fn run(&self, subject: &Subject) -> Result<Build<Built>> {
-        let settings = subject.setup.given.settings;
+        let settings = &subject.setup.given.settings;
         if settings.is_library {
             return self.as_library(subject);
         }
@@ -53,7 +53,7 @@ impl Task for BuildCheck<'_> {
     }
 }
 
-impl BuildCheck<'_> {
+impl BuildCheck {
     /// A build with the first call is needed anyway, and if it works it spares the build of the files alone.
     fn as_library(&self, subject: &Subject) -> Result<Build<Built>> {
         if let Some((start, is_hidden)) = &self.first_call {
@@ -68,5 +68,18 @@ impl BuildCheck<'_> {
             }
         }
         Ok(subject.alone()?.failure().cloned().map_or(Build::Ready(Built::default()), Build::Failed))
+    }
+}
+
+/// Builds it to run from its own `main`. The answer names the marked functions that it defines, if it is graded by them.
+#[derive(Hash)]
+pub struct BuildWhole;
+
+impl Task for BuildWhole {
+    type Answer = Build<Vec<String>>;
+
+    fn run(&self, subject: &Subject) -> Result<Self::Answer> {
+        let names = subject.functions()?.iter().map(|(name, _)| name.clone()).collect();
+        Ok(subject.whole()?.failure().cloned().map_or(Build::Ready(names), Build::Failed))
     }
 }

@@ -16,7 +16,7 @@ use crate::program::{self, Build, CaseCode, CodeLines, Frame, Plan, Staged, Star
 pub type CodeBuilds = BTreeMap<usize, Started>;
 
 pub struct CodeBuilder<'a> {
-    pub setup: &'a Setup<'a>,
+    pub setup: &'a Setup,
     pub plan: &'a Plan,
 }
 
@@ -27,14 +27,14 @@ impl CodeBuilder<'_> {
         cases: &CodeCases,
         alone: &dyn Fn() -> Result<&'f Build<Frame>>,
     ) -> Result<CodeBuilds> {
-        let code = self.plan.language_of_code(self.setup.given.settings).code.clone().unwrap_or_default();
+        let code = self.plan.language_of_code(&self.setup.given.settings).code.clone().unwrap_or_default();
         let cases: Vec<_> =
             cases.inputs.iter().map(|(number, input)| CaseCode::new(*number, input, &code)).collect();
         let (mut builds, mut frame) = (CodeBuilds::new(), self.frames().swap_remove(0));
         let mut pending = by_imports(&cases);
         while let Some(mut batch) = pending.pop() {
             let (plan, lines) = self.plan_of(&frame, &batch)?;
-            let failure = match program::build(self.setup.machine, &plan)? {
+            let failure = match program::build(&self.setup.machine, &plan)? {
                 Build::Ready(program) => {
                     let staged = Arc::new(Staged { plan: Arc::new(plan), program, lines: Arc::new(lines) });
                     builds.extend(batch.iter().map(|case| (case.number, Started::Ready(staged.clone()))));
@@ -100,14 +100,14 @@ impl CodeBuilder<'_> {
 
     fn failure_in(&self, frame: &Frame) -> Result<Option<BuildFailure>> {
         let (plan, lines) = self.plan_of(frame, &[])?;
-        let Build::Failed(failure) = program::build(self.setup.machine, &plan)? else { return Ok(None) };
+        let Build::Failed(failure) = program::build(&self.setup.machine, &plan)? else { return Ok(None) };
         let output = text::excerpt(lines.own_words(&failure.said).as_bytes(), 40);
         Ok(Some(BuildFailure { output, ..failure }))
     }
 
     /// Each template with the whole prelude. Never empty.
     fn frames(&self) -> Vec<Frame> {
-        let code = self.plan.language_of_code(self.setup.given.settings).code.as_ref();
+        let code = self.plan.language_of_code(&self.setup.given.settings).code.as_ref();
         let (count, prelude) =
             code.map(|code| (code.templates.len(), code.prelude.clone())).unwrap_or_default();
         (0..count.max(1)).map(|template| Frame { template, prelude: prelude.clone() }).collect()
@@ -117,7 +117,7 @@ impl CodeBuilder<'_> {
     fn plan_of(&self, frame: &Frame, cases: &[&CaseCode]) -> Result<(Plan, CodeLines)> {
         let given = &self.setup.given;
         let headers = if cases.is_empty() { &given.headers[..] } else { &[] };
-        match self.plan.with_code(given.settings, frame, cases, headers) {
+        match self.plan.with_code(&given.settings, frame, cases, headers) {
             None if cases.is_empty() => Ok((self.plan.clone(), CodeLines::default())),
             planned => planned.ok_or_else(|| {
                 Fault::course(format!("{} has no template for input = \"code\"", self.plan.language.name))

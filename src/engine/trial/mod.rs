@@ -18,7 +18,7 @@ mod subject;
 mod suite;
 mod suite_builds;
 
-pub use build_check::{BuildCheck, Built};
+pub use build_check::{BuildCheck, BuildWhole, Built};
 pub use cache::Cache;
 pub(crate) use crash_line::{FindCrash, in_traceback};
 pub(crate) use driver::{Driver, can_drive};

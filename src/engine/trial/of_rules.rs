@@ -14,7 +14,7 @@ pub struct CheckMemory<'a> {
     pub run: RunTest<'a>,
     /// The case's, unless it is hidden.
     pub name: Option<&'a str>,
-    pub valgrind: UsedTools<'a>,
+    pub valgrind: UsedTools,
 }
 
 #[derive(Hash)]

@@ -15,9 +15,9 @@ use crate::program::{Author, Machine, Run, Staged, Started, UsedTools};
 
 #[derive(Hash)]
 pub struct RunTest<'a> {
-    pub(super) start: Start<'a>,
+    pub(super) start: Start,
     pub(super) test: &'a Digested<Test>,
-    tools: UsedTools<'a>,
+    tools: UsedTools,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -34,9 +34,9 @@ pub struct WatchTest<'a>(pub RunTest<'a>);
 /// A run with no oracle. Its answer is why the program could not be started, if it could not.
 #[derive(Hash)]
 pub struct RunForOutput<'a> {
-    start: Start<'a>,
+    start: Start,
     invocation: &'a Invocation,
-    tools: UsedTools<'a>,
+    tools: UsedTools,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,7 +45,7 @@ pub enum Ran {
     Refused(Finding),
 }
 
-fn tools_of<'a>(machine: &'a Machine, invocation: &Invocation) -> UsedTools<'a> {
+fn tools_of(machine: &Machine, invocation: &Invocation) -> UsedTools {
     UsedTools::new(machine).of_lines(invocation.settings.shell.iter().chain(&invocation.settings.setup))
 }
 
@@ -56,7 +56,7 @@ pub(super) fn may_keep(finding: Option<&Finding>, author: Author) -> bool {
 }
 
 impl<'a> RunTest<'a> {
-    pub fn new(machine: &'a Machine, start: Start<'a>, test: &'a Digested<Test>) -> Self {
+    pub fn new(machine: &Machine, start: Start, test: &'a Digested<Test>) -> Self {
         Self { start, test, tools: tools_of(machine, &test.invocation) }
     }
 
@@ -128,7 +128,7 @@ impl Task for WatchTest<'_> {
 }
 
 impl<'a> RunForOutput<'a> {
-    pub fn new(machine: &'a Machine, start: Start<'a>, invocation: &'a Invocation) -> Self {
+    pub fn new(machine: &Machine, start: Start, invocation: &'a Invocation) -> Self {
         Self { start, invocation, tools: tools_of(machine, invocation) }
     }
 }

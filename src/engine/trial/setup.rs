@@ -16,25 +16,25 @@ use crate::program::{self, Author, Build, Machine, Plan};
 
 /// The part that can change an answer.
 #[derive(Hash)]
-pub struct Given<'a> {
-    pub settings: &'a ProgramSettings,
+pub struct Given {
+    pub settings: Arc<ProgramSettings>,
     /// Those that come with its suites. A student's file may include one.
     pub headers: Vec<InputFile>,
-    pub judge: Arc<Judge<'a>>,
+    pub judge: Arc<Judge>,
     pub driver: Option<Arc<Driver>>,
 }
 
-pub struct Setup<'a> {
-    pub machine: &'a Machine,
-    pub given: Digested<Given<'a>>,
+pub struct Setup {
+    pub machine: Machine,
+    pub given: Digested<Given>,
     /// Where answers are kept, if they are.
     pub cache: Option<PathBuf>,
     /// Plans the reference and the right examples. They decide whether there is an answer, and never what it is.
-    pub plan_right_programs: Box<dyn Fn() -> Result<Vec<Plan>> + Send + Sync + 'a>,
+    pub plan_right_programs: Box<dyn Fn() -> Result<Vec<Plan>> + Send + Sync>,
     pub right_programs: Lazy<Vec<Plan>>,
 }
 
-impl Setup<'_> {
+impl Setup {
     /// Those that are in the language of `like`, the reference first.
     pub fn right_programs_like(&self, like: &Plan) -> Result<Vec<Plan>> {
         let all = self.right_programs.get(&self.plan_right_programs)?;
@@ -49,8 +49,8 @@ impl Setup<'_> {
         failure: &BuildFailure,
         build: impl Fn(&Plan) -> Result<Build<T>>,
     ) -> Result<()> {
-        program::try_language_of(self.machine, plan)?;
-        let settings = self.given.settings;
+        program::try_language_of(&self.machine, plan)?;
+        let settings = &self.given.settings;
         let has_provided = !settings.provided()?.is_empty();
         let takes_any_program = plan.own_build().is_some_and(program::names_program);
         if !(has_provided || takes_any_program)

@@ -12,38 +12,38 @@ use crate::course::{Function, ProgramSettings, Suite};
 use crate::program::{Machine, UsedTools};
 
 #[derive(Clone, Hash)]
-pub enum Start<'a> {
+pub enum Start {
     /// At its own `main`.
     Main,
     /// One marked function, through the exercise's driver.
-    Function(&'a str),
+    Function(String),
     /// Under the code of the case that has this number.
-    Code(Arc<Digested<CodeCases<'a>>>, usize),
-    Suite(Arc<Digested<SuiteTests<'a>>>),
+    Code(Arc<Digested<CodeCases>>, usize),
+    Suite(Arc<Digested<SuiteTests>>),
 }
 
 /// The cases whose code is built into one program. Hidden ones are built apart, so that the run of a visible one holds
 /// nothing of theirs.
 #[derive(Hash)]
-pub struct CodeCases<'a> {
+pub struct CodeCases {
     pub(super) are_hidden: bool,
     /// By each case's number.
     pub(super) inputs: BTreeMap<usize, Vec<u8>>,
-    tools: UsedTools<'a>,
+    tools: UsedTools,
 }
 
 /// A suite, with the files that hold its tests.
 #[derive(Hash)]
-pub struct SuiteTests<'a> {
-    pub(super) suite: &'a Suite,
+pub struct SuiteTests {
+    pub(super) suite: Arc<Suite>,
     pub(super) files: Vec<InputFile>,
-    tools: UsedTools<'a>,
+    tools: UsedTools,
 }
 
-impl<'a> Start<'a> {
+impl Start {
     /// For a case that gives an input to the whole program, or to that one of its marked functions.
-    pub fn of_whole(function: Option<&'a Function>) -> Self {
-        function.map_or(Self::Main, |function| Self::Function(&function.name))
+    pub fn of_whole(function: Option<&Function>) -> Self {
+        function.map_or(Self::Main, |function| Self::Function(function.name.clone()))
     }
 
     /// What tells a program which case's code to run.
@@ -56,9 +56,9 @@ impl<'a> Start<'a> {
     }
 }
 
-impl<'a> CodeCases<'a> {
+impl CodeCases {
     pub(crate) fn new(
-        machine: &'a Machine,
+        machine: &Machine,
         settings: &ProgramSettings,
         are_hidden: bool,
         inputs: BTreeMap<usize, Vec<u8>>,
@@ -68,12 +68,12 @@ impl<'a> CodeCases<'a> {
     }
 }
 
-impl<'a> SuiteTests<'a> {
+impl SuiteTests {
     /// `own` are the student's files, where it is they who write the tests.
     pub(crate) fn new(
-        machine: &'a Machine,
+        machine: &Machine,
         settings: &ProgramSettings,
-        suite: &'a Suite,
+        suite: &Arc<Suite>,
         own: &[InputFile],
     ) -> Result<Self> {
         let (framework, teachers) = (&suite.framework, suite.files()?);
@@ -85,6 +85,6 @@ impl<'a> SuiteTests<'a> {
             .of_lines([&framework.run])
             .of_lines(scripts)
             .reading(&framework.reads);
-        Ok(Self { suite, files: [own, teachers].concat(), tools })
+        Ok(Self { suite: suite.clone(), files: [own, teachers].concat(), tools })
     }
 }

@@ -14,7 +14,7 @@ use crate::judge::SuiteRunner;
 use crate::program::{Build, Staged};
 
 #[derive(Hash)]
-pub struct OnRightProgram<'a>(pub &'a SuiteTests<'a>);
+pub struct OnRightProgram<'a>(pub &'a SuiteTests);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Passing {
@@ -25,7 +25,7 @@ pub enum Passing {
 
 #[derive(Hash)]
 pub struct OnWrongProgram<'a> {
-    pub tests: &'a SuiteTests<'a>,
+    pub tests: &'a SuiteTests,
     /// Those that pass on the right programs. Only they can catch anything.
     pub passing: &'a [String],
 }
@@ -43,7 +43,7 @@ impl Task for OnRightProgram<'_> {
 
     /// A traceback or a compiler would quote the right program, so little of what they say is passed on.
     fn run(&self, subject: &Subject) -> Result<Passing> {
-        let suite = self.0.suite;
+        let suite = &self.0.suite;
         let staged = match build(subject, self.0)? {
             Build::Ready(staged) => staged,
             Build::Failed(failure) => return Ok(Passing::NotAll(unbuilt(suite, &failure))),
@@ -73,7 +73,7 @@ impl Task for OnWrongProgram<'_> {
         let limits = self.tests.suite.settings.limits;
         let limits =
             Limits { cpu: limits.cpu * 2, wall: limits.wall * 2, memory: limits.memory * 2, ..limits };
-        let runner = SuiteRunner::new(subject.machine(), self.tests.suite, &staged);
+        let runner = SuiteRunner::new(subject.machine(), &self.tests.suite, &staged);
         let run = runner.run(&[], limits)?;
         let (passed, has_exited) = (run.passed(), matches!(run.outcome.end, End::Exited(_)));
         Ok(match self.passing.iter().all(|test| passed.contains(test)) {

@@ -29,9 +29,9 @@ pub trait Task: Hash {
     }
 }
 
-pub struct Subject<'a> {
+pub struct Subject {
     pub plan: Arc<Plan>,
-    pub(super) setup: Arc<Setup<'a>>,
+    pub(super) setup: Arc<Setup>,
     cache: Cache,
     whole: Lazy<Build<Arc<Staged>>>,
     /// The marked functions that it defines, each as a program of its own.
@@ -43,9 +43,9 @@ pub struct Subject<'a> {
     with_suite: LazyMap<usize, Started>,
 }
 
-impl<'a> Subject<'a> {
-    pub(crate) fn new(setup: Arc<Setup<'a>>, plan: Plan) -> Result<Self> {
-        let machine = setup.machine;
+impl Subject {
+    pub(crate) fn new(setup: Arc<Setup>, plan: Plan) -> Result<Self> {
+        let machine = &setup.machine;
         let cache = match &setup.cache {
             None => Cache::default(),
             Some(folder) => {
@@ -85,8 +85,8 @@ impl<'a> Subject<'a> {
         Ok(answer)
     }
 
-    pub(super) fn machine(&self) -> &'a Machine {
-        self.setup.machine
+    pub(super) fn machine(&self) -> &Machine {
+        &self.setup.machine
     }
 
     pub(crate) fn start(&self, start: &Start) -> Result<Started> {
@@ -133,7 +133,7 @@ impl<'a> Subject<'a> {
             Build::Failed(failure) => failure,
         };
         Ok(Started::Refused(match self.alone()? {
-            Build::Ready(_) => suite_builds::misfit(&self.plan, tests.suite, &failure),
+            Build::Ready(_) => suite_builds::misfit(&self.plan, &tests.suite, &failure),
             Build::Failed(own) => own.into(),
         }))
     }
@@ -174,7 +174,7 @@ impl<'a> Subject<'a> {
 
     /// Code and tests are in a language, and can call only a program in one that mixes with it.
     pub(super) fn require_language(&self, start: &Start) -> Result<(), Unusable> {
-        let (plan, settings) = (&self.plan, self.setup.given.settings);
+        let (plan, settings) = (&self.plan, &self.setup.given.settings);
         let wanted = match start {
             Start::Main | Start::Function(_) => return Ok(()),
             Start::Code(..) => settings.language_of_code(),

@@ -18,11 +18,11 @@ use crate::judge::SuiteRunner;
 use crate::program::{Author, Started};
 
 #[derive(Hash)]
-pub struct RunSuite<'a>(pub Arc<Digested<SuiteTests<'a>>>);
+pub struct RunSuite(pub Arc<Digested<SuiteTests>>);
 
 /// Finds out which of its tests the reference passes.
 #[derive(Hash)]
-pub struct SurveySuite<'a>(pub Arc<Digested<SuiteTests<'a>>>);
+pub struct SurveySuite(pub Arc<Digested<SuiteTests>>);
 
 #[derive(Serialize, Deserialize)]
 pub struct Survey {
@@ -31,12 +31,12 @@ pub struct Survey {
     pub others: Vec<String>,
 }
 
-impl Task for RunSuite<'_> {
+impl Task for RunSuite {
     /// By each test's name. None is a pass.
     type Answer = HashMap<String, Option<Finding>>;
 
     fn run(&self, subject: &Subject) -> Result<Self::Answer> {
-        let (suite, listed) = (self.0.suite, self.0.suite.tests()?);
+        let (suite, listed) = (&self.0.suite, self.0.suite.tests()?);
         let staged = match subject.start(&Start::Suite(self.0.clone()))? {
             Started::Ready(staged) => staged,
             Started::Refused(finding) => {
@@ -56,11 +56,11 @@ impl Task for RunSuite<'_> {
     }
 }
 
-impl Task for SurveySuite<'_> {
+impl Task for SurveySuite {
     type Answer = Survey;
 
     fn run(&self, subject: &Subject) -> Result<Survey> {
-        let (suite, limits) = (self.0.suite, self.0.suite.settings.limits);
+        let (suite, limits) = (&self.0.suite, self.0.suite.settings.limits);
         let staged = match subject.start(&Start::Suite(self.0.clone()))? {
             Started::Ready(staged) => staged,
             Started::Refused(finding) => return Err(finding.in_reference()),

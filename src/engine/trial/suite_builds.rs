@@ -15,9 +15,9 @@ use crate::program::{self, Build, Plan, Staged};
 
 /// A failure is not the framework's.
 pub fn build(setup: &Setup, plan: &Plan, tests: &SuiteTests) -> Result<Build<Staged>> {
-    let built = stage(setup, plan, tests.suite, &tests.files)?;
+    let built = stage(setup, plan, &tests.suite, &tests.files)?;
     if built.failure().is_some() {
-        setup.try_framework(tests.suite)?;
+        setup.try_framework(&tests.suite)?;
     }
     Ok(built)
 }
@@ -35,8 +35,8 @@ pub fn misfit(plan: &Plan, suite: &Suite, failure: &BuildFailure) -> Finding {
 }
 
 fn stage(setup: &Setup, plan: &Plan, suite: &Suite, tests: &[InputFile]) -> Result<Build<Staged>> {
-    let plan = plan.with_tests(setup.given.settings, &suite.framework, tests);
-    let built = program::build(setup.machine, &plan).map_err(|fault| match fault {
+    let plan = plan.with_tests(&setup.given.settings, &suite.framework, tests);
+    let built = program::build(&setup.machine, &plan).map_err(|fault| match fault {
         Fault::Machine(cause) if !suite.framework.install.is_empty() => {
             framework_fault(suite, &format!("{cause:#}"))
         }
@@ -45,10 +45,10 @@ fn stage(setup: &Setup, plan: &Plan, suite: &Suite, tests: &[InputFile]) -> Resu
     Ok(built.map(|program| Staged { plan: Arc::new(plan), program, lines: Arc::default() }))
 }
 
-impl Setup<'_> {
+impl Setup {
     /// Before anyone is blamed for a suite that does not build or start, a trivial test must pass.
     pub fn try_framework(&self, suite: &Suite) -> Result<()> {
-        let (framework, settings) = (&suite.framework, self.given.settings);
+        let (framework, settings) = (&suite.framework, &self.given.settings);
         let given: Vec<_> = suite.files()?.iter().chain(settings.provided()?.iter()).collect();
         let is_given = |name: &String| given.iter().any(|file| paths::name_of(&file.name) == name);
         if !framework.needs_files.iter().all(is_given) {
@@ -60,7 +60,7 @@ impl Setup<'_> {
         let Some(language) = framework.language.as_ref().and_then(|id| settings.languages.get(id)) else {
             return Ok(());
         };
-        program::try_language(self.machine, language, &Commands::default())?;
+        program::try_language(&self.machine, language, &Commands::default())?;
         let programs = || {
             let sample = Plan::of_sample(language, Commands::default())?;
             Ok(Vec::from_iter(sample.filter(|_| !framework.trial.is_empty())))
@@ -81,7 +81,7 @@ impl Setup<'_> {
             Build::Ready(staged) => staged,
             Build::Failed(failure) => return Ok(Some(failure.output)),
         };
-        let runner = SuiteRunner::new(self.machine, suite, &staged);
+        let runner = SuiteRunner::new(&self.machine, suite, &staged);
         let run = runner.run(&[], Limits::TOOL)?;
         Ok(run.passed().is_empty().then(|| run.outcome.complaint()))
     }

@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 use base::fault::{self, Blame, Unusable};
 use base::files::{self, MIB};
 use base::{digest, paths, text};
-use engine::grade::Cache;
 use engine::handin::{self, CLUTTER, Handin, Scope};
 use engine::program::Machine;
+use engine::trial::Cache;
 use sandbox::{End, Job, Limits, Outcome};
 
 const MOST_COMMITS: usize = 5000;
