@@ -27,7 +27,11 @@ impl Arguments {
             Some(name) if shared.case.is_empty() && course.exercise_names.contains(name) => {
                 vec![name.clone()]
             }
-            _ => shared.exercises(&course, &selection)?.into_iter().map(|exercise| exercise.name).collect(),
+            _ => shared
+                .exercises(&course, &selection)?
+                .into_iter()
+                .map(|exercise| exercise.name.clone())
+                .collect(),
         };
         let orphans = audit::orphans(&course);
         let mut audits = Vec::new();

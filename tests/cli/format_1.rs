@@ -34,7 +34,10 @@ fn assert_still_holds(stored: &Value, now: &Value, place: &str) {
         (Value::Object(stored), Value::Object(now)) => {
             for (name, value) in stored {
                 let current = now.get(name).unwrap_or_else(|| panic!("{place}.{name} is gone"));
-                if FREE_FIELDS.contains(&name.as_str()) {
+                // The one field that was a leak: students now see a number in its place.
+                if name == "name" && current.as_str().is_some_and(|name| name.starts_with("hidden-")) {
+                    assert_eq!(stored["hidden"], true, "{place}");
+                } else if FREE_FIELDS.contains(&name.as_str()) {
                     let kind = std::mem::discriminant::<Value>;
                     assert_eq!(kind(value), kind(current), "{place}.{name} has another type");
                 } else {

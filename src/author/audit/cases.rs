@@ -84,7 +84,7 @@ fn against_reference(
     goldens: &[Golden],
 ) -> Result<Found> {
     if case.settings.uses_interactor {
-        return match Test::of(case).and_then(|test| reference.require_pass(grader, &test)) {
+        return match Test::of(case).and_then(|test| reference.require_pass(grader, test)) {
             Err(fault @ Fault::Course(_)) => Ok(vec![(Lint::ReferenceFails, fault.to_string())]),
             other => Ok(other.map(|_| Found::new())?),
         };

@@ -6,7 +6,6 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::problem::{Audit, Catch, problem};
-use base::fault::apart;
 use base::finding::{BuildFailure, RuleStatus};
 use base::messages::Lang;
 use base::{files, parallel};

@@ -93,7 +93,7 @@ impl<'a> AnswerKey<'a> {
         let quick = with_cpu_at_most(&invocation, patience);
         let (oracle, usage) = if invocation.settings.uses_interactor {
             let test = Test { invocation: quick, oracle: Oracle::Interactor(Vec::new()) };
-            let usage = self.reference.require_pass(self.grader, test)?;
+            let usage = self.reference.require_pass(self.grader, test.clone())?;
             (test.oracle, usage)
         } else {
             let (goldens, outcome) = self.reference.answer(self.grader, None, &quick)?;
