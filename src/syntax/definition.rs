@@ -50,7 +50,7 @@ pub struct Language {
     pub innermost_last: bool,
     pub code: Option<Code>,
 
-    pub grammar: Option<Grammar>,
+    pub(crate) grammar: Option<Grammar>,
     pub allocators: Vec<String>,
     pub starts: Option<Pattern>,
     pub imports: Option<Pattern>,

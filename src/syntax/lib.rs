@@ -29,7 +29,6 @@ pub use code::Code;
 pub use colour::{Colour, coloured_lines};
 pub use conventions::{Conventions, Joining};
 pub use definition::Language;
-pub use grammar::Grammar;
 pub use outline::{Definition, DefinitionKind, Mention, Outline};
 pub use pattern::Pattern;
 pub use registry::Languages;

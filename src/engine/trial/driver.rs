@@ -12,7 +12,7 @@ use crate::program::{Machine, Program, Run, Staged};
 use base::fault::{Blame, Fault, Result};
 use base::{digest, files, text};
 use sandbox::{Command, InputFile, Job, Limits, Outcome};
-use syntax::{Grammar, Language, Languages, Unit, support_for};
+use syntax::{Language, Languages, Unit, support_for};
 
 const HARNESS: &str = include_str!("harness.py");
 /// In place of a function's name, asks the harness what kind of file it has.
@@ -44,7 +44,7 @@ impl Hash for Driver {
 
 /// The harness is in Python, so only programs in Python are marked function by function.
 pub fn can_drive(language: &Language) -> bool {
-    language.grammar == Some(Grammar::Python)
+    language.conventions().has_function_driver
 }
 
 /// The right versions that one function is tested among, and its own.

@@ -3,33 +3,33 @@
 use super::reported::{Reported, Status, TestReport};
 
 /// What a `say` line adds to.
-enum Subject {
+enum Topic {
     Nothing,
     Test(usize),
     LastNote,
 }
 
 pub fn read(log: &str) -> TestReport {
-    let (mut results, mut subject) = (TestReport::default(), Subject::Nothing);
+    let (mut results, mut topic) = (TestReport::default(), Topic::Nothing);
     // A line that was cut short may name another test.
     for line in log.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n')) {
         let Some((event, rest)) = line.split_once('\t') else { continue };
         let (name, summary) = rest.split_once('\t').unwrap_or((rest, ""));
-        let status = match (event, &subject) {
+        let status = match (event, &topic) {
             ("start", _) => Status::Started,
             ("pass", _) => Status::Passed,
             ("skip", _) => Status::Skipped,
             ("fail", _) => Status::Failed,
             ("note", _) => {
                 results.notes.push(Reported { summary: summary.into(), ..Reported::default() });
-                subject = Subject::LastNote;
+                topic = Topic::LastNote;
                 continue;
             }
-            ("say", Subject::Test(index)) => {
+            ("say", Topic::Test(index)) => {
                 results.tests[*index].add_line(rest);
                 continue;
             }
-            ("say", Subject::LastNote) => {
+            ("say", Topic::LastNote) => {
                 if let Some(note) = results.notes.last_mut() {
                     note.add_line(rest);
                 }
@@ -37,14 +37,14 @@ pub fn read(log: &str) -> TestReport {
             }
             _ => continue,
         };
-        subject = Subject::Nothing;
+        topic = Topic::Nothing;
         if name.is_empty() {
             continue;
         }
         let index = results.index_of(name);
         let test = &mut results.tests[index];
         if status > test.status {
-            (test.status, test.summary, subject) = (status, summary.into(), Subject::Test(index));
+            (test.status, test.summary, topic) = (status, summary.into(), Topic::Test(index));
         }
     }
     results
