@@ -48,7 +48,7 @@ impl Desk {
     }
 
     fn act(&self, mut command: Value) -> Value {
-        for name in ["student", "sight"] {
+        for name in ["student", "seen"] {
             command[name] = http::field(&self.page.borrow(), name).into();
         }
         let reply = http::send(self.port, "POST", &format!("{}act", self.path), &command.to_string());

@@ -3,17 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-
+use jiff::Timestamp;
 use web::pages::Pages;
 
 use super::output::{self, Progress};
 use super::shared::{Shared, cases_of};
 use author::audit;
+use base::messages::Lang;
 use engine::course::{Course, Exercise};
 use engine::grade::Grader;
-use engine::handin::Scope;
 use engine::program::Machine;
-use gradebook::results::{CACHE, Publication};
+use gradebook::results::{CACHE, Publication, Publisher, RECORDS};
+use gradebook::term::Term;
 use gradebook::{Batch, Intake, Job, Policy, Shard};
 
 #[derive(clap::Args)]
@@ -41,11 +42,20 @@ pub struct Grading<'a> {
     pub machine: &'a Machine,
     pub course: &'a Course,
     pub effort: &'a Effort,
+    pub lang: Lang,
 }
 
 impl Destination {
-    pub fn publication<'a>(&'a self, shared: &Shared, pages: &'a Pages) -> Publication<'a> {
-        Publication { out: &self.out, is_dry_run: self.dry_run, jobs: shared.jobs(), pages }
+    pub fn publisher<'a>(
+        &'a self,
+        shared: &Shared,
+        pages: &'a Pages,
+        term: Option<&'a Term>,
+        now: Timestamp,
+    ) -> Result<Publisher<'a>> {
+        let publication =
+            Publication { out: &self.out, is_dry_run: self.dry_run, jobs: shared.jobs(), pages };
+        Publisher::new(publication, term, now)
     }
 }
 
@@ -53,9 +63,15 @@ impl Grading<'_> {
     /// Makes the output folder, and keeps programs out of it and out of the hand-ins.
     pub fn prepare(&self, intake: &Intake, out: &Path) -> Result<()> {
         output::warn_all(&intake.warnings);
-        let is_the_class_folder =
-            out.canonicalize().is_ok_and(|out| intake.place.canonicalize().is_ok_and(|path| path == out));
-        ensure!(!is_the_class_folder, "--out must not be the folder of submissions itself");
+        let is_the_class_folder = |ours: &Path| {
+            ours.canonicalize().is_ok_and(|ours| intake.place.canonicalize().is_ok_and(|path| path == ours))
+        };
+        ensure!(!is_the_class_folder(out), "--out must not be the folder of submissions itself");
+        ensure!(
+            !is_the_class_folder(&out.join(RECORDS)),
+            "{} is where the results keep their records; give another --out",
+            intake.place.display()
+        );
         std::fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
         self.machine.runner.close(out)?;
         self.machine.runner.close(&intake.place)?;
@@ -75,16 +91,14 @@ impl Grading<'_> {
     ) -> Result<Batch> {
         intake.fit_to(Some(exercise))?;
         output::warn_all(audit::require_secrets_kept(exercise)?);
-        let (mut grader, cases) = (
-            Grader::new(self.machine, exercise)?.caching_in(&out.join(CACHE)),
-            cases_of(exercise, &self.shared.selection(false)?)?,
-        );
-        grader.planner.course_texts.extend(gradebook::course_texts(&intake.entries, Scope::of(exercise)));
+        let grader = Grader::new(self.machine, exercise)?.caching_in(&out.join(CACHE));
+        let cases = cases_of(exercise, &self.shared.selection(false)?)?;
         let batch = Progress::bar().during(|listener| {
             let job = Job {
                 grader: &grader,
                 course: &self.course.label,
                 cases: &cases,
+                lang: self.lang,
                 shard: self.effort.shard.unwrap_or(Shard::WHOLE),
                 deadlines: &policy.deadlines(),
                 cache: &out.join(CACHE),
@@ -92,7 +106,7 @@ impl Grading<'_> {
             };
             Batch::grade(&job, &intake.entries)
         })?;
-        if !batch.is_proven {
+        if !batch.about.is_proven {
             output::warn(&format!(
                 "the exercise {} has no reference and no right/ program, so nothing has shown that it can be passed on this machine",
                 exercise.name

@@ -1,15 +1,18 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use jiff::Timestamp;
 
 use super::assignment::{Destination, Effort, Grading};
 use super::embedded::BUNDLED_COURSE;
 use super::shared::{Shared, names_of};
 use super::{output, summary, vote};
+use base::messages::Lang;
 use engine::course::Course;
-use gradebook::results::{CACHE, GRADES, Remembered};
+use gradebook::results::{AssignmentFolder, CACHE, Remembered};
 use gradebook::{Batch, Intake, Policy, PolicyFiles};
 use sandbox::SandboxMode;
+use web::pages::Pages;
 
 /// Grade a whole class, from the download to the gradebook
 #[derive(clap::Args)]
@@ -33,7 +36,7 @@ impl Arguments {
         shared.wants_json()?;
         let out = &self.destination.out;
         let remembered = Remembered::load(out)?;
-        remembered.lang.inspect(|lang| lang.choose());
+        let lang = shared.lang.or(remembered.lang).unwrap_or(shared.lang());
         let policy_files = self.policy.or_remembered(out)?;
         let machine = shared.machine(SandboxMode::Require)?;
         let folder = match &shared.cases {
@@ -43,7 +46,7 @@ impl Arguments {
         let course = Course::find(folder.as_deref(), BUNDLED_COURSE, &machine.runner)?;
         let exercises = shared.exercises(&course, &shared.selection(false)?)?;
         let mut intake = Intake::read(&machine, &self.path, &[out, &course.root])?;
-        let grading = Grading { shared, machine: &machine, course: &course, effort: &self.effort };
+        let grading = Grading { shared, machine: &machine, course: &course, effort: &self.effort, lang };
         grading.prepare(&intake, out)?;
         let as_before =
             exercises.iter().find(|exercise| Some(&exercise.name) == remembered.exercise.as_ref());
@@ -72,40 +75,21 @@ impl Arguments {
                     summary::write_shard(&batch, intake.entries.len(), &out.join(shard.file_name()))?;
                 summary::refuse_errors(&errors)
             }
-            None => publish(shared, &batch, &policy, &self.destination),
+            None => publish(shared, batch, policy, &self.destination, lang),
         }
     }
 }
 
-/// Applies the policy, writes every file, and tells what came of it. `merge` ends here too.
-pub fn publish(shared: &Shared, batch: &Batch, policy: &Policy, destination: &Destination) -> Result<bool> {
-    let (out, had_results) = (&destination.out, destination.out.join(GRADES).exists());
-    let pages = web::pages::Pages::new()?;
-    let published = destination.publication(shared, &pages).of_class(batch, policy)?;
-    let gradebook = &published.gradebook;
-    summary::warn_of_students(&published, "");
-    if shared.wants_json()? {
-        summary::print_json(
-            gradebook::results::class_files::results(gradebook, &published.alike, &published.rulings),
-            &published.moves,
-        )?;
-    } else {
-        let mut lines = vec![format!(
-            "{} (course: {}), {}",
-            batch.exercise,
-            batch.course,
-            summary::head_count(gradebook)
-        )];
-        lines.extend(published.moves.iter().map(summary::move_line));
-        lines.extend(summary::tasks(&published, out, out));
-        let worksheet = policy.worksheet.as_ref().filter(|_| !destination.dry_run);
-        lines.extend(worksheet.map(|worksheet| {
-            summary::worksheet_line(worksheet.platform.name(), out, gradebook.is_provisional())
-        }));
-        lines.extend(summary::closing_lines(published.moves.len(), had_results, destination));
-        summary::print_lines(&lines)?;
-    }
-    // What may be the course's fault comes last, where it is seen.
-    output::warn_all(&gradebook.doubts);
-    summary::refuse_errors(&summary::unmarked(gradebook, ""))
+/// As a term of one. `merge` ends here too.
+pub fn publish(
+    shared: &Shared,
+    batch: Batch,
+    policy: Policy,
+    destination: &Destination,
+    lang: Lang,
+) -> Result<bool> {
+    let pages = Pages::new(lang)?;
+    let mut publisher = destination.publisher(shared, &pages, None, Timestamp::now())?;
+    publisher.add(AssignmentFolder::of_class(&destination.out, &batch.about.exercise), batch, policy)?;
+    summary::publish(shared, publisher, destination, lang)
 }

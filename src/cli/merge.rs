@@ -6,9 +6,9 @@ use jiff::Timestamp;
 
 use super::assignment::Destination;
 use super::shared::Shared;
-use super::{class, term};
+use super::{class, summary};
 use gradebook::merging::{self, TermShard};
-use gradebook::results::{Remembered, TermResults};
+use gradebook::results::{AssignmentFolder, Remembered};
 use gradebook::term::Term;
 use gradebook::{Policy, PolicyFiles};
 
@@ -39,18 +39,17 @@ impl Arguments {
 
     fn merge_class(&self, shared: &Shared, files: &[PathBuf]) -> Result<bool> {
         let (batch, out) = (merging::merge(files)?, &self.destination.out);
-        // --lang, if given, is already chosen.
-        batch.lang.choose();
-        Remembered::load(out)?.require_same(out, Some(&batch.exercise))?;
+        let lang = shared.lang.unwrap_or(batch.about.lang);
+        Remembered::load(out)?.require_same(out, Some(&batch.about.exercise))?;
         let mut policy_files = self.policy.or_remembered(out)?;
         for shard_folder in self.shards.iter().filter(|path| path.is_dir()) {
             policy_files = policy_files.or_remembered(shard_folder)?;
         }
-        let policy = Policy::load(&policy_files, &batch.exercise, out)?;
+        let policy = Policy::load(&policy_files, &batch.about.exercise, out)?;
         if !self.destination.dry_run {
             policy_files.remember(out)?;
         }
-        class::publish(shared, &batch, &policy, &self.destination)
+        class::publish(shared, batch, policy, &self.destination, lang)
     }
 
     fn merge_term(&self, shared: &Shared, by_assignment: &BTreeMap<String, Vec<PathBuf>>) -> Result<bool> {
@@ -66,8 +65,9 @@ impl Arguments {
         let file: &Path = self.term.as_ref().unwrap_or(&manifest.term);
         ensure!(file.exists(), "cannot find the term's file {}; name it with --term", file.display());
         let term = Term::load(file)?;
-        let pages = web::pages::Pages::new()?;
-        let mut results = TermResults::new(&term, self.destination.publication(shared, &pages), now)?;
+        let lang = shared.lang.unwrap_or(manifest.lang);
+        let pages = web::pages::Pages::new(lang)?;
+        let mut publisher = self.destination.publisher(shared, &pages, Some(&term), now)?;
         for assignment in &term.assignments {
             let (name, is_due) = (&assignment.name, assignment.rules.is_due(now));
             let Some(files) = by_assignment.get(name).filter(|_| manifest.assignments.contains(name)) else {
@@ -76,12 +76,11 @@ impl Arguments {
             };
             let batch = merging::merge(files).with_context(|| name.clone())?;
             ensure!(
-                batch.exercise == assignment.exercise,
+                batch.about.exercise == assignment.exercise,
                 "the shards of `{name}` are of another exercise; run them again"
             );
-            batch.lang.choose();
-            results.add(assignment, &batch, term.policy(assignment, out)?)?;
+            publisher.add(AssignmentFolder::in_term(out, name), batch, term.policy(assignment, out)?)?;
         }
-        term::publish(shared, results, &self.destination)
+        summary::publish(shared, publisher, &self.destination, lang)
     }
 }

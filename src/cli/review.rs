@@ -7,9 +7,8 @@ use tempfile::NamedTempFile;
 
 use super::output;
 use super::shared::Shared;
-use base::messages::Lang;
 use base::text;
-use gradebook::results::{self, CACHE, GRADES, Remembered};
+use gradebook::results::{self, CACHE, GRADES};
 use web::desk::{self, Desk};
 
 /// Read, comment on and score the hand-ins of a class or a term, in the browser
@@ -33,17 +32,10 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
         let root = results::root_of(&self.folder)?;
-        // --lang is the reviewer's alone: students' pages keep the language of the run.
-        Remembered::load(&root)?.lang.inspect(|lang| lang.choose());
         let login = || std::env::var("USER").or(std::env::var("LOGNAME")).ok();
         let author =
             self.author.or_else(login).filter(|name| !name.trim().is_empty()).unwrap_or("reviewer".into());
-        let desk = Desk::open(
-            &root,
-            &text::brief(author.trim(), 60),
-            shared.lang.unwrap_or(Lang::current()),
-            shared.jobs(),
-        )?;
+        let desk = Desk::open(&root, &text::brief(author.trim(), 60), shared.lang, shared.jobs())?;
         let (desk, closing) = (Arc::new(Mutex::new(desk)), desk::listen_for_closing()?);
         let address = desk::serve(desk.clone(), self.port.unwrap_or(0))?;
         output::print(&format!("{address}\n"))?;

@@ -11,8 +11,8 @@ use engine::handin::{self, Scope};
 use engine::program::{Author, Planner};
 use engine::report;
 use engine::report::text::{BOLD, DIM, paint};
-use gradebook::results::class_files::NamedPair;
-use gradebook::{Graded, Intake, Policy, PolicyFiles};
+use gradebook::results::NamedPair;
+use gradebook::{GradedHandin, Intake, Policy, PolicyFiles};
 use sandbox::SandboxMode;
 use syntax::similarity::{self, Span};
 use web::pages::Pages;
@@ -58,10 +58,7 @@ impl Arguments {
         let not_students: Vec<_> = self.starter.iter().chain([&course.root]).map(PathBuf::as_path).collect();
         let mut intake = Intake::read(&machine, &self.path, &not_students)?;
         intake.fit_to(exercise)?;
-        let mut planner = exercise.map(Planner::new).transpose()?;
-        if let Some(planner) = &mut planner {
-            planner.course_texts.extend(gradebook::course_texts(&intake.entries, scope));
-        }
+        let planner = exercise.map(Planner::new).transpose()?;
         let handins = parallel::try_map(&intake.entries, machine.jobs, |entry| -> Result<_> {
             let handin = entry
                 .read(scope)
@@ -71,7 +68,7 @@ impl Arguments {
                 (Some(planner), Some(handin)) => planner.plans(handin, Author::Student)?,
                 _ => Vec::new(),
             };
-            Ok(Graded::ungraded(entry, handin.as_ref(), &plans, scope.languages))
+            Ok(GradedHandin::ungraded(entry, handin.as_ref(), &plans, scope.languages))
         })?;
         let policy = Policy::load(
             &PolicyFiles { roster: self.roster, ..PolicyFiles::default() },
@@ -79,11 +76,11 @@ impl Arguments {
             machine.runner.temporary_folder()?.path(),
         )?;
         let options = similarity::Options { top: self.top, min_score: self.min_score, jobs: machine.jobs };
-        let alike = gradebook::alike(&handins, &gradebook::teams_of(&handins, &policy), &starter, &options);
+        let alike = gradebook::alike_among(&handins, &policy, &starter, &options);
         if let Some(path) = &self.html {
-            files::write(path, Pages::new()?.similar(&alike, &handins)?)?;
+            files::write(path, Pages::new(shared.lang())?.similar(&alike, &handins)?)?;
         }
-        let named = gradebook::results::class_files::named(&alike.pairs, &[], &handins);
+        let named: Vec<_> = alike.pairs.iter().map(|pair| NamedPair::of(pair, &handins, None)).collect();
         let (count, total) = (handins.len(), alike.total);
         output::print(&if as_json {
             report::json(&json!({"schema": SCHEMA, "submissions": count, "total": total, "pairs": named}))?
@@ -94,7 +91,7 @@ impl Arguments {
             } else {
                 String::new()
             };
-            let (least, caveat) = (self.min_score, t!("page.similar-caveat"));
+            let (least, caveat) = (self.min_score, words!(shared.lang(), "page.similar-caveat"));
             format!("{pairs}Pairs from {least} up, among {count} submissions: {total}{listed}. {caveat}\n")
         })?;
         Ok(true)

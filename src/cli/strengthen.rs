@@ -66,11 +66,8 @@ impl Arguments {
         if let Some(intake) = &mut intake {
             intake.fit_to(Some(exercise))?;
         }
-        let (mut grader, scope) = (Grader::new(&machine, exercise)?, Scope::of(exercise));
+        let (grader, scope) = (Grader::new(&machine, exercise)?, Scope::of(exercise));
         let entries = intake.as_ref().map(|intake| &intake.entries);
-        if let Some(entries) = entries {
-            grader.planner.course_texts.extend(gradebook::course_texts(entries, scope));
-        }
         let class: Option<Vec<_>> = entries.map(|entries| {
             entries.iter().map(|entry| (entry.name.clone(), entry.read(scope).ok())).collect()
         });

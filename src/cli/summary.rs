@@ -3,14 +3,18 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::assignment::Destination;
 use super::output;
+use super::shared::Shared;
+use base::messages::Lang;
 use base::{files, text};
-use engine::report;
-use gradebook::results::{FEEDBACK_ZIP, GRADES, HISTORY, INDEX, Move, Published, WORKSHEET};
-use gradebook::{Batch, Gradebook, Status};
+use engine::report::{self, words::in_words};
+use gradebook::results::{AssignmentFolder, Move, Published, PublishedTerm, Publisher};
+use gradebook::results::{FEEDBACK_ZIP, GRADES, HISTORY, INDEX, WORKSHEET};
+use gradebook::{Batch, Gradebook, Platform, Status};
 
 const ERRORS_SHOWN: usize = 5;
 
@@ -22,24 +26,88 @@ struct WithMoves<'a, T> {
     moved: &'a [Move],
 }
 
-pub fn print_json(results: impl Serialize, moved: &[Move]) -> Result<()> {
+/// Applies the policies, writes every file, and tells what came of it.
+pub fn publish(shared: &Shared, publisher: Publisher, destination: &Destination, lang: Lang) -> Result<bool> {
+    let (as_json, had_results) = (shared.wants_json()?, destination.out.join(GRADES).exists());
+    let (mut moves, mut errors, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
+    let term = publisher.publish(|published| {
+        let is_in_term = published.folder.is_in_term();
+        let prefix = if is_in_term { format!("{}: ", published.folder.name) } else { String::new() };
+        output::warn_all(&published.warnings);
+        for row in &published.gradebook.rows {
+            let notes = in_words(&row.notes, lang);
+            match row.is_unmarked() {
+                true => errors.push(format!("{prefix}{}: {}", row.label, notes.join(" "))),
+                false => notes
+                    .iter()
+                    .for_each(|note| output::warn_in(lang, &format!("{prefix}{}: {note}", row.label))),
+            }
+        }
+        doubts.extend(published.gradebook.doubts.iter().map(|doubt| prefix.clone() + &doubt.words(lang)));
+        moves.extend_from_slice(&published.moves);
+        match as_json {
+            true if is_in_term => Ok(()),
+            true => print_json(published.json(), &moves),
+            false => print_lines(&assignment_lines(published, destination)),
+        }
+    })?;
+    if let Some(term) = &term {
+        moves.extend_from_slice(&term.moves);
+        if as_json {
+            print_json(&term.book, &moves)?
+        } else {
+            print_lines(&final_lines(term, &destination.out))?
+        }
+    }
+    if !as_json {
+        print_lines(&closing_lines(moves.len(), had_results, destination))?;
+    }
+    // What may be the course's fault comes last, where it is seen.
+    output::warn_all(term.iter().flat_map(|term| &term.warnings));
+    doubts.iter().for_each(|doubt| output::warn_in(lang, doubt));
+    refuse_errors(&errors)
+}
+
+fn print_json(results: impl Serialize, moved: &[Move]) -> Result<()> {
     output::print(&report::json(&WithMoves { results, moved })?)
 }
 
-pub fn print_lines(lines: &[String]) -> Result<()> {
+fn print_lines(lines: &[String]) -> Result<()> {
     output::print(&lines.iter().map(|line| text::visible(line) + "\n").collect::<String>())
 }
 
-/// `prefix` names the assignment, where there are several.
-pub fn warn_of_students(published: &Published, prefix: &str) {
-    output::warn_all(&published.warnings);
-    for row in published.gradebook.rows.iter().filter(|row| !row.is_unmarked()) {
-        row.notes.iter().for_each(|note| output::warn(&format!("{prefix}{}: {note}", row.label)));
-    }
+fn assignment_lines(published: &Published, destination: &Destination) -> Vec<String> {
+    let Published { folder, gradebook, policy, .. } = published;
+    let (aside, indent) = match folder.is_in_term() {
+        true if policy.is_due(Timestamp::now()) => (String::new(), "  "),
+        true => (" (not due, so it does not count yet)".into(), "  "),
+        false => (format!(" (course: {})", gradebook.batch.about.course), ""),
+    };
+    let mut lines = vec![format!("{}{aside}, {}", folder.name, head_count(gradebook))];
+    lines.extend(published.moves.iter().map(move_line));
+    // A term has one worksheet for Canvas.
+    let is_own =
+        |platform: &Platform| !destination.dry_run && (*platform == Platform::Moodle || !folder.is_in_term());
+    let platform = policy.worksheet.as_ref().map(|worksheet| worksheet.platform).filter(is_own);
+    let worksheet =
+        platform.map(|platform| worksheet_line(platform, &folder.path, gradebook.is_provisional()));
+    lines.extend(tasks(published).into_iter().chain(worksheet).map(|task| format!("{indent}{task}")));
+    lines
+}
+
+fn final_lines(PublishedTerm { book, moves, has_worksheet, .. }: &PublishedTerm, out: &Path) -> Vec<String> {
+    let to_come = book.assignments.iter().filter(|column| column.max_score.is_none());
+    let mut lines: Vec<_> =
+        to_come.map(|column| format!("{} (not due), not graded yet", column.name)).collect();
+    let provisional = book.students.iter().filter(|student| student.provisional).count();
+    lines.push(format!("final, {} students: {provisional} provisional", book.students.len()));
+    lines.extend(moves.iter().map(move_line));
+    lines.extend(has_worksheet.then(|| worksheet_line(Platform::Canvas, out, provisional > 0)));
+    lines
 }
 
 /// Such as "9 students: 8 graded, 1 missing".
-pub fn head_count(gradebook: &Gradebook) -> String {
+fn head_count(gradebook: &Gradebook) -> String {
     let statuses = [
         Status::Graded,
         Status::BuildFailed,
@@ -59,9 +127,9 @@ pub fn head_count(gradebook: &Gradebook) -> String {
     )
 }
 
-/// What is left for the teacher to do in one assignment. `root` is the term's folder, or else `out`.
-pub fn tasks(published: &Published, out: &Path, root: &Path) -> Vec<String> {
-    let mut lines = Vec::new();
+/// What is left for the teacher to do in one assignment.
+fn tasks(published: &Published) -> Vec<String> {
+    let (mut lines, AssignmentFolder { path: out, root, .. }) = (Vec::new(), published.folder);
     let pairs = published.alike.total.saturating_sub(published.rulings.iter().flatten().count());
     if pairs > 0 {
         lines.push(format!("Pairs with alike code, for you to look at: {pairs}"));
@@ -77,12 +145,12 @@ pub fn tasks(published: &Published, out: &Path, root: &Path) -> Vec<String> {
     lines
 }
 
-pub fn worksheet_line(platform: &str, out: &Path, is_provisional: bool) -> String {
+fn worksheet_line(platform: Platform, out: &Path, is_provisional: bool) -> String {
     let caution = if is_provisional { " (some of its marks are provisional)" } else { "" };
-    format!("{platform} worksheet{caution}: {}", out.join(WORKSHEET).display())
+    format!("{} worksheet{caution}: {}", platform.name(), out.join(WORKSHEET).display())
 }
 
-pub fn move_line(moved: &Move) -> String {
+fn move_line(moved: &Move) -> String {
     let [from, to] = [moved.from, moved.to].map(|mark| mark.map_or("no mark".into(), text::decimal));
     let tells_more = !moved.id.is_empty() && text::file_stem(&moved.id) != text::file_stem(&moved.student);
     let id = if tells_more { format!(" ({})", moved.id) } else { String::new() };
@@ -90,11 +158,7 @@ pub fn move_line(moved: &Move) -> String {
 }
 
 /// `had_results` is whether the folder held any before this run.
-pub fn closing_lines(
-    moves: usize,
-    had_results: bool,
-    Destination { out, dry_run }: &Destination,
-) -> Vec<String> {
+fn closing_lines(moves: usize, had_results: bool, Destination { out, dry_run }: &Destination) -> Vec<String> {
     if *dry_run {
         return vec![format!("Marks that would move: {moves}. This was a dry run, so none was written.")];
     }
@@ -107,12 +171,6 @@ pub fn closing_lines(
         format!("Page: {}", out.join(INDEX).display()),
     ];
     moved.into_iter().chain(places).collect()
-}
-
-/// Each student who is left without a mark, and why.
-pub fn unmarked(gradebook: &Gradebook, prefix: &str) -> Vec<String> {
-    let rows = gradebook.rows.iter().filter(|row| row.is_unmarked());
-    rows.map(|row| format!("{prefix}{}: {}", row.label, row.notes.join(" "))).collect()
 }
 
 /// Writes a shard, and returns its hand-ins that could not be graded.

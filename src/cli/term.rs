@@ -10,9 +10,9 @@ use super::{output, summary};
 use base::files;
 use engine::course::{Course, DEFAULT_FOLDER};
 use gradebook::merging::TermShard;
-use gradebook::results::{GRADES, Remembered, TermResults};
+use gradebook::results::{AssignmentFolder, Remembered};
 use gradebook::term::{Assignment, Term};
-use gradebook::{Batch, Intake, Platform, Policy};
+use gradebook::{Batch, Intake, Policy};
 use sandbox::SandboxMode;
 
 /// Grade every assignment of a term into one gradebook
@@ -37,7 +37,7 @@ impl Arguments {
         let (out, now) = (&self.destination.out, Timestamp::now());
         let remembered = Remembered::load(out)?;
         remembered.require_same(out, None)?;
-        remembered.lang.inspect(|lang| lang.choose());
+        let lang = shared.lang.or(remembered.lang).unwrap_or(shared.lang());
         let term = Term::load(&self.file)?;
         let machine = shared.machine(SandboxMode::Require)?;
         let course = Course::find(
@@ -45,9 +45,9 @@ impl Arguments {
             BUNDLED_COURSE,
             &machine.runner,
         )?;
-        let grading = Grading { shared, machine: &machine, course: &course, effort: &self.effort };
-        let pages = web::pages::Pages::new()?;
-        let mut results = TermResults::new(&term, self.destination.publication(shared, &pages), now)?;
+        let grading = Grading { shared, machine: &machine, course: &course, effort: &self.effort, lang };
+        let pages = web::pages::Pages::new(lang)?;
+        let mut publisher = self.destination.publisher(shared, &pages, Some(&term), now)?;
         let ready = ready_assignments(&term, &grading, out, now)?;
         std::fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
         machine.runner.close(out)?;
@@ -63,11 +63,13 @@ impl Arguments {
                     handins,
                     &out.join(shard.file_name_for(&assignment.name)),
                 )?),
-                None => results.add(assignment, &batch, policy)?,
+                None => publisher.add(AssignmentFolder::in_term(out, &assignment.name), batch, policy)?,
             }
         }
-        let Some(shard) = self.effort.shard else { return publish(shared, results, &self.destination) };
-        let manifest = TermShard { shard, term: std::path::absolute(&self.file)?, assignments: graded };
+        let Some(shard) = self.effort.shard else {
+            return summary::publish(shared, publisher, &self.destination, lang);
+        };
+        let manifest = TermShard { shard, term: std::path::absolute(&self.file)?, lang, assignments: graded };
         files::write(&out.join(shard.file_name()), serde_json::to_vec(&manifest)?)?;
         summary::refuse_errors(&errors)
     }
@@ -144,55 +146,4 @@ fn forgive_if_not_due<T>(
         }
         other => other,
     }
-}
-
-/// Applies the policies, writes every file, and tells what came of it. `merge` ends here too.
-pub fn publish(shared: &Shared, mut results: TermResults, destination: &Destination) -> Result<bool> {
-    let (out, as_json) = (&destination.out, shared.wants_json()?);
-    let had_results = out.join(GRADES).exists();
-    let (mut moves, mut errors) = (Vec::new(), Vec::new());
-    results.publish(|assignment, policy, published| {
-        let (folder, prefix) = (out.join(&assignment.name), format!("{}: ", assignment.name));
-        summary::warn_of_students(published, &prefix);
-        errors.extend(summary::unmarked(&published.gradebook, &prefix));
-        moves.extend(published.moves.iter().cloned());
-        let not_due =
-            if policy.is_due(Timestamp::now()) { "" } else { " (not due, so it does not count yet)" };
-        let mut lines =
-            vec![format!("{}{not_due}, {}", assignment.name, summary::head_count(&published.gradebook))];
-        lines.extend(published.moves.iter().map(summary::move_line));
-        let mut tasks = summary::tasks(published, &folder, out);
-        let is_moodles =
-            policy.worksheet.as_ref().is_some_and(|worksheet| worksheet.platform == Platform::Moodle);
-        tasks.extend((is_moodles && !destination.dry_run).then(|| {
-            summary::worksheet_line(Platform::Moodle.name(), &folder, published.gradebook.is_provisional())
-        }));
-        lines.extend(tasks.iter().map(|task| format!("  {task}")));
-        if as_json { Ok(()) } else { summary::print_lines(&lines) }
-    })?;
-    moves.extend(results.moves.iter().cloned());
-    if as_json {
-        summary::print_json(gradebook::results::term_files::results(&results.book), &moves)?;
-    } else {
-        summary::print_lines(
-            &[final_lines(&results, out), summary::closing_lines(moves.len(), had_results, destination)]
-                .concat(),
-        )?;
-    }
-    output::warn_all(results.warnings.iter().chain(&results.book.warnings));
-    summary::refuse_errors(&errors)
-}
-
-fn final_lines(results: &TermResults, out: &Path) -> Vec<String> {
-    let book = &results.book;
-    let to_come = book.assignments.iter().filter(|column| column.max_score.is_none());
-    let mut lines: Vec<_> =
-        to_come.map(|column| format!("{} (not due), not graded yet", column.name)).collect();
-    let provisional = book.students.iter().filter(|student| student.provisional).count();
-    lines.push(format!("final, {} students: {provisional} provisional", book.students.len()));
-    lines.extend(results.moves.iter().map(summary::move_line));
-    lines.extend(
-        results.has_worksheet.then(|| summary::worksheet_line(Platform::Canvas.name(), out, provisional > 0)),
-    );
-    lines
 }

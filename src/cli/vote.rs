@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use base::digest;
 use engine::course::Exercise;
-use engine::grade::{self};
+use engine::grade;
 use engine::handin::{Handin, Scope};
 use engine::program::Machine;
 use engine::trial::Cache;

@@ -1,5 +1,6 @@
 //! Grading every hand-in of an assignment, or one shard of them.
 
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -7,21 +8,30 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::copies::given_code;
-use super::graded::{Graded, Task};
+use super::handin::{GradedHandin, Task};
 use super::intake::Entry;
+use super::record::Record;
 use super::shard::Shard;
 use base::fault::Unusable;
 use base::messages::{Lang, Message};
 use base::{digest, parallel};
 use engine::course::{Case, Check};
-use engine::grade::{Event, Grader, Listener, Options, Proof, Report, SCHEMA};
+use engine::grade::{Event, Grader, Listener, Options, Proof, Report};
 use engine::program::{Linter, required_tools};
 use engine::trial::Cache;
 use syntax::Source;
 
+/// `R` is a record, or the name under which one is stored.
 #[derive(Serialize, Deserialize)]
-pub struct Batch {
-    schema: u32,
+pub struct Batch<R = Record> {
+    #[serde(flatten)]
+    pub about: About,
+    pub handins: Vec<GradedHandin<R>>,
+}
+
+/// What holds for all the hand-ins of a batch.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct About {
     pub(super) shard: Shard,
     /// What shards must agree on, by name.
     pub(super) basis: Vec<(String, String)>,
@@ -33,13 +43,13 @@ pub struct Batch {
     /// A program that is known to be right passed every case.
     pub is_proven: bool,
     pub starter: Vec<Source>,
-    pub handins: Vec<Graded>,
 }
 
 pub struct Job<'a> {
     pub grader: &'a Grader<'a>,
     pub course: &'a str,
     pub cases: &'a [&'a Case],
+    pub lang: Lang,
     pub shard: Shard,
     /// In order. A repository is also graded as it stood at each.
     pub deadlines: &'a [Timestamp],
@@ -62,23 +72,41 @@ impl Batch {
         let histories = Cache::open(job.cache, &format!("histories-{grader_id}"))?;
         let task = Task { grader, options, deadlines: job.deadlines, histories: &histories };
         (job.listener)(Event::Planned(ours.len()));
-        let handins = parallel::map(&ours, machine.jobs, |&(position, entry)| {
-            let graded = Graded { position, ..Graded::grade(task, entry) };
+        let handins = parallel::map(&ours, machine.jobs, |entry| {
+            let graded = GradedHandin::grade(task, entry);
             (job.listener)(Event::Finished);
             graded
         });
-        Ok(Self {
-            schema: SCHEMA,
+        let about = About {
             shard: job.shard,
             basis,
-            lang: Lang::current(),
+            lang: job.lang,
             course: job.course.into(),
             exercise: exercise.name.clone(),
             blank: grader.refuse(job.cases, Unusable(Message::default()))?,
             is_proven: matches!(proof, Proof::Passed),
             starter: given_code(exercise)?,
-            handins,
-        })
+        };
+        Ok(Self { about, handins })
+    }
+
+    /// A program that most hand-ins hold unchanged and none runs is the course's, and no reviewer need read it. This
+    /// depends on classmates, so it is done only to a batch whose records are saved.
+    pub(crate) fn hide_shared_documents(&mut self) {
+        let mut holders: HashMap<&String, usize> = HashMap::new();
+        for handin in &self.handins {
+            let digests: HashSet<_> = handin.latest.files.values().collect();
+            digests.into_iter().for_each(|digest| *holders.entry(digest).or_default() += 1);
+        }
+        holders.retain(|_, count| *count >= 2 && 2 * *count > self.handins.len());
+        let shared: HashSet<_> = holders.into_keys().cloned().collect();
+        for handin in &mut self.handins {
+            let earlier = handin.earlier.iter_mut().map(|(_, record)| record);
+            for Record { files, documents, .. } in earlier.chain([&mut handin.latest]) {
+                let is_shared = |path: &String| files.get(path).is_some_and(|digest| shared.contains(digest));
+                documents.retain(|file| !file.is_program() || !is_shared(&file.path));
+            }
+        }
     }
 }
 

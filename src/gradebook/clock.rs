@@ -1,86 +1,41 @@
-//! Moments as teachers and Moodle write them.
+//! Moments as teachers and Moodle write them: in ISO 8601, or in English or Portuguese words. What could be read in
+//! two ways is refused.
 
-use std::sync::LazyLock;
-
-use jiff::civil::{self, DateTime};
+use jiff::civil::{self, Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
-use regex::Regex;
+use regex::regex;
 
 use base::text;
 
-const MONTHS: [[&str; 2]; 12] = [
-    ["jan", "jan"],
-    ["feb", "fev"],
-    ["mar", "mar"],
-    ["apr", "abr"],
-    ["may", "mai"],
-    ["jun", "jun"],
-    ["jul", "jul"],
-    ["aug", "ago"],
-    ["sep", "set"],
-    ["oct", "out"],
-    ["nov", "nov"],
-    ["dec", "dez"],
-];
-
+/// A date is taken if all of these that fit it agree.
+const DATE_FORMATS: [&str; 5] = ["%d %b %Y", "%b %d %Y", "%Y %m %d", "%d %m %Y", "%m %d %Y"];
+/// How each month's name starts, in English and in Portuguese.
+const MONTHS: &str = "jan feb mar apr may jun jul aug sep oct nov dec";
+const MESES: &str = "jan fev mar abr mai jun jul ago set out nov dez";
 const WEEKDAYS: &str = "mon tue wed thu fri sat sun seg ter qua qui sex sab dom";
 const FILLERS: &str = "feira de as at h min am pm";
 
-/// The zone that a moment names by itself, as in `…-03:00` or `…[America/Sao_Paulo]`.
-pub fn own_zone(written: &str) -> Option<TimeZone> {
-    let written = compact(written);
-    let pieces = jiff::fmt::temporal::Pieces::parse(&written).ok()?;
-    pieces.to_time_zone().ok().flatten().or_else(|| pieces.to_numeric_offset().map(TimeZone::fixed))
-}
-
-/// With no space before an offset, which is how ISO 8601 has it.
-fn compact(written: &str) -> String {
-    static OFFSET: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(:\d\d) ([+-]\d\d:?\d\d)$").expect("a fixed pattern"));
-    OFFSET.replace(&written.trim().replace(" UTC", "Z").replace(" GMT", "Z"), "$1$2").into_owned()
-}
-
-/// Runs of digits and runs of letters, without accents.
-fn words_of(written: &str) -> Vec<String> {
-    static WORD: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\d+|\p{Alphabetic}+|\+").expect("a fixed pattern"));
-    WORD.find_iter(&text::without_accents(written).to_lowercase())
-        .map(|word| word.as_str().to_owned())
-        .collect()
-}
-
-fn month_named(word: &str) -> Option<usize> {
-    MONTHS.iter().position(|names| names.iter().any(|name| word.starts_with(name)))
+/// With no `zone`, it must name its own.
+pub fn moment(written: &str, zone: Option<&TimeZone>) -> Result<Timestamp, String> {
+    read(written, zone).map(|(start, _)| start)
 }
 
 /// A deadline takes in the whole of its last unit: `23:59` ends at 23:59:59, and a date with its day.
 pub fn deadline(written: &str, zone: Option<&TimeZone>) -> Result<Timestamp, String> {
-    static ZONE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(:\d\d)[-+\[].*").expect("a fixed pattern"));
-    let words = words_of(&ZONE.replace(&with_separators(&compact(written)), "$1"));
-    let is_unit =
-        |word: &&String| word.starts_with(|c: char| c.is_ascii_digit()) || month_named(word).is_some();
-    let start = moment(written, zone)?;
-    let end = match words.iter().filter(is_unit).count() {
-        ..=3 => end_of_day(start, &own_zone(written).or(zone.cloned()).unwrap_or(TimeZone::UTC)),
-        4 | 5 => start.checked_add(SignedDuration::from_secs(59)),
-        _ => Ok(start),
+    let end = match read(written, zone)? {
+        (start, 0) => end_of_day(start, &own_zone(written).or(zone.cloned()).unwrap_or(TimeZone::UTC)),
+        (start, 1 | 2) => start.checked_add(SignedDuration::from_secs(59)),
+        (exact, _) => Ok(exact),
     };
     end.map_err(|error| error.to_string())
 }
 
-/// ISO 8601 also allows `20260413T1200`, whose units could not be counted. Its zone is dropped.
-fn with_separators(written: &str) -> String {
-    static PACKED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(\d{4})-?(\d\d)-?(\d\d)[Tt ](\d\d)(\d\d)(\d\d)?.*").expect("a fixed pattern")
-    });
-    PACKED.replace(written, "$1-$2-$3 $4:$5:$6").into_owned()
-}
-
-/// A day on which the clocks change is not 24 hours long.
-fn end_of_day(moment: Timestamp, zone: &TimeZone) -> Result<Timestamp, jiff::Error> {
-    let midnight = zone.to_datetime(moment).date().tomorrow()?.to_datetime(civil::Time::MIN);
-    zone.to_timestamp(midnight)?.checked_sub(SignedDuration::from_secs(1))
+/// The zone that a moment names by itself, as in `…-03:00` or `…[America/Sao_Paulo]`.
+pub fn own_zone(written: &str) -> Option<TimeZone> {
+    let written = with_iso_offset(written);
+    let pieces = jiff::fmt::temporal::Pieces::parse(&written).ok()?;
+    pieces.to_time_zone().ok().flatten().or_else(|| pieces.to_numeric_offset().map(TimeZone::fixed))
 }
 
 /// Each day or part of one counts. They are the calendar's, so one on which the clocks change is a day too.
@@ -93,62 +48,87 @@ pub fn days_late(submitted: Timestamp, deadline: Timestamp, zone: &TimeZone) -> 
     ((on_the_clock(submitted) - on_the_clock(deadline) + DAY - 1) / DAY).max(1)
 }
 
-pub fn moment(written: &str, zone: Option<&TimeZone>) -> Result<Timestamp, String> {
-    let written = &*compact(written);
+/// A day on which the clocks change is not 24 hours long.
+fn end_of_day(moment: Timestamp, zone: &TimeZone) -> Result<Timestamp, jiff::Error> {
+    let midnight = zone.to_datetime(moment).date().tomorrow()?.to_datetime(civil::Time::MIN);
+    zone.to_timestamp(midnight)?.checked_sub(SignedDuration::from_secs(1))
+}
+
+/// The moment, and how many of its hour, minute and second are written.
+fn read(written: &str, zone: Option<&TimeZone>) -> Result<(Timestamp, usize), String> {
+    let written = with_iso_offset(written);
     if let Ok(exact) =
-        written.parse::<ZonedDateTime>().map(|zoned| zoned.timestamp()).or_else(|_| written.parse())
+        written.parse().map(|zoned: ZonedDateTime| zoned.timestamp()).or_else(|_| written.parse())
     {
-        return Ok(exact);
+        return Ok((exact, units_in_iso(&written)));
     }
-    let shown = text::brief(written, 60);
-    let local = match written.parse::<DateTime>() {
-        Ok(local) => local,
-        Err(_) => in_words(written).ok_or_else(|| {
-            format!("`{shown}` is not a date that can be read one way only; write it like 2026-03-31 23:59")
-        })?,
-    };
+    let shown = text::brief(&written, 60);
+    let in_iso = written.parse().ok().map(|local| (local, units_in_iso(&written)));
+    let (local, units) = in_iso.or_else(|| in_words(&written)).ok_or_else(|| {
+        format!("`{shown}` is not a date that can be read one way only; write it like 2026-03-31 23:59")
+    })?;
     let zone = zone.ok_or_else(|| {
         format!(
             "`{shown}` has no time zone; set time_zone = \"America/Sao_Paulo\", or your own, in the policy"
         )
     })?;
-    zone.to_timestamp(local).map_err(|error| error.to_string())
+    Ok((zone.to_timestamp(local).map_err(|error| error.to_string())?, units))
 }
 
-/// `Friday, 3 April 2026, 11:41 PM`, `sexta, 3 abr 2026, 23:41`, or `25/12/2026 23:41` when only
-/// one of its numbers can be the month.
-fn in_words(written: &str) -> Option<DateTime> {
-    let words = words_of(written);
-    let numbers: Vec<i16> = words.iter().filter_map(|word| word.parse().ok()).collect();
-    let named_month = words.iter().find_map(|word| month_named(word));
-    // A word that is not understood may be a time zone.
-    let is_understood = |word: &String| {
-        word.parse::<i16>().is_ok()
-            || month_named(word).is_some()
-            || WEEKDAYS.split(' ').any(|day| word.starts_with(day))
-            || FILLERS.split(' ').any(|filler| word == filler)
-    };
-    if !words.iter().all(is_understood) || written.rsplit_once(':').is_some_and(|(_, end)| end.contains('-'))
-    {
+/// ISO 8601 has no space before an offset, and writes `Z` for UTC.
+fn with_iso_offset(written: &str) -> String {
+    let offset = regex!(r"(:\d\d) ([+-]\d\d:?\d\d)$");
+    offset.replace(&written.trim().replace(" UTC", "Z").replace(" GMT", "Z"), "$1$2").into_owned()
+}
+
+/// Each unit has two digits, with or without colons between them.
+fn units_in_iso(written: &str) -> usize {
+    let time =
+        written.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-').strip_prefix(['T', 't', ' ']);
+    time.unwrap_or_default().chars().filter(|c| *c != ':').take_while(char::is_ascii_digit).count() / 2
+}
+
+/// `Friday, 3 April 2026, 11:41 PM`, `sexta, 3 abr 2026, 23h41` or `25/12/2026 23:41`.
+fn in_words(written: &str) -> Option<(DateTime, usize)> {
+    // The words would not show that a number is an offset.
+    if written.rsplit_once(':').is_some_and(|(_, end)| end.contains('-')) {
         return None;
     }
-    let (year, month, day, clock) = match (named_month, &numbers[..]) {
-        (Some(month), [day, year, clock @ ..]) => (*year, month as i16 + 1, *day, clock),
-        (None, [year @ 1000..=9999, month, day, clock @ ..]) => (*year, *month, *day, clock),
-        (None, [day, month, year, clock @ ..]) if *day > 12 || day == month => (*year, *month, *day, clock),
-        (None, [month, day, year, clock @ ..]) if *day > 12 => (*year, *month, *day, clock),
-        _ => return None,
+    let plain = text::without_accents(written).to_lowercase();
+    let words: Vec<_> =
+        regex!(r"\d+|\p{Alphabetic}+|\+").find_iter(&plain).map(|word| word.as_str()).collect();
+    let units: Vec<_> = words.iter().copied().filter(|word| !is_filler(word)).map(in_english).collect();
+    let (date, time) = units.split_at_checked(3)?;
+    Some((date_of(&date.join(" "))?.to_datetime(time_of(time, words.last()?)?), time.len()))
+}
+
+fn is_filler(word: &str) -> bool {
+    WEEKDAYS.split(' ').any(|day| word.starts_with(day)) || FILLERS.split(' ').any(|filler| word == filler)
+}
+
+/// A month as `%b` reads it. Any other word stays, and so spoils the reading: it may be a time zone.
+fn in_english(word: &str) -> &str {
+    let mut months = MONTHS.split(' ').zip(MESES.split(' '));
+    months
+        .find(|(month, mes)| word.starts_with(month) || word.starts_with(mes))
+        .map_or(word, |(month, _)| month)
+}
+
+fn date_of(words: &str) -> Option<Date> {
+    let readings = DATE_FORMATS.iter().filter_map(|format| Date::strptime(format, words).ok());
+    let mut dates = readings.filter(|date| date.year() >= 1000);
+    dates.next().filter(|first| dates.all(|other| other == *first))
+}
+
+/// `numbers` are the hour, the minute and the second, as far as they are written.
+fn time_of(numbers: &[&str], last_word: &str) -> Option<civil::Time> {
+    let number = |index: usize| numbers.get(index).map_or(Some(0), |number| number.parse::<i8>().ok());
+    let hour = match last_word {
+        "am" => number(0)? % 12,
+        "pm" => number(0)? % 12 + 12,
+        _ => number(0)?,
     };
-    let part = |index: usize| i8::try_from(clock.get(index).copied().unwrap_or(0)).ok();
-    let hour = match words.last().map(String::as_str) {
-        Some("pm") => part(0)? % 12 + 12,
-        Some("am") => part(0)? % 12,
-        _ => part(0)?,
-    };
-    let date = civil::Date::new(year, i8::try_from(month).ok()?, i8::try_from(day).ok()?)
-        .ok()
-        .filter(|_| year >= 1000 && clock.len() <= 3)?;
-    Some(date.to_datetime(civil::Time::new(hour, part(1)?, part(2)?, 0).ok()?))
+    civil::Time::new(hour, number(1)?, number(2)?, 0).ok().filter(|_| numbers.len() <= 3)
 }
 
 #[cfg(test)]
@@ -168,6 +148,9 @@ mod tests {
             "13/04/2026 23:41",
             "13/04/2026 às 23h41",
             "April 13, 2026 11:41PM",
+            "04/13/2026 23:41:00",
+            "2026/4/13 23:41",
+            "13 de abril de 2026, 23h41min",
             "2026-04-14 02:41 UTC",
             "2026-04-13 23:41:00 -03:00",
         ] {

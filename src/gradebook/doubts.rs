@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::graded::Graded;
-use super::version::Status;
+use super::handin::GradedHandin;
+use super::mistakes;
+use super::record::Status;
 use base::finding::{Cause, RuleStatus, Verdict};
+use base::messages::{Lang, Message};
 use base::text;
 use engine::grade::Report;
 
@@ -13,7 +15,7 @@ const FEWEST_HANDINS: usize = 3;
 const NEARLY_ALL: (usize, usize) = (4, 5);
 
 /// Warnings for the teacher.
-pub fn find(handins: &[Graded]) -> Vec<String> {
+pub fn find(handins: &[GradedHandin]) -> Vec<Message> {
     let reports: Vec<_> = handins
         .iter()
         .filter_map(|handin| Some((handin.latest.status, handin.latest.report.as_ref()?)))
@@ -29,28 +31,27 @@ pub fn find(handins: &[Graded]) -> Vec<String> {
     doubts
 }
 
-fn refused_alike(unusable: &[&Report], all: usize) -> Option<String> {
-    let reasons =
-        unusable.iter().filter_map(|report| Some(report.build_failure.as_ref()?.message.to_string()));
-    let (message, _) = commonest(reasons).filter(|_| is_nearly_all(unusable.len(), all))?;
-    Some(t!("doubt.unusable", count = unusable.len(), all = all, message = message))
+fn refused_alike(unusable: &[&Report], all: usize) -> Option<Message> {
+    let reasons = unusable.iter().filter_map(|report| Some(report.build_failure.as_ref()?.message.clone()));
+    let message = commonest_message(reasons.collect()).filter(|_| is_nearly_all(unusable.len(), all))?;
+    Some(say!("doubt.unusable", count = unusable.len(), all = all, message = message))
 }
 
-fn unbuilt_by_all<'a>(reports: impl Iterator<Item = &'a Report>, all: usize) -> Vec<String> {
+fn unbuilt_by_all<'a>(reports: impl Iterator<Item = &'a Report>, all: usize) -> Vec<Message> {
     let mut by_program: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (name, failure) in reports.flat_map(Report::build_failures) {
         if name.is_some() || !failure.is_unusable {
-            by_program
-                .entry(name)
-                .or_default()
-                .push(failure.first_error().unwrap_or(failure.message.to_string()));
+            by_program.entry(name).or_default().push(mistakes::of_build(name, failure).message);
         }
     }
     let mut doubts = Vec::new();
     for (name, errors) in by_program.into_iter().filter(|(_, errors)| is_nearly_all(errors.len(), all)) {
-        let (error, _) = commonest(errors.iter()).unwrap_or((&errors[0], 0));
-        let program = name.map_or(String::new(), |name| format!("{name}: "));
-        doubts.push(program + &t!("doubt.unbuilt", count = errors.len(), all = all, error = error));
+        let (count, error) = (errors.len(), commonest_message(errors).unwrap_or_default());
+        let doubt = say!("doubt.unbuilt", count = count, all = all, error = error);
+        doubts.push(Message::Joined(vec![
+            name.map_or(String::new(), |name| format!("{name}: ")).into(),
+            doubt,
+        ]));
     }
     doubts
 }
@@ -65,8 +66,13 @@ fn commonest<T: Ord>(items: impl Iterator<Item = T>) -> Option<(T, usize)> {
     counts.into_iter().max_by_key(|(_, count)| *count)
 }
 
+fn commonest_message(messages: Vec<Message>) -> Option<Message> {
+    let (words, _) = commonest(messages.iter().map(|message| message.words(Lang::En)))?;
+    messages.into_iter().find(|message| message.words(Lang::En) == words)
+}
+
 /// Cases that nearly all who ran them fail in one same way.
-fn failed_alike(reports: &[&Report]) -> Vec<String> {
+fn failed_alike(reports: &[&Report]) -> Vec<Message> {
     let mut by_case: HashMap<String, Vec<_>> = HashMap::new();
     for case in reports
         .iter()
@@ -92,14 +98,16 @@ fn failed_alike(reports: &[&Report]) -> Vec<String> {
         let (count, all) = cases.values().copied().min().unwrap_or_default();
         let cases = text::listed(cases.keys());
         doubts.push(match verdict {
-            Verdict::WrongOutput => t!("doubt.same-output", count = count, all = all, cases = cases),
-            _ => t!("doubt.same-ending", count = count, all = all, cases = cases, verdict = verdict.label()),
+            Verdict::WrongOutput => say!("doubt.same-output", count = count, all = all, cases = cases),
+            _ => {
+                say!("doubt.same-ending", count = count, all = all, cases = cases, verdict = verdict.label())
+            }
         });
     }
     doubts
 }
 
-fn broken_by_all(reports: &[&Report]) -> Vec<String> {
+fn broken_by_all(reports: &[&Report]) -> Vec<Message> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     for rule in
         reports.iter().flat_map(|report| &report.rules).filter(|rule| rule.finding.status == RuleStatus::Fail)
@@ -107,5 +115,5 @@ fn broken_by_all(reports: &[&Report]) -> Vec<String> {
         *counts.entry(&rule.name).or_default() += 1;
     }
     let shared = counts.into_iter().filter(|(_, count)| is_nearly_all(*count, reports.len()));
-    shared.map(|(name, count)| t!("doubt.rule", count = count, all = reports.len(), name = name)).collect()
+    shared.map(|(name, count)| say!("doubt.rule", count = count, all = reports.len(), name = name)).collect()
 }

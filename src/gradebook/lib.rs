@@ -1,7 +1,9 @@
-//! A whole class: from the download to the gradebook, for one assignment or for a term.
+//! From a class's download to its gradebook, for one assignment or for a term.
 //!
-//! Grading gives a [`Batch`], which holds no mark and can be split across machines. The [`Gradebook`] is worked out
-//! from it and the [`Policy`] afresh on every run.
+//! An [`Intake`] tells whose files are whose. Grading them gives a [`Batch`] with a [`Record`] of each submission,
+//! which holds no mark and depends on no classmate. What people decide, at the desk or in a file, is read as rulings.
+//! Each [`Mark`] is worked out afresh from records, rulings and the [`Policy`], and a [`results::Publisher`] writes the
+//! output folder. Start there.
 
 #[macro_use]
 extern crate base;
@@ -10,31 +12,32 @@ mod batch;
 mod clock;
 mod copies;
 mod doubts;
-mod gradebook;
-mod graded;
+mod handin;
 mod intake;
+mod marks;
 pub mod merging;
 pub mod mistakes;
 mod people;
 mod person;
 mod policy;
+mod record;
 pub mod results;
 pub mod review;
 mod roster;
+mod ruling;
 mod scoring;
 mod shard;
 mod sheet;
 pub mod term;
-mod version;
-pub mod worksheet;
+mod worksheet;
 
 pub use batch::{Batch, Job};
-pub use copies::{alike, alike_or_cached, given_code, teams_of};
-pub use gradebook::{Gradebook, Inputs, Roll, Row, Setting};
-pub use graded::Graded;
-pub use intake::{Intake, Platform, course_texts, is_there, root_of};
+pub use copies::{alike_among, given_code};
+pub use handin::GradedHandin;
+pub use intake::{Intake, Platform, is_there, root_of};
+pub use marks::{Feedback, Gradebook, Mark, PlacedComment, ReviewState, Roll, Row};
 pub use people::Register;
-pub use policy::{Policy, PolicyFiles, marks, schemas};
+pub use policy::{Policy, PolicyFiles, schemas};
+pub use record::{Record, Status, is_prose};
 pub use shard::Shard;
-pub use sheet::{Change, Sheet, number_cell, number_in, safe_cell, to_csv};
-pub use version::{Status, Version, is_prose};
+pub use sheet::number_in;

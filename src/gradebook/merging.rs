@@ -7,15 +7,17 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::batch::Batch;
+use super::batch::{About, Batch};
 use super::shard::Shard;
 use base::files;
+use base::messages::Lang;
 
 /// What a shard of a term writes last, beside a file for each assignment.
 #[derive(Serialize, Deserialize)]
 pub struct TermShard {
     pub shard: Shard,
     pub term: PathBuf,
+    pub lang: Lang,
     /// Those that it graded.
     pub assignments: Vec<String>,
 }
@@ -57,7 +59,7 @@ pub fn find_shards(paths: &[PathBuf]) -> Result<BTreeMap<String, Vec<PathBuf>>> 
     Ok(by_assignment)
 }
 
-pub fn read_shard<T: DeserializeOwned>(file: &Path) -> Result<T> {
+fn read_shard<T: DeserializeOwned>(file: &Path) -> Result<T> {
     serde_json::from_slice(&files::read(file)?)
         .with_context(|| format!("{} is not a whole shard of this version; run it again", file.display()))
 }
@@ -85,12 +87,11 @@ fn require_each_once(shards: &[(&Path, Shard)]) -> Result<()> {
 pub fn merge(files: &[PathBuf]) -> Result<Batch> {
     let mut shards =
         files.iter().map(|file| Ok((&**file, read_shard::<Batch>(file)?))).collect::<Result<Vec<_>>>()?;
-    shards.sort_by_key(|(_, batch)| batch.shard.number);
-    let numbers: Vec<_> = shards.iter().map(|(path, batch)| (*path, batch.shard)).collect();
-    let (first_path, mut merged) = shards.remove(0);
-    for (path, batch) in shards {
+    shards.sort_by_key(|(_, batch)| batch.about.shard.number);
+    let (first_path, about) = (shards[0].0, About { shard: Shard::WHOLE, ..shards[0].1.about.clone() });
+    for (path, batch) in &shards {
         if let Some(((what, _), _)) =
-            merged.basis.iter().zip(&batch.basis).find(|(ours, theirs)| ours != theirs)
+            about.basis.iter().zip(&batch.about.basis).find(|(ours, theirs)| ours != theirs)
         {
             bail!(
                 "{} and {} do not match: they differ in {what}; run them again alike",
@@ -98,10 +99,11 @@ pub fn merge(files: &[PathBuf]) -> Result<Batch> {
                 path.display()
             );
         }
-        merged.handins.extend(batch.handins);
     }
-    require_each_once(&numbers)?;
-    merged.handins.sort_by_key(|handin| handin.position);
-    merged.shard = Shard::WHOLE;
-    Ok(merged)
+    require_each_once(&shards.iter().map(|(path, batch)| (*path, batch.about.shard)).collect::<Vec<_>>())?;
+    // They were dealt in turn, so every shard's first comes before any second.
+    let mut dealt: Vec<_> =
+        shards.into_iter().flat_map(|(_, batch)| batch.handins.into_iter().enumerate()).collect();
+    dealt.sort_by_key(|(round, _)| *round);
+    Ok(Batch { about, handins: dealt.into_iter().map(|(_, handin)| handin).collect() })
 }

@@ -1,19 +1,14 @@
 //! Someone in the class, and how names and ids are compared.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use super::intake::Platform;
 use base::text;
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum TimeSource {
-    Roster,
-    MoodleWorksheet,
-    GitCommit,
-}
+use engine::submission::SubmissionTime;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Person {
@@ -35,7 +30,7 @@ pub struct Person {
     pub team: Option<String>,
     /// It is a team only if a hand-in bears its name, as it may be a whole section.
     pub group: Option<String>,
-    pub submitted: Option<(Timestamp, TimeSource)>,
+    pub submitted: Option<SubmissionTime>,
     pub extension: Option<Timestamp>,
 }
 
@@ -62,6 +57,12 @@ pub fn plain(name: &str) -> String {
         digits if is_number(&digits) => format!("{:0>1}", digits.trim_start_matches('0')),
         letters => letters,
     }
+}
+
+/// Whether all the words of one name are in the other.
+pub fn resembles(one: &str, other: &str) -> bool {
+    let words = |name| text::slug(name).split('-').map(String::from).collect::<BTreeSet<_>>();
+    words(one).is_subset(&words(other)) || words(other).is_subset(&words(one))
 }
 
 /// `stem`, else `stem-2`, `stem-3` and so on.

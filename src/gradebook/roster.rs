@@ -2,18 +2,18 @@
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use anyhow::Result;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use regex::Regex;
+use regex::regex;
 
 use super::clock;
 use super::intake::Platform;
-use super::person::{Person, TimeSource, tidy_id, tidy_name};
-use super::sheet::{Header, Record, Sheet};
+use super::person::{Person, tidy_id, tidy_name};
+use super::sheet::{Header, Sheet, SheetRow};
 use base::text;
+use engine::submission::{SubmissionTime, TimeSource};
 
 pub const NAME: Header = &[
     "student",
@@ -68,7 +68,7 @@ type Reader = fn(&str, Option<&TimeZone>) -> Result<Timestamp, String>;
 
 /// With no `zone` there is no deadline, and no time is read.
 pub fn time_in(
-    row: &Record,
+    row: &SheetRow,
     header: Header,
     zone: Option<&TimeZone>,
     read: Reader,
@@ -77,10 +77,9 @@ pub fn time_in(
     cell.map(|cell| read(cell, zone).map_err(|cause| row.error(cause))).transpose()
 }
 
-pub fn ids_in(row: &Record, header: Header) -> Result<Vec<String>> {
-    static ROUNDED: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^\d(?:[.,]\d+)?[eE]\+\d+$").expect("a fixed pattern"));
-    let tidy = |id: &str| match ROUNDED.is_match(id) {
+pub fn ids_in(row: &SheetRow, header: Header) -> Result<Vec<String>> {
+    let rounded = regex!(r"^\d(?:[.,]\d+)?[eE]\+\d+$");
+    let tidy = |id: &str| match rounded.is_match(id) {
         true => Err(row.error(format!(
             "a spreadsheet has rounded the id `{id}`; format the column as text, and paste the ids again"
         ))),
@@ -89,7 +88,7 @@ pub fn ids_in(row: &Record, header: Header) -> Result<Vec<String>> {
     row.all(header).map(tidy).collect()
 }
 
-pub fn group_in(row: &Record) -> Option<String> {
+pub fn group_in(row: &SheetRow) -> Option<String> {
     row.get(GROUP).filter(|group| !NO_GROUP.contains(&&*text::slug(group))).map(String::from)
 }
 
@@ -126,7 +125,7 @@ pub fn read(path: &Path, zone: Option<&TimeZone>) -> Result<Vec<Person>> {
     Ok(people_in(&Sheet::read(path, NAME)?, zone)?.into_iter().map(|(_, person)| person).collect())
 }
 
-fn name_in(row: &Record) -> Option<String> {
+fn name_in(row: &SheetRow) -> Option<String> {
     let name = row.get(NAME)?;
     Some(match row.get(SURNAME) {
         Some(surname) if !name.ends_with(surname) => format!("{name} {surname}"),
@@ -134,7 +133,7 @@ fn name_in(row: &Record) -> Option<String> {
     })
 }
 
-fn from_row(row: &Record, name: Option<String>, zone: Option<&TimeZone>) -> Result<Person> {
+fn from_row(row: &SheetRow, name: Option<String>, zone: Option<&TimeZone>) -> Result<Person> {
     let mut ids = ids_in(row, IDS)?;
     let shown_id = ids.first().cloned();
     let aliases = row.all(ALIASES).flat_map(|cell| cell.split(['|', ';', ','])).map(str::trim);
@@ -146,14 +145,15 @@ fn from_row(row: &Record, name: Option<String>, zone: Option<&TimeZone>) -> Resu
         is_expected: true,
         team: row.get(TEAM).map(String::from),
         group: group_in(row),
-        submitted: time_in(row, SUBMITTED, zone, clock::moment)?.map(|time| (time, TimeSource::Roster)),
+        submitted: time_in(row, SUBMITTED, zone, clock::moment)?
+            .map(|at| SubmissionTime { at, source: TimeSource::Roster }),
         extension: time_in(row, EXTENSION, zone, clock::deadline)?,
         ..Person::default()
     })
 }
 
 /// The rows with no ID tell of the assignments.
-fn from_canvas(row: &Record, zone: Option<&TimeZone>) -> Result<Option<Person>> {
+fn from_canvas(row: &SheetRow, zone: Option<&TimeZone>) -> Result<Option<Person>> {
     let Some(number) = ids_in(row, &["id"])?.pop() else { return Ok(None) };
     let surname_last =
         |name: String| name.split_once(", ").map_or(name.clone(), |(last, first)| format!("{first} {last}"));
@@ -163,7 +163,7 @@ fn from_canvas(row: &Record, zone: Option<&TimeZone>) -> Result<Option<Person>> 
 }
 
 /// An account that no student of the roster has claimed, such as a teacher's, has no identifier.
-fn from_classroom(row: &Record, zone: Option<&TimeZone>) -> Result<Person> {
+fn from_classroom(row: &SheetRow, zone: Option<&TimeZone>) -> Result<Person> {
     let identifier = ids_in(row, CLASSROOM_ID)?.pop();
     let login = row.get(&["github-username"]).map(String::from);
     // The teacher's identifier may be the real name, where GitHub's is a nickname.

@@ -22,9 +22,9 @@ impl Shard {
         format!("shard-{}-of-{}.{assignment}.json", self.number, self.count)
     }
 
-    /// Each with its place among all.
-    pub fn part_of<T>(self, all: &[T]) -> impl Iterator<Item = (usize, &T)> {
-        all.iter().enumerate().skip(self.number - 1).step_by(self.count)
+    /// They are dealt in turn, like cards.
+    pub fn part_of<T>(self, all: &[T]) -> impl Iterator<Item = &T> {
+        all.iter().skip(self.number - 1).step_by(self.count)
     }
 }
 

@@ -14,7 +14,7 @@ const HEADER_WITHIN: usize = 10;
 /// The spellings of one column's header, as slugs.
 pub type Header = &'static [&'static str];
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Sheet {
     #[serde(skip)]
     path: PathBuf,
@@ -28,13 +28,13 @@ pub struct Sheet {
 }
 
 #[derive(Clone, Copy)]
-pub struct Record<'a> {
+pub struct SheetRow<'a> {
     sheet: &'a Sheet,
     pub index: usize,
 }
 
 #[derive(Clone)]
-pub struct Change {
+pub struct CellEdit {
     pub record: usize,
     pub column: usize,
     pub value: String,
@@ -86,8 +86,9 @@ impl Sheet {
         let slugs = records[header].1.iter().map(|cell| text::slug(cell)).collect();
         let sheet = Self { path: path.into(), saved, separator, records, header, slugs };
         let width = sheet.records[header].1.len();
-        let is_too_long =
-            |row: &Record| sheet.records[row.index].1.iter().skip(width).any(|cell| !cell.trim().is_empty());
+        let is_too_long = |row: &SheetRow| {
+            sheet.records[row.index].1.iter().skip(width).any(|cell| !cell.trim().is_empty())
+        };
         if let Some(long) = sheet.rows().find(is_too_long) {
             return Err(long.error(format!(
                 "the row has more cells than the header; put quotes around a value that holds `{}`",
@@ -113,8 +114,8 @@ impl Sheet {
         &self.path
     }
 
-    pub fn row(&self, index: usize) -> Record<'_> {
-        Record { sheet: self, index }
+    pub fn row(&self, index: usize) -> SheetRow<'_> {
+        SheetRow { sheet: self, index }
     }
 
     pub fn require(&self, header: Header) -> Result<usize> {
@@ -123,16 +124,16 @@ impl Sheet {
     }
 
     /// The records below the header that hold a letter or a digit.
-    pub fn rows(&self) -> impl Iterator<Item = Record<'_>> {
+    pub fn rows(&self) -> impl Iterator<Item = SheetRow<'_>> {
         let filled =
             |index: &usize| self.records[*index].1.iter().any(|cell| cell.contains(char::is_alphanumeric));
         (self.header + 1..self.records.len()).filter(filled).map(|index| self.row(index))
     }
 
     /// The file again with some cells changed, in its own encoding, separator and line ends.
-    pub fn rewritten(&self, changes: &[Change]) -> Result<Vec<u8>> {
+    pub fn rewritten(&self, changes: &[CellEdit]) -> Result<Vec<u8>> {
         let mut records: Vec<_> = self.records.iter().map(|(_, cells)| cells.clone()).collect();
-        for Change { record, column, value } in changes.iter().cloned() {
+        for CellEdit { record, column, value } in changes.iter().cloned() {
             let cells = &mut records[record];
             cells.resize(cells.len().max(column + 1), String::new());
             cells[column] = value;
@@ -154,7 +155,7 @@ impl Sheet {
     }
 }
 
-impl<'a> Record<'a> {
+impl<'a> SheetRow<'a> {
     pub fn cell(&self, column: usize) -> &'a str {
         self.sheet.records[self.index].1.get(column).map_or("", |cell| cell.trim())
     }

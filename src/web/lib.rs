@@ -5,5 +5,12 @@
 #[macro_use]
 extern crate base;
 
+/// Templates by name, from files in a folder beside the caller.
+macro_rules! templates {
+    ($prefix:literal from $folder:literal: $($name:literal),+) => {
+        [$((concat!($prefix, $name), include_str!(concat!($folder, $name)))),+]
+    };
+}
+
 pub mod desk;
 pub mod pages;

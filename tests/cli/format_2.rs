@@ -10,7 +10,7 @@ use crate::http::field;
 use crate::open_desk::Desk;
 use crate::support::*;
 
-const CLASS: &str = "class class/download --out results/class --sandbox auto";
+pub const CLASS: &str = "class class/download --out results/class --sandbox auto";
 const TERM: &str = "term term/term.toml --out results/term --sandbox auto";
 const TERM_FOLDERS: [&str; 4] =
     ["results/term", "results/term/lab1", "results/term/lab2", "results/term/lab3"];
@@ -26,7 +26,7 @@ fn stored(relative: &str) -> PathBuf {
     Path::new(PROJECT).join("tests/format-2").join(relative)
 }
 
-fn stored_course() -> Lab {
+pub fn stored_course() -> Lab {
     let lab = Lab::new();
     lab.shell(&format!("cp -R '{PROJECT}/tests/format-2/.' .")).success();
     // That release remembered a policy by its full path.
@@ -62,7 +62,7 @@ fn cells(lab: &Lab, file: &str, title: &str) -> Vec<String> {
 
 /// Columns may be added, and prose may be reworded.
 #[track_caller]
-fn assert_same_cells(lab: &Lab, file: &str, stored_file: &str) {
+pub fn assert_same_cells(lab: &Lab, file: &str, stored_file: &str) {
     let (then, now) = (rows(stored(stored_file)), rows(lab.path(file)));
     assert!(!then.is_empty() && then.len() == now.len(), "{file} has other rows: {now:#?}");
     for (then, now) in then.iter().zip(&now) {
@@ -362,9 +362,9 @@ fn a_stored_disagreement_can_be_settled_and_a_stored_action_undone() {
     let disputes = desk.page("view=disputes");
     let mut forms = disputes.split_once("student-02").unwrap().1.split("<form");
     let form = forms.find(|form| form.contains("No comments")).unwrap();
-    let [subject, side, sight] = ["subject", "side", "sight"].map(|name| field(form, name));
+    let [subject, side, seen] = ["subject", "side", "seen"].map(|name| field(form, name));
     assert_eq!(
-        desk.post(json!({"do": "settle", "subject": subject, "side": side, "sight": sight})).status,
+        desk.post(json!({"do": "settle", "subject": subject, "side": side, "seen": seen})).status,
         200
     );
     desk.close();

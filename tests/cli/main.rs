@@ -39,6 +39,8 @@ mod patches;
 mod platforms;
 mod privacy;
 mod programs;
+mod properties_of_class;
+mod records;
 mod references;
 mod regrades;
 mod repositories;

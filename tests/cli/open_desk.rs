@@ -65,7 +65,7 @@ impl Desk {
 
     /// Sends a command from a student's page.
     pub fn post_from(&self, page: &str, mut command: Value) -> Reply {
-        for name in ["assignment", "student", "sight"] {
+        for name in ["assignment", "student", "seen"] {
             command.as_object_mut().unwrap().entry(name).or_insert(field(page, name).into());
         }
         self.post(command)

@@ -22,7 +22,7 @@ fn copies_merge_by_git_and_a_disagreement_waits_for_a_person() {
     let desk = Desk::open(&lab, "out --as Teacher");
     assert_eq!(
         desk.post(
-            json!({"do": "share", "names": "Eva, Rui", "sight": field(&desk.page("view=queue"), "sight")})
+            json!({"do": "share", "names": "Eva, Rui", "seen": field(&desk.page("view=queue"), "seen")})
         )
         .status,
         200
@@ -48,10 +48,9 @@ fn copies_merge_by_git_and_a_disagreement_waits_for_a_person() {
     assert_eq!(desk.post_from(&desk.page_of("bia"), json!({"do": "finish"})).status, 409);
     let page = desk.page("view=disputes");
     assert!(page.contains("−1 Terse") && page.contains("−2 Unclear"));
-    let fields = ["subject", "side", "sight"].map(|name| field(&page, name));
+    let fields = ["subject", "side", "seen"].map(|name| field(&page, name));
     assert_eq!(
-        desk.post(json!({"do": "settle", "subject": fields[0], "side": fields[1], "sight": fields[2]}))
-            .status,
+        desk.post(json!({"do": "settle", "subject": fields[0], "side": fields[1], "seen": fields[2]})).status,
         200
     );
     wait_until("Rui's review counts", || results(&lab, "out")[1]["score"] == 3.0);
@@ -160,12 +159,12 @@ fn copies_that_make_one_item_agree_and_an_undo_leaves_it_to_whoever_else_has_it(
     let lab = reviewable_class();
     let eva = Desk::open(&lab, "out --as Eva");
     eva.act("caio", json!({"do": "comment", "text": "First words."}));
-    lab.shell("mkdir copy; cp -r out/*.json out/*.toml out/reviews copy").success();
+    lab.shell("mkdir copy; cp -r out/*.json out/*.toml out/records out/reviews copy").success();
     let rui = Desk::open(&lab, "copy --as Rui");
     for (desk, words) in [(&eva, "Eva's words."), (&rui, "Rui's words.")] {
         let page = desk.page_of("caio");
         let form = page.split_once("<details>").unwrap().1;
-        desk.act("caio", json!({"do": "edit-comment", "comment": field(form, "comment"), "sight": field(form, "sight"), "text": words}));
+        desk.act("caio", json!({"do": "edit-comment", "comment": field(form, "comment"), "seen": field(form, "seen"), "text": words}));
         desk.score("ana", "Terse", "1");
     }
     lab.shell("cp copy/reviews/* out/reviews").success();

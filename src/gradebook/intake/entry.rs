@@ -26,7 +26,7 @@ impl Entry {
         }
         let present = self.parts.iter().filter(|(_, path)| path.is_dir() || path.is_file());
         let parts: Vec<_> = present.map(|(name, path)| (name.as_str(), path.as_path())).collect();
-        handin::gather(&self.name, &parts, scope)
+        handin::gather(&self.sender.name, &parts, scope)
     }
 
     /// A student's folder may lack this assignment, and a bare repository has no files at all.

@@ -9,10 +9,8 @@ mod pattern;
 mod reading;
 mod repository;
 mod resent;
-mod shared_files;
 
 pub use entry::Entry;
 pub use names::{Platform, Sender};
 pub use reading::{Intake, is_there, root_of};
 pub use repository::{Commit, History, Repository};
-pub use shared_files::course_texts;

@@ -1,8 +1,6 @@
 //! What the name of a file or folder in a download says of its sender.
 
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
+use regex::{Captures, regex};
 use serde::{Deserialize, Serialize};
 
 use base::files;
@@ -36,23 +34,18 @@ impl Platform {
     }
 }
 
-static MOODLE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?s)^(?<address>(?<name>.+?)(?:_(?<id>\d+))?_assignsubmission_[a-z]+)(?:_(?<file>.*))?$")
-        .expect("a fixed pattern")
-});
-
 /// An anonymous student's file, a named student's, and what was typed into Canvas's own editor.
-static CANVAS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-    [
-        r"(?s)^(?<address>(?<late>LATE_)?(?<name>anon_(?<id>[[:alnum:]]+))_(?<attachment>\d+))_(?<file>.+)$",
-        r"(?s)^(?<address>(?<name>.+?)(?<late>_LATE|_late)?_(?<id>\d+)_(?<attachment>\d+))_(?<file>.+)$",
-        r"(?s)^(?<name>.+?)(?<late>_LATE|_late)?_(?<id>\d+)_(?<file>(?:text|link)\.html)$",
-    ]
-    .map(|pattern| Regex::new(pattern).expect("a fixed pattern"))
-});
-
 fn as_canvas(file_name: &str) -> Option<Captures<'_>> {
-    CANVAS.iter().find_map(|pattern| pattern.captures(file_name))
+    let patterns = [
+        regex!(
+            r"(?s)^(?<address>(?<late>LATE_)?(?<name>anon_(?<id>[[:alnum:]]+))_(?<attachment>\d+))_(?<file>.+)$"
+        ),
+        regex!(
+            r"(?s)^(?<address>(?<name>.+?)(?<late>_LATE|_late)?_(?<id>\d+)_(?<attachment>\d+))_(?<file>.+)$"
+        ),
+        regex!(r"(?s)^(?<name>.+?)(?<late>_LATE|_late)?_(?<id>\d+)_(?<file>(?:text|link)\.html)$"),
+    ];
+    patterns.iter().find_map(|pattern| pattern.captures(file_name))
 }
 
 /// Its number in Canvas, and whose it is.
@@ -63,7 +56,9 @@ pub fn attachment_of(file_name: &str) -> Option<(u64, String)> {
 
 /// The sender, and what they called the file.
 pub fn sender_of(file_name: &str, is_folder: bool, may_be_canvas: bool) -> (Sender, String) {
-    let from_moodle = MOODLE.captures(file_name).map(|found| (Platform::Moodle, found));
+    let moodle =
+        regex!(r"(?s)^(?<address>(?<name>.+?)(?:_(?<id>\d+))?_assignsubmission_[a-z]+)(?:_(?<file>.*))?$");
+    let from_moodle = moodle.captures(file_name).map(|found| (Platform::Moodle, found));
     let from_canvas =
         || Some((Platform::Canvas, as_canvas(file_name).filter(|_| may_be_canvas && !is_folder)?));
     let Some((platform, found)) = from_moodle.or_else(from_canvas) else {

@@ -8,6 +8,7 @@ use tempfile::TempDir;
 use super::entry::Entry;
 use super::pattern::Pattern;
 use super::{download, listing, lone_student, resent};
+use base::messages::Lang;
 use engine::course::Exercise;
 use engine::program::Machine;
 
@@ -69,7 +70,7 @@ impl Intake {
                 Some(entry) => entry.refusal = Some(problem),
                 None => self.warnings.push(format!(
                     "left out an entry of the download that belongs to no student: {}",
-                    problem.0
+                    problem.0.words(Lang::En)
                 )),
             }
         }

@@ -15,6 +15,7 @@ use base::files::{self, MIB};
 use base::{digest, paths, text};
 use engine::handin::{self, CLUTTER, Handin, Scope};
 use engine::program::Machine;
+use engine::submission::{SubmissionTime, TimeSource};
 use engine::trial::Cache;
 use sandbox::{End, Job, Limits, Outcome};
 
@@ -39,12 +40,18 @@ pub struct Commit {
     pub time: Timestamp,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct History {
     /// Those that changed the graded files, the latest first.
     pub commits: Vec<Commit>,
     /// Older ones may be missing, as in a shallow clone.
     pub is_cut: bool,
+}
+
+impl Commit {
+    pub fn submitted(&self) -> SubmissionTime {
+        SubmissionTime { at: self.time, source: TimeSource::GitCommit }
+    }
 }
 
 impl History {

@@ -1,8 +1,6 @@
 //! Canvas renames a file that is sent again to `util-1.h`, which no `#include` would find.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use super::entry::Entry;
 use super::names::Platform;
@@ -18,11 +16,8 @@ pub fn is_named_in(text: &str, name: &str) -> bool {
 }
 
 fn before_resending(name: &str) -> String {
-    static SUFFIX: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"-(?:[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|\d{1,2})(\.\w+)?$")
-            .expect("a fixed pattern")
-    });
-    SUFFIX.replace(name, "$1").into_owned()
+    let suffix = regex!(r"-(?:[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|\d{1,2})(\.\w+)?$");
+    suffix.replace(name, "$1").into_owned()
 }
 
 /// `lab-1.py` is the student's own name if the exercise or another file uses it, or if it comes with a

@@ -1,10 +1,13 @@
-//! Who is in the class, who sent each hand-in, and who works with whom.
+//! Who is in the class, who sent each hand-in, and who works with whom. Start at [`People::gather`]. A person is
+//! known here by their place in the directory.
 
 mod directory;
+mod matching;
 mod register;
 mod senders;
 mod students;
+mod team_files;
 mod teams;
 
+pub use matching::{Owners, People};
 pub use register::Register;
-pub use teams::{Owners, People};

@@ -12,10 +12,10 @@ use base::{files, text};
 const FILE: &str = "people.json";
 
 /// By key.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Register(BTreeMap<String, Known>);
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Known {
     name: String,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::directory::{Directory, Labels};
-use crate::graded::Graded;
+use crate::handin::GradedHandin;
 use crate::intake::Platform;
 use crate::person::plain;
 
@@ -41,7 +41,7 @@ impl<'a> Senders<'a> {
         Self { directory, by_label, by_number: numbered.collect() }
     }
 
-    pub fn of(&self, handin: &Graded) -> Named {
+    pub fn of(&self, handin: &GradedHandin) -> Named {
         let (directory, sender) = (self.directory, &handin.sender);
         let by_name = directory.find(&handin.name);
         if let Some(members) = self.by_label.get(&plain(&sender.name)).filter(|_| by_name.is_none()) {
@@ -68,7 +68,7 @@ impl<'a> Senders<'a> {
         }
     }
 
-    fn by_ending(&self, handin: &Graded) -> Option<usize> {
+    fn by_ending(&self, handin: &GradedHandin) -> Option<usize> {
         let is_meant = |person: usize, ending: &str| {
             let person = &self.directory.all[person];
             person.ids.iter().chain(&person.former).any(|id| id.eq_ignore_ascii_case(ending))
@@ -79,7 +79,7 @@ impl<'a> Senders<'a> {
     }
 
     /// The old name or login by which alone the hand-in was found to be this person's.
-    pub fn former_name_in(&self, handin: &Graded, person: usize) -> Option<&'a String> {
+    pub fn former_name_in(&self, handin: &GradedHandin, person: usize) -> Option<&'a String> {
         let (name, person) = (&handin.sender.name, &self.directory.all[person]);
         let is_used = |former: &&String| {
             [name.as_str()].into_iter().chain(endings(name)).any(|part| plain(part) == plain(former))

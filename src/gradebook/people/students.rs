@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::teams::People;
+use super::matching::People;
 use crate::person::{Person, plain};
 use crate::policy::Policy;
 use base::text;
@@ -17,11 +17,11 @@ impl People {
     /// In the order of their names. Someone whom only a refused team file names is not known to be in the class.
     pub fn students(&self, policy: &Policy) -> Vec<usize> {
         let everyone = &self.directory.all;
-        let with_handin: HashSet<_> = self.owners.iter().map(|owners| owners.team).collect();
+        let with_handin: HashSet<_> = self.teams_of_handins().into_iter().collect();
         let left_out: HashSet<_> =
             policy.leave_out.iter().filter_map(|name| self.all_named(name)).flatten().collect();
         let is_student = |&person: &usize| {
-            (everyone[person].is_expected || with_handin.contains(&self.teams[person]))
+            (everyone[person].is_expected || with_handin.contains(&self.team_of(person)))
                 && !left_out.contains(&person)
         };
         let mut students: Vec<_> = (0..everyone.len()).filter(is_student).collect();
@@ -43,16 +43,12 @@ impl People {
         let names_without_id: HashSet<_> = without_id.map(bare_name).collect();
         for person in everyone.values().filter(|person| !present.contains(&person.key)) {
             let Person { key, name, ids, former, .. } = person.clone();
-            let index = self.add(Person { key, name, ids, former, is_expected: true, ..Person::default() });
+            let index =
+                self.directory.add(Person { key, name, ids, former, is_expected: true, ..Person::default() });
             // Moodle numbers its participants anew for each assignment.
             if names_without_id.contains(&bare_name(person)) {
                 self.indistinct.insert(index);
             }
         }
-    }
-
-    /// A hand-in bears this person's name, and may as well be a namesake's.
-    pub fn may_have_sent_one(&self, person: usize) -> bool {
-        self.indistinct.contains(&person)
     }
 }

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::keys::PolicyKeys;
+use crate::results::migrations;
 use base::files;
 use engine::course::toml_file;
 
@@ -34,6 +35,7 @@ impl PolicyFiles {
     pub fn or_remembered(&self, out: &Path) -> Result<Self> {
         let path = out.join(REMEMBERED);
         let earlier: Self = if path.exists() { toml_file::load(&path)? } else { Self::default() };
+        let earlier = earlier.with_paths(|file| migrations::remembered_path(out, file))?;
         let named: PolicyKeys = self.policy.as_deref().map(toml_file::load).transpose()?.unwrap_or_default();
         let pick = |given: &Option<PathBuf>, named: Option<PathBuf>, earlier: Option<PathBuf>| -> Result<_> {
             match (given, earlier.filter(|_| named.is_none())) {
@@ -58,7 +60,21 @@ impl PolicyFiles {
         if *self == Self::default() {
             return Ok(());
         }
-        let heading = "# A regrade uses these again. Remove a line to stop that.";
-        files::update(&out.join(REMEMBERED), format!("{heading}\n{}", toml::to_string(self)?))
+        let heading =
+            "# A regrade uses these again. Remove a line to stop that. Paths start from this folder.";
+        std::fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
+        // The two may move together. A link is not followed, since a policy's own paths start from where it is named.
+        let from_out =
+            |file: &Path| Ok(files::relative(files::folder_of(file), out)?.join(files::name_of(file)));
+        files::update(
+            &out.join(REMEMBERED),
+            format!("{heading}\n{}", toml::to_string(&self.with_paths(from_out)?)?),
+        )
+    }
+
+    fn with_paths(&self, change: impl Fn(&Path) -> Result<PathBuf>) -> Result<Self> {
+        let [policy, roster, marks, worksheet] = [&self.policy, &self.roster, &self.marks, &self.worksheet]
+            .map(|path| path.as_deref().map(&change).transpose());
+        Ok(Self { policy: policy?, roster: roster?, marks: marks?, worksheet: worksheet? })
     }
 }

@@ -2,11 +2,11 @@
 
 mod flags;
 mod keys;
-pub mod marks;
+pub mod marks_file;
 mod rules;
 mod source;
 
 pub use flags::PolicyFiles;
 pub use keys::{TermKeys, schemas};
-pub use rules::{Mention, Policy};
+pub use rules::Policy;
 pub use source::Source;

@@ -11,11 +11,12 @@ use serde::{Deserialize, Serialize};
 
 use super::flags::PolicyFiles;
 use super::keys::PolicyKeys;
-use super::marks::{self, Mark};
+use super::marks_file;
 use super::source::Source;
 use crate::intake::Platform;
 use crate::person::{Person, plain};
-use crate::worksheet::{self, Wanted, Worksheet, Written};
+use crate::ruling::{Decision, NamedRuling, Ruling};
+use crate::worksheet::{Wanted, Worksheet, Written};
 use crate::{clock, roster};
 use base::text;
 use engine::course::Deduction;
@@ -30,30 +31,22 @@ pub struct Policy {
     pub late_penalty: Option<Deduction>,
     pub late_cap: Option<Deduction>,
     pub team_size: usize,
-    pub extensions: Vec<(Mention, Timestamp)>,
-    pub excused: Vec<Mention>,
+    /// Its own extensions and excuses.
+    pub rulings: Vec<NamedRuling>,
     pub leave_out: Vec<String>,
     pub roster: Vec<Person>,
     /// An assignment's, which adds teams and times to the term's.
     pub own_roster: Vec<Person>,
     pub worksheet: Option<Worksheet>,
-    pub marks: Vec<Mark>,
-    marks_scope: marks::Scope,
+    /// The rows of the marks file.
+    pub marks: Vec<NamedRuling>,
+    marks_scope: marks_file::Scope,
     #[serde(skip)]
     pub marks_path: PathBuf,
     /// The file is the output folder's own, so the grader may add rows to it.
     pub owns_marks: bool,
     #[serde(skip)]
     pub warnings: Vec<String>,
-}
-
-/// A student as the teacher named them.
-#[derive(Serialize, Deserialize)]
-pub struct Mention {
-    pub name: String,
-    /// The file and line.
-    #[serde(skip)]
-    pub place: String,
 }
 
 impl Policy {
@@ -101,16 +94,18 @@ impl Policy {
         let named = given.marks.clone().or(source.path(source.nearest(|keys| &keys.marks)));
         let is_shared = named.is_some() && source.is_shared(|keys| &keys.marks);
         policy.owns_marks = named.is_none();
-        policy.marks_path = named.unwrap_or(out.join(marks::FILE));
+        policy.marks_path = named.unwrap_or(out.join(marks_file::FILE));
         policy.marks_scope =
-            marks::Scope { name: source.name.into(), all_names: source.all_names.into(), is_shared };
+            marks_file::Scope { name: source.name.into(), all_names: source.all_names.into(), is_shared };
         policy.read_marks()?;
         Ok(policy)
     }
 
     pub fn read_marks(&mut self) -> Result<()> {
         self.marks = match self.marks_path.exists() || !self.owns_marks {
-            true => marks::read(&self.marks_path, &self.marks_scope).context("cannot use the marks file")?,
+            true => {
+                marks_file::read(&self.marks_path, &self.marks_scope).context("cannot use the marks file")?
+            }
             false => Vec::new(),
         };
         Ok(())
@@ -127,22 +122,19 @@ impl Policy {
         };
         let extension = |(name, value): (&String, &toml::Value)| {
             let key = ["extensions", name.as_str()];
-            Ok((Mention { name: name.clone(), place: source.place(&key) }, due(&key, value)?))
+            Ok(Ruling::by(&source.place(&key), Decision::Extension(due(&key, value)?)).about(name))
         };
         // Finding a place parses the whole file.
         let excused_at = LazyCell::new(|| source.place(&["excused"]));
-        let excused = |name: &String| Mention { name: name.clone(), place: String::clone(&excused_at) };
+        let excused = |name: &String| Ok(Ruling::by(&excused_at, Decision::Excuse).about(name));
+        let extensions = source.levels().flat_map(|keys| &keys.extensions).map(extension);
+        let excuses = source.levels().flat_map(|keys| &keys.excused).map(excused);
         Ok(Self {
             deadline: written_deadline.map(|value| due(&["deadline"], value)).transpose()?,
             late_penalty: source.nearest(|keys| &keys.late_penalty).copied(),
             late_cap: source.nearest(|keys| &keys.late_cap).copied(),
             team_size: source.nearest(|keys| &keys.team_size).copied().unwrap_or(2),
-            extensions: source
-                .levels()
-                .flat_map(|keys| &keys.extensions)
-                .map(extension)
-                .collect::<Result<_>>()?,
-            excused: source.levels().flat_map(|keys| &keys.excused).map(excused).collect(),
+            rulings: extensions.chain(excuses).collect::<Result<_>>()?,
             leave_out: source.levels().flat_map(|keys| keys.leave_out.clone()).collect(),
             zone,
             ..Self::default()
@@ -173,7 +165,7 @@ impl Policy {
             .chain(&self.own_roster)
             .chain(in_worksheet)
             .filter_map(|person| person.extension);
-        let extensions = listed.chain(self.extensions.iter().map(|(_, extension)| *extension));
+        let extensions = listed.chain(self.rulings.iter().filter_map(|named| named.ruling.extension()));
         let all: BTreeSet<_> =
             extensions.filter(|extension| *extension > deadline).chain([deadline]).collect();
         all.into_iter().collect()
@@ -206,7 +198,7 @@ fn read_worksheet(source: &Source, path: &Path, zone: Option<&TimeZone>, out: &P
     let is_shared = source.is_shared(|keys| &keys.worksheet);
     let by_name = if is_shared { Wanted::IfThere(source.name) } else { Wanted::Only(source.name) };
     let wanted = source.nearest(|keys| &keys.column).map_or(by_name, |title| Wanted::Column(title));
-    let mut sheet = worksheet::read(path, zone, wanted)?;
+    let mut sheet = Worksheet::read(path, zone, wanted)?;
     if let Some(written) = Written::load(out)? {
         written.forget_own_excuses(&mut sheet);
     }

@@ -2,13 +2,19 @@
 
 use anyhow::Result;
 use serde::Serialize;
+use serde_json::{Value, json};
 
+use super::assignment::Published;
+use crate::marks::Adjustment;
 use crate::review::PairRuling;
-use crate::{Gradebook, Graded, Row, number_cell, safe_cell, to_csv};
+use crate::sheet::{number_cell, safe_cell, to_csv};
+use crate::{Gradebook, GradedHandin, Row};
+use base::messages::Lang;
 use base::text;
 use engine::grade::SCHEMA;
 use engine::report::json::{ReportJson, RuleJson, name_in_json};
-use syntax::similarity::{Alike, Pair, Passage};
+use engine::report::words::in_words;
+use syntax::similarity::{Pair, Passage};
 
 #[derive(Serialize)]
 pub struct NamedPair<'a> {
@@ -20,74 +26,71 @@ pub struct NamedPair<'a> {
     review: Option<PairRuling>,
 }
 
-/// `rulings` are a reviewer's, for as many of the pairs as there are.
-pub fn named<'a>(
-    pairs: &'a [Pair],
-    rulings: &[Option<PairRuling>],
-    handins: &'a [Graded],
-) -> Vec<NamedPair<'a>> {
-    let name = |(index, pair): (usize, &'a Pair)| NamedPair {
-        left: &handins[pair.left].name,
-        right: &handins[pair.right].name,
-        score: pair.score,
-        passages: &pair.passages,
-        review: rulings.get(index).copied().flatten(),
-    };
-    pairs.iter().enumerate().map(name).collect()
+impl<'a> NamedPair<'a> {
+    pub fn of(
+        Pair { left, right, score, passages }: &'a Pair,
+        handins: &'a [GradedHandin],
+        review: Option<PairRuling>,
+    ) -> Self {
+        Self { left: &handins[*left].name, right: &handins[*right].name, score: *score, passages, review }
+    }
 }
 
 #[derive(Serialize)]
-pub struct Results<'a> {
+struct ClassJson<'a> {
     schema: u32,
     course: &'a str,
     exercise: &'a str,
     max_score: f64,
     #[serde(serialize_with = "one_at_a_time")]
-    students: &'a [Row<'a>],
+    students: (&'a [Row<'a>], Lang),
     similar: Vec<NamedPair<'a>>,
     similar_total: usize,
-    warnings: &'a [String],
+    warnings: Vec<String>,
 }
 
 #[derive(Serialize)]
 struct RowJson<'a> {
     #[serde(flatten)]
     row: &'a Row<'a>,
+    adjustments: Vec<Value>,
+    remarks: Vec<String>,
+    notes: Vec<String>,
     awaiting: Vec<RuleJson<'a>>,
     result: Option<ReportJson<'a>>,
 }
 
 /// So that memory does not grow with the class.
-fn one_at_a_time<S: serde::Serializer>(rows: &&[Row], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(rows.iter().map(|row| {
-        RowJson {
-            row,
-            awaiting: row
-                .awaiting
-                .iter()
-                .copied()
-                .map(|rule| RuleJson::new(rule, base::messages::Lang::current()))
-                .collect(),
-            result: row.report.map(|report| ReportJson::new(report, base::messages::Lang::current())),
-        }
+fn one_at_a_time<S: serde::Serializer>(
+    &(rows, lang): &(&[Row], Lang),
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let adjustment = |own: &Adjustment| json!({"reason": own.reason.words(lang), "points": own.points});
+    serializer.collect_seq(rows.iter().map(|row| RowJson {
+        row,
+        adjustments: row.adjustments.iter().map(adjustment).collect(),
+        remarks: in_words(&row.remarks, lang),
+        notes: in_words(&row.notes, lang),
+        awaiting: row.awaited_rules().map(|rule| RuleJson::new(rule, lang)).collect(),
+        result: row.report.map(|report| ReportJson::new(report, lang)),
     }))
 }
 
-pub fn results<'a>(
-    gradebook: &'a Gradebook,
-    alike: &'a Alike,
-    rulings: &[Option<PairRuling>],
-) -> Results<'a> {
-    let batch = gradebook.batch;
-    Results {
-        schema: SCHEMA,
-        course: &batch.course,
-        exercise: &batch.exercise,
-        max_score: batch.blank.max_score,
-        students: &gradebook.rows,
-        warnings: &gradebook.doubts,
-        similar: named(&alike.pairs, rulings, &batch.handins),
-        similar_total: alike.total,
+impl Published<'_> {
+    /// What `results.json` holds.
+    pub fn json(&self) -> impl Serialize {
+        let Gradebook { batch, rows, doubts, .. } = &self.gradebook;
+        let pairs = self.alike.pairs.iter().zip(&self.rulings);
+        ClassJson {
+            schema: SCHEMA,
+            course: &batch.about.course,
+            exercise: &batch.about.exercise,
+            max_score: batch.about.blank.max_score,
+            students: (rows, self.lang),
+            similar: pairs.map(|(pair, ruling)| NamedPair::of(pair, &batch.handins, *ruling)).collect(),
+            similar_total: self.alike.total,
+            warnings: in_words(doubts, self.lang),
+        }
     }
 }
 
@@ -95,7 +98,7 @@ pub fn yes_or_blank(holds: bool) -> String {
     if holds { "yes" } else { "" }.into()
 }
 
-pub fn grades(gradebook: &Gradebook) -> Result<String> {
+pub fn grades(gradebook: &Gradebook, lang: Lang) -> Result<String> {
     let header = "student,score,max_score,status,id,automatic_score,review_penalty,late_penalty,submitted,time_source,teammates,awaiting_review,note,person,provisional";
     let record = |row: &Row| {
         vec![
@@ -110,8 +113,8 @@ pub fn grades(gradebook: &Gradebook) -> Result<String> {
             row.submitted.clone().unwrap_or_default(),
             name_in_json(row.time_source),
             safe_cell(&row.teammates.join(", ")),
-            safe_cell(&row.awaiting.iter().map(|item| item.name.as_str()).collect::<Vec<_>>().join(", ")),
-            safe_cell(&[&[row.summary_with_review()], &row.notes[..]].concat().join(" ")),
+            safe_cell(&row.awaiting.join(", ")),
+            safe_cell(&[vec![row.summary_with_review(lang)], in_words(&row.notes, lang)].concat().join(" ")),
             safe_cell(&row.person),
             yes_or_blank(row.provisional),
         ]

@@ -9,9 +9,9 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::pages::PageWriter;
-use crate::{Gradebook, Graded, Platform, Row};
+use crate::{Gradebook, GradedHandin, Mark, Platform, Row};
 use base::parallel;
-use engine::grade::rounded;
+use engine::grade::{StudentReport, rounded};
 
 /// `None` where no hand-in came from either.
 pub fn build(gradebook: &Gradebook, pages: &dyn PageWriter, jobs: usize) -> Result<Option<Vec<u8>>> {
@@ -26,7 +26,14 @@ pub fn build(gradebook: &Gradebook, pages: &dyn PageWriter, jobs: usize) -> Resu
             return Ok(None);
         };
         let row = gradebook.row_of_sender(index).map_or_else(for_group, Cow::Borrowed);
-        entry(platform, address, &gradebook.batch.exercise, &row, pages).map(Some)
+        let (exercise, feedback) = (&gradebook.batch.about.exercise, row.feedback());
+        anyhow::Ok(Some(match platform {
+            Platform::Moodle => (format!("{address}/feedback.html"), pages.feedback(exercise, &feedback)?),
+            // Canvas shows it under the name of the student's own file, so it must read well in an editor.
+            Platform::Canvas => {
+                (format!("{address}_feedback.txt"), pages.feedback_as_text(exercise, &feedback)?)
+            }
+        }))
     })?;
     if entries.iter().all(Option::is_none) {
         return Ok(None);
@@ -39,32 +46,17 @@ pub fn build(gradebook: &Gradebook, pages: &dyn PageWriter, jobs: usize) -> Resu
     Ok(Some(zip.finish()?.into_inner()))
 }
 
-/// Its name in the zip, and its contents.
-fn entry(
-    platform: Platform,
-    address: &str,
-    exercise: &str,
-    row: &Row,
-    pages: &dyn PageWriter,
-) -> Result<(String, String)> {
-    Ok(match platform {
-        Platform::Moodle => (format!("{address}/feedback.html"), pages.feedback(exercise, row)?),
-        // Canvas shows it under the name of the student's own file, so it must read well in an editor.
-        Platform::Canvas => (format!("{address}_feedback.txt"), pages.feedback_as_text(exercise, row)?),
-    })
-}
-
 /// Every member gets it, so it holds nothing that is one member's alone.
-fn for_whole_group<'a>(handin: &'a Graded, member: Option<&Row>) -> Row<'a> {
-    let report = handin.latest.report.as_ref();
-    Row {
-        student: handin.name.clone(),
-        status: handin.latest.status,
+fn for_whole_group<'a>(handin: &'a GradedHandin, member: Option<&Row>) -> Row<'a> {
+    let (report, status) = (handin.latest.report.as_ref(), handin.latest.status);
+    let mark = Mark {
+        status,
         score: report.map(|report| rounded(report.score, report.max_score)),
         max_score: report.map_or(0.0, |report| report.max_score),
-        remarks: vec![t!("class.for-a-group")],
+        outcome: Mark::outcome_of(status, report.map(StudentReport::of)),
+        remarks: vec![say!("class.for-a-group")],
         comments: member.map(|row| row.comments.clone()).unwrap_or_default(),
-        report,
-        ..Row::default()
-    }
+        ..Mark::default()
+    };
+    Row { student: handin.name.clone(), mark, report, ..Row::default() }
 }

@@ -13,13 +13,15 @@ use base::files;
 pub const APPLIED: &str = "applied.json";
 pub const CACHE: &str = ".cache";
 pub const FEEDBACK_ZIP: &str = "feedback.zip";
-/// The batch, from which marks are worked out again with no program run.
+/// The hand-ins of the last run, each with the names of its records.
 pub const GRADED: &str = "graded.json";
 pub const GRADES: &str = "grades.csv";
 pub const HISTORY: &str = "history.csv";
 pub const INDEX: &str = "index.html";
+pub const RECORDS: &str = "records";
 pub const RESULTS: &str = "results.json";
 pub const REVIEWS: &str = "reviews";
+pub const RUN: &str = "run.toml";
 pub const WORKSHEET: &str = "worksheet.csv";
 
 const NOT_FOR_GIT: &str = "\
@@ -39,23 +41,27 @@ history.csv
 
 /// Where one assignment's results are.
 #[derive(Clone)]
-pub struct Place {
+pub struct AssignmentFolder {
     pub name: String,
-    pub folder: PathBuf,
+    pub path: PathBuf,
     pub reviews: PathBuf,
     /// The term's folder, or else its own.
     pub root: PathBuf,
 }
 
-impl Place {
+impl AssignmentFolder {
+    pub fn is_in_term(&self) -> bool {
+        self.path != self.root
+    }
+
     pub fn of_class(out: &Path, exercise: &str) -> Self {
-        Self { name: exercise.into(), folder: out.into(), reviews: out.join(REVIEWS), root: out.into() }
+        Self { name: exercise.into(), path: out.into(), reviews: out.join(REVIEWS), root: out.into() }
     }
 
     pub fn in_term(out: &Path, name: &str) -> Self {
         Self {
             name: name.into(),
-            folder: out.join(name),
+            path: out.join(name),
             reviews: out.join(REVIEWS).join(name),
             root: out.into(),
         }

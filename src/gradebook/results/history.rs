@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::{Sheet, number_cell, safe_cell};
+use crate::sheet::{Sheet, number_cell, safe_cell};
 use base::files;
 
 const HEADER: &str = "time,student,id,exercise,from,to,why\n";

@@ -1,24 +1,27 @@
-//! Which marks differ between two `results.json`, and why. It reads those of every format version.
+//! Which marks differ between two `results.json`, and why.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use serde::Deserialize;
 
+use super::folder::RESULTS;
 use super::history::Move;
+use super::migrations;
 use base::text::{self, decimal};
 
 #[derive(Deserialize)]
-struct Results {
-    students: Vec<Standing>,
+struct ResultsFile {
+    students: Vec<StudentResult>,
 }
 
 /// A student, in a class's results or in a term's.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Standing {
-    student: String,
-    id: Option<String>,
-    person: Option<String>,
+pub struct StudentResult {
+    pub student: String,
+    pub id: Option<String>,
+    pub person: String,
     #[serde(alias = "final")]
     score: Option<f64>,
     max_score: f64,
@@ -33,12 +36,12 @@ struct Standing {
     handin: Option<String>,
     commit: Option<String>,
     digest: Option<String>,
-    result: Option<Report>,
-    marks: Vec<Cell>,
+    result: Option<Findings>,
+    marks: Vec<TermMark>,
 }
 
 #[derive(Deserialize)]
-struct Report {
+struct Findings {
     cases: Vec<Case>,
     rules: Vec<Rule>,
 }
@@ -57,7 +60,7 @@ struct Rule {
 }
 
 #[derive(PartialEq, Deserialize)]
-struct Cell {
+struct TermMark {
     assignment: String,
     score: Option<f64>,
     max_score: Option<f64>,
@@ -65,40 +68,37 @@ struct Cell {
     weight: f64,
 }
 
-/// `exercise` is what the moves are said to be of.
-pub fn between(old: &[u8], new: &[u8], exercise: &str) -> serde_json::Result<Vec<Move>> {
-    if old == new {
-        return Ok(Vec::new());
-    }
-    let (old, new) =
-        (serde_json::from_slice::<Results>(old)?.students, serde_json::from_slice::<Results>(new)?.students);
-    let mut earlier: HashMap<_, _> =
-        old.iter().enumerate().map(|(index, standing)| (standing.key(), index)).collect();
-    let mut moves = Vec::new();
-    let mut note = |who: &Standing, from: Option<f64>, to: Option<f64>, why: &dyn Fn() -> String| {
-        let id = who.id.clone().or(who.person.clone()).unwrap_or_default();
-        moves.extend((from != to).then(|| Move {
-            student: who.student.clone(),
-            id,
-            exercise: exercise.into(),
-            from,
-            to,
-            why: why(),
-        }));
+/// From the results that `out` holds, if any, to the `new` ones. `exercise` is what the moves are said to be of.
+pub fn since_last_run(out: &Path, new: &[u8], exercise: &str, warnings: &mut Vec<String>) -> Vec<Move> {
+    let path = out.join(RESULTS);
+    let Some(old) = std::fs::read(&path).ok().filter(|old| old != new) else { return Vec::new() };
+    between(&old, new, exercise).unwrap_or_else(|error| {
+        warnings.push(format!(
+            "{} is damaged ({error}), so this run cannot tell which marks moved",
+            path.display()
+        ));
+        Vec::new()
+    })
+}
+
+fn between(old: &[u8], new: &[u8], exercise: &str) -> serde_json::Result<Vec<Move>> {
+    let [old, new] = [old, new].map(serde_json::from_slice::<ResultsFile>);
+    let (mut old, new) = (old?.students, new?.students);
+    migrations::give_keys(&mut old, &new);
+    let moved = |who: &StudentResult, from: Option<f64>, to: Option<f64>, why: &dyn Fn() -> String| {
+        let (student, id) = (who.student.clone(), who.id.clone().unwrap_or(who.person.clone()));
+        (from != to).then(|| Move { student, id, exercise: exercise.into(), from, to, why: why() })
     };
-    for now in &new {
-        let index = earlier.remove(&now.key()).or_else(|| earlier.remove(&now.key_in_format_1()));
-        match index.map(|index| &old[index]) {
-            Some(before) => note(now, before.score, now.score, &|| now.why_since(before)),
-            None => note(now, None, now.score, &|| "new in the class".into()),
-        }
-    }
-    for (index, before) in old.iter().enumerate() {
-        if earlier.get(&before.key()) == Some(&index) {
-            note(before, before.score, None, &|| "no longer in the class".into());
-        }
-    }
-    Ok(moves)
+    let [earlier, later] =
+        [&old, &new].map(|all| all.iter().map(|own| (&own.person, own)).collect::<HashMap<_, _>>());
+    let changes = new.iter().filter_map(|now| match earlier.get(&now.person) {
+        Some(before) => moved(now, before.score, now.score, &|| now.why_since(before)),
+        None => moved(now, None, now.score, &|| "new in the class".into()),
+    });
+    let gone = old.iter().filter(|before| !later.contains_key(&before.person));
+    let departures =
+        gone.filter_map(|before| moved(before, before.score, None, &|| "no longer in the class".into()));
+    Ok(changes.chain(departures).collect())
 }
 
 /// `label: a, b`, unless there are none.
@@ -106,15 +106,7 @@ fn listing<T: AsRef<[u8]>>(label: &str, names: impl Iterator<Item = T>) -> Optio
     Some(text::listed(names)).filter(|names| !names.is_empty()).map(|names| format!("{label}: {names}"))
 }
 
-impl Standing {
-    fn key(&self) -> String {
-        self.person.clone().unwrap_or_else(|| self.key_in_format_1())
-    }
-
-    fn key_in_format_1(&self) -> String {
-        format!("{} {:?}", self.student, self.id)
-    }
-
+impl StudentResult {
     fn why_since(&self, before: &Self) -> String {
         let reasons = match () {
             () if !self.marks.is_empty() => self.changes_to_term(before),
@@ -192,7 +184,7 @@ impl Standing {
     }
 
     fn changes_to_term(&self, before: &Self) -> Vec<String> {
-        let change = |now: &Cell| {
+        let change = |now: &TermMark| {
             let then = before.marks.iter().find(|then| then.assignment == now.assignment);
             let what = match then.map_or("not-due", |then| &then.counts) {
                 _ if then == Some(now) => return None,
@@ -207,7 +199,7 @@ impl Standing {
             };
             Some(format!("{} {what}", now.assignment))
         };
-        let is_gone = |then: &&Cell| self.marks.iter().all(|now| now.assignment != then.assignment);
+        let is_gone = |then: &&TermMark| self.marks.iter().all(|now| now.assignment != then.assignment);
         let gone = before
             .marks
             .iter()
@@ -217,7 +209,7 @@ impl Standing {
     }
 }
 
-impl Report {
+impl Findings {
     fn credits(&self) -> Vec<(String, f64)> {
         let title = |case: &Case| {
             case.function.as_ref().map_or(case.name.clone(), |function| format!("{} ({function})", case.name))

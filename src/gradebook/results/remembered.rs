@@ -5,55 +5,40 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::folder::{INDEX, RESULTS};
+use super::folder::RUN;
+use super::migrations::{self, FORMAT};
+use crate::batch::About;
 use base::files;
 use base::messages::Lang;
-use engine::course::toml_file;
-
-const FILE: &str = "run.toml";
 
 /// Its paths start from the output folder, so that the two can move together.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Remembered {
+    pub(super) format: Option<u32>,
     pub exercise: Option<String>,
     pub term: Option<PathBuf>,
-    cases: Option<PathBuf>,
+    pub(super) cases: Option<PathBuf>,
     pub lang: Option<Lang>,
 }
 
 impl Remembered {
     pub fn load(out: &Path) -> Result<Self> {
-        let path = out.join(FILE);
-        if path.exists() { toml_file::load(&path) } else { Ok(Self::from_format_1(out).unwrap_or_default()) }
+        migrations::remembered(out)
     }
 
-    /// Format version 1 tells these only in its results.
-    fn from_format_1(out: &Path) -> Option<Self> {
-        #[derive(Deserialize)]
-        struct Heading {
-            course: PathBuf,
-            exercise: String,
-        }
-        let Heading { course, exercise } = files::read_json(&out.join(RESULTS)).ok()??;
-        let page = std::fs::read_to_string(out.join(INDEX)).unwrap_or_default();
-        let lang = [Lang::En, Lang::Pt]
-            .into_iter()
-            .find(|lang| page.contains(&format!("<html lang=\"{}\">", lang.code())));
-        Some(Self { exercise: Some(exercise), term: None, cases: files::relative(&course, out).ok(), lang })
-    }
-
-    /// `course` is its label, which is its path unless it is the one inside the binary. The folder exists.
-    pub fn save(out: &Path, course: &str, exercise: Option<&str>, term: Option<&Path>) -> Result<()> {
+    /// A course's label is its path, unless it is the one inside the binary. The folder exists.
+    pub(super) fn save(out: &Path, about: &About, term: Option<&Path>) -> Result<()> {
         let run = Self {
-            exercise: exercise.map(String::from),
+            format: Some(FORMAT),
+            exercise: term.is_none().then(|| about.exercise.clone()),
             term: term.map(|term| files::relative(term, out)).transpose()?,
-            cases: files::relative(course.as_ref(), out).ok(),
-            lang: Some(Lang::current()),
+            cases: files::relative(about.course.as_ref(), out).ok(),
+            lang: Some(about.lang),
         };
         let heading =
             "# What these results are of. A rerun uses the same course and language, unless told otherwise.";
-        files::update(&out.join(FILE), format!("{heading}\n{}", toml::to_string(&run)?))
+        files::update(&out.join(RUN), format!("{heading}\n{}", toml::to_string(&run)?))
     }
 
     /// The course of the last run, by its shortest path.

@@ -7,11 +7,14 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::folder::{APPLIED, GRADED, Place, RESULTS};
+use super::folder::{APPLIED, AssignmentFolder, GRADED, RESULTS};
 use super::remembered::Remembered;
+use super::{migrations, records};
+use crate::marks::{Inputs, Setting};
+use crate::policy::marks_file;
 use crate::review::Reviews;
 use crate::term::Term;
-use crate::{Batch, Inputs, Policy, Setting, marks};
+use crate::{Batch, Policy};
 use base::files;
 use engine::course::toml_file::TomlFile;
 
@@ -37,11 +40,14 @@ pub(super) struct StoredTerm {
     pub graded: Vec<String>,
 }
 
-pub(super) fn read<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T> {
+/// `None` if it is not there, or not in today's format.
+fn read<T: DeserializeOwned>(folder: &Path, name: &str) -> Option<T> {
+    files::read_json(&folder.join(name)).ok()?
+}
+
+fn lacks(folder: &Path, name: &str) -> anyhow::Error {
     let mend = "run the `class` or `term` command that made it once more, which keeps every mark and review";
-    let bytes = std::fs::read(folder.join(name));
-    let read = bytes.ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-    read.ok_or_else(|| anyhow!("{} has no {name} that this version can read; {mend}", folder.display()))
+    anyhow!("{} has no {name} that this version can read; {mend}", folder.display())
 }
 
 impl Stored {
@@ -51,27 +57,31 @@ impl Stored {
         files::update(&folder.join(APPLIED), serde_json::to_vec(&Applied { policy, setting, marks_file })?)
     }
 
-    pub fn load(place: &Place) -> Result<Self> {
-        let Applied::<Policy, _> { mut policy, setting, marks_file } = read(&place.folder, APPLIED)?;
-        policy.marks_path = place.folder.join(marks_file.unwrap_or(marks::FILE.into()));
+    pub fn load(AssignmentFolder { path: folder, .. }: &AssignmentFolder) -> Result<Self> {
+        let migrated = || serde_json::from_value(migrations::applied(read(folder, APPLIED)?)?).ok();
+        let Applied::<Policy, _> { mut policy, setting, marks_file } =
+            read(folder, APPLIED).or_else(migrated).ok_or_else(|| lacks(folder, APPLIED))?;
+        policy.marks_path = folder.join(marks_file.unwrap_or(marks_file::FILE.into()));
         // In a copy of the folder, a file from outside it stands as the last run read it.
         if policy.owns_marks || policy.marks_path.exists() {
             policy.read_marks()?;
         }
-        Ok(Self { batch: read(&place.folder, GRADED)?, policy, setting })
+        let mut batch = match read(folder, GRADED) {
+            Some(index) => records::load_all(folder, index)?,
+            None => migrations::batch(folder).ok_or_else(|| lacks(folder, GRADED))?,
+        };
+        batch.hide_shared_documents();
+        Ok(Self { batch, policy, setting })
     }
 
-    pub fn with<'a, 'p>(&'a self, reviews: &'p Reviews) -> Inputs<'a, 'p>
-    where
-        'a: 'p,
-    {
+    pub fn with<'a: 'p, 'p>(&'a self, reviews: &'p Reviews) -> Inputs<'a, 'p> {
         Inputs { batch: &self.batch, policy: &self.policy, setting: &self.setting, reviews }
     }
 }
 
 impl StoredTerm {
     pub fn load(root: &Path) -> Result<(Self, Term)> {
-        let stored: Self = read(root, APPLIED)?;
+        let stored: Self = read(root, APPLIED).ok_or_else(|| lacks(root, APPLIED))?;
         let term = Term::of(TomlFile::of_text(&root.join(APPLIED), stored.file.clone()))?;
         Ok((stored, term))
     }
@@ -93,12 +103,15 @@ pub fn root_of(folder: &Path) -> Result<PathBuf> {
 }
 
 /// Each assignment that the output folder holds.
-pub fn places_in(root: &Path) -> Result<Vec<Place>> {
+pub fn assignments_in(root: &Path) -> Result<Vec<AssignmentFolder>> {
     let Remembered { term, exercise, .. } = Remembered::load(root)?;
-    match term {
-        Some(_) => {
-            Ok(StoredTerm::load(root)?.0.graded.iter().map(|name| Place::in_term(root, name)).collect())
-        }
-        None => Ok(vec![Place::of_class(root, &exercise.unwrap_or_default())]),
-    }
+    Ok(match term {
+        Some(_) => StoredTerm::load(root)?
+            .0
+            .graded
+            .iter()
+            .map(|name| AssignmentFolder::in_term(root, name))
+            .collect(),
+        None => vec![AssignmentFolder::of_class(root, &exercise.unwrap_or_default())],
+    })
 }

@@ -21,12 +21,12 @@ pub type Changes = Vec<(Subject, Option<Value>)>;
 
 pub struct Journal {
     folder: PathBuf,
-    file: Option<File>,
+    file: Option<OwnFile>,
     saved: HashSet<String>,
 }
 
 #[derive(Clone)]
-struct File {
+struct OwnFile {
     author: String,
     /// Its path, but for the number of actions.
     stem: PathBuf,
@@ -34,7 +34,7 @@ struct File {
     text: String,
 }
 
-impl File {
+impl OwnFile {
     fn path(&self) -> PathBuf {
         self.stem.with_extension(format!("{}.toml", self.actions))
     }
@@ -82,7 +82,7 @@ impl Journal {
 
     /// The one that was written last.
     pub fn file(&self) -> Option<PathBuf> {
-        self.file.as_ref().map(File::path)
+        self.file.as_ref().map(OwnFile::path)
     }
 
     pub fn has_saved(&self, action: &str) -> bool {
@@ -91,7 +91,7 @@ impl Journal {
 
     fn write(&mut self, reviews: &mut Reviews, action: Action) -> Result<()> {
         // A file that git or a person has changed is theirs now.
-        let goes_on = |file: &File| {
+        let goes_on = |file: &OwnFile| {
             let is_as_written = std::fs::read(file.path()).is_ok_and(|saved| saved == file.text.as_bytes());
             file.author == action.author && file.text.len() < FULL_FILE && is_as_written
         };
@@ -110,11 +110,11 @@ impl Journal {
         Ok(())
     }
 
-    fn new_file(&self, first: &Action) -> File {
+    fn new_file(&self, first: &Action) -> OwnFile {
         let name =
             format!("{}-{}-{}", first.time.strftime("%Y-%m-%d"), text::file_stem(&first.author), first.id);
         let text = format!("# Saved by `gabarito review`.\nformat = {FORMAT}\n");
-        File { author: first.author.clone(), stem: self.folder.join(name), actions: 0, text }
+        OwnFile { author: first.author.clone(), stem: self.folder.join(name), actions: 0, text }
     }
 }
 

@@ -13,7 +13,7 @@ use engine::course::toml_file::TomlFile;
 
 #[derive(Default)]
 pub struct Reviews {
-    entries: BTreeMap<Subject, Vec<Entry>>,
+    entries: BTreeMap<Subject, Vec<LogEntry>>,
     /// By id: the author and time of each action that can be undone.
     undoable: HashMap<String, (String, Timestamp)>,
     undone: HashSet<String>,
@@ -21,7 +21,7 @@ pub struct Reviews {
 }
 
 /// One action's word on one subject.
-pub struct Entry {
+pub struct LogEntry {
     pub action: String,
     pub author: String,
     pub time: Timestamp,
@@ -36,7 +36,7 @@ struct Heading {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct SavedFile {
     format: u32,
     #[serde(default)]
     action: Vec<Action>,
@@ -44,8 +44,8 @@ struct File {
 
 fn actions_in(path: &Path) -> Result<Vec<Action>> {
     let file = TomlFile::read(path)?;
-    let actions = match file.parse::<File>() {
-        Ok(File { format: FORMAT, action }) => action,
+    let actions = match file.parse::<SavedFile>() {
+        Ok(SavedFile { format: FORMAT, action }) => action,
         Err(error) if file.parse::<Heading>().map_or(true, |heading| heading.format == FORMAT) => {
             return Err(error.context("cannot use a review; mend its file, or restore it"));
         }
@@ -90,7 +90,7 @@ impl Reviews {
             None => _ = self.undoable.insert(id.clone(), (author.clone(), time)),
         }
         for change in changes {
-            let entry = Entry {
+            let entry = LogEntry {
                 action: id.clone(),
                 author: author.clone(),
                 time,
@@ -102,12 +102,12 @@ impl Reviews {
     }
 
     /// All that was ever said of the subject.
-    pub fn history(&self, subject: &Subject) -> &[Entry] {
+    pub fn history(&self, subject: &Subject) -> &[LogEntry] {
         self.entries.get(subject).map_or(&[], Vec::as_slice)
     }
 
     /// What nobody has replaced or undone.
-    pub fn standing(&self, subject: &Subject) -> Vec<&Entry> {
+    pub fn standing(&self, subject: &Subject) -> Vec<&LogEntry> {
         let history = self.history(subject);
         let live = || history.iter().filter(|entry| !self.undone.contains(&entry.action));
         let mut to_visit: Vec<_> = live().flat_map(|entry| &entry.replaces).collect();
@@ -124,8 +124,8 @@ impl Reviews {
     }
 
     /// One entry for each opinion that stands on `subjects`. More than one is a disagreement.
-    pub fn sides(&self, subjects: &[Subject]) -> Vec<&Entry> {
-        let mut sides: Vec<&Entry> = Vec::new();
+    pub fn sides(&self, subjects: &[Subject]) -> Vec<&LogEntry> {
+        let mut sides: Vec<&LogEntry> = Vec::new();
         for entry in subjects.iter().flat_map(|subject| self.standing(subject)) {
             if !sides.iter().any(|side| Value::agree(side.value.as_ref(), entry.value.as_ref())) {
                 sides.push(entry);
@@ -146,7 +146,7 @@ impl Reviews {
     /// What all who now disagree had before them.
     pub fn last_agreed(&self, subject: &Subject) -> Option<&Value> {
         let history = self.history(subject);
-        let ancestors = |entry: &Entry| {
+        let ancestors = |entry: &LogEntry| {
             let (mut found, mut to_visit) = (HashSet::new(), entry.replaces.clone());
             while let Some(id) = to_visit.pop() {
                 let earlier =
@@ -156,7 +156,8 @@ impl Reviews {
             found
         };
         let ancestries: Vec<_> = self.standing(subject).into_iter().map(ancestors).collect();
-        let is_common = |entry: &&Entry| ancestries.iter().all(|ancestry| ancestry.contains(&entry.action));
+        let is_common =
+            |entry: &&LogEntry| ancestries.iter().all(|ancestry| ancestry.contains(&entry.action));
         let common = history.iter().filter(|entry| ancestries.len() > 1 && is_common(entry));
         common.max_by_key(|entry| ancestors(entry).len())?.value.as_ref()
     }

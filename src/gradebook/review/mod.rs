@@ -11,6 +11,6 @@ mod log;
 
 pub use action::{Comment, Item, PairRuling, Placement, Score, Shares, Subject, Value};
 pub use anchor::Anchor;
-pub use assessment::{Assessment, PlacedComment};
+pub use assessment::Assessment;
 pub use journal::{Changes, Journal, id_for, new_id};
-pub use log::{Entry, Reviews};
+pub use log::{LogEntry, Reviews};

@@ -11,31 +11,38 @@ use super::file::{Assignment, Term};
 use super::habits::Habits;
 use super::student::{Cell, Counts, Student};
 use crate::batch::Batch;
-use crate::gradebook::{Gradebook, Setting, label_namesakes};
+use crate::marks::{Gradebook, Setting, label_namesakes};
 use crate::people::{People, Register};
 use crate::person::Person;
 use crate::policy::Policy;
+use base::messages::Lang;
 use base::text;
+use engine::grade::SCHEMA;
 
 #[derive(Serialize)]
 pub struct TermBook {
-    pub drop_lowest: usize,
-    pub slip_days: i64,
+    schema: u32,
+    #[serde(flatten)]
+    pub rules: TermRules,
     /// In the file's order.
-    pub assignments: Vec<Column>,
+    pub assignments: Vec<AssignmentFacts>,
     /// Empty until it is closed.
     pub students: Vec<Student>,
     pub warnings: Vec<String>,
-    #[serde(skip)]
-    now: Timestamp,
     #[serde(skip)]
     everyone: BTreeMap<String, Person>,
     #[serde(skip)]
     so_far: HashMap<String, (Student, Habits)>,
 }
 
+#[derive(Clone, Copy, Serialize)]
+pub struct TermRules {
+    pub drop_lowest: usize,
+    pub slip_days: i64,
+}
+
 #[derive(Serialize)]
-pub struct Column {
+pub struct AssignmentFacts {
     pub name: String,
     pub exercise: String,
     pub weight: f64,
@@ -46,10 +53,10 @@ pub struct Column {
 }
 
 impl TermBook {
-    pub fn new(term: &Term, now: Timestamp) -> Self {
+    pub(crate) fn new(term: &Term, now: Timestamp) -> Self {
         let mut assignments: Vec<_> = term.assignments.iter().collect();
         assignments.sort_by_key(|assignment| assignment.index);
-        let column = |Assignment { name, exercise, weight, rules, .. }: &Assignment| Column {
+        let column = |Assignment { name, exercise, weight, rules, .. }: &Assignment| AssignmentFacts {
             name: name.clone(),
             exercise: exercise.clone(),
             weight: *weight,
@@ -58,19 +65,18 @@ impl TermBook {
             max_score: None,
         };
         Self {
-            drop_lowest: term.keys.drop_lowest,
-            slip_days: term.keys.slip_days.into(),
+            schema: SCHEMA,
+            rules: TermRules { drop_lowest: term.keys.drop_lowest, slip_days: term.keys.slip_days.into() },
             assignments: assignments.into_iter().map(column).collect(),
             students: Vec::new(),
             warnings: Vec::new(),
-            now,
             everyone: BTreeMap::new(),
             so_far: HashMap::new(),
         }
     }
 
     /// A list knows a person better than a hand-in's name does.
-    pub fn meet(&mut self, batch: &Batch, policy: &Policy, register: &mut Register) {
+    pub(crate) fn meet(&mut self, batch: &Batch, policy: &Policy, register: &mut Register) {
         let people = People::gather(&batch.handins, policy, register);
         for person in people.students(policy).into_iter().map(|index| &people.directory.all[index]) {
             if self.everyone.get(&person.key).is_none_or(|known| person.is_expected && !known.is_expected) {
@@ -79,31 +85,37 @@ impl TermBook {
         }
     }
 
-    /// With the slip days that earlier assignments have left.
-    pub fn setting(&self, assignment: &Assignment, policy: &Policy) -> Setting {
-        let used_by = |key: &str| self.so_far.get(key).map_or(0, |(student, _)| student.slip_days);
-        let entitled = self.everyone.keys().filter(|_| assignment.weight > 0.0 && self.slip_days > 0);
-        let slip_days_left = entitled.map(|key| (key.clone(), self.slip_days - used_by(key))).collect();
-        Setting { as_of: policy.as_of(self.now), everyone: self.everyone.clone(), slip_days_left }
+    fn position_of(&self, name: &str) -> usize {
+        self.assignments.iter().position(|known| known.name == name).expect("an assignment of the term")
     }
 
-    pub fn add(&mut self, assignment: &Assignment, gradebook: &Gradebook) {
-        self.assignments[assignment.index].max_score = Some(gradebook.batch.blank.max_score);
-        self.warnings.extend(gradebook.doubts.iter().map(|doubt| format!("{}: {doubt}", assignment.name)));
+    /// With the slip days that earlier assignments have left.
+    pub(crate) fn setting(&self, name: &str) -> Setting {
+        let (weight, all) = (self.assignments[self.position_of(name)].weight, self.rules.slip_days);
+        let used_by = |key: &str| self.so_far.get(key).map_or(0, |(student, _)| student.slip_days);
+        let entitled = self.everyone.keys().filter(|_| weight > 0.0 && all > 0);
+        let slip_days_left = entitled.map(|key| (key.clone(), all - used_by(key))).collect();
+        Setting { everyone: self.everyone.clone(), slip_days_left, ..Setting::default() }
+    }
+
+    pub(crate) fn add(&mut self, name: &str, gradebook: &Gradebook, lang: Lang) {
+        let position = self.position_of(name);
+        self.assignments[position].max_score = Some(gradebook.batch.about.blank.max_score);
+        self.warnings.extend(gradebook.doubts.iter().map(|doubt| format!("{name}: {}", doubt.words(lang))));
         for row in gradebook.rows.iter().filter(|row| self.everyone.contains_key(&row.person)) {
             let new = || (blank_student(&self.everyone[&row.person], &self.assignments), Habits::default());
             let (student, habits) = self.so_far.entry(row.person.clone()).or_insert_with(new);
-            student.marks[assignment.index].fill(row);
+            student.marks[position].fill(&row.mark, &row.page, lang);
             student.slip_days += row.slip_days;
-            habits.add(&assignment.name, row);
+            habits.add(name, row, lang);
         }
     }
 
     /// Works out the final marks.
-    pub fn close(&mut self) {
+    pub(crate) fn close(&mut self) {
         for (mut student, habits) in std::mem::take(&mut self.so_far).into_values() {
             student.recurring = habits.recurring();
-            student.add_up(self.drop_lowest);
+            student.add_up(self.rules.drop_lowest);
             self.students.push(student);
         }
         self.students.sort_by_cached_key(|student| {
@@ -118,8 +130,8 @@ impl TermBook {
 }
 
 /// A cell that no row fills is of an assignment that is yet to come, or that leaves this student out.
-fn blank_student(person: &Person, columns: &[Column]) -> Student {
-    let cell = |column: &Column| Cell {
+fn blank_student(person: &Person, columns: &[AssignmentFacts]) -> Student {
+    let cell = |column: &AssignmentFacts| Cell {
         assignment: column.name.clone(),
         weight: column.weight,
         counts: if column.due { Counts::Excused } else { Counts::NotDue },

@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::gradebook::Row;
+use crate::marks::Row;
 use base::finding::Cause;
+use base::messages::{Lang, Message};
+use engine::grade::StudentReport;
 
 #[derive(Clone, Serialize)]
 pub struct Habit {
@@ -22,33 +24,31 @@ pub struct Habit {
 pub struct Habits(BTreeMap<String, Habit>);
 
 impl Habits {
-    pub fn add(&mut self, assignment: &str, row: &Row) {
+    pub fn add(&mut self, assignment: &str, row: &Row, lang: Lang) {
         let Some(report) = row.report else { return };
-        for (_, failure) in report.build_failures() {
-            let (kind, message) = (failure.cause.to_string(), failure.message.to_string());
-            self.note(assignment, kind, t!("status.build-failed"), message);
+        let shown = StudentReport::of(report);
+        // A hidden case has another name there.
+        let cases = report.cases.iter().zip(&shown.cases);
+        let waived: Vec<_> =
+            cases.filter(|(case, _)| row.waived.contains(&case.name)).map(|(_, case)| &case.name).collect();
+        let mut note = |kind: String, title: Message, message: &Message| {
+            let mut assignments = self.0.remove(&kind).map(|earlier| earlier.assignments).unwrap_or_default();
+            assignments.push(assignment.into());
+            assignments.dedup();
+            let (title, message) = (title.words(lang), message.words(lang));
+            self.0.insert(kind.clone(), Habit { kind, title, message, assignments });
+        };
+        for (_, failure) in shown.build_failures() {
+            note(failure.cause.to_string(), say!("status.build-failed"), &failure.message);
         }
-        let examples = report.mistakes().into_iter().map(|mistake| mistake.example);
-        for case in examples.filter(|case| !row.waived.contains(&case.name)) {
-            let Some(finding) = &case.finding else { continue };
-            let shown = if case.hidden { finding.without_content() } else { finding.clone() };
-            if tells_why(&shown.cause) {
-                let title = shown.cause.label().to_string();
-                self.note(assignment, shown.cause.to_string(), title, shown.message.to_string());
-            }
+        let examples = shown.mistakes().into_iter().map(|mistake| mistake.example);
+        let findings = examples.filter(|case| !waived.contains(&&case.name)).flat_map(|case| &case.finding);
+        for finding in findings.filter(|finding| tells_why(&finding.cause)) {
+            note(finding.cause.to_string(), finding.cause.label(), &finding.message);
         }
-        let broken = report.broken_rules();
-        for rule in broken.filter(|rule| !row.waived.contains(&rule.name)) {
-            let (kind, message) = (format!("rule {}", rule.name), rule.finding.message.to_string());
-            self.note(assignment, kind, rule.name.clone(), message);
+        for rule in shown.broken_rules().filter(|rule| !row.waived.contains(&rule.name)) {
+            note(format!("rule {}", rule.name), rule.name.clone().into(), &rule.finding.message);
         }
-    }
-
-    fn note(&mut self, assignment: &str, kind: String, title: String, message: String) {
-        let mut assignments = self.0.remove(&kind).map(|earlier| earlier.assignments).unwrap_or_default();
-        assignments.push(assignment.into());
-        assignments.dedup();
-        self.0.insert(kind.clone(), Habit { kind, title, message, assignments });
     }
 
     /// The most frequent first.

@@ -5,7 +5,6 @@ mod file;
 mod habits;
 mod student;
 
-pub use book::{Column, TermBook};
+pub use book::{TermBook, TermRules};
 pub use file::{Assignment, Term};
-pub use habits::Habit;
 pub use student::{Cell, Counts, Student};

@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use super::habits::Habit;
-use crate::gradebook::Row;
+use crate::marks::Mark;
+use crate::record::Status;
 use crate::scoring::{Part, final_mark};
-use crate::version::Status;
+use base::messages::Lang;
 use engine::grade::tidy;
 
 #[derive(Default, Serialize)]
@@ -58,19 +59,19 @@ pub enum Counts {
 }
 
 impl Cell {
-    pub(super) fn fill(&mut self, row: &Row) {
+    pub(super) fn fill(&mut self, mark: &Mark, page: &str, lang: Lang) {
         self.counts = match () {
-            () if row.status == Status::Excused => Counts::Excused,
-            () if !row.is_due => Counts::NotDue,
-            () if self.weight == 0.0 || row.max_score == 0.0 => Counts::NoWeight,
+            () if mark.status == Status::Excused => Counts::Excused,
+            () if !mark.is_due => Counts::NotDue,
+            () if self.weight == 0.0 || mark.max_score == 0.0 => Counts::NoWeight,
             () => Counts::Yes,
         };
-        let is_yet_to_come = row.is_yet_to_come();
-        (self.score, self.max_score) = (row.score.filter(|_| !is_yet_to_come), Some(row.max_score));
-        (self.status, self.provisional) = (Some(row.status), row.provisional && !is_yet_to_come);
-        (self.days_late, self.slip_days) = (row.days_late, row.slip_days);
+        let is_yet_to_come = mark.is_yet_to_come();
+        (self.score, self.max_score) = (mark.score.filter(|_| !is_yet_to_come), Some(mark.max_score));
+        (self.status, self.provisional) = (Some(mark.status), mark.provisional && !is_yet_to_come);
+        (self.days_late, self.slip_days) = (mark.days_late, mark.slip_days);
         (self.summary, self.page) =
-            (row.summary_with_review(), Some(format!("{}/{}", self.assignment, row.page)));
+            (mark.summary_with_review(lang), Some(format!("{}/{page}", self.assignment)));
     }
 
     fn part(&self) -> Option<Part> {

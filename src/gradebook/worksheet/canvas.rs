@@ -6,7 +6,7 @@ use super::lines::{Line, Range, Worksheet};
 use crate::intake::Platform;
 use crate::person::plain;
 use crate::roster;
-use crate::sheet::{Record, Sheet, number_in};
+use crate::sheet::{Sheet, SheetRow, number_in};
 use base::text;
 
 /// Which of the gradebook's assignments is ours.
@@ -21,7 +21,7 @@ pub enum Wanted<'a> {
 }
 
 /// An assignment's column is headed `Title (number)`.
-struct Column<'a> {
+struct GradeColumn<'a> {
     index: usize,
     title: &'a str,
     number: &'a str,
@@ -53,11 +53,11 @@ fn points_in(cell: &str) -> Option<f64> {
     number_in(&format!("0{}.{decimals}", whole.replace(['.', ',', ' '], ""))).filter(|points| *points > 0.0)
 }
 
-fn assignments<'a>(sheet: &'a Sheet, possible: Option<Record>) -> Vec<Column<'a>> {
+fn assignments<'a>(sheet: &'a Sheet, possible: Option<SheetRow>) -> Vec<GradeColumn<'a>> {
     let column = |(index, header): (usize, &'a str)| {
         let (title, number) = header.strip_suffix(')')?.rsplit_once(" (")?;
         let is_read_only = possible.is_some_and(|row| row.cell(index).contains("read only"));
-        (number.parse::<u64>().is_ok() && !is_read_only).then_some(Column { index, title, number })
+        (number.parse::<u64>().is_ok() && !is_read_only).then_some(GradeColumn { index, title, number })
     };
     sheet.headers().enumerate().filter_map(column).collect()
 }
@@ -69,9 +69,9 @@ fn is_titled(title: &str, name: &str) -> bool {
     parts.chain(starts).any(|part| plain(part) == plain(name))
 }
 
-fn choose(sheet: &Sheet, columns: &[Column], wanted: Wanted) -> Result<Option<usize>> {
+fn choose(sheet: &Sheet, columns: &[GradeColumn], wanted: Wanted) -> Result<Option<usize>> {
     let (Wanted::Column(name) | Wanted::Only(name) | Wanted::IfThere(name)) = wanted;
-    let only = |fits: &dyn Fn(&Column) -> bool| {
+    let only = |fits: &dyn Fn(&GradeColumn) -> bool| {
         let fitting: Vec<_> = columns.iter().filter(|column| fits(column)).collect();
         if let [column] = fitting[..] { Some(column.index) } else { None }
     };

@@ -3,42 +3,34 @@
 use super::lines::{Line, Range, Worksheet};
 use super::written::Written;
 use crate::intake::Platform;
-use crate::sheet::{Change, number_in, safe_cell};
-
-pub struct Outcome<'a> {
-    /// `None` for excused work.
-    pub score: Option<f64>,
-    pub max_score: f64,
-    /// The teacher set it, so it replaces a typed grade too.
-    pub is_set_by_hand: bool,
-    pub comment: &'a str,
-}
+use crate::marks::Mark;
+use crate::sheet::{CellEdit, number_in, safe_cell};
+use base::messages::Lang;
 
 pub struct Filling<'a> {
     pub worksheet: &'a Worksheet,
     pub written: &'a mut Written,
-    pub changes: Vec<Change>,
+    pub changes: Vec<CellEdit>,
 }
 
 impl<'a> Filling<'a> {
-    /// Returns the grade that the teacher typed, if it stays in place of another.
-    pub fn put(&mut self, line: usize, outcome: &Outcome) -> Option<&'a str> {
+    /// Returns the grade that the teacher typed, if it stays in place of another. A mark that they set replaces it too.
+    pub fn put(&mut self, line: usize, mark: &Mark, lang: Lang) -> Option<&'a str> {
         let (line, column) = (&self.worksheet.lines[line], self.worksheet.grades?);
-        let (present, ours) =
-            (self.worksheet.sheet.row(line.record).cell(column), self.grade_of(line, outcome));
+        let (present, ours) = (self.worksheet.sheet.row(line.record).cell(column), self.grade_of(line, mark));
         let is_same =
             present == ours || number_in(present).is_some_and(|present| Some(present) == number_in(&ours));
         let is_typed = !matches!(present, "" | "-") && !is_same && !self.written.has_grade(line, present);
-        if line.is_excused && !outcome.is_set_by_hand {
+        if line.is_excused && !mark.overridden {
             return None;
         }
-        if is_typed && !outcome.is_set_by_hand {
+        if is_typed && !mark.overridden {
             self.comment(line, "");
             return Some(present);
         }
         self.written.add_grade(line, &ours);
-        self.changes.push(Change { record: line.record, column, value: ours });
-        self.comment(line, outcome.comment);
+        self.changes.push(CellEdit { record: line.record, column, value: ours });
+        self.comment(line, &mark.summary_with_review(lang));
         None
     }
 
@@ -48,11 +40,11 @@ impl<'a> Filling<'a> {
             && self.written.has_any_number(&self.worksheet.lines[line])
     }
 
-    fn grade_of(&self, line: &Line, outcome: &Outcome) -> String {
-        let Some(score) = outcome.score else {
+    fn grade_of(&self, line: &Line, mark: &Mark) -> String {
+        let Some(score) = mark.score else {
             return if self.worksheet.platform == Platform::Canvas { "EX" } else { "" }.into();
         };
-        let share = if outcome.max_score > 0.0 { score / outcome.max_score } else { 0.0 };
+        let share = if mark.max_score > 0.0 { score / mark.max_score } else { 0.0 };
         match &line.range {
             Range::Scale(steps) => steps[(share * (steps.len() - 1) as f64).round() as usize].clone(),
             Range::Points(maximum) => {
@@ -70,7 +62,7 @@ impl<'a> Filling<'a> {
         let value = safe_cell(comment).replace('&', "&amp;").replace('<', "&lt;");
         self.written.add_comment(line, &value);
         if present.is_empty() || self.written.has_comment(line, present) {
-            self.changes.push(Change { record: line.record, column, value });
+            self.changes.push(CellEdit { record: line.record, column, value });
         }
     }
 }

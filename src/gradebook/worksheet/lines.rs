@@ -1,9 +1,15 @@
 //! A worksheet of either platform, once read.
 
+use std::path::Path;
+
+use anyhow::Result;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
+use super::{canvas, moodle};
 use crate::intake::Platform;
 use crate::person::Person;
+use crate::roster;
 use crate::sheet::Sheet;
 
 #[derive(Serialize, Deserialize)]
@@ -13,8 +19,16 @@ pub struct Worksheet {
     pub lines: Vec<Line>,
     /// `None` where Canvas's gradebook has no column for the assignment.
     pub grades: Option<usize>,
-    pub(super) comments: Option<usize>,
+    pub comments: Option<usize>,
     pub(super) uses_decimal_comma: bool,
+}
+
+impl Worksheet {
+    /// With no `zone`, no time is read.
+    pub fn read(path: &Path, zone: Option<&TimeZone>, wanted: canvas::Wanted) -> Result<Self> {
+        let sheet = Sheet::read(path, &["identifier", "identificador", "section"])?;
+        if roster::is_canvas(&sheet) { canvas::read(sheet, wanted) } else { moodle::read(sheet, zone) }
+    }
 }
 
 /// One student's.
@@ -24,7 +38,7 @@ pub struct Line {
     pub is_excused: bool,
     /// The student uploaded files, and did not press Submit.
     pub is_draft: bool,
-    pub(super) record: usize,
+    pub record: usize,
     pub(super) range: Range,
 }
 

@@ -5,11 +5,9 @@ mod canvas;
 mod filling;
 mod lines;
 mod moodle;
-mod reading;
 mod written;
 
 pub use canvas::Wanted;
-pub use filling::{Filling, Outcome};
+pub use filling::Filling;
 pub use lines::Worksheet;
-pub use reading::read;
-pub use written::Written;
+pub use written::{Written, words_of};

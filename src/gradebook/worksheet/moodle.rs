@@ -1,17 +1,16 @@
 //! Reading Moodle's grading worksheet.
 
-use std::sync::LazyLock;
-
 use anyhow::Result;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use regex::Regex;
+use regex::regex;
 
 use super::lines::{Line, Range, Worksheet};
 use crate::intake::Platform;
-use crate::person::{Person, TimeSource, tidy_name};
-use crate::sheet::{Header, Record, Sheet};
+use crate::person::{Person, tidy_name};
+use crate::sheet::{Header, Sheet, SheetRow};
 use crate::{clock, roster};
+use engine::submission::{SubmissionTime, TimeSource};
 
 const IDENTIFIER: Header = &["identifier", "identificador"];
 const STATUS: Header = &["status", "estado"];
@@ -34,7 +33,7 @@ pub fn read(sheet: Sheet, zone: Option<&TimeZone>) -> Result<Worksheet> {
     Ok(Worksheet { platform: Platform::Moodle, sheet, lines, grades, comments, uses_decimal_comma })
 }
 
-fn line_of(row: &Record, zone: Option<&TimeZone>) -> Result<Line> {
+fn line_of(row: &SheetRow, zone: Option<&TimeZone>) -> Result<Line> {
     let identifier =
         row.get(IDENTIFIER).filter(|identifier| identifier.ends_with(|c: char| c.is_ascii_digit()));
     let identifier = identifier.ok_or_else(|| row.error("the row has no participant's number; remove it"))?;
@@ -47,7 +46,7 @@ fn line_of(row: &Record, zone: Option<&TimeZone>) -> Result<Line> {
         is_expected: true,
         group: roster::group_in(row),
         submitted: roster::time_in(row, SUBMITTED, zone, clock::moment)?
-            .map(|time| (time, TimeSource::MoodleWorksheet)),
+            .map(|at| SubmissionTime { at, source: TimeSource::MoodleWorksheet }),
         extension: extension_in(row, zone)?.max(roster::time_in(row, DUE, zone, clock::deadline)?),
         ..Person::default()
     };
@@ -61,11 +60,10 @@ fn line_of(row: &Record, zone: Option<&TimeZone>) -> Result<Line> {
     Ok(Line { person, is_excused: false, is_draft, record: row.index, range })
 }
 
-fn extension_in(row: &Record, zone: Option<&TimeZone>) -> Result<Option<Timestamp>> {
-    static GRANTED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?im)(?:extension granted until|(?:prorroga|extens)\S+ [^:\n]*?at\S+?):\s*(.+?)\s*(?: -(?: |$)|$)")
-            .expect("a fixed pattern")
-    });
-    let granted = row.get(STATUS).filter(|_| zone.is_some()).and_then(|status| GRANTED.captures(status));
+fn extension_in(row: &SheetRow, zone: Option<&TimeZone>) -> Result<Option<Timestamp>> {
+    let extension = regex!(
+        r"(?im)(?:extension granted until|(?:prorroga|extens)\S+ [^:\n]*?at\S+?):\s*(.+?)\s*(?: -(?: |$)|$)"
+    );
+    let granted = row.get(STATUS).filter(|_| zone.is_some()).and_then(|status| extension.captures(status));
     granted.map(|found| clock::deadline(&found[1], zone).map_err(|cause| row.error(cause))).transpose()
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::lines::{Line, Worksheet};
-use crate::sheet::{Sheet, number_in};
+use crate::sheet::number_in;
 use base::{digest, files, text};
 
 const FILE: &str = "worksheet-written.json";
@@ -23,7 +23,7 @@ fn stored_grade(grade: &str) -> String {
     number_in(grade).map_or_else(|| grade.into(), text::decimal)
 }
 
-fn words_of(comment: &str) -> String {
+pub fn words_of(comment: &str) -> String {
     let entities = ["&amp;", "&lt;", "&gt;", "&quot;", "&#039;", "<p>", "</p>"];
     text::slug(&entities.iter().fold(comment.to_owned(), |text, entity| text.replace(entity, " ")))
 }
@@ -39,28 +39,6 @@ fn number_of(line: &Line) -> String {
 impl Written {
     pub fn load(out: &Path) -> Result<Option<Self>> {
         files::read_json(&out.join(FILE))
-    }
-
-    /// Format version 1 kept no such record. It wrote every grade of `filled`, and the comments that its
-    /// `gradebook` repeats.
-    pub fn from_format_1(filled: &Worksheet, gradebook: &Path) -> Result<Self> {
-        let gradebook = Sheet::read(gradebook, &["student"])?;
-        let notes: BTreeSet<_> =
-            gradebook.rows().filter_map(|row| row.get(&["note"])).map(words_of).collect();
-        let mut written = Self::default();
-        for line in &filled.lines {
-            let cell = |column: Option<usize>| {
-                column.map_or("", |column| filled.sheet.row(line.record).cell(column))
-            };
-            written.add_grade(line, cell(filled.grades));
-            let comment = cell(filled.comments);
-            let words = words_of(comment);
-            // In their order, the notes that start with the words come first among those from the words on.
-            if notes.range(words.clone()..).next().is_some_and(|note| note.starts_with(&words)) {
-                written.add_comment(line, comment);
-            }
-        }
-        Ok(written)
     }
 
     pub fn save(&self, out: &Path) -> Result<()> {
@@ -86,11 +64,11 @@ impl Written {
         self.0.get(&number_of(line)).is_some_and(|entries| entries.contains(&stored_comment(comment)))
     }
 
-    pub(super) fn add_grade(&mut self, line: &Line, grade: &str) {
+    pub fn add_grade(&mut self, line: &Line, grade: &str) {
         self.0.entry(number_of(line)).or_default().insert(stored_grade(grade));
     }
 
-    pub(super) fn add_comment(&mut self, line: &Line, comment: &str) {
+    pub fn add_comment(&mut self, line: &Line, comment: &str) {
         self.0.entry(number_of(line)).or_default().insert(stored_comment(comment));
     }
 }

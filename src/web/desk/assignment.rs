@@ -12,13 +12,13 @@ use super::queue::Queue;
 use super::stamp::Stamp;
 use base::digest;
 use gradebook::mistakes::{self, Group};
-use gradebook::results::{self, APPLIED, GRADED, Place, Stored};
+use gradebook::results::{self, APPLIED, AssignmentFolder, GRADED, Stored};
 use gradebook::review::{Changes, Journal, Reviews, Subject, Value};
 use gradebook::{Gradebook, Register, Roll, Row};
 use syntax::similarity::Alike;
 
 pub struct Assignment {
-    pub place: Place,
+    pub folder: AssignmentFolder,
     pub stored: Stored,
     pub roll: Roll,
     pub reviews: Reviews,
@@ -38,16 +38,16 @@ pub struct Assignment {
     reviews_stamp: Stamp,
 }
 
-fn run_stamp(place: &Place, stored: &Stored) -> Stamp {
-    Stamp::of(&[place.folder.join(GRADED), place.folder.join(APPLIED), stored.policy.marks_path.clone()])
+fn run_stamp(folder: &AssignmentFolder, stored: &Stored) -> Stamp {
+    Stamp::of(&[folder.path.join(GRADED), folder.path.join(APPLIED), stored.policy.marks_path.clone()])
 }
 
 impl Assignment {
-    pub fn open(place: Place, jobs: usize) -> Result<Self> {
-        let (reviews_stamp, stored) = (Stamp::of(slice::from_ref(&place.reviews)), Stored::load(&place)?);
-        let (run_stamp, reviews) = (run_stamp(&place, &stored), Reviews::load(&place.reviews)?);
-        let gradebook = Gradebook::new(stored.with(&reviews), &mut Register::load(&place.root)?)?;
-        let (mut queue, alike) = (Queue::of(&gradebook.rows), results::alike_in(&place, &gradebook, jobs)?);
+    pub fn open(folder: AssignmentFolder, jobs: usize) -> Result<Self> {
+        let (reviews_stamp, stored) = (Stamp::of(slice::from_ref(&folder.reviews)), Stored::load(&folder)?);
+        let (run_stamp, reviews) = (run_stamp(&folder, &stored), Reviews::load(&folder.reviews)?);
+        let gradebook = Gradebook::new(stored.with(&reviews), &mut Register::load(&folder.root)?)?;
+        let (mut queue, alike) = (Queue::of(&gradebook.rows), results::alike_in(&folder, &gradebook, jobs)?);
         let groups = mistakes::groups(queue.works.iter().map(|work| gradebook.rows[work.row].report));
         for (index, group) in groups.iter().enumerate() {
             group.members.iter().for_each(|&member| queue.works[member].mistakes.push(index));
@@ -64,9 +64,9 @@ impl Assignment {
             awaited_rules: awaited.map(|rule| rule.name.clone()).collect(),
             pair_subjects: alike.pairs.iter().map(|pair| gradebook.subject_of(pair)).collect(),
             roll: gradebook.roll,
-            journal: Journal::new(&place.reviews),
+            journal: Journal::new(&folder.reviews),
             disputes: Vec::new(),
-            place,
+            folder,
             stored,
             reviews,
             queue,
@@ -81,12 +81,12 @@ impl Assignment {
     }
 
     pub fn catch_up(&mut self, jobs: usize) -> Result<()> {
-        let reviews_stamp = Stamp::of(slice::from_ref(&self.place.reviews));
-        if run_stamp(&self.place, &self.stored) != self.run_stamp {
-            let stale = std::mem::replace(self, Self::open(self.place.clone(), jobs)?);
+        let reviews_stamp = Stamp::of(slice::from_ref(&self.folder.reviews));
+        if run_stamp(&self.folder, &self.stored) != self.run_stamp {
+            let stale = std::mem::replace(self, Self::open(self.folder.clone(), jobs)?);
             self.journal = stale.journal;
         } else if reviews_stamp != self.reviews_stamp {
-            (self.reviews, self.reviews_stamp) = (Reviews::load(&self.place.reviews)?, reviews_stamp);
+            (self.reviews, self.reviews_stamp) = (Reviews::load(&self.folder.reviews)?, reviews_stamp);
             self.restate_all()?;
         }
         Ok(())
@@ -97,7 +97,7 @@ impl Assignment {
     }
 
     pub fn address(&self, view: View, of: &str) -> Address {
-        Address::new(&self.place.name, view, of)
+        Address::new(&self.folder.name, view, of)
     }
 
     pub fn address_of(&self, work: usize) -> Address {
@@ -106,14 +106,14 @@ impl Assignment {
 
     /// A digest of what other desks have said of `subjects`. Each command sends back its page's, so that one from an
     /// outdated page can be refused.
-    pub fn sight_of(&self, subjects: &[Subject], version: &str) -> String {
+    pub fn seen_of(&self, subjects: &[Subject], version: &str) -> String {
         let history = subjects.iter().flat_map(|subject| self.reviews.history(subject));
         let others = history.map(|entry| &*entry.action).filter(|action| !self.journal.has_saved(action));
         digest::of_parts(others.chain([version]))
     }
 
-    pub fn sight_of_work(&self, work: usize, row: &Row) -> String {
-        self.sight_of(&self.queue.works[work].subjects(), row.digest.unwrap_or_default())
+    pub fn seen_of_work(&self, work: usize, row: &Row) -> String {
+        self.seen_of(&self.queue.works[work].subjects(), row.digest.unwrap_or_default())
     }
 
     /// `only` is the one hand-in that the changes bear on, if there is only one and they settle no disagreement.
@@ -158,7 +158,7 @@ impl Assignment {
 
     fn restate(&mut self, work: usize) -> Result<()> {
         let row = self.roll.row(self.queue.works[work].row, self.stored.with(&self.reviews))?;
-        self.queue.restate(work, &row, self.reviews.assessment(&row.owners));
+        self.queue.restate(work, &row, self.reviews.assessment(&row.owners).given);
         Ok(())
     }
 

@@ -1,14 +1,30 @@
 //! What a page may ask for. Each value comes as a form's text.
 
+use std::fmt;
+
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use base::messages::{Lang, number};
+use base::messages::{Lang, Message};
 use gradebook::number_in;
 use gradebook::review::{PairRuling, Subject};
 
 pub const LONGEST_COMMENT: usize = 4000;
 pub const LONGEST_LINE: usize = 200;
+
+/// Why a command is not carried out. It is put into the reviewer's language when it is answered.
+#[derive(Debug)]
+pub struct Refusal(pub Message);
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0.words(Lang::En))
+    }
+}
+
+pub fn outdated() -> Refusal {
+    Refusal(say!("desk.outdated-page"))
+}
 
 #[derive(Deserialize)]
 pub struct Request {
@@ -19,7 +35,7 @@ pub struct Request {
     pub student: String,
     /// What the page knew of others' actions.
     #[serde(default)]
-    pub sight: String,
+    pub seen: String,
     #[serde(flatten)]
     pub command: Command,
 }
@@ -96,8 +112,8 @@ pub enum Command {
 
 pub fn text_within(text: &str, longest: usize) -> Result<String> {
     let text = base::text::clean(text.as_bytes()).trim().to_owned();
-    ensure!(!text.is_empty(), t!("desk.needs-text"));
-    ensure!(text.chars().count() <= longest, t!("desk.too-long", limit = longest));
+    ensure!(!text.is_empty(), Refusal(say!("desk.needs-text")));
+    ensure!(text.chars().count() <= longest, Refusal(say!("desk.too-long", limit = longest)));
     Ok(text)
 }
 
@@ -107,6 +123,6 @@ pub fn cost_within(written: &str, most: f64) -> Result<f64> {
     let points =
         number_in(written.trim().trim_start_matches('−')).map(f64::abs).filter(|points| *points <= most);
     let points =
-        (points.with_context(|| t!("desk.bad-points", most = number(most)))? * 100.0).round() / 100.0;
+        (points.with_context(|| Refusal(say!("desk.bad-points", most = most)))? * 100.0).round() / 100.0;
     Ok(if written.trim().starts_with('+') { 0.0 - points } else { points })
 }

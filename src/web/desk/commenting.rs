@@ -3,9 +3,9 @@
 use anyhow::{Context, Result, ensure};
 
 use super::assignment::Assignment;
-use super::command::{CommentFields, LONGEST_COMMENT, text_within};
-use gradebook::Row;
-use gradebook::review::{Anchor, Changes, Comment, PlacedComment, Placement, Subject, Value, id_for, new_id};
+use super::command::{CommentFields, LONGEST_COMMENT, Refusal, outdated, text_within};
+use gradebook::review::{Anchor, Changes, Comment, Placement, Subject, Value, id_for, new_id};
+use gradebook::{PlacedComment, Row};
 
 /// The id of the comment with these words, and the change that makes it if it is new.
 fn comment_saying(assignment: &Assignment, text: &str) -> Result<(String, Changes)> {
@@ -27,7 +27,7 @@ fn place(
 ) -> Result<(Subject, Option<Value>)> {
     let placement =
         Placement { comment: comment.into(), version: row.digest.unwrap_or_default().into(), mistake, at };
-    let handin = row.handin_index.with_context(|| t!("desk.gone"))?;
+    let handin = row.handin_index.with_context(|| Refusal(say!("desk.gone")))?;
     let owner = assignment.roll.owner_of(handin, &assignment.stored.batch);
     Ok((Subject::placement(&owner, &new_id()?), Some(Value::Placement(placement))))
 }
@@ -35,15 +35,17 @@ fn place(
 pub fn on_work(assignment: &Assignment, work: usize, fields: &CommentFields) -> Result<Changes> {
     let ((comment, mut changes), row) = (comment_saying(assignment, &fields.text)?, assignment.row(work)?);
     let anchor = || {
-        let (path, text) = *row.version?.files().get(fields.file.parse::<usize>().ok()?)?;
+        let (path, text) = *row.files().get(fields.file.parse::<usize>().ok()?)?;
         Anchor::new(path, text, fields.line.parse().ok()?)
     };
-    let at =
-        (!fields.line.is_empty()).then(|| anchor().with_context(|| t!("desk.outdated-page"))).transpose()?;
+    let at = (!fields.line.is_empty()).then(|| anchor().with_context(outdated)).transpose()?;
     let is_there = |(_, known): &(_, &Placement)| {
         known.comment == comment && known.at == at && Some(&*known.version) == row.digest
     };
-    ensure!(!assignment.reviews.placements(&row.owners).iter().any(is_there), t!("desk.has-comment"));
+    ensure!(
+        !assignment.reviews.placements(&row.owners).iter().any(is_there),
+        Refusal(say!("desk.has-comment"))
+    );
     changes.push(place(assignment, &row, &comment, at, None)?);
     Ok(changes)
 }
@@ -51,7 +53,7 @@ pub fn on_work(assignment: &Assignment, work: usize, fields: &CommentFields) -> 
 /// To each who made the mistake and lacks the comment. Also returns how many they are.
 pub fn on_mistake(assignment: &Assignment, fields: &CommentFields) -> Result<(Changes, usize)> {
     let group = assignment.groups.iter().find(|group| group.mistake.key == fields.mistake);
-    let group = group.with_context(|| t!("desk.outdated-page"))?;
+    let group = group.with_context(outdated)?;
     let (comment, mut changes) = comment_saying(assignment, &fields.text)?;
     let is_there =
         |known: &PlacedComment| !known.outdated && known.line.is_none() && known.placement.comment == comment;
@@ -63,17 +65,17 @@ pub fn on_mistake(assignment: &Assignment, fields: &CommentFields) -> Result<(Ch
             count += 1;
         }
     }
-    ensure!(count > 0, t!("desk.has-comment"));
+    ensure!(count > 0, Refusal(say!("desk.has-comment")));
     Ok((changes, count))
 }
 
 pub fn edit(assignment: &Assignment, id: &str, text: &str) -> Result<Changes> {
-    ensure!(assignment.reviews.comment(id).is_some(), t!("desk.outdated-page"));
+    ensure!(assignment.reviews.comment(id).is_some(), outdated());
     let text = text_within(text, LONGEST_COMMENT)?;
     Ok(vec![(Subject::comment(id), Some(Value::Comment(Comment { text })))])
 }
 
 pub fn take_back(assignment: &Assignment, placement: Subject) -> Result<Changes> {
-    ensure!(assignment.reviews.placement(&placement).is_some(), t!("desk.outdated-page"));
+    ensure!(assignment.reviews.placement(&placement).is_some(), outdated());
     Ok(vec![(placement, None)])
 }

@@ -1,9 +1,8 @@
 //! Blotting out a team's names and ids where they wrote them, for review with names hidden.
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::{Captures, regex};
 
 use base::text;
 
@@ -27,15 +26,13 @@ impl Mask {
     }
 
     pub fn over(&self, text: &str) -> String {
-        static WORD: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"[\pL\pM\pN]+").expect("a fixed pattern"));
         if self.0.is_empty() {
             return text.into();
         }
         let blot = |word: &Captures| {
             if self.0.contains(&text::slug(&word[0])) { BLOT.into() } else { word[0].to_owned() }
         };
-        WORD.replace_all(text, blot).into_owned()
+        regex!(r"[\pL\pM\pN]+").replace_all(text, blot).into_owned()
     }
 
     pub fn cover(&self, text: &mut String) {

@@ -14,7 +14,6 @@ mod scoring;
 mod server;
 mod stamp;
 mod state;
-mod templates;
 
 pub use refresher::{keep_results_fresh, listen_for_closing};
 pub use server::serve;

@@ -6,16 +6,17 @@ use anyhow::{Context, Result, ensure};
 
 use super::address::{Address, View};
 use super::assignment::Assignment;
-use super::command::{Command, LONGEST_LINE, Request, text_within};
+use super::command::{Command, LONGEST_LINE, Refusal, Request, outdated, text_within};
 use super::queue::Reviewer;
-use super::state::Desk;
+use super::state::{Desk, templates_in};
 use super::{commenting, scoring};
+use base::messages::Message;
 use base::text;
 use gradebook::review::{Changes, Subject, Value};
 
 #[derive(Default)]
 pub struct Done {
-    pub message: String,
+    pub message: Message,
     /// The page to show next, if it is another.
     pub go: Option<Address>,
 }
@@ -24,21 +25,21 @@ struct Execution<'d> {
     assignment: &'d mut Assignment,
     reviewer: &'d Reviewer,
     student: String,
-    sight: String,
+    seen: String,
 }
 
-pub fn perform(desk: &mut Desk, Request { assignment, student, sight, command }: Request) -> Result<Done> {
+pub fn perform(desk: &mut Desk, Request { assignment, student, seen, command }: Request) -> Result<Done> {
     let reviewer = &mut desk.reviewer;
     match command {
         Command::Rename { name } => reviewer.name = text::visible(text_within(&name, LONGEST_LINE)?),
-        Command::Speak { lang } => reviewer.lang = lang,
+        Command::Speak { lang } => (reviewer.lang, desk.pages) = (lang, templates_in(lang)?),
         Command::ToggleNames => reviewer.hides_names ^= true,
         Command::ToggleShare => reviewer.sees_everyone ^= true,
         command => {
             desk.catch_up(&assignment)?;
             let index = desk.find(&assignment)?;
             let (assignment, reviewer) = (&mut desk.assignments[index], &desk.reviewer);
-            return Execution { assignment, reviewer, student, sight }.run(command);
+            return Execution { assignment, reviewer, student, seen }.run(command);
         }
     }
     Ok(Done::default())
@@ -63,14 +64,14 @@ impl Execution<'_> {
             }
             Command::Comment(fields) => {
                 let (changes, count) = commenting::on_mistake(self.assignment, &fields)?;
-                Ok(Done { message: t!("desk.saved-for", count = count), ..self.save(changes)? })
+                Ok(Done { message: say!("desk.saved-for", count = count), ..self.save(changes)? })
             }
             Command::EditComment { comment, text } => {
                 self.on_shared(Subject::comment(&comment), |own| commenting::edit(own, &comment, &text))
             }
             Command::TakeBack { placement } => self.save(commenting::take_back(self.assignment, placement)?),
             Command::RuleOnPair { pair, ruling } => {
-                ensure!(self.assignment.pair_subjects.contains(&pair), t!("desk.outdated-page"));
+                ensure!(self.assignment.pair_subjects.contains(&pair), outdated());
                 self.on_shared(pair.clone(), |_| Ok(vec![(pair, ruling.map(Value::Pair))]))
             }
             Command::Share { names } => self.share(&names),
@@ -83,21 +84,24 @@ impl Execution<'_> {
     }
 
     fn work(&self) -> Result<usize> {
-        self.assignment.queue.with_token(&self.student).with_context(|| t!("desk.gone"))
+        self.assignment.queue.with_token(&self.student).with_context(|| Refusal(say!("desk.gone")))
     }
 
     /// An action replaces only what its author could see.
-    fn require_sight(&self, current: &str) -> Result<()> {
-        ensure!(self.sight == current, t!("desk.outdated-page"));
+    fn require_seen(&self, current: &str) -> Result<()> {
+        ensure!(self.seen == current, outdated());
         Ok(())
     }
 
     fn on_work(&mut self, changes_for: impl FnOnce(&Assignment, usize) -> Result<Changes>) -> Result<Done> {
         let work = self.work()?;
-        self.require_sight(&self.assignment.sight_of_work(work, &self.assignment.row(work)?))?;
+        self.require_seen(&self.assignment.seen_of_work(work, &self.assignment.row(work)?))?;
         let changes = changes_for(self.assignment, work)?;
         self.assignment.save(&self.reviewer.name, changes, Some(work))?;
-        Ok(Done { message: t!("desk.saved-mark", mark = self.assignment.queue.works[work].mark()), go: None })
+        Ok(Done {
+            message: say!("desk.saved-mark", mark = self.assignment.queue.works[work].mark(self.reviewer)),
+            go: None,
+        })
     }
 
     fn on_shared(
@@ -105,13 +109,13 @@ impl Execution<'_> {
         subject: Subject,
         changes_for: impl FnOnce(&Assignment) -> Result<Changes>,
     ) -> Result<Done> {
-        self.require_sight(&self.assignment.sight_of(&[subject], ""))?;
+        self.require_seen(&self.assignment.seen_of(&[subject], ""))?;
         self.save(changes_for(self.assignment)?)
     }
 
     fn save(&mut self, changes: Changes) -> Result<Done> {
         self.assignment.save(&self.reviewer.name, changes, None)?;
-        Ok(Done { message: t!("desk.saved"), go: None })
+        Ok(Done { message: say!("desk.saved"), go: None })
     }
 
     fn finish(&mut self) -> Result<Done> {
@@ -120,7 +124,11 @@ impl Execution<'_> {
         let (finished, next) =
             (&assignment.queue.works[work], assignment.queue.next_waiting(self.reviewer, Some(work)));
         Ok(Done {
-            message: t!("desk.finished", name = finished.label(self.reviewer), mark = finished.mark()),
+            message: say!(
+                "desk.finished",
+                name = finished.label(self.reviewer),
+                mark = finished.mark(self.reviewer)
+            ),
             go: Some(next.map_or(assignment.address(View::Queue, ""), |next| assignment.address_of(next))),
         })
     }
@@ -138,25 +146,29 @@ impl Execution<'_> {
 
     fn settle(&mut self, subject: &Subject, side: &str) -> Result<Done> {
         let subjects = self.assignment.disputes.iter().find(|subjects| subjects.contains(subject));
-        let subjects = subjects.with_context(|| t!("desk.outdated-page"))?;
-        self.require_sight(&self.assignment.sight_of(subjects, ""))?;
+        let subjects = subjects.with_context(outdated)?;
+        self.require_seen(&self.assignment.seen_of(subjects, ""))?;
         let kept = self.assignment.reviews.sides(subjects).into_iter().find(|entry| entry.action == side);
-        let value = &kept.with_context(|| t!("desk.outdated-page"))?.value;
+        let value = &kept.with_context(outdated)?.value;
         self.save(subjects.iter().map(|subject| (subject.clone(), value.clone())).collect())
     }
 
     /// Goes to the hand-in that the action was about, so that its effect is seen.
     fn undo(&mut self) -> Result<Done> {
         let (assignment, author) = (&mut *self.assignment, &self.reviewer.name);
-        let action = assignment.reviews.last_by(author).with_context(|| t!("desk.nothing-to-undo"))?.clone();
+        let action = assignment
+            .reviews
+            .last_by(author)
+            .with_context(|| Refusal(say!("desk.nothing-to-undo")))?
+            .clone();
         let people = assignment.reviews.subjects_of(&action).filter_map(Subject::person);
         let works: BTreeSet<_> = people.filter_map(|person| assignment.queue.with_owner(person)).collect();
         let kinds: BTreeSet<_> = assignment.reviews.subjects_of(&action).map(Subject::kind).collect();
         let message = match Vec::from_iter(kinds)[..] {
-            ["score"] => t!("desk.undone-score"),
-            ["item", ..] => t!("desk.undone-item"),
-            ["comment" | "placement", ..] => t!("desk.undone-comment"),
-            _ => t!("desk.undone"),
+            ["score"] => say!("desk.undone-score"),
+            ["item", ..] => say!("desk.undone-item"),
+            ["comment" | "placement", ..] => say!("desk.undone-comment"),
+            _ => say!("desk.undone"),
         };
         assignment.undo(author, &action)?;
         let only = works.first().filter(|_| works.len() == 1);

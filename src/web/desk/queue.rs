@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use serde::Serialize;
-
-use base::messages::{Lang, number};
+use crate::pages::score_in;
+use base::messages::Lang;
 use base::{digest, text};
-use gradebook::review::{Assessment, Shares, Subject};
-use gradebook::{Row, Status};
+use gradebook::review::{Shares, Subject};
+use gradebook::{ReviewState, Row, Status};
 
 const TOKEN_LENGTH: usize = 12;
 
@@ -17,18 +16,6 @@ pub struct Reviewer {
     pub hides_names: bool,
     /// And not only their own share.
     pub sees_everyone: bool,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum State {
-    #[default]
-    Waiting,
-    Begun,
-    Done,
-    /// It was handed in again after its review.
-    Changed,
-    Disputed,
 }
 
 /// One team's hand-in. A team may be one person.
@@ -43,7 +30,7 @@ pub struct Work {
     names: String,
     /// Its place when names are hidden, from 1.
     number: usize,
-    pub state: State,
+    pub state: ReviewState,
     pub score: Option<f64>,
     pub given: BTreeSet<String>,
     /// The reviewer whose share it is in.
@@ -66,11 +53,15 @@ pub struct Queue {
 
 impl Work {
     pub fn label(&self, reviewer: &Reviewer) -> String {
-        if reviewer.hides_names { t!("desk.anonymous", number = self.number) } else { self.names.clone() }
+        if reviewer.hides_names {
+            words!(reviewer.lang, "desk.anonymous", number = self.number)
+        } else {
+            self.names.clone()
+        }
     }
 
-    pub fn mark(&self) -> String {
-        self.score.map_or("–".into(), number)
+    pub fn mark(&self, reviewer: &Reviewer) -> String {
+        score_in(reviewer.lang, self.score)
     }
 
     pub fn subjects(&self) -> Vec<Subject> {
@@ -78,16 +69,12 @@ impl Work {
     }
 }
 
-fn state_of(row: &Row, assessment: &Assessment) -> State {
+fn state_of(row: &Row) -> ReviewState {
     let needs_review = row.report.is_some_and(|report| report.rules_for_a_person().next().is_some());
     let is_done_in_the_marks_file = row.overridden || (needs_review && row.awaiting.is_empty());
-    match () {
-        () if assessment.is_disputed => State::Disputed,
-        () if row.version.is_some_and(|version| assessment.is_done_for(version)) => State::Done,
-        () if !assessment.done.is_empty() => State::Changed,
-        () if assessment.is_begun() => State::Begun,
-        () if is_done_in_the_marks_file => State::Done,
-        () => State::Waiting,
+    match row.review_state {
+        ReviewState::Waiting if is_done_in_the_marks_file => ReviewState::Done,
+        state => state,
     }
 }
 
@@ -120,11 +107,11 @@ impl Queue {
         Self { works, shuffled, by_owner, ..Self::default() }
     }
 
-    pub fn restate(&mut self, index: usize, row: &Row, assessment: Assessment) {
+    pub fn restate(&mut self, index: usize, row: &Row, given: BTreeSet<String>) {
         let work = &mut self.works[index];
-        (work.state, work.score) = (state_of(row, &assessment), row.score);
+        (work.state, work.score) = (state_of(row), row.score);
         work.given.iter().for_each(|item| *self.holders.entry(item.clone()).or_insert(1) -= 1);
-        work.given = assessment.given;
+        work.given = given;
         work.given.iter().for_each(|item| *self.holders.entry(item.clone()).or_insert(0) += 1);
     }
 
@@ -149,7 +136,7 @@ impl Queue {
     /// In turn, so that each gets as many that are yet to be reviewed.
     pub fn deal(&self, reviewers: &[String]) -> Shares {
         let mut order = self.shuffled.clone();
-        order.sort_by_key(|&work| self.works[work].state == State::Done);
+        order.sort_by_key(|&work| self.works[work].state == ReviewState::Done);
         let mut shares: Shares = reviewers.iter().map(|name| (name.clone(), Vec::new())).collect();
         for (work, name) in order.into_iter().zip(reviewers.iter().cycle()) {
             shares.entry(name.clone()).or_default().extend(self.works[work].owners.iter().cloned());
@@ -175,7 +162,7 @@ impl Queue {
     }
 
     pub fn done_among(&self, order: &[usize]) -> usize {
-        order.iter().filter(|&&work| self.works[work].state == State::Done).count()
+        order.iter().filter(|&&work| self.works[work].state == ReviewState::Done).count()
     }
 
     /// The first after `current` that is not done, going round to the start.
@@ -183,7 +170,7 @@ impl Queue {
         let mut order = self.order(reviewer);
         let passed = order.iter().position(|&work| Some(work) == current).map_or(0, |place| place + 1);
         order.rotate_left(passed);
-        order.into_iter().find(|&work| self.works[work].state != State::Done)
+        order.into_iter().find(|&work| self.works[work].state != ReviewState::Done)
     }
 
     pub fn with_token(&self, token: &str) -> Option<usize> {

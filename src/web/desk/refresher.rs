@@ -1,7 +1,7 @@
 //! Keeping the gradebook, the worksheet and the students' pages in step with the reviews.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -10,7 +10,9 @@ use signal_hook::flag;
 
 use super::stamp::Stamp;
 use super::state::Desk;
-use gradebook::results;
+use crate::pages::Pages;
+use base::parallel::lock;
+use gradebook::results::{self, PageWriter};
 
 const TICK: Duration = Duration::from_millis(200);
 /// A large term takes seconds to write, and should leave the machine to its reviewer most of the time.
@@ -32,29 +34,26 @@ pub fn keep_results_fresh(
     told_to_close: &AtomicBool,
     complain: impl Fn(&str),
 ) -> Result<()> {
-    let lock = || desk.lock().unwrap_or_else(PoisonError::into_inner);
-    let root = lock().root.clone();
-    let jobs = lock().jobs;
+    let root = lock(desk).root.clone();
+    let jobs = lock(desk).jobs;
+    let pages = Pages::new(lock(desk).students_pages.lang())?;
+    let refresh = || results::refresh(&root, jobs, &pages);
     let (mut written, mut rest_until) = (None, Instant::now());
     while !told_to_close.load(Ordering::Relaxed) {
-        let stamp = Some(Stamp::of(&lock().review_paths()));
+        let stamp = Some(Stamp::of(&lock(desk).review_paths()));
         if stamp != written && Instant::now() >= rest_until {
             let started = Instant::now();
-            let trouble = refresh(&root, jobs).err().map(|error| format!("{error:#}"));
+            let trouble = refresh().err().map(|error| format!("{error:#}"));
             if let Some(trouble) = &trouble {
                 complain(trouble);
             }
-            lock().trouble = trouble;
+            lock(desk).trouble = trouble;
             (written, rest_until) = (stamp, Instant::now() + started.elapsed() * REST_FOR_EACH_SECOND);
         }
         std::thread::sleep(TICK);
     }
     // Held to the end, so that no action comes after the last writing.
-    let desk = lock();
+    let desk = lock(desk);
     let is_fresh = desk.trouble.is_none() && written == Some(Stamp::of(&desk.review_paths()));
-    if is_fresh { Ok(()) } else { refresh(&root, jobs) }
-}
-
-fn refresh(root: &std::path::Path, jobs: usize) -> Result<()> {
-    results::refresh(root, jobs, &crate::pages::Pages::new()?)
+    if is_fresh { Ok(()) } else { refresh() }
 }

@@ -4,9 +4,10 @@ use oxhttp::model::StatusCode;
 use serde_json::json;
 
 use super::address::{Address, View};
-use super::command::Request;
+use super::command::{Refusal, Request};
+use super::pages;
+use super::performing::{self, Done};
 use super::state::Desk;
-use super::{pages, performing};
 use crate::pages::STYLES;
 
 const HTML: &str = "text/html; charset=utf-8";
@@ -24,9 +25,12 @@ impl Answer {
         Self { status: StatusCode::OK, kind, body: body.into(), is_static_page: false }
     }
 
-    pub fn refusal(status: StatusCode) -> Self {
-        let body = if status == StatusCode::FORBIDDEN { t!("desk.forbidden") } else { status.to_string() };
+    pub fn text(status: StatusCode, body: String) -> Self {
         Self { status, ..Self::of(TEXT, body) }
+    }
+
+    pub fn refusal(status: StatusCode) -> Self {
+        Self::text(status, status.to_string())
     }
 }
 
@@ -42,15 +46,10 @@ pub fn get(desk: &mut Desk, name: &str, query: &str) -> Answer {
 }
 
 fn page(desk: &mut Desk, address: &Address) -> Answer {
-    let lang = desk.reviewer.lang;
-    match lang.during(|| desk.catch_up(&address.assignment).and_then(|()| pages::render(desk, address))) {
+    match desk.catch_up(&address.assignment).and_then(|()| pages::render(desk, address)) {
         Ok(Some(page)) => Answer { is_static_page: address.view == View::Feedback, ..Answer::of(HTML, page) },
-        Ok(None) => {
-            Answer { status: StatusCode::NOT_FOUND, ..Answer::of(TEXT, lang.during(|| t!("desk.gone"))) }
-        }
-        Err(error) => {
-            Answer { status: StatusCode::INTERNAL_SERVER_ERROR, ..Answer::of(TEXT, format!("{error:#}")) }
-        }
+        Ok(None) => Answer::text(StatusCode::NOT_FOUND, words!(desk.reviewer.lang, "desk.gone")),
+        Err(error) => Answer::text(StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}")),
     }
 }
 
@@ -58,11 +57,15 @@ pub fn post(desk: &mut Desk, body: &[u8]) -> Answer {
     let Ok(request) = serde_json::from_slice::<Request>(body) else {
         return Answer::refusal(StatusCode::BAD_REQUEST);
     };
-    match desk.reviewer.lang.during(|| performing::perform(desk, request)) {
-        Ok(done) => {
-            let go = done.go.as_ref().map(Address::link);
-            Answer::of("application/json", json!({"message": done.message, "go": go}).to_string())
+    let lang = desk.reviewer.lang;
+    match performing::perform(desk, request) {
+        Ok(Done { message, go }) => {
+            let answer = json!({"message": message.words(lang), "go": go.as_ref().map(Address::link)});
+            Answer::of("application/json", answer.to_string())
         }
-        Err(error) => Answer { status: StatusCode::CONFLICT, ..Answer::of(TEXT, format!("{error:#}")) },
+        Err(error) => {
+            let refusal = error.downcast_ref().map(|Refusal(why)| why.words(lang));
+            Answer::text(StatusCode::CONFLICT, refusal.unwrap_or_else(|| format!("{error:#}")))
+        }
     }
 }

@@ -3,13 +3,13 @@
 use anyhow::{Result, ensure};
 
 use super::assignment::Assignment;
-use super::command::{ItemFields, LONGEST_LINE, cost_within, text_within};
+use super::command::{ItemFields, LONGEST_LINE, Refusal, cost_within, outdated, text_within};
 use gradebook::review::{Changes, Item, Score, Subject, Value, id_for};
 
 /// The hand-in's score as it stands, altered by `change`.
 fn rescored(assignment: &Assignment, work: usize, change: impl FnOnce(&mut Score)) -> Result<Changes> {
     let (reviews, own) = (&assignment.reviews, &assignment.queue.works[work]);
-    ensure!(reviews.sides(&own.subjects()).len() < 2, t!("desk.settle-first"));
+    ensure!(reviews.sides(&own.subjects()).len() < 2, Refusal(say!("desk.settle-first")));
     let (assessment, row) = (reviews.assessment(&own.owners), assignment.row(work)?);
     let done = assessment.done.iter().max_by_key(|score| score.done.as_deref() == row.digest);
     let mut score = Score { items: assessment.given, ..done.copied().cloned().unwrap_or_default() };
@@ -18,7 +18,7 @@ fn rescored(assignment: &Assignment, work: usize, change: impl FnOnce(&mut Score
 }
 
 pub fn give(assignment: &Assignment, work: usize, item: &str) -> Result<Changes> {
-    ensure!(assignment.reviews.item(item).is_some(), t!("desk.outdated-page"));
+    ensure!(assignment.reviews.item(item).is_some(), outdated());
     rescored(assignment, work, |score| _ = score.items.insert(item.into()))
 }
 
@@ -28,7 +28,7 @@ pub fn withdraw(assignment: &Assignment, work: usize, item: &str) -> Result<Chan
 
 pub fn finish(assignment: &Assignment, work: usize) -> Result<Changes> {
     let row = assignment.row(work)?;
-    ensure!(!assignment.reviews.assessment(&row.owners).is_disputed, t!("desk.settle-first"));
+    ensure!(!assignment.reviews.assessment(&row.owners).is_disputed, Refusal(say!("desk.settle-first")));
     let awaited = row.report.iter().flat_map(|report| report.rules_for_a_person());
     let rules = awaited.map(|rule| rule.name.clone()).collect();
     rescored(assignment, work, |score| {
@@ -41,12 +41,9 @@ pub fn reopen(assignment: &Assignment, work: usize) -> Result<Changes> {
 }
 
 fn item_from(assignment: &Assignment, fields: &ItemFields) -> Result<Item> {
-    let blank = &assignment.stored.batch.blank;
+    let blank = &assignment.stored.batch.about.blank;
     let rule = Some(fields.rule.clone()).filter(|name| !name.is_empty());
-    ensure!(
-        rule.iter().all(|name| blank.rules.iter().any(|known| known.name == *name)),
-        t!("desk.outdated-page")
-    );
+    ensure!(rule.iter().all(|name| blank.rules.iter().any(|known| known.name == *name)), outdated());
     let cost = cost_within(&fields.cost, blank.max_score)?;
     Ok(Item { text: text_within(&fields.text, LONGEST_LINE)?, cost, rule })
 }
@@ -64,13 +61,13 @@ pub fn add_item(assignment: &Assignment, work: usize, fields: &ItemFields) -> Re
 }
 
 pub fn edit_item(assignment: &Assignment, id: &str, fields: &ItemFields) -> Result<Changes> {
-    ensure!(assignment.reviews.item(id).is_some(), t!("desk.outdated-page"));
+    ensure!(assignment.reviews.item(id).is_some(), outdated());
     Ok(vec![(Subject::item(id), Some(Value::Item(item_from(assignment, fields)?)))])
 }
 
 /// It is taken from everyone who has it.
 pub fn remove_item(assignment: &Assignment, id: &str) -> Result<Changes> {
-    ensure!(assignment.reviews.item(id).is_some(), t!("desk.outdated-page"));
+    ensure!(assignment.reviews.item(id).is_some(), outdated());
     let mut changes = vec![(Subject::item(id), None)];
     for (work, _) in assignment.queue.works.iter().enumerate().filter(|(_, work)| work.given.contains(id)) {
         changes.extend(withdraw(assignment, work, id)?);

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -12,6 +12,8 @@ use oxhttp::model::{Body, HeaderValue, Method, Request, Response, StatusCode};
 
 use super::routes::{self, Answer};
 use super::state::Desk;
+use base::parallel::lock;
+use gradebook::results::PageWriter;
 
 const LARGEST_BODY: u64 = 64 << 10;
 const MOST_CONNECTIONS: usize = 64;
@@ -33,6 +35,8 @@ struct Gate {
     hosts: [String; 2],
     /// Digests are compared in constant time.
     secret: blake3::Hash,
+    /// What a stranger is told.
+    forbidden: String,
 }
 
 /// Returns the address, secret included. Port 0 is any free one.
@@ -48,8 +52,9 @@ pub fn serve(desk: Arc<Mutex<Desk>>, port: u16) -> Result<String> {
     let secret = format!("{:032x}", u128::from_ne_bytes(random));
     let hosts = ["127.0.0.1", "localhost"].map(|host| format!("{host}:{port}"));
     let address = format!("http://{}/{secret}/", hosts[0]);
-    let gate = Gate { hosts, secret: blake3::hash(secret.as_bytes()) };
-    Server::new(move |request| respond(gate.answer(request, &desk).unwrap_or_else(Answer::refusal), request))
+    let forbidden = words!(lock(&desk).students_pages.lang(), "desk.forbidden");
+    let gate = Gate { hosts, secret: blake3::hash(secret.as_bytes()), forbidden };
+    Server::new(move |request| respond(gate.answer(request, &desk), request))
         .bind((Ipv4Addr::LOCALHOST, port))
         .with_global_timeout(PATIENCE)
         .with_max_concurrent_connections(MOST_CONNECTIONS)
@@ -59,33 +64,34 @@ pub fn serve(desk: Arc<Mutex<Desk>>, port: u16) -> Result<String> {
 }
 
 impl Gate {
-    fn answer(&self, request: &mut Request<Body>, desk: &Mutex<Desk>) -> Result<Answer, StatusCode> {
-        let name = self.admit(request)?;
-        let lock = || desk.lock().unwrap_or_else(PoisonError::into_inner);
+    fn answer(&self, request: &mut Request<Body>, desk: &Mutex<Desk>) -> Answer {
+        let Some(name) = self.admit(request) else {
+            return Answer::text(StatusCode::FORBIDDEN, self.forbidden.clone());
+        };
         match (request.method().clone(), &*name) {
             (Method::GET, _) => {
-                Ok(routes::get(&mut lock(), &name, request.uri().query().unwrap_or_default()))
+                routes::get(&mut lock(desk), &name, request.uri().query().unwrap_or_default())
             }
-            (Method::POST, "act") => command_in(request).map(|command| routes::post(&mut lock(), &command)),
-            _ => Err(StatusCode::METHOD_NOT_ALLOWED),
+            (Method::POST, "act") => {
+                command_in(request).map_or_else(Answer::refusal, |body| routes::post(&mut lock(desk), &body))
+            }
+            _ => Answer::refusal(StatusCode::METHOD_NOT_ALLOWED),
         }
     }
 
     /// Returns the path after the secret.
-    fn admit(&self, request: &Request<Body>) -> Result<String, StatusCode> {
+    fn admit(&self, request: &Request<Body>) -> Option<String> {
         let header =
             |name| request.headers().get(name).map(|value: &HeaderValue| value.to_str().unwrap_or_default());
         // Another site may point a name of its own at this address.
-        let host = header(HOST)
-            .filter(|host| self.hosts.iter().any(|own| own == host))
-            .ok_or(StatusCode::FORBIDDEN)?;
+        let host = header(HOST).filter(|host| self.hosts.iter().any(|own| own == host))?;
         let is_from_the_desk = match header(ORIGIN) {
             Some(origin) => origin.strip_prefix("http://") == Some(host),
             None => request.method() == Method::GET,
         };
         let (secret, name) = request.uri().path().trim_start_matches('/').split_once('/').unwrap_or_default();
         let is_admitted = is_from_the_desk && blake3::hash(secret.as_bytes()) == self.secret;
-        is_admitted.then(|| name.into()).ok_or(StatusCode::FORBIDDEN)
+        is_admitted.then(|| name.into())
     }
 }
 

@@ -4,20 +4,20 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::student::standing;
+use super::student::status_in_words;
 use base::finding::RuleStatus;
-use base::messages::number;
+use base::messages::Lang;
 use engine::grade::{Report, RuleResult};
 use gradebook::{Gradebook, Row, Status};
 
 #[derive(Serialize)]
 pub struct Grid {
-    pub columns: Vec<Column>,
+    pub columns: Vec<GridColumn>,
     rows: Vec<GridRow>,
 }
 
 #[derive(Serialize)]
-pub struct Column {
+pub struct GridColumn {
     pub title: String,
     pub is_rule: bool,
     pub failed: usize,
@@ -28,7 +28,6 @@ pub struct Column {
 struct GridRow {
     name: String,
     score: Option<f64>,
-    mark: String,
     status: String,
     /// `None` where it was not run.
     cells: Vec<Option<Cell>>,
@@ -44,45 +43,47 @@ enum Cell {
     Reviewed,
 }
 
-fn rule_cell(rule: &RuleResult, report: &Report, row: &Row) -> Cell {
+fn rule_cell(rule: &RuleResult, report: &Report, row: &Row, lang: Lang) -> Cell {
     match rule.finding.status {
-        RuleStatus::Fail => Cell::Fail(RuleStatus::Fail.label().to_string()),
-        _ if row.awaiting.iter().any(|item| item.name == rule.name) => Cell::Awaits,
+        RuleStatus::Fail => Cell::Fail(RuleStatus::Fail.label().words(lang)),
+        _ if row.awaiting.contains(&rule.name) => Cell::Awaits,
         _ if report.awaits_a_person(rule) => Cell::Reviewed,
         _ => Cell::Pass,
     }
 }
 
 /// Each under its title, and whether it is a rule's.
-fn cells_of(row: &Row) -> Vec<((String, bool), Cell)> {
+fn cells_of(row: &Row, lang: Lang) -> Vec<((String, bool), Cell)> {
     let Some(report) = row.report.filter(|report| report.build_failure.is_none()) else { return Vec::new() };
     let cases = report.cases.iter().map(|case| {
         (
             (case.title(), false),
-            case.cause().map_or(Cell::Pass, |cause| Cell::Fail(cause.label().to_string())),
+            case.cause().map_or(Cell::Pass, |cause| Cell::Fail(cause.label().words(lang))),
         )
     });
     cases
-        .chain(report.rules.iter().map(|rule| ((rule.name.clone(), true), rule_cell(rule, report, row))))
+        .chain(
+            report.rules.iter().map(|rule| ((rule.name.clone(), true), rule_cell(rule, report, row, lang))),
+        )
         .collect()
 }
 
-fn status_of(row: &Row) -> String {
-    let standing = (row.status != Status::Graded || row.provisional).then(|| standing(row));
-    let late = (row.days_late > 0).then(|| t!("page.days-late", days = row.days_late));
-    standing.into_iter().chain(late).collect::<Vec<_>>().join(", ")
+fn status_of(row: &Row, lang: Lang) -> String {
+    let status = (row.status != Status::Graded || row.provisional).then(|| status_in_words(row, lang));
+    let late = (row.days_late > 0).then(|| words!(lang, "page.days-late", days = row.days_late));
+    status.into_iter().chain(late).collect::<Vec<_>>().join(", ")
 }
 
 impl Grid {
-    pub fn of(gradebook: &Gradebook) -> Self {
-        let prefix = format!("{}-", gradebook.batch.exercise);
+    pub fn of(gradebook: &Gradebook, lang: Lang) -> Self {
+        let prefix = format!("{}-", gradebook.batch.about.exercise);
         let (mut grid, mut places) = (Self { columns: Vec::new(), rows: Vec::new() }, HashMap::new());
         for row in &gradebook.rows {
             let mut cells = Vec::new();
-            for (heading, cell) in cells_of(row) {
+            for (heading, cell) in cells_of(row, lang) {
                 let place = *places.entry(heading).or_insert_with_key(|(title, is_rule)| {
                     let title = title.strip_prefix(&prefix).unwrap_or(title).into();
-                    grid.columns.push(Column { title, is_rule: *is_rule, failed: 0, ran: 0 });
+                    grid.columns.push(GridColumn { title, is_rule: *is_rule, failed: 0, ran: 0 });
                     grid.columns.len() - 1
                 });
                 grid.columns[place].ran += 1;
@@ -90,12 +91,10 @@ impl Grid {
                 cells.resize(grid.columns.len(), None);
                 cells[place] = Some(cell);
             }
-            let mark = row.score.map_or("–".into(), number);
             grid.rows.push(GridRow {
                 name: row.label.clone(),
                 score: row.score,
-                mark,
-                status: status_of(row),
+                status: status_of(row, lang),
                 cells,
             });
         }

@@ -4,140 +4,145 @@
 
 mod figures;
 mod grid;
-pub mod listing;
+pub(crate) mod listing;
 mod overview;
 mod pairs;
 mod points;
 mod student;
-mod students_term;
 mod term;
 
-use std::io::Write;
+use std::fmt::Write;
 
 use anyhow::Result;
 use minijinja::value::{Kwargs, Serde};
-use minijinja::{Environment, context};
+use minijinja::{Environment, Value, context};
 
 use base::messages::{Lang, Message};
-use gradebook::results::{GENERATOR, PageWriter};
-use gradebook::review::PairRuling;
-use gradebook::term::{Student, TermBook};
-use gradebook::{Gradebook, Graded, Row};
-use overview::Overview;
-use pairs::PairsView;
-use students_term::StudentsTerm;
+use engine::report::words::fraction;
+use gradebook::results::{GENERATOR, PageWriter, Published};
+use gradebook::term::{Student, TermBook, TermRules};
+use gradebook::{Feedback, GradedHandin, Status};
 use syntax::similarity::Alike;
-use term::TermView;
 
-pub use pairs::PairView;
-pub use points::signed;
-pub use student::{CommentView, StudentView};
+pub(crate) use pairs::PairView;
+pub(crate) use points::signed;
+pub(crate) use student::{CommentView, StudentView};
 
-pub const STYLES: &str = include_str!("style.css");
+pub(crate) const STYLES: &str = include_str!("style.css");
+/// In place of a mark that there is not.
+const NO_MARK: &str = "–";
 
-const TEMPLATES: [(&str, &str); 11] = [
-    ("parts.html", include_str!("parts.html")),
-    ("head.html", include_str!("head.html")),
-    ("student.html", include_str!("student.html")),
-    ("feedback.html", include_str!("feedback.html")),
-    ("pairs.html", include_str!("pairs.html")),
-    ("similar.html", include_str!("similar.html")),
-    ("index.html", include_str!("index.html")),
-    ("feedback.txt", include_str!("feedback.txt")),
-    ("figures.html", include_str!("figures.html")),
-    ("term.html", include_str!("term.html")),
-    ("students_term.html", include_str!("students_term.html")),
-];
+const TEMPLATES: [(&str, &str); 11] = templates!("" from "": "parts.html", "head.html", "student.html", "feedback.html", "pairs.html",
+    "similar.html", "index.html", "feedback.txt", "figures.html", "term.html", "students_term.html");
 
-pub struct Pages(Environment<'static>);
+/// The templates, in one language.
+pub struct Pages {
+    templates: Environment<'static>,
+    lang: Lang,
+}
 
-fn translate(key: &str, values: Kwargs) -> Result<String, minijinja::Error> {
-    let value =
-        |name: &str| Ok((name.to_owned().into(), values.get::<minijinja::Value>(name)?.to_string().into()));
+pub(crate) fn score_in(lang: Lang, score: Option<f64>) -> String {
+    score.map_or(NO_MARK.into(), |score| lang.number(score))
+}
+
+fn mark_in(lang: Lang, score: Option<f64>, max_score: Option<f64>) -> String {
+    score.zip(max_score).map_or(NO_MARK.into(), |(score, max_score)| fraction(score, max_score, lang))
+}
+
+fn translate(lang: Lang, key: &str, values: Kwargs) -> Result<String, minijinja::Error> {
+    let value = |name: &str| Ok((name.to_owned().into(), values.get::<Value>(name)?.to_string().into()));
     let with = values.args().map(value).collect::<Result<_, minijinja::Error>>()?;
-    Ok(Message::Phrase { say: key.to_owned().into(), with }.to_string())
+    Ok(Message::Phrase { say: key.to_owned().into(), with }.words(lang))
 }
 
 impl Pages {
-    pub fn new() -> Result<Self> {
-        Self::with(&[])
+    pub fn new(lang: Lang) -> Result<Self> {
+        Self::with(&[], lang)
     }
 
     /// `more` are templates by name, which may use these.
-    pub fn with(more: &[(&'static str, &'static str)]) -> Result<Self> {
-        let mut environment = Environment::new();
-        environment.set_undefined_behavior(minijinja::UndefinedBehavior::Strict);
+    pub(crate) fn with(more: &[(&'static str, &'static str)], lang: Lang) -> Result<Self> {
+        let mut templates = Environment::new();
+        templates.set_undefined_behavior(minijinja::UndefinedBehavior::Strict);
         for (name, source) in TEMPLATES.iter().chain(more) {
-            environment.add_template(name, source)?;
+            templates.add_template(name, source)?;
         }
-        environment.add_function("t", translate);
-        environment.add_function("lang", || Lang::current().code());
+        templates.add_function("t", move |key: &str, values| translate(lang, key, values));
+        templates.add_function("mark", move |score, max_score| mark_in(lang, score, max_score));
+        templates.add_filter("number", move |score| score_in(lang, score));
+        templates
+            .add_filter("status", move |Serde::<Status>(status)| student::status_label(status).words(lang));
+        templates.add_global("lang", lang.code());
         for (name, text) in
             [("generator", GENERATOR), ("styles", STYLES), ("script", include_str!("script.js"))]
         {
-            environment.add_global(name, minijinja::Value::from_safe_string(text.into()));
+            templates.add_global(name, Value::from_safe_string(text.into()));
         }
-        Ok(Self(environment))
+        Ok(Self { templates, lang })
     }
 
-    pub fn render(&self, template: &str, values: minijinja::Value) -> Result<String> {
-        Ok(self.0.get_template(template)?.render(values)?)
+    pub(crate) fn render(&self, template: &str, values: Value) -> Result<String> {
+        Ok(self.templates.get_template(template)?.render(values)?)
     }
 
-    fn for_student(&self, template: &str, exercise: &str, row: &Row) -> Result<String> {
-        let student = StudentView::for_student(row);
-        let title = format!("{exercise}: {}", row.student);
-        self.render(template, context! { title, student => Serde(student) })
-    }
-
-    pub fn similar(&self, alike: &Alike, handins: &[Graded]) -> Result<String> {
+    fn for_student(&self, template: &str, exercise: &str, feedback: &Feedback) -> Result<String> {
+        let title = format!("{exercise}: {}", feedback.student);
         self.render(
-            "similar.html",
-            context! { title => t!("page.similar"), pairs => Serde(PairsView::of(alike, &[], handins)) },
+            template,
+            context! { title, student => Serde(StudentView::for_student(feedback, self.lang)) },
         )
+    }
+
+    pub fn similar(&self, alike: &Alike, handins: &[GradedHandin]) -> Result<String> {
+        let pairs: Vec<_> = alike.pairs.iter().map(|pair| PairView::of(pair, None, handins)).collect();
+        let title = words!(self.lang, "page.similar");
+        self.render("similar.html", context! { title, pairs => Serde(pairs), all_pairs => alike.total })
     }
 }
 
 impl PageWriter for Pages {
-    fn feedback(&self, exercise: &str, row: &Row) -> Result<String> {
-        self.for_student("feedback.html", exercise, row)
+    fn lang(&self) -> Lang {
+        self.lang
     }
 
-    fn feedback_as_text(&self, exercise: &str, row: &Row) -> Result<String> {
-        self.for_student("feedback.txt", exercise, row)
+    fn feedback(&self, exercise: &str, feedback: &Feedback) -> Result<String> {
+        self.for_student("feedback.html", exercise, feedback)
     }
 
-    fn term(&self, book: &TermBook) -> Result<String> {
-        self.render("term.html", context! { title => t!("term.title"), class => Serde(TermView::of(book)) })
+    fn feedback_as_text(&self, exercise: &str, feedback: &Feedback) -> Result<String> {
+        self.for_student("feedback.txt", exercise, feedback)
     }
 
-    fn students_term(&self, book: &TermBook, student: &Student) -> Result<String> {
-        let title = format!("{}: {}", t!("term.title"), student.student);
+    fn students_term(&self, rules: TermRules, student: &Student) -> Result<String> {
+        let title = format!("{}: {}", words!(self.lang, "term.title"), student.student);
         self.render(
             "students_term.html",
-            context! { title, student => Serde(StudentsTerm::of(book, student)) },
+            context! { title, rules => Serde(rules), student => Serde(student) },
         )
     }
 
-    fn index(
-        &self,
-        gradebook: &Gradebook,
-        alike: &Alike,
-        rulings: &[Option<PairRuling>],
-        file: &mut dyn Write,
-    ) -> Result<()> {
+    fn term(&self, book: &TermBook) -> Result<String> {
+        let title = words!(self.lang, "term.title");
+        self.render("term.html", context! { title, class => term::of(book) })
+    }
+
+    fn index(&self, Published { gradebook, alike, rulings, .. }: &Published) -> Result<String> {
         let batch = gradebook.batch;
+        let pairs =
+            alike.pairs.iter().zip(rulings).map(|(pair, ruling)| PairView::of(pair, *ruling, &batch.handins));
         let values = context! {
-            title => batch.exercise.clone(),
-            class => Serde(Overview::of(gradebook)),
-            pairs => Serde(PairsView::of(alike, rulings, &batch.handins)),
+            title => batch.about.exercise.clone(),
+            class => overview::of(gradebook, self.lang),
+            pairs => Serde(Vec::from_iter(pairs)),
+            all_pairs => alike.total,
         };
-        self.0.get_template("index.html")?.render_captured_to(values, &mut *file)?;
+        let mut page = self.render("index.html", values)?;
+        // One at a time, so that the views of a whole class are never in memory together.
         for (index, row) in gradebook.rows.iter().enumerate() {
-            let details =
-                self.render("student.html", context! { student => Serde(StudentView::for_teacher(row)) })?;
-            writeln!(file, "<template id=\"student-{index}\">{details}</template>")?;
+            let student = Serde(StudentView::for_teacher(row, self.lang));
+            let details = self.render("student.html", context! { student })?;
+            writeln!(page, "<template id=\"student-{index}\">{details}</template>")?;
         }
-        Ok(writeln!(file, "</body>\n</html>")?)
+        Ok(page + "</body>\n</html>\n")
     }
 }

@@ -3,15 +3,9 @@
 use serde::Serialize;
 
 use super::listing::Listing;
-use gradebook::Graded;
+use gradebook::GradedHandin;
 use gradebook::review::PairRuling;
-use syntax::similarity::{Alike, Pair, Span};
-
-#[derive(Serialize)]
-pub struct PairsView {
-    total: usize,
-    shown: Vec<PairView>,
-}
+use syntax::similarity::{Pair, Span};
 
 #[derive(Serialize)]
 pub struct PairView {
@@ -22,17 +16,9 @@ pub struct PairView {
     pub passages: Vec<[Option<Listing>; 2]>,
 }
 
-impl PairsView {
-    /// `rulings` are a reviewer's, for as many of the pairs as there are.
-    pub fn of(alike: &Alike, rulings: &[Option<PairRuling>], handins: &[Graded]) -> Self {
-        let view = |(index, pair)| PairView::of(pair, rulings.get(index).copied().flatten(), handins);
-        Self { total: alike.total, shown: (0usize..).zip(&alike.pairs).map(view).collect() }
-    }
-}
-
 impl PairView {
-    pub fn of(pair: &Pair, ruling: Option<PairRuling>, handins: &[Graded]) -> Self {
-        let listing = |handin: &Graded, span: &Span| {
+    pub fn of(pair: &Pair, ruling: Option<PairRuling>, handins: &[GradedHandin]) -> Self {
+        let listing = |handin: &GradedHandin, span: &Span| {
             let source = handin.latest.sources.iter().find(|source| source.path == span.file)?;
             Some(Listing::of(
                 &source.path,

@@ -1,15 +1,18 @@
 //! One student's work, shaped for the templates.
 
+use std::borrow::Cow;
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use super::listing::{self, Listing};
 use super::points::{self, PointsLine};
+use base::messages::{Lang, Message};
 use base::text;
-use engine::grade::Report;
+use engine::grade::{Report, StudentReport};
 use engine::report::explain::{Line, plain_text, remarks, warnings};
-use engine::report::words::{fraction, not_run};
-use gradebook::review::PlacedComment;
-use gradebook::{Row, Status, mistakes};
+use engine::report::words::{in_words, not_run};
+use gradebook::{Feedback, Mark, PlacedComment, Record, Row, Status, mistakes};
 
 const LINES_AROUND_A_COMMENT: usize = 2;
 
@@ -51,30 +54,32 @@ pub struct CommentView {
     outdated: bool,
 }
 
-pub fn status_label(status: Status) -> String {
+pub fn status_label(status: Status) -> Message {
     match status {
-        Status::Graded => t!("status.graded"),
-        Status::BuildFailed => t!("status.build-failed"),
-        Status::Unusable => t!("status.unusable"),
-        Status::Missing => t!("status.missing"),
-        Status::Excused => t!("status.excused"),
-        Status::Error => t!("status.error"),
+        Status::Graded => say!("status.graded"),
+        Status::BuildFailed => say!("status.build-failed"),
+        Status::Unusable => say!("status.unusable"),
+        Status::Missing => say!("status.missing"),
+        Status::Excused => say!("status.excused"),
+        Status::Error => say!("status.error"),
     }
 }
 
-/// Its status, and whether the mark may still change.
-pub fn standing(row: &Row) -> String {
-    match (row.provisional, row.status) {
-        (false, status) => status_label(status),
-        (true, Status::Graded) => t!("status.provisional"),
-        (true, status) => format!("{}, {}", status_label(status), t!("status.provisional")),
+/// With whether the mark may still change.
+pub fn status_in_words(mark: &Mark, lang: Lang) -> String {
+    match (mark.provisional, mark.status) {
+        (false, status) => status_label(status).words(lang),
+        (true, Status::Graded) => words!(lang, "status.provisional"),
+        (true, status) => {
+            format!("{}, {}", status_label(status).words(lang), words!(lang, "status.provisional"))
+        }
     }
 }
 
 impl CommentView {
-    pub fn of(comment: &PlacedComment, row: &Row) -> Self {
+    /// `files` are the hand-in's, each with its path.
+    pub fn of(comment: &PlacedComment, files: &[(&str, &str)], lang: Lang) -> Self {
         let place = comment.file.as_deref().zip(comment.line);
-        let files = row.version.map(|version| version.files()).unwrap_or_default();
         let code = |(path, line): (&str, usize)| match files.iter().find(|(own, _)| *own == path) {
             Some((_, text)) if !comment.outdated => {
                 let first = line.saturating_sub(LINES_AROUND_A_COMMENT).max(1);
@@ -82,11 +87,10 @@ impl CommentView {
             }
             _ => Listing::of_line(path, comment.code.as_deref().unwrap_or_default(), line),
         };
+        let in_words = |(path, line)| words!(lang, "page.place", file = text::visible(path), line = line);
         Self {
             text: comment.text.lines().map(listing::escaped).collect::<Vec<_>>().join("\n"),
-            place: place
-                .map(|(path, line)| t!("page.place", file = text::visible(path), line = line))
-                .unwrap_or_default(),
+            place: place.map(in_words).unwrap_or_default(),
             code: place.map(code),
             outdated: comment.outdated,
         }
@@ -94,96 +98,87 @@ impl CommentView {
 }
 
 impl StudentView {
-    pub fn for_student(row: &Row) -> Self {
-        let report = row.report.cloned().map(as_students_see_it);
-        let mut view = Self::new(row, report.as_ref());
+    pub fn for_student(Feedback { student, mark, report, files }: &Feedback, lang: Lang) -> Self {
+        let report = report.as_ref().map(|report| with_hidden_cases_in_words(report, lang));
         let cases =
             report.iter().filter(|report| report.build_failure.is_none()).flat_map(|report| &report.cases);
-        view.cases =
-            cases.map(|case| (case.title(), case.verdict().label().to_string(), case.passed())).collect();
-        view
+        let cases =
+            cases.map(|case| (case.title(), case.verdict().label().words(lang), case.passed())).collect();
+        Self { cases, ..Self::new(student, mark, report.as_deref(), files, lang) }
     }
 
-    pub fn for_teacher(row: &Row) -> Self {
-        let files = row.version.iter().flat_map(|version| version.files());
-        Self {
-            page: Some(row.page.clone()),
-            files: files.map(|(path, text)| Listing::of(path, text, 1, usize::MAX)).collect(),
-            ..Self::for_reviewer(row)
-        }
+    pub fn for_teacher(row: &Row, lang: Lang) -> Self {
+        let files = row.files().into_iter().map(|(path, text)| Listing::of(path, text, 1, usize::MAX));
+        Self { page: Some(row.page.clone()), files: files.collect(), ..Self::for_reviewer(row, lang) }
     }
 
     /// Without the files, which the desk shows in its own way.
-    pub fn for_reviewer(row: &Row) -> Self {
-        let mut view = Self::new(row, row.report);
-        view.remarks
-            .extend((!row.teammates.is_empty()).then(|| t!("page.with", names = row.teammates.join(", "))));
-        view.remarks.extend(row.notes.iter().map(text::visible));
-        view.remarks.extend(row.version.filter(|version| version.is_cut()).map(|_| t!("page.cut")));
-        let documents = row.version.iter().flat_map(|version| &version.documents);
+    pub fn for_reviewer(row: &Row, lang: Lang) -> Self {
+        let mut view = Self::new(&row.student, &row.mark, row.report, &row.files(), lang);
+        let names = row.teammates.join(", ");
+        view.remarks.extend((!names.is_empty()).then(|| words!(lang, "page.with", names = names)));
+        view.remarks.extend(in_words(&row.notes, lang).iter().map(text::visible));
+        view.remarks.extend(row.record.is_some_and(Record::is_cut).then(|| words!(lang, "page.cut")));
+        let documents = row.record.iter().flat_map(|record| &record.documents);
         view.others = text::listed(documents.filter(|file| file.text.is_none()).map(|file| &file.path));
         view
     }
 
-    fn new(row: &Row, report: Option<&Report>) -> Self {
+    fn new(name: &str, mark: &Mark, report: Option<&Report>, files: &[(&str, &str)], lang: Lang) -> Self {
         let mut view = Self {
-            name: row.student.clone(),
-            mark: row.score.map_or("–".into(), |score| {
-                fraction(score, row.max_score, base::messages::Lang::current())
-            }),
-            status: standing(row),
-            provisional: row.provisional,
-            remarks: vec![row.summary()],
-            comments: row.comments.iter().map(|comment| CommentView::of(comment, row)).collect(),
+            name: name.into(),
+            mark: super::mark_in(lang, mark.score, Some(mark.max_score)),
+            status: status_in_words(mark, lang),
+            provisional: mark.provisional,
+            remarks: vec![mark.summary(lang)],
+            comments: mark.comments.iter().map(|comment| CommentView::of(comment, files, lang)).collect(),
             ..Self::default()
         };
-        let awaited = row.awaiting.iter().map(|item| &item.name);
-        view.remarks
-            .extend((!row.awaiting.is_empty()).then(|| t!("page.awaits", items = text::listed(awaited))));
+        let items = text::listed(&mark.awaiting);
+        view.remarks.extend((!items.is_empty()).then(|| words!(lang, "page.awaits", items = items)));
         let Some(report) = report else { return view };
-        view.points = points::lines(row, report);
-        view.remarks.extend(report.notes.iter().map(ToString::to_string));
+        view.points = points::lines(mark, report, lang);
+        view.remarks.extend(in_words(&report.notes, lang));
         for (program, failure) in report.build_failures() {
-            view.remarks.extend(program.map(|name| {
-                format!("{}: {}", not_run(Some(name), base::messages::Lang::current()), failure.message)
-            }));
+            view.remarks.extend(
+                program.map(|_| format!("{}: {}", not_run(program, lang), failure.message.words(lang))),
+            );
             view.compiler = format!("{}\n{}", view.compiler, failure.output).trim_matches('\n').into();
         }
         if report.build_failure.is_none() {
-            view.compiler += &plain_text(&warnings(report, base::messages::Lang::current()));
-            view.mistakes = mistakes_in(report);
+            view.compiler += &plain_text(&warnings(report, lang));
+            view.mistakes = mistakes_in(report, lang);
         }
         view
     }
 }
 
-/// A hidden case's name often tells its input.
-fn as_students_see_it(mut report: Report) -> Report {
-    report.conceal();
-    let mut hidden = Vec::new();
-    for case in report.cases.iter_mut().filter(|case| case.hidden) {
-        let known = hidden.iter().position(|name| *name == case.name).unwrap_or(hidden.len());
-        hidden.extend((known == hidden.len()).then(|| case.name.clone()));
-        case.name = t!("page.hidden-case", number = known + 1);
+/// On a page they read "hidden case 1", and are numbered through all suites.
+fn with_hidden_cases_in_words(shown: &StudentReport, lang: Lang) -> Cow<'_, Report> {
+    let (mut report, mut numbers) = (Cow::Borrowed(&**shown), HashMap::new());
+    for (index, case) in shown.cases.iter().enumerate().filter(|(_, case)| case.hidden) {
+        let next = numbers.len() + 1;
+        let number = *numbers.entry(&case.name).or_insert(next);
+        report.to_mut().cases[index].name = words!(lang, "page.hidden-case", number = number);
     }
     report
 }
 
-fn mistakes_in(report: &Report) -> Vec<MistakeView> {
+fn mistakes_in(report: &Report, lang: Lang) -> Vec<MistakeView> {
     let of_rules =
         report.rules.iter().filter(|rule| rule.finding.remarks.len() > 1).map(|rule| MistakeView {
             key: mistakes::of_rule(rule).key,
             is_hidden: false,
             title: rule.name.clone(),
-            message: rule.finding.message.to_string(),
+            message: rule.finding.message.words(lang),
             lines: remarks(&rule.finding),
         });
     let of_cases = report.mistakes().into_iter().map(|mistake| MistakeView {
         key: mistakes::of_cases(&mistake).key,
         is_hidden: mistake.example.hidden,
-        title: mistake.title(base::messages::Lang::current()),
-        message: mistake.example.message().to_string(),
-        lines: mistake.lines(base::messages::Lang::current()),
+        title: mistake.title(lang),
+        message: mistake.example.message().words(lang),
+        lines: mistake.lines(lang),
     });
     of_rules.chain(of_cases).collect()
 }

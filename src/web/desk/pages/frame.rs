@@ -1,11 +1,12 @@
 //! What every page of the desk has around it.
 
-use serde::Serialize;
+use minijinja::value::Serde;
+use minijinja::{Value, context};
 
 use crate::desk::address::View;
 use crate::desk::assignment::Assignment;
 use crate::desk::mask::Mask;
-use crate::desk::queue::{Reviewer, State};
+use crate::desk::queue::Reviewer;
 use crate::desk::state::Desk;
 
 /// One assignment, as one reviewer sees it.
@@ -15,48 +16,11 @@ pub struct Viewing<'d> {
     pub reviewer: &'d Reviewer,
 }
 
-#[derive(Default, Serialize)]
-pub struct Frame<'d> {
-    is_term: bool,
-    /// Empty on the term's own page.
-    assignment: &'d str,
-    /// The page's own address, where another led to it.
-    here: String,
-    tabs: Vec<Tab>,
-    done: usize,
-    total: usize,
-    has_share: bool,
-    sees_everyone: bool,
-    reviewer: &'d str,
-    hides_names: bool,
-    trouble: Option<&'d str>,
-}
-
-#[derive(Serialize)]
-struct Tab {
-    name: String,
-    link: String,
-    count: usize,
-    is_current: bool,
-    is_urgent: bool,
-}
-
-/// A hand-in, in a list.
-#[derive(Serialize)]
-pub struct Named {
-    pub name: String,
-    pub link: String,
-    pub state: State,
-}
-
 impl Viewing<'_> {
-    pub fn named(self, work: usize) -> Named {
-        let own = &self.assignment.queue.works[work];
-        Named {
-            name: own.label(self.reviewer),
-            link: self.assignment.address_of(work).link(),
-            state: own.state,
-        }
+    /// A hand-in, in a list.
+    pub fn named(self, work: usize) -> Value {
+        let (own, link) = (&self.assignment.queue.works[work], self.assignment.address_of(work).link());
+        context! { name => own.label(self.reviewer), link, state => Serde(own.state) }
     }
 
     pub fn mask(self, works: impl IntoIterator<Item = usize>) -> Mask {
@@ -66,49 +30,35 @@ impl Viewing<'_> {
     }
 }
 
-impl<'d> Frame<'d> {
-    pub fn of_term(desk: &'d Desk) -> Self {
-        Self {
-            is_term: desk.is_term,
-            here: "./".into(),
-            sees_everyone: desk.reviewer.sees_everyone,
-            reviewer: &desk.reviewer.name,
-            hides_names: desk.reviewer.hides_names,
-            trouble: desk.trouble.as_deref(),
-            ..Self::default()
-        }
+pub fn of_term(Desk { is_term, reviewer, trouble, .. }: &Desk) -> Value {
+    context! {
+        is_term => *is_term, assignment => "", here => "./", tabs => Vec::<Value>::new(), has_share => false,
+        reviewer => &reviewer.name,
+        sees_everyone => reviewer.sees_everyone,
+        hides_names => reviewer.hides_names,
+        trouble,
     }
+}
 
-    pub fn of(
-        desk: &'d Desk,
-        Viewing { assignment, reviewer }: Viewing<'d>,
-        current: View,
-        of: &str,
-    ) -> Self {
-        let (queue, order) = (&assignment.queue, assignment.queue.order(reviewer));
-        let tabs = [
-            (View::Queue, t!("desk.students"), queue.works.len()),
-            (View::Mistakes, t!("desk.mistakes"), assignment.groups.len()),
-            (View::Pairs, t!("page.similar"), assignment.alike.total),
-            (View::Disputes, t!("desk.disputes"), assignment.disputes.len()),
-        ];
-        let is_shown =
-            |(view, _, count): &(View, _, usize)| *view != View::Disputes || *count > 0 || *view == current;
-        let tab = |(view, name, count)| Tab {
-            name,
-            link: assignment.address(view, "").link(),
-            count,
-            is_current: view == current,
-            is_urgent: view == View::Disputes && count > 0,
-        };
-        Self {
-            assignment: &assignment.place.name,
-            here: assignment.address(current, of).link(),
-            tabs: tabs.into_iter().filter(is_shown).map(tab).collect(),
-            done: queue.done_among(&order),
-            total: order.len(),
-            has_share: queue.share_of(reviewer).is_some(),
-            ..Self::of_term(desk)
-        }
+pub fn of(desk: &Desk, Viewing { assignment, reviewer }: Viewing, current: View, of: &str) -> Value {
+    let (queue, order) = (&assignment.queue, assignment.queue.order(reviewer));
+    let tabs = [
+        (View::Queue, queue.works.len()),
+        (View::Mistakes, assignment.groups.len()),
+        (View::Pairs, assignment.alike.total),
+        (View::Disputes, assignment.disputes.len()),
+    ];
+    let tab = |(view, count): (View, usize)| {
+        context! { view => Serde(view), link => assignment.address(view, "").link(), count, is_current => view == current }
+    };
+    context! {
+        assignment => &assignment.folder.name,
+        // The page's own address, where another led to it.
+        here => assignment.address(current, of).link(),
+        tabs => tabs.map(tab),
+        done => queue.done_among(&order),
+        total => order.len(),
+        has_share => queue.share_of(reviewer).is_some(),
+        ..of_term(desk)
     }
 }

@@ -1,4 +1,4 @@
-//! The desk's pages, shaped for their templates.
+//! The desk's pages, shaped for their templates, which fail on any value that is not given.
 
 mod disputes;
 mod files;

@@ -1,10 +1,10 @@
 //! The rubric, as it stands for one hand-in.
 
-use serde::Serialize;
+use minijinja::context;
 
 use crate::desk::assignment::Assignment;
 use crate::pages::signed;
-use base::messages::number;
+use base::messages::Lang;
 use base::text;
 use engine::grade::RuleResult;
 use gradebook::Row;
@@ -12,36 +12,6 @@ use gradebook::review::{Item, Subject, Value};
 
 /// The keys 1 to 9.
 const KEYED_ITEMS: usize = 9;
-
-#[derive(Serialize)]
-pub struct Rubric<'d> {
-    /// The rules that a person scores. An item may belong to one.
-    rules: Vec<RuleView<'d>>,
-    items: Vec<ItemView<'d>>,
-}
-
-#[derive(Serialize)]
-struct RuleView<'d> {
-    name: &'d str,
-    question: String,
-    most: String,
-}
-
-#[derive(Serialize)]
-struct ItemView<'d> {
-    id: &'d str,
-    text: String,
-    cost: String,
-    points: String,
-    /// Empty where it belongs to none of `rules`.
-    rule: &'d str,
-    key: Option<usize>,
-    is_given: bool,
-    /// It was removed, or reviewers disagree on it.
-    is_unsettled: bool,
-    holders: usize,
-    sight: String,
-}
 
 /// As it last was, even if it is unsettled now.
 pub fn last_known<'d>(assignment: &'d Assignment, id: &str) -> Option<&'d Item> {
@@ -65,48 +35,35 @@ fn ids_in_key_order(assignment: &Assignment, work: usize) -> Vec<&str> {
     ids
 }
 
-impl<'d> Rubric<'d> {
-    pub fn of(assignment: &'d Assignment, work: usize, row: &Row<'d>) -> Self {
-        let awaited = row.report.iter().flat_map(|report| report.rules_for_a_person());
-        let view = |rule: &'d RuleResult| RuleView {
-            name: &rule.name,
-            question: rule.finding.message.to_string(),
-            most: number(rule.max_penalty),
-        };
-        let rules: Vec<_> = awaited.map(view).collect();
-        let keyed = |(key, id)| {
-            Some(ItemView {
-                key: Some(key).filter(|key| *key <= KEYED_ITEMS),
-                ..ItemView::of(assignment, work, id)?
-            })
-        };
-        let mut items: Vec<_> = (1..).zip(ids_in_key_order(assignment, work)).filter_map(keyed).collect();
-        let exists = |name: &str| assignment.stored.batch.blank.rules.iter().any(|rule| rule.name == name);
-        for item in items.iter_mut().filter(|item| item.is_unsettled || !exists(item.rule)) {
-            item.rule = "";
-        }
-        items.retain(|item| item.rule.is_empty() || rules.iter().any(|rule| rule.name == item.rule));
-        Self { rules, items }
-    }
-}
-
-impl<'d> ItemView<'d> {
-    fn of(assignment: &'d Assignment, work: usize, id: &'d str) -> Option<Self> {
-        let (is_given, is_unsettled) =
-            (assignment.queue.works[work].given.contains(id), assignment.reviews.item(id).is_none());
-        let item = last_known(assignment, id);
-        let cost = item.map_or(0.0, |item| item.cost);
-        (is_given || !is_unsettled).then(|| Self {
-            id,
-            text: text::visible(item.map_or(id, |item| &item.text)),
-            cost: if cost < 0.0 { signed(-cost) } else { number(cost) },
-            points: signed(-cost),
-            rule: item.and_then(|item| item.rule.as_deref()).unwrap_or_default(),
-            key: None,
-            is_given,
-            is_unsettled,
-            holders: assignment.queue.holders.get(id).copied().unwrap_or(0),
-            sight: assignment.sight_of(&[Subject::item(id)], ""),
+pub fn of(assignment: &Assignment, work: usize, row: &Row, lang: Lang) -> minijinja::Value {
+    // Those that a person scores. An item may belong to one.
+    let rules: Vec<_> = row.report.iter().flat_map(|report| report.rules_for_a_person()).collect();
+    let exists =
+        |name: &&str| assignment.stored.batch.about.blank.rules.iter().any(|rule| rule.name == *name);
+    let item = |(key, id): (usize, &str)| {
+        let (settled, is_given) =
+            (assignment.reviews.item(id), assignment.queue.works[work].given.contains(id));
+        let rule = settled.and_then(|item| item.rule.as_deref()).filter(exists);
+        let applies = rule.is_none_or(|name| rules.iter().any(|rule| rule.name == name));
+        let (text, cost) = last_known(assignment, id).map_or((id, 0.0), |item| (&item.text, item.cost));
+        (applies && (is_given || settled.is_some())).then(|| {
+            context! {
+                id, is_given,
+                text => text::visible(text),
+                cost => if cost < 0.0 { signed(-cost, lang) } else { lang.number(cost) },
+                points => signed(-cost, lang),
+                rule => rule.unwrap_or_default(),
+                key => Some(key).filter(|key| *key <= KEYED_ITEMS),
+                // It was removed, or reviewers disagree on it.
+                is_unsettled => settled.is_none(),
+                holders => assignment.queue.holders.get(id).copied().unwrap_or(0),
+                seen => assignment.seen_of(&[Subject::item(id)], ""),
+            }
         })
-    }
+    };
+    let rule = |rule: &&RuleResult| {
+        context! { name => &rule.name, question => rule.finding.message.words(lang), most => lang.number(rule.max_penalty) }
+    };
+    let items = (1..).zip(ids_in_key_order(assignment, work)).filter_map(item);
+    context! { rules => Vec::from_iter(rules.iter().map(rule)), items => Vec::from_iter(items) }
 }

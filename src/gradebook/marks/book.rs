@@ -8,13 +8,14 @@ use super::roll::{Inputs, Roll};
 use super::row::Row;
 use crate::batch::Batch;
 use crate::doubts;
-use crate::graded::Graded;
+use crate::handin::GradedHandin;
 use crate::intake::Platform;
 use crate::people::{Owners, Register};
 use crate::policy::Policy;
-use crate::policy::marks::Blank;
+use crate::policy::marks_file::Blank;
+use crate::record::Status;
 use crate::review::{Reviews, Subject};
-use crate::version::Status;
+use base::messages::Message;
 use base::text;
 use syntax::similarity::Pair;
 
@@ -22,7 +23,7 @@ pub struct Gradebook<'a> {
     pub batch: &'a Batch,
     pub rows: Vec<Row<'a>>,
     /// What is likely the course's fault, or the roster's.
-    pub doubts: Vec<String>,
+    pub doubts: Vec<Message>,
     pub has_deadline: bool,
     pub roll: Roll,
 }
@@ -34,7 +35,7 @@ impl<'a> Gradebook<'a> {
             !policy.is_due(setting.as_of)
                 || batch.handins.iter().any(|handin| handin.latest.status != Status::Missing),
             "no student has a hand-in for {}, so no one is marked; check the path after the `*`",
-            batch.exercise
+            batch.about.exercise
         );
         let (roll, doubts) = (Roll::new(inputs, register)?, doubts::find(&batch.handins));
         let mut book =
@@ -48,7 +49,7 @@ impl<'a> Gradebook<'a> {
     /// Moodle numbers its participants anew for each assignment. Another's worksheet would give its times.
     fn require_own_worksheet(&self, policy: &Policy) -> Result<()> {
         let people = &self.roll.people;
-        let number_fits = |(handin, owners): (&Graded, &Owners)| {
+        let number_fits = |(handin, owners): (&GradedHandin, &Owners)| {
             let (platform, number) = people.directory.all[*owners.senders.first()?].number.as_ref()?;
             let is_comparable = *platform == Platform::Moodle
                 && handin.sender.platform == Some(*platform)
@@ -73,42 +74,33 @@ impl<'a> Gradebook<'a> {
             reviews.subjects().filter(|subject| subject.person().is_some_and(|key| !known.contains(key)));
         let strangers: BTreeSet<_> = reviewed.filter(stands).filter_map(Subject::person).collect();
         if !strangers.is_empty() {
-            self.doubts.push(t!("doubt.reviews-of-strangers", students = text::listed(strangers)));
+            self.doubts.push(say!("doubt.reviews-of-strangers", students = text::listed(strangers)));
         }
         if reviews.subjects().any(|subject| reviews.sides(std::slice::from_ref(subject)).len() > 1) {
-            self.doubts.push(t!("doubt.disagreements"));
+            self.doubts.push(say!("doubt.disagreements"));
         }
     }
 
     /// A hand-in under a name that nobody knows may be that of someone who seems to have none.
     fn doubt_the_missing(&mut self) {
-        let has_row = |team: usize| {
-            self.roll.decisions.teams[&team]
-                .members
-                .iter()
-                .any(|member| self.roll.row_of.contains_key(member))
-        };
+        let has_row =
+            |team| self.roll.team_of(team).members.iter().any(|member| self.roll.row_of.contains_key(member));
         let handins = self.roll.people.owners.iter().zip(&self.batch.handins);
         let unclaimed = handins.filter(|(owners, handin)| {
-            owners.is_in_doubt && has_row(owners.team) && handin.latest.status != Status::Missing
+            owners.is_in_doubt && has_row(owners.member) && handin.latest.status != Status::Missing
         });
         let unclaimed: Vec<_> = unclaimed.map(|(_, handin)| &handin.name).collect();
         let mut missing: Vec<_> =
             self.rows.iter_mut().filter(|row| row.status == Status::Missing && !row.overridden).collect();
         if !unclaimed.is_empty() && !missing.is_empty() {
-            missing.iter_mut().for_each(|row| row.provisional = true);
+            missing.iter_mut().for_each(|row| row.mark.provisional = true);
             let students = text::listed(missing.iter().map(|row| &row.label));
-            self.doubts.push(t!("doubt.unclaimed", handins = text::listed(unclaimed), students = students));
+            self.doubts.push(say!("doubt.unclaimed", handins = text::listed(unclaimed), students = students));
         }
     }
 
     pub fn is_provisional(&self) -> bool {
         self.rows.iter().any(|row| row.provisional)
-    }
-
-    /// For each hand-in of the batch.
-    pub fn teams(&self) -> Vec<usize> {
-        self.roll.people.owners.iter().map(|owners| owners.team).collect()
     }
 
     /// What a reviewer's ruling on the pair is stored under.
@@ -117,16 +109,16 @@ impl<'a> Gradebook<'a> {
     }
 
     /// The row of the one student who sent a hand-in. A group's has none.
-    pub fn row_of_sender(&self, handin: usize) -> Option<&Row<'a>> {
+    pub(crate) fn row_of_sender(&self, handin: usize) -> Option<&Row<'a>> {
         let owners = Some(&self.roll.people.owners[handin]).filter(|owners| !owners.is_from_group)?;
         Some(&self.rows[*self.roll.row_of.get(owners.senders.first()?)?])
     }
 
     /// What awaits review, once for each team.
-    pub fn blanks(&self) -> Vec<Blank<'_>> {
+    pub(crate) fn blanks(&self) -> Vec<Blank<'_>> {
         let mut blanks: Vec<Blank> = Vec::new();
         let mut places = HashMap::new();
-        for (row, item) in self.rows.iter().flat_map(|row| row.awaiting.iter().map(move |item| (row, item))) {
+        for (row, item) in self.rows.iter().flat_map(|row| row.awaited_rules().map(move |item| (row, item))) {
             let place = *places.entry((row.handin_index, &item.name)).or_insert(blanks.len());
             if place == blanks.len() {
                 blanks.push(Blank { students: Vec::new(), item: &item.name, out_of: item.max_penalty });

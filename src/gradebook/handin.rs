@@ -1,31 +1,31 @@
-//! One hand-in of a class: its latest version, and from a repository those that stood at each deadline.
+//! What one sender handed in: their latest submission, and from a repository those that stood at each deadline.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::intake::{Commit, Entry, History, Repository, Sender};
-use super::version::{Version, graded_content, sources_of};
+use super::record::{Record, graded_content, sources_of};
 use base::fault::{Result, Unusable};
 use base::{digest, paths};
 use engine::grade::{Grader, Options};
 use engine::handin::{Handin, Scope, folder_around};
 use engine::program::Plan;
+use engine::submission::{Submission, SubmissionTime};
 use engine::trial::Cache;
 use syntax::Languages;
 
+/// `R` is a record, or the name under which one is stored.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Graded {
-    /// Its place in the whole class.
-    pub(super) position: usize,
+pub struct GradedHandin<R = Record> {
     pub name: String,
     pub sender: Sender,
     pub is_typed_text: bool,
     /// The names in its team file.
     pub team: Vec<String>,
-    pub latest: Version,
+    pub latest: R,
     /// For a repository: its history, or why that cannot be read.
     pub history: Option<Result<History, String>>,
-    pub earlier: Vec<(Commit, Version)>,
+    pub earlier: Vec<(Commit, R)>,
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +37,29 @@ pub struct Task<'a> {
     pub histories: &'a Cache,
 }
 
-impl Graded {
+impl<R> GradedHandin<R> {
+    pub(crate) fn records(&self) -> impl Iterator<Item = &R> {
+        [&self.latest].into_iter().chain(self.earlier.iter().map(|(_, record)| record))
+    }
+
+    pub(crate) fn with_records<S>(
+        &self,
+        convert: impl Fn(&R) -> anyhow::Result<S>,
+    ) -> anyhow::Result<GradedHandin<S>> {
+        let earlier = self.earlier.iter().map(|(commit, record)| Ok((commit.clone(), convert(record)?)));
+        Ok(GradedHandin {
+            name: self.name.clone(),
+            sender: self.sender.clone(),
+            is_typed_text: self.is_typed_text,
+            team: self.team.clone(),
+            latest: convert(&self.latest)?,
+            history: self.history.clone(),
+            earlier: earlier.collect::<anyhow::Result<_>>()?,
+        })
+    }
+}
+
+impl GradedHandin {
     pub(super) fn grade(task: Task, entry: &Entry) -> Self {
         let (grader, scope) = (task.grader, Scope::of(task.grader.exercise));
         let reading = match &entry.repository {
@@ -45,10 +67,12 @@ impl Graded {
             Some(repository) => repository.read(grader.machine, "HEAD", scope),
             None => Ok(None),
         };
-        let (handin, latest, ignored) = grade_reading(task, reading);
-        let mut graded = Self { latest, ..Self::named(entry, handin.as_ref()) };
+        let handin = reading.as_ref().ok().and_then(Option::as_ref);
+        let (named, wrapper) = (Self::named(entry, handin), handin.map(|handin| handin.wrapper.clone()));
+        let (latest, ignored) = grade_reading(task, reading, None);
+        let mut graded = Self { latest, ..named };
         if let Some(repository) = &entry.repository {
-            let wrapper = handin.as_ref().map_or("", |handin| &handin.wrapper);
+            let wrapper = wrapper.as_deref().unwrap_or_default();
             let ignored: Vec<_> = ignored.iter().map(|path| paths::join(wrapper, path)).collect();
             let inside_wrapper = paths::join(wrapper, "_");
             let folder =
@@ -60,6 +84,13 @@ impl Graded {
             graded.history = Some(history.map_err(|error| format!("{error:#}")));
         }
         graded
+    }
+
+    /// Gives the latest submission its time. One that a roster or a worksheet has `listed` beats a commit's.
+    pub(crate) fn date(&mut self, listed: Option<SubmissionTime>) {
+        let commit = self.history.iter().flatten().find_map(|history| history.commits.first());
+        self.latest.time = listed.or(commit.map(Commit::submitted));
+        self.latest.commit = commit.map(|commit| commit.id.clone());
     }
 
     fn named(entry: &Entry, handin: Option<&Handin>) -> Self {
@@ -80,18 +111,18 @@ impl Graded {
         languages: &Languages,
     ) -> Self {
         let sources = handin.map(|handin| sources_of(handin, plans, languages)).unwrap_or_default();
-        Self { latest: Version { sources, ..Version::default() }, ..Self::named(entry, handin) }
+        Self { latest: Record { sources, ..Record::default() }, ..Self::named(entry, handin) }
     }
 }
 
 /// Also returns the files that the mark does not depend on.
-fn grade_reading(task: Task, reading: Result<Option<Handin>>) -> (Option<Handin>, Version, Vec<String>) {
-    let grade = |reading: Result<Option<&Handin>>| Version::grade(task.grader, reading, task.options);
-    let ((version, ignored), handin) = match reading {
-        Ok(handin) => (grade(Ok(handin.as_ref())), handin),
-        Err(fault) => (grade(Err(fault)), None),
-    };
-    (handin, version, ignored)
+fn grade_reading(
+    task: Task,
+    reading: Result<Option<Handin>>,
+    time: Option<SubmissionTime>,
+) -> (Record, Vec<String>) {
+    let submission = reading.map(|handin| Some(Submission::new(handin?, time)));
+    Record::grade(task.grader, submission, task.options)
 }
 
 /// Git cannot be told to ignore a file that is no longer there. So late commits are dropped for as long as the one
@@ -116,14 +147,15 @@ fn drop_idle_commits(task: Task, repository: &Repository, history: &mut History)
     history.commits.drain(..idle);
 }
 
-fn grade_earlier(task: Task, repository: &Repository, history: &History) -> Vec<(Commit, Version)> {
+fn grade_earlier(task: Task, repository: &Repository, history: &History) -> Vec<(Commit, Record)> {
     let mut commits: Vec<_> =
         task.deadlines.iter().filter_map(|deadline| history.last_by(*deadline)).collect();
     commits.dedup();
     commits.retain(|commit| Some(*commit) != history.commits.first());
     let grade = |commit: &Commit| {
         let reading = repository.read(task.grader.machine, &commit.id, Scope::of(task.grader.exercise));
-        (commit.clone(), grade_reading(task, reading).1)
+        let (record, _) = grade_reading(task, reading, Some(commit.submitted()));
+        (commit.clone(), Record { commit: Some(commit.id.clone()), ..record })
     };
     commits.into_iter().map(grade).collect()
 }

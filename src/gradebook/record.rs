@@ -1,14 +1,15 @@
-//! A hand-in's files at one moment, with their result.
+//! All that is kept of one submission: its files, its time and its findings. It depends on no classmate.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use base::fault::{Result, Unusable, apart};
+use base::fault::{Fault, Result, Unusable};
 use base::{digest, files, paths, text};
-use engine::grade::{Grader, Options, Report, graded_files};
+use engine::grade::{Grader, Grading, Options, Report, graded_files};
 use engine::handin::Handin;
 use engine::program::{Author, Plan};
+use engine::submission::{Submission, SubmissionTime};
 use syntax::{Languages, Source, Syntax};
 
 /// How much of one student's source is kept for the pages and the search for copies.
@@ -33,7 +34,12 @@ pub enum Status {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Version {
+pub struct Record {
+    /// The digest of each, by its path. Empty where they could not be read.
+    #[serde(default)]
+    pub files: BTreeMap<String, String>,
+    pub time: Option<SubmissionTime>,
+    pub commit: Option<String>,
     pub status: Status,
     pub report: Option<Report>,
     pub error: Option<String>,
@@ -53,9 +59,15 @@ pub struct Document {
     syntax: Option<Syntax>,
 }
 
-impl Version {
+impl Document {
+    pub fn is_program(&self) -> bool {
+        self.text.as_ref().is_some_and(|text| self.syntax.is_some() || text.starts_with("#!"))
+    }
+}
+
+impl Record {
     /// The path and text of each file that a reviewer can read.
-    pub fn files(&self) -> Vec<(&str, &str)> {
+    pub fn texts(&self) -> Vec<(&str, &str)> {
         let documents = self.documents.iter().filter_map(|file| Some((&*file.path, file.text.as_deref()?)));
         self.sources.iter().map(|source| (&*source.path, &*source.text)).chain(documents).collect()
     }
@@ -72,32 +84,60 @@ impl Version {
     }
 
     /// `reading` is `None` where there is nothing to read. Also returns the files that the mark does not depend on.
-    pub fn grade(grader: &Grader, reading: Result<Option<&Handin>>, options: Options) -> (Self, Vec<String>) {
-        let (mut version, mut ignored) = (Self::default(), Vec::new());
+    pub fn grade(
+        grader: &Grader,
+        reading: Result<Option<Submission>>,
+        options: Options,
+    ) -> (Self, Vec<String>) {
+        let (mut record, mut ignored) = (Self::default(), Vec::new());
         let Some(reading) = reading.transpose() else {
-            return (Self { status: Status::Missing, ..version }, ignored);
+            return (Self { status: Status::Missing, ..record }, ignored);
         };
-        let attempt = reading.and_then(|handin| {
-            let engine::grade::Grading { report, plans } = grader.grade(handin, options)?;
-            version.sources = sources_of(handin, &plans, &grader.exercise.programs[0].languages);
-            let usable = usable(&plans);
-            let graded = graded_files(handin, grader.exercise, &usable);
-            version.documents = documents_of(handin, &version.sources, &graded, grader);
-            let contents = graded.iter().flat_map(|path| [path.as_bytes(), &handin.files[*path].bytes]);
-            version.digest = Some(digest::of_parts(contents));
+        let attempt = reading.and_then(|submission| {
+            let handin = submission.handin();
+            // After a fault, the teacher is still shown the files.
+            let (report, plans) = match grader.grade(handin, options) {
+                Ok(Grading { report, plans }) => (Ok(report), plans),
+                Err(fault) => (Err(fault), grader.planner.plans(handin, Author::Student).unwrap_or_default()),
+            };
+            let graded = graded_files(handin, grader.exercise, &usable(&plans));
+            record = Self::of_files(&submission, &plans, &graded, grader);
             // With no program, any file may be the one that was meant.
-            ignored.extend(
-                handin.files.keys().filter(|path| !usable.is_empty() && !graded.contains(path)).cloned(),
-            );
-            Ok(report)
-        });
-        match apart(attempt)
-            .and_then(|attempt| attempt.or_else(|unusable| grader.refuse(options.cases, unusable)))
-        {
-            Ok(report) => (version.with_report(report), ignored),
-            Err(fault) => {
-                (Self { status: Status::Error, error: Some(fault.to_string()), ..version }, ignored)
+            if plans.iter().any(Result::is_ok) {
+                ignored.extend(handin.files.keys().filter(|path| !graded.contains(path)).cloned());
             }
+            report
+        });
+        let report = match attempt {
+            Err(Fault::Student(unusable)) => grader.refuse(options.cases, unusable),
+            other => other,
+        };
+        match report {
+            Ok(report) => (record.with_report(report), ignored),
+            Err(fault) => (Self { status: Status::Error, error: Some(fault.to_string()), ..record }, ignored),
+        }
+    }
+
+    fn of_files(
+        submission: &Submission,
+        plans: &[Result<Plan, Unusable>],
+        graded: &BTreeSet<&String>,
+        grader: &Grader,
+    ) -> Self {
+        let handin = submission.handin();
+        let sources = sources_of(handin, plans, &grader.exercise.programs[0].languages);
+        let contents = graded.iter().flat_map(|path| [path.as_bytes(), &handin.files[*path].bytes]);
+        Self {
+            files: handin
+                .files
+                .iter()
+                .map(|(path, file)| (path.clone(), digest::of_parts([&file.bytes])))
+                .collect(),
+            time: submission.time(),
+            documents: documents_of(handin, &sources, graded, grader),
+            sources,
+            digest: Some(digest::of_parts(contents)),
+            ..Self::default()
         }
     }
 
@@ -150,7 +190,7 @@ pub fn is_prose(path: &str) -> bool {
     PROSE.contains(&&*files::extension_of(path)) || paths::name_of(path).eq_ignore_ascii_case("readme")
 }
 
-/// Graded files come first, then prose. What the course handed out is not the student's to be read.
+/// GradedHandin files come first, then prose. What the course handed out is not the student's to be read.
 fn documents_of(
     handin: &Handin,
     sources: &[Source],

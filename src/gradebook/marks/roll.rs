@@ -6,22 +6,19 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::decisions::{Decisions, Team};
-use super::marking::Marking;
+use super::marking::{Marking, TeamHandin};
 use super::row::{Row, label_namesakes};
-use super::timing::Due;
+use super::teams::{self, Team};
 use crate::batch::Batch;
-use crate::people::{People, Register};
+use crate::people::{Owners, People, Register};
 use crate::person::Person;
 use crate::policy::Policy;
 use crate::review::Reviews;
-use crate::scoring::Terms;
-use crate::version::Status;
 use base::text;
 
 pub struct Roll {
-    pub(super) people: People,
-    pub(super) decisions: Decisions,
+    pub(crate) people: People,
+    teams: HashMap<usize, Team>,
     rows: Vec<Enrolled>,
     /// The row of each person who has one.
     pub(super) row_of: HashMap<usize, usize>,
@@ -55,19 +52,22 @@ pub struct Inputs<'a, 'p> {
 }
 
 impl Roll {
-    pub fn new(Inputs { batch, policy, setting, .. }: Inputs, register: &mut Register) -> Result<Self> {
+    pub(super) fn new(
+        Inputs { batch, policy, setting, .. }: Inputs,
+        register: &mut Register,
+    ) -> Result<Self> {
         let mut people = People::gather(&batch.handins, policy, register);
         people.add_absent(&setting.everyone);
-        let (decisions, students) = (Decisions::new(&people, policy)?, people.students(policy));
+        let (teams, students) = (teams::gather(&people, policy)?, people.students(policy));
         let everyone = students.iter().map(|&index| &people.directory.all[index]);
         let names: Vec<_> = everyone.map(|person| (text::visible(&person.name), &*person.key)).collect();
         let labels = label_namesakes(&names.iter().map(|(name, key)| (&**name, *key)).collect::<Vec<_>>());
         let row_of = students.iter().enumerate().map(|(row, &person)| (person, row)).collect();
         let enrolled = |(person, (label, page))| Enrolled { person, label, page };
-        Ok(Self { rows: students.into_iter().zip(labels).map(enrolled).collect(), people, decisions, row_of })
+        Ok(Self { rows: students.into_iter().zip(labels).map(enrolled).collect(), people, teams, row_of })
     }
 
-    pub fn rows<'a>(&self, inputs: Inputs<'a, '_>) -> Result<Vec<Row<'a>>> {
+    pub(super) fn rows<'a>(&self, inputs: Inputs<'a, '_>) -> Result<Vec<Row<'a>>> {
         (0..self.rows.len()).map(|place| self.row(place, inputs)).collect()
     }
 
@@ -93,7 +93,7 @@ impl Roll {
 
     /// Every name and id of the row's team.
     pub fn names_in_team(&self, place: usize) -> Vec<&str> {
-        let team = &self.decisions.teams[&self.people.teams[self.rows[place].person]];
+        let team = self.team_of(self.rows[place].person);
         let members = team.members.iter().map(|&member| &self.people.directory.all[member]);
         members
             .flat_map(|person| person.ids.iter().chain(&person.former).chain([&person.name]))
@@ -104,66 +104,39 @@ impl Roll {
     pub fn row<'a>(&self, place: usize, inputs: Inputs<'a, '_>) -> Result<Row<'a>> {
         let Inputs { batch, policy, setting, reviews } = inputs;
         let Enrolled { person: index, label, page } = self.rows[place].clone();
-        let (people, decisions, max_score) = (&self.people, &self.decisions, batch.blank.max_score);
-        let (person, team) = (&people.directory.all[index], &decisions.teams[&people.teams[index]]);
-        let terms = Terms {
-            max_score,
-            cost_of_a_day: policy.late_penalty.map_or(0.0, |penalty| penalty.out_of(max_score)),
-            cap: policy.late_cap.map_or(max_score, |cap| cap.out_of(max_score)),
-            slip_days: 0,
+        let (people, team) = (&self.people, self.team_of(index));
+        let (person, owners) = (&people.directory.all[index], self.owners_in(team, batch));
+        let handin = |&index: &usize| {
+            let Owners { senders, notes, .. } = &people.owners[index];
+            TeamHandin { index, graded: &batch.handins[index], listed_time: team.time_of(senders), notes }
         };
-        let due = Due { policy, extension: team.extension };
-        let keys = self.owners_in(team, batch);
-        let (marks, assessment) = (team.marks_for(index, &policy.marks), reviews.assessment(&keys));
-        let mut marking = Marking { batch, people, team, due, marks, assessment, terms };
-        let is_excused = decisions.excused.contains(&index);
-        if !is_excused && !marking.sets_whole_mark() {
-            marking.terms.slip_days = setting.slip_days_left.get(&person.key).copied().unwrap_or(0);
-        }
+        let marking = Marking {
+            handins: team.handins.iter().map(handin).collect(),
+            rulings: [team.rulings_for(index), reviews.rulings(&owners)].concat(),
+            policy,
+            max_score: batch.about.blank.max_score,
+            slip_days_left: setting.slip_days_left.get(&person.key).copied().unwrap_or(0),
+            as_of: setting.as_of,
+            may_have_sent_one: people.indistinct.contains(&index),
+        };
         let teammates = team.members.iter().filter(|&&other| other != index);
         let mut row = Row {
             student: text::visible(&person.name),
             id: person.shown_id.as_ref().map(text::visible),
             person: person.key.clone(),
+            teammates: teammates.map(|&other| text::visible(&people.directory.all[other].name)).collect(),
             label,
             page,
-            max_score,
-            status: Status::Missing,
-            score: Some(0.0),
-            is_due: marking.due.deadline().is_none_or(|deadline| deadline < setting.as_of),
-            teammates: teammates.map(|&other| text::visible(&people.directory.all[other].name)).collect(),
-            ..Row::default()
+            owners,
+            ..marking.row()?
         };
-        marking.mark_handins(&mut row)?;
-        row.comments = row.version.map(|version| reviews.comments(&keys, version)).unwrap_or_default();
-        row.owners = keys;
-        if row.status == Status::Missing {
-            self.explain_missing(&mut row, index, team);
-        }
-        if team.handins.len() > 1 {
-            row.notes.push(t!("class.several-handins", count = team.handins.len()));
-        }
         if people.is_stranger(index) && row.handin.is_some() {
-            row.notes.push(t!("class.not-in-roster"));
+            row.notes.push(say!("class.not-in-roster"));
         }
-        if is_excused && !marking.sets_whole_mark() {
-            row = row.excused();
-        }
-        marking.apply_last_word(&mut row)?;
-        row.provisional |= !row.awaiting.is_empty();
         Ok(row)
     }
 
-    fn explain_missing(&self, row: &mut Row, person: usize, team: &Team) {
-        if self.people.may_have_sent_one(person) {
-            (row.status, row.score) = (Status::Error, None);
-            row.notes.push(t!("class.namesakes"));
-        } else if !row.is_due {
-            row.remarks.push(t!("class.not-due"));
-            row.provisional = true;
-        } else if !team.handins.is_empty() && !self.decisions.excused.contains(&person) {
-            row.remarks.push(t!("class.not-in-its-place"));
-            row.notes.push(t!("class.look-elsewhere"));
-        }
+    pub(super) fn team_of(&self, person: usize) -> &Team {
+        &self.teams[&self.people.team_of(person)]
     }
 }

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::person::plain;
 use crate::roster;
-use crate::sheet::{Header, Record, Sheet, safe_cell};
+use crate::ruling::{Decision, NamedRuling, Ruling};
+use crate::sheet::{Header, Sheet, SheetRow, safe_cell};
 use base::{files, text};
 
 pub const FILE: &str = "marks.csv";
@@ -24,28 +25,6 @@ const WHOLE_MARK: Header = &["mark", "total", "final", "override", "nota"];
 /// As a score.
 const WAIVED: Header = &["waived", "waive", "dispensado", "dispensada"];
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Ruling {
-    Points(f64),
-    Waived,
-    /// The row holds only a note.
-    None,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Mark {
-    pub student: String,
-    /// Tells namesakes apart.
-    pub id: Option<String>,
-    /// A rule's or a case's name; `None` is the whole mark.
-    pub item: Option<String>,
-    pub ruling: Ruling,
-    pub note: String,
-    /// The file and line.
-    #[serde(skip)]
-    pub place: String,
-}
-
 /// Whose rows are wanted.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Scope {
@@ -57,19 +36,19 @@ pub struct Scope {
 }
 
 /// A row with neither a score nor a note is still to be reviewed.
-pub fn read(path: &Path, scope: &Scope) -> Result<Vec<Mark>> {
+pub fn read(path: &Path, scope: &Scope) -> Result<Vec<NamedRuling>> {
     let sheet = Sheet::read(path, roster::NAME)?;
     sheet.require(SCORE)?;
-    let mut marks = Vec::new();
+    let mut rulings = Vec::new();
     for row in sheet.rows().filter(|row| row.get(SCORE).or(row.get(NOTE)).is_some()) {
         if is_in(scope, &row)? {
-            marks.push(mark_in(&row)?);
+            rulings.push(ruling_in(&row)?);
         }
     }
-    Ok(marks)
+    Ok(rulings)
 }
 
-fn is_in(scope: &Scope, row: &Record) -> Result<bool> {
+fn is_in(scope: &Scope, row: &SheetRow) -> Result<bool> {
     match row.get(ASSIGNMENT).filter(|_| !scope.all_names.is_empty()) {
         Some(name) if scope.all_names.iter().any(|known| plain(known) == plain(name)) => {
             Ok(plain(name) == plain(&scope.name))
@@ -86,33 +65,29 @@ fn is_in(scope: &Scope, row: &Record) -> Result<bool> {
     }
 }
 
-fn mark_in(row: &Record) -> Result<Mark> {
-    let ruling = match row.get(SCORE) {
-        Some(word) if WAIVED.contains(&&*text::slug(word)) => Ruling::Waived,
-        _ => row.number(SCORE)?.map_or(Ruling::None, Ruling::Points),
-    };
-    let item = row.get(ITEM).filter(|item| !WHOLE_MARK.contains(&&*text::slug(item)));
+fn decision_in(row: &SheetRow) -> Result<Decision> {
+    let Some(score) = row.get(SCORE) else { return Ok(Decision::Note) };
+    let points = if WAIVED.contains(&&*text::slug(score)) { None } else { row.number(SCORE)? };
     // In a file with no such column, every score is a whole mark.
-    if ruling != Ruling::None && row.get(ITEM).is_none() && row.sheet().columns(ITEM).next().is_some() {
+    if row.get(ITEM).is_none() && row.sheet().columns(ITEM).next().is_some() {
         return Err(row
             .error("the row has a score but no item; write a rule's name, or `mark` to set the whole mark"));
     }
-    if ruling == Ruling::Waived && item.is_none() {
-        return Err(row.error("only a case or a rule can be waived; to excuse the whole work, list the student in the policy's `excused`"));
+    let item = row.get(ITEM).filter(|item| !WHOLE_MARK.contains(&&*text::slug(item))).map(String::from);
+    match (item, points) {
+        (Some(item), Some(points)) => Ok(Decision::Score { item, points }),
+        (Some(item), None) => Ok(Decision::Waiver { item }),
+        (None, Some(points)) => Ok(Decision::Mark(points)),
+        (None, None) => Err(row.error("only a case or a rule can be waived; to excuse the whole work, list the student in the policy's `excused`")),
     }
+}
+
+fn ruling_in(row: &SheetRow) -> Result<NamedRuling> {
     let note = row.get(NOTE).unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
-    Ok(Mark {
-        student: row
-            .get(roster::NAME)
-            .or(row.get(ID))
-            .ok_or_else(|| row.error("the row names no student"))?
-            .into(),
-        id: row.get(ID).map(String::from),
-        item: item.map(String::from),
-        ruling,
-        note: text::visible(note),
-        place: row.place(),
-    })
+    let ruling = Ruling { decision: decision_in(row)?, note: text::visible(note), author: row.place() };
+    let student =
+        row.get(roster::NAME).or(row.get(ID)).ok_or_else(|| row.error("the row names no student"))?;
+    Ok(NamedRuling { id: row.get(ID).map(String::from), ..ruling.about(student) })
 }
 
 /// An item that somebody is yet to score.
@@ -135,7 +110,7 @@ pub fn add_rows(path: &Path, blanks: &[Blank]) -> Result<()> {
     let (students, Some(items)) = (sheet.require(roster::NAME)?, sheet.columns(ITEM).next()) else {
         return Ok(());
     };
-    let named_in = |row: Record<'_>| {
+    let named_in = |row: SheetRow<'_>| {
         let item = plain(row.cell(items));
         row.cell(students).split(" & ").map(|student| (plain(student), item.clone())).collect::<Vec<_>>()
     };

@@ -1,0 +1,110 @@
+//! One person's mark for one assignment. It is in no language, and its student may see all of it.
+
+use serde::Serialize;
+
+use super::comments::PlacedComment;
+use crate::record::Status;
+use base::messages::{Lang, Message};
+use base::text;
+use engine::grade::StudentReport;
+use engine::submission::TimeSource;
+
+#[derive(Clone, Default, Serialize)]
+pub struct Mark {
+    /// `None` only when the status is `error` or `excused`.
+    pub score: Option<f64>,
+    pub max_score: f64,
+    pub status: Status,
+    /// It waits for something that a person must do. Otherwise it is final.
+    pub provisional: bool,
+    /// From the cases and rules, before review and lateness.
+    pub automatic_score: Option<f64>,
+    /// Below zero where a reviewer or a waiver gave points back.
+    pub review_penalty: f64,
+    pub late_penalty: f64,
+    pub days_late: i64,
+    /// Of those days, how many were free.
+    pub slip_days: i64,
+    pub submitted: Option<String>,
+    pub time_source: Option<TimeSource>,
+    pub overridden: bool,
+    pub comments: Vec<PlacedComment>,
+    /// What review added or took off. They add up to minus `review_penalty`.
+    #[serde(skip)]
+    pub adjustments: Vec<Adjustment>,
+    /// What the grader found, in a sentence.
+    #[serde(skip)]
+    pub outcome: Message,
+    /// How the mark came about from there.
+    #[serde(skip)]
+    pub remarks: Vec<Message>,
+    /// The rules that a person is yet to score. They cost nothing until then.
+    #[serde(skip)]
+    pub awaiting: Vec<String>,
+    /// The student's own deadline has passed, or there is none.
+    #[serde(skip)]
+    pub is_due: bool,
+}
+
+#[derive(Clone)]
+pub struct Adjustment {
+    pub reason: Message,
+    pub points: f64,
+    /// It is an item of the rubric, of which the remarks do not tell.
+    pub is_item: bool,
+}
+
+/// All that a page for a student is made from. No hidden case, note for the teacher or classmate is within its reach.
+pub struct Feedback<'a> {
+    pub student: &'a str,
+    pub mark: &'a Mark,
+    pub report: Option<StudentReport>,
+    /// The path and text of each of their own files.
+    pub files: Vec<(&'a str, &'a str)>,
+}
+
+impl Mark {
+    pub(crate) fn outcome_of(status: Status, report: Option<StudentReport>) -> Message {
+        let report = match (status, report) {
+            (Status::Excused, _) => return say!("class.excused"),
+            (Status::Missing, _) => return say!("class.missing"),
+            (_, None) => return say!("class.error"),
+            (_, Some(report)) => report,
+        };
+        if let Some(failure) = &report.build_failure {
+            return failure.message.clone();
+        }
+        let passed = report.cases.iter().filter(|case| case.passed()).count();
+        let broken = report.broken_rules().map(|rule| say!("class.broken-rule", name = rule.name));
+        broken.fold(say!("class.passed", passed = passed, total = report.cases.len()), Message::then)
+    }
+
+    /// One line, which holds nothing of a case's content.
+    pub fn summary(&self, lang: Lang) -> String {
+        let sentences = [&self.outcome].into_iter().chain(&self.remarks);
+        sentences.map(|sentence| sentence.words(lang)).collect::<Vec<_>>().join(" ")
+    }
+
+    /// [`Self::summary`], for where there is no page to show the rubric's items and the comments.
+    pub(crate) fn summary_with_review(&self, lang: Lang) -> String {
+        let items = self.adjustments.iter().filter(|adjustment| adjustment.is_item).map(|item| {
+            let sign = if item.points > 0.0 { "+" } else { "" };
+            format!("{} ({sign}{}).", item.reason.words(lang).trim_end_matches('.'), lang.number(item.points))
+        });
+        let comments = self.comments.iter().filter(|comment| !comment.outdated).map(|comment| {
+            let place = comment.file.iter().zip(comment.line).map(|(file, line)| format!("{file}:{line}: "));
+            text::visible(place.collect::<String>() + &comment.text.replace('\n', " "))
+        });
+        [self.summary(lang)].into_iter().chain(items).chain(comments).collect::<Vec<_>>().join(" ")
+    }
+
+    /// There should be a score, and there is none.
+    pub fn is_unmarked(&self) -> bool {
+        self.status == Status::Error && self.score.is_none()
+    }
+
+    /// Nothing is handed in or marked, and there is still time.
+    pub(crate) fn is_yet_to_come(&self) -> bool {
+        self.status == Status::Missing && !self.is_due && !self.overridden
+    }
+}

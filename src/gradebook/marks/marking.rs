@@ -1,0 +1,239 @@
+//! Working out one person's mark. It is a pure function of a [`Marking`].
+
+use anyhow::{Result, ensure};
+use jiff::Timestamp;
+
+use super::comments;
+use super::mark::Mark;
+use super::reviewing::{Review, with_note};
+use super::row::Row;
+use super::timing::{Due, Timed};
+use crate::handin::GradedHandin;
+use crate::policy::Policy;
+use crate::record::Status;
+use crate::ruling::{Decision, Ruling};
+use crate::scoring::{self, Attempt, Scored, Terms};
+use base::finding::Cause;
+use base::messages::Message;
+use engine::grade::{Report, StudentReport, rounded};
+use engine::submission::SubmissionTime;
+
+const SHORT_COMMIT: usize = 7;
+
+pub struct Marking<'a, 'p> {
+    pub handins: Vec<TeamHandin<'a, 'p>>,
+    /// Where two are about one thing, the first counts.
+    pub rulings: Vec<Ruling>,
+    pub policy: &'p Policy,
+    pub max_score: f64,
+    pub slip_days_left: i64,
+    /// Deadlines before it have passed.
+    pub as_of: Timestamp,
+    /// A hand-in bears this person's name, and may as well be a namesake's.
+    pub may_have_sent_one: bool,
+}
+
+/// One that the person, or a teammate, sent.
+pub struct TeamHandin<'a, 'p> {
+    /// Its place in the batch.
+    pub index: usize,
+    pub graded: &'a GradedHandin,
+    /// In the roster or the worksheet.
+    pub listed_time: Option<SubmissionTime>,
+    /// What matching it to people found.
+    pub notes: &'p [Message],
+}
+
+/// A submission that may be the one to count.
+struct Candidate<'a> {
+    /// Its place among the team's.
+    handin: usize,
+    timed: Timed<'a>,
+    report: &'a Report,
+    review: Review,
+}
+
+impl Candidate<'_> {
+    fn attempt(&self) -> Attempt {
+        Attempt {
+            earned: self.report.score_before_floor() - self.review.penalty,
+            days_late: self.timed.days_late,
+        }
+    }
+}
+
+impl<'a> Marking<'a, '_> {
+    /// It does not say whose it is.
+    pub fn row(&self) -> Result<Row<'a>> {
+        let is_due = self.due().deadline().is_none_or(|deadline| deadline < self.as_of);
+        let max_score = self.max_score;
+        let mark = Mark { score: Some(0.0), max_score, status: Status::Missing, is_due, ..Mark::default() };
+        let mut row = Row { mark, ..Row::default() };
+        self.keep_the_best(&mut row)?;
+        row.mark.comments =
+            row.record.map(|record| comments::placed_in(record, &self.rulings)).unwrap_or_default();
+        if row.status == Status::Missing {
+            self.explain_missing(&mut row);
+        }
+        if self.handins.len() > 1 {
+            row.notes.push(say!("class.several-handins", count = self.handins.len()));
+        }
+        if self.is_excused() && self.whole_mark().is_none() {
+            excuse(&mut row.mark);
+        }
+        self.apply_last_word(&mut row.mark)?;
+        row.mark.provisional |= !row.awaiting.is_empty();
+        row.mark.outcome = Mark::outcome_of(row.status, row.report.map(StudentReport::of));
+        Ok(row)
+    }
+
+    fn is_excused(&self) -> bool {
+        self.rulings.iter().any(|ruling| ruling.decision == Decision::Excuse)
+    }
+
+    fn whole_mark(&self) -> Option<(f64, &Ruling)> {
+        self.rulings.iter().find_map(|ruling| Some((ruling.whole_mark()?, ruling)))
+    }
+
+    fn due(&self) -> Due<'_> {
+        Due { policy: self.policy, extension: self.rulings.iter().filter_map(Ruling::extension).max() }
+    }
+
+    fn terms(&self) -> Terms {
+        let Self { policy, max_score, .. } = *self;
+        let lateness_matters = !self.is_excused() && self.whole_mark().is_none();
+        Terms {
+            max_score,
+            cost_of_a_day: policy.late_penalty.map_or(0.0, |penalty| penalty.out_of(max_score)),
+            cap: policy.late_cap.map_or(max_score, |cap| cap.out_of(max_score)),
+            slip_days: if lateness_matters { self.slip_days_left } else { 0 },
+        }
+    }
+
+    fn keep_the_best(&self, row: &mut Row<'a>) -> Result<()> {
+        let mut candidates = Vec::new();
+        for (handin, sent) in self.handins.iter().enumerate() {
+            let submissions = match self.due().submissions(sent.graded, sent.listed_time) {
+                Ok(submissions) => submissions,
+                // What could not be graded might have been the best, so it leaves the team without a mark.
+                Err(cause) => {
+                    (row.mark.status, row.mark.score) = (Status::Error, None);
+                    row.notes.push(cause);
+                    sent.describe(row);
+                    return Ok(());
+                }
+            };
+            for timed in submissions {
+                let Some(report) = &timed.record.report else { continue };
+                let review = Review::of(report, timed.record, &self.rulings)?;
+                candidates.push(Candidate { handin, timed, report, review });
+            }
+        }
+        let attempts: Vec<_> = candidates.iter().map(Candidate::attempt).collect();
+        if let Some(best) = scoring::best(&attempts, &self.terms()) {
+            let kept = candidates.remove(best);
+            candidates.retain(|other| other.handin == kept.handin);
+            self.keep(row, kept, &candidates);
+        }
+        Ok(())
+    }
+
+    /// `others` are the same hand-in's other commits.
+    fn keep(&self, row: &mut Row<'a>, kept: Candidate<'a>, others: &[Candidate]) {
+        let Scored { score, late_penalty, slip_days } = self.terms().score(kept.attempt());
+        let Candidate { handin, timed, report, review } = kept;
+        self.handins[handin].describe(row);
+        let mut remarks = review.remarks;
+        remarks.extend(self.due().remark_on(&timed));
+        remarks.extend(match (timed.days_late, slip_days) {
+            (0, _) => None,
+            (days, 0) => Some(say!("class.late", days = days, points = late_penalty)),
+            (days, free) => {
+                Some(say!("class.late-with-slip-days", days = days, free = free, points = late_penalty))
+            }
+        });
+        remarks.extend(others.iter().filter_map(|other| self.compare(&timed, other)));
+        row.mark = Mark {
+            score: Some(score),
+            status: timed.record.status,
+            provisional: row.provisional || review.is_unfinished,
+            automatic_score: Some(rounded(report.score, self.max_score)),
+            review_penalty: review.penalty,
+            late_penalty,
+            days_late: timed.days_late,
+            slip_days,
+            submitted: timed.submitted.map(|time| self.policy.show(time.at)),
+            time_source: timed.submitted.map(|time| time.source),
+            adjustments: review.adjustments,
+            remarks,
+            awaiting: review.awaiting,
+            ..std::mem::take(&mut row.mark)
+        };
+        (row.report, row.record) = (Some(report), Some(timed.record));
+        (row.commit, row.digest) = (timed.commit.map(|commit| &*commit.id), timed.record.digest.as_deref());
+        (row.waived, row.review_state) = (review.waived, review.state);
+        row.notes.extend(review.notes);
+        let lenient = report.score_without_werror.map(|score| rounded(score, self.max_score));
+        row.notes.extend(lenient.map(|score| say!("class.without-werror", score = score)));
+        if report.cases.iter().any(|case| case.cause() == Some(&Cause::NotOffered)) {
+            row.notes.push(say!("class.not-offered"));
+        }
+    }
+
+    /// Says which of two commits counts.
+    fn compare(&self, kept: &Timed, other: &Candidate) -> Option<Message> {
+        let (ours, theirs) = (kept.commit?, other.timed.commit?);
+        let [commit, rival] =
+            [ours, theirs].map(|commit| commit.id.chars().take(SHORT_COMMIT).collect::<String>());
+        let score = self.terms().score(other.attempt()).score;
+        Some(match ours.time < theirs.time {
+            true => say!("class.kept-earlier", commit = commit, other = rival, score = score),
+            false => say!("class.kept-later", commit = commit, other = rival, score = score),
+        })
+    }
+
+    fn explain_missing(&self, Row { mark, notes, .. }: &mut Row) {
+        if self.may_have_sent_one {
+            (mark.status, mark.score) = (Status::Error, None);
+            notes.push(say!("class.namesakes"));
+        } else if !mark.is_due {
+            mark.remarks.push(say!("class.not-due"));
+            mark.provisional = true;
+        } else if !self.handins.is_empty() && !self.is_excused() {
+            mark.remarks.push(say!("class.not-in-its-place"));
+            notes.push(say!("class.look-elsewhere"));
+        }
+    }
+
+    /// Notes that stand alone, and a mark that the teacher set.
+    fn apply_last_word(&self, mark: &mut Mark) -> Result<()> {
+        let notes = self.rulings.iter().filter(|ruling| ruling.decision == Decision::Note);
+        mark.remarks.extend(notes.map(|ruling| say!("class.reviewers-note", note = ruling.note)));
+        let Some((score, ruling)) = self.whole_mark() else { return Ok(()) };
+        let most = self.max_score;
+        ensure!((0.0..=most).contains(&score), "{}: the mark must be from 0 to {most}", ruling.author);
+        (mark.score, mark.overridden, mark.provisional) = (Some(score), true, false);
+        mark.awaiting.clear();
+        mark.remarks.push(with_note(say!("class.overridden", score = score), ruling));
+        Ok(())
+    }
+}
+
+impl<'a> TeamHandin<'a, '_> {
+    fn describe(&self, row: &mut Row<'a>) {
+        let GradedHandin { name, latest, is_typed_text, .. } = self.graded;
+        (row.handin, row.handin_index, row.record) = (Some(name.as_str()), Some(self.index), Some(latest));
+        row.notes.extend_from_slice(self.notes);
+        if *is_typed_text && latest.status != Status::Graded {
+            row.notes.push(say!("class.typed-text"));
+            row.mark.provisional = true;
+        }
+    }
+}
+
+/// Takes away the score, and what the student would be told of it.
+fn excuse(mark: &mut Mark) {
+    (mark.status, mark.score, mark.provisional) = (Status::Excused, None, false);
+    (mark.late_penalty, mark.days_late) = (0.0, 0);
+    (mark.awaiting, mark.remarks, mark.adjustments) = Default::default();
+}

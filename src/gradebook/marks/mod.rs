@@ -1,0 +1,19 @@
+//! Records + rulings + policy → a [`Mark`] for each person. No file is read here, and no program is run.
+
+mod book;
+mod comments;
+mod filling;
+mod mark;
+mod marking;
+mod reviewing;
+mod roll;
+mod row;
+mod teams;
+mod timing;
+
+pub use book::Gradebook;
+pub use comments::PlacedComment;
+pub use mark::{Adjustment, Feedback, Mark};
+pub use reviewing::ReviewState;
+pub use roll::{Inputs, Roll, Setting};
+pub use row::{Row, label_namesakes};

@@ -1,0 +1,108 @@
+//! Each team's members, hand-ins and written rulings, once the names in the teacher's files are resolved.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Context, Result, bail};
+
+use crate::people::People;
+use crate::policy::Policy;
+use crate::ruling::{Decision, NamedRuling, Ruling};
+use base::text;
+use engine::submission::{SubmissionTime, TimeSource};
+
+/// It may be one person.
+#[derive(Default)]
+pub struct Team {
+    pub members: Vec<usize>,
+    pub handins: Vec<usize>,
+    /// Each with the person whose it is.
+    times: Vec<(usize, SubmissionTime)>,
+    /// Each with the people whom it names.
+    rulings: Vec<(Vec<usize>, Ruling)>,
+}
+
+/// By the number that its members share.
+pub fn gather(people: &People, policy: &Policy) -> Result<HashMap<usize, Team>> {
+    let mut teams: HashMap<usize, Team> = HashMap::new();
+    for (index, person) in people.directory.all.iter().enumerate() {
+        let team = teams.entry(people.team_of(index)).or_default();
+        team.members.push(index);
+        team.times.extend(person.submitted.map(|time| (index, time)));
+        let extension =
+            person.extension.map(|until| Ruling::by("the list of the class", Decision::Extension(until)));
+        team.rulings.extend(extension.map(|ruling| (vec![index], ruling)));
+    }
+    for (handin, team) in people.teams_of_handins().into_iter().enumerate() {
+        teams.entry(team).or_default().handins.push(handin);
+    }
+    let lines = policy.worksheet.iter().flat_map(|sheet| &sheet.lines).zip(&people.in_worksheet);
+    for (_, &person) in lines.filter(|(line, _)| line.is_excused) {
+        teams
+            .entry(people.team_of(person))
+            .or_default()
+            .add(&[person], &Ruling::by("the worksheet", Decision::Excuse))?;
+    }
+    for NamedRuling { student, id, ruling } in policy.rulings.iter().chain(&policy.marks) {
+        let named = match id.as_ref().and_then(|id| people.directory.find(&format!("{student} ({id})"))) {
+            Some(person) => vec![person],
+            None => all_named(people, student, &ruling.author)?,
+        };
+        for team in named.iter().map(|&person| people.team_of(person)).collect::<HashSet<_>>() {
+            teams.entry(team).or_default().add(&named, ruling)?;
+        }
+    }
+    Ok(teams)
+}
+
+fn all_named(people: &People, name: &str, place: &str) -> Result<Vec<usize>> {
+    let everyone = &people.directory.all;
+    let mend = || match &people.directory.all_called(name)[..] {
+        [] => text::suggestion(name, everyone.iter().map(|person| person.name.as_str())),
+        namesakes => {
+            let labels = namesakes
+                .iter()
+                .map(|&person| format!("`{} ({})`", everyone[person].name, everyone[person].key));
+            format!("; write one of {}", text::listed(labels))
+        }
+    };
+    people.all_named(name).with_context(|| {
+        format!("{place}: `{}` is not exactly one student of this class{}", text::visible(name), mend())
+    })
+}
+
+impl Team {
+    fn add(&mut self, named: &[usize], ruling: &Ruling) -> Result<()> {
+        let scored = |ruling: &Ruling| ruling.item().or(ruling.whole_mark().map(|_| "mark")).map(text::slug);
+        let is_repeated = |(others, earlier): &&(Vec<usize>, Ruling)| {
+            others == named && scored(ruling).is_some() && scored(earlier) == scored(ruling)
+        };
+        if let Some((_, earlier)) = self.rulings.iter().find(is_repeated) {
+            bail!("{}: this was already scored at {}; keep one of the rows", ruling.author, earlier.author);
+        }
+        self.rulings.push((named.to_vec(), ruling.clone()));
+        Ok(())
+    }
+
+    /// The most personal first. A teammate's score or extension holds for the team, but not their note or their waiver.
+    pub fn rulings_for(&self, person: usize) -> Vec<Ruling> {
+        let mut rulings: Vec<_> = self.rulings.iter().collect();
+        rulings.sort_by_key(|(named, _)| (!named.contains(&person), named.len()));
+        let applied = |(named, ruling): &(Vec<usize>, Ruling)| match ruling.decision {
+            _ if named.contains(&person) => Some(ruling.clone()),
+            Decision::Score { .. } | Decision::Mark(_) | Decision::Extension(_) => {
+                Some(Ruling { note: String::new(), ..ruling.clone() })
+            }
+            _ => None,
+        };
+        rulings.into_iter().filter_map(applied).collect()
+    }
+
+    /// The time of the members who sent a hand-in, else of any member. The latest counts, and the
+    /// roster's over any other, as the teacher wrote it.
+    pub fn time_of(&self, senders: &[usize]) -> Option<SubmissionTime> {
+        let rank = |(person, time): &&(usize, SubmissionTime)| {
+            (senders.contains(person), time.source == TimeSource::Roster, time.at)
+        };
+        self.times.iter().max_by_key(rank).map(|(_, time)| *time)
+    }
+}

@@ -1,0 +1,144 @@
+//! Reading what earlier releases stored as if it were in today's format. No other module knows of them.
+//!
+//! Opening a folder changes none of its files: they become today's when a run next replaces them. So a dry run writes
+//! nothing, and a reviewer's copy still merges by git. Each file tells its own format, so a folder may hold a mix, as
+//! after a kill or when an old copy is copied over it.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::folder::{GRADED, GRADES, INDEX, RESULTS, RUN, WORKSHEET};
+use super::moves::StudentResult;
+use super::records;
+use super::remembered::Remembered;
+use crate::Batch;
+use crate::sheet::Sheet;
+use crate::worksheet::{Wanted, Worksheet, Written, words_of};
+use base::files;
+use base::messages::Lang;
+use engine::course::toml_file;
+
+pub const FORMAT: u32 = 3;
+
+/// Every command reads this first, so a later release's folder is refused before anything in it is touched.
+pub(super) fn remembered(out: &Path) -> Result<Remembered> {
+    #[derive(Deserialize)]
+    struct Heading {
+        format: Option<u32>,
+    }
+    let path = out.join(RUN);
+    if !path.exists() {
+        return Ok(remembered_in_format_1(out).unwrap_or_default());
+    }
+    let file = toml_file::TomlFile::read(&path)?;
+    let format = file.parse::<Heading>()?.format.unwrap_or(2);
+    ensure!(
+        format <= FORMAT,
+        "a later gabarito wrote {} in format {format}, and this one reads up to format {FORMAT}; use the later one",
+        out.display()
+    );
+    file.parse()
+}
+
+/// Format 1 tells these only in its results.
+fn remembered_in_format_1(out: &Path) -> Option<Remembered> {
+    #[derive(Deserialize)]
+    struct Heading {
+        course: PathBuf,
+        exercise: String,
+    }
+    let Heading { course, exercise } = files::read_json(&out.join(RESULTS)).ok()??;
+    let page = std::fs::read_to_string(out.join(INDEX)).unwrap_or_default();
+    let lang = [Lang::En, Lang::Pt]
+        .into_iter()
+        .find(|lang| page.contains(&format!("<html lang=\"{}\">", lang.code())));
+    let cases = files::relative(&course, out).ok();
+    Some(Remembered { exercise: Some(exercise), cases, lang, ..Remembered::default() })
+}
+
+/// A policy's file. Formats 1 and 2 name it in full or from the working folder, and not from `out`.
+pub fn remembered_path(out: &Path, file: &Path) -> Result<PathBuf> {
+    let from_out = out.join(file);
+    let Ok(folder) = files::folder_of(&from_out).canonicalize() else { return Ok(from_out) };
+    let is_from_here = !from_out.exists() && file.exists();
+    Ok(if is_from_here { file.into() } else { folder.join(files::name_of(file)) })
+}
+
+/// Format 1 has no keys of people, so a student there is whoever now has the same name and id.
+pub(super) fn give_keys(earlier: &mut [StudentResult], now: &[StudentResult]) {
+    let keys: HashMap<_, _> = now.iter().map(|own| ((&own.student, &own.id), &own.person)).collect();
+    for own in earlier.iter_mut().filter(|own| own.person.is_empty()) {
+        own.person = keys.get(&(&own.student, &own.id)).map(|key| key.to_string()).unwrap_or_default();
+    }
+}
+
+/// Format 1 kept no account of what it put into a worksheet. That was every grade, and the comments that its gradebook
+/// repeats.
+pub(super) fn written(out: &Path) -> Option<Written> {
+    let filled = Worksheet::read(&out.join(WORKSHEET), None, Wanted::IfThere("")).ok()?;
+    let gradebook = Sheet::read(&out.join(GRADES), &["student"]).ok()?;
+    let notes: BTreeSet<_> = gradebook.rows().filter_map(|row| row.get(&["note"])).map(words_of).collect();
+    let mut written = Written::default();
+    for line in &filled.lines {
+        let cell =
+            |column: Option<usize>| column.map_or("", |column| filled.sheet.row(line.record).cell(column));
+        written.add_grade(line, cell(filled.grades));
+        let words = words_of(cell(filled.comments));
+        // In their order, the notes that start with the words come first among those from the words on.
+        if notes.range(words.clone()..).next().is_some_and(|note| note.starts_with(&words)) {
+            written.add_comment(line, cell(filled.comments));
+        }
+    }
+    Some(written)
+}
+
+/// Format 2 holds every record in the index itself, as a shard does, and with no time.
+pub(super) fn batch(folder: &Path) -> Option<Batch> {
+    let mut batch: Batch = files::read_json(&folder.join(GRADED)).ok()??;
+    for handin in &mut batch.handins {
+        handin.date(None);
+        for (commit, record) in &mut handin.earlier {
+            (record.time, record.commit) = (Some(commit.submitted()), Some(commit.id.clone()));
+        }
+    }
+    Some(batch)
+}
+
+/// Before format 2's index is replaced, those of its submissions that `now` lacks get files of their own.
+pub(super) fn keep_earlier_submissions(folder: &Path, now: &Batch) -> Result<()> {
+    let records =
+        now.handins.iter().flat_map(|handin| handin.records().map(|own| (&handin.name, &own.digest)));
+    let present: HashSet<_> = records.collect();
+    for handin in batch(folder).into_iter().flat_map(|earlier| earlier.handins) {
+        for record in handin.records().filter(|own| !present.contains(&(&handin.name, &own.digest))) {
+            records::save(folder, &handin.sender, record)?;
+        }
+    }
+    Ok(())
+}
+
+/// Format 2's applied policy has a list for each kind of ruling, and its own shape for a row of the marks file.
+pub(super) fn applied(mut applied: Value) -> Option<Value> {
+    let policy = applied.get_mut("policy")?;
+    let named = |student: &Value, id: &Value, decision: Value, note: &Value| json!({"student": student, "id": id, "ruling": {"decision": decision, "note": note}});
+    let in_policy = |who: &Value, decision| named(&who["name"], &Value::Null, decision, &json!(""));
+    let in_marks_file = |row: &Value| {
+        let decision = match (&row["item"], row["ruling"].get("Points")) {
+            (Value::Null, Some(points)) => json!({"mark": points}),
+            (item, Some(points)) => json!({"score": {"item": item, "points": points}}),
+            (item, None) if row["ruling"] == "Waived" => json!({"waiver": {"item": item}}),
+            (_, None) => json!("note"),
+        };
+        named(&row["student"], &row["id"], decision, &row["note"])
+    };
+    let extensions =
+        policy["extensions"].as_array()?.iter().map(|own| in_policy(&own[0], json!({"extension": own[1]})));
+    let excuses = policy["excused"].as_array()?.iter().map(|who| in_policy(who, json!("excuse")));
+    policy["rulings"] = extensions.chain(excuses).collect();
+    policy["marks"] = policy["marks"].as_array()?.iter().map(in_marks_file).collect();
+    Some(applied)
+}

@@ -1,0 +1,159 @@
+//! From graded batches to a whole output folder. A class is a term of one assignment, with no final mark.
+//!
+//! Nobody is marked until every assignment is graded: a student who is met only in the last has a row in the first too.
+
+use std::fs::File;
+use std::io::{Read, Seek, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+
+use super::assignment::{Publication, Published};
+use super::folder::{self, AssignmentFolder, CACHE};
+use super::migrations;
+use super::pages::PageWriter;
+use super::records::{self, Index};
+use super::remembered::Remembered;
+use super::stored::{self, Stored, StoredTerm};
+use super::term::{PublishedTerm, TermResults};
+use crate::marks::{Inputs, Setting};
+use crate::people::People;
+use crate::review::Reviews;
+use crate::term::Term;
+use crate::{Batch, Gradebook, Policy, Register};
+
+pub struct Publisher<'a> {
+    publication: Publication<'a>,
+    /// `None` for a class.
+    term: Option<TermResults<'a>>,
+    register: Register,
+    waiting: Vec<Waiting>,
+    now: Timestamp,
+    lock: Option<File>,
+}
+
+struct Waiting {
+    folder: AssignmentFolder,
+    policy: Policy,
+    batch: Parked,
+    /// `None` where what the last run stored is to stay as it is.
+    index: Option<Index>,
+}
+
+/// A term keeps only one batch in memory at a time.
+enum Parked {
+    InMemory(Box<Batch>),
+    OnDisk(File),
+}
+
+/// Brings an output folder up to date with its reviews, with no program run.
+pub fn refresh(out: &Path, jobs: usize, pages: &dyn PageWriter) -> Result<()> {
+    let (publication, _lock) = (Publication { out, is_dry_run: false, jobs, pages }, folder::lock(out));
+    let stored_term = Remembered::load(out)?.term.map(|_| StoredTerm::load(out)).transpose()?;
+    let as_of = stored_term.as_ref().map_or(Timestamp::MIN, |(stored, _)| stored.as_of);
+    let mut publisher = Publisher::new(publication, stored_term.as_ref().map(|(_, term)| term), as_of)?;
+    for folder in stored::assignments_in(out)? {
+        let Stored { batch, policy, setting } = Stored::load(&folder)?;
+        publisher.now = publisher.now.max(setting.as_of);
+        publisher.queue(folder, batch, policy, None)?;
+    }
+    publisher.publish(|_| Ok(())).map(drop)
+}
+
+impl<'a> Publisher<'a> {
+    pub fn new(publication: Publication<'a>, term: Option<&'a Term>, now: Timestamp) -> Result<Self> {
+        let term = term.map(|term| TermResults::new(term, publication, now)).transpose()?;
+        let register = Register::load(publication.out)?;
+        Ok(Self { publication, term, register, waiting: Vec::new(), now, lock: None })
+    }
+
+    /// Saves its records. A term's assignments come in the term's order.
+    pub fn add(&mut self, folder: AssignmentFolder, mut batch: Batch, policy: Policy) -> Result<()> {
+        self.lock = self.lock.take().or_else(|| folder::lock(self.publication.out));
+        let times = People::listed_times(&batch.handins, &policy, &self.register);
+        batch.handins.iter_mut().zip(times).for_each(|(handin, time)| handin.date(time));
+        batch.about.lang = self.publication.pages.lang();
+        let mut index = None;
+        if !self.publication.is_dry_run {
+            migrations::keep_earlier_submissions(&folder.path, &batch)?;
+            index = Some(records::save_all(&folder.path, &batch)?);
+        }
+        batch.hide_shared_documents();
+        self.queue(folder, batch, policy, index)
+    }
+
+    fn queue(
+        &mut self,
+        folder: AssignmentFolder,
+        batch: Batch,
+        policy: Policy,
+        index: Option<Index>,
+    ) -> Result<()> {
+        let batch = match &mut self.term {
+            Some(term) => {
+                term.meet(&folder.name, &batch, &policy, &mut self.register);
+                let cache = folder.path.join(CACHE);
+                Parked::on_disk(&batch, &cache)
+                    .with_context(|| format!("cannot write in {}", cache.display()))?
+            }
+            None => Parked::InMemory(batch.into()),
+        };
+        self.waiting.push(Waiting { folder, policy, batch, index });
+        Ok(())
+    }
+
+    /// `tell` hears of each assignment as soon as it is written.
+    pub fn publish(
+        mut self,
+        mut tell: impl FnMut(&Published) -> Result<()>,
+    ) -> Result<Option<PublishedTerm>> {
+        for (position, Waiting { folder, policy, batch, index }) in self.waiting.into_iter().enumerate() {
+            let (batch, reviews) = (batch.take()?, Reviews::load(&folder.reviews)?);
+            let mut setting =
+                self.term.as_ref().map_or_else(Setting::default, |term| term.setting(&folder.name));
+            setting.as_of = policy.as_of(self.now);
+            let inputs = Inputs { batch: &batch, policy: &policy, setting: &setting, reviews: &reviews };
+            let named = |error: anyhow::Error| {
+                if folder.is_in_term() { error.context(folder.name.clone()) } else { error }
+            };
+            let gradebook = Gradebook::new(inputs, &mut self.register).map_err(named)?;
+            if let Some(index) = index {
+                if position == 0 {
+                    self.register.save(&folder.root)?;
+                    folder::prepare_for_git(&folder.root)?;
+                    self.term.iter().try_for_each(|term| term.remember(&batch.about))?;
+                }
+                Remembered::save(&folder.path, &batch.about, None)?;
+                records::switch_to(&folder.path, &index)?;
+                Stored::save_policy(&policy, &setting, &folder.path)?;
+            }
+            let published = self.publication.of_assignment(&folder, gradebook, &policy, &reviews)?;
+            tell(&published)?;
+            self.term.iter_mut().for_each(|term| term.add(&published));
+        }
+        self.term.map(TermResults::publish).transpose()
+    }
+}
+
+impl Parked {
+    /// The file has no name, so nothing is left of it after a kill.
+    fn on_disk(batch: &Batch, folder: &Path) -> Result<Self> {
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::tempfile_in(folder)?;
+        file.write_all(&serde_json::to_vec(batch)?)?;
+        file.rewind()?;
+        Ok(Self::OnDisk(file))
+    }
+
+    fn take(self) -> Result<Batch> {
+        match self {
+            Self::InMemory(batch) => Ok(*batch),
+            Self::OnDisk(mut file) => {
+                let mut json = Vec::new();
+                file.read_to_end(&mut json)?;
+                Ok(serde_json::from_slice(&json)?)
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! A file for each submission, named `SENDER.SUBMISSION.CONTENT.json` after two digests.
+//!
+//! A record is written once and never changed, and writing it touches no other. It counts only when the index names
+//! it, so a run that is killed leaves the last run's marks whole.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::folder::{GRADED, RECORDS};
+use crate::Batch;
+use crate::intake::Sender;
+use crate::record::{Record, Status};
+use base::{digest, files, text};
+
+const DIGEST_LENGTH: usize = 16;
+
+/// A batch with the name of each record in its place, and none where nothing was handed in.
+pub type Index = Batch<Option<String>>;
+
+/// Returns the record's name. `folder` is its assignment's.
+pub fn save(folder: &Path, sender: &Sender, record: &Record) -> Result<Option<String>> {
+    if record.status == Status::Missing {
+        return Ok(None);
+    }
+    let json = serde_json::to_vec(record)?;
+    let submission = digest::of_value(&(&sender.name, &sender.id, &record.files, record.time));
+    let (stem, content) = (text::file_stem(&sender.name), digest::of_parts([&json]));
+    let name = format!("{stem}.{submission:.DIGEST_LENGTH$}.{content:.DIGEST_LENGTH$}.json");
+    let path = folder.join(RECORDS).join(&name);
+    // The name tells the content. A power cut may still have left the file short.
+    if !path.metadata().is_ok_and(|file| file.len() == json.len() as u64) {
+        files::write(&path, json)?;
+    }
+    Ok(Some(name))
+}
+
+pub fn save_all(folder: &Path, batch: &Batch) -> Result<Index> {
+    let saved =
+        batch.handins.iter().map(|handin| handin.with_records(|record| save(folder, &handin.sender, record)));
+    Ok(Batch { about: batch.about.clone(), handins: saved.collect::<Result<_>>()? })
+}
+
+pub fn load_all(folder: &Path, Batch { about, handins }: Index) -> Result<Batch> {
+    let load = |name: &Option<String>| {
+        let Some(name) = name else { return Ok(Record { status: Status::Missing, ..Record::default() }) };
+        let path = folder.join(RECORDS).join(name);
+        files::read_json(&path)?
+            .with_context(|| format!("{} is gone; run `class` or `term` once more", path.display()))
+    };
+    Ok(Batch {
+        about,
+        handins: handins.iter().map(|handin| handin.with_records(load)).collect::<Result<_>>()?,
+    })
+}
+
+/// Makes these the records that count. Earlier findings on the same submissions go, and earlier submissions stay.
+pub fn switch_to(folder: &Path, index: &Index) -> Result<()> {
+    let json = serde_json::to_vec(index)?;
+    if std::fs::read(folder.join(GRADED)).is_ok_and(|old| old == json) {
+        return Ok(());
+    }
+    files::write(&folder.join(GRADED), json)?;
+    let submission_in = |name: &str| name.rsplit('.').nth(2).map(String::from);
+    let names: HashSet<_> = index.handins.iter().flat_map(|handin| handin.records()).flatten().collect();
+    let submissions: HashSet<_> = names.iter().map(|name| submission_in(name)).collect();
+    for path in files::children(&folder.join(RECORDS)).unwrap_or_default() {
+        let name = files::name_of(&path);
+        if !names.contains(&name) && submissions.contains(&submission_in(&name)) {
+            std::fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+        }
+    }
+    Ok(())
+}

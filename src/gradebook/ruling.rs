@@ -1,0 +1,81 @@
+//! What a person decided. The desk's journal, the marks file and the policy are all read as rulings, so that a mark is
+//! worked out from one list.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::review::{Item, Placement, Score, Subject};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Ruling {
+    pub decision: Decision,
+    /// The student reads it.
+    pub note: String,
+    /// A reviewer's name, or the file and line where the teacher wrote it.
+    #[serde(skip)]
+    pub author: String,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Decision {
+    /// Points for a rule, in place of what the grader or the rubric gives.
+    Score {
+        item: String,
+        points: f64,
+    },
+    /// A case or a rule counts as passed.
+    Waiver {
+        item: String,
+    },
+    /// The whole mark, which beats all else.
+    Mark(f64),
+    /// There is only the note.
+    Note,
+    Extension(Timestamp),
+    /// The student need not do the work.
+    Excuse,
+    /// An item of the rubric is given.
+    Item(Item),
+    /// The note is about a line, a mistake or the whole hand-in.
+    Comment(Subject, Placement),
+    /// The review of one submission is finished.
+    Reviewed(Score),
+    /// Reviewers decided differently, and nobody has settled it.
+    Disagreement,
+}
+
+/// A ruling in one of the teacher's files, where students go by any name.
+#[derive(Serialize, Deserialize)]
+pub struct NamedRuling {
+    pub student: String,
+    /// Tells namesakes apart.
+    pub id: Option<String>,
+    pub ruling: Ruling,
+}
+
+impl Ruling {
+    pub fn by(author: &str, decision: Decision) -> Self {
+        Self { decision, note: String::new(), author: author.into() }
+    }
+
+    pub fn about(self, student: &str) -> NamedRuling {
+        NamedRuling { student: student.into(), id: None, ruling: self }
+    }
+
+    /// The case or rule that it scores or waives.
+    pub fn item(&self) -> Option<&str> {
+        match &self.decision {
+            Decision::Score { item, .. } | Decision::Waiver { item } => Some(item),
+            _ => None,
+        }
+    }
+
+    pub fn whole_mark(&self) -> Option<f64> {
+        if let Decision::Mark(score) = self.decision { Some(score) } else { None }
+    }
+
+    pub fn extension(&self) -> Option<Timestamp> {
+        if let Decision::Extension(until) = self.decision { Some(until) } else { None }
+    }
+}
