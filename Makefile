@@ -3,14 +3,19 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 GABARITO ?= $(TARGET)/release/gabarito
 OUT ?= results
 
+# Some systems put the name of the machine there.
+ifeq ($(origin NAME),environment)
+NAME :=
+endif
+
 # These reach the recipes through the environment and unexpanded, so any path works.
-PASSED := SUBMISSION EXERCISE CASE CLASS FILE OUT
+PASSED := SUBMISSION EXERCISE CASE CLASS FILE OUT NAME TEMPLATE
 $(foreach name,$(PASSED),$(eval override $(name) := $$(value $(name))))
 export $(PASSED)
 RUN = "$(GABARITO)"
 CHOICE = $${EXERCISE:+--exercise "$$EXERCISE"} $${CASE:+--case "$$CASE"} $(ARGS)
 
-.PHONY: help build grade hunt class term demo check review test bench dist
+.PHONY: help build grade init bless hunt class term demo check review test bench dist
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "  make %-7s %s\n", $$1, $$2 }'
@@ -22,6 +27,12 @@ build: ## Build the grader
 
 grade: build ## Grade SUBMISSION=./a.out (or a source, folder or zip); with none, the references
 	@$(RUN) grade $(CHOICE) $${SUBMISSION:+-- "$$SUBMISSION"}
+
+init: build ## Start the exercise NAME=... in cases/; TEMPLATE=suite picks another shape
+	@$(RUN) init $${TEMPLATE:+--template "$$TEMPLATE"} $(ARGS) -- "$${NAME:-$${EXERCISE:?name the exercise: make init NAME=sum}}"
+
+bless: build ## Write the goldens from the references, and show those that are new or changed
+	@$(RUN) bless --accept $(CHOICE)
 
 hunt: build ## Search for a small input on which SUBMISSION=... is wrong
 	@$(RUN) hunt $(CHOICE) -- "$${SUBMISSION:?name a program: make hunt SUBMISSION=./a.out}"
@@ -38,12 +49,13 @@ demo: build ## Grade the example term, and print the path of its page
 check: build ## Audit the course: goldens, references, right and known-wrong programs
 	@$(RUN) check $(CHOICE)
 
-review: ## Regenerate stale goldens and review them, installing cargo-insta if it is missing
+review: build ## Like bless, but accept or reject each golden in cargo-insta (for students' code: gabarito review)
 	@$(CARGO) insta --version >/dev/null 2>&1 || $(CARGO) install cargo-insta --locked
-	$(CARGO) insta test --test goldens --review --include-ignored
+	@$(RUN) bless $(CHOICE) >/dev/null
+	@$(CARGO) insta review --include-ignored
 
 test: ## Run the tests; those that need a missing tool are skipped by name
-	$(CARGO) test --workspace --locked --no-fail-fast
+	$(CARGO) test --locked --no-fail-fast
 
 bench: ## Measure every figure in the docs; BENCH=runner, or another name in benches/, picks one part
 	$(CARGO) bench --locked $(if $(BENCH),--bench $(BENCH),--bench '*')
@@ -58,7 +70,7 @@ $(TARGET)/maturin/bin/maturin:
 
 # Linked statically, so that it runs on any Linux, whatever its C library.
 dist: $(MATURIN) ## Build a self-contained Linux binary and a wheel for pipx, into dist/
-	RUSTFLAGS='-C target-feature=+crt-static' "$(MATURIN)" build --profile dist --target $(ARCH)-unknown-linux-gnu \
+	GABARITO_BUNDLED_AT="$$(date +%s)" RUSTFLAGS='-C target-feature=+crt-static' "$(MATURIN)" build --profile dist --target $(ARCH)-unknown-linux-gnu \
 		--compatibility manylinux_2_17 --out dist
 	tar -czf dist/$(ARCHIVE) LICENSE-MIT LICENSE-APACHE -C "$(TARGET)/$(ARCH)-unknown-linux-gnu/dist" gabarito
 	cd dist && sha256sum $(ARCHIVE) >$(ARCHIVE).sha256

@@ -17,4 +17,7 @@ jobs:
             ~/.cargo/registry
             target
           key: ci-${{ hashFiles('Cargo.lock', '.ci/run') }}
-      - run: .ci/run
+      # Some tests are of what the grader does as root. The rest also run as an ordinary user.
+      - run: sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" .ci/run
+      # So that the cache can be saved.
+      - run: sudo chown -R "$USER" ~/.cargo/registry target

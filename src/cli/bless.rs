@@ -13,7 +13,8 @@ use sandbox::SandboxMode;
 
 /// Write pending goldens from the reference, and show how they differ
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  gabarito bless\n  gabarito bless --accept --case 'double-big-*'")]
+#[command(after_help = "Examples:\n  gabarito bless\n  gabarito bless --accept --case 'double-big-*'
+In a clone, `make bless` accepts them all, and `make review` asks about each.")]
 pub struct Arguments {
     /// Make them the goldens at once, with no cargo-insta
     #[arg(long)]

@@ -13,7 +13,10 @@ fn passes(language: &str, tool: &str) {
     lab.case("sum-small", "3\n1 -2 43\n", "42\n");
     lab.case("sum-large", format!("50000\n{}\n", ["100000"; 50_000].join(" ")), "5000000000\n");
     lab.set("LC_ALL", "pt_BR.UTF-8");
-    let programs = std::fs::read_dir(format!("{PROJECT}/tests/corpus/{language}")).unwrap();
+    // Under its own name, `cargo install --git` would take a student's package for a second one of ours.
+    let rename = "find corpus -name Cargo.toml.in | while read -r path; do mv $path ${path%.in}; done";
+    lab.shell(&format!("cp -R '{PROJECT}/tests/corpus/{language}' corpus; {rename}")).success();
+    let programs = std::fs::read_dir(lab.path("corpus")).unwrap();
     let paths: Vec<_> = programs.map(|program| program.unwrap().path()).collect();
     assert!(!paths.is_empty());
     let failures = paths
@@ -38,4 +41,16 @@ macro_rules! languages {
 languages! {
     c: "gcc", cpp: "g++", python: "python3", java: "javac", racket: "racket", rust: "cargo", go: "go", haskell: "ghc",
     pascal: "fpc", javascript: "node", shell: "bash", lua: "lua", prolog: "swipl", ruby: "ruby", perl: "perl",
+}
+
+#[test]
+fn cargo_finds_one_package_with_a_binary_to_install() {
+    let walk = walkdir::WalkDir::new(PROJECT).into_iter();
+    let entries = walk.filter_entry(|entry| !entry.path().join("CACHEDIR.TAG").exists()).flatten();
+    let folders = entries
+        .filter(|entry| entry.file_name() == "Cargo.toml")
+        .map(|entry| entry.path().with_file_name(""));
+    let libraries = std::path::Path::new(PROJECT).join("src");
+    let others: Vec<_> = folders.filter(|folder| !folder.starts_with(&libraries)).collect();
+    assert_eq!(others, [std::path::Path::new(PROJECT)]);
 }

@@ -224,24 +224,47 @@ fn colour_stays_out_of_pipes_and_a_closed_pipe_keeps_the_status() {
     assert_eq!(grader.wait().unwrap().code(), Some(1));
 }
 
+fn make(lab: &Lab, arguments: &[&str]) -> assert_cmd::assert::Assert {
+    let mut make = lab.tool("make");
+    make.args(["-f", &format!("{PROJECT}/Makefile"), "CARGO=true", &format!("GABARITO={GABARITO}")]);
+    make.args(arguments).assert()
+}
+
+#[test]
+fn make_takes_a_new_exercise_and_a_new_input_to_a_mark() {
+    needs!("make");
+    let mut lab = Lab::new();
+    // Some systems set it to the name of the machine.
+    lab.set("NAME", "laptop");
+    make(&lab, &["init"]).failure().stderr(contains("make init NAME="));
+    make(&lab, &["init", "NAME=sum"]).success();
+    lab.write("cases/sum-new/input", lab.read("cases/sum-example-1/input"));
+    make(&lab, &["grade"]).failure().stderr(contains("is missing").and(contains("`make bless`")));
+    make(&lab, &["bless"]).success().stdout(contains("1 accepted"));
+    make(&lab, &["grade"]).success().stdout(contains("sum-new").and(contains("PASSED: 10 / 10")));
+}
+
+#[test]
+fn cargo_is_told_to_watch_no_case() {
+    let out = std::path::Path::new(env!("OUT_DIR"));
+    let told = std::fs::read_to_string(out.with_file_name("output")).unwrap();
+    // With no such line, it would watch every file.
+    let watched: Vec<_> =
+        told.lines().filter_map(|line| line.strip_prefix("cargo::rerun-if-changed=")).collect();
+    assert_eq!(watched, ["src", "docs/example-course"]);
+    assert!(!std::fs::read_to_string(out.join("course.rs")).unwrap().contains("include_bytes!"));
+}
+
 #[test]
 fn make_passes_any_path_through() {
     needs!("make");
     let lab = Lab::double("");
     let name = "my café's $HOME (1)/a.out";
     lab.compile(name, DOUBLE_C);
-    let make = |arguments: &[&str]| {
-        let mut make = lab.tool("make");
-        make.arg("-f")
-            .arg(format!("{PROJECT}/Makefile"))
-            .args(["CARGO=true", &format!("GABARITO={GABARITO}")])
-            .args(arguments)
-            .assert()
-    };
-    make(&["grade", &format!("SUBMISSION=./{name}"), "EXERCISE=double", "CASE=double-*"])
+    make(&lab, &["grade", &format!("SUBMISSION=./{name}"), "EXERCISE=double", "CASE=double-*"])
         .success()
         .stdout(contains("PASSED: 10 / 10"));
-    make(&["grade", &format!("SUBMISSION=./{name}"), "CASE=none"]).failure().stderr(contains("exit 2"));
+    make(&lab, &["grade", &format!("SUBMISSION=./{name}"), "CASE=none"]).failure().stderr(contains("exit 2"));
     lab.tool("make")
         .args(["-s", "-C", PROJECT, "help"])
         .assert()

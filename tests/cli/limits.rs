@@ -57,8 +57,9 @@ fn endless_output_is_stopped_and_its_start_is_shown() {
 
 #[test]
 fn a_child_left_holding_stdout_neither_delays_nor_survives() {
+    // No limit ends the wait, so a grader that did wait would read the late line.
     expect(
-        ROOMY,
+        "time_limit = '10s'\nwall_limit = '100s'",
         "if (!fork()) { setsid(); sleep(25); puts(\"late\"); return 0; } puts(\"42\");",
         "pass",
         "",

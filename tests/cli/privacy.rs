@@ -124,7 +124,7 @@ fn addresses_are_the_same_on_every_run() {
 
 #[test]
 fn without_landlock_root_runs_programs_as_a_user_who_cannot_read_the_course() {
-    if !rustix::process::geteuid().is_root() {
+    if !has("root", rustix::process::geteuid().is_root()) {
         return;
     }
     let mut lab = Lab::double("");

@@ -147,7 +147,7 @@ impl Case {
         }
         let (name, course) = (text::shell_word(&self.name), cases_flag(files::folder_of(&self.folder)));
         format!(
-            "to mend it, run `{} bless --accept --case {name}{course}`, or `make review`",
+            "to mend it, run `{} bless --accept --case {name}{course}`, or `make bless`",
             text::own_command()
         )
     }

@@ -47,9 +47,9 @@ impl Grader<'_> {
                 readings.push((earned(&tried), plan));
             }
         }
-        // It is stable, so of those that do equally well the likelier comes first.
         readings.sort_by(|a, b| b.0.total_cmp(&a.0));
-        Ok(readings.into_iter().next().filter(|(earned, _)| *earned > 0.0).map(|(_, plan)| plan))
+        let next = readings.get(1).map_or(0.0, |(earned, _)| *earned);
+        Ok(readings.into_iter().next().filter(|(earned, _)| *earned > next).map(|(_, plan)| plan))
     }
 
     /// The report of a hand-in that gave no program.

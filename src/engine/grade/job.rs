@@ -15,7 +15,7 @@ use crate::submission::Submission;
 
 /// It owns all that it needs, so it can wait in a queue and run on any thread.
 pub struct Job {
-    pub exercise: Arc<Exercise>,
+    pub exercise: Exercise,
     pub submission: Submission,
     /// Where trials' answers are kept, for this job and others.
     pub cache: PathBuf,
