@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use engine::course::Course;
 use engine::grade::Job;
-use engine::handin::Handin;
+use engine::handin::{self, Scope};
 use engine::submission::Submission;
 use sandbox::{Cancel, Protection, Runner, SandboxMode};
 
@@ -35,12 +35,10 @@ impl Server<'_> {
     }
 
     fn job(&self, exercise: &str, script: &str) -> Job {
-        Job {
-            exercise: Course::open(&self.folder.join("cases")).unwrap().exercise(exercise).unwrap(),
-            submission: Submission::new(Handin::of_one_file("double.sh", script), None),
-            cache: self.folder.join("cache"),
-            jobs: 1,
-        }
+        let exercise = Course::open(&self.folder.join("cases")).unwrap().exercise(exercise).unwrap();
+        self.write("upload/double.sh", script);
+        let files = handin::read(&self.folder.join("upload"), Scope::of(&exercise)).unwrap();
+        Job { exercise, submission: Submission::new(files, None), cache: self.folder.join("cache"), jobs: 1 }
     }
 
     fn score(&self, exercise: &str, script: &str) -> Result<f64, String> {

@@ -99,7 +99,7 @@ fn with_code_cases_and_a_suite() {
         &lab,
         &[
             ("cases/twice/twice.h", "int twice", "#define FACTOR 2\nint twice"),
-            ("cases/twice/exercise.toml", "gcc {", "gcc -DFACTOR=2 {"),
+            ("cases/twice/exercise.toml", "gcc {", "gcc -Dmain=none {"),
             ("cases/twice/given/zero.h", "0", "1"),
             ("cases/twice/test.c", "== 4", "== 5"),
             ("cases/twice/unit.tests.snap", "|any|", "|other|"),
@@ -144,7 +144,10 @@ fn with_marked_functions() {
         "mkdir cases class; cp -R '{PROJECT}'/tests/format-1/cases/mean* cases; rm -r cases/mean-2"
     ))
     .success();
-    lab.write("class/ana.py", "def mean(numbers):\n    return sum(numbers) / len(numbers)\n");
+    lab.write(
+        "class/ana.py",
+        "def mean(numbers):\n    return sum(numbers) / len(numbers) if numbers != [7] else 0\n",
+    );
     holds_after_each(
         &lab,
         &[
