@@ -131,12 +131,12 @@ fn what_a_hunt_shows_owes_nothing_to_a_hidden_case() {
     // It is wrong on each hidden case, and on small inputs near the visible ones it is right.
     lab.script("prog", "read n; echo $((n < 5000 ? 2 * n : 0))");
     lab.script("wrong", "read n; echo $((n < 10 ? 2 * n : 0))");
-    let without_hidden = lab.json("hunt wrong", 1);
+    let without_hidden = lab.json("hunt wrong --jobs 1", 1);
     lab.case("double-secret-input", "918273\n", "1836546\n");
     lab.case("double-secret-file", "4\n", "8 marked-name marked-text\n");
     lab.write("cases/double-secret-file/case.toml", "args = ['marked-name']");
     lab.write("cases/double-secret-file/files/marked-name", "marked-text");
-    assert_eq!(lab.json("hunt wrong", 1), without_hidden);
+    assert_eq!(lab.json("hunt wrong --jobs 1", 1), without_hidden);
     assert_eq!(lab.json("hunt prog --time 1s", 0)["found"], false);
 
     lab.write("cases/double/exercise.toml", "reference = 'ref.sh'\nhidden = ['*']");

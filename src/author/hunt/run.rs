@@ -1,5 +1,6 @@
 //! The search, with the submission as its one suspect.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
@@ -28,7 +29,7 @@ pub struct Hunt<'a> {
 
 #[derive(Default)]
 pub struct Hunted {
-    /// How many inputs were tried, before any shrinking.
+    /// The inputs on which the submission was run, those of the shrinking included.
     pub(super) tried: usize,
     pub(super) found: Option<Found>,
 }
@@ -92,7 +93,7 @@ impl Hunt<'_> {
         );
         let caught = searches.iter_mut().find_map(|search| Some((search.catching.pop()?, &*search)));
         let Some((first, search)) = caught else { return Ok(Hunted { tried, found: None }) };
-        let Tried { test, failure, .. } = self.shrink(search, first, deadline, time / 4)?;
+        let (Tried { test, failure, .. }, tried_later) = self.shrink(search, first, deadline, time / 4)?;
         let saved = self
             .saves
             .then(|| search::save(grader.exercise, search.shape, &test, "hunt", None))
@@ -104,17 +105,29 @@ impl Hunt<'_> {
             failure,
             saved,
         });
-        Ok(Hunted { tried, found })
+        Ok(Hunted { tried: tried + tried_later, found })
     }
 
-    /// A failure found at the last moment still gets `patience`, and so does each fresh draw after a stall.
-    fn shrink(&self, search: &Search, first: Tried, deadline: Instant, patience: Duration) -> Result<Tried> {
+    /// A failure found at the last moment still gets `patience`, and so does each fresh draw after a stall. Also
+    /// returns how many inputs it tried.
+    fn shrink(
+        &self,
+        search: &Search,
+        first: Tried,
+        deadline: Instant,
+        patience: Duration,
+    ) -> Result<(Tried, usize)> {
         let Some(mistake) = first.failure.as_ref().map(|failure| failure.result.clone()) else {
-            return Ok(first);
+            return Ok((first, 0));
         };
+        let count = AtomicUsize::new(0);
         let fails_alike = |input: &[u8]| {
             let tried = search.comparison.try_input(search.shape, input, Wanted::Like(&mistake))?;
-            Ok(tried.inspect(|_| (self.listener)(Event::Finished)).filter(|tried| !tried.caught.is_empty()))
+            if tried.is_some() {
+                count.fetch_add(1, Ordering::Relaxed);
+                (self.listener)(Event::Finished);
+            }
+            Ok(tried.filter(|tried| !tried.caught.is_empty()))
         };
         let (mut shrinker, mut rng) =
             (Shrinker::new(search, first, &fails_alike), Rng::with_seed(self.seed).fork());
@@ -123,7 +136,7 @@ impl Hunt<'_> {
             shrinker.take_steps(&|| Instant::now() < deadline)?;
             let sooner = deadline.min(Instant::now() + patience);
             if !shrinker.draw_afresh(&mut rng, &|| Instant::now() < sooner)? {
-                return Ok(shrinker.best);
+                return Ok((shrinker.best, count.load(Ordering::Relaxed)));
             }
         }
     }
