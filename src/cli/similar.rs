@@ -5,6 +5,8 @@ use serde_json::json;
 
 use super::output;
 use super::shared::Shared;
+use base::fault::{Fault, Unusable};
+use base::messages::Lang;
 use base::{files, parallel, text};
 use engine::grade::SCHEMA;
 use engine::handin::{self, Scope};
@@ -60,10 +62,8 @@ impl Arguments {
         intake.fit_to(exercise)?;
         let planner = exercise.map(Planner::new).transpose()?;
         let handins = parallel::try_map(&intake.entries, machine.jobs, |entry| -> Result<_> {
-            let handin = entry
-                .read(scope)
-                .inspect_err(|fault| output::warn(&format!("left out {}: {fault}", entry.name)))
-                .ok();
+            let handin =
+                entry.read(scope).inspect_err(|fault| warn_of_unread(&entry.name, fault, shared.lang())).ok();
             let plans = match (&planner, &handin) {
                 (Some(planner), Some(handin)) => planner.plans(handin, Author::Student)?,
                 _ => Vec::new(),
@@ -95,6 +95,15 @@ impl Arguments {
             format!("{pairs}Pairs from {least} up, among {count} submissions: {total}{listed}. {caveat}\n")
         })?;
         Ok(true)
+    }
+}
+
+fn warn_of_unread(name: &str, fault: &Fault, lang: Lang) {
+    match fault {
+        Fault::Student(Unusable(why)) => {
+            output::warn_in(lang, &format!("left out {name}: {}", why.words(lang)))
+        }
+        _ => output::warn(&format!("left out {name}: {fault}")),
     }
 }
 

@@ -9,6 +9,7 @@ use engine::course::Exercise;
 use engine::grade;
 use engine::handin::{Handin, Scope};
 use engine::program::Machine;
+use engine::submission::Submission;
 use engine::trial::Cache;
 use gradebook::Intake;
 
@@ -28,11 +29,10 @@ pub fn by_vote<'a>(
     let names: Vec<_> = exercises.iter().map(|exercise| &exercise.name).collect();
     let cache = Cache::open(cache, &format!("votes-{}", digest::of_value(&(digest::of_grader()?, names))))?;
     let vote = |handin: Handin| {
-        let key = || {
-            Ok(digest::of_parts(handin.files.iter().flat_map(|(path, file)| [path.as_bytes(), &file.bytes])))
-        };
+        let submission = Submission::new(handin, None);
+        let (handin, key) = (submission.handin(), || Ok(submission.digest()));
         let ask =
-            || Ok(grade::detect(machine, exercises, &handin)?.map(|(exercise, _)| exercise.name.clone()));
+            || Ok(grade::detect(machine, exercises, handin)?.map(|(exercise, _)| exercise.name.clone()));
         cache.get_or(key, ask).ok()?
     };
     let voters = intake.entries.iter().step_by(intake.entries.len().div_ceil(VOTERS));

@@ -160,3 +160,17 @@ fn an_old_copy_merges_by_git_into_a_folder_that_was_upgraded() {
     Desk::open(&lab, "results/class").close();
     crate::format_2::assert_same_cells(&lab, "results/class/grades.csv", "next/class-merged.csv");
 }
+
+#[test]
+fn students_of_the_first_format_are_known_again_when_their_marks_move() {
+    let lab = Lab::new();
+    lab.shell(&format!(
+        "cp -R '{PROJECT}/tests/format-1/.' .; echo 'int main( {{' > handins/size/student-01/size.c"
+    ))
+    .success();
+    let moved = &lab.json("class handins/size --out results/size --sandbox auto", 0)["moved"];
+    assert_eq!((column(moved, "student"), &moved[0]["to"]), (vec![json!("student-01")], &json!(0.0)));
+    assert!(
+        moved[0]["from"].as_f64().unwrap() > 0.0 && lab.read("results/size/run.toml").contains("format = 3")
+    );
+}

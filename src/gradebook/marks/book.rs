@@ -24,7 +24,6 @@ pub struct Gradebook<'a> {
     pub rows: Vec<Row<'a>>,
     /// What is likely the course's fault, or the roster's.
     pub doubts: Vec<Message>,
-    pub has_deadline: bool,
     pub roll: Roll,
 }
 
@@ -38,8 +37,7 @@ impl<'a> Gradebook<'a> {
             batch.about.exercise
         );
         let (roll, doubts) = (Roll::new(inputs, register)?, doubts::find(&batch.handins));
-        let mut book =
-            Self { batch, rows: roll.rows(inputs)?, doubts, has_deadline: policy.deadline.is_some(), roll };
+        let mut book = Self { batch, rows: roll.rows(inputs)?, doubts, roll };
         book.require_own_worksheet(policy)?;
         book.doubt_the_missing();
         book.doubt_reviews(reviews);

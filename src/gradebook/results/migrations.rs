@@ -27,7 +27,7 @@ pub const FORMAT: u32 = 3;
 /// Every command reads this first, so a later release's folder is refused before anything in it is touched.
 pub(super) fn remembered(out: &Path) -> Result<Remembered> {
     #[derive(Deserialize)]
-    struct Heading {
+    struct RunFormat {
         format: Option<u32>,
     }
     let path = out.join(RUN);
@@ -35,7 +35,7 @@ pub(super) fn remembered(out: &Path) -> Result<Remembered> {
         return Ok(remembered_in_format_1(out).unwrap_or_default());
     }
     let file = toml_file::TomlFile::read(&path)?;
-    let format = file.parse::<Heading>()?.format.unwrap_or(2);
+    let format = file.parse::<RunFormat>()?.format.unwrap_or(2);
     ensure!(
         format <= FORMAT,
         "a later gabarito wrote {} in format {format}, and this one reads up to format {FORMAT}; use the later one",
@@ -47,11 +47,11 @@ pub(super) fn remembered(out: &Path) -> Result<Remembered> {
 /// Format 1 tells these only in its results.
 fn remembered_in_format_1(out: &Path) -> Option<Remembered> {
     #[derive(Deserialize)]
-    struct Heading {
+    struct ResultsHeading {
         course: PathBuf,
         exercise: String,
     }
-    let Heading { course, exercise } = files::read_json(&out.join(RESULTS)).ok()??;
+    let ResultsHeading { course, exercise } = files::read_json(&out.join(RESULTS)).ok()??;
     let page = std::fs::read_to_string(out.join(INDEX)).unwrap_or_default();
     let lang = [Lang::En, Lang::Pt]
         .into_iter()

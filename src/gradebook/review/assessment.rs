@@ -45,8 +45,8 @@ impl Reviews {
     /// `team` holds the key of each of its hand-ins.
     pub fn assessment(&self, team: &[String]) -> Assessment<'_> {
         let subjects: Vec<_> = team.iter().map(|person| Subject::score(person)).collect();
-        let standing: Vec<_> = subjects.iter().flat_map(|subject| self.standing(subject)).collect();
-        let scores = standing
+        let entries: Vec<_> = subjects.iter().flat_map(|subject| self.in_force(subject)).collect();
+        let scores = entries
             .iter()
             .map(|entry| if let Some(Value::Score(score)) = &entry.value { Some(score) } else { None });
         let given = scores.clone().map(|score| score.map(|score| score.items.clone()).unwrap_or_default());
@@ -66,7 +66,7 @@ impl Reviews {
 
     /// All that stands on the team's work.
     pub(crate) fn rulings(&self, team: &[String]) -> Vec<Ruling> {
-        let author_of = |subject: &Subject| self.standing(subject).first().map(|entry| &*entry.author);
+        let author_of = |subject: &Subject| self.in_force(subject).first().map(|entry| &*entry.author);
         let scorer = team.iter().find_map(|person| author_of(&Subject::score(person))).unwrap_or_default();
         let Assessment { given, done, is_disputed } = self.assessment(team);
         let items = given.iter().filter_map(|id| self.item(id)).cloned().map(Decision::Item);

@@ -60,7 +60,7 @@ pub fn id_for(
 ) -> Result<String> {
     let start: String = text::slug(words).chars().take(ID_PREFIX_LENGTH).collect();
     let id = format!("{}-{}", start.trim_end_matches('-'), &digest::of_value(content)[..12]);
-    Ok(if reviews.standing(&subject(&id)).is_empty() { id } else { format!("{id}-{}", new_id()?) })
+    Ok(if reviews.in_force(&subject(&id)).is_empty() { id } else { format!("{id}-{}", new_id()?) })
 }
 
 impl Journal {
@@ -120,7 +120,7 @@ impl Journal {
 
 fn replacing(reviews: &Reviews, changes: Changes) -> Vec<Change> {
     let change = |(subject, to)| {
-        let replaces = reviews.standing(&subject).iter().map(|entry| entry.action.clone()).collect();
+        let replaces = reviews.in_force(&subject).iter().map(|entry| entry.action.clone()).collect();
         Change { subject, replaces, to }
     };
     changes.into_iter().map(change).collect()

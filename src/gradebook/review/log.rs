@@ -107,7 +107,7 @@ impl Reviews {
     }
 
     /// What nobody has replaced or undone.
-    pub fn standing(&self, subject: &Subject) -> Vec<&LogEntry> {
+    pub fn in_force(&self, subject: &Subject) -> Vec<&LogEntry> {
         let history = self.history(subject);
         let live = || history.iter().filter(|entry| !self.undone.contains(&entry.action));
         let mut to_visit: Vec<_> = live().flat_map(|entry| &entry.replaces).collect();
@@ -126,7 +126,7 @@ impl Reviews {
     /// One entry for each opinion that stands on `subjects`. More than one is a disagreement.
     pub fn sides(&self, subjects: &[Subject]) -> Vec<&LogEntry> {
         let mut sides: Vec<&LogEntry> = Vec::new();
-        for entry in subjects.iter().flat_map(|subject| self.standing(subject)) {
+        for entry in subjects.iter().flat_map(|subject| self.in_force(subject)) {
             if !sides.iter().any(|side| Value::agree(side.value.as_ref(), entry.value.as_ref())) {
                 sides.push(entry);
             }
@@ -155,7 +155,7 @@ impl Reviews {
             }
             found
         };
-        let ancestries: Vec<_> = self.standing(subject).into_iter().map(ancestors).collect();
+        let ancestries: Vec<_> = self.in_force(subject).into_iter().map(ancestors).collect();
         let is_common =
             |entry: &&LogEntry| ancestries.iter().all(|ancestry| ancestry.contains(&entry.action));
         let common = history.iter().filter(|entry| ancestries.len() > 1 && is_common(entry));

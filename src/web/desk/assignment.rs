@@ -132,9 +132,9 @@ impl Assignment {
     /// The items and comments that `action` made, and that others have since given to someone.
     fn made_by_and_in_use(&self, action: &str) -> Changes {
         let reviews = &self.reviews;
-        let standing = || reviews.subjects().flat_map(|subject| reviews.standing(subject));
+        let entries = || reviews.subjects().flat_map(|subject| reviews.in_force(subject));
         let is_used = |subject: &Subject| {
-            standing().filter(|entry| entry.action != action).any(|entry| match &entry.value {
+            entries().filter(|entry| entry.action != action).any(|entry| match &entry.value {
                 Some(Value::Score(score)) => score.items.iter().any(|id| Subject::item(id) == *subject),
                 Some(Value::Placement(placement)) => Subject::comment(&placement.comment) == *subject,
                 _ => false,

@@ -126,13 +126,14 @@ impl PageWriter for Pages {
         self.render("term.html", context! { title, class => term::of(book) })
     }
 
-    fn index(&self, Published { gradebook, alike, rulings, .. }: &Published) -> Result<String> {
+    fn index(&self, published: &Published) -> Result<String> {
+        let Published { gradebook, alike, rulings, .. } = published;
         let batch = gradebook.batch;
         let pairs =
             alike.pairs.iter().zip(rulings).map(|(pair, ruling)| PairView::of(pair, *ruling, &batch.handins));
         let values = context! {
             title => batch.about.exercise.clone(),
-            class => overview::of(gradebook, self.lang),
+            class => overview::of(published),
             pairs => Serde(Vec::from_iter(pairs)),
             all_pairs => alike.total,
         };

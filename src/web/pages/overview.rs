@@ -11,11 +11,12 @@ use super::grid::{Grid, GridColumn};
 use base::messages::Lang;
 use engine::report::words::in_words;
 use gradebook::mistakes::{self, Group};
-use gradebook::{Gradebook, Row, Status};
+use gradebook::results::Published;
+use gradebook::{Row, Status};
 
 const HARDEST_SHOWN: usize = 8;
 
-pub fn of(gradebook: &Gradebook, lang: Lang) -> Value {
+pub fn of(&Published { ref gradebook, policy, lang, .. }: &Published) -> Value {
     let (rows, about, grid) = (&gradebook.rows, &gradebook.batch.about, Grid::of(gradebook, lang));
     // Those who handed in nothing would drag the averages down and say nothing of the exercise.
     let marks = rows.iter().filter(|row| row.status != Status::Missing).filter_map(|row| row.score);
@@ -29,7 +30,7 @@ pub fn of(gradebook: &Gradebook, lang: Lang) -> Value {
         marks => figures::of(marks.collect(), about.blank.max_score, rows.len()),
         full_marks => count(|row| row.score == Some(row.max_score)),
         missing => count(|row| row.status == Status::Missing),
-        late => gradebook.has_deadline.then(|| count(|row| row.days_late > 0)),
+        late => policy.deadline.map(|_| count(|row| row.days_late > 0)),
         provisional => count(|row| row.provisional),
         hardest => hardest(&grid.columns),
         mistakes => Value::from_iter(groups.map(cluster)),
