@@ -52,7 +52,8 @@ pub fn serve(desk: Arc<Mutex<Desk>>, port: u16) -> Result<String> {
     let secret = format!("{:032x}", u128::from_ne_bytes(random));
     let hosts = ["127.0.0.1", "localhost"].map(|host| format!("{host}:{port}"));
     let address = format!("http://{}/{secret}/", hosts[0]);
-    let forbidden = words!(lock(&desk).students_pages.lang(), "desk.forbidden");
+    let lang = lock(&desk).students_pages.lang();
+    let forbidden = words!(lang, "desk.forbidden");
     let gate = Gate { hosts, secret: blake3::hash(secret.as_bytes()), forbidden };
     Server::new(move |request| respond(gate.answer(request, &desk), request))
         .bind((Ipv4Addr::LOCALHOST, port))
