@@ -96,12 +96,6 @@ pub fn main() -> ExitCode {
     let arguments = Arguments::from_arg_matches(&command_line().get_matches());
     let Arguments { command, mut shared } = arguments.unwrap_or_else(|error| error.exit());
     shared.exercise = shared.exercise_names.first().cloned();
-    // For `review`, --lang is only the desk's language.
-    if let Some(lang) = shared.lang
-        && !matches!(command, Command::Review(_))
-    {
-        lang.choose();
-    }
     // A panic is a fault of ours like any other, so it too must be status 2.
     let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| run(command, &shared)));
     match outcome.unwrap_or_else(|_| Err(anyhow::anyhow!("this is a bug in gabarito; please report it"))) {

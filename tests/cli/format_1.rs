@@ -30,6 +30,12 @@ fn stored_course() -> Lab {
 
 #[track_caller]
 fn assert_still_holds(stored: &Value, now: &Value, place: &str) {
+    assert_holds_but_for(&FREE_FIELDS, stored, now, place);
+}
+
+/// Fields may be added. Those that are `free` may change their value, and not their type.
+#[track_caller]
+pub fn assert_holds_but_for(free: &[&str], stored: &Value, now: &Value, place: &str) {
     match (stored, now) {
         (Value::Object(stored), Value::Object(now)) => {
             for (name, value) in stored {
@@ -37,17 +43,17 @@ fn assert_still_holds(stored: &Value, now: &Value, place: &str) {
                 // The one field that was a leak: students now see a number in its place.
                 if name == "name" && current.as_str().is_some_and(|name| name.starts_with("hidden-")) {
                     assert_eq!(stored["hidden"], true, "{place}");
-                } else if FREE_FIELDS.contains(&name.as_str()) {
+                } else if free.contains(&name.as_str()) {
                     let kind = std::mem::discriminant::<Value>;
                     assert_eq!(kind(value), kind(current), "{place}.{name} has another type");
                 } else {
-                    assert_still_holds(value, current, &format!("{place}.{name}"));
+                    assert_holds_but_for(free, value, current, &format!("{place}.{name}"));
                 }
             }
         }
         (Value::Array(stored), Value::Array(now)) if stored.len() == now.len() => {
             for (index, (stored, now)) in stored.iter().zip(now).enumerate() {
-                assert_still_holds(stored, now, &format!("{place}[{index}]"));
+                assert_holds_but_for(free, stored, now, &format!("{place}[{index}]"));
             }
         }
         _ => assert_eq!(stored, now, "{place}"),

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use crate::format_1::assert_holds_but_for;
 use crate::http::field;
 use crate::open_desk::Desk;
 use crate::support::*;
@@ -78,25 +79,7 @@ pub fn assert_same_cells(lab: &Lab, file: &str, stored_file: &str) {
 
 #[track_caller]
 fn assert_still_holds(then: &Value, now: &Value, place: &str) {
-    match (then, now) {
-        (Value::Object(then), Value::Object(now)) => {
-            for (name, value) in then {
-                let current = now.get(name).unwrap_or_else(|| panic!("{place}.{name} is gone"));
-                if FREE_FIELDS.contains(&name.as_str()) {
-                    let kind = std::mem::discriminant::<Value>;
-                    assert_eq!(kind(value), kind(current), "{place}.{name} has another type");
-                } else {
-                    assert_still_holds(value, current, &format!("{place}.{name}"));
-                }
-            }
-        }
-        (Value::Array(then), Value::Array(now)) if then.len() == now.len() => {
-            for (index, (then, now)) in then.iter().zip(now).enumerate() {
-                assert_still_holds(then, now, &format!("{place}[{index}]"));
-            }
-        }
-        _ => assert_eq!(then, now, "{place}"),
-    }
+    assert_holds_but_for(&FREE_FIELDS, then, now, place);
 }
 
 /// Takes away what `write` should write again, so that a stored file cannot pass for a new one.

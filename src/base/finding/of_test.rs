@@ -71,26 +71,6 @@ impl Finding {
         self.message = cause.advice().unwrap_or_default();
         self.cause = cause;
     }
-
-    /// What may be said of a hidden case: a cause and a sentence that hold nothing of its content.
-    pub fn without_content(&self) -> Self {
-        let verdict = self.verdict;
-        let (cause, message) = match (self.cause.advice(), verdict) {
-            (_, Verdict::NotRun) if self.evidence.is_none() => return self.clone(),
-            (_, Verdict::NotRun) if self.cause != Cause::BuildFailed => {
-                (self.cause.clone(), say!("hidden.misfit"))
-            }
-            (_, Verdict::NotRun) => (Cause::BuildFailed, say!("hidden.not-built")),
-            (Some(advice), _) if matches!(self.output, None | Some(Output::Stdout)) => {
-                (self.cause.clone(), advice)
-            }
-            (Some(advice), _) => (self.cause.clone(), advice.then(say!("hidden.other-output"))),
-            (None, Verdict::WrongOutput) => (Cause::WrongValue, say!("hidden.wrong-output")),
-            (None, _) => (self.cause.clone(), say!("hidden.other", verdict = verdict.label())),
-        };
-        let output = self.output.clone().filter(|output| !matches!(output, Output::File(_)));
-        Self { verdict, credit: self.credit, output, ..Self::new(cause, message) }
-    }
 }
 
 /// Why a hand-in gave no program. It is the student's result.

@@ -1,6 +1,5 @@
 //! The reader's language, and its phrases.
 
-use std::cell::Cell;
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
@@ -14,34 +13,7 @@ pub enum Lang {
     Pt,
 }
 
-static CHOSEN: OnceLock<Lang> = OnceLock::new();
-
-thread_local! {
-    static FOR_NOW: Cell<Option<Lang>> = const { Cell::new(None) };
-}
-
 impl Lang {
-    /// Does `work` in this language, whatever the process's.
-    pub fn during<T>(self, work: impl FnOnce() -> T) -> T {
-        let earlier = FOR_NOW.replace(Some(self));
-        let result = work();
-        FOR_NOW.set(earlier);
-        result
-    }
-
-    /// Fixes the language of this process. Without a choice, the locale decides.
-    pub fn choose(self) {
-        CHOSEN.get_or_init(|| self);
-    }
-
-    pub fn current() -> Self {
-        FOR_NOW.get().unwrap_or_else(Self::of_process)
-    }
-
-    pub fn of_process() -> Self {
-        *CHOSEN.get_or_init(Self::of_locale)
-    }
-
     pub fn of_locale() -> Self {
         let locale = ["LC_ALL", "LC_MESSAGES", "LANG"]
             .iter()
@@ -87,9 +59,4 @@ pub fn fill_in(template: &str, value_of: impl Fn(&str) -> Option<String>) -> Str
         rest = after;
     }
     filled + rest
-}
-
-/// A number with at most two decimals, written as the reader's language writes it.
-pub fn number(value: f64) -> String {
-    Lang::current().number(value)
 }

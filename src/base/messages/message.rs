@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
@@ -70,13 +69,7 @@ impl Message {
     }
 }
 
-impl Display for Message {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.words(Lang::current()))
-    }
-}
-
-/// What may stand for a `{name}`. It is not every `Display`, since that would translate a [`Message`].
+/// What may stand for a `{name}`. A [`Message`] stays in no language there.
 pub trait Fill {
     fn fill(&self) -> Message;
 }

@@ -11,14 +11,6 @@ macro_rules! say {
     };
 }
 
-/// [`say!`], put into the reader's words at once. It is for reports, never for what is stored.
-#[macro_export]
-macro_rules! t {
-    ($($arguments:tt)*) => {
-        $crate::say!($($arguments)*).to_string()
-    };
-}
-
 /// `words!(lang, "key", name = value)` is [`say!`], put into words at once. It is for reports, never for what is stored.
 #[macro_export]
 macro_rules! words {
@@ -32,5 +24,5 @@ mod message;
 #[cfg(test)]
 mod tests;
 
-pub use catalogue::{Lang, fill_in, number};
+pub use catalogue::{Lang, fill_in};
 pub use message::{Fill, Message};

@@ -33,7 +33,7 @@ fn both_languages_have_the_same_messages_and_placeholders() {
 
 #[test]
 fn the_catalogue_holds_exactly_the_messages_that_the_code_uses() {
-    let call = Regex::new(r#"\b(?:t!?|say!|words!)\(\s*(?:[\w.]+,\s*)?"([\w.-]+)""#).unwrap();
+    let call = Regex::new(r#"\b(?:t|say!|words!)\(\s*(?:[\w.]+,\s*)?"([\w.-]+)""#).unwrap();
     let catalogue = placeholders(Lang::En);
     let mut used = BTreeSet::new();
     for entry in walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/..")) {

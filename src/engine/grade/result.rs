@@ -266,27 +266,6 @@ impl Report {
         }
     }
 
-    /// Removes what only the teacher may see.
-    pub fn conceal(&mut self) {
-        self.score_without_werror = None;
-        for cases in self.cases.chunk_by_mut(|a, b| a.suite == b.suite) {
-            // A test's name may hold its input and its answer.
-            for (number, case) in (1..).zip(cases).filter(|(_, case)| case.hidden) {
-                if let Some(suite) = &case.suite {
-                    case.name = format!("{suite}/{number}");
-                }
-            }
-        }
-        for case in &mut self.cases {
-            let evidence = case.finding.iter_mut().flat_map(|finding| &mut finding.evidence);
-            evidence.for_each(|evidence| evidence.teacher_note = None);
-            if case.hidden {
-                case.finding = case.finding.as_ref().map(Finding::without_content);
-                (case.description, case.input_bytes) = (None, 0);
-            }
-        }
-    }
-
     /// The references' reports as one. Groups are named `exercise/group`.
     pub fn joined(mut reports: Vec<Self>) -> Self {
         if reports.len() == 1 {
