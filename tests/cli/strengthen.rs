@@ -73,6 +73,22 @@ fn a_hole_becomes_a_small_pending_case_and_the_same_seed_finds_the_same() {
 }
 
 #[test]
+fn a_proposal_that_comes_from_a_hidden_case_is_saved_as_hidden_or_not_at_all() {
+    let lab = count_lab("count.c", COUNT_C, "hidden = ['count-2']");
+    lab.shell("cp -r cases before").success();
+    lab.run("strengthen --sandbox auto --time 10min --save")
+        .success()
+        .stderr(contains("proposal 1 is not saved").and(contains("add \"count-new-*\" to `hidden`")));
+    lab.shell("diff -r before cases").success();
+
+    lab.write("cases/count/exercise.toml", "reference = 'count.c'\nhidden = ['*-secret-*']");
+    lab.shell("mv cases/count-2 cases/count-secret-2").success();
+    let saved = column(&strengthen(&lab, "--save")["proposals"], "saved");
+    let is_hidden = |name: &Value| name.as_str().unwrap().starts_with("count-secret-new-");
+    assert!(!saved.is_empty() && saved.iter().all(is_hidden), "{saved:?}");
+}
+
+#[test]
 fn mutants_are_made_in_python() {
     needs!("python3");
     let source = "input()\nprint(sum(1 for mark in input().split() if int(mark) >= 50))\n";

@@ -94,10 +94,7 @@ impl Hunt<'_> {
         let caught = searches.iter_mut().find_map(|search| Some((search.catching.pop()?, &*search)));
         let Some((first, search)) = caught else { return Ok(Hunted { tried, found: None }) };
         let (Tried { test, failure, .. }, tried_later) = self.shrink(search, first, deadline, time / 4)?;
-        let saved = self
-            .saves
-            .then(|| search::save(grader.exercise, search.shape, &test, "hunt", None))
-            .transpose()?;
+        let saved = if self.saves { search::save(search, &test, "hunt", None)? } else { None };
         let found = failure.map(|failure| Found {
             is_unvouched: !comparison.key.domain.vouches(),
             goes_beyond_cases: search.inputs.is_doubtful(&test.invocation.input),

@@ -23,6 +23,8 @@ pub struct Inputs<'a> {
     parents: Vec<Vec<u8>>,
     /// How many of the parents are the cases' own.
     from_cases: usize,
+    /// They may show something of a hidden case: a part of its input, or its settings and files.
+    pub reveal_hidden: bool,
 }
 
 impl<'a> Inputs<'a> {
@@ -50,7 +52,9 @@ impl<'a> Inputs<'a> {
         );
         let small = examples.iter().take_while(|example| example.len() <= LARGEST_PARENT).count().max(1);
         let parents: Vec<_> = examples.into_iter().take(small).map(String::into_bytes).collect();
-        Ok(Self { domain, form, from_cases: parents.len(), parents })
+        let varies_hidden = form.is_some() && shape.cases.iter().any(|case| case.hidden);
+        let reveal_hidden = varies_hidden || shape.case.is_some_and(|case| case.hidden);
+        Ok(Self { domain, form, from_cases: parents.len(), parents, reveal_hidden })
     }
 
     /// One for each size.

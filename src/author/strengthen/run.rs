@@ -212,14 +212,16 @@ impl<'a> Stages<'a, '_> {
                 survivor.caught_by_proposal |= proposal.catches.contains(&survivor.name);
             }
             if saves && !lacks_goldens {
-                let (Candidate { search, tried }, exercise) = (candidate, self.request.grader.exercise);
-                proposal.saved = Some(search::save(
-                    exercise,
-                    search.shape,
-                    &tried.test,
-                    "new",
-                    Some(&proposal.description()),
-                )?);
+                let Candidate { search, tried } = candidate;
+                proposal.saved = search::save(search, &tried.test, "new", Some(&proposal.description()))?;
+                if proposal.saved.is_none() {
+                    self.holes.warnings.push(format!(
+                        "proposal {} is not saved, since it comes from a hidden case and students would see it; \
+                         add \"{}-new-*\" to `hidden`, and to a [[group]] and a [[program]] if there are any",
+                        self.holes.proposals.len() + 1,
+                        self.request.grader.exercise.name
+                    ));
+                }
             }
             self.holes.proposals.push(proposal);
         }
