@@ -68,9 +68,8 @@ fn keep_own_judging(draft: &mut Draft, inherited: &Table, judging: &Table, cours
     for (key, value) in inherited.iter().filter(|(key, _)| !own.contains_key(*key)) {
         match judging.get(key) {
             Some(default) if default != value => draft.keys.set(key, default.clone()),
-            None if !is_limit_or_points(key) => {
-                draft.note(course_file, None, format!("its `{key}` holds for {} too", draft.name));
-            }
+            None if is_limit_or_points(key) => {}
+            None => draft.note(course_file, format!("its `{key}` holds for {} too", draft.name)),
             _ => {}
         }
     }
@@ -79,11 +78,10 @@ fn keep_own_judging(draft: &mut Draft, inherited: &Table, judging: &Table, cours
 
 /// Every path is checked before the first is written.
 pub fn write(root: &Path, all: &[InputFile]) -> Result<()> {
-    let place_of = |file: &InputFile| {
-        let is_plain = !file.name.split('/').any(|part| part == ".." || part.len() > 255);
-        let inside = paths::contained(&file.name).filter(|_| is_plain);
-        inside.map(|inside| root.join(inside)).with_context(|| {
-            format!("the path {} would lead out of its folder, or is too long", text::brief(&file.name, 100))
+    let place_of = |InputFile { name, .. }: &InputFile| {
+        let is_plain = !name.split('/').any(|part| part == ".." || part.len() > 255);
+        paths::contained(name).filter(|_| is_plain).map(|inside| root.join(inside)).with_context(|| {
+            format!("the path {} would lead out of its folder, or is too long", text::brief(name, 100))
         })
     };
     let places = all.iter().map(place_of).collect::<Result<Vec<_>>>()?;

@@ -58,6 +58,18 @@ pub struct ProposedGolden {
     replacement: Option<String>,
 }
 
+impl ProposedGolden {
+    fn current(output: String, path: PathBuf, snapshot: String) -> Self {
+        Self { output, path, state: State::Current, snapshot, outdated: String::new(), replacement: None }
+    }
+
+    fn changed(output: String, path: PathBuf, bytes: &[u8], outdated: String) -> Self {
+        let (snapshot, replacement) = (golden::frame(bytes), Some(golden::encode(bytes)));
+        let state = if path.exists() { State::Stale } else { State::New };
+        Self { output, path, state, snapshot, outdated, replacement }
+    }
+}
+
 /// A golden stays current for as long as the judge would accept it beside the reference's answer,
 /// so a better solver outdates nothing. One that is looked for is current while it is found.
 pub(crate) fn is_current(
@@ -131,26 +143,13 @@ pub(crate) fn examine_suite(
 ) -> fault::Result<(Vec<ProposedGolden>, Vec<String>)> {
     let (survey, path) = (reference.survey(grader, case, suite)?, suite.golden_path());
     let listed = suite.tests().unwrap_or_default();
-    let is_current = listed.iter().collect::<BTreeSet<_>>() == survey.passed.iter().collect();
     let as_lines = |tests: &[String]| tests.iter().map(|test| format!("{test}\n")).collect::<String>();
-    let bytes = as_lines(if is_current { listed } else { &survey.passed }).into_bytes();
-    let proposal = ProposedGolden {
-        output: "tests".into(),
-        state: if is_current {
-            State::Current
-        } else if path.exists() {
-            State::Stale
-        } else {
-            State::New
-        },
-        path,
-        snapshot: golden::frame(&bytes),
-        outdated: if is_current || listed.is_empty() {
-            String::new()
-        } else {
-            golden::frame(as_lines(listed).as_bytes())
-        },
-        replacement: (!is_current).then(|| golden::encode(&bytes)),
+    let stored = golden::frame(as_lines(listed).as_bytes());
+    let proposal = if listed.iter().collect::<BTreeSet<_>>() == survey.passed.iter().collect() {
+        ProposedGolden::current("tests".into(), path, stored)
+    } else {
+        let outdated = if listed.is_empty() { String::new() } else { stored };
+        ProposedGolden::changed("tests".into(), path, as_lines(&survey.passed).as_bytes(), outdated)
     };
     Ok((vec![proposal], survey.others))
 }
@@ -194,14 +193,7 @@ fn propose(grader: &Grader, case: &Case, invocation: &Invocation, answer: &Golde
     let is_by_hand = is_looked_for(invocation, &answer.output);
     if let Some(Ok(bytes)) = file.as_deref().map(golden::decode) {
         if is_current(grader, invocation, answer, &Golden { output: answer.output.clone(), bytes })? {
-            return Ok(ProposedGolden {
-                output,
-                path,
-                state: State::Current,
-                snapshot: stored,
-                outdated: String::new(),
-                replacement: None,
-            });
+            return Ok(ProposedGolden::current(output, path, stored));
         }
         ensure!(
             !is_by_hand,
@@ -211,18 +203,6 @@ fn propose(grader: &Grader, case: &Case, invocation: &Invocation, answer: &Golde
         );
     }
     let is_pattern = is_by_hand && invocation.settings.comparison.mode == Compare::Regex;
-    let bytes = if is_pattern {
-        regex::escape(&String::from_utf8_lossy(&answer.bytes)).into()
-    } else {
-        answer.bytes.clone()
-    };
-    let state = if file.is_some() { State::Stale } else { State::New };
-    Ok(ProposedGolden {
-        output,
-        path,
-        state,
-        snapshot: golden::frame(&bytes),
-        outdated: stored,
-        replacement: Some(golden::encode(&bytes)),
-    })
+    let pattern = is_pattern.then(|| regex::escape(&String::from_utf8_lossy(&answer.bytes)).into_bytes());
+    Ok(ProposedGolden::changed(output, path, pattern.as_ref().unwrap_or(&answer.bytes), stored))
 }

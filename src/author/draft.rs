@@ -18,6 +18,7 @@ use sandbox::InputFile;
 pub const SCHEMAS_FOLDER: &str = ".schemas";
 const LONGEST_LABEL: usize = 60;
 
+#[derive(Default)]
 pub struct Draft {
     pub name: String,
     /// Its `exercise.toml` is these, and then `text`.
@@ -84,8 +85,7 @@ pub fn inside(folder: &str, file: &InputFile) -> InputFile {
 impl Draft {
     pub fn new(name: &str) -> Result<Self> {
         require_plain_name(name)?;
-        let (keys, text, cases, notes, files) = Default::default();
-        Ok(Self { name: name.into(), keys, text, cases, notes, files })
+        Ok(Self { name: name.into(), ..Self::default() })
     }
 
     /// A file of the exercise's own folder.
@@ -127,9 +127,14 @@ impl Draft {
         }
     }
 
-    /// Of a line of the file that it came from, or with no `line`, of the whole file.
-    pub fn note(&mut self, path: &Path, line: Option<usize>, what: impl AsRef<str>) {
-        let line = line.map(|line| format!(": line {line}")).unwrap_or_default();
+    /// Of a whole file or folder that it came from.
+    pub fn note(&mut self, path: &Path, what: impl AsRef<str>) {
+        self.note_at(path, 0, what);
+    }
+
+    /// Lines count from 1. A 0 stands for the whole file.
+    pub fn note_at(&mut self, path: &Path, line: usize, what: impl AsRef<str>) {
+        let line = if line > 0 { format!(": line {line}") } else { String::new() };
         let note = text::visible(format!("{}{line}: {}", path.display(), what.as_ref()));
         if !self.notes.contains(&note) {
             self.notes.push(note);
@@ -143,11 +148,12 @@ impl Draft {
 
     /// One group of every case, which earns its points only if they all pass.
     pub fn score_all_or_nothing(&mut self) {
-        let group = Keys::default()
-            .with("name", ONLY_GROUP)
-            .with("cases", vec!["*"])
-            .with("scoring", "all-or-nothing");
-        self.text += &group.as_table("group");
+        self.add_group(ONLY_GROUP, "*", Keys::of("scoring", "all-or-nothing"));
+    }
+
+    pub fn add_group(&mut self, name: &str, pattern: &str, scoring: Keys) {
+        self.text +=
+            &format!("{}{scoring}", Keys::of("name", name).with("cases", vec![pattern]).as_table("group"));
     }
 
     /// What all its cases say becomes the exercise's.
@@ -168,10 +174,7 @@ impl Draft {
     /// By their paths from the course's folder.
     pub fn to_files(&self) -> Vec<InputFile> {
         let own = self.files.values().cloned().chain([InputFile::plain(SETTINGS_FILE, self.settings())]);
-        self.cases
-            .iter()
-            .flat_map(NewCase::to_files)
-            .chain(own.map(|file| inside(&self.name, &file)))
-            .collect()
+        let of_cases = self.cases.iter().flat_map(NewCase::to_files);
+        of_cases.chain(own.map(|file| inside(&self.name, &file))).collect()
     }
 }

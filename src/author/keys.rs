@@ -4,20 +4,30 @@ use std::fmt::{self, Display};
 
 use toml::Value;
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Default)]
 pub struct Keys(Vec<(String, Value)>);
 
 impl Keys {
+    pub fn of(key: &str, value: impl Into<Value>) -> Self {
+        Self::default().with(key, value)
+    }
+
     pub fn set(&mut self, key: &str, value: impl Into<Value>) {
         let value = match value.into() {
-            Value::Float(number) if number.fract() == 0.0 && number.abs() < 1e9 => {
-                Value::Integer(number as i64)
-            }
+            Value::Float(whole) if whole.fract() == 0.0 && whole.abs() < 1e9 => Value::Integer(whole as i64),
             other => other,
         };
         match self.0.iter_mut().find(|(known, _)| known == key) {
             Some((_, old)) => *old = value,
             None => self.0.push((key.into(), value)),
+        }
+    }
+
+    /// For a text or a list.
+    pub fn set_unless_empty(&mut self, key: &str, value: impl Into<Value>) {
+        let value = value.into();
+        if value.as_str() != Some("") && !value.as_array().is_some_and(Vec::is_empty) {
+            self.set(key, value);
         }
     }
 

@@ -42,11 +42,8 @@ pub fn init(
     let mut draft = Draft::new(name)?;
     let renamed = |text: &[u8]| {
         let text = String::from_utf8_lossy(text).replace(&format!("\"{example}-"), &format!("\"{name}-"));
-        text.replace(&format!(" {example}-anything"), &format!(" {name}-anything")).replacen(
-            &format!("# {example}\n"),
-            &format!("# {name}\n"),
-            1,
-        )
+        let text = text.replace(&format!(" {example}-anything"), &format!(" {name}-anything"));
+        text.replacen(&format!("# {example}\n"), &format!("# {name}\n"), 1)
     };
     for (path, bytes) in examples {
         let Some((folder, inner)) = path.split_once('/') else { continue };

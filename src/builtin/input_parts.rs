@@ -46,6 +46,17 @@ pub fn spaced<T: ToString>(row: &[T]) -> String {
     row.iter().map(T::to_string).collect::<Vec<_>>().join(" ") + "\n"
 }
 
+/// `grid` with one of its first cells that are `full` made `empty`.
+pub fn with_a_cell_cleared<T: Copy + PartialEq>(grid: &[Vec<T>], full: T, empty: T) -> Vec<Vec<Vec<T>>> {
+    let cells = itertools::iproduct!(0..grid.len(), 0..grid[0].len());
+    let clear = |(row, column): (usize, usize)| {
+        let mut cleared = grid.to_vec();
+        cleared[row][column] = empty;
+        cleared
+    };
+    cells.filter(|&(row, column)| grid[row][column] == full).take(32).map(clear).collect()
+}
+
 /// The reference forgives tabs and stray blank lines; a student's program need not.
 pub fn require_plain_layout(input: &str, plain: &str) -> Result<(), String> {
     let same = input == plain || Some(input) == plain.strip_suffix('\n');

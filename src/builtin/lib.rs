@@ -15,5 +15,5 @@ pub use builtin::{Builtin, Check, LARGEST_SIZE, SolveError};
 pub use input_parts::chunks_to_remove;
 pub use list::{ALL, find, names};
 pub use same::{
-    Label, REPLAY_ABOUT, REPLAY_EXAMPLE, judge_alone as replay, label_of_folder, labelled_folders,
+    LABELLED_FOLDERS, Label, REPLAY_ABOUT, REPLAY_EXAMPLE, judge_alone as replay, label_of_folder,
 };

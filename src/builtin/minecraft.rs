@@ -46,11 +46,8 @@ fn parse(input: &str) -> Result<World, InputError> {
     let mut words = numbered_lines(input)?
         .flat_map(|(number, line)| line.split_whitespace().map(move |word| (number, word)));
     let mut last_line = 1;
-    let mut next = |what: &str| match words.next() {
-        Some((line, word)) => {
-            last_line = line;
-            Ok((line, word))
-        }
+    let mut next = |what: &str| match words.next().inspect(|(line, _)| last_line = *line) {
+        Some(found) => Ok(found),
         None => {
             refuse(last_line, format!("the input ends before {what}; it needs `m n`, the seed and the time"))
         }
@@ -60,9 +57,8 @@ fn parse(input: &str) -> Result<World, InputError> {
     let depth = whole("the depth n", 1..=1_000_000)? as u64;
     let seed = whole("the seed", i64::MIN.into()..=u64::MAX.into())?;
     let (line, word) = next("the time per block")?;
-    let Some(seconds_per_block) =
-        word.replace(',', ".").parse().ok().filter(|time| (0.0..=1e100).contains(time))
-    else {
+    let time = word.replace(',', ".").parse().ok();
+    let Some(seconds_per_block) = time.filter(|time| (0.0..=1e100).contains(time)) else {
         let word = text::brief(word, 30);
         return refuse(line, format!("the time per block must be a number from 0 to 1e100, not `{word}`"));
     };
@@ -131,10 +127,8 @@ fn validate(input: &str) -> Result<(), String> {
     require((0.01..=99.99).contains(&time), "the time must be from 0.01 to 99.99")?;
     let digits = units.bytes().chain(decimals.bytes()).all(|byte| byte.is_ascii_digit());
     require(digits && decimals.len() <= 2, "the time must have a decimal point and at most two decimals")?;
-    require(
-        width * depth <= COLUMNS_WITH_ANY_TIME || (time * 4.0).fract() == 0.0,
-        "the time must be a multiple of 0.25 where m·n is over 1,024",
-    )
+    let adds_up_exactly = width * depth <= COLUMNS_WITH_ANY_TIME || (time * 4.0).fract() == 0.0;
+    require(adds_up_exactly, "the time must be a multiple of 0.25 where m·n is over 1,024")
 }
 
 fn generate(rng: &mut Rng, size: u32) -> String {
@@ -214,9 +208,7 @@ mod tests {
         for sum in 0..diagonals {
             expected[sum as usize % PERIOD] += (sum + 1).min(world.depth).min(diagonals - sum);
         }
-        assert_eq!(
-            (0..PERIOD as u64).map(|diagonal| world.columns_on(diagonal)).collect::<Vec<_>>(),
-            expected
-        );
+        let counted: Vec<_> = (0..PERIOD as u64).map(|diagonal| world.columns_on(diagonal)).collect();
+        assert_eq!(counted, expected);
     }
 }

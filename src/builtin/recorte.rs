@@ -6,7 +6,9 @@ use fastrand::Rng;
 
 use super::builtin::{Builtin, SolveError};
 use super::input::{InputError, integer, numbered_lines, refuse};
-use super::input_parts::{mostly_small, pick_length, require, require_plain_layout, smaller_grids};
+use super::input_parts::{
+    mostly_small, pick_length, require, require_plain_layout, smaller_grids, with_a_cell_cleared,
+};
 use base::text;
 
 pub static BUILTIN: Builtin =
@@ -101,12 +103,5 @@ fn generate(rng: &mut Rng, size: u32) -> String {
 
 fn shrink(input: &str) -> Vec<String> {
     let Ok(matrix) = parse(input) else { return Vec::new() };
-    let columns = matrix[0].len();
-    let ones = (0..matrix.len() * columns).filter(|cell| matrix[cell / columns][cell % columns]);
-    let with_a_one_cleared = ones.take(32).map(|cell| {
-        let mut cleared = matrix.clone();
-        cleared[cell / columns][cell % columns] = false;
-        cleared
-    });
-    smaller_grids(&matrix).into_iter().chain(with_a_one_cleared).map(|smaller| to_input(&smaller)).collect()
+    smaller_grids(&matrix).iter().chain(&with_a_cell_cleared(&matrix, true, false)).map(to_input).collect()
 }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::builtin::{Builtin, SolveError};
 use super::input::{InputError, refuse};
-use super::input_parts::{pick_length, require, smaller_grids, with_chunks_removed};
+use super::input_parts::{pick_length, require, smaller_grids, with_a_cell_cleared, with_chunks_removed};
 use base::text;
 
 pub static BUILTIN: Builtin = Builtin {
@@ -33,9 +33,10 @@ const GRADED_SIDE: usize = 30;
 const GRADED_MOVES: usize = 200;
 
 type Position = (usize, usize);
+type Cells = Vec<Vec<u8>>;
 
 struct Map {
-    cells: Vec<Vec<u8>>,
+    cells: Cells,
     player: Position,
 }
 
@@ -76,10 +77,8 @@ fn parse_row(number: usize, line: &str) -> Result<Vec<u8>, InputError> {
         Some('\t') => refuse(number, "a tab in the map could be any number of cells; use spaces"),
         Some(other) => {
             let other = text::visible(other.to_string());
-            refuse(
-                number,
-                format!("`{other}` is not a cell (#, $, @ or space); a blank line must end the map"),
-            )
+            let mend = "a blank line must end the map";
+            refuse(number, format!("`{other}` is not a cell (#, $, @ or space); {mend}"))
         }
         None if line.len() > LARGEST_SIDE => {
             refuse(number, format!("the row has more than {LARGEST_SIDE} cells"))
@@ -88,11 +87,7 @@ fn parse_row(number: usize, line: &str) -> Result<Vec<u8>, InputError> {
     }
 }
 
-fn finish_map(
-    mut cells: Vec<Vec<u8>>,
-    player: Option<Position>,
-    last_line: usize,
-) -> Result<Map, InputError> {
+fn finish_map(mut cells: Cells, player: Option<Position>, last_line: usize) -> Result<Map, InputError> {
     let Some(width) = cells.iter().map(Vec::len).max() else { return refuse(1, "the input is empty") };
     let Some(player) = player else { return refuse(last_line, "the map has no player (@)") };
     cells.iter_mut().for_each(|row| row.resize(width, FLOOR));
@@ -140,9 +135,8 @@ impl Map {
         write!(output, "  {header}\n{rule}")?;
         for (number, row) in self.cells.iter().enumerate() {
             write!(output, "{number:2} ")?;
-            output.write_all(
-                row.iter().map(|&cell| [b'|', b' ', cell, b' ']).collect::<Vec<_>>().as_flattened(),
-            )?;
+            let boxed: Vec<_> = row.iter().map(|&cell| [b'|', b' ', cell, b' ']).collect();
+            output.write_all(boxed.as_flattened())?;
             write!(output, "|\n{rule}")?;
         }
         Ok(())
@@ -210,10 +204,8 @@ fn validate(input: &str) -> Result<(), String> {
     require(moves.len() <= GRADED_MOVES, "there must be at most 200 moves")?;
     require(moves.chars().all(|direction| MOVES.contains(&direction)), "moves must be b, c, d or e")?;
     let rows: Vec<_> = input.lines().take(map.cells.len()).collect();
-    require(
-        rows.iter().all(|row| !row.trim().is_empty() && !row.contains('\t')),
-        "a row is blank or has a tab",
-    )?;
+    let are_plain = rows.iter().all(|row| !row.trim().is_empty() && !row.contains('\t'));
+    require(are_plain, "a row is blank or has a tab")?;
     let plain = format!("{}\n\n{moves}\n", rows.join("\n"));
     require(input == plain, "the map must be followed by one blank line and one whole line of moves")
 }
@@ -246,15 +238,13 @@ fn generate(rng: &mut Rng, size: u32) -> String {
     let count = if rng.u8(..12) == 0 { 0 } else { pick_length(rng, size.max(5), GRADED_MOVES) };
     let mut direction = MOVES[rng.usize(..4)];
     // Runs of one direction are what push a box into something.
-    let moves: Vec<_> = std::iter::repeat_with(|| {
+    let next_move = |_| {
         if rng.bool() {
             direction = MOVES[rng.usize(..4)];
         }
         direction
-    })
-    .take(count)
-    .collect();
-    to_input(&cells, &moves)
+    };
+    to_input(&cells, &Vec::from_iter((0..count).map(next_move)))
 }
 
 fn shrink(input: &str) -> Vec<String> {
@@ -271,11 +261,6 @@ fn shrink(input: &str) -> Vec<String> {
     }
     inputs.extend(with_chunks_removed(&moves).take(32).map(|fewer| to_input(&cells, &fewer)));
     inputs.extend(smaller_grids(&cells).iter().map(|smaller| to_input(smaller, &moves)));
-    let width = cells[0].len();
-    for cell in (0..cells.len() * width).filter(|cell| cells[cell / width][cell % width] == BOX).take(32) {
-        let mut cleared = cells.clone();
-        cleared[cell / width][cell % width] = FLOOR;
-        inputs.push(to_input(&cleared, &moves));
-    }
+    inputs.extend(with_a_cell_cleared(&cells, BOX, FLOOR).iter().map(|fewer| to_input(fewer, &moves)));
     inputs
 }

@@ -56,10 +56,8 @@ fn doubtful_goldens(case: &Case, goldens: &[Golden]) -> Found {
     }
     let mut texts = goldens.iter().filter(|golden| encoding::is_text(&golden.bytes));
     if texts.any(|golden| text::lines(&golden.bytes).any(|line| line.ends_with(b"\r\n"))) {
-        found.push((
-            Lint::CrlfGolden,
-            "the golden has CRLF line ends; if that is meant, allow = [\"crlf-golden\"]".into(),
-        ));
+        let message = "the golden has CRLF line ends; if that is meant, allow = [\"crlf-golden\"]";
+        found.push((Lint::CrlfGolden, message.into()));
     }
     let written = files::list_tree(&case.folder.join(WRITTEN_GOLDENS_FOLDER)).unwrap_or_default();
     let written =
@@ -67,10 +65,8 @@ fn doubtful_goldens(case: &Case, goldens: &[Golden]) -> Found {
     for output in written.chain([Output::Stderr]) {
         if case.golden_path(&output).exists() && !case.settings.outputs().contains(&output) {
             let key = if output == Output::Stderr { "set stderr = true" } else { "add the file to `writes`" };
-            found.push((
-                Lint::UnusedGolden,
-                format!("nothing is compared with {}; {key}, or delete it", golden_file(&output)),
-            ));
+            let message = format!("nothing is compared with {}; {key}, or delete it", golden_file(&output));
+            found.push((Lint::UnusedGolden, message));
         }
     }
     found
@@ -106,20 +102,16 @@ fn against_reference(
         for (answer, golden) in answers.iter().zip(goldens) {
             if !bless::is_current(grader, invocation, answer, golden)? {
                 let (file, mend) = (golden_file(&golden.output), case.how_to_mend());
-                found.push((
-                    Lint::StaleGolden,
-                    format!("the golden {file} is not what the reference prints; {mend}"),
-                ));
+                let message = format!("the golden {file} is not what the reference prints; {mend}");
+                found.push((Lint::StaleGolden, message));
             }
         }
     }
+    let longest = answers.iter().map(|answer| answer.bytes.len()).max().unwrap_or(0);
     let shares = [
         ("time", first.usage.cpu.min(second.usage.cpu).as_secs_f64() / limits.cpu.as_secs_f64()),
         ("memory", first.usage.memory as f64 / limits.memory as f64),
-        (
-            "output",
-            answers.iter().map(|answer| answer.bytes.len()).max().unwrap_or(0) as f64 / limits.output as f64,
-        ),
+        ("output", longest as f64 / limits.output as f64),
     ];
     for (limit, share) in shares.into_iter().filter(|(_, share)| *share > 0.5) {
         let percent = share * 100.0;

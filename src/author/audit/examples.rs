@@ -1,12 +1,12 @@
 //! The programs in `right/` must pass, and those in `wrong/` must be caught.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::problem::{Audit, Catch, problem};
-use base::finding::{BuildFailure, RuleStatus};
+use base::finding::RuleStatus;
 use base::messages::Lang;
 use base::{files, parallel};
 use engine::course::{Case, Exercise, Lint, RIGHT_FOLDER, WRONG_FOLDER};
@@ -53,22 +53,18 @@ fn record(audit: &mut Audit, folder: &str, program: String, report: &Report) {
     let (is_right, failed, lang) = (folder == RIGHT_FOLDER, failed_by(report), Lang::En);
     let unbuilt =
         report.build_failures().into_iter().find(|(name, failure)| name.is_none() || !failure.is_unusable);
-    let explain = |failure: &BuildFailure| format!("{}\n{}", failure.message.words(lang), failure.output);
+    let unbuilt = unbuilt.map(|(_, failure)| format!("{}\n{}", failure.message.words(lang), failure.output));
     let complaint = match (unbuilt, is_right, failed.is_empty()) {
-        (Some((_, failure)), true, _) => explain(failure),
-        (Some((_, failure)), false, _) => {
-            format!("it must build, to show that a case catches it. {}", explain(failure))
-        }
+        (Some(why), true, _) => why,
+        (Some(why), false, _) => format!("it must build, to show that a case catches it. {why}"),
         (None, true, true) => return audit.right.push(program),
         (None, false, false) => return audit.wrong.push(Catch { program, caught_by: failed }),
         (None, true, false) => format!("it should pass, but fails {}", failed.join(", ")),
         (None, false, true) => {
             let unchecked = report.rules.iter().find(|rule| rule.finding.status == RuleStatus::Skipped);
             let hint = unchecked.map(|rule| format!("{}: {}", rule.name, rule.finding.message.words(lang)));
-            format!(
-                "no case or rule catches it; {}",
-                hint.as_deref().unwrap_or("`gabarito hunt --save` can add one")
-            )
+            let hint = hint.as_deref().unwrap_or("`gabarito hunt --save` can add one");
+            format!("no case or rule catches it; {hint}")
         }
     };
     let lint = if is_right { Lint::RightFails } else { Lint::WrongPasses };
@@ -78,5 +74,5 @@ fn record(audit: &mut Audit, folder: &str, program: String, report: &Report) {
 fn failed_by(report: &Report) -> Vec<String> {
     let cases = report.cases.iter().filter(|case| !case.passed()).map(|case| &case.name);
     let rules = report.broken_rules().map(|rule| &rule.name);
-    cases.chain(rules).cloned().collect::<BTreeSet<_>>().into_iter().collect()
+    cases.chain(rules).cloned().sorted().dedup().collect()
 }

@@ -20,22 +20,14 @@ const WIDE_TOLERANCE: f64 = 0.001;
 pub fn orphans(course: &Course) -> Vec<Problem> {
     let message = "it belongs to no exercise, so it is never run; name it EXERCISE-something, or give it an exercise.toml";
     let exercises = course.exercise_names.iter().filter_map(|name| course.exercise(name).ok());
-    let named: Vec<_> = exercises
-        .flat_map(|exercise| exercise.named_paths())
-        .filter_map(|path| path.canonicalize().ok())
-        .collect();
+    let named = exercises.flat_map(|exercise| exercise.named_paths());
+    let named: Vec<_> = named.filter_map(|path| path.canonicalize().ok()).collect();
     let is_used = |folder: &String| {
-        course
-            .root
-            .join(folder)
-            .canonicalize()
-            .is_ok_and(|folder| named.iter().any(|path| path.starts_with(&folder)))
+        let folder = course.root.join(folder).canonicalize();
+        folder.is_ok_and(|folder| named.iter().any(|path| path.starts_with(&folder)))
     };
-    course
-        .orphans()
-        .filter(|folder| !is_used(folder))
-        .map(|folder| problem(Lint::OrphanCase, folder, message))
-        .collect()
+    let unused = course.orphans().filter(|folder| !is_used(folder));
+    unused.map(|folder| problem(Lint::OrphanCase, folder, message)).collect()
 }
 
 pub fn audit(
@@ -52,12 +44,8 @@ pub fn audit(
     };
     match exercise {
         Ok(exercise) => {
-            audit_cases(
-                &mut audit,
-                &Grader::new(machine, &exercise)?,
-                &exercise.select(selection),
-                listener,
-            )?;
+            let grader = Grader::new(machine, &exercise)?;
+            audit_cases(&mut audit, &grader, &exercise.select(selection), listener)?;
             audit.problems.retain(|problem| !exercise.settings.allow.contains(&problem.check));
         }
         Err(cause) => audit.problems.push(problem(Lint::BrokenExercise, name, cause)),
@@ -82,9 +70,8 @@ fn audit_cases(audit: &mut Audit, grader: &Grader, cases: &[&Case], listener: Li
         matches!(problem.check, Lint::BadGolden | Lint::StaleGolden | Lint::BrokenExercise)
     };
     if audit.problems.iter().any(blocks_grading) || cases.len() < exercise.cases.len() {
-        audit
-            .skipped
-            .push("the example programs were not run: they need every case, with a current golden".into());
+        let why = "the example programs were not run: they need every case, with a current golden";
+        audit.skipped.push(why.into());
         return Ok(());
     }
     for suite in exercise.suites.iter().filter(|suite| suite.is_students()) {
@@ -105,16 +92,13 @@ fn audit_program(
     let domain = Domain::build(grader.machine, grader.exercise, program)?;
     let reference = settings.reference.as_ref().map(|_| Reference::build(grader, program)).transpose()?;
     let of = settings.name.as_ref().map(|name| format!(" for {name}")).unwrap_or_default();
+    let skipped = &mut audit.skipped;
     match &reference {
-        None => audit
-            .skipped
-            .push(format!("there is no reference{of}, so the goldens were not compared with one")),
-        Some(reference) => audit.skipped.extend(reference.warning.clone()),
+        None => skipped.push(format!("there is no reference{of}, so the goldens were not compared with one")),
+        Some(reference) => skipped.extend(reference.warning.clone()),
     }
     if settings.validator.is_none() && !settings.is_library {
-        audit
-            .skipped
-            .push(format!("there is no validator{of}, so the inputs were not checked against a domain"));
+        skipped.push(format!("there is no validator{of}, so the inputs were not checked against a domain"));
     }
     audit.problems.extend(bad_generator(&domain, &grader.exercise.defaults)?);
     let found = parallel::try_map(&one_for_each_golden(cases), grader.machine.jobs, |case| {
@@ -171,14 +155,13 @@ fn bad_generator(domain: &Domain, defaults: &CaseSettings) -> Result<Option<Prob
     }
     for (seed, size) in (1..).zip([1, 2, 10, LARGEST_SIZE / 2, LARGEST_SIZE]) {
         let objection = match domain.generate(seed, size) {
-            Ok(input) => domain
-                .objection(&input, defaults)?
-                .map(|cause| format!("for seed {seed} and size {size}, it leaves the domain: {cause}")),
-            Err(error) => Some(format!("{error:#}")),
+            Ok(input) => match domain.objection(&input, defaults)? {
+                Some(cause) => format!("for seed {seed} and size {size}, it leaves the domain: {cause}"),
+                None => continue,
+            },
+            Err(error) => format!("{error:#}"),
         };
-        if let Some(objection) = objection {
-            return Ok(Some(problem(Lint::BadGenerator, "generator", objection)));
-        }
+        return Ok(Some(problem(Lint::BadGenerator, "generator", objection)));
     }
     Ok(None)
 }

@@ -7,23 +7,16 @@ use engine::report::text::{BAD, BOLD, DIM, GOOD, UNSURE, paint};
 pub fn list_problems(problems: &[Problem]) -> String {
     let line = |problem: &Problem| {
         let check = engine::report::json::name_in_json(problem.check);
-        format!(
-            "  {} {}: {}\n",
-            paint(BAD, check),
-            text::visible(&problem.subject),
-            problem.message.trim_end().replace('\n', "\n    │ ")
-        )
+        let message = problem.message.trim_end().replace('\n', "\n    │ ");
+        format!("  {} {}: {message}\n", paint(BAD, check), text::visible(&problem.subject))
     };
     problems.iter().map(line).collect()
 }
 
 pub fn describe(audit: &Audit) -> String {
-    let counts = format!(
-        "{} cases, {} right examples pass, {} known-wrong programs are caught",
-        audit.cases.len(),
-        audit.right.len(),
-        audit.wrong.len()
-    );
+    let (cases, right, wrong) = (audit.cases.len(), audit.right.len(), audit.wrong.len());
+    let counts =
+        format!("{cases} cases, {right} right examples pass, {wrong} known-wrong programs are caught");
     let mut page = format!("{}: {counts}\n", paint(BOLD, &audit.exercise));
     if !audit.wrong.is_empty() {
         page += &catches(audit);
@@ -34,31 +27,19 @@ pub fn describe(audit: &Audit) -> String {
 }
 
 /// A row for each case or rule, a column for each known-wrong program.
-fn catches(audit: &Audit) -> String {
-    let catching_rules =
-        audit.rules.iter().filter(|rule| audit.wrong.iter().any(|wrong| wrong.caught_by.contains(rule)));
-    let rows: Vec<_> = audit
-        .cases
-        .iter()
-        .map(|case| (case.clone(), case))
-        .chain(catching_rules.map(|rule| (format!("rule {rule}"), rule)))
-        .collect();
+fn catches(Audit { cases, rules, wrong, .. }: &Audit) -> String {
+    let catching_rules = rules.iter().filter(|rule| wrong.iter().any(|own| own.caught_by.contains(rule)));
+    let mut rows: Vec<_> = cases.iter().map(|case| (case.clone(), case)).collect();
+    rows.extend(catching_rules.map(|rule| (format!("rule {rule}"), rule)));
     let width = rows.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0);
-    let mut table: String = (1..)
-        .zip(&audit.wrong)
-        .map(|(number, wrong)| format!("  {number:2} = {}\n", text::visible(&wrong.program)))
-        .collect();
-    table += &format!(
-        "  {:width$}{}\n",
-        "",
-        (1..=audit.wrong.len()).map(|number| format!("{number:3}")).collect::<String>()
-    );
+    let legend =
+        (1..).zip(wrong).map(|(number, own)| format!("  {number:2} = {}\n", text::visible(&own.program)));
+    let numbers: String = (1..=wrong.len()).map(|number| format!("{number:3}")).collect();
+    let mut table = format!("{}  {:width$}{numbers}\n", String::from_iter(legend), "");
+    let cell = |is_caught| if is_caught { paint(GOOD, "  x") } else { paint(DIM, "  ·") };
     for (label, name) in rows {
-        let cells = audit
-            .wrong
-            .iter()
-            .map(|wrong| if wrong.caught_by.contains(name) { paint(GOOD, "  x") } else { paint(DIM, "  ·") });
-        table += &format!("  {label:width$}{}\n", cells.collect::<String>());
+        let cells: String = wrong.iter().map(|own| cell(own.caught_by.contains(name))).collect();
+        table += &format!("  {label:width$}{cells}\n");
     }
     table
 }

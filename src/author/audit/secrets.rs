@@ -53,12 +53,8 @@ pub fn given_out(exercise: &Exercise) -> Result<Vec<Problem>> {
     }
     let (hidden, visible): (Vec<_>, Vec<_>) = exercise.cases.iter().partition(|case| case.hidden);
     let given_of = |case: &Case| -> Result<Vec<String>> {
-        let own = secrets_of(exercise, case)?;
-        Ok(own
-            .iter()
-            .filter_map(|bytes| content_of(bytes))
-            .filter(|content| given.contains_key(content))
-            .collect())
+        let own = secrets_of(exercise, case)?.into_iter().filter_map(|bytes| content_of(&bytes));
+        Ok(own.filter(|content| given.contains_key(content)).collect())
     };
     let mut leaks = HashMap::new();
     for case in one_for_each_golden(&hidden) {
@@ -94,13 +90,8 @@ fn secrets_of(exercise: &Exercise, case: &Case) -> Result<Vec<Vec<u8>>> {
         let is_frameworks = suite.framework.needs_files.iter().any(|needed| needed == paths::name_of(name));
         !is_frameworks && !exercise.languages.is_header(name)
     };
-    Ok(suite
-        .files()
-        .unwrap_or_default()
-        .iter()
-        .filter(|file| is_test(&file.name))
-        .filter_map(|file| file.bytes.clone())
-        .collect())
+    let tests = suite.files().unwrap_or_default().iter().filter(|file| is_test(&file.name));
+    Ok(tests.filter_map(|file| file.bytes.clone()).collect())
 }
 
 /// The same for a text however it was saved, and for a golden and its output. `None` if it is blank.

@@ -31,20 +31,12 @@ pub fn check(
         Err(fault) => return Err(fault.into()),
     };
     let stale = goldens.iter().filter(|golden| golden.state != State::Current).map(|golden| {
-        let message = format!(
-            "{} is not the list of tests that the reference passes; {}",
-            golden.path.display(),
-            suite.how_to_mend()
-        );
-        found(Lint::StaleGolden, message)
+        let (path, mend) = (golden.path.display(), suite.how_to_mend());
+        found(Lint::StaleGolden, format!("{path} is not the list of tests that the reference passes; {mend}"))
     });
-    let left_out = left_out.iter().map(|test| {
-        found(
-            Lint::UnusedTest,
-            format!("it does not count: {test}\nmend it, or if that is meant, allow = [\"unused-test\"]"),
-        )
-    });
-    Ok(stale.chain(left_out).collect())
+    let mend = "mend it, or if that is meant, allow = [\"unused-test\"]";
+    let unused = |test| found(Lint::UnusedTest, format!("it does not count: {test}\n{mend}"));
+    Ok(stale.chain(left_out.iter().map(unused)).collect())
 }
 
 /// The teacher's own answer, if the exercise's folder has the files that students are to write, must earn every point.
@@ -59,12 +51,9 @@ pub fn check_model(audit: &mut Audit, grader: &Grader, cases: &[&Case], suite: &
     let options = Options { checks_rules: false, ..Options::new(&own, grader.machine.jobs) };
     let report = grader.grade(&Handin { files, ..Handin::default() }, options)?.report;
     for mistake in report.mistakes() {
-        let names: Vec<_> = mistake.cases.iter().map(|case| case.name.as_str()).collect();
-        let message = format!(
-            "your own tests do not earn {}: {}",
-            base::text::listed(names),
-            mistake.example.message().words(Lang::En)
-        );
+        let names = base::text::listed(mistake.cases.iter().map(|case| &case.name));
+        let message =
+            format!("your own tests do not earn {names}: {}", mistake.example.message().words(Lang::En));
         audit.problems.push(problem(Lint::RightFails, suite.name(), message));
     }
     Ok(())

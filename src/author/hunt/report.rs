@@ -56,13 +56,10 @@ fn describe(found: &Found, lang: Lang) -> String {
     // A driver's record of calls is no output that a student would know: the call's own panels say more.
     if goldens_of(&found.test).first().is_some_and(|stdout| stdout.bytes == *expected) {
         let outputs = [(say!("hunt.expected"), expected), (say!("hunt.actual"), &outcome.stdout)];
-        evidence.panels.retain(|panel| {
-            ![say!("panel.one-answer"), say!("panel.expected"), say!("panel.output")].contains(&panel.title)
-        });
-        evidence.panels.splice(
-            0..0,
-            outputs.map(|(title, bytes)| Panel { title, text: text::excerpt(bytes, MOST_LINES) }),
-        );
+        let replaced = [say!("panel.one-answer"), say!("panel.expected"), say!("panel.output")];
+        evidence.panels.retain(|panel| !replaced.contains(&panel.title));
+        let panels = outputs.map(|(title, bytes)| Panel { title, text: text::excerpt(bytes, MOST_LINES) });
+        evidence.panels.splice(0..0, panels);
     }
     let function = result.function.as_ref().map(|function| format!("{function}: ")).unwrap_or_default();
     let title = paint(BAD.bold(), format!("{function}{}", result.verdict().label().words(lang)));
@@ -71,9 +68,6 @@ fn describe(found: &Found, lang: Lang) -> String {
         (_, true) => format!("\n{}\n", words!(lang, "hunt.varied")),
         _ => String::new(),
     };
-    format!(
-        "\n{title}\n{}{}{caution}",
-        sentence(finding.message.words(lang)),
-        paint_lines(&report::explain(&finding, lang))
-    )
+    let explanation = paint_lines(&report::explain(&finding, lang));
+    format!("\n{title}\n{}{explanation}{caution}", sentence(finding.message.words(lang)))
 }

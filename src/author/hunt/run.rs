@@ -114,9 +114,8 @@ impl Hunt<'_> {
         deadline: Instant,
         patience: Duration,
     ) -> Result<(Tried, usize)> {
-        let Some(mistake) = first.failure.as_ref().map(|failure| failure.result.clone()) else {
-            return Ok((first, 0));
-        };
+        let Some(Failure { result, .. }) = &first.failure else { return Ok((first, 0)) };
+        let mistake = result.clone();
         let count = AtomicUsize::new(0);
         let fails_alike = |input: &[u8]| {
             let tried = search.comparison.try_input(search.shape, input, Wanted::Like(&mistake))?;

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use base64::Engine;
+use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::patterns::{self, Dialect};
 use super::source::Source;
@@ -56,28 +56,20 @@ fn text_of(node: &Node) -> String {
 
 pub fn import(source: &Source, path: &Path, refusals: &mut Vec<String>) -> Result<Vec<Draft>> {
     let quiz = xml::read(source, path)?;
-    ensure!(
-        quiz.name == "quiz",
-        "{}: line {}: it should start with <quiz>; export the questions as Moodle XML",
-        path.display(),
-        quiz.line.max(1)
-    );
-    let questions: Vec<_> = quiz
-        .children
-        .iter()
-        .filter(|child| child.name == "question" && child["@type"].text != "category")
-        .collect();
+    let place = |node: &Node| format!("{}: line {}", path.display(), node.line);
+    let mend = "export the questions as Moodle XML";
+    ensure!(quiz.name == "quiz", "{}: it should start with <quiz>; {mend}", place(&quiz));
+    let questions: Vec<_> =
+        quiz.children_named("question").filter(|own| own["@type"].text != "category").collect();
     source.expect_exercises(questions.len());
     let mut drafts = Vec::new();
     for question in questions {
         match convert(source, path, question) {
             Ok(draft) => drafts.push(draft),
-            Err(cause) => refusals.push(format!(
-                "{}: line {}: the question `{}` is left out: {cause:#}",
-                path.display(),
-                question.line,
-                text_of(&question["name"]).trim()
-            )),
+            Err(cause) => {
+                let (place, name) = (place(question), text_of(&question["name"]));
+                refusals.push(format!("{place}: the question `{}` is left out: {cause:#}", name.trim()));
+            }
         }
     }
     Ok(drafts)
@@ -87,32 +79,21 @@ pub fn import(source: &Source, path: &Path, refusals: &mut Vec<String>) -> Resul
 fn kind_of(question: &Node) -> Result<(&'static str, bool)> {
     let kind = question["coderunnertype"].text.trim();
     let is_set = |key: &str| !matches!(question[key].text.trim(), "" | "0");
-    ensure!(
-        question["@type"].text == "coderunner",
-        "it is of the type `{}`, and no CodeRunner question",
-        question["@type"].text
-    );
+    let moodles_type = &question["@type"].text;
+    ensure!(moodles_type == "coderunner", "it is of the type `{moodles_type}`, and no CodeRunner question");
     ensure!(!is_set("prototypetype"), "it is a prototype, which needs Twig");
     ensure!(!is_set("template"), "it has a template of its own, which needs Twig");
-    let texts = question["testcases"]
-        .children
-        .iter()
-        .flat_map(|test| &test.children)
-        .chain([&question["questiontext"], &question["answer"]]);
-    ensure!(
-        !is_set("twigall") || !texts.map(text_of).any(|text| text.contains("{{") || text.contains("{%")),
-        "its texts need Twig"
-    );
-    let known = TYPES.iter().find(|(name, ..)| *name == kind);
-    known
-        .map(|(_, ending, runs_code)| (*ending, *runs_code))
-        .with_context(|| format!("its type `{kind}` has a template that needs Twig"))
+    let of_tests = question["testcases"].children.iter().flat_map(|test| &test.children);
+    let mut texts = of_tests.chain([&question["questiontext"], &question["answer"]]).map(text_of);
+    let has_twig = |text: String| text.contains("{{") || text.contains("{%");
+    ensure!(!is_set("twigall") || !texts.any(has_twig), "its texts need Twig");
+    let known = TYPES.iter().find(|(name, ..)| *name == kind).map(|&(_, ending, runs)| (ending, runs));
+    known.with_context(|| format!("its type `{kind}` has a template that needs Twig"))
 }
 
 fn convert(source: &Source, path: &Path, question: &Node) -> Result<Draft> {
     let ((ending, runs_code), title) = (kind_of(question)?, text_of(&question["name"]));
-    let tests: Vec<_> =
-        question["testcases"].children.iter().filter(|child| child.name == "testcase").collect();
+    let tests: Vec<_> = question["testcases"].children_named("testcase").collect();
     ensure!(!tests.is_empty(), "it has no test");
     let mut draft = source.draft(&title)?;
     for (number, test) in (1..).zip(&tests) {
@@ -127,10 +108,8 @@ fn convert(source: &Source, path: &Path, question: &Node) -> Result<Draft> {
     }
     ensure!(tests.iter().any(|test| mark_of(question, test) > 0.0), "none of its tests has a mark");
     add_files(question, ending, &mut draft)?;
-    draft.add_file(InputFile::plain(
-        "statement.md",
-        format!("# {}\n\n{}\n", title.trim(), text_of(&question["questiontext"]).trim()),
-    ));
+    let statement = format!("# {}\n\n{}\n", title.trim(), text_of(&question["questiontext"]).trim());
+    draft.add_file(InputFile::plain("statement.md", statement));
     match ending {
         "c" => draft.keys.set("build", C_BUILD),
         "cpp" => draft.keys.set("build", CPP_BUILD),
@@ -216,46 +195,37 @@ fn case_of(question: &Node, test: &Node, ending: &str, runs_code: bool) -> Resul
 fn add_files(question: &Node, ending: &str, draft: &mut Draft) -> Result<()> {
     if !ending.is_empty() {
         draft.keys.set("sources", vec![format!("answer.{ending}")]);
-        for (key, place) in [
-            ("answer", format!("reference.{ending}")),
-            ("answerpreload", format!("{STARTER_FOLDER}/answer.{ending}")),
-        ] {
+        let (reference, starter) =
+            (format!("reference.{ending}"), format!("{STARTER_FOLDER}/answer.{ending}"));
+        for (key, place) in [("answer", &reference), ("answerpreload", &starter)] {
             let text = text_of(&question[key]);
             if !text.trim().is_empty() {
-                draft.add_file(InputFile::plain(&place, format!("{}\n", text.trim_end())));
+                draft.add_file(InputFile::plain(place, format!("{}\n", text.trim_end())));
             }
         }
-        if draft.has_file(&format!("reference.{ending}")) {
-            draft.keys.set("reference", format!("reference.{ending}"));
+        if draft.has_file(&reference) {
+            draft.keys.set("reference", reference);
         }
     }
-    for file in question["testcases"].children.iter().filter(|child| child.name == "file") {
+    for file in question["testcases"].children_named("file") {
         let name = &file["@name"].text;
-        ensure!(
-            paths::contained(name).is_some_and(|plain| plain == *name && !plain.is_empty())
-                && !name.contains(['/', '\\']),
-            "line {}: the support file `{name}` has no plain name",
-            file.line
-        );
+        let subject = format!("line {}: the support file `{name}`", file.line);
+        let is_plain = paths::contained(name).is_some_and(|plain| plain == *name && !plain.is_empty());
+        ensure!(is_plain && !name.contains(['/', '\\']), "{subject} has no plain name");
         let encoded: String = file.text.split_ascii_whitespace().collect();
-        let bytes = base64::engine::general_purpose::STANDARD
-            .decode(encoded)
-            .with_context(|| format!("line {}: the support file `{name}` is damaged", file.line))?;
+        let bytes = BASE64_STANDARD.decode(encoded).with_context(|| format!("{subject} is damaged"))?;
         draft.add_file(InputFile::plain(&format!("provided/{name}"), bytes));
     }
     Ok(())
 }
 
 fn note_differences(path: &Path, question: &Node, tests: &[&Node], draft: &mut Draft) {
-    let mut note = |node: &Node, what: &str| draft.note(path, Some(node.line), what);
+    let mut note = |node: &Node, what: &str| draft.note_at(path, node.line, what);
     if question["penaltyregime"].text.contains(|c: char| ('1'..='9').contains(&c)) {
         note(&question["penaltyregime"], "the penalty for each resubmission is not carried over");
     }
-    for key in ["sandboxparams", "language", "attachments"]
-        .map(|key| &question[key])
-        .into_iter()
-        .filter(|key| !matches!(key.text.trim(), "" | "0"))
-    {
+    let left_out = ["sandboxparams", "language", "attachments"].map(|key| &question[key]);
+    for key in left_out.into_iter().filter(|key| !matches!(key.text.trim(), "" | "0")) {
         note(key, &format!("<{}> is not carried over", key.name));
     }
     if question["grader"].text.trim() == "NearEqualityGrader" {
@@ -270,7 +240,7 @@ fn note_differences(path: &Path, question: &Node, tests: &[&Node], draft: &mut D
     if let Some(test) = tests.iter().find(|test| test["@hiderestiffail"].text.trim() == "1") {
         note(test, "\"hide rest if fail\" is not carried over; to hide cases, set `hidden`");
     }
-    if let Some(image) = question["questiontext"].children.iter().find(|child| child.name == "file") {
+    if let Some(image) = question["questiontext"].children_named("file").next() {
         note(image, "the files inside the question's text are not carried over");
     }
 }

@@ -10,11 +10,11 @@ use super::{classroom, coderunner, kattis, labelled, ostep, pairs, vpl};
 use crate::addition;
 use crate::draft::Draft;
 use base::{files, text};
-use builtin::labelled_folders;
+use builtin::LABELLED_FOLDERS;
 
 const DEEPEST: usize = 8;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Format {
     Classroom,
     CodeRunner,
@@ -115,9 +115,8 @@ fn in_folder(source: &Source, folder: &Path, depth: usize) -> Result<Vec<(Format
     }
     // Beside an assignment's own file, a folder of inputs is only its data.
     if found.iter().any(|(_, path)| files::folder_of(path) != folder || path.is_dir()) {
-        found.extend(
-            others.into_iter().filter(|other| pairs::are_in(other)).map(|other| (Format::Pairs, other)),
-        );
+        others.retain(|other| pairs::are_in(other));
+        found.extend(others.into_iter().map(|other| (Format::Pairs, other)));
     }
     Ok(found)
 }
@@ -127,9 +126,8 @@ fn with_pairs(folder: &Path, name: Option<&str>) -> Result<Vec<(Format, PathBuf)
     ensure!(
         pairs::are_in(folder),
         "{} holds no tests that can be imported: VPL's vpl_evaluate.cases; GitHub Classroom's autograding.json or workflow; \
-         OSTEP's tests/N.run; CodeRunner's XML; a Kattis package; NAME.in beside NAME.res, .out or .ans; or {}",
-        folder.display(),
-        labelled_folders()
+         OSTEP's tests/N.run; CodeRunner's XML; a Kattis package; NAME.in beside NAME.res, .out or .ans; or {LABELLED_FOLDERS}",
+        folder.display()
     );
     let apart = if name.is_none() { pairs::separate_assignments(folder)? } else { Vec::new() };
     let folders = if apart.is_empty() { vec![folder.into()] } else { apart };

@@ -4,15 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::source::Source;
+use super::source::{Source, listing};
 use crate::draft::{Draft, NewCase};
 use base::{files, text};
 use builtin::{Label, label_of_folder};
 
 fn labelled(folder: &Path) -> Vec<(PathBuf, Label)> {
-    let children = files::children(folder).unwrap_or_default().into_iter();
-    children
-        .filter_map(|child| label_of_folder(&files::name_of(&child)).map(|label| (child, label)))
+    listing(folder)
+        .filter_map(|path| label_of_folder(&files::name_of(&path)).map(|own| (path, own)))
         .collect()
 }
 
@@ -37,16 +36,11 @@ pub fn import(source: &Source, folder: &Path) -> Result<Draft> {
                 bail!("{} is in the wrong folder, by the reference's answer; move it", path.display());
             }
             let objection = (builtin.validate)(&text::clean(&input)).err();
-            let case = draft.add_case(
-                &format!("{}-{}", files::name_of(path), files::name_of(&folder)),
-                NewCase::new(input, answer),
-            );
+            let label = format!("{}-{}", files::name_of(path), files::name_of(&folder));
+            let case = draft.add_case(&label, NewCase::new(input, answer));
             if let Some(cause) = objection {
-                draft.note(
-                    path,
-                    None,
-                    format!("{case} is outside the graded domain, so a right program may fail it: {cause}"),
-                );
+                let what = "is outside the graded domain, so a right program may fail it";
+                draft.note(path, format!("{case} {what}: {cause}"));
             }
         }
     }

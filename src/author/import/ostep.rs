@@ -1,13 +1,13 @@
 //! OSTEP's test folders: `N.run` is a shell line, and `N.out`, `N.err` and `N.rc` are what it must give.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
-use regex::Regex;
+use bstr::ByteSlice;
+use itertools::Itertools;
+use regex::{Regex, regex};
 
-use super::source::{Source, folder_name, is_source};
+use super::source::{Source, folder_name, is_source, listing};
 use crate::draft::{Draft, NewCase};
 use base::finding::Output;
 use base::{encoding, files, shell, text};
@@ -22,13 +22,8 @@ pub fn tests_in(folder: &Path) -> Option<PathBuf> {
 }
 
 fn numbers_in(tests: &Path) -> Vec<usize> {
-    let runs = files::children(tests)
-        .unwrap_or_default()
-        .into_iter()
-        .filter(|path| files::extension_of(path) == "run");
-    let mut numbers: Vec<_> = runs.filter_map(|path| files::stem_of(path).parse().ok()).collect();
-    numbers.sort_unstable();
-    numbers
+    let runs = listing(tests).filter(|path| files::extension_of(path) == "run");
+    runs.filter_map(|path| files::stem_of(path).parse().ok()).sorted_unstable().collect()
 }
 
 struct Folder<'a> {
@@ -51,29 +46,22 @@ pub fn import(source: &Source, tests: &Path) -> Result<Draft> {
     let mut folder = Folder { source, tests, program: String::new(), numbered };
     folder.program = folder.find_program()?;
     for (place, number) in (1..).zip(numbers_in(tests)) {
+        let path = folder.path(number, "run");
         match folder.case(number, &mut draft) {
             Ok(case) => drop(draft.add_case(&number.to_string(), case)),
-            Err(error) => {
-                draft.note(&folder.path(number, "run"), Some(1), format!("this test is left out: {error:#}"))
-            }
+            Err(error) => draft.note_at(&path, 1, format!("this test is left out: {error:#}")),
         }
         if place != number {
-            draft.note(
-                &folder.path(number, "run"),
-                Some(1),
-                "OSTEP's script stops at a gap in the numbers and never runs this test; here it counts",
-            );
+            let what =
+                "OSTEP's script stops at a gap in the numbers and never runs this test; here it counts";
+            draft.note_at(&path, 1, what);
         }
     }
-    ensure!(
-        !draft.cases.is_empty(),
-        "no test of {} can be carried over: {}",
-        tests.display(),
-        draft.notes.join("; ")
-    );
+    let notes = draft.notes.join("; ");
+    ensure!(!draft.cases.is_empty(), "no test of {} can be carried over: {notes}", tests.display());
     let is_its_source =
         |name: &String| is_source(name) && files::stem_of(name) == folder.program && !name.ends_with(".h");
-    let beside = files::children(&project).unwrap_or_default().iter().map(files::name_of).find(is_its_source);
+    let beside = listing(&project).map(files::name_of).find(is_its_source);
     draft.keys.set("sources", vec![beside.unwrap_or(format!("{}.c", folder.program))]);
     for name in &helpers {
         source.copy(&tests.join(name), &format!("provided/{TESTS}/{name}"), &mut draft)?;
@@ -98,27 +86,21 @@ impl Folder<'_> {
     fn line(&self, number: usize, ending: &str) -> Result<String> {
         let path = self.path(number, ending);
         let text = if path.exists() { self.source.read_text(&path, LINE_MIB)? } else { String::new() };
-        Ok(text.split_ascii_whitespace().collect::<Vec<_>>().join(" "))
+        Ok(text.split_ascii_whitespace().join(" "))
     }
 
     /// The `./NAME` that most lines start.
     fn find_program(&self) -> Result<String> {
-        let mut counts = BTreeMap::<String, usize>::new();
+        let (mut words, tests) = (Vec::new(), self.tests.display());
         for number in numbers_in(self.tests) {
-            let words = shell::commands(&self.line(number, "run")?).into_iter().flatten();
-            let names = words.filter_map(|word| {
-                word.strip_prefix("./")
-                    .filter(|name| !name.contains('/') && !name.is_empty())
-                    .map(String::from)
-            });
-            names.for_each(|name| *counts.entry(name).or_default() += 1);
+            words.extend(shell::commands(&self.line(number, "run")?).into_iter().flatten());
         }
-        let most_used = counts.into_iter().max_by_key(|(_, count)| *count).map(|(name, _)| name);
+        let names = words.iter().filter_map(|word| word.strip_prefix("./"));
+        let counts = names.filter(|name| !name.contains('/') && !name.is_empty()).counts();
+        let most_used =
+            counts.into_iter().max_by_key(|&(name, count)| (count, name)).map(|(name, _)| name.into());
         most_used.with_context(|| {
-            format!(
-                "{}: no test starts a program as ./NAME, so none can be carried over",
-                self.tests.display()
-            )
+            format!("{tests}: no test starts a program as ./NAME, so none can be carried over")
         })
     }
 
@@ -130,24 +112,16 @@ impl Folder<'_> {
     fn case(&self, number: usize, draft: &mut Draft) -> Result<NewCase> {
         let line = |ending| self.with_placeholder(&self.line(number, ending)?);
         let (mut run, mut pre, post) = (line("run")?, line("pre")?, line("post")?);
-        let mut case = NewCase {
-            files: self.named_in(&[&pre, &run, &post].map(String::as_str).join(" "))?,
-            ..NewCase::default()
-        };
-        for (output, ending) in [
-            (Output::Stdout, "out"),
-            (Output::Stderr, "err"),
-            (Output::File(format!("{SCRATCH}/{number}.other")), "other"),
-        ] {
+        let mut case =
+            NewCase { files: self.named_in(&format!("{pre} {run} {post}"))?, ..NewCase::default() };
+        let other = Output::File(format!("{SCRATCH}/{number}.other"));
+        for (output, ending) in [(Output::Stdout, "out"), (Output::Stderr, "err"), (other, "other")] {
             if ending != "other" || self.path(number, ending).exists() {
                 case.goldens.push((output, self.expected(&self.path(number, ending), draft)?));
             }
         }
-        let status: u8 = self
-            .line(number, "rc")?
-            .parse()
-            .ok()
-            .with_context(|| format!("{number}.rc should hold an exit status"))?;
+        let status = self.line(number, "rc")?.parse().ok();
+        let status: u8 = status.with_context(|| format!("{number}.rc should hold an exit status"))?;
         let input = format!("{number}.in");
         let is_absent = run.split([' ', ';', '<', ')']).any(|word| word == format!("{TESTS}/{input}"))
             && !self.numbered.contains(&input)
@@ -156,14 +130,12 @@ impl Folder<'_> {
         ensure!(!is_absent || status != 0, "{input} is missing");
         self.note_differences(number, &case.files, draft)?;
         // What a machine's own `ls` prints cannot be a golden, so the line compares, and prints only differences.
-        for (index, ending) in
-            ["out", "err"].into_iter().enumerate().filter(|(_, ending)| writes_to(&pre, number, ending))
-        {
-            let (stream, expected, got) =
-                (index + 1, format!("{TESTS}/{number}.{ending}"), format!("{SCRATCH}/{number}.{ending}"));
+        let streams = [(1, "out"), (2, "err")].into_iter();
+        for (stream, ending) in streams.filter(|(_, ending)| writes_to(&pre, number, ending)) {
+            let [expected, got] = [TESTS, SCRATCH].map(|folder| format!("{folder}/{number}.{ending}"));
             run =
                 format!("({run}) {stream}> {got}; status=$?; diff {expected} {got} >&{stream}; exit $status");
-            case.goldens[index].1.clear();
+            case.goldens[stream - 1].1.clear();
         }
         if pre.contains("{run}") {
             run = format!("({}) >/dev/null 2>&1; {run}", std::mem::take(&mut pre));
@@ -172,21 +144,15 @@ impl Folder<'_> {
         if shell::commands(&post).iter().any(|words| words[0] != "rm") {
             run = format!("({run}); status=$?; ({post}) >/dev/null 2>&1; exit $status");
         }
-        let description = self.line(number, "desc")?;
-        if !description.is_empty() {
-            case.keys.set("description", description);
-        }
+        case.keys.set_unless_empty("description", self.line(number, "desc")?);
         match plain_arguments(&run) {
-            Some(args) if args.is_empty() => {}
-            Some(args) => case.keys.set("args", args),
+            Some(args) => case.keys.set_unless_empty("args", args),
             None => case.keys.set("shell", run.as_str()),
         }
         let uses_scratch = [&run, &pre].iter().any(|line| line.contains(SCRATCH))
             || case.goldens.len() > 2
             || mentions(&case.files, SCRATCH);
-        if let Some(setup) = setup_line(&pre, uses_scratch) {
-            case.keys.set("setup", setup);
-        }
+        case.keys.set_unless_empty("setup", setup_line(&pre, uses_scratch));
         if status != 0 {
             case.keys.set("exit", i64::from(status));
         }
@@ -198,31 +164,26 @@ impl Folder<'_> {
 
     fn expected(&self, path: &Path, draft: &mut Draft) -> Result<Vec<u8>> {
         let bytes = self.source.read(path)?;
-        if encoding::is_text(&bytes) && (bytes.starts_with("\u{feff}".as_bytes()) || bytes.ends_with(b"\r\n"))
-        {
-            draft.note(path, Some(1), "it has CRLF or a BOM, which a program must then print too; if an editor or git added that, remove it");
+        let has_marks = bytes.starts_with("\u{feff}".as_bytes()) || bytes.ends_with(b"\r\n");
+        if encoding::is_text(&bytes) && has_marks {
+            draft.note_at(path, 1, "it has CRLF or a BOM, which a program must then print too; if an editor or git added that, remove it");
         }
         Ok(bytes)
     }
 
     /// The tests' own files that `lines` name, and those that these name in turn.
     fn named_in(&self, lines: &str) -> Result<Vec<InputFile>> {
-        static PATH: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"\btests/([\w.*?-]+)").expect("a fixed pattern"));
         let (mut found, mut texts): (Vec<InputFile>, _) = (Vec::new(), vec![lines.to_owned()]);
         while let Some(text) = texts.pop() {
-            for pattern in PATH
-                .captures_iter(&text)
-                .filter_map(|path| globset::Glob::new(&path[1]).ok())
-                .map(|glob| glob.compile_matcher())
-            {
+            let paths = regex!(r"\btests/([\w.*?-]+)").captures_iter(&text);
+            for glob in paths.filter_map(|path| globset::Glob::new(&path[1]).ok()) {
+                let pattern = glob.compile_matcher();
                 for name in self.numbered.iter().filter(|name| pattern.is_match(name)) {
                     let place = format!("{TESTS}/{name}");
                     if !found.iter().any(|file| file.name == place) {
                         let file = self.source.file(&self.tests.join(name), &place)?;
-                        texts.extend(file.bytes.as_deref().map(|bytes| {
-                            String::from_utf8_lossy(&bytes[..bytes.len().min(64 << 10)]).into_owned()
-                        }));
+                        let start = file.bytes.as_deref().map(|bytes| &bytes[..bytes.len().min(64 << 10)]);
+                        texts.extend(start.map(|start| String::from_utf8_lossy(start).into_owned()));
                         found.push(file);
                     }
                 }
@@ -232,26 +193,18 @@ impl Folder<'_> {
     }
 
     fn note_differences(&self, number: usize, given: &[InputFile], draft: &mut Draft) -> Result<()> {
-        static ONLY_BASH: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\[\[|<\(|<<<|&>|\|&|echo -e|\$'|\{\w*(?:,|\.\.)").expect("a fixed pattern")
-        });
+        let only_bash = regex!(r"\[\[|<\(|<<<|&>|\|&|echo -e|\$'|\{\w*(?:,|\.\.)");
         for ending in ["pre", "run", "post"] {
             let (line, path) = (self.line(number, ending)?, self.path(number, ending));
-            if let Some(found) = ONLY_BASH.find(&line) {
-                draft.note(
-                    &path,
-                    Some(1),
-                    format!(
-                        "`{}` is bash's, and here /bin/sh runs the line; rewrite it",
-                        text::visible(found.as_str())
-                    ),
-                );
+            if let Some(found) = only_bash.find(&line).map(|found| text::visible(found.as_str())) {
+                let what = format!("`{found}` is bash's, and here /bin/sh runs the line; rewrite it");
+                draft.note_at(&path, 1, what);
             }
             if writes_to(&line, number, "rc") {
-                draft.note(&path, Some(1), "this makes the expected status anew on each machine; `exit` is what the file held at the import");
+                draft.note_at(&path, 1, "this makes the expected status anew on each machine; `exit` is what the file held at the import");
             }
             if line.contains("/tmp/") || (ending == "run" && mentions(given, "/tmp/")) {
-                draft.note(&path, Some(1), "this test uses /tmp, which works only where `gabarito doctor` shows namespaces; use a relative path to be safe");
+                draft.note_at(&path, 1, "this test uses /tmp, which works only where `gabarito doctor` shows namespaces; use a relative path to be safe");
             }
         }
         Ok(())
@@ -261,18 +214,15 @@ impl Folder<'_> {
 /// The program's arguments, if `run` only starts it and needs no shell.
 fn plain_arguments(run: &str) -> Option<Vec<String>> {
     let rest = run.strip_prefix("{run}")?;
-    if shell::needs_shell(rest) || rest.contains(['?', '[', '~', '{', '#']) {
-        None
-    } else {
-        shlex::split(rest)
-    }
+    let needs_shell = shell::needs_shell(rest) || rest.contains(['?', '[', '~', '{', '#']);
+    if needs_shell { None } else { shlex::split(rest) }
 }
 
-fn setup_line(pre: &str, uses_scratch: bool) -> Option<String> {
+fn setup_line(pre: &str, uses_scratch: bool) -> String {
     let make_scratch = uses_scratch.then(|| format!("mkdir -p {SCRATCH}"));
     // OSTEP's script overlooks a failure of the line before a test.
     let pre = (!pre.is_empty()).then(|| format!("({pre}) || true"));
-    make_scratch.into_iter().chain(pre).reduce(|first, second| format!("{first}; {second}"))
+    make_scratch.into_iter().chain(pre).join("; ")
 }
 
 fn writes_to(line: &str, number: usize, ending: &str) -> bool {
@@ -280,8 +230,5 @@ fn writes_to(line: &str, number: usize, ending: &str) -> bool {
 }
 
 fn mentions(files: &[InputFile], words: &str) -> bool {
-    files
-        .iter()
-        .filter_map(|file| file.bytes.as_deref())
-        .any(|bytes| bstr::ByteSlice::contains_str(bytes, words))
+    files.iter().filter_map(|file| file.bytes.as_deref()).any(|bytes| bytes.contains_str(words))
 }

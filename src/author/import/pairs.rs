@@ -18,12 +18,8 @@ fn is_input(path: impl AsRef<Path>) -> bool {
 }
 
 pub fn are_in(folder: &Path) -> bool {
-    WalkDir::new(folder)
-        .follow_links(true)
-        .max_depth(32)
-        .into_iter()
-        .flatten()
-        .any(|entry| is_input(entry.path()))
+    let walk = WalkDir::new(folder).follow_links(true).max_depth(32);
+    walk.into_iter().flatten().any(|entry| is_input(entry.path()))
 }
 
 /// Its subfolders, if there are several and each has a program or a statement. Otherwise they only sort the cases.
@@ -53,15 +49,11 @@ pub fn import(source: &Source, folder: &Path) -> Result<Draft> {
     let (solutions, programs): (Vec<_>, Vec<_>) =
         all.iter().filter(|name| is_source(name)).partition(|name| is_solution(name));
     if !separate_assignments(folder)?.is_empty() {
-        draft.note(folder, None, "each subfolder has a program or a statement, but all their cases went into one exercise; to keep them apart, import this folder without --exercise");
+        draft.note(folder, "each subfolder has a program or a statement, but all their cases went into one exercise; to keep them apart, import this folder without --exercise");
     }
     if solutions.len() > 1 {
         let names = text::listed(&solutions);
-        draft.note(
-            folder,
-            None,
-            format!("no solution became the `reference`, since there are several: {names}"),
-        );
+        draft.note(folder, format!("no solution became the `reference`, since there are several: {names}"));
     }
     match solutions[..] {
         [only] => set_reference(source, &folder.join(only), &mut draft)?,
@@ -102,11 +94,9 @@ pub fn read(source: &Source, input: &Path, draft: &mut Draft) -> Result<NewCase>
     let saved = source.read(&answer)?;
     let expected = text::clean(&saved);
     if expected.as_bytes() != saved {
-        draft.note(
-            files::folder_of(input),
-            None,
-            "expected outputs here had CRLF, a BOM or another encoding, and are now plain UTF-8 with LF",
-        );
+        let what =
+            "expected outputs here had CRLF, a BOM or another encoding, and are now plain UTF-8 with LF";
+        draft.note(files::folder_of(input), what);
     }
     Ok(NewCase::new(source.read(input)?, expected.into_owned()))
 }

@@ -38,12 +38,8 @@ pub fn rewrite(pattern: &str, dialect: Dialect, ignores_case: bool) -> Result<St
             other => rewritten.push(other),
         }
     }
-    match regex::bytes::Regex::new(&rewritten) {
-        Ok(_) => Ok(rewritten),
-        Err(error) => {
-            Err(error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").into())
-        }
-    }
+    let Err(error) = regex::bytes::Regex::new(&rewritten) else { return Ok(rewritten) };
+    Err(error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").into())
 }
 
 fn escaped(letter: char, dialect: Dialect) -> Result<String, String> {
@@ -65,6 +61,7 @@ fn escaped(letter: char, dialect: Dialect) -> Result<String, String> {
 fn class(rest: &mut Peekable<Chars>, dialect: Dialect) -> Result<String, String> {
     let (is_negated, mut members) = (rest.next_if_eq(&'^').is_some(), String::new());
     loop {
+        let ends_in_a_set = members.ends_with(r"\d") || members.ends_with(":]]");
         match rest.next().ok_or("a [ is never closed")? {
             ']' if !members.is_empty() || dialect == Dialect::JavaScript => break,
             '[' if rest.peek() == Some(&':') && dialect != Dialect::JavaScript => {
@@ -74,13 +71,7 @@ fn class(rest: &mut Peekable<Chars>, dialect: Dialect) -> Result<String, String>
             '\\' if !matches!(dialect, Dialect::Posix { .. }) => {
                 members += &escaped(rest.next().unwrap_or('\\'), dialect)?
             }
-            '-' if members.is_empty()
-                || rest.peek() == Some(&']')
-                || members.ends_with(r"\d")
-                || members.ends_with(":]]") =>
-            {
-                members += r"\-"
-            }
+            '-' if members.is_empty() || rest.peek() == Some(&']') || ends_in_a_set => members += r"\-",
             special @ ('\\' | '[' | ']' | '&' | '~') => members += &format!(r"\{special}"),
             '\n' => members += r"\n",
             other => members.push(other),

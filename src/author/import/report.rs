@@ -44,16 +44,12 @@ impl Imported {
             page += &format!("Left out, as the warnings say: {}.\n", refusals.len());
         }
         let (gabarito, first, course) = (text::own_command(), &drafts[0].name, cases_flag(root));
-        page += &format!(
-            "Review {}, then:\n",
-            root.join(if drafts.len() > 1 { "*" } else { first }).join(SETTINGS_FILE).display()
-        );
+        let settings = root.join(if drafts.len() > 1 { "*" } else { first }).join(SETTINGS_FILE);
+        page += &format!("Review {}, then:\n", settings.display());
         if drafts.iter().any(|draft| draft.keys.has("reference")) {
             page += &format!("  {gabarito} check{course}\n");
         }
-        page += &format!(
-            "  {gabarito} grade SUBMISSION --exercise {first}{course}\n  {gabarito} class HANDINS --out results --exercise {first}{course}\n"
-        );
-        page
+        page += &format!("  {gabarito} grade SUBMISSION --exercise {first}{course}\n");
+        page + &format!("  {gabarito} class HANDINS --out results --exercise {first}{course}\n")
     }
 }

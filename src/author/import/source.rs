@@ -19,6 +19,7 @@ const LONGEST_NAME: usize = 48;
 const CLUTTER: [&str; 7] =
     [".git", ".gitkeep", ".DS_Store", "__pycache__", "__MACOSX", "node_modules", ".venv"];
 
+#[derive(Default)]
 pub struct Source {
     /// No link may lead out of it.
     root: PathBuf,
@@ -31,19 +32,12 @@ pub struct Source {
 
 impl Source {
     pub fn new(root: &Path, name: Option<&str>) -> Result<Self> {
-        Ok(Self {
-            root: root.canonicalize()?,
-            name: name.map(String::from),
-            has_several: false.into(),
-            taken: RefCell::default(),
-        })
+        Ok(Self { root: root.canonicalize()?, name: name.map(String::from), ..Self::default() })
     }
 
     /// Call it before [`Self::draft`], with the number of exercises that some part of the source gives.
     pub fn expect_exercises(&self, count: usize) {
-        if count > 1 {
-            self.has_several.set(true);
-        }
+        self.has_several.update(|so_far| so_far || count > 1);
     }
 
     /// A new exercise, under a name that overlaps no other. If there are several, each name starts with `--exercise`.
@@ -69,23 +63,19 @@ impl Source {
     }
 
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        let (shown, leads_out) = (path.display(), !self.holds(path) && path.exists());
         ensure!(
-            self.holds(path) || !path.exists(),
-            "{} is a link that leads out of what is imported; put the file itself there",
-            path.display()
+            !leads_out,
+            "{shown} is a link that leads out of what is imported; put the file itself there"
         );
-        ensure!(path.is_file(), "{} is missing, or is no plain file", path.display());
+        ensure!(path.is_file(), "{shown} is missing, or is no plain file");
         files::read(path)
     }
 
     /// However it was saved.
     pub fn read_text(&self, path: &Path, most_mib: u64) -> Result<String> {
-        let size = path.metadata().map_or(0, |file| file.len());
-        ensure!(
-            size <= most_mib * MIB,
-            "{} is larger than the limit of {most_mib} MiB; split it",
-            path.display()
-        );
+        let (shown, size) = (path.display(), path.metadata().map_or(0, |file| file.len()));
+        ensure!(size <= most_mib * MIB, "{shown} is larger than the limit of {most_mib} MiB; split it");
         Ok(text::clean(&self.read(path)?).into_owned())
     }
 
@@ -101,11 +91,8 @@ impl Source {
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(error) => {
-                    draft.note(
-                        error.path().unwrap_or(folder),
-                        None,
-                        "it cannot be read, or is a broken link, so it is left out",
-                    );
+                    let path = error.path().unwrap_or(folder);
+                    draft.note(path, "it cannot be read, or is a broken link, so it is left out");
                     continue;
                 }
             };
@@ -117,7 +104,7 @@ impl Source {
             let (is_clutter, leads_out) =
                 (CLUTTER.contains(&&*files::name_of(entry.path())), !self.holds(entry.path()));
             if leads_out && !is_clutter {
-                draft.note(entry.path(), None, "this link leads out of what is imported, so it is left out");
+                draft.note(entry.path(), "this link leads out of what is imported, so it is left out");
             }
             match (entry.file_type().is_dir(), is_clutter || leads_out) {
                 (true, true) => walk.skip_current_dir(),
@@ -136,10 +123,8 @@ impl Source {
         if !path.is_dir() {
             return Ok(vec![self.file(path, place)?]);
         }
-        self.list(path, draft)?
-            .iter()
-            .map(|name| Ok(inside(place, &self.file(&path.join(name), name)?)))
-            .collect()
+        let names = self.list(path, draft)?;
+        names.iter().map(|name| Ok(inside(place, &self.file(&path.join(name), name)?))).collect()
     }
 
     /// [`Self::files`], into the exercise's folder.
@@ -147,6 +132,11 @@ impl Source {
         self.files(path, place, draft)?.into_iter().for_each(|file| draft.add_file(file));
         Ok(())
     }
+}
+
+/// What a folder holds. Nothing, if it is not there.
+pub fn listing(folder: &Path) -> std::vec::IntoIter<PathBuf> {
+    files::children(folder).unwrap_or_default().into_iter()
 }
 
 /// Also of `.` and `..`.

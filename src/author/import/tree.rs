@@ -23,6 +23,10 @@ impl std::ops::Index<&str> for Node {
 }
 
 impl Node {
+    pub fn children_named(&self, name: &str) -> impl Iterator<Item = &Self> {
+        self.children.iter().filter(move |child| child.name == name)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.text.trim().is_empty() && self.children.is_empty()
     }
@@ -37,10 +41,7 @@ impl Node {
 
     /// The items of a list, or the words of a text.
     pub fn words(&self) -> Vec<String> {
-        self.text
-            .split_whitespace()
-            .map(String::from)
-            .chain(self.children.iter().map(|item| item.text.clone()))
-            .collect()
+        let items = self.children.iter().map(|item| item.text.clone());
+        self.text.split_whitespace().map(String::from).chain(items).collect()
     }
 }

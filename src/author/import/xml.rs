@@ -42,12 +42,8 @@ fn node_of(element: roxmltree::Node, depth: usize, line_at: &dyn Fn(usize) -> us
         return Err(line);
     }
     let attributes = element.attributes().map(|attribute| {
-        Ok(Node {
-            name: format!("@{}", attribute.name()),
-            line,
-            text: attribute.value().into(),
-            children: Vec::new(),
-        })
+        let (name, text) = (format!("@{}", attribute.name()), attribute.value().into());
+        Ok(Node { name, line, text, children: Vec::new() })
     });
     let inner =
         element.children().filter(|child| child.is_element()).map(|child| node_of(child, depth + 1, line_at));

@@ -47,21 +47,18 @@ pub fn read(source: &Source, path: &Path) -> Result<Node> {
     let mut parser = Parser::new_from_str(&text);
     let mut open = Vec::<Open>::new();
     let mut anchors = HashMap::<usize, Node>::new();
-    let mut nodes = 0;
+    let (mut nodes, shown) = (0, path.display());
     loop {
         let (event, mark) = parser.next_token().map_err(|error| {
-            anyhow!("{}: line {}: {}; mend the YAML", path.display(), error.marker().line(), error.info())
+            anyhow!("{shown}: line {}: {}; mend the YAML", error.marker().line(), error.info())
         })?;
         let line = mark.line();
+        let place = format_args!("{shown}: line {line}");
         let (node, anchor) = match event {
             Yaml::SequenceStart(anchor, _) | Yaml::MappingStart(anchor, _) => {
                 let is_mapping = matches!(event, Yaml::MappingStart(..));
                 open.push(Open { node: Node { line, ..Node::default() }, anchor, is_mapping, key: None });
-                ensure!(
-                    open.len() <= DEEPEST,
-                    "{}: line {line}: it is nested deeper than the limit of {DEEPEST}",
-                    path.display()
-                );
+                ensure!(open.len() <= DEEPEST, "{place}: it is nested deeper than the limit of {DEEPEST}");
                 continue;
             }
             Yaml::SequenceEnd | Yaml::MappingEnd => {
@@ -78,8 +75,7 @@ pub fn read(source: &Source, path: &Path) -> Result<Node> {
         nodes += weight(&node);
         ensure!(
             nodes <= MOST_YAML_NODES && open.len() + depth(&node) <= DEEPEST + 1,
-            "{}: line {line}: with its aliases written out, it is past the limits of {MOST_YAML_NODES} values and {DEEPEST} levels",
-            path.display()
+            "{place}: with its aliases written out, it is past the limits of {MOST_YAML_NODES} values and {DEEPEST} levels"
         );
         anchors.extend((anchor > 0).then(|| (anchor, node.clone())));
         match open.last_mut() {

@@ -32,19 +32,15 @@ impl Bundle {
         self.files.insert(path.into(), File { bytes: contents.as_ref().into(), executable: true });
     }
 
-    fn add_copy(&mut self, path: PathBuf, source: &Path) -> Result<()> {
-        self.files.insert(path, File::read(source)?);
-        Ok(())
-    }
-
     pub fn names(&self) -> Vec<String> {
         self.files.keys().map(|name| text::visible(name.to_string_lossy().as_bytes())).collect()
     }
 
     pub(super) fn add_copies(&mut self, path: &Path, folder: &Path) -> Result<()> {
-        files::list_tree(folder)?
-            .iter()
-            .try_for_each(|name| self.add_copy(path.join(name), &folder.join(name)))
+        for name in files::list_tree(folder)? {
+            self.files.insert(path.join(&name), File::read(&folder.join(&name))?);
+        }
+        Ok(())
     }
 
     /// An empty folder gets a mark, since git and zip would drop it.
@@ -72,23 +68,18 @@ impl Bundle {
         Ok(())
     }
 
-    pub(super) fn add_cases<'c>(
-        &mut self,
-        exercise: &Exercise,
-        cases: impl Iterator<Item = &'c Case>,
-    ) -> Result<()> {
-        let cases: Vec<_> = cases.collect();
+    pub(super) fn add_cases(&mut self, exercise: &Exercise, cases: &[&Case]) -> Result<()> {
         for suite in &exercise.suites {
             if cases.iter().any(|case| case.is_in_suite(suite.index)) {
                 self.add_suite(exercise, suite)?;
             }
         }
-        cases.into_iter().filter(|case| case.suite.is_none()).try_for_each(|case| self.add_case(case))
+        cases.iter().filter(|case| case.suite.is_none()).try_for_each(|case| self.add_case(case))
     }
 
     fn add_suite(&mut self, exercise: &Exercise, suite: &Suite) -> Result<()> {
         for path in suite.paths() {
-            let (place, files) = (place_of(exercise, path.as_ref())?, suite.read(&path)?);
+            let (place, files) = (place_of(exercise, &path)?, suite.read(&path)?);
             // The files' names start with the last parts of `place`.
             let depth = Suite::place_of(&path).split('/').count();
             let above = place.ancestors().nth(depth).unwrap_or(&place);
@@ -96,10 +87,7 @@ impl Bundle {
         }
         if !suite.is_students() {
             suite.tests()?;
-            self.add(
-                place_of(exercise, tests_file(suite.name()).as_ref())?,
-                files::read(&suite.golden_path())?,
-            );
+            self.add(place_of(exercise, tests_file(suite.name()))?, files::read(&suite.golden_path())?);
             return Ok(());
         }
         let mut examples =
@@ -110,10 +98,8 @@ impl Bundle {
     fn add_case(&mut self, case: &Case) -> Result<()> {
         let (folder, test) = (in_course(&case.name), Test::of(case)?);
         let goldens = case.settings.outputs().into_iter().map(|output| golden_file(&output));
-        for name in goldens
-            .chain([GOLDEN_FILE, INPUT_FILE, CASE_FILE].map(String::from))
-            .filter(|name| case.folder.join(name).exists())
-        {
+        let names = goldens.chain([GOLDEN_FILE, INPUT_FILE, CASE_FILE].map(String::from));
+        for name in names.filter(|name| case.folder.join(name).exists()) {
             self.add(folder.join(&name), files::read(&case.folder.join(name))?);
         }
         self.add_tree(&folder.join(FILES_FOLDER), &test.invocation.files);
@@ -146,7 +132,7 @@ impl Bundle {
         let settings = &exercise.settings;
         let rule_lines = settings.rules.iter().flat_map(|rule| &rule.run);
         for name in rule_lines.flat_map(|line| files_named_by(exercise, line)) {
-            self.add_copy(place_of(exercise, name.as_ref())?, &exercise.folder.join(&name))?;
+            self.files.insert(place_of(exercise, &name)?, File::read(&exercise.folder.join(&name))?);
         }
         let checker = settings.checker.as_ref().and_then(Tool::program);
         let mut judges = settings.driver.iter().chain(checker).chain(&settings.interactor);
@@ -157,11 +143,8 @@ impl Bundle {
     pub fn write_folder(&self, folder: &Path) -> Result<()> {
         let in_use = std::fs::read_dir(folder)
             .is_ok_and(|entries| entries.flatten().any(|entry| entry.file_name() != ".git"));
-        ensure!(
-            !in_use,
-            "{} is not empty, and nothing is overwritten; empty it (.git may stay), or choose another",
-            folder.display()
-        );
+        let mend = "empty it (.git may stay), or choose another";
+        ensure!(!in_use, "{} is not empty, and nothing is overwritten; {mend}", folder.display());
         for (path, File { bytes, executable }) in &self.files {
             files::write(&folder.join(path), bytes)?;
             if *executable {
@@ -174,9 +157,8 @@ impl Bundle {
     pub fn write_zip(&self, path: &Path) -> Result<()> {
         let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
         for (name, File { bytes, executable }) in &self.files {
-            let options =
-                SimpleFileOptions::default().unix_permissions(if *executable { 0o755 } else { 0o644 });
-            zip.start_file_from_path(name, options)?;
+            let mode = if *executable { 0o755 } else { 0o644 };
+            zip.start_file_from_path(name, SimpleFileOptions::default().unix_permissions(mode))?;
             zip.write_all(bytes)?;
         }
         files::write(path, zip.finish()?.into_inner())
@@ -189,10 +171,9 @@ pub(super) fn in_course(path: impl AsRef<Path>) -> PathBuf {
 }
 
 /// Where a path of the exercise's settings leads inside a bundle.
-fn place_of(exercise: &Exercise, path: &Path) -> Result<PathBuf> {
-    let from_course = paths::contained(&paths::join(&exercise.name, &path.to_string_lossy()));
-    let from_course = from_course.with_context(|| {
-        format!("{} lies outside the course's folder; move it in, so that it can be shipped", path.display())
-    })?;
-    Ok(in_course(from_course))
+fn place_of(exercise: &Exercise, path: impl AsRef<Path>) -> Result<PathBuf> {
+    let path = path.as_ref().to_string_lossy();
+    paths::contained(&paths::join(&exercise.name, &path)).map(in_course).with_context(|| {
+        format!("{path} lies outside the course's folder; move it in, so that it can be shipped")
+    })
 }

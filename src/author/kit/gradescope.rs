@@ -11,11 +11,9 @@ use engine::course::Exercise;
 pub fn autograder(exercise: &Exercise, origin: &Origin, lang: Lang) -> Result<Bundle> {
     let mut zip = Bundle::default();
     zip.add_executable("setup.sh", include_str!("templates/setup.sh"));
-    zip.add_executable(
-        "run_autograder",
-        include_str!("templates/run_autograder.sh").replace("@LANG@", lang.code()),
-    );
-    zip.add_executable(".gabarito/tools.sh", install::tools_script(&[exercise], origin));
+    let run = include_str!("templates/run_autograder.sh").replace("@LANG@", lang.code());
+    zip.add_executable("run_autograder", run);
+    zip.add_executable(".gabarito/tools.sh", install::tools_script(std::slice::from_ref(exercise), origin));
     if origin.is_named() {
         zip.add_executable(".gabarito/install.sh", origin.script());
         zip.warnings.clone_from(&origin.warnings);
@@ -38,6 +36,6 @@ pub fn autograder(exercise: &Exercise, origin: &Origin, lang: Lang) -> Result<Bu
     for right in exercise.settings.functions.iter().flat_map(|function| &function.right) {
         zip.add_named(exercise, right)?;
     }
-    zip.add_cases(exercise, exercise.cases.iter())?;
+    zip.add_cases(exercise, &Vec::from_iter(&exercise.cases))?;
     Ok(zip)
 }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Result, ensure};
+use itertools::Itertools;
 
 use base::shell;
 use base::text::shell_word;
@@ -12,6 +13,7 @@ use engine::course::{Check, Commands, Exercise, Tool};
 use engine::program::{package_of, required_tools};
 
 /// Where the grader comes from: a git repository at a revision, or a release archive with its SHA-256.
+#[derive(Default)]
 pub struct Origin {
     source: String,
     pin: String,
@@ -20,11 +22,8 @@ pub struct Origin {
 
 impl Origin {
     pub fn new(source: Option<&str>, pin: Option<&str>) -> Result<Self> {
-        let mut origin = Self {
-            source: source.unwrap_or_default().into(),
-            pin: pin.unwrap_or_default().into(),
-            warnings: Vec::new(),
-        };
+        let [given_source, given_pin] = [source, pin].map(|text| text.unwrap_or_default().into());
+        let mut origin = Self { source: given_source, pin: given_pin, ..Self::default() };
         if let Ok(local) = Path::new(&origin.source).canonicalize() {
             origin.source = format!("file://{}", local.display());
         }
@@ -38,11 +37,8 @@ impl Origin {
             let is_sha256 = origin.pin.len() == 64 && origin.pin.bytes().all(|byte| byte.is_ascii_hexdigit());
             ensure!(is_sha256, "a release archive needs --pin with its SHA-256, as `sha256sum` prints it");
         } else if pin.is_none() {
-            origin.pin = origin
-                .source
-                .strip_prefix("file://")
-                .and_then(head_of)
-                .unwrap_or(concat!("v", env!("CARGO_PKG_VERSION")).into());
+            let head = origin.source.strip_prefix("file://").and_then(head_of);
+            origin.pin = head.unwrap_or(concat!("v", env!("CARGO_PKG_VERSION")).into());
             origin.warnings.push(format!(
                 "no --pin was given, so the grader is pinned to {}; make sure that the source has it",
                 origin.pin
@@ -66,32 +62,25 @@ impl Origin {
 }
 
 fn head_of(repository: &str) -> Option<String> {
-    let output = Command::new("git")
-        .args(["-C", repository, "rev-parse", "HEAD"])
-        .stderr(Stdio::null())
-        .output()
-        .ok()?;
+    let output = Command::new("git").args(["-C", repository, "rev-parse", "HEAD"]).output().ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().into())
 }
 
 /// Installs whichever of the exercises' tools are missing.
-pub fn tools_script(exercises: &[&Exercise], origin: &Origin) -> String {
+pub fn tools_script(exercises: &[Exercise], origin: &Origin) -> String {
     let mut pairs: BTreeSet<_> = exercises.iter().flat_map(|exercise| tools_of(exercise, origin)).collect();
     pairs.extend((exercises.len() > 1).then(|| "git:git".into()));
-    include_str!("templates/tools.sh")
-        .replace("# SETTINGS", &format!("set -- {}", Vec::from_iter(pairs).join(" ")))
+    include_str!("templates/tools.sh").replace("# SETTINGS", &format!("set -- {}", pairs.iter().join(" ")))
 }
 
 /// Each is `command:package`, as a word of the shell.
 fn tools_of(exercise: &Exercise, origin: &Origin) -> Vec<String> {
     let settings = &exercise.settings;
-    let mut tools = BTreeSet::new();
+    let mut tools = BTreeSet::from(["curl".into()]);
     for program in &exercise.programs {
         let language_of = |tool: &Option<Tool>| {
-            program
-                .languages
-                .of_name(&tool.as_ref()?.program()?.to_string_lossy())
-                .map(|language| &**language)
+            let name = tool.as_ref()?.program()?.to_string_lossy();
+            program.languages.of_name(&name).map(|language| &**language)
         };
         // With no `sources`, students most likely write in the reference's language.
         let students = program.language.as_deref().or(language_of(&program.reference));
@@ -104,7 +93,6 @@ fn tools_of(exercise: &Exercise, origin: &Origin) -> Vec<String> {
     if settings.rules.iter().any(|rule| rule.check == Check::Valgrind) {
         tools.insert("valgrind".into());
     }
-    tools.insert("curl".into());
     if !origin.is_archive() {
         tools.insert("gcc".into());
     }
@@ -119,10 +107,8 @@ fn tools_of(exercise: &Exercise, origin: &Origin) -> Vec<String> {
     let suite_lines = frameworks().flat_map(|framework| framework.build.iter().chain([&framework.run]));
     let called = rule_lines.chain(case_lines).chain(suite_lines).flat_map(|line| shell::programs(line));
     tools.extend(called.filter(|tool| package_of(tool, &exercise.languages).is_some()));
-    let packages =
-        tools.iter().map(|tool| (tool.as_str(), package_of(tool, &exercise.languages).unwrap_or(tool)));
-    let of_frameworks = frameworks()
-        .flat_map(|framework| &framework.packages)
-        .map(|(tool, package)| (tool.as_str(), package.as_str()));
-    packages.chain(of_frameworks).map(|(tool, package)| shell_word(&format!("{tool}:{package}"))).collect()
+    let pair = |tool: &str, package: &str| shell_word(&format!("{tool}:{package}"));
+    let packages = tools.iter().map(|tool| pair(tool, package_of(tool, &exercise.languages).unwrap_or(tool)));
+    let of_frameworks = frameworks().flat_map(|framework| &framework.packages);
+    packages.chain(of_frameworks.map(|(tool, package)| pair(tool, package))).collect()
 }

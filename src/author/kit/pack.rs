@@ -47,11 +47,9 @@ pub fn pack(
     packed.files.retain(|path, _| graded.contains(path));
     zip.files.extend(packed.files.iter().map(|(path, file)| (path.into(), file.clone())));
     let asked = exercise.programs.iter().flat_map(|program| program.sources.iter().skip(1));
-    for absent in
-        asked.filter(|name| !packed.files.keys().any(|path| paths::name_of(path) == paths::name_of(name)))
-    {
-        zip.warnings.push(words!(lang, "pack.absent", name = absent));
-    }
+    let is_packed = |name: &str| packed.files.keys().any(|path| paths::name_of(path) == paths::name_of(name));
+    zip.warnings
+        .extend(asked.filter(|name| !is_packed(name)).map(|name| words!(lang, "pack.absent", name = name)));
     if team.is_empty() {
         zip.warnings.push(words!(lang, "pack.no-team", file = TEAM_FILE));
     } else {

@@ -4,6 +4,8 @@ use toml::{Table, Value};
 
 use engine::course::{Case, Exercise, Globs};
 
+const PRIVATE_KEYS: [&str; 3] = ["reference", "generator", "validator"];
+
 /// The settings without the teacher's programs, and with each pattern replaced by the visible
 /// cases that it matches: a pattern can name a hidden case.
 pub fn public_settings(exercise: &Exercise, visible: &[&Case]) -> Table {
@@ -13,7 +15,7 @@ pub fn public_settings(exercise: &Exercise, visible: &[&Case]) -> Table {
         visible.iter().filter(|case| matches(case)).map(|case| globset::escape(&case.name).into()).collect()
     };
     let matching = |globs: &Globs| names(&|case| globs.matches(&case.name));
-    table.retain(|key, _| !["reference", "generator", "validator", "hidden", "allow"].contains(&key));
+    table.retain(|key, _| !PRIVATE_KEYS.contains(&key) && !["hidden", "allow"].contains(&key));
     table.insert("samples".into(), matching(&settings.samples).into());
     let groups: Vec<_> =
         (0..settings.groups.len()).map(|index| names(&|case| case.group == Some(index))).collect();
@@ -35,9 +37,7 @@ pub fn public_settings(exercise: &Exercise, visible: &[&Case]) -> Table {
         let Some(Value::Array(entries)) = table.remove(key) else { continue };
         let public = entries.into_iter().zip(cases).filter_map(|(mut entry, cases)| {
             let fields = entry.as_table_mut()?;
-            fields.retain(|field, _| {
-                !["right", "cases", "reference", "generator", "validator"].contains(&field)
-            });
+            fields.retain(|field, _| !PRIVATE_KEYS.contains(&field) && !["right", "cases"].contains(&field));
             let needs_cases = matches!(key, "group" | "limit" | "program");
             if !cases.is_empty() {
                 fields.insert("cases".into(), cases.into());

@@ -19,7 +19,7 @@ use engine::program::Machine;
 /// With several exercises, each has a folder of its own.
 pub fn repository(machine: &Machine, exercises: &[Exercise], origin: &Origin, lang: Lang) -> Result<Bundle> {
     let mut kit = Bundle { warnings: origin.warnings.clone(), ..Bundle::default() };
-    scaffold::add(&mut kit, &Vec::from_iter(exercises), origin, lang);
+    scaffold::add(&mut kit, exercises, origin, lang);
     for exercise in exercises {
         add_exercise(&mut kit, &Grader::new(machine, exercise)?, exercises.len() > 1, lang)?;
     }
@@ -53,7 +53,7 @@ fn add_exercise(kit: &mut Bundle, grader: &Grader, is_one_of_several: bool, lang
     }
     kit.add_settings(exercise, &public_settings(exercise, &visible))?;
     kit.add_judges(exercise)?;
-    kit.add_cases(exercise, visible.iter().copied())?;
+    kit.add_cases(exercise, &visible)?;
     add_expected_calls(kit, grader, &visible)
 }
 
@@ -69,10 +69,9 @@ fn add_statement(
     let statement = match present.first() {
         Some(name) => files::read_text(&exercise.folder.join(name))?,
         None => {
-            kit.warnings.push(format!(
-                "there is no statement; write {}, or fill in the kit's README.md",
-                exercise.folder.join("statement.md").display()
-            ));
+            let path = exercise.folder.join("statement.md");
+            let mend = format!("write {}, or fill in the kit's README.md", path.display());
+            kit.warnings.push(format!("there is no statement; {mend}"));
             format!("# {}\n", exercise.name)
         }
     };
@@ -106,10 +105,8 @@ fn add_expected_calls(kit: &mut Bundle, grader: &Grader, visible: &[&Case]) -> R
             grader.test_of(case, Some(function)).with_context(|| case.name.clone())
         })?;
         for (case, calls) in visible.iter().zip(calls) {
-            kit.add(
-                in_course(&case.name).join(calls_file(function)),
-                golden::encode(calls.expected_stdout()),
-            );
+            let path = in_course(&case.name).join(calls_file(function));
+            kit.add(path, golden::encode(calls.expected_stdout()));
         }
     }
     Ok(())
@@ -120,11 +117,8 @@ fn refuse_secrets(kit: &Bundle, exercise: &Exercise) -> Result<()> {
     let secrets = secret_programs(exercise)?;
     for (path, file) in &kit.files {
         if let Some(secret) = secrets.get(text::clean(&file.bytes).trim()) {
-            bail!(
-                "the kit's {} would give away {}; make them differ, or keep it out",
-                path.display(),
-                secret.display()
-            );
+            let (path, secret) = (path.display(), secret.display());
+            bail!("the kit's {path} would give away {secret}; make them differ, or keep it out");
         }
     }
     Ok(())
@@ -137,8 +131,8 @@ fn secret_programs(exercise: &Exercise) -> Result<HashMap<String, PathBuf>> {
         exercise.programs.iter().filter_map(|program| program.reference.as_ref()?.program().cloned());
     let right_versions = settings.functions.iter().filter_map(|function| function.right.clone());
     let mut secrets: HashMap<String, PathBuf> = HashMap::new();
-    for path in [RIGHT_FOLDER.into(), WRONG_FOLDER.into()].into_iter().chain(references).chain(right_versions)
-    {
+    let examples = [RIGHT_FOLDER, WRONG_FOLDER].map(PathBuf::from);
+    for path in examples.into_iter().chain(references).chain(right_versions) {
         let path = exercise.folder.join(path);
         let listed = if path.is_dir() {
             files::list_tree(&path)?.iter().map(|file| path.join(file)).collect()
@@ -147,9 +141,8 @@ fn secret_programs(exercise: &Exercise) -> Result<HashMap<String, PathBuf>> {
         };
         // A header or a Makefile is commonly the same in the starter and in a solution.
         let is_program = |file: &PathBuf| {
-            file.is_file()
-                && !exercise.languages.is_header(&files::name_of(file))
-                && !files::extension_of(file).is_empty()
+            let is_header = exercise.languages.is_header(&files::name_of(file));
+            file.is_file() && !is_header && !files::extension_of(file).is_empty()
         };
         for file in listed.into_iter().filter(is_program) {
             secrets.insert(files::read_text(&file)?.trim().into(), file);

@@ -22,11 +22,8 @@ pub fn during<T>(
     let (mut buffer, mut opened) = ([std::mem::MaybeUninit::uninit(); 4096], BTreeSet::new());
     let mut events = inotify::Reader::new(&watcher, &mut buffer);
     while let Ok(event) = events.next() {
-        if let Some((folder, name)) = watched
-            .get(&event.wd())
-            .zip(event.file_name())
-            .filter(|_| !event.events().contains(ReadFlags::ISDIR))
-        {
+        let file = event.file_name().filter(|_| !event.events().contains(ReadFlags::ISDIR));
+        if let Some((folder, name)) = watched.get(&event.wd()).zip(file) {
             opened.insert(base::paths::join(folder, &name.to_string_lossy()));
         }
     }

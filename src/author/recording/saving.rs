@@ -22,21 +22,18 @@ pub fn record(
 ) -> Result<(PathBuf, Vec<String>)> {
     require_plain_name(name)?;
     let candidates = chosen.map_or(&course.exercise_names[..], std::slice::from_ref);
-    let (exercise, name) =
-        match (candidates.iter().find(|own| name.starts_with(&format!("{own}-"))), candidates) {
-            (Some(exercise), _) => (exercise, name.into()),
-            (None, [only]) => (only, format!("{only}-{name}")),
-            _ => bail!(
-                "a case's name starts with its exercise's; write {}-{name}, or pass --exercise",
-                candidates[0]
-            ),
-        };
+    let named = candidates.iter().find(|own| name.starts_with(&format!("{own}-")));
+    let (exercise, name) = match (named, candidates) {
+        (Some(exercise), _) => (exercise, name.into()),
+        (None, [only]) => (only, format!("{only}-{name}")),
+        _ => bail!(
+            "a case's name starts with its exercise's; write {}-{name}, or pass --exercise",
+            candidates[0]
+        ),
+    };
     let folder = course.root.join(&name);
-    ensure!(
-        !folder.exists(),
-        "{} is there already, and nothing is overwritten; choose another name",
-        folder.display()
-    );
+    let shown = folder.display();
+    ensure!(!folder.exists(), "{shown} is there already, and nothing is overwritten; choose another name");
     let warnings = run_and_save(machine, &course.exercise(exercise)?, &name, args)
         .inspect_err(|_| drop(std::fs::remove_dir_all(&folder)))?;
     Ok((folder, warnings))
@@ -58,20 +55,15 @@ fn run_and_save(machine: &Machine, exercise: &Exercise, name: &str, args: &[Stri
     let grader = Grader::new(machine, exercise)?;
     let reference = Reference::build(&grader, program)?;
     let given_args = if args.is_empty() { &defaults.args } else { args };
-    let live = stage::run(
-        exercise,
-        &reference.whole()?.program,
-        exercise.programs[program].provided()?,
-        given_args,
-    )?;
+    let (whole, provided) = (reference.whole()?, exercise.programs[program].provided()?);
+    let live = stage::run(exercise, &whole.program, provided, given_args)?;
 
-    let mut case = case_of(exercise, name, args, &live);
+    let mut case = case_of(exercise, name, args, live);
     let replay = |case: &NewCase| -> Result<_> {
         addition::write(exercise.root(), &case.to_files())?;
         let reloaded = Course::open(exercise.root())?.exercise(&exercise.name)?;
-        let Some(saved) = reloaded.cases.iter().find(|case| case.name == name) else {
-            bail!("{name} was not saved")
-        };
+        let saved = reloaded.cases.iter().find(|case| case.name == name);
+        let saved = saved.with_context(|| format!("{name} was not saved"))?;
         let answer = reference.answer(&grader, None, &saved.invocation()?);
         answer.context(
             "the reference did otherwise when the case was run again, confined, so nothing was saved",
@@ -93,21 +85,14 @@ fn run_and_save(machine: &Machine, exercise: &Exercise, name: &str, args: &[Stri
 }
 
 /// With only the keys in which it differs from the exercise.
-fn case_of(exercise: &Exercise, name: &str, args: &[String], live: &LiveRun) -> NewCase {
-    let mut case = NewCase {
-        name: name.into(),
-        input: live.typed.clone(),
-        files: live.read.clone(),
-        ..NewCase::default()
-    };
-    if !args.is_empty() {
-        case.keys.set("args", args.to_vec());
-    }
+fn case_of(exercise: &Exercise, name: &str, args: &[String], live: LiveRun) -> NewCase {
+    let mut case = NewCase { name: name.into(), input: live.typed, files: live.read, ..NewCase::default() };
+    case.keys.set_unless_empty("args", args.to_vec());
     if exercise.defaults.exit != Exit::Status(live.status) {
         case.keys.set("exit", live.status);
     }
     if exercise.defaults.writes != live.written {
-        case.keys.set("writes", live.written.clone());
+        case.keys.set("writes", live.written);
     }
     case
 }

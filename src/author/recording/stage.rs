@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 use walkdir::WalkDir;
 
 use super::{keyboard, reads};
@@ -41,31 +42,24 @@ pub fn run(
     let stage = tempfile::tempdir()?;
     let before = [&given[..], provided].concat();
     addition::write(stage.path(), &before)?;
-    let mut folders: Vec<_> =
-        before.iter().flat_map(|file| paths::upwards(paths::folder_of(&file.name))).collect();
-    folders.sort_unstable();
-    folders.dedup();
+    let folders = before.iter().flat_map(|file| paths::upwards(paths::folder_of(&file.name)));
+    let folders: Vec<_> = folders.unique().collect();
 
     let own = program.command_under(&exercise.defaults.limits);
     let mut command = Command::new(&own.argv[0]);
-    command
-        .args(&own.argv[1..])
-        .args(args)
-        .envs(own.env)
-        .envs(&exercise.defaults.env)
-        .current_dir(stage.path());
+    command.args(&own.argv[1..]).args(args).current_dir(stage.path());
+    command.envs(own.env).envs(&exercise.defaults.env);
     let ((ending, typed), opened) = reads::during(stage.path(), &folders, || keyboard::run(command))
         .context("cannot run the reference")?;
-    let status = ending
-        .code()
-        .with_context(|| format!("the reference did not end by itself ({ending}), so nothing was saved"))?;
+    let Some(status) = ending.code() else {
+        bail!("the reference did not end by itself ({ending}), so nothing was saved")
+    };
 
     let is_as_before = |name: &str, bytes: &Vec<u8>| {
         before.iter().any(|file| file.name == name && file.bytes.as_ref() == Some(bytes))
     };
-    let after = files::read_tree(stage.path())?
-        .into_iter()
-        .map(|(path, bytes)| (path.to_string_lossy().into_owned(), bytes));
+    let after = files::read_tree(stage.path())?.into_iter();
+    let after = after.map(|(path, bytes)| (path.to_string_lossy().into_owned(), bytes));
     let written: Vec<_> =
         after.filter(|(name, bytes)| !is_as_before(name, bytes)).map(|(name, _)| name).collect();
     let is_named = |name: &str| named.iter().any(|path| name == path || paths::is_inside(name, path));
@@ -77,8 +71,8 @@ pub fn run(
 /// The files and folders that are there, among the arguments and the values of `--flag=value`.
 fn named_by(args: &[String]) -> Result<Vec<String>> {
     let mut named = Vec::new();
-    for word in args.iter().filter_map(|word| word.rsplit('=').next()).filter(|word| Path::new(word).exists())
-    {
+    let words = args.iter().filter_map(|word| word.rsplit('=').next());
+    for word in words.filter(|word| Path::new(word).exists()) {
         match paths::contained(word) {
             Some(path) => named.extend((!path.is_empty()).then_some(path)),
             None if word.starts_with("/dev/") || word == "/" => {}
@@ -95,35 +89,22 @@ fn named_by(args: &[String]) -> Result<Vec<String>> {
 fn teachers_files(course: &Path, named: &[String]) -> Result<Vec<InputFile>> {
     let course = course.canonicalize()?;
     let is_near = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0
-            || !(is_clutter(&files::name_of(entry.path()))
-                || entry.path().canonicalize().is_ok_and(|path| path == course))
+        let is_the_course = || entry.path().canonicalize().is_ok_and(|path| path == course);
+        entry.depth() == 0 || !(is_clutter(&files::name_of(entry.path())) || is_the_course())
     };
-    let mut near: Vec<_> = WalkDir::new(".")
-        .max_depth(DEEPEST)
-        .into_iter()
-        .filter_entry(is_near)
-        .flatten()
-        .skip(1)
-        .take(20 * MOST_FILES)
-        .collect();
+    let walk = WalkDir::new(".").max_depth(DEEPEST).into_iter().filter_entry(is_near);
+    let mut near: Vec<_> = walk.flatten().skip(1).take(20 * MOST_FILES).collect();
     near.sort_by_key(|entry| (entry.depth(), entry.metadata().map_or(0, |file| file.len())));
     let asked = named.iter().flat_map(|path| WalkDir::new(path).into_iter().flatten());
     let (mut found, mut room): (Vec<InputFile>, _) = (Vec::new(), MOST_BYTES);
-    for (entry, is_asked) in
-        asked.map(|entry| (entry, true)).chain(near.into_iter().map(|entry| (entry, false)))
-    {
-        let (path, name) =
-            (entry.path(), paths::contained(&entry.path().to_string_lossy()).unwrap_or_default());
-        let Some(file) = path.metadata().ok().filter(|file| file.is_file() || file.is_dir()) else {
-            continue;
-        };
+    let most = format!("{} in {MOST_FILES} files", text::format_size(MOST_BYTES));
+    let near = near.into_iter().map(|entry| (entry, false));
+    for (entry, is_asked) in asked.map(|entry| (entry, true)).chain(near) {
+        let path = entry.path();
+        let name = paths::contained(&path.to_string_lossy()).unwrap_or_default();
+        let Some(file) = path.metadata().ok().filter(|own| own.is_file() || own.is_dir()) else { continue };
         let fits = file.len() <= room && found.len() < MOST_FILES;
-        ensure!(
-            fits || !is_asked,
-            "the arguments name more than a case can hold, {} in {MOST_FILES} files",
-            text::format_size(MOST_BYTES)
-        );
+        ensure!(fits || !is_asked, "the arguments name more than a case can hold, {most}");
         let bytes = (fits && file.is_file()).then(|| std::fs::read(path).ok()).flatten();
         if fits && (file.is_dir() || bytes.is_some()) && !found.iter().any(|other| other.name == name) {
             room -= file.len();

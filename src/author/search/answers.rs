@@ -73,11 +73,8 @@ impl<'a> AnswerKey<'a> {
     pub(super) fn spare_line<'s>(&self, shape: &'s Shape) -> Result<Option<&'s [u8]>> {
         const CASES_TRIED: usize = 4;
         let find = || -> Result<_> {
-            let cases = shape
-                .cases
-                .iter()
-                .take(CASES_TRIED)
-                .filter(|case| !self.domain.vouches() && !case.settings.uses_interactor);
+            let cases = shape.cases.iter().take(CASES_TRIED);
+            let cases = cases.filter(|case| !self.domain.vouches() && !case.settings.uses_interactor);
             let invocations = cases.map(|case| case.invocation()).collect::<Result<Vec<_>, _>>()?;
             let line = invocations.first().and_then(|first| text::lines(&first.input).next()).map(Vec::from);
             let ignores = |line: &[u8], invocation: &Invocation| {

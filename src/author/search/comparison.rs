@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use regex::bytes::regex;
 
 use super::Goal;
 use super::answers::{AnswerKey, Reply, Solved};
@@ -24,15 +25,6 @@ const ANSWERS_COMPARED: usize = 4;
 /// A mutant that loops for ever must not cost a whole time limit.
 const SLOWER_THAN_THE_ORIGINAL: u32 = 10;
 const LEAST_PATIENCE: Duration = Duration::from_millis(200);
-const CANNOT_READ_INPUT: [&str; 7] = [
-    "EOFError",
-    "ValueError",
-    "InputMismatchException",
-    "NoSuchElementException",
-    "NumberFormatException",
-    "ParseIntError",
-    "ParseFloatError",
-];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -123,12 +115,8 @@ impl Tried {
     }
 
     fn disputed(test: Test, failure: Failure, names: Vec<String>, are_witnesses: bool) -> Self {
-        Self {
-            test,
-            caught: Vec::new(),
-            failure: Some(failure),
-            dispute: Some(Opponents { names, are_witnesses }),
-        }
+        let dispute = Some(Opponents { names, are_witnesses });
+        Self { test, caught: Vec::new(), failure: Some(failure), dispute }
     }
 }
 
@@ -205,10 +193,9 @@ impl<'a> Comparison<'a> {
             Wanted::Like(result) => (&[][..], &[0][..], Some(result)),
         };
         let fails = |index: usize, failures: &mut Failures| -> fault::Result<bool> {
-            let Suspect { role, program: Some(program), .. } = &self.suspects[index] else {
-                return Ok(false);
-            };
+            let Suspect { role, program, .. } = &self.suspects[index];
             if !failures.caught.contains(&index)
+                && let Some(program) = program
                 && let Some(failure) = program.run(&test, role.time_allowed(for_a_mutant), like)?.failure
             {
                 failures.caught.insert(index);
@@ -229,7 +216,7 @@ impl<'a> Comparison<'a> {
         if is_unvouched && failures.of_students.iter().any(|(_, failure)| could_not_read_input(failure)) {
             return Ok(None);
         }
-        if let Some((place, names)) = self.agreement_against_reference(&test, &failures.of_students) {
+        if let Some((place, names)) = self.majority_against(&test, &failures.of_students) {
             return Ok(Some(Tried::disputed(test, failures.of_students.swap_remove(place).1, names, true)));
         }
         let agreed =
@@ -262,11 +249,7 @@ impl<'a> Comparison<'a> {
     }
 
     /// Where most of the witnesses give one same other answer: its place among `failures`, and their names.
-    fn agreement_against_reference(
-        &self,
-        test: &Test,
-        failures: &[(usize, Failure)],
-    ) -> Option<(usize, Vec<String>)> {
+    fn majority_against(&self, test: &Test, failures: &[(usize, Failure)]) -> Option<(usize, Vec<String>)> {
         let answered = || {
             failures.iter().enumerate().filter(|(_, (_, own))| own.result.verdict() == Verdict::WrongOutput)
         };
@@ -276,16 +259,11 @@ impl<'a> Comparison<'a> {
         }
         answered().take(ANSWERS_COMPARED).find_map(|(place, (_, theirs))| {
             let golden = Golden { output: Output::Stdout, bytes: theirs.outcome.stdout.clone() };
-            let agrees = |stdout: &[u8]| {
-                stdout == golden.bytes
-                    || matches!(
-                        self.grader().judge.judge_output(&test.invocation, &golden, stdout, &[]),
-                        Ok(None)
-                    )
-            };
+            let judge =
+                |stdout: &[u8]| self.grader().judge.judge_output(&test.invocation, &golden, stdout, &[]);
+            let agrees = |stdout: &[u8]| stdout == golden.bytes || matches!(judge(stdout), Ok(None));
             let allies = answered().filter(|(_, (_, other))| agrees(&other.outcome.stdout));
-            let names: Vec<_> =
-                allies.map(|(_, (witness, _))| self.suspects[*witness].name.clone()).collect();
+            let names: Vec<_> = allies.map(|(_, (ally, _))| self.suspects[*ally].name.clone()).collect();
             is_most(names.len()).then_some((place, names))
         })
     }
@@ -293,6 +271,7 @@ impl<'a> Comparison<'a> {
 
 /// Unless something vouches for the input, it is then a likelier culprit than the program.
 fn could_not_read_input(failure: &Failure) -> bool {
-    let said = String::from_utf8_lossy(&failure.outcome.stderr);
-    CANNOT_READ_INPUT.iter().any(|complaint| said.contains(complaint))
+    let complaint =
+        regex!("(EOF|Value|ParseInt|ParseFloat)Error|(InputMismatch|NoSuchElement|NumberFormat)Exception");
+    complaint.is_match(&failure.outcome.stderr)
 }

@@ -2,18 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::{Captures, regex};
 
 use super::form::Number;
 use engine::course::{Exercise, RIGHT_FOLDER, Tool};
 use engine::program;
-
-/// As in `2**31`, `1_000` and `1e9`.
-static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\b(?:(?<base>\d{1,2}) ?\*\* ?(?<power>\d{1,2})|(?<plain>\d[\d_']*(?:\.\d+)?)(?:e(?<tens>\d{1,2}))?)").expect("a fixed pattern")
-});
 
 /// The numbers in the reference, or in a right example where it is built in, and the validator's limits.
 pub fn constants(exercise: &Exercise, index: usize) -> Vec<Number> {
@@ -21,10 +15,14 @@ pub fn constants(exercise: &Exercise, index: usize) -> Vec<Number> {
     let path_of = |tool: &Option<Tool>| tool.as_ref().and_then(Tool::program).cloned();
     let right = path_of(&settings.reference).or_else(|| first_right_example(exercise));
     let paths = right.into_iter().chain(path_of(&settings.validator));
+    // As in `2**31`, `1_000` and `1e9`.
+    let number = regex!(
+        r"\b(?:(?<base>\d{1,2}) ?\*\* ?(?<power>\d{1,2})|(?<plain>\d[\d_']*(?:\.\d+)?)(?:e(?<tens>\d{1,2}))?)"
+    );
     let mut found = BTreeSet::new();
     for handin in paths.flat_map(|path| program::read_teachers(exercise, index, &path)) {
         for source in handin.sources(&settings.languages) {
-            found.extend(NUMBER.captures_iter(&source.text).filter_map(value_of));
+            found.extend(number.captures_iter(&source.text).filter_map(value_of));
         }
     }
     found.into_iter().collect()

@@ -1,10 +1,8 @@
 //! Where inputs come from, and which are allowed: an exercise's generator and validator.
 
-use std::sync::LazyLock;
-
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use fastrand::Rng;
-use regex::Regex;
+use regex::regex;
 
 use base::text;
 use builtin::{Builtin, chunks_to_remove};
@@ -31,7 +29,7 @@ impl<'a> Domain<'a> {
         let build = |tool: &Tool| match tool {
             Tool::Builtin(builtin) => Ok(Helper::Builtin(builtin)),
             Tool::Program(path) => {
-                TeachersTool::build(machine, exercise, path).map(|tool| Helper::Program(Box::new(tool)))
+                TeachersTool::build(machine, exercise, path).map(Box::new).map(Helper::Program)
             }
         };
         let generator = exercise.programs[program].generator.as_ref().map(build).transpose()?;
@@ -69,11 +67,9 @@ impl<'a> Domain<'a> {
             Some(Helper::Program(tool)) => {
                 let command = tool.command().with_args([seed.to_string(), size.to_string()]);
                 let outcome = self.machine.runner.run(&Job::new(&command, Limits::TOOL))?;
-                ensure!(
-                    outcome.succeeded(),
-                    "the generator failed for seed {seed} and size {size}: {}",
-                    outcome.complaint()
-                );
+                if !outcome.succeeded() {
+                    bail!("the generator failed for seed {seed} and size {size}: {}", outcome.complaint());
+                }
                 Ok(outcome.stdout)
             }
         }
@@ -85,17 +81,13 @@ impl<'a> Domain<'a> {
             None => Ok(None),
             Some(Helper::Builtin(builtin)) => Ok((builtin.validate)(&String::from_utf8_lossy(input)).err()),
             Some(Helper::Program(tool)) => {
-                let outcome = self.machine.runner.run(&Job {
-                    stdin: input,
-                    ..Job::new(&tool.command().with_args(&settings.validator_args), Limits::TOOL)
-                })?;
+                let command = tool.command().with_args(&settings.validator_args);
+                let outcome =
+                    self.machine.runner.run(&Job { stdin: input, ..Job::new(&command, Limits::TOOL) })?;
                 let said = [&outcome.stdout[..], &outcome.stderr].concat();
-                let last_line = text::brief(
-                    text::lines(said.trim_ascii()).next_back().unwrap_or(b"the validator refuses it"),
-                    200,
-                );
+                let last = text::lines(said.trim_ascii()).next_back().unwrap_or(b"the validator refuses it");
                 // 42 is how Kattis validators accept.
-                Ok((!matches!(outcome.end, End::Exited(0 | 42))).then_some(last_line))
+                Ok((!matches!(outcome.end, End::Exited(0 | 42))).then(|| text::brief(last, 200)))
             }
         }
     }
@@ -119,15 +111,13 @@ impl<'a> Domain<'a> {
 
 /// Without some lines or some words, or with a smaller number.
 fn shrink_any_text(input: &str) -> Vec<String> {
-    static WHOLE_NUMBER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\b[0-9]{1,18}\b").expect("a fixed pattern"));
+    let whole_number = regex!(r"\b[0-9]{1,18}\b");
     let lines: Vec<_> = input.split_inclusive('\n').collect();
     let mut candidates = Vec::new();
     // Inputs often begin with a count of what follows, which must shrink with it.
     let mut offer = |shorter: String, removed: usize| {
-        if let Some(first) = WHOLE_NUMBER.find(&shorter)
-            && let Some(count) =
-                first.as_str().parse::<usize>().ok().and_then(|count| count.checked_sub(removed))
+        if let Some(first) = whole_number.find(&shorter)
+            && let Some(count) = first.as_str().parse().ok().and_then(|old: usize| old.checked_sub(removed))
         {
             candidates.push(format!("{}{count}{}", &shorter[..first.start()], &shorter[first.end()..]));
         }
@@ -142,20 +132,16 @@ fn shrink_any_text(input: &str) -> Vec<String> {
         let words: Vec<_> = line.split_whitespace().collect();
         for chunk in chunks_to_remove(words.len()).take(MOST_CANDIDATES / 8) {
             let shorter = [&words[..chunk.start], &words[chunk.end..]].concat().join(" ");
-            offer(
-                format!("{}{shorter}\n{}", lines[..index].concat(), lines[index + 1..].concat()),
-                chunk.len(),
-            );
+            let (above, below) = (lines[..index].concat(), lines[index + 1..].concat());
+            offer(format!("{above}{shorter}\n{below}"), chunk.len());
         }
     }
-    for found in WHOLE_NUMBER.find_iter(input).take(MOST_CANDIDATES / 8) {
+    for found in whole_number.find_iter(input).take(MOST_CANDIDATES / 8) {
         let value: u64 = found.as_str().parse().unwrap_or(0);
-        let smaller = [0, 1, value / 2, value - value / 8, value.saturating_sub(1)]
-            .into_iter()
-            .filter(|&smaller| smaller < value);
-        candidates.extend(
-            smaller.map(|smaller| format!("{}{smaller}{}", &input[..found.start()], &input[found.end()..])),
-        );
+        let (before, after) = (&input[..found.start()], &input[found.end()..]);
+        let others = [0, 1, value / 2, value - value / 8, value.saturating_sub(1)].into_iter();
+        candidates
+            .extend(others.filter(|&other| other < value).map(|other| format!("{before}{other}{after}")));
     }
     candidates
 }

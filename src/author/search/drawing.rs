@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anyhow::Result;
 use fastrand::Rng;
+use itertools::Itertools;
 
 use super::answers::Reply;
 use super::comparison::{Comparison, Tried, Wanted};
@@ -28,6 +29,9 @@ const MOST_BATCHES: usize = 2000;
 /// For every so many suspects, one more batch is drawn to choose from.
 const SUSPECTS_FOR_A_DRAW: usize = 3;
 const MOST_DRAWS: usize = 6;
+
+/// Tries an input, and returns it unless it is dropped.
+pub(super) type Attempt<'a> = &'a (dyn Fn(&[u8]) -> Result<Option<Tried>> + Sync);
 
 /// The search among the inputs of one shape.
 pub struct Search<'a> {
@@ -69,14 +73,7 @@ impl<'a> Search<'a> {
         shapes: &'a [Shape<'a>],
         seed: u64,
     ) -> (Vec<Self>, Vec<anyhow::Error>) {
-        let (mut searches, mut refusals) = (Vec::new(), Vec::new());
-        for shape in shapes {
-            match Self::new(comparison, shape, seed) {
-                Ok(search) => searches.push(search),
-                Err(why) => refusals.push(why),
-            }
-        }
-        (searches, refusals)
+        shapes.iter().map(|shape| Self::new(comparison, shape, seed)).partition_result()
     }
 
     fn new(comparison: &'a Comparison<'a>, shape: &'a Shape<'a>, seed: u64) -> Result<Self> {
@@ -163,9 +160,8 @@ impl<'a> Search<'a> {
         let batch = self.choose(left.len(), has_time)?;
         let ends_the_search = |tried: &Tried| tried.caught == left && comparison.witnesses().is_empty();
         let attempt = |input: &[u8]| comparison.try_input(shape, input, Wanted::Any(&left));
-        for tried in
-            try_in_order(&batch, comparison.jobs(), has_time, attempt, ends_the_search)?.into_iter().flatten()
-        {
+        let results = try_in_order(&batch, comparison.jobs(), has_time, &attempt, &ends_the_search)?;
+        for tried in results.into_iter().flatten() {
             self.tried += 1;
             self.idle += 1;
             listener(Event::Finished);
@@ -198,14 +194,14 @@ pub(super) fn try_in_order(
     inputs: &[Vec<u8>],
     jobs: usize,
     has_time: HasTime,
-    attempt: impl Fn(&[u8]) -> Result<Option<Tried>> + Sync,
-    is_last: impl Fn(&Tried) -> bool + Sync,
+    attempt: Attempt,
+    is_last: &(dyn Fn(&Tried) -> bool + Sync),
 ) -> Result<Vec<Option<Tried>>> {
     let last = AtomicUsize::new(usize::MAX);
     let numbered: Vec<_> = inputs.iter().enumerate().collect();
     let results = parallel::map(&numbered, jobs, |&(index, input)| {
         let result = if index < last.load(Relaxed) && has_time() { attempt(input) } else { Ok(None) };
-        if result.as_ref().map_or(true, |tried| tried.as_ref().is_some_and(&is_last)) {
+        if result.as_ref().map_or(true, |tried| tried.as_ref().is_some_and(is_last)) {
             last.fetch_min(index, Relaxed);
         }
         result

@@ -98,9 +98,8 @@ impl<'a> Runnable<'a> {
     pub fn run(&self, whole: &Test, most_cpu: Duration, like: Option<&CaseResult>) -> Result<Ran> {
         let (grader, mut cpu) = (self.grader, Duration::ZERO);
         let parts = grader.parts(!self.functions.is_empty()).into_iter();
-        for function in
-            parts.filter(|part| part.is_none_or(|function| self.functions.contains(&function.name)))
-        {
+        let parts = parts.filter(|part| part.is_none_or(|function| self.functions.contains(&function.name)));
+        for function in parts {
             let test = grader.for_function(whole.clone(), function)?;
             let test =
                 Digested::new(Test { invocation: with_cpu_at_most(&test.invocation, most_cpu), ..test });
@@ -109,8 +108,8 @@ impl<'a> Runnable<'a> {
             let function = function.map(|function| function.name.clone());
             let result = CaseResult { function, ..CaseResult::new(finding, &test.invocation, outcome.usage) };
             cpu = cpu.max(outcome.usage.cpu);
-            if !result.passed() && like.is_none_or(|like| like.kind_of_mistake() == result.kind_of_mistake())
-            {
+            let is_like = |like: &CaseResult| like.kind_of_mistake() == result.kind_of_mistake();
+            if !result.passed() && like.is_none_or(is_like) {
                 let expected = test.expected_stdout().into();
                 return Ok(Ran { cpu, failure: Some(Failure { result, expected, outcome }) });
             }
@@ -121,9 +120,7 @@ impl<'a> Runnable<'a> {
 
 pub fn with_cpu_at_most(invocation: &Invocation, cpu: Duration) -> Invocation {
     let limits = invocation.settings.limits;
-    let settings = CaseSettings {
-        limits: if cpu < limits.cpu { limits.with_cpu(cpu) } else { limits },
-        ..(*invocation.settings).clone()
-    };
+    let limits = if cpu < limits.cpu { limits.with_cpu(cpu) } else { limits };
+    let settings = CaseSettings { limits, ..(*invocation.settings).clone() };
     Invocation { settings: Arc::new(settings), ..invocation.clone() }
 }

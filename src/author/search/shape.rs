@@ -68,11 +68,9 @@ impl<'a> Shape<'a> {
             }
             let index = seen.iter().position(|key| *key == own_key).unwrap_or(seen.len());
             if index == seen.len() {
-                shapes.push(if is_plain {
-                    shape(None, defaults.clone())
-                } else {
-                    shape(Some(case), invocation)
-                });
+                let new =
+                    if is_plain { shape(None, defaults.clone()) } else { shape(Some(case), invocation) };
+                shapes.push(new);
                 seen.push(own_key);
             }
             shapes[index].cases.push(case);

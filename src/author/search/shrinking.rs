@@ -6,7 +6,7 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use super::comparison::Tried;
-use super::drawing::{Search, try_in_order};
+use super::drawing::{Attempt, Search, try_in_order};
 use super::{Goal, HasTime};
 use base::digest;
 
@@ -15,11 +15,9 @@ const MOST_STEPS_TRIED: usize = 600;
 const MOST_FRESH_TRIED: usize = 400;
 const FRESH_IN_A_ROUND: usize = 16;
 
-/// Tries an input, and returns it if it still shows the same.
-type Attempt<'a> = &'a (dyn Fn(&[u8]) -> Result<Option<Tried>> + Sync);
-
 pub struct Shrinker<'a> {
     search: &'a Search<'a>,
+    /// It drops an input that no longer shows the same.
     attempt: Attempt<'a>,
     /// The digests of the inputs that were tried in vain.
     rejected: HashSet<String>,
@@ -38,7 +36,7 @@ impl<'a> Shrinker<'a> {
                 Goal::FailingInput => usize::MAX,
                 Goal::NewCases => MOST_STEPS_TRIED.saturating_sub(self.rejected.len()),
             };
-            if !self.take_first_that_works(self.search.inputs.simpler(self.best.input()), most, has_time)? {
+            if !self.try_simpler(self.search.inputs.simpler(self.best.input()), most, has_time)? {
                 return Ok(());
             }
         }
@@ -63,32 +61,25 @@ impl<'a> Shrinker<'a> {
             };
             fresh.retain(|input| !is_cautious || !inputs.is_doubtful(input));
             fresh.sort_by(|a, b| domain.complexity(a).cmp(&domain.complexity(b)));
-            if self.take_first_that_works(fresh, usize::MAX, has_time)? {
+            if self.try_simpler(fresh, usize::MAX, has_time)? {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    /// Among the first `most` that are simpler than the best, and new. Returns whether there was one.
-    fn take_first_that_works(
-        &mut self,
-        mut inputs: Vec<Vec<u8>>,
-        most: usize,
-        has_time: HasTime,
-    ) -> Result<bool> {
+    /// Takes the first that works, among the first `most` that are simpler and new. Returns whether there was one.
+    fn try_simpler(&mut self, mut inputs: Vec<Vec<u8>>, most: usize, has_time: HasTime) -> Result<bool> {
         let (comparison, mut listed) = (self.search.comparison, HashSet::new());
         let to_beat = comparison.key.domain.complexity(self.best.input());
         inputs.retain(|input| {
             let digest = digest::of_parts([input]);
-            comparison.key.domain.complexity(input) < to_beat
-                && !self.rejected.contains(&digest)
-                && listed.insert(digest)
+            let is_simpler = comparison.key.domain.complexity(input) < to_beat;
+            is_simpler && !self.rejected.contains(&digest) && listed.insert(digest)
         });
         inputs.truncate(most);
-        for (input, tried) in
-            inputs.iter().zip(try_in_order(&inputs, comparison.jobs(), has_time, self.attempt, |_| true)?)
-        {
+        let results = try_in_order(&inputs, comparison.jobs(), has_time, self.attempt, &|_| true)?;
+        for (input, tried) in inputs.iter().zip(results) {
             if let Some(simpler) = tried {
                 self.best = simpler;
                 return Ok(true);

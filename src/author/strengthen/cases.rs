@@ -46,10 +46,8 @@ impl<'a> Cases<'a> {
     /// Sets the mutants' times by their original's, which must pass.
     pub fn set_patience(&mut self, original: &Planned) -> Result<()> {
         let OnCases::Passes(whole) = self.try_program(original, Role::KnownWrong, None)? else {
-            bail!(
-                "{} does not pass the cases, so its mutants would show nothing; see `gabarito check`",
-                original.name
-            );
+            let name = &original.name;
+            bail!("{name} does not pass the cases, so its mutants would show nothing; see `gabarito check`");
         };
         let Some(whole) = whole else { return Ok(()) };
         for (test, patience) in &mut self.whole {
@@ -64,9 +62,8 @@ impl<'a> Cases<'a> {
         if self.whole.is_empty() {
             return self.try_calls(planned, None);
         }
-        let Some(mut whole) = Runnable::build(self.grader, &planned.plan)? else {
-            return Ok(OnCases::Unbuilt);
-        };
+        let built = Runnable::build(self.grader, &planned.plan)?;
+        let Some(mut whole) = built else { return Ok(OnCases::Unbuilt) };
         if whole.lacks_a_function() {
             return Ok(OnCases::Caught);
         }
@@ -85,11 +82,8 @@ impl<'a> Cases<'a> {
     }
 
     /// The cases that call its functions, once it has passed the others as `whole`.
-    fn try_calls(
-        &self,
-        Planned { handin, plan, .. }: &Planned,
-        whole: Option<Runnable<'a>>,
-    ) -> Result<OnCases<'a>> {
+    fn try_calls(&self, planned: &Planned, whole: Option<Runnable<'a>>) -> Result<OnCases<'a>> {
+        let Planned { handin, plan, .. } = planned;
         if self.called.is_empty() {
             return Ok(OnCases::Passes(whole));
         }

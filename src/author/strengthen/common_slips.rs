@@ -86,10 +86,7 @@ fn slip_in_call(finder: &mut Finder, call: Node) {
             finder.add(SlipKind::Boundary, *end, format!("1, {}", finder.text(*end)));
             shift_bound(finder, *end);
         }
-        ("range", [start, end, ..]) => {
-            shift_bound(finder, *start);
-            shift_bound(finder, *end);
-        }
+        ("range", [start, end, ..]) => [start, end].into_iter().for_each(|bound| shift_bound(finder, *bound)),
         ("min" | "max" | "Math.min" | "Math.max", [one, other]) => {
             for kept in [one, other] {
                 finder.add(SlipKind::Branch, call, format!("({})", finder.text(*kept)));
@@ -109,10 +106,8 @@ fn slip_in_call(finder: &mut Finder, call: Node) {
 /// A declaration often cannot be narrowed alone, since a header or a format must match it.
 fn narrow_use(finder: &mut Finder, name: Node, parent: Node) {
     let is_read = parent.child_by_field_name("left") != Some(name) || parent.kind() == "binary_expression";
-    if finder.doubles.contains(&finder.text(name))
-        && is_read
-        && !["pointer_expression", "subscript_expression"].contains(&parent.kind())
-    {
+    let is_a_value = !["pointer_expression", "subscript_expression"].contains(&parent.kind());
+    if finder.doubles.contains(&finder.text(name)) && is_read && is_a_value {
         finder.add(SlipKind::Narrowing, name, format!("(float) {}", finder.text(name)));
     }
 }

@@ -35,10 +35,8 @@ impl Candidate<'_> {
     pub fn proposal(&self) -> Proposal {
         let (comparison, test) = (self.search.comparison, &self.tried.test);
         let caught = || self.tried.caught.iter().map(|&suspect| &comparison.suspects[suspect]);
-        let students: Vec<_> = caught()
-            .filter(|suspect| suspect.role == Role::Witness)
-            .map(|suspect| suspect.name.clone())
-            .collect();
+        let students = caught().filter(|suspect| suspect.role == Role::Witness);
+        let students: Vec<_> = students.map(|suspect| suspect.name.clone()).collect();
         Proposal {
             input: test.invocation.input.clone(),
             expected: test.expected_stdout().into(),
@@ -88,9 +86,8 @@ impl<'a> Cover<'a> {
                 |candidate: &Candidate| left.iter().filter(|suspect| candidate.catches(suspect)).count();
             candidates.retain(|candidate| gain(candidate) > 0);
             let rank = |own: &Candidate| (own.is_doubtful(), Reverse(gain(own)), own.tried.input().len());
-            let Some(best) = (0..candidates.len()).min_by_key(|&index| rank(&candidates[index])) else {
-                break;
-            };
+            let best = (0..candidates.len()).min_by_key(|&index| rank(&candidates[index]));
+            let Some(best) = best else { break };
             let best = candidates.remove(best);
             left.retain(|suspect| !best.catches(suspect));
             chosen.push(best);
@@ -107,19 +104,13 @@ impl<'a> Cover<'a> {
     }
 
     /// A smaller one that still catches the suspects in `own`, and is neither dropped nor disputed.
-    fn shrunk(
-        &self,
-        &Candidate { search, ref tried }: &Candidate<'a>,
-        own: &[usize],
-    ) -> Result<Option<Candidate<'a>>> {
+    fn shrunk(&self, candidate: &Candidate<'a>, own: &[usize]) -> Result<Option<Candidate<'a>>> {
+        let Candidate { search, tried } = candidate;
         if own.is_empty() || !self.clock.allows(Stage::Shrinking) {
             return Ok(None);
         }
-        let Some(small) =
-            self.shrink(search, tried.input(), Wanted::All(own), |tried| tried.dispute.is_none())?
-        else {
-            return Ok(None);
-        };
+        let small = self.shrink(search, tried.input(), Wanted::All(own), |tried| tried.dispute.is_none())?;
+        let Some(small) = small else { return Ok(None) };
         let smaller = self.candidate(search, small.input())?;
         Ok(smaller.filter(|smaller| own.iter().all(|suspect| smaller.catches(suspect))))
     }

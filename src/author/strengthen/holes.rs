@@ -88,11 +88,8 @@ pub struct Dispute {
 impl Proposal {
     /// It stays in the golden, which students may get, so it names nobody.
     pub(super) fn description(&self) -> String {
-        let Self { agreed, programs, catches, .. } = self;
-        format!(
-            "Proposed by strengthen. Programs that agree: {agreed} of {programs}. It catches: {}.",
-            catches.len()
-        )
+        let (agreed, programs, catches) = (self.agreed, self.programs, self.catches.len());
+        format!("Proposed by strengthen. Programs that agree: {agreed} of {programs}. It catches: {catches}.")
     }
 }
 

@@ -68,9 +68,8 @@ impl Mutant<'_> {
     /// The outermost function that the slip is in.
     pub fn function<'e>(&self, original: &'e Planned) -> Option<&'e str> {
         let unit = original.plan.units.iter().find(|unit| unit.path() == self.source.path)?;
-        unit.functions()
-            .find(|function| function.span.contains(&self.slip.span.start))
-            .map(|function| &*function.name)
+        let function = unit.functions().find(|function| function.span.contains(&self.slip.span.start))?;
+        Some(&function.name)
     }
 
     /// For putting them in the order of the source.
@@ -89,16 +88,9 @@ impl Mutant<'_> {
             None => lead.into(),
         };
         let [short_old, short_new] = [old, new].map(|words| text::brief(words, LONGEST_IN_A_NAME));
-        Survivor {
-            name: format!(
-                "{}:{line}:{} {short_old} → {short_new}",
-                text::visible(path),
-                before.chars().count() + 1
-            ),
-            file: path.clone(),
-            line,
-            diff: text::visible(format!("{lead}[-{old}-]{{+{new}+}}")) + &text::brief(after, CONTEXT),
-            caught_by_proposal: false,
-        }
+        let column = before.chars().count() + 1;
+        let name = format!("{}:{line}:{column} {short_old} → {short_new}", text::visible(path));
+        let diff = text::visible(format!("{lead}[-{old}-]{{+{new}+}}")) + &text::brief(after, CONTEXT);
+        Survivor { name, file: path.clone(), line, diff, caught_by_proposal: false }
     }
 }

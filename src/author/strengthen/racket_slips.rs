@@ -18,10 +18,8 @@ pub fn visit(finder: &mut Finder, node: Node) {
 }
 
 fn is_in_a_header(finder: &Finder, symbol: Node) -> bool {
-    symbol
-        .parent()
-        .and_then(|list| list.prev_named_sibling())
-        .is_some_and(|head| finder.text(head).starts_with("define"))
+    let head = symbol.parent().and_then(|list| list.prev_named_sibling());
+    head.is_some_and(|head| finder.text(head).starts_with("define"))
 }
 
 fn force_branch(finder: &mut Finder, condition: Option<Node>) {
@@ -66,9 +64,7 @@ fn visit_list(finder: &mut Finder, list: Node) {
         "and" => arguments.iter().for_each(|operand| finder.add(SlipKind::Branch, *operand, "#t")),
         "or" => arguments.iter().for_each(|operand| finder.add(SlipKind::Branch, *operand, "#f")),
         "in-range" | "range" => {
-            for (bound, shift) in
-                arguments.iter().take(2).flat_map(|bound| [(bound, "add1"), (bound, "sub1")])
-            {
+            for (bound, shift) in itertools::iproduct!(arguments.iter().take(2), ["add1", "sub1"]) {
                 finder.add(SlipKind::Boundary, *bound, format!("({shift} {})", finder.text(*bound)));
             }
         }

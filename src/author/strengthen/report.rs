@@ -1,5 +1,7 @@
 //! What `strengthen` found, for a teacher at a terminal.
 
+use itertools::Itertools;
+
 use super::holes::{Dispute, Holes, Proposal, Survivor};
 use base::text;
 use engine::course::{Course, Exercise, cases_flag};
@@ -50,10 +52,8 @@ fn describe_mutants(Holes { mutants, .. }: &Holes) -> String {
 
 fn describe_class(Holes { class, proposals, .. }: &Holes) -> String {
     let Some(class) = class else { return String::new() };
-    let mut wrong: Vec<_> =
-        proposals.iter().flat_map(|proposal| &proposal.students).map(text::visible).collect();
-    wrong.sort();
-    wrong.dedup();
+    let wrong = proposals.iter().flat_map(|proposal| &proposal.students).map(text::visible);
+    let wrong = wrong.sorted().dedup().collect_vec();
     let examined = match class.examined < class.handins {
         true => format!(", of which there was time for {}", class.examined),
         false => String::new(),
@@ -89,35 +89,28 @@ fn coloured(diff: &str) -> String {
 }
 
 fn panel(title: &str, bytes: &[u8]) -> String {
-    format!(
-        "  {}\n{}",
-        paint(DIM, format!("{title}:")),
-        paint_lines(&quoted(&text::excerpt(bytes, LINES_SHOWN)))
-    )
+    let lines = paint_lines(&quoted(&text::excerpt(bytes, LINES_SHOWN)));
+    format!("  {}\n{lines}", paint(DIM, format!("{title}:")))
 }
 
 fn describe_proposal(number: usize, proposal: &Proposal) -> String {
     let name = proposal.saved.as_ref().map(|name| format!(", saved as {name}")).unwrap_or_default();
     let mut page = format!("\n{}\n", paint(BOLD, format!("Proposal {number}{name}")));
-    page.extend(
-        proposal.like.iter().map(|case| format!("  It is run as the case {} is.\n", text::visible(case))),
-    );
+    if let Some(case) = &proposal.like {
+        page += &format!("  It is run as the case {} is.\n", text::visible(case));
+    }
     page += &(panel("input", &proposal.input) + &panel("expected", &proposal.expected));
     let standing = match (proposal.validated, proposal.beyond_cases) {
         (true, _) => "Your generator or validator allows it.".into(),
         (_, true) => paint(UNSURE, BEYOND_CASES),
         _ => "Its values and lengths are like the cases'; check that the statement allows it.".into(),
     };
-    page += &format!(
-        "  Programs that agree: {} of {}, the reference included. {standing}\n",
-        proposal.agreed, proposal.programs
-    );
+    let Proposal { agreed, programs, catches, .. } = proposal;
+    page += &format!("  Programs that agree: {agreed} of {programs}, the reference included. {standing}\n");
     let shown = CATCHES_SHOWN.max(proposal.students.len());
-    page += &format!("  {}\n", paint(DIM, format!("catches {}:", proposal.catches.len())));
-    page.extend(
-        proposal.catches.iter().take(shown).map(|name| format!("       │ {}\n", text::visible(name))),
-    );
-    page.extend((proposal.catches.len() > shown).then_some("       │ …\n"));
+    page += &format!("  {}\n", paint(DIM, format!("catches {}:", catches.len())));
+    page.extend(catches.iter().take(shown).map(|name| format!("       │ {}\n", text::visible(name))));
+    page.extend((catches.len() > shown).then_some("       │ …\n"));
     page
 }
 
@@ -130,16 +123,8 @@ fn describe_dispute(dispute: &Dispute) -> String {
         ),
         false => format!("The reference or {names} is wrong: they differ on an allowed input"),
     };
-    let panels = [
-        ("input", &dispute.input),
-        ("the reference answers", &dispute.expected),
-        ("they answer", &dispute.actual),
-    ];
-    let caution =
-        if dispute.beyond_cases { format!("  {}\n", paint(UNSURE, BEYOND_CASES)) } else { String::new() };
-    format!(
-        "\n{}\n{}{caution}",
-        paint(BAD.bold(), heading),
-        panels.map(|(title, bytes)| panel(title, bytes)).concat()
-    )
+    let mut page = format!("\n{}\n{}", paint(BAD.bold(), heading), panel("input", &dispute.input));
+    page += &(panel("the reference answers", &dispute.expected) + &panel("they answer", &dispute.actual));
+    page.extend(dispute.beyond_cases.then(|| format!("  {}\n", paint(UNSURE, BEYOND_CASES))));
+    page
 }

@@ -80,10 +80,9 @@ impl<'a> Stages<'a, '_> {
         let results = self.try_each("wrong examples", &wrong, Stage::Class, |cases, example| {
             cases.try_program(example, Role::KnownWrong, None)
         })?;
-        wrong
-            .iter()
-            .zip(results)
-            .for_each(|(example, result)| self.note(&example.name, Role::KnownWrong, result));
+        for (example, result) in wrong.iter().zip(results) {
+            self.note(&example.name, Role::KnownWrong, result);
+        }
         match &original {
             Some(original) => self.make_mutants(original)?,
             None => self.warn(format!(
@@ -114,11 +113,8 @@ impl<'a> Stages<'a, '_> {
         (self.request.begin)(title);
         listener(Event::Planned(items.len()));
         parallel::try_map(items, self.request.grader.machine.jobs, |item| {
-            clock
-                .allows(stage)
-                .then(|| try_one(cases, item))
-                .transpose()
-                .inspect(|_| listener(Event::Finished))
+            let result = clock.allows(stage).then(|| try_one(cases, item));
+            result.transpose().inspect(|_| listener(Event::Finished))
         })
     }
 
@@ -140,18 +136,14 @@ impl<'a> Stages<'a, '_> {
     fn examine_class(&mut self, class: &[(String, Option<Handin>)]) -> Result<()> {
         let (grader, program) = (self.request.grader, self.program);
         let results = self.try_each("hand-ins", class, Stage::Class, |cases, (name, handin)| {
-            let planned = handin
-                .clone()
-                .and_then(|own| Planned::of(grader, name.clone(), own, program, Author::Student));
-            planned.map_or(Ok(OnCases::Unbuilt), |planned| cases.try_program(&planned, Role::Witness, None))
+            let plan = |own| Planned::of(grader, name.clone(), own, program, Author::Student);
+            let Some(planned) = handin.clone().and_then(plan) else { return Ok(OnCases::Unbuilt) };
+            cases.try_program(&planned, Role::Witness, None)
         })?;
         let examined = results.iter().flatten().count();
         class.iter().zip(results).for_each(|((name, _), result)| self.note(name, Role::Witness, result));
-        self.holes.class.get_or_insert(ClassTally {
-            handins: class.len(),
-            examined,
-            witnesses: self.suspects.len(),
-        });
+        let witnesses = self.suspects.len();
+        self.holes.class.get_or_insert(ClassTally { handins: class.len(), examined, witnesses });
         Ok(())
     }
 
@@ -202,9 +194,8 @@ impl<'a> Stages<'a, '_> {
         }
         let lacks_goldens = chosen.iter().any(|candidate| goldens_of(&candidate.tried.test).is_empty());
         if saves && lacks_goldens {
-            self.holes.warnings.push(
-                "nothing is saved: an interactor's case has no golden to hold it back for review".into(),
-            );
+            let warning = "nothing is saved: an interactor's case has no golden to hold it back for review";
+            self.holes.warnings.push(warning.into());
         }
         for candidate in &chosen {
             let mut proposal = candidate.proposal();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use itertools::Itertools;
 use serde::Deserialize;
 use tree_sitter::Node;
 
@@ -73,11 +74,10 @@ fn nodes<'t>(root: Node<'t>, source: &str) -> Vec<Node<'t>> {
         let text = &source[node.byte_range()];
         let is_rusts_test =
             node.prev_sibling().is_some_and(|before| source[before.byte_range()].starts_with("#[cfg(test)]"));
+        let kinds_aside = ["comment", "string", "import", "include", "assert"];
         is_rusts_test
             || text.starts_with("(module+ test")
-            || ["comment", "string", "import", "include", "assert"]
-                .iter()
-                .any(|word| node.kind().contains(word))
+            || kinds_aside.iter().any(|word| node.kind().contains(word))
     };
     let (mut found, mut to_visit) = (Vec::new(), vec![root]);
     while let Some(node) = to_visit.pop() {
@@ -139,10 +139,8 @@ impl<'s> Finder<'s> {
     pub fn shift_number(&mut self, node: Node) {
         let digits = self.text(node).trim_end_matches(['L', 'l', 'u', 'U']);
         let suffix = &self.text(node)[digits.len()..];
-        let Some(value) = digits.parse::<i128>().ok().filter(|_| digits == "0" || !digits.starts_with('0'))
-        else {
-            return;
-        };
+        let value = digits.parse::<i128>().ok().filter(|_| digits == "0" || !digits.starts_with('0'));
+        let Some(value) = value else { return };
         for other in [value.checked_add(1), value.checked_sub(1)].into_iter().flatten() {
             self.add(SlipKind::Number, node, format!("{other}{suffix}"));
         }
@@ -150,11 +148,8 @@ impl<'s> Finder<'s> {
 
     pub fn mix_up(&mut self, node: Node) {
         let name = self.text(node);
-        let mut others: Vec<_> =
-            self.neighbours.iter().filter(|(own, _)| *own == name).map(|(_, other)| *other).collect();
-        others.sort_unstable();
-        others.dedup();
-        others.into_iter().for_each(|other| self.add(SlipKind::Variable, node, other));
+        let others = self.neighbours.iter().filter(|(own, _)| *own == name).map(|(_, other)| *other);
+        others.sorted_unstable().dedup().for_each(|other| self.add(SlipKind::Variable, node, other));
     }
 
     fn note_names(&mut self, node: Node) {
@@ -165,16 +160,13 @@ impl<'s> Finder<'s> {
             return;
         }
         let starts_with_function = is_rackets_header && before == "define";
-        let names: Vec<_> = node
-            .named_children(&mut node.walk())
-            .filter_map(|child| self.name_in(child))
-            .skip(starts_with_function.into())
-            .collect();
+        let mut cursor = node.walk();
+        let names = node.named_children(&mut cursor).filter_map(|child| self.name_in(child));
+        let names: Vec<_> = names.skip(starts_with_function.into()).collect();
         if node.child_by_field_name("type").is_some_and(|kind| self.text(kind) == "double") {
             self.doubles.extend(&names);
         }
-        self.neighbours
-            .extend(names.chunks_exact(2).flat_map(|pair| [(pair[0], pair[1]), (pair[1], pair[0])]));
+        self.neighbours.extend(names.into_iter().tuples().flat_map(|(a, b)| [(a, b), (b, a)]));
     }
 
     /// The name that a declarator or a pattern introduces.

@@ -22,10 +22,8 @@ pub fn parse(input: &str) -> Result<Rows, InputError> {
         }
         if let Some(above) = rows.last() {
             if above.len() != row.len() {
-                return refuse(
-                    number,
-                    format!("the row has {} cells, the one above {}", row.len(), above.len()),
-                );
+                let cause = format!("the row has {} cells, the one above {}", row.len(), above.len());
+                return refuse(number, cause);
             }
             if above.iter().zip(&row).any(|(&upper, &lower)| upper != 0 && lower == 0) {
                 return refuse(number, "a block floats above an empty cell; the board must be settled");

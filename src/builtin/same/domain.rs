@@ -1,6 +1,7 @@
 //! The boards that a student's plain backtracking can settle, and how to make them.
 
 use fastrand::Rng;
+use itertools::Itertools;
 
 use super::board::{Rows, parse, render};
 use super::replay::{Cell, Stacks};
@@ -16,11 +17,8 @@ const GENERATED_POSITIONS: u32 = 5000;
 fn scan_orders(height: usize, width: usize) -> impl Iterator<Item = Vec<Cell>> {
     (0..8).map(move |order| {
         let cell = |index| {
-            let (row, column) = if order & 1 == 0 {
-                (index / width, index % width)
-            } else {
-                (index % height, index / height)
-            };
+            let (by_rows, by_columns) = ((index / width, index % width), (index % height, index / height));
+            let (row, column) = if order & 1 == 0 { by_rows } else { by_columns };
             let row = if order & 2 == 0 { row } else { height - 1 - row };
             (row, if order & 4 == 0 { column } else { width - 1 - column })
         };
@@ -54,9 +52,7 @@ fn settle(rows: &Rows, positions: u32) -> Option<bool> {
 
 pub fn validate(input: &str) -> Result<(), String> {
     let rows = parse(input)?;
-    let mut colours = rows.concat();
-    colours.sort_unstable();
-    colours.dedup();
+    let colours: Vec<_> = rows.concat().into_iter().sorted_unstable().dedup().collect();
     require(rows.len().max(rows[0].len()) <= GRADED_SIDE, "the board must be at most 7×7")?;
     require(colours[0] != 0, "the board must be full")?;
     require(colours.len() as u64 <= GRADED_COLOURS, "the board must have at most 4 colours")?;

@@ -2,11 +2,12 @@
 
 use std::io::Write;
 
-use crate::solver::{Answer, Budget};
+use itertools::Itertools;
 
 use super::board::{NO_SOLUTION, parse, render};
 use super::{domain, replay};
 use crate::builtin::{Builtin, SolveError};
+use crate::solver::{Answer, Budget};
 use base::finding::Finding;
 use base::messages::Lang;
 
@@ -26,9 +27,7 @@ pub static BUILTIN: Builtin = Builtin {
 
 fn solve(input: &str, output: &mut dyn Write) -> Result<(), SolveError> {
     let rows = parse(input)?;
-    let mut palette = [rows.concat(), vec![0]].concat();
-    palette.sort_unstable();
-    palette.dedup();
+    let palette: Vec<_> = rows.concat().into_iter().chain([0]).sorted_unstable().dedup().collect();
     let index = |colour: &u64| palette.partition_point(|known| known < colour) as u8;
     let dense: Vec<Vec<u8>> = rows.iter().map(|row| row.iter().map(index).collect()).collect();
     let budget = Budget::default();
@@ -52,10 +51,8 @@ fn check(input: &str, golden: &[u8], output: &[u8]) -> Result<Option<Finding>, S
     let rows = parse(input)?;
     let solvable = !replay::claims_no_solution(golden);
     if solvable && let Err(rejection) = replay::replay(&rows, golden) {
-        return Err(format!(
-            "the golden does not replay on this board ({})",
-            rejection.message.words(Lang::En)
-        ));
+        let why = rejection.message.words(Lang::En);
+        return Err(format!("the golden does not replay on this board ({why})"));
     }
     if replay::claims_no_solution(output) {
         return Ok(solvable.then(|| replay::false_no_solution(&rows, golden)));
@@ -86,9 +83,7 @@ pub struct Label {
     pub opposite: Option<&'static str>,
 }
 
-pub fn labelled_folders() -> &'static str {
-    "com-solucao/ and sem-solucao/"
-}
+pub const LABELLED_FOLDERS: &str = "com-solucao/ and sem-solucao/";
 
 pub fn label_of_folder(name: &str) -> Option<Label> {
     let no_solution = Some("sem-solucao\n");

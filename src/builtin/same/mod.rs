@@ -9,5 +9,5 @@ mod exercise;
 mod replay;
 
 pub use exercise::{
-    BUILTIN, Label, REPLAY_ABOUT, REPLAY_EXAMPLE, judge_alone, label_of_folder, labelled_folders,
+    BUILTIN, LABELLED_FOLDERS, Label, REPLAY_ABOUT, REPLAY_EXAMPLE, judge_alone, label_of_folder,
 };

@@ -104,21 +104,17 @@ pub fn replay(rows: &Rows, output: &[u8]) -> Result<(), Finding> {
     let Err(rejection) = play(rows, output, Reading::AsStated) else { return Ok(()) };
     // A misreading is named only when the whole answer is right under it.
     let (cause, misreading) = if play(rows, output, Reading::RowsFromTop).is_ok() {
-        (
-            "rows-from-top",
-            both!(
-                "Rows are counted from the top, but row 0 is the bottom row.",
-                "As linhas foram contadas de cima, mas a linha 0 é a de baixo."
-            ),
-        )
+        let message = both!(
+            "Rows are counted from the top, but row 0 is the bottom row.",
+            "As linhas foram contadas de cima, mas a linha 0 é a de baixo."
+        );
+        ("rows-from-top", message)
     } else if play(rows, output, Reading::ColumnFirst).is_ok() {
-        (
-            "column-first",
-            both!(
-                "Moves are printed as `col row`, but the row comes first.",
-                "As jogadas saem como `coluna linha`, mas a linha vem primeiro."
-            ),
-        )
+        let message = both!(
+            "Moves are printed as `col row`, but the row comes first.",
+            "As jogadas saem como `coluna linha`, mas a linha vem primeiro."
+        );
+        ("column-first", message)
     } else {
         return Err(rejection);
     };
@@ -146,11 +142,8 @@ fn play(rows: &Rows, output: &[u8], reading: Reading) -> Result<(), Finding> {
                 "The answer ends after move {number}, but blocks are left on the board.",
                 "A resposta termina após a jogada {number}, mas ainda há blocos no tabuleiro."
             );
-            return reject(
-                "blocks-left",
-                message,
-                vec![drawn(both!("what is left", "o que sobrou"), &board)],
-            );
+            let left = drawn(both!("what is left", "o que sobrou"), &board);
+            return reject("blocks-left", message, vec![left]);
         };
         number += 1;
         let Some(&[first, second]) = numbers(line).as_deref() else {
@@ -172,11 +165,8 @@ fn play(rows: &Rows, output: &[u8], reading: Reading) -> Result<(), Finding> {
                 "tabuleiro antes da jogada (linha 0 embaixo)"
             );
             drawings.insert(0, drawn(title, &board));
-            reject(
-                cause,
-                both!("Move {number} ({first} {second})", "A jogada {number} ({first} {second})").then(why),
-                drawings,
-            )
+            let subject = both!("Move {number} ({first} {second})", "A jogada {number} ({first} {second})");
+            reject(cause, subject.then(why), drawings)
         };
         if !(0..height as i128).contains(&row) || !(0..width as i128).contains(&column) {
             let why = both!(
@@ -187,11 +177,8 @@ fn play(rows: &Rows, output: &[u8], reading: Reading) -> Result<(), Finding> {
         }
         let group = board.group((row as usize, column as usize));
         if group.is_empty() {
-            return reject_move(
-                "empty-cell",
-                both!("names an empty cell.", "aponta uma casa vazia."),
-                Vec::new(),
-            );
+            let why = both!("names an empty cell.", "aponta uma casa vazia.");
+            return reject_move("empty-cell", why, Vec::new());
         }
         if group.len() == 1 {
             let why = both!(
@@ -212,11 +199,8 @@ fn play(rows: &Rows, output: &[u8], reading: Reading) -> Result<(), Finding> {
                 "is legal, but the board printed after it is wrong.",
                 "é válida, mas o tabuleiro impresso depois dela está errado."
             );
-            return reject_move(
-                "wrong-board",
-                why,
-                vec![drawn(both!("expected board", "tabuleiro esperado"), &after), printed],
-            );
+            let expected = drawn(both!("expected board", "tabuleiro esperado"), &after);
+            return reject_move("wrong-board", why, vec![expected, printed]);
         }
         board = after;
     }

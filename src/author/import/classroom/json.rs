@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow};
 use serde_json::Value;
 
-use super::step::Step;
+use super::reading::Step;
 use crate::draft::Draft;
 use crate::import::source::Source;
 
@@ -16,9 +16,8 @@ pub fn read(source: &Source, path: &Path, draft: &mut Draft) -> Result<Vec<Step>
     let text = source.read_text(path, JSON_MIB)?;
     let whole: Value = serde_json::from_str(&text)
         .map_err(|error| anyhow!("{}: line {}: {error}; mend the JSON", path.display(), error.line()))?;
-    let tests = whole["tests"]
-        .as_array()
-        .with_context(|| format!("{}: line 1: it should hold a list named \"tests\"", path.display()))?;
+    let no_tests = || format!("{}: line 1: it should hold a list named \"tests\"", path.display());
+    let tests = whole["tests"].as_array().with_context(no_tests)?;
     let mut run_lines = text.match_indices("\"run\"").map(|(at, _)| text[..at].matches('\n').count() + 1);
     let mut steps = Vec::new();
     for test in tests {
@@ -30,46 +29,26 @@ pub fn read(source: &Source, path: &Path, draft: &mut Draft) -> Result<Vec<Step>
         };
         let number_of =
             |key| text_of(key).trim().parse().ok().filter(|number: &f64| *number > 0.0 && number.is_finite());
-        for key in test
-            .as_object()
-            .into_iter()
-            .flat_map(|test| test.keys())
-            .filter(|key| !KEYS.contains(&key.as_str()))
-        {
+        let keys = test.as_object().into_iter().flat_map(|test| test.keys());
+        for key in keys.filter(|key| !KEYS.contains(&key.as_str())) {
             let remark = format!("`{key}` is no key of Classroom's, so it is left out");
             if !draft.has_noted(&remark) {
-                draft.note(path, Some(line), remark);
+                draft.note_at(path, line, remark);
             }
         }
-        for key in ["points", "timeout"]
-            .into_iter()
-            .filter(|key| number_of(*key).is_none() && !matches!(text_of(key).trim(), "" | "0"))
-        {
-            draft.note(path, Some(line), format!("`{key}` is no positive number, so it is left out"));
+        for key in ["points", "timeout"] {
+            if number_of(key).is_none() && !matches!(text_of(key).trim(), "" | "0") {
+                draft.note_at(path, line, format!("`{key}` is no positive number, so it is left out"));
+            }
         }
         if text_of("run").trim().is_empty() {
-            draft.note(
-                path,
-                Some(line),
-                format!("the test `{}` is left out, since it has nothing to run", text_of("name")),
-            );
+            let what = format!("the test `{}` is left out, since it has nothing to run", text_of("name"));
+            draft.note_at(path, line, what);
             continue;
         }
-        let [name, setup, run, input, output, comparison] =
-            ["name", "setup", "run", "input", "output", "comparison"].map(text_of);
+        let texts = ["name", "setup", "run", "input", "output", "comparison"].map(text_of);
         let (minutes, points) = (number_of("timeout").unwrap_or(1.0), number_of("points").unwrap_or(0.0));
-        steps.push(Step {
-            line,
-            name,
-            setup,
-            run,
-            input,
-            output,
-            comparison,
-            minutes,
-            points,
-            stops_the_job: false,
-        });
+        steps.push(Step::test(line, texts, minutes, points));
     }
     Ok(steps)
 }

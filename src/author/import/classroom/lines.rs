@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Regex, regex};
 
-use super::step::Step;
+use super::reading::Step;
 use crate::draft::Draft;
 use base::{paths, shell, text};
 
@@ -28,7 +28,7 @@ impl Earlier {
         let [setup, run] = [&step.setup, &step.run].map(|line| without_installs(line, path, step, draft));
         let outsider = [&setup, &run].into_iter().find_map(|line| tool_among(line, NEED_THE_OUTSIDE));
         if let Some(tool) = &outsider {
-            draft.note(path, Some(step.line), format!("`{tool}` may need the network or root, and then fails for every student; grade a right solution first"));
+            draft.note_at(path, step.line, format!("`{tool}` may need the network or root, and then fails for every student; grade a right solution first"));
         }
         if step.run.is_empty() {
             let in_bash = format!("bash -ec {}", text::shell_word(&setup));
@@ -52,11 +52,10 @@ impl Earlier {
     }
 
     fn note_leftovers(&mut self, run: &str, path: &Path, step: &Step, draft: &mut Draft) {
-        static REDIRECTION: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r">\s*([\w.][\w./-]*)").expect("a fixed pattern"));
-        let own: Vec<_> = REDIRECTION.captures_iter(run).map(|found| found[1].to_owned()).collect();
+        let redirection = regex!(r">\s*([\w.][\w./-]*)");
+        let own: Vec<_> = redirection.captures_iter(run).map(|found| found[1].to_owned()).collect();
         for file in self.outputs.iter().filter(|file| run.contains(file.as_str()) && !own.contains(file)) {
-            draft.note(path, Some(step.line), format!("this test uses {file}, which an earlier one writes; here each starts afresh, so add that command to its `shell`"));
+            draft.note_at(path, step.line, format!("this test uses {file}, which an earlier one writes; here each starts afresh, so add that command to its `shell`"));
         }
         self.outputs.extend(own);
     }
@@ -69,17 +68,14 @@ fn tool_among(line: &str, tools: &str) -> Option<String> {
 
 /// Of `gcc a.c && ./a.out`, up to the last command that may leave a program behind.
 fn building_part(run: &str) -> String {
-    static JOINT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"&&|;|\n|$").expect("a fixed pattern"));
     let builds = |command: &str| {
         let runs_tests =
             command.trim_start().starts_with("make") && (command.contains("test") || command.contains("run"));
-        !runs_tests
-            && (tool_among(command, BUILDERS).is_some()
-                || command.contains("build")
-                || command.contains("compile"))
+        let says_so = command.contains("build") || command.contains("compile");
+        !runs_tests && (tool_among(command, BUILDERS).is_some() || says_so)
     };
     let (mut start, mut end) = (0, 0);
-    for joint in JOINT.find_iter(run) {
+    for joint in regex!(r"&&|;|\n|$").find_iter(run) {
         if builds(&run[start..joint.start()]) {
             end = joint.start();
         }
@@ -109,7 +105,7 @@ fn without_installs(line: &str, path: &Path, step: &Step, draft: &mut Draft) -> 
     for found in INSTALL.captures_iter(&line) {
         let command = found["command"].trim();
         if !draft.has_noted(&format!("`{command}`")) {
-            draft.note(path, Some(step.line), format!("`{command}` is left out, since runs have no network; install that on the machine that grades"));
+            draft.note_at(path, step.line, format!("`{command}` is left out, since runs have no network; install that on the machine that grades"));
         }
     }
     let line = INSTALL.replace_all(&line, "${before}true ").trim().to_owned();

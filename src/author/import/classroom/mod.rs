@@ -4,7 +4,6 @@ mod json;
 mod lines;
 mod reading;
 mod repository;
-mod step;
 mod template;
 mod workflow;
 

@@ -5,8 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::lines::Earlier;
-use super::reading::{self, repository_of};
-use super::step::Step;
+use super::reading::{self, Step, repository_of};
 use super::template;
 use crate::draft::{Draft, NewCase};
 use crate::import::patterns::{self, Dialect};
@@ -35,22 +34,12 @@ pub fn import(source: &Source, path: &Path) -> Result<Draft> {
             draft.add_case(&(draft.cases.len() + 1).to_string(), case);
         }
     }
-    ensure!(
-        !draft.cases.is_empty(),
-        "{} holds no test that can be carried over{}",
-        path.display(),
-        draft.notes.iter().map(|note| format!("\n{note}")).collect::<String>()
-    );
-    let lines = steps.iter().flat_map(|step| [&step.setup, &step.run]);
-    let words: Vec<_> = lines
-        .flat_map(|line| shell::commands(line))
-        .flatten()
-        .filter_map(|word| paths::contained(&word))
-        .collect();
-    let sources = template::sources(&words);
-    if !sources.is_empty() {
-        draft.keys.set("sources", sources);
-    }
+    let notes: String = draft.notes.iter().map(|note| format!("\n{note}")).collect();
+    ensure!(!draft.cases.is_empty(), "{} holds no test that can be carried over{notes}", path.display());
+    let commands =
+        steps.iter().flat_map(|step| [&step.setup, &step.run]).flat_map(|line| shell::commands(line));
+    let words: Vec<_> = commands.flatten().filter_map(|word| paths::contained(&word)).collect();
+    draft.keys.set_unless_empty("sources", template::sources(&words));
     if let Some(repository) = &repository {
         template::add_files(source, repository, &words, &mut draft)?;
     }
@@ -77,11 +66,8 @@ fn case_of(step: &Step, path: &Path, draft: &mut Draft) -> Option<NewCase> {
         "regex" => match patterns::rewrite(&step.output, Dialect::JavaScript, false) {
             Ok(pattern) => ("regex", pattern),
             Err(cause) => {
-                draft.note(
-                    path,
-                    Some(step.line),
-                    format!("the test `{}` and its points are left out, for its pattern: {cause}", step.name),
-                );
+                let what = format!("the test `{}` and its points are left out, for its pattern", step.name);
+                draft.note_at(path, step.line, format!("{what}: {cause}"));
                 return None;
             }
         },

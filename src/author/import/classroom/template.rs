@@ -4,6 +4,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use crate::draft::Draft;
 use crate::import::source::{Source, is_source};
@@ -40,13 +41,7 @@ fn names_source(word: &str) -> bool {
 pub fn sources(named: &[String]) -> Vec<String> {
     let is_students =
         |word: &&String| names_source(word) && !word.ends_with(".sh") && !is_teachers(word, named);
-    let mut sources = Vec::new();
-    for name in named.iter().filter(is_students) {
-        if !sources.contains(name) {
-            sources.push(name.clone());
-        }
-    }
-    sources
+    named.iter().filter(is_students).unique().cloned().collect()
 }
 
 pub fn add_files(source: &Source, repository: &Path, named: &[String], draft: &mut Draft) -> Result<()> {
@@ -63,18 +58,12 @@ pub fn add_files(source: &Source, repository: &Path, named: &[String], draft: &m
     }
     if !provided.is_empty() {
         let provided = text::listed(provided);
-        draft.note(repository, None, format!("taken for your tests, and laid over each hand-in: {provided}; move to {STARTER_FOLDER}/ any that students write, and from there any that they must not change"));
+        draft.note(repository, format!("taken for your tests, and laid over each hand-in: {provided}; move to {STARTER_FOLDER}/ any that students write, and from there any that they must not change"));
     }
-    for absent in
-        named.iter().filter(|word| names_source(word) && is_teachers(word, named) && !all.contains(word))
-    {
-        draft.note(
-            repository,
-            None,
-            format!(
-                "the tests name {absent}, which is not here; unless students write it, put it in provided/"
-            ),
-        );
+    let of_teachers = named.iter().filter(|word| names_source(word) && is_teachers(word, named));
+    for absent in of_teachers.filter(|word| !all.contains(word)) {
+        let mend = "unless students write it, put it in provided/";
+        draft.note(repository, format!("the tests name {absent}, which is not here; {mend}"));
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::step::Step;
+use super::reading::Step;
 use crate::draft::Draft;
 use crate::import::source::Source;
 use crate::import::tree::Node;
@@ -31,11 +31,8 @@ pub fn read(source: &Source, path: &Path, draft: &mut Draft) -> Result<Vec<Step>
                 runners.text.split(',').any(|id| id.trim().eq_ignore_ascii_case(&step["id"].text))
             };
             if is_grader(step) && runners.is_some_and(|runners| !is_reported(runners)) {
-                draft.note(
-                    path,
-                    Some(step.line),
-                    "the reporter's `runners` does not list this test, so it earns nothing, as there",
-                );
+                let what = "the reporter's `runners` does not list this test, so it earns nothing, as there";
+                draft.note_at(path, step.line, what);
                 own.points = 0.0;
             }
             steps.push(own);
@@ -46,7 +43,7 @@ pub fn read(source: &Source, path: &Path, draft: &mut Draft) -> Result<Vec<Step>
 
 fn note_left_out(node: &Node, what: &str, keys: &[&str], path: &Path, draft: &mut Draft) {
     for key in keys.iter().map(|key| &node[*key]).filter(|key| !key.is_empty()) {
-        draft.note(path, Some(key.line), format!("the {what}'s `{}` is not carried over", key.name));
+        draft.note_at(path, key.line, format!("the {what}'s `{}` is not carried over", key.name));
     }
 }
 
@@ -61,23 +58,18 @@ fn step_of(step: &Node, path: &Path, draft: &mut Draft) -> Option<Step> {
         }
         _ if action == "actions/checkout" && step["with"]["repository"].is_empty() => return None,
         Some("python-grader") => {
-            draft.note(path, Some(step.line), "the Python grader and its points are left out; a [[suite]] with framework = \"pytest\" and a `reference` does its job");
+            draft.note_at(path, step.line, "the Python grader and its points are left out; a [[suite]] with framework = \"pytest\" and a `reference` does its job");
             return None;
         }
         _ => {
-            draft.note(path, Some(step.line), format!("the action {action} is not carried over; install what it sets up on the machine that grades"));
+            draft.note_at(path, step.line, format!("the action {action} is not carried over; install what it sets up on the machine that grades"));
             return None;
         }
     };
     if [&own.setup, &own.run, &own.input, &own.output].iter().any(|text| text.contains("${{")) {
-        draft.note(
-            path,
-            Some(step.line),
-            format!(
-                "the step `{}` is left out, since only GitHub can fill in its ${{{{ }}}}",
-                text::brief(&step["name"].text, 60)
-            ),
-        );
+        let name = text::brief(&step["name"].text, 60);
+        let what = format!("the step `{name}` is left out, since only GitHub can fill in its ${{{{ }}}}");
+        draft.note_at(path, step.line, what);
         return None;
     }
     Some(own)
@@ -85,21 +77,9 @@ fn step_of(step: &Node, path: &Path, draft: &mut Draft) -> Option<Step> {
 
 /// Actions trim each of their inputs.
 fn test_of(step: &Node) -> Step {
-    let (with, text_of) = (&step["with"], |key: &str| step["with"][key].text.trim().to_owned());
-    let [name, setup, run, input, output, comparison] =
-        ["test-name", "setup-command", "command", "input", "expected-output", "comparison-method"]
-            .map(text_of);
+    let with = &step["with"];
+    let keys = ["test-name", "setup-command", "command", "input", "expected-output", "comparison-method"];
     let minutes = with["timeout"].positive_number().unwrap_or(10.0);
-    Step {
-        line: step.line,
-        name,
-        setup,
-        run,
-        input,
-        output,
-        comparison,
-        minutes,
-        points: with["max-score"].number().unwrap_or(0.0).trunc(),
-        stops_the_job: false,
-    }
+    let points = with["max-score"].number().unwrap_or(0.0).trunc();
+    Step::test(step.line, keys.map(|key| with[key].text.trim().into()), minutes, points)
 }

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use super::data::{self, Judging};
+use super::data::{self, Reader};
 use super::{programs, scoring};
 use crate::draft::Draft;
-use crate::import::source::{Source, folder_name};
+use crate::import::source::{Source, folder_name, listing};
 use crate::import::tree::Node;
 use crate::import::yaml;
 use base::files;
@@ -34,27 +34,22 @@ pub fn import(source: &Source, package: &Path) -> Result<Draft> {
     let kind = [problem["validation"].words(), problem["type"].words()].concat();
     let is = |word: &str| kind.iter().any(|own| own == word);
     let line = problem["type"].line.max(problem["validation"].line);
+    let (place, is_interactive) = (format!("{}: line {line}", path.display()), is("interactive"));
     if let Some(word) = ["multi-pass", "submit-answer"].into_iter().find(|word| is(word)) {
-        bail!("{}: line {line}: {word} problems cannot be imported", path.display());
+        bail!("{place}: {word} problems cannot be imported");
     }
     let mut draft = source.draft(&folder_name(package))?;
     programs::add_examples(source, package, &mut draft)?;
     set_limits(source, package, &problem, &mut draft);
     let has_own_validator =
-        programs::add_output_validator(source, package, is("custom"), is("interactive"), &mut draft)?;
-    ensure!(
-        has_own_validator || !is("interactive"),
-        "{}: line {line}: an interactive problem needs an output validator, and it has none",
-        path.display()
-    );
+        programs::add_output_validator(source, package, is("custom"), is_interactive, &mut draft)?;
+    let can_be_judged = has_own_validator || !is_interactive;
+    ensure!(can_be_judged, "{place}: an interactive problem needs an output validator, and it has none");
     programs::add_input_validator(source, package, &mut draft)?;
     programs::add_included(source, package, &mut draft)?;
-    let judging = Judging {
-        has_own_validator,
-        is_interactive: is("interactive"),
-        flags: problem["validator_flags"].words(),
-    };
-    let root = data::add_cases(source, &package.join("data"), &judging, &mut draft)?;
+    let flags = problem["validator_flags"].words();
+    let mut reader = Reader { source, draft: &mut draft, has_own_validator, is_interactive, flags };
+    let root = reader.add_group(&package.join("data"), String::new(), &Node::default())?;
     ensure!(
         !draft.cases.is_empty(),
         "{} holds no NAME.in under data/sample or data/secret; generate its test data first",
@@ -63,7 +58,7 @@ pub fn import(source: &Source, package: &Path) -> Result<Draft> {
     draft.set_pattern("samples", "sample/");
     draft.set_pattern("hidden", "secret/");
     if is("scoring") && has_own_validator {
-        draft.note(&path, Some(line), "a score that the output validator writes is not carried over; each case that it accepts earns all of its points");
+        draft.note_at(&path, line, "a score that the output validator writes is not carried over; each case that it accepts earns all of its points");
     }
     let is_legacy = matches!(problem["problem_format_version"].text.as_str(), "" | "legacy" | "legacy-icpc");
     scoring::set_groups(&root, is("scoring"), is_legacy, &mut draft);
@@ -80,16 +75,11 @@ fn set_limits(source: &Source, package: &Path, problem: &Node, draft: &mut Draft
         Some(line.strip_prefix("timelimit")?.trim_matches([' ', '=', '\'', '"']).to_owned())
     });
     let stated = [Some(limits["time_limit"].text.clone()), Some(text_of(".timelimit")), of_domjudge];
-    let seconds = stated
-        .iter()
-        .flatten()
-        .find_map(|seconds| seconds.trim().parse().ok().filter(|seconds: &f64| *seconds > 0.0));
+    let positive = |text: &String| text.trim().parse().ok().filter(|seconds: &f64| *seconds > 0.0);
+    let seconds = stated.iter().flatten().find_map(positive);
     if seconds.is_none() {
-        draft.note(
-            &package.join("problem.yaml"),
-            None,
-            format!("the package states no time limit, so it is {DEFAULT_SECONDS} s"),
-        );
+        let what = format!("the package states no time limit, so it is {DEFAULT_SECONDS} s");
+        draft.note(&package.join("problem.yaml"), what);
     }
     let memory = format!("{}MiB", limits["memory"].number().unwrap_or(DEFAULT_MIB));
     draft.keys.set("time_limit", format!("{}s", seconds.unwrap_or(DEFAULT_SECONDS)));
@@ -100,13 +90,10 @@ fn set_limits(source: &Source, package: &Path, problem: &Node, draft: &mut Draft
 
 /// In English if there is one, and in Markdown before LaTeX.
 fn add_statement(source: &Source, package: &Path, draft: &mut Draft) -> Result<()> {
-    let all = ["statement", "problem_statement"]
-        .iter()
-        .flat_map(|folder| files::children(&package.join(folder)).unwrap_or_default());
+    let all = listing(&package.join("statement")).chain(listing(&package.join("problem_statement")));
     let texts = all.filter(|path| {
-        files::name_of(path).starts_with("problem.")
-            && matches!(&*files::extension_of(path), "md" | "tex")
-            && source.holds(path)
+        let is_text = matches!(&*files::extension_of(path), "md" | "tex");
+        files::name_of(path).starts_with("problem.") && is_text && source.holds(path)
     });
     match texts.min_by_key(|path| (!files::name_of(path).contains(".en."), files::extension_of(path))) {
         Some(path) => source.copy(&path, &format!("statement.{}", files::extension_of(&path)), draft),

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 
 use crate::draft::Draft;
-use crate::import::source::Source;
+use crate::import::source::{Source, listing};
 use base::files;
 use engine::course::{RIGHT_FOLDER, WRONG_FOLDER};
 use engine::handin::{self, Scope};
@@ -22,7 +22,7 @@ const WRONG_LABELS: [&str; 6] = [
 ];
 
 fn children(source: &Source, folder: &Path) -> Vec<PathBuf> {
-    files::children(folder).unwrap_or_default().into_iter().filter(|child| source.holds(child)).collect()
+    listing(folder).filter(|child| source.holds(child)).collect()
 }
 
 /// Copies a file or a folder under `into`, and returns its new path.
@@ -53,43 +53,30 @@ pub fn add_output_validator(
     let validator = match &children(source, &older)[..] {
         _ if source.holds(&newer) => newer,
         _ if !is_custom && !is_interactive => return Ok(false),
-        listed => {
-            ensure!(
-                listed.len() == 1,
-                "{} holds {} output validators, and an exercise takes one",
-                older.display(),
-                listed.len()
-            );
-            listed[0].clone()
-        }
+        [only] => only.clone(),
+        all => bail!("{} holds {} output validators, and an exercise takes one", older.display(), all.len()),
     };
     let key = if is_interactive { "interactor" } else { "checker" };
     let place = copy(source, &validator, key, draft)?;
     draft.keys.set(key, place);
     draft.keys.set("checker_protocol", "kattis");
     if validator.join("build").exists() {
-        draft.note(
-            &validator.join("build"),
-            None,
-            "this script is not run; the validator is built as any program in its language",
-        );
+        let what = "this script is not run; the validator is built as any program in its language";
+        draft.note(&validator.join("build"), what);
     }
     Ok(true)
 }
 
 pub fn add_input_validator(source: &Source, package: &Path, draft: &mut Draft) -> Result<()> {
-    let all = ["input_validators", "input_format_validators"]
-        .iter()
-        .flat_map(|folder| children(source, &package.join(folder)));
-    for validator in all.filter(|path| !Languages::shipped().is_header(&files::name_of(path))) {
+    let all = ["input_validators", "input_format_validators"].map(|own| children(source, &package.join(own)));
+    for validator in
+        all.into_iter().flatten().filter(|path| !Languages::shipped().is_header(&files::name_of(path)))
+    {
         if language_of(&validator).is_none() {
-            draft.note(
-                &validator,
-                None,
-                "this input validator is left out, since it is in no language that can be run here",
-            );
+            let what = "this input validator is left out, since it is in no language that can be run here";
+            draft.note(&validator, what);
         } else if draft.has_file("validator") {
-            draft.note(&validator, None, "this input validator is left out, since an exercise takes one");
+            draft.note(&validator, "this input validator is left out, since an exercise takes one");
         } else {
             let place = copy(source, &validator, "validator", draft)?;
             draft.keys.set("validator", place);
@@ -103,14 +90,12 @@ pub fn add_included(source: &Source, package: &Path, draft: &mut Draft) -> Resul
     for folder in children(source, &package.join("include")).iter().filter(|folder| folder.is_dir()) {
         for file in source.files(folder, "provided", draft)? {
             if draft.has_file(&file.name) {
-                draft.note(
-                    folder,
-                    None,
-                    format!("its {} is left out, since another language has a file of that name", file.name),
-                );
-                continue;
+                let what =
+                    format!("its {} is left out, since another language has a file of that name", file.name);
+                draft.note(folder, what);
+            } else {
+                draft.add_file(file);
             }
-            draft.add_file(file);
         }
     }
     Ok(())
@@ -128,17 +113,20 @@ pub fn add_examples(source: &Source, package: &Path, draft: &mut Draft) -> Resul
                 }
                 // A folder for each keeps its file's name, which Java needs.
                 Some((_, true)) if WRONG_LABELS.contains(&label.as_str()) => {
-                    let own_folder = format!("{WRONG_FOLDER}/{label}-{}", files::name_of(&path).replace('.', "-"));
+                    let own_folder =
+                        format!("{WRONG_FOLDER}/{label}-{}", files::name_of(&path).replace('.', "-"));
                     copy(source, &path, &own_folder, draft)?;
                 }
                 Some((_, true)) => {
-                    draft.note(&path, None, "this example is left out, since its folder promises no verdict")
+                    draft.note(&path, "this example is left out, since its folder promises no verdict")
                 }
-                _ => draft.note(
-                    &path,
-                    None,
-                    "this example is left out; only those in C, C++, Java, Python 3, Racket and Rust are copied",
-                ),
+                _ => {
+                    let languages = "C, C++, Java, Python 3, Racket and Rust";
+                    draft.note(
+                        &path,
+                        format!("this example is left out; only those in {languages} are copied"),
+                    );
+                }
             }
         }
     }

@@ -17,25 +17,19 @@ struct Part<'a> {
 impl<'a> Part<'a> {
     /// Of the cases that lie in the group's own folder, if there are any. `each` is what one is worth.
     fn of_own_cases(group: &'a Group, each: f64) -> Option<Self> {
-        (group.cases > 0).then_some(Self {
-            group,
-            points: each * group.cases as f64,
-            is_all_or_nothing: false,
-        })
+        let points = each * group.cases as f64;
+        (group.cases > 0).then_some(Self { group, points, is_all_or_nothing: false })
     }
 }
 
 pub fn set_groups(root: &Group, is_scored: bool, is_legacy: bool, draft: &mut Draft) {
     // Drafts of the newer format still have the older keys.
     let is_legacy = is_legacy || has_key(root, &["accept_score", "grader_flags"]);
+    let share_of = |top: &Group| if top.label == "sample" { 0.0 } else { DEFAULT_MAX_SCORE };
     let parts = match (is_scored, is_legacy) {
         (false, _) => Vec::new(),
         (true, true) => legacy_parts(root, draft),
-        (true, false) => root
-            .groups
-            .iter()
-            .flat_map(|top| parts(top, if top.label == "sample" { 0.0 } else { DEFAULT_MAX_SCORE }, draft))
-            .collect(),
+        (true, false) => root.groups.iter().flat_map(|top| parts(top, share_of(top), draft)).collect(),
     };
     let total: f64 = parts.iter().map(|part| part.points).sum();
     if total == 0.0 {
@@ -44,19 +38,15 @@ pub fn set_groups(root: &Group, is_scored: bool, is_legacy: bool, draft: &mut Dr
     }
     draft.keys.set("points", total);
     for Part { group, points, is_all_or_nothing } in parts {
-        let (name, prefix) = if group.label.is_empty() {
-            (ONLY_GROUP, String::new())
-        } else {
-            (&*group.label, format!("{}/", group.label))
+        let (name, prefix) = match &*group.label {
+            "" => (ONLY_GROUP, String::new()),
+            label => (label, format!("{label}/")),
         };
-        let mut keys = Keys::default()
-            .with("name", name)
-            .with("cases", vec![format!("{}*", draft.case_prefix(&prefix))])
-            .with("weight", points);
+        let mut scoring = Keys::of("weight", points);
         if is_all_or_nothing {
-            keys.set("scoring", "all-or-nothing");
+            scoring.set("scoring", "all-or-nothing");
         }
-        draft.text += &keys.as_table("group");
+        draft.add_group(name, &format!("{}*", draft.case_prefix(&prefix)), scoring);
     }
 }
 
@@ -67,10 +57,8 @@ fn has_key(group: &Group, keys: &[&str]) -> bool {
 fn legacy_parts<'a>(group: &'a Group, draft: &mut Draft) -> Vec<Part<'a>> {
     let (settings, flags) = (&group.settings, group.settings["grader_flags"].words());
     let has = |wanted: &str| flags.iter().any(|flag| flag == wanted);
-    let aggregation = flags
-        .iter()
-        .rfind(|flag| matches!(flag.as_str(), "sum" | "avg" | "min" | "max"))
-        .map_or("sum", String::as_str);
+    let aggregation = flags.iter().rfind(|flag| matches!(flag.as_str(), "sum" | "avg" | "min" | "max"));
+    let aggregation = aggregation.map_or("sum", String::as_str);
     let each = settings["accept_score"].number().unwrap_or(1.0);
     let mut children: Vec<Vec<Part>> = group.groups.iter().map(|inner| legacy_parts(inner, draft)).collect();
     let ignores_sample = group.label.is_empty() && has("ignore_sample");
@@ -82,45 +70,29 @@ fn legacy_parts<'a>(group: &'a Group, draft: &mut Draft) -> Vec<Part<'a>> {
     let totals =
         children.iter().filter(is_counted).map(|parts| parts.iter().map(|part| part.points).sum::<f64>());
     let scores: Vec<_> = totals.chain(std::iter::repeat_n(each, group.cases)).collect();
-    let mut note = |key: &str, what: &str| {
-        draft.note(&group.path, Some(group.own[key].line).filter(|line| *line > 0), what)
-    };
-    if settings["grading"].text == "custom"
-        || aggregation == "max"
-        || settings["reject_score"].text.parse().is_ok_and(|score: f64| score != 0.0)
-    {
-        note(
-            "grader_flags",
-            "a custom grader, `max` and `reject_score` are not carried over; the points are added up",
-        );
+    let mut note = |key: &str, what: &str| draft.note_at(&group.path, group.own[key].line, what);
+    let scores_failures = settings["reject_score"].text.parse().is_ok_and(|score: f64| score != 0.0);
+    if settings["grading"].text == "custom" || aggregation == "max" || scores_failures {
+        let what = "a custom grader, `max` and `reject_score` are not carried over; the points are added up";
+        note("grader_flags", what);
     }
     if aggregation == "min" && scores.len() > 1 {
-        return vec![Part {
-            group,
-            points: scores.iter().copied().fold(f64::MAX, f64::min),
-            is_all_or_nothing: true,
-        }];
+        let points = scores.iter().copied().fold(f64::MAX, f64::min);
+        return vec![Part { group, points, is_all_or_nothing: true }];
     }
     let counts_some = scores.iter().filter(|score| **score > 0.0).count() > 1;
     if counts_some && settings["on_reject"].text != "continue" {
-        note(
-            "on_reject",
-            "Kattis stops at this group's first failure; here what comes after it still earns its points",
-        );
+        let what =
+            "Kattis stops at this group's first failure; here what comes after it still earns its points";
+        note("on_reject", what);
     } else if counts_some && !has("accept_if_any_accepted") && !has("always_accept") {
-        note(
-            "grader_flags",
-            "Kattis rejects a program that fails a part of this group; here the other parts still earn their points",
-        );
+        let theirs = "Kattis rejects a program that fails a part of this group";
+        note("grader_flags", &format!("{theirs}; here the other parts still earn their points"));
     }
     let own = Part::of_own_cases(group, each);
     let scale = if aggregation == "avg" { 1.0 / scores.len() as f64 } else { 1.0 };
-    children
-        .into_iter()
-        .flatten()
-        .chain(own)
-        .map(|part| Part { points: part.points * scale, ..part })
-        .collect()
+    let all = children.into_iter().flatten().chain(own);
+    all.map(|part| Part { points: part.points * scale, ..part }).collect()
 }
 
 fn stated_score(group: &Group) -> Option<f64> {
@@ -130,15 +102,12 @@ fn stated_score(group: &Group) -> Option<f64> {
 /// `share` is what it is worth unless it says so itself.
 fn parts<'a>(group: &'a Group, share: f64, draft: &mut Draft) -> Vec<Part<'a>> {
     let (own, points) = (&group.own, stated_score(group).unwrap_or(share));
-    for key in [&own["scoring"]["require_pass"], &own["max_score"]]
-        .into_iter()
-        .filter(|key| !key.is_empty() && key.number().is_none())
-    {
-        draft.note(&group.path, Some(key.line), format!("`{}` is not carried over", key.name));
+    let keys = [&own["scoring"]["require_pass"], &own["max_score"]];
+    for key in keys.into_iter().filter(|key| !key.is_empty() && key.number().is_none()) {
+        draft.note_at(&group.path, key.line, format!("`{}` is not carried over", key.name));
     }
-    let stated = [&own["score_aggregation"].text, &own["scoring"]["aggregation"].text]
-        .into_iter()
-        .find(|word| !word.is_empty());
+    let stated = [&own["score_aggregation"].text, &own["scoring"]["aggregation"].text];
+    let stated = stated.into_iter().find(|word| !word.is_empty());
     if stated.map_or(group.label.contains('/'), |word| word != "sum") {
         return vec![Part { group, points, is_all_or_nothing: true }];
     }

@@ -34,12 +34,8 @@ pub fn activity_of(path: &Path) -> PathBuf {
 }
 
 pub fn import(source: &Source, path: &Path) -> Result<Vec<Draft>> {
-    let read = file::read(&source.read_text(path, CASES_MIB)?);
-    ensure!(
-        !read.cases.is_empty(),
-        "{} holds no case; each starts with a line such as `Case = first`",
-        path.display()
-    );
+    let (read, shown) = (file::read(&source.read_text(path, CASES_MIB)?), path.display());
+    ensure!(!read.cases.is_empty(), "{shown} holds no case; each starts with a line such as `Case = first`");
     let prefix = text::slug(files::stem_of(path).trim_end_matches("evaluate").trim_end_matches("vpl_"));
     let label = if prefix.is_empty() { folder_name(&activity_of(path)) } else { prefix.clone() };
     let mut variations: BTreeSet<_> = read.cases.iter().map(|case| case.variation.as_str()).collect();
@@ -50,12 +46,9 @@ pub fn import(source: &Source, path: &Path) -> Result<Vec<Draft>> {
     let mut drafts = Vec::new();
     for variation in &variations {
         let mut draft = source.draft(&format!("{label} {variation}"))?;
-        read.remarks.iter().for_each(|remark| draft.note(path, Some(remark.line), &remark.text));
-        let own: Vec<_> = read
-            .cases
-            .iter()
-            .filter(|case| case.variation.is_empty() || case.variation == *variation)
-            .collect();
+        read.remarks.iter().for_each(|remark| draft.note_at(path, remark.line, &remark.text));
+        let own: Vec<_> =
+            read.cases.iter().filter(|case| ["", variation].contains(&&*case.variation)).collect();
         if prefix.is_empty() {
             add_files(source, path, &mut draft)?;
         }
@@ -66,8 +59,7 @@ pub fn import(source: &Source, path: &Path) -> Result<Vec<Draft>> {
         }
         ensure!(
             !draft.cases.is_empty(),
-            "no case of {} can be carried over: {}",
-            path.display(),
+            "no case of {shown} can be carried over: {}",
             draft.notes.join("; ")
         );
         draft.keys.set("points", 10);
@@ -95,11 +87,9 @@ fn add_files(source: &Source, path: &Path, draft: &mut Draft) -> Result<()> {
     for child in files::children(folder)?.into_iter().filter(|child| child.is_file() && source.holds(child)) {
         let name = files::name_of(&child);
         if name.starts_with("vpl_") || name == "pre_vpl_run.sh" {
-            let has_effect = name.ends_with(".sh")
-                && name != "vpl_debug.sh"
-                && !source.read(&child)?.trim_ascii().is_empty();
-            if has_effect {
-                draft.note(&child, None, "this script is not carried over; if it builds or runs the program in a way of its own, set `build` and `run`");
+            let is_run = name.ends_with(".sh") && name != "vpl_debug.sh";
+            if is_run && !source.read(&child)?.trim_ascii().is_empty() {
+                draft.note(&child, "this script is not carried over; if it builds or runs the program in a way of its own, set `build` and `run`");
             }
         } else if files::extension_of(&name) == "md" {
             source.copy(&child, "statement.md", draft)?;
@@ -113,13 +103,11 @@ fn add_files(source: &Source, path: &Path, draft: &mut Draft) -> Result<()> {
     }
     if !unplaced.is_empty() {
         let names = text::listed(&unplaced);
-        draft.note(folder, None, format!("not copied, since each could be a `reference`, a starter file or one that is `provided`: {names}"));
+        draft.note(folder, format!("not copied, since each could be a `reference`, a starter file or one that is `provided`: {names}"));
     }
     if sources.is_empty() && unplaced.len() == 1 {
         sources = unplaced;
     }
-    if !sources.is_empty() {
-        draft.keys.set("sources", sources);
-    }
+    draft.keys.set_unless_empty("sources", sources);
     Ok(())
 }

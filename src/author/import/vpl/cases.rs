@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::file::{Value, VplCase};
 use crate::draft::{Draft, NewCase};
@@ -25,38 +26,26 @@ pub fn convert(source: &Source, path: &Path, case: &VplCase, draft: &mut Draft) 
     for output in &case.outputs {
         match answers_of(&output.text) {
             Ok(own) => answers.extend(own),
-            Err(cause) => draft.note(path, Some(output.line), format!("this pattern is left out: {cause}")),
+            Err(cause) => draft.note_at(path, output.line, format!("this pattern is left out: {cause}")),
         }
     }
-    let exit = case
-        .exit
-        .as_ref()
-        .map(|exit| leading_number(&exit.text) as i64)
-        .filter(|exit| (0..256).contains(exit));
+    let exit = case.exit.as_ref().map(|exit| leading_number(&exit.text) as i64);
+    let exit = exit.filter(|exit| (0..256).contains(exit));
     let (compare, expected) = match (answers.first(), exit) {
         (Some(first), _) => first.clone(),
         (None, Some(_)) => ("contains", String::new()),
         (None, None) => {
-            draft.note(
-                path,
-                Some(case.title.line),
-                "this case is left out, since it has no output that a program could give",
-            );
+            let what = "this case is left out, since it has no output that a program could give";
+            draft.note_at(path, case.title.line, what);
             return Ok(None);
         }
     };
     let is_whole_line = compare == "bytes" || expected.is_empty();
     let mut new = NewCase::new(case.input.clone(), if is_whole_line { expected } else { expected + "\n" });
-    let description: Vec<_> = [&case.title.text, &case.fail_message.text]
-        .into_iter()
-        .filter(|text| !text.is_empty())
-        .cloned()
-        .collect();
-    if !description.is_empty() {
-        new.keys.set("description", description.join(": "));
-    }
+    let description = [&case.title.text, &case.fail_message.text];
+    new.keys.set_unless_empty("description", description.iter().filter(|text| !text.is_empty()).join(": "));
     if !case.fail_message.text.is_empty() && !draft.has_noted("fail message") {
-        draft.note(path, Some(case.fail_message.line), "a fail message is shown beside the case's input and output, and not in their place; to keep those from students, set `hidden`");
+        draft.note_at(path, case.fail_message.line, "a fail message is shown beside the case's input and output, and not in their place; to keep those from students, set `hidden`");
     }
     if !set_command(source, path, case, &mut new, draft)? {
         return Ok(None);
@@ -67,12 +56,12 @@ pub fn convert(source: &Source, path: &Path, case: &VplCase, draft: &mut Draft) 
         set_deduction(path, reduction, &mut new, draft);
     }
     for (other, output) in answers.iter().skip(1) {
-        let keys = if *other == compare { Keys::default() } else { Keys::default().with("compare", *other) };
+        let keys = if *other == compare { Keys::default() } else { Keys::of("compare", *other) };
         new.text += &keys.with("output", output.as_str()).as_table("alternative");
     }
     if let Some((status, written)) = exit.zip(case.exit.as_ref()).filter(|_| !answers.is_empty()) {
-        new.text += &Keys::default().with("exit", status).as_table("alternative");
-        draft.note(path, Some(written.line), "as in VPL, either the output or this exit code passes the case; to ask for both, make the alternative's `exit` the case's own");
+        new.text += &Keys::of("exit", status).as_table("alternative");
+        draft.note_at(path, written.line, "as in VPL, either the output or this exit code passes the case; to ask for both, make the alternative's `exit` the case's own");
     }
     Ok(Some(new))
 }
@@ -90,13 +79,11 @@ fn answers_of(output: &str) -> Result<Vec<Answer>, String> {
         let newline = if may_end_line(ending) { r"\n?" } else { "" };
         return Ok(vec![("regex", format!(r"{}{newline}\z", regex::escape(ending).replace('\n', r"\n")))]);
     }
-    if let Some((pattern, flags)) =
-        trimmed.strip_prefix('/').and_then(|rest| rest.rsplit_once('/')).filter(|_| trimmed.len() > 2)
-    {
+    let between_slashes = trimmed.strip_prefix('/').and_then(|rest| rest.rsplit_once('/'));
+    if let Some((pattern, flags)) = between_slashes.filter(|_| trimmed.len() > 2) {
         if let Some(flag) = flags.chars().find(|flag| !"im ".contains(*flag)) {
-            return Err(format!(
-                "`{flag}` is no flag, and VPL gives every program 0 for it; the flags are i and m"
-            ));
+            let mend = "the flags are i and m";
+            return Err(format!("`{flag}` is no flag, and VPL gives every program 0 for it; {mend}"));
         }
         let dialect = Dialect::Posix { by_lines: flags.contains('m') };
         return Ok(vec![("regex", patterns::rewrite(pattern, dialect, flags.contains('i'))?)]);
@@ -116,18 +103,15 @@ fn leading_number(text: &str) -> f64 {
 fn set_deduction(path: &Path, reduction: &Value, new: &mut NewCase, draft: &mut Draft) {
     let (amount, written) = (leading_number(&reduction.text), reduction.text.trim_end_matches('%').trim());
     if amount < 0.0 || written.parse() != Ok(amount) {
-        draft.note(
-            path,
-            Some(reduction.line),
-            format!("VPL reads this reduction as {amount}, and here it is {}", amount.max(0.0)),
-        );
+        let what = format!("VPL reads this reduction as {amount}, and here it is {}", amount.max(0.0));
+        draft.note_at(path, reduction.line, what);
     }
     if reduction.text.ends_with('%') {
         return new.keys.set("deduction", format!("{}%", amount.max(0.0)));
     }
     new.keys.set("deduction", amount.max(0.0));
     if !draft.has_noted("maximum grade") {
-        draft.note(path, Some(reduction.line), "this reduction is in points, and the file does not hold the activity's maximum grade; set `points` if it is not 10");
+        draft.note_at(path, reduction.line, "this reduction is in points, and the file does not hold the activity's maximum grade; set `points` if it is not 10");
     }
 }
 
@@ -141,9 +125,7 @@ fn set_command(
 ) -> Result<bool> {
     let (program, arguments) = (case.program.text.trim_start_matches("./"), split_arguments(&case.arguments));
     if program.is_empty() || program == PROGRAM {
-        if !arguments.is_empty() {
-            new.keys.set("args", arguments);
-        }
+        new.keys.set_unless_empty("args", arguments);
         return Ok(true);
     }
     let own = paths::contained(program).filter(|own| files::folder_of(path).join(own).is_file());
@@ -159,22 +141,14 @@ fn set_command(
         }
         None if program.starts_with('/') => text::shell_word(program),
         None => {
-            draft.note(
-                path,
-                Some(case.program.line),
-                format!("this case is left out, since `{program}` is not beside the file"),
-            );
+            let what = format!("this case is left out, since `{program}` is not beside the file");
+            draft.note_at(path, case.program.line, what);
             return Ok(false);
         }
     };
-    let word = |word: &String| {
-        if word.trim_start_matches("./") == PROGRAM {
-            " {run}".into()
-        } else {
-            format!(" {}", text::shell_word(word))
-        }
-    };
-    new.keys.set("shell", start + &arguments.iter().map(word).collect::<String>());
+    let is_the_program = |word: &str| word.trim_start_matches("./") == PROGRAM;
+    let word = |word: &String| if is_the_program(word) { "{run}".into() } else { text::shell_word(word) };
+    new.keys.set("shell", [start].into_iter().chain(arguments.iter().map(word)).join(" "));
     Ok(true)
 }
 

@@ -1,12 +1,11 @@
 //! Reading the file as VPL's own evaluator does, oddities and all.
 
-const KEYS: [&str; 11] = [
-    "case",
-    "input",
-    "output",
+/// Each begins a case if none has begun, and ends an output.
+const MAIN_KEYS: [&str; 4] = ["case", "input", "output", "gradereduction"];
+const ENDS_AN_INPUT: [&str; 3] = ["case", "output", "gradereduction"];
+const OTHER_KEYS: [&str; 7] = [
     "inputend",
     "outputend",
-    "gradereduction",
     "failmessage",
     "programtorun",
     "programarguments",
@@ -42,6 +41,12 @@ pub struct VplFile {
     pub remarks: Vec<Value>,
 }
 
+impl VplFile {
+    fn remark(&mut self, line: usize, text: impl Into<String>) {
+        self.remarks.push(Value { line, text: text.into() });
+    }
+}
+
 fn key_of(line: &str) -> Option<(String, &str)> {
     let (key, value) = line.split_once('=')?;
     Some((key.chars().filter(char::is_ascii_alphabetic).collect::<String>().to_lowercase(), value))
@@ -53,27 +58,16 @@ pub fn read(text: &str) -> VplFile {
     let mut lines = (1..).zip(text.lines()).peekable();
     while let Some((number, line)) = lines.next() {
         let Some((key, value)) = key_of(line) else {
-            let is_text = !line.trim().is_empty() && !line.trim_start().starts_with('#');
-            file.remarks.extend(is_text.then(|| Value {
-                line: number,
-                text: "this line belongs to no key, so it is left out, as VPL leaves it".into(),
-            }));
+            if !line.trim().is_empty() && !line.trim_start().starts_with('#') {
+                file.remark(number, "this line belongs to no key, so it is left out, as VPL leaves it");
+            }
             continue;
         };
         let trimmed = Value { line: number, text: value.trim().into() };
         match key.as_str() {
-            "input" => {
-                case.input +=
-                    &block(value, &mut lines, &input_end, &["output", "gradereduction", "case"], &mut file).0
-            }
+            "input" => case.input += &block(value, &mut lines, &input_end, &ENDS_AN_INPUT, &mut file).0,
             "output" => {
-                let (mut text, has_end_mark) = block(
-                    value,
-                    &mut lines,
-                    &output_end,
-                    &["input", "output", "gradereduction", "case"],
-                    &mut file,
-                );
+                let (mut text, has_end_mark) = block(value, &mut lines, &output_end, &MAIN_KEYS, &mut file);
                 text.truncate(text.len() - usize::from(!has_end_mark));
                 case.outputs.push(Value { line: number, text });
             }
@@ -89,15 +83,15 @@ pub fn read(text: &str) -> VplFile {
             "variation" => case.variation = trimmed.text.to_lowercase(),
             "inputend" => input_end = trimmed.text,
             "outputend" => output_end = trimmed.text,
-            _ => file.remarks.push(Value {
-                line: number,
-                text: format!(
-                    "`{}` is no key of VPL's standard evaluator, so it is left out",
-                    line[..line.len() - value.len() - 1].trim()
-                ),
-            }),
+            _ => {
+                let key = line[..line.len() - value.len() - 1].trim();
+                file.remark(
+                    number,
+                    format!("`{key}` is no key of VPL's standard evaluator, so it is left out"),
+                );
+            }
         }
-        has_begun |= matches!(&*key, "input" | "output" | "case" | "gradereduction");
+        has_begun |= MAIN_KEYS.contains(&&*key);
         if case.title.line == 0 {
             case.title.line = number;
         }
@@ -123,9 +117,10 @@ fn block<'t>(
         let closes =
             |line: &str| end_mark.is_empty() && key_of(line).is_some_and(|(key, _)| closers.contains(&&*key));
         let Some((number, next)) = lines.next_if(|(_, next)| !closes(next)) else { return (text, false) };
-        if end_mark.is_empty() && key_of(next).is_some_and(|(key, _)| KEYS.contains(&&*key)) {
-            let text = "VPL takes this line for a part of the input or output above it, and so it is here; if it is a key, move it up".into();
-            file.remarks.push(Value { line: number, text });
+        let is_known = |key: &str| MAIN_KEYS.contains(&key) || OTHER_KEYS.contains(&key);
+        if end_mark.is_empty() && key_of(next).is_some_and(|(key, _)| is_known(&key)) {
+            let text = "VPL takes this line for a part of the input or output above it, and so it is here";
+            file.remark(number, format!("{text}; if it is a key, move it up"));
         }
         line = next;
     }

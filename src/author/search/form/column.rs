@@ -1,8 +1,7 @@
 //! The values that stand in one place of the inputs, and drawing more like them.
 
-use std::collections::BTreeSet;
-
 use fastrand::Rng;
+use itertools::Itertools;
 
 const MOST_DIGITS: usize = 19;
 const MOST_DECIMALS: u32 = 9;
@@ -48,9 +47,10 @@ pub struct Number(pub i128);
 
 pub const ONE: i128 = 10i128.pow(MOST_DECIMALS);
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct InputColumn {
-    seen: Vec<String>,
+    /// In order.
+    pub seen: Vec<String>,
     count: usize,
     /// `None` unless every value is a number.
     pub range: Option<Range>,
@@ -120,15 +120,8 @@ impl Range {
         if reach == Reach::Within || rng.bool() {
             let constant = rng.choice(constants).map_or(current, |constant| constant.0);
             let small = self.simplest() + sign * ONE * rng.i128(0..=10);
-            let choices = [
-                low,
-                high,
-                current + nudge,
-                small,
-                constant + nudge,
-                rng.i128(low..=high),
-                rng.i128(low..=high),
-            ];
+            let anywhere = [rng.i128(low..=high), rng.i128(low..=high)];
+            let choices = [low, high, current + nudge, small, constant + nudge, anywhere[0], anywhere[1]];
             let chosen = choices[rng.usize(..choices.len())];
             return if (low..=high).contains(&chosen) { chosen } else { rng.i128(low..=high) };
         }
@@ -150,8 +143,7 @@ impl Range {
 
 impl InputColumn {
     pub fn of(values: &[&str]) -> Self {
-        let seen: Vec<_> =
-            values.iter().collect::<BTreeSet<_>>().into_iter().map(ToString::to_string).collect();
+        let seen: Vec<_> = values.iter().sorted_unstable().dedup().map(ToString::to_string).collect();
         let numbers: Option<Vec<_>> =
             seen.iter().map(|text| Number::read(text).map(|number| number.0)).collect();
         let decimals = || seen.iter().map(|text| decimals_of(text));
@@ -181,16 +173,11 @@ impl InputColumn {
         self.is_constant() && self.count > 1
     }
 
-    /// In order.
-    pub fn seen(&self) -> &[String] {
-        &self.seen
-    }
-
     /// Whether the cases have such a value here.
     pub fn holds(&self, text: &str) -> bool {
         match self.range {
-            Some(range) => {
-                Number::read(text).is_some_and(|number| (range.low..=range.high).contains(&number.0))
+            Some(Range { low, high, .. }) => {
+                Number::read(text).is_some_and(|own| (low..=high).contains(&own.0))
             }
             None => !self.is_closed() || self.seen.iter().any(|seen| seen == text),
         }
@@ -231,12 +218,8 @@ impl InputColumn {
         let mut letters: Vec<_> = word.chars().collect();
         let Some(at) = rng.choice(0..letters.len()) else { return word.into() };
         let kind = |letter: char| (letter.is_ascii_digit(), letter.is_lowercase(), letter.is_uppercase());
-        let alike: Vec<_> = self
-            .seen
-            .iter()
-            .flat_map(|seen| seen.chars())
-            .filter(|&other| kind(other) == kind(letters[at]))
-            .collect();
+        let known = self.seen.iter().flat_map(|seen| seen.chars());
+        let alike: Vec<_> = known.filter(|&other| kind(other) == kind(letters[at])).collect();
         let length = |seen: &String| seen.chars().count();
         let can_stretch =
             self.seen.iter().any(|seen| length(seen) != letters.len()) && letters[at].is_alphabetic();

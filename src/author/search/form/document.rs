@@ -120,9 +120,8 @@ impl List {
         let scope = self.at(&path[..depth]);
         let mut length = None;
         // The inner ones first, so that the paths to the others still hold.
-        for (path, size, _) in
-            scope.resizable().into_iter().rev().filter(|(_, own, _)| own.column() == column)
-        {
+        let lists = scope.resizable().into_iter().rev();
+        for (path, size, _) in lists.filter(|(_, own, _)| own.column() == column) {
             let items = &mut scope.at(&path).items;
             change(items);
             length = Some(items.len() + size.less());

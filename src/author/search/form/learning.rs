@@ -20,7 +20,7 @@ const BITS_FOR_A_COINCIDENCE: f64 = 200.0;
 const BITS_FOR_A_MIX: f64 = 1e6;
 const LONGEST_COINCIDENCE: usize = 4;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Form {
     outline: Outline,
     lines: Vec<LineForm>,
@@ -95,23 +95,13 @@ impl Form {
             (!is_in_a_group || !matches!(form, LineForm::Mixed(_))).then_some(form)
         };
         let lines = (0..outline.parts.len()).map(line_form).collect::<Option<_>>()?;
-        let mut form = Self {
-            outline,
-            lines,
-            columns: BTreeMap::new(),
-            relations: Vec::new(),
-            constants: Vec::new(),
-            ends_by_itself: false,
-            has_loose_lines: false,
-        };
+        let mut form = Self { outline, lines, ..Self::default() };
         let mut documents: Vec<_> = cuts.iter().map(|runs| form.assemble(runs)).collect::<Option<_>>()?;
         let bits_of_lengths = form.learn_columns(&mut documents)?;
         let bits_of_columns: f64 = form.columns.values().map(InputColumn::bits).sum();
         let mixed = form.lines.iter().filter(|line| matches!(line, LineForm::Mixed(_))).count();
-        let bits = BITS_FOR_A_MIX * mixed as f64
-            + bits_of_lengths
-            + bits_of_columns
-            + BITS_FOR_A_PART * form.lines.len() as f64;
+        let bits_of_parts = BITS_FOR_A_PART * form.lines.len() as f64;
+        let bits = BITS_FOR_A_MIX * mixed as f64 + bits_of_lengths + bits_of_columns + bits_of_parts;
         let oddities = form.outline.oddities();
         // With more oddities than examples to bear them out, almost anything can be explained.
         (oddities <= examples.len()).then_some((form, documents, bits + BITS_FOR_AN_ODDITY * oddities as f64))
@@ -138,7 +128,7 @@ impl Form {
         self.columns = values.iter().map(|(id, values)| (*id, column(values))).collect();
         for id in counts {
             let column = self.columns.get_mut(&id)?;
-            let is_short = column.seen()[0].parse().is_ok_and(|length: usize| length <= LONGEST_COINCIDENCE);
+            let is_short = column.seen[0].parse().is_ok_and(|length: usize| length <= LONGEST_COINCIDENCE);
             column.is_count = true;
             if matches!(id.slot, Slot::Height | Slot::Rounds) && column.is_constant() && is_short {
                 bits += BITS_FOR_A_COINCIDENCE;
@@ -159,12 +149,10 @@ impl Form {
             Times::ToBlank | Times::AllBut(_) => Some(Size::Free(column)),
         };
         let block = |Run { part, lines, counts }: &Run| {
-            let items = lines
-                .iter()
-                .map(|line| self.lines[*part].read(*part, line, counts))
-                .collect::<Option<_>>()?;
+            let form = &self.lines[*part];
+            let items = lines.iter().map(|line| form.read(*part, line, counts)).collect::<Option<_>>()?;
             let size = size(self.outline.parts[*part], ColumnId { part: *part, slot: Slot::Height });
-            let size = size.filter(|_| !matches!(self.lines[*part], LineForm::Mixed(_)));
+            let size = size.filter(|_| !matches!(form, LineForm::Mixed(_)));
             Some(Piece::List(List { items, joint: Joint::Nothing, size }))
         };
         let mut blocks: Vec<_> = runs.iter().map(block).collect::<Option<_>>()?;
@@ -194,13 +182,10 @@ impl Form {
     pub fn goes_beyond(&self, input: &[u8]) -> bool {
         let Some(mut document) = self.read(input) else { return true };
         let holds = |id: ColumnId, text: &str| self.columns.get(&id).is_some_and(|column| column.holds(text));
-        let lengths_hold = document
-            .resizable()
-            .iter()
-            .all(|(_, size, length)| holds(size.column(), &(length + size.less()).to_string()));
-        let values_hold = document.tokens().iter().all(|token| holds(token.column, &token.text));
-        !lengths_hold
-            || !values_hold
+        let length_holds =
+            |(_, size, length): &(_, Size, usize)| holds(size.column(), &(length + size.less()).to_string());
+        !document.resizable().iter().all(length_holds)
+            || !document.tokens().iter().all(|token| holds(token.column, &token.text))
             || !self.is_sound(&mut document)
             || !relations::hold(&self.relations, &mut document)
     }

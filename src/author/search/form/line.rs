@@ -111,9 +111,8 @@ impl LineForm {
         let counts_itself = |line: &str| {
             words(line).first().is_some_and(|first| *first == (word_count(line) - 1).to_string())
         };
-        if let Some(patterns) = mixed(runs, is_in_a_group)
-            .filter(|_| !lines(runs).all(counts_itself) && counted(runs, word_count).is_none())
-        {
+        let is_counted = || lines(runs).all(counts_itself) || counted(runs, word_count).is_some();
+        if let Some(patterns) = mixed(runs, is_in_a_group).filter(|_| !is_counted()) {
             return Self::Mixed(patterns);
         }
         if is_spaced_freely || is_drawing || is_a_string || counted_characters.is_some() {

@@ -53,9 +53,7 @@ impl Cutter<'_> {
         let length = match times {
             Times::Once => 1,
             Times::Counted { by, less } => count_of(&self.counts, by)?.checked_sub(less)?,
-            Times::ToBlank => {
-                self.rest.iter().position(|line| line.is_empty()).filter(|&length| length > 0)?
-            }
+            Times::ToBlank => self.rest.iter().position(|line| line.is_empty()).filter(|&at| at > 0)?,
             Times::AllBut(others) => self.rest.len().checked_sub(others)?,
         };
         let (lines, rest) = self.rest.split_at_checked(length)?;
@@ -64,9 +62,8 @@ impl Cutter<'_> {
         if times == Times::Once {
             let words = lines[0].split_whitespace().take(COUNTS_IN_A_LINE).enumerate();
             self.counts.retain(|(column, _)| column.part != part);
-            self.counts.extend(
-                words.filter_map(|(word, text)| Some((ColumnId::word(part, word), text.parse().ok()?))),
-            );
+            let count = |(word, text): (_, &str)| Some((ColumnId::word(part, word), text.parse().ok()?));
+            self.counts.extend(words.filter_map(count));
         }
         Some(())
     }
@@ -81,11 +78,9 @@ impl Outline {
     /// Counts that serve twice, or are one too many. Each is rarer than a number that fits by chance.
     pub fn oddities(&self) -> usize {
         let all = self.parts.iter().chain(self.group.iter().map(|(_, times)| times));
-        let counts: Vec<_> = all
-            .filter_map(
-                |times| if let Times::Counted { by, less } = times { Some((by, *less)) } else { None },
-            )
-            .collect();
+        let count =
+            |times: &Times| if let Times::Counted { by, less } = *times { Some((by, less)) } else { None };
+        let counts: Vec<_> = all.filter_map(count).collect();
         let distinct: BTreeSet<_> = counts.iter().map(|(by, _)| by).collect();
         counts.len() - distinct.len() + counts.iter().map(|(_, less)| less).sum::<usize>()
     }
@@ -129,14 +124,11 @@ impl Outline {
                 fitting.push(outline);
                 continue;
             }
-            let counts = cutters[0].counts.iter().map(|(column, _)| *column);
-            let counts: Vec<_> = counts
-                .filter(|&column| cutters.iter().all(|cutter| count_of(&cutter.counts, column).is_some()))
-                .collect();
+            let mut counts: Vec<_> = cutters[0].counts.iter().map(|(column, _)| *column).collect();
+            counts.retain(|&column| cutters.iter().all(|cutter| count_of(&cutter.counts, column).is_some()));
             let fits = |outline: &Self| examples.iter().all(|lines| outline.cut(lines).is_some());
             fitting.extend(outline.repeated(&counts).into_iter().filter(fits));
-            to_extend
-                .extend(outline.extended(&counts).into_iter().filter(|longer| longer.is_promising(examples)));
+            to_extend.extend(outline.extended(&counts).into_iter().filter(|own| own.is_promising(examples)));
         }
         fitting
     }

@@ -11,6 +11,8 @@ use super::document::List;
 const ENOUGH_TO_BE_SURE: usize = 8;
 const ENOUGH_TO_SUSPECT: usize = 2;
 
+type Columns = BTreeMap<ColumnId, InputColumn>;
+
 /// Each value of `later` lies on one side of the latest value of `earlier`, which may be the same column.
 #[derive(Debug, Clone, Copy)]
 pub struct Relation {
@@ -54,7 +56,7 @@ impl Relation {
     }
 }
 
-pub fn learn(documents: &mut [List], columns: &BTreeMap<ColumnId, InputColumn>) -> Vec<Relation> {
+pub fn learn(documents: &mut [List], columns: &Columns) -> Vec<Relation> {
     let mut differences = BTreeMap::new();
     let is_numeric =
         |id: ColumnId| columns[&id].range.is_some() && (columns[&id].is_count || !columns[&id].is_closed());
@@ -97,20 +99,11 @@ pub fn hold(relations: &[Relation], document: &mut List) -> bool {
 }
 
 /// Moves each value that breaks a relation to where it does not, if there is such a place.
-pub fn restore(
-    relations: &[Relation],
-    document: &mut List,
-    columns: &BTreeMap<ColumnId, InputColumn>,
-    rng: &mut Rng,
-) {
+pub fn restore(relations: &[Relation], document: &mut List, columns: &Columns, rng: &mut Rng) {
     let mut latest = Latest::default();
     for token in document.tokens() {
-        let column = columns.get(&token.column);
-        let Some((Number(mut value), range)) =
-            Number::read(&token.text).zip(column.and_then(|column| column.range))
-        else {
-            continue;
-        };
+        let range = columns.get(&token.column).and_then(|column| column.range);
+        let Some((Number(mut value), range)) = Number::read(&token.text).zip(range) else { continue };
         for relation in relations.iter().filter(|own| own.later == token.column) {
             if !relation.allows(&latest, value) {
                 let nearest = latest.0[&relation.earlier] + relation.side * relation.gap;

@@ -15,19 +15,13 @@ const MOST_TOKENS: usize = 40;
 fn simpler_values(column: &InputColumn, text: &str, is_validated: bool) -> Vec<String> {
     let Some((range, Number(value))) = column.range.zip(Number::read(text)).filter(|_| !column.is_closed())
     else {
-        return column.seen().iter().take_while(|seen| *seen != text).take(2).cloned().collect();
+        return column.seen.iter().take_while(|seen| *seen != text).take(2).cloned().collect();
     };
     let aim = if is_validated { 0 } else { range.simplest() };
     let distance = value - aim;
-    let nearer = [
-        0,
-        ONE * distance.signum(),
-        distance / 10,
-        distance / 2,
-        distance - distance % ONE,
-        distance - distance / 8,
-    ];
-    let nearer = nearer.into_iter().chain([distance - range.step * distance.signum()]);
+    let (one, step) = (ONE * distance.signum(), range.step * distance.signum());
+    let slightly = [distance - distance % ONE, distance - distance / 8, distance - step];
+    let nearer = [0, one, distance / 10, distance / 2].into_iter().chain(slightly);
     nearer.filter(|nearer| nearer.abs() < distance.abs()).map(|nearer| range.write(aim + nearer)).collect()
 }
 
@@ -49,10 +43,8 @@ impl Form {
             let is_first_of_its_column = columns.insert(size.column());
             let seen = self.columns[&size.column()].range.map_or(0, |range| (range.low / ONE) as usize);
             let least = if is_validated { 0 } else { seen.min(length).max(1) };
-            let cuts = chunks_to_remove(length)
-                .take(MOST_CUTS)
-                .filter(|cut| length + size.less() - cut.len() >= least);
-            for cut in cuts {
+            let cuts = chunks_to_remove(length).take(MOST_CUTS);
+            for cut in cuts.filter(|cut| length + size.less() - cut.len() >= least) {
                 let mut copy = document.clone();
                 copy.resize(&path, is_first_of_its_column && path.len() > 2, &mut |items| {
                     let start = cut.start.min(items.len().saturating_sub(cut.len()));

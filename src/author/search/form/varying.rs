@@ -28,12 +28,9 @@ impl Form {
             varying.step(&mut document);
         }
         let ignores_relations = reach == Reach::Far && rng.bool();
-        let kept = self
-            .relations
-            .iter()
-            .filter(|relation| !ignores_relations && (reach == Reach::Within || relation.is_sure()));
-        let kept = kept.filter(|relation| self.variable(relation.later).is_some());
-        relations::restore(&kept.copied().collect::<Vec<_>>(), &mut document, &self.columns, rng);
+        let mut kept = if ignores_relations { Vec::new() } else { self.relations.clone() };
+        kept.retain(|own| (reach == Reach::Within || own.is_sure()) && self.variable(own.later).is_some());
+        relations::restore(&kept, &mut document, &self.columns, rng);
         let text = document.text().into_bytes();
         let is_allowed = match reach {
             Reach::Within => !self.goes_beyond(&text),
@@ -143,10 +140,8 @@ impl Varying<'_> {
             Reach::Beyond => (low.min(1), 2 * high + 2),
             Reach::Far => (0, LONGEST_LIST),
         };
-        let constant = self
-            .rng
-            .choice(&self.form.constants)
-            .map_or(0, |constant| (constant.0.abs() / ONE).min(1 << 20) as usize);
+        let constant = self.rng.choice(&self.form.constants);
+        let constant = constant.map_or(0, |constant| (constant.0.abs() / ONE).min(1 << 20) as usize);
         let wanted = match self.rng.u8(..12) {
             0 | 1 => self.rng.usize(0..=2),
             2 | 3 => current.saturating_sub(1),
