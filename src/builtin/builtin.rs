@@ -24,13 +24,13 @@ pub struct Builtin {
     pub shrink: fn(&str) -> Vec<String>,
     /// How large an input is to a person, where its length does not tell.
     pub weight: Option<fn(&str) -> u64>,
-    pub check: Option<Check>,
+    pub check: Option<CheckAnswer>,
 }
 
 pub type Converse = fn(&mut dyn BufRead, &mut dyn Write) -> Result<(), SolveError>;
 
 /// Judges `(input, golden, output)`. An `Err` is a fault of the course.
-pub type Check = fn(&str, &[u8], &[u8]) -> Result<Option<Finding>, String>;
+pub type CheckAnswer = fn(&str, &[u8], &[u8]) -> Result<Option<Finding>, String>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SolveError {

@@ -11,7 +11,7 @@ mod same;
 mod sokoban;
 pub mod solver;
 
-pub use builtin::{Builtin, Check, LARGEST_SIZE, SolveError};
+pub use builtin::{Builtin, CheckAnswer, LARGEST_SIZE, SolveError};
 pub use input_parts::chunks_to_remove;
 pub use list::{ALL, find, names};
 pub use same::{

@@ -6,7 +6,7 @@ use crate::program::{Machine, Program, TeachersTool};
 use base::fault::{Fault, Result};
 use base::finding::{Cause, Finding};
 use base::{digest, text};
-use builtin::Check;
+use builtin::CheckAnswer;
 use sandbox::{Job, Limits};
 
 pub struct Checker {
@@ -15,7 +15,7 @@ pub struct Checker {
 }
 
 enum Kind {
-    Builtin(Check),
+    Builtin(CheckAnswer),
     Program(Box<Program>, Calling),
 }
 
