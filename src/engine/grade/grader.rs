@@ -103,6 +103,7 @@ impl<'a> Grader<'a> {
                     judge,
                     driver,
                 }),
+                folder: exercise.folder.clone(),
                 cache: self.cache.clone(),
                 plan_right_programs: Box::new(move || teachers::right_plans(&exercise, program)),
                 right_programs: Lazy::default(),

@@ -66,6 +66,7 @@ impl Lint<'_> {
                  mend it, or put a program that keeps the rule in right/\n{said}"
             ))
         };
-        machine.try_on_known_right(&("lint", self, &setup.given, &plan.language.id), programs, attempt, blame)
+        let question = ("lint", self, &setup.folder, &setup.given, &plan.language.id);
+        machine.try_on_known_right(&question, programs, attempt, blame)
     }
 }

@@ -27,6 +27,8 @@ pub struct Given {
 pub struct Setup {
     pub machine: Machine,
     pub given: Digested<Given>,
+    /// The exercise's. Two exercises may be given the same, and still have other files and right programs.
+    pub folder: PathBuf,
     /// Where answers are kept, if they are.
     pub cache: Option<PathBuf>,
     /// Plans the reference and the right examples. They decide whether there is an answer, and never what it is.
@@ -75,7 +77,7 @@ impl Setup {
                 if has_provided { complaint } else { &failure.output }
             ))
         };
-        let question = ("build", &self.given, &plan.language.id, std::any::type_name::<T>());
+        let question = ("build", &self.folder, &self.given, &plan.language.id, std::any::type_name::<T>());
         self.machine.try_on_known_right(&question, programs, attempt, blame)
     }
 }

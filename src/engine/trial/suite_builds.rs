@@ -67,7 +67,7 @@ impl Setup {
         };
         let attempt = |sample: &Plan| self.run_sample_test(sample, suite, &given);
         let blame = |complaint: &str| framework_fault(suite, complaint);
-        self.machine.try_on_known_right(&("framework", suite, &self.given), programs, attempt, blame)
+        self.machine.try_on_known_right(&("framework", &self.folder, suite), programs, attempt, blame)
     }
 
     fn run_sample_test(&self, sample: &Plan, suite: &Suite, given: &[&InputFile]) -> Result<Option<String>> {
