@@ -55,7 +55,7 @@ impl Grader<'_> {
     /// The report of a hand-in that gave no program.
     pub fn refuse(&self, cases: &[&Case], unusable: Unusable) -> Result<Report> {
         let plans: Vec<_> = self.exercise.programs.iter().map(|_| Err(unusable.clone())).collect();
-        Marking::new(self, &Handin::default(), &plans, Options::new(cases, 1))?.report()
+        Marking::new(self, &Handin::default(), &plans, Options::new(cases, 1))?.refusal(&unusable)
     }
 
     /// `plans` has one for each of the exercise's programs.

@@ -96,6 +96,12 @@ impl<'a> Marking<'a> {
         self.programs[0].failure().filter(|_| gives_nothing).map(|failure| Unusable(failure.message.clone()))
     }
 
+    /// The report, with this one reason against every program.
+    pub fn refusal(mut self, unusable: &Unusable) -> Result<Report> {
+        self.programs.fill_with(|| Build::Failed(unusable.clone().into()));
+        self.report()
+    }
+
     pub fn report(&self) -> Result<Report> {
         let (grader, exercise) = (self.grader, self.grader.exercise);
         let rules: Vec<_> = exercise.settings.rules.iter().filter(|_| self.options.checks_rules).collect();
