@@ -77,12 +77,3 @@ impl<T, E: Into<anyhow::Error>> Blame<T> for Result<T, E> {
         self.map_err(|error| Fault::Machine(error.into()))
     }
 }
-
-/// Sets a student's fault apart from those that stop the job.
-pub fn apart<T>(result: Result<T>) -> Result<Result<T, Unusable>> {
-    match result {
-        Ok(value) => Ok(Ok(value)),
-        Err(Fault::Student(unusable)) => Ok(Err(unusable)),
-        Err(fault) => Err(fault),
-    }
-}

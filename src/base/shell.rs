@@ -1,8 +1,6 @@
 //! What can be told of a shell line without running it.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 /// Words after which a command comes.
 const LEADERS: [&str; 11] = ["if", "then", "elif", "else", "do", "while", "until", "!", "{", "exec", "time"];
@@ -14,12 +12,9 @@ pub fn needs_shell(line: &str) -> bool {
 
 /// The words of each simple command of `line`, from the program's name on, without their quotes.
 pub fn commands(line: &str) -> Vec<Vec<String>> {
-    static PIECE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?<end>[;&|()`\n])|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|[^\s;&|()`'"\\])+"#)
-            .expect("a fixed pattern")
-    });
+    let pieces = regex!(r#"(?<end>[;&|()`\n])|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|[^\s;&|()`'"\\])+"#);
     let mut commands = vec![Vec::new()];
-    for piece in PIECE.captures_iter(line) {
+    for piece in pieces.captures_iter(line) {
         let (word, last) = (&piece[0], commands.len() - 1);
         let precedes_program = commands[last].is_empty() && (LEADERS.contains(&word) || word.contains('='));
         if piece.name("end").is_some() {

@@ -139,12 +139,9 @@ pub fn shell_word(word: &str) -> String {
 
 /// "; did you mean `x`?" when one of `known` is near `word`, else nothing.
 pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    known
-        .into_iter()
-        .map(|candidate| (strsim::jaro_winkler(word, candidate), candidate))
-        .filter(|(likeness, _)| *likeness > 0.75)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map_or_else(String::new, |(_, nearest)| format!("; did you mean `{nearest}`?"))
+    let rated = known.into_iter().map(|candidate| (strsim::jaro_winkler(word, candidate), candidate));
+    let nearest = rated.filter(|(likeness, _)| *likeness > 0.75).max_by(|a, b| a.0.total_cmp(&b.0));
+    nearest.map_or_else(String::new, |(_, nearest)| format!("; did you mean `{nearest}`?"))
 }
 
 /// How the user called the grader, for commands that they can paste.

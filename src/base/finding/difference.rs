@@ -99,10 +99,8 @@ impl Difference {
         let window = |bytes: &[u8], at: usize| {
             let from = (0..lines_before)
                 .fold(line_start(bytes, at), |from, _| line_start(bytes, from.saturating_sub(1)));
-            text::lines(&bytes[from..])
-                .take(lines_before + lines_from)
-                .map(|line| show_line(line, skip))
-                .collect()
+            let lines = text::lines(&bytes[from..]).take(lines_before + lines_from);
+            lines.map(|line| show_line(line, skip)).collect()
         };
         let shown_before = &before[crop_start(before, skip)..];
         Self {

@@ -1,8 +1,6 @@
 //! Why a test failed, or could not be run. A test that passes has no finding.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 use serde::{Deserialize, Serialize};
 
 use super::cause::{Cause, Verdict};
@@ -28,15 +26,8 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(cause: Cause, message: Message) -> Self {
-        Self {
-            verdict: cause.verdict(),
-            cause,
-            output: None,
-            message,
-            credit: 0.0,
-            evidence: None,
-            symptom: String::new(),
-        }
+        let (verdict, symptom) = (cause.verdict(), String::new());
+        Self { verdict, cause, output: None, message, credit: 0.0, evidence: None, symptom }
     }
 
     /// For one that is shown as a mistake of its own, with nothing below its message.
@@ -49,6 +40,10 @@ impl Finding {
         let panel = self.evidence.as_ref().and_then(|evidence| evidence.panels.last());
         let (message, said) = (self.message.words(Lang::En), panel.map_or("", |panel| &panel.text));
         Fault::course(format!("the reference failed: {message}\n{said}").trim_end())
+    }
+
+    pub fn with_symptom(self, part: impl AsRef<[u8]>) -> Self {
+        Self { symptom: digest::of_parts([part]), ..self }
     }
 
     /// Made empty if there is none yet.
@@ -91,10 +86,8 @@ pub struct BuildFailure {
 impl BuildFailure {
     /// Without the file and line, which differ from one student to the next.
     pub fn first_error(&self) -> Option<String> {
-        static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?im)(?:\w*error\b|undefined reference|\*\*\*|fatal).*$").expect("a fixed pattern")
-        });
-        ERROR.find(&self.output).map(|found| found.as_str()).or(self.output.lines().next()).map(String::from)
+        let error = regex!(r"(?im)(?:\w*error\b|undefined reference|\*\*\*|fatal).*$").find(&self.output);
+        error.map(|found| found.as_str()).or(self.output.lines().next()).map(String::from)
     }
 }
 
@@ -110,8 +103,7 @@ impl From<&BuildFailure> for Finding {
     fn from(failure: &BuildFailure) -> Self {
         let message =
             if failure.is_unusable { failure.message.clone() } else { say!("build.failed-for-case") };
-        let mut finding =
-            Self { symptom: digest::of_parts([&failure.output]), ..Self::new(Cause::BuildFailed, message) };
+        let mut finding = Self::new(Cause::BuildFailed, message).with_symptom(&failure.output);
         let evidence = finding.evidence();
         evidence.location.clone_from(&failure.location);
         if !failure.output.is_empty() {

@@ -47,13 +47,17 @@ impl Message {
         Self::Phrase { say: key.into(), with: values.map(|(name, value)| (name.into(), value)).into() }
     }
 
+    /// The phrase of a key that follows from a name, if the catalogue has one.
+    pub(crate) fn of_key(key: String) -> Option<Self> {
+        (template(Lang::En, &key) != key).then(|| Self::Phrase { say: key.into(), with: Vec::new() })
+    }
+
     pub fn words(&self, lang: Lang) -> String {
         match self {
             Self::Text(text) => text.clone(),
             Self::Joined(parts) => parts.iter().map(|part| part.words(lang)).collect(),
             Self::Phrase { say, with } => {
-                let value_of =
-                    |wanted: &str| Some(with.iter().find(|(name, _)| name == wanted)?.1.words(lang));
+                let value_of = |key: &str| Some(with.iter().find(|(name, _)| name == key)?.1.words(lang));
                 fill_in(template(lang, say), value_of)
             }
             Self::ByLanguage(texts) => {

@@ -96,15 +96,12 @@ impl Case {
         let files =
             if files_folder.is_dir() { input_files::read(&files_folder).blame_course()? } else { Vec::new() };
         let input_path = self.folder.join(INPUT_FILE);
+        let lacks_input =
+            || format!("the case {} needs a file named `{INPUT_FILE}`, or a {CASE_FILE}", self.name);
+        let may_lack_input = || self.folder.join(CASE_FILE).exists() || !files.is_empty();
         let input = match files::read(&input_path) {
-            Err(_) if !input_path.exists() && (self.folder.join(CASE_FILE).exists() || !files.is_empty()) => {
-                Vec::new()
-            }
-            read => read
-                .with_context(|| {
-                    format!("the case {} needs a file named `{INPUT_FILE}`, or a {CASE_FILE}", self.name)
-                })
-                .blame_course()?,
+            Err(_) if !input_path.exists() && may_lack_input() => Vec::new(),
+            read => read.with_context(lacks_input).blame_course()?,
         };
         let input =
             if self.settings.raw_input { input } else { text::clean(&input).into_owned().into_bytes() };
@@ -146,10 +143,8 @@ impl Case {
             return suite.how_to_mend();
         }
         let (name, course) = (text::shell_word(&self.name), cases_flag(files::folder_of(&self.folder)));
-        format!(
-            "to mend it, run `{} bless --accept --case {name}{course}`, or `make bless`",
-            text::own_command()
-        )
+        let own = text::own_command();
+        format!("to mend it, run `{own} bless --accept --case {name}{course}`, or `make bless`")
     }
 }
 

@@ -66,13 +66,12 @@ impl TryFrom<toml::Value> for Exit {
     type Error = String;
 
     fn try_from(value: toml::Value) -> Result<Self, String> {
+        let mend = "write a number from 0 to 255, \"nonzero\" or \"any\"";
         match (value.as_integer(), value.as_str()) {
             (Some(status @ 0..=255), _) => Ok(Self::Status(status as i32)),
             (_, Some("nonzero")) => Ok(Self::Nonzero),
             (_, Some("any")) => Ok(Self::Any),
-            _ => Err(format!(
-                "{value} is no exit status; write a number from 0 to 255, \"nonzero\" or \"any\""
-            )),
+            _ => Err(format!("{value} is no exit status; {mend}")),
         }
     }
 }

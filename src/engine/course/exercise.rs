@@ -15,7 +15,7 @@ use super::layout::{CASE_FILE, WRONG_FOLDER};
 use super::program_settings::ProgramSettings;
 use super::settings::{Group, Settings};
 use super::suite::Suite;
-use super::toml_file::TomlFile;
+use super::toml_file::{TomlFile, from_table};
 use super::units::{Amount, Globs};
 use super::validation;
 use base::files;
@@ -38,7 +38,7 @@ pub struct LoadedExercise {
     pub defaults: Arc<CaseSettings>,
     pub cases: Vec<Case>,
     pub suites: Vec<Arc<Suite>>,
-    layers: Layers,
+    pub(super) layers: Layers,
 }
 
 #[derive(Default)]
@@ -64,14 +64,14 @@ impl LoadedExercise {
         let (folder, case_names) = (root.join(name), case_names.collect::<Vec<_>>());
         let mut layers = Layers::read(root, &folder)?;
         drop_inherited_groups_without_cases(&mut layers, &case_names)?;
-        let settings: Settings = layers.merged.clone().try_into()?;
+        let settings: Settings = from_table(&layers.merged)?;
         let languages = validation::declared_languages(&settings, &layers)?;
         let program = |table| Arc::new(ProgramSettings::new(name, &folder, &settings, table, &languages));
         let mut programs: Vec<_> = settings.programs.iter().map(Some).map(program).collect();
         if programs.is_empty() {
             programs.push(program(None));
         }
-        let defaults = Arc::new(layers.case_defaults().try_into::<Settings>()?.into());
+        let defaults = Arc::new(from_table::<Settings>(&layers.case_defaults())?.into());
         let mut exercise = Self {
             name: name.into(),
             folder,
@@ -89,13 +89,7 @@ impl LoadedExercise {
         for (index, program) in exercise.programs.iter_mut().filter_map(Arc::get_mut).enumerate() {
             program.learn_from_cases(exercise.cases.iter().filter(|case| case.program == index));
         }
-        validation::check_exercise(
-            &exercise.settings,
-            &exercise.programs,
-            &exercise.defaults,
-            &exercise.cases,
-            &exercise.layers,
-        )?;
+        validation::check_exercise(&exercise)?;
         exercise.share_out_points();
         Ok(Exercise(Arc::new(exercise)))
     }
@@ -133,7 +127,7 @@ impl LoadedExercise {
         }
         for index in 0..self.settings.suites.len() {
             let suite = Arc::new(Suite::load(index, &self.settings, &self.layers, &self.folder)?);
-            validation::check_suite(&suite, &self.settings, &self.programs[suite.program], &self.layers)?;
+            validation::check_suite(&suite, self)?;
             let names: Vec<_> = self.tests_of(&suite)?.iter().map(|test| suite.case_name(test)).collect();
             // Its files hold all its tests, so they can be kept from students only together.
             let hidden = suite.table.hidden || names.iter().any(|name| self.settings.hidden.matches(name));
@@ -169,26 +163,22 @@ impl LoadedExercise {
         }
         names.retain(|name| chosen.is_empty() || chosen.matches(name));
         if names.is_empty() {
-            return refuse(
-                "written_by",
-                format!("students' tests need programs to catch; put some in {WRONG_FOLDER}/"),
-            );
+            let cause = format!("students' tests need programs to catch; put some in {WRONG_FOLDER}/");
+            return refuse("written_by", cause);
         }
         Ok(names)
     }
 
     fn settings_of(&self, case: &str, path: &Path) -> Result<Arc<CaseSettings>> {
         let limit_tables = self.settings.case_limits.iter().enumerate();
-        let mut nearer: Vec<_> = limit_tables
-            .filter(|(_, table)| table.cases.matches(case))
-            .map(|(index, _)| self.layers.limit_table(index))
-            .collect();
+        let matching = limit_tables.filter(|(_, table)| table.cases.matches(case));
+        let mut nearer: Vec<_> = matching.map(|(index, _)| self.layers.limit_table(index)).collect();
         let file = path.exists().then(|| TomlFile::read(path)).transpose()?;
         nearer.extend(file.as_ref().map(layers::case_keys).transpose()?);
         let Some(nearest) = nearer.last() else { return Ok(self.defaults.clone()) };
         let mut keys = self.layers.case_defaults();
         nearer.iter().for_each(|table| layers::overlay(&mut keys, table));
-        let settings: CaseSettings = keys.try_into::<Settings>()?.into();
+        let settings: CaseSettings = from_table::<Settings>(&keys)?.into();
         let objection = validation::idle_key(nearest, &[&settings]).or(validation::clash(&settings));
         if let Some((file, (key, cause))) = file.zip(objection) {
             return Err(file.error(&[key], cause));
@@ -212,12 +202,8 @@ impl LoadedExercise {
 
     /// The program that a case of this name is for.
     pub fn program_of(&self, case: &str) -> Option<usize> {
-        let programs = &self.settings.programs;
-        if programs.is_empty() {
-            Some(0)
-        } else {
-            programs.iter().position(|program| program.cases.matches(case))
-        }
+        let tables = &self.settings.programs;
+        if tables.is_empty() { Some(0) } else { tables.iter().position(|table| table.cases.matches(case)) }
     }
 
     pub fn case_patterns_of(&self, program: usize) -> impl Iterator<Item = &String> {
@@ -227,10 +213,8 @@ impl LoadedExercise {
     /// The files and folders that its settings name.
     pub fn named_paths(&self) -> Vec<PathBuf> {
         let Settings { checker, driver, interactor, .. } = &self.settings;
-        let of_programs = self
-            .programs
-            .iter()
-            .flat_map(|program| [&program.reference, &program.generator, &program.validator]);
+        let of_programs =
+            self.programs.iter().flat_map(|own| [&own.reference, &own.generator, &own.validator]);
         let tools =
             of_programs.chain([checker]).flatten().filter_map(Tool::program).chain(driver).chain(interactor);
         let provided = self.programs.iter().filter_map(|program| program.provided_folder.clone());
@@ -309,7 +293,7 @@ fn drop_inherited_groups_without_cases(layers: &mut Layers, case_names: &[&Strin
     if !layers.is_inherited("group") || !layers.merged.contains_key("group") {
         return Ok(());
     }
-    let groups = layers.merged.clone().try_into::<Settings>()?.groups;
+    let groups = from_table::<Settings>(&layers.merged)?.groups;
     let group_of = |name: &&String| groups.iter().position(|group| group.cases.matches(name));
     let used: Vec<_> = case_names.iter().filter_map(group_of).collect();
     if let Some(toml::Value::Array(tables)) = layers.merged.get_mut("group") {

@@ -38,10 +38,8 @@ impl Course {
         runner.close(&course.root)?;
         // A repository's history holds the goldens too.
         let real_root = course.root.canonicalize()?;
-        if !course.is_embedded()
-            && let Some(git) =
-                real_root.ancestors().map(|folder| folder.join(".git")).find(|git| git.is_dir())
-        {
+        let git = real_root.ancestors().map(|folder| folder.join(".git")).find(|git| git.is_dir());
+        if let Some(git) = git.filter(|_| !course.is_embedded()) {
             runner.close(&git)?;
         }
         Ok(course)
@@ -78,23 +76,15 @@ impl Course {
                 );
             }
         }
-        Ok(Self {
-            root: root.into(),
-            label: root.display().to_string(),
-            exercise_names,
-            other_folders,
-            unpacked: None,
-        })
+        let label = root.display().to_string();
+        Ok(Self { root: root.into(), label, exercise_names, other_folders, unpacked: None })
     }
 
     pub fn exercise(&self, name: &str) -> Result<Exercise> {
         let known = &self.exercise_names;
-        let (course, other_way) = match self.is_embedded() {
-            true => {
-                ("the bundled course", "\nthere is no cases/ here; name your own course with --cases DIR")
-            }
-            false => (self.label.as_str(), ""),
-        };
+        let no_folder = "\nthere is no cases/ here; name your own course with --cases DIR";
+        let (course, other_way) =
+            if self.is_embedded() { ("the bundled course", no_folder) } else { (self.label.as_str(), "") };
         ensure!(
             known.iter().any(|known| known == name),
             "{course} has no exercise `{name}` (it has {}){}{other_way}",
@@ -115,9 +105,8 @@ impl Course {
 
     /// Folders that are neither an exercise nor a case of one.
     pub fn orphans(&self) -> impl Iterator<Item = &String> {
-        self.other_folders
-            .iter()
-            .filter(|folder| !self.exercise_names.iter().any(|name| belongs_to(folder, name)))
+        let is_a_case = |folder: &str| self.exercise_names.iter().any(|name| belongs_to(folder, name));
+        self.other_folders.iter().filter(move |folder| !is_a_case(folder))
     }
 
     /// An exercise or a folder that a new exercise called `name` would collide with.

@@ -18,11 +18,8 @@ const CLUTTER: [&str; 5] = [".git", ".gitkeep", ".DS_Store", "__pycache__", "__M
 
 /// A file, or with no `bytes` a folder, that keeps the run bit that it has on disk.
 pub fn with_run_bit(name: &str, bytes: Option<Vec<u8>>, metadata: &Metadata) -> InputFile {
-    InputFile {
-        bytes,
-        executable: files::has_run_bit(metadata.permissions().mode()),
-        ..InputFile::folder(name)
-    }
+    let executable = files::has_run_bit(metadata.permissions().mode());
+    InputFile { bytes, executable, ..InputFile::folder(name) }
 }
 
 /// A file, or all in a folder, as if it lay at `place`.

@@ -9,7 +9,7 @@ use toml::{Table, Value};
 use super::layout::{COURSE_FILE, SETTINGS_FILE};
 use super::settings::{CASE_ONLY_KEYS, LIMIT_KEYS, SHARED_KEYS, Settings, all_case_keys};
 use super::suite_table::SUITE_KEYS;
-use super::toml_file::{TomlFile, merge, unknown};
+use super::toml_file::{TomlFile, from_table, merge, unknown};
 use super::units::Time;
 use sandbox::Limits;
 
@@ -58,11 +58,8 @@ impl Layers {
     /// What the exercise gives each of its cases. A `checker` or an `interactor` is there if it judges them.
     pub fn case_defaults(&self) -> Table {
         let mut defaults = self.merged.clone();
-        defaults.retain(|key, _| {
-            ["checker", "interactor"].contains(&key)
-                || SHARED_KEYS.contains(&key)
-                || LIMIT_KEYS.contains(&key)
-        });
+        let kept = [&["checker", "interactor"][..], &SHARED_KEYS, &LIMIT_KEYS].concat();
+        defaults.retain(|key, _| kept.contains(&key));
         defaults
     }
 
@@ -105,7 +102,7 @@ fn check_tables_with_limits(file: &TomlFile, table: &Table, name: &str, own_keys
             }
             if LIMIT_KEYS.contains(&key.as_str()) || SHARED_KEYS.contains(&key.as_str()) {
                 let alone = Table::from_iter([(key.clone(), value.clone())]);
-                alone.try_into::<Settings>().map_err(|error| refuse(error.message()))?;
+                from_table::<Settings>(&alone).map_err(|error| refuse(error.message()))?;
             }
         }
     }
@@ -133,19 +130,14 @@ fn check_case_values(file: &TomlFile, table: &Table) -> Result<()> {
         return Err(file.error(&["setup"], "`setup` runs without the program; put {run} in `shell`"));
     }
     if table.get("writes").and_then(Value::as_array).is_some_and(|names| names.len() > MOST_WRITTEN_FILES) {
-        return Err(
-            file.error(&["writes"], format!("the limit is {MOST_WRITTEN_FILES} files; split the case"))
-        );
+        let cause = format!("the limit is {MOST_WRITTEN_FILES} files; split the case");
+        return Err(file.error(&["writes"], cause));
     }
     let mut variables = table.get("env").and_then(Value::as_table).into_iter().flat_map(Table::keys);
     let is_name =
         |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    match variables.find(|name| !is_name(name)) {
-        Some(name) => {
-            Err(file.error(&["env", name], format!("`{name}` is no name; use letters, digits and _")))
-        }
-        None => Ok(()),
-    }
+    let Some(name) = variables.find(|name| !is_name(name)) else { return Ok(()) };
+    Err(file.error(&["env", name], format!("`{name}` is no name; use letters, digits and _")))
 }
 
 /// A path in `course.toml` starts from each exercise's folder; failing that, from the course's.

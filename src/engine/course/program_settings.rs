@@ -12,6 +12,7 @@ use super::settings::{Commands, ProgramTable, Settings};
 use base::fault::{Blame, Result};
 use base::files;
 use base::parallel::Lazy;
+use itertools::Itertools;
 use sandbox::InputFile;
 use syntax::{Language, Languages};
 
@@ -99,8 +100,12 @@ impl ProgramSettings {
         let sources = table.and_then(|table| table.sources.clone()).unwrap_or(settings.sources.clone());
         let command_name =
             name.clone().or(sources.first().map(files::stem_of)).filter(|name| !name.is_empty());
-        let commands_of =
-            |language: &Language| Commands { build: language.build.clone(), run: language.run.clone() };
+        let commands = |build: &Option<String>, run: &Option<String>| Commands {
+            build: build.clone(),
+            run: run.clone(),
+        };
+        let of_languages =
+            settings.language.iter().map(|(id, keys)| (id.clone(), commands(&keys.build, &keys.run)));
         let index = settings.programs.iter().position(|other| Some(&other.name) == name.as_ref());
         let mut program = Self {
             index: index.unwrap_or_default(),
@@ -118,16 +123,9 @@ impl ProgramSettings {
             is_called: false,
             is_library: false,
             test_files: Vec::new(),
-            own_commands: table.map_or_else(Commands::default, |table| Commands {
-                build: table.build.clone(),
-                run: table.run.clone(),
-            }),
-            language_commands: settings
-                .language
-                .iter()
-                .map(|(id, keys)| (id.clone(), commands_of(keys)))
-                .collect(),
-            exercise_commands: Commands { build: settings.build.clone(), run: settings.run.clone() },
+            own_commands: table.map(|table| commands(&table.build, &table.run)).unwrap_or_default(),
+            language_commands: of_languages.collect(),
+            exercise_commands: commands(&settings.build, &settings.run),
             provided: Lazy::default(),
         };
         program.work_out_language();
@@ -138,11 +136,8 @@ impl ProgramSettings {
     pub(super) fn learn_from_cases<'c>(&mut self, cases: impl Iterator<Item = &'c Case> + Clone) {
         self.is_called = cases.clone().any(|case| !case.runs_whole_program());
         self.is_library = self.is_called && !cases.clone().any(Case::runs_whole_program);
-        for path in cases.filter_map(|case| case.suite.as_ref()).flat_map(|suite| &suite.table.files) {
-            if !self.test_files.contains(path) {
-                self.test_files.push(path.clone());
-            }
-        }
+        let suites = cases.filter_map(|case| case.suite.as_ref());
+        self.test_files = suites.flat_map(|suite| &suite.table.files).unique().cloned().collect();
     }
 
     /// The language that its cases' code is in, where the exercise tells.
@@ -202,10 +197,8 @@ impl ProgramSettings {
 
     /// Whether `main` names a file of the teacher's.
     pub fn main_is_provided(&self) -> bool {
-        self.main
-            .as_ref()
-            .zip(self.provided_folder.as_ref())
-            .is_some_and(|(main, folder)| folder.join(main).is_file())
+        let both = self.main.as_ref().zip(self.provided_folder.as_ref());
+        both.is_some_and(|(main, folder)| folder.join(main).is_file())
     }
 
     /// The student's file that the program is found by.

@@ -59,29 +59,21 @@ impl Rule {
 
     /// A key that it lacks, or that would silently do nothing.
     pub(super) fn objection(&self) -> Option<String> {
-        let takes_names = matches!(
-            self.check,
-            Check::Defines | Check::Uses | Check::Forbids | Check::File | Check::Recursive
-        );
-        let takes_within = matches!(self.check, Check::Uses | Check::Forbids | Check::Allocates);
-        let (is_command, has_line) =
-            (self.check == Check::Command, self.run.as_ref().is_some_and(|line| !line.trim().is_empty()));
-        let names_dot_file =
-            self.names.patterns.iter().any(|name| name.split('/').any(|part| part.starts_with('.')));
+        use Check::{Allocates, Command, Defines, File, Forbids, Recursive, Uses, Valgrind};
+        let Self { check, names, within, cases, run, .. } = self;
+        let takes_names = matches!(check, Defines | Uses | Forbids | File | Recursive);
+        let takes_within = matches!(check, Uses | Forbids | Allocates);
+        let has_line = run.as_ref().is_some_and(|line| !line.trim().is_empty());
+        let is_dot_file = |name: &String| name.split('/').any(|part| part.starts_with('.'));
+        let names_dot_file = *check == File && names.patterns.iter().any(is_dot_file);
         let objections = [
-            (is_command && !has_line, "needs run = \"COMMAND {sources}\""),
-            (!is_command && self.run.is_some(), "has no use for `run`; remove the key"),
-            (
-                self.check == Check::File && names_dot_file,
-                "names a dot file, and those are left out of every hand-in; remove it",
-            ),
-            (takes_names && self.names.is_empty(), "needs names = [...]"),
-            (!takes_names && !self.names.is_empty(), "has no use for `names`; remove the key"),
-            (!takes_within && !self.within.is_empty(), "has no use for `within`; remove the key"),
-            (
-                self.check != Check::Valgrind && !self.cases.is_empty(),
-                "has no use for `cases`; remove the key",
-            ),
+            (*check == Command && !has_line, "needs run = \"COMMAND {sources}\""),
+            (*check != Command && run.is_some(), "has no use for `run`; remove the key"),
+            (names_dot_file, "names a dot file, and those are left out of every hand-in; remove it"),
+            (takes_names && names.is_empty(), "needs names = [...]"),
+            (!takes_names && !names.is_empty(), "has no use for `names`; remove the key"),
+            (!takes_within && !within.is_empty(), "has no use for `within`; remove the key"),
+            (*check != Valgrind && !cases.is_empty(), "has no use for `cases`; remove the key"),
         ];
         let (_, objection) = objections.into_iter().find(|(applies, _)| *applies)?;
         Some(format!("the rule `{}` {objection}", self.name))

@@ -57,14 +57,9 @@ pub fn of_course() -> [(&'static str, Value); 3] {
     let of_case = all_case_keys();
     [COURSE_FILE, SETTINGS_FILE, CASE_FILE].map(|file| {
         let mut schema = of::<Settings>(file);
-        let all = schema["properties"].clone();
+        let all = schema["properties"].as_object().cloned().unwrap_or_default();
         let only = |is_kept: &dyn Fn(&str) -> bool| -> Map<_, _> {
-            all.as_object()
-                .into_iter()
-                .flatten()
-                .filter(|(key, _)| is_kept(key))
-                .map(|(key, value)| (key.clone(), value.clone()))
-                .collect()
+            all.clone().into_iter().filter(|(key, _)| is_kept(key)).collect()
         };
         // These tables take some keys of a case, which `layers` reads and their own types do not list.
         for (table, others) in [("LimitTable", &[][..]), ("SuiteTable", &["env", "setup"])] {
@@ -74,10 +69,10 @@ pub fn of_course() -> [(&'static str, Value); 3] {
             }
             table["additionalProperties"] = false.into();
         }
-        schema["properties"] = only(&|key| {
+        let is_allowed = |key: &str| {
             if file == CASE_FILE { of_case.contains(&key) } else { !CASE_ONLY_KEYS.contains(&key) }
-        })
-        .into();
+        };
+        schema["properties"] = only(&is_allowed).into();
         (file, schema)
     })
 }

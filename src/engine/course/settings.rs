@@ -264,7 +264,7 @@ pub struct ProgramTable {
 }
 
 /// What it leaves out is as the case has it. With no `output`, any will do.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AlternativeTable {
     pub output: Option<String>,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 use toml::Table;
 
 use super::case_settings::CaseSettings;
@@ -15,7 +16,7 @@ use super::layers::{self, Layers};
 use super::layout::{cases_flag, pending_file, tests_file};
 use super::settings::{LIMIT_KEYS, Settings};
 use super::suite_table::{SuiteTable, Writer};
-use super::toml_file::unknown;
+use super::toml_file::{from_table, unknown};
 use super::units::Time;
 use base::fault::{self, Blame, Fault};
 use base::parallel::Lazy;
@@ -71,17 +72,14 @@ impl Suite {
         }
         let tests = read_tests(&folder.join(tests_file(&table.name)));
         let own_keys = layers.entry("suite", index);
+        let program = program.map_err(|cause| refuse("program", cause))?;
+        let mut of_runs =
+            settings_of(&table.name, tests.as_deref().unwrap_or_default(), &own_keys, settings, layers)?;
+        of_runs.allow_to_start(framework.start_time.map_or(Duration::ZERO, |time| time.0));
         Ok(Self {
             index,
-            program: program.map_err(|cause| refuse("program", cause))?,
-            settings: Arc::new(settings_of(
-                &table.name,
-                tests.as_deref().unwrap_or_default(),
-                &own_keys,
-                &framework,
-                settings,
-                layers,
-            )?),
+            program,
+            settings: Arc::new(of_runs),
             keys: format!("{own_keys}{framework_keys}"),
             folder: folder.into(),
             files: Lazy::default(),
@@ -116,11 +114,8 @@ impl Suite {
 
     pub fn how_to_mend(&self) -> String {
         let (exercise, course) = (files::name_of(&self.folder), cases_flag(files::folder_of(&self.folder)));
-        format!(
-            "to mend it, run `{} bless --accept --exercise {}{course}`",
-            text::own_command(),
-            text::shell_word(&exercise)
-        )
+        let (own, exercise) = (text::own_command(), text::shell_word(&exercise));
+        format!("to mend it, run `{own} bless --accept --exercise {exercise}{course}`")
     }
 
     /// From the exercise's folder: its `files`, and the scripts that its own lines name. Of a suite that students
@@ -130,24 +125,15 @@ impl Suite {
         let lines = [&table.build, &table.run, &table.run_one].into_iter().flatten();
         let named =
             lines.flat_map(|line| shell::commands(line)).flatten().filter_map(|word| paths::contained(&word));
-        let mut found: Vec<_> = table.files.iter().filter(|_| !self.is_students()).cloned().collect();
-        for script in named.filter(is_there).filter(|script| !table.files.contains(script)) {
-            if !found.contains(&script) {
-                found.push(script);
-            }
-        }
-        found
+        let scripts = named.filter(is_there).filter(|script| !table.files.contains(script)).unique();
+        table.files.iter().filter(|_| !self.is_students()).cloned().chain(scripts).collect()
     }
 
     /// Those at [`Self::paths`].
     pub fn files(&self) -> fault::Result<&[InputFile]> {
-        let files = self.files.get(|| {
-            let read = self.paths().into_iter().map(|path| self.read(&path)).collect::<Result<Vec<_>>>();
-            read.with_context(|| format!("cannot read the files of the suite `{}`", self.name()))
-                .blame_course()
-                .map(|files| files.concat())
-        })?;
-        Ok(files)
+        let read = || self.paths().iter().map(|path| self.read(path)).flatten_ok().collect::<Result<_>>();
+        let cannot_read = || format!("cannot read the files of the suite `{}`", self.name());
+        Ok(self.files.get(|| read().with_context(cannot_read).blame_course())?)
     }
 
     /// Where one of its paths lies in a run. It stays as it is, unless it leads outside the exercise.
@@ -174,17 +160,13 @@ fn framework_of(table: &SuiteTable, layers: &Layers) -> Result<(Framework, Strin
     let declared = layers.merged.get("framework").and_then(toml::Value::as_table);
     let keys = match &table.framework {
         Some(name) => framework::table_of(name, declared).map_err(|known| {
-            let known: Vec<_> = known.iter().map(String::as_str).collect();
-            (
-                "framework",
-                format!("{}; for any other, set `run` and `results`", unknown("framework", name, &known)),
-            )
+            let cause = unknown("framework", name, &known.iter().map(String::as_str).collect_vec());
+            ("framework", format!("{cause}; for any other, set `run` and `results`"))
         })?,
         None if table.run.is_some() && table.results.is_some() => Table::new(),
         None => return Err(("name", "the suite needs a `framework`, or both `run` and `results`".into())),
     };
-    let mut framework: Framework =
-        keys.clone().try_into().map_err(|error: toml::de::Error| ("framework", error.to_string()))?;
+    let mut framework: Framework = from_table(&keys).map_err(|error| ("framework", error.to_string()))?;
     if table.framework.is_none() {
         framework.start_time = Some(Time(OWN_START_TIME));
     }
@@ -209,7 +191,6 @@ fn settings_of(
     name: &str,
     tests: &[String],
     own: &Table,
-    framework: &Framework,
     settings: &Settings,
     layers: &Layers,
 ) -> Result<CaseSettings> {
@@ -227,9 +208,7 @@ fn settings_of(
         }
     }
     layers::overlay(&mut keys, &only(own.clone(), &["env", "setup"]));
-    let mut settings = CaseSettings::from(keys.try_into::<Settings>()?);
-    settings.allow_to_start(framework.start_time.map_or(Duration::ZERO, |time| time.0));
-    Ok(settings)
+    Ok(from_table::<Settings>(&keys)?.into())
 }
 
 fn read_tests(path: &Path) -> Result<Vec<String>, String> {
@@ -238,12 +217,10 @@ fn read_tests(path: &Path) -> Result<Vec<String>, String> {
         Err(_) if pending_file(path).exists() => return Err("still awaits review".into()),
         Err(_) => return Err("is missing".into()),
     };
-    let mut tests: Vec<String> = Vec::new();
-    for name in String::from_utf8_lossy(&bytes).lines().filter(|name| !name.is_empty()) {
-        if tests.iter().any(|known| known == name) {
-            return Err(format!("names `{}` twice", text::visible(name)));
-        }
-        tests.push(name.into());
+    let listed = String::from_utf8_lossy(&bytes);
+    let tests: Vec<_> = listed.lines().filter(|name| !name.is_empty()).map(String::from).collect();
+    if let Some(name) = tests.iter().duplicates().next() {
+        return Err(format!("names `{}` twice", text::visible(name)));
     }
     if tests.is_empty() { Err("is empty".into()) } else { Ok(tests) }
 }

@@ -26,6 +26,11 @@ pub fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
     TomlFile::read(path)?.parse()
 }
 
+/// By way of its text, so that each type's reader is compiled for one deserialiser and not for two.
+pub(super) fn from_table<T: DeserializeOwned>(table: &toml::Table) -> Result<T, toml::de::Error> {
+    toml::from_str(&table.to_string())
+}
+
 /// For a misspelt key or value, the nearest known one.
 pub fn unknown(what: &str, word: &str, known: &[&str]) -> String {
     match text::suggestion(word, known.iter().copied()) {
@@ -37,12 +42,8 @@ pub fn unknown(what: &str, word: &str, known: &[&str]) -> String {
 impl TomlFile {
     pub fn read(path: &Path) -> Result<Self> {
         let source = files::read_text(path)?;
-        let limit = text::format_size(LARGEST_FILE);
-        ensure!(
-            source.len() as u64 <= LARGEST_FILE,
-            "{} is larger than the limit of {limit}",
-            path.display()
-        );
+        let (name, limit) = (path.display(), text::format_size(LARGEST_FILE));
+        ensure!(source.len() as u64 <= LARGEST_FILE, "{name} is larger than the limit of {limit}");
         Ok(Self { path: path.into(), source })
     }
 
@@ -67,11 +68,8 @@ impl TomlFile {
         let (first, rest) = path.split_first()?;
         let mut value = table.get_ref().get(*first)?;
         for step in rest {
-            let inner = match step.parse::<usize>() {
-                Ok(index) => value.get_ref().get(index),
-                Err(_) => value.get_ref().get(*step),
-            };
-            value = inner?;
+            let outer = value.get_ref();
+            value = step.parse::<usize>().map_or_else(|_| outer.get(*step), |index| outer.get(index))?;
         }
         Some(value.span().start)
     }
@@ -108,28 +106,25 @@ impl TomlFile {
 /// The parser's message, in a teacher's words.
 fn explain(message: &str, line: &str) -> String {
     let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();
-    match quoted.split_first() {
-        Some((word, known)) if message.starts_with("unknown field") => unknown("key", word, known),
-        Some((word, known)) if message.starts_with("unknown") => unknown("value", word, known),
-        Some((key, _)) if message.starts_with("missing field") => format!("this table lacks `{key}`; add it"),
+    let expected = message.rsplit_once("expected ").map_or("", |(_, kind)| kind);
+    match (quoted.split_first(), expected) {
+        (Some((word, known)), _) if message.starts_with("unknown field") => unknown("key", word, known),
+        (Some((word, known)), _) if message.starts_with("unknown") => unknown("value", word, known),
+        (Some((key, _)), _) if message.starts_with("missing field") => {
+            format!("this table lacks `{key}`; add it")
+        }
         _ if line.contains(['“', '”', '‘', '’']) => {
             "curly quotes are not TOML; use straight ones (\")".into()
         }
         _ if message.contains("escape") => format!("{message}; put text with backslashes in 'single quotes'"),
-        _ if message.ends_with("expected a sequence") && line.trim_start().starts_with('[') => {
+        (_, "a sequence") if line.trim_start().starts_with('[') => {
             "there may be several of this table; write its name in [[double brackets]]".into()
         }
-        _ if message.ends_with("expected a sequence") => {
-            "this is a list; write it like [\"a\", \"b\"]".into()
-        }
-        _ if message.ends_with("expected a boolean") => "this is true or false, without quotes".into(),
-        _ if message.ends_with("expected a string") => "this is one piece of text; write it in quotes".into(),
-        _ if message.ends_with("expected f64") => {
-            "this is a number; write it like 2 or 0.5, without quotes".into()
-        }
-        _ if message.ends_with("expected a map") => {
-            "this is a table; write it like { NAME = \"value\" }".into()
-        }
+        (_, "a sequence") => "this is a list; write it like [\"a\", \"b\"]".into(),
+        (_, "a boolean") => "this is true or false, without quotes".into(),
+        (_, "a string") => "this is one piece of text; write it in quotes".into(),
+        (_, "f64") => "this is a number; write it like 2 or 0.5, without quotes".into(),
+        (_, "a map") => "this is a table; write it like { NAME = \"value\" }".into(),
         _ => message.trim().into(),
     }
 }

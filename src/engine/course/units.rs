@@ -16,11 +16,10 @@ fn quantity(written: &str, units: &[(&str, f64)], most: f64) -> Option<f64> {
 }
 
 pub fn parse_duration(written: &str) -> Result<Duration, String> {
-    quantity(written, &[("ms", 0.001), ("s", 1.0), ("m", 60.0), ("min", 60.0), ("h", 3600.0)], 86_400.0)
-        .map(Duration::from_secs_f64)
-        .ok_or_else(|| {
-            format!("`{written}` is not a time up to 24h; write it like \"500ms\", \"2s\" or \"1min\"")
-        })
+    let units = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("min", 60.0), ("h", 3600.0)];
+    let problem =
+        || format!("`{written}` is not a time up to 24h; write it like \"500ms\", \"2s\" or \"1min\"");
+    quantity(written, &units, 86_400.0).map(Duration::from_secs_f64).ok_or_else(problem)
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -44,15 +43,8 @@ impl TryFrom<toml::Value> for Size {
 
     fn try_from(value: toml::Value) -> Result<Self, String> {
         const K: f64 = 1024.0;
-        let units = [
-            ("B", 1.0),
-            ("KiB", K),
-            ("MiB", K * K),
-            ("GiB", K * K * K),
-            ("kB", 1e3),
-            ("MB", 1e6),
-            ("GB", 1e9),
-        ];
+        let binary = [("B", 1.0), ("KiB", K), ("MiB", K * K), ("GiB", K * K * K)];
+        let units = [&binary[..], &[("kB", 1e3), ("MB", 1e6), ("GB", 1e9)]].concat();
         let bytes = value.as_str().and_then(|written| quantity(written, &units, K.powi(4)));
         let problem =
             || format!("{value} is not a size up to 1024GiB; write it like \"64KiB\" or \"256MiB\"");
@@ -84,19 +76,15 @@ impl Globs {
     /// The patterns that match none of `names`.
     pub fn unmatched<'a>(&self, names: impl Iterator<Item = &'a str>) -> Vec<&str> {
         let matched: std::collections::BTreeSet<_> = names.flat_map(|name| self.set.matches(name)).collect();
-        (0..self.patterns.len())
-            .filter(|index| !matched.contains(index))
-            .map(|index| &*self.patterns[index])
-            .collect()
+        let unmatched = (0..self.patterns.len()).filter(|index| !matched.contains(index));
+        unmatched.map(|index| &*self.patterns[index]).collect()
     }
 
     pub fn ignoring_case(&self) -> Self {
         let globs =
             self.patterns.iter().flat_map(|pattern| GlobBuilder::new(pattern).case_insensitive(true).build());
-        Self {
-            set: GlobSet::new(globs).unwrap_or_else(|_| self.set.clone()),
-            patterns: self.patterns.clone(),
-        }
+        let set = GlobSet::new(globs).unwrap_or_else(|_| self.set.clone());
+        Self { set, patterns: self.patterns.clone() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -146,9 +134,8 @@ impl TryFrom<String> for InnerPath {
 
     fn try_from(written: String) -> Result<Self, String> {
         let inside = base::paths::contained(&written.replace('\\', "/")).filter(|path| !path.is_empty());
-        inside
-            .map(Self)
-            .ok_or(format!("`{written}` is not a path inside the folder; write it like \"data/a.txt\""))
+        let problem = format!("`{written}` is not a path inside the folder; write it like \"data/a.txt\"");
+        inside.map(Self).ok_or(problem)
     }
 }
 

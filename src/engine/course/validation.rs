@@ -8,6 +8,7 @@ use toml::Table;
 use super::case::Case;
 use super::case_settings::{Alternative, CaseSettings};
 use super::choices::{Delivery, Protocol, Tool};
+use super::exercise::LoadedExercise;
 use super::layers::Layers;
 use super::program_settings::ProgramSettings;
 use super::settings::Settings;
@@ -22,18 +23,14 @@ pub fn declared_languages(settings: &Settings, layers: &Layers) -> Result<Langua
     let tables = layers.merged.get("language").and_then(toml::Value::as_table);
     for (id, keys) in tables.into_iter().flatten() {
         let language = &settings.language[id];
-        if Languages::shipped().get(id).is_none()
-            && (language.extensions.is_empty() || language.run.is_none())
-        {
+        let is_new = Languages::shipped().get(id).is_none();
+        if is_new && (language.extensions.is_empty() || language.run.is_none()) {
             let nearest = text::suggestion(id, Languages::shipped().iter().map(|known| known.id.as_str()));
             let cause = format!("`{id}` is a new language, so it needs `extensions` and `run`{nearest}");
             return Err(layers.error(&["language", id], cause));
         }
-        for (key, pattern) in [
-            ("starts", &language.starts),
-            ("imports", &language.imports),
-            ("end_of_input", &language.end_of_input),
-        ] {
+        let syntax::Language { starts, imports, end_of_input, .. } = language;
+        for (key, pattern) in [("starts", starts), ("imports", imports), ("end_of_input", end_of_input)] {
             if let Some(Err(error)) = pattern.as_ref().map(|pattern| pattern.compiled()) {
                 return Err(layers.error(&["language", id, key], error));
             }
@@ -93,80 +90,55 @@ pub fn clash(case: &CaseSettings) -> Option<(&'static str, String)> {
     Some((key, cause.into()))
 }
 
-pub fn check_suite(
-    suite: &Suite,
-    settings: &Settings,
-    program: &ProgramSettings,
-    layers: &Layers,
-) -> Result<()> {
-    let refuse = |key, cause: String| Err(layers.error(&["suite", &suite.index.to_string(), key], cause));
+pub fn check_suite(suite: &Suite, exercise: &LoadedExercise) -> Result<()> {
+    let (settings, program) = (&exercise.settings, &exercise.programs[suite.program]);
+    let refuse =
+        |key, cause: &str| Err(exercise.layers.error(&["suite", &suite.index.to_string(), key], cause));
     if settings.groups.iter().any(|group| group.name == suite.name()) {
-        return refuse(
-            "name",
-            format!("a group or another suite is named `{}` too; rename one", suite.name()),
-        );
+        let cause = format!("a group or another suite is named `{}` too; rename one", suite.name());
+        return refuse("name", &cause);
     }
     if !settings.functions.is_empty() {
-        return refuse("name", "[[function]] and [[suite]] each share out all the points; remove one".into());
+        return refuse("name", "[[function]] and [[suite]] each share out all the points; remove one");
     }
     if suite.is_students() && program.reference.as_ref().and_then(Tool::program).is_none() {
-        return refuse(
-            "written_by",
-            "students' tests must pass on a reference; add reference = \"FILE\" at the top".into(),
-        );
+        let cause = "students' tests must pass on a reference; add reference = \"FILE\" at the top";
+        return refuse("written_by", cause);
     }
     if let Some(source) = program.sources.iter().find(|source| suite.table.files.contains(source)) {
-        return refuse(
-            "files",
-            format!("`{source}` is one of `sources` too; keep the program there, and its tests here"),
-        );
+        let cause = format!("`{source}` is one of `sources` too; keep the program there, and its tests here");
+        return refuse("files", &cause);
     }
     let Some(id) = &suite.framework.language else { return Ok(()) };
-    match (program.languages.get(id), &program.language) {
-        (None, _) => refuse(
-            "framework",
-            format!("the framework's language `{id}` is unknown; declare it in [language.{id}]"),
-        ),
-        (Some(tests), Some(students)) if !tests.mixes_with(students) => refuse(
-            "framework",
-            format!("it tests {}, but `sources` are in {}; mend one", tests.name, students.name),
-        ),
-        _ => Ok(()),
-    }
+    let cause = match (program.languages.get(id), &program.language) {
+        (None, _) => format!("the framework's language `{id}` is unknown; declare it in [language.{id}]"),
+        (Some(tests), Some(students)) if !tests.mixes_with(students) => {
+            format!("it tests {}, but `sources` are in {}; mend one", tests.name, students.name)
+        }
+        _ => return Ok(()),
+    };
+    refuse("framework", &cause)
 }
 
-pub fn check_exercise(
-    settings: &Settings,
-    programs: &[std::sync::Arc<ProgramSettings>],
-    defaults: &CaseSettings,
-    cases: &[Case],
-    layers: &Layers,
-) -> Result<()> {
-    let reached: Vec<_> = cases.iter().map(|case| &*case.settings).chain([defaults]).collect();
+pub fn check_exercise(exercise: &LoadedExercise) -> Result<()> {
+    let LoadedExercise { settings, programs, defaults, cases, layers, .. } = exercise;
+    let refuse = |key, cause: &str| Err(layers.error(&[key], cause));
+    let reached: Vec<_> = cases.iter().map(|case| &*case.settings).chain([&**defaults]).collect();
     let idle = idle_key(&layers.merged, &reached).filter(|(key, _)| !layers.is_inherited(key));
     if let Some((key, cause)) = idle.or(clash(defaults)) {
-        return Err(layers.error(&[key], cause));
+        return refuse(key, &cause);
     }
     if defaults.uses_interactor && defaults.uses_checker && settings.checker_protocol == Protocol::Kattis {
-        return Err(
-            layers.error(&["checker"], "a Kattis interactor gives the verdict itself; remove `checker`")
-        );
+        return refuse("checker", "a Kattis interactor gives the verdict itself; remove `checker`");
     }
-    if let Some(Tool::Builtin(builtin)) = settings.checker
-        && builtin.check.is_none()
+    if let Some(builtin) = settings.checker.as_ref().and_then(Tool::builtin).filter(|own| own.check.is_none())
     {
-        return Err(
-            layers.error(&["checker"], format!("builtin:{} has no checker; remove the key", builtin.name))
-        );
+        return refuse("checker", &format!("builtin:{} has no checker; remove the key", builtin.name));
     }
-    if settings
-        .checker_scale
-        .is_some_and(|scale| scale.0 == 0.0 || settings.checker_protocol != Protocol::Testlib)
-    {
-        return Err(layers.error(
-            &["checker_scale"],
-            "`checker_scale` must be above 0, and needs checker_protocol = \"testlib\"",
-        ));
+    let is_testlib = settings.checker_protocol == Protocol::Testlib;
+    if settings.checker_scale.is_some_and(|scale| scale.0 == 0.0 || !is_testlib) {
+        let cause = "`checker_scale` must be above 0, and needs checker_protocol = \"testlib\"";
+        return refuse("checker_scale", cause);
     }
     for (index, rule) in settings.rules.iter().enumerate() {
         if let Some(objection) = rule.objection() {
@@ -184,24 +156,15 @@ pub fn check_exercise(
 
 fn check_distinct<'a>(layers: &Layers, table: &str, names: impl Iterator<Item = &'a String>) -> Result<()> {
     let mut seen = BTreeSet::new();
-    match names.enumerate().find(|(_, name)| !seen.insert(*name)) {
-        Some((index, name)) => Err(layers.error(
-            &[table, &index.to_string()],
-            format!("two of [[{table}]] are named `{name}`; rename one"),
-        )),
-        None => Ok(()),
-    }
+    let Some((index, name)) = names.enumerate().find(|(_, name)| !seen.insert(*name)) else { return Ok(()) };
+    let cause = format!("two of [[{table}]] are named `{name}`; rename one");
+    Err(layers.error(&[table, &index.to_string()], cause))
 }
 
 fn check_functions(settings: &Settings, cases: &[Case], layers: &Layers) -> Result<()> {
     let Some(sum) = settings.function_points() else {
-        return match settings.driver {
-            Some(_) => {
-                Err(layers
-                    .error(&["driver"], "`driver` and [[function]] need each other; add a [[function]]"))
-            }
-            None => Ok(()),
-        };
+        let cause = "`driver` and [[function]] need each other; add a [[function]]";
+        return if settings.driver.is_some() { Err(layers.error(&["driver"], cause)) } else { Ok(()) };
     };
     let refuse = |cause: &str| Err(layers.error(&["function", "0"], cause));
     if settings.driver.is_none() {
@@ -213,13 +176,9 @@ fn check_functions(settings: &Settings, cases: &[Case], layers: &Layers) -> Resu
     if settings.interactor.is_some() || cases.iter().any(|case| case.settings.delivery == Delivery::Code) {
         return refuse("[[function]] goes with neither `interactor` nor input = \"code\"; remove one");
     }
-    if let Some(case) =
-        cases.iter().find(|case| case.settings.shell.is_some() || !case.settings.args.is_empty())
-    {
-        return refuse(&format!(
-            "a function gets no command line; remove `args` and `shell` from {}",
-            case.name
-        ));
+    let has_command_line = |case: &&Case| case.settings.shell.is_some() || !case.settings.args.is_empty();
+    if let Some(Case { name, .. }) = cases.iter().find(has_command_line) {
+        return refuse(&format!("a function gets no command line; remove `args` and `shell` from {name}"));
     }
     if (sum - settings.points()).abs() > 1e-9 {
         let cause = format!("the functions' points add up to {sum}, not to `points`; make them agree");
@@ -232,9 +191,7 @@ fn check_weights(settings: &Settings, cases: &[Case], layers: &Layers) -> Result
     let groups = &settings.groups;
     let is_scored = |case: &Case| case.settings.weight > 0.0;
     if groups.is_empty() {
-        if let Some(first) = cases.first()
-            && !cases.iter().any(is_scored)
-        {
+        if let Some(first) = cases.first().filter(|_| !cases.iter().any(is_scored)) {
             bail!("{}: every case of the exercise has weight 0; give one a weight", first.folder.display());
         }
         return Ok(());
@@ -256,9 +213,8 @@ fn check_weights(settings: &Settings, cases: &[Case], layers: &Layers) -> Result
         } else {
             continue;
         };
-        return Err(
-            layers.error(&["group", &index.to_string()], format!("the group `{}` {cause}", group.name))
-        );
+        let cause = format!("the group `{}` {cause}", group.name);
+        return Err(layers.error(&["group", &index.to_string()], cause));
     }
     Ok(())
 }
@@ -270,10 +226,8 @@ fn check_program(index: usize, program: &ProgramSettings, cases: &[Case], layers
         Err(layers.error(if in_table { &path } else { &path[2..] }, cause))
     };
     if let Some(name) = &program.name {
-        if name.is_empty()
-            || !name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
-            || name.starts_with('.')
-        {
+        let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+        if name.is_empty() || !is_plain || name.starts_with('.') {
             return refuse("name", format!("`{name}` cannot name a program; use letters, digits, - and _"));
         }
         if !cases.is_empty() && !cases.iter().any(|case| case.program == index) {
@@ -284,42 +238,23 @@ fn check_program(index: usize, program: &ProgramSettings, cases: &[Case], layers
         case.suite.is_none() && case.settings.shell.as_ref().is_none_or(|line| line.contains("{run}"))
     };
     if let Some(case) = cases.iter().find(starts_program).filter(|_| program.as_is) {
-        return refuse(
-            "as_is",
-            format!(
-                "with `as_is` there is no program to start; give {} a `shell` line without {{run}}",
-                case.name
-            ),
-        );
+        let mend = format!("give {} a `shell` line without {{run}}", case.name);
+        return refuse("as_is", format!("with `as_is` there is no program to start; {mend}"));
     }
     let has_code = cases.iter().any(|case| case.program == index && case.settings.delivery == Delivery::Code);
-    if let Some(language) = program.language_of_code().filter(|language| has_code && language.code.is_none())
-    {
-        let cause = format!(
-            "input = \"code\" needs a template for {}; add a [language.{}.code] table",
-            language.name, language.id
-        );
-        return refuse("input", cause);
+    if let Some(language) = program.language_of_code().filter(|own| has_code && own.code.is_none()) {
+        let mend = format!("add a [language.{}.code] table", language.id);
+        return refuse("input", format!("input = \"code\" needs a template for {}; {mend}", language.name));
     }
     let Some(folder) = &program.provided_folder else { return Ok(()) };
+    let shown = folder.display();
     if !folder.is_dir() {
-        return refuse(
-            "provided",
-            format!("{} is not a folder; make it, or remove the key", folder.display()),
-        );
+        return refuse("provided", format!("{shown} is not a folder; make it, or remove the key"));
     }
-    if let Some(main) =
-        program.main.as_ref().filter(|main| !program.main_is_provided() && !program.sources.contains(main))
-    {
-        let cause =
-            format!("`{main}` is neither in {} nor one of `sources`; add it to one", folder.display());
-        return refuse("main", cause);
+    let is_nowhere = |main: &&String| !program.main_is_provided() && !program.sources.contains(main);
+    if let Some(main) = program.main.as_ref().filter(is_nowhere) {
+        return refuse("main", format!("`{main}` is neither in {shown} nor one of `sources`; add it to one"));
     }
-    match program.sources.first().filter(|source| folder.join(source).exists()) {
-        Some(source) => {
-            let cause = format!("the provided `{source}` would replace every student's; move it to starter/");
-            refuse("provided", cause)
-        }
-        None => Ok(()),
-    }
+    let Some(source) = program.sources.first().filter(|own| folder.join(own).exists()) else { return Ok(()) };
+    refuse("provided", format!("the provided `{source}` would replace every student's; move it to starter/"))
 }

@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use similar::{Algorithm, capture_diff_slices, diff_ratio};
+use itertools::Itertools;
 
 use super::grader::Grader;
 use crate::course::{Case, Check, Exercise};
 use crate::handin::Handin;
-use crate::judge::{Oracle, Test};
+use crate::judge::{self, Oracle, Test};
 use crate::program::{self, Author, Machine, Plan, Planner, Program, Run, Started};
 use crate::trial::{self, Start};
-use base::fault::{self, Result};
+use base::fault::{Fault, Result};
 use base::messages::Message;
 use base::{files, parallel, paths, text};
 use syntax::{Languages, Unit};
@@ -29,8 +29,7 @@ pub fn detect<'a>(
 ) -> Result<Option<(&'a Exercise, Message)>> {
     let units = handin.units(Languages::shipped());
     let only = |fits: &dyn Fn(&Exercise) -> bool, reason: Message| {
-        let fitting: Vec<_> = exercises.iter().filter(|exercise| fits(exercise)).collect();
-        (fitting.len() == 1).then(|| (fitting[0], reason))
+        Some((exercises.iter().filter(|exercise| fits(exercise)).exactly_one().ok()?, reason))
     };
     let by_name = only(&|exercise| defines_marked(&units, exercise, false), say!("detect.functions"))
         .or_else(|| only(&|exercise| is_named_after(handin, exercise), say!("detect.name")))
@@ -38,13 +37,14 @@ pub fn detect<'a>(
     if by_name.is_some() {
         return Ok(by_name);
     }
-    let plain = fault::apart(Planner::plain(handin, Languages::shipped(), Author::Student))?;
+    let plain = Planner::plain(handin, Languages::shipped(), Author::Student);
     let program = match &plain {
         Ok(plan) => program::build(machine, plan)?.ready(),
-        Err(_) => None,
+        Err(Fault::Student(_)) => None,
+        Err(_) => return plain.map(|_| None),
     };
-    if let Some(exercise) = by_output(machine, exercises, handin, plain.as_ref().ok().zip(program.as_ref()))?
-    {
+    let as_it_stands = plain.as_ref().ok().zip(program.as_ref());
+    if let Some(exercise) = by_output(machine, exercises, handin, as_it_stands)? {
         return Ok(Some((exercise, say!("detect.output"))));
     }
     let plan = plain?;
@@ -97,11 +97,9 @@ fn defines_required(units: &[Unit], exercise: &Exercise) -> bool {
 fn is_named_after(handin: &Handin, exercise: &Exercise) -> bool {
     let words = |name: &str| format!("-{}-", text::slug(name));
     let without_digits = |name: &str| words(&name.replace(|c: char| c.is_ascii_digit(), " "));
+    let first = &exercise.programs[0];
     let is_source = |name: &&String| {
-        exercise.programs[0]
-            .languages
-            .of_name(name)
-            .is_some_and(|language| !language.script || !exercise.programs[0].sources.is_empty())
+        first.languages.of_name(name).is_some_and(|language| !language.script || !first.sources.is_empty())
     };
     let sources = handin.files.keys().filter(|_| handin.lone.is_none()).filter(is_source);
     let files_asked =
@@ -154,12 +152,8 @@ fn likeness_to(
     let printing = exercise.settings.functions.iter().find(|function| function.right.is_none());
     let started = subject.start(&Start::of_whole(printing))?;
     let program = if let Started::Ready(staged) = &started { &staged.program } else { program };
-    let examples: Vec<_> = exercise
-        .samples()
-        .into_iter()
-        .filter(|case| case.program == 0 && case.runs_whole_program())
-        .take(EXAMPLES_TRIED)
-        .collect();
+    let is_example = |case: &&Case| case.program == 0 && case.runs_whole_program();
+    let examples: Vec<_> = exercise.samples().into_iter().filter(is_example).take(EXAMPLES_TRIED).collect();
     let each = parallel::try_map(&examples, machine.jobs, |case| likeness_on(grader, program, case))?;
     // Half the best and half the mean: one lucky example is not enough, and one hard one no bar.
     let best = each.iter().copied().fold(0.0, f32::max);
@@ -182,6 +176,6 @@ fn likeness_on(grader: &Grader, program: &Program, case: &Case) -> Result<f32> {
     }
     let start = |bytes: &[u8]| bytes[..bytes.len().min(BYTES_COMPARED)].to_ascii_lowercase();
     let (golden, output) = (start(&golden.bytes), start(&output));
-    let edits = capture_diff_slices(Algorithm::Myers, &golden, &output);
-    Ok(0.99 * diff_ratio(&edits, golden.len(), output.len()))
+    let edits = judge::edits(&golden.chunks(1).collect_vec(), &output.chunks(1).collect_vec(), None);
+    Ok(0.99 * similar::diff_ratio(&edits, golden.len(), output.len()))
 }

@@ -39,8 +39,7 @@ pub fn graded_files<'a>(
 }
 
 fn is_source(path: &str, plan: &Plan, declared: &[String]) -> bool {
-    path == plan.main_file
-        || plan.units.iter().any(|unit| unit.path() == path)
+    plan.own_files().any(|own| own == path)
         || declared.iter().any(|source| paths::before(path, source).is_some())
 }
 

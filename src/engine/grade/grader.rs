@@ -94,15 +94,11 @@ impl<'a> Grader<'a> {
                 let files = suite.files()?.iter();
                 headers.extend(files.filter(|file| exercise.languages.is_header(&file.name)).cloned());
             }
-            let (judge, driver) = (self.judge.clone(), self.driver.clone());
+            let settings = exercise.programs[program].clone();
+            let given = Given { settings, headers, judge: self.judge.clone(), driver: self.driver.clone() };
             Ok(Arc::new(Setup {
                 machine: self.machine.clone(),
-                given: Digested::new(Given {
-                    settings: exercise.programs[program].clone(),
-                    headers,
-                    judge,
-                    driver,
-                }),
+                given: Digested::new(given),
                 folder: exercise.folder.clone(),
                 cache: self.cache.clone(),
                 plan_right_programs: Box::new(move || teachers::right_plans(&exercise, program)),
@@ -159,10 +155,9 @@ impl<'a> Grader<'a> {
         })
     }
 
-    pub(super) fn suite_tests(&self, suite: &Suite) -> Result<Arc<Digested<SuiteTests>>> {
+    pub(super) fn suite_tests(&self, suite: &Arc<Suite>) -> Result<Arc<Digested<SuiteTests>>> {
         self.suite_tests.get(suite.index, || {
-            let (settings, suite) =
-                (&self.exercise.programs[suite.program], &self.exercise.suites[suite.index]);
+            let settings = &self.exercise.programs[suite.program];
             Ok(Arc::new(Digested::new(SuiteTests::new(self.machine, settings, suite, &[])?)))
         })
     }
@@ -193,9 +188,8 @@ impl<'a> Grader<'a> {
     }
 
     fn read_test(&self, case: &Case, function: Option<&Function>) -> Result<Test> {
-        let stored = function
-            .filter(|function| function.right.is_none())
-            .map(|function| case.folder.join(calls_file(function)));
+        let without_right_version = function.filter(|function| function.right.is_none());
+        let stored = without_right_version.map(|function| case.folder.join(calls_file(function)));
         let Some(path) = stored.filter(|path| path.exists()) else {
             return self.for_function(Test::of(case)?, function);
         };

@@ -32,8 +32,7 @@ impl Grader<'_> {
     /// Where the main file was a guess and earns nothing in public: another file that clearly does better there.
     fn better_reading(&self, handin: &Handin, report: &Report, options: Options) -> Result<Option<Plan>> {
         let earned = |report: &Report| -> f64 {
-            let public = report.cases.iter().filter(|case| !case.hidden);
-            public.map(|case: &CaseResult| case.credit()).sum()
+            report.cases.iter().filter(|case| !case.hidden).map(CaseResult::credit).sum()
         };
         let public: Vec<_> = options.cases.iter().copied().filter(|case| !case.hidden).collect();
         if public.is_empty() || earned(report) > 0.0 {
@@ -65,8 +64,7 @@ impl Grader<'_> {
             failure.output.contains("-Werror") || failure.output.contains("-Wpedantic")
         };
         if report.build_failures().iter().any(|(_, failure)| names_werror(failure)) {
-            let lenient = |plan: &Planned| plan.as_ref().map(Plan::without_werror).map_err(Clone::clone);
-            let lenient: Vec<_> = plans.iter().map(lenient).collect();
+            let lenient: Vec<_> = plans.iter().map(|plan| plan.clone().map(Plan::without_werror)).collect();
             report.compare_with_lenient(&self.grade_as_planned(handin, &lenient, options)?);
         }
         Ok(report)

@@ -4,6 +4,7 @@ use base::fault::{Fault, Result, Unusable};
 use base::finding::{BuildFailure, Cause, Finding, Location, Verdict};
 use base::messages::Message;
 use base::text;
+use itertools::Itertools;
 
 use super::cases::{CASES_WITH_EVIDENCE, Question, without_a_run};
 use super::grader::Grader;
@@ -14,7 +15,7 @@ use super::score;
 use super::students_tests::StudentsTests;
 use crate::course::{Case, Kind, Suite};
 use crate::handin::Handin;
-use crate::program::{Build, Plan, Planned};
+use crate::program::{Build, Planned};
 use crate::trial::{self, FindCrash, RunTest, Subject};
 
 pub struct Marking<'a> {
@@ -110,24 +111,17 @@ impl<'a> Marking<'a> {
             exercise: Some(exercise.name.clone()),
             cases: grader.run_cases(self.options, self.by_function, |question| self.answer(question))?,
             main_file: self.plans.iter().flatten().next().map(|plan| plan.main_file.clone()),
-            notes: notes_on_files(self.handin, self.plans)
-                .into_iter()
-                .chain(self.note_on_functions())
-                .collect(),
+            notes: notes_on_files(self.handin, self.plans),
             build_failure: self.failure_of_all().cloned(),
             warnings: self.warnings.join("\n"),
             programs: self.program_results(),
             ..Report::default()
         };
+        report.notes.extend(self.note_on_functions());
         report.keep_examples_only(CASES_WITH_EVIDENCE);
         self.locate_crashes(&mut report)?;
-        let checks = RuleChecks {
-            grader,
-            options: self.options,
-            handin: self.handin,
-            programs: &self.programs,
-            by_function: self.by_function,
-        };
+        let Self { options, handin, ref programs, by_function, .. } = *self;
+        let checks = RuleChecks { grader, options, handin, programs, by_function };
         report.rules = rules.iter().map(|rule| checks.apply(rule, &report.cases)).collect::<Result<_>>()?;
         score::add_up(&mut report, exercise, self.by_function);
         Ok(report)
@@ -164,10 +158,9 @@ impl<'a> Marking<'a> {
         self.grader.test_of(case, None)?;
         let is_shown_by_itself =
             !self.has_students_tests() || self.grader.exercise.programs[case.program].name.is_some();
-        let finding = if is_shown_by_itself {
-            Finding::new(Cause::BuildFailed, failure.message.clone())
-        } else {
-            failure.into()
+        let finding = match is_shown_by_itself {
+            true => Finding::new(Cause::BuildFailed, failure.message.clone()),
+            false => failure.into(),
         };
         Ok(vec![without_a_run(Some(finding)); question.cases.len()])
     }
@@ -225,16 +218,9 @@ impl<'a> Marking<'a> {
 }
 
 fn notes_on_files(handin: &Handin, plans: &[Planned]) -> Vec<Message> {
-    let mut used: Vec<&str> = Vec::new();
-    for Plan { main_file, units, .. } in plans.iter().flatten() {
-        let sources = [main_file.as_str()].into_iter().chain(units.iter().map(|unit| unit.path()));
-        let all = handin.files.keys().map(String::as_str).filter(|_| handin.lone.is_some());
-        for path in all.chain(sources) {
-            if !used.contains(&path) {
-                used.push(path);
-            }
-        }
-    }
+    let taken_along = || handin.files.keys().map(String::as_str).filter(|_| handin.lone.is_some());
+    let used = plans.iter().flatten().flat_map(|plan| taken_along().chain(plan.own_files()));
+    let used: Vec<_> = used.unique().collect();
     let is_worth_listing = used.len() > 1 || (handin.lone.is_none() && !handin.files.is_empty());
     let listing = is_worth_listing.then(|| say!("note.files", files = text::listed(used)));
     let notes = plans.iter().flatten().flat_map(|plan| plan.notes.iter().cloned());

@@ -100,9 +100,7 @@ impl Grader<'_> {
             }
         };
         match report {
-            Ok(report) => {
-                first_failure(&report, options.cases).map(|failure| format!("{name} fails {failure}"))
-            }
+            Ok(report) => Some(format!("{name} fails {}", first_failure(&report, options.cases)?)),
             Err(fault) => Some(format!("{name}: {fault}")),
         }
     }
@@ -128,18 +126,14 @@ fn may_be_courses_fault(result: &CaseResult) -> bool {
 /// The case, what went wrong, and the mend.
 fn first_failure(report: &Report, cases: &[&Case]) -> Option<String> {
     let result = report.cases.iter().find(|result| !result.passed())?;
-    let said = result
-        .evidence()
-        .and_then(|evidence| evidence.panels.last())
-        .filter(|_| matches!(result.verdict(), Verdict::Crash | Verdict::NotRun));
+    let did_not_finish = matches!(result.verdict(), Verdict::Crash | Verdict::NotRun);
+    let panel = result.evidence().and_then(|evidence| evidence.panels.last()).filter(|_| did_not_finish);
+    let of_build = report.build_failure.as_ref().map(|failure| &failure.output);
     let mend = match cases.iter().find(|case| case.name == result.name) {
         Some(case) if result.verdict() == Verdict::WrongOutput => {
             format!("its golden may be stale; {}", case.how_to_mend())
         }
-        _ => said
-            .map(|panel| panel.text.clone())
-            .or(report.build_failure.as_ref().map(|failure| failure.output.clone()))
-            .unwrap_or_default(),
+        _ => panel.map(|panel| &panel.text).or(of_build).cloned().unwrap_or_default(),
     };
     Some(format!("{}: {}\n{mend}", text::visible(&result.name), result.message().words(Lang::En)))
 }

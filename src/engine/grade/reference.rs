@@ -12,11 +12,11 @@ use sandbox::{End, Outcome, Usage};
 use super::cases::Question;
 use super::grader::Grader;
 use super::options::Options;
-use super::result::Report;
+use super::result::{CaseResult, Report};
 use super::{score, teachers};
 use crate::course::{Case, Golden, Invocation, SETTINGS_FILE, Suite, Tool};
 use crate::judge::{self, Judge, Test};
-use crate::program::{Build, Plan, Staged, Started};
+use crate::program::{self, Build, Plan, Staged, Started};
 use crate::trial::{Built, Ran, RunForOutput, RunTest, Start, Subject, Survey, SurveySuite};
 
 pub struct Reference {
@@ -31,11 +31,8 @@ impl Reference {
         match &settings.reference {
             None => {
                 let of = settings.name.as_ref().map(|name| format!(" for `{name}`")).unwrap_or_default();
-                let path = exercise.folder.join(SETTINGS_FILE);
-                Err(Fault::course(format!(
-                    "{} names no reference{of}; add reference = \"FILE\"",
-                    path.display()
-                )))
+                let path = exercise.folder.join(SETTINGS_FILE).display().to_string();
+                Err(Fault::course(format!("{path} names no reference{of}; add reference = \"FILE\"")))
             }
             Some(Tool::Builtin(builtin)) => {
                 Ok(Self { subject: grader.subject(Plan::of_builtin(builtin.name, program))?, warning: None })
@@ -43,7 +40,7 @@ impl Reference {
             Some(Tool::Program(path)) => {
                 let plan = teachers::plan_at(&grader.planner, exercise, path, program)?;
                 let built = Self::build_from(grader, plan, path);
-                built.map_err(|fault| teachers::cannot_build(exercise, path, fault))
+                built.map_err(|fault| program::cannot_build(exercise, path, fault))
             }
         }
     }
@@ -80,30 +77,20 @@ impl Reference {
         }
     }
 
-    /// With no `case`, the whole program is started.
-    fn start_of(&self, grader: &Grader, case: Option<&Case>) -> Result<Start> {
-        case.into_iter().try_for_each(|case| self.require_functions(case))?;
-        case.map_or(Ok(Start::Main), |case| grader.start_of(case, None))
-    }
-
     fn require_functions(&self, case: &Case) -> Result<()> {
         if self.subject.plan.is_builtin() && !case.runs_whole_program() {
-            return Err(Fault::course(
-                "a built-in reference has no functions to call; name a file as `reference`",
-            ));
+            let cause = "a built-in reference has no functions to call; name a file as `reference`";
+            return Err(Fault::course(cause));
         }
         Ok(())
     }
 
     /// Whether it passes, as a student's program would be judged.
     pub fn passes(&self, grader: &Grader, case: &Case) -> Result<bool> {
-        Ok(self
-            .ask(grader, &Question { cases: &[case], function: None })?
-            .iter()
-            .all(|result| result.passed()))
+        Ok(self.ask(grader, &Question { cases: &[case], function: None })?.iter().all(CaseResult::passed))
     }
 
-    fn ask(&self, grader: &Grader, question: &Question) -> Result<Vec<super::CaseResult>> {
+    fn ask(&self, grader: &Grader, question: &Question) -> Result<Vec<CaseResult>> {
         self.require_functions(question.cases[0])?;
         grader.ask(&self.subject, question).map_err(Fault::of_teacher)
     }
@@ -119,7 +106,7 @@ impl Reference {
     /// `case` is any test of the suite.
     pub fn survey(&self, grader: &Grader, case: &Case, suite: &Suite) -> Result<Survey> {
         self.require_functions(case)?;
-        self.subject.execute(&SurveySuite(grader.suite_tests(suite)?))
+        self.subject.execute(&SurveySuite(grader.suite_tests(&grader.exercise.suites[suite.index])?))
     }
 
     /// Its outputs, and only if it ended as the case expects. With no `case`, those of the whole program.
@@ -129,7 +116,8 @@ impl Reference {
         case: Option<&Case>,
         invocation: &Invocation,
     ) -> Result<(Vec<Golden>, Outcome)> {
-        let task = RunForOutput::new(grader.machine, self.start_of(grader, case)?, invocation);
+        let start_of = |case| self.require_functions(case).and_then(|()| grader.start_of(case, None));
+        let task = RunForOutput::new(grader.machine, case.map_or(Ok(Start::Main), start_of)?, invocation);
         let outcome = match self.subject.execute(&task).map_err(Fault::of_teacher)? {
             Ran::Ended(outcome) => outcome,
             Ran::Refused(finding) => return Err(finding.in_reference()),
@@ -142,27 +130,20 @@ impl Reference {
 }
 
 fn require_expected_ending(invocation: &Invocation, outcome: &Outcome) -> Result<()> {
-    let settings = &invocation.settings;
-    match outcome.end {
-        End::Exited(status) if settings.exit.accepts(status) => {}
-        End::Exited(_) if settings.exit != Default::default() => {
-            return Err(Fault::course(format!(
-                "the case has exit = {}, but the reference ended with {}",
-                settings.exit,
-                outcome.complaint()
-            )));
+    let (settings, exit) = (&invocation.settings, invocation.settings.exit);
+    let cause = match outcome.end {
+        End::Exited(status) if exit.accepts(status) => {
+            let unread = settings.is_conversation().then(|| judge::unread_input(&invocation.input, outcome));
+            let Some(unread) = unread.flatten() else { return Ok(()) };
+            let unread = unread.message.words(Lang::En);
+            format!("the reference failed, so the `input` may have lines too many: {unread}")
         }
-        _ => return Err(Fault::course(format!("the reference failed: {}", outcome.complaint()))),
-    }
-    if settings.is_conversation()
-        && let Some(unread) = judge::unread_input(&invocation.input, outcome)
-    {
-        return Err(Fault::course(format!(
-            "the reference failed, so the `input` may have lines too many: {}",
-            unread.message.words(Lang::En)
-        )));
-    }
-    Ok(())
+        End::Exited(_) if exit != Default::default() => {
+            format!("the case has exit = {exit}, but the reference ended with {}", outcome.complaint())
+        }
+        _ => format!("the reference failed: {}", outcome.complaint()),
+    };
+    Err(Fault::course(cause))
 }
 
 impl Grader<'_> {

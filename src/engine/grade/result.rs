@@ -108,11 +108,8 @@ pub struct Mistake<'a> {
 impl From<Usage> for Cost {
     fn from(usage: Usage) -> Self {
         let milliseconds = |time: std::time::Duration| time.as_micros() as f64 / 1000.0;
-        Self {
-            cpu_ms: milliseconds(usage.cpu),
-            wall_ms: milliseconds(usage.wall),
-            memory_kib: usage.memory >> 10,
-        }
+        let Usage { cpu, wall, memory, .. } = usage;
+        Self { cpu_ms: milliseconds(cpu), wall_ms: milliseconds(wall), memory_kib: memory >> 10 }
     }
 }
 
@@ -161,14 +158,10 @@ impl CaseResult {
     /// Cases with the same program or function, cause and output are shown as one mistake. Unit tests, and calls that
     /// do not fit, must also fail in the same words.
     pub fn kind_of_mistake(&self) -> KindOfMistake {
-        let has_own_words = |finding: &&Finding| {
-            self.function.is_none()
-                && matches!(
-                    finding.cause,
-                    Cause::FailedTest | Cause::MissingFunction | Cause::WrongDeclaration | Cause::BuildFailed
-                )
-        };
-        let words = self.finding.as_ref().filter(has_own_words).map(|finding| finding.symptom.clone());
+        use Cause::{BuildFailed, FailedTest, MissingFunction, WrongDeclaration};
+        let has_own_words = self.function.is_none()
+            && matches!(self.cause(), Some(FailedTest | MissingFunction | WrongDeclaration | BuildFailed));
+        let words = self.finding.as_ref().filter(|_| has_own_words).map(|finding| finding.symptom.clone());
         let part = words.or(self.function.clone()).or(self.program.clone());
         (part, self.finding.as_ref().map(|finding| (finding.cause.clone(), finding.output.clone())))
     }
@@ -206,10 +199,8 @@ impl Report {
 
     /// Each with its program's name, where the exercise has several.
     pub fn build_failures(&self) -> Vec<(Option<&str>, &BuildFailure)> {
-        let of_programs = self
-            .programs
-            .iter()
-            .filter_map(|program| Some((Some(&*program.name), program.build_failure.as_ref()?)));
+        let of_programs =
+            self.programs.iter().filter_map(|own| Some((Some(&*own.name), own.build_failure.as_ref()?)));
         match &self.build_failure {
             Some(failure) if self.programs.is_empty() || failure.is_unusable => vec![(None, failure)],
             _ => of_programs.collect(),
@@ -218,11 +209,8 @@ impl Report {
 
     /// `lenient` is the same hand-in built without `-Werror`.
     pub(super) fn compare_with_lenient(&mut self, lenient: &Self) {
-        let programs = self
-            .programs
-            .iter_mut()
-            .zip(&lenient.programs)
-            .map(|(own, other)| (&mut own.build_failure, &other.build_failure));
+        let pairs = self.programs.iter_mut().zip(&lenient.programs);
+        let programs = pairs.map(|(own, other)| (&mut own.build_failure, &other.build_failure));
         for (own, other) in programs.chain([(&mut self.build_failure, &lenient.build_failure)]) {
             if let Some(failure) = own.as_mut().filter(|failure| other.is_none() && !failure.is_unusable) {
                 (failure.cause, failure.message) =
@@ -274,12 +262,10 @@ impl Report {
         let mut all = Self::default();
         for report in reports {
             let within = |group: &str| format!("{}/{group}", report.exercise.as_deref().unwrap_or_default());
-            all.groups.extend(
-                report.groups.into_iter().map(|group| GroupResult { name: within(&group.name), ..group }),
-            );
-            all.cases.extend(
-                report.cases.into_iter().map(|case| CaseResult { group: within(&case.group), ..case }),
-            );
+            let groups = report.groups.into_iter();
+            all.groups.extend(groups.map(|group| GroupResult { name: within(&group.name), ..group }));
+            let cases = report.cases.into_iter();
+            all.cases.extend(cases.map(|case| CaseResult { group: within(&case.group), ..case }));
             all.notes.extend(report.notes);
             all.score += report.score;
             all.max_score += report.max_score;

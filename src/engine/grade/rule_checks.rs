@@ -9,7 +9,7 @@ use crate::course::{Case, Check, Rule, Suite};
 use crate::handin::Handin;
 use crate::program::{Build, Linter, UsedTools};
 use crate::rules;
-use crate::trial::{CheckMemory, Lint, RunTest, Subject};
+use crate::trial::{CheckMemory, RunLinter, RunTest, Subject};
 use base::fault::{Fault, Result};
 use base::finding::{RuleFinding, RuleStatus, Verdict};
 use base::messages::Message;
@@ -35,12 +35,8 @@ impl<'a> RuleChecks<'a> {
             finding.message = finding.message.then(text);
         }
         (self.options.listener)(Event::Finished);
-        Ok(RuleResult {
-            name: rule.name.clone(),
-            finding,
-            penalty: 0.0,
-            max_penalty: self.grader.exercise.settings.penalty(rule),
-        })
+        let max_penalty = self.grader.exercise.settings.penalty(rule);
+        Ok(RuleResult { name: rule.name.clone(), finding, penalty: 0.0, max_penalty })
     }
 
     fn check(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleFinding> {
@@ -51,11 +47,10 @@ impl<'a> RuleChecks<'a> {
         // What a missing program would have defined or used cannot be told, and it has already cost its cases.
         let may_be_in_missing_program = rule.check != Check::Forbids && built().count() < self.programs.len();
         Ok(match rule.check {
-            _ if reached.is_empty() => RuleFinding::skipped(
-                built()
-                    .find_map(|subject| self.reason_to_skip(rule, subject))
-                    .unwrap_or_else(|| say!("rule.not-built")),
-            ),
+            _ if reached.is_empty() => {
+                let reason = built().find_map(|subject| self.reason_to_skip(rule, subject));
+                RuleFinding::skipped(reason.unwrap_or_else(|| say!("rule.not-built")))
+            }
             Check::Review => RuleFinding::review(rule.text().unwrap_or_else(|| say!("rule.for-a-person"))),
             Check::File => rules::check_files(rule, self.handin),
             Check::Command => self.lint(rule, &reached)?,
@@ -81,14 +76,9 @@ impl<'a> RuleChecks<'a> {
             }
             linter => linter?,
         };
-        let findings =
-            reached.iter().map(|subject| subject.execute(&Lint(&linter))).collect::<Result<Vec<_>>>();
-        let findings =
-            findings.map_err(|fault| fault.context(format!("cannot check the rule `{}`", rule.name)))?;
-        Ok(findings
-            .into_iter()
-            .min_by_key(|finding| finding.status != RuleStatus::Fail)
-            .unwrap_or_else(|| RuleFinding::skipped(say!("rule.not-built"))))
+        let findings: Result<Vec<_>> = reached.iter().map(|own| own.execute(&RunLinter(&linter))).collect();
+        let in_rule = |fault: Fault| fault.context(format!("cannot check the rule `{}`", rule.name));
+        Ok(worst_of(findings.map_err(in_rule)?, say!("rule.not-built")))
     }
 
     fn check_memory(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleFinding> {
@@ -99,10 +89,7 @@ impl<'a> RuleChecks<'a> {
         let runs: Vec<_> = self.valgrind_cases(rule, results).into_iter().filter_map(with_program).collect();
         let findings =
             parallel::try_map(&runs, self.options.jobs, |(subject, case)| self.run_valgrind(subject, case))?;
-        let worst = findings.into_iter().min_by_key(|finding| {
-            (finding.status != RuleStatus::Fail, finding.status != RuleStatus::Skipped)
-        });
-        Ok(worst.unwrap_or_else(|| RuleFinding::skipped(say!("rule.no-case-ended"))))
+        Ok(worst_of(findings, say!("rule.no-case-ended")))
     }
 
     fn run_valgrind(&self, subject: &Subject, case: &Case) -> Result<RuleFinding> {
@@ -124,24 +111,23 @@ impl<'a> RuleChecks<'a> {
             let is_ours = |suite: &Arc<Suite>| !suite.is_students() && suite.framework.language.is_some();
             !case.settings.uses_interactor && case.suite.as_ref().is_none_or(is_ours)
         };
-        let mut cases: Vec<_> = self
-            .options
-            .cases
-            .iter()
-            .zip(results)
-            .filter(|(case, result)| ended(result) && runs_alone(case))
-            .collect();
+        let mut cases: Vec<_> = self.options.cases.iter().zip(results).collect();
+        cases.retain(|(case, result)| ended(result) && runs_alone(case));
         // One run has all of a suite's tests.
         cases.dedup_by(|a, b| a.0.suite.is_some() && a.0.group == b.0.group);
         if cases.iter().any(|(case, _)| rule.cases.matches(&case.name)) {
             cases.retain(|(case, _)| rule.cases.matches(&case.name));
         } else {
             cases.sort_by_key(|(case, result)| (case.program, case.hidden, result.input_bytes));
-            cases = cases
-                .chunk_by(|a, b| a.0.program == b.0.program)
-                .flat_map(|own| own.iter().take(VALGRIND_CASES).copied())
-                .collect();
+            let by_program = cases.chunk_by(|a, b| a.0.program == b.0.program);
+            cases = by_program.flat_map(|own| own.iter().take(VALGRIND_CASES).copied()).collect();
         }
         cases.into_iter().map(|(case, _)| *case).collect()
     }
+}
+
+/// With no findings, the rule is skipped for `reason`.
+fn worst_of(findings: Vec<RuleFinding>, reason: Message) -> RuleFinding {
+    let rank = |found: &RuleFinding| (found.status != RuleStatus::Fail, found.status != RuleStatus::Skipped);
+    findings.into_iter().min_by_key(rank).unwrap_or_else(|| RuleFinding::skipped(reason))
 }

@@ -7,6 +7,7 @@ use base::fault::Result;
 use base::finding::{Cause, Finding};
 use base::parallel::Lazy;
 use base::{files, paths, text};
+use itertools::Itertools;
 use sandbox::InputFile;
 
 use super::grader::Grader;
@@ -27,17 +28,19 @@ pub struct StudentsTests<'a> {
 /// The hand-in's file that stands for `name`: the nearest of that name, else its only test of that kind.
 pub fn handed_in<'h>(handin: &'h Handin, suite: &Suite, name: &str) -> Option<&'h String> {
     let is_named = |path: &&String| paths::name_of(path).eq_ignore_ascii_case(paths::name_of(name));
-    let named = handin
-        .files
-        .keys()
-        .filter(is_named)
-        .min_by_key(|path| (paths::before(path, name).is_none(), path.len()));
+    let named = handin.files.keys().filter(is_named);
+    let nearest = named.min_by_key(|path| (paths::before(path, name).is_none(), path.len()));
     let is_alike = |path: &&String| {
         text::slug(&files::stem_of(path)).contains(&text::slug(&files::stem_of(name)))
             && files::extension_of(path) == files::extension_of(name)
     };
-    let alike: Vec<_> = handin.files.keys().filter(is_alike).collect();
-    named.or(alike.first().copied().filter(|_| alike.len() == 1 && suite.table.files.len() == 1))
+    nearest.or(handin
+        .files
+        .keys()
+        .filter(is_alike)
+        .exactly_one()
+        .ok()
+        .filter(|_| suite.table.files.len() == 1))
 }
 
 /// pytest finds this one by its name, so no list of files would have it.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use base::fault::{Blame, Fault, Result};
+use base::fault::{Blame, Result};
 
 use crate::course::{Exercise, RIGHT_FOLDER, Tool};
 use crate::handin::{self, Scope};
@@ -22,9 +22,5 @@ pub fn right_plans(exercise: &Exercise, program: usize) -> Result<Vec<Plan>> {
 pub fn plan_at(planner: &Planner, exercise: &Exercise, path: &Path, program: usize) -> Result<Plan> {
     let handin = program::read_teachers(exercise, program, path);
     let plan = handin.and_then(|handin| planner.plan(&handin, program, Author::Teacher));
-    plan.map_err(|fault| cannot_build(exercise, path, fault))
-}
-
-pub fn cannot_build(exercise: &Exercise, path: &Path, fault: Fault) -> Fault {
-    fault.of_teacher().context(format!("cannot build {}", exercise.folder.join(path).display()))
+    plan.map_err(|fault| program::cannot_build(exercise, path, fault))
 }

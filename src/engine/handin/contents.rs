@@ -71,11 +71,8 @@ impl File {
 
 impl Handin {
     pub(crate) fn of_one_file(name: &str, text: &str) -> Self {
-        Self {
-            files: [(name.into(), File::of_text(text))].into(),
-            lone: Some(name.into()),
-            ..Self::default()
-        }
+        let files = [(name.into(), File::of_text(text))].into();
+        Self { files, lone: Some(name.into()), ..Self::default() }
     }
 
     /// Its files in a known language, but for those too large to read.
@@ -99,9 +96,8 @@ impl Handin {
     }
 
     pub fn sources(&self, languages: &Languages) -> Vec<Source> {
-        self.source_files(languages)
-            .map(|(path, language, bytes)| Source::new(path, language, bytes))
-            .collect()
+        let files = self.source_files(languages);
+        files.map(|(path, language, bytes)| Source::new(path, language, bytes)).collect()
     }
 
     /// The names in its team file.

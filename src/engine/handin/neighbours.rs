@@ -5,9 +5,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 
 use super::contents::{File, LARGEST_SOURCE, is_clutter, is_foreign};
 use base::{files, paths, text};
@@ -128,18 +127,16 @@ impl Neighbourhood<'_> {
 
     /// Words of a script that may be paths beside it: `./prog`, `"$(dirname "$0")/prog"`, `'prog'`.
     fn started_by_script(&self, script: &str) -> Vec<(String, Need)> {
-        static WORD: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"(?:\$\{?\w+\}?|[)`])?"?/?([\w.+-]+(?:/[\w.+-]+)*)"#).expect("a fixed pattern")
-        });
+        let path_word = regex!(r#"(?:\$\{?\w+\}?|[)`])?"?/?([\w.+-]+(?:/[\w.+-]+)*)"#);
         let siblings: Vec<_> =
             files::children(self.folder).unwrap_or_default().iter().map(files::name_of).collect();
         let script = script.replace(&format!("{}/", self.folder.display()), "./");
         let mut needs = Vec::new();
         for line in script.lines().take(2000).filter(|line| !line.trim_start().starts_with('#')) {
-            let mut words: Vec<_> = WORD.captures_iter(line).map(|found| found[1].to_owned()).collect();
-            words.extend(
-                siblings.iter().filter(|name| name.contains(' ') && line.contains(name.as_str())).cloned(),
-            );
+            let mut words: Vec<_> = path_word.captures_iter(line).map(|found| found[1].to_owned()).collect();
+            let with_spaces =
+                siblings.iter().filter(|name| name.contains(' ') && line.contains(name.as_str()));
+            words.extend(with_spaces.cloned());
             let runs_sources = words.iter().any(|word| self.runs_sources(paths::name_of(word)));
             for word in words {
                 let is_its_class = |name: &&String| {
@@ -157,17 +154,12 @@ impl Neighbourhood<'_> {
 
     fn runs_sources(&self, word: &str) -> bool {
         matches!(word, "make" | "valgrind" | "source" | "sys.executable")
-            || self
-                .languages
-                .iter()
-                .any(|language| language.tools.contains_key(word) || language.is_run_by(word))
+            || self.languages.iter().any(|own| own.tools.contains_key(word) || own.is_run_by(word))
     }
 }
 
 fn shared_libraries(executable: &File) -> Vec<(String, Need)> {
-    static LIBRARY: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
-        regex::bytes::Regex::new(r"(?-u)lib[\w+-]+\.so(?:\.\d+)*").expect("a fixed pattern")
-    });
+    let library = regex::bytes::regex!(r"(?-u)lib[\w+-]+\.so(?:\.\d+)*");
     let start = &executable.bytes[..executable.bytes.len().min(64 << 10)];
-    LIBRARY.find_iter(start).map(|found| (text::visible(found.as_bytes()), Need::Always)).collect()
+    library.find_iter(start).map(|found| (text::visible(found.as_bytes()), Need::Always)).collect()
 }

@@ -26,10 +26,8 @@ pub fn apply(path: &Path, read: impl Fn(&Path) -> Result<Handin>) -> Result<Hand
     let target = place_in(exercise, named).with_context(|| {
         format!("its `---` line names {}, and the exercise has no such file", text::visible(named))
     })?;
-    ensure!(
-        !target.starts_with(WRONG_FOLDER),
-        "it must be against the reference, or a program in {RIGHT_FOLDER}/"
-    );
+    let is_wrong = target.starts_with(WRONG_FOLDER);
+    ensure!(!is_wrong, "it must be against the reference, or a program in {RIGHT_FOLDER}/");
     let mut handin = read(&exercise.join(program_around(&target)))?;
     let target = target.to_string_lossy();
     let key = paths::endings(&target).filter(|ending| handin.files.contains_key(*ending)).last();

@@ -54,10 +54,8 @@ pub fn read(path: &Path, scope: Scope) -> Result<Handin> {
         return collect(&name, scope, |reader| reader.add_folder(&real));
     }
     if !real.is_file() {
-        return Err(Fault::machine(format!(
-            "the submission {} is neither a file nor a folder",
-            path.display()
-        )));
+        let path = path.display();
+        return Err(Fault::machine(format!("the submission {path} is neither a file nor a folder")));
     }
     if patch::is_example(&real) {
         let patched = patch::apply(&real, |program| Ok(read(program, scope)?));
@@ -127,10 +125,8 @@ impl Reader<'_> {
         if self.entries_seen > MOST_ENTRIES || self.files.len() >= MOST_FILES {
             return Err(Unusable(say!("handin.too-many-files", limit = MOST_FILES)));
         }
-        if path.split('/').count() > DEEPEST_FOLDER
-            || path.len() > LONGEST_PATH
-            || path.split('/').any(|part| part.len() > LONGEST_NAME)
-        {
+        let is_too_long = path.len() > LONGEST_PATH || path.split('/').any(|part| part.len() > LONGEST_NAME);
+        if is_too_long || path.split('/').count() > DEEPEST_FOLDER {
             return Err(Unusable(say!("handin.too-deep", name = text::brief(path, 60))));
         }
         Ok(())
@@ -165,23 +161,16 @@ impl Reader<'_> {
     }
 
     fn add_from_disk(&mut self, name: String, path: &Path) -> Result<()> {
-        let mut file = std::fs::File::open(path)
-            .with_context(|| format!("cannot read {}", path.display()))
-            .blame_machine()?;
+        let cannot_read = || format!("cannot read {}", path.display());
+        let mut file = std::fs::File::open(path).with_context(cannot_read).blame_machine()?;
         let executable = files::has_run_bit(file.metadata().blame_machine()?.permissions().mode());
         self.add_file(name, executable, &mut file, 0)
     }
 
     /// `depth` counts the archives around it.
-    fn add_file(
-        &mut self,
-        name: String,
-        executable: bool,
-        contents: &mut dyn Read,
-        depth: usize,
-    ) -> Result<()> {
+    fn add_file(&mut self, name: String, executable: bool, from: &mut dyn Read, depth: usize) -> Result<()> {
         let mut bytes = Vec::new();
-        let read = contents.take(MOST_BYTES - self.bytes_read + 1).read_to_end(&mut bytes);
+        let read = from.take(MOST_BYTES - self.bytes_read + 1).read_to_end(&mut bytes);
         if depth > 0 {
             read.map_err(|error| archive::unreadable(&name, error))?;
         } else {

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::test::Test;
 use crate::course::Delivery;
-use crate::program::{Plan, Program};
+use crate::program::{Plan, Program, Staged};
 use base::finding::{Cause, Finding, Output, Verdict};
 use base::text;
 use sandbox::{Outcome, Protection};
@@ -15,11 +15,11 @@ use syntax::Unit;
 pub fn advise(
     protection: &Protection,
     finding: &mut Finding,
-    plan: &Plan,
-    program: &Program,
+    built: &Staged,
     test: &Test,
     outcome: &Outcome,
 ) {
+    let Staged { plan, program, .. } = built;
     let ran_out_of_input = || {
         let said = String::from_utf8_lossy(&outcome.stderr);
         plan.language.end_of_input.as_ref().is_some_and(|pattern| pattern.is_in(&said))

@@ -10,11 +10,8 @@ pub fn accept(settings: &CaseSettings, golden: &[u8], outcome: &Outcome) -> bool
     let End::Exited(status) = outcome.end else { return false };
     let after_input = after_the_input(settings, outcome);
     let is_printed = |comparison: &Comparison, expected: &[u8], output: &[u8]| {
-        compare::accepts(
-            comparison,
-            &other_graders::tidied(comparison, expected),
-            &other_graders::tidied(comparison, output),
-        )
+        let tidy = |bytes| other_graders::tidied(comparison, bytes);
+        compare::accepts(comparison, &tidy(expected), &tidy(output))
     };
     let is_met = |other: &Alternative| {
         let mut outputs = [&outcome.stdout[..]].into_iter().chain(after_input);

@@ -79,10 +79,8 @@ fn wrong_line(wanted: &[u8], got: &[u8]) -> Finding {
         Some(("leaves", name)) => (Cause::WrongArgument, say!("call.leaves", name = name)),
         Some(("shares", name)) => return Finding::new(Cause::SharedList, say!("call.shares", name = name)),
         _ if is_short => {
-            return Finding::new(
-                Cause::WrongReturn,
-                say!("call.returns", expected = shown(&expected), actual = shown(&actual)),
-            );
+            let message = say!("call.returns", expected = shown(&expected), actual = shown(&actual));
+            return Finding::new(Cause::WrongReturn, message);
         }
         _ => (Cause::WrongReturn, say!("call.returns-long")),
     };

@@ -23,18 +23,15 @@ impl Checker {
     pub fn build(machine: &Machine, exercise: &Exercise, tool: &Tool) -> Result<Self> {
         match tool {
             Tool::Builtin(builtin) => {
-                let check = builtin
-                    .check
-                    .ok_or_else(|| Fault::course(format!("builtin:{} has no checker", builtin.name)))?;
+                let no_checker = || Fault::course(format!("builtin:{} has no checker", builtin.name));
+                let check = builtin.check.ok_or_else(no_checker)?;
                 Ok(Self { kind: Kind::Builtin(check), fingerprint: builtin.name.into() })
             }
             Tool::Program(path) => {
                 let TeachersTool { program, fingerprint } = TeachersTool::build(machine, exercise, path)?;
                 let calling = Calling::new(Role::Checker, exercise);
-                Ok(Self {
-                    fingerprint: digest::of_value(&(fingerprint, &calling)),
-                    kind: Kind::Program(Box::new(program), calling),
-                })
+                let fingerprint = digest::of_value(&(fingerprint, &calling));
+                Ok(Self { fingerprint, kind: Kind::Program(Box::new(program), calling) })
             }
         }
     }

@@ -1,10 +1,11 @@
 //! Each way of comparing an output with its golden.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::time::Instant;
 
 use bstr::ByteSlice;
 use regex::bytes::{Regex, RegexBuilder};
+use similar::{Algorithm, DiffOp};
 
 use super::other_graders;
 use crate::course::{Compare, Comparison, Like};
@@ -34,6 +35,11 @@ pub fn difference(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> Op
     Some(Difference::at(expected, expected_at, actual, actual_at, is_exact))
 }
 
+/// Every diff is of this one type of piece, since each type costs a copy of all the library's algorithms.
+pub fn edits(old: &[&[u8]], new: &[&[u8]], deadline: Option<Instant>) -> Vec<DiffOp> {
+    similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline)
+}
+
 /// `^` and `$` match at each line's ends.
 pub fn pattern(comparison: &Comparison, golden: &[u8]) -> Result<Regex, regex::Error> {
     let written = String::from_utf8_lossy(text::without_newline(golden));
@@ -42,10 +48,8 @@ pub fn pattern(comparison: &Comparison, golden: &[u8]) -> Result<Regex, regex::E
 
 /// In lower case and without punctuation, but for a number's own sign and point.
 fn words(output: &[u8]) -> Vec<String> {
-    static WORD: LazyLock<regex::Regex> = LazyLock::new(|| {
-        regex::Regex::new(r"(?:\B-)?[0-9]+(?:[.,][0-9]+)*\b|[\p{L}\p{M}\p{N}]+").expect("a fixed pattern")
-    });
-    WORD.find_iter(&String::from_utf8_lossy(output)).map(|word| word.as_str().to_lowercase()).collect()
+    let pattern = regex::regex!(r"(?:\B-)?[0-9]+(?:[.,][0-9]+)*\b|[\p{L}\p{M}\p{N}]+");
+    pattern.find_iter(&String::from_utf8_lossy(output)).map(|word| word.as_str().to_lowercase()).collect()
 }
 
 /// The first expected line that the output lacks, and the first that it has too many of.
@@ -101,11 +105,8 @@ fn first_unlike_byte(comparison: &Comparison, expected: &[u8], actual: &[u8]) ->
 
 /// A `-` or `.` that follows a letter or digit is punctuation, as in `3-5`.
 fn numbers(output: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?-u)(?:\.\.+|\B-?\.\d+|(?:\B-)?\d+(?:\.\d+)?)(?:[eE][-+]?\d+)?")
-            .expect("a fixed pattern")
-    });
-    let found = NUMBER.find_iter(output).filter(|found| !found.as_bytes().starts_with(b".."));
+    let number = regex::bytes::regex!(r"(?-u)(?:\.\.+|\B-?\.\d+|(?:\B-)?\d+(?:\.\d+)?)(?:[eE][-+]?\d+)?");
+    let found = number.find_iter(output).filter(|found| !found.as_bytes().starts_with(b".."));
     found.map(|found| (found.start(), found.as_bytes()))
 }
 
@@ -131,11 +132,8 @@ fn are_close(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> bool {
     // The slack keeps 4000.1 within 0.1 of 4000, which binary fractions alone would not.
     let slack =
         |allowed: f64| allowed * 1e-9 + if allowed > 0.0 { expected.abs() * f64::EPSILON } else { 0.0 };
-    comparison
-        .absolute_tolerance
-        .into_iter()
-        .chain(relative)
-        .any(|allowed| (expected - actual).abs() <= allowed + slack(allowed))
+    let mut tolerances = comparison.absolute_tolerance.into_iter().chain(relative);
+    tolerances.any(|allowed| (expected - actual).abs() <= allowed + slack(allowed))
 }
 
 fn is_space(byte: &u8) -> bool {
@@ -165,10 +163,8 @@ fn first_unlike_piece<'a>(
                 }
             }
             (wanted, got) => {
-                return Some((
-                    wanted.map_or(expected_end, |(at, _)| at),
-                    got.map_or(actual_end, |(at, _)| at),
-                ));
+                let expected_at = wanted.map_or(expected_end, |(at, _)| at);
+                return Some((expected_at, got.map_or(actual_end, |(at, _)| at)));
             }
         }
     }

@@ -54,12 +54,10 @@ fn describe(
             let shown =
                 |word: &str| if word.is_empty() { say!("diff.the-end") } else { format!("`{word}`").into() };
             let (expected, actual) = (shown(&difference.expected_word), shown(&difference.actual_word));
-            match expected == actual {
-                true => say!("cause.wrong-value-after", line = difference.line, word = actual),
-                false => {
-                    say!("cause.wrong-value", line = difference.line, expected = expected, actual = actual)
-                }
+            if expected == actual {
+                return say!("cause.wrong-value-after", line = difference.line, word = actual);
             }
+            say!("cause.wrong-value", line = difference.line, expected = expected, actual = actual)
         }
         (Compare::Numbers, _) if expected.starts_with(b"*") => {
             say!("cause.other-last-numbers", numbers = quoted(expected[1..].trim_ascii()))

@@ -11,6 +11,7 @@ use crate::program::{Machine, Run, TeachersTool};
 use base::fault::{Fault, Result};
 use base::finding::{Finding, Panel, Verdict};
 use base::{digest, text};
+use itertools::Itertools;
 use sandbox::{End, Job, Limits, Outcome};
 
 /// Of a long exchange, the start and the end are shown.
@@ -103,14 +104,11 @@ fn with_hint(fault: Fault, program: &Outcome) -> Fault {
 
 /// Both sides' lines in the order in which they came. A line that came in pieces stands where it began.
 fn exchange(outcome: &Outcome) -> Panel {
-    let mut turns = outcome
-        .turns
-        .iter()
-        .scan(0, |given, turn| {
-            *given += turn.length;
-            Some((*given, turn.printed))
-        })
-        .peekable();
+    let so_far = outcome.turns.iter().scan(0, |given, turn| {
+        *given += turn.length;
+        Some((*given, turn.printed))
+    });
+    let mut turns = so_far.peekable();
     let (mut printed, mut heard) = (text::lines(&outcome.stdout), 0);
     let (mut shown, mut lines) = (0, Vec::new());
     for line in text::lines(&outcome.given) {
@@ -129,7 +127,6 @@ fn exchange(outcome: &Outcome) -> Panel {
     if lines.len() > FIRST_LINES + LAST_LINES {
         lines.splice(FIRST_LINES..lines.len() - LAST_LINES + 1, [('…', &[][..])]);
     }
-    let shown =
-        lines.iter().map(|(side, line)| format!("{side} {}", text::brief(text::without_newline(line), 96)));
-    Panel { title: say!("panel.exchange"), text: shown.collect::<Vec<_>>().join("\n") }
+    let show = |(side, line)| format!("{side} {}", text::brief(text::without_newline(line), 96));
+    Panel { title: say!("panel.exchange"), text: lines.into_iter().map(show).join("\n") }
 }

@@ -3,7 +3,8 @@
 use super::verdict::CODE_LINES;
 use crate::program::Plan;
 use base::finding::{Cause, Finding, Location, Panel};
-use base::{digest, text};
+use base::text;
+use itertools::Itertools;
 use syntax::{Code, Definition, DefinitionKind, Pattern, Unit};
 
 const MOST_NAMED: usize = 5;
@@ -19,9 +20,8 @@ pub fn misfit_in_build(plan: &Plan, said: &str, caller: &str) -> Finding {
         .unwrap_or_else(|| Finding::new(Cause::WrongDeclaration, say!("code.misfit")));
     let evidence = finding.evidence();
     evidence.input = text::excerpt(caller.as_bytes(), CODE_LINES);
-    evidence
-        .panels
-        .push(Panel { title: say!("panel.compiler"), text: text::excerpt(said.as_bytes(), COMPILER_LINES) });
+    let text = text::excerpt(said.as_bytes(), COMPILER_LINES);
+    evidence.panels.push(Panel { title: say!("panel.compiler"), text });
     finding
 }
 
@@ -50,9 +50,8 @@ pub fn misfit_at_run_time(finding: &mut Finding, plan: &Plan, caller: &str, stde
 /// The compiler cannot find a name that the student does define.
 fn out_of_reach(plan: &Plan, said: &str) -> Option<Finding> {
     let name = plan.language.code.as_ref()?.missing.as_ref()?.find_in(said).first()?.as_str();
-    let finding =
-        Finding::new(Cause::WrongDeclaration, say!("code.out-of-reach", name = text::brief(name, 60)));
-    Some(Finding { symptom: digest::of_parts([name]), ..finding })
+    let message = say!("code.out-of-reach", name = text::brief(name, 60));
+    Some(Finding::new(Cause::WrongDeclaration, message).with_symptom(name))
 }
 
 fn definitions(plan: &Plan) -> impl Iterator<Item = (&Unit, &Definition)> {
@@ -67,14 +66,9 @@ fn has_word(text: &str, word: &str) -> bool {
 
 /// The names that `said` cannot find, and that the student does not define.
 fn absent_in<'t>(plan: &Plan, code: &Code, said: &'t str) -> Vec<&'t str> {
-    let mut names = Vec::new();
-    for name in code.missing.iter().flat_map(|pattern| pattern.find_in(said)).map(|name| name.as_str()) {
-        if !names.contains(&name) && !definitions(plan).any(|(_, found)| found.name == name) {
-            names.push(name);
-        }
-    }
-    names.truncate(MOST_NAMED);
-    names
+    let names = code.missing.iter().flat_map(|pattern| pattern.find_in(said)).map(|name| name.as_str());
+    let is_absent = |name: &&str| !definitions(plan).any(|(_, found)| found.name == *name);
+    names.unique().filter(is_absent).take(MOST_NAMED).collect()
 }
 
 fn missing(plan: &Plan, names: &[&str]) -> Option<Finding> {
@@ -84,12 +78,12 @@ fn missing(plan: &Plan, names: &[&str]) -> Option<Finding> {
         let is_of_its_kind = found.kind == DefinitionKind::Type || !names[0].starts_with(char::is_uppercase);
         is_of_its_kind && strsim::osa_distance(&plain(&found.name), &wanted) <= wanted.len() / 4
     };
-    let listed = names.iter().map(|name| text::brief(name, 60)).collect::<Vec<_>>().join("`, `");
+    let listed = names.iter().map(|name| text::brief(name, 60)).join("`, `");
     let mut finding = Finding::new(Cause::MissingFunction, say!("code.missing", names = listed.clone()));
     if let Some((_, near)) = definitions(plan).find(is_near) {
         finding.add_sentence(say!("code.near-name", name = text::brief(&near.name, 60)));
     }
-    Some(Finding { symptom: digest::of_parts([listed]), ..finding })
+    Some(finding.with_symptom(listed))
 }
 
 /// Of the student's functions, the one that `text` names first.
@@ -102,16 +96,9 @@ fn declared_otherwise(plan: &Plan, text: &str) -> Option<Finding> {
     let line = unit.source.text.lines().nth(function.line - 1)?;
     let declaration = text::brief(line.split('{').next().unwrap_or(line).trim().replace('\t', " "), 100);
     let location = Location { file: unit.path().into(), line: function.line };
-    let message = say!(
-        "code.declared-otherwise",
-        name = text::brief(&function.name, 60),
-        declaration = declaration,
-        location = location.to_string()
-    );
-    let mut finding = Finding {
-        symptom: digest::of_parts([&function.name]),
-        ..Finding::new(Cause::WrongDeclaration, message)
-    };
+    let (name, place) = (text::brief(&function.name, 60), location.to_string());
+    let message = say!("code.declared-otherwise", name = name, declaration = declaration, location = place);
+    let mut finding = Finding::new(Cause::WrongDeclaration, message).with_symptom(&function.name);
     finding.evidence().location = Some(location);
     Some(finding)
 }

@@ -21,6 +21,7 @@ mod values;
 mod verdict;
 
 pub use advice::advise;
+pub(crate) use compare::edits;
 pub use conversation::unread_input;
 pub use misfit::{misfit_at_run_time, misfit_in_build};
 pub use other_graders::VplNumber;

@@ -1,10 +1,9 @@
 //! Comparing as another tool does, so that cases which came from it keep their verdicts.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 use bstr::ByteSlice;
-use regex::Regex;
+use regex::regex;
 
 use crate::course::{Compare, Comparison, Like};
 
@@ -51,10 +50,7 @@ pub enum VplNumber {
 impl VplNumber {
     /// What only starts a number, such as a lone `-`, counts as 0.
     pub fn of(word: &str) -> Option<Self> {
-        static REAL: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"^(?:[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]*)?|[+-]\.)$")
-                .expect("a fixed pattern")
-        });
+        let real = regex!(r"^(?:[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]*)?|[+-]\.)$");
         let digits = word.strip_prefix(['+', '-']).unwrap_or(word);
         match digits.bytes().all(|byte| byte.is_ascii_digit()) {
             _ if word.is_empty() => None,
@@ -62,7 +58,7 @@ impl VplNumber {
             true => {
                 Some(Self::Whole(word.parse().unwrap_or(i128::MAX).clamp(i64::MIN.into(), i64::MAX.into())))
             }
-            false => REAL.is_match(word).then(|| Self::Real(word.parse().unwrap_or(0.0))),
+            false => real.is_match(word).then(|| Self::Real(word.parse().unwrap_or(0.0))),
         }
     }
 
@@ -81,7 +77,6 @@ impl VplNumber {
 }
 
 fn vpl_numbers(output: &[u8]) -> Vec<VplNumber> {
-    static RUN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"[0-9+.-][0-9+.eE-]*").expect("a fixed pattern"));
-    RUN.find_iter(&String::from_utf8_lossy(output)).filter_map(|run| VplNumber::of(run.as_str())).collect()
+    let runs = regex!(r"[0-9+.-][0-9+.eE-]*");
+    runs.find_iter(&String::from_utf8_lossy(output)).filter_map(|run| VplNumber::of(run.as_str())).collect()
 }

@@ -149,10 +149,8 @@ impl<'a> Aligner<'a> {
         let places = self.places(shown, text::lines(speech.lines).count());
         let fits = |answers: &[u8], place: &Place<'a>| {
             let above = self.question_above(place.speech).map(|(answers, _)| answers);
-            above
-                .into_iter()
-                .chain([place.speech.lines])
-                .any(|wanted| compare::accepts(self.comparison, wanted, answers))
+            let mut allowed = above.into_iter().chain([place.speech.lines]);
+            allowed.any(|wanted| compare::accepts(self.comparison, wanted, answers))
         };
         let mut readings = self.readings(speech);
         let fitting = readings.find_map(|answers| places.iter().find(|place| fits(answers, place)));
@@ -166,9 +164,8 @@ impl<'a> Aligner<'a> {
             _ => speech.lines,
         };
         self.screen.extend([answers, &self.golden[wanted.len()..place.end]].concat());
-        self.asked.extend(
-            [question, place.speech.prompt].into_iter().filter(|prompt| !prompt.trim_ascii().is_empty()),
-        );
+        let prompts = [question, place.speech.prompt].into_iter();
+        self.asked.extend(prompts.filter(|prompt| !prompt.trim_ascii().is_empty()));
         self.golden = &self.golden[place.end..];
         self.is_first_turn = false;
         self.all_is_well &= fitting.is_some();

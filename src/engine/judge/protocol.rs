@@ -20,36 +20,27 @@ pub struct Calling {
     role: Role,
     protocol: Protocol,
     scale: Option<f64>,
-    arguments: [&'static str; 3],
 }
 
 impl Calling {
     pub fn new(role: Role, exercise: &Exercise) -> Self {
         let settings = &exercise.settings;
-        let arguments = match settings.checker_protocol {
-            Protocol::Kattis => ["input", "answer", FEEDBACK],
-            Protocol::Testlib => ["input", "output", "answer"],
-        };
-        Self {
-            role,
-            protocol: settings.checker_protocol,
-            scale: settings.checker_scale.map(|scale| scale.0),
-            arguments,
-        }
+        Self { role, protocol: settings.checker_protocol, scale: settings.checker_scale.map(|scale| scale.0) }
     }
 
     pub fn command(&self, tool: Command, invocation: &Invocation) -> Command {
-        tool.with_args(self.arguments).with_args(&invocation.settings.checker_args)
+        let arguments = match self.protocol {
+            Protocol::Kattis => ["input", "answer", FEEDBACK],
+            Protocol::Testlib => ["input", "output", "answer"],
+        };
+        tool.with_args(arguments).with_args(&invocation.settings.checker_args)
     }
 
     /// What its arguments name.
     pub fn files(input: &[u8], answer: &[u8], output: &[u8]) -> Vec<InputFile> {
         let named = [("input", input), ("answer", answer), ("output", output)];
-        named
-            .map(|(name, bytes)| InputFile::argument(name, bytes))
-            .into_iter()
-            .chain([InputFile::folder(FEEDBACK)])
-            .collect()
+        let files = named.map(|(name, bytes)| InputFile::argument(name, bytes));
+        files.into_iter().chain([InputFile::folder(FEEDBACK)]).collect()
     }
 
     /// What to read back: the messages for the student and for the teacher, and an interactor's `output`.
@@ -82,14 +73,10 @@ impl Calling {
             (Protocol::Testlib, End::Exited(1 | 2 | 8)) if !is_uncaught_exception(&outcome.stderr) => {
                 self.rejected(&outcome.stderr)
             }
-            (Protocol::Kattis, _) => {
-                let end = outcome.complaint();
-                return Err(Fault::course(format!(
-                    "the {who} must exit with 42 or 43, but ended with {end}"
-                )));
-            }
-            (Protocol::Testlib, _) => {
-                return Err(Fault::course(format!("the {who} failed: {}", outcome.complaint())));
+            (protocol, _) => {
+                let is_kattis = protocol == Protocol::Kattis;
+                let failed = if is_kattis { "must exit with 42 or 43, but ended with" } else { "failed:" };
+                return Err(Fault::course(format!("the {who} {failed} {}", outcome.complaint())));
             }
         }))
     }

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use itertools::Itertools;
+use regex::{Regex, regex};
 
 use super::compare::accepts;
 use crate::course::{Compare, Comparison};
@@ -25,21 +26,18 @@ const SLIPS: [Slip; 11] = [
     (Cause::Encoding, |output| encoding::decode(&restore_stray_bytes(output)).into_owned()),
     (Cause::LineEndings, |output| output.replace("\r\n", "\n").replace('\r', "\n")),
     (Cause::TrailingSpace, |output| {
-        output.split('\n').map(|line| line.trim_end_matches([' ', '\t'])).collect::<Vec<_>>().join("\n")
+        output.split('\n').map(|line| line.trim_end_matches([' ', '\t'])).join("\n")
     }),
-    (
-        Cause::FinalNewline,
-        |output| if output.ends_with('\n') { output.into() } else { format!("{output}\n") },
-    ),
+    (Cause::FinalNewline, |output| format!("{}\n", output.strip_suffix('\n').unwrap_or(output))),
     (Cause::BlankLines, |output| output.split_inclusive('\n').filter(|line| *line != "\n").collect()),
     (Cause::LetterCase, str::to_lowercase),
     (Cause::Accents, |output| if output.is_ascii() { output.into() } else { text::without_accents(output) }),
-    (Cause::DecimalComma, with_decimal_points),
+    (Cause::DecimalComma, |output| regex!("([0-9]),([0-9])").replace_all(output, "$1.$2").into_owned()),
     (Cause::NumberFormat, |output| {
         NUMBER.replace_all(output, |found: &regex::Captures| plain_number(&found[0])).into_owned()
     }),
     (Cause::Spacing, |output| output.replace([' ', '\t', '\u{a0}'], "")),
-    (Cause::Spacing, |output| output.split_whitespace().collect::<Vec<_>>().join(" ")),
+    (Cause::Spacing, |output| output.split_whitespace().join(" ")),
 ];
 
 pub fn find_causes(comparison: &Comparison, expected: &[u8], stdout: &[u8], stderr: &[u8]) -> Vec<Cause> {
@@ -72,9 +70,8 @@ fn escape_stray_bytes(bytes: &[u8]) -> String {
     let mut output = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         output.push_str(chunk.valid());
-        output.extend(
-            chunk.invalid().iter().filter_map(|&byte| char::from_u32(STRAY_BYTE_BASE + u32::from(byte))),
-        );
+        let stray = chunk.invalid().iter().map(|&byte| STRAY_BYTE_BASE + u32::from(byte));
+        output.extend(stray.filter_map(char::from_u32));
     }
     output
 }
@@ -88,11 +85,6 @@ fn restore_stray_bytes(output: &str) -> Vec<u8> {
         }
     }
     bytes
-}
-
-fn with_decimal_points(output: &str) -> String {
-    static COMMA: LazyLock<Regex> = LazyLock::new(|| Regex::new("([0-9]),([0-9])").expect("a fixed pattern"));
-    COMMA.replace_all(output, "$1.$2").into_owned()
 }
 
 /// One spelling for each value. Whole numbers stay text, since they may exceed a double's precision.
@@ -132,9 +124,7 @@ fn fewest_slips(comparison: &Comparison, expected: &str, actual: &str) -> Option
             slips = others;
         }
     }
-    let mut causes: Vec<_> = slips.into_iter().map(|(cause, _)| cause).collect();
-    causes.dedup();
-    Some(causes)
+    Some(slips.into_iter().map(|(cause, _)| cause).dedup().collect())
 }
 
 fn is_split_between(expected: &[u8], stdout: &[u8], stderr: &[u8], comparison: &Comparison) -> bool {
@@ -182,10 +172,9 @@ fn has_extra_text(expected: &str, actual: &str) -> bool {
         };
         let stands_apart = !joins(before.chars().last(), wanted.chars().next())
             && !joins(wanted.chars().last(), after.chars().next());
-        stands_apart
-            && [before, after]
-                .iter()
-                .all(|extra| extra.is_empty() || extra.contains(char::is_alphabetic) || extra.ends_with("> "))
+        let is_text =
+            |extra: &str| extra.is_empty() || extra.contains(char::is_alphabetic) || extra.ends_with("> ");
+        stands_apart && is_text(before) && is_text(after)
     };
     let mut lines = actual.split_terminator('\n');
     expected.split_terminator('\n').all(|wanted| lines.any(|line| holds(line, wanted)))

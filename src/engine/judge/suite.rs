@@ -53,14 +53,13 @@ impl<'a> SuiteRunner<'a> {
         let invocation = Invocation { settings: Arc::new(settings), input: Vec::new(), files };
         let has_log = framework.results == Results::Events;
         let outcome = Run { has_log, ..Run::new(self.program, &invocation) }.outcome(self.machine)?;
-        let own_words = |bytes: &[u8]| text::clean(&self.program.own_words(bytes.into())).into_owned();
+        let own_words = |bytes: &[u8]| self.program.own_words(bytes.into());
         let results = match &framework.results {
-            Results::Events => {
-                results::read_events(&String::from_utf8_lossy(&self.program.own_words(outcome.log.clone())))
-            }
+            Results::Events => results::read_events(&String::from_utf8_lossy(&own_words(&outcome.log))),
             Results::Tap => results::read_tap(&String::from_utf8_lossy(&outcome.stdout)),
             Results::Xml(_) => {
-                results::read_junit_xml(&own_words(outcome.written[0].bytes().unwrap_or_default()))
+                let written = outcome.written[0].bytes().unwrap_or_default();
+                results::read_junit_xml(&text::clean(&own_words(written)))
             }
         };
         let contents = self.suite.files()?.iter().filter_map(|file| file.bytes.as_ref());
@@ -87,9 +86,8 @@ impl<'a> SuiteRunner<'a> {
             pending.retain(|test| !findings.contains_key(*test));
             // A rerun that settles nothing blames the test that was running: a framework that cannot leave out
             // the tests before it would never put it first.
-            if let Some((Some(test), finding)) =
-                run.interruption().filter(|_| round > 0 && pending.len() == before)
-            {
+            let settled_nothing = round > 0 && pending.len() == before;
+            if let Some((Some(test), finding)) = run.interruption().filter(|_| settled_nothing) {
                 pending.retain(|other| *other != test);
                 findings.insert(test.into(), Some(finding));
             }
@@ -206,10 +204,8 @@ impl SuiteRun<'_> {
         let mut finding = ending.unwrap_or_else(|| Finding::new(Cause::FailedTest, otherwise));
         finding.symptom = digest::of_parts([&outcome.stderr]);
         finding.evidence().add_stderr(&outcome.stderr);
-        if runner.suite.framework.results != Results::Events
-            && outcome.stderr.is_empty()
-            && !outcome.stdout.is_empty()
-        {
+        let reports_on_stdout = runner.suite.framework.results != Results::Events;
+        if reports_on_stdout && outcome.stderr.is_empty() && !outcome.stdout.is_empty() {
             finding.evidence().panels.push(framework_panel(&String::from_utf8_lossy(&outcome.stdout)));
         }
         finding

@@ -77,10 +77,8 @@ fn require_valid_patterns(case: &Case, goldens: &[Golden]) -> Result<()> {
         if let Some(output) = &other.output
             && let Err(cause) = compare::pattern(&other.comparison, output.as_bytes())
         {
-            return Err(Fault::course(format!(
-                "an alternative of {} is no regular expression; mend it\n{cause}",
-                case.name
-            )));
+            let problem = format!("an alternative of {} is no regular expression; mend it", case.name);
+            return Err(Fault::course(format!("{problem}\n{cause}")));
         }
     }
     Ok(())

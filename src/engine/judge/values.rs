@@ -1,8 +1,6 @@
 //! Whether two Python values, as the harness shows them, are equal.
 
-use std::sync::LazyLock;
-
-use regex::bytes::Regex;
+use regex::bytes::{Captures, regex};
 
 /// `2` is `2.0` and `-0.0` is `0`, anywhere outside a string. `True` is no number.
 pub fn are_equal(expected: &[u8], actual: &[u8]) -> bool {
@@ -10,12 +8,9 @@ pub fn are_equal(expected: &[u8], actual: &[u8]) -> bool {
 }
 
 fn with_plain_numbers(shown: &[u8]) -> Vec<u8> {
-    static PIECE: LazyLock<Regex> = LazyLock::new(|| {
-        let string = r#"'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*""#;
-        Regex::new(&format!(r"(?-u){string}|(-?\b\d+(?:\.\d+(?:e[-+]\d+)?|e[-+]\d+))\b"))
-            .expect("a fixed pattern")
-    });
-    let plain = |found: &regex::bytes::Captures| {
+    let string_or_float =
+        regex!(r#"(?-u)'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|(-?\b\d+(?:\.\d+(?:e[-+]\d+)?|e[-+]\d+))\b"#);
+    let plain = |found: &Captures| {
         let float =
             found.get(1).and_then(|number| str::from_utf8(number.as_bytes()).ok()?.parse::<f64>().ok());
         match float.filter(|value| value.fract() == 0.0) {
@@ -23,5 +18,5 @@ fn with_plain_numbers(shown: &[u8]) -> Vec<u8> {
             None => found[0].to_vec(),
         }
     };
-    PIECE.replace_all(shown, plain).into_owned()
+    string_or_float.replace_all(shown, plain).into_owned()
 }

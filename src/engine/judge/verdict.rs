@@ -5,7 +5,7 @@ use super::interactor::Interactor;
 use super::slips::MOST_PADDING;
 use super::test::{Oracle, Test};
 use super::{alternatives, calls, compare, conversation, diagnosis, ending, other_graders};
-use crate::course::{Alternative, Compare, Delivery, Exercise, Golden, Invocation, Like};
+use crate::course::{Compare, Delivery, Exercise, Golden, Invocation, Like};
 use crate::program::{Machine, Program, Run};
 use base::fault::{Fault, Result};
 use base::finding::{Cause, Finding, Output, Panel, Verdict};
@@ -58,21 +58,18 @@ impl Judge {
             (Oracle::Goldens(goldens), _) => {
                 let outcome = run.outcome(&self.machine)?;
                 let judge = |outcome: &Outcome| self.judge_outcome(test, goldens, outcome, &program.language);
-                let finding = if settings.is_conversation() {
-                    conversation::judge(test, &outcome, judge)?
-                } else {
-                    judge(&outcome)?
-                };
-                (finding, outcome)
+                match settings.is_conversation() {
+                    true => (conversation::judge(test, &outcome, judge)?, outcome),
+                    false => (judge(&outcome)?, outcome),
+                }
             }
         };
         let Some(mut finding) = finding else { return Ok((None, outcome)) };
         if finding.verdict == Verdict::Crash {
             program.try_language(&self.machine)?;
         }
-        let last_words = text::lines(outcome.stderr.trim_ascii_end())
-            .next_back()
-            .filter(|_| finding.verdict == Verdict::Crash);
+        let last_line = text::lines(outcome.stderr.trim_ascii_end()).next_back();
+        let last_words = last_line.filter(|_| finding.verdict == Verdict::Crash);
         let written = outcome.written.iter().filter_map(Written::bytes);
         finding.symptom =
             digest::of_parts([&outcome.stdout, last_words.unwrap_or_default()].into_iter().chain(written));
@@ -98,15 +95,10 @@ impl Judge {
             return Ok(Some(with_output_so_far(finding, test, outcome)));
         }
         let mut finding = self.judge_outputs(invocation, goldens, outcome, 0)?;
-        let is_unlike = |other: &Alternative| {
-            other
-                .output
-                .as_ref()
-                .is_some_and(|own| own.as_bytes().trim_ascii() != test.expected_stdout().trim_ascii())
-        };
+        let mut others = settings.alternatives.iter().filter_map(|other| other.output.as_ref());
         if let Some(finding) = &mut finding
             && finding.output == Some(Output::Stdout)
-            && settings.alternatives.iter().any(is_unlike)
+            && others.any(|other| other.as_bytes().trim_ascii() != test.expected_stdout().trim_ascii())
         {
             finding.add_sentence(say!("cause.one-of-several"));
         }
@@ -126,10 +118,7 @@ impl Judge {
             Err(finding) => return Ok(Some(finding)),
         };
         for (golden, actual) in goldens.iter().zip(given).skip(settled) {
-            let other_stream: &[u8] = match golden.output {
-                Output::Stdout => &outcome.stderr,
-                _ => &[],
-            };
+            let other_stream = if golden.output == Output::Stdout { &outcome.stderr[..] } else { &[] };
             if let Some(mut finding) = self.judge_output(invocation, golden, actual, other_stream)? {
                 if golden.output == Output::Stdout && is_meant_for_stderr(invocation, goldens, outcome) {
                     finding.cause = Cause::WrongValue;

@@ -8,6 +8,7 @@ use crate::course::{Commands, ProgramSettings};
 use crate::handin::Handin;
 use base::messages::Message;
 use base::{files, paths, shell, text};
+use itertools::Itertools;
 use syntax::{Language, Unit};
 
 pub struct Arrangement {
@@ -85,12 +86,10 @@ fn declared_name(
 
 /// The provided file that starts the program: the declared one, else one that completes the student's.
 fn provided_entry(layout: &Layout, language: &Language, settings: &ProgramSettings) -> Option<String> {
+    let is_students = settings.language.as_ref().is_none_or(|students| students.mixes_with(language));
     let is_same_language = |path: &str| match layout.unit(path) {
         Some(unit) => unit.language.mixes_with(language),
-        None => {
-            language.name != EXECUTABLE
-                && settings.language.as_ref().is_none_or(|students| students.mixes_with(language))
-        }
+        None => language.name != EXECUTABLE && is_students,
     };
     if let Some(main) = settings.main.as_ref().filter(|_| settings.main_is_provided()) {
         return Some(paths::join(&layout.home, main)).filter(|path| is_same_language(path));
@@ -111,13 +110,9 @@ fn members_of(layout: &Layout, entry: &str, settings: &ProgramSettings) -> Vec<u
     };
     let sources =
         settings.sources.iter().filter_map(|source| layout.index_of(&paths::join(&layout.home, source)));
-    let mut declared = vec![first];
-    for index in layout.index_of(&layout.chosen).into_iter().chain(sources.filter(is_library)) {
-        if !declared.contains(&index) {
-            declared.push(index);
-        }
-    }
-    members::closure(&layout.units, declared)
+    let declared =
+        [first].into_iter().chain(layout.index_of(&layout.chosen)).chain(sources.filter(is_library));
+    members::closure(&layout.units, declared.unique().collect())
 }
 
 fn edit(layout: &mut Layout, members: &[usize], entry: &str) -> Vec<Message> {

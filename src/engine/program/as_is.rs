@@ -28,29 +28,21 @@ impl Plan {
         layout.lay_over(settings.provided()?, settings);
         let is_wanted =
             |path: &str| settings.wanted_file().is_some_and(|wanted| paths::before(path, wanted).is_some());
-        let mut members: Vec<_> = (0..layout.units.len())
-            .filter(|&index| !layout.is_provided(layout.units[index].path()))
-            .collect();
-        members.sort_by_key(|&index| {
-            (!is_wanted(layout.units[index].path()), layout.units[index].language.script)
-        });
-        let first = members
-            .first()
-            .map(|&index| layout.units[index].path())
-            .or(layout.origins.keys().chain(layout.files.keys()).next().map(String::as_str))
-            .filter(|_| !handin.files.is_empty());
+        let path_of = |index: usize| layout.units[index].path();
+        let mut members: Vec<_> = (0..layout.units.len()).collect();
+        members.retain(|&index| !layout.is_provided(path_of(index)));
+        members.sort_by_key(|&index| (!is_wanted(path_of(index)), layout.units[index].language.script));
+        let any_file = layout.origins.keys().chain(layout.files.keys()).next().map(String::as_str);
+        let first =
+            members.first().map(|&index| path_of(index)).or(any_file).filter(|_| !handin.files.is_empty());
         let entry = first.ok_or_else(|| unlisted::no_source(handin, settings))?.to_owned();
-        let own = members.iter().filter_map(|&index| {
-            units.iter().find(|unit| unit.path() == layout.origins[layout.units[index].path()])
-        });
+        let language = members.first().map(|&first| layout.units[first].language.clone());
         layout.chosen.clone_from(&entry);
         let nothing = Commands { build: None, run: Some("true".into()) };
         Ok(Self {
-            language: members.first().map_or(Arc::new(Language::unlisted("files", None)), |&first| {
-                layout.units[first].language.clone()
-            }),
+            language: language.unwrap_or_else(|| Arc::new(Language::unlisted("files", None))),
             main_file: layout.origins.get(&entry).unwrap_or(&entry).clone(),
-            units: own.cloned().collect(),
+            units: layout.as_handed_in(&members, units),
             author,
             program: settings.index,
             name: settings.command_name.clone(),

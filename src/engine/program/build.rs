@@ -28,8 +28,8 @@ pub fn build(machine: &Machine, plan: &Plan) -> Result<Build<Program>> {
 
 /// With the language's sanitizer, if it has one and the program builds with it.
 pub fn build_for_debugging(machine: &Machine, plan: &Plan) -> Result<Option<Program>> {
-    let Some(line) = plan.language.debug_build.clone() else { return Ok(None) };
-    let build = BuildLine { line, folder: paths::folder_of(&plan.entry).into(), is_for_project: false };
+    let Some(line) = &plan.language.debug_build else { return Ok(None) };
+    let build = BuildLine::new(line, paths::folder_of(&plan.entry));
     let first_tool = base::shell::programs(&build.line).next().unwrap_or_default();
     if machine.tool(&first_tool).is_err() {
         return Ok(None);
@@ -51,16 +51,13 @@ fn build_with(machine: &Machine, plan: &Plan, builds: &[BuildLine], run: &str) -
         && paths::name_of(&plan.entry).starts_with(char::is_alphanumeric);
     let finds_own_place = is_at_home
         && plan.member_units().any(|unit| plan.language.own_place.iter().any(|name| unit.mentions(name)));
+    let command = template.command(run, &Tools::find(machine, plan, None)?)?;
+    let by_hand = Template { naming: Naming::ByHand, ..template }.fill(by_hand, text::shell_word);
     let mut program = Program {
-        command: template.command(run, &Tools::find(machine, plan, None)?)?,
         language: plan.language.clone(),
-        by_hand: Template { naming: Naming::ByHand, ..template }.fill(by_hand, text::shell_word),
         own_commands: plan.steps.own.clone(),
         provided: plan.given_to_each_run(),
-        warnings: String::new(),
-        said: Arc::default(),
         movable_entry: finds_own_place.then(|| (root.join(&plan.entry), paths::name_of(&plan.entry).into())),
-        sources: Vec::new(),
         aliases: vec![
             (prefix(PRODUCT_FOLDER), "./"),
             (prefix(SUPPORT_FOLDER), ""),
@@ -68,6 +65,7 @@ fn build_with(machine: &Machine, plan: &Plan, builds: &[BuildLine], run: &str) -
             (prefix(""), ""),
         ],
         folder: Some(folder.clone()),
+        ..Program::of_command(command, by_hand)
     };
     let real_places =
         program.aliases.iter().filter_map(|(path, alias)| Some((machine.runner.real_place(path)?, *alias)));
@@ -148,10 +146,8 @@ fn files_for_a_run(plan: &Plan, root: &Path) -> anyhow::Result<(Vec<PathBuf>, Ve
         |path: &str| plan.member_units().any(|unit| unit.source.text.contains(paths::name_of(path)));
     let sources =
         plan.member_units().map(|unit| unit.path()).filter(|_| is_compiled).chain([plan.entry.as_str()]);
-    let unneeded: BTreeSet<_> = sources
-        .filter(|path| plan.steps.own.run.is_none() && !is_named(path))
-        .map(|path| root.join(path))
-        .collect();
+    let is_unneeded = |path: &&str| plan.steps.own.run.is_none() && !is_named(path);
+    let unneeded: BTreeSet<_> = sources.filter(is_unneeded).map(|path| root.join(path)).collect();
     let mut entries = Vec::new();
     for folder in [plan.steps.folder.as_str(), paths::folder_of(&plan.layout.chosen), ""] {
         for entry in files::children(&root.join(folder))? {

@@ -1,6 +1,5 @@
 //! A program that is ready to run.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -17,7 +16,7 @@ use syntax::Language;
 /// What a JVM needs beside its heap.
 const RUNTIME_MEMORY: u64 = 48 * MIB;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Program {
     /// `{heap}` and `{stack}` in it are filled in for each run.
     pub command: Command,
@@ -44,26 +43,12 @@ impl Program {
     pub fn own(arguments: [&str; 2]) -> Result<Self> {
         let own = std::env::current_exe().blame_machine()?;
         let command = Command { readable: vec![own.clone()], trusted: true, ..Command::default() };
-        Ok(Self::of_command(
-            command.with_args([OsString::from(own)]).with_args(arguments),
-            format!("gabarito {}", arguments.join(" ")),
-        ))
+        let command = command.with_args([own]).with_args(arguments);
+        Ok(Self::of_command(command, format!("gabarito {}", arguments.join(" "))))
     }
 
     pub fn of_command(command: Command, by_hand: String) -> Self {
-        Self {
-            command,
-            language: Arc::default(),
-            by_hand,
-            warnings: String::new(),
-            said: Arc::default(),
-            own_commands: Commands::default(),
-            provided: Arc::default(),
-            sources: Vec::new(),
-            movable_entry: None,
-            folder: None,
-            aliases: Vec::new(),
-        }
+        Self { command, by_hand, ..Self::default() }
     }
 
     /// The same files, started in another way.

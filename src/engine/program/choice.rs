@@ -10,6 +10,7 @@ use crate::course::{Function, ProgramSettings};
 use crate::handin::{Handin, LARGEST_SOURCE, archive};
 use base::fault::Unusable;
 use base::{digest, files, paths, text};
+use itertools::Itertools;
 use syntax::{Language, Unit};
 
 /// Each costs a build, and a run of the public cases.
@@ -64,13 +65,11 @@ impl Search<'_> {
                 return Err(self.nothing_found());
             }
             self.require_readable_size(|path| path == lone)?;
-            return match self.unit(lone) {
-                Some(unit) => Ok(Choice::from(unit)),
-                None => Ok(Choice {
-                    path: lone.clone(),
-                    language: unlisted::language_of(self.handin, lone, self.settings)?,
-                }),
+            let Some(unit) = self.unit(lone) else {
+                let language = unlisted::language_of(self.handin, lone, self.settings)?;
+                return Ok(Choice { path: lone.clone(), language });
             };
+            return Ok(unit.into());
         }
         self.require_readable_size(|path| self.is_named(path))?;
         let is_eligible =
@@ -99,9 +98,8 @@ impl Search<'_> {
     }
 
     fn is_named(&self, path: &str) -> bool {
-        self.settings
-            .wanted_file()
-            .is_some_and(|wanted| paths::name_of(path).eq_ignore_ascii_case(paths::name_of(wanted)))
+        let wanted = self.settings.wanted_file().map(paths::name_of);
+        wanted.is_some_and(|wanted| paths::name_of(path).eq_ignore_ascii_case(wanted))
     }
 
     /// `ana-prog (1).c` is named like `prog.c`.
@@ -135,18 +133,12 @@ impl Search<'_> {
     /// A script beside a program most often builds or tests it.
     fn candidates(&self, is_eligible: &dyn Fn(&str) -> bool) -> Vec<usize> {
         let may_be_header = |unit: &Unit| self.settings.starts_elsewhere() && self.is_named(unit.path());
-        let mut candidates: Vec<_> = (0..self.units.len()).collect();
-        candidates.retain(|&index| {
-            let unit = &self.units[index];
-            is_eligible(unit.path()) && (!unit.is_header() || may_be_header(unit))
-        });
+        let is_candidate =
+            |unit: &Unit| is_eligible(unit.path()) && (!unit.is_header() || may_be_header(unit));
         let is_program = |unit: &Unit| !unit.language.script && !self.is_the_courses(unit);
-        if candidates.iter().any(|&index| is_program(&self.units[index])) {
-            candidates.retain(|&index| {
-                !self.units[index].language.script || self.is_in_the_language(&self.units[index])
-            });
-        }
-        candidates
+        let has_program = self.units.iter().any(|unit| is_candidate(unit) && is_program(unit));
+        let is_helper = |unit: &Unit| has_program && unit.language.script && !self.is_in_the_language(unit);
+        self.units.iter().positions(|unit| is_candidate(unit) && !is_helper(unit)).collect()
     }
 
     /// The files that start a program, and that nothing declared sets below the best. The likeliest come first.
@@ -162,10 +154,8 @@ impl Search<'_> {
     fn ranked(&self, candidates: Vec<usize>) -> Vec<(Reverse<Merit>, usize)> {
         let importers = (0..self.units.len()).filter(|&by| candidates.len() > 1 && !self.units[by].is_test());
         let imported: HashSet<_> = importers.flat_map(|by| members::imported_by(self.units, by)).collect();
-        let mut ranked: Vec<_> =
-            candidates.iter().map(|&index| (Reverse(self.merit(index, &imported)), index)).collect();
-        ranked.sort();
-        ranked
+        let ranked = candidates.iter().map(|&index| (Reverse(self.merit(index, &imported)), index));
+        ranked.sorted_unstable().collect()
     }
 
     fn best_of(&self, candidates: Vec<usize>) -> Result<usize, Unusable> {
@@ -173,9 +163,8 @@ impl Search<'_> {
         let Some(((Reverse(best), chosen), others)) = ranked.split_first() else {
             return Err(self.nothing_found());
         };
-        let mut others = others
-            .iter()
-            .filter(|(_, other)| self.units[*other].source.text != self.units[*chosen].source.text);
+        let text_of = |index: &usize| &self.units[*index].source.text;
+        let mut others = others.iter().filter(|(_, other)| text_of(other) != text_of(chosen));
         let is_missing = self.settings.wanted_file().is_some()
             && !(best.has_marked_functions || best.is_named_alike || best.is_in_the_exercises_folder)
             && !self.handin.files.keys().any(|path| self.is_named(path));
@@ -183,31 +172,22 @@ impl Search<'_> {
         if is_missing && others.clone().any(|(Reverse(other), _)| other.is_a_program_like(best)) {
             return Err(self.nothing_found());
         }
-        match others.find(|(Reverse(other), _)| other == best) {
-            Some((_, other)) => {
-                Err(unlisted::ambiguous(self.units[*chosen].path(), self.units[*other].path()))
-            }
-            None => Ok(*chosen),
-        }
+        let Some((_, rival)) = others.find(|(Reverse(other), _)| other == best) else { return Ok(*chosen) };
+        Err(unlisted::ambiguous(self.units[*chosen].path(), self.units[*rival].path()))
     }
 
     fn merit(&self, index: usize, imported: &HashSet<usize>) -> Merit {
         let (unit, path) = (&self.units[index], self.units[index].path());
-        let marked = self
-            .functions
-            .iter()
-            .filter(|function| function.name != "main" && unit.defines(&function.name))
-            .count();
+        let is_defined = |function: &&Function| function.name != "main" && unit.defines(&function.name);
+        let marked = self.functions.iter().filter(is_defined).count();
         // Where the teacher provides the `main`, a file with its own is the student's trial of the real one.
         let starts = unit.outline.starts != self.settings.main_is_provided();
         let named = || (0..self.units.len()).filter(|&other| self.is_named(self.units[other].path()));
         let completed =
             named().find(|&named| !self.settings.starts_elsewhere() && self.completes(index, named));
         let near = completed.map_or("", |named| paths::folder_of(self.units[named].path()));
-        let in_wanted_place = self
-            .settings
-            .wanted_file()
-            .is_some_and(|wanted| wanted.contains('/') && paths::before(path, wanted).is_some());
+        let wanted_path = self.settings.wanted_file().filter(|wanted| wanted.contains('/'));
+        let in_wanted_place = wanted_path.is_some_and(|wanted| paths::before(path, wanted).is_some());
         let names_the_exercise = |folder: &str| text::slug(folder) == text::slug(self.exercise);
         Merit {
             has_marked_functions: marked > 0 && !self.is_the_courses(unit),
@@ -254,12 +234,8 @@ impl Search<'_> {
 impl Merit {
     /// The part that follows from what the exercise says.
     fn declared(&self) -> [bool; 4] {
-        [
-            self.has_marked_functions,
-            self.starts_the_named_file,
-            self.is_named,
-            self.is_in_the_exercises_folder,
-        ]
+        let Self { has_marked_functions, starts_the_named_file, is_named, .. } = *self;
+        [has_marked_functions, starts_the_named_file, is_named, self.is_in_the_exercises_folder]
     }
 
     fn is_a_program_like(&self, best: &Self) -> bool {

@@ -1,7 +1,7 @@
 //! From the lines of a file that holds cases' code, back to those of the cases and of the student's file.
 
 use std::ops::Range;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use regex::Regex;
 
@@ -45,7 +45,7 @@ impl CodeLines {
 
     /// With lines numbered as in the case's input and the student's file, and none about the template.
     pub fn own_words(&self, said: &str) -> String {
-        static GUTTER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^ *\d* \|").expect("a fixed pattern"));
+        let gutter = regex::regex!(r"^ *\d* \|");
         if self.file.is_empty() {
             return said.into();
         }
@@ -64,7 +64,7 @@ impl CodeLines {
                 _ if line.starts_with(&format!("{}: In function", self.file)) => continue,
                 _ => String::new(),
             };
-            lines.push(GUTTER.replace(&places.replace(line, regex::NoExpand(&place)), "    |").into_owned());
+            lines.push(gutter.replace(&places.replace(line, regex::NoExpand(&place)), "    |").into_owned());
         }
         lines.join("\n")
     }

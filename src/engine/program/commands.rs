@@ -47,13 +47,17 @@ pub fn names_program(line: &str) -> bool {
     line.contains("{main}") || line.contains("{sources}")
 }
 
+impl BuildLine {
+    pub fn new(line: &str, folder: &str) -> Self {
+        Self { line: line.into(), folder: folder.into(), is_for_project: false }
+    }
+}
+
 impl Steps {
     pub fn new(layout: &Layout, entry: &str, language: &Language, own: Commands) -> Result<Self, Unusable> {
         let asks_for_interpreter = language.script && own.run.is_none();
-        let announced = shebang(&layout.files[entry].bytes)
-            .filter(|_| asks_for_interpreter)
-            .map(plain_words)
-            .transpose()?;
+        let announced = shebang(&layout.files[entry].bytes).filter(|_| asks_for_interpreter);
+        let announced = announced.map(plain_words).transpose()?;
         let usual_run = match &announced {
             Some(words) => format!("{} {{main}}", words.join(" ")),
             None => {
@@ -65,9 +69,7 @@ impl Steps {
             None => layout.home.clone(),
         };
         let builds = match &own.build {
-            Some(line) => {
-                vec![BuildLine { line: line.clone(), folder: folder.clone(), is_for_project: false }]
-            }
+            Some(line) => vec![BuildLine::new(line, &folder)],
             None if own.run.as_ref().is_some_and(|run| needs_no_build(run, language)) => Vec::new(),
             None => usual_builds(layout, entry, language),
         };
@@ -86,11 +88,11 @@ fn needs_no_build(run: &str, language: &Language) -> bool {
 fn plain_words(mut words: Vec<String>) -> Result<Vec<String>, Unusable> {
     words[0] = files::name_of(&words[0]);
     let is_plain = |word: &String| word.chars().all(|c| c.is_alphanumeric() || "-_.+=".contains(c));
-    match words.iter().all(is_plain) && words[0].starts_with(char::is_alphanumeric) && !words[0].contains('=')
-    {
-        true => Ok(words),
-        false => Err(unknown_interpreter(&words.join(" "))),
+    let starts_with_a_name = words[0].starts_with(char::is_alphanumeric) && !words[0].contains('=');
+    if !starts_with_a_name || !words.iter().all(is_plain) {
+        return Err(unknown_interpreter(&words.join(" ")));
     }
+    Ok(words)
 }
 
 pub fn unknown_interpreter(name: &str) -> Unusable {
@@ -99,19 +101,16 @@ pub fn unknown_interpreter(name: &str) -> Unusable {
 
 pub fn usual_builds(layout: &Layout, entry: &str, language: &Language) -> Vec<BuildLine> {
     let beside = paths::folder_of(entry);
-    let first = language
-        .build_for(layout.units.iter().map(|unit| unit.source.text.as_str()))
-        .into_iter()
-        .map(|line| BuildLine { line: line.clone(), folder: beside.into(), is_for_project: false });
+    let sources = layout.units.iter().map(|unit| unit.source.text.as_str());
+    let first = language.build_for(sources).into_iter().map(|line| BuildLine::new(line, beside));
     let fallbacks = language.fallbacks.iter().filter_map(|fallback| {
         let folder = match &fallback.project {
             Some(project) => paths::upwards(beside).find(|folder| layout.holds(folder, project))?,
             None => beside,
         };
         Some(BuildLine {
-            line: fallback.build.clone(),
-            folder: folder.into(),
             is_for_project: fallback.project.is_some(),
+            ..BuildLine::new(&fallback.build, folder)
         })
     });
     first.chain(fallbacks).collect()
@@ -121,15 +120,13 @@ pub fn usual_builds(layout: &Layout, entry: &str, language: &Language) -> Vec<Bu
 fn folder_for(line: &str, layout: &Layout, entry: &str) -> String {
     let mut named = Vec::new();
     for words in shell::commands(line) {
-        let reads_makefile =
-            words[0] == "make" && !words.iter().any(|word| word.starts_with("-C") || word == "-f");
-        named.extend(MAKEFILES.iter().filter(|_| reads_makefile).map(|name| name.to_string()));
-        let paths = words
-            .iter()
-            .map(|word| word.strip_prefix("-I").or(word.strip_prefix("{folder}/")).unwrap_or(word));
-        named.extend(
-            paths.skip(usize::from(!words[0].contains('/'))).filter(|_| !reads_makefile).map(String::from),
-        );
+        if words[0] == "make" && !words.iter().any(|word| word.starts_with("-C") || word == "-f") {
+            named.extend(MAKEFILES.map(String::from));
+            continue;
+        }
+        for word in words.iter().skip(usize::from(!words[0].contains('/'))) {
+            named.push(word.strip_prefix("-I").or(word.strip_prefix("{folder}/")).unwrap_or(word).into());
+        }
     }
     let found_in = |folder: &str| named.iter().filter(|word| layout.holds(folder, word)).count();
     let best =

@@ -29,12 +29,11 @@ fn mend_includes(layout: &mut Layout, member: usize) -> Vec<Message> {
         }
         let unit = &mut layout.units[member];
         let mended = paths::relative(&target, paths::folder_of(unit.path()));
-        let text =
-            unit.source.text.split_inclusive('\n').map(|line| match line.trim_start().starts_with('#') {
-                true => line.replace(&format!("\"{written}\""), &format!("\"{mended}\"")),
-                false => line.into(),
-            });
-        let text: String = text.collect();
+        let (old, new) = (format!("\"{written}\""), format!("\"{mended}\""));
+        let mend = |line: &str| {
+            if line.trim_start().starts_with('#') { line.replace(&old, &new) } else { line.into() }
+        };
+        let text: String = unit.source.text.split_inclusive('\n').map(mend).collect();
         if text != unit.source.text {
             unit.source.text = text;
             let (written, found) = (text::brief(&written, 60), text::brief(&mended, 60));

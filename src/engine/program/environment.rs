@@ -47,11 +47,8 @@ impl Machine {
         let paths: BTreeSet<_> = SYSTEM.iter().map(PathBuf::from).chain(of_tools).collect();
         let of_path = |path: PathBuf| {
             let is_watched_whole = declared.contains(&path);
-            let mut known = lock(&self.folders);
-            known
-                .entry((path.clone(), is_watched_whole))
-                .or_insert_with(|| of_folder(&path, is_watched_whole))
-                .clone()
+            let key = (path.clone(), is_watched_whole);
+            lock(&self.folders).entry(key).or_insert_with(|| of_folder(&path, is_watched_whole)).clone()
         };
         digest::of_parts(tools.iter().map(Toolchain::fingerprint).chain(paths.into_iter().map(of_path)))
     }

@@ -92,12 +92,9 @@ fn run_sample(machine: &Machine, language: &Arc<Language>, own: &Commands) -> Re
         Build::Failed(failure) => return Err(Fault::machine(failure.output)),
     };
     let outcome = machine.run(&Job::new(&program.command_under(&Limits::PROGRAM), Limits::TOOL))?;
-    match (outcome.succeeded(), outcome.stdout.trim_ascii()) {
-        (true, b"ok") => Ok(()),
-        (true, printed) => Err(Fault::machine(format!(
-            "its trial program printed `{}`, and not `ok`",
-            text::brief(printed, 60)
-        ))),
-        (false, _) => Err(Fault::machine(outcome.complaint())),
-    }
+    Err(Fault::machine(match (outcome.succeeded(), outcome.stdout.trim_ascii()) {
+        (true, b"ok") => return Ok(()),
+        (true, printed) => format!("its trial program printed `{}`, and not `ok`", text::brief(printed, 60)),
+        (false, _) => outcome.complaint(),
+    }))
 }

@@ -74,12 +74,8 @@ impl Layout {
         let teachers = Handin { files: placed.collect(), ..Handin::default() };
         let mut units = teachers.units(&settings.languages);
         for (path, file) in teachers.files {
-            let is_covered = |other: &str| {
-                other.eq_ignore_ascii_case(&path)
-                    || paths::is_inside(other, &path)
-                    || paths::is_inside(&path, other)
-            };
-            self.remove(is_covered);
+            let is_nested = |other: &str| paths::is_inside(other, &path) || paths::is_inside(&path, other);
+            self.remove(|other| other.eq_ignore_ascii_case(&path) || is_nested(other));
             let unit =
                 units.iter().position(|unit| unit.path() == path).map(|index| units.swap_remove(index));
             self.add(&path, file, unit);
@@ -98,6 +94,12 @@ impl Layout {
 
     pub fn unit(&self, path: &str) -> Option<&Unit> {
         self.index_of(path).map(|index| &self.units[index])
+    }
+
+    /// Those of `members` that are the student's, as they are among the hand-in's `units`.
+    pub fn as_handed_in(&self, members: &[usize], units: &[Unit]) -> Vec<Unit> {
+        let paths = members.iter().filter_map(|&member| self.origins.get(self.units[member].path()));
+        paths.filter_map(|path| units.iter().find(|unit| unit.path() == path)).cloned().collect()
     }
 
     /// Empty if it is no source.
@@ -139,19 +141,16 @@ impl Layout {
         let pattern =
             globset::GlobBuilder::new(word.trim_start_matches("./")).literal_separator(true).build();
         let Ok(pattern) = pattern.map(|pattern| pattern.compile_matcher()) else { return false };
-        self.files
-            .keys()
-            .any(|file| paths::is_inside(file, folder) && pattern.is_match(paths::relative(file, folder)))
+        let mut inside = self.files.keys().filter(|file| paths::is_inside(file, folder));
+        inside.any(|file| pattern.is_match(paths::relative(file, folder)))
     }
 
     /// Each file, as a case would give it.
     pub fn copies(&self) -> Vec<InputFile> {
         let copy = |(name, file): (&String, &File)| {
             let bytes = self.unit(name).map_or(&*file.bytes, |unit| unit.source.text.as_bytes());
-            InputFile {
-                executable: file.executable || file.bytes.starts_with(b"#!"),
-                ..InputFile::plain(name, bytes)
-            }
+            let executable = file.executable || file.bytes.starts_with(b"#!");
+            InputFile { executable, ..InputFile::plain(name, bytes) }
         };
         self.files.iter().map(copy).collect()
     }
@@ -196,11 +195,9 @@ fn missing_folder<'a>(
 ) -> &'a str {
     let declared = settings.wanted_file().map_or("", paths::folder_of);
     if !declared.is_empty() {
-        let folder = paths::folder_of(&choice.path);
-        return if folder.is_empty() {
-            declared
-        } else {
-            paths::before(declared, folder).unwrap_or_default()
+        return match paths::folder_of(&choice.path) {
+            "" => declared,
+            folder => paths::before(declared, folder).unwrap_or_default(),
         };
     }
     let wrapper = paths::name_of(&handin.wrapper);
@@ -217,8 +214,6 @@ fn home_of<'a>(chosen: &'a str, settings: &ProgramSettings, provided: &[InputFil
     let declared = settings.wanted_file().map(paths::folder_of);
     let mirrored = provided.iter().filter(|file| file.bytes.is_none()).map(|folder| folder.name.as_str());
     let subfolders = declared.into_iter().chain(mirrored).filter(|subfolder| !subfolder.is_empty());
-    subfolders
-        .filter_map(|subfolder| paths::before(folder, subfolder))
-        .min_by_key(|home| home.len())
-        .unwrap_or(folder)
+    let homes = subfolders.filter_map(|subfolder| paths::before(folder, subfolder));
+    homes.min_by_key(|home| home.len()).unwrap_or(folder)
 }

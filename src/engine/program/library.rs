@@ -10,6 +10,7 @@ use super::{edits, members};
 use crate::course::{Commands, ProgramSettings};
 use crate::handin::File;
 use base::{paths, shell};
+use itertools::Itertools;
 use syntax::{Language, Unit, support_for};
 
 pub struct Library<'a> {
@@ -65,14 +66,9 @@ impl<'a> Library<'a> {
         }
         let own =
             Commands { build: builds.first().map(|build| build.line.clone()), run: Some(caller.run.into()) };
+        let (run, folder) = (caller.run.into(), self.layout.home.clone());
         Plan {
-            steps: Steps {
-                builds,
-                run: caller.run.into(),
-                folder: self.layout.home.clone(),
-                own,
-                interpreter: None,
-            },
+            steps: Steps { builds, run, folder, own, interpreter: None },
             language: Arc::new(caller.language),
             layout: self.layout,
             library: None,
@@ -85,13 +81,10 @@ impl<'a> Library<'a> {
     fn members(&self, caller: &Caller) -> Vec<usize> {
         let layout = &self.layout;
         let sources = self.settings.sources.iter().map(|source| paths::join(&layout.home, source));
-        let mut declared = Vec::new();
-        for path in caller.files.iter().cloned().chain([layout.chosen.clone()]).chain(sources) {
-            let index = layout
-                .index_of(&path)
-                .filter(|&index| layout.units[index].language.mixes_with(&caller.language));
-            declared.extend(index.filter(|index| !declared.contains(index)));
-        }
+        let paths = caller.files.iter().cloned().chain([layout.chosen.clone()]).chain(sources);
+        let mixes = |index: &usize| layout.units[*index].language.mixes_with(&caller.language);
+        let declared: Vec<_> =
+            paths.filter_map(|path| layout.index_of(&path)).filter(mixes).unique().collect();
         if declared.is_empty() { declared } else { members::closure(&layout.units, declared) }
     }
 
@@ -111,28 +104,22 @@ impl<'a> Library<'a> {
     /// The teacher's own line serves if it takes any files, and more words after them.
     fn builds(&self, line: &str, entry: &str, language: &Language) -> Vec<BuildLine> {
         if !line.contains("{build}") {
-            return vec![BuildLine { line: line.into(), folder: String::new(), is_for_project: false }];
+            return vec![BuildLine::new(line, "")];
         }
         let own = self.plan.steps.builds.first().filter(|_| self.plan.own_build().is_some());
         let serves = |own: &&BuildLine| {
-            let names_files = if language.is_c_family() {
-                own.line.contains("{sources}")
-            } else {
-                commands::names_program(&own.line)
-            };
+            let names_files =
+                own.line.contains("{sources}") || (!language.is_c_family() && own.line.contains("{main}"));
             let makes_what_is_run = own.line.contains("{program}")
                 == language.build.as_ref().is_some_and(|usual| usual.contains("{program}"));
-            names_files
-                && makes_what_is_run
-                && shell::commands(&own.line).len() == 1
-                && self.plan.language.id == language.id
+            let is_one_command = shell::commands(&own.line).len() == 1;
+            names_files && makes_what_is_run && is_one_command && self.plan.language.id == language.id
         };
         let usual = own
             .filter(serves)
             .map_or_else(|| commands::usual_builds(&self.layout, entry, language), |own| vec![own.clone()]);
-        usual
-            .into_iter()
-            .map(|build| BuildLine { line: line.replace("{build}", build.line.trim_end()), ..build })
-            .collect()
+        let wrap =
+            |build: BuildLine| BuildLine { line: line.replace("{build}", build.line.trim_end()), ..build };
+        usual.into_iter().map(wrap).collect()
     }
 }

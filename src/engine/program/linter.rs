@@ -38,13 +38,10 @@ impl<'a> Linter<'a> {
             |name: String| File::read(&exercise.folder.join(&name)).map(|file| (name, file)).blame_course();
         let files: Vec<_> = files_named_by(exercise, line).into_iter().map(read).collect::<Result<_>>()?;
         let scripts: Vec<_> = files.iter().map(|(_, file)| text::clean(&file.bytes).into_owned()).collect();
-        let interpreters = files
-            .iter()
-            .filter_map(|(_, file)| syntax::shebang(&file.bytes))
-            .map(|words| files::name_of(&words[0]));
-        let called = shell::programs(line)
-            .chain(interpreters)
-            .chain(scripts.iter().flat_map(|script| shell::programs(script)));
+        let shebangs = files.iter().filter_map(|(_, file)| syntax::shebang(&file.bytes));
+        let interpreters = shebangs.map(|words| files::name_of(&words[0]));
+        let by_scripts = scripts.iter().flat_map(|script| shell::programs(script));
+        let called = shell::programs(line).chain(interpreters).chain(by_scripts);
         let mut tools: Vec<_> = called.filter_map(|name| machine.tool(&name).ok()).collect();
         for name in shell::programs(line).filter(|_| !shell::needs_shell(line)) {
             tools.push(machine.tool(&name)?);
@@ -58,8 +55,7 @@ impl<'a> Linter<'a> {
         let word = |path: &str| {
             text::shell_word(&if path.starts_with('-') { format!("./{path}") } else { path.into() })
         };
-        let others = plan.units.iter().map(|unit| unit.path()).filter(|path| *path != plan.main_file);
-        let sources: Vec<_> = [plan.main_file.as_str()].into_iter().chain(others).map(word).collect();
+        let sources: Vec<_> = plan.own_files().map(word).collect();
         // Split first, so that a `{main}` or `{sources}` in a student's file name is not filled in.
         let parts: Vec<_> =
             self.line.split("{main}").map(|part| part.replace("{sources}", &sources.join(" "))).collect();
@@ -79,24 +75,18 @@ impl<'a> Linter<'a> {
         let (layout, words) = (&plan.layout, shell::commands(self.line).concat());
         let home = layout.origins.get(&layout.chosen).map_or("", |main| paths::folder_of(main));
         for (path, file) in &layout.files {
-            match layout.origins.get(path) {
-                None => {
-                    files::write(&root.join(home).join(paths::relative(path, &layout.home)), &file.bytes)?
-                }
-                Some(own) if *own == plan.main_file || words.contains(own) => {
-                    files::write(&root.join(own), &file.bytes)?
-                }
-                Some(_) => {}
-            }
+            let place = match layout.origins.get(path) {
+                None => root.join(home).join(paths::relative(path, &layout.home)),
+                Some(own) if *own == plan.main_file || words.contains(own) => root.join(own),
+                Some(_) => continue,
+            };
+            files::write(&place, &file.bytes)?;
         }
         plan.units.iter().try_for_each(|unit| files::write(&root.join(unit.path()), &unit.source.text))?;
         for (name, file) in &self.files {
             let path = root.join(name);
-            if file.is_text() {
-                files::write(&path, text::clean(&file.bytes).as_bytes())?;
-            } else {
-                files::write(&path, &file.bytes)?;
-            }
+            let text = file.is_text().then(|| text::clean(&file.bytes));
+            files::write(&path, text.as_ref().map_or(&*file.bytes, |text| text.as_bytes()))?;
             files::make_executable(&path)?;
         }
         Ok(())

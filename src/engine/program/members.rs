@@ -19,11 +19,9 @@ pub fn resolve(units: &[Unit], by: usize, import: &str) -> Option<usize> {
     let is_in_reach = |start: &str| {
         paths::is_inside(importer.path(), if is_library(start) { paths::folder_of(start) } else { start })
     };
-    let is_elsewhere = |path: &str| match paths::before(path, &import) {
-        Some(start) => {
-            is_c || (conventions.imports_from_above && path.ends_with(&import) && is_in_reach(start))
-        }
-        None => false,
+    let is_elsewhere = |path: &str| {
+        let Some(start) = paths::before(path, &import) else { return false };
+        is_c || (conventions.imports_from_above && path.ends_with(&import) && is_in_reach(start))
     };
     let candidates = (0..units.len()).filter(|&index| index != by).filter_map(|index| {
         let path = units[index].path();
@@ -173,15 +171,14 @@ impl Members<'_> {
 
     /// It lies with another `main`, in a folder that the program's own main file is not in.
     fn belongs_to_another_program(&self, unit: &Unit) -> bool {
-        let mut apart = paths::upwards(paths::folder_of(unit.path()))
-            .filter(|folder| !paths::is_inside(self.main().path(), folder));
-        let is_below = paths::is_inside(unit.path(), paths::folder_of(self.main().path()));
-        !is_below
-            && apart.any(|folder| {
-                let mut others = self.units.iter().filter(|other| paths::is_inside(other.path(), folder));
-                others.any(|other| {
-                    other.outline.starts && other.language.mixes_with(&unit.language) && !other.is_test()
-                })
-            })
+        let main = self.main().path();
+        let is_program = |other: &&Unit| {
+            other.outline.starts && other.language.mixes_with(&unit.language) && !other.is_test()
+        };
+        let has_program =
+            |folder| self.units.iter().filter(is_program).any(|other| paths::is_inside(other.path(), folder));
+        let mut apart =
+            paths::upwards(paths::folder_of(unit.path())).filter(|folder| !paths::is_inside(main, folder));
+        !paths::is_inside(unit.path(), paths::folder_of(main)) && apart.any(has_program)
     }
 }

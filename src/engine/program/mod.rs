@@ -43,7 +43,7 @@ pub use plan::{Author, Plan};
 pub use planner::{Planned, Planner};
 pub use run::{Run, require_tools};
 pub use staged::{Build, Staged, Started};
-pub use teachers_tool::{TeachersTool, read_teachers};
+pub use teachers_tool::{TeachersTool, cannot_build, read_teachers};
 pub use toolchain::{Toolchain, package_of};
 pub use tools::required_tools;
 pub use used_tools::UsedTools;

@@ -2,6 +2,7 @@
 
 use crate::handin::Handin;
 use base::{files, paths};
+use itertools::Itertools;
 use syntax::Unit;
 
 fn is_run_as_module(main: &Unit) -> bool {
@@ -55,10 +56,7 @@ pub fn module_name(main: &Unit, units: &[Unit]) -> String {
 pub fn resource_folders<'a>(main: &'a Unit, all: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
     let folder = paths::folder_of(main.path());
     let sources = main.package().and_then(|package| paths::before(folder, &package.replace('.', "/")));
-    let named = all
-        .flat_map(|path| paths::upwards(paths::folder_of(path)))
-        .filter(|folder| paths::name_of(folder) == "resources");
-    let mut folders: Vec<_> = [sources.unwrap_or(folder)].into_iter().chain(named).collect();
-    folders.dedup();
-    folders
+    let folders = all.flat_map(|path| paths::upwards(paths::folder_of(path)));
+    let named = folders.filter(|folder| paths::name_of(folder) == "resources");
+    [sources.unwrap_or(folder)].into_iter().chain(named).dedup().collect()
 }

@@ -1,8 +1,8 @@
 //! All that is decided about a program before anything runs.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex::Regex;
+use regex::regex;
 
 use super::arrangement::{Arrangement, arrange, note_on_name, take_declared_name};
 use super::choice::Choice;
@@ -66,9 +66,8 @@ impl Plan {
     ) -> Result<Self> {
         let provided = settings.provided()?.clone();
         let mut layout = Layout::new(handin, units, &choice, settings, &own, &provided);
-        let mut notes = Vec::from_iter(
-            note_on_name(handin, &layout, &choice, settings, &own).filter(|_| author == Author::Student),
-        );
+        let note = note_on_name(handin, &layout, &choice, settings, &own);
+        let mut notes = Vec::from_iter(note.filter(|_| author == Author::Student));
         let is_looked_for_by_name = own.lines().any(|line| !commands::names_program(line));
         if is_looked_for_by_name || !provided.is_empty() || author == Author::Teacher {
             take_declared_name(&mut layout, &choice, settings, &own);
@@ -78,9 +77,7 @@ impl Plan {
             take_declared_name(library, &choice, settings, &own);
         }
         let Arrangement { entry, members } = arrange(&mut layout, &choice.language, settings, &mut notes);
-        let handed_in = members.iter().filter_map(|&member| layout.origins.get(layout.units[member].path()));
-        let mut units: Vec<_> =
-            handed_in.filter_map(|path| units.iter().find(|unit| unit.path() == path)).cloned().collect();
+        let mut units = layout.as_handed_in(&members, units);
         units.sort_by_key(|unit| unit.path() != choice.path);
         // A provided C++ client makes a C++ program of a student's header.
         let language = members.first().map_or(choice.language, |&first| layout.units[first].language.clone());
@@ -136,18 +133,22 @@ impl Plan {
     }
 
     /// The same, but with no `-Werror` in its commands or its Makefiles.
-    pub fn without_werror(&self) -> Self {
-        static WERROR: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"-Werror(=[\w+-]+)?|-pedantic-errors").expect("a fixed pattern"));
-        let mut plan = self.clone();
-        for build in &mut plan.steps.builds {
-            build.line = WERROR.replace_all(&build.line, "").into_owned();
+    pub fn without_werror(mut self) -> Self {
+        let werror = regex!(r"-Werror(=[\w+-]+)?|-pedantic-errors");
+        for build in &mut self.steps.builds {
+            build.line = werror.replace_all(&build.line, "").into_owned();
         }
         let is_makefile = |path: &str| paths::name_of(path).to_lowercase().ends_with("makefile");
-        for (_, file) in plan.layout.files.iter_mut().filter(|(path, _)| is_makefile(path)) {
-            file.bytes = WERROR.replace_all(&text::clean(&file.bytes), "").as_bytes().into();
+        for (_, file) in self.layout.files.iter_mut().filter(|(path, _)| is_makefile(path)) {
+            file.bytes = werror.replace_all(&text::clean(&file.bytes), "").as_bytes().into();
         }
-        plan
+        self
+    }
+
+    /// The student's files that are part of it, the main file first.
+    pub fn own_files(&self) -> impl Iterator<Item = &str> {
+        let others = self.units.iter().map(Unit::path).filter(|path| *path != self.main_file);
+        [self.main_file.as_str()].into_iter().chain(others)
     }
 
     /// Whether a file of this name is a script or other text, and no product of the build.
@@ -181,15 +182,11 @@ impl Plan {
 
     /// The places in the student's files that `said` names, as compilers and tracebacks write them.
     pub fn locations_in<'a>(&'a self, said: &'a str) -> impl Iterator<Item = Location> + 'a {
-        static LINE_NUMBER: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r#"(?::|", line |\()(\d+)"#).expect("a fixed pattern"));
-        LINE_NUMBER.captures_iter(said).filter_map(move |found| {
+        regex!(r#"(?::|", line |\()(\d+)"#).captures_iter(said).filter_map(move |found| {
             let before = &said[..found.get(0)?.start()];
             let is_named = |unit: &&Unit| {
                 let rest = before.strip_suffix(paths::name_of(unit.path()));
-                rest.is_some_and(|rest| {
-                    !rest.ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '-')
-                })
+                rest.is_some_and(|rest| !rest.ends_with(|c: char| c.is_alphanumeric() || "_-".contains(c)))
             };
             let file = self.layout.origins.get(self.member_units().find(is_named)?.path())?;
             Some(Location { file: file.clone(), line: found[1].parse().ok()? })

@@ -8,7 +8,7 @@ use super::plan::{Author, Plan};
 use super::unlisted;
 use crate::course::{Check, Commands, Exercise, ProgramSettings, STARTER_FOLDER, Tool};
 use crate::handin::Handin;
-use base::fault::{self, Blame, Result, Unusable};
+use base::fault::{Blame, Fault, Result, Unusable};
 use base::{digest, files, paths};
 use syntax::{Languages, Unit};
 
@@ -27,28 +27,28 @@ impl<'a> Planner<'a> {
     pub fn new(exercise: &'a Exercise) -> Result<Self> {
         let starter = exercise.files_in(STARTER_FOLDER).blame_course()?;
         let starter = starter.iter().map(|(_, bytes)| digest::of_text(bytes));
-        Ok(Self {
-            exercise,
-            course_texts: starter.chain(exercise.settings.handed_out.values().cloned()).collect(),
-        })
+        let course_texts = starter.chain(exercise.settings.handed_out.values().cloned()).collect();
+        Ok(Self { exercise, course_texts })
     }
 
     /// One for each of the exercise's programs. The hand-in may have some and lack others.
     pub fn plans(&self, handin: &Handin, author: Author) -> Result<Vec<Planned>> {
         let programs = &self.exercise.programs;
         let units: Vec<_> = programs.iter().map(|program| handin.units(&program.languages)).collect();
-        if programs[0].as_is {
-            let plan = |(settings, units): (&std::sync::Arc<ProgramSettings>, &Vec<_>)| {
-                fault::apart(Plan::as_is(handin, units, self.exercise, settings, author))
+        let choices = if programs[0].as_is { Vec::new() } else { self.choices(handin, &units)? };
+        let mut plans = Vec::new();
+        for (index, (settings, units)) in programs.iter().zip(&units).enumerate() {
+            let plan = match choices.get(index).cloned() {
+                None => Plan::as_is(handin, units, self.exercise, settings, author),
+                Some(Ok(choice)) => plan_of(handin, units, choice, settings, author),
+                Some(Err(unusable)) => Err(unusable.into()),
             };
-            return programs.iter().zip(&units).map(plan).collect();
+            plans.push(match plan {
+                Err(Fault::Student(unusable)) => Err(unusable),
+                plan => Ok(plan?),
+            });
         }
-        let choices = self.choices(handin, &units)?;
-        let plan = |(index, choice): (usize, Chosen)| {
-            let plan_for = |choice| plan_of(handin, &units[index], choice, &programs[index], author);
-            fault::apart(choice.map_err(Into::into).and_then(plan_for))
-        };
-        choices.into_iter().enumerate().map(plan).collect()
+        Ok(plans)
     }
 
     /// Where only a guess tells the program from other files of the hand-in: a plan for each, the likeliest first.
@@ -58,10 +58,8 @@ impl<'a> Planner<'a> {
             return Ok(Vec::new());
         }
         let units = handin.units(&settings.languages);
-        let choices = self.search(handin, &units, 0, true)?.guesses().into_iter();
-        Ok(choices
-            .filter_map(|choice| plan_of(handin, &units, choice, settings, Author::Student).ok())
-            .collect())
+        let plan = |choice| plan_of(handin, &units, choice, settings, Author::Student).ok();
+        Ok(self.search(handin, &units, 0, true)?.guesses().into_iter().filter_map(plan).collect())
     }
 
     /// The main file of each program. `units` are the hand-in's sources, as each program reads them.
@@ -76,9 +74,8 @@ impl<'a> Planner<'a> {
         let missing: Vec<_> = (0..programs.len()).filter(|&index| choices[index].is_err()).collect();
         if let ([only], 2..) = (&missing[..], programs.len()) {
             let mut loose = search(*only, true)?;
-            loose
-                .spoken_for
-                .extend(choices.iter().flatten().map(|taken| paths::name_of(&taken.path).to_lowercase()));
+            let taken = choices.iter().flatten().map(|taken| paths::name_of(&taken.path).to_lowercase());
+            loose.spoken_for.extend(taken);
             let is_program = |choice: &Choice| {
                 units[*only].iter().any(|unit| unit.path() == choice.path && unit.outline.starts)
             };
@@ -96,10 +93,10 @@ impl<'a> Planner<'a> {
         if settings.as_is {
             return Plan::as_is(handin, &units, self.exercise, settings, author);
         }
-        let strict = (self.exercise.programs.len() > 1)
-            .then(|| self.search(handin, &units, program, false))
-            .transpose()?;
-        let choice = match strict.and_then(|search| search.choose().ok()) {
+        let has_several = self.exercise.programs.len() > 1;
+        let strict =
+            if has_several { self.search(handin, &units, program, false)?.choose().ok() } else { None };
+        let choice = match strict {
             Some(choice) => choice,
             None => self.search(handin, &units, program, true)?.choose()?,
         };
@@ -164,11 +161,9 @@ impl<'a> Planner<'a> {
                 plan.units.first().is_some_and(|unit| unit.language.id == students.id)
             }
             (Some(first), None) => {
-                let is_handed_in =
-                    handin.files.keys().any(|path| paths::name_of(path) == paths::name_of(first));
-                is_handed_in
-                    || (!plan.is_executable()
-                        && files::extension_of(first) == files::extension_of(&plan.main_file))
+                let is_of_its_kind = files::extension_of(first) == files::extension_of(&plan.main_file);
+                handin.files.keys().any(|path| paths::name_of(path) == paths::name_of(first))
+                    || (is_of_its_kind && !plan.is_executable())
             }
             (None, _) => rules.iter().all(|rule| match rule.language {
                 Some(_) => rules.iter().any(|rule| rule.language.as_ref() == Some(&plan.language.id)),

@@ -1,6 +1,7 @@
 //! One run: a program, given all that an invocation holds.
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
 use super::built::Program;
 use super::machine::{Machine, fault_of};
@@ -8,7 +9,7 @@ use super::screen;
 use crate::course::{Delivery, Exit, INPUT_FILE, Invocation};
 use base::fault::{Fault, Result, Unusable};
 use base::{shell, text};
-use sandbox::{Command, End, Feed, InputFile, Job, Limits, Outcome, RunError};
+use sandbox::{Command, End, Feed, InputFile, Job, Limits, Outcome, RunError, Runner};
 
 /// A shell reports a child's death by one of these as 128 plus its number.
 const CRASH_SIGNALS: [i32; 5] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGABRT, libc::SIGILL];
@@ -44,11 +45,8 @@ impl<'a> Run<'a> {
     }
 
     pub fn outcome(&self, machine: &Machine) -> Result<Outcome> {
-        let runner = &machine.runner;
-        self.outcome_by(
-            machine,
-            |job| if self.decides_verdict { runner.run(job) } else { runner.run_once(job) },
-        )
+        let run = if self.decides_verdict { Runner::run } else { Runner::run_once };
+        self.outcome_by(machine, |job| run(&machine.runner, job))
     }
 
     /// `run` hands the job to the runner.
@@ -59,10 +57,8 @@ impl<'a> Run<'a> {
     ) -> Result<Outcome> {
         let (program, invocation, settings) = (self.program, self.invocation, &*self.invocation.settings);
         let command = self.command(machine);
-        let setup = settings
-            .setup
-            .as_ref()
-            .map(|line| self.in_shell(machine, line, line.clone(), Command::default()));
+        let in_shell = |line: &String| self.in_shell(machine, line, line.clone(), Command::default());
+        let setup = settings.setup.as_ref().map(in_shell);
         let as_file = matches!(settings.delivery, Delivery::File | Delivery::Code)
             .then(|| InputFile::argument(INPUT_FILE, &invocation.input));
         let files: Vec<_> = as_file.iter().chain(&invocation.files).chain(program.provided.iter()).collect();
@@ -115,14 +111,12 @@ impl<'a> Run<'a> {
                 }
                 command.beside.splice(0..0, self.program.sources.iter().cloned());
             }
-            return command
-                .with_args(&settings.args)
-                .with_args((settings.delivery == Delivery::File).then_some(INPUT_FILE));
+            let input_file = (settings.delivery == Delivery::File).then_some(INPUT_FILE);
+            return command.with_args(&settings.args).with_args(input_file);
         };
-        let words: Vec<_> =
-            command.argv.drain(..).map(|word| text::shell_word(&word.to_string_lossy())).collect();
+        let start = command.argv.drain(..).map(|word| text::shell_word(&word.to_string_lossy())).join(" ");
         command.beside.extend(self.program.sources.iter().cloned());
-        self.in_shell(machine, line, line.replace("{run}", &words.join(" ")), command)
+        self.in_shell(machine, line, line.replace("{run}", &start), command)
     }
 
     /// `command`, made to run `filled` in a shell, with the tools that `line` calls.
@@ -141,11 +135,8 @@ impl<'a> Run<'a> {
             said.contains_str("error while loading shared libraries") || said.contains_str(": version `GLIBC")
         };
         if self.program.is_executable() && matches!(outcome.end, End::Exited(1 | 127)) && is_from_loader() {
-            let cause = said
-                .lines()
-                .next()
-                .and_then(|line| line.split_once_str(": "))
-                .map_or(&[][..], |(_, cause)| cause);
+            let (_, cause) =
+                said.lines().next().and_then(|line| line.split_once_str(": ")).unwrap_or_default();
             return Err(cannot_start(&text::brief(cause, 200)));
         }
         Ok(())
@@ -168,10 +159,9 @@ impl<'a> Run<'a> {
             None if settings.delivery == Delivery::File => format!("{start}{arguments} {INPUT_FILE}"),
             None => format!("{start}{arguments}"),
         };
-        let lines: Vec<_> =
-            variables.chain(settings.setup.iter().map(|setup| setup.trim().into())).chain([line]).collect();
-        let lines = lines.join("\n");
-        lines.lines().take(20).map(|line| text::brief(line, 400)).collect::<Vec<_>>().join("\n")
+        let lines =
+            variables.chain(settings.setup.iter().map(|setup| setup.trim().into())).chain([line]).join("\n");
+        lines.lines().take(20).map(|line| text::brief(line, 400)).join("\n")
     }
 }
 
@@ -181,11 +171,8 @@ fn cannot_start(cause: &str) -> Fault {
 
 /// A tool that the teacher's line calls, and that this machine lacks, is no student's fault.
 pub fn require_tools(machine: &Machine, line: &str, outcome: &Outcome) -> Result<()> {
-    let was_missed = |name: &String| {
-        [": not found", ": command not found"]
-            .iter()
-            .any(|words| outcome.stderr.contains_str(format!(" {name}{words}")))
-    };
+    let says = |name: &str, words| outcome.stderr.contains_str(format!(" {name}: {words}"));
+    let was_missed = |name: &String| says(name, "not found") || says(name, "command not found");
     shell::programs(line).filter(was_missed).try_for_each(|name| machine.tool(&name).map(drop))?;
     if !outcome.stderr.contains_str("No module named pytest") {
         return Ok(());
@@ -195,10 +182,8 @@ pub fn require_tools(machine: &Machine, line: &str, outcome: &Outcome) -> Result
     for words in shell::commands(line).into_iter().filter(runs_pytest) {
         let python = machine.tool(&words[0])?.command().with_args(["-c", "import pytest"]);
         if !machine.run(&Job::new(&python, Limits::TOOL))?.succeeded() {
-            return Err(Fault::machine(format!(
-                "pytest is needed; install it with `{} -m pip install pytest`",
-                words[0]
-            )));
+            let install = format!("{} -m pip install pytest", words[0]);
+            return Err(Fault::machine(format!("pytest is needed; install it with `{install}`")));
         }
     }
     Ok(())

@@ -28,6 +28,10 @@ pub fn read_teachers(exercise: &Exercise, program: usize, path: &Path) -> Result
     handin::read(&path, Scope { languages: &exercise.programs[program].languages, folder: None })
 }
 
+pub fn cannot_build(exercise: &Exercise, path: &Path, fault: Fault) -> Fault {
+    fault.of_teacher().context(format!("cannot build {}", exercise.folder.join(path).display()))
+}
+
 impl TeachersTool {
     pub fn command(&self) -> Command {
         self.program.command_under(&Limits::TOOL)
@@ -44,8 +48,6 @@ impl TeachersTool {
                 Build::Failed(failure) => try_language_of(machine, &plan).and(Err(Fault::course(failure))),
             }
         };
-        attempt().map_err(|fault| {
-            fault.of_teacher().context(format!("cannot build {}", exercise.folder.join(path).display()))
-        })
+        attempt().map_err(|fault| cannot_build(exercise, path, fault))
     }
 }

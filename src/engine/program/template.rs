@@ -1,9 +1,9 @@
 //! Filling in the placeholders of a `build` or `run` line.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use itertools::Itertools;
+use regex::{Captures, regex};
 
 use super::plan::Plan;
 use super::tools::Tools;
@@ -38,10 +38,8 @@ pub struct Template<'a> {
 
 /// Replaces each `{name}` that has a value. It takes one pass, so that nothing in a value is taken for a placeholder.
 pub fn fill_placeholders(text: &str, value_of: impl Fn(&str) -> Option<String>) -> String {
-    static PLACEHOLDER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\{(\w+)\}").expect("a fixed pattern"));
     let value = |found: &Captures| value_of(&found[1]).unwrap_or_else(|| found[0].to_owned());
-    PLACEHOLDER.replace_all(text, value).into_owned()
+    regex!(r"\{(\w+)\}").replace_all(text, value).into_owned()
 }
 
 impl Template<'_> {
@@ -55,20 +53,16 @@ impl Template<'_> {
             true => vec!["/bin/sh".into(), "-c".into(), format!("{} \"$@\"", filled.trim_end()), "sh".into()],
             false => shlex::split(&filled).unwrap_or_default(),
         };
-        let program = argv
-            .first_mut()
-            .ok_or_else(|| Fault::course(format!("`{line}` is not a command; check its quotes")))?;
+        let no_command = || Fault::course(format!("`{line}` is not a command; check its quotes"));
+        let program = argv.first_mut().ok_or_else(no_command)?;
         if let Some(path) = tools.path_of(program) {
             *program = path.to_string_lossy().into_owned();
         }
         let mut command = tools.access.clone().with_args(argv);
         let in_full = Template { naming: Naming::InFull, ..*self };
-        let variables = self
-            .plan
-            .language
-            .env
-            .iter()
-            .map(|(name, value)| (name.clone(), in_full.fill(value, |word| word.into())));
+        let variables = self.plan.language.env.iter();
+        let variables =
+            variables.map(|(name, value)| (name.clone(), in_full.fill(value, |word| word.into())));
         command.env.extend(variables.filter(|(_, value)| !value.is_empty()));
         command.readable.push(self.root.into());
         Ok(command)
@@ -76,10 +70,7 @@ impl Template<'_> {
 
     /// `{heap}` and `{stack}` stay, since they depend on the case.
     pub fn fill(&self, line: &str, quote: fn(&str) -> String) -> String {
-        fill_placeholders(line, |placeholder| {
-            let quoted: Vec<_> = self.words_for(placeholder)?.iter().map(|word| quote(word)).collect();
-            Some(quoted.join(" "))
-        })
+        fill_placeholders(line, |name| Some(self.words_for(name)?.iter().map(|word| quote(word)).join(" ")))
     }
 
     fn words_for(&self, placeholder: &str) -> Option<Vec<String>> {
@@ -101,13 +92,11 @@ impl Template<'_> {
             ),
             ("resources", _) => {
                 let folders = main.map(|main| packages::resource_folders(main, plan.layout.files.keys()));
-                vec![folders.unwrap_or_default().into_iter().map(in_full).collect::<Vec<_>>().join(":")]
+                vec![folders.unwrap_or_default().into_iter().map(in_full).join(":")]
             }
             ("headers", _) => {
                 let headers = plan.member_units().filter(|unit| unit.is_header());
-                let folders: Vec<_> =
-                    headers.map(|header| in_full(paths::folder_of(header.path()))).collect();
-                vec![folders.join(":")]
+                vec![headers.map(|header| in_full(paths::folder_of(header.path()))).join(":")]
             }
             _ => return None,
         })

@@ -63,11 +63,8 @@ impl Toolchain {
         let first = installed.peek().cloned().ok_or_else(|| {
             let package = package_of(name, Languages::shipped());
             let how = package.map(|package| format!(" (Debian, Ubuntu: sudo apt install {package})"));
-            let name = text::visible(name);
-            Fault::machine(format!(
-                "`{name}` is needed and is not on the PATH; install it{}",
-                how.unwrap_or_default()
-            ))
+            let (name, how) = (text::visible(name), how.unwrap_or_default());
+            Fault::machine(format!("`{name}` is needed and is not on the PATH; install it{how}"))
         })?;
         let unreachable = || {
             let cause =
@@ -136,9 +133,7 @@ impl Toolchain {
             || command.search_path.iter().any(|searched| searched == folder);
         // After `pip install --user`, a tool finds its own modules by the home folder, which a run does not share.
         let user_base = prefix_of(&self.path).filter(|prefix| prefix.ends_with(".local"));
-        command
-            .env
-            .extend(user_base.map(|base| ("PYTHONUSERBASE".into(), base.to_string_lossy().into_owned())));
+        command.env.extend(user_base.map(|base| ("PYTHONUSERBASE".into(), base.to_string_lossy().into())));
         // npm stops at settings that it may not read, and the machine's may hold a token.
         let is_npm = matches!(self.name.as_str(), "npm" | "npx");
         command.env.extend(is_npm.then(|| ("npm_config_globalconfig".into(), "/dev/null".into())));
@@ -182,11 +177,7 @@ fn runtime_parts(prefix: &Path) -> Vec<PathBuf> {
 
 fn ask(tool: &Path, arguments: &[&str]) -> Option<PathBuf> {
     // From `/`, because a file in a student's folder can tell a version manager what to run.
-    let output = std::process::Command::new(tool)
-        .args(arguments)
-        .current_dir("/")
-        .stdin(Stdio::null())
-        .output()
-        .ok()?;
+    let mut command = std::process::Command::new(tool);
+    let output = command.args(arguments).current_dir("/").stdin(Stdio::null()).output().ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim_end().into())
 }

@@ -19,12 +19,14 @@ pub struct Tools {
     pub access: Command,
 }
 
+fn is_known_tool(name: &str) -> bool {
+    package_of(name, Languages::shipped()).is_some()
+}
+
 /// What `line` cannot do without. Of a shell line only the known tools count, since the rest may be the shell's own.
 fn required_by(line: &str, language: Option<&Language>) -> Vec<String> {
-    let is_known = |name: &String| {
-        package_of(name, Languages::shipped()).is_some()
-            || language.is_some_and(|language| language.tools.contains_key(name))
-    };
+    let is_known =
+        |name: &String| is_known_tool(name) || language.is_some_and(|own| own.tools.contains_key(name));
     shell::programs(line).filter(|name| !shell::needs_shell(line) || is_known(name)).collect()
 }
 
@@ -42,16 +44,13 @@ impl Tools {
     /// For the plan's run, and for `build` if there is one.
     pub fn find(machine: &Machine, plan: &Plan, build: Option<&str>) -> Result<Self> {
         let (language, steps) = (&*plan.language, &plan.steps);
-        if let Some(name) =
-            steps.interpreter.as_ref().filter(|name| package_of(name, Languages::shipped()).is_none())
-        {
+        if let Some(name) = steps.interpreter.as_ref().filter(|name| !is_known_tool(name)) {
             machine.tool(name).map_err(|_| unknown_interpreter(name))?;
         }
         let lines = || build.into_iter().chain([steps.run.as_str()]);
         let mut found: Vec<_> = teachers_python(plan).into_iter().collect();
-        for name in
-            lines().flat_map(|line| required_by(line, Some(language))).chain(language.needs.iter().cloned())
-        {
+        let required = lines().flat_map(|line| required_by(line, Some(language)));
+        for name in required.chain(language.needs.iter().cloned()) {
             if !found.iter().any(|tool| tool.name == name) {
                 found.push(machine.tool(&name)?);
             }
@@ -96,19 +95,14 @@ fn teachers_python(plan: &Plan) -> Option<Toolchain> {
 }
 
 fn called_by_scripts(plan: &Plan) -> BTreeSet<String> {
-    let is_teachers_script =
-        |path: &str, bytes: &[u8]| plan.layout.is_provided(path) && shebang(bytes).is_some();
-    let files = plan
-        .layout
-        .files
-        .iter()
-        .filter(|(path, file)| plan.language.script || is_teachers_script(path, &file.bytes));
-    let texts = files.map(|(_, file)| file).filter(|file| file.is_text());
     let mut called = BTreeSet::new();
-    for text in texts.map(|file| base::text::clean(&file.bytes)) {
-        let words = text.split(|c: char| !(c.is_alphanumeric() || "+-_./".contains(c)));
-        called
-            .extend(words.filter(|word| package_of(word, Languages::shipped()).is_some()).map(String::from));
+    for (path, file) in &plan.layout.files {
+        let is_teachers_script = plan.layout.is_provided(path) && shebang(&file.bytes).is_some();
+        if (plan.language.script || is_teachers_script) && file.is_text() {
+            let text = base::text::clean(&file.bytes);
+            let words = text.split(|c: char| !(c.is_alphanumeric() || "+-_./".contains(c)));
+            called.extend(words.filter(|word| is_known_tool(word)).map(String::from));
+        }
     }
     called
 }

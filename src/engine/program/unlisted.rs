@@ -7,7 +7,6 @@ use std::sync::Arc;
 use crate::course::{Commands, ProgramSettings, Tool};
 use crate::handin::{File, Handin};
 use base::fault::Unusable;
-use base::messages::Message;
 use base::{files, paths, shell, text};
 use syntax::{Language, shebang};
 
@@ -131,10 +130,10 @@ pub fn for_commands(
     match &ranked[..] {
         [] => Ok(None),
         [(best, first), (next, second), ..] if best == next && names_files => Err(ambiguous(first, second)),
-        [(_, path), ..] => Ok(Some((
-            (*path).clone(),
-            Arc::new(Language::unlisted(&files::extension_of(path), Some("{program}"))),
-        ))),
+        [(_, path), ..] => {
+            let language = Language::unlisted(&files::extension_of(path), Some("{program}"));
+            Ok(Some((path.to_string(), Arc::new(language))))
+        }
     }
 }
 
@@ -161,20 +160,16 @@ pub fn ready_to_run(
 }
 
 pub fn no_source(handin: &Handin, settings: &ProgramSettings) -> Unusable {
-    let found: Message = if handin.files.is_empty() {
-        say!("handin.nothing")
-    } else {
-        text::listed(handin.files.keys()).into()
+    let found = match handin.files.is_empty() {
+        true => say!("handin.nothing"),
+        false => text::listed(handin.files.keys()).into(),
     };
     let own_main =
         settings.wanted_file().filter(|wanted| !settings.sources.iter().any(|source| source == wanted));
-    let names: Vec<_> = own_main
-        .into_iter()
-        .chain(settings.sources.iter().map(String::as_str))
-        .chain(settings.name.as_deref().filter(|_| settings.sources.is_empty()))
-        .collect();
-    let wanted: Message =
-        if names.is_empty() { say!("handin.any-source") } else { text::listed(names).into() };
+    let sources = settings.sources.iter().map(String::as_str);
+    let own_name = settings.name.as_deref().filter(|_| settings.sources.is_empty());
+    let names: Vec<_> = own_main.into_iter().chain(sources).chain(own_name).collect();
+    let wanted = if names.is_empty() { say!("handin.any-source") } else { text::listed(names).into() };
     Unusable(say!("handin.no-source", wanted = wanted, found = found))
 }
 

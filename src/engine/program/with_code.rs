@@ -86,18 +86,10 @@ impl Plan {
             lines = filled.put_in(layout, &path, language, code.file.is_none());
             files.push(path);
         }
-        let run = code
-            .run
-            .as_ref()
-            .or(language.run.as_ref())?
-            .replace("{extension}", &files::extension_of(unit.path()));
-        let caller = Caller {
-            files,
-            language: (**language).clone(),
-            build: Some(code.build.as_deref().unwrap_or("{build}")),
-            run: &run,
-            replaces_main: true,
-        };
+        let run = code.run.as_ref().or(language.run.as_ref())?;
+        let run = run.replace("{extension}", &files::extension_of(unit.path()));
+        let build = Some(code.build.as_deref().unwrap_or("{build}"));
+        let caller = Caller { files, language: (**language).clone(), build, run: &run, replaces_main: true };
         Some((library.called_by(caller), lines))
     }
 }

@@ -4,6 +4,7 @@ use super::library::{Caller, Library};
 use super::plan::Plan;
 use crate::course::{Framework, ProgramSettings};
 use base::{paths, text};
+use itertools::Itertools;
 use sandbox::InputFile;
 
 impl Plan {
@@ -13,20 +14,15 @@ impl Plan {
         let layout = &mut library.layout;
         let names: Vec<_> =
             files.iter().filter(|file| file.bytes.is_some()).map(|file| file.name.as_str()).collect();
+        let test_names =
+            names.iter().filter(|name| !name.ends_with("__init__.py")).map(|name| paths::name_of(name));
         let is_test = |path: &str| {
             settings.languages.of_name(path).is_some()
-                && names.iter().any(|name| {
-                    paths::name_of(name).eq_ignore_ascii_case(paths::name_of(path))
-                        && !name.ends_with("__init__.py")
-                })
+                && test_names.clone().any(|name| name.eq_ignore_ascii_case(paths::name_of(path)))
         };
         let is_ignored = |path: &str| paths::endings(path).any(|ending| framework.ignores.matches(ending));
-        let unwanted: Vec<_> = layout
-            .origins
-            .keys()
-            .filter(|path| **path != layout.chosen && (is_test(path) || is_ignored(path)))
-            .cloned()
-            .collect();
+        let others = layout.origins.keys().filter(|path| **path != layout.chosen);
+        let unwanted: Vec<_> = others.filter(|path| is_test(path) || is_ignored(path)).cloned().collect();
         layout.remove(|path| unwanted.iter().any(|unwanted| unwanted == path));
         layout.lay_over(files, settings);
 
@@ -35,26 +31,19 @@ impl Plan {
         language.env.extend(framework.env.clone());
         language.reads.extend(framework.reads.iter().cloned());
         let is_source = |name: &&str| {
-            settings
-                .languages
-                .of_name(name)
-                .is_some_and(|own| own.mixes_with(&language) && !own.is_header(name))
+            let own = settings.languages.of_name(name);
+            own.is_some_and(|own| own.mixes_with(&language) && !own.is_header(name))
         };
         let tests: Vec<_> = names.into_iter().filter(is_source).collect();
-        let words = tests.iter().map(|name| text::shell_word(name)).collect::<Vec<_>>().join(" ");
+        let words = tests.iter().map(|name| text::shell_word(name)).join(" ");
         let fill = |line: &str| line.replace("{tests}", &words).replace("{run}", &self.steps.run);
         let (build, run) = (framework.build.as_deref().map(fill), fill(&framework.run));
         if framework.run.contains("{run}") && build.is_none() {
             return self.started_by_tests(settings, files, run);
         }
         let files = tests.iter().map(|name| paths::join(&library.layout.home, name)).collect();
-        library.called_by(Caller {
-            files,
-            build: build.as_deref(),
-            run: &run,
-            replaces_main: of_framework.is_some(),
-            language,
-        })
+        let replaces_main = of_framework.is_some();
+        library.called_by(Caller { files, build: build.as_deref(), run: &run, replaces_main, language })
     }
 
     /// The tests start the whole program, as a case's `shell` line does.

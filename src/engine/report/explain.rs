@@ -3,12 +3,13 @@
 //! Each line of a student's text starts with a gutter, so none can begin a workflow command.
 
 use serde::Serialize;
-use similar::{Algorithm, ChangeTag, capture_diff_slices};
+use similar::ChangeTag;
 
 use super::words::in_words;
 use crate::grade::{CaseResult, Mistake, Report};
+use crate::judge::edits;
 use base::finding::{Difference, Finding, Output, RuleFinding};
-use base::messages::Lang;
+use base::messages::{Lang, Message};
 use base::text;
 
 const OTHER_CASES_NAMED: usize = 3;
@@ -56,22 +57,18 @@ pub fn details(case: &CaseResult, lang: Lang) -> Vec<Line> {
 
 pub fn explain(finding: &Finding, lang: Lang) -> Vec<Line> {
     let Some(evidence) = &finding.evidence else { return Vec::new() };
-    let mut lines: Vec<_> = evidence
-        .command
-        .iter()
-        .flat_map(|command| panel(&words!(lang, "report.command"), command, lang))
-        .collect();
+    let titled = |title: Message, text: &String| panel(&title.words(lang), text, lang);
+    let mut lines: Vec<_> =
+        evidence.command.iter().flat_map(|line| titled(say!("report.command"), line)).collect();
     if !evidence.input.is_empty() {
-        lines.extend(panel(&words!(lang, "report.input"), &evidence.input, lang));
+        lines.extend(titled(say!("report.input"), &evidence.input));
     }
     lines.extend(evidence.panels.iter().flat_map(|shown| panel(&shown.title.words(lang), &shown.text, lang)));
     // Where stdout is all that there is, it needs no name.
     let output =
         finding.output.as_ref().filter(|output| **output != Output::Stdout || evidence.command.is_some());
     lines.extend(evidence.difference.iter().flat_map(|difference| diff(difference, output, lang)));
-    lines.extend(
-        evidence.teacher_note.iter().flat_map(|note| panel(&words!(lang, "report.teacher-note"), note, lang)),
-    );
+    lines.extend(evidence.teacher_note.iter().flat_map(|note| titled(say!("report.teacher-note"), note)));
     lines
 }
 
@@ -95,9 +92,8 @@ fn diff(difference: &Difference, output: Option<&Output>, lang: Lang) -> Vec<Lin
     lines.push(line(Tone::Actual, numbered(context, '+', &differing(actual_rest.first()))));
     lines.push(line(Tone::Actual, format!("     │ {}^", " ".repeat(difference.caret))));
     let (old, new) = (expected_rest.get(1..).unwrap_or_default(), actual_rest.get(1..).unwrap_or_default());
-    for change in
-        capture_diff_slices(Algorithm::Myers, old, new).iter().flat_map(|op| op.iter_changes(old, new))
-    {
+    let [old_bytes, new_bytes] = [old, new].map(|side| Vec::from_iter(side.iter().map(String::as_bytes)));
+    for change in edits(&old_bytes, &new_bytes, None).iter().flat_map(|op| op.iter_changes(old, new)) {
         let (tone, sign) = look_of(change.tag());
         let offset = context + 1 + change.new_index().or(change.old_index()).unwrap_or(0);
         lines.push(line(tone, numbered(offset, sign, &change.value())));
@@ -116,10 +112,9 @@ fn look_of(tag: ChangeTag) -> (Tone, char) {
 /// The changed lines of a framed golden, for a teacher to review.
 pub fn diff_of_goldens(old: &str, new: &str) -> Vec<Line> {
     const MOST_LINES: usize = 40;
-    let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
+    let [old, new] = [old, new].map(|side| Vec::from_iter(side.lines().map(str::as_bytes)));
     let deadline = std::time::Instant::now() + std::time::Duration::from_secs(1);
-    let ops = similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline));
-    let hunks = similar::group_diff_ops(ops, 2);
+    let hunks = similar::group_diff_ops(edits(&old, &new, Some(deadline)), 2);
     let mut changes = hunks.iter().flatten().flat_map(|op| op.iter_changes(&old, &new)).map(|change| {
         let (tone, sign) = look_of(change.tag());
         // Here the old side is the one that goes, so the colours are the other way round.
@@ -154,10 +149,8 @@ impl Mistake<'_> {
             let mut names: Vec<_> =
                 others.iter().take(OTHER_CASES_NAMED).map(|case| text::visible(&case.name)).collect();
             names.extend((others.len() > OTHER_CASES_NAMED).then(|| "…".into()));
-            lines.push(line(
-                Tone::Label,
-                words!(lang, "report.same-cause", count = others.len(), names = names.join(", ")),
-            ));
+            let alike = words!(lang, "report.same-cause", count = others.len(), names = names.join(", "));
+            lines.push(line(Tone::Label, alike));
         }
         lines
     }
@@ -165,12 +158,8 @@ impl Mistake<'_> {
 
 /// What the compiler warned of often explains a failure, and is noise beside a pass.
 pub fn warnings(report: &Report, lang: Lang) -> Vec<Line> {
-    let has_failed = report.cases.iter().any(|case| !case.passed());
-    if has_failed && !report.warnings.is_empty() {
-        panel(&words!(lang, "report.warnings"), &report.warnings, lang)
-    } else {
-        Vec::new()
-    }
+    let may_explain = !report.warnings.is_empty() && report.cases.iter().any(|case| !case.passed());
+    if may_explain { panel(&words!(lang, "report.warnings"), &report.warnings, lang) } else { Vec::new() }
 }
 
 /// All that a linter said, where its first remark is not all.

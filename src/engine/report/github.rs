@@ -39,44 +39,27 @@ pub fn render(view: &ReportView) -> String {
     let first_line = report.main_file.clone().map(|file| Location { file, line: 1 });
     let annotate = |title: String, location: Option<&Location>, message: String| {
         let place = view.folder.as_ref().zip(location.or(first_line.as_ref())).map(|(folder, location)| {
-            format!(
-                ",file={},line={}",
-                escape_property(&in_repository(&folder.join(&location.file)).to_string_lossy()),
-                location.line
-            )
+            let file = escape_property(&in_repository(&folder.join(&location.file)).to_string_lossy());
+            format!(",file={file},line={}", location.line)
         });
-        format!(
-            "::error title={}{}::{}\n",
-            escape_property(&title),
-            place.unwrap_or_default(),
-            escape(message.trim_end())
-        )
+        let (title, place) = (escape_property(&title), place.unwrap_or_default());
+        format!("::error title={title}{place}::{}\n", escape(message.trim_end()))
     };
     let build = report.build_failures().into_iter().map(|(program, failure)| {
-        annotate(
-            not_run(program, lang),
-            failure.location.as_ref(),
-            format!("{}\n{}", failure.message.words(lang), failure.output),
-        )
+        let message = format!("{}\n{}", failure.message.words(lang), failure.output);
+        annotate(not_run(program, lang), failure.location.as_ref(), message)
     });
-    let broken = report.broken_rules();
-    let rules = broken.map(|rule| {
+    let rules = report.broken_rules().map(|rule| {
         annotate(rule.name.clone(), rule.finding.location.as_ref(), rule.finding.message.words(lang))
     });
     let mistakes = report.mistakes().into_iter().map(|mistake| {
         let location = mistake.example.evidence().and_then(|evidence| evidence.location.as_ref());
-        annotate(
-            mistake.title(lang),
-            location,
-            format!("{}\n{}", mistake.example.message().words(lang), plain_text(&mistake.lines(lang))),
-        )
+        let (message, details) = (mistake.example.message().words(lang), plain_text(&mistake.lines(lang)));
+        annotate(mistake.title(lang), location, format!("{message}\n{details}"))
     });
     let annotations: String = build.chain(rules).chain(mistakes).take(MOST_ANNOTATIONS).collect();
-    format!(
-        "{annotations}::notice title=gabarito::{}\n{}",
-        escape(&conclusion(report, lang)),
-        text::render(view)
-    )
+    let conclusion = escape(&conclusion(report, lang));
+    format!("{annotations}::notice title=gabarito::{conclusion}\n{}", text::render(view))
 }
 
 /// Does nothing outside Actions.
@@ -84,11 +67,8 @@ pub fn append_summary(view: &ReportView) -> Result<()> {
     let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
         return Ok(());
     };
-    let mut file = std::fs::File::options()
-        .create(true)
-        .append(true)
-        .open(&path)
-        .context("cannot open GITHUB_STEP_SUMMARY")?;
+    let file = std::fs::File::options().create(true).append(true).open(&path);
+    let mut file = file.context("cannot open GITHUB_STEP_SUMMARY")?;
     // The limit is on the whole file, and an earlier run in this step may have used some of it.
     let room = markdown::MOST_BYTES.saturating_sub(file.metadata()?.len() as usize);
     Ok(file.write_all(markdown::within(view, room).as_bytes())?)

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::explain::{details, plain_text, remarks, warnings};
 use super::words::{conclusion, heading, in_words};
-use crate::grade::{CaseResult, Report, StudentReport, rounded, tidy};
+use crate::grade::{CaseResult, Report, RuleResult, StudentReport, rounded, tidy};
 use base::finding::RuleStatus;
 use base::messages::Lang;
 
@@ -43,27 +43,18 @@ pub fn results(report: &StudentReport, lang: Lang) -> Value {
     let is_decided = |status| matches!(status, RuleStatus::Pass | RuleStatus::Fail);
     let (decided, undecided): (Vec<_>, Vec<_>) =
         report.rules.iter().partition(|rule| is_decided(rule.finding.status));
-    let rules = decided.iter().map(|rule| {
-        test(
-            rule.name.clone(),
-            (-rule.penalty, 0.0),
-            rule.finding.status == RuleStatus::Pass,
-            format!("{}\n{}", rule.finding.message.words(lang), plain_text(&remarks(&rule.finding))),
-            false,
-        )
+    let rules = decided.iter().map(|RuleResult { name, finding, penalty, .. }| {
+        let output = format!("{}\n{}", finding.message.words(lang), plain_text(&remarks(finding)));
+        test(name.clone(), (-penalty, 0.0), finding.status == RuleStatus::Pass, output, false)
     });
     let mut output = vec![heading(report, lang)];
     output.extend(in_words(&report.notes, lang));
     for (_, failure) in report.build_failures() {
         output.extend([failure.message.words(lang), failure.output.clone()]);
     }
-    for rule in undecided {
-        output.push(format!(
-            "{} ({}): {}",
-            rule.name,
-            rule.finding.status.label().words(lang),
-            rule.finding.message.words(lang)
-        ));
+    for RuleResult { name, finding, .. } in undecided {
+        let status = finding.status.label().words(lang);
+        output.push(format!("{name} ({status}): {}", finding.message.words(lang)));
     }
     output.extend(warnings(report, lang).into_iter().map(|line| line.text));
     // Gradescope keeps the total from students while any test is hidden, so this must too.

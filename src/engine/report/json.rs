@@ -6,17 +6,16 @@ use serde::Serialize;
 use super::words::in_words;
 use crate::grade::{CaseResult, Cost, GroupResult, Report, RuleResult, SCHEMA, tidy};
 use base::finding::{
-    BuildFailure, Cause, Difference, Evidence, Finding, Location, Remark, RuleStatus, Verdict,
+    BuildFailure, Cause, Difference, Evidence, Finding, Location, Panel, Remark, RuleStatus, Verdict,
 };
-use base::messages::Lang;
+use base::messages::{Lang, Message};
 
 /// Beyond what JSON asks, no character that a terminal or a CI log would act on is left bare.
 pub fn json(value: &impl Serialize) -> Result<String> {
     let mut escaped = String::new();
     for character in serde_json::to_string_pretty(value)?.chars() {
-        if character != '\n'
-            && (base::text::is_invisible(character) || (character == '[' && escaped.ends_with("##")))
-        {
+        let starts_command = character == '[' && escaped.ends_with("##");
+        if starts_command || (character != '\n' && base::text::is_invisible(character)) {
             escaped.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
         } else {
             escaped.push(character);
@@ -99,12 +98,8 @@ struct BuildFailureJson<'a> {
 
 impl<'a> BuildFailureJson<'a> {
     pub fn new(failure: &'a BuildFailure, lang: Lang) -> Self {
-        Self {
-            cause: &failure.cause,
-            message: failure.message.words(lang),
-            output: &failure.output,
-            location: failure.location.as_ref(),
-        }
+        let BuildFailure { cause, message, output, location, .. } = failure;
+        Self { cause, message: message.words(lang), output, location: location.as_ref() }
     }
 }
 
@@ -168,59 +163,39 @@ pub struct EvidenceJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     output: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    difference: Option<DifferenceJson<'a>>,
+    difference: Option<Difference>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    panels: Vec<PanelJson<'a>>,
+    panels: Vec<Panel>,
     #[serde(skip_serializing_if = "Option::is_none")]
     location: Option<&'a Location>,
     #[serde(skip_serializing_if = "Option::is_none")]
     teacher_note: Option<&'a str>,
 }
 
-#[derive(Serialize)]
-struct PanelJson<'a> {
-    title: String,
-    text: &'a str,
-}
-
 impl<'a> EvidenceJson<'a> {
     pub fn of(finding: &'a Finding, lang: Lang) -> Option<Self> {
         let Evidence { input, command, difference, panels, location, teacher_note } =
             finding.evidence.as_deref()?;
+        // A message that is only text serialises as a string.
+        let as_text = |message: &Message| Message::Text(message.words(lang));
+        let difference = difference.clone().map(|mut difference| {
+            difference
+                .expected
+                .iter_mut()
+                .chain(&mut difference.actual)
+                .for_each(|line| *line = as_text(line));
+            difference
+        });
+        let panels = panels.iter().map(|panel| Panel { title: as_text(&panel.title), ..panel.clone() });
         Some(Self {
             input,
             command: command.as_deref(),
             output: finding.output.as_ref().map(|output| output.name()),
-            difference: difference.as_ref().map(|difference| DifferenceJson::new(difference, lang)),
-            panels: panels
-                .iter()
-                .map(|panel| PanelJson { title: panel.title.words(lang), text: &panel.text })
-                .collect(),
+            difference,
+            panels: panels.collect(),
             location: location.as_ref(),
             teacher_note: teacher_note.as_deref(),
         })
-    }
-}
-
-#[derive(Serialize)]
-struct DifferenceJson<'a> {
-    line: usize,
-    column: usize,
-    byte: usize,
-    expected_word: &'a str,
-    actual_word: &'a str,
-    first_line: usize,
-    expected: Vec<String>,
-    actual: Vec<String>,
-    caret: usize,
-}
-
-impl<'a> DifferenceJson<'a> {
-    pub fn new(difference: &'a Difference, lang: Lang) -> Self {
-        let &Difference { line, column, byte, first_line, caret, .. } = difference;
-        let (expected_word, actual_word) = (&*difference.expected_word, &*difference.actual_word);
-        let (expected, actual) = (in_words(&difference.expected, lang), in_words(&difference.actual, lang));
-        Self { line, column, byte, expected_word, actual_word, first_line, expected, actual, caret }
     }
 }
 

@@ -29,37 +29,26 @@ pub fn render(report: &StudentReport, lang: Lang) -> Result<String> {
         suite.add_test_case(test);
     };
     for (program, failure) in report.build_failures() {
-        let output = plain_text(&quoted(&failure.output));
-        add(
-            program.map_or("build".into(), |name| format!("build {name}")),
-            "build",
-            failed("build-failed", &failure.message.words(lang), &output),
-            Duration::ZERO,
-        );
+        let status =
+            failed("build-failed", &failure.message.words(lang), &plain_text(&quoted(&failure.output)));
+        let title = program.map_or("build".into(), |name| format!("build {name}"));
+        add(title, "build", status, Duration::ZERO);
     }
     for case in &report.cases {
-        let status = match case.cause() {
-            Some(cause) => {
-                failed(&cause.to_string(), &case.message().words(lang), &plain_text(&details(case, lang)))
-            }
-            None => TestCaseStatus::success(),
-        };
-        add(
-            case.title(),
-            &case.group,
-            status,
-            Duration::from_secs_f64(case.cost.map_or(0.0, |cost| cost.wall_ms / 1000.0)),
-        );
+        let status = case.cause().map_or_else(TestCaseStatus::success, |cause| {
+            failed(&cause.to_string(), &case.message().words(lang), &plain_text(&details(case, lang)))
+        });
+        let seconds = case.cost.map_or(0.0, |cost| cost.wall_ms / 1000.0);
+        add(case.title(), &case.group, status, Duration::from_secs_f64(seconds));
     }
     for rule in &report.rules {
+        let message = rule.finding.message.words(lang);
         let status = match rule.finding.status {
             RuleStatus::Pass => TestCaseStatus::success(),
-            RuleStatus::Fail => {
-                failed("rule", &rule.finding.message.words(lang), &plain_text(&remarks(&rule.finding)))
-            }
+            RuleStatus::Fail => failed("rule", &message, &plain_text(&remarks(&rule.finding))),
             RuleStatus::Skipped | RuleStatus::Review => {
                 let mut skipped = TestCaseStatus::skipped();
-                skipped.set_description(rule.finding.message.words(lang));
+                skipped.set_description(message);
                 skipped
             }
         };

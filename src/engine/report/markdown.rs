@@ -48,17 +48,11 @@ fn failure_block(title: &str, message: &Message, details: &[Line], lang: Lang) -
 /// The most useful first.
 fn blocks(report: &Report, lang: Lang) -> Vec<String> {
     let mark = if report.passed() { "✅" } else { "❌" };
-    let mut blocks = vec![format!(
-        "## {mark} {}\n\n{}\n\n",
-        escape(&conclusion(report, lang)),
-        escape(&heading(report, lang))
-    )];
+    let (conclusion, heading) = (escape(&conclusion(report, lang)), escape(&heading(report, lang)));
+    let mut blocks = vec![format!("## {mark} {conclusion}\n\n{heading}\n\n")];
     blocks.extend(report.notes.iter().map(|note| format!("{}\n\n", escape(&note.words(lang)))));
-    blocks.push(format!(
-        "| {} | {} | |\n|---|--:|---|\n",
-        words!(lang, "report.group"),
-        words!(lang, "report.points")
-    ));
+    let (group, points) = (words!(lang, "report.group"), words!(lang, "report.points"));
+    blocks.push(format!("| {group} | {points} | |\n|---|--:|---|\n"));
     blocks.extend(report.groups.iter().map(|group| {
         let passed = words!(lang, "report.cases-passed", passed = group.passed, total = group.total);
         format!("| {} | {} | {passed} |\n", escape(&group.name), fraction(group.score, group.max_score, lang))
@@ -66,12 +60,8 @@ fn blocks(report: &Report, lang: Lang) -> Vec<String> {
     blocks.extend(report.rules.iter().map(|rule| {
         let penalty =
             if rule.penalty > 0.0 { format!("-{}", lang.number(rule.penalty)) } else { String::new() };
-        format!(
-            "| {} | {penalty} | {}: {} |\n",
-            escape(&rule.name),
-            rule.finding.status.label().words(lang),
-            escape(&rule.finding.message.words(lang))
-        )
+        let (status, message) = (rule.finding.status.label().words(lang), rule.finding.message.words(lang));
+        format!("| {} | {penalty} | {status}: {} |\n", escape(&rule.name), escape(&message))
     }));
     blocks.push("\n".into());
     for (program, failure) in report.build_failures() {
@@ -79,25 +69,15 @@ fn blocks(report: &Report, lang: Lang) -> Vec<String> {
         blocks.push(failure_block(&not_run(program, lang), &failure.message, &output, lang));
     }
     for mistake in report.mistakes() {
-        blocks.push(failure_block(
-            &mistake.title(lang),
-            &mistake.example.message(),
-            &mistake.lines(lang),
-            lang,
-        ));
+        let message = mistake.example.message();
+        blocks.push(failure_block(&mistake.title(lang), &message, &mistake.lines(lang), lang));
     }
     blocks.push(code(&plain_text(&warnings(report, lang))));
     blocks.extend(report.rules.iter().map(|rule| code(&plain_text(&remarks(&rule.finding)))));
-    blocks.push(format!(
-        "| {} | {} |\n|---|---|\n",
-        words!(lang, "report.case"),
-        words!(lang, "report.verdict")
-    ));
-    blocks.extend(
-        report
-            .cases
-            .iter()
-            .map(|case| format!("| {} | {} |\n", escape(&case.title()), case.verdict().label().words(lang))),
-    );
+    let (case, verdict) = (words!(lang, "report.case"), words!(lang, "report.verdict"));
+    blocks.push(format!("| {case} | {verdict} |\n|---|---|\n"));
+    for case in &report.cases {
+        blocks.push(format!("| {} | {} |\n", escape(&case.title()), case.verdict().label().words(lang)));
+    }
     blocks
 }

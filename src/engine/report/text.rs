@@ -48,11 +48,8 @@ pub fn render(view: &ReportView) -> String {
     report.notes.iter().for_each(|note| page += &format!("{}\n", note.words(lang)));
     page += "\n";
     for (program, failure) in report.build_failures() {
-        page += &format!(
-            "{}\n{}",
-            paint(BAD.bold(), not_run(program, lang)),
-            sentence(failure.message.words(lang))
-        );
+        page += &format!("{}\n", paint(BAD.bold(), not_run(program, lang)));
+        page += &sentence(failure.message.words(lang));
         if !failure.output.is_empty() {
             page += &paint_lines(&quoted(&failure.output));
         }
@@ -76,18 +73,13 @@ fn case_lines(report: &Report, lang: Lang) -> String {
     let verdict_width = widest(report.cases.iter().map(|case| case.verdict().label().words(lang)));
     let name_width = widest(report.cases.iter().map(CaseResult::title));
     let line = |case: &CaseResult| {
-        let verdict = paint(
-            if case.passed() { GOOD } else { BAD },
-            format!("{:verdict_width$}", case.verdict().label().words(lang)),
-        );
+        let verdict = format!("{:verdict_width$}", case.verdict().label().words(lang));
+        let verdict = paint(if case.passed() { GOOD } else { BAD }, verdict);
         let cost = case.cost.filter(|cost| cost.memory_kib > 0 && case.passed());
         let cost = cost
             .map(|cost| format!("{:6.0} ms {:6.1} MiB", cost.cpu_ms.ceil(), cost.memory_kib as f64 / 1024.0));
-        format!(
-            "  {verdict}  {:name_width$}  {}\n",
-            case.title(),
-            paint(DIM, cost.or(case.cause().map(ToString::to_string)).unwrap_or_default())
-        )
+        let remark = cost.or(case.cause().map(ToString::to_string)).unwrap_or_default();
+        format!("  {verdict}  {:name_width$}  {}\n", case.title(), paint(DIM, remark))
     };
     report.cases.iter().map(line).collect()
 }
@@ -96,11 +88,8 @@ fn mistakes(view: &ReportView) -> String {
     let (mistakes, lang) = (view.report.mistakes(), view.lang);
     let mut page = String::new();
     for mistake in mistakes.iter().take(MISTAKES_SHOWN) {
-        page += &format!(
-            "\n{}\n{}",
-            paint(BAD.bold(), mistake.title(lang)),
-            sentence(mistake.example.message().words(lang))
-        );
+        page += &format!("\n{}\n", paint(BAD.bold(), mistake.title(lang)));
+        page += &sentence(mistake.example.message().words(lang));
         page += &paint_lines(&mistake.lines(lang));
         let commands =
             if mistake.example.evidence().is_some() { (view.reproduce)(mistake.example) } else { Vec::new() };
@@ -117,13 +106,12 @@ fn mistakes(view: &ReportView) -> String {
 }
 
 fn rules(report: &Report, lang: Lang) -> String {
+    if report.rules.is_empty() {
+        return String::new();
+    }
     let status_width = widest(report.rules.iter().map(|rule| rule.finding.status.label().words(lang)));
     let name_width = widest(report.rules.iter().map(|rule| rule.name.clone()));
-    let mut page = if report.rules.is_empty() {
-        String::new()
-    } else {
-        format!("\n{}\n", paint(BOLD, words!(lang, "report.rules")))
-    };
+    let mut page = format!("\n{}\n", paint(BOLD, words!(lang, "report.rules")));
     for rule in &report.rules {
         let style = match rule.finding.status {
             RuleStatus::Pass => GOOD,
@@ -138,27 +126,18 @@ fn rules(report: &Report, lang: Lang) -> String {
 }
 
 fn groups(report: &Report, lang: Lang) -> String {
-    let broken = || report.broken_rules();
-    let width = widest(
-        report.groups.iter().map(|group| group.name.clone()).chain(broken().map(|rule| rule.name.clone())),
-    );
+    let of_groups = report
+        .groups
+        .iter()
+        .map(|group| (&group.name, fraction(group.score, group.max_score, lang), cases_passed(group, lang)));
+    let of_rules = report.broken_rules().map(|rule| {
+        (&rule.name, format!("-{}", lang.number(rule.penalty)), words!(lang, "report.broken-rule"))
+    });
+    let rows: Vec<_> = of_groups.chain(of_rules).collect();
+    let width = widest(rows.iter().map(|(name, ..)| name.to_string()));
     let mut page = format!("{}\n", paint(BOLD, words!(lang, "report.points")));
-    for group in &report.groups {
-        let passed = cases_passed(group, lang);
-        page += &format!(
-            "  {:width$}  {:>11}  {}\n",
-            group.name,
-            fraction(group.score, group.max_score, lang),
-            paint(DIM, passed)
-        );
-    }
-    for rule in broken() {
-        page += &format!(
-            "  {:width$}  {:>11}  {}\n",
-            rule.name,
-            format!("-{}", lang.number(rule.penalty)),
-            paint(DIM, words!(lang, "report.broken-rule"))
-        );
+    for (name, points, remark) in rows {
+        page += &format!("  {name:width$}  {points:>11}  {}\n", paint(DIM, remark));
     }
     page + "\n"
 }

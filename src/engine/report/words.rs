@@ -32,30 +32,20 @@ pub fn heading(report: &Report, lang: Lang) -> String {
     let submission =
         report.submission.as_ref().map_or_else(|| words!(lang, "report.references"), base::text::visible);
     let exercise = report.exercise.clone().unwrap_or_else(|| words!(lang, "report.every-exercise"));
-    words!(
-        lang,
-        "report.heading",
-        submission = submission,
-        exercise = exercise,
-        course = base::text::visible(&report.course)
-    )
+    let course = base::text::visible(&report.course);
+    words!(lang, "report.heading", submission = submission, exercise = exercise, course = course)
 }
 
 /// `make` turns every failure into status 2, so the last line says which it was.
 pub fn conclusion(report: &Report, lang: Lang) -> String {
     let mark = fraction(report.score, report.max_score, lang);
     let mark = if report.partial { words!(lang, "report.partial", mark = mark) } else { mark };
-    if report.passed() {
-        words!(lang, "report.passed", mark = mark)
-    } else {
-        words!(lang, "report.failed", mark = mark)
-    }
+    let said =
+        if report.passed() { say!("report.passed", mark = mark) } else { say!("report.failed", mark = mark) };
+    said.words(lang)
 }
 
 /// Over a program that gave nothing to run. It has a name where the exercise has several.
 pub fn not_run(program: Option<&str>, lang: Lang) -> String {
-    program.map_or_else(
-        || words!(lang, "report.not-run"),
-        |name| words!(lang, "report.program-not-run", name = name),
-    )
+    program.map_or(say!("report.not-run"), |name| say!("report.program-not-run", name = name)).words(lang)
 }

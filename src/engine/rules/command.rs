@@ -1,8 +1,6 @@
 //! A teacher's command, such as a linter, that must end with 0.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use crate::program::{Linter, Machine, Plan};
 use base::fault::Result;
@@ -34,11 +32,8 @@ pub fn check(machine: &Machine, linter: &Linter, plan: &Plan) -> Result<RuleFind
 
 /// `file:line: message`, with or without a column; or `--> file:line:column` under its message.
 fn remark_at(lines: &[&str], index: usize, plan: &Plan) -> Option<Remark> {
-    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(?:--> |\[\w+\] )?(.+?):(\d+)(?::\d+)?(?::\s*(.*))?$").expect("a fixed pattern")
-    });
-    let found = PLACE.captures(lines[index])?;
-    let own = [plan.main_file.as_str()].into_iter().chain(plan.units.iter().map(|unit| unit.path()));
+    let found = regex!(r"^(?:--> |\[\w+\] )?(.+?):(\d+)(?::\d+)?(?::\s*(.*))?$").captures(lines[index])?;
+    let own = plan.own_files();
     let file = own.filter(|path| paths::before(&found[1], path).is_some()).max_by_key(|path| path.len())?;
     let message = found.get(3).map_or(lines[index.saturating_sub(1)], |message| message.as_str());
     let location = Location { file: file.into(), line: found[2].parse().ok()? };

@@ -22,9 +22,8 @@ pub fn check(machine: &Machine, rule: &Rule, plans: &[&Plan]) -> RuleFinding {
         return RuleFinding::skipped(say!("rule.unreadable", file = text::visible(unit.path())));
     }
     let mut sources = Sources { units };
-    if matches!(rule.check, Check::Uses | Check::Forbids)
-        && rule.names.patterns.iter().any(|name| name.contains(['.', ':']))
-    {
+    let has_qualified_name = rule.names.patterns.iter().any(|name| name.contains(['.', ':']));
+    if has_qualified_name && matches!(rule.check, Check::Uses | Check::Forbids) {
         sources.add_qualified_names();
     }
     let patterns = if language.ignore_case { &rule.names.ignoring_case() } else { &rule.names };
@@ -37,20 +36,15 @@ pub fn check(machine: &Machine, rule: &Rule, plans: &[&Plan]) -> RuleFinding {
         regions.push(sources.whole(plan.first_line()));
     }
     let names = rule.names.patterns.join(", ");
+    let in_any = |check: &dyn Fn(&Region) -> Option<RuleFinding>| regions.iter().find_map(check);
     let (broken, kept) = match rule.check {
         Check::Defines => (undefined(patterns, plan, &sources), say!("rule.defines-all", names = names)),
-        Check::Uses => {
-            (regions.iter().find_map(|region| unused(patterns, region)), say!("rule.uses-all", names = names))
+        Check::Uses => (in_any(&|region| unused(patterns, region)), say!("rule.uses-all", names = names)),
+        Check::Allocates => {
+            (in_any(&|region| static_only(region, language, &sources)), say!("rule.allocates"))
         }
-        Check::Allocates => (
-            regions.iter().find_map(|region| static_only(region, language, &sources)),
-            say!("rule.allocates"),
-        ),
         Check::Recursive => (not_recursive(patterns, plan, &sources), say!("rule.recursive", names = names)),
-        _ => (
-            regions.iter().find_map(|region| forbidden(patterns, region, &sources)),
-            say!("rule.uses-none", names = names),
-        ),
+        _ => (in_any(&|region| forbidden(patterns, region, &sources)), say!("rule.uses-none", names = names)),
     };
     broken.unwrap_or(RuleFinding::pass(kept))
 }
@@ -68,10 +62,8 @@ fn undefined(patterns: &Globs, plan: &Plan, sources: &Sources) -> Option<RuleFin
 
 fn unused(patterns: &Globs, region: &Region) -> Option<RuleFinding> {
     let names = lacking(patterns, region.uses.iter().map(|(_, mention)| &mention.name))?;
-    Some(RuleFinding::fail(
-        say!("rule.unused", subject = region.subject(), names = names),
-        region.location.clone(),
-    ))
+    let message = say!("rule.unused", subject = region.subject(), names = names);
+    Some(RuleFinding::fail(message, region.location.clone()))
 }
 
 /// A name that is given a value or an index is a variable, whatever it is called.
@@ -111,13 +103,10 @@ fn calls_itself(region: &Region, language: &Language, sources: &Sources) -> bool
 
 fn static_only(region: &Region, language: &Language, sources: &Sources) -> Option<RuleFinding> {
     let is_called = |after: &str| !is_variable(after) && !after.starts_with([';', ',', ')', '.']);
-    let allocates = region
-        .uses
-        .iter()
-        .any(|used| language.allocators.contains(&used.1.name) && is_called(sources.around(used).after));
-    (!allocates).then(|| {
-        RuleFinding::fail(say!("rule.no-allocation", subject = region.subject()), region.location.clone())
-    })
+    let mut allocators = region.uses.iter().filter(|used| language.allocators.contains(&used.1.name));
+    let allocates = allocators.any(|used| is_called(sources.around(used).after));
+    let message = say!("rule.no-allocation", subject = region.subject());
+    (!allocates).then(|| RuleFinding::fail(message, region.location.clone()))
 }
 
 fn forbidden(patterns: &Globs, region: &Region, sources: &Sources) -> Option<RuleFinding> {
@@ -125,8 +114,6 @@ fn forbidden(patterns: &Globs, region: &Region, sources: &Sources) -> Option<Rul
     let definitions = sources.definitions().filter(|_| region.function.is_none());
     let defined = definitions.map(|(path, definition)| (path, definition.line, &definition.name));
     let (file, line, name) = used.chain(defined).find(|(_, _, name)| patterns.matches(name))?;
-    Some(RuleFinding::fail(
-        say!("rule.forbidden", name = text::brief(name, 60)),
-        Location { file: file.into(), line },
-    ))
+    let message = say!("rule.forbidden", name = text::brief(name, 60));
+    Some(RuleFinding::fail(message, Location { file: file.into(), line }))
 }

@@ -3,10 +3,9 @@
 //! Its log is a pipe, so a program can add to it and cannot take anything away. No word of it is shown.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use regex::Regex;
+use regex::regex;
 
 use crate::course::Invocation;
 use crate::program::{Machine, Plan, Program, Run};
@@ -35,12 +34,8 @@ const RUNTIMES_OWN: [&str; 11] = [
 
 /// Valgrind slows a program some thirty times, so it has a budget of its own.
 fn budget(limits: Limits) -> Limits {
-    let memory = (limits.memory * 4).max(1024 * MIB);
-    Limits {
-        memory,
-        output: limits.output.max(8 * MIB),
-        ..limits.with_cpu(limits.cpu * 30 + Duration::from_secs(10))
-    }
+    let (memory, output) = ((limits.memory * 4).max(1024 * MIB), limits.output.max(8 * MIB));
+    Limits { memory, output, ..limits.with_cpu(limits.cpu * 30 + Duration::from_secs(10)) }
 }
 
 /// `case` is the name of the invocation's case, unless that is hidden.
@@ -67,12 +62,8 @@ pub fn check(
     );
     command.argv.splice(0..0, [valgrind.path.into()].into_iter().chain(options.split(' ').map(Into::into)));
     let checked = program.started_by(command);
-    let run = Run {
-        limits: budget(invocation.settings.limits),
-        writes: &[],
-        has_log: true,
-        ..Run::new(&checked, invocation)
-    };
+    let limits = budget(invocation.settings.limits);
+    let run = Run { limits, writes: &[], has_log: true, ..Run::new(&checked, invocation) };
     let outcome = run.outcome(machine)?;
     let logs =
         own_logs(&String::from_utf8_lossy(&outcome.log), |started| is_programs_own(started, program, plan));
@@ -80,10 +71,8 @@ pub fn check(
 }
 
 fn judge(logs: &[String], outcome: &Outcome, plan: &Plan, case: Option<&str>) -> RuleFinding {
-    let errors = logs
-        .iter()
-        .flat_map(|log| log.split(MARK).skip(1))
-        .map(|error| error.split("\n\n").next().unwrap_or(error));
+    let marked = logs.iter().flat_map(|log| log.split(MARK).skip(1));
+    let errors = marked.map(|error| error.split("\n\n").next().unwrap_or(error));
     let (leaks, accesses): (Vec<_>, Vec<_>) = errors.partition(|error| error.contains(" in loss record "));
     let name = case.map_or(say!("rule.a-hidden-case"), |name| name.to_owned().into());
     if let Some(error) = accesses.first() {
@@ -136,18 +125,15 @@ fn is_runtimes_own(leak: &str, plan: &Plan) -> bool {
 
 /// One of valgrind's own phrases, and nothing that a program could have written there.
 fn kind_of(error: &str) -> &str {
-    static KIND: LazyLock<Regex> = LazyLock::new(|| {
-        let kinds = r"Invalid (?:read|write) of size (?:1|2|4|8|16|32)\b|Invalid free\(\)|Mismatched free\(\)|Source and destination overlap|Syscall param";
-        Regex::new(kinds).expect("a fixed pattern")
-    });
-    KIND.find(error).map_or("error", |found| found.as_str())
+    let kinds = regex!(
+        r"Invalid (?:read|write) of size (?:1|2|4|8|16|32)\b|Invalid free\(\)|Mismatched free\(\)|Source and destination overlap|Syscall param"
+    );
+    kinds.find(error).map_or("error", |found| found.as_str())
 }
 
 fn location_of(error: &str, plan: &Plan) -> Location {
-    let exists = |place: &Location| {
-        plan.units
-            .iter()
-            .any(|unit| unit.path() == place.file && unit.source.text.lines().count() >= place.line)
+    let exists = |Location { file, line }: &Location| {
+        plan.units.iter().any(|unit| unit.path() == file && unit.source.text.lines().count() >= *line)
     };
     plan.locations_in(error).find(exists).unwrap_or(plan.first_line())
 }

@@ -2,6 +2,7 @@
 
 use base::fault::Result;
 use base::finding::BuildFailure;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::start::Start;
@@ -63,7 +64,7 @@ impl BuildCheck {
             if let Started::Ready(staged) = subject.start(start)? {
                 let said = staged.lines.own_words(&staged.program.warnings);
                 let is_own = |line: &&str| !is_hidden && staged.plan.locations_in(line).next().is_some();
-                let warnings = said.lines().filter(is_own).collect::<Vec<_>>().join("\n");
+                let warnings = said.lines().filter(is_own).join("\n");
                 return Ok(Build::Ready(Built { warnings, ..Built::default() }));
             }
         }

@@ -26,17 +26,13 @@ pub struct Cache {
 
 impl Cache {
     pub fn open(folder: &Path, program_key: &str) -> Result<Self> {
-        fs::create_dir_all(folder)
-            .with_context(|| format!("cannot create {}", folder.display()))
-            .blame_machine()?;
+        let created = fs::create_dir_all(folder);
+        created.with_context(|| format!("cannot create {}", folder.display())).blame_machine()?;
         let path = folder.join(program_key);
         let lines = fs::read(&path).unwrap_or_default();
         let lines = String::from_utf8_lossy(&lines);
-        let known = lines
-            .lines()
-            .filter_map(|line| line.split_once(' '))
-            .map(|(key, json)| (key.into(), json.into()));
-        Ok(Self { known: known.collect(), path: Some(path) })
+        let entries = lines.lines().filter_map(|line| line.split_once(' '));
+        Ok(Self { known: entries.map(|(key, json)| (key.into(), json.into())).collect(), path: Some(path) })
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: impl FnOnce() -> Result<String>) -> Result<Option<T>> {
@@ -50,11 +46,8 @@ impl Cache {
         let Some(path) = &self.path else { return Ok(()) };
         let line =
             format!("\n{} {}", digest::of_parts([key()?]), serde_json::to_string(value).blame_machine()?);
-        let appended = File::options()
-            .create(true)
-            .append(true)
-            .open(path)
-            .and_then(|mut file| file.write_all(line.as_bytes()));
+        let file = File::options().create(true).append(true).open(path);
+        let appended = file.and_then(|mut file| file.write_all(line.as_bytes()));
         appended.with_context(|| format!("cannot write {}", path.display())).blame_machine()
     }
 

@@ -44,10 +44,8 @@ impl CodeBuilder<'_> {
             };
             match alone()? {
                 Build::Failed(own) => {
-                    return Ok(cases
-                        .iter()
-                        .map(|case| (case.number, Started::Refused(own.into())))
-                        .collect());
+                    let refused = |case: &CaseCode| (case.number, Started::Refused(own.into()));
+                    return Ok(cases.iter().map(refused).collect());
                 }
                 Build::Ready(working) if *working != frame => frame = working.clone(),
                 Build::Ready(_) => {
@@ -60,9 +58,9 @@ impl CodeBuilder<'_> {
                         pending.push(batch.split_off(batch.len() / 2));
                     }
                     for case in batch.extract_if(.., |case| errors.contains_key(&case.number)) {
-                        let said = lines.own_words(&errors[&case.number]);
-                        builds
-                            .insert(case.number, Started::Refused(misfit_in_build(&plan, &said, &case.text)));
+                        let misfit =
+                            misfit_in_build(&plan, &lines.own_words(&errors[&case.number]), &case.text);
+                        builds.insert(case.number, Started::Refused(misfit));
                     }
                 }
             }

@@ -49,8 +49,7 @@ impl Task for FindCrash<'_> {
         let outcome =
             Run { limits, decides_verdict: false, ..Run::new(&program, invocation) }.outcome(machine)?;
         let said = String::from_utf8_lossy(&outcome.stderr);
-        Ok(said
-            .split_once("ERROR: AddressSanitizer")
-            .and_then(|(_, report)| plan.locations_in(report).next()))
+        let report = said.split_once("ERROR: AddressSanitizer");
+        Ok(report.and_then(|(_, report)| plan.locations_in(report).next()))
     }
 }

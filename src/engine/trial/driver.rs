@@ -78,13 +78,9 @@ fn without_function(source: &str, name: &str) -> String {
     let Some(python) = Languages::shipped().get("python") else { return source.into() };
     let unit = Unit::new("right.py", python, source.as_bytes());
     let mut text = unit.source.text.clone();
-    for definition in
-        unit.outline.definitions.iter().rev().filter(|found| found.outermost && found.name == name)
-    {
-        text.replace_range(
-            definition.span.clone(),
-            &format!("def {name}(*arguments): raise NameError('{name}')"),
-        );
+    let stub = format!("def {name}(*arguments): raise NameError('{name}')");
+    for found in unit.outline.definitions.iter().rev().filter(|found| found.outermost && found.name == name) {
+        text.replace_range(found.span.clone(), &stub);
     }
     text
 }
@@ -129,9 +125,8 @@ impl Driver {
         outcome: &Outcome,
     ) -> Result<()> {
         let complaint_of = |outcome: &Outcome| {
-            text::lines(&outcome.stderr)
-                .next_back()
-                .filter(|line| line.starts_with(DRIVER_FAILED))
+            let last = text::lines(&outcome.stderr).next_back();
+            last.filter(|line| line.starts_with(DRIVER_FAILED))
                 .map(|line| text::brief(line.trim_ascii(), 300))
         };
         if complaint_of(outcome).is_none() {
@@ -163,18 +158,11 @@ impl Driver {
     /// `python` runs `file` through the harness. The right version of `function` stays out of reach.
     fn command(&self, mut python: Command, file: &Path, function: &str) -> Command {
         let ours = ["harness.py", "driver.py"].map(|name| self.folder.path().join(name));
-        let supplied = self
-            .right_versions
-            .get(function)
-            .map(|versions| versions.others.paths.clone())
-            .unwrap_or_default();
+        let supplied = self.right_versions.get(function).map_or(&[][..], |versions| &versions.others.paths);
         python.readable.extend(supplied.iter().cloned().chain([self.folder.path().into(), file.into()]));
         python.argv.truncate(1);
-        python
-            .with_args(ours)
-            .with_args([file])
-            .with_args([function, &self.marked.join(",")])
-            .with_args(supplied)
+        let names = [function, &self.marked.join(",")];
+        python.with_args(ours).with_args([file]).with_args(names).with_args(supplied)
     }
 
     /// A program for each marked function that the file defines; none if it is to be graded as a whole.
@@ -194,9 +182,8 @@ impl Driver {
             .ok_or_else(|| Fault::course(format!("the exercise's driver failed: {}", outcome.complaint())))?;
         let is_whole = said.lines().nth(1) == Some("whole program");
         let defined = defined.split_whitespace().filter(|_| !is_whole);
-        Ok(defined
-            .map(|name| (name.into(), Staged::plain(plan, program.started_by(command_for(name)))))
-            .collect())
+        let staged = |name| Staged::plain(plan, program.started_by(command_for(name)));
+        Ok(defined.map(|name| (name.into(), staged(name))).collect())
     }
 
     /// The record of calls that the right version of `function` gives.
@@ -204,10 +191,8 @@ impl Driver {
         let right = self.right_versions[name].own.paths.first().map_or(Path::new(""), PathBuf::as_path);
         let outcome = self.run_alone(machine, right, name, invocation)?;
         if !outcome.succeeded() {
-            return Err(Fault::course(format!(
-                "the right version of {name} failed: {}",
-                outcome.complaint()
-            )));
+            let complaint = outcome.complaint();
+            return Err(Fault::course(format!("the right version of {name} failed: {complaint}")));
         }
         if outcome.stdout.is_empty() {
             return Err(Fault::course(format!("the driver records no call of {name}")));

@@ -22,7 +22,7 @@ pub use build_check::{BuildCheck, BuildWhole, Built};
 pub use cache::Cache;
 pub(crate) use crash_line::{FindCrash, in_traceback};
 pub(crate) use driver::{Driver, can_drive};
-pub(crate) use of_rules::{CheckMemory, Lint};
+pub(crate) use of_rules::{CheckMemory, RunLinter};
 pub use run_test::{Judged, Ran, RunForOutput, RunTest, WatchTest};
 pub(crate) use setup::{Given, Setup};
 pub use start::Start;

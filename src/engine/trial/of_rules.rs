@@ -18,7 +18,7 @@ pub struct CheckMemory<'a> {
 }
 
 #[derive(Hash)]
-pub struct Lint<'a>(pub &'a Linter<'a>);
+pub struct RunLinter<'a>(pub &'a Linter<'a>);
 
 impl Task for CheckMemory<'_> {
     type Answer = RuleFinding;
@@ -32,7 +32,7 @@ impl Task for CheckMemory<'_> {
     }
 }
 
-impl Task for Lint<'_> {
+impl Task for RunLinter<'_> {
     type Answer = RuleFinding;
 
     fn run(&self, subject: &Subject) -> Result<RuleFinding> {
@@ -44,7 +44,7 @@ impl Task for Lint<'_> {
     }
 }
 
-impl Lint<'_> {
+impl RunLinter<'_> {
     /// A misspelt flag would cost every student the rule. So a command that fails and names no line must
     /// pass, or name a line of, something that is known to be right.
     fn require_working(&self, subject: &Subject) -> Result<()> {

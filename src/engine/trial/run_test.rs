@@ -73,14 +73,7 @@ impl<'a> RunTest<'a> {
             driver.require_working(machine, name, &test.invocation, &outcome)?;
         }
         if let Some(finding) = &mut finding {
-            judge::advise(
-                machine.runner.protection(),
-                finding,
-                &staged.plan,
-                &staged.program,
-                test,
-                &outcome,
-            );
+            judge::advise(machine.runner.protection(), finding, &staged, test, &outcome);
             if let Start::Code(_, number) = self.start {
                 explain_by_code(finding, &staged, number, test, &outcome);
             }
@@ -137,12 +130,12 @@ impl Task for RunForOutput<'_> {
     type Answer = Ran;
 
     fn run(&self, subject: &Subject) -> Result<Ran> {
-        Ok(match subject.start(&self.start)? {
+        match subject.start(&self.start)? {
             Started::Ready(staged) => {
-                Ran::Ended(Run::new(&staged.program, self.invocation).outcome(subject.machine())?)
+                Run::new(&staged.program, self.invocation).outcome(subject.machine()).map(Ran::Ended)
             }
-            Started::Refused(finding) => Ran::Refused(finding),
-        })
+            Started::Refused(finding) => Ok(Ran::Refused(finding)),
+        }
     }
 
     fn may_keep(_: &Ran, _: Author) -> bool {

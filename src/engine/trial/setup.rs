@@ -55,10 +55,8 @@ impl Setup {
         let settings = &self.given.settings;
         let has_provided = !settings.provided()?.is_empty();
         let takes_any_program = plan.own_build().is_some_and(program::names_program);
-        if !(has_provided || takes_any_program)
-            || !plan.language.is_listed()
-            || plan.author == Author::Teacher
-        {
+        let may_be_to_blame = (has_provided || takes_any_program) && plan.language.is_listed();
+        if !may_be_to_blame || plan.author == Author::Teacher {
             return Ok(());
         }
         let programs = || {

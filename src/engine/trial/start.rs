@@ -48,11 +48,8 @@ impl Start {
 
     /// What tells a program which case's code to run.
     pub(super) fn variable(&self) -> Option<(String, String)> {
-        if let Self::Code(_, number) = self {
-            Some(("GABARITO_CASE".into(), number.to_string()))
-        } else {
-            None
-        }
+        let Self::Code(_, number) = self else { return None };
+        Some(("GABARITO_CASE".into(), number.to_string()))
     }
 }
 

@@ -1,8 +1,9 @@
 //! A suite that the student wrote, run on a program of the teacher's.
 
 use base::fault::{Fault, Result};
-use base::finding::{BuildFailure, Cause, Finding, Panel};
+use base::finding::{BuildFailure, Cause, Finding};
 use base::{paths, text};
+use itertools::Itertools;
 use sandbox::{End, Limits};
 use serde::{Deserialize, Serialize};
 
@@ -101,8 +102,8 @@ fn unbuilt(suite: &Suite, failure: &BuildFailure) -> Finding {
             || line.contains("Error: ")
             || line.contains("undefined reference")
     };
-    let said = failure.said.lines().filter(is_of_tests).collect::<Vec<_>>().join("\n");
+    let said = failure.said.lines().filter(is_of_tests).join("\n");
     let mut finding = Finding::new(Cause::BuildFailed, say!("own-tests.unbuilt"));
-    finding.evidence().panels.push(Panel::new(say!("panel.compiler"), said.as_bytes()));
+    finding.evidence().add_panel(say!("panel.compiler"), said.as_bytes());
     finding
 }

@@ -96,12 +96,13 @@ impl Subject {
         match start {
             Start::Main => self.start_at_main(),
             Start::Function(name) => {
-                let found = self.functions()?.iter().find(|(defined, _)| defined == name);
-                let missing = || Finding::new(Cause::MissingFunction, say!("call.missing", name = name));
-                Ok(found.map_or_else(
-                    || Started::Refused(missing()),
-                    |(_, staged)| Started::Ready(staged.clone()),
-                ))
+                Ok(match self.functions()?.iter().find(|(defined, _)| defined == name) {
+                    Some((_, staged)) => Started::Ready(staged.clone()),
+                    None => Started::Refused(Finding::new(
+                        Cause::MissingFunction,
+                        say!("call.missing", name = name),
+                    )),
+                })
             }
             Start::Code(cases, number) => {
                 let build = || self.code_builder().build(cases, &|| self.alone()).map(Arc::new);
@@ -115,15 +116,13 @@ impl Subject {
     }
 
     fn start_at_main(&self) -> Result<Started> {
+        let is_called = self.setup.given.settings.is_called;
         match self.whole()? {
             Build::Ready(staged) => Ok(Started::Ready(staged.clone())),
-            Build::Failed(failure) if self.setup.given.settings.is_called => {
-                Ok(Started::Refused(failure.into()))
+            Build::Failed(failure) if is_called => Ok(Started::Refused(failure.into())),
+            Build::Failed(BuildFailure { output, .. }) => {
+                Err(Fault::machine(format!("a program that built before no longer does:\n{output}")))
             }
-            Build::Failed(failure) => Err(Fault::machine(format!(
-                "a program that built before no longer does:\n{}",
-                failure.output
-            ))),
         }
     }
 

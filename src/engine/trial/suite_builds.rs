@@ -9,7 +9,7 @@ use sandbox::{InputFile, Limits};
 
 use super::setup::Setup;
 use super::start::SuiteTests;
-use crate::course::{Commands, Suite};
+use crate::course::{Commands, Framework, Suite};
 use crate::judge::{self, SuiteRunner};
 use crate::program::{self, Build, Plan, Staged};
 
@@ -52,10 +52,8 @@ impl Setup {
         let given: Vec<_> = suite.files()?.iter().chain(settings.provided()?.iter()).collect();
         let is_given = |name: &String| given.iter().any(|file| paths::name_of(&file.name) == name);
         if !framework.needs_files.iter().all(is_given) {
-            return Err(framework_fault(
-                suite,
-                &format!("it needs {}", text::listed(&framework.needs_files)),
-            ));
+            let needed = text::listed(&framework.needs_files);
+            return Err(framework_fault(suite, &format!("it needs {needed}")));
         }
         let Some(language) = framework.language.as_ref().and_then(|id| settings.languages.get(id)) else {
             return Ok(());
@@ -67,7 +65,8 @@ impl Setup {
         };
         let attempt = |sample: &Plan| self.run_sample_test(sample, suite, &given);
         let blame = |complaint: &str| framework_fault(suite, complaint);
-        self.machine.try_on_known_right(&("framework", &self.folder, suite), programs, attempt, blame)
+        let question = ("framework", &self.folder, suite, &self.given);
+        self.machine.try_on_known_right(&question, programs, attempt, blame)
     }
 
     fn run_sample_test(&self, sample: &Plan, suite: &Suite, given: &[&InputFile]) -> Result<Option<String>> {
@@ -88,16 +87,10 @@ impl Setup {
 }
 
 fn framework_fault(suite: &Suite, cause: &str) -> Fault {
-    let framework = &suite.framework;
-    let install = if framework.install.is_empty() {
-        String::new()
-    } else {
-        format!("\nto install it: {}", framework.install)
-    };
+    let (Framework { name, install, .. }, cause) = (&suite.framework, text::excerpt(cause.as_bytes(), 8));
+    let mend = if install.is_empty() { String::new() } else { format!("\nto install it: {install}") };
     Fault::machine(format!(
-        "{}, which the suite `{}` needs, does not work here, so no one is blamed\n{}{install}",
-        framework.name,
-        suite.name(),
-        text::excerpt(cause.as_bytes(), 8)
+        "{name}, which the suite `{}` needs, does not work here, so no one is blamed\n{cause}{mend}",
+        suite.name()
     ))
 }

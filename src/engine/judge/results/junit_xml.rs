@@ -46,11 +46,8 @@ pub fn read(xml: &str) -> TestReport {
 fn started(element: &BytesStart) -> Reported {
     let (class, name) = (attribute(element, "classname"), attribute(element, "name"));
     let name = if class.is_empty() || name.starts_with(&class) { name } else { format!("{class}.{name}") };
-    let status = if matches!(&*attribute(element, "status"), "notrun" | "disabled" | "skipped") {
-        Status::Skipped
-    } else {
-        Status::Passed
-    };
+    let is_off = matches!(&*attribute(element, "status"), "notrun" | "disabled" | "skipped");
+    let status = if is_off { Status::Skipped } else { Status::Passed };
     Reported { name, status, ..Reported::default() }
 }
 

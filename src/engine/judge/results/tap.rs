@@ -1,20 +1,16 @@
 //! The Test Anything Protocol, with subtests.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use itertools::Itertools;
+use regex::regex;
 
 use super::reported::{Status, TestReport};
 
 const DEEPEST: usize = 32;
 
-static TEST_POINT: LazyLock<Regex> = LazyLock::new(|| {
-    let directive = r"(?:(?:^|\s)#\s*(?<directive>(?i:skip|todo)).*)?";
-    Regex::new(&format!(r"^(?<not>not )?ok\b(?<number> \d+\b|)(?: -\B)?(?<name>.*?){directive}$"))
-        .expect("a fixed pattern")
-});
-
 pub fn read(output: &str) -> TestReport {
+    let test_point = regex!(
+        r"^(?<not>not )?ok\b(?<number> \d+\b|)(?: -\B)?(?<name>.*?)(?:(?:^|\s)#\s*(?<directive>(?i:skip|todo)).*)?$"
+    );
     let mut results = TestReport::default();
     // The subtests that are open, each with its indent.
     let mut open: Vec<(usize, &str)> = Vec::new();
@@ -33,24 +29,21 @@ pub fn read(output: &str) -> TestReport {
             open.retain(|(other, _)| *other < indent);
             open.extend((open.len() < DEEPEST).then_some((indent, name)));
             latest = None;
-        } else if let Some(point) = TEST_POINT.captures(line) {
+        } else if let Some(point) = test_point.captures(line) {
             open.retain(|(other, _)| *other < indent);
             // The line that sums up its subtests is no test.
             let is_sum = indent < latest_indent;
             latest_indent = indent;
             let own = point["name"].trim().replace(r"\#", "#");
             let own = if own.is_empty() { point["number"].trim() } else { &own };
-            let name: Vec<_> = open
-                .iter()
-                .map(|(_, name)| *name)
-                .chain([if own.is_empty() { "test" } else { own }])
-                .collect();
+            let own = if own.is_empty() { "test" } else { own };
+            let name = open.iter().map(|(_, name)| *name).chain([own]).join("/");
             let status = match (point.name("directive"), point.name("not")) {
                 (Some(_), _) => Status::Skipped,
                 (_, Some(_)) => Status::Failed,
                 _ => Status::Passed,
             };
-            latest = (!is_sum).then(|| results.add(&name.join("/"), status));
+            latest = (!is_sum).then(|| results.add(&name, status));
         } else if let Some(comment) = line.strip_prefix('#') {
             add_diagnostic(&mut results, latest, comment.trim());
         } else if line.starts_with("1..") {
@@ -61,12 +54,9 @@ pub fn read(output: &str) -> TestReport {
 }
 
 fn add_diagnostic(results: &mut TestReport, test: Option<usize>, line: &str) {
-    let Some(test) = test.map(|index| &mut results.tests[index]).filter(|test| test.status == Status::Failed)
-    else {
-        return;
-    };
+    let Some(test) = test.map(|index| &mut results.tests[index]) else { return };
     let is_noise = ["duration_ms:", "failureType:", "type:"].iter().any(|key| line.starts_with(key));
-    if !is_noise && !matches!(line, "---" | "...") {
+    if test.status == Status::Failed && !is_noise && !matches!(line, "---" | "...") {
         test.add_line(line);
     }
 }
