@@ -27,10 +27,13 @@ struct Known {
 type Clues = fn(&str, &[String]) -> Vec<String>;
 
 /// The surest first. A name comes before an id alone, since a list may be numbered anew.
-const CLUES: [Clues; 3] = [
+const CLUES: [Clues; 4] = [
     |name, ids| ids.iter().map(|id| format!("{} {}", plain(name), plain(id))).collect(),
     |name, _| vec![plain(name)],
     |name, ids| ids.iter().map(|id| plain(id)).chain([plain(name)]).collect(),
+    // `Ana Lima` and `ana_lima` share every clue above, so only their spelling tells them apart.
+    |name, ids| vec![format!("{name} {ids:?}")],
+
 ];
 
 impl Register {
