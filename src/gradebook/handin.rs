@@ -73,12 +73,13 @@ impl GradedHandin {
         let mut graded = Self { latest, ..named };
         if let Some(repository) = &entry.repository {
             let wrapper = wrapper.as_deref().unwrap_or_default();
+            let counted: Vec<_> = graded.latest.files.keys().filter(|path| !ignored.contains(path)).collect();
             let ignored: Vec<_> = ignored.iter().map(|path| paths::join(wrapper, path)).collect();
             let inside_wrapper = paths::join(wrapper, "_");
             let folder =
                 scope.folder.and_then(|folder| folder_around(&inside_wrapper, folder)).unwrap_or_default();
             let mut history = repository.history(grader.machine, task.histories, folder, &ignored);
-            history.iter_mut().for_each(|history| drop_idle_commits(task, repository, history));
+            history.iter_mut().for_each(|history| drop_idle_commits(task, repository, history, &counted));
             graded.earlier =
                 history.iter().flat_map(|history| grade_earlier(task, repository, history)).collect();
             graded.history = Some(history.map_err(|error| format!("{error:#}")));
@@ -127,16 +128,16 @@ fn grade_reading(
 
 /// Git cannot be told to ignore a file that is no longer there. So late commits are dropped for as long as the one
 /// before each has the same graded files.
-fn drop_idle_commits(task: Task, repository: &Repository, history: &mut History) {
+fn drop_idle_commits(task: Task, repository: &Repository, history: &mut History, counted: &[&String]) {
     const MOST_COMPARED: usize = 200;
     let Some(&deadline) = task.deadlines.first() else { return };
+    let settings = task.grader.exercise.keys().to_string();
     let content = |commit: &Commit| {
-        let key = || {
-            Ok(digest::of_value(&(&commit.id, repository.inside(), task.grader.exercise.keys().to_string())))
-        };
+        let key = || Ok(digest::of_value(&(&commit.id, repository.inside(), &settings, counted)));
         let read = || {
             let handin = repository.read(task.grader.machine, &commit.id, Scope::of(task.grader.exercise))?;
-            handin.map_or(Ok(None), |handin| graded_content(task.grader, &handin))
+            handin.map_or(Ok(None), |handin| graded_content(task.grader, &handin, counted)
+)
         };
         task.histories.get_or(key, read).ok().flatten()
     };

@@ -159,10 +159,12 @@ fn usable(plans: &[Result<Plan, Unusable>]) -> Vec<(usize, &Plan)> {
     (0..).zip(plans).filter_map(|(index, plan)| Some((index, plan.as_ref().ok()?))).collect()
 }
 
-/// A digest of the graded files, whatever folder they are in. `None` where there is no program.
-pub fn graded_content(grader: &Grader, handin: &Handin) -> Result<Option<String>> {
+/// A digest of the graded files, whatever folder they are in. `None` where there is no program. Nothing is run, and
+/// the plan's main file may be a wrong guess, so the files that `counted` in the latest grading are taken too.
+pub fn graded_content(grader: &Grader, handin: &Handin, counted: &[&String]) -> Result<Option<String>> {
     let plans = grader.planner.plans(handin, Author::Student)?;
-    let graded = graded_files(handin, grader.exercise, &usable(&plans));
+    let mut graded = graded_files(handin, grader.exercise, &usable(&plans));
+    graded.extend(handin.files.keys().filter(|path| counted.contains(path)));
     let contents =
         graded.iter().flat_map(|path| [paths::name_of(path).as_bytes(), &handin.files[*path].bytes]);
     Ok(plans.iter().any(Result::is_ok).then(|| digest::of_parts(contents)))
@@ -190,7 +192,7 @@ pub fn is_prose(path: &str) -> bool {
     PROSE.contains(&&*files::extension_of(path)) || paths::name_of(path).eq_ignore_ascii_case("readme")
 }
 
-/// GradedHandin files come first, then prose. What the course handed out is not the student's to be read.
+/// Graded files come first, then prose. What the course handed out is not the student's to be read.
 fn documents_of(
     handin: &Handin,
     sources: &[Source],
