@@ -46,7 +46,7 @@ impl Arguments {
             folder: None,
             reproduce: &|_| Vec::new(),
         })?)?;
-        output::warn_all(&zip.warnings);
+        zip.warnings.iter().for_each(|warning| output::warn_in(lang, warning));
         if format == Format::Text {
             let caveat = if report.passed() {
                 String::new()

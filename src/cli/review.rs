@@ -11,9 +11,11 @@ use base::text;
 use gradebook::results::{self, CACHE, GRADES};
 use web::desk::{self, Desk};
 
-/// Read, comment on and score the hand-ins of a class or a term, in the browser
+/// The desk for students' code: read, comment on and score a class's or a term's hand-ins, in the browser
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  gabarito review results --as Ana")]
+#[command(after_help = "Example:\n  gabarito review results --as Ana
+Goldens are not reviewed here, but by `make review` or `gabarito bless`.")]
+
 pub struct Arguments {
     /// The --out folder of `class` or `term`, or a copy of it
     #[arg(value_name = "DIR")]
