@@ -15,7 +15,7 @@ use engine::grade::Grader;
 use engine::program::Machine;
 use gradebook::results::{CACHE, Publication, Publisher, RECORDS};
 use gradebook::term::Term;
-use gradebook::{Batch, Intake, Job, Policy, Shard};
+use gradebook::{Batch, BatchJob, Intake, Policy, Shard};
 
 #[derive(clap::Args)]
 pub struct Destination {
@@ -94,7 +94,7 @@ impl Grading<'_> {
         let grader = Grader::new(self.machine, exercise)?.caching_in(&out.join(CACHE));
         let cases = cases_of(exercise, &self.shared.selection(false)?)?;
         let batch = Progress::bar().during(|listener| {
-            let job = Job {
+            let job = BatchJob {
                 grader: &grader,
                 course: &self.course.label,
                 cases: &cases,
@@ -107,10 +107,9 @@ impl Grading<'_> {
             Batch::grade(&job, &intake.entries)
         })?;
         if !batch.about.is_proven {
-            output::warn(&format!(
-                "the exercise {} has no reference and no right/ program, so nothing has shown that it can be passed on this machine",
-                exercise.name
-            ));
+            let risk = "nothing has shown that it can be passed on this machine";
+            let name = &exercise.name;
+            output::warn(&format!("the exercise {name} has no reference and no right/ program, so {risk}"));
         }
         Ok(batch)
     }

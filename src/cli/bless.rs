@@ -9,7 +9,6 @@ use engine::course::cases_flag;
 use engine::grade::{Grader, Reference, SCHEMA};
 use engine::report;
 use engine::report::text::{BOLD, paint, paint_lines};
-use sandbox::SandboxMode;
 
 /// Write pending goldens from the reference, and show how they differ
 #[derive(clap::Args)]
@@ -27,8 +26,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
         let as_json = shared.wants_json()?;
-        let machine = shared.machine(SandboxMode::Auto)?;
-        let course = shared.course(&machine)?;
+        let (machine, course) = shared.open()?;
         course.require_writable()?;
         let selection = shared.selection(false)?;
         let exercises = shared.exercises(&course, &selection)?;
@@ -57,27 +55,17 @@ impl Arguments {
         for test in blessings.iter().flat_map(|blessing| &blessing.left_out) {
             output::warn(&format!("it will not count: {test}"));
         }
-        let again = format!(
-            "{} bless --accept{}{}",
-            text::own_command(),
-            narrowing(shared),
-            cases_flag(&course.root)
-        );
+        let flags = narrowing(shared) + &cases_flag(&course.root);
+        let again = format!("{} bless --accept{flags}", text::own_command());
         output::print(&if as_json {
             report::json(&json!({"schema": SCHEMA, "course": course.label, "cases": blessings}))?
         } else {
             summary(&blessings, mode, &again)
         })?;
-        let failures: Vec<_> = blessings
-            .iter()
-            .filter_map(|case| Some(format!("{}: {}", case.name, case.error.as_ref()?)))
-            .collect();
-        ensure!(
-            failures.is_empty(),
-            "no golden was written for {} of the cases\n{}",
-            failures.len(),
-            failures[..failures.len().min(10)].join("\n")
-        );
+        let failure = |case: &Blessing| Some(format!("{}: {}", case.name, case.error.as_ref()?));
+        let failures: Vec<_> = blessings.iter().filter_map(failure).collect();
+        let (count, shown) = (failures.len(), failures[..failures.len().min(10)].join("\n"));
+        ensure!(count == 0, "no golden was written for {count} of the cases\n{shown}");
         Ok(true)
     }
 }
@@ -85,9 +73,8 @@ impl Arguments {
 /// The flags that keep a second run to the cases that were just reviewed.
 fn narrowing(shared: &Shared) -> String {
     let exercise = shared.exercise.iter().map(|name| format!(" --exercise {}", text::shell_word(name)));
-    exercise
-        .chain(shared.case.iter().map(|pattern| format!(" --case {}", text::shell_word(pattern))))
-        .collect()
+    let cases = shared.case.iter().map(|pattern| format!(" --case {}", text::shell_word(pattern)));
+    exercise.chain(cases).collect()
 }
 
 fn summary(blessings: &[Blessing], mode: Mode, again: &str) -> String {
@@ -96,11 +83,8 @@ fn summary(blessings: &[Blessing], mode: Mode, again: &str) -> String {
         goldens.partition(|(_, golden)| golden.state == State::Current);
     let mut page = String::new();
     for (case, golden) in &changed {
-        let output = if case.goldens.len() > 1 {
-            format!(", {}", text::visible(&golden.output))
-        } else {
-            String::new()
-        };
+        let has_several = case.goldens.len() > 1;
+        let output = if has_several { format!(", {}", text::visible(&golden.output)) } else { String::new() };
         let state = if golden.state == State::New { "new" } else { "changed" };
         page += &format!("{}{output} ({state})\n", paint(BOLD, text::visible(&case.name)));
         page += &paint_lines(&report::diff_of_goldens(&golden.outdated, &golden.snapshot));

@@ -8,7 +8,6 @@ use base::text;
 use engine::grade::SCHEMA;
 use engine::report;
 use engine::report::text::{BAD, GOOD, paint};
-use sandbox::SandboxMode;
 
 /// Audit the course: goldens, reference, inputs, and the right and known-wrong example programs
 #[derive(clap::Args)]
@@ -18,8 +17,7 @@ pub struct Arguments {}
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
         let as_json = shared.wants_json()?;
-        let machine = shared.machine(SandboxMode::Auto)?;
-        let course = shared.course(&machine)?;
+        let (machine, course) = shared.open()?;
         let selection = shared.selection(false)?;
         // A broken exercise is a finding here, so none is loaded unless the flags need it.
         let names = match &shared.exercise {
@@ -27,20 +25,13 @@ impl Arguments {
             Some(name) if shared.case.is_empty() && course.exercise_names.contains(name) => {
                 vec![name.clone()]
             }
-            _ => shared
-                .exercises(&course, &selection)?
-                .into_iter()
-                .map(|exercise| exercise.name.clone())
-                .collect(),
+            _ => shared.exercises(&course, &selection)?.iter().map(|own| own.name.clone()).collect(),
         };
         let orphans = audit::orphans(&course);
         let mut audits = Vec::new();
         if !as_json {
-            output::print(&format!(
-                "Checking the course {}\n{}\n",
-                text::visible(&course.label),
-                audit::list_problems(&orphans)
-            ))?;
+            let (label, problems) = (text::visible(&course.label), audit::list_problems(&orphans));
+            output::print(&format!("Checking the course {label}\n{problems}\n"))?;
         }
         for name in &names {
             let audit = Progress::bar()

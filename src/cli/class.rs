@@ -50,14 +50,10 @@ impl Arguments {
         grading.prepare(&intake, out)?;
         let as_before =
             exercises.iter().find(|exercise| Some(&exercise.name) == remembered.exercise.as_ref());
+        let mend = || format!("pass --exercise with one of: {}", names_of(&exercises));
         let exercise = vote::by_vote(&machine, &exercises, &intake, &out.join(CACHE))?
             .or(as_before)
-            .with_context(|| {
-                format!(
-                    "cannot tell which exercise this class attempts; pass --exercise with one of: {}",
-                    names_of(&exercises)
-                )
-            })?;
+            .with_context(|| format!("cannot tell which exercise this class attempts; {}", mend()))?;
         remembered.require_same(out, Some(&exercise.name))?;
         let policy = Policy::load(&policy_files, &exercise.name, out)?;
         if !self.destination.dry_run {
@@ -69,14 +65,11 @@ impl Arguments {
             );
         }
         let batch = grading.grade(exercise, &mut intake, &policy, out)?;
-        match self.effort.shard {
-            Some(shard) => {
-                let errors =
-                    summary::write_shard(&batch, intake.entries.len(), &out.join(shard.file_name()))?;
-                summary::refuse_errors(&errors)
-            }
-            None => publish(shared, batch, policy, &self.destination, lang),
-        }
+        let Some(shard) = self.effort.shard else {
+            return publish(shared, batch, policy, &self.destination, lang);
+        };
+        let errors = summary::write_shard(&batch, intake.entries.len(), &out.join(shard.file_name()))?;
+        summary::refuse_errors(&errors)
     }
 }
 

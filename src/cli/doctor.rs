@@ -48,10 +48,8 @@ impl Arguments {
         };
         let mut protections: Vec<_> = protection.guards().into_iter().map(guard).collect();
         if protection.landlock > 0 {
-            protections.push(finding(
-                "a trial of reading a secret",
-                try_to_read_a_secret(&machine).map(|()| "denied".into()),
-            ));
+            let trial = try_to_read_a_secret(&machine).map(|()| "denied".into());
+            protections.push(finding("a trial of reading a secret", trial));
         }
         let languages = languages(shared, &machine)?;
         let mut toolchains =
@@ -59,23 +57,17 @@ impl Arguments {
         toolchains.push(try_tool(&machine, "node", &["-e", "0"]));
         toolchains.push(try_tool(&machine, "valgrind", &["-q", "--vgdb=no", "/bin/sh", "-c", ":"]));
         let is_sound = protections.iter().chain(&toolchains).all(|finding| finding.status != Status::Broken);
+        let (landlock, seccomp) = (protection.landlock, protection.seccomp);
         output::print(&if as_json {
-            let (landlock, seccomp) = (protection.landlock, protection.seccomp);
             report::json(
                 &json!({"schema": SCHEMA, "landlock_abi": landlock, "seccomp": seccomp, "protections": protections, "toolchains": toolchains}),
             )?
         } else {
-            let kernel = format!(
-                "Protections (Landlock ABI {}, seccomp {})",
-                protection.landlock,
-                if protection.seccomp { "on" } else { "off" }
-            );
+            let seccomp = if seccomp { "on" } else { "off" };
+            let kernel = format!("Protections (Landlock ABI {landlock}, seccomp {seccomp})");
             let limits = "Time, memory, output, processes, disk and stack are always limited.";
-            format!(
-                "{}{limits}\n\n{}",
-                table(&kernel, &protections),
-                table("Toolchains, each tried inside them", &toolchains)
-            )
+            let tried = table("Toolchains, each tried inside them", &toolchains);
+            format!("{}{limits}\n\n{tried}", table(&kernel, &protections))
         })?;
         Ok(is_sound)
     }
@@ -94,12 +86,9 @@ fn if_installed(
     tools: &[String],
     trial: impl FnOnce(&[Toolchain]) -> Result<()>,
 ) -> Finding {
+    let path_of = |tool: &Toolchain| tool.path.display().to_string();
     match tools.iter().map(|tool| machine.tool(tool)).collect::<Result<Vec<_>, _>>() {
-        Ok(tools) => finding(
-            name,
-            trial(&tools)
-                .map(|()| tools.first().map(|tool| tool.path.display().to_string()).unwrap_or_default()),
-        ),
+        Ok(tools) => finding(name, trial(&tools).map(|()| tools.first().map(path_of).unwrap_or_default())),
         Err(error) => Finding { name: name.into(), status: Status::Missing, detail: error.to_string() },
     }
 }
@@ -159,12 +148,8 @@ fn table(title: &str, findings: &[Finding]) -> String {
             Status::Missing => UNSURE,
             Status::Broken => BAD,
         };
-        format!(
-            "  {}  {:28}  {}\n",
-            paint(style, format!("{:7}", report::name_in_json(finding.status))),
-            finding.name,
-            finding.detail.replace('\n', "\n    │ ")
-        )
+        let status = paint(style, format!("{:7}", report::name_in_json(finding.status)));
+        format!("  {status}  {:28}  {}\n", finding.name, finding.detail.replace('\n', "\n    │ "))
     };
     format!("{}\n{}", paint(BOLD, title), findings.iter().map(row).collect::<String>())
 }

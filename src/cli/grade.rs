@@ -13,7 +13,6 @@ use engine::grade::{CaseResult, Grader, Options, Report, StudentReport};
 use engine::handin::Handin;
 use engine::program::Machine;
 use engine::report::{self, Format, ReportView};
-use sandbox::SandboxMode;
 
 /// Grade an executable, source file, folder or archive; with none, the references
 #[derive(clap::Args)]
@@ -37,18 +36,15 @@ pub struct Arguments {
 }
 
 fn parse_destination(written: &str) -> Result<(Format, PathBuf), String> {
-    let (format, path) = written
-        .split_once('=')
-        .filter(|(_, path)| !path.is_empty())
-        .ok_or("write FORMAT=FILE, such as junit=report.xml")?;
+    let parts = written.split_once('=').filter(|(_, path)| !path.is_empty());
+    let (format, path) = parts.ok_or("write FORMAT=FILE, such as junit=report.xml")?;
     let unknown = |_| "the formats are text, json, github, junit, markdown and gradescope";
     Ok((Format::from_str(format, true).map_err(unknown)?, path.into()))
 }
 
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
-        let machine = shared.machine(SandboxMode::Auto)?;
-        let course = shared.course(&machine)?;
+        let (machine, course) = shared.open()?;
         let selection = shared.selection(self.samples)?;
         let exercises = shared.exercises(&course, &selection)?;
         let mut report = match &self.submission {
@@ -59,12 +55,8 @@ impl Arguments {
         report.submission = self.submission.as_ref().map(|path| path.to_string_lossy().into_owned());
         let report = if self.reveal { StudentReport::revealing(report) } else { StudentReport::of(&report) };
         let reproduce = |case: &CaseResult| self.commands_for(case, &course, &exercises, &report);
-        let view = ReportView {
-            report: &report,
-            lang: shared.lang(),
-            folder: self.source_folder(&report),
-            reproduce: &reproduce,
-        };
+        let folder = self.source_folder(&report);
+        let view = ReportView { report: &report, lang: shared.lang(), folder, reproduce: &reproduce };
         for (format, path) in &self.reports {
             files::write(path, anstream::adapter::strip_str(&format.render(&view)?).to_string())?;
         }
@@ -103,14 +95,9 @@ impl Arguments {
         if !submission.is_dir() {
             return submission.ends_with(main_file).then(|| files::folder_of(submission).into());
         }
-        let folders = walkdir::WalkDir::new(submission)
-            .max_depth(8)
-            .into_iter()
-            .flatten()
-            .map(walkdir::DirEntry::into_path);
-        folders
-            .filter(|folder| folder.join(main_file).is_file())
-            .min_by_key(|folder| folder.components().count())
+        let entries = walkdir::WalkDir::new(submission).max_depth(8).into_iter().flatten();
+        let folders = entries.map(walkdir::DirEntry::into_path).filter(|path| path.join(main_file).is_file());
+        folders.min_by_key(|folder| folder.components().count())
     }
 
     fn commands_for(
@@ -170,7 +157,7 @@ pub fn grade_handin(
     require_sources: bool,
 ) -> Result<Report> {
     let (grader, cases) = (Grader::new(machine, exercise)?, cases_of(exercise, selection)?);
-    let (report, warning) = Progress::bar().during(|listener| -> Result<_> {
+    let (warning, report) = Progress::bar().during(|listener| -> Result<_> {
         let options = Options { listener, require_sources, ..Options::new(&cases, machine.jobs) };
         let report = grader.grade(handin, options)?.report;
         if let Some(failure) = report.build_failure.as_ref().filter(|failure| failure.is_unusable)
@@ -178,8 +165,7 @@ pub fn grade_handin(
         {
             bail!(Fault::from(Unusable(failure.message.clone())));
         }
-        let warning = grader.confirm_failures(&report, options)?;
-        Ok((report, warning))
+        Ok((grader.confirm_failures(&report, options)?, report))
     })?;
     output::warn_all(&warning);
     Ok(report)
@@ -191,9 +177,9 @@ fn grade_references(machine: &Machine, exercises: &[Exercise], selection: &Selec
     if graded.is_empty() {
         graded = skipped;
     } else {
-        skipped.iter().for_each(|exercise| {
-            output::warn(&format!("{} has no reference, so it was left out", exercise.name))
-        });
+        output::warn_all(
+            skipped.iter().map(|own| format!("{} has no reference, so it was left out", own.name)),
+        );
     }
     let reports = Progress::bar().during(|listener| {
         let grade = |exercise: &Exercise| {

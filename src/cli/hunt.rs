@@ -11,7 +11,6 @@ use base::text;
 use engine::grade::Grader;
 use engine::report;
 use engine::report::text::{BOLD, paint};
-use sandbox::SandboxMode;
 
 /// Search for a small input on which a submission is wrong
 #[derive(clap::Args)]
@@ -32,8 +31,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
         let as_json = shared.wants_json()?;
-        let machine = shared.machine(SandboxMode::Auto)?;
-        let course = shared.course(&machine)?;
+        let (machine, course) = shared.open()?;
         if self.save {
             course.require_writable()?;
         }

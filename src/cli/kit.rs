@@ -2,13 +2,13 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use itertools::Itertools;
 
 use super::output;
 use super::shared::{Shared, names_of};
 use author::audit;
 use author::kit::{self, Origin};
 use engine::course::{Course, Exercise};
-use sandbox::SandboxMode;
 
 /// Write the repository that students start from, for one exercise or several, or a Gradescope autograder
 #[derive(clap::Args)]
@@ -31,8 +31,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
-        let machine = shared.machine(SandboxMode::Auto)?;
-        let course = shared.course(&machine)?;
+        let (machine, course) = shared.open()?;
         let exercises = chosen(&course, shared)?;
         if self.gradescope.is_some() && exercises.len() > 1 {
             bail!("Gradescope takes one exercise; pass --exercise with one of: {}", names_of(&exercises));
@@ -53,22 +52,16 @@ impl Arguments {
             let (hidden, visible): (Vec<_>, Vec<_>) =
                 exercises.iter().flat_map(|exercise| &exercise.cases).partition(|case| case.hidden);
             let counts = format!("{} cases, and {} hidden ones left out", visible.len(), hidden.len());
-            output::print(&format!(
-                "Wrote the students' repository for {} to {} ({counts}).\n",
-                names_of(&exercises),
-                folder.display()
-            ))?;
+            let (names, folder) = (names_of(&exercises), folder.display());
+            output::print(&format!("Wrote the students' repository for {names} to {folder} ({counts}).\n"))?;
             warnings.extend(repository.warnings);
         }
         if let Some(path) = &self.gradescope {
             let exercise = &exercises[0];
             let autograder = kit::autograder(exercise, &origin, shared.lang())?;
             autograder.write_zip(path)?;
-            output::print(&format!(
-                "Wrote the Gradescope autograder for {} to {}.\n",
-                exercise.name,
-                path.display()
-            ))?;
+            let (name, path) = (&exercise.name, path.display());
+            output::print(&format!("Wrote the Gradescope autograder for {name} to {path}.\n"))?;
             warnings.extend(autograder.warnings);
         }
         output::warn_all(&warnings);
@@ -78,12 +71,9 @@ impl Arguments {
 
 /// Those that are named, apart or with commas between them, else all.
 fn chosen(course: &Course, shared: &Shared) -> Result<Vec<Exercise>> {
-    let mut names: Vec<_> = shared.exercise_names.iter().flat_map(|names| names.split(',')).collect();
-    let mut seen = BTreeSet::new();
-    names.retain(|name| seen.insert(*name));
-    if names.is_empty() {
-        course.exercises(None)
-    } else {
-        names.iter().map(|name| course.exercise(name)).collect()
+    if shared.exercise_names.is_empty() {
+        return course.exercises(None);
     }
+    let names = shared.exercise_names.iter().flat_map(|names| names.split(','));
+    names.unique().map(|name| course.exercise(name)).collect()
 }

@@ -59,9 +59,9 @@ impl Arguments {
         );
         let (out, now) = (&self.destination.out, Timestamp::now());
         Remembered::load(out)?.require_same(out, None)?;
-        let manifest = TermShard::agreed_by(
-            by_assignment.get("").context("no shard of the term has finished; run them, then merge again")?,
-        )?;
+        let finished =
+            by_assignment.get("").context("no shard of the term has finished; run them, then merge again");
+        let manifest = TermShard::agreed_by(finished?)?;
         let file: &Path = self.term.as_ref().unwrap_or(&manifest.term);
         ensure!(file.exists(), "cannot find the term's file {}; name it with --term", file.display());
         let term = Term::load(file)?;
@@ -75,10 +75,8 @@ impl Arguments {
                 continue;
             };
             let batch = merging::merge(files).with_context(|| name.clone())?;
-            ensure!(
-                batch.about.exercise == assignment.exercise,
-                "the shards of `{name}` are of another exercise; run them again"
-            );
+            let is_its_own = batch.about.exercise == assignment.exercise;
+            ensure!(is_its_own, "the shards of `{name}` are of another exercise; run them again");
             publisher.add(AssignmentFolder::in_term(out, name), batch, term.policy(assignment, out)?)?;
         }
         summary::publish(shared, publisher, &self.destination, lang)

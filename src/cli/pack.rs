@@ -8,7 +8,6 @@ use super::{grade, output};
 use author::kit;
 use engine::grade::StudentReport;
 use engine::report::{Format, ReportView};
-use sandbox::SandboxMode;
 
 /// Run the samples, then make the zip to hand in; it is made even if they fail
 #[derive(clap::Args)]
@@ -26,8 +25,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
-        let machine = shared.machine(SandboxMode::Auto)?;
-        let course = shared.course(&machine)?;
+        let (machine, course) = shared.open()?;
         let selection = shared.selection(true)?;
         let exercises = shared.exercises(&course, &selection)?;
         let Attempt { exercise, handin, .. } = Attempt::read(&machine, &exercises, &self.submission)?;
@@ -40,23 +38,14 @@ impl Arguments {
         let path = self.out.unwrap_or_else(|| format!("{}.zip", exercise.name).into());
         zip.write_zip(&path)?;
         let format = shared.format.unwrap_or(Format::Text);
-        output::print(&format.render(&ReportView {
-            lang,
-            report: &report,
-            folder: None,
-            reproduce: &|_| Vec::new(),
-        })?)?;
+        let view = ReportView { lang, report: &report, folder: None, reproduce: &|_| Vec::new() };
+        output::print(&format.render(&view)?)?;
         zip.warnings.iter().for_each(|warning| output::warn_in(lang, warning));
         if format == Format::Text {
-            let caveat = if report.passed() {
-                String::new()
-            } else {
-                format!(" {}", words!(lang, "pack.falls-short"))
-            };
-            output::print(&format!(
-                "{}{caveat}\n",
-                words!(lang, "pack.wrote", path = path.display().to_string(), files = zip.names().join(", "))
-            ))?;
+            let (path, files) = (path.display().to_string(), zip.names().join(", "));
+            let mut sentences = vec![words!(lang, "pack.wrote", path = path, files = files)];
+            sentences.extend((!report.passed()).then(|| words!(lang, "pack.falls-short")));
+            output::print(&(sentences.join(" ") + "\n"))?;
         }
         Ok(report.passed())
     }

@@ -3,7 +3,6 @@ use anyhow::Result;
 use super::output;
 use super::shared::Shared;
 use base::{files, text};
-use sandbox::SandboxMode;
 
 /// Run the reference here, and save the run as a case
 #[derive(clap::Args)]
@@ -20,18 +19,14 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
-        let machine = shared.machine(SandboxMode::Auto)?;
-        let course = shared.course(&machine)?;
+        let (machine, course) = shared.open()?;
         course.require_writable()?;
         let (folder, warnings) =
             author::record(&machine, &course, shared.exercise.as_ref(), &self.name, &self.args)?;
         output::warn_all(warnings);
         let saved = files::list_tree(&folder)?;
-        output::print(&format!(
-            "\nSaved {}/: {}\n",
-            folder.display(),
-            text::listed(saved.iter().map(|path| path.to_string_lossy().into_owned()))
-        ))?;
+        let names = text::listed(saved.iter().map(|path| path.to_string_lossy().into_owned()));
+        output::print(&format!("\nSaved {}/: {names}\n", folder.display()))?;
         Ok(true)
     }
 }

@@ -38,11 +38,8 @@ impl Arguments {
             }))?,
             (Some(failure), false) => {
                 let drawings = paint_lines(&report::explain(failure, lang));
-                format!(
-                    "{}{drawings}{}\n",
-                    sentence(failure.message.words(lang)),
-                    paint(BAD, words!(lang, "replay.wrong"))
-                )
+                let verdict = paint(BAD, words!(lang, "replay.wrong"));
+                format!("{}{drawings}{verdict}\n", sentence(failure.message.words(lang)))
             }
         })?;
         Ok(failure.is_none())

@@ -17,13 +17,9 @@ impl Arguments {
     pub fn run(self) -> Result<bool> {
         let all = schema::of_course().into_iter().chain(gradebook::schemas());
         let all: serde_json::Map<_, _> = all.map(|(file, schema)| (files::stem_of(file), schema)).collect();
-        let page = match &self.file {
-            Some(file) => report::json(
-                all.get(&files::stem_of(file))
-                    .context("the files are course, exercise, case, policy and term")?,
-            ),
-            None => report::json(&all),
-        };
-        output::print(&page?).map(|()| true)
+        let Some(file) = &self.file else { return output::print(&report::json(&all)?).map(|()| true) };
+        let schema = all.get(&files::stem_of(file));
+        let schema = schema.context("the files are course, exercise, case, policy and term")?;
+        output::print(&report::json(schema)?).map(|()| true)
     }
 }

@@ -55,10 +55,8 @@ impl Shared {
     }
 
     pub fn wants_json(&self) -> Result<bool> {
-        ensure!(
-            matches!(self.format, None | Some(Format::Text | Format::Json)),
-            "this command has only --format text and json"
-        );
+        let is_offered = matches!(self.format, None | Some(Format::Text | Format::Json));
+        ensure!(is_offered, "this command has only --format text and json");
         Ok(self.format == Some(Format::Json))
     }
 
@@ -71,6 +69,12 @@ impl Shared {
         Ok(Machine::new(runner, self.jobs()))
     }
 
+    /// The machine, with what confinement it has, and the course.
+    pub fn open(&self) -> Result<(Machine, Course)> {
+        let machine = self.machine(SandboxMode::Auto)?;
+        self.course(&machine).map(|course| (machine, course))
+    }
+
     pub fn course(&self, machine: &Machine) -> Result<Course> {
         Course::find(self.cases.as_deref(), BUNDLED_COURSE, &machine.runner)
     }
@@ -81,10 +85,8 @@ impl Shared {
     }
 
     pub fn selection(&self, samples_only: bool) -> Result<Selection> {
-        Ok(Selection {
-            patterns: self.case.clone().try_into().context("--case is not a valid pattern")?,
-            samples_only,
-        })
+        let patterns = self.case.clone().try_into().context("--case is not a valid pattern")?;
+        Ok(Selection { patterns, samples_only })
     }
 
     /// The exercises that `--exercise` and `--case` leave. Never empty.
@@ -92,8 +94,7 @@ impl Shared {
         let mut exercises = course.exercises(self.exercise.as_deref())?;
         let names = exercises.iter().flat_map(|exercise| &exercise.cases).map(|case| case.name.as_str());
         let nearest = self.case.first().map(|pattern| text::suggestion(pattern, names)).unwrap_or_default();
-        let first = exercises[0].name.clone();
-        let was_one = exercises.len() == 1;
+        let (first, was_one) = (exercises[0].name.clone(), exercises.len() == 1);
         exercises
             .retain(|exercise| !exercise.select(selection).is_empty() || (self.case.is_empty() && !was_one));
         match &self.case[..] {

@@ -16,7 +16,7 @@ use engine::report::text::{BOLD, DIM, paint};
 use gradebook::results::NamedPair;
 use gradebook::{GradedHandin, Intake, Policy, PolicyFiles};
 use sandbox::SandboxMode;
-use syntax::similarity::{self, Span};
+use syntax::similarity::{self, Passage, RankOptions, Span};
 use web::pages::Pages;
 
 /// Rank pairs of submissions by shared code: evidence for a person, never a mark
@@ -70,12 +70,9 @@ impl Arguments {
             };
             Ok(GradedHandin::ungraded(entry, handin.as_ref(), &plans, scope.languages))
         })?;
-        let policy = Policy::load(
-            &PolicyFiles { roster: self.roster, ..PolicyFiles::default() },
-            "",
-            machine.runner.temporary_folder()?.path(),
-        )?;
-        let options = similarity::Options { top: self.top, min_score: self.min_score, jobs: machine.jobs };
+        let policy_files = PolicyFiles { roster: self.roster, ..PolicyFiles::default() };
+        let policy = Policy::load(&policy_files, "", machine.runner.temporary_folder()?.path())?;
+        let options = RankOptions { top: self.top, min_score: self.min_score, jobs: machine.jobs };
         let alike = gradebook::alike_among(&handins, &policy, &starter, &options);
         if let Some(path) = &self.html {
             files::write(path, Pages::new(shared.lang())?.similar(&alike, &handins)?)?;
@@ -86,11 +83,9 @@ impl Arguments {
             report::json(&json!({"schema": SCHEMA, "submissions": count, "total": total, "pairs": named}))?
         } else {
             let pairs: String = named.iter().map(describe).collect();
-            let listed = if total > named.len() {
-                format!(", of which --top lists {}", named.len())
-            } else {
-                String::new()
-            };
+            let shown = named.len();
+            let listed =
+                if total > shown { format!(", of which --top lists {shown}") } else { String::new() };
             let (least, caveat) = (self.min_score, words!(shared.lang(), "page.similar-caveat"));
             format!("{pairs}Pairs from {least} up, among {count} submissions: {total}{listed}. {caveat}\n")
         })?;
@@ -109,16 +104,7 @@ fn warn_of_unread(name: &str, fault: &Fault, lang: Lang) {
 
 fn describe(pair: &NamedPair) -> String {
     let place = |span: &Span| format!("{}:{}-{}", text::visible(&span.file), span.first_line, span.last_line);
-    let passages = pair
-        .passages
-        .iter()
-        .take(5)
-        .map(|passage| format!("     │ {}  ↔  {}\n", place(&passage.left), place(&passage.right)));
-    format!(
-        "{}  {}  ↔  {}\n{}",
-        paint(BOLD, format!("{:.2}", pair.score)),
-        pair.left,
-        pair.right,
-        paint(DIM, passages.collect::<String>())
-    )
+    let line = |passage: &Passage| format!("     │ {}  ↔  {}\n", place(&passage.left), place(&passage.right));
+    let passages = paint(DIM, pair.passages.iter().take(5).map(line).collect::<String>());
+    format!("{}  {}  ↔  {}\n{passages}", paint(BOLD, format!("{:.2}", pair.score)), pair.left, pair.right)
 }

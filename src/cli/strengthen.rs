@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::output::{self, Progress};
@@ -87,13 +87,8 @@ impl Arguments {
         output::warn_all(&holes.warnings);
         let (name, seed) = (&exercise.name, self.seed);
         output::print(&if as_json {
-            report::json(&Json {
-                schema: SCHEMA,
-                course: &course.label,
-                exercise: name,
-                seed,
-                holes: &holes,
-            })?
+            let (course, holes) = (&course.label, &holes);
+            report::json(&Json { schema: SCHEMA, course, exercise: name, seed, holes })?
         } else {
             let heading =
                 format!("Strengthening {name} (course: {}, seed {seed})", text::visible(&course.label));
@@ -104,14 +99,13 @@ impl Arguments {
 }
 
 fn chosen<'a>(machine: &Machine, exercises: &'a [Exercise], intake: Option<&Intake>) -> Result<&'a Exercise> {
-    let which =
-        || format!("strengthen takes one exercise; pass --exercise with one of: {}", names_of(exercises));
-    match (exercises, intake) {
-        ([only], _) => Ok(only),
+    let voted = match (exercises, intake) {
+        ([only], _) => Some(only),
         (_, Some(intake)) => {
             vote::by_vote(machine, exercises, intake, machine.runner.temporary_folder()?.path())?
-                .with_context(which)
         }
-        _ => bail!(which()),
-    }
+        _ => None,
+    };
+    let names = names_of(exercises);
+    voted.with_context(|| format!("strengthen takes one exercise; pass --exercise with one of: {names}"))
 }

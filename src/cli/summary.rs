@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -14,7 +15,7 @@ use base::{files, text};
 use engine::report::{self, words::in_words};
 use gradebook::results::{AssignmentFolder, Move, Published, PublishedTerm, Publisher};
 use gradebook::results::{FEEDBACK_ZIP, GRADES, HISTORY, INDEX, WORKSHEET};
-use gradebook::{Batch, Gradebook, Platform, Status};
+use gradebook::{Batch, Gradebook, GradedHandin, Platform};
 
 const ERRORS_SHOWN: usize = 5;
 
@@ -30,17 +31,15 @@ struct WithMoves<'a, T> {
 pub fn publish(shared: &Shared, publisher: Publisher, destination: &Destination, lang: Lang) -> Result<bool> {
     let (as_json, had_results) = (shared.wants_json()?, destination.out.join(GRADES).exists());
     let (mut moves, mut errors, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
-    let term = publisher.publish(|published| {
+    let term = publisher.publish(&mut |published| {
         let is_in_term = published.folder.is_in_term();
         let prefix = if is_in_term { format!("{}: ", published.folder.name) } else { String::new() };
         output::warn_all(&published.warnings);
         for row in &published.gradebook.rows {
-            let notes = in_words(&row.notes, lang);
+            let (who, notes) = (format!("{prefix}{}", row.label), in_words(&row.notes, lang));
             match row.is_unmarked() {
-                true => errors.push(format!("{prefix}{}: {}", row.label, notes.join(" "))),
-                false => notes
-                    .iter()
-                    .for_each(|note| output::warn_in(lang, &format!("{prefix}{}: {note}", row.label))),
+                true => errors.push(format!("{who}: {}", notes.join(" "))),
+                false => notes.iter().for_each(|note| output::warn_in(lang, &format!("{who}: {note}"))),
             }
         }
         doubts.extend(published.gradebook.doubts.iter().map(|doubt| prefix.clone() + &doubt.words(lang)));
@@ -53,10 +52,9 @@ pub fn publish(shared: &Shared, publisher: Publisher, destination: &Destination,
     })?;
     if let Some(term) = &term {
         moves.extend_from_slice(&term.moves);
-        if as_json {
-            print_json(&term.book, &moves)?
-        } else {
-            print_lines(&final_lines(term, &destination.out))?
+        match as_json {
+            true => print_json(&term.book, &moves)?,
+            false => print_lines(&final_lines(term, &destination.out))?,
         }
     }
     if !as_json {
@@ -89,8 +87,8 @@ fn assignment_lines(published: &Published, destination: &Destination) -> Vec<Str
     let is_own =
         |platform: &Platform| !destination.dry_run && (*platform == Platform::Moodle || !folder.is_in_term());
     let platform = policy.worksheet.as_ref().map(|worksheet| worksheet.platform).filter(is_own);
-    let worksheet =
-        platform.map(|platform| worksheet_line(platform, &folder.path, gradebook.is_provisional()));
+    let is_provisional = gradebook.rows.iter().any(|row| row.provisional);
+    let worksheet = platform.map(|platform| worksheet_line(platform, &folder.path, is_provisional));
     lines.extend(tasks(published).into_iter().chain(worksheet).map(|task| format!("{indent}{task}")));
     lines
 }
@@ -108,23 +106,9 @@ fn final_lines(PublishedTerm { book, moves, has_worksheet, .. }: &PublishedTerm,
 
 /// Such as "9 students: 8 graded, 1 missing".
 fn head_count(gradebook: &Gradebook) -> String {
-    let statuses = [
-        Status::Graded,
-        Status::BuildFailed,
-        Status::Unusable,
-        Status::Missing,
-        Status::Excused,
-        Status::Error,
-    ];
-    let count = |status: Status| {
-        let count = gradebook.rows.iter().filter(|row| row.status == status).count();
-        (count > 0).then(|| format!("{count} {}", report::name_in_json(status)))
-    };
-    format!(
-        "{} students: {}",
-        gradebook.rows.len(),
-        statuses.into_iter().filter_map(count).collect::<Vec<_>>().join(", ")
-    )
+    let counts = gradebook.rows.iter().map(|row| row.status).sorted_unstable().dedup_with_count();
+    let counts = counts.map(|(count, status)| format!("{count} {}", report::name_in_json(status))).join(", ");
+    format!("{} students: {counts}", gradebook.rows.len())
 }
 
 /// What is left for the teacher to do in one assignment.
@@ -166,31 +150,22 @@ fn closing_lines(moves: usize, had_results: bool, Destination { out, dry_run }: 
         0 => had_results.then(|| "No mark moved.".into()),
         _ => Some(format!("Marks that moved: {moves}; they are added to {}", out.join(HISTORY).display())),
     };
-    let places = [
-        format!("Gradebook: {}", out.join(GRADES).display()),
-        format!("Page: {}", out.join(INDEX).display()),
-    ];
+    let (grades, page) = (out.join(GRADES), out.join(INDEX));
+    let places = [format!("Gradebook: {}", grades.display()), format!("Page: {}", page.display())];
     moved.into_iter().chain(places).collect()
 }
 
 /// Writes a shard, and returns its hand-ins that could not be graded.
 pub fn write_shard(batch: &Batch, all: usize, path: &Path) -> Result<Vec<String>> {
-    files::write_with(path, |file| Ok(serde_json::to_writer(file, batch)?))?;
+    files::write(path, serde_json::to_vec(batch)?)?;
     print_lines(&[format!("Graded {} of {all} hand-ins: {}", batch.handins.len(), path.display())])?;
-    Ok(batch
-        .handins
-        .iter()
-        .filter_map(|handin| Some(format!("{}: {}", handin.name, handin.latest.error.as_ref()?)))
-        .collect())
+    let error = |own: &GradedHandin| Some(format!("{}: {}", own.name, own.latest.error.as_ref()?));
+    Ok(batch.handins.iter().filter_map(error).collect())
 }
 
 /// The others' results stand, but the run is not whole.
 pub fn refuse_errors(errors: &[String]) -> Result<bool> {
-    let shown = errors[..errors.len().min(ERRORS_SHOWN)].join("\n");
-    ensure!(
-        errors.is_empty(),
-        "hand-ins left without a mark: {}; mend the cause, then run again\n{shown}",
-        errors.len()
-    );
+    let (count, shown) = (errors.len(), errors[..errors.len().min(ERRORS_SHOWN)].join("\n"));
+    ensure!(count == 0, "hand-ins left without a mark: {count}; mend the cause, then run again\n{shown}");
     Ok(true)
 }

@@ -40,11 +40,8 @@ impl Arguments {
         let lang = shared.lang.or(remembered.lang).unwrap_or(shared.lang());
         let term = Term::load(&self.file)?;
         let machine = shared.machine(SandboxMode::Require)?;
-        let course = Course::find(
-            self.course_folder(shared, &remembered)?.as_deref(),
-            BUNDLED_COURSE,
-            &machine.runner,
-        )?;
+        let folder = self.course_folder(shared, &remembered)?;
+        let course = Course::find(folder.as_deref(), BUNDLED_COURSE, &machine.runner)?;
         let grading = Grading { shared, machine: &machine, course: &course, effort: &self.effort, lang };
         let pages = web::pages::Pages::new(lang)?;
         let mut publisher = self.destination.publisher(shared, &pages, Some(&term), now)?;
@@ -53,17 +50,22 @@ impl Arguments {
         machine.runner.close(out)?;
         let (mut graded, mut errors) = (Vec::new(), Vec::new());
         for (assignment, policy) in ready {
-            let attempt =
-                grade(&grading, assignment, &policy, out, now).with_context(|| assignment.name.clone());
-            let Some((batch, handins)) = forgive_if_not_due(attempt, assignment, now)? else { continue };
-            graded.push(assignment.name.clone());
-            match self.effort.shard {
-                Some(shard) => errors.extend(summary::write_shard(
-                    &batch,
-                    handins,
-                    &out.join(shard.file_name_for(&assignment.name)),
-                )?),
-                None => publisher.add(AssignmentFolder::in_term(out, &assignment.name), batch, policy)?,
+            let name = &assignment.name;
+            let attempt = grade(&grading, assignment, &policy, out, now).context(name.clone());
+            let (batch, handins) = match attempt {
+                Ok(Some(graded)) => graded,
+                Ok(None) => continue,
+                Err(error) if assignment.rules.is_due(now) => return Err(error),
+                // One that does not count yet, and may still be being written, does not hold up the others.
+                Err(error) => {
+                    output::warn(&format!("left out an assignment that is not due yet: {error:#}"));
+                    continue;
+                }
+            };
+            graded.push(name.clone());
+            match self.effort.shard.map(|shard| out.join(shard.file_name_for(name))) {
+                Some(path) => errors.extend(summary::write_shard(&batch, handins, &path)?),
+                None => publisher.add(AssignmentFolder::in_term(out, name), batch, policy)?,
             }
         }
         let Some(shard) = self.effort.shard else {
@@ -98,10 +100,8 @@ fn ready_assignments<'t>(
             _ if !assignment.rules.is_due(now) => {}
             (false, _) => {
                 // This fails, with the names that the course does have.
-                grading
-                    .course
-                    .exercise(&assignment.exercise)
-                    .with_context(|| term.place(assignment, "exercise"))?;
+                let exercise = grading.course.exercise(&assignment.exercise);
+                exercise.with_context(|| term.place(assignment, "exercise"))?;
             }
             (_, false) => bail!(
                 "{}: `{}` is due, but there is nothing in {}; put its hand-ins there, or give it a later `deadline`",
@@ -131,19 +131,4 @@ fn grade(
     let (exercise, folder) = (grading.course.exercise(&assignment.exercise)?, out.join(&assignment.name));
     grading.prepare(&intake, &folder)?;
     Ok(Some((grading.grade(&exercise, &mut intake, policy, &folder)?, intake.entries.len())))
-}
-
-/// An assignment that does not count yet, and may still be being written, does not hold up the others.
-fn forgive_if_not_due<T>(
-    attempt: Result<Option<T>>,
-    assignment: &Assignment,
-    now: Timestamp,
-) -> Result<Option<T>> {
-    match attempt {
-        Err(error) if !assignment.rules.is_due(now) => {
-            output::warn(&format!("left out an assignment that is not due yet: {error:#}"));
-            Ok(None)
-        }
-        other => other,
-    }
 }

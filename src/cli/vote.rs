@@ -38,7 +38,6 @@ pub fn by_vote<'a>(
     let voters = intake.entries.iter().step_by(intake.entries.len().div_ceil(VOTERS));
     let votes: Vec<_> =
         voters.filter_map(|entry| entry.read(Scope::any_exercise()).ok()).filter_map(vote).collect();
-    Ok(exercises
-        .iter()
-        .find(|exercise| 2 * votes.iter().filter(|vote| **vote == exercise.name).count() > votes.len()))
+    let votes_for = |exercise: &Exercise| votes.iter().filter(|vote| **vote == exercise.name).count();
+    Ok(exercises.iter().find(|exercise| 2 * votes_for(exercise) > votes.len()))
 }

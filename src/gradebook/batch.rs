@@ -1,9 +1,9 @@
 //! Grading every hand-in of an assignment, or one shard of them.
 
-use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,7 @@ use engine::trial::Cache;
 use syntax::Source;
 
 /// `R` is a record, or the name under which one is stored.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 pub struct Batch<R = Record> {
     #[serde(flatten)]
     pub about: About,
@@ -45,7 +45,7 @@ pub struct About {
     pub starter: Vec<Source>,
 }
 
-pub struct Job<'a> {
+pub struct BatchJob<'a> {
     pub grader: &'a Grader<'a>,
     pub course: &'a str,
     pub cases: &'a [&'a Case],
@@ -57,17 +57,27 @@ pub struct Job<'a> {
     pub listener: Listener<'a>,
 }
 
+impl<R: serde::de::DeserializeOwned> Batch<R> {
+    /// In two passes, since `flatten` would have the reading of a whole report compiled twice.
+    pub(crate) fn from_json(json: &[u8]) -> serde_json::Result<Self> {
+        #[derive(Deserialize)]
+        struct Listed<R> {
+            handins: Vec<GradedHandin<R>>,
+        }
+        let Listed { handins } = serde_json::from_slice(json)?;
+        Ok(Self { handins, about: serde_json::from_slice(json)? })
+    }
+}
+
 impl Batch {
-    pub fn grade(job: &Job, entries: &[Entry]) -> Result<Self> {
+    pub fn grade(job: &BatchJob, entries: &[Entry]) -> Result<Self> {
         let (grader, machine, exercise) = (job.grader, job.grader.machine, job.grader.exercise);
         let basis = basis(job, entries)?;
         require_tools(grader)?;
         let grader_id = digest::of_value(&(digest::of_grader()?, machine.runner.protection()));
         let ours: Vec<_> = job.shard.part_of(entries).collect();
-        let options = Options {
-            require_sources: true,
-            ..Options::new(job.cases, (machine.jobs / ours.len().max(1)).max(1))
-        };
+        let jobs_for_each = (machine.jobs / ours.len().max(1)).max(1);
+        let options = Options { require_sources: true, ..Options::new(job.cases, jobs_for_each) };
         let proof = grader.prove(Options { jobs: machine.jobs, ..options })?;
         let histories = Cache::open(job.cache, &format!("histories-{grader_id}"))?;
         let task = Task { grader, options, deadlines: job.deadlines, histories: &histories };
@@ -93,17 +103,13 @@ impl Batch {
     /// A program that most hand-ins hold unchanged and none runs is the course's, and no reviewer need read it. This
     /// depends on classmates, so it is done only to a batch whose records are saved.
     pub(crate) fn hide_shared_documents(&mut self) {
-        let mut holders: HashMap<&String, usize> = HashMap::new();
-        for handin in &self.handins {
-            let digests: HashSet<_> = handin.latest.files.values().collect();
-            digests.into_iter().for_each(|digest| *holders.entry(digest).or_default() += 1);
-        }
-        holders.retain(|_, count| *count >= 2 && 2 * *count > self.handins.len());
-        let shared: HashSet<_> = holders.into_keys().cloned().collect();
+        let held = self.handins.iter().flat_map(|handin| handin.latest.files.values().unique());
+        let mut shared = held.cloned().counts();
+        shared.retain(|_, holders| *holders >= 2 && 2 * *holders > self.handins.len());
         for handin in &mut self.handins {
             let earlier = handin.earlier.iter_mut().map(|(_, record)| record);
             for Record { files, documents, .. } in earlier.chain([&mut handin.latest]) {
-                let is_shared = |path: &String| files.get(path).is_some_and(|digest| shared.contains(digest));
+                let is_shared = |path: &String| files.get(path).is_some_and(|own| shared.contains_key(own));
                 documents.retain(|file| !file.is_program() || !is_shared(&file.path));
             }
         }
@@ -111,14 +117,12 @@ impl Batch {
 }
 
 /// Reads every case on the way, so that a bad golden stops the run before it starts.
-fn basis(job: &Job, entries: &[Entry]) -> Result<Vec<(String, String)>> {
+fn basis(job: &BatchJob, entries: &[Entry]) -> Result<Vec<(String, String)>> {
+    let students = entries.iter().map(|entry| format!("{} {:?}", entry.name, entry.sender.id));
     let basis = [
         ("the grader's version", env!("CARGO_PKG_VERSION").into()),
         ("the exercise or its cases", job.grader.digest_of(job.cases)?),
-        (
-            "the list of students",
-            digest::of_parts(entries.iter().map(|entry| format!("{} {:?}", entry.name, entry.sender.id))),
-        ),
+        ("the list of students", digest::of_parts(students)),
     ];
     Ok(basis.map(|(what, value)| (what.into(), value)).into())
 }
@@ -128,9 +132,8 @@ fn require_tools(grader: &Grader) -> Result<()> {
     let (machine, settings) = (grader.machine, &grader.exercise.settings);
     for program in &grader.exercise.programs {
         let language = program.language.as_deref();
-        required_tools(language, &program.commands(language))
-            .iter()
-            .try_for_each(|tool| machine.tool(tool).map(drop))?;
+        let tools = required_tools(language, &program.commands(language));
+        tools.iter().try_for_each(|tool| machine.tool(tool).map(drop))?;
     }
     grader.exercise.suites.iter().try_for_each(|suite| grader.try_framework(suite))?;
     for rule in &settings.rules {

@@ -1,6 +1,7 @@
 //! Moments as teachers and Moodle write them: in ISO 8601, or in English or Portuguese words. What could be read in
 //! two ways is refused.
 
+use itertools::Itertools;
 use jiff::civil::{self, Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
@@ -57,9 +58,8 @@ fn end_of_day(moment: Timestamp, zone: &TimeZone) -> Result<Timestamp, jiff::Err
 /// The moment, and how many of its hour, minute and second are written.
 fn read(written: &str, zone: Option<&TimeZone>) -> Result<(Timestamp, usize), String> {
     let written = with_iso_offset(written);
-    if let Ok(exact) =
-        written.parse().map(|zoned: ZonedDateTime| zoned.timestamp()).or_else(|_| written.parse())
-    {
+    let zoned = written.parse().map(|zoned: ZonedDateTime| zoned.timestamp());
+    if let Ok(exact) = zoned.or_else(|_| written.parse()) {
         return Ok((exact, units_in_iso(&written)));
     }
     let shown = text::brief(&written, 60);
@@ -67,11 +67,8 @@ fn read(written: &str, zone: Option<&TimeZone>) -> Result<(Timestamp, usize), St
     let (local, units) = in_iso.or_else(|| in_words(&written)).ok_or_else(|| {
         format!("`{shown}` is not a date that can be read one way only; write it like 2026-03-31 23:59")
     })?;
-    let zone = zone.ok_or_else(|| {
-        format!(
-            "`{shown}` has no time zone; set time_zone = \"America/Sao_Paulo\", or your own, in the policy"
-        )
-    })?;
+    let mend = "set time_zone = \"America/Sao_Paulo\", or your own, in the policy";
+    let zone = zone.ok_or_else(|| format!("`{shown}` has no time zone; {mend}"))?;
     Ok((zone.to_timestamp(local).map_err(|error| error.to_string())?, units))
 }
 
@@ -109,15 +106,13 @@ fn is_filler(word: &str) -> bool {
 /// A month as `%b` reads it. Any other word stays, and so spoils the reading: it may be a time zone.
 fn in_english(word: &str) -> &str {
     let mut months = MONTHS.split(' ').zip(MESES.split(' '));
-    months
-        .find(|(month, mes)| word.starts_with(month) || word.starts_with(mes))
-        .map_or(word, |(month, _)| month)
+    let found = months.find(|(month, mes)| word.starts_with(month) || word.starts_with(mes));
+    found.map_or(word, |(month, _)| month)
 }
 
 fn date_of(words: &str) -> Option<Date> {
     let readings = DATE_FORMATS.iter().filter_map(|format| Date::strptime(format, words).ok());
-    let mut dates = readings.filter(|date| date.year() >= 1000);
-    dates.next().filter(|first| dates.all(|other| other == *first))
+    readings.filter(|date| date.year() >= 1000).all_equal_value().ok()
 }
 
 /// `numbers` are the hour, the minute and the second, as far as they are written.
@@ -154,11 +149,8 @@ mod tests {
             "2026-04-14 02:41 UTC",
             "2026-04-13 23:41:00 -03:00",
         ] {
-            assert_eq!(
-                moment(written, Some(&zone)).unwrap().to_string(),
-                "2026-04-14T02:41:00Z",
-                "{written}"
-            );
+            let read = moment(written, Some(&zone)).unwrap();
+            assert_eq!(read.to_string(), "2026-04-14T02:41:00Z", "{written}");
         }
     }
 
@@ -204,11 +196,8 @@ mod tests {
             "2026-04-13T23:59+00:00",
             "2026-04-13T23:59:59Z",
         ] {
-            assert_eq!(
-                deadline(written, Some(&TimeZone::UTC)).unwrap().to_string(),
-                "2026-04-13T23:59:59Z",
-                "{written}"
-            );
+            let end = deadline(written, Some(&TimeZone::UTC)).unwrap();
+            assert_eq!(end.to_string(), "2026-04-13T23:59:59Z", "{written}");
         }
     }
 }

@@ -8,15 +8,10 @@ use super::policy::Policy;
 use engine::course::{Exercise, STARTER_FOLDER};
 use engine::handin::{self, Scope};
 use syntax::Source;
-use syntax::similarity::{self, Alike, Options, Work};
+use syntax::similarity::{self, Alike, RankOptions, Work};
 
 /// The most alike pairs among `handins`, each of which has its team in `teams`. Teammates are never paired.
-pub(crate) fn alike(
-    handins: &[GradedHandin],
-    teams: &[usize],
-    starter: &[Source],
-    options: &Options,
-) -> Alike {
+pub fn alike(handins: &[GradedHandin], teams: &[usize], starter: &[Source], options: &RankOptions) -> Alike {
     let works =
         handins.iter().zip(teams).map(|(handin, &team)| Work { sources: &handin.latest.sources, team });
     similarity::rank(&works.collect::<Vec<_>>(), starter, options)
@@ -27,14 +22,10 @@ pub fn alike_among(
     handins: &[GradedHandin],
     policy: &Policy,
     starter: &[Source],
-    options: &Options,
+    options: &RankOptions,
 ) -> Alike {
-    alike(
-        handins,
-        &People::gather(handins, policy, &mut Register::default()).teams_of_handins(),
-        starter,
-        options,
-    )
+    let people = People::gather(handins, policy, &mut Register::default());
+    alike(handins, &people.teams_of_handins(), starter, options)
 }
 
 /// The code that everyone was given: the starter files and the provided ones.

@@ -1,5 +1,6 @@
 //! What one sender handed in: their latest submission, and from a repository those that stood at each deadline.
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -78,7 +79,7 @@ impl GradedHandin {
             let inside_wrapper = paths::join(wrapper, "_");
             let folder =
                 scope.folder.and_then(|folder| folder_around(&inside_wrapper, folder)).unwrap_or_default();
-            let mut history = repository.history(grader.machine, task.histories, folder, &ignored);
+            let mut history = repository.log(grader.machine, task.histories, folder, &ignored);
             history.iter_mut().for_each(|history| drop_idle_commits(task, repository, history, &counted));
             graded.earlier =
                 history.iter().flat_map(|history| grade_earlier(task, repository, history)).collect();
@@ -136,8 +137,7 @@ fn drop_idle_commits(task: Task, repository: &Repository, history: &mut History,
         let key = || Ok(digest::of_value(&(&commit.id, repository.inside(), &settings, counted)));
         let read = || {
             let handin = repository.read(task.grader.machine, &commit.id, Scope::of(task.grader.exercise))?;
-            handin.map_or(Ok(None), |handin| graded_content(task.grader, &handin, counted)
-)
+            handin.map_or(Ok(None), |handin| graded_content(task.grader, &handin, counted))
         };
         task.histories.get_or(key, read).ok().flatten()
     };
@@ -149,14 +149,11 @@ fn drop_idle_commits(task: Task, repository: &Repository, history: &mut History,
 }
 
 fn grade_earlier(task: Task, repository: &Repository, history: &History) -> Vec<(Commit, Record)> {
-    let mut commits: Vec<_> =
-        task.deadlines.iter().filter_map(|deadline| history.last_by(*deadline)).collect();
-    commits.dedup();
-    commits.retain(|commit| Some(*commit) != history.commits.first());
+    let commits = task.deadlines.iter().filter_map(|deadline| history.last_by(*deadline)).dedup();
     let grade = |commit: &Commit| {
         let reading = repository.read(task.grader.machine, &commit.id, Scope::of(task.grader.exercise));
         let (record, _) = grade_reading(task, reading, Some(commit.submitted()));
         (commit.clone(), Record { commit: Some(commit.id.clone()), ..record })
     };
-    commits.into_iter().map(grade).collect()
+    commits.filter(|commit| Some(*commit) != history.commits.first()).map(grade).collect()
 }

@@ -31,7 +31,7 @@ mod sheet;
 pub mod term;
 mod worksheet;
 
-pub use batch::{Batch, Job};
+pub use batch::{Batch, BatchJob};
 pub use copies::{alike_among, given_code};
 pub use handin::GradedHandin;
 pub use intake::{Intake, Platform, is_there, root_of};

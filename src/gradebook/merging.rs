@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use serde::de::DeserializeOwned;
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::batch::{About, Batch};
-use super::shard::Shard;
+use super::{Record, Shard};
 use base::files;
 use base::messages::Lang;
 
@@ -25,7 +25,8 @@ pub struct TermShard {
 impl TermShard {
     /// `files` must not be empty.
     pub fn agreed_by(files: &[PathBuf]) -> Result<Self> {
-        let mut all = files.iter().map(|file| read_shard::<Self>(file)).collect::<Result<Vec<_>>>()?;
+        let read = |file: &PathBuf| read_shard::<Self>(file, |json| serde_json::from_slice(json));
+        let mut all: Vec<_> = files.iter().map(read).try_collect()?;
         let numbers: Vec<_> = files.iter().zip(&all).map(|(file, own)| (file.as_path(), own.shard)).collect();
         require_each_once(&numbers)?;
         let are_alike = all.iter().all(|own| own.assignments == all[0].assignments);
@@ -45,11 +46,8 @@ pub fn find_shards(paths: &[PathBuf]) -> Result<BTreeMap<String, Vec<PathBuf>>> 
             true => files::list_tree(path)?.iter().map(|file| path.join(file)).filter(is_shard).collect(),
             false => vec![path.clone()],
         };
-        ensure!(
-            !found.is_empty(),
-            "{} holds no shard-K-of-N.json; that shard is missing or did not finish",
-            path.display()
-        );
+        let cause = "that shard is missing or did not finish";
+        ensure!(!found.is_empty(), "{} holds no shard-K-of-N.json; {cause}", path.display());
         for file in found {
             let stem = files::stem_of(&file);
             let assignment = stem.split_once('.').filter(|_| is_shard(&file)).map_or("", |(_, name)| name);
@@ -59,8 +57,13 @@ pub fn find_shards(paths: &[PathBuf]) -> Result<BTreeMap<String, Vec<PathBuf>>> 
     Ok(by_assignment)
 }
 
-fn read_shard<T: DeserializeOwned>(file: &Path) -> Result<T> {
-    serde_json::from_slice(&files::read(file)?)
+fn mismatch(one: &Path, other: &Path, what: &str) -> String {
+    let (one, other) = (one.display(), other.display());
+    format!("{one} and {other} do not match: they differ in {what}; run them again alike")
+}
+
+fn read_shard<T>(file: &Path, parse: fn(&[u8]) -> serde_json::Result<T>) -> Result<T> {
+    parse(&files::read(file)?)
         .with_context(|| format!("{} is not a whole shard of this version; run it again", file.display()))
 }
 
@@ -68,42 +71,29 @@ fn read_shard<T: DeserializeOwned>(file: &Path) -> Result<T> {
 fn require_each_once(shards: &[(&Path, Shard)]) -> Result<()> {
     let (mut present, count) = (Vec::new(), shards[0].1.count);
     for (path, shard) in shards {
-        ensure!(
-            shard.count == count,
-            "{} and {} do not match: they differ in the number of shards; run them again alike",
-            shards[0].0.display(),
-            path.display()
-        );
+        ensure!(shard.count == count, mismatch(shards[0].0, path, "the number of shards"));
         ensure!(!present.contains(&shard.number), "{} repeats shard {}", path.display(), shard.number);
         present.push(shard.number);
     }
     let missing = (1..=count).filter(|number| !present.contains(number));
-    let missing: Vec<_> = missing.take(20).map(|number| format!("{number}/{count}")).collect();
-    ensure!(missing.is_empty(), "missing shards: {}; run them, then merge again", missing.join(", "));
+    let missing = missing.take(20).map(|number| format!("{number}/{count}")).join(", ");
+    ensure!(missing.is_empty(), "missing shards: {missing}; run them, then merge again");
     Ok(())
 }
 
 /// `files` must not be empty.
 pub fn merge(files: &[PathBuf]) -> Result<Batch> {
-    let mut shards =
-        files.iter().map(|file| Ok((&**file, read_shard::<Batch>(file)?))).collect::<Result<Vec<_>>>()?;
+    let read = files.iter().map(|file| Ok((&**file, read_shard(file, Batch::<Record>::from_json)?)));
+    let mut shards = read.collect::<Result<Vec<_>>>()?;
     shards.sort_by_key(|(_, batch)| batch.about.shard.number);
     let (first_path, about) = (shards[0].0, About { shard: Shard::WHOLE, ..shards[0].1.about.clone() });
     for (path, batch) in &shards {
-        if let Some(((what, _), _)) =
-            about.basis.iter().zip(&batch.about.basis).find(|(ours, theirs)| ours != theirs)
-        {
-            bail!(
-                "{} and {} do not match: they differ in {what}; run them again alike",
-                first_path.display(),
-                path.display()
-            );
+        for (ours, theirs) in about.basis.iter().zip(&batch.about.basis) {
+            ensure!(ours == theirs, mismatch(first_path, path, &ours.0));
         }
     }
     require_each_once(&shards.iter().map(|(path, batch)| (*path, batch.about.shard)).collect::<Vec<_>>())?;
     // They were dealt in turn, so every shard's first comes before any second.
-    let mut dealt: Vec<_> =
-        shards.into_iter().flat_map(|(_, batch)| batch.handins.into_iter().enumerate()).collect();
-    dealt.sort_by_key(|(round, _)| *round);
-    Ok(Batch { about, handins: dealt.into_iter().map(|(_, handin)| handin).collect() })
+    let dealt = shards.into_iter().flat_map(|(_, batch)| batch.handins.into_iter().enumerate());
+    Ok(Batch { about, handins: dealt.sorted_by_key(|(round, _)| *round).map(|(_, own)| own).collect() })
 }

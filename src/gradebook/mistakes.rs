@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use base::finding::{BuildFailure, Verdict};
 use base::messages::Message;
 use base::{digest, text};
@@ -18,7 +20,7 @@ pub struct Made {
 }
 
 /// Those who made one mistake, by their places in a list.
-pub struct Group {
+pub struct MistakeGroup {
     pub mistake: Made,
     pub members: Vec<usize>,
 }
@@ -46,11 +48,8 @@ pub fn of_cases(mistake: &Mistake) -> Made {
     let failures: Vec<_> = mistake.cases.iter().map(|case| (case.title(), symptom(case))).collect();
     let (cause, message) = (mistake.example.cause(), mistake.example.message());
     let names = text::listed(failures.iter().map(|(title, _)| title));
-    Made {
-        key: digest::of_value(&(cause, &failures)),
-        title: cause.map(|cause| cause.label()).unwrap_or_default().then(format!("· {names}").into()),
-        message,
-    }
+    let title = cause.map(|cause| cause.label()).unwrap_or_default().then(format!("· {names}").into());
+    Made { key: digest::of_value(&(cause, &failures)), title, message }
 }
 
 pub fn of_rule(rule: &RuleResult) -> Made {
@@ -59,28 +58,22 @@ pub fn of_rule(rule: &RuleResult) -> Made {
         (Some(_), Message::Joined(parts)) => parts.last().cloned().unwrap_or_default(),
         (_, whole) => whole.clone(),
     };
-    Made {
-        key: digest::of_value(&(&rule.name, &message)),
-        title: say!("class.broken-rule", name = rule.name),
-        message,
-    }
+    let title = say!("class.broken-rule", name = rule.name);
+    Made { key: digest::of_value(&(&rule.name, &message)), title, message }
 }
 
 /// The largest first. A message that is not every member's is left out.
-pub fn groups<'a>(reports: impl Iterator<Item = Option<&'a Report>>) -> Vec<Group> {
-    let mut by_key: BTreeMap<String, Group> = BTreeMap::new();
+pub fn groups<'a>(reports: impl Iterator<Item = Option<&'a Report>>) -> Vec<MistakeGroup> {
+    let mut by_key: BTreeMap<String, MistakeGroup> = BTreeMap::new();
     for (index, report) in reports.enumerate() {
         for made in report.into_iter().flat_map(of) {
-            let group = by_key
-                .entry(made.key.clone())
-                .or_insert(Group { mistake: made.clone(), members: Vec::new() });
+            let new = || MistakeGroup { mistake: made.clone(), members: Vec::new() };
+            let group = by_key.entry(made.key.clone()).or_insert_with(new);
             if group.mistake.message != made.message {
                 group.mistake.message = Message::default();
             }
             group.members.push(index);
         }
     }
-    let mut groups: Vec<_> = by_key.into_values().collect();
-    groups.sort_by_key(|group| (Reverse(group.members.len()), group.members[0]));
-    groups
+    by_key.into_values().sorted_by_key(|group| (Reverse(group.members.len()), group.members[0])).collect()
 }

@@ -18,7 +18,7 @@ const DOCUMENT_BYTES_KEPT: usize = 128 << 10;
 const MOST_DOCUMENTS: usize = 50;
 const PROSE: [&str; 7] = ["md", "markdown", "txt", "rst", "tex", "org", "adoc"];
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     #[default]
@@ -32,6 +32,10 @@ pub enum Status {
     /// A fault of ours or of the course. There is no mark.
     Error,
 }
+
+/// `None` where there is nothing to read.
+type Reading = Result<Option<Submission>>;
+type Graded<'a> = BTreeSet<&'a String>;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Record {
@@ -83,12 +87,8 @@ impl Record {
             > SOURCE_BYTES_KEPT
     }
 
-    /// `reading` is `None` where there is nothing to read. Also returns the files that the mark does not depend on.
-    pub fn grade(
-        grader: &Grader,
-        reading: Result<Option<Submission>>,
-        options: Options,
-    ) -> (Self, Vec<String>) {
+    /// Also returns the files that the mark does not depend on.
+    pub fn grade(grader: &Grader, reading: Reading, options: Options) -> (Self, Vec<String>) {
         let (mut record, mut ignored) = (Self::default(), Vec::new());
         let Some(reading) = reading.transpose() else {
             return (Self { status: Status::Missing, ..record }, ignored);
@@ -100,7 +100,7 @@ impl Record {
                 Ok(Grading { report, plans }) => (Ok(report), plans),
                 Err(fault) => (Err(fault), grader.planner.plans(handin, Author::Student).unwrap_or_default()),
             };
-            let graded = graded_files(handin, grader.exercise, &usable(&plans));
+            let graded = files_in(&plans, handin, grader);
             record = Self::of_files(&submission, &plans, &graded, grader);
             // With no program, any file may be the one that was meant.
             if plans.iter().any(Result::is_ok) {
@@ -121,18 +121,15 @@ impl Record {
     fn of_files(
         submission: &Submission,
         plans: &[Result<Plan, Unusable>],
-        graded: &BTreeSet<&String>,
+        graded: &Graded,
         grader: &Grader,
     ) -> Self {
         let handin = submission.handin();
         let sources = sources_of(handin, plans, &grader.exercise.programs[0].languages);
         let contents = graded.iter().flat_map(|path| [path.as_bytes(), &handin.files[*path].bytes]);
+        let digests = handin.files.iter().map(|(path, file)| (path.clone(), digest::of_parts([&file.bytes])));
         Self {
-            files: handin
-                .files
-                .iter()
-                .map(|(path, file)| (path.clone(), digest::of_parts([&file.bytes])))
-                .collect(),
+            files: digests.collect(),
             time: submission.time(),
             documents: documents_of(handin, &sources, graded, grader),
             sources,
@@ -154,16 +151,17 @@ impl Record {
     }
 }
 
-/// Each with the index of its program.
-fn usable(plans: &[Result<Plan, Unusable>]) -> Vec<(usize, &Plan)> {
-    (0..).zip(plans).filter_map(|(index, plan)| Some((index, plan.as_ref().ok()?))).collect()
+/// Those that the mark depends on.
+fn files_in<'a>(plans: &[Result<Plan, Unusable>], handin: &'a Handin, grader: &Grader) -> Graded<'a> {
+    let usable = (0..).zip(plans).filter_map(|(program, plan)| Some((program, plan.as_ref().ok()?)));
+    graded_files(handin, grader.exercise, &Vec::from_iter(usable))
 }
 
 /// A digest of the graded files, whatever folder they are in. `None` where there is no program. Nothing is run, and
 /// the plan's main file may be a wrong guess, so the files that `counted` in the latest grading are taken too.
 pub fn graded_content(grader: &Grader, handin: &Handin, counted: &[&String]) -> Result<Option<String>> {
     let plans = grader.planner.plans(handin, Author::Student)?;
-    let mut graded = graded_files(handin, grader.exercise, &usable(&plans));
+    let mut graded = files_in(&plans, handin, grader);
     graded.extend(handin.files.keys().filter(|path| counted.contains(path)));
     let contents =
         graded.iter().flat_map(|path| [paths::name_of(path).as_bytes(), &handin.files[*path].bytes]);
@@ -193,12 +191,7 @@ pub fn is_prose(path: &str) -> bool {
 }
 
 /// Graded files come first, then prose. What the course handed out is not the student's to be read.
-fn documents_of(
-    handin: &Handin,
-    sources: &[Source],
-    graded: &BTreeSet<&String>,
-    grader: &Grader,
-) -> Vec<Document> {
+fn documents_of(handin: &Handin, sources: &[Source], graded: &Graded, grader: &Grader) -> Vec<Document> {
     let mut others: Vec<_> =
         handin.files.iter().filter(|(path, _)| sources.iter().all(|source| source.path != **path)).collect();
     others.sort_by_key(|(path, _)| (!graded.contains(path), !is_prose(path)));

@@ -11,58 +11,24 @@ use regex::regex;
 use super::clock;
 use super::intake::Platform;
 use super::person::{Person, tidy_id, tidy_name};
-use super::sheet::{Header, Sheet, SheetRow};
+use super::sheet::{Header, Sheet, SheetRow, is_among};
 use base::text;
 use engine::submission::{SubmissionTime, TimeSource};
 
-pub const NAME: Header = &[
-    "student",
-    "name",
-    "full-name",
-    "student-name",
-    "nome-completo",
-    "nome-do-aluno",
-    "aluno",
-    "estudante",
-    "nome",
-    "first-name",
-    "firstname",
-];
-const SURNAME: Header = &["last-name", "lastname", "surname", "sobrenome"];
-pub const IDS: Header = &[
-    "id",
-    "login",
-    "username",
-    "user",
-    "usuario",
-    "github",
-    "id-number",
-    "student-id",
-    "sis-user-id",
-    "sis-login-id",
-    "matricula",
-    "ra",
-    "nusp",
-    "email",
-    "e-mail",
-    "email-address",
-    "endereco-de-email",
-    "endereco-de-e-mail",
-    "numero-de-identificacao",
-    "canvas-user-id",
-    "user-id",
-    "login-id",
-    "github-username",
-    "github-id",
-];
-const ALIASES: Header = &["aliases", "alias", "apelidos"];
-const CLASSROOM_ID: Header = &["identifier"];
-const TEAM: Header = &["team", "equipe", "dupla"];
-const GROUP: Header = &["group", "grupo", "groups", "grupos", "group-name"];
+pub const NAME: Header = "student name full-name student-name nome-completo nome-do-aluno aluno estudante nome \
+    first-name firstname";
+const SURNAME: Header = "last-name lastname surname sobrenome";
+pub const IDS: Header = "id login username user usuario github id-number student-id sis-user-id sis-login-id \
+    matricula ra nusp email e-mail email-address endereco-de-email endereco-de-e-mail numero-de-identificacao \
+    canvas-user-id user-id login-id github-username github-id";
+const ALIASES: Header = "aliases alias apelidos";
+const CLASSROOM_ID: Header = "identifier";
+const TEAM: Header = "team equipe dupla";
+const GROUP: Header = "group grupo groups grupos group-name";
 /// Where Moodle puts those who are in none.
-const NO_GROUP: [&str; 3] = ["default-group", "grupo-padrao", "grupo-predefinido"];
-const SUBMITTED: Header = &["submitted", "handed-in", "entrega"];
-const EXTENSION: Header = &["extension", "deadline", "prazo"];
+const NO_GROUP: Header = "default-group grupo-padrao grupo-predefinido";
+const SUBMITTED: Header = "submitted handed-in entrega";
+const EXTENSION: Header = "extension deadline prazo";
 
 type Reader = fn(&str, Option<&TimeZone>) -> Result<Timestamp, String>;
 
@@ -89,19 +55,17 @@ pub fn ids_in(row: &SheetRow, header: Header) -> Result<Vec<String>> {
 }
 
 pub fn group_in(row: &SheetRow) -> Option<String> {
-    row.get(GROUP).filter(|group| !NO_GROUP.contains(&&*text::slug(group))).map(String::from)
+    row.get(GROUP).filter(|group| !is_among(NO_GROUP, group)).map(String::from)
 }
 
 pub fn is_canvas(sheet: &Sheet) -> bool {
-    let starts_with_names =
-        sheet.headers().next().is_some_and(|first| ["Student", "LastName"].contains(&first));
-    starts_with_names
-        && ["ID", "Section"].iter().all(|wanted| sheet.headers().any(|header| header == *wanted))
+    let has = |wanted: &str| sheet.headers().any(|header| header == wanted);
+    matches!(sheet.headers().next(), Some("Student" | "LastName")) && has("ID") && has("Section")
 }
 
 /// Each with the index of its record.
 pub fn people_in(sheet: &Sheet, zone: Option<&TimeZone>) -> Result<Vec<(usize, Person)>> {
-    let (is_canvas, is_classroom) = (is_canvas(sheet), sheet.columns(&["github-username"]).next().is_some());
+    let (is_canvas, is_classroom) = (is_canvas(sheet), sheet.columns("github-username").next().is_some());
     let (mut people, mut seen) = (Vec::new(), HashSet::new());
     for row in sheet.rows() {
         let person = match () {
@@ -111,10 +75,8 @@ pub fn people_in(sheet: &Sheet, zone: Option<&TimeZone>) -> Result<Vec<(usize, P
         };
         let Some(person) = person else { continue };
         if !seen.insert((text::slug(&person.name), person.ids.clone())) {
-            let name = text::visible(&person.name);
-            return Err(row.error(format!(
-                "{name} is listed twice; remove one row, or tell them apart in an `id` column"
-            )));
+            let mend = "remove one row, or tell them apart in an `id` column";
+            return Err(row.error(format!("{} is listed twice; {mend}", text::visible(&person.name))));
         }
         people.push((row.index, person));
     }
@@ -154,18 +116,18 @@ fn from_row(row: &SheetRow, name: Option<String>, zone: Option<&TimeZone>) -> Re
 
 /// The rows with no ID tell of the assignments.
 fn from_canvas(row: &SheetRow, zone: Option<&TimeZone>) -> Result<Option<Person>> {
-    let Some(number) = ids_in(row, &["id"])?.pop() else { return Ok(None) };
+    let Some(number) = ids_in(row, "id")?.pop() else { return Ok(None) };
     let surname_last =
         |name: String| name.split_once(", ").map_or(name.clone(), |(last, first)| format!("{first} {last}"));
     let person = from_row(row, name_in(row).map(surname_last), zone)?;
-    let is_real = !["test-student", "aluno-de-teste"].contains(&&*text::slug(&person.name));
+    let is_real = !is_among("test-student aluno-de-teste", &person.name);
     Ok(is_real.then_some(Person { number: Some((Platform::Canvas, number)), ..person }))
 }
 
 /// An account that no student of the roster has claimed, such as a teacher's, has no identifier.
 fn from_classroom(row: &SheetRow, zone: Option<&TimeZone>) -> Result<Person> {
     let identifier = ids_in(row, CLASSROOM_ID)?.pop();
-    let login = row.get(&["github-username"]).map(String::from);
+    let login = row.get("github-username").map(String::from);
     // The teacher's identifier may be the real name, where GitHub's is a nickname.
     let real_name = identifier.clone().filter(|identifier| identifier.contains(' '));
     let mut person = from_row(row, real_name.or(name_in(row)).or(identifier.clone()).or(login), zone)?;

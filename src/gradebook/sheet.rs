@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use base::{encoding, files, text};
@@ -11,8 +12,8 @@ const SEPARATORS: [u8; 3] = [b'\t', b';', b','];
 /// A title may stand above the header.
 const HEADER_WITHIN: usize = 10;
 
-/// The spellings of one column's header, as slugs.
-pub type Header = &'static [&'static str];
+/// The spellings of one column's header, as slugs with spaces between them.
+pub type Header = &'static str;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Sheet {
@@ -40,12 +41,17 @@ pub struct CellEdit {
     pub value: String,
 }
 
+pub fn is_among(spellings: Header, cell: &str) -> bool {
+    spellings.split(' ').contains(&*text::slug(cell))
+}
+
+fn usual_spelling(header: Header) -> &'static str {
+    header.split(' ').next().unwrap_or(header)
+}
+
 fn records(text: &str, separator: u8) -> Vec<(u64, Vec<String>)> {
-    let reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(separator)
-        .from_reader(text.as_bytes());
+    let mut builder = csv::ReaderBuilder::new();
+    let reader = builder.has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes());
     let line_of = |record: &csv::StringRecord| {
         // The reader puts a record's start before the blank lines that it skipped.
         let (line, byte) =
@@ -53,11 +59,8 @@ fn records(text: &str, separator: u8) -> Vec<(u64, Vec<String>)> {
         let skipped = text.bytes().skip(byte).take_while(|byte| b"\r\n".contains(byte));
         line + skipped.filter(|&byte| byte == b'\n').count() as u64
     };
-    reader
-        .into_records()
-        .flatten()
-        .map(|record| (line_of(&record), record.iter().map(String::from).collect()))
-        .collect()
+    let records = reader.into_records().flatten();
+    records.map(|record| (line_of(&record), record.iter().map(String::from).collect())).collect()
 }
 
 impl Sheet {
@@ -70,18 +73,14 @@ impl Sheet {
         let text = encoding::decode(&saved).into_owned();
         let reading = |separator| {
             let records = records(&text, separator);
-            let has_key =
-                |(_, cells): &(u64, Vec<String>)| cells.iter().any(|cell| key.contains(&&*text::slug(cell)));
+            let has_key = |(_, cells): &(u64, Vec<String>)| cells.iter().any(|cell| is_among(key, cell));
             let header = records.iter().take(HEADER_WITHIN).position(has_key)?;
             Some((separator, records, header))
         };
-        let best = SEPARATORS
-            .into_iter()
-            .filter_map(reading)
-            .rev()
-            .max_by_key(|(_, records, header)| records[*header].1.len());
-        let no_header =
-            || format!("{}: line 1: no column is headed `{}`; add a header row", path.display(), key[0]);
+        let readings = SEPARATORS.into_iter().filter_map(reading);
+        let best = readings.rev().max_by_key(|(_, records, header)| records[*header].1.len());
+        let (file, name) = (path.display(), usual_spelling(key));
+        let no_header = || format!("{file}: line 1: no column is headed `{name}`; add a header row");
         let (separator, records, header) = best.with_context(no_header)?;
         let slugs = records[header].1.iter().map(|cell| text::slug(cell)).collect();
         let sheet = Self { path: path.into(), saved, separator, records, header, slugs };
@@ -90,16 +89,14 @@ impl Sheet {
             sheet.records[row.index].1.iter().skip(width).any(|cell| !cell.trim().is_empty())
         };
         if let Some(long) = sheet.rows().find(is_too_long) {
-            return Err(long.error(format!(
-                "the row has more cells than the header; put quotes around a value that holds `{}`",
-                text::visible([separator])
-            )));
+            let mend = format!("put quotes around a value that holds `{}`", text::visible([separator]));
+            return Err(long.error(format!("the row has more cells than the header; {mend}")));
         }
         Ok(sheet)
     }
 
     pub fn columns(&self, header: Header) -> impl Iterator<Item = usize> {
-        header.iter().filter_map(|wanted| self.slugs.iter().position(|slug| slug == wanted))
+        header.split(' ').filter_map(|wanted| self.slugs.iter().position(|slug| slug == wanted))
     }
 
     pub fn headers(&self) -> impl Iterator<Item = &str> {
@@ -119,8 +116,8 @@ impl Sheet {
     }
 
     pub fn require(&self, header: Header) -> Result<usize> {
-        let missing = || self.row(self.header).error(format!("no column is headed `{}`", header[0]));
-        self.columns(header).next().ok_or_else(missing)
+        let cause = || format!("no column is headed `{}`", usual_spelling(header));
+        self.columns(header).next().ok_or_else(|| self.row(self.header).error(cause()))
     }
 
     /// The records below the header that hold a letter or a digit.
@@ -174,12 +171,9 @@ impl<'a> SheetRow<'a> {
     }
 
     pub fn number(&self, header: Header) -> Result<Option<f64>> {
-        let parse = |cell: &str| {
-            number_in(cell).ok_or_else(|| {
-                self.error(format!("`{}` is not a number; write it like 7.5 or 7,5", text::brief(cell, 40)))
-            })
-        };
-        self.get(header).map(parse).transpose()
+        let Some(cell) = self.get(header) else { return Ok(None) };
+        let cause = || format!("`{}` is not a number; write it like 7.5 or 7,5", text::brief(cell, 40));
+        number_in(cell).map(Some).ok_or_else(|| self.error(cause()))
     }
 
     pub fn place(&self) -> String {
@@ -198,11 +192,8 @@ pub fn number_in(cell: &str) -> Option<f64> {
 
 fn write(records: impl IntoIterator<Item = Vec<String>>, separator: u8, crlf: bool) -> Result<String> {
     let terminator = if crlf { csv::Terminator::CRLF } else { csv::Terminator::Any(b'\n') };
-    let mut writer = csv::WriterBuilder::new()
-        .delimiter(separator)
-        .terminator(terminator)
-        .flexible(true)
-        .from_writer(Vec::new());
+    let mut builder = csv::WriterBuilder::new();
+    let mut writer = builder.delimiter(separator).terminator(terminator).flexible(true).from_writer(vec![]);
     records.into_iter().try_for_each(|record| writer.write_record(record))?;
     Ok(String::from_utf8(writer.into_inner()?)?)
 }

@@ -101,9 +101,8 @@ impl Client {
             let read_back = |name: &String| workspace::read_back(&folder, name, job.limits.output);
             outcome.written = job.writes.iter().map(read_back).collect::<Result<_, _>>()?;
         }
-        let is_left_full = result
-            .as_ref()
-            .map_or_else(|trouble| matches!(trouble, Trouble::OfJob(_)), |_| !job.writes.is_empty());
+        let has_written = result.is_ok() && !job.writes.is_empty();
+        let is_left_full = has_written || matches!(result, Err(Trouble::OfJob(_)));
         if job.folder.is_none() && is_left_full {
             scratch::empty(&folder)?;
         }

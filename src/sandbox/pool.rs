@@ -37,11 +37,8 @@ pub struct Runner {
 impl Runner {
     pub fn new(protection: Protection) -> Result<Self> {
         let chosen = std::env::temp_dir();
-        let place = if protection.other_user && chosen.is_dir() && !is_reachable_by_others(&chosen) {
-            "/tmp".into()
-        } else {
-            chosen
-        };
+        let is_closed = protection.other_user && chosen.is_dir() && !is_reachable_by_others(&chosen);
+        let place = if is_closed { "/tmp".into() } else { chosen };
         let root = tempfile::Builder::new().prefix("gabarito-").tempdir_in(place);
         let root = root.context("cannot make a temporary folder; check TMPDIR")?.keep().canonicalize()?;
         let other_user = protection.other_user && OtherUser::is_possible(&root);
@@ -117,12 +114,8 @@ impl Runner {
         };
         let mut closed = lock(&self.closed);
         if !self.root.starts_with(&path) && !closed.iter().any(|known| known.path == path) {
-            let cause = || {
-                format!(
-                    "cannot keep programs out of {}; make it unreadable to other users (chmod o-rx)",
-                    folder.display()
-                )
-            };
+            let mend = "make it unreadable to other users (chmod o-rx)";
+            let cause = || format!("cannot keep programs out of {}; {mend}", folder.display());
             closed.push(ClosedFolder::new(path).with_context(cause)?);
         }
         Ok(())
@@ -149,11 +142,8 @@ impl Runner {
 
     /// A folder that goes away when dropped, or when the grader is killed.
     pub fn temporary_folder(&self) -> Result<TempDir> {
-        tempfile::Builder::new()
-            .prefix("w")
-            .rand_bytes(10)
-            .tempdir_in(&self.root)
-            .context("cannot make a temporary folder")
+        let folder = tempfile::Builder::new().prefix("w").rand_bytes(10).tempdir_in(&self.root);
+        folder.context("cannot make a temporary folder")
     }
 
     pub fn run(&self, job: &Job) -> Result<Outcome, RunError> {
@@ -211,10 +201,8 @@ impl Runner {
     fn dispatch(&self, job: &Job, joint: Option<[OwnedFd; 3]>) -> Result<Outcome, RunError> {
         let idle = lock(&self.idle).pop();
         let mut supervisor = idle.map_or_else(|| self.start_supervisor().map(|(started, _)| started), Ok)?;
-        lock(&self.closed)
-            .iter()
-            .try_for_each(ClosedFolder::keep_closed)
-            .context("cannot keep programs out of the course")?;
+        let closed = lock(&self.closed).iter().try_for_each(ClosedFolder::keep_closed);
+        closed.context("cannot keep programs out of the course")?;
         let secrets = lock(&self.secrets).clone();
         // By now the supervisor is watched, so a later cancel reaches it.
         let ready = self.cancel.require_not_cancelled().map_err(|error| Trouble::OfJob(error.into()));
@@ -236,9 +224,8 @@ impl Runner {
 
     /// A compiler removes its files when it fails, so the disk may look less than full by then.
     fn require_room(&self, job: &Job, outcome: Outcome) -> Result<Outcome, RunError> {
-        let complains = ["No space left on device", "Disk quota exceeded"]
-            .iter()
-            .any(|words| outcome.stderr.contains_str(words));
+        let says = |words: &str| outcome.stderr.contains_str(words);
+        let complains = says("No space left on device") || says("Disk quota exceeded");
         match complains && scratch::free_space(&self.root) < job.limits.disk {
             true => Err(anyhow!(scratch::FULL).into()),
             false => Ok(outcome),

@@ -1,8 +1,6 @@
 //! The parts of an outline that only C and C++ have: declarators, linkage and the preprocessor.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 use tree_sitter::Node;
 
 use super::outline::DefinitionKind;
@@ -11,9 +9,8 @@ use super::tree_reader::Reader;
 impl Reader<'_> {
     /// `#if 0` is how C programmers comment out a block. Zero for any other node.
     pub fn end_of_disabled_code(&self, node: Node) -> usize {
-        if node.kind() != "preproc_if"
-            || node.child_by_field_name("condition").is_none_or(|test| self.text(test) != "0")
-        {
+        let is_zero = |test: Node| self.text(test) == "0";
+        if node.kind() != "preproc_if" || !node.child_by_field_name("condition").is_some_and(is_zero) {
             return 0;
         }
         node.child_by_field_name("alternative").map_or(node.end_byte(), |other| other.start_byte())
@@ -43,23 +40,18 @@ impl Reader<'_> {
         let declarators = declaration.children_by_field_name("declarator", &mut cursor);
         let names: Vec<_> =
             declarators.filter_map(declared_name).map(|name| self.text(name).to_owned()).collect();
+        let is_outermost = declaration.start_byte() >= self.inside_until;
         if text.starts_with("extern") {
             self.outline.externs.extend(names);
-        } else if declaration.start_byte() >= self.inside_until
-            && !text.starts_with("static")
-            && !text.ends_with(");")
-        {
+        } else if is_outermost && !text.starts_with("static") && !text.ends_with(");") {
             self.outline.globals.extend(names);
         }
     }
 
     /// The grammar leaves a macro's body as plain text.
     pub fn mention_words_of_macro(&mut self, body: Node) {
-        static PIECE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|//.*|(?s:/\*.*?\*/)|\b([A-Za-z_]\w*)"#)
-                .expect("a fixed pattern")
-        });
-        for word in PIECE.captures_iter(self.text(body)).filter_map(|piece| piece.get(1)) {
+        let piece = regex!(r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|//.*|(?s:/\*.*?\*/)|\b([A-Za-z_]\w*)"#);
+        for word in piece.captures_iter(self.text(body)).filter_map(|piece| piece.get(1)) {
             self.mention(word.as_str(), body.start_position().row + 1, body.start_byte() + word.start());
         }
     }

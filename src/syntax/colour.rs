@@ -1,9 +1,8 @@
 //! Syntax colour: from each grammar's own query, the plain lexer, or a few marks of Markdown.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 use serde::Serialize;
 use tree_sitter::{QueryCursor, StreamingIterator};
 
@@ -99,15 +98,13 @@ fn by_lexer(lexer: &Lexer, text: &str) -> Vec<(Range<usize>, Colour)> {
 }
 
 fn as_prose(text: &str) -> Vec<(Range<usize>, Colour)> {
-    static MARKS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)(^#{1,6} .*|\*\*[^*\n]+\*\*)|(^```(?s:.*?)^```|`[^`\n]+`)|(^ *(?:[-*>]|\d+\.) )")
-            .expect("a fixed pattern")
-    });
+    let marks =
+        regex!(r"(?m)(^#{1,6} .*|\*\*[^*\n]+\*\*)|(^```(?s:.*?)^```|`[^`\n]+`)|(^ *(?:[-*>]|\d+\.) )");
     let colours = [Colour::Heading, Colour::String, Colour::Keyword];
     let span = |found: regex::Captures| {
         (1..).zip(colours).find_map(|(group, colour)| Some((found.get(group)?.range(), colour)))
     };
-    MARKS.captures_iter(text).filter_map(span).collect()
+    marks.captures_iter(text).filter_map(span).collect()
 }
 
 #[cfg(test)]

@@ -62,11 +62,8 @@ impl Grammar {
         let mut within_budget = |_: &ParseState| {
             if cpu_time() > deadline { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        parser.parse_with_options(
-            &mut |offset, _| text.as_bytes().get(offset..).unwrap_or_default(),
-            None,
-            Some(ParseOptions::new().progress_callback(&mut within_budget)),
-        )
+        let options = Some(ParseOptions::new().progress_callback(&mut within_budget));
+        parser.parse_with_options(&mut |at, _| text.as_bytes().get(at..).unwrap_or_default(), None, options)
     }
 }
 

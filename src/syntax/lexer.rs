@@ -51,10 +51,8 @@ impl Lexer {
         let mut code = source.to_owned();
         for comment in self.tokens(source).iter().filter(|token| token.piece == Piece::Comment) {
             let blank = comment.text.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' });
-            code.replace_range(
-                comment.offset..comment.offset + comment.text.len(),
-                &blank.collect::<String>(),
-            );
+            let span = comment.offset..comment.offset + comment.text.len();
+            code.replace_range(span, &blank.collect::<String>());
         }
         code
     }

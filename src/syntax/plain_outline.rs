@@ -13,10 +13,9 @@ pub fn read(language: &Language, text: &str) -> Outline {
     let starts: Vec<_> = language.starts.iter().flat_map(|pattern| pattern.find_in(&code)).collect();
     let imported = language.imports.iter().flat_map(|pattern| pattern.find_in(&code));
     let modules = imported.flat_map(|list| list.as_str().split(',')).take(MOST_IMPORTS);
+    let mentions = words.map(|word| Mention { name: word.text.into(), line: word.line, offset: word.offset });
     Outline {
-        mentions: words
-            .map(|word| Mention { name: word.text.into(), line: word.line, offset: word.offset })
-            .collect(),
+        mentions: mentions.collect(),
         imports: modules.flat_map(|module| places_of(module.trim(), language)).collect(),
         starts: language.starts.is_none() || !starts.is_empty(),
         mains: starts.iter().filter(|found| found.as_str() == "main").map(regex::Match::range).collect(),
@@ -31,9 +30,8 @@ fn places_of(module: &str, language: &Language) -> Vec<String> {
     }
     let stem = if module.contains('/') { module.into() } else { module.replace('.', "/") };
     let stems = [Some(stem.clone()), language.ignore_case.then(|| stem.to_lowercase())];
-    let with_extensions = stems
-        .iter()
-        .flatten()
-        .flat_map(|stem| language.extensions.iter().map(move |end| format!("{stem}.{end}")));
+    let stems = stems.iter().flatten();
+    let with_extensions =
+        stems.flat_map(|stem| language.extensions.iter().map(move |end| format!("{stem}.{end}")));
     with_extensions.chain(language.has_extension(module).then(|| module.into())).collect()
 }

@@ -36,12 +36,9 @@ impl Reader<'_> {
         match self.text(head) {
             "quote" => return false,
             "case" => {
-                let data: Vec<_> = list
-                    .named_children(&mut list.walk())
-                    .skip(2)
-                    .filter_map(|clause| clause.named_child(0))
-                    .collect();
-                self.case_data.extend(data.iter().map(Node::id));
+                for clause in list.named_children(&mut list.walk()).skip(2) {
+                    self.case_data.extend(clause.named_child(0).map(|data| data.id()));
+                }
             }
             // Unit tests are no part of the program.
             "module+" | "module*" | "module" if self.text(subject) == "test" => return false,

@@ -138,10 +138,8 @@ mod tests {
     #[test]
     fn every_shipped_language_is_whole() {
         for language in Languages::shipped().iter() {
-            assert!(
-                language.run.is_some() && language.trial.is_some() && language.is_readable(),
-                "{language:?}"
-            );
+            let is_whole = language.run.is_some() && language.trial.is_some() && language.is_readable();
+            assert!(is_whole, "{language:?}");
             let own = language.starts.iter().chain(&language.imports).chain(&language.end_of_input);
             for pattern in own.chain(language.inner_patterns()) {
                 pattern.compiled().unwrap();

@@ -34,10 +34,8 @@ impl Shortcut {
             None => "",
         };
         let fill = |template: &String| {
-            template
-                .replace("{compiler}", compiler)
-                .replace("{rest}", rest)
-                .replace("{found}", &text::shell_word(found))
+            let line = template.replace("{compiler}", compiler).replace("{rest}", rest);
+            line.replace("{found}", &text::shell_word(found))
         };
         Some(ShortcutLines { prepare: self.prepare.as_ref().map(fill), build: fill(&self.build) })
     }

@@ -1,10 +1,11 @@
 //! A source file, and what has been read of it.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex::Regex;
+use regex::regex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tree_sitter::Tree;
 
 use super::definition::Language;
 use super::grammar::{self, Grammar};
@@ -46,11 +47,7 @@ impl Syntax {
     }
 
     /// The tree of `text`, and this grammar's part of `tables`, a shipped file shaped like `shipped/grammars.toml`.
-    pub fn parse_with<T: DeserializeOwned>(
-        &self,
-        text: &str,
-        tables: &str,
-    ) -> Option<(tree_sitter::Tree, T)> {
+    pub fn parse_with<T: DeserializeOwned>(&self, text: &str, tables: &str) -> Option<(Tree, T)> {
         let &Self::Grammar(grammar) = self else { return None };
         Some((grammar.parse(text)?, grammar::table_of(Some(grammar), tables)))
     }
@@ -58,16 +55,14 @@ impl Syntax {
 
 impl Source {
     pub fn new(path: &str, language: &Language, bytes: &[u8]) -> Self {
-        static CODING: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\A((?:.*\n)?[ \t]*#.*coding[:=][ \t]*)([\w.-]+)").expect("a fixed pattern")
-        });
+        let coding = || regex!(r"\A((?:.*\n)?[ \t]*#.*coding[:=][ \t]*)([\w.-]+)");
         let mut text = text::clean(bytes).into_owned();
         if text.contains("coding")
-            && let Some(stated) = CODING.captures(&text)
+            && let Some(stated) = coding().captures(&text)
         {
             let decoded = encoding::decode_as_stated(bytes, &stated[2]);
             // The text is UTF-8 now, whatever it says of itself.
-            text = CODING.replace(&text::clean(decoded.as_bytes()), "${1}utf-8").into_owned();
+            text = coding().replace(&text::clean(decoded.as_bytes()), "${1}utf-8").into_owned();
         }
         Self { path: path.into(), syntax: Syntax::of(language), text }
     }
@@ -129,8 +124,6 @@ impl Unit {
 pub fn is_test_path(path: &str) -> bool {
     let stem = base::files::stem_of(path);
     let is_word = |word: &str| WORDS_FOR_TEST.contains(&word) || matches!(word, "spec" | "conftest");
-    text::slug(path).split('-').any(is_word)
-        || stem.ends_with("Test")
-        || stem.ends_with("Tests")
-        || stem.starts_with("Test")
+    let is_test_class = stem.ends_with("Test") || stem.ends_with("Tests") || stem.starts_with("Test");
+    is_test_class || text::slug(path).split('-').any(is_word)
 }

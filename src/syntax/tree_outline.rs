@@ -71,10 +71,8 @@ impl Reader<'_> {
     /// Returns whether the node's children are code.
     fn visit(&mut self, node: Node) -> bool {
         let kind = node.kind();
-        if kind.ends_with("comment")
-            || (kind == "quote" && node.is_named())
-            || self.case_data.contains(&node.id())
-        {
+        let is_data = (kind == "quote" && node.is_named()) || self.case_data.contains(&node.id());
+        if is_data || kind.ends_with("comment") {
             return false;
         }
         if self.is_quasiquoted(node, kind) {
@@ -125,10 +123,9 @@ impl Reader<'_> {
         for module in names.iter().map(|name| format!("{package}/{name}")).chain([package.clone()]) {
             let mut prefix = String::new();
             for part in module.split('/').filter(|part| !part.is_empty()).take(16) {
-                self.outline
-                    .imports
-                    .extend([format!("{prefix}{part}.py"), format!("{prefix}{part}/__init__.py")]);
-                prefix += &format!("{part}/");
+                prefix += part;
+                self.outline.imports.extend([format!("{prefix}.py"), format!("{prefix}/__init__.py")]);
+                prefix.push('/');
             }
         }
     }

@@ -27,17 +27,15 @@ pub fn unpack(download: &Path, into: &Path) -> Result<Vec<(PathBuf, Unusable)>> 
     archive::read(&files::name_of(download), BufReader::new(file), MOST_TOTAL_BYTES, |entry| {
         entries += 1;
         if entries > MOST_ENTRIES || bytes > MOST_TOTAL_BYTES {
-            return Err(Fault::course(format!(
-                "{} holds more than 500,000 files or 8 GiB; unpack it yourself, and pass the folder",
-                download.display()
-            )));
+            let mend = "unpack it yourself, and pass the folder";
+            let cause = format!("{} holds more than 500,000 files or 8 GiB; {mend}", download.display());
+            return Err(Fault::course(cause));
         }
         let parts = entry.name.split('/').filter(|part| !matches!(*part, "" | "."));
         // Even a path that climbs out begins in the folder of the student whose it is.
         let inside: Vec<_> = parts.take_while(|part| *part != "..").collect();
-        if inside.iter().any(|part| is_never_a_student(part))
-            || (inside.is_empty() && matches!(entry.contents, Contents::Folder))
-        {
+        let is_root = inside.is_empty() && matches!(entry.contents, Contents::Folder);
+        if is_root || inside.iter().any(|part| is_never_a_student(part)) {
             return Ok(());
         }
         let path = into.join(inside.join("/"));
@@ -76,11 +74,7 @@ pub fn unpack(download: &Path, into: &Path) -> Result<Vec<(PathBuf, Unusable)>> 
 fn extract(contents: &mut dyn Read, path: &Path, executable: bool) -> io::Result<u64> {
     use std::os::unix::fs::OpenOptionsExt;
     fs::create_dir_all(files::folder_of(path))?;
-    let mut file = File::options()
-        .write(true)
-        .create(true)
-        .truncate(true)
-        .mode(if executable { 0o755 } else { 0o644 })
-        .open(path)?;
+    let mode = if executable { 0o755 } else { 0o644 };
+    let mut file = File::options().write(true).create(true).truncate(true).mode(mode).open(path)?;
     io::copy(&mut contents.take(MOST_BYTES + 1), &mut file)
 }

@@ -1,10 +1,11 @@
 //! The hand-ins in one folder.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::download::is_never_a_student;
 use super::entry::Entry;
@@ -41,8 +42,7 @@ pub fn list(folder: &Path, excluded: &[PathBuf]) -> Result<Vec<Entry>> {
     // Canvas numbers its attachments: a later one replaces an earlier, and no two share a number.
     // `lab_1_2026_ana.c` beside `lab_1_2026_bia.c` only looks like Canvas.
     listed.sort_by_cached_key(|(name, _)| attachment_of(name));
-    let attachments: Vec<_> = listed.iter().filter_map(|(name, _)| attachment_of(name)).collect();
-    let may_be_canvas = attachments.windows(2).all(|pair| pair[0] != pair[1]);
+    let may_be_canvas = listed.iter().filter_map(|(name, _)| attachment_of(name)).all_unique();
     let mut by_sender: BTreeMap<(String, Option<String>), Entry> = BTreeMap::new();
     for (file_name, path) in listed {
         let (mut sender, own_name) = sender_of(&file_name, path.is_dir(), may_be_canvas);
@@ -71,8 +71,7 @@ pub fn list(folder: &Path, excluded: &[PathBuf]) -> Result<Vec<Entry>> {
 }
 
 fn tell_namesakes_apart(entries: &mut [Entry]) {
-    let mut counts: HashMap<String, usize> = HashMap::new();
-    entries.iter().for_each(|entry| *counts.entry(entry.name.clone()).or_default() += 1);
+    let counts = entries.iter().counts_by(|entry| entry.name.clone());
     for entry in entries {
         if let Some(id) = entry.sender.id.as_ref().filter(|_| counts[&entry.name] > 1) {
             entry.name = format!("{} ({id})", entry.name);

@@ -12,9 +12,8 @@ const MOST_SOURCES: usize = 30;
 
 /// Why the entries look like the parts of one hand-in, if they do.
 pub fn evidence_in(entries: &[Entry], is_asked_for: &dyn Fn(&str) -> bool) -> Option<String> {
-    if !(2..=MOST_SOURCES).contains(&entries.len())
-        || entries.iter().any(|entry| entry.sender.platform.is_some())
-    {
+    let has_platform = entries.iter().any(|entry| entry.sender.platform.is_some());
+    if has_platform || !(2..=MOST_SOURCES).contains(&entries.len()) {
         return None;
     }
     let parts = || entries.iter().flat_map(|entry| &entry.parts);
@@ -40,8 +39,6 @@ pub fn evidence_in(entries: &[Entry], is_asked_for: &dyn Fn(&str) -> bool) -> Op
 fn uses(user: &Unit, used: &Unit) -> bool {
     let imports = user.outline.imports.iter().any(|name| files::stem_of(name) == files::stem_of(used.path()));
     let mut offered = used.functions().map(|function| &function.name);
-    imports
-        || (user.outline.starts
-            && !used.outline.starts
-            && offered.any(|name| user.mentions(name) && !user.defines(name)))
+    let is_its_library = user.outline.starts && !used.outline.starts;
+    imports || (is_its_library && offered.any(|name| user.mentions(name) && !user.defines(name)))
 }

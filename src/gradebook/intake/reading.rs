@@ -43,11 +43,8 @@ impl Intake {
             None if path.is_dir() => intake.list(path, false, &excluded)?,
             None => intake.unpack(machine, &excluded)?,
         }
-        ensure!(
-            !intake.entries.is_empty(),
-            "{} holds no submission; it should have a file, folder or archive for each student",
-            path.display()
-        );
+        let mend = "it should have a file, folder or archive for each student";
+        ensure!(!intake.entries.is_empty(), "{} holds no submission; {mend}", path.display());
         Ok(intake)
     }
 

@@ -77,13 +77,7 @@ impl Repository {
     }
 
     /// The commits that changed anything in `folder` but the `ignored` files. Both start where the hand-in does.
-    pub fn history(
-        &self,
-        machine: &Machine,
-        cache: &Cache,
-        folder: &str,
-        ignored: &[String],
-    ) -> Result<History> {
+    pub fn log(&self, machine: &Machine, cache: &Cache, folder: &str, ignored: &[String]) -> Result<History> {
         let place = |path: &str| paths::join(&self.inside, path).trim_end_matches('/').to_owned();
         let mut arguments =
             Vec::from(["log", "--date-order", "--ignore-missing", "--format=%H %ct"].map(String::from));
@@ -128,9 +122,8 @@ impl Repository {
         let archived =
             git(&["archive", "--format=tar", &format!("{commit}:{folder}"), "--"], wanted).blame_machine()?;
         if archived.end == End::OutputLimit {
-            return Err(
-                Unusable(say!("handin.too-large", limit = text::format_size(handin::MOST_BYTES))).into()
-            );
+            let limit = text::format_size(handin::MOST_BYTES);
+            return Err(Unusable(say!("handin.too-large", limit = limit)).into());
         }
         match output_of(archived).blame_machine()? {
             tar if tar.iter().all(|&byte| byte == 0) => Ok(None),
@@ -178,16 +171,11 @@ impl Repository {
                 _ => {}
             }
         }
-        let mut settings = String::from(
-            "[core]\nbare = true\ncommitGraph = false\nrepositoryFormatVersion = 1\n[extensions]\n",
-        );
+        let ours = "[core]\nbare = true\ncommitGraph = false\nrepositoryFormatVersion = 1\n[extensions]\n";
         let theirs = self.small_file("config").to_lowercase();
-        for format in
-            ["objectformat = sha256", "refstorage = reftable"].iter().filter(|line| theirs.contains(*line))
-        {
-            settings += &format!("{format}\n");
-        }
-        std::fs::write(folder.join("config"), settings)?;
+        let formats = ["objectformat = sha256", "refstorage = reftable"].into_iter();
+        let in_use = formats.filter(|line| theirs.contains(line)).map(|line| format!("{line}\n"));
+        std::fs::write(folder.join("config"), ours.to_owned() + &String::from_iter(in_use))?;
         std::fs::create_dir(folder.join("info"))?;
         Ok(std::fs::write(folder.join("info/attributes"), ATTRIBUTES)?)
     }

@@ -24,9 +24,8 @@ fn before_resending(name: &str) -> String {
 /// `lab-2.py` and nothing asks for a `lab.py`.
 pub fn restore_names(entry: &mut Entry, is_asked_for: &dyn Fn(&str) -> bool) {
     let names: Vec<_> = entry.parts.iter().map(|(name, _)| name.clone()).collect();
-    if entry.sender.platform != Some(Platform::Canvas)
-        || names.iter().all(|name| before_resending(name) == *name)
-    {
+    let was_resent = |name: &String| before_resending(name) != *name;
+    if entry.sender.platform != Some(Platform::Canvas) || !names.iter().any(was_resent) {
         return;
     }
     let small =

@@ -97,10 +97,6 @@ impl<'a> Gradebook<'a> {
         }
     }
 
-    pub fn is_provisional(&self) -> bool {
-        self.rows.iter().any(|row| row.provisional)
-    }
-
     /// What a reviewer's ruling on the pair is stored under.
     pub fn subject_of(&self, pair: &Pair) -> Subject {
         Subject::pair(&self.roll.owner_of(pair.left, self.batch), &self.roll.owner_of(pair.right, self.batch))

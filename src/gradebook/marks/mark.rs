@@ -1,5 +1,6 @@
 //! One person's mark for one assignment. It is in no language, and its student may see all of it.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::comments::PlacedComment;
@@ -81,8 +82,7 @@ impl Mark {
 
     /// One line, which holds nothing of a case's content.
     pub fn summary(&self, lang: Lang) -> String {
-        let sentences = [&self.outcome].into_iter().chain(&self.remarks);
-        sentences.map(|sentence| sentence.words(lang)).collect::<Vec<_>>().join(" ")
+        [&self.outcome].into_iter().chain(&self.remarks).map(|sentence| sentence.words(lang)).join(" ")
     }
 
     /// [`Self::summary`], for where there is no page to show the rubric's items and the comments.

@@ -55,10 +55,8 @@ struct Candidate<'a> {
 
 impl Candidate<'_> {
     fn attempt(&self) -> Attempt {
-        Attempt {
-            earned: self.report.score_before_floor() - self.review.penalty,
-            days_late: self.timed.days_late,
-        }
+        let earned = self.report.score_before_floor() - self.review.penalty;
+        Attempt { earned, days_late: self.timed.days_late }
     }
 }
 
@@ -183,8 +181,7 @@ impl<'a> Marking<'a, '_> {
     /// Says which of two commits counts.
     fn compare(&self, kept: &Timed, other: &Candidate) -> Option<Message> {
         let (ours, theirs) = (kept.commit?, other.timed.commit?);
-        let [commit, rival] =
-            [ours, theirs].map(|commit| commit.id.chars().take(SHORT_COMMIT).collect::<String>());
+        let [commit, rival] = [ours, theirs].map(|commit| format!("{:.SHORT_COMMIT$}", commit.id));
         let score = self.terms().score(other.attempt()).score;
         Some(match ours.time < theirs.time {
             true => say!("class.kept-earlier", commit = commit, other = rival, score = score),

@@ -2,7 +2,6 @@
 
 mod book;
 mod comments;
-mod filling;
 mod mark;
 mod marking;
 mod reviewing;

@@ -1,6 +1,7 @@
 //! What rulings on rules, cases and the rubric change in one report.
 
 use anyhow::{Result, bail, ensure};
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::mark::Adjustment;
@@ -54,9 +55,8 @@ fn state_after(ruling: &Ruling, report: &Report, record: &Record) -> ReviewState
 }
 
 fn items_in(rulings: &[Ruling]) -> impl Iterator<Item = &Item> {
-    rulings
-        .iter()
-        .filter_map(|ruling| if let Decision::Item(item) = &ruling.decision { Some(item) } else { None })
+    let decisions = rulings.iter().map(|ruling| &ruling.decision);
+    decisions.filter_map(|decision| if let Decision::Item(item) = decision { Some(item) } else { None })
 }
 
 /// What the items take off, within the rule's bounds.
@@ -169,18 +169,14 @@ impl Review {
 
     /// The reviewer's word replaces the automatic one, which the score already counts. Returns its cost.
     fn rule_on(&mut self, rule: &RuleResult, ruling: &Ruling) -> Result<f64> {
-        let (name, max) = (&rule.name, rule.max_penalty);
+        let (name, max, place) = (&rule.name, rule.max_penalty, &ruling.author);
         let Decision::Score { points, .. } = ruling.decision else {
             self.waived.push(name.clone());
             self.remarks.push(with_note(say!("class.waived", item = name), ruling));
             self.adjust(say!("class.waiver-of", item = name), rule.penalty);
             return Ok(0.0);
         };
-        ensure!(
-            (0.0..=max + 0.005).contains(&points),
-            "{}: `{name}` is scored from 0 to {max}",
-            ruling.author
-        );
+        ensure!((0.0..=max + 0.005).contains(&points), "{place}: `{name}` is scored from 0 to {max}");
         let cost = (max - points).max(0.0);
         self.adjust(say!("class.review-of", item = name), rule.penalty - cost);
         self.remarks.push(with_note(say!("class.reviewed", item = name, score = points, max = max), ruling));
@@ -194,8 +190,7 @@ impl Review {
         let Some(first) = cases.first() else {
             let rules = report.rules.iter().map(|rule| rule.name.as_str());
             let all = rules.clone().chain(report.cases.iter().map(|case| case.name.as_str()));
-            let (nearest, known) =
-                (text::suggestion(&item, all), Vec::from_iter(rules.chain(["mark"])).join(", "));
+            let (nearest, known) = (text::suggestion(&item, all), rules.chain(["mark"]).join(", "));
             bail!("{place}: there is no item `{item}`; the items are {known}, and each case's name{nearest}");
         };
         ensure!(

@@ -1,8 +1,9 @@
 //! Who has a row in one assignment, so that any one row can be worked out by itself.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +22,7 @@ pub struct Roll {
     teams: HashMap<usize, Team>,
     rows: Vec<Enrolled>,
     /// The row of each person who has one.
-    pub(super) row_of: HashMap<usize, usize>,
+    pub(crate) row_of: HashMap<usize, usize>,
 }
 
 #[derive(Clone)]
@@ -52,10 +53,8 @@ pub struct Inputs<'a, 'p> {
 }
 
 impl Roll {
-    pub(super) fn new(
-        Inputs { batch, policy, setting, .. }: Inputs,
-        register: &mut Register,
-    ) -> Result<Self> {
+    pub(super) fn new(inputs: Inputs, register: &mut Register) -> Result<Self> {
+        let Inputs { batch, policy, setting, .. } = inputs;
         let mut people = People::gather(&batch.handins, policy, register);
         people.add_absent(&setting.everyone);
         let (teams, students) = (teams::gather(&people, policy)?, people.students(policy));
@@ -87,18 +86,15 @@ impl Roll {
             handin.latest.report.is_some() || !handin.earlier.is_empty()
         };
         let handins = team.handins.iter().copied().filter(has_files);
-        let keys: BTreeSet<_> = handins.map(|handin| self.owner_of(handin, batch)).collect();
-        keys.into_iter().collect()
+        handins.map(|handin| self.owner_of(handin, batch)).sorted_unstable().dedup().collect()
     }
 
     /// Every name and id of the row's team.
     pub fn names_in_team(&self, place: usize) -> Vec<&str> {
         let team = self.team_of(self.rows[place].person);
         let members = team.members.iter().map(|&member| &self.people.directory.all[member]);
-        members
-            .flat_map(|person| person.ids.iter().chain(&person.former).chain([&person.name]))
-            .map(String::as_str)
-            .collect()
+        let names = members.flat_map(|person| person.ids.iter().chain(&person.former).chain([&person.name]));
+        names.map(String::as_str).collect()
     }
 
     pub fn row<'a>(&self, place: usize, inputs: Inputs<'a, '_>) -> Result<Row<'a>> {

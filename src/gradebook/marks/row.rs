@@ -1,8 +1,9 @@
 //! A row of the gradebook: a person, their mark, and what the teacher alone may know of it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Deref;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::mark::{Feedback, Mark};
@@ -71,17 +72,14 @@ impl<'a> Row<'a> {
     }
 
     pub fn awaited_rules(&self) -> impl Iterator<Item = &'a RuleResult> {
-        self.report
-            .into_iter()
-            .flat_map(|report| &report.rules)
-            .filter(|rule| self.awaiting.contains(&rule.name))
+        let rules = self.report.into_iter().flat_map(|report| &report.rules);
+        rules.filter(|rule| self.awaiting.contains(&rule.name))
     }
 }
 
 /// For each name and key: a label that is that person's alone, and the path of their page.
 pub fn label_namesakes(people: &[(&str, &str)]) -> Vec<(String, String)> {
-    let mut bearers: HashMap<String, usize> = HashMap::new();
-    people.iter().for_each(|(name, _)| *bearers.entry(text::file_stem(name)).or_default() += 1);
+    let bearers = people.iter().counts_by(|(name, _)| text::file_stem(name));
     let mut taken = HashSet::new();
     let label = |&(name, key): &(&str, &str)| {
         let stem = text::file_stem(name);

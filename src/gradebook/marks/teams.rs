@@ -37,10 +37,8 @@ pub fn gather(people: &People, policy: &Policy) -> Result<HashMap<usize, Team>> 
     }
     let lines = policy.worksheet.iter().flat_map(|sheet| &sheet.lines).zip(&people.in_worksheet);
     for (_, &person) in lines.filter(|(line, _)| line.is_excused) {
-        teams
-            .entry(people.team_of(person))
-            .or_default()
-            .add(&[person], &Ruling::by("the worksheet", Decision::Excuse))?;
+        let team = teams.entry(people.team_of(person)).or_default();
+        team.add(&[person], &Ruling::by("the worksheet", Decision::Excuse))?;
     }
     for NamedRuling { student, id, ruling } in policy.rulings.iter().chain(&policy.marks) {
         let named = match id.as_ref().and_then(|id| people.directory.find(&format!("{student} ({id})"))) {
@@ -56,14 +54,10 @@ pub fn gather(people: &People, policy: &Policy) -> Result<HashMap<usize, Team>> 
 
 fn all_named(people: &People, name: &str, place: &str) -> Result<Vec<usize>> {
     let everyone = &people.directory.all;
+    let label = |&person: &usize| format!("`{} ({})`", everyone[person].name, everyone[person].key);
     let mend = || match &people.directory.all_called(name)[..] {
         [] => text::suggestion(name, everyone.iter().map(|person| person.name.as_str())),
-        namesakes => {
-            let labels = namesakes
-                .iter()
-                .map(|&person| format!("`{} ({})`", everyone[person].name, everyone[person].key));
-            format!("; write one of {}", text::listed(labels))
-        }
+        namesakes => format!("; write one of {}", text::listed(namesakes.iter().map(label))),
     };
     people.all_named(name).with_context(|| {
         format!("{place}: `{}` is not exactly one student of this class{}", text::visible(name), mend())

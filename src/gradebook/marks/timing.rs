@@ -80,25 +80,17 @@ impl Due<'_> {
     }
 
     fn timed<'a>(&self, record: &'a Record, submitted: Option<SubmissionTime>) -> Timed<'a> {
-        let lateness =
-            |(time, deadline): (SubmissionTime, _)| clock::days_late(time.at, deadline, &self.policy.zone());
-        Timed {
-            record,
-            commit: None,
-            submitted,
-            days_late: submitted.zip(self.deadline()).map_or(0, lateness),
-        }
+        let both = submitted.zip(self.deadline());
+        let days_late = both.map_or(0, |(time, due)| clock::days_late(time.at, due, &self.policy.zone()));
+        Timed { record, commit: None, submitted, days_late }
     }
 
     /// Tells the student when it came in. With no deadline there is nothing to tell.
     pub fn remark_on(&self, timed: &Timed) -> Option<Message> {
         let deadline = self.policy.show(self.deadline()?);
         let Some(SubmissionTime { at, source }) = timed.submitted else {
-            return Some(if timed.days_late > 0 {
-                say!("class.flagged-late")
-            } else {
-                say!("class.no-time")
-            });
+            let is_flagged = timed.days_late > 0;
+            return Some(if is_flagged { say!("class.flagged-late") } else { say!("class.no-time") });
         };
         let source = match source {
             TimeSource::Roster => say!("class.from-roster"),

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use itertools::Itertools;
+
 use crate::person::{Person, plain};
 use base::text;
 
@@ -60,26 +62,20 @@ impl Directory {
     }
 
     pub fn members_by(&self, label_of: fn(&Person) -> Option<&str>) -> Labels {
-        let mut members = Labels::new();
-        for (index, person) in self.all.iter().enumerate() {
-            if let Some(label) = label_of(person) {
-                members.entry(plain(label)).or_default().push(index);
-            }
-        }
-        members
+        let labelled = |(index, person)| Some((plain(label_of(person)?), index));
+        self.all.iter().enumerate().filter_map(labelled).into_group_map()
     }
 
     /// The one person who goes by this name or id, or by `Name (id)`.
     pub fn find(&self, alias: &str) -> Option<usize> {
-        let only = |found: Vec<usize>| if let [only] = found[..] { Some(only) } else { None };
         let among = |name: &str, fits: &dyn Fn(&Person) -> bool| {
-            only(self.all_called(name).into_iter().filter(|&person| fits(&self.all[person])).collect())
+            self.all_called(name).into_iter().filter(|&person| fits(&self.all[person])).exactly_one().ok()
         };
         let with_id = || {
             let (name, id) = alias.strip_suffix(')')?.rsplit_once(" (")?;
             among(name, &|person| person.has_id(id))
         };
-        only(self.all_called(alias)).or_else(|| among(alias, &|person| person.name == alias)).or_else(with_id)
+        among(alias, &|_| true).or_else(|| among(alias, &|person| person.name == alias)).or_else(with_id)
     }
 
     /// An id that is only a number also needs a name that fits.
@@ -99,8 +95,7 @@ impl Directory {
         let by_name = |other: &Person| self.find(&other.name).filter(|person| !taken.contains(person));
         let matches: Vec<_> =
             others.iter().zip(by_ids).map(|(other, found)| found.or_else(|| by_name(other))).collect();
-        let mut claims: HashMap<usize, usize> = HashMap::new();
-        matches.iter().flatten().for_each(|&person| *claims.entry(person).or_default() += 1);
+        let claims = matches.iter().flatten().copied().counts();
         let place =
             |(other, found): (&Person, Option<usize>)| match found.filter(|person| claims[person] == 1) {
                 Some(person) => self.add_details(person, other),
@@ -117,11 +112,8 @@ impl Directory {
         person.number = more.number.clone().or(person.number.take());
         person.team = more.team.clone().or(person.team.take());
         person.group = more.group.clone().or(person.group.take());
-        person.submitted = if is_from_platform {
-            person.submitted.or(more.submitted)
-        } else {
-            more.submitted.or(person.submitted)
-        };
+        let (known, new) = (person.submitted, more.submitted);
+        person.submitted = if is_from_platform { known.or(new) } else { new.or(known) };
         person.extension = person.extension.max(more.extension);
         self.learn(index);
         index

@@ -77,10 +77,8 @@ impl People {
         let in_worksheet: Vec<_> = lines.map(|line| line.person.clone()).collect();
         let in_worksheet = directory.overlay(&in_worksheet, directory.all.is_empty());
         let mut teams = Teams::default();
-        directory
-            .members_by(|person| person.team.as_deref())
-            .values()
-            .for_each(|members| teams.join(members));
+        let by_team = directory.members_by(|person| person.team.as_deref());
+        by_team.values().for_each(|members| teams.join(members));
         let (listed, labels) = (directory.all.len(), senders::labels(&directory));
         Self { directory, listed, labels, in_worksheet, teams, ..Self::default() }
     }
@@ -108,9 +106,8 @@ impl People {
             Named::Group(members) => {
                 let mut people = members.iter().map(|&member| &self.directory.all[member]);
                 owners.is_in_doubt = people.all(|person| person.team.is_none() && person.group.is_none());
-                owners
-                    .notes
-                    .extend(owners.is_in_doubt.then(|| say!("class.unknown-group", name = handin.name)));
+                let doubt = owners.is_in_doubt.then(|| say!("class.unknown-group", name = handin.name));
+                owners.notes.extend(doubt);
                 (owners.senders, owners.is_from_group) = (members, true);
             }
             Named::Nobody => {}

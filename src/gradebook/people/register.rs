@@ -33,7 +33,6 @@ const CLUES: [Clues; 4] = [
     |name, ids| ids.iter().map(|id| plain(id)).chain([plain(name)]).collect(),
     // `Ana Lima` and `ana_lima` share every clue above, so only their spelling tells them apart.
     |name, ids| vec![format!("{name} {ids:?}")],
-
 ];
 
 impl Register {

@@ -51,9 +51,8 @@ impl<'a> Senders<'a> {
         let numbered =
             sender.platform.zip(sender.id.as_deref()).and_then(|number| self.by_number.get(&number).copied());
         let by_id = || directory.find(sender.id.as_deref()?).filter(fits);
-        if let Some(person) =
-            numbered.filter(fits).or(by_name).or_else(by_id).or_else(|| self.by_ending(handin))
-        {
+        let found = numbered.filter(fits).or(by_name).or_else(by_id).or_else(|| self.by_ending(handin));
+        if let Some(person) = found {
             return Named::Person(person);
         }
         // A label that is only a number would catch `lab-1`.
@@ -84,10 +83,7 @@ impl<'a> Senders<'a> {
         let is_used = |former: &&String| {
             [name.as_str()].into_iter().chain(endings(name)).any(|part| plain(part) == plain(former))
         };
-        person
-            .former
-            .iter()
-            .find(is_used)
-            .filter(|_| !handin.sender.id.as_ref().is_some_and(|id| person.has_id(id)))
+        let has_their_id = handin.sender.id.as_ref().is_some_and(|id| person.has_id(id));
+        person.former.iter().find(is_used).filter(|_| !has_their_id)
     }
 }

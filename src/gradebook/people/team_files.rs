@@ -86,9 +86,8 @@ impl People {
             let has_team_in_roster = self.directory.all[**person].team.is_some() && team.len() > 1;
             has_team_in_roster || own_claims.get(person).into_iter().flatten().any(|own| **own != same_team)
         };
-        team.iter()
-            .find(disagrees)
-            .map(|&person| say!("team.disputed", name = self.directory.all[person].name))
+        let objector = &self.directory.all[*team.iter().find(disagrees)?];
+        Some(say!("team.disputed", name = objector.name))
     }
 
     fn add_by_name(&mut self, name: &str) -> usize {

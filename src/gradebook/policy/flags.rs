@@ -66,10 +66,8 @@ impl PolicyFiles {
         // The two may move together. A link is not followed, since a policy's own paths start from where it is named.
         let from_out =
             |file: &Path| Ok(files::relative(files::folder_of(file), out)?.join(files::name_of(file)));
-        files::update(
-            &out.join(REMEMBERED),
-            format!("{heading}\n{}", toml::to_string(&self.with_paths(from_out)?)?),
-        )
+        let lines = toml::to_string(&self.with_paths(from_out)?)?;
+        files::update(&out.join(REMEMBERED), format!("{heading}\n{lines}"))
     }
 
     fn with_paths(&self, change: impl Fn(&Path) -> Result<PathBuf>) -> Result<Self> {

@@ -88,8 +88,6 @@ lends_policy_keys!(TermKeys, AssignmentKeys);
 
 /// Each with its file's name.
 pub fn schemas() -> [(&'static str, serde_json::Value); 2] {
-    [
-        ("policy.toml", schema::of::<PolicyKeys>("policy.toml")),
-        ("term.toml", schema::of::<TermKeys>("term.toml")),
-    ]
+    let (policy, term) = ("policy.toml", "term.toml");
+    [(policy, schema::of::<PolicyKeys>(policy)), (term, schema::of::<TermKeys>(term))]
 }

@@ -10,20 +10,20 @@ use serde::{Deserialize, Serialize};
 use crate::person::plain;
 use crate::roster;
 use crate::ruling::{Decision, NamedRuling, Ruling};
-use crate::sheet::{Header, Sheet, SheetRow, safe_cell};
+use crate::sheet::{Header, Sheet, SheetRow, is_among, safe_cell};
 use base::{files, text};
 
 pub const FILE: &str = "marks.csv";
-const ID: Header = &["id"];
-const ASSIGNMENT: Header = &["assignment", "exercise", "tarefa", "exercicio"];
-const ITEM: Header = &["item", "rule", "regra"];
-const SCORE: Header = &["score", "mark", "points", "nota", "pontos"];
-const OUT_OF: Header = &["out-of"];
-const NOTE: Header = &["note", "comment", "observacao", "comentario"];
+const ID: Header = "id";
+const ASSIGNMENT: Header = "assignment exercise tarefa exercicio";
+const ITEM: Header = "item rule regra";
+const SCORE: Header = "score mark points nota pontos";
+const OUT_OF: Header = "out-of";
+const NOTE: Header = "note comment observacao comentario";
 /// As an item, these mean the whole mark.
-const WHOLE_MARK: Header = &["mark", "total", "final", "override", "nota"];
+const WHOLE_MARK: Header = "mark total final override nota";
 /// As a score.
-const WAIVED: Header = &["waived", "waive", "dispensado", "dispensada"];
+const WAIVED: Header = "waived waive dispensado dispensada";
 
 /// Whose rows are wanted.
 #[derive(Default, Serialize, Deserialize)]
@@ -53,11 +53,10 @@ fn is_in(scope: &Scope, row: &SheetRow) -> Result<bool> {
         Some(name) if scope.all_names.iter().any(|known| plain(known) == plain(name)) => {
             Ok(plain(name) == plain(&scope.name))
         }
-        Some(name) => Err(row.error(format!(
-            "the term has no assignment `{}`; it has {}",
-            text::visible(name),
-            scope.all_names.join(", ")
-        ))),
+        Some(name) => {
+            let (name, known) = (text::visible(name), scope.all_names.join(", "));
+            Err(row.error(format!("the term has no assignment `{name}`; it has {known}")))
+        }
         None if scope.is_shared => Err(row.error(
             "the file serves the whole term, so the row needs an `assignment` column that says which",
         )),
@@ -67,13 +66,13 @@ fn is_in(scope: &Scope, row: &SheetRow) -> Result<bool> {
 
 fn decision_in(row: &SheetRow) -> Result<Decision> {
     let Some(score) = row.get(SCORE) else { return Ok(Decision::Note) };
-    let points = if WAIVED.contains(&&*text::slug(score)) { None } else { row.number(SCORE)? };
+    let points = if is_among(WAIVED, score) { None } else { row.number(SCORE)? };
     // In a file with no such column, every score is a whole mark.
     if row.get(ITEM).is_none() && row.sheet().columns(ITEM).next().is_some() {
         return Err(row
             .error("the row has a score but no item; write a rule's name, or `mark` to set the whole mark"));
     }
-    let item = row.get(ITEM).filter(|item| !WHOLE_MARK.contains(&&*text::slug(item))).map(String::from);
+    let item = row.get(ITEM).filter(|item| !is_among(WHOLE_MARK, item)).map(String::from);
     match (item, points) {
         (Some(item), Some(points)) => Ok(Decision::Score { item, points }),
         (Some(item), None) => Ok(Decision::Waiver { item }),

@@ -1,10 +1,10 @@
 //! The policy of one assignment, with the files that it names read.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
@@ -102,12 +102,9 @@ impl Policy {
     }
 
     pub fn read_marks(&mut self) -> Result<()> {
-        self.marks = match self.marks_path.exists() || !self.owns_marks {
-            true => {
-                marks_file::read(&self.marks_path, &self.marks_scope).context("cannot use the marks file")?
-            }
-            false => Vec::new(),
-        };
+        let is_there = self.marks_path.exists() || !self.owns_marks;
+        let rows = is_there.then(|| marks_file::read(&self.marks_path, &self.marks_scope)).transpose();
+        self.marks = rows.context("cannot use the marks file")?.unwrap_or_default();
         Ok(())
     }
 
@@ -143,32 +140,24 @@ impl Policy {
 
     /// A column of sections, or of "individual", would otherwise give many students one mark.
     fn require_small_teams(&self) -> Result<()> {
-        let mut sizes = BTreeMap::<_, usize>::new();
-        for team in self.roster.iter().chain(&self.own_roster).flat_map(|person| &person.team) {
-            *sizes.entry(text::slug(team)).or_default() += 1;
+        let teams = self.roster.iter().chain(&self.own_roster).flat_map(|person| &person.team);
+        for (size, team) in teams.map(|team| text::slug(team)).sorted_unstable().dedup_with_count() {
+            ensure!(
+                size <= self.team_size,
+                "the roster's team `{team}` has {size} members, who would share one mark; leave the cell empty for those who work alone, or set team_size = {size} in the policy"
+            );
         }
-        let Some((team, size)) = sizes.into_iter().find(|(_, size)| *size > self.team_size) else {
-            return Ok(());
-        };
-        bail!(
-            "the roster's team `{team}` has {size} members, who would share one mark; leave the cell empty for those who work alone, or set team_size = {size} in the policy"
-        )
+        Ok(())
     }
 
     /// The class's deadline and each later one that somebody has, in order.
     pub fn deadlines(&self) -> Vec<Timestamp> {
         let Some(deadline) = self.deadline else { return Vec::new() };
         let in_worksheet = self.worksheet.iter().flat_map(|sheet| &sheet.lines).map(|line| &line.person);
-        let listed = self
-            .roster
-            .iter()
-            .chain(&self.own_roster)
-            .chain(in_worksheet)
-            .filter_map(|person| person.extension);
-        let extensions = listed.chain(self.rulings.iter().filter_map(|named| named.ruling.extension()));
-        let all: BTreeSet<_> =
-            extensions.filter(|extension| *extension > deadline).chain([deadline]).collect();
-        all.into_iter().collect()
+        let people = self.roster.iter().chain(&self.own_roster).chain(in_worksheet);
+        let ruled = self.rulings.iter().filter_map(|named| named.ruling.extension());
+        let extensions = people.filter_map(|person| person.extension).chain(ruled);
+        extensions.filter(|until| *until > deadline).chain([deadline]).sorted_unstable().dedup().collect()
     }
 
     /// Just after the last deadline that has passed. It stands for `now`, and changes only when another passes.

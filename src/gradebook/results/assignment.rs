@@ -18,7 +18,7 @@ use crate::worksheet::Written;
 use crate::{Batch, Gradebook, Policy, copies};
 use base::messages::Lang;
 use base::{digest, files, parallel};
-use syntax::similarity::{self, Alike};
+use syntax::similarity::{self, Alike, RankOptions};
 
 const PAIRS_SHOWN: usize = 100;
 
@@ -58,7 +58,7 @@ pub fn alike_in(folder: &AssignmentFolder, gradebook: &Gradebook, jobs: usize) -
     {
         return Ok(pairs);
     }
-    let options = similarity::Options { top: PAIRS_SHOWN, min_score: similarity::DEFAULT_MIN_SCORE, jobs };
+    let options = RankOptions { top: PAIRS_SHOWN, min_score: similarity::DEFAULT_MIN_SCORE, jobs };
     let pairs = copies::alike(handins, &teams, &about.starter, &options);
     files::write(&path, serde_json::to_vec(&(key, &pairs))?).map(|()| pairs)
 }
@@ -118,10 +118,8 @@ impl Publication<'_> {
     fn write_pages(self, out: &Path, published: &Published) -> Result<bool> {
         let (pages, gradebook) = (self.pages, &published.gradebook);
         parallel::try_map(&gradebook.rows, self.jobs, |row| {
-            files::update(
-                &out.join(&row.page),
-                pages.feedback(&gradebook.batch.about.exercise, &row.feedback())?,
-            )
+            let page = pages.feedback(&gradebook.batch.about.exercise, &row.feedback())?;
+            files::update(&out.join(&row.page), page)
         })?;
         folder::remove_pages_but(gradebook.rows.iter().map(|row| &row.page), out)?;
         files::update(&out.join(INDEX), pages.index(published)?)?;

@@ -1,7 +1,7 @@
 //! A class's gradebook as CSV and as JSON.
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::assignment::Published;
@@ -27,11 +27,8 @@ pub struct NamedPair<'a> {
 }
 
 impl<'a> NamedPair<'a> {
-    pub fn of(
-        Pair { left, right, score, passages }: &'a Pair,
-        handins: &'a [GradedHandin],
-        review: Option<PairRuling>,
-    ) -> Self {
+    pub fn of(pair: &'a Pair, handins: &'a [GradedHandin], review: Option<PairRuling>) -> Self {
+        let Pair { left, right, score, passages } = pair;
         Self { left: &handins[*left].name, right: &handins[*right].name, score: *score, passages, review }
     }
 }
@@ -61,10 +58,7 @@ struct RowJson<'a> {
 }
 
 /// So that memory does not grow with the class.
-fn one_at_a_time<S: serde::Serializer>(
-    &(rows, lang): &(&[Row], Lang),
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
+fn one_at_a_time<S: Serializer>(&(rows, lang): &(&[Row], Lang), serializer: S) -> Result<S::Ok, S::Error> {
     let adjustment = |own: &Adjustment| json!({"reason": own.reason.words(lang), "points": own.points});
     serializer.collect_seq(rows.iter().map(|row| RowJson {
         row,
@@ -119,7 +113,6 @@ pub fn grades(gradebook: &Gradebook, lang: Lang) -> Result<String> {
             yes_or_blank(row.provisional),
         ]
     };
-    to_csv(
-        [header.split(',').map(String::from).collect()].into_iter().chain(gradebook.rows.iter().map(record)),
-    )
+    let header = header.split(',').map(String::from).collect();
+    to_csv([header].into_iter().chain(gradebook.rows.iter().map(record)))
 }

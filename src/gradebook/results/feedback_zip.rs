@@ -21,10 +21,8 @@ pub fn build(gradebook: &Gradebook, pages: &dyn PageWriter, jobs: usize) -> Resu
         gradebook.rows.iter().rev().filter_map(|row| Some((row.handin_index?, row))).collect();
     let entries = parallel::try_map(&handins, jobs, |&(index, handin)| {
         let for_group = || Cow::Owned(for_whole_group(handin, members.get(&index).copied()));
-        let Some((platform, address)) = handin.sender.platform.zip(handin.sender.return_address.as_ref())
-        else {
-            return Ok(None);
-        };
+        let sender = handin.sender.platform.zip(handin.sender.return_address.as_ref());
+        let Some((platform, address)) = sender else { return Ok(None) };
         let row = gradebook.row_of_sender(index).map_or_else(for_group, Cow::Borrowed);
         let (exercise, feedback) = (&gradebook.batch.about.exercise, row.feedback());
         anyhow::Ok(Some(match platform {

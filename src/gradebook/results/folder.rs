@@ -59,12 +59,8 @@ impl AssignmentFolder {
     }
 
     pub fn in_term(out: &Path, name: &str) -> Self {
-        Self {
-            name: name.into(),
-            path: out.join(name),
-            reviews: out.join(REVIEWS).join(name),
-            root: out.into(),
-        }
+        let reviews = out.join(REVIEWS).join(name);
+        Self { name: name.into(), path: out.join(name), reviews, root: out.into() }
     }
 }
 
@@ -83,9 +79,8 @@ pub fn prepare_for_git(out: &Path) -> Result<()> {
 pub fn remove_pages_but<'a>(current: impl Iterator<Item = &'a String>, out: &Path) -> Result<()> {
     let current: HashSet<_> = current.map(|page| out.join(page)).collect();
     for page in files::children(&out.join("feedback")).unwrap_or_default() {
-        if !current.contains(&page)
-            && std::fs::read_to_string(&page).is_ok_and(|html| html.contains(GENERATOR))
-        {
+        let is_ours = || std::fs::read_to_string(&page).is_ok_and(|html| html.contains(GENERATOR));
+        if !current.contains(&page) && is_ours() {
             std::fs::remove_file(page)?;
         }
     }

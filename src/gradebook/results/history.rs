@@ -38,7 +38,7 @@ pub fn record(path: &Path, moves: &[Move], time: &str) -> Result<()> {
     if !path.exists() {
         files::write(path, HEADER)?;
     }
-    let sheet = Sheet::read(path, &["student"])?;
+    let sheet = Sheet::read(path, "student")?;
     let earlier: Vec<_> = sheet.rows().collect();
     let last = &earlier[earlier.len().saturating_sub(moves.len())..];
     // The first column is the time.

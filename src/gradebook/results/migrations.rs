@@ -15,27 +15,32 @@ use super::folder::{GRADED, GRADES, INDEX, RESULTS, RUN, WORKSHEET};
 use super::moves::StudentResult;
 use super::records;
 use super::remembered::Remembered;
-use crate::Batch;
 use crate::sheet::Sheet;
 use crate::worksheet::{Wanted, Worksheet, Written, words_of};
+use crate::{Batch, Record};
 use base::files;
 use base::messages::Lang;
-use engine::course::toml_file;
+use engine::course::toml_file::TomlFile;
 
 pub const FORMAT: u32 = 3;
 
-/// Every command reads this first, so a later release's folder is refused before anything in it is touched.
-pub(super) fn remembered(out: &Path) -> Result<Remembered> {
+/// The `format` that a TOML file states, whatever else it holds.
+pub fn format_of(file: &TomlFile) -> Result<Option<u32>> {
     #[derive(Deserialize)]
-    struct RunFormat {
+    struct Heading {
         format: Option<u32>,
     }
+    Ok(file.parse::<Heading>()?.format)
+}
+
+/// Every command reads this first, so a later release's folder is refused before anything in it is touched.
+pub(super) fn remembered(out: &Path) -> Result<Remembered> {
     let path = out.join(RUN);
     if !path.exists() {
         return Ok(remembered_in_format_1(out).unwrap_or_default());
     }
-    let file = toml_file::TomlFile::read(&path)?;
-    let format = file.parse::<RunFormat>()?.format.unwrap_or(2);
+    let file = TomlFile::read(&path)?;
+    let format = format_of(&file)?.unwrap_or(2);
     ensure!(
         format <= FORMAT,
         "a later gabarito wrote {} in format {format}, and this one reads up to format {FORMAT}; use the later one",
@@ -53,9 +58,8 @@ fn remembered_in_format_1(out: &Path) -> Option<Remembered> {
     }
     let ResultsHeading { course, exercise } = files::read_json(&out.join(RESULTS)).ok()??;
     let page = std::fs::read_to_string(out.join(INDEX)).unwrap_or_default();
-    let lang = [Lang::En, Lang::Pt]
-        .into_iter()
-        .find(|lang| page.contains(&format!("<html lang=\"{}\">", lang.code())));
+    let is_its = |lang: &Lang| page.contains(&format!("<html lang=\"{}\">", lang.code()));
+    let lang = [Lang::En, Lang::Pt].into_iter().find(is_its);
     let cases = files::relative(&course, out).ok();
     Some(Remembered { exercise: Some(exercise), cases, lang, ..Remembered::default() })
 }
@@ -80,8 +84,8 @@ pub(super) fn give_keys(earlier: &mut [StudentResult], now: &[StudentResult]) {
 /// repeats.
 pub(super) fn written(out: &Path) -> Option<Written> {
     let filled = Worksheet::read(&out.join(WORKSHEET), None, Wanted::IfThere("")).ok()?;
-    let gradebook = Sheet::read(&out.join(GRADES), &["student"]).ok()?;
-    let notes: BTreeSet<_> = gradebook.rows().filter_map(|row| row.get(&["note"])).map(words_of).collect();
+    let gradebook = Sheet::read(&out.join(GRADES), "student").ok()?;
+    let notes: BTreeSet<_> = gradebook.rows().filter_map(|row| row.get("note")).map(words_of).collect();
     let mut written = Written::default();
     for line in &filled.lines {
         let cell =
@@ -98,7 +102,7 @@ pub(super) fn written(out: &Path) -> Option<Written> {
 
 /// Format 2 holds every record in the index itself, as a shard does, and with no time.
 pub(super) fn batch(folder: &Path) -> Option<Batch> {
-    let mut batch: Batch = files::read_json(&folder.join(GRADED)).ok()??;
+    let mut batch = Batch::<Record>::from_json(&std::fs::read(folder.join(GRADED)).ok()?).ok()?;
     for handin in &mut batch.handins {
         handin.date(None);
         for (commit, record) in &mut handin.earlier {
@@ -122,7 +126,7 @@ pub(super) fn keep_earlier_submissions(folder: &Path, now: &Batch) -> Result<()>
 }
 
 /// Format 2's applied policy has a list for each kind of ruling, and its own shape for a row of the marks file.
-pub(super) fn applied(mut applied: Value) -> Option<Value> {
+pub(super) fn applied(mut applied: Value) -> Option<String> {
     let policy = applied.get_mut("policy")?;
     let named = |student: &Value, id: &Value, decision: Value, note: &Value| json!({"student": student, "id": id, "ruling": {"decision": decision, "note": note}});
     let in_policy = |who: &Value, decision| named(&who["name"], &Value::Null, decision, &json!(""));
@@ -140,5 +144,5 @@ pub(super) fn applied(mut applied: Value) -> Option<Value> {
     let excuses = policy["excused"].as_array()?.iter().map(|who| in_policy(who, json!("excuse")));
     policy["rulings"] = extensions.chain(excuses).collect();
     policy["marks"] = policy["marks"].as_array()?.iter().map(in_marks_file).collect();
-    Some(applied)
+    Some(applied.to_string())
 }

@@ -73,10 +73,8 @@ pub fn since_last_run(out: &Path, new: &[u8], exercise: &str, warnings: &mut Vec
     let path = out.join(RESULTS);
     let Some(old) = std::fs::read(&path).ok().filter(|old| old != new) else { return Vec::new() };
     between(&old, new, exercise).unwrap_or_else(|error| {
-        warnings.push(format!(
-            "{} is damaged ({error}), so this run cannot tell which marks moved",
-            path.display()
-        ));
+        let path = path.display();
+        warnings.push(format!("{path} is damaged ({error}), so this run cannot tell which marks moved"));
         Vec::new()
     })
 }
@@ -106,17 +104,19 @@ fn listing<T: AsRef<[u8]>>(label: &str, names: impl Iterator<Item = T>) -> Optio
     Some(text::listed(names)).filter(|names| !names.is_empty()).map(|names| format!("{label}: {names}"))
 }
 
+fn only_in<'a, T: PartialEq>(these: &'a [T], others: &'a [T]) -> impl Iterator<Item = &'a T> {
+    these.iter().filter(|own| !others.contains(own))
+}
+
 impl StudentResult {
     fn why_since(&self, before: &Self) -> String {
-        let reasons = match () {
-            () if !self.marks.is_empty() => self.changes_to_term(before),
-            () if self.overridden => vec!["the mark was set by hand".into()],
-            () if before.overridden => vec!["the mark is no longer set by hand".into()],
-            () => self
-                .change_of_status(before)
-                .map_or_else(|| self.changes_to_work(before), |change| vec![change.into()]),
-        };
-        reasons.join("; ")
+        match self.change_of_status(before) {
+            _ if !self.marks.is_empty() => self.changes_to_term(before).join("; "),
+            _ if self.overridden => "the mark was set by hand".into(),
+            _ if before.overridden => "the mark is no longer set by hand".into(),
+            Some(change) => change.into(),
+            None => self.changes_to_work(before).join("; "),
+        }
     }
 
     fn change_of_status(&self, before: &Self) -> Option<&'static str> {
@@ -137,25 +137,16 @@ impl StudentResult {
             reasons.extend(now.changes_since(then));
         }
         if self.max_score != before.max_score {
-            reasons.push(format!(
-                "the exercise is now worth {}, not {}",
-                decimal(self.max_score),
-                decimal(before.max_score)
-            ));
+            let (now, then) = (decimal(self.max_score), decimal(before.max_score));
+            reasons.push(format!("the exercise is now worth {now}, not {then}"));
         } else if reasons.is_empty() && self.automatic_score != before.automatic_score {
             reasons.push("the points of its cases or rules changed".into());
         }
-        reasons.extend(listing("waived", self.waived.iter().filter(|item| !before.waived.contains(item))));
-        reasons.extend(listing(
-            "no longer waived",
-            before.waived.iter().filter(|item| !self.waived.contains(item)),
-        ));
+        reasons.extend(listing("waived", only_in(&self.waived, &before.waived)));
+        reasons.extend(listing("no longer waived", only_in(&before.waived, &self.waived)));
         if self.review_penalty != before.review_penalty && self.waived == before.waived {
-            reasons.push(format!(
-                "review now costs {}, not {}",
-                decimal(self.review_penalty),
-                decimal(before.review_penalty)
-            ));
+            let (now, then) = (decimal(self.review_penalty), decimal(before.review_penalty));
+            reasons.push(format!("review now costs {now}, not {then}"));
         }
         if self.late_penalty != before.late_penalty {
             reasons.push(format!("lateness now costs {}, not {}", self.lateness(), before.lateness()));
@@ -200,11 +191,8 @@ impl StudentResult {
             Some(format!("{} {what}", now.assignment))
         };
         let is_gone = |then: &&TermMark| self.marks.iter().all(|now| now.assignment != then.assignment);
-        let gone = before
-            .marks
-            .iter()
-            .filter(is_gone)
-            .map(|then| format!("{} is no longer in the term", then.assignment));
+        let gone = before.marks.iter().filter(is_gone);
+        let gone = gone.map(|then| format!("{} is no longer in the term", then.assignment));
         self.marks.iter().filter_map(change).chain(gone).collect()
     }
 }
@@ -230,6 +218,7 @@ impl Findings {
             listing(label, fitting.map(|(title, _)| title))
         };
         let (broken, broken_before) = (self.broken_rules(), before.broken_rules());
+        let removed = then.iter().map(|(title, _)| title).filter(|title| !credit_now.contains_key(*title));
         let changes = [
             those("now passes", |then, now| then.is_some_and(|then| then < 1.0) && now == 1.0),
             those("now fails", |then, now| then == Some(1.0) && now < 1.0),
@@ -238,12 +227,9 @@ impl Findings {
             }),
             those("passes the new case", |then, now| then.is_none() && now == 1.0),
             those("fails the new case", |then, now| then.is_none() && now < 1.0),
-            listing(
-                "case removed",
-                then.iter().map(|(title, _)| title).filter(|title| !credit_now.contains_key(*title)),
-            ),
-            listing("now breaks the rule", broken.iter().filter(|rule| !broken_before.contains(rule))),
-            listing("no longer breaks the rule", broken_before.iter().filter(|rule| !broken.contains(rule))),
+            listing("case removed", removed),
+            listing("now breaks the rule", only_in(&broken, &broken_before)),
+            listing("no longer breaks the rule", only_in(&broken_before, &broken)),
         ];
         changes.into_iter().flatten().collect()
     }

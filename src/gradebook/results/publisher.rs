@@ -58,7 +58,7 @@ pub fn refresh(out: &Path, jobs: usize, pages: &dyn PageWriter) -> Result<()> {
         publisher.now = publisher.now.max(setting.as_of);
         publisher.queue(folder, batch, policy, None)?;
     }
-    publisher.publish(|_| Ok(())).map(drop)
+    publisher.publish(&mut |_| Ok(())).map(drop)
 }
 
 impl<'a> Publisher<'a> {
@@ -106,13 +106,12 @@ impl<'a> Publisher<'a> {
     /// `tell` hears of each assignment as soon as it is written.
     pub fn publish(
         mut self,
-        mut tell: impl FnMut(&Published) -> Result<()>,
+        tell: &mut dyn FnMut(&Published) -> Result<()>,
     ) -> Result<Option<PublishedTerm>> {
         for (position, Waiting { folder, policy, batch, index }) in self.waiting.into_iter().enumerate() {
             let (batch, reviews) = (batch.take()?, Reviews::load(&folder.reviews)?);
-            let mut setting =
-                self.term.as_ref().map_or_else(Setting::default, |term| term.setting(&folder.name));
-            setting.as_of = policy.as_of(self.now);
+            let setting = self.term.as_ref().map(|term| term.book.setting(&folder.name)).unwrap_or_default();
+            let setting = Setting { as_of: policy.as_of(self.now), ..setting };
             let inputs = Inputs { batch: &batch, policy: &policy, setting: &setting, reviews: &reviews };
             let named = |error: anyhow::Error| {
                 if folder.is_in_term() { error.context(folder.name.clone()) } else { error }
@@ -141,7 +140,7 @@ impl Parked {
     fn on_disk(batch: &Batch, folder: &Path) -> Result<Self> {
         std::fs::create_dir_all(folder)?;
         let mut file = tempfile::tempfile_in(folder)?;
-        file.write_all(&serde_json::to_vec(batch)?)?;
+        file.write_all(&serde_json::to_vec(&(&batch.about, &batch.handins))?)?;
         file.rewind()?;
         Ok(Self::OnDisk(file))
     }
@@ -152,7 +151,7 @@ impl Parked {
             Self::OnDisk(mut file) => {
                 let mut json = Vec::new();
                 file.read_to_end(&mut json)?;
-                Ok(serde_json::from_slice(&json)?)
+                Ok(serde_json::from_slice(&json).map(|(about, handins)| Batch { about, handins })?)
             }
         }
     }

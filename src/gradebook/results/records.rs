@@ -49,10 +49,8 @@ pub fn load_all(folder: &Path, Batch { about, handins }: Index) -> Result<Batch>
         files::read_json(&path)?
             .with_context(|| format!("{} is gone; run `class` or `term` once more", path.display()))
     };
-    Ok(Batch {
-        about,
-        handins: handins.iter().map(|handin| handin.with_records(load)).collect::<Result<_>>()?,
-    })
+    let handins = handins.iter().map(|handin| handin.with_records(load)).collect::<Result<_>>()?;
+    Ok(Batch { about, handins })
 }
 
 /// Makes these the records that count. Earlier findings on the same submissions go, and earlier submissions stay.

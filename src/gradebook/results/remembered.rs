@@ -44,11 +44,8 @@ impl Remembered {
     /// The course of the last run, by its shortest path.
     pub fn course(&self, out: &Path) -> Result<Option<PathBuf>> {
         let Some(path) = self.cases.as_ref().map(|cases| out.join(cases)) else { return Ok(None) };
-        ensure!(
-            path.is_dir(),
-            "the last run used the course {}, which is gone; name its new place with --cases",
-            path.display()
-        );
+        let mend = "name its new place with --cases";
+        ensure!(path.is_dir(), "the last run used the course {}, which is gone; {mend}", path.display());
         let ways = [files::relative(&path, ".".as_ref())?, path.canonicalize()?];
         Ok(ways.into_iter().min_by_key(|way| way.as_os_str().len()))
     }
@@ -61,9 +58,7 @@ impl Remembered {
             _ => return Ok(()),
         };
         let wanted = exercise.map_or("a term".into(), |name| format!("`{name}`"));
-        bail!(
-            "{} holds the results of {held}, and this run is for {wanted}; give it another --out",
-            out.display()
-        )
+        let out = out.display();
+        bail!("{out} holds the results of {held}, and this run is for {wanted}; give it another --out")
     }
 }

@@ -8,8 +8,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{APPLIED, AssignmentFolder, GRADED, RESULTS};
+use super::migrations;
+use super::records::{self, Index};
 use super::remembered::Remembered;
-use super::{migrations, records};
 use crate::marks::{Inputs, Setting};
 use crate::policy::marks_file;
 use crate::review::Reviews;
@@ -58,7 +59,8 @@ impl Stored {
     }
 
     pub fn load(AssignmentFolder { path: folder, .. }: &AssignmentFolder) -> Result<Self> {
-        let migrated = || serde_json::from_value(migrations::applied(read(folder, APPLIED)?)?).ok();
+        let migrated =
+            || serde_json::from_slice(migrations::applied(read(folder, APPLIED)?)?.as_bytes()).ok();
         let Applied::<Policy, _> { mut policy, setting, marks_file } =
             read(folder, APPLIED).or_else(migrated).ok_or_else(|| lacks(folder, APPLIED))?;
         policy.marks_path = folder.join(marks_file.unwrap_or(marks_file::FILE.into()));
@@ -66,9 +68,9 @@ impl Stored {
         if policy.owns_marks || policy.marks_path.exists() {
             policy.read_marks()?;
         }
-        let mut batch = match read(folder, GRADED) {
-            Some(index) => records::load_all(folder, index)?,
-            None => migrations::batch(folder).ok_or_else(|| lacks(folder, GRADED))?,
+        let mut batch = match Index::from_json(&std::fs::read(folder.join(GRADED)).unwrap_or_default()) {
+            Ok(index) => records::load_all(folder, index)?,
+            Err(_) => migrations::batch(folder).ok_or_else(|| lacks(folder, GRADED))?,
         };
         batch.hide_shared_documents();
         Ok(Self { batch, policy, setting })
@@ -90,11 +92,8 @@ impl StoredTerm {
 /// The output folder that `folder` is, or is an assignment of.
 pub fn root_of(folder: &Path) -> Result<PathBuf> {
     let is_results = [RESULTS, APPLIED].iter().any(|name| folder.join(name).exists());
-    ensure!(
-        is_results,
-        "{} holds no results; name the --out folder of `gabarito class` or `gabarito term`",
-        folder.display()
-    );
+    let mend = "name the --out folder of `gabarito class` or `gabarito term`";
+    ensure!(is_results, "{} holds no results; {mend}", folder.display());
     let real = folder.canonicalize()?;
     let holds_it = |above: &&Path| {
         StoredTerm::load(above).is_ok_and(|(term, _)| term.graded.contains(&files::name_of(&real)))
@@ -105,13 +104,8 @@ pub fn root_of(folder: &Path) -> Result<PathBuf> {
 /// Each assignment that the output folder holds.
 pub fn assignments_in(root: &Path) -> Result<Vec<AssignmentFolder>> {
     let Remembered { term, exercise, .. } = Remembered::load(root)?;
-    Ok(match term {
-        Some(_) => StoredTerm::load(root)?
-            .0
-            .graded
-            .iter()
-            .map(|name| AssignmentFolder::in_term(root, name))
-            .collect(),
-        None => vec![AssignmentFolder::of_class(root, &exercise.unwrap_or_default())],
-    })
+    if term.is_none() {
+        return Ok(vec![AssignmentFolder::of_class(root, &exercise.unwrap_or_default())]);
+    }
+    Ok(StoredTerm::load(root)?.0.graded.iter().map(|name| AssignmentFolder::in_term(root, name)).collect())
 }

@@ -13,7 +13,6 @@ use super::moves;
 use super::remembered::Remembered;
 use super::stored::StoredTerm;
 use crate::batch::About;
-use crate::marks::Setting;
 use crate::sheet::{CellEdit, Sheet, number_cell, safe_cell, to_csv};
 use crate::term::{Cell, Counts, Student, Term, TermBook};
 use crate::{Batch, Platform, Policy, Register};
@@ -23,7 +22,7 @@ pub(super) struct TermResults<'a> {
     term: &'a Term,
     publication: Publication<'a>,
     stored: StoredTerm,
-    book: TermBook,
+    pub book: TermBook,
     now: Timestamp,
     /// One file that holds many assignments, with the marks for it.
     canvas: Option<(Sheet, Vec<CellEdit>)>,
@@ -55,10 +54,6 @@ impl<'a> TermResults<'a> {
         self.book.meet(batch, policy, register);
         self.stored.graded.push(name.into());
         self.stored.as_of = self.stored.as_of.max(policy.as_of(self.now));
-    }
-
-    pub fn setting(&self, name: &str) -> Setting {
-        self.book.setting(name)
     }
 
     pub fn remember(&self, about: &About) -> Result<()> {
@@ -117,18 +112,12 @@ fn stray_reviews(term: &Term, Publication { out, .. }: Publication) -> Vec<Strin
     let is_stray = |folder: &PathBuf| {
         folder.is_dir() && term.assignments.iter().all(|known| known.name != files::name_of(folder))
     };
+    let mend = "if it was renamed, rename this folder too";
     let warning = |folder: PathBuf| {
-        format!(
-            "the reviews in {} are of no assignment of the term; if it was renamed, rename this folder too",
-            folder.display()
-        )
+        format!("the reviews in {} are of no assignment of the term; {mend}", folder.display())
     };
-    files::children(&out.join(REVIEWS))
-        .unwrap_or_default()
-        .into_iter()
-        .filter(is_stray)
-        .map(warning)
-        .collect()
+    let folders = files::children(&out.join(REVIEWS)).unwrap_or_default();
+    folders.into_iter().filter(is_stray).map(warning).collect()
 }
 
 /// The last column is there only while some final mark is provisional.

@@ -71,10 +71,6 @@ impl Subject {
         self.0.rsplit('/').next().unwrap_or_default()
     }
 
-    pub fn is_score(&self) -> bool {
-        self.0.starts_with("score/")
-    }
-
     /// Of a score or a placement.
     pub fn person(&self) -> Option<&str> {
         self.0.strip_prefix("score/").or(self.0.strip_prefix("placement/"))?.split('/').next()

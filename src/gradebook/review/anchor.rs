@@ -65,10 +65,9 @@ impl Anchor {
             candidates.extend(alike.map(|index| (self.neighbours_kept(&lines, index), path, index + 1)));
         }
         let (all_neighbours, is_alone) = (self.before.len() + self.after.len(), candidates.len() == 1);
-        if let Some(unmoved) =
-            candidates.iter().find(|found| **found == (all_neighbours, &*self.file, self.line))
-        {
-            return Some((unmoved.1, unmoved.2));
+        let is_unmoved = |found: &&(usize, &str, usize)| **found == (all_neighbours, &*self.file, self.line);
+        if let Some(&(_, path, line)) = candidates.iter().find(is_unmoved) {
+            return Some((path, line));
         }
         let most = candidates.iter().map(|(neighbours, ..)| *neighbours).max()?;
         candidates.retain(|(neighbours, ..)| *neighbours == most);

@@ -23,11 +23,8 @@ impl Reviews {
     /// While reviewers disagree on its words, those that it had before.
     pub fn comment(&self, id: &str) -> Option<&str> {
         let subject = Subject::comment(id);
-        if let Value::Comment(comment) = self.settled(&subject).or_else(|| self.last_agreed(&subject))? {
-            Some(&comment.text)
-        } else {
-            None
-        }
+        let value = self.settled(&subject).or_else(|| self.last_agreed(&subject))?;
+        if let Value::Comment(comment) = value { Some(&comment.text) } else { None }
     }
 
     pub fn placement(&self, subject: &Subject) -> Option<&Placement> {
@@ -46,17 +43,14 @@ impl Reviews {
     pub fn assessment(&self, team: &[String]) -> Assessment<'_> {
         let subjects: Vec<_> = team.iter().map(|person| Subject::score(person)).collect();
         let entries: Vec<_> = subjects.iter().flat_map(|subject| self.in_force(subject)).collect();
-        let scores = entries
-            .iter()
-            .map(|entry| if let Some(Value::Score(score)) = &entry.value { Some(score) } else { None });
+        let values = entries.iter().map(|entry| &entry.value);
+        let scores =
+            values.map(|value| if let Some(Value::Score(score)) = value { Some(score) } else { None });
         let given = scores.clone().map(|score| score.map(|score| score.items.clone()).unwrap_or_default());
         let given = given.reduce(|common, items| &common & &items).unwrap_or_default();
         let is_disputed = self.sides(&subjects).len() > 1 || given.iter().any(|id| self.item(id).is_none());
-        Assessment {
-            done: scores.flatten().filter(|score| score.done.is_some()).collect(),
-            given,
-            is_disputed,
-        }
+        let done = scores.flatten().filter(|score| score.done.is_some()).collect();
+        Assessment { given, done, is_disputed }
     }
 
     pub fn placements(&self, team: &[String]) -> Vec<(&Subject, &Placement)> {

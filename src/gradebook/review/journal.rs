@@ -68,16 +68,22 @@ impl Journal {
         Self { folder: folder.into(), file: None, saved: HashSet::new() }
     }
 
-    /// Each change replaces all that stands on its subject.
-    pub fn save(&mut self, reviews: &mut Reviews, author: &str, changes: Changes) -> Result<()> {
-        let changes = replacing(reviews, changes);
-        self.write(reviews, Action { changes, ..blank_action(author)? })
-    }
-
-    /// `kept` is what of the action is to stand all the same.
-    pub fn undo(&mut self, reviews: &mut Reviews, author: &str, action: &str, kept: Changes) -> Result<()> {
-        let changes = replacing(reviews, kept);
-        self.write(reviews, Action { undoes: Some(action.into()), changes, ..blank_action(author)? })
+    /// Each change replaces all that stands on its subject. With an action to `undo`, the changes are what of it is to
+    /// stand all the same.
+    pub fn save(
+        &mut self,
+        reviews: &mut Reviews,
+        author: &str,
+        changes: Changes,
+        undo: Option<&str>,
+    ) -> Result<()> {
+        let change = |(subject, to)| {
+            let replaces = reviews.in_force(&subject).iter().map(|entry| entry.action.clone()).collect();
+            Change { subject, replaces, to }
+        };
+        let (changes, undoes) = (changes.into_iter().map(change).collect(), undo.map(String::from));
+        let action = Action { id: new_id()?, author: author.into(), time: Timestamp::now(), undoes, changes };
+        self.write(reviews, action)
     }
 
     /// The one that was written last.
@@ -116,22 +122,4 @@ impl Journal {
         let text = format!("# Saved by `gabarito review`.\nformat = {FORMAT}\n");
         OwnFile { author: first.author.clone(), stem: self.folder.join(name), actions: 0, text }
     }
-}
-
-fn replacing(reviews: &Reviews, changes: Changes) -> Vec<Change> {
-    let change = |(subject, to)| {
-        let replaces = reviews.in_force(&subject).iter().map(|entry| entry.action.clone()).collect();
-        Change { subject, replaces, to }
-    };
-    changes.into_iter().map(change).collect()
-}
-
-fn blank_action(author: &str) -> Result<Action> {
-    Ok(Action {
-        id: new_id()?,
-        author: author.into(),
-        time: Timestamp::now(),
-        undoes: None,
-        changes: Vec::new(),
-    })
 }

@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::action::{Action, Change, FORMAT, Subject, Value};
+use crate::results::migrations::format_of;
 use base::files;
 use engine::course::toml_file::TomlFile;
 
@@ -30,11 +32,6 @@ pub struct LogEntry {
 }
 
 #[derive(Deserialize)]
-struct Heading {
-    format: u32,
-}
-
-#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct SavedFile {
     format: u32,
@@ -46,7 +43,7 @@ fn actions_in(path: &Path) -> Result<Vec<Action>> {
     let file = TomlFile::read(path)?;
     let actions = match file.parse::<SavedFile>() {
         Ok(SavedFile { format: FORMAT, action }) => action,
-        Err(error) if file.parse::<Heading>().map_or(true, |heading| heading.format == FORMAT) => {
+        Err(error) if format_of(&file).ok().flatten().is_none_or(|format| format == FORMAT) => {
             return Err(error.context("cannot use a review; mend its file, or restore it"));
         }
         _ => return Err(file.error(&["format"], "a later gabarito saved these reviews; use that one")),
@@ -89,15 +86,9 @@ impl Reviews {
             Some(other) => _ = self.undone.insert(other),
             None => _ = self.undoable.insert(id.clone(), (author.clone(), time)),
         }
-        for change in changes {
-            let entry = LogEntry {
-                action: id.clone(),
-                author: author.clone(),
-                time,
-                value: change.to,
-                replaces: change.replaces,
-            };
-            self.entries.entry(change.subject).or_default().push(entry);
+        for Change { subject, replaces, to: value } in changes {
+            let entry = LogEntry { action: id.clone(), author: author.clone(), time, value, replaces };
+            self.entries.entry(subject).or_default().push(entry);
         }
     }
 
@@ -115,9 +106,8 @@ impl Reviews {
         // Whoever replaced an action that is now undone had also left behind what that one replaced.
         while let Some(id) = to_visit.pop() {
             if replaced.insert(id) && self.undone.contains(id) {
-                to_visit.extend(
-                    history.iter().filter(|entry| entry.action == *id).flat_map(|entry| &entry.replaces),
-                );
+                let undone = history.iter().filter(|entry| entry.action == *id);
+                to_visit.extend(undone.flat_map(|entry| &entry.replaces));
             }
         }
         live().filter(|entry| !replaced.contains(&entry.action)).collect()
@@ -169,10 +159,8 @@ impl Reviews {
     /// Those whose path starts with `prefix`, the oldest first.
     pub fn subjects_under(&self, prefix: &Subject) -> Vec<&Subject> {
         let under = self.entries.range(prefix..).take_while(|(subject, _)| subject.0.starts_with(&prefix.0));
-        let mut subjects: Vec<_> =
-            under.map(|(subject, history)| (history.iter().map(|entry| entry.time).min(), subject)).collect();
-        subjects.sort();
-        subjects.into_iter().map(|(_, subject)| subject).collect()
+        let dated = under.map(|(subject, history)| (history.iter().map(|entry| entry.time).min(), subject));
+        dated.sorted_unstable().map(|(_, subject)| subject).collect()
     }
 
     /// The id of the author's latest action that is not undone.

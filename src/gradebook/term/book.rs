@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -19,7 +20,7 @@ use base::messages::Lang;
 use base::text;
 use engine::grade::SCHEMA;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct TermBook {
     schema: u32,
     #[serde(flatten)]
@@ -35,7 +36,7 @@ pub struct TermBook {
     so_far: HashMap<String, (Student, Habits)>,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Default, Serialize)]
 pub struct TermRules {
     pub drop_lowest: usize,
     pub slip_days: i64,
@@ -54,8 +55,7 @@ pub struct AssignmentFacts {
 
 impl TermBook {
     pub(crate) fn new(term: &Term, now: Timestamp) -> Self {
-        let mut assignments: Vec<_> = term.assignments.iter().collect();
-        assignments.sort_by_key(|assignment| assignment.index);
+        let assignments = term.assignments.iter().sorted_unstable_by_key(|assignment| assignment.index);
         let column = |Assignment { name, exercise, weight, rules, .. }: &Assignment| AssignmentFacts {
             name: name.clone(),
             exercise: exercise.clone(),
@@ -67,11 +67,8 @@ impl TermBook {
         Self {
             schema: SCHEMA,
             rules: TermRules { drop_lowest: term.keys.drop_lowest, slip_days: term.keys.slip_days.into() },
-            assignments: assignments.into_iter().map(column).collect(),
-            students: Vec::new(),
-            warnings: Vec::new(),
-            everyone: BTreeMap::new(),
-            so_far: HashMap::new(),
+            assignments: assignments.map(column).collect(),
+            ..Self::default()
         }
     }
 

@@ -41,10 +41,8 @@ impl Term {
     pub fn of(file: TomlFile) -> Result<Self> {
         let keys: TermKeys = file.parse()?;
         if keys.assignment.is_empty() {
-            return Err(file.error(
-                &[],
-                "the term has no assignment; add an [[assignment]] with `exercise` and `handins`",
-            ));
+            let cause = "the term has no assignment; add an [[assignment]] with `exercise` and `handins`";
+            return Err(file.error(&[], cause));
         }
         let names =
             keys.assignment.iter().map(|own| own.name.clone().unwrap_or(own.exercise.clone())).collect();
@@ -73,22 +71,15 @@ impl Term {
         if own.exercise.is_empty() || own.handins.as_os_str().is_empty() {
             return refuse("exercise", "an assignment needs `exercise` and `handins`; add what it lacks");
         }
-        if !is_folders_name
-            || RESERVED.contains(&&*name.to_lowercase())
-            || ["csv", "json", "html", "toml"].contains(&&*files::extension_of(name))
-        {
-            return refuse(
-                "name",
-                &format!(
-                    "`{name}` cannot name a folder and a column of the results; give the assignment another `name`"
-                ),
-            );
+        let is_reserved = RESERVED.contains(&&*name.to_lowercase())
+            || ["csv", "json", "html", "toml"].contains(&&*files::extension_of(name));
+        if !is_folders_name || is_reserved {
+            let cause = format!("`{name}` cannot name a folder and a column of the results");
+            return refuse("name", &format!("{cause}; give the assignment another `name`"));
         }
         if self.names[..index].iter().any(|earlier| plain(earlier) == plain(name)) {
-            return refuse(
-                "name",
-                &format!("two assignments are called `{name}`; give one of them another `name`"),
-            );
+            let cause = format!("two assignments are called `{name}`; give one of them another `name`");
+            return refuse("name", &cause);
         }
         let rules = Policy::without_files(&self.source(index))?;
         if rules.deadline.is_none() && (own.late_penalty.is_some() || !own.extensions.is_empty()) {
@@ -106,13 +97,8 @@ impl Term {
 
     fn source(&self, index: usize) -> Source<'_> {
         let assignment = Some((self.keys.assignment[index].policy(), index));
-        Source {
-            file: Some(&self.file),
-            top: self.keys.policy(),
-            assignment,
-            name: &self.names[index],
-            all_names: &self.names,
-        }
+        let (file, top) = (Some(&self.file), self.keys.policy());
+        Source { file, top, assignment, name: &self.names[index], all_names: &self.names }
     }
 
     /// `out` is the term's output folder.

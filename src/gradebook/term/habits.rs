@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::marks::Row;
@@ -53,10 +54,8 @@ impl Habits {
 
     /// The most frequent first.
     pub fn recurring(self) -> Vec<Habit> {
-        let mut recurring: Vec<_> =
-            self.0.into_values().filter(|habit| habit.assignments.len() > 1).collect();
-        recurring.sort_by_key(|habit| Reverse(habit.assignments.len()));
-        recurring
+        let recurring = self.0.into_values().filter(|habit| habit.assignments.len() > 1);
+        recurring.sorted_by_key(|habit| Reverse(habit.assignments.len())).collect()
     }
 }
 

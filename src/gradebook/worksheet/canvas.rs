@@ -1,6 +1,7 @@
 //! Reading Canvas's gradebook.
 
 use anyhow::{Result, bail};
+use itertools::Itertools;
 
 use super::lines::{Line, Range, Worksheet};
 use crate::intake::Platform;
@@ -34,13 +35,8 @@ pub fn read(sheet: Sheet, wanted: Wanted) -> Result<Worksheet> {
     let range = Range::Points(points_in(maximum));
     let line = |(record, person)| {
         let grade = grades.map_or("", |column| sheet.row(record).cell(column));
-        Line {
-            person,
-            is_excused: ["EX", "N/A"].contains(&&*grade.to_uppercase()),
-            is_draft: false,
-            record,
-            range: range.clone(),
-        }
+        let is_excused = ["EX", "N/A"].contains(&&*grade.to_uppercase());
+        Line { person, is_excused, is_draft: false, record, range: range.clone() }
     };
     let lines = roster::people_in(&sheet, None)?.into_iter().map(line).collect();
     let uses_decimal_comma = maximum.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with(',');
@@ -72,8 +68,7 @@ fn is_titled(title: &str, name: &str) -> bool {
 fn choose(sheet: &Sheet, columns: &[GradeColumn], wanted: Wanted) -> Result<Option<usize>> {
     let (Wanted::Column(name) | Wanted::Only(name) | Wanted::IfThere(name)) = wanted;
     let only = |fits: &dyn Fn(&GradeColumn) -> bool| {
-        let fitting: Vec<_> = columns.iter().filter(|column| fits(column)).collect();
-        if let [column] = fitting[..] { Some(column.index) } else { None }
+        columns.iter().filter(|column| fits(column)).map(|column| column.index).exactly_one().ok()
     };
     let exact = only(&|column| {
         [column.title, column.number, &format!("{} {}", column.title, column.number)]

@@ -3,19 +3,46 @@
 use super::lines::{Line, Range, Worksheet};
 use super::written::Written;
 use crate::intake::Platform;
-use crate::marks::Mark;
+use crate::marks::{Gradebook, Mark};
 use crate::sheet::{CellEdit, number_in, safe_cell};
 use base::messages::Lang;
+use base::text;
 
-pub struct Filling<'a> {
-    pub worksheet: &'a Worksheet,
-    pub written: &'a mut Written,
-    pub changes: Vec<CellEdit>,
+struct Filling<'a> {
+    worksheet: &'a Worksheet,
+    written: &'a mut Written,
+    changes: Vec<CellEdit>,
+}
+
+impl Gradebook<'_> {
+    /// A row whose grade the teacher typed differently becomes provisional, and says so.
+    pub(crate) fn fill(&mut self, worksheet: &Worksheet, written: &mut Written, lang: Lang) -> Vec<CellEdit> {
+        let mut filling = Filling { worksheet, written, changes: Vec::new() };
+        for (line, person) in self.roll.people.in_worksheet.iter().enumerate() {
+            let Some(row) = self.roll.row_of.get(person).map(|&row| &mut self.rows[row]) else { continue };
+            if row.is_unmarked() || row.is_yet_to_come() {
+                continue;
+            }
+            if row.score.is_none() && filling.cannot_clear(line) {
+                row.notes.push(say!("class.clear-in-moodle"));
+            }
+            if worksheet.lines[line].is_draft && row.handin.is_some() {
+                row.notes.push(say!("class.draft"));
+            }
+            if let Some(typed) = filling.put(line, &row.mark, lang) {
+                let (grade, platform) = (text::brief(typed, 40), worksheet.platform.name());
+                row.mark.remarks.push(say!("class.typed-grade", grade = grade, platform = platform));
+                row.notes.push(say!("class.typed-grade-kept", grade = grade, platform = platform));
+                row.mark.provisional = true;
+            }
+        }
+        filling.changes
+    }
 }
 
 impl<'a> Filling<'a> {
     /// Returns the grade that the teacher typed, if it stays in place of another. A mark that they set replaces it too.
-    pub fn put(&mut self, line: usize, mark: &Mark, lang: Lang) -> Option<&'a str> {
+    fn put(&mut self, line: usize, mark: &Mark, lang: Lang) -> Option<&'a str> {
         let (line, column) = (&self.worksheet.lines[line], self.worksheet.grades?);
         let (present, ours) = (self.worksheet.sheet.row(line.record).cell(column), self.grade_of(line, mark));
         let is_same =
@@ -35,7 +62,7 @@ impl<'a> Filling<'a> {
     }
 
     /// Moodle skips an empty cell, so no upload can take a grade away.
-    pub fn cannot_clear(&self, line: usize) -> bool {
+    fn cannot_clear(&self, line: usize) -> bool {
         self.worksheet.platform == Platform::Moodle
             && self.written.has_any_number(&self.worksheet.lines[line])
     }

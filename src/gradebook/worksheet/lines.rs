@@ -26,7 +26,7 @@ pub struct Worksheet {
 impl Worksheet {
     /// With no `zone`, no time is read.
     pub fn read(path: &Path, zone: Option<&TimeZone>, wanted: canvas::Wanted) -> Result<Self> {
-        let sheet = Sheet::read(path, &["identifier", "identificador", "section"])?;
+        let sheet = Sheet::read(path, "identifier identificador section")?;
         if roster::is_canvas(&sheet) { canvas::read(sheet, wanted) } else { moodle::read(sheet, zone) }
     }
 }

@@ -8,6 +8,5 @@ mod moodle;
 mod written;
 
 pub use canvas::Wanted;
-pub use filling::Filling;
 pub use lines::Worksheet;
 pub use written::{Written, words_of};

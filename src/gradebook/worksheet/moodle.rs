@@ -12,23 +12,22 @@ use crate::sheet::{Header, Sheet, SheetRow};
 use crate::{clock, roster};
 use engine::submission::{SubmissionTime, TimeSource};
 
-const IDENTIFIER: Header = &["identifier", "identificador"];
-const STATUS: Header = &["status", "estado"];
-const GRADE: Header = &["grade", "nota"];
-const MAXIMUM: Header = &["maximum-grade", "nota-maxima"];
-const SCALE: Header = &["scale", "escala"];
-const SUBMITTED: Header = &["last-modified-submission", "ultima-modificacao-envio"];
+const IDENTIFIER: Header = "identifier identificador";
+const STATUS: Header = "status estado";
+const GRADE: Header = "grade nota";
+const MAXIMUM: Header = "maximum-grade nota-maxima";
+const SCALE: Header = "scale escala";
+const SUBMITTED: Header = "last-modified-submission ultima-modificacao-envio";
 /// It is there when someone has an override.
-const DUE: Header = &["due-date", "data-de-entrega"];
-const COMMENTS: Header = &["feedback-comments", "comentarios-de-feedback"];
+const DUE: Header = "due-date data-de-entrega";
+const COMMENTS: Header = "feedback-comments comentarios-de-feedback";
 
 pub fn read(sheet: Sheet, zone: Option<&TimeZone>) -> Result<Worksheet> {
     sheet.require(IDENTIFIER)?;
     let grades = Some(sheet.require(GRADE)?);
     let lines = sheet.rows().map(|row| line_of(&row, zone)).collect::<Result<_>>()?;
-    let uses_decimal_comma = sheet
-        .rows()
-        .any(|row| row.get(MAXIMUM).or(row.get(GRADE)).is_some_and(|number| number.contains(',')));
+    let has_comma = |row: SheetRow| row.get(MAXIMUM).or(row.get(GRADE)).unwrap_or_default().contains(',');
+    let uses_decimal_comma = sheet.rows().any(has_comma);
     let comments = sheet.columns(COMMENTS).next();
     Ok(Worksheet { platform: Platform::Moodle, sheet, lines, grades, comments, uses_decimal_comma })
 }
@@ -54,9 +53,8 @@ fn line_of(row: &SheetRow, zone: Option<&TimeZone>) -> Result<Line> {
         Some(steps) => Range::Scale(steps.lines().map(|step| step.trim().into()).collect()),
         None => Range::Points(row.number(MAXIMUM)?),
     };
-    let is_draft = row
-        .get(STATUS)
-        .is_some_and(|status| ["Draft", "Rascunho"].iter().any(|word| status.starts_with(word)));
+    let status = row.get(STATUS).unwrap_or_default();
+    let is_draft = status.starts_with("Draft") || status.starts_with("Rascunho");
     Ok(Line { person, is_excused: false, is_draft, record: row.index, range })
 }
 

@@ -25,11 +25,6 @@ pub struct Starter {
     stretches: HashSet<u32>,
 }
 
-/// The files of one work.
-pub struct WorkTokens<'a> {
-    pub files: Vec<FileTokens<'a>>,
-}
-
 pub struct FileTokens<'a> {
     pub path: &'a str,
     pub tokens: Vec<Token>,
@@ -47,7 +42,7 @@ impl Starter {
 
     pub fn fingerprints(&self, sources: &[Source]) -> Fingerprints {
         let (mut own_phrases, mut own_stretches) = (Vec::new(), Vec::new());
-        for FileTokens { tokens, is_given, .. } in self.read(sources).files {
+        for FileTokens { tokens, is_given, .. } in self.read(sources) {
             own_phrases.extend(phrases(&tokens).into_iter().filter(|print| !self.phrases.contains(print)));
             let stretches = tokens.windows(STRETCH).zip(is_given.windows(STRETCH));
             let own = stretches.filter(|(_, is_given)| !is_given.contains(&true));
@@ -56,14 +51,14 @@ impl Starter {
         Fingerprints { phrases: sorted_set(own_phrases), stretches: sorted_set(own_stretches) }
     }
 
-    pub fn read<'a>(&self, sources: &'a [Source]) -> WorkTokens<'a> {
+    pub fn read<'a>(&self, sources: &'a [Source]) -> Vec<FileTokens<'a>> {
         let (files, _) = tokens::read(sources, &self.vocabulary);
         let files = sources.iter().zip(files).map(|(source, tokens)| FileTokens {
             path: &source.path,
             is_given: self.given_among(&tokens),
             tokens,
         });
-        WorkTokens { files: files.collect() }
+        files.collect()
     }
 
     fn given_among(&self, tokens: &[Token]) -> Vec<bool> {
@@ -100,13 +95,8 @@ fn sorted_set(mut prints: Vec<u32>) -> Box<[u32]> {
 /// A renamable name counts by where in the run it first appears: `a = a + b` equals `x = x + y`
 /// and differs from `x = y + z`.
 fn fingerprint(run: &[Token]) -> u32 {
-    hash_all(run.iter().map(|token| {
-        if token.is_renamable {
-            run.iter().take_while(|other| other.text != token.text).count() as u32
-        } else {
-            token.text
-        }
-    }))
+    let first_place = |token: &Token| run.iter().take_while(|other| other.text != token.text).count() as u32;
+    hash_all(run.iter().map(|token| if token.is_renamable { first_place(token) } else { token.text }))
 }
 
 pub fn hash_all(values: impl IntoIterator<Item = u32>) -> u32 {

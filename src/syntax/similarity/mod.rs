@@ -12,6 +12,6 @@ mod tests;
 mod tokens;
 mod trimming;
 
-pub use pairs::{Alike, DEFAULT_MIN_SCORE, Options, Pair, Passage, Span, Work};
+pub use pairs::{Alike, DEFAULT_MIN_SCORE, Pair, Passage, RankOptions, Span, Work};
 pub use search::rank;
 pub(crate) use tokens::Class as TokenClass;

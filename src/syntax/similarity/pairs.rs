@@ -13,7 +13,7 @@ pub struct Work<'a> {
     pub team: usize,
 }
 
-pub struct Options {
+pub struct RankOptions {
     pub top: usize,
     pub min_score: f64,
     pub jobs: usize,

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 
-use super::fingerprints::{WorkTokens, hash_all};
+use super::fingerprints::{FileTokens, hash_all};
 use super::pairs::{Passage, Span};
 use super::tokens::Token;
 
@@ -33,7 +33,7 @@ struct Match {
 }
 
 /// In the order of the left work. No token is matched twice.
-pub fn between(left: &WorkTokens, right: &WorkTokens) -> Vec<Passage> {
+pub fn between(left: &[FileTokens], right: &[FileTokens]) -> Vec<Passage> {
     let (mut left, mut right) = (Side::new(left), Side::new(right));
     let mut matches: Vec<Match> =
         SEED_LENGTHS.iter().flat_map(|&length| claim_matches(&mut left, &mut right, length)).collect();
@@ -46,10 +46,8 @@ pub fn between(left: &WorkTokens, right: &WorkTokens) -> Vec<Passage> {
         }
         continues
     });
-    matches
-        .into_iter()
-        .map(|found| Passage { left: left.span(found.left), right: right.span(found.right) })
-        .collect()
+    let passage = |found: Match| Passage { left: left.span(found.left), right: right.span(found.right) };
+    matches.into_iter().map(passage).collect()
 }
 
 fn claim_matches(left: &mut Side, right: &mut Side, seed_length: usize) -> Vec<Match> {
@@ -61,10 +59,8 @@ fn claim_matches(left: &mut Side, right: &mut Side, seed_length: usize) -> Vec<M
     }
     let mut matches = Vec::new();
     for start in 0..left.places.len() {
-        let Some(candidates) = left.seed(start, seed_length).and_then(|seed| starts_of_seed.get_mut(&seed))
-        else {
-            continue;
-        };
+        let seed = left.seed(start, seed_length);
+        let Some(candidates) = seed.and_then(|seed| starts_of_seed.get_mut(&seed)) else { continue };
         while candidates.pop_front_if(|other| right.seed(*other, seed_length).is_none()).is_some() {}
         let lengths = candidates.iter().take(MOST_CANDIDATES).map(|&other| {
             let pairs = left.free_shapes(start).zip(right.free_shapes(other));
@@ -82,15 +78,10 @@ fn claim_matches(left: &mut Side, right: &mut Side, seed_length: usize) -> Vec<M
 }
 
 impl<'a> Side<'a> {
-    fn new(code: &WorkTokens<'a>) -> Self {
-        let places = code.files.iter().enumerate().flat_map(|(number, file)| {
-            let tokens = file.tokens.iter().zip(&file.is_given);
-            tokens.map(move |(&token, is_given)| TokenInFile {
-                path: file.path,
-                file: number,
-                token,
-                is_free: !is_given,
-            })
+    fn new(files: &[FileTokens<'a>]) -> Self {
+        let places = files.iter().enumerate().flat_map(|(file, own)| {
+            let (path, tokens) = (own.path, own.tokens.iter().zip(&own.is_given));
+            tokens.map(move |(&token, is_given)| TokenInFile { path, file, token, is_free: !is_given })
         });
         Self { places: places.collect() }
     }
@@ -116,10 +107,7 @@ impl<'a> Side<'a> {
 
     fn span(&self, tokens: Range<usize>) -> Span {
         let (first, last) = (&self.places[tokens.start], &self.places[tokens.end - 1]);
-        Span {
-            file: first.path.to_owned(),
-            first_line: first.token.first_line as usize,
-            last_line: last.token.last_line as usize,
-        }
+        let (first_line, last_line) = (first.token.first_line as usize, last.token.last_line as usize);
+        Span { file: first.path.to_owned(), first_line, last_line }
     }
 }

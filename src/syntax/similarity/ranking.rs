@@ -2,7 +2,7 @@
 
 use super::fingerprints::Fingerprints;
 use super::index::{FULL_WEIGHT, Index};
-use super::pairs::Options;
+use super::pairs::{Alike, Pair, RankOptions};
 use base::parallel;
 
 /// A work with fewer phrases, some ten lines, has its scores reduced: there are few ways to write it.
@@ -12,13 +12,6 @@ const FEWEST_STRETCHES: u32 = 400 * FULL_WEIGHT;
 /// A work this many times larger than another contains many of its phrases by chance.
 const WIDEST_SIZE_RATIO: u32 = 4;
 
-#[derive(Clone, Copy)]
-pub struct Scored {
-    pub left: usize,
-    pub right: usize,
-    pub score: f64,
-}
-
 /// How much one work holds.
 struct Size {
     phrase_weight: u32,
@@ -27,8 +20,8 @@ struct Size {
     substance: f64,
 }
 
-/// Also returns how many pairs reach the lowest score.
-pub fn best_pairs(prints: Vec<Fingerprints>, teams: &[usize], options: &Options) -> (Vec<Scored>, usize) {
+/// They have no passages yet.
+pub fn best_pairs(prints: Vec<Fingerprints>, teams: &[usize], options: &RankOptions) -> Alike {
     let (phrases, stretches): (Vec<_>, Vec<_>) =
         prints.into_iter().map(|prints| (prints.phrases, prints.stretches)).unzip();
     let phrase_counts: Vec<usize> = phrases.iter().map(|phrases| phrases.len()).collect();
@@ -52,7 +45,7 @@ pub fn best_pairs(prints: Vec<Fingerprints>, teams: &[usize], options: &Options)
                     let score = score(shared_phrases, shared_stretches, &sizes[left], &sizes[right]);
                     total += usize::from(score >= options.min_score);
                     if score >= options.min_score && score > to_beat {
-                        best.push(Scored { left, right, score });
+                        best.push(Pair { left, right, score, passages: Vec::new() });
                     }
                 }
             }
@@ -66,10 +59,10 @@ pub fn best_pairs(prints: Vec<Fingerprints>, teams: &[usize], options: &Options)
     let (best, totals): (Vec<_>, Vec<_>) = best_of_stripes.into_iter().unzip();
     let mut best = best.concat();
     keep_best(&mut best, options.top);
-    (best, totals.iter().sum())
+    Alike { pairs: best, total: totals.iter().sum() }
 }
 
-fn keep_best(pairs: &mut Vec<Scored>, count: usize) {
+fn keep_best(pairs: &mut Vec<Pair>, count: usize) {
     pairs.sort_by(|a, b| b.score.total_cmp(&a.score).then((a.left, a.right).cmp(&(b.left, b.right))));
     pairs.truncate(count);
 }

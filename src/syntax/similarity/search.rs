@@ -1,17 +1,17 @@
 //! From the works of a class to its most alike pairs, with their passages.
 
 use super::fingerprints::Starter;
-use super::pairs::{Alike, Options, Pair, Work};
+use super::pairs::{Alike, Pair, RankOptions, Work};
 use super::{passages, ranking};
 use crate::Source;
 use base::parallel;
 
 /// The most similar pairs, best first. The result does not depend on `options.jobs`.
-pub fn rank(works: &[Work], starter: &[Source], options: &Options) -> Alike {
+pub fn rank(works: &[Work], starter: &[Source], options: &RankOptions) -> Alike {
     let starter = Starter::new(starter);
     let prints = parallel::map(works, options.jobs, |work| starter.fingerprints(work.sources));
     let teams: Vec<usize> = works.iter().map(|work| work.team).collect();
-    let (best, total) = ranking::best_pairs(prints, &teams, options);
+    let Alike { pairs: best, total } = ranking::best_pairs(prints, &teams, options);
 
     // Parsing the few reported works again costs less than holding the tokens of the whole class.
     let mut reported: Vec<usize> = best.iter().flat_map(|pair| [pair.left, pair.right]).collect();
@@ -20,10 +20,8 @@ pub fn rank(works: &[Work], starter: &[Source], options: &Options) -> Alike {
     let codes = parallel::map(&reported, options.jobs, |&work| starter.read(works[work].sources));
     let code_of = |work: usize| &codes[reported.partition_point(|&other| other < work)];
     let pairs = parallel::map(&best, options.jobs, |pair| Pair {
-        left: pair.left,
-        right: pair.right,
-        score: pair.score,
         passages: passages::between(code_of(pair.left), code_of(pair.right)),
+        ..*pair
     });
     Alike { pairs, total }
 }

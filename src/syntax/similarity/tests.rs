@@ -1,9 +1,9 @@
-use super::pairs::{DEFAULT_MIN_SCORE, Options, Pair, Passage, Span, Work};
+use super::pairs::{DEFAULT_MIN_SCORE, Pair, Passage, RankOptions, Span, Work};
 use super::search::rank;
 use crate::grammar::Grammar::{self, C, Python};
 use crate::{Source, Syntax};
 
-const EVERY_PAIR: Options = Options { top: usize::MAX, min_score: 0.0, jobs: 1 };
+const EVERY_PAIR: RankOptions = RankOptions { top: usize::MAX, min_score: 0.0, jobs: 1 };
 
 fn source(grammar: Grammar, text: impl Into<String>) -> Source {
     Source { path: "main".into(), syntax: Syntax::Grammar(grammar), text: text.into() }
@@ -42,7 +42,7 @@ impl Sample {
     }
 }
 
-fn rank_files(files: &[Source], starter: &[Source], options: &Options) -> Vec<Pair> {
+fn rank_files(files: &[Source], starter: &[Source], options: &RankOptions) -> Vec<Pair> {
     let works: Vec<Work> =
         files.chunks(1).enumerate().map(|(team, sources)| Work { sources, team }).collect();
     rank(&works, starter, options).pairs
@@ -53,7 +53,7 @@ fn score_of(left: Source, right: Source, starter: &[Source]) -> f64 {
 }
 
 fn flagged(files: &[Source], starter: &[Source]) -> Vec<(usize, usize)> {
-    let pairs = rank_files(files, starter, &Options { min_score: DEFAULT_MIN_SCORE, ..EVERY_PAIR });
+    let pairs = rank_files(files, starter, &RankOptions { min_score: DEFAULT_MIN_SCORE, ..EVERY_PAIR });
     pairs.iter().map(|pair| (pair.left, pair.right)).collect()
 }
 
@@ -191,7 +191,7 @@ fn the_top_is_the_start_of_the_full_ranking_on_any_number_of_threads() {
     assert!(all.is_sorted_by(|a, b| a.score >= b.score));
     assert!(all.iter().all(|pair| pair.left < pair.right && (0.0..=1.0).contains(&pair.score)));
     for (top, jobs) in [(0, 2), (5, 1), (5, 3), (200, 0), (200, 7)] {
-        assert_eq!(rank_files(&class, &[], &Options { top, jobs, min_score: 0.0 }), all[..top]);
+        assert_eq!(rank_files(&class, &[], &RankOptions { top, jobs, min_score: 0.0 }), all[..top]);
     }
 }
 
@@ -218,7 +218,7 @@ fn deep_nesting_does_not_overflow_the_stack() {
     // Spaces, so that the parentheses are not dropped as mere repetition.
     let spaced = |bracket: &str| (bracket.repeat(100) + " ").repeat(1_000);
     let nested = source(Python, format!("x = {}1{}", spaced("("), spaced(")")));
-    let pairs = rank_files(&[nested.clone(), nested], &[], &Options { jobs: 2, ..EVERY_PAIR });
+    let pairs = rank_files(&[nested.clone(), nested], &[], &RankOptions { jobs: 2, ..EVERY_PAIR });
     assert!(pairs[0].score < DEFAULT_MIN_SCORE);
     assert_eq!(pairs[0].passages.len(), 1);
 }

@@ -33,10 +33,6 @@ pub struct Address {
 }
 
 impl Address {
-    pub fn new(assignment: &str, view: View, of: &str) -> Self {
-        Self { assignment: assignment.into(), view, of: of.into(), find: String::new() }
-    }
-
     pub fn link(&self) -> String {
         format!("?{}", serde_urlencoded::to_string(self).expect("a few plain fields"))
     }

@@ -11,7 +11,7 @@ use super::address::{Address, View};
 use super::queue::Queue;
 use super::stamp::Stamp;
 use base::digest;
-use gradebook::mistakes::{self, Group};
+use gradebook::mistakes::{self, MistakeGroup};
 use gradebook::results::{self, APPLIED, AssignmentFolder, GRADED, Stored};
 use gradebook::review::{Changes, Journal, Reviews, Subject, Value};
 use gradebook::{Gradebook, Register, Roll, Row};
@@ -25,7 +25,7 @@ pub struct Assignment {
     pub queue: Queue,
     /// Those that a person scores, for some hand-in.
     pub awaited_rules: BTreeSet<String>,
-    pub groups: Vec<Group>,
+    pub groups: Vec<MistakeGroup>,
     pub alike: Alike,
     /// For each alike pair.
     pub pair_subjects: Vec<Subject>,
@@ -97,7 +97,7 @@ impl Assignment {
     }
 
     pub fn address(&self, view: View, of: &str) -> Address {
-        Address::new(&self.folder.name, view, of)
+        Address { assignment: self.folder.name.clone(), view, of: of.into(), find: String::new() }
     }
 
     pub fn address_of(&self, work: usize) -> Address {
@@ -119,13 +119,13 @@ impl Assignment {
     /// `only` is the one hand-in that the changes bear on, if there is only one and they settle no disagreement.
     pub fn save(&mut self, author: &str, changes: Changes, only: Option<usize>) -> Result<()> {
         let earlier = self.journal.file();
-        self.journal.save(&mut self.reviews, author, changes)?;
+        self.journal.save(&mut self.reviews, author, changes, None)?;
         self.after_saving(earlier, only)
     }
 
     pub fn undo(&mut self, author: &str, action: &str) -> Result<()> {
         let (kept, earlier) = (self.made_by_and_in_use(action), self.journal.file());
-        self.journal.undo(&mut self.reviews, author, action, kept)?;
+        self.journal.save(&mut self.reviews, author, kept, Some(action))?;
         self.after_saving(earlier, None)
     }
 
@@ -140,12 +140,9 @@ impl Assignment {
                 _ => false,
             })
         };
-        let made = reviews
-            .subjects_of(action)
-            .filter(|subject| subject.person().is_none() && reviews.history(subject).len() == 1);
-        made.filter(|subject| is_used(subject))
-            .map(|subject| (subject.clone(), reviews.settled(subject).cloned()))
-            .collect()
+        let is_made = |subject: &Subject| subject.person().is_none() && reviews.history(subject).len() == 1;
+        let kept = reviews.subjects_of(action).filter(|subject| is_made(subject) && is_used(subject));
+        kept.map(|subject| (subject.clone(), reviews.settled(subject).cloned())).collect()
     }
 
     fn after_saving(&mut self, earlier_file: Option<PathBuf>, only: Option<usize>) -> Result<()> {
@@ -165,12 +162,9 @@ impl Assignment {
     fn restate_all(&mut self) -> Result<()> {
         (0..self.queue.works.len()).try_for_each(|work| self.restate(work))?;
         self.queue.apply_shares(self.reviews.shares());
-        let others = self
-            .reviews
-            .subjects()
-            .filter(|subject| !subject.is_score())
-            .map(|subject| vec![subject.clone()]);
-        let all = others.chain(self.queue.works.iter().map(|work| work.subjects()));
+        let others = self.reviews.subjects().filter(|subject| subject.kind() != "score");
+        let scores = self.queue.works.iter().map(|work| work.subjects());
+        let all = others.map(|subject| vec![subject.clone()]).chain(scores);
         self.disputes = all.filter(|subjects| self.reviews.sides(subjects).len() > 1).collect();
         Ok(())
     }

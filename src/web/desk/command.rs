@@ -1,7 +1,5 @@
 //! What a page may ask for. Each value comes as a form's text.
 
-use std::fmt;
-
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
@@ -13,14 +11,9 @@ pub const LONGEST_COMMENT: usize = 4000;
 pub const LONGEST_LINE: usize = 200;
 
 /// Why a command is not carried out. It is put into the reviewer's language when it is answered.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{}", .0.words(Lang::En))]
 pub struct Refusal(pub Message);
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.0.words(Lang::En))
-    }
-}
 
 pub fn outdated() -> Refusal {
     Refusal(say!("desk.outdated-page"))
@@ -42,6 +35,9 @@ pub struct Request {
 
 #[derive(Deserialize)]
 pub struct ItemFields {
+    /// The id of the one to edit.
+    #[serde(default)]
+    pub item: String,
     pub text: String,
     pub cost: String,
     #[serde(default)]
@@ -59,53 +55,26 @@ pub struct CommentFields {
     pub mistake: String,
 }
 
+/// The `side` that settles a disagreement is the id of the action whose word is kept.
 #[derive(Deserialize)]
 #[serde(tag = "do", rename_all = "kebab-case")]
 pub enum Command {
-    Give {
-        item: String,
-    },
-    Withdraw {
-        item: String,
-    },
+    Give { item: String },
+    Withdraw { item: String },
     Finish,
     Reopen,
     AddItem(ItemFields),
-    EditItem {
-        item: String,
-        #[serde(flatten)]
-        fields: ItemFields,
-    },
-    RemoveItem {
-        item: String,
-    },
+    EditItem(ItemFields),
+    RemoveItem { item: String },
     Comment(CommentFields),
-    EditComment {
-        comment: String,
-        text: String,
-    },
-    TakeBack {
-        placement: Subject,
-    },
-    RuleOnPair {
-        pair: Subject,
-        ruling: Option<PairRuling>,
-    },
-    Share {
-        names: String,
-    },
-    /// `side` is the id of the action whose word is kept.
-    Settle {
-        subject: Subject,
-        side: String,
-    },
+    EditComment { comment: String, text: String },
+    TakeBack { placement: Subject },
+    RuleOnPair { pair: Subject, ruling: Option<PairRuling> },
+    Share { names: String },
+    Settle { subject: Subject, side: String },
     Undo,
-    Rename {
-        name: String,
-    },
-    Speak {
-        lang: Lang,
-    },
+    Rename { name: String },
+    Speak { lang: Lang },
     ToggleNames,
     ToggleShare,
 }

@@ -42,10 +42,8 @@ pub fn on_work(assignment: &Assignment, work: usize, fields: &CommentFields) -> 
     let is_there = |(_, known): &(_, &Placement)| {
         known.comment == comment && known.at == at && Some(&*known.version) == row.digest
     };
-    ensure!(
-        !assignment.reviews.placements(&row.owners).iter().any(is_there),
-        Refusal(say!("desk.has-comment"))
-    );
+    let placed = assignment.reviews.placements(&row.owners);
+    ensure!(!placed.iter().any(is_there), Refusal(say!("desk.has-comment")));
     changes.push(place(assignment, &row, &comment, at, None)?);
     Ok(changes)
 }

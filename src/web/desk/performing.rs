@@ -53,8 +53,8 @@ impl Execution<'_> {
             Command::Finish => self.finish(),
             Command::Reopen => self.on_work(scoring::reopen),
             Command::AddItem(fields) => self.on_work(|own, work| scoring::add_item(own, work, &fields)),
-            Command::EditItem { item, fields } => {
-                self.on_shared(Subject::item(&item), |own| scoring::edit_item(own, &item, &fields))
+            Command::EditItem(fields) => {
+                self.on_shared(Subject::item(&fields.item), |own| scoring::edit_item(own, &fields))
             }
             Command::RemoveItem { item } => {
                 self.on_shared(Subject::item(&item), |own| scoring::remove_item(own, &item))
@@ -98,19 +98,17 @@ impl Execution<'_> {
         self.require_seen(&self.assignment.seen_of_work(work, &self.assignment.row(work)?))?;
         let changes = changes_for(self.assignment, work)?;
         self.assignment.save(&self.reviewer.name, changes, Some(work))?;
-        Ok(Done {
-            message: say!("desk.saved-mark", mark = self.assignment.queue.works[work].mark(self.reviewer)),
-            go: None,
-        })
+        let mark = self.assignment.queue.works[work].mark(self.reviewer);
+        Ok(Done { message: say!("desk.saved-mark", mark = mark), go: None })
     }
 
     fn on_shared(
         &mut self,
         subject: Subject,
-        changes_for: impl FnOnce(&Assignment) -> Result<Changes>,
+        make: impl FnOnce(&Assignment) -> Result<Changes>,
     ) -> Result<Done> {
         self.require_seen(&self.assignment.seen_of(&[subject], ""))?;
-        self.save(changes_for(self.assignment)?)
+        self.save(make(self.assignment)?)
     }
 
     fn save(&mut self, changes: Changes) -> Result<Done> {
@@ -121,26 +119,19 @@ impl Execution<'_> {
     fn finish(&mut self) -> Result<Done> {
         self.on_work(scoring::finish)?;
         let (work, assignment) = (self.work()?, &*self.assignment);
-        let (finished, next) =
-            (&assignment.queue.works[work], assignment.queue.next_waiting(self.reviewer, Some(work)));
-        Ok(Done {
-            message: say!(
-                "desk.finished",
-                name = finished.label(self.reviewer),
-                mark = finished.mark(self.reviewer)
-            ),
-            go: Some(next.map_or(assignment.address(View::Queue, ""), |next| assignment.address_of(next))),
-        })
+        let (queue, reviewer) = (&assignment.queue, self.reviewer);
+        let (name, mark) = (queue.works[work].label(reviewer), queue.works[work].mark(reviewer));
+        let next = queue.next_waiting(reviewer, Some(work)).map(|next| assignment.address_of(next));
+        let go = next.or(Some(assignment.address(View::Queue, "")));
+        Ok(Done { message: say!("desk.finished", name = name, mark = mark), go })
     }
 
     /// With no names, nobody has a share.
     fn share(&mut self, names: &str) -> Result<Done> {
         let names = names.split([',', ';']).filter(|name| !name.trim().is_empty());
-        let names = names
-            .map(|name| text_within(name, LONGEST_LINE).map(text::visible))
-            .collect::<Result<BTreeSet<_>>>()?;
-        let shares =
-            Some(self.assignment.queue.deal(&Vec::from_iter(names))).filter(|shares| !shares.is_empty());
+        let names = names.map(|name| text_within(name, LONGEST_LINE).map(text::visible));
+        let names = Vec::from_iter(names.collect::<Result<BTreeSet<_>>>()?);
+        let shares = Some(self.assignment.queue.deal(&names)).filter(|shares| !shares.is_empty());
         self.on_shared(Subject::shares(), |_| Ok(vec![(Subject::shares(), shares.map(Value::Shares))]))
     }
 
@@ -156,11 +147,8 @@ impl Execution<'_> {
     /// Goes to the hand-in that the action was about, so that its effect is seen.
     fn undo(&mut self) -> Result<Done> {
         let (assignment, author) = (&mut *self.assignment, &self.reviewer.name);
-        let action = assignment
-            .reviews
-            .last_by(author)
-            .with_context(|| Refusal(say!("desk.nothing-to-undo")))?
-            .clone();
+        let action = assignment.reviews.last_by(author).cloned();
+        let action = action.with_context(|| Refusal(say!("desk.nothing-to-undo")))?;
         let people = assignment.reviews.subjects_of(&action).filter_map(Subject::person);
         let works: BTreeSet<_> = people.filter_map(|person| assignment.queue.with_owner(person)).collect();
         let kinds: BTreeSet<_> = assignment.reviews.subjects_of(&action).map(Subject::kind).collect();

@@ -53,10 +53,9 @@ pub struct Queue {
 
 impl Work {
     pub fn label(&self, reviewer: &Reviewer) -> String {
-        if reviewer.hides_names {
-            words!(reviewer.lang, "desk.anonymous", number = self.number)
-        } else {
-            self.names.clone()
+        match reviewer.hides_names {
+            true => words!(reviewer.lang, "desk.anonymous", number = self.number),
+            false => self.names.clone(),
         }
     }
 
@@ -81,9 +80,8 @@ fn state_of(row: &Row) -> ReviewState {
 impl Queue {
     pub fn of(rows: &[Row]) -> Self {
         let (mut works, mut places) = (Vec::<Work>::new(), HashMap::new());
-        for (index, row) in
-            rows.iter().enumerate().filter(|(_, row)| row.report.is_some() && row.status != Status::Excused)
-        {
+        let has_work = |(_, row): &(usize, &Row)| row.report.is_some() && row.status != Status::Excused;
+        for (index, row) in rows.iter().enumerate().filter(has_work) {
             match *places.entry(&row.owners).or_insert(works.len()) {
                 known if known < works.len() => works[known].names += &format!(" & {}", row.label),
                 _ => works.push(Work {
@@ -98,12 +96,10 @@ impl Queue {
         let mut shuffled: Vec<_> = (0..works.len()).collect();
         shuffled.sort_by_key(|&work| &works[work].token);
         (1..).zip(&shuffled).for_each(|(number, &work)| works[work].number = number);
-        let mut by_owner = HashMap::new();
-        for (index, work) in works.iter().enumerate() {
-            for owner in &work.owners {
-                by_owner.entry(owner.clone()).or_insert(index);
-            }
-        }
+        // Reversed, so that each owner keeps their first work.
+        let places = works.iter().enumerate().rev();
+        let owned = places.flat_map(|(index, work)| work.owners.iter().map(move |key| (key.clone(), index)));
+        let by_owner = owned.collect();
         Self { works, shuffled, by_owner, ..Self::default() }
     }
 
@@ -118,10 +114,8 @@ impl Queue {
     /// A hand-in that came after the sharing out goes to the same reviewer in every copy.
     pub fn apply_shares(&mut self, shares: Option<&Shares>) {
         self.reviewers = shares.iter().flat_map(|shares| shares.keys().cloned()).collect();
-        let dealt = shares
-            .into_iter()
-            .flatten()
-            .flat_map(|(reviewer, people)| people.iter().map(move |key| (key, reviewer)));
+        let shares = shares.into_iter().flatten();
+        let dealt = shares.flat_map(|(reviewer, people)| people.iter().map(move |key| (key, reviewer)));
         let reviewer_of: HashMap<_, _> = dealt.collect();
         for work in &mut self.works {
             let by_lot = || {

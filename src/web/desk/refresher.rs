@@ -44,9 +44,7 @@ pub fn keep_results_fresh(
         if stamp != written && Instant::now() >= rest_until {
             let started = Instant::now();
             let trouble = refresh().err().map(|error| format!("{error:#}"));
-            if let Some(trouble) = &trouble {
-                complain(trouble);
-            }
+            trouble.iter().for_each(|trouble| complain(trouble));
             lock(desk).trouble = trouble;
             (written, rest_until) = (stamp, Instant::now() + started.elapsed() * REST_FOR_EACH_SECOND);
         }

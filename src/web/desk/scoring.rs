@@ -60,9 +60,9 @@ pub fn add_item(assignment: &Assignment, work: usize, fields: &ItemFields) -> Re
     Ok([vec![(Subject::item(&id), Some(Value::Item(item)))], given].concat())
 }
 
-pub fn edit_item(assignment: &Assignment, id: &str, fields: &ItemFields) -> Result<Changes> {
-    ensure!(assignment.reviews.item(id).is_some(), outdated());
-    Ok(vec![(Subject::item(id), Some(Value::Item(item_from(assignment, fields)?)))])
+pub fn edit_item(assignment: &Assignment, fields: &ItemFields) -> Result<Changes> {
+    ensure!(assignment.reviews.item(&fields.item).is_some(), outdated());
+    Ok(vec![(Subject::item(&fields.item), Some(Value::Item(item_from(assignment, fields)?)))])
 }
 
 /// It is taken from everyone who has it.

@@ -43,10 +43,8 @@ struct Gate {
 pub fn serve(desk: Arc<Mutex<Desk>>, port: u16) -> Result<String> {
     let busy = || format!("cannot listen on port {port}; choose another with --port, or leave it out");
     // The server does not tell which port it got.
-    let port = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-        .and_then(|free| free.local_addr())
-        .with_context(busy)?
-        .port();
+    let free = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).and_then(|free| free.local_addr());
+    let port = free.with_context(busy)?.port();
     let mut random = [0; 16];
     getrandom::fill(&mut random).map_err(|error| anyhow!("cannot make a secret: {error}"))?;
     let secret = format!("{:032x}", u128::from_ne_bytes(random));

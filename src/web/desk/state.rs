@@ -80,9 +80,7 @@ impl Desk {
 
     /// The files and folders whose changes move marks.
     pub(super) fn review_paths(&self) -> Vec<PathBuf> {
-        self.assignments
-            .iter()
-            .flat_map(|own| [own.folder.reviews.clone(), own.stored.policy.marks_path.clone()])
-            .collect()
+        let paths = |own: &Assignment| [own.folder.reviews.clone(), own.stored.policy.marks_path.clone()];
+        self.assignments.iter().flat_map(paths).collect()
     }
 }

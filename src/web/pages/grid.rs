@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::student::status_in_words;
-use base::finding::RuleStatus;
+use base::finding::{Cause, RuleStatus};
 use base::messages::Lang;
 use engine::grade::{Report, RuleResult};
 use gradebook::{Gradebook, Row, Status};
@@ -55,17 +55,12 @@ fn rule_cell(rule: &RuleResult, report: &Report, row: &Row, lang: Lang) -> Cell 
 /// Each under its title, and whether it is a rule's.
 fn cells_of(row: &Row, lang: Lang) -> Vec<((String, bool), Cell)> {
     let Some(report) = row.report.filter(|report| report.build_failure.is_none()) else { return Vec::new() };
-    let cases = report.cases.iter().map(|case| {
-        (
-            (case.title(), false),
-            case.cause().map_or(Cell::Pass, |cause| Cell::Fail(cause.label().words(lang))),
-        )
-    });
-    cases
-        .chain(
-            report.rules.iter().map(|rule| ((rule.name.clone(), true), rule_cell(rule, report, row, lang))),
-        )
-        .collect()
+    let case_cell =
+        |cause: Option<&Cause>| cause.map_or(Cell::Pass, |why| Cell::Fail(why.label().words(lang)));
+    let cases = report.cases.iter().map(|case| ((case.title(), false), case_cell(case.cause())));
+    let rules =
+        report.rules.iter().map(|rule| ((rule.name.clone(), true), rule_cell(rule, report, row, lang)));
+    cases.chain(rules).collect()
 }
 
 fn status_of(row: &Row, lang: Lang) -> String {
@@ -91,12 +86,8 @@ impl Grid {
                 cells.resize(grid.columns.len(), None);
                 cells[place] = Some(cell);
             }
-            grid.rows.push(GridRow {
-                name: row.label.clone(),
-                score: row.score,
-                status: status_of(row, lang),
-                cells,
-            });
+            let status = status_of(row, lang);
+            grid.rows.push(GridRow { name: row.label.clone(), score: row.score, status, cells });
         }
         grid.rows.iter_mut().for_each(|row| row.cells.resize(grid.columns.len(), None));
         grid

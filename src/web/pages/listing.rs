@@ -1,5 +1,6 @@
 //! Numbered lines of a file, for the templates.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use base::text;
@@ -23,8 +24,7 @@ impl Listing {
 
     pub fn of(path: &str, text: &str, first_line: usize, count: usize) -> Self {
         let code: Vec<_> = text.lines().skip(first_line.saturating_sub(1)).take(count).map(escaped).collect();
-        let numbers: Vec<_> =
-            (first_line..first_line + code.len()).map(|number| number.to_string()).collect();
-        Self { title: text::visible(path), numbers: numbers.join("\n"), code: code.join("\n") }
+        let numbers = (first_line..first_line + code.len()).join("\n");
+        Self { title: text::visible(path), numbers, code: code.join("\n") }
     }
 }

@@ -21,7 +21,7 @@ use base::messages::{Lang, Message};
 use engine::report::words::fraction;
 use gradebook::results::{GENERATOR, PageWriter, Published};
 use gradebook::term::{Student, TermBook, TermRules};
-use gradebook::{Feedback, GradedHandin, Status};
+use gradebook::{Feedback, GradedHandin};
 use syntax::similarity::Alike;
 
 pub(crate) use pairs::PairView;
@@ -70,12 +70,10 @@ impl Pages {
         templates.add_function("t", move |key: &str, values| translate(lang, key, values));
         templates.add_function("mark", move |score, max_score| mark_in(lang, score, max_score));
         templates.add_filter("number", move |score| score_in(lang, score));
-        templates
-            .add_filter("status", move |Serde::<Status>(status)| student::status_label(status).words(lang));
+        templates.add_filter("status", move |Serde(status)| student::status_label(status).words(lang));
         templates.add_global("lang", lang.code());
-        for (name, text) in
-            [("generator", GENERATOR), ("styles", STYLES), ("script", include_str!("script.js"))]
-        {
+        let script = include_str!("script.js");
+        for (name, text) in [("generator", GENERATOR), ("styles", STYLES), ("script", script)] {
             templates.add_global(name, Value::from_safe_string(text.into()));
         }
         Ok(Self { templates, lang })
@@ -87,10 +85,8 @@ impl Pages {
 
     fn for_student(&self, template: &str, exercise: &str, feedback: &Feedback) -> Result<String> {
         let title = format!("{exercise}: {}", feedback.student);
-        self.render(
-            template,
-            context! { title, student => Serde(StudentView::for_student(feedback, self.lang)) },
-        )
+        let student = Serde(StudentView::for_student(feedback, self.lang));
+        self.render(template, context! { title, student })
     }
 
     pub fn similar(&self, alike: &Alike, handins: &[GradedHandin]) -> Result<String> {
@@ -115,10 +111,8 @@ impl PageWriter for Pages {
 
     fn students_term(&self, rules: TermRules, student: &Student) -> Result<String> {
         let title = format!("{}: {}", words!(self.lang, "term.title"), student.student);
-        self.render(
-            "students_term.html",
-            context! { title, rules => Serde(rules), student => Serde(student) },
-        )
+        let (rules, student) = (Serde(rules), Serde(student));
+        self.render("students_term.html", context! { title, rules, student })
     }
 
     fn term(&self, book: &TermBook) -> Result<String> {

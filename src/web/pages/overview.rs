@@ -10,7 +10,7 @@ use super::figures;
 use super::grid::{Grid, GridColumn};
 use base::messages::Lang;
 use engine::report::words::in_words;
-use gradebook::mistakes::{self, Group};
+use gradebook::mistakes::{self, MistakeGroup};
 use gradebook::results::Published;
 use gradebook::{Row, Status};
 
@@ -22,8 +22,9 @@ pub fn of(&Published { ref gradebook, policy, lang, .. }: &Published) -> Value {
     let marks = rows.iter().filter(|row| row.status != Status::Missing).filter_map(|row| row.score);
     let count = |counts: fn(&&Row) -> bool| rows.iter().filter(counts).count();
     let groups = mistakes::groups(rows.iter().map(|row| row.report)).into_iter();
-    let cluster =
-        |Group { mistake, members }| ((mistake.title.words(lang), mistake.message.words(lang)), members);
+    let cluster = |MistakeGroup { mistake, members }| {
+        ((mistake.title.words(lang), mistake.message.words(lang)), members)
+    };
     context! {
         course => &about.course,
         doubts => in_words(&gradebook.doubts, lang),
@@ -52,10 +53,8 @@ fn awaiting(rows: &[Row], lang: Lang) -> Value {
     let mut by_words: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (index, row) in rows.iter().enumerate() {
         let items = row.awaited_rules().map(|rule| {
-            (
-                format!("{} ({})", rule.name, rule.finding.status.label().words(lang)),
-                rule.finding.message.words(lang),
-            )
+            let status = rule.finding.status.label().words(lang);
+            (format!("{} ({status})", rule.name), rule.finding.message.words(lang))
         });
         let notes = row.notes.iter().map(|note| (base::text::visible(note.words(lang)), String::new()));
         items.chain(notes).for_each(|words| by_words.entry(words).or_default().push(index));

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::listing::Listing;
 use gradebook::GradedHandin;
 use gradebook::review::PairRuling;
-use syntax::similarity::{Pair, Span};
+use syntax::similarity::{Pair, Passage, Span};
 
 #[derive(Serialize)]
 pub struct PairView {
@@ -20,24 +20,12 @@ impl PairView {
     pub fn of(pair: &Pair, ruling: Option<PairRuling>, handins: &[GradedHandin]) -> Self {
         let listing = |handin: &GradedHandin, span: &Span| {
             let source = handin.latest.sources.iter().find(|source| source.path == span.file)?;
-            Some(Listing::of(
-                &source.path,
-                &source.text,
-                span.first_line,
-                span.last_line + 1 - span.first_line,
-            ))
+            let count = span.last_line + 1 - span.first_line;
+            Some(Listing::of(&source.path, &source.text, span.first_line, count))
         };
         let (left, right) = (&handins[pair.left], &handins[pair.right]);
-        let passages = pair
-            .passages
-            .iter()
-            .map(|passage| [listing(left, &passage.left), listing(right, &passage.right)]);
-        Self {
-            left: left.name.clone(),
-            right: right.name.clone(),
-            score: format!("{:.2}", pair.score),
-            ruling,
-            passages: passages.collect(),
-        }
+        let sides = |passage: &Passage| [listing(left, &passage.left), listing(right, &passage.right)];
+        let (score, passages) = (format!("{:.2}", pair.score), pair.passages.iter().map(sides).collect());
+        Self { left: left.name.clone(), right: right.name.clone(), score, ruling, passages }
     }
 }

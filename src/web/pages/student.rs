@@ -67,12 +67,11 @@ pub fn status_label(status: Status) -> Message {
 
 /// With whether the mark may still change.
 pub fn status_in_words(mark: &Mark, lang: Lang) -> String {
+    let (status, provisional) = (status_label(mark.status).words(lang), words!(lang, "status.provisional"));
     match (mark.provisional, mark.status) {
-        (false, status) => status_label(status).words(lang),
-        (true, Status::Graded) => words!(lang, "status.provisional"),
-        (true, status) => {
-            format!("{}, {}", status_label(status).words(lang), words!(lang, "status.provisional"))
-        }
+        (false, _) => status,
+        (true, Status::Graded) => provisional,
+        (true, _) => format!("{status}, {provisional}"),
     }
 }
 
@@ -140,9 +139,9 @@ impl StudentView {
         view.points = points::lines(mark, report, lang);
         view.remarks.extend(in_words(&report.notes, lang));
         for (program, failure) in report.build_failures() {
-            view.remarks.extend(
-                program.map(|_| format!("{}: {}", not_run(program, lang), failure.message.words(lang))),
-            );
+            let why = failure.message.words(lang);
+            view.remarks.extend(program.map(|_| format!("{}: {why}", not_run(program, lang))));
+
             view.compiler = format!("{}\n{}", view.compiler, failure.output).trim_matches('\n').into();
         }
         if report.build_failure.is_none() {

@@ -13,12 +13,8 @@ use syntax::{Colour, coloured_lines};
 
 const MOST_LINES: usize = 10_000;
 
-pub fn comment(
-    Viewing { assignment, reviewer }: Viewing,
-    comment: &PlacedComment,
-    row: &Row,
-    mask: &Mask,
-) -> Value {
+pub fn comment(viewing: Viewing, comment: &PlacedComment, row: &Row, mask: &Mask) -> Value {
+    let Viewing { assignment, reviewer } = viewing;
     let (id, mut view) = (&comment.placement.comment, CommentView::of(comment, &row.files(), reviewer.lang));
     mask.cover(&mut view.place);
     if let Some(listing) = &mut view.code {

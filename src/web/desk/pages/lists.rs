@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
+use itertools::Itertools;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 
@@ -12,8 +13,8 @@ use crate::desk::assignment::Assignment;
 use crate::desk::state::Desk;
 use crate::pages::PairView;
 use base::{digest, text};
-use gradebook::mistakes::Group;
-use gradebook::review::Subject;
+use gradebook::mistakes::MistakeGroup;
+use gradebook::review::{Placement, Subject};
 
 const SUGGESTIONS: usize = 6;
 
@@ -49,15 +50,14 @@ pub fn queue(viewing: Viewing) -> Value {
 pub fn mistakes(viewing: Viewing) -> Value {
     let Viewing { assignment: Assignment { reviews, queue, groups, .. }, reviewer } = viewing;
     let ranks: HashMap<_, _> = queue.everyone(reviewer).into_iter().zip(0usize..).collect();
-    let view = |Group { mistake, members }: &Group| {
+    let view = |MistakeGroup { mistake, members }: &MistakeGroup| {
+        let is_about_it = |(_, own): &(&Subject, &Placement)| own.mistake.as_ref() == Some(&mistake.key);
         // Each comment's text, with those who have it.
         let (mut members, mut comments) = (members.clone(), BTreeMap::<_, Vec<_>>::new());
         members.sort_by_key(|member| ranks[member]);
         for &member in &members {
-            let placements = reviews.placements(&queue.works[member].owners).into_iter();
-            for (subject, placement) in
-                placements.filter(|(_, own)| own.mistake.as_ref() == Some(&mistake.key))
-            {
+            let placed = reviews.placements(&queue.works[member].owners);
+            for (subject, placement) in placed.into_iter().filter(is_about_it) {
                 let text = reviews.comment(&placement.comment).unwrap_or_default();
                 comments.entry(text).or_default().push((viewing.named(member), subject));
             }
@@ -101,9 +101,8 @@ pub fn pairs(viewing: Viewing, wanted: &str) -> Value {
         let mask = viewing
             .mask([pair.left, pair.right].into_iter().filter_map(|handin| assignment.work_of_handin[handin]));
         let listings = view.passages.iter_mut().flatten().flatten();
-        listings
-            .flat_map(|listing| [&mut listing.title, &mut listing.code])
-            .for_each(|text| mask.cover(text));
+        let texts = listings.flat_map(|listing| [&mut listing.title, &mut listing.code]);
+        texts.for_each(|text| mask.cover(text));
         view
     });
     context! { total => assignment.alike.total, pairs => Value::from_iter(lines), shown => Serde(shown) }
@@ -112,12 +111,9 @@ pub fn pairs(viewing: Viewing, wanted: &str) -> Value {
 /// Earlier comments that hold every word typed so far, the most used first.
 pub fn suggestions(viewing: Viewing, typed: &str) -> Value {
     let (reviews, typed) = (&viewing.assignment.reviews, text::slug(typed));
-    let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
-    for placement in reviews.subjects().filter_map(|subject| reviews.placement(subject)) {
-        reviews.comment(&placement.comment).into_iter().for_each(|text| *uses.entry(text).or_default() += 1);
-    }
+    let placements = reviews.subjects().filter_map(|subject| reviews.placement(subject));
+    let uses = placements.filter_map(|placement| reviews.comment(&placement.comment)).counts();
     let fits = |text: &&str| typed.split('-').all(|word| text::slug(text).contains(word));
-    let mut found: Vec<_> = uses.keys().copied().filter(fits).collect();
-    found.sort_by_key(|text| Reverse(uses[text]));
-    found.into_iter().take(SUGGESTIONS).collect()
+    let found = uses.keys().copied().filter(fits);
+    found.sorted_unstable_by_key(|text| (Reverse(uses[text]), *text)).take(SUGGESTIONS).collect()
 }

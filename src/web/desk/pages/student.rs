@@ -10,7 +10,7 @@ use crate::desk::address::View;
 use crate::desk::mask::Mask;
 use crate::pages::StudentView;
 use gradebook::Row;
-use gradebook::mistakes::Group;
+use gradebook::mistakes::MistakeGroup;
 
 pub fn page(viewing: Viewing, work: usize) -> Result<Value> {
     let Viewing { assignment, reviewer } = viewing;
@@ -19,7 +19,7 @@ pub fn page(viewing: Viewing, work: usize) -> Result<Value> {
     let place = order.iter().position(|&other| other == work);
     let link_to = |place: Option<usize>| Some(assignment.address_of(*order.get(place?)?).link());
     let groups = own.mistakes.iter().map(|&group| &assignment.groups[group]);
-    let shared = groups.filter(|group| group.members.len() > 1).map(|Group { mistake, members }| {
+    let shared = groups.filter(|group| group.members.len() > 1).map(|MistakeGroup { mistake, members }| {
         context! { key => &mistake.key, title => mistake.title.words(reviewer.lang), count => members.len() }
     });
     let off_the_lines = row.comments.iter().filter(|comment| comment.outdated || comment.line.is_none());
