@@ -1,8 +1,7 @@
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::output;
-use super::shared::Shared;
+use super::{Shared, output};
 use author::bless::{self, Blessing, Mode, State};
 use base::text;
 use engine::course::cases_flag;

@@ -5,8 +5,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::json;
 
-use super::output;
-use super::shared::Shared;
+use super::{Shared, output};
 use base::{parallel, text};
 use engine::course::{Commands, DEFAULT_FOLDER};
 use engine::grade::SCHEMA;

@@ -2,8 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::output;
-use super::shared::Shared;
+use super::{Shared, output};
 use engine::report;
 
 /// Turn tests of VPL, GitHub Classroom, CodeRunner, Kattis or OSTEP into exercises

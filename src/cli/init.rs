@@ -1,8 +1,7 @@
 use anyhow::Result;
 
 use super::embedded::EXAMPLE_COURSE;
-use super::output;
-use super::shared::Shared;
+use super::{Shared, output};
 use author::Template;
 use base::text;
 use engine::course::cases_flag;

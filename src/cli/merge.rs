@@ -5,8 +5,7 @@ use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 
 use super::assignment::Destination;
-use super::shared::Shared;
-use super::{class, summary};
+use super::{Shared, class, summary};
 use gradebook::merging::{self, TermShard};
 use gradebook::results::{AssignmentFolder, Remembered};
 use gradebook::term::Term;

@@ -3,8 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::attempt::Attempt;
-use super::shared::Shared;
-use super::{grade, output};
+use super::{Shared, grade, output};
 use author::kit;
 use engine::grade::StudentReport;
 use engine::report::{Format, ReportView};

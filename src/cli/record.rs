@@ -1,7 +1,6 @@
 use anyhow::Result;
 
-use super::output;
-use super::shared::Shared;
+use super::{Shared, output};
 use base::{files, text};
 
 /// Run the reference here, and save the run as a case

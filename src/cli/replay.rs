@@ -3,8 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::shared::Shared;
-use super::{output, solve};
+use super::{Shared, output, solve};
 use base::finding::Verdict;
 use base::{files, text};
 use engine::grade::SCHEMA;

@@ -5,8 +5,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::Result;
 use tempfile::NamedTempFile;
 
-use super::output;
-use super::shared::Shared;
+use super::{Shared, output};
 use base::text;
 use gradebook::results::{self, CACHE, GRADES};
 use web::desk::{self, Desk};

@@ -3,8 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
-use super::output;
-use super::shared::Shared;
+use super::{Shared, output};
 use base::fault::{Fault, Unusable};
 use base::messages::Lang;
 use base::{files, parallel, text};

@@ -8,8 +8,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::assignment::Destination;
-use super::output;
-use super::shared::Shared;
+use super::{Shared, output};
 use base::messages::Lang;
 use base::{files, text};
 use engine::report::{self, words::in_words};

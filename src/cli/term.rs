@@ -5,8 +5,7 @@ use jiff::Timestamp;
 
 use super::assignment::{Destination, Effort, Grading};
 use super::embedded::BUNDLED_COURSE;
-use super::shared::Shared;
-use super::{output, summary};
+use super::{Shared, output, summary};
 use base::files;
 use engine::course::{Course, DEFAULT_FOLDER};
 use gradebook::merging::TermShard;

@@ -7,11 +7,9 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::copies::given_code;
 use super::handin::{GradedHandin, Task};
 use super::intake::Entry;
-use super::record::Record;
-use super::shard::Shard;
+use super::{Record, Shard, given_code};
 use base::fault::Unusable;
 use base::messages::{Lang, Message};
 use base::{digest, parallel};

@@ -2,9 +2,8 @@
 
 use anyhow::Result;
 
-use super::handin::GradedHandin;
 use super::people::{People, Register};
-use super::policy::Policy;
+use super::{GradedHandin, Policy};
 use engine::course::{Exercise, STARTER_FOLDER};
 use engine::handin::{self, Scope};
 use syntax::Source;

@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::handin::GradedHandin;
-use super::mistakes;
-use super::record::Status;
+use super::{GradedHandin, Status, mistakes};
 use base::finding::{Cause, RuleStatus, Verdict};
 use base::messages::{Lang, Message};
 use base::text;

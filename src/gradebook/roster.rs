@@ -8,10 +8,9 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use regex::regex;
 
-use super::clock;
-use super::intake::Platform;
 use super::person::{Person, tidy_id, tidy_name};
 use super::sheet::{Header, Sheet, SheetRow, is_among};
+use super::{Platform, clock};
 use base::text;
 use engine::submission::{SubmissionTime, TimeSource};
 

@@ -6,12 +6,10 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::code::Code;
-use super::conventions::Conventions;
 use super::grammar::{self, Grammar};
 use super::lexer::Lexer;
-use super::pattern::Pattern;
 use super::shortcut::Shortcut;
+use super::{Code, Conventions, Pattern};
 use base::files;
 
 /// `docs/languages.md` describes each key.

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::outline::Definition;
-use super::source::Unit;
+use super::{Definition, Unit};
 
 impl Unit {
     /// Where the teacher's code starts the program, the student's own `main` must neither clash with it nor run.

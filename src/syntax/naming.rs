@@ -1,7 +1,6 @@
 //! What a compiler calls a file: its package, its module and its classes.
 
-use super::outline::DefinitionKind;
-use super::source::Unit;
+use super::{DefinitionKind, Unit};
 use base::{files, paths};
 
 impl Unit {

@@ -1,8 +1,7 @@
 //! The outline of a source with no grammar: its words, and what its language's patterns find.
 
-use super::definition::Language;
 use super::lexer::Piece;
-use super::outline::{Mention, Outline};
+use super::{Language, Mention, Outline};
 
 const MOST_IMPORTS: usize = 200;
 

@@ -4,8 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use toml::{Table, Value};
 
-use super::definition::Language;
-use super::shebang::shebang;
+use super::{Language, shebang};
 use base::{encoding, shell};
 
 /// Of two that share an extension, the earlier has it.

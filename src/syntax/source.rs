@@ -7,11 +7,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tree_sitter::Tree;
 
-use super::definition::Language;
 use super::grammar::{self, Grammar};
 use super::lexer::Lexer;
-use super::outline::{Definition, DefinitionKind, Outline};
-use super::{plain_outline, tree_outline};
+use super::{Definition, DefinitionKind, Language, Outline, plain_outline, tree_outline};
 use base::{encoding, text};
 
 const WORDS_FOR_TEST: [&str; 9] =

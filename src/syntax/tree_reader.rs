@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use tree_sitter::Node;
 
-use super::conventions::Conventions;
-use super::outline::{Definition, DefinitionKind, Mention, Outline};
+use super::{Conventions, Definition, DefinitionKind, Mention, Outline};
 
 pub struct Reader<'a> {
     pub conventions: &'a Conventions,

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::names::Sender;
-use super::repository::Repository;
+use super::{Repository, Sender};
 use base::fault::{self, Unusable};
 use base::files;
 use engine::handin::{self, Handin, Scope};

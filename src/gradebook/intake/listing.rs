@@ -8,9 +8,8 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::download::is_never_a_student;
-use super::entry::Entry;
 use super::names::{Platform, attachment_of, sender_of};
-use super::repository::Repository;
+use super::{Entry, Repository};
 use base::{digest, encoding, files, text};
 use syntax::Languages;
 

@@ -4,10 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::entry::Entry;
 use super::listing::{candidates, shown_name};
-use super::names::Sender;
-use super::repository::Repository;
+use super::{Entry, Repository, Sender};
 use base::fault::Unusable;
 use base::{files, text};
 use engine::handin::spelling;

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use tempfile::TempDir;
 
-use super::entry::Entry;
 use super::pattern::Pattern;
-use super::{download, listing, lone_student, resent};
+use super::{Entry, download, listing, lone_student, resent};
 use base::messages::Lang;
 use engine::course::Exercise;
 use engine::program::Machine;

@@ -2,8 +2,7 @@
 
 use regex::regex;
 
-use super::entry::Entry;
-use super::names::Platform;
+use super::{Entry, Platform};
 use base::{files, paths};
 use engine::handin::LARGEST_SOURCE;
 

@@ -4,17 +4,11 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::{Result, bail, ensure};
 
-use super::roll::{Inputs, Roll};
-use super::row::Row;
-use crate::batch::Batch;
-use crate::doubts;
-use crate::handin::GradedHandin;
-use crate::intake::Platform;
+use super::{Inputs, Roll, Row};
 use crate::people::{Owners, Register};
-use crate::policy::Policy;
 use crate::policy::marks_file::Blank;
-use crate::record::Status;
 use crate::review::{Reviews, Subject};
+use crate::{Batch, GradedHandin, Platform, Policy, Status, doubts};
 use base::messages::Message;
 use base::text;
 use syntax::similarity::Pair;

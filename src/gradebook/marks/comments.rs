@@ -2,10 +2,9 @@
 
 use serde::Serialize;
 
-use crate::mistakes;
-use crate::record::Record;
 use crate::review::{Placement, Subject};
 use crate::ruling::{Decision, Ruling};
+use crate::{Record, mistakes};
 
 #[derive(Clone, Serialize)]
 pub struct PlacedComment {

@@ -3,16 +3,12 @@
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
-use super::comments;
-use super::mark::Mark;
 use super::reviewing::{Review, with_note};
-use super::row::Row;
 use super::timing::{Due, Timed};
-use crate::handin::GradedHandin;
-use crate::policy::Policy;
-use crate::record::Status;
+use super::{Mark, Row, comments};
 use crate::ruling::{Decision, Ruling};
 use crate::scoring::{self, Attempt, Scored, Terms};
+use crate::{GradedHandin, Policy, Status};
 use base::finding::Cause;
 use base::messages::Message;
 use engine::grade::{Report, StudentReport, rounded};

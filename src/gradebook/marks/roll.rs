@@ -10,11 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::marking::{Marking, TeamHandin};
 use super::row::{Row, label_namesakes};
 use super::teams::{self, Team};
-use crate::batch::Batch;
 use crate::people::{Owners, People, Register};
 use crate::person::Person;
-use crate::policy::Policy;
 use crate::review::Reviews;
+use crate::{Batch, Policy};
 use base::text;
 
 pub struct Roll {

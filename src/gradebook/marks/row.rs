@@ -6,8 +6,7 @@ use std::ops::Deref;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::mark::{Feedback, Mark};
-use super::reviewing::ReviewState;
+use super::{Feedback, Mark, ReviewState};
 use crate::person::first_free;
 use crate::record::Record;
 use base::messages::Message;

@@ -2,11 +2,8 @@
 
 use jiff::Timestamp;
 
-use crate::clock;
-use crate::handin::GradedHandin;
 use crate::intake::{Commit, History};
-use crate::policy::Policy;
-use crate::record::Record;
+use crate::{GradedHandin, Policy, Record, clock};
 use base::messages::Message;
 use engine::submission::{SubmissionTime, TimeSource};
 

@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 
 use super::directory::{Directory, Labels};
-use crate::handin::GradedHandin;
-use crate::intake::Platform;
 use crate::person::plain;
+use crate::{GradedHandin, Platform};
 
 pub enum Named {
     Person(usize),

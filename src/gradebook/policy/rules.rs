@@ -9,15 +9,12 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use super::flags::PolicyFiles;
 use super::keys::PolicyKeys;
-use super::marks_file;
-use super::source::Source;
-use crate::intake::Platform;
+use super::{PolicyFiles, Source, marks_file};
 use crate::person::{Person, plain};
 use crate::ruling::{Decision, NamedRuling, Ruling};
 use crate::worksheet::{Wanted, Worksheet, Written};
-use crate::{clock, roster};
+use crate::{Platform, clock, roster};
 use base::text;
 use engine::course::Deduction;
 use engine::course::toml_file::{TomlFile, as_text};

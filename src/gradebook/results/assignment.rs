@@ -9,8 +9,7 @@ use super::folder::{
     self, AssignmentFolder, CACHE, FEEDBACK_ZIP, GRADES, HISTORY, INDEX, RESULTS, WORKSHEET,
 };
 use super::history::{self, Move};
-use super::pages::PageWriter;
-use super::{class_files, feedback_zip, migrations, moves};
+use super::{PageWriter, class_files, feedback_zip, migrations, moves};
 use crate::policy::marks_file;
 use crate::review::{PairRuling, Reviews};
 use crate::sheet::CellEdit;

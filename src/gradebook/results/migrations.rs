@@ -13,8 +13,7 @@ use serde_json::{Value, json};
 
 use super::folder::{GRADED, GRADES, INDEX, RESULTS, RUN, WORKSHEET};
 use super::moves::StudentResult;
-use super::records;
-use super::remembered::Remembered;
+use super::{Remembered, records};
 use crate::sheet::Sheet;
 use crate::worksheet::{Wanted, Worksheet, Written, words_of};
 use crate::{Batch, Record};

@@ -6,8 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::folder::RESULTS;
-use super::history::Move;
-use super::migrations;
+use super::{Move, migrations};
 use base::text::{self, decimal};
 
 #[derive(Deserialize)]

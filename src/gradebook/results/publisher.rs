@@ -9,14 +9,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::assignment::{Publication, Published};
 use super::folder::{self, AssignmentFolder, CACHE};
-use super::migrations;
-use super::pages::PageWriter;
 use super::records::{self, Index};
-use super::remembered::Remembered;
 use super::stored::{self, Stored, StoredTerm};
 use super::term::{PublishedTerm, TermResults};
+use super::{PageWriter, Publication, Published, Remembered, migrations};
 use crate::marks::{Inputs, Setting};
 use crate::people::People;
 use crate::review::Reviews;

@@ -9,9 +9,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::folder::{GRADED, RECORDS};
-use crate::Batch;
 use crate::intake::Sender;
-use crate::record::{Record, Status};
+use crate::{Batch, Record, Status};
 use base::{digest, files, text};
 
 const DIGEST_LENGTH: usize = 16;

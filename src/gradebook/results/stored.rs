@@ -8,9 +8,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{APPLIED, AssignmentFolder, GRADED, RESULTS};
-use super::migrations;
 use super::records::{self, Index};
-use super::remembered::Remembered;
+use super::{Remembered, migrations};
 use crate::marks::{Inputs, Setting};
 use crate::policy::marks_file;
 use crate::review::Reviews;

@@ -5,13 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
-use super::assignment::{Publication, Published};
 use super::class_files::yes_or_blank;
 use super::folder::{self, APPLIED, GRADES, HISTORY, INDEX, RESULTS, REVIEWS, WORKSHEET};
 use super::history::{self, Move};
-use super::moves;
-use super::remembered::Remembered;
 use super::stored::StoredTerm;
+use super::{Publication, Published, Remembered, moves};
 use crate::batch::About;
 use crate::sheet::{CellEdit, Sheet, number_cell, safe_cell, to_csv};
 use crate::term::{Cell, Counts, Student, Term, TermBook};

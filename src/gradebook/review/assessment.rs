@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::action::{Item, PairRuling, Placement, Score, Shares, Subject, Value};
-use super::log::Reviews;
+use super::{Item, PairRuling, Placement, Reviews, Score, Shares, Subject, Value};
 use crate::ruling::{Decision, Ruling};
 
 pub struct Assessment<'a> {

@@ -8,14 +8,12 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::file::{Assignment, Term};
 use super::habits::Habits;
-use super::student::{Cell, Counts, Student};
-use crate::batch::Batch;
+use super::{Assignment, Cell, Counts, Student, Term};
 use crate::marks::{Gradebook, Setting, label_namesakes};
 use crate::people::{People, Register};
 use crate::person::Person;
-use crate::policy::Policy;
+use crate::{Batch, Policy};
 use base::messages::Lang;
 use base::text;
 use engine::grade::SCHEMA;

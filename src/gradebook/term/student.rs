@@ -3,9 +3,8 @@
 use serde::Serialize;
 
 use super::habits::Habit;
-use crate::marks::Mark;
-use crate::record::Status;
 use crate::scoring::{Part, final_mark};
+use crate::{Mark, Status};
 use base::messages::Lang;
 use engine::grade::tidy;
 

@@ -4,10 +4,9 @@ use anyhow::{Result, bail};
 use itertools::Itertools;
 
 use super::lines::{Line, Range, Worksheet};
-use crate::intake::Platform;
 use crate::person::plain;
-use crate::roster;
 use crate::sheet::{Sheet, SheetRow, number_in};
+use crate::{Platform, roster};
 use base::text;
 
 /// Which of the gradebook's assignments is ours.

@@ -2,9 +2,8 @@
 
 use super::lines::{Line, Range, Worksheet};
 use super::written::Written;
-use crate::intake::Platform;
-use crate::marks::{Gradebook, Mark};
 use crate::sheet::{CellEdit, number_in, safe_cell};
+use crate::{Gradebook, Mark, Platform};
 use base::messages::Lang;
 use base::text;
 

@@ -7,10 +7,9 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use super::{canvas, moodle};
-use crate::intake::Platform;
 use crate::person::Person;
-use crate::roster;
 use crate::sheet::Sheet;
+use crate::{Platform, roster};
 
 #[derive(Serialize, Deserialize)]
 pub struct Worksheet {

@@ -6,10 +6,9 @@ use jiff::tz::TimeZone;
 use regex::regex;
 
 use super::lines::{Line, Range, Worksheet};
-use crate::intake::Platform;
 use crate::person::{Person, tidy_name};
 use crate::sheet::{Header, Sheet, SheetRow};
-use crate::{clock, roster};
+use crate::{Platform, clock, roster};
 use engine::submission::{SubmissionTime, TimeSource};
 
 const IDENTIFIER: Header = "identifier identificador";

@@ -1,8 +1,7 @@
 //! From the works of a class to its most alike pairs, with their passages.
 
 use super::fingerprints::Starter;
-use super::pairs::{Alike, Pair, RankOptions, Work};
-use super::{passages, ranking};
+use super::{Alike, Pair, RankOptions, Work, passages, ranking};
 use crate::Source;
 use base::parallel;
 

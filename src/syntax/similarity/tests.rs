@@ -1,5 +1,4 @@
-use super::pairs::{DEFAULT_MIN_SCORE, Pair, Passage, RankOptions, Span, Work};
-use super::search::rank;
+use super::{DEFAULT_MIN_SCORE, Pair, Passage, RankOptions, Span, Work, rank};
 use crate::grammar::Grammar::{self, C, Python};
 use crate::{Source, Syntax};
 

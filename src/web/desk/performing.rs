@@ -105,10 +105,10 @@ impl Execution<'_> {
     fn on_shared(
         &mut self,
         subject: Subject,
-        make: impl FnOnce(&Assignment) -> Result<Changes>,
+        changes_for: impl FnOnce(&Assignment) -> Result<Changes>,
     ) -> Result<Done> {
         self.require_seen(&self.assignment.seen_of(&[subject], ""))?;
-        self.save(make(self.assignment)?)
+        self.save(changes_for(self.assignment)?)
     }
 
     fn save(&mut self, changes: Changes) -> Result<Done> {

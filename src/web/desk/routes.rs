@@ -5,9 +5,8 @@ use serde_json::json;
 
 use super::address::{Address, View};
 use super::command::{Refusal, Request};
-use super::pages;
 use super::performing::{self, Done};
-use super::state::Desk;
+use super::{Desk, pages};
 use crate::pages::STYLES;
 
 const HTML: &str = "text/html; charset=utf-8";
