@@ -4,7 +4,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::review::{Item, Placement, Score, Subject};
+use crate::review::{Item, Placement, Score, SubjectPath};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Ruling {
@@ -38,7 +38,7 @@ pub enum Decision {
     /// An item of the rubric is given.
     Item(Item),
     /// The note is about a line, a mistake or the whole hand-in.
-    Comment(Subject, Placement),
+    Comment(SubjectPath, Placement),
     /// The review of one submission is finished.
     Reviewed(Score),
     /// Reviewers decided differently, and nobody has settled it.

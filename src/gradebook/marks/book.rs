@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use super::{Inputs, Roll, Row};
 use crate::people::{Owners, Register};
 use crate::policy::marks_file::Blank;
-use crate::review::{Reviews, Subject};
+use crate::review::{Reviews, SubjectPath};
 use crate::{Batch, GradedHandin, Platform, Policy, Status, doubts};
 use base::messages::Message;
 use base::text;
@@ -61,10 +61,10 @@ impl<'a> Gradebook<'a> {
     fn doubt_reviews(&mut self, reviews: &Reviews) {
         let known: HashSet<_> =
             (0..self.batch.handins.len()).map(|handin| self.roll.owner_of(handin, self.batch)).collect();
-        let stands = |subject: &&Subject| reviews.settled(subject).is_some();
+        let stands = |subject: &&SubjectPath| reviews.settled(subject).is_some();
         let reviewed =
             reviews.subjects().filter(|subject| subject.person().is_some_and(|key| !known.contains(key)));
-        let strangers: BTreeSet<_> = reviewed.filter(stands).filter_map(Subject::person).collect();
+        let strangers: BTreeSet<_> = reviewed.filter(stands).filter_map(SubjectPath::person).collect();
         if !strangers.is_empty() {
             self.doubts.push(say!("doubt.reviews-of-strangers", students = text::listed(strangers)));
         }
@@ -92,8 +92,11 @@ impl<'a> Gradebook<'a> {
     }
 
     /// What a reviewer's ruling on the pair is stored under.
-    pub fn subject_of(&self, pair: &Pair) -> Subject {
-        Subject::pair(&self.roll.owner_of(pair.left, self.batch), &self.roll.owner_of(pair.right, self.batch))
+    pub fn subject_of(&self, pair: &Pair) -> SubjectPath {
+        SubjectPath::pair(
+            &self.roll.owner_of(pair.left, self.batch),
+            &self.roll.owner_of(pair.right, self.batch),
+        )
     }
 
     /// The row of the one student who sent a hand-in. A group's has none.

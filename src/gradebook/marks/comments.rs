@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::review::{Placement, Subject};
+use crate::review::{Placement, SubjectPath};
 use crate::ruling::{Decision, Ruling};
 use crate::{Record, mistakes};
 
@@ -18,7 +18,7 @@ pub struct PlacedComment {
     #[serde(skip)]
     pub author: String,
     #[serde(skip)]
-    pub subject: Subject,
+    pub subject: SubjectPath,
     #[serde(skip)]
     pub placement: Placement,
 }

@@ -25,7 +25,7 @@ pub struct Action {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Change {
-    pub subject: Subject,
+    pub subject: SubjectPath,
     /// The actions whose word on the subject its author saw.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub replaces: Vec<String>,
@@ -35,9 +35,9 @@ pub struct Change {
 
 /// What a change is about, as a path. A hand-in is named by its owner's key.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Subject(pub String);
+pub struct SubjectPath(pub String);
 
-impl Subject {
+impl SubjectPath {
     pub fn item(id: &str) -> Self {
         Self(format!("item/{id}"))
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Item, PairRuling, Placement, Reviews, Score, Shares, Subject, Value};
+use super::{Item, PairRuling, Placement, Reviews, Score, Shares, SubjectPath, Value};
 use crate::ruling::{Decision, Ruling};
 
 pub struct Assessment<'a> {
@@ -16,31 +16,31 @@ pub struct Assessment<'a> {
 
 impl Reviews {
     pub fn item(&self, id: &str) -> Option<&Item> {
-        if let Value::Item(item) = self.settled(&Subject::item(id))? { Some(item) } else { None }
+        if let Value::Item(item) = self.settled(&SubjectPath::item(id))? { Some(item) } else { None }
     }
 
     /// While reviewers disagree on its words, those that it had before.
     pub fn comment(&self, id: &str) -> Option<&str> {
-        let subject = Subject::comment(id);
+        let subject = SubjectPath::comment(id);
         let value = self.settled(&subject).or_else(|| self.last_agreed(&subject))?;
         if let Value::Comment(comment) = value { Some(&comment.text) } else { None }
     }
 
-    pub fn placement(&self, subject: &Subject) -> Option<&Placement> {
+    pub fn placement(&self, subject: &SubjectPath) -> Option<&Placement> {
         if let Value::Placement(placement) = self.settled(subject)? { Some(placement) } else { None }
     }
 
-    pub fn pair(&self, subject: &Subject) -> Option<PairRuling> {
+    pub fn pair(&self, subject: &SubjectPath) -> Option<PairRuling> {
         if let Value::Pair(ruling) = self.settled(subject)? { Some(*ruling) } else { None }
     }
 
     pub fn shares(&self) -> Option<&Shares> {
-        if let Value::Shares(shares) = self.settled(&Subject::shares())? { Some(shares) } else { None }
+        if let Value::Shares(shares) = self.settled(&SubjectPath::shares())? { Some(shares) } else { None }
     }
 
     /// `team` holds the key of each of its hand-ins.
     pub fn assessment(&self, team: &[String]) -> Assessment<'_> {
-        let subjects: Vec<_> = team.iter().map(|person| Subject::score(person)).collect();
+        let subjects: Vec<_> = team.iter().map(|person| SubjectPath::score(person)).collect();
         let entries: Vec<_> = subjects.iter().flat_map(|subject| self.in_force(subject)).collect();
         let values = entries.iter().map(|entry| &entry.value);
         let scores =
@@ -52,20 +52,22 @@ impl Reviews {
         Assessment { given, done, is_disputed }
     }
 
-    pub fn placements(&self, team: &[String]) -> Vec<(&Subject, &Placement)> {
-        let subjects = team.iter().flat_map(|person| self.subjects_under(&Subject::placement(person, "")));
+    pub fn placements(&self, team: &[String]) -> Vec<(&SubjectPath, &Placement)> {
+        let subjects =
+            team.iter().flat_map(|person| self.subjects_under(&SubjectPath::placement(person, "")));
         subjects.filter_map(|subject| Some((subject, self.placement(subject)?))).collect()
     }
 
     /// All that stands on the team's work.
     pub(crate) fn rulings(&self, team: &[String]) -> Vec<Ruling> {
-        let author_of = |subject: &Subject| self.in_force(subject).first().map(|entry| &*entry.author);
-        let scorer = team.iter().find_map(|person| author_of(&Subject::score(person))).unwrap_or_default();
+        let author_of = |subject: &SubjectPath| self.in_force(subject).first().map(|entry| &*entry.author);
+        let scorer =
+            team.iter().find_map(|person| author_of(&SubjectPath::score(person))).unwrap_or_default();
         let Assessment { given, done, is_disputed } = self.assessment(team);
         let items = given.iter().filter_map(|id| self.item(id)).cloned().map(Decision::Item);
         let reviews = done.into_iter().cloned().map(Decision::Reviewed);
         let decisions = items.chain(reviews).chain(is_disputed.then_some(Decision::Disagreement));
-        let comment = |(subject, placement): (&Subject, &Placement)| {
+        let comment = |(subject, placement): (&SubjectPath, &Placement)| {
             let ruling =
                 Ruling::by(author_of(subject)?, Decision::Comment(subject.clone(), placement.clone()));
             Some(Ruling { note: self.comment(&placement.comment)?.into(), ..ruling })

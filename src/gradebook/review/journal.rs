@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::action::{Action, Change, FORMAT, Subject, Value};
+use super::action::{Action, Change, FORMAT, SubjectPath, Value};
 use super::log::Reviews;
 use base::{digest, files, text};
 
@@ -17,7 +17,7 @@ const FULL_FILE: usize = 64 << 10;
 /// How many characters of its words an id starts with.
 const ID_PREFIX_LENGTH: usize = 24;
 
-pub type Changes = Vec<(Subject, Option<Value>)>;
+pub type Changes = Vec<(SubjectPath, Option<Value>)>;
 
 pub struct Journal {
     folder: PathBuf,
@@ -54,7 +54,7 @@ pub fn new_id() -> Result<String> {
 /// `content`, so two reviewers who make the same one have made one.
 pub fn id_for(
     reviews: &Reviews,
-    subject: fn(&str) -> Subject,
+    subject: fn(&str) -> SubjectPath,
     words: &str,
     content: &impl Serialize,
 ) -> Result<String> {

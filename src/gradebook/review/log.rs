@@ -8,14 +8,14 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::action::{Action, Change, FORMAT, Subject, Value};
+use super::action::{Action, Change, FORMAT, SubjectPath, Value};
 use crate::results::migrations::format_of;
 use base::files;
 use engine::course::toml_file::TomlFile;
 
 #[derive(Default)]
 pub struct Reviews {
-    entries: BTreeMap<Subject, Vec<LogEntry>>,
+    entries: BTreeMap<SubjectPath, Vec<LogEntry>>,
     /// By id: the author and time of each action that can be undone.
     undoable: HashMap<String, (String, Timestamp)>,
     undone: HashSet<String>,
@@ -93,12 +93,12 @@ impl Reviews {
     }
 
     /// All that was ever said of the subject.
-    pub fn history(&self, subject: &Subject) -> &[LogEntry] {
+    pub fn history(&self, subject: &SubjectPath) -> &[LogEntry] {
         self.entries.get(subject).map_or(&[], Vec::as_slice)
     }
 
     /// What nobody has replaced or undone.
-    pub fn in_force(&self, subject: &Subject) -> Vec<&LogEntry> {
+    pub fn in_force(&self, subject: &SubjectPath) -> Vec<&LogEntry> {
         let history = self.history(subject);
         let live = || history.iter().filter(|entry| !self.undone.contains(&entry.action));
         let mut to_visit: Vec<_> = live().flat_map(|entry| &entry.replaces).collect();
@@ -114,7 +114,7 @@ impl Reviews {
     }
 
     /// One entry for each opinion that stands on `subjects`. More than one is a disagreement.
-    pub fn sides(&self, subjects: &[Subject]) -> Vec<&LogEntry> {
+    pub fn sides(&self, subjects: &[SubjectPath]) -> Vec<&LogEntry> {
         let mut sides: Vec<&LogEntry> = Vec::new();
         for entry in subjects.iter().flat_map(|subject| self.in_force(subject)) {
             if !sides.iter().any(|side| Value::agree(side.value.as_ref(), entry.value.as_ref())) {
@@ -126,7 +126,7 @@ impl Reviews {
     }
 
     /// `None` if it was removed, or reviewers disagree on it.
-    pub fn settled(&self, subject: &Subject) -> Option<&Value> {
+    pub fn settled(&self, subject: &SubjectPath) -> Option<&Value> {
         match self.sides(std::slice::from_ref(subject))[..] {
             [only] => only.value.as_ref(),
             _ => None,
@@ -134,7 +134,7 @@ impl Reviews {
     }
 
     /// What all who now disagree had before them.
-    pub fn last_agreed(&self, subject: &Subject) -> Option<&Value> {
+    pub fn last_agreed(&self, subject: &SubjectPath) -> Option<&Value> {
         let history = self.history(subject);
         let ancestors = |entry: &LogEntry| {
             let (mut found, mut to_visit) = (HashSet::new(), entry.replaces.clone());
@@ -152,12 +152,12 @@ impl Reviews {
         common.max_by_key(|entry| ancestors(entry).len())?.value.as_ref()
     }
 
-    pub fn subjects(&self) -> impl Iterator<Item = &Subject> {
+    pub fn subjects(&self) -> impl Iterator<Item = &SubjectPath> {
         self.entries.keys()
     }
 
     /// Those whose path starts with `prefix`, the oldest first.
-    pub fn subjects_under(&self, prefix: &Subject) -> Vec<&Subject> {
+    pub fn subjects_under(&self, prefix: &SubjectPath) -> Vec<&SubjectPath> {
         let under = self.entries.range(prefix..).take_while(|(subject, _)| subject.0.starts_with(&prefix.0));
         let dated = under.map(|(subject, history)| (history.iter().map(|entry| entry.time).min(), subject));
         dated.sorted_unstable().map(|(_, subject)| subject).collect()
@@ -169,7 +169,7 @@ impl Reviews {
         theirs.max_by_key(|(id, (_, time))| (time, *id)).map(|(id, _)| id)
     }
 
-    pub fn subjects_of(&self, action: &str) -> impl Iterator<Item = &Subject> {
+    pub fn subjects_of(&self, action: &str) -> impl Iterator<Item = &SubjectPath> {
         self.subjects()
             .filter(move |subject| self.history(subject).iter().any(|entry| entry.action == action))
     }

@@ -9,7 +9,7 @@ mod assessment;
 mod journal;
 mod log;
 
-pub use action::{Comment, Item, PairRuling, Placement, Score, Shares, Subject, Value};
+pub use action::{Comment, Item, PairRuling, Placement, Score, Shares, SubjectPath, Value};
 pub use anchor::Anchor;
 pub use assessment::Assessment;
 pub use journal::{Changes, Journal, id_for, new_id};

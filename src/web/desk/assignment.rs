@@ -13,7 +13,7 @@ use super::stamp::Stamp;
 use base::digest;
 use gradebook::mistakes::{self, MistakeGroup};
 use gradebook::results::{self, APPLIED, AssignmentFolder, GRADED, Stored};
-use gradebook::review::{Changes, Journal, Reviews, Subject, Value};
+use gradebook::review::{Changes, Journal, Reviews, SubjectPath, Value};
 use gradebook::{Gradebook, Register, Roll, Row};
 use syntax::similarity::Alike;
 
@@ -28,11 +28,11 @@ pub struct Assignment {
     pub groups: Vec<MistakeGroup>,
     pub alike: Alike,
     /// For each alike pair.
-    pub pair_subjects: Vec<Subject>,
+    pub pair_subjects: Vec<SubjectPath>,
     /// For each hand-in of the batch, its place in the queue.
     pub work_of_handin: Vec<Option<usize>>,
     /// Each is one subject, or the scores of one team.
-    pub disputes: Vec<Vec<Subject>>,
+    pub disputes: Vec<Vec<SubjectPath>>,
     journal: Journal,
     run_stamp: Stamp,
     reviews_stamp: Stamp,
@@ -106,7 +106,7 @@ impl Assignment {
 
     /// A digest of what other desks have said of `subjects`. Each command sends back its page's, so that one from an
     /// outdated page can be refused.
-    pub fn seen_of(&self, subjects: &[Subject], version: &str) -> String {
+    pub fn seen_of(&self, subjects: &[SubjectPath], version: &str) -> String {
         let history = subjects.iter().flat_map(|subject| self.reviews.history(subject));
         let others = history.map(|entry| &*entry.action).filter(|action| !self.journal.has_saved(action));
         digest::of_parts(others.chain([version]))
@@ -133,14 +133,15 @@ impl Assignment {
     fn made_by_and_in_use(&self, action: &str) -> Changes {
         let reviews = &self.reviews;
         let entries = || reviews.subjects().flat_map(|subject| reviews.in_force(subject));
-        let is_used = |subject: &Subject| {
+        let is_used = |subject: &SubjectPath| {
             entries().filter(|entry| entry.action != action).any(|entry| match &entry.value {
-                Some(Value::Score(score)) => score.items.iter().any(|id| Subject::item(id) == *subject),
-                Some(Value::Placement(placement)) => Subject::comment(&placement.comment) == *subject,
+                Some(Value::Score(score)) => score.items.iter().any(|id| SubjectPath::item(id) == *subject),
+                Some(Value::Placement(placement)) => SubjectPath::comment(&placement.comment) == *subject,
                 _ => false,
             })
         };
-        let is_made = |subject: &Subject| subject.person().is_none() && reviews.history(subject).len() == 1;
+        let is_made =
+            |subject: &SubjectPath| subject.person().is_none() && reviews.history(subject).len() == 1;
         let kept = reviews.subjects_of(action).filter(|subject| is_made(subject) && is_used(subject));
         kept.map(|subject| (subject.clone(), reviews.settled(subject).cloned())).collect()
     }

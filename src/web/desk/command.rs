@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use base::messages::{Lang, Message};
 use gradebook::number_in;
-use gradebook::review::{PairRuling, Subject};
+use gradebook::review::{PairRuling, SubjectPath};
 
 pub const LONGEST_COMMENT: usize = 4000;
 pub const LONGEST_LINE: usize = 200;
@@ -68,10 +68,10 @@ pub enum Command {
     RemoveItem { item: String },
     Comment(CommentFields),
     EditComment { comment: String, text: String },
-    TakeBack { placement: Subject },
-    RuleOnPair { pair: Subject, ruling: Option<PairRuling> },
+    TakeBack { placement: SubjectPath },
+    RuleOnPair { pair: SubjectPath, ruling: Option<PairRuling> },
     Share { names: String },
-    Settle { subject: Subject, side: String },
+    Settle { subject: SubjectPath, side: String },
     Undo,
     Rename { name: String },
     Speak { lang: Lang },

@@ -4,18 +4,18 @@ use anyhow::{Context, Result, ensure};
 
 use super::assignment::Assignment;
 use super::command::{CommentFields, LONGEST_COMMENT, Refusal, outdated, text_within};
-use gradebook::review::{Anchor, Changes, Comment, Placement, Subject, Value, id_for, new_id};
+use gradebook::review::{Anchor, Changes, Comment, Placement, SubjectPath, Value, id_for, new_id};
 use gradebook::{PlacedComment, Row};
 
 /// The id of the comment with these words, and the change that makes it if it is new.
 fn comment_saying(assignment: &Assignment, text: &str) -> Result<(String, Changes)> {
     let (text, reviews) = (text_within(text, LONGEST_COMMENT)?, &assignment.reviews);
-    let mut known = reviews.subjects_under(&Subject::comment("")).into_iter().map(Subject::id);
+    let mut known = reviews.subjects_under(&SubjectPath::comment("")).into_iter().map(SubjectPath::id);
     if let Some(id) = known.find(|id| reviews.comment(id) == Some(&text)) {
         return Ok((id.into(), Vec::new()));
     }
-    let id = id_for(reviews, Subject::comment, &text, &text)?;
-    Ok((id.clone(), vec![(Subject::comment(&id), Some(Value::Comment(Comment { text })))]))
+    let id = id_for(reviews, SubjectPath::comment, &text, &text)?;
+    Ok((id.clone(), vec![(SubjectPath::comment(&id), Some(Value::Comment(Comment { text })))]))
 }
 
 fn place(
@@ -24,12 +24,12 @@ fn place(
     comment: &str,
     at: Option<Anchor>,
     mistake: Option<String>,
-) -> Result<(Subject, Option<Value>)> {
+) -> Result<(SubjectPath, Option<Value>)> {
     let placement =
         Placement { comment: comment.into(), version: row.digest.unwrap_or_default().into(), mistake, at };
     let handin = row.handin_index.with_context(|| Refusal(say!("desk.gone")))?;
     let owner = assignment.roll.owner_of(handin, &assignment.stored.batch);
-    Ok((Subject::placement(&owner, &new_id()?), Some(Value::Placement(placement))))
+    Ok((SubjectPath::placement(&owner, &new_id()?), Some(Value::Placement(placement))))
 }
 
 pub fn on_work(assignment: &Assignment, work: usize, fields: &CommentFields) -> Result<Changes> {
@@ -70,10 +70,10 @@ pub fn on_mistake(assignment: &Assignment, fields: &CommentFields) -> Result<(Ch
 pub fn edit(assignment: &Assignment, id: &str, text: &str) -> Result<Changes> {
     ensure!(assignment.reviews.comment(id).is_some(), outdated());
     let text = text_within(text, LONGEST_COMMENT)?;
-    Ok(vec![(Subject::comment(id), Some(Value::Comment(Comment { text })))])
+    Ok(vec![(SubjectPath::comment(id), Some(Value::Comment(Comment { text })))])
 }
 
-pub fn take_back(assignment: &Assignment, placement: Subject) -> Result<Changes> {
+pub fn take_back(assignment: &Assignment, placement: SubjectPath) -> Result<Changes> {
     ensure!(assignment.reviews.placement(&placement).is_some(), outdated());
     Ok(vec![(placement, None)])
 }

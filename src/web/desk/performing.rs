@@ -12,7 +12,7 @@ use super::state::{Desk, templates_in};
 use super::{commenting, scoring};
 use base::messages::Message;
 use base::text;
-use gradebook::review::{Changes, Subject, Value};
+use gradebook::review::{Changes, SubjectPath, Value};
 
 #[derive(Default)]
 pub struct Done {
@@ -54,10 +54,10 @@ impl Execution<'_> {
             Command::Reopen => self.on_work(scoring::reopen),
             Command::AddItem(fields) => self.on_work(|own, work| scoring::add_item(own, work, &fields)),
             Command::EditItem(fields) => {
-                self.on_shared(Subject::item(&fields.item), |own| scoring::edit_item(own, &fields))
+                self.on_shared(SubjectPath::item(&fields.item), |own| scoring::edit_item(own, &fields))
             }
             Command::RemoveItem { item } => {
-                self.on_shared(Subject::item(&item), |own| scoring::remove_item(own, &item))
+                self.on_shared(SubjectPath::item(&item), |own| scoring::remove_item(own, &item))
             }
             Command::Comment(fields) if fields.mistake.is_empty() => {
                 self.on_work(|own, work| commenting::on_work(own, work, &fields))
@@ -67,7 +67,7 @@ impl Execution<'_> {
                 Ok(Done { message: say!("desk.saved-for", count = count), ..self.save(changes)? })
             }
             Command::EditComment { comment, text } => {
-                self.on_shared(Subject::comment(&comment), |own| commenting::edit(own, &comment, &text))
+                self.on_shared(SubjectPath::comment(&comment), |own| commenting::edit(own, &comment, &text))
             }
             Command::TakeBack { placement } => self.save(commenting::take_back(self.assignment, placement)?),
             Command::RuleOnPair { pair, ruling } => {
@@ -104,7 +104,7 @@ impl Execution<'_> {
 
     fn on_shared(
         &mut self,
-        subject: Subject,
+        subject: SubjectPath,
         changes_for: impl FnOnce(&Assignment) -> Result<Changes>,
     ) -> Result<Done> {
         self.require_seen(&self.assignment.seen_of(&[subject], ""))?;
@@ -132,10 +132,12 @@ impl Execution<'_> {
         let names = names.map(|name| text_within(name, LONGEST_LINE).map(text::visible));
         let names = Vec::from_iter(names.collect::<Result<BTreeSet<_>>>()?);
         let shares = Some(self.assignment.queue.deal(&names)).filter(|shares| !shares.is_empty());
-        self.on_shared(Subject::shares(), |_| Ok(vec![(Subject::shares(), shares.map(Value::Shares))]))
+        self.on_shared(SubjectPath::shares(), |_| {
+            Ok(vec![(SubjectPath::shares(), shares.map(Value::Shares))])
+        })
     }
 
-    fn settle(&mut self, subject: &Subject, side: &str) -> Result<Done> {
+    fn settle(&mut self, subject: &SubjectPath, side: &str) -> Result<Done> {
         let subjects = self.assignment.disputes.iter().find(|subjects| subjects.contains(subject));
         let subjects = subjects.with_context(outdated)?;
         self.require_seen(&self.assignment.seen_of(subjects, ""))?;
@@ -149,9 +151,9 @@ impl Execution<'_> {
         let (assignment, author) = (&mut *self.assignment, &self.reviewer.name);
         let action = assignment.reviews.last_by(author).cloned();
         let action = action.with_context(|| Refusal(say!("desk.nothing-to-undo")))?;
-        let people = assignment.reviews.subjects_of(&action).filter_map(Subject::person);
+        let people = assignment.reviews.subjects_of(&action).filter_map(SubjectPath::person);
         let works: BTreeSet<_> = people.filter_map(|person| assignment.queue.with_owner(person)).collect();
-        let kinds: BTreeSet<_> = assignment.reviews.subjects_of(&action).map(Subject::kind).collect();
+        let kinds: BTreeSet<_> = assignment.reviews.subjects_of(&action).map(SubjectPath::kind).collect();
         let message = match Vec::from_iter(kinds)[..] {
             ["score"] => say!("desk.undone-score"),
             ["item", ..] => say!("desk.undone-item"),

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use crate::pages::score_in;
 use base::messages::Lang;
 use base::{digest, text};
-use gradebook::review::{Shares, Subject};
+use gradebook::review::{Shares, SubjectPath};
 use gradebook::{ReviewState, Row, Status};
 
 const TOKEN_LENGTH: usize = 12;
@@ -63,8 +63,8 @@ impl Work {
         score_in(reviewer.lang, self.score)
     }
 
-    pub fn subjects(&self) -> Vec<Subject> {
-        self.owners.iter().map(|person| Subject::score(person)).collect()
+    pub fn subjects(&self) -> Vec<SubjectPath> {
+        self.owners.iter().map(|person| SubjectPath::score(person)).collect()
     }
 }
 

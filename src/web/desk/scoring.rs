@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::assignment::Assignment;
 use super::command::{ItemFields, LONGEST_LINE, Refusal, cost_within, outdated, text_within};
-use gradebook::review::{Changes, Item, Score, Subject, Value, id_for};
+use gradebook::review::{Changes, Item, Score, SubjectPath, Value, id_for};
 
 /// The hand-in's score as it stands, altered by `change`.
 fn rescored(assignment: &Assignment, work: usize, change: impl FnOnce(&mut Score)) -> Result<Changes> {
@@ -51,24 +51,24 @@ fn item_from(assignment: &Assignment, fields: &ItemFields) -> Result<Item> {
 /// The hand-in on the page gets it at once.
 pub fn add_item(assignment: &Assignment, work: usize, fields: &ItemFields) -> Result<Changes> {
     let (item, reviews) = (item_from(assignment, fields)?, &assignment.reviews);
-    let mut known = reviews.subjects_under(&Subject::item("")).into_iter().map(Subject::id);
+    let mut known = reviews.subjects_under(&SubjectPath::item("")).into_iter().map(SubjectPath::id);
     if let Some(same) = known.find(|id| reviews.item(id) == Some(&item)) {
         return give(assignment, work, same);
     }
-    let id = id_for(reviews, Subject::item, &item.text, &item)?;
+    let id = id_for(reviews, SubjectPath::item, &item.text, &item)?;
     let given = rescored(assignment, work, |score| _ = score.items.insert(id.clone()))?;
-    Ok([vec![(Subject::item(&id), Some(Value::Item(item)))], given].concat())
+    Ok([vec![(SubjectPath::item(&id), Some(Value::Item(item)))], given].concat())
 }
 
 pub fn edit_item(assignment: &Assignment, fields: &ItemFields) -> Result<Changes> {
     ensure!(assignment.reviews.item(&fields.item).is_some(), outdated());
-    Ok(vec![(Subject::item(&fields.item), Some(Value::Item(item_from(assignment, fields)?)))])
+    Ok(vec![(SubjectPath::item(&fields.item), Some(Value::Item(item_from(assignment, fields)?)))])
 }
 
 /// It is taken from everyone who has it.
 pub fn remove_item(assignment: &Assignment, id: &str) -> Result<Changes> {
     ensure!(assignment.reviews.item(id).is_some(), outdated());
-    let mut changes = vec![(Subject::item(id), None)];
+    let mut changes = vec![(SubjectPath::item(id), None)];
     for (work, _) in assignment.queue.works.iter().enumerate().filter(|(_, work)| work.given.contains(id)) {
         changes.extend(withdraw(assignment, work, id)?);
     }

@@ -8,14 +8,14 @@ use crate::desk::assignment::Assignment;
 use crate::pages::signed;
 use base::messages::Lang;
 use base::text;
-use gradebook::review::{Item, LogEntry, PairRuling, Subject, Value};
+use gradebook::review::{Item, LogEntry, PairRuling, SubjectPath, Value};
 
 pub fn all(viewing: Viewing) -> minijinja::Value {
     viewing.assignment.disputes.iter().map(|subjects| of(viewing, subjects)).collect()
 }
 
 /// `subjects` must not be empty.
-pub fn of(viewing: Viewing, subjects: &[Subject]) -> minijinja::Value {
+pub fn of(viewing: Viewing, subjects: &[SubjectPath]) -> minijinja::Value {
     let (assignment, subject, lang) = (viewing.assignment, &subjects[0], viewing.reviewer.lang);
     let side = |entry: &LogEntry| {
         let says = entry.value.as_ref().map(|value| in_words(assignment, value, lang));

@@ -7,7 +7,7 @@ use super::frame::Viewing;
 use crate::desk::mask::Mask;
 use crate::pages::{CommentView, listing};
 use base::text;
-use gradebook::review::Subject;
+use gradebook::review::SubjectPath;
 use gradebook::{PlacedComment, Row};
 use syntax::{Colour, coloured_lines};
 
@@ -25,7 +25,7 @@ pub fn comment(viewing: Viewing, comment: &PlacedComment, row: &Row, mask: &Mask
         view => Serde(view),
         // As it was typed.
         text => &comment.text,
-        seen => assignment.seen_of(&[Subject::comment(id)], ""),
+        seen => assignment.seen_of(&[SubjectPath::comment(id)], ""),
         placement => &comment.subject.0,
         author => text::visible(&comment.author),
         is_for_a_group => comment.placement.mistake.is_some(),

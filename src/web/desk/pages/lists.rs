@@ -14,7 +14,7 @@ use crate::desk::state::Desk;
 use crate::pages::PairView;
 use base::{digest, text};
 use gradebook::mistakes::MistakeGroup;
-use gradebook::review::{Placement, Subject};
+use gradebook::review::{Placement, SubjectPath};
 
 const SUGGESTIONS: usize = 6;
 
@@ -42,7 +42,7 @@ pub fn queue(viewing: Viewing) -> Value {
         works => Value::from_iter(queue.everyone(reviewer).into_iter().map(line)),
         next => queue.next_waiting(reviewer, None).map(|work| assignment.address_of(work).link()),
         reviewers => queue.reviewers.join(", "),
-        seen => assignment.seen_of(&[Subject::shares()], ""),
+        seen => assignment.seen_of(&[SubjectPath::shares()], ""),
         folder => assignment.folder.path.display().to_string(),
     }
 }
@@ -51,7 +51,7 @@ pub fn mistakes(viewing: Viewing) -> Value {
     let Viewing { assignment: Assignment { reviews, queue, groups, .. }, reviewer } = viewing;
     let ranks: HashMap<_, _> = queue.everyone(reviewer).into_iter().zip(0usize..).collect();
     let view = |MistakeGroup { mistake, members }: &MistakeGroup| {
-        let is_about_it = |(_, own): &(&Subject, &Placement)| own.mistake.as_ref() == Some(&mistake.key);
+        let is_about_it = |(_, own): &(&SubjectPath, &Placement)| own.mistake.as_ref() == Some(&mistake.key);
         // Each comment's text, with those who have it.
         let (mut members, mut comments) = (members.clone(), BTreeMap::<_, Vec<_>>::new());
         members.sort_by_key(|member| ranks[member]);
@@ -77,7 +77,7 @@ pub fn mistakes(viewing: Viewing) -> Value {
 pub fn pairs(viewing: Viewing, wanted: &str) -> Value {
     let Viewing { assignment, reviewer } = viewing;
     let (handins, subjects) = (&assignment.stored.batch.handins, &assignment.pair_subjects);
-    let token = |subject: &Subject| digest::of_parts([&subject.0])[..12].to_owned();
+    let token = |subject: &SubjectPath| digest::of_parts([&subject.0])[..12].to_owned();
     let chosen = subjects.iter().position(|subject| token(subject) == wanted).unwrap_or(0);
     let name = |handin: usize| match assignment.work_of_handin[handin] {
         Some(work) => assignment.queue.works[work].label(reviewer),

@@ -8,7 +8,7 @@ use base::messages::Lang;
 use base::text;
 use engine::grade::RuleResult;
 use gradebook::Row;
-use gradebook::review::{Item, Subject, Value};
+use gradebook::review::{Item, SubjectPath, Value};
 
 /// The keys 1 to 9.
 const KEYED_ITEMS: usize = 9;
@@ -16,14 +16,15 @@ const KEYED_ITEMS: usize = 9;
 /// As it last was, even if it is unsettled now.
 pub fn last_known<'d>(assignment: &'d Assignment, id: &str) -> Option<&'d Item> {
     let as_item = |value: &'d Value| if let Value::Item(item) = value { Some(item) } else { None };
-    let history = assignment.reviews.history(&Subject::item(id)).iter();
+    let history = assignment.reviews.history(&SubjectPath::item(id)).iter();
     assignment.reviews.item(id).or(history.filter_map(|entry| as_item(entry.value.as_ref()?)).next_back())
 }
 
 /// Each item keeps its key from one student to the next. A removed one gives its key up only when keys run out.
 fn ids_in_key_order(assignment: &Assignment, work: usize) -> Vec<&str> {
     let (reviews, given) = (&assignment.reviews, &assignment.queue.works[work].given);
-    let mut ids: Vec<_> = reviews.subjects_under(&Subject::item("")).into_iter().map(Subject::id).collect();
+    let mut ids: Vec<_> =
+        reviews.subjects_under(&SubjectPath::item("")).into_iter().map(SubjectPath::id).collect();
     let unknown: Vec<_> = given.iter().map(String::as_str).filter(|id| !ids.contains(id)).collect();
     ids.extend(unknown);
     let mut excess = ids.len().saturating_sub(KEYED_ITEMS);
@@ -57,7 +58,7 @@ pub fn of(assignment: &Assignment, work: usize, row: &Row, lang: Lang) -> miniji
                 // It was removed, or reviewers disagree on it.
                 is_unsettled => settled.is_none(),
                 holders => assignment.queue.holders.get(id).copied().unwrap_or(0),
-                seen => assignment.seen_of(&[Subject::item(id)], ""),
+                seen => assignment.seen_of(&[SubjectPath::item(id)], ""),
             }
         })
     };
