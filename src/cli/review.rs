@@ -14,7 +14,6 @@ use web::desk::{self, Desk};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gabarito review results --as Ana
 Goldens are not reviewed here, but by `make review` or `gabarito bless`.")]
-
 pub struct Arguments {
     /// The --out folder of `class` or `term`, or a copy of it
     #[arg(value_name = "DIR")]
