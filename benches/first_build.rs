@@ -1,38 +1,48 @@
-//! A cold build, as the first `make grade` waits for it, and how fast the result grades, beside another revision's.
+//! The waits of a clone, beside another revision's: the first build, a rebuild, and grading with the result.
 //!
-//! `AGAINST` names that revision. By default it is the release of format version 1.
+//! `AGAINST` names that revision. By default it is the release of format 2. `TESTS=1` also times `make test`.
 
 mod support;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use support::programs::C;
 use support::{Watched, medians, seconds, watch, write, write_course};
 
 const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
-const FORMAT_1: &str = "80b5b8d";
+const FORMAT_2: &str = "fd57f8f";
 const STUDENTS: u64 = 100;
 
-fn build(source: &Path, target: &Path) -> Watched {
-    let cargo = |arguments: &[&str]| {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo
-            .args(arguments)
-            .args(["--locked", "--quiet"])
-            .current_dir(source)
-            .env("CARGO_TARGET_DIR", target);
-        cargo
-    };
-    // Downloads are no part of the figure.
-    seconds(&mut cargo(&["fetch", "--target", "host-tuple"]), 0);
-    watch(&mut cargo(&["build", "--release"]), 0)
+/// A fresh clone of one revision.
+struct Side(PathBuf);
+
+impl Side {
+    fn check_out(revision: &str, folder: PathBuf) -> Option<Self> {
+        let script = r#"git clone --quiet --no-checkout "$0" "$1" && git -C "$1" checkout --quiet "$2""#;
+        let status = Command::new("sh").args(["-c", script, PROJECT]).arg(&folder).arg(revision).status();
+        let side = status.is_ok_and(|status| status.success()).then_some(Self(folder))?;
+        // Downloads are no part of any figure.
+        side.run("cargo fetch --locked --quiet");
+        Some(side)
+    }
+
+    fn run(&self, line: &str) -> Watched {
+        let mut shell = Command::new("sh");
+        watch(shell.args(["-ec", line]).current_dir(&self.0).env_remove("CARGO_TARGET_DIR"), 0)
+    }
 }
 
-fn check_out(revision: &str, folder: &Path) -> bool {
-    let script = r#"git clone --quiet --no-checkout "$0" "$1" && git -C "$1" checkout --quiet "$2""#;
-    let status = Command::new("sh").args(["-c", script, PROJECT]).arg(folder).arg(revision).status();
-    status.is_ok_and(|status| status.success())
+fn compare(what: &str, sides: [&Side; 2], line: &str) {
+    let [ours, other] = sides.map(|side| side.run(line));
+    println!(
+        "  {what}: {:.1} s against {:.1} s, {:.2} times as long; {:.0} CPU-seconds against {:.0}",
+        ours.seconds,
+        other.seconds,
+        ours.seconds / other.seconds,
+        ours.cpu_seconds,
+        other.cpu_seconds
+    );
 }
 
 fn compare_grading(folder: &Path) {
@@ -43,7 +53,7 @@ fn compare_grading(folder: &Path) {
     }
     seconds(Command::new("cc").args(["-O2", "class/student-1/double.c"]).current_dir(folder), 0);
     let run = |build: &str, arguments: &str| {
-        let mut grader = Command::new(folder.join(build).join("release/gabarito"));
+        let mut grader = Command::new(folder.join(build).join("target/release/gabarito"));
         seconds(grader.args(arguments.split(' ')).args(["--jobs", "2"]).current_dir(folder), 0)
     };
     let cases = |build: &str| run(build, "grade a.out --cases many");
@@ -56,23 +66,31 @@ fn compare_grading(folder: &Path) {
     };
     report("300 cases of one program", medians(21, [&|| cases("ours"), &|| cases("other")]));
     report(&format!("a class of {STUDENTS} in C"), medians(5, [&|| class("ours"), &|| class("other")]));
+    let rerun = |build: &str| run(build, &format!("class class --out out-{build}"));
+    // The first fills the cache.
+    let _ = ["ours", "other"].map(rerun);
+    report("that class again, unchanged", medians(21, [&|| rerun("ours"), &|| rerun("other")]));
 }
 
 fn main() {
     let scratch = tempfile::tempdir().expect("a scratch folder");
     let folder = scratch.path();
-    let revision = std::env::var("AGAINST").unwrap_or(FORMAT_1.into());
-    let ours = build(Path::new(PROJECT), &folder.join("ours"));
-    println!("first build: {:.0} s, and {:.0} CPU-seconds", ours.seconds, ours.cpu_seconds);
-    if !check_out(&revision, &folder.join("source")) {
-        return println!("  the comparison is left out, since this clone has no revision {revision}");
-    }
-    let other = build(&folder.join("source"), &folder.join("other"));
-    println!("  {revision}: {:.0} s, and {:.0} CPU-seconds", other.seconds, other.cpu_seconds);
-    println!(
-        "  ours takes {:.2} times as long, and {:.2} times the CPU",
-        ours.seconds / other.seconds,
-        ours.cpu_seconds / other.cpu_seconds
-    );
+    let revision = std::env::var("AGAINST").unwrap_or(FORMAT_2.into());
+    let (Some(ours), Some(other)) =
+        (Side::check_out("HEAD", folder.join("ours")), Side::check_out(&revision, folder.join("other")))
+    else {
+        return println!("first build: left out, since this is no clone with the revision {revision}");
+    };
+    println!("first build: the last commit, against {revision}");
+    let sides = [&ours, &other];
+    compare("from nothing", sides, "make -s build");
     compare_grading(folder);
+    let new_case = "mkdir cases/minecraft-small-new; cp cases/minecraft-tiny-example/input cases/minecraft-small-new
+        target/release/gabarito bless --accept --exercise minecraft; make -s grade EXERCISE=minecraft";
+    compare("from a new input to its mark", sides, new_case);
+    let new_help = "sed -i 's/Run only the sample/Run just the sample/' src/cli/grade.rs; make -s build";
+    compare("after a change to the command line", sides, new_help);
+    if std::env::var_os("TESTS").is_some() {
+        compare("make test", sides, "git reset -q --hard; git clean -qfd; make -s test");
+    }
 }

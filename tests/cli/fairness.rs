@@ -40,9 +40,14 @@ fn the_proof_leaves_rules_aside_and_is_kept() {
     );
     lab.write("cases/double/right.sh", "sleep 0; echo 42");
     lab.run(CLASS).success();
-    let proof = lab.read("out/.cache/proof");
+    // Each trial that is run adds a line.
+    let cache = || stdout(&lab.shell("cat out/.cache/*").success());
+    let kept = cache();
     lab.run(CLASS).success();
-    assert_eq!(lab.read("out/.cache/proof"), proof);
+    assert_eq!(cache(), kept);
+    lab.write("cases/double/right.sh", "sleep 0; echo $((42))");
+    lab.run(CLASS).success();
+    assert!(cache().len() > kept.len());
 }
 
 #[test]
