@@ -85,7 +85,8 @@ fn main() {
     let sides = [&ours, &other];
     compare("from nothing", sides, "make -s build");
     compare_grading(folder);
-    let new_case = "mkdir cases/minecraft-small-new; cp cases/minecraft-tiny-example/input cases/minecraft-small-new
+    let new_case =
+        "mkdir cases/minecraft-small-new; cp cases/minecraft-tiny-example/input cases/minecraft-small-new
         target/release/gabarito bless --accept --exercise minecraft; make -s grade EXERCISE=minecraft";
     compare("from a new input to its mark", sides, new_case);
     let new_help = "sed -i 's/Run only the sample/Run just the sample/' src/cli/grade.rs; make -s build";

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use engine::course::Course;
-use engine::grade::Job;
+use engine::grade::GradingJob;
 use engine::handin::{self, Scope};
 use engine::submission::Submission;
 use sandbox::{Cancel, Protection, Runner, SandboxMode};
@@ -34,11 +34,16 @@ impl Server<'_> {
         self.write(&format!("cases/{name}-1/expected.snap"), "---\nsource: tests/goldens.rs\n---\n|42|\n");
     }
 
-    fn job(&self, exercise: &str, script: &str) -> Job {
+    fn job(&self, exercise: &str, script: &str) -> GradingJob {
         let exercise = Course::open(&self.folder.join("cases")).unwrap().exercise(exercise).unwrap();
         self.write("upload/double.sh", script);
         let files = handin::read(&self.folder.join("upload"), Scope::of(&exercise)).unwrap();
-        Job { exercise, submission: Submission::new(files, None), cache: self.folder.join("cache"), jobs: 1 }
+        GradingJob {
+            exercise,
+            submission: Submission::new(files, None),
+            cache: self.folder.join("cache"),
+            jobs: 1,
+        }
     }
 
     fn score(&self, exercise: &str, script: &str) -> Result<f64, String> {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::attempt::Attempt;
 use super::{Shared, grade, output};
 use author::kit;
-use engine::grade::StudentReport;
+use engine::grade::{Grader, StudentReport};
 use engine::report::{Format, ReportView};
 
 /// Run the samples, then make the zip to hand in; it is made even if they fail
@@ -29,7 +29,7 @@ impl Arguments {
         let exercises = shared.exercises(&course, &selection)?;
         let Attempt { exercise, handin, .. } = Attempt::read(&machine, &exercises, &self.submission)?;
         let lang = shared.lang();
-        let (zip, packed) = kit::pack(handin?, exercise, &self.team, lang)?;
+        let (zip, packed) = kit::pack(handin?, &Grader::new(&machine, exercise)?, &self.team, lang)?;
         let mut report = grade::grade_handin(&machine, exercise, &packed, &selection, true)?;
         report.course.clone_from(&course.label);
         report.submission = Some(self.submission.to_string_lossy().into_owned());

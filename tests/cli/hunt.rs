@@ -14,16 +14,23 @@ fn hunt_bundled(exercise: &str, program: &str, flags: &str, status: i32) -> Valu
 }
 
 fn assert_sorts_right_from_wrong(exercise: &str) {
-    for (folder, flags, status) in [("wrong", "", 1), ("right", "--time 3s", 0)] {
-        for entry in std::fs::read_dir(format!("{PROJECT}/cases/{exercise}/{folder}")).unwrap() {
-            let name = entry.unwrap().file_name().into_string().unwrap();
-            if !name.ends_with(".h") && !FAULT_NOT_IN_OUTPUT.contains(&&*name) {
-                assert_eq!(
-                    hunt_bundled(exercise, &format!("{folder}/{name}"), flags, status)["found"],
-                    status == 1,
-                    "{name}"
-                );
-            }
+    let programs = |folder: &'static str| {
+        let entries = std::fs::read_dir(format!("{PROJECT}/cases/{exercise}/{folder}")).unwrap();
+        let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        let names = names.filter(|name| !name.ends_with(".h") && !FAULT_NOT_IN_OUTPUT.contains(&&**name));
+        names.map(move |name| format!("{folder}/{name}"))
+    };
+    for right in programs("right") {
+        assert_eq!(hunt_bundled(exercise, &right, "--time 3s", 0)["found"], false, "{right}");
+    }
+    for wrong in programs("wrong") {
+        // Most of a whole hunt goes to shrinking, so it gets its usual time only if a short one finds nothing.
+        let short = format!(
+            "hunt '{PROJECT}/cases/{exercise}/{wrong}' --exercise {exercise} --time 1s --format json"
+        );
+        let found = serde_json::from_slice::<Value>(&Lab::new().command(&short).output().unwrap().stdout);
+        if !found.is_ok_and(|found| found["found"] == true) {
+            assert_eq!(hunt_bundled(exercise, &wrong, "", 1)["found"], true, "{wrong}");
         }
     }
 }

@@ -224,3 +224,16 @@ fn a_prolog_main_runs_once_however_it_is_started() {
     lab.write("prog.pro", "main :- fail.");
     lab.run("grade prog.pro").code(1).stdout(contains("main/0:failed"));
 }
+
+#[test]
+fn a_version_managers_shim_is_followed_to_the_real_python() {
+    needs!("python3");
+    let mut lab = Lab::double("");
+    let real = stdout(&lab.shell("python3 -c 'import sys; print(sys.executable)'").success());
+    // Confined, it could not read which version is chosen.
+    lab.write("manager/version", real);
+    lab.script("manager/shims/python3", &format!("exec $(cat {}) \"$@\"", lab.absolute("manager/version")));
+    lab.set("PATH", format!("{}:/usr/bin:/bin", lab.absolute("manager/shims")));
+    lab.write("double.py", "print(2 * int(input()))");
+    lab.run("grade double.py").success();
+}

@@ -70,8 +70,13 @@ fn a_script_that_the_course_gave_out_is_not_the_program() {
         ("class/ana/confere.py", &checker.replace('\n', "\r\n")),
     ]);
     lab.run("grade class/ana").success();
+    // Where no case can tell them apart, only the list of what was handed out does.
+    lab.write("eva/prog.c", "int main(void) {}");
+    lab.write("eva/confere.py", checker);
+    assert_eq!(lab.json("grade eva", 1)["main_file"], "prog.c");
     lab.write("cases/double/exercise.toml", "");
-    lab.run("grade class/ana").code(1).stdout(contains("could be the program"));
+    lab.run("grade eva").code(1).stdout(contains("could be the program"));
+    lab.run("grade class/ana").success().stdout(contains("Files used: prog.c."));
     lab.write_all(&[("class/bia/dobro.c", &format!("{DOUBLE_C}// mine")), ("class/bia/confere.py", checker)]);
     assert_eq!(
         column(&lab.json("class class --out out --sandbox auto", 0)["students"], "score"),

@@ -134,10 +134,17 @@ fn a_real_folder_is_built_from_the_right_files_and_left_untouched() {
 }
 
 #[test]
-fn two_programs_in_one_folder_are_never_guessed_between() {
-    let lab = Lab::double("");
-    lab.write("ana/one.c", DOUBLE_C);
-    lab.write("ana/two.c", "int main(void) {}");
+fn of_two_programs_in_one_folder_the_public_cases_pick_one_or_none_is_guessed() {
+    let lab = Lab::double("hidden = ['double-secret']");
+    lab.case("double-secret", "4\n", "8\n");
+    lab.write("ana/two.c", DOUBLE_C);
+    lab.write("ana/one.c", "int main(void) {}");
+    assert_eq!(lab.json("grade ana", 0)["main_file"], "two.c");
+    lab.run("pack ana --out packed.zip").success().stdout(contains("with two.c."));
+    // Only a hidden case tells these apart, and then nothing does.
+    lab.write("ana/one.c", edited(DOUBLE_C, "2 * n", "42L"));
+    assert_has(&lab.failure("ana")["message"], "Both one.c and two.c");
+    lab.write_all(&[("ana/one.c", "int main(void) {}"), ("ana/two.c", "int main(void) { return 0; }")]);
     assert_has(&lab.failure("ana")["message"], "Both one.c and two.c");
 }
 

@@ -27,6 +27,23 @@ fn count_lab(reference: &str, source: &str, settings: &str) -> Lab {
     lab
 }
 
+/// Says whether one number is at least 50. Its search is short, since few of its mutants are right.
+const PASSES_C: &str = "#include <stdio.h>
+int main(void) {
+    double mark;
+    scanf(\"%lf\", &mark);
+    puts(mark >= 50 ? \"1\" : \"0\");
+}
+";
+
+/// The same exercise, for a single number.
+fn one_mark_lab(reference: &str, source: &str, settings: &str) -> Lab {
+    let lab = count_lab(reference, source, settings);
+    lab.case("count-1", "90\n", "1\n");
+    lab.case("count-2", "10\n", "0\n");
+    lab
+}
+
 fn strengthen(lab: &Lab, flags: &str) -> Value {
     lab.json(&format!("strengthen --sandbox auto --time 10min {flags}"), 0)
 }
@@ -74,7 +91,7 @@ fn a_hole_becomes_a_small_pending_case_and_the_same_seed_finds_the_same() {
 
 #[test]
 fn a_proposal_that_comes_from_a_hidden_case_is_saved_as_hidden_or_not_at_all() {
-    let lab = count_lab("count.c", COUNT_C, "hidden = ['count-2']");
+    let lab = one_mark_lab("count.c", PASSES_C, "hidden = ['count-2']");
     lab.shell("cp -r cases before").success();
     lab.run("strengthen --sandbox auto --time 10min --save")
         .success()
@@ -98,7 +115,7 @@ fn mutants_are_made_in_python() {
 #[test]
 fn mutants_are_made_in_cpp_and_rust() {
     needs!("g++", "rustc");
-    assert_finds_the_boundary(&strengthen(&count_lab("count.cpp", COUNT_C, ""), ""));
+    assert_finds_the_boundary(&strengthen(&one_mark_lab("count.cpp", PASSES_C, ""), ""));
     let source = "fn main() {\n    let line = std::io::stdin().lines().last().unwrap().unwrap();\n    \
         let marks = line.split(' ').flat_map(str::parse::<usize>);\n    let mut passed = 0;\n    \
         for mark in marks {\n        if mark >= 50 { passed += 1; }\n    }\n    println!(\"{passed}\");\n}\n";
@@ -109,9 +126,8 @@ fn mutants_are_made_in_cpp_and_rust() {
 fn mutants_are_made_in_java() {
     needs!("javac");
     let source = "public class Count { public static void main(String[] arguments) {\n\
-        var in = new java.util.Scanner(System.in);\nin.nextLine();\nvar passed = 0;\n\
-        while (in.hasNextInt()) if (in.nextInt() >= 50) passed++;\nSystem.out.println(passed);\n} }\n";
-    assert_finds_the_boundary(&strengthen(&count_lab("Count.java", source, ""), ""));
+        var mark = new java.util.Scanner(System.in).nextLong();\nSystem.out.println(mark >= 50 ? 1 : 0);\n} }\n";
+    assert_finds_the_boundary(&strengthen(&one_mark_lab("Count.java", source, ""), ""));
 }
 
 #[test]
@@ -124,7 +140,7 @@ fn mutants_are_made_in_racket() {
 #[test]
 fn a_mutant_that_does_not_build_is_not_counted() {
     let made = |build: &str| {
-        strengthen(&count_lab("count.c", COUNT_C, build), "")["mutants"]["made"].as_u64().unwrap()
+        strengthen(&one_mark_lab("count.c", PASSES_C, build), "")["mutants"]["made"].as_u64().unwrap()
     };
     assert!(made("build = 'gcc -Wall -Werror {sources} -o {program}'") < made(""));
 }
@@ -191,11 +207,14 @@ fn an_input_that_lacks_a_line_which_the_reference_reads_accuses_nobody() {
 #[test]
 fn no_proposal_fails_a_right_program_or_the_validator() {
     for guard in ["right", "validator"] {
-        let lab =
-            count_lab("count.c", COUNT_C, if guard == "validator" { "validator = 'valid.sh'" } else { "" });
+        let lab = one_mark_lab(
+            "count.c",
+            PASSES_C,
+            if guard == "validator" { "validator = 'valid.sh'" } else { "" },
+        );
         lab.script("cases/count/valid.sh", "! grep -qw 50");
         if guard == "right" {
-            lab.write("cases/count/right/strict.c", edited(COUNT_C, ">=", ">"));
+            lab.write("cases/count/right/strict.c", edited(PASSES_C, ">=", ">"));
         }
         let inputs = column(&strengthen(&lab, "")["proposals"], "input");
         let has_fifty = |input: &Value| input.as_str().unwrap().split_whitespace().any(|word| word == "50");

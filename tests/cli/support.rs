@@ -1,11 +1,13 @@
 //! A temporary folder in which a test plays teacher.
 
+use std::ffi::OsString;
 use std::fs;
 use std::io::{Cursor, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use assert_cmd::assert::Assert;
 use assert_cmd::prelude::*;
@@ -16,6 +18,13 @@ pub use crate::skipping::has;
 pub const GABARITO: &str = env!("CARGO_BIN_EXE_gabarito");
 pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 const NOBODY: u32 = 65_534;
+
+/// Version managers' shims come last, since each takes a tenth of a second to say what it stands for.
+static SEARCH_PATH: LazyLock<OsString> = LazyLock::new(|| {
+    let mut folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect();
+    folders.sort_by_key(|folder| folder.ends_with("shims"));
+    std::env::join_paths(folders).unwrap()
+});
 
 pub fn bundled(path: &str) -> String {
     fs::read_to_string(Path::new(PROJECT).join("cases").join(path)).unwrap()
@@ -161,7 +170,11 @@ impl Lab {
 
     pub fn tool(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.path("")).env("TMPDIR", self.path("tmp")).env("LC_ALL", "C");
+        command
+            .current_dir(self.path(""))
+            .env("TMPDIR", self.path("tmp"))
+            .env("LC_ALL", "C")
+            .env("PATH", &*SEARCH_PATH);
         for inherited in [
             "GITHUB_ACTIONS",
             "GITHUB_STEP_SUMMARY",
@@ -261,7 +274,7 @@ pub fn assert_has(text: &Value, part: &str) {
 
 /// The kernel's own level, and each lower one at which something changes.
 pub fn landlock_levels() -> Vec<u64> {
-    static LEVEL: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| {
+    static LEVEL: LazyLock<u64> = LazyLock::new(|| {
         let mut lab = Lab::new();
         lab.limit_path_to(&[]);
         lab.json("doctor", 0)["landlock_abi"].as_u64().unwrap()

@@ -5,26 +5,19 @@ use anyhow::Result;
 use super::bundle::Bundle;
 use base::messages::Lang;
 use base::{paths, text};
-use engine::course::Exercise;
-use engine::grade::{graded_files, students_test_file};
+use engine::grade::{Grader, Options, graded_files, students_test_file};
 use engine::handin::{Handin, TEAM_FILE};
-use engine::program::{Author, Planner};
 
 /// The graded files and the team, with no build product. Returns the zip, and the hand-in that it makes.
 /// With no `team`, it is the one that the hand-in names.
-pub fn pack(
-    mut handin: Handin,
-    exercise: &Exercise,
-    team: &[String],
-    lang: Lang,
-) -> Result<(Bundle, Handin)> {
+pub fn pack(mut handin: Handin, grader: &Grader, team: &[String], lang: Lang) -> Result<(Bundle, Handin)> {
     // An earlier zip must not stand in for a file that has since been deleted.
     handin.files.retain(|name, _| !name.contains(".zip/"));
     let given: Vec<_> =
         team.iter().map(|name| text::visible(name.trim())).filter(|name| !name.is_empty()).collect();
     let (handin, team) = (&handin, if given.is_empty() { handin.team() } else { given });
-    let (planner, mut zip) = (Planner::new(exercise)?, Bundle::default());
-    let plans = planner.plans(handin, Author::Student)?;
+    let (exercise, planner, mut zip) = (grader.exercise, &grader.planner, Bundle::default());
+    let plans = grader.plans(handin, Options::new(&exercise.samples(), grader.machine.jobs))?;
     let (mut usable, mut lacking, mut has_tests) = (Vec::new(), Vec::new(), false);
     for (index, plan) in plans.iter().enumerate() {
         let plan = plan.as_ref().map_err(Clone::clone);

@@ -29,6 +29,14 @@ impl Grader<'_> {
         Ok(Grading { report, plans })
     }
 
+    /// Those that [`Self::grade`] takes. Nothing runs, unless the main file is a guess.
+    pub fn plans(&self, handin: &Handin, options: Options) -> Result<Vec<Planned>> {
+        if self.planner.readings(handin)?.len() > 1 && !options.cases.is_empty() {
+            return Ok(self.grade(handin, Options { checks_rules: false, ..options })?.plans);
+        }
+        self.planner.plans(handin, Author::Student)
+    }
+
     /// Where the main file was a guess and earns nothing in public: another file that clearly does better there.
     fn better_reading(&self, handin: &Handin, report: &Report, options: Options) -> Result<Option<Plan>> {
         let earned = |report: &Report| -> f64 {

@@ -14,7 +14,7 @@ use crate::program::Machine;
 use crate::submission::Submission;
 
 /// It owns all that it needs, so it can wait in a queue and run on any thread.
-pub struct Job {
+pub struct GradingJob {
     pub exercise: Exercise,
     pub submission: Submission,
     /// Where trials' answers are kept, for this job and others.
@@ -23,7 +23,7 @@ pub struct Job {
     pub jobs: usize,
 }
 
-impl Job {
+impl GradingJob {
     /// It gets supervisors of its own, and looks for every tool anew, so nothing that an earlier job learned reaches
     /// it. Once cancelled it gives an `Err`, and no part of a result.
     pub fn run(self, runner: &Arc<Runner>, cancel: Cancel) -> Result<Grading> {

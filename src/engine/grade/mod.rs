@@ -24,7 +24,7 @@ pub use for_student::StudentReport;
 pub use graded_files::graded_files;
 pub use grader::{Grader, calls_file};
 pub use grading::Grading;
-pub use job::Job;
+pub use job::GradingJob;
 pub use options::{Event, Listener, Options};
 pub use proof::Proof;
 pub use reference::Reference;

@@ -141,12 +141,18 @@ impl Search<'_> {
         self.units.iter().positions(|unit| is_candidate(unit) && !is_helper(unit)).collect()
     }
 
-    /// The files that start a program, and that nothing declared sets below the best. The likeliest come first.
+    /// The files that start a program, where nothing that the exercise says picks one. The likeliest come first.
     pub fn guesses(&self) -> Vec<Choice> {
         let ranked = self.ranked(self.candidates(&|path| self.is_free(path)));
-        let Some((Reverse(best), _)) = ranked.first() else { return Vec::new() };
-        let is_guess = |merit: &Merit| merit.is_a_program_like(best) && merit.declared() == best.declared();
-        let guesses = ranked.iter().filter(|(Reverse(merit), _)| is_guess(merit));
+        let Some((Reverse(best), first)) = ranked.first().filter(|(Reverse(best), _)| !best.is_declared())
+        else {
+            return Vec::new();
+        };
+        // With the named file missing, a program in another folder may well be another exercise's.
+        let folder = |index: usize| paths::folder_of(self.units[index].path());
+        let is_near = |index: usize| self.settings.wanted_file().is_none() || folder(index) == folder(*first);
+        let guesses =
+            ranked.iter().filter(|(Reverse(merit), index)| merit.is_a_program_like(best) && is_near(*index));
         guesses.take(MOST_GUESSES).map(|(_, index)| Choice::from(&self.units[*index])).collect()
     }
 
@@ -232,10 +238,11 @@ impl Search<'_> {
 }
 
 impl Merit {
-    /// The part that follows from what the exercise says.
-    fn declared(&self) -> [bool; 4] {
-        let Self { has_marked_functions, starts_the_named_file, is_named, .. } = *self;
-        [has_marked_functions, starts_the_named_file, is_named, self.is_in_the_exercises_folder]
+    fn is_declared(&self) -> bool {
+        self.has_marked_functions
+            || self.starts_the_named_file
+            || self.is_named
+            || self.is_in_the_exercises_folder
     }
 
     fn is_a_program_like(&self, best: &Self) -> bool {
