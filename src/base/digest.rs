@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::hash::{Hash, Hasher};
+use std::io::{BufWriter, Write};
 use std::ops::Deref;
 use std::sync::OnceLock;
 
@@ -23,20 +24,27 @@ pub fn of_value(value: &impl serde::Serialize) -> String {
 
 /// Of all that `value` hashes. It may differ between builds of the grader, so it is never stored for good.
 pub fn of_hashed(value: &impl Hash) -> String {
-    let mut hasher = StrongHasher(blake3::Hasher::new());
+    let mut hasher = StrongHasher(BufWriter::with_capacity(4096, blake3::Hasher::new()));
     value.hash(&mut hasher);
-    hasher.0.finalize().to_hex()[..32].to_owned()
+    hasher.hash().to_hex()[..32].to_owned()
 }
 
-struct StrongHasher(blake3::Hasher);
+/// Buffered, since a derived `Hash` writes a few bytes at a time.
+struct StrongHasher(BufWriter<blake3::Hasher>);
+
+impl StrongHasher {
+    fn hash(&self) -> blake3::Hash {
+        self.0.get_ref().clone().update(self.0.buffer()).finalize()
+    }
+}
 
 impl Hasher for StrongHasher {
     fn write(&mut self, bytes: &[u8]) {
-        self.0.update(bytes);
+        self.0.write_all(bytes).expect("a hasher takes all that it is given");
     }
 
     fn finish(&self) -> u64 {
-        self.0.finalize().as_bytes()[..8].iter().fold(0, |sum, byte| sum << 8 | u64::from(*byte))
+        self.hash().as_bytes()[..8].iter().fold(0, |sum, byte| sum << 8 | u64::from(*byte))
     }
 }
 

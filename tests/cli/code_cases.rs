@@ -281,3 +281,13 @@ fn a_language_of_the_teachers_may_bring_its_template() {
     lab_for(&shell, "").run("grade double.sh").code(2).stderr(contains("add a [language.shell.code] table"));
     lab_for(&shell, template).run("grade double.sh").success();
 }
+
+#[test]
+fn a_scratch_file_with_a_main_does_not_beat_a_misnamed_library() {
+    let lab = Lab::new();
+    lab.write("cases/lib/exercise.toml", "input = 'code'\nsources = ['twice.c']");
+    lab.case("lib-1", "printf(\"%d\\n\", twice(2));", "4\n");
+    lab.write("ana/twice_final.c", "int twice(int n) { return 2 * n; }");
+    lab.write("ana/scratch.c", "int main(void) { return missing; }");
+    assert_eq!(lab.json("grade ana", 0)["main_file"], "twice_final.c");
+}

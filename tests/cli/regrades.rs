@@ -133,3 +133,36 @@ fn a_class_run_on_some_cases_warns_that_its_marks_are_partial() {
     lab.script("class/ana.sh", DOUBLE_SH);
     lab.run(&format!("{CLASS} --case double-1")).success().stderr(contains("only the chosen cases"));
 }
+
+#[test]
+fn a_move_does_not_say_that_a_hand_in_changed_when_another_of_its_files_is_graded() {
+    let lab = Lab::double("");
+    lab.write_all(&[
+        ("class/ana/main.sh", "echo 1"),
+        ("class/ana/other.sh", "echo 43"),
+        ("class/bia.sh", "echo 2"),
+    ]);
+    run(&lab, "class");
+    lab.case("double-1", "21\n", "43\n");
+    assert_has(&run(&lab, "class")["moved"][0]["why"], "the program is now other.sh; now passes");
+}
+
+#[test]
+fn a_linkers_error_reads_the_same_on_every_run() {
+    let lab = Lab::double("");
+    lab.write("ana.c", "int missing(void);\nint main(void) { return missing(); }");
+    let said = || lab.json("grade ana.c", 1)["build_failure"]["output"].clone();
+    assert_has(&said(), " program.o");
+    assert_eq!(said(), said());
+}
+
+#[test]
+fn names_that_differ_only_in_their_spelling_keep_their_keys() {
+    let lab = lab("");
+    lab.script("class/Ana Lima/x.sh", DOUBLE_SH);
+    lab.script("class/ana_lima/x.sh", WRONG_SH);
+    let keys = || column(&run(&lab, "class")["students"], "person");
+    let first = keys();
+    assert_ne!(first[0], first[1]);
+    assert_eq!(keys(), first);
+}

@@ -40,7 +40,7 @@ int main(void) {
 fn one_mark_lab(reference: &str, source: &str, settings: &str) -> Lab {
     let lab = count_lab(reference, source, settings);
     lab.case("count-1", "90\n", "1\n");
-    lab.case("count-2", "10\n", "0\n");
+    lab.case("count-2", "49\n", "0\n");
     lab
 }
 
@@ -207,14 +207,11 @@ fn an_input_that_lacks_a_line_which_the_reference_reads_accuses_nobody() {
 #[test]
 fn no_proposal_fails_a_right_program_or_the_validator() {
     for guard in ["right", "validator"] {
-        let lab = one_mark_lab(
-            "count.c",
-            PASSES_C,
-            if guard == "validator" { "validator = 'valid.sh'" } else { "" },
-        );
+        let lab =
+            count_lab("count.c", COUNT_C, if guard == "validator" { "validator = 'valid.sh'" } else { "" });
         lab.script("cases/count/valid.sh", "! grep -qw 50");
         if guard == "right" {
-            lab.write("cases/count/right/strict.c", edited(PASSES_C, ">=", ">"));
+            lab.write("cases/count/right/strict.c", edited(COUNT_C, ">=", ">"));
         }
         let inputs = column(&strengthen(&lab, "")["proposals"], "input");
         let has_fifty = |input: &Value| input.as_str().unwrap().split_whitespace().any(|word| word == "50");

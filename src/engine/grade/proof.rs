@@ -130,6 +130,10 @@ fn first_failure(report: &Report, cases: &[&Case]) -> Option<String> {
     let panel = result.evidence().and_then(|evidence| evidence.panels.last()).filter(|_| did_not_finish);
     let of_build = report.build_failure.as_ref().map(|failure| &failure.output);
     let mend = match cases.iter().find(|case| case.name == result.name) {
+        // Blessing would drop the test from the suite.
+        Some(case) if result.verdict() == Verdict::WrongOutput && case.suite.is_some() => {
+            "mend the test, or the files that it runs with".into()
+        }
         Some(case) if result.verdict() == Verdict::WrongOutput => {
             format!("its golden may be stale; {}", case.how_to_mend())
         }

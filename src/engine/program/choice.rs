@@ -144,16 +144,15 @@ impl Search<'_> {
     /// The files that start a program, where nothing that the exercise says picks one. The likeliest come first.
     pub fn guesses(&self) -> Vec<Choice> {
         let ranked = self.ranked(self.candidates(&|path| self.is_free(path)));
-        let Some((Reverse(best), first)) = ranked.first().filter(|(Reverse(best), _)| !best.is_declared())
-        else {
+        let Some((Reverse(best), _)) = ranked.first().filter(|(Reverse(best), _)| !best.is_declared()) else {
             return Vec::new();
         };
-        // With the named file missing, a program in another folder may well be another exercise's.
-        let folder = |index: usize| paths::folder_of(self.units[index].path());
-        let is_near = |index: usize| self.settings.wanted_file().is_none() || folder(index) == folder(*first);
-        let guesses =
-            ranked.iter().filter(|(Reverse(merit), index)| merit.is_a_program_like(best) && is_near(*index));
-        guesses.take(MOST_GUESSES).map(|(_, index)| Choice::from(&self.units[*index])).collect()
+        let programs = ranked.iter().filter(|(Reverse(merit), _)| merit.is_a_program_like(best));
+        let programs: Vec<_> = programs.map(|(_, index)| &self.units[*index]).collect();
+        // With the named file missing, programs in several folders may well be several exercises'.
+        let are_together = programs.iter().map(|unit| paths::folder_of(unit.path())).all_equal();
+        let most = if are_together || self.settings.wanted_file().is_none() { MOST_GUESSES } else { 0 };
+        programs.into_iter().take(most).map(Choice::from).collect()
     }
 
     /// The best first.
@@ -186,8 +185,7 @@ impl Search<'_> {
         let (unit, path) = (&self.units[index], self.units[index].path());
         let is_defined = |function: &&Function| function.name != "main" && unit.defines(&function.name);
         let marked = self.functions.iter().filter(is_defined).count();
-        // Where the teacher provides the `main`, a file with its own is the student's trial of the real one.
-        let starts = unit.outline.starts != self.settings.main_is_provided();
+        let starts = self.starts_as_asked(unit);
         let named = || (0..self.units.len()).filter(|&other| self.is_named(self.units[other].path()));
         let completed =
             named().find(|&named| !self.settings.starts_elsewhere() && self.completes(index, named));
@@ -214,6 +212,21 @@ impl Search<'_> {
             is_called_main: matches!(&*text::slug(&files::stem_of(path)), "main" | "index"),
             has_grammar: unit.language.has_grammar(),
         }
+    }
+
+    fn starts_as_asked(&self, unit: &Unit) -> bool {
+        // A library needs no `main`, so a scratch file that has one must not beat a misnamed solution.
+        let is_meant = |unit: &Unit| {
+            self.is_named_alike(unit.path())
+                && self.is_free(unit.path())
+                && !unit.is_test()
+                && !unit.is_header()
+        };
+        if self.settings.is_library && self.units.iter().any(is_meant) {
+            return is_meant(unit);
+        }
+        // Where the teacher provides the `main`, a file with its own is the student's trial of the real one.
+        unit.outline.starts != self.settings.main_is_provided()
     }
 
     /// The named file only defines things, and this one starts a program that uses them.

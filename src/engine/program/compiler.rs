@@ -16,8 +16,8 @@ pub fn failure(program: &Program, plan: &Plan, outcome: Outcome) -> BuildFailure
     let said =
         program.own_words([&outcome.stdout[..outcome.stdout.len().min(32 << 10)], &outcome.stderr].concat());
     let said = String::from_utf8_lossy(&said).replace('\t', "    ");
-    // Its random name would make two runs of one submission differ.
-    let said = regex!(r"\bcc\w{6}\.o\b").replace_all(&said, "program.o");
+    // Its random folder and name would make two runs of one submission differ.
+    let said = regex!(r"(?:/[^\s:]*/|\b)cc\w{6}\.o\b").replace_all(&said, "program.o");
     let first_error_line = said.find("error").map_or(0, |at| said[..at].rfind('\n').map_or(0, |end| end + 1));
     let location =
         plan.locations_in(&said[first_error_line..]).next().or_else(|| plan.locations_in(&said).last());

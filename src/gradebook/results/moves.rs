@@ -41,6 +41,7 @@ pub struct StudentResult {
 
 #[derive(Deserialize)]
 struct Findings {
+    main_file: Option<String>,
     cases: Vec<Case>,
     rules: Vec<Rule>,
 }
@@ -163,8 +164,16 @@ impl StudentResult {
             (Some(commit), _) if are_new => {
                 Some(format!("another version of the hand-in counts, commit {commit:.7}"))
             }
+            // The digest is of the graded files, so it also changes when others of the same hand-in are chosen.
+            _ if are_new && self.main_file() != before.main_file() => {
+                Some(format!("the program is now {}", self.main_file().unwrap_or("none of its files")))
+            }
             _ => are_new.then(|| "the hand-in changed".into()),
         }
+    }
+
+    fn main_file(&self) -> Option<&str> {
+        self.result.as_ref()?.main_file.as_deref()
     }
 
     fn lateness(&self) -> String {
