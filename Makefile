@@ -54,6 +54,8 @@ review: build ## Like bless, but accept or reject each golden in cargo-insta (fo
 	@$(RUN) bless $(CHOICE) >/dev/null
 	@$(CARGO) insta review --include-ignored
 
+# One more than the cores, since some tests only wait.
+test: export RUST_TEST_THREADS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 test: ## Run the tests; those that need a missing tool are skipped by name
 	$(CARGO) test --locked --no-fail-fast
 

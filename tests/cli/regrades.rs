@@ -137,14 +137,12 @@ fn a_class_run_on_some_cases_warns_that_its_marks_are_partial() {
 #[test]
 fn a_move_does_not_say_that_a_hand_in_changed_when_another_of_its_files_is_graded() {
     let lab = Lab::double("");
-    lab.write_all(&[
-        ("class/ana/main.sh", "echo 1"),
-        ("class/ana/other.sh", "echo 43"),
-        ("class/bia.sh", "echo 2"),
-    ]);
+    for (name, answer) in [("main", "1L"), ("other", "43L")] {
+        lab.write(&format!("class/ana/{name}.c"), edited(DOUBLE_C, "2 * n", answer));
+    }
     run(&lab, "class");
     lab.case("double-1", "21\n", "43\n");
-    assert_has(&run(&lab, "class")["moved"][0]["why"], "the program is now other.sh; now passes");
+    assert_has(&run(&lab, "class")["moved"][0]["why"], "the program is now other.c; now passes");
 }
 
 #[test]

@@ -133,8 +133,8 @@ fn mutants_are_made_in_java() {
 #[test]
 fn mutants_are_made_in_racket() {
     needs!("racket");
-    let source = "#lang racket/base\n(displayln (for/sum ([_ (read)]) (if (>= (read) 50) 1 0)))\n";
-    assert_finds_the_boundary(&strengthen(&count_lab("count.rkt", source, ""), ""));
+    let source = "#lang racket/base\n(displayln (if (>= (read) 50) 1 0))\n";
+    assert_finds_the_boundary(&strengthen(&one_mark_lab("count.rkt", source, ""), ""));
 }
 
 #[test]
