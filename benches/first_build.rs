@@ -92,6 +92,6 @@ fn main() {
     let new_help = "sed -i 's/Run only the sample/Run just the sample/' src/cli/grade.rs; make -s build";
     compare("after a change to the command line", sides, new_help);
     if std::env::var_os("TESTS").is_some() {
-        compare("make test", sides, "git reset -q --hard; git clean -qfd; make -s test");
+        compare("make test", sides, "git reset -q --hard; git clean -qfd; make -s test >&2");
     }
 }
