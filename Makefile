@@ -72,7 +72,7 @@ $(TARGET)/maturin/bin/maturin:
 
 # Linked statically, so that it runs on any Linux, whatever its C library.
 dist: $(MATURIN) ## Build a self-contained Linux binary and a wheel for pipx, into dist/
-	GABARITO_BUNDLED_AT="$$(date +%s)" RUSTFLAGS='-C target-feature=+crt-static' "$(MATURIN)" build --profile dist --target $(ARCH)-unknown-linux-gnu \
+	GABARITO_BUNDLED_AT="$$(date +%s)" RUSTFLAGS='-C target-feature=+crt-static -C opt-level=3' "$(MATURIN)" build --profile dist --target $(ARCH)-unknown-linux-gnu \
 		--compatibility manylinux_2_17 --out dist
 	tar -czf dist/$(ARCHIVE) LICENSE-MIT LICENSE-APACHE -C "$(TARGET)/$(ARCH)-unknown-linux-gnu/dist" gabarito
 	cd dist && sha256sum $(ARCHIVE) >$(ARCHIVE).sha256

@@ -1,9 +1,10 @@
 //! Short hashes of content, for cache keys and fingerprints.
 
-use std::fs::File;
+use std::fs;
 use std::hash::{Hash, Hasher};
 use std::io::{BufWriter, Write};
 use std::ops::Deref;
+use std::os::unix::fs::MetadataExt;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
@@ -79,15 +80,11 @@ pub fn of_text(bytes: &[u8]) -> String {
     of_parts([text::clean(bytes).trim()])
 }
 
-/// Of the running binary, so that no other build's results are taken from a cache.
-pub fn of_grader() -> Result<&'static str> {
-    static DIGEST: OnceLock<String> = OnceLock::new();
-    if let Some(known) = DIGEST.get() {
-        return Ok(known);
-    }
+/// Of the running binary, so that no other build's results are taken from a cache. Reading it whole would be a tenth
+/// of a class's rerun.
+pub fn of_grader() -> Result<String> {
     // The link outlives an upgrade that replaces the file.
-    let image = File::open("/proc/self/exe").or_else(|_| File::open(std::env::current_exe()?));
-    let image = image.context("cannot read the grader's own file")?;
-    let hash = blake3::Hasher::new().update_reader(image)?.finalize();
-    Ok(DIGEST.get_or_init(|| hash.to_string()))
+    let image = fs::metadata("/proc/self/exe").or_else(|_| std::env::current_exe()?.metadata());
+    let image = image.context("cannot find the grader's own file")?;
+    Ok(of_value(&(image.len(), image.ino(), image.mtime(), image.mtime_nsec())))
 }
