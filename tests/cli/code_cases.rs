@@ -289,5 +289,6 @@ fn a_scratch_file_with_a_main_does_not_beat_a_misnamed_library() {
     lab.case("lib-1", "printf(\"%d\\n\", twice(2));", "4\n");
     lab.write("ana/twice_final.c", "int twice(int n) { return 2 * n; }");
     lab.write("ana/scratch.c", "int main(void) { return missing; }");
+    lab.write("ana/twice_try.c", "int main(void) { return 0; }");
     assert_eq!(lab.json("grade ana", 0)["main_file"], "twice_final.c");
 }

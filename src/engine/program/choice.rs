@@ -215,18 +215,19 @@ impl Search<'_> {
     }
 
     fn starts_as_asked(&self, unit: &Unit) -> bool {
-        // A library needs no `main`, so a scratch file that has one must not beat a misnamed solution.
-        let is_meant = |unit: &Unit| {
-            self.is_named_alike(unit.path())
-                && self.is_free(unit.path())
-                && !unit.is_test()
-                && !unit.is_header()
-        };
-        if self.settings.is_library && self.units.iter().any(is_meant) {
-            return is_meant(unit);
-        }
         // Where the teacher provides the `main`, a file with its own is the student's trial of the real one.
-        unit.outline.starts != self.settings.main_is_provided()
+        let starts = |unit: &Unit| unit.outline.starts != self.settings.main_is_provided();
+        // A library needs no `main`, so a scratch file that has one must not beat a misnamed solution.
+        let is_meant = |unit: &&Unit| {
+            let has_functions = unit.outline.definitions.iter().any(|found| found.name != "main");
+            let is_own_source = self.is_free(unit.path()) && !unit.is_test() && !unit.is_header();
+            self.settings.is_library && self.is_named_alike(unit.path()) && has_functions && is_own_source
+        };
+        let meant: Vec<_> = self.units.iter().filter(is_meant).collect();
+        if meant.is_empty() {
+            return starts(unit);
+        }
+        is_meant(&unit) && (starts(unit) || !meant.into_iter().any(starts))
     }
 
     /// The named file only defines things, and this one starts a program that uses them.
