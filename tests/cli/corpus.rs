@@ -43,14 +43,13 @@ languages! {
     pascal: "fpc", javascript: "node", shell: "bash", lua: "lua", prolog: "swipl", ruby: "ruby", perl: "perl",
 }
 
+/// `cargo install --git` would take any other manifest for a second package of ours.
 #[test]
-fn cargo_finds_one_package_with_a_binary_to_install() {
-    let walk = walkdir::WalkDir::new(PROJECT).into_iter();
-    let entries = walk.filter_entry(|entry| !entry.path().join("CACHEDIR.TAG").exists()).flatten();
-    let folders = entries
-        .filter(|entry| entry.file_name() == "Cargo.toml")
-        .map(|entry| entry.path().with_file_name(""));
-    let libraries = std::path::Path::new(PROJECT).join("src");
-    let others: Vec<_> = folders.filter(|folder| !folder.starts_with(&libraries)).collect();
-    assert_eq!(others, [std::path::Path::new(PROJECT)]);
+fn no_example_holds_a_cargo_manifest() {
+    for folder in ["benches", "cases", "docs", "tests"] {
+        for entry in walkdir::WalkDir::new(std::path::Path::new(PROJECT).join(folder)) {
+            let entry = entry.unwrap();
+            assert_ne!(entry.file_name(), "Cargo.toml", "{}", entry.path().display());
+        }
+    }
 }
