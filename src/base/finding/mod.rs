@@ -2,12 +2,14 @@
 
 mod cause;
 mod difference;
+mod doubt;
 mod evidence;
 mod of_rule;
 mod of_test;
 
 pub use cause::{Cause, Verdict};
 pub use difference::Difference;
+pub use doubt::{Doubt, Risk};
 pub use evidence::{Evidence, Location, Output, Panel};
 pub use of_rule::{Remark, RuleFinding, RuleStatus};
 pub use of_test::{BuildFailure, Finding};

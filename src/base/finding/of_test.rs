@@ -4,6 +4,7 @@ use regex::regex;
 use serde::{Deserialize, Serialize};
 
 use super::cause::{Cause, Verdict};
+use super::doubt::Doubt;
 use super::evidence::{Evidence, Location, Output, Panel};
 use crate::digest;
 use crate::fault::{Fault, Unusable};
@@ -22,12 +23,15 @@ pub struct Finding {
     pub evidence: Option<Box<Evidence>>,
     /// A digest of what the run gave, to tell when a whole class fails alike.
     pub symptom: String,
+    /// The failure may be no mistake of the student's.
+    #[serde(default)]
+    pub doubt: Option<Box<Doubt>>,
 }
 
 impl Finding {
     pub fn new(cause: Cause, message: Message) -> Self {
         let (verdict, symptom) = (cause.verdict(), String::new());
-        Self { verdict, cause, output: None, message, credit: 0.0, evidence: None, symptom }
+        Self { verdict, cause, output: None, message, credit: 0.0, evidence: None, symptom, doubt: None }
     }
 
     /// For one that is shown as a mistake of its own, with nothing below its message.
@@ -81,6 +85,9 @@ pub struct BuildFailure {
     pub location: Option<Location>,
     /// There was nothing to build.
     pub is_unusable: bool,
+    /// The failure may be no mistake of the student's.
+    #[serde(default)]
+    pub doubt: Option<Box<Doubt>>,
 }
 
 impl BuildFailure {
@@ -94,7 +101,15 @@ impl BuildFailure {
 impl From<Unusable> for BuildFailure {
     fn from(Unusable(message): Unusable) -> Self {
         let (output, said) = Default::default();
-        Self { cause: Cause::BuildFailed, message, output, said, location: None, is_unusable: true }
+        Self {
+            cause: Cause::BuildFailed,
+            message,
+            output,
+            said,
+            location: None,
+            is_unusable: true,
+            doubt: None,
+        }
     }
 }
 
@@ -104,6 +119,7 @@ impl From<&BuildFailure> for Finding {
         let message =
             if failure.is_unusable { failure.message.clone() } else { say!("build.failed-for-case") };
         let mut finding = Self::new(Cause::BuildFailed, message).with_symptom(&failure.output);
+        finding.doubt.clone_from(&failure.doubt);
         let evidence = finding.evidence();
         evidence.location.clone_from(&failure.location);
         if !failure.output.is_empty() {

@@ -5,6 +5,26 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+/// A language's folder has a file for each subject.
+macro_rules! files_of {
+    ($folder:literal) => {
+        concat!(
+            include_str!(concat!($folder, "/class.toml")),
+            include_str!(concat!($folder, "/code.toml")),
+            include_str!(concat!($folder, "/conversation.toml")),
+            include_str!(concat!($folder, "/desk.toml")),
+            include_str!(concat!($folder, "/doubt.toml")),
+            include_str!(concat!($folder, "/handin.toml")),
+            include_str!(concat!($folder, "/kit.toml")),
+            include_str!(concat!($folder, "/output.toml")),
+            include_str!(concat!($folder, "/page.toml")),
+            include_str!(concat!($folder, "/report.toml")),
+            include_str!(concat!($folder, "/rule.toml")),
+            include_str!(concat!($folder, "/suite.toml")),
+        )
+    };
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Lang {
@@ -36,8 +56,8 @@ impl Lang {
 
     pub(super) fn catalogue(self) -> HashMap<String, String> {
         let source = match self {
-            Self::En => include_str!("en.toml"),
-            Self::Pt => include_str!("pt.toml"),
+            Self::En => files_of!("en"),
+            Self::Pt => files_of!("pt"),
         };
         toml::from_str(source).expect("the catalogues are checked by a test")
     }

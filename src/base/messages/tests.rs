@@ -46,7 +46,7 @@ fn the_catalogue_holds_exactly_the_messages_that_the_code_uses() {
     let mut used = BTreeSet::new();
     for entry in walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/..")) {
         let path = entry.unwrap().into_path();
-        if !path.is_file() || path.parent().unwrap().ends_with("messages") {
+        if !path.is_file() || path.ancestors().any(|folder| folder.ends_with("base/messages")) {
             continue;
         }
         let source = String::from_utf8_lossy(&std::fs::read(&path).unwrap()).into_owned();

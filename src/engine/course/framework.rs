@@ -14,8 +14,17 @@ use super::units::{Globs, InnerPath, Time};
 /// Other names by which people know the shipped ones.
 const ALIASES: [(&str, &str); 2] = [("junit5", "junit"), ("gtest", "googletest")];
 
-static SHIPPED: LazyLock<Table> =
-    LazyLock::new(|| include_str!("frameworks.toml").parse().expect("checked by the tests of each"));
+/// docs/unit-tests.md describes each key.
+const TABLES: &str = concat!(
+    include_str!("frameworks/pytest.toml"),
+    include_str!("frameworks/unittest.toml"),
+    include_str!("frameworks/junit.toml"),
+    include_str!("frameworks/rackunit.toml"),
+    include_str!("frameworks/googletest.toml"),
+    include_str!("frameworks/unity.toml")
+);
+
+static SHIPPED: LazyLock<Table> = LazyLock::new(|| TABLES.parse().expect("checked by the tests of each"));
 
 /// `docs/unit-tests.md` describes each key.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]

@@ -31,6 +31,7 @@ impl StudentReport {
             groups,
             cases,
             rules,
+            doubts,
         } = whole.clone();
         let mut names = HiddenNames::default();
         let shown = |case: CaseResult| {
@@ -52,6 +53,7 @@ impl StudentReport {
             programs,
             groups,
             rules,
+            doubts,
         })
     }
 
@@ -98,6 +100,7 @@ fn hidden_case(name: String, case: CaseResult, report: &Report) -> CaseResult {
         description: _,
         finding: _,
         input_bytes: _,
+        doubt: _,
         group,
         function,
         program,
@@ -113,6 +116,7 @@ fn hidden_case(name: String, case: CaseResult, report: &Report) -> CaseResult {
         description: None,
         finding,
         input_bytes: 0,
+        doubt: None,
         group,
         function,
         program,

@@ -124,6 +124,7 @@ impl<'a> Marking<'a> {
         let checks = RuleChecks { grader, options, handin, programs, by_function };
         report.rules = rules.iter().map(|rule| checks.apply(rule, &report.cases)).collect::<Result<_>>()?;
         score::add_up(&mut report, exercise, self.by_function);
+        report.gather_doubts();
         Ok(report)
     }
 

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::course::Invocation;
-use base::finding::{BuildFailure, Cause, Evidence, Finding, Output, RuleFinding, RuleStatus, Verdict};
+use base::finding::{
+    BuildFailure, Cause, Doubt, Evidence, Finding, Output, Risk, RuleFinding, RuleStatus, Verdict,
+};
 use base::messages::Message;
 use sandbox::Usage;
 
@@ -35,6 +37,9 @@ pub struct Report {
     pub groups: Vec<GroupResult>,
     pub cases: Vec<CaseResult>,
     pub rules: Vec<RuleResult>,
+    /// The mark is held while there is one.
+    #[serde(default)]
+    pub doubts: Vec<Doubt>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -77,6 +82,9 @@ pub struct CaseResult {
     pub deduction: Option<f64>,
     /// Of its input, arguments and files.
     pub input_bytes: usize,
+    /// About a case that passed. That of a failure is in its finding.
+    #[serde(default)]
+    pub doubt: Option<Box<Doubt>>,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -168,6 +176,28 @@ impl CaseResult {
 }
 
 impl Report {
+    /// Holds the mark, once it is added up, unless the doubt could not move it or its cause is known already.
+    pub fn hold(&mut self, doubt: Doubt) {
+        let could_move = match doubt.risk {
+            Risk::TooLow => self.score < self.max_score,
+            Risk::TooHigh => self.score > 0.0,
+        };
+        if could_move && self.doubts.iter().all(|known| known.cause != doubt.cause) {
+            self.doubts.push(doubt);
+        }
+    }
+
+    /// Holds the mark for each doubt of a build or a case.
+    pub(super) fn gather_doubts(&mut self) {
+        let of_builds = self.build_failures().into_iter().map(|(_, failure)| &failure.doubt);
+        let of_failures = self.cases.iter().flat_map(|case| &case.finding).map(|finding| &finding.doubt);
+        let of_passes = self.cases.iter().map(|case| &case.doubt);
+        let doubts: Vec<_> = of_builds.chain(of_failures).chain(of_passes).flatten().cloned().collect();
+        for doubt in doubts {
+            self.hold(*doubt);
+        }
+    }
+
     pub fn broken_rules(&self) -> impl Iterator<Item = &RuleResult> {
         self.rules.iter().filter(|rule| rule.finding.status == RuleStatus::Fail)
     }

@@ -31,7 +31,15 @@ pub fn failure(program: &Program, plan: &Plan, outcome: Outcome) -> BuildFailure
         None => (Cause::BuildFailed, message),
     };
     let output = text::excerpt(said.as_bytes(), 40);
-    BuildFailure { cause, message, output, said: said.into_owned(), location, is_unusable: false }
+    BuildFailure {
+        cause,
+        message,
+        output,
+        said: said.into_owned(),
+        location,
+        is_unusable: false,
+        doubt: None,
+    }
 }
 
 /// Mistakes whose compiler message means little to a beginner.
