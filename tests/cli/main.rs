@@ -24,6 +24,7 @@ mod formats;
 mod frameworks;
 mod functions;
 mod grading;
+mod grid;
 mod help;
 mod http;
 mod hunt;

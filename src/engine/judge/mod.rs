@@ -16,6 +16,7 @@ mod protocol;
 mod results;
 mod slips;
 mod suite;
+mod suite_run;
 mod test;
 mod values;
 mod verdict;

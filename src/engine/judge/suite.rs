@@ -3,33 +3,36 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::ending;
-use super::results::{self, Reported, Status};
+use base::fault::Result;
+use base::finding::{Doubt, Finding, Verdict};
+use base::messages::Lang;
+use base::text;
+use itertools::Itertools;
+use sandbox::{InputFile, Limits};
+
+use super::results;
+use super::suite_run::{Settled, SuiteRun};
 use crate::course::{CaseSettings, Invocation, Results, Suite};
 use crate::program::{self, Machine, Plan, Program, Run, Staged};
-use base::fault::Result;
-use base::finding::{Cause, Finding, Panel, Verdict};
-use base::messages::Message;
-use base::{digest, text};
-use sandbox::{End, InputFile, Limits, Outcome};
 
 /// Lists the tests to run, one a line; empty for all.
 const LISTING: &str = ".gabarito-tests";
-const MESSAGE_LINES: usize = 20;
+/// So many runs apart may fail again before the other failures are believed, if none has passed.
+const MOST_IN_VAIN: usize = 16;
+/// The same, once one has passed. The program is then known to keep state.
+const MOST_IN_VAIN_WITH_STATE: usize = 200;
+/// A run that takes all of its time counts as so many.
+const COST_OF_TIMEOUT: usize = 8;
+
+/// By each test's name. None is a pass.
+pub type Findings = HashMap<String, Option<Finding>>;
 
 /// A suite, built with one program.
 pub struct SuiteRunner<'a> {
     machine: &'a Machine,
-    suite: &'a Suite,
-    plan: &'a Plan,
-    program: &'a Program,
-}
-
-/// One process's worth of tests.
-pub struct SuiteRun<'a> {
-    runner: &'a SuiteRunner<'a>,
-    results: results::TestReport,
-    pub outcome: Outcome,
+    pub(super) suite: &'a Suite,
+    pub(super) plan: &'a Plan,
+    pub(super) program: &'a Program,
 }
 
 impl<'a> SuiteRunner<'a> {
@@ -70,27 +73,53 @@ impl<'a> SuiteRunner<'a> {
         Ok(SuiteRun { runner: self, results, outcome })
     }
 
-    /// For each of `listed`, why it failed. After a run that is cut short, the tests that are left run again. So one
-    /// is blamed for an ending only when it came first, and had the whole of each limit.
-    pub fn judge(
+    /// In a process of its own, if the framework can be told to.
+    fn run_alone(&'a self, test: &String) -> Result<Option<SuiteRun<'a>>> {
+        let (framework, settings) = (&self.suite.framework, (*self.suite.settings).clone());
+        let shell = match &framework.run_one {
+            Some(line) => Some(line.replace("{test}", &text::shell_word(test))),
+            None if framework.results == Results::Events => settings.shell.clone(),
+            None => return Ok(None),
+        };
+        self.run_with(CaseSettings { shell, ..settings }, &[test]).map(Some)
+    }
+
+    /// For each of `listed`, why it failed. A test is blamed only when it came first in its process, and so had the
+    /// whole of each limit and a program that no other test had used.
+    pub fn judge(&'a self, first: SuiteRun<'a>, listed: &[String]) -> Result<Findings> {
+        let mut settled = self.run_to_the_end(first, listed)?;
+        let (mut findings, mut unsure) = (Findings::new(), Vec::new());
+        for (test, how) in listed.iter().filter_map(|test| Some((test, settled.remove(test)?))) {
+            match how {
+                Settled::FailedAfterOthers(finding) => unsure.push((test, finding)),
+                sure => drop(findings.insert(test.clone(), sure.finding())),
+            }
+        }
+        findings.extend(self.run_apart(unsure, listed)?);
+        Ok(findings)
+    }
+
+    /// After a run that is cut short, the tests that are left run again.
+    fn run_to_the_end<'l>(
         &'a self,
         first: SuiteRun<'a>,
-        listed: &[String],
-    ) -> Result<HashMap<String, Option<Finding>>> {
-        let (mut run, mut findings) = (first, HashMap::new());
+        listed: &'l [String],
+    ) -> Result<HashMap<&'l String, Settled>> {
+        let (mut run, mut settled) = (first, HashMap::new());
         let mut pending: Vec<_> = listed.iter().collect();
         for round in 0.. {
             let before = pending.len();
-            findings
-                .extend(pending.iter().filter_map(|test| Some(((*test).clone(), run.settle(test, listed)?))));
-            pending.retain(|test| !findings.contains_key(*test));
+            settled.extend(pending.iter().filter_map(|test| Some((*test, run.settle(test, listed)?))));
             // A rerun that settles nothing blames the test that was running: a framework that cannot leave out
             // the tests before it would never put it first.
-            let settled_nothing = round > 0 && pending.len() == before;
-            if let Some((Some(test), finding)) = run.interruption().filter(|_| settled_nothing) {
-                pending.retain(|other| *other != test);
-                findings.insert(test.into(), Some(finding));
+            if round > 0
+                && !pending.iter().any(|test| settled.contains_key(test))
+                && let Some((Some(running), finding)) = run.interruption()
+                && let Some(test) = pending.iter().find(|test| **test == running)
+            {
+                settled.insert(*test, Settled::Failed(finding));
             }
+            pending.retain(|test| !settled.contains_key(test));
             let got_further = pending.len() < before || (round == 0 && run.has_started());
             if pending.is_empty() || !got_further || self.suite.framework.results != Results::Events {
                 break;
@@ -98,120 +127,46 @@ impl<'a> SuiteRunner<'a> {
             run = self.run(&pending, self.suite.settings.limits)?;
         }
         for test in pending {
-            let finding = match &self.suite.framework.run_one {
-                Some(line) => {
-                    let shell = Some(line.replace("{test}", &text::shell_word(test)));
-                    let alone =
-                        self.run_with(CaseSettings { shell, ..(*self.suite.settings).clone() }, &[test])?;
-                    alone.settle(test, listed).unwrap_or_else(|| Some(alone.unreported()))
-                }
-                None => Some(run.unreported()),
-            };
+            let alone = if self.suite.framework.run_one.is_some() { self.run_alone(test)? } else { None };
+            let last = alone.as_ref().unwrap_or(&run);
+            let finding = last.settle(test, listed).map_or_else(|| Some(last.unreported()), Settled::finding);
+            settled.insert(test, finding.map_or(Settled::Passed, Settled::Failed));
+        }
+        Ok(settled)
+    }
+
+    /// Runs each of the tests that failed after others alone. Passing there counts.
+    fn run_apart(&'a self, unsure: Vec<(&String, Finding)>, listed: &[String]) -> Result<Findings> {
+        let (mut findings, mut in_vain, mut keeps_state) = (Findings::new(), 0, false);
+        for (test, mut shared) in one_of_each_kind_first(unsure) {
+            let most = if keeps_state { MOST_IN_VAIN_WITH_STATE } else { MOST_IN_VAIN };
+            let alone = if in_vain < most { self.run_alone(test)? } else { None };
+            if alone.is_none() && keeps_state {
+                let (question, reason) = (say!("suite.not-apart-question"), say!("suite.not-apart"));
+                shared.doubt = Some(Doubt::too_low("tests-not-run-apart", question, reason).into());
+            }
+            let finding =
+                alone.and_then(|run| run.settle(test, listed)).map_or(Some(shared), Settled::finding);
+            match &finding {
+                None => keeps_state = true,
+                Some(finding) if finding.verdict == Verdict::Timeout => in_vain += COST_OF_TIMEOUT,
+                Some(_) => in_vain += 1,
+            }
             findings.insert(test.clone(), finding);
         }
         Ok(findings)
     }
 }
 
-impl SuiteRun<'_> {
-    pub fn has_started(&self) -> bool {
-        !self.results.tests.is_empty()
-    }
-
-    pub fn passed(&self) -> Vec<String> {
-        self.with_status(Status::Passed).map(|test| test.name.clone()).collect()
-    }
-
-    pub fn skipped(&self) -> impl Iterator<Item = &str> {
-        self.with_status(Status::Skipped).map(|test| test.name.as_str())
-    }
-
-    /// Each with the framework's message.
-    pub fn failed(&self) -> impl Iterator<Item = (&str, Finding)> {
-        self.with_status(Status::Failed).map(|test| (test.name.as_str(), self.failure(test)))
-    }
-
-    /// Why some tests may have gone unreported, and the one that was running.
-    pub fn interruption(&self) -> Option<(Option<&str>, Finding)> {
-        if let Some(test) = self.with_status(Status::Started).next() {
-            return Some((Some(&test.name), self.ending(say!("suite.ended-early"))));
-        }
-        let ended_by_itself = matches!(self.outcome.end, End::Exited(_));
-        (!ended_by_itself || !self.results.notes.is_empty() || !self.has_started())
-            .then(|| (None, self.unreported()))
-    }
-
-    fn with_status(&self, status: Status) -> impl Iterator<Item = &Reported> {
-        self.results.tests.iter().filter(move |test| test.status == status)
-    }
-
-    /// The test's finding, or none for a pass. The outer `None` is for a run that does not tell.
-    fn settle(&self, name: &str, listed: &[String]) -> Option<Option<Finding>> {
-        let test = self.results.get(name)?;
-        // A program that prints a result of its own makes the framework's seem a second test of that name.
-        let own_name = test.namesake.as_ref().unwrap_or(&test.name);
-        let is_displaced =
-            |other: &&Reported| other.namesake.as_ref() == Some(own_name) && !listed.contains(&other.name);
-        let test = self.with_status(Status::Failed).find(is_displaced).unwrap_or(test);
-        match test.status {
-            Status::Passed => Some(None),
-            Status::Failed => Some(Some(self.failure(test))),
-            Status::Skipped => Some(Some(Finding::new(Cause::FailedTest, say!("suite.skipped")))),
-            Status::Started => {
-                let first = self.results.tests.iter().find(|other| other.status != Status::Skipped);
-                first.filter(|first| first.name == name).map(|_| Some(self.ending(say!("suite.ended-early"))))
-            }
-        }
-    }
-
-    fn failure(&self, test: &Reported) -> Finding {
-        let message = match text::brief(test.summary.lines().next().unwrap_or_default().trim(), 200) {
-            summary if summary.is_empty() => say!("suite.failed"),
-            summary => say!("suite.failed-because", reason = summary),
-        };
-        let mut finding = self.with_details(Finding::new(Cause::FailedTest, message), test);
-        // Some frameworks explain a failure on stderr.
-        if test.summary.is_empty() && test.details.is_empty() {
-            finding.evidence().add_stderr(&self.outcome.stderr);
-        }
-        finding
-    }
-
-    fn with_details(&self, mut finding: Finding, test: &Reported) -> Finding {
-        finding.symptom = digest::of_parts([&test.summary, &test.details]);
-        let (plan, details) = (self.runner.plan, test.details.trim_end().replace('\t', "    "));
-        let mut places = plan.locations_in(&details);
-        finding.evidence().location =
-            if plan.language.innermost_last { places.last() } else { places.next() };
-        if !details.is_empty() {
-            finding.evidence().panels.push(framework_panel(&details));
-        }
-        finding
-    }
-
-    fn unreported(&self) -> Finding {
-        let Some(note) = self.results.notes.first() else { return self.ending(say!("suite.unreported")) };
-        let message = say!("suite.not-started", reason = text::brief(note.summary.trim(), 200));
-        self.with_details(Finding::new(Cause::FailedTest, message), note)
-    }
-
-    /// A framework's exit status only sums up its tests, so for a run that ended by itself, `otherwise` is said.
-    fn ending(&self, otherwise: Message) -> Finding {
-        let (outcome, runner) = (&self.outcome, self.runner);
-        let has_exited = matches!(outcome.end, End::Exited(_));
-        let ending = ending::judge(outcome, &runner.suite.settings, &runner.program.language);
-        let ending = ending.filter(|ending| !has_exited || ending.verdict == Verdict::MemoryLimit);
-        let mut finding = ending.unwrap_or_else(|| Finding::new(Cause::FailedTest, otherwise));
-        finding.symptom = digest::of_parts([&outcome.stderr]);
-        finding.evidence().add_stderr(&outcome.stderr);
-        let reports_on_stdout = runner.suite.framework.results != Results::Events;
-        if reports_on_stdout && outcome.stderr.is_empty() && !outcome.stdout.is_empty() {
-            finding.evidence().panels.push(framework_panel(&String::from_utf8_lossy(&outcome.stdout)));
-        }
-        finding
-    }
-}
-
-fn framework_panel(said: &str) -> Panel {
-    Panel { title: say!("panel.framework"), text: text::both_ends(said, MESSAGE_LINES) }
+/// So that many failures of one test, with different values, cannot use up the runs that another needs.
+fn one_of_each_kind_first(failures: Vec<(&String, Finding)>) -> Vec<(&String, Finding)> {
+    let mut counts = HashMap::new();
+    let place_among_its_kind = |(test, finding): (&String, &Finding)| {
+        let words = format!("{test} {}", finding.message.words(Lang::En));
+        let kind: String = words.chars().filter(|letter| letter.is_alphabetic()).collect();
+        *counts.entry(kind).and_modify(|count| *count += 1).or_insert(0_usize)
+    };
+    let places: Vec<_> =
+        failures.iter().map(|(test, finding)| (*test, finding)).map(place_among_its_kind).collect();
+    places.into_iter().zip(failures).sorted_by_key(|(place, _)| *place).map(|(_, failure)| failure).collect()
 }

@@ -1,0 +1,139 @@
+//! What one process of a suite tells of its tests.
+
+use base::finding::{Cause, Finding, Panel, Verdict};
+use base::messages::Message;
+use base::{digest, text};
+use sandbox::{End, Outcome};
+
+use super::ending;
+use super::results::{Reported, Status, TestReport};
+use super::suite::SuiteRunner;
+use crate::course::Results;
+
+const MESSAGE_LINES: usize = 20;
+
+pub struct SuiteRun<'a> {
+    pub(super) runner: &'a SuiteRunner<'a>,
+    pub(super) results: TestReport,
+    pub outcome: Outcome,
+}
+
+pub(super) enum Settled {
+    Passed,
+    Failed(Finding),
+    /// What an earlier test left in the process may be the cause.
+    FailedAfterOthers(Finding),
+}
+
+impl Settled {
+    pub fn finding(self) -> Option<Finding> {
+        match self {
+            Self::Passed => None,
+            Self::Failed(finding) | Self::FailedAfterOthers(finding) => Some(finding),
+        }
+    }
+}
+
+impl SuiteRun<'_> {
+    pub fn has_started(&self) -> bool {
+        !self.results.tests.is_empty()
+    }
+
+    pub fn passed(&self) -> Vec<String> {
+        self.with_status(Status::Passed).map(|test| test.name.clone()).collect()
+    }
+
+    pub fn skipped(&self) -> impl Iterator<Item = &str> {
+        self.with_status(Status::Skipped).map(|test| test.name.as_str())
+    }
+
+    /// Each with the framework's message.
+    pub fn failed(&self) -> impl Iterator<Item = (&str, Finding)> {
+        self.with_status(Status::Failed).map(|test| (test.name.as_str(), self.failure(test)))
+    }
+
+    /// Why some tests may have gone unreported, and the one that was running.
+    pub fn interruption(&self) -> Option<(Option<&str>, Finding)> {
+        if let Some(test) = self.with_status(Status::Started).next() {
+            return Some((Some(&test.name), self.ending(say!("suite.ended-early"))));
+        }
+        let ended_by_itself = matches!(self.outcome.end, End::Exited(_));
+        (!ended_by_itself || !self.results.notes.is_empty() || !self.has_started())
+            .then(|| (None, self.unreported()))
+    }
+
+    fn with_status(&self, status: Status) -> impl Iterator<Item = &Reported> {
+        self.results.tests.iter().filter(move |test| test.status == status)
+    }
+
+    /// None if the run does not tell.
+    pub(super) fn settle(&self, name: &str, listed: &[String]) -> Option<Settled> {
+        let test = self.results.get(name)?;
+        // A program that prints a result of its own makes the framework's seem a second test of that name.
+        let own_name = test.namesake.as_ref().unwrap_or(&test.name);
+        let is_displaced =
+            |other: &&Reported| other.namesake.as_ref() == Some(own_name) && !listed.contains(&other.name);
+        let test = self.with_status(Status::Failed).find(is_displaced).unwrap_or(test);
+        let first = self.results.tests.iter().find(|other| other.status != Status::Skipped);
+        let came_first = first.is_some_and(|first| first.name == name);
+        Some(match test.status {
+            Status::Passed => Settled::Passed,
+            Status::Failed if came_first => Settled::Failed(self.failure(test)),
+            Status::Failed => Settled::FailedAfterOthers(self.failure(test)),
+            Status::Skipped => Settled::Failed(Finding::new(Cause::FailedTest, say!("suite.skipped"))),
+            Status::Started if came_first => Settled::Failed(self.ending(say!("suite.ended-early"))),
+            Status::Started => return None,
+        })
+    }
+
+    fn failure(&self, test: &Reported) -> Finding {
+        let message = match text::brief(test.summary.lines().next().unwrap_or_default().trim(), 200) {
+            summary if summary.is_empty() => say!("suite.failed"),
+            summary => say!("suite.failed-because", reason = summary),
+        };
+        let mut finding = self.with_details(Finding::new(Cause::FailedTest, message), test);
+        // Some frameworks explain a failure on stderr.
+        if test.summary.is_empty() && test.details.is_empty() {
+            finding.evidence().add_stderr(&self.outcome.stderr);
+        }
+        finding
+    }
+
+    fn with_details(&self, mut finding: Finding, test: &Reported) -> Finding {
+        finding.symptom = digest::of_parts([&test.summary, &test.details]);
+        let (plan, details) = (self.runner.plan, test.details.trim_end().replace('\t', "    "));
+        let mut places = plan.locations_in(&details);
+        finding.evidence().location =
+            if plan.language.innermost_last { places.last() } else { places.next() };
+        if !details.is_empty() {
+            finding.evidence().panels.push(framework_panel(&details));
+        }
+        finding
+    }
+
+    pub(super) fn unreported(&self) -> Finding {
+        let Some(note) = self.results.notes.first() else { return self.ending(say!("suite.unreported")) };
+        let message = say!("suite.not-started", reason = text::brief(note.summary.trim(), 200));
+        self.with_details(Finding::new(Cause::FailedTest, message), note)
+    }
+
+    /// A framework's exit status only sums up its tests, so for a run that ended by itself, `otherwise` is said.
+    fn ending(&self, otherwise: Message) -> Finding {
+        let (outcome, runner) = (&self.outcome, self.runner);
+        let has_exited = matches!(outcome.end, End::Exited(_));
+        let ending = ending::judge(outcome, &runner.suite.settings, &runner.program.language);
+        let ending = ending.filter(|ending| !has_exited || ending.verdict == Verdict::MemoryLimit);
+        let mut finding = ending.unwrap_or_else(|| Finding::new(Cause::FailedTest, otherwise));
+        finding.symptom = digest::of_parts([&outcome.stderr]);
+        finding.evidence().add_stderr(&outcome.stderr);
+        let reports_on_stdout = runner.suite.framework.results != Results::Events;
+        if reports_on_stdout && outcome.stderr.is_empty() && !outcome.stdout.is_empty() {
+            finding.evidence().panels.push(framework_panel(&String::from_utf8_lossy(&outcome.stdout)));
+        }
+        finding
+    }
+}
+
+fn framework_panel(said: &str) -> Panel {
+    Panel { title: say!("panel.framework"), text: text::both_ends(said, MESSAGE_LINES) }
+}
