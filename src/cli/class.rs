@@ -1,15 +1,15 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 
 use super::assignment::{Destination, Effort, Grading};
 use super::embedded::BUNDLED_COURSE;
 use super::shared::{Shared, names_of};
-use super::{output, summary, vote};
+use super::{summary, vote};
 use base::messages::Lang;
 use engine::course::Course;
-use gradebook::results::{AssignmentFolder, CACHE, Remembered};
+use gradebook::results::{self, AssignmentFolder, CACHE, Remembered};
 use gradebook::{Batch, Intake, Policy, PolicyFiles};
 use sandbox::SandboxMode;
 use web::pages::Pages;
@@ -55,21 +55,21 @@ impl Arguments {
             .or(as_before)
             .with_context(|| format!("cannot tell which exercise this class attempts; {}", mend()))?;
         remembered.require_same(out, Some(&exercise.name))?;
+        ensure!(
+            shared.case.is_empty() || self.destination.dry_run || !results::has_whole_marks(out),
+            "{} has marks on all the cases, which those on --case would replace; add --dry-run, or give another --out",
+            out.display()
+        );
         let policy = Policy::load(&policy_files, &exercise.name, out)?;
         if !self.destination.dry_run {
             policy_files.remember(out)?;
-        }
-        if !shared.case.is_empty() {
-            output::warn(
-                "with --case, the marks count only the chosen cases; run again without it before you use them",
-            );
         }
         let batch = grading.grade(exercise, &mut intake, &policy, out)?;
         let Some(shard) = self.effort.shard else {
             return publish(shared, batch, policy, &self.destination, lang);
         };
         let errors = summary::write_shard(&batch, intake.entries.len(), &out.join(shard.file_name()))?;
-        summary::refuse_errors(&errors)
+        summary::refuse_errors(errors.len(), &errors)
     }
 }
 

@@ -13,7 +13,7 @@ fn used_by(command: &str) -> &'static [&'static str] {
         "similar" => &["cases", "exercise", "jobs", "format", "lang"],
         "kit" => &["cases", "exercise", "jobs", "lang", "sandbox"],
         "doctor" => &["cases", "exercise", "jobs", "format", "sandbox"],
-        "merge" => &["jobs", "format", "lang"],
+        "merge" | "settle" => &["jobs", "format", "lang"],
         "import" => &["cases", "exercise", "format"],
         "record" => &["cases", "exercise", "sandbox"],
         "replay" => &["format", "lang"],

@@ -19,10 +19,12 @@ mod kit;
 mod merge;
 mod output;
 mod pack;
+mod questions;
 mod record;
 mod replay;
 mod review;
 mod schema;
+mod settle;
 mod shared;
 mod similar;
 mod solve;
@@ -70,6 +72,7 @@ enum Command {
     Class(class::Arguments),
     Term(term::Arguments),
     Review(review::Arguments),
+    Settle(settle::Arguments),
     Merge(merge::Arguments),
     Similar(similar::Arguments),
     Init(init::Arguments),
@@ -125,6 +128,7 @@ fn run(command: Command, shared: &Shared) -> Result<bool> {
         Command::Class(arguments) => arguments.run(shared),
         Command::Term(arguments) => arguments.run(shared),
         Command::Review(arguments) => arguments.run(shared),
+        Command::Settle(arguments) => arguments.run(shared),
         Command::Merge(arguments) => arguments.run(shared),
         Command::Similar(arguments) => arguments.run(shared),
         Command::Init(arguments) => arguments.run(shared),

@@ -36,6 +36,11 @@ pub fn note(message: &str) {
     let _ = writeln!(anstream::stderr(), "{}", text::visible(message));
 }
 
+/// What awaits the teacher's answer. Its text is already safe to show.
+pub fn ask(questions: &str) {
+    let _ = write!(anstream::stderr(), "{questions}");
+}
+
 pub fn warn(message: &str) {
     warn_in(Lang::En, message);
 }

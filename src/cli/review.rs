@@ -18,9 +18,8 @@ pub struct Arguments {
     /// The --out folder of `class` or `term`, or a copy of it
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// The name that your reviews are saved under [default: your login]
-    #[arg(long = "as", value_name = "NAME")]
-    author: Option<String>,
+    #[command(flatten)]
+    reviewer: Reviewer,
     /// The port, on this machine's loopback address [default: any free one]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
@@ -29,13 +28,25 @@ pub struct Arguments {
     no_open: bool,
 }
 
+#[derive(clap::Args)]
+pub struct Reviewer {
+    /// The name that your decisions are saved under [default: your login]
+    #[arg(long = "as", value_name = "NAME")]
+    author: Option<String>,
+}
+
+impl Reviewer {
+    pub fn name(&self) -> String {
+        let login = || std::env::var("USER").or(std::env::var("LOGNAME")).ok();
+        let given = self.author.clone().or_else(login).filter(|name| !name.trim().is_empty());
+        text::brief(given.as_deref().unwrap_or("reviewer").trim(), 60)
+    }
+}
+
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
         let root = results::root_of(&self.folder)?;
-        let login = || std::env::var("USER").or(std::env::var("LOGNAME")).ok();
-        let author =
-            self.author.or_else(login).filter(|name| !name.trim().is_empty()).unwrap_or("reviewer".into());
-        let desk = Desk::open(&root, &text::brief(author.trim(), 60), shared.lang, shared.jobs())?;
+        let desk = Desk::open(&root, &self.reviewer.name(), shared.lang, shared.jobs())?;
         let (desk, closing) = (Arc::new(Mutex::new(desk)), desk::listen_for_closing()?);
         let address = desk::serve(desk.clone(), self.port.unwrap_or(0))?;
         output::print(&format!("{address}\n"))?;

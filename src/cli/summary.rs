@@ -8,15 +8,16 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::assignment::Destination;
-use super::{Shared, output};
+use super::{Shared, output, questions};
 use base::messages::Lang;
 use base::{files, text};
 use engine::report::{self, words::in_words};
 use gradebook::results::{AssignmentFolder, Move, Published, PublishedTerm, Publisher};
 use gradebook::results::{FEEDBACK_ZIP, GRADES, HISTORY, INDEX, WORKSHEET};
-use gradebook::{Batch, Gradebook, GradedHandin, Platform};
+use gradebook::{Batch, Gradebook, GradedHandin, Platform, Row};
 
 const ERRORS_SHOWN: usize = 5;
+const REASONS_SHOWN: usize = 5;
 
 /// The stored results, and what moved since the last ones.
 #[derive(Serialize)]
@@ -30,18 +31,18 @@ struct WithMoves<'a, T> {
 pub fn publish(shared: &Shared, publisher: Publisher, destination: &Destination, lang: Lang) -> Result<bool> {
     let (as_json, had_results) = (shared.wants_json()?, destination.out.join(GRADES).exists());
     let (mut moves, mut errors, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
+    let mut count_unmarked = 0;
     let term = publisher.publish(&mut |published| {
         let is_in_term = published.folder.is_in_term();
         let prefix = if is_in_term { format!("{}: ", published.folder.name) } else { String::new() };
         output::warn_all(&published.warnings);
-        for row in &published.gradebook.rows {
-            let (who, notes) = (format!("{prefix}{}", row.label), in_words(&row.notes, lang));
-            match row.is_unmarked() {
-                true => errors.push(format!("{who}: {}", notes.join(" "))),
-                false => notes.iter().for_each(|note| output::warn_in(lang, &format!("{who}: {note}"))),
-            }
-        }
-        doubts.extend(published.gradebook.doubts.iter().map(|doubt| prefix.clone() + &doubt.words(lang)));
+        let (unmarked, marked): (Vec<_>, Vec<_>) =
+            published.gradebook.rows.iter().partition(|row| row.is_unmarked());
+        errors.extend(notes_of(&unmarked, Lang::En).into_iter().map(|note| prefix.clone() + &note));
+        let notes = notes_of(&marked, lang).into_iter().chain(in_words(&published.gradebook.warnings, lang));
+        notes.for_each(|note| output::warn_in(lang, &(prefix.clone() + &note)));
+        count_unmarked += unmarked.len();
+        doubts.extend_from_slice(&published.questions);
         moves.extend_from_slice(&published.moves);
         match as_json {
             true if is_in_term => Ok(()),
@@ -59,10 +60,23 @@ pub fn publish(shared: &Shared, publisher: Publisher, destination: &Destination,
     if !as_json {
         print_lines(&closing_lines(moves.len(), had_results, destination))?;
     }
-    // What may be the course's fault comes last, where it is seen.
     output::warn_all(term.iter().flat_map(|term| &term.warnings));
-    doubts.iter().for_each(|doubt| output::warn_in(lang, doubt));
-    refuse_errors(&errors)
+    // They come last, where they are seen.
+    if !doubts.is_empty() {
+        output::ask(&format!(
+            "
+{}",
+            questions::render(&doubts, REASONS_SHOWN, lang)
+        ));
+    }
+    refuse_errors(count_unmarked, &errors)
+}
+
+/// Each note once, after the names of all of whom it is true.
+fn notes_of(rows: &[&Row], lang: Lang) -> Vec<String> {
+    let notes = rows.iter().flat_map(|row| row.notes.iter().map(|note| (note.words(lang), &row.label)));
+    let mut names = notes.clone().into_group_map();
+    notes.filter_map(|(note, _)| Some(format!("{}: {note}", text::listed(names.remove(&note)?)))).collect()
 }
 
 fn print_json(results: impl Serialize, moved: &[Move]) -> Result<()> {
@@ -129,7 +143,7 @@ fn tasks(published: &Published) -> Vec<String> {
 }
 
 fn worksheet_line(platform: Platform, out: &Path, is_provisional: bool) -> String {
-    let caution = if is_provisional { " (some of its marks are provisional)" } else { "" };
+    let caution = if is_provisional { " (provisional marks are left out)" } else { "" };
     format!("{} worksheet{caution}: {}", platform.name(), out.join(WORKSHEET).display())
 }
 
@@ -163,8 +177,8 @@ pub fn write_shard(batch: &Batch, all: usize, path: &Path) -> Result<Vec<String>
 }
 
 /// The others' results stand, but the run is not whole.
-pub fn refuse_errors(errors: &[String]) -> Result<bool> {
-    let (count, shown) = (errors.len(), errors[..errors.len().min(ERRORS_SHOWN)].join("\n"));
+pub fn refuse_errors(count: usize, errors: &[String]) -> Result<bool> {
+    let shown = errors.iter().take(ERRORS_SHOWN).join("\n");
     ensure!(count == 0, "hand-ins left without a mark: {count}; mend the cause, then run again\n{shown}");
     Ok(true)
 }

@@ -72,7 +72,7 @@ impl Arguments {
         };
         let manifest = TermShard { shard, term: std::path::absolute(&self.file)?, lang, assignments: graded };
         files::write(&out.join(shard.file_name()), serde_json::to_vec(&manifest)?)?;
-        summary::refuse_errors(&errors)
+        summary::refuse_errors(errors.len(), &errors)
     }
 
     fn course_folder(&self, shared: &Shared, remembered: &Remembered) -> Result<Option<PathBuf>> {

@@ -33,6 +33,7 @@ mod worksheet;
 
 pub use batch::{Batch, BatchJob};
 pub use copies::{alike_among, given_code};
+pub use doubts::{HeldStudent, QuestionView};
 pub use handin::GradedHandin;
 pub use intake::{Intake, Platform, is_there, root_of};
 pub use marks::{Feedback, Gradebook, Mark, PlacedComment, ReviewState, Roll, Row};

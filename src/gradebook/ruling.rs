@@ -41,6 +41,8 @@ pub enum Decision {
     Comment(SubjectPath, Placement),
     /// The review of one submission is finished.
     Reviewed(Score),
+    /// A doubt no longer holds the mark.
+    Settled(SubjectPath),
     /// Reviewers decided differently, and nobody has settled it.
     Disagreement,
 }

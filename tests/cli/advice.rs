@@ -109,3 +109,48 @@ fn where_only_werror_stopped_a_build_the_teacher_learns_what_it_would_earn() {
         assert!(!lab.read("out/feedback/ana.html").contains("would have"));
     }
 }
+
+#[test]
+fn a_slip_of_padding_or_form_hides_no_wrong_value() {
+    let lab = Lab::double("");
+    lab.case("double-1", "", "Total:   5\nMean:   2\n");
+    let message = |output: &str| {
+        lab.script("prog.sh", &format!("printf '{output}'"));
+        lab.failure("prog.sh")["message"].clone()
+    };
+    assert_eq!(message(r"Total:  15\nMean:   2\n"), "Line 1 has `15` where `5` is expected.");
+    assert_has(
+        &message(r"total:   5\nMean:   3\n"),
+        "That is not all: line 2 has `3` where `2` is expected.",
+    );
+}
+
+#[test]
+fn each_wrong_value_gets_a_line() {
+    let lab = Lab::double("");
+    lab.case("double-negative", "-4000\n", "-8000\n");
+    lab.script("prog.sh", "echo 7");
+    lab.run("grade prog.sh").code(1).stdout(contains("double-negative: Line 1 has `7` where `-8000` is"));
+}
+
+#[test]
+fn a_binary_file_is_compared_by_the_byte() {
+    let lab = Lab::double("reference = 'right.sh'\nwrites = ['out.bin']");
+    lab.script("cases/double/right.sh", r"printf 'AB\000\310\n\001' > out.bin");
+    lab.script("prog.sh", r"printf 'AB\000\311\n\001' > out.bin");
+    lab.run("bless --accept").success();
+    let case = lab.failure("prog.sh");
+    assert_has(&case["message"], "first differs at byte 3");
+    assert_eq!(column(&case["evidence"]["panels"], "text"), ["c8 0a 01", "c9 0a 01"]);
+    assert!(case["evidence"]["difference"].is_null());
+}
+
+#[test]
+fn part_credit_is_not_called_a_rejection() {
+    let lab = Lab::double("checker = 'check.sh'\nchecker_protocol = 'testlib'");
+    lab.script("cases/double/check.sh", "echo 'points 0.8 a little long' >&2; exit 7");
+    lab.script("prog.sh", "echo 1");
+    let case = lab.failure("prog.sh");
+    assert_eq!(case["cause"], "part-credit");
+    assert_has(&case["message"], "earns 80% of the case's points");
+}

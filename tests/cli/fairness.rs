@@ -1,4 +1,4 @@
-//! A fault of the course or of the machine is exit 2 or a warning, and never a silent zero.
+//! A fault of the course or of the machine is exit 2 or a held mark, and never a silent zero.
 
 use predicates::prelude::*;
 use predicates::str::contains;
@@ -62,27 +62,6 @@ fn grade_notices_an_input_that_was_not_blessed_again() {
         .stderr(contains("its golden may be stale").and(contains("bless --accept --case double-1")));
     lab.shell("rm cases/double/right.sh").success();
     lab.run("grade wrong.sh").code(1).stderr(contains("not tried on the reference"));
-}
-
-#[test]
-fn what_nearly_the_whole_class_shares_is_put_to_the_teacher_last() {
-    let last_warning = |lab: Lab, words: &str| {
-        let said = String::from_utf8(lab.run(CLASS).success().get_output().stderr.clone()).unwrap();
-        assert!(said.lines().last().unwrap().contains(words), "{said}");
-        assert!(lab.read("out/index.html").contains("role=\"alert\""));
-    };
-    last_warning(right_class("sources = ['prog.c']"), "4 of 4 hand-ins are unusable");
-    last_warning(
-        class_of("", |student| ("prog.c", format!("{}#include <course.h>", "\n".repeat(student)))),
-        "do not build, so check the exercise's `build` and provided files. The commonest error: fatal error: course.h",
-    );
-    last_warning(
-        class_of("", |_| ("prog.sh", "echo 42.0".into())),
-        "the golden may be wrong, the statement unclear, or the hand-ins those of another exercise: double-1",
-    );
-    last_warning(class_of("", |_| ("prog.sh", "exit 3".into())), "end alike (crash)");
-    let each_their_own = class_of("", |student| ("prog.sh", format!("echo {student}")));
-    assert_eq!(each_their_own.json(CLASS, 0)["warnings"], serde_json::json!([]));
 }
 
 #[test]
@@ -188,5 +167,5 @@ fn a_failure_that_may_be_the_confinements_is_told_to_student_and_teacher() {
     let mut lab = class_of("", |_| ("prog.c", source.into()));
     lab.set("GABARITO_NAMESPACES", 0);
     assert_eq!(lab.failure("class/student-0")["cause"], "not-offered");
-    lab.run(CLASS).success().stderr(contains("student-0: It fails, and uses something"));
+    lab.run(CLASS).success().stderr(contains("not-offered, in double; marks held: 4"));
 }

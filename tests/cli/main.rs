@@ -17,6 +17,7 @@ mod confinement;
 mod conversations;
 mod corpus;
 mod desk;
+mod doubts;
 mod fairness;
 mod format_1;
 mod format_2;

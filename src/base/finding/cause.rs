@@ -57,6 +57,7 @@ pub enum Cause {
     WrongArgument,
     SharedList,
     Rejected,
+    PartCredit,
     ExitStatus,
     SegmentationFault,
     ArithmeticError,

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::ops::Deref;
 
-use base::finding::{Cause, Finding, Output, Verdict};
+use base::finding::{Cause, Doubt, Finding, Output, Verdict};
 use base::messages::Message;
 
 use super::result::{CaseResult, Report};
@@ -53,7 +53,7 @@ impl StudentReport {
             programs,
             groups,
             rules,
-            doubts,
+            doubts: doubts.into_iter().map(without_question).collect(),
         })
     }
 
@@ -85,6 +85,12 @@ impl HiddenNames {
         let number = numbers.entry(case.name.clone()).or_insert(next);
         case.suite.as_ref().map_or(format!("hidden-{number}"), |suite| format!("{suite}/{number}"))
     }
+}
+
+/// What follows a colon in the cause may come from a hidden run.
+fn without_question(Doubt { cause, question: _, reason, risk }: Doubt) -> Doubt {
+    let cause = cause.split(':').next().unwrap_or_default().into();
+    Doubt { cause, question: Message::default(), reason, risk }
 }
 
 fn without_teachers_note(mut case: CaseResult) -> CaseResult {

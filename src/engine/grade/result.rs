@@ -130,6 +130,11 @@ impl CaseResult {
         self.finding.is_none()
     }
 
+    fn doubts(&self) -> impl Iterator<Item = &Doubt> {
+        let of_failure = self.finding.as_ref().and_then(|finding| finding.doubt.as_deref());
+        of_failure.into_iter().chain(self.doubt.as_deref())
+    }
+
     pub fn cause(&self) -> Option<&Cause> {
         self.finding.as_ref().map(|finding| &finding.cause)
     }
@@ -187,26 +192,36 @@ impl Report {
         }
     }
 
-    /// Holds the mark for each doubt of a build or a case.
+    /// Holds the mark for each doubt of a build or a case. A program can choose what a reason quotes, so that of a
+    /// hidden case is made anew.
     pub(super) fn gather_doubts(&mut self) {
-        let of_builds = self.build_failures().into_iter().map(|(_, failure)| &failure.doubt);
-        let of_failures = self.cases.iter().flat_map(|case| &case.finding).map(|finding| &finding.doubt);
-        let of_passes = self.cases.iter().map(|case| &case.doubt);
-        let doubts: Vec<_> = of_builds.chain(of_failures).chain(of_passes).flatten().cloned().collect();
-        for doubt in doubts {
-            self.hold(*doubt);
-        }
+        let of_builds = self.build_failures().into_iter().filter_map(|(_, failure)| failure.doubt.as_deref());
+        let of_cases =
+            |hidden| self.cases.iter().filter(move |case| case.hidden == hidden).flat_map(CaseResult::doubts);
+        let without_reason = |doubt: &Doubt| match doubt.risk {
+            Risk::TooLow => Doubt { reason: say!("doubt.in-hidden-case"), ..doubt.clone() },
+            Risk::TooHigh => Doubt { reason: say!("doubt.hidden-pass"), ..doubt.clone() },
+        };
+        let shown = of_builds.chain(of_cases(false)).cloned();
+        let doubts: Vec<_> = shown.chain(of_cases(true).map(without_reason)).collect();
+        doubts.into_iter().for_each(|doubt| self.hold(doubt));
+    }
+
+    /// A doubt is open, or a rule awaits a person.
+    pub fn is_provisional(&self) -> bool {
+        !self.doubts.is_empty() || self.rules_for_a_person().next().is_some()
     }
 
     pub fn broken_rules(&self) -> impl Iterator<Item = &RuleResult> {
         self.rules.iter().filter(|rule| rule.finding.status == RuleStatus::Fail)
     }
 
-    /// Whether every case passed and no rule was broken. A case of weight 0 counts only where all are such.
+    /// Whether every case passed, with no rule broken and no doubt. A case of weight 0 counts only where all are such.
     pub fn passed(&self) -> bool {
         let any_is_scored = self.cases.iter().any(|case| case.weight > 0.0);
         self.cases.iter().all(|case| case.passed() || (case.weight == 0.0 && any_is_scored))
             && self.broken_rules().next().is_none()
+            && self.doubts.is_empty()
     }
 
     /// Below zero when the penalties exceed what was earned, so that lifting one gives nothing unearned.
@@ -297,6 +312,7 @@ impl Report {
             let cases = report.cases.into_iter();
             all.cases.extend(cases.map(|case| CaseResult { group: within(&case.group), ..case }));
             all.notes.extend(report.notes);
+            all.doubts.extend(report.doubts);
             all.score += report.score;
             all.max_score += report.max_score;
             all.partial |= report.partial;

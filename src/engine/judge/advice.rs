@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use super::test::Test;
 use crate::course::Delivery;
 use crate::program::{Plan, Program, Staged};
-use base::finding::{Cause, Finding, Output, Verdict};
+use base::finding::{Cause, Doubt, Finding, Output, Verdict};
 use base::text;
 use sandbox::{Outcome, Protection};
 use syntax::Unit;
@@ -36,6 +36,9 @@ pub fn advise(
     let forks = || plan.units.iter().any(|unit| unit.mentions("fork"));
     if plan.units.iter().any(|unit| needs_what_is_not_offered(unit, protection)) {
         finding.explain_by(Cause::NotOffered);
+        let doubt =
+            Doubt::too_low("not-offered", say!("doubt.not-offered"), say!("doubt.not-offered-reason"));
+        finding.doubt = Some(doubt.into());
     } else if let Some(warning) = missing_return(finding, plan, program) {
         finding.explain_by(Cause::MissingReturn);
         finding.evidence().location = plan.locations_in(warning).next();

@@ -30,9 +30,22 @@ pub fn accepts(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> bool 
 
 /// `None` also under a comparison for which no one place is to blame.
 pub fn difference(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Difference> {
+    if is_binary(expected) {
+        return None;
+    }
     let (expected_at, actual_at) = first_mismatch(comparison, expected, actual)?;
     let is_exact = comparison.mode == Compare::Bytes && !comparison.ignore_case;
     Some(Difference::at(expected, expected_at, actual, actual_at, is_exact))
+}
+
+/// The offset of the first wrong byte, where the golden is no text.
+pub fn binary_difference(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> Option<usize> {
+    let is_by_byte = comparison.mode == Compare::Bytes && is_binary(expected);
+    is_by_byte.then(|| first_unlike_byte(comparison, expected, actual)).flatten()
+}
+
+fn is_binary(golden: &[u8]) -> bool {
+    !base::encoding::is_text(golden)
 }
 
 /// Every diff is of this one type of piece, since each type costs a copy of all the library's algorithms.
@@ -136,12 +149,12 @@ fn are_close(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> bool {
     tolerances.any(|allowed| (expected - actual).abs() <= allowed + slack(allowed))
 }
 
-fn is_space(byte: &u8) -> bool {
+pub fn is_space(byte: &u8) -> bool {
     byte.is_ascii_whitespace() || *byte == 0x0b
 }
 
 /// The parts between separators, each with its offset.
-fn pieces(bytes: &[u8], is_separator: fn(&u8) -> bool) -> impl Iterator<Item = (usize, &[u8])> {
+pub fn pieces(bytes: &[u8], is_separator: fn(&u8) -> bool) -> impl Iterator<Item = (usize, &[u8])> {
     bytes
         .split(is_separator)
         .scan(0, |offset, piece| Some((std::mem::replace(offset, *offset + piece.len() + 1), piece)))

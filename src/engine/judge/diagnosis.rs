@@ -1,8 +1,10 @@
 //! Why an output is wrong, in words that fit how it was compared. The verdict is settled first.
 
+use itertools::Itertools;
+
 use super::{compare, slips};
 use crate::course::{Compare, Comparison};
-use base::finding::{Cause, Difference, Finding, Output};
+use base::finding::{Cause, Difference, Finding, Output, Panel};
 use base::messages::Message;
 use base::text;
 
@@ -16,6 +18,36 @@ pub fn judge(
     if compare::accepts(comparison, expected, actual) {
         return None;
     }
+    let mut finding = match compare::binary_difference(comparison, expected, actual) {
+        Some(offset) if !actual.is_empty() => of_binary(offset, expected, actual),
+        _ => of_text(comparison, output, expected, actual, stderr),
+    };
+    if *output != Output::Stdout {
+        finding.message = say!("cause.in-output", output = output.label(), message = finding.message);
+    }
+    Some(finding)
+}
+
+fn of_binary(offset: usize, expected: &[u8], actual: &[u8]) -> Finding {
+    const BYTES_SHOWN: usize = 16;
+    let message = say!("cause.binary", offset = offset, actual = actual.len(), expected = expected.len());
+    let mut finding = Finding::new(Cause::WrongValue, message);
+    let in_hex =
+        |bytes: &[u8]| bytes[offset..].iter().take(BYTES_SHOWN).map(|byte| format!("{byte:02x}")).join(" ");
+    finding.evidence().panels = vec![
+        Panel { title: say!("panel.expected-bytes", offset = offset), text: in_hex(expected) },
+        Panel { title: say!("panel.actual-bytes", offset = offset), text: in_hex(actual) },
+    ];
+    finding
+}
+
+fn of_text(
+    comparison: &Comparison,
+    output: &Output,
+    expected: &[u8],
+    actual: &[u8],
+    stderr: &[u8],
+) -> Finding {
     let difference = compare::difference(comparison, expected, actual);
     let causes = slips::find_causes(comparison, expected, actual, stderr);
     let mut finding = match causes.first() {
@@ -28,9 +60,6 @@ pub fn judge(
         }
         None => Finding::new(Cause::WrongValue, describe(comparison, expected, actual, difference.as_ref())),
     };
-    if *output != Output::Stdout {
-        finding.message = say!("cause.in-output", output = output.label(), message = finding.message);
-    }
     let evidence = finding.evidence();
     if difference.is_none() {
         let title =
@@ -39,7 +68,35 @@ pub fn judge(
         evidence.add_panel(say!("panel.output"), actual);
     }
     evidence.difference = difference;
-    Some(finding)
+    finding
+}
+
+/// The first difference may be only of padding or of form, and must not hide a wrong value.
+fn describe_difference(
+    comparison: &Comparison,
+    expected: &[u8],
+    actual: &[u8],
+    first: &Difference,
+) -> Message {
+    let shown = |word: &str| if word.is_empty() { say!("diff.the-end") } else { format!("`{word}`").into() };
+    let words = |place: &Difference| (shown(&place.expected_word), shown(&place.actual_word));
+    let sentence = |place: &Difference| match words(place) {
+        (expected, actual) if expected == actual => {
+            say!("cause.wrong-value-after", line = place.line, word = actual)
+        }
+        (expected, actual) => {
+            say!("cause.wrong-value", line = place.line, expected = expected, actual = actual)
+        }
+    };
+    let is_by_line = matches!(comparison.mode, Compare::Bytes | Compare::Lines);
+    let offsets = is_by_line.then(|| slips::first_wrong_word(expected, actual)).flatten();
+    let Some((expected_at, actual_at)) = offsets else { return sentence(first) };
+    let wrong = Difference::at(expected, expected_at, actual, actual_at, false);
+    if wrong.line <= first.line {
+        return sentence(&wrong);
+    }
+    let (expected, actual) = words(&wrong);
+    sentence(first).then(say!("cause.also-wrong", line = wrong.line, expected = expected, actual = actual))
 }
 
 fn describe(
@@ -50,15 +107,7 @@ fn describe(
 ) -> Message {
     let quoted = |bytes: &[u8]| format!("`{}`", text::brief(bytes.trim_ascii_end(), 80));
     match (comparison.mode, difference) {
-        (_, Some(difference)) => {
-            let shown =
-                |word: &str| if word.is_empty() { say!("diff.the-end") } else { format!("`{word}`").into() };
-            let (expected, actual) = (shown(&difference.expected_word), shown(&difference.actual_word));
-            if expected == actual {
-                return say!("cause.wrong-value-after", line = difference.line, word = actual);
-            }
-            say!("cause.wrong-value", line = difference.line, expected = expected, actual = actual)
-        }
+        (_, Some(difference)) => describe_difference(comparison, expected, actual, difference),
         (Compare::Numbers, _) if expected.starts_with(b"*") => {
             say!("cause.other-last-numbers", numbers = quoted(expected[1..].trim_ascii()))
         }

@@ -59,7 +59,8 @@ impl Calling {
             {
                 match credit(&outcome.stderr, self.scale) {
                     1.0 => return Ok(None),
-                    credit => Finding { credit, ..self.rejected(&outcome.stderr) },
+                    0.0 => self.rejected(&outcome.stderr),
+                    credit => partly_right(credit, &outcome.stderr),
                 }
             }
             (Protocol::Kattis, End::Exited(42)) | (Protocol::Testlib, End::Exited(0)) => return Ok(None),
@@ -91,6 +92,12 @@ impl Calling {
         };
         Finding::new(Cause::Rejected, message)
     }
+}
+
+fn partly_right(credit: f64, said: &[u8]) -> Finding {
+    let earned = say!("cause.share-earned", percent = 100.0 * credit);
+    let message = earned.then(format!("({})", text::brief(said.trim_ascii(), 300)).into());
+    Finding { credit, ..Finding::new(Cause::PartCredit, message) }
 }
 
 /// Runtimes end an uncaught exception with status 1, which to testlib means "wrong".

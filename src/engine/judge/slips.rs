@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::{Regex, regex};
 
-use super::compare::accepts;
+use super::compare::{accepts, is_space, pieces};
 use crate::course::{Compare, Comparison};
 use base::finding::Cause;
 use base::{encoding, text};
@@ -63,6 +63,27 @@ pub fn find_causes(comparison: &Comparison, expected: &[u8], stdout: &[u8], stde
         near_numbers(&wanted, &got).or(has_extra_text(&wanted, &got).then_some(Cause::ExtraText))
     };
     cause.into_iter().collect()
+}
+
+/// An offset into each side, of the first word that no slip of form explains. `None` once a line has more words or
+/// fewer, since the rest then cannot be paired.
+pub fn first_wrong_word(expected: &[u8], actual: &[u8]) -> Option<(usize, usize)> {
+    const MOST_SLIPPED_WORDS: usize = 200;
+    fn lines_of_words(output: &[u8]) -> impl Iterator<Item = Vec<(usize, &[u8])>> {
+        let lines = pieces(output, |byte| *byte == b'\n').map(|(start, line)| {
+            let words = pieces(line, is_space).filter(|(_, word)| !word.is_empty());
+            words.map(|(offset, word)| (start + offset, word)).collect_vec()
+        });
+        lines.filter(|words| !words.is_empty())
+    }
+    let erased = |word: &[u8]| SLIPS.iter().fold(escape_stray_bytes(word), |word, (_, erase)| erase(&word));
+    let lines = lines_of_words(expected).zip(lines_of_words(actual));
+    let paired = lines.take_while(|(wanted, got)| wanted.len() == got.len());
+    let words = paired.flat_map(|(wanted, got)| wanted.into_iter().zip(got));
+    let mut unlike = words.filter(|((_, wanted), (_, got))| wanted != got).take(MOST_SLIPPED_WORDS);
+    let ((expected_at, _), (actual_at, _)) =
+        unlike.find(|((_, wanted), (_, got))| erased(wanted) != erased(got))?;
+    Some((expected_at, actual_at))
 }
 
 /// Bytes that are not UTF-8 become private characters, so that no two outputs merge.

@@ -8,7 +8,7 @@ use similar::ChangeTag;
 use super::words::in_words;
 use crate::grade::{CaseResult, Mistake, Report};
 use crate::judge::edits;
-use base::finding::{Difference, Finding, Output, RuleFinding};
+use base::finding::{Cause, Difference, Finding, Output, RuleFinding};
 use base::messages::{Lang, Message};
 use base::text;
 
@@ -151,6 +151,15 @@ impl Mistake<'_> {
             names.extend((others.len() > OTHER_CASES_NAMED).then(|| "…".into()));
             let alike = words!(lang, "report.same-cause", count = others.len(), names = names.join(", "));
             lines.push(line(Tone::Label, alike));
+            // A wrong value says nothing of why, so each of these may be another bug.
+            let may_differ = |case: &&CaseResult| {
+                case.cause() == Some(&Cause::WrongValue)
+                    && !case.hidden
+                    && case.message() != self.example.message()
+            };
+            for case in others.into_iter().copied().filter(may_differ).take(OTHER_CASES_NAMED) {
+                lines.extend(quoted(&format!("{}: {}", case.title(), case.message().words(lang))));
+            }
         }
         lines
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::words::in_words;
 use crate::grade::{CaseResult, Cost, GroupResult, Report, RuleResult, SCHEMA, tidy};
 use base::finding::{
-    BuildFailure, Cause, Difference, Evidence, Finding, Location, Panel, Remark, RuleStatus, Verdict,
+    BuildFailure, Cause, Difference, Doubt, Evidence, Finding, Location, Panel, Remark, RuleStatus, Verdict,
 };
 use base::messages::{Lang, Message};
 
@@ -39,6 +39,8 @@ pub struct ReportJson<'a> {
     score: f64,
     max_score: f64,
     partial: bool,
+    provisional: bool,
+    doubts: Vec<DoubtJson<'a>>,
     notes: Vec<String>,
     build_failure: Option<BuildFailureJson<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -76,6 +78,8 @@ impl<'a> ReportJson<'a> {
             score: report.score,
             max_score: report.max_score,
             partial: report.partial,
+            provisional: report.is_provisional(),
+            doubts: report.doubts.iter().map(|doubt| DoubtJson::new(doubt, lang)).collect(),
             notes: in_words(&report.notes, lang),
             build_failure: report.build_failure.as_ref().map(of_failure),
             programs: programs.collect(),
@@ -85,6 +89,20 @@ impl<'a> ReportJson<'a> {
             cases: report.cases.iter().map(|case| CaseJson::new(case, lang)).collect(),
             rules: report.rules.iter().map(|rule| RuleJson::new(rule, lang)).collect(),
         }
+    }
+}
+
+#[derive(Serialize)]
+pub struct DoubtJson<'a> {
+    cause: &'a str,
+    reason: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    question: String,
+}
+
+impl<'a> DoubtJson<'a> {
+    pub fn new(doubt: &'a Doubt, lang: Lang) -> Self {
+        Self { cause: &doubt.cause, reason: doubt.reason.words(lang), question: doubt.question.words(lang) }
     }
 }
 

@@ -6,6 +6,7 @@ use anyhow::Result;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::explain::{details, plain_text, quoted, remarks};
+use super::words::{conclusion, doubts};
 use crate::grade::StudentReport;
 use base::finding::RuleStatus;
 use base::messages::Lang;
@@ -54,7 +55,10 @@ pub fn render(report: &StudentReport, lang: Lang) -> Result<String> {
         };
         add(format!("rule {}", rule.name), "rules", status, Duration::ZERO);
     }
-    suite.set_time(total).set_system_out(super::words::conclusion(report, lang));
+    for (doubt, words) in report.doubts.iter().zip(doubts(report, lang)) {
+        add(format!("doubt {}", doubt.cause), "doubts", failed("doubt", &words, ""), Duration::ZERO);
+    }
+    suite.set_time(total).set_system_out(conclusion(report, lang));
     let mut document = quick_junit::Report::new("gabarito");
     document.add_test_suite(suite).set_time(total);
     Ok(document.to_string()?)

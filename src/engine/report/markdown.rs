@@ -1,7 +1,7 @@
 //! Markdown, small enough for a GitHub step summary.
 
 use super::explain::{Line, plain_text, quoted, remarks, warnings};
-use super::words::{ReportView, conclusion, fraction, heading, not_run};
+use super::words::{ReportView, conclusion, doubts, fraction, heading, not_run};
 use crate::grade::Report;
 use base::messages::{Lang, Message};
 
@@ -50,6 +50,7 @@ fn blocks(report: &Report, lang: Lang) -> Vec<String> {
     let mark = if report.passed() { "✅" } else { "❌" };
     let (conclusion, heading) = (escape(&conclusion(report, lang)), escape(&heading(report, lang)));
     let mut blocks = vec![format!("## {mark} {conclusion}\n\n{heading}\n\n")];
+    blocks.extend(doubts(report, lang).iter().map(|doubt| format!("{}\n\n", escape(doubt))));
     blocks.extend(report.notes.iter().map(|note| format!("{}\n\n", escape(&note.words(lang)))));
     let (group, points) = (words!(lang, "report.group"), words!(lang, "report.points"));
     blocks.push(format!("| {group} | {points} | |\n|---|--:|---|\n"));

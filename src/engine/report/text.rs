@@ -3,7 +3,7 @@
 use anstyle::{AnsiColor, Style};
 
 use super::explain::{Line, Tone, quoted, remarks, warnings};
-use super::words::{ReportView, cases_passed, conclusion, fraction, heading, not_run};
+use super::words::{ReportView, cases_passed, conclusion, doubts, fraction, heading, not_run};
 use crate::grade::{CaseResult, Report};
 use base::finding::RuleStatus;
 use base::messages::Lang;
@@ -66,7 +66,13 @@ pub fn render(view: &ReportView) -> String {
         page += &format!("\n{}\n", words!(lang, "class.without-werror", score = lang.number(score)));
     }
     page += &format!("\n{}", groups(report, lang));
-    page + &paint(if report.passed() { GOOD } else { BAD }.bold(), conclusion(report, lang)) + "\n"
+    doubts(report, lang).iter().for_each(|doubt| page += &format!("{}\n", paint(UNSURE, doubt)));
+    let style = match () {
+        () if !report.doubts.is_empty() => UNSURE,
+        () if report.passed() => GOOD,
+        () => BAD,
+    };
+    page + &paint(style.bold(), conclusion(report, lang)) + "\n"
 }
 
 fn case_lines(report: &Report, lang: Lang) -> String {

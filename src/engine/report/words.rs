@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::grade::{CaseResult, GroupResult, Report, StudentReport, rounded};
+use base::finding::Doubt;
 use base::messages::{Lang, Message};
 
 /// What every format is rendered from: a report, and what only the command line knows.
@@ -40,9 +41,20 @@ pub fn heading(report: &Report, lang: Lang) -> String {
 pub fn conclusion(report: &Report, lang: Lang) -> String {
     let mark = fraction(report.score, report.max_score, lang);
     let mark = if report.partial { words!(lang, "report.partial", mark = mark) } else { mark };
-    let said =
-        if report.passed() { say!("report.passed", mark = mark) } else { say!("report.failed", mark = mark) };
-    said.words(lang)
+    match () {
+        () if !report.doubts.is_empty() => words!(lang, "report.held", mark = mark),
+        () if report.passed() => words!(lang, "report.passed", mark = mark),
+        () => words!(lang, "report.failed", mark = mark),
+    }
+}
+
+/// Why the mark is held, with the teacher's question where the report may show it.
+pub fn doubts(report: &Report, lang: Lang) -> Vec<String> {
+    let sentences = |doubt: &Doubt| {
+        let held = say!("doubt.held", reason = doubt.reason).then(doubt.question.clone());
+        base::text::visible(held.words(lang).trim_end())
+    };
+    report.doubts.iter().map(sentences).collect()
 }
 
 /// Over a program that gave nothing to run. It has a name where the exercise has several.

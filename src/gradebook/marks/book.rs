@@ -5,19 +5,21 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use anyhow::{Result, bail, ensure};
 
 use super::{Inputs, Roll, Row};
+use crate::doubts::{Question, QuestionView};
 use crate::people::{Owners, Register};
 use crate::policy::marks_file::Blank;
+use crate::results::AssignmentFolder;
 use crate::review::{Reviews, SubjectPath};
-use crate::{Batch, GradedHandin, Platform, Policy, Status, doubts};
-use base::messages::Message;
+use crate::{Batch, GradedHandin, Platform, Policy, Status};
+use base::messages::{Lang, Message};
 use base::text;
 use syntax::similarity::Pair;
 
 pub struct Gradebook<'a> {
     pub batch: &'a Batch,
     pub rows: Vec<Row<'a>>,
-    /// What is likely the course's fault, or the roster's.
-    pub doubts: Vec<Message>,
+    /// About the reviews.
+    pub warnings: Vec<Message>,
     pub roll: Roll,
 }
 
@@ -30,11 +32,10 @@ impl<'a> Gradebook<'a> {
             "no student has a hand-in for {}, so no one is marked; check the path after the `*`",
             batch.about.exercise
         );
-        let (roll, doubts) = (Roll::new(inputs, register)?, doubts::find(&batch.handins));
-        let mut book = Self { batch, rows: roll.rows(inputs)?, doubts, roll };
+        let roll = Roll::new(inputs, register)?;
+        let mut book = Self { batch, rows: roll.rows(inputs)?, warnings: Vec::new(), roll };
         book.require_own_worksheet(policy)?;
-        book.doubt_the_missing();
-        book.doubt_reviews(reviews);
+        book.check_reviews(reviews);
         Ok(book)
     }
 
@@ -58,7 +59,7 @@ impl<'a> Gradebook<'a> {
         }
     }
 
-    fn doubt_reviews(&mut self, reviews: &Reviews) {
+    fn check_reviews(&mut self, reviews: &Reviews) {
         let known: HashSet<_> =
             (0..self.batch.handins.len()).map(|handin| self.roll.owner_of(handin, self.batch)).collect();
         let stands = |subject: &&SubjectPath| reviews.settled(subject).is_some();
@@ -66,29 +67,17 @@ impl<'a> Gradebook<'a> {
             reviews.subjects().filter(|subject| subject.person().is_some_and(|key| !known.contains(key)));
         let strangers: BTreeSet<_> = reviewed.filter(stands).filter_map(SubjectPath::person).collect();
         if !strangers.is_empty() {
-            self.doubts.push(say!("doubt.reviews-of-strangers", students = text::listed(strangers)));
+            self.warnings.push(say!("doubt.reviews-of-strangers", students = text::listed(strangers)));
         }
         if reviews.subjects().any(|subject| reviews.sides(std::slice::from_ref(subject)).len() > 1) {
-            self.doubts.push(say!("doubt.disagreements"));
+            self.warnings.push(say!("doubt.disagreements"));
         }
     }
 
-    /// A hand-in under a name that nobody knows may be that of someone who seems to have none.
-    fn doubt_the_missing(&mut self) {
-        let has_row =
-            |team| self.roll.team_of(team).members.iter().any(|member| self.roll.row_of.contains_key(member));
-        let handins = self.roll.people.owners.iter().zip(&self.batch.handins);
-        let unclaimed = handins.filter(|(owners, handin)| {
-            owners.is_in_doubt && has_row(owners.member) && handin.latest.status != Status::Missing
-        });
-        let unclaimed: Vec<_> = unclaimed.map(|(_, handin)| &handin.name).collect();
-        let mut missing: Vec<_> =
-            self.rows.iter_mut().filter(|row| row.status == Status::Missing && !row.overridden).collect();
-        if !unclaimed.is_empty() && !missing.is_empty() {
-            missing.iter_mut().for_each(|row| row.mark.provisional = true);
-            let students = text::listed(missing.iter().map(|row| &row.label));
-            self.doubts.push(say!("doubt.unclaimed", handins = text::listed(unclaimed), students = students));
-        }
+    /// One for each cause of the doubts that are open.
+    pub fn questions(&self, folder: &AssignmentFolder, lang: Lang) -> Vec<QuestionView> {
+        let view = |question: &Question| question.view(&self.rows, &folder.name, &folder.path, lang);
+        Question::all_in(&self.rows).iter().map(view).collect()
     }
 
     /// What a reviewer's ruling on the pair is stored under.

@@ -6,17 +6,22 @@ use jiff::Timestamp;
 use super::reviewing::{Review, with_note};
 use super::timing::{Due, Timed};
 use super::{Mark, Row, comments};
+use crate::doubts::Hold;
+use crate::doubts::shared::SharedDoubt;
 use crate::ruling::{Decision, Ruling};
 use crate::scoring::{self, Attempt, Scored, Terms};
 use crate::{GradedHandin, Policy, Status};
-use base::finding::Cause;
+use base::finding::{Doubt, Risk};
 use base::messages::Message;
 use engine::grade::{Report, StudentReport, rounded};
 use engine::submission::SubmissionTime;
+use itertools::Itertools;
 
 const SHORT_COMMIT: usize = 7;
 
 pub struct Marking<'a, 'p> {
+    /// Their key.
+    pub person: &'p str,
     pub handins: Vec<TeamHandin<'a, 'p>>,
     /// Where two are about one thing, the first counts.
     pub rulings: Vec<Ruling>,
@@ -27,6 +32,8 @@ pub struct Marking<'a, 'p> {
     pub as_of: Timestamp,
     /// A hand-in bears this person's name, and may as well be a namesake's.
     pub may_have_sent_one: bool,
+    /// About hand-ins that match nobody, which may be of anyone who has none.
+    pub unclaimed: Option<&'p Doubt>,
 }
 
 /// One that the person, or a teammate, sent.
@@ -38,6 +45,8 @@ pub struct TeamHandin<'a, 'p> {
     pub listed_time: Option<SubmissionTime>,
     /// What matching it to people found.
     pub notes: &'p [Message],
+    /// Those of the class that touch its latest submission.
+    pub doubts: Vec<&'p SharedDoubt>,
 }
 
 /// A submission that may be the one to count.
@@ -76,6 +85,7 @@ impl<'a> Marking<'a, '_> {
             excuse(&mut row.mark);
         }
         self.apply_last_word(&mut row.mark)?;
+        self.hold(&mut row);
         row.mark.provisional |= !row.awaiting.is_empty();
         row.mark.outcome = Mark::outcome_of(row.status, row.report.map(StudentReport::of));
         Ok(row)
@@ -126,10 +136,60 @@ impl<'a> Marking<'a, '_> {
         let attempts: Vec<_> = candidates.iter().map(Candidate::attempt).collect();
         if let Some(best) = scoring::best(&attempts, &self.terms()) {
             let kept = candidates.remove(best);
+            row.holds = self.holds_on(&kept, &candidates);
             candidates.retain(|other| other.handin == kept.handin);
             self.keep(row, kept, &candidates);
         }
         Ok(())
+    }
+
+    /// A submission that does not count might have, had it not lost the points that are in doubt.
+    fn holds_on(&self, kept: &Candidate, others: &[Candidate]) -> Vec<Hold> {
+        let could_win = |other: &&Candidate| {
+            let at_best = Attempt { earned: self.max_score, ..other.attempt() };
+            self.terms().score(at_best).score > self.terms().score(kept.attempt()).score
+        };
+        let rivals = others.iter().filter(could_win).flat_map(|other| self.holds_of(other));
+        let rivals = rivals.filter(|hold| hold.doubt.risk == Risk::TooLow);
+        let holds = self.holds_of(kept).into_iter().chain(rivals).map(|hold| hold.under(&self.rulings));
+        // Of two with one cause, an open one stays.
+        holds.sorted_by_key(|hold| hold.is_settled).unique_by(|hold| hold.doubt.cause.clone()).collect()
+    }
+
+    fn holds_of(&self, candidate: &Candidate) -> Vec<Hold> {
+        let (sent, record, report) =
+            (&self.handins[candidate.handin], candidate.timed.record, candidate.report);
+        let mut doubts = report.doubts.clone();
+        if sent.graded.is_typed_text && record.status != Status::Graded {
+            doubts =
+                vec![Doubt::too_low("typed-text", say!("doubt.typed-text"), say!("doubt.typed-text-reason"))];
+        }
+        if report.partial {
+            doubts.push(Doubt::too_high(
+                "some-cases",
+                say!("doubt.some-cases"),
+                say!("doubt.some-cases-reason"),
+            ));
+        }
+        let own = doubts.iter().map(|doubt| Hold::new(doubt, self.person, Some(record)));
+        let shared = sent.doubts.iter().filter(|_| std::ptr::eq(record, &sent.graded.latest));
+        let mut holds: Vec<_> =
+            own.chain(shared.map(|doubt| Hold::of_class(doubt, self.person, record))).collect();
+        // Waivers may have given back all that was lost.
+        if report.score.max(candidate.attempt().earned) >= self.max_score {
+            holds.retain(|hold| hold.doubt.risk == Risk::TooHigh);
+        }
+        holds
+    }
+
+    /// A mark that the teacher set, or that there is not, leaves nothing to ask.
+    fn hold(&self, row: &mut Row) {
+        if row.overridden || row.score.is_none() {
+            row.holds.clear();
+        }
+        let held: Vec<_> = row.open_doubts().map(|doubt| doubt.reason.clone()).dedup().collect();
+        row.mark.provisional |= !held.is_empty();
+        row.mark.remarks.extend(held.iter().map(|reason| say!("doubt.held", reason = reason)));
     }
 
     /// `others` are the same hand-in's other commits.
@@ -150,7 +210,7 @@ impl<'a> Marking<'a, '_> {
         row.mark = Mark {
             score: Some(score),
             status: timed.record.status,
-            provisional: row.provisional || review.is_unfinished,
+            provisional: review.is_unfinished,
             automatic_score: Some(rounded(report.score, self.max_score)),
             review_penalty: review.penalty,
             late_penalty,
@@ -169,9 +229,6 @@ impl<'a> Marking<'a, '_> {
         row.notes.extend(review.notes);
         let lenient = report.score_without_werror.map(|score| rounded(score, self.max_score));
         row.notes.extend(lenient.map(|score| say!("class.without-werror", score = score)));
-        if report.cases.iter().any(|case| case.cause() == Some(&Cause::NotOffered)) {
-            row.notes.push(say!("class.not-offered"));
-        }
     }
 
     /// Says which of two commits counts.
@@ -185,7 +242,8 @@ impl<'a> Marking<'a, '_> {
         })
     }
 
-    fn explain_missing(&self, Row { mark, notes, .. }: &mut Row) {
+    fn explain_missing(&self, Row { mark, notes, holds, .. }: &mut Row) {
+        holds.extend(self.unclaimed.map(|doubt| Hold::new(doubt, self.person, None).under(&self.rulings)));
         if self.may_have_sent_one {
             (mark.status, mark.score) = (Status::Error, None);
             notes.push(say!("class.namesakes"));
@@ -214,13 +272,9 @@ impl<'a> Marking<'a, '_> {
 
 impl<'a> TeamHandin<'a, '_> {
     fn describe(&self, row: &mut Row<'a>) {
-        let GradedHandin { name, latest, is_typed_text, .. } = self.graded;
+        let GradedHandin { name, latest, .. } = self.graded;
         (row.handin, row.handin_index, row.record) = (Some(name.as_str()), Some(self.index), Some(latest));
         row.notes.extend_from_slice(self.notes);
-        if *is_typed_text && latest.status != Status::Graded {
-            row.notes.push(say!("class.typed-text"));
-            row.mark.provisional = true;
-        }
     }
 }
 

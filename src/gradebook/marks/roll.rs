@@ -10,10 +10,12 @@ use serde::{Deserialize, Serialize};
 use super::marking::{Marking, TeamHandin};
 use super::row::{Row, label_namesakes};
 use super::teams::{self, Team};
+use crate::doubts::shared::{self, SharedDoubt};
 use crate::people::{Owners, People, Register};
 use crate::person::Person;
 use crate::review::Reviews;
-use crate::{Batch, Policy};
+use crate::{Batch, Policy, Status};
+use base::finding::Doubt;
 use base::text;
 
 pub struct Roll {
@@ -22,6 +24,8 @@ pub struct Roll {
     rows: Vec<Enrolled>,
     /// The row of each person who has one.
     pub(crate) row_of: HashMap<usize, usize>,
+    shared_doubts: Vec<SharedDoubt>,
+    unclaimed: Option<Doubt>,
 }
 
 #[derive(Clone)]
@@ -62,7 +66,32 @@ impl Roll {
         let labels = label_namesakes(&names.iter().map(|(name, key)| (&**name, *key)).collect::<Vec<_>>());
         let row_of = students.iter().enumerate().map(|(row, &person)| (person, row)).collect();
         let enrolled = |(person, (label, page))| Enrolled { person, label, page };
-        Ok(Self { rows: students.into_iter().zip(labels).map(enrolled).collect(), people, teams, row_of })
+        let (rows, shared_doubts) =
+            (students.into_iter().zip(labels).map(enrolled).collect(), shared::find(&batch.handins));
+        let roll = Self { rows, people, teams, row_of, shared_doubts, unclaimed: None };
+        Ok(Self { unclaimed: roll.doubt_of_unclaimed(batch), ..roll })
+    }
+
+    /// A hand-in under a name that nobody knows may be that of someone who seems to have none.
+    fn doubt_of_unclaimed(&self, batch: &Batch) -> Option<Doubt> {
+        let has_row = |team| self.team_of(team).members.iter().any(|member| self.row_of.contains_key(member));
+        let unclaimed = self.people.owners.iter().zip(&batch.handins).filter(|(owners, handin)| {
+            owners.is_in_doubt && has_row(owners.member) && handin.latest.status != Status::Missing
+        });
+        let names = Some(text::listed(unclaimed.map(|(_, handin)| &handin.name)))
+            .filter(|names| !names.is_empty())?;
+        Some(Doubt::too_low(
+            "unclaimed",
+            say!("doubt.unclaimed", handins = names),
+            say!("doubt.unclaimed-reason"),
+        ))
+    }
+
+    /// Those of whoever goes by `name`, and of their teammates.
+    pub(crate) fn rows_of_team(&self, name: &str) -> Option<Vec<usize>> {
+        let members =
+            self.people.all_named(name)?.into_iter().flat_map(|person| &self.team_of(person).members);
+        Some(members.filter_map(|member| self.row_of.get(member).copied()).collect())
     }
 
     pub(super) fn rows<'a>(&self, inputs: Inputs<'a, '_>) -> Result<Vec<Row<'a>>> {
@@ -103,11 +132,21 @@ impl Roll {
         let (person, owners) = (&people.directory.all[index], self.owners_in(team, batch));
         let handin = |&index: &usize| {
             let Owners { senders, notes, .. } = &people.owners[index];
-            TeamHandin { index, graded: &batch.handins[index], listed_time: team.time_of(senders), notes }
+            let doubts = self.shared_doubts.iter().filter(|doubt| doubt.handins.contains(&index)).collect();
+            TeamHandin {
+                index,
+                graded: &batch.handins[index],
+                listed_time: team.time_of(senders),
+                notes,
+                doubts,
+            }
         };
         let marking = Marking {
+            person: &person.key,
+            unclaimed: self.unclaimed.as_ref(),
             handins: team.handins.iter().map(handin).collect(),
-            rulings: [team.rulings_for(index), reviews.rulings(&owners)].concat(),
+            rulings: [team.rulings_for(index), reviews.rulings(&owners), reviews.settlements(&person.key)]
+                .concat(),
             policy,
             max_score: batch.about.blank.max_score,
             slip_days_left: setting.slip_days_left.get(&person.key).copied().unwrap_or(0),

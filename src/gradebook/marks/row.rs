@@ -7,8 +7,10 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Feedback, Mark, ReviewState};
+use crate::doubts::Hold;
 use crate::person::first_free;
 use crate::record::Record;
+use base::finding::Doubt;
 use base::messages::Message;
 use base::text;
 use engine::grade::{Report, RuleResult, StudentReport};
@@ -34,6 +36,9 @@ pub struct Row<'a> {
     /// They may name others.
     #[serde(skip)]
     pub notes: Vec<Message>,
+    /// The doubts on the mark, with those that are settled.
+    #[serde(skip)]
+    pub holds: Vec<Hold>,
     /// A name that is this student's alone.
     #[serde(skip)]
     pub label: String,
@@ -68,6 +73,10 @@ impl<'a> Row<'a> {
     /// The path and text of each that a reviewer can read.
     pub fn files(&self) -> Vec<(&'a str, &'a str)> {
         self.record.map(Record::texts).unwrap_or_default()
+    }
+
+    pub fn open_doubts(&self) -> impl Iterator<Item = &Doubt> {
+        self.holds.iter().filter(|hold| !hold.is_settled).map(|hold| &hold.doubt)
     }
 
     pub fn awaited_rules(&self) -> impl Iterator<Item = &'a RuleResult> {

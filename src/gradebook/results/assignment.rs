@@ -14,7 +14,7 @@ use crate::policy::marks_file;
 use crate::review::{PairRuling, Reviews};
 use crate::sheet::CellEdit;
 use crate::worksheet::Written;
-use crate::{Batch, Gradebook, Policy, copies};
+use crate::{Batch, Gradebook, Policy, QuestionView, copies};
 use base::messages::Lang;
 use base::{digest, files, parallel};
 use syntax::similarity::{self, Alike, RankOptions};
@@ -36,6 +36,7 @@ pub struct Published<'a> {
     pub policy: &'a Policy,
     pub gradebook: Gradebook<'a>,
     pub lang: Lang,
+    pub questions: Vec<QuestionView>,
     pub alike: Alike,
     /// For each alike pair.
     pub rulings: Vec<Option<PairRuling>>,
@@ -81,6 +82,7 @@ impl Publication<'_> {
         let mut published = Published {
             folder,
             policy,
+            questions: gradebook.questions(folder, lang),
             gradebook,
             lang,
             alike,
@@ -123,7 +125,13 @@ impl Publication<'_> {
         folder::remove_pages_but(gradebook.rows.iter().map(|row| &row.page), out)?;
         files::update(&out.join(INDEX), pages.index(published)?)?;
         let zip = feedback_zip::build(gradebook, pages, self.jobs)?;
-        zip.iter().try_for_each(|zip| files::update(&out.join(FEEDBACK_ZIP), zip))?;
+        let path = out.join(FEEDBACK_ZIP);
+        match &zip {
+            Some(zip) => files::update(&path, zip)?,
+            // An earlier one would upload marks that no longer stand.
+            None if path.exists() => std::fs::remove_file(path)?,
+            None => {}
+        }
         Ok(zip.is_some())
     }
 }

@@ -8,11 +8,11 @@ use super::assignment::Published;
 use crate::marks::Adjustment;
 use crate::review::PairRuling;
 use crate::sheet::{number_cell, safe_cell, to_csv};
-use crate::{Gradebook, GradedHandin, Row};
+use crate::{Gradebook, GradedHandin, QuestionView, Row};
 use base::messages::Lang;
 use base::text;
 use engine::grade::SCHEMA;
-use engine::report::json::{ReportJson, RuleJson, name_in_json};
+use engine::report::json::{DoubtJson, ReportJson, RuleJson, name_in_json};
 use engine::report::words::in_words;
 use syntax::similarity::{Pair, Passage};
 
@@ -43,6 +43,7 @@ struct ClassJson<'a> {
     students: (&'a [Row<'a>], Lang),
     similar: Vec<NamedPair<'a>>,
     similar_total: usize,
+    doubts: &'a [QuestionView],
     warnings: Vec<String>,
 }
 
@@ -54,6 +55,7 @@ struct RowJson<'a> {
     remarks: Vec<String>,
     notes: Vec<String>,
     awaiting: Vec<RuleJson<'a>>,
+    doubts: Vec<DoubtJson<'a>>,
     result: Option<ReportJson<'a>>,
 }
 
@@ -66,6 +68,7 @@ fn one_at_a_time<S: Serializer>(&(rows, lang): &(&[Row], Lang), serializer: S) -
         remarks: in_words(&row.remarks, lang),
         notes: in_words(&row.notes, lang),
         awaiting: row.awaited_rules().map(|rule| RuleJson::new(rule, lang)).collect(),
+        doubts: row.open_doubts().map(|doubt| DoubtJson::new(doubt, lang)).collect(),
         result: row.report.map(|report| ReportJson::new(report, lang)),
     }))
 }
@@ -73,7 +76,7 @@ fn one_at_a_time<S: Serializer>(&(rows, lang): &(&[Row], Lang), serializer: S) -
 impl Published<'_> {
     /// What `results.json` holds.
     pub fn json(&self) -> impl Serialize {
-        let Gradebook { batch, rows, doubts, .. } = &self.gradebook;
+        let Gradebook { batch, rows, .. } = &self.gradebook;
         let pairs = self.alike.pairs.iter().zip(&self.rulings);
         ClassJson {
             schema: SCHEMA,
@@ -83,8 +86,15 @@ impl Published<'_> {
             students: (rows, self.lang),
             similar: pairs.map(|(pair, ruling)| NamedPair::of(pair, &batch.handins, *ruling)).collect(),
             similar_total: self.alike.total,
-            warnings: in_words(doubts, self.lang),
+            doubts: &self.questions,
+            warnings: self.alerts(),
         }
+    }
+
+    /// All that stands at the top of the teacher's page, a sentence or two for each.
+    pub(crate) fn alerts(&self) -> Vec<String> {
+        let questions = self.questions.iter().map(|doubt| doubt.question.clone());
+        questions.chain(in_words(&self.gradebook.warnings, self.lang)).collect()
     }
 }
 

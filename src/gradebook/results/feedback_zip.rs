@@ -13,7 +13,7 @@ use crate::{Gradebook, GradedHandin, Mark, Platform, Row};
 use base::parallel;
 use engine::grade::{StudentReport, rounded};
 
-/// `None` where no hand-in came from either.
+/// `None` where no hand-in came from either, or no mark is final.
 pub fn build(gradebook: &Gradebook, pages: &dyn PageWriter, jobs: usize) -> Result<Option<Vec<u8>>> {
     let handins: Vec<_> = gradebook.batch.handins.iter().enumerate().collect();
     // Reversed, so that each hand-in keeps its first row.
@@ -24,6 +24,9 @@ pub fn build(gradebook: &Gradebook, pages: &dyn PageWriter, jobs: usize) -> Resu
         let sender = handin.sender.platform.zip(handin.sender.return_address.as_ref());
         let Some((platform, address)) = sender else { return Ok(None) };
         let row = gradebook.row_of_sender(index).map_or_else(for_group, Cow::Borrowed);
+        if row.provisional {
+            return Ok(None);
+        }
         let (exercise, feedback) = (&gradebook.batch.about.exercise, row.feedback());
         anyhow::Ok(Some(match platform {
             Platform::Moodle => (format!("{address}/feedback.html"), pages.feedback(exercise, &feedback)?),
@@ -49,6 +52,7 @@ fn for_whole_group<'a>(handin: &'a GradedHandin, member: Option<&Row>) -> Row<'a
     let (report, status) = (handin.latest.report.as_ref(), handin.latest.status);
     let mark = Mark {
         status,
+        provisional: member.is_some_and(|row| row.provisional),
         score: report.map(|report| rounded(report.score, report.max_score)),
         max_score: report.map_or(0.0, |report| report.max_score),
         outcome: Mark::outcome_of(status, report.map(StudentReport::of)),

@@ -13,6 +13,7 @@ mod pages;
 mod publisher;
 mod records;
 mod remembered;
+mod settling;
 mod stored;
 mod term;
 
@@ -25,5 +26,6 @@ pub use history::Move;
 pub use pages::{GENERATOR, PageWriter};
 pub use publisher::{Publisher, refresh};
 pub use remembered::Remembered;
-pub use stored::{Stored, assignments_in, root_of};
+pub use settling::{Settlement, open_questions};
+pub use stored::{Stored, assignments_in, has_whole_marks, root_of};
 pub use term::PublishedTerm;

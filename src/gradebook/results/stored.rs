@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::folder::{APPLIED, AssignmentFolder, GRADED, RESULTS};
+use super::folder::{APPLIED, AssignmentFolder, GRADED, GRADES, RESULTS};
 use super::records::{self, Index};
 use super::{Remembered, migrations};
 use crate::marks::{Inputs, Setting};
@@ -98,6 +98,12 @@ pub fn root_of(folder: &Path) -> Result<PathBuf> {
         StoredTerm::load(above).is_ok_and(|(term, _)| term.graded.contains(&files::name_of(&real)))
     };
     Ok(real.parent().filter(holds_it).unwrap_or(folder).into())
+}
+
+/// Whether a class's folder has a gradebook that counts every case.
+pub fn has_whole_marks(out: &Path) -> bool {
+    let stored = || Stored::load(&AssignmentFolder::of_class(out, ""));
+    out.join(GRADES).exists() && !stored().is_ok_and(|stored| stored.batch.about.blank.partial)
 }
 
 /// Each assignment that the output folder holds.

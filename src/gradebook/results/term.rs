@@ -59,8 +59,9 @@ impl<'a> TermResults<'a> {
         Remembered::save(self.publication.out, about, Some(self.term.path()))
     }
 
-    pub fn add(&mut self, Published { folder, policy, gradebook, edits, lang, .. }: &Published) {
-        self.book.add(&folder.name, gradebook, *lang);
+    pub fn add(&mut self, published: &Published) {
+        let Published { folder, policy, edits, .. } = published;
+        self.book.add(published);
         let Some(worksheet) = policy.worksheet.as_ref().filter(|own| own.platform == Platform::Canvas) else {
             return;
         };

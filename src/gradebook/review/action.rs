@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::anchor::Anchor;
+use base::digest;
 
 pub const FORMAT: u32 = 1;
 
@@ -62,6 +63,23 @@ impl SubjectPath {
         Self("shares".into())
     }
 
+    /// `version` tells one submission of theirs from another.
+    pub fn own_doubt(person: &str, cause: &str, version: &str) -> Self {
+        Self(format!("{}{}", Self::doubts_of(person).0, doubt_id(cause, version)))
+    }
+
+    pub fn shared_doubt(cause: &str, part: &str) -> Self {
+        Self(format!("{}{}", Self::doubts_of_class().0, doubt_id(cause, part)))
+    }
+
+    pub(super) fn doubts_of(person: &str) -> Self {
+        Self(format!("doubt/{person}/"))
+    }
+
+    pub(super) fn doubts_of_class() -> Self {
+        Self("class-doubt/".into())
+    }
+
     /// The first step of its path.
     pub fn kind(&self) -> &str {
         self.0.split('/').next().unwrap_or_default()
@@ -77,6 +95,10 @@ impl SubjectPath {
     }
 }
 
+fn doubt_id(cause: &str, about: &str) -> String {
+    digest::of_parts([cause, about])[..16].into()
+}
+
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Value {
@@ -86,6 +108,8 @@ pub enum Value {
     Placement(Placement),
     Pair(PairRuling),
     Shares(Shares),
+    /// The cause of a doubt that holds the mark no more.
+    Settled(String),
 }
 
 /// A line of the rubric.

@@ -58,6 +58,17 @@ impl Reviews {
         subjects.filter_map(|subject| Some((subject, self.placement(subject)?))).collect()
     }
 
+    /// The doubts that are settled for this person, or for the class.
+    pub(crate) fn settlements(&self, person: &str) -> Vec<Ruling> {
+        let prefixes = [SubjectPath::doubts_of(person), SubjectPath::doubts_of_class()];
+        let subjects = prefixes.iter().flat_map(|prefix| self.subjects_under(prefix));
+        let ruling = |subject: &SubjectPath| {
+            self.settled(subject)?;
+            Some(Ruling::by(&self.in_force(subject).first()?.author, Decision::Settled(subject.clone())))
+        };
+        subjects.filter_map(ruling).collect()
+    }
+
     /// All that stands on the team's work.
     pub(crate) fn rulings(&self, team: &[String]) -> Vec<Ruling> {
         let author_of = |subject: &SubjectPath| self.in_force(subject).first().map(|entry| &*entry.author);

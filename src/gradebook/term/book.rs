@@ -10,11 +10,11 @@ use serde::Serialize;
 
 use super::habits::Habits;
 use super::{Assignment, Cell, Counts, Student, Term};
-use crate::marks::{Gradebook, Setting, label_namesakes};
+use crate::marks::{Setting, label_namesakes};
 use crate::people::{People, Register};
 use crate::person::Person;
-use crate::{Batch, Policy};
-use base::messages::Lang;
+use crate::results::Published;
+use crate::{Batch, Policy, QuestionView};
 use base::text;
 use engine::grade::SCHEMA;
 
@@ -27,7 +27,11 @@ pub struct TermBook {
     pub assignments: Vec<AssignmentFacts>,
     /// Empty until it is closed.
     pub students: Vec<Student>,
-    pub warnings: Vec<String>,
+    pub doubts: Vec<QuestionView>,
+    /// The doubts' questions, and the `other_warnings`.
+    warnings: Vec<String>,
+    #[serde(skip)]
+    pub other_warnings: Vec<String>,
     #[serde(skip)]
     everyone: BTreeMap<String, Person>,
     #[serde(skip)]
@@ -93,10 +97,14 @@ impl TermBook {
         Setting { everyone: self.everyone.clone(), slip_days_left, ..Setting::default() }
     }
 
-    pub(crate) fn add(&mut self, name: &str, gradebook: &Gradebook, lang: Lang) {
+    pub(crate) fn add(&mut self, published: &Published) {
+        let (name, gradebook, lang) = (&published.folder.name, &published.gradebook, published.lang);
         let position = self.position_of(name);
         self.assignments[position].max_score = Some(gradebook.batch.about.blank.max_score);
-        self.warnings.extend(gradebook.doubts.iter().map(|doubt| format!("{name}: {}", doubt.words(lang))));
+        self.doubts.extend_from_slice(&published.questions);
+        self.warnings.extend(published.alerts().iter().map(|alert| format!("{name}: {alert}")));
+        self.other_warnings
+            .extend(gradebook.warnings.iter().map(|own| format!("{name}: {}", own.words(lang))));
         for row in gradebook.rows.iter().filter(|row| self.everyone.contains_key(&row.person)) {
             let new = || (blank_student(&self.everyone[&row.person], &self.assignments), Habits::default());
             let (student, habits) = self.so_far.entry(row.person.clone()).or_insert_with(new);

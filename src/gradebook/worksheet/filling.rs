@@ -14,12 +14,12 @@ struct Filling<'a> {
 }
 
 impl Gradebook<'_> {
-    /// A row whose grade the teacher typed differently becomes provisional, and says so.
+    /// Only final marks go in. A row whose grade the teacher typed differently becomes provisional, and says so.
     pub(crate) fn fill(&mut self, worksheet: &Worksheet, written: &mut Written, lang: Lang) -> Vec<CellEdit> {
         let mut filling = Filling { worksheet, written, changes: Vec::new() };
         for (line, person) in self.roll.people.in_worksheet.iter().enumerate() {
             let Some(row) = self.roll.row_of.get(person).map(|&row| &mut self.rows[row]) else { continue };
-            if row.is_unmarked() || row.is_yet_to_come() {
+            if row.is_unmarked() || row.provisional {
                 continue;
             }
             if row.score.is_none() && filling.cannot_clear(line) {

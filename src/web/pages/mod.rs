@@ -21,7 +21,7 @@ use base::messages::{Lang, Message};
 use engine::report::words::fraction;
 use gradebook::results::{GENERATOR, PageWriter, Published};
 use gradebook::term::{Student, TermBook, TermRules};
-use gradebook::{Feedback, GradedHandin};
+use gradebook::{Feedback, GradedHandin, QuestionView};
 use syntax::similarity::Alike;
 
 pub(crate) use pairs::PairView;
@@ -32,7 +32,7 @@ pub(crate) const STYLES: &str = include_str!("style.css");
 /// In place of a mark that there is not.
 const NO_MARK: &str = "–";
 
-const TEMPLATES: [(&str, &str); 11] = templates!("" from "": "parts.html", "head.html", "student.html", "feedback.html", "pairs.html",
+const TEMPLATES: [(&str, &str); 12] = templates!("" from "": "parts.html", "doubts.html", "head.html", "student.html", "feedback.html", "pairs.html",
     "similar.html", "index.html", "feedback.txt", "figures.html", "term.html", "students_term.html");
 
 /// The templates, in one language.
@@ -47,6 +47,16 @@ pub(crate) fn score_in(lang: Lang, score: Option<f64>) -> String {
 
 fn mark_in(lang: Lang, score: Option<f64>, max_score: Option<f64>) -> String {
     score.zip(max_score).map_or(NO_MARK.into(), |(score, max_score)| fraction(score, max_score, lang))
+}
+
+/// Each with its students' rows, and the command that settles it from the page's own folder.
+fn doubts(questions: &[QuestionView], is_term: bool) -> Value {
+    let with_rest = |doubt: &QuestionView| {
+        let rows = Value::from_iter(doubt.students.iter().map(|held| held.row));
+        let settle = format!("gabarito {}", doubt.settle_in(if is_term { &doubt.assignment } else { "." }));
+        Value::from_iter([Value::from(Serde(doubt)), settle.into(), rows])
+    };
+    questions.iter().map(with_rest).collect()
 }
 
 fn translate(lang: Lang, key: &str, values: Kwargs) -> Result<String, minijinja::Error> {

@@ -16,7 +16,7 @@ use gradebook::{Row, Status};
 
 const HARDEST_SHOWN: usize = 8;
 
-pub fn of(&Published { ref gradebook, policy, lang, .. }: &Published) -> Value {
+pub fn of(&Published { ref gradebook, ref questions, policy, lang, .. }: &Published) -> Value {
     let (rows, about, grid) = (&gradebook.rows, &gradebook.batch.about, Grid::of(gradebook, lang));
     // Those who handed in nothing would drag the averages down and say nothing of the exercise.
     let marks = rows.iter().filter(|row| row.status != Status::Missing).filter_map(|row| row.score);
@@ -27,7 +27,9 @@ pub fn of(&Published { ref gradebook, policy, lang, .. }: &Published) -> Value {
     };
     context! {
         course => &about.course,
-        doubts => in_words(&gradebook.doubts, lang),
+        is_term => false,
+        doubts => super::doubts(questions, false),
+        warnings => in_words(&gradebook.warnings, lang),
         marks => figures::of(marks.collect(), about.blank.max_score, rows.len()),
         full_marks => count(|row| row.score == Some(row.max_score)),
         missing => count(|row| row.status == Status::Missing),

@@ -10,7 +10,7 @@ use super::figures;
 use gradebook::Status;
 use gradebook::term::{Cell, Student, TermBook};
 
-pub fn of(TermBook { rules, assignments, students, warnings, .. }: &TermBook) -> Value {
+pub fn of(TermBook { rules, assignments, students, doubts, other_warnings, .. }: &TermBook) -> Value {
     let finals = students.iter().filter_map(|student| student.final_mark).collect();
     let assignments = assignments.iter().enumerate().map(|(index, facts)| {
         let cells = students.iter().map(|student| &student.marks[index]);
@@ -25,7 +25,9 @@ pub fn of(TermBook { rules, assignments, students, warnings, .. }: &TermBook) ->
     });
     context! {
         rules => Serde(rules),
-        doubts => Serde(warnings),
+        is_term => true,
+        doubts => super::doubts(doubts, true),
+        warnings => Serde(other_warnings),
         marks => figures::of(finals, 100.0, students.len()),
         habits => Serde(shared_habits(students)),
         assignments => Value::from_iter(assignments),
