@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use base::finding::{BuildFailure, Verdict};
+use base::finding::{BuildFailure, Finding, Verdict};
 use base::messages::Message;
 use base::{digest, text};
 use engine::grade::{CaseResult, Mistake, Report, RuleResult};
@@ -48,7 +48,13 @@ pub fn of_cases(mistake: &Mistake) -> Made {
     let failures: Vec<_> = mistake.cases.iter().map(|case| (case.title(), symptom(case))).collect();
     let (cause, message) = (mistake.example.cause(), mistake.example.message());
     let names = text::listed(failures.iter().map(|(title, _)| title));
-    let title = cause.map(|cause| cause.label()).unwrap_or_default().then(format!("· {names}").into());
+    let title = mistake
+        .example
+        .finding
+        .as_ref()
+        .map(Finding::label)
+        .unwrap_or_default()
+        .then(format!("· {names}").into());
     Made { key: digest::of_value(&(cause, &failures)), title, message }
 }
 

@@ -151,6 +151,6 @@ fn part_credit_is_not_called_a_rejection() {
     lab.script("cases/double/check.sh", "echo 'points 0.8 a little long' >&2; exit 7");
     lab.script("prog.sh", "echo 1");
     let case = lab.failure("prog.sh");
-    assert_eq!(case["cause"], "part-credit");
+    lab.run("grade prog.sh").code(1).stdout(contains("part credit").and(contains("rejected").not()));
     assert_has(&case["message"], "earns 80% of the case's points");
 }

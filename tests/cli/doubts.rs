@@ -32,14 +32,14 @@ fn half_spaced() -> Lab {
 
 #[test]
 fn what_most_of_the_class_shares_is_one_question() {
-    let rule = "[[rule]]\nname = 'quiet'\ncheck = 'forbids'\nnames = ['echo']\npenalty = 1";
+    let rule = "[[rule]]\nname = 'quiet'\ncheck = 'forbids'\nnames = ['printf']\npenalty = 1";
     for (settings, name, program, cause, words) in [
         ("", "prog.c", "#include \"course.h\"\nint main(void) {}", "most-unbuilt", "course.h"),
         ("", "prog.sh", "echo 43", "same-wrong-output", "one same output on: double-1"),
         ("", "prog.sh", "echo 42.0", "number-format", "in another form"),
         ("", "prog.sh", "exit 3", "same-crash", "end alike (crash)"),
         ("sources = ['prog.c']", "README.md", "To do.", "most-unusable", "4 of 4 hand-ins"),
-        (rule, "prog.sh", DOUBLE_SH, "most-break:quiet", "break the rule `quiet`"),
+        (rule, "prog.c", DOUBLE_C, "most-break:quiet", "break the rule `quiet`"),
     ] {
         let lab = class_of(settings, name, &[program; 4]);
         lab.run(CLASS).success().stderr(contains(format!("settle out {cause}\n")).count(1));

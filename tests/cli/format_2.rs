@@ -61,6 +61,18 @@ fn cells(lab: &Lab, file: &str, title: &str) -> Vec<String> {
     rows(lab.path(file)).iter().map(|row| row[title].clone()).collect()
 }
 
+/// That release put provisional marks into worksheets. Their cells now stay empty.
+fn is_held(stored_file: &str, row: &Row, title: &str) -> bool {
+    let Some(folder) = stored_file.strip_suffix("/worksheet.csv") else { return false };
+    let gradebook = match title.split_once(" (") {
+        Some((lab, _)) if lab.starts_with("Lab") => format!("results/term/{}/grades.csv", lab.to_lowercase()),
+        _ if ["Grade", "Feedback comments"].contains(&title) => format!("{folder}/grades.csv"),
+        _ => return false,
+    };
+    let student = row.get("Full name").or(row.get("Student")).unwrap();
+    rows(stored(&gradebook)).iter().any(|own| own["student"] == *student && own["provisional"] == "yes")
+}
+
 /// Columns may be added, and prose may be reworded.
 #[track_caller]
 pub fn assert_same_cells(lab: &Lab, file: &str, stored_file: &str) {
@@ -68,7 +80,9 @@ pub fn assert_same_cells(lab: &Lab, file: &str, stored_file: &str) {
     assert!(!then.is_empty() && then.len() == now.len(), "{file} has other rows: {now:#?}");
     for (then, now) in then.iter().zip(&now) {
         for (title, cell) in then {
-            if PROSE_COLUMNS.contains(&title.as_str()) {
+            if is_held(stored_file, then, title) {
+                assert_eq!(now[title], "", "{file}, {title} of {then:?}");
+            } else if PROSE_COLUMNS.contains(&title.as_str()) {
                 assert_eq!(now[title].is_empty(), cell.is_empty(), "{file}, {title} of {then:?}");
             } else {
                 assert_eq!(now.get(title), Some(cell), "{file}, {title} of {then:?}");
@@ -203,10 +217,7 @@ fn moodles_worksheet_comes_back_and_only_what_gabarito_wrote_is_replaced() {
         "class/moodle.csv",
         edited(&uploaded, "04,Submitted for grading,95.00", "04,Submitted for grading,81.00"),
     );
-    lab.write(
-        "class/marks.csv",
-        lab.read("class/marks.csv") + "student-02,total-small-negative,waived,Heard on appeal.\n",
-    );
+    lab.write("class/marks.csv", lab.read("class/marks.csv") + "student-02,mark,8,Heard on appeal.\n");
     lab.run(CLASS).success();
     assert_eq!(
         cells(&lab, "results/class/worksheet.csv", "Grade"),

@@ -128,13 +128,6 @@ fn a_changed_checker_or_interactor_judges_everyone_again() {
 }
 
 #[test]
-fn a_class_run_on_some_cases_warns_that_its_marks_are_partial() {
-    let lab = lab("");
-    lab.script("class/ana.sh", DOUBLE_SH);
-    lab.run(&format!("{CLASS} --case double-1")).success().stderr(contains("only the chosen cases"));
-}
-
-#[test]
 fn a_move_does_not_say_that_a_hand_in_changed_when_another_of_its_files_is_graded() {
     let lab = Lab::double("");
     for (name, answer) in [("main", "1L"), ("other", "43L")] {

@@ -57,7 +57,6 @@ pub enum Cause {
     WrongArgument,
     SharedList,
     Rejected,
-    PartCredit,
     ExitStatus,
     SegmentationFault,
     ArithmeticError,

@@ -46,6 +46,11 @@ impl Finding {
         Fault::course(format!("the reference failed: {message}\n{said}").trim_end())
     }
 
+    /// Its cause, for people.
+    pub fn label(&self) -> Message {
+        if self.credit > 0.0 { say!("label.part-credit") } else { self.cause.label() }
+    }
+
     pub fn with_symptom(self, part: impl AsRef<[u8]>) -> Self {
         Self { symptom: digest::of_parts([part]), ..self }
     }

@@ -140,6 +140,7 @@ fn hidden_finding(finding: &Finding, case: &CaseResult, report: &Report) -> Find
     let verdict = finding.verdict;
     let (cause, message) = match (finding.cause.advice(), verdict) {
         (_, Verdict::NotRun) => why_not_run(&finding.cause, case, report),
+        _ if finding.credit > 0.0 => (finding.cause.clone(), say!("hidden.part-credit")),
         (Some(advice), _) if matches!(finding.output, None | Some(Output::Stdout)) => {
             (finding.cause.clone(), advice)
         }

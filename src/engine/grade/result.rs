@@ -175,6 +175,7 @@ impl CaseResult {
         let has_own_words = self.function.is_none()
             && matches!(self.cause(), Some(FailedTest | MissingFunction | WrongDeclaration | BuildFailed));
         let words = self.finding.as_ref().filter(|_| has_own_words).map(|finding| finding.symptom.clone());
+        let words = words.or_else(|| (self.credit() > 0.0).then(|| "part credit".into()));
         let part = words.or(self.function.clone()).or(self.program.clone());
         (part, self.finding.as_ref().map(|finding| (finding.cause.clone(), finding.output.clone())))
     }

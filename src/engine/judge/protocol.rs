@@ -97,7 +97,7 @@ impl Calling {
 fn partly_right(credit: f64, said: &[u8]) -> Finding {
     let earned = say!("cause.share-earned", percent = 100.0 * credit);
     let message = earned.then(format!("({})", text::brief(said.trim_ascii(), 300)).into());
-    Finding { credit, ..Finding::new(Cause::PartCredit, message) }
+    Finding { credit, ..Finding::new(Cause::Rejected, message) }
 }
 
 /// Runtimes end an uncaught exception with status 1, which to testlib means "wrong".

@@ -84,7 +84,11 @@ fn case_lines(report: &Report, lang: Lang) -> String {
         let cost = case.cost.filter(|cost| cost.memory_kib > 0 && case.passed());
         let cost = cost
             .map(|cost| format!("{:6.0} ms {:6.1} MiB", cost.cpu_ms.ceil(), cost.memory_kib as f64 / 1024.0));
-        let remark = cost.or(case.cause().map(ToString::to_string)).unwrap_or_default();
+        let earned = case.finding.as_ref().filter(|finding| finding.credit > 0.0);
+        let remark = cost
+            .or(earned.map(|finding| finding.label().words(lang)))
+            .or(case.cause().map(ToString::to_string))
+            .unwrap_or_default();
         format!("  {verdict}  {:name_width$}  {}\n", case.title(), paint(DIM, remark))
     };
     report.cases.iter().map(line).collect()
