@@ -14,7 +14,6 @@ fn a_failed_run_names_the_cause_behind_its_symptom() {
             "#include <iostream>\nint show(int n) { std::cout << n << std::endl; }\nint main() { show(42); }",
             "missing-return",
         ),
-        ("a.c", "#include <stdio.h>\nvoid main(void) { printf(\"%d\\n\", 42); }", "void-main"),
         (
             "a.c",
             "#include <stdio.h>\n#include <unistd.h>\n#include <sys/wait.h>\nint main(void) { puts(\"42\"); if (fork()) wait(0); }",
@@ -153,4 +152,15 @@ fn part_credit_is_not_called_a_rejection() {
     let case = lab.failure("prog.sh");
     lab.run("grade prog.sh").code(1).stdout(contains("part credit").and(contains("rejected").not()));
     assert_has(&case["message"], "earns 80% of the case's points");
+}
+
+#[test]
+fn void_main_is_judged_by_its_output_and_a_program_for_windows_is_held() {
+    let lab = Lab::double("");
+    for (printed, status) in [(42, 0), (41, 1)] {
+        lab.write("a.c", format!("#include <stdio.h>\nvoid main(void) {{ printf(\"%d\\n\", {printed}); }}"));
+        assert_eq!(lab.json("grade a.c", status)["provisional"], false);
+    }
+    lab.write("a.c", format!("#include <conio.h>\n{DOUBLE_C}"));
+    assert_eq!(column(&lab.json("grade a.c", 1)["doubts"], "cause"), ["other-system"]);
 }

@@ -61,7 +61,7 @@ fn cells(lab: &Lab, file: &str, title: &str) -> Vec<String> {
     rows(lab.path(file)).iter().map(|row| row[title].clone()).collect()
 }
 
-/// That release put provisional marks into worksheets. Their cells now stay empty.
+/// That release put provisional marks into worksheets. Their cells now keep what they had.
 fn is_held(stored_file: &str, row: &Row, title: &str) -> bool {
     let Some(folder) = stored_file.strip_suffix("/worksheet.csv") else { return false };
     let gradebook = match title.split_once(" (") {
@@ -78,10 +78,12 @@ fn is_held(stored_file: &str, row: &Row, title: &str) -> bool {
 pub fn assert_same_cells(lab: &Lab, file: &str, stored_file: &str) {
     let (then, now) = (rows(stored(stored_file)), rows(lab.path(file)));
     assert!(!then.is_empty() && then.len() == now.len(), "{file} has other rows: {now:#?}");
-    for (then, now) in then.iter().zip(&now) {
+    for (index, (then, now)) in then.iter().zip(&now).enumerate() {
         for (title, cell) in then {
             if is_held(stored_file, then, title) {
-                assert_eq!(now[title], "", "{file}, {title} of {then:?}");
+                let given =
+                    if stored_file.contains("/class/") { "class/moodle.csv" } else { "term/canvas.csv" };
+                assert_eq!(now[title], rows(stored(given))[index][title], "{file}, {title} of {then:?}");
             } else if PROSE_COLUMNS.contains(&title.as_str()) {
                 assert_eq!(now[title].is_empty(), cell.is_empty(), "{file}, {title} of {then:?}");
             } else {

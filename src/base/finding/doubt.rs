@@ -30,6 +30,11 @@ impl Doubt {
         Self { cause: cause.into(), question, reason, risk: Risk::TooLow }
     }
 
+    /// The program needs Windows or its compiler, and may well be right there.
+    pub fn of_other_system() -> Self {
+        Self::too_low("other-system", say!("doubt.other-system"), say!("doubt.other-system-reason"))
+    }
+
     /// Points may not have been earned. A zero needs no question.
     pub fn too_high(cause: impl Into<String>, question: Message, reason: Message) -> Self {
         Self { cause: cause.into(), question, reason, risk: Risk::TooHigh }

@@ -1,11 +1,11 @@
-//! Causes that the output alone does not show, and that the source or the compiler does. No verdict changes.
+//! Causes that the output alone does not show, and that the source or the compiler does.
 
 use std::collections::HashSet;
 
 use bstr::ByteSlice;
 
 use super::test::Test;
-use crate::course::Delivery;
+use crate::course::{CaseSettings, Delivery, Exit, Invocation};
 use crate::program::{Plan, Program, Staged};
 use base::finding::{Cause, Doubt, Finding, Output, Verdict};
 use base::text;
@@ -51,9 +51,21 @@ pub fn advise(
     } else if let Some(command) = windows_command(outcome) {
         finding.message =
             say!("build.windows-only", name = command).then(std::mem::take(&mut finding.message));
+        finding.doubt = Some(Doubt::of_other_system().into());
     } else if is_garbled && forks() && only_repeats(test.expected_stdout(), &outcome.stdout) {
         finding.replace_cause(Cause::ForkDuplicates);
     }
+}
+
+/// The same test with any exit status allowed, where `void main` has left it to chance. Its student sees no failure.
+pub fn without_exit_status(finding: &Finding, plan: &Plan, test: &Test) -> Option<Test> {
+    let is_chance = finding.cause == Cause::ExitStatus && plan.units.first().is_some_and(has_void_main);
+    let Test { invocation, oracle } = test;
+    let output_decides = invocation.settings.exit == Exit::default() && !test.expected_stdout().is_empty();
+    (is_chance && output_decides).then(|| {
+        let settings = CaseSettings { exit: Exit::Any, ..(*invocation.settings).clone() }.into();
+        Test { invocation: Invocation { settings, ..invocation.clone() }, oracle: oracle.clone() }
+    })
 }
 
 /// One that the program gave to `system`, and that the shell did not find.

@@ -21,7 +21,7 @@ mod test;
 mod values;
 mod verdict;
 
-pub use advice::advise;
+pub use advice::{advise, without_exit_status};
 pub(crate) use compare::edits;
 pub use conversation::unread_input;
 pub use misfit::{misfit_at_run_time, misfit_in_build};

@@ -5,7 +5,7 @@ use regex::regex;
 
 use super::built::Program;
 use super::plan::Plan;
-use base::finding::{BuildFailure, Cause, Location};
+use base::finding::{BuildFailure, Cause, Doubt, Location};
 use base::messages::Message;
 use base::text;
 use sandbox::{End, Limits, Outcome};
@@ -31,15 +31,9 @@ pub fn failure(program: &Program, plan: &Plan, outcome: Outcome) -> BuildFailure
         None => (Cause::BuildFailed, message),
     };
     let output = text::excerpt(said.as_bytes(), 40);
-    BuildFailure {
-        cause,
-        message,
-        output,
-        said: said.into_owned(),
-        location,
-        is_unusable: false,
-        doubt: None,
-    }
+    let doubt =
+        matches!(cause, Cause::WindowsOnly | Cause::VoidMain).then(|| Doubt::of_other_system().into());
+    BuildFailure { cause, message, output, said: said.into_owned(), location, is_unusable: false, doubt }
 }
 
 /// Mistakes whose compiler message means little to a beginner.

@@ -68,7 +68,12 @@ impl<'a> RunTest<'a> {
                 return Ok((Judged { finding: Some(finding), ..Judged::default() }, None));
             }
         };
-        let (mut finding, outcome) = given.judge.run(&staged.program, test)?;
+        let (mut finding, mut outcome) = given.judge.run(&staged.program, test)?;
+        if let (Start::Main, Some(failure)) = (&self.start, &finding)
+            && let Some(lenient) = judge::without_exit_status(failure, &staged.plan, test)
+        {
+            (finding, outcome) = given.judge.run(&staged.program, &lenient)?;
+        }
         if let (Start::Function(name), Some(driver)) = (&self.start, &given.driver) {
             driver.require_working(machine, name, &test.invocation, &outcome)?;
         }
