@@ -164,3 +164,13 @@ fn void_main_is_judged_by_its_output_and_a_program_for_windows_is_held() {
     lab.write("a.c", format!("#include <conio.h>\n{DOUBLE_C}"));
     assert_eq!(column(&lab.json("grade a.c", 1)["doubts"], "cause"), ["other-system"]);
 }
+
+#[test]
+fn one_error_in_many_tests_is_told_once() {
+    needs!("python3");
+    let lab = Lab::new();
+    lab.write("stack.py", "class Stack:\n    def __init__(self):\n        self.items = lst()\n");
+    lab.run(&format!("grade stack.py --exercise suite --cases '{PROJECT}/docs/example-course'"))
+        .code(1)
+        .stdout(contains("The test failed: NameError").count(1));
+}

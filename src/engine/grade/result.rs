@@ -6,7 +6,7 @@ use crate::course::Invocation;
 use base::finding::{
     BuildFailure, Cause, Doubt, Evidence, Finding, Output, Risk, RuleFinding, RuleStatus, Verdict,
 };
-use base::messages::Message;
+use base::messages::{Lang, Message};
 use sandbox::Usage;
 
 pub const SCHEMA: u32 = 1;
@@ -174,11 +174,18 @@ impl CaseResult {
         use Cause::{BuildFailed, FailedTest, MissingFunction, WrongDeclaration};
         let has_own_words = self.function.is_none()
             && matches!(self.cause(), Some(FailedTest | MissingFunction | WrongDeclaration | BuildFailed));
-        let words = self.finding.as_ref().filter(|_| has_own_words).map(|finding| finding.symptom.clone());
+        let words = self.finding.as_ref().filter(|_| has_own_words).map(words_of);
         let words = words.or_else(|| (self.credit() > 0.0).then(|| "part credit".into()));
         let part = words.or(self.function.clone()).or(self.program.clone());
         (part, self.finding.as_ref().map(|finding| (finding.cause.clone(), finding.output.clone())))
     }
+}
+
+/// One error that is thrown in several tests is one mistake. Failed assertions may read alike and differ.
+fn words_of(finding: &Finding) -> String {
+    let words = finding.message.words(Lang::En);
+    let is_thrown = regex::regex!(r"\w(Error|Exception): ").is_match(&words) && !words.contains("Assert");
+    if is_thrown { words } else { finding.symptom.clone() }
 }
 
 impl Report {
