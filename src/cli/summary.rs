@@ -31,7 +31,8 @@ struct WithMoves<'a, T> {
 pub fn publish(shared: &Shared, publisher: Publisher, destination: &Destination, lang: Lang) -> Result<bool> {
     let (as_json, had_results) = (shared.wants_json()?, destination.out.join(GRADES).exists());
     let (mut moves, mut errors, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
-    let mut count_unmarked = 0;
+    // Nothing is said to have moved until all is written.
+    let (mut count_unmarked, mut said) = (0, String::new());
     let term = publisher.publish(&mut |published| {
         let is_in_term = published.folder.is_in_term();
         let prefix = if is_in_term { format!("{}: ", published.folder.name) } else { String::new() };
@@ -45,15 +46,17 @@ pub fn publish(shared: &Shared, publisher: Publisher, destination: &Destination,
         doubts.extend_from_slice(&published.questions);
         moves.extend_from_slice(&published.moves);
         match as_json {
-            true if is_in_term => Ok(()),
-            true => print_json(published.json(), &moves),
-            false => print_lines(&assignment_lines(published, destination)),
+            true if is_in_term => {}
+            true => said = report::json(&WithMoves { results: published.json(), moved: &moves })?,
+            false => said += &joined(&assignment_lines(published, destination)),
         }
+        Ok(())
     })?;
+    output::print(&said)?;
     if let Some(term) = &term {
         moves.extend_from_slice(&term.moves);
         match as_json {
-            true => print_json(&term.book, &moves)?,
+            true => output::print(&report::json(&WithMoves { results: &term.book, moved: &moves })?)?,
             false => print_lines(&final_lines(term, &destination.out))?,
         }
     }
@@ -79,12 +82,19 @@ fn notes_of(rows: &[&Row], lang: Lang) -> Vec<String> {
     notes.filter_map(|(note, _)| Some(format!("{}: {note}", text::listed(names.remove(&note)?)))).collect()
 }
 
-fn print_json(results: impl Serialize, moved: &[Move]) -> Result<()> {
-    output::print(&report::json(&WithMoves { results, moved })?)
+fn joined(lines: &[String]) -> String {
+    lines
+        .iter()
+        .map(|line| {
+            text::visible(line)
+                + "
+"
+        })
+        .collect()
 }
 
 fn print_lines(lines: &[String]) -> Result<()> {
-    output::print(&lines.iter().map(|line| text::visible(line) + "\n").collect::<String>())
+    output::print(&joined(lines))
 }
 
 fn assignment_lines(published: &Published, destination: &Destination) -> Vec<String> {

@@ -95,15 +95,19 @@ impl<'a> Gradebook<'a> {
     }
 
     /// What awaits review, once for each team.
-    pub(crate) fn blanks(&self) -> Vec<Blank<'_>> {
+    pub(crate) fn blanks(&self) -> Vec<Blank> {
         let mut blanks: Vec<Blank> = Vec::new();
         let mut places = HashMap::new();
         for (row, item) in self.rows.iter().flat_map(|row| row.awaited_rules().map(move |item| (row, item))) {
             let place = *places.entry((row.handin_index, &item.name)).or_insert(blanks.len());
             if place == blanks.len() {
-                blanks.push(Blank { students: Vec::new(), item: &item.name, out_of: item.max_penalty });
+                blanks.push(Blank {
+                    students: Vec::new(),
+                    item: item.name.clone(),
+                    out_of: Some(item.max_penalty),
+                });
             }
-            blanks[place].students.push(&row.label);
+            blanks[place].students.push(row.label.clone());
         }
         blanks
     }

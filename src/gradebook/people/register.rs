@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::person::{Person, first_free, plain};
+use crate::results::Staging;
 use base::{files, text};
 
 const FILE: &str = "people.json";
@@ -40,8 +41,8 @@ impl Register {
         Ok(files::read_json(&out.join(FILE))?.unwrap_or_default())
     }
 
-    pub fn save(&self, out: &Path) -> Result<()> {
-        files::update(&out.join(FILE), serde_json::to_string_pretty(self)? + "\n")
+    pub(crate) fn save(&self, out: &Path, staging: &Staging) -> Result<()> {
+        staging.write(&out.join(FILE), serde_json::to_string_pretty(self)? + "\n")
     }
 
     /// Gives a key to each of `people` who has none, and tells them their former names.

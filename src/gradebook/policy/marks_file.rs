@@ -90,11 +90,12 @@ fn ruling_in(row: &SheetRow) -> Result<NamedRuling> {
 }
 
 /// An item that somebody is yet to score.
-pub struct Blank<'a> {
+pub struct Blank {
     /// Each member of the team, by a name that is theirs alone.
-    pub students: Vec<&'a str>,
-    pub item: &'a str,
-    pub out_of: f64,
+    pub students: Vec<String>,
+    pub item: String,
+    /// `None` where it takes no number.
+    pub out_of: Option<f64>,
 }
 
 /// Adds a row for each blank that has none. It only ever appends, so that it cannot undo what a reviewer saves.
@@ -115,12 +116,14 @@ pub fn add_rows(path: &Path, blanks: &[Blank]) -> Result<()> {
     };
     let present: HashSet<_> = sheet.rows().flat_map(named_in).collect();
     let lacks_row = |blank: &&Blank| {
-        !blank.students.iter().any(|student| present.contains(&(plain(student), plain(blank.item))))
+        !blank.students.iter().any(|student| present.contains(&(plain(student), plain(&blank.item))))
     };
     let record = |blank: &Blank| {
         let mut cells = vec![String::new(); sheet.headers().count()];
-        (cells[students], cells[items]) = (safe_cell(&blank.students.join(" & ")), safe_cell(blank.item));
-        sheet.columns(OUT_OF).for_each(|column| cells[column] = text::decimal(blank.out_of));
+        (cells[students], cells[items]) = (safe_cell(&blank.students.join(" & ")), safe_cell(&blank.item));
+        sheet
+            .columns(OUT_OF)
+            .for_each(|column| cells[column] = blank.out_of.map(text::decimal).unwrap_or_default());
         cells
     };
     let records: Vec<_> = blanks.iter().filter(lacks_row).map(record).collect();

@@ -9,8 +9,7 @@ use super::folder::{
     self, AssignmentFolder, CACHE, FEEDBACK_ZIP, GRADES, HISTORY, INDEX, RESULTS, WORKSHEET,
 };
 use super::history::{self, Move};
-use super::{PageWriter, class_files, feedback_zip, migrations, moves};
-use crate::policy::marks_file;
+use super::{PageWriter, Staging, class_files, feedback_zip, migrations, moves};
 use crate::review::{PairRuling, Reviews};
 use crate::sheet::CellEdit;
 use crate::worksheet::Written;
@@ -64,13 +63,13 @@ pub fn alike_in(folder: &AssignmentFolder, gradebook: &Gradebook, jobs: usize) -
 }
 
 impl Publication<'_> {
-    /// Its moves also go into the history of the term, if there is one.
     pub(super) fn of_assignment<'a>(
         self,
         folder: &'a AssignmentFolder,
         mut gradebook: Gradebook<'a>,
         policy: &'a Policy,
         reviews: &Reviews,
+        staging: &Staging,
     ) -> Result<Published<'a>> {
         let (out, lang) = (&folder.path, self.pages.lang());
         let mut written = Written::load(out)?.or_else(|| migrations::written(out)).unwrap_or_default();
@@ -97,40 +96,33 @@ impl Publication<'_> {
         if self.is_dry_run {
             return Ok(published);
         }
-        if policy.owns_marks {
-            marks_file::add_rows(&policy.marks_path, &published.gradebook.blanks())?;
-        }
-        published.has_feedback_zip = self.write_pages(out, &published)?;
+        published.has_feedback_zip = self.write_pages(out, &published, staging)?;
         if let Some(worksheet) = &policy.worksheet {
-            written.save(out)?;
-            files::update(&out.join(WORKSHEET), worksheet.sheet.rewritten(&published.edits)?)?;
+            written.save(out, staging)?;
+            staging.write(&out.join(WORKSHEET), worksheet.sheet.rewritten(&published.edits)?)?;
         }
         let now = policy.show(Timestamp::now());
-        if folder.is_in_term() {
-            history::record(&folder.root.join(HISTORY), &published.moves, &now)?;
-        }
-        history::record(&out.join(HISTORY), &published.moves, &now)?;
-        files::update(&out.join(RESULTS), results)?;
-        files::update(&out.join(GRADES), class_files::grades(&published.gradebook, lang)?)?;
+        history::record(&out.join(HISTORY), &published.moves, &now, staging)?;
+        staging.write(&out.join(RESULTS), results)?;
+        staging.write(&out.join(GRADES), class_files::grades(&published.gradebook, lang)?)?;
         Ok(published)
     }
 
     /// Returns whether there is a zip of them too.
-    fn write_pages(self, out: &Path, published: &Published) -> Result<bool> {
+    fn write_pages(self, out: &Path, published: &Published, staging: &Staging) -> Result<bool> {
         let (pages, gradebook) = (self.pages, &published.gradebook);
         parallel::try_map(&gradebook.rows, self.jobs, |row| {
             let page = pages.feedback(&gradebook.batch.about.exercise, &row.feedback())?;
-            files::update(&out.join(&row.page), page)
+            staging.write(&out.join(&row.page), page)
         })?;
-        folder::remove_pages_but(gradebook.rows.iter().map(|row| &row.page), out)?;
-        files::update(&out.join(INDEX), pages.index(published)?)?;
+        folder::remove_pages_but(gradebook.rows.iter().map(|row| &row.page), out, staging)?;
+        staging.write(&out.join(INDEX), pages.index(published)?)?;
         let zip = feedback_zip::build(gradebook, pages, self.jobs)?;
         let path = out.join(FEEDBACK_ZIP);
         match &zip {
-            Some(zip) => files::update(&path, zip)?,
+            Some(zip) => staging.write(&path, zip)?,
             // An earlier one would upload marks that no longer stand.
-            None if path.exists() => std::fs::remove_file(path)?,
-            None => {}
+            None => staging.remove(&path)?,
         }
         Ok(zip.is_some())
     }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::pages::GENERATOR;
+use super::staging::{self, Staging};
 use base::files;
 
 /// The policy as the last run applied it, with the files that it names.
@@ -65,23 +66,28 @@ impl AssignmentFolder {
 }
 
 /// Keeps a run and a desk from writing the folder at once, until it is dropped. Some network file systems have
-/// no locks; each file is still replaced whole there.
-pub fn lock(out: &Path) -> Option<File> {
-    File::open(out).ok().filter(|folder| folder.lock().is_ok())
+/// no locks.
+pub fn lock(out: &Path) -> Result<Option<File>> {
+    let lock = File::open(out).ok().filter(|folder| folder.lock().is_ok());
+    staging::finish(out).map(|()| lock)
 }
 
-pub fn prepare_for_git(out: &Path) -> Result<()> {
+pub fn prepare_for_git(out: &Path, staging: &Staging) -> Result<()> {
     let path = out.join(".gitignore");
-    if path.exists() { Ok(()) } else { files::write(&path, NOT_FOR_GIT) }
+    if path.exists() { Ok(()) } else { staging.write(&path, NOT_FOR_GIT) }
 }
 
 /// The page of a student who is no longer in the class would show an outdated mark.
-pub fn remove_pages_but<'a>(current: impl Iterator<Item = &'a String>, out: &Path) -> Result<()> {
+pub fn remove_pages_but<'a>(
+    current: impl Iterator<Item = &'a String>,
+    out: &Path,
+    staging: &Staging,
+) -> Result<()> {
     let current: HashSet<_> = current.map(|page| out.join(page)).collect();
     for page in files::children(&out.join("feedback")).unwrap_or_default() {
         let is_ours = || std::fs::read_to_string(&page).is_ok_and(|html| html.contains(GENERATOR));
         if !current.contains(&page) && is_ours() {
-            std::fs::remove_file(page)?;
+            staging.remove(&page)?;
         }
     }
     Ok(())

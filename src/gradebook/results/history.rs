@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::sheet::{Sheet, number_cell, safe_cell};
+use super::Staging;
+use crate::sheet::{Sheet, number_cell, safe_cell, to_csv};
 use base::files;
 
 const HEADER: &str = "time,student,id,exercise,from,to,why\n";
@@ -30,24 +31,15 @@ impl Move {
     }
 }
 
-/// It is written before the marks, so a run that was killed between the two has recorded these already.
-pub fn record(path: &Path, moves: &[Move], time: &str) -> Result<()> {
+/// `time` is as the teacher reads it.
+pub fn record(path: &Path, moves: &[Move], time: &str, staging: &Staging) -> Result<()> {
     if moves.is_empty() {
         return Ok(());
     }
-    if !path.exists() {
-        files::write(path, HEADER)?;
+    let records: Vec<_> = moves.iter().map(|moved| [vec![time.to_owned()], moved.cells()].concat()).collect();
+    let earlier = if path.exists() { files::read(path)? } else { Vec::new() };
+    if earlier.trim_ascii().is_empty() {
+        return staging.write(path, HEADER.to_owned() + &to_csv(records)?);
     }
-    let sheet = Sheet::read(path, "student")?;
-    let earlier: Vec<_> = sheet.rows().collect();
-    let last = &earlier[earlier.len().saturating_sub(moves.len())..];
-    // The first column is the time.
-    let is_recorded = |(row, moved): (usize, &Move)| {
-        (1..).zip(moved.cells()).all(|(column, cell)| last[row].cell(column) == cell)
-    };
-    if last.len() == moves.len() && moves.iter().enumerate().all(is_recorded) {
-        return Ok(());
-    }
-    let records = moves.iter().map(|moved| [vec![time.to_owned()], moved.cells()].concat()).collect();
-    files::write(path, [files::read(path)?, sheet.continuation(records)?].concat())
+    staging.write(path, [earlier, Sheet::read(path, "student")?.continuation(records)?].concat())
 }

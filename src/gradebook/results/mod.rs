@@ -1,6 +1,6 @@
 //! The output folder of a class or a term: what is written there, and what a rerun reads back. Start at [`Publisher`].
 //!
-//! Every file is replaced in one step, and `grades.csv` goes last: if it is new, so is all the rest.
+//! All its files are replaced together, or none: see [`Staging`].
 
 mod assignment;
 mod class_files;
@@ -14,6 +14,7 @@ mod publisher;
 mod records;
 mod remembered;
 mod settling;
+mod staging;
 mod stored;
 mod term;
 
@@ -27,5 +28,6 @@ pub use pages::{GENERATOR, PageWriter};
 pub use publisher::{Publisher, refresh};
 pub use remembered::Remembered;
 pub use settling::{Settlement, open_questions};
+pub(crate) use staging::Staging;
 pub use stored::{Stored, assignments_in, has_whole_marks, root_of};
 pub use term::PublishedTerm;

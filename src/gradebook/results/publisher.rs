@@ -13,9 +13,10 @@ use super::folder::{self, AssignmentFolder, CACHE};
 use super::records::{self, Index};
 use super::stored::{self, Stored, StoredTerm};
 use super::term::{PublishedTerm, TermResults};
-use super::{PageWriter, Publication, Published, Remembered, migrations};
+use super::{PageWriter, Publication, Published, Remembered, Staging, migrations};
 use crate::marks::{Inputs, Setting};
 use crate::people::People;
+use crate::policy::marks_file;
 use crate::review::Reviews;
 use crate::term::Term;
 use crate::{Batch, Gradebook, Policy, Register};
@@ -46,7 +47,7 @@ enum Parked {
 
 /// Brings an output folder up to date with its reviews, with no program run.
 pub fn refresh(out: &Path, jobs: usize, pages: &dyn PageWriter) -> Result<()> {
-    let (publication, _lock) = (Publication { out, is_dry_run: false, jobs, pages }, folder::lock(out));
+    let (publication, _lock) = (Publication { out, is_dry_run: false, jobs, pages }, folder::lock(out)?);
     let stored_term = Remembered::load(out)?.term.map(|_| StoredTerm::load(out)).transpose()?;
     let as_of = stored_term.as_ref().map_or(Timestamp::MIN, |(stored, _)| stored.as_of);
     let mut publisher = Publisher::new(publication, stored_term.as_ref().map(|(_, term)| term), as_of)?;
@@ -67,7 +68,9 @@ impl<'a> Publisher<'a> {
 
     /// Saves its records. A term's assignments come in the term's order.
     pub fn add(&mut self, folder: AssignmentFolder, mut batch: Batch, policy: Policy) -> Result<()> {
-        self.lock = self.lock.take().or_else(|| folder::lock(self.publication.out));
+        if self.lock.is_none() {
+            self.lock = folder::lock(self.publication.out)?;
+        }
         let times = People::listed_times(&batch.handins, &policy, &self.register);
         batch.handins.iter_mut().zip(times).for_each(|(handin, time)| handin.date(time));
         batch.about.lang = self.publication.pages.lang();
@@ -100,11 +103,12 @@ impl<'a> Publisher<'a> {
         Ok(())
     }
 
-    /// `tell` hears of each assignment as soon as it is written.
+    /// `tell` hears of each assignment as soon as it is worked out. No file is replaced until all are.
     pub fn publish(
         mut self,
         tell: &mut dyn FnMut(&Published) -> Result<()>,
     ) -> Result<Option<PublishedTerm>> {
+        let (staging, mut blanks) = (Staging::new(self.publication.out), Vec::new());
         for (position, Waiting { folder, policy, batch, index }) in self.waiting.into_iter().enumerate() {
             let (batch, reviews) = (batch.take()?, Reviews::load(&folder.reviews)?);
             let setting = self.term.as_ref().map(|term| term.book.setting(&folder.name)).unwrap_or_default();
@@ -116,19 +120,26 @@ impl<'a> Publisher<'a> {
             let gradebook = Gradebook::new(inputs, &mut self.register).map_err(named)?;
             if let Some(index) = index {
                 if position == 0 {
-                    self.register.save(&folder.root)?;
-                    folder::prepare_for_git(&folder.root)?;
-                    self.term.iter().try_for_each(|term| term.remember(&batch.about))?;
+                    self.register.save(&folder.root, &staging)?;
+                    folder::prepare_for_git(&folder.root, &staging)?;
+                    self.term.iter().try_for_each(|term| term.remember(&batch.about, &staging))?;
                 }
-                Remembered::save(&folder.path, &batch.about, None)?;
-                records::switch_to(&folder.path, &index)?;
-                Stored::save_policy(&policy, &setting, &folder.path)?;
+                Remembered::save(&folder.path, &batch.about, None, &staging)?;
+                records::switch_to(&folder.path, &index, &staging)?;
+                Stored::save_policy(&policy, &setting, &folder.path, &staging)?;
             }
-            let published = self.publication.of_assignment(&folder, gradebook, &policy, &reviews)?;
+            let published =
+                self.publication.of_assignment(&folder, gradebook, &policy, &reviews, &staging)?;
             tell(&published)?;
+            if policy.owns_marks && !self.publication.is_dry_run {
+                blanks.push((policy.marks_path.clone(), published.gradebook.blanks()));
+            }
             self.term.iter_mut().for_each(|term| term.add(&published));
         }
-        self.term.map(TermResults::publish).transpose()
+        let term = self.term.map(|term| term.publish(&staging)).transpose()?;
+        // These files are the teacher's, and are only ever added to.
+        blanks.iter().try_for_each(|(path, blanks)| marks_file::add_rows(path, blanks))?;
+        staging.commit().map(|()| term)
     }
 }
 

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use super::Staging;
 use super::folder::{GRADED, RECORDS};
 use crate::intake::Sender;
 use crate::{Batch, Record, Status};
@@ -53,19 +54,19 @@ pub fn load_all(folder: &Path, Batch { about, handins }: Index) -> Result<Batch>
 }
 
 /// Makes these the records that count. Earlier findings on the same submissions go, and earlier submissions stay.
-pub fn switch_to(folder: &Path, index: &Index) -> Result<()> {
+pub fn switch_to(folder: &Path, index: &Index, staging: &Staging) -> Result<()> {
     let json = serde_json::to_vec(index)?;
     if std::fs::read(folder.join(GRADED)).is_ok_and(|old| old == json) {
         return Ok(());
     }
-    files::write(&folder.join(GRADED), json)?;
+    staging.write(&folder.join(GRADED), json)?;
     let submission_in = |name: &str| name.rsplit('.').nth(2).map(String::from);
     let names: HashSet<_> = index.handins.iter().flat_map(|handin| handin.records()).flatten().collect();
     let submissions: HashSet<_> = names.iter().map(|name| submission_in(name)).collect();
     for path in files::children(&folder.join(RECORDS)).unwrap_or_default() {
         let name = files::name_of(&path);
         if !names.contains(&name) && submissions.contains(&submission_in(&name)) {
-            std::fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+            staging.remove(&path)?;
         }
     }
     Ok(())

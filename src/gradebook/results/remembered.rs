@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::Staging;
 use super::folder::RUN;
 use super::migrations::{self, FORMAT};
 use crate::batch::About;
@@ -28,7 +29,7 @@ impl Remembered {
     }
 
     /// A course's label is its path, unless it is the one inside the binary. The folder exists.
-    pub(super) fn save(out: &Path, about: &About, term: Option<&Path>) -> Result<()> {
+    pub(super) fn save(out: &Path, about: &About, term: Option<&Path>, staging: &Staging) -> Result<()> {
         let run = Self {
             format: Some(FORMAT),
             exercise: term.is_none().then(|| about.exercise.clone()),
@@ -38,7 +39,7 @@ impl Remembered {
         };
         let heading =
             "# What these results are of. A rerun uses the same course and language, unless told otherwise.";
-        files::update(&out.join(RUN), format!("{heading}\n{}", toml::to_string(&run)?))
+        staging.write(&out.join(RUN), format!("{heading}\n{}", toml::to_string(&run)?))
     }
 
     /// The course of the last run, by its shortest path.

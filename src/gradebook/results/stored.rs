@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::folder::{APPLIED, AssignmentFolder, GRADED, GRADES, RESULTS};
 use super::records::{self, Index};
-use super::{Remembered, migrations};
+use super::{Remembered, Staging, migrations};
 use crate::marks::{Inputs, Setting};
 use crate::policy::marks_file;
 use crate::review::Reviews;
@@ -51,10 +51,15 @@ fn lacks(folder: &Path, name: &str) -> anyhow::Error {
 }
 
 impl Stored {
-    pub(super) fn save_policy(policy: &Policy, setting: &Setting, folder: &Path) -> Result<()> {
+    pub(super) fn save_policy(
+        policy: &Policy,
+        setting: &Setting,
+        folder: &Path,
+        staging: &Staging,
+    ) -> Result<()> {
         let marks_file =
             (!policy.owns_marks).then(|| files::relative(&policy.marks_path, folder)).transpose()?;
-        files::update(&folder.join(APPLIED), serde_json::to_vec(&Applied { policy, setting, marks_file })?)
+        staging.write(&folder.join(APPLIED), serde_json::to_vec(&Applied { policy, setting, marks_file })?)
     }
 
     pub fn load(AssignmentFolder { path: folder, .. }: &AssignmentFolder) -> Result<Self> {

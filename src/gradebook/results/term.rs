@@ -9,7 +9,7 @@ use super::class_files::yes_or_blank;
 use super::folder::{self, APPLIED, GRADES, HISTORY, INDEX, RESULTS, REVIEWS, WORKSHEET};
 use super::history::{self, Move};
 use super::stored::StoredTerm;
-use super::{Publication, Published, Remembered, moves};
+use super::{Publication, Published, Remembered, Staging, moves};
 use crate::batch::About;
 use crate::sheet::{CellEdit, Sheet, number_cell, safe_cell, to_csv};
 use crate::term::{Cell, Counts, Student, Term, TermBook};
@@ -24,6 +24,8 @@ pub(super) struct TermResults<'a> {
     now: Timestamp,
     /// One file that holds many assignments, with the marks for it.
     canvas: Option<(Sheet, Vec<CellEdit>)>,
+    /// Of the assignments' marks.
+    moves: Vec<Move>,
     warnings: Vec<String>,
 }
 
@@ -45,7 +47,7 @@ impl<'a> TermResults<'a> {
             term.assignments.iter().map(|assignment| assignment.rules.as_of(now)).max().unwrap_or(now);
         let stored = StoredTerm { file: term.text().into(), as_of, graded: Vec::new() };
         let (book, warnings) = (TermBook::new(term, now), stray_reviews(term, publication));
-        Ok(Self { term, publication, stored, book, now, canvas: None, warnings })
+        Ok(Self { term, publication, stored, book, now, canvas: None, moves: Vec::new(), warnings })
     }
 
     pub fn meet(&mut self, name: &str, batch: &Batch, policy: &Policy, register: &mut Register) {
@@ -54,14 +56,15 @@ impl<'a> TermResults<'a> {
         self.stored.as_of = self.stored.as_of.max(policy.as_of(self.now));
     }
 
-    pub fn remember(&self, about: &About) -> Result<()> {
-        files::update(&self.publication.out.join(APPLIED), serde_json::to_vec(&self.stored)?)?;
-        Remembered::save(self.publication.out, about, Some(self.term.path()))
+    pub fn remember(&self, about: &About, staging: &Staging) -> Result<()> {
+        staging.write(&self.publication.out.join(APPLIED), serde_json::to_vec(&self.stored)?)?;
+        Remembered::save(self.publication.out, about, Some(self.term.path()), staging)
     }
 
     pub fn add(&mut self, published: &Published) {
         let Published { folder, policy, edits, .. } = published;
         self.book.add(published);
+        self.moves.extend_from_slice(&published.moves);
         let Some(worksheet) = policy.worksheet.as_ref().filter(|own| own.platform == Platform::Canvas) else {
             return;
         };
@@ -82,8 +85,9 @@ impl<'a> TermResults<'a> {
         }
     }
 
-    pub fn publish(self) -> Result<PublishedTerm> {
-        let Self { term, publication, stored, mut book, canvas, mut warnings, .. } = self;
+    pub fn publish(self, staging: &Staging) -> Result<PublishedTerm> {
+        let Self { term, publication, stored, mut book, canvas, mut warnings, moves: earlier_moves, .. } =
+            self;
         let Publication { out, is_dry_run, jobs, pages } = publication;
         ensure!(!stored.graded.is_empty(), "no assignment of {} has hand-ins yet", term.path().display());
         book.close();
@@ -91,16 +95,17 @@ impl<'a> TermResults<'a> {
         let moves = moves::since_last_run(out, &results, "final", &mut warnings);
         if !is_dry_run {
             parallel::try_map(&book.students, jobs, |student| {
-                files::update(&out.join(&student.page), pages.students_term(book.rules, student)?)
+                staging.write(&out.join(&student.page), pages.students_term(book.rules, student)?)
             })?;
-            folder::remove_pages_but(book.students.iter().map(|student| &student.page), out)?;
-            files::update(&out.join(INDEX), pages.term(&book)?)?;
+            folder::remove_pages_but(book.students.iter().map(|student| &student.page), out, staging)?;
+            staging.write(&out.join(INDEX), pages.term(&book)?)?;
             if let Some((sheet, edits)) = &canvas {
-                files::update(&out.join(WORKSHEET), sheet.rewritten(edits)?)?;
+                staging.write(&out.join(WORKSHEET), sheet.rewritten(edits)?)?;
             }
-            history::record(&out.join(HISTORY), &moves, &term.assignments[0].rules.show(Timestamp::now()))?;
-            files::update(&out.join(RESULTS), results)?;
-            files::update(&out.join(GRADES), grades(&book)?)?;
+            let now = term.assignments[0].rules.show(Timestamp::now());
+            history::record(&out.join(HISTORY), &[earlier_moves, moves.clone()].concat(), &now, staging)?;
+            staging.write(&out.join(RESULTS), results)?;
+            staging.write(&out.join(GRADES), grades(&book)?)?;
         }
         Ok(PublishedTerm { book, moves, warnings, has_worksheet: canvas.is_some() && !is_dry_run })
     }

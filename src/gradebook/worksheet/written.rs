@@ -8,6 +8,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::lines::{Line, Worksheet};
+use crate::results::Staging;
 use crate::sheet::number_in;
 use base::{digest, files, text};
 
@@ -41,8 +42,8 @@ impl Written {
         files::read_json(&out.join(FILE))
     }
 
-    pub fn save(&self, out: &Path) -> Result<()> {
-        files::update(&out.join(FILE), serde_json::to_string(self)? + "\n")
+    pub(crate) fn save(&self, out: &Path, staging: &Staging) -> Result<()> {
+        staging.write(&out.join(FILE), serde_json::to_string(self)? + "\n")
     }
 
     /// An `EX` that the grader wrote holds only while the policy excuses that student.
