@@ -8,7 +8,7 @@ use super::assignment::Destination;
 use super::{Shared, class, summary};
 use gradebook::merging::{self, TermShard};
 use gradebook::results::{AssignmentFolder, Remembered};
-use gradebook::term::Term;
+use gradebook::term::{Assignment, Term, Work};
 use gradebook::{Policy, PolicyFiles};
 
 /// Join the shards of `class --shard` or `term --shard` into the results of the whole
@@ -64,20 +64,25 @@ impl Arguments {
         let file: &Path = self.term.as_ref().unwrap_or(&manifest.term);
         ensure!(file.exists(), "cannot find the term's file {}; name it with --term", file.display());
         let term = Term::load(file)?;
+        if term.is_frozen() {
+            return summary::of_frozen(shared, &term, &self.destination);
+        }
         let lang = shared.lang.unwrap_or(manifest.lang);
         let pages = web::pages::Pages::new(lang)?;
         let mut publisher = self.destination.publisher(shared, &pages, Some(&term), now)?;
-        for assignment in &term.assignments {
+        let is_graded = |own: &&Assignment| !own.is_frozen && matches!(own.work, Work::Graded { .. });
+        for assignment in term.assignments.iter().filter(is_graded) {
             let (name, is_due) = (&assignment.name, assignment.rules.is_due(now));
             let Some(files) = by_assignment.get(name).filter(|_| manifest.assignments.contains(name)) else {
                 ensure!(!is_due, "no shard has graded `{name}`, which is due; run them again");
                 continue;
             };
             let batch = merging::merge(files).with_context(|| name.clone())?;
-            let is_its_own = batch.about.exercise == assignment.exercise;
+            let is_its_own = batch.about.exercise == assignment.exercise();
             ensure!(is_its_own, "the shards of `{name}` are of another exercise; run them again");
             publisher.add(AssignmentFolder::in_term(out, name), batch, term.policy(assignment, out)?)?;
         }
+        publisher.add_typed(&term, &manifest.course)?;
         summary::publish(shared, publisher, &self.destination, lang)
     }
 }

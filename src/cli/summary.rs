@@ -12,9 +12,10 @@ use super::{Shared, output, questions};
 use base::messages::Lang;
 use base::{files, text};
 use engine::report::{self, words::in_words};
-use gradebook::results::{AssignmentFolder, Move, Published, PublishedTerm, Publisher};
+use gradebook::results::{self, AssignmentFolder, Move, Published, PublishedTerm, Publisher};
 use gradebook::results::{FEEDBACK_ZIP, GRADES, HISTORY, INDEX, WORKSHEET};
-use gradebook::{Batch, Gradebook, GradedHandin, Platform, Row};
+use gradebook::term::Term;
+use gradebook::{Awaited, Batch, Gradebook, GradedHandin, Platform, Row};
 
 const ERRORS_SHOWN: usize = 5;
 const REASONS_SHOWN: usize = 5;
@@ -75,6 +76,19 @@ pub fn publish(shared: &Shared, publisher: Publisher, destination: &Destination,
     refuse_errors(count_unmarked, &errors)
 }
 
+/// Nothing is worked out again, so the results are those of the last run.
+pub fn of_frozen(shared: &Shared, term: &Term, destination: &Destination) -> Result<bool> {
+    let results = results::freeze_term(term, &destination.out, destination.dry_run)?;
+    let said = match shared.wants_json()? {
+        true => report::json(&WithMoves { results, moved: &[] })?,
+        false => {
+            "The term is frozen, so nothing was run.\n".to_owned()
+                + &joined(&closing_lines(0, true, destination))
+        }
+    };
+    output::print(&said).map(|()| true)
+}
+
 /// Each note once, after the names of all of whom it is true.
 fn notes_of(rows: &[&Row], lang: Lang) -> Vec<String> {
     let notes = rows.iter().flat_map(|row| row.notes.iter().map(|note| (note.words(lang), &row.label)));
@@ -120,6 +134,8 @@ fn final_lines(PublishedTerm { book, moves, has_worksheet, .. }: &PublishedTerm,
     let to_come = book.assignments.iter().filter(|column| column.max_score.is_none());
     let mut lines: Vec<_> =
         to_come.map(|column| format!("{} (not due), not graded yet", column.name)).collect();
+    lines
+        .extend(book.assignments.iter().filter(|own| own.frozen).map(|own| format!("{} (frozen)", own.name)));
     let provisional = book.students.iter().filter(|student| student.provisional).count();
     lines.push(format!("final, {} students: {provisional} provisional", book.students.len()));
     lines.extend(moves.iter().map(move_line));
@@ -145,6 +161,13 @@ fn tasks(published: &Published) -> Vec<String> {
     if awaiting > 0 {
         let command = format!("{} review {}", text::own_command(), text::shell_word(&root.to_string_lossy()));
         lines.push(format!("Students with items to review, whose marks are provisional: {awaiting}; review them with: {command}"));
+    }
+    let marks_file = published.policy.marks_path.display();
+    for (awaited, what) in [(Awaited::Presentation, "presentation"), (Awaited::Declaration, "declaration")] {
+        let count = published.gradebook.rows.iter().filter(|row| row.awaits.contains(&awaited)).count();
+        if count > 0 {
+            lines.push(format!("Marks that await a {what}: {count}; give its item `done` in {marks_file}"));
+        }
     }
     if published.has_feedback_zip {
         lines.push(format!("Feedback to upload: {}", out.join(FEEDBACK_ZIP).display()));

@@ -10,7 +10,7 @@ use base::files;
 use engine::course::{Course, DEFAULT_FOLDER};
 use gradebook::merging::TermShard;
 use gradebook::results::{AssignmentFolder, Remembered};
-use gradebook::term::{Assignment, Term};
+use gradebook::term::{Assignment, Term, Work};
 use gradebook::{Batch, Intake, Policy};
 use sandbox::SandboxMode;
 
@@ -38,6 +38,9 @@ impl Arguments {
         remembered.require_same(out, None)?;
         let lang = shared.lang.or(remembered.lang).unwrap_or(shared.lang());
         let term = Term::load(&self.file)?;
+        if term.is_frozen() && self.effort.shard.is_none() {
+            return summary::of_frozen(shared, &term, &self.destination);
+        }
         let machine = shared.machine(SandboxMode::Require)?;
         let folder = self.course_folder(shared, &remembered)?;
         let course = Course::find(folder.as_deref(), BUNDLED_COURSE, &machine.runner)?;
@@ -47,10 +50,13 @@ impl Arguments {
         let ready = ready_assignments(&term, &grading, out, now)?;
         std::fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
         machine.runner.close(out)?;
+        if self.effort.shard.is_none() {
+            publisher.add_typed(&term, &course.label)?;
+        }
         let (mut graded, mut errors) = (Vec::new(), Vec::new());
-        for (assignment, policy) in ready {
+        for (assignment, handins, policy) in ready {
             let name = &assignment.name;
-            let attempt = grade(&grading, assignment, &policy, out, now).context(name.clone());
+            let attempt = grade(&grading, assignment, handins, &policy, out, now).context(name.clone());
             let (batch, handins) = match attempt {
                 Ok(Some(graded)) => graded,
                 Ok(None) => continue,
@@ -70,7 +76,13 @@ impl Arguments {
         let Some(shard) = self.effort.shard else {
             return summary::publish(shared, publisher, &self.destination, lang);
         };
-        let manifest = TermShard { shard, term: std::path::absolute(&self.file)?, lang, assignments: graded };
+        let manifest = TermShard {
+            shard,
+            term: std::path::absolute(&self.file)?,
+            course: course.label.clone(),
+            lang,
+            assignments: graded,
+        };
         files::write(&out.join(shard.file_name()), serde_json::to_vec(&manifest)?)?;
         summary::refuse_errors(errors.len(), &errors)
     }
@@ -90,27 +102,30 @@ fn ready_assignments<'t>(
     grading: &Grading,
     out: &Path,
     now: Timestamp,
-) -> Result<Vec<(&'t Assignment, Policy)>> {
+) -> Result<Vec<(&'t Assignment, &'t Path, Policy)>> {
     let mut ready = Vec::new();
     for assignment in &term.assignments {
-        let has_exercise = grading.course.exercise_names.contains(&assignment.exercise);
-        match (has_exercise, gradebook::is_there(&assignment.handins)?) {
-            (true, true) => ready.push((assignment, term.policy(assignment, out)?)),
+        let Work::Graded { exercise, handins } = &assignment.work else { continue };
+        // No program may read another assignment's hand-ins.
+        grading.machine.hide_submission(&gradebook::root_of(handins)?);
+        if assignment.is_frozen {
+            continue;
+        }
+        let has_exercise = grading.course.exercise_names.contains(exercise);
+        match (has_exercise, gradebook::is_there(handins)?) {
+            (true, true) => ready.push((assignment, &**handins, term.policy(assignment, out)?)),
             _ if !assignment.rules.is_due(now) => {}
             (false, _) => {
                 // This fails, with the names that the course does have.
-                let exercise = grading.course.exercise(&assignment.exercise);
-                exercise.with_context(|| term.place(assignment, "exercise"))?;
+                grading.course.exercise(exercise).with_context(|| term.place(assignment, "exercise"))?;
             }
             (_, false) => bail!(
                 "{}: `{}` is due, but there is nothing in {}; put its hand-ins there, or give it a later `deadline`",
                 term.place(assignment, "handins"),
                 assignment.name,
-                assignment.handins.display()
+                handins.display()
             ),
         }
-        // No program may read another assignment's hand-ins.
-        grading.machine.hide_submission(&gradebook::root_of(&assignment.handins)?);
     }
     Ok(ready)
 }
@@ -119,15 +134,16 @@ fn ready_assignments<'t>(
 fn grade(
     grading: &Grading,
     assignment: &Assignment,
+    handins: &Path,
     policy: &Policy,
     out: &Path,
     now: Timestamp,
 ) -> Result<Option<(Batch, usize)>> {
-    let mut intake = Intake::read(grading.machine, &assignment.handins, &[out, &grading.course.root])?;
+    let mut intake = Intake::read(grading.machine, handins, &[out, &grading.course.root])?;
     if !policy.is_due(now) && !intake.entries.iter().any(|entry| entry.is_on_disk()) {
         return Ok(None);
     }
-    let (exercise, folder) = (grading.course.exercise(&assignment.exercise)?, out.join(&assignment.name));
+    let (exercise, folder) = (grading.course.exercise(assignment.exercise())?, out.join(&assignment.name));
     grading.prepare(&intake, &folder)?;
     Ok(Some((grading.grade(&exercise, &mut intake, policy, &folder)?, intake.entries.len())))
 }

@@ -68,6 +68,21 @@ impl<R: serde::de::DeserializeOwned> Batch<R> {
 }
 
 impl Batch {
+    /// For an assignment whose marks are typed. `course` is as a graded one would name it.
+    pub fn of_no_handins(name: &str, points: f64, course: &str, lang: Lang) -> Self {
+        let about = About {
+            shard: Shard::WHOLE,
+            basis: Vec::new(),
+            lang,
+            course: course.into(),
+            exercise: name.into(),
+            blank: Report { max_score: points, ..Report::default() },
+            is_proven: true,
+            starter: Vec::new(),
+        };
+        Self { about, handins: Vec::new() }
+    }
+
     pub fn grade(job: &BatchJob, entries: &[Entry]) -> Result<Self> {
         let (grader, machine, exercise) = (job.grader, job.grader.machine, job.grader.exercise);
         let basis = basis(job, entries)?;

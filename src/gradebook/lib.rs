@@ -36,7 +36,7 @@ pub use copies::{alike_among, given_code};
 pub use doubts::{HeldStudent, QuestionView};
 pub use handin::GradedHandin;
 pub use intake::{Intake, Platform, is_there, root_of};
-pub use marks::{Feedback, Gradebook, Mark, PlacedComment, ReviewState, Roll, Row};
+pub use marks::{Awaited, Feedback, Gradebook, Mark, PlacedComment, ReviewState, Roll, Row};
 pub use people::Register;
 pub use policy::{Policy, PolicyFiles, schemas};
 pub use record::{Record, Status, is_prose};

@@ -17,6 +17,7 @@ use base::messages::Lang;
 pub struct TermShard {
     pub shard: Shard,
     pub term: PathBuf,
+    pub course: String,
     pub lang: Lang,
     /// Those that it graded.
     pub assignments: Vec<String>,

@@ -27,6 +27,7 @@ pub struct Person {
     pub shown_id: Option<String>,
     /// They have a row even with no hand-in.
     pub is_expected: bool,
+    pub section: Option<String>,
     pub team: Option<String>,
     /// It is a team only if a hand-in bears its name, as it may be a whole section.
     pub group: Option<String>,

@@ -29,6 +29,8 @@ pub enum Status {
     Missing,
     /// The student need not do it. There is no mark.
     Excused,
+    /// Its marks are typed, and this one is not yet.
+    NotEntered,
     /// A fault of ours or of the course. There is no mark.
     Error,
 }

@@ -23,6 +23,7 @@ pub const IDS: Header = "id login username user usuario github id-number student
 const ALIASES: Header = "aliases alias apelidos";
 const CLASSROOM_ID: Header = "identifier";
 const TEAM: Header = "team equipe dupla";
+const SECTION: Header = "section turma secao seccao";
 const GROUP: Header = "group grupo groups grupos group-name";
 /// Where Moodle puts those who are in none.
 const NO_GROUP: Header = "default-group grupo-padrao grupo-predefinido";
@@ -86,7 +87,7 @@ pub fn read(path: &Path, zone: Option<&TimeZone>) -> Result<Vec<Person>> {
     Ok(people_in(&Sheet::read(path, NAME)?, zone)?.into_iter().map(|(_, person)| person).collect())
 }
 
-fn name_in(row: &SheetRow) -> Option<String> {
+pub fn name_in(row: &SheetRow) -> Option<String> {
     let name = row.get(NAME)?;
     Some(match row.get(SURNAME) {
         Some(surname) if !name.ends_with(surname) => format!("{name} {surname}"),
@@ -105,6 +106,7 @@ fn from_row(row: &SheetRow, name: Option<String>, zone: Option<&TimeZone>) -> Re
         shown_id,
         is_expected: true,
         team: row.get(TEAM).map(String::from),
+        section: row.get(SECTION).map(String::from),
         group: group_in(row),
         submitted: time_in(row, SUBMITTED, zone, clock::moment)?
             .map(|at| SubmissionTime { at, source: TimeSource::Roster }),

@@ -4,6 +4,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::Awaited;
 use crate::review::{Item, Placement, Score, SubjectPath};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -41,6 +42,10 @@ pub enum Decision {
     Comment(SubjectPath, Placement),
     /// The review of one submission is finished.
     Reviewed(Score),
+    /// One person has presented the work, or declared it theirs.
+    Done(Awaited),
+    /// They will not, and get 0.
+    Missed(Awaited),
     /// A doubt no longer holds the mark.
     Settled(SubjectPath),
     /// Reviewers decided differently, and nobody has settled it.

@@ -120,6 +120,10 @@ impl Sheet {
         self.columns(header).next().ok_or_else(|| self.row(self.header).error(cause()))
     }
 
+    pub fn header_error(&self, cause: impl std::fmt::Display) -> anyhow::Error {
+        self.row(self.header).error(cause)
+    }
+
     /// The records below the header that hold a letter or a digit.
     pub fn rows(&self) -> impl Iterator<Item = SheetRow<'_>> {
         let filled =

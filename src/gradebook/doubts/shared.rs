@@ -45,8 +45,9 @@ impl SharedDoubt {
     }
 }
 
-pub fn find(handins: &[GradedHandin]) -> Vec<SharedDoubt> {
-    let reports = handins.iter().enumerate();
+/// `counts` says of a place in the batch whether that hand-in is marked here.
+pub fn find(handins: &[GradedHandin], counts: &dyn Fn(usize) -> bool) -> Vec<SharedDoubt> {
+    let reports = handins.iter().enumerate().filter(|(place, _)| counts(*place));
     let reports = reports.filter_map(|(place, handin)| Some((place, handin.latest.report.as_ref()?)));
     let with =
         |status| reports.clone().filter(|(place, _)| handins[*place].latest.status == status).collect_vec();

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Inputs, Roll, Row};
+use super::{Awaited, Inputs, Roll, Row};
 use crate::doubts::{Question, QuestionView};
 use crate::people::{Owners, Register};
 use crate::policy::marks_file::Blank;
@@ -13,6 +13,7 @@ use crate::review::{Reviews, SubjectPath};
 use crate::{Batch, GradedHandin, Platform, Policy, Status};
 use base::messages::{Lang, Message};
 use base::text;
+use engine::report::name_in_json;
 use syntax::similarity::Pair;
 
 pub struct Gradebook<'a> {
@@ -27,7 +28,8 @@ impl<'a> Gradebook<'a> {
     pub fn new(inputs: Inputs<'a, '_>, register: &mut Register) -> Result<Self> {
         let Inputs { batch, policy, setting, reviews } = inputs;
         ensure!(
-            !policy.is_due(setting.as_of)
+            policy.is_typed
+                || !policy.is_due(setting.as_of)
                 || batch.handins.iter().any(|handin| handin.latest.status != Status::Missing),
             "no student has a hand-in for {}, so no one is marked; check the path after the `*`",
             batch.about.exercise
@@ -94,7 +96,7 @@ impl<'a> Gradebook<'a> {
         Some(&self.rows[*self.roll.row_of.get(owners.senders.first()?)?])
     }
 
-    /// What awaits review, once for each team.
+    /// What awaits review, once for each team, and what each person's mark awaits of its own.
     pub(crate) fn blanks(&self) -> Vec<Blank> {
         let mut blanks: Vec<Blank> = Vec::new();
         let mut places = HashMap::new();
@@ -109,6 +111,14 @@ impl<'a> Gradebook<'a> {
             }
             blanks[place].students.push(row.label.clone());
         }
+        let own = |row: &Row, awaited: &Awaited| {
+            let out_of = (*awaited == Awaited::Mark).then_some(row.max_score);
+            let blank = || Blank { students: vec![row.label.clone()], item: name_in_json(awaited), out_of };
+            matches!(awaited, Awaited::Presentation | Awaited::Declaration | Awaited::Mark).then(blank)
+        };
+        blanks.extend(
+            self.rows.iter().flat_map(|row| row.awaits.iter().filter_map(|awaited| own(row, awaited))),
+        );
         blanks
     }
 }

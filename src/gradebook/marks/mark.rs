@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::Awaited;
 use super::comments::PlacedComment;
 use crate::record::Status;
 use base::messages::{Lang, Message};
@@ -12,12 +13,13 @@ use engine::submission::TimeSource;
 
 #[derive(Clone, Default, Serialize)]
 pub struct Mark {
-    /// `None` only when the status is `error` or `excused`.
+    /// `None` only when the status is `error`, `excused` or `not-entered`.
     pub score: Option<f64>,
     pub max_score: f64,
     pub status: Status,
     /// It waits for something that a person must do. Otherwise it is final.
     pub provisional: bool,
+    pub awaits: Vec<Awaited>,
     /// From the cases and rules, before review and lateness.
     pub automatic_score: Option<f64>,
     /// Below zero where a reviewer or a waiver gave points back.
@@ -42,6 +44,9 @@ pub struct Mark {
     /// The rules that a person is yet to score. They cost nothing until then.
     #[serde(skip)]
     pub awaiting: Vec<String>,
+    /// The rules that a person scores only if the student asks.
+    #[serde(skip)]
+    pub on_request: Vec<String>,
     /// The student's own deadline has passed, or there is none.
     #[serde(skip)]
     pub is_due: bool,
@@ -105,6 +110,6 @@ impl Mark {
 
     /// Nothing is handed in or marked, and there is still time.
     pub(crate) fn is_yet_to_come(&self) -> bool {
-        self.status == Status::Missing && !self.is_due && !self.overridden
+        matches!(self.status, Status::Missing | Status::NotEntered) && !self.is_due && !self.overridden
     }
 }

@@ -1,5 +1,6 @@
 //! Records + rulings + policy → a [`Mark`] for each person. No file is read here, and no program is run.
 
+mod awaited;
 mod book;
 mod comments;
 mod mark;
@@ -9,7 +10,9 @@ mod roll;
 mod row;
 mod teams;
 mod timing;
+mod typed;
 
+pub use awaited::Awaited;
 pub use book::Gradebook;
 pub use comments::PlacedComment;
 pub use mark::{Adjustment, Feedback, Mark};

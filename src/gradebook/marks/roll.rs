@@ -1,6 +1,6 @@
 //! Who has a row in one assignment, so that any one row can be worked out by itself.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::marking::{Marking, TeamHandin};
 use super::row::{Row, label_namesakes};
 use super::teams::{self, Team};
+use super::{awaited, typed};
 use crate::doubts::shared::{self, SharedDoubt};
 use crate::people::{Owners, People, Register};
 use crate::person::Person;
@@ -60,14 +61,21 @@ impl Roll {
         let Inputs { batch, policy, setting, .. } = inputs;
         let mut people = People::gather(&batch.handins, policy, register);
         people.add_absent(&setting.everyone);
-        let (teams, students) = (teams::gather(&people, policy)?, people.students(policy));
+        let (teams, mut students) = (teams::gather(&people, policy)?, people.students(policy));
+        students.retain(|&person| {
+            let mut handins = teams[&people.team_of(person)].handins.iter();
+            let has_handin = handins.any(|&handin| batch.handins[handin].latest.status != Status::Missing);
+            policy.audience.includes(people.directory.all[person].section.as_deref(), has_handin)
+        });
+        let marked: HashSet<_> =
+            students.iter().flat_map(|&person| &teams[&people.team_of(person)].handins).collect();
+        let shared_doubts = shared::find(&batch.handins, &|handin| marked.contains(&handin));
         let everyone = students.iter().map(|&index| &people.directory.all[index]);
         let names: Vec<_> = everyone.map(|person| (text::visible(&person.name), &*person.key)).collect();
         let labels = label_namesakes(&names.iter().map(|(name, key)| (&**name, *key)).collect::<Vec<_>>());
         let row_of = students.iter().enumerate().map(|(row, &person)| (person, row)).collect();
         let enrolled = |(person, (label, page))| Enrolled { person, label, page };
-        let (rows, shared_doubts) =
-            (students.into_iter().zip(labels).map(enrolled).collect(), shared::find(&batch.handins));
+        let rows = students.into_iter().zip(labels).map(enrolled).collect();
         let roll = Self { rows, people, teams, row_of, shared_doubts, unclaimed: None };
         Ok(Self { unclaimed: roll.doubt_of_unclaimed(batch), ..roll })
     }
@@ -141,6 +149,7 @@ impl Roll {
                 doubts,
             }
         };
+        let policy = policy.of_section(person.section.as_deref());
         let marking = Marking {
             person: &person.key,
             unclaimed: self.unclaimed.as_ref(),
@@ -153,6 +162,11 @@ impl Roll {
             as_of: setting.as_of,
             may_have_sent_one: people.indistinct.contains(&index),
         };
+        let is_due = policy.deadline.is_none_or(|deadline| deadline < setting.as_of);
+        let unnamed = match inputs.policy.is_typed {
+            true => typed::row(&marking.rulings, marking.max_score, is_due)?,
+            false => marking.row()?,
+        };
         let teammates = team.members.iter().filter(|&&other| other != index);
         let mut row = Row {
             student: text::visible(&person.name),
@@ -162,8 +176,10 @@ impl Roll {
             label,
             page,
             owners,
-            ..marking.row()?
+            section: person.section.as_ref().map(text::visible),
+            ..unnamed
         };
+        awaited::apply(&mut row, policy, &marking.rulings);
         if people.is_stranger(index) && row.handin.is_some() {
             row.notes.push(say!("class.not-in-roster"));
         }

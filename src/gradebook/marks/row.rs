@@ -21,6 +21,7 @@ pub struct Row<'a> {
     pub id: Option<String>,
     /// The same in every run, and in every assignment of a term.
     pub person: String,
+    pub section: Option<String>,
     #[serde(flatten)]
     pub mark: Mark,
     /// The cases and rules that were waived.

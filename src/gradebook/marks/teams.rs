@@ -41,8 +41,8 @@ pub fn gather(people: &People, policy: &Policy) -> Result<HashMap<usize, Team>> 
         team.add(&[person], &Ruling::by("the worksheet", Decision::Excuse))?;
     }
     for NamedRuling { student, id, ruling } in policy.rulings.iter().chain(&policy.marks) {
-        let named = match id.as_ref().and_then(|id| people.directory.find(&format!("{student} ({id})"))) {
-            Some(person) => vec![person],
+        let named = match id {
+            Some(id) => named_with_id(people, student, id, &ruling.author)?,
             None => all_named(people, student, &ruling.author)?,
         };
         for team in named.iter().map(|&person| people.team_of(person)).collect::<HashSet<_>>() {
@@ -50,6 +50,23 @@ pub fn gather(people: &People, policy: &Policy) -> Result<HashMap<usize, Team>> 
         }
     }
     Ok(teams)
+}
+
+/// A sheet may spell a name in its own way. One whose rows have slipped gives a name another's id.
+fn named_with_id(people: &People, name: &str, id: &str, place: &str) -> Result<Vec<usize>> {
+    let directory = &people.directory;
+    let Some(bearer) = directory.find(&format!("{name} ({id})")).or(directory.find(id)) else {
+        return all_named(people, name, place);
+    };
+    let named = people.all_named(name);
+    if named
+        .as_ref()
+        .map_or_else(|| directory.all[bearer].could_be_called(name), |named| named.contains(&bearer))
+    {
+        return Ok(named.unwrap_or(vec![bearer]));
+    }
+    let [name, id, bearer] = [name, id, &directory.all[bearer].name].map(text::visible);
+    bail!("{place}: the id `{id}` is that of {bearer}, and not of `{name}`; mend the name or the id")
 }
 
 fn all_named(people: &People, name: &str, place: &str) -> Result<Vec<usize>> {

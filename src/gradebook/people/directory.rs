@@ -114,6 +114,8 @@ impl Directory {
         person.group = more.group.clone().or(person.group.take());
         let (known, new) = (person.submitted, more.submitted);
         person.submitted = if is_from_platform { known.or(new) } else { new.or(known) };
+        let (known, new) = (person.section.take(), more.section.clone());
+        person.section = if is_from_platform { known.or(new) } else { new.or(known) };
         person.extension = person.extension.max(more.extension);
         self.learn(index);
         index

@@ -37,14 +37,22 @@ impl People {
         let mut present = HashSet::new();
         for person in &mut self.directory.all {
             person.is_expected |= everyone.contains_key(&person.key);
+            person.section = person.section.take().or_else(|| everyone.get(&person.key)?.section.clone());
             present.insert(person.key.clone());
         }
         let without_id = self.directory.all.iter().filter(|person| person.ids.is_empty());
         let names_without_id: HashSet<_> = without_id.map(bare_name).collect();
         for person in everyone.values().filter(|person| !present.contains(&person.key)) {
-            let Person { key, name, ids, former, .. } = person.clone();
-            let index =
-                self.directory.add(Person { key, name, ids, former, is_expected: true, ..Person::default() });
+            let Person { key, name, ids, former, section, .. } = person.clone();
+            let index = self.directory.add(Person {
+                key,
+                name,
+                ids,
+                former,
+                section,
+                is_expected: true,
+                ..Person::default()
+            });
             // Moodle numbers its participants anew for each assignment.
             if names_without_id.contains(&bare_name(person)) {
                 self.indistinct.insert(index);

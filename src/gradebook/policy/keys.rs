@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use engine::course::{Amount, Deduction, schema};
 
@@ -37,6 +37,13 @@ macro_rules! with_policy_keys {
             /// Each student's own deadline.
             #[schemars(with = "BTreeMap<String, serde_json::Value>")]
             pub extensions: BTreeMap<String, toml::Value>,
+            /// When a person reads the work for its `review` rules.
+            pub review: Option<ReviewMode>,
+            /// Each member presents the work to a person.
+            pub presentation: Option<bool>,
+            /// Each author declares that the work is theirs: true, or the words.
+            #[schemars(with = "Option<serde_json::Value>")]
+            pub declaration: Option<toml::Value>,
             $($own)*
         }
     };
@@ -59,6 +66,9 @@ macro_rules! lends_policy_keys {
                     excused: self.excused.clone(),
                     leave_out: self.leave_out.clone(),
                     extensions: self.extensions.clone(),
+                    review: self.review,
+                    presentation: self.presentation,
+                    declaration: self.declaration.clone(),
                 }
             }
         }
@@ -72,17 +82,67 @@ with_policy_keys!(TermKeys {
     pub drop_lowest: usize,
     /// Late days that each student may use free.
     pub slip_days: u16,
+    /// An expression over the categories and assignments, each from 0 to 100.
+    #[serde(rename = "final")]
+    pub formula: Option<String>,
+    /// The lowest final mark of each grade.
+    pub scale: BTreeMap<String, f64>,
+    /// Marks stay as they are, and nothing runs.
+    pub frozen: Option<bool>,
+    pub category: BTreeMap<String, CategoryKeys>,
     pub assignment: Vec<AssignmentKeys>,
 });
 
 with_policy_keys!(AssignmentKeys {
-    pub exercise: String,
+    /// Without one, the marks are typed.
+    pub exercise: Option<String>,
     /// Of its column and its folder, if not the exercise's.
     pub name: Option<String>,
     /// A folder, a download, or a path in which `*` stands for the student.
-    pub handins: PathBuf,
+    pub handins: Option<PathBuf>,
     pub weight: Option<Amount>,
+    pub category: Option<String>,
+    /// The full mark, where marks are typed.
+    pub points: Option<Amount>,
+    /// Marks stay as they are, and nothing runs.
+    pub frozen: Option<bool>,
+    /// Any of these keys, for one section of the roster.
+    #[schemars(with = "BTreeMap<String, serde_json::Value>")]
+    pub section: BTreeMap<String, AssignmentKeys>,
 });
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct CategoryKeys {
+    /// In the final mark, where that has no formula.
+    pub weight: Option<Amount>,
+    /// How many of each student's marks in it do not count.
+    pub drop_lowest: usize,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ReviewMode {
+    #[default]
+    Always,
+    OnRequest,
+}
+
+impl AssignmentKeys {
+    /// Whether a section with these keys needs files of its own, and so a folder.
+    pub fn is_apart(&self) -> bool {
+        let paths = [&self.handins, &self.roster, &self.marks, &self.worksheet];
+        paths.iter().any(|path| path.is_some())
+            || [&self.exercise, &self.name, &self.column].iter().any(|name| name.is_some())
+            || self.points.is_some()
+            || self.frozen.is_some()
+            || self.team_size.is_some()
+    }
+
+    pub fn sections_apart(&self) -> impl Iterator<Item = (&String, &Self)> {
+        self.section.iter().filter(|(_, keys)| keys.is_apart())
+    }
+}
 
 lends_policy_keys!(TermKeys, AssignmentKeys);
 

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::Awaited;
 use crate::person::plain;
 use crate::roster;
 use crate::ruling::{Decision, NamedRuling, Ruling};
@@ -24,6 +25,11 @@ const NOTE: Header = "note comment observacao comentario";
 const WHOLE_MARK: Header = "mark total final override nota";
 /// As a score.
 const WAIVED: Header = "waived waive dispensado dispensada";
+
+const DONE: Header = "done ok yes feito feita sim";
+const MISSED: Header = "missed absent faltou ausente";
+const DUTIES: [(Awaited, Header); 2] =
+    [(Awaited::Presentation, "presentation apresentacao"), (Awaited::Declaration, "declaration declaracao")];
 
 /// Whose rows are wanted.
 #[derive(Default, Serialize, Deserialize)]
@@ -66,6 +72,16 @@ fn is_in(scope: &Scope, row: &SheetRow) -> Result<bool> {
 
 fn decision_in(row: &SheetRow) -> Result<Decision> {
     let Some(score) = row.get(SCORE) else { return Ok(Decision::Note) };
+    let duty = DUTIES.iter().find(|(_, names)| row.get(ITEM).is_some_and(|item| is_among(names, item)));
+    match duty {
+        Some((duty, _)) if is_among(DONE, score) => return Ok(Decision::Done(*duty)),
+        Some((duty, _)) if is_among(MISSED, score) => return Ok(Decision::Missed(*duty)),
+        // A rule may have that name too, and takes a number.
+        Some(_) if row.number(SCORE).is_err() && !is_among(WAIVED, score) => {
+            return Err(row.error("write `done` or `missed`, or leave it empty"));
+        }
+        _ => {}
+    }
     let points = if is_among(WAIVED, score) { None } else { row.number(SCORE)? };
     // In a file with no such column, every score is a whole mark.
     if row.get(ITEM).is_none() && row.sheet().columns(ITEM).next().is_some() {
@@ -81,9 +97,17 @@ fn decision_in(row: &SheetRow) -> Result<Decision> {
     }
 }
 
+pub(super) fn note_in(row: &SheetRow) -> String {
+    text::visible(row.get(NOTE).unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+/// Whether it is a marks file, and no plain list of marks.
+pub(super) fn has_items(sheet: &Sheet) -> bool {
+    sheet.columns(ITEM).chain(sheet.columns(ASSIGNMENT)).next().is_some()
+}
+
 fn ruling_in(row: &SheetRow) -> Result<NamedRuling> {
-    let note = row.get(NOTE).unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
-    let ruling = Ruling { decision: decision_in(row)?, note: text::visible(note), author: row.place() };
+    let ruling = Ruling { decision: decision_in(row)?, note: note_in(row), author: row.place() };
     let student =
         row.get(roster::NAME).or(row.get(ID)).ok_or_else(|| row.error("the row names no student"))?;
     Ok(NamedRuling { id: row.get(ID).map(String::from), ..ruling.about(student) })

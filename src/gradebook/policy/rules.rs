@@ -1,6 +1,7 @@
 //! The policy of one assignment, with the files that it names read.
 
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -10,7 +11,7 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use super::keys::PolicyKeys;
-use super::{PolicyFiles, Source, marks_file};
+use super::{Audience, Level, PolicyFiles, ReviewMode, Source, marks_file, typed_sheet};
 use crate::person::{Person, plain};
 use crate::ruling::{Decision, NamedRuling, Ruling};
 use crate::worksheet::{Wanted, Worksheet, Written};
@@ -28,6 +29,20 @@ pub struct Policy {
     pub late_penalty: Option<Deduction>,
     pub late_cap: Option<Deduction>,
     pub team_size: usize,
+    #[serde(default)]
+    pub review: ReviewMode,
+    #[serde(default)]
+    pub presentation: bool,
+    /// Its words, which are empty unless the teacher gave some.
+    pub declaration: Option<String>,
+    /// The rules above, for each section that has its own, by its [`plain`] name.
+    #[serde(default)]
+    sections: BTreeMap<String, Policy>,
+    #[serde(default)]
+    pub audience: Audience,
+    /// There is no exercise, and the marks file holds every mark.
+    #[serde(default)]
+    pub is_typed: bool,
     /// Its own extensions and excuses.
     pub rulings: Vec<NamedRuling>,
     pub leave_out: Vec<String>,
@@ -51,12 +66,11 @@ impl Policy {
     pub fn load(given: &PolicyFiles, exercise: &str, out: &Path) -> Result<Self> {
         let file = given.policy.as_deref().map(TomlFile::read).transpose()?;
         let top = file.as_ref().map(TomlFile::parse::<PolicyKeys>).transpose()?.unwrap_or_default();
-        let source = Source { file: file.as_ref(), top, assignment: None, name: exercise, all_names: &[] };
-        let keys = &source.top;
-        if keys.deadline.is_none() && (keys.late_penalty.is_some() || !keys.extensions.is_empty()) {
-            return Err(source.error(&["deadline"], "a late penalty or an extension needs one"));
-        }
-        let mut policy = Self::read(&source, given, out)?;
+        let levels = vec![Level { keys: top, path: Vec::new() }];
+        let source = Source { file: file.as_ref(), levels, name: exercise, all_names: &[] };
+        let (keys, rules) = (source.top(), Self::without_files(&source)?);
+        source.require_deadline(&rules)?;
+        let mut policy = rules.with_files(&source, given, out)?;
         for (flag, named) in
             [(&given.roster, &keys.roster), (&given.marks, &keys.marks), (&given.worksheet, &keys.worksheet)]
         {
@@ -73,15 +87,19 @@ impl Policy {
         Ok(policy)
     }
 
-    pub fn read(source: &Source, given: &PolicyFiles, out: &Path) -> Result<Self> {
-        let mut policy = Self::without_files(source)?;
+    pub fn with_files(self, source: &Source, given: &PolicyFiles, out: &Path) -> Result<Self> {
+        let mut policy = self;
         // Times matter only against a deadline, and cannot be read without its zone.
-        let zone = policy.zone.clone().filter(|_| policy.deadline.is_some());
+        let zone = policy
+            .with_sections()
+            .find(|rules| rules.deadline.is_some())
+            .and_then(|rules| rules.zone.clone());
         let read_roster =
             |path: Option<PathBuf>| path.map_or(Ok(Vec::new()), |path| roster::read(&path, zone.as_ref()));
-        policy.roster = read_roster(given.roster.clone().or(source.path(source.top.roster.as_ref())))?;
-        policy.own_roster = read_roster(source.path(source.own().and_then(|keys| keys.roster.as_ref())))?;
-        if policy.own_roster.iter().any(|person| person.team.is_some()) {
+        policy.roster = read_roster(given.roster.clone().or(source.path(source.top().roster.as_ref())))?;
+        policy.own_roster = read_roster(source.own_path(|keys| &keys.roster))?;
+        // An exam is each student's own, whatever the term's teams.
+        if policy.is_typed || policy.own_roster.iter().any(|person| person.team.is_some()) {
             policy.roster.iter_mut().for_each(|person| person.team = None);
         }
         policy.require_small_teams()?;
@@ -100,7 +118,8 @@ impl Policy {
 
     pub fn read_marks(&mut self) -> Result<()> {
         let is_there = self.marks_path.exists() || !self.owns_marks;
-        let rows = is_there.then(|| marks_file::read(&self.marks_path, &self.marks_scope)).transpose();
+        let read = if self.is_typed { typed_sheet::read } else { marks_file::read };
+        let rows = is_there.then(|| read(&self.marks_path, &self.marks_scope)).transpose();
         self.marks = rows.context("cannot use the marks file")?.unwrap_or_default();
         Ok(())
     }
@@ -130,9 +149,45 @@ impl Policy {
             team_size: source.nearest(|keys| &keys.team_size).copied().unwrap_or(2),
             rulings: extensions.chain(excuses).collect::<Result<_>>()?,
             leave_out: source.levels().flat_map(|keys| keys.leave_out.clone()).collect(),
+            review: source.nearest(|keys| &keys.review).copied().unwrap_or_default(),
+            presentation: source.nearest(|keys| &keys.presentation) == Some(&true),
+            declaration: match source.nearest(|keys| &keys.declaration) {
+                None | Some(toml::Value::Boolean(false)) => None,
+                Some(toml::Value::Boolean(true)) => Some(String::new()),
+                Some(toml::Value::String(words)) => Some(words.split_whitespace().join(" ")),
+                Some(_) => {
+                    return Err(source.error(&["declaration"], "write true, false, or its words in quotes"));
+                }
+            },
             zone,
             ..Self::default()
         })
+    }
+
+    /// `source` ends with the section's table. Its lists of names join the assignment's.
+    pub fn add_section(&mut self, name: &str, source: &Source) -> Result<()> {
+        let mut own = Self::without_files(source)?;
+        source.require_deadline(&own)?;
+        let is_new = |named: &NamedRuling| {
+            !self
+                .rulings
+                .iter()
+                .any(|known| known.student == named.student && known.ruling.decision == named.ruling.decision)
+        };
+        let rulings = std::mem::take(&mut own.rulings).into_iter().filter(is_new).collect_vec();
+        self.rulings.extend(rulings);
+        self.leave_out.append(&mut own.leave_out);
+        self.sections.insert(plain(name), own);
+        Ok(())
+    }
+
+    /// The deadline, the cost of lateness and what is asked, for a student of that section.
+    pub fn of_section(&self, section: Option<&str>) -> &Self {
+        section.and_then(|name| self.sections.get(&plain(name))).unwrap_or(self)
+    }
+
+    fn with_sections(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(self.sections.values())
     }
 
     /// A column of sections, or of "individual", would otherwise give many students one mark.
@@ -147,14 +202,15 @@ impl Policy {
         Ok(())
     }
 
-    /// The class's deadline and each later one that somebody has, in order.
+    /// Each section's deadline and each later one that somebody has, in order.
     pub fn deadlines(&self) -> Vec<Timestamp> {
-        let Some(deadline) = self.deadline else { return Vec::new() };
+        let set = || self.with_sections().filter_map(|rules| rules.deadline);
+        let Some(deadline) = set().min() else { return Vec::new() };
         let in_worksheet = self.worksheet.iter().flat_map(|sheet| &sheet.lines).map(|line| &line.person);
         let people = self.roster.iter().chain(&self.own_roster).chain(in_worksheet);
         let ruled = self.rulings.iter().filter_map(|named| named.ruling.extension());
         let extensions = people.filter_map(|person| person.extension).chain(ruled);
-        extensions.filter(|until| *until > deadline).chain([deadline]).sorted_unstable().dedup().collect()
+        extensions.filter(|until| *until > deadline).chain(set()).sorted_unstable().dedup().collect()
     }
 
     /// Just after the last deadline that has passed. It stands for `now`, and changes only when another passes.
@@ -163,8 +219,9 @@ impl Policy {
         last_passed.map_or(Timestamp::UNIX_EPOCH, |deadline| deadline + jiff::SignedDuration::from_nanos(1))
     }
 
+    /// For some section.
     pub fn is_due(&self, now: Timestamp) -> bool {
-        self.deadline.is_none_or(|deadline| deadline < now)
+        self.with_sections().filter_map(|rules| rules.deadline).min().is_none_or(|deadline| deadline < now)
     }
 
     pub fn leaves_out(&self, name: &str) -> bool {

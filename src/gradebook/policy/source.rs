@@ -1,58 +1,79 @@
-//! Where a policy's keys are written, and which of two levels counts.
+//! Where a policy's keys are written, and which of several levels counts.
 
 use std::path::PathBuf;
 
-use anyhow::anyhow;
+use anyhow::{Result, anyhow};
 
+use super::Policy;
 use super::keys::PolicyKeys;
 use base::{files, text};
 use engine::course::toml_file::TomlFile;
 
-/// A policy's own file, or an assignment's table and the top of the term's file.
 pub struct Source<'a> {
     pub file: Option<&'a TomlFile>,
-    pub top: PolicyKeys,
-    /// Its keys, and its place among the term's assignments.
-    pub assignment: Option<(PolicyKeys, usize)>,
+    /// The top of the file, and in a term the assignment's table and perhaps a section's.
+    pub levels: Vec<Level>,
     /// The assignment's, or else the exercise's.
     pub name: &'a str,
     /// Of all the term's assignments.
     pub all_names: &'a [String],
 }
 
+pub struct Level {
+    pub keys: PolicyKeys,
+    /// Of its table.
+    pub path: Vec<String>,
+}
+
 impl Source<'_> {
-    pub(super) fn own(&self) -> Option<&PolicyKeys> {
-        self.assignment.as_ref().map(|(keys, _)| keys)
+    pub(super) fn top(&self) -> &PolicyKeys {
+        &self.levels[0].keys
     }
 
-    /// The term's keys, then the assignment's.
+    /// The farthest first.
     pub(super) fn levels(&self) -> impl DoubleEndedIterator<Item = &PolicyKeys> {
-        [&self.top].into_iter().chain(self.own())
+        self.levels.iter().map(|level| &level.keys)
     }
 
-    pub(super) fn nearest<'k, T>(&'k self, key: impl Fn(&'k PolicyKeys) -> &'k Option<T>) -> Option<&'k T> {
+    pub fn nearest<'k, T>(&'k self, key: impl Fn(&'k PolicyKeys) -> &'k Option<T>) -> Option<&'k T> {
         self.levels().rev().find_map(|keys| key(keys).as_ref())
+    }
+
+    /// The nearest file that `key` names below the top.
+    pub(super) fn own_path(&self, key: fn(&PolicyKeys) -> &Option<PathBuf>) -> Option<PathBuf> {
+        self.path(self.levels[1..].iter().rev().find_map(|level| key(&level.keys).as_ref()))
     }
 
     /// Whether the file that `key` names would serve several assignments.
     pub(super) fn is_shared(&self, key: fn(&PolicyKeys) -> &Option<PathBuf>) -> bool {
-        self.all_names.len() > 1 && self.own().is_none_or(|keys| key(keys).is_none())
+        self.all_names.len() > 1 && self.own_path(key).is_none()
     }
 
-    pub(super) fn place(&self, key: &[&str]) -> String {
+    /// That of the nearest level that has the key, or else of the nearest table.
+    pub fn place(&self, key: &[&str]) -> String {
         let Some(file) = self.file else { return String::new() };
-        let index = self.assignment.as_ref().map(|(_, index)| index.to_string()).unwrap_or_default();
-        let in_assignment = [&["assignment", index.as_str()], key].concat();
-        let is_at_top =
-            file.offset_of(&in_assignment).is_none() && (index.is_empty() || file.offset_of(key).is_some());
-        file.place(if is_at_top { key } else { &in_assignment })
+        let paths = self.levels.iter().rev().map(|level| level.path.iter().map(String::as_str));
+        let paths: Vec<Vec<_>> = paths.map(|path| path.chain(key.iter().copied()).collect()).collect();
+        file.place(paths.iter().find(|path| file.offset_of(path).is_some()).unwrap_or(&paths[0]))
     }
 
-    pub(super) fn error(&self, key: &[&str], cause: impl std::fmt::Display) -> anyhow::Error {
+    pub fn error(&self, key: &[&str], cause: impl std::fmt::Display) -> anyhow::Error {
         anyhow!("{}: {}: {cause}", self.place(key), text::visible(key.join(".")))
     }
 
-    pub(super) fn path(&self, named: Option<&PathBuf>) -> Option<PathBuf> {
+    pub fn path(&self, named: Option<&PathBuf>) -> Option<PathBuf> {
         Some(files::beside(self.file?.path(), named?))
+    }
+
+    /// `rules` are those that it gives. A term's default may go unused.
+    pub fn require_deadline(&self, rules: &Policy) -> Result<()> {
+        let needs_one = self
+            .levels()
+            .next_back()
+            .is_some_and(|own| own.late_penalty.is_some() || !own.extensions.is_empty());
+        match needs_one && rules.deadlines().is_empty() {
+            true => Err(self.error(&["deadline"], "a late penalty or an extension needs a `deadline`")),
+            false => Ok(()),
+        }
     }
 }

@@ -103,7 +103,7 @@ pub fn yes_or_blank(holds: bool) -> String {
 }
 
 pub fn grades(gradebook: &Gradebook, lang: Lang) -> Result<String> {
-    let header = "student,score,max_score,status,id,automatic_score,review_penalty,late_penalty,submitted,time_source,teammates,awaiting_review,note,person,provisional";
+    let header = "student,score,max_score,status,id,automatic_score,review_penalty,late_penalty,submitted,time_source,teammates,awaiting_review,note,person,provisional,awaits,section";
     let record = |row: &Row| {
         vec![
             safe_cell(&row.student),
@@ -121,6 +121,8 @@ pub fn grades(gradebook: &Gradebook, lang: Lang) -> Result<String> {
             safe_cell(&[vec![row.summary_with_review(lang)], in_words(&row.notes, lang)].concat().join(" ")),
             safe_cell(&row.person),
             yes_or_blank(row.provisional),
+            row.awaits.iter().map(name_in_json).collect::<Vec<_>>().join(", "),
+            safe_cell(row.section.as_deref().unwrap_or_default()),
         ]
     };
     let header = header.split(',').map(String::from).collect();

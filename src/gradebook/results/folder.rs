@@ -14,6 +14,8 @@ use base::files;
 pub const APPLIED: &str = "applied.json";
 pub const CACHE: &str = ".cache";
 pub const FEEDBACK_ZIP: &str = "feedback.zip";
+/// An assignment's marks, for as long as it is frozen.
+pub const FROZEN: &str = "frozen.json";
 /// The hand-ins of the last run, each with the names of its records.
 pub const GRADED: &str = "graded.json";
 pub const GRADES: &str = "grades.csv";

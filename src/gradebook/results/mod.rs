@@ -6,6 +6,7 @@ mod assignment;
 mod class_files;
 mod feedback_zip;
 mod folder;
+mod frozen;
 mod history;
 pub(crate) mod migrations;
 mod moves;
@@ -23,6 +24,7 @@ pub use class_files::NamedPair;
 pub use folder::{
     APPLIED, AssignmentFolder, CACHE, FEEDBACK_ZIP, GRADED, GRADES, HISTORY, INDEX, RECORDS, WORKSHEET,
 };
+pub use frozen::freeze_term;
 pub use history::Move;
 pub use pages::{GENERATOR, PageWriter};
 pub use publisher::{Publisher, refresh};

@@ -125,6 +125,9 @@ impl StudentResult {
             ("excused", _) => "no longer excused",
             (_, "error") => "the grader could not finish",
             ("error", _) => "the grader could now finish",
+            ("not-entered", _) => "the mark was entered",
+            (_, "not-entered") => "the mark is no longer entered",
+            ("graded", "graded") if self.result.is_none() => "another mark was entered",
             ("missing", _) => "a hand-in arrived",
             (_, "missing") => "the hand-in is gone",
             _ => return None,
@@ -201,7 +204,8 @@ impl StudentResult {
         let is_gone = |then: &&TermMark| self.marks.iter().all(|now| now.assignment != then.assignment);
         let gone = before.marks.iter().filter(is_gone);
         let gone = gone.map(|then| format!("{} is no longer in the term", then.assignment));
-        self.marks.iter().filter_map(change).chain(gone).collect()
+        let changes: Vec<_> = self.marks.iter().filter_map(change).chain(gone).collect();
+        if changes.is_empty() { vec!["the marks now add up in another way".into()] } else { changes }
     }
 }
 

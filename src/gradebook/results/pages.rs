@@ -18,7 +18,7 @@ pub trait PageWriter: Sync {
 
     fn feedback_as_text(&self, exercise: &str, feedback: &Feedback) -> Result<String>;
 
-    fn students_term(&self, rules: TermRules, student: &Student) -> Result<String>;
+    fn students_term(&self, rules: &TermRules, student: &Student) -> Result<String>;
 
     fn index(&self, published: &Published) -> Result<String>;
 

@@ -6,10 +6,10 @@ use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 
-use super::folder::{self, AssignmentFolder, CACHE};
+use super::folder::{self, AssignmentFolder, CACHE, FROZEN};
 use super::records::{self, Index};
 use super::stored::{self, Stored, StoredTerm};
 use super::term::{PublishedTerm, TermResults};
@@ -18,7 +18,7 @@ use crate::marks::{Inputs, Setting};
 use crate::people::People;
 use crate::policy::marks_file;
 use crate::review::Reviews;
-use crate::term::Term;
+use crate::term::{Term, Work};
 use crate::{Batch, Gradebook, Policy, Register};
 
 pub struct Publisher<'a> {
@@ -28,6 +28,8 @@ pub struct Publisher<'a> {
     register: Register,
     waiting: Vec<Waiting>,
     now: Timestamp,
+    /// It only brings the folder up to date with its reviews, and its caller holds the lock.
+    is_refresh: bool,
     lock: Option<File>,
 }
 
@@ -51,6 +53,7 @@ pub fn refresh(out: &Path, jobs: usize, pages: &dyn PageWriter) -> Result<()> {
     let stored_term = Remembered::load(out)?.term.map(|_| StoredTerm::load(out)).transpose()?;
     let as_of = stored_term.as_ref().map_or(Timestamp::MIN, |(stored, _)| stored.as_of);
     let mut publisher = Publisher::new(publication, stored_term.as_ref().map(|(_, term)| term), as_of)?;
+    publisher.is_refresh = true;
     for folder in stored::assignments_in(out)? {
         let Stored { batch, policy, setting } = Stored::load(&folder)?;
         publisher.now = publisher.now.max(setting.as_of);
@@ -63,14 +66,43 @@ impl<'a> Publisher<'a> {
     pub fn new(publication: Publication<'a>, term: Option<&'a Term>, now: Timestamp) -> Result<Self> {
         let term = term.map(|term| TermResults::new(term, publication, now)).transpose()?;
         let register = Register::load(publication.out)?;
-        Ok(Self { publication, term, register, waiting: Vec::new(), now, lock: None })
+        Ok(Self { publication, term, register, waiting: Vec::new(), now, is_refresh: false, lock: None })
     }
 
-    /// Saves its records. A term's assignments come in the term's order.
-    pub fn add(&mut self, folder: AssignmentFolder, mut batch: Batch, policy: Policy) -> Result<()> {
-        if self.lock.is_none() {
+    fn take_lock(&mut self) -> Result<()> {
+        if self.lock.is_none() && !self.is_refresh {
             self.lock = folder::lock(self.publication.out)?;
         }
+        Ok(())
+    }
+
+    /// Adds each of the term's assignments whose marks are typed. One that is not due needs no sheet yet.
+    pub fn add_typed(&mut self, term: &Term, course: &str) -> Result<()> {
+        let (out, lang) = (self.publication.out, self.publication.pages.lang());
+        for assignment in term.assignments.iter().filter(|own| !own.is_frozen) {
+            let Work::Typed { points, sheet } = &assignment.work else { continue };
+            if let Some(lacking) = sheet.as_ref().filter(|sheet| !sheet.exists()) {
+                let (place, name, sheet) =
+                    (term.place(assignment, "marks"), &assignment.name, lacking.display());
+                let mend = "save its marks there, or give it a later `deadline`";
+                ensure!(
+                    !assignment.rules.is_due(self.now),
+                    "{place}: `{name}` is due, but there is no {sheet}; {mend}"
+                );
+                continue;
+            }
+            let (folder, policy) =
+                (AssignmentFolder::in_term(out, &assignment.name), term.policy(assignment, out)?);
+            std::fs::create_dir_all(&folder.path)
+                .with_context(|| format!("cannot create {}", folder.path.display()))?;
+            self.add(folder, Batch::of_no_handins(&assignment.name, *points, course, lang), policy)?;
+        }
+        Ok(())
+    }
+
+    /// Saves its records.
+    pub fn add(&mut self, folder: AssignmentFolder, mut batch: Batch, policy: Policy) -> Result<()> {
+        self.take_lock()?;
         let times = People::listed_times(&batch.handins, &policy, &self.register);
         batch.handins.iter_mut().zip(times).for_each(|(handin, time)| handin.date(time));
         batch.about.lang = self.publication.pages.lang();
@@ -108,10 +140,20 @@ impl<'a> Publisher<'a> {
         mut self,
         tell: &mut dyn FnMut(&Published) -> Result<()>,
     ) -> Result<Option<PublishedTerm>> {
+        self.take_lock()?;
         let (staging, mut blanks) = (Staging::new(self.publication.out), Vec::new());
-        for (position, Waiting { folder, policy, batch, index }) in self.waiting.into_iter().enumerate() {
+        let (mut about, is_remembered) = (None, !self.is_refresh && !self.publication.is_dry_run);
+        if let Some(term) = &mut self.term {
+            self.waiting.sort_by_key(|waiting| term.place_of(&waiting.folder.name));
+            term.add_frozen(&staging)?;
+        }
+        for Waiting { folder, policy, batch, index } in self.waiting {
             let (batch, reviews) = (batch.take()?, Reviews::load(&folder.reviews)?);
-            let setting = self.term.as_ref().map(|term| term.book.setting(&folder.name)).unwrap_or_default();
+            let setting = self
+                .term
+                .as_ref()
+                .map(|term| term.book.setting(term.assignment(&folder.name)))
+                .unwrap_or_default();
             let setting = Setting { as_of: policy.as_of(self.now), ..setting };
             let inputs = Inputs { batch: &batch, policy: &policy, setting: &setting, reviews: &reviews };
             let named = |error: anyhow::Error| {
@@ -119,11 +161,8 @@ impl<'a> Publisher<'a> {
             };
             let gradebook = Gradebook::new(inputs, &mut self.register).map_err(named)?;
             if let Some(index) = index {
-                if position == 0 {
-                    self.register.save(&folder.root, &staging)?;
-                    folder::prepare_for_git(&folder.root, &staging)?;
-                    self.term.iter().try_for_each(|term| term.remember(&batch.about, &staging))?;
-                }
+                about.get_or_insert_with(|| batch.about.clone());
+                staging.remove(&folder.path.join(FROZEN))?;
                 Remembered::save(&folder.path, &batch.about, None, &staging)?;
                 records::switch_to(&folder.path, &index, &staging)?;
                 Stored::save_policy(&policy, &setting, &folder.path, &staging)?;
@@ -135,6 +174,11 @@ impl<'a> Publisher<'a> {
                 blanks.push((policy.marks_path.clone(), published.gradebook.blanks()));
             }
             self.term.iter_mut().for_each(|term| term.add(&published));
+        }
+        if is_remembered {
+            self.register.save(self.publication.out, &staging)?;
+            folder::prepare_for_git(self.publication.out, &staging)?;
+            self.term.iter().try_for_each(|term| term.remember(about.as_ref(), &staging))?;
         }
         let term = self.term.map(|term| term.publish(&staging)).transpose()?;
         // These files are the teacher's, and are only ever added to.

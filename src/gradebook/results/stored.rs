@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::folder::{APPLIED, AssignmentFolder, GRADED, GRADES, RESULTS};
+use super::folder::{APPLIED, AssignmentFolder, FROZEN, GRADED, GRADES, RESULTS};
 use super::records::{self, Index};
 use super::{Remembered, Staging, migrations};
 use crate::marks::{Inputs, Setting};
@@ -37,7 +37,10 @@ struct Applied<P, S> {
 pub(super) struct StoredTerm {
     pub file: String,
     pub as_of: Timestamp,
+    /// The assignments that have a folder, and are not frozen.
     pub graded: Vec<String>,
+    #[serde(default)]
+    pub is_frozen: bool,
 }
 
 /// `None` if it is not there, or not in today's format.
@@ -48,6 +51,12 @@ fn read<T: DeserializeOwned>(folder: &Path, name: &str) -> Option<T> {
 fn lacks(folder: &Path, name: &str) -> anyhow::Error {
     let mend = "run the `class` or `term` command that made it once more, which keeps every mark and review";
     anyhow!("{} has no {name} that this version can read; {mend}", folder.display())
+}
+
+fn require_thawed(is_frozen: bool, folder: &Path) -> Result<()> {
+    let mend = "to change them, remove `frozen` from the term's file, and run `term`";
+    ensure!(!is_frozen, "the marks in {} are frozen; {mend}", folder.display());
+    Ok(())
 }
 
 impl Stored {
@@ -63,6 +72,7 @@ impl Stored {
     }
 
     pub fn load(AssignmentFolder { path: folder, .. }: &AssignmentFolder) -> Result<Self> {
+        require_thawed(folder.join(FROZEN).exists(), folder)?;
         let migrated =
             || serde_json::from_slice(migrations::applied(read(folder, APPLIED)?)?.as_bytes()).ok();
         let Applied::<Policy, _> { mut policy, setting, marks_file } =
@@ -117,5 +127,7 @@ pub fn assignments_in(root: &Path) -> Result<Vec<AssignmentFolder>> {
     if term.is_none() {
         return Ok(vec![AssignmentFolder::of_class(root, &exercise.unwrap_or_default())]);
     }
-    Ok(StoredTerm::load(root)?.0.graded.iter().map(|name| AssignmentFolder::in_term(root, name)).collect())
+    let (stored, _) = StoredTerm::load(root)?;
+    require_thawed(stored.is_frozen, root)?;
+    Ok(stored.graded.iter().map(|name| AssignmentFolder::in_term(root, name)).collect())
 }

@@ -6,13 +6,13 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
 use super::class_files::yes_or_blank;
-use super::folder::{self, APPLIED, GRADES, HISTORY, INDEX, RESULTS, REVIEWS, WORKSHEET};
+use super::folder::{self, APPLIED, FROZEN, GRADES, HISTORY, INDEX, RESULTS, REVIEWS, WORKSHEET};
 use super::history::{self, Move};
 use super::stored::StoredTerm;
-use super::{Publication, Published, Remembered, Staging, moves};
+use super::{Publication, Published, Remembered, Staging, frozen, moves};
 use crate::batch::About;
 use crate::sheet::{CellEdit, Sheet, number_cell, safe_cell, to_csv};
-use crate::term::{Cell, Counts, Student, Term, TermBook};
+use crate::term::{Assignment, Cell, Counts, Student, Term, TermBook};
 use crate::{Batch, Platform, Policy, Register};
 use base::{files, parallel};
 
@@ -41,11 +41,11 @@ impl<'a> TermResults<'a> {
     pub fn new(term: &'a Term, publication: Publication<'a>, now: Timestamp) -> Result<Self> {
         for assignment in &term.assignments {
             let folder = publication.out.join(&assignment.name);
-            Remembered::load(&folder)?.require_same(&folder, Some(&assignment.exercise))?;
+            Remembered::load(&folder)?.require_same(&folder, Some(assignment.exercise()))?;
         }
         let as_of =
             term.assignments.iter().map(|assignment| assignment.rules.as_of(now)).max().unwrap_or(now);
-        let stored = StoredTerm { file: term.text().into(), as_of, graded: Vec::new() };
+        let stored = StoredTerm { file: term.text().into(), as_of, graded: Vec::new(), is_frozen: false };
         let (book, warnings) = (TermBook::new(term, now), stray_reviews(term, publication));
         Ok(Self { term, publication, stored, book, now, canvas: None, moves: Vec::new(), warnings })
     }
@@ -56,14 +56,56 @@ impl<'a> TermResults<'a> {
         self.stored.as_of = self.stored.as_of.max(policy.as_of(self.now));
     }
 
-    pub fn remember(&self, about: &About, staging: &Staging) -> Result<()> {
+    /// Its place in the term's order.
+    pub fn place_of(&self, name: &str) -> usize {
+        self.term.assignments.iter().position(|own| own.name == name).expect("an assignment of the term")
+    }
+
+    pub fn assignment(&self, name: &str) -> &'a Assignment {
+        &self.term.assignments[self.place_of(name)]
+    }
+
+    /// Once the others are met. Their slip days are spent whatever their place in the term.
+    pub fn add_frozen(&mut self, staging: &Staging) -> Result<()> {
+        let Publication { out, is_dry_run, .. } = self.publication;
+        let mut all = Vec::new();
+        for assignment in self.term.assignments.iter().filter(|own| own.is_frozen) {
+            match frozen::marks_of(assignment, out, self.term)? {
+                Some(students) => all.push((assignment, students)),
+                None => ensure!(
+                    !assignment.rules.is_due(self.now),
+                    "{}: `{}` is frozen, and has no marks yet; run the term once without `frozen`",
+                    self.term.place(assignment, "frozen"),
+                    assignment.name
+                ),
+            }
+        }
+        ensure!(
+            !self.stored.graded.is_empty() || !all.is_empty(),
+            "no assignment of {} has hand-ins yet",
+            self.term.path().display()
+        );
+        self.book.meet_frozen(&Vec::from_iter(all.iter().flat_map(|(_, students)| students)));
+        for (assignment, students) in &all {
+            self.book.add_frozen(assignment, students);
+            if !is_dry_run {
+                staging.write(&out.join(&assignment.name).join(FROZEN), serde_json::to_vec(students)?)?;
+            }
+        }
+        self.book.require_sections(self.term)
+    }
+
+    /// `about` is that of any assignment that is not frozen.
+    pub fn remember(&self, about: Option<&About>, staging: &Staging) -> Result<()> {
         staging.write(&self.publication.out.join(APPLIED), serde_json::to_vec(&self.stored)?)?;
-        Remembered::save(self.publication.out, about, Some(self.term.path()), staging)
+        about.map_or(Ok(()), |about| {
+            Remembered::save(self.publication.out, about, Some(self.term.path()), staging)
+        })
     }
 
     pub fn add(&mut self, published: &Published) {
         let Published { folder, policy, edits, .. } = published;
-        self.book.add(published);
+        self.book.add(self.assignment(&folder.name), published);
         self.moves.extend_from_slice(&published.moves);
         let Some(worksheet) = policy.worksheet.as_ref().filter(|own| own.platform == Platform::Canvas) else {
             return;
@@ -86,16 +128,14 @@ impl<'a> TermResults<'a> {
     }
 
     pub fn publish(self, staging: &Staging) -> Result<PublishedTerm> {
-        let Self { term, publication, stored, mut book, canvas, mut warnings, moves: earlier_moves, .. } =
-            self;
+        let Self { term, publication, now, mut book, canvas, mut warnings, moves: earlier_moves, .. } = self;
         let Publication { out, is_dry_run, jobs, pages } = publication;
-        ensure!(!stored.graded.is_empty(), "no assignment of {} has hand-ins yet", term.path().display());
-        book.close();
+        book.close(term, now)?;
         let results = serde_json::to_vec_pretty(&book)?;
         let moves = moves::since_last_run(out, &results, "final", &mut warnings);
         if !is_dry_run {
             parallel::try_map(&book.students, jobs, |student| {
-                staging.write(&out.join(&student.page), pages.students_term(book.rules, student)?)
+                staging.write(&out.join(&student.page), pages.students_term(&book.rules, student)?)
             })?;
             folder::remove_pages_but(book.students.iter().map(|student| &student.page), out, staging)?;
             staging.write(&out.join(INDEX), pages.term(&book)?)?;
@@ -124,18 +164,26 @@ fn stray_reviews(term: &Term, Publication { out, .. }: Publication) -> Vec<Strin
     folders.into_iter().filter(is_stray).map(warning).collect()
 }
 
-/// The last column is there only while some final mark is provisional.
+/// The columns after `final` are there only where they would hold something.
 fn grades(book: &TermBook) -> Result<String> {
     let any_is_provisional = book.students.iter().any(|student| student.provisional);
     let mark = |cell: &Cell| number_cell(cell.score.filter(|_| cell.counts != Counts::NotDue));
     let mut header = vec!["student".into(), "id".into()];
     header.extend(book.assignments.iter().map(|column| safe_cell(&column.name)));
+    header.extend(book.rules.categories.iter().map(|category| safe_cell(&category.name)));
     header.push("final".into());
+    let (has_scale, has_sections) =
+        (!book.rules.scale.is_empty(), book.students.iter().any(|own| own.section.is_some()));
+    header.extend(has_scale.then(|| "grade".into()));
+    header.extend(has_sections.then(|| "section".into()));
     header.extend(any_is_provisional.then(|| "provisional".into()));
     let record = |student: &Student| {
         let mut cells = vec![safe_cell(&student.student), safe_cell(&student.id)];
         cells.extend(student.marks.iter().map(mark));
+        cells.extend(student.categories.iter().map(|category| number_cell(category.score)));
         cells.push(number_cell(student.final_mark));
+        cells.extend(has_scale.then(|| safe_cell(student.grade.as_deref().unwrap_or_default())));
+        cells.extend(has_sections.then(|| safe_cell(student.section.as_deref().unwrap_or_default())));
         cells.extend(any_is_provisional.then(|| yes_or_blank(student.provisional)));
         cells
     };

@@ -4,17 +4,18 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use itertools::Itertools;
+use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::habits::Habits;
-use super::{Assignment, Cell, Counts, Student, Term};
+use super::scheme::{Category, Scheme, Step};
+use super::{Assignment, Cell, Column, Counts, Student, Term};
 use crate::marks::{Setting, label_namesakes};
 use crate::people::{People, Register};
 use crate::person::Person;
 use crate::results::Published;
-use crate::{Batch, Policy, QuestionView};
+use crate::{Awaited, Batch, Policy, QuestionView, Status};
 use base::text;
 use engine::grade::SCHEMA;
 
@@ -24,7 +25,7 @@ pub struct TermBook {
     #[serde(flatten)]
     pub rules: TermRules,
     /// In the file's order.
-    pub assignments: Vec<AssignmentFacts>,
+    pub assignments: Vec<Column>,
     /// Empty until it is closed.
     pub students: Vec<Student>,
     pub doubts: Vec<QuestionView>,
@@ -38,87 +39,135 @@ pub struct TermBook {
     so_far: HashMap<String, (Student, Habits)>,
 }
 
-#[derive(Clone, Copy, Default, Serialize)]
+#[derive(Default, Serialize)]
 pub struct TermRules {
     pub drop_lowest: usize,
     pub slip_days: i64,
-}
-
-#[derive(Serialize)]
-pub struct AssignmentFacts {
-    pub name: String,
-    pub exercise: String,
-    pub weight: f64,
-    pub deadline: Option<String>,
-    pub due: bool,
-    /// `None` if it is not graded yet.
-    pub max_score: Option<f64>,
+    #[serde(rename = "final")]
+    pub formula: Option<String>,
+    pub categories: Vec<Category>,
+    pub scale: Vec<Step>,
 }
 
 impl TermBook {
     pub(crate) fn new(term: &Term, now: Timestamp) -> Self {
-        let assignments = term.assignments.iter().sorted_unstable_by_key(|assignment| assignment.index);
-        let column = |Assignment { name, exercise, weight, rules, .. }: &Assignment| AssignmentFacts {
-            name: name.clone(),
-            exercise: exercise.clone(),
-            weight: *weight,
-            deadline: rules.deadline.map(|deadline| rules.show(deadline)),
-            due: rules.is_due(now),
-            max_score: None,
-        };
-        Self {
-            schema: SCHEMA,
-            rules: TermRules { drop_lowest: term.keys.drop_lowest, slip_days: term.keys.slip_days.into() },
-            assignments: assignments.map(column).collect(),
-            ..Self::default()
+        let mut assignments = term.columns.clone();
+        for Assignment { column, rules, is_frozen, .. } in
+            term.assignments.iter().filter(|own| own.section.is_none())
+        {
+            let column = &mut assignments[*column];
+            column.deadline = rules.deadline.map(|deadline| rules.show(deadline));
+            (column.due, column.frozen) = (rules.is_due(now), *is_frozen);
         }
+        let Scheme { categories, formula, scale, drop_lowest, .. } = &term.scheme;
+        let rules = TermRules {
+            drop_lowest: *drop_lowest,
+            slip_days: term.keys.slip_days.into(),
+            formula: formula.as_ref().map(|formula| formula.text.clone()),
+            categories: categories.clone(),
+            scale: scale.clone(),
+        };
+        Self { schema: SCHEMA, rules, assignments, ..Self::default() }
     }
 
     /// A list knows a person better than a hand-in's name does.
     pub(crate) fn meet(&mut self, batch: &Batch, policy: &Policy, register: &mut Register) {
         let people = People::gather(&batch.handins, policy, register);
         for person in people.students(policy).into_iter().map(|index| &people.directory.all[index]) {
-            if self.everyone.get(&person.key).is_none_or(|known| person.is_expected && !known.is_expected) {
-                self.everyone.insert(person.key.clone(), person.clone());
+            let known = self.everyone.entry(person.key.clone()).or_insert_with(|| person.clone());
+            if person.is_expected && !known.is_expected {
+                *known = person.clone();
             }
+            known.section = known.section.take().or(person.section.clone());
         }
     }
 
-    fn position_of(&self, name: &str) -> usize {
-        self.assignments.iter().position(|known| known.name == name).expect("an assignment of the term")
+    /// Those with work in a frozen assignment stay in the term, and all do if nothing else is graded.
+    pub(crate) fn meet_frozen(&mut self, frozen: &[&Student]) {
+        let is_alone = self.everyone.is_empty();
+        let has_work = |cell: &Cell| {
+            matches!(cell.status, Some(Status::Graded | Status::BuildFailed | Status::Unusable))
+        };
+        for student in frozen.iter().filter(|student| is_alone || student.marks.iter().any(has_work)) {
+            self.everyone.entry(student.person.clone()).or_insert_with(|| Person {
+                key: student.person.clone(),
+                name: student.student.clone(),
+                ids: vec![student.id.clone()],
+                section: student.section.clone(),
+                ..Person::default()
+            });
+        }
+    }
+
+    /// Once everyone is met.
+    pub(crate) fn require_sections(&self, term: &Term) -> Result<()> {
+        term.require_sections_among(self.everyone.values())
     }
 
     /// With the slip days that earlier assignments have left.
-    pub(crate) fn setting(&self, name: &str) -> Setting {
-        let (weight, all) = (self.assignments[self.position_of(name)].weight, self.rules.slip_days);
+    pub(crate) fn setting(&self, assignment: &Assignment) -> Setting {
+        let (column, all) = (&self.assignments[assignment.column], self.rules.slip_days);
         let used_by = |key: &str| self.so_far.get(key).map_or(0, |(student, _)| student.slip_days);
-        let entitled = self.everyone.keys().filter(|_| weight > 0.0 && all > 0);
-        let slip_days_left = entitled.map(|key| (key.clone(), all - used_by(key))).collect();
+        let is_entitled =
+            |person: &&Person| all > 0 && column.share_of(person.section.as_deref()).weight > 0.0;
+        let entitled = self.everyone.values().filter(is_entitled);
+        let slip_days_left =
+            entitled.map(|person| (person.key.clone(), (all - used_by(&person.key)).max(0))).collect();
         Setting { everyone: self.everyone.clone(), slip_days_left, ..Setting::default() }
     }
 
-    pub(crate) fn add(&mut self, published: &Published) {
-        let (name, gradebook, lang) = (&published.folder.name, &published.gradebook, published.lang);
-        let position = self.position_of(name);
-        self.assignments[position].max_score = Some(gradebook.batch.about.blank.max_score);
+    pub(crate) fn add(&mut self, assignment: &Assignment, published: &Published) {
+        let (name, gradebook, lang) = (&assignment.name, &published.gradebook, published.lang);
         self.doubts.extend_from_slice(&published.questions);
         self.warnings.extend(published.alerts().iter().map(|alert| format!("{name}: {alert}")));
         self.other_warnings
             .extend(gradebook.warnings.iter().map(|own| format!("{name}: {}", own.words(lang))));
-        for row in gradebook.rows.iter().filter(|row| self.everyone.contains_key(&row.person)) {
-            let new = || (blank_student(&self.everyone[&row.person], &self.assignments), Habits::default());
-            let (student, habits) = self.so_far.entry(row.person.clone()).or_insert_with(new);
-            student.marks[position].fill(&row.mark, &row.page, lang);
-            student.slip_days += row.slip_days;
-            habits.add(name, row, lang);
+        self.set_maximum(assignment, Some(gradebook.batch.about.blank.max_score));
+        for row in &gradebook.rows {
+            if let Some(habits) = self.put(&row.person, assignment, Cell::of(row, name, lang)) {
+                habits.add(name, row, lang);
+            }
         }
     }
 
+    /// Each of `frozen` has the one cell that they had when the assignment was frozen.
+    pub(crate) fn add_frozen(&mut self, assignment: &Assignment, frozen: &[Student]) {
+        for Student { person, marks, recurring, .. } in frozen {
+            for cell in marks {
+                self.set_maximum(assignment, cell.max_score);
+                if let Some(habits) = self.put(person, assignment, cell.clone()) {
+                    recurring.iter().for_each(|habit| habits.note(&assignment.name, habit.clone()));
+                }
+            }
+        }
+    }
+
+    fn set_maximum(&mut self, assignment: &Assignment, most: Option<f64>) {
+        let known = &mut self.assignments[assignment.column].max_score;
+        *known = if assignment.section.is_none() { most } else { known.or(most) };
+    }
+
+    fn put(&mut self, key: &str, assignment: &Assignment, cell: Cell) -> Option<&mut Habits> {
+        let person = self.everyone.get(key)?;
+        let new = || (blank_student(person, &self.assignments), Habits::default());
+        let (student, habits) = self.so_far.entry(key.into()).or_insert_with(new);
+        student.marks[assignment.column].take(cell);
+        student.slip_days = student.marks.iter().map(|cell| cell.slip_days).sum();
+        Some(habits)
+    }
+
     /// Works out the final marks.
-    pub(crate) fn close(&mut self) {
-        for (mut student, habits) in std::mem::take(&mut self.so_far).into_values() {
+    pub(crate) fn close(&mut self, term: &Term, now: Timestamp) -> Result<()> {
+        for (key, person) in &self.everyone {
+            let new = || (blank_student(person, &self.assignments), Habits::default());
+            let (mut student, habits) = self.so_far.remove(key).unwrap_or_else(new);
+            for (column, cell) in
+                student.marks.iter_mut().enumerate().filter(|(_, cell)| cell.status.is_none())
+            {
+                explain_blank(cell, term.assignment_of(column, person.section.as_deref()), person, now);
+            }
             student.recurring = habits.recurring();
-            student.add_up(self.rules.drop_lowest);
+            student.add_up(&term.scheme)?;
             self.students.push(student);
         }
         self.students.sort_by_cached_key(|student| {
@@ -129,21 +178,40 @@ impl TermBook {
         for (index, (label, page)) in label_namesakes(&names).into_iter().enumerate() {
             (self.students[index].label, self.students[index].page) = (label, page);
         }
+        Ok(())
     }
 }
 
-/// A cell that no row fills is of an assignment that is yet to come, or that leaves this student out.
-fn blank_student(person: &Person, columns: &[AssignmentFacts]) -> Student {
-    let cell = |column: &AssignmentFacts| Cell {
-        assignment: column.name.clone(),
-        weight: column.weight,
-        counts: if column.due { Counts::Excused } else { Counts::NotDue },
-        ..Cell::default()
+/// A cell that no row fills is of an assignment that is yet to come, that leaves this student out, or that was frozen
+/// before they came.
+fn explain_blank(cell: &mut Cell, assignment: &Assignment, person: &Person, now: Timestamp) {
+    let rules = assignment.rules.of_section(person.section.as_deref());
+    let is_left_out = person.ids.iter().chain([&person.name]).any(|name| assignment.rules.leaves_out(name));
+    if rules.deadline.is_some_and(|deadline| deadline >= now) {
+        cell.counts = Counts::NotDue;
+    } else if assignment.is_frozen && !is_left_out {
+        let (status, awaits) = (Some(Status::NotEntered), vec![Awaited::Mark]);
+        cell.take(Cell { status, awaits, counts: Counts::Yes, provisional: true, ..Cell::default() });
+    } else {
+        cell.counts = Counts::Excused;
+    }
+}
+
+fn blank_student(person: &Person, columns: &[Column]) -> Student {
+    let cell = |column: &Column| {
+        let share = column.share_of(person.section.as_deref()).clone();
+        Cell {
+            assignment: column.name.clone(),
+            category: share.category,
+            weight: share.weight,
+            ..Cell::default()
+        }
     };
     Student {
         student: text::visible(&person.name),
         id: text::visible(person.ids.first().unwrap_or(&person.key)),
         person: person.key.clone(),
+        section: person.section.as_ref().map(text::visible),
         marks: columns.iter().map(cell).collect(),
         ..Student::default()
     }

@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use itertools::Itertools;
 use jiff::Timestamp;
 
-use crate::person::plain;
-use crate::policy::{Policy, PolicyFiles, Source, TermKeys};
-use base::files;
+use super::column::Column;
+use super::scheme::Scheme;
+use crate::person::{Person, plain};
+use crate::policy::{AssignmentKeys, Audience, Level, Policy, PolicyFiles, Source, TermKeys};
+use base::{files, text};
 use engine::course::toml_file::TomlFile;
 
 /// The term's own folders and columns.
@@ -16,21 +19,48 @@ const RESERVED: [&str; 6] = ["feedback", "reviews", "student", "id", "final", "p
 pub struct Term {
     file: TomlFile,
     pub(super) keys: TermKeys,
+    /// Of the columns.
     names: Vec<String>,
+    /// One for each `[[assignment]]`, in the file's order.
+    pub(super) columns: Vec<Column>,
+    pub(super) scheme: Scheme,
     /// In the order of their deadlines, which is the order in which slip days are used.
     pub assignments: Vec<Assignment>,
 }
 
+/// What is marked into one folder: an `[[assignment]]`, or a section of it that has files of its own.
 pub struct Assignment {
-    /// Its place in the file.
-    pub(super) index: usize,
-    /// Of its column and its folder.
+    /// The place of its `[[assignment]]` in the file.
+    pub(super) column: usize,
+    pub(super) section: Option<String>,
+    /// Of its folder.
     pub name: String,
-    pub exercise: String,
-    pub handins: PathBuf,
-    pub(super) weight: f64,
+    pub work: Work,
+    pub is_frozen: bool,
     /// Without the files that it names, which need not exist before it is due.
     pub rules: Policy,
+}
+
+pub enum Work {
+    Graded {
+        exercise: String,
+        handins: PathBuf,
+    },
+    /// Its marks come from a sheet.
+    Typed {
+        points: f64,
+        sheet: Option<PathBuf>,
+    },
+}
+
+impl Assignment {
+    /// What its results are said to be of.
+    pub fn exercise(&self) -> &str {
+        match &self.work {
+            Work::Graded { exercise, .. } => exercise,
+            Work::Typed { .. } => &self.name,
+        }
+    }
 }
 
 impl Term {
@@ -44,11 +74,19 @@ impl Term {
             let cause = "the term has no assignment; add an [[assignment]] with `exercise` and `handins`";
             return Err(file.error(&[], cause));
         }
-        let names =
-            keys.assignment.iter().map(|own| own.name.clone().unwrap_or(own.exercise.clone())).collect();
-        let mut term = Self { file, keys, names, assignments: Vec::new() };
-        term.assignments =
-            (0..term.names.len()).map(|index| term.assignment(index)).collect::<Result<_>>()?;
+        let name_of = |own: &AssignmentKeys| own.name.clone().or(own.exercise.clone()).unwrap_or_default();
+        let names: Vec<_> = keys.assignment.iter().map(name_of).collect();
+        let columns: Vec<_> =
+            names.iter().zip(&keys.assignment).map(|(name, own)| Column::of(name, own)).collect();
+        let scheme = Scheme::read(&file, &keys, &columns)?;
+        let mut term = Self { file, keys, names, columns, scheme, assignments: Vec::new() };
+        for column in 0..term.names.len() {
+            let apart = term.keys.assignment[column].sections_apart().map(|(name, _)| Some(name.clone()));
+            for section in [None].into_iter().chain(apart).collect_vec() {
+                let assignment = term.assignment(column, section)?;
+                term.assignments.push(assignment);
+            }
+        }
         term.assignments.sort_by_key(|assignment| assignment.rules.deadline.unwrap_or(Timestamp::MAX));
         Ok(term)
     }
@@ -61,54 +99,113 @@ impl Term {
         self.file.text()
     }
 
-    fn assignment(&self, index: usize) -> Result<Assignment> {
-        let (own, name) = (&self.keys.assignment[index], &self.names[index]);
-        let refuse =
-            |key: &str, cause: &str| Err(self.file.error(&["assignment", &index.to_string(), key], cause));
+    /// Not even a final mark may move.
+    pub fn is_frozen(&self) -> bool {
+        self.keys.frozen == Some(true) && self.assignments.iter().all(|assignment| assignment.is_frozen)
+    }
+
+    fn assignment(&self, column: usize, section: Option<String>) -> Result<Assignment> {
+        let (shared, source) = (&self.keys.assignment[column], self.source(column, section.as_ref()));
+        let own = section.as_ref().map_or(shared, |name| &shared.section[name]);
+        let name = match &section {
+            Some(section) => {
+                own.name.clone().unwrap_or(format!("{}-{}", self.names[column], text::file_stem(section)))
+            }
+            None => self.names[column].clone(),
+        };
+        let work = self.work(own, shared, &source)?;
+        self.require_free_name(&name).map_err(|cause| source.error(&["name"], cause))?;
+        let rules = self.rules(column, section.as_ref())?;
+        let is_frozen = own.frozen.or(shared.frozen).or(self.keys.frozen).unwrap_or_default();
+        Ok(Assignment { column, section, name, work, is_frozen, rules })
+    }
+
+    /// `own` are a section's keys, or the assignment's `shared` ones again.
+    fn work(&self, own: &AssignmentKeys, shared: &AssignmentKeys, source: &Source) -> Result<Work> {
+        let exercise = own.exercise.clone().or(shared.exercise.clone());
+        let handins = source.path(own.handins.as_ref().or(shared.handins.as_ref()));
+        match (exercise, handins, own.points.or(shared.points)) {
+            (Some(exercise), Some(handins), None) => Ok(Work::Graded { exercise, handins }),
+            (None, None, Some(points)) if points.0 > 0.0 => {
+                Ok(Work::Typed { points: points.0, sheet: source.path(source.nearest(|keys| &keys.marks)) })
+            }
+            (Some(_), _, Some(_)) => {
+                Err(source.error(&["points"], "an exercise has its own points; remove this, or use `weight`"))
+            }
+            _ => Err(source.error(
+                &["exercise"],
+                "an assignment needs `exercise` and `handins`, or for typed marks a `name` and `points` above 0; add what it lacks",
+            )),
+        }
+    }
+
+    fn require_free_name(&self, name: &str) -> Result<(), String> {
         let is_folders_name = name.starts_with(char::is_alphanumeric)
             && !name.contains(['/', '\\'])
             && !name.contains(char::is_control);
-        if own.exercise.is_empty() || own.handins.as_os_str().is_empty() {
-            return refuse("exercise", "an assignment needs `exercise` and `handins`; add what it lacks");
-        }
         let is_reserved = RESERVED.contains(&&*name.to_lowercase())
+            || (name.eq_ignore_ascii_case("grade") && !self.keys.scale.is_empty())
             || ["csv", "json", "html", "toml"].contains(&&*files::extension_of(name));
         if !is_folders_name || is_reserved {
-            let cause = format!("`{name}` cannot name a folder and a column of the results");
-            return refuse("name", &format!("{cause}; give the assignment another `name`"));
+            let cause = format!("`{}` cannot name a folder and a column of the results", text::visible(name));
+            return Err(format!("{cause}; give the assignment another `name`"));
         }
-        if self.names[..index].iter().any(|earlier| plain(earlier) == plain(name)) {
-            let cause = format!("two assignments are called `{name}`; give one of them another `name`");
-            return refuse("name", &cause);
+        match self.assignments.iter().any(|earlier| plain(&earlier.name) == plain(name)) {
+            true => Err(format!("two assignments are called `{name}`; give one of them another `name`")),
+            false => Ok(()),
         }
-        let rules = Policy::without_files(&self.source(index))?;
-        if rules.deadline.is_none() && (own.late_penalty.is_some() || !own.extensions.is_empty()) {
-            return refuse("deadline", "a late penalty or an extension needs a `deadline`");
-        }
-        Ok(Assignment {
-            index,
-            name: name.clone(),
-            exercise: own.exercise.clone(),
-            handins: files::beside(self.path(), &own.handins),
-            weight: own.weight.map_or(1.0, |weight| weight.0),
-            rules,
-        })
     }
 
-    fn source(&self, index: usize) -> Source<'_> {
-        let assignment = Some((self.keys.assignment[index].policy(), index));
-        let (file, top) = (Some(&self.file), self.keys.policy());
-        Source { file, top, assignment, name: &self.names[index], all_names: &self.names }
+    /// An assignment's own hold those of each section that differs only in its rules.
+    fn rules(&self, column: usize, section: Option<&String>) -> Result<Policy> {
+        let mut rules = Policy::without_files(&self.source(column, section))?;
+        for (name, keys) in self.keys.assignment[column].section.iter().filter(|_| section.is_none()) {
+            let source = self.source(column, Some(name));
+            if !keys.section.is_empty() {
+                return Err(source.error(&["section"], "a section has no sections; remove this table"));
+            }
+            if !keys.is_apart() {
+                rules.add_section(name, &source)?;
+            }
+        }
+        self.source(column, section).require_deadline(&rules).map(|()| rules)
+    }
+
+    fn source(&self, column: usize, section: Option<&String>) -> Source<'_> {
+        let (keys, path) = (&self.keys.assignment[column], vec!["assignment".to_owned(), column.to_string()]);
+        let of_section = section.map(|name| Level {
+            keys: keys.section[name].policy(),
+            path: [path.clone(), vec!["section".into(), name.clone()]].concat(),
+        });
+        let levels =
+            [Level { keys: self.keys.policy(), path: Vec::new() }, Level { keys: keys.policy(), path }];
+        let levels = levels.into_iter().chain(of_section).collect();
+        Source { file: Some(&self.file), levels, name: &self.names[column], all_names: &self.names }
+    }
+
+    /// Where a student of that section is marked.
+    pub(super) fn assignment_of(&self, column: usize, section: Option<&str>) -> &Assignment {
+        let own = self.assignments.iter().filter(|assignment| assignment.column == column);
+        let fitting =
+            own.filter(|own| own.section.as_deref().is_none_or(|own| Some(plain(own)) == section.map(plain)));
+        fitting.max_by_key(|own| own.section.is_some()).expect("each column has one for no section")
     }
 
     /// `out` is the term's output folder.
     pub fn policy(&self, assignment: &Assignment, out: &Path) -> Result<Policy> {
-        let folder = out.join(&assignment.name);
-        let policy = Policy::read(&self.source(assignment.index), &PolicyFiles::default(), &folder)?;
+        let (column, section) = (assignment.column, assignment.section.as_ref());
+        let mut rules = self.rules(column, section)?;
+        rules.is_typed = matches!(assignment.work, Work::Typed { .. });
+        rules.audience = Audience::of(&self.keys.assignment[column], section);
+        let policy = rules.with_files(
+            &self.source(column, section),
+            &PolicyFiles::default(),
+            &out.join(&assignment.name),
+        )?;
         let has_times =
             policy.roster.iter().any(|person| person.submitted.is_some() || person.extension.is_some());
         ensure!(
-            !has_times || self.assignments.len() == 1,
+            !has_times || self.columns.len() == 1,
             "{}: the term's roster has hand-in times or extensions, which would count for every assignment; \
              move those columns to a file that one [[assignment]] names as its own `roster`",
             self.file.place(&["roster"])
@@ -116,8 +213,27 @@ impl Term {
         Ok(policy)
     }
 
+    /// A table for a section that nobody is in would leave its students under the wrong rules.
+    pub(super) fn require_sections_among<'a>(&self, people: impl Iterator<Item = &'a Person>) -> Result<()> {
+        let known = people.filter_map(|person| person.section.as_deref()).unique().sorted().collect_vec();
+        let tables = self.keys.assignment.iter().enumerate();
+        for (column, name) in
+            tables.flat_map(|(column, own)| own.section.keys().map(move |name| (column, name)))
+        {
+            if !known.iter().any(|own| plain(own) == plain(name)) {
+                let mend = match known.is_empty() {
+                    true => "give the roster a `section` column".into(),
+                    false => format!("the roster's sections are {}", text::listed(&known)),
+                };
+                let cause = format!("no student is in the section `{}`; {mend}", text::visible(name));
+                return Err(self.file.error(&["assignment", &column.to_string(), "section", name], cause));
+            }
+        }
+        Ok(())
+    }
+
     /// The file and line of one of the assignment's keys.
     pub fn place(&self, assignment: &Assignment, key: &str) -> String {
-        self.file.place(&["assignment", &assignment.index.to_string(), key])
+        self.source(assignment.column, assignment.section.as_ref()).place(&[key])
     }
 }

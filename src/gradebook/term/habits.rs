@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::marks::Row;
 use base::finding::Cause;
 use base::messages::{Lang, Message};
 use engine::grade::StudentReport;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Habit {
     /// A cause, or a rule's name.
     pub kind: String,
@@ -33,11 +33,8 @@ impl Habits {
         let waived: Vec<_> =
             cases.filter(|(case, _)| row.waived.contains(&case.name)).map(|(_, case)| &case.name).collect();
         let mut note = |kind: String, title: Message, message: &Message| {
-            let mut assignments = self.0.remove(&kind).map(|earlier| earlier.assignments).unwrap_or_default();
-            assignments.push(assignment.into());
-            assignments.dedup();
             let (title, message) = (title.words(lang), message.words(lang));
-            self.0.insert(kind.clone(), Habit { kind, title, message, assignments });
+            self.note(assignment, Habit { kind, title, message, assignments: Vec::new() });
         };
         for (_, failure) in shown.build_failures() {
             note(failure.cause.to_string(), say!("status.build-failed"), &failure.message);
@@ -50,6 +47,14 @@ impl Habits {
         for rule in shown.broken_rules().filter(|rule| !row.waived.contains(&rule.name)) {
             note(format!("rule {}", rule.name), rule.name.clone().into(), &rule.finding.message);
         }
+    }
+
+    pub fn note(&mut self, assignment: &str, habit: Habit) {
+        let mut assignments =
+            self.0.remove(&habit.kind).map(|earlier| earlier.assignments).unwrap_or_default();
+        assignments.push(assignment.into());
+        assignments.dedup();
+        self.0.insert(habit.kind.clone(), Habit { assignments, ..habit });
     }
 
     /// The most frequent first.

@@ -1,10 +1,14 @@
 //! A term: its file, and the gradebook that joins its assignments.
 
+mod adding;
 mod book;
+mod column;
 mod file;
 mod habits;
+mod scheme;
 mod student;
 
 pub use book::{TermBook, TermRules};
-pub use file::{Assignment, Term};
+pub use column::Column;
+pub use file::{Assignment, Term, Work};
 pub use student::{Cell, Counts, Student};

@@ -1,44 +1,53 @@
 //! One student's term.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::habits::Habit;
-use crate::scoring::{Part, final_mark};
-use crate::{Mark, Status};
+use crate::{Awaited, Row, Status};
 use base::messages::Lang;
-use engine::grade::tidy;
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Student {
     pub student: String,
     pub id: String,
     pub person: String,
-    /// From 0 to 100. `None` while nothing counts yet, or a mark that counts is lacking.
+    pub section: Option<String>,
+    /// From 0 to 100. `None` while nothing counts yet, or a mark that it needs is lacking.
     #[serde(rename = "final")]
     pub final_mark: Option<f64>,
+    /// On the term's scale.
+    pub grade: Option<String>,
     pub provisional: bool,
+    /// The term's, with their own numbers.
+    pub formula: Option<String>,
     /// Those that were used.
     pub slip_days: i64,
     /// One for each assignment.
     pub marks: Vec<Cell>,
+    #[serde(skip_deserializing)]
+    pub categories: Vec<CategoryMark>,
     pub recurring: Vec<Habit>,
     pub page: String,
     #[serde(skip)]
     pub label: String,
 }
 
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Cell {
     pub assignment: String,
+    pub category: Option<String>,
     pub score: Option<f64>,
     pub max_score: Option<f64>,
     /// `None` where the assignment is not graded yet.
     pub status: Option<Status>,
     pub counts: Counts,
     pub weight: f64,
-    /// What it adds to the final mark.
+    /// What it adds to its category, or else to the final mark.
     pub adds: Option<f64>,
     pub provisional: bool,
+    pub awaits: Vec<Awaited>,
     pub days_late: i64,
     pub slip_days: i64,
     pub summary: String,
@@ -46,7 +55,21 @@ pub struct Cell {
     pub page: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Serialize)]
+pub struct CategoryMark {
+    pub name: String,
+    /// From 0 to 100.
+    pub score: Option<f64>,
+    pub weight: f64,
+    /// What it adds to the final mark, where that is a mean.
+    pub adds: Option<f64>,
+    pub provisional: bool,
+    /// Something in it counts already.
+    #[serde(skip)]
+    pub(super) has_marks: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Counts {
     Yes,
@@ -58,40 +81,43 @@ pub enum Counts {
 }
 
 impl Cell {
-    pub(super) fn fill(&mut self, mark: &Mark, page: &str, lang: Lang) {
-        self.counts = match () {
-            () if mark.status == Status::Excused => Counts::Excused,
-            () if !mark.is_due => Counts::NotDue,
-            () if self.weight == 0.0 || mark.max_score == 0.0 => Counts::NoWeight,
-            () => Counts::Yes,
-        };
+    /// It has no assignment, category or weight yet. `folder` is where the row's page is.
+    pub(super) fn of(Row { mark, page, .. }: &Row, folder: &str, lang: Lang) -> Self {
         let is_yet_to_come = mark.is_yet_to_come();
-        (self.score, self.max_score) = (mark.score.filter(|_| !is_yet_to_come), Some(mark.max_score));
-        (self.status, self.provisional) = (Some(mark.status), mark.provisional && !is_yet_to_come);
-        (self.days_late, self.slip_days) = (mark.days_late, mark.slip_days);
-        (self.summary, self.page) =
-            (mark.summary_with_review(lang), Some(format!("{}/{page}", self.assignment)));
-    }
-
-    fn part(&self) -> Option<Part> {
-        Some(Part { weight: self.weight, share: self.score? / self.max_score? })
-    }
-}
-
-impl Student {
-    pub(super) fn add_up(&mut self, drop_lowest: usize) {
-        let mut counted: Vec<_> = self.marks.iter_mut().filter(|cell| cell.counts == Counts::Yes).collect();
-        // A dropped mark too, since its review may bring it back in.
-        self.provisional = counted.iter().any(|cell| cell.provisional);
-        let Some(parts) = counted.iter().map(|cell| cell.part()).collect::<Option<Vec<_>>>() else { return };
-        let Some((mark, kept)) = final_mark(&parts, drop_lowest) else { return };
-        let weights: f64 = kept.iter().map(|&index| parts[index].weight).sum();
-        for (index, (cell, part)) in counted.iter_mut().zip(&parts).enumerate() {
-            match kept.contains(&index) {
-                true => cell.adds = Some(tidy(100.0 * part.share * part.weight / weights)),
-                false => cell.counts = Counts::Dropped,
-            }
+        Self {
+            counts: match () {
+                () if mark.status == Status::Excused => Counts::Excused,
+                () if !mark.is_due => Counts::NotDue,
+                () => Counts::Yes,
+            },
+            score: mark.score.filter(|_| !is_yet_to_come),
+            max_score: Some(mark.max_score),
+            status: Some(mark.status),
+            provisional: mark.provisional && !is_yet_to_come,
+            awaits: if is_yet_to_come { Vec::new() } else { mark.awaits.clone() },
+            days_late: mark.days_late,
+            slip_days: mark.slip_days,
+            summary: mark.summary_with_review(lang),
+            page: Some(format!("{folder}/{page}")),
+            ..Self::default()
         }
-        self.final_mark = Some(mark);
+    }
+
+    /// Someone who handed in with another section too gets the better mark, and no mark while either has none.
+    pub(super) fn take(&mut self, other: Self) {
+        let rank = |cell: &Self| {
+            let share = cell.score.zip(cell.max_score).map_or(f64::INFINITY, |(score, most)| score / most);
+            (cell.status.is_some(), cell.status != Some(Status::Missing), share)
+        };
+        if rank(&other) <= rank(self) {
+            return;
+        }
+        let counts = match other.counts {
+            Counts::Excused | Counts::NotDue => other.counts,
+            _ if self.weight == 0.0 || other.max_score == Some(0.0) => Counts::NoWeight,
+            _ => Counts::Yes,
+        };
+        let Self { assignment, category, weight, .. } = std::mem::take(self);
+        *self = Self { assignment, category, weight, counts, adds: None, ..other };
     }
 }

@@ -59,6 +59,12 @@ impl Desk {
         let folders = results::assignments_in(&self.root)?.into_iter();
         self.assignments =
             folders.map(|folder| Assignment::open(folder, self.jobs)).collect::<Result<_>>()?;
+        self.assignments.retain(|assignment| !assignment.stored.policy.is_typed);
+        anyhow::ensure!(
+            !self.assignments.is_empty(),
+            "{} has no hand-ins that may be reviewed",
+            self.root.display()
+        );
         self.stamp = stamp;
         Ok(())
     }

@@ -21,7 +21,7 @@ use base::messages::{Lang, Message};
 use engine::report::words::fraction;
 use gradebook::results::{GENERATOR, PageWriter, Published};
 use gradebook::term::{Student, TermBook, TermRules};
-use gradebook::{Feedback, GradedHandin, QuestionView};
+use gradebook::{Awaited, Feedback, GradedHandin, QuestionView};
 use syntax::similarity::Alike;
 
 pub(crate) use pairs::PairView;
@@ -81,6 +81,7 @@ impl Pages {
         templates.add_function("mark", move |score, max_score| mark_in(lang, score, max_score));
         templates.add_filter("number", move |score| score_in(lang, score));
         templates.add_filter("status", move |Serde(status)| student::status_label(status).words(lang));
+        templates.add_filter("awaited", move |Serde(awaited): Serde<Awaited>| awaited.label().words(lang));
         templates.add_global("lang", lang.code());
         let script = include_str!("script.js");
         for (name, text) in [("generator", GENERATOR), ("styles", STYLES), ("script", script)] {
@@ -119,7 +120,7 @@ impl PageWriter for Pages {
         self.for_student("feedback.txt", exercise, feedback)
     }
 
-    fn students_term(&self, rules: TermRules, student: &Student) -> Result<String> {
+    fn students_term(&self, rules: &TermRules, student: &Student) -> Result<String> {
         let title = format!("{}: {}", words!(self.lang, "term.title"), student.student);
         let (rules, student) = (Serde(rules), Serde(student));
         self.render("students_term.html", context! { title, rules, student })

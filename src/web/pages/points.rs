@@ -39,7 +39,9 @@ fn group_line(group: &GroupResult, lang: Lang) -> PointsLine {
 }
 
 fn rule_line(rule: &RuleResult, report: &Report, mark: &Mark, lang: Lang) -> PointsLine {
-    let is_reviewed = report.awaits_a_person(rule) && !mark.awaiting.contains(&rule.name);
+    let is_reviewed = report.awaits_a_person(rule)
+        && !mark.awaiting.contains(&rule.name)
+        && !mark.on_request.contains(&rule.name);
     let status = rule.finding.status;
     PointsLine {
         name: rule.name.clone(),

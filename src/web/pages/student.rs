@@ -61,6 +61,7 @@ pub fn status_label(status: Status) -> Message {
         Status::Unusable => say!("status.unusable"),
         Status::Missing => say!("status.missing"),
         Status::Excused => say!("status.excused"),
+        Status::NotEntered => say!("status.not-entered"),
         Status::Error => say!("status.error"),
     }
 }
