@@ -86,7 +86,6 @@ impl<'a> Marking<'a, '_> {
         }
         self.apply_last_word(&mut row.mark)?;
         self.hold(&mut row);
-        row.mark.provisional |= !row.awaiting.is_empty();
         row.mark.outcome = Mark::outcome_of(row.status, row.report.map(StudentReport::of));
         Ok(row)
     }
