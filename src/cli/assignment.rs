@@ -15,7 +15,7 @@ use engine::grade::Grader;
 use engine::program::Machine;
 use gradebook::results::{CACHE, Publication, Publisher, RECORDS};
 use gradebook::term::Term;
-use gradebook::{Batch, BatchJob, Intake, Policy, Shard};
+use gradebook::{Batch, BatchJob, Intake, Schedule, Shard};
 
 #[derive(clap::Args)]
 pub struct Destination {
@@ -86,7 +86,7 @@ impl Grading<'_> {
         &self,
         exercise: &Exercise,
         intake: &mut Intake,
-        policy: &Policy,
+        schedule: &Schedule,
         out: &Path,
     ) -> Result<Batch> {
         intake.fit_to(Some(exercise))?;
@@ -100,7 +100,7 @@ impl Grading<'_> {
                 cases: &cases,
                 lang: self.lang,
                 shard: self.effort.shard.unwrap_or(Shard::WHOLE),
-                deadlines: &policy.deadlines(),
+                schedule,
                 cache: &out.join(CACHE),
                 listener,
             };

@@ -10,7 +10,7 @@ use super::{summary, vote};
 use base::messages::Lang;
 use engine::course::Course;
 use gradebook::results::{self, AssignmentFolder, CACHE, Remembered};
-use gradebook::{Batch, Intake, Policy, PolicyFiles};
+use gradebook::{Batch, Intake, Policy, PolicyFiles, Schedule};
 use sandbox::SandboxMode;
 use web::pages::Pages;
 
@@ -64,7 +64,7 @@ impl Arguments {
         if !self.destination.dry_run {
             policy_files.remember(out)?;
         }
-        let batch = grading.grade(exercise, &mut intake, &policy, out)?;
+        let batch = grading.grade(exercise, &mut intake, &Schedule::of(&policy, None), out)?;
         let Some(shard) = self.effort.shard else {
             return publish(shared, batch, policy, &self.destination, lang);
         };

@@ -9,9 +9,9 @@ use super::{Shared, output, summary};
 use base::files;
 use engine::course::{Course, DEFAULT_FOLDER};
 use gradebook::merging::TermShard;
-use gradebook::results::{AssignmentFolder, Remembered};
+use gradebook::results::{AssignmentFolder, CACHE, Remembered};
 use gradebook::term::{Assignment, Term, Work};
-use gradebook::{Batch, Intake, Policy};
+use gradebook::{Batch, Intake, Policy, Schedule};
 use sandbox::SandboxMode;
 
 /// Grade every assignment of a term into one gradebook
@@ -56,7 +56,8 @@ impl Arguments {
         let (mut graded, mut errors) = (Vec::new(), Vec::new());
         for (assignment, handins, policy) in ready {
             let name = &assignment.name;
-            let attempt = grade(&grading, assignment, handins, &policy, out, now).context(name.clone());
+            let attempt =
+                grade(&grading, &term, assignment, handins, &policy, out, now).context(name.clone());
             let (batch, handins) = match attempt {
                 Ok(Some(graded)) => graded,
                 Ok(None) => continue,
@@ -133,6 +134,7 @@ fn ready_assignments<'t>(
 /// Returns the batch and the number of hand-ins, unless none has come yet.
 fn grade(
     grading: &Grading,
+    term: &Term,
     assignment: &Assignment,
     handins: &Path,
     policy: &Policy,
@@ -140,10 +142,11 @@ fn grade(
     now: Timestamp,
 ) -> Result<Option<(Batch, usize)>> {
     let mut intake = Intake::read(grading.machine, handins, &[out, &grading.course.root])?;
-    if !policy.is_due(now) && !intake.entries.iter().any(|entry| entry.is_on_disk()) {
+    if !policy.is_due(now) && !intake.has_work(grading.machine, &out.join(CACHE))? {
         return Ok(None);
     }
     let (exercise, folder) = (grading.course.exercise(assignment.exercise())?, out.join(&assignment.name));
     grading.prepare(&intake, &folder)?;
-    Ok(Some((grading.grade(&exercise, &mut intake, policy, &folder)?, intake.entries.len())))
+    let schedule = Schedule::of(policy, Some(term));
+    Ok(Some((grading.grade(&exercise, &mut intake, &schedule, &folder)?, intake.entries.len())))
 }

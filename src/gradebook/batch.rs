@@ -4,19 +4,17 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::handin::{GradedHandin, Task};
-use super::intake::Entry;
-use super::{Record, Shard, given_code};
+use super::intake::{Entry, GitCache};
+use super::{Record, Schedule, Shard, given_code};
 use base::fault::Unusable;
 use base::messages::{Lang, Message};
 use base::{digest, parallel};
 use engine::course::{Case, Check};
 use engine::grade::{Event, Grader, Listener, Options, Proof, Report};
 use engine::program::{Linter, required_tools};
-use engine::trial::Cache;
 use syntax::Source;
 
 /// `R` is a record, or the name under which one is stored.
@@ -49,8 +47,8 @@ pub struct BatchJob<'a> {
     pub cases: &'a [&'a Case],
     pub lang: Lang,
     pub shard: Shard,
-    /// In order. A repository is also graded as it stood at each.
-    pub deadlines: &'a [Timestamp],
+    /// It decides which commits of a repository are graded.
+    pub schedule: &'a Schedule,
     pub cache: &'a Path,
     pub listener: Listener<'a>,
 }
@@ -87,13 +85,13 @@ impl Batch {
         let (grader, machine, exercise) = (job.grader, job.grader.machine, job.grader.exercise);
         let basis = basis(job, entries)?;
         require_tools(grader)?;
-        let grader_id = digest::of_value(&(digest::of_grader()?, machine.runner.protection()));
         let ours: Vec<_> = job.shard.part_of(entries).collect();
         let jobs_for_each = (machine.jobs / ours.len().max(1)).max(1);
         let options = Options { require_sources: true, ..Options::new(job.cases, jobs_for_each) };
         let proof = grader.prove(Options { jobs: machine.jobs, ..options })?;
-        let histories = Cache::open(job.cache, &format!("histories-{grader_id}"))?;
-        let task = Task { grader, options, deadlines: job.deadlines, histories: &histories };
+        let blank = grader.refuse(job.cases, Unusable(Message::default()))?;
+        let git_cache = &GitCache::open(job.cache)?;
+        let task = Task { grader, options, max_score: blank.max_score, schedule: job.schedule, git_cache };
         (job.listener)(Event::Planned(ours.len()));
         let handins = parallel::map(&ours, machine.jobs, |entry| {
             let graded = GradedHandin::grade(task, entry);
@@ -106,7 +104,7 @@ impl Batch {
             lang: job.lang,
             course: job.course.into(),
             exercise: exercise.name.clone(),
-            blank: grader.refuse(job.cases, Unusable(Message::default()))?,
+            blank,
             is_proven: matches!(proof, Proof::Passed),
             starter: given_code(exercise)?,
         };

@@ -1,19 +1,18 @@
-//! What one sender handed in: their latest submission, and from a repository those that stood at each deadline.
+//! What one sender handed in: their latest submission, and from a repository the others that may count.
 
-use itertools::Itertools;
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::intake::{Commit, Entry, History, Repository, Sender};
-use super::record::{Record, graded_content, sources_of};
+use super::intake::{Commit, Entry, GitCache, History, Sender};
+use super::record::{Record, Status, sources_of};
+use super::schedule::Schedule;
+use super::versions::{self, Search};
 use base::fault::{Result, Unusable};
-use base::{digest, paths};
+use base::{digest, text};
 use engine::grade::{Grader, Options};
-use engine::handin::{Handin, Scope, folder_around};
+use engine::handin::{Handin, Scope};
 use engine::program::Plan;
 use engine::submission::{Submission, SubmissionTime};
-use engine::trial::Cache;
-use syntax::Languages;
+use syntax::{Languages, Source};
 
 /// `R` is a record, or the name under which one is stored.
 #[derive(Default, Serialize, Deserialize)]
@@ -26,16 +25,27 @@ pub struct GradedHandin<R = Record> {
     pub latest: R,
     /// For a repository: its history, or why that cannot be read.
     pub history: Option<Result<History, String>>,
+    /// The other commits that were graded, on any branch.
     pub earlier: Vec<(Commit, R)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub elsewhere: Option<Elsewhere>,
+}
+
+/// Where the work was found, since its own place had none.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Elsewhere {
+    pub path: String,
+    /// It bears the assignment's name, and the student has no other program that does.
+    pub is_likely: bool,
 }
 
 #[derive(Clone, Copy)]
 pub struct Task<'a> {
     pub grader: &'a Grader<'a>,
     pub options: Options<'a>,
-    /// The class's, and each extension.
-    pub deadlines: &'a [Timestamp],
-    pub histories: &'a Cache,
+    pub max_score: f64,
+    pub schedule: &'a Schedule,
+    pub git_cache: &'a GitCache,
 }
 
 impl<R> GradedHandin<R> {
@@ -55,6 +65,7 @@ impl<R> GradedHandin<R> {
             team: self.team.clone(),
             latest: convert(&self.latest)?,
             history: self.history.clone(),
+            elsewhere: self.elsewhere.clone(),
             earlier: earlier.collect::<anyhow::Result<_>>()?,
         })
     }
@@ -62,36 +73,66 @@ impl<R> GradedHandin<R> {
 
 impl GradedHandin {
     pub(super) fn grade(task: Task, entry: &Entry) -> Self {
-        let (grader, scope) = (task.grader, Scope::of(task.grader.exercise));
-        let reading = match &entry.repository {
-            _ if entry.is_on_disk() => entry.read(scope).map(Some),
-            Some(repository) => repository.read(grader.machine, "HEAD", scope),
-            None => Ok(None),
+        let in_place = Self::grade_place(task, entry);
+        let course_texts = &task.grader.planner.course_texts;
+        let is_own = |source: &Source| !course_texts.contains(&digest::of_text(source.text.as_bytes()));
+        let is_attempt = |record: &Record| record.sources.iter().any(is_own);
+        let is_work = |record: &Record| {
+            record.error.is_some()
+                || (record.automatic_score() > 0.0 && (record.sources.is_empty() || is_attempt(record)))
         };
+        if in_place.records().any(is_work) {
+            return in_place;
+        }
+        let has_attempt = in_place.records().any(is_attempt);
+        let mut best = in_place;
+        for (place, entry) in entry.other_places(task.grader.machine, task.git_cache, task.grader.exercise) {
+            if best.best_score() >= task.max_score {
+                break;
+            }
+            let found = Self::grade_place(task, &entry);
+            let is_likely = place.bears_the_name && !has_attempt;
+            let is_all_there_is =
+                is_likely && best.elsewhere.is_none() && found.latest.status != Status::Missing;
+            let gain = found.best_score() - best.best_score();
+            if gain > 0.0 || (gain == 0.0 && is_all_there_is) {
+                let path = text::brief(if place.path.is_empty() { "." } else { &place.path }, 80);
+                best = Self { elsewhere: Some(Elsewhere { path, is_likely }), ..found };
+            }
+        }
+        best
+    }
+
+    fn grade_place(task: Task, entry: &Entry) -> Self {
+        let reading = entry.is_on_disk().then(|| entry.read(Scope::of(task.grader.exercise))).transpose();
         let handin = reading.as_ref().ok().and_then(Option::as_ref);
-        let (named, wrapper) = (Self::named(entry, handin), handin.map(|handin| handin.wrapper.clone()));
-        let (latest, ignored) = grade_reading(task, reading, None);
-        let mut graded = Self { latest, ..named };
+        let named = Self::named(entry, handin);
+        let checkout = handin.filter(|_| entry.repository.is_some()).map(versions::digest_of);
+        let submission = reading.map(|handin| Some(Submission::new(handin?, None)));
+        let mut graded = Self { latest: Record::grade(task.grader, submission, task.options), ..named };
         if let Some(repository) = &entry.repository {
-            let wrapper = wrapper.as_deref().unwrap_or_default();
-            let counted: Vec<_> = graded.latest.files.keys().filter(|path| !ignored.contains(path)).collect();
-            let ignored: Vec<_> = ignored.iter().map(|path| paths::join(wrapper, path)).collect();
-            let inside_wrapper = paths::join(wrapper, "_");
-            let folder =
-                scope.folder.and_then(|folder| folder_around(&inside_wrapper, folder)).unwrap_or_default();
-            let mut history = repository.log(grader.machine, task.histories, folder, &ignored);
-            history.iter_mut().for_each(|history| drop_idle_commits(task, repository, history, &counted));
-            graded.earlier =
-                history.iter().flat_map(|history| grade_earlier(task, repository, history)).collect();
-            graded.history = Some(history.map_err(|error| format!("{error:#}")));
+            Search::run(task, &repository.reader(task.grader.machine, task.git_cache), &mut graded, checkout);
         }
         graded
     }
 
+    /// Of any of its submissions, before review and lateness.
+    pub(crate) fn best_score(&self) -> f64 {
+        self.records().map(Record::automatic_score).fold(0.0, f64::max)
+    }
+
+    /// `None` where that commit of its `history` was not graded.
+    pub(crate) fn record_in(&self, history: &History, commit: &Commit) -> Option<&Record> {
+        let id = commit.twin.as_ref().unwrap_or(&commit.id);
+        let earlier = || self.earlier.iter().find(|(graded, _)| graded.id == *id).map(|(_, record)| record);
+        if history.latest.as_ref() == Some(id) { Some(&self.latest) } else { earlier() }
+    }
+
     /// Gives the latest submission its time. One that a roster or a worksheet has `listed` beats a commit's.
     pub(crate) fn date(&mut self, listed: Option<SubmissionTime>) {
-        let commit = self.history.iter().flatten().find_map(|history| history.commits.first());
-        self.latest.time = listed.or(commit.map(Commit::submitted));
+        let commit =
+            self.history.iter().flatten().find_map(|history| history.find(history.latest.as_deref()));
+        self.latest.time = listed.or(commit.and_then(Commit::submitted));
         self.latest.commit = commit.map(|commit| commit.id.clone());
     }
 
@@ -115,45 +156,4 @@ impl GradedHandin {
         let sources = handin.map(|handin| sources_of(handin, plans, languages)).unwrap_or_default();
         Self { latest: Record { sources, ..Record::default() }, ..Self::named(entry, handin) }
     }
-}
-
-/// Also returns the files that the mark does not depend on.
-fn grade_reading(
-    task: Task,
-    reading: Result<Option<Handin>>,
-    time: Option<SubmissionTime>,
-) -> (Record, Vec<String>) {
-    let submission = reading.map(|handin| Some(Submission::new(handin?, time)));
-    Record::grade(task.grader, submission, task.options)
-}
-
-/// Git cannot be told to ignore a file that is no longer there. So late commits are dropped for as long as the one
-/// before each has the same graded files.
-fn drop_idle_commits(task: Task, repository: &Repository, history: &mut History, counted: &[&String]) {
-    const MOST_COMPARED: usize = 200;
-    let Some(&deadline) = task.deadlines.first() else { return };
-    let settings = task.grader.exercise.keys().to_string();
-    let content = |commit: &Commit| {
-        let key = || Ok(digest::of_value(&(&commit.id, repository.inside(), &settings, counted)));
-        let read = || {
-            let handin = repository.read(task.grader.machine, &commit.id, Scope::of(task.grader.exercise))?;
-            handin.map_or(Ok(None), |handin| graded_content(task.grader, &handin, counted))
-        };
-        task.histories.get_or(key, read).ok().flatten()
-    };
-    let is_idle = |pair: &&[Commit]| {
-        pair[0].time > deadline && content(&pair[0]).is_some_and(|later| Some(later) == content(&pair[1]))
-    };
-    let idle = history.commits.windows(2).take(MOST_COMPARED).take_while(is_idle).count();
-    history.commits.drain(..idle);
-}
-
-fn grade_earlier(task: Task, repository: &Repository, history: &History) -> Vec<(Commit, Record)> {
-    let commits = task.deadlines.iter().filter_map(|deadline| history.last_by(*deadline)).dedup();
-    let grade = |commit: &Commit| {
-        let reading = repository.read(task.grader.machine, &commit.id, Scope::of(task.grader.exercise));
-        let (record, _) = grade_reading(task, reading, Some(commit.submitted()));
-        (commit.clone(), Record { commit: Some(commit.id.clone()), ..record })
-    };
-    commits.filter(|commit| Some(*commit) != history.commits.first()).map(grade).collect()
 }

@@ -25,10 +25,12 @@ pub mod results;
 pub mod review;
 mod roster;
 mod ruling;
+mod schedule;
 mod scoring;
 mod shard;
 mod sheet;
 pub mod term;
+mod versions;
 mod worksheet;
 
 pub use batch::{Batch, BatchJob};
@@ -40,5 +42,6 @@ pub use marks::{Awaited, Feedback, Gradebook, Mark, PlacedComment, ReviewState, 
 pub use people::Register;
 pub use policy::{Policy, PolicyFiles, schemas};
 pub use record::{Record, Status, is_prose};
+pub use schedule::Schedule;
 pub use shard::Shard;
 pub use sheet::number_in;

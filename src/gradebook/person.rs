@@ -66,6 +66,12 @@ pub fn resembles(one: &str, other: &str) -> bool {
     words(one).is_subset(&words(other)) || words(other).is_subset(&words(one))
 }
 
+/// Classroom calls a student's second repository `lab1-ana-1`, and a browser their second file `ana (1)`.
+pub fn without_copy_mark(name: &str) -> Option<&str> {
+    let marked = regex::regex!(r"(?i)^(.+?)(?:[-_][1-9]| ?\([1-9]\)|[-_ ]+(?:copy|c[oó]pia)(?: [1-9])?)$");
+    Some(marked.captures(name)?.get(1)?.as_str())
+}
+
 /// `stem`, else `stem-2`, `stem-3` and so on.
 pub fn first_free(stem: &str, mut is_free: impl FnMut(&str) -> bool) -> String {
     let numbered = (2..).map(|copy| format!("{stem}-{copy}"));

@@ -89,12 +89,14 @@ impl Record {
             > SOURCE_BYTES_KEPT
     }
 
-    /// Also returns the files that the mark does not depend on.
-    pub fn grade(grader: &Grader, reading: Reading, options: Options) -> (Self, Vec<String>) {
-        let (mut record, mut ignored) = (Self::default(), Vec::new());
-        let Some(reading) = reading.transpose() else {
-            return (Self { status: Status::Missing, ..record }, ignored);
-        };
+    /// From the cases and rules.
+    pub fn automatic_score(&self) -> f64 {
+        self.report.as_ref().map_or(0.0, |report| report.score)
+    }
+
+    pub fn grade(grader: &Grader, reading: Reading, options: Options) -> Self {
+        let mut record = Self::default();
+        let Some(reading) = reading.transpose() else { return Self { status: Status::Missing, ..record } };
         let attempt = reading.and_then(|submission| {
             let handin = submission.handin();
             // After a fault, the teacher is still shown the files.
@@ -104,10 +106,6 @@ impl Record {
             };
             let graded = files_in(&plans, handin, grader);
             record = Self::of_files(&submission, &plans, &graded, grader);
-            // With no program, any file may be the one that was meant.
-            if plans.iter().any(Result::is_ok) {
-                ignored.extend(handin.files.keys().filter(|path| !graded.contains(path)).cloned());
-            }
             report
         });
         let report = match attempt {
@@ -115,8 +113,8 @@ impl Record {
             other => other,
         };
         match report {
-            Ok(report) => (record.with_report(report), ignored),
-            Err(fault) => (Self { status: Status::Error, error: Some(fault.to_string()), ..record }, ignored),
+            Ok(report) => record.with_report(report),
+            Err(fault) => Self { status: Status::Error, error: Some(fault.to_string()), ..record },
         }
     }
 
@@ -157,17 +155,6 @@ impl Record {
 fn files_in<'a>(plans: &[Result<Plan, Unusable>], handin: &'a Handin, grader: &Grader) -> Graded<'a> {
     let usable = (0..).zip(plans).filter_map(|(program, plan)| Some((program, plan.as_ref().ok()?)));
     graded_files(handin, grader.exercise, &Vec::from_iter(usable))
-}
-
-/// A digest of the graded files, whatever folder they are in. `None` where there is no program. Nothing is run, and
-/// the plan's main file may be a wrong guess, so the files that `counted` in the latest grading are taken too.
-pub fn graded_content(grader: &Grader, handin: &Handin, counted: &[&String]) -> Result<Option<String>> {
-    let plans = grader.planner.plans(handin, Author::Student)?;
-    let mut graded = files_in(&plans, handin, grader);
-    graded.extend(handin.files.keys().filter(|path| counted.contains(path)));
-    let contents =
-        graded.iter().flat_map(|path| [paths::name_of(path).as_bytes(), &handin.files[*path].bytes]);
-    Ok(plans.iter().any(Result::is_ok).then(|| digest::of_parts(contents)))
 }
 
 /// Those of its programs, or all where it has no program.

@@ -155,6 +155,7 @@ fn moodles_worksheet_is_filled_in_and_otherwise_kept() {
         named(&run(&lab, "class --policy policy.toml")["students"], "João Silva")["time_source"],
         "moodle-worksheet"
     );
+    lab.run("settle out no-time").success();
     let comment = "Cases passed: 1 of 2. The hand-in time is not known, so no late penalty applies.";
     let filled =
         sheet([["90,00", "Bom"], ["50,00", comment], ["50,00", "Veja"], ["0,00", "Nothing was handed in."]]);

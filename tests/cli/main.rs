@@ -29,6 +29,7 @@ mod grid;
 mod help;
 mod http;
 mod hunt;
+mod identities;
 mod imports;
 mod interactors;
 mod kit;

@@ -1,6 +1,5 @@
 //! Hand-ins that are git repositories.
 
-use predicates::str::contains;
 use serde_json::Value;
 
 use crate::class::{WRONG_SH, lab, run};
@@ -77,17 +76,214 @@ fn reading_a_repository_runs_nothing_from_it() {
     assert!(lab.path("sprung").exists());
 }
 
+/// Runs `script` in `class/`, where `start NAME` makes a repository and enters it, and `put DAY FILE PROGRAM` commits
+/// on that day of March. The programs earn 10, 5 and 0.
+fn build(lab: &Lab, script: &str) {
+    lab.write_all(&[
+        ("right", DOUBLE_SH),
+        ("half", WRONG_SH),
+        ("none", "echo to do"),
+        ("policy.toml", POLICY),
+    ]);
+    let tools = r#"set -e; top=$PWD; mkdir -p class; cd class
+        export GIT_COMMITTER_EMAIL=s@example.org GIT_AUTHOR_EMAIL=s@example.org GIT_COMMITTER_NAME=s GIT_AUTHOR_NAME=s
+        start() { cd "$top/class"; git init -qb main "$1"; cd "$1"; }
+        on() { date=$1; shift; GIT_COMMITTER_DATE=${date}T12:00:00Z git "$@"; }
+        save() { git add -A 2> /dev/null; on "$1" commit -qm "$PWD"; }
+        put() { mkdir -p "$(dirname "$2")"; cp "$top/$3" "$2"; printf '\n# %s\n' "$1" >> "$2"; save "2020-03-$1"; }
+        add_submodule() { git -c protocol.file.allow=always submodule -q add "$@"; }
+    "#;
+    lab.shell(&format!("{tools}\n{script}")).success();
+}
+
+/// Each student's name and score, and the causes of the doubts that hold it.
+pub fn marks(students: &Value) -> Vec<String> {
+    let mark = |student: &Value| {
+        let doubts = student["doubts"].as_array().into_iter().flatten();
+        let causes: String = doubts.map(|doubt| format!(" {}", doubt["cause"].as_str().unwrap())).collect();
+        assert_eq!(student["provisional"], !causes.is_empty(), "{student}");
+        format!("{} {}{causes}", student["student"].as_str().unwrap(), student["score"].as_f64().unwrap())
+    };
+    students.as_array().unwrap().iter().map(mark).collect()
+}
+
+fn marks_of(lab: &Lab, handins: &str) -> Vec<String> {
+    marks(&run(lab, &format!("{handins} --policy policy.toml"))["students"])
+}
+
 #[test]
-fn a_shallow_clone_that_hides_the_deadline_gets_no_mark() {
+fn the_best_of_every_day_and_branch_counts() {
     needs!("git");
     let lab = lab("");
-    lab.write("policy.toml", POLICY);
-    commit(&lab, "ana", 9, "lab1/a.sh", DOUBLE_SH);
-    commit(&lab, "ana", 20, "lab2/a.sh", DOUBLE_SH);
-    lab.shell("git clone -q --depth 1 \"file://$PWD/repos/ana\" repos/bia; git clone -q --bare repos/ana repos/caio.git")
-        .success();
-    lab.run("class 'repos/*/lab1' --policy policy.toml --out out --sandbox auto")
-        .code(2)
-        .stderr(contains("git fetch --unshallow"));
-    assert_eq!(crate::class::grades(&lab), ["ana,10,10,graded", "bia,,10,error", "caio,10,10,graded"]);
+    build(
+        &lab,
+        r#"start middle; put 01 a.sh none; put 11 a.sh half; put 12 a.sh right; put 19 a.sh right
+        start branch; put 01 a.sh none; git checkout -qb develop; put 08 a.sh right; put 13 a.sh half; git checkout -q main
+        start merged; put 01 a.sh none; git checkout -qb work; put 09 a.sh right; git checkout -q main
+        on 2020-03-15 merge -q --no-ff -m merge work; git branch -qd work
+        start ../origin; put 01 a.sh none; git checkout -qb fix; put 11 a.sh right; git checkout -q main
+        git clone -q . ../class/remote
+        start undone; put 08 a.sh right; put 09 a.sh half
+        start unsaved; put 09 a.sh half; cp ../../right a.sh
+        start spoilt; put 09 a.sh right; cp ../../none a.sh
+        start data; echo 'read n; echo $((n * $(cat "$(dirname "$0")"/fac*)))' > a.sh; echo 3 > factor.md; save 2020-03-09
+        echo 2 > factor.md; save 2020-03-13"#,
+    );
+    let expected = [
+        "branch 10",
+        "data 7",
+        "merged 10",
+        "middle 8",
+        "remote 9",
+        "spoilt 10",
+        "undone 5",
+        "unsaved 10 uncommitted",
+    ];
+    assert_eq!(marks_of(&lab, "class"), expected);
+    assert!(lab.read("out/grades.csv").contains("on `origin/fix`"));
+
+    // Nothing has changed, so git is not asked again.
+    lab.shell("rm -r class/middle/.git/objects/??").success();
+    assert_eq!(marks_of(&lab, "class"), expected);
+}
+
+#[test]
+fn slip_days_and_extensions_bring_other_commits_into_play() {
+    needs!("git");
+    let lab = lab("");
+    build(&lab, "for s in ana bia; do start $s; put 09 a.sh half; put 17 a.sh right; put 29 a.sh none; done");
+    let term = |keys: &str| {
+        let assignment = "[[assignment]]\nexercise = 'double'\nhandins = 'class'\n";
+        lab.write("term.toml", format!("{keys}\n{assignment}{POLICY}extensions = {{ bia = '2020-03-14' }}"));
+        lab.run("term term.toml --out out --sandbox auto").success();
+        marks(&serde_json::from_str::<Value>(&lab.read("out/double/results.json")).unwrap()["students"])
+    };
+    assert_eq!(term(""), ["ana 5", "bia 7"]);
+    assert_eq!(term("slip_days = 4"), ["ana 7", "bia 10"]);
+}
+
+#[test]
+fn every_form_of_repository_has_its_history() {
+    needs!("git", "tar");
+    let lab = lab("");
+    build(
+        &lab,
+        r#"work() { put 09 a.sh half; put 12 a.sh right; put 25 a.sh none; }
+        start ../origin; work; cd ..
+        git clone -q --bare origin class/bare.git
+        git -C origin bundle create -q ../class/bundle.bundle --all
+        git clone -q --separate-git-dir apart.git origin class/apart
+        git clone -q --shared origin class/borrower
+        git clone -q --no-checkout origin class/empty
+        git clone -q origin class/wrapped/project
+        git clone -q origin lab; tar czf class/packed.tgz lab
+        git init -q .; add_submodule "$top/origin" class/submodule
+        git -C origin worktree add -q ../class/worktree -b one
+        git -C origin worktree add -q ../class/worktree-mate -b two main~2
+        start ../helper; put 01 twice.sh right
+        start user; add_submodule "$top/helper" lib; echo '. "$(dirname "$0")/lib/twice.sh"' > main.sh; save 2020-03-09
+        echo 'echo broken' > main.sh; git rm -qf lib; save 2020-03-20"#,
+    );
+    let expected = [
+        "apart 8",
+        "bare 8",
+        "borrower 8",
+        "bundle 8",
+        "empty 8",
+        "packed 8",
+        "submodule 8",
+        "user 10",
+        "worktree 8",
+        "worktree-mate 5",
+        "wrapped 8",
+    ];
+    assert_eq!(marks_of(&lab, "class"), expected);
+    lab.shell("tar cf class.tar class/bare.git class/user class/wrapped").success();
+    assert_eq!(marks_of(&lab, "class.tar --no-cache"), ["bare 8", "user 10", "wrapped 8"]);
+}
+
+#[test]
+fn a_time_that_cannot_be_read_or_believed_holds_the_mark() {
+    needs!("git");
+    let lab = lab("");
+    build(
+        &lab,
+        r#"start backdated; put 13 a.sh half; put 09 a.sh right
+        start skewed; put 11 a.sh half; put 10 a.sh right
+        start future; put 01 a.sh none; cp ../../right a.sh; save 2099-01-01
+        start harmless; put 01 a.sh right; echo '# more' >> a.sh; save 2099-01-01
+        start ../origin; put 09 a.sh right; put 12 a.sh right; git clone -q --depth 1 "file://$PWD" ../class/shallow
+        start damaged; put 12 a.sh right; rm -rf .git/objects/??
+        start partial; put 07 a.sh right; blob=$(git rev-parse HEAD:a.sh); put 12 a.sh half
+        rm -f ".git/objects/$(echo $blob | cut -c1-2)/$(echo $blob | cut -c3-)"
+        start ../outer; add_submodule "$top/origin" lib; put 09 a.sh half; git clone -q . ../class/unfetched
+        start ../template; put 01 a.sh none; git checkout -qb solution; put 02 a.sh right; git checkout -q main
+        cd "$top/class"; git clone -q ../template idle; git clone -q ../template lazy
+        mkdir plain pointer; cp ../right plain/a.sh; cp ../half pointer/a.sh; echo 'gitdir: ../harmless/.git' > pointer/.git"#,
+    );
+    let expected = [
+        "backdated 7 commit-date",
+        "damaged 10 unreadable-history",
+        "future 10 commit-date",
+        "harmless 10",
+        "idle 10 shared-branch",
+        "lazy 10 shared-branch",
+        "partial 3 ungraded-version",
+        "plain 10 no-time",
+        "pointer 5 unreadable-history",
+        "shallow 8 cut-history",
+        "skewed 9",
+        "unfetched 5 submodule",
+    ];
+    assert_eq!(marks_of(&lab, "class"), expected);
+    lab.run("settle out no-time").success();
+    assert!(marks_of(&lab, "class").contains(&"plain 10".into()));
+}
+
+#[test]
+fn work_that_is_out_of_its_place_is_found() {
+    needs!("git");
+    let lab = lab("");
+    build(
+        &lab,
+        r#"start absent; put 09 lab1/a.sh right; put 10 lab20/a.sh right
+        start branch; put 01 lab1/a.sh none; git checkout -qb two; put 09 Lab-02/a.sh right; git checkout -q main
+        start deep; put 12 labs/lab2/a.sh right
+        start doubtful; put 09 lab2-double/a.sh half
+        start loose; put 09 a.sh right
+        start own; put 09 lab2/a.sh half; put 09 lab2-example/a.sh right
+        start removed; put 05 lab2/a.sh right; git rm -qr lab2; put 06 lab1/a.sh right
+        start renamed; put 09 Lab2/a.sh right; git mv Lab2 lab2; save 2020-03-20
+        start suffix; put 01 lab2/README.md none; git checkout -qb two; put 11 lab2-double/a.sh right; git checkout -q main
+        mkdir -p ../plain/Tarefa2; cp ../../right ../plain/Tarefa2/a.sh"#,
+    );
+    let expected = [
+        "absent 0",
+        "branch 10",
+        "deep 8",
+        "doubtful 5 other-place",
+        "loose 10 other-place",
+        "own 5",
+        "plain 10 no-time other-place",
+        "removed 0 removed-work",
+        "renamed 10",
+        "suffix 9",
+    ];
+    assert_eq!(marks_of(&lab, "'class/*/lab2'"), expected);
+}
+
+#[test]
+fn a_term_grades_bare_repositories_before_the_deadline() {
+    needs!("git");
+    let lab = lab("");
+    build(&lab, "start ../ana; put 09 lab1/a.sh right; git clone -q --bare . ../class/ana.git");
+    let assignment = |name: &str| {
+        format!(
+            "[[assignment]]\nname = '{name}'\nexercise = 'double'\nhandins = 'class/*/{name}'\ndeadline = '2999-01-01'\n"
+        )
+    };
+    lab.write("term.toml", format!("time_zone = 'UTC'\n{}{}", assignment("lab1"), assignment("lab2")));
+    lab.run("term term.toml --out out --sandbox auto").success();
+    assert!(lab.read("out/lab1/grades.csv").contains("ana,10,10,graded"));
+    assert!(!lab.path("out/lab2").exists());
 }

@@ -22,6 +22,7 @@ macro_rules! files_of {
             include_str!(concat!($folder, "/rule.toml")),
             include_str!(concat!($folder, "/suite.toml")),
             include_str!(concat!($folder, "/term.toml")),
+            include_str!(concat!($folder, "/version.toml")),
         )
     };
 }

@@ -35,7 +35,9 @@ pub fn unpack(download: &Path, into: &Path) -> Result<Vec<(PathBuf, Unusable)>> 
         // Even a path that climbs out begins in the folder of the student whose it is.
         let inside: Vec<_> = parts.take_while(|part| *part != "..").collect();
         let is_root = inside.is_empty() && matches!(entry.contents, Contents::Folder);
-        if is_root || inside.iter().any(|part| is_never_a_student(part)) {
+        // A clone's history comes along, but nothing in it is held against its student.
+        let is_of_git = inside.iter().find(|part| is_never_a_student(part)) == Some(&".git");
+        if is_root || (!is_of_git && inside.iter().any(|part| is_never_a_student(part))) {
             return Ok(());
         }
         let path = into.join(inside.join("/"));
@@ -44,6 +46,12 @@ pub fn unpack(download: &Path, into: &Path) -> Result<Vec<(PathBuf, Unusable)>> 
             entry.name.split('/').any(|part| part == "..") || paths::contained(&entry.name).is_none();
         let problem = match entry.contents {
             _ if climbs => Some(leads_out()),
+            Contents::Link(target) if is_of_git => {
+                // Clones on one disk share their objects, which a tar then holds once.
+                let target = paths::contained(&target).map(|target| into.join(target));
+                bytes += target.and_then(|target| copy_object(&target, &path).ok()).unwrap_or(0);
+                None
+            }
             Contents::Link(target) => paths::contained(&target).is_none().then(leads_out),
             Contents::Unreadable(cause) => Some(archive::unreadable(&entry.name, cause)),
             Contents::Folder => {
@@ -60,7 +68,7 @@ pub fn unpack(download: &Path, into: &Path) -> Result<Vec<(PathBuf, Unusable)>> 
                 Err(error) => Some(archive::unreadable(&entry.name, error)),
             },
         };
-        if let Some(problem) = problem {
+        if let Some(problem) = problem.filter(|_| !is_of_git) {
             // Something must stand there, for the student to be listed.
             let _ = fs::create_dir_all(files::folder_of(&path)).and_then(|()| File::create_new(&path));
             problems.push((path, problem));
@@ -68,6 +76,13 @@ pub fn unpack(download: &Path, into: &Path) -> Result<Vec<(PathBuf, Unusable)>> 
         Ok(())
     })?;
     Ok(problems)
+}
+
+/// Returns its size. Only git's objects are named after their content, so no other link is followed.
+fn copy_object(target: &Path, path: &Path) -> io::Result<u64> {
+    let is_object = target.file_name() == path.file_name() && path.iter().any(|part| part == "objects");
+    fs::create_dir_all(files::folder_of(path))?;
+    if is_object && target != path { fs::copy(target, path) } else { Ok(0) }
 }
 
 /// Stops one byte past the limit of a hand-in, which is enough for it to be refused later.

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::home::Home;
 use super::{Repository, Sender};
 use base::fault::{self, Unusable};
 use base::files;
@@ -16,6 +17,8 @@ pub struct Entry {
     /// Each file or folder, with the name that its student gave it.
     pub(super) parts: Vec<(String, PathBuf)>,
     pub(super) refusal: Option<Unusable>,
+    /// For one that a pattern found.
+    pub(super) home: Option<Home>,
 }
 
 impl Entry {
@@ -26,6 +29,15 @@ impl Entry {
         let present = self.parts.iter().filter(|(_, path)| path.is_dir() || path.is_file());
         let parts: Vec<_> = present.map(|(name, path)| (name.as_str(), path.as_path())).collect();
         handin::gather(&self.sender.name, &parts, scope)
+    }
+
+    /// Looks for a repository inside the one file or folder that was handed in.
+    pub(super) fn unwrap_repository(&mut self) {
+        let ([(_, only)], None) = (&self.parts[..], &self.repository) else { return };
+        self.repository = Repository::within(only);
+        if self.repository.as_ref().is_some_and(|repository| !repository.has_checkout()) {
+            self.parts.clear();
+        }
     }
 
     /// A student's folder may lack this assignment, and a bare repository has no files at all.

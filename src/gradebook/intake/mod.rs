@@ -2,15 +2,23 @@
 
 mod download;
 mod entry;
+mod git;
+mod history;
+mod home;
 mod listing;
+mod log;
 mod lone_student;
 mod names;
 mod pattern;
+mod places;
 mod reading;
 mod repository;
 mod resent;
+mod snapshot;
+mod store;
 
 pub use entry::Entry;
+pub use history::{Commit, History};
 pub use names::{Platform, Sender};
 pub use reading::{Intake, is_there, root_of};
-pub use repository::{Commit, History, Repository};
+pub use repository::{GitCache, Reader, Repository, Version};

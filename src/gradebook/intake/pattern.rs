@@ -4,11 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+use super::home::Home;
 use super::listing::{candidates, shown_name};
-use super::{Entry, Repository, Sender};
-use base::fault::Unusable;
-use base::{files, text};
-use engine::handin::spelling;
+use super::{Entry, Sender};
 
 pub struct Pattern {
     /// The folder that holds the students'.
@@ -42,40 +40,10 @@ impl Pattern {
             let name = shown_name(student.strip_suffix(".git").unwrap_or(student));
             let may_hold_it = path.is_dir() || (self.steps.is_empty() && !after.is_empty());
             let sender = Sender { name: name.clone(), ..Sender::default() };
-            (may_hold_it && !name.is_empty()).then(|| Entry { name, sender, ..self.follow(&path) })
+            let home = Home { folder: path, steps: self.steps.clone() };
+            let place = (may_hold_it && !name.is_empty()).then(|| home.follow(&self.steps))?;
+            Some(Entry { name, sender, home: Some(home), ..place })
         };
         Ok(candidates(&self.root, excluded)?.into_iter().filter_map(entry).collect())
     }
-
-    fn follow(&self, home: &Path) -> Entry {
-        let (mut place, mut taken) = (home.to_owned(), Vec::new());
-        for step in &self.steps {
-            let step = as_spelt_in(&place, step);
-            place.push(&step);
-            taken.push(step);
-        }
-        let real = |path: &Path| path.canonicalize().ok();
-        // A link could stand for someone else's work, or for the reference.
-        if real(&place).zip(real(home)).is_some_and(|(place, home)| !place.starts_with(home)) {
-            let refusal = Unusable(say!("handin.leads-out", name = text::brief(taken.join("/"), 80)));
-            return Entry { refusal: Some(refusal), ..Entry::default() };
-        }
-        let repository_after =
-            |depth: usize| Repository::at(&home.join(taken[..depth].join("/")), &taken[depth..].join("/"));
-        let is_there = place.exists() && !Repository::is_bare(&place);
-        Entry {
-            repository: (0..=taken.len()).find_map(repository_after),
-            parts: is_there.then(|| (files::name_of(&place), place)).into_iter().collect(),
-            ..Entry::default()
-        }
-    }
-}
-
-/// Students write `Tarefa 6` for `tarefa06`.
-fn as_spelt_in(folder: &Path, wanted: &str) -> String {
-    if folder.join(wanted).exists() {
-        return wanted.into();
-    }
-    let mut names = files::children(folder).unwrap_or_default().into_iter().map(files::name_of);
-    names.find(|name| spelling(name) == spelling(wanted)).unwrap_or(wanted.into())
 }

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use itertools::Itertools;
 use tempfile::TempDir;
 
 use super::pattern::Pattern;
-use super::{Entry, download, listing, lone_student, resent};
+use super::{Entry, GitCache, download, listing, lone_student, resent};
 use base::messages::Lang;
 use engine::course::Exercise;
 use engine::program::Machine;
@@ -44,7 +45,29 @@ impl Intake {
         }
         let mend = "it should have a file, folder or archive for each student";
         ensure!(!intake.entries.is_empty(), "{} holds no submission; {mend}", path.display());
+        intake.entries.iter_mut().for_each(Entry::unwrap_repository);
+        intake.mark_shared_repositories();
         Ok(intake)
+    }
+
+    /// A teacher may keep a branch for each student in one repository, with a worktree for each.
+    fn mark_shared_repositories(&mut self) {
+        let repositories = self.entries.iter_mut().flat_map(|entry| &mut entry.repository);
+        let by_folder = repositories.filter_map(|own| Some((own.common_folder()?, own))).into_group_map();
+        for repository in by_folder.into_values().filter(|sharing| sharing.len() > 1).flatten() {
+            repository.is_shared = true;
+        }
+    }
+
+    /// Whether anyone has anything in the place for this assignment, on disk or in a commit.
+    pub fn has_work(&self, machine: &Machine, cache: &Path) -> Result<bool> {
+        if self.entries.iter().any(Entry::is_on_disk) {
+            return Ok(true);
+        }
+        let cache = GitCache::open(cache)?;
+        let repositories = self.entries.iter().flat_map(|entry| &entry.repository);
+        let mut histories = repositories.flat_map(|own| own.reader(machine, &cache).history(None));
+        Ok(histories.any(|history| !history.commits.is_empty()))
     }
 
     fn list(&mut self, folder: &Path, from_archive: bool, excluded: &[PathBuf]) -> Result<()> {

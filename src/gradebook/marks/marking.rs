@@ -3,21 +3,21 @@
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
+use super::classmates::Classmates;
 use super::reviewing::{Review, with_note};
 use super::timing::{Due, Timed};
+use super::uncertainties::Choice;
 use super::{Mark, Row, comments};
 use crate::doubts::Hold;
 use crate::doubts::shared::SharedDoubt;
 use crate::ruling::{Decision, Ruling};
 use crate::scoring::{self, Attempt, Scored, Terms};
-use crate::{GradedHandin, Policy, Status};
+use crate::{GradedHandin, Policy, Status, schedule};
 use base::finding::{Doubt, Risk};
 use base::messages::Message;
 use engine::grade::{Report, StudentReport, rounded};
 use engine::submission::SubmissionTime;
 use itertools::Itertools;
-
-const SHORT_COMMIT: usize = 7;
 
 pub struct Marking<'a, 'p> {
     /// Their key.
@@ -34,6 +34,7 @@ pub struct Marking<'a, 'p> {
     pub may_have_sent_one: bool,
     /// About hand-ins that match nobody, which may be of anyone who has none.
     pub unclaimed: Option<&'p Doubt>,
+    pub classmates: &'p Classmates,
 }
 
 /// One that the person, or a teammate, sent.
@@ -103,52 +104,72 @@ impl<'a> Marking<'a, '_> {
     }
 
     fn terms(&self) -> Terms {
-        let Self { policy, max_score, .. } = *self;
         let lateness_matters = !self.is_excused() && self.whole_mark().is_none();
-        Terms {
-            max_score,
-            cost_of_a_day: policy.late_penalty.map_or(0.0, |penalty| penalty.out_of(max_score)),
-            cap: policy.late_cap.map_or(max_score, |cap| cap.out_of(max_score)),
-            slip_days: if lateness_matters { self.slip_days_left } else { 0 },
-        }
+        let slip_days = if lateness_matters { self.slip_days_left } else { 0 };
+        schedule::terms(self.due().rule().as_ref(), self.max_score, slip_days)
     }
 
     fn keep_the_best(&self, row: &mut Row<'a>) -> Result<()> {
+        let (due, terms) = (self.due(), self.terms());
+        let submissions_of =
+            |sent: &TeamHandin<'a, '_>| (sent.graded, due.submissions(sent.graded, sent.listed_time));
+        let handins: Vec<_> = self.handins.iter().map(submissions_of).collect();
+        let all = handins
+            .iter()
+            .enumerate()
+            .flat_map(|(handin, (_, own))| own.graded.iter().map(move |timed| (handin, *timed)));
         let mut candidates = Vec::new();
-        for (handin, sent) in self.handins.iter().enumerate() {
-            let submissions = match self.due().submissions(sent.graded, sent.listed_time) {
-                Ok(submissions) => submissions,
-                // What could not be graded might have been the best, so it leaves the team without a mark.
-                Err(cause) => {
-                    (row.mark.status, row.mark.score) = (Status::Error, None);
-                    row.notes.push(cause);
-                    sent.describe(row);
-                    return Ok(());
-                }
-            };
-            for timed in submissions {
-                let Some(report) = &timed.record.report else { continue };
-                let review = Review::of(report, timed.record, &self.rulings)?;
-                candidates.push(Candidate { handin, timed, report, review });
-            }
+        for (handin, timed) in all.clone() {
+            let Some(report) = &timed.record.report else { continue };
+            let review = Review::of(report, timed.record, &self.rulings)?;
+            candidates.push(Candidate { handin, timed, report, review });
         }
         let attempts: Vec<_> = candidates.iter().map(Candidate::attempt).collect();
-        if let Some(best) = scoring::best(&attempts, &self.terms()) {
-            let kept = candidates.remove(best);
-            row.holds = self.holds_on(&kept, &candidates);
+        let kept = scoring::best(&attempts, &terms).map(|best| candidates.remove(best));
+        let might_win =
+            |(_, timed): &(usize, Timed)| kept.as_ref().is_none_or(|kept| self.could_beat(timed, kept));
+        // What could not be graded, and might have been the best, leaves the team without a mark.
+        if let Some((handin, fault)) =
+            all.filter(might_win).find_map(|(own, timed)| Some((own, timed.record.error.clone()?)))
+        {
+            (row.mark.status, row.mark.score) = (Status::Error, None);
+            row.notes.push(fault.into());
+            self.handins[handin].describe(row);
+            return Ok(());
+        }
+        let choice = Choice {
+            due: &due,
+            terms,
+            is_due: row.is_due,
+            classmates: self.classmates,
+            handins: &handins,
+            kept: kept.as_ref().map(|kept| (kept.handin, kept.timed)),
+        };
+        let record = kept.as_ref().map(|kept| kept.timed.record);
+        let doubts = choice.doubts(self.person).into_iter().unique_by(|doubt| doubt.cause.clone());
+        row.holds = doubts.map(|doubt| Hold::new(&doubt, self.person, record).under(&self.rulings)).collect();
+        if row.open_doubts().any(|doubt| doubt.cause == "unreadable-history") {
+            let causes = handins.iter().filter_map(|(handin, _)| handin.history.as_ref()?.as_ref().err());
+            row.notes.extend(causes.map(|cause| say!("version.unreadable-cause", cause = cause)));
+        }
+        if let Some(kept) = kept {
+            row.holds.extend(self.holds_on(&kept, &candidates));
             candidates.retain(|other| other.handin == kept.handin);
             self.keep(row, kept, &candidates);
         }
         Ok(())
     }
 
+    /// With full marks.
+    fn could_beat(&self, timed: &Timed, kept: &Candidate) -> bool {
+        let at_best = Attempt { earned: self.max_score, days_late: timed.days_late };
+        self.terms().score(at_best).score > self.terms().score(kept.attempt()).score
+    }
+
     /// A submission that does not count might have, had it not lost the points that are in doubt.
     fn holds_on(&self, kept: &Candidate, others: &[Candidate]) -> Vec<Hold> {
-        let could_win = |other: &&Candidate| {
-            let at_best = Attempt { earned: self.max_score, ..other.attempt() };
-            self.terms().score(at_best).score > self.terms().score(kept.attempt()).score
-        };
-        let rivals = others.iter().filter(could_win).flat_map(|other| self.holds_of(other));
+        let rivals = others.iter().filter(|other| self.could_beat(&other.timed, kept));
+        let rivals = rivals.flat_map(|other| self.holds_of(other));
         let rivals = rivals.filter(|hold| hold.doubt.risk == Risk::TooLow);
         let holds = self.holds_of(kept).into_iter().chain(rivals).map(|hold| hold.under(&self.rulings));
         // Of two with one cause, an open one stays.
@@ -205,7 +226,7 @@ impl<'a> Marking<'a, '_> {
                 Some(say!("class.late-with-slip-days", days = days, free = free, points = late_penalty))
             }
         });
-        remarks.extend(others.iter().filter_map(|other| self.compare(&timed, other)));
+        remarks.extend(self.remarks_on_version(self.handins[handin].graded, &timed, others));
         row.mark = Mark {
             score: Some(score),
             status: timed.record.status,
@@ -230,15 +251,28 @@ impl<'a> Marking<'a, '_> {
         row.notes.extend(lenient.map(|score| say!("class.without-werror", score = score)));
     }
 
-    /// Says which of two commits counts.
-    fn compare(&self, kept: &Timed, other: &Candidate) -> Option<Message> {
-        let (ours, theirs) = (kept.commit?, other.timed.commit?);
-        let [commit, rival] = [ours, theirs].map(|commit| format!("{:.SHORT_COMMIT$}", commit.id));
-        let score = self.terms().score(other.attempt()).score;
-        Some(match ours.time < theirs.time {
-            true => say!("class.kept-earlier", commit = commit, other = rival, score = score),
-            false => say!("class.kept-later", commit = commit, other = rival, score = score),
-        })
+    /// Says where the work that counts is, and why neither the latest commit counts nor the one that was on time.
+    fn remarks_on_version(&self, handin: &GradedHandin, kept: &Timed, others: &[Candidate]) -> Vec<Message> {
+        let mut remarks =
+            Vec::from_iter(handin.elsewhere.iter().map(|found| say!("version.found-in", path = found.path)));
+        let Some(ours) = kept.commit else { return remarks };
+        let commit = ours.short_id();
+        remarks.extend(
+            ours.branch.iter().map(|branch| say!("version.on-branch", commit = commit, branch = branch)),
+        );
+        let others = others.iter().filter(|other| !std::ptr::eq(other.timed.record, kept.record));
+        let latest = others.clone().find(|other| std::ptr::eq(other.timed.record, &handin.latest));
+        let on_time = others.clone().find(|other| other.timed.days_late == 0 && kept.days_late > 0);
+        for rival in latest.into_iter().chain(on_time).dedup_by(|one, other| std::ptr::eq(*one, *other)) {
+            let Some(theirs) = rival.timed.commit else { continue };
+            let (other, score) = (theirs.short_id(), self.terms().score(rival.attempt()).score);
+            remarks.push(match (kept.days_late, rival.timed.days_late) {
+                (0, 1..) => say!("class.kept-earlier", commit = commit, other = other, score = score),
+                (1.., 0) => say!("class.kept-later", commit = commit, other = other, score = score),
+                _ => say!("version.kept", commit = commit, other = other, score = score),
+            });
+        }
+        remarks
     }
 
     fn explain_missing(&self, Row { mark, notes, holds, .. }: &mut Row) {
@@ -251,7 +285,6 @@ impl<'a> Marking<'a, '_> {
             mark.provisional = true;
         } else if !self.handins.is_empty() && !self.is_excused() {
             mark.remarks.push(say!("class.not-in-its-place"));
-            notes.push(say!("class.look-elsewhere"));
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod awaited;
 mod book;
+mod classmates;
 mod comments;
 mod mark;
 mod marking;
@@ -11,6 +12,7 @@ mod row;
 mod teams;
 mod timing;
 mod typed;
+mod uncertainties;
 
 pub use awaited::Awaited;
 pub use book::Gradebook;

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::classmates::Classmates;
 use super::marking::{Marking, TeamHandin};
 use super::row::{Row, label_namesakes};
 use super::teams::{self, Team};
@@ -27,6 +28,7 @@ pub struct Roll {
     pub(crate) row_of: HashMap<usize, usize>,
     shared_doubts: Vec<SharedDoubt>,
     unclaimed: Option<Doubt>,
+    classmates: Classmates,
 }
 
 #[derive(Clone)]
@@ -76,7 +78,8 @@ impl Roll {
         let row_of = students.iter().enumerate().map(|(row, &person)| (person, row)).collect();
         let enrolled = |(person, (label, page))| Enrolled { person, label, page };
         let rows = students.into_iter().zip(labels).map(enrolled).collect();
-        let roll = Self { rows, people, teams, row_of, shared_doubts, unclaimed: None };
+        let classmates = Classmates::of(&batch.handins, &people);
+        let roll = Self { rows, classmates, people, teams, row_of, shared_doubts, unclaimed: None };
         Ok(Self { unclaimed: roll.doubt_of_unclaimed(batch), ..roll })
     }
 
@@ -153,6 +156,7 @@ impl Roll {
         let marking = Marking {
             person: &person.key,
             unclaimed: self.unclaimed.as_ref(),
+            classmates: &self.classmates,
             handins: team.handins.iter().map(handin).collect(),
             rulings: [team.rulings_for(index), reviews.rulings(&owners), reviews.settlements(&person.key)]
                 .concat(),

@@ -1,6 +1,7 @@
 //! Who is in the class, who sent each hand-in, and who works with whom. Start at [`People::gather`]. A person is
 //! known here by their place in the directory.
 
+mod claims;
 mod directory;
 mod matching;
 mod register;
@@ -9,5 +10,6 @@ mod students;
 mod team_files;
 mod teams;
 
+pub use claims::{Claim, Grounds};
 pub use matching::{Owners, People};
 pub use register::Register;

@@ -28,13 +28,22 @@ struct Known {
 type Clues = fn(&str, &[String]) -> Vec<String>;
 
 /// The surest first. A name comes before an id alone, since a list may be numbered anew.
-const CLUES: [Clues; 4] = [
+const CLUES: [Clues; 5] = [
     |name, ids| ids.iter().map(|id| format!("{} {}", plain(name), plain(id))).collect(),
     |name, _| vec![plain(name)],
     |name, ids| ids.iter().map(|id| plain(id)).chain([plain(name)]).collect(),
     // `Ana Lima` and `ana_lima` share every clue above, so only their spelling tells them apart.
     |name, ids| vec![format!("{name} {ids:?}")],
+    |name, _| in_other_orders(name),
 ];
+
+/// `Ana Lima` is also `Lima, Ana`, and Canvas's `limaana`. Numbers keep their order.
+fn in_other_orders(name: &str) -> Vec<String> {
+    let slug = text::slug(name);
+    let words: Vec<_> = slug.split('-').collect();
+    let rotations = (0..words.len()).map(|start| [&words[start..], &words[..start]].concat().concat());
+    rotations.filter(|_| !slug.is_empty() && !slug.contains(char::is_numeric)).collect()
+}
 
 impl Register {
     pub fn load(out: &Path) -> Result<Self> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::directory::{Directory, Labels};
-use crate::person::plain;
+use crate::person::{plain, without_copy_mark};
 use crate::{GradedHandin, Platform};
 
 pub enum Named {
@@ -22,6 +22,10 @@ pub struct Senders<'a> {
 /// Course repositories are often named `assignment-login`, and Moodle once wrote `Group-Name`.
 fn endings(name: &str) -> impl Iterator<Item = &str> {
     name.match_indices(['-', '_']).map(|(at, _)| &name[at + 1..])
+}
+
+fn is_worded(ending: &str) -> bool {
+    ending.contains(char::is_alphabetic)
 }
 
 /// The members of each team and group, by its plain label. A team's label wins.
@@ -50,30 +54,45 @@ impl<'a> Senders<'a> {
         let numbered =
             sender.platform.zip(sender.id.as_deref()).and_then(|number| self.by_number.get(&number).copied());
         let by_id = || directory.find(sender.id.as_deref()?).filter(fits);
-        let found = numbered.filter(fits).or(by_name).or_else(by_id).or_else(|| self.by_ending(handin));
-        if let Some(person) = found {
+        if let Some(person) = numbered.filter(fits).or(by_name).or_else(by_id) {
             return Named::Person(person);
         }
-        // A label that is only a number would catch `lab-1`.
-        let mut labels = endings(&sender.name).filter(|ending| ending.contains(char::is_alphabetic));
-        match labels.find_map(|label| self.by_label.get(&plain(label))) {
-            Some(members) => Named::Group(members.clone()),
-            // Canvas names a group's hand-in after the group, and gives it one member's id.
-            None => match numbered.filter(|_| sender.platform == Some(Platform::Canvas)) {
-                Some(member) => Named::Group(vec![member]),
-                None => Named::Nobody,
-            },
-        }
+        let (name, platform) = (&sender.name, sender.platform);
+        let original = without_copy_mark(name).filter(|_| platform.is_none());
+        let as_a_copy = || {
+            let original = original?;
+            let members = || self.by_label.get(&plain(original)).cloned().map(Named::Group);
+            let whole = directory.find(original).map(Named::Person).or_else(members);
+            whole.or_else(|| self.by_ending(original, platform))
+        };
+        // A number alone comes last, since it may only count the copies.
+        let by_number = || {
+            let mut numbers = endings(name).filter(|ending| !is_worded(ending));
+            numbers.find_map(|number| self.person_called(number, platform)).map(Named::Person)
+        };
+        // Canvas names a group's hand-in after the group, and gives it one member's id.
+        let by_member = || Some(Named::Group(vec![numbered.filter(|_| platform == Some(Platform::Canvas))?]));
+        self.by_ending(name, platform)
+            .or_else(as_a_copy)
+            .or_else(by_number)
+            .or_else(by_member)
+            .unwrap_or(Named::Nobody)
     }
 
-    fn by_ending(&self, handin: &GradedHandin) -> Option<usize> {
-        let is_meant = |person: usize, ending: &str| {
+    /// A person before a team.
+    fn by_ending(&self, name: &str, platform: Option<Platform>) -> Option<Named> {
+        let worded = || endings(name).filter(|ending| is_worded(ending));
+        let members =
+            || worded().find_map(|label| self.by_label.get(&plain(label))).cloned().map(Named::Group);
+        worded().find_map(|ending| self.person_called(ending, platform)).map(Named::Person).or_else(members)
+    }
+
+    fn person_called(&self, ending: &str, platform: Option<Platform>) -> Option<usize> {
+        self.directory.find(ending).filter(|&person| {
             let person = &self.directory.all[person];
             person.ids.iter().chain(&person.former).any(|id| id.eq_ignore_ascii_case(ending))
-                || (handin.sender.platform == Some(Platform::Moodle) && plain(&person.name) == plain(ending))
-        };
-        endings(&handin.sender.name)
-            .find_map(|ending| self.directory.find(ending).filter(|&person| is_meant(person, ending)))
+                || (platform == Some(Platform::Moodle) && plain(&person.name) == plain(ending))
+        })
     }
 
     /// The old name or login by which alone the hand-in was found to be this person's.

@@ -186,7 +186,7 @@ impl Policy {
         section.and_then(|name| self.sections.get(&plain(name))).unwrap_or(self)
     }
 
-    fn with_sections(&self) -> impl Iterator<Item = &Self> {
+    pub(crate) fn with_sections(&self) -> impl Iterator<Item = &Self> {
         [self].into_iter().chain(self.sections.values())
     }
 

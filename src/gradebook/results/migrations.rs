@@ -101,11 +101,27 @@ pub(super) fn written(out: &Path) -> Option<Written> {
 
 /// Format 2 holds every record in the index itself, as a shard does, and with no time.
 pub(super) fn batch(folder: &Path) -> Option<Batch> {
-    let mut batch = Batch::<Record>::from_json(&std::fs::read(folder.join(GRADED)).ok()?).ok()?;
-    for handin in &mut batch.handins {
+    let json = std::fs::read(folder.join(GRADED)).ok()?;
+    let mut batch = Batch::<Record>::from_json(&json).ok()?;
+    let stored: Value = serde_json::from_slice(&json).ok()?;
+    for (place, handin) in batch.handins.iter_mut().enumerate() {
+        // Its history is `HEAD`'s alone, and does not tell until when each commit stood.
+        if let Some(Ok(history)) = &mut handin.history {
+            let is_cut = stored["handins"][place]["history"]["Ok"]["is_cut"] == true;
+            history.cut_at = history.commits.last().filter(|_| is_cut).map(|commit| commit.time);
+            history.head = history.commits.first().map(|commit| commit.id.clone());
+            history.latest = history.head.clone();
+            let is_earlier = |id: &String| handin.earlier.iter().any(|(graded, _)| graded.id == *id);
+            history
+                .commits
+                .retain(|commit| history.head.as_ref() == Some(&commit.id) || is_earlier(&commit.id));
+            for older in 1..history.commits.len() {
+                history.commits[older].until = Some(history.commits[older - 1].time);
+            }
+        }
         handin.date(None);
         for (commit, record) in &mut handin.earlier {
-            (record.time, record.commit) = (Some(commit.submitted()), Some(commit.id.clone()));
+            (record.time, record.commit) = (commit.submitted(), Some(commit.id.clone()));
         }
     }
     Some(batch)

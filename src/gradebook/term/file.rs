@@ -18,7 +18,7 @@ const RESERVED: [&str; 6] = ["feedback", "reviews", "student", "id", "final", "p
 
 pub struct Term {
     file: TomlFile,
-    pub(super) keys: TermKeys,
+    pub(crate) keys: TermKeys,
     /// Of the columns.
     names: Vec<String>,
     /// One for each `[[assignment]]`, in the file's order.

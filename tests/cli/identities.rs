@@ -1,0 +1,81 @@
+//! Two hand-ins, or two spellings, of one person.
+
+use serde_json::Value;
+
+use crate::class::{WRONG_SH, lab, run};
+use crate::repositories::marks;
+use crate::support::*;
+
+#[test]
+fn a_second_handin_is_its_students_or_holds_their_mark() {
+    let lab = lab("");
+    lab.write(
+        "roster.csv",
+        "name,id\nAna Lima,alima\nBia Reis,1\nCaio Dias,cdias\nEva Luz,eluz\nRui Paz,rpaz\n",
+    );
+    for name in ["lab1-alima", "Bia Reis", "Caio Dias", "lab1-eluz"] {
+        lab.write(&format!("class/{name}/a.sh"), WRONG_SH);
+    }
+    for name in ["lab1-alima-1", "Caio Souza Dias", "lab1-rpaz"] {
+        lab.write(&format!("class/{name}/a.sh"), DOUBLE_SH);
+    }
+    lab.write("class/lab1-rpaz/TEAM.txt", "Rui Paz\nEva Luz\n");
+    let expected = [
+        "Ana Lima 10",
+        "Bia Reis 5",
+        "Caio Dias 5 same-person:caio-souza-dias",
+        "Caio Souza Dias 10",
+        "Eva Luz 5 team-file",
+        "Rui Paz 10",
+    ];
+    assert_eq!(marks(&run(&lab, "class --roster roster.csv")["students"]), expected);
+}
+
+#[test]
+fn with_no_roster_a_term_joins_two_spellings_or_asks() {
+    let lab = lab("");
+    let first = ["Ana Lima", "Bia Reis", "Luis Prado", "lab1-cdias", "student-1", "student-2"];
+    let second = ["Lima, Ana", "reisbia", "Luiz Prado", "lab2-cdias", "student-1"];
+    let mut term = String::new();
+    for (assignment, names) in [("one", &first[..]), ("two", &second[..])] {
+        names.iter().for_each(|name| lab.write(&format!("{assignment}/{name}/a.sh"), DOUBLE_SH));
+        term += &format!(
+            "[[assignment]]\nname = '{assignment}'\nexercise = 'double'\nhandins = '{assignment}'\n"
+        );
+    }
+    lab.write("term.toml", term);
+    let students = &lab.json("term term.toml --out out --sandbox auto", 0)["students"];
+    for (name, mark, is_held) in [
+        ("Ana Lima", 100.0, false),
+        ("Bia Reis", 100.0, false),
+        ("Luis Prado", 50.0, true),
+        ("Luiz Prado", 50.0, true),
+        ("lab1-cdias", 50.0, true),
+        ("lab2-cdias", 50.0, true),
+        ("student-2", 50.0, false),
+    ] {
+        let student = students.as_array().unwrap().iter().find(|own| own["student"] == name).unwrap();
+        assert_eq!(
+            (&student["final"], &student["provisional"]),
+            (&Value::from(mark), &is_held.into()),
+            "{name}"
+        );
+    }
+    assert_eq!(students.as_array().unwrap().len(), 8);
+}
+
+#[test]
+fn canvass_late_flag_holds_the_mark_only_where_the_days_matter() {
+    let lab = lab("");
+    lab.write("class/limaana_LATE_11_901_a.sh", DOUBLE_SH);
+    lab.write("class/reisbia_12_902_a.sh", DOUBLE_SH);
+    let marks_under = |keys: &str| {
+        lab.write(
+            "policy.toml",
+            format!("deadline = '2020-03-10'\ntime_zone = 'UTC'\nlate_penalty = '10%'\n{keys}"),
+        );
+        marks(&run(&lab, "class --policy policy.toml")["students"])
+    };
+    assert_eq!(marks_under(""), ["limaana 9 late-flag", "reisbia 10"]);
+    assert_eq!(marks_under("late_cap = '10%'"), ["limaana 9", "reisbia 10"]);
+}
