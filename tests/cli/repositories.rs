@@ -242,7 +242,7 @@ fn a_time_that_cannot_be_read_or_believed_holds_the_mark() {
 
 #[test]
 fn work_that_is_out_of_its_place_is_found() {
-    needs!("git");
+    needs!("git", "tar");
     let lab = lab("");
     build(
         &lab,
@@ -255,15 +255,19 @@ fn work_that_is_out_of_its_place_is_found() {
         start removed; put 05 lab2/a.sh right; git rm -qr lab2; put 06 lab1/a.sh right
         start renamed; put 09 Lab2/a.sh right; git mv Lab2 lab2; save 2020-03-20
         start suffix; put 01 lab2/README.md none; git checkout -qb two; put 11 lab2-double/a.sh right; git checkout -q main
+        start ../clone; put 01 lab1/a.sh none; put 12 lab2/a.sh right; git bundle create -q ../class/bundled.bundle --all
+        tar czf ../class/packed.tgz -C .. clone; cd ../class/suffix
         mkdir -p ../plain/Tarefa2; cp ../../right ../plain/Tarefa2/a.sh"#,
     );
     let expected = [
         "absent 0",
         "branch 10",
+        "bundled 8",
         "deep 8",
         "doubtful 5 other-place",
         "loose 10 other-place",
         "own 5",
+        "packed 8",
         "plain 10 no-time other-place",
         "removed 0 removed-work",
         "renamed 10",

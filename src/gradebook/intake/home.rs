@@ -3,27 +3,63 @@
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
+use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::places::{self, OtherPlace};
-use super::{Entry, GitCache, Repository};
-use base::fault::Unusable;
+use super::{Entry, GitCache, Repository, download};
+use base::fault::{Fault, Unusable};
 use base::{encoding, files, text};
 use engine::course::Exercise;
-use engine::handin::is_clutter;
+use engine::handin::{archive, is_clutter, spelling};
 use engine::program::Machine;
 
 const MOST_LISTED: usize = 20_000;
 
 pub struct Home {
-    pub(super) folder: PathBuf,
+    /// It may also be a bundle.
+    folder: PathBuf,
     /// The way from there to the hand-in.
-    pub(super) steps: Vec<String>,
+    steps: Vec<String>,
+    /// Holds the folder, where it came as an archive.
+    _unpacked: Option<TempDir>,
 }
 
 impl Home {
-    /// It says nothing of whose it is.
-    pub(super) fn follow(&self, steps: &[String]) -> Entry {
+    /// The hand-in that `steps` lead to. It says nothing of whose it is.
+    pub(super) fn enter(machine: &Machine, mut folder: PathBuf, steps: &[String]) -> Result<Entry> {
+        let mut unpacked = None;
+        if folder.is_file() && !steps.is_empty() && archive::stem(&files::name_of(&folder)).is_some() {
+            let into = machine.runner.temporary_folder()?;
+            let problem = match download::unpack(&folder, into.path()).map_err(anyhow::Error::downcast) {
+                Ok(problems) => problems.into_iter().next().map(|(_, problem)| problem),
+                Err(Ok(Fault::Student(problem))) => Some(problem),
+                Err(Ok(fault)) => return Err(fault.into()),
+                Err(Err(error)) => return Err(error),
+            };
+            folder = without_wrapper(into.path(), &steps[0]);
+            if problem.is_some() && !Self::new(folder.clone(), steps, None).follow(steps).is_on_disk() {
+                return Ok(Entry { refusal: problem, ..Entry::default() });
+            }
+            unpacked = Some(into);
+        }
+        let home = Self::new(folder, steps, unpacked);
+        let place = home.follow(steps);
+        Ok(Entry { home: Some(home), ..place })
+    }
+
+    fn new(folder: PathBuf, steps: &[String], unpacked: Option<TempDir>) -> Self {
+        Self { folder, steps: steps.into(), _unpacked: unpacked }
+    }
+
+    fn follow(&self, steps: &[String]) -> Entry {
+        if files::extension_of(&self.folder) == "bundle" && self.folder.is_file() {
+            return Entry {
+                repository: Repository::in_file(&self.folder, &steps.join("/")),
+                ..Entry::default()
+            };
+        }
         let (home, mut taken) = (&self.folder, Vec::new());
         let mut place = home.clone();
         for step in steps {
@@ -59,6 +95,15 @@ impl Home {
             Some(encoding::decode_name(entry.path().strip_prefix(&self.folder).ok()?.as_os_str().as_bytes()))
         };
         files.filter_map(relative).collect()
+    }
+}
+
+/// An archive often holds the clone's folder, and not its contents. A lone `lab1` is no such wrapper.
+fn without_wrapper(folder: &Path, first_step: &str) -> PathBuf {
+    let is_an_assignment = |only: &Path| spelling(&files::name_of(only)).0 == spelling(first_step).0;
+    match &files::children(folder).unwrap_or_default()[..] {
+        [only] if only.is_dir() && !is_an_assignment(only) && !folder.join(".git").exists() => only.clone(),
+        _ => folder.into(),
     }
 }
 

@@ -7,6 +7,8 @@ use anyhow::{Result, ensure};
 use super::home::Home;
 use super::listing::{candidates, shown_name};
 use super::{Entry, Sender};
+use engine::handin::archive;
+use engine::program::Machine;
 
 pub struct Pattern {
     /// The folder that holds the students'.
@@ -33,17 +35,24 @@ impl Pattern {
         Ok(Some(Self { root, around: (before.into(), after.into()), steps }))
     }
 
-    pub fn list(&self, excluded: &[PathBuf]) -> Result<Vec<Entry>> {
-        let (before, after) = &self.around;
-        let entry = |(name, path): (String, PathBuf)| {
-            let student = name.strip_prefix(before)?.strip_suffix(after)?;
-            let name = shown_name(student.strip_suffix(".git").unwrap_or(student));
-            let may_hold_it = path.is_dir() || (self.steps.is_empty() && !after.is_empty());
+    pub fn list(&self, machine: &Machine, excluded: &[PathBuf]) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for (file_name, path) in candidates(&self.root, excluded)? {
+            let Some(name) = self.student_in(&file_name, &path) else { continue };
             let sender = Sender { name: name.clone(), ..Sender::default() };
-            let home = Home { folder: path, steps: self.steps.clone() };
-            let place = (may_hold_it && !name.is_empty()).then(|| home.follow(&self.steps))?;
-            Some(Entry { name, sender, home: Some(home), ..place })
+            entries.push(Entry { name, sender, ..Home::enter(machine, path, &self.steps)? });
+        }
+        Ok(entries)
+    }
+
+    fn student_in(&self, file_name: &str, path: &Path) -> Option<String> {
+        let (before, after) = &self.around;
+        let starred = file_name.strip_prefix(before)?.strip_suffix(after)?;
+        let student = match path.is_dir() {
+            true => starred.strip_suffix(".git").unwrap_or(starred),
+            false if !after.is_empty() => starred,
+            false => archive::stem(starred).or(starred.strip_suffix(".bundle"))?,
         };
-        Ok(candidates(&self.root, excluded)?.into_iter().filter_map(entry).collect())
+        Some(shown_name(student)).filter(|name| !name.is_empty())
     }
 }

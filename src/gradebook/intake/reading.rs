@@ -39,7 +39,7 @@ impl Intake {
         let excluded: Vec<_> = not_students.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
         let mut intake = Self { entries: Vec::new(), warnings: Vec::new(), place, unpacked: None };
         match pattern {
-            Some(pattern) => intake.entries = pattern.list(&excluded)?,
+            Some(pattern) => intake.entries = pattern.list(machine, &excluded)?,
             None if path.is_dir() => intake.list(path, false, &excluded)?,
             None => intake.unpack(machine, &excluded)?,
         }

@@ -68,10 +68,14 @@ impl Repository {
         Some(Self { store: Store::of_folder(folder)?, inside: inside.into(), is_shared: false })
     }
 
+    pub fn in_file(file: &Path, inside: &str) -> Option<Self> {
+        Some(Self { store: Store::of_file(file)?, inside: inside.into(), is_shared: false })
+    }
+
     /// The one that `path` holds with nothing beside it, in any wrapping of folders and then an archive or a bundle.
     pub fn within(path: &Path) -> Option<Self> {
         if path.is_file() {
-            return Some(Self { store: Store::of_file(path)?, inside: String::new(), is_shared: false });
+            return Self::in_file(path, "");
         }
         Self::at(path, "").or_else(|| {
             let children = files::children(path).ok()?.into_iter();
