@@ -148,7 +148,7 @@ fn the_best_of_every_day_and_branch_counts() {
 }
 
 #[test]
-fn slip_days_and_extensions_bring_other_commits_into_play() {
+fn slip_days_extensions_and_sections_bring_other_commits_into_play() {
     needs!("git");
     let lab = lab("");
     build(&lab, "for s in ana bia; do start $s; put 09 a.sh half; put 17 a.sh right; put 29 a.sh none; done");
@@ -160,6 +160,16 @@ fn slip_days_and_extensions_bring_other_commits_into_play() {
     };
     assert_eq!(term(""), ["ana 5", "bia 7"]);
     assert_eq!(term("slip_days = 4"), ["ana 7", "bia 10"]);
+
+    lab.write("roster.csv", "name,section\nana,A\nbia,B\n");
+    let assignment = format!("[[assignment]]\nexercise = 'double'\nhandins = 'class'\n{POLICY}");
+    lab.write(
+        "term.toml",
+        format!("roster = 'roster.csv'\n{assignment}[assignment.section.B]\nlate_penalty = '1%'"),
+    );
+    lab.run("term term.toml --out out --sandbox auto").success();
+    let results: Value = serde_json::from_str(&lab.read("out/double/results.json")).unwrap();
+    assert_eq!(marks(&results["students"]), ["ana 5", "bia 9.3"]);
 }
 
 #[test]
