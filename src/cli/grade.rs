@@ -80,7 +80,7 @@ impl Arguments {
         let mut report = match handin {
             // What is wrong inside a folder is the student's result, so that CI still gets its reports.
             Err(Fault::Student(unusable)) if path.is_dir() => {
-                Grader::new(machine, exercise)?.refuse(&cases_of(exercise, selection)?, unusable)?
+                Grader::new(machine, exercise)?.hold_unread(&cases_of(exercise, selection)?, unusable)?
             }
             handin => grade_handin(machine, exercise, &handin?, selection, self.require_sources)?,
         };
@@ -159,9 +159,11 @@ pub fn grade_handin(
     let (grader, cases) = (Grader::new(machine, exercise)?, cases_of(exercise, selection)?);
     let (warning, report) = Progress::bar().during(|listener| -> Result<_> {
         let options = Options { listener, require_sources, ..Options::new(&cases, machine.jobs) };
-        let report = grader.grade(handin, options)?.report;
+        let grading = grader.grade(handin, options)?;
+        let report = grading.report;
         if let Some(failure) = report.build_failure.as_ref().filter(|failure| failure.is_unusable)
             && handin.lone.is_some()
+            && (grading.plans.iter().any(Result::is_ok) || handin.sources(&exercise.languages).is_empty())
         {
             bail!(Fault::from(Unusable(failure.message.clone())));
         }

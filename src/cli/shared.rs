@@ -1,6 +1,7 @@
 //! The flags that commands share, and what follows from them.
 
 use std::num::NonZeroUsize;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -9,7 +10,7 @@ use super::embedded::BUNDLED_COURSE;
 use super::help::SANDBOX_MODES;
 use super::output;
 use base::messages::Lang;
-use base::text;
+use base::{files, text};
 use engine::course::{self, Case, Course, Exercise, Selection};
 use engine::program::Machine;
 use engine::report::Format;
@@ -18,7 +19,7 @@ use sandbox::{Protection, Runner, SandboxMode};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Shared options")]
 pub struct Shared {
-    /// The course [default: ./cases, else the one inside the binary]
+    /// The course [default: cases/, here or above, else the one inside the binary]
     #[arg(long, global = true, value_name = "DIR")]
     pub cases: Option<PathBuf>,
     /// The exercise [default: worked out from the submission]
@@ -76,7 +77,7 @@ impl Shared {
     }
 
     pub fn course(&self, machine: &Machine) -> Result<Course> {
-        Course::find(self.cases.as_deref(), BUNDLED_COURSE, &machine.runner)
+        Course::find(self.cases.clone().or_else(course_above).as_deref(), BUNDLED_COURSE, &machine.runner)
     }
 
     /// Where a new exercise goes. It is made if need be.
@@ -106,6 +107,20 @@ impl Shared {
             patterns => bail!("no case of {} matches {}{nearest}", course.label, patterns.join(" or ")),
         }
     }
+}
+
+/// The nearest course above the working folder, if that has none, as from a kit's `src/`. Another user's is passed over.
+fn course_above() -> Option<PathBuf> {
+    let here = std::env::current_dir().ok().filter(|_| !Path::new(course::DEFAULT_FOLDER).is_dir())?;
+    let owner = |path: &Path| path.metadata().ok().map(|about| about.uid());
+    let is_course = |folder: &PathBuf| {
+        let has_exercise =
+            |children: Vec<PathBuf>| children.iter().any(|child| child.join(course::SETTINGS_FILE).is_file());
+        owner(folder) == owner(&here) && files::children(folder).is_ok_and(has_exercise)
+    };
+    (1..here.components().count())
+        .map(|up| Path::new(&"../".repeat(up)).join(course::DEFAULT_FOLDER))
+        .find(is_course)
 }
 
 pub fn names_of(exercises: &[Exercise]) -> String {

@@ -9,7 +9,7 @@ use base::messages::Lang;
 use base::{files, parallel, text};
 use engine::grade::SCHEMA;
 use engine::handin::{self, Scope};
-use engine::program::{Author, Planner};
+use engine::program::{Author, Planner, Readings};
 use engine::report;
 use engine::report::text::{BOLD, DIM, paint};
 use gradebook::results::NamedPair;
@@ -51,23 +51,31 @@ impl Arguments {
         let exercises = course.exercises(shared.exercise.as_deref())?;
         let exercise = shared.exercise.as_ref().and(exercises.first());
         // Without --exercise, the course's own languages are still those of any of its exercises.
-        let scope = exercise.map_or(Scope { languages: &exercises[0].languages, folder: None }, Scope::of);
+        let scope = exercise.map_or(Scope::whole(&exercises[0].languages), Scope::of);
         let starter = match &self.starter {
-            Some(path) => handin::read(path, Scope { folder: None, ..scope })?.sources(scope.languages),
+            Some(path) => handin::read(path, Scope::whole(scope.languages))?.sources(scope.languages),
             None => exercises.iter().map(gradebook::given_code).collect::<Result<Vec<_>>>()?.concat(),
         };
         let not_students: Vec<_> = self.starter.iter().chain([&course.root]).map(PathBuf::as_path).collect();
         let mut intake = Intake::read(&machine, &self.path, &not_students)?;
         intake.fit_to(exercise)?;
-        let planner = exercise.map(Planner::new).transpose()?;
+        let planners = exercises.iter().map(Planner::new).collect::<Result<Vec<_>, _>>()?;
+        let given: Vec<_> = planners.iter().map(|planner| &planner.given).collect();
         let handins = parallel::try_map(&intake.entries, machine.jobs, |entry| -> Result<_> {
             let handin =
                 entry.read(scope).inspect_err(|fault| warn_of_unread(&entry.name, fault, shared.lang())).ok();
-            let plans = match (&planner, &handin) {
-                (Some(planner), Some(handin)) => planner.plans(handin, Author::Student)?,
+            let readings = match (exercise, &handin) {
+                (Some(_), Some(handin)) => planners[0].readings(handin, Author::Student)?,
                 _ => Vec::new(),
             };
-            Ok(GradedHandin::ungraded(entry, handin.as_ref(), &plans, scope.languages))
+            // Only a run could tell which of several versions is the program, so all of them are compared.
+            let is_certain = !readings.iter().any(Readings::has_rivals);
+            let plans = readings
+                .iter()
+                .filter(|_| is_certain)
+                .map(Readings::likeliest)
+                .collect::<Result<Vec<_>, _>>()?;
+            Ok(GradedHandin::ungraded(entry, handin.as_ref(), &plans, scope.languages, &given))
         })?;
         let policy_files = PolicyFiles { roster: self.roster, ..PolicyFiles::default() };
         let policy = Policy::load(&policy_files, "", machine.runner.temporary_folder()?.path())?;

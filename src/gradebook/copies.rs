@@ -32,7 +32,7 @@ pub fn given_code(exercise: &Exercise) -> Result<Vec<Source>> {
     let provided = exercise.programs.iter().filter_map(|program| program.provided_folder.clone());
     let mut sources = Vec::new();
     for folder in provided.chain([exercise.folder.join(STARTER_FOLDER)]).filter(|folder| folder.is_dir()) {
-        let scope = Scope { folder: None, ..Scope::of(exercise) };
+        let scope = Scope::whole(&exercise.programs[0].languages);
         sources.extend(handin::read(&folder, scope)?.sources(scope.languages));
     }
     Ok(sources)

@@ -9,7 +9,7 @@ use super::record::{Record, graded_content, sources_of};
 use base::fault::{Result, Unusable};
 use base::{digest, paths};
 use engine::grade::{Grader, Options};
-use engine::handin::{Handin, Scope, folder_around};
+use engine::handin::{HandedOut, Handin, Scope, folder_around};
 use engine::program::Plan;
 use engine::submission::{Submission, SubmissionTime};
 use engine::trial::Cache;
@@ -111,8 +111,9 @@ impl GradedHandin {
         handin: Option<&Handin>,
         plans: &[Result<Plan, Unusable>],
         languages: &Languages,
+        given: &[&HandedOut],
     ) -> Self {
-        let sources = handin.map(|handin| sources_of(handin, plans, languages)).unwrap_or_default();
+        let sources = handin.map(|handin| sources_of(handin, plans, languages, given)).unwrap_or_default();
         Self { latest: Record { sources, ..Record::default() }, ..Self::named(entry, handin) }
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use base::fault::{Fault, Result, Unusable};
 use base::{digest, files, paths, text};
 use engine::grade::{Grader, Grading, Options, Report, graded_files};
-use engine::handin::Handin;
+use engine::handin::{HandedOut, Handin};
 use engine::program::{Author, Plan};
 use engine::submission::{Submission, SubmissionTime};
 use syntax::{Languages, Source, Syntax};
@@ -109,7 +109,7 @@ impl Record {
             report
         });
         let report = match attempt {
-            Err(Fault::Student(unusable)) => grader.refuse(options.cases, unusable),
+            Err(Fault::Student(unusable)) => grader.hold_unread(options.cases, unusable),
             other => other,
         };
         match report {
@@ -125,7 +125,8 @@ impl Record {
         grader: &Grader,
     ) -> Self {
         let handin = submission.handin();
-        let sources = sources_of(handin, plans, &grader.exercise.programs[0].languages);
+        let sources =
+            sources_of(handin, plans, &grader.exercise.programs[0].languages, &[&grader.planner.given]);
         let contents = graded.iter().flat_map(|path| [path.as_bytes(), &handin.files[*path].bytes]);
         let digests = handin.files.iter().map(|(path, file)| (path.clone(), digest::of_parts([&file.bytes])));
         Self {
@@ -168,8 +169,13 @@ pub fn graded_content(grader: &Grader, handin: &Handin, counted: &[&String]) -> 
     Ok(plans.iter().any(Result::is_ok).then(|| digest::of_parts(contents)))
 }
 
-/// Those of its programs, or all where it has no program.
-pub fn sources_of(handin: &Handin, plans: &[Result<Plan, Unusable>], languages: &Languages) -> Vec<Source> {
+/// Those of its programs, or all where it has no program, but none that is as the course has `given` it.
+pub fn sources_of(
+    handin: &Handin,
+    plans: &[Result<Plan, Unusable>],
+    languages: &Languages,
+    given: &[&HandedOut],
+) -> Vec<Source> {
     let mut sources: Vec<Source> = Vec::new();
     for unit in plans.iter().flatten().flat_map(|plan| &plan.units) {
         sources.extend((!sources.contains(&unit.source)).then(|| unit.source.clone()));
@@ -177,6 +183,9 @@ pub fn sources_of(handin: &Handin, plans: &[Result<Plan, Unusable>], languages: 
     if !plans.iter().any(Result::is_ok) {
         sources = handin.sources(languages);
     }
+    sources.retain(|source| {
+        !handin.files.get(&source.path).is_some_and(|file| given.iter().any(|given| given.has(file)))
+    });
     let mut room = SOURCE_BYTES_KEPT;
     for source in &mut sources {
         source.text.truncate(source.text.floor_char_boundary(room));
@@ -199,7 +208,7 @@ fn documents_of(handin: &Handin, sources: &[Source], graded: &Graded, grader: &G
     for (path, file) in others.into_iter().filter(|(_, file)| !file.is_machine_code()).take(MOST_DOCUMENTS) {
         let text =
             (file.bytes.len() <= room && file.is_text()).then(|| text::clean(&file.bytes).into_owned());
-        if text.is_none() || !grader.planner.course_texts.contains(&digest::of_text(&file.bytes)) {
+        if text.is_none() || !grader.planner.given.has(file) {
             room = room.saturating_sub(text.as_ref().map_or(0, String::len));
             let syntax = grader.exercise.languages.of_name(path).map(|language| Syntax::of(language));
             documents.push(Document { path: path.clone(), text, syntax });

@@ -52,6 +52,7 @@ pub struct Language {
     pub allocators: Vec<String>,
     pub starts: Option<Pattern>,
     pub imports: Option<Pattern>,
+    looks_like: Option<Pattern>,
     comments: Option<Vec<String>>,
     quotes: Option<Vec<String>>,
     keywords: String,
@@ -111,7 +112,16 @@ impl Language {
         let runs = self.other_runs.iter().map(|other| &other.when);
         let shortcuts =
             self.shortcuts.iter().flat_map(|shortcut| shortcut.when.iter().chain([&shortcut.for_build]));
-        builds.chain(runs).chain(shortcuts).chain(self.code.iter().flat_map(Code::patterns))
+        builds
+            .chain(runs)
+            .chain(&self.looks_like)
+            .chain(shortcuts)
+            .chain(self.code.iter().flat_map(Code::patterns))
+    }
+
+    /// For a text whose name does not tell its language.
+    pub fn looks_like_its_own(&self, text: &str) -> bool {
+        self.looks_like.as_ref().is_some_and(|pattern| pattern.is_in(text))
     }
 
     pub fn is_listed(&self) -> bool {

@@ -1,6 +1,6 @@
 //! What a compiler calls a file: its package, its module and its classes.
 
-use super::{DefinitionKind, Unit};
+use super::{DefinitionKind, Languages, Unit};
 use base::{files, paths};
 
 impl Unit {
@@ -38,6 +38,8 @@ impl Unit {
         match self.language.conventions().file_of_class(&class) {
             Some(name) => paths::beside(path, &name),
             None if self.is_header() || !self.language.has_extension(path) => path.into(),
+            // In a course's own language, `.S` may differ from `.s`.
+            None if Languages::shipped().get(&self.language.id).is_none() => path.into(),
             None => paths::beside(path, &format!("{stem}.{}", files::extension_of(path))),
         }
     }

@@ -1,5 +1,6 @@
 //! The languages that an exercise knows, and which of them a file is in.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 
 use toml::{Table, Value};
@@ -7,7 +8,7 @@ use toml::{Table, Value};
 use super::{Language, shebang};
 use base::{encoding, shell};
 
-/// Of two that share an extension, the earlier has it.
+/// Of two that share an extension, the earlier is the likelier.
 const SHIPPED: [&str; 16] = [
     include_str!("shipped/c.toml"),
     include_str!("shipped/cpp.toml"),
@@ -28,13 +29,17 @@ const SHIPPED: [&str; 16] = [
 ];
 
 static TABLES: LazyLock<Vec<(String, Table)>> = LazyLock::new(|| {
-    type File = std::collections::BTreeMap<String, std::collections::BTreeMap<String, Table>>;
+    type File = BTreeMap<String, BTreeMap<String, Table>>;
     let parse = |file| toml::from_str::<File>(file).expect("the shipped languages are checked by a test");
     SHIPPED.into_iter().map(parse).flat_map(File::into_values).flatten().collect()
 });
 
 #[derive(Debug, Clone, Hash)]
-pub struct Languages(Vec<Arc<Language>>);
+pub struct Languages {
+    all: Vec<Arc<Language>>,
+    /// The ids of those that the course has chosen. They share their endings with no other.
+    chosen: BTreeSet<String>,
+}
 
 fn from_table(id: &str, table: Table) -> Result<Arc<Language>, toml::de::Error> {
     let mut language: Language = table.try_into()?;
@@ -64,7 +69,8 @@ impl Languages {
     pub fn shipped() -> &'static Self {
         static LANGUAGES: LazyLock<Languages> = LazyLock::new(|| {
             let load = |(id, table): &(String, Table)| from_table(id, table.clone());
-            Languages(TABLES.iter().map(load).collect::<Result<_, _>>().expect("checked by a test"))
+            let all = TABLES.iter().map(load).collect::<Result<_, _>>().expect("checked by a test");
+            Languages { all, chosen: BTreeSet::new() }
         });
         &LANGUAGES
     }
@@ -76,18 +82,20 @@ impl Languages {
             keys.retain(|key, _| key != "build" && key != "run");
             keys = merged(shipped.clone(), keys);
         }
-        self.0.retain(|language| language.id != id);
-        self.0.insert(0, from_table(id, keys)?);
+        self.all.retain(|language| language.id != id);
+        self.all.insert(0, from_table(id, keys)?);
+        self.chosen.insert(id.into());
         Ok(())
     }
 
     /// Gives `id` first claim on its extensions.
     pub fn prefer(&mut self, id: &str) {
-        self.0.sort_by_key(|language| language.id != id);
+        self.all.sort_by_key(|language| language.id != id);
+        self.chosen.insert(id.into());
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Language>> {
-        self.0.iter()
+        self.all.iter()
     }
 
     pub fn get(&self, id: &str) -> Option<&Arc<Language>> {
@@ -98,9 +106,21 @@ impl Languages {
         self.iter().find(|language| language.has_extension(path))
     }
 
-    /// By its extension; for a script, by its `#!` line first.
+    /// Each that a file of this name may be in.
+    pub fn all_of_name(&self, path: &str) -> impl Iterator<Item = &Arc<Language>> {
+        let is_settled = self.of_name(path).is_some_and(|first| self.chosen.contains(&first.id));
+        self.iter().filter(move |language| language.has_extension(path)).take(if is_settled {
+            1
+        } else {
+            usize::MAX
+        })
+    }
+
+    /// By its extension, and its text where languages share that; for a script, by its `#!` line first.
     pub fn of_file(&self, path: &str, bytes: &[u8]) -> Option<&Arc<Language>> {
-        let named = self.of_name(path);
+        let mut rivals = self.all_of_name(path).skip(1);
+        let named =
+            rivals.find(|rival| rival.looks_like_its_own(&encoding::decode(bytes))).or(self.of_name(path));
         let announced = || {
             let words = shebang(bytes)?;
             self.iter().find(|language| language.is_run_by(&words[0]))

@@ -90,6 +90,31 @@ impl Unit {
         self.language.is_header(self.path()) || base::files::extension_of(self.path()) == "h"
     }
 
+    /// Whether it holds nothing but comments and white space.
+    pub fn is_blank(&self) -> bool {
+        self.outline.mentions.is_empty() && self.outline.definitions.is_empty() && self.code().is_empty()
+    }
+
+    /// Whether the two differ only in comments and blank lines.
+    pub fn has_same_code_as(&self, other: &Self) -> bool {
+        let (own, others) = (self.outline.mentions.iter(), other.outline.mentions.iter());
+        own.map(|mention| &mention.name).eq(others.map(|mention| &mention.name))
+            && self.code() == other.code()
+    }
+
+    /// Its lines without comments, and without those that are then blank.
+    fn code(&self) -> Vec<String> {
+        let text = &self.source.text;
+        let code = match &self.source.syntax {
+            Syntax::Grammar(grammar) => {
+                grammar.parse(text).map_or(text.clone(), |tree| without_comments(&tree, text))
+            }
+            Syntax::Plain(lexer) if !text.starts_with("#!") => lexer.without_comments(text),
+            Syntax::Plain(_) => text.clone(),
+        };
+        code.lines().map(str::trim_end).filter(|line| !line.is_empty()).map(String::from).collect()
+    }
+
     pub fn defines(&self, name: &str) -> bool {
         self.outline.definitions.iter().any(|definition| definition.name == name && definition.outermost)
     }
@@ -115,6 +140,24 @@ impl Unit {
         let builds_the_rest =
             matches!(base::paths::name_of(self.path()), "build.rs" | "setup.py" | "conftest.py");
         builds_the_rest || text::slug(self.path()).split('-').any(|word| WORDS_FOR_TEST.contains(&word))
+    }
+}
+
+fn without_comments(tree: &Tree, text: &str) -> String {
+    let (mut code, mut copied, mut cursor) = (String::new(), 0, tree.walk());
+    loop {
+        let node = cursor.node();
+        if node.kind().ends_with("comment") {
+            code += text.get(copied..node.start_byte()).unwrap_or_default();
+            copied = node.end_byte();
+        } else if cursor.goto_first_child() {
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return code + text.get(copied..).unwrap_or_default();
+            }
+        }
     }
 }
 

@@ -48,7 +48,7 @@ fn each_students_trouble_is_theirs_alone() {
         "caio,10,10,graded",
         "'=cmd|calc;'@x,0,10,build-failed",
         "davi,0,10,build-failed",
-        "eva,0,10,unusable",
+        "eva,10,10,graded",
         "fabio,0,10,unusable",
         "gil,0,10,unusable",
         "hugo,0,10,unusable",

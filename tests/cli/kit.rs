@@ -72,7 +72,7 @@ fn a_kit_marks_functions_without_holding_their_right_versions() {
     let kit = everything_in(&lab, "kit");
     assert!(kit.contains("Como testar") && !kit.contains("supplied/") && !kit.contains("return True, "));
     let grade = format!("cd kit; {GABARITO} grade . --samples");
-    lab.shell(&grade).code(1).stdout(contains("NotImplementedError"));
+    lab.shell(&grade).code(1).stdout(contains("not started"));
     lab.write("kit/sokoban.py", bundled("sokoban/right/functions.py"));
     lab.shell(&grade).success();
     lab.write("kit/sokoban.py", bundled_wrong("sokoban", "column-before-row"));

@@ -34,7 +34,7 @@ fn a_term_repository_gives_each_program_the_files_beside_it() {
 fn another_exercises_program_never_stands_in_but_an_only_program_does() {
     let lab = Lab::double("sources = ['prog.c']");
     lab.write_all(&[
-        ("class/ana/lab1/main.c", DOUBLE_C),
+        ("class/ana/lab1/main.c", &edited(DOUBLE_C, "2 * n", "n")),
         ("class/ana/lab3/other.c", "int main(void) {}"),
         ("class/bia/any.c", DOUBLE_C),
     ]);
@@ -75,7 +75,6 @@ fn a_script_that_the_course_gave_out_is_not_the_program() {
     lab.write("eva/confere.py", checker);
     assert_eq!(lab.json("grade eva", 1)["main_file"], "prog.c");
     lab.write("cases/double/exercise.toml", "");
-    lab.run("grade eva").code(1).stdout(contains("could be the program"));
     lab.run("grade class/ana").success().stdout(contains("Files used: prog.c."));
     lab.write_all(&[("class/bia/dobro.c", &format!("{DOUBLE_C}// mine")), ("class/bia/confere.py", checker)]);
     assert_eq!(

@@ -11,10 +11,10 @@ use crate::search::{
     Wanted, search_all,
 };
 use base::messages::Lang;
-use engine::grade::{Event, Grader, Listener};
+use engine::grade::{Event, Grader, Listener, Options};
 use engine::handin::Handin;
 use engine::judge::Test;
-use engine::program::{Author, Plan};
+use engine::program::Plan;
 
 pub struct Hunt<'a> {
     pub grader: &'a Grader<'a>,
@@ -48,7 +48,9 @@ pub(super) struct Found {
 impl Hunt<'_> {
     /// The programs that are handed in share the time. If any has a generator, only those that do are hunted.
     pub fn run(&self, handin: &Handin) -> Result<Hunted> {
-        let plans = self.grader.planner.plans(handin, Author::Student)?;
+        let plans = self
+            .grader
+            .plans(handin, Options::new(&self.grader.exercise.samples(), self.grader.machine.jobs))?;
         let mut usable: Vec<_> =
             plans.iter().enumerate().filter_map(|(index, plan)| Some((index, plan.as_ref().ok()?))).collect();
         if let ([], Err(unusable)) = (&usable[..], &plans[0]) {

@@ -10,7 +10,7 @@ use zip::write::SimpleFileOptions;
 use base::{files, paths, text};
 use engine::course::{
     CASE_FILE, Case, DEFAULT_FOLDER, Exercise, FILES_FOLDER, GOLDEN_FILE, INPUT_FILE, RIGHT_FOLDER,
-    SETTINGS_FILE, Suite, Tool, WRONG_FOLDER, golden_file, tests_file,
+    SETTINGS_FILE, STARTER_FOLDER, Suite, Tool, WRONG_FOLDER, golden_file, tests_file,
 };
 use engine::handin::File;
 use engine::judge::Test;
@@ -65,6 +65,10 @@ impl Bundle {
 
     pub(super) fn add_settings(&mut self, exercise: &Exercise, keys: &toml::Table) -> Result<()> {
         self.add(in_course(&exercise.name).join(SETTINGS_FILE), toml::to_string_pretty(keys)?);
+        // Grading tells untouched starter code by this copy.
+        if exercise.folder.join(STARTER_FOLDER).is_dir() {
+            self.add_named(exercise, STARTER_FOLDER.as_ref())?;
+        }
         Ok(())
     }
 

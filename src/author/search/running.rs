@@ -8,7 +8,7 @@ use base::fault::{Blame, Result};
 use base::files;
 use base::messages::Lang;
 use engine::course::{CaseSettings, Invocation};
-use engine::grade::{CaseResult, Grader};
+use engine::grade::{CaseResult, Grader, Options};
 use engine::handin::{self, Handin, Scope};
 use engine::judge::Test;
 use engine::program::{Author, Build, Plan};
@@ -45,7 +45,11 @@ pub struct Ran {
 impl Planned {
     /// `None` unless `handin` holds this one of the exercise's programs.
     pub fn of(grader: &Grader, name: String, handin: Handin, program: usize, author: Author) -> Option<Self> {
-        let plan = grader.planner.plans(&handin, author).ok()?.swap_remove(program).ok()?;
+        let plans = match author {
+            Author::Student => grader.plans(&handin, Options::new(&grader.exercise.samples(), 1)),
+            Author::Teacher => grader.planner.plans(&handin, author),
+        };
+        let plan = plans.ok()?.swap_remove(program).ok()?;
         Some(Self { name, handin, plan })
     }
 

@@ -162,6 +162,10 @@ impl ProgramSettings {
             Some(first) => self.languages.of_name(first).cloned(),
             None => of_commands,
         };
+        // The commands are for the students' files, whichever language those look like.
+        if let Some(language) = self.language.as_ref().filter(|_| build.is_some() || run.is_some()) {
+            self.languages.prefer(&language.id);
+        }
     }
 
     /// The teacher's commands for a program in `language`. Those written for the students' language do

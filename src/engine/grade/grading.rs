@@ -3,13 +3,14 @@
 use base::fault::{Fault, Result, Unusable};
 use base::finding::BuildFailure;
 
+use super::choosing::{self, Choosing};
 use super::grader::Grader;
 use super::marking::Marking;
 use super::options::Options;
-use super::result::{CaseResult, Report};
+use super::result::Report;
 use crate::course::Case;
 use crate::handin::Handin;
-use crate::program::{Author, Plan, Planned};
+use crate::program::{Author, Plan, Planned, Readings};
 
 pub struct Grading {
     pub report: Report,
@@ -20,43 +21,29 @@ pub struct Grading {
 impl Grader<'_> {
     /// A hand-in with nothing to grade gets a report too. An `Err` is never the student's fault.
     pub fn grade(&self, handin: &Handin, options: Options) -> Result<Grading> {
-        let mut plans = self.planner.plans(handin, Author::Student)?;
-        let mut report = self.grade_plans(handin, &plans, options)?;
-        if let Some(better) = self.better_reading(handin, &report, options)? {
-            plans = vec![Ok(better)];
-            report = self.grade_plans(handin, &plans, options)?;
-        }
-        Ok(Grading { report, plans })
+        self.grade_readings(handin, &self.planner.readings(handin, Author::Student)?, options)
     }
 
-    /// Those that [`Self::grade`] takes. Nothing runs, unless the main file is a guess.
+    /// Those that [`Self::grade`] takes. Nothing runs, unless the hand-in can be read in several ways.
     pub fn plans(&self, handin: &Handin, options: Options) -> Result<Vec<Planned>> {
-        if self.planner.readings(handin)?.len() > 1 && !options.cases.is_empty() {
-            return Ok(self.grade(handin, Options { checks_rules: false, ..options })?.plans);
+        let readings = self.planner.readings(handin, Author::Student)?;
+        if options.cases.is_empty() || readings.iter().all(|own| !own.is_guess && own.others().is_empty()) {
+            return readings.iter().map(Readings::likeliest).collect();
         }
-        self.planner.plans(handin, Author::Student)
+        Ok(self.grade_readings(handin, &readings, Options { checks_rules: false, ..options })?.plans)
     }
 
-    /// Where the main file was a guess and earns nothing in public: another file that clearly does better there.
-    fn better_reading(&self, handin: &Handin, report: &Report, options: Options) -> Result<Option<Plan>> {
-        let earned = |report: &Report| -> f64 {
-            report.cases.iter().filter(|case| !case.hidden).map(CaseResult::credit).sum()
-        };
-        let public: Vec<_> = options.cases.iter().copied().filter(|case| !case.hidden).collect();
-        if public.is_empty() || earned(report) > 0.0 {
-            return Ok(None);
-        }
-        let options = Options { cases: &public, checks_rules: false, ..options };
-        let mut readings = Vec::new();
-        for plan in self.planner.readings(handin)? {
-            if Some(&plan.main_file) != report.main_file.as_ref() {
-                let tried = self.grade_as_planned(handin, &[Ok(plan.clone())], options)?;
-                readings.push((earned(&tried), plan));
-            }
-        }
-        readings.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let next = readings.get(1).map_or(0.0, |(earned, _)| *earned);
-        Ok(readings.into_iter().next().filter(|(earned, _)| *earned > next).map(|(_, plan)| plan))
+    fn grade_readings(&self, handin: &Handin, readings: &[Readings], options: Options) -> Result<Grading> {
+        let plans = readings.iter().map(Readings::likeliest).collect::<Result<Vec<_>>>()?;
+        let likeliest = Grading { report: self.grade_plans(handin, &plans, options)?, plans };
+        Choosing::new(self, handin, options, likeliest).finish(readings)
+    }
+
+    /// The report of a hand-in that could not be read at all. Its mark is held.
+    pub fn hold_unread(&self, cases: &[&Case], unusable: Unusable) -> Result<Report> {
+        let mut report = self.refuse(cases, unusable.clone())?;
+        report.hold(choosing::unreadable_handin(unusable.0));
+        Ok(report)
     }
 
     /// The report of a hand-in that gave no program.
@@ -78,7 +65,12 @@ impl Grader<'_> {
         Ok(report)
     }
 
-    fn grade_as_planned(&self, handin: &Handin, plans: &[Planned], options: Options) -> Result<Report> {
+    pub(super) fn grade_as_planned(
+        &self,
+        handin: &Handin,
+        plans: &[Planned],
+        options: Options,
+    ) -> Result<Report> {
         if options.cases.is_empty() {
             return Err(Fault::course(format!("{} has no case to run", self.exercise.name)));
         }

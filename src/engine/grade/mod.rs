@@ -3,6 +3,7 @@
 //! Start at [`Grader::grade`].
 
 mod cases;
+mod choosing;
 mod detect;
 mod for_student;
 mod graded_files;

@@ -3,10 +3,13 @@
 use std::io::{self, Read, Seek};
 
 use base::fault::{Blame, Result, Unusable};
+use base::messages::Message;
 use base::paths::beside;
 use base::{encoding, files, text};
 
 const ENDINGS: [&str; 4] = [".zip", ".tar.gz", ".tgz", ".tar"];
+/// They are read only if they are a zip or a tar under another name.
+const OTHER_ENDINGS: [&str; 4] = ["rar", "7z", "zipx", "arj"];
 /// A tar's mark, `ustar`, ends here.
 const END_OF_TAR_MARK: u64 = 262;
 
@@ -14,6 +17,8 @@ pub struct Entry<'a> {
     /// As the archive gives it, with `/` between its parts. It may lead anywhere.
     pub name: String,
     pub executable: bool,
+    /// As the archive states it.
+    pub size: u64,
     pub contents: Contents<'a>,
 }
 
@@ -33,8 +38,22 @@ pub fn stem(name: &str) -> Option<&str> {
     })
 }
 
+pub fn is_named_as_one(name: &str) -> bool {
+    stem(name).is_some() || OTHER_ENDINGS.contains(&&*files::extension_of(name))
+}
+
 pub fn is_archive(name: &str, start: &[u8]) -> bool {
-    stem(name).is_some() || (base::files::extension_of(name).is_empty() && start.starts_with(b"PK\x03\x04"))
+    is_named_as_one(name) || (files::extension_of(name).is_empty() && start.starts_with(b"PK\x03\x04"))
+}
+
+/// `zip a.zip ../sum.c` stores the `..`, and `unzip` drops it.
+pub(super) fn without_way_out(name: &str) -> String {
+    let is_plain = |part: &&str| !matches!(*part, "" | "." | "..") && !part.ends_with(':');
+    name.replace('\0', "").split('/').filter(is_plain).collect::<Vec<_>>().join("/")
+}
+
+pub fn leads_out(name: &str) -> Message {
+    say!("handin.leads-out", name = text::brief(name, 80))
 }
 
 pub fn unreadable(name: &str, cause: impl ToString) -> Unusable {
@@ -65,13 +84,6 @@ pub fn read(
     }
 }
 
-pub(super) fn require_readable(name: &str, bytes: &[u8], most_bytes: u64) -> Result<()> {
-    read(name, io::Cursor::new(bytes), most_bytes, |entry| match entry.contents {
-        Contents::Unreadable(cause) => Err(unreadable(name, cause).into()),
-        _ => Ok(()),
-    })
-}
-
 type Visit<'a> = &'a mut dyn FnMut(Entry) -> Result<()>;
 
 fn entry_name(raw: &[u8]) -> String {
@@ -83,7 +95,7 @@ fn read_zip(archive_name: &str, archive: impl Read + Seek, visit: Visit) -> Resu
     for index in 0..zip.len() {
         let listed = zip.by_index_raw(index).map_err(|error| unreadable(archive_name, error))?;
         let name = entry_name(listed.name_raw());
-        let executable = listed.unix_mode().is_some_and(files::has_run_bit);
+        let (executable, size) = (listed.unix_mode().is_some_and(files::has_run_bit), listed.size());
         drop(listed);
         let mut opened = zip.by_index(index);
         let contents = match &mut opened {
@@ -94,7 +106,7 @@ fn read_zip(archive_name: &str, archive: impl Read + Seek, visit: Visit) -> Resu
             Ok(file) => Contents::File(file),
             Err(error) => Contents::Unreadable(error.to_string()),
         };
-        visit(Entry { name, executable, contents })?;
+        visit(Entry { name, executable, size, contents })?;
     }
     Ok(())
 }
@@ -105,6 +117,7 @@ fn read_tar(archive_name: &str, archive: impl Read, most_bytes: u64, visit: Visi
         let mut entry = entry.map_err(|error| unreadable(archive_name, error))?;
         let name = entry_name(&entry.path_bytes());
         let executable = entry.header().mode().is_ok_and(files::has_run_bit);
+        let size = entry.size();
         let target = entry_name(&entry.link_name_bytes().unwrap_or_default());
         let contents = match entry.header().entry_type() {
             tar::EntryType::Regular | tar::EntryType::Continuous => Contents::File(&mut entry),
@@ -113,7 +126,7 @@ fn read_tar(archive_name: &str, archive: impl Read, most_bytes: u64, visit: Visi
             tar::EntryType::Link => Contents::Link(target),
             _ => continue,
         };
-        visit(Entry { name, executable, contents })?;
+        visit(Entry { name, executable, size, contents })?;
     }
     if tar.into_inner().limit() == 0 {
         return Err(Unusable(say!("handin.too-large", limit = text::format_size(most_bytes))).into());

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use crate::course::{CASE_FILE, GOLDEN_FILE, SETTINGS_FILE};
 use base::files::{self, MIB};
+use base::messages::Message;
 use base::{encoding, paths, text};
 use syntax::{Language, Languages, Source, Unit};
 
@@ -38,6 +39,17 @@ pub struct Handin {
     pub lone: Option<String>,
     /// The originals of those neighbours, when a script starts them by their absolute paths.
     pub named_in_full: Vec<PathBuf>,
+    pub unread: Vec<Unread>,
+    /// The exercise's `folder`, if the hand-in has none of that name.
+    pub missing_folder: Option<String>,
+}
+
+/// A part of a hand-in that could not be read.
+#[derive(Clone, Hash)]
+pub struct Unread {
+    /// With its wrapper. Empty for all that lies past a limit.
+    pub path: String,
+    pub reason: Message,
 }
 
 pub fn is_clutter(name: &str) -> bool {

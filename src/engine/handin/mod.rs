@@ -2,12 +2,16 @@
 
 pub mod archive;
 mod contents;
+mod handed_out;
 mod neighbours;
 mod patch;
+mod reader;
 mod reading;
 mod tidying;
 
-pub use contents::{CLUTTER, File, Handin, LARGEST_SOURCE, TEAM_FILE, is_clutter};
+pub use contents::{CLUTTER, File, Handin, LARGEST_SOURCE, TEAM_FILE, Unread, is_clutter};
+pub use handed_out::HandedOut;
 pub use patch::is_example as is_patch;
-pub use reading::{MOST_BYTES, Scope, gather, read, unpack};
+pub use reader::{LARGEST_ARCHIVE, MOST_BYTES};
+pub use reading::{Scope, gather, read, unpack};
 pub use tidying::{folder_around, spelling};

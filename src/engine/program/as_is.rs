@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::commands::Steps;
 use super::layout::Layout;
+use super::no_program;
 use super::plan::{Author, Plan};
-use super::unlisted;
 use crate::course::{Commands, Exercise, ProgramSettings};
 use crate::handin::Handin;
 use base::fault::Result;
@@ -35,7 +35,7 @@ impl Plan {
         let any_file = layout.origins.keys().chain(layout.files.keys()).next().map(String::as_str);
         let first =
             members.first().map(|&index| path_of(index)).or(any_file).filter(|_| !handin.files.is_empty());
-        let entry = first.ok_or_else(|| unlisted::no_source(handin, settings))?.to_owned();
+        let entry = first.ok_or_else(|| no_program::no_source(handin, settings))?.to_owned();
         let language = members.first().map(|&first| layout.units[first].language.clone());
         layout.chosen.clone_from(&entry);
         let nothing = Commands { build: None, run: Some("true".into()) };

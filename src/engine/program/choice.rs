@@ -1,20 +1,19 @@
-//! Which file of a hand-in is the program. Real folders also hold stale binaries, unit tests, the course's
-//! own scripts and last week's `main.c`. What the exercise declares always beats a guess.
+//! Which files of a hand-in may be the program, and how strongly their names put them forward. Real folders also hold
+//! old versions, unit tests, the course's own scripts and last week's `main.c`. Grading decides between those that stay.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::{members, unlisted};
-use crate::course::{Function, ProgramSettings};
-use crate::handin::{Handin, LARGEST_SOURCE, archive};
+use super::names::{self, Names};
+use super::view::View;
+use super::{commands, members, unlisted};
+use crate::course::{Exercise, ProgramSettings, SETTINGS_FILE};
+use crate::handin::{HandedOut, Handin, archive};
 use base::fault::Unusable;
-use base::{digest, files, paths, text};
+use base::{files, paths, text};
 use itertools::Itertools;
 use syntax::{Language, Unit};
-
-/// Each costs a build, and a run of the public cases.
-const MOST_GUESSES: usize = 4;
 
 #[derive(Clone)]
 pub struct Choice {
@@ -22,250 +21,421 @@ pub struct Choice {
     pub language: Arc<Language>,
 }
 
+/// How a hand-in puts a reading forward. Only readings of one claim compete as equals.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Claim {
+    /// By its name or its folder, it is another exercise's.
+    Foreign,
+    /// The student has put it aside.
+    Old,
+    /// An editor's sample, a script beside a program, or another language for the same ending.
+    Unlikely,
+    Unnamed,
+    /// It has the name or the functions that the exercise asks for, or is a version of such a file, or starts one.
+    Named,
+}
+
+#[derive(Clone)]
+pub struct Candidate {
+    pub choice: Choice,
+    pub claim: Claim,
+    /// Nothing but the order of the alphabet puts it after the one before it.
+    pub is_tied: bool,
+}
+
 pub struct Search<'a> {
-    pub handin: &'a Handin,
-    /// The hand-in's sources.
-    pub units: &'a [Unit],
+    pub view: &'a View<'a>,
     pub settings: &'a ProgramSettings,
-    pub exercise: &'a str,
-    pub functions: &'a [Function],
-    /// Digests of the texts that the course gave out.
-    pub course_texts: &'a HashSet<String>,
+    /// `None` for a program of which nothing is declared, such as a checker.
+    pub exercise: Option<&'a Exercise>,
+    pub given: &'a HandedOut,
     /// File names, in lower case, that are provided or are another program's.
     pub spoken_for: BTreeSet<String>,
     /// Whether a file may be taken whose name is nothing like the one asked for.
     pub takes_any_name: bool,
 }
 
-/// How likely a source is to be the program. Each field counts only where those above it are equal.
+/// Only the order in which readings are tried. Each field counts where those above it are equal.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Merit {
-    /// Functions count whatever their file is called, but not the starter's empty ones.
-    has_marked_functions: bool,
+struct Likelihood {
+    claim: Claim,
+    marked_functions: usize,
     starts_the_named_file: bool,
     is_named: bool,
     is_in_the_language: bool,
+    could_be_it: bool,
     is_outside_archives: bool,
-    is_in_the_exercises_folder: bool,
-    marked_functions: usize,
-    starts: bool,
     is_not_imported: bool,
-    is_not_the_courses: bool,
     is_not_a_test: bool,
     is_named_alike: bool,
+    starts_as_asked: bool,
     nearness: Reverse<(usize, usize)>,
     is_called_main: bool,
     has_grammar: bool,
 }
 
+/// What the exercise calls the program.
+struct Known {
+    /// Its file and its `[[program]]` table.
+    file: Names,
+    /// The exercise itself, and its folder.
+    place: Names,
+    all: Names,
+}
+
+/// Whether students may write in it. A `.pl` may be Perl or Prolog.
+pub fn is_students_language(settings: &ProgramSettings, language: &Language) -> bool {
+    let mut of_ending =
+        settings.sources.iter().take(1).flat_map(|first| settings.languages.all_of_name(first));
+    settings.language.as_ref().is_some_and(|own| own.id == language.id)
+        || of_ending.any(|own| own.id == language.id)
+}
+
+pub fn is_named(settings: &ProgramSettings, path: &str) -> bool {
+    let wanted = settings.wanted_file().map(paths::name_of);
+    wanted.is_some_and(|wanted| paths::name_of(path).eq_ignore_ascii_case(wanted))
+}
+
 impl Search<'_> {
-    pub fn choose(&self) -> Result<Choice, Unusable> {
-        if let Some(lone) = self.handin.lone.as_ref().filter(|lone| self.is_free(lone)) {
-            if !self.takes_any_name && !self.is_named_alike(lone) {
-                return Err(self.nothing_found());
-            }
-            self.require_readable_size(|path| path == lone)?;
-            let Some(unit) = self.unit(lone) else {
-                let language = unlisted::language_of(self.handin, lone, self.settings)?;
-                return Ok(Choice { path: lone.clone(), language });
-            };
-            return Ok(unit.into());
-        }
-        self.require_readable_size(|path| self.is_named(path))?;
-        let is_eligible =
-            |path: &str| self.is_free(path) && (self.takes_any_name || self.is_named_alike(path));
-        let candidates = self.candidates(&is_eligible);
-        let has_program = candidates.iter().any(|&index| !self.units[index].language.script);
-        let unlisted = match unlisted::for_commands(self.handin, self.settings, has_program, &is_eligible)? {
-            None if candidates.is_empty() => {
-                self.require_readable_size(|_| true)?;
-                unlisted::ready_to_run(self.handin, self.settings, &is_eligible)?
-            }
-            found => found,
+    /// The likeliest first. Empty if the hand-in has no program.
+    pub fn candidates(&self) -> Result<Vec<Candidate>, Unusable> {
+        let (handin, known) = (self.handin(), self.known());
+        let is_eligible = |path: &str| {
+            self.is_free(path) && (self.takes_any_name || known.file.are_in(&files::stem_of(path)))
         };
-        match unlisted {
-            Some((path, language)) => Ok(self.unit(&path).map_or(Choice { path, language }, Choice::from)),
-            None => self.best_of(candidates).map(|index| Choice::from(&self.units[index])),
+        if let Some(lone) = handin.lone.as_ref().filter(|lone| self.is_free(lone)) {
+            let choice = if is_eligible(lone) { self.lone(lone)? } else { None };
+            return Ok(Vec::from_iter(choice.map(|choice| Candidate {
+                choice,
+                claim: Claim::Named,
+                is_tied: false,
+            })));
+        }
+        let sources = self.sources(&is_eligible);
+        let has_program = sources.iter().any(|&index| !self.view.units[index].language.script);
+        let is_own =
+            |path: &str| is_eligible(path) && !self.given.has(&handin.files[path]) && !self.is_unread(path);
+        let mut unlisted = unlisted::for_commands(handin, self.settings, has_program, &is_own);
+        if unlisted.is_empty() && sources.is_empty() {
+            let is_no_source = |path: &str| is_own(path) && self.view.index_of(path).is_none();
+            unlisted = unlisted::ready_to_run(handin, self.settings, &is_no_source)?;
+        }
+        if unlisted.is_empty() {
+            return Ok(self.ranked(&sources, &known));
+        }
+        let candidate = |(choice, is_tied): (Choice, bool)| {
+            let is_named = known.all.have_version(&files::stem_of(&choice.path));
+            let claim = if is_named { Claim::Named } else { Claim::Unnamed };
+            let claim = if known.all.is_old(&choice.path) { Claim::Old } else { claim };
+            let listed = self.view.index_of(&choice.path).map(|index| Choice::from(&self.view.units[index]));
+            Candidate { choice: listed.unwrap_or(choice), claim, is_tied }
+        };
+        Ok(unlisted.into_iter().map(candidate).sorted_by_key(|found| found.claim == Claim::Old).collect())
+    }
+
+    fn handin(&self) -> &Handin {
+        &self.view.handin
+    }
+
+    fn known(&self) -> Known {
+        let (wanted, name) = (self.settings.wanted_file().map(files::stem_of), self.settings.name.as_deref());
+        let file: Vec<_> = wanted.as_deref().into_iter().chain(name).collect();
+        let exercise = name.or(self.exercise.map(|exercise| &*exercise.name));
+        let folder = self.exercise.and_then(|exercise| exercise.settings.folder()).map(paths::name_of);
+        let place: Vec<_> = exercise.into_iter().chain(folder).collect();
+        Known {
+            all: Names::new([&*file, &*place].concat()),
+            file: Names::new(file),
+            place: Names::new(place),
         }
     }
 
-    fn unit(&self, path: &str) -> Option<&Unit> {
-        self.units.iter().find(|unit| unit.path() == path)
+    fn lone(&self, path: &str) -> Result<Option<Choice>, Unusable> {
+        match self.view.index_of(path) {
+            Some(index) => Ok(self.holds_work(index).then(|| Choice::from(&self.view.units[index]))),
+            None if self.is_unread(path) => Ok(None),
+            None => {
+                let language = unlisted::language_of(self.handin(), path, self.settings)?;
+                Ok(Some(Choice { path: path.into(), language }))
+            }
+        }
+    }
+
+    fn is_unread(&self, path: &str) -> bool {
+        self.handin().unread.iter().any(|unread| unread.path == path)
     }
 
     fn is_free(&self, path: &str) -> bool {
         !self.spoken_for.contains(&paths::name_of(path).to_lowercase())
     }
 
-    fn is_named(&self, path: &str) -> bool {
-        let wanted = self.settings.wanted_file().map(paths::name_of);
-        wanted.is_some_and(|wanted| paths::name_of(path).eq_ignore_ascii_case(wanted))
+    fn is_named(&self, unit: &Unit) -> bool {
+        is_named(self.settings, unit.path())
     }
 
-    /// `ana-prog (1).c` is named like `prog.c`.
-    fn is_named_alike(&self, path: &str) -> bool {
-        let words = |name: &str| format!("-{}-", text::slug(&files::stem_of(name)));
-        let names = self.settings.wanted_file().into_iter().chain(self.settings.name.as_deref());
-        names.map(words).any(|wanted| words(path).contains(&wanted))
+    fn is_starter(&self, unit: &Unit) -> bool {
+        self.given.is_starter(unit, &self.settings.languages)
     }
 
-    fn is_the_courses(&self, unit: &Unit) -> bool {
-        !self.course_texts.is_empty()
-            && self.course_texts.contains(&digest::of_text(&self.handin.files[unit.path()].bytes))
+    fn is_own(&self, unit: &Unit) -> bool {
+        !unit.is_blank() && !self.given.has(&self.handin().files[unit.path()]) && !self.is_starter(unit)
     }
 
-    fn is_in_the_language(&self, unit: &Unit) -> bool {
-        self.settings.language.as_ref().is_some_and(|language| language.id == unit.language.id)
-    }
-
-    fn require_readable_size(&self, matters: impl Fn(&str) -> bool) -> Result<(), Unusable> {
-        let too_large = self.handin.files.iter().find(|(path, file)| {
-            let is_parsed = || {
-                self.settings.languages.of_file(path, &file.bytes).is_some_and(|language| !language.script)
-            };
-            file.bytes.len() as u64 > LARGEST_SOURCE && matters(path) && is_parsed()
-        });
-        let Some((path, _)) = too_large else { return Ok(()) };
-        let limit = text::format_size(LARGEST_SOURCE);
-        Err(Unusable(say!("handin.large-source", name = text::visible(path), limit = limit)))
-    }
-
-    /// A script beside a program most often builds or tests it.
-    fn candidates(&self, is_eligible: &dyn Fn(&str) -> bool) -> Vec<usize> {
-        let may_be_header = |unit: &Unit| self.settings.starts_elsewhere() && self.is_named(unit.path());
-        let is_candidate =
-            |unit: &Unit| is_eligible(unit.path()) && (!unit.is_header() || may_be_header(unit));
-        let is_program = |unit: &Unit| !unit.language.script && !self.is_the_courses(unit);
-        let has_program = self.units.iter().any(|unit| is_candidate(unit) && is_program(unit));
-        let is_helper = |unit: &Unit| has_program && unit.language.script && !self.is_in_the_language(unit);
-        self.units.iter().positions(|unit| is_candidate(unit) && !is_helper(unit)).collect()
-    }
-
-    /// The files that start a program, where nothing that the exercise says picks one. The likeliest come first.
-    pub fn guesses(&self) -> Vec<Choice> {
-        let ranked = self.ranked(self.candidates(&|path| self.is_free(path)));
-        let Some((Reverse(best), _)) = ranked.first().filter(|(Reverse(best), _)| !best.is_declared()) else {
-            return Vec::new();
-        };
-        let programs = ranked.iter().filter(|(Reverse(merit), _)| merit.is_a_program_like(best));
-        let programs: Vec<_> = programs.map(|(_, index)| &self.units[*index]).collect();
-        // With the named file missing, programs in several folders may well be several exercises'.
-        let are_together = programs.iter().map(|unit| paths::folder_of(unit.path())).all_equal();
-        let most = if are_together || self.settings.wanted_file().is_none() { MOST_GUESSES } else { 0 };
-        programs.into_iter().take(most).map(Choice::from).collect()
-    }
-
-    /// The best first.
-    fn ranked(&self, candidates: Vec<usize>) -> Vec<(Reverse<Merit>, usize)> {
-        let importers = (0..self.units.len()).filter(|&by| candidates.len() > 1 && !self.units[by].is_test());
-        let imported: HashSet<_> = importers.flat_map(|by| members::imported_by(self.units, by)).collect();
-        let ranked = candidates.iter().map(|&index| (Reverse(self.merit(index, &imported)), index));
-        ranked.sorted_unstable().collect()
-    }
-
-    fn best_of(&self, candidates: Vec<usize>) -> Result<usize, Unusable> {
-        let ranked = self.ranked(candidates);
-        let Some(((Reverse(best), chosen), others)) = ranked.split_first() else {
-            return Err(self.nothing_found());
-        };
-        let text_of = |index: &usize| &self.units[*index].source.text;
-        let mut others = others.iter().filter(|(_, other)| text_of(other) != text_of(chosen));
-        let is_missing = self.settings.wanted_file().is_some()
-            && !(best.has_marked_functions || best.is_named_alike || best.is_in_the_exercises_folder)
-            && !self.handin.files.keys().any(|path| self.is_named(path));
-        // With the named file missing, any one of several programs may be another exercise's.
-        if is_missing && others.clone().any(|(Reverse(other), _)| other.is_a_program_like(best)) {
-            return Err(self.nothing_found());
+    /// A file of the course's counts only for the student's work that it runs.
+    fn holds_work(&self, index: usize) -> bool {
+        let (units, unit) = (&self.view.units, &self.view.units[index]);
+        if self.is_own(unit) {
+            return true;
         }
-        let Some((_, rival)) = others.find(|(Reverse(other), _)| other == best) else { return Ok(*chosen) };
-        Err(unlisted::ambiguous(self.units[*chosen].path(), self.units[*rival].path()))
+        let is_declared = |other: &Unit| {
+            self.settings.sources.iter().any(|source| paths::before(other.path(), source).is_some())
+        };
+        let is_used = |path: &str| {
+            let name = paths::name_of(path);
+            let build = self.settings.commands(Some(&unit.language)).build;
+            let is_makefile = name.eq_ignore_ascii_case("makefile")
+                && build.is_some_and(|line| !commands::names_program(&line));
+            let is_data = self.view.index_of(path).is_none() && unit.source.text.contains(name);
+            is_makefile || is_data || self.is_students_test(name)
+        };
+        let mut own_files = self.handin().files.iter().filter(|(_, file)| self.given.leaves_to_student(file));
+        let is_fed = self.is_starter(unit) && own_files.any(|(path, file)| file.is_text() && is_used(path));
+        // The student's share of the work may be in another of the files that the exercise asks for.
+        let is_shared =
+            self.is_named(unit) && units.iter().any(|other| is_declared(other) && self.is_own(other));
+        is_fed
+            || is_shared
+            || members::closure(units, vec![index]).iter().any(|&member| self.is_own(&units[member]))
     }
 
-    fn merit(&self, index: usize, imported: &HashSet<usize>) -> Merit {
-        let (unit, path) = (&self.units[index], self.units[index].path());
-        let is_defined = |function: &&Function| function.name != "main" && unit.defines(&function.name);
-        let marked = self.functions.iter().filter(is_defined).count();
-        let starts = self.starts_as_asked(unit);
-        let named = || (0..self.units.len()).filter(|&other| self.is_named(self.units[other].path()));
-        let completed =
-            named().find(|&named| !self.settings.starts_elsewhere() && self.completes(index, named));
-        let near = completed.map_or("", |named| paths::folder_of(self.units[named].path()));
-        let wanted_path = self.settings.wanted_file().filter(|wanted| wanted.contains('/'));
-        let in_wanted_place = wanted_path.is_some_and(|wanted| paths::before(path, wanted).is_some());
-        let names_the_exercise = |folder: &str| text::slug(folder) == text::slug(self.exercise);
-        Merit {
-            has_marked_functions: marked > 0 && !self.is_the_courses(unit),
-            starts_the_named_file: (self.is_named(path) && (starts || self.settings.starts_elsewhere()))
-                || completed.is_some(),
-            is_named: self.is_named(path),
-            is_in_the_language: self.is_in_the_language(unit),
-            is_outside_archives: !path.split('/').any(|part| archive::stem(part).is_some()),
-            is_in_the_exercises_folder: in_wanted_place
-                || (starts && paths::folder_of(path).split('/').any(names_the_exercise)),
-            marked_functions: marked,
-            starts,
-            is_not_imported: !imported.contains(&index),
-            is_not_the_courses: !self.is_the_courses(unit),
+    fn is_students_test(&self, name: &str) -> bool {
+        let suites =
+            self.exercise.iter().flat_map(|exercise| &exercise.suites).filter(|suite| suite.is_students());
+        suites.flat_map(|suite| &suite.table.files).any(|file| paths::name_of(file) == name)
+    }
+
+    /// The sources that hold the student's work: those in the exercise's language, if there are any.
+    fn sources(&self, is_eligible: &dyn Fn(&str) -> bool) -> Vec<usize> {
+        let (units, settings) = (&self.view.units, self.settings);
+        let is_a_version = |unit: &Unit| is_named(settings, &names::before_copying(unit.path()));
+        let may_be_it =
+            |unit: &Unit| !unit.is_header() || (settings.starts_elsewhere() && is_a_version(unit));
+        let mut sources: Vec<_> =
+            units.iter().positions(|unit| is_eligible(unit.path()) && may_be_it(unit)).collect();
+        sources.retain(|&index| self.holds_work(index));
+        let fits = |index: &usize| {
+            let language = &units[*index].language;
+            is_students_language(settings, language)
+                || settings.language.as_ref().is_some_and(|own| own.mixes_with(language))
+        };
+        if sources.iter().any(fits) {
+            sources.retain(fits);
+        }
+        sources
+    }
+
+    fn ranked(&self, sources: &[usize], known: &Known) -> Vec<Candidate> {
+        let units = &self.view.units;
+        let importers = (0..units.len()).filter(|&by| sources.len() > 1 && !units[by].is_test());
+        let imported: HashSet<_> = importers.flat_map(|by| members::imported_by(units, by)).collect();
+        let mut ranked: Vec<_> =
+            sources.iter().map(|&index| (self.likelihood(index, known, &imported), &units[index])).collect();
+        self.weigh_against_each_other(&mut ranked, known);
+        ranked.sort_by(|(a, first), (b, second)| {
+            b.cmp(a).then_with(|| names::recency(second.path()).cmp(&names::recency(first.path())))
+        });
+        let Some(((best, likeliest), others)) = ranked.split_first() else { return Vec::new() };
+        let others = others
+            .iter()
+            .filter(|(own, unit)| own.could_be_it && self.is_a_rival(unit, own.claim, likeliest, best.claim));
+        let distinct = ranked
+            .iter()
+            .take(1)
+            .chain(others)
+            .unique_by(|(_, unit)| (paths::folder_of(unit.path()), &unit.source.text));
+        let candidate = |(own, unit): &(Likelihood, &Unit)| Candidate {
+            choice: Choice::from(*unit),
+            claim: own.claim,
+            is_tied: own == best && unit.source.text != likeliest.source.text,
+        };
+        distinct.map(candidate).collect()
+    }
+
+    fn likelihood(&self, index: usize, known: &Known, imported: &HashSet<usize>) -> Likelihood {
+        let (units, settings) = (&self.view.units, self.settings);
+        let (unit, path, stem) = (&units[index], units[index].path(), files::stem_of(units[index].path()));
+        let functions = self.exercise.iter().flat_map(|exercise| &exercise.settings.functions);
+        let marked_functions =
+            functions.filter(|function| function.name != "main" && unit.defines(&function.name)).count();
+        let has_functions =
+            !unit.language.has_grammar() || unit.outline.definitions.iter().any(|found| found.name != "main");
+        let could_be_it = marked_functions > 0
+            || if settings.starts_elsewhere() {
+                has_functions || self.is_named(unit)
+            } else {
+                unit.outline.starts
+            };
+        let is_its_library = |&other: &usize| {
+            let is_asked_for = match settings.wanted_file() {
+                Some(_) => self.is_named(&units[other]),
+                None => self.exercise.is_some_and(|exercise| {
+                    files::stem_of(units[other].path()).eq_ignore_ascii_case(&exercise.name)
+                }),
+            };
+            is_asked_for && !settings.starts_elsewhere() && self.starts_from(index, other)
+        };
+        let library = (0..units.len()).find(is_its_library).map(|library| &units[library]);
+        let is_put_forward_by_code = marked_functions > 0 || library.is_some();
+        let claim = if self.is_foreign(path, known) {
+            Claim::Foreign
+        } else if known.all.is_old(path) || self.is_packed_copy(path) {
+            Claim::Old
+        } else if units.len() > 1 && !is_put_forward_by_code && self.is_editors_sample(index) {
+            Claim::Unlikely
+        } else if could_be_it && (is_put_forward_by_code || known.all.have_version(&stem)) {
+            Claim::Named
+        } else {
+            Claim::Unnamed
+        };
+        let wanted_place = settings.wanted_file().filter(|wanted| wanted.contains('/'));
+        let near = match wanted_place.and_then(|wanted| paths::before(path, wanted)) {
+            Some(_) => paths::folder_of(path),
+            None => library.map_or("", |library| paths::folder_of(library.path())),
+        };
+        Likelihood {
+            claim,
+            marked_functions,
+            starts_the_named_file: (self.is_named(unit) && could_be_it)
+                || library.is_some_and(|library| !library.outline.starts),
+            is_named: self.is_named(unit),
+            is_in_the_language: is_students_language(settings, &unit.language),
+            could_be_it,
+            is_outside_archives: !is_in_archive(path),
+            is_not_imported: settings.starts_elsewhere() || !imported.contains(&index),
             is_not_a_test: !unit.is_test(),
-            is_named_alike: self.is_named_alike(path),
+            is_named_alike: known.all.are_in(&stem),
+            starts_as_asked: unit.outline.starts != settings.starts_elsewhere(),
             nearness: Reverse(paths::distance(path, near)),
-            is_called_main: matches!(&*text::slug(&files::stem_of(path)), "main" | "index"),
+            is_called_main: matches!(&*text::slug(&stem), "main" | "index"),
             has_grammar: unit.language.has_grammar(),
         }
     }
 
-    fn starts_as_asked(&self, unit: &Unit) -> bool {
-        // Where the teacher provides the `main`, a file with its own is the student's trial of the real one.
-        let starts = |unit: &Unit| unit.outline.starts != self.settings.main_is_provided();
-        // A library needs no `main`, so a scratch file that has one must not beat a misnamed solution.
-        let is_meant = |unit: &&Unit| {
-            let has_functions = unit.outline.definitions.iter().any(|found| found.name != "main");
-            let is_own_source = self.is_free(unit.path()) && !unit.is_test() && !unit.is_header();
-            self.settings.is_library && self.is_named_alike(unit.path()) && has_functions && is_own_source
-        };
-        let meant: Vec<_> = self.units.iter().filter(is_meant).collect();
-        if meant.is_empty() {
-            return starts(unit);
+    /// Lowers the claims that hold only while the hand-in has nothing better.
+    fn weigh_against_each_other(&self, ranked: &mut [(Likelihood, &Unit)], known: &Known) {
+        let is_current = |own: &Likelihood| own.could_be_it && own.claim > Claim::Old;
+        let has_program = ranked.iter().any(|(own, unit)| is_current(own) && !unit.language.script);
+        let is_in_place =
+            |unit: &Unit| paths::folder_of(unit.path()).split('/').any(|part| known.place.are_in(part));
+        let placed = ranked.iter().find(|(own, unit)| {
+            is_current(own) && own.is_not_imported && !unit.is_test() && is_in_place(unit)
+        });
+        let placed = placed.map(|(_, unit)| unit.path().to_owned());
+        for (own, unit) in ranked {
+            if has_program && unit.language.script && !own.is_in_the_language {
+                own.claim = own.claim.min(Claim::Unlikely);
+            }
+            // Beside a folder that is named after the exercise, other folders are other exercises'.
+            let is_apart = |placed: &String| {
+                !is_in_place(unit) && !paths::is_inside(placed, paths::folder_of(unit.path()))
+            };
+            if placed.as_ref().is_some_and(is_apart)
+                && !known.place.have_version(&files::stem_of(unit.path()))
+            {
+                own.claim = own.claim.min(if own.is_named && !own.is_called_main {
+                    Claim::Unlikely
+                } else {
+                    Claim::Foreign
+                });
+            } else if is_in_place(unit) && is_current(own) {
+                own.nearness = Reverse((0, 0));
+                own.is_named_alike = true;
+            }
         }
-        is_meant(&unit) && (starts(unit) || !meant.into_iter().any(starts))
     }
 
-    /// The named file only defines things, and this one starts a program that uses them.
-    fn completes(&self, index: usize, named: usize) -> bool {
-        let (unit, library) = (&self.units[index], &self.units[named]);
-        if library.outline.starts || !unit.outline.starts || !unit.language.mixes_with(&library.language) {
+    /// Whether it is worth trying when the `likeliest` falls short.
+    fn is_a_rival(&self, unit: &Unit, claim: Claim, likeliest: &Unit, best: Claim) -> bool {
+        let (own, its) = (unit.path(), likeliest.path());
+        let is_near =
+            paths::is_inside(own, paths::folder_of(its)) || paths::is_inside(its, paths::folder_of(own));
+        let shares_a_name = || {
+            let mut names = unit.outline.definitions.iter().filter(|found| found.name != "main");
+            names.any(|found| likeliest.outline.definitions.iter().any(|other| other.name == found.name))
+        };
+        match claim {
+            // Such a script builds, tests or starts the real program.
+            Claim::Unlikely if unit.language.script && !likeliest.language.script => {
+                let mut others = self.handin().files.keys().filter(|path| *path != own);
+                !others.any(|path| unit.source.text.contains(paths::name_of(path)))
+            }
+            Claim::Foreign => best < Claim::Named,
+            Claim::Unnamed if best == Claim::Named => {
+                is_near && (!self.settings.starts_elsewhere() || shares_a_name())
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether the file, or a folder around it, bears the name of another exercise.
+    fn is_foreign(&self, path: &str, known: &Known) -> bool {
+        let Some(exercise) = self.exercise else { return false };
+        let is_an_exercise = |name: &str| {
+            let is_another = !name.eq_ignore_ascii_case(&exercise.name) && !name.is_empty();
+            is_another && exercise.root().join(name.to_lowercase()).join(SETTINGS_FILE).is_file()
+        };
+        let stem = Some(files::stem_of(path)).filter(|_| !is_named(self.settings, path));
+        let mut parts = paths::folder_of(path).split('/').chain(stem.as_deref());
+        parts.any(|part| {
+            known.all.have_sibling(part) || (is_an_exercise(part) && !known.file.have_version(part))
+        })
+    }
+
+    /// The `main` that an IDE puts in each new project: it greets, reads nothing, and uses no other file.
+    fn is_editors_sample(&self, index: usize) -> bool {
+        let (units, text) = (&self.view.units, self.view.units[index].source.text.to_lowercase());
+        let has_any = |words: &[&str]| words.iter().any(|word| text.contains(word));
+        has_any(&[
+            "hello world",
+            "hello, world",
+            "hello and welcome",
+            "print_hi(",
+            "todo code application logic",
+        ]) && !has_any(&["input", "scan", "cin", "stdin", "read", "gets", "getc", "system.in"])
+            && members::closure(units, vec![index]).len() == 1
+    }
+
+    /// An earlier hand-in's zip, beside the files that it was made from.
+    fn is_packed_copy(&self, path: &str) -> bool {
+        let is_its_original = |other: &Unit| {
+            paths::name_of(other.path()) == paths::name_of(path)
+                && !is_in_archive(other.path())
+                && self.is_own(other)
+        };
+        is_in_archive(path) && self.view.units.iter().any(is_its_original)
+    }
+
+    /// Whether the first starts a program that uses the second.
+    fn starts_from(&self, index: usize, used: usize) -> bool {
+        let (unit, library) = (&self.view.units[index], &self.view.units[used]);
+        if index == used || !unit.outline.starts || !unit.language.mixes_with(&library.language) {
             return false;
         }
         if unit.outline.imports.is_empty() || unit.language.is_c_family() {
             let mut offered = library.outline.definitions.iter().filter(|definition| definition.outermost);
             let is_linked = unit.language.build.as_ref().is_some_and(|build| build.contains("{program}"));
-            return is_linked && offered.any(|definition| unit.mentions(&definition.name));
+            return is_linked
+                && !library.outline.starts
+                && offered.any(|definition| unit.mentions(&definition.name));
         }
-        self.functions.is_empty()
+        self.exercise.is_none_or(|exercise| exercise.settings.functions.is_empty())
             && !unit.is_test()
-            && members::imported_by(self.units, index).contains(&named)
-    }
-
-    fn nothing_found(&self) -> Unusable {
-        unlisted::no_source(self.handin, self.settings)
+            && members::imported_by(&self.view.units, index).contains(&used)
     }
 }
 
-impl Merit {
-    fn is_declared(&self) -> bool {
-        self.has_marked_functions
-            || self.starts_the_named_file
-            || self.is_named
-            || self.is_in_the_exercises_folder
-    }
-
-    fn is_a_program_like(&self, best: &Self) -> bool {
-        let is_own_program =
-            self.starts && self.is_not_imported && self.is_not_the_courses && self.is_not_a_test;
-        is_own_program
-            && self.is_in_the_language == best.is_in_the_language
-            && self.is_outside_archives == best.is_outside_archives
-    }
+fn is_in_archive(path: &str) -> bool {
+    paths::folder_of(path).split('/').any(archive::is_named_as_one)
 }
 
 impl From<&Unit> for Choice {

@@ -3,7 +3,7 @@
 use super::layout::Layout;
 use super::members::resolve;
 use base::messages::Message;
-use base::{paths, text};
+use base::{files, paths, text};
 
 /// Mends the member's `#include` lines, and gives it the name that its compiler wants. Returns notes for the student.
 pub fn make_compilable(layout: &mut Layout, member: usize, is_imported: bool) -> Vec<Message> {
@@ -12,7 +12,12 @@ pub fn make_compilable(layout: &mut Layout, member: usize, is_imported: bool) ->
     let path = layout.units[member].path().to_owned();
     let is_included = is_c && is_imported;
     if !is_included && !layout.is_provided(&path) {
-        layout.rename(&path, &layout.units[member].name_to_compile());
+        let name = layout.units[member].name_to_compile();
+        let is_only_respelt =
+            name.eq_ignore_ascii_case(&path) && files::stem_of(&name) == files::stem_of(&path);
+        if !(layout.keeps_endings && is_only_respelt) {
+            layout.rename(&path, &name);
+        }
     }
     notes
 }

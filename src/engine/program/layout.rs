@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::choice::Choice;
-use super::packages;
+use super::{commands, packages};
 use crate::course::{Commands, ProgramSettings};
 use crate::handin::{File, Handin};
 use base::{files, paths, shell, text};
@@ -22,6 +22,8 @@ pub struct Layout {
     pub home: String,
     /// Where the student's main file now is.
     pub chosen: String,
+    /// Something other than `{main}` and `{sources}` may name a file, capitals and all.
+    pub keeps_endings: bool,
 }
 
 impl Layout {
@@ -39,7 +41,8 @@ impl Layout {
             .unwrap_or_else(|| missing_folder(handin, choice, settings, own, provided));
         let chosen = paths::join(restored, &choice.path);
         let home = home_of(&chosen, settings, provided).into();
-        let mut layout = Self { home, chosen, ..Self::default() };
+        let keeps_endings = own.lines().any(|line| !commands::names_program(line));
+        let mut layout = Self { home, chosen, keeps_endings, ..Self::default() };
         for (path, file) in &handin.files {
             if !is_leftover(handin, choice, path, file) {
                 layout.add_handed_in(restored, path, file, units);

@@ -1,5 +1,6 @@
 //! Programs whose main file is known to its language by a dotted name, and not by its path.
 
+use super::members;
 use crate::handin::Handin;
 use base::{files, paths};
 use itertools::Itertools;
@@ -41,6 +42,18 @@ pub fn above_package<'a>(main: &'a Unit, units: &[Unit]) -> Option<&'a str> {
         false => folders.find(|folder| imports_from(main, paths::name_of(folder))),
     };
     package.map(paths::folder_of)
+}
+
+/// The folders above the program from which its imports start, as they do when an IDE runs it from a project's top.
+/// The first of `members` is where it starts, and `chosen` is the student's main file.
+pub fn import_roots<'a>(units: &'a [Unit], members: &[usize], chosen: &str) -> Vec<&'a str> {
+    let Some(main) = members.first().map(|&first| &units[first]) else { return Vec::new() };
+    let imports =
+        members.iter().flat_map(|&by| units[by].outline.imports.iter().map(move |import| (by, import)));
+    let starts = imports
+        .filter_map(|(by, import)| paths::before(units[members::resolve(units, by, import)?].path(), import));
+    let above = starts.filter(|start| *start != paths::folder_of(chosen) && paths::is_inside(chosen, start));
+    above_package(main, units).into_iter().chain(above).unique().collect()
 }
 
 /// In Python by its path, and elsewhere by its `module` line.

@@ -1,154 +1,152 @@
 //! A plan for each of an exercise's programs, from one hand-in.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
-use super::choice::{Choice, Search};
-use super::commands;
+use super::choice::{self, Candidate, Claim, Search};
 use super::plan::{Author, Plan};
-use super::unlisted;
-use crate::course::{Check, Commands, Exercise, ProgramSettings, STARTER_FOLDER, Tool};
-use crate::handin::Handin;
-use base::fault::{Blame, Fault, Result, Unusable};
-use base::{digest, files, paths};
-use syntax::{Languages, Unit};
+use super::readings::Readings;
+use super::view::View;
+use super::{no_program, recovery};
+use crate::course::{Check, Exercise, ProgramSettings, Tool};
+use crate::handin::{HandedOut, Handin};
+use base::fault::{Result, Unusable};
+use base::{files, paths, text};
+use itertools::Itertools;
+use syntax::Languages;
 
 /// What a hand-in gives for one of the exercise's programs.
 pub type Planned = Result<Plan, Unusable>;
 
-type Chosen = Result<Choice, Unusable>;
-
 pub struct Planner<'a> {
     exercise: &'a Exercise,
-    /// Digests of the texts that the course gave out. None of them is taken for a student's program.
-    pub course_texts: HashSet<String>,
+    pub given: HandedOut,
+    /// For the teacher's programs, which may well be the same as the starter.
+    nothing_given: HandedOut,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(exercise: &'a Exercise) -> Result<Self> {
-        let starter = exercise.files_in(STARTER_FOLDER).blame_course()?;
-        let starter = starter.iter().map(|(_, bytes)| digest::of_text(bytes));
-        let course_texts = starter.chain(exercise.settings.handed_out.values().cloned()).collect();
-        Ok(Self { exercise, course_texts })
+        Ok(Self { exercise, given: HandedOut::of(exercise)?, nothing_given: HandedOut::default() })
     }
 
-    /// One for each of the exercise's programs. The hand-in may have some and lack others.
+    /// The likeliest for each of the exercise's programs. The hand-in may have some and lack others. Only
+    /// [`Grader::plans`](crate::grade::Grader::plans) tries the other readings.
     pub fn plans(&self, handin: &Handin, author: Author) -> Result<Vec<Planned>> {
-        let programs = &self.exercise.programs;
-        let units: Vec<_> = programs.iter().map(|program| handin.units(&program.languages)).collect();
-        let choices = if programs[0].as_is { Vec::new() } else { self.choices(handin, &units)? };
-        let mut plans = Vec::new();
-        for (index, (settings, units)) in programs.iter().zip(&units).enumerate() {
-            let plan = match choices.get(index).cloned() {
-                None => Plan::as_is(handin, units, self.exercise, settings, author),
-                Some(Ok(choice)) => plan_of(handin, units, choice, settings, author),
-                Some(Err(unusable)) => Err(unusable.into()),
-            };
-            plans.push(match plan {
-                Err(Fault::Student(unusable)) => Err(unusable),
-                plan => Ok(plan?),
-            });
-        }
-        Ok(plans)
+        let has_several = self.exercise.programs.len() > 1;
+        let plan = |readings: &Readings| match readings.is_guess && has_several {
+            true => Ok(Err(readings.missing())),
+            false => readings.likeliest(),
+        };
+        self.readings(handin, author)?.iter().map(plan).collect()
     }
 
-    /// Where only a guess tells the program from other files of the hand-in: a plan for each, the likeliest first.
-    pub fn readings(&self, handin: &Handin) -> Result<Vec<Plan>> {
-        let [settings] = &self.exercise.programs[..] else { return Ok(Vec::new()) };
-        if settings.as_is || handin.files.len() < 2 {
-            return Ok(Vec::new());
+    /// One for each of the exercise's programs.
+    pub fn readings<'r>(&'r self, handin: &'r Handin, author: Author) -> Result<Vec<Readings<'r>>> {
+        let has_one = self.exercise.programs.len() == 1;
+        let mut all = Vec::new();
+        for settings in &self.exercise.programs {
+            let mut readings = self.unsearched(handin, settings, author);
+            self.search(&mut readings, has_one, &[])?;
+            all.push(readings);
         }
-        let units = handin.units(&settings.languages);
-        let plan = |choice| plan_of(handin, &units, choice, settings, Author::Student).ok();
-        Ok(self.search(handin, &units, 0, true)?.guesses().into_iter().filter_map(plan).collect())
-    }
-
-    /// The main file of each program. `units` are the hand-in's sources, as each program reads them.
-    fn choices(&self, handin: &Handin, units: &[Vec<Unit>]) -> Result<Vec<Chosen>> {
-        let programs = &self.exercise.programs;
-        let search = |index: usize, takes_any_name| self.search(handin, &units[index], index, takes_any_name);
-        let mut choices = Vec::new();
-        for index in 0..programs.len() {
-            choices.push(search(index, programs.len() == 1)?.choose());
-        }
-        // With only one program missing, a file that no other has taken can only be meant for it.
-        let missing: Vec<_> = (0..programs.len()).filter(|&index| choices[index].is_err()).collect();
-        if let ([only], 2..) = (&missing[..], programs.len()) {
-            let mut loose = search(*only, true)?;
-            let taken = choices.iter().flatten().map(|taken| paths::name_of(&taken.path).to_lowercase());
-            loose.spoken_for.extend(taken);
-            let is_program = |choice: &Choice| {
-                units[*only].iter().any(|unit| unit.path() == choice.path && unit.outline.starts)
+        let found = all.iter().filter_map(|readings| readings.candidates.as_ref().ok()).flatten();
+        let taken = found.map(|found| paths::name_of(&found.choice.path).to_lowercase()).collect_vec();
+        let is_missing =
+            |readings: &&mut Readings| readings.candidates.is_err() && !has_one && handin.lone.is_none();
+        let mut missing = all.iter_mut().filter(is_missing).collect_vec();
+        // A file that no program has taken may be meant for one that is missing.
+        let is_one_of_several = missing.len() > 1;
+        for readings in &mut missing {
+            let absence = readings.candidates.clone();
+            self.search(readings, true, &taken)?;
+            let is_program = |found: &Candidate| {
+                let unit =
+                    readings.view.index_of(&found.choice.path).map(|index| &readings.view.units[index]);
+                unit.is_some_and(|unit| unit.outline.starts || readings.settings.starts_elsewhere())
             };
-            if let Some(choice) = loose.choose().ok().filter(is_program).filter(|_| handin.lone.is_none()) {
-                choices[*only] = Ok(choice);
-            }
+            let programs =
+                readings.candidates.iter().flatten().filter(|found| is_program(found)).cloned().collect_vec();
+            let is_unnamed = programs.first().is_some_and(|first| first.claim < Claim::Named);
+            readings.is_guess = is_unnamed && (is_one_of_several || programs.len() > 1);
+            readings.candidates = if programs.is_empty() { absence } else { Ok(programs) };
         }
-        Ok(choices)
+        Ok(all)
     }
 
     /// For a hand-in that is meant for this program, whatever its files are called.
     pub fn plan(&self, handin: &Handin, program: usize, author: Author) -> Result<Plan> {
-        let settings = &self.exercise.programs[program];
-        let units = handin.units(&settings.languages);
-        if settings.as_is {
-            return Plan::as_is(handin, &units, self.exercise, settings, author);
+        let has_one = self.exercise.programs.len() == 1;
+        let mut readings = self.unsearched(handin, &self.exercise.programs[program], author);
+        self.search(&mut readings, has_one, &[])?;
+        if readings.candidates.is_err() && !has_one {
+            self.search(&mut readings, true, &[])?;
         }
-        let has_several = self.exercise.programs.len() > 1;
-        let strict =
-            if has_several { self.search(handin, &units, program, false)?.choose().ok() } else { None };
-        let choice = match strict {
-            Some(choice) => choice,
-            None => self.search(handin, &units, program, true)?.choose()?,
-        };
-        plan_of(handin, &units, choice, settings, author)
+        Ok(readings.likeliest()??)
     }
 
     /// For a program of which nothing is declared, such as a checker.
     pub fn plain(handin: &Handin, languages: &Languages, author: Author) -> Result<Plan> {
-        let (settings, units) = (ProgramSettings::plain(languages), handin.units(languages));
+        let (settings, given) = (&ProgramSettings::plain(languages), &HandedOut::default());
+        let mut view = View::of(handin, languages);
+        if author == Author::Student {
+            recovery::recover(&mut view, settings, given);
+        }
         let search = Search {
-            handin,
-            units: &units,
-            settings: &settings,
-            exercise: "",
-            functions: &[],
-            course_texts: &HashSet::new(),
+            view: &view,
+            settings,
+            exercise: None,
+            given,
             spoken_for: BTreeSet::new(),
             takes_any_name: true,
         };
-        let choice = search.choose()?;
-        Plan::new(handin, &units, choice, &settings, Commands::default(), author)
+        view.plan(found_by(&search, author)?.swap_remove(0).choice, settings, author)
     }
 
-    fn search<'s>(
-        &'s self,
-        handin: &'s Handin,
-        units: &'s [Unit],
-        program: usize,
-        takes_any_name: bool,
-    ) -> Result<Search<'s>> {
-        let (programs, settings) = (&self.exercise.programs, &self.exercise.programs[program]);
+    fn unsearched<'r>(
+        &'r self,
+        handin: &'r Handin,
+        settings: &'r ProgramSettings,
+        author: Author,
+    ) -> Readings<'r> {
+        let given = if author == Author::Student { &self.given } else { &self.nothing_given };
+        let mut view = View::of(handin, &settings.languages);
+        let recovers = author == Author::Student && !settings.as_is;
+        let recovered = if recovers { recovery::recover(&mut view, settings, given) } else { Vec::new() };
+        let (exercise, candidates) = (self.exercise, Ok(Vec::new()));
+        Readings { view, exercise, settings, given, author, recovered, candidates, is_guess: false }
+    }
+
+    /// `taken` are the names, in lower case, of files that other programs have.
+    fn search(&self, readings: &mut Readings, takes_any_name: bool, taken: &[String]) -> Result<()> {
+        let Readings { ref view, settings, given, .. } = *readings;
+        if settings.as_is {
+            if !view.handin.files.values().any(|file| !given.has(file)) {
+                readings.candidates = Err(readings.missing());
+            }
+            return Ok(());
+        }
+        let mut spoken_for = self.spoken_for(settings)?;
+        spoken_for.extend(taken.iter().cloned());
+        let search =
+            Search { view, settings, exercise: Some(self.exercise), given, spoken_for, takes_any_name };
+        let found = found_by(&search, readings.author);
+        readings.is_guess =
+            found.as_ref().is_ok_and(|found| may_all_be_other_programs(found, view, settings));
+        readings.candidates = found;
+        Ok(())
+    }
+
+    fn spoken_for(&self, settings: &ProgramSettings) -> Result<BTreeSet<String>> {
         let provided =
             settings.provided()?.iter().filter(|file| file.bytes.is_some()).map(|file| file.name.as_str());
-        let others = programs.iter().filter_map(|program| program.wanted_file());
-        let taken = provided
-            .chain(settings.test_files.iter().map(String::as_str))
-            .chain(others.filter(|wanted| Some(*wanted) != settings.wanted_file()));
-        let mut spoken_for: BTreeSet<_> = taken.map(|path| paths::name_of(path).to_lowercase()).collect();
+        let others = self.exercise.programs.iter().filter_map(|program| program.wanted_file());
+        let taken = provided.chain(settings.test_files.iter().map(String::as_str)).chain(others);
+        let mut names: BTreeSet<_> = taken.map(|path| paths::name_of(path).to_lowercase()).collect();
         // Two programs may each have a `main.c`, in folders of their own.
         if let Some(wanted) = settings.wanted_file() {
-            spoken_for.remove(&paths::name_of(wanted).to_lowercase());
+            names.remove(&paths::name_of(wanted).to_lowercase());
         }
-        Ok(Search {
-            handin,
-            units,
-            settings,
-            exercise: settings.name.as_ref().unwrap_or(&self.exercise.name),
-            functions: &self.exercise.settings.functions,
-            course_texts: &self.course_texts,
-            spoken_for,
-            takes_any_name,
-        })
+        Ok(names)
     }
 
     /// So that handing in a binary, or another language, is no way round the rules.
@@ -157,8 +155,8 @@ impl<'a> Planner<'a> {
         let is_acceptable = match (settings.sources.first(), &settings.language) {
             _ if settings.as_is => true,
             (Some(first), Some(students)) if students.is_header(first) => students.mixes_with(&plan.language),
-            (Some(_), Some(students)) => {
-                plan.units.first().is_some_and(|unit| unit.language.id == students.id)
+            (Some(_), Some(_)) => {
+                plan.units.first().is_some_and(|unit| choice::is_students_language(settings, &unit.language))
             }
             (Some(first), None) => {
                 let is_of_its_kind = files::extension_of(first) == files::extension_of(&plan.main_file);
@@ -172,7 +170,7 @@ impl<'a> Planner<'a> {
                 }
             }),
         };
-        if is_acceptable { Ok(()) } else { Err(unlisted::no_source(handin, settings)) }
+        if is_acceptable { Ok(()) } else { Err(no_program::no_source(handin, settings)) }
     }
 }
 
@@ -184,13 +182,34 @@ fn is_expected_source(plan: &Plan, settings: &ProgramSettings) -> bool {
     (plan.language.is_listed() && !plan.language.script) || plan.has_own_commands() || is_like_reference
 }
 
-fn plan_of(
-    handin: &Handin,
-    units: &[Unit],
-    choice: Choice,
-    settings: &ProgramSettings,
-    author: Author,
-) -> Result<Plan> {
-    let own = commands::own_commands(handin, &choice, settings);
-    Plan::new(handin, units, choice, settings, own, author)
+/// Never empty. No case is run to choose among a teacher's files, so two that tie are an error.
+fn found_by(search: &Search, author: Author) -> Result<Vec<Candidate>, Unusable> {
+    let found = search.candidates()?;
+    let name = |candidate: &Candidate| text::visible(&candidate.choice.path);
+    match &found[..] {
+        [] => Err(no_program::reason(search.view, search.settings, search.given)),
+        [first, second, ..] if second.is_tied && author == Author::Teacher => {
+            Err(Unusable(say!("handin.ambiguous", first = name(first), second = name(second))))
+        }
+        _ => Ok(found),
+    }
+}
+
+/// As in a repository of a whole term, which lacks the file or the folder that the exercise names.
+fn may_all_be_other_programs(found: &[Candidate], view: &View, settings: &ProgramSettings) -> bool {
+    let equals = found.iter().take_while(|other| other.claim == found[0].claim);
+    let are_apart = !equals.map(|other| paths::folder_of(&other.choice.path)).all_equal();
+    let is_asked_for = settings.wanted_file().is_some() || view.handin.missing_folder.is_some();
+    match found[0].claim {
+        Claim::Foreign if settings.name.is_some() => true,
+        Claim::Foreign => {
+            view.units
+                .iter()
+                .filter(|unit| unit.outline.starts || choice::is_named(settings, unit.path()))
+                .count()
+                > 1
+        }
+        Claim::Unnamed => is_asked_for && are_apart,
+        _ => false,
+    }
 }

@@ -25,7 +25,7 @@ pub fn read_teachers(exercise: &Exercise, program: usize, path: &Path) -> Result
     if !path.exists() {
         return Err(Fault::course("it does not exist"));
     }
-    handin::read(&path, Scope { languages: &exercise.programs[program].languages, folder: None })
+    handin::read(&path, Scope::whole(&exercise.programs[program].languages))
 }
 
 pub fn cannot_build(exercise: &Exercise, path: &Path, fault: Fault) -> Fault {

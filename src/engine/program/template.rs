@@ -90,6 +90,10 @@ impl Template<'_> {
             ("above_package", _) => Vec::from_iter(
                 main.and_then(|main| packages::above_package(main, &plan.layout.units)).map(in_full),
             ),
+            ("import_roots", _) => {
+                let roots = packages::import_roots(&plan.layout.units, &plan.members, &plan.layout.chosen);
+                vec![roots.into_iter().map(in_full).join(":")]
+            }
             ("resources", _) => {
                 let folders = main.map(|main| packages::resource_folders(main, plan.layout.files.keys()));
                 vec![folders.unwrap_or_default().into_iter().map(in_full).join(":")]

@@ -4,6 +4,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use super::choice::Choice;
 use crate::course::{Commands, ProgramSettings, Tool};
 use crate::handin::{File, Handin};
 use base::fault::Unusable;
@@ -12,13 +13,13 @@ use syntax::{Language, shebang};
 
 pub const EXECUTABLE: &str = "executable";
 /// The endings, and the names, of files that go with a program and are never the program.
-const PAPERWORK_ENDINGS: [&str; 16] = [
-    "md", "txt", "rst", "pdf", "html", "csv", "json", "toml", "yml", "yaml", "xml", "in", "out", "dat",
-    "log", "lock",
-];
-const PAPERWORK_NAMES: [&str; 6] = ["readme", "leiame", "license", "makefile", "authors", "dockerfile"];
+const PAPERWORK_ENDINGS: &str = "md txt rst pdf html csv json toml yml yaml xml in out dat log lock ans res sol \
+    snap ini cfg properties mf cbp layout depend dev win iml sln vcxproj filters user";
+const PAPERWORK_NAMES: [&str; 7] =
+    ["readme", "leiame", "license", "makefile", "authors", "dockerfile", "cmakelists"];
 
-type Found = Option<(String, Arc<Language>)>;
+/// The likeliest first, each with whether it is as likely as that one.
+type Found = Vec<(Choice, bool)>;
 
 /// How likely a file is to be what the commands are for. Each field counts only where those above it are equal.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,9 +36,18 @@ fn has_commands(settings: &ProgramSettings) -> bool {
     !matches!(settings.commands(None), Commands { build: None, run: None })
 }
 
-fn may_be_program(path: &str) -> bool {
-    !PAPERWORK_ENDINGS.contains(&&*files::extension_of(path))
-        && !PAPERWORK_NAMES.contains(&&*files::stem_of(path).to_lowercase())
+pub fn has_paperwork_name(path: &str) -> bool {
+    PAPERWORK_NAMES.contains(&&*files::stem_of(path).to_lowercase())
+}
+
+pub fn may_be_program(path: &str) -> bool {
+    let extension = files::extension_of(path);
+    !PAPERWORK_ENDINGS.split_whitespace().any(|ending| ending == extension) && !has_paperwork_name(path)
+}
+
+/// Whether the exercise's `sources` or commands are for a program in no listed language.
+pub fn is_exercise_for_one(settings: &ProgramSettings) -> bool {
+    settings.language.is_none() && (has_commands(settings) || !settings.sources.is_empty())
 }
 
 /// What runs a file that is in no listed language.
@@ -65,7 +75,7 @@ pub fn language_of(
     }))
 }
 
-fn require_runnable_binary(path: &str, file: &File) -> Result<(), Unusable> {
+pub fn require_runnable_binary(path: &str, file: &File) -> Result<(), Unusable> {
     // In an ELF file, byte 4 is 2 for 64 bits, byte 16 is 1 for an object file, and byte 18 is the processor.
     const OWN_MACHINE: u8 = if cfg!(target_arch = "aarch64") { 183 } else { 62 };
     let name = text::visible(path);
@@ -91,18 +101,18 @@ fn require_runnable_binary(path: &str, file: &File) -> Result<(), Unusable> {
     }))
 }
 
-/// The file that the exercise's commands are for, where they are for no listed language.
+/// The files that the exercise's commands are for, where they are for no listed language.
 /// `has_source` says that the hand-in has something else to offer.
 pub fn for_commands(
     handin: &Handin,
     settings: &ProgramSettings,
     has_source: bool,
     is_eligible: &dyn Fn(&str) -> bool,
-) -> Result<Found, Unusable> {
+) -> Found {
     let Commands { build, run } = settings.commands(None);
     let lines: Vec<_> = build.into_iter().chain(run).collect();
     if (lines.is_empty() && !settings.main_is_provided()) || settings.language.is_some() {
-        return Ok(None);
+        return Vec::new();
     }
     let wanted = settings.wanted_file().map(paths::name_of);
     let reference = settings.reference.as_ref().and_then(Tool::program).map(files::extension_of);
@@ -127,52 +137,41 @@ pub fn for_commands(
     let mut ranked: Vec<_> = candidates.map(|(path, _)| (rank(path), path)).collect();
     ranked.retain(|(rank, path)| rank.is_declared || (!has_source && (may_be_program(path) || !names_files)));
     ranked.sort_by_key(|(rank, _)| Reverse(*rank));
-    match &ranked[..] {
-        [] => Ok(None),
-        [(best, first), (next, second), ..] if best == next && names_files => Err(ambiguous(first, second)),
-        [(_, path), ..] => {
-            let language = Language::unlisted(&files::extension_of(path), Some("{program}"));
-            Ok(Some((path.to_string(), Arc::new(language))))
-        }
-    }
+    let Some(&(best, _)) = ranked.first() else { return Vec::new() };
+    let choice = |(rank, path): &(Rank, &String)| {
+        let language = Arc::new(Language::unlisted(&files::extension_of(path), Some("{program}")));
+        (Choice { path: path.to_string(), language }, *rank == best)
+    };
+    // Commands that name no file do the same whichever is chosen.
+    let is_a_rival = |(rank, path): &&(Rank, &String)| {
+        names_files && (*rank == best || files::extension_of(path) == files::extension_of(ranked[0].1))
+    };
+    ranked.iter().take(1).chain(ranked[1..].iter().filter(is_a_rival)).map(choice).collect()
 }
 
-/// The hand-in's one script with a `#!` line, else its one executable.
+/// The hand-in's scripts with a `#!` line, else its executables.
 pub fn ready_to_run(
     handin: &Handin,
     settings: &ProgramSettings,
     is_eligible: &dyn Fn(&str) -> bool,
 ) -> Result<Found, Unusable> {
-    let eligible = || handin.files.iter().filter(|(path, _)| is_eligible(path));
-    let scripts: Vec<_> = eligible().filter(|(_, file)| shebang(&file.bytes).is_some()).collect();
-    let executables: Vec<_> =
-        eligible().filter(|(path, file)| require_runnable_binary(path, file).is_ok()).collect();
-    let path = match if scripts.is_empty() { &executables[..] } else { &scripts } {
-        [(only, _)] => *only,
-        [(first, _), (second, _), ..] => return Err(ambiguous(first, second)),
-        // Where it is the only file, why it is no program says most.
-        [] => match eligible().next().filter(|_| handin.files.len() == 1 && !has_commands(settings)) {
-            Some((only, _)) if !settings.languages.is_header(only) => only,
-            _ => return Ok(None),
-        },
+    let eligible = || handin.files.iter().filter(|(path, _)| is_eligible(path) && !is_the_grader(path));
+    let is_script = |(path, file): &(&String, &File)| {
+        let is_the_only_file = handin.files.len() == 1 && may_be_program(path);
+        shebang(&file.bytes).is_some()
+            || (is_the_only_file && file.is_text() && language_of(handin, path, settings).is_ok())
     };
-    Ok(Some((path.clone(), language_of(handin, path, settings)?)))
+    let mut programs: Vec<_> = eligible().filter(is_script).collect();
+    if programs.is_empty() {
+        programs.extend(eligible().filter(|(path, file)| require_runnable_binary(path, file).is_ok()));
+    }
+    let choice = |(path, _): (&String, _)| {
+        Ok((Choice { path: path.clone(), language: language_of(handin, path, settings)? }, true))
+    };
+    programs.into_iter().map(choice).collect()
 }
 
-pub fn no_source(handin: &Handin, settings: &ProgramSettings) -> Unusable {
-    let found = match handin.files.is_empty() {
-        true => say!("handin.nothing"),
-        false => text::listed(handin.files.keys()).into(),
-    };
-    let own_main =
-        settings.wanted_file().filter(|wanted| !settings.sources.iter().any(|source| source == wanted));
-    let sources = settings.sources.iter().map(String::as_str);
-    let own_name = settings.name.as_deref().filter(|_| settings.sources.is_empty());
-    let names: Vec<_> = own_main.into_iter().chain(sources).chain(own_name).collect();
-    let wanted = if names.is_empty() { say!("handin.any-source") } else { text::listed(names).into() };
-    Unusable(say!("handin.no-source", wanted = wanted, found = found))
-}
-
-pub fn ambiguous(first: &str, second: &str) -> Unusable {
-    Unusable(say!("handin.ambiguous", first = text::visible(first), second = text::visible(second)))
+/// Students keep a copy of it in their kit.
+pub fn is_the_grader(path: &str) -> bool {
+    paths::name_of(path) == "gabarito"
 }

@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 
 use base::fault::{Fault, Unusable};
 use base::files::{self, MIB};
-use base::{paths, text};
-use engine::handin::MOST_BYTES;
+use base::paths;
 use engine::handin::archive::{self, Contents};
+use engine::handin::{LARGEST_ARCHIVE, MOST_BYTES, Unread};
 
 const MOST_TOTAL_BYTES: u64 = 8192 * MIB;
 const MOST_ENTRIES: usize = 500_000;
@@ -21,7 +21,7 @@ pub fn is_never_a_student(name: &str) -> bool {
 }
 
 /// Returns the paths under `into` that could not be unpacked, each with the reason.
-pub fn unpack(download: &Path, into: &Path) -> Result<Vec<(PathBuf, Unusable)>> {
+pub fn unpack(download: &Path, into: &Path) -> Result<Vec<(PathBuf, Unread)>> {
     let file = File::open(download).with_context(|| format!("cannot read {}", download.display()))?;
     let (mut entries, mut bytes, mut problems) = (0, 0, Vec::new());
     archive::read(&files::name_of(download), BufReader::new(file), MOST_TOTAL_BYTES, |entry| {
@@ -39,12 +39,12 @@ pub fn unpack(download: &Path, into: &Path) -> Result<Vec<(PathBuf, Unusable)>> 
             return Ok(());
         }
         let path = into.join(inside.join("/"));
-        let leads_out = || Unusable(say!("handin.leads-out", name = text::brief(&entry.name, 80)));
+        let leads_out = || Unusable(archive::leads_out(&entry.name));
         let climbs =
             entry.name.split('/').any(|part| part == "..") || paths::contained(&entry.name).is_none();
         let problem = match entry.contents {
             _ if climbs => Some(leads_out()),
-            Contents::Link(target) => paths::contained(&target).is_none().then(leads_out),
+            Contents::Link(_) => Some(leads_out()),
             Contents::Unreadable(cause) => Some(archive::unreadable(&entry.name, cause)),
             Contents::Folder => {
                 fs::create_dir_all(&path).err().map(|error| archive::unreadable(&entry.name, error))
@@ -60,21 +60,26 @@ pub fn unpack(download: &Path, into: &Path) -> Result<Vec<(PathBuf, Unusable)>> 
                 Err(error) => Some(archive::unreadable(&entry.name, error)),
             },
         };
-        if let Some(problem) = problem {
-            // Something must stand there, for the student to be listed.
-            let _ = fs::create_dir_all(files::folder_of(&path)).and_then(|()| File::create_new(&path));
-            problems.push((path, problem));
+        if let Some(Unusable(reason)) = problem {
+            // Something must stand there, for the student to be listed. A part of a file must not pass for it all.
+            let _ = match climbs {
+                true => fs::create_dir_all(&path),
+                false => fs::create_dir_all(files::folder_of(&path)).and_then(|()| fs::write(&path, "")),
+            };
+            problems.push((path, Unread { path: entry.name, reason }));
         }
         Ok(())
     })?;
     Ok(problems)
 }
 
-/// Stops one byte past the limit of a hand-in, which is enough for it to be refused later.
+/// Stops one byte past the limit of a hand-in, which is enough for it to be left out later.
 fn extract(contents: &mut dyn Read, path: &Path, executable: bool) -> io::Result<u64> {
     use std::os::unix::fs::OpenOptionsExt;
     fs::create_dir_all(files::folder_of(path))?;
     let mode = if executable { 0o755 } else { 0o644 };
     let mut file = File::options().write(true).create(true).truncate(true).mode(mode).open(path)?;
-    io::copy(&mut contents.take(MOST_BYTES + 1), &mut file)
+    let most_bytes =
+        if archive::stem(&files::name_of(path)).is_some() { LARGEST_ARCHIVE } else { MOST_BYTES };
+    io::copy(&mut contents.take(most_bytes + 1), &mut file)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Repository, Sender};
 use base::fault::{self, Unusable};
 use base::files;
-use engine::handin::{self, Handin, Scope};
+use engine::handin::{self, Handin, Scope, Unread};
 
 #[derive(Default)]
 pub struct Entry {
@@ -16,6 +16,8 @@ pub struct Entry {
     /// Each file or folder, with the name that its student gave it.
     pub(super) parts: Vec<(String, PathBuf)>,
     pub(super) refusal: Option<Unusable>,
+    /// What could not be unpacked from the class's download.
+    pub(super) unread: Vec<Unread>,
 }
 
 impl Entry {
@@ -25,7 +27,9 @@ impl Entry {
         }
         let present = self.parts.iter().filter(|(_, path)| path.is_dir() || path.is_file());
         let parts: Vec<_> = present.map(|(name, path)| (name.as_str(), path.as_path())).collect();
-        handin::gather(&self.sender.name, &parts, scope)
+        let mut handin = handin::gather(&self.sender.name, &parts, scope)?;
+        handin.unread.splice(0..0, self.unread.iter().cloned());
+        Ok(handin)
     }
 
     /// A student's folder may lack this assignment, and a bare repository has no files at all.

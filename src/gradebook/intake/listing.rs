@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::download::is_never_a_student;
 use super::names::{Platform, attachment_of, sender_of};
-use super::{Entry, Repository};
+use super::{Entry, Repository, lone_student};
 use base::{digest, encoding, files, text};
 use syntax::Languages;
 
@@ -89,6 +89,7 @@ pub fn wrapped_class(entries: &[Entry], from_archive: bool, excluded: &[PathBuf]
             && entry.parts.iter().any(|(name, _)| Languages::shipped().of_name(name).is_some())
     };
     let is_class = inner.iter().any(|entry| entry.sender.id.is_some())
-        || (inner.len() > 1 && (from_archive || !inner.iter().any(is_loose_source)));
+        || (!lone_student::are_parts_of_a_project(&inner)
+            && (from_archive || !inner.iter().any(is_loose_source)));
     is_class.then_some(inner)
 }

@@ -7,8 +7,8 @@ use anyhow::{Result, ensure};
 use super::listing::{candidates, shown_name};
 use super::{Entry, Repository, Sender};
 use base::fault::Unusable;
-use base::{files, text};
-use engine::handin::spelling;
+use base::files;
+use engine::handin::{archive, spelling};
 
 pub struct Pattern {
     /// The folder that holds the students'.
@@ -57,7 +57,7 @@ impl Pattern {
         let real = |path: &Path| path.canonicalize().ok();
         // A link could stand for someone else's work, or for the reference.
         if real(&place).zip(real(home)).is_some_and(|(place, home)| !place.starts_with(home)) {
-            let refusal = Unusable(say!("handin.leads-out", name = text::brief(taken.join("/"), 80)));
+            let refusal = Unusable(archive::leads_out(&taken.join("/")));
             return Entry { refusal: Some(refusal), ..Entry::default() };
         }
         let repository_after =

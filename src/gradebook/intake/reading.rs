@@ -63,10 +63,10 @@ impl Intake {
         for (place, problem) in problems {
             let holds_it = |entry: &&mut Entry| entry.parts.iter().any(|(_, part)| place.starts_with(part));
             match self.entries.iter_mut().find(holds_it) {
-                Some(entry) => entry.refusal = Some(problem),
+                Some(entry) => entry.unread.push(problem),
                 None => self.warnings.push(format!(
                     "left out an entry of the download that belongs to no student: {}",
-                    problem.0.words(Lang::En)
+                    problem.reason.words(Lang::En)
                 )),
             }
         }
@@ -78,6 +78,13 @@ impl Intake {
         let settings = exercise.map(|exercise| exercise.keys().to_string()).unwrap_or_default();
         let is_asked_for = |name: &str| resent::is_named_in(&settings, name);
         self.entries.iter_mut().for_each(|entry| resent::restore_names(entry, &is_asked_for));
+        if self.unpacked.is_none() && lone_student::is_top_of_a_project(&self.entries) {
+            bail!(
+                "is {} one student's hand-in? It holds `src` where a student's name should be. If so, put it in a \
+                 folder and pass that folder",
+                self.place.display()
+            );
+        }
         if self.unpacked.is_some()
             && let Some(evidence) = lone_student::evidence_in(&self.entries, &is_asked_for)
         {

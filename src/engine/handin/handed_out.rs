@@ -1,0 +1,60 @@
+//! What the course gave out, which is never a student's work.
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
+use super::contents::{File, Handin};
+use crate::course::{Exercise, STARTER_FOLDER};
+use base::digest;
+use base::fault::{Blame, Result};
+use syntax::{Languages, Unit};
+
+/// Larger ones are data, which nothing takes for a program.
+const LARGEST_PROVIDED: usize = 128 << 10;
+
+#[derive(Default)]
+pub struct HandedOut {
+    starter: Handin,
+    starter_digests: HashSet<String>,
+    /// Of the provided files, and of the programs in the key `handed_out`.
+    other_digests: HashSet<String>,
+    starter_units: OnceLock<Vec<Unit>>,
+}
+
+impl HandedOut {
+    pub fn of(exercise: &Exercise) -> Result<Self> {
+        let mut given = Self::default();
+        for (path, bytes) in exercise.files_in(STARTER_FOLDER).blame_course()? {
+            given.starter_digests.insert(digest::of_text(&bytes));
+            let file = File { bytes: bytes.into(), executable: false };
+            given.starter.files.insert(path.to_string_lossy().into_owned(), file);
+        }
+        for program in &exercise.programs {
+            let texts = program.provided()?.iter().filter_map(|file| file.bytes.as_deref());
+            given
+                .other_digests
+                .extend(texts.filter(|text| text.len() <= LARGEST_PROVIDED).map(digest::of_text));
+        }
+        given.other_digests.extend(exercise.settings.handed_out.values().cloned());
+        Ok(given)
+    }
+
+    pub fn has(&self, file: &File) -> bool {
+        let has_any = !self.starter_digests.is_empty() || !self.other_digests.is_empty();
+        let digest = has_any.then(|| digest::of_text(&file.bytes));
+        digest.is_some_and(|digest| {
+            self.starter_digests.contains(&digest) || self.other_digests.contains(&digest)
+        })
+    }
+
+    /// Whether it is a starter file in which no more than comments have changed.
+    pub fn is_starter(&self, unit: &Unit, languages: &Languages) -> bool {
+        let starters = self.starter_units.get_or_init(|| self.starter.units(languages));
+        starters.iter().any(|starter| starter.has_same_code_as(unit))
+    }
+
+    /// Whether the file is neither blank nor the course's.
+    pub fn leaves_to_student(&self, file: &File) -> bool {
+        !file.bytes.trim_ascii().is_empty() && !self.has(file)
+    }
+}

@@ -1,0 +1,155 @@
+//! Code that was saved as something else: `sum.c.txt`, `sum.txt`, a Word document, a notebook, or UTF-16 with no mark.
+
+use std::io::{Cursor, Read};
+
+use regex::regex;
+
+use super::unlisted;
+use super::view::View;
+use crate::course::ProgramSettings;
+use crate::handin::archive::{self, Contents};
+use crate::handin::{File, HandedOut, LARGEST_SOURCE, Unread};
+use base::{files, paths, text};
+use syntax::{Language, Languages};
+
+const CONTAINERS: [&str; 4] = ["txt", "text", "docx", "ipynb"];
+/// Word's markup is many times as long as its text.
+const LARGEST_DOCUMENT: u64 = 8 * LARGEST_SOURCE;
+
+/// A file that is taken for a source, though it may hold more than code, or have been changed by its editor.
+pub struct Recovered {
+    pub path: String,
+    pub is_plain_text: bool,
+}
+
+/// Makes a source of each such file in `view`, and notes as unread the sources that stay out of reach.
+pub fn recover(view: &mut View, settings: &ProgramSettings, given: &HandedOut) -> Vec<Recovered> {
+    let (languages, mut recovered) = (&settings.languages, Vec::new());
+    let is_asked_for =
+        |path: &str| settings.sources.iter().any(|source| paths::before(path, source).is_some());
+    let is_candidate = |path: &str, file: &File| match languages.of_name(path) {
+        Some(_) => view.index_of(path).is_none() || is_rich_text(file),
+        None => {
+            let ending = files::extension_of(path);
+            let may_hold_code = ending.is_empty() || CONTAINERS.contains(&&*ending);
+            may_hold_code
+                && view.index_of(path).is_none()
+                && !is_asked_for(path)
+                && !unlisted::has_paperwork_name(path)
+        }
+    };
+    let candidates = view.handin.files.iter().filter(|(path, file)| is_candidate(path, file));
+    let candidates: Vec<_> = candidates.map(|(path, file)| (path.clone(), file.clone())).collect();
+    let is_wanted =
+        |unit: &&syntax::Unit| !unit.is_header() && given.leaves_to_student(&view.handin.files[unit.path()]);
+    let lacks_source = !candidates.is_empty()
+        && !view.units.iter().any(|unit| is_wanted(&unit))
+        && !unlisted::is_exercise_for_one(settings);
+    for (path, file) in candidates {
+        let stem = paths::beside(&path, &files::stem_of(&path));
+        let named = [&path, &stem].into_iter().find(|name| languages.of_name(name).is_some());
+        let is_data = || {
+            view.units.iter().any(|unit| unit.source.text.contains(&format!("{}\"", paths::name_of(&path))))
+        };
+        if (named.is_none() && !lacks_source)
+            || !given.leaves_to_student(&file)
+            || (named == Some(&stem) && is_data())
+        {
+            continue;
+        }
+        let Some(code) = text_in(&path, &file) else {
+            if named == Some(&path) {
+                note_unread(view, &path, &file, languages);
+            }
+            continue;
+        };
+        let guessed = || Some(format!("{stem}.{}", language_of(&code, &stem, settings)?.extensions.first()?));
+        let Some(mut name) = named.cloned().or_else(guessed) else { continue };
+        if name != path && view.handin.files.get(&name).is_some_and(|other| given.leaves_to_student(other)) {
+            let stem = paths::beside(&name, &files::stem_of(&name));
+            name = format!("{stem}.{}.{}", files::extension_of(&path), files::extension_of(&name));
+        }
+        let is_plain_text = !file.bytes.starts_with(b"PK\x03\x04");
+        if named.is_none() || !is_plain_text {
+            recovered.push(Recovered { path: path.clone(), is_plain_text });
+        }
+        view.replace(&path, &name, File::of_text(&code));
+    }
+    recovered
+}
+
+fn is_rich_text(file: &File) -> bool {
+    [&b"{\\rtf"[..], b"%PDF-"].iter().any(|mark| file.bytes.starts_with(mark))
+}
+
+fn note_unread(view: &mut View, path: &str, file: &File, languages: &Languages) {
+    let reason = match languages.of_file(path, &file.bytes).filter(|_| !is_rich_text(file)) {
+        // A script too large to read is run all the same.
+        Some(language) if language.script => return,
+        Some(_) => {
+            say!("handin.large-source", name = text::visible(path), limit = text::format_size(LARGEST_SOURCE))
+        }
+        None if file.is_machine_code() => return,
+        None => say!("handin.not-text", name = text::visible(path)),
+    };
+    view.units.retain(|unit| unit.path() != path);
+    view.handin.to_mut().unread.push(Unread { path: path.into(), reason });
+}
+
+/// The exercise's own language comes first.
+fn language_of<'a>(code: &str, stem: &str, settings: &'a ProgramSettings) -> Option<&'a Language> {
+    let is_named = settings
+        .wanted_file()
+        .is_some_and(|wanted| files::stem_of(wanted).eq_ignore_ascii_case(paths::name_of(stem)));
+    let own = settings.language_of_code().filter(|language| is_named || language.looks_like_its_own(code));
+    own.or_else(|| settings.languages.iter().find(|language| language.looks_like_its_own(code)))
+        .map(|language| &**language)
+}
+
+fn text_in(path: &str, file: &File) -> Option<String> {
+    let text = match &file.bytes[..] {
+        [b'P', b'K', 3, 4, ..] => in_word_document(file)?,
+        bytes if files::extension_of(path) == "ipynb" => in_notebook(bytes)?,
+        bytes if is_rich_text(file) || bytes.len() as u64 > LARGEST_SOURCE => return None,
+        bytes if file.is_text() => text::clean(bytes).into_owned(),
+        bytes @ [1..=127, 0, 1..=127, 0, ..] => text::clean(&[b"\xff\xfe", bytes].concat()).into_owned(),
+        bytes @ [0, 1..=127, 0, 1..=127, ..] => text::clean(&[b"\xfe\xff", bytes].concat()).into_owned(),
+        _ => return None,
+    };
+    (text.len() as u64 <= LARGEST_SOURCE && !text.contains('\0')).then_some(text)
+}
+
+fn in_word_document(file: &File) -> Option<String> {
+    let mut markup = String::new();
+    let read = archive::read("", Cursor::new(&file.bytes), LARGEST_DOCUMENT, |entry| {
+        if let ("word/document.xml", Contents::File(contents)) = (&*entry.name, entry.contents) {
+            markup = std::io::read_to_string(contents.take(LARGEST_DOCUMENT)).unwrap_or_default();
+        }
+        Ok(())
+    });
+    read.ok().filter(|()| !markup.is_empty())?;
+    let mut text = String::new();
+    for found in regex!(r"<w:t(?: [^>]*)?>([^<]*)</w:t>|(<w:tab/>)|<w:br/>|</w:p>").captures_iter(&markup) {
+        match (found.get(1), found.get(2)) {
+            (Some(run), _) => text += &quick_xml::escape::unescape(run.as_str()).ok()?,
+            (_, Some(_)) => text.push('\t'),
+            _ => text.push('\n'),
+        }
+    }
+    // Word puts these in place of what was typed.
+    Some(text.replace(['“', '”'], "\"").replace(['‘', '’'], "'").replace('–', "-").replace('\u{a0}', " "))
+}
+
+/// Its code cells, without the lines that only a notebook understands.
+fn in_notebook(bytes: &[u8]) -> Option<String> {
+    let notebook: serde_json::Value = serde_json::from_slice(bytes).ok()?;
+    let mut code = String::new();
+    for cell in notebook["cells"].as_array()?.iter().filter(|cell| cell["cell_type"] == "code") {
+        let parts = cell["source"].as_array().map_or(std::slice::from_ref(&cell["source"]), Vec::as_slice);
+        let source: String = parts.iter().filter_map(serde_json::Value::as_str).collect();
+        code.extend(
+            source.lines().filter(|line| !line.starts_with(['!', '%'])).flat_map(|line| [line, "\n"]),
+        );
+    }
+    Some(code)
+}
