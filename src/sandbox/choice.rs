@@ -17,17 +17,17 @@ impl Protection {
             return Ok(Self { portable: portable || ceiling("GABARITO_PROCFS")? == 0, ..Self::default() });
         }
         let seccomp = if confine::has_seccomp() { ceiling("GABARITO_SECCOMP")? } else { 0 };
-        let (landlock, may_use_namespaces) = (
-            confine::landlock_abi().min(ceiling("GABARITO_LANDLOCK_ABI")?),
-            ceiling("GABARITO_NAMESPACES")? > 0,
-        );
-        // The runner tries `holder`, `other_user` and `fixed_addresses`, and drops what the machine refuses.
+        let (landlock, namespaces) =
+            (confine::landlock_abi().min(ceiling("GABARITO_LANDLOCK_ABI")?), ceiling("GABARITO_NAMESPACES")?);
+        let holder = private::holder().filter(|_| namespaces > 0 && !portable);
+        // The runner tries the namespaces, `other_user` and `fixed_addresses`, and drops what the machine refuses.
         let protection = Self {
             landlock,
             seccomp: seccomp > 0,
             broker: seccomp > 1,
             portable,
-            holder: private::holder().filter(|_| may_use_namespaces && !portable),
+            is_apart: holder.is_some() && namespaces > 1,
+            holder,
             other_user: landlock == 0 && rustix::process::geteuid().is_root(),
             fixed_addresses: true,
         };

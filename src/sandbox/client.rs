@@ -12,7 +12,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::job::{Job, Limits, Outcome, RunError, Turn};
 use super::protection::Protection;
-use super::wire::{self, Failure, Ready, Reply, Request, Setup};
+use super::wire::{self, Failure, Greeting, Reply, Request, Setup};
 use super::{scratch, workspace};
 
 /// How much of the start, and of the end, of stderr is kept.
@@ -47,7 +47,7 @@ impl Client {
         root: &Path,
         scratch: PathBuf,
         temporary: PathBuf,
-    ) -> Result<(Self, Ready)> {
+    ) -> Result<(Self, Greeting)> {
         // The link outlives a rebuild or an upgrade that replaces the file during a long run.
         let own_image = Path::new("/proc/self/exe");
         let (mut requests, theirs) = UnixStream::pair()?;
@@ -70,10 +70,10 @@ impl Client {
         };
         wire::send(&mut requests, &setup, &[])?;
         let mut replies = BufReader::new(process.stdout.take().context("no pipe from the supervisor")?);
-        let Some(ready) = wire::receive(&mut replies)? else {
+        let Some(greeting) = wire::receive(&mut replies)? else {
             return Err(anyhow!("the process that supervises programs ended at once ({})", process.wait()?));
         };
-        Ok((Self { process, requests: Arc::new(requests), replies, joint: None, scratch }, ready))
+        Ok((Self { process, requests: Arc::new(requests), replies, joint: None, scratch }, greeting))
     }
 
     /// Tells the supervisor that the grader is done.
@@ -179,6 +179,7 @@ impl Client {
             given,
             turns,
             outlived_interactor,
+            shortage: None,
         })
     }
 }

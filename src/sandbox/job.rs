@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::shortage::Shortage;
 use base::files::MIB;
 
 pub const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
@@ -17,6 +18,8 @@ pub struct Command {
     pub env: Vec<(String, String)>,
     /// Folders put before the system's in `PATH`.
     pub search_path: Vec<PathBuf>,
+    /// Each path is added to the end of the list in that variable, whatever `env` makes of it.
+    pub package_paths: Vec<(&'static str, String)>,
     pub readable: Vec<PathBuf>,
     /// Files and folders that also appear in the working folder, for programs that name them from there.
     pub beside: Vec<PathBuf>,
@@ -30,6 +33,18 @@ impl Command {
     pub fn with_args(mut self, args: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
         self.argv.extend(args.into_iter().map(Into::into));
         self
+    }
+
+    /// Of two with one name, the later counts.
+    pub(crate) fn variables(&self) -> Vec<(String, String)> {
+        let mut variables = self.env.clone();
+        for (name, path) in &self.package_paths {
+            match variables.iter_mut().rfind(|(known, _)| known == name) {
+                Some((_, list)) => *list = format!("{list}:{path}"),
+                None => variables.push((name.to_string(), path.clone())),
+            }
+        }
+        variables
     }
 }
 
@@ -234,6 +249,8 @@ pub struct Outcome {
     pub turns: Vec<Turn>,
     /// The interactor ended by itself, before its input did.
     pub outlived_interactor: bool,
+    /// What the machine lacked, if that may be why it failed.
+    pub shortage: Option<Shortage>,
 }
 
 impl Outcome {

@@ -22,20 +22,25 @@ mod private;
 mod protection;
 mod pseudo_terminal;
 mod scratch;
+mod shortage;
 mod signals;
 mod spawn;
 mod state;
 mod supervisor;
 mod traffic;
 mod tree;
+mod turns;
 mod watch;
 mod wire;
 mod workspace;
 
 pub use cancel::Cancel;
-pub use job::{Command, End, Feed, InputFile, Job, Limits, Outcome, RunError, SYSTEM_PATH, Usage, Written};
+pub use job::{
+    Command, End, Feed, InputFile, Job, Limits, Outcome, RunError, SYSTEM_PATH, Turn, Usage, Written,
+};
 pub use other_user::is_reachable_by_others;
 pub use pool::Runner;
 pub use protection::{Protection, SandboxMode};
 pub use pseudo_terminal::PseudoTerminal;
+pub use shortage::Shortage;
 pub use supervisor::supervise_if_asked;

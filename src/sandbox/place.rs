@@ -40,6 +40,10 @@ impl Place {
         })
     }
 
+    pub fn set_apart(&self) -> io::Result<()> {
+        self.namespaces.as_ref().map_or(Ok(()), Namespaces::set_apart)
+    }
+
     /// Readies the folders, turns the request's paths into those that hold in here, and returns the working folder.
     pub fn prepare(&mut self, request: &mut Request) -> io::Result<PathBuf> {
         let access = &mut request.access;

@@ -4,8 +4,7 @@ use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
-use anyhow::{Context, Result, anyhow};
-use bstr::ByteSlice;
+use anyhow::{Context, Result, anyhow, bail};
 use tempfile::TempDir;
 
 use super::cancel::Cancel;
@@ -13,21 +12,26 @@ use super::client::{Client, Trouble};
 use super::job::{End, Feed, Job, Outcome, RunError};
 use super::other_user::{ClosedFolder, OtherUser, is_reachable_by_others};
 use super::protection::Protection;
-use super::wire::Ready;
-use super::{os, scratch};
+use super::shortage::Shortage;
+use super::turns::{Turn, Turns};
+use super::wire::Greeting;
+use super::{os, scratch, shortage};
 use base::parallel::lock;
 
 pub struct Runner {
     protection: Protection,
     /// Paths that no program may read, wherever they are installed.
     secrets: Mutex<Vec<PathBuf>>,
-    /// Those of them that are kept from another user.
+    /// Those of them that are the course's own.
+    of_course: Arc<Mutex<Vec<PathBuf>>>,
+    /// Those that are kept from another user.
     closed: Arc<Mutex<Vec<ClosedFolder>>>,
     idle: Mutex<Vec<Client>>,
     /// Closing a supervisor removes `root`, so even one that failed stays open until the end.
     failed: Mutex<Vec<Client>>,
     /// Runs share it; a retry takes it whole.
     machine: Arc<RwLock<()>>,
+    turns: Arc<Turns>,
     root: PathBuf,
     pub cancel: Cancel,
     /// Its folder holds `root`, so it must last as long.
@@ -46,11 +50,13 @@ impl Runner {
         os::set_mode(&root, if other_user { 0o711 } else { 0o700 })?;
         let mut runner = Self {
             protection: Protection { other_user, ..protection },
+            of_course: Arc::default(),
             closed: Arc::default(),
             secrets: Mutex::default(),
             idle: Mutex::default(),
             failed: Mutex::default(),
             machine: Arc::default(),
+            turns: Arc::default(),
             root,
             cancel: Cancel::default(),
             _outer: None,
@@ -71,10 +77,12 @@ impl Runner {
         Ok(Self {
             protection: outer.protection.clone(),
             secrets: Mutex::new(lock(&outer.secrets).clone()),
+            of_course: outer.of_course.clone(),
             closed: outer.closed.clone(),
             idle: Mutex::default(),
             failed: Mutex::default(),
             machine: outer.machine.clone(),
+            turns: outer.turns.clone(),
             root,
             cancel,
             _outer: Some(outer.clone()),
@@ -95,23 +103,32 @@ impl Runner {
 
     /// Starts the first supervisor, and keeps of the protection what it could set up.
     fn try_protections(&mut self) -> Result<()> {
-        let mut first = self.start_supervisor();
-        if first.is_err() && self.protection.holder.take().is_some() {
-            first = self.start_supervisor();
+        loop {
+            let (supervisor, greeting) = self.start_supervisor()?;
+            match greeting {
+                Greeting::Ready { fixed_addresses } => {
+                    self.protection.fixed_addresses = fixed_addresses;
+                    lock(&self.idle).push(supervisor);
+                    return Ok(());
+                }
+                Greeting::NoNamespaces => (self.protection.holder, self.protection.is_apart) = (None, false),
+                Greeting::NotApart => self.protection.is_apart = false,
+            }
+            supervisor.wait();
         }
-        let (supervisor, ready) = first?;
-        self.protection.fixed_addresses = ready.fixed_addresses;
-        lock(&self.idle).push(supervisor);
-        Ok(())
     }
 
     /// [`Self::hide`], for a folder that is the course's own. Where programs run as another user, it
     /// is closed to other users until the grader ends.
     pub fn close(&self, folder: &Path) -> Result<()> {
         self.hide(folder);
-        let Some(path) = folder.canonicalize().ok().filter(|_| self.protection.other_user) else {
+        let Ok(path) = folder.canonicalize() else { return Ok(()) };
+        if !self.is_courses(&path) {
+            lock(&self.of_course).push(path.clone());
+        }
+        if !self.protection.other_user {
             return Ok(());
-        };
+        }
         let mut closed = lock(&self.closed);
         if !self.root.starts_with(&path) && !closed.iter().any(|known| known.path == path) {
             let mend = "make it unreadable to other users (chmod o-rx)";
@@ -138,6 +155,21 @@ impl Runner {
         {
             secrets.push(path);
         }
+    }
+
+    /// Whether `path` lies in a folder that was given to [`Self::close`].
+    pub fn is_courses(&self, path: &Path) -> bool {
+        lock(&self.of_course).iter().any(|folder| path.starts_with(folder))
+    }
+
+    /// Does the `work` of one case. Where runs can see each other, all that this thread runs for a hidden case runs
+    /// beside nothing but other hidden cases.
+    pub fn for_case<T>(&self, is_hidden: bool, work: impl FnOnce() -> T) -> T {
+        if is_hidden && !self.protection.hides_runs() { self.turns.as_hidden(work) } else { work() }
+    }
+
+    fn wait_for_turn(&self) -> Option<Turn<'_>> {
+        (!self.protection.hides_runs()).then(|| self.turns.wait())
     }
 
     /// A folder that goes away when dropped, or when the grader is killed.
@@ -168,17 +200,19 @@ impl Runner {
         })
     }
 
-    /// A run that ends by the wall clock, or that the kernel may have killed for want of memory, is tried
+    /// A run that ends by the wall clock, or that the machine may have been short of something for, is tried
     /// again with no other run beside it.
     fn with_retry<const N: usize>(
         &self,
         attempt: impl Fn() -> Result<[Outcome; N], RunError>,
     ) -> Result<[Outcome; N], RunError> {
+        let _turn = self.wait_for_turn();
         let shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
         let outcomes = attempt()?;
         drop(shared);
         let may_be_spoiled = |outcome: &Outcome| {
-            matches!(outcome.end, End::WallLimit | End::Starved | End::Signalled(libc::SIGKILL))
+            outcome.shortage.is_some()
+                || matches!(outcome.end, End::WallLimit | End::Starved | End::Signalled(libc::SIGKILL))
         };
         if !outcomes.iter().any(may_be_spoiled) {
             return Ok(outcomes);
@@ -194,13 +228,14 @@ impl Runner {
 
     /// For runs that decide no verdict.
     pub fn run_once(&self, job: &Job) -> Result<Outcome, RunError> {
+        let _turn = self.wait_for_turn();
         let _shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
         self.dispatch(job, None)
     }
 
     fn dispatch(&self, job: &Job, joint: Option<[OwnedFd; 3]>) -> Result<Outcome, RunError> {
         let idle = lock(&self.idle).pop();
-        let mut supervisor = idle.map_or_else(|| self.start_supervisor().map(|(started, _)| started), Ok)?;
+        let mut supervisor = idle.map_or_else(|| self.start_another_supervisor(), Ok)?;
         let closed = lock(&self.closed).iter().try_for_each(ClosedFolder::keep_closed);
         closed.context("cannot keep programs out of the course")?;
         let secrets = lock(&self.secrets).clone();
@@ -209,7 +244,7 @@ impl Runner {
         match ready.and_then(|()| supervisor.run(job, joint, &secrets)) {
             Ok(outcome) => {
                 lock(&self.idle).push(supervisor);
-                self.require_room(job, outcome)
+                self.with_shortage(job, outcome)
             }
             Err(Trouble::OfJob(error)) => {
                 lock(&self.idle).push(supervisor);
@@ -223,21 +258,30 @@ impl Runner {
     }
 
     /// A compiler removes its files when it fails, so the disk may look less than full by then.
-    fn require_room(&self, job: &Job, outcome: Outcome) -> Result<Outcome, RunError> {
-        let says = |words: &str| outcome.stderr.contains_str(words);
-        let complains = says("No space left on device") || says("Disk quota exceeded");
-        match complains && scratch::free_space(&self.root) < job.limits.disk {
-            true => Err(anyhow!(scratch::FULL).into()),
-            false => Ok(outcome),
+    fn with_shortage(&self, job: &Job, outcome: Outcome) -> Result<Outcome, RunError> {
+        match shortage::behind(&outcome, &job.limits, &self.root) {
+            Some(Shortage::Disk) if scratch::free_space(&self.root) < job.limits.disk => {
+                Err(anyhow!(scratch::FULL).into())
+            }
+            shortage => Ok(Outcome { shortage, ..outcome }),
         }
     }
 
-    fn start_supervisor(&self) -> Result<(Client, Ready)> {
+    fn start_another_supervisor(&self) -> Result<Client> {
+        let (supervisor, greeting) = self.start_supervisor()?;
+        if !matches!(greeting, Greeting::Ready { .. }) {
+            supervisor.wait();
+            bail!("this machine has run out of namespaces; try fewer --jobs");
+        }
+        Ok(supervisor)
+    }
+
+    fn start_supervisor(&self) -> Result<(Client, Greeting)> {
         self.cancel.require_not_cancelled()?;
         let (scratch, temporary) = (self.temporary_folder()?.keep(), self.temporary_folder()?.keep());
-        let (supervisor, ready) = Client::start(&self.protection, &self.root, scratch, temporary)?;
+        let (supervisor, greeting) = Client::start(&self.protection, &self.root, scratch, temporary)?;
         self.cancel.watch(&supervisor.requests);
-        Ok((supervisor, ready))
+        Ok((supervisor, greeting))
     }
 }
 

@@ -21,6 +21,8 @@ pub struct Protection {
     pub broker: bool,
     /// Runs have their own `/tmp`, `/dev/shm` and System V objects, and the real `/tmp` lies under this folder.
     pub holder: Option<std::path::PathBuf>,
+    /// Runs also have their own `/proc`, and a network of their own with only localhost in it.
+    pub is_apart: bool,
     /// Programs run as another user, for want of Landlock.
     pub other_user: bool,
     pub fixed_addresses: bool,
@@ -48,8 +50,13 @@ impl Protection {
         }
     }
 
+    /// Whether a run can learn nothing of one that is beside it, nor find what an earlier one left.
+    pub fn hides_runs(&self) -> bool {
+        self.is_apart && self.missing().is_none()
+    }
+
     /// Each thing that is protected, and what protects it here.
-    pub fn guards(&self) -> [(&'static str, Option<&'static str>); 8] {
+    pub fn guards(&self) -> [(&'static str, Option<&'static str>); 10] {
         let (seccomp, other_user) =
             (self.seccomp.then_some("seccomp"), self.other_user.then_some("another user"));
         let landlock_from = |abi| (self.landlock >= abi).then_some("Landlock");
@@ -64,6 +71,8 @@ impl Protection {
             ("signals to other processes", landlock_from(6).or(other_user).or(seccomp)),
             ("a private /tmp and /dev/shm", namespaces.or(stand_ins)),
             ("private System V objects", namespaces),
+            ("a private /proc", self.is_apart.then_some("namespaces")),
+            ("a private localhost", self.is_apart.then_some("namespaces")),
             ("the same addresses each run", self.fixed_addresses.then_some("personality")),
         ]
     }

@@ -54,7 +54,7 @@ pub fn empty(folder: &Path) -> io::Result<u64> {
             }
             make_private(&path)?;
             hoisted += 1;
-            let top = folder.join(format!(".hoisted-{}-{hoisted}", std::process::id()));
+            let top = folder.join(format!(".hoisted-{}-{hoisted}", metadata.ino()));
             fs::rename(path, &top)?;
             pending.push(top);
         }

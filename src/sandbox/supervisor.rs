@@ -13,7 +13,7 @@ use super::signals::{self, told_to_stop};
 use super::state::State;
 use super::tree::Tree;
 use super::watch::Watch;
-use super::wire::{self, Failure, Ready, Reply, Request, SUPERVISOR_NAME, Setup};
+use super::wire::{self, Failure, Greeting, Reply, Request, SUPERVISOR_NAME, Setup};
 use super::{scratch, spawn};
 
 /// With less free space than this, a failed write may be the machine's doing.
@@ -36,27 +36,34 @@ fn supervise() -> io::Result<()> {
     spawn::drop_inheritance()?;
     let mut requests = BufReader::new(File::from(io::stdin().as_fd().try_clone_to_owned()?));
     let Some(setup) = wire::receive::<Setup>(&mut requests)? else { return Ok(()) };
+    let mut replies = BufWriter::new(File::from(io::stdout().as_fd().try_clone_to_owned()?));
     let place = match Place::enter(&setup) {
-        // The grader tries again without them.
-        Err(_) if setup.protection.holder.is_some() => return Ok(()),
+        // The grader tries again with less.
+        Err(_) if setup.protection.holder.is_some() => return greet(&mut replies, Greeting::NoNamespaces),
         place => place?,
     };
+    if setup.protection.is_apart && place.set_apart().is_err() {
+        return greet(&mut replies, Greeting::NotApart);
+    }
     let mut state = State {
         requests,
-        replies: BufWriter::new(File::from(io::stdout().as_fd().try_clone_to_owned()?)),
+        replies,
         wake_ups: signals::listen()?,
         tree: Tree::new(setup.protection.portable)?,
         confinement: Confinement::enter(&setup.protection)?,
         place,
     };
-    let ready = Ready { fixed_addresses: state.confinement.has_fixed_addresses };
-    let greeted = wire::send(&mut state.replies, &ready, &[]).and_then(|()| state.replies.flush());
-    let served = greeted.and_then(|()| state.serve());
+    let ready = Greeting::Ready { fixed_addresses: state.confinement.has_fixed_addresses };
+    let served = greet(&mut state.replies, ready).and_then(|()| state.serve());
     // The grader may still be using the shared folder if it is we who were told to stop.
     let grader_is_gone = served.as_ref().err().is_none_or(|error| error.kind() == io::ErrorKind::BrokenPipe);
     let place = &state.place;
     scratch::remove(if grader_is_gone && !told_to_stop() { &place.root } else { &place.scratch });
     served
+}
+
+fn greet(replies: &mut impl Write, greeting: Greeting) -> io::Result<()> {
+    wire::send(replies, &greeting, &[]).and_then(|()| replies.flush())
 }
 
 impl State {

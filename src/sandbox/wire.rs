@@ -27,10 +27,12 @@ pub struct Setup {
     pub temporary: OsString,
 }
 
-/// A supervisor's answer to its [`Setup`]. One that cannot enter namespaces ends without it.
-#[derive(Serialize, Deserialize)]
-pub struct Ready {
-    pub fixed_addresses: bool,
+/// A supervisor's answer to its [`Setup`]. One that the kernel refuses something then ends.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Greeting {
+    Ready { fixed_addresses: bool },
+    NoNamespaces,
+    NotApart,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -89,7 +91,7 @@ impl Request {
         let folders = [owned(&command.search_path), SYSTEM_PATH.map(OsString::from).into()].concat();
         Self {
             argv: command.argv.clone(),
-            env: command.env.clone(),
+            env: command.variables(),
             search_path: folders.join(":".as_ref()),
             access: Access {
                 readable: owned(&command.readable),

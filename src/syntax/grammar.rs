@@ -15,7 +15,7 @@ use tree_sitter::{ParseOptions, ParseState, Parser, Query, Tree};
 use super::conventions::Conventions;
 use super::registry::merged;
 
-const GRAMMARS: usize = 6;
+pub const GRAMMARS: usize = 6;
 /// A real program parses in milliseconds, but error recovery can take quadratic time. This is CPU
 /// time, so that load cannot change a result.
 const PARSE_BUDGET: Duration = Duration::from_secs(2);

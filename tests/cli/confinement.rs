@@ -69,9 +69,12 @@ fn no_socket_can_be_reached() {
     for mut lab in Lab::for_each_user("") {
         let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
         let _unix = UnixListener::bind(lab.path("socket")).unwrap();
+        // With no listener, the second datagram is refused.
         let internet = |kind, port| {
             format!(
-                "!connect(socket(AF_INET, {kind}, 0), (void *)&(struct sockaddr_in){{AF_INET, htons({port}), {{htonl(INADDR_LOOPBACK)}}}}, 16)"
+                "({{ int own = socket(AF_INET, {kind}, 0); \
+                 !connect(own, (void *)&(struct sockaddr_in){{AF_INET, htons({port}), {{htonl(INADDR_LOOPBACK)}}}}, 16) \
+                 && write(own, \"a\", 1) == 1 && !usleep(20000) && write(own, \"b\", 1) == 1; }})"
             )
         };
         let attempts = [

@@ -127,8 +127,8 @@ fn a_line_of_the_goldens_own_may_be_left_out_only_if_it_looks_like_a_question() 
         ("Age?\n", 0),
         ("Age:\n> ", 0),
         ("Hello\n", 1),
-        ("Age?\nYears ", 1),
-        ("Age?\né ", 1),
+        ("Age?\nYears ", 0),
+        ("Your data:\né ", 1),
     ] {
         lab.case("double-1", "Ana\n31\n", &format!("Type your name\nAna\n{second}31\nAna is 31.\n"));
         lab.run("grade prog").append_context("second", second).code(status);
@@ -210,4 +210,56 @@ fn keys_that_make_no_sense_at_a_terminal_are_refused() {
     let lab = Lab::double("prompts = 'any'");
     lab.script("prog", DOUBLE_SH);
     lab.run("grade prog").code(2).stderr(contains("`prompts` needs input = \"terminal\""));
+}
+
+/// Each program asks three times, as its `ask` says, and tells of each even number and of the sum.
+#[test]
+fn any_way_of_asking_passes_and_no_wrong_line_passes_for_a_question() {
+    let lab = asking("prompts = 'any'");
+    lab.case("double-1", "3\n4\n5\n", "First: 3\nSecond: 4\n4 is even\nThird: 5\nSum is 12\n");
+    let (right, wrong, held) = ((10.0, false), (0.0, false), (0.0, true));
+    let programs = [
+        ("printf 'What is number %s?\\nNumber: ' $turn", "true", right),
+        ("printf 'Please enter a number\\n(any will do)\\n> '", "true", right),
+        ("printf '\\nDigite o %sº número.\\nValor: ' $turn", "true", right),
+        ("echo \"Number $turn\"", "true", right),
+        ("echo Parcela", "true", right),
+        ("[ $turn = 1 ] && echo 'Type three numbers'", "true", right),
+        ("printf '%s> ' $turn", "true", right),
+        ("[ $turn = 1 ] && echo 'Type three numbers'", "echo odd", wrong),
+        ("[ $turn = 1 ] && printf 'Numbers: '", "echo \"$n is even\"", wrong),
+        ("[ $turn = 1 ] && echo Numbers", "echo $sum", wrong),
+        ("echo 'Type a number'", "echo odd", wrong),
+        ("printf 'Number: '", "echo 'Invalid number'", wrong),
+        ("printf 'Number: '", "echo \"Number: $n\"", wrong),
+        ("printf '> '", "echo \"Sum is $sum\"", wrong),
+        ("printf 'Number: '", "printf \"$n is even\"", wrong),
+        ("true", "printf 'odd '", wrong),
+        ("[ $turn = 1 ] && echo 'Type a number' || echo Parcela", "true", held),
+    ];
+    for (number, (ask, if_three, _)) in programs.iter().enumerate() {
+        let tell = format!("[ $n = 4 ] && echo '4 is even'; [ $n = 3 ] && {if_three}");
+        let body = format!(
+            "sum=0; for turn in 1 2 3; do {ask}; read n; sum=$((sum + n)); {tell}; done; echo \"Sum is $sum\""
+        );
+        lab.script(&format!("class/s{number}/a.sh"), &body);
+    }
+    let results = lab.json("class class --out out --sandbox auto", 0);
+    let misjudged = |(number, (ask, if_three, wanted)): (usize, &(&str, &str, (f64, bool)))| {
+        let student = named(&results["students"], &format!("s{number}"));
+        let got =
+            (student["score"].as_f64().unwrap(), student["doubts"].to_string().contains("unclear-prompt"));
+        (got != *wanted).then(|| format!("{ask}; {if_three}: {got:?}"))
+    };
+    assert_eq!(programs.iter().enumerate().filter_map(misjudged).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_program_may_ask_for_each_value_of_a_line_apart() {
+    let lab = asking("prompts = 'any'");
+    lab.case("double-1", "Ana 31\n", "Name and age: Ana 31\nAna is 31.\n");
+    lab.write("ask.c", ASKS_IN_C);
+    lab.run("grade ask.c").success();
+    lab.write("ask.c", edited(ASKS_IN_C, "name, age)", "name, age + 1)"));
+    lab.run("grade ask.c").code(1);
 }

@@ -154,5 +154,5 @@ fn one_grading_says_that_it_is_held_and_keeps_the_question_for_the_teacher() {
         (&json!(true), &json!("not-offered"))
     );
     assert!(report["doubts"][0]["question"].is_null());
-    assert_has(&lab.json("grade prog.c --reveal", 1)["doubts"][0]["question"], "Does the exercise allow");
+    assert_has(&lab.json("grade prog.c --reveal", 1)["doubts"][0]["question"], "May programs use");
 }

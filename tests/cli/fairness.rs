@@ -167,5 +167,5 @@ fn a_failure_that_may_be_the_confinements_is_told_to_student_and_teacher() {
     let mut lab = class_of("", |_| ("prog.c", source.into()));
     lab.set("GABARITO_NAMESPACES", 0);
     assert_eq!(lab.failure("class/student-0")["cause"], "not-offered");
-    lab.run(CLASS).success().stderr(contains("not-offered, in double; marks held: 4"));
+    lab.run(CLASS).success().stderr(contains("not-offered:shared-memory, in double; marks held: 4"));
 }

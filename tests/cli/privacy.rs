@@ -146,3 +146,45 @@ fn without_landlock_root_runs_programs_as_a_user_who_cannot_read_the_course() {
     lab.run("grade ana --sandbox off").code(1);
     lab.shell("test $(stat -c %a cases) = 755").success();
 }
+
+/// The hidden case stays a while. The other prints its argument, if it can see that meanwhile.
+const LOOKS_AROUND: &str = "if [ $1 ]; then sleep 0.4; else
+    for look in 1 2 3 4 5 6; do cat /proc/[0-9]*/cmdline 2>/dev/null | grep -ao 'own-marke[r]-[0-9]*'; sleep 0.05; done
+fi; echo 42";
+
+#[test]
+fn no_run_sees_a_hidden_one_whatever_the_kernel_offers() {
+    for mut lab in Lab::for_each_user("hidden = ['double-0', 'double-2']\ntime_limit = '20s'") {
+        for hidden in ["double-0", "double-2"] {
+            lab.case(hidden, "", "42\n");
+            lab.write(&format!("cases/{hidden}/case.toml"), "args = ['own-marker-8675']");
+        }
+        for student in ["ana", "bia", "caio"] {
+            lab.script(&format!("class/{student}/a.sh"), &format!("{LOOKS_AROUND} # {student}"));
+        }
+        for (number, (variable, sandbox)) in [
+            ("NAMESPACES=2", "auto"),
+            ("NAMESPACES=1", "auto"),
+            ("NAMESPACES=0", "auto"),
+            ("LANDLOCK_ABI=0", "auto"),
+            ("NAMESPACES=0", "off"),
+        ]
+        .into_iter()
+        .enumerate()
+        {
+            let (name, value) = variable.split_once('=').unwrap();
+            lab.variables = vec![(format!("GABARITO_{name}"), value.into())];
+            let results =
+                lab.json(&format!("class class --out out-{number} --jobs 2 --sandbox {sandbox}"), 0);
+            assert_eq!(column(&results["students"], "score"), [10.0; 3], "{variable} {sandbox}");
+        }
+    }
+}
+
+#[test]
+fn with_namespaces_a_run_sees_only_its_supervisor_and_itself() {
+    for lab in Lab::for_each_user("").into_iter().filter(runs_are_apart) {
+        lab.script("a.sh", "set -- /proc/[0-9]*; test -r /proc/self/maps && echo $(($# * 21))");
+        lab.run("grade a.sh").success();
+    }
+}

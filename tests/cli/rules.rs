@@ -120,3 +120,21 @@ fn same_must_be_pure_in_its_modules_but_not_in_its_unit_tests() {
     assert_has(&report["rules"][0]["message"], "util.rkt:3: `vector-set!`");
     assert_eq!(report["score"], 2.5);
 }
+
+#[test]
+fn valgrind_sees_what_an_optimiser_would_remove_and_passes_a_realloc_to_nothing() {
+    needs!("valgrind", "g++");
+    let lab = Lab::double("[[rule]]\nname = 'memory'\ncheck = 'valgrind'\npenalty = 2");
+    let programs = [
+        ("a.c", "int *v = malloc(8); v[0] = 42; printf(\"%d\\n\", v[0]);", 8.0),
+        ("a.c", "int *v = malloc(8); v[2] = 42; printf(\"%d\\n\", v[2]); free(v);", 8.0),
+        ("a.cpp", "int *v = new int(42); printf(\"%d\\n\", *v);", 8.0),
+        ("a.c", "int *v = malloc(8); v[0] = 42; printf(\"%d\\n\", v[0]); free(realloc(v, 0));", 10.0),
+    ];
+    for (number, (name, body, _)) in programs.iter().enumerate() {
+        let source = format!("#include <stdio.h>\n#include <stdlib.h>\nint main(void) {{ {body} }}");
+        lab.write(&format!("class/s{number}/{name}"), source);
+    }
+    let results = lab.json("class class --out out --sandbox auto", 0);
+    assert_eq!(column(&results["students"], "score"), programs.map(|(.., score)| score));
+}

@@ -285,7 +285,16 @@ pub fn landlock_levels() -> Vec<u64> {
 
 /// Whether runs get namespaces of their own for the user of `lab`. Some containers refuse them.
 pub fn has_namespaces(lab: &Lab) -> bool {
+    has("namespaces", protects(lab, "private System V objects"))
+}
+
+/// Whether they also get their own `/proc` and localhost.
+pub fn runs_are_apart(lab: &Lab) -> bool {
+    has("namespaces", protects(lab, "a private /proc"))
+}
+
+fn protects(lab: &Lab, what: &str) -> bool {
     let doctor = lab.command("doctor --format json").env("PATH", "").output().unwrap();
     let doctor: Value = serde_json::from_slice(&doctor.stdout).unwrap();
-    has("namespaces", named(&doctor["protections"], "private System V objects")["status"] == "ok")
+    named(&doctor["protections"], what)["status"] == "ok"
 }

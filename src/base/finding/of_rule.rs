@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::doubt::Doubt;
 use super::evidence::Location;
 use crate::messages::Message;
 
@@ -34,6 +35,9 @@ pub struct RuleFinding {
     pub location: Option<Location>,
     /// Each thing that a linter said.
     pub remarks: Vec<Remark>,
+    /// The rule could not tell.
+    #[serde(default)]
+    pub doubt: Option<Box<Doubt>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -45,7 +49,7 @@ pub struct Remark {
 
 impl RuleFinding {
     fn new(status: RuleStatus, message: Message) -> Self {
-        Self { status, message, location: None, remarks: Vec::new() }
+        Self { status, message, location: None, remarks: Vec::new(), doubt: None }
     }
 
     pub fn pass(message: Message) -> Self {

@@ -23,6 +23,12 @@ pub struct Question<'a> {
     pub function: Option<&'a Function>,
 }
 
+impl Question<'_> {
+    fn is_hidden(&self) -> bool {
+        self.cases.iter().all(|case| case.hidden)
+    }
+}
+
 impl Grader<'_> {
     /// A result for each of `options.cases`, and that again for each marked function if it is `by_function`.
     pub(super) fn run_cases(
@@ -42,7 +48,8 @@ impl Grader<'_> {
         }
         (options.listener)(Event::Planned(count));
         let examples = Mutex::default();
-        let results = parallel::try_map(&questions, options.jobs, |(first, question)| -> Result<Vec<_>> {
+        let runner = &self.machine.runner;
+        let run = |(first, question): &(usize, Question)| -> Result<(usize, Vec<_>)> {
             let finish = |(index, (result, case)): (usize, (CaseResult, &&Case))| {
                 let mut result = score::placed(result, self.exercise, case, question.function);
                 (options.listener)(Event::Finished);
@@ -51,9 +58,17 @@ impl Grader<'_> {
                 }
                 result
             };
-            Ok((*first..).zip(answer(question)?.into_iter().zip(question.cases)).map(finish).collect())
-        })?;
-        Ok(results.into_iter().flatten().collect())
+            let answers = runner.for_case(question.is_hidden(), || answer(question))?;
+            Ok((*first, (*first..).zip(answers.into_iter().zip(question.cases)).map(finish).collect()))
+        };
+        // Where a run could find what an earlier one left, the hidden cases come last.
+        let (late, early): (Vec<_>, Vec<_>) = questions
+            .into_iter()
+            .partition(|(_, question)| question.is_hidden() && !runner.protection().hides_runs());
+        let mut results = parallel::try_map(&early, options.jobs, run)?;
+        results.extend(parallel::try_map(&late, options.jobs, run)?);
+        results.sort_by_key(|(first, _)| *first);
+        Ok(results.into_iter().flat_map(|(_, results)| results).collect())
     }
 
     /// Puts the question to `subject`, as one trial.

@@ -214,7 +214,8 @@ impl<'a> Marking<'a> {
             return Ok(printed);
         }
         let test = grader.test_of(case, None)?;
-        subject.execute(&FindCrash(RunTest::new(grader.machine, grader.start_of(case, None)?, &test)))
+        let task = FindCrash(RunTest::new(grader.machine, grader.start_of(case, None)?, &test));
+        grader.machine.runner.for_case(case.hidden, || subject.execute(&task))
     }
 }
 

@@ -129,7 +129,10 @@ fn first_failure(report: &Report, cases: &[&Case]) -> Option<String> {
     let did_not_finish = matches!(result.verdict(), Verdict::Crash | Verdict::NotRun);
     let panel = result.evidence().and_then(|evidence| evidence.panels.last()).filter(|_| did_not_finish);
     let of_build = report.build_failure.as_ref().map(|failure| &failure.output);
+    let of_case = result.finding.as_ref().and_then(|finding| finding.doubt.as_ref());
+    let doubt = of_case.or(report.build_failure.as_ref().and_then(|failure| failure.doubt.as_ref()));
     let mend = match cases.iter().find(|case| case.name == result.name) {
+        _ if let Some(doubt) = doubt => doubt.question.words(Lang::En),
         // Blessing would drop the test from the suite.
         Some(case) if result.verdict() == Verdict::WrongOutput && case.suite.is_some() => {
             "mend the test, or the files that it runs with".into()

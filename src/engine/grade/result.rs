@@ -200,7 +200,7 @@ impl Report {
         }
     }
 
-    /// Holds the mark for each doubt of a build or a case. A program can choose what a reason quotes, so that of a
+    /// Holds the mark for each doubt of a build, a case or a rule. A program can choose what a reason quotes, so that of a
     /// hidden case is made anew.
     pub(super) fn gather_doubts(&mut self) {
         let of_builds = self.build_failures().into_iter().filter_map(|(_, failure)| failure.doubt.as_deref());
@@ -210,7 +210,9 @@ impl Report {
             Risk::TooLow => Doubt { reason: say!("doubt.in-hidden-case"), ..doubt.clone() },
             Risk::TooHigh => Doubt { reason: say!("doubt.hidden-pass"), ..doubt.clone() },
         };
-        let shown = of_builds.chain(of_cases(false)).cloned();
+        let costly_rules = self.rules.iter().filter(|rule| rule.max_penalty > 0.0);
+        let of_rules = costly_rules.filter_map(|rule| rule.finding.doubt.as_deref());
+        let shown = of_builds.chain(of_cases(false)).chain(of_rules).cloned();
         let doubts: Vec<_> = shown.chain(of_cases(true).map(without_reason)).collect();
         doubts.into_iter().for_each(|doubt| self.hold(doubt));
     }

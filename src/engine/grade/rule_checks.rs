@@ -13,7 +13,7 @@ use crate::trial::{CheckMemory, RunLinter, RunTest, Subject};
 use base::fault::{Fault, Result};
 use base::finding::{RuleFinding, RuleStatus, Verdict};
 use base::messages::Message;
-use base::parallel;
+use base::parallel::{self, Lazy};
 
 /// How many cases valgrind runs, where its rule names none.
 const VALGRIND_CASES: usize = 3;
@@ -41,21 +41,31 @@ impl<'a> RuleChecks<'a> {
 
     fn check(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleFinding> {
         let built = || self.programs.iter().filter_map(Build::as_ready);
-        let reached: Vec<_> =
-            built().filter(|subject| self.reason_to_skip(rule, subject).is_none()).collect();
+        let reached: Vec<_> = built().filter(|subject| self.skipped(rule, subject).is_none()).collect();
         let plans: Vec<_> = reached.iter().map(|subject| &*subject.plan).collect();
         // What a missing program would have defined or used cannot be told, and it has already cost its cases.
         let may_be_in_missing_program = rule.check != Check::Forbids && built().count() < self.programs.len();
+        // Right programs only help to tell what a name means, so one that cannot be planned is done without.
+        let right_programs = || {
+            let setup = self.grader.setup(plans[0].program);
+            setup.and_then(|setup| setup.right_programs_like(plans[0])).unwrap_or_default()
+        };
         Ok(match rule.check {
             _ if reached.is_empty() => {
-                let reason = built().find_map(|subject| self.reason_to_skip(rule, subject));
-                RuleFinding::skipped(reason.unwrap_or_else(|| say!("rule.not-built")))
+                let skipped = built().find_map(|subject| self.skipped(rule, subject));
+                skipped.unwrap_or_else(|| RuleFinding::skipped(say!("rule.not-built")))
             }
             Check::Review => RuleFinding::review(rule.text().unwrap_or_else(|| say!("rule.for-a-person"))),
             Check::File => rules::check_files(rule, self.handin),
             Check::Command => self.lint(rule, &reached)?,
             Check::Valgrind => self.check_memory(rule, results)?,
-            _ => match rules::check_source(self.grader.machine, rule, &plans) {
+            _ => match rules::check_source(
+                self.grader.machine,
+                self.grader.exercise,
+                rule,
+                &plans,
+                &right_programs,
+            ) {
                 found if found.status == RuleStatus::Fail && may_be_in_missing_program => {
                     RuleFinding::skipped(say!("rule.not-all-built"))
                 }
@@ -64,8 +74,8 @@ impl<'a> RuleChecks<'a> {
         })
     }
 
-    fn reason_to_skip(&self, rule: &Rule, subject: &Subject) -> Option<Message> {
-        rules::reason_to_skip(rule, &subject.plan, self.grader.exercise, self.by_function)
+    fn skipped(&self, rule: &Rule, subject: &Subject) -> Option<RuleFinding> {
+        rules::skipped(rule, &subject.plan, self.grader.exercise, self.by_function)
     }
 
     fn lint(&self, rule: &Rule, reached: &[&Subject]) -> Result<RuleFinding> {
@@ -84,22 +94,52 @@ impl<'a> RuleChecks<'a> {
     fn check_memory(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleFinding> {
         let with_program = |case: &'a Case| {
             let subject = self.programs[case.program].as_ready()?;
-            self.reason_to_skip(rule, subject).is_none().then_some((subject, case))
+            self.skipped(rule, subject).is_none().then_some((subject, case))
         };
         let runs: Vec<_> = self.valgrind_cases(rule, results).into_iter().filter_map(with_program).collect();
-        let findings =
-            parallel::try_map(&runs, self.options.jobs, |(subject, case)| self.run_valgrind(subject, case))?;
-        Ok(worst_of(findings, say!("rule.no-case-ended")))
+        let unoptimised: Vec<_> = self.programs.iter().map(|_| Lazy::default()).collect();
+        let check = |&(subject, case): &(&Subject, &Case)| {
+            let rebuilt = unoptimised[case.program].get(|| self.unoptimised(subject))?.as_ref();
+            let found = self.run_valgrind(rebuilt.unwrap_or(subject), case)?;
+            // Unoptimised, it may be too slow or too deep to end.
+            match found.status {
+                RuleStatus::Skipped if rebuilt.is_some() => self.run_valgrind(subject, case),
+                _ => Ok(found),
+            }
+        };
+        let findings = parallel::try_map(&runs, self.options.jobs, check)?;
+        let has_passed =
+            |case: &Case| results.iter().any(|result| result.name == case.name && result.passed());
+        let was_cut_short = |((_, case), found): (&(_, &Case), &RuleFinding)| {
+            found.status == RuleStatus::Skipped && has_passed(case)
+        };
+        let is_unchecked = runs.iter().zip(&findings).all(was_cut_short) && !runs.is_empty();
+        let worst = worst_of(findings, say!("rule.no-case-ended"));
+        Ok(if is_unchecked && self.grader.machine.tool("valgrind").is_ok() {
+            rules::unchecked(rule, worst.message)
+        } else {
+            worst
+        })
+    }
+
+    /// An optimiser removes allocations and accesses that valgrind is there to see. `None` if it was built with none,
+    /// or builds only with one.
+    fn unoptimised(&self, subject: &Subject) -> Result<Option<Subject>> {
+        let Some(plan) = subject.plan.unoptimised() else { return Ok(None) };
+        let subject = self.grader.subject(plan)?;
+        let built = self.grader.check_build(&subject)?.ready();
+        Ok(built.map(|_| subject))
     }
 
     fn run_valgrind(&self, subject: &Subject, case: &Case) -> Result<RuleFinding> {
         let (grader, machine) = (self.grader, self.grader.machine);
         let test = grader.test_of(case, None)?;
-        subject.execute(&CheckMemory {
+        let task = CheckMemory {
             run: RunTest::new(machine, grader.start_of(case, None)?, &test),
             name: (!case.hidden).then_some(&case.name),
             valgrind: UsedTools::new(machine).of_lines(["valgrind"]),
-        })
+        };
+        machine.runner.for_case(case.hidden, || subject.execute(&task))
     }
 
     /// The rule's cases, else each program's smallest. One that hit a limit would only hit valgrind's, slowly.

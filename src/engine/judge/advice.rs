@@ -9,16 +9,10 @@ use crate::course::{CaseSettings, Delivery, Exit, Invocation};
 use crate::program::{Plan, Program, Staged};
 use base::finding::{Cause, Doubt, Finding, Output, Verdict};
 use base::text;
-use sandbox::{Outcome, Protection};
+use sandbox::Outcome;
 use syntax::Unit;
 
-pub fn advise(
-    protection: &Protection,
-    finding: &mut Finding,
-    built: &Staged,
-    test: &Test,
-    outcome: &Outcome,
-) {
+pub fn advise(finding: &mut Finding, built: &Staged, test: &Test, outcome: &Outcome) {
     let Staged { plan, program, .. } = built;
     let ran_out_of_input = || {
         let said = String::from_utf8_lossy(&outcome.stderr);
@@ -34,12 +28,7 @@ pub fn advise(
             && plan.units.iter().any(|unit| unit.mentions("print"))
     };
     let forks = || plan.units.iter().any(|unit| unit.mentions("fork"));
-    if plan.units.iter().any(|unit| needs_what_is_not_offered(unit, protection)) {
-        finding.explain_by(Cause::NotOffered);
-        let doubt =
-            Doubt::too_low("not-offered", say!("doubt.not-offered"), say!("doubt.not-offered-reason"));
-        finding.doubt = Some(doubt.into());
-    } else if let Some(warning) = missing_return(finding, plan, program) {
+    if let Some(warning) = missing_return(finding, plan, program) {
         finding.explain_by(Cause::MissingReturn);
         finding.evidence().location = plan.locations_in(warning).next();
     } else if finding.cause == Cause::ExitStatus && plan.units.iter().any(has_void_main) {
@@ -71,20 +60,6 @@ pub fn without_exit_status(finding: &Finding, plan: &Plan, test: &Test) -> Optio
 /// One that the program gave to `system`, and that the shell did not find.
 fn windows_command(outcome: &Outcome) -> Option<&'static str> {
     ["pause", "cls"].into_iter().find(|command| outcome.stdout.contains_str(format!(" {command}: not found")))
-}
-
-/// Whether it uses something that the confinement refuses. A program that handles the refusal itself may show no
-/// other sign of it.
-fn needs_what_is_not_offered(unit: &Unit, protection: &Protection) -> bool {
-    let mentions_any = |names: &[&str]| names.iter().any(|name| unit.mentions(name));
-    let names_shared_folder = |line: &str| {
-        ["\"/tmp/", "'/tmp/", "\"/dev/shm/"].iter().any(|start| line.contains(start))
-            && !line.contains("XXXXXX")
-    };
-    let lacks_namespaces = protection.holder.is_none();
-    (protection.seccomp && mentions_any(&["mq_open", "AF_INET", "ServerSocket"]))
-        || (lacks_namespaces && protection.seccomp && mentions_any(&["shmget", "semget", "msgget"]))
-        || (lacks_namespaces && protection.landlock > 0 && unit.source.text.lines().any(names_shared_folder))
 }
 
 /// Optimised C++ runs on past the end of such a function, into anything. A function that only might

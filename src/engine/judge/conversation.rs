@@ -1,10 +1,11 @@
 //! What a run at a terminal adds to a verdict: any wording of the prompts, and asking too much or too little.
 
 use super::prompts;
+use super::questions::Likeness;
 use super::test::Test;
 use crate::course::Prompts;
 use base::fault::Result;
-use base::finding::{Cause, Finding, Verdict};
+use base::finding::{Cause, Doubt, Finding, Verdict};
 use base::text;
 use sandbox::{End, Outcome};
 
@@ -19,14 +20,24 @@ pub fn judge(
     let mut finding = judge_screen(outcome)?;
     let mut asked_out_of_turn = false;
     if finding.is_some() && is_transcript {
-        let reworded = prompts::reword(&settings.comparison, test.expected_stdout(), outcome);
+        let reword = |least| prompts::reword(&settings.comparison, test.expected_stdout(), outcome, least);
+        let judge_as = |screen| judge_screen(&Outcome { stdout: screen, ..outcome.clone() });
+        let reworded = reword(Likeness::Question);
         asked_out_of_turn = reworded.asked_out_of_turn;
-        if settings.prompts == Prompts::Any && reworded.screen != outcome.stdout {
-            finding = judge_screen(&Outcome { stdout: reworded.screen, ..outcome.clone() })?;
+        if settings.prompts == Prompts::Any {
+            let is_reworded = reworded.screen != outcome.stdout;
+            finding = judge_as(reworded.screen)?;
             if let Some(finding) = &mut finding
                 && finding.verdict == Verdict::WrongOutput
             {
-                finding.add_sentence(say!("talk.any-prompts"));
+                if is_reworded {
+                    finding.add_sentence(say!("talk.any-prompts"));
+                }
+                if reworded.is_unsure && judge_as(reword(Likeness::Unsure).screen)?.is_none() {
+                    let doubt =
+                        Doubt::too_low("unclear-prompt", say!("talk.unclear-ask"), say!("talk.unclear"));
+                    finding.doubt = Some(Box::new(doubt));
+                }
             }
         }
     }

@@ -13,6 +13,7 @@ mod misfit;
 mod other_graders;
 mod prompts;
 mod protocol;
+mod questions;
 mod results;
 mod slips;
 mod suite;
@@ -20,6 +21,7 @@ mod suite_run;
 mod test;
 mod values;
 mod verdict;
+mod wording;
 
 pub use advice::{advise, without_exit_status};
 pub(crate) use compare::edits;

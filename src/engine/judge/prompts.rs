@@ -1,129 +1,126 @@
-//! Telling a conversation's questions from its answers.
+//! Laying a conversation beside its golden, turn by turn, so that only their answers need be the same.
 //!
 //! A golden is plain text, so each typed line is found in it by the answers that come before.
+
+use std::collections::HashSet;
 
 use regex::bytes::Regex;
 
 use super::compare;
+use super::questions::{Context, Habits, Likeness, Reading, Speech, past_spare_questions};
+use super::wording::{Words, asks, words_of};
 use crate::course::Comparison;
 use base::text;
-use sandbox::Outcome;
+use sandbox::{Outcome, Turn};
 
 /// Of the golden's lines that end in a typed one, how many are tried, the likeliest first.
 const PLACES_TRIED: usize = 16;
+const MOST_SPARE_QUESTIONS: usize = 64;
 
 pub struct Reworded {
     /// The program's screen, with the golden's prompts in place of its own.
     pub screen: Vec<u8>,
     /// All was well until it asked for more, where the golden does not.
     pub asked_out_of_turn: bool,
-}
-
-/// What was printed between two typed lines.
-#[derive(Clone, Copy)]
-struct Speech<'a> {
-    lines: &'a [u8],
-    /// On the line where it waited.
-    prompt: &'a [u8],
-}
-
-fn split_last_line(bytes: &[u8]) -> (&[u8], &[u8]) {
-    bytes.split_at(bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1))
-}
-
-fn without_blank_end(lines: &[u8]) -> &[u8] {
-    let blank = text::lines(lines).rev().take_while(|line| line.trim_ascii().is_empty());
-    &lines[..lines.len() - blank.map(<[u8]>::len).sum::<usize>()]
-}
-
-fn ends_as_question(line: &[u8]) -> bool {
-    matches!(line.trim_ascii_end().last(), Some(b':' | b'?' | b'>'))
-}
-
-fn first_word(line: &[u8]) -> &[u8] {
-    line.trim_ascii().split(u8::is_ascii_whitespace).next().unwrap_or_default()
-}
-
-impl<'a> Speech<'a> {
-    fn of(bytes: &'a [u8]) -> Self {
-        let (lines, prompt) = split_last_line(bytes);
-        Self { lines: without_blank_end(lines), prompt }
-    }
-
-    /// Where the waiting line has no words, the one above may be the question: the answers before it, and that line.
-    fn with_question_above(self) -> Option<(&'a [u8], &'a [u8])> {
-        let has_words = self.prompt.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
-        let (answers, question) = split_last_line(text::without_newline(self.lines));
-        (!has_words && !self.lines.is_empty()).then(|| (without_blank_end(answers), question))
-    }
+    /// Something that was taken for an answer may be a question.
+    pub is_unsure: bool,
 }
 
 struct Aligner<'a> {
     comparison: &'a Comparison,
     /// What is left of the golden.
     golden: &'a [u8],
+    /// The golden's lines that surely ask nothing.
+    answers: HashSet<Words>,
+    /// What is at least this like a question is taken for one.
+    least: Likeness,
     screen: Vec<u8>,
     /// The golden's prompts so far.
     asked: Vec<&'a [u8]>,
-    is_first_turn: bool,
-    /// The program printed nothing before its first line was typed.
-    asks_nothing: bool,
+    of_golden: Habits,
+    of_program: Habits,
+    asks_at_each_turn: bool,
     all_is_well: bool,
+    is_unsure: bool,
 }
 
 /// One place in the golden where a line may have been typed.
 struct Place<'a> {
     speech: Speech<'a>,
+    /// What its answers may be, the longest first.
+    answers: Vec<&'a [u8]>,
+    typed_at: usize,
     /// Just past that line.
     end: usize,
 }
 
-pub fn reword(comparison: &Comparison, golden: &[u8], outcome: &Outcome) -> Reworded {
+pub fn reword(comparison: &Comparison, golden: &[u8], outcome: &Outcome, least: Likeness) -> Reworded {
+    let (screen, mut typed, mut done) = (&outcome.stdout, text::lines(&outcome.given), 0);
+    let typed_lines: HashSet<_> = typed.clone().map(text::without_newline).collect();
+    let ends_in_typed = |line: &[u8]| {
+        let line = text::without_newline(line);
+        (0..line.len()).any(|start| typed_lines.contains(&line[start..]))
+    };
+    let is_answer = |line: &&[u8]| !asks(line) && !ends_in_typed(&line[line.len().saturating_sub(200)..]);
+    let answers: HashSet<_> =
+        text::lines(golden).filter(is_answer).map(words_of).filter(|words| !words.is_empty()).collect();
+    let may_ask = |two: &[Turn]| {
+        let said = screen.get(two[0].printed + two[0].length..two[1].printed).unwrap_or_default();
+        two[1].length == 0
+            || text::lines(said).next_back().is_some_and(|last| !answers.contains(&words_of(last)))
+    };
     let mut aligner = Aligner {
+        asks_at_each_turn: outcome.turns.windows(2).all(may_ask),
         comparison,
         golden,
+        answers,
+        least,
         screen: Vec::new(),
         asked: Vec::new(),
-        is_first_turn: true,
-        asks_nothing: outcome.turns.first().is_some_and(|turn| turn.printed == 0),
+        of_golden: Habits::default(),
+        of_program: Habits::default(),
         all_is_well: true,
+        is_unsure: false,
     };
-    let (screen, mut typed, mut done) = (&outcome.stdout, text::lines(&outcome.given), 0);
+    let mut spare = 0;
     for turn in &outcome.turns {
         let (before, after) = screen.split_at(turn.printed.max(done));
-        let speech = Speech::of(&before[done..]);
-        let Some(line) = typed.next() else { return aligner.end_of_input(speech, after) };
+        let speeches: Vec<_> = past_spare_questions(&before[done..], spare).map(Speech::of).collect();
+        let Some(line) = typed.next() else { return aligner.end_of_input(&speeches, after) };
         // A password is not shown.
         let echo = [line, b"\n"].into_iter().find(|echo| after.starts_with(echo)).unwrap_or_default();
-        if !aligner.align_turn(speech, text::without_newline(echo)) {
+        if !aligner.align_turn(&speeches, text::without_newline(echo)) {
             break;
         }
         done = before.len() + echo.len();
+        spare = line.trim_ascii().iter().filter(|&&byte| byte == b' ').count().min(MOST_SPARE_QUESTIONS);
     }
-    Reworded { screen: [&aligner.screen, &screen[done..]].concat(), asked_out_of_turn: false }
+    let mut endings = past_spare_questions(&screen[done..], spare);
+    let ending = endings.find(|ending| compare::accepts(comparison, aligner.golden, ending));
+    let screen = [&aligner.screen, ending.unwrap_or(&screen[done..])].concat();
+    Reworded { screen, asked_out_of_turn: false, is_unsure: aligner.is_unsure }
+}
+
+impl<'a> Place<'a> {
+    fn least_answers(&self) -> &'a [u8] {
+        self.answers.last().unwrap_or(&self.speech.lines)
+    }
 }
 
 impl<'a> Aligner<'a> {
-    /// A line of the golden's own is a question only if it looks like one, since an answer must never be excused.
-    fn question_above(&self, speech: Speech<'a>) -> Option<(&'a [u8], &'a [u8])> {
-        speech.with_question_above().filter(|(_, line)| {
-            let starts_like_the_first =
-                self.asked.first().is_some_and(|first| first_word(first) == first_word(line));
-            self.is_first_turn || starts_like_the_first || ends_as_question(line)
-        })
-    }
-
-    /// From a program that asked nothing at first, a line is a question only if it ends as one. Otherwise an answer too
-    /// many would pass for a prompt.
-    fn own_question_above<'s>(&self, speech: Speech<'s>) -> Option<&'s [u8]> {
-        let above =
-            speech.with_question_above().filter(|(_, line)| !self.asks_nothing || ends_as_question(line));
-        above.map(|(answers, _)| answers)
-    }
-
-    /// What the program's answers may be.
-    fn readings<'s>(&self, speech: Speech<'s>) -> impl Iterator<Item = &'s [u8]> + use<'s> {
-        [Some(speech.lines), self.own_question_above(speech)].into_iter().flatten()
+    /// What the program's answers may be, where the golden has `asked_here`.
+    fn readings<'s>(&mut self, speeches: &[Speech<'s>], asked_here: &[u8]) -> Vec<(Speech<'s>, &'s [u8])> {
+        let asks_at_each_turn = self.asks_at_each_turn;
+        let context =
+            Context { answers: &self.answers, golden: &self.of_golden, asked_here, asks_at_each_turn };
+        let mut found = Vec::new();
+        for &speech in speeches {
+            for Reading { answers, likeness } in self.of_program.readings_of_program(speech, &context) {
+                self.is_unsure |= likeness == Likeness::Unsure;
+                found.extend((likeness >= self.least).then_some((speech, answers)));
+            }
+        }
+        found
     }
 
     /// Where the golden may have had `shown` typed, those nearest to `lines_before` first.
@@ -134,48 +131,58 @@ impl<'a> Aligner<'a> {
                 break;
             }
             if let Some(prompt) = text::without_newline(line).strip_suffix(shown) {
-                let place =
-                    Place { speech: Speech::of(&golden[..end + prompt.len()]), end: end + line.len() };
-                places.push((index.abs_diff(lines_before), place));
+                places.push((index.abs_diff(lines_before), end + prompt.len(), end + line.len()));
             }
             end += line.len();
         }
-        places.sort_by_key(|(distance, _)| *distance);
-        places.into_iter().take(PLACES_TRIED).map(|(_, place)| place).collect()
+        places.sort();
+        let place = |(_, typed_at, end)| {
+            let speech = Speech::of(&golden[..typed_at]);
+            Place { speech, answers: self.of_golden.answers_of_golden(speech), typed_at, end }
+        };
+        places.into_iter().take(PLACES_TRIED).map(place).collect()
     }
 
     /// Moves past the golden's line at which `shown` was typed. False if it has no such line.
-    fn align_turn(&mut self, speech: Speech, shown: &[u8]) -> bool {
-        let places = self.places(shown, text::lines(speech.lines).count());
-        let fits = |answers: &[u8], place: &Place<'a>| {
-            let above = self.question_above(place.speech).map(|(answers, _)| answers);
-            let mut allowed = above.into_iter().chain([place.speech.lines]);
-            allowed.any(|wanted| compare::accepts(self.comparison, wanted, answers))
+    fn align_turn(&mut self, speeches: &[Speech], shown: &[u8]) -> bool {
+        let places = self.places(shown, text::lines(speeches[0].lines).count());
+        let Some(nearest) = places.first() else { return false };
+        let readings = self.readings(speeches, &nearest.speech.question_after(nearest.least_answers()));
+        let fits = |answers: &[u8], place: &Place| {
+            place.answers.iter().any(|wanted| compare::accepts(self.comparison, wanted, answers))
         };
-        let mut readings = self.readings(speech);
-        let fitting = readings.find_map(|answers| places.iter().find(|place| fits(answers, place)));
-        let Some(place) = fitting.or(places.first()) else { return false };
-        let (wanted, question) =
-            self.question_above(place.speech).unwrap_or((place.speech.lines, place.speech.prompt));
-        let count = |lines| text::lines(lines).count();
-        let answers = match self.own_question_above(speech) {
-            _ if fitting.is_some() => wanted,
-            Some(answers) if count(speech.lines) > count(wanted) => answers,
-            _ => speech.lines,
-        };
-        self.screen.extend([answers, &self.golden[wanted.len()..place.end]].concat());
-        let prompts = [question, place.speech.prompt].into_iter();
-        self.asked.extend(prompts.filter(|prompt| !prompt.trim_ascii().is_empty()));
+        let fitting =
+            readings.iter().find_map(|&(_, answers)| places.iter().find(|place| fits(answers, place)));
+        let place = fitting.unwrap_or(nearest);
+        let wanted = place.least_answers();
+        let has_enough =
+            |(_, answers): &&(_, &[u8])| text::lines(answers).count() >= text::lines(wanted).count();
+        let closest =
+            readings.iter().filter(has_enough).min_by_key(|(_, answers)| answers.len()).or(readings.first());
+        match closest {
+            _ if fitting.is_some() => self.screen.extend(wanted),
+            Some((_, answers)) => self.screen.extend(*answers),
+            None => self.screen.extend([speeches[0].lines, speeches[0].prompt].concat()),
+        }
+        self.screen.extend(&self.golden[wanted.len()..place.end]);
+        if let Some(&(speech, answers)) = closest {
+            self.of_program.note(speech, answers);
+        }
+        self.of_golden.note(place.speech, wanted);
+        let above = text::without_newline(without_blank_start(&place.speech.lines[wanted.len()..]));
+        let prompts =
+            [above, place.speech.prompt, without_blank_start(&self.golden[wanted.len()..place.typed_at])];
+        self.asked.extend(prompts.into_iter().filter(|prompt| !prompt.trim_ascii().is_empty()));
         self.golden = &self.golden[place.end..];
-        self.is_first_turn = false;
         self.all_is_well &= fitting.is_some();
         true
     }
 
     /// Nothing shows where the golden met the end of the input, but for a prompt that it has used before.
-    fn end_of_input(self, speech: Speech, after: &[u8]) -> Reworded {
+    fn end_of_input(mut self, speeches: &[Speech], after: &[u8]) -> Reworded {
+        let (speech, last_asked) = (speeches[0], self.asked.last().copied().unwrap_or_default());
         let (mut attempts, mut golden_asks) = (Vec::new(), false);
-        for answers in self.readings(speech) {
+        for (_, answers) in self.readings(speeches, last_asked) {
             let answered: usize =
                 text::lines(self.golden).take(text::lines(answers).count()).map(<[u8]>::len).sum();
             if !compare::accepts(self.comparison, &self.golden[..answered], answers) {
@@ -196,6 +203,7 @@ impl<'a> Aligner<'a> {
         Reworded {
             screen: [&self.screen[..], ending].concat(),
             asked_out_of_turn: self.all_is_well && !attempts.is_empty() && someone_asks && !golden_asks,
+            is_unsure: self.is_unsure,
         }
     }
 

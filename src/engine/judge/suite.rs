@@ -29,7 +29,7 @@ pub type Findings = HashMap<String, Option<Finding>>;
 
 /// A suite, built with one program.
 pub struct SuiteRunner<'a> {
-    machine: &'a Machine,
+    pub(super) machine: &'a Machine,
     pub(super) suite: &'a Suite,
     pub(super) plan: &'a Plan,
     pub(super) program: &'a Program,

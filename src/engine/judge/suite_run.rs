@@ -108,6 +108,7 @@ impl SuiteRun<'_> {
         if !details.is_empty() {
             finding.evidence().panels.push(framework_panel(&details));
         }
+        plan.doubt_failure(&self.runner.machine.runner, &mut finding, &self.outcome, b"");
         finding
     }
 
@@ -130,6 +131,7 @@ impl SuiteRun<'_> {
         if reports_on_stdout && outcome.stderr.is_empty() && !outcome.stdout.is_empty() {
             finding.evidence().panels.push(framework_panel(&String::from_utf8_lossy(&outcome.stdout)));
         }
+        runner.plan.doubt_failure(&runner.machine.runner, &mut finding, outcome, b"");
         finding
     }
 }

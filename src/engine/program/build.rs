@@ -23,6 +23,9 @@ pub fn build(machine: &Machine, plan: &Plan) -> Result<Build<Program>> {
     if let Some(name) = plan.builtin {
         return Program::own(["solve", name]).map(Build::Ready);
     }
+    // Tests and code cases have brought lines of their own by now.
+    let unoptimised = plan.is_unoptimised.then(|| plan.clone().without_optimiser());
+    let plan = unoptimised.as_ref().unwrap_or(plan);
     build_with(machine, plan, &plan.steps.builds, &plan.steps.run)
 }
 

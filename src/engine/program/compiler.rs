@@ -33,6 +33,7 @@ pub fn failure(program: &Program, plan: &Plan, outcome: Outcome) -> BuildFailure
     let output = text::excerpt(said.as_bytes(), 40);
     let doubt =
         matches!(cause, Cause::WindowsOnly | Cause::VoidMain).then(|| Doubt::of_other_system().into());
+    let doubt = doubt.or_else(|| plan.doubt_of_build(&outcome, &said));
     BuildFailure { cause, message, output, said: said.into_owned(), location, is_unusable: false, doubt }
 }
 

@@ -51,6 +51,8 @@ pub struct Plan {
     pub(super) named_in_full: Vec<std::path::PathBuf>,
     /// Nothing of it is edited, and each run gets a copy of it all.
     pub(super) is_as_is: bool,
+    /// It is built with no optimisation, whatever its commands say.
+    pub(super) is_unoptimised: bool,
     /// The reference of this name inside the grader, which has no files.
     pub(super) builtin: Option<&'static str>,
 }
@@ -133,14 +135,28 @@ impl Plan {
     }
 
     /// The same, but with no `-Werror` in its commands or its Makefiles.
-    pub fn without_werror(mut self) -> Self {
-        let werror = regex!(r"-Werror(=[\w+-]+)?|-pedantic-errors");
+    pub fn without_werror(self) -> Self {
+        self.with_flags_replaced(regex!(r"-Werror(=[\w+-]+)?|-pedantic-errors"), "")
+    }
+
+    /// The same with no optimisation, if it has any.
+    pub fn unoptimised(&self) -> Option<Self> {
+        let plan = Self { is_unoptimised: true, ..self.clone().without_optimiser() };
+        let commands = |plan: &Self| base::digest::of_hashed(&(&plan.steps, &plan.layout.files));
+        (commands(&plan) != commands(self)).then_some(plan)
+    }
+
+    pub(super) fn without_optimiser(self) -> Self {
+        self.with_flags_replaced(regex!(r"\B-O(?:[1-9sgz]|fast)\b|(\b(?:rustc|g?cc|g\+\+)) -O\b"), "$1")
+    }
+
+    fn with_flags_replaced(mut self, flags: &regex::Regex, by: &str) -> Self {
         for build in &mut self.steps.builds {
-            build.line = werror.replace_all(&build.line, "").into_owned();
+            build.line = flags.replace_all(&build.line, by).into_owned();
         }
         let is_makefile = |path: &str| paths::name_of(path).to_lowercase().ends_with("makefile");
         for (_, file) in self.layout.files.iter_mut().filter(|(path, _)| is_makefile(path)) {
-            file.bytes = werror.replace_all(&text::clean(&file.bytes), "").as_bytes().into();
+            file.bytes = flags.replace_all(&text::clean(&file.bytes), by).as_bytes().into();
         }
         self
     }

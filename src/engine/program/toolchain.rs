@@ -5,6 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
+use super::user_packages::UserPackages;
 use base::fault::{Fault, Result};
 use base::{files, text};
 use sandbox::{Command, SYSTEM_PATH, is_reachable_by_others};
@@ -36,6 +37,7 @@ pub struct Toolchain {
     pub name: String,
     pub path: PathBuf,
     pub readable: Vec<PathBuf>,
+    packages: UserPackages,
 }
 
 /// The Debian package that has `tool`, if the tool is a known one.
@@ -111,6 +113,9 @@ impl Toolchain {
         let start = std::fs::File::open(&real)
             .and_then(|file| Ok(std::io::BufReader::new(file).fill_buf()?.to_vec()));
         let python = start.ok().and_then(|start| Self::python_at(Path::new(&shebang(&start)?[0])));
+        let packages =
+            python.as_ref().map_or_else(|| UserPackages::of(name), |python| python.packages.clone());
+        readable.extend(packages.readable.iter().cloned());
         readable.extend(python.into_iter().flat_map(|python| python.readable));
         // Conda's packages reach into each other, and keep compilers in folders named for their target.
         if let Some(conda) = real.ancestors().find(|folder| folder.join("conda-meta").is_dir()) {
@@ -119,7 +124,7 @@ impl Toolchain {
             readable.extend(children.filter(|child| files::name_of(child).contains("-linux-")));
         }
         readable.dedup();
-        Self { name: name.into(), path, readable }
+        Self { name: name.into(), path, readable, packages }
     }
 
     /// Where it is installed, to which a language's relative `reads` are relative.
@@ -131,9 +136,7 @@ impl Toolchain {
         let folder = files::folder_of(&self.path);
         let is_searched = SYSTEM_PATH.iter().any(|system| folder == Path::new(system))
             || command.search_path.iter().any(|searched| searched == folder);
-        // After `pip install --user`, a tool finds its own modules by the home folder, which a run does not share.
-        let user_base = prefix_of(&self.path).filter(|prefix| prefix.ends_with(".local"));
-        command.env.extend(user_base.map(|base| ("PYTHONUSERBASE".into(), base.to_string_lossy().into())));
+        self.packages.lend_to(command);
         // npm stops at settings that it may not read, and the machine's may hold a token.
         let is_npm = matches!(self.name.as_str(), "npm" | "npx");
         command.env.extend(is_npm.then(|| ("npm_config_globalconfig".into(), "/dev/null".into())));

@@ -73,10 +73,10 @@ pub fn check(
 fn judge(logs: &[String], outcome: &Outcome, plan: &Plan, case: Option<&str>) -> RuleFinding {
     let marked = logs.iter().flat_map(|log| log.split(MARK).skip(1));
     let errors = marked.map(|error| error.split("\n\n").next().unwrap_or(error));
-    let (leaks, accesses): (Vec<_>, Vec<_>) = errors.partition(|error| error.contains(" in loss record "));
+    let (leaks, others): (Vec<_>, Vec<_>) = errors.partition(|error| error.contains(" in loss record "));
     let name = case.map_or(say!("rule.a-hidden-case"), |name| name.to_owned().into());
-    if let Some(error) = accesses.first() {
-        let message = say!("rule.invalid-access", case = name, said = kind_of(error));
+    if let Some((error, kind)) = others.into_iter().find_map(|error| Some((error, kind_of(error)?))) {
+        let message = say!("rule.invalid-access", case = name, said = kind);
         return RuleFinding::fail(message, location_of(error, plan));
     }
     // A program that is cut off has had no chance to free anything.
@@ -123,12 +123,14 @@ fn is_runtimes_own(leak: &str, plan: &Plan) -> bool {
     is_kept && below_the_student.any(|frame| RUNTIMES_OWN.iter().any(|name| frame.contains(name)))
 }
 
-/// One of valgrind's own phrases, and nothing that a program could have written there.
-fn kind_of(error: &str) -> &str {
+/// One of valgrind's own phrases, and nothing that a program could have written there. Newer versions also remark on
+/// what is no invalid access, such as `realloc(p, 0)`, and a mark must not depend on the version.
+fn kind_of(error: &str) -> Option<&str> {
     let kinds = regex!(
-        r"Invalid (?:read|write) of size (?:1|2|4|8|16|32)\b|Invalid free\(\)|Mismatched free\(\)|Source and destination overlap|Syscall param"
+        r"(?x) Invalid\ (?:read|write)\ of\ size\ (?:1|2|4|8|10|16|32)\b | Invalid\ free\(\) | Mismatched\ free\(\)
+        | Source\ and\ destination\ overlap | Syscall\ param | Jump\ to\ the\ invalid\ address | fishy\ \(possibly\ negative\)\ value"
     );
-    kinds.find(error).map_or("error", |found| found.as_str())
+    kinds.find(error).map(|found| found.as_str())
 }
 
 fn location_of(error: &str, plan: &Plan) -> Location {

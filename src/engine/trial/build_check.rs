@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::start::Start;
 use super::subject::{Subject, Task};
-use crate::program::{Author, Build, Started};
+use crate::program::{Author, Build, Started, is_transient};
 
 /// It fails only if no case at all can run: a file with no `main` may still have the functions that cases call.
 #[derive(Hash)]
@@ -50,7 +50,9 @@ impl Task for BuildCheck {
     }
 
     fn may_keep(answer: &Build<Built>, author: Author) -> bool {
-        author == Author::Student || answer.failure().is_none()
+        answer
+            .failure()
+            .is_none_or(|failure| author == Author::Student && !is_transient(failure.doubt.as_deref()))
     }
 }
 

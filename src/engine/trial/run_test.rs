@@ -11,7 +11,7 @@ use super::start::Start;
 use super::subject::{Subject, Task};
 use crate::course::Invocation;
 use crate::judge::{self, Test};
-use crate::program::{Author, Machine, Run, Staged, Started, UsedTools};
+use crate::program::{Author, Machine, Run, Staged, Started, UsedTools, is_transient};
 
 #[derive(Hash)]
 pub struct RunTest<'a> {
@@ -52,7 +52,9 @@ fn tools_of(machine: &Machine, invocation: &Invocation) -> UsedTools {
 /// Anything on the machine may have sent a signal. And a failure of the teacher's program stops a whole class, so it
 /// is worth another try.
 pub(super) fn may_keep(finding: Option<&Finding>, author: Author) -> bool {
-    finding.is_none_or(|finding| finding.cause != Cause::Signal && author == Author::Student)
+    finding.is_none_or(|finding| {
+        finding.cause != Cause::Signal && !is_transient(finding.doubt.as_deref()) && author == Author::Student
+    })
 }
 
 impl<'a> RunTest<'a> {
@@ -78,7 +80,10 @@ impl<'a> RunTest<'a> {
             driver.require_working(machine, name, &test.invocation, &outcome)?;
         }
         if let Some(finding) = &mut finding {
-            judge::advise(machine.runner.protection(), finding, &staged, test, &outcome);
+            staged.plan.doubt_failure(&machine.runner, finding, &outcome, test.expected_stdout());
+            if finding.cause != Cause::NotOffered {
+                judge::advise(finding, &staged, test, &outcome);
+            }
             if let Start::Code(_, number) = self.start {
                 explain_by_code(finding, &staged, number, test, &outcome);
             }

@@ -20,6 +20,7 @@ use crate::wire::Access;
 
 pub struct Confinement {
     landlock: u32,
+    has_own_network: bool,
     pub has_filter: bool,
     pub has_fixed_addresses: bool,
     listener: Option<OwnedFd>,
@@ -50,6 +51,7 @@ impl Confinement {
         }
         Ok(Self {
             landlock: protection.landlock,
+            has_own_network: protection.is_apart,
             has_filter: protection.seccomp,
             has_fixed_addresses: fix_addresses(false) && keeps_addresses,
             listener,
@@ -67,7 +69,7 @@ impl Confinement {
         let is_known = terminal.is_none()
             && self.ruleset.as_ref().is_some_and(|(known, _)| known.as_ref() == Some(access));
         if self.landlock > 0 && !is_known {
-            let ruleset = ruleset::create(self.landlock, access, writable, terminal)?;
+            let ruleset = ruleset::create(self.landlock, self.has_own_network, access, writable, terminal)?;
             self.ruleset = Some((terminal.is_none().then(|| access.clone()), ruleset));
         }
         Ok(self.ruleset.as_ref().map(|(_, ruleset)| ruleset.as_raw_fd()))

@@ -14,8 +14,8 @@ use libc::c_long;
 
 use crate::wire::Access;
 
-/// /proc is for valgrind, sanitizers and the JVM. Landlock still shuts the `environ`, `mem`, `fd`
-/// and `root` of processes outside the run.
+/// /proc is for valgrind, sanitizers and the JVM. Where it is the machine's, Landlock still shuts the `environ`, `mem`,
+/// `fd` and `root` of processes outside the run.
 const RUNTIMES: [&str; 15] = [
     "/usr",
     "/bin",
@@ -35,7 +35,7 @@ const RUNTIMES: [&str; 15] = [
 ];
 
 /// The starts of the names in /etc that runtimes read. All of /etc would give root /etc/shadow.
-const SETTINGS: [&str; 14] = [
+const SETTINGS: [&str; 17] = [
     "ld.so.",
     "ld-musl",
     "locale",
@@ -50,8 +50,11 @@ const SETTINGS: [&str; 14] = [
     "ruby",
     "crypto-policies",
     "mime.types",
+    "protocols",
+    "services",
+    "terminfo",
 ];
-const ACCOUNTS: [&str; 2] = ["/etc/passwd", "/etc/group"];
+const NAMES: [&str; 3] = ["/etc/passwd", "/etc/group", "/etc/hosts"];
 const SINKS: [&str; 3] = ["/dev/null", "/dev/zero", "/dev/full"];
 
 fn system_paths() -> &'static [PathBuf] {
@@ -60,7 +63,7 @@ fn system_paths() -> &'static [PathBuf] {
         let settings = fs::read_dir("/etc").into_iter().flatten().flatten().filter(|entry| {
             SETTINGS.iter().any(|start| entry.file_name().as_encoded_bytes().starts_with(start.as_bytes()))
         });
-        let listed = RUNTIMES.iter().chain(&ACCOUNTS).map(PathBuf::from);
+        let listed = RUNTIMES.iter().chain(&NAMES).map(PathBuf::from);
         listed.chain(settings.map(|entry| entry.path())).filter_map(|path| path.canonicalize().ok()).collect()
     })
 }
@@ -109,6 +112,7 @@ pub fn landlock_abi() -> u32 {
 
 pub fn create(
     level: u32,
+    has_own_network: bool,
     access: &Access,
     writable: [&Path; 2],
     terminal: Option<&Path>,
@@ -116,7 +120,7 @@ pub fn create(
     let abi = ABI::from(level as i32);
     let empty = || {
         let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(abi))?;
-        if abi >= ABI::V4 {
+        if abi >= ABI::V4 && !has_own_network {
             ruleset = ruleset.handle_access(AccessNet::from_all(abi))?;
         }
         if abi >= ABI::V6 {

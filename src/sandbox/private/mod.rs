@@ -1,5 +1,7 @@
-//! What a run has to itself though its name is shared: `/tmp`, `/dev/shm`, and System V memory and semaphores.
+//! What a run has to itself though its name is shared: `/tmp`, `/dev/shm`, System V objects, `/proc` and localhost.
 
+#[cfg(target_os = "linux")]
+mod apart;
 mod folder;
 #[cfg(target_os = "linux")]
 mod ipc;

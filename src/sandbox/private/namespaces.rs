@@ -16,7 +16,7 @@ use rustix::process::{getegid, geteuid};
 use rustix::thread::{UnshareFlags, unshare_unsafe};
 
 use super::folder::SHARED_FOLDERS;
-use super::ipc;
+use super::{apart, ipc};
 
 const HOLDERS: [&str; 7] =
     ["/mnt", "/media", "/srv", "/opt", "/dev/mqueue", "/sys/fs/bpf", "/sys/kernel/debug"];
@@ -55,6 +55,11 @@ impl Namespaces {
             .iter()
             .try_for_each(|shared| mount_bind(namespaces.real_place(temporary_folder), *shared))?;
         Ok(namespaces)
+    }
+
+    /// Adds namespaces for processes and the network.
+    pub fn set_apart(&self) -> io::Result<()> {
+        apart::set_apart()
     }
 
     /// Where a path of the grader's is found from in here, without passing through what a program can change.

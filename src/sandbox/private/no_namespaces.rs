@@ -16,6 +16,10 @@ impl Namespaces {
         Err(io::ErrorKind::Unsupported.into())
     }
 
+    pub fn set_apart(&self) -> io::Result<()> {
+        match *self {}
+    }
+
     pub fn real_place(&self, _: &Path) -> PathBuf {
         match *self {}
     }
