@@ -23,7 +23,7 @@ inputs:
 
 outputs:
   score:
-    description: The mark
+    description: The mark; empty while a doubt holds it
     value: ${{ steps.grade.outputs.score }}
   max-score:
     description: The most that it could be
@@ -77,6 +77,6 @@ runs:
         "$RUNNER_TEMP/gabarito/bin/gabarito" grade --lang "$LANGUAGE_CODE" --report "json=$report" \
           ${EXERCISE:+--exercise "$EXERCISE"} ${CASES:+--cases "$CASES"} -- "$SUBMISSION" || status=$?
         if [ "$status" -le 1 ]; then
-          jq -r '"score=\(.score)", "max-score=\(.max_score)"' "$report" >>"$GITHUB_OUTPUT"
+          jq -r '"score=\(if .doubts | length > 0 then "" else .score end)", "max-score=\(.max_score)"' "$report" >>"$GITHUB_OUTPUT"
         fi
         exit "$status"

@@ -9,9 +9,10 @@ use super::keys::Keys;
 use base::finding::Output;
 use base::{files, golden, paths, text};
 use engine::course::{
-    CASE_FILE, FILES_FOLDER, INPUT_FILE, LIMIT_KEYS, SETTINGS_FILE, SHARED_KEYS, golden_file,
+    CASE_FILE, FILES_FOLDER, Holds, INPUT_FILE, LIMIT_KEYS, SETTINGS_FILE, SHARED_KEYS, golden_file,
 };
 use engine::grade::ONLY_GROUP;
+use engine::report::name_in_json;
 use sandbox::InputFile;
 
 /// In a course, where `init` and `import` keep the schemas that their files point editors at.
@@ -27,6 +28,10 @@ pub struct Draft {
     pub cases: Vec<NewCase>,
     /// How it differs from what was imported. Each is a warning, and a comment in its `exercise.toml`.
     pub notes: Vec<String>,
+    /// The settings that the import worked out, each with its reason.
+    pub choices: Vec<String>,
+    /// Those of the notes that could change a mark.
+    pub doubts: Vec<NewDoubt>,
     /// By their paths from the exercise's folder.
     files: BTreeMap<String, InputFile>,
 }
@@ -40,6 +45,34 @@ pub struct NewCase {
     pub text: String,
     pub goldens: Vec<(Output, Vec<u8>)>,
     pub files: Vec<InputFile>,
+    /// Each holds the marks of those who fail this case.
+    pub doubts: Vec<NewDoubt>,
+}
+
+/// Becomes a `[[doubt]]` table.
+pub struct NewDoubt {
+    pub question: String,
+    holds: Holds,
+    cases: Vec<String>,
+}
+
+impl NewDoubt {
+    /// Lines count from 1. A 0 stands for the whole file.
+    pub fn new(path: &Path, line: usize, holds: Holds, what: impl AsRef<str>) -> Self {
+        Self { question: placed(path, line, what.as_ref()), holds, cases: Vec::new() }
+    }
+
+    fn table(&self) -> String {
+        let mut keys =
+            Keys::of("question", format!("{}.", self.question)).with("holds", name_in_json(self.holds));
+        keys.set_unless_empty("cases", self.cases.clone());
+        keys.as_table("doubt")
+    }
+}
+
+fn placed(path: &Path, line: usize, what: &str) -> String {
+    let line = if line > 0 { format!(": line {line}") } else { String::new() };
+    text::visible(format!("{}{line}: {what}", path.display()))
 }
 
 /// The first line of a TOML file, for editors.
@@ -97,15 +130,23 @@ impl Draft {
         self.files.remove(name);
     }
 
+    /// Those of the exercise's own folder.
+    pub fn files(&self) -> impl Iterator<Item = &InputFile> {
+        self.files.values()
+    }
+
     pub fn has_file(&self, name: &str) -> bool {
         self.files.keys().any(|path| path == name || paths::is_inside(path, name))
     }
 
     /// `label` becomes the end of the case's name, which is returned.
-    pub fn add_case(&mut self, label: &str, case: NewCase) -> String {
+    pub fn add_case(&mut self, label: &str, mut case: NewCase) -> String {
         let mut name = self.case_prefix(label);
         while self.cases.iter().any(|other| other.name == name) {
             name.push('_');
+        }
+        for doubt in std::mem::take(&mut case.doubts) {
+            self.doubt_about(&name, doubt);
         }
         self.cases.push(NewCase { name: name.clone(), ..case });
         name
@@ -134,11 +175,56 @@ impl Draft {
 
     /// Lines count from 1. A 0 stands for the whole file.
     pub fn note_at(&mut self, path: &Path, line: usize, what: impl AsRef<str>) {
-        let line = if line > 0 { format!(": line {line}") } else { String::new() };
-        let note = text::visible(format!("{}{line}: {}", path.display(), what.as_ref()));
+        self.add_note(placed(path, line, what.as_ref()));
+    }
+
+    fn add_note(&mut self, note: String) {
         if !self.notes.contains(&note) {
             self.notes.push(note);
         }
+    }
+
+    /// A note of something that could change a mark. It `holds` marks until the teacher settles it.
+    pub fn doubt(&mut self, path: &Path, line: usize, holds: Holds, what: impl AsRef<str>) {
+        self.add_doubt(NewDoubt::new(path, line, holds, what));
+    }
+
+    /// It holds only the marks of those who fail `case`.
+    pub fn doubt_about(&mut self, case: &str, doubt: NewDoubt) {
+        self.add_doubt(NewDoubt { cases: vec![case.into()], ..doubt });
+    }
+
+    fn add_doubt(&mut self, doubt: NewDoubt) {
+        self.add_note(doubt.question.clone());
+        match self.doubts.iter_mut().find(|known| known.question == doubt.question) {
+            Some(known) => known.cases.extend(doubt.cases),
+            None => self.doubts.push(doubt),
+        }
+    }
+
+    /// Sets `keys`, and tells the teacher why.
+    pub fn choose(&mut self, keys: Keys, reason: impl AsRef<str>) {
+        self.tell_choice(&keys, reason);
+        self.keys.extend(&keys);
+    }
+
+    pub fn tell_choice(&mut self, keys: &Keys, reason: impl AsRef<str>) {
+        if !keys.is_empty() {
+            let keys = keys.to_string().trim_end().replace('\n', ", ");
+            self.choices.push(text::visible(format!("{keys} ({})", reason.as_ref())));
+        }
+    }
+
+    /// Patterns that match just these cases: what their names share, if no other case starts so, and else the names.
+    pub fn patterns_for(&self, names: &[String]) -> Vec<String> {
+        let Some(first) = names.first() else { return Vec::new() };
+        let matches_only_them = |prefix: &&str| {
+            self.cases.iter().all(|case| case.name.starts_with(prefix) == names.contains(&case.name))
+        };
+        let ends = first.char_indices().filter(|(_, next)| *next == '-').map(|(at, _)| at + 1);
+        let prefixes = ends.map(|end| &first[..end]).chain([first.trim_end_matches(char::is_numeric)]);
+        let shared = prefixes.into_iter().find(matches_only_them);
+        shared.map_or(names.into(), |prefix| vec![format!("{prefix}*")])
     }
 
     /// Whether a note already holds `words`, for what is said only once.
@@ -148,12 +234,12 @@ impl Draft {
 
     /// One group of every case, which earns its points only if they all pass.
     pub fn score_all_or_nothing(&mut self) {
-        self.add_group(ONLY_GROUP, "*", Keys::of("scoring", "all-or-nothing"));
+        self.add_group(ONLY_GROUP, vec!["*".into()], Keys::of("scoring", "all-or-nothing"));
     }
 
-    pub fn add_group(&mut self, name: &str, pattern: &str, scoring: Keys) {
+    pub fn add_group(&mut self, name: &str, patterns: Vec<String>, scoring: Keys) {
         self.text +=
-            &format!("{}{scoring}", Keys::of("name", name).with("cases", vec![pattern]).as_table("group"));
+            &format!("{}{scoring}", Keys::of("name", name).with("cases", patterns).as_table("group"));
     }
 
     /// What all its cases say becomes the exercise's.
@@ -166,9 +252,12 @@ impl Draft {
     }
 
     pub fn settings(&self) -> String {
-        let notes: String = self.notes.iter().map(|note| format!("# {note}\n")).collect();
+        let is_plain = |note: &&String| self.doubts.iter().all(|doubt| doubt.question != **note);
+        let notes = self.choices.iter().chain(self.notes.iter().filter(is_plain));
+        let notes: String = notes.map(|note| format!("# {note}\n")).collect();
         let notes = if notes.is_empty() { notes } else { format!("\n# Noted at the import:\n{notes}") };
-        format!("{}{}{}{notes}", schema_line("..", SETTINGS_FILE), self.keys, self.text)
+        let doubts: String = self.doubts.iter().map(NewDoubt::table).collect();
+        format!("{}{}{}{doubts}{notes}", schema_line("..", SETTINGS_FILE), self.keys, self.text)
     }
 
     /// By their paths from the course's folder.

@@ -44,6 +44,12 @@ impl Syntax {
         language.grammar.map_or_else(|| Self::Plain(language.lexer()), Self::Grammar)
     }
 
+    /// `None` if the language has no grammar, or the text is too tangled.
+    pub fn tree_of(&self, text: &str) -> Option<Tree> {
+        let &Self::Grammar(grammar) = self else { return None };
+        grammar.parse(text)
+    }
+
     /// The tree of `text`, and this grammar's part of `tables`, a shipped file shaped like `shipped/grammars.toml`.
     pub fn parse_with<T: DeserializeOwned>(&self, text: &str, tables: &str) -> Option<(Tree, T)> {
         let &Self::Grammar(grammar) = self else { return None };

@@ -415,3 +415,91 @@ fn hostile_files_are_refused_and_nothing_outside_is_read_or_written() {
     lab.run("import copy").success().stderr(contains("tests/helper: this link leads out"));
     lab.shell("! grep -r 'not for students' cases").success();
 }
+
+#[test]
+fn a_kattis_folder_is_a_group_only_with_settings_and_keeps_just_its_own_cases() {
+    let scoring = ("problem.yaml", "problem_format_version: 2025-09\ntype: scoring");
+    let grouped = [
+        scoring,
+        ("data/secret/easy/test_group.yaml", "max_score: 20"),
+        ("data/secret/hard/test_group.yaml", "max_score: 30"),
+        ("data/secret/easy-not/test_group.yaml", "max_score: 50"),
+        ("data/secret/easy-not/1.in", "3"),
+        ("data/secret/easy-not/1.ans", "7"),
+    ];
+    let plain = [scoring, ("data/secret/hard/2.in", "3"), ("data/secret/hard/2.ans", "7")];
+    for (files, score) in [(&grouped[..], 50.0), (&plain, 75.0)] {
+        let lab = Lab::new();
+        write_kattis(&lab, "twice", files);
+        lab.run("import twice").success();
+        lab.script("prog", DOUBLE_SH);
+        let report = lab.json("grade prog", 1);
+        assert_eq!((&report["score"], &report["provisional"]), (&score.into(), &false.into()));
+    }
+}
+
+#[test]
+fn a_kattis_validator_is_built_and_started_by_its_own_scripts() {
+    let run = ("output_validator/run", "#!/bin/sh\nexec sh \"$(dirname \"$0\")/judge.sh\" strict \"$@\"");
+    let judge = "[ $1 = strict ] || exit 1; [ $(cat) -ge $(cat $3) ] && exit 42; exit 43";
+    let built = [run, ("output_validator/draft", judge), ("output_validator/build", "cp draft judge.sh")];
+    for files in [&[run, ("output_validator/judge.sh", judge)][..], &built] {
+        let lab = Lab::new();
+        write_kattis(&lab, "twice", files);
+        lab.write("twice/input_validators/any/run", "exit 42");
+        lab.run("import twice").success();
+        lab.run("check").success().stdout(contains("no validator").not());
+        for (printed, status) in [(99, 0), (0, 1)] {
+            lab.script("prog", &format!("echo {printed}"));
+            lab.run("grade prog").code(status);
+        }
+    }
+}
+
+#[test]
+fn a_vpl_program_may_look_for_its_input_without_waiting() {
+    let lab = vpl("case=\ninput=3\n4\noutput=7\n");
+    let body = "struct timeval now = {0}; fd_set in; FD_ZERO(&in); FD_SET(0, &in); int a = 0, b = 0;\
+        if (select(1, &in, 0, 0, &now) > 0) scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", a + b);";
+    for (body, status) in [(body, 0), (&body.replace("a + b", "a * b"), 1)] {
+        lab.program(body);
+        lab.run("grade a.out").code(status);
+    }
+}
+
+#[test]
+fn vpl_keeps_its_test_scripts_and_the_flags_of_its_run_script() {
+    let lab = Lab::new();
+    lab.write_all(&[
+        ("lab/vpl_evaluate.cases", "case=\nprogram to run=/bin/sh\nprogram arguments=outer.sh\noutput=8"),
+        ("lab/outer.sh", "sh inner.sh | ./vpl_test"),
+        ("lab/inner.sh", "echo 4"),
+        ("lab/vpl_run.sh", ". common_script.sh\ncheck_program gcc\ngcc -DTIMES=2 -o vpl_execution twice.c"),
+    ]);
+    lab.run("import lab").success().stderr("");
+    for (factor, status) in [("TIMES * n", 0), ("n", 1)] {
+        lab.write("work/twice.c", DOUBLE_C.replace("2 * n", factor));
+        lab.run("grade work --require-sources").code(status);
+    }
+}
+
+#[test]
+fn a_test_that_is_left_out_holds_every_mark() {
+    let lab = vpl("Case = a\nOutput = 1\nCase = b\nOutput = /(a)\\1/\n");
+    lab.script("prog", "echo 1");
+    lab.run("grade prog --format json").stdout(contains("\"provisional\": true"));
+}
+
+#[test]
+fn a_classroom_test_finds_what_an_earlier_one_wrote_and_ostep_lines_get_bash() {
+    let lab = classroom(&["sh a.sh > said.txt", "grep -q 1 said.txt"]);
+    lab.write("work/a.sh", "echo 1");
+    lab.run("grade work").success();
+    let lab = Lab::new();
+    for (ending, text) in [("run", "./twice <<< 4"), ("out", "8\n"), ("err", ""), ("rc", "0")] {
+        lab.write(&format!("twice/tests/1.{ending}"), text);
+    }
+    lab.run("import twice").success().stderr("");
+    lab.script("prog", DOUBLE_SH);
+    lab.run("grade prog").success();
+}

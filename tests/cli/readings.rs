@@ -210,7 +210,7 @@ fn what_the_course_gave_out_is_no_ones_work() {
 #[test]
 fn a_kit_knows_its_own_starter() {
     let lab = Lab::double("");
-    lab.write("cases/double/starter/prog.sh", "echo 42");
+    lab.write("cases/double/starter/prog.sh", "echo 0");
     lab.run("kit --out kit").success();
     lab.shell(&format!("cd kit; {GABARITO} grade .")).code(1).stdout(contains("not started"));
 }

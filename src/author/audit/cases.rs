@@ -8,7 +8,7 @@ use crate::search::Domain;
 use base::fault::Fault;
 use base::finding::Output;
 use base::{encoding, files, text};
-use engine::course::{Case, Exit, Golden, Invocation, Lint, WRITTEN_GOLDENS_FOLDER, golden_file};
+use engine::course::{Case, Golden, Invocation, Lint, WRITTEN_GOLDENS_FOLDER, golden_file};
 use engine::grade::{Grader, Reference};
 use engine::judge::{Oracle, Test};
 
@@ -27,7 +27,7 @@ pub fn check(
     let mut found = Found::new();
     // A case that expects a failure, or gives no input, is outside the domain on purpose.
     let is_ordinary = case.runs_whole_program()
-        && case.settings.exit == Exit::default()
+        && case.settings.exit.accepts(0)
         && (invocation.is_plain() || !invocation.input.is_empty());
     if is_ordinary && let Some(objection) = domain.objection(&invocation.input, &case.settings)? {
         found.push((Lint::OutsideDomain, format!("the input is outside the graded domain: {objection}")));

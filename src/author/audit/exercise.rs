@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::problem::{Audit, Problem, problem};
-use super::{cases, examples, secrets, suites};
+use super::{cases, examples, no_work, secrets, suites};
 use crate::bless::one_for_each_golden;
 use crate::search::Domain;
 use base::{parallel, text};
 use builtin::LARGEST_SIZE;
-use engine::course::{Case, CaseSettings, Course, Exercise, Lint, Selection};
+use engine::course::{Case, CaseSettings, Course, DoubtTable, Exercise, Lint, Selection};
 use engine::grade::{Event, Grader, Listener, Reference};
 use engine::program::Machine;
 
@@ -61,6 +61,9 @@ fn audit_cases(audit: &mut Audit, grader: &Grader, cases: &[&Case], listener: Li
     audit.problems.extend(duplicates(cases));
     audit.problems.extend(secrets::given_out(exercise)?);
     audit.remarks.extend(cases.iter().copied().find_map(wide_tolerance));
+    let as_remark =
+        |doubt: &DoubtTable| format!("a [[doubt]] holds marks: {}", text::visible(&doubt.question));
+    audit.remarks.extend(exercise.settings.doubts.iter().map(as_remark));
     listener(Event::Planned(one_for_each_golden(cases).len()));
     for program in 0..exercise.programs.len() {
         let own: Vec<_> = cases.iter().copied().filter(|case| case.program == program).collect();
@@ -74,6 +77,7 @@ fn audit_cases(audit: &mut Audit, grader: &Grader, cases: &[&Case], listener: Li
         audit.skipped.push(why.into());
         return Ok(());
     }
+    no_work::check(audit, grader, cases)?;
     for suite in exercise.suites.iter().filter(|suite| suite.is_students()) {
         suites::check_model(audit, grader, cases, suite)?;
     }

@@ -26,6 +26,10 @@ pub struct Audit {
     /// The right examples that pass.
     pub right: Vec<String>,
     pub wrong: Vec<Catch>,
+    pub points: f64,
+    /// What a hand-in with no work in it earns, and what the untouched starter does.
+    pub empty_earns: Option<f64>,
+    pub starter_earns: Option<f64>,
     pub problems: Vec<Problem>,
     /// What may be a mistake, and fails nothing.
     pub remarks: Vec<String>,

@@ -18,6 +18,10 @@ pub fn describe(audit: &Audit) -> String {
     let counts =
         format!("{cases} cases, {right} right examples pass, {wrong} known-wrong programs are caught");
     let mut page = format!("{}: {counts}\n", paint(BOLD, &audit.exercise));
+    for (what, earned) in [("an empty hand-in", audit.empty_earns), ("the starter", audit.starter_earns)] {
+        let out_of = text::decimal(audit.points);
+        page.extend(earned.map(|score| format!("  {what} earns {} / {out_of}\n", text::decimal(score))));
+    }
     if !audit.wrong.is_empty() {
         page += &catches(audit);
     }

@@ -13,7 +13,7 @@ use super::xml;
 use crate::draft::{Draft, NewCase};
 use base::finding::Output;
 use base::{files, paths, text};
-use engine::course::STARTER_FOLDER;
+use engine::course::{Holds, STARTER_FOLDER};
 use sandbox::InputFile;
 
 /// Those of Jobe, the server that runs CodeRunner's programs.
@@ -158,7 +158,7 @@ fn case_of(question: &Node, test: &Node, ending: &str, runs_code: bool) -> Resul
     let written = text_of(&test["expected"]).trim_end().to_owned();
     let (compare, expected) = match question["grader"].text.trim() {
         "" | "EqualityGrader" => ("lines", written),
-        "NearEqualityGrader" => ("tokens", written),
+        "NearEqualityGrader" => ("lines", written),
         "RegexGrader" => {
             ("regex", patterns::rewrite(&written, Dialect::Php, false).map_err(anyhow::Error::msg)?)
         }
@@ -174,7 +174,9 @@ fn case_of(question: &Node, test: &Node, ending: &str, runs_code: bool) -> Resul
         }
     }
     case.keys.set("compare", compare);
-    if compare == "tokens" {
+    if question["grader"].text.trim() == "NearEqualityGrader" {
+        case.keys.set("ignore_spaces", "amount");
+        case.keys.set("ignore_blank_lines", true);
         case.keys.set("ignore_case", true);
     }
     // Jobe takes anything on stderr for a failure, and overlooks the exit status.
@@ -220,16 +222,14 @@ fn add_files(question: &Node, ending: &str, draft: &mut Draft) -> Result<()> {
 }
 
 fn note_differences(path: &Path, question: &Node, tests: &[&Node], draft: &mut Draft) {
+    let left_out = ["sandboxparams", "language", "attachments"].map(|key| &question[key]);
+    for key in left_out.into_iter().filter(|key| !matches!(key.text.trim(), "" | "0")) {
+        let what = format!("<{}> is not carried over; set `build`, `run` or `sources` to match it", key.name);
+        draft.doubt(path, key.line, Holds::All, what);
+    }
     let mut note = |node: &Node, what: &str| draft.note_at(path, node.line, what);
     if question["penaltyregime"].text.contains(|c: char| ('1'..='9').contains(&c)) {
         note(&question["penaltyregime"], "the penalty for each resubmission is not carried over");
-    }
-    let left_out = ["sandboxparams", "language", "attachments"].map(|key| &question[key]);
-    for key in left_out.into_iter().filter(|key| !matches!(key.text.trim(), "" | "0")) {
-        note(key, &format!("<{}> is not carried over", key.name));
-    }
-    if question["grader"].text.trim() == "NearEqualityGrader" {
-        note(&question["grader"], "this became compare = \"tokens\", which also overlooks where lines break");
     }
     if question["coderunnertype"].text.trim() == "multilanguage" && !question["answer"].is_empty() {
         note(

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::source::{Source, listing};
-use crate::draft::{Draft, NewCase};
+use crate::draft::{Draft, NewCase, NewDoubt};
 use base::{files, text};
 use builtin::{Label, label_of_folder};
+use engine::course::Holds;
 
 fn labelled(folder: &Path) -> Vec<(PathBuf, Label)> {
     listing(folder)
@@ -40,7 +41,10 @@ pub fn import(source: &Source, folder: &Path) -> Result<Draft> {
             let case = draft.add_case(&label, NewCase::new(input, answer));
             if let Some(cause) = objection {
                 let what = "is outside the graded domain, so a right program may fail it";
-                draft.note(path, format!("{case} {what}: {cause}"));
+                draft.doubt_about(
+                    &case,
+                    NewDoubt::new(path, 0, Holds::Timeout, format!("{case} {what}: {cause}")),
+                );
             }
         }
     }

@@ -9,6 +9,7 @@ mod ostep;
 mod pairs;
 mod patterns;
 mod report;
+mod scripts;
 mod source;
 mod tree;
 mod vpl;

@@ -8,9 +8,10 @@ use itertools::Itertools;
 use regex::{Regex, regex};
 
 use super::source::{Source, folder_name, is_source, listing};
-use crate::draft::{Draft, NewCase};
+use crate::draft::{Draft, NewCase, NewDoubt};
 use base::finding::Output;
 use base::{encoding, files, shell, text};
+use engine::course::Holds;
 use sandbox::InputFile;
 
 const LINE_MIB: u64 = 1;
@@ -45,16 +46,19 @@ pub fn import(source: &Source, tests: &Path) -> Result<Draft> {
         source.list(tests, &mut draft)?.into_iter().partition(is_numbered);
     let mut folder = Folder { source, tests, program: String::new(), numbered };
     folder.program = folder.find_program()?;
-    for (place, number) in (1..).zip(numbers_in(tests)) {
+    let numbers = numbers_in(tests);
+    for (place, number) in (numbers.first().copied().unwrap_or(1)..).zip(numbers) {
         let path = folder.path(number, "run");
         match folder.case(number, &mut draft) {
-            Ok(case) => drop(draft.add_case(&number.to_string(), case)),
-            Err(error) => draft.note_at(&path, 1, format!("this test is left out: {error:#}")),
-        }
-        if place != number {
-            let what =
-                "OSTEP's script stops at a gap in the numbers and never runs this test; here it counts";
-            draft.note_at(&path, 1, what);
+            Ok(mut case) => {
+                if place != number {
+                    case.keys.set("weight", 0);
+                    let what = "OSTEP's script stops at a gap in the numbers and never runs this test, so it has weight 0";
+                    draft.note_at(&path, 1, what);
+                }
+                draft.add_case(&number.to_string(), case);
+            }
+            Err(error) => draft.doubt(&path, 1, Holds::All, format!("this test is left out: {error:#}")),
         }
     }
     let notes = draft.notes.join("; ");
@@ -128,7 +132,7 @@ impl Folder<'_> {
             && pre.is_empty();
         // A test of how the program fails may name a file that is not there.
         ensure!(!is_absent || status != 0, "{input} is missing");
-        self.note_differences(number, &case.files, draft)?;
+        case.doubts = self.doubts(number, &case.files)?;
         // What a machine's own `ls` prints cannot be a golden, so the line compares, and prints only differences.
         let streams = [(1, "out"), (2, "err")].into_iter();
         for (stream, ending) in streams.filter(|(_, ending)| writes_to(&pre, number, ending)) {
@@ -147,12 +151,12 @@ impl Folder<'_> {
         case.keys.set_unless_empty("description", self.line(number, "desc")?);
         match plain_arguments(&run) {
             Some(args) => case.keys.set_unless_empty("args", args),
-            None => case.keys.set("shell", run.as_str()),
+            None => case.keys.set("shell", in_its_shell(&run)),
         }
         let uses_scratch = [&run, &pre].iter().any(|line| line.contains(SCRATCH))
             || case.goldens.len() > 2
             || mentions(&case.files, SCRATCH);
-        case.keys.set_unless_empty("setup", setup_line(&pre, uses_scratch));
+        case.keys.set_unless_empty("setup", setup_line(&in_its_shell(&pre), uses_scratch));
         if status != 0 {
             case.keys.set("exit", i64::from(status));
         }
@@ -192,22 +196,43 @@ impl Folder<'_> {
         Ok(found)
     }
 
-    fn note_differences(&self, number: usize, given: &[InputFile], draft: &mut Draft) -> Result<()> {
-        let only_bash = regex!(r"\[\[|<\(|<<<|&>|\|&|echo -e|\$'|\{\w*(?:,|\.\.)");
+    fn doubts(&self, number: usize, given: &[InputFile]) -> Result<Vec<NewDoubt>> {
+        let mut doubts = Vec::new();
         for ending in ["pre", "run", "post"] {
             let (line, path) = (self.line(number, ending)?, self.path(number, ending));
-            if let Some(found) = only_bash.find(&line).map(|found| text::visible(found.as_str())) {
-                let what = format!("`{found}` is bash's, and here /bin/sh runs the line; rewrite it");
-                draft.note_at(&path, 1, what);
-            }
+            let mut doubt = |what| doubts.push(NewDoubt::new(&path, 1, Holds::Failure, what));
             if writes_to(&line, number, "rc") {
-                draft.note_at(&path, 1, "this makes the expected status anew on each machine; `exit` is what the file held at the import");
+                doubt(
+                    "this makes the expected status anew on each machine; see that `exit` is right for this one",
+                );
             }
             if line.contains("/tmp/") || (ending == "run" && mentions(given, "/tmp/")) {
-                draft.note_at(&path, 1, "this test uses /tmp, which works only where `gabarito doctor` shows namespaces; use a relative path to be safe");
+                doubt(
+                    "this test uses /tmp, which works only where `gabarito doctor` shows namespaces; use a relative path to be safe",
+                );
+            }
+            let mut numbers = regex!(r"tests-out/(\d+)\.").captures_iter(&line);
+            if ending != "post"
+                && numbers.any(|found| found[1].parse().is_ok_and(|other: usize| other < number))
+            {
+                doubt(
+                    "this test may use what an earlier one left, and here each starts afresh; make that file in its `setup`",
+                );
             }
         }
-        Ok(())
+        Ok(doubts)
+    }
+}
+
+/// OSTEP runs its lines in bash, and `/bin/sh` does for most.
+fn in_its_shell(line: &str) -> String {
+    let only_bash = regex!(r"\[\[|<\(|<<<|&>|\|&|echo -e|\$'|\{\w*(?:,|\.\.)|\bsource |\$RANDOM");
+    match (only_bash.is_match(line), line.contains("{run}")) {
+        (false, _) => line.into(),
+        (true, false) => format!("bash -c {}", text::shell_word(line)),
+        (true, true) => {
+            format!("bash -c {} bash {{run}}", text::shell_word(&line.replace("{run}", "\"$@\"")))
+        }
     }
 }
 

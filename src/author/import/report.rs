@@ -24,8 +24,11 @@ impl Imported {
     }
 
     pub fn json(&self) -> Value {
-        let to_json =
-            |draft: &Draft| json!({"name": draft.name, "cases": draft.cases.len(), "notes": draft.notes});
+        let to_json = |draft: &Draft| {
+            let doubts = Vec::from_iter(draft.doubts.iter().map(|doubt| &doubt.question));
+            let Draft { name, cases, notes, choices, .. } = draft;
+            json!({"name": name, "cases": cases.len(), "notes": notes, "choices": choices, "doubts": doubts})
+        };
         json!({"schema": SCHEMA, "exercises": Vec::from_iter(self.drafts.iter().map(to_json)), "left_out": self.refusals})
     }
 
@@ -33,9 +36,15 @@ impl Imported {
     pub fn text(&self, root: &Path) -> String {
         let Self { drafts, refusals, has_course_file } = self;
         let mut page = String::new();
-        for Draft { name, cases, .. } in drafts {
+        for Draft { name, cases, choices, doubts, .. } in drafts {
             let plural = if cases.len() == 1 { "" } else { "s" };
             page += &format!("Imported {} case{plural} as `{name}`.\n", cases.len());
+            page.extend(choices.iter().map(|choice| format!("  {choice}\n")));
+            if !doubts.is_empty() {
+                let mend =
+                    "each holds the marks that it could change, until you settle it and delete its [[doubt]]";
+                page += &format!("  Warnings that are open questions: {}; {mend}.\n", doubts.len());
+            }
         }
         if *has_course_file {
             page += &format!("What they share is in {}.\n", root.join(COURSE_FILE).display());

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use crate::draft::{Draft, inside};
 use base::files::{self, MIB};
 use base::text;
-use engine::course::input_files;
+use engine::course::{Holds, input_files};
 use sandbox::InputFile;
 use syntax::Languages;
 
@@ -58,6 +58,13 @@ impl Source {
         Draft::new(&name)
     }
 
+    /// The folders above `folder`, up to what is imported.
+    pub fn above<'p>(&self, folder: &'p Path) -> impl Iterator<Item = &'p Path> {
+        let is_root = |path: &Path| path.canonicalize().is_ok_and(|real| real == self.root);
+        let below_root = folder.ancestors().take_while(move |path| self.holds(path) && !is_root(path));
+        below_root.map(files::folder_of)
+    }
+
     pub fn holds(&self, path: &Path) -> bool {
         path.canonicalize().is_ok_and(|real| real.starts_with(&self.root))
     }
@@ -92,7 +99,7 @@ impl Source {
                 Ok(entry) => entry,
                 Err(error) => {
                     let path = error.path().unwrap_or(folder);
-                    draft.note(path, "it cannot be read, or is a broken link, so it is left out");
+                    left_out(path, "it cannot be read, or is a broken link, so it is left out", draft);
                     continue;
                 }
             };
@@ -104,7 +111,7 @@ impl Source {
             let (is_clutter, leads_out) =
                 (CLUTTER.contains(&&*files::name_of(entry.path())), !self.holds(entry.path()));
             if leads_out && !is_clutter {
-                draft.note(entry.path(), "this link leads out of what is imported, so it is left out");
+                left_out(entry.path(), "this link leads out of what is imported, so it is left out", draft);
             }
             match (entry.file_type().is_dir(), is_clutter || leads_out) {
                 (true, true) => walk.skip_current_dir(),
@@ -131,6 +138,19 @@ impl Source {
     pub fn copy(&self, path: &Path, place: &str, draft: &mut Draft) -> Result<()> {
         self.files(path, place, draft)?.into_iter().for_each(|file| draft.add_file(file));
         Ok(())
+    }
+}
+
+/// Anything but a document may be a test, or something that a test needs.
+pub fn left_out(path: &Path, what: &str, draft: &mut Draft) {
+    match &*files::extension_of(path) {
+        "md" | "pdf" | "png" | "jpg" | "svg" | "html" | "tex" => draft.note(path, what),
+        _ => draft.doubt(
+            path,
+            0,
+            Holds::All,
+            format!("{what}; if the tests need it, put the file itself there and import again"),
+        ),
     }
 }
 

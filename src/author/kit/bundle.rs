@@ -9,8 +9,8 @@ use zip::write::SimpleFileOptions;
 
 use base::{files, paths, text};
 use engine::course::{
-    CASE_FILE, Case, DEFAULT_FOLDER, Exercise, FILES_FOLDER, GOLDEN_FILE, INPUT_FILE, RIGHT_FOLDER,
-    SETTINGS_FILE, STARTER_FOLDER, Suite, Tool, WRONG_FOLDER, golden_file, tests_file,
+    CASE_FILE, Case, DEFAULT_FOLDER, Exercise, FILES_FOLDER, GOLDEN_FILE, INPUT_FILE, ProgramSettings,
+    RIGHT_FOLDER, SETTINGS_FILE, STARTER_FOLDER, Suite, Tool, WRONG_FOLDER, golden_file, tests_file,
 };
 use engine::handin::File;
 use engine::judge::Test;
@@ -123,8 +123,8 @@ impl Bundle {
     }
 
     /// What grading needs of the exercise's folder: its driver, checker, interactor, provided files and rules' scripts.
-    pub(super) fn add_judges(&mut self, exercise: &Exercise) -> Result<()> {
-        for program in &exercise.programs {
+    pub(super) fn add_judges(&mut self, exercise: &Exercise, cases: &[&Case]) -> Result<()> {
+        for program in programs_of(exercise, cases) {
             if let Some(folder) = &program.provided_folder {
                 let place = place_of(exercise, folder.strip_prefix(&exercise.folder).unwrap_or(folder))?;
                 self.add_tree(&place, program.provided()?);
@@ -167,6 +167,12 @@ impl Bundle {
         }
         files::write(path, zip.finish()?.into_inner())
     }
+}
+
+/// Those that some of `cases` run.
+pub(super) fn programs_of<'a>(exercise: &'a Exercise, cases: &[&Case]) -> Vec<&'a ProgramSettings> {
+    let programs = exercise.programs.iter().map(|program| &**program);
+    programs.filter(|program| cases.iter().any(|case| case.program == program.index)).collect()
 }
 
 /// Where a path from the course's folder leads inside a bundle.

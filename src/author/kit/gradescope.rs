@@ -1,6 +1,6 @@
 //! Gradescope's autograder zip. It stays on the server, so it holds the hidden cases too.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::bundle::Bundle;
 use super::install::{self, Origin};
@@ -9,7 +9,15 @@ use base::messages::Lang;
 use engine::course::Exercise;
 
 pub fn autograder(exercise: &Exercise, origin: &Origin, lang: Lang) -> Result<Bundle> {
-    let mut zip = Bundle::default();
+    if let Some(doubt) = exercise.settings.doubts.first() {
+        let mend = "settle it, and delete its [[doubt]] from exercise.toml";
+        bail!(
+            "Gradescope cannot hold a mark, and {} has an open question; {mend}\n{}",
+            exercise.name,
+            doubt.question
+        );
+    }
+    let (mut zip, cases) = (Bundle::default(), Vec::from_iter(&exercise.cases));
     zip.add_executable("setup.sh", include_str!("templates/setup.sh"));
     let run = include_str!("templates/run_autograder.sh").replace("@LANG@", lang.code());
     zip.add_executable("run_autograder", run);
@@ -32,10 +40,10 @@ pub fn autograder(exercise: &Exercise, origin: &Origin, lang: Lang) -> Result<Bu
         let problem = zip.add_named(exercise, reference).err();
         zip.warnings.extend(problem.map(|error| format!("the reference is left out: {error:#}")));
     }
-    zip.add_judges(exercise)?;
+    zip.add_judges(exercise, &cases)?;
     for right in exercise.settings.functions.iter().flat_map(|function| &function.right) {
         zip.add_named(exercise, right)?;
     }
-    zip.add_cases(exercise, &Vec::from_iter(&exercise.cases))?;
+    zip.add_cases(exercise, &cases)?;
     Ok(zip)
 }

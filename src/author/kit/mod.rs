@@ -4,10 +4,12 @@
 mod bundle;
 mod gradescope;
 mod install;
+mod leaks;
 mod pack;
 mod public_settings;
 mod repository;
 mod scaffold;
+mod strays;
 
 pub use gradescope::autograder;
 pub use install::Origin;

@@ -4,7 +4,7 @@ use toml::{Table, Value};
 
 use engine::course::{Case, Exercise, Globs};
 
-const PRIVATE_KEYS: [&str; 3] = ["reference", "generator", "validator"];
+const PRIVATE_KEYS: [&str; 4] = ["reference", "generator", "validator", "validator_args"];
 
 /// The settings without the teacher's programs, and with each pattern replaced by the visible
 /// cases that it matches: a pattern can name a hidden case.
@@ -15,7 +15,7 @@ pub fn public_settings(exercise: &Exercise, visible: &[&Case]) -> Table {
         visible.iter().filter(|case| matches(case)).map(|case| globset::escape(&case.name).into()).collect()
     };
     let matching = |globs: &Globs| names(&|case| globs.matches(&case.name));
-    table.retain(|key, _| !PRIVATE_KEYS.contains(&key) && !["hidden", "allow"].contains(&key));
+    table.retain(|key, _| !PRIVATE_KEYS.contains(&key) && !["hidden", "allow", "doubt"].contains(&key));
     table.insert("samples".into(), matching(&settings.samples).into());
     let groups: Vec<_> =
         (0..settings.groups.len()).map(|index| names(&|case| case.group == Some(index))).collect();
@@ -26,6 +26,7 @@ pub fn public_settings(exercise: &Exercise, visible: &[&Case]) -> Table {
         let numbered = std::mem::take(suites).into_iter().enumerate();
         *suites = numbered.filter(|(index, _)| is_visible(*index)).map(|(_, suite)| suite).collect();
     }
+    drop_unused_frameworks(&mut table);
     let lists = [
         ("group", if any_weight_left { groups } else { Vec::new() }),
         ("limit", settings.case_limits.iter().map(|limits| matching(&limits.cases)).collect()),
@@ -49,4 +50,14 @@ pub fn public_settings(exercise: &Exercise, visible: &[&Case]) -> Table {
         table.insert(key.into(), public.collect::<Vec<_>>().into());
     }
     table
+}
+
+/// The commands of a framework that only hidden suites use may name their tests.
+fn drop_unused_frameworks(table: &mut Table) {
+    let suites = table.get("suite").and_then(Value::as_array).into_iter().flatten();
+    let used: Vec<_> =
+        suites.filter_map(|suite| Some(suite.get("framework")?.as_str()?.to_owned())).collect();
+    if let Some(Value::Table(frameworks)) = table.get_mut("framework") {
+        frameworks.retain(|name, _| used.iter().any(|own| own == name));
+    }
 }

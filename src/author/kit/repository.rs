@@ -1,18 +1,18 @@
 //! The repository that students start from. Files are listed in, never filtered out, so that
 //! nothing secret gets in by being overlooked.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::bundle::{Bundle, in_course};
+use super::bundle::{Bundle, in_course, programs_of};
 use super::install::Origin;
 use super::public_settings::public_settings;
-use super::scaffold;
+use super::{leaks, scaffold, strays};
+use crate::audit;
 use base::messages::Lang;
 use base::{files, golden, parallel, text};
-use engine::course::{Case, Exercise, RIGHT_FOLDER, STARTER_FOLDER, WRONG_FOLDER};
+use engine::course::{Case, Exercise, Lint, STARTER_FOLDER};
 use engine::grade::{Grader, calls_file};
 use engine::program::Machine;
 
@@ -20,10 +20,24 @@ use engine::program::Machine;
 pub fn repository(machine: &Machine, exercises: &[Exercise], origin: &Origin, lang: Lang) -> Result<Bundle> {
     let mut kit = Bundle { warnings: origin.warnings.clone(), ..Bundle::default() };
     scaffold::add(&mut kit, exercises, origin, lang);
-    for exercise in exercises {
-        add_exercise(&mut kit, &Grader::new(machine, exercise)?, exercises.len() > 1, lang)?;
+    let own: Vec<_> = kit.files.keys().cloned().collect();
+    let graders =
+        exercises.iter().map(|exercise| Grader::new(machine, exercise)).collect::<Result<Vec<_>, _>>()?;
+    for grader in &graders {
+        add_exercise(&mut kit, grader, exercises.len() > 1, lang)?;
     }
-    exercises.iter().try_for_each(|exercise| refuse_secrets(&kit, exercise))?;
+    strays::remove(&mut kit, &own, exercises);
+    leaks::refuse(&kit, exercises)?;
+    for grader in
+        graders.iter().filter(|grader| !grader.exercise.settings.allow.contains(&Lint::StarterPasses))
+    {
+        ensure!(
+            !audit::starter_passes(grader)?,
+            "{} earns full marks untouched, so the kit would give away a solution; take it out, \
+             or if it is meant, add allow = [\"starter-passes\"]",
+            grader.exercise.folder.join(STARTER_FOLDER).display()
+        );
+    }
     Ok(kit)
 }
 
@@ -48,11 +62,11 @@ fn add_exercise(kit: &mut Bundle, grader: &Grader, is_one_of_several: bool, lang
         kit.add_copies(work, &starter)?;
     }
     // So that students can build by hand. Grading uses the copies in cases/.
-    for program in &exercise.programs {
+    for program in programs_of(exercise, &visible) {
         kit.add_missing(work, program.provided()?);
     }
     kit.add_settings(exercise, &public_settings(exercise, &visible))?;
-    kit.add_judges(exercise)?;
+    kit.add_judges(exercise, &visible)?;
     kit.add_cases(exercise, &visible)?;
     add_expected_calls(kit, grader, &visible)
 }
@@ -110,51 +124,4 @@ fn add_expected_calls(kit: &mut Bundle, grader: &Grader, visible: &[&Case]) -> R
         }
     }
     Ok(())
-}
-
-/// A checker that imports the reference, or a starter file that is a copy of it, would give it away.
-fn refuse_secrets(kit: &Bundle, exercise: &Exercise) -> Result<()> {
-    let secrets = secret_programs(exercise)?;
-    for (path, file) in &kit.files {
-        if let Some(secret) = secrets.get(text::clean(&file.bytes).trim()) {
-            let (path, secret) = (path.display(), secret.display());
-            bail!("the kit's {path} would give away {secret}; make them differ, or keep it out");
-        }
-    }
-    Ok(())
-}
-
-/// The path of each of the teacher's solutions and examples, by its trimmed text.
-fn secret_programs(exercise: &Exercise) -> Result<HashMap<String, PathBuf>> {
-    let settings = &exercise.settings;
-    let references =
-        exercise.programs.iter().filter_map(|program| program.reference.as_ref()?.program().cloned());
-    let right_versions = settings.functions.iter().filter_map(|function| function.right.clone());
-    let mut secrets: HashMap<String, PathBuf> = HashMap::new();
-    let examples = [RIGHT_FOLDER, WRONG_FOLDER].map(PathBuf::from);
-    for path in examples.into_iter().chain(references).chain(right_versions) {
-        let path = exercise.folder.join(path);
-        let listed = if path.is_dir() {
-            files::list_tree(&path)?.iter().map(|file| path.join(file)).collect()
-        } else {
-            vec![path]
-        };
-        // A header or a Makefile is commonly the same in the starter and in a solution.
-        let is_program = |file: &PathBuf| {
-            let is_header = exercise.languages.is_header(&files::name_of(file));
-            file.is_file() && !is_header && !files::extension_of(file).is_empty()
-        };
-        for file in listed.into_iter().filter(is_program) {
-            secrets.insert(files::read_text(&file)?.trim().into(), file);
-        }
-    }
-    secrets.remove("");
-    // A solution's folder may hold a copy of what is provided to all.
-    for program in &exercise.programs {
-        for bytes in program.provided()?.iter().filter_map(|file| file.bytes.as_ref()) {
-            let text = text::clean(bytes);
-            secrets.retain(|secret, path| secret != text.trim() || exercise.named_paths().contains(path));
-        }
-    }
-    Ok(secrets)
 }

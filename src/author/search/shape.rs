@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Goal;
 use base::fault::{Fault, Result};
 use base::parallel::Lazy;
-use engine::course::{Case, CaseSettings, Delivery, Exercise, Exit, Invocation};
+use engine::course::{Case, CaseSettings, Delivery, Exercise, Invocation};
 
 const MOST_SHAPES: usize = 8;
 pub const OTHER_THAN_HIDDEN: &str = ", other than hidden ones,";
@@ -58,7 +58,7 @@ impl<'a> Shape<'a> {
         for case in own_cases().filter(|case| case.settings.weight > 0.0) {
             let invocation = case.invocation()?;
             let own_key = key(&invocation);
-            if invocation.input.is_empty() || case.settings.exit != Exit::default() {
+            if invocation.input.is_empty() || !case.settings.exit.accepts(0) {
                 continue;
             }
             let is_plain = own_key == default_key;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::choices::{Compare, Delivery, Exit, Like, Prompts};
+use super::choices::{Compare, Delivery, Exit, Like, Prompts, Spaces};
 use super::settings::{AlternativeTable, Settings};
 use super::units::Deduction;
 use base::finding::Output;
@@ -50,6 +50,8 @@ pub struct Comparison {
     pub absolute_tolerance: Option<f64>,
     pub relative_tolerance: Option<f64>,
     pub ignore_case: bool,
+    pub ignore_spaces: Spaces,
+    pub ignore_blank_lines: bool,
     pub like: Like,
 }
 
@@ -86,6 +88,8 @@ impl From<Settings> for CaseSettings {
             absolute_tolerance: keys.absolute_tolerance.or(keys.tolerance).map(|amount| amount.0),
             relative_tolerance: keys.relative_tolerance.or(keys.tolerance).map(|amount| amount.0),
             ignore_case: keys.ignore_case,
+            ignore_spaces: keys.ignore_spaces,
+            ignore_blank_lines: keys.ignore_blank_lines,
             like: keys.like,
         };
         let alternative = |table: AlternativeTable| Alternative {
@@ -145,7 +149,7 @@ impl CaseSettings {
         let is_started_plainly =
             self.args.is_empty() && self.shell.is_none() && self.setup.is_none() && self.env.is_empty();
         is_started_plainly
-            && (self.exit == Exit::default() || self.comparison.like == Like::Vpl)
+            && (self.exit.accepts(0) || self.comparison.like == Like::Vpl)
             && !self.stderr
             && self.writes.is_empty()
     }

@@ -108,6 +108,20 @@ pub enum Compare {
     Unordered,
 }
 
+/// Which spaces within a line do not count.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Spaces {
+    #[default]
+    Trailing,
+    /// Those at both ends.
+    Outer,
+    /// How many stand together.
+    Amount,
+    OuterAndAmount,
+    All,
+}
+
 impl Compare {
     pub fn reads_numbers(self) -> bool {
         matches!(self, Self::Tokens | Self::Numbers)
@@ -169,6 +183,9 @@ pub enum Lint {
     RightFails,
     WrongPasses,
     BadPatch,
+    EmptyPasses,
+    StarterPasses,
+    SolutionStandsIn,
 }
 
 /// Whose reading of an output a comparison follows.

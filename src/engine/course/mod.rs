@@ -3,6 +3,7 @@
 mod case;
 mod case_settings;
 mod choices;
+mod doubt_table;
 mod exercise;
 mod folder;
 mod framework;
@@ -21,7 +22,8 @@ mod validation;
 
 pub use case::{Case, Golden, Invocation, Kind};
 pub use case_settings::{Alternative, CaseSettings, Comparison};
-pub use choices::{Compare, Delivery, Exit, Like, Lint, Prompts, Protocol, Scoring, Tool};
+pub use choices::{Compare, Delivery, Exit, Like, Lint, Prompts, Protocol, Scoring, Spaces, Tool};
+pub use doubt_table::{DoubtTable, Holds};
 pub use exercise::{Exercise, Selection};
 pub use folder::Course;
 pub use framework::{Framework, Results};

@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::choices::{Compare, Delivery, Exit, Like, Lint, Prompts, Protocol, Scoring, Tool};
+use super::choices::{Compare, Delivery, Exit, Like, Lint, Prompts, Protocol, Scoring, Spaces, Tool};
+use super::doubt_table::DoubtTable;
 use super::framework::Framework;
 use super::rule::Rule;
 use super::suite_table::SuiteTable;
@@ -29,7 +30,7 @@ pub const LIMIT_KEYS: [&str; 7] = [
     "stack_limit",
 ];
 /// With the limits, the keys of a case that an exercise or a course may give a default.
-pub const SHARED_KEYS: [&str; 18] = [
+pub const SHARED_KEYS: [&str; 20] = [
     "args",
     "shell",
     "setup",
@@ -42,6 +43,8 @@ pub const SHARED_KEYS: [&str; 18] = [
     "absolute_tolerance",
     "relative_tolerance",
     "ignore_case",
+    "ignore_spaces",
+    "ignore_blank_lines",
     "input",
     "raw_input",
     "prompts",
@@ -93,6 +96,9 @@ pub struct Settings {
     pub(super) absolute_tolerance: Option<Amount>,
     pub(super) relative_tolerance: Option<Amount>,
     pub(super) ignore_case: bool,
+    /// Which spaces within a line do not count.
+    pub(super) ignore_spaces: Spaces,
+    pub(super) ignore_blank_lines: bool,
     /// How the case's input reaches the program.
     pub(super) input: Delivery,
     /// Pass the input's bytes unchanged.
@@ -171,6 +177,9 @@ pub struct Settings {
     /// What the source must or must not do.
     #[serde(rename = "rule")]
     pub rules: Vec<Rule>,
+    /// Open questions, which hold marks until they are deleted.
+    #[serde(rename = "doubt")]
+    pub doubts: Vec<DoubtTable>,
     /// Unit tests, marked one by one.
     #[serde(rename = "suite")]
     pub(super) suites: Vec<SuiteTable>,

@@ -6,8 +6,8 @@ use anyhow::{Result, bail};
 use toml::Table;
 
 use super::case::Case;
-use super::case_settings::{Alternative, CaseSettings};
-use super::choices::{Delivery, Protocol, Tool};
+use super::case_settings::{Alternative, CaseSettings, Comparison};
+use super::choices::{Compare, Delivery, Protocol, Spaces, Tool};
 use super::exercise::LoadedExercise;
 use super::layers::Layers;
 use super::program_settings::ProgramSettings;
@@ -57,7 +57,24 @@ pub fn idle_key(keys: &Table, reached: &[&CaseSettings]) -> Option<(&'static str
     let is_typed = reached.iter().any(|settings| settings.delivery == Delivery::Terminal);
     let tolerances = ["tolerance", "absolute_tolerance", "relative_tolerance"]
         .map(|key| (key, reads_numbers, "compare = \"tokens\" or \"numbers\""));
-    let mut needs = tolerances.into_iter().chain([("prompts", is_typed, "input = \"terminal\"")]);
+    let is_used = |mode| reached.iter().any(|settings| settings.comparison.mode == mode);
+    let is_on = |is_set: fn(&Comparison) -> bool| reached.iter().any(|settings| is_set(&settings.comparison));
+    let spacing = [
+        (
+            "ignore_spaces",
+            is_used(Compare::Lines)
+                || is_used(Compare::Tokens)
+                || !is_on(|own| own.ignore_spaces != Spaces::Trailing),
+            "compare = \"lines\" or \"tokens\"",
+        ),
+        (
+            "ignore_blank_lines",
+            is_used(Compare::Lines) || !is_on(|own| own.ignore_blank_lines),
+            "compare = \"lines\"",
+        ),
+    ];
+    let mut needs =
+        tolerances.into_iter().chain(spacing).chain([("prompts", is_typed, "input = \"terminal\"")]);
     let (key, _, need) = needs.find(|(key, is_used, _)| keys.contains_key(*key) && !is_used)?;
     Some((key, format!("`{key}` needs {need}")))
 }

@@ -7,6 +7,7 @@ use base::text;
 use itertools::Itertools;
 
 use super::cases::{CASES_WITH_EVIDENCE, Question, without_a_run};
+use super::exercise_doubts;
 use super::grader::Grader;
 use super::options::{Event, Options};
 use super::result::{CaseResult, ProgramResult, Report};
@@ -125,6 +126,7 @@ impl<'a> Marking<'a> {
         report.rules = rules.iter().map(|rule| checks.apply(rule, &report.cases)).collect::<Result<_>>()?;
         score::add_up(&mut report, exercise, self.by_function);
         report.gather_doubts();
+        exercise_doubts::hold(&mut report, exercise, handin)?;
         Ok(report)
     }
 

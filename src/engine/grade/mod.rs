@@ -5,6 +5,7 @@
 mod cases;
 mod choosing;
 mod detect;
+mod exercise_doubts;
 mod for_student;
 mod graded_files;
 mod grader;

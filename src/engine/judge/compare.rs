@@ -1,5 +1,6 @@
 //! Each way of comparing an output with its golden.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::time::Instant;
 
@@ -8,7 +9,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use similar::{Algorithm, DiffOp};
 
 use super::other_graders;
-use crate::course::{Compare, Comparison, Like};
+use crate::course::{Compare, Comparison, Like, Spaces};
 use base::finding::Difference;
 use base::text;
 
@@ -85,10 +86,21 @@ fn first_mismatch(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> Op
     match comparison.mode {
         Compare::Bytes => first_unlike_byte(comparison, expected, actual).map(|offset| (offset, offset)),
         Compare::Lines => {
-            let lines = |bytes| pieces(<[u8]>::trim_ascii_end(bytes), |byte| *byte == b'\n');
+            let counts =
+                |(_, line): &(_, &[u8])| !comparison.ignore_blank_lines || !line.trim_ascii().is_empty();
+            let lines = |bytes| pieces(<[u8]>::trim_ascii_end(bytes), |byte| *byte == b'\n').filter(counts);
+            let spaces = comparison.ignore_spaces;
             // Blank lines at the end are gone, so a line that one side lacks is a mismatch.
             first_unlike_piece(lines(expected), lines(actual), ends, |wanted, got| {
-                first_unlike_byte(comparison, wanted.trim_ascii_end(), got.trim_ascii_end())
+                let offset =
+                    first_unlike_byte(comparison, &respaced(wanted, spaces), &respaced(got, spaces))?;
+                Some(if spaces == Spaces::Trailing { offset } else { 0 })
+            })
+        }
+        Compare::Tokens if comparison.ignore_spaces == Spaces::All => {
+            let marks = |bytes| <[u8]>::chunks(bytes, 1).enumerate().filter(|(_, mark)| !is_space(&mark[0]));
+            first_unlike_piece(marks(expected), marks(actual), ends, |wanted, got| {
+                first_unlike_byte(comparison, wanted, got)
             })
         }
         Compare::Tokens => {
@@ -103,6 +115,18 @@ fn first_mismatch(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> Op
             (!are_equal(wanted, got) && !are_close(comparison, wanted, got)).then_some(0)
         }),
         Compare::Contains | Compare::Regex | Compare::LastWords | Compare::Unordered => None,
+    }
+}
+
+/// `line` without the spaces that do not count.
+fn respaced(line: &[u8], spaces: Spaces) -> Cow<'_, [u8]> {
+    let with_gaps_of = |line, gap: &[u8]| regex::bytes::regex!(r"(?-u)\s+").replace_all(line, gap);
+    match spaces {
+        Spaces::Trailing => line.trim_ascii_end().into(),
+        Spaces::Outer => line.trim_ascii().into(),
+        Spaces::Amount => with_gaps_of(line.trim_ascii_end(), b" "),
+        Spaces::OuterAndAmount => with_gaps_of(line.trim_ascii(), b" "),
+        Spaces::All => with_gaps_of(line, b""),
     }
 }
 

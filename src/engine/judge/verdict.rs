@@ -5,13 +5,14 @@ use super::interactor::Interactor;
 use super::slips::MOST_PADDING;
 use super::test::{Oracle, Test};
 use super::{alternatives, calls, compare, conversation, diagnosis, ending, other_graders};
-use crate::course::{Compare, Delivery, Exercise, Golden, Invocation, Like};
+use crate::course::{CaseSettings, Compare, Delivery, Exercise, Golden, Invocation, Like};
 use crate::program::{Machine, Program, Run};
 use base::fault::{Fault, Result};
 use base::finding::{Cause, Finding, Output, Panel, Verdict};
 use base::{digest, encoding, text};
 use sandbox::{End, Outcome, Written};
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 use syntax::Language;
 
 const INPUT_LINES: usize = 8;
@@ -60,7 +61,10 @@ impl Judge {
                 let judge = |outcome: &Outcome| self.judge_outcome(test, goldens, outcome, &program.language);
                 match settings.is_conversation() {
                     true => (conversation::judge(test, &outcome, judge)?, outcome),
-                    false => (judge(&outcome)?, outcome),
+                    false => match judge(&outcome)? {
+                        Some(_) if self.passes_with_input_ready(program, test)? => (None, outcome),
+                        finding => (finding, outcome),
+                    },
                 }
             }
         };
@@ -78,6 +82,21 @@ impl Judge {
             finding.evidence().add_stderr(&outcome.stderr);
         }
         Ok((Some(finding), outcome))
+    }
+
+    /// VPL sends the input at once, so a program there may look for input and never wait for it.
+    fn passes_with_input_ready(&self, program: &Program, test: &Test) -> Result<bool> {
+        let settings = &test.invocation.settings;
+        let is_typed_for_vpl =
+            settings.comparison.like == Like::Vpl && settings.delivery == Delivery::Terminal;
+        if !is_typed_for_vpl || test.invocation.input.is_empty() {
+            return Ok(false);
+        }
+        let settings = Arc::new(CaseSettings { delivery: Delivery::Stdin, ..(**settings).clone() });
+        let invocation = Invocation { settings, ..test.invocation.clone() };
+        let (finding, outcome) = self.run(program, &Test { invocation, oracle: test.oracle.clone() })?;
+        // At a terminal, stderr is a part of the output.
+        Ok(finding.is_none() && outcome.stderr.is_empty())
     }
 
     fn judge_outcome(

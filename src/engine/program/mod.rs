@@ -55,7 +55,7 @@ pub use planner::{Planned, Planner};
 pub use readings::{MOST_READINGS, Reading, Readings};
 pub use run::{Run, require_tools};
 pub use staged::{Build, Staged, Started};
-pub use teachers_tool::{TeachersTool, cannot_build, read_teachers};
+pub use teachers_tool::{TeachersTool, cannot_build, has_own_scripts, read_teachers};
 pub use toolchain::{Toolchain, package_of};
 pub use tools::required_tools;
 pub use used_tools::UsedTools;

@@ -1,12 +1,13 @@
 //! Gradescope's `results.json`. Every output is marked as text, or Gradescope would render it as HTML.
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::explain::{details, plain_text, remarks, warnings};
 use super::words::{conclusion, heading, in_words};
 use crate::grade::{CaseResult, Report, RuleResult, StudentReport, rounded, tidy};
 use base::finding::RuleStatus;
-use base::messages::Lang;
+use base::messages::{Lang, Message};
 
 fn test(name: String, (score, max_score): (f64, f64), passed: bool, output: String, hidden: bool) -> Value {
     json!({
@@ -35,7 +36,39 @@ fn points(report: &Report, case: &CaseResult) -> (f64, f64) {
     (case.points - share * (group.max_score - group.score), case.points)
 }
 
+/// Why the mark is provisional: its doubts, and each rule that went unchecked and could still cost points.
+fn reasons_to_wait(report: &Report, lang: Lang) -> Vec<String> {
+    let is_unchecked = |rule: &&RuleResult| {
+        let could_cost = rule.max_penalty > 0.0 && report.score > 0.0;
+        rule.finding.status == RuleStatus::Skipped
+            && could_cost
+            && !is_for_other_programs(&rule.finding.message)
+    };
+    let of_rules = report.rules.iter().filter(is_unchecked).map(|rule| {
+        say!("gradescope.unchecked-rule", name = rule.name, reason = rule.finding.message.clone())
+    });
+    let of_doubts = report.doubts.iter().map(|doubt| doubt.reason.clone());
+    of_doubts.chain(of_rules).map(|reason| reason.words(lang)).unique().collect()
+}
+
+/// Whether a rule was skipped because the exercise means it for another language, or for marked functions.
+fn is_for_other_programs(reason: &Message) -> bool {
+    let keys = ["rule.other-language", "rule.not-native", "rule.whole-program"];
+    matches!(reason, Message::Phrase { say, .. } if keys.contains(&&**say))
+}
+
 pub fn results(report: &StudentReport, lang: Lang) -> Value {
+    let reasons = reasons_to_wait(report, lang);
+    if reasons.is_empty() {
+        return scored(report, lang);
+    }
+    // Gradescope would add up the tests in place of a missing score, so they stay out too.
+    let output =
+        format!("{}\n{}\n{}", heading(report, lang), words!(lang, "gradescope.no-score"), reasons.join("\n"));
+    json!({"output": output, "output_format": "text"})
+}
+
+fn scored(report: &StudentReport, lang: Lang) -> Value {
     let cases = report.cases.iter().map(|case| {
         let output = format!("{}\n{}", case.message().words(lang), plain_text(&details(case, lang)));
         test(case.title(), points(report, case), case.passed(), output, case.hidden)

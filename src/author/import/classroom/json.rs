@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::reading::Step;
 use crate::draft::Draft;
 use crate::import::source::Source;
+use engine::course::Holds;
 
 const JSON_MIB: u64 = 16;
 
@@ -38,12 +39,17 @@ pub fn read(source: &Source, path: &Path, draft: &mut Draft) -> Result<Vec<Step>
         }
         for key in ["points", "timeout"] {
             if number_of(key).is_none() && !matches!(text_of(key).trim(), "" | "0") {
-                draft.note_at(path, line, format!("`{key}` is no positive number, so it is left out"));
+                draft.doubt(
+                    path,
+                    line,
+                    Holds::All,
+                    format!("`{key}` is no positive number, so it is left out"),
+                );
             }
         }
         if text_of("run").trim().is_empty() {
             let what = format!("the test `{}` is left out, since it has nothing to run", text_of("name"));
-            draft.note_at(path, line, what);
+            draft.doubt(path, line, Holds::All, what);
             continue;
         }
         let texts = ["name", "setup", "run", "input", "output", "comparison"].map(text_of);

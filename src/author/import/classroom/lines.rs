@@ -8,6 +8,7 @@ use regex::{Regex, regex};
 use super::reading::Step;
 use crate::draft::Draft;
 use base::{paths, shell, text};
+use engine::course::Holds;
 
 const BUILDERS: &str =
     "gcc g++ cc c++ clang clang++ javac kotlinc rustc ghc fpc tsc make cmake chmod mkdir cp mv";
@@ -18,8 +19,8 @@ const NEED_THE_OUTSIDE: &str = "sudo mvn mvnw gradle gradlew dotnet curl wget do
 pub struct Earlier {
     /// Each with whether its failure fails those tests too.
     lines: Vec<(String, bool)>,
-    /// The files that earlier tests redirect their output to.
-    outputs: Vec<String>,
+    /// The files that earlier tests redirect their output to, each with a line that makes it again.
+    outputs: Vec<(String, String)>,
 }
 
 impl Earlier {
@@ -28,7 +29,7 @@ impl Earlier {
         let [setup, run] = [&step.setup, &step.run].map(|line| without_installs(line, path, step, draft));
         let outsider = [&setup, &run].into_iter().find_map(|line| tool_among(line, NEED_THE_OUTSIDE));
         if let Some(tool) = &outsider {
-            draft.note_at(path, step.line, format!("`{tool}` may need the network or root, and then fails for every student; grade a right solution first"));
+            draft.doubt(path, step.line, Holds::Failure, format!("`{tool}` may need the network or root, and then fails for every student; grade a right solution first"));
         }
         if step.run.is_empty() {
             let in_bash = format!("bash -ec {}", text::shell_word(&setup));
@@ -36,7 +37,7 @@ impl Earlier {
                 .extend((!setup.is_empty()).then_some((in_bash, step.stops_the_job && outsider.is_none())));
             return String::new();
         }
-        self.note_leftovers(&run, path, step, draft);
+        self.repeat_writers(&run, step);
         let built = building_part(&run);
         self.lines.retain(|(line, _)| *line != setup && *line != built);
         let own_setup = (!setup.is_empty()).then_some((setup.clone(), true));
@@ -51,13 +52,14 @@ impl Earlier {
         whole
     }
 
-    fn note_leftovers(&mut self, run: &str, path: &Path, step: &Step, draft: &mut Draft) {
+    /// A test that reads what an earlier one wrote needs that one to run first.
+    fn repeat_writers(&mut self, run: &str, step: &Step) {
         let redirection = regex!(r">\s*([\w.][\w./-]*)");
         let own: Vec<_> = redirection.captures_iter(run).map(|found| found[1].to_owned()).collect();
-        for file in self.outputs.iter().filter(|file| run.contains(file.as_str()) && !own.contains(file)) {
-            draft.note_at(path, step.line, format!("this test uses {file}, which an earlier one writes; here each starts afresh, so add that command to its `shell`"));
-        }
-        self.outputs.extend(own);
+        let is_read = |(file, _): &mut (String, String)| run.contains(file.as_str()) && !own.contains(file);
+        self.lines.extend(self.outputs.extract_if(.., is_read).map(|(_, writer)| (writer, false)));
+        let again = format!("printf %s {} | (\n{run}\n)", text::shell_word(&step.input));
+        self.outputs.extend(own.into_iter().map(|file| (file, again.clone())));
     }
 }
 

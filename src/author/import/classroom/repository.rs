@@ -11,6 +11,7 @@ use crate::draft::{Draft, NewCase};
 use crate::import::patterns::{self, Dialect};
 use crate::import::source::{Source, folder_name};
 use base::{files, paths, shell};
+use engine::course::Holds;
 
 const LONGEST_MINUTES: f64 = 24.0 * 60.0;
 
@@ -67,7 +68,7 @@ fn case_of(step: &Step, path: &Path, draft: &mut Draft) -> Option<NewCase> {
             Ok(pattern) => ("regex", pattern),
             Err(cause) => {
                 let what = format!("the test `{}` and its points are left out, for its pattern", step.name);
-                draft.note_at(path, step.line, format!("{what}: {cause}"));
+                draft.doubt(path, step.line, Holds::All, format!("{what}: {cause}"));
                 return None;
             }
         },

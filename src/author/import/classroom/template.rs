@@ -9,7 +9,7 @@ use itertools::Itertools;
 use crate::draft::Draft;
 use crate::import::source::{Source, is_source};
 use base::{paths, text};
-use engine::course::STARTER_FOLDER;
+use engine::course::{Holds, STARTER_FOLDER};
 use syntax::is_test_path;
 
 const WORDS_FOR_GRADING: [&str; 6] = ["grade", "grader", "autograde", "autograder", "check", "expected"];
@@ -58,12 +58,17 @@ pub fn add_files(source: &Source, repository: &Path, named: &[String], draft: &m
     }
     if !provided.is_empty() {
         let provided = text::listed(provided);
-        draft.note(repository, format!("taken for your tests, and laid over each hand-in: {provided}; move to {STARTER_FOLDER}/ any that students write, and from there any that they must not change"));
+        draft.doubt(repository, 0, Holds::ChangedProvided, format!("taken for your tests, and laid over each hand-in: {provided}; move to {STARTER_FOLDER}/ any that students write, and from there any that they must not change"));
     }
     let of_teachers = named.iter().filter(|word| names_source(word) && is_teachers(word, named));
     for absent in of_teachers.filter(|word| !all.contains(word)) {
         let mend = "unless students write it, put it in provided/";
-        draft.note(repository, format!("the tests name {absent}, which is not here; {mend}"));
+        draft.doubt(
+            repository,
+            0,
+            Holds::Failure,
+            format!("the tests name {absent}, which is not here; {mend}"),
+        );
     }
     Ok(())
 }

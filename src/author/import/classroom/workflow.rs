@@ -10,6 +10,7 @@ use crate::import::source::Source;
 use crate::import::tree::Node;
 use crate::import::yaml;
 use base::text;
+use engine::course::Holds;
 
 pub const GRADERS: &str = "classroom-resources/autograding-";
 
@@ -26,7 +27,7 @@ pub fn read(source: &Source, path: &Path, draft: &mut Draft) -> Result<Vec<Step>
         let runners = listed.iter().map(|step| &step["with"]["runners"]).find(|runners| !runners.is_empty());
         for step in &listed[..=last_test] {
             let Some(mut own) = step_of(step, path, draft) else { continue };
-            note_left_out(step, "step", &["if", "working-directory"], path, draft);
+            note_left_out(step, "step", &["if", "working-directory", "env"], path, draft);
             let is_reported = |runners: &Node| {
                 runners.text.split(',').any(|id| id.trim().eq_ignore_ascii_case(&step["id"].text))
             };
@@ -43,7 +44,12 @@ pub fn read(source: &Source, path: &Path, draft: &mut Draft) -> Result<Vec<Step>
 
 fn note_left_out(node: &Node, what: &str, keys: &[&str], path: &Path, draft: &mut Draft) {
     for key in keys.iter().map(|key| &node[*key]).filter(|key| !key.is_empty()) {
-        draft.note_at(path, key.line, format!("the {what}'s `{}` is not carried over", key.name));
+        let is_harmless = key.name == "if" && key.text.contains("always()");
+        if !is_harmless {
+            let what =
+                format!("the {what}'s `{}` is not carried over; see that a right solution passes", key.name);
+            draft.doubt(path, key.line, Holds::Failure, what);
+        }
     }
 }
 
@@ -58,18 +64,25 @@ fn step_of(step: &Node, path: &Path, draft: &mut Draft) -> Option<Step> {
         }
         _ if action == "actions/checkout" && step["with"]["repository"].is_empty() => return None,
         Some("python-grader") => {
-            draft.note_at(path, step.line, "the Python grader and its points are left out; a [[suite]] with framework = \"pytest\" and a `reference` does its job");
+            draft.doubt(path, step.line, Holds::All, "the Python grader and its points are left out; a [[suite]] with framework = \"pytest\" and a `reference` does its job");
             return None;
         }
         _ => {
-            draft.note_at(path, step.line, format!("the action {action} is not carried over; install what it sets up on the machine that grades"));
+            let what = format!(
+                "the action {action} is not carried over; install what it sets up on the machine that grades"
+            );
+            // A tool that is missing stops the grading by itself.
+            match action.contains("/setup-") || action.starts_with("actions/cache") {
+                true => draft.note_at(path, step.line, what),
+                false => draft.doubt(path, step.line, Holds::Failure, what),
+            }
             return None;
         }
     };
     if [&own.setup, &own.run, &own.input, &own.output].iter().any(|text| text.contains("${{")) {
         let name = text::brief(&step["name"].text, 60);
         let what = format!("the step `{name}` is left out, since only GitHub can fill in its ${{{{ }}}}");
-        draft.note_at(path, step.line, what);
+        draft.doubt(path, step.line, Holds::All, what);
         return None;
     }
     Some(own)

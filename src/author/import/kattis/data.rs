@@ -6,10 +6,11 @@ use anyhow::{Context, Result, ensure};
 
 use crate::draft::{Draft, NewCase};
 use crate::import::pairs;
-use crate::import::source::{Source, listing};
+use crate::import::source::{Source, left_out, listing};
 use crate::import::tree::Node;
 use crate::import::yaml;
 use base::{files, paths};
+use engine::course::Holds;
 
 const DEEPEST: usize = 8;
 /// Those that are carried over here or in `scoring`, or that have no bearing on a verdict.
@@ -35,8 +36,16 @@ pub struct Group {
     pub own: Node,
     /// With those of the folders above.
     pub settings: Node,
-    pub cases: usize,
+    /// The names of those in its own folder.
+    pub cases: Vec<String>,
     pub groups: Vec<Group>,
+}
+
+impl Group {
+    /// With those of the folders below.
+    pub fn all_cases(&self) -> Vec<String> {
+        self.cases.iter().cloned().chain(self.groups.iter().flat_map(Self::all_cases)).collect()
+    }
 }
 
 /// `own` wins, since a node's first child of a name is the one that is found.
@@ -44,11 +53,27 @@ fn over(own: &Node, above: &Node) -> Node {
     Node { children: [&own.children[..], &above.children].concat(), ..Node::default() }
 }
 
-/// Notes each key of `table` that is none of the words in `known`.
+/// Doubts each key of `table` that is none of the words in `known`.
 pub fn note_unknown_keys(table: &Node, known: &str, path: &Path, draft: &mut Draft) {
     let is_known = |key: &Node| known.split_whitespace().any(|word| word == key.name);
     for key in table.children.iter().filter(|key| !is_known(key) && !key.is_empty()) {
-        draft.note_at(path, key.line, format!("`{}` is not carried over", key.name));
+        let what = format!("`{}` is not carried over", key.name);
+        match key.name.as_str() {
+            "languages" if key.text == "all" => {}
+            "languages" => draft.doubt(
+                path,
+                key.line,
+                Holds::AboveZero,
+                format!("{what}; to ask for one, set `sources`"),
+            ),
+            "require_pass" => draft.doubt(
+                path,
+                key.line,
+                Holds::PartMarks,
+                format!("{what}, so this group earns its points by itself"),
+            ),
+            _ => draft.doubt(path, key.line, Holds::All, what),
+        }
     }
 }
 
@@ -66,20 +91,21 @@ impl Reader<'_> {
         let newer = folder.join("test_group.yaml");
         let path = if newer.exists() { newer } else { folder.join("testdata.yaml") };
         let own = self.read_settings(&path)?;
-        let mut group = Group { settings: over(&own, above), label, path, own, cases: 0, groups: Vec::new() };
+        let mut group =
+            Group { settings: over(&own, above), label, path, own, cases: Vec::new(), groups: Vec::new() };
         for child in listing(folder) {
             let name = files::name_of(&child);
             let is_graded = !group.label.is_empty() || name == "sample" || name == "secret";
             if !self.source.holds(&child) {
                 let what = "this link is broken or leads out of what is imported, so it is left out";
-                self.draft.note(&child, what);
+                left_out(&child, what, self.draft);
             } else if child.is_dir() && !name.ends_with(".files") && is_graded {
                 let inner = self.add_group(&child, paths::join(&group.label, &name), &group.settings)?;
-                group.groups.extend((inner.cases > 0 || !inner.groups.is_empty()).then_some(inner));
+                group.groups.extend((!inner.cases.is_empty() || !inner.groups.is_empty()).then_some(inner));
             } else if files::extension_of(&child) == "in" {
                 let case = self.case_of(&child, &group)?;
-                self.draft.add_case(&paths::join(&group.label, &files::stem_of(&child)), case);
-                group.cases += 1;
+                let label = paths::join(&group.label, &files::stem_of(&child));
+                group.cases.push(self.draft.add_case(&label, case));
             }
         }
         Ok(group)
@@ -147,7 +173,7 @@ fn set_comparison(flags: &[String], case: &mut NewCase, path: &Path, draft: &mut
     let minds_spaces = has("space_change_sensitive");
     if minds_spaces && !tolerances.is_empty() {
         let what = "space_change_sensitive is not carried over beside a tolerance, so spacing is overlooked";
-        draft.note(path, what);
+        draft.doubt(path, 0, Holds::AboveZero, what);
     }
     case.keys.set("compare", if minds_spaces && tolerances.is_empty() { "bytes" } else { "tokens" });
     case.keys.set("ignore_case", !has("case_sensitive"));

@@ -11,6 +11,7 @@ use crate::import::source::{Source, folder_name, listing};
 use crate::import::tree::Node;
 use crate::import::yaml;
 use base::files;
+use engine::course::Holds;
 
 /// Kattis works a limit out from the accepted submissions, and a package need not state one.
 const DEFAULT_SECONDS: f64 = 3.0;
@@ -19,9 +20,9 @@ const DEFAULT_OUTPUT_MIB: f64 = 8.0;
 
 /// Those that are carried over, or that have no bearing on a verdict.
 const KNOWN_KEYS: &str = "problem_format_version type validation validator_flags limits name uuid version credits author source \
-    source_url license rights_owner embargo_until keywords allow_file_writing show_test_data_groups";
+    libraries source_url license rights_owner embargo_until keywords allow_file_writing show_test_data_groups";
 const KNOWN_LIMITS: &str = "time_limit memory output time_multiplier time_safety_margin time_multipliers time_resolution \
-    compilation_time compilation_memory validation_time validation_memory validation_output";
+    code compilation_time compilation_memory validation_time validation_memory validation_output";
 
 pub fn is_in(folder: &Path) -> bool {
     folder.join("problem.yaml").exists()
@@ -57,8 +58,8 @@ pub fn import(source: &Source, package: &Path) -> Result<Draft> {
     );
     draft.set_pattern("samples", "sample/");
     draft.set_pattern("hidden", "secret/");
-    if is("scoring") && has_own_validator {
-        draft.note_at(&path, line, "a score that the output validator writes is not carried over; each case that it accepts earns all of its points");
+    if is("scoring") && has_own_validator && (is("score") || programs::may_write_scores(&draft)) {
+        draft.doubt(&path, line, Holds::AboveZero, "a score that the output validator writes is not carried over; each case that it accepts earns all of its points");
     }
     let is_legacy = matches!(problem["problem_format_version"].text.as_str(), "" | "legacy" | "legacy-icpc");
     scoring::set_groups(&root, is("scoring"), is_legacy, &mut draft);
@@ -78,8 +79,10 @@ fn set_limits(source: &Source, package: &Path, problem: &Node, draft: &mut Draft
     let positive = |text: &String| text.trim().parse().ok().filter(|seconds: &f64| *seconds > 0.0);
     let seconds = stated.iter().flatten().find_map(positive);
     if seconds.is_none() {
-        let what = format!("the package states no time limit, so it is {DEFAULT_SECONDS} s");
-        draft.note(&package.join("problem.yaml"), what);
+        let what = format!(
+            "the package states no time limit, so it is {DEFAULT_SECONDS} s; see that `time_limit` is fair"
+        );
+        draft.doubt(&package.join("problem.yaml"), 0, Holds::Timeout, what);
     }
     let memory = format!("{}MiB", limits["memory"].number().unwrap_or(DEFAULT_MIB));
     draft.keys.set("time_limit", format!("{}s", seconds.unwrap_or(DEFAULT_SECONDS)));

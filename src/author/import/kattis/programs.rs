@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use bstr::ByteSlice;
 
 use crate::draft::Draft;
 use crate::import::source::{Source, listing};
 use base::files;
-use engine::course::{RIGHT_FOLDER, WRONG_FOLDER};
+use engine::course::{Holds, RIGHT_FOLDER, WRONG_FOLDER};
 use engine::handin::{self, Scope};
-use engine::program::{Author, Planner};
+use engine::program::{Author, Planner, has_own_scripts};
 use syntax::Languages;
 
 const WRONG_LABELS: [&str; 6] = [
@@ -60,11 +61,15 @@ pub fn add_output_validator(
     let place = copy(source, &validator, key, draft)?;
     draft.keys.set(key, place);
     draft.keys.set("checker_protocol", "kattis");
-    if validator.join("build").exists() {
-        let what = "this script is not run; the validator is built as any program in its language";
-        draft.note(&validator.join("build"), what);
-    }
     Ok(true)
+}
+
+/// Whether the output validator's source names a file in which it could give a score.
+pub fn may_write_scores(draft: &Draft) -> bool {
+    let is_its_source = |name: &str| name.starts_with("checker/") || name.starts_with("interactor/");
+    // The usual header can write one, and does so only for a validator that calls for it.
+    let own = draft.files().filter(|file| is_its_source(&file.name) && !file.name.ends_with("/validate.h"));
+    own.filter_map(|file| file.bytes.as_deref()).any(|bytes| bytes.to_ascii_lowercase().contains_str("score"))
 }
 
 pub fn add_input_validator(source: &Source, package: &Path, draft: &mut Draft) -> Result<()> {
@@ -72,7 +77,7 @@ pub fn add_input_validator(source: &Source, package: &Path, draft: &mut Draft) -
     for validator in
         all.into_iter().flatten().filter(|path| !Languages::shipped().is_header(&files::name_of(path)))
     {
-        if language_of(&validator).is_none() {
+        if language_of(&validator).is_none() && !has_own_scripts(&validator) {
             let what = "this input validator is left out, since it is in no language that can be run here";
             draft.note(&validator, what);
         } else if draft.has_file("validator") {
@@ -92,7 +97,7 @@ pub fn add_included(source: &Source, package: &Path, draft: &mut Draft) -> Resul
             if draft.has_file(&file.name) {
                 let what =
                     format!("its {} is left out, since another language has a file of that name", file.name);
-                draft.note(folder, what);
+                draft.doubt(folder, 0, Holds::Failure, what);
             } else {
                 draft.add_file(file);
             }

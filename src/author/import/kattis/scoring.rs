@@ -3,13 +3,14 @@
 use super::data::Group;
 use crate::draft::Draft;
 use crate::keys::Keys;
+use engine::course::Holds;
 use engine::grade::ONLY_GROUP;
 
 const DEFAULT_MAX_SCORE: f64 = 100.0;
 
-/// Subgroups come before their parent, since a case joins the first group that matches.
 struct Part<'a> {
     group: &'a Group,
+    cases: Vec<String>,
     points: f64,
     is_all_or_nothing: bool,
 }
@@ -17,8 +18,12 @@ struct Part<'a> {
 impl<'a> Part<'a> {
     /// Of the cases that lie in the group's own folder, if there are any. `each` is what one is worth.
     fn of_own_cases(group: &'a Group, each: f64) -> Option<Self> {
-        let points = each * group.cases as f64;
-        (group.cases > 0).then_some(Self { group, points, is_all_or_nothing: false })
+        let (cases, points) = (group.cases.clone(), each * group.cases.len() as f64);
+        (!cases.is_empty()).then_some(Self { group, cases, points, is_all_or_nothing: false })
+    }
+
+    fn whole(group: &'a Group, points: f64, is_all_or_nothing: bool) -> Self {
+        Self { group, cases: group.all_cases(), points, is_all_or_nothing }
     }
 }
 
@@ -37,16 +42,13 @@ pub fn set_groups(root: &Group, is_scored: bool, is_legacy: bool, draft: &mut Dr
         return;
     }
     draft.keys.set("points", total);
-    for Part { group, points, is_all_or_nothing } in parts {
-        let (name, prefix) = match &*group.label {
-            "" => (ONLY_GROUP, String::new()),
-            label => (label, format!("{label}/")),
-        };
+    for Part { group, cases, points, is_all_or_nothing } in parts {
+        let name = if group.label.is_empty() { ONLY_GROUP } else { &group.label };
         let mut scoring = Keys::of("weight", points);
         if is_all_or_nothing {
             scoring.set("scoring", "all-or-nothing");
         }
-        draft.add_group(name, &format!("{}*", draft.case_prefix(&prefix)), scoring);
+        draft.add_group(name, draft.patterns_for(&cases), scoring);
     }
 }
 
@@ -69,25 +71,29 @@ fn legacy_parts<'a>(group: &'a Group, draft: &mut Draft) -> Vec<Part<'a>> {
     let is_counted = |parts: &&Vec<Part>| !(ignores_sample && parts.iter().all(is_ignored));
     let totals =
         children.iter().filter(is_counted).map(|parts| parts.iter().map(|part| part.points).sum::<f64>());
-    let scores: Vec<_> = totals.chain(std::iter::repeat_n(each, group.cases)).collect();
-    let mut note = |key: &str, what: &str| draft.note_at(&group.path, group.own[key].line, what);
+    let scores: Vec<_> = totals.chain(std::iter::repeat_n(each, group.cases.len())).collect();
+    let mut doubt = |key: &str, holds, what: &str| draft.doubt(&group.path, group.own[key].line, holds, what);
     let scores_failures = settings["reject_score"].text.parse().is_ok_and(|score: f64| score != 0.0);
     if settings["grading"].text == "custom" || aggregation == "max" || scores_failures {
         let what = "a custom grader, `max` and `reject_score` are not carried over; the points are added up";
-        note("grader_flags", what);
+        doubt("grader_flags", Holds::All, what);
     }
     if aggregation == "min" && scores.len() > 1 {
         let points = scores.iter().copied().fold(f64::MAX, f64::min);
-        return vec![Part { group, points, is_all_or_nothing: true }];
+        return vec![Part::whole(group, points, true)];
     }
     let counts_some = scores.iter().filter(|score| **score > 0.0).count() > 1;
     if counts_some && settings["on_reject"].text != "continue" {
         let what =
             "Kattis stops at this group's first failure; here what comes after it still earns its points";
-        note("on_reject", what);
+        doubt("on_reject", Holds::PartMarks, what);
     } else if counts_some && !has("accept_if_any_accepted") && !has("always_accept") {
         let theirs = "Kattis rejects a program that fails a part of this group";
-        note("grader_flags", &format!("{theirs}; here the other parts still earn their points"));
+        doubt(
+            "grader_flags",
+            Holds::PartMarks,
+            &format!("{theirs}; here the other parts still earn their points"),
+        );
     }
     let own = Part::of_own_cases(group, each);
     let scale = if aggregation == "avg" { 1.0 / scores.len() as f64 } else { 1.0 };
@@ -104,16 +110,22 @@ fn parts<'a>(group: &'a Group, share: f64, draft: &mut Draft) -> Vec<Part<'a>> {
     let (own, points) = (&group.own, stated_score(group).unwrap_or(share));
     let keys = [&own["scoring"]["require_pass"], &own["max_score"]];
     for key in keys.into_iter().filter(|key| !key.is_empty() && key.number().is_none()) {
-        draft.note_at(&group.path, key.line, format!("`{}` is not carried over", key.name));
+        draft.doubt(&group.path, key.line, Holds::AboveZero, format!("`{}` is not carried over", key.name));
     }
     let stated = [&own["score_aggregation"].text, &own["scoring"]["aggregation"].text];
     let stated = stated.into_iter().find(|word| !word.is_empty());
     if stated.map_or(group.label.contains('/'), |word| word != "sum") {
-        return vec![Part { group, points, is_all_or_nothing: true }];
+        let lowest = group.groups.iter().filter_map(stated_score).reduce(f64::min);
+        let points = lowest.filter(|_| stated.is_some_and(|word| word == "min")).unwrap_or(points);
+        return vec![Part::whole(group, points, true)];
+    }
+    // A folder with no settings is no group, and only sorts the cases.
+    if !group.groups.iter().any(|inner| inner.path.exists()) {
+        return vec![Part::whole(group, points, false)];
     }
     let scores: Vec<_> = group.groups.iter().filter_map(stated_score).collect();
     let each = (points - scores.iter().sum::<f64>()).max(0.0)
-        / (group.groups.len() - scores.len() + group.cases).max(1) as f64;
+        / (group.groups.len() - scores.len() + group.cases.len()).max(1) as f64;
     let loose = Part::of_own_cases(group, each);
     group.groups.iter().flat_map(|inner| parts(inner, each, draft)).chain(loose).collect()
 }

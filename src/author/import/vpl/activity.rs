@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::{cases, file};
+use super::{cases, file, scripts};
 use crate::draft::Draft;
 use crate::import::pairs::{is_solution, set_reference};
 use crate::import::source::{Source, folder_name, is_source};
 use base::{files, text};
-use engine::course::STARTER_FOLDER;
+use engine::course::{Holds, STARTER_FOLDER};
 use syntax::Languages;
 
 const CASES_MIB: u64 = 64;
@@ -50,7 +50,8 @@ pub fn import(source: &Source, path: &Path) -> Result<Vec<Draft>> {
         let own: Vec<_> =
             read.cases.iter().filter(|case| ["", variation].contains(&&*case.variation)).collect();
         if prefix.is_empty() {
-            add_files(source, path, &mut draft)?;
+            let of_case = |case| cases::scripts_of(source, files::folder_of(path), case);
+            add_files(source, path, &Vec::from_iter(read.cases.iter().flat_map(of_case)), &mut draft)?;
         }
         for (number, case) in (1..).zip(&own) {
             if let Some(new) = cases::convert(source, path, case, &mut draft)? {
@@ -72,7 +73,8 @@ pub fn import(source: &Source, path: &Path) -> Result<Vec<Draft>> {
     Ok(drafts)
 }
 
-fn add_files(source: &Source, path: &Path, draft: &mut Draft) -> Result<()> {
+/// `of_cases` are the scripts that the cases bring themselves.
+fn add_files(source: &Source, path: &Path, of_cases: &[String], draft: &mut Draft) -> Result<()> {
     let (activity, is_apart) = (activity_of(path), holds_execution_files(files::folder_of(path)));
     let folder = if is_apart { files::folder_of(path) } else { &activity };
     let is_requested =
@@ -83,14 +85,15 @@ fn add_files(source: &Source, path: &Path, draft: &mut Draft) -> Result<()> {
         sources = source.list(requested, draft)?.into_iter().filter(|name| is_source(name)).collect();
         sources.sort_by_key(|name| Languages::shipped().is_header(name));
     }
-    let mut unplaced = Vec::new();
+    let (mut unplaced, mut built) = (Vec::new(), Vec::new());
     for child in files::children(folder)?.into_iter().filter(|child| child.is_file() && source.holds(child)) {
         let name = files::name_of(&child);
         if name.starts_with("vpl_") || name == "pre_vpl_run.sh" {
-            let is_run = name.ends_with(".sh") && name != "vpl_debug.sh";
-            if is_run && !source.read(&child)?.trim_ascii().is_empty() {
-                draft.note(&child, "this script is not carried over; if it builds or runs the program in a way of its own, set `build` and `run`");
+            if name.ends_with(".sh") {
+                built.extend(scripts::read(source, &child, draft)?);
             }
+        } else if of_cases.contains(&name) {
+            continue;
         } else if files::extension_of(&name) == "md" {
             source.copy(&child, "statement.md", draft)?;
         } else if is_source(&name) && is_solution(&name) {
@@ -101,12 +104,18 @@ fn add_files(source: &Source, path: &Path, draft: &mut Draft) -> Result<()> {
             source.copy(&child, &format!("provided/{name}"), draft)?;
         }
     }
-    if !unplaced.is_empty() {
-        let names = text::listed(&unplaced);
-        draft.note(folder, format!("not copied, since each could be a `reference`, a starter file or one that is `provided`: {names}"));
+    if sources.is_empty() {
+        built.retain(|name| !draft.has_file(&format!("provided/{name}")));
+        sources = if built.is_empty() && unplaced.len() == 1 { unplaced.clone() } else { built };
     }
-    if sources.is_empty() && unplaced.len() == 1 {
-        sources = unplaced;
+    let what = format!(
+        "not copied, since each could be a `reference`, a starter file or one that is `provided`: {}",
+        text::listed(&unplaced)
+    );
+    if unplaced.len() > 1 || unplaced.iter().any(|name| !sources.contains(name)) {
+        draft.doubt(folder, 0, Holds::Failure, what);
+    } else if !unplaced.is_empty() {
+        draft.note(folder, what);
     }
     draft.keys.set_unless_empty("sources", sources);
     Ok(())

@@ -4,13 +4,15 @@ use std::path::Path;
 
 use anyhow::Result;
 use itertools::Itertools;
+use regex::regex;
 
 use super::file::{Value, VplCase};
-use crate::draft::{Draft, NewCase};
+use crate::draft::{Draft, NewCase, NewDoubt};
 use crate::import::patterns::{self, Dialect};
 use crate::import::source::Source;
 use crate::keys::Keys;
-use base::{files, paths, text};
+use base::{files, paths, shell, text};
+use engine::course::Holds;
 use engine::judge::VplNumber;
 use sandbox::InputFile;
 
@@ -22,11 +24,15 @@ type Answer = (&'static str, String);
 
 /// `None`, with a note, if it cannot be carried over.
 pub fn convert(source: &Source, path: &Path, case: &VplCase, draft: &mut Draft) -> Result<Option<NewCase>> {
-    let mut answers = Vec::new();
+    let (mut answers, mut doubts) = (Vec::new(), Vec::new());
     for output in &case.outputs {
         match answers_of(&output.text) {
             Ok(own) => answers.extend(own),
-            Err(cause) => draft.note_at(path, output.line, format!("this pattern is left out: {cause}")),
+            Err(cause) => {
+                let what = format!("this pattern is left out: {cause}");
+                draft.note_at(path, output.line, &what);
+                doubts.push(NewDoubt::new(path, output.line, Holds::WrongOutput, what));
+            }
         }
     }
     let exit = case.exit.as_ref().map(|exit| leading_number(&exit.text) as i64);
@@ -36,12 +42,13 @@ pub fn convert(source: &Source, path: &Path, case: &VplCase, draft: &mut Draft) 
         (None, Some(_)) => ("contains", String::new()),
         (None, None) => {
             let what = "this case is left out, since it has no output that a program could give";
-            draft.note_at(path, case.title.line, what);
+            draft.doubt(path, case.title.line, Holds::All, what);
             return Ok(None);
         }
     };
     let is_whole_line = compare == "bytes" || expected.is_empty();
     let mut new = NewCase::new(case.input.clone(), if is_whole_line { expected } else { expected + "\n" });
+    new.doubts = doubts;
     let description = [&case.title.text, &case.fail_message.text];
     new.keys.set_unless_empty("description", description.iter().filter(|text| !text.is_empty()).join(": "));
     if !case.fail_message.text.is_empty() && !draft.has_noted("fail message") {
@@ -53,7 +60,7 @@ pub fn convert(source: &Source, path: &Path, case: &VplCase, draft: &mut Draft) 
     new.keys.set("compare", compare);
     new.keys.set("exit", exit.filter(|_| answers.is_empty()).map_or("any".into(), toml::Value::from));
     if let Some(reduction) = &case.reduction {
-        set_deduction(path, reduction, &mut new, draft);
+        set_deduction(path, reduction, &mut new);
     }
     for (other, output) in answers.iter().skip(1) {
         let keys = if *other == compare { Keys::default() } else { Keys::of("compare", *other) };
@@ -100,19 +107,40 @@ fn leading_number(text: &str) -> f64 {
     starts.filter_map(|start| start.parse().ok()).find(|number: &f64| number.is_finite()).unwrap_or(0.0)
 }
 
-fn set_deduction(path: &Path, reduction: &Value, new: &mut NewCase, draft: &mut Draft) {
+fn set_deduction(path: &Path, reduction: &Value, new: &mut NewCase) {
     let (amount, written) = (leading_number(&reduction.text), reduction.text.trim_end_matches('%').trim());
     if amount < 0.0 || written.parse() != Ok(amount) {
         let what = format!("VPL reads this reduction as {amount}, and here it is {}", amount.max(0.0));
-        draft.note_at(path, reduction.line, what);
+        new.doubts.push(NewDoubt::new(path, reduction.line, Holds::Failure, what));
     }
     if reduction.text.ends_with('%') {
         return new.keys.set("deduction", format!("{}%", amount.max(0.0)));
     }
     new.keys.set("deduction", amount.max(0.0));
-    if !draft.has_noted("maximum grade") {
-        draft.note_at(path, reduction.line, "this reduction is in points, and the file does not hold the activity's maximum grade; set `points` if it is not 10");
+    if amount > 0.0 {
+        let what = "its reductions are in points, and it does not hold the activity's maximum grade; set `points` if that is not 10";
+        new.doubts.push(NewDoubt::new(path, 0, Holds::Failure, what));
     }
+}
+
+/// The teacher's scripts that `case` runs, and those that they name in turn, by their paths from `folder`.
+pub fn scripts_of(source: &Source, folder: &Path, case: &VplCase) -> Vec<String> {
+    let beside = |word: &str| paths::contained(word).filter(|own| folder.join(own).is_file());
+    // Any other source that they name is the student's, though the teacher's own may lie there.
+    let is_script = |name: &String| name.ends_with(".sh") || syntax::is_test_path(name);
+    let arguments = split_arguments(&case.arguments).into_iter().filter(|_| !case.program.text.is_empty());
+    let named = arguments.flat_map(|word| shell::commands(&word).concat()).filter_map(|word| beside(&word));
+    let mut found: Vec<_> = beside(&case.program.text).into_iter().chain(named.filter(is_script)).collect();
+    let mut done = 0;
+    while let Some(script) = found.get(done) {
+        let text = source.read_text(&folder.join(script), 1).unwrap_or_default();
+        let named =
+            regex!(r"[\w./-]+").find_iter(&text).filter_map(|word| beside(word.as_str())).filter(is_script);
+        found = found.iter().cloned().chain(named).unique().collect();
+        done += 1;
+    }
+    found.retain(|name| !name.starts_with("vpl_"));
+    found
 }
 
 /// False if the program that it runs is not there.
@@ -128,21 +156,21 @@ fn set_command(
         new.keys.set_unless_empty("args", arguments);
         return Ok(true);
     }
-    let own = paths::contained(program).filter(|own| files::folder_of(path).join(own).is_file());
-    let start = match own {
-        Some(own) => {
-            let script = source.file(&files::folder_of(path).join(&own), &own)?;
-            new.files.push(InputFile { executable: true, ..script });
-            // The script starts the student's program by VPL's name for it.
-            format!(
-                "printf '#!/bin/sh\\nexec %s \"$@\"' \"{{run}}\" > vpl_test; chmod +x vpl_test; {}",
-                text::shell_word(&format!("./{own}"))
-            )
-        }
+    let (folder, mut start) = (files::folder_of(path), String::new());
+    let scripts = scripts_of(source, folder, case);
+    for name in &scripts {
+        new.files.push(InputFile { executable: true, ..source.file(&folder.join(name), name)? });
+    }
+    if !scripts.is_empty() || arguments.iter().any(|word| word.contains(PROGRAM) && word.contains(' ')) {
+        // A script starts the student's program by VPL's name for it.
+        start += "printf '#!/bin/sh\\nexec %s \"$@\"' \"{run}\" > vpl_test; chmod +x vpl_test; ";
+    }
+    start += &match paths::contained(program).filter(|own| scripts.contains(own)) {
+        Some(own) => text::shell_word(&format!("./{own}")),
         None if program.starts_with('/') => text::shell_word(program),
         None => {
             let what = format!("this case is left out, since `{program}` is not beside the file");
-            draft.note_at(path, case.program.line, what);
+            draft.doubt(path, case.program.line, Holds::All, what);
             return Ok(false);
         }
     };

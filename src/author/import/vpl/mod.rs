@@ -3,5 +3,6 @@
 mod activity;
 mod cases;
 mod file;
+mod scripts;
 
 pub use activity::{activity_of, import};
