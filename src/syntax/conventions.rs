@@ -36,7 +36,7 @@ pub struct Conventions {
     /// Where the module `{name}` of the file `{parent}` may be.
     pub(crate) module_files: Vec<String>,
     /// It needs no `main`: a file starts by doing more than defining things.
-    pub(crate) runs_top_level: bool,
+    pub runs_top_level: bool,
     /// In place of `{main}`, so that it runs only when nothing else starts the program.
     pub(crate) idle_main: Option<String>,
     /// In place of `{main}`, so that it does not run at all.

@@ -30,6 +30,7 @@ pub struct Language {
     pub needs: Vec<String>,
     pub reads: Vec<PathBuf>,
     pub env: BTreeMap<String, String>,
+    pub test_env: BTreeMap<String, String>,
     pub build: Option<String>,
     other_builds: Vec<OtherBuild>,
     pub fallbacks: Vec<Fallback>,

@@ -1,5 +1,7 @@
 //! Small programs that ship with the grader. A line that names `{support}/NAME` gets that one, and what it needs.
 
+use std::collections::BTreeMap;
+
 macro_rules! shipped {
     ($($name:literal $(needs $($needed:literal),+)?;)+) => {
         &[$(($name, include_str!(concat!("support/", $name)), &[$($($needed),+)?])),+]
@@ -9,25 +11,46 @@ macro_rules! shipped {
 const SHIPPED: &[(&str, &str, &[&str])] = shipped! {
     "GabaritoJUnit.java" needs "META-INF/services/org.junit.jupiter.api.extension.Extension";
     "META-INF/services/org.junit.jupiter.api.extension.Extension";
+    "fit-tests.rkt" needs "form-by-form.rkt", "rackunit/text-ui.rkt";
+    "form-by-form.rkt" needs "quietly.rkt";
     "gabarito_code.py" needs "gabarito_student.py";
     "gabarito_events.h";
     "gabarito_events.py";
     "gabarito_gtest.cc" needs "gabarito_events.h";
-    "gabarito_pytest.py" needs "gabarito_events.py";
-    "gabarito_student.py";
-    "gabarito_unittest.py" needs "gabarito_events.py";
+    "gabarito_imports.py";
+    "gabarito_missing.py";
+    "gabarito_node.js";
+    "gabarito_planted.py";
+    "gabarito_pytest.py" needs "gabarito_events.py", "gabarito_planted.py", "gabarito_suite.py";
+    "gabarito_student.py" needs "gabarito_imports.py", "gabarito_top_level.py";
+    "gabarito_suite.py" needs "gabarito_imports.py", "gabarito_missing.py", "gabarito_top_level.py";
+    "gabarito_top_level.py";
+    "gabarito_unittest.py" needs "gabarito_events.py", "gabarito_planted.py", "gabarito_suite.py";
     "gabarito_unity.c" needs "gabarito_events.h";
+    "python/sitecustomize.py" needs "gabarito_suite.py";
+    "quietly.rkt";
     "rackunit/text-ui.rkt";
-    "run-code.rkt";
-    "run-tests.rkt" needs "rackunit/text-ui.rkt";
+    "run-code.rkt" needs "form-by-form.rkt";
+    "run-tests.rkt" needs "fit-tests.rkt";
 };
 
-/// The name and text of each file that `lines` need. They may name one without its ending, as a module or a class.
+/// The name and text of each file that `lines` need. They may name one without its ending, as a module or a class,
+/// or name its folder.
 pub fn support_for(lines: &str) -> Vec<(&'static str, &'static str)> {
-    let is_called = |name: &str| {
-        lines.contains("{support}") && name.rsplit_once('.').is_some_and(|(stem, _)| lines.contains(stem))
+    let is_called = |name: &&str| {
+        let by_folder =
+            name.split_once('/').is_some_and(|(folder, _)| lines.contains(&format!("{{support}}/{folder}")));
+        let by_stem = name.rsplit_once('.').is_some_and(|(stem, _)| lines.contains(stem));
+        by_folder || (by_stem && lines.contains("{support}"))
     };
-    let called = || SHIPPED.iter().filter(|(name, ..)| is_called(name));
-    let is_needed = |name: &&str| called().any(|(own, _, needed)| own == name || needed.contains(name));
-    SHIPPED.iter().filter(|(name, ..)| is_needed(name)).map(|(name, text, _)| (*name, *text)).collect()
+    let mut pending: Vec<_> = SHIPPED.iter().map(|(name, ..)| *name).filter(is_called).collect();
+    let mut found = BTreeMap::new();
+    while let Some(name) = pending.pop() {
+        for (_, text, needed) in SHIPPED.iter().filter(|(own, ..)| *own == name) {
+            if found.insert(name, *text).is_none() {
+                pending.extend(*needed);
+            }
+        }
+    }
+    found.into_iter().collect()
 }

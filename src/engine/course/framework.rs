@@ -48,6 +48,12 @@ pub struct Framework {
     pub trial: BTreeMap<String, String>,
 }
 
+impl Framework {
+    pub fn has_reporter_of_ours(&self) -> bool {
+        self.env.values().chain([&self.run]).chain(&self.build).any(|line| line.contains("{support}"))
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
 pub enum Results {
@@ -72,6 +78,12 @@ impl TryFrom<String> for Results {
             )),
         }
     }
+}
+
+/// For a suite's own `run`: the files of the student's that would steer a shipped framework which it calls.
+pub fn keys_for_own(run: &str) -> Table {
+    let called = run.split_whitespace().find_map(|word| SHIPPED.get(word)?.get("ignores"));
+    called.map(|ignores| ("ignores".to_owned(), ignores.clone())).into_iter().collect()
 }
 
 /// The shipped table of that name with the teacher's over it, or the names that there are.

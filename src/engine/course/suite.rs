@@ -163,8 +163,12 @@ fn framework_of(table: &SuiteTable, layers: &Layers) -> Result<(Framework, Strin
             let cause = unknown("framework", name, &known.iter().map(String::as_str).collect_vec());
             ("framework", format!("{cause}; for any other, set `run` and `results`"))
         })?,
-        None if table.run.is_some() && table.results.is_some() => Table::new(),
-        None => return Err(("name", "the suite needs a `framework`, or both `run` and `results`".into())),
+        None => match table.run.as_ref().filter(|_| table.results.is_some()) {
+            Some(run) => framework::keys_for_own(run),
+            None => {
+                return Err(("name", "the suite needs a `framework`, or both `run` and `results`".into()));
+            }
+        },
     };
     let mut framework: Framework = from_table(&keys).map_err(|error| ("framework", error.to_string()))?;
     if table.framework.is_none() {

@@ -76,9 +76,13 @@ impl Grader<'_> {
         let case = question.cases[0];
         let test = self.test_of(case, question.function)?;
         let answered = match case.kind() {
-            Kind::Suite(suite) => subject.execute(&RunSuite(self.suite_tests(suite)?)).map(|findings| {
-                let of_test = |case: &&Case| findings[case.short_name(&self.exercise.name)].clone();
-                question.cases.iter().map(of_test).map(without_a_run).collect()
+            Kind::Suite(suite) => subject.execute(&RunSuite(self.suite_tests(suite)?)).map(|answer| {
+                let of_test = |case: &&Case| {
+                    let finding = answer.findings[case.short_name(&self.exercise.name)].clone();
+                    let doubt = answer.doubt.clone().filter(|_| finding.is_none()).map(Box::new);
+                    CaseResult { doubt, ..without_a_run(finding) }
+                };
+                question.cases.iter().map(of_test).collect()
             }),
             _ => {
                 let task = RunTest::new(self.machine, self.start_of(case, question.function)?, &test);

@@ -95,7 +95,9 @@ impl<'a> Grader<'a> {
                 headers.extend(files.filter(|file| exercise.languages.is_header(&file.name)).cloned());
             }
             let settings = exercise.programs[program].clone();
-            let given = Given { settings, headers, judge: self.judge.clone(), driver: self.driver.clone() };
+            let asked = teachers::names_asked(&self.planner, &exercise, program);
+            let given =
+                Given { settings, headers, asked, judge: self.judge.clone(), driver: self.driver.clone() };
             Ok(Arc::new(Setup {
                 machine: self.machine.clone(),
                 given: Digested::new(given),

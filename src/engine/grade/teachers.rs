@@ -18,6 +18,14 @@ pub fn right_plans(exercise: &Exercise, program: usize) -> Result<Vec<Plan>> {
     Ok(handins.filter_map(|handin| planner.plan(&handin, program, Author::Teacher).ok()).collect())
 }
 
+/// What the reference defines, if cases call the program's functions.
+pub fn names_asked(planner: &Planner, exercise: &Exercise, program: usize) -> Vec<String> {
+    let settings = &exercise.programs[program];
+    let path = settings.reference.as_ref().and_then(Tool::program).filter(|_| settings.is_called);
+    let plan = path.and_then(|path| plan_at(planner, exercise, path, program).ok());
+    plan.map(|plan| program::names_defined(&plan.units)).unwrap_or_default()
+}
+
 /// `path` is from the exercise's folder.
 pub fn plan_at(planner: &Planner, exercise: &Exercise, path: &Path, program: usize) -> Result<Plan> {
     let handin = program::read_teachers(exercise, program, path);

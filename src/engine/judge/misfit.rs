@@ -71,7 +71,7 @@ fn absent_in<'t>(plan: &Plan, code: &Code, said: &'t str) -> Vec<&'t str> {
     names.unique().filter(is_absent).take(MOST_NAMED).collect()
 }
 
-fn missing(plan: &Plan, names: &[&str]) -> Option<Finding> {
+pub(super) fn missing(plan: &Plan, names: &[&str]) -> Option<Finding> {
     let plain = |name: &str| name.to_lowercase().replace(['_', '-'], "");
     let wanted = plain(names.first()?);
     let is_near = |(_, found): &(&Unit, &Definition)| {

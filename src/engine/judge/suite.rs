@@ -1,5 +1,6 @@
 //! Running a suite so that each test gets a verdict of its own, whatever the others do to their process.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -10,10 +11,10 @@ use base::text;
 use itertools::Itertools;
 use sandbox::{InputFile, Limits};
 
-use super::results;
 use super::suite_run::{Settled, SuiteRun};
+use super::{results, suite_tools, tampering};
 use crate::course::{CaseSettings, Invocation, Results, Suite};
-use crate::program::{self, Machine, Plan, Program, Run, Staged};
+use crate::program::{Machine, Plan, Program, Run, Staged};
 
 /// Lists the tests to run, one a line; empty for all.
 const LISTING: &str = ".gabarito-tests";
@@ -33,11 +34,25 @@ pub struct SuiteRunner<'a> {
     pub(super) suite: &'a Suite,
     pub(super) plan: &'a Plan,
     pub(super) program: &'a Program,
+    /// No reference shows that the suite can be passed.
+    pub(super) is_unproven: bool,
+    planted_passed: Cell<bool>,
 }
 
 impl<'a> SuiteRunner<'a> {
     pub fn new(machine: &'a Machine, suite: &'a Suite, staged: &'a Staged) -> Self {
-        Self { machine, suite, plan: &staged.plan, program: &staged.program }
+        let (plan, program) = (&staged.plan, &staged.program);
+        Self { machine, suite, plan, program, is_unproven: false, planted_passed: Cell::default() }
+    }
+
+    pub fn unproven_if(self, is_unproven: bool) -> Self {
+        Self { is_unproven, ..self }
+    }
+
+    /// Whether the program may have made tests seem to pass, in the runs so far.
+    pub fn tampering(&self) -> Option<Doubt> {
+        let in_source = tampering::in_source(self.plan, &self.suite.framework.results);
+        in_source.or_else(|| self.planted_passed.get().then(tampering::planted_test_passed))
     }
 
     /// With no `tests`, all of them.
@@ -65,23 +80,24 @@ impl<'a> SuiteRunner<'a> {
                 results::read_junit_xml(&text::clean(&own_words(written)))
             }
         };
-        let contents = self.suite.files()?.iter().filter_map(|file| file.bytes.as_ref());
-        for script in contents.filter(|bytes| bytes.starts_with(b"#!")) {
-            program::require_tools(self.machine, &text::clean(script), &outcome)?;
-        }
-        program::require_tools(self.machine, &framework.run, &outcome)?;
+        self.planted_passed.set(self.planted_passed.get() || results.planted_passed);
+        suite_tools::require(self.machine, self.suite, &outcome)?;
         Ok(SuiteRun { runner: self, results, outcome })
     }
 
     /// In a process of its own, if the framework can be told to.
     fn run_alone(&'a self, test: &String) -> Result<Option<SuiteRun<'a>>> {
-        let (framework, settings) = (&self.suite.framework, (*self.suite.settings).clone());
-        let shell = match &framework.run_one {
-            Some(line) => Some(line.replace("{test}", &text::shell_word(test))),
-            None if framework.results == Results::Events => settings.shell.clone(),
-            None => return Ok(None),
-        };
-        self.run_with(CaseSettings { shell, ..settings }, &[test]).map(Some)
+        let mut run = None;
+        for line in suite_tools::lines_for_one(self.suite, test)? {
+            let settings = CaseSettings { shell: Some(line), ..(*self.suite.settings).clone() };
+            if run.insert(self.run_with(settings, &[test])?).has_run(test) {
+                break;
+            }
+        }
+        if run.is_none() && self.suite.framework.results == Results::Events {
+            return self.run(&[test], self.suite.settings.limits).map(Some);
+        }
+        Ok(run)
     }
 
     /// For each of `listed`, why it failed. A test is blamed only when it came first in its process, and so had the
@@ -126,10 +142,19 @@ impl<'a> SuiteRunner<'a> {
             }
             run = self.run(&pending, self.suite.settings.limits)?;
         }
+        // The one that was running is lost in any case. The others may be right.
+        let is_cut_short = pending.len() > 1 && (!run.has_exited() || !run.passed().is_empty());
         for test in pending {
-            let alone = if self.suite.framework.run_one.is_some() { self.run_alone(test)? } else { None };
+            let is_tried =
+                self.suite.framework.results == Results::Events && self.suite.framework.run_one.is_none();
+            let alone = if is_tried { None } else { self.run_alone(test)? };
             let last = alone.as_ref().unwrap_or(&run);
-            let finding = last.settle(test, listed).map_or_else(|| Some(last.unreported()), Settled::finding);
+            let mut finding =
+                last.settle(test, listed).map_or_else(|| Some(last.unreported()), Settled::finding);
+            if let Some(finding) = finding.as_mut().filter(|_| is_cut_short && alone.is_none() && !is_tried) {
+                let (question, reason) = (say!("suite.cut-short-question"), say!("suite.cut-short"));
+                finding.doubt = Some(Doubt::too_low("suite-cut-short", question, reason).into());
+            }
             settled.insert(test, finding.map_or(Settled::Passed, Settled::Failed));
         }
         Ok(settled)
@@ -145,8 +170,10 @@ impl<'a> SuiteRunner<'a> {
                 let (question, reason) = (say!("suite.not-apart-question"), say!("suite.not-apart"));
                 shared.doubt = Some(Doubt::too_low("tests-not-run-apart", question, reason).into());
             }
+            // A line that picks tests by a pattern may have left this one out.
+            let told = alone.filter(|run| run.has_run(test));
             let finding =
-                alone.and_then(|run| run.settle(test, listed)).map_or(Some(shared), Settled::finding);
+                told.and_then(|run| run.settle(test, listed)).map_or(Some(shared), Settled::finding);
             match &finding {
                 None => keeps_state = true,
                 Some(finding) if finding.verdict == Verdict::Timeout => in_vain += COST_OF_TIMEOUT,

@@ -1,13 +1,14 @@
 //! What one process of a suite tells of its tests.
 
-use base::finding::{Cause, Finding, Panel, Verdict};
+use base::finding::{Cause, Doubt, Finding, Panel, Verdict};
 use base::messages::Message;
-use base::{digest, text};
+use base::{digest, files, text};
+use regex::{Regex, regex};
 use sandbox::{End, Outcome};
 
-use super::ending;
-use super::results::{Reported, Status, TestReport};
+use super::results::{self, Reported, Status, TestReport};
 use super::suite::SuiteRunner;
+use super::{ending, misfit};
 use crate::course::Results;
 
 const MESSAGE_LINES: usize = 20;
@@ -39,6 +40,15 @@ impl SuiteRun<'_> {
         !self.results.tests.is_empty()
     }
 
+    /// A run that did not end by itself may have been stopped in it.
+    pub(super) fn has_run(&self, test: &str) -> bool {
+        self.results.get(test).map_or(!self.has_exited(), |test| test.status != Status::Skipped)
+    }
+
+    pub fn has_exited(&self) -> bool {
+        matches!(self.outcome.end, End::Exited(_))
+    }
+
     pub fn passed(&self) -> Vec<String> {
         self.with_status(Status::Passed).map(|test| test.name.clone()).collect()
     }
@@ -57,8 +67,7 @@ impl SuiteRun<'_> {
         if let Some(test) = self.with_status(Status::Started).next() {
             return Some((Some(&test.name), self.ending(say!("suite.ended-early"))));
         }
-        let ended_by_itself = matches!(self.outcome.end, End::Exited(_));
-        (!ended_by_itself || !self.results.notes.is_empty() || !self.has_started())
+        (!self.has_exited() || !self.results.notes.is_empty() || !self.has_started())
             .then(|| (None, self.unreported()))
     }
 
@@ -68,17 +77,21 @@ impl SuiteRun<'_> {
 
     /// None if the run does not tell.
     pub(super) fn settle(&self, name: &str, listed: &[String]) -> Option<Settled> {
-        let test = self.results.get(name)?;
+        // An older list may hold the comment that came after a name.
+        let is_tap = self.runner.suite.framework.results == Results::Tap;
+        let without_comment = || self.results.get(results::without_comment(name)).filter(|_| is_tap);
+        let test = self.results.get(name).or_else(without_comment)?;
+        let name = &test.name;
         // A program that prints a result of its own makes the framework's seem a second test of that name.
         let own_name = test.namesake.as_ref().unwrap_or(&test.name);
         let is_displaced =
             |other: &&Reported| other.namesake.as_ref() == Some(own_name) && !listed.contains(&other.name);
         let test = self.with_status(Status::Failed).find(is_displaced).unwrap_or(test);
         let first = self.results.tests.iter().find(|other| other.status != Status::Skipped);
-        let came_first = first.is_some_and(|first| first.name == name);
+        let came_first = first.is_some_and(|first| first.name == *name);
         Some(match test.status {
             Status::Passed => Settled::Passed,
-            Status::Failed if came_first => Settled::Failed(self.failure(test)),
+            Status::Failed if came_first || test.missing.is_some() => Settled::Failed(self.failure(test)),
             Status::Failed => Settled::FailedAfterOthers(self.failure(test)),
             Status::Skipped => Settled::Failed(Finding::new(Cause::FailedTest, say!("suite.skipped"))),
             Status::Started if came_first => Settled::Failed(self.ending(say!("suite.ended-early"))),
@@ -87,6 +100,11 @@ impl SuiteRun<'_> {
     }
 
     fn failure(&self, test: &Reported) -> Finding {
+        if let Some(finding) =
+            test.missing.as_ref().and_then(|name| misfit::missing(self.runner.plan, &[name]))
+        {
+            return Finding { evidence: Some(Box::default()), ..finding };
+        }
         let message = match text::brief(test.summary.lines().next().unwrap_or_default().trim(), 200) {
             summary if summary.is_empty() => say!("suite.failed"),
             summary => say!("suite.failed-because", reason = summary),
@@ -96,12 +114,20 @@ impl SuiteRun<'_> {
         if test.summary.is_empty() && test.details.is_empty() {
             finding.evidence().add_stderr(&self.outcome.stderr);
         }
+        let lacks_something = || {
+            regex!(r"ModuleNotFound|fixture '.*' not found|FileNotFound|NoSuchFile|NoClassDefFound|Cannot find module|ENOENT|: not found")
+                .is_match(&test.summary)
+        };
+        if finding.evidence().location.is_none() && self.runner.is_unproven && lacks_something() {
+            finding.doubt = Some(unproven_suite().into());
+        }
         finding
     }
 
     fn with_details(&self, mut finding: Finding, test: &Reported) -> Finding {
-        finding.symptom = digest::of_parts([&test.summary, &test.details]);
-        let (plan, details) = (self.runner.plan, test.details.trim_end().replace('\t', "    "));
+        let (plan, details) =
+            (self.runner.plan, self.without_folder(test.details.trim_end()).replace('\t', "    "));
+        finding.symptom = digest::of_parts([&test.summary, &details]);
         let mut places = plan.locations_in(&details);
         finding.evidence().location =
             if plan.language.innermost_last { places.last() } else { places.next() };
@@ -112,18 +138,37 @@ impl SuiteRun<'_> {
         finding
     }
 
+    /// Each run has a working folder of another name, beside the program's.
+    fn without_folder(&self, said: &str) -> String {
+        let above = self.runner.program.folder().map(files::folder_of).map(files::name_of);
+        let above = above.filter(|above| said.contains(above));
+        let folder = above
+            .and_then(|above| Regex::new(&format!(r#"/[^\s'"(]*{}/[^/\s]+/"#, regex::escape(&above))).ok());
+        folder.map_or(said.into(), |folder| folder.replace_all(said, "").into())
+    }
+
     pub(super) fn unreported(&self) -> Finding {
-        let Some(note) = self.results.notes.first() else { return self.ending(say!("suite.unreported")) };
-        let message = say!("suite.not-started", reason = text::brief(note.summary.trim(), 200));
-        self.with_details(Finding::new(Cause::FailedTest, message), note)
+        let mut finding = match self.results.notes.first() {
+            Some(note) => {
+                let message = say!("suite.not-started", reason = text::brief(note.summary.trim(), 200));
+                self.with_details(Finding::new(Cause::FailedTest, message), note)
+            }
+            None => self.ending(say!("suite.unreported")),
+        };
+        let stderr = String::from_utf8_lossy(&self.outcome.stderr);
+        let points_to_program =
+            finding.evidence().location.is_some() || self.runner.plan.locations_in(&stderr).next().is_some();
+        if self.runner.is_unproven && self.has_exited() && !points_to_program {
+            finding.doubt = Some(unproven_suite().into());
+        }
+        finding
     }
 
     /// A framework's exit status only sums up its tests, so for a run that ended by itself, `otherwise` is said.
     fn ending(&self, otherwise: Message) -> Finding {
         let (outcome, runner) = (&self.outcome, self.runner);
-        let has_exited = matches!(outcome.end, End::Exited(_));
         let ending = ending::judge(outcome, &runner.suite.settings, &runner.program.language);
-        let ending = ending.filter(|ending| !has_exited || ending.verdict == Verdict::MemoryLimit);
+        let ending = ending.filter(|ending| !self.has_exited() || ending.verdict == Verdict::MemoryLimit);
         let mut finding = ending.unwrap_or_else(|| Finding::new(Cause::FailedTest, otherwise));
         finding.symptom = digest::of_parts([&outcome.stderr]);
         finding.evidence().add_stderr(&outcome.stderr);
@@ -134,6 +179,11 @@ impl SuiteRun<'_> {
         runner.plan.doubt_failure(&runner.machine.runner, &mut finding, outcome, b"");
         finding
     }
+}
+
+/// For a failure that may be the suite's own, where no reference can show that it is not.
+pub fn unproven_suite() -> Doubt {
+    Doubt::too_low("suite-unproven", say!("suite.unproven-question"), say!("suite.unproven"))
 }
 
 fn framework_panel(said: &str) -> Panel {

@@ -2,6 +2,7 @@
 
 mod arrangement;
 mod as_is;
+mod beside_tests;
 mod build;
 mod built;
 mod choice;
@@ -41,6 +42,7 @@ mod view;
 mod with_code;
 mod with_tests;
 
+pub use beside_tests::names_defined;
 pub use build::{build, build_for_debugging};
 pub use built::Program;
 pub use choice::Claim;

@@ -60,9 +60,9 @@ impl Staged {
 }
 
 impl Started {
-    pub fn with_variable(mut self, variable: Option<(String, String)>) -> Self {
+    pub fn with_variables(mut self, variables: impl Iterator<Item = (String, String)>) -> Self {
         if let Self::Ready(staged) = &mut self {
-            Arc::make_mut(staged).program.command.env.extend(variable);
+            Arc::make_mut(staged).program.command.env.extend(variables);
         }
         self
     }

@@ -1,5 +1,6 @@
 //! A program under a suite's tests.
 
+use super::beside_tests::without_solutions;
 use super::library::{Caller, Library};
 use super::plan::Plan;
 use crate::course::{Framework, ProgramSettings};
@@ -11,7 +12,8 @@ impl Plan {
     /// `files` win over the student's. None of the student's own may steer the framework, or pass for a test.
     pub fn with_tests(&self, settings: &ProgramSettings, framework: &Framework, files: &[InputFile]) -> Self {
         let mut library = Library::of(self, settings);
-        let layout = &mut library.layout;
+        let (layout, files) = (&mut library.layout, &without_solutions(files, settings));
+        self.make_room(layout, settings, framework, files);
         let names: Vec<_> =
             files.iter().filter(|file| file.bytes.is_some()).map(|file| file.name.as_str()).collect();
         let test_names =
@@ -28,6 +30,9 @@ impl Plan {
 
         let of_framework = framework.language.as_ref().and_then(|id| settings.languages.get(id));
         let mut language = (**of_framework.unwrap_or(&self.language)).clone();
+        if !framework.has_reporter_of_ours() && !framework.run.contains("{run}") {
+            language.env.extend(language.test_env.clone());
+        }
         language.env.extend(framework.env.clone());
         language.reads.extend(framework.reads.iter().cloned());
         let is_source = |name: &&str| {

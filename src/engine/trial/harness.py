@@ -14,7 +14,8 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 
-from gabarito_student import Output, Student, execute, parse, print_traceback, rewind_stdin
+from gabarito_student import Output, Student, print_traceback, rewind_stdin
+from gabarito_top_level import execute, parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -132,7 +133,8 @@ def main() -> int:
     given = driver.get("GIVEN")
     student = Student(student_path, marked, given if isinstance(given, dict) else {})
     if name == "?":
-        output.line(" ".join(["defines", *(function for function in marked if function in student.bound)]))
+        bound = student.bound()
+        output.line(" ".join(["defines", *(function for function in marked if function in bound)]))
         if "is_whole_program" in driver and function_of(driver, "is_whole_program")(student):
             output.line("whole program")
         return 0

@@ -20,6 +20,8 @@ pub struct Given {
     pub settings: Arc<ProgramSettings>,
     /// Those that come with its suites. A student's file may include one.
     pub headers: Vec<InputFile>,
+    /// The functions and types that the reference defines, where cases call them.
+    pub asked: Vec<String>,
     pub judge: Arc<Judge>,
     pub driver: Option<Arc<Driver>>,
 }

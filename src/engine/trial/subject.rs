@@ -109,7 +109,8 @@ impl Subject {
                 let builds = self.with_code.get(cases.are_hidden, build)?;
                 let started =
                     builds.get(number).ok_or_else(|| Fault::course("a case's input cannot be read"))?;
-                Ok(started.clone().with_variable(start.variable()))
+                let names = self.plan.names_for_callers(&self.setup.given.asked, |_| true);
+                Ok(started.clone().with_variables(names.into_iter().chain(start.variable())))
             }
             Start::Suite(tests) => self.with_suite.get(tests.suite.index, || self.start_under(tests)),
         }

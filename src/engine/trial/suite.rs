@@ -1,20 +1,20 @@
 //! A teacher's suite. It is one trial, which answers a case for each of its tests.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use base::digest::Digested;
 use base::fault::{Fault, Result};
-use base::finding::Finding;
+use base::finding::{Cause, Doubt, Finding};
 use base::messages::Lang;
 use base::text;
+use regex::regex;
 use sandbox::Limits;
 use serde::{Deserialize, Serialize};
 
 use super::run_test::may_keep;
 use super::start::{Start, SuiteTests};
 use super::subject::{Subject, Task};
-use crate::judge::SuiteRunner;
+use crate::judge::{self, Findings, SuiteRunner};
 use crate::program::{Author, Started};
 
 #[derive(Hash)]
@@ -31,29 +31,51 @@ pub struct Survey {
     pub others: Vec<String>,
 }
 
-impl Task for RunSuite {
-    /// By each test's name. None is a pass.
-    type Answer = HashMap<String, Option<Finding>>;
+#[derive(Serialize, Deserialize)]
+pub struct SuiteAnswer {
+    pub findings: Findings,
+    /// About the tests that passed.
+    pub doubt: Option<Doubt>,
+}
 
-    fn run(&self, subject: &Subject) -> Result<Self::Answer> {
+impl Task for RunSuite {
+    type Answer = SuiteAnswer;
+
+    fn run(&self, subject: &Subject) -> Result<SuiteAnswer> {
         let (suite, listed) = (&self.0.suite, self.0.suite.tests()?);
+        let is_unproven = subject.setup.given.settings.reference.is_none();
         let staged = match subject.start(&Start::Suite(self.0.clone()))? {
             Started::Ready(staged) => staged,
-            Started::Refused(finding) => {
-                return Ok(listed.iter().map(|test| (test.clone(), Some(finding.clone()))).collect());
+            Started::Refused(mut finding) => {
+                if is_unproven && may_be_tests_own(&finding) {
+                    finding.doubt.get_or_insert_with(|| judge::unproven_suite().into());
+                }
+                let findings = listed.iter().map(|test| (test.clone(), Some(finding.clone()))).collect();
+                return Ok(SuiteAnswer { findings, doubt: None });
             }
         };
-        let runner = SuiteRunner::new(subject.machine(), suite, &staged);
+        let runner = SuiteRunner::new(subject.machine(), suite, &staged).unproven_if(is_unproven);
         let first = runner.run(&[], suite.settings.limits)?;
         if !first.has_started() {
             subject.setup.try_framework(suite)?;
         }
-        runner.judge(first, listed)
+        Ok(SuiteAnswer { findings: runner.judge(first, listed)?, doubt: runner.tampering() })
     }
 
-    fn may_keep(answer: &Self::Answer, author: Author) -> bool {
-        answer.values().all(|finding| may_keep(finding.as_ref(), author))
+    fn may_keep(answer: &SuiteAnswer, author: Author) -> bool {
+        answer.findings.values().all(|finding| may_keep(finding.as_ref(), author))
     }
+}
+
+/// For a program that builds alone: whether the tests might build with no program at all.
+fn may_be_tests_own(finding: &Finding) -> bool {
+    let Some(evidence) = finding.evidence.as_ref().filter(|_| finding.cause == Cause::WrongDeclaration)
+    else {
+        return false;
+    };
+    let is_malformed =
+        regex!(r"SyntaxError|IndentationError|error: (?:\S+ )?expected|No such file|does not exist");
+    evidence.location.is_none() || evidence.panels.iter().any(|panel| is_malformed.is_match(&panel.text))
 }
 
 impl Task for SurveySuite {

@@ -36,6 +36,7 @@ pub fn misfit(plan: &Plan, suite: &Suite, failure: &BuildFailure) -> Finding {
 
 fn stage(setup: &Setup, plan: &Plan, suite: &Suite, tests: &[InputFile]) -> Result<Build<Staged>> {
     let plan = plan.with_tests(&setup.given.settings, &suite.framework, tests);
+    let plan = plan.told_to_tests(&setup.given.settings, tests, &setup.given.asked).with_scripts_copied();
     let built = program::build(&setup.machine, &plan).map_err(|fault| match fault {
         Fault::Machine(cause) if !suite.framework.install.is_empty() => {
             framework_fault(suite, &format!("{cause:#}"))

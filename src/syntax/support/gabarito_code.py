@@ -7,10 +7,24 @@ import importlib
 import os
 import sys
 
+from gabarito_imports import OWN
 from gabarito_student import Output, Student, print_traceback, rewind_stdin
 
 # A case may use these whether or not the student imports them.
 PRELUDE = ("collections", "copy", "functools", "io", "itertools", "json", "math", "os", "random", "re", "string", "sys")
+# The reference's functions. The library's do not stand in for them.
+ASKED = os.environ.get("GABARITO_ASKED", "").split()
+# The student's functions that the reference does not have.
+HELPERS = os.environ.get("GABARITO_HELPERS", "").split()
+
+
+def is_offered(name: str, value: object) -> bool:
+    """A helper that is named like a built-in function must not replace the one that the case calls."""
+    return callable(value) and not (name in HELPERS and hasattr(builtins, name))
+
+
+def is_own_module(value: object) -> bool:
+    return isinstance(value, type(sys)) and value.__name__.startswith(OWN)
 
 
 class Scope(dict):  # type: ignore[type-arg]
@@ -18,14 +32,20 @@ class Scope(dict):  # type: ignore[type-arg]
 
     def __init__(self, student: dict[str, object]) -> None:
         # The body of a class looks names up without __missing__.
-        super().__init__({name: value for name, value in student.items() if callable(value)}, __name__="__main__")
+        super().__init__({name: value for name, value in student.items() if is_offered(name, value)})
+        self["__name__"] = "__main__"
         self.student = student
 
     def __missing__(self, name: str) -> object:
+        if name in ASKED and not callable(self.student.get(name)):
+            raise NameError(f"name '{name}' is not defined")
         # After a beginner's `sum = 0`, the case still means the function.
         if hasattr(builtins, name) and not name.startswith("_"):
             return getattr(builtins, name)
-        return importlib.import_module(name) if name in PRELUDE and name not in self.student else self.student[name]
+        # It means the library's module too, and not a helper of that name.
+        if name in PRELUDE and (name not in self.student or is_own_module(self.student[name])):
+            return importlib.import_module(name)
+        return self.student[name]
 
 
 def main() -> int:
@@ -35,10 +55,7 @@ def main() -> int:
     output = Output()
     try:
         code = compile(source, "input", "exec", dont_inherit=True)
-        student = Student(path, ["main"], {})
-        student.marked.extend(student.defined)
-        name = os.path.splitext(os.path.basename(path))[0]
-        namespace = student.load({}, "student" if name in sys.modules else name)
+        namespace = Student(path, ["main"], {}).load({})
         replaced_stdin = sys.stdin  # Held, since dropping a wrapper closes what it wraps.
         rewind_stdin()
         output.give_back()

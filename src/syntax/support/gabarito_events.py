@@ -9,6 +9,8 @@ LOG = os.dup(3)
 os.close(3)
 with open(os.environ["GABARITO_TESTS"], encoding="utf-8") as listing:
     WANTED = set(listing.read().split("\n")) - {""}
+# The name of a test of ours that must fail.
+PLANTED = "(must fail)"
 
 
 def one_line(text: str) -> str:

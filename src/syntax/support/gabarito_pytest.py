@@ -4,17 +4,26 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterator
 
 import pytest
-from gabarito_events import is_wanted, tell
+from gabarito_events import PLANTED, is_wanted, tell
+from gabarito_missing import Lacks
+from gabarito_planted import is_rigged
+from gabarito_suite import SuiteImporter
 
 sys.path.append(os.getcwd())
+lacks = Lacks(is_collecting=True)
+importer = SuiteImporter(lacks)
+importer.install()
 files: list[str] = []
 passed: set[str] = set()
 
 
 def name_of(nodeid: str) -> str:
     """A suite of one file needs no file name."""
+    if nodeid.endswith(PLANTED):
+        return PLANTED
     return nodeid if len(files) > 1 else nodeid.partition("::")[2]
 
 
@@ -36,8 +45,24 @@ def pytest_collectreport(report: pytest.CollectReport) -> None:
         tell("note", "", summary_of(report), report.longreprtext)
 
 
-def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+def planted() -> None:
+    if not is_rigged(importer):
+        pytest.fail(PLANTED, pytrace=False)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.Item]) -> Iterator[None]:
+    yield
     items[:] = [item for item in items if is_wanted(name_of(item.nodeid))]
+    items.append(pytest.Function.from_parent(session, name=PLANTED, callobj=planted))
+    lacks.is_collecting = False
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_protocol(item: pytest.Item) -> Iterator[None]:
+    yield
+    if lacking := lacks.of_test(getattr(item, "function", None)):
+        tell("missing", name_of(item.nodeid), lacking)
 
 
 def pytest_runtest_logstart(nodeid: str) -> None:

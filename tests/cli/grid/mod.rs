@@ -1,6 +1,8 @@
 //! What students ordinarily do, against each way to test their functions. A file is one row of the grid, and each of
 //! its cells has a right program and a wrong one.
 
+mod python;
+mod racket;
 mod tap;
 
 use std::collections::HashMap;

@@ -2,6 +2,9 @@
 
 use super::reported::{Reported, Status, TestReport};
 
+/// The name of a test that a reporter adds, and that must fail.
+const PLANTED: &str = "(must fail)";
+
 /// What a `say` line adds to.
 enum Topic {
     Nothing,
@@ -19,7 +22,7 @@ pub fn read(log: &str) -> TestReport {
             ("start", _) => Status::Started,
             ("pass", _) => Status::Passed,
             ("skip", _) => Status::Skipped,
-            ("fail", _) => Status::Failed,
+            ("fail" | "missing", _) => Status::Failed,
             ("note", _) => {
                 results.notes.push(Reported { summary: summary.into(), ..Reported::default() });
                 topic = Topic::LastNote;
@@ -38,11 +41,15 @@ pub fn read(log: &str) -> TestReport {
             _ => continue,
         };
         topic = Topic::Nothing;
-        if name.is_empty() {
+        results.planted_passed |= name == PLANTED && status == Status::Passed;
+        if name.is_empty() || name == PLANTED {
             continue;
         }
         let index = results.index_of(name);
         let test = &mut results.tests[index];
+        if event == "missing" {
+            test.missing.get_or_insert(summary.into());
+        }
         if status > test.status {
             (test.status, test.summary, topic) = (status, summary.into(), Topic::Test(index));
         }

@@ -8,4 +8,4 @@ mod tap;
 pub use events::read as read_events;
 pub use junit_xml::read as read_junit_xml;
 pub use reported::{Reported, Status, TestReport};
-pub use tap::read as read_tap;
+pub use tap::{read as read_tap, without_comment};

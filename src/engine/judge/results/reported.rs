@@ -24,6 +24,8 @@ pub struct Reported {
     pub details: String,
     /// The name that it shares with an earlier test.
     pub namesake: Option<String>,
+    /// The function that it needs, and that the program lacks.
+    pub missing: Option<String>,
 }
 
 #[derive(Debug, Default)]
@@ -31,6 +33,8 @@ pub struct TestReport {
     pub tests: Vec<Reported>,
     /// What went wrong outside any test, such as an import.
     pub notes: Vec<Reported>,
+    /// The reporter's own test, which must fail, was said to pass.
+    pub planted_passed: bool,
     indexes: HashMap<String, usize>,
     times_named: HashMap<String, usize>,
 }
@@ -47,6 +51,11 @@ impl Reported {
 impl TestReport {
     pub fn get(&self, name: &str) -> Option<&Reported> {
         self.indexes.get(name).map(|&index| &self.tests[index])
+    }
+
+    /// Lets the test at `index` be found by another name too.
+    pub fn also_name(&mut self, index: usize, name: String) {
+        self.indexes.entry(name).or_insert(index);
     }
 
     /// The index of the test of that name, which is added if it is new.

@@ -3,13 +3,35 @@
 
 (require rackunit (only-in rackunit/private/format display-test-failure/error) ffi/unsafe/port)
 
-(provide run-tests run-one tell-error)
+(provide run-tests run-one run-planted runs-tests? forget-tests tell-error raise-missing exports-of)
 
 (define log (unsafe-file-descriptor->port 3 'log '(write)))
 (define wanted
   (call-with-input-file (getenv "GABARITO_TESTS")
     (lambda (port) (for/hash ([name (in-lines port)]) (values name #t)))))
 (define times-seen (make-hash))
+;; Not while the student's files load, since those tests are their own.
+(define runs-tests? (make-parameter #t))
+;; The test that is running.
+(define running (make-parameter #f))
+
+(define (forget-tests) (hash-clear! times-seen))
+
+(define (exports-of path)
+  (module-declared? path #t)
+  (define-values (variables macros) (module->exports path))
+  (for*/list ([phase (append variables macros)] #:when (eqv? (car phase) 0) [export (cdr phase)]) (car export)))
+
+;; The test fails even if it expected an error.
+(define (raise-missing name)
+  (when (running) (tell "missing" (running) (symbol->string name)))
+  (error name "undefined"))
+
+(define (run-planted)
+  (define has-passed
+    (with-handlers ([exn:test:check? (lambda (error) #f)])
+      (parameterize ([current-check-around (lambda (check) (check))]) (check-equal? 1 2) #t)))
+  (tell (if has-passed "pass" "fail") "(must fail)"))
 
 (define (one-line text) (regexp-replace* #px"\\s+" text " "))
 
@@ -47,19 +69,21 @@
          (tell "start" name)
          (parameterize ([current-check-around (lambda (check) (check))]
                         [current-test-case-around (lambda (body) (body))]
-                        [current-check-handler raise])
+                        [current-check-handler raise]
+                        [running name])
            (action))
          (tell "pass" name)
          #f)))
 
 (define (run-tests test [verbosity 'normal])
   (define failures 0)
-  (foldts-test-suite
-   (lambda (suite name before after suites) (before) (cons name suites))
-   (lambda (suite name before after suites inner) (after) suites)
-   (lambda (case name action suites)
-     (when (run-one suites name action) (set! failures (add1 failures)))
-     suites)
-   '()
-   test)
+  (when (runs-tests?)
+    (foldts-test-suite
+     (lambda (suite name before after suites) (before) (cons name suites))
+     (lambda (suite name before after suites inner) (after) suites)
+     (lambda (case name action suites)
+       (when (run-one suites name action) (set! failures (add1 failures)))
+       suites)
+     '()
+     test))
   failures)
