@@ -11,7 +11,7 @@ use base::text;
 use itertools::Itertools;
 use sandbox::{InputFile, Limits};
 
-use super::suite_run::{Settled, SuiteRun};
+use super::suite_run::{Settled, SuiteRun, unproven_suite};
 use super::{results, suite_tools, tampering};
 use crate::course::{CaseSettings, Invocation, Results, Suite};
 use crate::program::{Machine, Plan, Program, Run, Staged};
@@ -153,7 +153,8 @@ impl<'a> SuiteRunner<'a> {
                 last.settle(test, listed).map_or_else(|| Some(last.unreported()), Settled::finding);
             if let Some(finding) = finding.as_mut().filter(|_| is_cut_short && alone.is_none() && !is_tried) {
                 let (question, reason) = (say!("suite.cut-short-question"), say!("suite.cut-short"));
-                finding.doubt = Some(Doubt::too_low("suite-cut-short", question, reason).into());
+                finding.doubt.take_if(|known| known.cause == unproven_suite().cause);
+                finding.doubt.get_or_insert(Doubt::too_low("suite-cut-short", question, reason).into());
             }
             settled.insert(test, finding.map_or(Settled::Passed, Settled::Failed));
         }

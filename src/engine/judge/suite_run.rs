@@ -119,7 +119,7 @@ impl SuiteRun<'_> {
                 .is_match(&test.summary)
         };
         if finding.evidence().location.is_none() && self.runner.is_unproven && lacks_something() {
-            finding.doubt = Some(unproven_suite().into());
+            finding.doubt.get_or_insert_with(|| unproven_suite().into());
         }
         finding
     }
@@ -159,7 +159,7 @@ impl SuiteRun<'_> {
         let points_to_program =
             finding.evidence().location.is_some() || self.runner.plan.locations_in(&stderr).next().is_some();
         if self.runner.is_unproven && self.has_exited() && !points_to_program {
-            finding.doubt = Some(unproven_suite().into());
+            finding.doubt.get_or_insert_with(|| unproven_suite().into());
         }
         finding
     }

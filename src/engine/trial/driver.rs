@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use tempfile::TempDir;
 
@@ -33,11 +33,13 @@ pub struct Driver {
     provided: Arc<Vec<InputFile>>,
     /// Of the scripts in the folders.
     scripts: String,
+    /// What the harness imports is compiled once, and not in each run.
+    compiled: Once,
 }
 
 impl Hash for Driver {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let Self { marked, limits, provided, scripts, folder: _, right_versions: _ } = self;
+        let Self { marked, limits, provided, scripts, folder: _, right_versions: _, compiled: _ } = self;
         (marked, limits, provided, scripts).hash(state);
     }
 }
@@ -113,6 +115,7 @@ impl Driver {
             limits: exercise.defaults.limits,
             provided: exercise.programs[0].provided()?.clone(),
             scripts: digest::of_hashed(&(ours, rights)),
+            compiled: Once::new(),
         })
     }
 
@@ -165,6 +168,14 @@ impl Driver {
         python.with_args(ours).with_args([file]).with_args(names).with_args(supplied)
     }
 
+    /// It only saves time, so it may fail.
+    fn compile(&self, machine: &Machine) {
+        let Ok(python) = machine.tool("python3") else { return };
+        let modules = support_for("{support}/gabarito_student.py").into_iter().map(|(name, _)| name);
+        let command = python.command().with_args(["-I", "-S", "-m", "py_compile"]).with_args(modules);
+        let _ = machine.run(&Job { folder: Some(self.folder.path()), ..Job::new(&command, Limits::TOOL) });
+    }
+
     /// A program for each marked function that the file defines; none if it is to be graded as a whole.
     pub fn functions_of(&self, machine: &Machine, whole: &Staged) -> Result<Vec<(String, Arc<Staged>)>> {
         let Staged { plan, program, .. } = whole;
@@ -172,6 +183,7 @@ impl Driver {
         if !can_drive(&plan.language) || !plan.units.iter().any(names_one) {
             return Ok(Vec::new());
         }
+        self.compiled.call_once(|| self.compile(machine));
         let file = program.folder().unwrap_or(Path::new("")).join(plan.staged_main_file());
         let command_for = |function: &str| self.command(program.command.clone(), &file, function);
         let outcome = machine.run(&Job { stdin: b"\n", ..Job::new(&command_for(INSPECT), self.limits) })?;
