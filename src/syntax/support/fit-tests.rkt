@@ -17,7 +17,11 @@
       (define binding (identifier-binding (namespace-symbol->identifier name)))
       (and binding (equal? path (resolved-module-path-name (module-path-index-resolve (car binding)))))))
   (define home (for/first ([path students] #:when (and (module-declared? path) (is-defined-in? path))) path))
-  (if home (eval name (module->namespace home)) (raise-missing name)))
+  (unless home (raise-missing name))
+  (define (evaluate form) (eval form (module->namespace home)))
+  ;; In the teaching languages, a function's name can only be called.
+  (define (call . arguments) (evaluate (cons name (for/list ([argument arguments]) #`(#%plain-app '#,(lambda () argument))))))
+  (with-handlers ([exn:fail:syntax? (lambda (error) call)]) (evaluate name)))
 
 (define (stand-in name students context)
   (define namespace (current-namespace))
