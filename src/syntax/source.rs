@@ -60,7 +60,8 @@ impl Syntax {
 impl Source {
     pub fn new(path: &str, language: &Language, bytes: &[u8]) -> Self {
         let coding = || regex!(r"\A((?:.*\n)?[ \t]*#.*coding[:=][ \t]*)([\w.-]+)");
-        let mut text = text::clean(bytes).into_owned();
+        // DOS editors end a file with Ctrl-Z.
+        let mut text = text::clean(bytes).trim_end_matches('\x1a').to_owned();
         if text.contains("coding")
             && let Some(stated) = coding().captures(&text)
         {

@@ -134,6 +134,11 @@ fn other_sets_of_files_are_built_together() {
             ),
             ("downloaded", &[("prog.c", main), ("util (1).h", header), ("util (1).c", right)], "10"),
             ("notepad", &[("prog.c.txt", main), ("util.h.txt", header), ("util.c.txt", right)], "10"),
+            (
+                "two-mains",
+                &[("prog.c", main), ("util.h", header), ("util.c", &format!("{right}\nint main(void) {{}}"))],
+                "10",
+            ),
             ("saved-as-cpp", &[("prog.cpp", DOUBLE_C)], "10"),
         ],
     );
@@ -171,6 +176,7 @@ fn each_of_several_programs_is_found_by_its_own_cases() {
         &lab,
         &[
             ("misnamed", &[("q1.py", LUCKY), ("q2.py", RIGHT)], "10"),
+            ("as-text", &[("twice.py", RIGHT), ("power.txt", LUCKY)], "10"),
             ("only-one", &[("q1.py", RIGHT)], "5"),
             ("version", &[("twice.py", WRONG), ("twice_final.py", RIGHT), ("power.py", LUCKY)], "10"),
             ("one-and-a-report", &[("twice.py", RIGHT), ("report.pdf", "%PDF-1.4")], "5"),

@@ -62,6 +62,7 @@ fn code_is_taken_out_of_what_holds_it_or_the_mark_is_held() {
             ("pdf", &[("answer.pdf", "%PDF-1.4")], HELD),
             ("rar", &[("work.rar", "Rar!\x1a\x07\0"), ("README.md", "# Lab")], HELD),
             ("exe", &[("prog.exe", "MZ\0\0")], HELD),
+            ("dotted", &[(".prog.py", RIGHT)], HELD),
             ("torn", &[], HELD),
             ("link", &[], HELD),
             ("excuse", &[("sorry.txt", "I had no time.")], "0"),

@@ -47,15 +47,21 @@ pub struct Reader<'a> {
     by_code: Used,
     by_the_rest: Used,
     entries_seen: usize,
+    /// What was taken for clutter, and may be the work if there is no other.
+    hidden: Option<String>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(languages: &'a Languages, only: Option<&'a str>) -> Self {
         let (files, unread, by_code, by_the_rest) = Default::default();
-        Self { languages, only, files, unread, by_code, by_the_rest, entries_seen: 0 }
+        Self { languages, only, files, unread, by_code, by_the_rest, entries_seen: 0, hidden: None }
     }
 
-    pub fn finish(self, name: &str) -> Handin {
+    pub fn finish(mut self, name: &str) -> Handin {
+        let has_source = self.files.keys().any(|path| self.languages.of_name(path).is_some());
+        if let Some(path) = self.hidden.take().filter(|_| !has_source) {
+            self.skip(&path, say!("handin.hidden-away", name = text::brief(&path, 80)));
+        }
         Handin { name: name.into(), files: self.files, unread: self.unread, ..Handin::default() }
     }
 
@@ -102,12 +108,14 @@ impl<'a> Reader<'a> {
         let name_of = |path: &Path| {
             encoding::decode_name(path.strip_prefix(root).unwrap_or(path).as_os_str().as_bytes())
         };
+        let mut hidden = None;
         let is_own = |entry: &DirEntry| {
             let (name, is_folder) = (name_of(entry.path()), entry.file_type().is_dir());
-            let is_environment = is_folder && ENVIRONMENTS.contains(&paths::name_of(&name));
-            entry.depth() == 0
-                || is_environment
-                || !(is_left_out(&name, languages) || (is_folder && is_foreign(entry.path())))
+            if entry.depth() == 0 || (is_folder && ENVIRONMENTS.contains(&paths::name_of(&name))) {
+                return true;
+            }
+            hidden = hidden.take().or_else(|| may_be_hidden_work(&name, languages).then(|| name.clone()));
+            !(is_left_out(&name, languages) || (is_folder && is_foreign(entry.path())))
         };
         // Files come before folders, so that a limit falls on what lies deepest.
         let order = |entry: &DirEntry| (entry.file_type().is_dir(), entry.file_name().to_owned());
@@ -125,6 +133,7 @@ impl<'a> Reader<'a> {
                 },
             }
         }
+        self.hidden = self.hidden.take().or(hidden);
         Ok(())
     }
 
@@ -215,6 +224,9 @@ impl<'a> Reader<'a> {
         let read =
             archive::read(name, from, most_bytes, |Entry { name: written, executable, size, contents }| {
                 let path = format!("{prefix}{}", archive::without_way_out(&written));
+                if self.hidden.is_none() && may_be_hidden_work(&path, self.languages) {
+                    self.hidden = Some(path.clone());
+                }
                 // A name that climbs must not replace a plain one.
                 let is_second = paths::contained(&written).is_none() && self.files.contains_key(&path);
                 if is_second
@@ -254,4 +266,16 @@ fn is_left_out(path: &str, languages: &Languages) -> bool {
     let is_stray_source = ENVIRONMENTS.contains(&paths::name_of(folder)) && languages.of_name(name).is_some();
     let around = if is_stray_source { paths::folder_of(folder) } else { folder };
     is_clutter(name) || around.split('/').any(is_clutter)
+}
+
+/// A source whose name starts with a dot, or a folder that is named as builds name theirs.
+fn may_be_hidden_work(path: &str, languages: &Languages) -> bool {
+    let (folder, name) = (paths::folder_of(path), paths::name_of(path));
+    let is_source = languages.of_name(name).is_some() && !name.starts_with("._");
+    let is_dotted = is_source && name.starts_with('.') && !folder.split('/').any(is_clutter);
+    is_dotted
+        || path
+            .split('/')
+            .find(|part| is_clutter(part))
+            .is_some_and(|part| matches!(part, "target" | "compiled"))
 }

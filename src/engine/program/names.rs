@@ -22,10 +22,19 @@ fn is_number(word: &str) -> bool {
 
 /// `MyLab02_v3` is `my`, `lab`, `2`, `v` and `3`.
 fn words(name: &str) -> Vec<String> {
-    let word = regex!(r"[0-9]+|[A-Z]*[^\x00-\x60\x7b-\x7f]+|[A-Z]+");
+    let go_together = |a: &char, b: &char| {
+        let are_letters = a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase());
+        are_letters || (a.is_ascii_digit() && b.is_ascii_digit())
+    };
     let plain =
-        |word: &str| word.parse::<u64>().map_or_else(|_| word.to_lowercase(), |number| number.to_string());
-    word.find_iter(&text::without_accents(name)).map(|found| plain(found.as_str())).collect()
+        |word: String| word.parse::<u64>().map_or_else(|_| word.to_lowercase(), |number| number.to_string());
+    let characters: Vec<_> = text::without_accents(name).chars().collect();
+    characters
+        .chunk_by(go_together)
+        .filter(|word| word[0].is_alphanumeric())
+        .map(String::from_iter)
+        .map(plain)
+        .collect()
 }
 
 /// The names by which an exercise knows a program, without their endings.

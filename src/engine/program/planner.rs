@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::choice::{self, Candidate, Claim, Search};
+use super::choice::{self, Candidate, Search};
+use super::claims::Claim;
 use super::plan::{Author, Plan};
 use super::readings::Readings;
 use super::view::View;

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use super::choice::{self, Candidate, Claim};
+use super::choice::{self, Candidate};
+use super::claims::Claim;
 use super::plan::{Author, Plan};
 use super::planner::Planned;
 use super::recovery::Recovered;

@@ -1,6 +1,7 @@
 //! Code that was saved as something else: `sum.c.txt`, `sum.txt`, a Word document, a notebook, or UTF-16 with no mark.
 
 use std::io::{Cursor, Read};
+use std::sync::Arc;
 
 use regex::regex;
 
@@ -10,7 +11,7 @@ use crate::course::ProgramSettings;
 use crate::handin::archive::{self, Contents};
 use crate::handin::{File, HandedOut, LARGEST_SOURCE, Unread};
 use base::{files, paths, text};
-use syntax::{Language, Languages};
+use syntax::{Language, Languages, Unit};
 
 const CONTAINERS: [&str; 4] = ["txt", "text", "docx", "ipynb"];
 /// Word's markup is many times as long as its text.
@@ -24,50 +25,32 @@ pub struct Recovered {
 
 /// Makes a source of each such file in `view`, and notes as unread the sources that stay out of reach.
 pub fn recover(view: &mut View, settings: &ProgramSettings, given: &HandedOut) -> Vec<Recovered> {
-    let (languages, mut recovered) = (&settings.languages, Vec::new());
-    let is_asked_for =
-        |path: &str| settings.sources.iter().any(|source| paths::before(path, source).is_some());
-    let is_candidate = |path: &str, file: &File| match languages.of_name(path) {
-        Some(_) => view.index_of(path).is_none() || is_rich_text(file),
-        None => {
-            let ending = files::extension_of(path);
-            let may_hold_code = ending.is_empty() || CONTAINERS.contains(&&*ending);
-            may_hold_code
-                && view.index_of(path).is_none()
-                && !is_asked_for(path)
-                && !unlisted::has_paperwork_name(path)
-        }
-    };
-    let candidates = view.handin.files.iter().filter(|(path, file)| is_candidate(path, file));
+    let candidates =
+        view.handin.files.iter().filter(|(path, file)| may_hold_code(path, file, view, settings));
     let candidates: Vec<_> = candidates.map(|(path, file)| (path.clone(), file.clone())).collect();
-    let is_wanted =
-        |unit: &&syntax::Unit| !unit.is_header() && given.leaves_to_student(&view.handin.files[unit.path()]);
-    let lacks_source = !candidates.is_empty()
-        && !view.units.iter().any(|unit| is_wanted(&unit))
-        && !unlisted::is_exercise_for_one(settings);
+    let is_work = |unit: &Unit| !unit.is_header() && given.leaves_to_student(&view.handin.files[unit.path()]);
+    let has_source = candidates.is_empty() || view.units.iter().any(is_work);
+    let mut recovered = Vec::new();
     for (path, file) in candidates {
         let stem = paths::beside(&path, &files::stem_of(&path));
-        let named = [&path, &stem].into_iter().find(|name| languages.of_name(name).is_some());
-        let is_data = || {
-            view.units.iter().any(|unit| unit.source.text.contains(&format!("{}\"", paths::name_of(&path))))
-        };
-        if (named.is_none() && !lacks_source)
-            || !given.leaves_to_student(&file)
-            || (named == Some(&stem) && is_data())
-        {
+        let named = [&path, &stem].into_iter().find(|name| settings.languages.of_name(name).is_some());
+        if (named.is_none() && has_source && !is_wanted(&stem, settings)) || !given.leaves_to_student(&file) {
             continue;
         }
         let Some(code) = text_in(&path, &file) else {
             if named == Some(&path) {
-                note_unread(view, &path, &file, languages);
+                note_unread(view, &path, &file, &settings.languages);
             }
             continue;
         };
-        let guessed = || Some(format!("{stem}.{}", language_of(&code, &stem, settings)?.extensions.first()?));
+        let guessed = || {
+            let language = language_of(&code, settings, !has_source && is_wanted(&stem, settings))?;
+            Some(format!("{stem}.{}", language.extensions.first()?))
+        };
         let Some(mut name) = named.cloned().or_else(guessed) else { continue };
         if name != path && view.handin.files.get(&name).is_some_and(|other| given.leaves_to_student(other)) {
             let stem = paths::beside(&name, &files::stem_of(&name));
-            name = format!("{stem}.{}.{}", files::extension_of(&path), files::extension_of(&name));
+            name = format!("{stem}.txt.{}", files::extension_of(&name));
         }
         let is_plain_text = !file.bytes.starts_with(b"PK\x03\x04");
         if named.is_none() || !is_plain_text {
@@ -76,6 +59,26 @@ pub fn recover(view: &mut View, settings: &ProgramSettings, given: &HandedOut) -
         view.replace(&path, &name, File::of_text(&code));
     }
     recovered
+}
+
+/// Whether it is no source as it stands, and nothing else that the exercise or the program asks for.
+fn may_hold_code(path: &str, file: &File, view: &View, settings: &ProgramSettings) -> bool {
+    if settings.languages.of_name(path).is_some() {
+        return view.index_of(path).is_none() || is_rich_text(file);
+    }
+    let (ending, quoted) = (files::extension_of(path), format!("{}\"", paths::name_of(path)));
+    (ending.is_empty() || CONTAINERS.contains(&&*ending))
+        && view.index_of(path).is_none()
+        && !unlisted::has_paperwork_name(path)
+        && !unlisted::is_exercise_for_one(settings)
+        && !settings.sources.iter().any(|source| paths::before(path, source).is_some())
+        && !view.units.iter().any(|unit| unit.source.text.contains(&quoted))
+}
+
+fn is_wanted(stem: &str, settings: &ProgramSettings) -> bool {
+    settings
+        .wanted_file()
+        .is_some_and(|wanted| files::stem_of(wanted).eq_ignore_ascii_case(paths::name_of(stem)))
 }
 
 fn is_rich_text(file: &File) -> bool {
@@ -96,14 +99,15 @@ fn note_unread(view: &mut View, path: &str, file: &File, languages: &Languages) 
     view.handin.to_mut().unread.push(Unread { path: path.into(), reason });
 }
 
-/// The exercise's own language comes first.
-fn language_of<'a>(code: &str, stem: &str, settings: &'a ProgramSettings) -> Option<&'a Language> {
-    let is_named = settings
-        .wanted_file()
-        .is_some_and(|wanted| files::stem_of(wanted).eq_ignore_ascii_case(paths::name_of(stem)));
-    let own = settings.language_of_code().filter(|language| is_named || language.looks_like_its_own(code));
+/// The exercise's own language comes first. It needs no likeness where the file `is_surely_meant`.
+fn language_of<'a>(
+    code: &str,
+    settings: &'a ProgramSettings,
+    is_surely_meant: bool,
+) -> Option<&'a Arc<Language>> {
+    let own =
+        settings.language_of_code().filter(|language| is_surely_meant || language.looks_like_its_own(code));
     own.or_else(|| settings.languages.iter().find(|language| language.looks_like_its_own(code)))
-        .map(|language| &**language)
 }
 
 fn text_in(path: &str, file: &File) -> Option<String> {

@@ -95,6 +95,7 @@ pub fn require_runnable_binary(path: &str, file: &File) -> Result<(), Unusable> 
         [0x7f, b'E', b'L', b'F', ..] | [0xcf, 0xfa, 0xed, 0xfe, ..] => {
             say!("handin.other-machine", name = name)
         }
+        [0xca, 0xfe, 0xba, 0xbe, ..] => say!("handin.class-file", name = name),
         [b'M', b'Z', ..] => say!("handin.windows-program", name = name),
         [] => say!("handin.empty-file", name = name),
         _ => say!("handin.unknown-kind", name = name),

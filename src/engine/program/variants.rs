@@ -1,11 +1,12 @@
 //! Other ways to make a program of one main file: with other files beside it, or in another language.
 
-use super::choice::{Candidate, Choice, Claim};
+use super::choice::{Candidate, Choice};
+use super::claims::Claim;
 use super::members;
 use super::names::{self, Names};
 use super::view::View;
 use crate::course::ProgramSettings;
-use crate::handin::HandedOut;
+use crate::handin::{File, HandedOut};
 use base::{files, paths};
 use syntax::{Joining, Unit};
 
@@ -25,6 +26,7 @@ impl<'a> Variants<'a, '_> {
         let Some(main) = self.view.index_of(&self.candidate.choice.path) else { return Vec::new() };
         let members = members::closure(&self.view.units, vec![main]);
         let mut variants = Vec::from_iter(self.with_lost_imports());
+        variants.extend(self.with_other_mains_aside(&members));
         variants.extend(self.in_students_language(&members));
         variants.extend(self.without_folders_above(&members));
         variants.extend(self.in_other_languages());
@@ -47,6 +49,28 @@ impl<'a> Variants<'a, '_> {
             view.rename(&from, &to);
         }
         self.variant(view, main, Claim::Named)
+    }
+
+    /// A C file that the program needs may have a `main` of its own, to try it out.
+    fn with_other_mains_aside(&self, members: &[usize]) -> Option<Variant<'a>> {
+        let (units, main) = (&self.view.units, &self.view.units[members[0]]);
+        let is_missing = |name: &str| {
+            let mut inside = members.iter().map(|&member| &units[member]);
+            inside.clone().any(|unit| unit.mentions(name)) && !inside.any(|unit| unit.defines(name))
+        };
+        let is_needed = |unit: &&Unit| {
+            let is_beside = paths::folder_of(unit.path()) == paths::folder_of(main.path());
+            let is_a_program = unit.language.is_c_family() && unit.outline.starts;
+            is_beside && is_a_program && unit.functions().any(|function| is_missing(&function.name))
+        };
+        let mut needed = units.iter().filter(is_needed).cloned().peekable();
+        needed.peek().filter(|_| main.language.is_c_family())?;
+        let mut view = self.view.clone();
+        for mut unit in needed {
+            unit.set_main_aside(true);
+            view.replace(unit.path(), unit.path(), File::of_text(&unit.source.text));
+        }
+        self.variant(view, main.path(), Claim::Named)
     }
 
     /// Many editors save a C program as `.cpp`.
