@@ -224,6 +224,10 @@ fn any_way_of_asking_passes_and_no_wrong_line_passes_for_a_question() {
         ("printf '\\nDigite o %sº número.\\nValor: ' $turn", "true", right),
         ("echo \"Number $turn\"", "true", right),
         ("echo Parcela", "true", right),
+        ("printf 'Zero would do.\\nValue: '", "true", right),
+        ("echo 'Thanks! Now type one more'", "true", right),
+        ("echo Parcela", "printf 'Sum is 3. '", wrong),
+        ("[ $turn != 2 ] && echo Parcela", "echo \"Partial $sum\"", wrong),
         ("[ $turn = 1 ] && echo 'Type three numbers'", "true", right),
         ("printf '%s> ' $turn", "true", right),
         ("[ $turn = 1 ] && echo 'Type three numbers'", "echo odd", wrong),
@@ -262,4 +266,19 @@ fn a_program_may_ask_for_each_value_of_a_line_apart() {
     lab.run("grade ask.c").success();
     lab.write("ask.c", edited(ASKS_IN_C, "name, age)", "name, age + 1)"));
     lab.run("grade ask.c").code(1);
+}
+
+#[test]
+fn what_a_question_starts_by_telling_is_an_answer() {
+    let lab = asking("prompts = 'any'");
+    lab.case("double-1", "3\n7\n", "Guess: 3\nToo low! Guess again: 7\nRight\n");
+    for (again, passes, is_held) in [
+        ("Too low! Next? ", true, false),
+        ("Too low!\\nNext? ", true, false),
+        ("Too high! Guess again: ", false, false),
+        ("Guess again: ", false, true),
+    ] {
+        lab.script("prog", &format!("printf 'Number? '; read n; printf '{again}'; read n; echo Right"));
+        assert_eq!(lab.json("grade prog", i32::from(!passes))["provisional"], is_held, "{again}");
+    }
 }

@@ -7,11 +7,11 @@ use std::collections::HashSet;
 use regex::bytes::Regex;
 
 use super::compare;
-use super::questions::{Context, Habits, Likeness, Reading, Speech, past_spare_questions};
-use super::wording::{Words, asks, words_of};
+use super::questions::{Context, Habits, Likeness, Reading, Speech, past_spare_questions, refrain_of};
+use super::wording::{Words, asks, news_in, words_of};
 use crate::course::Comparison;
 use base::text;
-use sandbox::{Outcome, Turn};
+use sandbox::Outcome;
 
 /// Of the golden's lines that end in a typed one, how many are tried, the likeliest first.
 const PLACES_TRIED: usize = 16;
@@ -40,6 +40,7 @@ struct Aligner<'a> {
     of_golden: Habits,
     of_program: Habits,
     asks_at_each_turn: bool,
+    refrain: Vec<Words>,
     all_is_well: bool,
     is_unsure: bool,
 }
@@ -64,13 +65,12 @@ pub fn reword(comparison: &Comparison, golden: &[u8], outcome: &Outcome, least: 
     let is_answer = |line: &&[u8]| !asks(line) && !ends_in_typed(&line[line.len().saturating_sub(200)..]);
     let answers: HashSet<_> =
         text::lines(golden).filter(is_answer).map(words_of).filter(|words| !words.is_empty()).collect();
-    let may_ask = |two: &[Turn]| {
-        let said = screen.get(two[0].printed + two[0].length..two[1].printed).unwrap_or_default();
-        two[1].length == 0
-            || text::lines(said).next_back().is_some_and(|last| !answers.contains(&words_of(last)))
-    };
+    let said = said_before_each_line(outcome);
+    let may_ask =
+        |said: &&[u8]| text::lines(said).next_back().is_some_and(|last| !answers.contains(&words_of(last)));
     let mut aligner = Aligner {
-        asks_at_each_turn: outcome.turns.windows(2).all(may_ask),
+        asks_at_each_turn: said.iter().skip(1).all(may_ask),
+        refrain: refrain_of(&said),
         comparison,
         golden,
         answers,
@@ -101,6 +101,15 @@ pub fn reword(comparison: &Comparison, golden: &[u8], outcome: &Outcome, least: 
     Reworded { screen, asked_out_of_turn: false, is_unsure: aligner.is_unsure }
 }
 
+fn said_before_each_line(outcome: &Outcome) -> Vec<&[u8]> {
+    let typed = outcome.turns.iter().filter(|turn| turn.length > 0);
+    let starts = [0].into_iter().chain(typed.clone().map(|turn| turn.printed + turn.length));
+    starts
+        .zip(typed)
+        .map(|(start, turn)| outcome.stdout.get(start..turn.printed).unwrap_or_default())
+        .collect()
+}
+
 impl<'a> Place<'a> {
     fn least_answers(&self) -> &'a [u8] {
         self.answers.last().unwrap_or(&self.speech.lines)
@@ -111,8 +120,13 @@ impl<'a> Aligner<'a> {
     /// What the program's answers may be, where the golden has `asked_here`.
     fn readings<'s>(&mut self, speeches: &[Speech<'s>], asked_here: &[u8]) -> Vec<(Speech<'s>, &'s [u8])> {
         let asks_at_each_turn = self.asks_at_each_turn;
-        let context =
-            Context { answers: &self.answers, golden: &self.of_golden, asked_here, asks_at_each_turn };
+        let context = Context {
+            answers: &self.answers,
+            golden: &self.of_golden,
+            asked_here,
+            asks_at_each_turn,
+            refrain: &self.refrain,
+        };
         let mut found = Vec::new();
         for &speech in speeches {
             for Reading { answers, likeness } in self.of_program.readings_of_program(speech, &context) {
@@ -143,28 +157,47 @@ impl<'a> Aligner<'a> {
         places.into_iter().take(PLACES_TRIED).map(place).collect()
     }
 
+    /// What its question tells. The first can tell nothing of the input.
+    fn news(&self, speech: Speech, answers: &[u8]) -> String {
+        if self.screen.is_empty() { String::new() } else { news_in(&speech.question_after(answers)) }
+    }
+
+    fn fits(&self, (speech, answers): (Speech, &[u8]), place: &Place) -> bool {
+        let own_news = self.news(speech, answers);
+        place.answers.iter().any(|wanted| {
+            let news = self.news(place.speech, wanted);
+            let may_go_untold = own_news.is_empty() && (news.is_empty() || self.least == Likeness::Unsure);
+            let all_told =
+                |answers, news| text::slug(&format!("{} {news}", String::from_utf8_lossy(answers)));
+            match compare::accepts(self.comparison, wanted, answers) {
+                true => may_go_untold || own_news == news,
+                false => own_news != news && all_told(wanted, &news) == all_told(answers, &own_news),
+            }
+        })
+    }
+
     /// Moves past the golden's line at which `shown` was typed. False if it has no such line.
     fn align_turn(&mut self, speeches: &[Speech], shown: &[u8]) -> bool {
         let places = self.places(shown, text::lines(speeches[0].lines).count());
         let Some(nearest) = places.first() else { return false };
         let readings = self.readings(speeches, &nearest.speech.question_after(nearest.least_answers()));
-        let fits = |answers: &[u8], place: &Place| {
-            place.answers.iter().any(|wanted| compare::accepts(self.comparison, wanted, answers))
-        };
         let fitting =
-            readings.iter().find_map(|&(_, answers)| places.iter().find(|place| fits(answers, place)));
+            readings.iter().find_map(|&reading| places.iter().find(|place| self.fits(reading, place)));
         let place = fitting.unwrap_or(nearest);
         let wanted = place.least_answers();
         let has_enough =
             |(_, answers): &&(_, &[u8])| text::lines(answers).count() >= text::lines(wanted).count();
         let closest =
             readings.iter().filter(has_enough).min_by_key(|(_, answers)| answers.len()).or(readings.first());
-        match closest {
-            _ if fitting.is_some() => self.screen.extend(wanted),
-            Some((_, answers)) => self.screen.extend(*answers),
-            None => self.screen.extend([speeches[0].lines, speeches[0].prompt].concat()),
-        }
-        self.screen.extend(&self.golden[wanted.len()..place.end]);
+        let goldens_news = self.news(place.speech, wanted);
+        let own_news = closest.map(|&(speech, answers)| self.news(speech, answers));
+        self.is_unsure |= fitting.is_none() && !goldens_news.is_empty() && own_news.as_deref() == Some("");
+        let rest_of_golden = &self.golden[wanted.len()..place.end];
+        self.screen.extend(match closest {
+            _ if fitting.is_some() => [wanted, rest_of_golden].concat(),
+            Some((_, answers)) if own_news == Some(goldens_news) => [answers, rest_of_golden].concat(),
+            _ => [speeches[0].lines, speeches[0].prompt, shown, b"\n"].concat(),
+        });
         if let Some(&(speech, answers)) = closest {
             self.of_program.note(speech, answers);
         }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use base::text;
 use regex::bytes::regex;
 
-use super::wording::{Words, asks, is_aside, is_filler, tells, words_of};
+use super::wording::{Words, are_alike, asks, is_aside, is_filler, tells, words_of};
 
 const MOST_LINES: usize = 4;
 
@@ -32,14 +32,25 @@ pub struct Reading<'a> {
     pub likeness: Likeness,
 }
 
+/// What a line stands above.
+#[derive(Clone, Copy, PartialEq)]
+enum Above {
+    /// No words.
+    Nothing,
+    Question,
+    /// One that has stood alone before. What is above it now is likely news, such as a complaint.
+    WholeQuestion,
+}
+
 /// How the golden, or the program, has asked so far.
 #[derive(Default)]
 pub struct Habits {
     /// The first line of its first question. It is empty if it asked nothing.
     first: Option<Vec<u8>>,
     words: HashSet<String>,
+    latest: Words,
     prompts: HashSet<Words>,
-    /// Those that were a whole question. What stands above one of them later is news, such as a complaint.
+    /// Those that were a whole question.
     lone: HashSet<Words>,
 }
 
@@ -51,6 +62,8 @@ pub struct Context<'c> {
     pub asked_here: &'c [u8],
     /// Before each read but the first, the last thing printed is no known answer.
     pub asks_at_each_turn: bool,
+    /// The lines that it prints before its first read, and much the same before each other.
+    pub refrain: &'c [Words],
 }
 
 fn split_last_line(bytes: &[u8]) -> (&[u8], &[u8]) {
@@ -88,6 +101,17 @@ impl<'a> Speech<'a> {
     }
 }
 
+/// For [`Context::refrain`], from all that was said before each read.
+pub fn refrain_of(speeches: &[&[u8]]) -> Vec<Words> {
+    let last_lines = |speech| {
+        text::lines(speech).rev().map(words_of).filter(|words| !words.is_empty()).take(MOST_LINES + 1)
+    };
+    let [first, later @ ..] = speeches else { return Vec::new() };
+    let recurs =
+        |line: &Words| later.iter().all(|speech| last_lines(speech).any(|other| are_alike(line, &other)));
+    last_lines(first).filter(|line| !later.is_empty() && recurs(line)).collect()
+}
+
 impl Habits {
     pub fn note(&mut self, speech: Speech, answers: &[u8]) {
         let question = speech.question_after(answers);
@@ -95,87 +119,113 @@ impl Habits {
         self.first.get_or_insert_with(|| lines.first().map_or(speech.prompt, |line| line).into());
         self.words.extend(words_of(&question));
         self.prompts.insert(words_of(speech.prompt));
-        if let [only] = lines[..] {
-            self.lone.insert(words_of(only));
-        }
+        match lines[..] {
+            [only] => self.lone.insert(words_of(only)),
+            [] if !speech.prompt.trim_ascii().is_empty() => self.lone.insert(Words::new()),
+            _ => false,
+        };
+        self.latest = words_of(&question);
     }
 
-    /// The shortest question first. `of_line` judges a line, and is told whether no worded part of the question follows.
+    /// The shortest question first.
     fn readings<'s>(
         &self,
         speech: Speech<'s>,
-        of_line: impl Fn(&[u8], bool) -> Likeness,
+        of_line: impl Fn(&[u8], Above) -> Likeness,
     ) -> Vec<Reading<'s>> {
         let mut readings = vec![Reading { answers: speech.lines, likeness: Likeness::Question }];
         let (mut rest, mut likeness) = (speech.lines, Likeness::Question);
-        let mut last = speech.has_worded_prompt().then(|| words_of(speech.prompt));
+        let stood_alone =
+            |words: &Words| if self.lone.contains(words) { Above::WholeQuestion } else { Above::Question };
+        let mut above = match speech.has_worded_prompt() {
+            true => stood_alone(&words_of(speech.prompt)),
+            false if !speech.prompt.trim_ascii().is_empty() && self.lone.contains(&Words::new()) => {
+                Above::WholeQuestion
+            }
+            false => Above::Nothing,
+        };
         for _ in 0..MOST_LINES {
-            let (above, line) = split_last_line(text::without_newline(rest));
-            rest = without_blank_end(above);
+            let (earlier, line) = split_last_line(text::without_newline(rest));
+            rest = without_blank_end(earlier);
             if is_aside(line) {
                 continue;
             }
-            let is_news = last.as_ref().is_some_and(|last| self.lone.contains(last));
-            let at_most = if is_news { Likeness::Unsure } else { Likeness::Question };
-            likeness = likeness.min(at_most).min(of_line(line, last.is_none()));
+            likeness = likeness.min(of_line(line, above));
             if likeness == Likeness::Answer {
                 break;
             }
             readings.push(Reading { answers: rest, likeness });
-            last.get_or_insert_with(|| words_of(line));
+            if above == Above::Nothing {
+                above = stood_alone(&words_of(line));
+            }
         }
         readings
     }
 
     /// A line of the golden's is a question only if it plainly is, since an answer must never be excused.
     pub fn answers_of_golden<'s>(&self, speech: Speech<'s>) -> Vec<&'s [u8]> {
-        let of_line = |line: &[u8], is_last: bool| {
+        let of_line = |line: &[u8], above| {
             let starts_like_the_first =
                 |first: &Vec<u8>| words_of(first).first() == words_of(line).first() && !tells(line);
-            let is_question = match is_last {
-                true => asks(line) || self.first.as_ref().is_none_or(starts_like_the_first),
+            let is_question = match above {
+                Above::Nothing => asks(line) || self.first.as_ref().is_none_or(starts_like_the_first),
                 // Above a question, a colon may end a heading.
-                false => asks(line.trim_ascii_end().strip_suffix(b":").unwrap_or(line)),
+                Above::Question => asks(line.trim_ascii_end().strip_suffix(b":").unwrap_or(line)),
+                Above::WholeQuestion => false,
             };
             if is_question { Likeness::Question } else { Likeness::Answer }
         };
-        let readings = self.readings(speech, of_line).into_iter();
-        readings
-            .filter(|reading| reading.likeness == Likeness::Question)
-            .map(|reading| reading.answers)
-            .collect()
+        self.readings(speech, of_line).into_iter().map(|reading| reading.answers).collect()
     }
 
     pub fn readings_of_program<'s>(&self, speech: Speech<'s>, context: &Context) -> Vec<Reading<'s>> {
         let of_prompt = self.likeness_of_prompt(speech.prompt, context);
         let readings =
-            self.readings(speech, |line, is_last| self.likeness_of_line(line, is_last, context)).into_iter();
+            self.readings(speech, |line, above| self.likeness_of_line(line, above, context)).into_iter();
         let with_prompt =
             |reading: Reading<'s>| Reading { likeness: reading.likeness.min(of_prompt), ..reading };
         readings.map(with_prompt).collect()
     }
 
-    fn likeness_of_line(&self, line: &[u8], is_last: bool, context: &Context) -> Likeness {
+    fn likeness_of_line(&self, line: &[u8], above: Above, context: &Context) -> Likeness {
         let (words, asked_here) = (words_of(line), words_of(context.asked_here));
         if asks(line) {
-            return Likeness::Question;
+            // `Please enter a positive number` may be a complaint.
+            let subject = words.into_iter().filter(|word| !asks(word.as_bytes())).collect();
+            let says_nothing_new = self.has_only_known_words(&subject, context);
+            return if above == Above::WholeQuestion && !says_nothing_new {
+                Likeness::Unsure
+            } else {
+                Likeness::Question
+            };
         }
         let is_goldens_question = words == asked_here || context.golden.lone.contains(&words);
         if tells(line) || (context.answers.contains(&words) && !is_goldens_question) {
             return Likeness::Answer;
         }
+        let has_number = |words: &Words| words.iter().any(|word| word == "#");
         let is_due = context.asks_at_each_turn && !context.asked_here.trim_ascii().is_empty();
+        let is_known = self.has_only_known_words(&words, context);
+        let is_refrain = context.refrain.iter().any(|line| are_alike(line, &words));
         match &self.first {
             Some(first) if first.is_empty() => Likeness::Answer,
-            _ if self.has_only_known_words(&words, context)
-                && (is_due || words.iter().all(|word| word != "#")) =>
-            {
-                Likeness::Question
-            }
-            _ if !is_last => Likeness::Answer,
+            _ if (is_known || is_refrain) && !has_number(&words) => Likeness::Question,
+            _ if is_known && is_due && above != Above::WholeQuestion => Likeness::Question,
+            _ if above != Above::Nothing && is_refrain => Likeness::Unsure,
+            _ if above != Above::Nothing => Likeness::Answer,
             // Nothing has been typed yet that it could answer.
             None => Likeness::Question,
-            Some(_) if !is_due => Likeness::Answer,
+            Some(_) if is_refrain => Likeness::Question,
+            Some(first)
+                if !is_due
+                    || (has_number(&words) && !has_number(&words_of(first)) && !has_number(&asked_here)) =>
+            {
+                Likeness::Answer
+            }
+            // The golden asks in a loop, and the program's line is nothing like its own last question.
+            Some(_) if asked_here == context.golden.latest && !are_alike(&words, &self.latest) => {
+                Likeness::Answer
+            }
             Some(first) if first.ends_with(b"\n") && !asks(first) => Likeness::Question,
             Some(_) => Likeness::Unsure,
         }
