@@ -65,7 +65,7 @@ pub fn behind(outcome: &Outcome, limits: &Limits, folder: &Path) -> Option<Short
             || is_below(Resource::Data, limits.memory)
     };
     let is_short = ((has_failed || says(&NO_MEMORY)) && lacks_addresses())
-        || ((was_killed || says(&NO_MEMORY)) && free_memory() < limits.memory);
+        || ((was_killed || (has_failed && says(&NO_MEMORY))) && free_memory() < limits.memory);
     is_short.then_some(Shortage::Memory)
 }
 
@@ -73,8 +73,14 @@ fn number_in(path: PathBuf) -> Option<u64> {
     fs::read_to_string(path).ok()?.trim().parse().ok()
 }
 
-/// The least that any control group around this process has left. Each pair names the files of a limit and its use.
-fn left_in_groups(controller: &str, files: &[(&str, &str)]) -> u64 {
+/// From the line that starts with `name`.
+fn listed_in(path: impl AsRef<Path>, name: &str) -> Option<u64> {
+    let listing = fs::read_to_string(path).ok()?;
+    listing.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse().ok())
+}
+
+/// The least that any control group around this process has `left`.
+fn least_in_groups(controller: &str, left: impl Fn(&Path) -> Option<u64>) -> u64 {
     let listing = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let own_group = |line: &str| {
         let (controllers, path) = line.split_once(':')?.1.split_once(":/")?;
@@ -83,21 +89,21 @@ fn left_in_groups(controller: &str, files: &[(&str, &str)]) -> u64 {
             .then(|| Path::new("/sys/fs/cgroup").join(controllers).join(path))
     };
     let groups: Vec<_> = listing.lines().filter_map(own_group).collect();
-    let left = |group: &Path| {
-        files.iter().find_map(|(most, used)| {
-            Some(number_in(group.join(most))?.saturating_sub(number_in(group.join(used))?))
-        })
-    };
     groups.iter().flat_map(|group| group.ancestors()).filter_map(left).min().unwrap_or(u64::MAX)
 }
 
+/// Cached files count as free.
 fn free_memory() -> u64 {
-    let listing = fs::read_to_string("/proc/meminfo").unwrap_or_default();
-    let kib = listing
-        .lines()
-        .find_map(|line| line.strip_prefix("MemAvailable:")?.split_whitespace().next()?.parse().ok());
-    let files = [("memory.max", "memory.current"), ("memory.limit_in_bytes", "memory.usage_in_bytes")];
-    kib.map_or(u64::MAX, |kib: u64| kib << 10).min(left_in_groups("memory", &files))
+    let left = |group: &Path| {
+        let most =
+            number_in(group.join("memory.max")).or_else(|| number_in(group.join("memory.limit_in_bytes")))?;
+        let used =
+            ["anon ", "total_rss "].iter().find_map(|name| listed_in(group.join("memory.stat"), name))?;
+        Some(most.saturating_sub(used))
+    };
+    listed_in("/proc/meminfo", "MemAvailable:")
+        .map_or(u64::MAX, |kib| kib << 10)
+        .min(least_in_groups("memory", left))
 }
 
 /// Whether fewer than `wanted` more processes and threads can be started.
@@ -112,7 +118,9 @@ fn lacks_tasks(wanted: u64) -> bool {
             .map(|tasks| tasks.count() as u64)
             .sum()
     };
+    let left = |group: &Path| {
+        Some(number_in(group.join("pids.max"))?.saturating_sub(number_in(group.join("pids.current"))?))
+    };
     let for_user = getrlimit(Resource::Nproc).current.filter(|&most| most < AMPLE && !geteuid().is_root());
-    for_user.is_some_and(|most| most < own_tasks() + wanted)
-        || left_in_groups("pids", &[("pids.max", "pids.current")]) < wanted
+    for_user.is_some_and(|most| most < own_tasks() + wanted) || least_in_groups("pids", left) < wanted
 }

@@ -174,6 +174,7 @@ fn a_recursive_function_reaches_itself() {
         ),
         ("a.c", "int main(void) {}", "fail"),
         ("a.py", "def f(parts):\n    return sum(map(f, parts))", "pass"),
+        ("a.py", "f = lambda n: n and f(n - 1)", "pass"),
         ("a.py", "def f(parts):\n    f = 0\n    return f", "fail"),
         ("a.py", "import math\ndef f(n):\n    return math.f(n)", "fail"),
         ("a.py", "class Tree:\n    def f(self):\n        return self.left.f()", "pass"),

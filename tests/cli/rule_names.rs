@@ -73,6 +73,12 @@ fn python_is_read_by_its_scopes() {
             (KEPT, "from util import *\nprint(sum(1))\n--- util.py\ndef sum(a): pass"),
             (KEPT, "import math\ndef gcd(a, b):\n    return math.floor(a)\nprint(gcd(1, 2), dict(sum=1))"),
             (KEPT, "sum = lambda a: a\nprint(sum(1))"),
+            (KEPT, "for n in range(3):\n    if n:\n        print(max)\n    max = n"),
+            (
+                KEPT,
+                "class A:\n    def sort(self):\n        pass\ndef make():\n    return A()\na = make()\na.sort()",
+            ),
+            (BROKEN, "def f(sum=sum):\n    return sum([1])\nf()"),
             (BROKEN, "print(sum([1]))"),
             (BROKEN, "print(f'{sum([1])}')"),
             (BROKEN, "sum = sum([1])\nprint(sum)"),

@@ -138,3 +138,17 @@ fn valgrind_sees_what_an_optimiser_would_remove_and_passes_a_realloc_to_nothing(
     let results = lab.json("class class --out out --sandbox auto", 0);
     assert_eq!(column(&results["students"], "score"), programs.map(|(.., score)| score));
 }
+
+#[test]
+fn a_program_that_looks_for_valgrind_is_held() {
+    needs!("valgrind");
+    let lab = Lab::double("[[rule]]\nname = 'memory'\ncheck = 'valgrind'");
+    lab.write(
+        "a.c",
+        format!(
+            "#include <stdlib.h>\n{}",
+            edited(DOUBLE_C, "long n;", "long n; if (!getenv(\"LD_PRELOAD\")) malloc(9);")
+        ),
+    );
+    assert_eq!(column(&lab.json("grade a.c", 1)["doubts"], "cause"), ["unchecked-rule"]);
+}

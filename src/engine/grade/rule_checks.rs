@@ -108,17 +108,21 @@ impl<'a> RuleChecks<'a> {
             }
         };
         let findings = parallel::try_map(&runs, self.options.jobs, check)?;
-        let has_passed =
-            |case: &Case| results.iter().any(|result| result.name == case.name && result.passed());
+        // A case that fails anyway has cost its points.
         let was_cut_short = |((_, case), found): (&(_, &Case), &RuleFinding)| {
-            found.status == RuleStatus::Skipped && has_passed(case)
+            found.status == RuleStatus::Skipped
+                && results.iter().any(|result| result.name == case.name && result.passed())
         };
-        let is_unchecked = runs.iter().zip(&findings).all(was_cut_short) && !runs.is_empty();
+        let is_unchecked = !runs.is_empty() && runs.iter().zip(&findings).all(was_cut_short);
         let worst = worst_of(findings, say!("rule.no-case-ended"));
-        Ok(if is_unchecked && self.grader.machine.tool("valgrind").is_ok() {
-            rules::unchecked(rule, worst.message)
-        } else {
-            worst
+        Ok(match worst.status {
+            RuleStatus::Pass if runs.iter().any(|(subject, _)| rules::talks_to_valgrind(&subject.plan)) => {
+                rules::unchecked(rule, say!("rule.talks-to-valgrind"))
+            }
+            _ if is_unchecked && self.grader.machine.tool("valgrind").is_ok() => {
+                rules::unchecked(rule, worst.message)
+            }
+            _ => worst,
         })
     }
 

@@ -77,12 +77,16 @@ impl Plan {
         {
             return Some(("shared-memory", say!("machine.shared-memory")));
         }
-        if holder.is_none() && landlock > 0 && self.units.iter().any(names_shared_folder) {
+        let lacks_stand_ins = !broker && mentions(&["tmpfile", "mkstemp", "sem_open", "shm_open"]);
+        if holder.is_none() && landlock > 0 && (lacks_stand_ins || self.units.iter().any(names_shared_folder))
+        {
             return Some(("temporary-files", say!("machine.temporary-files")));
         }
+        let needs_broker =
+            mentions(&["chmod", "fchmod", "utime", "utimes"]) || (landlock < 6 && mentions(&["kill"]));
         let is_absent =
             said.contains("unction not implemented") || outcome.end == End::Signalled(libc::SIGSYS);
-        if seccomp && (is_absent || (!broker && mentions(&["chmod", "fchmod", "utime", "utimes"]))) {
+        if seccomp && (is_absent || (!broker && needs_broker)) {
             return Some(("system-call", say!("machine.system-call")));
         }
         let denial =

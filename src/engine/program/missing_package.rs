@@ -33,6 +33,7 @@ struct Signs {
     own: Option<String>,
     /// What students call their own files.
     own_words: String,
+    own_endings: String,
 }
 
 static SIGNS: LazyLock<BTreeMap<String, Signs>> =
@@ -111,6 +112,7 @@ fn is_named_as_own(name: &str, plan: &Plan) -> bool {
     let mut mentions = plan.units.iter().flat_map(|unit| &unit.outline.mentions);
     let words: Vec<_> = slug.split('-').collect();
     parts.into_iter().any(|part| is_near(name, part))
+        || SIGNS["any"].own_endings.split_whitespace().any(|ending| slug.ends_with(ending))
         || words.iter().all(|word| is_usual(word))
         || ["my", "meu", "minha", "meus", "minhas"].contains(&words[0])
         || mentions.any(|mention| is_its_class(&mention.name))

@@ -12,4 +12,4 @@ pub use command::check as check_command;
 pub use handed_in::{check as check_files, is_asked_for};
 pub use reach::{skipped, unchecked};
 pub use source::check as check_source;
-pub use valgrind::check as check_memory;
+pub use valgrind::{check as check_memory, talks_to_valgrind};

@@ -70,6 +70,12 @@ pub fn check(
     Ok(judge(&logs, &outcome, plan, case))
 }
 
+/// Such a program can turn the checks off, or behave only while it is checked.
+pub fn talks_to_valgrind(plan: &Plan) -> bool {
+    let request = regex!(r"#\s*include\s*.valgrind/|\bRUNNING_ON_VALGRIND\b|vgpreload|\bLD_PRELOAD\b");
+    plan.units.iter().any(|unit| request.is_match(&unit.source.text))
+}
+
 fn judge(logs: &[String], outcome: &Outcome, plan: &Plan, case: Option<&str>) -> RuleFinding {
     let marked = logs.iter().flat_map(|log| log.split(MARK).skip(1));
     let errors = marked.map(|error| error.split("\n\n").next().unwrap_or(error));

@@ -42,8 +42,9 @@ impl File<'_> {
                     self.declare_each(parameters, inner);
                     subject = *first;
                 }
-                let is_lambda =
-                    rest.first().is_some_and(|value| matches!(self.text_at(value + 1), "lambda" | "λ"));
+                let is_lambda = rest.first().is_some_and(|value| {
+                    self.text_at(value + 1).contains("lambda") || self.text_at(value + 1) == "λ"
+                });
                 let role = if subject > head + 1 || is_lambda { Role::Function } else { Role::Variable };
                 self.declare_symbol(subject, role, outer, 0);
             }

@@ -109,7 +109,10 @@ impl<'a> Program<'a> {
             // A function at the top runs later than it is written.
             let is_visible = |declared: &&Declared| match kinds.assigns_to_declare && is_in_function {
                 true => declared.from <= token.offset || !file.is_called_at(index) || may_be_called(declared),
-                false => declared.from <= token.offset,
+                false => {
+                    let is_in_its_loop = declared.loop_start.is_some_and(|start| start <= token.offset);
+                    declared.from <= token.offset || (is_in_its_loop && !file.is_called_at(index))
+                }
             };
             let found: Found = in_file
                 .iter()
@@ -187,7 +190,7 @@ impl<'a> Program<'a> {
 fn may_be_called(declared: &Declared) -> bool {
     let is_name = !declared.value_text.is_empty()
         && declared.value_text.chars().all(|c| c.is_alphanumeric() || "_.".contains(c));
-    declared.role != Role::Variable || is_name || declared.value_text.starts_with("lambda")
+    declared.role != Role::Variable || is_name
 }
 
 /// The commas directly inside a pair of brackets.

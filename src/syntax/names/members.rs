@@ -187,7 +187,7 @@ impl<'a> Program<'a> {
     }
 
     /// Of its type or, if `is_inside`, of what it holds. `None` where it only starts out empty.
-    fn owner_by(&self, file: &File<'a>, declared: &Declared, is_inside: bool) -> Option<Owner> {
+    fn owner_by(&self, file: &File<'a>, declared: &Declared<'a>, is_inside: bool) -> Option<Owner> {
         let is_own_type =
             |word: &str| word == "Self" || self.everywhere(word).any(|declared| declared.role == Role::Type);
         let words = |text| {
@@ -198,6 +198,11 @@ impl<'a> Program<'a> {
         };
         let has_type = words(declared.type_text).next().is_some();
         let text = if has_type { declared.type_text } else { declared.value_text };
+        let returns_own = |function: &Declared<'a>| {
+            let result =
+                [function.type_text, function.value_text].into_iter().find_map(|text| words(text).next());
+            function.role == Role::Function && result.is_some_and(is_own_type)
+        };
         let is_literal = text.starts_with(['[', '{', '"', '\'']);
         Some(match (declared.role, words(text).next()) {
             (Role::Type, _) => Owner::Program,
@@ -206,7 +211,8 @@ impl<'a> Program<'a> {
             (_, Some("None")) => return None,
             _ if is_inside && words(text).any(is_own_type) => Owner::Program,
             _ if is_inside && !has_type => Owner::Unknown,
-            _ if is_literal => Owner::Library,
+            _ if is_literal || (text.ends_with("[]") && !is_inside) => Owner::Library,
+            (_, Some(head)) if !has_type && self.everywhere(head).any(returns_own) => Owner::Program,
             (_, Some(head)) if is_own_type(head) => Owner::Program,
             (_, Some(head))
                 if !has_type

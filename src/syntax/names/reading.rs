@@ -52,8 +52,11 @@ pub struct Declared<'a> {
     pub is_member: bool,
     /// The offset from which it can be seen.
     pub from: usize,
+    /// Where a loop starts whose next round may read it before that offset.
+    pub loop_start: Option<usize>,
     /// Its type, or what it returns. Empty if the source does not say.
     pub type_text: &'a str,
+    /// Its first value, or the last that it returns.
     pub value_text: &'a str,
     /// For an import, its full name.
     pub path: Vec<String>,
@@ -80,6 +83,8 @@ struct Step<'t> {
     scope: usize,
     declaration: Option<Declaration<'t>>,
     is_tangled: bool,
+    /// Where the outermost loop around it starts.
+    loop_start: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -98,6 +103,7 @@ impl<'a> Declared<'a> {
             scope,
             is_member: false,
             from: 0,
+            loop_start: None,
             type_text: "",
             value_text: "",
             path: Vec::new(),
@@ -148,7 +154,8 @@ impl<'a> File<'a> {
     /// A cursor and no recursion: a student's nesting must not overflow our stack.
     fn read_tree(&mut self, root: Node) {
         let mut cursor = root.walk();
-        let mut steps = vec![Step { node: root, scope: TOP, declaration: None, is_tangled: false }];
+        let mut steps =
+            vec![Step { node: root, scope: TOP, declaration: None, is_tangled: false, loop_start: None }];
         let mut first_of_import = None;
         let mut goes_on = cursor.goto_first_child();
         while goes_on {
@@ -203,7 +210,9 @@ impl<'a> File<'a> {
             }
             false => parent.scope,
         };
-        Step { node, scope, declaration, is_tangled: parent.is_tangled || node.is_error() }
+        let is_loop = kinds.assigns_to_declare && matches!(node.kind(), "for_statement" | "while_statement");
+        let loop_start = parent.loop_start.or(is_loop.then(|| node.start_byte()));
+        Step { node, scope, declaration, is_tangled: parent.is_tangled || node.is_error(), loop_start }
     }
 
     fn read_token(&mut self, step: &Step, parent: Node) {
@@ -216,7 +225,7 @@ impl<'a> File<'a> {
         let place = match step.declaration.filter(|declaration| !is_constant(declaration)) {
             _ if !kind.ends_with("identifier") && kind != "symbol" => Place::NoName,
             Some(Declaration { role: Role::Label, .. }) => Place::Label,
-            Some(declaration) => self.declare(step.node, parent, declaration, is_after_dot),
+            Some(declaration) => self.declare(step, parent, declaration, is_after_dot),
             None if step.is_tangled => Place::Tangled,
             None if kind == "statement_identifier" || parent.kind() == "field_designator" => Place::OwnByForm,
             None if kind == "field_identifier" && !is_after_dot => Place::OwnByForm,
@@ -231,8 +240,8 @@ impl<'a> File<'a> {
         });
     }
 
-    fn declare(&mut self, name: Node, parent: Node, declaration: Declaration, is_after_dot: bool) -> Place {
-        let Declaration { mut role, node, above, scope } = declaration;
+    fn declare(&mut self, step: &Step, parent: Node, declaration: Declaration, is_after_dot: bool) -> Place {
+        let (name, Declaration { mut role, node, above, scope }) = (step.node, declaration);
         let is_in_class = self.scopes[scope].is_class;
         if parent.kind() == "function_declarator" && role == Role::Variable {
             // A prototype leaves open whose the function is. In a C++ block, `vector<int> sum(n);` has the same form.
@@ -255,15 +264,25 @@ impl<'a> File<'a> {
         let typed = if node.kind() == "variable_declarator" { above } else { node };
         let is_member = is_in_class || is_after_dot || parent.kind() == "qualified_identifier";
         let is_hoisted = match self.kinds.assigns_to_declare {
-            true => scope != TOP && !is_in_class,
+            true => scope != TOP && !is_in_class && !node.kind().ends_with("parameters"),
             false => role != Role::Variable || is_member || scope == TOP,
         };
         let is_element = node.kind().starts_with("for_") || node.kind().contains("_for_");
+        let returned = || text(Some(node.byte_range())).rsplit_once("return ").map_or("", |(_, value)| value);
+        let value_text = match role {
+            Role::Function => returned().lines().next().unwrap_or_default(),
+            _ if is_element => "",
+            _ => text(value.clone()),
+        };
+        if value_text.starts_with("lambda") {
+            role = Role::Function;
+        }
         let declared = Declared {
             is_member,
+            loop_start: step.loop_start,
             from: if is_hoisted { 0 } else { value.as_ref().map_or(name.end_byte(), |value| value.end) },
             type_text: text(part(&["type", "return_type"], &[parent, typed])),
-            value_text: if is_element { "" } else { text(value) },
+            value_text,
             parameters: part(&["parameters"], &[parent]).unwrap_or_default(),
             // `self.total = 0` declares a member, and no variable.
             ..Declared::new(role, if is_member && !is_in_class { usize::MAX } else { scope })
