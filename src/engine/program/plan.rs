@@ -52,7 +52,7 @@ pub struct Plan {
     /// Nothing of it is edited, and each run gets a copy of it all.
     pub(super) is_as_is: bool,
     /// It is built with no optimisation, whatever its commands say.
-    pub(super) is_unoptimised: bool,
+    pub is_unoptimised: bool,
     /// The reference of this name inside the grader, which has no files.
     pub(super) builtin: Option<&'static str>,
 }

@@ -53,12 +53,16 @@ pub fn check(
     valgrind.lend_to(&mut command);
     // A `run` line may reach the program through a shell, `make` or `timeout`.
     let is_started_by_another = !is_programs_own(&command.argv[0].to_string_lossy(), program, plan);
+    // Reading where functions were inlined takes a fifth of a short run, and without an optimiser none was.
+    let may_inline = !(plan.is_unoptimised && plan.language.is_c_family());
+    let yes_if = |holds| if holds { "yes" } else { "no" };
     let options = format!(
         "--vgdb=no --leak-check=full --show-leak-kinds=all --errors-for-leak-kinds=all --undef-value-errors=no \
          --child-silent-after-fork=yes --error-markers={MARK} --log-fd=3 --main-stacksize={0} --max-stackframe={0} \
-         --num-callers=30 --trace-children={1}",
+         --num-callers=30 --trace-children={1} --read-inline-info={2}",
         invocation.settings.limits.stack,
-        if is_started_by_another { "yes" } else { "no" }
+        yes_if(is_started_by_another),
+        yes_if(may_inline)
     );
     command.argv.splice(0..0, [valgrind.path.into()].into_iter().chain(options.split(' ').map(Into::into)));
     let checked = program.started_by(command);
