@@ -28,8 +28,8 @@ pub(super) fn without_solutions(files: &[InputFile], settings: &ProgramSettings)
         let (name, folder) = (paths::name_of(path), paths::folder_of(path));
         let Some(language) = settings.languages.of_name(name) else { return false };
         let stands_for = |(index, source): (usize, &String)| {
-            // The teacher may supply one of the later sources, by naming it.
-            let may_be_supplied = index > 0 && (path == source || is_test_path(name));
+            // The teacher may supply one of the later sources by naming it, and tests are always theirs.
+            let may_be_supplied = (index > 0 && path == source) || is_test_path(name);
             // In a folder of its own, only an import that names that folder finds it.
             let is_apart = language.conventions().runs_top_level && path != source && !has_tests(folder);
             paths::name_of(source) == name && !may_be_supplied && !is_apart

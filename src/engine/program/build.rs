@@ -156,7 +156,9 @@ fn files_for_a_run(plan: &Plan, root: &Path) -> anyhow::Result<(Vec<PathBuf>, Ve
         for entry in files::children(&root.join(folder))? {
             let is_a_by_product =
                 !plan.has_own_commands() && !plan.layout.holds(folder, &files::name_of(&entry));
-            if !is_a_by_product && !entries.contains(&entry) {
+            // From another folder, it would make a package of the working folder.
+            let is_misplaced = folder != plan.steps.folder && entry.ends_with("__init__.py");
+            if !is_a_by_product && !is_misplaced && !entries.contains(&entry) {
                 entries.push(entry);
             }
         }

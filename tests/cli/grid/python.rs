@@ -160,3 +160,24 @@ fn the_library_and_the_teachers_files_never_stand_in_for_the_students() {
     );
     row.check();
 }
+
+#[test]
+fn a_package_that_is_asked_for() {
+    needs!("pytest");
+    let exercise = "sources = ['shop/cart.py', 'shop/tax.py']\nreference = 'ours'\n\
+                    [[suite]]\nname = 'unit'\nframework = 'pytest'\nfiles = ['test_shop.py']";
+    let tests = "from shop.cart import add\nfrom shop.tax import mul\n\
+                 def test_add(): assert add(2, 3) == 5\ndef test_mul(): assert mul(2, 3) == 6\n";
+    let course = [
+        ("ex/exercise.toml", exercise),
+        ("ex/test_shop.py", tests),
+        ("ex/ours/shop/cart.py", ADD),
+        ("ex/ours/shop/tax.py", &BOTH.replace("BODY", "a * b")),
+    ];
+    let mut row = Row::new("a package under pytest", &course);
+    let package =
+        [("shop/cart.py", ADD), ("shop/tax.py", BOTH), ("shop/__init__.py", "from .cart import add")];
+    cell(&mut row, "a package file", &package);
+    row.marked("a missing file", &package[..1], 5.0);
+    row.check();
+}
