@@ -82,9 +82,9 @@ fn first_sign(unit: &Unit, results: &Results, own_names: &[String]) -> Option<(K
         all_match.then(|| text[..found.start()].matches('\n').count() + 1)
     };
     // Finding the comments exactly is slow, and one may lie within a pattern.
-    let rough = regex!(r"(?://|# |;;).*|(?s:/\*.*?\*/)").replace_all(&unit.source.text, "");
+    let rough = || regex!(r"(?://|# |;;).*|(?s:/\*.*?\*/)").replace_all(&unit.source.text, "");
     let suspected =
-        |sign: &&Sign| line_in(sign, &unit.source.text).is_some() || line_in(sign, &rough).is_some();
+        |sign: &&Sign| line_in(sign, &unit.source.text).or_else(|| line_in(sign, &rough())).is_some();
     let mut signs = SIGNS.sign.iter().filter(applies).filter(suspected);
     signs.find_map(|sign| Some((sign.kind, line_in(sign, &without_comments(unit))?)))
 }

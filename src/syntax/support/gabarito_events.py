@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+import sys
 
 # Out of the way of the code under test, and of what it starts.
 LOG = os.dup(3)
@@ -25,3 +27,11 @@ def tell(event: str, name: str, summary: str = "", details: str = "") -> None:
     lines = [f"{event}\t{one_line(name)}\t{one_line(summary)}", *(f"say\t{line}" for line in details.splitlines()[-200:])]
     with open(LOG, "wb", closefd=False) as log:
         log.write("".join(f"{line}\n" for line in lines).encode(errors="backslashreplace"))
+
+
+def leave() -> None:
+    """A tidy exit is slow, and would wait for any thread that the program left running."""
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(Exception):
+            stream.flush()
+    os._exit(0)

@@ -1,4 +1,4 @@
-"""A pytest plugin that reports each test to the grader."""
+"""A pytest plugin that reports each test to the grader. It has no assertion: PYTEST_DONT_REWRITE."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 
 import pytest
-from gabarito_events import PLANTED, is_wanted, tell
+from gabarito_events import PLANTED, is_wanted, leave, tell
 from gabarito_missing import Lacks
 from gabarito_planted import is_rigged
 from gabarito_suite import SuiteImporter
@@ -83,3 +83,9 @@ def pytest_runtest_logreport(report: pytest.TestReport) -> None:
 def pytest_runtest_logfinish(nodeid: str) -> None:
     if name_of(nodeid) in passed:
         tell("pass", name_of(nodeid))
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure() -> None:
+    if not lacks.is_collecting:
+        leave()

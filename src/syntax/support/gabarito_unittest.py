@@ -9,7 +9,7 @@ import traceback
 import unittest
 from collections.abc import Iterator
 
-from gabarito_events import PLANTED, is_wanted, tell
+from gabarito_events import PLANTED, is_wanted, leave, tell
 from gabarito_missing import Lacks
 from gabarito_planted import is_rigged
 from gabarito_suite import SuiteImporter
@@ -102,3 +102,4 @@ def main(paths: list[str]) -> None:
 
 if __name__ == "__main__":
     main(sys.argv[1:])
+    leave()
