@@ -84,7 +84,7 @@ fn judge_starter(audit: &mut Audit, report: &Report) {
     }
 }
 
-/// As a student's, but that the course's own texts count as work: one added comment would make them so.
+/// As a student's, but that the course's own texts count as work: one added line would make them so.
 fn grade(grader: &Grader, files: BTreeMap<String, File>, options: Options) -> fault::Result<Report> {
     let (handin, mut planner) = (Handin { files, ..Handin::default() }, Planner::new(grader.exercise)?);
     planner.given = Default::default();
