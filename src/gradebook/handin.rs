@@ -7,12 +7,12 @@ use super::record::{Record, Status, sources_of};
 use super::schedule::Schedule;
 use super::versions::{self, Search};
 use base::fault::{Result, Unusable};
-use base::{digest, text};
+use base::text;
 use engine::grade::{Grader, Options};
-use engine::handin::{Handin, Scope};
+use engine::handin::{HandedOut, Handin, Scope};
 use engine::program::Plan;
 use engine::submission::{Submission, SubmissionTime};
-use syntax::{Languages, Source};
+use syntax::Languages;
 
 /// `R` is a record, or the name under which one is stored.
 #[derive(Default, Serialize, Deserialize)]
@@ -74,13 +74,9 @@ impl<R> GradedHandin<R> {
 impl GradedHandin {
     pub(super) fn grade(task: Task, entry: &Entry) -> Self {
         let in_place = Self::grade_place(task, entry);
-        let course_texts = &task.grader.planner.course_texts;
-        let is_own = |source: &Source| !course_texts.contains(&digest::of_text(source.text.as_bytes()));
-        let is_attempt = |record: &Record| record.sources.iter().any(is_own);
-        let is_work = |record: &Record| {
-            record.error.is_some()
-                || (record.automatic_score() > 0.0 && (record.sources.is_empty() || is_attempt(record)))
-        };
+        // A record keeps no source that is as the course gave it.
+        let is_attempt = |record: &Record| !record.sources.is_empty();
+        let is_work = |record: &Record| record.error.is_some() || record.automatic_score() > 0.0;
         if in_place.records().any(is_work) {
             return in_place;
         }
@@ -152,8 +148,9 @@ impl GradedHandin {
         handin: Option<&Handin>,
         plans: &[Result<Plan, Unusable>],
         languages: &Languages,
+        given: &[&HandedOut],
     ) -> Self {
-        let sources = handin.map(|handin| sources_of(handin, plans, languages)).unwrap_or_default();
+        let sources = handin.map(|handin| sources_of(handin, plans, languages, given)).unwrap_or_default();
         Self { latest: Record { sources, ..Record::default() }, ..Self::named(entry, handin) }
     }
 }

@@ -3,7 +3,9 @@
 //! Start at [`Grader::grade`].
 
 mod cases;
+mod choosing;
 mod detect;
+mod exercise_doubts;
 mod for_student;
 mod graded_files;
 mod grader;

@@ -53,12 +53,16 @@ pub fn check(
     valgrind.lend_to(&mut command);
     // A `run` line may reach the program through a shell, `make` or `timeout`.
     let is_started_by_another = !is_programs_own(&command.argv[0].to_string_lossy(), program, plan);
+    // Reading where functions were inlined takes a fifth of a short run, and without an optimiser none was.
+    let may_inline = !(plan.is_unoptimised && plan.language.is_c_family());
+    let yes_if = |holds| if holds { "yes" } else { "no" };
     let options = format!(
         "--vgdb=no --leak-check=full --show-leak-kinds=all --errors-for-leak-kinds=all --undef-value-errors=no \
          --child-silent-after-fork=yes --error-markers={MARK} --log-fd=3 --main-stacksize={0} --max-stackframe={0} \
-         --num-callers=30 --trace-children={1}",
+         --num-callers=30 --trace-children={1} --read-inline-info={2}",
         invocation.settings.limits.stack,
-        if is_started_by_another { "yes" } else { "no" }
+        yes_if(is_started_by_another),
+        yes_if(may_inline)
     );
     command.argv.splice(0..0, [valgrind.path.into()].into_iter().chain(options.split(' ').map(Into::into)));
     let checked = program.started_by(command);
@@ -70,13 +74,19 @@ pub fn check(
     Ok(judge(&logs, &outcome, plan, case))
 }
 
+/// Such a program can turn the checks off, or behave only while it is checked.
+pub fn talks_to_valgrind(plan: &Plan) -> bool {
+    let request = regex!(r"#\s*include\s*.valgrind/|\bRUNNING_ON_VALGRIND\b|vgpreload|\bLD_PRELOAD\b");
+    plan.units.iter().any(|unit| request.is_match(&unit.source.text))
+}
+
 fn judge(logs: &[String], outcome: &Outcome, plan: &Plan, case: Option<&str>) -> RuleFinding {
     let marked = logs.iter().flat_map(|log| log.split(MARK).skip(1));
     let errors = marked.map(|error| error.split("\n\n").next().unwrap_or(error));
-    let (leaks, accesses): (Vec<_>, Vec<_>) = errors.partition(|error| error.contains(" in loss record "));
+    let (leaks, others): (Vec<_>, Vec<_>) = errors.partition(|error| error.contains(" in loss record "));
     let name = case.map_or(say!("rule.a-hidden-case"), |name| name.to_owned().into());
-    if let Some(error) = accesses.first() {
-        let message = say!("rule.invalid-access", case = name, said = kind_of(error));
+    if let Some((error, kind)) = others.into_iter().find_map(|error| Some((error, kind_of(error)?))) {
+        let message = say!("rule.invalid-access", case = name, said = kind);
         return RuleFinding::fail(message, location_of(error, plan));
     }
     // A program that is cut off has had no chance to free anything.
@@ -123,12 +133,14 @@ fn is_runtimes_own(leak: &str, plan: &Plan) -> bool {
     is_kept && below_the_student.any(|frame| RUNTIMES_OWN.iter().any(|name| frame.contains(name)))
 }
 
-/// One of valgrind's own phrases, and nothing that a program could have written there.
-fn kind_of(error: &str) -> &str {
+/// One of valgrind's own phrases, and nothing that a program could have written there. Newer versions also remark on
+/// what is no invalid access, such as `realloc(p, 0)`, and a mark must not depend on the version.
+fn kind_of(error: &str) -> Option<&str> {
     let kinds = regex!(
-        r"Invalid (?:read|write) of size (?:1|2|4|8|16|32)\b|Invalid free\(\)|Mismatched free\(\)|Source and destination overlap|Syscall param"
+        r"(?x) Invalid\ (?:read|write)\ of\ size\ (?:1|2|4|8|10|16|32)\b | Invalid\ free\(\) | Mismatched\ free\(\)
+        | Source\ and\ destination\ overlap | Syscall\ param | Jump\ to\ the\ invalid\ address | fishy\ \(possibly\ negative\)\ value"
     );
-    kinds.find(error).map_or("error", |found| found.as_str())
+    kinds.find(error).map(|found| found.as_str())
 }
 
 fn location_of(error: &str, plan: &Plan) -> Location {

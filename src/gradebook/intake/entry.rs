@@ -6,7 +6,7 @@ use super::home::Home;
 use super::{Repository, Sender};
 use base::fault::{self, Unusable};
 use base::files;
-use engine::handin::{self, Handin, Scope};
+use engine::handin::{self, Handin, Scope, Unread};
 
 #[derive(Default)]
 pub struct Entry {
@@ -19,6 +19,8 @@ pub struct Entry {
     pub(super) refusal: Option<Unusable>,
     /// For one that a pattern found.
     pub(super) home: Option<Home>,
+    /// What could not be unpacked from the class's download.
+    pub(super) unread: Vec<Unread>,
 }
 
 impl Entry {
@@ -28,7 +30,9 @@ impl Entry {
         }
         let present = self.parts.iter().filter(|(_, path)| path.is_dir() || path.is_file());
         let parts: Vec<_> = present.map(|(name, path)| (name.as_str(), path.as_path())).collect();
-        handin::gather(&self.sender.name, &parts, scope)
+        let mut handin = handin::gather(&self.sender.name, &parts, scope)?;
+        handin.unread.splice(0..0, self.unread.iter().cloned());
+        Ok(handin)
     }
 
     /// Looks for a repository inside the one file or folder that was handed in.

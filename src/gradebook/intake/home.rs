@@ -33,7 +33,7 @@ impl Home {
         if folder.is_file() && !steps.is_empty() && archive::stem(&files::name_of(&folder)).is_some() {
             let into = machine.runner.temporary_folder()?;
             let problem = match download::unpack(&folder, into.path()).map_err(anyhow::Error::downcast) {
-                Ok(problems) => problems.into_iter().next().map(|(_, problem)| problem),
+                Ok(problems) => problems.into_iter().next().map(|(_, unread)| Unusable(unread.reason)),
                 Err(Ok(Fault::Student(problem))) => Some(problem),
                 Err(Ok(fault)) => return Err(fault.into()),
                 Err(Err(error)) => return Err(error),
