@@ -1,5 +1,5 @@
-//! Moments as teachers and Moodle write them: in ISO 8601, or in English or Portuguese words. What could be read in
-//! two ways is refused.
+//! Moments as teachers and Moodle write them: in ISO 8601, or in the words of the languages whose worksheets are read.
+//! What could be read in two ways, or has a word that is not known, is refused.
 
 use itertools::Itertools;
 use jiff::civil::{self, Date, DateTime};
@@ -11,11 +11,30 @@ use base::text;
 
 /// A date is taken if all of these that fit it agree.
 const DATE_FORMATS: [&str; 5] = ["%d %b %Y", "%b %d %Y", "%Y %m %d", "%d %m %Y", "%m %d %Y"];
-/// How each month's name starts, in English and in Portuguese.
-const MONTHS: &str = "jan feb mar apr may jun jul aug sep oct nov dec";
-const MESES: &str = "jan fev mar abr mai jun jul ago set out nov dez";
-const WEEKDAYS: &str = "mon tue wed thu fri sat sun seg ter qua qui sex sab dom";
-const FILLERS: &str = "feira de as at h min am pm";
+/// In English, Portuguese, Spanish, French, German, Italian, Catalan and Dutch. Each may be cut short.
+const MONTHS: [(&str, &str); 12] = [
+    ("jan", "january janeiro enero janvier januar janner gennaio gener januari"),
+    ("feb", "february fevereiro febrero fevrier februar febbraio febrer februari"),
+    ("mar", "march marco marzo mars marz maerz mrz maart mrt"),
+    ("apr", "april abril avril aprile"),
+    ("may", "may maio mayo mai maggio maig mei"),
+    ("jun", "june junho junio juin juni giugno juny"),
+    ("jul", "july julho julio juillet juli luglio juliol"),
+    ("aug", "august agosto aout augustus"),
+    ("sep", "september setembro septiembre setiembre septembre settembre setembre"),
+    ("oct", "october outubro octubre octobre oktober ottobre"),
+    ("nov", "november novembro noviembre novembre"),
+    ("dec", "december dezembro diciembre decembre dezember dicembre desembre"),
+];
+const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday \
+    segunda terca quarta quinta sexta sabado domingo lunes martes miercoles jueves viernes \
+    lundi mardi mercredi jeudi vendredi samedi dimanche \
+    montag dienstag mittwoch donnerstag freitag samstag sonnabend sonntag \
+    lunedi martedi mercoledi giovedi venerdi sabato domenica \
+    dilluns dimarts dimecres dijous divendres dissabte diumenge \
+    maandag dinsdag woensdag donderdag vrijdag zaterdag zondag";
+const FILLERS: &str = "feira de del d of le den as at a la las les um om alle ore h hs hrs uhr uur min am pm \
+    st nd rd th er º";
 
 /// With no `zone`, it must name its own.
 pub fn moment(written: &str, zone: Option<&TimeZone>) -> Result<Timestamp, String> {
@@ -92,22 +111,26 @@ fn in_words(written: &str) -> Option<(DateTime, usize)> {
         return None;
     }
     let plain = text::without_accents(written).to_lowercase();
+    let plain = regex!(r"([ap])\.\s?m\.?$").replace(&plain, "${1}m");
     let words: Vec<_> =
         regex!(r"\d+|\p{Alphabetic}+|\+").find_iter(&plain).map(|word| word.as_str()).collect();
-    let units: Vec<_> = words.iter().copied().filter(|word| !is_filler(word)).map(in_english).collect();
-    let (date, time) = units.split_at_checked(3)?;
-    Some((date_of(&date.join(" "))?.to_datetime(time_of(time, words.last()?)?), time.len()))
-}
-
-fn is_filler(word: &str) -> bool {
-    WEEKDAYS.split(' ').any(|day| word.starts_with(day)) || FILLERS.split(' ').any(|filler| word == filler)
+    let units: Vec<_> = words.iter().copied().filter(|word| !FILLERS.split(' ').contains(word)).collect();
+    let reading = |units: &[&str]| {
+        let (date, time) = units.split_at_checked(3)?;
+        let date = date_of(&date.iter().map(|word| in_english(word)).join(" "))?;
+        Some((date.to_datetime(time_of(time, words.last()?)?), time.len()))
+    };
+    // `mar` is a Tuesday or a March, so both are tried.
+    let is_weekday = |word: &str| word.len() >= 2 && WEEKDAYS.split(' ').any(|day| day.starts_with(word));
+    let after_weekday = units.split_first().filter(|(first, _)| is_weekday(first)).map(|(_, rest)| rest);
+    [&units[..]].into_iter().chain(after_weekday).filter_map(reading).all_equal_value().ok()
 }
 
 /// A month as `%b` reads it. Any other word stays, and so spoils the reading: it may be a time zone.
 fn in_english(word: &str) -> &str {
-    let mut months = MONTHS.split(' ').zip(MESES.split(' '));
-    let found = months.find(|(month, mes)| word.starts_with(month) || word.starts_with(mes));
-    found.map_or(word, |(month, _)| month)
+    let fits =
+        |(_, names): &&(&str, &str)| word.len() >= 3 && names.split(' ').any(|name| name.starts_with(word));
+    MONTHS.iter().filter(fits).exactly_one().map_or(word, |(month, _)| month)
 }
 
 fn date_of(words: &str) -> Option<Date> {
@@ -146,6 +169,15 @@ mod tests {
             "04/13/2026 23:41:00",
             "2026/4/13 23:41",
             "13 de abril de 2026, 23h41min",
+            "lunes, 13 de abril de 2026, 11:41 p. m.",
+            "segunda-feira, 13 de abril de 2026 às 23:41",
+            "lundi 13 avril 2026, 23:41",
+            "Montag, 13. April 2026, 23:41",
+            "Mo., 13.04.2026 um 23:41 Uhr",
+            "lunedì, 13 aprile 2026, 23:41",
+            "dilluns, 13 d’abril 2026, 23:41",
+            "maandag, 13 april 2026, 23:41 PM",
+            "April 13th, 2026 at 11:41 pm",
             "2026-04-14 02:41 UTC",
             "2026-04-13 23:41:00 -03:00",
         ] {
@@ -180,7 +212,27 @@ mod tests {
     }
 
     #[test]
+    fn a_weekday_is_never_taken_for_a_month() {
+        for (written, day) in [
+            ("martes, 7 de abril de 2026, 10:00", "2026-04-07"),
+            ("mar. 7 avr. 2026 10:00", "2026-04-07"),
+            ("mardi 3 mars 2026, 10:00", "2026-03-03"),
+            ("Mar 7 2026 10:00", "2026-03-07"),
+            ("mar, 14/04/2026 10:00", "2026-04-14"),
+            ("Dienstag, 3. März 2026, 10:00", "2026-03-03"),
+            ("mercredi 1er juillet 2026, 10:00", "2026-07-01"),
+        ] {
+            let read = moment(written, Some(&TimeZone::UTC)).unwrap();
+            assert_eq!(read.to_string(), format!("{day}T10:00:00Z"), "{written}");
+        }
+    }
+
+    #[test]
     fn nothing_is_guessed() {
+        // A Finnish November, a French June or July, and a weekday with no month.
+        for written in ["3 marraskuuta 2026 10:00", "3 jui 2026 10:00", "martes 7 2026 10:00"] {
+            assert!(moment(written, Some(&TimeZone::UTC)).is_err(), "{written}");
+        }
         assert!(moment("03/04/2026 10:00", Some(&TimeZone::UTC)).unwrap_err().contains("one way only"));
         assert!(moment("13 April 2026 10:00 BRT", Some(&TimeZone::UTC)).is_err());
         assert!(moment("2026-04-03 10:00", None).unwrap_err().contains("time zone"));

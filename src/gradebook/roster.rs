@@ -4,19 +4,22 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
+use itertools::Itertools;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use regex::regex;
 
 use super::person::{Person, tidy_id, tidy_name};
 use super::sheet::{Header, Sheet, SheetRow, is_among};
+use super::worksheet::{DEFAULT_GROUP, USER_FIELDS};
 use super::{Platform, clock};
 use base::text;
 use engine::submission::{SubmissionTime, TimeSource};
 
 pub const NAME: Header = "student name full-name student-name nome-completo nome-do-aluno aluno estudante nome \
-    first-name firstname";
-const SURNAME: Header = "last-name lastname surname sobrenome";
+    nombre-completo nom-complet vollstandiger-name volledige-naam first-name firstname nombre prenom vorname nom";
+const SURNAME: Header =
+    "last-name lastname surname sobrenome apellido-s apellidos nom nom-de-famille nachname";
 pub const IDS: Header = "id login username user usuario github id-number student-id sis-user-id sis-login-id \
     matricula ra nusp email e-mail email-address endereco-de-email endereco-de-e-mail numero-de-identificacao \
     canvas-user-id user-id login-id github-username github-id";
@@ -24,9 +27,7 @@ const ALIASES: Header = "aliases alias apelidos";
 const CLASSROOM_ID: Header = "identifier";
 const TEAM: Header = "team equipe dupla";
 const SECTION: Header = "section turma secao seccao";
-const GROUP: Header = "group grupo groups grupos group-name";
-/// Where Moodle puts those who are in none.
-const NO_GROUP: Header = "default-group grupo-padrao grupo-predefinido";
+const GROUP: Header = "group grupo groups grupos group-name groupe groupes gruppe gruppen";
 const SUBMITTED: Header = "submitted handed-in entrega";
 const EXTENSION: Header = "extension deadline prazo";
 
@@ -35,15 +36,19 @@ type Reader = fn(&str, Option<&TimeZone>) -> Result<Timestamp, String>;
 /// With no `zone` there is no deadline, and no time is read.
 pub fn time_in(
     row: &SheetRow,
-    header: Header,
+    cell: Option<&str>,
     zone: Option<&TimeZone>,
     read: Reader,
 ) -> Result<Option<Timestamp>> {
-    let cell = row.get(header).filter(|_| zone.is_some());
+    let cell = cell.filter(|_| zone.is_some());
     cell.map(|cell| read(cell, zone).map_err(|cause| row.error(cause))).transpose()
 }
 
 pub fn ids_in(row: &SheetRow, header: Header) -> Result<Vec<String>> {
+    tidy_ids(row, row.all(header))
+}
+
+pub fn tidy_ids<'a>(row: &SheetRow, cells: impl Iterator<Item = &'a str>) -> Result<Vec<String>> {
     let rounded = regex!(r"^\d(?:[.,]\d+)?[eE]\+\d+$");
     let tidy = |id: &str| match rounded.is_match(id) {
         true => Err(row.error(format!(
@@ -51,16 +56,24 @@ pub fn ids_in(row: &SheetRow, header: Header) -> Result<Vec<String>> {
         ))),
         false => Ok(tidy_id(id).to_owned()),
     };
-    row.all(header).map(tidy).collect()
+    cells.map(tidy).collect()
 }
 
-pub fn group_in(row: &SheetRow) -> Option<String> {
-    row.get(GROUP).filter(|group| !is_among(NO_GROUP, group)).map(String::from)
+pub fn real_group(cell: Option<&str>) -> Option<String> {
+    cell.filter(|group| !is_among(DEFAULT_GROUP, group)).map(String::from)
 }
 
+/// The title and the number in the header of an assignment's column.
+pub fn canvas_assignment(header: &str) -> Option<(&str, &str)> {
+    header.strip_suffix(')')?.rsplit_once(" (").filter(|(_, number)| number.parse::<u64>().is_ok())
+}
+
+/// In any order of columns. A teacher's own list may have the first three too.
 pub fn is_canvas(sheet: &Sheet) -> bool {
-    let has = |wanted: &str| sheet.headers().any(|header| header == wanted);
-    matches!(sheet.headers().next(), Some("Student" | "LastName")) && has("ID") && has("Section")
+    let has = |header: Header| sheet.columns(header).next().is_some();
+    ["student lastname", "id", "section"].into_iter().all(has)
+        && (has("sis-login-id sis-user-id")
+            || sheet.headers().any(|header| canvas_assignment(header).is_some()))
 }
 
 /// Each with the index of its record.
@@ -96,7 +109,7 @@ pub fn name_in(row: &SheetRow) -> Option<String> {
 }
 
 fn from_row(row: &SheetRow, name: Option<String>, zone: Option<&TimeZone>) -> Result<Person> {
-    let mut ids = ids_in(row, IDS)?;
+    let mut ids = tidy_ids(row, row.all(IDS).chain(row.all(USER_FIELDS)).unique())?;
     let shown_id = ids.first().cloned();
     let aliases = row.all(ALIASES).flat_map(|cell| cell.split(['|', ';', ','])).map(str::trim);
     ids.extend(aliases.filter(|alias| !alias.is_empty()).map(|alias| tidy_id(alias).to_owned()));
@@ -107,10 +120,10 @@ fn from_row(row: &SheetRow, name: Option<String>, zone: Option<&TimeZone>) -> Re
         is_expected: true,
         team: row.get(TEAM).map(String::from),
         section: row.get(SECTION).map(String::from),
-        group: group_in(row),
-        submitted: time_in(row, SUBMITTED, zone, clock::moment)?
+        group: real_group(row.get(GROUP)),
+        submitted: time_in(row, row.get(SUBMITTED), zone, clock::moment)?
             .map(|at| SubmissionTime { at, source: TimeSource::Roster }),
-        extension: time_in(row, EXTENSION, zone, clock::deadline)?,
+        extension: time_in(row, row.get(EXTENSION), zone, clock::deadline)?,
         ..Person::default()
     })
 }
@@ -121,7 +134,9 @@ fn from_canvas(row: &SheetRow, zone: Option<&TimeZone>) -> Result<Option<Person>
     let surname_last =
         |name: String| name.split_once(", ").map_or(name.clone(), |(last, first)| format!("{first} {last}"));
     let person = from_row(row, name_in(row).map(surname_last), zone)?;
-    let is_real = !is_among("test-student aluno-de-teste", &person.name);
+    // Its name follows the teacher's language, and its login is a long digest.
+    let is_real = !is_among("test-student aluno-de-teste", &person.name)
+        && !row.get("sis-login-id").is_some_and(|login| regex!(r"^[0-9a-f]{40}$").is_match(login));
     Ok(is_real.then_some(Person { number: Some((Platform::Canvas, number)), ..person }))
 }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use itertools::Itertools;
+use regex::regex;
 use serde::{Deserialize, Serialize};
 
 use base::{encoding, files, text};
@@ -34,11 +35,12 @@ pub struct SheetRow<'a> {
     pub index: usize,
 }
 
-#[derive(Clone)]
-pub struct CellEdit {
-    pub record: usize,
-    pub column: usize,
-    pub value: String,
+/// One record, as one separator divides the text.
+struct Parsed<'a> {
+    line: u64,
+    cells: Vec<String>,
+    /// From its start to the end of the file.
+    source: &'a str,
 }
 
 pub fn is_among(spellings: Header, cell: &str) -> bool {
@@ -49,42 +51,85 @@ fn usual_spelling(header: Header) -> &'static str {
     header.split(' ').next().unwrap_or(header)
 }
 
-fn records(text: &str, separator: u8) -> Vec<(u64, Vec<String>)> {
+fn parse(text: &str, separator: u8) -> Vec<Parsed<'_>> {
     let mut builder = csv::ReaderBuilder::new();
     let reader = builder.has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes());
-    let line_of = |record: &csv::StringRecord| {
-        // The reader puts a record's start before the blank lines that it skipped.
-        let (line, byte) =
-            record.position().map_or((1, 0), |position| (position.line(), position.byte() as usize));
-        let skipped = text.bytes().skip(byte).take_while(|byte| b"\r\n".contains(byte));
-        line + skipped.filter(|&byte| byte == b'\n').count() as u64
+    let (mut line, mut counted) = (1, 0);
+    let parsed = |record: csv::StringRecord| {
+        // The reader puts a record's start before the blank lines that it skipped, and knows no lines that end in CR.
+        let byte = record.position().map_or(0, |position| position.byte() as usize);
+        let source = text.get(byte..).unwrap_or_default().trim_start_matches(['\r', '\n']);
+        let start = text.len() - source.len();
+        line += regex!(r"\r\n?|\n").find_iter(text.get(counted..start).unwrap_or_default()).count() as u64;
+        counted = start;
+        Parsed { line, cells: record.iter().map(String::from).collect(), source }
     };
-    let records = reader.into_records().flatten();
-    records.map(|record| (line_of(&record), record.iter().map(String::from).collect())).collect()
+    reader.into_records().flatten().map(parsed).collect()
+}
+
+impl Parsed<'_> {
+    /// A quote that is never closed takes in the rows below, up to the file's end or to some other quote.
+    fn swallows_rows(&self, separator: u8, width: usize) -> bool {
+        let separator = char::from(separator);
+        let is_closed = |cell: &String| {
+            let after = self.source.split_once(&format!("\"{}\"", cell.replace('"', "\"\"")));
+            after.is_some_and(|(_, rest)| {
+                rest.trim_start_matches(' ')
+                    .chars()
+                    .next()
+                    .is_none_or(|next| [separator, '\r', '\n'].contains(&next))
+            })
+        };
+        // Prose has a space after each comma.
+        let is_a_row = |line: &str| {
+            width > 2
+                && line.split(separator).count() == width
+                && !line.split(separator).any(|cell| cell.starts_with(' '))
+        };
+        let mut of_several_lines = self.cells.iter().filter(|cell| cell.contains(['\r', '\n']));
+        of_several_lines.any(|cell| !is_closed(cell) || cell.split(['\r', '\n']).skip(1).any(is_a_row))
+    }
 }
 
 impl Sheet {
     /// The separator and the header's row are those under which a cell reads as `key`.
     pub fn read(path: &Path, key: Header) -> Result<Self> {
+        Self::read_or(path, key, "head the right column so, or add a header row")
+    }
+
+    /// `mend` is what to do if no cell does.
+    pub fn read_or(path: &Path, key: Header, mend: &str) -> Result<Self> {
         let saved = files::read(path)?;
         if saved.starts_with(b"PK\x03\x04") || saved.starts_with(b"\xd0\xcf\x11\xe0") {
             bail!("{} is a spreadsheet's own format; save it as CSV", path.display());
         }
         let text = encoding::decode(&saved).into_owned();
         let reading = |separator| {
-            let records = records(&text, separator);
-            let has_key = |(_, cells): &(u64, Vec<String>)| cells.iter().any(|cell| is_among(key, cell));
-            let header = records.iter().take(HEADER_WITHIN).position(has_key)?;
+            let records = parse(&text, separator);
+            let has_key =
+                |(_, record): &(usize, &Parsed)| record.cells.iter().any(|cell| is_among(key, cell));
+            // A title may have the key's word too, but it fills fewer cells.
+            let filled = |record: &Parsed| record.cells.iter().filter(|cell| !cell.trim().is_empty()).count();
+            let headers = records.iter().enumerate().take(HEADER_WITHIN).filter(has_key);
+            let (header, _) = headers.min_by_key(|(_, record)| filled(record) < 2)?;
             Some((separator, records, header))
         };
         let readings = SEPARATORS.into_iter().filter_map(reading);
-        let best = readings.rev().max_by_key(|(_, records, header)| records[*header].1.len());
+        let best = readings.rev().max_by_key(|(_, records, header)| records[*header].cells.len());
         let (file, name) = (path.display(), usual_spelling(key));
-        let no_header = || format!("{file}: line 1: no column is headed `{name}`; add a header row");
-        let (separator, records, header) = best.with_context(no_header)?;
-        let slugs = records[header].1.iter().map(|cell| text::slug(cell)).collect();
+        let first = text::brief(text.lines().next().unwrap_or_default(), 60);
+        let no_header = || format!("{file}: line 1: no column is headed `{name}` in `{first}`; {mend}");
+        let (separator, parsed, header) = best.with_context(no_header)?;
+        let width = parsed[header].cells.len();
+        if let Some(Parsed { line, .. }) = parsed.iter().find(|record| record.swallows_rows(separator, width))
+        {
+            bail!(
+                "{file}: line {line}: a quote that opens here takes in the rows below; close it, or remove it"
+            );
+        }
+        let slugs = parsed[header].cells.iter().map(|cell| text::slug(cell)).collect();
+        let records = parsed.into_iter().map(|record| (record.line, record.cells)).collect();
         let sheet = Self { path: path.into(), saved, separator, records, header, slugs };
-        let width = sheet.records[header].1.len();
         let is_too_long = |row: &SheetRow| {
             sheet.records[row.index].1.iter().skip(width).any(|cell| !cell.trim().is_empty())
         };
@@ -95,16 +140,17 @@ impl Sheet {
         Ok(sheet)
     }
 
+    /// In the order of the header's spellings.
     pub fn columns(&self, header: Header) -> impl Iterator<Item = usize> {
-        header.split(' ').filter_map(|wanted| self.slugs.iter().position(|slug| slug == wanted))
+        header.split(' ').flat_map(|wanted| self.slugs.iter().positions(move |slug| slug == wanted))
     }
 
     pub fn headers(&self) -> impl Iterator<Item = &str> {
         self.records[self.header].1.iter().map(|cell| cell.trim())
     }
 
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        self.saved == other.saved
+    pub fn saved(&self) -> &[u8] {
+        &self.saved
     }
 
     pub fn path(&self) -> &Path {
@@ -117,7 +163,7 @@ impl Sheet {
 
     pub fn require(&self, header: Header) -> Result<usize> {
         let cause = || format!("no column is headed `{}`", usual_spelling(header));
-        self.columns(header).next().ok_or_else(|| self.row(self.header).error(cause()))
+        self.columns(header).next().ok_or_else(|| self.header_error(cause()))
     }
 
     pub fn header_error(&self, cause: impl std::fmt::Display) -> anyhow::Error {
@@ -131,24 +177,28 @@ impl Sheet {
         (self.header + 1..self.records.len()).filter(filled).map(|index| self.row(index))
     }
 
-    /// The file again with some cells changed, in its own encoding, separator and line ends.
-    pub fn rewritten(&self, changes: &[CellEdit]) -> Result<Vec<u8>> {
-        let mut records: Vec<_> = self.records.iter().map(|(_, cells)| cells.clone()).collect();
-        for CellEdit { record, column, value } in changes.iter().cloned() {
-            let cells = &mut records[record];
-            cells.resize(cells.len().max(column + 1), String::new());
-            cells[column] = value;
-        }
-        Ok(encoding::encode_like(&self.saved, &write(records, self.separator, self.uses_crlf())?))
+    /// A file of `records`, in this one's encoding, separator and line ends.
+    pub fn saved_alike(&self, records: impl IntoIterator<Item = Vec<String>>) -> Result<Vec<u8>> {
+        Ok(self.encoded(&write(records, self.separator, self.uses_crlf())?))
     }
 
-    /// The bytes that add `records` to the end of the file.
-    pub fn continuation(&self, records: Vec<Vec<String>>) -> Result<Vec<u8>> {
-        let line_end = if self.uses_crlf() { "\r\n" } else { "\n" };
-        let lacking = if encoding::decode(&self.saved).ends_with('\n') { "" } else { line_end };
-        let text = format!("{lacking}{}", write(records, self.separator, self.uses_crlf())?);
-        let bom_length = encoding::encode_like(&self.saved, "").len();
-        Ok(encoding::encode_like(&self.saved, &text).split_off(bom_length))
+    /// For a reader that takes only UTF-8, with commas or semicolons.
+    pub fn saved_in_utf8(&self, records: impl IntoIterator<Item = Vec<String>>) -> Result<Vec<u8>> {
+        let separator = if self.separator == b';' { b';' } else { b',' };
+        Ok(write(records, separator, self.uses_crlf())?.into_bytes())
+    }
+
+    /// The whole file, with `records` at its end.
+    pub fn extended(&self, records: Vec<Vec<String>>) -> Result<Vec<u8>> {
+        let (text, line_end) = (encoding::decode(&self.saved), if self.uses_crlf() { "\r\n" } else { "\n" });
+        let lacking = if text.ends_with('\n') { "" } else { line_end };
+        Ok(self.encoded(&format!("{text}{lacking}{}", write(records, self.separator, self.uses_crlf())?)))
+    }
+
+    /// Where the file's own encoding lacks a letter, it gives way to UTF-8, with the mark by which Excel knows it.
+    fn encoded(&self, text: &str) -> Vec<u8> {
+        let alike = encoding::encode_like(&self.saved, text);
+        if encoding::decode(&alike) == text { alike } else { format!("\u{feff}{text}").into_bytes() }
     }
 
     fn uses_crlf(&self) -> bool {
@@ -161,13 +211,18 @@ impl<'a> SheetRow<'a> {
         self.sheet.records[self.index].1.get(column).map_or("", |cell| cell.trim())
     }
 
+    /// `None` for an empty cell, or a column that is not there.
+    pub fn filled(&self, column: Option<usize>) -> Option<&'a str> {
+        Some(self.cell(column?)).filter(|cell| !matches!(*cell, "" | "-"))
+    }
+
     /// The first of the columns so headed that holds anything here.
     pub fn get(&self, header: Header) -> Option<&'a str> {
         self.all(header).next()
     }
 
     pub fn all(&self, header: Header) -> impl Iterator<Item = &'a str> {
-        self.sheet.columns(header).map(|column| self.cell(column)).filter(|cell| !matches!(*cell, "" | "-"))
+        self.sheet.columns(header).filter_map(|column| self.filled(Some(column)))
     }
 
     pub fn sheet(&self) -> &'a Sheet {
@@ -178,6 +233,16 @@ impl<'a> SheetRow<'a> {
         let Some(cell) = self.get(header) else { return Ok(None) };
         let cause = || format!("`{}` is not a number; write it like 7.5 or 7,5", text::brief(cell, 40));
         number_in(cell).map(Some).ok_or_else(|| self.error(cause()))
+    }
+
+    /// Whether `7,5` may have been typed at `column` with no quotes, and so fills that cell and the next.
+    pub fn may_split_a_number(&self, column: usize) -> bool {
+        let is_digits = |column| regex!(r"^\d{1,3}$").is_match(self.cell(column));
+        self.sheet.separator == b',' && is_digits(column) && is_digits(column + 1)
+    }
+
+    pub fn is_longer_than_header(&self) -> bool {
+        self.sheet.records[self.index].1.len() > self.sheet.slugs.len()
     }
 
     pub fn place(&self) -> String {

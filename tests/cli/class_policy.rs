@@ -6,7 +6,7 @@ use predicates::str::contains;
 use crate::class::{WRONG_SH, grades, lab, run};
 use crate::support::*;
 
-fn windows_1252(text: &str) -> Vec<u8> {
+pub fn windows_1252(text: &str) -> Vec<u8> {
     text.chars().map(|character| character as u8).collect()
 }
 
@@ -156,13 +156,21 @@ fn moodles_worksheet_is_filled_in_and_otherwise_kept() {
         "moodle-worksheet"
     );
     lab.run("settle out no-time").success();
-    let comment = "Cases passed: 1 of 2. The hand-in time is not known, so no late penalty applies.";
-    let filled =
-        sheet([["90,00", "Bom"], ["50,00", comment], ["50,00", "Veja"], ["0,00", "Nothing was handed in."]]);
-    assert_eq!(
-        std::fs::read(lab.path("out/worksheet.csv")).unwrap().escape_ascii().to_string(),
-        filled.escape_ascii().to_string()
+    // The teacher's comments stay in Moodle only if their rows go up with no such column.
+    let saved = |name| std::fs::read(lab.path(name)).unwrap().escape_ascii().to_string();
+    let header = "Identificador;Nome completo;Grupo;Última modificação (envio);Nota;Nota máxima";
+    let grades = format!(
+        "{header}\r\nParticipante101;João Silva;;\"quarta; 1 abr 2020, 10:00\";90,00;100,00\r\n\
+         Participante102;Rui;Grupo 1;-;50,00;100,00\r\nParticipante103;Eva;Grupo 1;-;50,00;100,00\r\n\
+         Participante104;Zeca;;-;0,00;100,00\r\n"
     );
+    let comments = format!(
+        "{header};Comentários de feedback\r\nParticipante102;Rui;Grupo 1;-;50,00;100,00;\
+         Cases passed: 1 of 2. The hand-in time is not known, so no late penalty applies.\r\n\
+         Participante104;Zeca;;-;0,00;100,00;Nothing was handed in.\r\n"
+    );
+    assert_eq!(saved("out/worksheet.csv"), windows_1252(&grades).escape_ascii().to_string());
+    assert_eq!(saved("out/worksheet-comments.csv"), windows_1252(&comments).escape_ascii().to_string());
 }
 
 #[test]

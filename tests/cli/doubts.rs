@@ -111,7 +111,7 @@ fn a_held_mark_enters_no_upload_until_it_is_settled() {
         (sheet.map(|row| row.unwrap()[2].to_owned()).collect::<Vec<_>>().join(","), zip.len())
     };
     lab.run(&format!("{CLASS} --worksheet sheet.csv")).success();
-    assert_eq!(uploads(), (",,,10.00".into(), 1));
+    assert_eq!(uploads(), ("10.00".into(), 1));
     lab.run("settle out white-space").success();
     assert_eq!(uploads(), ("0.00,0.00,0.00,10.00".into(), 4));
 }

@@ -96,8 +96,7 @@ fn a_regrade_into_a_stored_output_folder_moves_nothing() {
     }
     // The other two marks are provisional, which that release uploaded all the same.
     let now = lab.read("results/total/worksheet.csv");
-    assert!(now.lines().take(2).eq(worksheet.lines().take(2)), "{now}");
-    assert!(now.contains("student-02,,100.00,-,See me.") && now.contains("student-07,,100.00"), "{now}");
+    assert!(now.lines().eq(worksheet.lines().take(2)), "{now}");
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::format_1::assert_holds_but_for;
 use crate::http::field;
 use crate::open_desk::Desk;
 use crate::support::*;
+use crate::uploads::{after_upload, uploaded_cells};
 
 pub const CLASS: &str = "class class/download --out results/class --sandbox auto";
 const TERM: &str = "term term/term.toml --out results/term --sandbox auto";
@@ -76,13 +77,14 @@ fn is_held(stored_file: &str, row: &Row, title: &str) -> bool {
 /// Columns may be added, and prose may be reworded.
 #[track_caller]
 pub fn assert_same_cells(lab: &Lab, file: &str, stored_file: &str) {
-    let (then, now) = (rows(stored(stored_file)), rows(lab.path(file)));
+    let given = if stored_file.contains("/class/") { "class/moodle.csv" } else { "term/canvas.csv" };
+    let then = rows(stored(stored_file));
+    let now =
+        if file.ends_with("/worksheet.csv") { after_upload(lab, given, file) } else { rows(lab.path(file)) };
     assert!(!then.is_empty() && then.len() == now.len(), "{file} has other rows: {now:#?}");
     for (index, (then, now)) in then.iter().zip(&now).enumerate() {
         for (title, cell) in then {
             if is_held(stored_file, then, title) {
-                let given =
-                    if stored_file.contains("/class/") { "class/moodle.csv" } else { "term/canvas.csv" };
                 assert_eq!(now[title], rows(stored(given))[index][title], "{file}, {title} of {then:?}");
             } else if PROSE_COLUMNS.contains(&title.as_str()) {
                 assert_eq!(now[title].is_empty(), cell.is_empty(), "{file}, {title} of {then:?}");
@@ -222,10 +224,12 @@ fn moodles_worksheet_comes_back_and_only_what_gabarito_wrote_is_replaced() {
     lab.write("class/marks.csv", lab.read("class/marks.csv") + "student-02,mark,8,Heard on appeal.\n");
     lab.run(CLASS).success();
     assert_eq!(
-        cells(&lab, "results/class/worksheet.csv", "Grade"),
+        uploaded_cells(&lab, "class/moodle.csv", "results/class/worksheet.csv", "Grade"),
         ["95.00", "80.00", "55.00", "81.00", "100.00", "30.00", "95.00", "70.00", ""]
     );
-    assert!(cells(&lab, "results/class/worksheet.csv", "Feedback comments")[1].contains("Heard on appeal."));
+    let comments =
+        uploaded_cells(&lab, "class/moodle.csv", "results/class/worksheet.csv", "Feedback comments");
+    assert!(comments[1].contains("Heard on appeal."));
     assert_eq!(moved(&lab, "results/class/history.csv"), ["student-02 total 6 8"]);
 }
 
@@ -237,7 +241,7 @@ fn canvass_gradebook_comes_back_and_only_what_gabarito_wrote_is_replaced() {
     lab.write("term/marks.csv", lab.read("term/marks.csv") + "lab2,student-03,checker-odd,waived,\n");
     lab.run(TERM).success();
     assert_eq!(
-        cells(&lab, "results/term/worksheet.csv", "Lab2 (72)")[1..],
+        uploaded_cells(&lab, "term/canvas.csv", "results/term/worksheet.csv", "Lab2 (72)")[1..],
         ["10.00", "9.00", "10.00", "10.00", "9.00"]
     );
     assert_eq!(

@@ -61,3 +61,4 @@ mod suites;
 mod term;
 mod term_rules;
 mod trust;
+mod uploads;

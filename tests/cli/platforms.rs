@@ -40,20 +40,20 @@ fn moodles_extensions_and_typed_grades_hold_through_a_round_trip() {
     );
     lab.run("class class --policy policy.toml --out out --sandbox auto")
         .success()
-        .stderr(contains("Davi: The worksheet keeps the grade 70.00"));
-    assert_eq!(cells(&lab, "out/worksheet.csv", 4), ["100.00", "100.00", "40.00", "70.00"]);
+        .stderr(contains("settle out typed-grade"));
+    assert_eq!(cells(&lab, "out/worksheet.csv", 4), ["100.00", "100.00", "40.00"]);
     assert_eq!(
         names_in_zip(&lab, "out/feedback.zip"),
         folders.map(|folder| format!("{folder}/feedback.html"))
     );
 
     // Uploaded, changed for Bia in Moodle, and downloaded again.
-    let uploaded = lab.read("out/worksheet.csv");
+    let uploaded = lab.read("out/worksheet.csv") + MOODLE.lines().last().unwrap();
     lab.write("sheet.csv", edited(&uploaded, "100.00,100.00,\"Friday", "95.00,100.00,\"Friday"));
     lab.script(&format!("class/{}/a.sh", folders[2]), DOUBLE_SH);
     run(&lab, "class");
-    assert_eq!(cells(&lab, "out/worksheet.csv", 4), ["100.00", "95.00", "90.00", "70.00"]);
-    assert!(cells(&lab, "out/worksheet.csv", 8)[2].starts_with("Cases passed: 2 of 2."));
+    assert_eq!(cells(&lab, "out/worksheet.csv", 4), ["90.00"]);
+    assert!(cells(&lab, "out/worksheet.csv", 8)[0].starts_with("Cases passed: 2 of 2."));
 
     lab.write("policy.toml", lab.read("policy.toml") + "\nexcused = ['Caio']");
     lab.run("class class --out out --sandbox auto")
@@ -83,8 +83,11 @@ fn canvass_gradebook_is_filled_in_for_a_whole_term() {
     let students = &term::run(&lab)["students"];
     assert_eq!(column(students, "student"), ["Ana Lima", "Rui Reis"]);
     assert_eq!(column(&students[1]["marks"], "counts"), ["yes", "excused", "yes"]);
-    let filled =
-        edited(&edited(CANVAS, "S1,,,4.00,,", "S1,20.00,10.00,4.00,10.00,"), "S1,,EX", "S1,10.00,EX");
+    let filled = "Student,ID,SIS User ID,SIS Login ID,Section,A (71),B (72),C (74)
+    Points Possible,,,,,20.00,10.00,10.00
+\"Lima, Ana\",11,A1,alima,S1,20.00,10.00,10.00
+\"Reis, Rui\",12,A2,rreis,S1,10.00,EX,2.00
+";
     assert_eq!(lab.read("out/worksheet.csv"), filled);
     assert_eq!(
         names_in_zip(&lab, "out/a/feedback.zip"),
@@ -99,13 +102,13 @@ fn an_excuse_that_came_back_from_canvas_can_be_withdrawn() {
     lab.write("canvas.csv", CANVAS.replace("A (71)", "Lab 1: Double (71)"));
     lab.write("policy.toml", "worksheet = 'canvas.csv'\nexcused = ['Ana Lima']");
     run(&lab, "class --policy policy.toml");
-    assert_eq!(cells(&lab, "out/worksheet.csv", 5)[2], "EX");
+    assert_eq!(cells(&lab, "out/worksheet.csv", 5)[1], "EX");
     lab.write_all(&[
         ("canvas.csv", &lab.read("out/worksheet.csv")),
         ("policy.toml", "worksheet = 'canvas.csv'"),
     ]);
     run(&lab, "class");
-    assert_eq!(cells(&lab, "out/worksheet.csv", 5)[2], "20.00");
+    assert_eq!(cells(&lab, "out/worksheet.csv", 5)[1], "20.00");
 }
 
 #[test]

@@ -18,6 +18,7 @@ macro_rules! files_of {
             include_str!(concat!($folder, "/kit.toml")),
             include_str!(concat!($folder, "/output.toml")),
             include_str!(concat!($folder, "/page.toml")),
+            include_str!(concat!($folder, "/platform.toml")),
             include_str!(concat!($folder, "/report.toml")),
             include_str!(concat!($folder, "/rule.toml")),
             include_str!(concat!($folder, "/suite.toml")),

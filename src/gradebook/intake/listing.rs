@@ -8,8 +8,8 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::download::is_never_a_student;
-use super::names::{Platform, attachment_of, sender_of};
-use super::{Entry, Repository};
+use super::names::{Platform, sender_of};
+use super::{Entry, Repository, canvas_names};
 use base::{digest, encoding, files, text};
 use syntax::Languages;
 
@@ -38,13 +38,13 @@ pub fn shown_name(name: &str) -> String {
 
 pub fn list(folder: &Path, excluded: &[PathBuf]) -> Result<Vec<Entry>> {
     let mut listed = candidates(folder, excluded)?;
-    // Canvas numbers its attachments: a later one replaces an earlier, and no two share a number.
-    // `lab_1_2026_ana.c` beside `lab_1_2026_bia.c` only looks like Canvas.
-    listed.sort_by_cached_key(|(name, _)| attachment_of(name));
-    let may_be_canvas = listed.iter().filter_map(|(name, _)| attachment_of(name)).all_unique();
+    let in_canvas =
+        canvas_names::read(listed.iter().filter(|(_, path)| !path.is_dir()).map(|(name, _)| &**name));
+    // A later attachment replaces an earlier.
+    listed.sort_by_key(|(name, _)| in_canvas.get(name).and_then(|name| name.attachment));
     let mut by_sender: BTreeMap<(String, Option<String>), Entry> = BTreeMap::new();
     for (file_name, path) in listed {
-        let (mut sender, own_name) = sender_of(&file_name, path.is_dir(), may_be_canvas);
+        let (mut sender, own_name) = sender_of(&file_name, path.is_dir(), in_canvas.get(&file_name));
         let is_paperwork =
             sender.platform.is_none() && !path.is_dir() && PAPERWORK.contains(&&*files::extension_of(&path));
         if is_paperwork || (sender.platform == Some(Platform::Canvas) && sender.name == CANVAS_TEST_STUDENT) {

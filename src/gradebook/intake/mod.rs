@@ -1,5 +1,6 @@
 //! Whose files are whose: in a folder, in a Moodle or Canvas download, or in one repository for each student.
 
+mod canvas_names;
 mod download;
 mod entry;
 mod git;

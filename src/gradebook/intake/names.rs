@@ -3,6 +3,7 @@
 use regex::{Captures, regex};
 use serde::{Deserialize, Serialize};
 
+use super::canvas_names::CanvasName;
 use base::files;
 use engine::handin::archive;
 
@@ -34,49 +35,48 @@ impl Platform {
     }
 }
 
-/// An anonymous student's file, a named student's, and what was typed into Canvas's own editor.
-fn as_canvas(file_name: &str) -> Option<Captures<'_>> {
-    let patterns = [
-        regex!(
-            r"(?s)^(?<address>(?<late>LATE_)?(?<name>anon_(?<id>[[:alnum:]]+))_(?<attachment>\d+))_(?<file>.+)$"
-        ),
-        regex!(
-            r"(?s)^(?<address>(?<name>.+?)(?<late>_LATE|_late)?_(?<id>\d+)_(?<attachment>\d+))_(?<file>.+)$"
-        ),
-        regex!(r"(?s)^(?<name>.+?)(?<late>_LATE|_late)?_(?<id>\d+)_(?<file>(?:text|link)\.html)$"),
-    ];
-    patterns.iter().find_map(|pattern| pattern.captures(file_name))
-}
-
-/// Its number in Canvas, and whose it is.
-pub fn attachment_of(file_name: &str) -> Option<(u64, String)> {
-    let found = as_canvas(file_name)?;
-    Some((found.name("attachment")?.as_str().parse().ok()?, found["name"].into()))
+/// Moodle writes a group's name as HTML, and then drops the `&` that no file name may have.
+fn without_entities(name: &str) -> String {
+    let character = |found: &Captures| match &found[1] {
+        "amp" => "&",
+        "lt" => "<",
+        "gt" => ">",
+        "quot" => "\"",
+        _ => "'",
+    };
+    regex!(r"(amp|lt|gt|quot|#0?39);").replace_all(name, character).into()
 }
 
 /// The sender, and what they called the file.
-pub fn sender_of(file_name: &str, is_folder: bool, may_be_canvas: bool) -> (Sender, String) {
+pub fn sender_of(file_name: &str, is_folder: bool, in_canvas: Option<&CanvasName>) -> (Sender, String) {
+    let own_name = |name: Option<&str>| {
+        name.filter(|name| !matches!(*name, "" | "." | "..")).unwrap_or("submission").into()
+    };
     let moodle =
         regex!(r"(?s)^(?<address>(?<name>.+?)(?:_(?<id>\d+))?_assignsubmission_[a-z]+)(?:_(?<file>.*))?$");
-    let from_moodle = moodle.captures(file_name).map(|found| (Platform::Moodle, found));
-    let from_canvas =
-        || Some((Platform::Canvas, as_canvas(file_name).filter(|_| may_be_canvas && !is_folder)?));
-    let Some((platform, found)) = from_moodle.or_else(from_canvas) else {
-        let name = match is_folder {
-            true => file_name.strip_suffix(".git").unwrap_or(file_name).into(),
-            false => archive::stem(file_name).map_or_else(|| files::stem_of(file_name), String::from),
+    if let Some(found) = moodle.captures(file_name) {
+        let sender = Sender {
+            name: without_entities(&found["name"]),
+            id: found.name("id").map(|id| id.as_str().into()),
+            platform: Some(Platform::Moodle),
+            flagged_late: false,
+            return_address: Some(if is_folder { file_name } else { &found["address"] }.into()),
         };
-        return (Sender { name, ..Sender::default() }, file_name.into());
+        return (sender, own_name(found.name("file").map(|file| file.as_str())));
+    }
+    if let Some(found) = in_canvas {
+        let sender = Sender {
+            name: found.name.clone(),
+            id: Some(found.user.clone()),
+            platform: Some(Platform::Canvas),
+            flagged_late: found.is_late,
+            return_address: found.address.clone(),
+        };
+        return (sender, own_name(Some(&found.file)));
+    }
+    let name = match is_folder {
+        true => file_name.strip_suffix(".git").unwrap_or(file_name).into(),
+        false => archive::stem(file_name).map_or_else(|| files::stem_of(file_name), String::from),
     };
-    let part = |name: &str| found.name(name).map(|part| part.as_str().to_owned());
-    let is_moodles_folder = platform == Platform::Moodle && is_folder;
-    let sender = Sender {
-        name: found["name"].into(),
-        id: part("id"),
-        platform: Some(platform),
-        flagged_late: part("late").is_some(),
-        return_address: if is_moodles_folder { Some(file_name.into()) } else { part("address") },
-    };
-    let own_name = part("file").filter(|name| !matches!(name.as_str(), "" | "." | ".."));
-    (sender, own_name.unwrap_or("submission".into()))
+    (Sender { name, ..Sender::default() }, file_name.into())
 }

@@ -26,6 +26,8 @@ pub struct Roll {
     rows: Vec<Enrolled>,
     /// The row of each person who has one.
     pub(crate) row_of: HashMap<usize, usize>,
+    /// The line in the worksheet, likewise.
+    line_of: HashMap<usize, usize>,
     shared_doubts: Vec<SharedDoubt>,
     unclaimed: Option<Doubt>,
     classmates: Classmates,
@@ -79,7 +81,8 @@ impl Roll {
         let enrolled = |(person, (label, page))| Enrolled { person, label, page };
         let rows = students.into_iter().zip(labels).map(enrolled).collect();
         let classmates = Classmates::of(&batch.handins, &people);
-        let roll = Self { rows, classmates, people, teams, row_of, shared_doubts, unclaimed: None };
+        let line_of = people.in_worksheet.iter().enumerate().map(|(line, &person)| (person, line)).collect();
+        let roll = Self { rows, classmates, people, teams, row_of, line_of, shared_doubts, unclaimed: None };
         Ok(Self { unclaimed: roll.doubt_of_unclaimed(batch), ..roll })
     }
 
@@ -184,6 +187,9 @@ impl Roll {
             ..unnamed
         };
         awaited::apply(&mut row, policy, &marking.rulings);
+        if let Some((worksheet, &line)) = inputs.policy.worksheet.as_ref().zip(self.line_of.get(&index)) {
+            worksheet.hold(line, &mut row, &marking.rulings);
+        }
         if people.is_stranger(index) && row.handin.is_some() {
             row.notes.push(say!("class.not-in-roster"));
         }

@@ -36,7 +36,7 @@ pub fn gather(people: &People, policy: &Policy) -> Result<HashMap<usize, Team>> 
         teams.entry(team).or_default().handins.push(handin);
     }
     let lines = policy.worksheet.iter().flat_map(|sheet| &sheet.lines).zip(&people.in_worksheet);
-    for (_, &person) in lines.filter(|(line, _)| line.is_excused) {
+    for (_, &person) in lines.filter(|(line, _)| line.is_excused()) {
         let team = teams.entry(people.team_of(person)).or_default();
         team.add(&[person], &Ruling::by("the worksheet", Decision::Excuse))?;
     }

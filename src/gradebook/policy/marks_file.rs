@@ -11,7 +11,7 @@ use crate::Awaited;
 use crate::person::plain;
 use crate::roster;
 use crate::ruling::{Decision, NamedRuling, Ruling};
-use crate::sheet::{Header, Sheet, SheetRow, is_among, safe_cell};
+use crate::sheet::{Header, Sheet, SheetRow, is_among, number_in, safe_cell};
 use base::{files, text};
 
 pub const FILE: &str = "marks.csv";
@@ -70,6 +70,22 @@ fn is_in(scope: &Scope, row: &SheetRow) -> Result<bool> {
     }
 }
 
+/// `ana,mark,7,5` would otherwise give 7, with the note "5".
+fn require_whole_number(row: &SheetRow) -> Result<()> {
+    let sheet = row.sheet();
+    for column in sheet.columns(SCORE).filter(|&column| row.may_split_a_number(column)) {
+        let (whole, rest) = (row.cell(column), row.cell(column + 1));
+        let is_next = |header| sheet.columns(header).any(|next| next == column + 1);
+        let is_out_of_place = row.is_longer_than_header() || number_in(whole) > number_in(rest);
+        if is_next(NOTE) || (is_next(OUT_OF) && is_out_of_place) {
+            return Err(row.error(format!(
+                "is the score {whole}.{rest}? Commas part this file's cells, so write it with a point; if it is {whole}, write {whole}.0"
+            )));
+        }
+    }
+    Ok(())
+}
+
 fn decision_in(row: &SheetRow) -> Result<Decision> {
     let Some(score) = row.get(SCORE) else { return Ok(Decision::Note) };
     let duty = DUTIES.iter().find(|(_, names)| row.get(ITEM).is_some_and(|item| is_among(names, item)));
@@ -82,6 +98,7 @@ fn decision_in(row: &SheetRow) -> Result<Decision> {
         }
         _ => {}
     }
+    require_whole_number(row)?;
     let points = if is_among(WAIVED, score) { None } else { row.number(SCORE)? };
     // In a file with no such column, every score is a whole mark.
     if row.get(ITEM).is_none() && row.sheet().columns(ITEM).next().is_some() {
@@ -122,7 +139,8 @@ pub struct Blank {
     pub out_of: Option<f64>,
 }
 
-/// Adds a row for each blank that has none. It only ever appends, so that it cannot undo what a reviewer saves.
+/// Adds a row for each blank that has none. It appends, so that it cannot undo what a reviewer saves, unless a name
+/// needs a letter that the file's encoding lacks.
 pub fn add_rows(path: &Path, blanks: &[Blank]) -> Result<()> {
     if blanks.is_empty() {
         return Ok(());
@@ -154,8 +172,9 @@ pub fn add_rows(path: &Path, blanks: &[Blank]) -> Result<()> {
     if records.is_empty() {
         return Ok(());
     }
-    let bytes = sheet.continuation(records)?;
+    let whole = sheet.extended(records)?;
+    let Some(bytes) = whole.strip_prefix(sheet.saved()) else { return files::write(path, whole) };
     let appended =
-        std::fs::File::options().append(true).open(path).and_then(|mut file| file.write_all(&bytes));
+        std::fs::File::options().append(true).open(path).and_then(|mut file| file.write_all(bytes));
     appended.with_context(|| format!("cannot write {}", path.display()))
 }

@@ -13,8 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::keys::PolicyKeys;
 use super::{Audience, Level, PolicyFiles, ReviewMode, Source, marks_file, typed_sheet};
 use crate::person::{Person, plain};
+use crate::results::WORKSHEET;
 use crate::ruling::{Decision, NamedRuling, Ruling};
-use crate::worksheet::{Wanted, Worksheet, Written};
+use crate::worksheet::{Wanted, Worksheet};
 use crate::{Platform, clock, roster};
 use base::text;
 use engine::course::Deduction;
@@ -104,7 +105,9 @@ impl Policy {
         }
         policy.require_small_teams()?;
         if let Some(path) = given.worksheet.clone().or(source.path(source.nearest(|keys| &keys.worksheet))) {
-            policy.worksheet = Some(read_worksheet(source, &path, zone.as_ref(), out)?);
+            let mut worksheet = read_worksheet(source, &path, zone.as_ref(), out)?;
+            policy.warnings.append(&mut worksheet.warnings);
+            policy.worksheet = Some(worksheet);
         }
         let named = given.marks.clone().or(source.path(source.nearest(|keys| &keys.marks)));
         let is_shared = named.is_some() && source.is_shared(|keys| &keys.marks);
@@ -241,10 +244,19 @@ fn read_worksheet(source: &Source, path: &Path, zone: Option<&TimeZone>, out: &P
     let is_shared = source.is_shared(|keys| &keys.worksheet);
     let by_name = if is_shared { Wanted::IfThere(source.name) } else { Wanted::Only(source.name) };
     let wanted = source.nearest(|keys| &keys.column).map_or(by_name, |title| Wanted::Column(title));
+    let is_it = |folder: &Path| {
+        folder
+            .join(WORKSHEET)
+            .canonicalize()
+            .is_ok_and(|own| path.canonicalize().is_ok_and(|path| path == own))
+    };
+    ensure!(
+        !out.ancestors().take(if source.all_names.is_empty() { 1 } else { 2 }).any(is_it),
+        "{} is where the file to upload is written; keep the platform's own worksheet elsewhere, or under another name",
+        path.display()
+    );
     let mut sheet = Worksheet::read(path, zone, wanted)?;
-    if let Some(written) = Written::load(out)? {
-        written.forget_own_excuses(&mut sheet);
-    }
+    sheet.recall(out)?;
     if is_shared && sheet.platform == Platform::Moodle {
         let cause = "Moodle has a worksheet for each assignment; name each in its [[assignment]]";
         return Err(source.error(&["worksheet"], cause));

@@ -5,14 +5,11 @@ use std::path::Path;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::folder::{
-    self, AssignmentFolder, CACHE, FEEDBACK_ZIP, GRADES, HISTORY, INDEX, RESULTS, WORKSHEET,
-};
+use super::folder::{self, AssignmentFolder, CACHE, FEEDBACK_ZIP, GRADES, HISTORY, INDEX, RESULTS};
 use super::history::{self, Move};
-use super::{PageWriter, Staging, class_files, feedback_zip, migrations, moves};
+use super::{PageWriter, Staging, class_files, feedback_zip, moves};
 use crate::review::{PairRuling, Reviews};
-use crate::sheet::CellEdit;
-use crate::worksheet::Written;
+use crate::worksheet::Upload;
 use crate::{Batch, Gradebook, Policy, QuestionView, copies};
 use base::messages::Lang;
 use base::{digest, files, parallel};
@@ -42,8 +39,7 @@ pub struct Published<'a> {
     pub moves: Vec<Move>,
     pub has_feedback_zip: bool,
     pub warnings: Vec<String>,
-    /// To the worksheet.
-    pub(super) edits: Vec<CellEdit>,
+    pub(super) upload: Option<Upload>,
 }
 
 /// The most alike pairs of an assignment. They come from its cache if the last search was among the same sources.
@@ -72,9 +68,8 @@ impl Publication<'_> {
         staging: &Staging,
     ) -> Result<Published<'a>> {
         let (out, lang) = (&folder.path, self.pages.lang());
-        let mut written = Written::load(out)?.or_else(|| migrations::written(out)).unwrap_or_default();
-        let edits =
-            policy.worksheet.iter().flat_map(|sheet| gradebook.fill(sheet, &mut written, lang)).collect();
+        let upload =
+            policy.worksheet.as_ref().map(|sheet| gradebook.fill(sheet, folder, lang)).transpose()?;
         let alike = alike_in(folder, &gradebook, self.jobs)?;
         let rulings = alike.pairs.iter().map(|pair| reviews.pair(&gradebook.subject_of(pair))).collect();
         let (moves, warnings) = (Vec::new(), policy.warnings.clone());
@@ -89,7 +84,7 @@ impl Publication<'_> {
             moves,
             has_feedback_zip: false,
             warnings,
-            edits,
+            upload,
         };
         let results = serde_json::to_vec_pretty(&published.json())?;
         published.moves = moves::since_last_run(out, &results, &folder.name, &mut published.warnings);
@@ -97,9 +92,13 @@ impl Publication<'_> {
             return Ok(published);
         }
         published.has_feedback_zip = self.write_pages(out, &published, staging)?;
-        if let Some(worksheet) = &policy.worksheet {
-            written.save(out, staging)?;
-            staging.write(&out.join(WORKSHEET), worksheet.sheet.rewritten(&published.edits)?)?;
+        if let Some((worksheet, upload)) = policy.worksheet.as_ref().zip(published.upload.as_ref()) {
+            for (name, contents) in worksheet.files(upload)? {
+                match contents {
+                    Some(contents) => staging.write(&out.join(name), contents)?,
+                    None => staging.remove(&out.join(name))?,
+                }
+            }
         }
         let now = policy.show(Timestamp::now());
         history::record(&out.join(HISTORY), &published.moves, &now, staging)?;

@@ -16,9 +16,9 @@ use engine::grade::{StudentReport, rounded};
 /// `None` where no hand-in came from either, or no mark is final.
 pub fn build(gradebook: &Gradebook, pages: &dyn PageWriter, jobs: usize) -> Result<Option<Vec<u8>>> {
     let handins: Vec<_> = gradebook.batch.handins.iter().enumerate().collect();
-    // Reversed, so that each hand-in keeps its first row.
-    let members: HashMap<_, _> =
-        gradebook.rows.iter().rev().filter_map(|row| Some((row.handin_index?, row))).collect();
+    // A group's feedback reaches all its members, so a row that is held stands for them. Else the first does.
+    let rows = gradebook.rows.iter().rev().chain(gradebook.rows.iter().filter(|row| row.provisional));
+    let members: HashMap<_, _> = rows.filter_map(|row| Some((row.handin_index?, row))).collect();
     let entries = parallel::try_map(&handins, jobs, |&(index, handin)| {
         let for_group = || Cow::Owned(for_whole_group(handin, members.get(&index).copied()));
         let sender = handin.sender.platform.zip(handin.sender.return_address.as_ref());

@@ -13,6 +13,8 @@ use base::files;
 /// The policy as the last run applied it, with the files that it names.
 pub const APPLIED: &str = "applied.json";
 pub const CACHE: &str = ".cache";
+/// For Moodle, where a teacher's own comment keeps ours out of the worksheet.
+pub const COMMENTS_WORKSHEET: &str = "worksheet-comments.csv";
 pub const FEEDBACK_ZIP: &str = "feedback.zip";
 /// An assignment's marks, for as long as it is frozen.
 pub const FROZEN: &str = "frozen.json";
@@ -36,6 +38,7 @@ index.html
 feedback/
 feedback.zip
 worksheet.csv
+worksheet-comments.csv
 worksheet-written.json
 history.csv
 .cache/

@@ -41,5 +41,5 @@ pub fn record(path: &Path, moves: &[Move], time: &str, staging: &Staging) -> Res
     if earlier.trim_ascii().is_empty() {
         return staging.write(path, HEADER.to_owned() + &to_csv(records)?);
     }
-    staging.write(path, [earlier, Sheet::read(path, "student")?.continuation(records)?].concat())
+    staging.write(path, Sheet::read(path, "student")?.extended(records)?)
 }

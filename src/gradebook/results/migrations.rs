@@ -4,10 +4,11 @@
 //! nothing, and a reviewer's copy still merges by git. Each file tells its own format, so a folder may hold a mix, as
 //! after a kill or when an old copy is copied over it.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -15,7 +16,7 @@ use super::folder::{GRADED, GRADES, INDEX, RESULTS, RUN, WORKSHEET};
 use super::moves::StudentResult;
 use super::{Remembered, records};
 use crate::sheet::Sheet;
-use crate::worksheet::{Wanted, Worksheet, Written, words_of};
+use crate::worksheet::{Wanted, Worksheet, Written, comment_digest, stored_grade, words_of};
 use crate::{Batch, Record};
 use base::files;
 use base::messages::Lang;
@@ -79,22 +80,44 @@ pub(super) fn give_keys(earlier: &mut [StudentResult], now: &[StudentResult]) {
     }
 }
 
+/// What was offered for upload, where there is no account of it in today's format.
+pub(crate) fn written(out: &Path) -> Option<Written> {
+    let has_account = out.join(Written::FILE).exists();
+    let file = out.join(if has_account { Written::FILE } else { WORKSHEET });
+    let time = Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok()?;
+    if has_account { written_in_format_2(&file, time) } else { written_in_format_1(out, time) }
+}
+
+/// Format 2 has one set for each student, of grades and of the digests of comments.
+fn written_in_format_2(file: &Path, time: Timestamp) -> Option<Written> {
+    let is_digest = |entry: &String| {
+        entry.len() == Written::DIGEST_LENGTH && entry.bytes().all(|byte| byte.is_ascii_hexdigit())
+    };
+    let mut written = Written::default();
+    for (number, entries) in files::read_json::<BTreeMap<String, Vec<String>>>(file).ok()?? {
+        let (comments, grades) = entries.into_iter().partition(is_digest);
+        written.add_unordered(&number, grades, comments, time);
+    }
+    Some(written)
+}
+
 /// Format 1 kept no account of what it put into a worksheet. That was every grade, and the comments that its gradebook
 /// repeats.
-pub(super) fn written(out: &Path) -> Option<Written> {
+fn written_in_format_1(out: &Path, time: Timestamp) -> Option<Written> {
     let filled = Worksheet::read(&out.join(WORKSHEET), None, Wanted::IfThere("")).ok()?;
     let gradebook = Sheet::read(&out.join(GRADES), "student").ok()?;
     let notes: BTreeSet<_> = gradebook.rows().filter_map(|row| row.get("note")).map(words_of).collect();
+    // In their order, the notes that start with the words come first among those from the words on.
+    let is_own = |comment: &&str| {
+        let words = words_of(comment);
+        notes.range(words.clone()..).next().is_some_and(|note| note.starts_with(&words))
+    };
     let mut written = Written::default();
     for line in &filled.lines {
-        let cell =
-            |column: Option<usize>| column.map_or("", |column| filled.sheet.row(line.record).cell(column));
-        written.add_grade(line, cell(filled.grades));
-        let words = words_of(cell(filled.comments));
-        // In their order, the notes that start with the words come first among those from the words on.
-        if notes.range(words.clone()..).next().is_some_and(|note| note.starts_with(&words)) {
-            written.add_comment(line, cell(filled.comments));
-        }
+        let (row, (_, number)) = (filled.sheet.row(line.record), line.person.number.as_ref()?);
+        let grades = Vec::from_iter(row.filled(filled.grades).map(stored_grade));
+        let comments = Vec::from_iter(row.filled(filled.comments).filter(is_own).map(comment_digest));
+        written.add_unordered(number, grades, comments, time);
     }
     Some(written)
 }

@@ -22,7 +22,8 @@ mod term;
 pub use assignment::{Publication, Published, alike_in};
 pub use class_files::NamedPair;
 pub use folder::{
-    APPLIED, AssignmentFolder, CACHE, FEEDBACK_ZIP, GRADED, GRADES, HISTORY, INDEX, RECORDS, WORKSHEET,
+    APPLIED, AssignmentFolder, CACHE, COMMENTS_WORKSHEET, FEEDBACK_ZIP, GRADED, GRADES, HISTORY, INDEX,
+    RECORDS, WORKSHEET,
 };
 pub use frozen::freeze_term;
 pub use history::Move;

@@ -82,6 +82,7 @@ impl Stored {
         if policy.owns_marks || policy.marks_path.exists() {
             policy.read_marks()?;
         }
+        policy.worksheet.iter_mut().try_for_each(|worksheet| worksheet.recall(folder))?;
         let mut batch = match Index::from_json(&std::fs::read(folder.join(GRADED)).unwrap_or_default()) {
             Ok(index) => records::load_all(folder, index)?,
             Err(_) => migrations::batch(folder).ok_or_else(|| lacks(folder, GRADED))?,

@@ -11,8 +11,9 @@ use super::history::{self, Move};
 use super::stored::StoredTerm;
 use super::{Publication, Published, Remembered, Staging, frozen, moves};
 use crate::batch::About;
-use crate::sheet::{CellEdit, Sheet, number_cell, safe_cell, to_csv};
+use crate::sheet::{number_cell, safe_cell, to_csv};
 use crate::term::{Assignment, Cell, Counts, Student, Term, TermBook};
+use crate::worksheet::CanvasTerm;
 use crate::{Batch, Platform, Policy, Register};
 use base::{files, parallel};
 
@@ -22,8 +23,7 @@ pub(super) struct TermResults<'a> {
     stored: StoredTerm,
     pub book: TermBook,
     now: Timestamp,
-    /// One file that holds many assignments, with the marks for it.
-    canvas: Option<(Sheet, Vec<CellEdit>)>,
+    canvas: Option<CanvasTerm>,
     /// Of the assignments' marks.
     moves: Vec<Move>,
     warnings: Vec<String>,
@@ -104,26 +104,16 @@ impl<'a> TermResults<'a> {
     }
 
     pub fn add(&mut self, published: &Published) {
-        let Published { folder, policy, edits, .. } = published;
+        let Published { folder, policy, upload, .. } = published;
         self.book.add(self.assignment(&folder.name), published);
         self.moves.extend_from_slice(&published.moves);
-        let Some(worksheet) = policy.worksheet.as_ref().filter(|own| own.platform == Platform::Canvas) else {
-            return;
-        };
-        let path = worksheet.sheet.path().display();
-        if worksheet.grades.is_none() {
-            self.warnings.push(format!(
-                "{path} has no column for `{}`, so Canvas gets no mark for it; set the assignment's `column` to its title",
-                folder.name
-            ));
-        }
-        // The first assignment's file is the term's.
-        match self.canvas.get_or_insert_with(|| (worksheet.sheet.clone(), Vec::new())) {
-            (sheet, all_edits) if sheet.is_same_as(&worksheet.sheet) => all_edits.extend_from_slice(edits),
-            (sheet, _) => self.warnings.push(format!(
-                "the term's {WORKSHEET} is made from {}, and lacks the marks for {path}; upload that assignment's own {WORKSHEET} too",
-                sheet.path().display()
-            )),
+        let worksheet = policy.worksheet.as_ref().filter(|own| own.platform == Platform::Canvas);
+        if let Some((worksheet, upload)) = worksheet.zip(upload.as_ref()) {
+            self.canvas.get_or_insert_with(|| CanvasTerm::new(worksheet)).add(
+                &folder.name,
+                worksheet,
+                upload,
+            );
         }
     }
 
@@ -131,6 +121,8 @@ impl<'a> TermResults<'a> {
         let Self { term, publication, now, mut book, canvas, mut warnings, moves: earlier_moves, .. } = self;
         let Publication { out, is_dry_run, jobs, pages } = publication;
         book.close(term, now)?;
+        let canvas = canvas.map(CanvasTerm::finish).transpose()?;
+        warnings.extend(canvas.iter().flat_map(|(_, own)| own.clone()));
         let results = serde_json::to_vec_pretty(&book)?;
         let moves = moves::since_last_run(out, &results, "final", &mut warnings);
         if !is_dry_run {
@@ -139,8 +131,8 @@ impl<'a> TermResults<'a> {
             })?;
             folder::remove_pages_but(book.students.iter().map(|student| &student.page), out, staging)?;
             staging.write(&out.join(INDEX), pages.term(&book)?)?;
-            if let Some((sheet, edits)) = &canvas {
-                staging.write(&out.join(WORKSHEET), sheet.rewritten(edits)?)?;
+            if let Some((file, _)) = &canvas {
+                staging.write(&out.join(WORKSHEET), file)?;
             }
             let now = term.assignments[0].rules.show(Timestamp::now());
             history::record(&out.join(HISTORY), &[earlier_moves, moves.clone()].concat(), &now, staging)?;

@@ -1,94 +1,165 @@
-//! Putting marks into a worksheet, around what the teacher typed.
+//! Working out what must change on the platform for it to hold the final marks.
 
-use super::lines::{Line, Range, Worksheet};
-use super::written::Written;
-use crate::sheet::{CellEdit, number_in, safe_cell};
-use crate::{Gradebook, Mark, Platform};
+use std::collections::HashSet;
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+
+use super::lines::{Line, Lock, Work, Worksheet};
+use super::written::{Account, Written};
+use super::{canvas_upload, comment_digest, moodle_upload, stored_grade};
+use crate::results::{AssignmentFolder, COMMENTS_WORKSHEET, WORKSHEET};
+use crate::sheet::number_in;
+use crate::{Gradebook, Platform, Row};
 use base::messages::Lang;
 use base::text;
 
-struct Filling<'a> {
-    worksheet: &'a Worksheet,
-    written: &'a mut Written,
-    changes: Vec<CellEdit>,
+/// After this long, a file may well have been uploaded, and grades typed since.
+const A_WHILE: SignedDuration = SignedDuration::from_hours(1);
+
+#[derive(Default)]
+pub struct Upload {
+    pub(super) changes: Vec<Change>,
+    /// The records with no change for which an earlier upload may have outdated the download.
+    pub(super) unknown: Vec<usize>,
+    /// It may replace grades that were typed after the download.
+    pub(super) is_from_old_download: bool,
+    written: Written,
+}
+
+pub(super) struct Change {
+    pub line: usize,
+    /// Empty where Moodle is to keep its own.
+    pub grade: String,
+    /// The platform has that grade already.
+    pub is_for_comment: bool,
+    /// `None` where the teacher's must stay, or there is no such column.
+    pub comment: Option<String>,
+    /// When the mark moved, if another may have gone up since the download.
+    pub moved: Option<Timestamp>,
 }
 
 impl Gradebook<'_> {
-    /// Only final marks go in. A row whose grade the teacher typed differently becomes provisional, and says so.
-    pub(crate) fn fill(&mut self, worksheet: &Worksheet, written: &mut Written, lang: Lang) -> Vec<CellEdit> {
-        let mut filling = Filling { worksheet, written, changes: Vec::new() };
-        for (line, person) in self.roll.people.in_worksheet.iter().enumerate() {
+    /// Only final marks go in, and of those only what the platform may lack.
+    pub(crate) fn fill(
+        &mut self,
+        worksheet: &Worksheet,
+        folder: &AssignmentFolder,
+        lang: Lang,
+    ) -> Result<Upload> {
+        let mut upload = Upload { written: Written::load(&folder.path, worksheet)?, ..Upload::default() };
+        let (now, saved) = (Timestamp::now(), worksheet.saved.unwrap_or(Timestamp::MIN));
+        let mut moved = Vec::new();
+        for (index, person) in self.roll.people.in_worksheet.iter().enumerate() {
             let Some(row) = self.roll.row_of.get(person).map(|&row| &mut self.rows[row]) else { continue };
-            if row.is_unmarked() || row.provisional {
+            let line = &worksheet.lines[index];
+            let account = upload.written.account_of(line);
+            let change =
+                worksheet.takes(row).then(|| worksheet.change_for(index, row, account, lang, now)).flatten();
+            let after_download = || account.unseen(&line.shown).filter(|&(_, since)| since > saved);
+            let Some(change) = change else {
+                upload.unknown.extend(account.has_outdated(&line.shown, saved).then_some(line.record));
                 continue;
+            };
+            if change.moved.is_some() && after_download().any(|(_, since)| Some(since) < change.moved) {
+                moved.push(row.label.clone());
             }
-            if row.score.is_none() && filling.cannot_clear(line) {
-                row.notes.push(say!("class.clear-in-moodle"));
-            }
-            if worksheet.lines[line].is_draft && row.handin.is_some() {
-                row.notes.push(say!("class.draft"));
-            }
-            if let Some(typed) = filling.put(line, &row.mark, lang) {
-                let (grade, platform) = (text::brief(typed, 40), worksheet.platform.name());
-                row.mark.remarks.push(say!("class.typed-grade", grade = grade, platform = platform));
-                row.notes.push(say!("class.typed-grade-kept", grade = grade, platform = platform));
-                row.mark.provisional = true;
+            upload.is_from_old_download |= after_download().any(|(_, since)| since + A_WHILE < now);
+            upload.changes.push(change);
+        }
+        upload.is_from_old_download |= !moved.is_empty();
+        self.tell_of(&upload, worksheet, &moved, folder);
+        Ok(upload)
+    }
+
+    fn tell_of(
+        &mut self,
+        upload: &Upload,
+        worksheet: &Worksheet,
+        moved: &[String],
+        folder: &AssignmentFolder,
+    ) {
+        let people = &self.roll.people;
+        let with_line: HashSet<_> = people.in_worksheet.iter().collect();
+        for (person, &row) in self.roll.row_of.iter().filter(|(person, _)| !with_line.contains(person)) {
+            // Of someone who is in no list, the teacher hears already.
+            if self.rows[row].handin.is_some() && !people.is_stranger(*person) {
+                self.rows[row].notes.push(say!("platform.no-row", platform = worksheet.platform.name()));
             }
         }
-        filling.changes
+        match worksheet.platform {
+            Platform::Moodle if !moved.is_empty() => {
+                self.warnings.push(say!("platform.moved-since", students = text::listed(moved)));
+            }
+            // A term tells it once, of its own file.
+            Platform::Canvas if upload.is_from_old_download && !folder.is_in_term() => {
+                self.warnings.push(say!("platform.old-export"));
+            }
+            _ => {}
+        }
+        if moodle_upload::needs_file_of_comments(worksheet, &upload.changes) {
+            self.warnings.push(say!(
+                "platform.comments-apart",
+                comments = COMMENTS_WORKSHEET,
+                grades = WORKSHEET
+            ));
+        }
     }
 }
 
-impl<'a> Filling<'a> {
-    /// Returns the grade that the teacher typed, if it stays in place of another. A mark that they set replaces it too.
-    fn put(&mut self, line: usize, mark: &Mark, lang: Lang) -> Option<&'a str> {
-        let (line, column) = (&self.worksheet.lines[line], self.worksheet.grades?);
-        let (present, ours) = (self.worksheet.sheet.row(line.record).cell(column), self.grade_of(line, mark));
-        let is_same =
-            present == ours || number_in(present).is_some_and(|present| Some(present) == number_in(&ours));
-        let is_typed = !matches!(present, "" | "-") && !is_same && !self.written.has_grade(line, present);
-        if line.is_excused && !mark.overridden {
+impl Worksheet {
+    /// The row's mark is final, so a grade that was typed and differs is one that the teacher chose to replace.
+    fn change_for(
+        &self,
+        index: usize,
+        row: &mut Row,
+        account: &mut Account,
+        lang: Lang,
+        now: Timestamp,
+    ) -> Option<Change> {
+        let line = &self.lines[index];
+        let (shown, grade) = (&line.shown, self.grade_of(line, row));
+        let stored = stored_grade(&grade);
+        let is_there = account.is_sure_of(shown, &stored) && (!line.past.is_typed || shown.grade == stored);
+        note(line, row, is_there, grade.is_empty() && (account.has_any_grade() || !shown.grade.is_empty()));
+        if shown.lock != Lock::Open || (line.is_excused() && !row.overridden) {
             return None;
         }
-        if is_typed && !mark.overridden {
-            self.comment(line, "");
-            return Some(present);
+        let may_comment = self.comments.is_some() && shown.comment.iter().all(|own| account.has_comment(own));
+        let comment = may_comment.then(|| row.summary_with_review(lang));
+        let digest = comment.as_deref().map(comment_digest);
+        if (is_there || grade.is_empty()) && (digest.is_none() || digest == shown.comment) {
+            return None;
         }
-        self.written.add_grade(line, &ours);
-        self.changes.push(CellEdit { record: line.record, column, value: ours });
-        self.comment(line, &mark.summary_with_review(lang));
-        None
+        let has_moved = account.unseen(shown).any(|(earlier, _)| earlier != stored);
+        let since = (!is_there).then(|| account.offer(&stored, now));
+        digest.into_iter().for_each(|digest| account.offer_comment(digest));
+        // The download rounds, so a grade that looks the same may be the teacher's finer one.
+        let is_rounded = shown.decimals < 2 && number_in(&grade).is_some();
+        let is_for_comment = is_there || grade.is_empty();
+        let grade = if is_there && is_rounded { String::new() } else { grade };
+        Some(Change { line: index, grade, is_for_comment, comment, moved: since.filter(|_| has_moved) })
     }
 
-    /// Moodle skips an empty cell, so no upload can take a grade away.
-    fn cannot_clear(&self, line: usize) -> bool {
-        self.worksheet.platform == Platform::Moodle
-            && self.written.has_any_number(&self.worksheet.lines[line])
-    }
-
-    fn grade_of(&self, line: &Line, mark: &Mark) -> String {
-        let Some(score) = mark.score else {
-            return if self.worksheet.platform == Platform::Canvas { "EX" } else { "" }.into();
+    /// Each file that the assignment's folder must hold, or with `None`, must not.
+    pub fn files(&self, upload: &Upload) -> Result<Vec<(&'static str, Option<Vec<u8>>)>> {
+        let (grades, comments) = match self.platform {
+            Platform::Moodle => moodle_upload::files(self, &upload.changes)?,
+            Platform::Canvas => (canvas_upload::file(self, upload)?, None),
         };
-        let share = if mark.max_score > 0.0 { score / mark.max_score } else { 0.0 };
-        match &line.range {
-            Range::Scale(steps) => steps[(share * (steps.len() - 1) as f64).round() as usize].clone(),
-            Range::Points(maximum) => {
-                let points = format!("{:.2}", maximum.map_or(score, |maximum| share * maximum));
-                if self.worksheet.uses_decimal_comma { points.replace('.', ",") } else { points }
-            }
-        }
+        let written = upload.written.json()?.into_bytes();
+        Ok(vec![(Written::FILE, Some(written)), (COMMENTS_WORKSHEET, comments), (WORKSHEET, Some(grades))])
     }
+}
 
-    /// Replaces an earlier comment of ours, and never the teacher's.
-    fn comment(&mut self, line: &Line, comment: &str) {
-        let Some(column) = self.worksheet.comments else { return };
-        let present = self.worksheet.sheet.row(line.record).cell(column);
-        // Moodle shows a comment as HTML.
-        let value = safe_cell(comment).replace('&', "&amp;").replace('<', "&lt;");
-        self.written.add_comment(line, &value);
-        if present.is_empty() || self.written.has_comment(line, present) {
-            self.changes.push(CellEdit { record: line.record, column, value });
-        }
+/// Tells the teacher what an upload cannot do for the row.
+fn note(line: &Line, row: &mut Row, is_there: bool, needs_clearing: bool) {
+    if needs_clearing {
+        row.notes.push(say!("platform.clear-in-moodle"));
+    } else if line.shown.lock != Lock::Open && !is_there && row.overridden {
+        row.notes.push(say!("platform.locked-out"));
+    }
+    if line.shown.work == Work::Draft && row.handin.is_some() {
+        row.notes.push(say!("platform.draft"));
     }
 }
