@@ -67,3 +67,4 @@ mod term;
 mod term_rules;
 mod trust;
 mod unreadable;
+mod uploads;
