@@ -65,7 +65,7 @@ impl Reader<'_> {
     }
 }
 
-fn is_system_header(name: &str) -> bool {
+pub fn is_system_header(name: &str) -> bool {
     const OF_THE_COMPILER: [&str; 6] =
         ["stdarg.h", "stdatomic.h", "stdbool.h", "stddef.h", "float.h", "omp.h"];
     name.contains('/')

@@ -4,13 +4,16 @@
 //! for copied code ([`similarity`]) use the same grammars.
 
 mod c_outline;
+mod calling;
 mod code;
 mod colour;
 mod conventions;
+mod cuts;
 mod definition;
 mod grammar;
 mod lexer;
 mod main_aside;
+mod name_uses;
 mod names;
 mod naming;
 mod outline;
@@ -26,10 +29,14 @@ mod support;
 mod tree_outline;
 mod tree_reader;
 
+pub use c_outline::is_system_header;
+pub use calling::Calling;
 pub use code::Code;
 pub use colour::{Colour, coloured_lines};
 pub use conventions::{Conventions, Joining};
+pub use cuts::{Cut, CutKind};
 pub use definition::Language;
+pub use name_uses::NameUse;
 pub use names::{Names, Referent};
 pub use outline::{Definition, DefinitionKind, Mention, Outline};
 pub use pattern::Pattern;

@@ -9,8 +9,8 @@ macro_rules! shipped {
 }
 
 const SHIPPED: &[(&str, &str, &[&str])] = shipped! {
-    "GabaritoJUnit.java" needs "META-INF/services/org.junit.jupiter.api.extension.Extension";
-    "META-INF/services/org.junit.jupiter.api.extension.Extension";
+    "GabaritoJUnit.java";
+    "GabaritoLoad.java";
     "fit-tests.rkt" needs "form-by-form.rkt", "rackunit/text-ui.rkt";
     "form-by-form.rkt" needs "quietly.rkt";
     "gabarito_code.py" needs "gabarito_student.py";
@@ -18,6 +18,7 @@ const SHIPPED: &[(&str, &str, &[&str])] = shipped! {
     "gabarito_events.py";
     "gabarito_gtest.cc" needs "gabarito_events.h";
     "gabarito_imports.py";
+    "gabarito_load.c";
     "gabarito_missing.py";
     "gabarito_node.js";
     "gabarito_planted.py";

@@ -1,10 +1,11 @@
 //! Naming the function that a case or a test calls, and that the program lacks or declares otherwise.
 
 use super::verdict::CODE_LINES;
-use crate::program::Plan;
-use base::finding::{Cause, Finding, Location, Panel};
+use crate::program::{Plan, as_written};
+use base::finding::{Cause, Doubt, Finding, Location, Panel};
 use base::text;
 use itertools::Itertools;
+use regex::regex;
 use syntax::{Code, Definition, DefinitionKind, Pattern, Unit};
 
 const MOST_NAMED: usize = 5;
@@ -12,17 +13,43 @@ const COMPILER_LINES: usize = 20;
 
 /// The student's file builds alone, and the compiler `said` this once `caller` was added.
 pub fn misfit_in_build(plan: &Plan, said: &str, caller: &str) -> Finding {
+    let said = &as_written(said);
     let absent = plan.language.code.as_ref().map(|code| absent_in(plan, code, said)).unwrap_or_default();
     let mut finding = missing(plan, &absent)
         .or_else(|| out_of_reach(plan, said))
         .or_else(|| declared_otherwise(plan, said))
         .or_else(|| declared_otherwise(plan, caller))
-        .unwrap_or_else(|| Finding::new(Cause::WrongDeclaration, say!("code.misfit")));
+        .unwrap_or_else(|| unexplained(plan, &format!("{said}{caller}")));
+    // A name of the library's has come to mean two things.
+    if regex!(
+        r"reference to (?:\W\w+\W is ambiguous|\w+ is ambiguous\n(?:.*\n){2}\s*both (?:class|interface) java)"
+    )
+    .is_match(said)
+    {
+        finding = Finding {
+            doubt: Some(doubt_of_misfit().into()),
+            ..Finding::new(Cause::WrongDeclaration, say!("code.misfit"))
+        };
+    }
     let evidence = finding.evidence();
     evidence.input = text::excerpt(caller.as_bytes(), CODE_LINES);
     let text = text::excerpt(said.as_bytes(), COMPILER_LINES);
     evidence.panels.push(Panel { title: say!("panel.compiler"), text });
     finding
+}
+
+/// It is the student's mistake if it is about anything that they define.
+fn unexplained(plan: &Plan, said: &str) -> Finding {
+    let is_about_own =
+        definitions(plan).any(|(_, found)| found.name != "main" && has_word(said, &found.name));
+    let is_empty = definitions(plan).all(|(_, found)| found.name == "main");
+    let doubt = (!is_about_own && !is_empty).then(|| doubt_of_misfit().into());
+    Finding { doubt, ..Finding::new(Cause::WrongDeclaration, say!("code.misfit")) }
+}
+
+/// The student's files build by themselves, and nothing shows that it is their mistake that the tests do not.
+pub fn doubt_of_misfit() -> Doubt {
+    Doubt::too_low("does-not-build-with-tests", say!("code.unbuilt-question"), say!("code.unbuilt"))
 }
 
 /// For a case that failed. `warnings` are the compiler's on its code.

@@ -28,7 +28,7 @@ mod wording;
 pub use advice::{advise, without_exit_status};
 pub(crate) use compare::edits;
 pub use conversation::unread_input;
-pub use misfit::{misfit_at_run_time, misfit_in_build};
+pub use misfit::{doubt_of_misfit, misfit_at_run_time, misfit_in_build};
 pub use other_graders::VplNumber;
 pub use suite::{Findings, SuiteRunner};
 pub use suite_run::unproven_suite;

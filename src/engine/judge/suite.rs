@@ -34,6 +34,7 @@ pub struct SuiteRunner<'a> {
     pub(super) suite: &'a Suite,
     pub(super) plan: &'a Plan,
     pub(super) program: &'a Program,
+    pub(super) staged: &'a Staged,
     /// No reference shows that the suite can be passed.
     pub(super) is_unproven: bool,
     planted_passed: Cell<bool>,
@@ -42,7 +43,7 @@ pub struct SuiteRunner<'a> {
 impl<'a> SuiteRunner<'a> {
     pub fn new(machine: &'a Machine, suite: &'a Suite, staged: &'a Staged) -> Self {
         let (plan, program) = (&staged.plan, &staged.program);
-        Self { machine, suite, plan, program, is_unproven: false, planted_passed: Cell::default() }
+        Self { machine, suite, plan, program, staged, is_unproven: false, planted_passed: Cell::default() }
     }
 
     pub fn unproven_if(self, is_unproven: bool) -> Self {

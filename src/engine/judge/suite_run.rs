@@ -167,6 +167,9 @@ impl SuiteRun<'_> {
     /// A framework's exit status only sums up its tests, so for a run that ended by itself, `otherwise` is said.
     fn ending(&self, otherwise: Message) -> Finding {
         let (outcome, runner) = (&self.outcome, self.runner);
+        if let Some(misfit) = runner.staged.gap_in(&outcome.stderr) {
+            return misfit;
+        }
         let ending = ending::judge(outcome, &runner.suite.settings, &runner.program.language);
         let ending = ending.filter(|ending| !self.has_exited() || ending.verdict == Verdict::MemoryLimit);
         let mut finding = ending.unwrap_or_else(|| Finding::new(Cause::FailedTest, otherwise));

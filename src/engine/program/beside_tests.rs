@@ -35,7 +35,10 @@ pub(super) fn without_solutions(files: &[InputFile], settings: &ProgramSettings)
             paths::name_of(source) == name && !may_be_supplied && !is_apart
         };
         let is_package_file = name == PACKAGE_FILE && !settings.sources.iter().any(|source| source == path);
-        !language.is_header(name) && !is_package_file && settings.sources.iter().enumerate().any(stands_for)
+        // A header is the teacher's to give, unless it is the program itself.
+        let is_given = language.is_header(name)
+            && settings.sources.first().is_none_or(|main| paths::name_of(main) != name);
+        !is_given && !is_package_file && settings.sources.iter().enumerate().any(stands_for)
     };
     files.iter().filter(|file| !is_solution(&file.name)).cloned().collect()
 }

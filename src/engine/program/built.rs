@@ -6,6 +6,7 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 use tempfile::TempDir;
 
+use super::namesakes::SUFFIX;
 use super::unlisted::EXECUTABLE;
 use crate::course::Commands;
 use base::fault::{Blame, Result};
@@ -82,6 +83,12 @@ impl Program {
 
     /// What a program or its compiler said, naming files as its author knows them.
     pub fn own_words(&self, said: Vec<u8>) -> Vec<u8> {
+        let said = self.own_paths(said);
+        if said.contains_str(SUFFIX) { said.replace(SUFFIX, "") } else { said }
+    }
+
+    /// The same, but with its functions and classes named as they were built.
+    pub(super) fn own_paths(&self, said: Vec<u8>) -> Vec<u8> {
         let unalias = |said: Vec<u8>, (path, alias): &(String, &str)| {
             if said.contains_str(path) { said.replace(path, alias) } else { said }
         };

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use regex::regex;
 
 use super::built::Program;
+use super::namesakes::as_written;
 use super::plan::Plan;
 use base::finding::{BuildFailure, Cause, Doubt, Location};
 use base::messages::Message;
@@ -14,7 +15,7 @@ const MOST_WARNINGS: usize = 8;
 
 pub fn failure(program: &Program, plan: &Plan, outcome: Outcome) -> BuildFailure {
     let said =
-        program.own_words([&outcome.stdout[..outcome.stdout.len().min(32 << 10)], &outcome.stderr].concat());
+        program.own_paths([&outcome.stdout[..outcome.stdout.len().min(32 << 10)], &outcome.stderr].concat());
     let said = String::from_utf8_lossy(&said).replace('\t', "    ");
     // Its random folder and name would make two runs of one submission differ.
     let said = regex!(r"(?:/[^\s:]*/|\b)cc\w{6}\.o\b").replace_all(&said, "program.o");
@@ -30,7 +31,7 @@ pub fn failure(program: &Program, plan: &Plan, outcome: Outcome) -> BuildFailure
         Some((cause, advice)) => (cause, message.then(advice)),
         None => (Cause::BuildFailed, message),
     };
-    let output = text::excerpt(said.as_bytes(), 40);
+    let output = text::excerpt(as_written(&said).as_bytes(), 40);
     let doubt =
         matches!(cause, Cause::WindowsOnly | Cause::VoidMain).then(|| Doubt::of_other_system().into());
     let doubt = doubt.or_else(|| plan.doubt_of_build(&outcome, &said));

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::built::Program;
 use super::code_lines::CodeLines;
+use super::gaps;
 use super::plan::Plan;
 
 /// A failed build is a result like any other. It is no [`Fault`](base::fault::Fault).
@@ -22,6 +23,8 @@ pub struct Staged {
     pub plan: Arc<Plan>,
     pub program: Program,
     pub lines: Arc<CodeLines>,
+    /// For each gap in the teacher's code, why it is there.
+    pub gaps: Arc<Vec<Finding>>,
 }
 
 /// What one case runs, or why it cannot.
@@ -55,7 +58,19 @@ impl<T> Build<T> {
 impl Staged {
     /// With no case's code in it.
     pub fn plain(plan: &Arc<Plan>, program: Program) -> Arc<Self> {
-        Arc::new(Self { plan: plan.clone(), program, lines: Arc::default() })
+        Arc::new(Self { plan: plan.clone(), program, lines: Arc::default(), gaps: Arc::default() })
+    }
+
+    pub fn new(plan: Plan, program: Program) -> Self {
+        Self { plan: Arc::new(plan), program, lines: Arc::default(), gaps: Arc::default() }
+    }
+
+    /// Why a run failed, if what it printed shows that it got to a gap.
+    pub fn gap_in(&self, printed: &[u8]) -> Option<Finding> {
+        if self.gaps.is_empty() {
+            return None;
+        }
+        self.gaps.get(gaps::gap_in(&String::from_utf8_lossy(printed))?).cloned()
     }
 }
 

@@ -3,11 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::asked::has_classes;
 use super::code_lines::CodeLines;
 use super::layout::Layout;
 use super::library::{Caller, Library};
+use super::namesakes::Renaming;
 use super::plan::Plan;
 use super::template::fill_placeholders;
+use super::{fitting, same_package};
 use crate::course::ProgramSettings;
 use crate::handin::File;
 use base::{files, paths};
@@ -70,9 +73,15 @@ impl Plan {
         frame: &Frame,
         cases: &[&CaseCode],
         headers: &[InputFile],
+        renaming: &Renaming,
     ) -> Option<(Self, CodeLines)> {
         let (language, mut library) = (self.language_of_code(settings), Library::of(self, settings));
         library.layout.lay_over(headers, settings);
+        let mut cases: Vec<_> = cases.iter().copied().cloned().collect();
+        let flags = fitting::fit(&mut library.layout, language, renaming, &mut cases);
+        if has_classes(language) {
+            import_students_classes(&library.layout, language, renaming, &mut cases);
+        }
         let (code, mut unit) = (language.code.as_ref()?, library.unit()?.clone());
         let (mut files, mut lines) = (Vec::new(), CodeLines::default());
         if let Some(template) = code.templates.get(frame.template) {
@@ -82,7 +91,7 @@ impl Plan {
             unit.set_main_aside(true);
             // The edit has moved what the outline points to.
             let edited = Unit::new(unit.path(), &unit.language, unit.source.text.as_bytes());
-            let filled = fill(template, code, &edited, frame, cases);
+            let filled = fill(template, code, &edited, frame, &cases);
             lines = filled.put_in(layout, &path, language, code.file.is_none());
             files.push(path);
         }
@@ -90,8 +99,31 @@ impl Plan {
         let run = run.replace("{extension}", &files::extension_of(unit.path()));
         let build = Some(code.build.as_deref().unwrap_or("{build}"));
         let caller = Caller { files, language: (**language).clone(), build, run: &run, replaces_main: true };
-        Some((library.called_by(caller), lines))
+        let mut plan = library.called_by(caller);
+        plan.add_flags(&flags);
+        plan.uncover_system_headers();
+        if !cases.is_empty() {
+            plan.load_apart();
+        }
+        Some((plan, lines))
     }
+}
+
+/// The cases stand in the student's main file, which may not import all that they use. The first has the imports of all.
+fn import_students_classes(
+    layout: &Layout,
+    language: &Language,
+    renaming: &Renaming,
+    cases: &mut [CaseCode],
+) {
+    let classes = same_package::students_classes(layout, language, &renaming.asked);
+    let package = layout.unit(&layout.chosen).and_then(Unit::package).unwrap_or_default();
+    let is_used = |class: &str| {
+        cases.iter().any(|case| language.names_in(&case.text).iter().any(|found| found.name == class))
+    };
+    let Some(first) = cases.first() else { return };
+    let imports = same_package::importing(&first.imports.concat(), package, &classes, language, is_used);
+    cases[0].imports = Vec::from_iter(Some(imports).filter(|imports| !imports.is_empty()));
 }
 
 impl Filled {
@@ -123,7 +155,7 @@ fn line_after(text: &str) -> usize {
     text.matches('\n').count() + 1
 }
 
-fn fill(template: &str, code: &Code, unit: &Unit, frame: &Frame, cases: &[&CaseCode]) -> Filled {
+fn fill(template: &str, code: &Code, unit: &Unit, frame: &Frame, cases: &[CaseCode]) -> Filled {
     let (source, (body_start, body_end)) = (&unit.source.text, inside_of_class(unit));
     let imports = frame.prelude.iter().chain(cases.first().into_iter().flat_map(|case| &case.imports));
     // Where they can share a line they do, so that none of the student's moves.
@@ -164,15 +196,11 @@ fn fill(template: &str, code: &Code, unit: &Unit, frame: &Frame, cases: &[&CaseC
 /// From where imports may stand to the closing brace of the file's chief class.
 fn inside_of_class(unit: &Unit) -> (usize, usize) {
     let (text, outline) = (&unit.source.text, &unit.outline);
-    let after_package = unit.package().and_then(|_| {
-        let keyword = outline.mentions.first()?.offset;
-        Some(keyword + text[keyword..].find(';')? + 1)
-    });
     let rank = |class: &&Definition| {
         let has_main = outline.mains.iter().any(|main| class.span.contains(&main.start));
         (class.is_private, class.name != files::stem_of(unit.path()), !has_main)
     };
     let class = unit.types().filter(|class| text[..class.span.end].ends_with('}')).min_by_key(rank);
-    let start = after_package.unwrap_or(0);
+    let start = same_package::end_of_package(unit);
     (start, class.map_or(text.len(), |class| class.span.end - 1).max(start))
 }

@@ -1,6 +1,7 @@
 //! A program under a suite's tests.
 
 use super::beside_tests::without_solutions;
+use super::fitting;
 use super::library::{Caller, Library};
 use super::plan::Plan;
 use crate::course::{Framework, ProgramSettings};
@@ -14,6 +15,7 @@ impl Plan {
         let mut library = Library::of(self, settings);
         let (layout, files) = (&mut library.layout, &without_solutions(files, settings));
         self.make_room(layout, settings, framework, files);
+        fitting::set_own_tests_aside(layout, &self.units, files);
         let names: Vec<_> =
             files.iter().filter(|file| file.bytes.is_some()).map(|file| file.name.as_str()).collect();
         let test_names =

@@ -6,6 +6,7 @@
 
 mod build_check;
 mod cache;
+mod called_build;
 mod code_builds;
 mod crash_line;
 mod driver;

@@ -6,7 +6,7 @@ use base::finding::{Cause, Finding, Output};
 use sandbox::{Outcome, Usage};
 use serde::{Deserialize, Serialize};
 
-use super::code_builds::said_by_case;
+use super::code_builds::warnings_by_case;
 use super::start::Start;
 use super::subject::{Subject, Task};
 use crate::course::Invocation;
@@ -79,7 +79,9 @@ impl<'a> RunTest<'a> {
         if let (Start::Function(name), Some(driver)) = (&self.start, &given.driver) {
             driver.require_working(machine, name, &test.invocation, &outcome)?;
         }
-        if let Some(finding) = &mut finding {
+        if let Some(gap) = staged.gap_in(&outcome.stderr).or_else(|| staged.gap_in(&outcome.stdout)) {
+            finding = Some(gap);
+        } else if let Some(finding) = &mut finding {
             staged.plan.doubt_failure(&machine.runner, finding, &outcome, test.expected_stdout());
             if finding.cause != Cause::NotOffered {
                 judge::advise(finding, &staged, test, &outcome);
@@ -94,13 +96,13 @@ impl<'a> RunTest<'a> {
 
 /// Puts stderr in terms of the case's own lines, and names a function that the case calls and the program lacks.
 fn explain_by_code(finding: &mut Finding, staged: &Staged, number: usize, test: &Test, outcome: &Outcome) {
-    let (Staged { plan, program, lines }, stderr) = (staged, String::from_utf8_lossy(&outcome.stderr));
+    let (Staged { plan, program, lines, .. }, stderr) = (staged, String::from_utf8_lossy(&outcome.stderr));
     if !outcome.stderr.trim_ascii_end().is_empty() && finding.output != Some(Output::Stderr) {
         // The judge's last panel is stderr as it came.
         finding.evidence().panels.pop();
         finding.evidence().add_stderr(lines.own_words(&stderr).as_bytes());
     }
-    let warnings = said_by_case(&program.said, lines, ": warning: ").remove(&number);
+    let warnings = warnings_by_case(&program.said, lines).remove(&number);
     let warnings = lines.own_words(&warnings.unwrap_or_default());
     let code = String::from_utf8_lossy(&test.invocation.input);
     judge::misfit_at_run_time(finding, plan, &code, &stderr, &warnings);

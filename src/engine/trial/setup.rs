@@ -12,7 +12,7 @@ use sandbox::InputFile;
 use super::driver::Driver;
 use crate::course::{ProgramSettings, RIGHT_FOLDER};
 use crate::judge::Judge;
-use crate::program::{self, Author, Build, Machine, Plan};
+use crate::program::{self, Asked, Author, Build, Machine, Plan};
 
 /// The part that can change an answer.
 #[derive(Hash)]
@@ -33,7 +33,7 @@ pub struct Setup {
     pub folder: PathBuf,
     /// Where answers are kept, if they are.
     pub cache: Option<PathBuf>,
-    /// Plans the reference and the right examples. They decide whether there is an answer, and never what it is.
+    /// Plans the reference and the right examples. An answer depends only on the names that they define.
     pub plan_right_programs: Box<dyn Fn() -> Result<Vec<Plan>> + Send + Sync>,
     pub right_programs: Lazy<Vec<Plan>>,
 }
@@ -43,6 +43,16 @@ impl Setup {
     pub fn right_programs_like(&self, like: &Plan) -> Result<Vec<Plan>> {
         let all = self.right_programs.get(&self.plan_right_programs)?;
         Ok(all.iter().filter(|right| right.language.id == like.language.id).cloned().collect())
+    }
+
+    /// Nothing, unless the teacher's code calls `plan`.
+    pub(super) fn asked_of(&self, plan: &Plan) -> Result<Asked> {
+        let settings = &self.given.settings;
+        if !(settings.is_called || plan.has_caller()) || !plan.language.calling().is_described() {
+            return Ok(Asked::default());
+        }
+        let rights = self.right_programs.get(&self.plan_right_programs)?;
+        Ok(Asked::new(plan, rights.iter().find(|right| right.language.mixes_with(&plan.language)), settings))
     }
 
     /// Before a failed build counts. A misspelt flag, a missing library or a broken provided file would fail every

@@ -87,7 +87,7 @@ impl Task for OnWrongProgram<'_> {
 
 /// A failure is the tests' own, since the teacher's program builds without them.
 fn build(subject: &Subject, tests: &SuiteTests) -> Result<Build<Staged>> {
-    let built = suite_builds::build(&subject.setup, &subject.plan, tests)?;
+    let built = suite_builds::build(subject, tests)?;
     if built.failure().is_some()
         && let Build::Failed(failure) = subject.alone()?
     {

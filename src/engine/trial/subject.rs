@@ -11,11 +11,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::cache::Cache;
+use super::called_build::CalledBuild;
 use super::code_builds::{CodeBuilder, CodeBuilds};
 use super::setup::Setup;
-use super::start::{Start, SuiteTests};
+use super::start::Start;
 use super::suite_builds;
-use crate::program::{self, Author, Build, Frame, Machine, Plan, Program, Staged, Started};
+use crate::judge;
+use crate::program::{self, Asked, Author, Build, Frame, Machine, Plan, Program, Renaming, Staged, Started};
 
 /// What is asked of a program. Its fields are all that the answer depends on, beside the program itself.
 pub trait Task: Hash {
@@ -33,6 +35,7 @@ pub struct Subject {
     pub plan: Arc<Plan>,
     pub(super) setup: Arc<Setup>,
     cache: Cache,
+    asked: Arc<Asked>,
     whole: Lazy<Build<Arc<Staged>>>,
     /// The marked functions that it defines, each as a program of its own.
     functions: Lazy<Vec<(String, Arc<Staged>)>>,
@@ -46,10 +49,11 @@ pub struct Subject {
 impl Subject {
     pub(crate) fn new(setup: Arc<Setup>, plan: Plan) -> Result<Self> {
         let machine = &setup.machine;
+        let asked = Arc::new(setup.asked_of(&plan)?);
         let cache = match &setup.cache {
             None => Cache::default(),
             Some(folder) => {
-                let seen = (machine.fingerprint()?, &setup.given, plan.fingerprint(machine)?);
+                let seen = (machine.fingerprint()?, &setup.given, &asked, plan.fingerprint(machine)?);
                 Cache::open(folder, &digest::of_hashed(&seen))?
             }
         };
@@ -57,6 +61,7 @@ impl Subject {
             plan: Arc::new(plan),
             setup,
             cache,
+            asked,
             whole: Lazy::default(),
             functions: Lazy::default(),
             alone: Lazy::default(),
@@ -112,7 +117,9 @@ impl Subject {
                 let names = self.plan.names_for_callers(&self.setup.given.asked, |_| true);
                 Ok(started.clone().with_variables(names.into_iter().chain(start.variable())))
             }
-            Start::Suite(tests) => self.with_suite.get(tests.suite.index, || self.start_under(tests)),
+            Start::Suite(tests) => {
+                self.with_suite.get(tests.suite.index, || suite_builds::start(self, tests))
+            }
         }
     }
 
@@ -127,28 +134,46 @@ impl Subject {
         }
     }
 
-    fn start_under(&self, tests: &SuiteTests) -> Result<Started> {
-        let failure = match suite_builds::build(&self.setup, &self.plan, tests)? {
-            Build::Ready(staged) => return Ok(Started::Ready(Arc::new(staged))),
-            Build::Failed(failure) => failure,
-        };
-        Ok(Started::Refused(match self.alone()? {
-            Build::Ready(_) => suite_builds::misfit(&self.plan, &tests.suite, &failure),
-            Build::Failed(own) => own.into(),
-        }))
-    }
-
     /// A failure is the program's own: its tools and the exercise's command have been seen to work.
     pub(super) fn whole(&self) -> Result<&Build<Arc<Staged>>> {
         self.whole.get(|| {
+            if self.plan.has_caller() {
+                return Ok(self.build_with_client()?.map(Arc::new));
+            }
             let built = self.build_by(|plan| program::build(self.machine(), plan))?;
             Ok(built.map(|program| Staged::plain(&self.plan, program)))
         })
     }
 
+    fn build_with_client(&self) -> Result<Build<Staged>> {
+        let called =
+            CalledBuild { setup: &self.setup, plan: &self.plan, renaming: self.renaming(), gap_status: 1 };
+        let first_try = |plan: &Plan| CalledBuild { plan, renaming: self.renaming(), ..called }.first_try();
+        match self.build_by(first_try)? {
+            Build::Failed(failure) => called.mend(&failure),
+            ready => Ok(ready),
+        }
+    }
+
+    pub(super) fn renaming(&self) -> Renaming {
+        Renaming::new(self.asked.clone())
+    }
+
     /// How its files build as a library, with nothing that calls them. A failure is the program's own.
     pub(super) fn alone(&self) -> Result<&Build<Frame>> {
-        self.alone.get(|| self.build_by(|plan| CodeBuilder { plan, ..self.code_builder() }.find_frame()))
+        self.alone.get(|| {
+            let mut built = self.build_by(|plan| CodeBuilder { plan, ..self.code_builder() }.find_frame())?;
+            // Then the template may be what does not fit.
+            if let Build::Failed(failure) = &mut built
+                && self.plan.units.first().is_some_and(|main| main.outline.starts)
+                && self.plan.language.build.is_some()
+                && !self.plan.has_own_commands()
+                && program::build(self.machine(), &self.plan)?.failure().is_none()
+            {
+                failure.doubt = Some(judge::doubt_of_misfit().into());
+            }
+            Ok(built)
+        })
     }
 
     fn build_by<T>(&self, build: impl Fn(&Plan) -> Result<Build<T>>) -> Result<Build<T>> {
@@ -160,7 +185,7 @@ impl Subject {
     }
 
     fn code_builder(&self) -> CodeBuilder<'_> {
-        CodeBuilder { setup: &self.setup, plan: &self.plan }
+        CodeBuilder { setup: &self.setup, plan: &self.plan, renaming: self.renaming() }
     }
 
     /// Empty where it is to be graded as a whole.

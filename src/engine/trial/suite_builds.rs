@@ -3,47 +3,106 @@
 use std::sync::Arc;
 
 use base::fault::{Fault, Result};
-use base::finding::{BuildFailure, Finding};
+use base::finding::{BuildFailure, Cause, Finding};
 use base::{paths, text};
+use regex::regex;
 use sandbox::{InputFile, Limits};
 
+use super::called_build::CalledBuild;
 use super::setup::Setup;
 use super::start::SuiteTests;
+use super::subject::Subject;
 use crate::course::{Commands, Framework, Suite};
 use crate::judge::{self, SuiteRunner};
-use crate::program::{self, Build, Plan, Staged};
+use crate::program::{self, Build, Plan, Renaming, Staged, Started, undefined_symbols};
 
-/// A failure is not the framework's.
-pub fn build(setup: &Setup, plan: &Plan, tests: &SuiteTests) -> Result<Build<Staged>> {
-    let built = stage(setup, plan, &tests.suite, &tests.files)?;
-    if built.failure().is_some() {
-        setup.try_framework(&tests.suite)?;
+/// A test that expects the program to die must not pass at a gap.
+const GAP_STATUS: u8 = 0;
+
+/// With no gaps. A failure is not the framework's.
+pub fn build(subject: &Subject, tests: &SuiteTests) -> Result<Build<Staged>> {
+    let (setup, suite) = (&subject.setup, &tests.suite);
+    let built = stage(setup, &subject.plan, subject.renaming(), suite, &tests.files)?;
+    if let Some(failure) = built.failure() {
+        setup.try_framework(suite)?;
+        if !suite.is_students()
+            && regex!(r"package (?:org\.junit|junit\.framework) does not exist").is_match(&failure.said)
+        {
+            return Err(Fault::machine(format!(
+                "the suite `{}` is written for JUnit 4, which is not here, so no one is blamed\n\
+                 to install it: sudo apt install junit4 junit5, or add junit-platform-console-standalone.jar to its `files`",
+                suite.name()
+            )));
+        }
     }
     Ok(built)
 }
 
+/// The program under the teacher's tests, or as many of them as build with it.
+pub fn start(subject: &Subject, tests: &SuiteTests) -> Result<Started> {
+    let failure = match build(subject, tests)? {
+        Build::Ready(staged) => return Ok(Started::Ready(Arc::new(staged))),
+        Build::Failed(failure) => failure,
+    };
+    // Its files may have tests of their own, which need the framework, or call a function that only costs some tests.
+    let own = subject.alone()?.failure();
+    if let Some(own) =
+        own.filter(|own| undefined_symbols(&own.said).is_empty() && !subject.plan.has_own_tests())
+    {
+        return Ok(Started::Refused(own.into()));
+    }
+    let (setup, suite) = (&*subject.setup, &tests.suite);
+    let plan = with_tests(setup, &subject.plan, suite, &tests.files);
+    let called = CalledBuild { setup, plan: &plan, renaming: subject.renaming(), gap_status: GAP_STATUS };
+    Ok(match (called.mend(&failure)?, own) {
+        (Build::Ready(staged), _) => Started::Ready(Arc::new(staged)),
+        (_, Some(own)) => Started::Refused(own.into()),
+        (Build::Failed(failure), None) => Started::Refused(misfit(&subject.plan, suite, &failure)),
+    })
+}
+
 /// For a program that builds alone, and not with the tests.
-pub fn misfit(plan: &Plan, suite: &Suite, failure: &BuildFailure) -> Finding {
+fn misfit(plan: &Plan, suite: &Suite, failure: &BuildFailure) -> Finding {
     if suite.framework.language.is_none() {
         return failure.into();
     }
     // Warnings may come before the first error, and say nothing of why the build failed.
     let said = &failure.said;
-    let first = [": error: ", "undefined reference"].iter().filter_map(|mark| said.find(mark)).min();
+    let first = [" error: ", "undefined reference"].iter().filter_map(|mark| said.find(mark)).min();
     let start_of_line = said[..first.unwrap_or(0)].rfind('\n').map_or(0, |end| end + 1);
-    judge::misfit_in_build(plan, &said[start_of_line..], "")
+    let mut finding = judge::misfit_in_build(plan, &said[start_of_line..], "");
+    let has_work =
+        plan.units.iter().flat_map(|unit| &unit.outline.definitions).any(|found| found.name != "main");
+    // Had one of its functions been to blame, that would have cost only some tests.
+    let is_unexplained =
+        has_work && finding.cause != Cause::MissingFunction && plan.language.calling().is_described();
+    if is_unexplained || failure.doubt.is_some() {
+        finding.doubt = Some(judge::doubt_of_misfit().into());
+    }
+    finding
 }
 
-fn stage(setup: &Setup, plan: &Plan, suite: &Suite, tests: &[InputFile]) -> Result<Build<Staged>> {
+fn with_tests(setup: &Setup, plan: &Plan, suite: &Suite, tests: &[InputFile]) -> Plan {
     let plan = plan.with_tests(&setup.given.settings, &suite.framework, tests);
-    let plan = plan.told_to_tests(&setup.given.settings, tests, &setup.given.asked).with_scripts_copied();
-    let built = program::build(&setup.machine, &plan).map_err(|fault| match fault {
-        Fault::Machine(cause) if !suite.framework.install.is_empty() => {
-            framework_fault(suite, &format!("{cause:#}"))
+    plan.told_to_tests(&setup.given.settings, tests, &setup.given.asked).with_scripts_copied()
+}
+
+fn stage(
+    setup: &Setup,
+    plan: &Plan,
+    renaming: Renaming,
+    suite: &Suite,
+    tests: &[InputFile],
+) -> Result<Build<Staged>> {
+    let plan = with_tests(setup, plan, suite, tests);
+    CalledBuild { setup, plan: &plan, renaming, gap_status: GAP_STATUS }.first_try().map_err(|fault| {
+        match fault {
+            Fault::Machine(cause) if !suite.framework.install.is_empty() => {
+                framework_fault(suite, &format!("{cause:#}"))
+            }
+            other => other,
         }
-        other => other,
-    })?;
-    Ok(built.map(|program| Staged { plan: Arc::new(plan), program, lines: Arc::default() }))
+    })
 }
 
 impl Setup {
@@ -77,7 +136,7 @@ impl Setup {
             self.given.settings.languages.of_name(&file.name).is_none_or(|own| own.is_header(&file.name))
         };
         let files: Vec<_> = tests.chain(given.iter().copied().filter(is_no_test).cloned()).collect();
-        let staged = match stage(self, sample, suite, &files)? {
+        let staged = match stage(self, sample, Renaming::new(Arc::default()), suite, &files)? {
             Build::Ready(staged) => staged,
             Build::Failed(failure) => return Ok(Some(failure.output)),
         };

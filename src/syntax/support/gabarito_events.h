@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #ifdef __cplusplus
 extern "C"
@@ -16,22 +15,25 @@ static void gabarito_send(const char *text, size_t length)
         gabarito_write(3, text, length);
 }
 
-static void gabarito_field(const char *text, size_t length, const char *end)
+/* Sends a line of the text, and gives the rest. <string.h> is of no use: it may be what the student had to write. */
+static const char *gabarito_field(const char *text, const char *end)
 {
+    size_t length = 0;
+    while (text[length] && text[length] != '\n')
+        length++;
     gabarito_send(text, length);
     gabarito_send(end, 1);
+    return text + length + (text[length] == '\n');
 }
 
 static void gabarito_tell(const char *event, const char *name, const char *summary, const char *details)
 {
-    gabarito_field(event, strlen(event), "\t");
-    gabarito_field(name, strcspn(name, "\t\n"), "\t");
-    gabarito_field(summary, strcspn(summary, "\n"), "\n");
+    gabarito_field(event, "\t");
+    gabarito_field(name, "\t");
+    gabarito_field(summary, "\n");
     while (*details) {
-        size_t length = strcspn(details, "\n");
-        gabarito_field("say", 3, "\t");
-        gabarito_field(details, length, "\n");
-        details += length + (details[length] == '\n');
+        gabarito_field("say", "\t");
+        details = gabarito_field(details, "\n");
     }
 }
 

@@ -17,23 +17,33 @@ void gabarito_put(int character)
         said[said_length++] = (char)character;
 }
 
+/* What follows `start` in the text, or NULL if the text starts otherwise. */
+static const char *after(const char *start, const char *text)
+{
+    while (*start)
+        if (*start++ != *text++)
+            return NULL;
+    return text;
+}
+
 static int is_wanted(const char *name)
 {
-    const char *names = gabarito_wanted(), *found = names;
-    while ((found = strstr(found + 1, name)) != NULL)
-        if (found[-1] == '\n' && found[strlen(name)] == '\n')
+    const char *names = gabarito_wanted(), *place, *end;
+    for (place = names; *place; place++)
+        if (*place == '\n' && (end = after(name, place + 1)) != NULL && *end == '\n')
             return 1;
     return names[1] == '\0';
 }
 
 static void conclude(const char *name, int has_failed, int was_skipped)
 {
-    const char *reason;
+    const char *reason = NULL, *place;
     said[said_length] = '\0';
     said_length = 0;
-    reason = strstr(said, ":FAIL: ");
+    for (place = said; *place && !reason; place++)
+        reason = after(":FAIL: ", place);
     if (has_failed)
-        gabarito_tell("fail", name, reason ? reason + strlen(":FAIL: ") : "", said);
+        gabarito_tell("fail", name, reason ? reason : "", said);
     else
         gabarito_tell(was_skipped ? "skip" : "pass", name, "", "");
 }

@@ -1,9 +1,15 @@
 //! What students ordinarily do, against each way to test their functions. A file is one row of the grid, and each of
 //! its cells has a right program and a wrong one.
 
+mod c;
+mod cpp;
+mod googletest;
+mod java;
+mod junit;
 mod python;
 mod racket;
 mod tap;
+mod unity;
 
 use std::collections::HashMap;
 
