@@ -302,3 +302,21 @@ fn students_tests_and_their_program_are_marked_apart() {
     lab.run("kit --out kit").success();
     lab.shell("! grep -r -e '# ours' -e written_by kit").success();
 }
+
+#[test]
+fn a_call_that_fails_outside_any_test_holds_the_mark() {
+    needs!("python3");
+    let lab = Lab::new();
+    let tests = "import unittest\nfrom calc import add\nTWO = add(1, 1)\nclass T(unittest.TestCase):\n    def test_two(self): assert TWO == 2\n    def test_zero(self): assert add(0, 0) == 0\n";
+    let suite = "[[suite]]\nname = 'unit'\nframework = 'unittest'\nfiles = ['test_calc.py']";
+    lab.write_all(&[
+        ("cases/calc/exercise.toml", &format!("sources = ['calc.py']\nreference = 'right.py'\n{suite}")),
+        ("cases/calc/right.py", "def add(a, b): return a + b"),
+        ("cases/calc/test_calc.py", tests),
+        ("ana/calc.py", "def add(a, b): return a and c"),
+        ("bia/calc.py", "def add(a, b) return a"),
+    ]);
+    lab.run("bless --accept").success();
+    assert_eq!(column(&lab.json("grade ana", 1)["doubts"], "cause"), ["suite-cut-short"]);
+    assert_eq!(lab.json("grade bia", 1)["provisional"], false);
+}

@@ -145,14 +145,16 @@ impl<'a> SuiteRunner<'a> {
         }
         // The one that was running is lost in any case. The others may be right.
         let is_cut_short = pending.len() > 1 && (!run.has_exited() || !run.passed().is_empty());
+        let died_in_a_call = pending.len() > 1 && run.died_in_a_call();
         for test in pending {
             let is_tried =
                 self.suite.framework.results == Results::Events && self.suite.framework.run_one.is_none();
             let alone = if is_tried { None } else { self.run_alone(test)? };
+            let is_untried = alone.is_none() && (died_in_a_call || (is_cut_short && !is_tried));
             let last = alone.as_ref().unwrap_or(&run);
             let mut finding =
                 last.settle(test, listed).map_or_else(|| Some(last.unreported()), Settled::finding);
-            if let Some(finding) = finding.as_mut().filter(|_| is_cut_short && alone.is_none() && !is_tried) {
+            if let Some(finding) = finding.as_mut().filter(|_| is_untried) {
                 let (question, reason) = (say!("suite.cut-short-question"), say!("suite.cut-short"));
                 finding.doubt.take_if(|known| known.cause == unproven_suite().cause);
                 finding.doubt.get_or_insert(Doubt::too_low("suite-cut-short", question, reason).into());

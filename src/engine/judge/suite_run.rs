@@ -49,6 +49,16 @@ impl SuiteRun<'_> {
         matches!(self.outcome.end, End::Exited(_))
     }
 
+    /// The suite called a function of the program before it reported any test, and that one error ended it. A program
+    /// that does not even load is another matter.
+    pub(super) fn died_in_a_call(&self) -> bool {
+        let stderr = String::from_utf8_lossy(&self.outcome.stderr);
+        let said = self.results.notes.first().map_or(&*stderr, |note| &note.details);
+        let mut own_lines = said.lines().filter(|line| self.runner.plan.locations_in(line).next().is_some());
+        let is_in_function = |line: &str| regex!(r"\bin \w+$|^\s*at (?:Object\.)?\w+ \(").is_match(line);
+        !self.has_started() && own_lines.any(is_in_function)
+    }
+
     pub fn passed(&self) -> Vec<String> {
         self.with_status(Status::Passed).map(|test| test.name.clone()).collect()
     }
