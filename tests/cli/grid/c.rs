@@ -116,7 +116,7 @@ fn with_no_reference_the_library_earns_nothing_either() {
     lab.run("grade calc.c").success();
     lab.write("calc.c", "double pow(double a, double n) { return a * n; }");
     assert_eq!(lab.failure("calc.c")["cause"], "wrong-value");
-    lab.write("calc.c", "");
+    lab.write("calc.c", "int other(void) { return 0; }");
     crate::support::assert_has(&lab.failure("calc.c")["message"], "does not define `pow`,");
 }
 
