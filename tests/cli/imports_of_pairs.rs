@@ -185,3 +185,21 @@ fn tangled_scripts_are_read_within_bounds() {
     ]);
     assert_eq!(settings(&lab)["compare"].as_str(), Some("lines"));
 }
+
+#[test]
+fn a_terms_assignments_share_the_makefile_above_them() {
+    let lab = Lab::new();
+    for name in ["lab01", "lab02"] {
+        lab.write_all(&[(&format!("term/{name}/1.in"), "1"), (&format!("term/{name}/1.out"), "2\n")]);
+    }
+    lab.write("term/Makefile", "CFLAGS = -std=c99\n");
+    lab.write("term/lab02/try.sh", "./prog < 1.in | diff -w - 1.out");
+    lab.run("import term").success();
+    for (name, is_lenient) in [("lab01", false), ("lab02", true)] {
+        let written = lab.read(&format!("cases/{name}/exercise.toml"));
+        assert!(
+            written.contains("gcc -std=c99") && written.contains("ignore_spaces") == is_lenient,
+            "{written}"
+        );
+    }
+}

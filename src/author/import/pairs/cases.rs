@@ -29,18 +29,24 @@ pub fn are_in(folder: &Path) -> bool {
     walk.into_iter().flatten().any(|entry| is_input(entry.path()))
 }
 
-/// Its subfolders, if there are several and each has a program or a statement. Otherwise they only sort the cases.
+/// Its subfolders, if there are several and each has a program, a statement or a name like `lab02`. Otherwise they only
+/// sort the cases.
 pub fn separate_assignments(folder: &Path) -> Result<Vec<PathBuf>> {
     let (folders, loose): (Vec<_>, Vec<_>) =
         files::children(folder)?.into_iter().partition(|child| child.is_dir());
     let folders: Vec<_> = folders.into_iter().filter(|child| are_in(child)).collect();
+    let is_assignment = regex!(
+        r"^(?:lab|laboratorio|tarefa|trabalho|ex|exercise|exercicio|hw|homework|assignment|problema?|week|semana|project|projeto|pset|ep)-?\d"
+    );
+    let has_one_solution = loose.iter().any(|file| is_solution(&files::name_of(file)));
     let stands_alone = |child: &PathBuf| {
         let is_own = |file: &PathBuf| {
             is_source(&files::name_of(file))
                 || is_makefile(&files::name_of(file))
                 || matches!(&*files::extension_of(file), "md" | "pdf")
         };
-        files::children(child).is_ok_and(|inside| inside.iter().any(is_own))
+        let is_named_so = !has_one_solution && is_assignment.is_match(&text::slug(&files::name_of(child)));
+        is_named_so || files::children(child).is_ok_and(|inside| inside.iter().any(is_own))
     };
     let has_loose_inputs = loose.iter().any(|file| files::extension_of(file) == "in");
     let are_several = folders.len() > 1 && !has_loose_inputs && folders.iter().all(stands_alone);
@@ -70,7 +76,7 @@ pub fn import(source: &Source, folder: &Path) -> Result<Draft> {
     let (solutions, programs): (Vec<_>, Vec<_>) =
         all.iter().filter(|name| is_source(name)).partition(|name| is_solution(name));
     if !separate_assignments(folder)?.is_empty() {
-        draft.note(folder, "each subfolder has a program or a statement, but all their cases went into one exercise; to keep them apart, import this folder without --exercise");
+        draft.note(folder, "each subfolder looks like an assignment, but all their cases went into one exercise; to keep them apart, import this folder without --exercise");
     }
     if solutions.len() > 1 {
         let names = text::listed(&solutions);
@@ -116,12 +122,16 @@ fn scripts_of(source: &Source, folder: &Path, all: &[String]) -> Vec<Findings> {
         .map(|name| folder.join(name))
         .filter_map(read)
         .collect();
+    let compares = scripts.iter().any(|script| script.comparison.is_some());
+    let builds = scripts.iter().any(|script| !script.programs.is_empty());
     for mut shared in source.above(folder).flat_map(listing).filter_map(read) {
-        if scripts.iter().all(|script| script.comparison.is_none()) {
-            // The files that it names may be of any assignment.
-            shared.programs.iter_mut().for_each(|program| program.sources.clear());
-            scripts.push(shared);
+        if compares {
+            shared = Findings { path: shared.path, programs: shared.programs, ..Findings::default() };
         }
+        shared.programs.retain(|_| !builds);
+        // The files that it names may be of any assignment.
+        shared.programs.iter_mut().for_each(|program| program.sources.clear());
+        scripts.push(shared);
     }
     scripts
 }
