@@ -17,6 +17,9 @@ use base::text;
 /// After this long, a file may well have been uploaded, and grades typed since.
 const A_WHILE: SignedDuration = SignedDuration::from_hours(1);
 
+/// A file that the assignment's folder must hold, or with no contents, must not.
+type NamedFile = (&'static str, Option<Vec<u8>>);
+
 #[derive(Default)]
 pub struct Upload {
     pub(super) changes: Vec<Change>,
@@ -141,8 +144,7 @@ impl Worksheet {
         Some(Change { line: index, grade, is_for_comment, comment, moved: since.filter(|_| has_moved) })
     }
 
-    /// Each file that the assignment's folder must hold, or with `None`, must not.
-    pub fn files(&self, upload: &Upload) -> Result<Vec<(&'static str, Option<Vec<u8>>)>> {
+    pub fn files(&self, upload: &Upload) -> Result<Vec<NamedFile>> {
         let (grades, comments) = match self.platform {
             Platform::Moodle => moodle_upload::files(self, &upload.changes)?,
             Platform::Canvas => (canvas_upload::file(self, upload)?, None),
