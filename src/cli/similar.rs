@@ -82,7 +82,8 @@ impl Arguments {
         let options = RankOptions { top: self.top, min_score: self.min_score, jobs: machine.jobs };
         let alike = gradebook::alike_among(&handins, &policy, &starter, &options);
         if let Some(path) = &self.html {
-            files::write(path, Pages::new(shared.lang())?.similar(&alike, &handins)?)?;
+            let authors = gradebook::authors_among(&handins, &policy);
+            files::write(path, Pages::new(shared.lang())?.similar(&alike, &handins, &authors)?)?;
         }
         let named: Vec<_> = alike.pairs.iter().map(|pair| NamedPair::of(pair, &handins, None)).collect();
         let (count, total) = (handins.len(), alike.total);

@@ -1,9 +1,11 @@
 //! Looking for copied code among a class's hand-ins.
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::people::{People, Register};
 use super::{GradedHandin, Policy};
+use base::text;
 use engine::course::{Exercise, STARTER_FOLDER};
 use engine::handin::{self, Scope};
 use syntax::Source;
@@ -25,6 +27,15 @@ pub fn alike_among(
 ) -> Alike {
     let people = People::gather(handins, policy, &mut Register::default());
     alike(handins, &people.teams_of_handins(), starter, options)
+}
+
+/// The students whose each of those hand-ins is.
+pub fn authors_among(handins: &[GradedHandin], policy: &Policy) -> Vec<String> {
+    let people = People::gather(handins, policy, &mut Register::default());
+    let everyone = people.directory.all.iter().enumerate();
+    let teams = everyone.map(|(index, person)| (people.team_of(index), text::visible(&person.name)));
+    let names = teams.into_group_map();
+    people.teams_of_handins().iter().map(|team| names[team].join(" & ")).collect()
 }
 
 /// The code that everyone was given: the starter files and the provided ones.

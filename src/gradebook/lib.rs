@@ -34,7 +34,7 @@ mod versions;
 mod worksheet;
 
 pub use batch::{Batch, BatchJob};
-pub use copies::{alike_among, given_code};
+pub use copies::{alike_among, authors_among, given_code};
 pub use doubts::{HeldStudent, QuestionView};
 pub use handin::GradedHandin;
 pub use intake::{Intake, Platform, is_there, root_of};

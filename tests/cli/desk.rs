@@ -27,7 +27,7 @@ fn the_demos_ten_students_are_reviewed_by_keyboard_and_their_pages_show_it() {
     browser.keys(&format!("{DOWN}{ENTER}"));
     browser.keys("dddddd");
     assert!(browser.text("#summary").contains("Nothing is left"));
-    wait_until("the gradebook follows", || !lab.read("out/grades.csv").contains("provisional"));
+    wait_until("the gradebook follows", || !lab.read("out/brackets/grades.csv").contains(",yes,"));
     assert_eq!(browser.errors(), [] as [&str; 0]);
     desk.close();
     let page = lab.read("out/brackets/feedback/student-01.html");

@@ -39,6 +39,7 @@ mod languages;
 mod layouts;
 mod limits;
 mod machine;
+mod marks_over_time;
 mod open_desk;
 mod pages;
 mod patches;

@@ -120,6 +120,8 @@ fn a_dry_run_or_the_desk_leaves_an_earlier_format_as_git_has_it() {
     lab.shell("diff -r -x .cache before results/class").success();
     Desk::open(&lab, "results/class").close();
     lab.shell("diff -r -x feedback -x .cache -X before/.gitignore before results/class").success();
+    lab.run(CLASS).success();
+    assert_eq!(lab.read("results/class/.gitignore"), lab.read("before/.gitignore") + "moved.html\n");
 }
 
 #[test]

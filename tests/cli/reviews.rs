@@ -116,7 +116,7 @@ fn items_keep_within_their_rule_and_the_marks_file_has_the_last_word() {
     lab.write("out/marks.csv", "student,item,score\n");
     lab.run("class class --out out --sandbox auto")
         .success()
-        .stderr(contains("ana: An item of the rubric belongs to the rule `style`"));
+        .stderr(contains("ana, bia: An item of the rubric belongs to the rule `style`"));
 }
 
 #[test]

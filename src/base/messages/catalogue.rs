@@ -19,6 +19,7 @@ macro_rules! files_of {
             include_str!(concat!($folder, "/output.toml")),
             include_str!(concat!($folder, "/page.toml")),
             include_str!(concat!($folder, "/platform.toml")),
+            include_str!(concat!($folder, "/regrade.toml")),
             include_str!(concat!($folder, "/report.toml")),
             include_str!(concat!($folder, "/rule.toml")),
             include_str!(concat!($folder, "/suite.toml")),

@@ -36,7 +36,7 @@ pub struct HeldStudent {
     pub score: Option<f64>,
     pub reason: String,
     #[serde(skip)]
-    pub row: usize,
+    pub person: String,
 }
 
 impl QuestionView {
@@ -66,7 +66,7 @@ impl Question {
             student: rows[row].label.clone(),
             score: rows[row].score,
             reason: text::visible(reason.words(lang)),
-            row,
+            person: rows[row].person.clone(),
         };
         QuestionView {
             assignment: assignment.into(),

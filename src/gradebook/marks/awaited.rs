@@ -83,7 +83,7 @@ fn leave_review_for_a_request(row: &mut Row) {
 
 /// For this member of the team alone.
 fn annul(row: &mut Row, duty: Awaited, ruling: &Ruling) {
-    (row.mark.score, row.mark.overridden, row.mark.provisional) = (Some(0.0), true, false);
-    (row.mark.awaiting, row.holds) = Default::default();
+    row.mark.set_by_hand(0.0);
+    row.holds.clear();
     row.mark.remarks.push(super::reviewing::with_note(say!("await.missed", what = duty.label()), ruling));
 }

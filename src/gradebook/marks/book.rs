@@ -90,6 +90,18 @@ impl<'a> Gradebook<'a> {
         )
     }
 
+    /// The students whose hand-in it is.
+    pub fn authors_of(&self, handin: usize) -> String {
+        let members = &self.roll.team_of(self.roll.people.owners[handin].member).members;
+        let rows = members.iter().filter_map(|member| self.roll.row_of.get(member));
+        let labels: Vec<_> = rows.map(|&row| &*self.rows[row].label).collect();
+        if labels.is_empty() {
+            text::visible(&self.batch.handins[handin].sender.name)
+        } else {
+            labels.join(" & ")
+        }
+    }
+
     /// The row of the one student who sent a hand-in. A group's has none.
     pub(crate) fn row_of_sender(&self, handin: usize) -> Option<&Row<'a>> {
         let owners = Some(&self.roll.people.owners[handin]).filter(|owners| !owners.is_from_group)?;

@@ -47,9 +47,21 @@ pub struct Mark {
     /// The rules that a person scores only if the student asks.
     #[serde(skip)]
     pub on_request: Vec<String>,
+    #[serde(skip)]
+    pub ruled: Ruled,
     /// The student's own deadline has passed, or there is none.
     #[serde(skip)]
     pub is_due: bool,
+}
+
+/// The parts of a report on which a person has had their say.
+#[derive(Clone, Default)]
+pub struct Ruled {
+    /// The rules that they scored.
+    pub reviewed: Vec<String>,
+    pub waived_rules: Vec<String>,
+    /// By their places in the report, since some have names that the student may not see.
+    pub waived_cases: Vec<usize>,
 }
 
 #[derive(Clone)]
@@ -83,6 +95,24 @@ impl Mark {
         let passed = report.cases.iter().filter(|case| case.passed()).count();
         let broken = report.broken_rules().map(|rule| say!("class.broken-rule", name = rule.name));
         broken.fold(say!("class.passed", passed = passed, total = report.cases.len()), Message::then)
+    }
+
+    pub(super) fn remark_on_lateness(days: i64, slip_days: i64, points: f64) -> Option<Message> {
+        match (days, slip_days) {
+            (0, _) => None,
+            (_, 0) => Some(say!("class.late", days = days, points = points)),
+            (_, free) => Some(say!("class.late-with-slip-days", days = days, free = free, points = points)),
+        }
+    }
+
+    /// Lateness takes nothing off such a mark, and it waits for no review.
+    pub(super) fn set_by_hand(&mut self, score: f64) {
+        let lateness = Self::remark_on_lateness(self.days_late, self.slip_days, self.late_penalty);
+        let untrue = [lateness, Some(say!("class.unfinished"))];
+        self.remarks.retain(|remark| untrue.iter().flatten().all(|other| other != remark));
+        (self.score, self.overridden, self.provisional) = (Some(score), true, false);
+        (self.late_penalty, self.slip_days) = (0.0, 0);
+        self.awaiting.clear();
     }
 
     /// One line, which holds nothing of a case's content.

@@ -219,13 +219,7 @@ impl<'a> Marking<'a, '_> {
         self.handins[handin].describe(row);
         let mut remarks = review.remarks;
         remarks.extend(self.due().remark_on(&timed));
-        remarks.extend(match (timed.days_late, slip_days) {
-            (0, _) => None,
-            (days, 0) => Some(say!("class.late", days = days, points = late_penalty)),
-            (days, free) => {
-                Some(say!("class.late-with-slip-days", days = days, free = free, points = late_penalty))
-            }
-        });
+        remarks.extend(Mark::remark_on_lateness(timed.days_late, slip_days, late_penalty));
         remarks.extend(self.remarks_on_version(self.handins[handin].graded, &timed, others));
         row.mark = Mark {
             score: Some(score),
@@ -241,6 +235,7 @@ impl<'a> Marking<'a, '_> {
             adjustments: review.adjustments,
             remarks,
             awaiting: review.awaiting,
+            ruled: review.ruled,
             ..std::mem::take(&mut row.mark)
         };
         (row.report, row.record) = (Some(report), Some(timed.record));
@@ -295,8 +290,7 @@ impl<'a> Marking<'a, '_> {
         let Some((score, ruling)) = self.whole_mark() else { return Ok(()) };
         let most = self.max_score;
         ensure!((0.0..=most).contains(&score), "{}: the mark must be from 0 to {most}", ruling.author);
-        (mark.score, mark.overridden, mark.provisional) = (Some(score), true, false);
-        mark.awaiting.clear();
+        mark.set_by_hand(score);
         mark.remarks.push(with_note(say!("class.overridden", score = score), ruling));
         Ok(())
     }

@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::mark::Adjustment;
+use super::mark::{Adjustment, Ruled};
 use crate::record::Record;
 use crate::review::Item;
 use crate::ruling::{Decision, Ruling};
@@ -35,6 +35,7 @@ pub struct Review {
     pub is_unfinished: bool,
     pub awaiting: Vec<String>,
     pub waived: Vec<String>,
+    pub ruled: Ruled,
     pub remarks: Vec<Message>,
     /// For the teacher.
     pub notes: Vec<Message>,
@@ -68,16 +69,25 @@ pub fn with_note(remark: Message, ruling: &Ruling) -> Message {
     if ruling.note.is_empty() { remark } else { remark.then(ruling.note.clone().into()) }
 }
 
-fn is_about(ruling: &Ruling, name: &str) -> bool {
+pub fn is_about(ruling: &Ruling, name: &str) -> bool {
     ruling.item().is_some_and(|item| text::slug(item) == text::slug(name))
+}
+
+/// The names by which a row may call it.
+pub fn spellings(case: &CaseResult, report: &Report) -> [String; 3] {
+    let prefix = format!("{}-", report.exercise.as_deref().unwrap_or_default());
+    [case.name.clone(), case.title(), case.name.replacen(&prefix, "", 1)]
+}
+
+/// Whether the report has the ruling's case or rule.
+pub fn is_in(report: &Report, ruling: &Ruling) -> bool {
+    report.rules.iter().any(|rule| is_about(ruling, &rule.name)) || !cases_named(ruling, report).is_empty()
 }
 
 /// A case's exact name wins over a loose spelling: `big-1` and `big_1` may be two cases.
 fn cases_named<'a>(ruling: &Ruling, report: &'a Report) -> Vec<&'a CaseResult> {
-    let prefix = format!("{}-", report.exercise.as_deref().unwrap_or_default());
-    let spellings = |case: &CaseResult| [case.name.clone(), case.title(), case.name.replacen(&prefix, "", 1)];
     let those = |fits: &dyn Fn(&String) -> bool| -> Vec<_> {
-        report.cases.iter().filter(|case| spellings(case).iter().any(fits)).collect()
+        report.cases.iter().filter(|case| spellings(case, report).iter().any(fits)).collect()
     };
     let exact = those(&|name| ruling.item() == Some(name));
     if exact.is_empty() { those(&|name| is_about(ruling, name)) } else { exact }
@@ -116,8 +126,9 @@ impl Review {
             waived_titles.extend(review.waive_cases(report, ruling)?);
         }
         if !waived_titles.is_empty() {
-            let gain = gain_by_waiving(report, &|case| waived_titles.contains(&case.title()));
-            review.adjust(say!("class.waived-cases"), gain);
+            let is_waived = |case: &CaseResult| waived_titles.contains(&case.title());
+            review.ruled.waived_cases = report.cases.iter().positions(is_waived).collect();
+            review.adjust(say!("class.waived-cases"), gain_by_waiving(report, &is_waived));
         }
         let gain: f64 = review.adjustments.iter().map(|adjustment| adjustment.points).sum();
         Ok(Self { penalty: tidy(-gain), ..review })
@@ -146,6 +157,7 @@ impl Review {
         self.adjust(reason, beyond_bounds);
         match self.state {
             ReviewState::Done => {
+                self.ruled.reviewed.push(name.clone());
                 self.remarks.push(say!("class.reviewed", item = name, score = max - cost, max = max))
             }
             _ => self.awaiting.push(name.clone()),
@@ -172,12 +184,14 @@ impl Review {
         let (name, max, place) = (&rule.name, rule.max_penalty, &ruling.author);
         let Decision::Score { points, .. } = ruling.decision else {
             self.waived.push(name.clone());
+            self.ruled.waived_rules.push(name.clone());
             self.remarks.push(with_note(say!("class.waived", item = name), ruling));
             self.adjust(say!("class.waiver-of", item = name), rule.penalty);
             return Ok(0.0);
         };
         ensure!((0.0..=max + 0.005).contains(&points), "{place}: `{name}` is scored from 0 to {max}");
         let cost = (max - points).max(0.0);
+        self.ruled.reviewed.push(name.clone());
         self.adjust(say!("class.review-of", item = name), rule.penalty - cost);
         self.remarks.push(with_note(say!("class.reviewed", item = name, score = points, max = max), ruling));
         Ok(cost)

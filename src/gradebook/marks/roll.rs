@@ -11,7 +11,7 @@ use super::classmates::Classmates;
 use super::marking::{Marking, TeamHandin};
 use super::row::{Row, label_namesakes};
 use super::teams::{self, Team};
-use super::{awaited, typed};
+use super::{Seen, awaited, typed};
 use crate::doubts::shared::{self, SharedDoubt};
 use crate::people::{Owners, People, Register};
 use crate::person::Person;
@@ -49,6 +49,9 @@ pub struct Setting {
     pub everyone: BTreeMap<String, Person>,
     /// By key.
     pub slip_days_left: BTreeMap<String, i64>,
+    /// It has a file of its own.
+    #[serde(skip)]
+    pub seen: Seen,
 }
 
 /// All that marks are worked out from.
@@ -156,7 +159,7 @@ impl Roll {
             }
         };
         let policy = policy.of_section(person.section.as_deref());
-        let marking = Marking {
+        let mut marking = Marking {
             person: &person.key,
             unclaimed: self.unclaimed.as_ref(),
             classmates: &self.classmates,
@@ -169,6 +172,9 @@ impl Roll {
             as_of: setting.as_of,
             may_have_sent_one: people.indistinct.contains(&index),
         };
+        let records = marking.handins.iter().flat_map(|handin| handin.graded.records());
+        let reports: Vec<_> = records.filter_map(|record| record.report.as_ref()).collect();
+        let lost_items = setting.seen.drop_lost_items(&mut marking.rulings, &reports);
         let is_due = policy.deadline.is_none_or(|deadline| deadline < setting.as_of);
         let unnamed = match inputs.policy.is_typed {
             true => typed::row(&marking.rulings, marking.max_score, is_due)?,
@@ -186,6 +192,8 @@ impl Roll {
             section: person.section.as_ref().map(text::visible),
             ..unnamed
         };
+        row.notes.extend(lost_items);
+        setting.seen.apply(&mut row, &marking.rulings, inputs.policy.audience.is_split())?;
         awaited::apply(&mut row, policy, &marking.rulings);
         if let Some((worksheet, &line)) = inputs.policy.worksheet.as_ref().zip(self.line_of.get(&index)) {
             worksheet.hold(line, &mut row, &marking.rulings);

@@ -6,6 +6,7 @@ use std::ops::Deref;
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::seen::SeenOfPerson;
 use super::{Feedback, Mark, ReviewState};
 use crate::doubts::Hold;
 use crate::person::first_free;
@@ -55,6 +56,9 @@ pub struct Row<'a> {
     pub owners: Vec<String>,
     #[serde(skip)]
     pub handin_index: Option<usize>,
+    /// For the next run to remember.
+    #[serde(skip)]
+    pub seen: SeenOfPerson,
 }
 
 impl Deref for Row<'_> {

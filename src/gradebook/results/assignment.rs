@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::folder::{self, AssignmentFolder, CACHE, FEEDBACK_ZIP, GRADES, HISTORY, INDEX, RESULTS};
-use super::history::{self, Move};
+use super::folder::{self, AssignmentFolder, CACHE, FEEDBACK_ZIP, GRADES, INDEX, MOVED, RESULTS};
+use super::history::{self, Move, Regrade};
 use super::{PageWriter, Staging, class_files, feedback_zip, moves};
 use crate::review::{PairRuling, Reviews};
 use crate::worksheet::Upload;
@@ -38,6 +38,7 @@ pub struct Published<'a> {
     pub rulings: Vec<Option<PairRuling>>,
     pub moves: Vec<Move>,
     pub has_feedback_zip: bool,
+    pub has_moved_page: bool,
     pub warnings: Vec<String>,
     pub(super) upload: Option<Upload>,
 }
@@ -65,6 +66,7 @@ impl Publication<'_> {
         mut gradebook: Gradebook<'a>,
         policy: &'a Policy,
         reviews: &Reviews,
+        has_moved_page: bool,
         staging: &Staging,
     ) -> Result<Published<'a>> {
         let (out, lang) = (&folder.path, self.pages.lang());
@@ -83,11 +85,12 @@ impl Publication<'_> {
             rulings,
             moves,
             has_feedback_zip: false,
+            has_moved_page,
             warnings,
             upload,
         };
         let results = serde_json::to_vec_pretty(&published.json())?;
-        published.moves = moves::since_last_run(out, &results, &folder.name, &mut published.warnings);
+        published.moves = moves::since_last_run(out, &results, &folder.name, lang, &mut published.warnings);
         if self.is_dry_run {
             return Ok(published);
         }
@@ -100,8 +103,11 @@ impl Publication<'_> {
                 }
             }
         }
-        let now = policy.show(Timestamp::now());
-        history::record(&out.join(HISTORY), &published.moves, &now, staging)?;
+        let latest = Regrade { time: policy.show(Timestamp::now()), moves: published.moves.clone() };
+        let history = history::record(out, latest, staging)?;
+        if has_moved_page {
+            staging.write(&out.join(MOVED), self.pages.moved_in_class(&published, &history)?)?;
+        }
         staging.write(&out.join(RESULTS), results)?;
         staging.write(&out.join(GRADES), class_files::grades(&published.gradebook, lang)?)?;
         Ok(published)

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::migrations;
 use super::pages::GENERATOR;
 use super::staging::{self, Staging};
 use base::files;
@@ -18,15 +19,19 @@ pub const COMMENTS_WORKSHEET: &str = "worksheet-comments.csv";
 pub const FEEDBACK_ZIP: &str = "feedback.zip";
 /// An assignment's marks, for as long as it is frozen.
 pub const FROZEN: &str = "frozen.json";
+pub const GITIGNORE: &str = ".gitignore";
 /// The hand-ins of the last run, each with the names of its records.
 pub const GRADED: &str = "graded.json";
 pub const GRADES: &str = "grades.csv";
 pub const HISTORY: &str = "history.csv";
 pub const INDEX: &str = "index.html";
+pub const MOVED: &str = "moved.html";
 pub const RECORDS: &str = "records";
 pub const RESULTS: &str = "results.json";
 pub const REVIEWS: &str = "reviews";
 pub const RUN: &str = "run.toml";
+/// What the runs so far saw of the marks file.
+pub const SEEN: &str = "marks-seen.json";
 pub const WORKSHEET: &str = "worksheet.csv";
 
 const NOT_FOR_GIT: &str = "\
@@ -35,6 +40,7 @@ const NOT_FOR_GIT: &str = "\
 grades.csv
 results.json
 index.html
+moved.html
 feedback/
 feedback.zip
 worksheet.csv
@@ -78,8 +84,9 @@ pub fn lock(out: &Path) -> Result<Option<File>> {
 }
 
 pub fn prepare_for_git(out: &Path, staging: &Staging) -> Result<()> {
-    let path = out.join(".gitignore");
-    if path.exists() { Ok(()) } else { staging.write(&path, NOT_FOR_GIT) }
+    let path = out.join(GITIGNORE);
+    let lines = if path.exists() { migrations::gitignore_with_moved(out) } else { Some(NOT_FOR_GIT.into()) };
+    lines.map_or(Ok(()), |lines| staging.write(&path, lines))
 }
 
 /// The page of a student who is no longer in the class would show an outdated mark.

@@ -12,9 +12,10 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::folder::{GRADED, GRADES, INDEX, RESULTS, RUN, WORKSHEET};
+use super::folder::{GITIGNORE, GRADED, GRADES, HISTORY, INDEX, MOVED, RESULTS, RUN, SEEN, WORKSHEET};
 use super::moves::StudentResult;
 use super::{Remembered, records};
+use crate::marks::Seen;
 use crate::sheet::Sheet;
 use crate::worksheet::{Wanted, Worksheet, Written, comment_digest, stored_grade, words_of};
 use crate::{Batch, Record};
@@ -70,6 +71,21 @@ pub fn remembered_path(out: &Path, file: &Path) -> Result<PathBuf> {
     let Ok(folder) = files::folder_of(&from_out).canonicalize() else { return Ok(from_out) };
     let is_from_here = !from_out.exists() && file.exists();
     Ok(if is_from_here { file.into() } else { folder.join(files::name_of(file)) })
+}
+
+/// Earlier releases did not keep it.
+pub(super) fn seen(folder: &Path) -> Result<Seen> {
+    let unrecorded = || Seen::unrecorded([GRADED, RESULTS].iter().any(|name| folder.join(name).exists()));
+    Ok(files::read_json(&folder.join(SEEN))?.unwrap_or_else(unrecorded))
+}
+
+/// Earlier releases had no page of the marks that moved, so reviewers' copies would conflict in it. Returns the
+/// folder's `.gitignore` with that page, if it is one of theirs.
+pub(super) fn gitignore_with_moved(out: &Path) -> Option<String> {
+    let ignored = std::fs::read_to_string(out.join(GITIGNORE)).ok()?;
+    let has = |name: &str| ignored.lines().any(|line| line == name);
+    let is_earlier = has(HISTORY) && !has(MOVED) && !out.join(MOVED).exists();
+    is_earlier.then(|| format!("{}\n{MOVED}\n", ignored.trim_end()))
 }
 
 /// Format 1 has no keys of people, so a student there is whoever now has the same name and id.

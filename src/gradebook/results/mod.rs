@@ -26,7 +26,7 @@ pub use folder::{
     RECORDS, WORKSHEET,
 };
 pub use frozen::freeze_term;
-pub use history::Move;
+pub use history::{FINAL, Move, Regrade};
 pub use pages::{GENERATOR, PageWriter};
 pub use publisher::{Publisher, refresh};
 pub use remembered::Remembered;

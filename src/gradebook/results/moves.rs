@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use itertools::Itertools;
 use serde::Deserialize;
 
 use super::folder::RESULTS;
 use super::{Move, migrations};
-use base::text::{self, decimal};
+use base::messages::{Lang, Message};
+use base::text;
 
 #[derive(Deserialize)]
 struct ResultsFile {
@@ -69,39 +71,48 @@ struct TermMark {
 }
 
 /// From the results that `out` holds, if any, to the `new` ones. `exercise` is what the moves are said to be of.
-pub fn since_last_run(out: &Path, new: &[u8], exercise: &str, warnings: &mut Vec<String>) -> Vec<Move> {
+pub fn since_last_run(
+    out: &Path,
+    new: &[u8],
+    exercise: &str,
+    lang: Lang,
+    warnings: &mut Vec<String>,
+) -> Vec<Move> {
     let path = out.join(RESULTS);
     let Some(old) = std::fs::read(&path).ok().filter(|old| old != new) else { return Vec::new() };
-    between(&old, new, exercise).unwrap_or_else(|error| {
+    between(&old, new, exercise, lang).unwrap_or_else(|error| {
         let path = path.display();
         warnings.push(format!("{path} is damaged ({error}), so this run cannot tell which marks moved"));
         Vec::new()
     })
 }
 
-fn between(old: &[u8], new: &[u8], exercise: &str) -> serde_json::Result<Vec<Move>> {
+fn between(old: &[u8], new: &[u8], exercise: &str, lang: Lang) -> serde_json::Result<Vec<Move>> {
     let [old, new] = [old, new].map(serde_json::from_slice::<ResultsFile>);
     let (mut old, new) = (old?.students, new?.students);
     migrations::give_keys(&mut old, &new);
-    let moved = |who: &StudentResult, from: Option<f64>, to: Option<f64>, why: &dyn Fn() -> String| {
+    let moved = |who: &StudentResult, from: Option<f64>, to: Option<f64>, why: &dyn Fn() -> Vec<Message>| {
         let (student, id) = (who.student.clone(), who.id.clone().unwrap_or(who.person.clone()));
-        (from != to).then(|| Move { student, id, exercise: exercise.into(), from, to, why: why() })
+        let reasons = (from != to).then(why)?;
+        let [why, reason] = [Lang::En, lang].map(|lang| reasons.iter().map(|own| own.words(lang)).join("; "));
+        Some(Move { student, id, exercise: exercise.into(), from, to, why, reason })
     };
     let [earlier, later] =
         [&old, &new].map(|all| all.iter().map(|own| (&own.person, own)).collect::<HashMap<_, _>>());
     let changes = new.iter().filter_map(|now| match earlier.get(&now.person) {
         Some(before) => moved(now, before.score, now.score, &|| now.why_since(before)),
-        None => moved(now, None, now.score, &|| "new in the class".into()),
+        None => moved(now, None, now.score, &|| vec![say!("moved.new")]),
     });
     let gone = old.iter().filter(|before| !later.contains_key(&before.person));
     let departures =
-        gone.filter_map(|before| moved(before, before.score, None, &|| "no longer in the class".into()));
+        gone.filter_map(|before| moved(before, before.score, None, &|| vec![say!("moved.left")]));
     Ok(changes.chain(departures).collect())
 }
 
 /// `label: a, b`, unless there are none.
-fn listing<T: AsRef<[u8]>>(label: &str, names: impl Iterator<Item = T>) -> Option<String> {
-    Some(text::listed(names)).filter(|names| !names.is_empty()).map(|names| format!("{label}: {names}"))
+fn listing<T: AsRef<[u8]>>(label: Message, names: impl Iterator<Item = T>) -> Option<Message> {
+    let names = Some(text::listed(names)).filter(|names| !names.is_empty())?;
+    Some(Message::Joined(vec![label, format!(": {names}").into()]))
 }
 
 fn only_in<'a, T: PartialEq>(these: &'a [T], others: &'a [T]) -> impl Iterator<Item = &'a T> {
@@ -109,69 +120,66 @@ fn only_in<'a, T: PartialEq>(these: &'a [T], others: &'a [T]) -> impl Iterator<I
 }
 
 impl StudentResult {
-    fn why_since(&self, before: &Self) -> String {
+    fn why_since(&self, before: &Self) -> Vec<Message> {
         match self.change_of_status(before) {
-            _ if !self.marks.is_empty() => self.changes_to_term(before).join("; "),
-            _ if self.overridden => "the mark was set by hand".into(),
-            _ if before.overridden => "the mark is no longer set by hand".into(),
-            Some(change) => change.into(),
-            None => self.changes_to_work(before).join("; "),
+            _ if !self.marks.is_empty() => self.changes_to_term(before),
+            _ if self.overridden => vec![say!("moved.by-hand")],
+            _ if before.overridden => vec![say!("moved.not-by-hand")],
+            Some(change) => vec![change],
+            None => self.changes_to_work(before),
         }
     }
 
-    fn change_of_status(&self, before: &Self) -> Option<&'static str> {
+    fn change_of_status(&self, before: &Self) -> Option<Message> {
         Some(match (&*before.status, &*self.status) {
-            (_, "excused") => "excused",
-            ("excused", _) => "no longer excused",
-            (_, "error") => "the grader could not finish",
-            ("error", _) => "the grader could now finish",
-            ("not-entered", _) => "the mark was entered",
-            (_, "not-entered") => "the mark is no longer entered",
-            ("graded", "graded") if self.result.is_none() => "another mark was entered",
-            ("missing", _) => "a hand-in arrived",
-            (_, "missing") => "the hand-in is gone",
+            (_, "excused") => say!("moved.excused"),
+            ("excused", _) => say!("moved.not-excused"),
+            (_, "error") => say!("moved.error"),
+            ("error", _) => say!("moved.no-error"),
+            ("not-entered", _) => say!("moved.entered"),
+            (_, "not-entered") => say!("moved.not-entered"),
+            ("graded", "graded") if self.result.is_none() => say!("moved.entered-again"),
+            ("missing", _) => say!("moved.arrived"),
+            (_, "missing") => say!("moved.gone"),
             _ => return None,
         })
     }
 
-    fn changes_to_work(&self, before: &Self) -> Vec<String> {
+    fn changes_to_work(&self, before: &Self) -> Vec<Message> {
         let mut reasons = Vec::from_iter(self.change_of_files(before));
         if let Some((now, then)) = self.result.as_ref().zip(before.result.as_ref()) {
             reasons.extend(now.changes_since(then));
         }
         if self.max_score != before.max_score {
-            let (now, then) = (decimal(self.max_score), decimal(before.max_score));
-            reasons.push(format!("the exercise is now worth {now}, not {then}"));
+            reasons.push(say!("moved.worth", now = self.max_score, then = before.max_score));
         } else if reasons.is_empty() && self.automatic_score != before.automatic_score {
-            reasons.push("the points of its cases or rules changed".into());
+            reasons.push(say!("moved.points"));
         }
-        reasons.extend(listing("waived", only_in(&self.waived, &before.waived)));
-        reasons.extend(listing("no longer waived", only_in(&before.waived, &self.waived)));
+        reasons.extend(listing(say!("moved.waived"), only_in(&self.waived, &before.waived)));
+        reasons.extend(listing(say!("moved.not-waived"), only_in(&before.waived, &self.waived)));
         if self.review_penalty != before.review_penalty && self.waived == before.waived {
-            let (now, then) = (decimal(self.review_penalty), decimal(before.review_penalty));
-            reasons.push(format!("review now costs {now}, not {then}"));
+            reasons.push(say!("moved.review", now = self.review_penalty, then = before.review_penalty));
         }
         if self.late_penalty != before.late_penalty {
-            reasons.push(format!("lateness now costs {}, not {}", self.lateness(), before.lateness()));
+            reasons.push(say!("moved.lateness", now = self.lateness(), then = before.lateness()));
         }
-        reasons.extend(reasons.is_empty().then(|| "the points of its cases or rules changed".into()));
+        reasons.extend(reasons.is_empty().then(|| say!("moved.points")));
         reasons
     }
 
-    fn change_of_files(&self, before: &Self) -> Option<String> {
+    fn change_of_files(&self, before: &Self) -> Option<Message> {
         let are_new = before.digest.is_some() && self.digest != before.digest;
         match (&self.commit, &self.handin) {
             (_, Some(handin)) if self.handin != before.handin => {
-                Some(format!("the hand-in `{handin}` now counts"))
+                Some(say!("moved.other-handin", handin = handin))
             }
-            (Some(commit), _) if are_new => {
-                Some(format!("another version of the hand-in counts, commit {commit:.7}"))
-            }
+            (Some(commit), _) if are_new => Some(say!("moved.other-commit", commit = format!("{commit:.7}"))),
             // The digest is of the graded files, so it also changes when others of the same hand-in are chosen.
-            _ if are_new && self.main_file() != before.main_file() => {
-                Some(format!("the program is now {}", self.main_file().unwrap_or("none of its files")))
-            }
-            _ => are_new.then(|| "the hand-in changed".into()),
+            _ if are_new && self.main_file() != before.main_file() => Some(match self.main_file() {
+                Some(file) => say!("moved.other-program", file = file),
+                None => say!("moved.no-program"),
+            }),
+            _ => are_new.then(|| say!("moved.changed")),
         }
     }
 
@@ -179,33 +187,35 @@ impl StudentResult {
         self.result.as_ref()?.main_file.as_deref()
     }
 
-    fn lateness(&self) -> String {
-        let slip_days =
-            if self.slip_days > 0 { format!(", slip days: {}", self.slip_days) } else { String::new() };
-        format!("{} (days late: {}{slip_days})", decimal(self.late_penalty), self.days_late)
+    fn lateness(&self) -> Message {
+        let (points, days) = (self.late_penalty, self.days_late);
+        match self.slip_days {
+            0 => say!("moved.days", points = points, days = days),
+            free => say!("moved.days-and-slips", points = points, days = days, free = free),
+        }
     }
 
-    fn changes_to_term(&self, before: &Self) -> Vec<String> {
+    fn changes_to_term(&self, before: &Self) -> Vec<Message> {
         let change = |now: &TermMark| {
             let then = before.marks.iter().find(|then| then.assignment == now.assignment);
             let what = match then.map_or("not-due", |then| &then.counts) {
                 _ if then == Some(now) => return None,
                 "not-due" if now.counts == "not-due" => return None,
-                "not-due" => "is now due",
-                _ if now.counts == "not-due" => "is not due yet",
-                _ if now.counts == "excused" => "is excused",
-                _ if then?.weight != now.weight => "has another weight",
-                _ if (then?.score, then?.max_score) != (now.score, now.max_score) => "has another mark",
-                _ if now.counts == "dropped" => "is now dropped",
-                _ => "now counts",
+                "not-due" => say!("moved.due"),
+                _ if now.counts == "not-due" => say!("moved.not-due"),
+                _ if now.counts == "excused" => say!("moved.is-excused"),
+                _ if then?.weight != now.weight => say!("moved.other-weight"),
+                _ if (then?.score, then?.max_score) != (now.score, now.max_score) => say!("moved.other-mark"),
+                _ if now.counts == "dropped" => say!("moved.dropped"),
+                _ => say!("moved.counts"),
             };
-            Some(format!("{} {what}", now.assignment))
+            Some(Message::from(now.assignment.clone()).then(what))
         };
         let is_gone = |then: &&TermMark| self.marks.iter().all(|now| now.assignment != then.assignment);
         let gone = before.marks.iter().filter(is_gone);
-        let gone = gone.map(|then| format!("{} is no longer in the term", then.assignment));
+        let gone = gone.map(|then| Message::from(then.assignment.clone()).then(say!("moved.out-of-term")));
         let changes: Vec<_> = self.marks.iter().filter_map(change).chain(gone).collect();
-        if changes.is_empty() { vec!["the marks now add up in another way".into()] } else { changes }
+        if changes.is_empty() { vec![say!("moved.other-sum")] } else { changes }
     }
 }
 
@@ -221,27 +231,27 @@ impl Findings {
         self.rules.iter().filter(|rule| rule.status == "fail").map(|rule| &rule.name).collect()
     }
 
-    fn changes_since(&self, before: &Self) -> Vec<String> {
+    fn changes_since(&self, before: &Self) -> Vec<Message> {
         let (now, then) = (self.credits(), before.credits());
         let [credit_now, credit_then] =
             [&now, &then].map(|credits| credits.iter().cloned().collect::<HashMap<_, _>>());
-        let those = |label: &str, fits: fn(Option<f64>, f64) -> bool| {
+        let those = |label: Message, fits: fn(Option<f64>, f64) -> bool| {
             let fitting = now.iter().filter(|(title, credit)| fits(credit_then.get(title).copied(), *credit));
             listing(label, fitting.map(|(title, _)| title))
         };
         let (broken, broken_before) = (self.broken_rules(), before.broken_rules());
         let removed = then.iter().map(|(title, _)| title).filter(|title| !credit_now.contains_key(*title));
         let changes = [
-            those("now passes", |then, now| then.is_some_and(|then| then < 1.0) && now == 1.0),
-            those("now fails", |then, now| then == Some(1.0) && now < 1.0),
-            those("has another partial credit in", |then, now| {
+            those(say!("moved.passes"), |then, now| then.is_some_and(|then| then < 1.0) && now == 1.0),
+            those(say!("moved.fails"), |then, now| then == Some(1.0) && now < 1.0),
+            those(say!("moved.other-credit"), |then, now| {
                 then.is_some_and(|then| then < 1.0 && then != now) && now < 1.0
             }),
-            those("passes the new case", |then, now| then.is_none() && now == 1.0),
-            those("fails the new case", |then, now| then.is_none() && now < 1.0),
-            listing("case removed", removed),
-            listing("now breaks the rule", only_in(&broken, &broken_before)),
-            listing("no longer breaks the rule", only_in(&broken_before, &broken)),
+            those(say!("moved.passes-new"), |then, now| then.is_none() && now == 1.0),
+            those(say!("moved.fails-new"), |then, now| then.is_none() && now < 1.0),
+            listing(say!("moved.case-removed"), removed),
+            listing(say!("moved.breaks"), only_in(&broken, &broken_before)),
+            listing(say!("moved.keeps"), only_in(&broken_before, &broken)),
         ];
         changes.into_iter().flatten().collect()
     }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::Regrade;
 use super::assignment::Published;
 use crate::Feedback;
 use crate::term::{Student, TermBook, TermRules};
@@ -22,5 +23,9 @@ pub trait PageWriter: Sync {
 
     fn index(&self, published: &Published) -> Result<String>;
 
-    fn term(&self, book: &TermBook) -> Result<String>;
+    fn term(&self, book: &TermBook, has_moved_page: bool) -> Result<String>;
+
+    fn moved_in_class(&self, published: &Published, history: &[Regrade]) -> Result<String>;
+
+    fn moved_in_term(&self, book: &TermBook, history: &[Regrade]) -> Result<String>;
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 
-use super::folder::{self, AssignmentFolder, CACHE, FROZEN};
+use super::folder::{self, AssignmentFolder, CACHE, FROZEN, SEEN};
 use super::records::{self, Index};
 use super::stored::{self, Stored, StoredTerm};
 use super::term::{PublishedTerm, TermResults};
@@ -143,6 +143,9 @@ impl<'a> Publisher<'a> {
         self.take_lock()?;
         let (staging, mut blanks) = (Staging::new(self.publication.out), Vec::new());
         let (mut about, is_remembered) = (None, !self.is_refresh && !self.publication.is_dry_run);
+        // A refresh changes nothing that git keeps.
+        let has_moved_page =
+            !self.is_refresh || migrations::gitignore_with_moved(self.publication.out).is_none();
         if let Some(term) = &mut self.term {
             self.waiting.sort_by_key(|waiting| term.place_of(&waiting.folder.name));
             term.add_frozen(&staging)?;
@@ -154,7 +157,8 @@ impl<'a> Publisher<'a> {
                 .as_ref()
                 .map(|term| term.book.setting(term.assignment(&folder.name)))
                 .unwrap_or_default();
-            let setting = Setting { as_of: policy.as_of(self.now), ..setting };
+            let seen = migrations::seen(&folder.path)?;
+            let mut setting = Setting { as_of: policy.as_of(self.now), seen, ..setting };
             let inputs = Inputs { batch: &batch, policy: &policy, setting: &setting, reviews: &reviews };
             let named = |error: anyhow::Error| {
                 if folder.is_in_term() { error.context(folder.name.clone()) } else { error }
@@ -166,9 +170,17 @@ impl<'a> Publisher<'a> {
                 Remembered::save(&folder.path, &batch.about, None, &staging)?;
                 records::switch_to(&folder.path, &index, &staging)?;
                 Stored::save_policy(&policy, &setting, &folder.path, &staging)?;
+                let seen = std::mem::take(&mut setting.seen).after(&gradebook.rows);
+                staging.write(&folder.path.join(SEEN), serde_json::to_vec_pretty(&seen)?)?;
             }
-            let published =
-                self.publication.of_assignment(&folder, gradebook, &policy, &reviews, &staging)?;
+            let published = self.publication.of_assignment(
+                &folder,
+                gradebook,
+                &policy,
+                &reviews,
+                has_moved_page,
+                &staging,
+            )?;
             tell(&published)?;
             if policy.owns_marks && !self.publication.is_dry_run {
                 blanks.push((policy.marks_path.clone(), published.gradebook.blanks()));
@@ -180,7 +192,7 @@ impl<'a> Publisher<'a> {
             folder::prepare_for_git(self.publication.out, &staging)?;
             self.term.iter().try_for_each(|term| term.remember(about.as_ref(), &staging))?;
         }
-        let term = self.term.map(|term| term.publish(&staging)).transpose()?;
+        let term = self.term.map(|term| term.publish(has_moved_page, &staging)).transpose()?;
         // These files are the teacher's, and are only ever added to.
         blanks.iter().try_for_each(|(path, blanks)| marks_file::add_rows(path, blanks))?;
         staging.commit().map(|()| term)

@@ -88,7 +88,7 @@ impl Stored {
             Err(_) => migrations::batch(folder).ok_or_else(|| lacks(folder, GRADED))?,
         };
         batch.hide_shared_documents();
-        Ok(Self { batch, policy, setting })
+        Ok(Self { batch, policy, setting: Setting { seen: migrations::seen(folder)?, ..setting } })
     }
 
     pub fn with<'a: 'p, 'p>(&'a self, reviews: &'p Reviews) -> Inputs<'a, 'p> {

@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
 use super::class_files::yes_or_blank;
-use super::folder::{self, APPLIED, FROZEN, GRADES, HISTORY, INDEX, RESULTS, REVIEWS, WORKSHEET};
-use super::history::{self, Move};
+use super::folder::{self, APPLIED, FROZEN, GRADES, INDEX, MOVED, RESULTS, REVIEWS, WORKSHEET};
+use super::history::{self, FINAL, Move, Regrade};
 use super::stored::StoredTerm;
 use super::{Publication, Published, Remembered, Staging, frozen, moves};
 use crate::batch::About;
@@ -117,25 +117,29 @@ impl<'a> TermResults<'a> {
         }
     }
 
-    pub fn publish(self, staging: &Staging) -> Result<PublishedTerm> {
+    pub fn publish(self, has_moved_page: bool, staging: &Staging) -> Result<PublishedTerm> {
         let Self { term, publication, now, mut book, canvas, mut warnings, moves: earlier_moves, .. } = self;
         let Publication { out, is_dry_run, jobs, pages } = publication;
         book.close(term, now)?;
         let canvas = canvas.map(CanvasTerm::finish).transpose()?;
         warnings.extend(canvas.iter().flat_map(|(_, own)| own.clone()));
         let results = serde_json::to_vec_pretty(&book)?;
-        let moves = moves::since_last_run(out, &results, "final", &mut warnings);
+        let moves = moves::since_last_run(out, &results, FINAL, pages.lang(), &mut warnings);
         if !is_dry_run {
             parallel::try_map(&book.students, jobs, |student| {
                 staging.write(&out.join(&student.page), pages.students_term(&book.rules, student)?)
             })?;
             folder::remove_pages_but(book.students.iter().map(|student| &student.page), out, staging)?;
-            staging.write(&out.join(INDEX), pages.term(&book)?)?;
+            staging.write(&out.join(INDEX), pages.term(&book, has_moved_page)?)?;
             if let Some((file, _)) = &canvas {
                 staging.write(&out.join(WORKSHEET), file)?;
             }
-            let now = term.assignments[0].rules.show(Timestamp::now());
-            history::record(&out.join(HISTORY), &[earlier_moves, moves.clone()].concat(), &now, staging)?;
+            let time = term.assignments[0].rules.show(Timestamp::now());
+            let latest = Regrade { time, moves: [earlier_moves, moves.clone()].concat() };
+            let history = history::record(out, latest, staging)?;
+            if has_moved_page {
+                staging.write(&out.join(MOVED), pages.moved_in_term(&book, &history)?)?;
+            }
             staging.write(&out.join(RESULTS), results)?;
             staging.write(&out.join(GRADES), grades(&book)?)?;
         }

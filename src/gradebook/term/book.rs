@@ -59,6 +59,14 @@ impl TermBook {
             column.deadline = rules.deadline.map(|deadline| rules.show(deadline));
             (column.due, column.frozen) = (rules.is_due(now), *is_frozen);
         }
+        for (index, column) in assignments.iter_mut().enumerate() {
+            for section in column.sections.keys() {
+                let rules = term.assignment_of(index, Some(section)).rules.of_section(Some(section));
+                let own = rules.deadline.map(|deadline| rules.show(deadline));
+                let differing = own.filter(|own| Some(own) != column.deadline.as_ref());
+                column.section_deadlines.extend(differing.map(|own| (section.clone(), own)));
+            }
+        }
         let Scheme { categories, formula, scale, drop_lowest, .. } = &term.scheme;
         let rules = TermRules {
             drop_lowest: *drop_lowest,

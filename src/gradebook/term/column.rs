@@ -17,6 +17,8 @@ pub struct Column {
     /// For those that have a table of their own.
     pub sections: BTreeMap<String, Share>,
     pub deadline: Option<String>,
+    /// Those that differ from it.
+    pub section_deadlines: BTreeMap<String, String>,
     pub due: bool,
     pub frozen: bool,
     /// `None` if it is not graded yet.
@@ -42,6 +44,7 @@ impl Column {
             share: share(keys),
             sections: keys.section.iter().map(|(section, own)| (section.clone(), share(own))).collect(),
             deadline: None,
+            section_deadlines: BTreeMap::new(),
             due: false,
             frozen: false,
             max_score: None,

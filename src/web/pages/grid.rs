@@ -4,16 +4,17 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
+use super::filters::Tags;
 use super::student::status_in_words;
-use base::finding::{Cause, RuleStatus};
+use base::finding::RuleStatus;
 use base::messages::Lang;
-use engine::grade::{Report, RuleResult};
-use gradebook::{Gradebook, Row, Status};
+use engine::grade::{CaseResult, Report, RuleResult};
+use gradebook::{Awaited, Gradebook, Row, Status};
 
 #[derive(Serialize)]
 pub struct Grid {
     pub columns: Vec<GridColumn>,
-    rows: Vec<GridRow>,
+    pub rows: Vec<GridRow>,
 }
 
 #[derive(Serialize)]
@@ -25,8 +26,10 @@ pub struct GridColumn {
 }
 
 #[derive(Serialize)]
-struct GridRow {
+pub struct GridRow {
     name: String,
+    link: String,
+    pub tags: Tags,
     score: Option<f64>,
     status: String,
     /// `None` where it was not run.
@@ -41,13 +44,18 @@ enum Cell {
     Fail(String),
     Awaits,
     Reviewed,
+    /// Nobody has looked, and the mark does not wait for it.
+    Unseen,
+    Waived,
 }
 
 fn rule_cell(rule: &RuleResult, report: &Report, row: &Row, lang: Lang) -> Cell {
     match rule.finding.status {
-        RuleStatus::Fail => Cell::Fail(RuleStatus::Fail.label().words(lang)),
+        _ if row.ruled.waived_rules.contains(&rule.name) => Cell::Waived,
         _ if row.awaiting.contains(&rule.name) => Cell::Awaits,
-        _ if report.awaits_a_person(rule) => Cell::Reviewed,
+        _ if row.ruled.reviewed.contains(&rule.name) => Cell::Reviewed,
+        RuleStatus::Fail => Cell::Fail(RuleStatus::Fail.label().words(lang)),
+        _ if report.awaits_a_person(rule) => Cell::Unseen,
         _ => Cell::Pass,
     }
 }
@@ -55,9 +63,13 @@ fn rule_cell(rule: &RuleResult, report: &Report, row: &Row, lang: Lang) -> Cell 
 /// Each under its title, and whether it is a rule's.
 fn cells_of(row: &Row, lang: Lang) -> Vec<((String, bool), Cell)> {
     let Some(report) = row.report.filter(|report| report.build_failure.is_none()) else { return Vec::new() };
-    let case_cell =
-        |cause: Option<&Cause>| cause.map_or(Cell::Pass, |why| Cell::Fail(why.label().words(lang)));
-    let cases = report.cases.iter().map(|case| ((case.title(), false), case_cell(case.cause())));
+    let case_cell = |index: usize, case: &CaseResult| match case.cause() {
+        None => Cell::Pass,
+        Some(_) if row.ruled.waived_cases.contains(&index) => Cell::Waived,
+        Some(why) => Cell::Fail(why.label().words(lang)),
+    };
+    let cases = report.cases.iter().enumerate();
+    let cases = cases.map(|(index, case)| ((case.title(), false), case_cell(index, case)));
     let rules =
         report.rules.iter().map(|rule| ((rule.name.clone(), true), rule_cell(rule, report, row, lang)));
     cases.chain(rules).collect()
@@ -65,6 +77,11 @@ fn cells_of(row: &Row, lang: Lang) -> Vec<((String, bool), Cell)> {
 
 fn status_of(row: &Row, lang: Lang) -> String {
     let status = (row.status != Status::Graded || row.provisional).then(|| status_in_words(row, lang));
+    let awaited = row.awaits.iter().filter(|own| **own != Awaited::Mark).map(|own| own.label().words(lang));
+    let status = status.map(|status| match awaited.collect::<Vec<_>>().join(", ") {
+        awaited if awaited.is_empty() => status,
+        awaited => format!("{status} ({awaited})"),
+    });
     let late = (row.days_late > 0).then(|| words!(lang, "page.days-late", days = row.days_late));
     status.into_iter().chain(late).collect::<Vec<_>>().join(", ")
 }
@@ -87,7 +104,8 @@ impl Grid {
                 cells[place] = Some(cell);
             }
             let status = status_of(row, lang);
-            grid.rows.push(GridRow { name: row.label.clone(), score: row.score, status, cells });
+            let (name, link, tags) = (row.label.clone(), super::anchor(&row.person), Tags::of_row(row));
+            grid.rows.push(GridRow { name, link, tags, score: row.score, status, cells });
         }
         grid.rows.iter_mut().for_each(|row| row.cells.resize(grid.columns.len(), None));
         grid

@@ -3,8 +3,10 @@
 //! The templates escape every value, and the pages' policy lets them load nothing.
 
 mod figures;
+mod filters;
 mod grid;
 pub(crate) mod listing;
+mod moved;
 mod overview;
 mod pairs;
 mod points;
@@ -16,10 +18,11 @@ use std::fmt::Write;
 use anyhow::Result;
 use minijinja::value::{Kwargs, Serde};
 use minijinja::{Environment, Value, context};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use base::messages::{Lang, Message};
 use engine::report::words::fraction;
-use gradebook::results::{GENERATOR, PageWriter, Published};
+use gradebook::results::{GENERATOR, PageWriter, Published, Regrade};
 use gradebook::term::{Student, TermBook, TermRules};
 use gradebook::{Awaited, Feedback, GradedHandin, QuestionView};
 use syntax::similarity::Alike;
@@ -32,8 +35,8 @@ pub(crate) const STYLES: &str = include_str!("style.css");
 /// In place of a mark that there is not.
 const NO_MARK: &str = "–";
 
-const TEMPLATES: [(&str, &str); 12] = templates!("" from "": "parts.html", "doubts.html", "head.html", "student.html", "feedback.html", "pairs.html",
-    "similar.html", "index.html", "feedback.txt", "figures.html", "term.html", "students_term.html");
+const TEMPLATES: [(&str, &str); 14] = templates!("" from "": "parts.html", "doubts.html", "head.html", "student.html", "feedback.html", "pairs.html",
+    "similar.html", "index.html", "feedback.txt", "figures.html", "term.html", "students_term.html", "grid.html", "moved.html");
 
 /// The templates, in one language.
 pub struct Pages {
@@ -49,12 +52,23 @@ fn mark_in(lang: Lang, score: Option<f64>, max_score: Option<f64>) -> String {
     score.zip(max_score).map_or(NO_MARK.into(), |(score, max_score)| fraction(score, max_score, lang))
 }
 
-/// Each with its students' rows, and the command that settles it from the page's own folder.
+/// A path or a key as part of a link, where `#`, `?`, `%` and `:` would mean something else.
+fn url(text: &str) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
+    utf8_percent_encode(text, ESCAPED).to_string()
+}
+
+/// Opens a student on an assignment's page. It holds their key, so that a regrade cannot make it another's.
+fn anchor(person: &str) -> String {
+    format!("#student-{}", url(person))
+}
+
+/// Each with its students' anchors, and the command that settles it from the page's own folder.
 fn doubts(questions: &[QuestionView], is_term: bool) -> Value {
     let with_rest = |doubt: &QuestionView| {
-        let rows = Value::from_iter(doubt.students.iter().map(|held| held.row));
+        let anchors = Value::from_iter(doubt.students.iter().map(|held| anchor(&held.person)));
         let settle = format!("gabarito {}", doubt.settle_in(if is_term { &doubt.assignment } else { "." }));
-        Value::from_iter([Value::from(Serde(doubt)), settle.into(), rows])
+        Value::from_iter([Value::from(Serde(doubt)), settle.into(), anchors])
     };
     questions.iter().map(with_rest).collect()
 }
@@ -82,6 +96,9 @@ impl Pages {
         templates.add_filter("number", move |score| score_in(lang, score));
         templates.add_filter("status", move |Serde(status)| student::status_label(status).words(lang));
         templates.add_filter("awaited", move |Serde(awaited): Serde<Awaited>| awaited.label().words(lang));
+        templates.add_filter("url", url);
+        templates.add_filter("signed", move |points| signed(points, lang));
+        templates.add_function("rounding", points::left_by_rounding);
         templates.add_global("lang", lang.code());
         let script = include_str!("script.js");
         for (name, text) in [("generator", GENERATOR), ("styles", STYLES), ("script", script)] {
@@ -100,8 +117,9 @@ impl Pages {
         self.render(template, context! { title, student })
     }
 
-    pub fn similar(&self, alike: &Alike, handins: &[GradedHandin]) -> Result<String> {
-        let pairs: Vec<_> = alike.pairs.iter().map(|pair| PairView::of(pair, None, handins)).collect();
+    pub fn similar(&self, alike: &Alike, handins: &[GradedHandin], authors: &[String]) -> Result<String> {
+        let view = |pair| PairView::of(pair, None, handins, |handin| authors[handin].clone());
+        let pairs: Vec<_> = alike.pairs.iter().map(view).collect();
         let title = words!(self.lang, "page.similar");
         self.render("similar.html", context! { title, pairs => Serde(pairs), all_pairs => alike.total })
     }
@@ -126,28 +144,38 @@ impl PageWriter for Pages {
         self.render("students_term.html", context! { title, rules, student })
     }
 
-    fn term(&self, book: &TermBook) -> Result<String> {
+    fn term(&self, book: &TermBook, has_moved_page: bool) -> Result<String> {
         let title = words!(self.lang, "term.title");
-        self.render("term.html", context! { title, class => term::of(book) })
+        self.render("term.html", context! { title, has_moved_page, class => term::of(book, self.lang) })
+    }
+
+    fn moved_in_class(&self, published: &Published, history: &[Regrade]) -> Result<String> {
+        self.render("moved.html", moved::in_class(published, history, self.lang))
+    }
+
+    fn moved_in_term(&self, book: &TermBook, history: &[Regrade]) -> Result<String> {
+        self.render("moved.html", moved::in_term(book, history, self.lang))
     }
 
     fn index(&self, published: &Published) -> Result<String> {
-        let Published { gradebook, alike, rulings, .. } = published;
+        let Published { gradebook, alike, rulings, folder, .. } = published;
         let batch = gradebook.batch;
-        let pairs =
-            alike.pairs.iter().zip(rulings).map(|(pair, ruling)| PairView::of(pair, *ruling, &batch.handins));
+        let authors = |handin| gradebook.authors_of(handin);
+        let pairs = alike.pairs.iter().zip(rulings);
+        let pairs = pairs.map(|(pair, ruling)| PairView::of(pair, *ruling, &batch.handins, authors));
         let values = context! {
-            title => batch.about.exercise.clone(),
+            title => &folder.name,
+            has_moved_page => published.has_moved_page,
             class => overview::of(published),
             pairs => Serde(Vec::from_iter(pairs)),
             all_pairs => alike.total,
         };
         let mut page = self.render("index.html", values)?;
         // One at a time, so that the views of a whole class are never in memory together.
-        for (index, row) in gradebook.rows.iter().enumerate() {
+        for row in &gradebook.rows {
             let student = Serde(StudentView::for_teacher(row, self.lang));
             let details = self.render("student.html", context! { student })?;
-            writeln!(page, "<template id=\"student-{index}\">{details}</template>")?;
+            writeln!(page, "<template id=\"student-{}\">{details}</template>", url(&row.person))?;
         }
         Ok(page + "</body>\n</html>\n")
     }

@@ -6,20 +6,21 @@ use std::collections::BTreeMap;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 
-use super::figures;
 use super::grid::{Grid, GridColumn};
+use super::{figures, filters};
 use base::messages::Lang;
 use engine::report::words::in_words;
 use gradebook::mistakes::{self, MistakeGroup};
 use gradebook::results::Published;
-use gradebook::{Row, Status};
+use gradebook::{Awaited, Row, Status};
 
 const HARDEST_SHOWN: usize = 8;
 
-pub fn of(&Published { ref gradebook, ref questions, policy, lang, .. }: &Published) -> Value {
+pub fn of(&Published { ref gradebook, ref questions, policy, folder, lang, .. }: &Published) -> Value {
     let (rows, about, grid) = (&gradebook.rows, &gradebook.batch.about, Grid::of(gradebook, lang));
-    // Those who handed in nothing would drag the averages down and say nothing of the exercise.
-    let marks = rows.iter().filter(|row| row.status != Status::Missing).filter_map(|row| row.score);
+    let marks = rows.iter().filter_map(|row| row.score);
+    let of_handins = rows.iter().filter(|row| row.status != Status::Missing).filter_map(|row| row.score);
+    let tags = || grid.rows.iter().map(|row| &row.tags);
     let count = |counts: fn(&&Row) -> bool| rows.iter().filter(counts).count();
     let groups = mistakes::groups(rows.iter().map(|row| row.report)).into_iter();
     let cluster = |MistakeGroup { mistake, members }| {
@@ -28,17 +29,23 @@ pub fn of(&Published { ref gradebook, ref questions, policy, lang, .. }: &Publis
     context! {
         course => &about.course,
         is_term => false,
+        is_in_term => folder.is_in_term(),
+        is_typed => policy.is_typed,
+        filters => filters::choices(tags()),
+        sections => figures::by_section(tags().zip(rows.iter().map(|row| row.score))),
+        mean_of_handins => figures::mean(of_handins),
+        not_entered => count(|row| row.status == Status::NotEntered),
         doubts => super::doubts(questions, false),
         warnings => in_words(&gradebook.warnings, lang),
         marks => figures::of(marks.collect(), about.blank.max_score, rows.len()),
         full_marks => count(|row| row.score == Some(row.max_score)),
         missing => count(|row| row.status == Status::Missing),
-        late => policy.deadline.map(|_| count(|row| row.days_late > 0)),
+        late => Some(count(|row| row.days_late > 0)).filter(|late| *late > 0 || policy.deadline.is_some()),
         provisional => count(|row| row.provisional),
         hardest => hardest(&grid.columns),
         mistakes => Value::from_iter(groups.map(cluster)),
         awaiting => awaiting(rows, lang),
-        grid => Serde(grid),
+        grid => Serde(&grid),
     }
 }
 
@@ -59,7 +66,9 @@ fn awaiting(rows: &[Row], lang: Lang) -> Value {
             (format!("{} ({status})", rule.name), rule.finding.message.words(lang))
         });
         let notes = row.notes.iter().map(|note| (base::text::visible(note.words(lang)), String::new()));
-        items.chain(notes).for_each(|words| by_words.entry(words).or_default().push(index));
+        let duties = row.awaits.iter().filter(|own| !matches!(own, Awaited::Review | Awaited::Doubt));
+        let duties = duties.map(|duty| (duty.label().words(lang), String::new()));
+        items.chain(duties).chain(notes).for_each(|words| by_words.entry(words).or_default().push(index));
     }
     let mut clusters = Vec::from_iter(by_words);
     clusters.sort_by_key(|(_, students)| Reverse(students.len()));

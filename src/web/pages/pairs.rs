@@ -17,7 +17,13 @@ pub struct PairView {
 }
 
 impl PairView {
-    pub fn of(pair: &Pair, ruling: Option<PairRuling>, handins: &[GradedHandin]) -> Self {
+    /// `name` tells whose a hand-in is, by its place among `handins`.
+    pub fn of(
+        pair: &Pair,
+        ruling: Option<PairRuling>,
+        handins: &[GradedHandin],
+        name: impl Fn(usize) -> String,
+    ) -> Self {
         let listing = |handin: &GradedHandin, span: &Span| {
             let source = handin.latest.sources.iter().find(|source| source.path == span.file)?;
             let count = span.last_line + 1 - span.first_line;
@@ -26,6 +32,6 @@ impl PairView {
         let (left, right) = (&handins[pair.left], &handins[pair.right]);
         let sides = |passage: &Passage| [listing(left, &passage.left), listing(right, &passage.right)];
         let (score, passages) = (format!("{:.2}", pair.score), pair.passages.iter().map(sides).collect());
-        Self { left: left.name.clone(), right: right.name.clone(), score, ruling, passages }
+        Self { left: name(pair.left), right: name(pair.right), score, ruling, passages }
     }
 }

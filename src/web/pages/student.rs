@@ -9,7 +9,7 @@ use super::listing::{self, Listing};
 use super::points::{self, PointsLine};
 use base::messages::{Lang, Message};
 use base::text;
-use engine::grade::{Report, StudentReport};
+use engine::grade::{CaseResult, Report, StudentReport};
 use engine::report::explain::{Line, plain_text, remarks, warnings};
 use engine::report::words::{in_words, not_run};
 use gradebook::{Feedback, Mark, PlacedComment, Record, Row, Status, mistakes};
@@ -28,8 +28,8 @@ pub struct StudentView {
     pub points: Vec<PointsLine>,
     comments: Vec<CommentView>,
     pub mistakes: Vec<MistakeView>,
-    /// Title, verdict, and whether it passed.
-    cases: Vec<(String, String, bool)>,
+    /// Title, verdict, and its class in the style sheet.
+    cases: Vec<(String, String, &'static str)>,
     files: Vec<Listing>,
     /// Handed-in files that cannot be shown.
     pub others: String,
@@ -40,6 +40,7 @@ pub struct MistakeView {
     /// The same for all who made it.
     pub key: String,
     is_hidden: bool,
+    is_waived: bool,
     title: String,
     pub message: String,
     pub lines: Vec<Line>,
@@ -102,8 +103,15 @@ impl StudentView {
         let report = report.as_ref().map(|report| with_hidden_cases_in_words(report, lang));
         let cases =
             report.iter().filter(|report| report.build_failure.is_none()).flat_map(|report| &report.cases);
-        let cases =
-            cases.map(|case| (case.title(), case.verdict().label().words(lang), case.passed())).collect();
+        let line = |(index, case): (usize, &CaseResult)| match case.passed() {
+            false if mark.ruled.waived_cases.contains(&index) => {
+                (case.title(), words!(lang, "page.waived"), "waived")
+            }
+            passed => {
+                (case.title(), case.verdict().label().words(lang), if passed { "pass" } else { "fail" })
+            }
+        };
+        let cases = cases.enumerate().map(line).collect();
         Self { cases, ..Self::new(student, mark, report.as_deref(), files, lang) }
     }
 
@@ -147,7 +155,7 @@ impl StudentView {
         }
         if report.build_failure.is_none() {
             view.compiler += &plain_text(&warnings(report, lang));
-            view.mistakes = mistakes_in(report, lang);
+            view.mistakes = mistakes_in(report, mark, lang);
         }
         view
     }
@@ -164,11 +172,15 @@ fn with_hidden_cases_in_words(shown: &StudentReport, lang: Lang) -> Cow<'_, Repo
     report
 }
 
-fn mistakes_in(report: &Report, lang: Lang) -> Vec<MistakeView> {
+fn mistakes_in(report: &Report, mark: &Mark, lang: Lang) -> Vec<MistakeView> {
+    let is_waived = |case: &&CaseResult| {
+        mark.ruled.waived_cases.iter().any(|&index| std::ptr::eq(*case, &report.cases[index]))
+    };
     let of_rules =
         report.rules.iter().filter(|rule| rule.finding.remarks.len() > 1).map(|rule| MistakeView {
             key: mistakes::of_rule(rule).key,
             is_hidden: false,
+            is_waived: mark.ruled.waived_rules.contains(&rule.name),
             title: rule.name.clone(),
             message: rule.finding.message.words(lang),
             lines: remarks(&rule.finding),
@@ -176,6 +188,7 @@ fn mistakes_in(report: &Report, lang: Lang) -> Vec<MistakeView> {
     let of_cases = report.mistakes().into_iter().map(|mistake| MistakeView {
         key: mistakes::of_cases(&mistake).key,
         is_hidden: mistake.example.hidden,
+        is_waived: mistake.cases.iter().all(is_waived),
         title: mistake.title(lang),
         message: mistake.example.message().words(lang),
         lines: mistake.lines(lang),

@@ -96,8 +96,7 @@ pub fn pairs(viewing: Viewing, wanted: &str) -> Value {
         }
     });
     let shown = assignment.alike.pairs.get(chosen).map(|pair| {
-        let mut view = PairView::of(pair, None, handins);
-        (view.left, view.right) = (name(pair.left), name(pair.right));
+        let mut view = PairView::of(pair, None, handins, name);
         let mask = viewing
             .mask([pair.left, pair.right].into_iter().filter_map(|handin| assignment.work_of_handin[handin]));
         let listings = view.passages.iter_mut().flatten().flatten();
