@@ -282,3 +282,67 @@ fn what_a_question_starts_by_telling_is_an_answer() {
         assert_eq!(lab.json("grade prog", i32::from(!passes))["provisional"], is_held, "{again}");
     }
 }
+
+/// With 50 due, a coin of 25 leaves 25: that answer ends in the line that was typed.
+#[test]
+fn an_answer_that_ends_in_the_typed_line_is_still_an_answer() {
+    let ways = [
+        "printf 'Coin? '",
+        "echo 'Please insert a coin'",
+        "printf '\\nPlease insert a coin\\n\\n'",
+        "printf 'Type a coin\\n> '",
+        "echo Coin",
+        "true",
+    ];
+    let amounts = [
+        ("right", "echo \"Due: $due\"", 10.0),
+        ("wrong", "echo \"Due: $((due == 25 ? 26 : due))\"", 0.0),
+        ("missing", "[ $due = 25 ] || echo \"Due: $due\"", 0.0),
+    ];
+    let goldens = [
+        ("", "Insert coin: "),
+        ("", "Insert coin "),
+        ("", "Insert a coin\n"),
+        ("", "\nInsert coin: "),
+        ("No notes\n", "Insert coin: "),
+        ("No notes\n", "Insert a coin\n"),
+    ];
+    let mut misjudged = Vec::new();
+    for (more, question) in goldens {
+        let lab = asking("prompts = 'any'");
+        for (case, coins) in [("double-1", &[25, 10, 5, 10][..]), ("double-2", &[25, 25])] {
+            let (mut due, mut input, mut screen) = (50, String::new(), String::new());
+            for coin in coins {
+                input += &format!("{coin}\n");
+                screen += &format!("Due: {due}\n{more}{question}{coin}\n");
+                due -= coin;
+            }
+            lab.case(case, input, &format!("{screen}Change: 0\n"));
+        }
+        let mut wanted = Vec::new();
+        for (number, ask) in ways.iter().enumerate() {
+            for (kind, tell, score) in amounts {
+                let turn = format!("{tell}; printf '{more}'; {ask}; read coin; due=$((due - coin))");
+                let body = format!("due=50; while [ $due -gt 0 ]; do {turn}; done; echo 'Change: 0'");
+                lab.script(&format!("class/{kind}{number}/a.sh"), &body);
+                wanted.push((format!("{kind}{number}"), score));
+            }
+        }
+        let results = lab.json("class class --out out --sandbox auto", 0);
+        wanted.retain(|(name, score)| named(&results["students"], name)["score"] != *score);
+        misjudged.extend(wanted.iter().map(|(name, _)| format!("{more}{question}: {name}")));
+    }
+    assert_eq!(misjudged, [""; 0]);
+}
+
+#[test]
+fn a_question_on_its_own_line_may_end_in_the_typed_line() {
+    let lab = asking("prompts = 'any'");
+    lab.script("prog", "echo 'Type it'; read n; echo Bye");
+    for (question, typed) in
+        [("Enter a number >= 0", "0"), ("Enter a number, or to stop: 0", "0"), ("Press Enter:", "")]
+    {
+        lab.case("double-1", format!("{typed}\n"), &format!("{question}\n{typed}\nBye\n"));
+        lab.run("grade prog").append_context("question", question).success();
+    }
+}

@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use regex::bytes::Regex;
+use regex::bytes::{Regex, regex};
 
 use super::compare;
 use super::questions::{Context, Habits, Likeness, Reading, Speech, past_spare_questions, refrain_of};
@@ -53,6 +53,8 @@ struct Place<'a> {
     typed_at: usize,
     /// Just past that line.
     end: usize,
+    /// The line looks like an answer that happens to end in what was typed.
+    is_unlikely: bool,
 }
 
 pub fn reword(comparison: &Comparison, golden: &[u8], outcome: &Outcome, least: Likeness) -> Reworded {
@@ -137,7 +139,7 @@ impl<'a> Aligner<'a> {
         found
     }
 
-    /// Where the golden may have had `shown` typed, those nearest to `lines_before` first.
+    /// Where the golden may have had `shown` typed, the likeliest first, and then those nearest to `lines_before`.
     fn places(&self, shown: &[u8], lines_before: usize) -> Vec<Place<'a>> {
         let (golden, mut end, mut places) = (self.golden, 0, Vec::new());
         for (index, line) in text::lines(golden).enumerate() {
@@ -150,11 +152,39 @@ impl<'a> Aligner<'a> {
             end += line.len();
         }
         places.sort();
-        let place = |(_, typed_at, end)| {
-            let speech = Speech::of(&golden[..typed_at]);
-            Place { speech, answers: self.of_golden.answers_of_golden(speech), typed_at, end }
+        places.truncate(PLACES_TRIED);
+        let starts: Vec<_> = places.iter().map(|&(_, typed_at, _)| typed_at).collect();
+        let mut places: Vec<_> =
+            places.into_iter().map(|(_, typed_at, end)| self.place(typed_at, end, &starts)).collect();
+        places.sort_by_key(|place| place.is_unlikely);
+        places
+    }
+
+    /// `Insert coin: 25` is where 25 was typed, and no part of a question that ends in `Amount due: 25`. `others` are
+    /// all the places where it may have been typed.
+    fn place(&self, typed_at: usize, end: usize, others: &[usize]) -> Place<'a> {
+        let (golden, speech) = (self.golden, Speech::of(&self.golden[..typed_at]));
+        let mut answers = self.of_golden.answers_of_golden(speech);
+        let shown = text::without_newline(&golden[typed_at..end]);
+        // Every line ends in an empty one.
+        if shown.is_empty() {
+            return Place { speech, answers, typed_at, end, is_unlikely: false };
+        }
+        let line = &golden[typed_at - speech.prompt.len()..end];
+        let is_like_answer = speech.has_worded_prompt() && self.answers.contains(&words_of(line));
+        let is_prompt = |prompt: &[u8]| {
+            let mut replies = text::lines(golden).filter_map(|line| line.strip_prefix(prompt));
+            regex!(r"(?-u)(?:[:?$]|\w>)\s*\z").is_match(prompt)
+                && (speech.has_worded_prompt()
+                    || self.asked.contains(&prompt)
+                    || replies.any(|reply| text::without_newline(reply) != shown))
         };
-        places.into_iter().take(PLACES_TRIED).map(place).collect()
+        let is_likelier = |&other: &usize| {
+            other < typed_at && (is_like_answer || is_prompt(Speech::of(&golden[..other]).prompt))
+        };
+        let (likelier, readings) = (others.iter().copied().filter(is_likelier).max(), answers.len());
+        answers.retain(|answers| likelier.is_none_or(|other| answers.len() > other));
+        Place { is_unlikely: is_like_answer || answers.len() < readings, speech, answers, typed_at, end }
     }
 
     /// What its question tells. The first can tell nothing of the input.

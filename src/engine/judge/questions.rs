@@ -96,7 +96,7 @@ impl<'a> Speech<'a> {
         [self.lines.get(answers.len()..).unwrap_or_default(), self.prompt].concat()
     }
 
-    fn has_worded_prompt(self) -> bool {
+    pub fn has_worded_prompt(self) -> bool {
         words_of(self.prompt).iter().any(|word| word != "#")
     }
 }
