@@ -273,3 +273,55 @@ fn the_course_is_found_from_a_subfolder() {
     lab.write("src/deep/prog.sh", DOUBLE_SH);
     lab.shell(&format!("cd src/deep; {GABARITO} grade prog.sh")).success().stdout(contains("../../cases"));
 }
+
+#[test]
+fn a_header_named_like_the_systems_is_found_as_on_the_students_computer() {
+    let main = |includes: &str| {
+        format!("{includes}\nint main(void) {{ int n; scanf(\"%d\", &n); printf(\"%d\\n\", TIMES * n); }}\n")
+    };
+    let (right, wrong) = ("#include <stdio.h>\n#define TIMES 2\n", "#include <stdio.h>\n#define TIMES 3\n");
+    let (angled, nested) = (main("#include <search.h>"), main("#include \"lib/times.h\""));
+    let both = main("#include <errno.h>\n#include \"errno.h\"\nint range = ERANGE;");
+    let rows: &[Row] = &[
+        ("angled", &[("src/prog.c", &angled), ("include/search.h", right)], "10"),
+        ("nested", &[("src/prog.c", &nested), ("include/lib/times.h", right)], "10"),
+        ("both", &[("prog.c", &both), ("errno.h", right)], "10"),
+        ("wrong", &[("src/prog.c", &angled), ("include/search.h", wrong)], "0"),
+    ];
+    let reports = assert_marks(&lab("sources = ['prog.c']"), rows);
+    assert!(reports["wrong"]["build_failure"].is_null());
+    assert_marks(&Lab::double("sources = ['prog.c']\nhidden = ['*']"), &rows[..1]);
+}
+
+#[test]
+fn a_changed_copy_of_a_provided_file_is_told_of_and_a_better_header_holds_the_mark() {
+    let lab = lab("sources = ['twice.c']\nprovided = 'provided'\nmain = 'client.c'");
+    let header = "int twice(int n);\n";
+    let client = "#include <stdio.h>\n#include \"twice.h\"\n\
+        int main(void) { int n; scanf(\"%d\", &n); printf(\"%d\\n\", twice(n)); }\n";
+    lab.write_all(&[("cases/double/provided/twice.h", header), ("cases/double/provided/client.c", client)]);
+    let source = |value| format!("#include \"twice.h\"\nint twice(int n) {{ return {value}; }}\n");
+    let (with_macro, right, wrong) = (source("TIMES * n"), source("2 * n"), source("n"));
+    let (changed, commented) = (format!("#define TIMES 2\n{header}"), format!("// Ana\n{header}"));
+    let own_client = edited(client, "twice(n)", "2 * n");
+    let reports = assert_marks(
+        &lab,
+        &[
+            ("needs-it", &[("twice.c", &with_macro), ("twice.h", &changed)], "0 changed-provided-file"),
+            (
+                "apart",
+                &[("src/twice.c", &with_macro), ("include/twice.h", &changed)],
+                "0 changed-provided-file",
+            ),
+            ("wrong", &[("twice.c", &wrong), ("twice.h", &changed)], "0"),
+            ("client", &[("twice.c", &wrong), ("client.c", &own_client)], "0"),
+            ("right", &[("twice.c", &right), ("twice.h", &changed)], "10"),
+            ("comment", &[("twice.c", &wrong), ("twice.h", &commented), ("client.c", client)], "0"),
+        ],
+    );
+    assert_has(&reports["needs-it"]["doubts"][0]["reason"], "would be 10 of 10");
+    for (student, report) in reports.as_object().unwrap() {
+        let is_told = report["notes"].to_string().contains("differs from the one that the exercise provides");
+        assert_eq!(is_told, !["right", "comment"].contains(&student.as_str()), "{student}");
+    }
+}

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::grader::Grader;
 use super::grading::Grading;
 use super::options::Options;
-use super::result::{CaseResult, Report};
+use super::result::{CaseResult, Report, rounded};
 use crate::course::Case;
 use crate::handin::Handin;
 use crate::program::{Claim, MOST_READINGS, Plan, Planned, Reading, Readings};
@@ -55,6 +55,7 @@ impl<'a> Choosing<'a> {
             }
             if self.falls_short(program) {
                 self.question_unread(program, own);
+                self.question_changed_copies(program, own)?;
             }
         }
         let mut grading = self.best;
@@ -199,6 +200,10 @@ impl<'a> Choosing<'a> {
             let Some(other) = self.unless_fault(self.grade_with(program, Ok(reading.plan.clone())))? else {
                 continue;
             };
+            if self.only_builds_as(program, &other) {
+                self.take(program, other);
+                continue;
+            }
             let (own, other) = (&self.best.report, &other.report);
             let has_own_doubt =
                 other.doubts.iter().any(|doubt| own.doubts.iter().all(|known| known.cause != doubt.cause));
@@ -216,6 +221,14 @@ impl<'a> Choosing<'a> {
             break;
         }
         Ok(())
+    }
+
+    /// Whether the best reading does not build, and `other` does, with all the same files.
+    fn only_builds_as(&self, program: usize, other: &Grading) -> bool {
+        let (Ok(own), Ok(plan)) = (&self.best.plans[program], &other.plans[program]) else { return false };
+        other.report.build_failures().len() < self.best.report.build_failures().len()
+            && own.main_file == plan.main_file
+            && own.own_files().all(|path| plan.own_files().contains(path))
     }
 
     /// The files that only the best reading has, and those that only `other` has.
@@ -248,6 +261,33 @@ impl<'a> Choosing<'a> {
         } else if earns && !is_shown {
             let reason = say!("handin.maybe-another", name = text::visible(file));
             self.doubts.push(Doubt::too_high("which-program", say!("handin.ask-which-program"), reason));
+        }
+        Ok(())
+    }
+
+    /// The number stays that with the provided files. Only the teacher knows whether a header was free to change.
+    fn question_changed_copies(&mut self, program: usize, readings: &Readings) -> Result<()> {
+        let plan = self.best.plans[program].as_ref().ok();
+        let copies = readings.changed_copies(plan)?;
+        for copy in &copies {
+            let note = say!("note.changed-provided", name = text::visible(&copy.path));
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
+        let Some((plan, files)) = plan.and_then(|plan| plan.with_own_headers(&copies)) else { return Ok(()) };
+        let other = self.unless_fault(self.grade_with(program, Ok(plan)))?;
+        if let Some(Grading { report, .. }) =
+            other.filter(|other| other.report.score > self.best.report.score)
+        {
+            let [score, most] = [report.score, report.max_score]
+                .map(|points| text::decimal(rounded(points, report.max_score)));
+            let reason = say!("handin.changed-header", files = files, score = score, most = most);
+            self.doubts.push(Doubt::too_low(
+                "changed-provided-file",
+                say!("handin.ask-changed-header"),
+                reason,
+            ));
         }
         Ok(())
     }

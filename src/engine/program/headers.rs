@@ -34,6 +34,13 @@ impl Plan {
         Arc::make_mut(&mut self.language).env.remove("CPATH");
     }
 
+    /// The same with the system's headers first. None if the student's cover none.
+    pub(super) fn with_system_headers_first(mut self) -> Option<Self> {
+        let before = base::digest::of_hashed(&self.steps);
+        self.uncover_system_headers();
+        (!self.has_caller() && base::digest::of_hashed(&self.steps) != before).then_some(self)
+    }
+
     /// None if no change to a header would mend one of the `errors`.
     pub fn with_headers_mended(&self, errors: &[CompileError]) -> Option<Self> {
         let mut plan = self.clone();

@@ -6,6 +6,7 @@ mod asked;
 mod beside_tests;
 mod build;
 mod built;
+mod changed_provided;
 mod choice;
 mod claims;
 mod code_lines;

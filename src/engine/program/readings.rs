@@ -17,6 +17,7 @@ use base::fault::{Fault, Result, Unusable};
 use base::messages::Message;
 use base::{paths, text};
 use itertools::Itertools;
+use syntax::{Unit, is_system_header};
 
 /// With the likeliest. Each costs a build, and a run of the public cases.
 pub const MOST_READINGS: usize = 8;
@@ -71,7 +72,12 @@ impl<'a> Readings<'a> {
             };
             let plain = (index > 0).then(|| reading(&view, candidate)).flatten();
             let variants = variants.iter().take(MOST_READINGS).filter_map(|(view, own)| reading(view, own));
-            plain.into_iter().chain(variants).collect_vec()
+            let may_cover = |unit: &Unit| unit.is_header() && is_system_header(paths::name_of(unit.path()));
+            let uncovered = view.units.iter().any(may_cover).then(|| {
+                let Reading { plan, claim } = reading(&view, candidate)?;
+                Some(Reading { plan: plan.with_system_headers_first()?, claim })
+            });
+            plain.into_iter().chain(uncovered.flatten()).chain(variants).collect_vec()
         };
         let all =
             self.candidates.iter().flatten().enumerate().flat_map(with_variants).take(3 * MOST_READINGS);

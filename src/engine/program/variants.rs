@@ -8,6 +8,7 @@ use super::view::View;
 use crate::course::ProgramSettings;
 use crate::handin::{File, HandedOut};
 use base::{files, paths};
+use regex::{Captures, regex};
 use syntax::{Joining, Unit};
 
 const MOST_MOVED: usize = 30;
@@ -26,6 +27,7 @@ impl<'a> Variants<'a, '_> {
         let Some(main) = self.view.index_of(&self.candidate.choice.path) else { return Vec::new() };
         let members = members::closure(&self.view.units, vec![main]);
         let mut variants = Vec::from_iter(self.with_lost_imports());
+        variants.extend(self.with_own_folders_first(&members));
         variants.extend(self.with_other_mains_aside(&members));
         variants.extend(self.in_students_language(&members));
         variants.extend(self.without_folders_above(&members));
@@ -49,6 +51,19 @@ impl<'a> Variants<'a, '_> {
             view.rename(&from, &to);
         }
         self.variant(view, main, Claim::Named)
+    }
+
+    /// With `-Iinclude`, `<search.h>` is the student's header and not the system's, and `"lib/list.h"` is found from anywhere.
+    fn with_own_folders_first(&self, members: &[usize]) -> Option<Variant<'a>> {
+        let units = &self.view.units;
+        members.iter().find_map(|&member| with_paths_to_headers(units, member))?;
+        let mut view = self.view.clone();
+        for (index, unit) in units.iter().enumerate() {
+            if let Some(text) = with_paths_to_headers(units, index) {
+                view.replace(unit.path(), unit.path(), File::of_text(&text));
+            }
+        }
+        self.variant(view, &self.candidate.choice.path, Claim::Named)
     }
 
     /// A C file that the program needs may have a `main` of its own, to try it out.
@@ -158,6 +173,29 @@ impl<'a> Variants<'a, '_> {
             .filter_map(in_its_place)
             .collect()
     }
+}
+
+/// The text of `units[index]`, with the way to each of the hand-in's files that only `-I` would find. None if it
+/// includes no such file.
+fn with_paths_to_headers(units: &[Unit], index: usize) -> Option<String> {
+    let unit = Some(&units[index]).filter(|unit| unit.language.is_c_family())?;
+    let with_path = |line: &Captures| {
+        let name = &line[2];
+        let is_found = !name.contains('/') && unit.outline.imports.iter().any(|import| import == name);
+        match members::resolve(units, index, name).filter(|_| !is_found) {
+            Some(own) => {
+                format!(
+                    "{}\"{}\"",
+                    &line[1],
+                    paths::relative(units[own].path(), paths::folder_of(unit.path()))
+                )
+            }
+            None => line[0].to_owned(),
+        }
+    };
+    let text = regex!(r#"(?m)^([ \t]*#[ \t]*include[ \t]*)[<"]([^<>"\n]+)[>"]"#)
+        .replace_all(&unit.source.text, with_path);
+    (text != unit.source.text).then(|| text.into_owned())
 }
 
 /// A file outside the program that one of its imports may mean, and the path where that import looks.
