@@ -58,7 +58,14 @@ fn every_output_gets_a_golden_and_the_right_program_passes() {
 fn a_failure_says_which_output_differs_and_how_to_repeat_it() {
     let lab = shout();
     for (from, to, case, cause, output, words) in [
-        ("toupper(c)", "c", "copy", "letter-case", json!("out.txt"), "The file out.txt is wrong"),
+        (
+            "toupper(c)",
+            "c",
+            "copy",
+            "wrong-value",
+            json!("out.txt"),
+            "The file out.txt is wrong. It is binary",
+        ),
         (
             "words[2], \"wb\"",
             "\"other\", \"wb\"",

@@ -83,7 +83,7 @@ fn with_suites(public: &str, hidden: &str) -> Lab {
     lab.write("cases/lib/ref.sh", "twice() { echo $((2 * $1)); }");
     for (name, given) in [("open", 1), ("shut", 4321)] {
         let test = format!(
-            ". ./lib.sh >/dev/null; echo 1..1; [ \"$(twice {given} 2>/dev/null)\" = {} ] || printf 'not '; echo ok 1 - doubles",
+            ". ./lib.sh >/dev/null; echo 1..1; [ \"$(twice {given})\" = {} ] || printf 'not '; echo ok 1 - doubles",
             2 * given
         );
         lab.write(&format!("cases/lib/t/{name}.sh"), test);

@@ -320,3 +320,20 @@ fn a_call_that_fails_outside_any_test_holds_the_mark() {
     assert_eq!(column(&lab.json("grade ana", 1)["doubts"], "cause"), ["suite-cut-short"]);
     assert_eq!(lab.json("grade bia", 1)["provisional"], false);
 }
+
+#[test]
+fn a_shell_function_that_a_student_lacks_is_no_missing_tool() {
+    let lab = Lab::new();
+    let suite = "[[suite]]\nname = 'unit'\nrun = 'sh test.sh'\nresults = 'tap'\nfiles = ['test.sh']";
+    lab.write_all(&[
+        ("cases/lib/exercise.toml", &format!("sources = ['lib.sh']\nreference = 'right.sh'\n{suite}")),
+        ("cases/lib/right.sh", "twice() { echo $((2 * $1)); }"),
+        (
+            "cases/lib/test.sh",
+            ". ./lib.sh\ntwice 2 > got\ngrep -q 4 got || printf 'not '; echo ok 1 - doubles",
+        ),
+        ("ana/lib.sh", "double() { echo $((2 * $1)); }"),
+    ]);
+    lab.run("bless --accept").success();
+    assert_eq!(lab.json("grade ana", 1)["provisional"], false);
+}

@@ -9,13 +9,14 @@ use base::finding::{Doubt, Finding, Verdict};
 use base::messages::Lang;
 use base::text;
 use itertools::Itertools;
-use sandbox::{InputFile, Limits};
+use sandbox::{InputFile, Limits, Outcome};
 
 use super::suite_run::{Settled, SuiteRun, unproven_suite};
 use super::{results, suite_tools, tampering};
 use crate::course::{CaseSettings, Invocation, Results, Suite};
-use crate::program::{Machine, Plan, Program, Run, Staged};
+use crate::program::{Author, Machine, Plan, Program, Run, Staged};
 
+const SHELL: &str = "Shell";
 /// Lists the tests to run, one a line; empty for all.
 const LISTING: &str = ".gabarito-tests";
 /// So many runs apart may fail again before the other failures are believed, if none has passed.
@@ -38,6 +39,7 @@ pub struct SuiteRunner<'a> {
     /// No reference shows that the suite can be passed.
     pub(super) is_unproven: bool,
     planted_passed: Cell<bool>,
+    may_lack_tool: Cell<bool>,
 }
 
 impl<'a> SuiteRunner<'a> {
@@ -82,8 +84,19 @@ impl<'a> SuiteRunner<'a> {
             }
         };
         self.planted_passed.set(self.planted_passed.get() || results.planted_passed);
-        suite_tools::require(self.machine, self.suite, &outcome)?;
+        self.require_tools(&outcome)?;
         Ok(SuiteRun { runner: self, results, outcome })
+    }
+
+    /// What a shell misses may be a function that its student did not write, and that must not stop a class. A
+    /// reference tells the two apart. With none, the mark is held.
+    fn require_tools(&self, outcome: &Outcome) -> Result<()> {
+        let required = suite_tools::require(self.machine, self.suite, outcome);
+        if self.plan.author == Author::Teacher || self.plan.language.name != SHELL {
+            return required;
+        }
+        self.may_lack_tool.set(self.may_lack_tool.get() || (self.is_unproven && required.is_err()));
+        Ok(())
     }
 
     /// In a process of its own, if the framework can be told to.
@@ -113,6 +126,9 @@ impl<'a> SuiteRunner<'a> {
             }
         }
         findings.extend(self.run_apart(unsure, listed)?);
+        for finding in findings.values_mut().flatten().filter(|_| self.may_lack_tool.get()) {
+            finding.doubt.get_or_insert_with(|| unproven_suite().into());
+        }
         Ok(findings)
     }
 
