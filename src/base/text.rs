@@ -144,6 +144,13 @@ pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> S
     nearest.map_or_else(String::new, |(_, nearest)| format!("; did you mean `{nearest}`?"))
 }
 
+/// Whether two names differ by no more than a slip of the fingers, such as two letters swapped.
+pub fn is_slip_of(one: &str, other: &str) -> bool {
+    let (one, other) = (slug(one), slug(other));
+    let has_same_digits = one.matches(char::is_numeric).eq(other.matches(char::is_numeric));
+    one.len() > 2 && has_same_digits && strsim::osa_distance(&one, &other) <= 1 + usize::from(one.len() > 8)
+}
+
 /// How the user called the grader, for commands that they can paste.
 pub fn own_command() -> String {
     let name = std::env::args_os().next().unwrap_or_else(|| "gabarito".into());

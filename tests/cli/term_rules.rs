@@ -110,6 +110,10 @@ fn a_mistake_names_its_file_and_line_and_changes_no_output() {
         ("final = 'a + exam2'", "", "", "term.toml: line 1: final: `exam2` is no category or assignment"),
         ("final = '(a + b'", "", "", "term.toml: line 1: final: "),
         ("final = 'a + b'", "", "", "gives 200, and a final mark goes from 0 to 100"),
+        ("final = 'min(0,5 * a, 100)'", "", "", "`0,5` may be one number or two"),
+        ("final = 'labs'", "category = 'labs'", "", "`a` counts for nothing in `final`"),
+        ("category.mpe = {}", "category = 'mep'", "", "did you mean `mpe`?"),
+        ("final = 'exam1'", "section.E.weight = 0", "", "takes `exam1` whatever its weight"),
         ("final = 'a > b'", "", "", "gives no number"),
         ("final = '50 * (b - 50) / (b - 50)'", "", "", "term.toml: line 1: final: for ana, "),
         ("scale = { A = 80, B = 50 }", "", "", "a mark below 50 has no grade"),
@@ -212,4 +216,58 @@ fn a_run_that_died_while_it_replaced_files_is_finished_by_the_next() {
     run(&lab);
     assert_eq!((lab.read("out/a/note.txt"), lab.path("out/.tmp-staged").exists()), ("new".into(), false));
     assert_eq!(lab.read("out/history.csv").lines().count(), 3);
+}
+
+/// The final marks of ana and bia under a formula, where `p`, `t` and `sub` are typed.
+fn finals_under(formula: &str, sheet: &str) -> Vec<Value> {
+    let lab = Lab::new();
+    let exam = |name| format!("[[assignment]]\nname = '{name}'\npoints = 10\n");
+    let top = format!("roster = 'roster.csv'\nmarks = 'exam.csv'\nfinal = '{formula}'\n");
+    lab.write_all(&[("term.toml", &(top + &["p", "t", "sub"].map(exam).concat())), ("roster.csv", ROSTER)]);
+    lab.write("exam.csv", format!("name,p,t,sub\n{sheet}"));
+    let results = run(&lab);
+    assert_eq!(of_both(&results, "provisional"), [false, false], "{formula}");
+    of_both(&results, "final")
+}
+
+#[test]
+fn a_mark_exactly_at_a_threshold_reaches_it() {
+    let (sum, sheet) = ("0.7 * p + 0.3 * t", "ana,5.6,3.6,\nbia,5.6,3.59,\n");
+    for (condition, finals) in [
+        ("S >= 50", [100.0, 0.0]),
+        ("S < 50", [0.0, 100.0]),
+        ("50 <= S <= 50", [100.0, 0.0]),
+        ("S > 50", [0.0, 0.0]),
+    ] {
+        assert_eq!(
+            finals_under(&format!("100 if {} else 0", condition.replace('S', sum)), sheet),
+            finals,
+            "{condition}"
+        );
+    }
+}
+
+#[test]
+fn a_make_up_exam_stands_in_only_where_it_was_sat() {
+    let sheet = "ana,8,4.96,\nbia,,6,9\n";
+    assert_eq!(finals_under("round((p|default(sub|default(0)) + t) / 2)", sheet), [65.0, 75.0]);
+    assert_eq!(finals_under("sub if sub is defined else p", sheet), [80.0, 90.0]);
+}
+
+#[test]
+fn a_slip_in_an_assignments_roster_makes_no_new_student() {
+    let lab = lab_of("", ["roster = 'teams.csv'", "", ""]);
+    lab.write("teams.csv", "name,team\nanna,t\nbia,t\n");
+    lab.run(TERM).code(2).stderr(contains("`anna` is not in the term's roster; did you mean `ana`?"));
+}
+
+#[test]
+fn one_section_can_be_frozen_and_a_new_scale_is_a_move() {
+    let lab = lab_of("scale = { A = 80, F = 0 }", ["", "", ""]);
+    run(&lab);
+    lab.write("term.toml", edited(&lab.read("term.toml"), "A = 80", "A = 90") + "section.E.frozen = true");
+    ["ana", "bia"].iter().for_each(|student| hand_in(&lab, student, "--W"));
+    let results = run(&lab);
+    assert_eq!(of_both(&results, "final"), [66.67, 83.33]);
+    assert_has(&named(&results["moved"], "bia")["why"], "the scale now gives F, not A");
 }

@@ -45,7 +45,16 @@ pub struct SuiteRunner<'a> {
 impl<'a> SuiteRunner<'a> {
     pub fn new(machine: &'a Machine, suite: &'a Suite, staged: &'a Staged) -> Self {
         let (plan, program) = (&staged.plan, &staged.program);
-        Self { machine, suite, plan, program, staged, is_unproven: false, planted_passed: Cell::default() }
+        Self {
+            machine,
+            suite,
+            plan,
+            program,
+            staged,
+            is_unproven: false,
+            planted_passed: Cell::default(),
+            may_lack_tool: Cell::default(),
+        }
     }
 
     pub fn unproven_if(self, is_unproven: bool) -> Self {

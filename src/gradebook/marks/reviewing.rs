@@ -202,6 +202,10 @@ impl Review {
         let (cases, place) = (cases_named(ruling, report), &ruling.author);
         let item = text::visible(ruling.item().unwrap_or_default());
         let Some(first) = cases.first() else {
+            ensure!(
+                !["presentation", "declaration"].contains(&&*item),
+                "{place}: write `done` or `missed`, or leave it empty"
+            );
             let rules = report.rules.iter().map(|rule| rule.name.as_str());
             let all = rules.clone().chain(report.cases.iter().map(|case| case.name.as_str()));
             let (nearest, known) = (text::suggestion(&item, all), rules.chain(["mark"]).join(", "));

@@ -14,6 +14,10 @@ pub fn row<'a>(rulings: &[Ruling], max_score: f64, is_due: bool) -> Result<Row<'
         anyhow::bail!("{author}: this assignment has no cases or rules; write `mark` as the item");
     }
     match rulings.iter().find_map(|ruling| Some((ruling.whole_mark()?, ruling))) {
+        // A sheet often has 0 for someone who was absent with leave.
+        _ if rulings.iter().any(|ruling| ruling.decision == Decision::Excuse) => {
+            (mark.status, mark.outcome) = (Status::Excused, say!("class.excused"));
+        }
         Some((score, ruling)) => {
             let mend = "mend the cell, or the assignment's `points`";
             ensure!(
@@ -22,9 +26,6 @@ pub fn row<'a>(rulings: &[Ruling], max_score: f64, is_due: bool) -> Result<Row<'
                 ruling.author
             );
             (mark.score, mark.outcome) = (Some(score), with_note(say!("await.entered"), ruling));
-        }
-        None if rulings.iter().any(|ruling| ruling.decision == Decision::Excuse) => {
-            (mark.status, mark.outcome) = (Status::Excused, say!("class.excused"));
         }
         None => (mark.status, mark.outcome) = (Status::NotEntered, say!("await.not-entered")),
     }

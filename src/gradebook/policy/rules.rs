@@ -1,7 +1,7 @@
 //! The policy of one assignment, with the files that it names read.
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -99,6 +99,7 @@ impl Policy {
             |path: Option<PathBuf>| path.map_or(Ok(Vec::new()), |path| roster::read(&path, zone.as_ref()));
         policy.roster = read_roster(given.roster.clone().or(source.path(source.top().roster.as_ref())))?;
         policy.own_roster = read_roster(source.own_path(|keys| &keys.roster))?;
+        policy.require_known_spellings().map_err(|cause| source.error(&["roster"], cause))?;
         // An exam is each student's own, whatever the term's teams.
         if policy.is_typed || policy.own_roster.iter().any(|person| person.team.is_some()) {
             policy.roster.iter_mut().for_each(|person| person.team = None);
@@ -191,6 +192,28 @@ impl Policy {
 
     pub(crate) fn with_sections(&self) -> impl Iterator<Item = &Self> {
         [self].into_iter().chain(self.sections.values())
+    }
+
+    /// A slip in an assignment's roster would make a new student, and leave the real one without their team or time.
+    fn require_known_spellings(&self) -> Result<(), String> {
+        let names =
+            |people: &[Person]| people.iter().map(|person| plain(&person.name)).collect::<HashSet<_>>();
+        let (of_term, of_assignment) = (names(&self.roster), names(&self.own_roster));
+        let strangers =
+            self.own_roster.iter().filter(|own| own.ids.is_empty() && !of_term.contains(&plain(&own.name)));
+        let absent =
+            self.roster.iter().filter(|known| !of_assignment.contains(&plain(&known.name))).collect_vec();
+        match strangers
+            .cartesian_product(absent)
+            .find(|(own, known)| text::is_slip_of(&own.name, &known.name))
+        {
+            Some((own, known)) => Err(format!(
+                "`{}` is not in the term's roster; did you mean `{}`? Mend the name, or add the student there",
+                text::visible(&own.name),
+                text::visible(&known.name)
+            )),
+            None => Ok(()),
+        }
     }
 
     /// A column of sections, or of "individual", would otherwise give many students one mark.

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::Staging;
 use super::folder::{self, APPLIED, FROZEN, RESULTS};
 use super::stored::StoredTerm;
-use crate::term::{Assignment, Counts, Student, Term};
+use crate::term::{Assignment, Cell, Counts, Student, Term};
 use base::files;
 
 #[derive(Deserialize)]
@@ -24,7 +24,13 @@ pub(super) fn marks_of(assignment: &Assignment, out: &Path, term: &Term) -> Resu
     let Some(LastResults { mut students }) = files::read_json(&out.join(RESULTS))? else { return Ok(None) };
     let (name, folder) = (&assignment.name, format!("{}/", assignment.name));
     for student in &mut students {
-        student.marks.retain(|cell| cell.page.as_ref().is_some_and(|page| page.starts_with(&folder)));
+        // A section that has just got a folder of its own was marked with the others.
+        let is_theirs = |cell: &Cell| {
+            cell.status.is_some() && term.marks_in(assignment, &cell.assignment, student.section.as_deref())
+        };
+        student.marks.retain(|cell| {
+            is_theirs(cell) || cell.page.as_ref().is_some_and(|page| page.starts_with(&folder))
+        });
         student.recurring.retain(|habit| habit.assignments.contains(name));
         ensure!(
             student.marks.iter().all(|cell| cell.counts != Counts::NotDue),

@@ -25,6 +25,7 @@ pub struct StudentResult {
     pub person: String,
     #[serde(alias = "final")]
     score: Option<f64>,
+    grade: Option<String>,
     max_score: f64,
     status: String,
     automatic_score: Option<f64>,
@@ -91,21 +92,28 @@ fn between(old: &[u8], new: &[u8], exercise: &str, lang: Lang) -> serde_json::Re
     let [old, new] = [old, new].map(serde_json::from_slice::<ResultsFile>);
     let (mut old, new) = (old?.students, new?.students);
     migrations::give_keys(&mut old, &new);
-    let moved = |who: &StudentResult, from: Option<f64>, to: Option<f64>, why: &dyn Fn() -> Vec<Message>| {
+    let moved = |who: &StudentResult, from: Option<f64>, to: Option<f64>, reasons: Vec<Message>| {
         let (student, id) = (who.student.clone(), who.id.clone().unwrap_or(who.person.clone()));
-        let reasons = (from != to).then(why)?;
         let [why, reason] = [Lang::En, lang].map(|lang| reasons.iter().map(|own| own.words(lang)).join("; "));
-        Some(Move { student, id, exercise: exercise.into(), from, to, why, reason })
+        Move { student, id, exercise: exercise.into(), from, to, why, reason }
     };
     let [earlier, later] =
         [&old, &new].map(|all| all.iter().map(|own| (&own.person, own)).collect::<HashMap<_, _>>());
     let changes = new.iter().filter_map(|now| match earlier.get(&now.person) {
-        Some(before) => moved(now, before.score, now.score, &|| now.why_since(before)),
-        None => moved(now, None, now.score, &|| vec![say!("moved.new")]),
+        Some(before) if before.score != now.score => {
+            Some(moved(now, before.score, now.score, now.why_since(before)))
+        }
+        Some(before) => {
+            let grades = before.grade.as_ref().zip(now.grade.as_ref()).filter(|(then, now)| then != now);
+            let reason = |(from, to)| vec![say!("moved.other-grade", from = from, to = to)];
+            grades.map(|grades| moved(now, before.score, now.score, reason(grades)))
+        }
+        None => now.score.map(|_| moved(now, None, now.score, vec![say!("moved.new")])),
     });
     let gone = old.iter().filter(|before| !later.contains_key(&before.person));
-    let departures =
-        gone.filter_map(|before| moved(before, before.score, None, &|| vec![say!("moved.left")]));
+    let departures = gone
+        .filter(|before| before.score.is_some())
+        .map(|before| moved(before, before.score, None, vec![say!("moved.left")]));
     Ok(changes.chain(departures).collect())
 }
 
@@ -207,6 +215,7 @@ impl StudentResult {
                 _ if then?.weight != now.weight => say!("moved.other-weight"),
                 _ if (then?.score, then?.max_score) != (now.score, now.max_score) => say!("moved.other-mark"),
                 _ if now.counts == "dropped" => say!("moved.dropped"),
+                _ if now.counts == "no-weight" => say!("moved.counts-not"),
                 _ => say!("moved.counts"),
             };
             Some(Message::from(now.assignment.clone()).then(what))

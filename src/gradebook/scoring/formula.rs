@@ -4,19 +4,28 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
 use minijinja::value::{Object, Rest, ValueKind};
-use minijinja::{Environment, Value};
+use minijinja::{Environment, ErrorKind, Value};
 use regex::{Captures, regex};
 
 use base::parallel::lock;
 use base::text;
 
 const LONGEST: usize = 1000;
-const FUNCTIONS: [&str; 2] = ["min", "max"];
+const FUNCTIONS: [&str; 3] = ["min", "max", "round"];
+const SYNTAX: &str =
+    "use numbers, names, + - * /, min(a, b), max(a, b), round(a), `a if x >= 50 else b` and `a|default(b)`";
+const GUARD: &str = "guard a division, as in `a / b if b > 0 else 0`";
+/// Far above the error of binary fractions, and far below a difference between two marks.
+const SLACK: f64 = 1e-7;
 
 pub struct Formula {
     pub text: String,
     /// Those that it names, as [`variable`] spells them.
     pub variables: BTreeSet<String>,
+    /// Those that it asks about with `default` or `is defined`, which a student may lack for good.
+    pub optional: BTreeSet<String>,
+    /// What is evaluated.
+    expression: String,
     environment: Environment<'static>,
 }
 
@@ -40,8 +49,7 @@ impl Object for Reading {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
         let (name, mark) = self.marks.get_key_value(key.as_str()?)?;
         lock(&self.read).insert(name.clone());
-        // Any number lets the rest be read. The result is thrown away.
-        Some(mark.unwrap_or(100.0).into())
+        mark.map(Value::from)
     }
 }
 
@@ -51,41 +59,80 @@ pub fn variable(name: &str) -> String {
     if spelt.starts_with(|c: char| c.is_ascii_digit()) { format!("_{spelt}") } else { spelt }
 }
 
+/// `0.7 * 56 + 0.3 * 36` falls just short of 50 in binary, and must not fail a student. So each comparison gets some
+/// slack on its left side. It shrinks from one to the next, since the middle of `a <= b <= c` is a side of both.
+fn with_slack(text: &str) -> String {
+    let mut count = 0.0;
+    let slackened = |comparison: &Captures| {
+        count += 1.0;
+        let sign = if [">=", "<"].contains(&&comparison[0]) { '+' } else { '-' };
+        format!(" {sign} {:.15} {}", SLACK / count, &comparison[0])
+    };
+    regex!("[<>]=?").replace_all(text, slackened).into_owned()
+}
+
+/// A half goes up.
+fn round(value: f64, decimals: Option<i32>) -> f64 {
+    let unit = 10f64.powi(decimals.unwrap_or(0));
+    (value * unit + SLACK).round() / unit
+}
+
+fn environment() -> Environment<'static> {
+    let mut environment = Environment::empty();
+    environment.add_function("min", |all: Rest<f64>| all.iter().copied().fold(f64::INFINITY, f64::min));
+    environment.add_function("max", |all: Rest<f64>| all.iter().copied().fold(f64::NEG_INFINITY, f64::max));
+    environment.add_function("round", round);
+    environment.add_filter("round", round);
+    environment
+        .add_filter("default", |mark: Value, other: Value| if mark.is_undefined() { other } else { mark });
+    environment.add_test("defined", |mark: Value| !mark.is_undefined());
+    environment
+}
+
 impl Formula {
     /// `known` are the variables that it may use. The error is the cause and the mend.
     pub fn parse(written: &str, known: &[String]) -> Result<Self, String> {
         if written.len() > LONGEST {
             return Err(format!("it is longer than the limit of {LONGEST} characters"));
         }
-        let (text, mut environment) = (text::without_accents(written.trim()), Environment::empty());
-        environment.add_function("min", |all: Rest<f64>| all.iter().copied().fold(f64::INFINITY, f64::min));
-        environment
-            .add_function("max", |all: Rest<f64>| all.iter().copied().fold(f64::NEG_INFINITY, f64::max));
-        let mend = "use numbers, names, + - * /, min(a, b), max(a, b) and `a if x >= 50 else b`";
-        let expression =
-            environment.compile_expression(&text).map_err(|error| format!("{}; {mend}", cause_of(&error)))?;
-        let named = expression.undeclared_variables(false).into_iter();
+        if let Some(unclear) =
+            regex!(r"\b\d+,\d+").find(written).filter(|found| !written[..found.start()].ends_with('.'))
+        {
+            return Err(format!(
+                "`{}` may be one number or two; write decimals with a point, and a space after a comma",
+                unclear.as_str()
+            ));
+        }
+        let (text, environment) = (text::without_accents(written.trim()), environment());
+        let expression = with_slack(&text);
+        let compiled = environment.compile_expression(&expression).map_err(|error| cause_of(&error))?;
+        let named = compiled.undeclared_variables(false).into_iter();
         let variables: BTreeSet<_> = named.filter(|name| !FUNCTIONS.contains(&&**name)).collect();
         if let Some(name) = variables.iter().find(|name| !known.contains(name)) {
             return Err(format!("`{name}` is no category or assignment; the names are {}", known.join(", ")));
         }
-        let formula = Self { text, variables, environment };
+        let asked_about =
+            regex!(r"(\w+)\s*(?:\|\s*default\b|is\s+(?:not\s+)?defined\b)").captures_iter(&text);
+        let optional = asked_about.map(|found| found[1].to_owned()).collect();
+        let formula = Self { text, variables, optional, expression, environment };
         formula.evaluate(known.iter().map(|name| (name.clone(), Some(100.0))).collect())?;
         Ok(formula)
     }
 
     pub fn evaluate(&self, marks: Marks) -> Result<Evaluation, String> {
         let reading = Arc::new(Reading { marks, read: Mutex::default() });
-        let expression = self.environment.compile_expression(&self.text).map_err(|error| cause_of(&error))?;
+        let expression =
+            self.environment.compile_expression(&self.expression).map_err(|error| cause_of(&error))?;
         let result = expression.eval(Value::from_dyn_object(reading.clone()));
         let (marks, read) = (&reading.marks, std::mem::take(&mut *lock(&reading.read)));
-        if read.iter().any(|name| marks[name].is_none()) {
+        let is_number = result.as_ref().is_ok_and(|value| value.kind() == ValueKind::Number);
+        if read.iter().any(|name| marks[name].is_none() && !(is_number && self.optional.contains(name))) {
             return Ok(Evaluation { value: None, read });
         }
-        let number = result.map_err(|error| cause_of(&error))?;
-        let number = Some(number).filter(|value| value.kind() == ValueKind::Number);
-        let cause = match number.and_then(|value| f64::try_from(value).ok()) {
-            Some(value) if (-1e-9..=100.0 + 1e-9).contains(&value) => {
+        let sum = self.with_numbers(marks);
+        let result = result.map_err(|error| format!("`{sum}`: {}", cause_of(&error)))?;
+        let cause = match f64::try_from(result).ok().filter(|_| is_number) {
+            Some(value) if (-SLACK..=100.0 + SLACK).contains(&value) => {
                 return Ok(Evaluation { value: Some(value.clamp(0.0, 100.0)), read });
             }
             Some(value) if value.is_finite() => {
@@ -94,10 +141,10 @@ impl Formula {
                     text::decimal(value)
                 )
             }
-            Some(_) => "a division by zero; guard it, as in `a / b if b > 0 else 0`".into(),
-            None => "no number; give each `if` an `else`, and write decimals with a point".into(),
+            Some(_) => format!("no finite number; {GUARD}"),
+            None => "no number; give each `if` an `else`".into(),
         };
-        Err(format!("`{}` gives {cause}", self.with_numbers(marks)))
+        Err(format!("`{sum}` gives {cause}"))
     }
 
     /// With each mark that there is in the place of its name.
@@ -108,6 +155,8 @@ impl Formula {
     }
 }
 
+/// With its mend.
 fn cause_of(error: &minijinja::Error) -> String {
-    error.detail().map_or_else(|| error.kind().to_string(), String::from)
+    let cause = error.detail().map_or_else(|| error.kind().to_string(), String::from);
+    format!("{cause}; {}", if error.kind() == ErrorKind::InvalidOperation { GUARD } else { SYNTAX })
 }

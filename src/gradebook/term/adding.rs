@@ -107,6 +107,17 @@ impl Student {
         self.formula = Some(formula.with_numbers(&marks));
         let evaluation = formula.evaluate(marks)?;
         self.final_mark = evaluation.value.map(percent);
+        for cell in self.marks.iter_mut().filter(|cell| cell.status == Some(Status::NotEntered)) {
+            let name = variable(&cell.assignment);
+            let is_spared = !evaluation.read.contains(&name) || formula.optional.contains(&name);
+            if is_spared
+                && self.final_mark.is_some()
+                && formula.variables.contains(&name)
+                && cell.category.is_none()
+            {
+                (cell.provisional, cell.awaits) = Default::default();
+            }
+        }
         self.provisional = self.final_mark.is_none() || self.has_provisional_among(&evaluation.read);
         let is_named = |name: &String| formula.variables.contains(&variable(name));
         for cell in self.marks.iter_mut().filter(|cell| matches!(cell.counts, Counts::Yes | Counts::NoWeight))
@@ -121,7 +132,12 @@ impl Student {
     }
 
     fn has_provisional_among(&self, variables: &BTreeSet<String>) -> bool {
-        let cells = self.marks.iter().filter(|cell| cell.provisional).map(|cell| &cell.assignment);
+        let is_to_come = |cell: &Cell| cell.counts == Counts::NotDue || cell.status == Some(Status::Error);
+        let cells = self
+            .marks
+            .iter()
+            .filter(|cell| cell.provisional || is_to_come(cell))
+            .map(|cell| &cell.assignment);
         let categories = self.categories.iter().filter(|own| own.provisional).map(|own| &own.name);
         cells.chain(categories).any(|name| variables.contains(&variable(name)))
     }

@@ -4,7 +4,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -109,7 +110,17 @@ impl TermBook {
 
     /// Once everyone is met.
     pub(crate) fn require_sections(&self, term: &Term) -> Result<()> {
-        term.require_sections_among(self.everyone.values())
+        term.require_sections_among(self.everyone.values())?;
+        let sections =
+            self.everyone.values().filter_map(|person| person.section.as_deref()).unique().collect_vec();
+        let listed = self.everyone.values().filter(|person| person.is_expected && person.section.is_none());
+        let names = text::listed(listed.map(|person| &person.name));
+        ensure!(
+            names.is_empty() || !term.sets_every_section(&sections),
+            "each section has rules of its own in {}, and the roster gives no `section` to: {names}; fill it in",
+            term.path().display()
+        );
+        Ok(())
     }
 
     /// With the slip days that earlier assignments have left.

@@ -191,6 +191,12 @@ impl Term {
         fitting.max_by_key(|own| own.section.is_some()).expect("each column has one for no section")
     }
 
+    /// Whether `assignment` is where a student of that section gets their mark in that column.
+    pub(crate) fn marks_in(&self, assignment: &Assignment, column: &str, section: Option<&str>) -> bool {
+        self.names[assignment.column] == column
+            && self.assignment_of(assignment.column, section).name == assignment.name
+    }
+
     /// `out` is the term's output folder.
     pub fn policy(&self, assignment: &Assignment, out: &Path) -> Result<Policy> {
         let (column, section) = (assignment.column, assignment.section.as_ref());
@@ -230,6 +236,16 @@ impl Term {
             }
         }
         Ok(())
+    }
+
+    /// Whether some assignment has tables for sections, and each section of the class has one there. Its own keys are
+    /// then meant for nobody.
+    pub(super) fn sets_every_section(&self, sections: &[&str]) -> bool {
+        let has_table = |own: &AssignmentKeys, section: &str| {
+            own.section.keys().any(|name| plain(name) == plain(section))
+        };
+        let sets_all = |own: &AssignmentKeys| sections.iter().all(|section| has_table(own, section));
+        sections.len() > 1 && self.keys.assignment.iter().any(sets_all)
     }
 
     /// The file and line of one of the assignment's keys.

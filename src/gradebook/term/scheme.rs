@@ -62,6 +62,10 @@ impl Scheme {
             .categories
             .iter()
             .try_for_each(|category| scheme.require_meant(&category.name, file, keys, columns))?;
+        columns
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, column)| scheme.require_counted(index, column, file))?;
         Ok(scheme)
     }
 
@@ -83,12 +87,41 @@ impl Scheme {
             keys.category.contains_key(name)
                 || self.formula.as_ref().is_some_and(|formula| formula.variables.contains(&variable(name)))
         };
-        match text::suggestion(name, others().filter(|other| is_known(other))) {
-            nearest if is_known(name) || nearest.is_empty() => Ok(()),
-            nearest => refuse(format!(
-                "there is no category `{name}`{nearest} If it is a new one, add [category.{name}]"
-            )),
+        let is_used = |name: &str| columns.iter().any(|column| column.categories().contains(&name));
+        // A name that is known and unused, or used and unknown, lacks what its twin has.
+        let could_be_meant =
+            |other: &&str| if is_used(name) { !is_known(name) && is_known(other) } else { is_used(other) };
+        match others().filter(could_be_meant).find(|other| text::is_slip_of(name, other)) {
+            Some(other) => {
+                refuse(format!("the category `{name}` is named only here; did you mean `{other}`?"))
+            }
+            None => Ok(()),
         }
+    }
+
+    /// A key that the formula would pass over in silence is a mistake.
+    fn require_counted(&self, index: usize, column: &Column, file: &TomlFile) -> Result<()> {
+        let Some(formula) = self.formula.as_ref().filter(|_| column.categories().next().is_none()) else {
+            return Ok(());
+        };
+        let (name, index) = (&column.name, index.to_string());
+        let is_named = |name: &str| formula.variables.contains(&variable(name));
+        let weighted = column.sections.iter().find(|(_, share)| share.weight != column.share.weight);
+        if let Some((section, _)) = weighted.filter(|_| is_named(name)) {
+            let cause =
+                format!("`final` takes `{name}` whatever its weight; put it in a category, and name that");
+            return Err(file.error(&["assignment", &index, "section", section, "weight"], cause));
+        }
+        if !is_named(name)
+            && column.share.weight > 0.0
+            && self.categories.iter().any(|own| is_named(&own.name))
+        {
+            let cause = format!(
+                "`{name}` counts for nothing in `final`; give it a `category`, name it there, or set weight = 0"
+            );
+            return Err(file.error(&["assignment", &index], cause));
+        }
+        Ok(())
     }
 
     pub fn grade_of(&self, mark: f64) -> Option<&str> {
