@@ -63,11 +63,12 @@ fn add_up(cells: Vec<&mut Cell>, categories: Vec<&mut CategoryMark>, drop_lowest
 }
 
 impl Student {
-    pub(super) fn add_up(&mut self, scheme: &Scheme) -> Result<()> {
+    /// `begun` says of each assignment whether anyone has a mark in it.
+    pub(super) fn add_up(&mut self, scheme: &Scheme, begun: &[bool]) -> Result<()> {
         self.categories = scheme.categories.iter().map(|category| self.add_up_category(category)).collect();
         match &scheme.formula {
             Some(formula) => self
-                .apply(formula)
+                .apply(formula, begun)
                 .map_err(|cause| anyhow!("{}: final: for {}, {cause}", scheme.formula_place, self.student))?,
             None => self.take_the_mean(scheme.drop_lowest),
         }
@@ -97,7 +98,7 @@ impl Student {
     }
 
     /// It takes the numbers as the student sees them, so that they can check it.
-    fn apply(&mut self, formula: &Formula) -> Result<(), String> {
+    fn apply(&mut self, formula: &Formula, begun: &[bool]) -> Result<(), String> {
         let of_cell = |cell: &Cell| {
             let part = cell.part().filter(|part| cell.counts != Counts::NotDue && part.share.is_finite());
             (variable(&cell.assignment), part.map(|part| percent(100.0 * part.share)))
@@ -107,9 +108,11 @@ impl Student {
         self.formula = Some(formula.with_numbers(&marks));
         let evaluation = formula.evaluate(marks)?;
         self.final_mark = evaluation.value.map(percent);
-        for cell in self.marks.iter_mut().filter(|cell| cell.status == Some(Status::NotEntered)) {
+        let cells = self.marks.iter_mut().zip(begun);
+        for (cell, is_begun) in cells.filter(|(cell, _)| cell.status == Some(Status::NotEntered)) {
             let name = variable(&cell.assignment);
-            let is_spared = !evaluation.read.contains(&name) || formula.optional.contains(&name);
+            let is_spared =
+                !evaluation.read.contains(&name) || (*is_begun && formula.optional.contains(&name));
             if is_spared
                 && self.final_mark.is_some()
                 && formula.variables.contains(&name)

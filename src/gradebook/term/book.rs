@@ -177,6 +177,9 @@ impl TermBook {
 
     /// Works out the final marks.
     pub(crate) fn close(&mut self, term: &Term, now: Timestamp) -> Result<()> {
+        let is_begun =
+            |column: usize| self.so_far.values().any(|(student, _)| student.marks[column].score.is_some());
+        let begun = (0..self.assignments.len()).map(is_begun).collect_vec();
         for (key, person) in &self.everyone {
             let new = || (blank_student(person, &self.assignments), Habits::default());
             let (mut student, habits) = self.so_far.remove(key).unwrap_or_else(new);
@@ -186,7 +189,7 @@ impl TermBook {
                 explain_blank(cell, term.assignment_of(column, person.section.as_deref()), person, now);
             }
             student.recurring = habits.recurring();
-            student.add_up(&term.scheme)?;
+            student.add_up(&term.scheme, &begun)?;
             self.students.push(student);
         }
         self.students.sort_by_cached_key(|student| {
