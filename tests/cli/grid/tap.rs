@@ -77,7 +77,7 @@ fn a_suite_that_cannot_run_is_no_final_zero() {
     let lab = unproven("sh try.sh", &[("try.sh", "no-such-runner calc.js")]);
     lab.run("grade calc.js").code(2).stderr(contains("no-such-runner"));
     let lab = unproven("node try.js", &[("try.js", "require('no-such-package');")]);
-    assert_eq!(column(&lab.json("grade calc.js", 1)["doubts"], "cause"), ["suite-unproven"]);
+    assert_eq!(column(&lab.json("grade calc.js", 1)["doubts"], "cause"), ["missing-package"]);
 }
 
 #[test]
