@@ -150,5 +150,5 @@ fn a_program_that_looks_for_valgrind_is_held() {
             edited(DOUBLE_C, "long n;", "long n; if (!getenv(\"LD_PRELOAD\")) malloc(9);")
         ),
     );
-    assert_eq!(column(&lab.json("grade a.c", 1)["doubts"], "cause"), ["unchecked-rule"]);
+    assert_eq!(column(&lab.json("grade a.c", 0)["doubts"], "cause"), ["unchecked-rule"]);
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::course::Invocation;
+use crate::rules::UNCHECKED_RULE;
 use base::finding::{
     BuildFailure, Cause, Doubt, Evidence, Finding, Output, Risk, RuleFinding, RuleStatus, Verdict,
 };
@@ -217,6 +218,11 @@ impl Report {
         doubts.into_iter().for_each(|doubt| self.hold(doubt));
     }
 
+    /// A rule that went unchecked holds the mark too, but is nothing that the student could mend.
+    pub fn is_in_doubt(&self) -> bool {
+        self.doubts.iter().any(|doubt| !doubt.cause.starts_with(UNCHECKED_RULE))
+    }
+
     /// A doubt is open, or a rule awaits a person.
     pub fn is_provisional(&self) -> bool {
         !self.doubts.is_empty() || self.rules_for_a_person().next().is_some()
@@ -231,7 +237,7 @@ impl Report {
         let any_is_scored = self.cases.iter().any(|case| case.weight > 0.0);
         self.cases.iter().all(|case| case.passed() || (case.weight == 0.0 && any_is_scored))
             && self.broken_rules().next().is_none()
-            && self.doubts.is_empty()
+            && !self.is_in_doubt()
     }
 
     /// Below zero when the penalties exceed what was earned, so that lifting one gives nothing unearned.

@@ -55,7 +55,7 @@ pub fn render(report: &StudentReport, lang: Lang) -> Result<String> {
         };
         add(format!("rule {}", rule.name), "rules", status, Duration::ZERO);
     }
-    for (doubt, words) in report.doubts.iter().zip(doubts(report, lang)) {
+    for (doubt, words) in report.doubts.iter().zip(doubts(report, lang)).filter(|_| report.is_in_doubt()) {
         add(format!("doubt {}", doubt.cause), "doubts", failed("doubt", &words, ""), Duration::ZERO);
     }
     suite.set_time(total).set_system_out(conclusion(report, lang));

@@ -68,7 +68,7 @@ pub fn render(view: &ReportView) -> String {
     page += &format!("\n{}", groups(report, lang));
     doubts(report, lang).iter().for_each(|doubt| page += &format!("{}\n", paint(UNSURE, doubt)));
     let style = match () {
-        () if !report.doubts.is_empty() => UNSURE,
+        () if report.is_in_doubt() => UNSURE,
         () if report.passed() => GOOD,
         () => BAD,
     };

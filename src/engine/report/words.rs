@@ -42,7 +42,7 @@ pub fn conclusion(report: &Report, lang: Lang) -> String {
     let mark = fraction(report.score, report.max_score, lang);
     let mark = if report.partial { words!(lang, "report.partial", mark = mark) } else { mark };
     match () {
-        () if !report.doubts.is_empty() => words!(lang, "report.held", mark = mark),
+        () if report.is_in_doubt() => words!(lang, "report.held", mark = mark),
         () if report.passed() => words!(lang, "report.passed", mark = mark),
         () => words!(lang, "report.failed", mark = mark),
     }

@@ -10,6 +10,6 @@ mod valgrind;
 
 pub use command::check as check_command;
 pub use handed_in::{check as check_files, is_asked_for};
-pub use reach::{skipped, unchecked};
+pub use reach::{UNCHECKED_RULE, skipped, unchecked};
 pub use source::check as check_source;
 pub use valgrind::{check as check_memory, talks_to_valgrind};

@@ -5,10 +5,12 @@ use crate::program::Plan;
 use base::finding::{Doubt, RuleFinding};
 use base::messages::Message;
 
+pub const UNCHECKED_RULE: &str = "unchecked-rule";
+
 /// For a rule that is meant for this program and could not be checked. The mark is held, since it may have been broken.
 pub fn unchecked(rule: &Rule, reason: Message) -> RuleFinding {
     let question = say!("rule.unchecked-ask", rule = rule.name);
-    let doubt = Doubt::too_high(format!("unchecked-rule:{}", rule.name), question, reason.clone());
+    let doubt = Doubt::too_high(format!("{UNCHECKED_RULE}:{}", rule.name), question, reason.clone());
     RuleFinding { doubt: Some(Box::new(doubt)), ..RuleFinding::skipped(reason) }
 }
 
