@@ -112,9 +112,11 @@ fn a_failure_says_which_output_differs_and_how_to_repeat_it() {
     lab.run("grade shout.c").code(1).stdout(
         contains("shout-copy (copies a file): wrong-output")
             .and(contains("│ export UNIT=B\n       │ ./shout 'in dir/a.bin' out.txt\n"))
-            .and(contains("file out.txt, first difference at line 1")),
+            .and(contains("file out.txt is wrong. It is binary, and first differs at byte 0")),
     );
-    lab.run("grade shout.c --lang pt").code(1).stdout(contains("arquivo out.txt, primeira diferença"));
+    lab.run("grade shout.c --lang pt")
+        .code(1)
+        .stdout(contains("arquivo out.txt").and(contains("está no byte 0")));
 }
 
 #[test]

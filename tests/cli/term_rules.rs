@@ -269,5 +269,5 @@ fn one_section_can_be_frozen_and_a_new_scale_is_a_move() {
     ["ana", "bia"].iter().for_each(|student| hand_in(&lab, student, "--W"));
     let results = run(&lab);
     assert_eq!(of_both(&results, "final"), [66.67, 83.33]);
-    assert_has(&named(&results["moved"], "bia")["why"], "the scale now gives F, not A");
+    assert_eq!(column(&results["moved"], "why").last().unwrap(), "the scale now gives F, not A");
 }
