@@ -31,7 +31,11 @@ impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
         let by_assignment = merging::find_shards(&self.shards)?;
         match by_assignment.get("") {
-            Some(files) if by_assignment.len() == 1 && self.term.is_none() => self.merge_class(shared, files),
+            Some(files)
+                if by_assignment.len() == 1 && self.term.is_none() && !TermShard::is_at(&files[0]) =>
+            {
+                self.merge_class(shared, files)
+            }
             _ => self.merge_term(shared, &by_assignment),
         }
     }

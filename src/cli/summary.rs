@@ -14,7 +14,7 @@ use base::{files, text};
 use engine::report::{self, words::in_words};
 use gradebook::results::{self, AssignmentFolder, Move, Published, PublishedTerm, Publisher};
 use gradebook::results::{FEEDBACK_ZIP, GRADES, HISTORY, INDEX, WORKSHEET};
-use gradebook::term::Term;
+use gradebook::term::{Counts, Student, Term};
 use gradebook::{Awaited, Batch, Gradebook, GradedHandin, Platform, Row};
 
 const ERRORS_SHOWN: usize = 5;
@@ -134,10 +134,22 @@ fn final_lines(PublishedTerm { book, moves, has_worksheet, .. }: &PublishedTerm,
     let to_come = book.assignments.iter().filter(|column| column.max_score.is_none());
     let mut lines: Vec<_> =
         to_come.map(|column| format!("{} (not due), not graded yet", column.name)).collect();
-    lines
-        .extend(book.assignments.iter().filter(|own| own.frozen).map(|own| format!("{} (frozen)", own.name)));
+    for (index, column) in book.assignments.iter().enumerate().filter(|(_, column)| column.frozen) {
+        let held = text::listed(
+            book.students.iter().filter(|own| own.marks[index].provisional).map(|own| &own.label),
+        );
+        let mend = format!(", with provisional marks: {held}; remove `frozen` to settle them");
+        lines.push(format!("{} (frozen){}", column.name, if held.is_empty() { "" } else { &mend }));
+    }
     let provisional = book.students.iter().filter(|student| student.provisional).count();
     lines.push(format!("final, {} students: {provisional} provisional", book.students.len()));
+    let is_excused = |own: &&Student| own.marks.iter().any(|cell| cell.counts == Counts::Excused);
+    let lacking =
+        book.students.iter().filter(|own| own.provisional && own.final_mark.is_none()).filter(is_excused);
+    let lacking = text::listed(lacking.map(|own| &own.label));
+    lines.extend((!lacking.is_empty()).then(|| {
+        format!("  No final mark for {lacking}; if `final` names work that they are excused from, give it a `|default(…)`")
+    }));
     lines.extend(moves.iter().map(move_line));
     lines.extend(has_worksheet.then(|| worksheet_line(Platform::Canvas, out, provisional > 0)));
     lines

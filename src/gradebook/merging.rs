@@ -24,6 +24,11 @@ pub struct TermShard {
 }
 
 impl TermShard {
+    /// A term with no program to run leaves no other shard.
+    pub fn is_at(file: &Path) -> bool {
+        files::read_json::<Self>(file).is_ok()
+    }
+
     /// `files` must not be empty.
     pub fn agreed_by(files: &[PathBuf]) -> Result<Self> {
         let read = |file: &PathBuf| read_shard::<Self>(file, |json| serde_json::from_slice(json));

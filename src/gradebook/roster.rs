@@ -26,6 +26,8 @@ pub const IDS: Header = "id login username user usuario github id-number student
 const ALIASES: Header = "aliases alias apelidos";
 const CLASSROOM_ID: Header = "identifier";
 const TEAM: Header = "team equipe dupla";
+/// What a spreadsheet's last row is called, which is no student.
+const SUMMARY_ROWS: Header = "total totals totais average mean media soma";
 const SECTION: Header = "section turma secao seccao";
 const GROUP: Header = "group grupo groups grupos group-name groupe groupes gruppe gruppen";
 const SUBMITTED: Header = "submitted handed-in entrega";
@@ -86,7 +88,8 @@ pub fn people_in(sheet: &Sheet, zone: Option<&TimeZone>) -> Result<Vec<(usize, P
             () if is_classroom => Some(from_classroom(&row, zone)?),
             () => Some(from_row(&row, name_in(&row), zone)?),
         };
-        let Some(person) = person else { continue };
+        let is_summary = |row: &Person| row.ids.is_empty() && is_among(SUMMARY_ROWS, &row.name);
+        let Some(person) = person.filter(|person| !is_summary(person)) else { continue };
         if !seen.insert((text::slug(&person.name), person.ids.clone())) {
             let mend = "remove one row, or tell them apart in an `id` column";
             return Err(row.error(format!("{} is listed twice; {mend}", text::visible(&person.name))));

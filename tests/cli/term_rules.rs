@@ -245,12 +245,14 @@ fn a_mark_exactly_at_a_threshold_reaches_it() {
             "{condition}"
         );
     }
+    assert_eq!(finals_under(&format!("min(100,1.0 * ({sum})) // 10 * 10"), sheet), [50.0, 40.0]);
 }
 
 #[test]
 fn a_make_up_exam_stands_in_only_where_it_was_sat() {
     let sheet = "ana,8,4.96,\nbia,,6,9\n";
     assert_eq!(finals_under("round((p|default(sub|default(0)) + t) / 2)", sheet), [65.0, 75.0]);
+    assert_eq!(finals_under("p|default(sub)", sheet), [80.0, 90.0]);
     assert_eq!(finals_under("sub if sub is defined else p", sheet), [80.0, 90.0]);
 }
 
@@ -269,5 +271,20 @@ fn one_section_can_be_frozen_and_a_new_scale_is_a_move() {
     ["ana", "bia"].iter().for_each(|student| hand_in(&lab, student, "--W"));
     let results = run(&lab);
     assert_eq!(of_both(&results, "final"), [66.67, 83.33]);
-    assert_eq!(column(&results["moved"], "why").last().unwrap(), "the scale now gives F, not A");
+    assert_eq!(named(&results["moved"], "bia")["why"], "the scale now gives F, not A");
+}
+
+#[test]
+fn sections_that_are_marked_apart_fill_one_column_of_canvas_through_shards_too() {
+    let lab = Lab::new();
+    let exam = format!("{EXAM}\nsection.E.points = 10");
+    lab.write_all(&[
+        ("term.toml", &format!("roster = 'roster.csv'\nworksheet = 'canvas.csv'\n{exam}")),
+        ("roster.csv", &format!("{ROSTER}Total,,\n")),
+        ("exam.csv", "name,score\nana,5\nbia,5\n"),
+        ("canvas.csv", "Student,ID,Section,exam1 (7)\n    Points Possible,,,100.00\nana,1,A,\nbia,2,E,\n"),
+    ]);
+    lab.run("term term.toml --shard 1/1 --out shards --sandbox auto").success();
+    assert_eq!(of_both(&lab.json("merge shards --out out", 0), "final"), [25.0, 50.0]);
+    assert!(lab.read("out/worksheet.csv").ends_with("ana,1,A,25.00\nbia,2,E,50.00\n"));
 }

@@ -110,7 +110,7 @@ impl<'a> TermResults<'a> {
         let worksheet = policy.worksheet.as_ref().filter(|own| own.platform == Platform::Canvas);
         if let Some((worksheet, upload)) = worksheet.zip(upload.as_ref()) {
             self.canvas.get_or_insert_with(|| CanvasTerm::new(worksheet)).add(
-                &folder.name,
+                self.term.column_of(&folder.name),
                 worksheet,
                 upload,
             );

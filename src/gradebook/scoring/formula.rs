@@ -68,7 +68,23 @@ fn with_slack(text: &str) -> String {
         let sign = if [">=", "<"].contains(&&comparison[0]) { '+' } else { '-' };
         format!(" {sign} {:.15} {}", SLACK / count, &comparison[0])
     };
-    regex!("[<>]=?").replace_all(text, slackened).into_owned()
+    regex!("[<>]=?").replace_all(text, slackened).replace("//", "* 1.000000000001 //")
+}
+
+/// Refuses what would be evaluated, and not as its teacher means it.
+fn require_clear(written: &str) -> Result<(), String> {
+    let decimal_comma = regex!(r"(?:^|[^\w.])(\d+,\d+)\s*\*|[*+-]\s*(0,\d+)").captures(written);
+    if let Some(found) = decimal_comma.and_then(|found| found.get(1).or(found.get(2))) {
+        let mend = "write decimals with a point, and a space after a comma";
+        return Err(format!("`{}` may be one number or two; {mend}", found.as_str()));
+    }
+    if regex!(r"\)\s*(?:\|\s*default|is\s)").is_match(written) {
+        return Err("`default` and `is defined` ask about one name; write `a|default(b|default(0))`".into());
+    }
+    if regex!(r"%|[-+*/]\s*[\w.]+[\s)]*[=!]=|[=!]=[\s(]*[\w.]+\s*[-+*/]").is_match(written) {
+        return Err("a sum with decimals is seldom exact; use >= or <, and not ==, != or %".into());
+    }
+    Ok(())
 }
 
 /// A half goes up.
@@ -95,14 +111,7 @@ impl Formula {
         if written.len() > LONGEST {
             return Err(format!("it is longer than the limit of {LONGEST} characters"));
         }
-        if let Some(unclear) =
-            regex!(r"\b\d+,\d+").find(written).filter(|found| !written[..found.start()].ends_with('.'))
-        {
-            return Err(format!(
-                "`{}` may be one number or two; write decimals with a point, and a space after a comma",
-                unclear.as_str()
-            ));
-        }
+        require_clear(written)?;
         let (text, environment) = (text::without_accents(written.trim()), environment());
         let expression = with_slack(&text);
         let compiled = environment.compile_expression(&expression).map_err(|error| cause_of(&error))?;
@@ -126,7 +135,8 @@ impl Formula {
         let result = expression.eval(Value::from_dyn_object(reading.clone()));
         let (marks, read) = (&reading.marks, std::mem::take(&mut *lock(&reading.read)));
         let is_number = result.as_ref().is_ok_and(|value| value.kind() == ValueKind::Number);
-        if read.iter().any(|name| marks[name].is_none() && !(is_number && self.optional.contains(name))) {
+        // No arithmetic takes a mark that is lacking, so a number can only have passed it over.
+        if !is_number && read.iter().any(|name| marks[name].is_none()) {
             return Ok(Evaluation { value: None, read });
         }
         let sum = self.with_numbers(marks);
@@ -145,6 +155,18 @@ impl Formula {
             None => "no number; give each `if` an `else`".into(),
         };
         Err(format!("`{sum}` gives {cause}"))
+    }
+
+    /// The marks that were read, less the lacking ones that could not move the result: `a|default(b)` reads both.
+    pub fn needed(&self, marks: &Marks, evaluation: &Evaluation) -> BTreeSet<String> {
+        let moves_it = |name: &String, mark: f64| {
+            let mut other = marks.clone();
+            other.insert(name.clone(), Some(mark));
+            !self.evaluate(other).is_ok_and(|own| own.value == evaluation.value)
+        };
+        let is_needed =
+            |name: &&String| marks[*name].is_some() || moves_it(name, 0.0) || moves_it(name, 100.0);
+        evaluation.read.iter().filter(is_needed).cloned().collect()
     }
 
     /// With each mark that there is in the place of its name.

@@ -106,13 +106,13 @@ impl Student {
         let of_categories = self.categories.iter().map(|own| (variable(&own.name), own.score));
         let marks: Marks = self.marks.iter().map(of_cell).chain(of_categories).collect();
         self.formula = Some(formula.with_numbers(&marks));
-        let evaluation = formula.evaluate(marks)?;
+        let evaluation = formula.evaluate(marks.clone())?;
+        let needed = formula.needed(&marks, &evaluation);
         self.final_mark = evaluation.value.map(percent);
         let cells = self.marks.iter_mut().zip(begun);
         for (cell, is_begun) in cells.filter(|(cell, _)| cell.status == Some(Status::NotEntered)) {
             let name = variable(&cell.assignment);
-            let is_spared =
-                !evaluation.read.contains(&name) || (*is_begun && formula.optional.contains(&name));
+            let is_spared = !needed.contains(&name) || (*is_begun && formula.optional.contains(&name));
             if is_spared
                 && self.final_mark.is_some()
                 && formula.variables.contains(&name)
@@ -121,7 +121,7 @@ impl Student {
                 (cell.provisional, cell.awaits) = Default::default();
             }
         }
-        self.provisional = self.final_mark.is_none() || self.has_provisional_among(&evaluation.read);
+        self.provisional = self.final_mark.is_none() || self.has_provisional_among(&needed);
         let is_named = |name: &String| formula.variables.contains(&variable(name));
         for cell in self.marks.iter_mut().filter(|cell| matches!(cell.counts, Counts::Yes | Counts::NoWeight))
         {

@@ -191,6 +191,11 @@ impl Term {
         fitting.max_by_key(|own| own.section.is_some()).expect("each column has one for no section")
     }
 
+    /// The name of the column that this folder's marks go into.
+    pub(crate) fn column_of<'n>(&'n self, folder: &'n str) -> &'n str {
+        self.assignments.iter().find(|own| own.name == folder).map_or(folder, |own| &self.names[own.column])
+    }
+
     /// Whether `assignment` is where a student of that section gets their mark in that column.
     pub(crate) fn marks_in(&self, assignment: &Assignment, column: &str, section: Option<&str>) -> bool {
         self.names[assignment.column] == column

@@ -11,7 +11,7 @@ use super::canvas::{points_in, points_possible};
 use super::filling::Upload;
 use super::lines::Worksheet;
 use crate::results::WORKSHEET;
-use crate::sheet::{Header, Sheet};
+use crate::sheet::{Header, Sheet, number_in};
 use base::messages::Lang;
 use base::text;
 
@@ -35,6 +35,15 @@ impl Filled {
         let grades = upload.changes.iter().map(|own| (worksheet.lines[own.line].record, own.grade.clone()));
         let points = points.map(|points| worksheet.number(points)).unwrap_or_default();
         Some(Self { column, points, grades: grades.collect() })
+    }
+
+    /// Someone who handed in with another section has a mark in both.
+    fn take_better(&mut self, grades: BTreeMap<usize, String>) {
+        for (record, grade) in grades {
+            if self.grades.get(&record).is_none_or(|known| number_in(known) < number_in(&grade)) {
+                self.grades.insert(record, grade);
+            }
+        }
     }
 }
 
@@ -86,6 +95,7 @@ impl CanvasTerm {
         }
     }
 
+    /// Sections that are marked apart each add to the column of one `name`.
     pub fn add(&mut self, name: &str, worksheet: &Worksheet, upload: &Upload) {
         let (path, mend) = (worksheet.sheet.path().display(), "set the assignment's `column` to its title");
         self.is_from_old_export |= upload.is_from_old_download;
@@ -99,14 +109,18 @@ impl CanvasTerm {
                 self.sheet.path().display()
             ));
         }
-        if let Some(other) = self.names.insert(filled.column, name.into()) {
+        if let Some(other) = self.names.insert(filled.column, name.into()).filter(|other| other != name) {
+            self.names.insert(filled.column, format!("{other}, {name}"));
             self.filled.retain(|earlier| earlier.column != filled.column);
             return self.warnings.push(format!(
                 "one column of {path} fits both `{other}` and `{name}`, so Canvas gets no mark for either; {mend}"
             ));
         }
         self.unknown.extend(upload.unknown.iter().map(|&record| (filled.column, record)));
-        self.filled.extend(Some(filled).filter(|filled| !filled.grades.is_empty()));
+        match self.filled.iter_mut().find(|earlier| earlier.column == filled.column) {
+            Some(earlier) => earlier.take_better(filled.grades),
+            None => self.filled.extend(Some(filled).filter(|filled| !filled.grades.is_empty())),
+        }
     }
 
     /// The file, and what the teacher must know of it.
