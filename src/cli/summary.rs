@@ -67,11 +67,7 @@ pub fn publish(shared: &Shared, publisher: Publisher, destination: &Destination,
     output::warn_all(term.iter().flat_map(|term| &term.warnings));
     // They come last, where they are seen.
     if !doubts.is_empty() {
-        output::ask(&format!(
-            "
-{}",
-            questions::render(&doubts, REASONS_SHOWN, lang)
-        ));
+        output::ask(&format!("\n{}", questions::render(&doubts, REASONS_SHOWN, lang)));
     }
     refuse_errors(count_unmarked, &errors)
 }
@@ -97,14 +93,7 @@ fn notes_of(rows: &[&Row], lang: Lang) -> Vec<String> {
 }
 
 fn joined(lines: &[String]) -> String {
-    lines
-        .iter()
-        .map(|line| {
-            text::visible(line)
-                + "
-"
-        })
-        .collect()
+    lines.iter().map(|line| text::visible(line) + "\n").collect()
 }
 
 fn print_lines(lines: &[String]) -> Result<()> {

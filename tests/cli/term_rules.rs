@@ -55,6 +55,11 @@ fn a_section_with_its_own_hand_ins_is_marked_apart_in_one_column() {
     let results = run(&lab);
     let second: Vec<_> = of_both(&results, "marks").iter().map(|marks| marks[1]["score"].clone()).collect();
     assert_eq!(second, [5.0, 10.0, 10.0, 10.0]);
+    assert!(!lab.read("out/b/grades.csv").contains("dani"), "a zero for work that is elsewhere");
+    lab.script("evening/caio/x.sh", "exit 1");
+    assert_eq!(of_both(&run(&lab), "provisional"), [false, false, true, false]);
+    lab.run("settle out/b two-sections").success();
+    assert_eq!(of_both(&run(&lab), "provisional"), [false; 4]);
     assert!(!lab.read("out/b-e/grades.csv").contains("ana") && !lab.read("out/b/grades.csv").contains("bia"));
 }
 
@@ -287,4 +292,18 @@ fn sections_that_are_marked_apart_fill_one_column_of_canvas_through_shards_too()
     lab.run("term term.toml --shard 1/1 --out shards --sandbox auto").success();
     assert_eq!(of_both(&lab.json("merge shards --out out", 0), "final"), [25.0, 50.0]);
     assert!(lab.read("out/worksheet.csv").ends_with("ana,1,A,25.00\nbia,2,E,50.00\n"));
+}
+
+#[test]
+fn make_ups_are_awaited_while_together_they_could_move_the_mark() {
+    let later = |name| {
+        format!("[[assignment]]\nname = '{name}'\npoints = 10\nmarks = 'none.csv'\ndeadline = '2099-01-01'\n")
+    };
+    let lab =
+        lab_of("final = 'max(b, (m|default(0) + n|default(0)) / 2)'", ["", "", &(later("m") + &later("n"))]);
+    let results = run(&lab);
+    assert_eq!(
+        (of_both(&results, "final"), of_both(&results, "provisional")),
+        (vec![json!(50.0); 2], vec![json!(true); 2])
+    );
 }

@@ -1,6 +1,6 @@
 //! Who has a row in one assignment, so that any one row can be worked out by itself.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -12,6 +12,7 @@ use super::marking::{Marking, TeamHandin};
 use super::row::{Row, label_namesakes};
 use super::teams::{self, Team};
 use super::{Seen, awaited, typed};
+use crate::doubts::Hold;
 use crate::doubts::shared::{self, SharedDoubt};
 use crate::people::{Owners, People, Register};
 use crate::person::Person;
@@ -49,6 +50,9 @@ pub struct Setting {
     pub everyone: BTreeMap<String, Person>,
     /// By key.
     pub slip_days_left: BTreeMap<String, i64>,
+    /// The keys of those who handed in this work to another section's folder.
+    #[serde(default)]
+    pub elsewhere: BTreeSet<String>,
     /// It has a file of its own.
     #[serde(skip)]
     pub seen: Seen,
@@ -72,7 +76,10 @@ impl Roll {
         students.retain(|&person| {
             let mut handins = teams[&people.team_of(person)].handins.iter();
             let has_handin = handins.any(|&handin| batch.handins[handin].latest.status != Status::Missing);
-            policy.audience.includes(people.directory.all[person].section.as_deref(), has_handin)
+            let Person { key, section, .. } = &people.directory.all[person];
+            // Work that is marked elsewhere is not missing here.
+            policy.audience.includes(section.as_deref(), has_handin)
+                && (has_handin || !setting.elsewhere.contains(key))
         });
         let marked: HashSet<_> =
             students.iter().flat_map(|&person| &teams[&people.team_of(person)].handins).collect();
@@ -194,6 +201,11 @@ impl Roll {
         };
         row.notes.extend(lost_items);
         setting.seen.apply(&mut row, &marking.rulings, inputs.policy.audience.is_split())?;
+        if setting.elsewhere.contains(&person.key) && row.score.is_some() && !row.overridden {
+            let doubt =
+                Doubt::too_low("two-sections", say!("doubt.two-sections"), say!("doubt.two-sections-reason"));
+            row.holds.push(Hold::new(&doubt, &person.key, row.record).under(&marking.rulings));
+        }
         awaited::apply(&mut row, policy, &marking.rulings);
         if let Some((worksheet, &line)) = inputs.policy.worksheet.as_ref().zip(self.line_of.get(&index)) {
             worksheet.hold(line, &mut row, &marking.rulings);

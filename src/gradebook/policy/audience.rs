@@ -40,10 +40,6 @@ impl Audience {
         !matches!(self, Self::AllBut(others) if others.is_empty())
     }
 
-    pub fn is_divided(&self) -> bool {
-        !matches!(self, Self::AllBut(others) if others.is_empty())
-    }
-
     /// Work that was handed in with another section is marked there, since its own section's folder never sees it.
     pub fn includes(&self, section: Option<&str>, has_handin: bool) -> bool {
         let is_theirs = |apart: &Apart| section.is_some_and(|section| plain(section) == apart.section);

@@ -91,7 +91,7 @@ impl Publication<'_> {
         };
         let results = serde_json::to_vec_pretty(&published.json())?;
         published.moves = moves::since_last_run(out, &results, &folder.name, lang, &mut published.warnings);
-        if policy.audience.is_divided() {
+        if policy.audience.is_split() {
             // Their mark is now in their section's folder.
             published.moves.retain(|moved| moved.why != words!(Lang::En, "moved.left"));
         }

@@ -48,16 +48,17 @@ impl Settlement<'_> {
     /// Returns how many marks it is about. The results are not written anew.
     pub fn save(&self, folder: &Path) -> Result<usize> {
         let (mut count, mut causes) = (0, BTreeSet::new());
+        // Nothing is saved until every assignment has taken it.
+        let mut unsaved = Vec::new();
         for assignment in assignments_at(folder)? {
-            let (stored, mut reviews) = (Stored::load(&assignment)?, Reviews::load(&assignment.reviews)?);
+            let (stored, reviews) = (Stored::load(&assignment)?, Reviews::load(&assignment.reviews)?);
             let gradebook = Gradebook::new(stored.with(&reviews), &mut Register::load(&assignment.root)?)?;
             let mut holds = self.holds_in(&gradebook)?;
             causes.extend(holds.iter().map(|hold| text::visible(&hold.doubt.cause)));
             holds.retain(|hold| text::visible(&hold.doubt.cause) == self.cause);
             if !holds.is_empty() {
-                let changes = self.changes_to(&holds)?;
-                Journal::new(&assignment.reviews).save(&mut reviews, self.author, changes, None)?;
                 count += holds.len();
+                unsaved.push((assignment.reviews, self.changes_to(&holds)?, reviews));
             }
         }
         let state = if self.reopens { "settled" } else { "open" };
@@ -67,6 +68,9 @@ impl Settlement<'_> {
             false => format!("those that are {state}: {}", text::listed(causes)),
         };
         ensure!(count > 0, "there is no {state} doubt `{}`{whose}; {others}", text::visible(self.cause));
+        for (folder, changes, mut reviews) in unsaved {
+            Journal::new(&folder).save(&mut reviews, self.author, changes, None)?;
+        }
         Ok(count)
     }
 

@@ -51,7 +51,7 @@ impl<'a> TermResults<'a> {
     }
 
     pub fn meet(&mut self, name: &str, batch: &Batch, policy: &Policy, register: &mut Register) {
-        self.book.meet(batch, policy, register);
+        self.book.meet(self.assignment(name), batch, policy, register);
         self.stored.graded.push(name.into());
         self.stored.as_of = self.stored.as_of.max(policy.as_of(self.now));
     }

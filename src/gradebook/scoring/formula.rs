@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
+use itertools::Itertools;
 use minijinja::value::{Object, Rest, ValueKind};
 use minijinja::{Environment, ErrorKind, Value};
 use regex::{Captures, regex};
@@ -159,13 +160,18 @@ impl Formula {
 
     /// The marks that were read, less the lacking ones that could not move the result: `a|default(b)` reads both.
     pub fn needed(&self, marks: &Marks, evaluation: &Evaluation) -> BTreeSet<String> {
-        let moves_it = |name: &String, mark: f64| {
-            let mut other = marks.clone();
-            other.insert(name.clone(), Some(mark));
-            !self.evaluate(other).is_ok_and(|own| own.value == evaluation.value)
+        let value_at = |name: &String, own: Option<f64>, others: Option<f64>| {
+            let fill = |(key, mark): (&String, &Option<f64>)| {
+                (key.clone(), mark.or(if key == name { own } else { others }))
+            };
+            self.evaluate(marks.iter().map(fill).collect()).ok().map(|filled| filled.value)
         };
-        let is_needed =
-            |name: &&String| marks[*name].is_some() || moves_it(name, 0.0) || moves_it(name, 100.0);
+        // Two lacking marks may move it together, though neither does alone.
+        let fills = [None, Some(0.0), Some(100.0)];
+        let moves_it = |name: &String| {
+            fills.iter().any(|&others| !fills.iter().map(|&own| value_at(name, own, others)).all_equal())
+        };
+        let is_needed = |name: &&String| marks[*name].is_some() || moves_it(name);
         evaluation.read.iter().filter(is_needed).cloned().collect()
     }
 

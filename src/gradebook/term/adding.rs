@@ -1,6 +1,6 @@
 //! From one student's marks to their categories, final mark and grade.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::{Result, anyhow};
 
@@ -63,8 +63,8 @@ fn add_up(cells: Vec<&mut Cell>, categories: Vec<&mut CategoryMark>, drop_lowest
 }
 
 impl Student {
-    /// `begun` says of each assignment whether anyone has a mark in it.
-    pub(super) fn add_up(&mut self, scheme: &Scheme, begun: &[bool]) -> Result<()> {
+    /// `begun` are the folders in which someone has a mark.
+    pub(super) fn add_up(&mut self, scheme: &Scheme, begun: &HashSet<String>) -> Result<()> {
         self.categories = scheme.categories.iter().map(|category| self.add_up_category(category)).collect();
         match &scheme.formula {
             Some(formula) => self
@@ -98,7 +98,7 @@ impl Student {
     }
 
     /// It takes the numbers as the student sees them, so that they can check it.
-    fn apply(&mut self, formula: &Formula, begun: &[bool]) -> Result<(), String> {
+    fn apply(&mut self, formula: &Formula, begun: &HashSet<String>) -> Result<(), String> {
         let of_cell = |cell: &Cell| {
             let part = cell.part().filter(|part| cell.counts != Counts::NotDue && part.share.is_finite());
             (variable(&cell.assignment), part.map(|part| percent(100.0 * part.share)))
@@ -109,10 +109,10 @@ impl Student {
         let evaluation = formula.evaluate(marks.clone())?;
         let needed = formula.needed(&marks, &evaluation);
         self.final_mark = evaluation.value.map(percent);
-        let cells = self.marks.iter_mut().zip(begun);
-        for (cell, is_begun) in cells.filter(|(cell, _)| cell.status == Some(Status::NotEntered)) {
+        for cell in self.marks.iter_mut().filter(|cell| cell.status == Some(Status::NotEntered)) {
+            let is_begun = cell.folder().is_some_and(|folder| begun.contains(folder));
             let name = variable(&cell.assignment);
-            let is_spared = !needed.contains(&name) || (*is_begun && formula.optional.contains(&name));
+            let is_spared = !needed.contains(&name) || (is_begun && formula.optional.contains(&name));
             if is_spared
                 && self.final_mark.is_some()
                 && formula.variables.contains(&name)

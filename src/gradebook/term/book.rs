@@ -2,7 +2,7 @@
 //!
 //! First every assignment's people are met, and then every assignment is marked.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
@@ -36,6 +36,9 @@ pub struct TermBook {
     pub other_warnings: Vec<String>,
     #[serde(skip)]
     everyone: BTreeMap<String, Person>,
+    /// Where sections are marked apart: a column, a folder of it, and the key of someone who handed in there.
+    #[serde(skip)]
+    handed_in: Vec<(usize, String, String)>,
     #[serde(skip)]
     so_far: HashMap<String, (Student, Habits)>,
 }
@@ -80,9 +83,26 @@ impl TermBook {
     }
 
     /// A list knows a person better than a hand-in's name does.
-    pub(crate) fn meet(&mut self, batch: &Batch, policy: &Policy, register: &mut Register) {
+    pub(crate) fn meet(
+        &mut self,
+        assignment: &Assignment,
+        batch: &Batch,
+        policy: &Policy,
+        register: &mut Register,
+    ) {
         let people = People::gather(&batch.handins, policy, register);
-        for person in people.students(policy).into_iter().map(|index| &people.directory.all[index]) {
+        let teams = batch.handins.iter().zip(people.teams_of_handins());
+        let with_work: HashSet<_> =
+            teams.filter(|(own, _)| own.latest.status != Status::Missing).map(|(_, team)| team).collect();
+        for index in people.students(policy) {
+            let (person, has_work) =
+                (&people.directory.all[index], with_work.contains(&people.team_of(index)));
+            if has_work
+                && policy.audience.is_split()
+                && policy.audience.includes(person.section.as_deref(), true)
+            {
+                self.handed_in.push((assignment.column, assignment.name.clone(), person.key.clone()));
+            }
             let known = self.everyone.entry(person.key.clone()).or_insert_with(|| person.clone());
             if person.is_expected && !known.is_expected {
                 *known = person.clone();
@@ -132,7 +152,12 @@ impl TermBook {
         let entitled = self.everyone.values().filter(is_entitled);
         let slip_days_left =
             entitled.map(|person| (person.key.clone(), (all - used_by(&person.key)).max(0))).collect();
-        Setting { everyone: self.everyone.clone(), slip_days_left, ..Setting::default() }
+        let others = self
+            .handed_in
+            .iter()
+            .filter(|(column, folder, _)| *column == assignment.column && *folder != assignment.name);
+        let elsewhere = others.map(|(_, _, key)| key.clone()).collect();
+        Setting { everyone: self.everyone.clone(), slip_days_left, elsewhere, ..Setting::default() }
     }
 
     pub(crate) fn add(&mut self, assignment: &Assignment, published: &Published) {
@@ -177,9 +202,9 @@ impl TermBook {
 
     /// Works out the final marks.
     pub(crate) fn close(&mut self, term: &Term, now: Timestamp) -> Result<()> {
-        let is_begun =
-            |column: usize| self.so_far.values().any(|(student, _)| student.marks[column].score.is_some());
-        let begun = (0..self.assignments.len()).map(is_begun).collect_vec();
+        let marked =
+            self.so_far.values().flat_map(|(student, _)| &student.marks).filter(|cell| cell.score.is_some());
+        let begun: HashSet<_> = marked.filter_map(Cell::folder).map(String::from).collect();
         for (key, person) in &self.everyone {
             let new = || (blank_student(person, &self.assignments), Habits::default());
             let (mut student, habits) = self.so_far.remove(key).unwrap_or_else(new);

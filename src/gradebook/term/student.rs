@@ -103,6 +103,11 @@ impl Cell {
         }
     }
 
+    /// Where it was marked.
+    pub(super) fn folder(&self) -> Option<&str> {
+        self.page.as_ref()?.split('/').next()
+    }
+
     /// Someone who handed in with another section too gets the better mark, and no mark while either has none.
     pub(super) fn take(&mut self, other: Self) {
         let rank = |cell: &Self| {
