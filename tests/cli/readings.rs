@@ -325,3 +325,12 @@ fn a_changed_copy_of_a_provided_file_is_told_of_and_a_better_header_holds_the_ma
         assert_eq!(is_told, !["right", "comment"].contains(&student.as_str()), "{student}");
     }
 }
+
+#[test]
+fn with_no_public_case_a_better_version_is_a_question() {
+    let lab = Lab::double("sources = ['double.sh']\nhidden = ['*']");
+    lab.write_all(&[("work/double.sh", "echo 1"), ("work/try.sh", DOUBLE_SH)]);
+    let report = lab.json("grade work", 1);
+    assert_eq!(report["score"], 0.0);
+    assert_eq!(column(&report["doubts"], "cause"), ["several-versions"]);
+}

@@ -1,7 +1,7 @@
 //! Choosing between the readings of a hand-in by the public cases, and holding the mark where they cannot tell.
 
 use base::fault::{Result, Unusable};
-use base::finding::Doubt;
+use base::finding::{Doubt, Risk};
 use base::messages::Message;
 use base::text;
 use itertools::Itertools;
@@ -32,6 +32,11 @@ type Tried = (Reading, f64);
 
 pub fn unreadable_handin(reason: Message) -> Doubt {
     Doubt::too_low("unreadable-handin", say!("handin.ask-unreadable"), reason)
+}
+
+fn untried_programs(files: &str) -> Doubt {
+    let reason = say!("handin.untried", files = files, limit = MOST_READINGS);
+    Doubt::too_low("which-program", say!("handin.ask-which-program"), reason)
 }
 
 impl<'a> Choosing<'a> {
@@ -85,7 +90,8 @@ impl<'a> Choosing<'a> {
     }
 
     /// All public cases count, whichever were asked for, so that a part of the cases gets the reading that all get.
-    fn share_in_public(&self, program: usize, plan: Option<&Plan>) -> Result<f64> {
+    /// The doubts on that share come with it.
+    fn share_in_public(&self, program: usize, plan: Option<&Plan>) -> Result<(f64, Vec<Doubt>)> {
         let (cases, is_asked_for) = (self.public_cases(program), |case: &&Case| {
             self.options.cases.iter().any(|own| own.name == case.name)
         });
@@ -93,13 +99,14 @@ impl<'a> Choosing<'a> {
             share(report.cases.iter().filter(|result| cases.iter().any(|case| case.name == result.name)))
         };
         if cases.is_empty() || (plan.is_none() && cases.iter().all(is_asked_for)) {
-            return Ok(share(&self.best.report));
+            return Ok((share(&self.best.report), Vec::new()));
         }
         let mut plans: Vec<Planned> =
             self.best.plans.iter().map(|_| Err(Unusable(Message::default()))).collect();
         plans[program] = plan.cloned().map_or_else(|| self.best.plans[program].clone(), Ok);
         let options = Options { cases: &cases, checks_rules: false, ..self.options };
-        Ok(share(&self.grader.grade_as_planned(self.handin, &plans, options)?))
+        let report = self.grader.grade_as_planned(self.handin, &plans, options)?;
+        Ok((share(&report), report.doubts))
     }
 
     fn grade_with(&self, program: usize, planned: Planned) -> Result<Grading> {
@@ -120,7 +127,8 @@ impl<'a> Choosing<'a> {
         }
         let is_equal = |reading: &Reading| reading.claim >= readings.claim();
         let mut untried = others.split_off(others.len().min(MOST_READINGS - 1));
-        let (first, mut equals, mut lesser) = (self.share_in_public(program, None)?, Vec::new(), Vec::new());
+        let (first, mut equals, mut lesser) =
+            (self.share_in_public(program, None)?.0, Vec::new(), Vec::new());
         let mut best = first;
         for reading in others {
             // A lesser reading matters only if it does better, and those come last.
@@ -129,16 +137,19 @@ impl<'a> Choosing<'a> {
             }
             match self.unless_fault(self.share_in_public(program, Some(&reading.plan)))? {
                 None => untried.push(reading),
-                Some(share) if !is_equal(&reading) => lesser.push((reading, share)),
-                Some(share) if share > best => {
+                Some((share, _)) if !is_equal(&reading) => lesser.push((reading, share)),
+                Some((share, _)) if share > best => {
                     self.take(program, self.grade_with(program, Ok(reading.plan))?);
                     (best, equals) = (share, Vec::new());
                     if !self.falls_short(program) {
                         return Ok(());
                     }
                 }
-                Some(share) if share == best => equals.push(reading),
-                Some(_) => {}
+                Some((share, _)) if share == best => equals.push(reading),
+                // It may have lost through no mistake of its own.
+                Some((_, doubts)) => {
+                    self.doubts.extend(doubts.into_iter().filter(|doubt| doubt.risk == Risk::TooLow))
+                }
             }
         }
         if self.try_lesser(program, lesser, best)? {
@@ -152,10 +163,7 @@ impl<'a> Choosing<'a> {
                 .map(|reading| &reading.plan.main_file)
                 .unique(),
         );
-        if !untried.is_empty() {
-            let reason = say!("handin.untried", files = untried, limit = MOST_READINGS);
-            self.doubts.push(Doubt::too_low("which-program", say!("handin.ask-which-program"), reason));
-        }
+        self.doubts.extend((!untried.is_empty()).then(|| untried_programs(&untried)));
         Ok(())
     }
 
@@ -175,18 +183,22 @@ impl<'a> Choosing<'a> {
     /// The file that the student put forward stands, unless it earns nothing and a current one earns all. Returns
     /// whether that other one is taken. Any other that does better is a question.
     fn try_lesser(&mut self, program: usize, lesser: Vec<Tried>, best: f64) -> Result<bool> {
-        let better = lesser.into_iter().filter(|(_, share)| *share > best.max(LUCK));
+        // With no public case to choose by, the next likeliest can only raise a question.
+        let has_public = !self.public_cases(program).is_empty();
+        let better = lesser.into_iter().filter(|(_, share)| !has_public || *share > best.max(LUCK));
         let Some((reading, _)) = better.min_by(|a, b| b.1.total_cmp(&a.1)) else { return Ok(false) };
         let Some(other) = self.unless_fault(self.grade_with(program, Ok(reading.plan.clone())))? else {
+            self.doubts.extend(has_public.then(|| untried_programs(&text::visible(&reading.plan.main_file))));
             return Ok(false);
         };
         let earns_all = self.results_of(program, &other.report).iter().all(|case| case.passed());
         let is_same_file = Some(&reading.plan.main_file) == self.main_file(program).as_ref();
-        if reading.claim > Claim::Old && best == 0.0 && (earns_all || is_same_file) {
+        if has_public && reading.claim > Claim::Old && best == 0.0 && (earns_all || is_same_file) {
             self.take(program, other);
             return Ok(true);
         }
-        if other.report.score > self.best.report.score {
+        let is_a_version = has_public || share(self.results_of(program, &other.report).into_iter()) > LUCK;
+        if is_a_version && other.report.score > self.best.report.score {
             let (graded, other) = self.difference(program, &reading.plan);
             let reason = say!("handin.other-does-better", graded = graded, other = other);
             self.doubts.push(Doubt::too_low("several-versions", say!("handin.ask-several-versions"), reason));

@@ -194,7 +194,8 @@ impl Report {
     pub fn hold(&mut self, doubt: Doubt) {
         let could_move = match doubt.risk {
             Risk::TooLow => self.score < self.max_score,
-            Risk::TooHigh => self.score > 0.0,
+            // A penalty that leaves 0 may yet be lifted.
+            Risk::TooHigh => self.groups.iter().any(|group| group.score > 0.0),
         };
         if could_move && self.doubts.iter().all(|known| known.cause != doubt.cause) {
             self.doubts.push(doubt);

@@ -195,12 +195,12 @@ impl<'a> SuiteRunner<'a> {
         for (test, mut shared) in one_of_each_kind_first(unsure) {
             let most = if keeps_state { MOST_IN_VAIN_WITH_STATE } else { MOST_IN_VAIN };
             let alone = if in_vain < most { self.run_alone(test)? } else { None };
-            if alone.is_none() && keeps_state {
+            // A line that picks tests by a pattern may have left this one out.
+            let told = alone.filter(|run| run.has_run(test));
+            if told.is_none() && keeps_state && shared.doubt.is_none() {
                 let (question, reason) = (say!("suite.not-apart-question"), say!("suite.not-apart"));
                 shared.doubt = Some(Doubt::too_low("tests-not-run-apart", question, reason).into());
             }
-            // A line that picks tests by a pattern may have left this one out.
-            let told = alone.filter(|run| run.has_run(test));
             let finding =
                 told.and_then(|run| run.settle(test, listed)).map_or(Some(shared), Settled::finding);
             match &finding {

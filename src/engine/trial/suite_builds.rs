@@ -77,7 +77,9 @@ fn misfit(plan: &Plan, suite: &Suite, failure: &BuildFailure) -> Finding {
     let is_unexplained =
         has_work && finding.cause != Cause::MissingFunction && plan.language.calling().is_described();
     if is_unexplained || failure.doubt.is_some() {
-        finding.doubt = Some(judge::doubt_of_misfit().into());
+        // A shortage of the machine must stay known, or the failure would be cached.
+        let transient = failure.doubt.clone().filter(|doubt| crate::program::is_transient(Some(doubt)));
+        finding.doubt = transient.or_else(|| Some(judge::doubt_of_misfit().into()));
     }
     finding
 }
