@@ -134,6 +134,7 @@ fn a_courses_client_is_provided_and_a_students_header_wins() {
 
 #[test]
 fn each_of_several_programs_gets_its_own_cases_and_closed_ones_are_hidden() {
+    needs!("python3");
     let lab = Lab::new();
     lab.write_all(&[
         ("task/try.py", "import os\nfor name in ['up', 'down']:\n    os.system('python3 {0}.py {0}1.in > got'.format(name))\n    os.system('diff got x')\n"),

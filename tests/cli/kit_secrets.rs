@@ -46,6 +46,7 @@ fn a_kit_leaves_out_what_editors_and_tools_left_behind() {
 
 #[test]
 fn a_kit_is_refused_if_any_file_holds_a_solution_or_a_hidden_case() {
+    needs!("python3");
     let zip = zipped(&[("old/double.py", SOLUTION.as_bytes())]);
     let in_comment = format!("# Double\n<!--\n{}-->", SOLUTION.replace(" = ", "="));
     let with_input = format!("Try {HIDDEN_INPUT}");

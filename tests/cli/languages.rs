@@ -151,6 +151,7 @@ fn a_teacher_adds_a_language_in_five_lines_and_doctor_tries_it() {
 
 #[test]
 fn a_language_that_names_a_grammar_gets_its_outline_and_its_imports() {
+    needs!("python3");
     let lab = Lab::double("[[rule]]\nname = 'has-twice'\ncheck = 'defines'\nnames = ['twice']");
     let table = "[language.mine]\nextensions = ['py']\nrun = 'python3 {main}'\ngrammar = 'python'";
     lab.write_all(&[
