@@ -5,30 +5,6 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-/// A language's folder has a file for each subject.
-macro_rules! files_of {
-    ($folder:literal) => {
-        concat!(
-            include_str!(concat!($folder, "/class.toml")),
-            include_str!(concat!($folder, "/code.toml")),
-            include_str!(concat!($folder, "/conversation.toml")),
-            include_str!(concat!($folder, "/desk.toml")),
-            include_str!(concat!($folder, "/doubt.toml")),
-            include_str!(concat!($folder, "/handin.toml")),
-            include_str!(concat!($folder, "/kit.toml")),
-            include_str!(concat!($folder, "/output.toml")),
-            include_str!(concat!($folder, "/page.toml")),
-            include_str!(concat!($folder, "/platform.toml")),
-            include_str!(concat!($folder, "/regrade.toml")),
-            include_str!(concat!($folder, "/report.toml")),
-            include_str!(concat!($folder, "/rule.toml")),
-            include_str!(concat!($folder, "/suite.toml")),
-            include_str!(concat!($folder, "/term.toml")),
-            include_str!(concat!($folder, "/version.toml")),
-        )
-    };
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Lang {
@@ -59,11 +35,11 @@ impl Lang {
     }
 
     pub(super) fn catalogue(self) -> HashMap<String, String> {
-        let source = match self {
-            Self::En => files_of!("en"),
-            Self::Pt => files_of!("pt"),
-        };
-        toml::from_str(source).expect("the catalogues are checked by a test")
+        // Read from the source tree, so that editing a message compiles nothing.
+        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("messages").join(self.code());
+        let files = crate::files::read_tree(&folder).expect("the source tree is there");
+        let source: String = files.iter().map(|(_, text)| String::from_utf8_lossy(text)).collect();
+        toml::from_str(&source).expect("the catalogues are checked by a test")
     }
 }
 
