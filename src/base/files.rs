@@ -51,15 +51,26 @@ pub fn update(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 }
 
 /// [`write`], and it is on the disk when this returns.
-pub fn write_durably(path: &Path, contents: &str) -> Result<()> {
+pub fn write_durably(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let write = || -> Result<()> {
+        create_durably(folder_of(path))?;
         let mut draft = draft_beside(path)?;
-        draft.write_all(contents.as_bytes())?;
+        draft.write_all(contents.as_ref())?;
         draft.as_file().sync_all()?;
         draft.persist(path)?;
         Ok(File::open(folder_of(path))?.sync_all()?)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Makes the folder and those above it, so that a power cut does not take them away again.
+pub fn create_durably(folder: &Path) -> Result<()> {
+    if folder.is_dir() {
+        return Ok(());
+    }
+    create_durably(folder_of(folder))?;
+    let created = fs::create_dir_all(folder).and_then(|()| File::open(folder_of(folder))?.sync_all());
+    created.with_context(|| format!("cannot create {}", folder.display()))
 }
 
 fn draft_beside(path: &Path) -> Result<tempfile::NamedTempFile> {

@@ -13,9 +13,9 @@ use base::messages::Lang;
 use engine::course::{Course, Exercise};
 use engine::grade::Grader;
 use engine::program::Machine;
-use gradebook::results::{CACHE, Publication, Publisher, RECORDS};
+use gradebook::results::{AssignmentFolder, CACHE, Publication, Publisher, RECORDS};
 use gradebook::term::Term;
-use gradebook::{Batch, BatchJob, Intake, Schedule, Shard};
+use gradebook::{Batch, BatchJob, Intake, Policy, Schedule, Shard};
 
 #[derive(clap::Args)]
 pub struct Destination {
@@ -61,20 +61,22 @@ impl Destination {
 
 impl Grading<'_> {
     /// Makes the output folder, and keeps programs out of it and out of the hand-ins.
-    pub fn prepare(&self, intake: &Intake, out: &Path) -> Result<()> {
-        output::warn_all(&intake.warnings);
-        let is_the_class_folder = |ours: &Path| {
-            ours.canonicalize().is_ok_and(|ours| intake.place.canonicalize().is_ok_and(|path| path == ours))
-        };
-        ensure!(!is_the_class_folder(out), "--out must not be the folder of submissions itself");
-        ensure!(
-            !is_the_class_folder(&out.join(RECORDS)),
-            "{} is where the results keep their records; give another --out",
-            intake.place.display()
-        );
+    pub fn prepare(&self, intake: Option<&Intake>, out: &Path) -> Result<()> {
+        if let Some(intake) = intake {
+            output::warn_all(&intake.warnings);
+            let is_the_class_folder = |ours: &Path| {
+                ours.canonicalize().is_ok_and(|ours| intake.place.canonicalize().is_ok_and(|path| path == ours))
+            };
+            ensure!(!is_the_class_folder(out), "--out must not be the folder of submissions itself");
+            ensure!(
+                !is_the_class_folder(&out.join(RECORDS)),
+                "{} is where the results keep their records; give another --out",
+                intake.place.display()
+            );
+            self.machine.runner.close(&intake.place)?;
+        }
         std::fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
         self.machine.runner.close(out)?;
-        self.machine.runner.close(&intake.place)?;
         let cache = out.join(CACHE);
         if self.effort.no_cache && cache.exists() {
             std::fs::remove_dir_all(&cache).with_context(|| format!("cannot remove {}", cache.display()))?;
@@ -82,14 +84,16 @@ impl Grading<'_> {
         Ok(())
     }
 
+    /// `in_term` is where a server may have taken more, and under which rules.
     pub fn grade(
         &self,
         exercise: &Exercise,
-        intake: &mut Intake,
+        mut intake: Option<&mut Intake>,
         schedule: &Schedule,
         out: &Path,
+        in_term: Option<(&AssignmentFolder, &Policy)>,
     ) -> Result<Batch> {
-        intake.fit_to(Some(exercise))?;
+        intake.iter_mut().try_for_each(|intake| intake.fit_to(Some(exercise)))?;
         output::warn_all(audit::require_secrets_kept(exercise)?);
         let grader = Grader::new(self.machine, exercise)?.caching_in(&out.join(CACHE));
         let cases = cases_of(exercise, &self.shared.selection(false)?)?;
@@ -104,7 +108,8 @@ impl Grading<'_> {
                 cache: &out.join(CACHE),
                 listener,
             };
-            Batch::grade(&job, &intake.entries)
+            let mut batch = Batch::grade(&job, intake.as_ref().map_or(&[], |intake| &intake.entries))?;
+            in_term.map_or(Ok(()), |(folder, policy)| batch.add_received(&job, folder, policy)).map(|()| batch)
         })?;
         if !batch.about.is_proven {
             let risk = "nothing has shown that it can be passed on this machine";

@@ -47,7 +47,7 @@ impl Arguments {
         let exercises = shared.exercises(&course, &shared.selection(false)?)?;
         let mut intake = Intake::read(&machine, &self.path, &[out, &course.root])?;
         let grading = Grading { shared, machine: &machine, course: &course, effort: &self.effort, lang };
-        grading.prepare(&intake, out)?;
+        grading.prepare(Some(&intake), out)?;
         let as_before =
             exercises.iter().find(|exercise| Some(&exercise.name) == remembered.exercise.as_ref());
         let mend = || format!("pass --exercise with one of: {}", names_of(&exercises));
@@ -64,7 +64,7 @@ impl Arguments {
         if !self.destination.dry_run {
             policy_files.remember(out)?;
         }
-        let batch = grading.grade(exercise, &mut intake, &Schedule::of(&policy, None), out)?;
+        let batch = grading.grade(exercise, Some(&mut intake), &Schedule::of(&policy, None), out, None)?;
         let Some(shard) = self.effort.shard else {
             return publish(shared, batch, policy, &self.destination, lang);
         };

@@ -9,7 +9,8 @@ use super::{Shared, output, summary};
 use base::files;
 use engine::course::{Course, DEFAULT_FOLDER};
 use gradebook::merging::TermShard;
-use gradebook::results::{AssignmentFolder, CACHE, Remembered};
+use gradebook::received::Inbox;
+use gradebook::results::{AssignmentFolder, CACHE, Remembered, require_no_other_handins};
 use gradebook::term::{Assignment, Term, Work};
 use gradebook::{Batch, Intake, Policy, Schedule};
 use sandbox::SandboxMode;
@@ -103,28 +104,36 @@ fn ready_assignments<'t>(
     grading: &Grading,
     out: &Path,
     now: Timestamp,
-) -> Result<Vec<(&'t Assignment, &'t Path, Policy)>> {
+) -> Result<Vec<(&'t Assignment, Option<&'t Path>, Policy)>> {
     let mut ready = Vec::new();
     for assignment in &term.assignments {
         let Work::Graded { exercise, handins } = &assignment.work else { continue };
-        // No program may read another assignment's hand-ins.
-        grading.machine.hide_submission(&gradebook::root_of(handins)?);
+        if let Some(handins) = handins {
+            // No program may read another assignment's hand-ins.
+            grading.machine.hide_submission(&gradebook::root_of(handins)?);
+        }
         if assignment.is_frozen {
             continue;
         }
         let has_exercise = grading.course.exercise_names.contains(exercise);
-        match (has_exercise, gradebook::is_there(handins)?) {
-            (true, true) => ready.push((assignment, &**handins, term.policy(assignment, out)?)),
+        let is_there = handins.as_deref().map_or(Ok(Inbox::of(out).exists()), gradebook::is_there)?;
+        let (place, name) = (|| term.place(assignment, "handins"), &assignment.name);
+        match (has_exercise, is_there, handins) {
+            (true, true, _) => ready.push((assignment, handins.as_deref(), term.policy(assignment, out)?)),
             _ if !assignment.rules.is_due(now) => {}
-            (false, _) => {
+            (false, ..) => {
                 // This fails, with the names that the course does have.
                 grading.course.exercise(exercise).with_context(|| term.place(assignment, "exercise"))?;
             }
-            (_, false) => bail!(
-                "{}: `{}` is due, but there is nothing in {}; put its hand-ins there, or give it a later `deadline`",
-                term.place(assignment, "handins"),
-                assignment.name,
+            (_, false, Some(handins)) => bail!(
+                "{}: `{name}` is due, but there is nothing in {}; put its hand-ins there, or give it a later `deadline`",
+                place(),
                 handins.display()
+            ),
+            (_, false, None) => bail!(
+                "{}: `{name}` is due and has no `handins`, and no server has taken work into {}; name its `handins`, or run `gabarito serve`",
+                place(),
+                out.display()
             ),
         }
     }
@@ -136,17 +145,25 @@ fn grade(
     grading: &Grading,
     term: &Term,
     assignment: &Assignment,
-    handins: &Path,
+    handins: Option<&Path>,
     policy: &Policy,
     out: &Path,
     now: Timestamp,
 ) -> Result<Option<(Batch, usize)>> {
-    let mut intake = Intake::read(grading.machine, handins, &[out, &grading.course.root])?;
-    if !policy.is_due(now) && !intake.has_work(grading.machine, &out.join(CACHE))? {
-        return Ok(None);
+    let folder = AssignmentFolder::in_term(out, &assignment.name);
+    let read = |handins| Intake::read(grading.machine, handins, &[out, &grading.course.root]);
+    let mut intake = handins.map(read).transpose()?;
+    match &intake {
+        Some(intake) if !policy.is_due(now) && !intake.has_work(grading.machine, &out.join(CACHE))? => {
+            return Ok(None);
+        }
+        Some(_) => {}
+        None => require_no_other_handins(term, assignment, &folder)?,
     }
-    let (exercise, folder) = (grading.course.exercise(assignment.exercise())?, out.join(&assignment.name));
-    grading.prepare(&intake, &folder)?;
+    let exercise = grading.course.exercise(assignment.exercise())?;
+    grading.prepare(intake.as_ref(), &folder.path)?;
     let schedule = Schedule::of(policy, Some(term));
-    Ok(Some((grading.grade(&exercise, &mut intake, &schedule, &folder)?, intake.entries.len())))
+    let batch = grading.grade(&exercise, intake.as_mut(), &schedule, &folder.path, Some((&folder, policy)))?;
+    let handins = intake.map_or(batch.handins.len(), |intake| intake.entries.len());
+    Ok(Some((batch, handins)))
 }

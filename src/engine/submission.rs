@@ -27,6 +27,8 @@ pub enum TimeSource {
     MoodleWorksheet,
     /// A student can forge it.
     GitCommit,
+    /// When the server took it.
+    Server,
 }
 
 impl Submission {

@@ -55,7 +55,7 @@ pub struct BatchJob<'a> {
 
 impl<R: serde::de::DeserializeOwned> Batch<R> {
     /// In two passes, since `flatten` would have the reading of a whole report compiled twice.
-    pub(crate) fn from_json(json: &[u8]) -> serde_json::Result<Self> {
+    pub fn from_json(json: &[u8]) -> serde_json::Result<Self> {
         #[derive(Deserialize)]
         struct Listed<R> {
             handins: Vec<GradedHandin<R>>,
@@ -118,7 +118,8 @@ impl Batch {
         let mut shared = held.cloned().counts();
         shared.retain(|_, holders| *holders >= 2 && 2 * *holders > self.handins.len());
         for handin in &mut self.handins {
-            let earlier = handin.earlier.iter_mut().map(|(_, record)| record);
+            let others = handin.received.iter_mut().flat_map(|received| &mut received.others);
+            let earlier = handin.earlier.iter_mut().map(|(_, record)| record).chain(others);
             for Record { files, documents, .. } in earlier.chain([&mut handin.latest]) {
                 let is_shared = |path: &String| files.get(path).is_some_and(|own| shared.contains_key(own));
                 documents.retain(|file| !file.is_program() || !is_shared(&file.path));

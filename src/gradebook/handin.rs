@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::intake::{Commit, Entry, GitCache, History, Sender};
+use super::received::Received;
 use super::record::{Record, Status, sources_of};
 use super::schedule::Schedule;
 use super::versions::{self, Search};
@@ -29,6 +30,8 @@ pub struct GradedHandin<R = Record> {
     pub earlier: Vec<(Commit, R)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub elsewhere: Option<Elsewhere>,
+    #[serde(default = "Option::default", skip_serializing_if = "Option::is_none")]
+    pub received: Option<Received<R>>,
 }
 
 /// Where the work was found, since its own place had none.
@@ -50,7 +53,14 @@ pub struct Task<'a> {
 
 impl<R> GradedHandin<R> {
     pub(crate) fn records(&self) -> impl Iterator<Item = &R> {
-        [&self.latest].into_iter().chain(self.earlier.iter().map(|(_, record)| record))
+        let others = self.received.iter().flat_map(|received| &received.others);
+        [&self.latest].into_iter().chain(self.earlier.iter().map(|(_, record)| record)).chain(others)
+    }
+
+    /// In the order of [`Self::records`].
+    pub(crate) fn into_records(self) -> impl Iterator<Item = R> {
+        let others = self.received.into_iter().flat_map(|received| received.others);
+        [self.latest].into_iter().chain(self.earlier.into_iter().map(|(_, record)| record)).chain(others)
     }
 
     pub(crate) fn with_records<S>(
@@ -58,7 +68,12 @@ impl<R> GradedHandin<R> {
         convert: impl Fn(&R) -> anyhow::Result<S>,
     ) -> anyhow::Result<GradedHandin<S>> {
         let earlier = self.earlier.iter().map(|(commit, record)| Ok((commit.clone(), convert(record)?)));
+        let received = self.received.as_ref().map(|Received { authors, others, order, is_waiting }| {
+            let others = others.iter().map(&convert).collect::<anyhow::Result<_>>()?;
+            anyhow::Ok(Received { authors: authors.clone(), others, order: order.clone(), is_waiting: *is_waiting })
+        });
         Ok(GradedHandin {
+            received: received.transpose()?,
             name: self.name.clone(),
             sender: self.sender.clone(),
             is_typed_text: self.is_typed_text,
@@ -126,6 +141,9 @@ impl GradedHandin {
 
     /// Gives the latest submission its time. One that a roster or a worksheet has `listed` beats a commit's.
     pub(crate) fn date(&mut self, listed: Option<SubmissionTime>) {
+        if self.received.is_some() {
+            return;
+        }
         let commit =
             self.history.iter().flatten().find_map(|history| history.find(history.latest.as_deref()));
         self.latest.time = listed.or(commit.and_then(Commit::submitted));

@@ -46,6 +46,9 @@ pub struct Record {
     pub files: BTreeMap<String, String>,
     pub time: Option<SubmissionTime>,
     pub commit: Option<String>,
+    /// Its id, if the server took it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub receipt: Option<String>,
     pub status: Status,
     pub report: Option<Report>,
     pub error: Option<String>,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::Awaited;
 use crate::review::{Item, Placement, Score, SubjectPath};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Ruling {
     pub decision: Decision,
     /// The student reads it.
@@ -46,6 +46,8 @@ pub enum Decision {
     Done(Awaited),
     /// They will not, and get 0.
     Missed(Awaited),
+    /// The student asked that a person read the submission with this receipt.
+    Requested(String),
     /// A doubt no longer holds the mark.
     Settled(SubjectPath),
     /// Reviewers decided differently, and nobody has settled it.

@@ -34,11 +34,14 @@ impl Awaited {
 
 /// Applies what the policy asks of each person beyond the work, and lists all that the mark waits for.
 pub fn apply(row: &mut Row, policy: &Policy, rulings: &[Ruling]) {
-    if policy.review == ReviewMode::OnRequest && row.review_state == ReviewState::Waiting {
+    let is_requested = rulings.iter().any(|ruling| matches!(ruling.decision, Decision::Requested(_)));
+    let awaits_request = is_requested && row.review_state == ReviewState::Waiting && row.report.is_some();
+    row.mark.remarks.extend((awaits_request && !row.overridden).then(|| say!("await.requested")));
+    if policy.review == ReviewMode::OnRequest && row.review_state == ReviewState::Waiting && !is_requested {
         leave_review_for_a_request(row);
     }
     let is_reviewing =
-        !matches!(row.review_state, ReviewState::Waiting | ReviewState::Done) && !row.overridden;
+        (awaits_request || !matches!(row.review_state, ReviewState::Waiting | ReviewState::Done)) && !row.overridden;
     let mut awaits = Vec::from_iter(
         (row.score.is_some() && (is_reviewing || !row.awaiting.is_empty())).then_some(Awaited::Review),
     );

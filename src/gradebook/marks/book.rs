@@ -29,6 +29,7 @@ impl<'a> Gradebook<'a> {
         let Inputs { batch, policy, setting, reviews } = inputs;
         ensure!(
             policy.is_typed
+                || policy.is_served
                 || !policy.is_due(setting.as_of)
                 || batch.handins.iter().any(|handin| handin.latest.status != Status::Missing),
             "no student has a hand-in for {}, so no one is marked; check the path after the `*`",
@@ -63,7 +64,7 @@ impl<'a> Gradebook<'a> {
 
     fn check_reviews(&mut self, reviews: &Reviews) {
         let known: HashSet<_> =
-            (0..self.batch.handins.len()).map(|handin| self.roll.owner_of(handin, self.batch)).collect();
+            (0..self.batch.handins.len()).flat_map(|handin| self.roll.owners_of(Some(handin), &self.batch.handins[handin])).collect();
         let stands = |subject: &&SubjectPath| reviews.settled(subject).is_some();
         let reviewed =
             reviews.subjects().filter(|subject| subject.person().is_some_and(|key| !known.contains(key)));

@@ -86,6 +86,7 @@ impl Mark {
         let report = match (status, report) {
             (Status::Excused, _) => return say!("class.excused"),
             (Status::Missing, _) => return say!("class.missing"),
+            (Status::NotEntered, _) => return Message::default(),
             (_, None) => return say!("class.error"),
             (_, Some(report)) => report,
         };
@@ -117,7 +118,7 @@ impl Mark {
 
     /// One line, which holds nothing of a case's content.
     pub fn summary(&self, lang: Lang) -> String {
-        [&self.outcome].into_iter().chain(&self.remarks).map(|sentence| sentence.words(lang)).join(" ")
+        [&self.outcome].into_iter().chain(&self.remarks).map(|sentence| sentence.words(lang)).join(" ").trim_start().into()
     }
 
     /// [`Self::summary`], for where there is no page to show the rubric's items and the comments.

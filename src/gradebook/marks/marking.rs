@@ -39,8 +39,8 @@ pub struct Marking<'a, 'p> {
 
 /// One that the person, or a teammate, sent.
 pub struct TeamHandin<'a, 'p> {
-    /// Its place in the batch.
-    pub index: usize,
+    /// Its place in the batch, unless it came after that.
+    pub index: Option<usize>,
     pub graded: &'a GradedHandin,
     /// In the roster or the worksheet.
     pub listed_time: Option<SubmissionTime>,
@@ -70,6 +70,7 @@ impl<'a> Marking<'a, '_> {
     /// It does not say whose it is.
     pub fn row(&self) -> Result<Row<'a>> {
         let is_due = self.due().deadline().is_none_or(|deadline| deadline < self.as_of);
+        let is_due = is_due && self.policy.serving.has_opened(self.as_of);
         let max_score = self.max_score;
         let mark = Mark { score: Some(0.0), max_score, status: Status::Missing, is_due, ..Mark::default() };
         let mut row = Row { mark, ..Row::default() };
@@ -87,8 +88,20 @@ impl<'a> Marking<'a, '_> {
         }
         self.apply_last_word(&mut row.mark)?;
         self.hold(&mut row);
+        self.await_grading(&mut row.mark);
         row.mark.outcome = Mark::outcome_of(row.status, row.report.map(StudentReport::of));
         Ok(row)
+    }
+
+    fn await_grading(&self, mark: &mut Mark) {
+        let mut received = self.handins.iter().flat_map(|handin| &handin.graded.received);
+        if received.any(|own| own.is_waiting) && !mark.overridden && mark.status != Status::Excused {
+            mark.provisional = true;
+            mark.remarks.push(say!("class.being-graded"));
+            if mark.status == Status::Missing {
+                (mark.status, mark.score) = (Status::NotEntered, None);
+            }
+        }
     }
 
     fn is_excused(&self) -> bool {
@@ -240,6 +253,7 @@ impl<'a> Marking<'a, '_> {
         };
         (row.report, row.record) = (Some(report), Some(timed.record));
         (row.commit, row.digest) = (timed.commit.map(|commit| &*commit.id), timed.record.digest.as_deref());
+        row.commit = row.commit.or(timed.record.receipt.as_ref().and(timed.record.commit.as_deref()));
         (row.waived, row.review_state) = (review.waived, review.state);
         row.notes.extend(review.notes);
         let lenient = report.score_without_werror.map(|score| rounded(score, self.max_score));
@@ -278,7 +292,7 @@ impl<'a> Marking<'a, '_> {
         } else if !mark.is_due {
             mark.remarks.push(say!("class.not-due"));
             mark.provisional = true;
-        } else if !self.handins.is_empty() && !self.is_excused() {
+        } else if self.handins.iter().any(|sent| sent.graded.received.is_none()) && !self.is_excused() {
             mark.remarks.push(say!("class.not-in-its-place"));
         }
     }
@@ -299,7 +313,7 @@ impl<'a> Marking<'a, '_> {
 impl<'a> TeamHandin<'a, '_> {
     fn describe(&self, row: &mut Row<'a>) {
         let GradedHandin { name, latest, .. } = self.graded;
-        (row.handin, row.handin_index, row.record) = (Some(name.as_str()), Some(self.index), Some(latest));
+        (row.handin, row.handin_index, row.record) = (Some(name.as_str()), self.index, Some(latest));
         row.notes.extend_from_slice(self.notes);
     }
 }

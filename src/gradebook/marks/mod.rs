@@ -20,6 +20,6 @@ pub use book::Gradebook;
 pub use comments::PlacedComment;
 pub use mark::{Adjustment, Feedback, Mark};
 pub use reviewing::ReviewState;
-pub use roll::{Inputs, Roll, Setting};
+pub use roll::{Inputs, Own, Roll, Setting};
 pub use row::{Row, label_namesakes};
 pub use seen::Seen;

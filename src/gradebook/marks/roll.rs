@@ -17,7 +17,7 @@ use crate::doubts::shared::{self, SharedDoubt};
 use crate::people::{Owners, People, Register};
 use crate::person::Person;
 use crate::review::Reviews;
-use crate::{Batch, Policy, Status};
+use crate::{Batch, GradedHandin, Policy, Ruling, Status};
 use base::finding::Doubt;
 use base::text;
 
@@ -27,6 +27,8 @@ pub struct Roll {
     rows: Vec<Enrolled>,
     /// The row of each person who has one.
     pub(crate) row_of: HashMap<usize, usize>,
+    /// Likewise, by their key.
+    row_of_key: HashMap<String, usize>,
     /// The line in the worksheet, likewise.
     line_of: HashMap<usize, usize>,
     shared_doubts: Vec<SharedDoubt>,
@@ -67,6 +69,17 @@ pub struct Inputs<'a, 'p> {
     pub reviews: &'p Reviews,
 }
 
+/// What one row is worked out from, beyond the class.
+pub struct Own<'a> {
+    /// Those of the team, each with its place in the batch if it is as it was there.
+    pub handins: Vec<(Option<usize>, &'a GradedHandin)>,
+    pub max_score: f64,
+    pub as_of: Timestamp,
+    pub slip_days_left: i64,
+    /// A student sees a review only once it is finished.
+    pub hides_open_review: bool,
+}
+
 impl Roll {
     pub(super) fn new(inputs: Inputs, register: &mut Register) -> Result<Self> {
         let Inputs { batch, policy, setting, .. } = inputs;
@@ -88,12 +101,14 @@ impl Roll {
         let names: Vec<_> = everyone.map(|person| (text::visible(&person.name), &*person.key)).collect();
         let labels = label_namesakes(&names.iter().map(|(name, key)| (&**name, *key)).collect::<Vec<_>>());
         let row_of = students.iter().enumerate().map(|(row, &person)| (person, row)).collect();
+        let key_of = |person: usize| people.directory.all[person].key.clone();
+        let row_of_key = students.iter().enumerate().map(|(row, &person)| (key_of(person), row)).collect();
         let enrolled = |(person, (label, page))| Enrolled { person, label, page };
         let rows = students.into_iter().zip(labels).map(enrolled).collect();
         let classmates = Classmates::of(&batch.handins, &people);
         let line_of = people.in_worksheet.iter().enumerate().map(|(line, &person)| (person, line)).collect();
-        let roll = Self { rows, classmates, people, teams, row_of, line_of, shared_doubts, unclaimed: None };
-        Ok(Self { unclaimed: roll.doubt_of_unclaimed(batch), ..roll })
+        let roll = Self { rows, classmates, people, teams, row_of, row_of_key, line_of, shared_doubts, unclaimed: None };
+        Ok(Self { unclaimed: roll.doubt_of_unclaimed(batch).or(doubt_of_none_received(inputs)), ..roll })
     }
 
     /// A hand-in under a name that nobody knows may be that of someone who seems to have none.
@@ -111,6 +126,24 @@ impl Roll {
         ))
     }
 
+    pub(crate) fn place_of(&self, key: &str) -> Option<usize> {
+        self.row_of_key.get(key).copied()
+    }
+
+    /// By their places in the batch.
+    pub(crate) fn handins_of(&self, place: usize) -> &[usize] {
+        &self.team_of(self.rows[place].person).handins
+    }
+
+    /// Those of the journal and of the teacher's files that are about a person, and not about their files. `team` holds
+    /// keys.
+    pub(crate) fn written_rulings(&self, key: &str, team: &[String], reviews: &Reviews) -> Vec<Ruling> {
+        let teammates = team.iter().map(String::as_str).filter(|other| *other != key).collect_vec();
+        let person = self.place_of(key).map(|place| self.rows[place].person);
+        let in_files = person.map(|person| self.team_of(person).rulings_for(person)).unwrap_or_default();
+        [reviews.personal_rulings(key, &teammates), in_files].concat()
+    }
+
     /// Those of whoever goes by `name`, and of their teammates.
     pub(crate) fn rows_of_team(&self, name: &str) -> Option<Vec<usize>> {
         let members =
@@ -125,20 +158,25 @@ impl Roll {
     /// What the reviews of a hand-in are stored under: its sender's key, or its group's name. So they stay with the
     /// work when teams change.
     pub fn owner_of(&self, handin: usize, batch: &Batch) -> String {
-        let owners = &self.people.owners[handin];
-        let sender = owners.senders.iter().map(|&person| &self.people.directory.all[person].key).min();
-        let group = || format!("group-{}", text::file_stem(&batch.handins[handin].sender.name));
-        sender.filter(|_| !owners.is_from_group).map_or_else(group, String::clone)
+        self.owners_of(Some(handin), &batch.handins[handin]).swap_remove(0)
     }
 
-    /// [`Self::owner_of`] each of the team's hand-ins that has files, in order.
-    fn owners_in(&self, team: &Team, batch: &Batch) -> Vec<String> {
-        let has_files = |&index: &usize| {
-            let handin = &batch.handins[index];
-            handin.latest.report.is_some() || !handin.earlier.is_empty()
-        };
-        let handins = team.handins.iter().copied().filter(has_files);
-        handins.map(|handin| self.owner_of(handin, batch)).sorted_unstable().dedup().collect()
+    /// Never empty. What the server took is each of its authors' own, so a review stays with one who leaves the team.
+    pub(super) fn owners_of(&self, index: Option<usize>, handin: &GradedHandin) -> Vec<String> {
+        if let Some(received) = &handin.received {
+            return received.authors.clone();
+        }
+        let owners = index.map(|index| &self.people.owners[index]).filter(|owners| !owners.is_from_group);
+        let senders = owners.into_iter().flat_map(|owners| &owners.senders);
+        let sender = senders.map(|&person| &self.people.directory.all[person].key).min();
+        vec![sender.map_or_else(|| format!("group-{}", text::file_stem(&handin.sender.name)), String::clone)]
+    }
+
+    /// [`Self::owners_of`] each hand-in that has files, in order.
+    fn owners_in(&self, handins: &[(Option<usize>, &GradedHandin)]) -> Vec<String> {
+        let has_files = |handin: &GradedHandin| handin.records().enumerate().any(|(place, own)| place > 0 || own.report.is_some());
+        let with_files = handins.iter().filter(|(_, handin)| has_files(handin));
+        with_files.flat_map(|(index, handin)| self.owners_of(*index, handin)).sorted_unstable().dedup().collect()
     }
 
     /// Every name and id of the row's team.
@@ -151,39 +189,60 @@ impl Roll {
 
     pub fn row<'a>(&self, place: usize, inputs: Inputs<'a, '_>) -> Result<Row<'a>> {
         let Inputs { batch, policy, setting, reviews } = inputs;
+        let key = &self.people.directory.all[self.rows[place].person].key;
+        let own = Own {
+            handins: self.handins_of(place).iter().map(|&index| (Some(index), &batch.handins[index])).collect(),
+            max_score: batch.about.blank.max_score,
+            as_of: setting.as_of,
+            slip_days_left: setting.slip_days_left.get(key).copied().unwrap_or(0),
+            hides_open_review: false,
+        };
+        self.row_with(place, own, policy, setting, reviews)
+    }
+
+    fn team_handin<'a>(&self, team: &Team, index: Option<usize>, graded: &'a GradedHandin) -> TeamHandin<'a, '_> {
+        let Some(place) = index else {
+            return TeamHandin { index, graded, listed_time: None, notes: &[], doubts: Vec::new() };
+        };
+        let Owners { senders, notes, .. } = &self.people.owners[place];
+        let doubts = self.shared_doubts.iter().filter(|doubt| doubt.handins.contains(&place)).collect();
+        TeamHandin { index, graded, listed_time: team.time_of(senders), notes, doubts }
+    }
+
+    pub(crate) fn row_with<'a>(
+        &self,
+        place: usize,
+        own: Own<'a>,
+        whole_policy: &Policy,
+        setting: &Setting,
+        reviews: &Reviews,
+    ) -> Result<Row<'a>> {
         let Enrolled { person: index, label, page } = self.rows[place].clone();
         let (people, team) = (&self.people, self.team_of(index));
-        let (person, owners) = (&people.directory.all[index], self.owners_in(team, batch));
-        let handin = |&index: &usize| {
-            let Owners { senders, notes, .. } = &people.owners[index];
-            let doubts = self.shared_doubts.iter().filter(|doubt| doubt.handins.contains(&index)).collect();
-            TeamHandin {
-                index,
-                graded: &batch.handins[index],
-                listed_time: team.time_of(senders),
-                notes,
-                doubts,
-            }
-        };
-        let policy = policy.of_section(person.section.as_deref());
+        let (person, owners) = (&people.directory.all[index], self.owners_in(&own.handins));
+        let authors = own.handins.iter().flat_map(|(_, handin)| &handin.received).flat_map(|own| &own.authors);
+        let members = team.members.iter().map(|&member| &people.directory.all[member].key);
+        let keys = members.chain(authors).unique().cloned().collect_vec();
+        let of_review = if own.hides_open_review { reviews.finished_rulings(&owners) } else { reviews.rulings(&owners) };
+        let policy = whole_policy.of_section(person.section.as_deref());
         let mut marking = Marking {
             person: &person.key,
             unclaimed: self.unclaimed.as_ref(),
             classmates: &self.classmates,
-            handins: team.handins.iter().map(handin).collect(),
-            rulings: [team.rulings_for(index), reviews.rulings(&owners), reviews.settlements(&person.key)]
+            handins: own.handins.iter().map(|(index, graded)| self.team_handin(team, *index, graded)).collect(),
+            rulings: [self.written_rulings(&person.key, &keys, reviews), of_review, reviews.settlements(&person.key)]
                 .concat(),
             policy,
-            max_score: batch.about.blank.max_score,
-            slip_days_left: setting.slip_days_left.get(&person.key).copied().unwrap_or(0),
-            as_of: setting.as_of,
+            max_score: own.max_score,
+            slip_days_left: own.slip_days_left,
+            as_of: own.as_of,
             may_have_sent_one: people.indistinct.contains(&index),
         };
         let records = marking.handins.iter().flat_map(|handin| handin.graded.records());
         let reports: Vec<_> = records.filter_map(|record| record.report.as_ref()).collect();
         let lost_items = setting.seen.drop_lost_items(&mut marking.rulings, &reports);
-        let is_due = policy.deadline.is_none_or(|deadline| deadline < setting.as_of);
-        let unnamed = match inputs.policy.is_typed {
+        let is_due = policy.deadline.is_none_or(|deadline| deadline < own.as_of) && policy.serving.has_opened(own.as_of);
+        let unnamed = match whole_policy.is_typed {
             true => typed::row(&marking.rulings, marking.max_score, is_due)?,
             false => marking.row()?,
         };
@@ -200,14 +259,14 @@ impl Roll {
             ..unnamed
         };
         row.notes.extend(lost_items);
-        setting.seen.apply(&mut row, &marking.rulings, inputs.policy.audience.is_split())?;
+        setting.seen.apply(&mut row, &marking.rulings, whole_policy.audience.is_split())?;
         if setting.elsewhere.contains(&person.key) && row.score.is_some() && !row.overridden {
             let doubt =
                 Doubt::too_low("two-sections", say!("doubt.two-sections"), say!("doubt.two-sections-reason"));
             row.holds.push(Hold::new(&doubt, &person.key, row.record).under(&marking.rulings));
         }
         awaited::apply(&mut row, policy, &marking.rulings);
-        if let Some((worksheet, &line)) = inputs.policy.worksheet.as_ref().zip(self.line_of.get(&index)) {
+        if let Some((worksheet, &line)) = whole_policy.worksheet.as_ref().zip(self.line_of.get(&index)) {
             worksheet.hold(line, &mut row, &marking.rulings);
         }
         if people.is_stranger(index) && row.handin.is_some() {
@@ -219,4 +278,14 @@ impl Roll {
     pub(super) fn team_of(&self, person: usize) -> &Team {
         &self.teams[&self.people.team_of(person)]
     }
+}
+
+/// Work that was due before the server came, or went another way, must not become a zero for the whole class.
+fn doubt_of_none_received(Inputs { batch, policy, setting, .. }: Inputs) -> Option<Doubt> {
+    let has_work = |handin: &GradedHandin| {
+        handin.latest.status != Status::Missing || handin.received.iter().any(|received| received.is_waiting)
+    };
+    let is_past = policy.is_served && !policy.deadlines().is_empty() && policy.is_due(setting.as_of);
+    (is_past && !batch.handins.iter().any(has_work))
+        .then(|| Doubt::too_low("none-received", say!("doubt.none-received"), say!("doubt.none-received-reason")))
 }

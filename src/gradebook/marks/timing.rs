@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use crate::intake::{Commit, History};
 use crate::schedule::{self, Deadline};
-use crate::{GradedHandin, Platform, Policy, Record};
+use crate::{Counting, GradedHandin, Platform, Policy, Record};
 use base::messages::Message;
 use engine::submission::{SubmissionTime, TimeSource};
 
@@ -55,6 +55,9 @@ impl Due<'_> {
         handin: &'a GradedHandin,
         listed: Option<SubmissionTime>,
     ) -> Submissions<'a> {
+        if let Some(received) = &handin.received {
+            return Submissions { graded: self.as_received(handin, &received.order), ..Submissions::default() };
+        }
         // Canvas tells whether the upload was late, which no commit does.
         let are_dated_by_git = listed.is_none() && handin.sender.platform != Some(Platform::Canvas);
         let mut all = Submissions { are_dated_by_git, ..Submissions::default() };
@@ -67,6 +70,19 @@ impl Due<'_> {
             _ => all.graded.push(as_sent),
         }
         all
+    }
+
+    /// `order` holds their receipts.
+    fn as_received<'a>(&self, handin: &'a GradedHandin, order: &[String]) -> Vec<Timed<'a>> {
+        let with_receipt = |id: &String| handin.records().find(|record| record.receipt.as_ref() == Some(id));
+        let may_count = |record: &&Record| {
+            self.policy.serving.counts == Counting::Best || std::ptr::eq(*record, &handin.latest)
+        };
+        let timed = |record: &'a Record| {
+            let days_late = record.time.map_or(0, |time| self.days_late(time.at));
+            Timed { record, commit: None, submitted: record.time, days_late, is_flagged: false }
+        };
+        order.iter().filter_map(with_receipt).filter(may_count).map(timed).collect()
     }
 
     fn as_sent<'a>(&self, handin: &'a GradedHandin, listed: Option<SubmissionTime>) -> Timed<'a> {
@@ -120,6 +136,7 @@ impl Due<'_> {
         let source = match source {
             TimeSource::Roster => say!("class.from-roster"),
             TimeSource::MoodleWorksheet => say!("class.from-worksheet"),
+            TimeSource::Server => say!("class.from-server"),
             TimeSource::GitCommit => say!("class.from-commit"),
         };
         Some(say!("class.submitted", time = self.policy.show(at), source = source, deadline = deadline))

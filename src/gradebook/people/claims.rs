@@ -120,6 +120,7 @@ impl People {
             let mut found = Vec::new();
             if let [sender] = self.owners[place].senders[..]
                 && sender >= self.listed
+                && handin.received.is_none()
             {
                 let alike = self.maybe_the_same(sender, &index, &with_work);
                 found.extend(alike.into_iter().map(|person| (person, Grounds::Name)));

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
+
 use super::directory::{Directory, Labels};
 use super::register::Register;
 use super::senders::{self, Named, Senders};
@@ -45,6 +47,7 @@ impl People {
     pub fn gather(handins: &[GradedHandin], policy: &Policy, register: &mut Register) -> Self {
         let mut people = Self::listed_by(policy, register);
         people.find_senders(handins, policy);
+        people.find_authors(handins, register);
         people.add_unlisted_senders(handins);
         people.join_groups_with_copies(handins);
         people.follow_team_files(handins, policy.team_size);
@@ -63,6 +66,26 @@ impl People {
         let time_of = |person: &usize| people.directory.all[*person].submitted;
         let latest = |owners: &Owners| owners.senders.iter().filter_map(time_of).max_by_key(|time| time.at);
         people.owners.iter().map(latest).collect()
+    }
+
+    /// The keys of each team that the lists set.
+    pub fn listed_teams(policy: &Policy, register: &Register) -> Vec<Vec<String>> {
+        let people = Self::listed_by(policy, &mut register.clone());
+        let with_keys = people.directory.all.iter().enumerate().filter(|(_, person)| !person.key.is_empty());
+        let by_team = with_keys.map(|(index, person)| (people.team_of(index), person.key.clone()));
+        by_team.into_group_map().into_values().filter(|team| team.len() > 1).collect()
+    }
+
+    /// The server knows who sent what it took. Someone who has left the roster keeps their work.
+    fn find_authors(&mut self, handins: &[GradedHandin], register: &Register) {
+        let everyone = self.directory.all.iter().enumerate();
+        let mut by_key: HashMap<_, _> = everyone.map(|(index, person)| (person.key.clone(), index)).collect();
+        for (handin, owners) in handins.iter().zip(&mut self.owners) {
+            for key in handin.received.iter().flat_map(|received| &received.authors) {
+                let add = || self.directory.add(register.recall(key));
+                owners.senders.push(*by_key.entry(key.clone()).or_insert_with(add));
+            }
+        }
     }
 
     /// The term's roster, with the assignment's roster and the worksheet laid over it.
@@ -85,6 +108,10 @@ impl People {
     fn find_senders(&mut self, handins: &[GradedHandin], policy: &Policy) {
         let senders = Senders::new(&self.directory, &self.labels);
         for handin in handins {
+            if handin.received.is_some() {
+                self.owners.push(Owners::default());
+                continue;
+            }
             let owners = self.owners_of(handin, &senders);
             if owners.senders.is_empty() && !policy.leaves_out(&handin.name) {
                 self.indistinct.extend(self.directory.all_called(&handin.sender.name));

@@ -54,6 +54,12 @@ impl Register {
         staging.write(&out.join(FILE), serde_json::to_string_pretty(self)? + "\n")
     }
 
+    /// Someone who is in no list now.
+    pub(crate) fn recall(&self, key: &str) -> Person {
+        let Known { name, ids, .. } = self.0.get(key).cloned().unwrap_or(Known { name: key.into(), ..Known::default() });
+        Person { key: key.into(), shown_id: ids.first().cloned(), name, ids, ..Person::default() }
+    }
+
     /// Gives a key to each of `people` who has none, and tells them their former names.
     pub fn enrol(&mut self, people: &mut [Person]) {
         let mut waiting: Vec<_> = (0..people.len()).filter(|&person| people[person].key.is_empty()).collect();

@@ -39,7 +39,8 @@ impl People {
             }
             self.teams.join(&members);
             self.owners[index].member = members[0];
-            self.owners[index].is_in_doubt |= members.iter().all(|&member| self.is_stranger(member));
+            self.owners[index].is_in_doubt |=
+                handin.received.is_none() && members.iter().all(|&member| self.is_stranger(member));
         }
     }
 

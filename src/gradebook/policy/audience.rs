@@ -28,7 +28,7 @@ impl Audience {
     pub fn of(keys: &AssignmentKeys, section: Option<&String>) -> Self {
         let apart = |name: &String| Apart {
             section: plain(name),
-            has_own_handins: keys.section[name].handins.is_some(),
+            has_own_handins: keys.section[name].handins.is_some() || keys.is_served(),
         };
         match section {
             Some(name) => Self::Only(apart(name)),

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::serving::{Counting, HiddenResults};
 use engine::course::{Amount, Deduction, schema};
 
 /// A table with the keys of a policy, and some of its own. `#[serde(flatten)]` would cost errors their lines.
@@ -44,6 +45,21 @@ macro_rules! with_policy_keys {
             /// Each author declares that the work is theirs: true, or the words.
             #[schemars(with = "Option<serde_json::Value>")]
             pub declaration: Option<toml::Value>,
+            /// On the server: before this, students learn nothing of it.
+            #[schemars(with = "Option<serde_json::Value>")]
+            pub opens: Option<toml::Value>,
+            /// On the server: after this, no work is taken. Extensions move it.
+            #[schemars(with = "Option<serde_json::Value>")]
+            pub closes: Option<toml::Value>,
+            /// On the server: how many submissions in all, or such as "6/hour".
+            #[schemars(with = "Option<serde_json::Value>")]
+            pub attempts: Option<toml::Value>,
+            /// On the server: which submission counts.
+            pub counts: Option<Counting>,
+            /// On the server: when students see the results of hidden cases.
+            pub hidden_results: Option<HiddenResults>,
+            /// On the server: someone who fails only hidden cases gets a fresh small input that they fail.
+            pub hunt: Option<bool>,
             $($own)*
         }
     };
@@ -69,6 +85,12 @@ macro_rules! lends_policy_keys {
                     review: self.review,
                     presentation: self.presentation,
                     declaration: self.declaration.clone(),
+                    opens: self.opens.clone(),
+                    closes: self.closes.clone(),
+                    attempts: self.attempts.clone(),
+                    counts: self.counts,
+                    hidden_results: self.hidden_results,
+                    hunt: self.hunt,
                 }
             }
         }
@@ -98,7 +120,7 @@ with_policy_keys!(AssignmentKeys {
     pub exercise: Option<String>,
     /// Of its column and its folder, if not the exercise's.
     pub name: Option<String>,
-    /// A folder, a download, or a path in which `*` stands for the student.
+    /// A folder, a download, or a path in which `*` stands for the student. Without one, the server takes them.
     pub handins: Option<PathBuf>,
     pub weight: Option<Amount>,
     pub category: Option<String>,
@@ -137,6 +159,10 @@ impl AssignmentKeys {
             || self.points.is_some()
             || self.frozen.is_some()
             || self.team_size.is_some()
+    }
+
+    pub fn is_served(&self) -> bool {
+        self.exercise.is_some() && self.handins.is_none()
     }
 
     pub fn sections_apart(&self) -> impl Iterator<Item = (&String, &Self)> {

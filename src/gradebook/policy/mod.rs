@@ -5,6 +5,7 @@ mod flags;
 mod keys;
 pub mod marks_file;
 mod rules;
+mod serving;
 mod source;
 mod typed_sheet;
 
@@ -12,4 +13,5 @@ pub use audience::Audience;
 pub use flags::PolicyFiles;
 pub use keys::{AssignmentKeys, ReviewMode, TermKeys, schemas};
 pub use rules::Policy;
+pub use serving::{Attempts, Counting, HiddenResults, Serving, Window};
 pub use source::{Level, Source};

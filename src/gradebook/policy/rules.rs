@@ -11,7 +11,7 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use super::keys::PolicyKeys;
-use super::{Audience, Level, PolicyFiles, ReviewMode, Source, marks_file, typed_sheet};
+use super::{Audience, Level, PolicyFiles, ReviewMode, Serving, Source, marks_file, typed_sheet};
 use crate::person::{Person, plain};
 use crate::results::WORKSHEET;
 use crate::ruling::{Decision, NamedRuling, Ruling};
@@ -36,6 +36,8 @@ pub struct Policy {
     pub presentation: bool,
     /// Its words, which are empty unless the teacher gave some.
     pub declaration: Option<String>,
+    #[serde(default)]
+    pub serving: Serving,
     /// The rules above, for each section that has its own, by its [`plain`] name.
     #[serde(default)]
     sections: BTreeMap<String, Policy>,
@@ -44,6 +46,12 @@ pub struct Policy {
     /// There is no exercise, and the marks file holds every mark.
     #[serde(default)]
     pub is_typed: bool,
+    /// It has no `handins`, so its work comes from the server.
+    #[serde(default)]
+    pub is_served: bool,
+    /// The extensions in the journal, whoever has them.
+    #[serde(default)]
+    pub(crate) extended_to: Vec<Timestamp>,
     /// Its own extensions and excuses.
     pub rulings: Vec<NamedRuling>,
     pub leave_out: Vec<String>,
@@ -68,7 +76,7 @@ impl Policy {
         let file = given.policy.as_deref().map(TomlFile::read).transpose()?;
         let top = file.as_ref().map(TomlFile::parse::<PolicyKeys>).transpose()?.unwrap_or_default();
         let levels = vec![Level { keys: top, path: Vec::new() }];
-        let source = Source { file: file.as_ref(), levels, name: exercise, all_names: &[] };
+        let source = Source { file: file.as_ref(), levels, name: exercise, all_names: &[], copies: None };
         let (keys, rules) = (source.top(), Self::without_files(&source)?);
         source.require_deadline(&rules)?;
         let mut policy = rules.with_files(&source, given, out)?;
@@ -130,10 +138,12 @@ impl Policy {
 
     /// The part that the TOML file itself holds.
     pub fn without_files(source: &Source) -> Result<Self> {
-        let written_deadline = source.nearest(|keys| &keys.deadline);
+        // With no other deadline, work is due when it can no longer be handed in.
+        let is_due_at_close = source.nearest(|keys| &keys.deadline).is_none();
+        let written_deadline = source.nearest(|keys| if is_due_at_close { &keys.closes } else { &keys.deadline });
         let named_zone = source.nearest(|keys| &keys.time_zone).map(|name| TimeZone::get(name)).transpose();
         let named_zone = named_zone.map_err(|error| source.error(&["time_zone"], error))?;
-        let zone = named_zone.or_else(|| clock::own_zone(&as_text(written_deadline?)));
+        let zone = named_zone.or_else(|| clock::own_zone(&as_text(written_deadline.or(source.nearest(|keys| &keys.opens))?)));
         let due = |key: &[&str], value: &toml::Value| {
             clock::deadline(&as_text(value), zone.as_ref()).map_err(|cause| source.error(key, cause))
         };
@@ -146,8 +156,12 @@ impl Policy {
         let excused = |name: &String| Ok(Ruling::by(&excused_at, Decision::Excuse).about(name));
         let extensions = source.levels().flat_map(|keys| &keys.extensions).map(extension);
         let excuses = source.levels().flat_map(|keys| &keys.excused).map(excused);
+        let serving = Serving::read(source, zone.as_ref())?;
+        let deadline = written_deadline.map(|value| due(&["deadline"], value)).transpose()?;
+        serving.require_order(deadline, source)?;
         Ok(Self {
-            deadline: written_deadline.map(|value| due(&["deadline"], value)).transpose()?,
+            deadline,
+            serving,
             late_penalty: source.nearest(|keys| &keys.late_penalty).copied(),
             late_cap: source.nearest(|keys| &keys.late_cap).copied(),
             team_size: source.nearest(|keys| &keys.team_size).copied().unwrap_or(2),
@@ -190,7 +204,7 @@ impl Policy {
         section.and_then(|name| self.sections.get(&plain(name))).unwrap_or(self)
     }
 
-    pub(crate) fn with_sections(&self) -> impl Iterator<Item = &Self> {
+    pub fn with_sections(&self) -> impl Iterator<Item = &Self> {
         [self].into_iter().chain(self.sections.values())
     }
 
@@ -236,18 +250,21 @@ impl Policy {
         let people = self.roster.iter().chain(&self.own_roster).chain(in_worksheet);
         let ruled = self.rulings.iter().filter_map(|named| named.ruling.extension());
         let extensions = people.filter_map(|person| person.extension).chain(ruled);
+        let extensions = extensions.chain(self.extended_to.iter().copied());
         extensions.filter(|until| *until > deadline).chain(set()).sorted_unstable().dedup().collect()
     }
 
-    /// Just after the last deadline that has passed. It stands for `now`, and changes only when another passes.
+    /// Just after the last deadline or opening that has passed. It stands for `now`, and changes only when another passes.
     pub fn as_of(&self, now: Timestamp) -> Timestamp {
-        let last_passed = self.deadlines().into_iter().rfind(|deadline| *deadline < now);
+        let openings = self.with_sections().filter_map(|rules| rules.serving.opens);
+        let last_passed = self.deadlines().into_iter().chain(openings).filter(|time| *time < now).max();
         last_passed.map_or(Timestamp::UNIX_EPOCH, |deadline| deadline + jiff::SignedDuration::from_nanos(1))
     }
 
     /// For some section.
     pub fn is_due(&self, now: Timestamp) -> bool {
-        self.with_sections().filter_map(|rules| rules.deadline).min().is_none_or(|deadline| deadline < now)
+        let deadline = self.with_sections().filter_map(|rules| rules.deadline).min();
+        deadline.is_none_or(|deadline| deadline < now) && self.with_sections().any(|rules| rules.serving.has_opened(now))
     }
 
     pub fn leaves_out(&self, name: &str) -> bool {

@@ -1,12 +1,12 @@
 //! Where a policy's keys are written, and which of several levels counts.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 
 use super::Policy;
 use super::keys::PolicyKeys;
-use base::{files, text};
+use base::{digest, files, text};
 use engine::course::toml_file::TomlFile;
 
 pub struct Source<'a> {
@@ -17,6 +17,8 @@ pub struct Source<'a> {
     pub name: &'a str,
     /// Of all the term's assignments.
     pub all_names: &'a [String],
+    /// Where a published term keeps its copies of the files that it names.
+    pub copies: Option<&'a Path>,
 }
 
 pub struct Level {
@@ -62,7 +64,15 @@ impl Source<'_> {
     }
 
     pub fn path(&self, named: Option<&PathBuf>) -> Option<PathBuf> {
-        Some(files::beside(self.file?.path(), named?))
+        match self.copies {
+            Some(folder) => Some(Self::copy_of(named?, folder)),
+            None => Some(files::beside(self.file?.path(), named?)),
+        }
+    }
+
+    /// It keeps its name, which messages show.
+    pub fn copy_of(named: &Path, folder: &Path) -> PathBuf {
+        folder.join(&digest::of_value(&named.to_string_lossy())[..8]).join(files::name_of(named))
     }
 
     /// `rules` are those that it gives. A term's default may go unused.

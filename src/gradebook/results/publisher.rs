@@ -13,7 +13,7 @@ use super::folder::{self, AssignmentFolder, CACHE, FROZEN, SEEN};
 use super::records::{self, Index};
 use super::stored::{self, Stored, StoredTerm};
 use super::term::{PublishedTerm, TermResults};
-use super::{PageWriter, Publication, Published, Remembered, Staging, migrations};
+use super::{LiveAssignment, PageWriter, Publication, Published, Remembered, Staging, migrations};
 use crate::marks::{Inputs, Setting};
 use crate::people::People;
 use crate::policy::marks_file;
@@ -30,6 +30,7 @@ pub struct Publisher<'a> {
     now: Timestamp,
     /// It only brings the folder up to date with its reviews, and its caller holds the lock.
     is_refresh: bool,
+    keeps_live_term: bool,
     lock: Option<File>,
 }
 
@@ -66,7 +67,12 @@ impl<'a> Publisher<'a> {
     pub fn new(publication: Publication<'a>, term: Option<&'a Term>, now: Timestamp) -> Result<Self> {
         let term = term.map(|term| TermResults::new(term, publication, now)).transpose()?;
         let register = Register::load(publication.out)?;
-        Ok(Self { publication, term, register, waiting: Vec::new(), now, is_refresh: false, lock: None })
+        Ok(Self { publication, term, register, waiting: Vec::new(), now, is_refresh: false, keeps_live_term: false, lock: None })
+    }
+
+    /// For a server, whose pages work out one student's marks between two writings.
+    pub fn keeping_live_term(self) -> Self {
+        Self { keeps_live_term: true, ..self }
     }
 
     fn take_lock(&mut self) -> Result<()> {
@@ -164,14 +170,14 @@ impl<'a> Publisher<'a> {
                 if folder.is_in_term() { error.context(folder.name.clone()) } else { error }
             };
             let gradebook = Gradebook::new(inputs, &mut self.register).map_err(named)?;
-            if let Some(index) = index {
+            if let Some(index) = &index {
                 about.get_or_insert_with(|| batch.about.clone());
                 staging.remove(&folder.path.join(FROZEN))?;
                 Remembered::save(&folder.path, &batch.about, None, &staging)?;
-                records::switch_to(&folder.path, &index, &staging)?;
+                records::switch_to(&folder.path, index, &staging)?;
                 Stored::save_policy(&policy, &setting, &folder.path, &staging)?;
-                let seen = std::mem::take(&mut setting.seen).after(&gradebook.rows);
-                staging.write(&folder.path.join(SEEN), serde_json::to_vec_pretty(&seen)?)?;
+                setting.seen = std::mem::take(&mut setting.seen).after(&gradebook.rows);
+                staging.write(&folder.path.join(SEEN), serde_json::to_vec_pretty(&setting.seen)?)?;
             }
             let published = self.publication.of_assignment(
                 &folder,
@@ -182,10 +188,16 @@ impl<'a> Publisher<'a> {
                 &staging,
             )?;
             tell(&published)?;
-            if policy.owns_marks && !self.publication.is_dry_run {
+            // On a server, what awaits a person is entered on its pages.
+            if policy.owns_marks && !self.publication.is_dry_run && !policy.is_served && !self.keeps_live_term {
                 blanks.push((policy.marks_path.clone(), published.gradebook.blanks()));
             }
             self.term.iter_mut().for_each(|term| term.add(&published));
+            let roll = published.gradebook.roll;
+            if let Some((term, index)) = self.term.as_mut().zip(index).filter(|_| self.keeps_live_term) {
+                let setting = Setting { everyone: Default::default(), slip_days_left: Default::default(), ..setting };
+                term.live.assignments.push(LiveAssignment { folder, policy, setting, roll, index });
+            }
         }
         if is_remembered {
             self.register.save(self.publication.out, &staging)?;

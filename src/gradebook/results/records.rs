@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use super::Staging;
 use super::folder::{GRADED, RECORDS};
 use crate::intake::Sender;
-use crate::{Batch, Record, Status};
+use crate::{Batch, GradedHandin, Record, Status};
 use base::{digest, files, text};
 
 const DIGEST_LENGTH: usize = 16;
@@ -42,15 +42,17 @@ pub fn save_all(folder: &Path, batch: &Batch) -> Result<Index> {
     Ok(Batch { about: batch.about.clone(), handins: saved.collect::<Result<_>>()? })
 }
 
-pub fn load_all(folder: &Path, Batch { about, handins }: Index) -> Result<Batch> {
-    let load = |name: &Option<String>| {
+pub fn load(folder: &Path, handin: &GradedHandin<Option<String>>) -> Result<GradedHandin> {
+    handin.with_records(|name| {
         let Some(name) = name else { return Ok(Record { status: Status::Missing, ..Record::default() }) };
         let path = folder.join(RECORDS).join(name);
         files::read_json(&path)?
             .with_context(|| format!("{} is gone; run `class` or `term` once more", path.display()))
-    };
-    let handins = handins.iter().map(|handin| handin.with_records(load)).collect::<Result<_>>()?;
-    Ok(Batch { about, handins })
+    })
+}
+
+pub fn load_all(folder: &Path, Batch { about, handins }: Index) -> Result<Batch> {
+    Ok(Batch { about, handins: handins.iter().map(|handin| load(folder, handin)).collect::<Result<_>>()? })
 }
 
 /// Makes these the records that count. Earlier findings on the same submissions go, and earlier submissions stay.

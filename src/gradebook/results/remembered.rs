@@ -33,7 +33,7 @@ impl Remembered {
         let run = Self {
             format: Some(FORMAT),
             exercise: term.is_none().then(|| about.exercise.clone()),
-            term: term.map(|term| files::relative(term, out)).transpose()?,
+            term: term.map(|term| files::relative(term, out).unwrap_or(term.into())),
             cases: files::relative(about.course.as_ref(), out).ok(),
             lang: Some(about.lang),
         };

@@ -13,8 +13,8 @@ use super::{Remembered, Staging, migrations};
 use crate::marks::{Inputs, Setting};
 use crate::policy::marks_file;
 use crate::review::Reviews;
-use crate::term::Term;
-use crate::{Batch, Policy};
+use crate::term::{Assignment, Term};
+use crate::{Batch, GradedHandin, Policy};
 use base::files;
 use engine::course::toml_file::TomlFile;
 
@@ -120,6 +120,19 @@ pub fn root_of(folder: &Path) -> Result<PathBuf> {
 pub fn has_whole_marks(out: &Path) -> bool {
     let stored = || Stored::load(&AssignmentFolder::of_class(out, ""));
     out.join(GRADES).exists() && !stored().is_ok_and(|stored| stored.batch.about.blank.partial)
+}
+
+/// For an assignment that takes its work from the server. Those who handed in another way would get 0.
+pub fn require_no_other_handins(term: &Term, assignment: &Assignment, folder: &AssignmentFolder) -> Result<()> {
+    let json = std::fs::read(folder.path.join(GRADED)).unwrap_or_default();
+    let is_other = |handin: &GradedHandin<serde_json::Value>| handin.received.is_none() && !handin.latest.is_null();
+    ensure!(
+        !Batch::from_json(&json).is_ok_and(|index| index.handins.iter().any(is_other)),
+        "{}: `{}` has marks from hand-ins that the server did not take; keep its `handins`, or freeze it",
+        term.place(assignment, "handins"),
+        assignment.name
+    );
+    Ok(())
 }
 
 /// Each assignment that the output folder holds.

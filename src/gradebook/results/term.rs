@@ -9,7 +9,7 @@ use super::class_files::yes_or_blank;
 use super::folder::{self, APPLIED, FROZEN, GRADES, INDEX, MOVED, RESULTS, REVIEWS, WORKSHEET};
 use super::history::{self, FINAL, Move, Regrade};
 use super::stored::StoredTerm;
-use super::{Publication, Published, Remembered, Staging, frozen, moves};
+use super::{LiveTerm, Publication, Published, Remembered, Staging, frozen, moves};
 use crate::batch::About;
 use crate::sheet::{number_cell, safe_cell, to_csv};
 use crate::term::{Assignment, Cell, Counts, Student, Term, TermBook};
@@ -27,6 +27,7 @@ pub(super) struct TermResults<'a> {
     /// Of the assignments' marks.
     moves: Vec<Move>,
     warnings: Vec<String>,
+    pub live: LiveTerm,
 }
 
 pub struct PublishedTerm {
@@ -35,6 +36,8 @@ pub struct PublishedTerm {
     pub moves: Vec<Move>,
     pub warnings: Vec<String>,
     pub has_worksheet: bool,
+    /// It has assignments only if the publisher was told to keep them.
+    pub live: LiveTerm,
 }
 
 impl<'a> TermResults<'a> {
@@ -47,7 +50,7 @@ impl<'a> TermResults<'a> {
             term.assignments.iter().map(|assignment| assignment.rules.as_of(now)).max().unwrap_or(now);
         let stored = StoredTerm { file: term.text().into(), as_of, graded: Vec::new(), is_frozen: false };
         let (book, warnings) = (TermBook::new(term, now), stray_reviews(term, publication));
-        Ok(Self { term, publication, stored, book, now, canvas: None, moves: Vec::new(), warnings })
+        Ok(Self { term, publication, stored, book, now, canvas: None, moves: Vec::new(), warnings, live: LiveTerm::default() })
     }
 
     pub fn meet(&mut self, name: &str, batch: &Batch, policy: &Policy, register: &mut Register) {
@@ -92,6 +95,10 @@ impl<'a> TermResults<'a> {
                 staging.write(&out.join(&assignment.name).join(FROZEN), serde_json::to_vec(students)?)?;
             }
         }
+        for (assignment, students) in all {
+            let by_key = students.into_iter().map(|student| (student.person.clone(), student));
+            self.live.frozen.insert(assignment.name.clone(), by_key.collect());
+        }
         self.book.require_sections(self.term)
     }
 
@@ -118,9 +125,10 @@ impl<'a> TermResults<'a> {
     }
 
     pub fn publish(self, has_moved_page: bool, staging: &Staging) -> Result<PublishedTerm> {
-        let Self { term, publication, now, mut book, canvas, mut warnings, moves: earlier_moves, .. } = self;
+        let Self { term, publication, now, mut book, canvas, mut warnings, moves: earlier_moves, mut live, .. } = self;
         let Publication { out, is_dry_run, jobs, pages } = publication;
-        book.close(term, now)?;
+        (live.begun, live.everyone) = (book.begun(), book.everyone().clone());
+        book.close_given(term, now, &live.begun)?;
         let canvas = canvas.map(CanvasTerm::finish).transpose()?;
         warnings.extend(canvas.iter().flat_map(|(_, own)| own.clone()));
         let results = serde_json::to_vec_pretty(&book)?;
@@ -143,7 +151,7 @@ impl<'a> TermResults<'a> {
             staging.write(&out.join(RESULTS), results)?;
             staging.write(&out.join(GRADES), grades(&book)?)?;
         }
-        Ok(PublishedTerm { book, moves, warnings, has_worksheet: canvas.is_some() && !is_dry_run })
+        Ok(PublishedTerm { book, moves, warnings, has_worksheet: canvas.is_some() && !is_dry_run, live })
     }
 }
 

@@ -110,6 +110,7 @@ pub enum Value {
     Shares(Shares),
     /// The cause of a doubt that holds the mark no more.
     Settled(String),
+    Ruling(Box<crate::Ruling>),
 }
 
 /// A line of the rubric.

@@ -20,6 +20,7 @@ pub struct Reviews {
     undoable: HashMap<String, (String, Timestamp)>,
     undone: HashSet<String>,
     known: HashSet<String>,
+    files_read: HashSet<std::path::PathBuf>,
 }
 
 /// One action's word on one subject.
@@ -59,20 +60,26 @@ fn actions_in(path: &Path) -> Result<Vec<Action>> {
 impl Reviews {
     /// The folder need not exist.
     pub fn load(folder: &Path) -> Result<Self> {
-        let (mut reviews, mut read) = (Self::default(), HashSet::new());
+        let mut reviews = Self::default();
+        reviews.catch_up(folder).map(|()| reviews)
+    }
+
+    /// Reads the files that are new since the last time.
+    pub fn catch_up(&mut self, folder: &Path) -> Result<()> {
         // An open desk may rename a file meanwhile, so the folder is listed until it shows nothing new.
         loop {
             let mut paths = if folder.exists() { files::children(folder)? } else { Vec::new() };
             paths.retain(|path| {
-                files::extension_of(path) == "toml" && !path.is_dir() && read.insert(path.clone())
+                files::extension_of(path) == "toml" && !self.files_read.contains(path) && !path.is_dir()
             });
             if paths.is_empty() {
-                return Ok(reviews);
+                return Ok(());
             }
             for path in paths {
                 let actions = actions_in(&path)
                     .or_else(|error| if path.exists() { Err(error) } else { Ok(Vec::new()) })?;
-                actions.into_iter().for_each(|action| reviews.add(action));
+                actions.into_iter().for_each(|action| self.add(action));
+                self.files_read.insert(path);
             }
         }
     }

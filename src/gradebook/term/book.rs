@@ -16,7 +16,8 @@ use crate::marks::{Setting, label_namesakes};
 use crate::people::{People, Register};
 use crate::person::Person;
 use crate::results::Published;
-use crate::{Awaited, Batch, Policy, QuestionView, Status};
+use crate::{Awaited, Batch, Policy, QuestionView, Row, Status};
+use base::messages::Lang;
 use base::text;
 use engine::grade::SCHEMA;
 
@@ -82,6 +83,15 @@ impl TermBook {
         Self { schema: SCHEMA, rules, assignments, ..Self::default() }
     }
 
+    /// With that one student in it.
+    pub(crate) fn of_one(term: &Term, person: &Person, now: Timestamp) -> Self {
+        Self { everyone: [(person.key.clone(), person.clone())].into(), ..Self::new(term, now) }
+    }
+
+    pub(crate) fn everyone(&self) -> &BTreeMap<String, Person> {
+        &self.everyone
+    }
+
     /// A list knows a person better than a hand-in's name does.
     pub(crate) fn meet(
         &mut self,
@@ -143,15 +153,20 @@ impl TermBook {
         Ok(())
     }
 
-    /// With the slip days that earlier assignments have left.
-    pub(crate) fn setting(&self, assignment: &Assignment) -> Setting {
+    /// Those that earlier assignments have left. `None` if this one takes none.
+    fn slip_days_of(&self, assignment: &Assignment, person: &Person) -> Option<i64> {
         let (column, all) = (&self.assignments[assignment.column], self.rules.slip_days);
-        let used_by = |key: &str| self.so_far.get(key).map_or(0, |(student, _)| student.slip_days);
-        let is_entitled =
-            |person: &&Person| all > 0 && column.share_of(person.section.as_deref()).weight > 0.0;
-        let entitled = self.everyone.values().filter(is_entitled);
-        let slip_days_left =
-            entitled.map(|person| (person.key.clone(), (all - used_by(&person.key)).max(0))).collect();
+        let used = self.so_far.get(&person.key).map_or(0, |(student, _)| student.slip_days);
+        (all > 0 && column.share_of(person.section.as_deref()).weight > 0.0).then_some((all - used).max(0))
+    }
+
+    pub(crate) fn slip_days_left(&self, assignment: &Assignment, person: &Person) -> i64 {
+        self.slip_days_of(assignment, person).unwrap_or(0)
+    }
+
+    pub(crate) fn setting(&self, assignment: &Assignment) -> Setting {
+        let left = |person: &Person| Some((person.key.clone(), self.slip_days_of(assignment, person)?));
+        let slip_days_left = self.everyone.values().filter_map(left).collect();
         let others = self
             .handed_in
             .iter()
@@ -167,11 +182,17 @@ impl TermBook {
         self.other_warnings
             .extend(gradebook.warnings.iter().map(|own| format!("{name}: {}", own.words(lang))));
         self.set_maximum(assignment, Some(gradebook.batch.about.blank.max_score));
-        for row in &gradebook.rows {
-            if let Some(habits) = self.put(&row.person, assignment, Cell::of(row, name, lang)) {
-                habits.add(name, row, lang);
-            }
+        gradebook.rows.iter().for_each(|row| self.add_row(assignment, row, lang));
+    }
+
+    pub(crate) fn add_row(&mut self, assignment: &Assignment, row: &Row, lang: Lang) {
+        if let Some(habits) = self.put(&row.person, assignment, Cell::of(row, &assignment.name, lang)) {
+            habits.add(&assignment.name, row, lang);
         }
+    }
+
+    pub(crate) fn add_cell(&mut self, assignment: &Assignment, person: &str, cell: Cell) {
+        self.put(person, assignment, cell);
     }
 
     /// Each of `frozen` has the one cell that they had when the assignment was frozen.
@@ -200,11 +221,15 @@ impl TermBook {
         Some(habits)
     }
 
-    /// Works out the final marks.
-    pub(crate) fn close(&mut self, term: &Term, now: Timestamp) -> Result<()> {
+    /// The folders in which someone has a mark.
+    pub(crate) fn begun(&self) -> HashSet<String> {
         let marked =
             self.so_far.values().flat_map(|(student, _)| &student.marks).filter(|cell| cell.score.is_some());
-        let begun: HashSet<_> = marked.filter_map(Cell::folder).map(String::from).collect();
+        marked.filter_map(Cell::folder).map(String::from).collect()
+    }
+
+    /// Works out the final marks.
+    pub(crate) fn close_given(&mut self, term: &Term, now: Timestamp, begun: &HashSet<String>) -> Result<()> {
         for (key, person) in &self.everyone {
             let new = || (blank_student(person, &self.assignments), Habits::default());
             let (mut student, habits) = self.so_far.remove(key).unwrap_or_else(new);
@@ -214,7 +239,7 @@ impl TermBook {
                 explain_blank(cell, term.assignment_of(column, person.section.as_deref()), person, now);
             }
             student.recurring = habits.recurring();
-            student.add_up(&term.scheme, &begun)?;
+            student.add_up(&term.scheme, begun)?;
             self.students.push(student);
         }
         self.students.sort_by_cached_key(|student| {
@@ -234,7 +259,7 @@ impl TermBook {
 fn explain_blank(cell: &mut Cell, assignment: &Assignment, person: &Person, now: Timestamp) {
     let rules = assignment.rules.of_section(person.section.as_deref());
     let is_left_out = person.ids.iter().chain([&person.name]).any(|name| assignment.rules.leaves_out(name));
-    if rules.deadline.is_some_and(|deadline| deadline >= now) {
+    if rules.deadline.is_some_and(|deadline| deadline >= now) || !rules.serving.has_opened(now) {
         cell.counts = Counts::NotDue;
     } else if assignment.is_frozen && !is_left_out {
         let (status, awaits) = (Some(Status::NotEntered), vec![Awaited::Mark]);

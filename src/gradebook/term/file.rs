@@ -10,14 +10,19 @@ use super::column::Column;
 use super::scheme::Scheme;
 use crate::person::{Person, plain};
 use crate::policy::{AssignmentKeys, Audience, Level, Policy, PolicyFiles, Source, TermKeys};
+use crate::results::AssignmentFolder;
+use crate::review::Reviews;
+use crate::{Register, roster};
 use base::{files, text};
 use engine::course::toml_file::TomlFile;
 
 /// The term's own folders and columns.
-const RESERVED: [&str; 6] = ["feedback", "reviews", "student", "id", "final", "provisional"];
+const RESERVED: [&str; 8] = ["feedback", "reviews", "received", "server", "student", "id", "final", "provisional"];
 
 pub struct Term {
     file: TomlFile,
+    /// For a published term, where its copies of the files that it names are.
+    copies: Option<PathBuf>,
     pub(crate) keys: TermKeys,
     /// Of the columns.
     names: Vec<String>,
@@ -44,7 +49,8 @@ pub struct Assignment {
 pub enum Work {
     Graded {
         exercise: String,
-        handins: PathBuf,
+        /// `None` where the server takes them.
+        handins: Option<PathBuf>,
     },
     /// Its marks come from a sheet.
     Typed {
@@ -69,9 +75,14 @@ impl Term {
     }
 
     pub fn of(file: TomlFile) -> Result<Self> {
+        Self::with_copies(file, None)
+    }
+
+    /// It reads its rosters, marks files and worksheets from where [`Self::copy_files`] put them.
+    pub fn with_copies(file: TomlFile, copies: Option<PathBuf>) -> Result<Self> {
         let keys: TermKeys = file.parse()?;
         if keys.assignment.is_empty() {
-            let cause = "the term has no assignment; add an [[assignment]] with `exercise` and `handins`";
+            let cause = "the term has no assignment; add an [[assignment]] with an `exercise`";
             return Err(file.error(&[], cause));
         }
         let name_of = |own: &AssignmentKeys| own.name.clone().or(own.exercise.clone()).unwrap_or_default();
@@ -79,7 +90,7 @@ impl Term {
         let columns: Vec<_> =
             names.iter().zip(&keys.assignment).map(|(name, own)| Column::of(name, own)).collect();
         let scheme = Scheme::read(&file, &keys, &columns)?;
-        let mut term = Self { file, keys, names, columns, scheme, assignments: Vec::new() };
+        let mut term = Self { file, copies, keys, names, columns, scheme, assignments: Vec::new() };
         for column in 0..term.names.len() {
             let apart = term.keys.assignment[column].sections_apart().map(|(name, _)| Some(name.clone()));
             for section in [None].into_iter().chain(apart).collect_vec() {
@@ -123,9 +134,9 @@ impl Term {
     /// `own` are a section's keys, or the assignment's `shared` ones again.
     fn work(&self, own: &AssignmentKeys, shared: &AssignmentKeys, source: &Source) -> Result<Work> {
         let exercise = own.exercise.clone().or(shared.exercise.clone());
-        let handins = source.path(own.handins.as_ref().or(shared.handins.as_ref()));
+        let handins = own.handins.as_ref().or(shared.handins.as_ref()).map(|path| files::beside(self.path(), path));
         match (exercise, handins, own.points.or(shared.points)) {
-            (Some(exercise), Some(handins), None) => Ok(Work::Graded { exercise, handins }),
+            (Some(exercise), handins, None) => Ok(Work::Graded { exercise, handins }),
             (None, None, Some(points)) if points.0 > 0.0 => {
                 Ok(Work::Typed { points: points.0, sheet: source.path(source.nearest(|keys| &keys.marks)) })
             }
@@ -134,7 +145,7 @@ impl Term {
             }
             _ => Err(source.error(
                 &["exercise"],
-                "an assignment needs `exercise` and `handins`, or for typed marks a `name` and `points` above 0; add what it lacks",
+                "an assignment needs an `exercise`, or for typed marks a `name` and `points` above 0; add what it lacks",
             )),
         }
     }
@@ -180,7 +191,46 @@ impl Term {
         let levels =
             [Level { keys: self.keys.policy(), path: Vec::new() }, Level { keys: keys.policy(), path }];
         let levels = levels.into_iter().chain(of_section).collect();
-        Source { file: Some(&self.file), levels, name: &self.names[column], all_names: &self.names }
+        let (name, copies) = (&self.names[column], self.copies.as_deref());
+        Source { file: Some(&self.file), levels, name, all_names: &self.names, copies }
+    }
+
+    /// By the name of its folder.
+    pub fn named(&self, name: &str) -> Option<&Assignment> {
+        self.assignments.iter().find(|own| own.name == name)
+    }
+
+    /// Those that a student of that section is given, in the order of their deadlines.
+    pub fn given_to<'t>(&'t self, section: Option<&str>) -> Vec<&'t Assignment> {
+        let is_theirs = |own: &&Assignment| self.assignment_of(own.column, section).name == own.name;
+        self.assignments.iter().filter(is_theirs).collect()
+    }
+
+    /// Copies each roster, marks file and worksheet that it names and that exists.
+    pub fn copy_files(&self, folder: &Path) -> Result<()> {
+        let tables = self.keys.assignment.iter().flat_map(|own| own.section.values().chain([own]));
+        for keys in tables.map(AssignmentKeys::policy).chain([self.keys.policy()]) {
+            for named in [keys.roster, keys.marks, keys.worksheet].into_iter().flatten() {
+                let original = files::beside(self.path(), &named);
+                if original.exists() {
+                    files::write(&Source::copy_of(&named, folder), files::read(&original)?)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Those of the term's roster who are not left out, each with their key.
+    pub fn students(&self, register: &mut Register) -> Result<Vec<Person>> {
+        let Some(path) = self.source(0, None).path(self.keys.roster.as_ref()) else {
+            return Err(self.file.error(&[], "the server needs the list of the class; add roster = \"roster.csv\""));
+        };
+        let mut students = roster::read(&path, None)?;
+        register.enrol(&mut students);
+        let left_out: Vec<_> = self.keys.leave_out.iter().map(|name| plain(name)).collect();
+        let is_left_out = |own: &Person| own.ids.iter().chain([&own.name]).any(|name| left_out.contains(&plain(name)));
+        students.retain(|own| own.is_expected && !is_left_out(own));
+        Ok(students)
     }
 
     /// Where a student of that section is marked.
@@ -192,7 +242,7 @@ impl Term {
     }
 
     /// The name of the column that this folder's marks go into.
-    pub(crate) fn column_of<'n>(&'n self, folder: &'n str) -> &'n str {
+    pub fn column_of<'n>(&'n self, folder: &'n str) -> &'n str {
         self.assignments.iter().find(|own| own.name == folder).map_or(folder, |own| &self.names[own.column])
     }
 
@@ -207,6 +257,8 @@ impl Term {
         let (column, section) = (assignment.column, assignment.section.as_ref());
         let mut rules = self.rules(column, section)?;
         rules.is_typed = matches!(assignment.work, Work::Typed { .. });
+        rules.is_served = matches!(assignment.work, Work::Graded { handins: None, .. });
+        rules.extended_to = Reviews::load(&AssignmentFolder::in_term(out, &assignment.name).reviews)?.extensions();
         rules.audience = Audience::of(&self.keys.assignment[column], section);
         let policy = rules.with_files(
             &self.source(column, section),

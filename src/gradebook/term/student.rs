@@ -103,6 +103,12 @@ impl Cell {
         }
     }
 
+    /// It is handed in, and counts for nothing until the student may see it.
+    pub(crate) fn withheld(max_score: f64, lang: Lang) -> Self {
+        let (status, summary) = (Some(Status::Graded), words!(lang, "class.withheld"));
+        Self { status, summary, max_score: Some(max_score), counts: Counts::NotDue, ..Self::default() }
+    }
+
     /// Where it was marked.
     pub(super) fn folder(&self) -> Option<&str> {
         self.page.as_ref()?.split('/').next()

@@ -29,9 +29,10 @@ use syntax::similarity::Alike;
 
 pub(crate) use pairs::PairView;
 pub(crate) use points::signed;
-pub(crate) use student::{CommentView, StudentView};
+pub(crate) use student::CommentView;
+pub use student::StudentView;
 
-pub(crate) const STYLES: &str = include_str!("style.css");
+pub const STYLES: &str = include_str!("style.css");
 /// In place of a mark that there is not.
 const NO_MARK: &str = "–";
 
@@ -85,7 +86,7 @@ impl Pages {
     }
 
     /// `more` are templates by name, which may use these.
-    pub(crate) fn with(more: &[(&'static str, &'static str)], lang: Lang) -> Result<Self> {
+    pub fn with(more: &[(&'static str, &'static str)], lang: Lang) -> Result<Self> {
         let mut templates = Environment::new();
         templates.set_undefined_behavior(minijinja::UndefinedBehavior::Strict);
         for (name, source) in TEMPLATES.iter().chain(more) {
@@ -107,7 +108,7 @@ impl Pages {
         Ok(Self { templates, lang })
     }
 
-    pub(crate) fn render(&self, template: &str, values: Value) -> Result<String> {
+    pub fn render(&self, template: &str, values: Value) -> Result<String> {
         Ok(self.templates.get_template(template)?.render(values)?)
     }
 

@@ -1,0 +1,175 @@
+//! A term between two writings of its folder. One student's marks are worked out afresh from their own submissions, at
+//! a cost that does not grow with the class. Only the doubts that a class shares are as old as the last writing.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::AssignmentFolder;
+use super::records::{self, Index};
+use crate::marks::{Own, Setting};
+use crate::policy::Window;
+use crate::review::Reviews;
+use crate::term::{Assignment, Cell, Student, Term, TermBook, TermRules};
+use crate::{Feedback, GradedHandin, Mark, Person, Policy, Record, ReviewState, Roll};
+use base::messages::Lang;
+use engine::grade::StudentReport;
+
+#[derive(Default)]
+pub struct LiveTerm {
+    /// In the order in which slip days are used.
+    pub assignments: Vec<LiveAssignment>,
+    /// By key: all who have a row.
+    pub everyone: BTreeMap<String, Person>,
+    /// By a frozen assignment's name, and a student's key.
+    pub(super) frozen: HashMap<String, HashMap<String, Student>>,
+    /// The folders in which someone has a mark.
+    pub(super) begun: HashSet<String>,
+}
+
+pub struct LiveAssignment {
+    pub folder: AssignmentFolder,
+    pub policy: Policy,
+    pub(super) setting: Setting,
+    pub(super) roll: Roll,
+    pub(super) index: Index,
+}
+
+/// What is known of one student now, in one assignment.
+pub struct Latest<'r> {
+    /// Their team's, of what the server took.
+    pub handin: Option<GradedHandin>,
+    pub reviews: &'r Reviews,
+    /// Leave out a review that is not finished.
+    pub is_for_student: bool,
+    /// The mark would tell of hidden cases too soon, so it is left out of every sum.
+    pub is_withheld: bool,
+}
+
+pub struct OwnMark {
+    pub assignment: String,
+    pub mark: Mark,
+    pub review_state: ReviewState,
+    /// Of the submission that counts.
+    pub record: Option<Record>,
+    pub is_withheld: bool,
+}
+
+/// Gathers one student's marks, in the term's order.
+pub struct OwnTerm<'t> {
+    live: &'t LiveTerm,
+    term: &'t Term,
+    person: &'t Person,
+    book: TermBook,
+    now: Timestamp,
+    lang: Lang,
+}
+
+impl OwnMark {
+    pub fn feedback<'m>(&'m self, student: &'m str) -> Feedback<'m> {
+        let report = self.record.as_ref().and_then(|record| record.report.as_ref()).map(StudentReport::of);
+        let files = self.record.as_ref().map(Record::texts).unwrap_or_default();
+        Feedback { student, mark: &self.mark, report, files }
+    }
+}
+
+impl LiveAssignment {
+    pub fn max_score(&self) -> f64 {
+        self.index.about.blank.max_score
+    }
+
+    /// The rules of that student's section.
+    pub fn rules_for(&self, person: &Person) -> &Policy {
+        self.policy.of_section(person.section.as_deref())
+    }
+
+    /// `team` are the keys of those with whom they hand in now.
+    pub fn window(&self, person: &Person, team: &[String], reviews: &Reviews) -> Window {
+        let rulings = self.roll.written_rulings(&person.key, team, reviews);
+        let (rules, extension) = (self.rules_for(person), rulings.iter().filter_map(|own| own.extension()).max());
+        Window::of(&rules.serving, rules.deadline, extension)
+    }
+
+    /// Whether they are marked here.
+    pub fn has(&self, person: &str) -> bool {
+        self.roll.place_of(person).is_some()
+    }
+}
+
+impl LiveTerm {
+    pub fn assignment(&self, name: &str) -> Option<&LiveAssignment> {
+        self.assignments.iter().find(|own| own.folder.name == name)
+    }
+
+    pub fn of_student<'t>(&'t self, term: &'t Term, person: &'t Person, now: Timestamp, lang: Lang) -> OwnTerm<'t> {
+        let mut book = TermBook::of_one(term, person, now);
+        for assignment in term.assignments.iter().filter(|own| own.is_frozen) {
+            let frozen = self.frozen.get(&assignment.name).and_then(|all| all.get(&person.key));
+            book.add_frozen(assignment, frozen.map(std::slice::from_ref).unwrap_or_default());
+        }
+        OwnTerm { live: self, term, person, book, now, lang }
+    }
+}
+
+impl OwnTerm<'_> {
+    /// `None` if the student is not marked there. Each assignment is added once, in the order of the live term's.
+    pub fn add(&mut self, live: &LiveAssignment, latest: Latest) -> Result<Option<OwnMark>> {
+        let (name, key) = (&live.folder.name, &self.person.key);
+        let (Some(assignment), Some(place)) = (self.term.named(name), live.roll.place_of(key)) else {
+            return Ok(None);
+        };
+        let mut handins = Vec::new();
+        let mut former = None;
+        for &index in live.roll.handins_of(place) {
+            match &live.index.handins[index] {
+                stored if stored.received.is_some() => former = Some(index),
+                stored => handins.push((Some(index), records::load(&live.folder.path, stored)?)),
+            }
+        }
+        // The class's doubts were about the submission that was the latest then.
+        let is_unchanged = |index: &usize, now: &GradedHandin| {
+            let order = |received: &Option<_>| received.as_ref().map(|own: &crate::received::Received<_>| own.order.clone());
+            let then = live.index.handins[*index].received.as_ref().map(|own| own.order.clone());
+            then == order(&now.received)
+        };
+        handins.extend(latest.handin.map(|now| (former.filter(|index| is_unchanged(index, &now)), now)));
+        let own = Own {
+            handins: handins.iter().map(|(index, handin)| (*index, handin)).collect(),
+            max_score: live.max_score(),
+            as_of: self.now,
+            slip_days_left: self.book.slip_days_left(assignment, self.person),
+            hides_open_review: latest.is_for_student,
+        };
+        let row = live.roll.row_with(place, own, &live.policy, &live.setting, latest.reviews)?;
+        let is_withheld = latest.is_withheld && row.report.is_some();
+        self.add_cell(assignment, live, &row, is_withheld);
+        let (mark, review_state) = (row.mark.clone(), row.review_state);
+        let mut all = handins.iter().flat_map(|(_, handin)| handin.records());
+        let counted = row.record.and_then(|kept| all.position(|record| std::ptr::eq(record, kept)));
+        drop(all);
+        let mut all = handins.into_iter().flat_map(|(_, handin)| handin.into_records());
+        let record = counted.and_then(|place| all.nth(place));
+        if is_withheld {
+            let (max_score, status) = (mark.max_score, mark.status);
+            let outcome = say!("class.withheld");
+            let mark = Mark { max_score, status, outcome, provisional: true, ..Mark::default() };
+            let review_state = ReviewState::Waiting;
+            return Ok(Some(OwnMark { assignment: name.clone(), mark, review_state, record: None, is_withheld }));
+        }
+        Ok(Some(OwnMark { assignment: name.clone(), mark, review_state, record, is_withheld }))
+    }
+
+    fn add_cell(&mut self, assignment: &Assignment, live: &LiveAssignment, row: &crate::Row, is_withheld: bool) {
+        match is_withheld {
+            true => self.book.add_cell(assignment, &row.person, Cell::withheld(live.max_score(), self.lang)),
+            false => self.book.add_row(assignment, row, self.lang),
+        }
+    }
+
+    /// With the final mark so far.
+    pub fn close(mut self) -> Result<(TermRules, Student)> {
+        self.book.close_given(self.term, self.now, &self.live.begun)?;
+        Ok((self.book.rules, self.book.students.pop().unwrap_or_default()))
+    }
+}
