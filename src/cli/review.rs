@@ -1,6 +1,6 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::Result;
 use tempfile::NamedTempFile;
@@ -46,9 +46,9 @@ impl Reviewer {
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
         let root = results::root_of(&self.folder)?;
-        let desk = Desk::open(&root, &self.reviewer.name(), shared.lang, shared.jobs())?;
-        let (desk, closing) = (Arc::new(Mutex::new(desk)), desk::listen_for_closing()?);
-        let address = desk::serve(desk.clone(), self.port.unwrap_or(0))?;
+        let desk = Desk::open(&root, shared.jobs())?;
+        let (desk, closing) = (Arc::new(desk), desk::listen_for_closing()?);
+        let address = desk::serve(desk.clone(), self.reviewer.name(), shared.lang, self.port.unwrap_or(0))?;
         output::print(&format!("{address}\n"))?;
         output::note(
             "The desk is at that address, which lets in whoever has it. Every action is saved at once; Ctrl-C closes it.",

@@ -13,4 +13,5 @@ macro_rules! templates {
 }
 
 pub mod desk;
+pub mod markdown;
 pub mod pages;

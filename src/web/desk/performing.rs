@@ -8,7 +8,7 @@ use super::address::{Address, View};
 use super::assignment::Assignment;
 use super::command::{Command, LONGEST_LINE, Refusal, Request, outdated, text_within};
 use super::queue::Reviewer;
-use super::state::{Desk, templates_in};
+use super::state::{State, templates_in};
 use super::{commenting, scoring};
 use base::messages::Message;
 use base::text;
@@ -28,7 +28,7 @@ struct Execution<'d> {
     seen: String,
 }
 
-pub fn perform(desk: &mut Desk, Request { assignment, student, seen, command }: Request) -> Result<Done> {
+pub fn perform(desk: &mut State, Request { assignment, student, seen, command }: Request) -> Result<Done> {
     let reviewer = &mut desk.reviewer;
     match command {
         Command::Rename { name } => reviewer.name = text::visible(text_within(&name, LONGEST_LINE)?),

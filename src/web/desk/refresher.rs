@@ -1,15 +1,15 @@
 //! Keeping the gradebook, the worksheet and the students' pages in step with the reviews.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::flag;
 
+use super::Desk;
 use super::stamp::Stamp;
-use super::state::Desk;
 use crate::pages::Pages;
 use base::parallel::lock;
 use gradebook::results::{self, PageWriter};
@@ -29,11 +29,8 @@ pub fn listen_for_closing() -> Result<Arc<AtomicBool>> {
 }
 
 /// `complain` hears of each failure but the last, which is returned.
-pub fn keep_results_fresh(
-    desk: &Mutex<Desk>,
-    told_to_close: &AtomicBool,
-    complain: impl Fn(&str),
-) -> Result<()> {
+pub fn keep_results_fresh(desk: &Desk, told_to_close: &AtomicBool, complain: impl Fn(&str)) -> Result<()> {
+    let desk = &desk.0;
     let root = lock(desk).root.clone();
     let jobs = lock(desk).jobs;
     let pages = Pages::new(lock(desk).students_pages.lang())?;

@@ -1,46 +1,39 @@
-//! Listening on the loopback address, and letting in only the desk's own pages.
+//! The desk on a laptop: listening on the loopback address, and letting in only the desk's own pages.
 
 use std::io::Read;
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use oxhttp::Server;
-use oxhttp::model::header::{CONNECTION, CONTENT_LENGTH, CONTENT_TYPE, HOST, ORIGIN};
+use oxhttp::model::header::{CONNECTION, CONTENT_LENGTH, HOST, ORIGIN};
 use oxhttp::model::{Body, HeaderValue, Method, Request, Response, StatusCode};
 
-use super::routes::{self, Answer};
-use super::state::Desk;
-use base::parallel::lock;
-use gradebook::results::PageWriter;
+use super::{Answer, Desk, Visitor};
+use base::messages::Lang;
 
 const LARGEST_BODY: u64 = 64 << 10;
 const MOST_CONNECTIONS: usize = 64;
 const PATIENCE: Duration = Duration::from_secs(120);
 
-const OWN_FILES_ONLY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
-    img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
-/// A student's page carries its styles, and has no script.
-const STATIC_PAGE: &str = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
-const HEADERS: [(&str, &str); 5] = [
-    ("cache-control", "no-store"),
+const HEADERS: [(&str, &str); 3] = [
     ("connection", "close"),
     ("cross-origin-resource-policy", "same-origin"),
     ("referrer-policy", "same-origin"),
-    ("x-content-type-options", "nosniff"),
 ];
 
 struct Gate {
     hosts: [String; 2],
     /// Digests are compared in constant time.
     secret: blake3::Hash,
-    /// What a stranger is told.
-    forbidden: String,
+    /// Of a tab that has chosen no other name.
+    reviewer: String,
+    lang: Lang,
 }
 
-/// Returns the address, secret included. Port 0 is any free one.
-pub fn serve(desk: Arc<Mutex<Desk>>, port: u16) -> Result<String> {
+/// Returns the address, secret included. Port 0 is any free one. The language is by default that of the results.
+pub fn serve(desk: Arc<Desk>, reviewer: String, lang: Option<Lang>, port: u16) -> Result<String> {
     let busy = || format!("cannot listen on port {port}; choose another with --port, or leave it out");
     // The server does not tell which port it got.
     let free = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).and_then(|free| free.local_addr());
@@ -50,9 +43,8 @@ pub fn serve(desk: Arc<Mutex<Desk>>, port: u16) -> Result<String> {
     let secret = format!("{:032x}", u128::from_ne_bytes(random));
     let hosts = ["127.0.0.1", "localhost"].map(|host| format!("{host}:{port}"));
     let address = format!("http://{}/{secret}/", hosts[0]);
-    let lang = lock(&desk).students_pages.lang();
-    let forbidden = words!(lang, "desk.forbidden");
-    let gate = Gate { hosts, secret: blake3::hash(secret.as_bytes()), forbidden };
+    let lang = lang.unwrap_or_else(|| desk.lang_of_results());
+    let gate = Gate { hosts, secret: blake3::hash(secret.as_bytes()), reviewer, lang };
     Server::new(move |request| respond(gate.answer(request, &desk), request))
         .bind((Ipv4Addr::LOCALHOST, port))
         .with_global_timeout(PATIENCE)
@@ -63,19 +55,25 @@ pub fn serve(desk: Arc<Mutex<Desk>>, port: u16) -> Result<String> {
 }
 
 impl Gate {
-    fn answer(&self, request: &mut Request<Body>, desk: &Mutex<Desk>) -> Answer {
-        let Some(name) = self.admit(request) else {
-            return Answer::text(StatusCode::FORBIDDEN, self.forbidden.clone());
+    fn answer(&self, request: &mut Request<Body>, desk: &Desk) -> Answer {
+        let Some(path) = self.admit(request) else {
+            return Answer::text(403, words!(self.lang, "desk.forbidden"));
         };
-        match (request.method().clone(), &*name) {
-            (Method::GET, _) => {
-                routes::get(&mut lock(desk), &name, request.uri().query().unwrap_or_default())
-            }
-            (Method::POST, "act") => {
-                command_in(request).map_or_else(Answer::refusal, |body| routes::post(&mut lock(desk), &body))
-            }
-            _ => Answer::refusal(StatusCode::METHOD_NOT_ALLOWED),
+        let body = match body_of(request) {
+            Ok(body) => body,
+            Err(status) => return Answer::text(status.as_u16(), status.to_string()),
+        };
+        let visitor = Visitor { name: None, lang: self.lang, sections: None, home: None };
+        let query = self.with_reviewer(request.uri().query().unwrap_or_default());
+        desk.answer(&visitor, request.method().as_str(), &path, &query, &body)
+    }
+
+    fn with_reviewer(&self, query: &str) -> String {
+        let mut fields: Vec<(String, String)> = serde_urlencoded::from_str(query).unwrap_or_default();
+        if fields.iter().all(|(name, _)| name != "as") {
+            fields.push(("as".into(), self.reviewer.clone()));
         }
+        serde_urlencoded::to_string(fields).expect("pairs of texts")
     }
 
     /// Returns the path after the secret.
@@ -94,27 +92,27 @@ impl Gate {
     }
 }
 
-fn command_in(request: &mut Request<Body>) -> Result<Vec<u8>, StatusCode> {
+fn body_of(request: &mut Request<Body>) -> Result<Vec<u8>, StatusCode> {
+    if request.method() != Method::POST {
+        return Ok(Vec::new());
+    }
     let length = request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
     let length: u64 = length.ok_or(StatusCode::LENGTH_REQUIRED)?;
     if length > LARGEST_BODY {
         return Err(StatusCode::PAYLOAD_TOO_LARGE);
     }
-    let mut command = Vec::new();
-    request.body_mut().take(length).read_to_end(&mut command).map_err(|_| StatusCode::BAD_REQUEST)?;
-    Ok(command)
+    let mut body = Vec::new();
+    request.body_mut().take(length).read_to_end(&mut body).map_err(|_| StatusCode::BAD_REQUEST)?;
+    Ok(body)
 }
 
 fn respond(answer: Answer, request: &mut Request<Body>) -> Response<Body> {
     // Otherwise the server would wait for all of a body that was refused, and then for another request.
     *request.body_mut() = Body::empty();
     request.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
-    let mut response = Response::new(Body::from(answer.body));
-    *response.status_mut() = answer.status;
-    let policy = if answer.is_static_page { STATIC_PAGE } else { OWN_FILES_ONLY };
-    for (name, value) in HEADERS.into_iter().chain([("content-security-policy", policy)]) {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    let mut response = Response::builder().status(answer.status);
+    for (name, value) in answer.headers.into_iter().chain(HEADERS.map(|(name, value)| (name, value.into()))) {
+        response = response.header(name, value);
     }
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(answer.kind));
-    response
+    response.body(Body::from(answer.body)).expect("the desk's own status and headers")
 }

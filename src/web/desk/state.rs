@@ -12,7 +12,7 @@ use crate::pages::Pages;
 use base::messages::Lang;
 use gradebook::results::{self, APPLIED, Remembered};
 
-pub struct Desk {
+pub struct State {
     pub(super) root: PathBuf,
     pub(super) is_term: bool,
     pub(super) assignments: Vec<Assignment>,
@@ -33,7 +33,7 @@ pub(super) fn templates_in(lang: Lang) -> Result<Pages> {
     Pages::with(&own, lang)
 }
 
-impl Desk {
+impl State {
     /// `lang` is the reviewer's alone.
     pub fn open(root: &Path, author: &str, lang: Option<Lang>, jobs: usize) -> Result<Self> {
         let run = Remembered::load(root)?;
@@ -60,11 +60,6 @@ impl Desk {
         self.assignments =
             folders.map(|folder| Assignment::open(folder, self.jobs)).collect::<Result<_>>()?;
         self.assignments.retain(|assignment| !assignment.stored.policy.is_typed);
-        anyhow::ensure!(
-            !self.assignments.is_empty(),
-            "{} has no hand-ins that may be reviewed",
-            self.root.display()
-        );
         self.stamp = stamp;
         Ok(())
     }

@@ -7,7 +7,7 @@ use crate::desk::address::View;
 use crate::desk::assignment::Assignment;
 use crate::desk::mask::Mask;
 use crate::desk::queue::Reviewer;
-use crate::desk::state::Desk;
+use crate::desk::state::State;
 
 /// One assignment, as one reviewer sees it.
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ impl Viewing<'_> {
     }
 }
 
-pub fn of_term(Desk { is_term, reviewer, trouble, .. }: &Desk) -> Value {
+pub fn of_term(State { is_term, reviewer, trouble, .. }: &State) -> Value {
     context! {
         is_term => *is_term, assignment => "", here => "./", tabs => Vec::<Value>::new(), has_share => false,
         reviewer => &reviewer.name,
@@ -40,7 +40,7 @@ pub fn of_term(Desk { is_term, reviewer, trouble, .. }: &Desk) -> Value {
     }
 }
 
-pub fn of(desk: &Desk, Viewing { assignment, reviewer }: Viewing, current: View, of: &str) -> Value {
+pub fn of(desk: &State, Viewing { assignment, reviewer }: Viewing, current: View, of: &str) -> Value {
     let (queue, order) = (&assignment.queue, assignment.queue.order(reviewer));
     let tabs = [
         (View::Queue, queue.works.len()),

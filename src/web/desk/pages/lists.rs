@@ -10,7 +10,7 @@ use minijinja::{Value, context};
 use super::frame::Viewing;
 use crate::desk::address::View;
 use crate::desk::assignment::Assignment;
-use crate::desk::state::Desk;
+use crate::desk::state::State;
 use crate::pages::PairView;
 use base::{digest, text};
 use gradebook::mistakes::MistakeGroup;
@@ -18,7 +18,7 @@ use gradebook::review::{Placement, SubjectPath};
 
 const SUGGESTIONS: usize = 6;
 
-pub fn assignments(desk: &Desk) -> Value {
+pub fn assignments(desk: &State) -> Value {
     let line = |assignment: &Assignment| {
         let order = assignment.queue.order(&desk.reviewer);
         context! {

@@ -7,10 +7,10 @@ use minijinja::context;
 use super::frame::{self, Viewing};
 use super::{disputes, lists, student};
 use crate::desk::address::{Address, View};
-use crate::desk::state::Desk;
+use crate::desk::state::State;
 
 /// `None` if there is no such page, or no longer.
-pub fn render(desk: &Desk, address: &Address) -> Result<Option<String>> {
+pub fn render(desk: &State, address: &Address) -> Result<Option<String>> {
     if desk.is_term && address.assignment.is_empty() {
         let values = context! { frame => frame::of_term(desk), assignments => lists::assignments(desk) };
         return desk.pages.render("desk/term.html", values).map(Some);
