@@ -13,6 +13,7 @@ use base::messages::Lang;
 use engine::course::{Course, Exercise};
 use engine::grade::Grader;
 use engine::program::Machine;
+use gradebook::evidence::Store;
 use gradebook::results::{CACHE, Publication, Publisher, RECORDS};
 use gradebook::term::Term;
 use gradebook::{Batch, BatchJob, Intake, Schedule, Shard};
@@ -68,8 +69,8 @@ impl Grading<'_> {
         };
         ensure!(!is_the_class_folder(out), "--out must not be the folder of submissions itself");
         ensure!(
-            !is_the_class_folder(&out.join(RECORDS)),
-            "{} is where the results keep their records; give another --out",
+            ![RECORDS, Store::FOLDER].iter().any(|name| is_the_class_folder(&out.join(name))),
+            "{} is where the results keep their records or evidence; give another --out",
             intake.place.display()
         );
         std::fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::assignment::Destination;
 use super::{Shared, output, questions};
 use base::messages::Lang;
-use base::{files, text};
+use base::text;
 use engine::report::{self, words::in_words};
 use gradebook::results::{self, AssignmentFolder, Move, Published, PublishedTerm, Publisher};
 use gradebook::results::{FEEDBACK_ZIP, GRADES, HISTORY, INDEX, WORKSHEET};
@@ -204,7 +204,7 @@ fn closing_lines(moves: usize, had_results: bool, Destination { out, dry_run }: 
 
 /// Writes a shard, and returns its hand-ins that could not be graded.
 pub fn write_shard(batch: &Batch, all: usize, path: &Path) -> Result<Vec<String>> {
-    files::write(path, serde_json::to_vec(batch)?)?;
+    gradebook::merging::write_shard(batch, path)?;
     print_lines(&[format!("Graded {} of {all} hand-ins: {}", batch.handins.len(), path.display())])?;
     let error = |own: &GradedHandin| Some(format!("{}: {}", own.name, own.latest.error.as_ref()?));
     Ok(batch.handins.iter().filter_map(error).collect())

@@ -17,6 +17,8 @@ pub mod judge;
 
 mod rules;
 
+pub mod transcript;
+
 pub mod trial;
 
 pub mod grade;

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::batch::{About, Batch};
-use super::{Record, Shard};
+use super::{Record, Shard, evidence};
 use base::files;
 use base::messages::Lang;
 
@@ -31,7 +31,7 @@ impl TermShard {
 
     /// `files` must not be empty.
     pub fn agreed_by(files: &[PathBuf]) -> Result<Self> {
-        let read = |file: &PathBuf| read_shard::<Self>(file, |json| serde_json::from_slice(json));
+        let read = |file: &PathBuf| read_shard::<Self>(file, |json| Ok(serde_json::from_slice(json)?));
         let mut all: Vec<_> = files.iter().map(read).try_collect()?;
         let numbers: Vec<_> = files.iter().zip(&all).map(|(file, own)| (file.as_path(), own.shard)).collect();
         require_each_once(&numbers)?;
@@ -68,8 +68,19 @@ fn mismatch(one: &Path, other: &Path, what: &str) -> String {
     format!("{one} and {other} do not match: they differ in {what}; run them again alike")
 }
 
-fn read_shard<T>(file: &Path, parse: fn(&[u8]) -> serde_json::Result<T>) -> Result<T> {
-    parse(&files::read(file)?)
+/// With the evidence of its records.
+pub fn write_shard(batch: &Batch, file: &Path) -> Result<()> {
+    files::write_with(file, |file| evidence::shard_with_evidence(batch, file))
+}
+
+fn batch_in(json: &[u8]) -> Result<Batch> {
+    let mut batch = Batch::<Record>::from_json(json)?;
+    evidence::take_from_shard(json, &mut batch).map(|()| batch)
+}
+
+/// It holds every file of its hand-ins, so it has no limit of size.
+fn read_shard<T>(file: &Path, parse: fn(&[u8]) -> Result<T>) -> Result<T> {
+    parse(&std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?)
         .with_context(|| format!("{} is not a whole shard of this version; run it again", file.display()))
 }
 
@@ -89,7 +100,7 @@ fn require_each_once(shards: &[(&Path, Shard)]) -> Result<()> {
 
 /// `files` must not be empty.
 pub fn merge(files: &[PathBuf]) -> Result<Batch> {
-    let read = files.iter().map(|file| Ok((&**file, read_shard(file, Batch::<Record>::from_json)?)));
+    let read = files.iter().map(|file| Ok((&**file, read_shard(file, batch_in)?)));
     let mut shards = read.collect::<Result<Vec<_>>>()?;
     shards.sort_by_key(|(_, batch)| batch.about.shard.number);
     let (first_path, about) = (shards[0].0, About { shard: Shard::WHOLE, ..shards[0].1.about.clone() });

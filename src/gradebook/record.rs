@@ -1,9 +1,11 @@
 //! All that is kept of one submission: its files, its time and its findings. It depends on no classmate.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+use crate::evidence::Kept;
 use base::fault::{Fault, Result, Unusable};
 use base::{digest, files, paths, text};
 use engine::grade::{Grader, Grading, Options, Report, graded_files};
@@ -17,6 +19,8 @@ const SOURCE_BYTES_KEPT: usize = 256 << 10;
 const DOCUMENT_BYTES_KEPT: usize = 128 << 10;
 const MOST_DOCUMENTS: usize = 50;
 const PROSE: [&str; 7] = ["md", "markdown", "txt", "rst", "tex", "org", "adoc"];
+/// Besides prose, these are what a reviewer reads and no program does.
+const REPORTS: [&str; 4] = ["pdf", "doc", "docx", "odt"];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -53,6 +57,12 @@ pub struct Record {
     pub documents: Vec<Document>,
     /// Of the graded files.
     pub digest: Option<String>,
+    /// `None` where an earlier release graded it. [`crate::evidence::Evidence`] reads it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Kept>,
+    /// What [`Self::version`] has worked out.
+    #[serde(skip)]
+    pub(crate) version: OnceLock<String>,
 }
 
 /// A handed-in file that is no source of the program, such as a report.
@@ -89,15 +99,38 @@ impl Record {
             > SOURCE_BYTES_KEPT
     }
 
+    /// A digest of what a reviewer reads: the graded files, and the reports. A review or a typed score holds for one.
+    pub fn version(&self) -> &str {
+        let is_read = |path: &str| {
+            self.status == Status::Unusable
+                || is_prose(path)
+                || REPORTS.contains(&&*files::extension_of(path))
+        };
+        let reports = self.files.iter().filter(|(path, _)| is_read(path)).map(|(_, digest)| digest);
+        self.version.get_or_init(|| match &self.digest {
+            // A record of format 2 lists no files, so nothing is known of its reports.
+            Some(digest) if self.files.is_empty() => digest.clone(),
+            digest => digest::of_value(&(digest, Vec::from_iter(reports))),
+        })
+    }
+
+    /// Whether a review that names `version` is of this submission. Earlier releases named the graded files alone.
+    pub fn has_version(&self, version: &str) -> bool {
+        version == self.version() || version == self.digest.as_deref().unwrap_or_default()
+    }
+
     /// From the cases and rules.
     pub fn automatic_score(&self) -> f64 {
         self.report.as_ref().map_or(0.0, |report| report.score)
     }
 
+    /// Where `grader` has a cache, the evidence waits there until the record is saved.
     pub fn grade(grader: &Grader, reading: Reading, options: Options) -> Self {
         let mut record = Self::default();
         let Some(reading) = reading.transpose() else { return Self { status: Status::Missing, ..record } };
+        let mut read = None;
         let attempt = reading.and_then(|submission| {
+            let submission = read.insert(submission);
             let handin = submission.handin();
             // After a fault, the teacher is still shown the files.
             let (report, plans) = match grader.grade(handin, options) {
@@ -105,14 +138,17 @@ impl Record {
                 Err(fault) => (Err(fault), grader.planner.plans(handin, Author::Student).unwrap_or_default()),
             };
             let graded = files_in(&plans, handin, grader);
-            record = Self::of_files(&submission, &plans, &graded, grader);
+            record = Self::of_files(submission, &plans, &graded, grader);
             report
         });
         let report = match attempt {
             Err(Fault::Student(unusable)) => grader.hold_unread(options.cases, unusable),
             other => other,
         };
-        match report {
+        let handin = read.as_ref().map(Submission::handin);
+        let kept = Kept::new(grader, handin, &record.files, options.cases, report.as_ref().ok());
+        let kept = kept.map(|kept| record.evidence = kept);
+        match report.and_then(|report| kept.map(|()| report)) {
             Ok(report) => record.with_report(report),
             Err(fault) => Self { status: Status::Error, error: Some(fault.to_string()), ..record },
         }
@@ -147,7 +183,7 @@ impl Record {
         };
         report.keep_examples_only(0);
         // Times vary from run to run, and a gradebook must not.
-        report.cases.iter_mut().for_each(|case| case.cost = None);
+        report.cases.iter_mut().for_each(|case| (case.cost, case.transcript) = (None, None));
         Self { status, report: Some(report), ..self }
     }
 }

@@ -10,13 +10,15 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::job::{Job, Limits, Outcome, RunError, Turn};
+use super::job::{Job, Limits, LongStderr, Outcome, RunError, Turn};
 use super::protection::Protection;
 use super::wire::{self, Failure, Greeting, Reply, Request, Setup};
 use super::{scratch, workspace};
 
 /// How much of the start, and of the end, of stderr is kept.
 const STDERR_KEPT: usize = 32 << 10;
+/// How much of what lies between them is set aside.
+const STDERR_SET_ASIDE: usize = 1 << 20;
 
 pub struct Client {
     process: Child,
@@ -137,6 +139,7 @@ impl Client {
         wire::send(&mut &*self.requests, request, job.stdin)?;
         let (mut stdout, mut stderr, mut log, mut stdout_length) = (Vec::new(), Vec::new(), Vec::new(), 0);
         let (mut given, mut turns, mut outlived_interactor) = (Vec::new(), Vec::new(), false);
+        let (mut middle, mut middle_length) = (Vec::new(), 0);
         let (end, usage) = loop {
             match wire::receive(&mut self.replies)?.context("it ended unexpectedly")? {
                 Reply::Stdout(length) => {
@@ -147,7 +150,11 @@ impl Client {
                 Reply::Stderr(length) => {
                     wire::receive_bytes(&mut self.replies, length, &mut stderr)?;
                     if stderr.len() > 2 * STDERR_KEPT && !job.whole_stderr {
-                        stderr.drain(STDERR_KEPT..stderr.len() - STDERR_KEPT);
+                        let cut = stderr.drain(STDERR_KEPT..stderr.len() - STDERR_KEPT);
+                        middle.extend_from_slice(
+                            &cut.as_slice()[..cut.len().min(STDERR_SET_ASIDE - middle.len())],
+                        );
+                        middle_length += cut.len();
                     }
                 }
                 Reply::Log(length) => wire::receive_bytes(&mut self.replies, length, &mut log)?,
@@ -170,8 +177,14 @@ impl Client {
         };
         Ok(Outcome {
             end,
+            stdout_unkept: stdout_length - stdout.len() as u64,
             stdout,
             stdout_length,
+            long_stderr: (middle_length > 0).then(|| LongStderr {
+                start: [&stderr[..STDERR_KEPT], &middle].concat(),
+                unkept: (middle_length - middle.len()) as u64,
+                end: stderr[STDERR_KEPT..].into(),
+            }),
             stderr,
             log,
             written: Vec::new(),

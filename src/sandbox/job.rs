@@ -232,14 +232,27 @@ pub struct Usage {
     pub memory: u64,
 }
 
+/// For a person to read. No verdict depends on it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct LongStderr {
+    pub start: Vec<u8>,
+    /// How much lay between the two.
+    pub unkept: u64,
+    pub end: Vec<u8>,
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Outcome {
     pub end: End,
     pub stdout: Vec<u8>,
     /// With what was not kept, up to the limit.
     pub stdout_length: u64,
+    /// How much came after what was kept.
+    pub stdout_unkept: u64,
     /// Its start and its end, when it is long.
     pub stderr: Vec<u8>,
+    /// More of it, when it is long.
+    pub long_stderr: Option<LongStderr>,
     pub log: Vec<u8>,
     /// One for each of [`Job::writes`].
     pub written: Vec<Written>,

@@ -36,7 +36,9 @@ mod wire;
 mod workspace;
 
 pub use cancel::Cancel;
-pub use job::{Command, End, Feed, InputFile, Job, Limits, Outcome, RunError, SYSTEM_PATH, Usage, Written};
+pub use job::{
+    Command, End, Feed, InputFile, Job, Limits, LongStderr, Outcome, RunError, SYSTEM_PATH, Usage, Written,
+};
 pub use other_user::is_reachable_by_others;
 pub use pool::Runner;
 pub use protection::{Protection, SandboxMode};

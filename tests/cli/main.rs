@@ -18,6 +18,7 @@ mod conversations;
 mod corpus;
 mod desk;
 mod doubts;
+mod evidence;
 mod fairness;
 mod format_1;
 mod format_2;

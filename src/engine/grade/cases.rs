@@ -78,16 +78,19 @@ impl Grader<'_> {
         let answered = match case.kind() {
             Kind::Suite(suite) => subject.execute(&RunSuite(self.suite_tests(suite)?)).map(|answer| {
                 let of_test = |case: &&Case| {
-                    let finding = answer.findings[case.short_name(&self.exercise.name)].clone();
+                    let name = case.short_name(&self.exercise.name);
+                    let (finding, transcript) =
+                        (answer.findings[name].clone(), answer.transcripts.get(name).cloned());
                     let doubt = answer.doubt.clone().filter(|_| finding.is_none()).map(Box::new);
-                    CaseResult { doubt, ..without_a_run(finding) }
+                    CaseResult { doubt, transcript, ..without_a_run(finding) }
                 };
                 question.cases.iter().map(of_test).collect()
             }),
             _ => {
                 let task = RunTest::new(self.machine, self.start_of(case, question.function)?, &test);
-                let result =
-                    |Judged { finding, usage }| vec![CaseResult::new(finding, &test.invocation, usage)];
+                let result = |Judged { finding, usage, transcript }| {
+                    vec![CaseResult { transcript, ..CaseResult::new(finding, &test.invocation, usage) }]
+                };
                 subject.execute(&task).map(result)
             }
         };

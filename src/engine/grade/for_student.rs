@@ -96,7 +96,7 @@ fn without_question(Doubt { cause, question: _, reason, risk }: Doubt) -> Doubt 
 fn without_teachers_note(mut case: CaseResult) -> CaseResult {
     let evidence = case.finding.iter_mut().flat_map(|finding| &mut finding.evidence);
     evidence.for_each(|evidence| evidence.teacher_note = None);
-    case
+    CaseResult { transcript: None, ..case }
 }
 
 fn hidden_case(name: String, case: CaseResult, report: &Report) -> CaseResult {
@@ -107,6 +107,7 @@ fn hidden_case(name: String, case: CaseResult, report: &Report) -> CaseResult {
         finding: _,
         input_bytes: _,
         doubt: _,
+        transcript: _,
         group,
         function,
         program,
@@ -123,6 +124,7 @@ fn hidden_case(name: String, case: CaseResult, report: &Report) -> CaseResult {
         finding,
         input_bytes: 0,
         doubt: None,
+        transcript: None,
         group,
         function,
         program,

@@ -8,11 +8,13 @@ use base::digest::{self, Digested};
 use base::fault::{Blame, Fault, Result};
 use base::parallel::{Lazy, LazyMap, lock};
 use base::{files, golden};
+use sandbox::InputFile;
 
 use super::teachers;
 use crate::course::{Case, CaseSettings, Delivery, Exercise, Function, Invocation, Kind, Suite};
 use crate::judge::{Judge, Oracle, Test};
 use crate::program::{Build, Machine, Plan, Planner};
+use crate::transcript::{Posed, Store};
 use crate::trial::{BuildCheck, Built, CodeCases, Driver, Given, Setup, Start, Subject, SuiteTests};
 
 /// A class is graded on tests that were read once, up to this many bytes of them.
@@ -36,6 +38,8 @@ pub struct Grader<'a> {
     /// By the function and the invocation's digest. Each costs a run of the right version.
     expected_calls: LazyMap<(String, String), Vec<u8>>,
     held: Mutex<HeldTests>,
+    /// By the case and the function.
+    posed: LazyMap<(String, Option<String>), Arc<Posed>>,
     /// What students' tests run on, by the program's index: the right programs, and a wrong one by its name.
     pub(super) right_subjects: LazyMap<usize, Arc<[Subject]>>,
     pub(super) wrong_subjects: LazyMap<(usize, String), Arc<Subject>>,
@@ -77,6 +81,7 @@ impl<'a> Grader<'a> {
             suite_tests: LazyMap::default(),
             expected_calls: LazyMap::default(),
             held: Mutex::default(),
+            posed: LazyMap::default(),
             right_subjects: LazyMap::default(),
             wrong_subjects: LazyMap::default(),
         })
@@ -85,6 +90,27 @@ impl<'a> Grader<'a> {
     /// Keeps each trial's answer in `folder`, and takes it from there when the same trial comes again.
     pub fn caching_in(self, folder: &Path) -> Self {
         Self { cache: Some(folder.into()), ..self }
+    }
+
+    /// Where it keeps transcripts. `None` unless it has a cache.
+    pub fn store(&self) -> Option<Store> {
+        self.cache.as_deref().map(Store::within)
+    }
+
+    /// All that the case gives and expects. `store` is its own, and gets the contents.
+    pub fn posed(&self, store: &Store, case: &Case, function: Option<&Function>) -> Result<Arc<Posed>> {
+        self.posed.get((case.name.clone(), function.map(|function| function.name.clone())), || {
+            let tests = match case.kind() {
+                Kind::Whole | Kind::Code => Vec::new(),
+                Kind::Suite(suite) => suite.files()?.to_vec(),
+                Kind::StudentsTests(_) => {
+                    let wrong = self.wrong_subject(case)?;
+                    let sources = wrong.plan.units.iter().map(|unit| &unit.source);
+                    sources.map(|source| InputFile::plain(&source.path, &*source.text)).collect()
+                }
+            };
+            Posed::new(store, case, &*self.test_of(case, function)?, &tests).map(Arc::new)
+        })
     }
 
     pub(super) fn setup(&self, program: usize) -> Result<Arc<Setup>> {
@@ -103,6 +129,7 @@ impl<'a> Grader<'a> {
                 given: Digested::new(given),
                 folder: exercise.folder.clone(),
                 cache: self.cache.clone(),
+                store: self.store(),
                 plan_right_programs: Box::new(move || teachers::right_plans(&exercise, program)),
                 right_programs: Lazy::default(),
             }))

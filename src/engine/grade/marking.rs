@@ -151,7 +151,7 @@ impl<'a> Marking<'a> {
         if let Kind::StudentsTests(suite) = case.kind()
             && let Some(tests) = &self.students_tests[suite.index]
         {
-            return Ok(vec![without_a_run(tests.try_to_catch(case)?)]);
+            return Ok(vec![tests.try_to_catch(case)?]);
         }
         let failure = match &self.programs[case.program] {
             Build::Ready(subject) => return self.grader.ask(subject, question),

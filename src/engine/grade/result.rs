@@ -1,9 +1,12 @@
 //! The result of grading, in no language yet.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::course::Invocation;
 use crate::rules::UNCHECKED_RULE;
+use crate::transcript::Transcript;
 use base::finding::{
     BuildFailure, Cause, Doubt, Evidence, Finding, Output, Risk, RuleFinding, RuleStatus, Verdict,
 };
@@ -86,6 +89,9 @@ pub struct CaseResult {
     /// About a case that passed. That of a failure is in its finding.
     #[serde(default)]
     pub doubt: Option<Box<Doubt>>,
+    /// All that its run gave, where the grader has a cache. It is never stored or shown with the report.
+    #[serde(skip)]
+    pub transcript: Option<Arc<Transcript>>,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]

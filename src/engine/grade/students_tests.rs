@@ -10,7 +10,9 @@ use base::{files, paths, text};
 use itertools::Itertools;
 use sandbox::InputFile;
 
+use super::cases::without_a_run;
 use super::grader::Grader;
+use super::result::CaseResult;
 use super::teachers;
 use crate::course::{Case, Suite, Tool, WRONG_FOLDER};
 use crate::handin::Handin;
@@ -71,27 +73,34 @@ impl<'a> StudentsTests<'a> {
         self.tests.is_ok()
     }
 
-    /// No finding means that the case's wrong program was caught.
-    pub fn try_to_catch(&self, case: &Case) -> Result<Option<Finding>> {
+    /// The case passes if its wrong program is caught.
+    pub fn try_to_catch(&self, case: &Case) -> Result<CaseResult> {
         // A broken course is exit 2 whatever was handed in.
         let (rights, wrong) = (self.grader.right_subjects(self.suite)?, self.grader.wrong_subject(case)?);
         let tests = match &self.tests {
             Ok(tests) => tests,
             Err(name) => {
                 let message = say!("own-tests.missing", name = text::visible(name));
-                return Ok(Some(Finding::with_blank_evidence(Cause::MissingFile, message)));
+                return Ok(without_a_run(Some(Finding::with_blank_evidence(Cause::MissingFile, message))));
             }
         };
         let passing = match self.passing.get(|| passing_on_all(&rights, tests))? {
             Passing::All(passing) => passing,
-            Passing::NotAll(finding) => return Ok(Some(finding.clone())),
+            Passing::NotAll(finding, transcript) => {
+                return Ok(CaseResult {
+                    transcript: transcript.clone(),
+                    ..without_a_run(Some(finding.clone()))
+                });
+            }
         };
-        let message = match wrong.execute(&OnWrongProgram { tests, passing })? {
-            Caught::Yes => return Ok(None),
-            Caught::No => say!("cause.not-caught"),
-            Caught::Misfit => say!("own-tests.misfit"),
+        let (caught, transcript) = wrong.execute(&OnWrongProgram { tests, passing })?;
+        let message = match caught {
+            Caught::Yes => None,
+            Caught::No => Some(say!("cause.not-caught")),
+            Caught::Misfit => Some(say!("own-tests.misfit")),
         };
-        Ok(Some(Finding::new(Cause::NotCaught, message)))
+        let finding = message.map(|message| Finding::new(Cause::NotCaught, message));
+        Ok(CaseResult { transcript, ..without_a_run(finding) })
     }
 }
 

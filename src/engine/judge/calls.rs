@@ -6,6 +6,7 @@ use super::{compare, ending, values};
 use crate::course::{CaseSettings, Comparison};
 use base::finding::{Cause, Finding, Verdict};
 use base::text;
+use bstr::ByteSlice;
 use sandbox::{End, Outcome};
 use syntax::Language;
 
@@ -19,6 +20,12 @@ fn tag_and_value(line: &[u8]) -> (String, Vec<u8>) {
     let (tag, value) = line.split_at(line.iter().position(|&byte| byte == b'\t').unwrap_or(0));
     let rows = value.iter().skip(1).map(|&byte| if byte == ROW_BREAK { b'\n' } else { byte });
     (text::brief(tag, 60), rows.chain([b'\n']).collect())
+}
+
+/// With each row of a long value on a line of its own.
+pub fn readable_calls(record: &[u8]) -> Vec<u8> {
+    let compared: Vec<_> = text::lines(record).filter(|line| *line != PRINTED).collect();
+    compared.concat().replace([ROW_BREAK], "\n\t")
 }
 
 pub fn judge(

@@ -19,6 +19,7 @@ const FIRST_LINES: usize = 6;
 const LAST_LINES: usize = 18;
 /// A program that missed the interactor's end may go on printing for ever.
 const LINES_UNANSWERED: usize = 4;
+const MOST_UNANSWERED_KEPT: usize = 10_000;
 
 pub struct Interactor {
     tool: TeachersTool,
@@ -103,7 +104,7 @@ fn with_hint(fault: Fault, program: &Outcome) -> Fault {
 }
 
 /// Both sides' lines in the order in which they came. A line that came in pieces stands where it began.
-fn exchange(outcome: &Outcome) -> Panel {
+fn lines_in_turn(outcome: &Outcome, most_unanswered: usize) -> Vec<(char, &[u8])> {
     let so_far = outcome.turns.iter().scan(0, |given, turn| {
         *given += turn.length;
         Some((*given, turn.printed))
@@ -122,8 +123,24 @@ fn exchange(outcome: &Outcome) -> Panel {
         heard += line.len();
         lines.push(('<', line));
     }
-    lines.extend(printed.by_ref().take(LINES_UNANSWERED).map(|own| ('>', own)));
+    lines.extend(printed.by_ref().take(most_unanswered).map(|own| ('>', own)));
     lines.extend(printed.next().map(|_| ('…', &[][..])));
+    lines
+}
+
+pub fn whole_exchange(outcome: &Outcome) -> Vec<u8> {
+    let mut whole = Vec::new();
+    for (side, line) in lines_in_turn(outcome, MOST_UNANSWERED_KEPT) {
+        whole.extend_from_slice(side.encode_utf8(&mut [0; 4]).as_bytes());
+        whole.push(b' ');
+        whole.extend_from_slice(text::without_newline(line));
+        whole.push(b'\n');
+    }
+    whole
+}
+
+fn exchange(outcome: &Outcome) -> Panel {
+    let mut lines = lines_in_turn(outcome, LINES_UNANSWERED);
     if lines.len() > FIRST_LINES + LAST_LINES {
         lines.splice(FIRST_LINES..lines.len() - LAST_LINES + 1, [('…', &[][..])]);
     }

@@ -26,8 +26,10 @@ mod verdict;
 mod wording;
 
 pub use advice::{advise, without_exit_status};
+pub(crate) use calls::readable_calls;
 pub(crate) use compare::edits;
 pub use conversation::unread_input;
+pub(crate) use interactor::whole_exchange;
 pub use misfit::{doubt_of_misfit, misfit_at_run_time, misfit_in_build};
 pub use other_graders::VplNumber;
 pub use suite::{Findings, SuiteRunner};

@@ -1,6 +1,6 @@
 //! Running a suite so that each test gets a verdict of its own, whatever the others do to their process.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -15,6 +15,7 @@ use super::suite_run::{Settled, SuiteRun, unproven_suite};
 use super::{results, suite_tools, tampering};
 use crate::course::{CaseSettings, Invocation, Results, Suite};
 use crate::program::{Author, Machine, Plan, Program, Run, Staged};
+use crate::transcript::{Store, Transcript};
 
 const SHELL: &str = "Shell";
 /// Lists the tests to run, one a line; empty for all.
@@ -40,6 +41,10 @@ pub struct SuiteRunner<'a> {
     pub(super) is_unproven: bool,
     planted_passed: Cell<bool>,
     may_lack_tool: Cell<bool>,
+    /// Where what its runs gave is kept, if it is.
+    store: Option<&'a Store>,
+    /// For each test: the run that settled it, and what the framework said of it there.
+    pub(super) settled_by: RefCell<HashMap<String, (Transcript, String)>>,
 }
 
 impl<'a> SuiteRunner<'a> {
@@ -54,7 +59,20 @@ impl<'a> SuiteRunner<'a> {
             is_unproven: false,
             planted_passed: Cell::default(),
             may_lack_tool: Cell::default(),
+            store: None,
+            settled_by: RefCell::default(),
         }
+    }
+
+    pub fn keeping_in(self, store: Option<&'a Store>) -> Self {
+        Self { store, ..self }
+    }
+
+    /// By the name of each test that was judged.
+    pub fn transcripts(&self) -> Result<HashMap<String, Arc<Transcript>>> {
+        let Some(store) = self.store else { return Ok(HashMap::new()) };
+        let settled = self.settled_by.take().into_iter();
+        settled.map(|(test, (run, said))| Ok((test, run.with_framework(store, &said)?.into()))).collect()
     }
 
     pub fn unproven_if(self, is_unproven: bool) -> Self {
@@ -94,7 +112,8 @@ impl<'a> SuiteRunner<'a> {
         };
         self.planted_passed.set(self.planted_passed.get() || results.planted_passed);
         self.require_tools(&outcome)?;
-        Ok(SuiteRun { runner: self, results, outcome })
+        let transcript = self.store.map(|store| Transcript::of_suite(store, &outcome)).transpose()?;
+        Ok(SuiteRun { runner: self, results, outcome, transcript })
     }
 
     /// What a shell misses may be a function that its student did not write, and that must not stop a class. A
@@ -177,6 +196,7 @@ impl<'a> SuiteRunner<'a> {
             let alone = if is_tried { None } else { self.run_alone(test)? };
             let is_untried = alone.is_none() && (died_in_a_call || (is_cut_short && !is_tried));
             let last = alone.as_ref().unwrap_or(&run);
+            last.stand_for(test, last.results.notes.first());
             let mut finding =
                 last.settle(test, listed).map_or_else(|| Some(last.unreported()), Settled::finding);
             if let Some(finding) = finding.as_mut().filter(|_| is_untried) {

@@ -1,8 +1,10 @@
 //! What one process of a suite tells of its tests.
 
+use base::fault::Result;
 use base::finding::{Cause, Doubt, Finding, Panel, Verdict};
 use base::messages::Message;
 use base::{digest, files, text};
+use itertools::Itertools;
 use regex::{Regex, regex};
 use sandbox::{End, Outcome};
 
@@ -10,6 +12,7 @@ use super::results::{self, Reported, Status, TestReport};
 use super::suite::SuiteRunner;
 use super::{ending, misfit};
 use crate::course::Results;
+use crate::transcript::{Store, Transcript};
 
 const MESSAGE_LINES: usize = 20;
 
@@ -17,6 +20,8 @@ pub struct SuiteRun<'a> {
     pub(super) runner: &'a SuiteRunner<'a>,
     pub(super) results: TestReport,
     pub outcome: Outcome,
+    /// `None` unless its runner keeps them.
+    pub(super) transcript: Option<Transcript>,
 }
 
 pub(super) enum Settled {
@@ -91,7 +96,7 @@ impl SuiteRun<'_> {
         let is_tap = self.runner.suite.framework.results == Results::Tap;
         let without_comment = || self.results.get(results::without_comment(name)).filter(|_| is_tap);
         let test = self.results.get(name).or_else(without_comment)?;
-        let name = &test.name;
+        let (listed_name, name) = (name, &test.name);
         // A program that prints a result of its own makes the framework's seem a second test of that name.
         let own_name = test.namesake.as_ref().unwrap_or(&test.name);
         let is_displaced =
@@ -99,14 +104,37 @@ impl SuiteRun<'_> {
         let test = self.with_status(Status::Failed).find(is_displaced).unwrap_or(test);
         let first = self.results.tests.iter().find(|other| other.status != Status::Skipped);
         let came_first = first.is_some_and(|first| first.name == *name);
-        Some(match test.status {
+        let settled = match test.status {
             Status::Passed => Settled::Passed,
             Status::Failed if came_first || test.missing.is_some() => Settled::Failed(self.failure(test)),
             Status::Failed => Settled::FailedAfterOthers(self.failure(test)),
             Status::Skipped => Settled::Failed(Finding::new(Cause::FailedTest, say!("suite.skipped"))),
             Status::Started if came_first => Settled::Failed(self.ending(say!("suite.ended-early"))),
             Status::Started => return None,
-        })
+        };
+        self.stand_for(listed_name, Some(test));
+        Some(settled)
+    }
+
+    /// Makes this the run that a reviewer sees for `test`.
+    pub(super) fn stand_for(&self, test: &str, reported: Option<&Reported>) {
+        if let Some(transcript) = &self.transcript {
+            let said = reported.map(|reported| self.all_said_of(reported)).unwrap_or_default();
+            self.runner.settled_by.borrow_mut().insert(test.into(), (transcript.clone(), said));
+        }
+    }
+
+    /// With what the framework said of every test that did not pass.
+    pub fn whole_transcript(&self, store: Option<&Store>) -> Result<Option<Transcript>> {
+        let told = self.results.notes.iter().chain(self.with_status(Status::Failed));
+        let said = || told.map(|test| format!("{}\n{}", test.name, self.all_said_of(test))).join("\n\n");
+        self.transcript.clone().zip(store).map(|(run, store)| run.with_framework(store, &said())).transpose()
+    }
+
+    fn all_said_of(&self, test: &Reported) -> String {
+        let (summary, details) = (test.summary.trim(), test.details.trim_end());
+        let heading = Some(summary).filter(|summary| !details.contains(summary));
+        self.without_folder(heading.into_iter().chain([details]).join("\n").trim_end())
     }
 
     fn failure(&self, test: &Reported) -> Finding {

@@ -1,5 +1,7 @@
 //! One run of a program: judged against a test, or only for what it prints.
 
+use std::sync::Arc;
+
 use base::digest::Digested;
 use base::fault::Result;
 use base::finding::{Cause, Finding, Output};
@@ -12,6 +14,7 @@ use super::subject::{Subject, Task};
 use crate::course::Invocation;
 use crate::judge::{self, Test};
 use crate::program::{Author, Machine, Run, Staged, Started, UsedTools, is_transient};
+use crate::transcript::Transcript;
 
 #[derive(Hash)]
 pub struct RunTest<'a> {
@@ -25,6 +28,8 @@ pub struct Judged {
     /// None for a pass.
     pub finding: Option<Finding>,
     pub usage: Usage,
+    /// None where nothing ran, or nothing is cached.
+    pub transcript: Option<Arc<Transcript>>,
 }
 
 /// As [`RunTest`], with all that the run gave. There is no outcome where the program could not be started.
@@ -90,7 +95,7 @@ impl<'a> RunTest<'a> {
                 explain_by_code(finding, &staged, number, test, &outcome);
             }
         }
-        Ok((Judged { finding, usage: outcome.usage }, Some(outcome)))
+        Ok((Judged { finding, usage: outcome.usage, transcript: None }, Some(outcome)))
     }
 }
 
@@ -112,7 +117,12 @@ impl Task for RunTest<'_> {
     type Answer = Judged;
 
     fn run(&self, subject: &Subject) -> Result<Judged> {
-        Ok(self.judge(subject)?.0)
+        let (mut judged, outcome) = self.judge(subject)?;
+        if let Some((store, outcome)) = subject.setup.store.as_ref().zip(outcome) {
+            let transcript = Transcript::of_test(store, self.test, &outcome, judged.finding.as_ref())?;
+            judged.transcript = Some(transcript.into());
+        }
+        Ok(judged)
     }
 
     fn may_keep(answer: &Judged, author: Author) -> bool {

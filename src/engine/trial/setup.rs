@@ -13,6 +13,7 @@ use super::driver::Driver;
 use crate::course::{ProgramSettings, RIGHT_FOLDER};
 use crate::judge::Judge;
 use crate::program::{self, Asked, Author, Build, Machine, Plan};
+use crate::transcript::Store;
 
 /// The part that can change an answer.
 #[derive(Hash)]
@@ -33,6 +34,8 @@ pub struct Setup {
     pub folder: PathBuf,
     /// Where answers are kept, if they are.
     pub cache: Option<PathBuf>,
+    /// Where transcripts are kept: within the cache, whose answers name them.
+    pub store: Option<Store>,
     /// Plans the reference and the right examples. An answer depends only on the names that they define.
     pub plan_right_programs: Box<dyn Fn() -> Result<Vec<Plan>> + Send + Sync>,
     pub right_programs: Lazy<Vec<Plan>>,

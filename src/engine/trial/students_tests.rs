@@ -1,5 +1,7 @@
 //! A suite that the student wrote, run on a program of the teacher's.
 
+use std::sync::Arc;
+
 use base::fault::{Fault, Result};
 use base::finding::{BuildFailure, Cause, Finding};
 use base::{paths, text};
@@ -13,6 +15,7 @@ use super::suite_builds;
 use crate::course::Suite;
 use crate::judge::SuiteRunner;
 use crate::program::{Build, Staged};
+use crate::transcript::Transcript;
 
 #[derive(Hash)]
 pub struct OnRightProgram<'a>(pub &'a SuiteTests);
@@ -21,7 +24,7 @@ pub struct OnRightProgram<'a>(pub &'a SuiteTests);
 pub enum Passing {
     All(Vec<String>),
     /// Why the suite earns nothing.
-    NotAll(Finding),
+    NotAll(Finding, Option<Arc<Transcript>>),
 }
 
 #[derive(Hash)]
@@ -47,9 +50,10 @@ impl Task for OnRightProgram<'_> {
         let suite = &self.0.suite;
         let staged = match build(subject, self.0)? {
             Build::Ready(staged) => staged,
-            Build::Failed(failure) => return Ok(Passing::NotAll(unbuilt(suite, &failure))),
+            Build::Failed(failure) => return Ok(Passing::NotAll(unbuilt(suite, &failure), None)),
         };
-        let runner = SuiteRunner::new(subject.machine(), suite, &staged);
+        let store = subject.setup.store.as_ref();
+        let runner = SuiteRunner::new(subject.machine(), suite, &staged).keeping_in(store);
         let run = runner.run(&[], suite.settings.limits)?;
         if !run.has_started() {
             subject.setup.try_framework(suite)?;
@@ -61,27 +65,30 @@ impl Task for OnRightProgram<'_> {
         let opening = name.map_or(say!("own-tests.must-pass"), |name| {
             say!("own-tests.must-pass-named", name = text::brief(name, 100))
         });
-        Ok(Passing::NotAll(Finding::with_blank_evidence(Cause::FailedTest, opening.then(finding.message))))
+        let finding = Finding::with_blank_evidence(Cause::FailedTest, opening.then(finding.message));
+        Ok(Passing::NotAll(finding, run.whole_transcript(store)?.map(Arc::new)))
     }
 }
 
 impl Task for OnWrongProgram<'_> {
-    type Answer = Caught;
+    type Answer = (Caught, Option<Arc<Transcript>>);
 
-    fn run(&self, subject: &Subject) -> Result<Caught> {
-        let Build::Ready(staged) = build(subject, self.tests)? else { return Ok(Caught::Misfit) };
+    fn run(&self, subject: &Subject) -> Result<Self::Answer> {
+        let Build::Ready(staged) = build(subject, self.tests)? else { return Ok((Caught::Misfit, None)) };
         // Ample, so that tests which are merely slow catch nothing.
         let limits = self.tests.suite.settings.limits;
         let limits =
             Limits { cpu: limits.cpu * 2, wall: limits.wall * 2, memory: limits.memory * 2, ..limits };
-        let runner = SuiteRunner::new(subject.machine(), &self.tests.suite, &staged);
+        let store = subject.setup.store.as_ref();
+        let runner = SuiteRunner::new(subject.machine(), &self.tests.suite, &staged).keeping_in(store);
         let run = runner.run(&[], limits)?;
         let (passed, has_exited) = (run.passed(), matches!(run.outcome.end, End::Exited(_)));
-        Ok(match self.passing.iter().all(|test| passed.contains(test)) {
+        let caught = match self.passing.iter().all(|test| passed.contains(test)) {
             true => Caught::No,
             false if has_exited && !run.has_started() => Caught::Misfit,
             false => Caught::Yes,
-        })
+        };
+        Ok((caught, run.whole_transcript(store)?.map(Arc::new)))
     }
 }
 

@@ -1,5 +1,6 @@
 //! A teacher's suite. It is one trial, which answers a case for each of its tests.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use base::digest::Digested;
@@ -16,6 +17,7 @@ use super::start::{Start, SuiteTests};
 use super::subject::{Subject, Task};
 use crate::judge::{self, Findings, SuiteRunner};
 use crate::program::{Author, Started};
+use crate::transcript::Transcript;
 
 #[derive(Hash)]
 pub struct RunSuite(pub Arc<Digested<SuiteTests>>);
@@ -36,6 +38,8 @@ pub struct SuiteAnswer {
     pub findings: Findings,
     /// About the tests that passed.
     pub doubt: Option<Doubt>,
+    /// By each test's name.
+    pub transcripts: HashMap<String, Arc<Transcript>>,
 }
 
 impl Task for RunSuite {
@@ -51,15 +55,18 @@ impl Task for RunSuite {
                     finding.doubt.get_or_insert_with(|| judge::unproven_suite().into());
                 }
                 let findings = listed.iter().map(|test| (test.clone(), Some(finding.clone()))).collect();
-                return Ok(SuiteAnswer { findings, doubt: None });
+                return Ok(SuiteAnswer { findings, doubt: None, transcripts: HashMap::new() });
             }
         };
-        let runner = SuiteRunner::new(subject.machine(), suite, &staged).unproven_if(is_unproven);
+        let runner = SuiteRunner::new(subject.machine(), suite, &staged)
+            .unproven_if(is_unproven)
+            .keeping_in(subject.setup.store.as_ref());
         let first = runner.run(&[], suite.settings.limits)?;
         if !first.has_started() {
             subject.setup.try_framework(suite)?;
         }
-        Ok(SuiteAnswer { findings: runner.judge(first, listed)?, doubt: runner.tampering() })
+        let findings = runner.judge(first, listed)?;
+        Ok(SuiteAnswer { findings, doubt: runner.tampering(), transcripts: runner.transcripts()? })
     }
 
     fn may_keep(answer: &SuiteAnswer, author: Author) -> bool {

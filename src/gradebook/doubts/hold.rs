@@ -19,7 +19,8 @@ pub struct Hold {
 
 impl Hold {
     pub(crate) fn new(doubt: &Doubt, person: &str, record: Option<&Record>) -> Self {
-        let own = SubjectPath::own_doubt(person, &doubt.cause, &record.map(version_of).unwrap_or_default());
+        let own =
+            SubjectPath::own_doubt(person, &doubt.cause, &record.map(files_in_doubt).unwrap_or_default());
         Self { doubt: doubt.clone(), own, shared: Vec::new(), is_settled: false }
     }
 
@@ -39,7 +40,7 @@ impl Hold {
 }
 
 /// With no program, any file may be the one that was meant.
-fn version_of(record: &Record) -> String {
+fn files_in_doubt(record: &Record) -> String {
     match record.status {
         Status::Unusable => digest::of_value(&record.files),
         _ => record.digest.clone().unwrap_or_default(),

@@ -34,7 +34,7 @@ fn place(ruling: &Ruling, record: &Record) -> Option<PlacedComment> {
     let Decision::Comment(subject, placement) = &ruling.decision else { return None };
     let found = placement.at.as_ref().and_then(|anchor| anchor.follow(&record.texts()));
     let then = placement.at.as_ref().map(|anchor| (&*anchor.file, anchor.line));
-    let has_same_files = record.digest.as_deref().unwrap_or_default() == placement.version;
+    let has_same_files = record.has_version(&placement.version);
     let still_makes = |key: &String| record.report.iter().flat_map(mistakes::of).any(|made| made.key == *key);
     let holds = match placement.at {
         Some(_) => found.is_some(),

@@ -239,7 +239,8 @@ impl<'a> Marking<'a, '_> {
             ..std::mem::take(&mut row.mark)
         };
         (row.report, row.record) = (Some(report), Some(timed.record));
-        (row.commit, row.digest) = (timed.commit.map(|commit| &*commit.id), timed.record.digest.as_deref());
+        row.commit = timed.commit.map(|commit| &*commit.id);
+        (row.graded_digest, row.digest) = (timed.record.digest.as_deref(), Some(timed.record.version()));
         (row.waived, row.review_state) = (review.waived, review.state);
         row.notes.extend(review.notes);
         let lenient = report.score_without_werror.map(|score| rounded(score, self.max_score));

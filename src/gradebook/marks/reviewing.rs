@@ -45,8 +45,7 @@ fn state_after(ruling: &Ruling, report: &Report, record: &Record) -> ReviewState
     match &ruling.decision {
         Decision::Disagreement => ReviewState::Disputed,
         Decision::Reviewed(score) => {
-            let is_of_these_files =
-                score.done.as_deref() == Some(record.digest.as_deref().unwrap_or_default());
+            let is_of_these_files = score.done.as_deref().is_some_and(|version| record.has_version(version));
             let covers_rules = report.rules_for_a_person().all(|rule| score.rules.contains(&rule.name));
             if is_of_these_files && covers_rules { ReviewState::Done } else { ReviewState::Changed }
         }

@@ -32,6 +32,10 @@ pub struct Row<'a> {
     pub handin: Option<&'a str>,
     pub commit: Option<&'a str>,
     /// Of the graded files.
+    #[serde(rename = "digest")]
+    pub graded_digest: Option<&'a str>,
+    /// The record's version, which a review names.
+    #[serde(skip)]
     pub digest: Option<&'a str>,
     /// The feedback page, from the output folder.
     pub page: String,

@@ -8,18 +8,15 @@ use serde::{Deserialize, Serialize};
 
 use super::reviewing::{is_about, is_in, spellings};
 use super::{ReviewState, Row};
+use crate::Status;
 use crate::doubts::Hold;
 use crate::ruling::{Decision, Ruling};
-use crate::{Record, Status, is_prose};
 use base::finding::Doubt;
 use base::messages::Message;
-use base::{digest, files, text};
+use base::text;
 use engine::grade::Report;
 
-/// Besides prose, these are what a reviewer reads and no program does.
-const REPORTS: [&str; 4] = ["pdf", "doc", "docx", "odt"];
-
-/// A digest of what a reviewer reads. `None` where nothing was handed in.
+/// That of a record. `None` where nothing was handed in.
 type Version = Option<String>;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -39,14 +36,6 @@ pub struct SeenOfPerson {
     version: Version,
     /// What each of their rows was written for.
     rows: BTreeMap<String, Version>,
-}
-
-fn version_of(record: &Record) -> String {
-    let is_read = |path: &str| {
-        record.status == Status::Unusable || is_prose(path) || REPORTS.contains(&&*files::extension_of(path))
-    };
-    let reports: Vec<_> = record.files.iter().filter(|(path, _)| is_read(path)).map(|file| file.1).collect();
-    digest::of_value(&(&record.digest, reports))
 }
 
 /// The row by what it decides, so that mending its note leaves it the same row.
@@ -89,7 +78,8 @@ impl Seen {
     /// `may_be_elsewhere` says that another section's folder may have the hand-in.
     pub(super) fn apply(&self, row: &mut Row, rulings: &[Ruling], may_be_elsewhere: bool) -> Result<()> {
         let earlier = self.people.get(&row.person).cloned().unwrap_or_default();
-        let now = row.record.filter(|record| record.status != Status::Missing).map(version_of);
+        let now =
+            row.record.filter(|record| record.status != Status::Missing).map(|own| own.version().to_owned());
         let in_sight = earlier.version.clone().or(now.clone());
         let written_for = |key: String| {
             let version = earlier.rows.get(&key).unwrap_or(&in_sight).clone();

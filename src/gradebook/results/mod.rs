@@ -12,7 +12,7 @@ pub(crate) mod migrations;
 mod moves;
 mod pages;
 mod publisher;
-mod records;
+pub mod records;
 mod remembered;
 mod settling;
 mod staging;

@@ -143,6 +143,7 @@ impl<'a> Publisher<'a> {
         self.take_lock()?;
         let (staging, mut blanks) = (Staging::new(self.publication.out), Vec::new());
         let (mut about, is_remembered) = (None, !self.is_refresh && !self.publication.is_dry_run);
+        let mut regraded = Vec::new();
         // A refresh changes nothing that git keeps.
         let has_moved_page =
             !self.is_refresh || migrations::gitignore_with_moved(self.publication.out).is_none();
@@ -168,7 +169,8 @@ impl<'a> Publisher<'a> {
                 about.get_or_insert_with(|| batch.about.clone());
                 staging.remove(&folder.path.join(FROZEN))?;
                 Remembered::save(&folder.path, &batch.about, None, &staging)?;
-                records::switch_to(&folder.path, &index, &staging)?;
+                regraded
+                    .extend(records::switch_to(&folder.path, &index, &staging)?.then(|| folder.path.clone()));
                 Stored::save_policy(&policy, &setting, &folder.path, &staging)?;
                 let seen = std::mem::take(&mut setting.seen).after(&gradebook.rows);
                 staging.write(&folder.path.join(SEEN), serde_json::to_vec_pretty(&seen)?)?;
@@ -195,7 +197,9 @@ impl<'a> Publisher<'a> {
         let term = self.term.map(|term| term.publish(has_moved_page, &staging)).transpose()?;
         // These files are the teacher's, and are only ever added to.
         blanks.iter().try_for_each(|(path, blanks)| marks_file::add_rows(path, blanks))?;
-        staging.commit().map(|()| term)
+        staging.commit()?;
+        regraded.iter().for_each(|folder| crate::evidence::sweep(folder));
+        Ok(term)
     }
 }
 

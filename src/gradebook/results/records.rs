@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use super::Staging;
 use super::folder::{GRADED, RECORDS};
 use crate::intake::Sender;
-use crate::{Batch, Record, Status};
+use crate::{Batch, Record, Status, evidence};
 use base::{digest, files, text};
 
 const DIGEST_LENGTH: usize = 16;
@@ -19,15 +19,25 @@ const DIGEST_LENGTH: usize = 16;
 /// A batch with the name of each record in its place, and none where nothing was handed in.
 pub type Index = Batch<Option<String>>;
 
-/// Returns the record's name. `folder` is its assignment's.
+/// Saves its evidence too, and returns the record's name. `folder` is its assignment's.
 pub fn save(folder: &Path, sender: &Sender, record: &Record) -> Result<Option<String>> {
+    let _lock = evidence::bring(folder, [record].into_iter())?;
+    write(folder, sender, record)
+}
+
+/// How the names of all the records of one submission begin.
+fn name_of_submission(sender: &Sender, record: &Record) -> String {
+    let submission = digest::of_value(&(&sender.name, &sender.id, &record.files, record.time));
+    format!("{}.{submission:.DIGEST_LENGTH$}", text::file_stem(&sender.name))
+}
+
+fn write(folder: &Path, sender: &Sender, record: &Record) -> Result<Option<String>> {
     if record.status == Status::Missing {
         return Ok(None);
     }
     let json = serde_json::to_vec(record)?;
-    let submission = digest::of_value(&(&sender.name, &sender.id, &record.files, record.time));
-    let (stem, content) = (text::file_stem(&sender.name), digest::of_parts([&json]));
-    let name = format!("{stem}.{submission:.DIGEST_LENGTH$}.{content:.DIGEST_LENGTH$}.json");
+    let (submission, content) = (name_of_submission(sender, record), digest::of_parts([&json]));
+    let name = format!("{submission}.{content:.DIGEST_LENGTH$}.json");
     let path = folder.join(RECORDS).join(&name);
     // The name tells the content. A power cut may still have left the file short.
     if !path.metadata().is_ok_and(|file| file.len() == json.len() as u64) {
@@ -37,8 +47,11 @@ pub fn save(folder: &Path, sender: &Sender, record: &Record) -> Result<Option<St
 }
 
 pub fn save_all(folder: &Path, batch: &Batch) -> Result<Index> {
-    let saved =
-        batch.handins.iter().map(|handin| handin.with_records(|record| save(folder, &handin.sender, record)));
+    let _lock = evidence::bring(folder, batch.handins.iter().flat_map(|handin| handin.records()))?;
+    let saved = batch
+        .handins
+        .iter()
+        .map(|handin| handin.with_records(|record| write(folder, &handin.sender, record)));
     Ok(Batch { about: batch.about.clone(), handins: saved.collect::<Result<_>>()? })
 }
 
@@ -53,21 +66,36 @@ pub fn load_all(folder: &Path, Batch { about, handins }: Index) -> Result<Batch>
     Ok(Batch { about, handins })
 }
 
+/// The submission of `sender` that a review of `version` was of, whether or not it still counts. Where several differ
+/// only in files that no one reads, it is any of them.
+pub fn of_version(folder: &Path, sender: &Sender, version: &str) -> Option<Record> {
+    let stem = format!("{}.", text::file_stem(&sender.name));
+    let paths = files::children(&folder.join(RECORDS)).ok()?;
+    paths.iter().filter(|path| files::name_of(path).starts_with(&stem)).find_map(|path| {
+        let record: Record = files::read_json(path).ok()??;
+        let is_senders = files::name_of(path).starts_with(&name_of_submission(sender, &record));
+        (is_senders && record.has_version(version)).then_some(record)
+    })
+}
+
 /// Makes these the records that count. Earlier findings on the same submissions go, and earlier submissions stay.
-pub fn switch_to(folder: &Path, index: &Index, staging: &Staging) -> Result<()> {
+/// Returns whether any go, and so may leave evidence that nothing names.
+pub(crate) fn switch_to(folder: &Path, index: &Index, staging: &Staging) -> Result<bool> {
     let json = serde_json::to_vec(index)?;
     if std::fs::read(folder.join(GRADED)).is_ok_and(|old| old == json) {
-        return Ok(());
+        return Ok(false);
     }
     staging.write(&folder.join(GRADED), json)?;
     let submission_in = |name: &str| name.rsplit('.').nth(2).map(String::from);
     let names: HashSet<_> = index.handins.iter().flat_map(|handin| handin.records()).flatten().collect();
     let submissions: HashSet<_> = names.iter().map(|name| submission_in(name)).collect();
+    let mut has_removed = false;
     for path in files::children(&folder.join(RECORDS)).unwrap_or_default() {
         let name = files::name_of(&path);
         if !names.contains(&name) && submissions.contains(&submission_in(&name)) {
             staging.remove(&path)?;
+            has_removed = true;
         }
     }
-    Ok(())
+    Ok(has_removed)
 }
