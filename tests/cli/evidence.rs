@@ -260,6 +260,19 @@ fn a_new_report_reopens_a_review_whose_submission_can_still_be_read() {
 }
 
 #[test]
+fn a_review_of_an_earlier_release_stays_done_until_the_report_changes() {
+    let lab = lab("sources = ['double.c']");
+    lab.write("class/student-01/double.c", DOUBLE_C);
+    lab.write("class/student-01/report.md", "First.");
+    finish_review(&lab, run(&lab, "class")["students"][0]["digest"].as_str().unwrap());
+    for (report, is_reopened) in [("First.", false), ("First.", false), ("Second.", true), ("Second.", true)]
+    {
+        lab.write("class/student-01/report.md", report);
+        assert_eq!(run(&lab, "class")["students"][0]["provisional"], is_reopened);
+    }
+}
+
+#[test]
 fn an_earlier_releases_folder_says_that_it_has_none_until_it_is_graded_again() {
     let (lab, out) = (stored_course(), "results/class");
     let record = handin_in(&lab, out, "student-01").latest;

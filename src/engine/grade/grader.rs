@@ -94,7 +94,7 @@ impl<'a> Grader<'a> {
 
     /// Where it keeps transcripts. `None` unless it has a cache.
     pub fn store(&self) -> Option<Store> {
-        self.cache.as_deref().map(Store::within)
+        self.cache.as_deref().map(Store::of_cache)
     }
 
     /// All that the case gives and expects. `store` is its own, and gets the contents.

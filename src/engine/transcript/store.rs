@@ -65,9 +65,14 @@ impl TryFrom<String> for Digest {
 impl Store {
     pub const FOLDER: &str = "evidence";
 
-    /// That of a cache, or of an assignment's results.
+    /// That of an assignment's results, or of any other folder.
     pub fn within(folder: &Path) -> Self {
         Self { folder: folder.join(Self::FOLDER) }
+    }
+
+    /// Its name keeps it apart from the cache's files of answers.
+    pub(crate) fn of_cache(cache: &Path) -> Self {
+        Self { folder: cache.join(format!(".{}", Self::FOLDER)) }
     }
 
     pub fn folder(&self) -> &Path {

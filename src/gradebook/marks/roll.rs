@@ -181,6 +181,7 @@ impl Roll {
         };
         let records = marking.handins.iter().flat_map(|handin| handin.graded.records());
         let reports: Vec<_> = records.filter_map(|record| record.report.as_ref()).collect();
+        setting.seen.name_versions(marking.person, &mut marking.rulings);
         let lost_items = setting.seen.drop_lost_items(&mut marking.rulings, &reports);
         let is_due = policy.deadline.is_none_or(|deadline| deadline < setting.as_of);
         let unnamed = match inputs.policy.is_typed {

@@ -10,6 +10,7 @@ use super::reviewing::{is_about, is_in, spellings};
 use super::{ReviewState, Row};
 use crate::Status;
 use crate::doubts::Hold;
+use crate::review::Score;
 use crate::ruling::{Decision, Ruling};
 use base::finding::Doubt;
 use base::messages::Message;
@@ -36,6 +37,9 @@ pub struct SeenOfPerson {
     version: Version,
     /// What each of their rows was written for.
     rows: BTreeMap<String, Version>,
+    /// An earlier release's review names only the graded files. By their digest: the version first seen with it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    reviews: BTreeMap<String, String>,
 }
 
 /// The row by what it decides, so that mending its note leaves it the same row.
@@ -75,6 +79,18 @@ impl Seen {
         rulings.extract_if(.., is_lost).map(|lost| say!("seen.lost-item", item = item_of(lost))).collect()
     }
 
+    /// Makes the reviews of earlier releases name a whole version, so that a new report reopens them too.
+    pub(super) fn name_versions(&self, person: &str, rulings: &mut [Ruling]) {
+        let Some(seen) = self.people.get(person) else { return };
+        for ruling in rulings {
+            if let Decision::Reviewed(Score { done: Some(done), .. }) = &mut ruling.decision
+                && let Some(version) = seen.reviews.get(done)
+            {
+                done.clone_from(version);
+            }
+        }
+    }
+
     /// `may_be_elsewhere` says that another section's folder may have the hand-in.
     pub(super) fn apply(&self, row: &mut Row, rulings: &[Ruling], may_be_elsewhere: bool) -> Result<()> {
         let earlier = self.people.get(&row.person).cloned().unwrap_or_default();
@@ -108,7 +124,11 @@ impl Seen {
             outdated.retain(|ruling| key_of(ruling).is_some_and(|key| rows[&key] != now));
             review_again(row, &outdated, rulings);
         }
-        row.seen = SeenOfPerson { version: now.or(earlier.version), rows };
+        let names_graded_files = |ruling: &Ruling| matches!(&ruling.decision, Decision::Reviewed(score) if score.done.as_deref() == row.graded_digest);
+        let mut reviews = earlier.reviews;
+        let named = row.graded_digest.filter(|_| rulings.iter().any(names_graded_files));
+        reviews.extend(named.map(String::from).zip(now.clone()));
+        row.seen = SeenOfPerson { version: now.or(earlier.version), rows, reviews };
         Ok(())
     }
 

@@ -67,15 +67,19 @@ pub fn load_all(folder: &Path, Batch { about, handins }: Index) -> Result<Batch>
 }
 
 /// The submission of `sender` that a review of `version` was of, whether or not it still counts. Where several differ
-/// only in files that no one reads, it is any of them.
+/// only in files that no one reads, it is the first.
 pub fn of_version(folder: &Path, sender: &Sender, version: &str) -> Option<Record> {
     let stem = format!("{}.", text::file_stem(&sender.name));
     let paths = files::children(&folder.join(RECORDS)).ok()?;
-    paths.iter().filter(|path| files::name_of(path).starts_with(&stem)).find_map(|path| {
+    let found = paths.iter().filter(|path| files::name_of(path).starts_with(&stem)).filter_map(|path| {
         let record: Record = files::read_json(path).ok()??;
         let is_senders = files::name_of(path).starts_with(&name_of_submission(sender, &record));
-        (is_senders && record.has_version(version)).then_some(record)
-    })
+        (is_senders && record.has_version(version)).then_some((path, record))
+    });
+    let saved = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+    found
+        .min_by_key(|(path, record)| (record.time.map(|time| time.at), saved(path)))
+        .map(|(_, record)| record)
 }
 
 /// Makes these the records that count. Earlier findings on the same submissions go, and earlier submissions stay.
