@@ -24,6 +24,8 @@ mod record;
 mod replay;
 mod review;
 mod schema;
+#[cfg(feature = "server")]
+mod serve;
 mod settle;
 mod shared;
 mod similar;
@@ -31,6 +33,8 @@ mod solve;
 mod strengthen;
 mod summary;
 mod term;
+#[cfg(feature = "server")]
+mod token;
 mod vote;
 
 use std::process::ExitCode;
@@ -71,6 +75,10 @@ enum Command {
     Strengthen(strengthen::Arguments),
     Class(class::Arguments),
     Term(term::Arguments),
+    #[cfg(feature = "server")]
+    Serve(serve::Arguments),
+    #[cfg(feature = "server")]
+    Token(token::Arguments),
     Review(review::Arguments),
     Settle(settle::Arguments),
     Merge(merge::Arguments),
@@ -127,6 +135,10 @@ fn run(command: Command, shared: &Shared) -> Result<bool> {
         Command::Strengthen(arguments) => arguments.run(shared),
         Command::Class(arguments) => arguments.run(shared),
         Command::Term(arguments) => arguments.run(shared),
+        #[cfg(feature = "server")]
+        Command::Serve(arguments) => arguments.run(shared),
+        #[cfg(feature = "server")]
+        Command::Token(arguments) => arguments.run(),
         Command::Review(arguments) => arguments.run(shared),
         Command::Settle(arguments) => arguments.run(shared),
         Command::Merge(arguments) => arguments.run(shared),

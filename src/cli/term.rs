@@ -43,7 +43,7 @@ impl Arguments {
             return summary::of_frozen(shared, &term, &self.destination);
         }
         let machine = shared.machine(SandboxMode::Require)?;
-        let folder = self.course_folder(shared, &remembered)?;
+        let folder = course_folder(shared, &self.file, out, &remembered)?;
         let course = Course::find(folder.as_deref(), BUNDLED_COURSE, &machine.runner)?;
         let grading = Grading { shared, machine: &machine, course: &course, effort: &self.effort, lang };
         let pages = web::pages::Pages::new(lang)?;
@@ -88,14 +88,15 @@ impl Arguments {
         files::write(&out.join(shard.file_name()), serde_json::to_vec(&manifest)?)?;
         summary::refuse_errors(errors.len(), &errors)
     }
+}
 
-    fn course_folder(&self, shared: &Shared, remembered: &Remembered) -> Result<Option<PathBuf>> {
-        if shared.cases.is_some() {
-            return Ok(shared.cases.clone());
-        }
-        let usual = [files::beside(&self.file, DEFAULT_FOLDER.as_ref()), DEFAULT_FOLDER.into()];
-        Ok(remembered.course(&self.destination.out)?.or(usual.into_iter().find(|folder| folder.is_dir())))
+/// `None` for the bundled course. `file` is the term's.
+pub fn course_folder(shared: &Shared, file: &Path, out: &Path, remembered: &Remembered) -> Result<Option<PathBuf>> {
+    if shared.cases.is_some() {
+        return Ok(shared.cases.clone());
     }
+    let usual = [files::beside(file, DEFAULT_FOLDER.as_ref()), DEFAULT_FOLDER.into()];
+    Ok(remembered.course(out)?.or(usual.into_iter().find(|folder| folder.is_dir())))
 }
 
 /// Those that can be graded, each with its policy. A mistake in any is found before the first is graded.

@@ -118,9 +118,7 @@ impl Batch {
         let mut shared = held.cloned().counts();
         shared.retain(|_, holders| *holders >= 2 && 2 * *holders > self.handins.len());
         for handin in &mut self.handins {
-            let others = handin.received.iter_mut().flat_map(|received| &mut received.others);
-            let earlier = handin.earlier.iter_mut().map(|(_, record)| record).chain(others);
-            for Record { files, documents, .. } in earlier.chain([&mut handin.latest]) {
+            for Record { files, documents, .. } in handin.records_mut() {
                 let is_shared = |path: &String| files.get(path).is_some_and(|own| shared.contains_key(own));
                 documents.retain(|file| !file.is_program() || !is_shared(&file.path));
             }
@@ -140,7 +138,7 @@ fn basis(job: &BatchJob, entries: &[Entry]) -> Result<Vec<(String, String)>> {
 }
 
 /// A rule that is skipped for the whole class would be no rule at all.
-fn require_tools(grader: &Grader) -> Result<()> {
+pub fn require_tools(grader: &Grader) -> Result<()> {
     let (machine, settings) = (grader.machine, &grader.exercise.settings);
     for program in &grader.exercise.programs {
         let language = program.language.as_deref();

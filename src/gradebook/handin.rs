@@ -57,6 +57,11 @@ impl<R> GradedHandin<R> {
         [&self.latest].into_iter().chain(self.earlier.iter().map(|(_, record)| record)).chain(others)
     }
 
+    pub(crate) fn records_mut(&mut self) -> impl Iterator<Item = &mut R> {
+        let others = self.received.iter_mut().flat_map(|received| &mut received.others);
+        [&mut self.latest].into_iter().chain(self.earlier.iter_mut().map(|(_, record)| record)).chain(others)
+    }
+
     /// In the order of [`Self::records`].
     pub(crate) fn into_records(self) -> impl Iterator<Item = R> {
         let others = self.received.into_iter().flat_map(|received| received.others);

@@ -57,6 +57,27 @@ impl StudentReport {
         })
     }
 
+    /// With no trace of how the hidden cases went: only what the public ones earn, out of what they can.
+    pub fn of_public_cases(whole: &Report) -> Self {
+        let Self(mut report) = Self::of(whole);
+        let hidden: Vec<_> = report.cases.extract_if(.., |case| case.hidden).collect();
+        if hidden.is_empty() {
+            return Self(report);
+        }
+        let has_hidden = |group: &str| hidden.iter().any(|case| case.group == group);
+        report.groups.retain(|group| !has_hidden(&group.name));
+        let loose = report.cases.iter().filter(|case| has_hidden(&case.group));
+        let of_groups = report.groups.iter().map(|group| (group.score, group.max_score));
+        let parts: Vec<_> = loose.map(|case| (case.points * case.credit(), case.points)).chain(of_groups).collect();
+        let penalties: f64 = report.rules.iter().map(|rule| rule.penalty).sum();
+        report.max_score = super::tidy(parts.iter().map(|(_, most)| most).sum());
+        let earned: f64 = parts.iter().map(|(score, _)| score).sum();
+        report.score = super::rounded(earned - penalties, report.max_score);
+        // A doubt or a note may come of a hidden run.
+        (report.partial, report.doubts, report.notes) = (true, Vec::new(), Vec::new());
+        Self(report)
+    }
+
     /// The teacher asked to see it as a student would, had nothing been hidden.
     pub fn revealing(report: Report) -> Self {
         Self(report)
@@ -96,7 +117,7 @@ fn without_question(Doubt { cause, question: _, reason, risk }: Doubt) -> Doubt 
 fn without_teachers_note(mut case: CaseResult) -> CaseResult {
     let evidence = case.finding.iter_mut().flat_map(|finding| &mut finding.evidence);
     evidence.for_each(|evidence| evidence.teacher_note = None);
-    case
+    CaseResult { transcript: None, ..case }
 }
 
 fn hidden_case(name: String, case: CaseResult, report: &Report) -> CaseResult {
@@ -107,6 +128,7 @@ fn hidden_case(name: String, case: CaseResult, report: &Report) -> CaseResult {
         finding: _,
         input_bytes: _,
         doubt: _,
+        transcript: _,
         group,
         function,
         program,
@@ -123,6 +145,7 @@ fn hidden_case(name: String, case: CaseResult, report: &Report) -> CaseResult {
         finding,
         input_bytes: 0,
         doubt: None,
+        transcript: None,
         group,
         function,
         program,

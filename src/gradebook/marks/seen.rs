@@ -8,18 +8,16 @@ use serde::{Deserialize, Serialize};
 
 use super::reviewing::{is_about, is_in, spellings};
 use super::{ReviewState, Row};
+use crate::Status;
 use crate::doubts::Hold;
+use crate::review::Score;
 use crate::ruling::{Decision, Ruling};
-use crate::{Record, Status, is_prose};
 use base::finding::Doubt;
 use base::messages::Message;
-use base::{digest, files, text};
+use base::text;
 use engine::grade::Report;
 
-/// Besides prose, these are what a reviewer reads and no program does.
-const REPORTS: [&str; 4] = ["pdf", "doc", "docx", "odt"];
-
-/// A digest of what a reviewer reads. `None` where nothing was handed in.
+/// That of a record. `None` where nothing was handed in.
 type Version = Option<String>;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -39,14 +37,9 @@ pub struct SeenOfPerson {
     version: Version,
     /// What each of their rows was written for.
     rows: BTreeMap<String, Version>,
-}
-
-fn version_of(record: &Record) -> String {
-    let is_read = |path: &str| {
-        record.status == Status::Unusable || is_prose(path) || REPORTS.contains(&&*files::extension_of(path))
-    };
-    let reports: Vec<_> = record.files.iter().filter(|(path, _)| is_read(path)).map(|file| file.1).collect();
-    digest::of_value(&(&record.digest, reports))
+    /// An earlier release's review names only the graded files. By their digest: the version first seen with it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    reviews: BTreeMap<String, String>,
 }
 
 /// The row by what it decides, so that mending its note leaves it the same row.
@@ -86,10 +79,23 @@ impl Seen {
         rulings.extract_if(.., is_lost).map(|lost| say!("seen.lost-item", item = item_of(lost))).collect()
     }
 
+    /// Makes the reviews of earlier releases name a whole version, so that a new report reopens them too.
+    pub(super) fn name_versions(&self, person: &str, rulings: &mut [Ruling]) {
+        let Some(seen) = self.people.get(person) else { return };
+        for ruling in rulings {
+            if let Decision::Reviewed(Score { done: Some(done), .. }) = &mut ruling.decision
+                && let Some(version) = seen.reviews.get(done)
+            {
+                done.clone_from(version);
+            }
+        }
+    }
+
     /// `may_be_elsewhere` says that another section's folder may have the hand-in.
     pub(super) fn apply(&self, row: &mut Row, rulings: &[Ruling], may_be_elsewhere: bool) -> Result<()> {
         let earlier = self.people.get(&row.person).cloned().unwrap_or_default();
-        let now = row.record.filter(|record| record.status != Status::Missing).map(version_of);
+        let now =
+            row.record.filter(|record| record.status != Status::Missing).map(|own| own.version().to_owned());
         let in_sight = earlier.version.clone().or(now.clone());
         let written_for = |key: String| {
             let version = earlier.rows.get(&key).unwrap_or(&in_sight).clone();
@@ -118,7 +124,11 @@ impl Seen {
             outdated.retain(|ruling| key_of(ruling).is_some_and(|key| rows[&key] != now));
             review_again(row, &outdated, rulings);
         }
-        row.seen = SeenOfPerson { version: now.or(earlier.version), rows };
+        let names_graded_files = |ruling: &Ruling| matches!(&ruling.decision, Decision::Reviewed(score) if score.done.as_deref() == row.graded_digest);
+        let mut reviews = earlier.reviews;
+        let named = row.graded_digest.filter(|_| rulings.iter().any(names_graded_files));
+        reviews.extend(named.map(String::from).zip(now.clone()));
+        row.seen = SeenOfPerson { version: now.or(earlier.version), rows, reviews };
         Ok(())
     }
 

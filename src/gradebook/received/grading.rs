@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Inbox, Outcome, Receipt, Sent, contenders, teams_of};
 use crate::intake::Sender;
-use crate::results::AssignmentFolder;
+use crate::results::{AssignmentFolder, records};
 use crate::review::Reviews;
 use crate::{Batch, BatchJob, GradedHandin, Policy, Record, Register, Status};
 use base::parallel;
@@ -28,11 +28,19 @@ pub struct Received<R> {
     pub is_waiting: bool,
 }
 
-/// `folder` is its assignment's.
-pub fn grade(grader: &Grader, inbox: &Inbox, receipt: &Receipt, options: Options, _folder: &Path) -> Record {
+pub fn grade(grader: &Grader, inbox: &Inbox, receipt: &Receipt, options: Options) -> Record {
     let record = Record::grade(grader, inbox.submission(receipt, grader.exercise).map(Some), options);
     let (time, commit) = (Some(receipt.time()), receipt.commit.clone());
     Record { time, commit, receipt: Some(receipt.id.clone()), ..record }
+}
+
+/// Saves a record that was just made, with its evidence. `folder` is its assignment's.
+pub fn keep(folder: &Path, receipt: &Receipt, record: &Record) -> Result<()> {
+    records::save(folder, &sender_of(&receipt.authors), record).map(drop)
+}
+
+fn sender_of(authors: &[String]) -> Sender {
+    Sender { name: authors.join(" & "), ..Sender::default() }
 }
 
 /// `all` are the submissions that any of the `authors` had a part in, in the order of their times.
@@ -48,10 +56,10 @@ pub fn hand_in(
     let in_time = chosen.into_iter().sorted_by_key(|sent| sent.time);
     let mut others: Vec<_> = in_time.map(&mut record_of).try_collect()?;
     let latest = others.pop().unwrap_or(Record { status: Status::Missing, ..Record::default() });
-    let (name, is_waiting) = (authors.join(" & "), all.iter().any(|sent| sent.is_waiting));
+    let (sender, is_waiting) = (sender_of(authors), all.iter().any(|sent| sent.is_waiting));
     Ok(GradedHandin {
-        sender: Sender { name: name.clone(), ..Sender::default() },
-        name,
+        name: sender.name.clone(),
+        sender,
         latest,
         received: Some(Received { authors: authors.into(), others, order, is_waiting }),
         ..GradedHandin::default()
@@ -81,7 +89,7 @@ impl Batch {
         let handins = parallel::try_map(&ours, job.grader.machine.jobs, |(team, receipts)| {
             let (mut all, mut records) = (Vec::new(), HashMap::new());
             for receipt in receipts {
-                let record = grade(job.grader, &inbox, receipt, options, &folder.path);
+                let record = grade(job.grader, &inbox, receipt, options);
                 let (id, outcome) = (receipt.id.clone(), Some(Outcome::of(&record)));
                 all.push(Sent { id: id.clone(), time: receipt.received, outcome, is_waiting: false });
                 records.insert(id, record);

@@ -156,6 +156,11 @@ impl Inbox {
         Ok(Receipt { assignment: assignment.into(), ..receipt })
     }
 
+    /// As it is stored.
+    pub fn size_of(&self, receipt: &Receipt) -> u64 {
+        self.path(&receipt.assignment, &receipt.id, "zip").metadata().map_or(0, |about| about.len())
+    }
+
     /// A zip of the files as they were sent.
     pub fn packed(&self, receipt: &Receipt) -> Result<Vec<u8>> {
         let path = self.path(&receipt.assignment, &receipt.id, "zip");

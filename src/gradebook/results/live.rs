@@ -129,9 +129,8 @@ impl OwnTerm<'_> {
         }
         // The class's doubts were about the submission that was the latest then.
         let is_unchanged = |index: &usize, now: &GradedHandin| {
-            let order = |received: &Option<_>| received.as_ref().map(|own: &crate::received::Received<_>| own.order.clone());
-            let then = live.index.handins[*index].received.as_ref().map(|own| own.order.clone());
-            then == order(&now.received)
+            let then = live.index.handins[*index].received.as_ref();
+            then.map(|then| &then.order) == now.received.as_ref().map(|now| &now.order)
         };
         handins.extend(latest.handin.map(|now| (former.filter(|index| is_unchanged(index, &now)), now)));
         let own = Own {
@@ -145,9 +144,8 @@ impl OwnTerm<'_> {
         let is_withheld = latest.is_withheld && row.report.is_some();
         self.add_cell(assignment, live, &row, is_withheld);
         let (mark, review_state) = (row.mark.clone(), row.review_state);
-        let mut all = handins.iter().flat_map(|(_, handin)| handin.records());
-        let counted = row.record.and_then(|kept| all.position(|record| std::ptr::eq(record, kept)));
-        drop(all);
+        let place_of = |kept| handins.iter().flat_map(|(_, handin)| handin.records()).position(|own| std::ptr::eq(own, kept));
+        let counted = row.record.and_then(place_of);
         let mut all = handins.into_iter().flat_map(|(_, handin)| handin.into_records());
         let record = counted.and_then(|place| all.nth(place));
         if is_withheld {

@@ -19,7 +19,7 @@ use crate::people::People;
 use crate::policy::marks_file;
 use crate::review::Reviews;
 use crate::term::{Term, Work};
-use crate::{Batch, Gradebook, Policy, Register};
+use crate::{Batch, Gradebook, Person, Policy, Register};
 
 pub struct Publisher<'a> {
     publication: Publication<'a>,
@@ -73,6 +73,15 @@ impl<'a> Publisher<'a> {
     /// For a server, whose pages work out one student's marks between two writings.
     pub fn keeping_live_term(self) -> Self {
         Self { keeps_live_term: true, ..self }
+    }
+
+    /// The students of the term's roster, each with the key that this run gives them.
+    pub fn enrol_roster(&mut self, term: &Term) -> Result<Vec<Person>> {
+        term.students(&mut self.register)
+    }
+
+    pub fn register(&self) -> &Register {
+        &self.register
     }
 
     fn take_lock(&mut self) -> Result<()> {
@@ -149,6 +158,7 @@ impl<'a> Publisher<'a> {
         self.take_lock()?;
         let (staging, mut blanks) = (Staging::new(self.publication.out), Vec::new());
         let (mut about, is_remembered) = (None, !self.is_refresh && !self.publication.is_dry_run);
+        let mut regraded = Vec::new();
         // A refresh changes nothing that git keeps.
         let has_moved_page =
             !self.is_refresh || migrations::gitignore_with_moved(self.publication.out).is_none();
@@ -174,7 +184,8 @@ impl<'a> Publisher<'a> {
                 about.get_or_insert_with(|| batch.about.clone());
                 staging.remove(&folder.path.join(FROZEN))?;
                 Remembered::save(&folder.path, &batch.about, None, &staging)?;
-                records::switch_to(&folder.path, index, &staging)?;
+                regraded
+                    .extend(records::switch_to(&folder.path, index, &staging)?.then(|| folder.path.clone()));
                 Stored::save_policy(&policy, &setting, &folder.path, &staging)?;
                 setting.seen = std::mem::take(&mut setting.seen).after(&gradebook.rows);
                 staging.write(&folder.path.join(SEEN), serde_json::to_vec_pretty(&setting.seen)?)?;
@@ -207,7 +218,9 @@ impl<'a> Publisher<'a> {
         let term = self.term.map(|term| term.publish(has_moved_page, &staging)).transpose()?;
         // These files are the teacher's, and are only ever added to.
         blanks.iter().try_for_each(|(path, blanks)| marks_file::add_rows(path, blanks))?;
-        staging.commit().map(|()| term)
+        staging.commit()?;
+        regraded.iter().for_each(|folder| crate::evidence::sweep(folder));
+        Ok(term)
     }
 }
 

@@ -60,6 +60,15 @@ pub enum Work {
 }
 
 impl Assignment {
+    pub fn is_graded(&self) -> bool {
+        matches!(self.work, Work::Graded { .. })
+    }
+
+    /// Its work comes from the server.
+    pub fn is_served(&self) -> bool {
+        matches!(self.work, Work::Graded { handins: None, .. })
+    }
+
     /// What its results are said to be of.
     pub fn exercise(&self) -> &str {
         match &self.work {
@@ -257,7 +266,7 @@ impl Term {
         let (column, section) = (assignment.column, assignment.section.as_ref());
         let mut rules = self.rules(column, section)?;
         rules.is_typed = matches!(assignment.work, Work::Typed { .. });
-        rules.is_served = matches!(assignment.work, Work::Graded { handins: None, .. });
+        rules.is_served = assignment.is_served();
         rules.extended_to = Reviews::load(&AssignmentFolder::in_term(out, &assignment.name).reviews)?.extensions();
         rules.audience = Audience::of(&self.keys.assignment[column], section);
         let policy = rules.with_files(

@@ -1,0 +1,50 @@
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::embedded::BUNDLED_COURSE;
+use super::{Shared, output, term};
+use gradebook::results::Remembered;
+use sandbox::{Protection, Runner, SandboxMode};
+use server::course::Origin;
+use server::{Options, Server};
+
+/// Run a term's server, where students hand in and see their marks
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  gabarito serve term.toml --out results")]
+pub struct Arguments {
+    /// The term's file. The first start publishes it; after that, `gabarito publish` does
+    file: PathBuf,
+    /// The term's results folder, which also keeps the work and the accounts
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The address and port; port 0 is any free one
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
+    listen: SocketAddr,
+    /// The address that users type, where a proxy stands in front
+    #[arg(long)]
+    url: Option<String>,
+}
+
+impl Arguments {
+    pub fn run(self, shared: &Shared) -> Result<bool> {
+        ensure!(
+            shared.sandbox.is_none_or(|mode| mode == SandboxMode::Require),
+            "the server runs students' programs only in full confinement; leave out --sandbox"
+        );
+        let runner = Runner::new(Protection::choose(SandboxMode::Require)?)?;
+        let remembered = Remembered::load(&self.out)?;
+        remembered.require_same(&self.out, None)?;
+        let lang = shared.lang.or(remembered.lang).unwrap_or(shared.lang());
+        let cases = term::course_folder(shared, &self.file, &self.out, &remembered).unwrap_or_default();
+        let origin = Origin { term_file: &self.file, cases: cases.as_deref(), bundled: BUNDLED_COURSE, lang };
+        let (listen, url, jobs) = (self.listen, self.url.as_deref(), shared.jobs());
+        let server = Server::open(Options { origin, out: &self.out, listen, url, jobs, runner })?;
+        output::print(&format!("{}\n", server.address()?))?;
+        if let Some(link) = server.first_link()? {
+            output::print(&format!("The teacher's first link, which works once: {link}\n"))?;
+        }
+        server.run().map(|()| true)
+    }
+}

@@ -1,0 +1,76 @@
+//! What every request and every thread of a running server shares.
+
+use std::collections::BTreeMap;
+use std::ops::Deref;
+use std::sync::{Arc, Mutex};
+
+use url::Url;
+
+use crate::books::Books;
+use crate::course::Edition;
+use crate::db::Db;
+use crate::folder::Folder;
+use crate::grading::Queue;
+use crate::journals::Journals;
+use crate::pages::Templates;
+use crate::submissions::Turns;
+use crate::teams::Teams;
+use base::parallel::lock;
+use gradebook::received::Inbox;
+use gradebook::results::LiveTerm;
+use gradebook::{Person, QuestionView, Register};
+use sandbox::Runner;
+
+#[derive(Clone)]
+pub struct App(pub(crate) Arc<Shared>);
+
+pub struct Shared {
+    pub folder: Folder,
+    /// Where users reach it. It has no path.
+    pub url: Url,
+    pub inbox: Inbox,
+    pub runner: Arc<Runner>,
+    /// How many submissions it grades at once.
+    pub jobs: usize,
+    pub queue: Queue,
+    pub books: Books,
+    pub journals: Journals,
+    pub teams: Teams,
+    pub turns: Turns,
+    pub templates: Templates,
+    pub(crate) current: Mutex<Arc<Current>>,
+}
+
+/// The published term, and the class as it was when the gradebook was last written. It is replaced whole.
+pub struct Current {
+    pub edition: Arc<Edition>,
+    pub live: LiveTerm,
+    /// Those of the roster, by key.
+    pub students: BTreeMap<String, Person>,
+    pub register: Register,
+    /// The open doubts.
+    pub questions: Vec<QuestionView>,
+}
+
+impl Deref for App {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}
+
+impl Shared {
+    pub fn db(&self) -> &Db {
+        &self.folder.db
+    }
+
+    pub fn current(&self) -> Arc<Current> {
+        lock(&self.current).clone()
+    }
+
+    /// `path` starts with `/`.
+    pub fn link(&self, path: &str) -> String {
+        self.url.origin().ascii_serialization() + path
+    }
+}

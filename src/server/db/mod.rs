@@ -1,0 +1,122 @@
+//! The database. Other commands use it while the server runs.
+
+mod columns;
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use rusqlite::{Connection, OptionalExtension, Params, Row, TransactionBehavior};
+
+use base::parallel::lock;
+pub use columns::{Json, Time};
+
+/// Each is applied once, in order, and the database counts them. Never edit one that was released.
+const MIGRATIONS: &[&str] = &[
+    include_str!("settings.sql"),
+    include_str!("../accounts/tables.sql"),
+    include_str!("../course/tables.sql"),
+    include_str!("../submissions/tables.sql"),
+];
+const IDLE_READERS: usize = 8;
+
+pub struct Db {
+    path: PathBuf,
+    writer: Mutex<Connection>,
+    readers: Mutex<Vec<Connection>>,
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(Duration::from_secs(30))?;
+    connection.set_prepared_statement_cache_capacity(64);
+    connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
+    Ok(connection)
+}
+
+impl Db {
+    pub fn open(path: &Path) -> Result<Self> {
+        let open = || {
+            let db = Self { path: path.into(), writer: connect(path)?.into(), readers: Mutex::default() };
+            db.migrate().map(|()| db)
+        };
+        open().with_context(|| format!("cannot open {}", path.display()))
+    }
+
+    fn migrate(&self) -> Result<()> {
+        self.write(|db| {
+            let applied = db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize;
+            ensure!(applied <= MIGRATIONS.len(), "a later gabarito has used it; run that one");
+            for (index, migration) in MIGRATIONS.iter().enumerate().skip(applied) {
+                db.execute_batch(migration)?;
+                db.pragma_update(None, "user_version", index as u32 + 1)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// It waits for no writer.
+    pub fn read<T>(&self, look: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let idle = lock(&self.readers).pop();
+        let reader = idle.map_or_else(|| connect(&self.path), Ok)?;
+        let found = look(&reader);
+        let mut readers = lock(&self.readers);
+        if readers.len() < IDLE_READERS {
+            readers.push(reader);
+        }
+        found
+    }
+
+    /// One transaction, which is on the disk when this returns.
+    pub fn write<T>(&self, change: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        self.transact("FULL", change)
+    }
+
+    /// [`Self::write`], for what the next start would make again if a power cut took it.
+    pub fn write_quickly<T>(&self, change: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        self.transact("NORMAL", change)
+    }
+
+    fn transact<T>(&self, synchronous: &str, change: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let mut writer = lock(&self.writer);
+        writer.pragma_update(None, "synchronous", synchronous)?;
+        let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let changed = change(&transaction)?;
+        Ok(transaction.commit().map(|()| changed)?)
+    }
+
+    pub fn setting(&self, name: &str) -> Result<Option<String>> {
+        self.read(|db| db.one("SELECT value FROM settings WHERE name = ?", [name], |row| row.get(0)))
+    }
+
+    pub fn set(&self, name: &str, value: &str) -> Result<()> {
+        self.write(|db| db.run("REPLACE INTO settings VALUES (?, ?)", [name, value]).map(drop))
+    }
+}
+
+/// Statements that are prepared once. Their text is fixed, so nothing that a user wrote can become SQL.
+pub trait Queries {
+    fn all<T>(&self, sql: &'static str, values: impl Params, read: impl FnMut(&Row) -> Read<T>) -> Result<Vec<T>>;
+
+    fn one<T>(&self, sql: &'static str, values: impl Params, read: impl FnOnce(&Row) -> Read<T>) -> Result<Option<T>>;
+
+    /// Returns how many rows it changed.
+    fn run(&self, sql: &'static str, values: impl Params) -> Result<usize>;
+}
+
+pub type Read<T> = rusqlite::Result<T>;
+
+impl Queries for Connection {
+    fn all<T>(&self, sql: &'static str, values: impl Params, read: impl FnMut(&Row) -> Read<T>) -> Result<Vec<T>> {
+        Ok(self.prepare_cached(sql)?.query_map(values, read)?.collect::<Read<_>>()?)
+    }
+
+    fn one<T>(&self, sql: &'static str, values: impl Params, read: impl FnOnce(&Row) -> Read<T>) -> Result<Option<T>> {
+        Ok(self.prepare_cached(sql)?.query_row(values, read).optional()?)
+    }
+
+    fn run(&self, sql: &'static str, values: impl Params) -> Result<usize> {
+        Ok(self.prepare_cached(sql)?.execute(values)?)
+    }
+}

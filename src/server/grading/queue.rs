@@ -1,0 +1,191 @@
+//! Whose turn it is: students in turn, each one's newest first, and regrades behind. No student has two submissions
+//! running, so nobody's endless loops fill the machine.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use tokio::sync::broadcast;
+
+use base::parallel::lock;
+use gradebook::received::Receipt;
+
+#[derive(Clone)]
+pub struct Job {
+    /// The submission's.
+    pub id: String,
+    pub sender: String,
+    /// How many times a fault of ours has stopped it.
+    pub faults: u32,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Place {
+    /// How many are graded before it.
+    pub ahead: usize,
+    /// The likely wait.
+    pub seconds: u64,
+}
+
+pub struct Queue {
+    waiting: Mutex<Waiting>,
+    has_work: Condvar,
+    finished: broadcast::Sender<Arc<str>>,
+}
+
+#[derive(Default)]
+struct Waiting {
+    /// The senders who have work waiting, the next first.
+    turns: VecDeque<String>,
+    /// By sender, the newest last.
+    own: HashMap<String, Vec<Job>>,
+    /// The newest last.
+    regrades: Vec<Job>,
+    regrade_ids: HashSet<String>,
+    /// Each with the time from which it may run again.
+    resting: Vec<(Instant, Job)>,
+    /// By the submission's id: its sender, unless it is a regrade, and when it began.
+    running: HashMap<String, (Option<String>, Instant)>,
+    /// A running mean.
+    usual_time: Duration,
+}
+
+impl Job {
+    pub fn of(receipt: &Receipt) -> Self {
+        Self { id: receipt.id.clone(), sender: receipt.sender.clone(), faults: 0 }
+    }
+}
+
+impl Default for Queue {
+    fn default() -> Self {
+        Self { waiting: Mutex::default(), has_work: Condvar::new(), finished: broadcast::Sender::new(1024) }
+    }
+}
+
+impl Waiting {
+    fn add(&mut self, job: Job) {
+        self.regrade_ids.remove(&job.id);
+        self.resting.retain(|(_, other)| other.id != job.id);
+        let own = self.own.entry(job.sender.clone()).or_default();
+        if own.is_empty() {
+            self.turns.push_back(job.sender.clone());
+        }
+        if own.iter().all(|other| other.id != job.id) {
+            own.push(job);
+        }
+    }
+
+    fn take(&mut self) -> Option<Job> {
+        let now = Instant::now();
+        for (_, job) in self.resting.extract_if(.., |(until, _)| *until <= now).collect::<Vec<_>>() {
+            self.add(job);
+        }
+        let (job, is_own) = self.take_own().map(|job| (job, true)).or_else(|| Some((self.take_regrade()?, false)))?;
+        self.running.insert(job.id.clone(), (is_own.then(|| job.sender.clone()), now));
+        Some(job)
+    }
+
+    fn take_own(&mut self) -> Option<Job> {
+        let is_free = |sender: &String| {
+            let is_running = |job: &Job| self.running.contains_key(&job.id);
+            self.running.values().all(|(other, _)| other.as_ref() != Some(sender))
+                && !self.own[sender].last().is_some_and(is_running)
+        };
+        let sender = self.turns.remove(self.turns.iter().position(is_free)?)?;
+        let own = self.own.get_mut(&sender)?;
+        let job = own.pop();
+        if own.is_empty() {
+            self.own.remove(&sender);
+        } else {
+            self.turns.push_back(sender);
+        }
+        job
+    }
+
+    /// One that is running now will find the new course itself.
+    fn take_regrade(&mut self) -> Option<Job> {
+        let mut newest_first = std::iter::from_fn(|| self.regrades.pop());
+        newest_first.find(|job| self.regrade_ids.remove(&job.id) && !self.running.contains_key(&job.id))
+    }
+}
+
+impl Queue {
+    /// A student's own work.
+    pub fn add(&self, job: Job) {
+        lock(&self.waiting).add(job);
+        self.has_work.notify_one();
+    }
+
+    pub fn add_regrade(&self, job: Job) {
+        let mut waiting = lock(&self.waiting);
+        if waiting.regrade_ids.insert(job.id.clone()) {
+            waiting.regrades.push(job);
+        }
+        self.has_work.notify_one();
+    }
+
+    /// If it waits as a regrade, it now waits as its student's own work.
+    pub fn hurry(&self, job: Job) {
+        if lock(&self.waiting).regrade_ids.contains(&job.id) {
+            self.add(job);
+        }
+    }
+
+    /// `None` if there is none within `patience`. The caller owes a [`Self::finish`].
+    pub fn next(&self, patience: Duration) -> Option<Job> {
+        let mut waiting = lock(&self.waiting);
+        if let Some(job) = waiting.take() {
+            return Some(job);
+        }
+        self.has_work.wait_timeout(waiting, patience).ok()?.0.take()
+    }
+
+    /// With a `rest`, it runs again after that long.
+    pub fn finish(&self, job: Job, rest: Option<Duration>) {
+        let mut waiting = lock(&self.waiting);
+        if let Some((_, began)) = waiting.running.remove(&job.id) {
+            let known = Some(waiting.usual_time).filter(|time| !time.is_zero()).unwrap_or(began.elapsed());
+            waiting.usual_time = (known * 7 + began.elapsed()) / 8;
+        }
+        // The sender's next one waits behind those who came while this one ran.
+        if let Some(place) = waiting.turns.iter().position(|sender| *sender == job.sender) {
+            waiting.turns.remove(place);
+            waiting.turns.push_back(job.sender.clone());
+        }
+        let _ = self.finished.send(job.id.as_str().into());
+        waiting.resting.extend(rest.map(|rest| (Instant::now() + rest, job)));
+        self.has_work.notify_one();
+    }
+
+    /// Hears the id of each submission whose grading ends.
+    pub fn listen(&self) -> broadcast::Receiver<Arc<str>> {
+        self.finished.subscribe()
+    }
+
+    pub fn is_running(&self, id: &str) -> bool {
+        lock(&self.waiting).running.contains_key(id)
+    }
+
+    /// How many are running, or could be.
+    pub fn load(&self) -> usize {
+        let waiting = lock(&self.waiting);
+        waiting.running.len() + waiting.turns.len() + waiting.regrade_ids.len()
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.load() == 0
+    }
+
+    /// `None` unless it waits as a student's own work. `workers` share the queue.
+    pub fn place_of(&self, id: &str, workers: usize) -> Option<Place> {
+        let waiting = lock(&self.waiting);
+        let rounds_before = |sender: &String| waiting.own[sender].iter().rev().position(|job| job.id == id);
+        let mut turns = waiting.turns.iter().enumerate();
+        let (turn, rounds) = turns.find_map(|(turn, sender)| Some((turn, rounds_before(sender)?)))?;
+        let before = |(other, sender): (usize, &String)| waiting.own[sender].len().min(rounds + usize::from(other < turn));
+        let ahead: usize = waiting.turns.iter().enumerate().map(before).sum();
+        let wait = waiting.usual_time * (ahead / workers.max(1) + 1) as u32;
+        Some(Place { ahead, seconds: wait.as_secs_f64().ceil() as u64 })
+    }
+}

@@ -1,0 +1,12 @@
+//! From a connection to a handler. Each [`Route`] says who may use it, and one guard holds them all to that.
+
+mod guard;
+mod listening;
+mod refusal;
+mod routes;
+mod visit;
+
+pub(crate) use listening::listen;
+pub(crate) use refusal::Refusal;
+pub use routes::{Access, Route, routes};
+pub(crate) use visit::{Language, Visit};

@@ -1,0 +1,72 @@
+//! Every address that the server answers.
+
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::handler::Handler;
+use axum::http::Method;
+use axum::middleware::from_fn_with_state;
+use axum::routing::{self, MethodRouter};
+
+use super::Refusal;
+use super::guard::{self, Guard};
+use crate::app::App;
+use crate::limits::LARGEST_FORM;
+use crate::{accounts, pages, submissions};
+
+/// Room for a multipart request's own lines.
+const FRAMING: u64 = 1 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Access {
+    Anyone,
+    SignedIn,
+    Student,
+    /// Its handler must still hold an assistant to their sections.
+    Staff,
+    Teacher,
+}
+
+pub struct Route {
+    pub method: Method,
+    pub path: &'static str,
+    pub access: Access,
+    largest_body: u64,
+    handler: MethodRouter<App>,
+}
+
+pub fn routes() -> Vec<Route> {
+    let areas = [
+        vec![Route::get("/healthz", Access::Anyone, async || "ok\n")],
+        pages::routes(),
+        accounts::signing_in::routes(),
+        submissions::api::routes(),
+    ];
+    areas.into_iter().flatten().collect()
+}
+
+impl Route {
+    /// It changes nothing.
+    pub(crate) fn get<T: 'static>(path: &'static str, access: Access, handler: impl Handler<T, App>) -> Self {
+        Self { method: Method::GET, path, access, largest_body: 0, handler: routing::get(handler) }
+    }
+
+    pub(crate) fn post<T: 'static>(path: &'static str, access: Access, handler: impl Handler<T, App>) -> Self {
+        Self { method: Method::POST, path, access, largest_body: LARGEST_FORM, handler: routing::post(handler) }
+    }
+
+    /// For one that takes files, of so many bytes in all.
+    pub(crate) fn taking(self, bytes: u64) -> Self {
+        Self { largest_body: bytes + FRAMING, ..self }
+    }
+}
+
+pub(super) fn router(app: &App) -> Router {
+    let guard = |access, largest_body| from_fn_with_state(Guard { app: app.clone(), access, largest_body }, guard::check);
+    let unknown = routing::any(async || Refusal::not_found()).layer(guard(Access::Anyone, LARGEST_FORM));
+    let mut router = Router::new().fallback(unknown);
+    for Route { path, access, largest_body, handler, .. } in routes() {
+        let limited: MethodRouter<App> = handler.route_layer(DefaultBodyLimit::max(largest_body as usize));
+        router = router.route(path, limited.route_layer(guard(access, largest_body)));
+    }
+    router.with_state(app.clone())
+}

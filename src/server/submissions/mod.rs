@@ -1,0 +1,34 @@
+//! Taking work. A push, an upload and `submit` all end in [`take`].
+
+pub mod api;
+mod showing;
+pub mod store;
+mod taking;
+mod upload;
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use crate::folder::Folder;
+use gradebook::received::Inbox;
+pub use showing::{Shown, State};
+pub use taking::{Offer, Taken, Turns, take};
+pub use upload::files_in;
+
+/// Lists each receipt that a kill or a power cut kept out of the database.
+pub fn recover(folder: &Folder, inbox: &Inbox) -> Result<()> {
+    for assignment in inbox.assignments() {
+        let listed: HashSet<_> = folder.db.read(|db| store::ids_in(db, &assignment))?.into_iter().collect();
+        let unlisted = inbox.ids(&assignment)?.into_iter().filter(|id| !listed.contains(id));
+        folder.db.write(|db| {
+            for id in unlisted {
+                let receipt = inbox.receipt(&assignment, &id)?;
+                store::forget(db, &id)?;
+                store::add(db, &receipt, inbox.size_of(&receipt))?;
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,119 @@
+//! Submissions and their results in the database.
+
+use anyhow::{Context, Result};
+use flate2::Compression;
+use flate2::read::DeflateDecoder;
+use flate2::write::DeflateEncoder;
+use rusqlite::{Connection, Row, params};
+
+use crate::db::{Json, Queries, Read, Time};
+use gradebook::Record;
+use gradebook::received::{Outcome, Receipt, Sent};
+
+pub struct Stored {
+    pub receipt: Receipt,
+    /// The digest of the exercise that it was graded under.
+    pub course: Option<String>,
+    pub outcome: Option<Outcome>,
+    pub is_failed: bool,
+}
+
+fn stored(row: &Row) -> Read<Stored> {
+    Ok(Stored {
+        receipt: row.get::<_, Json<_>>("receipt")?.0,
+        course: row.get("course")?,
+        outcome: row.get::<_, Option<Json<_>>>("outcome")?.map(|Json(outcome)| outcome),
+        is_failed: row.get("is_failed")?,
+    })
+}
+
+pub fn add(db: &Connection, receipt: &Receipt, bytes: u64) -> Result<()> {
+    let Receipt { id, assignment, sender, received, .. } = receipt;
+    db.run(
+        "INSERT INTO submissions (id, assignment, sender, received, bytes, receipt) VALUES (?, ?, ?, ?, ?, ?)",
+        params![id, assignment, sender, Time(*received), bytes as i64, Json(receipt)],
+    )?;
+    for author in &receipt.authors {
+        db.run("INSERT INTO authors VALUES (?, ?, ?)", [assignment, author, id])?;
+    }
+    Ok(())
+}
+
+pub fn forget(db: &Connection, id: &str) -> Result<()> {
+    db.run("DELETE FROM submissions WHERE id = ?", [id]).map(drop)
+}
+
+pub fn find(db: &Connection, id: &str) -> Result<Option<Stored>> {
+    db.one("SELECT * FROM submissions WHERE id = ?", [id], stored)
+}
+
+/// Those that any of the `team` had a part in, the oldest first.
+pub fn of_team(db: &Connection, assignment: &str, team: &[String]) -> Result<Vec<Stored>> {
+    let sql = "SELECT * FROM submissions WHERE id IN (
+            SELECT submission FROM authors WHERE assignment = ? AND person IN (SELECT value FROM json_each(?))
+        ) ORDER BY received";
+    db.all(sql, params![assignment, Json(team)], stored)
+}
+
+/// [`of_team`], for the gradebook. `course` is the digest of the exercise as it is now.
+pub fn sent_by(db: &Connection, assignment: &str, team: &[String], course: &str) -> Result<Vec<Sent>> {
+    let sent = |own: Stored| Sent {
+        is_waiting: own.course.as_deref() != Some(course),
+        id: own.receipt.id,
+        time: own.receipt.received,
+        outcome: own.outcome,
+    };
+    Ok(of_team(db, assignment, team)?.into_iter().map(sent).collect())
+}
+
+pub fn has_any(db: &Connection, assignment: &str, person: &str) -> Result<bool> {
+    let sql = "SELECT 1 FROM authors WHERE assignment = ? AND person = ?";
+    Ok(db.one(sql, [assignment, person], |_| Ok(()))?.is_some())
+}
+
+pub fn authors_in(db: &Connection, assignment: &str) -> Result<Vec<String>> {
+    db.all("SELECT DISTINCT person FROM authors WHERE assignment = ?", [assignment], |row| row.get(0))
+}
+
+pub fn ids_in(db: &Connection, assignment: &str) -> Result<Vec<String>> {
+    db.all("SELECT id FROM submissions WHERE assignment = ?", [assignment], |row| row.get(0))
+}
+
+pub fn bytes_sent_by(db: &Connection, sender: &str) -> Result<u64> {
+    let sql = "SELECT coalesce(sum(bytes), 0) FROM submissions WHERE sender = ?";
+    Ok(db.one(sql, [sender], |row| row.get::<_, i64>(0))?.unwrap_or_default() as u64)
+}
+
+/// The id and sender of each that has no sound result under `course`, the oldest first, and whether it has another.
+pub fn without_result(db: &Connection, assignment: &str, course: &str) -> Result<Vec<(String, String, bool)>> {
+    let sql = "SELECT id, sender, course IS NOT NULL FROM submissions
+        WHERE assignment = ? AND (course IS NOT ? OR is_failed) ORDER BY received";
+    db.all(sql, [assignment, course], |row| row.try_into())
+}
+
+/// A record, made ready to be stored while the database is free for others.
+pub struct NewResult {
+    outcome: Outcome,
+    json: Vec<u8>,
+}
+
+impl NewResult {
+    pub fn of(record: &Record) -> Result<Self> {
+        let mut json = DeflateEncoder::new(Vec::new(), Compression::fast());
+        std::io::Write::write_all(&mut json, &serde_json::to_vec(record)?)?;
+        Ok(Self { outcome: Outcome::of(record), json: json.finish()? })
+    }
+
+    /// It replaces the one that the submission had.
+    pub fn save(&self, db: &Connection, id: &str, course: &str) -> Result<()> {
+        let sql = "UPDATE submissions SET course = ?, outcome = ?, is_failed = ? WHERE id = ?";
+        db.run(sql, params![course, Json(&self.outcome), self.outcome.score.is_none(), id])?;
+        db.run("REPLACE INTO records VALUES (?, ?)", params![id, self.json]).map(drop)
+    }
+}
+
+pub fn record(db: &Connection, id: &str) -> Result<Record> {
+    let packed: Option<Vec<u8>> = db.one("SELECT json FROM records WHERE submission = ?", [id], |row| row.get(0))?;
+    let packed = packed.with_context(|| format!("the submission {id} has no result"))?;
+    Ok(serde_json::from_slice(&base::files::read_stream(DeflateDecoder::new(&packed[..]), 0)?)?)
+}
