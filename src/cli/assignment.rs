@@ -66,7 +66,8 @@ impl Grading<'_> {
         if let Some(intake) = intake {
             output::warn_all(&intake.warnings);
             let is_the_class_folder = |ours: &Path| {
-                ours.canonicalize().is_ok_and(|ours| intake.place.canonicalize().is_ok_and(|path| path == ours))
+                ours.canonicalize()
+                    .is_ok_and(|ours| intake.place.canonicalize().is_ok_and(|path| path == ours))
             };
             ensure!(!is_the_class_folder(out), "--out must not be the folder of submissions itself");
             ensure!(
@@ -110,7 +111,9 @@ impl Grading<'_> {
                 listener,
             };
             let mut batch = Batch::grade(&job, intake.as_ref().map_or(&[], |intake| &intake.entries))?;
-            in_term.map_or(Ok(()), |(folder, policy)| batch.add_received(&job, folder, policy)).map(|()| batch)
+            in_term
+                .map_or(Ok(()), |(folder, policy)| batch.add_received(&job, folder, policy))
+                .map(|()| batch)
         })?;
         if !batch.about.is_proven {
             let risk = "nothing has shown that it can be passed on this machine";

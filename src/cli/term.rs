@@ -91,7 +91,12 @@ impl Arguments {
 }
 
 /// `None` for the bundled course. `file` is the term's.
-pub fn course_folder(shared: &Shared, file: &Path, out: &Path, remembered: &Remembered) -> Result<Option<PathBuf>> {
+pub fn course_folder(
+    shared: &Shared,
+    file: &Path,
+    out: &Path,
+    remembered: &Remembered,
+) -> Result<Option<PathBuf>> {
     if shared.cases.is_some() {
         return Ok(shared.cases.clone());
     }
@@ -164,7 +169,8 @@ fn grade(
     let exercise = grading.course.exercise(assignment.exercise())?;
     grading.prepare(intake.as_ref(), &folder.path)?;
     let schedule = Schedule::of(policy, Some(term));
-    let batch = grading.grade(&exercise, intake.as_mut(), &schedule, &folder.path, Some((&folder, policy)))?;
+    let batch =
+        grading.grade(&exercise, intake.as_mut(), &schedule, &folder.path, Some((&folder, policy)))?;
     let handins = intake.map_or(batch.handins.len(), |intake| intake.entries.len());
     Ok(Some((batch, handins)))
 }

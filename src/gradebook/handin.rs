@@ -75,7 +75,12 @@ impl<R> GradedHandin<R> {
         let earlier = self.earlier.iter().map(|(commit, record)| Ok((commit.clone(), convert(record)?)));
         let received = self.received.as_ref().map(|Received { authors, others, order, is_waiting }| {
             let others = others.iter().map(&convert).collect::<anyhow::Result<_>>()?;
-            anyhow::Ok(Received { authors: authors.clone(), others, order: order.clone(), is_waiting: *is_waiting })
+            anyhow::Ok(Received {
+                authors: authors.clone(),
+                others,
+                order: order.clone(),
+                is_waiting: *is_waiting,
+            })
         });
         Ok(GradedHandin {
             received: received.transpose()?,

@@ -45,8 +45,8 @@ pub use marks::{Awaited, Feedback, Gradebook, Mark, PlacedComment, ReviewState, 
 pub use people::Register;
 pub use person::{Person, plain};
 pub use policy::{Attempts, Counting, HiddenResults, Policy, PolicyFiles, ReviewMode, Window, schemas};
-pub use ruling::{Decision, Ruling};
 pub use record::{Record, Status, is_prose};
+pub use ruling::{Decision, Ruling};
 pub use schedule::Schedule;
 pub use shard::Shard;
 pub use sheet::{number_in, safe_cell, to_csv};

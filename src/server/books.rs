@@ -77,7 +77,10 @@ impl Inputs {
         Ok(Self {
             edition: app.db().read(course::latest_number)?.unwrap_or(current.edition.number),
             as_of: all().map(|own| own.policy.as_of(now)).collect(),
-            files: all().flat_map(|own| [&own.folder.reviews, &own.policy.marks_path]).map(|path| changed_at(path)).collect(),
+            files: all()
+                .flat_map(|own| [&own.folder.reviews, &own.policy.marks_path])
+                .map(|path| changed_at(path))
+                .collect(),
         })
     }
 }
@@ -102,8 +105,10 @@ pub fn keep(app: &App) {
         let (seen, started) = (state.changes, Instant::now());
         state.is_awaited = false;
         drop(state);
-        let attempt = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| bring_up_to_date(app, edition)));
-        let attempt = attempt.unwrap_or_else(|_| Err(anyhow::anyhow!("this is a bug in gabarito; please report it")));
+        let attempt =
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| bring_up_to_date(app, edition)));
+        let attempt =
+            attempt.unwrap_or_else(|_| Err(anyhow::anyhow!("this is a bug in gabarito; please report it")));
         let trouble = attempt.err().map(|error| format!("{error:#}"));
         (known, took, ended) = (inputs, started.elapsed(), Instant::now());
         let mut state = lock(&books.state);
@@ -117,7 +122,8 @@ pub fn keep(app: &App) {
 
 fn bring_up_to_date(app: &App, number: i64) -> Result<()> {
     let before = app.current().edition.clone();
-    let edition = if number == before.number { before.clone() } else { Arc::new(Edition::open(&app.folder, number)?) };
+    let edition =
+        if number == before.number { before.clone() } else { Arc::new(Edition::open(&app.folder, number)?) };
     let current = write(&app.folder, edition, app.jobs.max(1))?;
     *lock(&app.current) = Arc::new(current);
     if number != before.number {
@@ -136,7 +142,8 @@ pub fn write(folder: &Folder, edition: Arc<Edition>, jobs: usize) -> Result<Curr
     publisher.add_typed(term, &edition.course_label)?;
     for assignment in &term.assignments {
         let Some(mut batch) = edition.batch_of(&assignment.name)? else { continue };
-        let (place, policy) = (AssignmentFolder::in_term(out, &assignment.name), term.policy(assignment, out)?);
+        let (place, policy) =
+            (AssignmentFolder::in_term(out, &assignment.name), term.policy(assignment, out)?);
         let received = received_in(folder, &edition, &place, &policy, publisher.register());
         batch.handins.extend(received.with_context(|| assignment.name.clone())?);
         publisher.add(place, batch, policy)?;

@@ -49,7 +49,13 @@ impl Journals {
 
     fn with<T>(&self, folder: &AssignmentFolder, work: impl FnOnce(&mut Open) -> Result<T>) -> Result<T> {
         let path = &folder.reviews;
-        let new = || Arc::new(Mutex::new(Open { reviews: Reviews::default(), journal: Journal::new(path), read_at: None }));
+        let new = || {
+            Arc::new(Mutex::new(Open {
+                reviews: Reviews::default(),
+                journal: Journal::new(path),
+                read_at: None,
+            }))
+        };
         let open = lock(&self.0).entry(path.clone()).or_insert_with(new).clone();
         let mut open = lock(&open);
         let changed = changed_at(path);

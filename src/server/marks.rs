@@ -95,14 +95,16 @@ impl Enrolled {
         let Self { app, current, person, now } = self;
         let rules = assignment.rules.of_section(person.section.as_deref());
         let live = current.live.assignment(&assignment.name);
-        let is_left_out = person.ids.iter().chain([&person.name]).any(|name| assignment.rules.leaves_out(name));
+        let is_left_out =
+            person.ids.iter().chain([&person.name]).any(|name| assignment.rules.leaves_out(name));
         if !rules.serving.has_opened(*now) || is_left_out {
             return Ok(None);
         }
         let (team, window) = match live {
             Some(live) => {
                 let team = app.teams.of(&app.inbox, current, live, &person.key)?;
-                let window = app.journals.read(&live.folder, |reviews| Ok(live.window(person, &team, reviews)))?;
+                let window =
+                    app.journals.read(&live.folder, |reviews| Ok(live.window(person, &team, reviews)))?;
                 (team, window)
             }
             None => (vec![person.key.clone()], Window::of(&rules.serving, rules.deadline, None)),
@@ -128,7 +130,8 @@ impl Enrolled {
             let mark = app.journals.read(&live.folder, |reviews| {
                 let record_of = |sent: &received::Sent| app.db().read(|db| store::record(db, &sent.id));
                 let handin = received::hand_in(&given.team, &sent, &live.policy, reviews, record_of)?;
-                let (handin, is_withheld) = (Some(handin).filter(|_| !sent.is_empty()), is_for_student && given.hides_results);
+                let (handin, is_withheld) =
+                    (Some(handin).filter(|_| !sent.is_empty()), is_for_student && given.hides_results);
                 term.add(live, Latest { handin, reviews, is_for_student, is_withheld })
             })?;
             own.extend(mark);

@@ -36,11 +36,13 @@ pub struct Server {
 impl Server {
     pub fn open(Options { origin, out, listen, url, jobs, runner }: Options) -> Result<Self> {
         let folder = Folder::create(out)?;
-        let only_one = folder.try_lock("serve")?.with_context(|| format!("a server already keeps {}", out.display()))?;
+        let only_one =
+            folder.try_lock("serve")?.with_context(|| format!("a server already keeps {}", out.display()))?;
         let busy = || format!("cannot listen on {listen}; choose another address with --listen");
         let listener = TcpListener::bind(listen).with_context(busy)?;
         let url = url.map_or(format!("http://{}", listener.local_addr()?), String::from);
-        let url = Url::parse(&url).context("--url must be a whole address, such as https://grades.example.edu")?;
+        let url =
+            Url::parse(&url).context("--url must be a whole address, such as https://grades.example.edu")?;
         let runner = Arc::new(runner);
         runner.close(&folder.out)?;
         let edition = match folder.db.read(course::latest_number)? {

@@ -16,7 +16,13 @@ pub struct Teams(Mutex<HashMap<String, (i64, BTreeMap<String, Vec<String>>)>>);
 
 impl Teams {
     /// The keys of that student's team, in order. They are in it.
-    pub fn of(&self, inbox: &Inbox, current: &Current, assignment: &LiveAssignment, key: &str) -> Result<Vec<String>> {
+    pub fn of(
+        &self,
+        inbox: &Inbox,
+        current: &Current,
+        assignment: &LiveAssignment,
+        key: &str,
+    ) -> Result<Vec<String>> {
         let (mut known, name) = (lock(&self.0), &assignment.folder.name);
         if known.get(name).is_none_or(|(edition, _)| *edition != current.edition.number) {
             let teams = teams_of(&assignment.policy, &current.register, &inbox.teams(name)?);

@@ -107,7 +107,13 @@ impl Drop for Served {
 }
 
 impl Client {
-    pub fn try_send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: impl ureq::AsSendBody) -> Option<Reply> {
+    pub fn try_send(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: impl ureq::AsSendBody,
+    ) -> Option<Reply> {
         let mut request = ureq::http::Request::builder().method(method).uri(format!("{}{path}", self.url));
         if let Some(token) = &self.token {
             request = request.header("authorization", format!("Bearer {token}"));
@@ -127,7 +133,8 @@ impl Client {
     #[track_caller]
     pub fn post(&self, path: &str, fields: &[(&str, &str)]) -> Reply {
         let headers = [("content-type", "application/x-www-form-urlencoded"), ("origin", &*self.url)];
-        self.try_send("POST", path, &headers, serde_urlencoded::to_string(fields).unwrap()).expect("an answer")
+        self.try_send("POST", path, &headers, serde_urlencoded::to_string(fields).unwrap())
+            .expect("an answer")
     }
 
     /// `None` if the connection breaks.
@@ -137,7 +144,12 @@ impl Client {
         };
         let form = files.iter().fold(Form::new(), add);
         let kind = format!("multipart/form-data; boundary={}", form.boundary());
-        self.try_send("POST", &format!("/api/v1/assignments/{assignment}/submissions"), &[("content-type", &kind)], form)
+        self.try_send(
+            "POST",
+            &format!("/api/v1/assignments/{assignment}/submissions"),
+            &[("content-type", &kind)],
+            form,
+        )
     }
 
     #[track_caller]

@@ -68,7 +68,8 @@ impl StudentReport {
         report.groups.retain(|group| !has_hidden(&group.name));
         let loose = report.cases.iter().filter(|case| has_hidden(&case.group));
         let of_groups = report.groups.iter().map(|group| (group.score, group.max_score));
-        let parts: Vec<_> = loose.map(|case| (case.points * case.credit(), case.points)).chain(of_groups).collect();
+        let parts: Vec<_> =
+            loose.map(|case| (case.points * case.credit(), case.points)).chain(of_groups).collect();
         let penalties: f64 = report.rules.iter().map(|rule| rule.penalty).sum();
         report.max_score = super::tidy(parts.iter().map(|(_, most)| most).sum());
         let earned: f64 = parts.iter().map(|(score, _)| score).sum();

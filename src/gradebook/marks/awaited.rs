@@ -40,8 +40,9 @@ pub fn apply(row: &mut Row, policy: &Policy, rulings: &[Ruling]) {
     if policy.review == ReviewMode::OnRequest && row.review_state == ReviewState::Waiting && !is_requested {
         leave_review_for_a_request(row);
     }
-    let is_reviewing =
-        (awaits_request || !matches!(row.review_state, ReviewState::Waiting | ReviewState::Done)) && !row.overridden;
+    let is_reviewing = (awaits_request
+        || !matches!(row.review_state, ReviewState::Waiting | ReviewState::Done))
+        && !row.overridden;
     let mut awaits = Vec::from_iter(
         (row.score.is_some() && (is_reviewing || !row.awaiting.is_empty())).then_some(Awaited::Review),
     );

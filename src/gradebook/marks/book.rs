@@ -63,8 +63,9 @@ impl<'a> Gradebook<'a> {
     }
 
     fn check_reviews(&mut self, reviews: &Reviews) {
-        let known: HashSet<_> =
-            (0..self.batch.handins.len()).flat_map(|handin| self.roll.owners_of(Some(handin), &self.batch.handins[handin])).collect();
+        let known: HashSet<_> = (0..self.batch.handins.len())
+            .flat_map(|handin| self.roll.owners_of(Some(handin), &self.batch.handins[handin]))
+            .collect();
         let stands = |subject: &&SubjectPath| reviews.settled(subject).is_some();
         let reviewed =
             reviews.subjects().filter(|subject| subject.person().is_some_and(|key| !known.contains(key)));

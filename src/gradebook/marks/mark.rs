@@ -118,7 +118,13 @@ impl Mark {
 
     /// One line, which holds nothing of a case's content.
     pub fn summary(&self, lang: Lang) -> String {
-        [&self.outcome].into_iter().chain(&self.remarks).map(|sentence| sentence.words(lang)).join(" ").trim_start().into()
+        [&self.outcome]
+            .into_iter()
+            .chain(&self.remarks)
+            .map(|sentence| sentence.words(lang))
+            .join(" ")
+            .trim_start()
+            .into()
     }
 
     /// [`Self::summary`], for where there is no page to show the rubric's items and the comments.

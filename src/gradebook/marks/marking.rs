@@ -252,7 +252,11 @@ impl<'a> Marking<'a, '_> {
             ..std::mem::take(&mut row.mark)
         };
         (row.report, row.record) = (Some(report), Some(timed.record));
-        row.commit = timed.commit.map(|commit| &*commit.id).or(timed.record.receipt.as_ref().and(timed.record.commit.as_deref()));
+        row.commit = timed.commit.map(|commit| &*commit.id).or(timed
+            .record
+            .receipt
+            .as_ref()
+            .and(timed.record.commit.as_deref()));
         (row.graded_digest, row.digest) = (timed.record.digest.as_deref(), Some(timed.record.version()));
         (row.waived, row.review_state) = (review.waived, review.state);
         row.notes.extend(review.notes);

@@ -107,7 +107,17 @@ impl Roll {
         let rows = students.into_iter().zip(labels).map(enrolled).collect();
         let classmates = Classmates::of(&batch.handins, &people);
         let line_of = people.in_worksheet.iter().enumerate().map(|(line, &person)| (person, line)).collect();
-        let roll = Self { rows, classmates, people, teams, row_of, row_of_key, line_of, shared_doubts, unclaimed: None };
+        let roll = Self {
+            rows,
+            classmates,
+            people,
+            teams,
+            row_of,
+            row_of_key,
+            line_of,
+            shared_doubts,
+            unclaimed: None,
+        };
         Ok(Self { unclaimed: roll.doubt_of_unclaimed(batch).or(doubt_of_none_received(inputs)), ..roll })
     }
 
@@ -174,9 +184,15 @@ impl Roll {
 
     /// [`Self::owners_of`] each hand-in that has files, in order.
     fn owners_in(&self, handins: &[(Option<usize>, &GradedHandin)]) -> Vec<String> {
-        let has_files = |handin: &GradedHandin| handin.records().enumerate().any(|(place, own)| place > 0 || own.report.is_some());
+        let has_files = |handin: &GradedHandin| {
+            handin.records().enumerate().any(|(place, own)| place > 0 || own.report.is_some())
+        };
         let with_files = handins.iter().filter(|(_, handin)| has_files(handin));
-        with_files.flat_map(|(index, handin)| self.owners_of(*index, handin)).sorted_unstable().dedup().collect()
+        with_files
+            .flat_map(|(index, handin)| self.owners_of(*index, handin))
+            .sorted_unstable()
+            .dedup()
+            .collect()
     }
 
     /// Every name and id of the row's team.
@@ -191,7 +207,11 @@ impl Roll {
         let Inputs { batch, policy, setting, reviews } = inputs;
         let key = &self.people.directory.all[self.rows[place].person].key;
         let own = Own {
-            handins: self.handins_of(place).iter().map(|&index| (Some(index), &batch.handins[index])).collect(),
+            handins: self
+                .handins_of(place)
+                .iter()
+                .map(|&index| (Some(index), &batch.handins[index]))
+                .collect(),
             max_score: batch.about.blank.max_score,
             as_of: setting.as_of,
             slip_days_left: setting.slip_days_left.get(key).copied().unwrap_or(0),
@@ -200,7 +220,12 @@ impl Roll {
         self.row_with(place, own, policy, setting, reviews)
     }
 
-    fn team_handin<'a>(&self, team: &Team, index: Option<usize>, graded: &'a GradedHandin) -> TeamHandin<'a, '_> {
+    fn team_handin<'a>(
+        &self,
+        team: &Team,
+        index: Option<usize>,
+        graded: &'a GradedHandin,
+    ) -> TeamHandin<'a, '_> {
         let Some(place) = index else {
             return TeamHandin { index, graded, listed_time: None, notes: &[], doubts: Vec::new() };
         };
@@ -220,18 +245,28 @@ impl Roll {
         let Enrolled { person: index, label, page } = self.rows[place].clone();
         let (people, team) = (&self.people, self.team_of(index));
         let (person, owners) = (&people.directory.all[index], self.owners_in(&own.handins));
-        let authors = own.handins.iter().flat_map(|(_, handin)| &handin.received).flat_map(|own| &own.authors);
+        let authors =
+            own.handins.iter().flat_map(|(_, handin)| &handin.received).flat_map(|own| &own.authors);
         let members = team.members.iter().map(|&member| &people.directory.all[member].key);
         let keys = members.chain(authors).unique().cloned().collect_vec();
-        let of_review = if own.hides_open_review { reviews.finished_rulings(&owners) } else { reviews.rulings(&owners) };
+        let of_review =
+            if own.hides_open_review { reviews.finished_rulings(&owners) } else { reviews.rulings(&owners) };
         let policy = whole_policy.of_section(person.section.as_deref());
         let mut marking = Marking {
             person: &person.key,
             unclaimed: self.unclaimed.as_ref(),
             classmates: &self.classmates,
-            handins: own.handins.iter().map(|(index, graded)| self.team_handin(team, *index, graded)).collect(),
-            rulings: [self.written_rulings(&person.key, &keys, reviews), of_review, reviews.settlements(&person.key)]
-                .concat(),
+            handins: own
+                .handins
+                .iter()
+                .map(|(index, graded)| self.team_handin(team, *index, graded))
+                .collect(),
+            rulings: [
+                self.written_rulings(&person.key, &keys, reviews),
+                of_review,
+                reviews.settlements(&person.key),
+            ]
+            .concat(),
             policy,
             max_score: own.max_score,
             slip_days_left: own.slip_days_left,
@@ -242,7 +277,8 @@ impl Roll {
         let reports: Vec<_> = records.filter_map(|record| record.report.as_ref()).collect();
         setting.seen.name_versions(marking.person, &mut marking.rulings);
         let lost_items = setting.seen.drop_lost_items(&mut marking.rulings, &reports);
-        let is_due = policy.deadline.is_none_or(|deadline| deadline < own.as_of) && policy.serving.has_opened(own.as_of);
+        let is_due = policy.deadline.is_none_or(|deadline| deadline < own.as_of)
+            && policy.serving.has_opened(own.as_of);
         let unnamed = match whole_policy.is_typed {
             true => typed::row(&marking.rulings, marking.max_score, is_due)?,
             false => marking.row()?,
@@ -287,6 +323,7 @@ fn doubt_of_none_received(Inputs { batch, policy, setting, .. }: Inputs) -> Opti
         handin.latest.status != Status::Missing || handin.received.iter().any(|received| received.is_waiting)
     };
     let is_past = policy.is_served && !policy.deadlines().is_empty() && policy.is_due(setting.as_of);
-    (is_past && !batch.handins.iter().any(has_work))
-        .then(|| Doubt::too_low("none-received", say!("doubt.none-received"), say!("doubt.none-received-reason")))
+    (is_past && !batch.handins.iter().any(has_work)).then(|| {
+        Doubt::too_low("none-received", say!("doubt.none-received"), say!("doubt.none-received-reason"))
+    })
 }

@@ -56,7 +56,10 @@ impl Due<'_> {
         listed: Option<SubmissionTime>,
     ) -> Submissions<'a> {
         if let Some(received) = &handin.received {
-            return Submissions { graded: self.as_received(handin, &received.order), ..Submissions::default() };
+            return Submissions {
+                graded: self.as_received(handin, &received.order),
+                ..Submissions::default()
+            };
         }
         // Canvas tells whether the upload was late, which no commit does.
         let are_dated_by_git = listed.is_none() && handin.sender.platform != Some(Platform::Canvas);

@@ -56,7 +56,8 @@ impl Register {
 
     /// Someone who is in no list now.
     pub(crate) fn recall(&self, key: &str) -> Person {
-        let Known { name, ids, .. } = self.0.get(key).cloned().unwrap_or(Known { name: key.into(), ..Known::default() });
+        let Known { name, ids, .. } =
+            self.0.get(key).cloned().unwrap_or(Known { name: key.into(), ..Known::default() });
         Person { key: key.into(), shown_id: ids.first().cloned(), name, ids, ..Person::default() }
     }
 

@@ -140,10 +140,12 @@ impl Policy {
     pub fn without_files(source: &Source) -> Result<Self> {
         // With no other deadline, work is due when it can no longer be handed in.
         let is_due_at_close = source.nearest(|keys| &keys.deadline).is_none();
-        let written_deadline = source.nearest(|keys| if is_due_at_close { &keys.closes } else { &keys.deadline });
+        let written_deadline =
+            source.nearest(|keys| if is_due_at_close { &keys.closes } else { &keys.deadline });
         let named_zone = source.nearest(|keys| &keys.time_zone).map(|name| TimeZone::get(name)).transpose();
         let named_zone = named_zone.map_err(|error| source.error(&["time_zone"], error))?;
-        let zone = named_zone.or_else(|| clock::own_zone(&as_text(written_deadline.or(source.nearest(|keys| &keys.opens))?)));
+        let zone = named_zone
+            .or_else(|| clock::own_zone(&as_text(written_deadline.or(source.nearest(|keys| &keys.opens))?)));
         let due = |key: &[&str], value: &toml::Value| {
             clock::deadline(&as_text(value), zone.as_ref()).map_err(|cause| source.error(key, cause))
         };
@@ -264,7 +266,8 @@ impl Policy {
     /// For some section.
     pub fn is_due(&self, now: Timestamp) -> bool {
         let deadline = self.with_sections().filter_map(|rules| rules.deadline).min();
-        deadline.is_none_or(|deadline| deadline < now) && self.with_sections().any(|rules| rules.serving.has_opened(now))
+        deadline.is_none_or(|deadline| deadline < now)
+            && self.with_sections().any(|rules| rules.serving.has_opened(now))
     }
 
     pub fn leaves_out(&self, name: &str) -> bool {

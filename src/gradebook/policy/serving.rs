@@ -92,7 +92,9 @@ impl Serving {
     /// Work that is on time must be taken.
     pub(super) fn require_order(&self, deadline: Option<Timestamp>, source: &Source) -> Result<()> {
         if self.closes.zip(deadline).is_some_and(|(closes, deadline)| closes < deadline) {
-            return Err(source.error(&["closes"], "it comes before the `deadline`; make it the same or later"));
+            return Err(
+                source.error(&["closes"], "it comes before the `deadline`; make it the same or later")
+            );
         }
         if self.opens.zip(deadline).is_some_and(|(opens, deadline)| deadline < opens) {
             return Err(source.error(&["opens"], "it comes after the `deadline`; make it earlier"));

@@ -40,7 +40,11 @@ impl Outcome {
         let cases = failed.map(|case| format!("{} {}", case.title(), case.credit()));
         let rules = report.broken_rules().map(|rule| format!("{} {}", rule.name, rule.penalty));
         let failures = cases.chain(rules).map(|failure| digest::of_parts([failure])[..8].to_owned());
-        Self { score: Some(report.score), failures: failures.collect(), is_in_doubt: !report.doubts.is_empty() }
+        Self {
+            score: Some(report.score),
+            failures: failures.collect(),
+            is_in_doubt: !report.doubts.is_empty(),
+        }
     }
 
     /// Under any waiver. One that is in doubt may deserve more than it has.
@@ -48,7 +52,11 @@ impl Outcome {
         let is_faultless = !self.is_in_doubt && self.failures.is_empty();
         let fails_no_more = self.score >= other.score && self.failures.is_subset(&other.failures);
         let is_alike = self.is_in_doubt && self.score == other.score && self.failures == other.failures;
-        if other.is_in_doubt { is_alike || (is_faultless && self.score >= other.score) } else { fails_no_more }
+        if other.is_in_doubt {
+            is_alike || (is_faultless && self.score >= other.score)
+        } else {
+            fails_no_more
+        }
     }
 }
 

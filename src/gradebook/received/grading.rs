@@ -29,7 +29,18 @@ pub struct Received<R> {
 }
 
 pub fn grade(grader: &Grader, inbox: &Inbox, receipt: &Receipt, options: Options) -> Record {
-    let record = Record::grade(grader, inbox.submission(receipt, grader.exercise).map(Some), options);
+    with_receipt(
+        Record::grade(grader, inbox.submission(receipt, grader.exercise).map(Some), options),
+        receipt,
+    )
+}
+
+/// For one that a `fault` of ours or of the course kept from being graded.
+pub fn unmarked(receipt: &Receipt, fault: String) -> Record {
+    with_receipt(Record { status: Status::Error, error: Some(fault), ..Record::default() }, receipt)
+}
+
+fn with_receipt(record: Record, receipt: &Receipt) -> Record {
     let (time, commit) = (Some(receipt.time()), receipt.commit.clone());
     Record { time, commit, receipt: Some(receipt.id.clone()), ..record }
 }
@@ -76,7 +87,8 @@ impl Batch {
         }
         receipts.sort_by_key(|receipt| receipt.received);
         let teams = teams_of(policy, &Register::load(&folder.root)?, &inbox.teams(name)?);
-        let mut by_team: BTreeMap<_, Vec<_>> = teams.values().map(|team| (team.clone(), Vec::new())).collect();
+        let mut by_team: BTreeMap<_, Vec<_>> =
+            teams.values().map(|team| (team.clone(), Vec::new())).collect();
         for receipt in &receipts {
             let team_of = |key: &String| teams.get(key).cloned().unwrap_or(vec![key.clone()]);
             for team in receipt.authors.iter().map(team_of).collect::<BTreeSet<_>>() {

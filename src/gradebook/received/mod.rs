@@ -9,6 +9,6 @@ mod inbox;
 mod teams;
 
 pub use contenders::{Outcome, Sent, contenders};
-pub use grading::{Received, grade, hand_in, keep};
+pub use grading::{Received, grade, hand_in, keep, unmarked};
 pub use inbox::{FOLDER, FileKind, Inbox, Receipt, SentFile, Way, pack, unpack};
 pub use teams::teams_of;

@@ -9,7 +9,11 @@ use crate::{Policy, Register};
 
 /// By the key of each student who is not alone, the keys of their team in order. A roster's team comes before one that
 /// students `formed`.
-pub fn teams_of(policy: &Policy, register: &Register, formed: &[Vec<String>]) -> BTreeMap<String, Vec<String>> {
+pub fn teams_of(
+    policy: &Policy,
+    register: &Register,
+    formed: &[Vec<String>],
+) -> BTreeMap<String, Vec<String>> {
     let mut teams = BTreeMap::new();
     for team in People::listed_teams(policy, register).iter().chain(formed) {
         let members = team.iter().filter(|key| !teams.contains_key(*key)).cloned().sorted().collect_vec();

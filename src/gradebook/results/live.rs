@@ -87,7 +87,8 @@ impl LiveAssignment {
     /// `team` are the keys of those with whom they hand in now.
     pub fn window(&self, person: &Person, team: &[String], reviews: &Reviews) -> Window {
         let rulings = self.roll.written_rulings(&person.key, team, reviews);
-        let (rules, extension) = (self.rules_for(person), rulings.iter().filter_map(|own| own.extension()).max());
+        let (rules, extension) =
+            (self.rules_for(person), rulings.iter().filter_map(|own| own.extension()).max());
         Window::of(&rules.serving, rules.deadline, extension)
     }
 
@@ -102,7 +103,13 @@ impl LiveTerm {
         self.assignments.iter().find(|own| own.folder.name == name)
     }
 
-    pub fn of_student<'t>(&'t self, term: &'t Term, person: &'t Person, now: Timestamp, lang: Lang) -> OwnTerm<'t> {
+    pub fn of_student<'t>(
+        &'t self,
+        term: &'t Term,
+        person: &'t Person,
+        now: Timestamp,
+        lang: Lang,
+    ) -> OwnTerm<'t> {
         let mut book = TermBook::of_one(term, person, now);
         for assignment in term.assignments.iter().filter(|own| own.is_frozen) {
             let frozen = self.frozen.get(&assignment.name).and_then(|all| all.get(&person.key));
@@ -144,7 +151,9 @@ impl OwnTerm<'_> {
         let is_withheld = latest.is_withheld && row.report.is_some();
         self.add_cell(assignment, live, &row, is_withheld);
         let (mark, review_state) = (row.mark.clone(), row.review_state);
-        let place_of = |kept| handins.iter().flat_map(|(_, handin)| handin.records()).position(|own| std::ptr::eq(own, kept));
+        let place_of = |kept: &Record| {
+            handins.iter().flat_map(|(_, handin)| handin.records()).position(|own| std::ptr::eq(own, kept))
+        };
         let counted = row.record.and_then(place_of);
         let mut all = handins.into_iter().flat_map(|(_, handin)| handin.into_records());
         let record = counted.and_then(|place| all.nth(place));
@@ -153,12 +162,24 @@ impl OwnTerm<'_> {
             let outcome = say!("class.withheld");
             let mark = Mark { max_score, status, outcome, provisional: true, ..Mark::default() };
             let review_state = ReviewState::Waiting;
-            return Ok(Some(OwnMark { assignment: name.clone(), mark, review_state, record: None, is_withheld }));
+            return Ok(Some(OwnMark {
+                assignment: name.clone(),
+                mark,
+                review_state,
+                record: None,
+                is_withheld,
+            }));
         }
         Ok(Some(OwnMark { assignment: name.clone(), mark, review_state, record, is_withheld }))
     }
 
-    fn add_cell(&mut self, assignment: &Assignment, live: &LiveAssignment, row: &crate::Row, is_withheld: bool) {
+    fn add_cell(
+        &mut self,
+        assignment: &Assignment,
+        live: &LiveAssignment,
+        row: &crate::Row,
+        is_withheld: bool,
+    ) {
         match is_withheld {
             true => self.book.add_cell(assignment, &row.person, Cell::withheld(live.max_score(), self.lang)),
             false => self.book.add_row(assignment, row, self.lang),

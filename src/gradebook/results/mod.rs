@@ -13,7 +13,7 @@ pub(crate) mod migrations;
 mod moves;
 mod pages;
 mod publisher;
-pub(crate) mod records;
+pub mod records;
 mod remembered;
 mod settling;
 mod staging;

@@ -67,7 +67,16 @@ impl<'a> Publisher<'a> {
     pub fn new(publication: Publication<'a>, term: Option<&'a Term>, now: Timestamp) -> Result<Self> {
         let term = term.map(|term| TermResults::new(term, publication, now)).transpose()?;
         let register = Register::load(publication.out)?;
-        Ok(Self { publication, term, register, waiting: Vec::new(), now, is_refresh: false, keeps_live_term: false, lock: None })
+        Ok(Self {
+            publication,
+            term,
+            register,
+            waiting: Vec::new(),
+            now,
+            is_refresh: false,
+            keeps_live_term: false,
+            lock: None,
+        })
     }
 
     /// For a server, whose pages work out one student's marks between two writings.
@@ -200,13 +209,15 @@ impl<'a> Publisher<'a> {
             )?;
             tell(&published)?;
             // On a server, what awaits a person is entered on its pages.
-            if policy.owns_marks && !self.publication.is_dry_run && !policy.is_served && !self.keeps_live_term {
+            if policy.owns_marks && !self.publication.is_dry_run && !policy.is_served && !self.keeps_live_term
+            {
                 blanks.push((policy.marks_path.clone(), published.gradebook.blanks()));
             }
             self.term.iter_mut().for_each(|term| term.add(&published));
             let roll = published.gradebook.roll;
             if let Some((term, index)) = self.term.as_mut().zip(index).filter(|_| self.keeps_live_term) {
-                let setting = Setting { everyone: Default::default(), slip_days_left: Default::default(), ..setting };
+                let setting =
+                    Setting { everyone: Default::default(), slip_days_left: Default::default(), ..setting };
                 term.live.assignments.push(LiveAssignment { folder, policy, setting, roll, index });
             }
         }

@@ -123,9 +123,14 @@ pub fn has_whole_marks(out: &Path) -> bool {
 }
 
 /// For an assignment that takes its work from the server. Those who handed in another way would get 0.
-pub fn require_no_other_handins(term: &Term, assignment: &Assignment, folder: &AssignmentFolder) -> Result<()> {
+pub fn require_no_other_handins(
+    term: &Term,
+    assignment: &Assignment,
+    folder: &AssignmentFolder,
+) -> Result<()> {
     let json = std::fs::read(folder.path.join(GRADED)).unwrap_or_default();
-    let is_other = |handin: &GradedHandin<serde_json::Value>| handin.received.is_none() && !handin.latest.is_null();
+    let is_other =
+        |handin: &GradedHandin<serde_json::Value>| handin.received.is_none() && !handin.latest.is_null();
     ensure!(
         !Batch::from_json(&json).is_ok_and(|index| index.handins.iter().any(is_other)),
         "{}: `{}` has marks from hand-ins that the server did not take; keep its `handins`, or freeze it",

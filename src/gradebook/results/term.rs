@@ -50,7 +50,17 @@ impl<'a> TermResults<'a> {
             term.assignments.iter().map(|assignment| assignment.rules.as_of(now)).max().unwrap_or(now);
         let stored = StoredTerm { file: term.text().into(), as_of, graded: Vec::new(), is_frozen: false };
         let (book, warnings) = (TermBook::new(term, now), stray_reviews(term, publication));
-        Ok(Self { term, publication, stored, book, now, canvas: None, moves: Vec::new(), warnings, live: LiveTerm::default() })
+        Ok(Self {
+            term,
+            publication,
+            stored,
+            book,
+            now,
+            canvas: None,
+            moves: Vec::new(),
+            warnings,
+            live: LiveTerm::default(),
+        })
     }
 
     pub fn meet(&mut self, name: &str, batch: &Batch, policy: &Policy, register: &mut Register) {
@@ -125,7 +135,17 @@ impl<'a> TermResults<'a> {
     }
 
     pub fn publish(self, has_moved_page: bool, staging: &Staging) -> Result<PublishedTerm> {
-        let Self { term, publication, now, mut book, canvas, mut warnings, moves: earlier_moves, mut live, .. } = self;
+        let Self {
+            term,
+            publication,
+            now,
+            mut book,
+            canvas,
+            mut warnings,
+            moves: earlier_moves,
+            mut live,
+            ..
+        } = self;
         let Publication { out, is_dry_run, jobs, pages } = publication;
         (live.begun, live.everyone) = (book.begun(), book.everyone().clone());
         book.close_given(term, now, &live.begun)?;

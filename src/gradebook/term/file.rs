@@ -17,7 +17,8 @@ use base::{files, text};
 use engine::course::toml_file::TomlFile;
 
 /// The term's own folders and columns.
-const RESERVED: [&str; 8] = ["feedback", "reviews", "received", "server", "student", "id", "final", "provisional"];
+const RESERVED: [&str; 8] =
+    ["feedback", "reviews", "received", "server", "student", "id", "final", "provisional"];
 
 pub struct Term {
     file: TomlFile,
@@ -53,10 +54,7 @@ pub enum Work {
         handins: Option<PathBuf>,
     },
     /// Its marks come from a sheet.
-    Typed {
-        points: f64,
-        sheet: Option<PathBuf>,
-    },
+    Typed { points: f64, sheet: Option<PathBuf> },
 }
 
 impl Assignment {
@@ -143,7 +141,8 @@ impl Term {
     /// `own` are a section's keys, or the assignment's `shared` ones again.
     fn work(&self, own: &AssignmentKeys, shared: &AssignmentKeys, source: &Source) -> Result<Work> {
         let exercise = own.exercise.clone().or(shared.exercise.clone());
-        let handins = own.handins.as_ref().or(shared.handins.as_ref()).map(|path| files::beside(self.path(), path));
+        let handins =
+            own.handins.as_ref().or(shared.handins.as_ref()).map(|path| files::beside(self.path(), path));
         match (exercise, handins, own.points.or(shared.points)) {
             (Some(exercise), handins, None) => Ok(Work::Graded { exercise, handins }),
             (None, None, Some(points)) if points.0 > 0.0 => {
@@ -232,12 +231,15 @@ impl Term {
     /// Those of the term's roster who are not left out, each with their key.
     pub fn students(&self, register: &mut Register) -> Result<Vec<Person>> {
         let Some(path) = self.source(0, None).path(self.keys.roster.as_ref()) else {
-            return Err(self.file.error(&[], "the server needs the list of the class; add roster = \"roster.csv\""));
+            return Err(self
+                .file
+                .error(&[], "the server needs the list of the class; add roster = \"roster.csv\""));
         };
         let mut students = roster::read(&path, None)?;
         register.enrol(&mut students);
         let left_out: Vec<_> = self.keys.leave_out.iter().map(|name| plain(name)).collect();
-        let is_left_out = |own: &Person| own.ids.iter().chain([&own.name]).any(|name| left_out.contains(&plain(name)));
+        let is_left_out =
+            |own: &Person| own.ids.iter().chain([&own.name]).any(|name| left_out.contains(&plain(name)));
         students.retain(|own| own.is_expected && !is_left_out(own));
         Ok(students)
     }
@@ -267,7 +269,8 @@ impl Term {
         let mut rules = self.rules(column, section)?;
         rules.is_typed = matches!(assignment.work, Work::Typed { .. });
         rules.is_served = assignment.is_served();
-        rules.extended_to = Reviews::load(&AssignmentFolder::in_term(out, &assignment.name).reviews)?.extensions();
+        rules.extended_to =
+            Reviews::load(&AssignmentFolder::in_term(out, &assignment.name).reviews)?.extensions();
         rules.audience = Audience::of(&self.keys.assignment[column], section);
         let policy = rules.with_files(
             &self.source(column, section),

@@ -55,7 +55,9 @@ impl Account {
 
     /// Whether this is staff who may see the students of that section.
     pub fn oversees(&self, section: Option<&str>) -> bool {
-        let is_among = |own: &Vec<String>| section.is_some_and(|section| own.iter().any(|own| plain(own) == plain(section)));
+        let is_among = |own: &Vec<String>| {
+            section.is_some_and(|section| own.iter().any(|own| plain(own) == plain(section)))
+        };
         match self.role {
             Role::Student => false,
             Role::Assistant => self.sections.as_ref().is_none_or(is_among),

@@ -17,7 +17,8 @@ use gradebook::plain;
 /// The one account that goes by this name, id or key.
 fn called(folder: &Folder, name: &str) -> Result<Account> {
     let all = folder.db.read(account::all)?.into_iter();
-    let is_it = |own: &Account| [&own.key, &own.login, &own.name].iter().any(|known| plain(known) == plain(name));
+    let is_it =
+        |own: &Account| [&own.key, &own.login, &own.name].iter().any(|known| plain(known) == plain(name));
     let stranger = || format!("`{}` is not exactly one person of this course", base::text::visible(name));
     all.filter(is_it).exactly_one().ok().with_context(stranger)
 }

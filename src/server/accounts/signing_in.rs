@@ -15,13 +15,18 @@ pub fn routes() -> Vec<Route> {
     vec![Route::post("/invitations/{secret}", Access::Anyone, accept)]
 }
 
-async fn accept(State(app): State<App>, jar: CookieJar, Path(secret): Path<String>) -> Result<Response, Refusal> {
+async fn accept(
+    State(app): State<App>,
+    jar: CookieJar,
+    Path(secret): Path<String>,
+) -> Result<Response, Refusal> {
     let session = app.db().write(|db| {
         let Some(account) = credentials::account_of(db, Kind::Invitation, &secret)? else { return Ok(None) };
         credentials::remove(db, &secret)?;
         credentials::create(db, Kind::Session, &account.key, "").map(Some)
     })?;
     let cookie = Cookie::build((SESSION_COOKIE, session.ok_or_else(Refusal::not_found)?));
-    let cookie = cookie.path("/").http_only(true).same_site(SameSite::Lax).secure(app.url.scheme() == "https");
+    let cookie =
+        cookie.path("/").http_only(true).same_site(SameSite::Lax).secure(app.url.scheme() == "https");
     Ok((jar.add(cookie), Redirect::to("/")).into_response())
 }

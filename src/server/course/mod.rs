@@ -20,7 +20,12 @@ pub(crate) fn latest_number(db: &Connection) -> Result<Option<i64>> {
     Ok(db.one("SELECT max(number) FROM editions", [], |row| row.get(0))?.flatten())
 }
 
-pub(crate) fn publish_first(folder: &Folder, origin: &Origin, runner: &Arc<Runner>, jobs: usize) -> Result<Edition> {
+pub(crate) fn publish_first(
+    folder: &Folder,
+    origin: &Origin,
+    runner: &Arc<Runner>,
+    jobs: usize,
+) -> Result<Edition> {
     let edition = preparing::prepare(folder, 1, origin, runner, jobs)?;
     folder.db.write(|db| db.run("INSERT INTO editions VALUES (1, ?, '')", [Time::now()]))?;
     Ok(edition)

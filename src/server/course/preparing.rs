@@ -29,7 +29,13 @@ pub struct Origin<'a> {
     pub lang: Lang,
 }
 
-pub(super) fn prepare(folder: &Folder, number: i64, origin: &Origin, runner: &Arc<Runner>, jobs: usize) -> Result<Edition> {
+pub(super) fn prepare(
+    folder: &Folder,
+    number: i64,
+    origin: &Origin,
+    runner: &Arc<Runner>,
+    jobs: usize,
+) -> Result<Edition> {
     let place = edition::folder_of(folder, number);
     if place.exists() {
         std::fs::remove_dir_all(&place)?;
@@ -49,7 +55,8 @@ pub(super) fn prepare(folder: &Folder, number: i64, origin: &Origin, runner: &Ar
         if is_unwritten && !assignment.rules.is_due(Timestamp::now()) {
             continue;
         }
-        let exercise = course.exercise(assignment.exercise()).with_context(|| term.place(assignment, "exercise"))?;
+        let exercise =
+            course.exercise(assignment.exercise()).with_context(|| term.place(assignment, "exercise"))?;
         let graded = grade_other_handins(&machine, &term, assignment, &exercise, &folder.out, origin.lang);
         let Some(mut batch) = graded.with_context(|| assignment.name.clone())? else { continue };
         batch.about.course.clone_from(&course_label);
@@ -108,7 +115,11 @@ fn grade_other_handins(
     match &assignment.work {
         Work::Graded { handins: Some(handins), .. } if !gradebook::is_there(handins)? => {
             let place = term.place(assignment, "handins");
-            ensure!(!policy.is_due(Timestamp::now()), "{place}: it is due, but there is nothing in {}", handins.display());
+            ensure!(
+                !policy.is_due(Timestamp::now()),
+                "{place}: it is due, but there is nothing in {}",
+                handins.display()
+            );
             return Ok(None);
         }
         Work::Graded { handins: Some(handins), .. } => {

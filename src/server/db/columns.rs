@@ -1,7 +1,7 @@
 //! Values that SQLite has no type for.
 
 use jiff::Timestamp;
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -18,8 +18,8 @@ impl Time {
 }
 
 impl ToSql for Time {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok(i64::try_from(self.0.as_nanosecond()).unwrap_or(i64::MAX).into())
+    fn to_sql(&self, place: Assign) -> rusqlite::Result<()> {
+        place.assign_int(i64::try_from(self.0.as_nanosecond()).unwrap_or(i64::MAX))
     }
 }
 
@@ -30,9 +30,11 @@ impl FromSql for Time {
 }
 
 impl<T: Serialize> ToSql for Json<T> {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+    fn to_sql(&self, place: Assign) -> rusqlite::Result<()> {
         let text = serde_json::to_string(&self.0);
-        text.map(ToSqlOutput::from).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+        place.assign_transient_text(
+            text.map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?,
+        )
     }
 }
 

@@ -31,7 +31,8 @@ fn connect(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path)?;
     connection.busy_timeout(Duration::from_secs(30))?;
     connection.set_prepared_statement_cache_capacity(64);
-    connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
+    connection
+        .execute_batch("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
     Ok(connection)
 }
 
@@ -97,9 +98,19 @@ impl Db {
 
 /// Statements that are prepared once. Their text is fixed, so nothing that a user wrote can become SQL.
 pub trait Queries {
-    fn all<T>(&self, sql: &'static str, values: impl Params, read: impl FnMut(&Row) -> Read<T>) -> Result<Vec<T>>;
+    fn all<T>(
+        &self,
+        sql: &'static str,
+        values: impl Params,
+        read: impl FnMut(&Row) -> Read<T>,
+    ) -> Result<Vec<T>>;
 
-    fn one<T>(&self, sql: &'static str, values: impl Params, read: impl FnOnce(&Row) -> Read<T>) -> Result<Option<T>>;
+    fn one<T>(
+        &self,
+        sql: &'static str,
+        values: impl Params,
+        read: impl FnOnce(&Row) -> Read<T>,
+    ) -> Result<Option<T>>;
 
     /// Returns how many rows it changed.
     fn run(&self, sql: &'static str, values: impl Params) -> Result<usize>;
@@ -108,11 +119,21 @@ pub trait Queries {
 pub type Read<T> = rusqlite::Result<T>;
 
 impl Queries for Connection {
-    fn all<T>(&self, sql: &'static str, values: impl Params, read: impl FnMut(&Row) -> Read<T>) -> Result<Vec<T>> {
+    fn all<T>(
+        &self,
+        sql: &'static str,
+        values: impl Params,
+        read: impl FnMut(&Row) -> Read<T>,
+    ) -> Result<Vec<T>> {
         Ok(self.prepare_cached(sql)?.query_map(values, read)?.collect::<Read<_>>()?)
     }
 
-    fn one<T>(&self, sql: &'static str, values: impl Params, read: impl FnOnce(&Row) -> Read<T>) -> Result<Option<T>> {
+    fn one<T>(
+        &self,
+        sql: &'static str,
+        values: impl Params,
+        read: impl FnOnce(&Row) -> Read<T>,
+    ) -> Result<Option<T>> {
         Ok(self.prepare_cached(sql)?.query_row(values, read).optional()?)
     }
 

@@ -15,7 +15,9 @@ pub fn queue_all_without_result(app: &App) -> Result<()> {
     let edition = app.current().edition.clone();
     for assignment in &edition.term.assignments {
         let Some(course) = edition.digest_of(&assignment.name) else { continue };
-        for (id, sender, is_regrade) in app.db().read(|db| store::without_result(db, &assignment.name, course))? {
+        for (id, sender, is_regrade) in
+            app.db().read(|db| store::without_result(db, &assignment.name, course))?
+        {
             let job = Job { id, sender, faults: 0 };
             if is_regrade { app.queue.add_regrade(job) } else { app.queue.add(job) }
         }

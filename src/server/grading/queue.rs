@@ -81,7 +81,8 @@ impl Waiting {
         for (_, job) in self.resting.extract_if(.., |(until, _)| *until <= now).collect::<Vec<_>>() {
             self.add(job);
         }
-        let (job, is_own) = self.take_own().map(|job| (job, true)).or_else(|| Some((self.take_regrade()?, false)))?;
+        let (job, is_own) =
+            self.take_own().map(|job| (job, true)).or_else(|| Some((self.take_regrade()?, false)))?;
         self.running.insert(job.id.clone(), (is_own.then(|| job.sender.clone()), now));
         Some(job)
     }
@@ -183,7 +184,9 @@ impl Queue {
         let rounds_before = |sender: &String| waiting.own[sender].iter().rev().position(|job| job.id == id);
         let mut turns = waiting.turns.iter().enumerate();
         let (turn, rounds) = turns.find_map(|(turn, sender)| Some((turn, rounds_before(sender)?)))?;
-        let before = |(other, sender): (usize, &String)| waiting.own[sender].len().min(rounds + usize::from(other < turn));
+        let before = |(other, sender): (usize, &String)| {
+            waiting.own[sender].len().min(rounds + usize::from(other < turn))
+        };
         let ahead: usize = waiting.turns.iter().enumerate().map(before).sum();
         let wait = waiting.usual_time * (ahead / workers.max(1) + 1) as u32;
         Some(Place { ahead, seconds: wait.as_secs_f64().ceil() as u64 })

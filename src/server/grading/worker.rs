@@ -15,9 +15,9 @@ use crate::log;
 use crate::submissions::store::{self, NewResult};
 use engine::grade::{Grader, Options};
 use engine::program::Machine;
+use gradebook::Record;
 use gradebook::received::{self, Receipt};
 use gradebook::results::{AssignmentFolder, CACHE};
-use gradebook::{Record, Status};
 use sandbox::{Cancel, Runner};
 
 const TICK: Duration = Duration::from_millis(500);
@@ -90,11 +90,9 @@ fn give_back(app: &App, job: Job, error: &anyhow::Error) {
 
 fn save_fault(app: &App, id: &str, error: &anyhow::Error) -> Result<()> {
     let Some(stored) = app.db().read(|db| store::find(db, id))? else { return Ok(()) };
-    let Receipt { assignment, commit, .. } = &stored.receipt;
-    let (time, receipt, error) = (Some(stored.receipt.time()), Some(id.into()), Some(format!("{error:#}")));
-    let record = Record { status: Status::Error, error, time, receipt, commit: commit.clone(), ..Record::default() };
+    let record = received::unmarked(&stored.receipt, format!("{error:#}"));
     let edition = app.current().edition.clone();
-    edition.digest_of(assignment).map_or(Ok(()), |course| save(app, id, course, &record))
+    edition.digest_of(&stored.receipt.assignment).map_or(Ok(()), |course| save(app, id, course, &record))
 }
 
 fn save(app: &App, id: &str, course: &str, record: &Record) -> Result<()> {
@@ -123,7 +121,8 @@ impl Run<'_> {
     fn record_of(&mut self, receipt: &Receipt) -> Result<Record> {
         let (app, name) = (self.app, &receipt.assignment);
         let exercise = self.edition.exercise_of(name).context("its exercise is gone")?;
-        let (folder, cases) = (AssignmentFolder::in_term(&app.folder.out, name), Vec::from_iter(&exercise.cases));
+        let (folder, cases) =
+            (AssignmentFolder::in_term(&app.folder.out, name), Vec::from_iter(&exercise.cases));
         // Alone, a submission has the whole machine.
         let jobs = (app.jobs / app.queue.load().max(1)).max(1);
         let options = Options { require_sources: true, ..Options::new(&cases, jobs) };

@@ -58,7 +58,8 @@ impl Guard {
         let known = account.as_ref().ok().and_then(Option::as_ref).cloned();
         let lang = visit::language_of(request.headers(), known.as_ref(), self.app.current().edition.lang);
         let visit = known.map(|account| Visit { account, lang, path: path.clone() });
-        let admitted = account.map_err(Refusal::from).and_then(|account| self.admit(&request, account.as_ref()));
+        let admitted =
+            account.map_err(Refusal::from).and_then(|account| self.admit(&request, account.as_ref()));
         request.extensions_mut().insert(Language(lang));
         if let Some(visit) = &visit {
             request.extensions_mut().insert(visit.clone());
@@ -74,16 +75,19 @@ impl Guard {
     }
 
     fn identify(&self, headers: &HeaderMap) -> Result<Option<Account>> {
-        let session = || CookieJar::from_headers(headers).get(SESSION_COOKIE).map(|own| own.value().to_owned());
-        let offered = token_in(headers).map(|token| (Kind::Token, token)).or_else(|| Some((Kind::Session, session()?)));
+        let session =
+            || CookieJar::from_headers(headers).get(SESSION_COOKIE).map(|own| own.value().to_owned());
+        let offered =
+            token_in(headers).map(|token| (Kind::Token, token)).or_else(|| Some((Kind::Session, session()?)));
         let Some((kind, secret)) = offered else { return Ok(None) };
         self.app.db().read(|db| credentials::account_of(db, kind, &secret))
     }
 
     fn admit(&self, request: &Request, account: Option<&Account>) -> Result<(), Refusal> {
         let headers = request.headers();
-        let is_from_own_page =
-            headers.get(header::ORIGIN).is_some_and(|origin| *origin == *self.app.url.origin().ascii_serialization());
+        let is_from_own_page = headers
+            .get(header::ORIGIN)
+            .is_some_and(|origin| *origin == *self.app.url.origin().ascii_serialization());
         let has_bearer = headers.typed_get::<Authorization<Bearer>>().is_some();
         let is_allowed = match (self.access, account.map(|account| account.role)) {
             (Access::Anyone, _) => true,
@@ -97,7 +101,8 @@ impl Guard {
             return Err(Refusal::new(StatusCode::FORBIDDEN, say!("http.not-yours")));
         }
         // Git sends no origin, and a browser always does.
-        let is_from_script = has_bearer || (token_in(headers).is_some() && !headers.contains_key(header::ORIGIN));
+        let is_from_script =
+            has_bearer || (token_in(headers).is_some() && !headers.contains_key(header::ORIGIN));
         if !request.method().is_safe() && !is_from_own_page && !is_from_script {
             return Err(Refusal::new(StatusCode::FORBIDDEN, say!("http.other-site")));
         }

@@ -50,8 +50,18 @@ impl Route {
         Self { method: Method::GET, path, access, largest_body: 0, handler: routing::get(handler) }
     }
 
-    pub(crate) fn post<T: 'static>(path: &'static str, access: Access, handler: impl Handler<T, App>) -> Self {
-        Self { method: Method::POST, path, access, largest_body: LARGEST_FORM, handler: routing::post(handler) }
+    pub(crate) fn post<T: 'static>(
+        path: &'static str,
+        access: Access,
+        handler: impl Handler<T, App>,
+    ) -> Self {
+        Self {
+            method: Method::POST,
+            path,
+            access,
+            largest_body: LARGEST_FORM,
+            handler: routing::post(handler),
+        }
     }
 
     /// For one that takes files, of so many bytes in all.
@@ -61,7 +71,9 @@ impl Route {
 }
 
 pub(super) fn router(app: &App) -> Router {
-    let guard = |access, largest_body| from_fn_with_state(Guard { app: app.clone(), access, largest_body }, guard::check);
+    let guard = |access, largest_body| {
+        from_fn_with_state(Guard { app: app.clone(), access, largest_body }, guard::check)
+    };
     let unknown = routing::any(async || Refusal::not_found()).layer(guard(Access::Anyone, LARGEST_FORM));
     let mut router = Router::new().fallback(unknown);
     for Route { path, access, largest_body, handler, .. } in routes() {

@@ -13,18 +13,13 @@ use base::messages::Lang;
 use web::pages::{Pages, STYLES};
 
 /// Each is served under `/static/`.
-const ASSETS: &[(&str, &str)] = &[
-    ("pages.css", STYLES),
-    ("server.css", include_str!("assets/server.css")),
-];
+const ASSETS: &[(&str, &str)] = &[("pages.css", STYLES), ("server.css", include_str!("assets/server.css"))];
 
 /// By language. They may use those of the `web` crate too.
 pub struct Templates([Pages; 2]);
 
 fn all_templates() -> Vec<(&'static str, &'static str)> {
-    let areas: &[&[_]] = &[
-        &templates!("" from "": "frame.html", "refusal.html"),
-    ];
+    let areas: &[&[_]] = &[&templates!("" from "": "frame.html", "refusal.html")];
     areas.concat()
 }
 
@@ -45,7 +40,13 @@ impl Templates {
     }
 
     /// Its frame is also given `me`, which is none for a stranger, and the `path` of the request.
-    pub fn page(&self, visit: Option<&Visit>, lang: Lang, template: &str, values: Value) -> Result<Html<String>> {
+    pub fn page(
+        &self,
+        visit: Option<&Visit>,
+        lang: Lang,
+        template: &str,
+        values: Value,
+    ) -> Result<Html<String>> {
         let (me, path) = (Serde(visit.map(|visit| &visit.account)), visit.map_or("", |visit| &visit.path));
         Ok(Html(self.0[lang as usize].render(template, context! { me, path, ..values })?))
     }

@@ -70,7 +70,11 @@ async fn submit(
     Ok((StatusCode::CREATED, Json(answer)))
 }
 
-async fn list(State(app): State<App>, visit: Visit, Path(name): Path<String>) -> Result<Json<Value>, Refusal> {
+async fn list(
+    State(app): State<App>,
+    visit: Visit,
+    Path(name): Path<String>,
+) -> Result<Json<Value>, Refusal> {
     let student = Enrolled::new(&app, &visit.account.key)?;
     let (given, mut submissions) = (student.given(&name)?, Vec::new());
     for stored in app.db().read(|db| store::of_team(db, given.name(), &given.team))? {

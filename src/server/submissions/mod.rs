@@ -13,7 +13,7 @@ use anyhow::Result;
 use crate::folder::Folder;
 use gradebook::received::Inbox;
 pub use showing::{Shown, State};
-pub use taking::{Offer, Taken, Turns, take};
+pub use taking::{Offer, Taken, Turns, next_attempt, take, used_attempts};
 pub use upload::files_in;
 
 /// Lists each receipt that a kill or a power cut kept out of the database.

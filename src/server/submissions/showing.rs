@@ -94,7 +94,8 @@ impl Shown {
 
     pub fn of(app: &App, stored: Stored, hides_results: bool) -> Result<Self> {
         let (state, id) = (State::of(app, &stored), &stored.receipt.id);
-        let record = (state == State::Graded).then(|| app.db().read(|db| store::record(db, id))).transpose()?;
+        let record =
+            (state == State::Graded).then(|| app.db().read(|db| store::record(db, id))).transpose()?;
         let show = if hides_results { StudentReport::of_public_cases } else { StudentReport::of };
         let report = record.and_then(|record| record.report).as_ref().map(show);
         let place = (state == State::Queued).then(|| app.queue.place_of(id, app.jobs)).flatten();

@@ -85,7 +85,11 @@ pub fn bytes_sent_by(db: &Connection, sender: &str) -> Result<u64> {
 }
 
 /// The id and sender of each that has no sound result under `course`, the oldest first, and whether it has another.
-pub fn without_result(db: &Connection, assignment: &str, course: &str) -> Result<Vec<(String, String, bool)>> {
+pub fn without_result(
+    db: &Connection,
+    assignment: &str,
+    course: &str,
+) -> Result<Vec<(String, String, bool)>> {
     let sql = "SELECT id, sender, course IS NOT NULL FROM submissions
         WHERE assignment = ? AND (course IS NOT ? OR is_failed) ORDER BY received";
     db.all(sql, [assignment, course], |row| row.try_into())
@@ -113,7 +117,8 @@ impl NewResult {
 }
 
 pub fn record(db: &Connection, id: &str) -> Result<Record> {
-    let packed: Option<Vec<u8>> = db.one("SELECT json FROM records WHERE submission = ?", [id], |row| row.get(0))?;
+    let packed: Option<Vec<u8>> =
+        db.one("SELECT json FROM records WHERE submission = ?", [id], |row| row.get(0))?;
     let packed = packed.with_context(|| format!("the submission {id} has no result"))?;
     Ok(serde_json::from_slice(&base::files::read_stream(DeflateDecoder::new(&packed[..]), 0)?)?)
 }

@@ -55,7 +55,8 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
     require_size(&files)?;
     let packed = received::pack(&files)?;
     let digest = digest_of(&packed, exercise);
-    let _turn = lock(&app.turns.locks[app.turns.hasher.hash_one(&given.team) as usize % app.turns.locks.len()]);
+    let _turn =
+        lock(&app.turns.locks[app.turns.hasher.hash_one(&given.team) as usize % app.turns.locks.len()]);
     let earlier = app.db().read(|db| store::of_team(db, name, &given.team))?;
     if let Some(same) = same_among(&earlier, &digest, given) {
         if same.is_failed {
@@ -116,7 +117,8 @@ fn digest_of(packed: &[u8], exercise: &Exercise) -> String {
         return digest::of_parts([packed]);
     };
     let flag = |is_set| if is_set { &b"+"[..] } else { b"-" };
-    let files = handin.files.iter().flat_map(|(path, file)| [path.as_bytes(), &file.bytes, flag(file.executable)]);
+    let files =
+        handin.files.iter().flat_map(|(path, file)| [path.as_bytes(), &file.bytes, flag(file.executable)]);
     digest::of_parts(files.chain([flag(handin.missing_folder.is_some())]))
 }
 
@@ -145,7 +147,10 @@ fn require_attempt(earlier: &[Stored], given: &Given, now: Timestamp) -> Result<
     for attempts in given.rules.serving.attempts.into_iter().chain([own_limit]) {
         let Some(next) = next_attempt(earlier, attempts, now) else { continue };
         if next == Timestamp::MAX {
-            return Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, say!("taking.no-attempts", most = attempts.most)));
+            return Err(Refusal::new(
+                StatusCode::TOO_MANY_REQUESTS,
+                say!("taking.no-attempts", most = attempts.most),
+            ));
         }
         let message = say!("taking.wait", time = given.rules.show(next + SignedDuration::from_secs(1)));
         return Err(Refusal::too_soon(message, next.duration_since(now).unsigned_abs()));

@@ -55,6 +55,7 @@ fn in_words(assignment: &Assignment, value: &Value, lang: Lang) -> Vec<String> {
         }
         Value::Pair(PairRuling::Cleared) => vec![words!(lang, "page.cleared")],
         Value::Pair(PairRuling::Referred) => vec![words!(lang, "page.referred")],
+        Value::Ruling(ruling) => vec![ruling.note.clone()],
         Value::Settled(cause) => vec![cause.clone()],
         Value::Shares(shares) => {
             shares.iter().map(|(name, people)| format!("{name}: {}", people.len())).collect()
