@@ -180,10 +180,12 @@ impl Client {
             stdout_unkept: stdout_length - stdout.len() as u64,
             stdout,
             stdout_length,
-            long_stderr: (middle_length > 0).then(|| LongStderr {
-                start: [&stderr[..STDERR_KEPT], &middle].concat(),
-                unkept: (middle_length - middle.len()) as u64,
-                end: stderr[STDERR_KEPT..].into(),
+            long_stderr: (middle_length > 0).then(|| {
+                Box::new(LongStderr {
+                    start: [&stderr[..STDERR_KEPT], &middle].concat(),
+                    unkept: (middle_length - middle.len()) as u64,
+                    end: stderr[STDERR_KEPT..].into(),
+                })
             }),
             stderr,
             log,

@@ -252,7 +252,7 @@ pub struct Outcome {
     /// Its start and its end, when it is long.
     pub stderr: Vec<u8>,
     /// More of it, when it is long.
-    pub long_stderr: Option<LongStderr>,
+    pub long_stderr: Option<Box<LongStderr>>,
     pub log: Vec<u8>,
     /// One for each of [`Job::writes`].
     pub written: Vec<Written>,

@@ -105,6 +105,6 @@ impl Transcript {
 }
 
 fn long_stderr(store: &Store, outcome: &Outcome) -> Option<Result<Content>> {
-    let LongStderr { start, unkept, end } = outcome.long_stderr.as_ref()?;
+    let LongStderr { start, unkept, end } = outcome.long_stderr.as_deref()?;
     Some(Content::of_pieces(store, &[(start, *unkept), (end, 0)]))
 }
