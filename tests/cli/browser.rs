@@ -115,6 +115,26 @@ impl Browser {
         self.call("/goog/cdp/execute", json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": size}));
     }
 
+    pub fn prefer_dark(&self) {
+        let dark = json!({"features": [{"name": "prefers-color-scheme", "value": "dark"}]});
+        self.call("/goog/cdp/execute", json!({"cmd": "Emulation.setEmulatedMedia", "params": dark}));
+    }
+
+    /// What axe finds on the page that is serious or critical. `AXE_SOURCE` names its script.
+    pub fn serious_findings(&self) -> Vec<Value> {
+        let source = std::env::var_os("AXE_SOURCE");
+        if !crate::skipping::has("axe (AXE_SOURCE)", source.is_some()) {
+            return Vec::new();
+        }
+        let axe = std::fs::read_to_string(source.unwrap()).unwrap();
+        let brief = "(found) => [found.id, found.nodes.slice(0, 3).map((node) => node.html)]";
+        let is_serious = "(found) => ['serious', 'critical'].includes(found.impact)";
+        let script = format!(
+            "{axe}; return axe.run().then((all) => all.violations.filter({is_serious}).map({brief}))"
+        );
+        self.call("/execute/sync", json!({"script": script, "args": []})).as_array().unwrap().clone()
+    }
+
     /// Uncaught errors, and whatever the content policy refused.
     pub fn errors(&self) -> Vec<Value> {
         let log = self.call("/se/log", json!({"type": "browser"}));

@@ -6,9 +6,11 @@ use std::process::{Child, ChildStdout, Stdio};
 use serde_json::Value;
 use ureq::unversioned::multipart::{Form, Part};
 
+use crate::browser::{Browser, ENTER};
 use crate::support::{Lab, stdout, wait_until};
 
 pub const ROSTER: &str = "name,id,section\nstudent-01,1001,A\nstudent-02,1002,A\nstudent-03,1003,E\n";
+pub const PASSWORD: &str = "plums ripen in march";
 pub const RIGHT: &str = "read n; echo $((2 * n))\n";
 /// It passes the public case alone.
 pub const HALF_RIGHT: &str = "echo 42\n";
@@ -82,6 +84,21 @@ impl Served {
     pub fn as_person(&self, person: &str) -> Client {
         let token = stdout(&self.lab.run(&format!("token --out out {person}")).success());
         Client { token: Some(token.trim().into()), ..self.as_nobody() }
+    }
+
+    /// A browser in which that person has accepted an invitation. A member of staff is added first, by `invite --role`.
+    pub fn browser_of(&self, person: &str) -> Browser {
+        let (browser, link) = (Browser::new(&self.lab), self.invitation_of(person));
+        browser.open(&link);
+        browser.click("input[type=password]");
+        browser.keys(&format!("{PASSWORD}{ENTER}"));
+        wait_until("the invitation is accepted", || browser.read("location.href") != *link);
+        browser
+    }
+
+    pub fn invitation_of(&self, person: &str) -> String {
+        let links = stdout(&self.lab.run(&format!("invite --out out {person}")).success());
+        links.trim().rsplit(',').next().unwrap().into()
     }
 
     pub fn as_nobody(&self) -> Client {
