@@ -22,6 +22,7 @@ mod limits;
 mod log;
 mod marks;
 mod pages;
+mod requests;
 mod secret;
 mod start;
 mod submissions;
