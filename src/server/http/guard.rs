@@ -1,7 +1,9 @@
 //! What every request passes before its handler, and every answer after it.
 
+use std::net::SocketAddr;
+
 use anyhow::Result;
-use axum::extract::{Request, State};
+use axum::extract::{ConnectInfo, Request, State};
 use axum::http::header::{self, HeaderName};
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
@@ -11,7 +13,7 @@ use axum_extra::headers::authorization::{Basic, Bearer};
 use axum_extra::headers::{Authorization, ContentLength, HeaderMapExt};
 
 use super::visit::{self, Language};
-use super::{Access, Refusal, Visit};
+use super::{Access, Client, Refusal, Visit};
 use crate::accounts::credentials::{self, Kind};
 use crate::accounts::signing_in::SESSION_COOKIE;
 use crate::accounts::{Account, Role};
@@ -37,7 +39,14 @@ pub struct Guard {
 }
 
 /// The handler gets a thread of its own. So it may block, and a client that hangs up does not stop it halfway.
-pub async fn check(State(guard): State<Guard>, request: Request, next: Next) -> Response {
+pub async fn check(
+    State(guard): State<Guard>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    let client = Client::of(peer.ip(), request.headers(), &guard.app.url);
+    request.extensions_mut().insert(client);
     let runtime = tokio::runtime::Handle::current();
     let answer = tokio::task::spawn_blocking(move || runtime.block_on(guard.answer(request, next))).await;
     let mut response = answer.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response());

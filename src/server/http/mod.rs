@@ -1,11 +1,13 @@
 //! From a connection to a handler. Each [`Route`] says who may use it, and one guard holds them all to that.
 
+mod client;
 mod guard;
 mod listening;
 mod refusal;
 mod routes;
 mod visit;
 
+pub(crate) use client::Client;
 pub(crate) use listening::listen;
 pub(crate) use refusal::Refusal;
 pub use routes::{Access, Route, routes};

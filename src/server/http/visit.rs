@@ -27,7 +27,7 @@ pub fn language_of(headers: &HeaderMap, account: Option<&Account>, of_course: La
     account.and_then(|account| account.lang).or(accepted.split(',').find_map(known)).unwrap_or(of_course)
 }
 
-fn from_guard<T: Clone + Send + Sync + 'static>(parts: &Parts) -> Result<T, Refusal> {
+pub(super) fn from_guard<T: Clone + Send + Sync + 'static>(parts: &Parts) -> Result<T, Refusal> {
     parts.extensions.get().cloned().ok_or_else(|| Refusal::new(StatusCode::UNAUTHORIZED, say!("http.who")))
 }
 
