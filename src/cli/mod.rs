@@ -15,6 +15,8 @@ mod help;
 mod hunt;
 mod import;
 mod init;
+#[cfg(feature = "server")]
+mod invite;
 mod kit;
 mod merge;
 mod output;
@@ -78,6 +80,8 @@ enum Command {
     #[cfg(feature = "server")]
     Serve(serve::Arguments),
     #[cfg(feature = "server")]
+    Invite(invite::Arguments),
+    #[cfg(feature = "server")]
     Token(token::Arguments),
     Review(review::Arguments),
     Settle(settle::Arguments),
@@ -137,6 +141,8 @@ fn run(command: Command, shared: &Shared) -> Result<bool> {
         Command::Term(arguments) => arguments.run(shared),
         #[cfg(feature = "server")]
         Command::Serve(arguments) => arguments.run(shared),
+        #[cfg(feature = "server")]
+        Command::Invite(arguments) => arguments.run(),
         #[cfg(feature = "server")]
         Command::Token(arguments) => arguments.run(),
         Command::Review(arguments) => arguments.run(shared),

@@ -3,6 +3,7 @@
 mod account;
 pub(crate) mod credentials;
 pub(crate) mod signing_in;
+pub(crate) mod teams;
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
@@ -13,6 +14,9 @@ pub use account::Role;
 pub(crate) use account::{Account, follow_roster};
 use credentials::Kind;
 use gradebook::plain;
+
+pub(crate) const TEMPLATES: &[(&str, &str)] =
+    &templates!("accounts/" from "templates/": "invitation.html", "team.html");
 
 /// The one account that goes by this name, id or key.
 fn called(folder: &Folder, name: &str) -> Result<Account> {
@@ -37,6 +41,20 @@ pub fn invite(folder: &Folder, person: &str, role: Role) -> Result<String> {
     let (account, url) = (called(folder, person)?, folder.db.setting("url")?.unwrap_or_default());
     let secret = folder.db.write(|db| credentials::create(db, Kind::Invitation, &account.key, ""))?;
     Ok(format!("{url}invitations/{secret}"))
+}
+
+/// As CSV.
+pub fn invite_all(folder: &Folder, people: &[String], role: Option<Role>) -> Result<String> {
+    let students = folder.db.read(account::all)?.into_iter().filter(|own| own.role == Role::Student);
+    let people = if people.is_empty() { students.map(|own| own.key).collect() } else { people.to_vec() };
+    let mut table = csv::Writer::from_writer(Vec::new());
+    table.write_record(["student", "id", "link"])?;
+    for person in people {
+        let link = invite(folder, &person, role.unwrap_or(Role::Student))?;
+        let account = called(folder, &person)?;
+        table.write_record([account.name, account.login, link])?;
+    }
+    Ok(String::from_utf8(table.into_inner()?)?)
 }
 
 pub(crate) fn first_link(folder: &Folder) -> Result<Option<String>> {

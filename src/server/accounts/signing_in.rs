@@ -7,12 +7,19 @@ use axum_extra::extract::cookie::{Cookie, SameSite};
 
 use super::credentials::{self, Kind};
 use crate::app::App;
-use crate::http::{Access, Refusal, Route};
+use crate::http::{Access, Language, Refusal, Route};
 
 pub const SESSION_COOKIE: &str = "gabarito";
 
 pub fn routes() -> Vec<Route> {
-    vec![Route::post("/invitations/{secret}", Access::Anyone, accept)]
+    vec![
+        Route::get("/invitations/{secret}", Access::Anyone, show),
+        Route::post("/invitations/{secret}", Access::Anyone, accept),
+    ]
+}
+
+async fn show(State(app): State<App>, Language(lang): Language) -> Result<Response, Refusal> {
+    Ok(app.templates.page(None, lang, "accounts/invitation.html", minijinja::context! {})?.into_response())
 }
 
 async fn accept(

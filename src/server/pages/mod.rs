@@ -19,8 +19,11 @@ const ASSETS: &[(&str, &str)] = &[("pages.css", STYLES), ("server.css", include_
 pub struct Templates([Pages; 2]);
 
 fn all_templates() -> Vec<(&'static str, &'static str)> {
-    let areas: &[&[_]] =
-        &[&templates!("" from "": "frame.html", "refusal.html"), &crate::requests::TEMPLATES];
+    let areas: &[&[_]] = &[
+        &templates!("" from "": "frame.html", "refusal.html"),
+        &crate::requests::TEMPLATES,
+        crate::accounts::TEMPLATES,
+    ];
     areas.concat()
 }
 
