@@ -24,6 +24,7 @@ mod marks;
 mod pages;
 mod requests;
 mod secret;
+mod staff;
 mod start;
 mod submissions;
 mod teams;

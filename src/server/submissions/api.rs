@@ -41,6 +41,7 @@ fn json_of(app: &App, shown: &Shown, lang: Lang) -> Value {
         "state": shown.state,
         "place": shown.place,
         "url": app.link(&format!("/submissions/{}", receipt.id)),
+        "notes": shown.notes,
         "report": shown.report.as_ref().map(|report| ReportJson::new(report, lang)),
     })
 }
@@ -64,6 +65,7 @@ async fn submit(
         place: None,
         report: None,
         hides_results: given.hides_results,
+        notes: Vec::new(),
     });
     let mut answer = json_of(&app, &shown, visit.lang);
     answer["repeated"] = taken.is_repeated.into();

@@ -11,6 +11,7 @@ use crate::app::App;
 use crate::grading::{Job, Place};
 use crate::http::Refusal;
 use crate::marks::Enrolled;
+use crate::staff::notes;
 use engine::grade::StudentReport;
 use gradebook::received::Receipt;
 
@@ -33,6 +34,8 @@ pub struct Shown {
     pub report: Option<StudentReport>,
     /// The report has the public cases alone, until the deadline.
     pub hides_results: bool,
+    /// What staff wrote to all who make its mistakes, each after its author's name.
+    pub notes: Vec<String>,
 }
 
 impl State {
@@ -97,8 +100,11 @@ impl Shown {
         let record =
             (state == State::Graded).then(|| app.db().read(|db| store::record(db, id))).transpose()?;
         let show = if hides_results { StudentReport::of_public_cases } else { StudentReport::of };
-        let report = record.and_then(|record| record.report).as_ref().map(show);
+        let whole = record.and_then(|record| record.report);
+        let notes_on = |whole| notes::for_submission(app, &stored.receipt, whole, hides_results);
+        let notes = whole.as_ref().map(notes_on).transpose()?.unwrap_or_default();
+        let report = whole.as_ref().map(show);
         let place = (state == State::Queued).then(|| app.queue.place_of(id, app.jobs)).flatten();
-        Ok(Self { receipt: stored.receipt, state, place, report, hides_results })
+        Ok(Self { receipt: stored.receipt, state, place, report, hides_results, notes })
     }
 }

@@ -1,0 +1,3 @@
+//! Running the course from the browser.
+
+pub mod notes;
