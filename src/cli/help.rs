@@ -11,6 +11,7 @@ fn used_by(command: &str) -> &'static [&'static str] {
         "hunt" => &["cases", "exercise", "jobs", "format", "lang", "sandbox"],
         "term" => &["cases", "jobs", "format", "lang", "sandbox"],
         "serve" => &["cases", "jobs", "lang"],
+        "publish" => &["cases", "jobs", "format", "lang"],
         "similar" => &["cases", "exercise", "jobs", "format", "lang"],
         "kit" => &["cases", "exercise", "jobs", "lang", "sandbox"],
         "doctor" => &["cases", "exercise", "jobs", "format", "sandbox"],

@@ -21,6 +21,8 @@ mod kit;
 mod merge;
 mod output;
 mod pack;
+#[cfg(feature = "server")]
+mod publish;
 mod questions;
 mod record;
 mod replay;
@@ -83,6 +85,8 @@ enum Command {
     Invite(invite::Arguments),
     #[cfg(feature = "server")]
     Token(token::Arguments),
+    #[cfg(feature = "server")]
+    Publish(publish::Arguments),
     Review(review::Arguments),
     Settle(settle::Arguments),
     Merge(merge::Arguments),
@@ -145,6 +149,8 @@ fn run(command: Command, shared: &Shared) -> Result<bool> {
         Command::Invite(arguments) => arguments.run(),
         #[cfg(feature = "server")]
         Command::Token(arguments) => arguments.run(),
+        #[cfg(feature = "server")]
+        Command::Publish(arguments) => arguments.run(shared),
         Command::Review(arguments) => arguments.run(shared),
         Command::Settle(arguments) => arguments.run(shared),
         Command::Merge(arguments) => arguments.run(shared),

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Staging;
 use super::folder::HISTORY;
@@ -15,7 +15,7 @@ const HEADER: &str = "time,student,id,exercise,from,to,why\n";
 /// In place of an assignment's name.
 pub const FINAL: &str = "final";
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Move {
     pub student: String,
     pub id: String,
