@@ -12,6 +12,7 @@ use axum_extra::extract::CookieJar;
 use axum_extra::headers::authorization::{Basic, Bearer};
 use axum_extra::headers::{Authorization, ContentLength, HeaderMapExt};
 
+use super::viewing::{self, Viewed};
 use super::visit::{self, Language};
 use super::{Access, Client, Refusal, Visit};
 use crate::accounts::credentials::{self, Kind};
@@ -64,11 +65,13 @@ fn token_in(headers: &HeaderMap) -> Option<String> {
 impl Guard {
     async fn answer(self, mut request: Request, next: Next) -> Response {
         let (account, path) = (self.identify(request.headers()), request.uri().path().to_owned());
+        let account = account.map_err(Refusal::from);
+        let account = account.and_then(|sender| viewing::answered_as(&self.app, &request, sender));
+        let is_viewed = request.extensions().get::<Viewed>().is_some();
         let known = account.as_ref().ok().and_then(Option::as_ref).cloned();
         let lang = visit::language_of(request.headers(), known.as_ref(), self.app.current().edition.lang);
-        let visit = known.map(|account| Visit { account, lang, path: path.clone() });
-        let admitted =
-            account.map_err(Refusal::from).and_then(|account| self.admit(&request, account.as_ref()));
+        let visit = known.map(|account| Visit { account, lang, path: path.clone(), is_viewed });
+        let admitted = account.and_then(|account| self.admit(&request, account.as_ref()));
         request.extensions_mut().insert(Language(lang));
         if let Some(visit) = &visit {
             request.extensions_mut().insert(visit.clone());

@@ -5,10 +5,12 @@ mod guard;
 mod listening;
 mod refusal;
 mod routes;
+mod viewing;
 mod visit;
 
 pub(crate) use client::Client;
 pub(crate) use listening::listen;
 pub(crate) use refusal::Refusal;
 pub use routes::{Access, Route, routes};
+pub(crate) use viewing::view_as;
 pub(crate) use visit::{Language, Visit};

@@ -4,7 +4,7 @@ use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::handler::Handler;
 use axum::http::Method;
-use axum::middleware::from_fn_with_state;
+use axum::middleware::{from_fn, from_fn_with_state};
 use axum::routing::{self, MethodRouter};
 
 use super::Refusal;
@@ -80,5 +80,5 @@ pub(super) fn router(app: &App) -> Router {
         let limited: MethodRouter<App> = handler.route_layer(DefaultBodyLimit::max(largest_body as usize));
         router = router.route(path, limited.route_layer(guard(access, largest_body)));
     }
-    router.with_state(app.clone())
+    Router::new().fallback_service(router.with_state(app.clone())).layer(from_fn(super::viewing::follow_prefix))
 }

@@ -14,6 +14,8 @@ pub struct Visit {
     pub account: Account,
     pub lang: Lang,
     pub path: String,
+    /// It is staff who ask, to see the page as the student of `account` does.
+    pub is_viewed: bool,
 }
 
 /// For a route that is open to anyone.

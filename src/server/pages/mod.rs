@@ -13,7 +13,11 @@ use base::messages::Lang;
 use web::pages::{Pages, STYLES};
 
 /// Each is served under `/static/`.
-const ASSETS: &[(&str, &str)] = &[("pages.css", STYLES), ("server.css", include_str!("assets/server.css"))];
+const ASSETS: &[(&str, &str)] = &[
+    ("pages.css", STYLES),
+    ("server.css", include_str!("assets/server.css")),
+    ("live.js", include_str!("assets/live.js")),
+];
 
 /// By language. They may use those of the `web` crate too.
 pub struct Templates([Pages; 2]);
@@ -52,7 +56,8 @@ impl Templates {
         values: Value,
     ) -> Result<Html<String>> {
         let (me, path) = (Serde(visit.map(|visit| &visit.account)), visit.map_or("", |visit| &visit.path));
-        Ok(Html(self.0[lang as usize].render(template, context! { me, path, ..values })?))
+        let is_viewed = visit.is_some_and(|visit| visit.is_viewed);
+        Ok(Html(self.0[lang as usize].render(template, context! { me, path, is_viewed, ..values })?))
     }
 }
 
