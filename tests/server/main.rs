@@ -16,3 +16,4 @@ mod support;
 mod served;
 
 mod handing_in;
+mod routes;

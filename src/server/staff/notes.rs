@@ -64,7 +64,12 @@ pub fn public_keys(report: &Report) -> HashMap<String, Option<String>> {
 }
 
 /// Each after its author's name. While results are hidden, which notes come depends on the public cases alone.
-pub fn for_submission(app: &App, receipt: &Receipt, report: &Report, hides_results: bool) -> Result<Vec<String>> {
+pub fn for_submission(
+    app: &App,
+    receipt: &Receipt,
+    report: &Report,
+    hides_results: bool,
+) -> Result<Vec<String>> {
     let notes = app.db().read(|db| all_in(db, &receipt.assignment))?;
     if notes.is_empty() {
         return Ok(Vec::new());
