@@ -34,6 +34,7 @@ pub struct Shared {
     pub jobs: usize,
     pub queue: Queue,
     pub books: Books,
+    pub git: crate::git::backend::Backend,
     pub journals: Journals,
     pub teams: Teams,
     pub turns: Turns,

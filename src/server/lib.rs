@@ -15,6 +15,7 @@ mod books;
 pub mod course;
 mod db;
 mod folder;
+mod git;
 mod grading;
 pub mod http;
 mod journals;

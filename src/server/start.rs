@@ -43,6 +43,7 @@ impl Server {
         let url = url.map_or(format!("http://{}", listener.local_addr()?), String::from);
         let url =
             Url::parse(&url).context("--url must be a whole address, such as https://grades.example.edu")?;
+        let git = crate::git::backend::Backend::start(&folder)?;
         let runner = Arc::new(runner);
         runner.close(&folder.out)?;
         let edition = match folder.db.read(course::latest_number)? {
@@ -61,6 +62,7 @@ impl Server {
             jobs,
             queue: Default::default(),
             books: Default::default(),
+            git,
             journals: Default::default(),
             teams: Default::default(),
             turns: Default::default(),

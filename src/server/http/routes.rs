@@ -80,5 +80,7 @@ pub(super) fn router(app: &App) -> Router {
         let limited: MethodRouter<App> = handler.route_layer(DefaultBodyLimit::max(largest_body as usize));
         router = router.route(path, limited.route_layer(guard(access, largest_body)));
     }
-    Router::new().fallback_service(router.with_state(app.clone())).layer(from_fn(super::viewing::follow_prefix))
+    Router::new()
+        .fallback_service(router.with_state(app.clone()))
+        .layer(from_fn(super::viewing::follow_prefix))
 }
