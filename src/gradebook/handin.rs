@@ -73,15 +73,18 @@ impl<R> GradedHandin<R> {
         convert: impl Fn(&R) -> anyhow::Result<S>,
     ) -> anyhow::Result<GradedHandin<S>> {
         let earlier = self.earlier.iter().map(|(commit, record)| Ok((commit.clone(), convert(record)?)));
-        let received = self.received.as_ref().map(|Received { authors, others, order, is_waiting }| {
-            let others = others.iter().map(&convert).collect::<anyhow::Result<_>>()?;
-            anyhow::Ok(Received {
-                authors: authors.clone(),
-                others,
-                order: order.clone(),
-                is_waiting: *is_waiting,
-            })
-        });
+        let received = self.received.as_ref().map(
+            |Received { authors, others, order, is_waiting, changed_after_review }| {
+                let others = others.iter().map(&convert).collect::<anyhow::Result<_>>()?;
+                anyhow::Ok(Received {
+                    authors: authors.clone(),
+                    others,
+                    order: order.clone(),
+                    is_waiting: *is_waiting,
+                    changed_after_review: *changed_after_review,
+                })
+            },
+        );
         Ok(GradedHandin {
             received: received.transpose()?,
             name: self.name.clone(),

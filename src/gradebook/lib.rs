@@ -41,7 +41,7 @@ pub use copies::{alike_among, authors_among, given_code};
 pub use doubts::{HeldStudent, QuestionView};
 pub use handin::GradedHandin;
 pub use intake::{Intake, Platform, Sender, is_there, root_of};
-pub use marks::{Awaited, Feedback, Gradebook, Mark, PlacedComment, ReviewState, Roll, Row};
+pub use marks::{Awaited, Feedback, Gradebook, Mark, Pending, PlacedComment, ReviewState, Roll, Row};
 pub use people::Register;
 pub use person::{Person, plain};
 pub use policy::{Attempts, Counting, HiddenResults, Policy, PolicyFiles, ReviewMode, Window, schemas};

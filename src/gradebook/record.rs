@@ -53,6 +53,9 @@ pub struct Record {
     /// Its id, if the server took it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub receipt: Option<String>,
+    /// The digest on that receipt.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub receipt_digest: Option<String>,
     pub status: Status,
     pub report: Option<Report>,
     pub error: Option<String>,
@@ -120,6 +123,11 @@ impl Record {
     /// Whether a review that names `version` is of this submission. Earlier releases named the graded files alone.
     pub fn has_version(&self, version: &str) -> bool {
         version == self.version() || version == self.digest.as_deref().unwrap_or_default()
+    }
+
+    /// Of all its files. A declaration of authorship names it.
+    pub fn whole_digest(&self) -> String {
+        self.receipt_digest.clone().unwrap_or_else(|| digest::of_value(&(&self.files, &self.digest)))
     }
 
     /// From the cases and rules.

@@ -46,6 +46,21 @@ pub enum Decision {
     Done(Awaited),
     /// They will not, and get 0.
     Missed(Awaited),
+    /// They were called to present and were not there, which decides nothing.
+    Absent,
+    /// The student agreed to these words for the files with these digests, and for no others.
+    Declared {
+        words: String,
+        digests: Vec<String>,
+    },
+    /// The note is the student's appeal of the mark.
+    Appealed,
+    /// The note is the student's answer to a comment, which had these words.
+    Answered {
+        comment: String,
+    },
+    /// The note is the staff's reply to all that the student wrote before it.
+    Replied,
     /// The student asked that a person read the submission with this receipt.
     Requested(String),
     /// A doubt no longer holds the mark.
@@ -82,6 +97,10 @@ impl Ruling {
 
     pub fn whole_mark(&self) -> Option<f64> {
         if let Decision::Mark(score) = self.decision { Some(score) } else { None }
+    }
+
+    pub fn awaits_reply(&self) -> bool {
+        matches!(self.decision, Decision::Appealed | Decision::Answered { .. })
     }
 
     pub fn extension(&self) -> Option<Timestamp> {

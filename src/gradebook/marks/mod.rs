@@ -14,8 +14,9 @@ mod teams;
 mod timing;
 mod typed;
 mod uncertainties;
+mod unfinished;
 
-pub use awaited::Awaited;
+pub use awaited::{Awaited, Pending};
 pub use book::Gradebook;
 pub use comments::PlacedComment;
 pub use mark::{Adjustment, Feedback, Mark};

@@ -76,8 +76,6 @@ pub struct Own<'a> {
     pub max_score: f64,
     pub as_of: Timestamp,
     pub slip_days_left: i64,
-    /// A student sees a review only once it is finished.
-    pub hides_open_review: bool,
 }
 
 impl Roll {
@@ -215,9 +213,8 @@ impl Roll {
             max_score: batch.about.blank.max_score,
             as_of: setting.as_of,
             slip_days_left: setting.slip_days_left.get(key).copied().unwrap_or(0),
-            hides_open_review: false,
         };
-        self.row_with(place, own, policy, setting, reviews)
+        self.row_with(place, &own, policy, setting, reviews, |team| reviews.rulings(team))
     }
 
     fn team_handin<'a>(
@@ -234,13 +231,15 @@ impl Roll {
         TeamHandin { index, graded, listed_time: team.time_of(senders), notes, doubts }
     }
 
+    /// `review_of` gives what the desk says of the work of these owners.
     pub(crate) fn row_with<'a>(
         &self,
         place: usize,
-        own: Own<'a>,
+        own: &Own<'a>,
         whole_policy: &Policy,
         setting: &Setting,
         reviews: &Reviews,
+        review_of: impl Fn(&[String]) -> Vec<Ruling>,
     ) -> Result<Row<'a>> {
         let Enrolled { person: index, label, page } = self.rows[place].clone();
         let (people, team) = (&self.people, self.team_of(index));
@@ -249,8 +248,6 @@ impl Roll {
             own.handins.iter().flat_map(|(_, handin)| &handin.received).flat_map(|own| &own.authors);
         let members = team.members.iter().map(|&member| &people.directory.all[member].key);
         let keys = members.chain(authors).unique().cloned().collect_vec();
-        let of_review =
-            if own.hides_open_review { reviews.finished_rulings(&owners) } else { reviews.rulings(&owners) };
         let policy = whole_policy.of_section(person.section.as_deref());
         let mut marking = Marking {
             person: &person.key,
@@ -263,7 +260,7 @@ impl Roll {
                 .collect(),
             rulings: [
                 self.written_rulings(&person.key, &keys, reviews),
-                of_review,
+                review_of(&owners),
                 reviews.settlements(&person.key),
             ]
             .concat(),
@@ -302,7 +299,8 @@ impl Roll {
                 Doubt::too_low("two-sections", say!("doubt.two-sections"), say!("doubt.two-sections-reason"));
             row.holds.push(Hold::new(&doubt, &person.key, row.record).under(&marking.rulings));
         }
-        awaited::apply(&mut row, policy, &marking.rulings);
+        let is_reopened = whole_policy.is_served && reviews.reopening(&row.owners).is_some();
+        awaited::apply(&mut row, policy, &marking.rulings, is_reopened);
         if let Some((worksheet, &line)) = whole_policy.worksheet.as_ref().zip(self.line_of.get(&index)) {
             worksheet.hold(line, &mut row, &marking.rulings);
         }

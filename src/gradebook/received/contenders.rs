@@ -29,12 +29,21 @@ pub struct Outcome {
     /// A short digest of each case or rule that it fails, with how far.
     failures: BTreeSet<String>,
     is_in_doubt: bool,
+    /// What a review of it names.
+    pub version: String,
+}
+
+impl Sent {
+    pub fn has_version(&self, version: &str) -> bool {
+        self.outcome.as_ref().is_some_and(|outcome| outcome.version == version)
+    }
 }
 
 impl Outcome {
     pub fn of(record: &Record) -> Self {
+        let version = record.version().to_owned();
         let Some(report) = &record.report else {
-            return Self { score: None, failures: BTreeSet::new(), is_in_doubt: true };
+            return Self { score: None, failures: BTreeSet::new(), is_in_doubt: true, version };
         };
         let failed = report.cases.iter().filter(|case| !case.passed());
         let cases = failed.map(|case| format!("{} {}", case.title(), case.credit()));
@@ -44,6 +53,7 @@ impl Outcome {
             score: Some(report.score),
             failures: failures.collect(),
             is_in_doubt: !report.doubts.is_empty(),
+            version,
         }
     }
 
@@ -60,9 +70,9 @@ impl Outcome {
     }
 }
 
-/// Of two that earn the same, the first counts: the one whose review was `requested`, and then the later. `all` are in
-/// the order of their times.
-pub fn contenders<'s>(all: &'s [Sent], policy: &Policy, requested: &[String]) -> Vec<&'s Sent> {
+/// Of two that earn the same, the first counts: those that are `preferred`, in that order, and then the later.
+/// `all` are in the order of their times.
+pub fn contenders<'s>(all: &'s [Sent], policy: &Policy, preferred: &[&str]) -> Vec<&'s Sent> {
     let graded = || all.iter().filter_map(|sent| Some((sent, sent.outcome.as_ref()?)));
     let latest = graded().next_back().map(|(sent, _)| sent);
     if policy.with_sections().all(|rules| rules.serving.counts == Counting::Last) {
@@ -80,11 +90,12 @@ pub fn contenders<'s>(all: &'s [Sent], policy: &Policy, requested: &[String]) ->
         let beats_it = |(rival, theirs): &(&Sent, &Outcome)| {
             (is_on_time(rival) || rival.time <= sent.time) && theirs.is_as_good_as(outcome)
         };
-        let is_wanted = requested.contains(&sent.id) || latest.is_some_and(|latest| latest.id == sent.id);
+        let is_wanted = preferred.contains(&&*sent.id) || latest.is_some_and(|latest| latest.id == sent.id);
         if is_wanted || !kept.iter().any(beats_it) {
             kept.push((sent, outcome));
         }
     }
     let kept = kept.into_iter().map(|(sent, _)| sent);
-    kept.sorted_by_key(|sent| Reverse((requested.contains(&sent.id), sent.time))).collect()
+    let rank = |sent: &Sent| preferred.iter().position(|id| *id == sent.id).unwrap_or(preferred.len());
+    kept.sorted_by_key(|sent| (rank(sent), Reverse(sent.time))).collect()
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use itertools::Itertools;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Inbox, Outcome, Receipt, Sent, contenders, teams_of};
@@ -26,6 +27,9 @@ pub struct Received<R> {
     pub order: Vec<String>,
     /// Some submission awaits grading, so the mark may move.
     pub is_waiting: bool,
+    /// When other files first came after those of the last finished review.
+    #[serde(skip)]
+    pub changed_after_review: Option<Timestamp>,
 }
 
 pub fn grade(grader: &Grader, inbox: &Inbox, receipt: &Receipt, options: Options) -> Record {
@@ -42,7 +46,8 @@ pub fn unmarked(receipt: &Receipt, fault: String) -> Record {
 
 fn with_receipt(record: Record, receipt: &Receipt) -> Record {
     let (time, commit) = (Some(receipt.time()), receipt.commit.clone());
-    Record { time, commit, receipt: Some(receipt.id.clone()), ..record }
+    let (receipt, receipt_digest) = (Some(receipt.id.clone()), Some(receipt.digest.clone()));
+    Record { time, commit, receipt, receipt_digest, ..record }
 }
 
 /// Saves a record that was just made, with its evidence. `folder` is its assignment's.
@@ -62,7 +67,15 @@ pub fn hand_in(
     reviews: &Reviews,
     mut record_of: impl FnMut(&Sent) -> Result<Record>,
 ) -> Result<GradedHandin> {
-    let chosen = contenders(all, policy, &reviews.requested(authors));
+    let reviewed = reviews.last_finish(authors).map(|finish| finish.version);
+    let is_reviewed = |sent: &&Sent| reviewed.is_some_and(|version| sent.has_version(version));
+    // For a team that asks, files that earn no more take the place of the reviewed ones only when it asks again.
+    let kept = all.iter().rfind(is_reviewed).filter(|_| !reviews.all_requests(authors).is_empty());
+    let requested = reviews.open_request(authors).map(|request| request.receipt);
+    let preferred = requested.into_iter().chain(kept.map(|sent| &*sent.id)).collect_vec();
+    let changed = all.iter().skip_while(|sent| !is_reviewed(sent)).find(|sent| !is_reviewed(sent));
+    let changed_after_review = changed.map(|sent| sent.time);
+    let chosen = contenders(all, policy, &preferred);
     let order = chosen.iter().map(|sent| sent.id.clone()).collect();
     let in_time = chosen.into_iter().sorted_by_key(|sent| sent.time);
     let mut others: Vec<_> = in_time.map(&mut record_of).try_collect()?;
@@ -72,7 +85,7 @@ pub fn hand_in(
         name: sender.name.clone(),
         sender,
         latest,
-        received: Some(Received { authors: authors.into(), others, order, is_waiting }),
+        received: Some(Received { authors: authors.into(), others, order, is_waiting, changed_after_review }),
         ..GradedHandin::default()
     })
 }

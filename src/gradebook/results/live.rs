@@ -12,7 +12,7 @@ use crate::marks::{Own, Setting};
 use crate::policy::Window;
 use crate::review::Reviews;
 use crate::term::{Assignment, Cell, Student, Term, TermBook, TermRules};
-use crate::{Feedback, GradedHandin, Mark, Person, Policy, Record, ReviewState, Roll};
+use crate::{Feedback, GradedHandin, Mark, Pending, Person, Policy, Record, ReviewState, Roll};
 use base::messages::Lang;
 use engine::grade::StudentReport;
 
@@ -31,6 +31,8 @@ pub struct LiveTerm {
 pub struct LiveAssignment {
     pub folder: AssignmentFolder,
     pub policy: Policy,
+    /// As of the last writing.
+    pub pending: Vec<Pending>,
     pub(super) setting: Setting,
     pub(super) roll: Roll,
     pub(super) index: Index,
@@ -92,6 +94,16 @@ impl LiveAssignment {
         Window::of(&rules.serving, rules.deadline, extension)
     }
 
+    /// Whether the results folder has this as that student's hand-in, with the same findings.
+    pub fn has_written(&self, person: &str, handin: &GradedHandin) -> bool {
+        let Some(now) = &handin.received else { return true };
+        let theirs = self.roll.place_of(person).into_iter().flat_map(|place| self.roll.handins_of(place));
+        let mut written = theirs.filter_map(|&index| self.index.handins[index].received.as_ref());
+        written.any(|then| {
+            then.order == now.order && then.authors == now.authors && (now.is_waiting || !then.is_waiting)
+        })
+    }
+
     /// Whether they are marked here.
     pub fn has(&self, person: &str) -> bool {
         self.roll.place_of(person).is_some()
@@ -145,9 +157,12 @@ impl OwnTerm<'_> {
             max_score: live.max_score(),
             as_of: self.now,
             slip_days_left: self.book.slip_days_left(assignment, self.person),
-            hides_open_review: latest.is_for_student,
         };
-        let row = live.roll.row_with(place, own, &live.policy, &live.setting, latest.reviews)?;
+        let (LiveAssignment { roll, policy, setting, .. }, reviews) = (live, latest.reviews);
+        let row = match latest.is_for_student {
+            true => roll.row_for_student(place, &own, policy, setting, reviews)?,
+            false => roll.row_with(place, &own, policy, setting, reviews, |team| reviews.rulings(team))?,
+        };
         let is_withheld = latest.is_withheld && row.report.is_some();
         self.add_cell(assignment, live, &row, is_withheld);
         let (mark, review_state) = (row.mark.clone(), row.review_state);

@@ -214,11 +214,12 @@ impl<'a> Publisher<'a> {
                 blanks.push((policy.marks_path.clone(), published.gradebook.blanks()));
             }
             self.term.iter_mut().for_each(|term| term.add(&published));
+            let pending = published.gradebook.rows.iter().filter_map(crate::Pending::of).collect();
             let roll = published.gradebook.roll;
             if let Some((term, index)) = self.term.as_mut().zip(index).filter(|_| self.keeps_live_term) {
                 let setting =
                     Setting { everyone: Default::default(), slip_days_left: Default::default(), ..setting };
-                term.live.assignments.push(LiveAssignment { folder, policy, setting, roll, index });
+                term.live.assignments.push(LiveAssignment { folder, policy, pending, setting, roll, index });
             }
         }
         if is_remembered {

@@ -24,12 +24,19 @@ pub struct Reviews {
 }
 
 /// One action's word on one subject.
+#[derive(Clone)]
 pub struct LogEntry {
     pub action: String,
     pub author: String,
     pub time: Timestamp,
     pub value: Option<Value>,
-    replaces: Vec<String>,
+    pub(super) replaces: Vec<String>,
+}
+
+impl LogEntry {
+    pub fn ruling(&self) -> Option<&crate::Ruling> {
+        if let Some(Value::Ruling(ruling)) = &self.value { Some(ruling) } else { None }
+    }
 }
 
 #[derive(Deserialize)]
@@ -91,6 +98,8 @@ impl Reviews {
         }
         match undoes {
             Some(other) => _ = self.undone.insert(other),
+            // The desk's undo must not take back what its reviewer did on another page.
+            None if changes.iter().any(|change| change.subject.kind() == "ruling") => {}
             None => _ = self.undoable.insert(id.clone(), (author.clone(), time)),
         }
         for Change { subject, replaces, to: value } in changes {
@@ -102,6 +111,39 @@ impl Reviews {
     /// All that was ever said of the subject.
     pub fn history(&self, subject: &SubjectPath) -> &[LogEntry] {
         self.entries.get(subject).map_or(&[], Vec::as_slice)
+    }
+
+    /// One entry for each action on these subjects that is not undone, the oldest first.
+    pub(super) fn timeline(&self, subjects: &[SubjectPath]) -> Vec<&LogEntry> {
+        let all = subjects.iter().flat_map(|subject| self.history(subject));
+        let live = all.filter(|entry| !self.undone.contains(&entry.action));
+        live.unique_by(|entry| &entry.action).sorted_by_key(|entry| entry.time).collect()
+    }
+
+    /// These subjects as they stood at that time, with the items and comments that they name.
+    pub(super) fn until(&self, time: Timestamp, mut subjects: Vec<SubjectPath>) -> Self {
+        let mut then = Self::default();
+        while let Some(subject) = subjects.pop() {
+            let earlier = self.history(&subject).iter().filter(|entry| entry.time <= time).cloned();
+            let earlier = earlier.collect_vec();
+            for entry in &earlier {
+                then.undone.extend(self.undone.get(&entry.action).cloned());
+                match &entry.value {
+                    Some(Value::Score(own)) => {
+                        subjects.extend(own.items.iter().map(|id| SubjectPath::item(id)))
+                    }
+                    Some(Value::Placement(own)) => subjects.push(SubjectPath::comment(&own.comment)),
+                    _ => {}
+                }
+            }
+            then.entries.insert(subject, earlier);
+        }
+        then
+    }
+
+    /// How many actions it holds. It only grows.
+    pub fn count(&self) -> usize {
+        self.known.len()
     }
 
     /// What nobody has replaced or undone.

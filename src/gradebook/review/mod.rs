@@ -5,14 +5,18 @@
 
 mod action;
 mod anchor;
+mod asking;
 mod assessment;
 mod journal;
 mod log;
+mod progress;
 mod rulings;
 
 pub use action::{Comment, Item, PairRuling, Placement, Score, Shares, SubjectPath, Value};
 pub use anchor::Anchor;
+pub use asking::{Request, Said};
 pub use assessment::Assessment;
 pub use journal::{Changes, Journal, id_for, new_id};
 pub use log::{LogEntry, Reviews};
+pub use progress::Finish;
 pub use rulings::Topic;

@@ -1,5 +1,5 @@
 //! What staff and students decide about one person outside the desk: an extension, a typed mark, a presentation, a
-//! declaration, or asking for a review. The journal holds at most one of each topic for each person.
+//! declaration, asking for a review, or an appeal. At most one of each topic stands for each person.
 
 use jiff::Timestamp;
 
@@ -14,11 +14,19 @@ pub enum Topic {
     Presentation,
     Declaration,
     Request,
+    Appeal,
 }
 
 impl Topic {
-    pub const ALL: [Self; 6] =
-        [Self::Extension, Self::Mark, Self::Excuse, Self::Presentation, Self::Declaration, Self::Request];
+    pub const ALL: [Self; 7] = [
+        Self::Extension,
+        Self::Mark,
+        Self::Excuse,
+        Self::Presentation,
+        Self::Declaration,
+        Self::Request,
+        Self::Appeal,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -28,6 +36,7 @@ impl Topic {
             Self::Presentation => "presentation",
             Self::Declaration => "declaration",
             Self::Request => "request",
+            Self::Appeal => "appeal",
         }
     }
 
@@ -37,7 +46,7 @@ impl Topic {
     }
 
     fn holds_for_the_team(self) -> bool {
-        matches!(self, Self::Extension | Self::Request)
+        matches!(self, Self::Extension | Self::Request | Self::Appeal)
     }
 }
 
@@ -49,29 +58,17 @@ impl Reviews {
         Some((Ruling { author: entry.author.clone(), ..*ruling.clone() }, entry))
     }
 
-    /// Their own, and those of their `teammates` that hold for a team.
+    /// Their own, and those of their `teammates` that hold for a team. A request stands until its review is finished.
     pub(crate) fn personal_rulings(&self, person: &str, teammates: &[&str]) -> Vec<Ruling> {
         let own = Topic::ALL.into_iter().filter_map(|topic| self.ruling(person, topic));
         let shared = Topic::ALL.into_iter().filter(|topic| topic.holds_for_the_team());
         let shared = shared.flat_map(|topic| teammates.iter().filter_map(move |key| self.ruling(key, topic)));
         let without_note = |(ruling, _)| Ruling { note: String::new(), ..ruling };
-        own.map(|(ruling, _)| ruling).chain(shared.map(without_note)).collect()
-    }
-
-    /// The receipt of the submission that this team last asked a person to read, if any.
-    pub fn requested(&self, team: &[String]) -> Vec<String> {
-        let requests = team.iter().filter_map(|person| self.ruling(person, Topic::Request));
-        match requests.max_by_key(|(_, entry)| entry.time).map(|(ruling, _)| ruling.decision) {
-            Some(Decision::Requested(receipt)) => vec![receipt],
-            _ => Vec::new(),
-        }
-    }
-
-    /// [`Self::rulings`], as the students may see them: none until a review is finished.
-    pub(crate) fn finished_rulings(&self, team: &[String]) -> Vec<Ruling> {
-        let rulings = self.rulings(team);
-        let is_finished = rulings.iter().any(|ruling| matches!(ruling.decision, Decision::Reviewed(_)));
-        if is_finished { rulings } else { Vec::new() }
+        let team: Vec<_> = teammates.iter().chain([&person]).map(|key| key.to_string()).collect();
+        let stands = |ruling: &Ruling| {
+            !matches!(ruling.decision, Decision::Requested(_)) || self.open_request(&team).is_some()
+        };
+        own.map(|(ruling, _)| ruling).chain(shared.map(without_note)).filter(stands).collect()
     }
 
     /// Each time to which somebody's deadline was put off.
