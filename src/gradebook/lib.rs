@@ -41,10 +41,15 @@ pub use copies::{alike_among, authors_among, given_code};
 pub use doubts::{HeldStudent, QuestionView};
 pub use handin::GradedHandin;
 pub use intake::{Intake, Platform, Sender, is_there, root_of};
-pub use marks::{Awaited, Feedback, Gradebook, Mark, Pending, PlacedComment, ReviewState, Roll, Row};
+pub use marks::{
+    Awaited, Feedback, Gradebook, Mark, Matter, Pending, PlacedComment, ReviewState, Roll, Row, Standing,
+};
 pub use people::Register;
 pub use person::{Person, plain};
-pub use policy::{Attempts, Counting, HiddenResults, Policy, PolicyFiles, ReviewMode, Window, schemas};
+pub use policy::{
+    Attempts, Counting, HiddenResults, Policy, PolicyFiles, ReviewMode, TypedLine, Window, schemas,
+    typed_lines,
+};
 pub use record::{Record, Status, is_prose};
 pub use ruling::{Decision, Ruling};
 pub use schedule::Schedule;

@@ -15,6 +15,9 @@ pub struct Ruling {
     /// A reviewer's name, or the file and line where the teacher wrote it.
     #[serde(skip)]
     pub author: String,
+    /// In the journal: what the teacher's files said on the same matter when it was made.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub overrules: Vec<Decision>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -80,7 +83,7 @@ pub struct NamedRuling {
 
 impl Ruling {
     pub fn by(author: &str, decision: Decision) -> Self {
-        Self { decision, note: String::new(), author: author.into() }
+        Self { decision, note: String::new(), author: author.into(), overrules: Vec::new() }
     }
 
     pub fn about(self, student: &str) -> NamedRuling {

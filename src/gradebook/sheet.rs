@@ -12,6 +12,7 @@ use base::{encoding, files, text};
 const SEPARATORS: [u8; 3] = [b'\t', b';', b','];
 /// A title may stand above the header.
 const HEADER_WITHIN: usize = 10;
+pub const ADD_A_HEADER: &str = "head the right column so, or add a header row";
 
 /// The spellings of one column's header, as slugs with spaces between them.
 pub type Header = &'static str;
@@ -94,12 +95,16 @@ impl Parsed<'_> {
 impl Sheet {
     /// The separator and the header's row are those under which a cell reads as `key`.
     pub fn read(path: &Path, key: Header) -> Result<Self> {
-        Self::read_or(path, key, "head the right column so, or add a header row")
+        Self::read_or(path, key, ADD_A_HEADER)
     }
 
     /// `mend` is what to do if no cell does.
     pub fn read_or(path: &Path, key: Header, mend: &str) -> Result<Self> {
-        let saved = files::read(path)?;
+        Self::of_bytes(path, files::read(path)?, key, mend)
+    }
+
+    /// `path` is only what errors call it.
+    pub fn of_bytes(path: &Path, saved: Vec<u8>, key: Header, mend: &str) -> Result<Self> {
         if saved.starts_with(b"PK\x03\x04") || saved.starts_with(b"\xd0\xcf\x11\xe0") {
             bail!("{} is a spreadsheet's own format; save it as CSV", path.display());
         }
@@ -245,8 +250,12 @@ impl<'a> SheetRow<'a> {
         self.sheet.records[self.index].1.len() > self.sheet.slugs.len()
     }
 
+    pub fn line(&self) -> u64 {
+        self.sheet.records[self.index].0
+    }
+
     pub fn place(&self) -> String {
-        format!("{}: line {}", self.sheet.path.display(), self.sheet.records[self.index].0)
+        format!("{}: line {}", self.sheet.path.display(), self.line())
     }
 
     pub fn error(&self, cause: impl std::fmt::Display) -> anyhow::Error {

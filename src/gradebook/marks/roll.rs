@@ -11,7 +11,7 @@ use super::classmates::Classmates;
 use super::marking::{Marking, TeamHandin};
 use super::row::{Row, label_namesakes};
 use super::teams::{self, Team};
-use super::{Seen, awaited, typed};
+use super::{Matter, Seen, Standing, awaited, standing, typed};
 use crate::doubts::Hold;
 use crate::doubts::shared::{self, SharedDoubt};
 use crate::people::{Owners, People, Register};
@@ -29,6 +29,8 @@ pub struct Roll {
     pub(crate) row_of: HashMap<usize, usize>,
     /// Likewise, by their key.
     row_of_key: HashMap<String, usize>,
+    /// By their key, the place in the directory of anyone, with a row or not.
+    person_of_key: HashMap<String, usize>,
     /// The line in the worksheet, likewise.
     line_of: HashMap<usize, usize>,
     shared_doubts: Vec<SharedDoubt>,
@@ -101,6 +103,7 @@ impl Roll {
         let row_of = students.iter().enumerate().map(|(row, &person)| (person, row)).collect();
         let key_of = |person: usize| people.directory.all[person].key.clone();
         let row_of_key = students.iter().enumerate().map(|(row, &person)| (key_of(person), row)).collect();
+        let person_of_key = (0..people.directory.all.len()).map(|person| (key_of(person), person)).collect();
         let enrolled = |(person, (label, page))| Enrolled { person, label, page };
         let rows = students.into_iter().zip(labels).map(enrolled).collect();
         let classmates = Classmates::of(&batch.handins, &people);
@@ -112,6 +115,7 @@ impl Roll {
             teams,
             row_of,
             row_of_key,
+            person_of_key,
             line_of,
             shared_doubts,
             unclaimed: None,
@@ -148,8 +152,41 @@ impl Roll {
     pub(crate) fn written_rulings(&self, key: &str, team: &[String], reviews: &Reviews) -> Vec<Ruling> {
         let teammates = team.iter().map(String::as_str).filter(|other| *other != key).collect_vec();
         let person = self.place_of(key).map(|place| self.rows[place].person);
-        let in_files = person.map(|person| self.team_of(person).rulings_for(person)).unwrap_or_default();
-        [reviews.personal_rulings(key, &teammates), in_files].concat()
+        let mut in_files = person.map(|person| self.team_of(person).rulings_for(person)).unwrap_or_default();
+        let mut in_journal = reviews.personal_rulings(key, &teammates);
+        in_journal.retain(|ruling| Matter::of(ruling).is_none());
+        in_files.retain(|ruling| Matter::of(ruling) != Some(Matter::Deadline));
+        let on_mark = self.said(key, Matter::Mark, reviews);
+        if on_mark.journal_stands() {
+            in_files.retain(|ruling| Matter::of(ruling).is_none());
+            in_journal.extend(on_mark.in_journal);
+        }
+        [in_journal, self.extensions(key, team, reviews), in_files].concat()
+    }
+
+    /// Each that stands for a member of the team. A teammate's reason is not this person's to read.
+    fn extensions(&self, key: &str, team: &[String], reviews: &Reviews) -> Vec<Ruling> {
+        let members =
+            self.place_of(key).into_iter().flat_map(|place| &self.team_of(self.rows[place].person).members);
+        let keys = members.map(|&member| &self.people.directory.all[member].key).chain(team);
+        let mut extensions = Vec::new();
+        for member in keys.map(String::as_str).chain([key]).unique() {
+            for ruling in self.said(member, Matter::Deadline, reviews).standing() {
+                let note = if member == key { ruling.note.clone() } else { String::new() };
+                extensions.push(Ruling { note, ..ruling.clone() });
+            }
+        }
+        extensions
+    }
+
+    pub(crate) fn extended_in_files(&self) -> impl Iterator<Item = &str> {
+        self.teams.values().flat_map(Team::extended).map(|person| &*self.people.directory.all[person].key)
+    }
+
+    pub(crate) fn said(&self, key: &str, matter: Matter, reviews: &Reviews) -> Standing {
+        let person = self.person_of_key.get(key);
+        let in_files = person.map(|&person| self.team_of(person).own_rulings(person));
+        Standing::new(key, matter, in_files.unwrap_or_default(), reviews)
     }
 
     /// Those of whoever goes by `name`, and of their teammates.
@@ -293,6 +330,11 @@ impl Roll {
             ..unnamed
         };
         row.notes.extend(lost_items);
+        let matters = [Matter::Deadline, Matter::Mark].into_iter();
+        row.notes.extend(matters.filter_map(|matter| self.said(&person.key, matter, reviews).note()));
+        row.mark
+            .remarks
+            .extend(marking.rulings.iter().filter_map(|ruling| standing::remark_on(ruling, policy)));
         setting.seen.apply(&mut row, &marking.rulings, whole_policy.audience.is_split())?;
         if setting.elsewhere.contains(&person.key) && row.score.is_some() && !row.overridden {
             let doubt =

@@ -108,6 +108,18 @@ impl Team {
         rulings.into_iter().filter_map(applied).collect()
     }
 
+    /// Those that name this person.
+    pub fn own_rulings(&self, person: usize) -> Vec<Ruling> {
+        let own = self.rulings.iter().filter(|(named, _)| named.contains(&person));
+        own.map(|(_, ruling)| ruling.clone()).collect()
+    }
+
+    /// Those whom an extension names.
+    pub fn extended(&self) -> impl Iterator<Item = usize> {
+        let extensions = self.rulings.iter().filter(|(_, ruling)| ruling.extension().is_some());
+        extensions.flat_map(|(named, _)| named.iter().copied())
+    }
+
     /// The time of the members who sent a hand-in, else of any member. The latest counts, and the
     /// roster's over any other, as the teacher wrote it.
     pub fn time_of(&self, senders: &[usize]) -> Option<SubmissionTime> {

@@ -29,5 +29,7 @@ pub fn row<'a>(rulings: &[Ruling], max_score: f64, is_due: bool) -> Result<Row<'
         }
         None => (mark.status, mark.outcome) = (Status::NotEntered, say!("await.not-entered")),
     }
+    let notes = rulings.iter().filter(|ruling| ruling.decision == Decision::Note);
+    mark.remarks.extend(notes.map(|ruling| say!("class.reviewers-note", note = ruling.note)));
     Ok(Row { mark, ..Row::default() })
 }

@@ -20,7 +20,7 @@ const ASSIGNMENT: Header = "assignment exercise tarefa exercicio";
 const ITEM: Header = "item rule regra";
 const SCORE: Header = "score mark points nota pontos";
 const OUT_OF: Header = "out-of";
-const NOTE: Header = "note comment observacao comentario";
+pub(super) const NOTE: Header = "note comment observacao comentario";
 /// As an item, these mean the whole mark.
 const WHOLE_MARK: Header = "mark total final override nota";
 /// As a score.
@@ -124,7 +124,7 @@ pub(super) fn has_items(sheet: &Sheet) -> bool {
 }
 
 fn ruling_in(row: &SheetRow) -> Result<NamedRuling> {
-    let ruling = Ruling { decision: decision_in(row)?, note: note_in(row), author: row.place() };
+    let ruling = Ruling { note: note_in(row), ..Ruling::by(&row.place(), decision_in(row)?) };
     let student =
         row.get(roster::NAME).or(row.get(ID)).ok_or_else(|| row.error("the row names no student"))?;
     Ok(NamedRuling { id: row.get(ID).map(String::from), ..ruling.about(student) })

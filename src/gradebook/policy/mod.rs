@@ -15,3 +15,4 @@ pub use keys::{AssignmentKeys, ReviewMode, TermKeys, schemas};
 pub use rules::Policy;
 pub use serving::{Attempts, Counting, HiddenResults, Serving, Window};
 pub use source::{Level, Source};
+pub use typed_sheet::{TypedLine, typed_lines};

@@ -77,11 +77,20 @@ fn regrades_in(sheet: &Sheet) -> Vec<Regrade> {
     regrades
 }
 
-/// Adds the `latest` to the history in `folder`. Returns all of it, the newest first.
-pub fn record(folder: &Path, latest: Regrade, staging: &Staging) -> Result<Vec<Regrade>> {
+fn sheet_in(folder: &Path) -> Result<Option<Sheet>> {
     let path = folder.join(HISTORY);
     let saved = if path.exists() { files::read(&path)? } else { Vec::new() };
-    let sheet = (!saved.trim_ascii().is_empty()).then(|| Sheet::read(&path, "student")).transpose()?;
+    (!saved.trim_ascii().is_empty()).then(|| Sheet::read(&path, "student")).transpose()
+}
+
+/// The oldest first.
+pub fn history_in(folder: &Path) -> Result<Vec<Regrade>> {
+    Ok(sheet_in(folder)?.as_ref().map(regrades_in).unwrap_or_default())
+}
+
+/// Adds the `latest` to the history in `folder`. Returns all of it, the newest first.
+pub fn record(folder: &Path, latest: Regrade, staging: &Staging) -> Result<Vec<Regrade>> {
+    let (path, sheet) = (folder.join(HISTORY), sheet_in(folder)?);
     let mut regrades = sheet.as_ref().map(regrades_in).unwrap_or_default();
     if !latest.moves.is_empty() {
         let records = latest.moves.iter().map(|moved| [vec![latest.time.clone()], moved.cells()].concat());

@@ -1,14 +1,14 @@
 //! A term between two writings of its folder. One student's marks are worked out afresh from their own submissions, at
 //! a cost that does not grow with the class. Only the doubts that a class shares are as old as the last writing.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
 
 use super::AssignmentFolder;
 use super::records::{self, Index};
-use crate::marks::{Own, Setting};
+use crate::marks::{Matter, Own, Setting, Standing};
 use crate::policy::Window;
 use crate::review::Reviews;
 use crate::term::{Assignment, Cell, Student, Term, TermBook, TermRules};
@@ -102,6 +102,26 @@ impl LiveAssignment {
         written.any(|then| {
             then.order == now.order && then.authors == now.authors && (now.is_waiting || !then.is_waiting)
         })
+    }
+
+    /// `person` is a key.
+    pub fn said(&self, person: &str, matter: Matter, reviews: &Reviews) -> Standing {
+        self.roll.said(person, matter, reviews)
+    }
+
+    /// The keys of those whom the files or the journal have ever given an extension, in order.
+    pub fn extended<'a>(&'a self, reviews: &'a Reviews) -> BTreeSet<&'a str> {
+        let subjects = reviews.subjects().filter_map(|subject| subject.0.strip_suffix("/extension"));
+        subjects
+            .filter_map(|rest| rest.strip_prefix("ruling/"))
+            .chain(self.roll.extended_in_files())
+            .collect()
+    }
+
+    /// The one student of this assignment who goes by this name or id, or by `Name (id)`.
+    pub fn find(&self, alias: &str) -> Option<&Person> {
+        let directory = &self.roll.people.directory;
+        Some(&directory.all[directory.find(alias)?]).filter(|person| self.has(&person.key))
     }
 
     /// Whether they are marked here.

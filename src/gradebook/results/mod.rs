@@ -27,7 +27,7 @@ pub use folder::{
     RECORDS, WORKSHEET,
 };
 pub use frozen::freeze_term;
-pub use history::{FINAL, Move, Regrade};
+pub use history::{FINAL, Move, Regrade, history_in};
 pub use live::{Latest, LiveAssignment, LiveTerm, OwnMark, OwnTerm};
 pub use pages::{GENERATOR, PageWriter};
 pub use publisher::{Publisher, refresh};

@@ -19,6 +19,8 @@ pub struct Reviews {
     /// By id: the author and time of each action that can be undone.
     undoable: HashMap<String, (String, Timestamp)>,
     undone: HashSet<String>,
+    /// By the id of an action that was undone: by whom, and when.
+    undoings: HashMap<String, (String, Timestamp)>,
     known: HashSet<String>,
     files_read: HashSet<std::path::PathBuf>,
 }
@@ -96,6 +98,7 @@ impl Reviews {
         if !self.known.insert(id.clone()) {
             return;
         }
+        self.undoings.extend(undoes.clone().map(|other| (other, (author.clone(), time))));
         match undoes {
             Some(other) => _ = self.undone.insert(other),
             // The desk's undo must not take back what its reviewer did on another page.
@@ -144,6 +147,11 @@ impl Reviews {
     /// How many actions it holds. It only grows.
     pub fn count(&self) -> usize {
         self.known.len()
+    }
+
+    /// Who undid the action, and when.
+    pub fn undoing(&self, action: &str) -> Option<&(String, Timestamp)> {
+        self.undoings.get(action)
     }
 
     /// What nobody has replaced or undone.

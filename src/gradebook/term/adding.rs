@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use anyhow::{Result, anyhow};
 
+use super::Term;
 use super::scheme::{Category, Scheme};
 use super::student::{CategoryMark, Cell, Counts, Student};
 use crate::Status;
@@ -63,6 +64,21 @@ fn add_up(cells: Vec<&mut Cell>, categories: Vec<&mut CategoryMark>, drop_lowest
 }
 
 impl Student {
+    /// Fails where the term's formula would, if this were their score in that column. `None` is an excuse.
+    pub fn try_score(&self, term: &Term, column: &str, score: Option<f64>) -> Result<()> {
+        let mut trial = Self { student: self.student.clone(), marks: self.marks.clone(), ..Self::default() };
+        for cell in trial.marks.iter_mut().filter(|cell| cell.assignment == column) {
+            (cell.score, cell.status, cell.counts) = match score {
+                Some(_) => (score, Some(Status::Graded), Counts::Yes),
+                None => (None, Some(Status::Excused), Counts::Excused),
+            };
+        }
+        for cell in trial.marks.iter_mut().filter(|cell| cell.counts == Counts::Dropped) {
+            cell.counts = Counts::Yes;
+        }
+        trial.add_up(&term.scheme, &HashSet::new())
+    }
+
     /// `begun` are the folders in which someone has a mark.
     pub(super) fn add_up(&mut self, scheme: &Scheme, begun: &HashSet<String>) -> Result<()> {
         self.categories = scheme.categories.iter().map(|category| self.add_up_category(category)).collect();

@@ -117,6 +117,10 @@ impl Term {
         self.file.text()
     }
 
+    pub fn has_slip_days(&self) -> bool {
+        self.keys.slip_days > 0
+    }
+
     /// Not even a final mark may move.
     pub fn is_frozen(&self) -> bool {
         self.keys.frozen == Some(true) && self.assignments.iter().all(|assignment| assignment.is_frozen)
