@@ -19,7 +19,7 @@ mod search;
 mod strengthen;
 mod template;
 
-pub use hunt::{Hunt, Hunted};
+pub use hunt::{FailingInput, Hunt, Hunted};
 pub use import::{Imported, import};
 pub use recording::record;
 pub use strengthen::{Holes, Strengthen};

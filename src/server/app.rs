@@ -11,6 +11,7 @@ use crate::course::Edition;
 use crate::db::Db;
 use crate::folder::Folder;
 use crate::grading::Queue;
+use crate::hunts::Hunts;
 use crate::journals::Journals;
 use crate::pages::Templates;
 use crate::submissions::Turns;
@@ -35,6 +36,7 @@ pub struct Shared {
     pub queue: Queue,
     pub books: Books,
     pub git: crate::git::backend::Backend,
+    pub hunts: Hunts,
     pub journals: Journals,
     pub teams: Teams,
     pub turns: Turns,

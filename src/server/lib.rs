@@ -18,6 +18,7 @@ mod folder;
 mod git;
 mod grading;
 pub mod http;
+mod hunts;
 mod journals;
 mod limits;
 mod log;
@@ -27,6 +28,7 @@ mod requests;
 mod secret;
 mod staff;
 mod start;
+mod student;
 mod submissions;
 mod teams;
 

@@ -136,7 +136,12 @@ impl Enrolled {
             })?;
             own.extend(mark);
         }
-        let (rules, student) = term.close()?;
+        let (mut rules, mut student) = term.close()?;
+        if is_for_student {
+            let (given, term) = (self.all_given()?, &current.edition.term);
+            let known: Vec<_> = given.iter().map(|given| term.column_of(given.name())).collect();
+            student.forget_unknown(&mut rules, &known);
+        }
         Ok(Marks { rules, student, own })
     }
 }

@@ -63,6 +63,7 @@ impl Server {
             queue: Default::default(),
             books: Default::default(),
             git,
+            hunts: Default::default(),
             journals: Default::default(),
             teams: Default::default(),
             turns: Default::default(),
@@ -91,6 +92,8 @@ impl Server {
     pub fn run(self) -> Result<()> {
         let app = self.app.clone();
         std::thread::spawn(move || books::keep(&app));
+        let app = self.app.clone();
+        std::thread::spawn(move || crate::hunts::work(&app));
         for _ in 0..self.app.jobs {
             let app = self.app.clone();
             std::thread::spawn(move || grading::work(&app));

@@ -101,6 +101,33 @@ impl Browser {
         self.settle();
     }
 
+    /// As if it were picked in the chooser's dialog.
+    pub fn choose_file(&self, selector: &str, path: &str) {
+        let element = self.call("/element", json!({"using": "css selector", "value": selector}));
+        let id = element.as_object().unwrap().values().next().unwrap().as_str().unwrap();
+        self.call(&format!("/element/{id}/value"), json!({"text": path}));
+    }
+
+    /// Drags files or folders from the desktop onto the page.
+    pub fn drop_files(&self, paths: &[&str]) {
+        for kind in ["dragEnter", "dragOver", "drop"] {
+            let data = json!({"items": [], "files": paths, "dragOperationsMask": 1});
+            let event = json!({"type": kind, "x": 100, "y": 200, "data": data});
+            self.call("/goog/cdp/execute", json!({"cmd": "Input.dispatchDragEvent", "params": event}));
+        }
+    }
+
+    /// The page's own. [`Self::read`] still works.
+    pub fn turn_off_scripts(&self) {
+        let off = json!({"cmd": "Emulation.setScriptExecutionDisabled", "params": {"value": true}});
+        self.call("/goog/cdp/execute", off);
+    }
+
+    pub fn prefer_portuguese(&self) {
+        let agent = json!({"userAgent": self.read("navigator.userAgent"), "acceptLanguage": "pt-BR"});
+        self.call("/goog/cdp/execute", json!({"cmd": "Emulation.setUserAgentOverride", "params": agent}));
+    }
+
     /// What can be seen of each match, with `|` between them.
     pub fn text(&self, selector: &str) -> String {
         let seen = "filter((found) => found.checkVisibility()).map((found) => found.innerText.trim())";

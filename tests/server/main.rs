@@ -16,4 +16,7 @@ mod support;
 mod served;
 
 mod handing_in;
+mod hidden_cases;
+mod pages;
+mod pages_in_a_browser;
 mod routes;

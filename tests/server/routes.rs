@@ -25,6 +25,16 @@ pub fn table() -> Vec<Row> {
         // Git
 
         // The student's pages
+        get("/", SignedIn),
+        get("/marks", Student),
+        get("/assignments/{name}", Student),
+        post("/assignments/{name}", Student),
+        get("/assignments/{name}/files.zip", Student),
+        get("/assignments/{name}/files/{*path}", Student).at("/assignments/{name}/files/none.png").may_refuse(),
+        get("/submissions/{id}", SignedIn).of_one_student(),
+        get("/submissions/{id}/files.zip", SignedIn).of_one_student(),
+        get("/submissions/{id}/files/{*path}", SignedIn).at("/submissions/{id}/files/double.sh").of_one_student(),
+        get("/submissions/{id}/failing-input.txt", SignedIn).may_refuse(),
 
         // Publishing
 

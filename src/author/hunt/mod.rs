@@ -3,4 +3,5 @@
 mod report;
 mod run;
 
+pub use report::FailingInput;
 pub use run::{Hunt, Hunted};

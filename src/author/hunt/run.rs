@@ -30,7 +30,7 @@ pub struct Hunt<'a> {
 #[derive(Default)]
 pub struct Hunted {
     /// The inputs on which the submission was run, those of the shrinking included.
-    pub(super) tried: usize,
+    pub tried: usize,
     pub(super) found: Option<Found>,
 }
 

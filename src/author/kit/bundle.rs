@@ -159,13 +159,17 @@ impl Bundle {
     }
 
     pub fn write_zip(&self, path: &Path) -> Result<()> {
+        files::write(path, self.zipped()?)
+    }
+
+    pub fn zipped(&self) -> Result<Vec<u8>> {
         let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
         for (name, File { bytes, executable }) in &self.files {
             let mode = if *executable { 0o755 } else { 0o644 };
             zip.start_file_from_path(name, SimpleFileOptions::default().unix_permissions(mode))?;
             zip.write_all(bytes)?;
         }
-        files::write(path, zip.finish()?.into_inner())
+        Ok(zip.finish()?.into_inner())
     }
 }
 

@@ -5,6 +5,7 @@ mod bundle;
 mod gradescope;
 mod install;
 mod leaks;
+mod materials;
 mod pack;
 mod public_settings;
 mod repository;
@@ -13,5 +14,6 @@ mod strays;
 
 pub use gradescope::autograder;
 pub use install::Origin;
+pub use materials::{materials, may_attach};
 pub use pack::pack;
 pub use repository::repository;

@@ -1,6 +1,6 @@
 //! Trying one new input on the reference, the right examples and the suspects.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -12,7 +12,7 @@ use super::running::{Failure, Planned, Ran, Runnable};
 use super::shape::Shape;
 use base::fault::{self, Fault};
 use base::finding::{Output, Verdict};
-use base::{parallel, text};
+use base::{digest, parallel, text};
 use engine::course::{Golden, RIGHT_FOLDER};
 use engine::grade::{CaseResult, Grader};
 use engine::judge::Test;
@@ -52,6 +52,8 @@ pub struct Comparison<'a> {
     rights: Vec<(String, Runnable<'a>)>,
     /// The index among them of the mutants' original, unless that is the reference.
     original: Option<usize>,
+    /// What [`words_digest`] makes of each hidden case's input, where a student will see the input that is found.
+    hidden_inputs: HashSet<String>,
 }
 
 /// Whom an input is to catch, by their indices among the suspects.
@@ -122,7 +124,11 @@ impl Tried {
 
 impl<'a> Comparison<'a> {
     pub fn new(goal: Goal, key: AnswerKey<'a>, suspects: Vec<Suspect<'a>>) -> Self {
-        Self { goal, key, suspects, rights: Vec::new(), original: None }
+        let secret =
+            key.grader.exercise.cases.iter().filter(|case| case.hidden && goal == Goal::FailingInput);
+        let inputs = secret.filter(|case| case.runs_whole_program()).flat_map(|case| case.invocation());
+        let hidden_inputs = inputs.map(|invocation| words_digest(&invocation.input)).collect();
+        Self { goal, key, suspects, rights: Vec::new(), original: None, hidden_inputs }
     }
 
     /// Returns the names of those that do not build on this machine. `original` names the mutants' original.
@@ -166,8 +172,11 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// `None` if the input is dropped: it is outside what the exercise allows, or may well be.
+    /// `None` if the input is dropped: it is outside what the exercise allows, may well be, or is a hidden case's own.
     pub fn try_input(&self, shape: &Shape, input: &[u8], wanted: Wanted) -> Result<Option<Tried>> {
+        if self.hidden_inputs.contains(&words_digest(input)) {
+            return Ok(None);
+        }
         // A hunt must not clear a program by passing over the course's own faults. A case would only be a bad one.
         let is_strict = self.goal == Goal::FailingInput;
         let is_generated = self.key.domain.has_generator() && !matches!(wanted, Wanted::Like(_));
@@ -267,6 +276,11 @@ impl<'a> Comparison<'a> {
             is_most(names.len()).then_some((place, names))
         })
     }
+}
+
+/// The same for an input however it is spaced.
+fn words_digest(input: &[u8]) -> String {
+    digest::of_parts(input.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()))
 }
 
 /// Unless something vouches for the input, it is then a likelier culprit than the program.

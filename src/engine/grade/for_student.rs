@@ -8,7 +8,8 @@ use std::ops::Deref;
 use base::finding::{Cause, Doubt, Finding, Output, Verdict};
 use base::messages::Message;
 
-use super::result::{CaseResult, Report};
+use super::result::{CaseResult, GroupResult, Report, tidy};
+use super::score::part_of_group;
 
 /// A report with nothing in it that is hidden, or meant for the teacher. Whatever renders for a student takes this.
 pub struct StudentReport(Report);
@@ -60,20 +61,20 @@ impl StudentReport {
     /// With no trace of how the hidden cases went: only what the public ones earn, out of what they can.
     pub fn of_public_cases(whole: &Report) -> Self {
         let Self(mut report) = Self::of(whole);
-        let hidden: Vec<_> = report.cases.extract_if(.., |case| case.hidden).collect();
-        if hidden.is_empty() {
+        if report.cases.iter().all(|case| !case.hidden) {
             return Self(report);
         }
-        let has_hidden = |group: &str| hidden.iter().any(|case| case.group == group);
-        report.groups.retain(|group| !has_hidden(&group.name));
-        let loose = report.cases.iter().filter(|case| has_hidden(&case.group));
-        let of_groups = report.groups.iter().map(|group| (group.score, group.max_score));
-        let parts: Vec<_> =
-            loose.map(|case| (case.points * case.credit(), case.points)).chain(of_groups).collect();
+        report.cases.retain(|case| !case.hidden);
+        report.rules.retain(|rule| !rule.uses_hidden_cases);
+        let public_part = |group: &GroupResult| {
+            let cases: Vec<_> = report.cases.iter().filter(|case| case.group == group.name).collect();
+            (!cases.is_empty()).then(|| part_of_group(group, &cases))
+        };
+        report.groups = report.groups.iter().filter_map(public_part).collect();
+        let earned: f64 = report.groups.iter().map(|group| group.score).sum();
         let penalties: f64 = report.rules.iter().map(|rule| rule.penalty).sum();
-        report.max_score = super::tidy(parts.iter().map(|(_, most)| most).sum());
-        let earned: f64 = parts.iter().map(|(score, _)| score).sum();
-        report.score = super::rounded(earned - penalties, report.max_score);
+        report.max_score = tidy(report.groups.iter().map(|group| group.max_score).sum());
+        report.score = tidy((earned - penalties).max(0.0));
         // A doubt or a note may come of a hidden run.
         (report.partial, report.doubts, report.notes) = (true, Vec::new(), Vec::new());
         Self(report)

@@ -109,6 +109,9 @@ pub struct RuleResult {
     pub penalty: f64,
     /// What it can cost.
     pub max_penalty: f64,
+    /// It may have run hidden cases. Whether that is so depends on the public ones alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub uses_hidden_cases: bool,
 }
 
 pub type KindOfMistake = (Option<String>, Option<(Cause, Option<Output>)>);

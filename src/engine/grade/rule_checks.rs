@@ -36,7 +36,16 @@ impl<'a> RuleChecks<'a> {
         }
         (self.options.listener)(Event::Finished);
         let max_penalty = self.grader.exercise.settings.penalty(rule);
-        Ok(RuleResult { name: rule.name.clone(), finding, penalty: 0.0, max_penalty })
+        let uses_hidden_cases = rule.check == Check::Valgrind && self.may_run_hidden_cases(rule, results);
+        Ok(RuleResult { name: rule.name.clone(), finding, penalty: 0.0, max_penalty, uses_hidden_cases })
+    }
+
+    /// Whether valgrind would run one, had they all passed.
+    fn may_run_hidden_cases(&self, rule: &Rule, results: &[CaseResult]) -> bool {
+        let passed_if_hidden =
+            |own: &CaseResult| if own.hidden { CaseResult::default() } else { own.clone() };
+        let results: Vec<_> = results.iter().map(passed_if_hidden).collect();
+        self.valgrind_cases(rule, &results).iter().any(|case| case.hidden)
     }
 
     fn check(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleFinding> {

@@ -59,6 +59,17 @@ fn group_score(cases: &[&CaseResult], is_all_or_nothing: bool, is_waived: IsWaiv
     (max_score - lost).max(0.0)
 }
 
+/// The `group` as if these were all its cases.
+pub(super) fn part_of_group(group: &GroupResult, cases: &[&CaseResult]) -> GroupResult {
+    GroupResult {
+        score: tidy(group_score(cases, group.all_or_nothing, &|_| false)),
+        max_score: tidy(cases.iter().map(|case| case.points).sum()),
+        passed: cases.iter().filter(|case| case.passed()).count(),
+        total: cases.len(),
+        ..group.clone()
+    }
+}
+
 /// What the report would have earned more, had the waived cases passed.
 pub fn gain_by_waiving(report: &Report, is_waived: IsWaived) -> f64 {
     let gain = |group: &GroupResult| {

@@ -2,7 +2,8 @@
 //!
 //! A submission exists from the moment that its receipt is on the disk, and neither file ever changes.
 
-use std::io::{Cursor, Read, Write};
+use std::fs::File;
+use std::io::{BufReader, Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -167,6 +168,30 @@ impl Inbox {
         let packed = files::read(&path)?;
         require_whole(&packed).with_context(|| format!("{} is damaged; restore it", path.display()))?;
         Ok(packed)
+    }
+
+    /// The path and size of each file that was sent.
+    pub fn listing(&self, receipt: &Receipt) -> Result<Vec<(String, u64)>> {
+        let mut zip = self.open(receipt)?;
+        let all = 0..zip.len();
+        let entry = |index| {
+            let file = zip.by_index_raw(index)?;
+            Ok((file.name()?.into_owned(), file.size()))
+        };
+        all.map(entry).collect()
+    }
+
+    /// `None` if no file was sent with that path.
+    pub fn sent_file(&self, receipt: &Receipt, path: &str) -> Result<Option<Vec<u8>>> {
+        let mut zip = self.open(receipt)?;
+        let Some(index) = zip.index_for_name(path) else { return Ok(None) };
+        Ok(Some(files::read_stream(zip.by_index(index)?, 0)?))
+    }
+
+    fn open(&self, receipt: &Receipt) -> Result<ZipArchive<BufReader<File>>> {
+        let path = self.path(&receipt.assignment, &receipt.id, "zip");
+        let file = File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(ZipArchive::new(BufReader::new(file))?)
     }
 
     pub fn submission(&self, receipt: &Receipt, exercise: &Exercise) -> fault::Result<Submission> {

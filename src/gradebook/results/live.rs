@@ -12,7 +12,9 @@ use crate::marks::{Matter, Own, Setting, Standing};
 use crate::policy::Window;
 use crate::review::Reviews;
 use crate::term::{Assignment, Cell, Student, Term, TermBook, TermRules};
-use crate::{Feedback, GradedHandin, Mark, Pending, Person, Policy, Record, ReviewState, Roll};
+use crate::{
+    Awaited, Feedback, GradedHandin, Mark, Pending, Person, Policy, Record, ReviewState, Roll, Status,
+};
 use base::messages::Lang;
 use engine::grade::StudentReport;
 
@@ -183,7 +185,7 @@ impl OwnTerm<'_> {
             true => roll.row_for_student(place, &own, policy, setting, reviews)?,
             false => roll.row_with(place, &own, policy, setting, reviews, |team| reviews.rulings(team))?,
         };
-        let is_withheld = latest.is_withheld && row.report.is_some();
+        let is_withheld = latest.is_withheld && !matches!(row.status, Status::Missing | Status::Excused);
         self.add_cell(assignment, live, &row, is_withheld);
         let (mark, review_state) = (row.mark.clone(), row.review_state);
         let place_of = |kept: &Record| {
@@ -193,9 +195,12 @@ impl OwnTerm<'_> {
         let mut all = handins.into_iter().flat_map(|(_, handin)| handin.into_records());
         let record = counted.and_then(|place| all.nth(place));
         if is_withheld {
-            let (max_score, status) = (mark.max_score, mark.status);
-            let outcome = say!("class.withheld");
-            let mark = Mark { max_score, status, outcome, provisional: true, ..Mark::default() };
+            // Even its status would tell which submission counts.
+            let (max_score, outcome) = (mark.max_score, say!("class.withheld"));
+            let is_theirs_to_do =
+                |what: &Awaited| matches!(what, Awaited::Presentation | Awaited::Declaration);
+            let awaits = mark.awaits.into_iter().filter(is_theirs_to_do).collect();
+            let mark = Mark { max_score, outcome, awaits, provisional: true, ..Mark::default() };
             let review_state = ReviewState::Waiting;
             return Ok(Some(OwnMark {
                 assignment: name.clone(),

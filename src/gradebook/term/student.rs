@@ -1,8 +1,11 @@
 //! One student's term.
 
+use regex::{Captures, regex};
 use serde::{Deserialize, Serialize};
 
+use super::TermRules;
 use super::habits::Habit;
+use crate::scoring::variable;
 use crate::{Awaited, Row, Status};
 use base::messages::Lang;
 
@@ -78,6 +81,20 @@ pub enum Counts {
     #[default]
     NotDue,
     NoWeight,
+}
+
+impl Student {
+    /// Takes out each assignment that is not `known` to them. In the formula, and in the `rules`, its name becomes `…`.
+    pub fn forget_unknown(&mut self, rules: &mut TermRules, known: &[&str]) {
+        let unknown = self.marks.extract_if(.., |cell| !known.contains(&&*cell.assignment));
+        let names: Vec<_> = unknown.map(|cell| variable(&cell.assignment)).collect();
+        let shown = |word: &Captures| {
+            if names.iter().any(|name| *name == word[0]) { "…" } else { &word[0] }.to_owned()
+        };
+        for formula in rules.formula.iter_mut().chain(&mut self.formula) {
+            *formula = regex!(r"\b[A-Za-z_]\w*").replace_all(formula, shown).into_owned();
+        }
+    }
 }
 
 impl Cell {

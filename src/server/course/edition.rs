@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::folder::Folder;
+use crate::student::Downloads;
 use base::files;
 use base::messages::Lang;
 use engine::course::toml_file::TomlFile;
@@ -26,6 +27,7 @@ pub struct Edition {
     pub lang: Lang,
     /// The folder that its course was copied from, or "embedded".
     pub course_label: String,
+    pub downloads: Downloads,
     folder: PathBuf,
     /// By the assignment's name.
     exercises: HashMap<String, Exercise>,
@@ -67,7 +69,16 @@ impl Edition {
                 _ => None,
             };
         }
-        Ok(Self { number, term, lang, course_label, folder, exercises, digests })
+        Ok(Self {
+            number,
+            term,
+            lang,
+            course_label,
+            downloads: Downloads::default(),
+            folder,
+            exercises,
+            digests,
+        })
     }
 
     pub fn exercise_of(&self, assignment: &str) -> Option<&Exercise> {

@@ -18,6 +18,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../accounts/tables.sql"),
     include_str!("../course/tables.sql"),
     include_str!("../submissions/tables.sql"),
+    include_str!("../hunts/tables.sql"),
     include_str!("../staff/tables.sql"),
 ];
 const IDLE_READERS: usize = 8;

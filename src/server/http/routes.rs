@@ -38,6 +38,7 @@ pub fn routes() -> Vec<Route> {
     let areas = [
         vec![Route::get("/healthz", Access::Anyone, async || "ok\n")],
         pages::routes(),
+        crate::student::routes(),
         accounts::signing_in::routes(),
         submissions::api::routes(),
     ];

@@ -17,6 +17,8 @@ const ASSETS: &[(&str, &str)] = &[
     ("pages.css", STYLES),
     ("server.css", include_str!("assets/server.css")),
     ("live.js", include_str!("assets/live.js")),
+    ("student.css", include_str!("../student/assets/student.css")),
+    ("dropping.js", include_str!("../student/assets/dropping.js")),
 ];
 
 /// By language. They may use those of the `web` crate too.
@@ -25,6 +27,7 @@ pub struct Templates([Pages; 2]);
 fn all_templates() -> Vec<(&'static str, &'static str)> {
     let areas: &[&[_]] = &[
         &templates!("" from "": "frame.html", "refusal.html"),
+        crate::student::TEMPLATES,
         &crate::requests::TEMPLATES,
         crate::accounts::TEMPLATES,
     ];

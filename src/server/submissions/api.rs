@@ -11,7 +11,9 @@ use serde_json::{Value, json};
 use super::{Offer, Shown, files_in, store, take};
 use crate::app::App;
 use crate::http::{Access, Refusal, Route, Visit};
+use crate::hunts::Hunt;
 use crate::limits::{LARGEST_UPLOAD, LONGEST_WAIT};
+use crate::log;
 use crate::marks::Enrolled;
 use base::messages::Lang;
 use engine::report::json::ReportJson;
@@ -32,6 +34,8 @@ struct Patience {
 
 fn json_of(app: &App, shown: &Shown, lang: Lang) -> Value {
     let receipt = &shown.receipt;
+    // The work may just have been taken, so this must not fail the answer.
+    let hunt = Hunt::of(app, shown).inspect_err(|error| log::trouble("reading a hunt", error)).ok().flatten();
     json!({
         "id": receipt.id,
         "assignment": receipt.assignment,
@@ -43,6 +47,7 @@ fn json_of(app: &App, shown: &Shown, lang: Lang) -> Value {
         "url": app.link(&format!("/submissions/{}", receipt.id)),
         "notes": shown.notes,
         "report": shown.report.as_ref().map(|report| ReportJson::new(report, lang)),
+        "hunt": hunt.map(|hunt| hunt.json(lang)),
     })
 }
 

@@ -36,8 +36,8 @@ pub const STYLES: &str = include_str!("style.css");
 /// In place of a mark that there is not.
 const NO_MARK: &str = "–";
 
-const TEMPLATES: [(&str, &str); 14] = templates!("" from "": "parts.html", "doubts.html", "head.html", "student.html", "feedback.html", "pairs.html",
-    "similar.html", "index.html", "feedback.txt", "figures.html", "term.html", "students_term.html", "grid.html", "moved.html");
+const TEMPLATES: [(&str, &str); 15] = templates!("" from "": "parts.html", "doubts.html", "head.html", "student.html", "feedback.html", "pairs.html",
+    "similar.html", "index.html", "feedback.txt", "figures.html", "term.html", "students_term.html", "own_term.html", "grid.html", "moved.html");
 
 /// The templates, in one language.
 pub struct Pages {

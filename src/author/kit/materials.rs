@@ -1,0 +1,68 @@
+//! What a student who has only a browser downloads. It passes the same checks as a kit.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::bundle::{Bundle, programs_of};
+use super::{leaks, strays};
+use base::{files, golden};
+use engine::course::{
+    DEFAULT_FOLDER, Exercise, FILES_FOLDER, RIGHT_FOLDER, SETTINGS_FILE, STARTER_FOLDER, WRONG_FOLDER,
+};
+use engine::handin::File;
+
+/// The starter, the provided files, and the public cases with their outputs as plain text.
+pub fn materials(exercise: &Exercise) -> Result<Bundle> {
+    let (mut bundle, exercises) = (Bundle::default(), std::slice::from_ref(exercise));
+    let (starter, top) = (exercise.folder.join(STARTER_FOLDER), Path::new(""));
+    let visible: Vec<_> =
+        exercise.cases.iter().filter(|case| !case.hidden && !case.is_of_students_tests()).collect();
+    if starter.is_dir() {
+        bundle.add_copies(top, &starter)?;
+    }
+    for program in programs_of(exercise, &visible) {
+        bundle.add_missing(top, program.provided()?);
+    }
+    bundle.add_cases(exercise, &visible)?;
+    strays::remove(&mut bundle, &[], exercises);
+    leaks::refuse(&bundle, exercises)?;
+    unframe_goldens(&mut bundle);
+    Ok(bundle)
+}
+
+/// `expected.snap` becomes `expected.txt`, which `diff` can compare with a program's output.
+fn unframe_goldens(bundle: &mut Bundle) {
+    let is_golden = |path: &Path| {
+        let is_input = path.iter().nth(2).is_some_and(|part| part == FILES_FOLDER);
+        path.starts_with(DEFAULT_FOLDER) && files::extension_of(path) == "snap" && !is_input
+    };
+    let goldens = bundle.files.iter().filter(|(path, _)| is_golden(path));
+    let outputs: Vec<_> =
+        goldens.filter_map(|(path, file)| Some((path.clone(), golden::decode(&file.bytes).ok()?))).collect();
+    for (path, output) in outputs {
+        bundle.files.remove(&path);
+        bundle.add(path.with_extension("txt"), output);
+    }
+}
+
+/// Whether students may have a file of the exercise's folder that its statement names. `path` has no `..`.
+pub fn may_attach(exercise: &Exercise, path: &Path) -> bool {
+    let references = exercise.programs.iter().filter_map(|own| own.reference.as_ref()?.program().cloned());
+    let right_versions = exercise.settings.functions.iter().filter_map(|function| function.right.clone());
+    let hidden_suites = exercise.cases.iter().filter(|case| case.hidden).flat_map(|case| &case.suite);
+    let mut secrets = (references.chain(right_versions))
+        .chain(hidden_suites.flat_map(|suite| suite.paths()).map(Into::into))
+        .chain([RIGHT_FOLDER, WRONG_FOLDER, SETTINGS_FILE].map(Into::into));
+    let place = exercise.folder.join(path);
+    if secrets.any(|secret| place.starts_with(exercise.folder.join(secret)))
+        || files::extension_of(path) == "snap"
+    {
+        return false;
+    }
+    let Ok(file) = File::read(&place) else { return false };
+    let (mut bundle, exercises) = (Bundle::default(), std::slice::from_ref(exercise));
+    bundle.files.insert(path.into(), file);
+    strays::remove(&mut bundle, &[], exercises);
+    bundle.files.contains_key(path) && leaks::refuse(&bundle, exercises).is_ok()
+}
