@@ -62,7 +62,7 @@ pub struct Watched {
 }
 
 /// The number at `index` among the words after `label` in a /proc file.
-fn proc_number(path: &str, label: &str, index: usize) -> Option<f64> {
+pub fn proc_number(path: &str, label: &str, index: usize) -> Option<f64> {
     fs::read_to_string(path).ok()?.rsplit_once(label)?.1.split_whitespace().nth(index)?.parse().ok()
 }
 

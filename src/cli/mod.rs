@@ -17,6 +17,7 @@ mod import;
 mod init;
 #[cfg(feature = "server")]
 mod invite;
+mod init_term;
 mod kit;
 mod merge;
 mod output;

@@ -20,3 +20,4 @@ mod hidden_cases;
 mod pages;
 mod pages_in_a_browser;
 mod routes;
+mod rules;
