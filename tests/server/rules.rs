@@ -168,9 +168,9 @@ fn of_many_submissions_the_best_after_lateness_and_waivers_counts() {
 #[test]
 fn mistaken_keys_are_refused_with_their_lines() {
     for (keys, mend) in [
-        ("attempts = \"6/fortnight\"", "term.toml:5:1: attempts: write a number in all"),
+        ("attempts = \"6/fortnight\"", "term.toml: line 5: attempts: write a number in all"),
         ("attempts = 0", "attempts: write a number in all"),
-        ("deadline = \"2026-04-20\"\ncloses = \"2026-04-19\"", "term.toml:6:1: closes: it comes before"),
+        ("deadline = \"2026-04-20\"\ncloses = \"2026-04-19\"", "term.toml: line 6: closes: it comes before"),
         ("closes = \"2026-04-19\"\nopens = \"2026-05-01\"", "opens: it comes after"),
         ("counts = \"first\"", "`best`"),
     ] {
