@@ -59,11 +59,14 @@ fn what_is_due_comes_soonest_first_and_what_is_not_open_leaves_no_trace() {
     let assignments = format!(
         "[[assignment]]\nname = 'later'\nexercise = 'double'\ndeadline = {later}\n\
         [[assignment]]\nname = 'sooner'\nexercise = 'double'\ndeadline = {soon}\n\
-        [[assignment]]\nname = 'surprise-quiz'\nexercise = 'double'\nopens = {opens}\ndeadline = {later}\n\
+        [[assignment]]\nname = 'surprise-quiz'\nexercise = 'double'\ncategory = 'surprises'\nopens = {opens}\ndeadline = {later}\n\
         [[assignment]]\nname = 'exam'\npoints = 10\nmarks = 'exam.csv'\n"
     );
     let formula = "final = '(exam + later|default(0) + sooner|default(0) + surprise_quiz|default(0)) / 4'";
-    lab.write("term.toml", format!("roster = 'roster.csv'\ntime_zone = 'UTC'\n{formula}\n{assignments}"));
+    lab.write(
+        "term.toml",
+        format!("roster = 'roster.csv'\ntime_zone = 'UTC'\n{formula}\n[category.surprises]\n{assignments}"),
+    );
     lab.write("exam.csv", "student,score\nstudent-01,8\n");
     let served = Served::start(lab);
     let student = served.as_person("student-01");

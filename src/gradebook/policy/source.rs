@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 
+use super::HiddenResults;
 use super::Policy;
 use super::keys::PolicyKeys;
 use base::{digest, files, text};
@@ -77,6 +78,10 @@ impl Source<'_> {
 
     /// `rules` are those that it gives. A term's default may go unused.
     pub fn require_deadline(&self, rules: &Policy) -> Result<()> {
+        let waits = self.levels().next_back().and_then(|own| own.hidden_results);
+        if waits == Some(HiddenResults::AfterDeadline) && rules.deadlines().is_empty() {
+            return Err(self.error(&["hidden_results"], "`after-deadline` needs a `deadline`"));
+        }
         let needs_one = self
             .levels()
             .next_back()

@@ -84,10 +84,17 @@ pub enum Counts {
 }
 
 impl Student {
-    /// Takes out each assignment that is not `known` to them. In the formula, and in the `rules`, its name becomes `…`.
+    /// Takes out each assignment that is not `known` to them, and each category that has no other. In the formula, their
+    /// names become `…`.
     pub fn forget_unknown(&mut self, rules: &mut TermRules, known: &[&str]) {
-        let unknown = self.marks.extract_if(.., |cell| !known.contains(&&*cell.assignment));
-        let names: Vec<_> = unknown.map(|cell| variable(&cell.assignment)).collect();
+        let unknown: Vec<_> = self.marks.extract_if(.., |cell| !known.contains(&&*cell.assignment)).collect();
+        let is_in =
+            |cells: &[Cell], name: &String| cells.iter().any(|cell| cell.category.as_ref() == Some(name));
+        let is_emptied = |name: &String| is_in(&unknown, name) && !is_in(&self.marks, name);
+        rules.categories.retain(|category| !is_emptied(&category.name));
+        let emptied = self.categories.extract_if(.., |category| is_emptied(&category.name));
+        let mut names: Vec<_> = emptied.map(|category| variable(&category.name)).collect();
+        names.extend(unknown.iter().map(|cell| variable(&cell.assignment)));
         let shown = |word: &Captures| {
             if names.iter().any(|name| *name == word[0]) { "…" } else { &word[0] }.to_owned()
         };

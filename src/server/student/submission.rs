@@ -15,6 +15,7 @@ use crate::app::App;
 use crate::http::{Refusal, Visit};
 use crate::hunts::Hunt;
 use crate::limits::LONGEST_WAIT;
+use crate::marks::Enrolled;
 use crate::submissions::Shown;
 use base::messages::Lang;
 use base::text;
@@ -50,6 +51,7 @@ pub async fn show(
         assignment => current.edition.term.column_of(&receipt.assignment),
         back => is_student.then(|| address_of(&receipt.assignment)),
         is_repeated => repeated,
+        is_late => is_late(&app, &receipt),
         state => Serde(state),
         is_pending => report.is_none() || matches!(hunt, Some(Hunt::Searching)),
         place => place.map(|place| context! { ahead => place.ahead, wait => times::likely_wait(place.seconds, lang) }),
@@ -65,6 +67,13 @@ pub async fn show(
 /// Someone who has left the roster is known by their key.
 pub fn name_of(app: &App, key: &str) -> String {
     text::visible(app.current().students.get(key).map_or(key, |person| &person.name))
+}
+
+/// For whoever sent it, with any extension.
+fn is_late(app: &App, receipt: &Receipt) -> bool {
+    let Ok(sender) = Enrolled::new(app, &receipt.sender) else { return false };
+    let deadline = sender.given(&receipt.assignment).ok().and_then(|given| given.window.deadline);
+    deadline.is_some_and(|deadline| deadline < receipt.received)
 }
 
 fn receipt_view(app: &App, receipt: &Receipt, lang: Lang) -> Result<Value> {

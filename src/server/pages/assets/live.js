@@ -73,15 +73,28 @@
     if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
   }
 
+  /** By their addresses. Parts that ask at one time share a request.
+   * @type {Map<string, Promise<Document | null>>} */
+  const onTheirWay = new Map();
+
+  /** @param {string} address */
+  async function fetchPage(address) {
+    try {
+      const answer = await fetch(address, { headers: { accept: "text/html" } });
+      return new DOMParser().parseFromString(await answer.text(), "text/html");
+    } catch {
+      return null;
+    } finally {
+      onTheirWay.delete(address);
+    }
+  }
+
   /** Null while the server is away, or answers with another page.
    * @param {HTMLElement} part */
   async function freshCopyOf(part) {
-    try {
-      const answer = await fetch(part.dataset.liveFrom ?? location.href, { headers: { accept: "text/html" } });
-      return new DOMParser().parseFromString(await answer.text(), "text/html").getElementById(part.id);
-    } catch {
-      return null;
-    }
+    const address = part.dataset.liveFrom ?? location.href;
+    if (!onTheirWay.has(address)) onTheirWay.set(address, fetchPage(address));
+    return (await onTheirWay.get(address))?.getElementById(part.id) ?? null;
   }
 
   /** @param {string} id */

@@ -4,7 +4,7 @@
 
 (() => {
   const form = document.querySelector("form#upload");
-  if (!(form instanceof HTMLFormElement) || form.closest(":disabled")) return;
+  if (!(form instanceof HTMLFormElement)) return;
 
   const MOST_LISTED = 12;
   /** What a folder holds beside the work. */
@@ -14,7 +14,7 @@
   const choosers = [...form.querySelectorAll("input")];
   /** @param {string} selector */
   const part = (selector) => /** @type {HTMLElement} */ (form.querySelector(selector));
-  const [progress, list] = [part(".progress"), part(".chosen")];
+  const [status, list] = [part(".status"), part(".chosen")];
   const carrier = Object.assign(document.createElement("input"), { type: "file", name: "file", hidden: true });
   /** By their paths. A file that is chosen again replaces its earlier copy.
    * @type {Map<string, File>} */
@@ -24,8 +24,8 @@
   /** @param {string | undefined} text
    * @param {boolean} isProblem */
   function tell(text, isProblem) {
-    progress.textContent = text ?? "";
-    progress.classList.toggle("fail", isProblem);
+    status.textContent = text ?? "";
+    status.classList.toggle("fail", isProblem);
   }
 
   function isTooLarge() {
@@ -100,7 +100,7 @@
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     form.classList.remove("is-dragged-over");
-    chooseDropped(event.dataTransfer);
+    if (!choosers[0].matches(":disabled")) chooseDropped(event.dataTransfer);
   });
 
   form.addEventListener("reset", () => {
