@@ -88,7 +88,7 @@ fn freezing_an_assignment_does_not_show_its_mark_early() {
     let student = served.as_person("student-01");
     student.hand_in(HALF_RIGHT);
     wait_until("the mark is written", || {
-        served.lab.read("out/double/grades.csv").contains("student-01,1001,5")
+        served.lab.read("out/double/grades.csv").contains("student-01,5,10,")
     });
     served.lab.write("term.toml", served.lab.read("term.toml") + "frozen = true\n");
     served.lab.run("publish --out out").success();
