@@ -1,4 +1,4 @@
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use super::embedded::BUNDLED_COURSE;
 use super::{Shared, output, term};
 use gradebook::results::Remembered;
-use sandbox::{Protection, Runner, SandboxMode};
+use sandbox::SandboxMode;
 use server::course::Origin;
 use server::{Options, Server};
 
@@ -25,6 +25,9 @@ pub struct Arguments {
     /// The address that users type, where a proxy stands in front
     #[arg(long)]
     url: Option<String>,
+    /// That proxy's IP address, if it is on another machine or in another container
+    #[arg(long, value_name = "IP", requires = "url")]
+    proxy: Vec<IpAddr>,
 }
 
 impl Arguments {
@@ -33,14 +36,14 @@ impl Arguments {
             shared.sandbox.is_none_or(|mode| mode == SandboxMode::Require),
             "the server runs students' programs only in full confinement; leave out --sandbox"
         );
-        let runner = Runner::new(Protection::choose(SandboxMode::Require)?)?;
         let remembered = Remembered::load(&self.out)?;
         remembered.require_same(&self.out, None)?;
         let lang = shared.lang.or(remembered.lang).unwrap_or(shared.lang());
         let cases = term::course_folder(shared, &self.file, &self.out, &remembered).unwrap_or_default();
         let origin = Origin { term_file: &self.file, cases: cases.as_deref(), bundled: BUNDLED_COURSE, lang };
         let (listen, url, jobs) = (self.listen, self.url.as_deref(), shared.jobs());
-        let server = Server::open(Options { origin, out: &self.out, listen, url, jobs, runner })?;
+        let server =
+            Server::open(Options { origin, out: &self.out, listen, url, proxies: &self.proxy, jobs })?;
         output::print(&format!("{}\n", server.address()?))?;
         if let Some(link) = server.first_link()? {
             output::print(&format!("The teacher's first link, which works once: {link}\n"))?;

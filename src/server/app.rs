@@ -1,9 +1,11 @@
 //! What every request and every thread of a running server shares.
 
 use std::collections::BTreeMap;
+use std::net::IpAddr;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
+use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use crate::books::Books;
@@ -14,6 +16,7 @@ use crate::grading::Queue;
 use crate::hunts::Hunts;
 use crate::journals::Journals;
 use crate::pages::Templates;
+use crate::room::Room;
 use crate::submissions::Turns;
 use crate::teams::Teams;
 use base::parallel::lock;
@@ -29,6 +32,11 @@ pub struct Shared {
     pub folder: Folder,
     /// Where users reach it. It has no path.
     pub url: Url,
+    /// Those on other machines whose word is taken for where a request comes from.
+    pub proxies: Vec<IpAddr>,
+    /// A signal has asked it to stop. Whatever waits or loops should end.
+    pub stopping: CancellationToken,
+    pub room: Room,
     pub inbox: Inbox,
     pub runner: Arc<Runner>,
     /// How many submissions it grades at once.

@@ -38,6 +38,7 @@ struct State {
     changes: u64,
     written: u64,
     is_awaited: bool,
+    is_closed: bool,
     trouble: Option<String>,
 }
 
@@ -64,6 +65,12 @@ impl Books {
         drop(self.changed.wait_while(state, |state| state.written < wanted));
     }
 
+    /// Has the folder written once more, and ends [`keep`].
+    pub fn close(&self) {
+        self.catch_up();
+        lock(&self.state).is_closed = true;
+    }
+
     /// Why the folder is not up to date.
     pub fn trouble(&self) -> Option<String> {
         lock(&self.state).trouble.clone()
@@ -88,7 +95,7 @@ impl Inputs {
 /// For as long as the server runs.
 pub fn keep(app: &App) {
     let (mut known, mut took, mut ended) = (None, Duration::ZERO, Instant::now());
-    loop {
+    while !lock(&app.books.state).is_closed {
         let books = &app.books;
         drop(books.changed.wait_timeout_while(lock(&books.state), TICK, |state| !state.is_awaited));
         let inputs = Inputs::of(app).inspect_err(|error| log::trouble("reading the database", error)).ok();

@@ -1,7 +1,7 @@
 //! The results folder that a server keeps, and its own part of it.
 
 use std::fs::{File, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -11,6 +11,7 @@ use base::files;
 
 const OWN: &str = "server";
 const DATABASE: &str = "gabarito.sqlite";
+const SETGID: u32 = 0o2000;
 
 pub struct Folder {
     /// Absolute.
@@ -18,12 +19,22 @@ pub struct Folder {
     pub(crate) db: Db,
 }
 
+fn close_to_others(folder: &Path, rights: u32) -> Result<()> {
+    let mode = folder.metadata()?.mode();
+    if mode & rights == 0 {
+        return Ok(());
+    }
+    let closed = std::fs::set_permissions(folder, Permissions::from_mode(mode & !rights));
+    closed.with_context(|| format!("cannot close {} to other users", folder.display()))
+}
+
 impl Folder {
     pub(crate) fn create(out: &Path) -> Result<Self> {
         let own = out.join(OWN);
         files::create_durably(&own)?;
-        let closed = std::fs::set_permissions(&own, Permissions::from_mode(0o700));
-        closed.with_context(|| format!("cannot close {} to other users", own.display()))?;
+        close_to_others(&own, 0o077)?;
+        // The results hold hidden cases and everyone's code. A folder that is setgid was shared with its group on purpose.
+        close_to_others(out, if out.metadata()?.mode() & SETGID == 0 { 0o077 } else { 0o007 })?;
         files::update(&own.join(".gitignore"), "*\n")?;
         Ok(Self { out: out.canonicalize()?, db: Db::open(&own.join(DATABASE))? })
     }

@@ -25,6 +25,7 @@ mod log;
 mod marks;
 mod pages;
 mod requests;
+mod room;
 mod secret;
 mod staff;
 mod start;

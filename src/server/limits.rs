@@ -1,4 +1,4 @@
-//! What the server refuses. `docs/server.md` states each.
+//! What the server refuses. `docs/operating.md` states each.
 
 use std::time::Duration;
 
@@ -14,7 +14,38 @@ pub const DISK_FOR_EACH_STUDENT: u64 = 512 * MIB;
 /// For one team and assignment, whatever its `attempts`.
 pub const MOST_SUBMISSIONS_A_MINUTE: usize = 60;
 pub const LONGEST_WAIT: Duration = Duration::from_secs(120);
-pub const MOST_CONNECTIONS: usize = 1024;
+
+pub const MOST_CONNECTIONS: usize = 2048;
+pub const LARGEST_HEADERS: usize = 64 << 10;
+/// An idle connection is closed after this long too.
+pub const TIME_FOR_HEADERS: Duration = Duration::from_secs(20);
+/// Within a request's body.
+pub const LONGEST_SILENCE: Duration = Duration::from_secs(30);
+/// In bytes a second, after a start of [`LONGEST_SILENCE`].
+pub const SLOWEST_UPLOAD: u64 = 2 << 10;
+/// Past this, a body waits on the disk and then takes its turn in memory.
+pub const LARGE_UPLOAD: u64 = 256 << 10;
+/// Of one sender.
+pub const LARGE_UPLOADS_AT_ONCE: usize = 8;
+pub const MEMORY_FOR_UPLOADS: u64 = 128 * MIB;
+/// For the requests that are under way at a signal.
+pub const LONGEST_STOP: Duration = Duration::from_secs(20);
+/// A tenth of the disk, within these, is kept free of work.
+pub const SMALLEST_RESERVE: u64 = MIB;
+pub const LARGEST_RESERVE: u64 = 256 * MIB;
+
+/// How many requests one sender may make.
+#[derive(Clone, Copy)]
+pub struct Share {
+    pub at_once: usize,
+    pub in_a_row: u32,
+    /// After those.
+    pub each_second: u32,
+}
+
+pub const OF_AN_ACCOUNT: Share = Share { at_once: 128, in_a_row: 2000, each_second: 50 };
+/// For all who are not signed in there. A whole class may be.
+pub const OF_AN_ADDRESS: Share = Share { at_once: 512, in_a_row: 4000, each_second: 50 };
 
 /// Of one push as it is sent, and of any one file in it.
 pub const LARGEST_PUSH: u64 = 64 * MIB;

@@ -1,20 +1,25 @@
 //! Starting a server, and stopping it.
 
 use std::fs::File;
-use std::net::{SocketAddr, TcpListener};
+use std::net::{IpAddr, SocketAddr, TcpListener};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use url::Url;
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::app::{App, Shared};
 use crate::course::{self, Edition, Origin};
 use crate::folder::Folder;
+use crate::http::{Listening, site};
 use crate::pages::Templates;
-use crate::{accounts, books, grading, http, submissions};
+use crate::room::{self, Room};
+use crate::{accounts, books, grading, log, submissions};
 use gradebook::received::Inbox;
-use sandbox::Runner;
+use sandbox::{Protection, Runner, SandboxMode};
+
+/// The processes of a server that was just killed may hold its lock and its port for a moment.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Options<'a> {
     /// What the first start publishes.
@@ -22,29 +27,63 @@ pub struct Options<'a> {
     pub out: &'a Path,
     pub listen: SocketAddr,
     pub url: Option<&'a str>,
+    pub proxies: &'a [IpAddr],
     pub jobs: usize,
-    pub runner: Runner,
 }
 
 /// It has its address, and answers nothing until it is run.
 pub struct Server {
     app: App,
-    listener: TcpListener,
+    listening: Listening,
     _only_one: File,
 }
 
+/// Hundreds of strangers' programs run beside the marks and beside one another, so nothing less will do.
+fn confined_runner() -> Result<Runner> {
+    let runner = Runner::new(Protection::choose(SandboxMode::Auto)?)?;
+    let refusal = "the server runs students' programs only in full confinement";
+    if let Some(missing) = runner.protection().missing() {
+        bail!("{refusal}, but {missing}; use Linux 5.13 or later");
+    }
+    let mend = "allow user namespaces, which a container or AppArmor may forbid";
+    ensure!(
+        runner.protection().hides_runs(),
+        "{refusal}, but this machine gives them no namespaces, so one could watch another; {mend}"
+    );
+    Ok(runner)
+}
+
+/// Tries until it works, for a short while.
+fn patiently<T>(attempt: impl Fn() -> Result<T>) -> Result<T> {
+    let began = Instant::now();
+    loop {
+        match attempt() {
+            Err(_) if began.elapsed() < PATIENCE => std::thread::sleep(PATIENCE / 100),
+            result => return result,
+        }
+    }
+}
+
 impl Server {
-    pub fn open(Options { origin, out, listen, url, jobs, runner }: Options) -> Result<Self> {
+    pub fn open(Options { origin, out, listen, url, proxies, jobs }: Options) -> Result<Self> {
+        let url = url.map(site::parse_url).transpose()?;
+        ensure!(
+            listen.ip().is_loopback() || url.is_some(),
+            "--listen {listen} is open to other machines, from which no password is taken over plain HTTP; \
+            put an HTTPS proxy in front, and give its address with --url"
+        );
+        let room = Room::at_start(out);
+        let runner = Arc::new(confined_runner()?);
         let folder = Folder::create(out)?;
-        let only_one =
-            folder.try_lock("serve")?.with_context(|| format!("a server already keeps {}", out.display()))?;
-        let busy = || format!("cannot listen on {listen}; choose another address with --listen");
-        let listener = TcpListener::bind(listen).with_context(busy)?;
-        let url = url.map_or(format!("http://{}", listener.local_addr()?), String::from);
-        let url =
-            Url::parse(&url).context("--url must be a whole address, such as https://grades.example.edu")?;
+        let taken = || format!("a server already keeps {}", out.display());
+        let only_one = patiently(|| folder.try_lock("serve")?.with_context(taken))?;
         let git = crate::git::backend::Backend::start(&folder)?;
-        let runner = Arc::new(runner);
+        let busy = || format!("cannot listen on {listen}; choose another address with --listen");
+        let listener = patiently(|| TcpListener::bind(listen).with_context(busy))?;
+        let url = url.map_or_else(|| site::parse_url(&format!("http://{}", listener.local_addr()?)), Ok)?;
+        if url.scheme() == "http" && !site::is_local(&url) {
+            log::note(format_args!("error: nobody can sign in at {url}, which is not HTTPS"));
+        }
         runner.close(&folder.out)?;
         let edition = match folder.db.read(course::latest_number)? {
             Some(number) => Edition::open(&folder, number)?,
@@ -57,6 +96,9 @@ impl Server {
         let app = App(Arc::new(Shared {
             folder,
             url,
+            proxies: proxies.iter().map(IpAddr::to_canonical).collect(),
+            stopping: Default::default(),
+            room,
             inbox,
             runner,
             jobs,
@@ -71,12 +113,12 @@ impl Server {
             current: Mutex::new(Arc::new(current)),
         }));
         course::take_up(&app)?;
-        Ok(Self { app, listener, _only_one: only_one })
+        Ok(Self { app, listening: Listening::new(listener)?, _only_one: only_one })
     }
 
     /// Where it listens, which is not its `--url` if a proxy stands before it.
     pub fn address(&self) -> Result<String> {
-        Ok(format!("http://{}", self.listener.local_addr()?))
+        Ok(format!("http://{}", self.listening.address()?))
     }
 
     pub fn folder(&self) -> &Folder {
@@ -88,18 +130,21 @@ impl Server {
         accounts::first_link(&self.app.folder)
     }
 
-    /// Until a signal asks it to stop.
+    /// Until a signal asks it to stop. A grading that this cuts short is done after the next start.
     pub fn run(self) -> Result<()> {
-        let app = self.app.clone();
-        std::thread::spawn(move || books::keep(&app));
-        let app = self.app.clone();
-        std::thread::spawn(move || crate::hunts::work(&app));
-        for _ in 0..self.app.jobs {
-            let app = self.app.clone();
-            std::thread::spawn(move || grading::work(&app));
-        }
-        http::listen(&self.app, self.listener)?;
-        self.app.books.catch_up();
-        Ok(())
+        let Self { app, listening, _only_one } = self;
+        std::thread::scope(|threads| {
+            threads.spawn(|| books::keep(&app));
+            threads.spawn(|| room::watch(&app));
+            threads.spawn(|| crate::hunts::work(&app));
+            let workers: Vec<_> = (0..app.jobs).map(|_| threads.spawn(|| grading::work(&app))).collect();
+            listening.run(&app);
+            app.runner.cancel.cancel();
+            for worker in workers {
+                let _ = worker.join();
+            }
+            app.books.close();
+        });
+        app.books.trouble().map_or(Ok(()), |trouble| bail!("the gradebook is not up to date: {trouble}"))
     }
 }

@@ -11,6 +11,7 @@ use crate::served::{Client, HALF_RIGHT, PASSWORD, Reply, Served, course};
 pub fn table() -> Vec<Row> {
     vec![
         get("/healthz", Anyone),
+        get("/api/v1/openapi.json", Anyone),
         get("/static/{name}", Anyone).at("/static/server.css"),
 
         // Submissions

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::Job;
 use crate::app::App;
@@ -14,17 +14,19 @@ use crate::course::Edition;
 use crate::log;
 use crate::submissions::store::{self, NewResult};
 use engine::grade::{Grader, Options};
-use engine::program::Machine;
+use engine::program::{Machine, is_transient};
 use gradebook::Record;
 use gradebook::received::{self, Receipt};
 use gradebook::results::{AssignmentFolder, CACHE};
-use sandbox::{Cancel, Runner};
+use sandbox::Runner;
 
 const TICK: Duration = Duration::from_millis(500);
 /// After this, tools are looked for anew, so that an upgrade of the machine is noticed.
 const LONGEST_RUN_OF_JOBS: Duration = Duration::from_secs(300);
 /// A fault is shown to the student only once it has come this many times.
 const QUIET_TRIES: u32 = 2;
+/// If the machine is still short of something after about a minute, the result stands, and its mark is held.
+const TRIES_IN_A_SHORTAGE: u32 = 8;
 const LONGEST_REST: Duration = Duration::from_secs(600);
 
 /// The graders that are ready, by assignment.
@@ -44,13 +46,22 @@ enum End {
 /// For as long as the server runs.
 pub fn work(app: &App) {
     let mut next = None;
-    loop {
-        let Some(job) = next.take().or_else(|| app.queue.next(TICK)) else { continue };
-        match Runner::within(&app.runner, Cancel::default()) {
+    while !app.stopping.is_cancelled() {
+        let Some(job) = next.take().or_else(|| next_job(app)) else { continue };
+        match Runner::within(&app.runner, app.runner.cancel.clone()) {
             Ok(runner) => next = run_jobs(app, &Machine::new(runner, app.jobs), job),
             Err(error) => give_back(app, job, &error),
         }
     }
+}
+
+/// `None` after a short wait.
+fn next_job(app: &App) -> Option<Job> {
+    if !app.room.allows_grading() {
+        std::thread::sleep(TICK);
+        return None;
+    }
+    app.queue.next(TICK)
 }
 
 /// Returns the job that it took and left for the next run.
@@ -58,8 +69,8 @@ fn run_jobs(app: &App, machine: &Machine, first: Job) -> Option<Job> {
     let (edition, began) = (app.current().edition.clone(), Instant::now());
     let mut run = Run { app, edition: &edition, machine, graders: HashMap::new() };
     let mut next = Some(first);
-    while began.elapsed() < LONGEST_RUN_OF_JOBS {
-        let Some(job) = next.take().or_else(|| app.queue.next(TICK)) else { continue };
+    while began.elapsed() < LONGEST_RUN_OF_JOBS && !app.stopping.is_cancelled() {
+        let Some(job) = next.take().or_else(|| next_job(app)) else { continue };
         if !Arc::ptr_eq(&edition, &app.current().edition) {
             return Some(job);
         }
@@ -78,6 +89,9 @@ fn run_jobs(app: &App, machine: &Machine, first: Job) -> Option<Job> {
 
 /// After a fault of ours or of the course it is tried again, less and less often.
 fn give_back(app: &App, job: Job, error: &anyhow::Error) {
+    if app.stopping.is_cancelled() {
+        return app.queue.finish(job, None);
+    }
     log::trouble(&format!("grading {}", job.id), error);
     if job.faults >= QUIET_TRIES
         && let Err(error) = save_fault(app, &job.id, error)
@@ -112,6 +126,11 @@ impl Run<'_> {
             let record = self.record_of(&stored.receipt)?;
             if let Some(fault) = record.error {
                 return Err(anyhow!(fault));
+            }
+            app.runner.cancel.require_not_cancelled()?;
+            let mut doubts = record.report.iter().flat_map(|report| &report.doubts);
+            if let Some(shortage) = doubts.find(|doubt| is_transient(Some(doubt))) {
+                ensure!(job.faults >= TRIES_IN_A_SHORTAGE, "{}", shortage.cause);
             }
             save(app, &job.id, course, &record)?;
         }

@@ -1,13 +1,13 @@
 //! Where a request comes from, and whether anyone on its way could have read it.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv6Addr};
 
 use axum::extract::FromRequestParts;
 use axum::http::HeaderMap;
 use axum::http::request::Parts;
-use url::Url;
 
-use super::Refusal;
+use super::{Refusal, site};
+use crate::app::App;
 
 const FORWARDED_FOR: &str = "x-forwarded-for";
 const FORWARDED_PROTO: &str = "x-forwarded-proto";
@@ -22,20 +22,33 @@ pub struct Client {
     pub is_private: bool,
 }
 
+/// A proxy puts its own word after any that the client forged.
+fn last_in<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
+    let list = headers.get_all(name).iter().next_back()?.to_str().unwrap_or_default();
+    list.rsplit(',').next().map(str::trim)
+}
+
+/// Whoever has one IPv6 address has its whole network of 64 bits, so that counts as one.
+fn as_one(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(own) if !own.is_loopback() => Ipv6Addr::from_bits(own.to_bits() >> 64 << 64).into(),
+        other => other,
+    }
+}
+
 impl Client {
-    /// Only a proxy on this machine is believed.
-    pub(super) fn of(peer: IpAddr, headers: &HeaderMap, url: &Url) -> Self {
+    /// Only a proxy on this machine, or one that `--proxy` names, is believed.
+    pub(super) fn of(app: &App, peer: IpAddr, headers: &HeaderMap) -> Self {
         let peer = peer.to_canonical();
-        if !peer.is_loopback() {
-            return Self { address: peer, is_private: false };
+        if !peer.is_loopback() && !app.proxies.contains(&peer) {
+            return Self { address: as_one(peer), is_private: false };
         }
-        // A proxy adds its own word after any that the client forged.
-        let last =
-            |name| Some(headers.get_all(name).iter().next_back()?.to_str().ok()?.rsplit(',').next()?.trim());
         let is_forwarded = SIGNS_OF_A_PROXY.iter().any(|name| headers.contains_key(*name));
-        let is_https = url.scheme() == "https" && last(FORWARDED_PROTO).is_none_or(|own| own == "https");
-        let address = last(FORWARDED_FOR).and_then(|address| address.parse().ok()).unwrap_or(peer);
-        Self { address, is_private: is_https || !is_forwarded }
+        let is_local = peer.is_loopback() && !is_forwarded && site::is_asked_locally(&app.url, headers);
+        let says_https = last_in(headers, FORWARDED_PROTO).is_none_or(|scheme| scheme == "https");
+        let address = last_in(headers, FORWARDED_FOR).and_then(|address| address.parse().ok());
+        let is_private = is_local || (app.url.scheme() == "https" && says_https);
+        Self { address: as_one(address.unwrap_or(peer)), is_private }
     }
 }
 

@@ -1,6 +1,9 @@
 //! What every request passes before its handler, and every answer after it.
 
 use std::net::SocketAddr;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use axum::extract::{ConnectInfo, Request, State};
@@ -11,14 +14,18 @@ use axum::response::{IntoResponse, Response};
 use axum_extra::extract::CookieJar;
 use axum_extra::headers::authorization::{Basic, Bearer};
 use axum_extra::headers::{Authorization, ContentLength, HeaderMapExt};
+use futures_util::FutureExt;
 
+use super::listening::OneTooMany;
+use super::shares::{Sender, Shares, UnderWay};
 use super::viewing::{self, Viewed};
 use super::visit::{self, Language};
-use super::{Access, Client, Refusal, Visit};
+use super::{Access, Client, Refusal, Visit, body, site};
 use crate::accounts::credentials::{self, Kind};
 use crate::accounts::signing_in::SESSION_COOKIE;
 use crate::accounts::{Account, Role};
 use crate::app::App;
+use base::text;
 
 /// A handler may set its own of any of these.
 const HEADERS: [(HeaderName, &str); 4] = [
@@ -31,28 +38,35 @@ const HEADERS: [(HeaderName, &str); 4] = [
         base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     ),
 ];
+const HTTPS_FOR_A_YEAR: HeaderValue = HeaderValue::from_static("max-age=31536000");
 
 #[derive(Clone)]
 pub struct Guard {
     pub app: App,
+    pub shares: Arc<Shares>,
     pub access: Access,
+    pub may_change: bool,
     pub largest_body: u64,
+    /// Students hand in by its route.
+    pub takes_work: bool,
 }
 
 /// The handler gets a thread of its own. So it may block, and a client that hangs up does not stop it halfway.
 pub async fn check(
     State(guard): State<Guard>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
-    mut request: Request,
+    request: Request,
     next: Next,
 ) -> Response {
-    let client = Client::of(peer.ip(), request.headers(), &guard.app.url);
-    request.extensions_mut().insert(client);
-    let runtime = tokio::runtime::Handle::current();
-    let answer = tokio::task::spawn_blocking(move || runtime.block_on(guard.answer(request, next))).await;
-    let mut response = answer.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response());
+    let (runtime, is_https) = (tokio::runtime::Handle::current(), guard.app.url.scheme() == "https");
+    let answer =
+        tokio::task::spawn_blocking(move || runtime.block_on(guard.answer(peer, request, next))).await;
+    let mut response = answer.unwrap_or_else(|_| StatusCode::SERVICE_UNAVAILABLE.into_response());
     for (name, value) in HEADERS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    if is_https {
+        response.headers_mut().insert(header::STRICT_TRANSPORT_SECURITY, HTTPS_FOR_A_YEAR);
     }
     response
 }
@@ -62,28 +76,97 @@ fn token_in(headers: &HeaderMap) -> Option<String> {
     bearer.or_else(|| headers.typed_get::<Authorization<Basic>>().map(|header| header.password().to_owned()))
 }
 
+fn is_for_git(request: &Request) -> bool {
+    request.uri().path().starts_with("/git/")
+}
+
+fn has(headers: &HeaderMap, name: HeaderName, part: &str) -> bool {
+    headers.get(name).and_then(|value| value.to_str().ok()).is_some_and(|value| value.contains(part))
+}
+
+/// axum turns down, in plain English, a request that does not fit its handler's arguments.
+async fn rejection_as_refusal(response: Response) -> Result<Response, Refusal> {
+    if !response.status().is_client_error() || !has(response.headers(), header::CONTENT_TYPE, "text/plain") {
+        return Ok(response);
+    }
+    let said = axum::body::to_bytes(response.into_body(), 1 << 16).await.unwrap_or_default();
+    Err(Refusal::bad_request(say!("http.malformed", why = text::brief(&said, 200))))
+}
+
 impl Guard {
-    async fn answer(self, mut request: Request, next: Next) -> Response {
-        let (account, path) = (self.identify(request.headers()), request.uri().path().to_owned());
-        let account = account.map_err(Refusal::from);
-        let account = account.and_then(|sender| viewing::answered_as(&self.app, &request, sender));
+    async fn answer(self, peer: SocketAddr, mut request: Request, next: Next) -> Response {
+        let (app, path) = (&self.app, request.uri().path().to_owned());
+        let (client, is_work) = (Client::of(app, peer.ip(), request.headers()), self.is_work(&request));
+        let has_body = !axum::body::HttpBody::is_end_stream(request.body());
+        let (account, under_way) = match self.meet(&request, client) {
+            Ok((sender, under_way)) => (viewing::answered_as(app, &request, sender), under_way),
+            Err(refusal) => (Err(refusal), None),
+        };
         let is_viewed = request.extensions().get::<Viewed>().is_some();
         let known = account.as_ref().ok().and_then(Option::as_ref).cloned();
-        let lang = visit::language_of(request.headers(), known.as_ref(), self.app.current().edition.lang);
+        let lang = visit::language_of(request.headers(), known.as_ref(), app.current().edition.lang);
         let visit = known.map(|account| Visit { account, lang, path: path.clone(), is_viewed });
-        let admitted = account.and_then(|account| self.admit(&request, account.as_ref()));
+        request.extensions_mut().insert(client);
         request.extensions_mut().insert(Language(lang));
         if let Some(visit) = &visit {
             request.extensions_mut().insert(visit.clone());
         }
-        let mut response = match admitted {
-            Ok(()) => next.run(request).await,
-            Err(refusal) => refusal.into_response(),
+        let handled = async {
+            let account = account?;
+            self.admit(&request, client, account.as_ref())?;
+            self.handle(request, Sender::of(account.as_ref(), client), next).await
         };
-        match response.extensions_mut().remove::<Refusal>() {
-            Some(refusal) => refusal.in_words(&self.app, &path, visit.as_ref(), lang),
-            None => response,
+        let handled = AssertUnwindSafe(handled).catch_unwind().await;
+        let response = handled
+            .unwrap_or_else(|_| Err(anyhow::anyhow!("this is a bug in gabarito; please report it").into()));
+        let response = response.unwrap_or_else(|refusal| {
+            let refusal = if is_work { refusal.of_work() } else { refusal };
+            let mut response = refusal.in_words(app, &path, visit.as_ref(), lang);
+            if has_body {
+                // The rest of it may be unread.
+                response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+            }
+            response
+        });
+        body::holding(response, under_way)
+    }
+
+    /// Git prints a refusal only if it comes when git first asks whether it may push.
+    fn is_work(&self, request: &Request) -> bool {
+        let asks_to_push = is_for_git(request) && request.uri().query() == Some("service=git-receive-pack");
+        self.takes_work || asks_to_push
+    }
+
+    /// Finds who sends it, and counts it against their share.
+    fn meet(
+        &self,
+        request: &Request,
+        client: Client,
+    ) -> Result<(Option<Account>, Option<UnderWay>), Refusal> {
+        let headers = request.headers();
+        if request.extensions().get::<OneTooMany>().is_some() {
+            return Err(Refusal::unavailable(say!("http.busy"), Duration::from_secs(4)));
         }
+        if request.uri().path() == "/healthz" {
+            return Ok((None, None));
+        }
+        if !site::is_for_us(&self.app.url, headers) {
+            return Err(Refusal::new(
+                StatusCode::MISDIRECTED_REQUEST,
+                say!("http.other-name", url = self.app.link("/")),
+            ));
+        }
+        // Git always tries first with no token, and that must work even where a classmate has used up the lab's share.
+        if is_for_git(request)
+            && self.access != Access::Anyone
+            && !headers.contains_key(header::AUTHORIZATION)
+            && !headers.contains_key(header::COOKIE)
+        {
+            return Ok((None, None));
+        }
+        let account = if client.is_private { self.identify(headers)? } else { None };
+        let under_way = self.shares.begin_request(&Sender::of(account.as_ref(), client))?;
+        Ok((account, Some(under_way)))
     }
 
     fn identify(&self, headers: &HeaderMap) -> Result<Option<Account>> {
@@ -95,14 +178,13 @@ impl Guard {
         self.app.db().read(|db| credentials::account_of(db, kind, &secret))
     }
 
-    fn admit(&self, request: &Request, account: Option<&Account>) -> Result<(), Refusal> {
+    fn admit(&self, request: &Request, client: Client, account: Option<&Account>) -> Result<(), Refusal> {
         let headers = request.headers();
-        let is_from_own_page = headers
-            .get(header::ORIGIN)
-            .is_some_and(|origin| *origin == *self.app.url.origin().ascii_serialization());
-        let has_bearer = headers.typed_get::<Authorization<Bearer>>().is_some();
+        let forbidden = |message| Err(Refusal::new(StatusCode::FORBIDDEN, message));
         let is_allowed = match (self.access, account.map(|account| account.role)) {
             (Access::Anyone, _) => true,
+            // Not 401, which would ask for the token.
+            _ if !client.is_private => return forbidden(say!("http.not-private")),
             (_, None) => return Err(Refusal::new(StatusCode::UNAUTHORIZED, say!("http.who"))),
             (Access::SignedIn, _) => true,
             (Access::Student, Some(role)) => role == Role::Student,
@@ -110,17 +192,48 @@ impl Guard {
             (Access::Teacher, Some(role)) => role == Role::Teacher,
         };
         if !is_allowed {
-            return Err(Refusal::new(StatusCode::FORBIDDEN, say!("http.not-yours")));
+            return forbidden(say!("http.not-yours"));
         }
+        let has_bearer = headers.typed_get::<Authorization<Bearer>>().is_some();
         // Git sends no origin, and a browser always does.
         let is_from_script =
             has_bearer || (token_in(headers).is_some() && !headers.contains_key(header::ORIGIN));
-        if !request.method().is_safe() && !is_from_own_page && !is_from_script {
-            return Err(Refusal::new(StatusCode::FORBIDDEN, say!("http.other-site")));
+        if self.may_change && !is_from_script && !site::is_from_own_page(&self.app.url, headers) {
+            return forbidden(say!("http.other-site"));
         }
-        match headers.typed_get::<ContentLength>() {
-            Some(ContentLength(length)) if length > self.largest_body => Err(Refusal::too_large().of_work()),
-            _ => Ok(()),
+        let length = headers.typed_get().map_or(0, |ContentLength(length)| length);
+        if length > self.largest_body {
+            return Err(self.too_large());
+        }
+        if self.is_work(request) { self.app.room.require(length) } else { Ok(()) }
+    }
+
+    async fn handle(&self, request: Request, sender: Sender, next: Next) -> Result<Response, Refusal> {
+        let is_git = is_for_git(&request);
+        let is_put_in_words = self.takes_work
+            || request.uri().path().starts_with("/api/")
+            || has(request.headers(), header::ACCEPT, "text/html");
+        let (head, sent) = request.into_parts();
+        let (sent, _memory) = if is_git {
+            (body::passed_on(sent), None)
+        } else {
+            let whole = body::read_whole(&self.app, &self.shares, &sender, sent, self.largest_body).await?;
+            whole.ok_or_else(|| self.too_large())?
+        };
+        let mut response = next.run(Request::from_parts(head, sent)).await;
+        match response.extensions_mut().remove::<Refusal>() {
+            Some(refusal) => Err(refusal),
+            None if is_put_in_words && !is_git => rejection_as_refusal(response).await,
+            None => Ok(response),
+        }
+    }
+
+    fn too_large(&self) -> Refusal {
+        let message = say!("http.too-large", size = text::format_size(self.largest_body));
+        if self.takes_work {
+            Refusal::too_large()
+        } else {
+            Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, message)
         }
     }
 }

@@ -52,9 +52,16 @@ impl Refusal {
         Self { status: StatusCode::TOO_MANY_REQUESTS, message, retry_after: Some(wait) }
     }
 
+    /// It is the server that cannot, for now.
+    pub fn unavailable(message: Message, wait: Duration) -> Self {
+        Self { status: StatusCode::SERVICE_UNAVAILABLE, message, retry_after: Some(wait) }
+    }
+
     /// It also says that the work was not taken.
     pub fn of_work(self) -> Self {
-        Self { message: say!("taking.not-taken").then(self.message), ..self }
+        let not_taken = say!("taking.not-taken");
+        let says_so = self.message.words(Lang::En).contains(&not_taken.words(Lang::En));
+        if says_so { self } else { Self { message: not_taken.then(self.message), ..self } }
     }
 
     /// As an error that passes through other code and comes out as itself, as from a transaction.
@@ -93,8 +100,7 @@ impl From<anyhow::Error> for Refusal {
     fn from(error: anyhow::Error) -> Self {
         error.downcast().unwrap_or_else(|error| {
             log::trouble("answering a request", &error);
-            let retry_after = Some(Duration::from_secs(30));
-            Self { status: StatusCode::SERVICE_UNAVAILABLE, message: say!("http.our-fault"), retry_after }
+            Self::unavailable(say!("http.our-fault"), Duration::from_secs(30))
         })
     }
 }

@@ -1,20 +1,25 @@
 //! Every address that the server answers.
 
+use std::sync::Arc;
+
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::handler::Handler;
-use axum::http::Method;
+use axum::http::header::CONTENT_TYPE;
+use axum::http::{Method, StatusCode};
 use axum::middleware::{from_fn, from_fn_with_state};
 use axum::routing::{self, MethodRouter};
 
 use super::Refusal;
 use super::guard::{self, Guard};
+use super::shares::Shares;
 use crate::app::App;
 use crate::limits::LARGEST_FORM;
 use crate::{accounts, pages, submissions};
 
 /// Room for a multipart request's own lines.
 const FRAMING: u64 = 1 << 20;
+const OPENAPI: &str = include_str!("openapi.json");
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Access {
@@ -37,6 +42,9 @@ pub struct Route {
 pub fn routes() -> Vec<Route> {
     let areas = [
         vec![Route::get("/healthz", Access::Anyone, async || "ok\n")],
+        vec![Route::get("/api/v1/openapi.json", Access::Anyone, async || {
+            ([(CONTENT_TYPE, "application/json")], OPENAPI)
+        })],
         pages::routes(),
         crate::student::routes(),
         accounts::signing_in::routes(),
@@ -71,16 +79,23 @@ impl Route {
     }
 }
 
-pub(super) fn router(app: &App) -> Router {
-    let guard = |access, largest_body| {
-        from_fn_with_state(Guard { app: app.clone(), access, largest_body }, guard::check)
+pub(super) fn router(app: &App, shares: &Arc<Shares>) -> Router {
+    let guard = |access, may_change, largest_body| {
+        let takes_work = largest_body > LARGEST_FORM && matches!(access, Access::Student | Access::SignedIn);
+        let guard =
+            Guard { app: app.clone(), shares: shares.clone(), access, may_change, largest_body, takes_work };
+        from_fn_with_state(guard, guard::check)
     };
-    let unknown = routing::any(async || Refusal::not_found()).layer(guard(Access::Anyone, LARGEST_FORM));
+    let unknown =
+        routing::any(async || Refusal::not_found()).layer(guard(Access::Anyone, false, LARGEST_FORM));
     let mut router = Router::new().fallback(unknown);
-    for Route { path, access, largest_body, handler, .. } in routes() {
+    for Route { method, path, access, largest_body, handler } in routes() {
         let limited: MethodRouter<App> = handler.route_layer(DefaultBodyLimit::max(largest_body as usize));
-        router = router.route(path, limited.route_layer(guard(access, largest_body)));
+        router = router.route(path, limited.route_layer(guard(access, !method.is_safe(), largest_body)));
     }
+    let wrong_method = async || Refusal::new(StatusCode::METHOD_NOT_ALLOWED, say!("http.wrong-method"));
+    router =
+        router.method_not_allowed_fallback(wrong_method.layer(guard(Access::Anyone, false, LARGEST_FORM)));
     Router::new()
         .fallback_service(router.with_state(app.clone()))
         .layer(from_fn(super::viewing::follow_prefix))

@@ -7,11 +7,13 @@ mod taking;
 mod upload;
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use anyhow::Result;
 
 use crate::folder::Folder;
-use gradebook::received::Inbox;
+use base::files;
+use gradebook::received::{self, Inbox};
 pub use showing::{Shown, State};
 pub use taking::{Offer, Taken, Turns, next_attempt, take, used_attempts};
 pub use upload::files_in;
@@ -29,6 +31,18 @@ pub fn recover(folder: &Folder, inbox: &Inbox) -> Result<()> {
             }
             Ok(())
         })?;
+        remove_halves(&folder.out.join(received::FOLDER).join(&assignment), &listed);
     }
     Ok(())
+}
+
+/// Drafts, and files that never got their receipt. Nobody was told that they were taken.
+fn remove_halves(folder: &Path, listed: &HashSet<String>) {
+    for path in std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        let is_unlisted = files::extension_of(&path) == "zip" && !listed.contains(&files::stem_of(&path));
+        if files::name_of(&path).starts_with(".tmp") || (is_unlisted && !path.with_extension("json").exists())
+        {
+            let _ = std::fs::remove_file(path);
+        }
+    }
 }

@@ -83,7 +83,9 @@ impl Shown {
         }
         // Someone looks at it, so if it is a regrade it no longer waits behind the others.
         app.queue.hurry(Job::of(&shown.receipt));
-        while let Ok(graded) = tokio::time::timeout_at(end, finished.recv()).await {
+        while let Some(Ok(graded)) =
+            app.stopping.run_until_cancelled(tokio::time::timeout_at(end, finished.recv())).await
+        {
             if graded.is_ok_and(|graded| *graded != *id) {
                 continue;
             }

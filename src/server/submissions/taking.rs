@@ -31,7 +31,8 @@ pub struct Taken {
     pub is_repeated: bool,
 }
 
-/// One team's offers are decided one at a time, so that a double click is one submission.
+/// One team's offers are decided one at a time, so that a double click is one submission, and nobody unpacks many archives
+/// at once.
 pub struct Turns {
     locks: [Mutex<()>; 64],
     hasher: RandomState,
@@ -53,10 +54,10 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
     let (app, name) = (&student.app, given.name());
     let exercise = require_taking(student, given)?;
     require_size(&files)?;
-    let packed = received::pack(&files)?;
-    let digest = digest_of(&packed, exercise);
     let _turn =
         lock(&app.turns.locks[app.turns.hasher.hash_one(&given.team) as usize % app.turns.locks.len()]);
+    let packed = received::pack(&files)?;
+    let digest = digest_of(&packed, exercise);
     let earlier = app.db().read(|db| store::of_team(db, name, &given.team))?;
     if let Some(same) = same_among(&earlier, &digest, given) {
         if same.is_failed {
@@ -76,6 +77,7 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
     }
     let (id, assignment, authors) = (secret::new_id()?, name.to_owned(), given.team.clone());
     let receipt = Receipt { id, assignment, sender, authors, received: student.now, way, commit, digest };
+    app.room.require(packed.len() as u64)?;
     app.inbox.save(&receipt, &packed)?;
     let listed = app.db().write_quickly(|db| store::add(db, &receipt, packed.len() as u64));
     listed.inspect_err(|_| app.inbox.remove(&receipt))?;
