@@ -15,8 +15,15 @@ mod support;
 
 mod served;
 
+mod confinement;
+mod full_disk;
+mod guards;
 mod handing_in;
 mod hidden_cases;
+mod killing;
+mod limits;
+mod openapi;
+mod operating;
 mod pages;
 mod pages_in_a_browser;
 mod routes;

@@ -1,8 +1,9 @@
 //! A server that a test starts, and the people who use it.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use ureq::unversioned::multipart::{Form, Part};
 
@@ -49,9 +50,12 @@ pub fn course(keys: &str) -> Lab {
     lab
 }
 
-fn spawn(lab: &Lab, listen: &str) -> (Child, BufReader<ChildStdout>, String) {
+pub fn serve(lab: &Lab, listen: &str) -> Command {
+    lab.command(&format!("serve term.toml --out out --jobs 2 --listen {listen}"))
+}
+
+fn spawn(lab: &Lab, mut command: Command) -> (Child, BufReader<ChildStdout>, String) {
     let log = std::fs::File::options().create(true).append(true).open(lab.path("server.log")).unwrap();
-    let mut command = lab.command(&format!("serve term.toml --out out --jobs 2 --listen {listen}"));
     let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
     let (mut stdout, mut url) = (BufReader::new(process.stdout.take().unwrap()), String::new());
     stdout.read_line(&mut url).unwrap();
@@ -62,8 +66,26 @@ fn spawn(lab: &Lab, listen: &str) -> (Child, BufReader<ChildStdout>, String) {
 impl Served {
     /// From the lab's `term.toml`, into its `out`.
     pub fn start(lab: Lab) -> Self {
-        let (process, _stdout, url) = spawn(&lab, "127.0.0.1:0");
+        Self::start_by(serve(&lab, "127.0.0.1:0"), lab)
+    }
+
+    pub fn start_by(command: Command, lab: Lab) -> Self {
+        let (process, _stdout, url) = spawn(&lab, command);
         Self { lab, url, process, _stdout }
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.process), signal).unwrap();
+    }
+
+    pub fn wait(&mut self) -> ExitStatus {
+        self.process.wait().unwrap()
+    }
+
+    /// Kills it, and starts it again on any free port.
+    pub fn restart_elsewhere(&mut self) {
+        self.kill();
+        (self.process, self._stdout, self.url) = spawn(&self.lab, serve(&self.lab, "127.0.0.1:0"));
     }
 
     pub fn pid(&self) -> u32 {
@@ -77,7 +99,8 @@ impl Served {
     /// Kills it, and starts it again at the same address.
     pub fn restart(&mut self) {
         self.kill();
-        (self.process, self._stdout, _) = spawn(&self.lab, self.url.trim_start_matches("http://"));
+        (self.process, self._stdout, _) =
+            spawn(&self.lab, serve(&self.lab, self.url.trim_start_matches("http://")));
     }
 
     /// By a name or an id. The first teacher is `teacher`.
@@ -99,6 +122,10 @@ impl Served {
     pub fn invitation_of(&self, person: &str) -> String {
         let links = stdout(&self.lab.run(&format!("invite --out out {person}")).success());
         links.trim().rsplit(',').next().unwrap().into()
+    }
+
+    pub fn with_token(&self, token: &str) -> Client {
+        Client { token: Some(token.into()), ..self.as_nobody() }
     }
 
     pub fn as_nobody(&self) -> Client {

@@ -27,8 +27,8 @@ const LONGEST_TEXT: usize = 64 << 10;
 
 /// For as long as the server runs.
 pub fn work(app: &App) {
-    loop {
-        match app.queue.is_idle().then(|| app.hunts.next()).flatten() {
+    while !app.stopping.is_cancelled() {
+        match (app.queue.is_idle() && app.room.allows_grading()).then(|| app.hunts.next()).flatten() {
             Some(receipt) => {
                 if let Err(error) = hunt_once(app, &receipt) {
                     log::trouble(&format!("saving the hunt of {}", receipt.id), &error);
@@ -48,6 +48,9 @@ fn hunt_once(app: &App, receipt: &Receipt) -> Result<()> {
         return Ok(());
     }
     let attempt = catch_unwind(AssertUnwindSafe(|| search(app, exercise, receipt)));
+    if app.stopping.is_cancelled() {
+        return Ok(());
+    }
     let ending = attempt.unwrap_or_else(|_| Err(anyhow!("this is a bug in gabarito; please report it")));
     // The cause may quote the reference, so it is for the log alone.
     let ending = ending.unwrap_or_else(|error| {
@@ -58,20 +61,22 @@ fn hunt_once(app: &App, receipt: &Receipt) -> Result<()> {
     app.db().write(|db| db.run(sql, params![receipt.id, course, Json(&ending)]).map(drop))
 }
 
-/// It fires after `time`, unless the sender that comes with it is dropped first.
-fn cancel_after(time: Duration) -> (Cancel, mpsc::Sender<()>) {
+/// It fires after `time` or when the server stops, unless the sender that comes with it is dropped first.
+fn cancel_after(app: &App, time: Duration) -> (Cancel, mpsc::Sender<()>) {
     let (cancel, (still_running, ended)) = (Cancel::default(), mpsc::channel());
-    let watched = cancel.clone();
+    let (watched, stopping, began) = (cancel.clone(), app.stopping.clone(), std::time::Instant::now());
     std::thread::spawn(move || {
-        if ended.recv_timeout(time) == Err(RecvTimeoutError::Timeout) {
-            watched.cancel();
+        while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+            if began.elapsed() >= time || stopping.is_cancelled() {
+                return watched.cancel();
+            }
         }
     });
     (cancel, still_running)
 }
 
 fn search(app: &App, exercise: &Exercise, receipt: &Receipt) -> Result<Hunt> {
-    let (cancel, _still_running) = cancel_after(LONGEST_HUNT);
+    let (cancel, _still_running) = cancel_after(app, LONGEST_HUNT);
     let machine = Machine::new(Runner::within(&app.runner, cancel)?, 1);
     let (grader, submission) = (Grader::new(&machine, exercise)?, app.inbox.submission(receipt, exercise)?);
     let seed = getrandom::u64().ok().context("the system gives no random numbers")?;
