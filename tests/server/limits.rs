@@ -163,3 +163,21 @@ fn a_whole_class_hands_in_and_waits_at_once_from_one_address() {
         }
     });
 }
+
+#[test]
+fn strangers_cannot_take_all_the_connections() {
+    needs!("git");
+    let served = with_few_files();
+    let begin_form = |number| {
+        let (mut stream, mut status) = (connect(&served), [0; 12]);
+        let head = format!(
+            "POST /invitations/unknown HTTP/1.1\r\nhost: localhost\r\norigin: http://localhost\r\n\
+            x-forwarded-for: 192.0.2.{number}\r\ncontent-length: 9\r\nexpect: 100-continue\r\n\r\n"
+        );
+        stream.write_all(head.as_bytes()).and_then(|()| stream.read_exact(&mut status)).unwrap();
+        (&status == b"HTTP/1.1 100").then_some(stream)
+    };
+    let under_way: Vec<_> = (0..40).filter_map(begin_form).collect();
+    assert_eq!(under_way.len(), 16);
+    assert_eq!(served.as_person("student-01").hand_in(RIGHT)["report"]["score"], 10.0);
+}

@@ -22,6 +22,7 @@ mod handing_in;
 mod hidden_cases;
 mod killing;
 mod limits;
+mod markup;
 mod openapi;
 mod operating;
 mod pages;

@@ -7,6 +7,11 @@ use serde_json::Value;
 
 use crate::served::{HALF_RIGHT, Served, course};
 
+/// A schema cannot say that each file needs a name of its own. Too many files are 413.
+const UPLOADS: &str = "[[operations]]\ninclude-operation-id = \"submit\"\n\
+    checks.positive_data_acceptance.expected-statuses = [201, 400, 404, 429]\n\
+    checks.negative_data_rejection.expected-statuses = [400, 401, 404, 413, 429]\n";
+
 fn names_in(object: &Value) -> BTreeSet<String> {
     object.as_object().unwrap().keys().cloned().collect()
 }
@@ -40,7 +45,7 @@ fn schemathesis_finds_nothing() {
     let id = &student.hand_in(HALF_RIGHT)["id"];
     let known = format!("[parameters]\n\"path.name\" = \"double\"\n\"path.id\" = {id}\n");
     for settings in [known, String::new()] {
-        served.lab.write("schemathesis.toml", settings);
+        served.lab.write("schemathesis.toml", settings + UPLOADS);
         let mut schemathesis = served.lab.tool("schemathesis");
         schemathesis.env("NO_PROXY", "*").arg("run").arg(format!("{}/api/v1/openapi.json", served.url));
         schemathesis.arg(format!("--header=Authorization: Bearer {}", student.token.as_ref().unwrap()));

@@ -3,7 +3,6 @@
 use std::net::SocketAddr;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Result;
 use axum::extract::{ConnectInfo, Request, State};
@@ -17,7 +16,7 @@ use axum_extra::headers::{Authorization, ContentLength, HeaderMapExt};
 use futures_util::FutureExt;
 
 use super::listening::OneTooMany;
-use super::shares::{Sender, Shares, UnderWay};
+use super::shares::{SHORT_WAIT, Sender, Shares, UnderWay};
 use super::viewing::{self, Viewed};
 use super::visit::{self, Language};
 use super::{Access, Client, Refusal, Visit, body, site};
@@ -145,7 +144,7 @@ impl Guard {
     ) -> Result<(Option<Account>, Option<UnderWay>), Refusal> {
         let headers = request.headers();
         if request.extensions().get::<OneTooMany>().is_some() {
-            return Err(Refusal::unavailable(say!("http.busy"), Duration::from_secs(4)));
+            return Err(Refusal::unavailable(say!("http.busy"), SHORT_WAIT));
         }
         if request.uri().path() == "/healthz" {
             return Ok((None, None));

@@ -87,7 +87,8 @@ impl Listening {
     /// Returns after a signal, once the requests under way are answered.
     pub fn run(self, app: &App) {
         let Self { listener, mut signals, runtime } = self;
-        let (connections, shares) = (Connections::new(most_connections()), Arc::new(Shares::default()));
+        let most = most_connections();
+        let (connections, shares) = (Connections::new(most), Arc::new(Shares::new(most)));
         let router = routes::router(app, &shares);
         runtime.block_on(async {
             let mut signalled = select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv())));

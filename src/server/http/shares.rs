@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::{Client, Refusal};
 use crate::accounts::Account;
@@ -17,6 +17,7 @@ use base::parallel::lock;
 
 /// Past this many, the senders who have rested are forgotten.
 const MOST_REMEMBERED: usize = 20_000;
+pub const SHORT_WAIT: Duration = Duration::from_secs(4);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Sender {
@@ -29,6 +30,8 @@ pub struct Shares {
     accounts: DefaultKeyedRateLimiter<Sender>,
     addresses: DefaultKeyedRateLimiter<Sender>,
     requests: Counts,
+    /// Those who are not signed in share half of the connections, from however many addresses.
+    for_strangers: Arc<Semaphore>,
     large_uploads: Counts,
     /// In bytes.
     pub memory: Arc<Semaphore>,
@@ -39,7 +42,11 @@ pub struct Shares {
 struct Counts(Arc<Mutex<HashMap<Sender, usize>>>);
 
 /// It counts until it is dropped.
-pub struct UnderWay(Counts, Sender);
+pub struct UnderWay {
+    counts: Counts,
+    sender: Sender,
+    among_strangers: Option<OwnedSemaphorePermit>,
+}
 
 impl Sender {
     pub fn of(account: Option<&Account>, client: Client) -> Self {
@@ -52,19 +59,18 @@ fn limiter(share: Share) -> DefaultKeyedRateLimiter<Sender> {
     RateLimiter::keyed(Quota::per_second(number(share.each_second)).allow_burst(number(share.in_a_row)))
 }
 
-impl Default for Shares {
-    fn default() -> Self {
+impl Shares {
+    pub fn new(connections: usize) -> Self {
         Self {
             accounts: limiter(OF_AN_ACCOUNT),
             addresses: limiter(OF_AN_ADDRESS),
             requests: Counts::default(),
+            for_strangers: Arc::new(Semaphore::new(connections / 2)),
             large_uploads: Counts::default(),
             memory: Arc::new(Semaphore::new(MEMORY_FOR_UPLOADS as usize)),
         }
     }
-}
 
-impl Shares {
     pub fn begin_request(&self, sender: &Sender) -> Result<UnderWay, Refusal> {
         let (rates, share) = match sender {
             Sender::Account(_) => (&self.accounts, OF_AN_ACCOUNT),
@@ -76,7 +82,13 @@ impl Shares {
         if let Err(next) = rates.check_key(sender) {
             return Err(Refusal::too_soon(say!("http.too-many"), next.wait_time_from(rates.clock().now())));
         }
-        self.requests.add(sender, share.at_once)
+        let mut under_way = self.requests.add(sender, share.at_once)?;
+        if let Sender::Address(_) = sender {
+            let place = self.for_strangers.clone().try_acquire_owned();
+            under_way.among_strangers =
+                Some(place.map_err(|_| Refusal::unavailable(say!("http.busy"), SHORT_WAIT))?);
+        }
+        Ok(under_way)
     }
 
     pub fn begin_large_upload(&self, sender: &Sender) -> Result<UnderWay, Refusal> {
@@ -93,17 +105,16 @@ impl Counts {
         let mut counts = lock(&self.0);
         let count = counts.entry(sender.clone()).or_default();
         if *count >= most {
-            return Err(Refusal::too_soon(say!("http.too-many"), Duration::from_secs(4)));
+            return Err(Refusal::too_soon(say!("http.too-many"), SHORT_WAIT));
         }
         *count += 1;
-        Ok(UnderWay(self.clone(), sender.clone()))
+        Ok(UnderWay { counts: self.clone(), sender: sender.clone(), among_strangers: None })
     }
 }
 
 impl Drop for UnderWay {
     fn drop(&mut self) {
-        let Self(Counts(counts), sender) = self;
-        let mut counts = lock(counts);
+        let (mut counts, sender) = (lock(&self.counts.0), &self.sender);
         if let Some(count) = counts.remove(sender).filter(|count| *count > 1) {
             counts.insert(sender.clone(), count - 1);
         }

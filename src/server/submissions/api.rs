@@ -57,11 +57,9 @@ async fn submit(
     Path(name): Path<String>,
     upload: Multipart,
 ) -> Result<(StatusCode, Json<Value>), Refusal> {
-    // Looked for first, so that what cannot be taken is not read.
-    Enrolled::new(&app, &visit.account.key)?.given(&name).map_err(Refusal::of_work)?;
-    let offer = Offer { files: files_in(upload).await?, way: Way::Api, commit: None };
     let student = Enrolled::new(&app, &visit.account.key)?;
-    let given = student.given(&name).map_err(Refusal::of_work)?;
+    let given = student.given(&name)?;
+    let offer = Offer { files: files_in(upload).await?, way: Way::Api, commit: None };
     let taken = take(&student, &given, offer)?;
     // The work is taken, so nothing that fails now may read as a refusal.
     let shown = Shown::find(&app, &visit.account, &taken.receipt.id).unwrap_or(Shown {

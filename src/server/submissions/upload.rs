@@ -29,10 +29,14 @@ pub async fn files_in(upload: Multipart) -> Result<Vec<SentFile>, Refusal> {
 }
 
 async fn read(mut upload: Multipart) -> Result<Vec<SentFile>, Refusal> {
-    let mut files: Vec<SentFile> = Vec::new();
+    let (mut files, mut parts) = (Vec::<SentFile>::new(), 0);
     while let Some(field) = upload.next_field().await.map_err(refusal_of)? {
         if field.name() != Some("file") {
             continue;
+        }
+        parts += 1;
+        if parts > MOST_FILES {
+            return Err(Refusal::too_large());
         }
         let path = path_of(field.file_name().unwrap_or_default());
         let bytes = Vec::from(field.bytes().await.map_err(refusal_of)?);
@@ -43,7 +47,6 @@ async fn read(mut upload: Multipart) -> Result<Vec<SentFile>, Refusal> {
             _ if path.is_empty() || path.len() > LONGEST_PATH => {
                 return Err(Refusal::bad_request(say!("taking.no-name", limit = LONGEST_PATH)));
             }
-            _ if files.len() == MOST_FILES => return Err(Refusal::too_large()),
             Some(other) if other.bytes == bytes => {}
             Some(_) => return Err(Refusal::bad_request(say!("taking.same-name", name = name))),
             None => files.push(SentFile { path, kind: FileKind::Plain, bytes }),
