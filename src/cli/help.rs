@@ -18,6 +18,7 @@ fn used_by(command: &str) -> &'static [&'static str] {
         "merge" | "settle" => &["jobs", "format", "lang"],
         "import" => &["cases", "exercise", "format"],
         "record" => &["cases", "exercise", "sandbox"],
+        "submit" => &["exercise", "format", "lang"],
         "replay" => &["format", "lang"],
         "review" => &["jobs", "lang"],
         "init" => &["cases"],
@@ -41,6 +42,7 @@ fn worded_for(command: &str, flag: Arg) -> Arg {
         ("record", "exercise") => {
             flag.help("The exercise [default: the one that the case's name starts with]")
         }
+        ("submit", "exercise") => flag.help("The assignment [default: the one whose folder this is]"),
         ("similar", "exercise") => flag.help("The exercise, whose starter and provided files are left out"),
         ("review", "lang") => flag.help("The language of the desk [default: the results' own]"),
         _ => flag,

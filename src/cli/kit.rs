@@ -27,6 +27,17 @@ pub struct Arguments {
     /// A commit or tag of that repository, or the SHA-256 of that archive
     #[arg(long, requires = "source")]
     pin: Option<String>,
+    /// The address of the course's server, where `make submit` then hands in
+    #[arg(long, value_name = "URL", requires = "out", value_parser = parse_server)]
+    server: Option<String>,
+}
+
+fn parse_server(written: &str) -> Result<String, &'static str> {
+    let host = written.strip_prefix("https://").or(written.strip_prefix("http://")).unwrap_or_default();
+    let is_plain = !host.is_empty() && !host.trim_end_matches('/').contains(['/', '@', ' ', '\n']);
+    is_plain
+        .then(|| written.into())
+        .ok_or("write the server's address alone, such as https://grades.example.edu")
 }
 
 impl Arguments {
@@ -47,7 +58,8 @@ impl Arguments {
             bail!("the Gradescope zip holds the hidden cases, so it must not go inside the students' folder");
         }
         if let Some(folder) = &self.out {
-            let repository = kit::repository(&machine, &exercises, &origin, shared.lang())?;
+            let repository =
+                kit::repository(&machine, &exercises, &origin, self.server.as_deref(), shared.lang())?;
             repository.write_folder(folder)?;
             let (hidden, visible): (Vec<_>, Vec<_>) =
                 exercises.iter().flat_map(|exercise| &exercise.cases).partition(|case| case.hidden);

@@ -36,6 +36,8 @@ mod shared;
 mod similar;
 mod solve;
 mod strengthen;
+#[cfg(feature = "server")]
+mod submit;
 mod summary;
 mod term;
 #[cfg(feature = "server")]
@@ -98,6 +100,8 @@ enum Command {
     Schema(schema::Arguments),
     Kit(kit::Arguments),
     Pack(pack::Arguments),
+    #[cfg(feature = "server")]
+    Submit(submit::Arguments),
     Doctor(doctor::Arguments),
     /// Print a shell's completion script
     #[command(
@@ -162,6 +166,8 @@ fn run(command: Command, shared: &Shared) -> Result<bool> {
         Command::Schema(arguments) => arguments.run(),
         Command::Kit(arguments) => arguments.run(shared),
         Command::Pack(arguments) => arguments.run(shared),
+        #[cfg(feature = "server")]
+        Command::Submit(arguments) => arguments.run(shared),
         Command::Doctor(arguments) => arguments.run(shared),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -52,6 +52,8 @@ pub const LARGEST_PUSH: u64 = 64 * MIB;
 pub const LARGEST_UNPACKED_PUSH: u64 = 256 * MIB;
 /// Commits, folders and versions of files.
 pub const MOST_PUSHED_OBJECTS: usize = 50_000;
+/// For the mark. After that, a push prints a link.
+pub const LONGEST_WAIT_OF_PUSH: Duration = Duration::from_secs(45);
 /// Branches and tags, in one repository.
 pub const MOST_REFS: usize = 100;
 /// Of pushes, and as many of fetches. The others wait their turn.

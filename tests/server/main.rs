@@ -15,6 +15,7 @@ mod support;
 
 mod served;
 
+mod cloned;
 mod confinement;
 mod full_disk;
 mod guards;
@@ -22,10 +23,13 @@ mod handing_in;
 mod hidden_cases;
 mod killing;
 mod limits;
+mod make_submit;
 mod markup;
 mod openapi;
 mod operating;
 mod pages;
 mod pages_in_a_browser;
+mod pushing;
+mod repositories;
 mod routes;
 mod rules;

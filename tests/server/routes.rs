@@ -24,6 +24,11 @@ pub fn table() -> Vec<Row> {
         post("/invitations/{secret}", Anyone).at("/invitations/unknown"),
 
         // Git
+        get("/git/{repository}/info/refs", SignedIn).at("/git/{key}.git/info/refs?service=git-upload-pack").of_one_student(),
+        post("/git/{repository}/git-upload-pack", SignedIn).at("/git/{key}.git/git-upload-pack").of_one_student(),
+        post("/git/{repository}/git-receive-pack", Student).at("/git/{key}.git/git-receive-pack").of_one_student(),
+        post("/git/submit/{name}", Student),
+        get("/git/results/{id}", Student).of_one_student(),
 
         // The student's pages
         get("/", SignedIn),

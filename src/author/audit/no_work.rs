@@ -43,10 +43,13 @@ pub fn check(audit: &mut Audit, grader: &Grader, cases: &[&Case]) -> Result<()> 
 
 /// Whether the untouched starter earns every point. False if that cannot be told here.
 pub fn starter_passes(grader: &Grader) -> Result<bool> {
-    let (cases, starter) =
-        (Vec::from_iter(&grader.exercise.cases), grader.exercise.files_in(STARTER_FOLDER)?);
-    let options = Options::new(&cases, grader.machine.jobs);
-    Ok(!starter.is_empty() && grade_starter(grader, starter, options).is_ok_and(|report| is_full(&report)))
+    let (exercise, starter) = (grader.exercise, grader.exercise.files_in(STARTER_FOLDER)?);
+    let grade =
+        |cases: &[_]| grade_starter(grader, starter.clone(), Options::new(cases, grader.machine.jobs));
+    // Nearly every starter fails a sample, which spares the other cases.
+    let fails_a_sample = || grade(&exercise.samples()).is_ok_and(|report| report.score < report.max_score);
+    let passes_all = || grade(&Vec::from_iter(&exercise.cases)).is_ok_and(|report| is_full(&report));
+    Ok(!starter.is_empty() && !fails_a_sample() && passes_all())
 }
 
 fn is_full(report: &Report) -> bool {

@@ -32,6 +32,11 @@ impl Bundle {
         self.files.insert(path.into(), File { bytes: contents.as_ref().into(), executable: true });
     }
 
+    pub(super) fn append(&mut self, path: &str, more: impl AsRef<[u8]>) {
+        let earlier = self.files.get(Path::new(path)).map_or(&[][..], |file| &file.bytes);
+        self.add(path, [earlier, more.as_ref()].concat());
+    }
+
     pub fn names(&self) -> Vec<String> {
         self.files.keys().map(|name| text::visible(name.to_string_lossy().as_bytes())).collect()
     }

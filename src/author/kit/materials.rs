@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::bundle::{Bundle, programs_of};
+use super::repository::visible_cases;
 use super::{leaks, strays};
 use base::{files, golden};
 use engine::course::{
@@ -16,8 +17,7 @@ use engine::handin::File;
 pub fn materials(exercise: &Exercise) -> Result<Bundle> {
     let (mut bundle, exercises) = (Bundle::default(), std::slice::from_ref(exercise));
     let (starter, top) = (exercise.folder.join(STARTER_FOLDER), Path::new(""));
-    let visible: Vec<_> =
-        exercise.cases.iter().filter(|case| !case.hidden && !case.is_of_students_tests()).collect();
+    let visible = visible_cases(exercise);
     if starter.is_dir() {
         bundle.add_copies(top, &starter)?;
     }

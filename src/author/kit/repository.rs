@@ -16,29 +16,47 @@ use engine::course::{Case, Exercise, Lint, STARTER_FOLDER};
 use engine::grade::{Grader, calls_file};
 use engine::program::Machine;
 
-/// With several exercises, each has a folder of its own.
-pub fn repository(machine: &Machine, exercises: &[Exercise], origin: &Origin, lang: Lang) -> Result<Bundle> {
+/// With several exercises, each has a folder of its own. With a `server`, `make submit` hands in there.
+pub fn repository(
+    machine: &Machine,
+    exercises: &[Exercise],
+    origin: &Origin,
+    server: Option<&str>,
+    lang: Lang,
+) -> Result<Bundle> {
     let mut kit = Bundle { warnings: origin.warnings.clone(), ..Bundle::default() };
     scaffold::add(&mut kit, exercises, origin, lang);
+    if let Some(server) = server {
+        scaffold::add_submit(&mut kit, exercises, server, lang);
+    }
     let own: Vec<_> = kit.files.keys().cloned().collect();
     let graders =
         exercises.iter().map(|exercise| Grader::new(machine, exercise)).collect::<Result<Vec<_>, _>>()?;
     for grader in &graders {
         add_exercise(&mut kit, grader, exercises.len() > 1, lang)?;
     }
+    if server.is_some() {
+        kit.append("README.md", format!("\n{}\n", words!(lang, "make.kit")));
+    }
     strays::remove(&mut kit, &own, exercises);
     leaks::refuse(&kit, exercises)?;
-    for grader in
-        graders.iter().filter(|grader| !grader.exercise.settings.allow.contains(&Lint::StarterPasses))
-    {
-        ensure!(
-            !audit::starter_passes(grader)?,
-            "{} earns full marks untouched, so the kit would give away a solution; take it out, \
-             or if it is meant, add allow = [\"starter-passes\"]",
-            grader.exercise.folder.join(STARTER_FOLDER).display()
-        );
-    }
+    graders.iter().try_for_each(require_unsolved_starter)?;
     Ok(kit)
+}
+
+pub(super) fn require_unsolved_starter(grader: &Grader) -> Result<()> {
+    ensure!(
+        grader.exercise.settings.allow.contains(&Lint::StarterPasses) || !audit::starter_passes(grader)?,
+        "{} earns full marks untouched, so the kit would give away a solution; take it out, \
+         or if it is meant, add allow = [\"starter-passes\"]",
+        grader.exercise.folder.join(STARTER_FOLDER).display()
+    );
+    Ok(())
+}
+
+/// Students' own tests are judged against the teacher's programs, which stay out.
+pub(super) fn visible_cases(exercise: &Exercise) -> Vec<&Case> {
+    exercise.cases.iter().filter(|case| !case.hidden && !case.is_of_students_tests()).collect()
 }
 
 fn add_exercise(kit: &mut Bundle, grader: &Grader, is_one_of_several: bool, lang: Lang) -> Result<()> {
@@ -46,9 +64,7 @@ fn add_exercise(kit: &mut Bundle, grader: &Grader, is_one_of_several: bool, lang
     let own_folder = is_one_of_several.then(|| scaffold::folder_of(exercise));
     // Where students keep their files.
     let work = Path::new(own_folder.or(exercise.settings.folder()).unwrap_or_default());
-    // Students' own tests are judged against the teacher's programs, which stay out.
-    let visible: Vec<_> =
-        exercise.cases.iter().filter(|case| !case.hidden && !case.is_of_students_tests()).collect();
+    let visible = visible_cases(exercise);
     ensure!(
         !visible.is_empty(),
         "every case of {} is hidden or needs your own programs, so a kit would have nothing to run",
@@ -65,10 +81,16 @@ fn add_exercise(kit: &mut Bundle, grader: &Grader, is_one_of_several: bool, lang
     for program in programs_of(exercise, &visible) {
         kit.add_missing(work, program.provided()?);
     }
-    kit.add_settings(exercise, &public_settings(exercise, &visible))?;
-    kit.add_judges(exercise, &visible)?;
-    kit.add_cases(exercise, &visible)?;
-    add_expected_calls(kit, grader, &visible)
+    add_for_grading(kit, grader, &visible)
+}
+
+/// A course that has only the `visible` cases.
+pub(super) fn add_for_grading(kit: &mut Bundle, grader: &Grader, visible: &[&Case]) -> Result<()> {
+    let exercise = grader.exercise;
+    kit.add_settings(exercise, &public_settings(exercise, visible))?;
+    kit.add_judges(exercise, visible)?;
+    kit.add_cases(exercise, visible)?;
+    add_expected_calls(kit, grader, visible)
 }
 
 fn add_statement(

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::bundle::Bundle;
 use super::install::{self, Origin};
+use super::served;
 use base::messages::Lang;
 use base::text::shell_word;
 use engine::course::Exercise;
@@ -39,6 +40,19 @@ pub fn add(kit: &mut Bundle, exercises: &[Exercise], origin: &Origin, lang: Lang
     if exercises.len() > 1 {
         add_index(kit, exercises, lang);
     }
+}
+
+pub fn add_submit(kit: &mut Bundle, exercises: &[Exercise], server: &str, lang: Lang) {
+    let is_alone = exercises.len() == 1;
+    let work_of = |exercise| if is_alone { "." } else { folder_of(exercise) };
+    served::add_script(
+        kit,
+        server,
+        exercises.iter().map(|exercise| (&*exercise.name, work_of(exercise))),
+        lang,
+    );
+    kit.append("Makefile", "\nCOURSE_GOALS = submit enviar\ninclude .gabarito/course.mk\n");
+    kit.append(".gitattributes", ".gabarito/* text eol=lf\n");
 }
 
 /// The list of exercises: for the students, and for the script that grades them.

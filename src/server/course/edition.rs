@@ -28,7 +28,7 @@ pub struct Edition {
     /// The folder that its course was copied from, or "embedded".
     pub course_label: String,
     pub downloads: Downloads,
-    folder: PathBuf,
+    pub folder: PathBuf,
     /// By the assignment's name.
     exercises: HashMap<String, Exercise>,
     digests: BTreeMap<String, String>,

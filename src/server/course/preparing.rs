@@ -61,6 +61,9 @@ pub(super) fn prepare(
         let Some(mut batch) = graded.with_context(|| assignment.name.clone())? else { continue };
         batch.about.course.clone_from(&course_label);
         files::write(&edition::batch_file(&place, &assignment.name), serde_json::to_vec(&batch)?)?;
+        if assignment.is_served() {
+            crate::git::prepare_handout(folder, &place, &assignment.name, &exercise, &machine)?;
+        }
         digests.insert(assignment.name.clone(), digest_of(&exercise)?);
     }
     let (term_file, term_text) = (term.path().into(), term.text().into());

@@ -19,6 +19,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../course/tables.sql"),
     include_str!("../submissions/tables.sql"),
     include_str!("../hunts/tables.sql"),
+    include_str!("../git/tables.sql"),
     include_str!("../staff/tables.sql"),
 ];
 const IDLE_READERS: usize = 8;

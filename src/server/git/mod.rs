@@ -1,12 +1,33 @@
 //! Each student's repository, and handing in from a terminal.
+//!
+//! Publishing makes each assignment's folder, in `handouts.rs`. A fetch brings the branch `course` up to date with those
+//! that are open. A push goes from `routes.rs` through the [`backend`] to `push.rs`, which decides what it hands in.
 
 pub mod backend;
+mod course_branch;
+mod handouts;
+mod importing;
+mod material;
+mod push;
+mod pushed_folder;
+mod routes;
+mod telling;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::app::App;
+pub use handouts::prepare as prepare_handout;
+pub use material::Material;
+pub use routes::routes;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+
+/// What that student's repository takes of their room on the disk.
+pub fn bytes_kept_for(app: &App, key: &str) -> u64 {
+    let packs =
+        base::files::children(&course_branch::path_of(app, key).join("objects/pack")).unwrap_or_default();
+    packs.iter().filter_map(|pack| pack.metadata().ok()).map(|about| about.len()).sum()
+}
 
 /// The address of that student's repository.
 pub fn clone_url(app: &App, key: &str) -> String {

@@ -208,7 +208,8 @@ impl Guard {
     }
 
     async fn handle(&self, request: Request, sender: Sender, next: Next) -> Result<Response, Refusal> {
-        let is_git = is_for_git(&request);
+        let is_git =
+            ["/git-upload-pack", "/git-receive-pack"].iter().any(|end| request.uri().path().ends_with(end));
         let is_put_in_words = self.takes_work
             || request.uri().path().starts_with("/api/")
             || has(request.headers(), header::ACCEPT, "text/html");

@@ -49,6 +49,7 @@ pub fn routes() -> Vec<Route> {
         crate::student::routes(),
         accounts::signing_in::routes(),
         submissions::api::routes(),
+        crate::git::routes(),
     ];
     areas.into_iter().flatten().collect()
 }

@@ -16,6 +16,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use crate::http::{Access, Route};
 use crate::limits::LARGEST_UPLOAD;
 pub use downloads::Downloads;
+pub use statement::named_files;
 
 pub const TEMPLATES: &[(&str, &str)] = &templates!("student/" from "templates/": "home.html", "marks.html",
     "assignment.html", "handing_in.html", "submission.html", "report.html", "pieces.html");

@@ -11,11 +11,13 @@ use crate::grading::Job;
 use crate::http::Refusal;
 use crate::limits::{DISK_FOR_EACH_STUDENT, LARGEST_UPLOAD, MOST_FILES, MOST_SUBMISSIONS_A_MINUTE};
 use crate::marks::{Enrolled, Given};
-use crate::{log, secret};
+use crate::{git, log, secret};
+use base::files::extension_of;
 use base::parallel::lock;
 use base::{digest, text};
 use engine::course::Exercise;
-use gradebook::received::{self, Receipt, SentFile, Way};
+use engine::handin::File;
+use gradebook::received::{self, FileKind, Receipt, SentFile, Way};
 use gradebook::{Attempts, Counting};
 
 pub struct Offer {
@@ -54,6 +56,12 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
     let (app, name) = (&student.app, given.name());
     let exercise = require_taking(student, given)?;
     require_size(&files)?;
+    let mut files = git::Material::of(app, name)?.leave_out(files, exercise);
+    // A browser sends no file's mode, and neither does git on Windows.
+    for file in files.iter_mut().filter(|file| file.kind == FileKind::Plain && file.bytes.starts_with(b"#!"))
+    {
+        file.kind = FileKind::Executable;
+    }
     let _turn =
         lock(&app.turns.locks[app.turns.hasher.hash_one(&given.team) as usize % app.turns.locks.len()]);
     let packed = received::pack(&files)?;
@@ -71,7 +79,8 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
     }
     require_attempt(&earlier, given, student.now)?;
     let sender = student.person.key.clone();
-    if app.db().read(|db| store::bytes_sent_by(db, &sender))? + packed.len() as u64 > DISK_FOR_EACH_STUDENT {
+    let used = app.db().read(|db| store::bytes_sent_by(db, &sender))? + git::bytes_kept_for(app, &sender);
+    if used + packed.len() as u64 > DISK_FOR_EACH_STUDENT {
         let limit = text::format_size(DISK_FOR_EACH_STUDENT);
         return Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, say!("taking.no-room", limit = limit)));
     }
@@ -119,8 +128,18 @@ fn digest_of(packed: &[u8], exercise: &Exercise) -> String {
         return digest::of_parts([packed]);
     };
     let flag = |is_set| if is_set { &b"+"[..] } else { b"-" };
-    let files =
-        handin.files.iter().flat_map(|(path, file)| [path.as_bytes(), &file.bytes, flag(file.executable)]);
+    // What a build left beside the sources is not graded, and neither is the mode of a source that is not run as it is.
+    let has_source = handin.files.keys().any(|path| exercise.languages.of_name(path).is_some());
+    let is_product = |path: &str, file: &File| {
+        has_source
+            && file.is_machine_code()
+            && matches!(&*extension_of(path), "" | "o" | "out" | "exe" | "class")
+    };
+    let is_run = |path: &str, file: &File| {
+        file.executable && (file.bytes.starts_with(b"#!") || matches!(&*extension_of(path), "" | "sh"))
+    };
+    let files = handin.files.iter().filter(|(path, file)| !is_product(path, file));
+    let files = files.flat_map(|(path, file)| [path.as_bytes(), &file.bytes, flag(is_run(path, file))]);
     digest::of_parts(files.chain([flag(handin.missing_folder.is_some())]))
 }
 

@@ -39,6 +39,8 @@ async fn read(mut upload: Multipart) -> Result<Vec<SentFile>, Refusal> {
             return Err(Refusal::too_large());
         }
         let path = path_of(field.file_name().unwrap_or_default());
+        let is_executable = field.content_type() == Some("application/x-executable");
+        let kind = if is_executable { FileKind::Executable } else { FileKind::Plain };
         let bytes = Vec::from(field.bytes().await.map_err(refusal_of)?);
         let name = text::brief(&path, 80);
         match files.iter().find(|other| other.path == path) {
@@ -49,7 +51,7 @@ async fn read(mut upload: Multipart) -> Result<Vec<SentFile>, Refusal> {
             }
             Some(other) if other.bytes == bytes => {}
             Some(_) => return Err(Refusal::bad_request(say!("taking.same-name", name = name))),
-            None => files.push(SentFile { path, kind: FileKind::Plain, bytes }),
+            None => files.push(SentFile { path, kind, bytes }),
         }
     }
     files.sort_by(|one, other| one.path.cmp(&other.path));

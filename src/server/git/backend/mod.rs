@@ -35,7 +35,7 @@ pub const LARGEST_REQUEST: u64 = 4 * crate::limits::LARGEST_PUSH;
 
 pub struct Backend {
     hooks: PathBuf,
-    slots: Slots,
+    pub slots: Slots,
 }
 
 #[derive(Clone, Copy, PartialEq)]

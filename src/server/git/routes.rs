@@ -1,0 +1,97 @@
+//! The addresses that git uses, and the two that `make submit` and `gabarito submit` use, which answer in plain text.
+
+use axum::extract::{Multipart, Path, Request, State};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+
+use super::backend::{self, Incoming, LARGEST_REQUEST, Repository, Service, Visitor};
+use super::course_branch::{self, Due};
+use super::{push, telling};
+use crate::accounts::{Account, Role};
+use crate::app::App;
+use crate::http::{Access, Refusal, Route, Visit};
+use crate::limits::{DISK_FOR_EACH_STUDENT, LARGEST_UPLOAD, LONGEST_WAIT};
+use crate::marks::Enrolled;
+use crate::submissions::{Offer, Shown, files_in, store, take};
+use gradebook::Person;
+use gradebook::received::Way;
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/git/{repository}/info/refs", Access::SignedIn, serve),
+        Route::post("/git/{repository}/git-upload-pack", Access::SignedIn, serve),
+        Route::post("/git/{repository}/git-receive-pack", Access::Student, serve).taking(LARGEST_REQUEST),
+        Route::post("/git/submit/{name}", Access::Student, submit).taking(LARGEST_UPLOAD),
+        Route::get("/git/results/{id}", Access::Student, result),
+    ]
+}
+
+/// The student whose repository has that name, if the `reader` may see it.
+fn owner(app: &App, reader: &Account, name: &str) -> Result<Enrolled, Refusal> {
+    let (id, current) = (name.strip_suffix(".git").unwrap_or(name), app.current());
+    let has_id =
+        |person: &&Person| person.shown_id.iter().chain(&person.ids).any(|own| own.eq_ignore_ascii_case(id));
+    let person = match reader.role {
+        Role::Student => current.students.get(&reader.key).filter(|own| own.key == id || has_id(own)),
+        _ => {
+            let named = current.students.values().find(has_id).or_else(|| current.students.get(id));
+            named.filter(|person| reader.oversees(person.section.as_deref()))
+        }
+    };
+    Enrolled::new(app, &person.ok_or_else(Refusal::not_found)?.key)
+}
+
+async fn serve(
+    State(app): State<App>,
+    visit: Visit,
+    Path(name): Path<String>,
+    request: Request,
+) -> Result<Response, Refusal> {
+    let student = owner(&app, &visit.account, &name)?;
+    let service = Service::of(&request).ok_or_else(Refusal::not_found)?;
+    if service == Service::Push && visit.account.role != Role::Student {
+        return Err(Refusal::new(StatusCode::FORBIDDEN, say!("push.staff-only-read")));
+    }
+    let repository = Repository::at(course_branch::path_of(&app, &student.person.key))?;
+    if service == Service::Fetch && request.method().is_safe() {
+        let due = Due::to(&student)?;
+        if !due.is_in(&repository) {
+            let _slot = app.git.slots.of_service(service).await?;
+            due.commit_to(&repository)?;
+        }
+    }
+    let sent = app.db().read(|db| store::bytes_sent_by(db, &student.person.key))?;
+    let room = DISK_FOR_EACH_STUDENT.saturating_sub(sent);
+    let visitor = Visitor { key: &visit.account.key, lang: visit.lang, room };
+    let decide = |incoming: &Incoming| {
+        let student = Enrolled { now: incoming.arrived, current: app.current(), ..student };
+        push::decide(student, &visit, &repository, incoming)
+    };
+    backend::serve(&app, &repository, visitor, request, decide).await
+}
+
+/// The header `gabarito-submission` has its id.
+async fn submit(
+    State(app): State<App>,
+    visit: Visit,
+    Path(name): Path<String>,
+    upload: Multipart,
+) -> Result<Response, Refusal> {
+    let offer = Offer { files: files_in(upload).await?, way: Way::Api, commit: None };
+    let student = Enrolled::new(&app, &visit.account.key)?;
+    let unknown = |refusal: Refusal| match refusal.status {
+        StatusCode::NOT_FOUND => Refusal { message: say!("submit.unknown"), ..refusal }.of_work(),
+        _ => refusal.of_work(),
+    };
+    let given = student.given(&name).map_err(unknown)?;
+    let taken = take(&student, &given, offer)?;
+    let words = telling::harmless(&telling::receipt(&student, &given, &taken).words(visit.lang));
+    Ok((StatusCode::CREATED, [("gabarito-submission", taken.receipt.id)], words).into_response())
+}
+
+/// It waits for the grading. The header `gabarito-status` has the exit status.
+async fn result(State(app): State<App>, visit: Visit, Path(id): Path<String>) -> Result<Response, Refusal> {
+    Shown::find(&app, &visit.account, &id)?;
+    let told = telling::result(&app, &visit, &id, LONGEST_WAIT).await;
+    Ok(([("gabarito-status", told.status)], told.words).into_response())
+}
