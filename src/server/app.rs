@@ -17,12 +17,13 @@ use crate::hunts::Hunts;
 use crate::journals::Journals;
 use crate::pages::Templates;
 use crate::room::Room;
+use crate::staff::Summary;
 use crate::submissions::Turns;
 use crate::teams::Teams;
 use base::parallel::lock;
 use gradebook::received::Inbox;
 use gradebook::results::LiveTerm;
-use gradebook::{Person, QuestionView, Register};
+use gradebook::{Person, Register};
 use sandbox::Runner;
 
 #[derive(Clone)]
@@ -59,8 +60,8 @@ pub struct Current {
     /// Those of the roster, by key.
     pub students: BTreeMap<String, Person>,
     pub register: Register,
-    /// The open doubts.
-    pub questions: Vec<QuestionView>,
+    /// For the staff's pages.
+    pub summary: Summary,
 }
 
 impl Deref for App {

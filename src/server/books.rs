@@ -11,6 +11,7 @@ use crate::app::{App, Current};
 use crate::course::{self, Edition};
 use crate::folder::Folder;
 use crate::journals::changed_at;
+use crate::staff::Summarizer;
 use crate::submissions::store;
 use crate::{accounts, log};
 use base::parallel::lock;
@@ -58,11 +59,16 @@ impl Books {
 
     /// Has the folder written now, and waits for that.
     pub fn catch_up(&self) {
+        self.catch_up_within(Duration::MAX);
+    }
+
+    /// [`Self::catch_up`], for one who waits only so long.
+    pub fn catch_up_within(&self, patience: Duration) {
         let mut state = lock(&self.state);
         (state.changes, state.is_awaited) = (state.changes + 1, true);
         let wanted = state.changes;
         self.changed.notify_all();
-        drop(self.changed.wait_while(state, |state| state.written < wanted));
+        drop(self.changed.wait_timeout_while(state, patience, |state| state.written < wanted));
     }
 
     /// Has the folder written once more, and ends [`keep`].
@@ -143,6 +149,7 @@ fn bring_up_to_date(app: &App, number: i64) -> Result<()> {
 /// Writes the whole results folder from the results that there are. No program is run.
 pub fn write(folder: &Folder, edition: Arc<Edition>, jobs: usize) -> Result<Current> {
     let (out, term, pages) = (&folder.out, &edition.term, Pages::new(edition.lang)?);
+    let mut summarizer = Summarizer::new(folder);
     let publication = Publication { out, is_dry_run: term.is_frozen(), jobs, pages: &pages };
     let mut publisher = Publisher::new(publication, Some(term), Timestamp::now())?.keeping_live_term();
     let students = publisher.enrol_roster(term)?;
@@ -155,18 +162,16 @@ pub fn write(folder: &Folder, edition: Arc<Edition>, jobs: usize) -> Result<Curr
         batch.handins.extend(received.with_context(|| assignment.name.clone())?);
         publisher.add(place, batch, policy)?;
     }
-    let (register, mut questions) = (publisher.register().clone(), Vec::new());
-    let published = publisher.publish(&mut |published| {
-        questions.extend_from_slice(&published.questions);
-        Ok(())
-    })?;
+    let register = publisher.register().clone();
+    let published = publisher.publish(&mut |published| summarizer.add(published))?;
     if term.is_frozen() {
         results::freeze_term(term, out, false)?;
     }
     folder.db.write(|db| accounts::follow_roster(db, &students))?;
     let students = students.into_iter().map(|person| (person.key.clone(), person)).collect();
-    let live = published.map(|published| published.live).unwrap_or_default();
-    Ok(Current { edition, live, students, register, questions })
+    let (live, book) = published.map(|published| (published.live, published.book)).unwrap_or_default();
+    let summary = summarizer.finish(term, book)?;
+    Ok(Current { edition, live, students, register, summary })
 }
 
 /// A hand-in for each team that has sent something, and for each that students formed.

@@ -9,6 +9,11 @@ pub const LARGEST_UPLOAD: u64 = 32 * MIB;
 pub const MOST_FILES: usize = 2000;
 /// Of any request that is no submission.
 pub const LARGEST_FORM: u64 = MIB;
+/// Of an exam's marks.
+pub const LARGEST_SHEET: u64 = 4 * MIB;
+pub const MOST_SHEET_ROWS: usize = 20_000;
+/// In characters: a ruling's reason, or a note on a mistake.
+pub const LONGEST_REASON: usize = 1000;
 /// Of all that one student has sent in the term, as it is stored.
 pub const DISK_FOR_EACH_STUDENT: u64 = 512 * MIB;
 /// For one team and assignment, whatever its `attempts`.

@@ -33,3 +33,4 @@ mod pushing;
 mod repositories;
 mod routes;
 mod rules;
+mod staff;

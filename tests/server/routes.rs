@@ -47,6 +47,25 @@ pub fn table() -> Vec<Row> {
         // Requests and the desk
 
         // The staff's pages
+        get("/staff", Staff),
+        get("/staff/changes", Staff),
+        get("/staff/downloads/{file}", Staff).at("/staff/downloads/grades.csv").may_refuse(),
+        get("/staff/doubts", Teacher),
+        post("/staff/doubts", Teacher),
+        get("/staff/students", Staff),
+        get("/staff/students/{key}", Staff).of_one_student(),
+        get("/staff/students/{key}/assignments/{name}", Staff).of_one_student(),
+        post("/staff/students/{key}/assignments/{name}", Teacher).with(&[("action", "excuse"), ("seen", "")]),
+        get("/staff/assignments/{name}", Staff),
+        get("/staff/assignments/{name}/downloads/{file}", Staff).at("/staff/assignments/double/downloads/grades.csv").may_refuse(),
+        get("/staff/assignments/{name}/extensions", Teacher),
+        post("/staff/assignments/{name}/extensions", Teacher),
+        get("/staff/assignments/{name}/marks", Staff).may_refuse(),
+        post("/staff/assignments/{name}/marks", Staff),
+        post("/staff/assignments/{name}/marks/grid", Staff),
+        post("/staff/assignments/{name}/marks/sheet", Staff),
+        get("/staff/assignments/{name}/mistakes/{mistake}", Staff).at("/staff/assignments/double/mistakes/unknown").may_refuse(),
+        post("/staff/assignments/{name}/mistakes/{mistake}", Staff).at("/staff/assignments/double/mistakes/unknown"),
     ]
 }
 

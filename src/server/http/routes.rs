@@ -48,6 +48,7 @@ pub fn routes() -> Vec<Route> {
         pages::routes(),
         crate::student::routes(),
         accounts::signing_in::routes(),
+        crate::staff::routes(),
         submissions::api::routes(),
         crate::git::routes(),
     ];

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::{Connection, Row};
+use rusqlite::{Connection, Row, params};
 
 use crate::app::App;
 use crate::db::{Json, Queries, Read, Time};
@@ -49,6 +49,20 @@ impl Note {
 
 pub fn all_in(db: &Connection, assignment: &str) -> Result<Vec<Note>> {
     db.all("SELECT * FROM notes WHERE assignment = ? ORDER BY written", [assignment], Note::read)
+}
+
+/// It replaces the one that its author had on that mistake.
+pub fn save(db: &Connection, assignment: &str, note: &Note) -> Result<()> {
+    let Note { id, mistake, public_mistake, account, author, text, .. } = note;
+    let (title, sections, written) =
+        (Json(&note.title), note.sections.as_ref().map(Json), Time(note.written));
+    let values =
+        params![id, assignment, mistake, public_mistake, title, account, author, sections, written, text];
+    db.run("REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values).map(drop)
+}
+
+pub fn remove(db: &Connection, id: &str) -> Result<()> {
+    db.run("DELETE FROM notes WHERE id = ?", [id]).map(drop)
 }
 
 /// By the key of each of the report's mistakes: its key had no hidden case been run, if it would have one.

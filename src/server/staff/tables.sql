@@ -16,3 +16,20 @@ CREATE TABLE notes (
     text TEXT NOT NULL,
     UNIQUE (assignment, mistake, account)
 ) STRICT;
+
+-- An index of history.csv, by the place of each row there. The cause of a move lies between `since` and `time`.
+CREATE TABLE moves (
+    place INTEGER PRIMARY KEY,
+    person TEXT NOT NULL,
+    student TEXT NOT NULL,
+    assignment TEXT NOT NULL,
+    before REAL,
+    after REAL,
+    why TEXT NOT NULL,
+    since INTEGER NOT NULL,
+    time INTEGER NOT NULL
+) STRICT;
+CREATE INDEX moves_by_person ON moves (person);
+
+-- Its one row says when the last writing of the gradebook began.
+CREATE TABLE last_writing (id INTEGER PRIMARY KEY, began INTEGER NOT NULL) STRICT;
