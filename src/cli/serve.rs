@@ -44,8 +44,10 @@ impl Arguments {
         let (listen, url, jobs) = (self.listen, self.url.as_deref(), shared.jobs());
         let server =
             Server::open(Options { origin, out: &self.out, listen, url, proxies: &self.proxy, jobs })?;
+        // Whoever waits for the address may use the teacher's account at once.
+        let first_link = server.first_link()?;
         output::print(&format!("{}\n", server.address()?))?;
-        if let Some(link) = server.first_link()? {
+        if let Some(link) = first_link {
             output::print(&format!("The teacher's first link, which works once: {link}\n"))?;
         }
         server.run().map(|()| true)
