@@ -2,4 +2,5 @@
 module.exports = [
   require("@eslint/js").configs.recommended,
   { languageOptions: { sourceType: "script", globals: require("globals").browser } },
+  { files: ["**/desk/scripts/*.js"], languageOptions: { sourceType: "module" } },
 ];

@@ -47,6 +47,7 @@ impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
         let root = results::root_of(&self.folder)?;
         let desk = Desk::open(&root, shared.jobs())?;
+        desk.require_handins()?;
         let (desk, closing) = (Arc::new(desk), desk::listen_for_closing()?);
         let address = desk::serve(desk.clone(), self.reviewer.name(), shared.lang, self.port.unwrap_or(0))?;
         output::print(&format!("{address}\n"))?;

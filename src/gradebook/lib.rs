@@ -41,6 +41,7 @@ pub use handin::GradedHandin;
 pub use intake::{Intake, Platform, Sender, is_there, root_of};
 pub use marks::{Awaited, Feedback, Gradebook, Mark, PlacedComment, ReviewState, Roll, Row};
 pub use people::Register;
+pub use person::plain as plain_name;
 pub use policy::{Policy, PolicyFiles, schemas};
 pub use record::{Record, Status, is_prose};
 pub use schedule::Schedule;

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::Awaited;
-use crate::review::{Item, Placement, Score, SubjectPath};
+use crate::review::{Comment, Item, Placement, Score, SubjectPath};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Ruling {
@@ -39,7 +39,7 @@ pub enum Decision {
     /// An item of the rubric is given.
     Item(Item),
     /// The note is about a line, a mistake or the whole hand-in.
-    Comment(SubjectPath, Placement),
+    Comment(SubjectPath, Placement, Comment),
     /// The review of one submission is finished.
     Reviewed(Score),
     /// One person has presented the work, or declared it theirs.

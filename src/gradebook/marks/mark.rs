@@ -60,6 +60,8 @@ pub struct Ruled {
     /// The rules that they scored.
     pub reviewed: Vec<String>,
     pub waived_rules: Vec<String>,
+    /// The rules that the marks file scores or waives, so that the rubric does not.
+    pub typed_rules: Vec<String>,
     /// By their places in the report, since some have names that the student may not see.
     pub waived_cases: Vec<usize>,
 }

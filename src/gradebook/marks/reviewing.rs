@@ -4,6 +4,7 @@ use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::comments;
 use super::mark::{Adjustment, Ruled};
 use crate::record::Record;
 use crate::review::Item;
@@ -49,14 +50,15 @@ fn state_after(ruling: &Ruling, report: &Report, record: &Record) -> ReviewState
             let covers_rules = report.rules_for_a_person().all(|rule| score.rules.contains(&rule.name));
             if is_of_these_files && covers_rules { ReviewState::Done } else { ReviewState::Changed }
         }
-        Decision::Item(_) => ReviewState::Begun,
         _ => ReviewState::Waiting,
     }
 }
 
-fn items_in(rulings: &[Ruling]) -> impl Iterator<Item = &Item> {
-    let decisions = rulings.iter().map(|ruling| &ruling.decision);
-    decisions.filter_map(|decision| if let Decision::Item(item) = decision { Some(item) } else { None })
+/// Those of the rubric that were given, and the comments that carry points.
+fn items_on(record: &Record, rulings: &[Ruling]) -> Vec<Item> {
+    let item =
+        |ruling: &Ruling| if let Decision::Item(item) = &ruling.decision { Some(item.clone()) } else { None };
+    rulings.iter().filter_map(item).chain(comments::as_items(record, rulings)).collect()
 }
 
 /// What the items take off, within the rule's bounds.
@@ -95,13 +97,13 @@ fn cases_named<'a>(ruling: &Ruling, report: &'a Report) -> Vec<&'a CaseResult> {
 impl Review {
     /// A score or a waiver of a rule counts in place of the rubric's items under it.
     pub fn of(report: &Report, record: &Record, rulings: &[Ruling]) -> Result<Self> {
-        let state =
-            rulings.iter().map(|ruling| state_after(ruling, report, record)).max().unwrap_or_default();
+        let given = items_on(record, rulings);
+        let least = if given.is_empty() { ReviewState::Waiting } else { ReviewState::Begun };
+        let state = rulings.iter().map(|ruling| state_after(ruling, report, record)).fold(least, Ord::max);
         let is_unfinished = !matches!(state, ReviewState::Waiting | ReviewState::Done);
         let mut review = Self { state, is_unfinished, ..Self::default() };
         for rule in &report.rules {
-            let items: Vec<_> =
-                items_in(rulings).filter(|item| item.rule.as_ref() == Some(&rule.name)).collect();
+            let items: Vec<_> = given.iter().filter(|item| item.rule.as_ref() == Some(&rule.name)).collect();
             let awaits = report.awaits_a_person(rule);
             match rulings.iter().find(|ruling| is_about(ruling, &rule.name)) {
                 Some(ruling) => {
@@ -114,8 +116,8 @@ impl Review {
                 None => {}
             }
         }
-        items_in(rulings).filter(|item| item.rule.is_none()).for_each(|item| review.give(item));
-        review.note_troubles(report, rulings);
+        given.iter().filter(|item| item.rule.is_none()).for_each(|item| review.give(item));
+        review.note_troubles(report, &given);
         review.remarks.extend(review.is_unfinished.then(|| say!("class.unfinished")));
         let is_about_a_case = |ruling: &&Ruling| {
             ruling.item().is_some() && !report.rules.iter().any(|rule| is_about(ruling, &rule.name))
@@ -163,7 +165,7 @@ impl Review {
         }
     }
 
-    fn note_troubles(&mut self, report: &Report, rulings: &[Ruling]) {
+    fn note_troubles(&mut self, report: &Report, given: &[Item]) {
         match self.state {
             ReviewState::Disputed => self.notes.push(say!("class.disputed")),
             ReviewState::Changed => self.notes.push(say!("class.changed-since-review")),
@@ -172,7 +174,7 @@ impl Review {
         let is_lost = |name: &&String| {
             report.build_failure.is_none() && report.rules.iter().all(|rule| rule.name != **name)
         };
-        if let Some(name) = items_in(rulings).filter_map(|item| item.rule.as_ref()).find(is_lost) {
+        if let Some(name) = given.iter().filter_map(|item| item.rule.as_ref()).find(is_lost) {
             self.notes.push(say!("class.item-without-rule", name = text::visible(name)));
             self.is_unfinished = true;
         }
@@ -181,6 +183,7 @@ impl Review {
     /// The reviewer's word replaces the automatic one, which the score already counts. Returns its cost.
     fn rule_on(&mut self, rule: &RuleResult, ruling: &Ruling) -> Result<f64> {
         let (name, max, place) = (&rule.name, rule.max_penalty, &ruling.author);
+        self.ruled.typed_rules.push(name.clone());
         let Decision::Score { points, .. } = ruling.decision else {
             self.waived.push(name.clone());
             self.ruled.waived_rules.push(name.clone());

@@ -19,6 +19,8 @@ pub struct Action {
     pub time: Timestamp,
     /// The id of the action that it takes back.
     pub undoes: Option<String>,
+    /// The id of the undone action that it does again.
+    pub redoes: Option<String>,
     #[serde(default, rename = "change", skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Change>,
 }
@@ -41,6 +43,10 @@ pub struct SubjectPath(pub String);
 impl SubjectPath {
     pub fn item(id: &str) -> Self {
         Self(format!("item/{id}"))
+    }
+
+    pub fn item_order() -> Self {
+        Self("item-order".into())
     }
 
     pub fn score(person: &str) -> Self {
@@ -103,6 +109,8 @@ fn doubt_id(cause: &str, about: &str) -> String {
 #[serde(rename_all = "lowercase")]
 pub enum Value {
     Item(Item),
+    /// The ids of the items. Those that it lacks come last.
+    Order(Vec<String>),
     Score(Score),
     Comment(Comment),
     Placement(Placement),
@@ -138,6 +146,9 @@ pub struct Score {
 #[serde(deny_unknown_fields)]
 pub struct Comment {
     pub text: String,
+    /// The points that it takes off wherever it is placed, as an item's do.
+    pub cost: Option<f64>,
+    pub rule: Option<String>,
 }
 
 /// One use of a comment.
@@ -167,6 +178,8 @@ impl Value {
     pub fn agree(one: Option<&Self>, other: Option<&Self>) -> bool {
         match (one, other) {
             (Some(Self::Score(one)), Some(Self::Score(other))) => one.items == other.items,
+            // It moves no mark, so either will do.
+            (Some(Self::Order(_)), Some(Self::Order(_))) => true,
             _ => one == other,
         }
     }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Item, PairRuling, Placement, Reviews, Score, Shares, SubjectPath, Value};
+use itertools::Itertools;
+
+use super::{Comment, Item, LogEntry, PairRuling, Placement, Reviews, Score, Shares, SubjectPath, Value};
 use crate::ruling::{Decision, Ruling};
 
 pub struct Assessment<'a> {
@@ -10,7 +12,7 @@ pub struct Assessment<'a> {
     pub given: BTreeSet<String>,
     /// The scores that say that the review is finished.
     pub done: Vec<&'a Score>,
-    /// Reviewers disagree on the team's items, or on what one of them is.
+    /// Reviewers disagree on the team's items, on what one of them is, or on the points of a comment.
     pub is_disputed: bool,
 }
 
@@ -19,11 +21,21 @@ impl Reviews {
         if let Value::Item(item) = self.settled(&SubjectPath::item(id))? { Some(item) } else { None }
     }
 
-    /// While reviewers disagree on its words, those that it had before.
-    pub fn comment(&self, id: &str) -> Option<&str> {
+    /// The ids of all that there have been, in the rubric's order.
+    pub fn item_ids(&self) -> Vec<&str> {
+        let subjects = self.subjects_under(&SubjectPath::item(""));
+        let mut ids: Vec<_> = subjects.into_iter().map(SubjectPath::id).collect();
+        if let Some(Value::Order(order)) = self.settled(&SubjectPath::item_order()) {
+            ids.sort_by_key(|id| order.iter().position(|placed| placed == id).unwrap_or(usize::MAX));
+        }
+        ids
+    }
+
+    /// While reviewers disagree on it, as it was before.
+    pub fn comment(&self, id: &str) -> Option<&Comment> {
         let subject = SubjectPath::comment(id);
         let value = self.settled(&subject).or_else(|| self.last_agreed(&subject))?;
-        if let Value::Comment(comment) = value { Some(&comment.text) } else { None }
+        if let Value::Comment(comment) = value { Some(comment) } else { None }
     }
 
     pub fn placement(&self, subject: &SubjectPath) -> Option<&Placement> {
@@ -38,6 +50,46 @@ impl Reviews {
         if let Value::Shares(shares) = self.settled(&SubjectPath::shares())? { Some(shares) } else { None }
     }
 
+    /// The scores that give an item, or the placements of a comment, even those that are in dispute.
+    pub fn uses_of(&self, used: &SubjectPath) -> impl Iterator<Item = (&SubjectPath, &LogEntry)> {
+        let (kind, id) = (used.kind(), used.id());
+        let users = self.subjects().filter(move |subject| {
+            matches!((kind, subject.kind()), ("item", "score") | ("comment", "placement"))
+        });
+        let entries =
+            users.flat_map(|subject| self.in_force(subject).into_iter().map(move |entry| (subject, entry)));
+        entries.filter(move |(_, entry)| match &entry.value {
+            Some(Value::Score(score)) => score.items.contains(id),
+            Some(Value::Placement(placement)) => placement.comment == id,
+            _ => false,
+        })
+    }
+
+    /// The action since which the team's score has been such.
+    pub fn scored_so(&self, team: &[String], is_so: impl Fn(&Score) -> bool) -> Option<&LogEntry> {
+        let holds = |value: &Value| matches!(value, Value::Score(score) if is_so(score));
+        team.iter().find_map(|person| self.origin(&SubjectPath::score(person), holds))
+    }
+
+    /// Who placed a comment, and who has changed it since, if someone else has.
+    pub fn authors_of(&self, placement: &SubjectPath) -> Option<(&LogEntry, Option<&LogEntry>)> {
+        let placed = *self.in_force(placement).first()?;
+        let subject = SubjectPath::comment(&self.placement(placement)?.comment);
+        let is_edit = |entry: &&LogEntry| {
+            !entry.replaces.is_empty() && entry.time > placed.time && entry.author != placed.author
+        };
+        let edit = self.sides(&[subject]).into_iter().exactly_one().ok().filter(is_edit);
+        Some((placed, edit))
+    }
+
+    fn are_points_disputed(&self, comment: &str) -> bool {
+        let points = |entry: &LogEntry| match &entry.value {
+            Some(Value::Comment(comment)) => (comment.cost, comment.rule.clone()),
+            _ => (None, None),
+        };
+        !self.sides(&[SubjectPath::comment(comment)]).into_iter().map(points).all_equal()
+    }
+
     /// `team` holds the key of each of its hand-ins.
     pub fn assessment(&self, team: &[String]) -> Assessment<'_> {
         let subjects: Vec<_> = team.iter().map(|person| SubjectPath::score(person)).collect();
@@ -47,7 +99,12 @@ impl Reviews {
             values.map(|value| if let Some(Value::Score(score)) = value { Some(score) } else { None });
         let given = scores.clone().map(|score| score.map(|score| score.items.clone()).unwrap_or_default());
         let given = given.reduce(|common, items| &common & &items).unwrap_or_default();
-        let is_disputed = self.sides(&subjects).len() > 1 || given.iter().any(|id| self.item(id).is_none());
+        let is_disputed = self.sides(&subjects).len() > 1
+            || given.iter().any(|id| self.item(id).is_none())
+            || self
+                .placements(team)
+                .iter()
+                .any(|(_, placement)| self.are_points_disputed(&placement.comment));
         let done = scores.flatten().filter(|score| score.done.is_some()).collect();
         Assessment { given, done, is_disputed }
     }
@@ -71,19 +128,26 @@ impl Reviews {
 
     /// All that stands on the team's work.
     pub(crate) fn rulings(&self, team: &[String]) -> Vec<Ruling> {
-        let author_of = |subject: &SubjectPath| self.in_force(subject).first().map(|entry| &*entry.author);
-        let scorer =
-            team.iter().find_map(|person| author_of(&SubjectPath::score(person))).unwrap_or_default();
-        let Assessment { given, done, is_disputed } = self.assessment(team);
-        let items = given.iter().filter_map(|id| self.item(id)).cloned().map(Decision::Item);
-        let reviews = done.into_iter().cloned().map(Decision::Reviewed);
-        let decisions = items.chain(reviews).chain(is_disputed.then_some(Decision::Disagreement));
-        let comment = |(subject, placement): (&SubjectPath, &Placement)| {
-            let ruling =
-                Ruling::by(author_of(subject)?, Decision::Comment(subject.clone(), placement.clone()));
-            Some(Ruling { note: self.comment(&placement.comment)?.into(), ..ruling })
+        let by = |entry: Option<&LogEntry>, decision| {
+            Ruling::by(entry.map_or("", |entry| &entry.author), decision)
         };
-        let comments = self.placements(team).into_iter().filter_map(comment);
-        decisions.map(|decision| Ruling::by(scorer, decision)).chain(comments).collect()
+        let Assessment { given, done, is_disputed } = self.assessment(team);
+        let item = |id: &String| {
+            let item = Decision::Item(self.item(id)?.clone());
+            Some(by(self.scored_so(team, |score| score.items.contains(id)), item))
+        };
+        let review = |score: &Score| {
+            by(self.scored_so(team, |other| other.done == score.done), Decision::Reviewed(score.clone()))
+        };
+        let comment = |(subject, placement): (&SubjectPath, &Placement)| {
+            let (comment, (placed, edit)) = (self.comment(&placement.comment)?, self.authors_of(subject)?);
+            let decision = Decision::Comment(subject.clone(), placement.clone(), comment.clone());
+            Some(Ruling { note: comment.text.clone(), ..by(edit.or(Some(placed)), decision) })
+        };
+        let mut rulings: Vec<_> = given.iter().filter_map(item).collect();
+        rulings.extend(done.into_iter().map(review));
+        rulings.extend(is_disputed.then(|| by(None, Decision::Disagreement)));
+        rulings.extend(self.placements(team).into_iter().filter_map(comment));
+        rulings
     }
 }

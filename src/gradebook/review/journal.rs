@@ -1,7 +1,7 @@
 //! Saving actions. Each desk writes files that no other ever writes, so copies merge with no conflict.
 //! A file gets a new name whenever it grows, so an older copy of it cannot be copied over it.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
@@ -21,13 +21,12 @@ pub type Changes = Vec<(SubjectPath, Option<Value>)>;
 
 pub struct Journal {
     folder: PathBuf,
-    file: Option<OwnFile>,
-    saved: HashSet<String>,
+    /// The latest of each author.
+    files: HashMap<String, OwnFile>,
 }
 
 #[derive(Clone)]
 struct OwnFile {
-    author: String,
     /// Its path, but for the number of actions.
     stem: PathBuf,
     actions: usize,
@@ -63,9 +62,18 @@ pub fn id_for(
     Ok(if reviews.in_force(&subject(&id)).is_empty() { id } else { format!("{id}-{}", new_id()?) })
 }
 
+fn new_action(reviews: &Reviews, author: &str, changes: Changes) -> Result<Action> {
+    let change = |(subject, to)| {
+        let replaces = reviews.in_force(&subject).iter().map(|entry| entry.action.clone()).collect();
+        Change { subject, replaces, to }
+    };
+    let (changes, time) = (changes.into_iter().map(change).collect(), Timestamp::now());
+    Ok(Action { id: new_id()?, author: author.into(), time, undoes: None, redoes: None, changes })
+}
+
 impl Journal {
     pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.into(), file: None, saved: HashSet::new() }
+        Self { folder: folder.into(), files: HashMap::new() }
     }
 
     /// Each change replaces all that stands on its subject. With an action to `undo`, the changes are what of it is to
@@ -77,31 +85,34 @@ impl Journal {
         changes: Changes,
         undo: Option<&str>,
     ) -> Result<()> {
-        let change = |(subject, to)| {
-            let replaces = reviews.in_force(&subject).iter().map(|entry| entry.action.clone()).collect();
-            Change { subject, replaces, to }
-        };
-        let (changes, undoes) = (changes.into_iter().map(change).collect(), undo.map(String::from));
-        let action = Action { id: new_id()?, author: author.into(), time: Timestamp::now(), undoes, changes };
+        let action = Action { undoes: undo.map(String::from), ..new_action(reviews, author, changes)? };
         self.write(reviews, action)
     }
 
-    /// The one that was written last.
-    pub fn file(&self) -> Option<PathBuf> {
-        self.file.as_ref().map(OwnFile::path)
+    /// `changes` are those of the `undone` action.
+    pub fn redo(
+        &mut self,
+        reviews: &mut Reviews,
+        author: &str,
+        changes: Changes,
+        undone: &str,
+    ) -> Result<()> {
+        let action = Action { redoes: Some(undone.into()), ..new_action(reviews, author, changes)? };
+        self.write(reviews, action)
     }
 
-    pub fn has_saved(&self, action: &str) -> bool {
-        self.saved.contains(action)
+    /// The one that was written last in this author's name.
+    pub fn file_of(&self, author: &str) -> Option<PathBuf> {
+        self.files.get(author).map(OwnFile::path)
     }
 
     fn write(&mut self, reviews: &mut Reviews, action: Action) -> Result<()> {
         // A file that git or a person has changed is theirs now.
         let goes_on = |file: &OwnFile| {
             let is_as_written = std::fs::read(file.path()).is_ok_and(|saved| saved == file.text.as_bytes());
-            file.author == action.author && file.text.len() < FULL_FILE && is_as_written
+            file.text.len() < FULL_FILE && is_as_written
         };
-        let earlier = self.file.take().filter(goes_on);
+        let earlier = self.files.remove(&action.author).filter(goes_on);
         let mut file = earlier.clone().unwrap_or_else(|| self.new_file(&action));
         file.text += &format!("\n{}", toml::to_string(&Addition { action: [&action] })?);
         file.actions += 1;
@@ -110,8 +121,7 @@ impl Journal {
             // If it stays, its actions merely come twice.
             let _ = std::fs::remove_file(earlier.path());
         }
-        self.file = Some(file);
-        self.saved.insert(action.id.clone());
+        self.files.insert(action.author.clone(), file);
         reviews.add(action);
         Ok(())
     }
@@ -120,6 +130,6 @@ impl Journal {
         let name =
             format!("{}-{}-{}", first.time.strftime("%Y-%m-%d"), text::file_stem(&first.author), first.id);
         let text = format!("# Saved by `gabarito review`.\nformat = {FORMAT}\n");
-        OwnFile { author: first.author.clone(), stem: self.folder.join(name), actions: 0, text }
+        OwnFile { stem: self.folder.join(name), actions: 0, text }
     }
 }

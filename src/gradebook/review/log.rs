@@ -8,6 +8,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use serde::Deserialize;
 
+use super::Step;
 use super::action::{Action, Change, FORMAT, SubjectPath, Value};
 use crate::results::migrations::format_of;
 use base::files;
@@ -16,8 +17,8 @@ use engine::course::toml_file::TomlFile;
 #[derive(Default)]
 pub struct Reviews {
     entries: BTreeMap<SubjectPath, Vec<LogEntry>>,
-    /// By id: the author and time of each action that can be undone.
-    undoable: HashMap<String, (String, Timestamp)>,
+    /// By author, the oldest first.
+    pub(super) steps: HashMap<String, Vec<Step>>,
     undone: HashSet<String>,
     known: HashSet<String>,
 }
@@ -28,7 +29,7 @@ pub struct LogEntry {
     pub author: String,
     pub time: Timestamp,
     pub value: Option<Value>,
-    replaces: Vec<String>,
+    pub(super) replaces: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -48,10 +49,13 @@ fn actions_in(path: &Path) -> Result<Vec<Action>> {
         }
         _ => return Err(file.error(&["format"], "a later gabarito saved these reviews; use that one")),
     };
-    let has_bad_cost =
-        |change: &Change| matches!(&change.to, Some(Value::Item(item)) if !item.cost.is_finite());
+    let has_bad_cost = |change: &Change| match &change.to {
+        Some(Value::Item(item)) => !item.cost.is_finite(),
+        Some(Value::Comment(comment)) => comment.cost.is_some_and(|cost| !cost.is_finite()),
+        _ => false,
+    };
     match actions.iter().position(|action| action.changes.iter().any(has_bad_cost)) {
-        Some(index) => Err(file.error(&["action", &index.to_string()], "an item's `cost` must be a number")),
+        Some(index) => Err(file.error(&["action", &index.to_string()], "a `cost` must be a number")),
         None => Ok(actions),
     }
 }
@@ -78,14 +82,15 @@ impl Reviews {
     }
 
     /// A file may have been copied, so an action may come twice.
-    pub(super) fn add(&mut self, Action { id, author, time, undoes, changes }: Action) {
+    pub(super) fn add(&mut self, Action { id, author, time, undoes, redoes, changes }: Action) {
         if !self.known.insert(id.clone()) {
             return;
         }
-        match undoes {
-            Some(other) => _ = self.undone.insert(other),
-            None => _ = self.undoable.insert(id.clone(), (author.clone(), time)),
-        }
+        self.undone.extend(undoes.clone());
+        let subjects = changes.iter().map(|change| change.subject.clone()).collect();
+        let steps = self.steps.entry(author.clone()).or_default();
+        let place = steps.partition_point(|step| step.time <= time);
+        steps.insert(place, Step { id: id.clone(), subjects, time, undoes, redoes });
         for Change { subject, replaces, to: value } in changes {
             let entry = LogEntry { action: id.clone(), author: author.clone(), time, value, replaces };
             self.entries.entry(subject).or_default().push(entry);
@@ -163,14 +168,27 @@ impl Reviews {
         dated.sorted_unstable().map(|(_, subject)| subject).collect()
     }
 
-    /// The id of the author's latest action that is not undone.
-    pub fn last_by(&self, author: &str) -> Option<&String> {
-        let theirs = self.undoable.iter().filter(|(id, (by, _))| by == author && !self.undone.contains(*id));
-        theirs.max_by_key(|(id, (_, time))| (time, *id)).map(|(id, _)| id)
+    pub fn is_undone(&self, action: &str) -> bool {
+        self.undone.contains(action)
     }
 
-    pub fn subjects_of(&self, action: &str) -> impl Iterator<Item = &SubjectPath> {
-        self.subjects()
-            .filter(move |subject| self.history(subject).iter().any(|entry| entry.action == action))
+    /// Whether all that is in force on the subject is just this value.
+    pub fn stands(&self, subject: &SubjectPath, value: Option<&Value>) -> bool {
+        let entries = self.in_force(subject);
+        entries.iter().all(|entry| entry.value.as_ref() == value) && (value.is_none() || !entries.is_empty())
+    }
+
+    /// What the author of `entry` had in sight.
+    pub fn replaced_by(&self, subject: &SubjectPath, entry: &LogEntry) -> Vec<&LogEntry> {
+        self.history(subject).iter().filter(|earlier| entry.replaces.contains(&earlier.action)).collect()
+    }
+
+    /// The entry since which `holds` has been true of the subject, if it is true now.
+    pub fn origin(&self, subject: &SubjectPath, holds: impl Fn(&Value) -> bool) -> Option<&LogEntry> {
+        let fits = |entry: &&LogEntry| entry.value.as_ref().is_some_and(&holds);
+        let latest = self.in_force(subject).into_iter().find(fits);
+        let earlier = |entry: &&LogEntry| self.replaced_by(subject, entry).into_iter().find(fits);
+        // A file that was edited by hand may go round in a circle.
+        std::iter::successors(latest, earlier).take(self.history(subject).len()).last()
     }
 }

@@ -8,9 +8,11 @@ mod anchor;
 mod assessment;
 mod journal;
 mod log;
+mod undoing;
 
 pub use action::{Comment, Item, PairRuling, Placement, Score, Shares, SubjectPath, Value};
 pub use anchor::Anchor;
 pub use assessment::Assessment;
 pub use journal::{Changes, Journal, id_for, new_id};
 pub use log::{LogEntry, Reviews};
+pub use undoing::Step;

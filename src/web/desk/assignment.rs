@@ -13,7 +13,7 @@ use super::stamp::Stamp;
 use base::digest;
 use gradebook::mistakes::{self, MistakeGroup};
 use gradebook::results::{self, APPLIED, AssignmentFolder, GRADED, Stored};
-use gradebook::review::{Changes, Journal, Reviews, SubjectPath, Value};
+use gradebook::review::{Journal, Reviews, SubjectPath};
 use gradebook::{Gradebook, Register, Roll, Row};
 use syntax::similarity::Alike;
 
@@ -35,17 +35,25 @@ pub struct Assignment {
     pub disputes: Vec<Vec<SubjectPath>>,
     journal: Journal,
     run_stamp: Stamp,
+    marks_stamp: Stamp,
     reviews_stamp: Stamp,
 }
 
-fn run_stamp(folder: &AssignmentFolder, stored: &Stored) -> Stamp {
-    Stamp::of(&[folder.path.join(GRADED), folder.path.join(APPLIED), stored.policy.marks_path.clone()])
+/// Those that change when a run gives the assignment other records or rules.
+pub fn run_files(folder: &AssignmentFolder) -> [PathBuf; 2] {
+    [folder.path.join(GRADED), folder.path.join(APPLIED)]
 }
 
 impl Assignment {
+    /// Each stamp is taken before its files are read, so that no change slips between the two.
     pub fn open(folder: AssignmentFolder, jobs: usize) -> Result<Self> {
-        let (reviews_stamp, stored) = (Stamp::of(slice::from_ref(&folder.reviews)), Stored::load(&folder)?);
-        let (run_stamp, reviews) = (run_stamp(&folder, &stored), Reviews::load(&folder.reviews)?);
+        let (run_stamp, mut stored) = (Stamp::of(&run_files(&folder)), Stored::load(&folder)?);
+        let marks_stamp = Stamp::of(slice::from_ref(&stored.policy.marks_path));
+        if stored.policy.marks_path.exists() {
+            stored.policy.read_marks()?;
+        }
+        let reviews_stamp = Stamp::of(slice::from_ref(&folder.reviews));
+        let reviews = Reviews::load(&folder.reviews)?;
         let gradebook = Gradebook::new(stored.with(&reviews), &mut Register::load(&folder.root)?)?;
         let (mut queue, alike) = (Queue::of(&gradebook.rows), results::alike_in(&folder, &gradebook, jobs)?);
         let groups = mistakes::groups(queue.works.iter().map(|work| gradebook.rows[work.row].report));
@@ -74,20 +82,32 @@ impl Assignment {
             alike,
             work_of_handin,
             run_stamp,
+            marks_stamp,
             reviews_stamp,
         };
         assignment.restate_all()?;
         Ok(assignment)
     }
 
-    pub fn catch_up(&mut self, jobs: usize) -> Result<()> {
-        let reviews_stamp = Stamp::of(slice::from_ref(&self.folder.reviews));
-        if run_stamp(&self.folder, &self.stored) != self.run_stamp {
-            let stale = std::mem::replace(self, Self::open(self.folder.clone(), jobs)?);
+    /// It goes on writing the files that its `stale` reading began.
+    pub fn after(mut self, stale: Option<Self>) -> Self {
+        if let Some(stale) = stale {
             self.journal = stale.journal;
-        } else if reviews_stamp != self.reviews_stamp {
-            (self.reviews, self.reviews_stamp) = (Reviews::load(&self.folder.reviews)?, reviews_stamp);
+        }
+        self
+    }
+
+    pub fn is_of_the_last_run(&self) -> bool {
+        Stamp::of(&run_files(&self.folder)) == self.run_stamp
+            && Stamp::of(slice::from_ref(&self.stored.policy.marks_path)) == self.marks_stamp
+    }
+
+    pub fn catch_up_with_reviews(&mut self) -> Result<()> {
+        let stamp = Stamp::of(slice::from_ref(&self.folder.reviews));
+        if stamp != self.reviews_stamp {
+            self.reviews = Reviews::load(&self.folder.reviews)?;
             self.restate_all()?;
+            self.reviews_stamp = stamp;
         }
         Ok(())
     }
@@ -97,57 +117,38 @@ impl Assignment {
     }
 
     pub fn address(&self, view: View, of: &str) -> Address {
-        Address { assignment: self.folder.name.clone(), view, of: of.into(), find: String::new() }
+        Address { assignment: self.folder.name.clone(), view, of: of.into(), ..Address::default() }
     }
 
     pub fn address_of(&self, work: usize) -> Address {
         self.address(View::Student, &self.queue.works[work].token)
     }
 
-    /// A digest of what other desks have said of `subjects`. Each command sends back its page's, so that one from an
-    /// outdated page can be refused.
-    pub fn seen_of(&self, subjects: &[SubjectPath], version: &str) -> String {
-        let history = subjects.iter().flat_map(|subject| self.reviews.history(subject));
-        let others = history.map(|entry| &*entry.action).filter(|action| !self.journal.has_saved(action));
-        digest::of_parts(others.chain([version]))
+    /// A digest of what stands on `subjects`. Each command sends back its page's, to say what it replaces.
+    pub fn seen_of(&self, subjects: &[SubjectPath]) -> String {
+        let entries = subjects.iter().flat_map(|subject| self.reviews.in_force(subject));
+        digest::of_parts(BTreeSet::from_iter(entries.map(|entry| &entry.action)))
     }
 
+    /// Of the files, the score, and the comments that move it.
     pub fn seen_of_work(&self, work: usize, row: &Row) -> String {
-        self.seen_of(&self.queue.works[work].subjects(), row.digest.unwrap_or_default())
+        let mut subjects = self.queue.works[work].subjects();
+        let with_points = row.comments.iter().filter(|comment| comment.cost.is_some());
+        subjects.extend(with_points.map(|comment| comment.subject.clone()));
+        digest::of_parts([&self.seen_of(&subjects), row.digest.unwrap_or_default()])
     }
 
-    /// `only` is the one hand-in that the changes bear on, if there is only one and they settle no disagreement.
-    pub fn save(&mut self, author: &str, changes: Changes, only: Option<usize>) -> Result<()> {
-        let earlier = self.journal.file();
-        self.journal.save(&mut self.reviews, author, changes, None)?;
-        self.after_saving(earlier, only)
-    }
-
-    pub fn undo(&mut self, author: &str, action: &str) -> Result<()> {
-        let (kept, earlier) = (self.made_by_and_in_use(action), self.journal.file());
-        self.journal.save(&mut self.reviews, author, kept, Some(action))?;
-        self.after_saving(earlier, None)
-    }
-
-    /// The items and comments that `action` made, and that others have since given to someone.
-    fn made_by_and_in_use(&self, action: &str) -> Changes {
-        let reviews = &self.reviews;
-        let entries = || reviews.subjects().flat_map(|subject| reviews.in_force(subject));
-        let is_used = |subject: &SubjectPath| {
-            entries().filter(|entry| entry.action != action).any(|entry| match &entry.value {
-                Some(Value::Score(score)) => score.items.iter().any(|id| SubjectPath::item(id) == *subject),
-                Some(Value::Placement(placement)) => SubjectPath::comment(&placement.comment) == *subject,
-                _ => false,
-            })
-        };
-        let is_made =
-            |subject: &SubjectPath| subject.person().is_none() && reviews.history(subject).len() == 1;
-        let kept = reviews.subjects_of(action).filter(|subject| is_made(subject) && is_used(subject));
-        kept.map(|subject| (subject.clone(), reviews.settled(subject).cloned())).collect()
-    }
-
-    fn after_saving(&mut self, earlier_file: Option<PathBuf>, only: Option<usize>) -> Result<()> {
-        self.reviews_stamp.accept(&Vec::from_iter(earlier_file.into_iter().chain(self.journal.file())));
+    /// `action` is saved in the author's name. `only` is the one hand-in that it bears on, if there is only one and it
+    /// settles no disagreement.
+    pub fn write(
+        &mut self,
+        author: &str,
+        only: Option<usize>,
+        action: impl FnOnce(&mut Journal, &mut Reviews) -> Result<()>,
+    ) -> Result<()> {
+        let earlier = self.journal.file_of(author);
+        action(&mut self.journal, &mut self.reviews)?;
+        self.reviews_stamp.accept(&Vec::from_iter(earlier.into_iter().chain(self.journal.file_of(author))));
         match only {
             Some(work) => self.restate(work),
             None => self.restate_all(),

@@ -15,6 +15,11 @@ pub const LONGEST_LINE: usize = 200;
 #[error("{}", .0.words(Lang::En))]
 pub struct Refusal(pub Message);
 
+/// What was asked for is not there, or not for this reviewer.
+#[derive(Debug, thiserror::Error)]
+#[error("not in these results")]
+pub struct Gone;
+
 pub fn outdated() -> Refusal {
     Refusal(say!("desk.outdated-page"))
 }
@@ -26,7 +31,7 @@ pub struct Request {
     /// The token of the hand-in on the page.
     #[serde(default)]
     pub student: String,
-    /// What the page knew of others' actions.
+    /// What the page had of the subject that the command replaces.
     #[serde(default)]
     pub seen: String,
     #[serde(flatten)]
@@ -44,39 +49,83 @@ pub struct ItemFields {
     pub rule: String,
 }
 
+/// With no `cost`, it carries no points.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Wording {
+    pub text: String,
+    pub cost: String,
+    pub rule: String,
+}
+
 /// With a `mistake`, it goes to all who made it; with a `line`, to that line; else to the whole hand-in.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct CommentFields {
-    pub text: String,
-    /// Its place among the hand-in's files.
+    #[serde(flatten)]
+    pub wording: Wording,
+    /// The digest of the submission that it was written on.
+    pub version: String,
+    /// Its token.
     pub file: String,
     pub line: String,
     pub mistake: String,
 }
 
-/// The `side` that settles a disagreement is the id of the action whose word is kept.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    Up,
+    Down,
+}
+
+/// An undo or a redo names the `action` that its page offered. The `side` that settles a disagreement is the id of the action whose word is kept.
 #[derive(Deserialize)]
 #[serde(tag = "do", rename_all = "kebab-case")]
 pub enum Command {
-    Give { item: String },
-    Withdraw { item: String },
+    Give {
+        item: String,
+    },
+    Withdraw {
+        item: String,
+    },
     Finish,
     Reopen,
     AddItem(ItemFields),
     EditItem(ItemFields),
-    RemoveItem { item: String },
+    RemoveItem {
+        item: String,
+    },
+    MoveItem {
+        item: String,
+        way: Direction,
+    },
     Comment(CommentFields),
-    EditComment { comment: String, text: String },
-    TakeBack { placement: SubjectPath },
-    RuleOnPair { pair: SubjectPath, ruling: Option<PairRuling> },
-    Share { names: String },
-    Settle { subject: SubjectPath, side: String },
-    Undo,
-    Rename { name: String },
-    Speak { lang: Lang },
-    ToggleNames,
-    ToggleShare,
+    EditComment {
+        comment: String,
+        #[serde(flatten)]
+        wording: Wording,
+    },
+    TakeBack {
+        placement: SubjectPath,
+    },
+    RuleOnPair {
+        pair: SubjectPath,
+        ruling: Option<PairRuling>,
+    },
+    Share {
+        names: String,
+    },
+    Settle {
+        subject: SubjectPath,
+        side: String,
+    },
+    Undo {
+        action: Option<String>,
+    },
+    Redo {
+        action: Option<String>,
+    },
 }
 
 pub fn text_within(text: &str, longest: usize) -> Result<String> {

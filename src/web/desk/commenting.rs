@@ -2,20 +2,40 @@
 
 use anyhow::{Context, Result, ensure};
 
+use super::address::token_of;
 use super::assignment::Assignment;
-use super::command::{CommentFields, LONGEST_COMMENT, Refusal, outdated, text_within};
+use super::command::{
+    CommentFields, Gone, LONGEST_COMMENT, Refusal, Wording, cost_within, outdated, text_within,
+};
+use super::scoring;
+use super::viewing::Viewing;
+use gradebook::Row;
 use gradebook::review::{Anchor, Changes, Comment, Placement, SubjectPath, Value, id_for, new_id};
-use gradebook::{PlacedComment, Row};
 
-/// The id of the comment with these words, and the change that makes it if it is new.
-fn comment_saying(assignment: &Assignment, text: &str) -> Result<(String, Changes)> {
-    let (text, reviews) = (text_within(text, LONGEST_COMMENT)?, &assignment.reviews);
+fn comment_from(assignment: &Assignment, Wording { text, cost, rule }: &Wording) -> Result<Comment> {
+    let (text, most) = (text_within(text, LONGEST_COMMENT)?, assignment.stored.batch.about.blank.max_score);
+    let cost = if cost.trim().is_empty() { 0.0 } else { cost_within(cost, most)? };
+    if cost == 0.0 {
+        return Ok(Comment { text, cost: None, rule: None });
+    }
+    Ok(Comment { text, cost: Some(cost), rule: scoring::rule_named(assignment, rule)? })
+}
+
+/// The comment's id, and the change that makes it if it is new.
+fn find_or_make(assignment: &Assignment, comment: Comment) -> Result<(String, Changes)> {
+    let reviews = &assignment.reviews;
     let mut known = reviews.subjects_under(&SubjectPath::comment("")).into_iter().map(SubjectPath::id);
-    if let Some(id) = known.find(|id| reviews.comment(id) == Some(&text)) {
+    if let Some(id) = known.find(|id| reviews.comment(id) == Some(&comment)) {
         return Ok((id.into(), Vec::new()));
     }
-    let id = id_for(reviews, SubjectPath::comment, &text, &text)?;
-    Ok((id.clone(), vec![(SubjectPath::comment(&id), Some(Value::Comment(Comment { text })))]))
+    let id = id_for(reviews, SubjectPath::comment, &comment.text, &comment)?;
+    Ok((id.clone(), vec![(SubjectPath::comment(&id), Some(Value::Comment(comment)))]))
+}
+
+fn has_comment(row: &Row, comment: &str, at: Option<&Anchor>) -> bool {
+    let spot = at.map(|anchor| (&*anchor.file, anchor.line));
+    let mut standing = row.comments.iter().filter(|known| !known.outdated);
+    standing.any(|known| known.placement.comment == comment && known.file.as_deref().zip(known.line) == spot)
 }
 
 fn place(
@@ -27,39 +47,38 @@ fn place(
 ) -> Result<(SubjectPath, Option<Value>)> {
     let placement =
         Placement { comment: comment.into(), version: row.digest.unwrap_or_default().into(), mistake, at };
-    let handin = row.handin_index.with_context(|| Refusal(say!("desk.gone")))?;
-    let owner = assignment.roll.owner_of(handin, &assignment.stored.batch);
+    let owner = assignment.roll.owner_of(row.handin_index.context(Gone)?, &assignment.stored.batch);
     Ok((SubjectPath::placement(&owner, &new_id()?), Some(Value::Placement(placement))))
 }
 
+/// `files` are paths with their texts, and `file` is the token of one.
+pub fn anchor_in(files: &[(&str, &str)], file: &str, line: usize) -> Option<Anchor> {
+    let (path, text) = files.iter().find(|(path, _)| token_of([path]) == file)?;
+    Anchor::new(path, text, line)
+}
+
 pub fn on_work(assignment: &Assignment, work: usize, fields: &CommentFields) -> Result<Changes> {
-    let ((comment, mut changes), row) = (comment_saying(assignment, &fields.text)?, assignment.row(work)?);
-    let anchor = || {
-        let (path, text) = *row.files().get(fields.file.parse::<usize>().ok()?)?;
-        Anchor::new(path, text, fields.line.parse().ok()?)
-    };
+    let (comment, row) = (comment_from(assignment, &fields.wording)?, assignment.row(work)?);
+    ensure!(fields.version == row.digest.unwrap_or_default(), Refusal(say!("desk.other-files")));
+    scoring::require_scored(assignment, work, comment.rule.as_ref())?;
+    let anchor = || anchor_in(&row.files(), &fields.file, fields.line.parse().ok()?);
     let at = (!fields.line.is_empty()).then(|| anchor().with_context(outdated)).transpose()?;
-    let is_there = |(_, known): &(_, &Placement)| {
-        known.comment == comment && known.at == at && Some(&*known.version) == row.digest
-    };
-    let placed = assignment.reviews.placements(&row.owners);
-    ensure!(!placed.iter().any(is_there), Refusal(say!("desk.has-comment")));
-    changes.push(place(assignment, &row, &comment, at, None)?);
+    let (id, mut changes) = find_or_make(assignment, comment)?;
+    ensure!(!has_comment(&row, &id, at.as_ref()), Refusal(say!("desk.has-comment")));
+    changes.push(place(assignment, &row, &id, at, None)?);
     Ok(changes)
 }
 
 /// To each who made the mistake and lacks the comment. Also returns how many they are.
-pub fn on_mistake(assignment: &Assignment, fields: &CommentFields) -> Result<(Changes, usize)> {
-    let group = assignment.groups.iter().find(|group| group.mistake.key == fields.mistake);
-    let group = group.with_context(outdated)?;
-    let (comment, mut changes) = comment_saying(assignment, &fields.text)?;
-    let is_there =
-        |known: &PlacedComment| !known.outdated && known.line.is_none() && known.placement.comment == comment;
+pub fn on_mistake(viewing: &Viewing, fields: &CommentFields) -> Result<(Changes, usize)> {
+    let assignment = viewing.assignment;
+    let group = viewing.groups().find(|group| group.mistake.key == fields.mistake).with_context(outdated)?;
+    let (id, mut changes) = find_or_make(assignment, comment_from(assignment, &fields.wording)?)?;
     let mut count = 0;
-    for &member in &group.members {
+    for member in viewing.members_of(group) {
         let row = assignment.row(member)?;
-        if !row.comments.iter().any(is_there) {
-            changes.push(place(assignment, &row, &comment, None, Some(fields.mistake.clone()))?);
+        if !has_comment(&row, &id, None) {
+            changes.push(place(assignment, &row, &id, None, Some(fields.mistake.clone()))?);
             count += 1;
         }
     }
@@ -67,13 +86,27 @@ pub fn on_mistake(assignment: &Assignment, fields: &CommentFields) -> Result<(Ch
     Ok((changes, count))
 }
 
-pub fn edit(assignment: &Assignment, id: &str, text: &str) -> Result<Changes> {
+/// Where other sections have it too, the reviewer's own students get a new one in its place.
+pub fn edit(viewing: &Viewing, id: &str, wording: &Wording) -> Result<Changes> {
+    let (assignment, subject) = (viewing.assignment, SubjectPath::comment(id));
     ensure!(assignment.reviews.comment(id).is_some(), outdated());
-    let text = text_within(text, LONGEST_COMMENT)?;
-    Ok(vec![(SubjectPath::comment(id), Some(Value::Comment(Comment { text })))])
+    let comment = comment_from(assignment, wording)?;
+    if viewing.may_change(&subject) {
+        return Ok(vec![(subject, Some(Value::Comment(comment)))]);
+    }
+    let (own_id, mut changes) = find_or_make(assignment, comment)?;
+    for (user, entry) in assignment.reviews.uses_of(&subject).filter(|(user, _)| viewing.may_change(user)) {
+        if let Some(Value::Placement(placement)) = &entry.value {
+            let placement = Placement { comment: own_id.clone(), ..placement.clone() };
+            changes.push((user.clone(), Some(Value::Placement(placement))));
+        }
+    }
+    Ok(changes)
 }
 
-pub fn take_back(assignment: &Assignment, placement: SubjectPath) -> Result<Changes> {
-    ensure!(assignment.reviews.placement(&placement).is_some(), outdated());
-    Ok(vec![(placement, None)])
+pub fn take_back(viewing: &Viewing, placement: &SubjectPath) -> Result<Changes> {
+    let work = placement.person().and_then(|owner| viewing.assignment.queue.with_owner(owner));
+    let row = viewing.assignment.row(work.filter(|&work| viewing.sees(work)).with_context(outdated)?)?;
+    let comment = row.comments.iter().find(|comment| comment.subject == *placement).with_context(outdated)?;
+    Ok(comment.twins.iter().chain([placement]).map(|subject| (subject.clone(), None)).collect())
 }

@@ -1,20 +1,20 @@
 //! Carrying out a page's command. It is on the disk before the page is told so.
 
 use std::collections::BTreeSet;
+use std::slice;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::address::{Address, View};
 use super::assignment::Assignment;
 use super::command::{Command, LONGEST_LINE, Refusal, Request, outdated, text_within};
-use super::queue::Reviewer;
-use super::state::{State, templates_in};
-use super::{commenting, scoring};
+use super::viewing::Viewing;
+use super::visitor::Reviewer;
+use super::{commenting, history, scoring, undoing};
 use base::messages::Message;
 use base::text;
 use gradebook::review::{Changes, SubjectPath, Value};
 
-#[derive(Default)]
 pub struct Done {
     pub message: Message,
     /// The page to show next, if it is another.
@@ -28,102 +28,116 @@ struct Execution<'d> {
     seen: String,
 }
 
-pub fn perform(desk: &mut State, Request { assignment, student, seen, command }: Request) -> Result<Done> {
-    let reviewer = &mut desk.reviewer;
-    match command {
-        Command::Rename { name } => reviewer.name = text::visible(text_within(&name, LONGEST_LINE)?),
-        Command::Speak { lang } => (reviewer.lang, desk.pages) = (lang, templates_in(lang)?),
-        Command::ToggleNames => reviewer.hides_names ^= true,
-        Command::ToggleShare => reviewer.sees_everyone ^= true,
-        command => {
-            desk.catch_up(&assignment)?;
-            let index = desk.find(&assignment)?;
-            let (assignment, reviewer) = (&mut desk.assignments[index], &desk.reviewer);
-            return Execution { assignment, reviewer, student, seen }.run(command);
-        }
-    }
-    Ok(Done::default())
+pub fn perform(assignment: &mut Assignment, reviewer: &Reviewer, request: Request) -> Result<Done> {
+    Execution { assignment, reviewer, student: request.student, seen: request.seen }.run(request.command)
+}
+
+pub fn require_allowed<'s>(
+    viewing: &Viewing,
+    mut subjects: impl Iterator<Item = &'s SubjectPath>,
+) -> Result<()> {
+    ensure!(subjects.all(|subject| viewing.may_change(subject)), Refusal(say!("desk.other-sections")));
+    Ok(())
 }
 
 impl Execution<'_> {
     fn run(mut self, command: Command) -> Result<Done> {
         match command {
-            Command::Give { item } => self.on_work(|own, work| scoring::give(own, work, &item)),
-            Command::Withdraw { item } => self.on_work(|own, work| scoring::withdraw(own, work, &item)),
+            Command::Give { item } => self.on_score(|own, work| scoring::give(own, work, &item)),
+            Command::Withdraw { item } => self.on_score(|own, work| scoring::withdraw(own, work, &item)),
             Command::Finish => self.finish(),
-            Command::Reopen => self.on_work(scoring::reopen),
-            Command::AddItem(fields) => self.on_work(|own, work| scoring::add_item(own, work, &fields)),
-            Command::EditItem(fields) => {
-                self.on_shared(SubjectPath::item(&fields.item), |own| scoring::edit_item(own, &fields))
-            }
-            Command::RemoveItem { item } => {
-                self.on_shared(SubjectPath::item(&item), |own| scoring::remove_item(own, &item))
-            }
+            Command::Reopen => Ok(Done { message: say!("desk.reopened"), ..self.on_score(scoring::reopen)? }),
+            Command::AddItem(fields) => self.on_score(|own, work| scoring::add_item(own, work, &fields)),
+            Command::EditItem(fields) => self.on_shared(SubjectPath::item(&fields.item), |viewing| {
+                scoring::edit_item(viewing.assignment, &fields)
+            }),
+            Command::RemoveItem { item } => self.on_shared(SubjectPath::item(&item), |viewing| {
+                scoring::remove_item(viewing.assignment, &item)
+            }),
+            Command::MoveItem { item, way } => self.on_shared(SubjectPath::item_order(), |viewing| {
+                scoring::move_item(viewing.assignment, &item, way)
+            }),
             Command::Comment(fields) if fields.mistake.is_empty() => {
-                self.on_work(|own, work| commenting::on_work(own, work, &fields))
+                let work = self.viewing().find(&self.student)?;
+                self.save_on(work, commenting::on_work(self.assignment, work, &fields)?)
             }
             Command::Comment(fields) => {
-                let (changes, count) = commenting::on_mistake(self.assignment, &fields)?;
-                Ok(Done { message: say!("desk.saved-for", count = count), ..self.save(changes)? })
+                let (changes, count) = commenting::on_mistake(&self.viewing(), &fields)?;
+                Ok(Done { message: say!("desk.saved-for", count = count), ..self.save(changes, None)? })
             }
-            Command::EditComment { comment, text } => {
-                self.on_shared(SubjectPath::comment(&comment), |own| commenting::edit(own, &comment, &text))
+            Command::EditComment { comment, wording } => self
+                .on_shared(SubjectPath::comment(&comment), |viewing| {
+                    commenting::edit(viewing, &comment, &wording)
+                }),
+            Command::TakeBack { placement } => {
+                self.save(commenting::take_back(&self.viewing(), &placement)?, None)
             }
-            Command::TakeBack { placement } => self.save(commenting::take_back(self.assignment, placement)?),
             Command::RuleOnPair { pair, ruling } => {
-                ensure!(self.assignment.pair_subjects.contains(&pair), outdated());
+                ensure!(
+                    self.assignment.pair_subjects.contains(&pair) && self.viewing().may_change(&pair),
+                    outdated()
+                );
                 self.on_shared(pair.clone(), |_| Ok(vec![(pair, ruling.map(Value::Pair))]))
             }
             Command::Share { names } => self.share(&names),
             Command::Settle { subject, side } => self.settle(&subject, &side),
-            Command::Undo => self.undo(),
-            Command::Rename { .. } | Command::Speak { .. } | Command::ToggleNames | Command::ToggleShare => {
-                unreachable!("a preference changes no assignment")
-            }
+            Command::Undo { action } => undoing::undo(self.assignment, self.reviewer, action),
+            Command::Redo { action } => undoing::redo(self.assignment, self.reviewer, action),
         }
     }
 
-    fn work(&self) -> Result<usize> {
-        self.assignment.queue.with_token(&self.student).with_context(|| Refusal(say!("desk.gone")))
+    fn viewing(&self) -> Viewing<'_> {
+        Viewing::new(self.assignment, self.reviewer)
     }
 
-    /// An action replaces only what its author could see.
-    fn require_seen(&self, current: &str) -> Result<()> {
-        ensure!(self.seen == current, outdated());
-        Ok(())
+    fn on_score(&mut self, changes_for: impl FnOnce(&Assignment, usize) -> Result<Changes>) -> Result<Done> {
+        let work = self.viewing().find(&self.student)?;
+        ensure!(self.seen == self.assignment.seen_of_work(work, &self.assignment.row(work)?), outdated());
+        self.save_on(work, changes_for(self.assignment, work)?)
     }
 
-    fn on_work(&mut self, changes_for: impl FnOnce(&Assignment, usize) -> Result<Changes>) -> Result<Done> {
-        let work = self.work()?;
-        self.require_seen(&self.assignment.seen_of_work(work, &self.assignment.row(work)?))?;
-        let changes = changes_for(self.assignment, work)?;
-        self.assignment.save(&self.reviewer.name, changes, Some(work))?;
-        let mark = self.assignment.queue.works[work].mark(self.reviewer);
-        Ok(Done { message: say!("desk.saved-mark", mark = mark), go: None })
-    }
-
+    /// Whoever had not seen the subject's latest value is told what it is.
     fn on_shared(
         &mut self,
         subject: SubjectPath,
-        changes_for: impl FnOnce(&Assignment) -> Result<Changes>,
+        changes_for: impl FnOnce(&Viewing) -> Result<Changes>,
     ) -> Result<Done> {
-        self.require_seen(&self.assignment.seen_of(&[subject], ""))?;
-        self.save(changes_for(self.assignment)?)
+        let viewing = self.viewing();
+        if self.seen != self.assignment.seen_of(slice::from_ref(&subject)) {
+            let is_in_sight = subject.kind() == "item" || viewing.may_change(&subject);
+            let latest = self.assignment.reviews.in_force(&subject).pop().filter(|_| is_in_sight);
+            let latest = latest.with_context(outdated)?;
+            let now = history::in_words(self.assignment, latest.value.as_ref(), self.reviewer.lang).join(" ");
+            bail!(Refusal(say!("desk.changed-meanwhile", name = text::visible(&latest.author), now = now)));
+        }
+        let changes = changes_for(&viewing)?;
+        self.save(changes, None)
     }
 
-    fn save(&mut self, changes: Changes) -> Result<Done> {
-        self.assignment.save(&self.reviewer.name, changes, None)?;
+    fn save_on(&mut self, work: usize, changes: Changes) -> Result<Done> {
+        self.save(changes, Some(work))?;
+        Ok(Done { message: say!("desk.saved-mark", mark = self.viewing().mark(work)), go: None })
+    }
+
+    /// What would change nothing is no action, so there is always something for an undo to take back.
+    fn save(&mut self, changes: Changes, only: Option<usize>) -> Result<Done> {
+        require_allowed(&self.viewing(), changes.iter().map(|(subject, _)| subject))?;
+        if changes.iter().all(|(subject, value)| self.assignment.reviews.stands(subject, value.as_ref())) {
+            return Ok(Done { message: say!("desk.unchanged"), go: None });
+        }
+        let author = &self.reviewer.name;
+        self.assignment
+            .write(author, only, |journal, reviews| journal.save(reviews, author, changes, None))?;
         Ok(Done { message: say!("desk.saved"), go: None })
     }
 
     fn finish(&mut self) -> Result<Done> {
-        self.on_work(scoring::finish)?;
-        let (work, assignment) = (self.work()?, &*self.assignment);
-        let (queue, reviewer) = (&assignment.queue, self.reviewer);
-        let (name, mark) = (queue.works[work].label(reviewer), queue.works[work].mark(reviewer));
-        let next = queue.next_waiting(reviewer, Some(work)).map(|next| assignment.address_of(next));
-        let go = next.or(Some(assignment.address(View::Queue, "")));
-        Ok(Done { message: say!("desk.finished", name = name, mark = mark), go })
+        self.on_score(scoring::finish)?;
+        let (viewing, assignment) = (self.viewing(), &*self.assignment);
+        let work = viewing.find(&self.student)?;
+        let next = viewing.next_waiting(Some(work)).map(|next| assignment.address_of(next));
+        let message = say!("desk.finished", name = viewing.label(work), mark = viewing.mark(work));
+        Ok(Done { message, go: next.or(Some(assignment.address(View::Queue, ""))) })
     }
 
     /// With no names, nobody has a share.
@@ -138,30 +152,13 @@ impl Execution<'_> {
     }
 
     fn settle(&mut self, subject: &SubjectPath, side: &str) -> Result<Done> {
-        let subjects = self.assignment.disputes.iter().find(|subjects| subjects.contains(subject));
-        let subjects = subjects.with_context(outdated)?;
-        self.require_seen(&self.assignment.seen_of(subjects, ""))?;
+        let viewing = self.viewing();
+        let subjects =
+            viewing.disputes().find(|subjects| subjects.contains(subject)).with_context(outdated)?;
+        ensure!(self.seen == self.assignment.seen_of(subjects), outdated());
         let kept = self.assignment.reviews.sides(subjects).into_iter().find(|entry| entry.action == side);
         let value = &kept.with_context(outdated)?.value;
-        self.save(subjects.iter().map(|subject| (subject.clone(), value.clone())).collect())
-    }
-
-    /// Goes to the hand-in that the action was about, so that its effect is seen.
-    fn undo(&mut self) -> Result<Done> {
-        let (assignment, author) = (&mut *self.assignment, &self.reviewer.name);
-        let action = assignment.reviews.last_by(author).cloned();
-        let action = action.with_context(|| Refusal(say!("desk.nothing-to-undo")))?;
-        let people = assignment.reviews.subjects_of(&action).filter_map(SubjectPath::person);
-        let works: BTreeSet<_> = people.filter_map(|person| assignment.queue.with_owner(person)).collect();
-        let kinds: BTreeSet<_> = assignment.reviews.subjects_of(&action).map(SubjectPath::kind).collect();
-        let message = match Vec::from_iter(kinds)[..] {
-            ["score"] => say!("desk.undone-score"),
-            ["item", ..] => say!("desk.undone-item"),
-            ["comment" | "placement", ..] => say!("desk.undone-comment"),
-            _ => say!("desk.undone"),
-        };
-        assignment.undo(author, &action)?;
-        let only = works.first().filter(|_| works.len() == 1);
-        Ok(Done { message, go: only.map(|&work| assignment.address_of(work)) })
+        let changes = subjects.iter().map(|subject| (subject.clone(), value.clone())).collect();
+        self.save(changes, None)
     }
 }

@@ -1,22 +1,10 @@
-//! The hand-ins to review, and the order in which one reviewer meets them.
+//! The hand-ins to review, and whose share each is in.
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::pages::score_in;
-use base::messages::Lang;
-use base::{digest, text};
+use super::address::token_of;
 use gradebook::review::{Shares, SubjectPath};
-use gradebook::{ReviewState, Row, Status};
-
-const TOKEN_LENGTH: usize = 12;
-
-pub struct Reviewer {
-    pub name: String,
-    pub lang: Lang,
-    pub hides_names: bool,
-    /// And not only their own share.
-    pub sees_everyone: bool,
-}
+use gradebook::{ReviewState, Row, Status, plain_name};
 
 /// One team's hand-in. A team may be one person.
 #[derive(Default)]
@@ -27,9 +15,11 @@ pub struct Work {
     pub row: usize,
     /// What its reviews are stored under: one key for each hand-in of the team.
     pub owners: Vec<String>,
-    names: String,
-    /// Its place when names are hidden, from 1.
-    number: usize,
+    pub names: String,
+    /// Each member's key.
+    pub people: Vec<String>,
+    /// Each member's, as [`plain_name`] spells it. `None` where it is not known.
+    pub sections: Vec<Option<String>>,
     pub state: ReviewState,
     pub score: Option<f64>,
     pub given: BTreeSet<String>,
@@ -44,7 +34,7 @@ pub struct Queue {
     /// In the order of their names.
     pub works: Vec<Work>,
     /// An order that tells nothing of the names.
-    shuffled: Vec<usize>,
+    pub shuffled: Vec<usize>,
     by_owner: HashMap<String, usize>,
     /// For each item, how many hand-ins have it.
     pub holders: HashMap<String, usize>,
@@ -52,17 +42,6 @@ pub struct Queue {
 }
 
 impl Work {
-    pub fn label(&self, reviewer: &Reviewer) -> String {
-        match reviewer.hides_names {
-            true => words!(reviewer.lang, "desk.anonymous", number = self.number),
-            false => self.names.clone(),
-        }
-    }
-
-    pub fn mark(&self, reviewer: &Reviewer) -> String {
-        score_in(reviewer.lang, self.score)
-    }
-
     pub fn subjects(&self) -> Vec<SubjectPath> {
         self.owners.iter().map(|person| SubjectPath::score(person)).collect()
     }
@@ -85,7 +64,7 @@ impl Queue {
             match *places.entry(&row.owners).or_insert(works.len()) {
                 known if known < works.len() => works[known].names += &format!(" & {}", row.label),
                 _ => works.push(Work {
-                    token: digest::of_parts(&row.owners)[..TOKEN_LENGTH].into(),
+                    token: token_of(&row.owners),
                     row: index,
                     owners: row.owners.clone(),
                     names: row.label.clone(),
@@ -93,9 +72,18 @@ impl Queue {
                 }),
             }
         }
+        for row in rows {
+            let Some(&work) = places.get(&row.owners) else { continue };
+            works[work].people.push(row.person.clone());
+            works[work].sections.push(row.section.as_deref().map(plain_name));
+        }
+        // A teammate with no row here is marked in another section's folder.
+        works.iter_mut().for_each(|work| {
+            let members = work.people.len().max(rows[work.row].teammates.len() + 1);
+            work.sections.resize(members, None);
+        });
         let mut shuffled: Vec<_> = (0..works.len()).collect();
         shuffled.sort_by_key(|&work| &works[work].token);
-        (1..).zip(&shuffled).for_each(|(number, &work)| works[work].number = number);
         // Reversed, so that each owner keeps their first work.
         let places = works.iter().enumerate().rev();
         let owned = places.flat_map(|(index, work)| work.owners.iter().map(move |key| (key.clone(), index)));
@@ -136,35 +124,6 @@ impl Queue {
             shares.entry(name.clone()).or_default().extend(self.works[work].owners.iter().cloned());
         }
         shares
-    }
-
-    /// The reviewer's name as the shares have it.
-    pub fn share_of(&self, reviewer: &Reviewer) -> Option<&String> {
-        self.reviewers.iter().find(|name| text::slug(name) == text::slug(&reviewer.name))
-    }
-
-    pub fn everyone(&self, reviewer: &Reviewer) -> Vec<usize> {
-        if reviewer.hides_names { self.shuffled.clone() } else { (0..self.works.len()).collect() }
-    }
-
-    pub fn order(&self, reviewer: &Reviewer) -> Vec<usize> {
-        let mut order = self.everyone(reviewer);
-        if let Some(share) = self.share_of(reviewer).filter(|_| !reviewer.sees_everyone) {
-            order.retain(|&work| self.works[work].share == *share);
-        }
-        order
-    }
-
-    pub fn done_among(&self, order: &[usize]) -> usize {
-        order.iter().filter(|&&work| self.works[work].state == ReviewState::Done).count()
-    }
-
-    /// The first after `current` that is not done, going round to the start.
-    pub fn next_waiting(&self, reviewer: &Reviewer, current: Option<usize>) -> Option<usize> {
-        let mut order = self.order(reviewer);
-        let passed = order.iter().position(|&work| Some(work) == current).map_or(0, |place| place + 1);
-        order.rotate_left(passed);
-        order.into_iter().find(|&work| self.works[work].state != ReviewState::Done)
     }
 
     pub fn with_token(&self, token: &str) -> Option<usize> {

@@ -9,10 +9,8 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::flag;
 
 use super::Desk;
-use super::stamp::Stamp;
-use crate::pages::Pages;
 use base::parallel::lock;
-use gradebook::results::{self, PageWriter};
+use gradebook::results;
 
 const TICK: Duration = Duration::from_millis(200);
 /// A large term takes seconds to write, and should leave the machine to its reviewer most of the time.
@@ -30,25 +28,22 @@ pub fn listen_for_closing() -> Result<Arc<AtomicBool>> {
 
 /// `complain` hears of each failure but the last, which is returned.
 pub fn keep_results_fresh(desk: &Desk, told_to_close: &AtomicBool, complain: impl Fn(&str)) -> Result<()> {
-    let desk = &desk.0;
-    let root = lock(desk).root.clone();
-    let jobs = lock(desk).jobs;
-    let pages = Pages::new(lock(desk).students_pages.lang())?;
-    let refresh = || results::refresh(&root, jobs, &pages);
+    let pages = desk.pages(desk.lang_of_results());
+    let refresh = || results::refresh(&desk.root, desk.jobs, pages);
     let (mut written, mut rest_until) = (None, Instant::now());
     while !told_to_close.load(Ordering::Relaxed) {
-        let stamp = Some(Stamp::of(&lock(desk).review_paths()));
+        let stamp = Some(desk.stamp_of_reviews());
         if stamp != written && Instant::now() >= rest_until {
             let started = Instant::now();
             let trouble = refresh().err().map(|error| format!("{error:#}"));
             trouble.iter().for_each(|trouble| complain(trouble));
-            lock(desk).trouble = trouble;
+            *lock(&desk.trouble) = trouble;
             (written, rest_until) = (stamp, Instant::now() + started.elapsed() * REST_FOR_EACH_SECOND);
         }
         std::thread::sleep(TICK);
     }
     // Held to the end, so that no action comes after the last writing.
-    let desk = lock(desk);
-    let is_fresh = desk.trouble.is_none() && written == Some(Stamp::of(&desk.review_paths()));
+    let _no_commands = desk.commands.write();
+    let is_fresh = lock(&desk.trouble).is_none() && written == Some(desk.stamp_of_reviews());
     if is_fresh { Ok(()) } else { refresh() }
 }

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use base::files;
 
 /// Changes whenever one of some files does, or what one of some folders holds.
-#[derive(Default, PartialEq)]
+#[derive(Default, PartialEq, Hash)]
 pub struct Stamp(BTreeMap<PathBuf, (u64, Option<SystemTime>)>);
 
 impl Stamp {

@@ -10,7 +10,7 @@ use gradebook::Mark;
 
 #[derive(Default, Serialize)]
 pub struct PointsLine {
-    name: String,
+    pub name: String,
     points: String,
     /// A rule's, and its class in the style sheet.
     status: String,

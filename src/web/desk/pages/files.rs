@@ -1,56 +1,133 @@
-//! A hand-in's files in colour, with the comments on their lines.
+//! A handed-in file, in the way that suits it: as lines, as rendered Markdown, as a picture or as a PDF.
 
-use minijinja::value::Serde;
+use std::borrow::Cow;
+
+use anyhow::{Context, Result};
 use minijinja::{Value, context};
+use percent_encoding::percent_decode_str;
 
-use super::frame::Viewing;
-use crate::desk::mask::Mask;
-use crate::pages::{CommentView, listing};
-use base::text;
-use gradebook::review::SubjectPath;
-use gradebook::{PlacedComment, Row};
-use syntax::{Colour, coloured_lines};
+use super::{OpenWork, lines};
+use crate::desk::Answer;
+use crate::desk::address::token_of;
+use crate::desk::command::Gone;
+use crate::markdown::{self, Hooks};
+use base::{encoding, files, paths, text};
+use gradebook::Record;
+use gradebook::evidence::{Absent, Evidence};
 
-const MOST_LINES: usize = 10_000;
+const SVG: &str = "image/svg+xml";
+/// How each kind of picture begins.
+const PICTURES: [(&[u8], &str); 3] =
+    [(b"\x89PNG", "image/png"), (b"\xff\xd8\xff", "image/jpeg"), (b"GIF8", "image/gif")];
+/// A PDF's mark may come after some other bytes.
+const PDF_MARK_WITHIN: usize = 1024;
 
-pub fn comment(viewing: Viewing, comment: &PlacedComment, row: &Row, mask: &Mask) -> Value {
-    let Viewing { assignment, reviewer } = viewing;
-    let (id, mut view) = (&comment.placement.comment, CommentView::of(comment, &row.files(), reviewer.lang));
-    mask.cover(&mut view.place);
-    if let Some(listing) = &mut view.code {
-        mask.cover(&mut listing.code);
+enum Kind {
+    Picture(&'static str),
+    Pdf,
+    Other,
+}
+
+/// A name alone makes no file a picture or a PDF.
+fn kind_of(path: &str, bytes: &[u8]) -> Kind {
+    if let Some((_, kind)) = PICTURES.iter().find(|(start, _)| bytes.starts_with(start)) {
+        return Kind::Picture(kind);
     }
-    context! {
-        id,
-        view => Serde(view),
-        // As it was typed.
-        text => &comment.text,
-        seen => assignment.seen_of(&[SubjectPath::comment(id)], ""),
-        placement => &comment.subject.0,
-        author => text::visible(&comment.author),
-        is_for_a_group => comment.placement.mistake.is_some(),
+    let has_pdf_mark = || bytes.windows(5).take(PDF_MARK_WITHIN).any(|window| window == b"%PDF-");
+    match &*files::extension_of(path) {
+        "svg" => Kind::Picture(SVG),
+        "webp" if bytes.get(8..12) == Some(b"WEBP") => Kind::Picture("image/webp"),
+        "bmp" if bytes.starts_with(b"BM") => Kind::Picture("image/bmp"),
+        "pdf" if has_pdf_mark() => Kind::Pdf,
+        _ if bytes.starts_with(b"%PDF-") => Kind::Pdf,
+        _ => Kind::Other,
     }
 }
 
-pub fn file(viewing: Viewing, (path, text): (&str, &str), row: &Row, mask: &Mask) -> Value {
-    let syntax = row.record.and_then(|record| record.syntax_of(path));
-    // A student called Max must not blot out every `max` in the code.
-    let piece = |(colour, piece): (Colour, &str)| {
-        let may_hold_a_name = syntax.is_none() || matches!(colour, Colour::Note | Colour::String);
-        (Serde(colour), listing::escaped(&if may_hold_a_name { mask.over(piece) } else { piece.into() }))
-    };
-    let line = |(number, pieces): (usize, Vec<_>)| {
-        let is_here = |own: &&PlacedComment| {
-            !own.outdated && own.line == Some(number) && own.file.as_deref() == Some(path)
-        };
-        let comments = row.comments.iter().filter(is_here).map(|own| comment(viewing, own, row, mask));
-        context! { pieces => Value::from_iter(pieces.into_iter().map(piece)), comments => Value::from_iter(comments) }
-    };
-    let lines = coloured_lines(text, syntax);
-    context! {
-        path => text::visible(mask.over(path)),
-        is_prose => gradebook::is_prose(path),
-        lines_left_out => lines.len().saturating_sub(MOST_LINES),
-        lines => Value::from_iter((1..=MOST_LINES).zip(lines).map(line)),
+/// As the record has it, which is what comments are placed in.
+pub fn kept_text<'r>(record: &'r Record, path: &str) -> Option<&'r str> {
+    record.texts().into_iter().find(|(own, _)| *own == path).map(|(_, text)| text)
+}
+
+/// All of it, even where the record has only its start. `None` unless it is text.
+pub fn text_of<'r>(work: &OpenWork, record: &'r Record, path: &str) -> Option<Cow<'r, str>> {
+    let kept = kept_text(record, path).map(Cow::from);
+    if kept.is_some() && !record.is_cut() {
+        return kept;
     }
+    let bytes = Evidence::of(&work.assignment.folder.path, record).file(path).ok();
+    bytes
+        .filter(|bytes| encoding::is_text(bytes))
+        .map(|bytes| text::clean(&bytes).into_owned().into())
+        .or(kept)
+}
+
+fn bytes_of(work: &OpenWork, path: &str) -> Result<Vec<u8>, Absent> {
+    work.evidence().file(path).or_else(|absent| kept_text(work.record, path).map(Vec::from).ok_or(absent))
+}
+
+fn raw_link(work: &OpenWork, path: &str) -> String {
+    format!("file{}", work.link_to_file(path))
+}
+
+pub fn one(work: &OpenWork, path: &str, wants_lines: bool) -> Value {
+    let (text, extension) = (text_of(work, work.record, path), files::extension_of(path));
+    let is_markdown = ["md", "markdown"].contains(&&*extension);
+    let has_two_ways = text.is_some() && (is_markdown || ["svg", "pdf"].contains(&&*extension));
+    let body = match &text {
+        Some(text) if wants_lines || !has_two_ways => lines::of(work, path, text),
+        Some(text) if is_markdown => context! { kind => "markdown", html => rendered(work, path, text) },
+        _ => embedded(work, path),
+    };
+    context! {
+        name => work.shown(path),
+        // Another submission's is another element, which the browser loads anew.
+        key => token_of([path, work.record.files.get(path).map_or(work.record.version(), String::as_str)]),
+        raw => raw_link(work, path),
+        ways => has_two_ways.then(|| [work.link_to_file(path), work.link_to_lines(path)]),
+        ..body
+    }
+}
+
+fn embedded(work: &OpenWork, path: &str) -> Value {
+    let absent = |why: String| context! { kind => "absent", why };
+    match bytes_of(work, path).map(|bytes| kind_of(path, &bytes)) {
+        Err(why) => absent(why.message().words(work.lang)),
+        Ok(Kind::Other) => absent(words!(work.lang, "desk.cannot-show")),
+        Ok(_) if work.viewing.reviewer.hides_names() => absent(words!(work.lang, "desk.may-show-names")),
+        Ok(Kind::Pdf) => context! { kind => "pdf" },
+        Ok(Kind::Picture(_)) => context! { kind => "picture" },
+    }
+}
+
+/// Its pictures and links may be other files of the hand-in.
+fn rendered(work: &OpenWork, path: &str, text: &str) -> Value {
+    let file_at = |address: &str| {
+        let written = percent_decode_str(address.split(['#', '?']).next()?).decode_utf8_lossy();
+        let wanted = paths::beside(path, &written);
+        work.all_paths().find(|own| *own == wanted)
+    };
+    let shows_pictures = !work.viewing.reviewer.hides_names();
+    let picture = |address: &str| file_at(address).filter(|_| shows_pictures).map(|own| raw_link(work, own));
+    let link = |address: &str| file_at(address).map(|own| work.link_to_file(own));
+    let hooks = Hooks { picture: Some(&picture), link: Some(&link), maths: None, headings_below: 2 };
+    let html = markdown::render(&work.mask.over(text), hooks);
+    // A page elsewhere must not learn the desk's address, nor take its place.
+    Value::from_safe_string(
+        html.replace("<a href=\"http", "<a target=\"_blank\" rel=\"noreferrer\" href=\"http"),
+    )
+}
+
+/// Nothing that a student sent is ever a page of the desk's origin.
+pub fn raw_file(work: &OpenWork, token: &str) -> Result<Answer> {
+    let path = work.path_with(token).context(Gone)?;
+    let bytes = match bytes_of(work, path) {
+        Ok(bytes) => bytes,
+        Err(absent) => return Ok(Answer::text(404, absent.message().words(work.lang))),
+    };
+    Ok(match kind_of(path, &bytes) {
+        Kind::Picture(kind) => Answer::picture(kind, bytes),
+        Kind::Pdf => Answer::pdf(bytes),
+        Kind::Other => Answer::download(&work.shown(paths::name_of(path)), bytes),
+    })
 }

@@ -3,62 +3,86 @@
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 
-use crate::desk::address::View;
-use crate::desk::assignment::Assignment;
-use crate::desk::mask::Mask;
-use crate::desk::queue::Reviewer;
-use crate::desk::state::State;
+use crate::desk::Desk;
+use crate::desk::address::{Address, View, query_of, token_of};
+use crate::desk::history;
+use crate::desk::viewing::Viewing;
+use crate::desk::visitor::{Preferences, Reviewer};
+use base::messages::Lang;
+use base::parallel::lock;
+use gradebook::review::Step;
 
-/// One assignment, as one reviewer sees it.
-#[derive(Clone, Copy)]
-pub struct Viewing<'d> {
-    pub assignment: &'d Assignment,
+pub struct Frame<'d> {
+    pub desk: &'d Desk,
     pub reviewer: &'d Reviewer,
+    /// From before anything was read, so that the page misses no later change.
+    version: String,
 }
 
-impl Viewing<'_> {
-    /// A hand-in, in a list.
-    pub fn named(self, work: usize) -> Value {
-        let (own, link) = (&self.assignment.queue.works[work], self.assignment.address_of(work).link());
-        context! { name => own.label(self.reviewer), link, state => Serde(own.state) }
+impl<'d> Frame<'d> {
+    pub fn new(desk: &'d Desk, reviewer: &'d Reviewer, address: &Address) -> Self {
+        let is_class = desk.contents().is_ok_and(|contents| contents.is_class);
+        Self { desk, reviewer, version: desk.version(if is_class { "" } else { &address.assignment }) }
     }
 
-    pub fn mask(self, works: impl IntoIterator<Item = usize>) -> Mask {
-        let Assignment { roll, queue, .. } = self.assignment;
-        let hidden = works.into_iter().filter(|_| self.reviewer.hides_names);
-        Mask::of(hidden.flat_map(|work| roll.names_in_team(queue.works[work].row)))
+    /// For a page that has no assignment to show.
+    pub fn alone(&self, here: &Address) -> Value {
+        let Self { desk, reviewer, version } = self;
+        let with = |change: &dyn Fn(&mut Preferences)| {
+            let mut preferences = reviewer.preferences.clone();
+            change(&mut preferences);
+            preferences.query_for(here)
+        };
+        let other_lang = if reviewer.lang == Lang::En { Lang::Pt } else { Lang::En };
+        let account = if reviewer.is_signed_in { &reviewer.name } else { "" };
+        context! {
+            version,
+            assignment => "",
+            tabs => Vec::<Value>::new(),
+            has_share => false,
+            is_term => desk.contents().is_ok_and(|contents| !contents.is_class),
+            // The page's own address, where another led to it.
+            here => reviewer.link(here),
+            start => reviewer.link(&Address::default()),
+            preferences => query_of(&reviewer.preferences),
+            // Drafts are kept for one person at one desk, each with the page that it was begun on.
+            keeper => token_of([&*desk.root.to_string_lossy(), account]),
+            scope => query_of(&Address { show: None, part: String::new(), ..here.clone() }),
+            home => &reviewer.home,
+            reviewer => &reviewer.name,
+            is_signed_in => reviewer.is_signed_in,
+            sections => reviewer.sections.as_ref().map(|sections| sections.join(", ").to_uppercase()),
+            hides_names => reviewer.hides_names(),
+            sees_everyone => reviewer.preferences.sees_everyone,
+            toggle_names => with(&|own| own.hides_names ^= true),
+            toggle_share => with(&|own| own.sees_everyone ^= true),
+            toggle_lang => with(&|own| own.lang = Some(other_lang)),
+            trouble => lock(&desk.trouble).clone().map(|cause| reviewer.told_of(cause)),
+        }
     }
-}
 
-pub fn of_term(State { is_term, reviewer, trouble, .. }: &State) -> Value {
-    context! {
-        is_term => *is_term, assignment => "", here => "./", tabs => Vec::<Value>::new(), has_share => false,
-        reviewer => &reviewer.name,
-        sees_everyone => reviewer.sees_everyone,
-        hides_names => reviewer.hides_names,
-        trouble,
-    }
-}
-
-pub fn of(desk: &State, Viewing { assignment, reviewer }: Viewing, current: View, of: &str) -> Value {
-    let (queue, order) = (&assignment.queue, assignment.queue.order(reviewer));
-    let tabs = [
-        (View::Queue, queue.works.len()),
-        (View::Mistakes, assignment.groups.len()),
-        (View::Pairs, assignment.alike.total),
-        (View::Disputes, assignment.disputes.len()),
-    ];
-    let tab = |(view, count): (View, usize)| {
-        context! { view => Serde(view), link => assignment.address(view, "").link(), count, is_current => view == current }
-    };
-    context! {
-        assignment => &assignment.folder.name,
-        // The page's own address, where another led to it.
-        here => assignment.address(current, of).link(),
-        tabs => tabs.map(tab),
-        done => queue.done_among(&order),
-        total => order.len(),
-        has_share => queue.share_of(reviewer).is_some(),
-        ..of_term(desk)
+    pub fn around(&self, viewing: &Viewing, here: &Address) -> Value {
+        let (assignment, reviewer) = (viewing.assignment, self.reviewer);
+        let tabs = [
+            (View::Queue, viewing.visible.len()),
+            (View::Mistakes, viewing.groups().count()),
+            (View::Pairs, viewing.count_of_pairs()),
+            (View::Disputes, viewing.disputes().count()),
+        ];
+        let tab = |(view, count): (View, usize)| {
+            let link = reviewer.link(&assignment.address(view, ""));
+            context! { view => Serde(view), link, count, is_current => view == here.view }
+        };
+        let step = |step: &Step| context! { id => &step.id, what => history::of_step(assignment, step, reviewer.lang) };
+        context! {
+            assignment => &assignment.folder.name,
+            tabs => tabs.map(tab),
+            done => viewing.count_done(),
+            total => viewing.queue.len(),
+            has_share => viewing.share().is_some(),
+            undo => assignment.reviews.to_undo(&reviewer.name).map(step),
+            redo => assignment.reviews.to_redo(&reviewer.name).map(step),
+            ..self.alone(here)
+        }
     }
 }

@@ -1,118 +1,139 @@
-//! The pages that list things: assignments, students, mistakes, alike pairs, and comments to use again.
+//! The pages that list things: assignments, students, mistakes and alike pairs.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
+use std::slice;
+use std::sync::Arc;
 
-use itertools::Itertools;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 
-use super::frame::Viewing;
-use crate::desk::address::View;
+use super::{comments, rubric};
+use crate::desk::Desk;
+use crate::desk::address::{View, token_of};
 use crate::desk::assignment::Assignment;
-use crate::desk::state::State;
+use crate::desk::routes::trouble_of;
+use crate::desk::state::Slot;
+use crate::desk::viewing::Viewing;
+use crate::desk::visitor::Reviewer;
 use crate::pages::PairView;
-use base::{digest, text};
+use base::text;
 use gradebook::mistakes::MistakeGroup;
 use gradebook::review::{Placement, SubjectPath};
 
-const SUGGESTIONS: usize = 6;
-
-pub fn assignments(desk: &State) -> Value {
-    let line = |assignment: &Assignment| {
-        let order = assignment.queue.order(&desk.reviewer);
-        context! {
-            name => &assignment.folder.name,
-            link => assignment.address(View::Start, "").link(),
-            done => assignment.queue.done_among(&order),
-            total => order.len(),
-            asks => text::listed(&assignment.awaited_rules),
-            disputes => assignment.disputes.len(),
-        }
-    };
-    desk.assignments.iter().map(line).collect()
+/// A hand-in, in a list.
+pub fn named(viewing: &Viewing, work: usize) -> Value {
+    context! { name => viewing.label(work), link => viewing.link_of(work), state => Serde(viewing.work(work).state) }
 }
 
-pub fn queue(viewing: Viewing) -> Value {
-    let Viewing { assignment, reviewer } = viewing;
-    let queue = &assignment.queue;
-    let line =
-        |work: usize| (viewing.named(work), queue.works[work].mark(reviewer), &queue.works[work].share);
+/// One that cannot be read keeps no other from being reviewed.
+pub fn assignments(desk: &Desk, slots: &[Arc<Slot>], reviewer: &Reviewer) -> Value {
+    let line = |assignment: &mut Assignment| {
+        let viewing = Viewing::new(assignment, reviewer);
+        Ok((!assignment.stored.policy.is_typed).then(|| {
+            context! {
+                name => &assignment.folder.name,
+                link => reviewer.link(&assignment.address(View::Start, "")),
+                done => viewing.count_done(),
+                total => viewing.queue.len(),
+                asks => text::listed(&assignment.awaited_rules),
+                disputes => viewing.disputes().count(),
+                problem => "",
+            }
+        }))
+    };
+    let line_of = |slot: &Arc<Slot>| {
+        let unread =
+            |error| Some(context! { name => &slot.folder.name, problem => trouble_of(&error, reviewer).1 });
+        slot.with(desk.jobs, line).unwrap_or_else(unread)
+    };
+    slots.iter().filter_map(line_of).collect()
+}
+
+pub fn queue(viewing: &Viewing) -> Value {
+    let Viewing { assignment, reviewer, .. } = viewing;
+    let line = |&work: &usize| (named(viewing, work), viewing.mark(work), &viewing.work(work).share);
     context! {
-        works => Value::from_iter(queue.everyone(reviewer).into_iter().map(line)),
-        next => queue.next_waiting(reviewer, None).map(|work| assignment.address_of(work).link()),
-        reviewers => queue.reviewers.join(", "),
-        seen => assignment.seen_of(&[SubjectPath::shares()], ""),
-        folder => assignment.folder.path.display().to_string(),
+        works => Value::from_iter(viewing.visible.iter().map(line)),
+        next => viewing.next_waiting(None).map(|work| viewing.link_of(work)),
+        reviewers => assignment.queue.reviewers.join(", "),
+        may_share => viewing.may_change(&SubjectPath::shares()),
+        seen => assignment.seen_of(&[SubjectPath::shares()]),
+        folder => (!reviewer.is_signed_in).then(|| assignment.folder.path.display().to_string()),
     }
 }
 
-pub fn mistakes(viewing: Viewing) -> Value {
-    let Viewing { assignment: Assignment { reviews, queue, groups, .. }, reviewer } = viewing;
-    let ranks: HashMap<_, _> = queue.everyone(reviewer).into_iter().zip(0usize..).collect();
-    let view = |MistakeGroup { mistake, members }: &MistakeGroup| {
-        let is_about_it = |(_, own): &(&SubjectPath, &Placement)| own.mistake.as_ref() == Some(&mistake.key);
-        // Each comment's text, with those who have it.
-        let (mut members, mut comments) = (members.clone(), BTreeMap::<_, Vec<_>>::new());
+pub fn mistakes(viewing: &Viewing) -> Value {
+    let (reviews, lang) = (&viewing.assignment.reviews, viewing.reviewer.lang);
+    let ranks: HashMap<_, _> = viewing.visible.iter().zip(0usize..).collect();
+    let view = |group: &MistakeGroup| {
+        let (mistake, mut members) = (&group.mistake, viewing.members_of(group));
         members.sort_by_key(|member| ranks[member]);
+        let is_about_it = |(_, own): &(&SubjectPath, &Placement)| own.mistake.as_ref() == Some(&mistake.key);
+        // By each comment's id, those who have it.
+        let mut holders = BTreeMap::<_, Vec<_>>::new();
         for &member in &members {
-            let placed = reviews.placements(&queue.works[member].owners);
+            let placed = reviews.placements(&viewing.work(member).owners);
             for (subject, placement) in placed.into_iter().filter(is_about_it) {
-                let text = reviews.comment(&placement.comment).unwrap_or_default();
-                comments.entry(text).or_default().push((viewing.named(member), subject));
+                holders.entry(&placement.comment).or_default().push((member, subject));
             }
         }
+        let comment = |(id, holders): (&String, Vec<(usize, &SubjectPath)>)| {
+            let holder =
+                |&(member, subject): &(usize, &SubjectPath)| (viewing.label(member), subject.0.clone());
+            Some(context! {
+                holders => Value::from_iter(holders.iter().map(holder)),
+                key => token_of([&mistake.key, id]),
+                ..comments::shared_part(viewing, id, holders[0].1)?
+            })
+        };
         context! {
             key => &mistake.key,
-            title => mistake.title.words(reviewer.lang),
-            message => viewing.mask(members.first().copied()).over(&mistake.message.words(reviewer.lang)),
-            members => Value::from_iter(members.iter().map(|&member| viewing.named(member))),
-            comments => Serde(comments),
+            title => mistake.title.words(lang),
+            message => viewing.mask(members.first().copied()).over(&mistake.message.words(lang)),
+            members => Value::from_iter(members.iter().map(|&member| named(viewing, member))),
+            comments => Value::from_iter(holders.into_iter().filter_map(comment)),
         }
     };
-    groups.iter().map(view).collect()
+    let rules = rubric::rules_of(viewing.assignment).map(|rule| &rule.name);
+    context! { groups => Value::from_iter(viewing.groups().map(view)), rules => Value::from_iter(rules) }
 }
 
 /// `wanted` is the token of the pair whose passages are shown. By default it is the first.
-pub fn pairs(viewing: Viewing, wanted: &str) -> Value {
-    let Viewing { assignment, reviewer } = viewing;
-    let (handins, subjects) = (&assignment.stored.batch.handins, &assignment.pair_subjects);
-    let token = |subject: &SubjectPath| digest::of_parts([&subject.0])[..12].to_owned();
-    let chosen = subjects.iter().position(|subject| token(subject) == wanted).unwrap_or(0);
+pub fn pairs(viewing: &Viewing, wanted: &str) -> Value {
+    let Viewing { assignment, reviewer, .. } = viewing;
+    let (handins, subjects, visible) =
+        (&assignment.stored.batch.handins, &assignment.pair_subjects, viewing.pairs());
+    let token = |pair: usize| token_of([&subjects[pair].0]);
+    let chosen = visible.iter().find(|&&pair| token(pair) == wanted).or(visible.first()).copied();
     let name = |handin: usize| match assignment.work_of_handin[handin] {
-        Some(work) => assignment.queue.works[work].label(reviewer),
-        None if reviewer.hides_names => "–".into(),
+        Some(work) => viewing.label(work),
+        None if reviewer.hides_names() => "–".into(),
         None => text::visible(&handins[handin].name),
     };
-    let lines = assignment.alike.pairs.iter().zip(subjects).enumerate().map(|(index, (pair, subject))| {
+    let line = |&index: &usize| {
+        let (pair, subject) = (&assignment.alike.pairs[index], &subjects[index]);
         context! {
             names => [name(pair.left), name(pair.right)],
             score => format!("{:.2}", pair.score),
-            link => assignment.address(View::Pairs, &token(subject)).link(),
+            link => reviewer.link(&assignment.address(View::Pairs, &token(index))),
             subject => &subject.0,
-            seen => assignment.seen_of(std::slice::from_ref(subject), ""),
+            seen => assignment.seen_of(slice::from_ref(subject)),
             ruling => Serde(assignment.reviews.pair(subject)),
-            is_shown => index == chosen,
+            author => assignment.reviews.in_force(subject).first().map(|entry| text::visible(&entry.author)),
+            is_shown => Some(index) == chosen,
         }
-    });
-    let shown = assignment.alike.pairs.get(chosen).map(|pair| {
+    };
+    let shown = chosen.map(|index| {
+        let pair = &assignment.alike.pairs[index];
         let mut view = PairView::of(pair, None, handins, name);
-        let mask = viewing
-            .mask([pair.left, pair.right].into_iter().filter_map(|handin| assignment.work_of_handin[handin]));
-        let listings = view.passages.iter_mut().flatten().flatten();
-        let texts = listings.flat_map(|listing| [&mut listing.title, &mut listing.code]);
-        texts.for_each(|text| mask.cover(text));
+        let works =
+            [pair.left, pair.right].into_iter().filter_map(|handin| assignment.work_of_handin[handin]);
+        let (mask, listings) = (viewing.mask(works), view.passages.iter_mut().flatten().flatten());
+        listings
+            .flat_map(|listing| [&mut listing.title, &mut listing.code])
+            .for_each(|text| mask.cover(text));
         view
     });
-    context! { total => assignment.alike.total, pairs => Value::from_iter(lines), shown => Serde(shown) }
-}
-
-/// Earlier comments that hold every word typed so far, the most used first.
-pub fn suggestions(viewing: Viewing, typed: &str) -> Value {
-    let (reviews, typed) = (&viewing.assignment.reviews, text::slug(typed));
-    let placements = reviews.subjects().filter_map(|subject| reviews.placement(subject));
-    let uses = placements.filter_map(|placement| reviews.comment(&placement.comment)).counts();
-    let fits = |text: &&str| typed.split('-').all(|word| text::slug(text).contains(word));
-    let found = uses.keys().copied().filter(fits);
-    found.sorted_unstable_by_key(|text| (Reverse(uses[text]), *text)).take(SUGGESTIONS).collect()
+    let pairs = Value::from_iter(visible.iter().map(line));
+    context! { total => viewing.count_of_pairs(), pairs, shown => Serde(shown) }
 }
