@@ -15,15 +15,21 @@ mod help;
 mod hunt;
 mod import;
 mod init;
+#[cfg(feature = "server")]
+mod invite;
 mod kit;
 mod merge;
 mod output;
 mod pack;
+#[cfg(feature = "server")]
+mod publish;
 mod questions;
 mod record;
 mod replay;
 mod review;
 mod schema;
+#[cfg(feature = "server")]
+mod serve;
 mod settle;
 mod shared;
 mod similar;
@@ -31,6 +37,8 @@ mod solve;
 mod strengthen;
 mod summary;
 mod term;
+#[cfg(feature = "server")]
+mod token;
 mod vote;
 
 use std::process::ExitCode;
@@ -71,6 +79,14 @@ enum Command {
     Strengthen(strengthen::Arguments),
     Class(class::Arguments),
     Term(term::Arguments),
+    #[cfg(feature = "server")]
+    Serve(serve::Arguments),
+    #[cfg(feature = "server")]
+    Invite(invite::Arguments),
+    #[cfg(feature = "server")]
+    Token(token::Arguments),
+    #[cfg(feature = "server")]
+    Publish(publish::Arguments),
     Review(review::Arguments),
     Settle(settle::Arguments),
     Merge(merge::Arguments),
@@ -127,6 +143,14 @@ fn run(command: Command, shared: &Shared) -> Result<bool> {
         Command::Strengthen(arguments) => arguments.run(shared),
         Command::Class(arguments) => arguments.run(shared),
         Command::Term(arguments) => arguments.run(shared),
+        #[cfg(feature = "server")]
+        Command::Serve(arguments) => arguments.run(shared),
+        #[cfg(feature = "server")]
+        Command::Invite(arguments) => arguments.run(),
+        #[cfg(feature = "server")]
+        Command::Token(arguments) => arguments.run(),
+        #[cfg(feature = "server")]
+        Command::Publish(arguments) => arguments.run(shared),
         Command::Review(arguments) => arguments.run(shared),
         Command::Settle(arguments) => arguments.run(shared),
         Command::Merge(arguments) => arguments.run(shared),

@@ -1,1 +1,33 @@
-//! x
+//! Where a course hands in. One server is one term, and its folder is a results folder like `term`'s.
+//!
+//! A request passes one guard in [`http`], and goes to a handler that may block. Work is taken in [`submissions`],
+//! graded in [`grading`] under the published [`course`], and marked by the gradebook, for one student in `marks.rs` and
+//! for the class in `books.rs`. Start at `start.rs`, and then at the table in `http/routes.rs`.
+
+#[macro_use]
+extern crate base;
+#[macro_use]
+extern crate web;
+
+pub mod accounts;
+mod app;
+mod books;
+pub mod course;
+mod db;
+mod folder;
+mod grading;
+pub mod http;
+mod journals;
+mod limits;
+mod log;
+mod marks;
+mod pages;
+mod requests;
+mod secret;
+mod staff;
+mod start;
+mod submissions;
+mod teams;
+
+pub use folder::Folder;
+pub use start::{Options, Server};

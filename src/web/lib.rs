@@ -6,6 +6,7 @@
 extern crate base;
 
 /// Templates by name, from files in a folder beside the caller.
+#[macro_export]
 macro_rules! templates {
     ($prefix:literal from $folder:literal: $($name:literal),+) => {
         [$((concat!($prefix, $name), include_str!(concat!($folder, $name)))),+]

@@ -57,6 +57,28 @@ impl StudentReport {
         })
     }
 
+    /// With no trace of how the hidden cases went: only what the public ones earn, out of what they can.
+    pub fn of_public_cases(whole: &Report) -> Self {
+        let Self(mut report) = Self::of(whole);
+        let hidden: Vec<_> = report.cases.extract_if(.., |case| case.hidden).collect();
+        if hidden.is_empty() {
+            return Self(report);
+        }
+        let has_hidden = |group: &str| hidden.iter().any(|case| case.group == group);
+        report.groups.retain(|group| !has_hidden(&group.name));
+        let loose = report.cases.iter().filter(|case| has_hidden(&case.group));
+        let of_groups = report.groups.iter().map(|group| (group.score, group.max_score));
+        let parts: Vec<_> =
+            loose.map(|case| (case.points * case.credit(), case.points)).chain(of_groups).collect();
+        let penalties: f64 = report.rules.iter().map(|rule| rule.penalty).sum();
+        report.max_score = super::tidy(parts.iter().map(|(_, most)| most).sum());
+        let earned: f64 = parts.iter().map(|(score, _)| score).sum();
+        report.score = super::rounded(earned - penalties, report.max_score);
+        // A doubt or a note may come of a hidden run.
+        (report.partial, report.doubts, report.notes) = (true, Vec::new(), Vec::new());
+        Self(report)
+    }
+
     /// The teacher asked to see it as a student would, had nothing been hidden.
     pub fn revealing(report: Report) -> Self {
         Self(report)

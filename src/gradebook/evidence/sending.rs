@@ -83,7 +83,7 @@ pub(crate) fn take_from_shard(json: &[u8], batch: &mut Batch) -> Result<()> {
         store.put_packed(digest, &BASE64_STANDARD.decode(packed)?)?;
     }
     for handin in &mut batch.handins {
-        for record in handin.earlier.iter_mut().map(|(_, record)| record).chain([&mut handin.latest]) {
+        for record in handin.records_mut() {
             let digests = digests(&store, record)?;
             if let Some(kept) = &mut record.evidence {
                 kept.source = Some(Source { store: store.clone(), digests, _folder: Some(folder.clone()) });

@@ -8,6 +8,7 @@ mod anchor;
 mod assessment;
 mod journal;
 mod log;
+mod rulings;
 mod undoing;
 
 pub use action::{Comment, Item, PairRuling, Placement, Score, Shares, SubjectPath, Value};
@@ -15,4 +16,5 @@ pub use anchor::Anchor;
 pub use assessment::Assessment;
 pub use journal::{Changes, Journal, id_for, new_id};
 pub use log::{LogEntry, Reviews};
+pub use rulings::Topic;
 pub use undoing::Step;

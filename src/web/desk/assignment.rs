@@ -149,7 +149,7 @@ impl Assignment {
         let earlier = self.journal.file_of(author);
         action(&mut self.journal, &mut self.reviews)?;
         self.reviews_stamp.accept(&Vec::from_iter(earlier.into_iter().chain(self.journal.file_of(author))));
-        match only {
+        match only.filter(|&work| self.queue.shares_no_owner(work)) {
             Some(work) => self.restate(work),
             None => self.restate_all(),
         }
@@ -164,7 +164,8 @@ impl Assignment {
     fn restate_all(&mut self) -> Result<()> {
         (0..self.queue.works.len()).try_for_each(|work| self.restate(work))?;
         self.queue.apply_shares(self.reviews.shares());
-        let others = self.reviews.subjects().filter(|subject| subject.kind() != "score");
+        // Of two rulings the later stands, so they are never in dispute.
+        let others = self.reviews.subjects().filter(|subject| !matches!(subject.kind(), "score" | "ruling"));
         let scores = self.queue.works.iter().map(|work| work.subjects());
         let all = others.map(|subject| vec![subject.clone()]).chain(scores);
         self.disputes = all.filter(|subjects| self.reviews.sides(subjects).len() > 1).collect();

@@ -103,6 +103,7 @@ pub fn in_words(Assignment { reviews, .. }: &Assignment, value: Option<&Value>, 
         }
         Some(Value::Pair(PairRuling::Cleared)) => words!(lang, "page.cleared"),
         Some(Value::Pair(PairRuling::Referred)) => words!(lang, "page.referred"),
+        Some(Value::Ruling(ruling)) => ruling.note.clone(),
         Some(Value::Settled(cause)) => cause.clone(),
         Some(Value::Shares(shares)) => {
             shares.iter().map(|(name, people)| format!("{name}: {}", people.len())).join("\n")

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use itertools::Itertools;
+
 use super::address::token_of;
 use gradebook::review::{Shares, SubjectPath};
-use gradebook::{ReviewState, Row, Status, plain_name};
+use gradebook::{ReviewState, Row, Status, plain};
 
 /// One team's hand-in. A team may be one person.
 #[derive(Default)]
@@ -18,7 +20,7 @@ pub struct Work {
     pub names: String,
     /// Each member's key.
     pub people: Vec<String>,
-    /// Each member's, as [`plain_name`] spells it. `None` where it is not known.
+    /// Each member's, as [`plain`] spells it. `None` where it is not known.
     pub sections: Vec<Option<String>>,
     pub state: ReviewState,
     pub score: Option<f64>,
@@ -35,7 +37,8 @@ pub struct Queue {
     pub works: Vec<Work>,
     /// An order that tells nothing of the names.
     pub shuffled: Vec<usize>,
-    by_owner: HashMap<String, usize>,
+    /// Someone who changed teams may own two.
+    by_owner: HashMap<String, Vec<usize>>,
     /// For each item, how many hand-ins have it.
     pub holders: HashMap<String, usize>,
     pub reviewers: Vec<String>,
@@ -75,7 +78,7 @@ impl Queue {
         for row in rows {
             let Some(&work) = places.get(&row.owners) else { continue };
             works[work].people.push(row.person.clone());
-            works[work].sections.push(row.section.as_deref().map(plain_name));
+            works[work].sections.push(row.section.as_deref().map(plain));
         }
         // A teammate with no row here is marked in another section's folder.
         works.iter_mut().for_each(|work| {
@@ -84,10 +87,9 @@ impl Queue {
         });
         let mut shuffled: Vec<_> = (0..works.len()).collect();
         shuffled.sort_by_key(|&work| &works[work].token);
-        // Reversed, so that each owner keeps their first work.
-        let places = works.iter().enumerate().rev();
+        let places = works.iter().enumerate();
         let owned = places.flat_map(|(index, work)| work.owners.iter().map(move |key| (key.clone(), index)));
-        let by_owner = owned.collect();
+        let by_owner = owned.into_group_map();
         Self { works, shuffled, by_owner, ..Self::default() }
     }
 
@@ -131,6 +133,14 @@ impl Queue {
     }
 
     pub fn with_owner(&self, person: &str) -> Option<usize> {
-        self.by_owner.get(person).copied()
+        self.all_with_owner(person).first().copied()
+    }
+
+    pub fn all_with_owner(&self, person: &str) -> &[usize] {
+        self.by_owner.get(person).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn shares_no_owner(&self, work: usize) -> bool {
+        self.works[work].owners.iter().all(|owner| self.all_with_owner(owner).len() == 1)
     }
 }

@@ -50,7 +50,8 @@ impl<'d> Viewing<'d> {
     }
 
     fn sees_owner(&self, owner: &str) -> bool {
-        self.assignment.queue.with_owner(owner).is_some_and(|work| self.sees(work))
+        let works = self.assignment.queue.all_with_owner(owner);
+        !works.is_empty() && works.iter().all(|&work| self.sees(work))
     }
 
     /// Whether all whom the subject bears on are theirs to review.

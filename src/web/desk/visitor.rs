@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::address::{Address, query_of};
 use base::messages::Lang;
 use base::text;
-use gradebook::plain_name;
+use gradebook::plain;
 
 const LONGEST_NAME: usize = 60;
 
@@ -39,7 +39,7 @@ pub struct Reviewer {
     pub name: String,
     pub lang: Lang,
     pub is_signed_in: bool,
-    /// As [`plain_name`] spells them.
+    /// As [`plain`] spells them.
     pub sections: Option<Vec<String>>,
     pub home: Option<String>,
     pub preferences: Preferences,
@@ -60,7 +60,7 @@ impl Reviewer {
             name: visitor.name.clone().or(preferences.name.clone()).unwrap_or("reviewer".into()),
             lang: preferences.lang.unwrap_or(visitor.lang),
             is_signed_in: visitor.name.is_some(),
-            sections: visitor.sections.as_ref().map(|all| all.iter().map(|name| plain_name(name)).collect()),
+            sections: visitor.sections.as_ref().map(|all| all.iter().map(|name| plain(name)).collect()),
             home: visitor.home.clone(),
             preferences,
         }

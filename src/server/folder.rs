@@ -1,0 +1,49 @@
+//! The results folder that a server keeps, and its own part of it.
+
+use std::fs::{File, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::db::Db;
+use base::files;
+
+const OWN: &str = "server";
+const DATABASE: &str = "gabarito.sqlite";
+
+pub struct Folder {
+    /// Absolute.
+    pub out: PathBuf,
+    pub(crate) db: Db,
+}
+
+impl Folder {
+    pub(crate) fn create(out: &Path) -> Result<Self> {
+        let own = out.join(OWN);
+        files::create_durably(&own)?;
+        let closed = std::fs::set_permissions(&own, Permissions::from_mode(0o700));
+        closed.with_context(|| format!("cannot close {} to other users", own.display()))?;
+        files::update(&own.join(".gitignore"), "*\n")?;
+        Ok(Self { out: out.canonicalize()?, db: Db::open(&own.join(DATABASE))? })
+    }
+
+    /// For a command that works beside the server, whether or not that is running.
+    pub fn open(out: &Path) -> Result<Self> {
+        let mend = "name the --out folder of `gabarito serve`, after its first start";
+        ensure!(out.join(OWN).join(DATABASE).exists(), "no server keeps {}; {mend}", out.display());
+        Self::create(out)
+    }
+
+    /// A path in the part that holds the database and the secrets.
+    pub(crate) fn own(&self, name: &str) -> PathBuf {
+        self.out.join(OWN).join(name)
+    }
+
+    /// `None` if another process has it. It lasts as long as the file is open.
+    pub(crate) fn try_lock(&self, name: &str) -> Result<Option<File>> {
+        let path = self.own(&format!("{name}.lock"));
+        let file = File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(file.try_lock().is_ok().then_some(file))
+    }
+}

@@ -1,0 +1,144 @@
+//! One thread that grades. What it learns of the tools and the course serves for a run of jobs, and is then forgotten.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+
+use super::Job;
+use crate::app::App;
+use crate::course::Edition;
+use crate::log;
+use crate::submissions::store::{self, NewResult};
+use engine::grade::{Grader, Options};
+use engine::program::Machine;
+use gradebook::Record;
+use gradebook::received::{self, Receipt};
+use gradebook::results::{AssignmentFolder, CACHE};
+use sandbox::{Cancel, Runner};
+
+const TICK: Duration = Duration::from_millis(500);
+/// After this, tools are looked for anew, so that an upgrade of the machine is noticed.
+const LONGEST_RUN_OF_JOBS: Duration = Duration::from_secs(300);
+/// A fault is shown to the student only once it has come this many times.
+const QUIET_TRIES: u32 = 2;
+const LONGEST_REST: Duration = Duration::from_secs(600);
+
+/// The graders that are ready, by assignment.
+struct Run<'r> {
+    app: &'r App,
+    edition: &'r Edition,
+    machine: &'r Machine,
+    graders: HashMap<String, Grader<'r>>,
+}
+
+enum End {
+    Done,
+    /// The course changed while it ran.
+    Outdated,
+}
+
+/// For as long as the server runs.
+pub fn work(app: &App) {
+    let mut next = None;
+    loop {
+        let Some(job) = next.take().or_else(|| app.queue.next(TICK)) else { continue };
+        match Runner::within(&app.runner, Cancel::default()) {
+            Ok(runner) => next = run_jobs(app, &Machine::new(runner, app.jobs), job),
+            Err(error) => give_back(app, job, &error),
+        }
+    }
+}
+
+/// Returns the job that it took and left for the next run.
+fn run_jobs(app: &App, machine: &Machine, first: Job) -> Option<Job> {
+    let (edition, began) = (app.current().edition.clone(), Instant::now());
+    let mut run = Run { app, edition: &edition, machine, graders: HashMap::new() };
+    let mut next = Some(first);
+    while began.elapsed() < LONGEST_RUN_OF_JOBS {
+        let Some(job) = next.take().or_else(|| app.queue.next(TICK)) else { continue };
+        if !Arc::ptr_eq(&edition, &app.current().edition) {
+            return Some(job);
+        }
+        let attempt = catch_unwind(AssertUnwindSafe(|| run.grade(&job)));
+        match attempt.unwrap_or_else(|_| Err(anyhow!("this is a bug in gabarito; please report it"))) {
+            Ok(End::Done) => app.queue.finish(job, None),
+            Ok(End::Outdated) => app.queue.finish(job, Some(Duration::ZERO)),
+            Err(error) => {
+                give_back(app, job, &error);
+                return None;
+            }
+        }
+    }
+    next
+}
+
+/// After a fault of ours or of the course it is tried again, less and less often.
+fn give_back(app: &App, job: Job, error: &anyhow::Error) {
+    log::trouble(&format!("grading {}", job.id), error);
+    if job.faults >= QUIET_TRIES
+        && let Err(error) = save_fault(app, &job.id, error)
+    {
+        log::trouble(&format!("saving the fault of {}", job.id), &error);
+    }
+    let rest = (Duration::from_millis(250) * 2u32.saturating_pow(job.faults.min(16))).min(LONGEST_REST);
+    app.queue.finish(Job { faults: job.faults + 1, ..job }, Some(rest));
+}
+
+fn save_fault(app: &App, id: &str, error: &anyhow::Error) -> Result<()> {
+    let Some(stored) = app.db().read(|db| store::find(db, id))? else { return Ok(()) };
+    let record = received::unmarked(&stored.receipt, format!("{error:#}"));
+    let edition = app.current().edition.clone();
+    edition.digest_of(&stored.receipt.assignment).map_or(Ok(()), |course| save(app, id, course, &record))
+}
+
+fn save(app: &App, id: &str, course: &str, record: &Record) -> Result<()> {
+    let result = NewResult::of(record)?;
+    app.db().write_quickly(|db| result.save(db, id, course))?;
+    app.books.touch();
+    Ok(())
+}
+
+impl Run<'_> {
+    fn grade(&mut self, job: &Job) -> Result<End> {
+        let (app, edition) = (self.app, self.edition);
+        let Some(stored) = app.db().read(|db| store::find(db, &job.id))? else { return Ok(End::Done) };
+        let name = &stored.receipt.assignment;
+        let Some(course) = edition.digest_of(name) else { return Ok(End::Done) };
+        if stored.course.as_deref() != Some(course) || stored.is_failed {
+            let record = self.record_of(&stored.receipt)?;
+            if let Some(fault) = record.error {
+                return Err(anyhow!(fault));
+            }
+            save(app, &job.id, course, &record)?;
+        }
+        Ok(if app.current().edition.digest_of(name) == Some(course) { End::Done } else { End::Outdated })
+    }
+
+    fn record_of(&mut self, receipt: &Receipt) -> Result<Record> {
+        let (app, name) = (self.app, &receipt.assignment);
+        let exercise = self.edition.exercise_of(name).context("its exercise is gone")?;
+        let (folder, cases) =
+            (AssignmentFolder::in_term(&app.folder.out, name), Vec::from_iter(&exercise.cases));
+        // Alone, a submission has the whole machine.
+        let jobs = (app.jobs / app.queue.load().max(1)).max(1);
+        let options = Options { require_sources: true, ..Options::new(&cases, jobs) };
+        let grader = match self.graders.entry(name.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
+                let grader = Grader::new(self.machine, exercise)?.caching_in(&folder.path.join(CACHE));
+                gradebook::require_tools(&grader)?;
+                grader.prove(options)?;
+                place.insert(grader)
+            }
+        };
+        let record = received::grade(grader, &app.inbox, receipt, options);
+        if record.error.is_none() {
+            received::keep(&folder.path, receipt, &record)?;
+        }
+        Ok(record)
+    }
+}

@@ -1,0 +1,16 @@
+//! From a connection to a handler. Each [`Route`] says who may use it, and one guard holds them all to that.
+
+mod client;
+mod guard;
+mod listening;
+mod refusal;
+mod routes;
+mod viewing;
+mod visit;
+
+pub(crate) use client::Client;
+pub(crate) use listening::listen;
+pub(crate) use refusal::Refusal;
+pub use routes::{Access, Route, routes};
+pub(crate) use viewing::view_as;
+pub(crate) use visit::{Language, Visit};

@@ -1,0 +1,69 @@
+//! Each assignment's journal of reviews and rulings, kept in memory. The desk and `gabarito settle` write to it too.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, SystemTime};
+
+use anyhow::Result;
+
+use base::parallel::lock;
+use gradebook::results::AssignmentFolder;
+use gradebook::review::{Changes, Journal, Reviews};
+
+/// Two changes this close together may leave a folder with the same time.
+const CLOCK_GRAIN: Duration = Duration::from_millis(50);
+
+#[derive(Default)]
+pub struct Journals(Mutex<HashMap<PathBuf, Arc<Mutex<Open>>>>);
+
+struct Open {
+    reviews: Reviews,
+    journal: Journal,
+    /// The time of its folder, if all that the folder held at that time is read.
+    read_at: Option<SystemTime>,
+}
+
+pub fn changed_at(folder: &std::path::Path) -> Option<SystemTime> {
+    folder.metadata().and_then(|about| about.modified()).ok()
+}
+
+impl Journals {
+    /// Nothing else may be done with this assignment's journal inside `look`.
+    pub fn read<T>(&self, folder: &AssignmentFolder, look: impl FnOnce(&Reviews) -> Result<T>) -> Result<T> {
+        self.with(folder, |open| look(&open.reviews))
+    }
+
+    /// Saves what `decide` makes of the journal as it stands, as one action that is on the disk when this returns.
+    pub fn change(
+        &self,
+        folder: &AssignmentFolder,
+        author: &str,
+        decide: impl FnOnce(&Reviews) -> Result<Changes>,
+    ) -> Result<()> {
+        self.with(folder, |Open { reviews, journal, .. }| match decide(reviews)? {
+            changes if changes.is_empty() => Ok(()),
+            changes => journal.save(reviews, author, changes, None),
+        })
+    }
+
+    fn with<T>(&self, folder: &AssignmentFolder, work: impl FnOnce(&mut Open) -> Result<T>) -> Result<T> {
+        let path = &folder.reviews;
+        let new = || {
+            Arc::new(Mutex::new(Open {
+                reviews: Reviews::default(),
+                journal: Journal::new(path),
+                read_at: None,
+            }))
+        };
+        let open = lock(&self.0).entry(path.clone()).or_insert_with(new).clone();
+        let mut open = lock(&open);
+        let changed = changed_at(path);
+        if changed != open.read_at {
+            let settled = changed.filter(|time| time.elapsed().is_ok_and(|age| age > CLOCK_GRAIN));
+            open.reviews.catch_up(path)?;
+            open.read_at = settled;
+        }
+        work(&mut open)
+    }
+}

@@ -1,0 +1,68 @@
+//! What all the server's pages share: their frame, their styles and their templates.
+
+use anyhow::Result;
+use axum::extract::Path;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use axum::response::{Html, IntoResponse, Response};
+use minijinja::value::Serde;
+use minijinja::{Value, context};
+
+use crate::app::App;
+use crate::http::{Access, Refusal, Route, Visit};
+use base::messages::Lang;
+use web::pages::{Pages, STYLES};
+
+/// Each is served under `/static/`.
+const ASSETS: &[(&str, &str)] = &[
+    ("pages.css", STYLES),
+    ("server.css", include_str!("assets/server.css")),
+    ("live.js", include_str!("assets/live.js")),
+];
+
+/// By language. They may use those of the `web` crate too.
+pub struct Templates([Pages; 2]);
+
+fn all_templates() -> Vec<(&'static str, &'static str)> {
+    let areas: &[&[_]] = &[
+        &templates!("" from "": "frame.html", "refusal.html"),
+        &crate::requests::TEMPLATES,
+        crate::accounts::TEMPLATES,
+    ];
+    areas.concat()
+}
+
+pub fn routes() -> Vec<Route> {
+    vec![Route::get("/static/{name}", Access::Anyone, asset)]
+}
+
+async fn asset(Path(name): Path<String>) -> Result<Response, Refusal> {
+    let (_, contents) = ASSETS.iter().find(|(known, _)| *known == name).ok_or_else(Refusal::not_found)?;
+    let kind = format!("{}; charset=utf-8", mime_guess::from_path(&name).first_or_text_plain());
+    Ok(([(CONTENT_TYPE, &*kind), (CACHE_CONTROL, "max-age=300")], *contents).into_response())
+}
+
+impl Templates {
+    pub fn new() -> Result<Self> {
+        let all = all_templates();
+        Ok(Self([Pages::with(&all, Lang::En)?, Pages::with(&all, Lang::Pt)?]))
+    }
+
+    /// Its frame is also given `me`, which is none for a stranger, and the `path` of the request.
+    pub fn page(
+        &self,
+        visit: Option<&Visit>,
+        lang: Lang,
+        template: &str,
+        values: Value,
+    ) -> Result<Html<String>> {
+        let (me, path) = (Serde(visit.map(|visit| &visit.account)), visit.map_or("", |visit| &visit.path));
+        let is_viewed = visit.is_some_and(|visit| visit.is_viewed);
+        Ok(Html(self.0[lang as usize].render(template, context! { me, path, is_viewed, ..values })?))
+    }
+}
+
+impl Visit {
+    pub fn page(&self, app: &App, template: &str, values: Value) -> Result<Response, Refusal> {
+        Ok(app.templates.page(Some(self), self.lang, template, values)?.into_response())
+    }
+}

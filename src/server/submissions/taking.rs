@@ -1,0 +1,159 @@
+//! Deciding whether work is a submission, and giving a receipt only once it is on the disk.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Mutex;
+
+use axum::http::StatusCode;
+use jiff::{SignedDuration, Timestamp};
+
+use super::store::{self, Stored};
+use crate::grading::Job;
+use crate::http::Refusal;
+use crate::limits::{DISK_FOR_EACH_STUDENT, LARGEST_UPLOAD, MOST_FILES, MOST_SUBMISSIONS_A_MINUTE};
+use crate::marks::{Enrolled, Given};
+use crate::{log, secret};
+use base::parallel::lock;
+use base::{digest, text};
+use engine::course::Exercise;
+use gradebook::received::{self, Receipt, SentFile, Way};
+use gradebook::{Attempts, Counting};
+
+pub struct Offer {
+    /// No two have one path.
+    pub files: Vec<SentFile>,
+    pub way: Way,
+    pub commit: Option<String>,
+}
+
+pub struct Taken {
+    pub receipt: Receipt,
+    /// These files had been handed in already, and this is their receipt.
+    pub is_repeated: bool,
+}
+
+/// One team's offers are decided one at a time, so that a double click is one submission.
+pub struct Turns {
+    locks: [Mutex<()>; 64],
+    hasher: RandomState,
+}
+
+impl Default for Turns {
+    fn default() -> Self {
+        Self { locks: std::array::from_fn(|_| Mutex::default()), hasher: RandomState::new() }
+    }
+}
+
+/// Its time is that of `student`, who is looked up once all of the work has arrived. Every refusal says that the work
+/// was not taken.
+pub fn take(student: &Enrolled, given: &Given, offer: Offer) -> Result<Taken, Refusal> {
+    decide(student, given, offer).map_err(Refusal::of_work)
+}
+
+fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer) -> Result<Taken, Refusal> {
+    let (app, name) = (&student.app, given.name());
+    let exercise = require_taking(student, given)?;
+    require_size(&files)?;
+    let packed = received::pack(&files)?;
+    let digest = digest_of(&packed, exercise);
+    let _turn =
+        lock(&app.turns.locks[app.turns.hasher.hash_one(&given.team) as usize % app.turns.locks.len()]);
+    let earlier = app.db().read(|db| store::of_team(db, name, &given.team))?;
+    if let Some(same) = same_among(&earlier, &digest, given) {
+        if same.is_failed {
+            app.queue.add(Job::of(&same.receipt));
+        }
+        return Ok(Taken { receipt: same.receipt.clone(), is_repeated: true });
+    }
+    if let Some(closes) = given.window.closes.filter(|_| given.window.is_closed(student.now)) {
+        let closed = say!("taking.closed", name = name, time = given.rules.show(closes));
+        return Err(Refusal::new(StatusCode::FORBIDDEN, closed));
+    }
+    require_attempt(&earlier, given, student.now)?;
+    let sender = student.person.key.clone();
+    if app.db().read(|db| store::bytes_sent_by(db, &sender))? + packed.len() as u64 > DISK_FOR_EACH_STUDENT {
+        let limit = text::format_size(DISK_FOR_EACH_STUDENT);
+        return Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, say!("taking.no-room", limit = limit)));
+    }
+    let (id, assignment, authors) = (secret::new_id()?, name.to_owned(), given.team.clone());
+    let receipt = Receipt { id, assignment, sender, authors, received: student.now, way, commit, digest };
+    app.inbox.save(&receipt, &packed)?;
+    let listed = app.db().write_quickly(|db| store::add(db, &receipt, packed.len() as u64));
+    listed.inspect_err(|_| app.inbox.remove(&receipt))?;
+    log::note(format_args!("took {} for {name} from {}", receipt.id, receipt.sender));
+    app.queue.add(Job::of(&receipt));
+    app.books.touch();
+    Ok(Taken { receipt, is_repeated: false })
+}
+
+fn require_taking<'g>(student: &Enrolled, given: &Given<'g>) -> Result<&'g Exercise, Refusal> {
+    let name = given.name();
+    let theirs = student.current.edition.term.given_to(student.person.section.as_deref());
+    let refusal = |message| Err(Refusal::new(StatusCode::FORBIDDEN, message));
+    match given.exercise.filter(|_| given.live.is_some()) {
+        _ if !given.is_served() || theirs.iter().all(|own| own.name != name) => {
+            refusal(say!("taking.not-here", name = name))
+        }
+        _ if given.assignment.is_frozen => refusal(say!("taking.frozen", name = name)),
+        Some(exercise) => Ok(exercise),
+        None => Err(Refusal::not_found()),
+    }
+}
+
+fn require_size(files: &[SentFile]) -> Result<(), Refusal> {
+    let bytes: usize = files.iter().map(|file| file.bytes.len()).sum();
+    if files.is_empty() {
+        return Err(Refusal::bad_request(say!("taking.no-file")));
+    }
+    if bytes as u64 > LARGEST_UPLOAD || files.len() > MOST_FILES {
+        return Err(Refusal::too_large());
+    }
+    Ok(())
+}
+
+/// Of the files as the grader reads them, so that packing them another way makes no other submission.
+fn digest_of(packed: &[u8], exercise: &Exercise) -> String {
+    let read = received::unpack(packed, exercise).ok();
+    let Some(handin) = read.filter(|handin| handin.unread.is_empty() && !handin.files.is_empty()) else {
+        return digest::of_parts([packed]);
+    };
+    let flag = |is_set| if is_set { &b"+"[..] } else { b"-" };
+    let files =
+        handin.files.iter().flat_map(|(path, file)| [path.as_bytes(), &file.bytes, flag(file.executable)]);
+    digest::of_parts(files.chain([flag(handin.missing_folder.is_some())]))
+}
+
+/// Where the last one counts, going back to earlier files is a new submission.
+fn same_among<'s>(earlier: &'s [Stored], digest: &str, given: &Given) -> Option<&'s Stored> {
+    let looked_at = if given.rules.serving.counts == Counting::Last { 1 } else { usize::MAX };
+    let is_same = |own: &&Stored| own.receipt.digest == digest && own.receipt.authors == given.team;
+    earlier.iter().rev().take(looked_at).find(is_same)
+}
+
+/// When the next submission will be taken, where `attempts` allows none now. `Timestamp::MAX` is never.
+pub fn next_attempt(earlier: &[Stored], attempts: Attempts, now: Timestamp) -> Option<Timestamp> {
+    let used = used_attempts(earlier, attempts, now);
+    let oldest_that_counts = used.get(used.len().checked_sub(attempts.most)?)?;
+    Some(attempts.within.map_or(Timestamp::MAX, |within| *oldest_that_counts + within))
+}
+
+/// Their times. A fault of ours uses none.
+pub fn used_attempts(earlier: &[Stored], attempts: Attempts, now: Timestamp) -> Vec<Timestamp> {
+    let times = earlier.iter().filter(|own| !own.is_failed).map(|own| own.receipt.received);
+    times.filter(|time| attempts.within.is_none_or(|within| *time + within > now)).collect()
+}
+
+fn require_attempt(earlier: &[Stored], given: &Given, now: Timestamp) -> Result<(), Refusal> {
+    let own_limit = Attempts { most: MOST_SUBMISSIONS_A_MINUTE, within: Some(SignedDuration::from_mins(1)) };
+    for attempts in given.rules.serving.attempts.into_iter().chain([own_limit]) {
+        let Some(next) = next_attempt(earlier, attempts, now) else { continue };
+        if next == Timestamp::MAX {
+            return Err(Refusal::new(
+                StatusCode::TOO_MANY_REQUESTS,
+                say!("taking.no-attempts", most = attempts.most),
+            ));
+        }
+        let message = say!("taking.wait", time = given.rules.show(next + SignedDuration::from_secs(1)));
+        return Err(Refusal::too_soon(message, next.duration_since(now).unsigned_abs()));
+    }
+    Ok(())
+}

@@ -1,0 +1,18 @@
+//! Tests of the server, through the real binary, with real git, curl and a browser.
+
+#[macro_use]
+#[path = "../cli/skipping.rs"]
+mod skipping;
+#[allow(dead_code)]
+#[path = "../cli/browser.rs"]
+mod browser;
+#[allow(dead_code)]
+#[path = "../cli/http.rs"]
+mod http;
+#[allow(dead_code)]
+#[path = "../cli/support.rs"]
+mod support;
+
+mod served;
+
+mod handing_in;
