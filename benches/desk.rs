@@ -1,4 +1,5 @@
-//! The review desk: how long the next student takes to open, in a small class and in a large one.
+//! The review desk: how long the next student takes to open, in a small class and in a large one, and a long
+//! hand-in beside a short one.
 
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../tests/cli/http.rs"]
@@ -48,11 +49,19 @@ impl Desk {
     }
 
     fn act(&self, mut command: Value) -> Value {
-        for name in ["student", "seen"] {
+        for name in ["student", "seen", "version", "file"] {
             command[name] = http::field(&self.page.borrow(), name).into();
         }
         let reply = http::send(self.port, "POST", &format!("{}act", self.path), &command.to_string());
         serde_json::from_str(&reply.body).unwrap_or_else(|_| panic!("{}", reply.body))
+    }
+
+    /// The link to the page of whoever has this name.
+    fn link_of(&self, student: &str) -> String {
+        self.open("?view=queue");
+        let page = self.page.borrow();
+        let (before, _) = page.split_once(&format!("\">{student}</a>")).expect("a student");
+        before.rsplit('"').next().unwrap_or_default().replace("&amp;", "&")
     }
 
     /// The key `j`.
@@ -70,7 +79,8 @@ impl Desk {
     fn review(&self, students: usize) {
         for student in 0..students {
             self.act(json!({"do": "add-item", "text": format!("Item {}", student % ITEMS), "cost": "0.5", "rule": "style"}));
-            self.act(json!({"do": "comment", "text": format!("Comment {}", student % 100), "file": "0", "line": "3"}));
+            self.open("");
+            self.act(json!({"do": "comment", "text": format!("Comment {}", student % 100), "line": "3"}));
             self.finish();
         }
     }
@@ -88,10 +98,28 @@ fn milliseconds(work: impl Fn()) -> f64 {
     started.elapsed().as_secs_f64() * 1000.0
 }
 
+fn compare_lengths(folder: &Path) {
+    for (name, lines) in [("short", 30), ("long", 3000)] {
+        let function =
+            |number| format!("int plus_{number}(int value) {{\n    return value + {number};\n}}\n");
+        let functions: String = (0..lines / 3).map(function).collect();
+        write(&folder.join(format!("2/{name}/double.c")), functions + &C.program(0));
+    }
+    let desk = Desk::of_class(folder, 2);
+    let [short, long] = ["short", "long"].map(|name| desk.link_of(name));
+    let [short, long] =
+        medians(19, [&|| milliseconds(|| desk.open(&short)), &|| milliseconds(|| desk.open(&long))]);
+    println!(
+        "desk: a hand-in opens in {short:.2} ms with 30 lines, {long:.2} ms with 3,000: {:.2} times",
+        long / short
+    );
+}
+
 fn main() {
     let scratch = tempfile::tempdir().expect("a scratch folder");
     write_course(&scratch.path().join("cases"), SETTINGS, 10);
     let [small, large] = [30, 3000].map(|students| Desk::of_class(scratch.path(), students));
+    compare_lengths(scratch.path());
     small.review(10);
     large.review(1000);
     // The gradebook is written behind the reviews. `d` sets that off again, so its figure includes it.

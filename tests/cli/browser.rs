@@ -12,6 +12,7 @@ pub const ENTER: &str = "\u{e007}";
 pub const ESCAPE: &str = "\u{e00c}";
 pub const TAB: &str = "\u{e004}";
 pub const HOME: &str = "\u{e011}";
+pub const END: &str = "\u{e010}";
 pub const RIGHT: &str = "\u{e014}";
 pub const DOWN: &str = "\u{e015}";
 
@@ -58,11 +59,36 @@ impl Browser {
     }
 
     fn settle(&self) {
-        wait_until("the page is idle", || self.read("document.body.ariaBusy") != "true");
+        wait_until("the page is idle", || self.read("document.body?.ariaBusy") != "true");
     }
 
     pub fn open(&self, address: &str) {
         self.call("/url", json!({"url": address}));
+        self.settle();
+    }
+
+    /// Goes to a new tab, and returns its handle.
+    pub fn open_tab(&self, address: &str) -> Value {
+        let handle = self.call("/window/new", json!({"type": "tab"}))["handle"].take();
+        self.switch_to(&handle);
+        self.open(address);
+        handle
+    }
+
+    pub fn switch_to(&self, tab: &Value) {
+        self.call("/window", json!({"handle": tab}));
+    }
+
+    /// With the mouse, by so many pixels to the right.
+    pub fn drag(&self, selector: &str, pixels: i32) {
+        let element = self.call("/element", json!({"using": "css selector", "value": selector}));
+        let steps = json!([
+            {"type": "pointerMove", "origin": element, "x": 0, "y": 0},
+            {"type": "pointerDown", "button": 0},
+            {"type": "pointerMove", "origin": "pointer", "x": pixels, "y": 0},
+            {"type": "pointerUp", "button": 0},
+        ]);
+        self.call("/actions", json!({"actions": [{"type": "pointer", "id": "mouse", "actions": steps}]}));
     }
 
     /// `back` or `refresh`.

@@ -13,19 +13,27 @@ fn the_demos_ten_students_are_reviewed_by_keyboard_and_their_pages_show_it() {
     let (desk, browser) = (Desk::open(&lab, "out --as Ana"), Browser::new(&lab));
     browser.open(&desk.address);
     browser.click_on("Review brackets");
-    assert_eq!((&*browser.text("h1"), &*browser.text("#files h2")), ("student-01", "brackets.c|report.md"));
+    assert_eq!((&*browser.text("h1"), &*browser.text("#tabs > a")), ("student-01", "brackets.c|report.md"));
     assert!(browser.text("code .keyword").contains("return"));
     browser.keys(&format!("iUnclear names{TAB}0,5{ENTER}"));
     assert_eq!(browser.text("#heading strong"), "9.5 / 10");
     browser.keys(&format!("f{DOWN}{DOWN}{ENTER}Name this.{ENTER}"));
-    assert_eq!(browser.text(".code li:nth-child(3) .words"), "Name this.");
-    // Typed ahead, each key acts on the student that the one before led to.
-    browser.keys("d1dd1d");
-    assert_eq!((&*browser.text("h1"), &*browser.text("#bar .progress")), ("student-05", "4 of 10 reviewed"));
+    assert_eq!(browser.text("#L3 .words"), "Name this.");
+    browser.keys("dd");
+    browser.keys("d");
+    assert_eq!((&*browser.text("h1"), &*browser.text("#progress")), ("student-02", "1 of 10 reviewed"));
+    assert!(browser.text("#status").contains("ignored"));
+    browser.keys("1d");
+    browser.keys("jk");
+    browser.keys("d");
+    browser.keys("1d");
+    assert_eq!((&*browser.text("h1"), &*browser.text("#progress")), ("student-05", "4 of 10 reviewed"));
     browser.keys("c");
-    wait_until("the comment is offered", || browser.text("#suggestions button") == "Name this.");
+    wait_until("the comment is offered", || browser.text(".suggestions button") == "Name this.");
     browser.keys(&format!("{DOWN}{ENTER}"));
-    browser.keys("dddddd");
+    for _ in 5..=10 {
+        browser.keys("11d");
+    }
     assert!(browser.text("#summary").contains("Nothing is left"));
     wait_until("the gradebook follows", || !lab.read("out/brackets/grades.csv").contains(",yes,"));
     assert_eq!(browser.errors(), [] as [&str; 0]);
@@ -53,11 +61,11 @@ fn an_items_points_and_a_groups_comment_reach_everyone_and_can_be_taken_back() {
     assert_eq!(browser.text("h1"), "caio");
     browser.click(".items summary");
     browser.click(".items [name=cost]");
-    browser.keys(&format!("\u{e010}.5{ENTER}"));
+    browser.keys(&format!("{END}.5{ENTER}"));
     browser.click_on("Comment to all with this mistake (2)");
     browser.keys("Read the input.");
-    browser.click_on("Previous");
-    assert!(browser.text("#status").contains("not saved yet") && browser.text("h1") == "caio");
+    browser.click("#finish");
+    assert!(browser.text("#status").contains("not saved") && browser.text("h1") == "caio");
     browser.keys(ENTER);
     browser.click_on("Mistakes");
     browser.click_on("caio ✕");
@@ -85,9 +93,11 @@ fn names_can_be_hidden_the_desk_speaks_portuguese_and_all_text_stays_text() {
     let (desk, browser) = (Desk::open(&lab, "out --as '<u>'"), Browser::new(&lab));
     browser.open(&desk.address);
     browser.keys(&format!("c{trap}{ENTER}"));
-    let seen = browser.text("body");
+    let code = browser.text("body");
+    browser.keys("t");
+    let seen = code + &browser.text("#viewer");
     assert!(
-        seen.matches(trap).count() == 3 && seen.contains("Zoé Prado <b>") && seen.contains("<script>"),
+        seen.matches(trap).count() >= 3 && seen.contains("Zoé Prado <b>") && seen.contains("<script>"),
         "{seen}"
     );
     assert_eq!(
@@ -119,7 +129,7 @@ fn an_alike_pair_is_referred_and_no_mark_moves() {
     browser.open(&desk.address);
     browser.click_on("Alike code");
     browser.keys("112");
-    assert!(browser.text("#pair-list a").ends_with("ana ↔ bia referred"));
+    assert!(browser.text("#pair-list a").contains("ana ↔ bia referred"));
     desk.close();
     assert_eq!(lab.read("out/grades.csv"), before);
     assert_eq!(run(&lab, "class")["similar"][0]["review"], "referred");
@@ -127,4 +137,41 @@ fn an_alike_pair_is_referred_and_no_mark_moves() {
         lab.read("out/index.html").contains(">referred<")
             && !lab.read("out/feedback/ana.html").contains("referred")
     );
+}
+
+#[test]
+fn every_page_passes_axe_and_fits_a_phone_in_the_dark() {
+    needs!("chromium", "chromedriver");
+    let lab = reviewable_class();
+    lab.write("class/bia/report.md", "# Report\n\nSee [the code](a.sh).\n\n```\n42\n```\n");
+    lab.write("class/davi.c", crate::class::long_program("a"));
+    lab.write("class/eva.c", crate::class::long_program("b"));
+    run(&lab, "class");
+    let (desk, browser) = (Desk::open(&lab, "out"), Browser::new(&lab));
+    desk.act("bia", serde_json::json!({"do": "comment", "text": "Why 42?", "line": "2", "cost": "1"}));
+    desk.score("bia", "Terse", "1");
+    let check = |page: &str| {
+        assert_eq!(browser.serious_findings(), [] as [&str; 0], "{page}");
+        assert_eq!(browser.read("document.documentElement.scrollWidth <= innerWidth"), true, "{page}");
+    };
+    for is_phone in [false, true] {
+        if is_phone {
+            browser.pretend_to_be_a_phone();
+            browser.prefer_dark();
+        }
+        for list in ["pairs", "mistakes", "queue"] {
+            browser.open(&format!("{}?view={list}", desk.address));
+            check(list);
+        }
+        browser.click_on("bia");
+        browser.click(".items summary");
+        browser.click("#L1 code");
+        check("a comment on a line");
+        browser.keys(ESCAPE);
+        for key in ["t", "e", "?"] {
+            browser.keys(key);
+            check(key);
+        }
+    }
+    assert_eq!(browser.errors(), [] as [&str; 0]);
 }

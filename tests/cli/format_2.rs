@@ -298,7 +298,9 @@ fn the_class_opens_at_the_desk_with_its_reviews() {
         );
         let resubmitted = page_in(&desk, "", "student-04");
         assert_shows(&resubmitted, &["Second try.", "Outdated", "Print the whole number. reviewer-a"]);
-        assert!(!resubmitted.contains("Given by mistake"), "an undone item is back");
+        let (standing, history) = resubmitted.split_once("id=\"history\"").unwrap();
+        assert!(history.contains("(undone)"));
+        assert!(!standing.contains("Given by mistake"), "an undone item is back");
         assert_shows(&desk.page("view=pairs"), &["student-05 referred"]);
         let disputes = desk.page("view=disputes");
         assert_shows(

@@ -22,6 +22,14 @@ pub fn reviewable_class() -> Lab {
     lab
 }
 
+/// The page from the first form that has this hidden field.
+pub fn form_with<'p>(page: &'p str, name: &str) -> &'p str {
+    let field = page
+        .find(&format!("type=\"hidden\" name=\"{name}\""))
+        .unwrap_or_else(|| panic!("no {name} in {page}"));
+    &page[page[..field].rfind("<form").unwrap()..]
+}
+
 /// Dropping it kills it.
 pub struct Desk {
     process: Child,
@@ -63,9 +71,14 @@ impl Desk {
         http::send(self.port, "POST", &format!("{}act", self.path), &command.to_string())
     }
 
+    /// What the reviewer is told.
+    pub fn told(&self, command: Value) -> String {
+        self.post(command).body
+    }
+
     /// Sends a command from a student's page.
     pub fn post_from(&self, page: &str, mut command: Value) -> Reply {
-        for name in ["assignment", "student", "seen"] {
+        for name in ["assignment", "student", "seen", "version", "file"] {
             command.as_object_mut().unwrap().entry(name).or_insert(field(page, name).into());
         }
         self.post(command)

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::class::{grades, run};
 use crate::http::{self, field};
-use crate::open_desk::{Desk, STYLE_RULE, reviewable_class};
+use crate::open_desk::{Desk, STYLE_RULE, form_with, reviewable_class};
 use crate::support::*;
 
 const GIT: &str = "git -c user.name=a -c user.email=a@example.org";
@@ -74,8 +74,8 @@ fn a_page_that_missed_another_desks_action_cannot_overwrite_it() {
 fn a_kill_loses_nothing_and_a_regrade_keeps_reviews_and_follows_their_lines() {
     let lab = reviewable_class();
     let desk = Desk::open(&lab, "out --as Eva");
-    desk.act("ana", json!({"do": "comment", "text": "Check it.", "file": "0", "line": "2"}));
-    desk.act("ana", json!({"do": "comment", "text": "Says little.", "file": "0", "line": "3"}));
+    desk.act("ana", json!({"do": "comment", "text": "Check it.", "line": "2"}));
+    desk.act("ana", json!({"do": "comment", "text": "Says little.", "line": "3"}));
     desk.score("ana", "Terse", "1");
     drop(desk);
     lab.shell("grep -q 'author = \"Eva\"' out/reviews/*.toml").success();
@@ -141,7 +141,7 @@ fn a_review_stays_with_its_hand_in_when_teams_change_and_reopens_for_a_new_rule(
     lab.write("roster.csv", "name,team\nana,x\nbia,\ncaio,\ndavi,x\n");
     run(&lab, "class --roster roster.csv");
     let desk = Desk::open(&lab, "out");
-    desk.act("ana &amp; davi", json!({"do": "comment", "text": "Copied.", "file": "0", "line": "2"}));
+    desk.act("ana &amp; davi", json!({"do": "comment", "text": "Copied.", "line": "2"}));
     desk.score("ana &amp; davi", "Terse", "2");
     lab.write("roster.csv", "name,team\nana,\nbia,x\ncaio,\ndavi,x\n");
     let students = &run(&lab, "class")["students"];
@@ -163,7 +163,7 @@ fn copies_that_make_one_item_agree_and_an_undo_leaves_it_to_whoever_else_has_it(
     let rui = Desk::open(&lab, "copy --as Rui");
     for (desk, words) in [(&eva, "Eva's words."), (&rui, "Rui's words.")] {
         let page = desk.page_of("caio");
-        let form = page.split_once("<details>").unwrap().1;
+        let form = form_with(&page, "comment");
         desk.act("caio", json!({"do": "edit-comment", "comment": field(form, "comment"), "seen": field(form, "seen"), "text": words}));
         desk.score("ana", "Terse", "1");
     }
@@ -177,6 +177,110 @@ fn copies_that_make_one_item_agree_and_an_undo_leaves_it_to_whoever_else_has_it(
     Desk::open(&lab, "out --as Rui").act("caio", item);
     assert_eq!(eva.post(json!({"do": "undo"})).status, 200);
     assert_eq!(column(&run(&lab, "class")["students"], "score"), [9.0, 5.0, 4.0]);
+}
+
+#[test]
+fn an_undo_says_what_really_changed_and_can_be_redone() {
+    let lab = reviewable_class();
+    let (eva, rui) = (Desk::open(&lab, "out --as Eva"), Desk::open(&lab, "out --as Rui"));
+    let [undo, redo] = ["undo", "redo"].map(|command| move |desk: &Desk| desk.told(json!({"do": command})));
+    eva.score("ana", "Terse", "1");
+    eva.act("ana", json!({"do": "finish"}));
+    assert!(undo(&eva).contains("Undone: you finished the review."));
+    assert!(undo(&eva).contains("gave “Terse”") && eva.page_of("ana").contains("10 / 10"));
+    assert!(undo(&eva).contains("nothing to undo") && redo(&rui).contains("nothing to redo"));
+    assert!(redo(&eva).contains("gave “Terse”") && redo(&eva).contains("finished the review"));
+    assert!(redo(&eva).contains("nothing to redo") && eva.page_of("ana").contains("Finished by Eva"));
+    assert!(eva.told(json!({"do": "undo", "action": "an older one"})).contains("another tab"));
+
+    rui.act("ana", json!({"do": "add-item", "text": "Slow", "cost": "2"}));
+    assert!(undo(&eva).contains("Nothing was undone: you finished the review, but Rui has changed it"));
+    eva.act("bia", json!({"do": "add-item", "text": "Slow", "cost": "2"}));
+    assert!(undo(&eva).contains("Undone"));
+    rui.score("bia", "Terse", "1");
+    assert!(redo(&eva).contains("nothing to redo"), "it would overwrite Rui");
+    assert_eq!(column(&run(&lab, "class")["students"], "score"), [7.0, 4.0, 5.0]);
+}
+
+#[test]
+fn a_comments_points_count_once_within_their_rule_and_go_with_their_line() {
+    let lab = reviewable_class();
+    let eva = Desk::open(&lab, "out --as Eva");
+    lab.shell("mkdir copy; cp -r out/*.json out/*.toml out/records copy").success();
+    let rui = Desk::open(&lab, "copy --as Rui");
+    for (desk, way) in [(&eva, "up"), (&rui, "down")] {
+        let mistakes = desk.page("view=mistakes");
+        let key = mistakes.split_once("data-mistake=\"").unwrap().1.split('"').next().unwrap();
+        let to_all = json!({"do": "comment", "mistake": key, "text": "Read the input.", "cost": "1"});
+        assert_eq!(desk.post(to_all).status, 200);
+        for text in ["First", "Second", "Third"] {
+            desk.act("caio", json!({"do": "add-item", "text": text, "cost": "0"}));
+        }
+        let page = desk.page_of("caio");
+        let second = form_with(&page[page.find("grow\">Second").unwrap()..], "way");
+        desk.act("caio", json!({"do": "move-item", "item": field(second, "item"), "way": way, "seen": field(second, "seen")}));
+    }
+    let page = eva.page_of("caio");
+    assert!(page.find("grow\">Second") < page.find("grow\">First"));
+    for line in ["2", "3"] {
+        eva.act(
+            "ana",
+            json!({"do": "comment", "text": "Unclear.", "line": line, "cost": "1.5", "rule": "style"}),
+        );
+    }
+    eva.act("ana", json!({"do": "comment", "text": "Neat on the whole."}));
+    eva.act("ana", json!({"do": "finish"}));
+    lab.shell("cp copy/reviews/* out/reviews").success();
+    let students = &run(&lab, "class")["students"];
+    assert_eq!(column(students, "score"), [8.0, 4.0, 4.0]);
+    assert_eq!(column(students, "provisional"), [false, true, true]);
+    assert_eq!(column(&students[1]["comments"], "cost"), [1.0]);
+    assert!(!eva.page("view=disputes").contains("Keep "));
+    assert!(lab.read("out/feedback/ana.html").contains("a.sh:2: Unclear."));
+
+    let placement = field(&eva.page_of("bia"), "placement").to_owned();
+    eva.act("bia", json!({"do": "take-back", "placement": placement}));
+    lab.script("class/ana/a.sh", "read number\necho $((2 * number))");
+    let students = &run(&lab, "class")["students"];
+    assert_eq!(column(students, "score"), [8.5, 5.0, 4.0]);
+    assert_eq!(column(&students[0]["comments"], "outdated"), [false, false, true]);
+    assert_eq!(students[0]["provisional"], true);
+}
+
+#[test]
+fn a_comments_points_do_not_hand_the_mark_to_a_commit_that_nobody_read() {
+    needs!("git");
+    let lab = crate::class::lab("");
+    for (program, day) in [(crate::class::WRONG_SH, "01"), (DOUBLE_SH, "03")] {
+        lab.script("class/ana/a.sh", program);
+        let commit = format!("GIT_COMMITTER_DATE=2026-03-{day}T12:00:00Z {GIT} commit -qm work");
+        lab.shell(&format!("cd class/ana; git init -q; git add -A; {commit}")).success();
+    }
+    lab.write("policy.toml", "deadline = '2026-03-02'\ntime_zone = 'UTC'\nlate_penalty = '10%'\n");
+    let score = || run(&lab, "class --policy policy.toml")["students"][0]["score"].clone();
+    assert_eq!(score(), 9.0);
+    Desk::open(&lab, "out")
+        .act("ana", json!({"do": "comment", "text": "Unclear.", "line": "2", "cost": "6"}));
+    assert!(score().as_f64().unwrap() < 4.0, "the commit that was on time earns 5");
+}
+
+#[test]
+fn the_rubric_says_what_does_not_count_for_a_hand_in_that_does_not_compile() {
+    let lab = reviewable_class();
+    lab.write("class/davi/d.c", "int main(void) {\n  return x;\n}\n");
+    run(&lab, "class");
+    let desk = Desk::open(&lab, "out");
+    desk.score("ana", "Terse", "1");
+    let page = desk.page_of("davi");
+    assert!(page.contains("Terse") && page.contains("Not scored here") && !page.contains("No items yet"));
+    assert!(page.contains("#L2\">d.c:2</a>"), "{page}");
+    assert!(
+        desk.post_from(&page, json!({"do": "give", "item": field(&page, "item")}))
+            .body
+            .contains("not scored")
+    );
+    desk.act("davi", json!({"do": "add-item", "text": "Nearly there", "cost": "+2"}));
+    assert!(desk.page_of("davi").contains("2 / 10"));
 }
 
 /// Never regenerate this: it is what version 1 of the format stored.

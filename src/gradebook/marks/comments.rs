@@ -42,7 +42,7 @@ impl PlacedComment {
     }
 
     fn as_item(&self) -> Option<Item> {
-        let cost = self.cost.filter(|_| !self.outdated)?;
+        let cost = self.cost?;
         let place: String =
             self.file.iter().zip(self.line).map(|(file, line)| format!("{file}:{line}: ")).collect();
         let words = text::brief(self.text.replace('\n', " "), WORDS_IN_A_SUM);
@@ -50,10 +50,13 @@ impl PlacedComment {
     }
 }
 
-/// The comments whose points count in this submission, each as an item of the rubric.
-pub fn as_items(record: &Record, rulings: &[Ruling]) -> Vec<Item> {
+/// The comments that carry points, each as an item of the rubric: those that stand in this submission, and the outdated.
+pub fn as_items(record: &Record, rulings: &[Ruling]) -> [Vec<Item>; 2] {
     let has_points = |ruling: &&Ruling| matches!(&ruling.decision, Decision::Comment(_, _, comment) if comment.cost.is_some());
-    placed_in(record, rulings.iter().filter(has_points)).iter().filter_map(PlacedComment::as_item).collect()
+    let placed = placed_in(record, rulings.iter().filter(has_points));
+    [false, true].map(|outdated| {
+        placed.iter().filter(|own| own.outdated == outdated).filter_map(PlacedComment::as_item).collect()
+    })
 }
 
 /// Those on the whole work first, then by file and line, then the outdated.

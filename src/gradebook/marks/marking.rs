@@ -64,6 +64,10 @@ impl Candidate<'_> {
         let earned = self.report.score_before_floor() - self.review.penalty;
         Attempt { earned, days_late: self.timed.days_late }
     }
+
+    fn attempt_to_compare(&self) -> Attempt {
+        Attempt { earned: self.attempt().earned - self.review.lapsed, ..self.attempt() }
+    }
 }
 
 impl<'a> Marking<'a, '_> {
@@ -137,7 +141,7 @@ impl<'a> Marking<'a, '_> {
             let review = Review::of(report, timed.record, &self.rulings)?;
             candidates.push(Candidate { handin, timed, report, review });
         }
-        let attempts: Vec<_> = candidates.iter().map(Candidate::attempt).collect();
+        let attempts: Vec<_> = candidates.iter().map(Candidate::attempt_to_compare).collect();
         let kept = scoring::best(&attempts, &terms).map(|best| candidates.remove(best));
         let might_win =
             |(_, timed): &(usize, Timed)| kept.as_ref().is_none_or(|kept| self.could_beat(timed, kept));

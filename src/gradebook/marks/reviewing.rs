@@ -30,6 +30,9 @@ pub enum ReviewState {
 pub struct Review {
     /// Beyond what the report's score already counts.
     pub penalty: f64,
+    /// What its outdated comments would take off. Submissions are compared as if they did, or each comment on a line
+    /// would hand the mark to another submission that nobody has read.
+    pub lapsed: f64,
     pub adjustments: Vec<Adjustment>,
     pub state: ReviewState,
     /// It was begun at the desk, and does not hold for this submission yet.
@@ -54,11 +57,9 @@ fn state_after(ruling: &Ruling, report: &Report, record: &Record) -> ReviewState
     }
 }
 
-/// Those of the rubric that were given, and the comments that carry points.
-fn items_on(record: &Record, rulings: &[Ruling]) -> Vec<Item> {
-    let item =
-        |ruling: &Ruling| if let Decision::Item(item) = &ruling.decision { Some(item.clone()) } else { None };
-    rulings.iter().filter_map(item).chain(comments::as_items(record, rulings)).collect()
+fn items_in(rulings: &[Ruling]) -> impl Iterator<Item = &Item> {
+    let decisions = rulings.iter().map(|ruling| &ruling.decision);
+    decisions.filter_map(|decision| if let Decision::Item(item) = decision { Some(item) } else { None })
 }
 
 /// What the items take off, within the rule's bounds.
@@ -95,9 +96,19 @@ fn cases_named<'a>(ruling: &Ruling, report: &'a Report) -> Vec<&'a CaseResult> {
 }
 
 impl Review {
-    /// A score or a waiver of a rule counts in place of the rubric's items under it.
     pub fn of(report: &Report, record: &Record, rulings: &[Ruling]) -> Result<Self> {
-        let given = items_on(record, rulings);
+        let [standing, outdated] = comments::as_items(record, rulings);
+        let given: Vec<_> = items_in(rulings).cloned().chain(standing).collect();
+        let mut review = Self::with_items(&given, report, record, rulings)?;
+        if !outdated.is_empty() {
+            let with_all = Self::with_items(&[given, outdated].concat(), report, record, rulings)?;
+            review.lapsed = with_all.penalty - review.penalty;
+        }
+        Ok(review)
+    }
+
+    /// A score or a waiver of a rule counts in place of the rubric's items under it.
+    fn with_items(given: &[Item], report: &Report, record: &Record, rulings: &[Ruling]) -> Result<Self> {
         let least = if given.is_empty() { ReviewState::Waiting } else { ReviewState::Begun };
         let state = rulings.iter().map(|ruling| state_after(ruling, report, record)).fold(least, Ord::max);
         let is_unfinished = !matches!(state, ReviewState::Waiting | ReviewState::Done);
@@ -117,7 +128,7 @@ impl Review {
             }
         }
         given.iter().filter(|item| item.rule.is_none()).for_each(|item| review.give(item));
-        review.note_troubles(report, &given);
+        review.note_troubles(report, given);
         review.remarks.extend(review.is_unfinished.then(|| say!("class.unfinished")));
         let is_about_a_case = |ruling: &&Ruling| {
             ruling.item().is_some() && !report.rules.iter().any(|rule| is_about(ruling, &rule.name))

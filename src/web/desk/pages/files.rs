@@ -73,8 +73,9 @@ fn raw_link(work: &OpenWork, path: &str) -> String {
 pub fn one(work: &OpenWork, path: &str, wants_lines: bool) -> Value {
     let (text, extension) = (text_of(work, work.record, path), files::extension_of(path));
     let is_markdown = ["md", "markdown"].contains(&&*extension);
-    let has_two_ways = text.is_some() && (is_markdown || ["svg", "pdf"].contains(&&*extension));
+    let has_two_ways = text.is_some() && (is_markdown || extension == "svg");
     let body = match &text {
+        _ if extension == "pdf" => embedded(work, path),
         Some(text) if wants_lines || !has_two_ways => lines::of(work, path, text),
         Some(text) if is_markdown => context! { kind => "markdown", html => rendered(work, path, text) },
         _ => embedded(work, path),

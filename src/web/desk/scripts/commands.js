@@ -2,16 +2,20 @@
 
 import { openerOf, showDrafts } from "./composer.js";
 import { controlsOf, draftAt, draftsOf, dropDraft, formOf, hasWords, isKept, storeDrafts } from "./drafts.js";
-import { millisecondsShown, refresh, visit, wasShownBefore } from "./page.js";
+import { refresh, timeShown, visit } from "./page.js";
 import { contextOf, fieldsOf, given, inTurn, request, tell } from "./turns.js";
 
 /** @import { Draft } from "./drafts.js" */
 
 /** Nobody has read a hand-in sooner than this. */
 const GLANCE_MS = 1500;
+/** The status of a command that the desk understood, and would not carry out. */
+const REFUSED = 409;
 
-/** The page that finishing the last review led to, until the reviewer does something else on it. */
-let reachedByFinishing = "";
+/** When the page appeared that finishing the last review led to, until the reviewer does something else on it. */
+let reachedByFinishing = -1;
+/** What the last command that was carried out did. */
+let lastMessage = "";
 let lastFinishAt = 0;
 
 /**
@@ -21,9 +25,9 @@ let lastFinishAt = 0;
  */
 function requireSeen(command, time) {
   if (command === "undo" || command === "redo") return;
-  const isRepeated = command === "finish" && reachedByFinishing === given("scope") && Math.min(millisecondsShown(), time - lastFinishAt) < GLANCE_MS;
+  const isRepeated = command === "finish" && reachedByFinishing === timeShown() && time - Math.max(timeShown(), lastFinishAt) < GLANCE_MS;
   if (command === "finish") lastFinishAt = time;
-  if (isRepeated || !wasShownBefore(time)) throw new Error(`${given("unseen")} ${lastMessage}`);
+  if (isRepeated || time < timeShown()) throw new Error(`${given("unseen")} ${lastMessage}`);
 }
 
 function requireNothingUnsent() {
@@ -34,9 +38,6 @@ function requireNothingUnsent() {
   throw new Error(given("unsent"));
 }
 
-/** What the last command that was carried out did. */
-let lastMessage = "";
-
 /**
  * @param {Record<string, string>} command
  * @returns {Promise<{ message: string, go: string | null }>}
@@ -44,7 +45,7 @@ let lastMessage = "";
 async function post(command) {
   const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(command) };
   const response = await request(`act${given("here")}`, options);
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw new Error(await response.text(), { cause: response.status });
   return response.json();
 }
 
@@ -52,13 +53,13 @@ async function post(command) {
  * The text stays in its field, with the focus, and the reason beside it. Its author has now been shown what it would
  * replace, so the same form can be sent again.
  * @param {Draft} draft
- * @param {string} reason
+ * @param {Error} error
  */
-function keepRefused(draft, reason) {
-  draft.refusal = reason;
+function keepRefused(draft, error) {
+  draft.refusal = error.message;
   showDrafts();
   const form = formOf(draft);
-  if (form && reason !== given("unreachable")) draft.seen = fieldsOf(form).seen;
+  if (form && error.cause === REFUSED) draft.seen = fieldsOf(form).seen;
   if (form && !controlsOf(form).some((control) => control === document.activeElement)) controlsOf(form)[0].focus();
   storeDrafts();
 }
@@ -108,7 +109,7 @@ export async function send(fields, time, draft) {
   if (fields.do === "finish") requireNothingUnsent();
   const done = await post({ ...contextOf(), ...fields }).catch(async (error) => {
     await refresh().catch(() => {});
-    if (draft) keepRefused(draft, error.message);
+    if (draft) keepRefused(draft, error);
     throw error;
   });
   if (draft) closeSaved(draft, fields.text ?? "");
@@ -117,7 +118,7 @@ export async function send(fields, time, draft) {
   try {
     await (done.go && isElsewhere ? visit(done.go) : refresh());
   } finally {
-    reachedByFinishing = fields.do === "finish" ? given("scope") : "";
+    reachedByFinishing = fields.do === "finish" ? timeShown() : -1;
   }
   tell(done.message);
 }

@@ -11,10 +11,9 @@ const POLL_MS = 2000;
 /** Whoever leafs through students waits for no long file. */
 const REST_OF_FILE_MS = 60;
 
-/** When what is shown of this student last changed, other than by this tab's own command. */
+/** When this page, or this submission on it, appeared. */
 let shownAt = 0;
-export const wasShownBefore = (/** @type {number} */ time) => shownAt <= time;
-export const millisecondsShown = () => performance.now() - shownAt;
+export const timeShown = () => shownAt;
 
 /** @param {string} address */
 export async function fetchPage(address) {
