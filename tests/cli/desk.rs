@@ -62,6 +62,11 @@ fn an_items_points_and_a_groups_comment_reach_everyone_and_can_be_taken_back() {
     browser.click(".items summary");
     browser.click(".items [name=cost]");
     browser.keys(&format!("{END}.5{ENTER}"));
+    browser.keys(&format!("iNeat{TAB}0{ENTER}"));
+    browser.click(".items li:last-child summary");
+    browser.click(".items li:last-child button[id^=up]");
+    browser.keys("1");
+    assert_eq!(browser.text(".items [aria-pressed=false] .grow"), "Neat|Terse");
     browser.click_on("Comment to all with this mistake (2)");
     browser.keys("Read the input.");
     browser.click("#finish");

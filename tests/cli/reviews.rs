@@ -265,6 +265,26 @@ fn a_comments_points_do_not_hand_the_mark_to_a_commit_that_nobody_read() {
 }
 
 #[test]
+fn a_request_brings_a_finished_review_back_until_it_is_finished_again() {
+    let lab = reviewable_class();
+    let desk = Desk::open(&lab, "out");
+    desk.score("ana", "Terse", "1");
+    let request =
+        "{ subject = 'ruling/ana/request', to.ruling = { decision.requested = '1', note = 'Why terse?' } }";
+    let time = jiff::Timestamp::now();
+    lab.write(
+        "out/reviews/ana.toml",
+        format!("format = 1\n[[action]]\nid = 'a1'\nauthor = 'ana'\ntime = '{time}'\nchange = [{request}]\n"),
+    );
+    let page = desk.page("");
+    assert!(page.contains("Why terse?") && page.contains("0 of 3 reviewed"));
+    assert_eq!(run(&lab, "class")["students"][0]["provisional"], true);
+    desk.act("ana", json!({"do": "finish"}));
+    let ana = &run(&lab, "class")["students"][0];
+    assert_eq!((&ana["score"], &ana["provisional"]), (&json!(9.0), &json!(false)));
+}
+
+#[test]
 fn the_rubric_says_what_does_not_count_for_a_hand_in_that_does_not_compile() {
     let lab = reviewable_class();
     lab.write("class/davi/d.c", "int main(void) {\n  return x;\n}\n");

@@ -157,7 +157,7 @@ impl Assignment {
 
     fn restate(&mut self, work: usize) -> Result<()> {
         let row = self.roll.row(self.queue.works[work].row, self.stored.with(&self.reviews))?;
-        self.queue.restate(work, &row, self.reviews.assessment(&row.owners).given);
+        self.queue.restate(work, &row, &self.reviews);
         Ok(())
     }
 

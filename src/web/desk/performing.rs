@@ -90,9 +90,15 @@ impl Execution<'_> {
         Viewing::new(self.assignment, self.reviewer)
     }
 
-    fn on_score(&mut self, changes_for: impl FnOnce(&Assignment, usize) -> Result<Changes>) -> Result<Done> {
+    /// The page's hand-in, if its files and its score are as the page had them.
+    fn work_as_seen(&self) -> Result<usize> {
         let work = self.viewing().find(&self.student)?;
         ensure!(self.seen == self.assignment.seen_of_work(work, &self.assignment.row(work)?), outdated());
+        Ok(work)
+    }
+
+    fn on_score(&mut self, changes_for: impl FnOnce(&Assignment, usize) -> Result<Changes>) -> Result<Done> {
+        let work = self.work_as_seen()?;
         self.save_on(work, changes_for(self.assignment, work)?)
     }
 
@@ -132,9 +138,13 @@ impl Execution<'_> {
     }
 
     fn finish(&mut self) -> Result<Done> {
-        self.on_score(scoring::finish)?;
+        let work = self.work_as_seen()?;
+        // Only a review that is finished anew answers a request.
+        if self.assignment.reviews.open_request(&self.assignment.queue.works[work].owners).is_some() {
+            self.save_on(work, scoring::reopen(self.assignment, work)?)?;
+        }
+        self.save_on(work, scoring::finish(self.assignment, work)?)?;
         let (viewing, assignment) = (self.viewing(), &*self.assignment);
-        let work = viewing.find(&self.student)?;
         let next = viewing.next_waiting(Some(work)).map(|next| assignment.address_of(next));
         let message = say!("desk.finished", name = viewing.label(work), mark = viewing.mark(work));
         Ok(Done { message, go: next.or(Some(assignment.address(View::Queue, ""))) })

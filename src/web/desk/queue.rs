@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use itertools::Itertools;
 
 use super::address::token_of;
-use gradebook::review::{Shares, SubjectPath};
+use gradebook::review::{Reviews, Shares, SubjectPath};
 use gradebook::{ReviewState, Row, Status, plain};
 
 /// One team's hand-in. A team may be one person.
@@ -50,10 +50,12 @@ impl Work {
     }
 }
 
-fn state_of(row: &Row) -> ReviewState {
+/// A student who asks again returns to the queue.
+fn state_of(row: &Row, is_requested: bool) -> ReviewState {
     let needs_review = row.report.is_some_and(|report| report.rules_for_a_person().next().is_some());
     let is_done_in_the_marks_file = row.overridden || (needs_review && row.awaiting.is_empty());
     match row.review_state {
+        ReviewState::Waiting | ReviewState::Done if is_requested => ReviewState::Waiting,
         ReviewState::Waiting if is_done_in_the_marks_file => ReviewState::Done,
         state => state,
     }
@@ -93,11 +95,11 @@ impl Queue {
         Self { works, shuffled, by_owner, ..Self::default() }
     }
 
-    pub fn restate(&mut self, index: usize, row: &Row, given: BTreeSet<String>) {
+    pub fn restate(&mut self, index: usize, row: &Row, reviews: &Reviews) {
         let work = &mut self.works[index];
-        (work.state, work.score) = (state_of(row), row.score);
+        (work.state, work.score) = (state_of(row, reviews.open_request(&row.owners).is_some()), row.score);
         work.given.iter().for_each(|item| *self.holders.entry(item.clone()).or_insert(1) -= 1);
-        work.given = given;
+        work.given = reviews.assessment(&row.owners).given;
         work.given.iter().for_each(|item| *self.holders.entry(item.clone()).or_insert(0) += 1);
     }
 

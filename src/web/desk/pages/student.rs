@@ -20,25 +20,27 @@ pub fn page(work: &OpenWork, here: &Address) -> Value {
     let finish = assignment.reviews.scored_so(&own.owners, |score| score.done.is_some());
     let subjects = own.subjects();
     context! {
-        token => &own.token,
-        seen => assignment.seen_of_work(work.index, row),
-        version => work.record.version(),
-        work => lists::named(viewing, work.index),
-        is_finished => row.review_state == ReviewState::Done,
-        finished => finish.map(|entry| signature(work, entry)),
-        position => place.map(|place| place + 1),
-        previous => link_to(place.and_then(|place| place.checked_sub(1))),
-        next => link_to(Some(place.map_or(0, |place| place + 1))),
-        feedback => viewing.reviewer.link(&assignment.address(View::Feedback, &own.token)),
-        linked => locations::linker(work),
-        viewer => viewer(work, here),
-        findings => findings::of(work),
-        cases => cases::list(work, here),
-        comments => comments::all(work),
-        rubric => rubric::of(work),
-        dispute => assignment.disputes.contains(&subjects).then(|| disputes::of(viewing, &subjects)),
-        history => history_of(work),
-    }
+           token => &own.token,
+           seen => assignment.seen_of_work(work.index, row),
+           version => work.record.version(),
+           work => lists::named(viewing, work.index),
+           is_finished => row.review_state == ReviewState::Done && own.state == ReviewState::Done,
+    request => request_of(work),
+    is_appealed => assignment.reviews.open_appeal(&own.owners).is_some(),
+           finished => finish.map(|entry| signature(work, entry)),
+           position => place.map(|place| place + 1),
+           previous => link_to(place.and_then(|place| place.checked_sub(1))),
+           next => link_to(Some(place.map_or(0, |place| place + 1))),
+           feedback => viewing.reviewer.link(&assignment.address(View::Feedback, &own.token)),
+           linked => locations::linker(work),
+           viewer => viewer(work, here),
+           findings => findings::of(work),
+           cases => cases::list(work, here),
+           comments => comments::all(work),
+           rubric => rubric::of(work),
+           dispute => assignment.disputes.contains(&subjects).then(|| disputes::of(viewing, &subjects)),
+           history => history_of(work),
+       }
 }
 
 /// The widest pane, with its tabs. What is asked for and no longer there gives way to the first file.
@@ -69,6 +71,17 @@ fn viewer(work: &OpenWork, here: &Address) -> Value {
         file => current.map(|path| token_of([path])).unwrap_or_default(),
         shown => other.or(file).unwrap_or(context! { kind => "nothing" }),
     }
+}
+
+/// What the student wrote when they asked for this review.
+fn request_of(work: &OpenWork) -> Option<Value> {
+    let request = work.assignment.reviews.open_request(&work.row.owners)?;
+    let notes = request.asked.iter().map(|(ruling, _)| &ruling.note).filter(|note| !note.is_empty());
+    Some(context! {
+        time => work.assignment.stored.policy.show(request.since),
+        questions => Value::from_iter(notes.map(|note| work.shown(&note.replace('\n', " ")))),
+        is_of_another => work.record.receipt.as_deref().is_some_and(|own| own != request.receipt),
+    })
 }
 
 fn signature(work: &OpenWork, entry: &LogEntry) -> Value {

@@ -37,8 +37,8 @@ function nextInCycle(key) {
 async function press(key, time) {
   const control = controlOf(key) ?? nextInCycle(key);
   if (control instanceof HTMLAnchorElement) {
+    control.scrollIntoView({ block: "nearest" });
     await visit(control.href);
-    if (control.isConnected) control.scrollIntoView({ block: "nearest" });
     tell("");
   } else if (control instanceof HTMLButtonElement && control.form) await send(fieldsOf(control.form, control), time);
   else if (control instanceof HTMLElement) control.click();
