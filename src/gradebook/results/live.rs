@@ -1,18 +1,20 @@
 //! A term between two writings of its folder. One student's marks are worked out afresh from their own submissions, at
 //! a cost that does not grow with the class. Only the doubts that a class shares are as old as the last writing.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
 
 use super::AssignmentFolder;
 use super::records::{self, Index};
-use crate::marks::{Own, Setting};
+use crate::marks::{Matter, Own, Setting, Standing};
 use crate::policy::Window;
 use crate::review::Reviews;
 use crate::term::{Assignment, Cell, Student, Term, TermBook, TermRules};
-use crate::{Feedback, GradedHandin, Mark, Pending, Person, Policy, Record, ReviewState, Roll};
+use crate::{
+    Awaited, Feedback, GradedHandin, Mark, Pending, Person, Policy, Record, ReviewState, Roll, Status,
+};
 use base::messages::Lang;
 use engine::grade::StudentReport;
 
@@ -104,6 +106,26 @@ impl LiveAssignment {
         })
     }
 
+    /// `person` is a key.
+    pub fn said(&self, person: &str, matter: Matter, reviews: &Reviews) -> Standing {
+        self.roll.said(person, matter, reviews)
+    }
+
+    /// The keys of those whom the files or the journal have ever given an extension, in order.
+    pub fn extended<'a>(&'a self, reviews: &'a Reviews) -> BTreeSet<&'a str> {
+        let subjects = reviews.subjects().filter_map(|subject| subject.0.strip_suffix("/extension"));
+        subjects
+            .filter_map(|rest| rest.strip_prefix("ruling/"))
+            .chain(self.roll.extended_in_files())
+            .collect()
+    }
+
+    /// The one student of this assignment who goes by this name or id, or by `Name (id)`.
+    pub fn find(&self, alias: &str) -> Option<&Person> {
+        let directory = &self.roll.people.directory;
+        Some(&directory.all[directory.find(alias)?]).filter(|person| self.has(&person.key))
+    }
+
     /// Whether they are marked here.
     pub fn has(&self, person: &str) -> bool {
         self.roll.place_of(person).is_some()
@@ -163,7 +185,7 @@ impl OwnTerm<'_> {
             true => roll.row_for_student(place, &own, policy, setting, reviews)?,
             false => roll.row_with(place, &own, policy, setting, reviews, |team| reviews.rulings(team))?,
         };
-        let is_withheld = latest.is_withheld && row.report.is_some();
+        let is_withheld = latest.is_withheld && !matches!(row.status, Status::Missing | Status::Excused);
         self.add_cell(assignment, live, &row, is_withheld);
         let (mark, review_state) = (row.mark.clone(), row.review_state);
         let place_of = |kept: &Record| {
@@ -173,9 +195,12 @@ impl OwnTerm<'_> {
         let mut all = handins.into_iter().flat_map(|(_, handin)| handin.into_records());
         let record = counted.and_then(|place| all.nth(place));
         if is_withheld {
-            let (max_score, status) = (mark.max_score, mark.status);
-            let outcome = say!("class.withheld");
-            let mark = Mark { max_score, status, outcome, provisional: true, ..Mark::default() };
+            // Even its status would tell which submission counts.
+            let (max_score, outcome) = (mark.max_score, say!("class.withheld"));
+            let is_theirs_to_do =
+                |what: &Awaited| matches!(what, Awaited::Presentation | Awaited::Declaration);
+            let awaits = mark.awaits.into_iter().filter(is_theirs_to_do).collect();
+            let mark = Mark { max_score, outcome, awaits, provisional: true, ..Mark::default() };
             let review_state = ReviewState::Waiting;
             return Ok(Some(OwnMark {
                 assignment: name.clone(),

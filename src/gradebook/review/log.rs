@@ -20,6 +20,8 @@ pub struct Reviews {
     /// By author, the oldest first.
     pub(super) steps: HashMap<String, Vec<Step>>,
     undone: HashSet<String>,
+    /// By the id of an action that was undone: by whom, and when.
+    undoings: HashMap<String, (String, Timestamp)>,
     known: HashSet<String>,
     files_read: HashSet<std::path::PathBuf>,
 }
@@ -100,6 +102,7 @@ impl Reviews {
         if !self.known.insert(id.clone()) {
             return;
         }
+        self.undoings.extend(undoes.clone().map(|other| (other, (author.clone(), time))));
         self.undone.extend(undoes.clone());
         let subjects = changes.iter().map(|change| change.subject.clone()).collect();
         let steps = self.steps.entry(author.clone()).or_default();
@@ -147,6 +150,11 @@ impl Reviews {
     /// How many actions it holds. It only grows.
     pub fn count(&self) -> usize {
         self.known.len()
+    }
+
+    /// Who undid the action, and when.
+    pub fn undoing(&self, action: &str) -> Option<&(String, Timestamp)> {
+        self.undoings.get(action)
     }
 
     /// What nobody has replaced or undone.
