@@ -15,9 +15,9 @@ mod help;
 mod hunt;
 mod import;
 mod init;
+mod init_term;
 #[cfg(feature = "server")]
 mod invite;
-mod init_term;
 mod kit;
 mod merge;
 mod output;

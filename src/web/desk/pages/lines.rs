@@ -114,7 +114,7 @@ impl<'w> Source<'w> {
                 listing::escaped(&if may_hold_a_name { self.work.mask.over(piece) } else { piece.into() });
             let _ = match colour {
                 Colour::Plain => write!(html, "{}", HtmlEscape(&shown)),
-                _ => write!(html, "<span class=\"{}\">{}</span>", name_in_json(&colour), HtmlEscape(&shown)),
+                _ => write!(html, "<span class=\"{}\">{}</span>", name_in_json(colour), HtmlEscape(&shown)),
             };
         }
         Value::from_safe_string(html)
