@@ -11,6 +11,7 @@ mod journal;
 mod log;
 mod progress;
 mod rulings;
+mod undoing;
 
 pub use action::{Comment, Item, PairRuling, Placement, Score, Shares, SubjectPath, Value};
 pub use anchor::Anchor;
@@ -20,3 +21,4 @@ pub use journal::{Changes, Journal, id_for, new_id};
 pub use log::{LogEntry, Reviews};
 pub use progress::Finish;
 pub use rulings::Topic;
+pub use undoing::Step;
