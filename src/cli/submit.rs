@@ -31,6 +31,8 @@ struct Connection {
     server: String,
     token: String,
     lang: Lang,
+    /// Otherwise the server answers in the course's, as it does to git.
+    asks_for_lang: bool,
     agent: ureq::Agent,
 }
 
@@ -46,7 +48,7 @@ impl Arguments {
         let path = self.path.canonicalize().with_context(missing)?;
         let top = path.ancestors().find(|folder| folder.join(SERVER_FILE).is_file());
         let (assignment, work) = assignment_of(&path, top, shared)?;
-        let connection = Connection::find(top.unwrap_or(Path::new(".")), lang)?;
+        let connection = Connection::find(top.unwrap_or(Path::new(".")), shared)?;
         let handin = handin::read(&work, Scope::any_exercise())?;
         handin.unread.iter().for_each(|unread| output::warn_in(lang, &unread.reason.words(lang)));
 
@@ -127,9 +129,11 @@ fn is_this_machine(host: &str) -> bool {
 }
 
 impl Connection {
-    fn find(top: &Path, lang: Lang) -> Result<Self> {
+    fn find(top: &Path, shared: &Shared) -> Result<Self> {
         let variable = |name| std::env::var(name).ok().filter(|value| !value.trim().is_empty());
-        let remote = remote_of(top);
+        let (remote, lang) = (remote_of(top), shared.lang());
+        let locale = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(variable).unwrap_or_default();
+        let asks_for_lang = shared.lang.is_some() || locale.starts_with(lang.code());
         let server = variable("GABARITO_SERVER").or_else(|| Some(remote.as_ref()?.1.clone()));
         let server = server.or_else(|| files::read_text(&top.join(SERVER_FILE)).ok()).unwrap_or_default();
         let server = server.trim().trim_end_matches('/').to_owned();
@@ -149,7 +153,7 @@ impl Connection {
         let token = variable("GABARITO_TOKEN").or_else(from_git).unwrap_or_default().trim().to_owned();
         ensure!(!token.is_empty(), words!(lang, "submit.no-token", server = server));
         let agent = settings.timeout_global(Some(Duration::from_secs(600))).build().into();
-        Ok(Self { server, token, lang, agent })
+        Ok(Self { server, token, lang, asks_for_lang, agent })
     }
 
     fn submit(&self, assignment: &str, handin: &Handin) -> Result<Answer> {
@@ -170,7 +174,9 @@ impl Connection {
     fn ask(&self, request: ureq::http::request::Builder, body: impl ureq::AsSendBody) -> Result<Answer> {
         let address = format!("{}{}", self.server, request.uri_ref().context("no address")?);
         let request = request.uri(address).header("authorization", format!("Bearer {}", self.token));
-        let request = request.header("accept-language", self.lang.code()).body(body)?;
+        let request = request
+            .header("accept-language", if self.asks_for_lang { self.lang.code() } else { "*" })
+            .body(body)?;
         let (head, mut body) = self.agent.run(request)?.into_parts();
         let is_json = head.headers.get("content-type").is_some_and(|kind| kind == "application/json");
         let words = body.read_to_string()?;

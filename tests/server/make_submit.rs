@@ -25,6 +25,7 @@ fn the_same_work_is_one_submission_whichever_way_it_comes() {
     needs!("git", "make", "curl");
     let served = Served::start(course(""));
     let student = Cloned::by(&served, "1001");
+    student.run("make submit").exits(2).says("only the course's own files");
     student.write("double/my notes; é.txt", "notes");
     student.push(&[("double/double.sh", HALF_RIGHT)]).says("double: 5 / 10");
     for command in ["cd double; make submit", "make submit", "cd double; gabarito submit", "gabarito submit"]

@@ -114,6 +114,8 @@ fn what_cannot_be_handed_in_is_named() {
     let pushed =
         pushed.says("outside is a link").says("lib is a submodule").says("data.bin is only a pointer");
     pushed.says("a\\b.txt was left out").says("double: 10 / 10");
+    student.run("cd double; mv double.sh work.txt; ln -s work.txt double.sh").exits(0);
+    student.push(&[]).says("double: 10 / 10").never_says(&["double.sh is a link"]);
 }
 
 #[test]

@@ -28,6 +28,7 @@ fn a_repository_has_what_is_open_and_public_and_nothing_else() {
         .replace(student.api.token.as_ref().unwrap(), &served.as_person("teacher").token.unwrap());
     student.run(&format!("git ls-remote {teachers}")).exits(0);
     student.run(&format!("git push {teachers} HEAD:other")).says("not push to it");
+    student.run("cd double; make test-all").exits(1).never_says(&["akefile"]);
     student.write("double/double.sh", WRONG);
     student.run("cd double; make test-all").says("FAILED: 0 / 10");
 }
@@ -82,4 +83,17 @@ fn mends_merge_around_the_students_work_and_hand_in_nothing() {
     student.run("cd double; grep Mended statement.md; make").exits(0).says("my own build");
     student.run("git push").exits(0).says("triple: 10 / 10").never_says(&["double:"]);
     assert_eq!(student.submissions("double").len(), 1);
+}
+
+#[test]
+fn a_compressed_request_is_read() {
+    needs!("git", "gzip");
+    let served = Served::start(course(""));
+    let student = Cloned::by(&served, "1001");
+    served.lab.shell("printf '0014command=ls-refs\\n0000' | gzip > request").success();
+    let kind = ("content-type", "application/x-git-upload-pack-request");
+    let headers = [kind, ("git-protocol", "version=2"), ("content-encoding", "gzip")];
+    let request = std::fs::read(served.lab.path("request")).unwrap();
+    let reply = student.api.try_send("POST", "/git/1001.git/git-upload-pack", &headers, request).unwrap();
+    assert!(reply.text(200).contains("refs/heads/course"));
 }

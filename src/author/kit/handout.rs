@@ -12,7 +12,7 @@ use super::{leaks, may_attach, strays};
 use base::files;
 use engine::course::{Exercise, STARTER_FOLDER};
 use engine::grade::Grader;
-use engine::handin::File;
+use engine::handin::{COURSE_MAKEFILES, File};
 
 /// What a file is to the student's work.
 #[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -81,13 +81,9 @@ fn add_statements(kit: &mut Bundle, exercise: &Exercise) -> Result<()> {
     Ok(())
 }
 
-/// Make reads `GNUmakefile` first, which leaves `Makefile` to the student. Neither ever changes, so neither conflicts.
+/// Neither ever changes, so neither conflicts with the student's own.
 fn add_makefiles(kit: &mut Bundle) {
-    let ours = [
-        ("GNUmakefile", include_str!("templates/served/GNUmakefile.in")),
-        ("Makefile", include_str!("templates/served/folder-Makefile.in")),
-    ];
-    for (name, contents) in ours {
+    for (name, contents) in COURSE_MAKEFILES {
         if !kit.files.keys().any(|path| path.as_os_str().eq_ignore_ascii_case(name)) {
             kit.add(name, contents);
         }

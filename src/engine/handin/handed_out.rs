@@ -5,12 +5,22 @@ use std::sync::OnceLock;
 
 use super::contents::{File, Handin};
 use crate::course::{Exercise, STARTER_FOLDER};
-use base::digest;
 use base::fault::{Blame, Result};
+use base::{digest, paths, text};
 use syntax::{Languages, Unit};
 
 /// Larger ones are data, which nothing takes for a program.
 const LARGEST_PROVIDED: usize = 128 << 10;
+
+/// What the server puts in each assignment's folder. Make reads `GNUmakefile` first, which leaves `Makefile` to the student.
+pub const COURSE_MAKEFILES: [(&str, &str); 2] =
+    [("GNUmakefile", include_str!("GNUmakefile.in")), ("Makefile", include_str!("Makefile.in"))];
+
+pub(super) fn is_course_makefile(path: &str, file: &File) -> bool {
+    COURSE_MAKEFILES
+        .iter()
+        .any(|(name, given)| paths::name_of(path) == *name && text::clean(&file.bytes) == *given)
+}
 
 #[derive(Default)]
 pub struct HandedOut {

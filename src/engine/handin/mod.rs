@@ -10,7 +10,7 @@ mod reading;
 mod tidying;
 
 pub use contents::{CLUTTER, File, Handin, LARGEST_SOURCE, TEAM_FILE, Unread, is_clutter};
-pub use handed_out::HandedOut;
+pub use handed_out::{COURSE_MAKEFILES, HandedOut};
 pub use patch::is_example as is_patch;
 pub use reader::{LARGEST_ARCHIVE, MOST_BYTES};
 pub use reading::{Scope, gather, read, unpack};

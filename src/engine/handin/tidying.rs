@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::contents::{File, Handin, MARKS_OF_FOREIGN_FOLDER};
+use super::handed_out::is_course_makefile;
 use base::{paths, text};
 
 /// Whether a file is a source of the student's own.
@@ -16,7 +17,7 @@ pub fn without_foreign(mut handin: Handin) -> Handin {
     let foreign: Vec<String> = paths().filter(is_mark).map(|path| paths::folder_of(path).into()).collect();
     let folders: BTreeSet<String> =
         paths().flat_map(|path| paths::upwards(paths::folder_of(path))).map(String::from).collect();
-    handin.files.retain(|path, _| !folders.contains(path));
+    handin.files.retain(|path, file| !folders.contains(path) && !is_course_makefile(path, file));
     retain(&mut handin, |path| !foreign.iter().any(|folder| paths::is_inside(path, folder)));
     handin
 }

@@ -46,7 +46,7 @@ impl Material {
     }
 
     /// Without the statement, the Makefiles, the public cases and the provided files, where those are unchanged.
-    /// If there is nothing else, nothing is left out.
+    /// If there is nothing else, nothing is left.
     pub fn leave_out(&self, files: Vec<SentFile>, exercise: &Exercise) -> Vec<SentFile> {
         let mut files = self.with_archive_opened(files, exercise);
         let marks = files.iter().filter(|file| MARKS_OF_THE_COURSE.contains(&paths::name_of(&file.path)));
@@ -59,7 +59,7 @@ impl Material {
         let work = files.iter().filter(|file| matches!(part_of(file), None | Some(Part::Starter)));
         let top =
             work.map(|file| paths::folder_of(&file.path)).min_by_key(|folder| paths::upwards(folder).count());
-        let Some(top) = top.map(String::from) else { return files };
+        let Some(top) = top.map(String::from) else { return Vec::new() };
         // Grading puts its own copies beside the work. One that lies elsewhere may be needed there.
         let provided =
             exercise.programs.iter().filter_map(|program| program.provided().ok()).flat_map(|own| own.iter());

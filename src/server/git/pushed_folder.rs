@@ -30,7 +30,7 @@ struct Reader<'r> {
     remarks: Vec<Message>,
     /// A tree may name one folder many times over, so these are counted as they are met.
     entries: usize,
-    bytes: usize,
+    bytes: u64,
 }
 
 impl PushedFolder {
@@ -86,9 +86,9 @@ impl Reader<'_> {
     }
 
     fn add_file(&mut self, path: String, kind: FileKind, id: &str) -> Result<(), Refusal> {
-        let (bytes, name) = (self.objects.read(id)?, text::brief(&path, 80));
-        self.bytes += bytes.len();
-        if self.bytes as u64 > LARGEST_UPLOAD || self.files.len() == MOST_FILES {
+        let (bytes, name) = (self.objects.read(id, LARGEST_UPLOAD - self.bytes)?, text::brief(&path, 80));
+        self.bytes += bytes.len() as u64;
+        if self.files.len() == MOST_FILES {
             return Err(Refusal::too_large());
         }
         let leads_out = || {

@@ -57,6 +57,9 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
     let exercise = require_taking(student, given)?;
     require_size(&files)?;
     let mut files = git::Material::of(app, name)?.leave_out(files, exercise);
+    if files.is_empty() {
+        return Err(Refusal::bad_request(say!("taking.only-the-courses")));
+    }
     // A browser sends no file's mode, and neither does git on Windows.
     for file in files.iter_mut().filter(|file| file.kind == FileKind::Plain && file.bytes.starts_with(b"#!"))
     {

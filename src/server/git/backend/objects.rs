@@ -6,8 +6,12 @@ use std::process::{ChildStdin, ChildStdout, Command, Stdio};
 use anyhow::{Context, Result, ensure};
 
 use super::process::Running;
+use crate::http::Refusal;
+use base::files::MIB;
 
 const ID_BYTES: usize = 20;
+/// Room for tens of thousands of entries.
+const LARGEST_TREE: u64 = 2 * MIB;
 
 pub struct Objects {
     questions: ChildStdin,
@@ -39,23 +43,26 @@ impl Objects {
         Ok(Self { questions, answers: BufReader::new(answers), _git: git })
     }
 
-    /// No object is larger than a push may be when unpacked.
-    pub fn read(&mut self, name: &str) -> Result<Vec<u8>> {
+    /// One of more than `most` bytes is refused as too large, and never held in memory.
+    pub fn read(&mut self, name: &str, most: u64) -> Result<Vec<u8>> {
         self.questions.write_all(format!("{name}\n").as_bytes())?;
         let mut header = String::new();
         self.answers.read_line(&mut header)?;
-        let size = header.split_whitespace().nth(2).and_then(|size| size.parse::<usize>().ok());
+        let size = header.split_whitespace().nth(2).and_then(|size| size.parse::<u64>().ok());
         let size = size.with_context(|| format!("git cannot read {name}: {}", header.trim()))?;
-        let mut bytes = Vec::new();
-        let read = self.answers.by_ref().take(size as u64 + 1).read_to_end(&mut bytes)?;
-        ensure!(read == size + 1, "git stopped within {name}");
+        let (mut with_newline, mut bytes) = (self.answers.by_ref().take(size + 1), Vec::new());
+        if size > most {
+            std::io::copy(&mut with_newline, &mut std::io::sink())?;
+            return Err(Refusal::too_large().into_error());
+        }
+        ensure!(with_newline.read_to_end(&mut bytes)? as u64 == size + 1, "git stopped within {name}");
         bytes.pop();
         Ok(bytes)
     }
 
     /// What lies directly in a tree, or at the top of a commit.
     pub fn list(&mut self, id: &str) -> Result<Vec<Entry>> {
-        let tree = self.read(&format!("{id}^{{tree}}"))?;
+        let tree = self.read(&format!("{id}^{{tree}}"), LARGEST_TREE)?;
         let (mut rest, mut entries) = (&tree[..], Vec::new());
         while !rest.is_empty() {
             entries.push(take_entry(&mut rest).with_context(|| format!("the tree of {id} is damaged"))?);
