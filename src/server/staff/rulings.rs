@@ -9,6 +9,7 @@ use super::showing;
 use crate::app::{App, Current};
 use crate::http::Refusal;
 use crate::limits::LONGEST_REASON;
+use crate::marks::{Enrolled, Given};
 use base::messages::Message;
 use base::{digest, text};
 use gradebook::results::LiveAssignment;
@@ -39,6 +40,21 @@ pub fn open_to_rulings<'c>(current: &'c Current, name: &str) -> Result<&'c LiveA
 /// So that the next page shows the change, unless the class is very large.
 pub fn let_books_follow(app: &App) {
     app.books.catch_up_within(WAIT_FOR_THE_GRADEBOOK);
+}
+
+/// The reasons of all that stands for a student, and of what was taken back, each after its author's name.
+pub fn reasons_for(student: &Enrolled, given: &Given) -> anyhow::Result<Vec<String>> {
+    let (Some(live), key) = (given.live, &student.person.key) else { return Ok(Vec::new()) };
+    student.app.journals.read(&live.folder, |reviews| {
+        let mut reasons = Vec::new();
+        for matter in [Matter::Deadline, Matter::Mark] {
+            let stands = live.said(key, matter, reviews).journal_stands();
+            let saved = matter.topics().iter().filter_map(|topic| Some(reviews.ruling(key, *topic)?.0));
+            let told = saved.filter(|own| !own.note.is_empty() && (stands || own.decision == Decision::Note));
+            reasons.extend(told.map(|own| format!("{}: {}", own.author, own.note)));
+        }
+        Ok(reasons)
+    })
 }
 
 /// As one line.

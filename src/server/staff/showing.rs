@@ -33,6 +33,11 @@ pub struct Filter {
 }
 
 impl Filter {
+    /// What follows the `?` of its address.
+    pub fn query(&self) -> String {
+        serde_urlencoded::to_string(self).unwrap_or_default()
+    }
+
     pub fn skipped(&self) -> usize {
         self.page as usize * ROWS_A_PAGE
     }
@@ -45,10 +50,10 @@ impl Filter {
     /// Likewise, where the earlier pages are left out already.
     pub fn page_from<T>(&self, rest: impl Iterator<Item = T>) -> (Vec<T>, Value) {
         let mut rows: Vec<_> = rest.take(ROWS_A_PAGE + 1).collect();
-        let link = |page| serde_urlencoded::to_string(Self { page, ..self.clone() }).ok();
-        let next = self.page.checked_add(1).filter(|_| rows.len() > ROWS_A_PAGE).and_then(link);
+        let link = |page| Self { page, ..self.clone() }.query();
+        let next = self.page.checked_add(1).filter(|_| rows.len() > ROWS_A_PAGE).map(link);
         rows.truncate(ROWS_A_PAGE);
-        let previous = self.page.checked_sub(1).and_then(link);
+        let previous = self.page.checked_sub(1).map(link);
         (rows, json!({"previous": previous, "next": next, "number": u64::from(self.page) + 1}))
     }
 }

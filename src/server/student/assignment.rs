@@ -70,6 +70,9 @@ fn page(app: &App, visit: &Visit, name: &str, refusal: Option<&Message>) -> Resu
     let (own, sent) = (marks.of(given.name()), submissions_of(student, given)?);
     let rules = Rules { student, given, marks, sent: &sent, lang };
     let is_waiting = sent.iter().any(|own| !submissions::State::of(app, own).is_over());
+    let account = own.and_then(|own| account_of(own, student, lang));
+    // Where the mark is told of, they come with it.
+    let reasons = if account.is_none() { crate::staff::reasons_for(student, given)? } else { Vec::new() };
     let values = context! {
         refusal => refusal.map(|refusal| refusal.words(lang)),
         progress => Serde(Progress::of(student, given, marks, &sent, lang)),
@@ -77,7 +80,8 @@ fn page(app: &App, visit: &Visit, name: &str, refusal: Option<&Message>) -> Resu
         handing_in => handing_in(&rules),
         seconds_to_refresh => if is_waiting { 3 } else { 30 },
         summary => cell_of(student, given, marks).map(|cell| &cell.summary),
-        account => own.and_then(|own| account_of(own, student, lang)),
+        account,
+        reasons,
         team => accounts::teams::part(student, given)?,
         requests => requests::part(student, given, own, lang)?,
         submissions => listed(student, given, own, sent, lang)?,

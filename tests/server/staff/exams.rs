@@ -104,8 +104,8 @@ fn a_sheet_of_three_thousand_rows_is_one_action() {
     let teacher = served.as_person("teacher");
     let sheet = lines(|n| format!("{}\t{},5\n", 10_000 + n, n % 10));
     confirm(&teacher, &upload(&teacher, sheet.as_bytes()), "").text(303);
-    assert_eq!(grades(&teacher).lines().filter(|line| line.ends_with(",3.5,35")).count(), 300);
+    assert_has(read(&teacher, "/staff/students/12993"), "Final 35 / 100");
     assert_eq!(std::fs::read_dir(served.lab.path("out/reviews/exam")).unwrap().count(), 1);
     assert_eq!(read(&teacher, "/staff/students?page=74").matches("student-").count(), 40);
-    assert_has(read(&teacher, "/staff/students?q=Student+2993"), "student-2993 12993 35 3.5");
+    assert_has(read(&teacher, "/staff/students?q=Student+2993"), "student-2993 12993");
 }

@@ -37,6 +37,10 @@ fn a_note_reaches_all_who_make_a_mistake_now_or_later() {
     write_note(&assistant, &address, "Come to the lab");
     assert_has(stale.send(&teacher, &[("text", "From another tab")]).text(409), "From another tab");
     assert_eq!(notes(&first, &tries[2]), json!(["teacher: Read the number", "assistant-1: Come to the lab"]));
+    assert_has(
+        read(&first, tries[2]["url"].as_str().unwrap().trim_start_matches(&served.url)),
+        "Read the number",
+    );
     assert_eq!(notes(&second, &right), json!([]));
     let later = third.hand_in(WRONG);
     assert_eq!(later["notes"], json!(["teacher: Read the number"]));

@@ -18,6 +18,21 @@ fn a_gradebook_that_cannot_be_written_is_told_of_and_not_downloaded() {
 }
 
 #[test]
+fn a_fault_of_ours_is_listed_with_its_cause() {
+    needs!("git");
+    let mut served = Served::start(course(""));
+    let id = served.as_person("student-01").hand_in(WRONG)["id"].as_str().unwrap().to_owned();
+    served.kill();
+    served.lab.write(&format!("out/received/double/{id}.zip"), "damaged");
+    std::fs::remove_dir_all(served.lab.path("out/server")).unwrap();
+    served.restart();
+    let teacher = served.as_person("teacher");
+    wait_until("the fault is listed", || read(&teacher, "/staff").contains("is damaged; restore it"));
+    grades(&teacher);
+    assert_has(read(&teacher, "/staff/assignments/double?only=unmarked"), "student-01");
+}
+
+#[test]
 fn marks_are_typed_by_keyboard_and_the_live_view_follows_the_class() {
     needs!("git", "chromium", "chromedriver");
     let served = Served::start(course(&format!("deadline = \"2099-01-01\"\n{EXAM}")));

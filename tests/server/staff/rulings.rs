@@ -1,5 +1,5 @@
 use super::{assert_has, assert_term_agrees, form_at, grades, read, words_of};
-use crate::served::{Client, HALF_RIGHT, RIGHT, Reply, Served, WRONG, course};
+use crate::served::{Client, HALF_RIGHT, RIGHT, ROSTER, Reply, Served, WRONG, course};
 
 const WORK: &str = "/staff/students/1001/assignments/double";
 
@@ -136,5 +136,51 @@ fn a_doubt_is_settled_for_one_or_for_all_and_reopened() {
     form_at(&teacher, "/staff/doubts", "student-03").send(&teacher, &[]).text(303);
     assert_eq!(provisional(), 1);
     assert_has(read(&teacher, "/staff/students/1003"), "teacher : Reopened a doubt");
+    assert_term_agrees(&mut served);
+}
+
+#[test]
+fn a_doubt_of_the_class_is_settled_for_whoever_hands_in_later() {
+    needs!("git");
+    let lab = course("");
+    lab.write("roster.csv", format!("{ROSTER}student-04,1004,E\n"));
+    let mut served = Served::start(lab);
+    let teacher = served.as_person("teacher");
+    for student in ["1001", "1002", "1003"] {
+        served.as_person(student).hand_in(WRONG);
+    }
+    assert_eq!(grades(&teacher).matches(",yes").count(), 3);
+    assert_has(read(&teacher, "/staff/doubts"), "whoever hands in later");
+    form_at(&teacher, "/staff/doubts", "for all (3)").send(&teacher, &[]).text(303);
+    served.as_person("1004").hand_in(WRONG);
+    assert_eq!(grades(&teacher).matches(",yes").count(), 0);
+    form_at(&teacher, "/staff/doubts", "Reopen for all (4)").send(&teacher, &[]).text(303);
+    assert_eq!(grades(&teacher).matches(",yes").count(), 4);
+    assert_term_agrees(&mut served);
+}
+
+#[test]
+fn an_extension_holds_for_the_team_and_replaces_one_in_the_files() {
+    needs!("git");
+    let keys = format!(
+        "closes = \"{}\"\nhidden_results = \"after-deadline\"\nextensions = {{ student-01 = \"{}\" }}",
+        in_days(-3),
+        in_days(9)
+    );
+    let lab = course(&keys);
+    lab.write("roster.csv", "name,id,team\nstudent-01,1001,one\nstudent-02,1002,one\n");
+    let mut served = Served::start(lab);
+    let (teacher, teammate) = (served.as_person("teacher"), served.as_person("student-02"));
+    let for_teammate = form_at(&teacher, "/staff/students/1002/assignments/double", "id=\"extend\"");
+    assert_has(
+        for_teammate.send(&teacher, &[("value", &in_days(2)), ("reason", "Ill")]).text(400),
+        "teammate",
+    );
+    rule(&teacher, "extend", &in_days(2), "In hospital").text(303);
+    teammate.hand_in(RIGHT);
+    assert_has(read(&served.as_person("student-01"), "/assignments/double"), "In hospital");
+    assert!(!read(&teammate, "/assignments/double").contains("In hospital"));
+    rule(&teacher, "extend", &in_days(-1), "Back early").text(303);
+    assert_eq!(teammate.upload("double", &[("double.sh", WRONG.as_bytes())]).status, 403);
     assert_term_agrees(&mut served);
 }

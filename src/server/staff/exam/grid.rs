@@ -58,7 +58,7 @@ fn render(exam: &Exam, filter: &Filter, edits: &Edits) -> Result<Response, Refus
         "max_score": live.max_score(),
         "rows": rows,
         "pager": pager,
-        "query": serde_urlencoded::to_string(filter).unwrap_or_default(),
+        "query": filter.query(),
         "q": filter.q,
         "only": filter.only,
         "saved": filter.saved,
@@ -106,5 +106,5 @@ pub async fn preview(
     if !preview.problems.is_empty() {
         return Ok(showing::with_status(StatusCode::BAD_REQUEST, render(&exam, &filter, &edits)?));
     }
-    exam.show(&preview, StatusCode::OK)
+    exam.show(&Preview { filter, ..preview }, StatusCode::OK)
 }

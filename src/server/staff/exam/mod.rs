@@ -6,7 +6,7 @@ pub mod grid;
 pub mod sheet;
 
 use axum::Form;
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use itertools::Itertools;
@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::rulings::{self, Case, reason_in};
-use super::showing::{self, assignment_link};
+use super::showing::{self, Filter, assignment_link};
 use super::sight::Sight;
 use crate::app::App;
 use crate::http::{Refusal, Visit};
@@ -57,6 +57,8 @@ struct Preview {
     empty: usize,
     /// What was pasted or uploaded, to be mended.
     sheet: Option<String>,
+    /// The page of the grid to go back to.
+    filter: Filter,
     reason: String,
     error: Option<Message>,
 }
@@ -142,6 +144,7 @@ impl<'a> Exam<'a> {
             "unchanged": preview.unchanged,
             "empty": preview.empty,
             "sheet": preview.sheet,
+            "query": preview.filter.query(),
             "reason": preview.reason,
             "error": preview.error.as_ref().map(|error| error.words(lang)),
         });
@@ -184,13 +187,14 @@ pub async fn save(
     State(app): State<App>,
     visit: Visit,
     Path(name): Path<String>,
+    Query(filter): Query<Filter>,
     Form(confirmed): Form<Confirmed>,
 ) -> Result<Response, Refusal> {
     let sight = Sight::new(&app, &visit.account);
     let exam = Exam::open(&app, &visit, &sight, &name)?;
     let wanted: Vec<Change> = serde_json::from_str(&confirmed.changes)
         .map_err(|_| Refusal::bad_request(say!("taking.cut-short")))?;
-    let mut preview = Preview { reason: confirmed.reason, ..Preview::default() };
+    let mut preview = Preview { filter, reason: confirmed.reason, ..Preview::default() };
     app.journals.change(&exam.live.folder, &visit.account.name, |reviews| {
         exam.review(&wanted, reviews, &mut preview);
         let needs_reason = preview.changes.iter().any(|change| change.from.is_some());
@@ -207,6 +211,6 @@ pub async fn save(
         return exam.show(&preview, status);
     }
     rulings::let_books_follow(&app);
-    Ok(Redirect::to(&format!("{}/marks?saved={}", assignment_link(&name), preview.changes.len()))
-        .into_response())
+    let (query, count) = (preview.filter.query(), preview.changes.len());
+    Ok(Redirect::to(&format!("{}/marks?{query}&saved={count}", assignment_link(&name))).into_response())
 }
