@@ -19,8 +19,8 @@ const ASSETS: &[(&str, &str)] = &[
     ("live.js", include_str!("assets/live.js")),
     ("student.css", include_str!("../student/assets/student.css")),
     ("dropping.js", include_str!("../student/assets/dropping.js")),
-    ("staff.css", include_str!("../staff/staff.css")),
-    ("grid.js", include_str!("../staff/grid.js")),
+    ("staff.css", include_str!("../staff/assets/staff.css")),
+    ("grid.js", include_str!("../staff/assets/grid.js")),
 ];
 
 /// By language. They may use those of the `web` crate too.
