@@ -119,10 +119,8 @@ impl Enrolled {
     /// It costs the same whatever the size of the class.
     pub fn marks(&self, reader: Reader, lang: Lang) -> Result<Marks> {
         let Self { app, current, person, now } = self;
-        let (mut own, is_for_student, open) = (Vec::new(), reader == Reader::Student, self.all_given()?);
-        let withheld = open.iter().filter(|given| is_for_student && given.hides_results).map(Given::name);
-        let mut term =
-            current.live.of_student(&current.edition.term, person, &Vec::from_iter(withheld), *now, lang);
+        let mut term = current.live.of_student(&current.edition.term, person, *now, lang);
+        let (mut own, is_for_student) = (Vec::new(), reader == Reader::Student);
         for live in &current.live.assignments {
             let name = &live.folder.name;
             let Some(assignment) = current.edition.term.named(name) else { continue };
@@ -140,6 +138,7 @@ impl Enrolled {
         }
         let (mut rules, mut student) = term.close()?;
         if is_for_student {
+            let open = self.all_given()?;
             let known: Vec<_> =
                 open.iter().map(|given| current.edition.term.column_of(given.name())).collect();
             student.forget_unknown(&mut rules, &known);

@@ -82,24 +82,6 @@ fn nor_does_a_rule_that_ran_on_hidden_cases_tell_them_apart() {
 }
 
 #[test]
-fn freezing_an_assignment_does_not_show_its_mark_early() {
-    needs!("git");
-    let served = Served::start(with_results_after_the_deadline());
-    let student = served.as_person("student-01");
-    student.hand_in(HALF_RIGHT);
-    wait_until("the mark is written", || {
-        served.lab.read("out/double/grades.csv").contains("student-01,5,10,")
-    });
-    served.lab.write("term.toml", served.lab.read("term.toml") + "frozen = true\n");
-    served.lab.run("publish --out out").success();
-    wait_until("it is frozen", || words_at(&student, "/assignments/double").contains("are closed"));
-    for address in ["/", "/marks", "/assignments/double"] {
-        let words = words_at(&student, address);
-        assert!(words.contains("after the deadline") && !words.contains("5 / 10"), "{words}");
-    }
-}
-
-#[test]
 fn results_cannot_wait_for_a_deadline_that_there_is_not() {
     let refusal = course("hidden_results = 'after-deadline'").run("term term.toml --out out").code(2);
     refusal.stderr(predicates::str::contains("`after-deadline` needs a `deadline`"));

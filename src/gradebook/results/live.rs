@@ -137,24 +137,17 @@ impl LiveTerm {
         self.assignments.iter().find(|own| own.folder.name == name)
     }
 
-    /// `withheld` names the assignments whose marks they may not see yet, for those that are frozen.
     pub fn of_student<'t>(
         &'t self,
         term: &'t Term,
         person: &'t Person,
-        withheld: &[&str],
         now: Timestamp,
         lang: Lang,
     ) -> OwnTerm<'t> {
         let mut book = TermBook::of_one(term, person, now);
         for assignment in term.assignments.iter().filter(|own| own.is_frozen) {
             let frozen = self.frozen.get(&assignment.name).and_then(|all| all.get(&person.key));
-            let has_work = |cell: &&Cell| !matches!(cell.status, Some(Status::Missing | Status::Excused));
-            let cell = frozen.and_then(|own| own.marks.first()).filter(has_work);
-            match cell.and_then(|cell| cell.max_score).filter(|_| withheld.contains(&&*assignment.name)) {
-                Some(most) => book.add_cell(assignment, &person.key, Cell::withheld(most, lang)),
-                None => book.add_frozen(assignment, frozen.map(std::slice::from_ref).unwrap_or_default()),
-            }
+            book.add_frozen(assignment, frozen.map(std::slice::from_ref).unwrap_or_default());
         }
         OwnTerm { live: self, term, person, book, now, lang }
     }

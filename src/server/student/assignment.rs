@@ -117,7 +117,7 @@ fn handing_in(rules: &Rules) -> Value {
     context! {
         obstacle => obstacle.map(|obstacle| obstacle.words(lang)),
         warning => warning.map(|warning| warning.words(lang)),
-        folder => text::shell_word(name),
+        folder => text::shell_word(student.current.edition.term.column_of(name)),
         clone_url => text::shell_word(&git::clone_url(&student.app, &student.person.key)),
         most_bytes => LARGEST_UPLOAD,
         most_files => MOST_FILES,

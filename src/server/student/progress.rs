@@ -90,7 +90,7 @@ impl Progress {
         let is_yet_to_come = is_missing && (!sent.is_empty() || (is_owed && deadline.is_none()));
         let score = cell.and_then(|cell| cell.score.zip(cell.max_score));
         let score = score.filter(|(score, _)| *score > 0.0 || !is_yet_to_come);
-        let is_withheld = given.hides_results && cell.is_some_and(|cell| cell.status == Some(Status::Graded));
+        let is_withheld = own.is_some_and(|own| own.is_withheld);
         let awaits =
             own.filter(|_| is_withheld).map(|own| &own.mark.awaits).or(cell.map(|cell| &cell.awaits));
         let (state, tone) = state_of(student, given, cell, sent);
