@@ -85,11 +85,22 @@ fn a_disk_that_others_fill_loses_nothing_even_across_restarts() {
     let graded = served.with_token(&first).hand_in(HALF_RIGHT);
     let slow = format!("sleep 0.5; {RIGHT}");
     let under_way = served.with_token(&second).upload("double", &[("double.sh", slow.as_bytes())]).json(201);
+    let teacher = served.as_person("teacher").token.unwrap();
+    let remote = |served: &Served| served.url.replace("://", &format!("://1001:{first}@")) + "/git/1001.git";
+    served.lab.shell(&format!("git clone {} work", remote(&served))).success();
+    served.lab.write("work/double/double.sh", RIGHT);
+    served
+        .lab
+        .shell("cd work; git add -A; git -c user.name=s -c user.email=s@example.edu commit -m work")
+        .success();
+    let push = |served: &Served| served.lab.shell(&format!("git -C work push {} main", remote(served)));
     let check = |served: &Served| {
         let student = served.with_token(&first);
         let refusal = student.upload("double", &[("double.sh", RIGHT.as_bytes())]);
         assert_has(&refusal.json(503)["error"], "not taken");
         assert_eq!(student.graded(&graded)["report"]["score"], 5.0);
+        push(served).failure().stderr(predicates::str::contains("not taken"));
+        assert!(served.with_token(&teacher).get("/staff").text(200).contains("disk is full"));
         assert!(student.get("/").text(200).contains("double"));
         assert_eq!(files_received(&served.lab), 4);
     };
@@ -107,9 +118,12 @@ fn a_disk_that_others_fill_loses_nothing_even_across_restarts() {
 
     std::fs::remove_file(served.lab.path("out/.filler")).unwrap();
     assert_eq!(served.with_token(&second).graded(&under_way)["report"]["score"], 10.0);
-    assert_eq!(served.with_token(&first).hand_in(RIGHT)["report"]["score"], 10.0);
+    push(&served).success();
     served.wait_for_grades("student-01,1001,10,100,A");
     served.wait_for_grades("student-02,1002,10,100,A");
+    served.signal(Signal::TERM);
+    assert!(served.wait().success());
+    served.lab.shell("find out -name '.tmp*'").success().stdout("");
 }
 
 #[test]
