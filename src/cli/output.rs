@@ -50,6 +50,11 @@ pub fn warn_in(lang: Lang, message: &str) {
     tell(paint(UNSURE.bold(), words!(lang, "cli.warning")), message);
 }
 
+/// One of the reasons why the job is refused.
+pub fn problem(message: &str) {
+    tell(paint(BAD.bold(), words!(Lang::En, "cli.error")), message);
+}
+
 pub fn warn_all(messages: impl IntoIterator<Item = impl AsRef<str>>) {
     messages.into_iter().for_each(|message| warn(message.as_ref()));
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::embedded::BUNDLED_COURSE;
-use super::{Shared, output, term};
+use super::{Shared, output};
 use gradebook::results::Remembered;
 use sandbox::SandboxMode;
 use server::course::Origin;
@@ -36,11 +36,9 @@ impl Arguments {
             shared.sandbox.is_none_or(|mode| mode == SandboxMode::Require),
             "the server runs students' programs only in full confinement; leave out --sandbox"
         );
-        let remembered = Remembered::load(&self.out)?;
-        remembered.require_same(&self.out, None)?;
-        let lang = shared.lang.or(remembered.lang).unwrap_or(shared.lang());
-        let cases = term::course_folder(shared, &self.file, &self.out, &remembered).unwrap_or_default();
-        let origin = Origin { term_file: &self.file, cases: cases.as_deref(), bundled: BUNDLED_COURSE, lang };
+        Remembered::load(&self.out)?.require_same(&self.out, None)?;
+        let (term_file, cases) = (Some(self.file.as_path()), shared.cases.as_deref());
+        let origin = Origin { term_file, cases, lang: shared.lang, bundled: BUNDLED_COURSE };
         let (listen, url, jobs) = (self.listen, self.url.as_deref(), shared.jobs());
         let server =
             Server::open(Options { origin, out: &self.out, listen, url, proxies: &self.proxy, jobs })?;

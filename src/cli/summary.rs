@@ -181,7 +181,7 @@ fn worksheet_line(platform: Platform, out: &Path, is_provisional: bool) -> Strin
     format!("{} worksheet{caution}: {}", platform.name(), out.join(WORKSHEET).display())
 }
 
-fn move_line(moved: &Move) -> String {
+pub fn move_line(moved: &Move) -> String {
     let [from, to] = [moved.from, moved.to].map(|mark| mark.map_or("no mark".into(), text::decimal));
     let tells_more = !moved.id.is_empty() && text::file_stem(&moved.id) != text::file_stem(&moved.student);
     let id = if tells_more { format!(" ({})", moved.id) } else { String::new() };

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 
 use super::assignment::{Destination, Effort, Grading};
@@ -9,10 +9,9 @@ use super::{Shared, output, summary};
 use base::files;
 use engine::course::{Course, DEFAULT_FOLDER};
 use gradebook::merging::TermShard;
-use gradebook::received::Inbox;
-use gradebook::results::{AssignmentFolder, CACHE, Remembered, require_no_other_handins};
-use gradebook::term::{Assignment, Term, Work};
-use gradebook::{Batch, Intake, Policy, Schedule};
+use gradebook::results::{AssignmentFolder, Remembered};
+use gradebook::term::{Assignment, Gathered, Gathering, Term};
+use gradebook::{Batch, Policy, Schedule};
 use sandbox::SandboxMode;
 
 /// Grade every assignment of a term into one gradebook
@@ -48,17 +47,17 @@ impl Arguments {
         let grading = Grading { shared, machine: &machine, course: &course, effort: &self.effort, lang };
         let pages = web::pages::Pages::new(lang)?;
         let mut publisher = self.destination.publisher(shared, &pages, Some(&term), now)?;
-        let ready = ready_assignments(&term, &grading, out, now)?;
+        let gathering = Gathering { term: &term, course: &course, machine: &machine, out, now };
+        let ready = ready_assignments(&gathering)?;
         std::fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
         machine.runner.close(out)?;
         if self.effort.shard.is_none() {
             publisher.add_typed(&term, &course.label)?;
         }
         let (mut graded, mut errors) = (Vec::new(), Vec::new());
-        for (assignment, handins, policy) in ready {
+        for (assignment, policy) in ready {
             let name = &assignment.name;
-            let attempt =
-                grade(&grading, &term, assignment, handins, &policy, out, now).context(name.clone());
+            let attempt = grade(&grading, &gathering, assignment, &policy).context(name.clone());
             let (batch, handins) = match attempt {
                 Ok(Some(graded)) => graded,
                 Ok(None) => continue,
@@ -91,7 +90,7 @@ impl Arguments {
 }
 
 /// `None` for the bundled course. `file` is the term's.
-pub fn course_folder(
+fn course_folder(
     shared: &Shared,
     file: &Path,
     out: &Path,
@@ -105,42 +104,17 @@ pub fn course_folder(
 }
 
 /// Those that can be graded, each with its policy. A mistake in any is found before the first is graded.
-fn ready_assignments<'t>(
-    term: &'t Term,
-    grading: &Grading,
-    out: &Path,
-    now: Timestamp,
-) -> Result<Vec<(&'t Assignment, Option<&'t Path>, Policy)>> {
-    let mut ready = Vec::new();
-    for assignment in &term.assignments {
-        let Work::Graded { exercise, handins } = &assignment.work else { continue };
-        if let Some(handins) = handins {
-            // No program may read another assignment's hand-ins.
-            grading.machine.hide_submission(&gradebook::root_of(handins)?);
-        }
-        if assignment.is_frozen {
-            continue;
-        }
-        let has_exercise = grading.course.exercise_names.contains(exercise);
-        let is_there = handins.as_deref().map_or(Ok(Inbox::of(out).exists()), gradebook::is_there)?;
-        let (place, name) = (|| term.place(assignment, "handins"), &assignment.name);
-        match (has_exercise, is_there, handins) {
-            (true, true, _) => ready.push((assignment, handins.as_deref(), term.policy(assignment, out)?)),
-            _ if !assignment.rules.is_due(now) => {}
-            (false, ..) => {
-                // This fails, with the names that the course does have.
-                grading.course.exercise(exercise).with_context(|| term.place(assignment, "exercise"))?;
-            }
-            (_, false, Some(handins)) => bail!(
-                "{}: `{name}` is due, but there is nothing in {}; put its hand-ins there, or give it a later `deadline`",
-                place(),
-                handins.display()
-            ),
-            (_, false, None) => bail!(
-                "{}: `{name}` is due and has no `handins`, and no server has taken work into {}; name its `handins`, or run `gabarito serve`",
-                place(),
-                out.display()
-            ),
+fn ready_assignments<'t>(gathering: &Gathering<'t>) -> Result<Vec<(&'t Assignment, Policy)>> {
+    let (Gathering { term, machine, out, now, .. }, mut ready) = (gathering, Vec::new());
+    for handins in term.assignments.iter().filter_map(Assignment::handins) {
+        // No program may read another assignment's hand-ins.
+        machine.hide_submission(&gradebook::root_of(handins)?);
+    }
+    for assignment in term.assignments.iter().filter(|own| own.is_graded() && !own.is_frozen) {
+        match gathering.lack_of(assignment)? {
+            None => ready.push((assignment, term.policy(assignment, out)?)),
+            Some(lack) if assignment.rules.is_due(*now) => return Err(lack),
+            Some(_) => {}
         }
     }
     Ok(ready)
@@ -149,26 +123,19 @@ fn ready_assignments<'t>(
 /// Returns the batch and the number of hand-ins, unless none has come yet.
 fn grade(
     grading: &Grading,
-    term: &Term,
+    gathering: &Gathering,
     assignment: &Assignment,
-    handins: Option<&Path>,
     policy: &Policy,
-    out: &Path,
-    now: Timestamp,
 ) -> Result<Option<(Batch, usize)>> {
-    let folder = AssignmentFolder::in_term(out, &assignment.name);
-    let read = |handins| Intake::read(grading.machine, handins, &[out, &grading.course.root]);
-    let mut intake = handins.map(read).transpose()?;
-    match &intake {
-        Some(intake) if !policy.is_due(now) && !intake.has_work(grading.machine, &out.join(CACHE))? => {
-            return Ok(None);
-        }
-        Some(_) => {}
-        None => require_no_other_handins(term, assignment, &folder)?,
-    }
+    let folder = AssignmentFolder::in_term(gathering.out, &assignment.name);
+    let mut intake = match gathering.gather(assignment, policy, &grading.course.root)? {
+        Gathered::Nothing => return Ok(None),
+        Gathered::Served => None,
+        Gathered::Handins(intake) => Some(intake),
+    };
     let exercise = grading.course.exercise(assignment.exercise())?;
     grading.prepare(intake.as_ref(), &folder.path)?;
-    let schedule = Schedule::of(policy, Some(term));
+    let schedule = Schedule::of(policy, Some(gathering.term));
     let batch =
         grading.grade(&exercise, intake.as_mut(), &schedule, &folder.path, Some((&folder, policy)))?;
     let handins = intake.map_or(batch.handins.len(), |intake| intake.entries.len());

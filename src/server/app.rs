@@ -44,6 +44,8 @@ pub struct Shared {
     pub jobs: usize,
     pub queue: Queue,
     pub books: Books,
+    pub clock: crate::clock::Clock,
+    pub proposals: crate::course::Proposals,
     pub git: crate::git::backend::Backend,
     pub hunts: Hunts,
     pub journals: Journals,

@@ -1,31 +1,29 @@
 //! Keeping the results folder current, and taking up each edition that is published.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::app::{App, Current};
+use crate::class;
 use crate::course::{self, Edition};
 use crate::folder::Folder;
 use crate::journals::changed_at;
+use crate::log;
 use crate::staff::Summarizer;
-use crate::submissions::store;
-use crate::{accounts, log};
 use base::parallel::lock;
-use gradebook::received::{self, Inbox};
-use gradebook::results::{self, AssignmentFolder, Publication, Publisher};
-use gradebook::review::Reviews;
-use gradebook::{GradedHandin, Policy, Register};
-use web::pages::Pages;
 
 const TICK: Duration = Duration::from_millis(100);
 /// Writing a large term takes seconds. For each of those, it leaves the machine to others for this many.
 const REST_WHEN_IDLE: u32 = 4;
 const REST_WHILE_GRADING: u32 = 30;
 const AFTER_A_FAILURE: Duration = Duration::from_secs(2);
+/// It waits this long for new work to be graded, so that the history tells of a mark and not of the wait for it.
+const WAIT_FOR_GRADING: Duration = Duration::from_secs(5);
+const BETWEEN_SWEEPS: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Books {
@@ -85,7 +83,7 @@ impl Books {
 
 impl Inputs {
     fn of(app: &App) -> Result<Self> {
-        let (current, now) = (app.current(), Timestamp::now());
+        let (current, now) = (app.current(), app.clock.settled());
         let all = || current.live.assignments.iter();
         Ok(Self {
             edition: app.db().read(course::latest_number)?.unwrap_or(current.edition.number),
@@ -98,32 +96,50 @@ impl Inputs {
     }
 }
 
+/// One process at a time writes the folder, or changes what it is written from. It lasts as long as the file is open.
+pub fn take_turn(folder: &Folder) -> Result<File> {
+    folder.lock("books")
+}
+
 /// For as long as the server runs.
 pub fn keep(app: &App) {
     let (mut known, mut took, mut ended) = (None, Duration::ZERO, Instant::now());
+    let (mut in_use, mut fresh_at, mut swept) =
+        (app.current().edition.number, Instant::now(), Instant::now());
     while !lock(&app.books.state).is_closed {
         let books = &app.books;
         drop(books.changed.wait_timeout_while(lock(&books.state), TICK, |state| !state.is_awaited));
+        if swept.elapsed() >= BETWEEN_SWEEPS {
+            course::remove_old(&app.folder);
+            swept = Instant::now();
+        }
         let inputs = Inputs::of(app).inspect_err(|error| log::trouble("reading the database", error)).ok();
-        let edition = inputs.as_ref().map_or(app.current().edition.number, |inputs| inputs.edition);
+        let latest = inputs.as_ref().map_or(in_use, |inputs| inputs.edition);
+        let is_new = known.as_ref().map_or(in_use, |known: &Inputs| known.edition) != latest;
         let mut state = lock(&books.state);
         let has_failed = state.trouble.is_some();
-        let is_urgent = state.is_awaited || (edition != app.current().edition.number && !has_failed);
         let is_stale = inputs != known || state.changes > state.written || has_failed;
+        if !is_stale {
+            fresh_at = Instant::now();
+        }
         let rest = took * if app.queue.is_idle() { REST_WHEN_IDLE } else { REST_WHILE_GRADING };
         let has_rested = ended.elapsed() >= if has_failed { rest.max(AFTER_A_FAILURE) } else { rest };
-        if !(is_urgent || (is_stale && has_rested)) {
+        let has_waited = !app.queue.has_own_work() || fresh_at.elapsed() >= WAIT_FOR_GRADING;
+        if !(state.is_awaited || is_new || (is_stale && has_rested && has_waited)) {
             continue;
         }
         let (seen, started) = (state.changes, Instant::now());
         state.is_awaited = false;
         drop(state);
         let attempt =
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| bring_up_to_date(app, edition)));
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| bring_up_to_date(app, &mut in_use)));
         let attempt =
             attempt.unwrap_or_else(|_| Err(anyhow::anyhow!("this is a bug in gabarito; please report it")));
         let trouble = attempt.err().map(|error| format!("{error:#}"));
-        (known, took, ended) = (inputs, started.elapsed(), Instant::now());
+        (known, took, ended, fresh_at) = (inputs, started.elapsed(), Instant::now(), Instant::now());
+        if let Some(trouble) = trouble.as_ref().filter(|_| latest > in_use) {
+            course::tell_of_failure(&app.folder, latest, trouble);
+        }
         let mut state = lock(&books.state);
         if let Some(trouble) = trouble.as_ref().filter(|_| trouble != state.trouble) {
             log::note(format_args!("error: the gradebook is not up to date: {trouble}"));
@@ -133,66 +149,34 @@ pub fn keep(app: &App) {
     }
 }
 
-fn bring_up_to_date(app: &App, number: i64) -> Result<()> {
-    let before = app.current().edition.clone();
-    let edition =
-        if number == before.number { before.clone() } else { Arc::new(Edition::open(&app.folder, number)?) };
-    let current = write(&app.folder, edition, app.jobs.max(1))?;
+/// `in_use` is the last edition that was wholly taken up.
+fn bring_up_to_date(app: &App, in_use: &mut i64) -> Result<()> {
+    let (_turn, mut edition) = (take_turn(&app.folder)?, app.current().edition.clone());
+    let latest = app.db().read(course::latest_number)?.unwrap_or(edition.number);
+    if latest != edition.number {
+        edition = Arc::new(Edition::open(&app.folder, latest)?);
+        edition.hide_from(&app.runner)?;
+    }
+    let current = write(&app.folder, edition, app.clock.settled(), app.jobs.max(1))?;
     *lock(&app.current) = Arc::new(current);
-    if number != before.number {
-        log::note(format_args!("edition {number} of the course is in use"));
+    if latest != *in_use {
         course::take_up(app)?;
+        log::note(format_args!("edition {latest} of the course is in use"));
+        *in_use = latest;
     }
     Ok(())
 }
 
-/// Writes the whole results folder from the results that there are. No program is run.
-pub fn write(folder: &Folder, edition: Arc<Edition>, jobs: usize) -> Result<Current> {
-    let (out, term, pages) = (&folder.out, &edition.term, Pages::new(edition.lang)?);
-    let mut summarizer = Summarizer::new(folder);
-    let publication = Publication { out, is_dry_run: term.is_frozen(), jobs, pages: &pages };
-    let mut publisher = Publisher::new(publication, Some(term), Timestamp::now())?.keeping_live_term();
-    let students = publisher.enrol_roster(term)?;
-    publisher.add_typed(term, &edition.course_label)?;
-    for assignment in &term.assignments {
-        let Some(mut batch) = edition.batch_of(&assignment.name)? else { continue };
-        let (place, policy) =
-            (AssignmentFolder::in_term(out, &assignment.name), term.policy(assignment, out)?);
-        let received = received_in(folder, &edition, &place, &policy, publisher.register());
-        batch.handins.extend(received.with_context(|| assignment.name.clone())?);
-        publisher.add(place, batch, policy)?;
-    }
-    let register = publisher.register().clone();
-    let published = publisher.publish(&mut |published| summarizer.add(published))?;
-    if term.is_frozen() {
-        results::freeze_term(term, out, false)?;
-    }
-    folder.db.write(|db| accounts::follow_roster(db, &students))?;
-    let students = students.into_iter().map(|person| (person.key.clone(), person)).collect();
-    let (live, book) = published.map(|published| (published.live, published.book)).unwrap_or_default();
-    let summary = summarizer.finish(term, book)?;
-    Ok(Current { edition, live, students, register, summary })
+/// When the server starts.
+pub fn write_first(folder: &Folder, edition: Edition, jobs: usize) -> Result<Current> {
+    let _turn = take_turn(folder)?;
+    write(folder, Arc::new(edition), Timestamp::now(), jobs)
 }
 
-/// A hand-in for each team that has sent something, and for each that students formed.
-fn received_in(
-    folder: &Folder,
-    edition: &Edition,
-    place: &AssignmentFolder,
-    policy: &Policy,
-    register: &Register,
-) -> Result<Vec<GradedHandin>> {
-    let (name, reviews) = (&place.name, Reviews::load(&place.reviews)?);
-    let teams: BTreeMap<_, _> = received::teams_of(policy, register, &Inbox::of(&folder.out).teams(name)?);
-    let course = edition.digest_of(name).unwrap_or_default();
-    folder.db.read(|db| {
-        let team_of = |key: String| teams.get(&key).cloned().unwrap_or(vec![key]);
-        let mut all: BTreeSet<_> = store::authors_in(db, name)?.into_iter().map(team_of).collect();
-        all.extend(teams.values().filter(|_| policy.is_served).cloned());
-        let hand_in = |team: &Vec<String>| {
-            let sent = store::sent_by(db, name, team, course)?;
-            received::hand_in(team, &sent, policy, &reviews, |sent| store::record(db, &sent.id))
-        };
-        all.iter().map(hand_in).collect()
-    })
+fn write(folder: &Folder, edition: Arc<Edition>, now: Timestamp, jobs: usize) -> Result<Current> {
+    let mut summarizer = Summarizer::new(folder);
+    let marked = class::write(folder, &edition, now, jobs, &mut |published| summarizer.add(published))?;
+    let students = marked.students.into_iter().map(|person| (person.key.clone(), person)).collect();
+    let summary = summarizer.finish(&edition.term, marked.term.book)?;
+    Ok(Current { edition, live: marked.term.live, students, register: marked.register, summary })
 }

@@ -51,10 +51,20 @@ impl Folder {
         self.out.join(OWN).join(name)
     }
 
-    /// `None` if another process has it. It lasts as long as the file is open.
-    pub(crate) fn try_lock(&self, name: &str) -> Result<Option<File>> {
+    fn lock_file(&self, name: &str) -> Result<File> {
         let path = self.own(&format!("{name}.lock"));
-        let file = File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
+        File::create(&path).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// `None` if another has it. It lasts as long as the file is open.
+    pub(crate) fn try_lock(&self, name: &str) -> Result<Option<File>> {
+        let file = self.lock_file(name)?;
         Ok(file.try_lock().is_ok().then_some(file))
+    }
+
+    /// [`Self::try_lock`], which waits for the other.
+    pub(crate) fn lock(&self, name: &str) -> Result<File> {
+        let file = self.lock_file(name)?;
+        Ok(file.lock().map(|()| file)?)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A request passes one guard in [`http`], and goes to a handler that may block. Work is taken in [`submissions`],
 //! graded in [`grading`] under the published [`course`], and marked by the gradebook, for one student in `marks.rs` and
-//! for the class in `books.rs`. Start at `start.rs`, and then at the table in `http/routes.rs`.
+//! for the class in `class.rs`. Start at `start.rs`, and then at the table in `http/routes.rs`.
 
 #[macro_use]
 extern crate base;
@@ -12,6 +12,8 @@ extern crate web;
 pub mod accounts;
 mod app;
 mod books;
+mod class;
+mod clock;
 pub mod course;
 mod db;
 mod folder;

@@ -52,6 +52,12 @@ pub const OF_AN_ACCOUNT: Share = Share { at_once: 128, in_a_row: 2000, each_seco
 /// For all who are not signed in there. A whole class may be.
 pub const OF_AN_ADDRESS: Share = Share { at_once: 512, in_a_row: 4000, each_second: 50 };
 
+/// Of the term's file, the course and all that they name.
+pub const LARGEST_COURSE: u64 = 512 * MIB;
+pub const MOST_COURSE_FILES: usize = 100_000;
+/// Past this, the course's repository takes no push.
+pub const DISK_FOR_THE_COURSE: u64 = 2048 * MIB;
+
 /// Of one push as it is sent, and of any one file in it.
 pub const LARGEST_PUSH: u64 = 64 * MIB;
 pub const LARGEST_UNPACKED_PUSH: u64 = 256 * MIB;

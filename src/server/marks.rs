@@ -6,6 +6,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::app::{App, Current};
+use crate::clock::Moment;
 use crate::http::Refusal;
 use crate::submissions::store;
 use base::messages::Lang;
@@ -20,6 +21,8 @@ pub struct Enrolled {
     pub current: Arc<Current>,
     pub person: Person,
     pub now: Timestamp,
+    /// Work may be taken as of `now`, so the gradebook waits for this to end.
+    pub _moment: Moment,
 }
 
 /// An assignment that has opened for one student.
@@ -67,7 +70,8 @@ impl Enrolled {
     pub fn new(app: &App, key: &str) -> Result<Self, Refusal> {
         let current = app.current();
         let person = current.students.get(key).cloned().ok_or_else(Refusal::not_found)?;
-        Ok(Self { app: app.clone(), current, person, now: Timestamp::now() })
+        let moment = app.clock.hold();
+        Ok(Self { app: app.clone(), current, person, now: moment.time, _moment: moment })
     }
 
     /// In the order of their deadlines.
@@ -92,7 +96,7 @@ impl Enrolled {
     }
 
     fn if_open<'e>(&'e self, assignment: &'e Assignment) -> Result<Option<Given<'e>>> {
-        let Self { app, current, person, now } = self;
+        let Self { app, current, person, now, .. } = self;
         let rules = assignment.rules.of_section(person.section.as_deref());
         let live = current.live.assignment(&assignment.name);
         let is_left_out =
@@ -118,7 +122,7 @@ impl Enrolled {
 
     /// It costs the same whatever the size of the class.
     pub fn marks(&self, reader: Reader, lang: Lang) -> Result<Marks> {
-        let Self { app, current, person, now } = self;
+        let Self { app, current, person, now, .. } = self;
         let mut term = current.live.of_student(&current.edition.term, person, *now, lang);
         let (mut own, is_for_student) = (Vec::new(), reader == Reader::Student);
         for live in &current.live.assignments {

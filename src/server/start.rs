@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::app::{App, Shared};
-use crate::course::{self, Edition, Origin};
+use crate::course::{self, Origin};
 use crate::folder::Folder;
 use crate::http::{Listening, site};
 use crate::pages::Templates;
@@ -22,7 +22,7 @@ use sandbox::{Protection, Runner, SandboxMode};
 const PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Options<'a> {
-    /// What the first start publishes.
+    /// The first start publishes it, and a later one only remembers it.
     pub origin: Origin<'a>,
     pub out: &'a Path,
     pub listen: SocketAddr,
@@ -75,6 +75,7 @@ impl Server {
         let room = Room::at_start(out);
         let runner = Arc::new(confined_runner()?);
         let folder = Folder::create(out)?;
+        let _no_publishing = course::take_turn(&folder)?;
         let taken = || format!("a server already keeps {}", out.display());
         let only_one = patiently(|| folder.try_lock("serve")?.with_context(taken))?;
         let git = crate::git::backend::Backend::start(&folder)?;
@@ -85,13 +86,10 @@ impl Server {
             log::note(format_args!("error: nobody can sign in at {url}, which is not HTTPS"));
         }
         runner.close(&folder.out)?;
-        let edition = match folder.db.read(course::latest_number)? {
-            Some(number) => Edition::open(&folder, number)?,
-            None => course::publish_first(&folder, &origin, &runner, jobs.max(1))?,
-        };
         let inbox = Inbox::of(&folder.out);
         submissions::recover(&folder, &inbox)?;
-        let current = books::write(&folder, Arc::new(edition), jobs.max(1))?;
+        let edition = course::at_start(&folder, &origin, &runner, jobs.max(1))?;
+        let current = books::write_first(&folder, edition, jobs.max(1))?;
         folder.db.set("url", url.as_str())?;
         let app = App(Arc::new(Shared {
             folder,
@@ -104,6 +102,8 @@ impl Server {
             jobs,
             queue: Default::default(),
             books: Default::default(),
+            clock: Default::default(),
+            proposals: Default::default(),
             git,
             hunts: Default::default(),
             journals: Default::default(),

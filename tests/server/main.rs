@@ -17,7 +17,9 @@ mod served;
 
 mod cloned;
 mod confinement;
+mod course_repository;
 mod full_disk;
+mod grading;
 mod guards;
 mod handing_in;
 mod hidden_cases;
@@ -29,6 +31,7 @@ mod openapi;
 mod operating;
 mod pages;
 mod pages_in_a_browser;
+mod publishing;
 mod pushing;
 mod repositories;
 mod routes;

@@ -38,7 +38,7 @@ fn a_starter_that_gives_the_answer_away_is_not_published() {
     needs!("git");
     let served = Served::start(course(""));
     served.lab.write("cases/double/starter/double.sh", "read x\necho $((x + x))\n");
-    served.lab.run("publish --out out").failure().stderr(predicates::str::contains("give away"));
+    served.lab.run("publish --out out").failure().stderr(predicates::str::contains("take the solution out"));
 }
 
 #[test]

@@ -43,6 +43,11 @@ pub fn table() -> Vec<Row> {
         get("/submissions/{id}/failing-input.txt", SignedIn).may_refuse(),
 
         // Publishing
+        get("/staff/publish", Teacher),
+        post("/staff/publish", Teacher),
+        get("/git/course.git/info/refs", Teacher).at("/git/course.git/info/refs?service=git-upload-pack"),
+        post("/git/course.git/git-upload-pack", Teacher),
+        post("/git/course.git/git-receive-pack", Teacher),
 
         // Requests and the desk
 

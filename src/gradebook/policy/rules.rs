@@ -119,6 +119,8 @@ impl Policy {
             policy.worksheet = Some(worksheet);
         }
         let named = given.marks.clone().or(source.path(source.nearest(|keys| &keys.marks)));
+        // A server must outlast the deadline of an exam whose sheet is yet to come.
+        let named = named.filter(|sheet| sheet.exists() || !policy.is_typed || source.copies.is_none());
         let is_shared = named.is_some() && source.is_shared(|keys| &keys.marks);
         policy.owns_marks = named.is_none();
         policy.marks_path = named.unwrap_or(out.join(marks_file::FILE));

@@ -7,7 +7,8 @@ use anyhow::{Result, anyhow};
 use super::HiddenResults;
 use super::Policy;
 use super::keys::PolicyKeys;
-use base::{digest, files, text};
+use crate::term::Term;
+use base::{files, text};
 use engine::course::toml_file::TomlFile;
 
 pub struct Source<'a> {
@@ -66,14 +67,9 @@ impl Source<'_> {
 
     pub fn path(&self, named: Option<&PathBuf>) -> Option<PathBuf> {
         match self.copies {
-            Some(folder) => Some(Self::copy_of(named?, folder)),
+            Some(folder) => Some(folder.join(Term::copy_of(named?))),
             None => Some(files::beside(self.file?.path(), named?)),
         }
-    }
-
-    /// It keeps its name, which messages show.
-    pub fn copy_of(named: &Path, folder: &Path) -> PathBuf {
-        folder.join(&digest::of_value(&named.to_string_lossy())[..8]).join(files::name_of(named))
     }
 
     /// `rules` are those that it gives. A term's default may go unused.

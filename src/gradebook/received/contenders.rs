@@ -57,23 +57,44 @@ impl Outcome {
         }
     }
 
+    /// The most that a regrade could make of it.
+    pub fn at_best(self) -> Self {
+        Self { score: Some(f64::MAX), failures: BTreeSet::new(), is_in_doubt: false, ..self }
+    }
+
+    fn is_faultless(&self) -> bool {
+        !self.is_in_doubt && self.failures.is_empty()
+    }
+
     /// Under any waiver. One that is in doubt may deserve more than it has.
     fn is_as_good_as(&self, other: &Self) -> bool {
-        let is_faultless = !self.is_in_doubt && self.failures.is_empty();
         let fails_no_more = self.score >= other.score && self.failures.is_subset(&other.failures);
         let is_alike = self.is_in_doubt && self.score == other.score && self.failures == other.failures;
         if other.is_in_doubt {
-            is_alike || (is_faultless && self.score >= other.score)
+            is_alike || (self.is_faultless() && self.score >= other.score)
         } else {
             fails_no_more
         }
     }
 }
 
+/// Those that have an outcome. One that awaits a regrade can earn no more than a faultless one has earned since.
+fn comparable(all: &[Sent]) -> Vec<(&Sent, Outcome)> {
+    let mut graded = all.iter().filter_map(|sent| Some((sent, sent.outcome.clone()?))).collect_vec();
+    let faultless = graded.iter().find(|(sent, outcome)| !sent.is_waiting && outcome.is_faultless());
+    if let Some(most) = faultless.and_then(|(_, outcome)| outcome.score) {
+        for (_, outcome) in graded.iter_mut().filter(|(sent, _)| sent.is_waiting) {
+            outcome.score = outcome.score.map(|score| score.min(most));
+        }
+    }
+    graded
+}
+
 /// Of two that earn the same, the first counts: those that are `preferred`, in that order, and then the later.
 /// `all` are in the order of their times.
 pub fn contenders<'s>(all: &'s [Sent], policy: &Policy, preferred: &[&str]) -> Vec<&'s Sent> {
-    let graded = || all.iter().filter_map(|sent| Some((sent, sent.outcome.as_ref()?)));
+    let outcomes = comparable(all);
+    let graded = || outcomes.iter().map(|(sent, outcome)| (*sent, outcome));
     let latest = graded().next_back().map(|(sent, _)| sent);
     if policy.with_sections().all(|rules| rules.serving.counts == Counting::Last) {
         return Vec::from_iter(latest);

@@ -145,6 +145,7 @@ impl LiveTerm {
         lang: Lang,
     ) -> OwnTerm<'t> {
         let mut book = TermBook::of_one(term, person, now);
+        book.met.extend(self.assignments.iter().map(|own| own.folder.name.clone()));
         for assignment in term.assignments.iter().filter(|own| own.is_frozen) {
             let frozen = self.frozen.get(&assignment.name).and_then(|all| all.get(&person.key));
             book.add_frozen(assignment, frozen.map(std::slice::from_ref).unwrap_or_default());

@@ -29,6 +29,7 @@ pub use folder::{
 pub use frozen::freeze_term;
 pub use history::{FINAL, Move, Regrade, history_in};
 pub use live::{Latest, LiveAssignment, LiveTerm, OwnMark, OwnTerm};
+pub use moves::between as moves_between;
 pub use pages::{GENERATOR, PageWriter};
 pub use publisher::{Publisher, refresh};
 pub use remembered::Remembered;

@@ -36,6 +36,8 @@ pub struct StudentResult {
     overridden: bool,
     waived: Vec<String>,
     handin: Option<String>,
+    submitted: Option<String>,
+    time_source: Option<String>,
     commit: Option<String>,
     digest: Option<String>,
     result: Option<Findings>,
@@ -88,7 +90,8 @@ pub fn since_last_run(
     })
 }
 
-fn between(old: &[u8], new: &[u8], exercise: &str, lang: Lang) -> serde_json::Result<Vec<Move>> {
+/// From one `results.json` to another.
+pub fn between(old: &[u8], new: &[u8], exercise: &str, lang: Lang) -> serde_json::Result<Vec<Move>> {
     let [old, new] = [old, new].map(serde_json::from_slice::<ResultsFile>);
     let (mut old, new) = (old?.students, new?.students);
     migrations::give_keys(&mut old, &new);
@@ -100,6 +103,8 @@ fn between(old: &[u8], new: &[u8], exercise: &str, lang: Lang) -> serde_json::Re
     let [earlier, later] =
         [&old, &new].map(|all| all.iter().map(|own| (&own.person, own)).collect::<HashMap<_, _>>());
     let changes = new.iter().filter_map(|now| match earlier.get(&now.person) {
+        // Its mark is told of once it is graded.
+        Some(before) if before.status == "missing" && now.status == "not-entered" => None,
         Some(before) if before.score != now.score => {
             Some(moved(now, before.score, now.score, now.why_since(before)))
         }
@@ -144,6 +149,7 @@ impl StudentResult {
             ("excused", _) => say!("moved.not-excused"),
             (_, "error") => say!("moved.error"),
             ("error", _) => say!("moved.no-error"),
+            ("not-entered", _) if self.result.is_some() => say!("moved.arrived"),
             ("not-entered", _) => say!("moved.entered"),
             (_, "not-entered") => say!("moved.not-entered"),
             ("graded", "graded") if self.result.is_none() => say!("moved.entered-again"),
@@ -180,6 +186,9 @@ impl StudentResult {
         match (&self.commit, &self.handin) {
             (_, Some(handin)) if self.handin != before.handin => {
                 Some(say!("moved.other-handin", handin = handin))
+            }
+            _ if self.time_source.as_deref() == Some("server") && self.submitted != before.submitted => {
+                Some(say!("moved.other-submission", time = self.submitted.as_ref()?))
             }
             (Some(commit), _) if are_new => Some(say!("moved.other-commit", commit = format!("{commit:.7}"))),
             // The digest is of the graded files, so it also changes when others of the same hand-in are chosen.

@@ -105,7 +105,7 @@ impl<'a> Publisher<'a> {
         let (out, lang) = (self.publication.out, self.publication.pages.lang());
         for assignment in term.assignments.iter().filter(|own| !own.is_frozen) {
             let Work::Typed { points, sheet } = &assignment.work else { continue };
-            if let Some(lacking) = sheet.as_ref().filter(|sheet| !sheet.exists()) {
+            if let Some(lacking) = sheet.as_ref().filter(|sheet| !sheet.exists() && !term.is_published()) {
                 let (place, name, sheet) =
                     (term.place(assignment, "marks"), &assignment.name, lacking.display());
                 let mend = "save its marks there, or give it a later `deadline`";

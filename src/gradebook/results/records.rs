@@ -55,6 +55,11 @@ pub fn save_all(folder: &Path, batch: &Batch) -> Result<Index> {
     Ok(Batch { about: batch.about.clone(), handins: saved.collect::<Result<_>>()? })
 }
 
+/// For a batch whose records are saved later, from a copy that no longer knows where their evidence waits.
+pub fn save_evidence(folder: &Path, batch: &Batch) -> Result<()> {
+    evidence::bring(folder, batch.handins.iter().flat_map(|handin| handin.records())).map(drop)
+}
+
 pub fn load(folder: &Path, handin: &GradedHandin<Option<String>>) -> Result<GradedHandin> {
     handin.with_records(|name| {
         let Some(name) = name else { return Ok(Record { status: Status::Missing, ..Record::default() }) };
@@ -94,7 +99,11 @@ pub(crate) fn switch_to(folder: &Path, index: &Index, staging: &Staging) -> Resu
     staging.write(&folder.join(GRADED), json)?;
     let submission_in = |name: &str| name.rsplit('.').nth(2).map(String::from);
     let names: HashSet<_> = index.handins.iter().flat_map(|handin| handin.records()).flatten().collect();
-    let submissions: HashSet<_> = names.iter().map(|name| submission_in(name)).collect();
+    // Where a server is grading, a record that the index lacks may be newer than the index.
+    let settled =
+        index.handins.iter().filter(|handin| !handin.received.as_ref().is_some_and(|own| own.is_waiting));
+    let submissions: HashSet<_> =
+        settled.flat_map(|handin| handin.records()).flatten().map(|name| submission_in(name)).collect();
     let mut has_removed = false;
     for path in files::children(&folder.join(RECORDS)).unwrap_or_default() {
         let name = files::name_of(&path);

@@ -12,6 +12,7 @@ use super::records::{self, Index};
 use super::{Remembered, Staging, migrations};
 use crate::marks::{Inputs, Setting};
 use crate::policy::marks_file;
+use crate::received::Inbox;
 use crate::review::Reviews;
 use crate::term::{Assignment, Term};
 use crate::{Batch, GradedHandin, Policy};
@@ -122,17 +123,34 @@ pub fn has_whole_marks(out: &Path) -> bool {
     out.join(GRADES).exists() && !stored().is_ok_and(|stored| stored.batch.about.blank.partial)
 }
 
+impl AssignmentFolder {
+    /// Whether its marks come from hand-ins that no server took.
+    pub fn has_other_handins(&self) -> bool {
+        let json = std::fs::read(self.path.join(GRADED)).unwrap_or_default();
+        let is_other =
+            |handin: &GradedHandin<serde_json::Value>| handin.received.is_none() && !handin.latest.is_null();
+        Batch::from_json(&json).is_ok_and(|index| index.handins.iter().any(is_other))
+    }
+
+    pub fn has_received(&self) -> bool {
+        Inbox::of(&self.root).ids(&self.name).map_or(true, |ids| !ids.is_empty())
+    }
+
+    /// Whether anyone has handed in, or staff have entered anything.
+    pub fn has_work(&self) -> bool {
+        let has_entries = files::children(&self.reviews).is_ok_and(|entries| !entries.is_empty());
+        has_entries || self.has_received() || self.has_other_handins()
+    }
+}
+
 /// For an assignment that takes its work from the server. Those who handed in another way would get 0.
 pub fn require_no_other_handins(
     term: &Term,
     assignment: &Assignment,
     folder: &AssignmentFolder,
 ) -> Result<()> {
-    let json = std::fs::read(folder.path.join(GRADED)).unwrap_or_default();
-    let is_other =
-        |handin: &GradedHandin<serde_json::Value>| handin.received.is_none() && !handin.latest.is_null();
     ensure!(
-        !Batch::from_json(&json).is_ok_and(|index| index.handins.iter().any(is_other)),
+        !folder.has_other_handins(),
         "{}: `{}` has marks from hand-ins that the server did not take; keep its `handins`, or freeze it",
         term.place(assignment, "handins"),
         assignment.name

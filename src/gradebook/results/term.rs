@@ -9,7 +9,7 @@ use super::class_files::yes_or_blank;
 use super::folder::{self, APPLIED, FROZEN, GRADES, INDEX, MOVED, RESULTS, REVIEWS, WORKSHEET};
 use super::history::{self, FINAL, Move, Regrade};
 use super::stored::StoredTerm;
-use super::{LiveTerm, Publication, Published, Remembered, Staging, frozen, moves};
+use super::{AssignmentFolder, LiveTerm, Publication, Published, Remembered, Staging, frozen, moves};
 use crate::batch::About;
 use crate::sheet::{number_cell, safe_cell, to_csv};
 use crate::term::{Assignment, Cell, Counts, Student, Term, TermBook};
@@ -44,7 +44,12 @@ impl<'a> TermResults<'a> {
     pub fn new(term: &'a Term, publication: Publication<'a>, now: Timestamp) -> Result<Self> {
         for assignment in &term.assignments {
             let folder = publication.out.join(&assignment.name);
-            Remembered::load(&folder)?.require_same(&folder, Some(assignment.exercise()))?;
+            // A server makes the folder before there is any work, when the exercise may still change.
+            let place = AssignmentFolder::in_term(publication.out, &assignment.name);
+            let fits = Remembered::load(&folder)?.require_same(&folder, Some(assignment.exercise()));
+            if fits.is_err() && (!term.is_published() || place.has_work()) {
+                fits?;
+            }
         }
         let as_of =
             term.assignments.iter().map(|assignment| assignment.rules.as_of(now)).max().unwrap_or(now);

@@ -40,6 +40,9 @@ pub struct TermBook {
     /// Where sections are marked apart: a column, a folder of it, and the key of someone who handed in there.
     #[serde(skip)]
     handed_in: Vec<(usize, String, String)>,
+    /// The folders that have something to be marked by.
+    #[serde(skip)]
+    pub(crate) met: HashSet<String>,
     #[serde(skip)]
     so_far: HashMap<String, (Student, Habits)>,
 }
@@ -100,6 +103,7 @@ impl TermBook {
         policy: &Policy,
         register: &mut Register,
     ) {
+        self.met.insert(assignment.name.clone());
         let people = People::gather(&batch.handins, policy, register);
         let teams = batch.handins.iter().zip(people.teams_of_handins());
         let with_work: HashSet<_> =
@@ -236,7 +240,8 @@ impl TermBook {
             for (column, cell) in
                 student.marks.iter_mut().enumerate().filter(|(_, cell)| cell.status.is_none())
             {
-                explain_blank(cell, term.assignment_of(column, person.section.as_deref()), person, now);
+                let assignment = term.assignment_of(column, person.section.as_deref());
+                explain_blank(cell, assignment, self.met.contains(&assignment.name), person, now);
             }
             student.recurring = habits.recurring();
             student.add_up(&term.scheme, begun)?;
@@ -254,14 +259,14 @@ impl TermBook {
     }
 }
 
-/// A cell that no row fills is of an assignment that is yet to come, that leaves this student out, or that was frozen
-/// before they came.
-fn explain_blank(cell: &mut Cell, assignment: &Assignment, person: &Person, now: Timestamp) {
+/// A cell that no row fills is of an assignment that is yet to come, that leaves this student out, that was frozen
+/// before they came, or that a server has nothing to mark by.
+fn explain_blank(cell: &mut Cell, assignment: &Assignment, is_met: bool, person: &Person, now: Timestamp) {
     let rules = assignment.rules.of_section(person.section.as_deref());
     let is_left_out = person.ids.iter().chain([&person.name]).any(|name| assignment.rules.leaves_out(name));
     if rules.deadline.is_some_and(|deadline| deadline >= now) || !rules.serving.has_opened(now) {
         cell.counts = Counts::NotDue;
-    } else if assignment.is_frozen && !is_left_out {
+    } else if !is_met && !is_left_out {
         let (status, awaits) = (Some(Status::NotEntered), vec![Awaited::Mark]);
         cell.take(Cell { status, awaits, counts: Counts::Yes, provisional: true, ..Cell::default() });
     } else {

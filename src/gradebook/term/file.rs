@@ -22,7 +22,7 @@ const RESERVED: [&str; 8] =
 
 pub struct Term {
     file: TomlFile,
-    /// For a published term, where its copies of the files that it names are.
+    /// For a published term, the folder that holds a copy of its file, and stands for that file's own.
     copies: Option<PathBuf>,
     pub(crate) keys: TermKeys,
     /// Of the columns.
@@ -67,6 +67,14 @@ impl Assignment {
         matches!(self.work, Work::Graded { handins: None, .. })
     }
 
+    /// Where its work is, unless the server takes it.
+    pub fn handins(&self) -> Option<&Path> {
+        match &self.work {
+            Work::Graded { handins, .. } => handins.as_deref(),
+            Work::Typed { .. } => None,
+        }
+    }
+
     /// What its results are said to be of.
     pub fn exercise(&self) -> &str {
         match &self.work {
@@ -85,7 +93,7 @@ impl Term {
         Self::with_copies(file, None)
     }
 
-    /// It reads its rosters, marks files and worksheets from where [`Self::copy_files`] put them.
+    /// It reads its rosters, marks files and worksheets from where [`Self::copy_of`] says.
     pub fn with_copies(file: TomlFile, copies: Option<PathBuf>) -> Result<Self> {
         let keys: TermKeys = file.parse()?;
         if keys.assignment.is_empty() {
@@ -218,18 +226,20 @@ impl Term {
         self.assignments.iter().filter(is_theirs).collect()
     }
 
-    /// Copies each roster, marks file and worksheet that it names and that exists.
-    pub fn copy_files(&self, folder: &Path) -> Result<()> {
+    /// Each roster, marks file and worksheet, as the file writes its path. They need not exist.
+    pub fn named_files(&self) -> Vec<PathBuf> {
         let tables = self.keys.assignment.iter().flat_map(|own| own.section.values().chain([own]));
-        for keys in tables.map(AssignmentKeys::policy).chain([self.keys.policy()]) {
-            for named in [keys.roster, keys.marks, keys.worksheet].into_iter().flatten() {
-                let original = files::beside(self.path(), &named);
-                if original.exists() {
-                    files::write(&Source::copy_of(&named, folder), files::read(&original)?)?;
-                }
-            }
-        }
-        Ok(())
+        let all = tables.map(AssignmentKeys::policy).chain([self.keys.policy()]);
+        all.flat_map(|keys| [keys.roster, keys.marks, keys.worksheet]).flatten().unique().collect()
+    }
+
+    /// The way from a copy of the term's file to the copy of a file that it names.
+    pub fn copy_of(named: &Path) -> PathBuf {
+        named.strip_prefix("/").map_or(named.into(), |rest| Path::new(".outside").join(rest))
+    }
+
+    pub fn is_published(&self) -> bool {
+        self.copies.is_some()
     }
 
     /// Those of the term's roster who are not left out, each with their key.

@@ -1,148 +1,244 @@
-//! Making an edition from the teacher's files. Nothing serves it yet.
+//! Making an edition from a copy of the teacher's files. Nothing serves it yet.
 
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
-use walkdir::WalkDir;
 
-use super::edition::{self, ABOUT, About, CASES, Edition, FILES};
+use super::copying::Layout;
+use super::edition::{self, ABOUT, About, Edition, SOURCE};
+use super::origin::OwnFiles;
+use super::preview::Preview;
+use super::{checking, exercise_files, safeguards};
 use crate::folder::Folder;
-use base::messages::Lang;
-use base::{digest, files};
+use crate::git::{self, HandedOut};
+use base::files;
 use engine::course::{Course, Exercise};
 use engine::grade::Grader;
 use engine::program::Machine;
-use gradebook::results::{AssignmentFolder, CACHE, require_no_other_handins};
-use gradebook::term::{Assignment, Term, Work};
-use gradebook::{Batch, BatchJob, Intake, Schedule, Shard};
-use sandbox::{Cancel, Runner};
+use gradebook::results::{AssignmentFolder, CACHE};
+use gradebook::term::{Assignment, Gathered, Gathering, Term, Work};
+use gradebook::{Batch, BatchJob, Schedule, Shard};
 
-/// The teacher's own files.
-pub struct Origin<'a> {
-    pub term_file: &'a Path,
-    /// `None` for the bundled course.
-    pub cases: Option<&'a Path>,
-    pub bundled: &'a [(&'a str, &'a [u8])],
-    pub lang: Lang,
+/// The folder of an edition that is being made. Unless that is published, nothing is left of it.
+pub struct Draft<'d> {
+    pub folder: &'d Folder,
+    pub number: i64,
+    pub place: PathBuf,
+    pub is_published: bool,
+    /// The results folders of new assignments, which so far hold only a cache.
+    new_folders: Vec<PathBuf>,
 }
 
-pub(super) fn prepare(
-    folder: &Folder,
-    number: i64,
-    origin: &Origin,
-    runner: &Arc<Runner>,
-    jobs: usize,
-) -> Result<Edition> {
-    let place = edition::folder_of(folder, number);
-    if place.exists() {
-        std::fs::remove_dir_all(&place)?;
-    }
-    let machine = Machine::new(Runner::within(runner, Cancel::default())?, jobs);
-    let term = Term::load(&std::path::absolute(origin.term_file)?)?;
-    let original = Course::find(origin.cases, origin.bundled, &machine.runner)?;
-    let course_label = match original.is_embedded() {
-        true => original.label.clone(),
-        false => original.root.canonicalize()?.display().to_string(),
-    };
-    copy_tree(&original.root, &place.join(CASES))?;
-    term.copy_files(&place.join(FILES))?;
-    let (course, mut digests) = (Course::open(&place.join(CASES))?, BTreeMap::new());
-    for assignment in term.assignments.iter().filter(|own| own.is_graded() && !own.is_frozen) {
-        let is_unwritten = !course.exercise_names.iter().any(|name| name == assignment.exercise());
-        if is_unwritten && !assignment.rules.is_due(Timestamp::now()) {
-            continue;
-        }
-        let exercise =
-            course.exercise(assignment.exercise()).with_context(|| term.place(assignment, "exercise"))?;
-        let graded = grade_other_handins(&machine, &term, assignment, &exercise, &folder.out, origin.lang);
-        let Some(mut batch) = graded.with_context(|| assignment.name.clone())? else { continue };
-        batch.about.course.clone_from(&course_label);
-        files::write(&edition::batch_file(&place, &assignment.name), serde_json::to_vec(&batch)?)?;
-        if assignment.is_served() {
-            crate::git::prepare_handout(folder, &place, &assignment.name, &exercise, &machine)?;
-        }
-        digests.insert(assignment.name.clone(), digest_of(&exercise)?);
-    }
-    let (term_file, term_text) = (term.path().into(), term.text().into());
-    let about = About { term_file, term_text, course_label, lang: origin.lang, digests };
-    files::write(&place.join(ABOUT), serde_json::to_vec(&about)?)?;
-    rustix::fs::syncfs(std::fs::File::open(&place)?)?;
-    Edition::open(folder, number)
+/// What a draft's copy is of.
+pub struct Copied {
+    pub layout: Layout,
+    pub own_files: OwnFiles,
+    pub is_pushed: bool,
+    pub is_bundled: bool,
 }
 
-fn copy_tree(from: &Path, to: &Path) -> Result<()> {
-    let is_wanted = |entry: &walkdir::DirEntry| entry.depth() == 0 || entry.file_name() != ".git";
-    for entry in WalkDir::new(from).follow_links(true).into_iter().filter_entry(is_wanted) {
-        let entry = entry?;
-        let target = to.join(entry.path().strip_prefix(from)?);
-        let copied = match entry.file_type().is_dir() {
-            true => std::fs::create_dir_all(&target),
-            false => std::fs::copy(entry.path(), &target).map(drop),
-        };
-        copied.with_context(|| format!("cannot copy {}", entry.path().display()))?;
-    }
-    Ok(())
+pub struct Prepared {
+    pub edition: Edition,
+    /// By the assignment's name. These still know where their evidence waits.
+    pub batches: Vec<(String, Batch)>,
+    pub handouts: Vec<HandedOut>,
 }
 
-/// Of all that can move a result, so that a new statement regrades nothing.
-fn digest_of(exercise: &Exercise) -> Result<String> {
-    let mut places = vec![exercise.folder.clone()];
-    places.extend(exercise.cases.iter().map(|case| case.folder.clone()).chain(exercise.named_paths()));
-    let mut parts = vec![exercise.keys().to_string()];
-    for place in places.iter().filter(|place| place.exists()) {
-        for path in files::list_tree(place)? {
-            let file = if place.is_dir() { place.join(&path) } else { place.clone() };
-            if *place != exercise.folder || !path.to_string_lossy().starts_with("statement") {
-                let name = file.strip_prefix(exercise.root()).unwrap_or(&file).display().to_string();
-                parts.extend([name, digest::of_parts([files::read(&file)?])]);
+struct Preparation<'p> {
+    draft: &'p Draft<'p>,
+    copied: &'p Copied,
+    old: Option<&'p Edition>,
+    gathering: Gathering<'p>,
+}
+
+impl Drop for Draft<'_> {
+    fn drop(&mut self) {
+        if !self.is_published {
+            let _ = std::fs::remove_dir_all(&self.place);
+            for folder in &self.new_folders {
+                let _ = std::fs::remove_dir_all(folder.join(CACHE));
+                let _ = std::fs::remove_dir(folder);
             }
         }
     }
-    Ok(digest::of_parts(parts))
 }
 
-/// It also shows that the exercise can be passed here. `None` if its `handins` are yet to come.
-fn grade_other_handins(
-    machine: &Machine,
-    term: &Term,
-    assignment: &Assignment,
-    exercise: &Exercise,
-    out: &Path,
-    lang: Lang,
-) -> Result<Option<Batch>> {
-    let (folder, policy) = (AssignmentFolder::in_term(out, &assignment.name), term.policy(assignment, out)?);
-    let (cache, mut intake) = (folder.path.join(CACHE), None);
-    match &assignment.work {
-        Work::Graded { handins: Some(handins), .. } if !gradebook::is_there(handins)? => {
-            let place = term.place(assignment, "handins");
-            ensure!(
-                !policy.is_due(Timestamp::now()),
-                "{place}: it is due, but there is nothing in {}",
-                handins.display()
-            );
+impl<'d> Draft<'d> {
+    pub fn new(folder: &'d Folder, number: i64) -> Result<Self> {
+        let place = edition::folder_of(folder, number);
+        if place.exists() {
+            std::fs::remove_dir_all(&place).with_context(|| format!("cannot remove {}", place.display()))?;
+        }
+        files::create_durably(&place.join(SOURCE))?;
+        Ok(Self { folder, number, place, is_published: false, new_folders: Vec::new() })
+    }
+
+    pub fn source(&self) -> PathBuf {
+        self.place.join(SOURCE)
+    }
+
+    /// `None` if it adds a problem to the `preview`.
+    pub fn prepare(
+        &mut self,
+        copied: &Copied,
+        old: Option<&Edition>,
+        machine: &Machine,
+        preview: &mut Preview,
+    ) -> Result<Option<Prepared>> {
+        let (out, source) = (&self.folder.out, self.source());
+        let term = edition::term_in(&source, &copied.layout, &copied.own_files)?;
+        let folders = term.assignments.iter().map(|own| out.join(&own.name));
+        self.new_folders = folders.filter(|folder| !folder.exists()).collect();
+        preview.problems.extend(safeguards::of_term(&term, old, out, copied.is_pushed)?);
+        if !preview.problems.is_empty() {
             return Ok(None);
         }
-        Work::Graded { handins: Some(handins), .. } => {
-            let intake = intake.insert(Intake::read(machine, handins, &[out])?);
-            machine.runner.close(&intake.place)?;
-            intake.fit_to(Some(exercise))?;
+        copied.own_files.hide_from(&machine.runner, &term)?;
+        let course = Course::open(&source.join(&copied.layout.cases))?;
+        let gathering = Gathering { term: &term, course: &course, machine, out, now: Timestamp::now() };
+        let preparation = Preparation { draft: self, copied, old, gathering };
+        let ready = preparation.check(preview)?;
+        if !preview.problems.is_empty() {
+            return Ok(None);
         }
-        _ => require_no_other_handins(term, assignment, &folder)?,
+        let (mut digests, mut batches, mut handouts) = (BTreeMap::new(), Vec::new(), Vec::new());
+        for (assignment, exercise, digest) in ready {
+            let name = &assignment.name;
+            let Some(batch) = preparation.grade(assignment, &exercise, preview).context(name.clone())? else {
+                continue;
+            };
+            files::write(&edition::batch_file(&self.place, name), serde_json::to_vec(&batch)?)?;
+            if assignment.is_served() {
+                handouts.push(git::prepare_handout(self.folder, &self.place, name, &exercise, machine)?);
+            }
+            digests.insert(name.clone(), digest);
+            batches.push((name.clone(), batch));
+        }
+        let about = About { layout: copied.layout.clone(), lang: copied.own_files.lang, digests };
+        files::write(&self.place.join(ABOUT), serde_json::to_vec(&about)?)?;
+        let edition = Edition::open_for(self.folder, self.number, copied.own_files.clone())?;
+        preview.problems.extend(safeguards::of_edition(&edition, &batches, out));
+        Ok(preview.problems.is_empty().then_some(Prepared { edition, batches, handouts }))
     }
-    author::audit::require_secrets_kept(exercise)?;
-    std::fs::create_dir_all(&cache)?;
-    let job = BatchJob {
-        grader: &Grader::new(machine, exercise)?.caching_in(&cache),
-        course: "",
-        cases: &Vec::from_iter(&exercise.cases),
-        lang,
-        shard: Shard::WHOLE,
-        schedule: &Schedule::of(&policy, Some(term)),
-        cache: &cache,
-        listener: &|_| (),
-    };
-    Ok(Some(Batch::grade(&job, intake.as_ref().map_or(&[], |intake| &intake.entries))?))
+}
+
+/// The sheet that an exam names and does not have.
+fn lacking_sheet(assignment: &Assignment) -> Option<&Path> {
+    let Work::Typed { sheet, .. } = &assignment.work else { return None };
+    sheet.as_deref().filter(|sheet| !sheet.exists())
+}
+
+fn lack_of_sheet(term: &Term, assignment: &Assignment) -> Option<anyhow::Error> {
+    let (sheet, place, name) =
+        (lacking_sheet(assignment)?.display(), term.place(assignment, "marks"), &assignment.name);
+    Some(anyhow!(
+        "{place}: `{name}` is due, but there is no {sheet}; save its marks there, or give it a later `deadline`"
+    ))
+}
+
+impl<'p> Preparation<'p> {
+    /// Returns each assignment that can be graded, with its exercise and that one's digest.
+    fn check(&self, preview: &mut Preview) -> Result<Vec<(&'p Assignment, Exercise, String)>> {
+        let (Gathering { term, course, machine, now, .. }, mut ready) = (&self.gathering, Vec::new());
+        self.require_nothing_outside()?;
+        let mut checked: Vec<String> =
+            self.old.iter().flat_map(|old| old.digests.values().cloned()).collect();
+        for assignment in term.assignments.iter().filter(|own| !own.is_frozen) {
+            if let Some(lack) = self.gathering.lack_of(assignment)?.or(lack_of_sheet(term, assignment)) {
+                match assignment.rules.is_due(*now) {
+                    true if !self.lacked_it_before(assignment) => return Err(lack),
+                    true => preview.remarks.push(format!("{lack:#}").into()),
+                    false => preview.remarks.push(say!("publish.not-ready", name = assignment.name)),
+                }
+                continue;
+            }
+            if !assignment.is_graded() {
+                continue;
+            }
+            let exercise = match course.exercise(assignment.exercise()) {
+                Ok(exercise) => exercise,
+                Err(error) => {
+                    preview.problems.push(format!("{error:#}").into());
+                    continue;
+                }
+            };
+            let digest = exercise_files::digest_of(&exercise)?;
+            // The bundled course is checked before each release.
+            if !checked.contains(&digest) && !self.copied.is_bundled {
+                let findings = checking::check(self.draft.folder, machine, course, &exercise, &digest);
+                let findings = findings.with_context(|| exercise.name.clone())?;
+                preview.problems.extend(findings.problems.into_iter().map(Into::into));
+                preview.remarks.extend(findings.remarks.into_iter().map(Into::into));
+                preview.checked.push(exercise.name.clone());
+                checked.push(digest.clone());
+            }
+            ready.push((assignment, exercise, digest));
+        }
+        Ok(ready)
+    }
+
+    /// Frozen assignments too, since what is published counts as allowed from then on.
+    fn require_nothing_outside(&self) -> Result<()> {
+        let Gathering { term, course, out, .. } = self.gathering;
+        let published = self
+            .old
+            .iter()
+            .flat_map(|old| old.term.assignments.iter().filter_map(|own| old.exercise_of(&own.name)));
+        let allowed = self.copied.is_pushed.then(|| Vec::from_iter(published.flat_map(checking::reads_of)));
+        for exercise in term.assignments.iter().flat_map(|own| course.exercise(own.exercise())) {
+            checking::require_whole(&exercise, &self.draft.source())?;
+            checking::require_safe_reads(&exercise, out, allowed.as_deref())?;
+        }
+        Ok(())
+    }
+
+    /// One that fell due while it was not ready does not hold up the rest. Its marks are awaited.
+    fn lacked_it_before(&self, assignment: &Assignment) -> bool {
+        let Some((old, before)) = self.old.and_then(|old| Some((old, old.term.named(&assignment.name)?)))
+        else {
+            return false;
+        };
+        let was_ungraded = before.is_graded() && old.digest_of(&before.name).is_none();
+        !before.is_frozen && (was_ungraded || lacking_sheet(before).is_some())
+    }
+
+    /// The hand-ins that came another way than through the server. It also shows that the exercise can be passed here.
+    fn grade(
+        &self,
+        assignment: &Assignment,
+        exercise: &Exercise,
+        preview: &mut Preview,
+    ) -> Result<Option<Batch>> {
+        let Gathering { term, course, machine, out, .. } = self.gathering;
+        let (policy, own_files) = (term.policy(assignment, out)?, &self.copied.own_files);
+        let course_folder = own_files.cases.as_deref().unwrap_or(&course.root);
+        let mut intake = match self.gathering.gather(assignment, &policy, course_folder)? {
+            Gathered::Nothing => return Ok(None),
+            Gathered::Served => None,
+            Gathered::Handins(intake) => Some(intake),
+        };
+        if let Some(intake) = &mut intake {
+            intake.fit_to(Some(exercise))?;
+            preview.remarks.extend(intake.warnings.drain(..).map(Into::into));
+        }
+        let cache = AssignmentFolder::in_term(out, &assignment.name).path.join(CACHE);
+        std::fs::create_dir_all(&cache).with_context(|| format!("cannot create {}", cache.display()))?;
+        let job = BatchJob {
+            grader: &Grader::new(machine, exercise)?.caching_in(&cache),
+            course: &own_files.course_label(),
+            cases: &Vec::from_iter(&exercise.cases),
+            lang: own_files.lang,
+            shard: Shard::WHOLE,
+            schedule: &Schedule::of(&policy, Some(term)),
+            cache: &cache,
+            listener: &|_| (),
+        };
+        let batch = Batch::grade(&job, intake.as_ref().map_or(&[], |intake| &intake.entries))?;
+        if !batch.about.is_proven && preview.checked.contains(&exercise.name) {
+            preview.remarks.push(say!("publish.unproven", name = exercise.name));
+        }
+        Ok(Some(batch))
+    }
 }

@@ -72,6 +72,16 @@ impl Db {
         found
     }
 
+    /// [`Self::read`], of the database as it is at one moment.
+    pub fn snapshot<T>(&self, look: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        self.read(|db| look(&*db.unchecked_transaction()?))
+    }
+
+    /// Fails if that change would, and changes nothing.
+    pub fn try_out(&self, change: impl FnOnce(&Connection) -> Result<()>) -> Result<()> {
+        change(&*lock(&self.writer).transaction_with_behavior(TransactionBehavior::Immediate)?)
+    }
+
     /// One transaction, which is on the disk when this returns.
     pub fn write<T>(&self, change: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         self.transact("FULL", change)

@@ -6,12 +6,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use rusqlite::params;
+use rusqlite::{Connection, params};
 
 use super::backend::Repository;
 use super::importing::Commit;
 use crate::db::{Json, Queries};
 use crate::folder::Folder;
+use author::kit::Part;
 use base::{digest, files};
 use engine::course::Exercise;
 use engine::grade::Grader;
@@ -19,6 +20,13 @@ use engine::program::Machine;
 use gradebook::results::{AssignmentFolder, CACHE};
 
 pub const STORES: &str = "handouts";
+
+/// What students are given of one assignment.
+pub struct HandedOut {
+    assignment: String,
+    /// Each by its path, with its digest.
+    files: Vec<(String, String, Part)>,
+}
 
 /// `edition` is an edition's folder.
 fn file_in(edition: &Path, assignment: &str) -> PathBuf {
@@ -37,7 +45,7 @@ pub fn prepare(
     assignment: &str,
     exercise: &Exercise,
     machine: &Machine,
-) -> Result<()> {
+) -> Result<HandedOut> {
     let cache = AssignmentFolder::in_term(&folder.out, assignment).path.join(CACHE);
     let grader = Grader::new(machine, exercise)?.caching_in(&cache);
     let handout = author::kit::handout(&grader, &crate::student::named_files(exercise)?);
@@ -53,11 +61,20 @@ pub fn prepare(
     if !stores.join(&tree).exists() {
         std::fs::rename(scratch.path().join("objects"), stores.join(&tree))?;
     }
-    folder.db.write(|db| {
-        handout.iter().try_for_each(|(path, (part, file))| {
-            let values = params![assignment, path, digest::of_text(&file.bytes), Json(part)];
-            db.run("REPLACE INTO handed_out VALUES (?, ?, ?, ?)", values).map(drop)
+    files::write(&file_in(edition, assignment), serde_json::to_vec(&tree)?)?;
+    let files = handout.into_iter().map(|(path, (part, file))| (path, digest::of_text(&file.bytes), part));
+    Ok(HandedOut { assignment: assignment.into(), files: files.collect() })
+}
+
+impl HandedOut {
+    /// Once its edition is published.
+    pub fn save(&self, db: &Connection) -> Result<()> {
+        self.files.iter().try_for_each(|(path, digest, part)| {
+            db.run(
+                "REPLACE INTO handed_out VALUES (?, ?, ?, ?)",
+                params![self.assignment, path, digest, Json(part)],
+            )
+            .map(drop)
         })
-    })?;
-    files::write(&file_in(edition, assignment), serde_json::to_vec(&tree)?)
+    }
 }

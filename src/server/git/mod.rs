@@ -16,7 +16,7 @@ mod telling;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::app::App;
-pub use handouts::prepare as prepare_handout;
+pub use handouts::{HandedOut, prepare as prepare_handout};
 pub use material::Material;
 pub use routes::routes;
 

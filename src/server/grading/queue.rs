@@ -16,6 +16,8 @@ pub struct Job {
     /// The submission's.
     pub id: String,
     pub sender: String,
+    /// It waits behind all of the students' own work.
+    pub is_regrade: bool,
     /// How many times a fault of ours has stopped it.
     pub faults: u32,
 }
@@ -53,7 +55,7 @@ struct Waiting {
 
 impl Job {
     pub fn of(receipt: &Receipt) -> Self {
-        Self { id: receipt.id.clone(), sender: receipt.sender.clone(), faults: 0 }
+        Self { id: receipt.id.clone(), sender: receipt.sender.clone(), is_regrade: false, faults: 0 }
     }
 }
 
@@ -65,8 +67,11 @@ impl Default for Queue {
 
 impl Waiting {
     fn add(&mut self, job: Job) {
-        self.regrade_ids.remove(&job.id);
         self.resting.retain(|(_, other)| other.id != job.id);
+        if job.is_regrade {
+            return self.regrades.extend(self.regrade_ids.insert(job.id.clone()).then_some(job));
+        }
+        self.regrade_ids.remove(&job.id);
         let own = self.own.entry(job.sender.clone()).or_default();
         if own.is_empty() {
             self.turns.push_back(job.sender.clone());
@@ -81,9 +86,8 @@ impl Waiting {
         for (_, job) in self.resting.extract_if(.., |(until, _)| *until <= now).collect::<Vec<_>>() {
             self.add(job);
         }
-        let (job, is_own) =
-            self.take_own().map(|job| (job, true)).or_else(|| Some((self.take_regrade()?, false)))?;
-        self.running.insert(job.id.clone(), (is_own.then(|| job.sender.clone()), now));
+        let job = self.take_own().or_else(|| self.take_regrade())?;
+        self.running.insert(job.id.clone(), ((!job.is_regrade).then(|| job.sender.clone()), now));
         Some(job)
     }
 
@@ -104,26 +108,36 @@ impl Waiting {
         job
     }
 
-    /// One that is running now will find the new course itself.
+    /// One that is running now waits for that to end, since it may be under an earlier course.
     fn take_regrade(&mut self) -> Option<Job> {
-        let mut newest_first = std::iter::from_fn(|| self.regrades.pop());
-        newest_first.find(|job| self.regrade_ids.remove(&job.id) && !self.running.contains_key(&job.id))
+        loop {
+            let newest = self.regrades.iter().rposition(|job| !self.running.contains_key(&job.id))?;
+            let job = self.regrades.remove(newest);
+            if self.regrade_ids.remove(&job.id) {
+                return Some(job);
+            }
+        }
     }
 }
 
 impl Queue {
-    /// A student's own work.
     pub fn add(&self, job: Job) {
         lock(&self.waiting).add(job);
         self.has_work.notify_one();
     }
 
-    pub fn add_regrade(&self, job: Job) {
+    pub fn add_later(&self, job: Job, rest: Duration) {
+        lock(&self.waiting).resting.push((Instant::now() + rest, job));
+    }
+
+    /// Ends the rest of each job that a fault has stopped.
+    pub fn retry_now(&self) {
         let mut waiting = lock(&self.waiting);
-        if waiting.regrade_ids.insert(job.id.clone()) {
-            waiting.regrades.push(job);
-        }
-        self.has_work.notify_one();
+        waiting
+            .resting
+            .iter_mut()
+            .filter(|(_, job)| job.faults > 0)
+            .for_each(|(until, _)| *until = Instant::now());
     }
 
     /// If it waits as a regrade, it now waits as its student's own work.
@@ -172,6 +186,12 @@ impl Queue {
     pub fn load(&self) -> usize {
         let waiting = lock(&self.waiting);
         waiting.running.len() + waiting.turns.len() + waiting.regrade_ids.len()
+    }
+
+    /// Whether any that is no regrade is running, or could be.
+    pub fn has_own_work(&self) -> bool {
+        let waiting = lock(&self.waiting);
+        !waiting.turns.is_empty() || waiting.running.values().any(|(sender, _)| sender.is_some())
     }
 
     pub fn is_idle(&self) -> bool {

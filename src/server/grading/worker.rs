@@ -8,16 +8,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::Job;
+use super::{Job, MOST_STARTS, STOPS_THE_SERVER, grader_of, shortage_in};
 use crate::app::App;
-use crate::course::Edition;
+use crate::course::{self, Edition};
 use crate::log;
 use crate::submissions::store::{self, NewResult};
 use engine::grade::{Grader, Options};
-use engine::program::{Machine, is_transient};
+use engine::program::Machine;
 use gradebook::Record;
 use gradebook::received::{self, Receipt};
-use gradebook::results::{AssignmentFolder, CACHE};
+use gradebook::results::AssignmentFolder;
 use sandbox::Runner;
 
 const TICK: Duration = Duration::from_millis(500);
@@ -27,7 +27,9 @@ const LONGEST_RUN_OF_JOBS: Duration = Duration::from_secs(300);
 const QUIET_TRIES: u32 = 2;
 /// If the machine is still short of something after about a minute, the result stands, and its mark is held.
 const TRIES_IN_A_SHORTAGE: u32 = 8;
-const LONGEST_REST: Duration = Duration::from_secs(600);
+const LONGEST_REST: Duration = Duration::from_secs(120);
+/// About as long as the server takes to notice a new edition.
+const WAIT_FOR_THE_EDITION: Duration = Duration::from_millis(200);
 
 /// The graders that are ready, by assignment.
 struct Run<'r> {
@@ -70,14 +72,20 @@ fn run_jobs(app: &App, machine: &Machine, first: Job) -> Option<Job> {
     let mut run = Run { app, edition: &edition, machine, graders: HashMap::new() };
     let mut next = Some(first);
     while began.elapsed() < LONGEST_RUN_OF_JOBS && !app.stopping.is_cancelled() {
-        let Some(job) = next.take().or_else(|| next_job(app)) else { continue };
+        let job = next.take().or_else(|| next_job(app));
         if !Arc::ptr_eq(&edition, &app.current().edition) {
-            return Some(job);
+            return job;
         }
+        let Some(job) = job else { continue };
         let attempt = catch_unwind(AssertUnwindSafe(|| run.grade(&job)));
         match attempt.unwrap_or_else(|_| Err(anyhow!("this is a bug in gabarito; please report it"))) {
+            Ok(End::Done) if job.faults > 0 => {
+                // What stopped it has probably stopped others.
+                app.queue.retry_now();
+                app.queue.finish(job, None);
+            }
             Ok(End::Done) => app.queue.finish(job, None),
-            Ok(End::Outdated) => app.queue.finish(job, Some(Duration::ZERO)),
+            Ok(End::Outdated) => app.queue.finish(job, Some(WAIT_FOR_THE_EDITION)),
             Err(error) => {
                 give_back(app, job, &error);
                 return None;
@@ -89,12 +97,14 @@ fn run_jobs(app: &App, machine: &Machine, first: Job) -> Option<Job> {
 
 /// After a fault of ours or of the course it is tried again, less and less often.
 fn give_back(app: &App, job: Job, error: &anyhow::Error) {
+    // If this cannot be written, the job only rests for longer after a restart.
+    let _ = app.db().write_quickly(|db| store::set_starts(db, &job.id, 0));
     if app.stopping.is_cancelled() {
         return app.queue.finish(job, None);
     }
     log::trouble(&format!("grading {}", job.id), error);
     if job.faults >= QUIET_TRIES
-        && let Err(error) = save_fault(app, &job.id, error)
+        && let Err(error) = save_fault(app, &job.id, &format!("{error:#}"))
     {
         log::trouble(&format!("saving the fault of {}", job.id), &error);
     }
@@ -102,18 +112,31 @@ fn give_back(app: &App, job: Job, error: &anyhow::Error) {
     app.queue.finish(Job { faults: job.faults + 1, ..job }, Some(rest));
 }
 
-fn save_fault(app: &App, id: &str, error: &anyhow::Error) -> Result<()> {
-    let Some(stored) = app.db().read(|db| store::find(db, id))? else { return Ok(()) };
-    let record = received::unmarked(&stored.receipt, format!("{error:#}"));
-    let edition = app.current().edition.clone();
-    edition.digest_of(&stored.receipt.assignment).map_or(Ok(()), |course| save(app, id, course, &record))
-}
-
-fn save(app: &App, id: &str, course: &str, record: &Record) -> Result<()> {
-    let result = NewResult::of(record)?;
-    app.db().write_quickly(|db| result.save(db, id, course))?;
+/// A sound result under an earlier course stays, and keeps its mark provisional.
+fn save_fault(app: &App, id: &str, fault: &str) -> Result<()> {
+    app.db().write_quickly(|db| {
+        let Some(stored) = store::find(db, id)?.filter(|own| own.outcome.is_none() || own.is_failed) else {
+            return Ok(());
+        };
+        let Some(course) = course::latest_digest(db, &stored.receipt.assignment)? else { return Ok(()) };
+        NewResult::of(&received::unmarked(&stored.receipt, fault.into()))?.save(db, id, &course)
+    })?;
     app.books.touch();
     Ok(())
+}
+
+/// It saves nothing if another course was published meanwhile, so that no result replaces a newer one.
+fn save(app: &App, receipt: &Receipt, course: &str, record: &Record) -> Result<End> {
+    let result = NewResult::of(record)?;
+    let end = app.db().write_quickly(|db| {
+        store::set_starts(db, &receipt.id, 0)?;
+        if course::latest_digest(db, &receipt.assignment)?.as_deref() != Some(course) {
+            return Ok(End::Outdated);
+        }
+        result.save(db, &receipt.id, course).map(|()| End::Done)
+    })?;
+    app.books.touch();
+    Ok(end)
 }
 
 impl Run<'_> {
@@ -121,20 +144,27 @@ impl Run<'_> {
         let (app, edition) = (self.app, self.edition);
         let Some(stored) = app.db().read(|db| store::find(db, &job.id))? else { return Ok(End::Done) };
         let name = &stored.receipt.assignment;
-        let Some(course) = edition.digest_of(name) else { return Ok(End::Done) };
-        if stored.course.as_deref() != Some(course) || stored.is_failed {
-            let record = self.record_of(&stored.receipt)?;
-            if let Some(fault) = record.error {
-                return Err(anyhow!(fault));
-            }
-            app.runner.cancel.require_not_cancelled()?;
-            let mut doubts = record.report.iter().flat_map(|report| &report.doubts);
-            if let Some(shortage) = doubts.find(|doubt| is_transient(Some(doubt))) {
-                ensure!(job.faults >= TRIES_IN_A_SHORTAGE, "{}", shortage.cause);
-            }
-            save(app, &job.id, course, &record)?;
+        let Some(course) = app.db().read(|db| course::latest_digest(db, name))? else { return Ok(End::Done) };
+        if stored.course.as_ref() == Some(&course) && !stored.is_failed {
+            return Ok(End::Done);
         }
-        Ok(if app.current().edition.digest_of(name) == Some(course) { End::Done } else { End::Outdated })
+        if edition.digest_of(name) != Some(&course) {
+            return Ok(End::Outdated);
+        }
+        if stored.starts >= MOST_STARTS {
+            log::note(format_args!("error: grading {}: {STOPS_THE_SERVER}", job.id));
+            return save_fault(app, &job.id, STOPS_THE_SERVER).map(|()| End::Done);
+        }
+        app.db().write_quickly(|db| store::set_starts(db, &job.id, stored.starts + 1))?;
+        let record = self.record_of(&stored.receipt)?;
+        if let Some(fault) = record.error {
+            return Err(anyhow!(fault));
+        }
+        app.runner.cancel.require_not_cancelled()?;
+        if let Some(shortage) = shortage_in(&record) {
+            ensure!(job.faults >= TRIES_IN_A_SHORTAGE, "{shortage}");
+        }
+        save(app, &stored.receipt, &course, &record)
     }
 
     fn record_of(&mut self, receipt: &Receipt) -> Result<Record> {
@@ -147,12 +177,7 @@ impl Run<'_> {
         let options = Options { require_sources: true, ..Options::new(&cases, jobs) };
         let grader = match self.graders.entry(name.clone()) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(place) => {
-                let grader = Grader::new(self.machine, exercise)?.caching_in(&folder.path.join(CACHE));
-                gradebook::require_tools(&grader)?;
-                grader.prove(options)?;
-                place.insert(grader)
-            }
+            Entry::Vacant(place) => place.insert(grader_of(self.machine, exercise, &folder.path)?),
         };
         let record = received::grade(grader, &app.inbox, receipt, options);
         if record.error.is_none() {

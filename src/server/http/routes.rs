@@ -46,6 +46,7 @@ pub fn routes() -> Vec<Route> {
             ([(CONTENT_TYPE, "application/json")], OPENAPI)
         })],
         pages::routes(),
+        crate::course::routes(),
         crate::student::routes(),
         accounts::signing_in::routes(),
         crate::staff::routes(),

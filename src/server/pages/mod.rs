@@ -16,6 +16,7 @@ use web::pages::{Pages, STYLES};
 const ASSETS: &[(&str, &str)] = &[
     ("pages.css", STYLES),
     ("server.css", include_str!("assets/server.css")),
+    ("publish.css", crate::course::STYLES),
     ("live.js", include_str!("assets/live.js")),
     ("student.css", include_str!("../student/assets/student.css")),
     ("dropping.js", include_str!("../student/assets/dropping.js")),
@@ -29,6 +30,7 @@ pub struct Templates([Pages; 2]);
 fn all_templates() -> Vec<(&'static str, &'static str)> {
     let areas: &[&[_]] = &[
         &templates!("" from "": "frame.html", "refusal.html"),
+        crate::course::TEMPLATES,
         crate::student::TEMPLATES,
         &crate::requests::TEMPLATES,
         crate::accounts::TEMPLATES,

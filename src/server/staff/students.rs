@@ -60,7 +60,7 @@ pub fn enrolled(app: &App, sight: &Sight, key: &str) -> Result<Enrolled, Refusal
     let current = sight.current.clone();
     let person =
         current.students.get(key).or(current.live.everyone.get(key)).ok_or_else(Refusal::not_found)?.clone();
-    Ok(Enrolled { app: app.clone(), current, person, now: Timestamp::now() })
+    Ok(Enrolled { app: app.clone(), current, person, now: Timestamp::now(), _moment: app.clock.hold() })
 }
 
 /// The names of the folders in which they are marked, or will be.

@@ -15,7 +15,7 @@ use crate::folder::Folder;
 use base::files;
 use gradebook::received::{self, Inbox};
 pub use showing::{Shown, State};
-pub use taking::{Offer, Taken, Turns, next_attempt, take, used_attempts};
+pub use taking::{Offer, Taken, Turns, next_attempt, stop_taking, take, used_attempts};
 pub use upload::files_in;
 
 /// Lists each receipt that a kill or a power cut kept out of the database.

@@ -7,6 +7,7 @@ use flate2::write::DeflateEncoder;
 use rusqlite::{Connection, Row, params};
 
 use crate::db::{Json, Queries, Read, Time};
+use crate::grading::MOST_STARTS;
 use gradebook::Record;
 use gradebook::received::{Outcome, Receipt, Sent};
 
@@ -16,6 +17,17 @@ pub struct Stored {
     pub course: Option<String>,
     pub outcome: Option<Outcome>,
     pub is_failed: bool,
+    /// How many times in a row its grading began and never ended.
+    pub starts: u32,
+}
+
+/// One that has no sound result under the course as it is now.
+pub struct Pending {
+    pub id: String,
+    pub sender: String,
+    /// It has a sound one under another.
+    pub is_regrade: bool,
+    pub starts: u32,
 }
 
 fn stored(row: &Row) -> Read<Stored> {
@@ -24,6 +36,7 @@ fn stored(row: &Row) -> Read<Stored> {
         course: row.get("course")?,
         outcome: row.get::<_, Option<Json<_>>>("outcome")?.map(|Json(outcome)| outcome),
         is_failed: row.get("is_failed")?,
+        starts: row.get("starts")?,
     })
 }
 
@@ -84,15 +97,23 @@ pub fn bytes_sent_by(db: &Connection, sender: &str) -> Result<u64> {
     Ok(db.one(sql, [sender], |row| row.get::<_, i64>(0))?.unwrap_or_default() as u64)
 }
 
-/// The id and sender of each that has no sound result under `course`, the oldest first, and whether it has another.
-pub fn without_result(
-    db: &Connection,
-    assignment: &str,
-    course: &str,
-) -> Result<Vec<(String, String, bool)>> {
-    let sql = "SELECT id, sender, course IS NOT NULL FROM submissions
+/// The oldest first.
+pub fn without_result(db: &Connection, assignment: &str, course: &str) -> Result<Vec<Pending>> {
+    let sql = "SELECT id, sender, course IS NOT NULL AND NOT is_failed, starts FROM submissions
         WHERE assignment = ? AND (course IS NOT ? OR is_failed) ORDER BY received";
-    db.all(sql, [assignment, course], |row| row.try_into())
+    db.all(sql, [assignment, course], |row| {
+        let (id, sender, is_regrade, starts) = row.try_into()?;
+        Ok(Pending { id, sender, is_regrade, starts })
+    })
+}
+
+pub fn set_starts(db: &Connection, id: &str, starts: u32) -> Result<()> {
+    db.run("UPDATE submissions SET starts = ? WHERE id = ?", params![starts, id]).map(drop)
+}
+
+/// For those that were given up on.
+pub fn allow_another_start(db: &Connection) -> Result<()> {
+    db.run("UPDATE submissions SET starts = ?1 - 1 WHERE starts >= ?1", [MOST_STARTS]).map(drop)
 }
 
 /// A record, made ready to be stored while the database is free for others.

@@ -10,7 +10,9 @@ CREATE TABLE submissions (
     course TEXT,
     outcome TEXT,
     -- The result is a fault of ours or of the course.
-    is_failed INTEGER NOT NULL DEFAULT 0
+    is_failed INTEGER NOT NULL DEFAULT 0,
+    -- How many times in a row its grading began and never ended.
+    starts INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX submissions_by_assignment ON submissions (assignment, course, is_failed);
 CREATE INDEX submissions_by_sender ON submissions (sender, bytes);

@@ -1,5 +1,6 @@
 //! Deciding whether work is a submission, and giving a receipt only once it is on the disk.
 
+use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Mutex;
 
@@ -7,17 +8,19 @@ use axum::http::StatusCode;
 use jiff::{SignedDuration, Timestamp};
 
 use super::store::{self, Stored};
+use crate::app::App;
+use crate::folder::Folder;
 use crate::grading::Job;
 use crate::http::Refusal;
 use crate::limits::{DISK_FOR_EACH_STUDENT, LARGEST_UPLOAD, MOST_FILES, MOST_SUBMISSIONS_A_MINUTE};
 use crate::marks::{Enrolled, Given};
-use crate::{git, log, secret};
+use crate::{course, git, log, secret};
 use base::files::extension_of;
 use base::parallel::lock;
 use base::{digest, text};
 use engine::course::Exercise;
 use engine::handin::File;
-use gradebook::received::{self, FileKind, Receipt, SentFile, Way};
+use gradebook::received::{self, FileKind, Inbox, Receipt, SentFile, Way};
 use gradebook::{Attempts, Counting};
 
 pub struct Offer {
@@ -56,6 +59,7 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
     let (app, name) = (&student.app, given.name());
     let exercise = require_taking(student, given)?;
     require_size(&files)?;
+    let _still_taken = keep_taking(app, name)?;
     let mut files = git::Material::of(app, name)?.leave_out(files, exercise);
     if files.is_empty() {
         return Err(Refusal::bad_request(say!("taking.only-the-courses")));
@@ -97,6 +101,27 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
     app.queue.add(Job::of(&receipt));
     app.books.touch();
     Ok(Taken { receipt, is_repeated: false })
+}
+
+fn gate_of(folder: &Folder, assignment: &str) -> anyhow::Result<fs::File> {
+    Inbox::of(&folder.out).create(assignment)?;
+    Ok(fs::File::open(folder.out.join(received::FOLDER).join(assignment))?)
+}
+
+/// Waits for the work that is being saved, and holds back any more until the file is dropped.
+pub fn stop_taking(folder: &Folder, assignment: &str) -> anyhow::Result<fs::File> {
+    let gate = gate_of(folder, assignment)?;
+    Ok(gate.lock().map(|()| gate)?)
+}
+
+/// No edition closes the assignment until the file is dropped. One may have done so since the request came.
+fn keep_taking(app: &App, name: &str) -> Result<fs::File, Refusal> {
+    let gate = gate_of(&app.folder, name)?;
+    gate.lock_shared().map_err(anyhow::Error::from)?;
+    match app.db().read(|db| course::latest_digest(db, name))? {
+        Some(_) if app.current().edition.term.named(name).is_some_and(|own| own.is_served()) => Ok(gate),
+        _ => Err(Refusal::new(StatusCode::FORBIDDEN, say!("taking.frozen", name = name))),
+    }
 }
 
 fn require_taking<'g>(student: &Enrolled, given: &Given<'g>) -> Result<&'g Exercise, Refusal> {

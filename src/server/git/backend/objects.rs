@@ -36,7 +36,7 @@ pub enum Mode {
 }
 
 impl Objects {
-    pub(super) fn open(mut git: Command) -> Result<Self> {
+    pub fn open(mut git: Command) -> Result<Self> {
         git.args(["cat-file", "--batch"]).stdin(Stdio::piped());
         let mut git = Running::start(git)?;
         let (questions, answers) = git.child.stdin.take().zip(git.child.stdout.take()).context("no pipes")?;
