@@ -9,7 +9,7 @@ use crate::support::{Lab, wait_until};
 
 pub const STATEMENT: &str = "# Double\n\nPrint $2n$, where $0 < n$.\n\n$$\\sum_{i=1}^{2} n$$\n\n\
     | in | out |\n|---|--:|\n| 21 | 42 |\n\n![a plot](pictures/the%20plot.svg) [notes](notes.html)\n\n\
-    <script>alert(1)</script>\n\n[a](right/double.sh) [b](../double-secret/input) [c](copy.sh) [d](exercise.toml)\n";
+    <script>alert(1)</script>\n\n[a](right/double.sh) [b](../double-1/input) [c](copy.sh) [d](exercise.toml)\n";
 
 /// The course `double`, with a statement that has all that one may have.
 pub fn illustrated(keys: &str) -> Lab {
@@ -107,7 +107,11 @@ fn a_statement_gives_what_it_names_and_no_secret() {
     assert!(notes.headers["content-disposition"].as_bytes().starts_with(b"attachment"));
     let secrets =
         ["right/double.sh", "copy.sh", "exercise.toml", "unnamed.txt", "..%2Fdouble-secret%2Finput"];
-    for secret in secrets.into_iter().chain(["../double-secret/input", "pictures/../right/double.sh"]) {
+    for secret in secrets.into_iter().chain([
+        "../double-secret/input",
+        "../double-1/input",
+        "pictures/../right/double.sh",
+    ]) {
         assert_eq!(file(secret).status, 404, "{secret}");
     }
 }

@@ -172,11 +172,8 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// `None` if the input is dropped: it is outside what the exercise allows, may well be, or is a hidden case's own.
+    /// `None` if the input is dropped: it is outside what the exercise allows, or may well be.
     pub fn try_input(&self, shape: &Shape, input: &[u8], wanted: Wanted) -> Result<Option<Tried>> {
-        if self.hidden_inputs.contains(&words_digest(input)) {
-            return Ok(None);
-        }
         // A hunt must not clear a program by passing over the course's own faults. A case would only be a bad one.
         let is_strict = self.goal == Goal::FailingInput;
         let is_generated = self.key.domain.has_generator() && !matches!(wanted, Wanted::Like(_));
@@ -184,12 +181,20 @@ impl<'a> Comparison<'a> {
         match self.key.ask(shape, input, patience)? {
             Reply::Solved(solved) => match self.compare(solved, patience, wanted) {
                 Err(Fault::Course(_)) if !is_strict => Ok(None),
-                compared => Ok(compared?),
+                compared => Ok(compared?.map(|tried| self.unless_hidden(tried))),
             },
             Reply::ReferenceFails(fault) if is_strict && is_generated => {
                 Err(fault).context(format!("on this generated input:\n{}\n", text::excerpt(input, 12)))
             }
             Reply::ReferenceFails(_) | Reply::NotAllowed => Ok(None),
+        }
+    }
+
+    /// A hidden case's own input catches nobody. It still counts as tried, or the count would tell of it.
+    fn unless_hidden(&self, tried: Tried) -> Tried {
+        match self.hidden_inputs.contains(&words_digest(tried.input())) {
+            true => Tried { caught: Vec::new(), failure: None, dispute: None, ..tried },
+            false => tried,
         }
     }
 
