@@ -196,7 +196,6 @@ fn a_fault_of_ours_is_called_ours_and_costs_no_attempt() {
 fn staff_see_a_students_pages_as_they_do_and_change_nothing() {
     needs!("git");
     let served = Served::start(course(""));
-    served.lab.run("invite --out out assistant-2 --role assistant --section E").success();
     let (student, teacher) = (served.as_person("student-01"), served.as_person("teacher"));
     let submission = page_of(&student.hand_in(HALF_RIGHT));
     for address in ["/marks", "/assignments/double", &submission] {
@@ -214,7 +213,16 @@ fn staff_see_a_students_pages_as_they_do_and_change_nothing() {
     assert_eq!(teacher.post("/staff/view-as/1001/assignments/double", &[]).status, 403);
     assert_eq!(teacher.get("/staff/view-as/1001/account").status, 404);
     assert_eq!(teacher.get(&format!("/staff/view-as/1002{submission}")).status, 404);
-    assert_eq!(served.as_person("assistant-2").get("/staff/view-as/1001/marks").status, 404);
     assert_eq!(served.as_person("student-02").get("/staff/view-as/1001/marks").status, 403);
     assert_ne!(served.as_nobody().get("/staff/view-as/1001/marks").status, 200);
+}
+
+#[test]
+fn an_assistant_sees_the_pages_of_their_own_sections_alone() {
+    needs!("git");
+    let served = Served::start(course(""));
+    served.lab.run("invite --out out assistant-2 --role assistant --section E").success();
+    let assistant = served.as_person("assistant-2");
+    let statuses = ["1001", "1003"].map(|key| assistant.get(&format!("/staff/view-as/{key}/marks")).status);
+    assert_eq!(statuses, [404, 200]);
 }
