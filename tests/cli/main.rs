@@ -6,6 +6,8 @@ mod support;
 
 mod advice;
 mod authoring;
+// The server's tests use more of it.
+#[allow(dead_code)]
 mod browser;
 mod cases;
 mod checkers;
