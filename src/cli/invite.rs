@@ -5,7 +5,8 @@ use clap::ValueEnum;
 
 use super::output;
 use server::Folder;
-use server::accounts::{self, Role};
+use server::accounts::Role;
+use server::accounts::commands::{self, Invitation};
 
 /// Print one-time links by which people set a password on the server, as CSV
 #[derive(clap::Args)]
@@ -21,6 +22,15 @@ pub struct Arguments {
     /// Add them to the staff, or change their role in it
     #[arg(long, requires = "people")]
     role: Option<StaffRole>,
+    /// Hold an assistant to this section; repeat it for several
+    #[arg(long, value_name = "NAME", requires = "people")]
+    section: Vec<String>,
+    /// Let an assistant see every section again
+    #[arg(long, requires = "people", conflicts_with = "section")]
+    all_sections: bool,
+    /// Take them off the staff, and print no link
+    #[arg(long, requires = "people", conflicts_with_all = ["role", "section", "all_sections"])]
+    remove: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -31,11 +41,20 @@ enum StaffRole {
 
 impl Arguments {
     pub fn run(self) -> Result<bool> {
+        let folder = Folder::open(&self.out)?;
+        if self.remove {
+            for name in commands::remove_staff(&folder, &self.people)? {
+                output::note(&format!("{name} is no longer on the staff"));
+            }
+            return Ok(true);
+        }
         let role = self.role.map(|role| match role {
             StaffRole::Assistant => Role::Assistant,
             StaffRole::Teacher => Role::Teacher,
         });
-        let links = accounts::invite_all(&Folder::open(&self.out)?, &self.people, role)?;
-        output::print(&links).map(|()| true)
+        let sections = (self.all_sections || !self.section.is_empty()).then_some(self.section);
+        let invited = commands::invite(&folder, &Invitation { people: &self.people, role, sections })?;
+        invited.notes.iter().for_each(|note| output::note(note));
+        output::print(&invited.csv).map(|()| true)
     }
 }

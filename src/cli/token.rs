@@ -18,7 +18,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<bool> {
-        let token = accounts::new_token(&Folder::open(&self.out)?, &self.person)?;
+        let token = accounts::commands::new_token(&Folder::open(&self.out)?, &self.person)?;
         output::print(&format!("{token}\n")).map(|()| true)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
@@ -66,6 +67,20 @@ pub fn resembles(one: &str, other: &str) -> bool {
     words(one).is_subset(&words(other)) || words(other).is_subset(&words(one))
 }
 
+/// As one person's name before and after it is mended, or after their surname changes.
+fn are_alike(one: &str, other: &str) -> bool {
+    let first_word = |name| text::slug(name).split('-').next().map(String::from);
+    let are_numbered = one.contains(char::is_numeric) && other.contains(char::is_numeric);
+    let sorted = |name| plain(name).chars().sorted().collect::<String>();
+    // Canvas's `limaana` is `Ana Lima` too.
+    let is_reordered = !are_numbered && sorted(one) == sorted(other);
+    plain(one) == plain(other)
+        || resembles(one, other)
+        || text::is_slip_of(one, other)
+        || is_reordered
+        || (!are_numbered && first_word(one) == first_word(other))
+}
+
 /// Classroom calls a student's second repository `lab1-ana-1`, and a browser their second file `ana (1)`.
 pub fn without_copy_mark(name: &str) -> Option<&str> {
     let marked = regex::regex!(r"(?i)^(.+?)(?:[-_][1-9]| ?\([1-9]\)|[-_ ]+(?:copy|c[oó]pia)(?: [1-9])?)$");
@@ -88,6 +103,21 @@ impl Person {
             || is_anonymous(&own)
             || given.ends_with(&plain(&self.name))
             || own.split('-').any(|word| word.len() > 2 && given.contains(word))
+    }
+
+    /// Whether this row of a roster is beyond doubt whoever an earlier one gave this `name` and these `ids`. A name
+    /// alone may be a namesake's, and an id alone may have been given anew.
+    pub fn is_surely(&self, name: &str, ids: &[String]) -> bool {
+        // A short one that is not the first, such as `n/a`, may only fill a cell.
+        let is_telling = |(place, id): &(usize, &String)| *place == 0 || plain(id).len() > 3;
+        let shared = ids.iter().enumerate().filter(is_telling).filter(|(_, id)| self.has_id(id));
+        let is_named_alike = are_alike(&self.name, name) || self.has_id(name);
+        match shared.map(|(place, _)| place).collect::<Vec<_>>()[..] {
+            [] => ids.is_empty() && is_named_alike,
+            [0] => is_named_alike,
+            [_] => plain(&self.name) == plain(name),
+            _ => true,
+        }
     }
 
     pub fn has_id(&self, id: &str) -> bool {

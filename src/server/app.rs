@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
+use crate::accounts::Passwords;
 use crate::books::Books;
 use crate::course::Edition;
 use crate::db::Db;
@@ -49,6 +50,7 @@ pub struct Shared {
     pub git: crate::git::backend::Backend,
     pub hunts: Hunts,
     pub journals: Journals,
+    pub passwords: Passwords,
     pub teams: Teams,
     pub turns: Turns,
     pub templates: Templates,

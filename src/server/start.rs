@@ -107,6 +107,7 @@ impl Server {
             git,
             hunts: Default::default(),
             journals: Default::default(),
+            passwords: Default::default(),
             teams: Default::default(),
             turns: Default::default(),
             templates: Templates::new()?,

@@ -1,20 +1,47 @@
 //! Who hands in together now, in each assignment.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use anyhow::Result;
 
 use crate::app::Current;
 use base::parallel::lock;
-use gradebook::received::{Inbox, teams_of};
+use gradebook::received::{Inbox, teams_of, with_formed};
 use gradebook::results::LiveAssignment;
 
-/// By the assignment's name: the number of the edition that they are of, and each teamed student's team.
 #[derive(Default)]
-pub struct Teams(Mutex<HashMap<String, (i64, BTreeMap<String, Vec<String>>)>>);
+pub struct Teams {
+    /// By the assignment's name.
+    known: Mutex<HashMap<String, Known>>,
+    changing: Mutex<()>,
+}
+
+/// Each teamed student's team, under one edition.
+struct Known {
+    edition: i64,
+    /// Those that the roster sets.
+    fixed: BTreeMap<String, Vec<String>>,
+    all: BTreeMap<String, Vec<String>>,
+}
 
 impl Teams {
+    fn look<T>(
+        &self,
+        inbox: &Inbox,
+        current: &Current,
+        assignment: &LiveAssignment,
+        look: impl FnOnce(&Known) -> T,
+    ) -> Result<T> {
+        let (mut known, name, edition) = (lock(&self.known), &assignment.folder.name, current.edition.number);
+        if known.get(name).is_none_or(|known| known.edition != edition) {
+            let fixed = teams_of(&assignment.policy, &current.register, &[]);
+            let all = with_formed(fixed.clone(), &inbox.teams(name)?);
+            known.insert(name.clone(), Known { edition, fixed, all });
+        }
+        Ok(look(&known[name]))
+    }
+
     /// The keys of that student's team, in order. They are in it.
     pub fn of(
         &self,
@@ -23,25 +50,53 @@ impl Teams {
         assignment: &LiveAssignment,
         key: &str,
     ) -> Result<Vec<String>> {
-        let (mut known, name) = (lock(&self.0), &assignment.folder.name);
-        if known.get(name).is_none_or(|(edition, _)| *edition != current.edition.number) {
-            let teams = teams_of(&assignment.policy, &current.register, &inbox.teams(name)?);
-            known.insert(name.clone(), (current.edition.number, teams));
-        }
-        Ok(known[name].1.get(key).cloned().unwrap_or_else(|| vec![key.into()]))
+        let team = self.look(inbox, current, assignment, |known| known.all.get(key).cloned())?;
+        Ok(team.unwrap_or_else(|| vec![key.into()]))
     }
 
-    /// Edits the teams that students formed.
+    /// Whether the roster sets that student's team.
+    pub fn is_fixed(
+        &self,
+        inbox: &Inbox,
+        current: &Current,
+        assignment: &LiveAssignment,
+        key: &str,
+    ) -> Result<bool> {
+        self.look(inbox, current, assignment, |known| known.fixed.contains_key(key))
+    }
+
+    /// Each team once, and whether the roster sets it.
+    pub fn all(
+        &self,
+        inbox: &Inbox,
+        current: &Current,
+        assignment: &LiveAssignment,
+    ) -> Result<Vec<(Vec<String>, bool)>> {
+        self.look(inbox, current, assignment, |Known { fixed, all, .. }| {
+            let by_first_member = all.iter().filter(|(key, team)| team.first() == Some(key));
+            by_first_member.map(|(key, team)| (team.clone(), fixed.contains_key(key))).collect()
+        })
+    }
+
+    /// While it is held, no other change is decided.
+    pub fn one_at_a_time(&self) -> MutexGuard<'_, ()> {
+        lock(&self.changing)
+    }
+
+    /// Edits the teams that students formed. Readers do not wait for the disk meanwhile.
     pub fn change(
         &self,
         inbox: &Inbox,
         assignment: &str,
         edit: impl FnOnce(&mut Vec<Vec<String>>) -> Result<()>,
     ) -> Result<()> {
-        let mut known = lock(&self.0);
         let mut formed = inbox.teams(assignment)?;
         edit(&mut formed)?;
-        known.remove(assignment);
-        inbox.save_teams(assignment, &formed)
+        // After an error the file may be the old one or the new, so it is read again.
+        inbox.save_teams(assignment, &formed).inspect_err(|_| drop(lock(&self.known).remove(assignment)))?;
+        if let Some(known) = lock(&self.known).get_mut(assignment) {
+            known.all = with_formed(known.fixed.clone(), &formed);
+        }
+        Ok(())
     }
 }

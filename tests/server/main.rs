@@ -15,6 +15,7 @@ mod support;
 
 mod served;
 
+mod accounts;
 mod cloned;
 mod confinement;
 mod course_repository;
@@ -37,3 +38,4 @@ mod repositories;
 mod routes;
 mod rules;
 mod staff;
+mod teams;

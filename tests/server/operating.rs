@@ -53,7 +53,7 @@ fn a_student_signs_in_uploads_and_pushes_through_caddy() {
 
     let form = format!("-H 'origin: {url}' --data-urlencode 'password={PASSWORD}'");
     expect(303, &format!("{form} {}", served.invitation_of("student-01")));
-    let signed_in = expect(303, &format!("{form} -d login=1001 -c cookies {url}/sign-in"));
+    let signed_in = expect(303, &format!("{form} -d id=1001 -c cookies {url}/sign-in"));
     assert!(signed_in.contains("Secure") && signed_in.contains("strict-transport-security"), "{signed_in}");
     lab.write("double.sh", "echo 42\n");
     lab.write("large.bin", vec![0; 40 << 20]);

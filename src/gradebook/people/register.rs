@@ -22,6 +22,9 @@ struct Known {
     name: String,
     ids: Vec<String>,
     former: BTreeSet<String>,
+    /// If they have an account on the server, their ids in the roster that it last served them by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    account: Option<Vec<String>>,
 }
 
 /// What two entries have in common if they are one person.
@@ -55,7 +58,7 @@ impl Register {
     }
 
     /// Someone who is in no list now.
-    pub(crate) fn recall(&self, key: &str) -> Person {
+    pub fn recall(&self, key: &str) -> Person {
         let Known { name, ids, .. } =
             self.0.get(key).cloned().unwrap_or(Known { name: key.into(), ..Known::default() });
         Person { key: key.into(), shown_id: ids.first().cloned(), name, ids, ..Person::default() }
@@ -76,6 +79,13 @@ impl Register {
             let known = self.0.entry(person.key.clone()).or_default();
             known.update(person);
             person.former = known.former.iter().cloned().collect();
+        }
+    }
+
+    /// From now on their keys open accounts, so no guess gives one to a roster's row.
+    pub(crate) fn note_accounts(&mut self, students: &[Person]) {
+        for student in students {
+            self.0.entry(student.key.clone()).or_default().account = Some(student.ids.clone());
         }
     }
 
@@ -102,6 +112,7 @@ impl Register {
             if let Some((&person, &key)) = bearers.first().zip(key)
                 && people[person].key.is_empty()
                 && !self.0[key].is_surely_not(&people[person])
+                && !self.0[key].keeps_account_from(&people[person])
                 && taken.insert(key.clone())
             {
                 people[person].key.clone_from(key);
@@ -116,6 +127,10 @@ impl Register {
 }
 
 impl Known {
+    fn keeps_account_from(&self, person: &Person) -> bool {
+        person.is_expected && self.account.as_ref().is_some_and(|ids| !person.is_surely(&self.name, ids))
+    }
+
     /// The id on a hand-in is a platform's, which is never numbered anew.
     fn is_surely_not(&self, person: &Person) -> bool {
         let has_both_ids = !person.is_expected && !person.ids.is_empty() && !self.ids.is_empty();

@@ -11,4 +11,4 @@ mod teams;
 pub use contenders::{Outcome, Sent, contenders};
 pub use grading::{Received, grade, hand_in, keep, unmarked};
 pub use inbox::{FOLDER, FileKind, Inbox, Receipt, SentFile, Way, pack, unpack};
-pub use teams::teams_of;
+pub use teams::{teams_of, with_formed};

@@ -14,8 +14,15 @@ pub fn teams_of(
     register: &Register,
     formed: &[Vec<String>],
 ) -> BTreeMap<String, Vec<String>> {
-    let mut teams = BTreeMap::new();
-    for team in People::listed_teams(policy, register).iter().chain(formed) {
+    with_formed(with_formed(BTreeMap::new(), &People::listed_teams(policy, register)), formed)
+}
+
+/// Adds each of the `formed` teams, less its members who have one already.
+pub fn with_formed(
+    mut teams: BTreeMap<String, Vec<String>>,
+    formed: &[Vec<String>],
+) -> BTreeMap<String, Vec<String>> {
+    for team in formed {
         let members = team.iter().filter(|key| !teams.contains_key(*key)).cloned().sorted().collect_vec();
         if members.len() > 1 {
             teams.extend(members.iter().map(|key| (key.clone(), members.clone())));

@@ -96,6 +96,13 @@ impl LiveAssignment {
         Window::of(&rules.serving, rules.deadline, extension)
     }
 
+    /// [`Self::window`], with no teammate's extension.
+    pub fn own_window(&self, person: &Person, reviews: &Reviews) -> Window {
+        let (rules, said) = (self.rules_for(person), self.roll.said(&person.key, Matter::Deadline, reviews));
+        let extension = said.standing().iter().filter_map(|own| own.extension()).max();
+        Window::of(&rules.serving, rules.deadline, extension)
+    }
+
     /// Whether the results folder has this as that student's hand-in, with the same findings.
     pub fn has_written(&self, person: &str, handin: &GradedHandin) -> bool {
         let Some(now) = &handin.received else { return true };

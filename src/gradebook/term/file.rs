@@ -255,6 +255,7 @@ impl Term {
         let is_left_out =
             |own: &Person| own.ids.iter().chain([&own.name]).any(|name| left_out.contains(&plain(name)));
         students.retain(|own| own.is_expected && !is_left_out(own));
+        register.note_accounts(&students);
         Ok(students)
     }
 

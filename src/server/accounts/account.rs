@@ -1,15 +1,14 @@
 //! One person's account.
 
 use anyhow::Result;
-use rusqlite::{Connection, Row, params};
-use serde::Serialize;
+use rusqlite::{Connection, Row};
+use serde::{Deserialize, Serialize};
 
 use crate::db::{Json, Queries, Read};
 use base::messages::Lang;
-use base::text;
-use gradebook::{Person, plain};
+use gradebook::plain;
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     Student,
@@ -26,6 +25,19 @@ pub struct Account {
     /// For an assistant who is held to these.
     pub sections: Option<Vec<String>>,
     pub lang: Option<Lang>,
+}
+
+/// An account as those who manage it see it.
+#[derive(Clone, Serialize)]
+pub struct Entry {
+    pub account: Account,
+    /// Each that they may sign in by, in its [`super::finding::id_form`]. The first is their login.
+    pub ids: Vec<String>,
+    /// A student's own.
+    pub section: Option<String>,
+    pub has_password: bool,
+    /// They are in the roster or on the staff now.
+    pub is_active: bool,
 }
 
 impl Role {
@@ -66,27 +78,42 @@ impl Account {
     }
 }
 
-pub fn all(db: &Connection) -> Result<Vec<Account>> {
-    db.all("SELECT * FROM accounts WHERE is_active ORDER BY name", [], Account::read)
-}
-
-pub fn add_staff(db: &Connection, name: &str, role: Role) -> Result<()> {
-    let login = text::file_stem(name);
-    let sql = "INSERT INTO accounts (key, name, login, role) VALUES ('@' || ?2, ?1, ?2, ?3)";
-    db.run(sql, [name, &login, role.name()]).map(drop)
-}
-
-/// Someone who leaves the roster can no longer sign in, and has all as it was if they come back.
-pub fn follow_roster(db: &Connection, students: &[Person]) -> Result<()> {
-    let keys: Vec<_> = students.iter().map(|person| &person.key).collect();
-    let sql = "UPDATE accounts SET is_active = 0
-        WHERE role = 'student' AND is_active AND key NOT IN (SELECT value FROM json_each(?))";
-    db.run(sql, [Json(keys)])?;
-    for Person { key, name, shown_id, .. } in students {
-        let sql = "INSERT INTO accounts (key, name, login, role) VALUES (?1, ?2, ?3, 'student')
-            ON CONFLICT DO UPDATE SET name = ?2, login = ?3, is_active = 1
-            WHERE name != ?2 OR login != ?3 OR NOT is_active";
-        db.run(sql, params![key, name, shown_id.as_ref().unwrap_or(key)])?;
+impl Entry {
+    pub fn read(row: &Row) -> Read<Self> {
+        Ok(Self {
+            account: Account::read(row)?,
+            ids: row.get::<_, Json<_>>("ids")?.0,
+            section: row.get("section")?,
+            has_password: row.get::<_, Option<String>>("password")?.is_some(),
+            is_active: row.get("is_active")?,
+        })
     }
-    Ok(())
+
+    pub fn is_student(&self) -> bool {
+        self.account.role == Role::Student
+    }
+}
+
+/// With those who have left.
+pub fn all(db: &Connection) -> Result<Vec<Entry>> {
+    db.all("SELECT * FROM accounts ORDER BY slug, key", [], Entry::read)
+}
+
+pub fn active(db: &Connection, key: &str) -> Result<Option<Entry>> {
+    db.one("SELECT * FROM accounts WHERE key = ? AND is_active", [key], Entry::read)
+}
+
+/// The hash of their password.
+pub fn password_of(db: &Connection, key: &str) -> Result<Option<String>> {
+    Ok(db
+        .one("SELECT password FROM accounts WHERE key = ? AND is_active", [key], |row| row.get(0))?
+        .flatten())
+}
+
+pub fn set_password(db: &Connection, key: &str, hash: Option<&str>) -> Result<()> {
+    db.run("UPDATE accounts SET password = ? WHERE key = ?", (hash, key)).map(drop)
+}
+
+pub fn set_lang(db: &Connection, key: &str, lang: Lang) -> Result<()> {
+    db.run("UPDATE accounts SET lang = ? WHERE key = ?", [lang.code(), key]).map(drop)
 }

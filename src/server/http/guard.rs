@@ -9,8 +9,7 @@ use axum::extract::{ConnectInfo, Request, State};
 use axum::http::header::{self, HeaderName};
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
-use axum_extra::extract::CookieJar;
+use axum::response::{IntoResponse, Redirect, Response};
 use axum_extra::headers::authorization::{Basic, Bearer};
 use axum_extra::headers::{Authorization, ContentLength, HeaderMapExt};
 use futures_util::FutureExt;
@@ -21,7 +20,7 @@ use super::viewing::{self, Viewed};
 use super::visit::{self, Language};
 use super::{Access, Client, Refusal, Visit, body, site};
 use crate::accounts::credentials::{self, Kind};
-use crate::accounts::signing_in::SESSION_COOKIE;
+use crate::accounts::sessions::Cookies;
 use crate::accounts::{Account, Role};
 use crate::app::App;
 use base::text;
@@ -79,6 +78,24 @@ fn is_for_git(request: &Request) -> bool {
     request.uri().path().starts_with("/git/")
 }
 
+/// A script that asks is told 401 instead, which it can act on.
+fn opens_a_page(request: &Request) -> bool {
+    let (headers, is_for_api) = (request.headers(), request.uri().path().starts_with("/api/"));
+    let is_by_script = headers.get("sec-fetch-mode").is_some_and(|mode| mode != "navigate");
+    request.method().is_safe()
+        && !is_for_api
+        && !is_for_git(request)
+        && !is_by_script
+        && token_in(headers).is_none()
+}
+
+fn to_sign_in(request: &Request) -> Response {
+    let asked = request.uri().path_and_query().map_or("/", |asked| asked.as_str());
+    let next = request.extensions().get::<Viewed>().map_or(asked.into(), |viewed| viewed.address_of(asked));
+    let query = serde_urlencoded::to_string([("next", next)]).unwrap_or_default();
+    Redirect::to(&format!("/sign-in?{query}")).into_response()
+}
+
 fn has(headers: &HeaderMap, name: HeaderName, part: &str) -> bool {
     headers.get(name).and_then(|value| value.to_str().ok()).is_some_and(|value| value.contains(part))
 }
@@ -103,7 +120,7 @@ impl Guard {
         };
         let is_viewed = request.extensions().get::<Viewed>().is_some();
         let known = account.as_ref().ok().and_then(Option::as_ref).cloned();
-        let lang = visit::language_of(request.headers(), known.as_ref(), app.current().edition.lang);
+        let lang = visit::language_of(app, request.headers(), known.as_ref());
         let visit = known.map(|account| Visit { account, lang, path: path.clone(), is_viewed });
         request.extensions_mut().insert(client);
         request.extensions_mut().insert(Language(lang));
@@ -112,6 +129,13 @@ impl Guard {
         }
         let handled = async {
             let account = account?;
+            if account.is_none()
+                && client.is_private
+                && self.access != Access::Anyone
+                && opens_a_page(&request)
+            {
+                return Ok(to_sign_in(&request));
+            }
             self.admit(&request, client, account.as_ref())?;
             self.handle(request, Sender::of(account.as_ref(), client), next).await
         };
@@ -169,12 +193,11 @@ impl Guard {
     }
 
     fn identify(&self, headers: &HeaderMap) -> Result<Option<Account>> {
-        let session =
-            || CookieJar::from_headers(headers).get(SESSION_COOKIE).map(|own| own.value().to_owned());
+        let session = || Cookies::of(headers, &self.app.url).session();
         let offered =
             token_in(headers).map(|token| (Kind::Token, token)).or_else(|| Some((Kind::Session, session()?)));
         let Some((kind, secret)) = offered else { return Ok(None) };
-        self.app.db().read(|db| credentials::account_of(db, kind, &secret))
+        credentials::identify(self.app.db(), kind, &secret)
     }
 
     fn admit(&self, request: &Request, client: Client, account: Option<&Account>) -> Result<(), Refusal> {

@@ -48,7 +48,7 @@ pub fn routes() -> Vec<Route> {
         pages::routes(),
         crate::course::routes(),
         crate::student::routes(),
-        accounts::signing_in::routes(),
+        accounts::routes(),
         crate::staff::routes(),
         submissions::api::routes(),
         crate::git::routes(),

@@ -27,6 +27,13 @@ pub fn view_as(key: &str) -> String {
     format!("{PREFIX}{}/", utf8_percent_encode(key, NON_ALPHANUMERIC))
 }
 
+impl Viewed {
+    /// Where staff ask for that `address` of the student's.
+    pub fn address_of(&self, address: &str) -> String {
+        view_as(&self.0) + address.trim_start_matches('/')
+    }
+}
+
 fn is_students(address: &str) -> bool {
     let first_part = address.strip_prefix('/').and_then(|rest| rest.split(['/', '?', '#']).next());
     first_part.is_some_and(|part| STUDENTS_PAGES.contains(&part)) && !address.starts_with("//")

@@ -7,6 +7,8 @@ use axum::http::{HeaderMap, StatusCode};
 
 use super::Refusal;
 use crate::accounts::Account;
+use crate::accounts::sessions::Cookies;
+use crate::app::App;
 use base::messages::Lang;
 
 #[derive(Clone)]
@@ -23,10 +25,11 @@ pub struct Visit {
 pub struct Language(pub Lang);
 
 /// The one that they chose, else their browser's, else the course's.
-pub fn language_of(headers: &HeaderMap, account: Option<&Account>, of_course: Lang) -> Lang {
+pub fn language_of(app: &App, headers: &HeaderMap, account: Option<&Account>) -> Lang {
     let accepted = headers.get(ACCEPT_LANGUAGE).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let known = |tag: &str| [Lang::En, Lang::Pt].into_iter().find(|lang| tag.trim().starts_with(lang.code()));
-    account.and_then(|account| account.lang).or(accepted.split(',').find_map(known)).unwrap_or(of_course)
+    let chosen = account.and_then(|account| account.lang).or(Cookies::of(headers, &app.url).language());
+    chosen.or(accepted.split(',').find_map(known)).unwrap_or_else(|| app.current().edition.lang)
 }
 
 pub(super) fn from_guard<T: Clone + Send + Sync + 'static>(parts: &Parts) -> Result<T, Refusal> {

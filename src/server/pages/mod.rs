@@ -15,6 +15,7 @@ use web::pages::{Pages, STYLES};
 /// Each is served under `/static/`.
 const ASSETS: &[(&str, &str)] = &[
     ("pages.css", STYLES),
+    ("accounts.css", crate::accounts::STYLES),
     ("server.css", include_str!("assets/server.css")),
     ("publish.css", crate::course::STYLES),
     ("live.js", include_str!("assets/live.js")),

@@ -1,8 +1,9 @@
 //! Deciding whether work is a submission, and giving a receipt only once it is on the disk.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use axum::http::StatusCode;
 use jiff::{SignedDuration, Timestamp};
@@ -43,6 +44,15 @@ pub struct Turns {
     hasher: RandomState,
 }
 
+impl Turns {
+    /// A change of teams takes them too.
+    pub fn of_all(&self, teams: &[Vec<String>]) -> Vec<MutexGuard<'_, ()>> {
+        let places = teams.iter().map(|team| self.hasher.hash_one(team) as usize % self.locks.len());
+        // In one order, so that no two holders wait for each other.
+        BTreeSet::from_iter(places).into_iter().map(|place| lock(&self.locks[place])).collect()
+    }
+}
+
 impl Default for Turns {
     fn default() -> Self {
         Self { locks: std::array::from_fn(|_| Mutex::default()), hasher: RandomState::new() }
@@ -69,8 +79,8 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
     {
         file.kind = FileKind::Executable;
     }
-    let _turn =
-        lock(&app.turns.locks[app.turns.hasher.hash_one(&given.team) as usize % app.turns.locks.len()]);
+    let _turn = app.turns.of_all(std::slice::from_ref(&given.team));
+    require_same_team(student, given)?;
     let packed = received::pack(&files)?;
     let digest = digest_of(&packed, exercise);
     let earlier = app.db().read(|db| store::of_team(db, name, &given.team))?;
@@ -135,6 +145,16 @@ fn require_taking<'g>(student: &Enrolled, given: &Given<'g>) -> Result<&'g Exerc
         _ if given.assignment.is_frozen => refusal(say!("taking.frozen", name = name)),
         Some(exercise) => Ok(exercise),
         None => Err(Refusal::not_found()),
+    }
+}
+
+/// Work must not become that of someone who has just left the team.
+fn require_same_team(Enrolled { app, current, person, .. }: &Enrolled, given: &Given) -> Result<(), Refusal> {
+    match given.live {
+        Some(live) if app.teams.of(&app.inbox, current, live, &person.key)? != given.team => {
+            Err(Refusal::conflict(say!("teaming.just-changed")))
+        }
+        _ => Ok(()),
     }
 }
 

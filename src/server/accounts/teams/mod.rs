@@ -1,17 +1,30 @@
-//! Teams that students form.
+//! Teams that students form, for one assignment.
+//!
+//! A team's members read and are marked by all that any of them had a part in. So a team is formed only once each
+//! member has agreed to the whole of it, and only if the [`rules`] find that it gives away nobody else's work.
 
-use anyhow::Result;
-use minijinja::{Value, context};
+mod forming;
+mod history;
+mod page;
+mod proposals;
+mod rules;
+mod staff_page;
 
-use crate::marks::{Enrolled, Given};
+use crate::app::Current;
+use crate::http::Route;
+pub use page::part;
 
-/// For `accounts/team.html`, as `team`.
-pub fn part(student: &Enrolled, given: &Given) -> Result<Value> {
-    let name_of = |key: &String| student.current.students.get(key).map_or(key, |own| &own.name).clone();
-    let members = Value::from_iter(given.team.iter().map(name_of));
-    Ok(if given.team.len() > 1 {
-        context! { members }
-    } else {
-        Value::from(())
-    })
+pub fn routes() -> Vec<Route> {
+    page::routes().into_iter().chain(staff_page::routes()).collect()
+}
+
+/// Someone's name and id, also after they have left the roster.
+fn called(current: &Current, key: &str) -> (String, String) {
+    let person = current.students.get(key).cloned().unwrap_or_else(|| current.register.recall(key));
+    (person.name, person.shown_id.unwrap_or(person.key))
+}
+
+/// What a form says that it replaces.
+fn version_of(team: &[String]) -> String {
+    base::digest::of_parts(team)
 }
