@@ -289,6 +289,35 @@ fn a_new_edition_runs_only_the_cases_that_are_new() {
 }
 
 #[test]
+fn a_section_with_a_folder_of_its_own_is_regraded_and_frozen_apart() {
+    needs!("git");
+    let served = Served::start(course("[assignment.section.E]\nfrozen = false"));
+    let (lab, evening) = (&served.lab, served.as_person("student-03"));
+    served.as_person("student-01").hand_in(LEARNT);
+    evening.hand_in(LEARNT);
+    edit(lab, "term.toml", "[assignment.section.E]\nfrozen = false", "");
+    assert_has(&lab.json(PUBLISH, 1)["problems"][0], "`double-e` has work");
+    add_to_term(lab, "[assignment.section.E]\nfrozen = true");
+    add_cases(lab);
+    assert_eq!(moves(&lab.json(PUBLISH, 0)), ["student-01 double 10.0 5.0", "student-01 final 100.0 50.0"]);
+    served.wait_for_grades("student-03,1003,10,100,E");
+}
+
+#[test]
+fn the_bundled_course_is_published_until_the_teacher_has_one() {
+    needs!("git");
+    let lab = course("");
+    lab.shell("mv cases later").success();
+    edit(&lab, "term.toml", "double", "recorte");
+    let served = Served::start(lab);
+    assert_eq!(served.lab.json(PUBLISH, 0)["files"], json!([]));
+    served.lab.shell("mv later cases").success();
+    edit(&served.lab, "term.toml", "recorte", "double");
+    served.lab.run(PUBLISH).success().stdout(contains("recorte leaves the term"));
+    assert_eq!(served.as_person("student-01").hand_in(RIGHT)["report"]["score"], 10.0);
+}
+
+#[test]
 fn an_exercise_may_be_swapped_until_it_has_work() {
     needs!("git");
     let served = Served::start(course("name = \"lab1\""));

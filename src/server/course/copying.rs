@@ -3,7 +3,6 @@
 //! Each file keeps its place among the others, so a path such as `../../common/check.py` leads where it did.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -15,6 +14,7 @@ use crate::folder::Folder;
 use crate::limits::{LARGEST_COURSE, MOST_COURSE_FILES};
 use base::{digest, files, text};
 use engine::course::{COURSE_FILE, Course, DEFAULT_FOLDER, Exercise, SETTINGS_FILE};
+use engine::handin::File;
 use gradebook::term::{Assignment, Term};
 
 const CLUTTER: [&str; 4] = [".git", "__pycache__", "__MACOSX", ".DS_Store"];
@@ -60,31 +60,19 @@ enum Content {
     Bytes(Vec<u8>),
 }
 
-#[derive(PartialEq, Hash)]
-pub struct File {
-    pub bytes: Vec<u8>,
-    pub is_executable: bool,
-}
-
-impl File {
-    pub fn read(path: &Path) -> Result<Self> {
-        let bytes = files::read(path)?;
-        Ok(Self { bytes, is_executable: files::has_run_bit(path.metadata()?.permissions().mode()) })
-    }
-
-    pub fn write(&self, path: &Path) -> Result<()> {
-        let written =
-            std::fs::create_dir_all(files::folder_of(path)).and_then(|()| std::fs::write(path, &self.bytes));
-        written.with_context(|| format!("cannot write {}", path.display()))?;
-        if self.is_executable { files::make_executable(path) } else { Ok(()) }
-    }
+/// With its run bit.
+pub fn write(file: &File, path: &Path) -> Result<()> {
+    let written =
+        std::fs::create_dir_all(files::folder_of(path)).and_then(|()| std::fs::write(path, &file.bytes));
+    written.with_context(|| format!("cannot write {}", path.display()))?;
+    if file.executable { files::make_executable(path) } else { Ok(()) }
 }
 
 impl Content {
     fn read(&self) -> Result<File> {
         match self {
             Self::Same(path) => File::read(path),
-            Self::Bytes(bytes) => Ok(File { bytes: bytes.clone(), is_executable: false }),
+            Self::Bytes(bytes) => Ok(File { bytes: bytes[..].into(), executable: false }),
         }
     }
 }
@@ -259,7 +247,7 @@ impl Listing {
         let mut digests = Vec::new();
         for (place, content) in &self.files {
             let (inner, file) = (self.inner(place), content.read()?);
-            into.map_or(Ok(()), |folder| file.write(&folder.join(inner)))?;
+            into.map_or(Ok(()), |folder| write(&file, &folder.join(inner)))?;
             digests.push(digest::of_hashed(&(inner, file)));
         }
         Ok(digest::of_parts(digests))

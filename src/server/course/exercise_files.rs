@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::copying::File;
 use base::{digest, files};
 use engine::course::Exercise;
-use engine::handin::{self, Scope};
+use engine::handin::{self, File, Scope};
 
 /// The files and folders that its settings name, and those beside them that they include or import.
 pub fn named_by(exercise: &Exercise) -> Vec<PathBuf> {

@@ -20,6 +20,7 @@ mod pushing;
 mod regrading;
 mod repository;
 mod safeguards;
+mod sources;
 mod switching;
 mod undoing;
 
@@ -41,9 +42,10 @@ pub use origin::Origin;
 use origin::OwnFiles;
 pub use preview::Preview;
 pub(crate) use proposals::Proposals;
-use publishing::{Attempt, Source};
+use publishing::Attempt;
 pub(crate) use regrading::Regraded;
 use sandbox::Runner;
+use sources::Source;
 pub(crate) use switching::{take_up, tell_of_failure};
 
 pub(crate) const TEMPLATES: &[(&str, &str)] = &templates!("course/" from "": "publish.html", "preview.html");
@@ -126,7 +128,7 @@ pub(crate) fn at_start(
 
 fn tell_of_edits(folder: &Folder, files: &OwnFiles, origin: &Origin, edition: &Edition) -> Result<()> {
     let published = folder.db.read(history::last_from_shell)?.map(|last| last.own_files);
-    let now = publishing::list_own(folder, files, origin.bundled).and_then(|listing| listing.copy(None));
+    let now = sources::list_own(folder, files, origin.bundled).and_then(|listing| listing.copy(None));
     let (number, file) = (edition.number, files.term_file.display());
     match now {
         Ok(now) if Some(&now) == published.as_ref() && files.lang == edition.lang => {}

@@ -87,7 +87,8 @@ impl Change {
 
 /// `before` is `None` for a new assignment.
 fn changed_times(before: Option<&Assignment>, now: &Assignment, sections: &[&str]) -> Vec<Change> {
-    let times: [(Kind, fn(&Policy) -> Option<Timestamp>); 3] = [
+    type TimeOf = fn(&Policy) -> Option<Timestamp>;
+    let times: [(Kind, TimeOf); 3] = [
         (Kind::Opens, |rules| rules.serving.opens),
         (Kind::Deadline, |rules| rules.deadline),
         (Kind::Closes, |rules| rules.serving.closes),

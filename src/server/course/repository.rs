@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use jiff::Timestamp;
 
-use super::copying::{self, File};
+use super::copying;
 use super::history::{self, Signature};
 use crate::folder::Folder;
 use crate::git::backend::{Mode, Objects, Repository};
 use crate::limits::LARGEST_COURSE;
 use base::{files, text};
+use engine::handin::File;
 
 /// In its address, where a student's repository has their id.
 pub const NAME: &str = "course";
@@ -103,10 +104,10 @@ impl CourseRepository {
         self.published.iter().try_for_each(|parent| writeln!(script, "from {parent}"))?;
         changed.iter().flatten().try_for_each(|path| writeln!(script, "D {}", quoted(path)))?;
         for path in files::list_tree(source)? {
-            let File { bytes, is_executable } = File::read(&source.join(&path))?;
-            let mode = if is_executable { 755 } else { 644 };
+            let File { bytes, executable } = File::read(&source.join(&path))?;
+            let mode = if executable { 755 } else { 644 };
             writeln!(script, "M {mode} inline {}\ndata {}", quoted(&path), bytes.len())?;
-            script.extend(bytes);
+            script.extend_from_slice(&bytes);
         }
         let _held = self.git.hold()?;
         self.git.run(&["fast-import", "--quiet", "--force"], &script)?;
@@ -159,8 +160,10 @@ impl Checkout<'_> {
                     self.bytes += bytes.len() as u64;
                     match mode {
                         Mode::Link => self.links.push((path, bytes)),
-                        _ => File { bytes, is_executable: mode == Mode::Executable }
-                            .write(&self.top.join(path))?,
+                        _ => copying::write(
+                            &File { bytes: bytes.into(), executable: mode == Mode::Executable },
+                            &self.top.join(path),
+                        )?,
                     }
                 }
             }

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::copying::{self, File};
+use super::copying;
 use super::repository::CourseRepository;
 use base::text;
+use engine::handin::File;
 
 /// Three copies of the course.
 pub struct Versions<'v> {
@@ -44,12 +45,12 @@ fn keeps_change(repository: &CourseRepository, base: &Path, published: &Path, ow
         [base, published, _] if base == published => true,
         [base, Some(published), Some(own)] => {
             let before = base.as_ref().map_or(&[][..], |base| &base.bytes);
-            let keeps_mode = own.is_executable == published.is_executable
-                || base.as_ref().is_some_and(|base| base.is_executable == published.is_executable);
+            let keeps_mode = own.executable == published.executable
+                || base.as_ref().is_some_and(|base| base.executable == published.executable);
             // Git alone would take any edit of the same lines for the change, and the lines alone any place for its place.
             keeps_mode
                 && keeps_lines(before, &published.bytes, &own.bytes)
-                && (base.is_none() || merged().is_some_and(|merged| merged == own.bytes))
+                && (base.is_none() || merged().is_some_and(|merged| merged == *own.bytes))
         }
         _ => false,
     }
