@@ -183,11 +183,14 @@ impl StudentResult {
 
     fn change_of_files(&self, before: &Self) -> Option<Message> {
         let are_new = before.digest.is_some() && self.digest != before.digest;
+        // Two may come within one second.
+        let is_another =
+            self.submitted != before.submitted || (are_new && self.main_file() == before.main_file());
         match (&self.commit, &self.handin) {
             (_, Some(handin)) if self.handin != before.handin => {
                 Some(say!("moved.other-handin", handin = handin))
             }
-            _ if self.time_source.as_deref() == Some("server") && self.submitted != before.submitted => {
+            _ if self.time_source.as_deref() == Some("server") && is_another => {
                 Some(say!("moved.other-submission", time = self.submitted.as_ref()?))
             }
             (Some(commit), _) if are_new => Some(say!("moved.other-commit", commit = format!("{commit:.7}"))),
