@@ -185,7 +185,8 @@ fn a_report_explains_a_failure_and_keeps_a_students_text_as_text() {
 fn a_fault_of_ours_is_called_ours_and_costs_no_attempt() {
     needs!("git");
     let served = Served::start(course("attempts = 1"));
-    std::fs::remove_file(served.lab.path("out/server/published/1/cases/double-1/expected.snap")).unwrap();
+    std::fs::remove_file(served.lab.path("out/server/published/1/source/cases/double-1/expected.snap"))
+        .unwrap();
     let student = served.as_person("student-01");
     let page = page_of(&student.upload("double", &[("double.sh", RIGHT.as_bytes())]).json(201));
     wait_until("the fault is told", || words_at(&student, &format!("{page}?wait=5")).contains("our fault"));
