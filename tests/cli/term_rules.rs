@@ -26,7 +26,7 @@ fn of_both(results: &Value, field: &str) -> Vec<Value> {
 /// Every file of the results that a person reads, with its content.
 fn books(lab: &Lab) -> String {
     stdout(
-        &lab.shell("find out -type f ! -path '*/.cache/*' ! -path '*/records/*' | sort | xargs cksum")
+        &lab.shell("find out -type f ! -path '*/.cache/*' ! -path '*/records/*' ! -path '*/evidence/*' | sort | xargs cksum")
             .success(),
     )
 }
