@@ -51,6 +51,7 @@ pub struct Shared {
     pub hunts: Hunts,
     pub journals: Journals,
     pub passwords: Passwords,
+    pub requests: crate::requests::Requests,
     pub teams: Teams,
     pub turns: Turns,
     pub templates: Templates,

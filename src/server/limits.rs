@@ -74,3 +74,14 @@ pub const GIT_REQUESTS_OF_ONE_PERSON: usize = 8;
 pub const LONGEST_GIT: Duration = Duration::from_secs(300);
 pub const LONGEST_GIT_CPU: Duration = Duration::from_secs(30);
 pub const GIT_MEMORY: u64 = 1024 * MIB;
+
+/// In characters: of a question, an appeal, a reply, or a presentation's note.
+pub const LONGEST_MESSAGE: usize = 4000;
+/// Of where a student is called to.
+pub const LONGEST_PLACE: usize = 200;
+/// Appeals and answers to comments, for one student and assignment.
+pub const MOST_MESSAGES: usize = 10;
+/// For one team and assignment, with those that it withdrew.
+pub const MOST_REVIEW_REQUESTS: usize = 20;
+/// After this, a claim or a call returns to its queue.
+pub const LONGEST_IDLE_CLAIM: jiff::SignedDuration = jiff::SignedDuration::from_mins(30);

@@ -108,6 +108,7 @@ impl Server {
             hunts: Default::default(),
             journals: Default::default(),
             passwords: Default::default(),
+            requests: Default::default(),
             teams: Default::default(),
             turns: Default::default(),
             templates: Templates::new()?,

@@ -207,7 +207,7 @@ impl Roll {
     }
 
     /// Never empty. What the server took is each of its authors' own, so a review stays with one who leaves the team.
-    pub(super) fn owners_of(&self, index: Option<usize>, handin: &GradedHandin) -> Vec<String> {
+    pub fn owners_of(&self, index: Option<usize>, handin: &GradedHandin) -> Vec<String> {
         if let Some(received) = &handin.received {
             return received.authors.clone();
         }

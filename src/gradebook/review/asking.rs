@@ -47,6 +47,19 @@ impl Reviews {
         self.timeline(&[Topic::Appeal.of(person)]).into_iter().filter_map(said).collect()
     }
 
+    /// The keys of all who have an open request, a message with no reply, or a review that is reopened.
+    pub fn people_who_wait(&self) -> Vec<String> {
+        let people = self.subjects().filter(|subject| ["ruling", "score"].contains(&subject.kind()));
+        let keys = people.filter_map(|subject| subject.0.split('/').nth(1)).unique().map(String::from);
+        let waits = |key: &String| {
+            let alone = std::slice::from_ref(key);
+            self.open_request(alone).is_some()
+                || self.open_appeal(alone).is_some()
+                || self.reopening(alone).is_some()
+        };
+        keys.filter(waits).collect()
+    }
+
     /// The time of the oldest message of the team's that has no reply.
     pub fn open_appeal(&self, team: &[String]) -> Option<Timestamp> {
         let latest_first = team.iter().map(|person| self.conversation(person).into_iter().rev());

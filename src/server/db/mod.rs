@@ -21,6 +21,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../hunts/tables.sql"),
     include_str!("../git/tables.sql"),
     include_str!("../staff/tables.sql"),
+    include_str!("../requests/tables.sql"),
 ];
 const IDLE_READERS: usize = 8;
 

@@ -47,6 +47,7 @@ pub fn routes() -> Vec<Route> {
         })],
         pages::routes(),
         crate::course::routes(),
+        crate::requests::routes(),
         crate::student::routes(),
         accounts::routes(),
         crate::staff::routes(),

@@ -18,6 +18,9 @@ const ASSETS: &[(&str, &str)] = &[
     ("accounts.css", crate::accounts::STYLES),
     ("server.css", include_str!("assets/server.css")),
     ("publish.css", crate::course::STYLES),
+    ("requests.css", include_str!("../requests/assets/requests.css")),
+    ("call.js", include_str!("../requests/assets/call.js")),
+    ("print.js", include_str!("../requests/assets/print.js")),
     ("live.js", include_str!("assets/live.js")),
     ("student.css", include_str!("../student/assets/student.css")),
     ("dropping.js", include_str!("../student/assets/dropping.js")),
@@ -33,7 +36,7 @@ fn all_templates() -> Vec<(&'static str, &'static str)> {
         &templates!("" from "": "frame.html", "refusal.html"),
         crate::course::TEMPLATES,
         crate::student::TEMPLATES,
-        &crate::requests::TEMPLATES,
+        crate::requests::TEMPLATES,
         crate::accounts::TEMPLATES,
         crate::staff::TEMPLATES,
     ];
@@ -72,6 +75,7 @@ impl Templates {
 
 impl Visit {
     pub fn page(&self, app: &App, template: &str, values: Value) -> Result<Response, Refusal> {
+        let values = context! { calls => crate::requests::calls_for(app, self)?, ..values };
         Ok(app.templates.page(Some(self), self.lang, template, values)?.into_response())
     }
 }

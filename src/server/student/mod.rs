@@ -9,7 +9,7 @@ mod progress;
 mod rules;
 mod statement;
 mod submission;
-mod times;
+pub(crate) mod times;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 

@@ -38,17 +38,21 @@ fn has_comment(row: &Row, comment: &str, at: Option<&Anchor>) -> bool {
     standing.any(|known| known.placement.comment == comment && known.file.as_deref().zip(known.line) == spot)
 }
 
+/// Each author of what the server took gets it, so that none leaves its points behind with their team.
 fn place(
     assignment: &Assignment,
     row: &Row,
     comment: &str,
     at: Option<Anchor>,
     mistake: Option<String>,
-) -> Result<(SubjectPath, Option<Value>)> {
+) -> Result<Changes> {
     let placement =
         Placement { comment: comment.into(), version: row.digest.unwrap_or_default().into(), mistake, at };
-    let owner = assignment.roll.owner_of(row.handin_index.context(Gone)?, &assignment.stored.batch);
-    Ok((SubjectPath::placement(&owner, &new_id()?), Some(Value::Placement(placement))))
+    let (index, id) = (row.handin_index.context(Gone)?, new_id()?);
+    let owners = assignment.roll.owners_of(Some(index), &assignment.stored.batch.handins[index]);
+    let for_owner =
+        |owner: &String| (SubjectPath::placement(owner, &id), Some(Value::Placement(placement.clone())));
+    Ok(owners.iter().map(for_owner).collect())
 }
 
 /// `files` are paths with their texts, and `file` is the token of one.
@@ -65,7 +69,7 @@ pub fn on_work(assignment: &Assignment, work: usize, fields: &CommentFields) -> 
     let at = (!fields.line.is_empty()).then(|| anchor().with_context(outdated)).transpose()?;
     let (id, mut changes) = find_or_make(assignment, comment)?;
     ensure!(!has_comment(&row, &id, at.as_ref()), Refusal(say!("desk.has-comment")));
-    changes.push(place(assignment, &row, &id, at, None)?);
+    changes.extend(place(assignment, &row, &id, at, None)?);
     Ok(changes)
 }
 
@@ -78,7 +82,7 @@ pub fn on_mistake(viewing: &Viewing, fields: &CommentFields) -> Result<(Changes,
     for member in viewing.members_of(group) {
         let row = assignment.row(member)?;
         if !has_comment(&row, &id, None) {
-            changes.push(place(assignment, &row, &id, None, Some(fields.mistake.clone()))?);
+            changes.extend(place(assignment, &row, &id, None, Some(fields.mistake.clone()))?);
             count += 1;
         }
     }

@@ -114,6 +114,8 @@ export async function send(fields, time, draft) {
   });
   if (draft) closeSaved(draft, fields.text ?? "");
   lastMessage = done.message;
+  // The server's own queue is no page of the desk.
+  if (done.go?.startsWith("/")) return location.assign(done.go);
   const isElsewhere = done.go && new URLSearchParams(done.go).get("of") !== contextOf().student;
   try {
     await (done.go && isElsewhere ? visit(done.go) : refresh());
