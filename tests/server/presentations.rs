@@ -58,7 +58,7 @@ fn a_team_is_called_as_one_and_each_member_has_an_outcome() {
     assert!(second.read(PAGE).contains("Could not explain it.") && !first.read(PAGE).contains("explain it"));
     second.post(REVIEW, &[("text", "I was ill.")]).location();
     assistant.post("/staff/presentations/double/1003", &[("outcome-1003", "presented")]).location();
-    let expected = json!({"1001": [10.0, []], "1002": [0.0, ["appeal"]], "1003": [5.0, []]});
+    let expected = json!({"1001": [10.0, ["appeal"]], "1002": [0.0, ["appeal"]], "1003": [5.0, []]});
     assert_eq!(marks_by_term(&mut served), expected);
 }
 

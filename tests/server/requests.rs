@@ -5,6 +5,8 @@ use crate::cloned::publish_with;
 use crate::served::{Client, HALF_RIGHT, RIGHT, ROSTER, WRONG, course};
 use crate::support::{assert_has, wait_until};
 
+/// The badge.
+const PROVISIONAL: &str = ">provisional<";
 const WITHDRAW: &str = "/assignments/double/review/withdraw";
 
 fn all_pages(student: &Client) -> String {
@@ -60,11 +62,11 @@ fn a_student_sees_only_the_last_finished_review() {
     assistant.comment("1001", "First comment", "");
     shows(&["5 / 10"], &["First", "3.75", "37.5"]);
     assistant.finish("1001");
-    shows(&["First item", "First comment", "3.75"], &["provisional"]);
+    shows(&["First item", "First comment", "3.75"], &[PROVISIONAL]);
 
     assistant.command("1001", json!({"do": "reopen"}));
     assistant.comment("1001", "Second comment", "0.5");
-    shows(&["First item", "3.75", "provisional"], &["Second", "3.25", "32.5"]);
+    shows(&["First item", "3.75", PROVISIONAL], &["Second", "3.25", "32.5"]);
     assert!(assistant.read(QUEUE).contains("review reopened"));
     assistant.finish("1001");
     // Mending a finished review needs no second finish, and outlasts the next submission.
@@ -77,16 +79,16 @@ fn a_student_sees_only_the_last_finished_review() {
     assistant.deduct("1001", "Third item", 2.0);
     assistant.comment("1001", "Third comment", "");
     student.hand_in(&format!("{RIGHT}# once more\n"));
-    shows(&["Mended comment", "8.25", "provisional"], &["Third", "6.25", "62.5"]);
+    shows(&["Mended comment", "8.25", PROVISIONAL], &["Third", "6.25", "62.5"]);
     assistant.finish("1001");
-    shows(&["Third item", "Third comment", "6.25"], &["provisional"]);
+    shows(&["Third item", "Third comment", "6.25"], &[PROVISIONAL]);
 
     let as_good = student.hand_in(&format!("{RIGHT}# and again\n"));
-    shows(&["6.25"], &["provisional"]);
+    shows(&["6.25"], &[PROVISIONAL]);
     student.ask_review(&as_good).json(201);
     assert!(assistant.at_desk("1001").contains("and again"));
     student.post(WITHDRAW, &[]).location();
-    shows(&["6.25"], &["provisional"]);
+    shows(&["6.25"], &[PROVISIONAL]);
 }
 
 #[test]
