@@ -302,10 +302,10 @@ fn an_account_follows_its_student_and_passes_to_nobody() {
     let with = |rows: &str| publish(&served, &format!("name,id,section,aliases\nstudent-03,1003,E,\n{rows}"));
     for (rows, said) in [
         ("student-01,1001,A,\nstudent-04,1001,A,\n", "give each their own"),
-        ("student-01,2001,A,\n", "the former id `1001`"),
-        ("student-04,1001,A,\n", "the former name `student-01`"),
+        ("student-01,2001,A,\n", "put `1001` in"),
+        ("student-04,1001,A,\n", "put `student-01` in"),
     ] {
-        with(rows).code(2).stderr(contains(said));
+        with(rows).code(1).stderr(contains(said));
     }
 
     with("student-01 renamed,2001,E,1001\n").success();

@@ -21,7 +21,7 @@ pub(crate) use account::Account;
 pub use account::Role;
 pub(crate) use inviting::first_link;
 pub(crate) use passwords::Passwords;
-pub(crate) use roster::{check_roster, follow_roster};
+pub(crate) use roster::{follow_roster, roster_problem};
 
 pub(crate) const TEMPLATES: &[(&str, &str)] = &templates!("accounts/" from "templates/": "parts.html", "sign_in.html",
     "invitation.html", "account.html", "people.html", "link.html", "team.html", "team_page.html", "teams.html");

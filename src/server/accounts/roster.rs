@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use itertools::Itertools;
 use rusqlite::{Connection, params};
 
@@ -10,10 +10,9 @@ use super::account::{self, Entry};
 use super::credentials::{self, Kind};
 use super::finding::id_form;
 use crate::db::{Json, Queries};
-use crate::folder::Folder;
+use base::messages::Message;
 use base::text;
-use gradebook::term::Term;
-use gradebook::{Person, Register, plain};
+use gradebook::{Person, plain};
 
 fn login_of(student: &Person) -> &str {
     student.shown_id.as_deref().unwrap_or(&student.key)
@@ -24,53 +23,47 @@ fn ids_of(student: &Person) -> Vec<String> {
     [login_of(student)].into_iter().chain(others).map(id_form).unique().collect()
 }
 
-/// Refuses a roster by which someone could not sign in, or that leaves it open whose an account is.
-pub fn check_roster(folder: &Folder, term: &Term) -> Result<()> {
-    let students = term.students(&mut Register::load(&folder.out)?)?;
-    let all = folder.db.read(account::all)?;
-    require_own_logins(&students, &all)?;
-    require_no_lookalikes(&students, &all)
+/// Why this roster is not published: someone could not sign in by it, or it leaves open whose an account is.
+pub fn roster_problem(db: &Connection, students: &[Person]) -> Result<Option<Message>> {
+    let all = account::all(db)?;
+    Ok(shared_login(students, &all).or_else(|| lookalike(students, &all)))
 }
 
-fn require_own_logins(students: &[Person], all: &[Entry]) -> Result<()> {
+fn label(name: &str, id: &str) -> String {
+    text::visible(format!("{name} ({id})"))
+}
+
+fn shared_login(students: &[Person], all: &[Entry]) -> Option<Message> {
     let staff = all.iter().filter(|entry| entry.is_active && !entry.is_student());
     let mut owners: HashMap<_, _> =
         staff.map(|entry| (id_form(&entry.account.login), &entry.account.name)).collect();
-    for student in students {
-        if let Some(other) = owners.insert(id_form(login_of(student)), &student.name) {
-            let [name, id, other] = [&student.name, login_of(student), other].map(text::visible);
-            bail!(
-                "the roster gives {name} the id `{id}`, which {other} has too; people sign in by it, so give each their own"
-            );
-        }
-    }
-    Ok(())
+    students.iter().find_map(|student| {
+        let other = text::visible(owners.insert(id_form(login_of(student)), &student.name)?);
+        Some(say!("access.shared-id", student = label(&student.name, login_of(student)), other = other))
+    })
 }
 
 /// One row that goes and another like it that comes may be one student or two. Either guess could give someone a
 /// classmate's work, or take away their own.
-fn require_no_lookalikes(students: &[Person], all: &[Entry]) -> Result<()> {
+fn lookalike(students: &[Person], all: &[Entry]) -> Option<Message> {
     let staying: HashSet<_> = students.iter().map(|student| &student.key).collect();
     let known: HashSet<_> = all.iter().map(|entry| &entry.account.key).collect();
-    let leaving = all.iter().filter(|entry| entry.is_active && entry.is_student());
-    let (mut by_name, mut by_login) = (HashMap::new(), HashMap::new());
-    for Entry { account, .. } in leaving.filter(|entry| !staying.contains(&entry.account.key)) {
+    let before = all.iter().filter(|entry| entry.is_active && entry.is_student());
+    let (mut by_name, mut by_id) = (HashMap::new(), HashMap::new());
+    for Entry { account, ids, .. } in before.filter(|entry| !staying.contains(&entry.account.key)) {
         by_name.insert(plain(&account.name), account);
-        by_login.insert(id_form(&account.login), account);
+        let addresses = ids.iter().filter(|id| id.contains('@'));
+        by_id.extend(addresses.chain(ids.first()).map(|id| (id, account)));
     }
-    for new in students.iter().filter(|student| !known.contains(&student.key)) {
-        let namesake = by_name.get(&plain(&new.name)).map(|old| (old, "id", &old.login));
-        let with_id =
-            || ids_of(new).iter().find_map(|id| by_login.get(id)).map(|old| (old, "name", &old.name));
-        let Some((old, what, former)) = namesake.or_else(with_id) else { continue };
-        let [name, id, old_name, old_id, former] =
-            [&new.name, login_of(new), &old.name, &old.login, former].map(text::visible);
-        bail!(
-            "the roster had {old_name} ({old_id}), and now has {name} ({id}). If they are one student, put the former \
-            {what} `{former}` in a column `aliases` of the new row. If they are two, publish once with neither row"
-        );
-    }
-    Ok(())
+    students.iter().filter(|student| !known.contains(&student.key)).find_map(|new| {
+        let ids = ids_of(new);
+        let old = by_name.get(&plain(&new.name)).or_else(|| ids.iter().find_map(|id| by_id.get(id)))?;
+        let former_id = (!ids.contains(&id_form(&old.login))).then_some(&old.login);
+        let former_name = (plain(&old.name) != plain(&new.name)).then_some(&old.name);
+        let former = text::visible(former_id.into_iter().chain(former_name).join("|"));
+        let (old, new) = (label(&old.name, &old.login), label(&new.name, login_of(new)));
+        Some(say!("access.lookalike", old = old, new = new, former = former))
+    })
 }
 
 /// Someone who leaves the roster can no longer sign in, and has all as it was if they come back.

@@ -71,7 +71,6 @@ impl Attempt<'_> {
         else {
             return Ok(());
         };
-        accounts::check_roster(folder, &edition.term)?;
         let _closed = self.close(old, &edition, &machine, preview)?;
         let regraded = Regraded::default();
         let regrading = Regrading { folder, edition: &edition, machine: &machine, regraded: &regraded };

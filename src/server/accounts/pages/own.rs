@@ -148,7 +148,11 @@ fn lines_with(app: &App, owner: &Account, token: &str) -> Value {
         url.set_username(&owner.login).and_then(|()| url.set_password(Some(token))).ok()?;
         Some(text::shell_word(url.as_str()))
     };
-    let repository = (owner.role == Role::Student).then(|| git::clone_url(app, &owner.key));
+    let repository = match owner.role {
+        Role::Student => Some(git::clone_url(app, &owner.key)),
+        Role::Teacher => Some(app.link("/git/course.git")),
+        Role::Assistant => None,
+    };
     context! { token, repository => repository.and_then(with_token) }
 }
 
