@@ -85,12 +85,12 @@ impl Enrolled {
         let term = &self.current.edition.term;
         let mut theirs = term.given_to(self.person.section.as_deref()).into_iter();
         let named = theirs.find(|own| own.name == name || term.column_of(&own.name) == name);
-        self.if_open(named.or(self.from_former_section(name)?).ok_or_else(Refusal::not_found)?)?
+        self.if_open(named.or(self.of_former_section(name)?).ok_or_else(Refusal::not_found)?)?
             .ok_or_else(Refusal::not_found)
     }
 
     /// Work that they handed in with another section stays theirs to see.
-    fn from_former_section(&self, name: &str) -> Result<Option<&Assignment>> {
+    fn of_former_section(&self, name: &str) -> Result<Option<&Assignment>> {
         let has_work = self.app.db().read(|db| store::has_any(db, name, &self.person.key))?;
         Ok(self.current.edition.term.named(name).filter(|_| has_work))
     }
