@@ -73,9 +73,9 @@ fn a_student_sees_only_the_last_finished_review() {
     assistant.comment("1001", "Mended comment", "");
     shows(&["Second comment", "Mended comment", "3.25"], &[]);
 
-    student.hand_in(RIGHT);
+    student.hand_in(&format!("{RIGHT}# twice the number\n"));
+    assert!(assistant.at_desk("1001").contains("twice the number"));
     wait_until("it is in the queue again", || assistant.read(QUEUE).contains("new files since the review"));
-    assert!(assistant.at_desk("1001").contains("read n"));
     assistant.deduct("1001", "Third item", 2.0);
     assistant.comment("1001", "Third comment", "");
     student.hand_in(&format!("{RIGHT}# once more\n"));

@@ -38,7 +38,6 @@ pub fn routes() -> Vec<Route> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Asked {
-    /// The API has it in the address.
     submission: String,
     question: String,
 }
@@ -144,6 +143,15 @@ fn ask(
     Ok(is_repeated)
 }
 
+/// Whatever type it claims, since `curl -d` calls JSON a form.
+fn question_in(body: &[u8]) -> Option<String> {
+    if body.is_empty() || body.starts_with(b"question=") {
+        return Some(serde_urlencoded::from_bytes::<Asked>(body).ok()?.question);
+    }
+    let fields: serde_json::Map<_, _> = serde_json::from_slice(body).ok()?;
+    fields.get("question").map_or(Some(""), |question| question.as_str()).map(String::from)
+}
+
 async fn ask_by_api(
     State(app): State<App>,
     visit: Visit,
@@ -153,11 +161,7 @@ async fn ask_by_api(
     let receipt = Shown::find(&app, &visit.account, &id)?.receipt;
     let student = Enrolled::new(&app, &visit.account.key)?;
     let given = student.given(&receipt.assignment)?;
-    let sent: Option<Asked> = match body.trim_ascii_start().first() {
-        Some(b'{') => serde_json::from_slice(&body).ok(),
-        _ => serde_urlencoded::from_bytes(&body).ok(),
-    };
-    let question = sent.ok_or_else(|| Refusal::bad_request(say!("requests.bad-body")))?.question;
+    let question = question_in(&body).ok_or_else(|| Refusal::bad_request(say!("requests.bad-body")))?;
     let repeated = ask(&student, &given, &Asked { submission: id.clone(), question }, visit.lang)?;
     let open = |reviews: &Reviews| {
         reviews.open_request(&given.team).map(|open| (open.receipt.to_owned(), open.since))

@@ -58,7 +58,7 @@ pub fn page_of(given: &Given) -> String {
 
 pub fn time_since(time: Timestamp, lang: Lang) -> String {
     match Timestamp::now().duration_since(time).as_mins() {
-        minutes @ ..120 => words!(lang, "requests.minutes", count = minutes.max(0)),
+        minutes @ ..120 => words!(lang, "requests.minutes", count = minutes.max(1)),
         minutes @ ..2880 => words!(lang, "requests.hours", count = minutes / 60),
         minutes => words!(lang, "requests.days", count = minutes / 1440),
     }
