@@ -69,6 +69,7 @@ fn page(app: &App, visit: &Visit, name: &str, refusal: Option<&Message>) -> Resu
     let (given, marks) = (&student.given(name)?, &student.marks(Reader::Student, lang)?);
     let (own, sent) = (marks.of(given.name()), submissions_of(student, given)?);
     let rules = Rules { student, given, marks, sent: &sent, lang };
+    let awaits_a_person = own.is_some_and(|own| !own.mark.awaits.is_empty());
     let is_waiting = sent.iter().any(|own| !submissions::State::of(app, own).is_over());
     let account = own.and_then(|own| account_of(own, student, lang));
     // Where the mark is told of, they come with it.
@@ -78,7 +79,7 @@ fn page(app: &App, visit: &Visit, name: &str, refusal: Option<&Message>) -> Resu
         progress => Serde(Progress::of(student, given, marks, &sent, lang)),
         rules => Serde(rules.in_words()),
         handing_in => handing_in(&rules),
-        seconds_to_refresh => if is_waiting { 3 } else { 30 },
+        seconds_to_refresh => if is_waiting { 3 } else if awaits_a_person { 6 } else { 30 },
         summary => cell_of(student, given, marks).map(|cell| &cell.summary),
         account,
         reasons,
