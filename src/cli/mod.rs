@@ -51,7 +51,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use shared::Shared;
 
-/// An autograder for programming courses: one binary, no server, no root, no Docker
+/// An autograder for programming courses: one binary, plain files, no root, no Docker
 #[derive(Parser)]
 #[command(
     name = "gabarito",
