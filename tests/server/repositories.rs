@@ -81,7 +81,25 @@ fn mends_merge_around_the_students_work_and_hand_in_nothing() {
     student.run("cd double; make update").exits(0).says("both changed triple/triple.sh");
     assert_eq!(student.read("double/double.sh"), starter("Double", RIGHT));
     student.run("cd double; grep Mended statement.md; make").exits(0).says("my own build");
-    student.run("git push").exits(0).says("triple: 10 / 10").never_says(&["double:"]);
+    student.run("git push").exits(0).says("handed in nothing");
+    student.run("git commit -qam work; git push").exits(0).says("triple: 10 / 10").never_says(&["double:"]);
+    assert_eq!(student.submissions("double").len(), 1);
+}
+
+#[test]
+fn an_update_hands_in_no_draft_and_loses_none() {
+    needs!("git", "make", "curl");
+    let lab = course("counts = \"last\"");
+    let starter = |comment: &str, work: &str| format!("# {comment}\n\n\n\n\n{work}");
+    lab.write("cases/double/starter/double.sh", starter("Dubble", WRONG));
+    let served = Served::start(lab);
+    let student = Cloned::by(&served, "1001");
+    student.api.hand_in(RIGHT);
+    student.write("double/double.sh", &starter("Dubble", "echo draft\n"));
+    served.lab.write("cases/double/starter/double.sh", starter("Double", WRONG));
+    served.lab.run("publish --out out").success();
+    student.run("git add .; make update; git push").exits(0).says("handed in nothing");
+    assert_eq!(student.read("double/double.sh"), starter("Double", "echo draft\n"));
     assert_eq!(student.submissions("double").len(), 1);
 }
 

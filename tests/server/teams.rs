@@ -130,9 +130,9 @@ fn a_team_gains_no_attempts() {
 }
 
 #[test]
-fn teams_stay_once_it_closes_and_where_the_roster_sets_them() {
+fn teams_stay_after_the_deadline_and_where_the_roster_sets_them() {
     needs!("git");
-    let lab = course("team_size = 2\ndeadline = \"2090-01-01\"\ncloses = \"2090-01-01\"");
+    let lab = course("team_size = 2\ndeadline = \"2090-01-01\"");
     let rows = "student-01,1001,,2091-01-01\nstudent-02,1002,,\nstudent-03,1003,x,\nstudent-04,1004,x,\n";
     lab.write("roster.csv", format!("name,id,team,extension\n{rows}"));
     let served = Served::start(lab);
@@ -145,6 +145,18 @@ fn teams_stay_once_it_closes_and_where_the_roster_sets_them() {
     served.lab.run("publish --out out").success();
     second.hand_in(RIGHT);
     for member in [&extended, &second] {
-        assert!(leave(member).text(403).contains("closed"));
+        assert!(leave(member).text(403).contains("deadline"));
     }
+}
+
+#[test]
+fn a_mark_that_a_team_moves_says_so() {
+    needs!("git");
+    let served = Served::start(course("team_size = 2"));
+    let [first, second, _] = students(&served);
+    first.hand_in(RIGHT);
+    served.wait_for_grades("student-01,1001,10,100,A");
+    join(&first, &second, "1002");
+    let teacher = served.as_person("teacher");
+    crate::support::wait_until("the cause is shown", || teacher.get("/staff/changes").body.contains("Formed the team"));
 }

@@ -32,7 +32,7 @@ struct Folder<'a> {
     tests: &'a Path,
     /// What the lines call the student's program, without `./`.
     program: String,
-    /// Each file of `tests` that is one test's own, such as `3.in`.
+    /// Each file of `tests` that is one test's own, such as `3.in` or `7a.in`.
     numbered: Vec<String>,
 }
 
@@ -40,7 +40,7 @@ pub fn import(source: &Source, tests: &Path) -> Result<Draft> {
     let project = if folder_name(tests) == TESTS { tests.join("..") } else { tests.into() };
     let mut draft = source.draft(&folder_name(&project))?;
     let is_numbered = |name: &String| {
-        !name.contains('/') && name.split('.').next().is_some_and(|stem| stem.parse::<usize>().is_ok())
+        !name.contains('/') && regex!(r"^\d+[a-z]?(\.|$)").is_match(name)
     };
     let (numbered, helpers): (Vec<_>, Vec<_>) =
         source.list(tests, &mut draft)?.into_iter().partition(is_numbered);

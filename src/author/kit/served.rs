@@ -57,7 +57,6 @@ fn words_of_script(lang: Lang) -> String {
         ("odd_name", words!(lang, "make.odd-name", name = "%s")),
         ("no_tool", words!(lang, "make.no-tool", name = "%s")),
         ("not_here", words!(lang, "make.not-here")),
-        ("saved", words!(lang, "make.saved")),
         ("kept", words!(lang, "make.kept", name = "%s")),
         ("updated", words!(lang, "make.updated")),
         ("current", words!(lang, "make.current")),

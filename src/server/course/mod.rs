@@ -117,6 +117,7 @@ pub(crate) fn at_start(
         tell_of_edits(folder, &files, origin, &edition)?;
         return Ok(edition);
     }
+    log::note("checking the course for its first edition, which can take some minutes");
     let (source, signature) =
         (Source::OwnFiles { files, bundled: origin.bundled, overwrites: false }, Signature::of_shell(""));
     let preview = Attempt { folder, runner, jobs, source, signature: Some(&signature) }.run(|_| Ok(()))?;

@@ -115,7 +115,9 @@ fn handing_in(rules: &Rules) -> Value {
     };
     let is_late = given.window.deadline.is_some_and(|deadline| deadline < student.now);
     let warning = rules.lack_of_attempts().or(is_late.then(|| say!("handing.late")));
+    let programs = given.exercise.iter().flat_map(|exercise| &exercise.programs);
     context! {
+        sources => programs.flat_map(|program| program.sources.clone()).collect::<Vec<_>>().join(", "),
         obstacle => obstacle.map(|obstacle| obstacle.words(lang)),
         warning => warning.map(|warning| warning.words(lang)),
         folder => text::shell_word(student.current.edition.term.column_of(name)),

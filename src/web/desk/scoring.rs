@@ -22,6 +22,10 @@ fn rescored(assignment: &Assignment, work: usize, change: impl FnOnce(&mut Score
     if score == before {
         return Ok(Vec::new());
     }
+    // Else the files that were reviewed before, if they came back, would count with this unfinished review.
+    if !is_current(&score) {
+        (score.done, score.rules) = Default::default();
+    }
     Ok(own.subjects().into_iter().map(|subject| (subject, Some(Value::Score(score.clone())))).collect())
 }
 

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::Connection;
+use rusqlite::{Connection, Row};
 use serde::{Deserialize, Serialize};
 
-use crate::db::{Json, Queries, Time};
+use crate::db::{Json, Queries, Read, Time};
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -48,10 +48,19 @@ pub fn note(db: &Connection, assignment: &str, change: &Change) -> Result<()> {
 /// The newest first.
 pub fn of(db: &Connection, assignment: &str) -> Result<Vec<Noted>> {
     let sql = "SELECT time, kind, author, members, reason FROM team_changes WHERE assignment = ? ORDER BY time DESC";
-    db.all(sql, [assignment], |row| {
+    db.all(sql, [assignment], noted)
+}
+
+fn noted(row: &Row) -> Read<Noted> {
         let (Time(time), Json(kind), author, Json(members), reason) = row.try_into()?;
         Ok(Noted { time, kind, author, members, reason })
-    })
+}
+
+/// Those of any team that this student was in.
+pub fn about(db: &Connection, assignment: &str, key: &str) -> Result<Vec<Noted>> {
+    let sql = "SELECT time, kind, author, members, reason FROM team_changes
+        WHERE assignment = ? AND ? IN (SELECT value FROM json_each(members))";
+    db.all(sql, [assignment, key], noted)
 }
 
 /// The one that they last formed, in any assignment, unless it broke up.

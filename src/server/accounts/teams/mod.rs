@@ -4,7 +4,7 @@
 //! member has agreed to the whole of it, and only if the [`rules`] find that it gives away nobody else's work.
 
 mod forming;
-mod history;
+pub mod history;
 mod page;
 mod proposals;
 mod rules;

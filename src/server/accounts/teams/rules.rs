@@ -41,7 +41,8 @@ pub fn barred(
     }
     // Not the team's window, or one could hand in under a teammate's extension and then leave with that work.
     let window = app.journals.read(&live.folder, |reviews| Ok(live.own_window(person, reviews)))?;
-    Ok(window.is_closed(*now).then_some(Barred::Closed))
+    // After the deadline, joining would pass for handing in on time.
+    Ok(window.deadline.is_some_and(|deadline| deadline < *now).then_some(Barred::Closed))
 }
 
 pub fn require_free(student: &Enrolled, given: &Given) -> Result<(), Refusal> {
@@ -64,7 +65,7 @@ fn as_other<T>(
     }
 }
 
-/// Leaving moves the marks of those who stay, so it must not have closed for any of them.
+/// Leaving moves the marks of those who stay, so the deadline must not have passed for any of them.
 pub fn is_closed_for_a_teammate(student: &Enrolled, given: &Given) -> Result<bool, Refusal> {
     for key in given.team.iter().filter(|key| **key != student.person.key) {
         if as_other(student, given, key, barred)? == Some(Some(Barred::Closed)) {

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use serde_json::json;
 
+use crate::accounts::teams::history as teams;
 use crate::course::Publishing;
 use crate::journals::changed_at;
 use crate::marks::Enrolled;
@@ -137,7 +138,7 @@ pub fn in_journal(student: &Enrolled, name: &str) -> Result<Vec<Event>> {
     })
 }
 
-/// Submissions, the deadline, and the last edit of a marks file in the results folder.
+/// Submissions, changes of team, the deadline, and the last edit of a marks file in the results folder.
 pub fn outside_journal(student: &Enrolled, name: &str) -> Result<Vec<Event>> {
     let Enrolled { app, current, person, .. } = student;
     let (team, mut events) = (deciding::team_of(student, name)?, Vec::new());
@@ -145,6 +146,14 @@ pub fn outside_journal(student: &Enrolled, name: &str) -> Result<Vec<Event>> {
         let sender = current.summary.student(&receipt.sender).map_or(&receipt.sender, |own| &own.term.label);
         let event = Event::new(receipt.received, name, sender.clone().into(), say!("staff.handed-in"));
         events.push(Event { link: Some(format!("/submissions/{}", receipt.id)), ..event });
+    }
+    for change in app.db().read(|db| teams::about(db, name, &person.key))? {
+        let what = match change.kind {
+            teams::Kind::Formed => say!("staff.team-formed"),
+            teams::Kind::Left => say!("staff.team-left"),
+            teams::Kind::Dissolved => say!("staff.team-dissolved"),
+        };
+        events.push(Event { why: change.reason, ..Event::new(change.time, name, change.author.into(), what) });
     }
     let Some(live) = current.live.assignment(name) else { return Ok(events) };
     let window = app.journals.read(&live.folder, |reviews| Ok(live.window(person, &team, reviews)))?;

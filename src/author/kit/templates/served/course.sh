@@ -197,12 +197,35 @@ fetch_course() {
     git "$@"
 }
 
-# Git merges nothing over work that is not committed, such as a folder that was made by hand.
-commit_what_is_in_the_way() {
+# Git merges nothing over work that is not committed. Committing it would have the next push hand in a draft.
+set_drafts_aside() {
+    git reset --quiet || return
     git diff --name-only --no-renames "$1" "$course" | while IFS= read -r path; do
-        [ ! -e "$path" ] || git add --force -- "$path"
+        [ -f "$path" ] || continue
+        is_committed=$(git ls-files -- "$path")
+        [ -z "$is_committed" ] || ! git diff --quiet -- "$path" || continue
+        folder=$(dirname "./$path")
+        mkdir -p "$aside/drafts/$folder" "$aside/committed/$folder" && cp -p "./$path" "$aside/drafts/$path" || exit 2
+        printf '%s\n' "$path" >>"$aside/list"
+        if [ -n "$is_committed" ]; then
+            git checkout --quiet -- "$path" && cp "./$path" "$aside/committed/$path"
+        else
+            : >"$aside/committed/$path" && rm "./$path"
+        fi || exit 2
     done
-    git diff --cached --quiet || git commit --quiet --no-verify --message "$(words saved)"
+}
+
+# Each gets the course's changes too, unless both changed the same lines.
+put_drafts_back() {
+    while IFS= read -r path; do
+        draft=$aside/drafts/$path
+        if [ -f "$path" ] && git merge-file --stdout "$draft" "$aside/committed/$path" "./$path" >"$aside/merged"; then
+            cat "$aside/merged" >"./$path"
+        else
+            mkdir -p "$(dirname "./$path")" && cp -p "$draft" "./$path" && words kept "$path"
+        fi || return
+    done <"$aside/list"
+    rm -r "$aside"
 }
 
 # Where both changed the same lines, the student's file stays whole.
@@ -240,7 +263,10 @@ update() {
         exit 0
     fi
     before=$(git merge-base HEAD "$course" || git hash-object -t tree /dev/null)
-    commit_what_is_in_the_way "$before" || exit 2
+    aside=$(mktemp -d "$(git rev-parse --git-dir)/drafts.XXXXXX") && : >"$aside/list" || exit 2
+    trap put_drafts_back EXIT
+    trap 'exit 2' INT TERM HUP
+    set_drafts_aside "$before" || exit 2
     set -- merge --quiet --ff --no-edit --allow-unrelated-histories -X ignore-cr-at-eol -X no-renames "$course"
     if ! complaint=$(git "$@" 2>&1); then
         is_merging || { printf '%s\n' "$complaint" >&2 && exit 2; }
