@@ -17,6 +17,7 @@ use crate::hunts::Hunts;
 use crate::journals::Journals;
 use crate::pages::Templates;
 use crate::room::Room;
+use crate::settings::Settings;
 use crate::staff::Summary;
 use crate::submissions::Turns;
 use crate::teams::Teams;
@@ -31,6 +32,7 @@ pub struct App(pub(crate) Arc<Shared>);
 
 pub struct Shared {
     pub folder: Folder,
+    pub settings: Settings,
     /// Where users reach it. It has no path.
     pub url: Url,
     /// Those on other machines whose word is taken for where a request comes from.

@@ -27,6 +27,7 @@ mod pages;
 mod requests;
 mod room;
 mod secret;
+pub mod settings;
 mod staff;
 mod start;
 mod student;

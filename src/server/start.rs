@@ -14,6 +14,7 @@ use crate::folder::Folder;
 use crate::http::{Listening, site};
 use crate::pages::Templates;
 use crate::room::{self, Room};
+use crate::settings::Settings;
 use crate::{accounts, books, grading, log, submissions};
 use gradebook::received::Inbox;
 use sandbox::{Protection, Runner, SandboxMode};
@@ -72,6 +73,7 @@ impl Server {
             "--listen {listen} is open to other machines, from which no password is taken over plain HTTP; \
             put an HTTPS proxy in front, and give its address with --url"
         );
+        let settings = Settings::beside(origin.term_file)?;
         let room = Room::at_start(out);
         let runner = Arc::new(confined_runner()?);
         let folder = Folder::create(out)?;
@@ -95,6 +97,7 @@ impl Server {
         folder.db.set("url", url.as_str())?;
         let app = App(Arc::new(Shared {
             folder,
+            settings,
             url,
             proxies: proxies.iter().map(IpAddr::to_canonical).collect(),
             stopping: Default::default(),
