@@ -11,6 +11,7 @@ fn used_by(command: &str) -> &'static [&'static str] {
         "hunt" => &["cases", "exercise", "jobs", "format", "lang", "sandbox"],
         "term" => &["cases", "jobs", "format", "lang", "sandbox"],
         "serve" => &["cases", "jobs", "lang"],
+        "worker" => &["jobs"],
         "publish" => &["cases", "jobs", "format", "lang"],
         "similar" => &["cases", "exercise", "jobs", "format", "lang"],
         "kit" => &["cases", "exercise", "jobs", "lang", "sandbox"],
@@ -42,6 +43,9 @@ fn worded_for(command: &str, flag: Arg) -> Arg {
         ("record", "exercise") => {
             flag.help("The exercise [default: the one that the case's name starts with]")
         }
+        ("serve", "jobs") => flag.help(
+            "How many programs run at once; 0 leaves students' to the workers [default: one for each core]",
+        ),
         ("submit", "exercise") => flag.help("The assignment [default: the one whose folder this is]"),
         ("similar", "exercise") => flag.help("The exercise, whose starter and provided files are left out"),
         ("review", "lang") => flag.help("The language of the desk [default: the results' own]"),

@@ -43,6 +43,8 @@ mod term;
 #[cfg(feature = "server")]
 mod token;
 mod vote;
+#[cfg(feature = "server")]
+mod worker;
 
 use std::process::ExitCode;
 
@@ -90,6 +92,8 @@ enum Command {
     Token(token::Arguments),
     #[cfg(feature = "server")]
     Publish(publish::Arguments),
+    #[cfg(feature = "server")]
+    Worker(worker::Arguments),
     Review(review::Arguments),
     Settle(settle::Arguments),
     Merge(merge::Arguments),
@@ -138,6 +142,14 @@ fn run(command: Command, shared: &Shared) -> Result<bool> {
         shared.exercise_names.len() < 2 || matches!(command, Command::Kit(_)),
         "only `kit` takes --exercise more than once"
     );
+    #[cfg(feature = "server")]
+    let has_workers = matches!(&command, Command::Serve(arguments) if arguments.has_workers());
+    #[cfg(not(feature = "server"))]
+    let has_workers = false;
+    anyhow::ensure!(
+        shared.jobs != Some(0) || has_workers,
+        "--jobs must be 1 or more, except in `serve --queue`"
+    );
     match command {
         Command::Grade(arguments) => arguments.run(shared),
         Command::Solve(arguments) => arguments.run(),
@@ -156,6 +168,8 @@ fn run(command: Command, shared: &Shared) -> Result<bool> {
         Command::Token(arguments) => arguments.run(),
         #[cfg(feature = "server")]
         Command::Publish(arguments) => arguments.run(shared),
+        #[cfg(feature = "server")]
+        Command::Worker(arguments) => arguments.run(shared),
         Command::Review(arguments) => arguments.run(shared),
         Command::Settle(arguments) => arguments.run(shared),
         Command::Merge(arguments) => arguments.run(shared),

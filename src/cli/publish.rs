@@ -44,6 +44,7 @@ impl Arguments {
             signature: (!self.dry_run).then(|| Signature::of_shell(&self.why)),
             overwrites: self.overwrite,
             jobs: shared.jobs(),
+            insists: shared.jobs.is_some(),
         };
         let runner = Runner::new(Protection::choose(SandboxMode::Require)?)?;
         let preview = course::publish(&folder, request, runner, || {

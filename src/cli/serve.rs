@@ -28,20 +28,34 @@ pub struct Arguments {
     /// That proxy's IP address, if it is on another machine or in another container
     #[arg(long, value_name = "IP", requires = "url")]
     proxy: Vec<IpAddr>,
+    #[command(flatten)]
+    queue: super::worker::Queue,
 }
 
 impl Arguments {
+    pub fn has_workers(&self) -> bool {
+        self.queue.queue.is_some()
+    }
+
     pub fn run(self, shared: &Shared) -> Result<bool> {
         ensure!(
             shared.sandbox.is_none_or(|mode| mode == SandboxMode::Require),
             "the server runs students' programs only in full confinement; leave out --sandbox"
         );
+        let broker = self.queue.broker()?;
         Remembered::load(&self.out)?.require_same(&self.out, None)?;
         let (term_file, cases) = (Some(self.file.as_path()), shared.cases.as_deref());
         let origin = Origin { term_file, cases, lang: shared.lang, bundled: BUNDLED_COURSE };
         let (listen, url, jobs) = (self.listen, self.url.as_deref(), shared.jobs());
-        let server =
-            Server::open(Options { origin, out: &self.out, listen, url, proxies: &self.proxy, jobs })?;
+        let server = Server::open(Options {
+            origin,
+            out: &self.out,
+            listen,
+            url,
+            proxies: &self.proxy,
+            jobs,
+            broker,
+        })?;
         // Whoever waits for the address may use the teacher's account at once.
         let first_link = server.first_link()?;
         output::print(&format!("{}\n", server.address()?))?;

@@ -33,7 +33,7 @@ pub struct Shared {
     pub case: Vec<String>,
     /// How many programs run at once [default: one for each core]
     #[arg(long, short, global = true, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    pub jobs: Option<usize>,
     /// text or json [default: text]
     #[arg(long, global = true, value_enum)]
     pub format: Option<Format>,
@@ -47,7 +47,7 @@ pub struct Shared {
 
 impl Shared {
     pub fn jobs(&self) -> usize {
-        self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+        self.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get))
     }
 
     /// The one asked for, else the locale's.

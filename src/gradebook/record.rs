@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::evidence::Kept;
 use base::fault::{Fault, Result, Unusable};
+use base::finding::Doubt;
 use base::{digest, files, paths, text};
 use engine::grade::{Grader, Grading, Options, Report, graded_files};
 use engine::handin::{HandedOut, Handin};
@@ -59,6 +60,9 @@ pub struct Record {
     pub status: Status,
     pub report: Option<Report>,
     pub error: Option<String>,
+    /// For an `error` that no further try will mend. Once that is settled, the submission is left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<Box<Doubt>>,
     pub sources: Vec<Source>,
     pub documents: Vec<Document>,
     /// Of the graded files.

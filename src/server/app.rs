@@ -43,9 +43,11 @@ pub struct Shared {
     pub room: Room,
     pub inbox: Inbox,
     pub runner: Arc<Runner>,
-    /// How many submissions it grades at once.
+    /// How many submissions it grades at once. With 0, it runs no student's program.
     pub jobs: usize,
     pub queue: Queue,
+    /// `None` without `--queue`.
+    pub workers: Option<Arc<crate::workers::Workers>>,
     pub books: Books,
     pub clock: crate::clock::Clock,
     pub proposals: crate::course::Proposals,
@@ -85,6 +87,11 @@ impl Shared {
 
     pub fn current(&self) -> Arc<Current> {
         lock(&self.current).clone()
+    }
+
+    /// How many submissions it and its workers grade at once.
+    pub fn slots(&self) -> usize {
+        self.jobs + self.workers.as_ref().map_or(0, |workers| workers.slots())
     }
 
     /// `path` starts with `/`.

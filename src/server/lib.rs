@@ -35,6 +35,7 @@ mod start;
 mod student;
 mod submissions;
 mod teams;
+pub mod workers;
 
 pub use folder::Folder;
 pub use start::{Options, Server};

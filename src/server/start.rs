@@ -15,6 +15,7 @@ use crate::http::{Listening, site};
 use crate::pages::Templates;
 use crate::room::{self, Room};
 use crate::settings::Settings;
+use crate::workers::{self, Broker, Workers};
 use crate::{accounts, books, grading, log, submissions};
 use gradebook::received::Inbox;
 use sandbox::{Protection, Runner, SandboxMode};
@@ -30,6 +31,7 @@ pub struct Options<'a> {
     pub url: Option<&'a str>,
     pub proxies: &'a [IpAddr],
     pub jobs: usize,
+    pub broker: Option<Broker>,
 }
 
 /// It has its address, and answers nothing until it is run.
@@ -40,9 +42,9 @@ pub struct Server {
 }
 
 /// Hundreds of strangers' programs run beside the marks and beside one another, so nothing less will do.
-fn confined_runner() -> Result<Runner> {
+pub(crate) fn confined_runner(who: &str) -> Result<Runner> {
     let runner = Runner::new(Protection::choose(SandboxMode::Auto)?)?;
-    let refusal = "the server runs students' programs only in full confinement";
+    let refusal = format!("{who} runs students' programs only in full confinement");
     if let Some(missing) = runner.protection().missing() {
         bail!("{refusal}, but {missing}; use Linux 5.13 or later");
     }
@@ -66,7 +68,7 @@ fn patiently<T>(attempt: impl Fn() -> Result<T>) -> Result<T> {
 }
 
 impl Server {
-    pub fn open(Options { origin, out, listen, url, proxies, jobs }: Options) -> Result<Self> {
+    pub fn open(Options { origin, out, listen, url, proxies, jobs, broker }: Options) -> Result<Self> {
         let url = url.map(site::parse_url).transpose()?;
         ensure!(
             listen.ip().is_loopback() || url.is_some(),
@@ -75,7 +77,7 @@ impl Server {
         );
         let settings = Settings::beside(origin.term_file)?;
         let room = Room::at_start(out);
-        let runner = Arc::new(confined_runner()?);
+        let runner = Arc::new(confined_runner("the server")?);
         let folder = Folder::create(out)?;
         let _no_publishing = course::take_turn(&folder)?;
         let taken = || format!("a server already keeps {}", out.display());
@@ -88,9 +90,11 @@ impl Server {
             log::note(format_args!("error: nobody can sign in at {url}, which is not HTTPS"));
         }
         runner.close(&folder.out)?;
+        broker.iter().for_each(|broker| broker.hide_from(&runner));
+        let workers = broker.map(|broker| Workers::new(broker, &folder)).transpose()?.map(Arc::new);
         let inbox = Inbox::of(&folder.out);
         submissions::recover(&folder, &inbox)?;
-        let edition = course::at_start(&folder, &origin, &runner, jobs.max(1))?;
+        let edition = course::at_start(&folder, &origin, &runner, jobs)?;
         let current = books::write_first(&folder, edition, jobs.max(1))?;
         folder.db.set("url", url.as_str())?;
         let app = App(Arc::new(Shared {
@@ -104,6 +108,7 @@ impl Server {
             runner,
             jobs,
             queue: Default::default(),
+            workers,
             books: Default::default(),
             clock: Default::default(),
             proposals: Default::default(),
@@ -142,6 +147,8 @@ impl Server {
             threads.spawn(|| room::watch(&app));
             threads.spawn(|| crate::hunts::work(&app));
             let workers: Vec<_> = (0..app.jobs).map(|_| threads.spawn(|| grading::work(&app))).collect();
+            let lending = app.workers.iter().map(|own| threads.spawn(|| workers::keep_in_touch(&app, own)));
+            let workers: Vec<_> = workers.into_iter().chain(lending).collect();
             listening.run(&app);
             app.runner.cancel.cancel();
             for worker in workers {

@@ -12,7 +12,7 @@ use crate::doubts::Hold;
 use crate::doubts::shared::SharedDoubt;
 use crate::ruling::{Decision, Ruling};
 use crate::scoring::{self, Attempt, Scored, Terms};
-use crate::{GradedHandin, Policy, Status, schedule};
+use crate::{GradedHandin, Policy, Record, Status, schedule};
 use base::finding::{Doubt, Risk};
 use base::messages::Message;
 use engine::grade::{Report, StudentReport, rounded};
@@ -146,11 +146,20 @@ impl<'a> Marking<'a, '_> {
         let might_win =
             |(_, timed): &(usize, Timed)| kept.as_ref().is_none_or(|kept| self.could_beat(timed, kept));
         // What could not be graded, and might have been the best, leaves the team without a mark.
-        if let Some((handin, fault)) =
-            all.filter(might_win).find_map(|(own, timed)| Some((own, timed.record.error.clone()?)))
-        {
+        let hold_on = |record: &Record| {
+            record
+                .doubt
+                .as_ref()
+                .map(|doubt| Hold::new(doubt, self.person, Some(record)).under(&self.rulings))
+        };
+        let (left_out, ungraded): (Vec<_>, Vec<_>) = all
+            .filter(|own| own.1.record.error.is_some() && might_win(own))
+            .map(|(handin, timed)| (handin, timed.record, hold_on(timed.record)))
+            .partition(|(.., hold)| hold.as_ref().is_some_and(|hold| hold.is_settled));
+        if let Some(&(handin, record, _)) = ungraded.first() {
             (row.mark.status, row.mark.score) = (Status::Error, None);
-            row.notes.push(fault.into());
+            row.notes.extend(record.error.clone().map(Message::from));
+            row.holds.extend(ungraded.into_iter().find_map(|(.., hold)| hold));
             self.handins[handin].describe(row);
             return Ok(());
         }
@@ -165,6 +174,7 @@ impl<'a> Marking<'a, '_> {
         let record = kept.as_ref().map(|kept| kept.timed.record);
         let doubts = choice.doubts(self.person).into_iter().unique_by(|doubt| doubt.cause.clone());
         row.holds = doubts.map(|doubt| Hold::new(&doubt, self.person, record).under(&self.rulings)).collect();
+        row.holds.extend(left_out.into_iter().filter_map(|(.., hold)| hold));
         if row.open_doubts().any(|doubt| doubt.cause == "unreadable-history") {
             let causes = handins.iter().filter_map(|(handin, _)| handin.history.as_ref()?.as_ref().err());
             row.notes.extend(causes.map(|cause| say!("version.unreadable-cause", cause = cause)));
@@ -219,9 +229,10 @@ impl<'a> Marking<'a, '_> {
         holds
     }
 
-    /// A mark that the teacher set, or that there is not, leaves nothing to ask.
+    /// A mark that the teacher set, or that there is not, leaves nothing to ask, but for work that cannot be graded.
     fn hold(&self, row: &mut Row) {
-        if row.overridden || row.score.is_none() {
+        let is_ungraded = row.status == Status::Error && row.record.is_some();
+        if row.overridden || (row.score.is_none() && !is_ungraded) {
             row.holds.clear();
         }
         let held: Vec<_> = row.open_doubts().map(|doubt| doubt.reason.clone()).dedup().collect();

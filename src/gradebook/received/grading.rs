@@ -44,7 +44,8 @@ pub fn unmarked(receipt: &Receipt, fault: String) -> Record {
     with_receipt(Record { status: Status::Error, error: Some(fault), ..Record::default() }, receipt)
 }
 
-fn with_receipt(record: Record, receipt: &Receipt) -> Record {
+/// A record that was made from the files alone becomes that submission's.
+pub fn with_receipt(record: Record, receipt: &Receipt) -> Record {
     let (time, commit) = (Some(receipt.time()), receipt.commit.clone());
     let (receipt, receipt_digest) = (Some(receipt.id.clone()), Some(receipt.digest.clone()));
     Record { time, commit, receipt, receipt_digest, ..record }

@@ -157,14 +157,18 @@ impl Inbox {
         Ok(Receipt { assignment: assignment.into(), ..receipt })
     }
 
+    pub fn zip_of(&self, receipt: &Receipt) -> PathBuf {
+        self.path(&receipt.assignment, &receipt.id, "zip")
+    }
+
     /// As it is stored.
     pub fn size_of(&self, receipt: &Receipt) -> u64 {
-        self.path(&receipt.assignment, &receipt.id, "zip").metadata().map_or(0, |about| about.len())
+        self.zip_of(receipt).metadata().map_or(0, |about| about.len())
     }
 
     /// A zip of the files as they were sent.
     pub fn packed(&self, receipt: &Receipt) -> Result<Vec<u8>> {
-        let path = self.path(&receipt.assignment, &receipt.id, "zip");
+        let path = self.zip_of(receipt);
         let packed = files::read(&path)?;
         require_whole(&packed).with_context(|| format!("{} is damaged; restore it", path.display()))?;
         Ok(packed)
@@ -189,7 +193,7 @@ impl Inbox {
     }
 
     fn open(&self, receipt: &Receipt) -> Result<ZipArchive<BufReader<File>>> {
-        let path = self.path(&receipt.assignment, &receipt.id, "zip");
+        let path = self.zip_of(receipt);
         let file = File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
         Ok(ZipArchive::new(BufReader::new(file))?)
     }

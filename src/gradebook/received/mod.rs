@@ -9,6 +9,6 @@ mod inbox;
 mod teams;
 
 pub use contenders::{Outcome, Sent, contenders};
-pub use grading::{Received, grade, hand_in, keep, unmarked};
+pub use grading::{Received, grade, hand_in, keep, unmarked, with_receipt};
 pub use inbox::{FOLDER, FileKind, Inbox, Receipt, SentFile, Way, pack, unpack};
 pub use teams::{teams_of, with_formed};

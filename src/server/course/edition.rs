@@ -116,7 +116,7 @@ impl Edition {
         })
     }
 
-    pub(super) fn source(&self) -> PathBuf {
+    pub fn source(&self) -> PathBuf {
         self.folder.join(SOURCE)
     }
 

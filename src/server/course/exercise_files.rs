@@ -27,19 +27,27 @@ fn is_statement(path: &Path) -> bool {
     path.to_string_lossy().starts_with("statement.") && files::extension_of(path) == "md"
 }
 
-/// Of all that can move a result, so that a new statement regrades nothing. Where the course lies is no part of it.
-pub fn digest_of(exercise: &Exercise) -> Result<String> {
+/// All that can move a result, so no statement.
+pub fn files_of(exercise: &Exercise) -> Result<Vec<PathBuf>> {
     let cases = exercise.cases.iter().map(|case| case.folder.clone());
     let places = [exercise.folder.clone()].into_iter().chain(cases).chain(named_by(exercise)).unique();
-    let mut parts = vec![env!("CARGO_PKG_VERSION").to_owned(), exercise.keys().to_string()];
+    let mut paths = Vec::new();
     for place in places.filter(|place| place.exists()) {
         for inner in files::list_tree(&place)? {
-            let path = if place.is_dir() { place.join(&inner) } else { place.clone() };
             if place != exercise.folder || !is_statement(&inner) {
-                let name = path.strip_prefix(exercise.root()).unwrap_or(&path);
-                parts.push(digest::of_hashed(&(name, File::read(&path)?)));
+                paths.push(if place.is_dir() { place.join(&inner) } else { place.clone() });
             }
         }
+    }
+    Ok(paths)
+}
+
+/// Of those, so that a new statement regrades nothing. Where the course lies is no part of it.
+pub fn digest_of(exercise: &Exercise) -> Result<String> {
+    let mut parts = vec![env!("CARGO_PKG_VERSION").to_owned(), exercise.keys().to_string()];
+    for path in files_of(exercise)? {
+        let name = path.strip_prefix(exercise.root()).unwrap_or(&path);
+        parts.push(digest::of_hashed(&(name, File::read(&path)?)));
     }
     Ok(digest::of_parts(parts))
 }

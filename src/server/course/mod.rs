@@ -35,6 +35,7 @@ use crate::http::Route;
 use crate::{log, submissions};
 use base::messages::Lang;
 pub(crate) use edition::{Edition, remove_old};
+pub(crate) use exercise_files::files_of;
 use gradebook::received::Inbox;
 pub(crate) use history::latest_digest;
 pub use history::{Publishing, Signature, history, latest_number, moved_by};
@@ -51,6 +52,9 @@ pub(crate) use switching::{take_up, tell_of_failure};
 pub(crate) const TEMPLATES: &[(&str, &str)] = &templates!("course/" from "": "publish.html", "preview.html");
 pub(crate) const STYLES: &str = include_str!("publish.css");
 
+/// Whether the server last started with `--jobs 0`.
+const RUNS_NO_STUDENT: &str = "runs-no-student";
+
 /// What `gabarito publish` is asked.
 pub struct Request<'r> {
     pub origin: Origin<'r>,
@@ -59,6 +63,8 @@ pub struct Request<'r> {
     /// It may undo what was published on the page.
     pub overwrites: bool,
     pub jobs: usize,
+    /// It was given `--jobs`, and so may run students' programs even where the server does not.
+    pub insists: bool,
 }
 
 pub(crate) fn routes() -> Vec<Route> {
@@ -85,7 +91,8 @@ pub fn publish(
     runner: Runner,
     tell_of_wait: impl FnOnce(),
 ) -> Result<Preview> {
-    let Request { origin, signature, overwrites, jobs } = request;
+    let Request { origin, signature, overwrites, jobs, insists } = request;
+    let runs_students = insists || folder.db.setting(RUNS_NO_STUDENT)?.as_deref() != Some("true");
     let free_turn = folder.try_lock("publish")?;
     if free_turn.is_none() {
         tell_of_wait();
@@ -97,7 +104,14 @@ pub fn publish(
     }
     let source =
         Source::OwnFiles { files: OwnFiles::find(folder, &origin)?, bundled: origin.bundled, overwrites };
-    let attempt = Attempt { folder, runner: &Arc::new(runner), jobs, source, signature: signature.as_ref() };
+    let attempt = Attempt {
+        folder,
+        runner: &Arc::new(runner),
+        jobs,
+        runs_students,
+        source,
+        signature: signature.as_ref(),
+    };
     attempt.run(|edition| switching::put_to_use(folder, &edition, jobs))
 }
 
@@ -108,6 +122,8 @@ pub(crate) fn at_start(
     runner: &Arc<Runner>,
     jobs: usize,
 ) -> Result<Edition> {
+    let (runs_students, jobs) = (jobs > 0, jobs.max(1));
+    folder.db.set(RUNS_NO_STUDENT, &(!runs_students).to_string())?;
     let files = OwnFiles::find(folder, origin)?;
     if let Some(number) = folder.db.read(latest_number)? {
         if files.term_file.exists() {
@@ -119,7 +135,8 @@ pub(crate) fn at_start(
     }
     let (source, signature) =
         (Source::OwnFiles { files, bundled: origin.bundled, overwrites: false }, Signature::of_shell(""));
-    let preview = Attempt { folder, runner, jobs, source, signature: Some(&signature) }.run(|_| Ok(()))?;
+    let preview = Attempt { folder, runner, jobs, runs_students, source, signature: Some(&signature) }
+        .run(|_| Ok(()))?;
     let problems = preview.problems.iter().map(|problem| problem.words(Lang::En)).join("\n");
     ensure!(problems.is_empty(), "the course cannot be published\n{problems}");
     preview.remarks.iter().for_each(|remark| log::note(format_args!("warning: {}", remark.words(Lang::En))));

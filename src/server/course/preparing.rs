@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
 
 use super::copying::Layout;
@@ -27,6 +27,7 @@ pub struct Draft<'d> {
     pub number: i64,
     pub place: PathBuf,
     pub is_published: bool,
+    runs_students: bool,
     /// The results folders of new assignments, which so far hold only a cache.
     new_folders: Vec<PathBuf>,
 }
@@ -66,13 +67,13 @@ impl Drop for Draft<'_> {
 }
 
 impl<'d> Draft<'d> {
-    pub fn new(folder: &'d Folder, number: i64) -> Result<Self> {
+    pub fn new(folder: &'d Folder, number: i64, runs_students: bool) -> Result<Self> {
         let place = edition::folder_of(folder, number);
         if place.exists() {
             std::fs::remove_dir_all(&place).with_context(|| format!("cannot remove {}", place.display()))?;
         }
         files::create_durably(&place.join(SOURCE))?;
-        Ok(Self { folder, number, place, is_published: false, new_folders: Vec::new() })
+        Ok(Self { folder, number, place, is_published: false, runs_students, new_folders: Vec::new() })
     }
 
     pub fn source(&self) -> PathBuf {
@@ -220,6 +221,11 @@ impl<'p> Preparation<'p> {
             Gathered::Handins(intake) => Some(intake),
         };
         if let Some(intake) = &mut intake {
+            ensure!(
+                self.draft.runs_students || intake.entries.is_empty(),
+                "its `handins` are graded where the course is published, and this server has --jobs 0; freeze the \
+                assignment, or run `gabarito publish --jobs 2`"
+            );
             intake.fit_to(Some(exercise))?;
             preview.remarks.extend(intake.warnings.drain(..).map(Into::into));
         }

@@ -120,7 +120,7 @@ impl Proposal {
         };
         // The rest of the machine is for the students' own work.
         let jobs = (app.jobs / 2).max(1);
-        Attempt { folder, runner: &app.runner, jobs, source, signature }
+        Attempt { folder, runner: &app.runner, jobs, runs_students: app.jobs > 0, source, signature }
             .run(|edition| switching::put_to_use(folder, &edition, jobs))
     }
 }

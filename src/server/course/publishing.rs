@@ -28,6 +28,8 @@ pub(super) struct Attempt<'a> {
     pub folder: &'a Folder,
     pub runner: &'a Arc<Runner>,
     pub jobs: usize,
+    /// If not, it runs only the teacher's programs, and leaves regrades to the workers.
+    pub runs_students: bool,
     pub source: Source<'a>,
     /// `None` for a preview alone.
     pub signature: Option<&'a Signature>,
@@ -63,7 +65,7 @@ impl Attempt<'_> {
         // The teacher's own files are how an edition that is lost is replaced.
         let old = latest.and_then(|number| Edition::open(folder, number).ok());
         let (old, repository) = (old.as_ref(), CourseRepository::open(folder)?);
-        let mut draft = Draft::new(folder, latest.unwrap_or_default() + 1)?;
+        let mut draft = Draft::new(folder, latest.unwrap_or_default() + 1, self.runs_students)?;
         let copied = self.source.fill(&draft, old, &repository, progress)?;
         let Progress { preview, own_digest, .. } = progress;
         let machine = Machine::new(Runner::within(self.runner, self.runner.cancel.clone())?, self.jobs);
@@ -74,9 +76,19 @@ impl Attempt<'_> {
         accounts::check_roster(folder, &edition.term)?;
         let _closed = self.close(old, &edition, &machine, preview)?;
         let regraded = Regraded::default();
-        let regrading = Regrading { folder, edition: &edition, machine: &machine, regraded: &regraded };
-        // The second round is for what came during the first.
-        (0..2).try_for_each(|_| regrading.grade_contenders(latest.is_none()))?;
+        let regrading = Regrading {
+            folder,
+            edition: &edition,
+            machine: &machine,
+            regraded: &regraded,
+            runs_students: self.runs_students,
+        };
+        if self.runs_students {
+            // The second round is for what came during the first.
+            (0..2).try_for_each(|_| regrading.grade_contenders(latest.is_none()))?;
+        } else if regrading.has_regrades()? {
+            preview.remarks.push(say!("workers.regrade-later"));
+        }
         old.map_or(Ok(()), |old| preview.compare(old, &edition, &folder.out))?;
         preview.find_moves(
             folder,
@@ -143,7 +155,13 @@ impl Attempt<'_> {
         }
         if freezes(old, new) && preview.problems.is_empty() {
             let regraded = Regraded::default();
-            let regrading = Regrading { folder, edition: old, machine, regraded: &regraded };
+            let regrading = Regrading {
+                folder,
+                edition: old,
+                machine,
+                regraded: &regraded,
+                runs_students: self.runs_students,
+            };
             closing.iter().try_for_each(|assignment| regrading.grade_all(assignment))?;
             let _writing = books::take_turn(folder)?;
             folder.db.write(regraded.keep(folder, old)?)?;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Mutex;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use rusqlite::Connection;
 
 use super::edition::Edition;
@@ -29,6 +29,7 @@ pub(super) struct Regrading<'r> {
     pub edition: &'r Edition,
     pub machine: &'r Machine,
     pub regraded: &'r Regraded,
+    pub runs_students: bool,
 }
 
 /// One assignment's part of that.
@@ -101,6 +102,21 @@ impl Regrading<'_> {
         Ok(())
     }
 
+    pub fn has_regrades(&self) -> Result<bool> {
+        for (name, digest) in &self.edition.digests {
+            if self
+                .folder
+                .db
+                .read(|db| store::without_result(db, name, digest))?
+                .iter()
+                .any(|own| own.is_regrade)
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Every submission of it that has no sound result, whether or not it could count.
     pub fn grade_all(&self, assignment: &Assignment) -> Result<()> {
         let Some(part) = self.part(assignment) else { return Ok(()) };
@@ -144,7 +160,7 @@ impl Part<'_> {
 
     /// A fault is an error, unless the submission had no sound result before either.
     fn grade(&self, id: &str) -> Result<()> {
-        let Regrading { folder, edition, machine, regraded } = *self.whole;
+        let Regrading { folder, edition, machine, regraded, runs_students } = *self.whole;
         let stored = folder.db.read(|db| store::find(db, id))?.with_context(|| format!("{id} is gone"))?;
         let (receipt, exercise) =
             (stored.receipt, edition.exercise_of(self.name).context("its exercise is gone")?);
@@ -154,6 +170,9 @@ impl Part<'_> {
         let options = Options { require_sources: true, ..Options::new(&cases, 1) };
         let mut record = match stored.is_failed && stored.starts >= MOST_STARTS {
             true => received::unmarked(&receipt, grading::STOPS_THE_SERVER.into()),
+            false if !runs_students => {
+                bail!("{}: some submissions still wait for a worker; publish once they are graded", self.name)
+            }
             false => received::grade(grader, &Inbox::of(&folder.out), &receipt, options),
         };
         machine.require_not_cancelled()?;

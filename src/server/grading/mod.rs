@@ -1,5 +1,6 @@
 //! Grading what was taken. The [`Queue`] decides whose turn it is, and holds nothing that a start cannot find again.
 
+mod ending;
 mod queue;
 mod worker;
 
@@ -10,6 +11,7 @@ use anyhow::Result;
 
 use crate::app::App;
 use crate::submissions::store::{self, Pending};
+pub use ending::{Due, End, conclude, due, save};
 use engine::course::Exercise;
 use engine::grade::{Grader, Options};
 use engine::program::{Machine, is_transient};
@@ -18,6 +20,10 @@ use gradebook::results::CACHE;
 pub use queue::{Job, Place, Queue};
 pub use worker::work;
 
+/// After this, tools are looked for anew, so that an upgrade of the machine is noticed.
+pub const LONGEST_RUN_OF_JOBS: Duration = Duration::from_secs(300);
+/// If the machine is still short of something after about a minute, the result stands, and its mark is held.
+pub const TRIES_IN_A_SHORTAGE: u32 = 8;
 /// A server may be killed a few times for other reasons. After that, each start waits four times as long to try again.
 const HARMLESS_STARTS: u32 = 3;
 /// After this many, the submission waits for the next edition.
@@ -33,7 +39,8 @@ pub fn queue_all_without_result(app: &App) -> Result<()> {
         for Pending { id, sender, is_regrade, starts } in
             app.db().read(|db| store::without_result(db, &assignment.name, course))?
         {
-            let job = Job { id, sender, is_regrade, faults: 0 };
+            let job =
+                Job { id, sender, assignment: assignment.name.clone(), is_regrade, faults: 0, deaths: 0 };
             match starts.checked_sub(HARMLESS_STARTS).filter(|_| starts < MOST_STARTS) {
                 Some(more) => app.queue.add_later(job, Duration::from_secs(4u64.pow(more))),
                 None => app.queue.add(job),

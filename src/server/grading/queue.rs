@@ -6,7 +6,7 @@ use std::sync::{Arc, Condvar, Mutex};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use tokio::sync::broadcast;
+use tokio::sync::{Notify, broadcast};
 
 use base::parallel::lock;
 use gradebook::received::Receipt;
@@ -16,11 +16,17 @@ pub struct Job {
     /// The submission's.
     pub id: String,
     pub sender: String,
+    pub assignment: String,
     /// It waits behind all of the students' own work.
     pub is_regrade: bool,
     /// How many times a fault of ours has stopped it.
     pub faults: u32,
+    /// How many workers have died under it.
+    pub deaths: u32,
 }
+
+/// Which jobs the one who asks can take.
+type Accepts<'a> = &'a dyn Fn(&Job) -> bool;
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Place {
@@ -33,6 +39,8 @@ pub struct Place {
 pub struct Queue {
     waiting: Mutex<Waiting>,
     has_work: Condvar,
+    /// The same, for whoever lends jobs to workers.
+    changed: Notify,
     finished: broadcast::Sender<Arc<str>>,
 }
 
@@ -55,13 +63,19 @@ struct Waiting {
 
 impl Job {
     pub fn of(receipt: &Receipt) -> Self {
-        Self { id: receipt.id.clone(), sender: receipt.sender.clone(), is_regrade: false, faults: 0 }
+        let Receipt { id, sender, assignment, .. } = receipt.clone();
+        Self { id, sender, assignment, is_regrade: false, faults: 0, deaths: 0 }
     }
 }
 
 impl Default for Queue {
     fn default() -> Self {
-        Self { waiting: Mutex::default(), has_work: Condvar::new(), finished: broadcast::Sender::new(1024) }
+        Self {
+            waiting: Mutex::default(),
+            has_work: Condvar::new(),
+            changed: Notify::new(),
+            finished: broadcast::Sender::new(1024),
+        }
     }
 }
 
@@ -81,38 +95,47 @@ impl Waiting {
         }
     }
 
-    fn take(&mut self) -> Option<Job> {
+    fn take(&mut self, accepts: Accepts) -> Option<Job> {
         let now = Instant::now();
         for (_, job) in self.resting.extract_if(.., |(until, _)| *until <= now).collect::<Vec<_>>() {
             self.add(job);
         }
-        let job = self.take_own().or_else(|| self.take_regrade())?;
+        let job = self.take_own(accepts).or_else(|| self.take_regrade(accepts))?;
         self.running.insert(job.id.clone(), ((!job.is_regrade).then(|| job.sender.clone()), now));
         Some(job)
     }
 
-    fn take_own(&mut self) -> Option<Job> {
-        let is_free = |sender: &String| {
-            let is_running = |job: &Job| self.running.contains_key(&job.id);
-            self.running.values().all(|(other, _)| other.as_ref() != Some(sender))
-                && !self.own[sender].last().is_some_and(is_running)
-        };
-        let sender = self.turns.remove(self.turns.iter().position(is_free)?)?;
+    /// Its sender's place among the turns, and its own among that sender's jobs.
+    fn next_own(&self, accepts: Accepts) -> Option<(usize, usize)> {
+        let is_free =
+            |sender: &String| self.running.values().all(|(other, _)| other.as_ref() != Some(sender));
+        self.turns.iter().enumerate().filter(|(_, sender)| is_free(sender)).find_map(|(turn, sender)| {
+            let newest = self.own[sender].iter().rposition(accepts)?;
+            (!self.running.contains_key(&self.own[sender][newest].id)).then_some((turn, newest))
+        })
+    }
+
+    fn take_own(&mut self, accepts: Accepts) -> Option<Job> {
+        let (turn, place) = self.next_own(accepts)?;
+        let sender = self.turns.remove(turn)?;
         let own = self.own.get_mut(&sender)?;
-        let job = own.pop();
+        let job = own.remove(place);
         if own.is_empty() {
             self.own.remove(&sender);
         } else {
             self.turns.push_back(sender);
         }
-        job
+        Some(job)
     }
 
     /// One that is running now waits for that to end, since it may be under an earlier course.
-    fn take_regrade(&mut self) -> Option<Job> {
+    fn next_regrade(&self, accepts: Accepts) -> Option<usize> {
+        self.regrades.iter().rposition(|job| !self.running.contains_key(&job.id) && accepts(job))
+    }
+
+    fn take_regrade(&mut self, accepts: Accepts) -> Option<Job> {
         loop {
-            let newest = self.regrades.iter().rposition(|job| !self.running.contains_key(&job.id))?;
-            let job = self.regrades.remove(newest);
+            let job = self.regrades.remove(self.next_regrade(accepts)?);
             if self.regrade_ids.remove(&job.id) {
                 return Some(job);
             }
@@ -123,7 +146,17 @@ impl Waiting {
 impl Queue {
     pub fn add(&self, job: Job) {
         lock(&self.waiting).add(job);
+        self.tell_of_change();
+    }
+
+    pub fn tell_of_change(&self) {
         self.has_work.notify_one();
+        self.changed.notify_one();
+    }
+
+    /// Returns when there may be another job to take.
+    pub async fn changed(&self) {
+        self.changed.notified().await;
     }
 
     pub fn add_later(&self, job: Job, rest: Duration) {
@@ -148,12 +181,22 @@ impl Queue {
     }
 
     /// `None` if there is none within `patience`. The caller owes a [`Self::finish`].
-    pub fn next(&self, patience: Duration) -> Option<Job> {
+    pub fn next(&self, patience: Duration, accepts: Accepts) -> Option<Job> {
         let mut waiting = lock(&self.waiting);
-        if let Some(job) = waiting.take() {
+        if let Some(job) = waiting.take(accepts) {
             return Some(job);
         }
-        self.has_work.wait_timeout(waiting, patience).ok()?.0.take()
+        self.has_work.wait_timeout(waiting, patience).ok()?.0.take(accepts)
+    }
+
+    /// [`Self::next`], with no wait.
+    pub fn take(&self, accepts: Accepts) -> Option<Job> {
+        lock(&self.waiting).take(accepts)
+    }
+
+    pub fn offers(&self, accepts: Accepts) -> bool {
+        let waiting = lock(&self.waiting);
+        waiting.next_own(accepts).is_some() || waiting.next_regrade(accepts).is_some()
     }
 
     /// With a `rest`, it runs again after that long.
@@ -170,7 +213,27 @@ impl Queue {
         }
         let _ = self.finished.send(job.id.as_str().into());
         waiting.resting.extend(rest.map(|rest| (Instant::now() + rest, job)));
-        self.has_work.notify_one();
+        self.tell_of_change();
+    }
+
+    /// In place of [`Self::finish`], for one that a worker did not grade. Its sender has not had a turn.
+    pub fn put_back(&self, job: Job) {
+        let (mut waiting, sender) = (lock(&self.waiting), job.sender.clone());
+        waiting.running.remove(&job.id);
+        if !job.is_regrade {
+            waiting.add(job);
+            waiting.turns.retain(|other| *other != sender);
+            waiting.turns.push_front(sender);
+        } else if waiting.own.get(&sender).is_none_or(|own| own.iter().all(|other| other.id != job.id)) {
+            waiting.add(job);
+        }
+        self.tell_of_change();
+    }
+
+    pub fn waiting_jobs(&self) -> Vec<Job> {
+        let waiting = lock(&self.waiting);
+        let regrades = waiting.regrades.iter().filter(|job| waiting.regrade_ids.contains(&job.id));
+        waiting.own.values().flatten().chain(regrades).cloned().collect()
     }
 
     /// Hears the id of each submission whose grading ends.

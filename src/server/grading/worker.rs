@@ -8,11 +8,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{Job, MOST_STARTS, STOPS_THE_SERVER, grader_of, shortage_in};
+use super::{
+    Due, End, Job, LONGEST_RUN_OF_JOBS, TRIES_IN_A_SHORTAGE, conclude, due, grader_of, save, shortage_in,
+};
 use crate::app::App;
-use crate::course::{self, Edition};
-use crate::log;
-use crate::submissions::store::{self, NewResult};
+use crate::course::Edition;
+use crate::submissions::store;
 use engine::grade::{Grader, Options};
 use engine::program::Machine;
 use gradebook::Record;
@@ -21,15 +22,6 @@ use gradebook::results::AssignmentFolder;
 use sandbox::Runner;
 
 const TICK: Duration = Duration::from_millis(500);
-/// After this, tools are looked for anew, so that an upgrade of the machine is noticed.
-const LONGEST_RUN_OF_JOBS: Duration = Duration::from_secs(300);
-/// A fault is shown to the student only once it has come this many times.
-const QUIET_TRIES: u32 = 2;
-/// If the machine is still short of something after about a minute, the result stands, and its mark is held.
-const TRIES_IN_A_SHORTAGE: u32 = 8;
-const LONGEST_REST: Duration = Duration::from_secs(120);
-/// About as long as the server takes to notice a new edition.
-const WAIT_FOR_THE_EDITION: Duration = Duration::from_millis(200);
 
 /// The graders that are ready, by assignment.
 struct Run<'r> {
@@ -39,12 +31,6 @@ struct Run<'r> {
     graders: HashMap<String, Grader<'r>>,
 }
 
-enum End {
-    Done,
-    /// The course changed while it ran.
-    Outdated,
-}
-
 /// For as long as the server runs.
 pub fn work(app: &App) {
     let mut next = None;
@@ -52,7 +38,7 @@ pub fn work(app: &App) {
         let Some(job) = next.take().or_else(|| next_job(app)) else { continue };
         match Runner::within(&app.runner, app.runner.cancel.clone()) {
             Ok(runner) => next = run_jobs(app, &Machine::new(runner, app.jobs), job),
-            Err(error) => give_back(app, job, &error),
+            Err(error) => conclude(app, job, Err(error)),
         }
     }
 }
@@ -63,7 +49,11 @@ fn next_job(app: &App) -> Option<Job> {
         std::thread::sleep(TICK);
         return None;
     }
-    app.queue.next(TICK)
+    // One that failed here, or may stop the server, is left to a worker that could take it.
+    let is_for_workers = |job: &Job| {
+        job.faults + job.deaths > 0 && app.workers.as_ref().is_some_and(|workers| workers.could_take(job))
+    };
+    app.queue.next(TICK, &|job| !is_for_workers(job))
 }
 
 /// Returns the job that it took and left for the next run.
@@ -78,83 +68,23 @@ fn run_jobs(app: &App, machine: &Machine, first: Job) -> Option<Job> {
         }
         let Some(job) = job else { continue };
         let attempt = catch_unwind(AssertUnwindSafe(|| run.grade(&job)));
-        match attempt.unwrap_or_else(|_| Err(anyhow!("this is a bug in gabarito; please report it"))) {
-            Ok(End::Done) if job.faults > 0 => {
-                // What stopped it has probably stopped others.
-                app.queue.retry_now();
-                app.queue.finish(job, None);
-            }
-            Ok(End::Done) => app.queue.finish(job, None),
-            Ok(End::Outdated) => app.queue.finish(job, Some(WAIT_FOR_THE_EDITION)),
-            Err(error) => {
-                give_back(app, job, &error);
-                return None;
-            }
+        let end = attempt.unwrap_or_else(|_| Err(anyhow!("this is a bug in gabarito; please report it")));
+        let has_failed = end.is_err();
+        conclude(app, job, end);
+        if has_failed {
+            return None;
         }
     }
     next
 }
 
-/// After a fault of ours or of the course it is tried again, less and less often.
-fn give_back(app: &App, job: Job, error: &anyhow::Error) {
-    // If this cannot be written, the job only rests for longer after a restart.
-    let _ = app.db().write_quickly(|db| store::set_starts(db, &job.id, 0));
-    if app.stopping.is_cancelled() {
-        return app.queue.finish(job, None);
-    }
-    log::trouble(&format!("grading {}", job.id), error);
-    if job.faults >= QUIET_TRIES
-        && let Err(error) = save_fault(app, &job.id, &format!("{error:#}"))
-    {
-        log::trouble(&format!("saving the fault of {}", job.id), &error);
-    }
-    let rest = (Duration::from_millis(250) * 2u32.saturating_pow(job.faults.min(16))).min(LONGEST_REST);
-    app.queue.finish(Job { faults: job.faults + 1, ..job }, Some(rest));
-}
-
-/// A sound result under an earlier course stays, and keeps its mark provisional.
-fn save_fault(app: &App, id: &str, fault: &str) -> Result<()> {
-    app.db().write_quickly(|db| {
-        let Some(stored) = store::find(db, id)?.filter(|own| own.outcome.is_none() || own.is_failed) else {
-            return Ok(());
-        };
-        let Some(course) = course::latest_digest(db, &stored.receipt.assignment)? else { return Ok(()) };
-        NewResult::of(&received::unmarked(&stored.receipt, fault.into()))?.save(db, id, &course)
-    })?;
-    app.books.touch();
-    Ok(())
-}
-
-/// It saves nothing if another course was published meanwhile, so that no result replaces a newer one.
-fn save(app: &App, receipt: &Receipt, course: &str, record: &Record) -> Result<End> {
-    let result = NewResult::of(record)?;
-    let end = app.db().write_quickly(|db| {
-        store::set_starts(db, &receipt.id, 0)?;
-        if course::latest_digest(db, &receipt.assignment)?.as_deref() != Some(course) {
-            return Ok(End::Outdated);
-        }
-        result.save(db, &receipt.id, course).map(|()| End::Done)
-    })?;
-    app.books.touch();
-    Ok(end)
-}
-
 impl Run<'_> {
     fn grade(&mut self, job: &Job) -> Result<End> {
-        let (app, edition) = (self.app, self.edition);
-        let Some(stored) = app.db().read(|db| store::find(db, &job.id))? else { return Ok(End::Done) };
-        let name = &stored.receipt.assignment;
-        let Some(course) = app.db().read(|db| course::latest_digest(db, name))? else { return Ok(End::Done) };
-        if stored.course.as_ref() == Some(&course) && !stored.is_failed {
-            return Ok(End::Done);
-        }
-        if edition.digest_of(name) != Some(&course) {
-            return Ok(End::Outdated);
-        }
-        if stored.starts >= MOST_STARTS {
-            log::note(format_args!("error: grading {}: {STOPS_THE_SERVER}", job.id));
-            return save_fault(app, &job.id, STOPS_THE_SERVER).map(|()| End::Done);
-        }
+        let app = self.app;
+        let (stored, course) = match due(app, self.edition, job)? {
+            Due::Now { stored, course } => (stored, course),
+            Due::Not(end) => return Ok(end),
+        };
         app.db().write_quickly(|db| store::set_starts(db, &job.id, stored.starts + 1))?;
         let record = self.record_of(&stored.receipt)?;
         if let Some(fault) = record.error {
@@ -164,7 +94,7 @@ impl Run<'_> {
         if let Some(shortage) = shortage_in(&record) {
             ensure!(job.faults >= TRIES_IN_A_SHORTAGE, "{shortage}");
         }
-        save(app, &stored.receipt, &course, &record)
+        save(app, &stored.receipt, &course, &record, 0)
     }
 
     fn record_of(&mut self, receipt: &Receipt) -> Result<Record> {

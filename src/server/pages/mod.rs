@@ -36,6 +36,7 @@ fn all_templates() -> Vec<(&'static str, &'static str)> {
         &crate::requests::TEMPLATES,
         crate::accounts::TEMPLATES,
         crate::staff::TEMPLATES,
+        crate::workers::TEMPLATES,
     ];
     areas.concat()
 }

@@ -35,6 +35,7 @@ pub async fn show(State(app): State<App>, visit: Visit) -> Result<Response, Refu
         "needs": needs.collect_vec(),
         "faults": faults(&app, &sight)?,
         "queue": app.queue.load(),
+        "workers": crate::workers::overview(&app, sight.is_teacher),
         "is_disk_full": app.room.require(0).is_err() || !app.room.allows_grading(),
         "is_behind": trouble.is_some(),
         // It may name anyone.

@@ -106,7 +106,7 @@ impl Shown {
         let notes_on = |whole| notes::for_submission(app, &stored.receipt, whole, hides_results);
         let notes = whole.as_ref().map(notes_on).transpose()?.unwrap_or_default();
         let report = whole.as_ref().map(show);
-        let place = (state == State::Queued).then(|| app.queue.place_of(id, app.jobs)).flatten();
+        let place = (state == State::Queued).then(|| app.queue.place_of(id, app.slots())).flatten();
         Ok(Self { receipt: stored.receipt, state, place, report, hides_results, notes })
     }
 }

@@ -1,0 +1,61 @@
+//! What a worker may fetch of the course: one exercise's files, and never the roster or the term's file.
+
+use std::collections::{BTreeSet, HashMap};
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Context, Result};
+
+use crate::course::{self, Edition};
+use crate::workers::wire::{Listed, Manifest};
+use base::files;
+use base::parallel::{Lazy, lock};
+use engine::course::COURSE_FILE;
+use gradebook::evidence::Digest;
+
+pub struct Shipment {
+    /// In JSON.
+    pub manifest: Vec<u8>,
+    pub digest: Digest,
+    /// From the top of the edition's files.
+    pub paths: HashMap<Digest, PathBuf>,
+}
+
+/// By the edition's number and the assignment's name.
+#[derive(Default)]
+pub struct Shipments(Mutex<HashMap<(i64, String), Arc<Lazy<Arc<Shipment>>>>>);
+
+impl Shipments {
+    pub fn of(&self, edition: &Edition, assignment: &str) -> Result<Arc<Shipment>> {
+        let mut known = lock(&self.0);
+        known.retain(|(number, _), _| *number >= edition.number);
+        let shipment = known.entry((edition.number, assignment.into())).or_default().clone();
+        drop(known);
+        shipment.get(|| Shipment::of(edition, assignment).map(Arc::new)).cloned()
+    }
+}
+
+impl Shipment {
+    fn of(edition: &Edition, assignment: &str) -> Result<Self> {
+        let exercise = edition.exercise_of(assignment).context("its exercise is gone")?;
+        let top = edition.source().canonicalize()?;
+        let inner = |path: PathBuf| anyhow::Ok(path.canonicalize()?.strip_prefix(&top)?.to_owned());
+        let of_course = Some(exercise.root().join(COURSE_FILE)).filter(|file| file.exists());
+        let all = course::files_of(exercise)?.into_iter().chain(of_course).map(inner);
+        let mut listed = Vec::new();
+        for path in all.collect::<Result<BTreeSet<_>>>()? {
+            let place = top.join(&path);
+            let is_executable = files::has_run_bit(place.metadata()?.permissions().mode());
+            listed.push(Listed { path, digest: Digest::of(&files::read(&place)?), is_executable });
+        }
+        let paths = listed.iter().map(|file| (file.digest, file.path.clone())).collect();
+        let manifest = Manifest {
+            cases: inner(exercise.root().into())?,
+            exercise: exercise.name.clone(),
+            files: listed,
+        };
+        let manifest = serde_json::to_vec(&manifest)?;
+        Ok(Self { digest: Digest::of(&manifest), manifest, paths })
+    }
+}
