@@ -1,9 +1,10 @@
-//! The server: a push against its parts, a rush before the deadline, fairness, and a large course.
+//! The server: a push against its parts, a rush before the deadline, fairness, a large course, and workers.
 
 mod large;
 mod served;
 #[path = "../support/mod.rs"]
 mod support;
+mod workers;
 
 use std::cell::Cell;
 use std::net::TcpListener;
@@ -77,10 +78,20 @@ fn push() {
 /// Each student hands in once, at a random moment within `spread`. Returns each receipt's time, and that until all
 /// are graded.
 fn rush(served: &Served, tokens: &[String], spread: Duration, seed: u64) -> (Vec<f64>, f64) {
+    rush_of(served, tokens, spread, seed, &|student| C.program(seed * STUDENTS + student))
+}
+
+fn rush_of(
+    served: &Served,
+    tokens: &[String],
+    spread: Duration,
+    seed: u64,
+    source_of: &(dyn Fn(u64) -> String + Sync),
+) -> (Vec<f64>, f64) {
     let (started, mut random) = (Instant::now(), fastrand::Rng::with_seed(seed));
     let hand_in = |student: u64, token: &str, moment: Duration| {
         std::thread::sleep(moment.saturating_sub(started.elapsed()));
-        let (time, id) = timed(|| served.upload(token, &C.program(seed * STUDENTS + student)));
+        let (time, id) = timed(|| served.upload(token, &source_of(student)));
         served.wait_for(token, &id);
         time
     };
@@ -152,8 +163,15 @@ fn fairness() {
 
 fn main() {
     let only = std::env::var("PART").ok();
-    let parts: [(_, fn()); 4] =
-        [("push", push), ("rush", deadline), ("fairness", fairness), ("large", large::pages)];
+    let parts: [(_, fn()); 7] = [
+        ("push", push),
+        ("rush", deadline),
+        ("fairness", fairness),
+        ("large", large::pages),
+        ("worker", workers::against_own_queue),
+        ("workers", workers::many),
+        ("cost", workers::cost_to_the_server),
+    ];
     for (_, measure) in parts.iter().filter(|(name, _)| only.as_deref().is_none_or(|only| only == *name)) {
         measure();
     }

@@ -14,6 +14,7 @@ use crate::support::{gabarito, proc_number, write, write_course};
 pub struct Served {
     folder: TempDir,
     process: Child,
+    flags: String,
     pub url: String,
 }
 
@@ -22,8 +23,8 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
     (started.elapsed().as_secs_f64(), made)
 }
 
-fn spawn(folder: &Path) -> (Child, String) {
-    let mut command = gabarito(folder, "serve term.toml --out out --jobs 2 --listen 127.0.0.1:0");
+fn spawn(folder: &Path, flags: &str) -> (Child, String) {
+    let mut command = gabarito(folder, &format!("serve term.toml --out out --listen 127.0.0.1:0 {flags}"));
     let mut process =
         command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("the server starts");
     let mut lines = BufReader::new(process.stdout.as_mut().expect("a pipe")).lines();
@@ -39,6 +40,10 @@ fn agent() -> ureq::Agent {
 impl Served {
     /// `settings` are the exercise's.
     pub fn start(students: u64, settings: &str) -> Self {
+        Self::start_with(students, settings, "--jobs 2")
+    }
+
+    pub fn start_with(students: u64, settings: &str, flags: &str) -> Self {
         let folder = tempfile::tempdir().expect("a scratch folder");
         write_course(&folder.path().join("cases"), &format!("sources = ['double.c']\n{settings}"), 10);
         let rows: String = (1..=students).map(|id| format!("student-{id},{id}\n")).collect();
@@ -47,8 +52,8 @@ impl Served {
             &folder.path().join("term.toml"),
             "roster = 'roster.csv'\n[[assignment]]\nexercise = 'double'\n",
         );
-        let (process, url) = spawn(folder.path());
-        Self { folder, process, url }
+        let (process, url) = spawn(folder.path(), flags);
+        Self { folder, process, flags: flags.into(), url }
     }
 
     pub fn path(&self) -> &Path {
@@ -60,7 +65,7 @@ impl Served {
     }
 
     pub fn start_again(&mut self) {
-        (self.process, self.url) = spawn(self.folder.path());
+        (self.process, self.url) = spawn(self.folder.path(), &self.flags);
     }
 
     pub fn token(&self, person: impl std::fmt::Display) -> String {
@@ -89,6 +94,10 @@ impl Served {
             serde_json::from_str(&self.get(token, &format!("/api/v1/submissions/{id}?wait=120")))
                 .expect("JSON");
         assert_eq!(shown["state"], "graded");
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.process.id()
     }
 
     /// Resident, without the files that it maps.

@@ -39,3 +39,4 @@ mod routes;
 mod rules;
 mod staff;
 mod teams;
+mod workers;

@@ -103,6 +103,12 @@ impl Served {
             spawn(&self.lab, serve(&self.lab, self.url.trim_start_matches("http://")));
     }
 
+    /// Kills it, and starts that in its place.
+    pub fn restart_by(&mut self, command: Command) {
+        self.kill();
+        (self.process, self._stdout, self.url) = spawn(&self.lab, command);
+    }
+
     /// By a name or an id. The first teacher is `teacher`.
     pub fn as_person(&self, person: &str) -> Client {
         let token = stdout(&self.lab.run(&format!("token --out out {person}")).success());

@@ -16,7 +16,6 @@ use crate::workers::link::Piece;
 use crate::workers::wire::{self, Answer, Order, Says, Ticket, VERSION, Word};
 use base::finding::Doubt;
 use base::messages::Lang;
-use gradebook::Record;
 use gradebook::evidence::Digest;
 use gradebook::received::{self, Receipt};
 
@@ -197,11 +196,10 @@ fn count_death(app: &App, Loan { receipt, edition, .. }: &Loan) -> Result<Option
     }
     log::note(format_args!("error: grading {id}: each worker that took it stopped, so its mark is held"));
     let reason = say!("workers.stops-reason");
-    let record = Record {
-        digest: Some(receipt.digest.clone()),
-        doubt: Some(Doubt::too_low("stops-workers", say!("workers.stops"), reason.clone()).into()),
-        ..received::unmarked(receipt, reason.words(Lang::En))
-    };
+    let mut record = received::unmarked(receipt, reason.words(Lang::En));
+    record.doubt = Some(Doubt::too_low("stops-workers", say!("workers.stops"), reason).into());
+    // Settling it then holds for these files alone.
+    record.digest = Some(receipt.digest.clone());
     let course = edition.digest_of(&receipt.assignment).context("its exercise is gone")?;
     grading::save(app, receipt, course, &record, MOST_STARTS).map(Some)
 }
