@@ -79,6 +79,28 @@ impl Browser {
         self.call("/window", json!({"handle": tab}));
     }
 
+    /// The one that a link has just opened.
+    pub fn switch_to_other_tab(&self) {
+        let ask = |what: &str| {
+            let reply = http::send(self.port, "GET", &format!("/session{}/{what}", self.session), "");
+            serde_json::from_str::<Value>(&reply.body).unwrap()["value"].take()
+        };
+        let own = ask("window");
+        let other = || ask("window/handles").as_array().unwrap().iter().find(|tab| **tab != own).cloned();
+        wait_until("a tab opens", || other().is_some());
+        self.switch_to(&other().unwrap());
+    }
+
+    /// The page's first. Opening an address leaves it.
+    pub fn enter_frame(&self) {
+        self.call("/frame", json!({"id": 0}));
+    }
+
+    /// For the site that is open.
+    pub fn set_cookie(&self, name: &str, value: &str) {
+        self.call("/cookie", json!({"cookie": {"name": name, "value": value}}));
+    }
+
     /// With the mouse, by so many pixels to the right.
     pub fn drag(&self, selector: &str, pixels: i32) {
         let element = self.call("/element", json!({"using": "css selector", "value": selector}));

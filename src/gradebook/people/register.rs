@@ -63,6 +63,12 @@ impl Register {
 
     /// Gives a key to each of `people` who has none, and tells them their former names.
     pub fn enrol(&mut self, people: &mut [Person]) {
+        // Those whom a platform enrolled come with their keys.
+        for person in people.iter().filter(|person| !person.key.is_empty() && person.is_expected) {
+            if !self.0.contains_key(&person.key) {
+                self.0.entry(person.key.clone()).or_default().update(person);
+            }
+        }
         let mut waiting: Vec<_> = (0..people.len()).filter(|&person| people[person].key.is_empty()).collect();
         waiting.sort_by_key(|&person| (&people[person].name, &people[person].ids));
         for clues_of in CLUES {

@@ -86,7 +86,7 @@ impl<'a> Publisher<'a> {
 
     /// The students of the term's roster, each with the key that this run gives them.
     pub fn enrol_roster(&mut self, term: &Term) -> Result<Vec<Person>> {
-        term.students(&mut self.register)
+        term.students(&mut self.register, self.publication.out)
     }
 
     pub fn register(&self) -> &Register {

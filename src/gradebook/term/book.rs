@@ -144,6 +144,10 @@ impl TermBook {
 
     /// Once everyone is met.
     pub(crate) fn require_sections(&self, term: &Term) -> Result<()> {
+        // A platform's courses are linked one by one, and the server's page tells of a section that is still empty.
+        if !term.has_roster() && term.assignments.iter().any(Assignment::is_served) {
+            return Ok(());
+        }
         term.require_sections_among(self.everyone.values())?;
         let sections =
             self.everyone.values().filter_map(|person| person.section.as_deref()).unique().collect_vec();

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 
 use super::column::Column;
 use super::scheme::Scheme;
+use crate::enrolled::Enrolments;
 use crate::person::{Person, plain};
 use crate::policy::{AssignmentKeys, Audience, Level, Policy, PolicyFiles, Source, TermKeys};
 use crate::results::AssignmentFolder;
@@ -242,14 +243,16 @@ impl Term {
         self.copies.is_some()
     }
 
-    /// Those of the term's roster who are not left out, each with their key.
-    pub fn students(&self, register: &mut Register) -> Result<Vec<Person>> {
-        let Some(path) = self.source(0, None).path(self.keys.roster.as_ref()) else {
-            return Err(self
-                .file
-                .error(&[], "the server needs the list of the class; add roster = \"roster.csv\""));
-        };
-        let mut students = roster::read(&path, None)?;
+    /// Without one, its class is those whom a server enrols from a platform.
+    pub fn has_roster(&self) -> bool {
+        self.keys.roster.is_some()
+    }
+
+    /// Those of the term's roster, and those enrolled in `out`, who are not left out. Each has their key.
+    pub fn students(&self, register: &mut Register, out: &Path) -> Result<Vec<Person>> {
+        let path = self.source(0, None).path(self.keys.roster.as_ref());
+        let mut students = path.map_or(Ok(Vec::new()), |path| roster::read(&path, None))?;
+        Enrolments::load(out)?.add_to(&mut students);
         register.enrol(&mut students);
         let left_out: Vec<_> = self.keys.leave_out.iter().map(|name| plain(name)).collect();
         let is_left_out =
@@ -286,11 +289,12 @@ impl Term {
         rules.extended_to =
             Reviews::load(&AssignmentFolder::in_term(out, &assignment.name).reviews)?.extensions();
         rules.audience = Audience::of(&self.keys.assignment[column], section);
-        let policy = rules.with_files(
+        let mut policy = rules.with_files(
             &self.source(column, section),
             &PolicyFiles::default(),
             &out.join(&assignment.name),
         )?;
+        Enrolments::load(out)?.add_to(&mut policy.roster);
         let has_times =
             policy.roster.iter().any(|person| person.submitted.is_some() || person.extension.is_some());
         ensure!(
@@ -300,6 +304,11 @@ impl Term {
             self.file.place(&["roster"])
         );
         Ok(policy)
+    }
+
+    /// Those that some assignment has a table for.
+    pub fn sections(&self) -> Vec<String> {
+        self.keys.assignment.iter().flat_map(|own| own.section.keys()).unique().cloned().collect()
     }
 
     /// A table for a section that nobody is in would leave its students under the wrong rules.

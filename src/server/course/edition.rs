@@ -141,7 +141,7 @@ impl Edition {
 
     /// Those of its roster. `out` is the results folder.
     pub(super) fn students(&self, out: &Path) -> Result<Vec<Person>> {
-        self.term.students(&mut Register::load(out)?)
+        self.term.students(&mut Register::load(out)?, out)
     }
 
     /// Keeps students' programs out of the teacher's own copies too.

@@ -86,7 +86,7 @@ impl Regrading<'_> {
     pub fn grade_contenders(&self, grades_new_work: bool) -> Result<()> {
         let (out, term) = (&self.folder.out, &self.edition.term);
         let mut register = Register::load(out)?;
-        term.students(&mut register)?;
+        term.students(&mut register, out)?;
         for assignment in term.assignments.iter().filter(|own| own.is_served()) {
             let Some(part) = self.part(assignment) else { continue };
             if part.without_result()?.is_empty() {
