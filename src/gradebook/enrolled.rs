@@ -12,6 +12,8 @@ use crate::sheet::{Sheet, safe_cell, to_csv};
 use base::files;
 
 const FILE: &str = "enrolled.csv";
+/// Of the key of each student who joined from a platform.
+pub const KEY_PREFIX: &str = "lti-";
 
 #[derive(Clone, PartialEq)]
 pub struct Enrolment {
@@ -89,19 +91,20 @@ impl Enrolments {
         self.0.entry(new.key.clone()).or_insert(new).has_left = false;
     }
 
-    /// A row of the teacher's with the id or address of one of these is that student, and may give them a team or a
-    /// section.
+    /// A row of the teacher's that is surely one of these takes their key, and may give them a team or a section.
     pub(crate) fn add_to(&self, roster: &mut Vec<Person>) {
         let rows = roster.iter().enumerate();
         let rows_with = rows.flat_map(|(row, own)| own.ids.iter().map(move |id| (id.to_lowercase(), row))).into_group_map();
         for own in self.0.values().filter(|own| !own.has_left) {
             let rows = own.ids().filter_map(|id| rows_with.get(&id.to_lowercase())).flatten().unique();
-            match rows.exactly_one().ok().filter(|&&row| roster[row].key.is_empty()) {
+            let person = own.person();
+            let is_theirs = |row: &Person| row.key.is_empty() && row.is_surely(&person.name, &person.ids);
+            match rows.exactly_one().ok().filter(|&&row| is_theirs(&roster[row])) {
                 Some(&row) => {
                     roster[row].key.clone_from(&own.key);
                     roster[row].section = roster[row].section.take().or(own.section.clone());
                 }
-                None => roster.push(own.person()),
+                None => roster.push(person),
             }
         }
     }

@@ -53,6 +53,7 @@ pub struct Shared {
     pub hunts: Hunts,
     pub journals: Journals,
     pub passwords: Passwords,
+    pub lti: crate::lti::Lti,
     pub teams: Teams,
     pub turns: Turns,
     pub templates: Templates,

@@ -24,6 +24,7 @@ mod hunts;
 mod journals;
 mod limits;
 mod log;
+mod lti;
 mod marks;
 mod pages;
 mod requests;

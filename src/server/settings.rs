@@ -14,7 +14,9 @@ const FILE: &str = "server.toml";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Settings {}
+pub struct Settings {
+    pub platform: Vec<crate::lti::Platform>,
+}
 
 impl Settings {
     pub fn beside(term_file: &Path) -> Result<Self> {

@@ -111,6 +111,7 @@ impl Server {
             hunts: Default::default(),
             journals: Default::default(),
             passwords: Default::default(),
+            lti: Default::default(),
             teams: Default::default(),
             turns: Default::default(),
             templates: Templates::new()?,
@@ -137,6 +138,7 @@ impl Server {
     /// Until a signal asks it to stop. A grading that this cuts short is done after the next start.
     pub fn run(self) -> Result<()> {
         let Self { app, listening, _only_one } = self;
+        crate::lti::resume(&app)?;
         std::thread::scope(|threads| {
             threads.spawn(|| books::keep(&app));
             threads.spawn(|| room::watch(&app));

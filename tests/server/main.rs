@@ -26,6 +26,7 @@ mod handing_in;
 mod hidden_cases;
 mod killing;
 mod limits;
+mod lti;
 mod make_submit;
 mod markup;
 mod openapi;

@@ -41,6 +41,28 @@ pub fn table() -> Vec<Row> {
         get("/staff/people/teams", Teacher),
         post("/staff/people/teams", Teacher),
 
+        // LTI
+        get("/lti/keys", Anyone),
+        get("/lti/register/{secret}", Anyone).at("/lti/register/unknown").may_refuse(),
+        post("/lti/register/{secret}", Anyone).at("/lti/register/unknown"),
+        get("/lti/login", Anyone).may_refuse(),
+        post("/lti/login", Anyone).posted_by_other_sites(),
+        post("/lti/launch", Anyone).posted_by_other_sites(),
+        get("/lti/enter", Anyone).may_refuse(),
+        post("/lti/link", Anyone),
+        post("/lti/pick", Anyone),
+        get("/staff/platform", Teacher),
+        post("/staff/platform/code", Teacher),
+        post("/staff/platform/fetch", Teacher),
+        post("/staff/platform/unlink", Teacher),
+        post("/staff/platform/people", Teacher),
+        post("/staff/platform/send", Teacher),
+        get("/staff/platform/setup", Teacher),
+        post("/staff/platform/setup/address", Teacher),
+        post("/staff/platform/setup/add", Teacher),
+        post("/staff/platform/setup/remove", Teacher),
+        post("/staff/platform/setup/rotate", Teacher),
+
         // Git
         get("/git/{repository}/info/refs", SignedIn).at("/git/{key}.git/info/refs?service=git-upload-pack").of_one_student(),
         post("/git/{repository}/git-upload-pack", SignedIn).at("/git/{key}.git/git-upload-pack").of_one_student(),
@@ -100,6 +122,7 @@ pub struct Row {
     fields: &'static [(&'static str, &'static str)],
     is_of_one_student: bool,
     may_refuse: bool,
+    is_posted_by_other_sites: bool,
 }
 
 fn get(path: &'static str, access: Access) -> Row {
@@ -111,6 +134,7 @@ fn get(path: &'static str, access: Access) -> Row {
         fields: &[],
         is_of_one_student: false,
         may_refuse: false,
+        is_posted_by_other_sites: false,
     }
 }
 
@@ -133,6 +157,11 @@ impl Row {
     /// It is student-01's, so it does not exist for a classmate, nor for an assistant of another section.
     fn of_one_student(self) -> Self {
         Self { is_of_one_student: true, ..self }
+    }
+
+    /// It uses no session.
+    fn posted_by_other_sites(self) -> Self {
+        Self { is_posted_by_other_sites: true, ..self }
     }
 
     /// Its handler may turn down even those whom the guard lets in.
@@ -267,7 +296,7 @@ fn no_other_site_can_use_a_session() {
     let same_host = "http://127.0.0.1:1";
     let forgeries: [&[_]; 4] =
         [&[("origin", "https://other.example")], &[("origin", "null")], &[("origin", same_host)], &[]];
-    for row in table().iter().filter(|row| row.method != "GET") {
+    for row in table().iter().filter(|row| row.method != "GET" && !row.is_posted_by_other_sites) {
         let cookie = if row.access == Student { &student } else { &teacher };
         for forged in forgeries {
             let reply = scene.send(&scene.served.as_nobody(), row, &[forged, &[("cookie", cookie)]].concat());

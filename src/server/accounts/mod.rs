@@ -3,17 +3,18 @@
 //! Students' accounts follow the [`roster`], and the teacher appoints the [`staff`]. An invitation sets a password, a
 //! password opens a session, and only a session makes tokens and links.
 
-mod account;
+pub(crate) mod account;
 pub mod commands;
 pub(crate) mod credentials;
-mod finding;
+pub(crate) mod finding;
 mod guesses;
+pub(crate) mod identities;
 mod inviting;
 mod pages;
 mod passwords;
 mod roster;
 pub(crate) mod sessions;
-mod staff;
+pub(crate) mod staff;
 pub(crate) mod teams;
 
 use crate::http::Route;

@@ -9,11 +9,12 @@ use rusqlite::{Connection, params};
 use super::account::{self, Entry};
 use super::credentials::{self, Kind};
 use super::finding::id_form;
+use super::identities;
 use crate::db::{Json, Queries};
 use crate::folder::Folder;
 use base::text;
 use gradebook::term::Term;
-use gradebook::{Person, Register, plain};
+use gradebook::{Person, Register, enrolled, plain};
 
 fn login_of(student: &Person) -> &str {
     student.shown_id.as_deref().unwrap_or(&student.key)
@@ -26,7 +27,7 @@ fn ids_of(student: &Person) -> Vec<String> {
 
 /// Refuses a roster by which someone could not sign in, or that leaves it open whose an account is.
 pub fn check_roster(folder: &Folder, term: &Term) -> Result<()> {
-    let students = term.students(&mut Register::load(&folder.out)?)?;
+    let students = term.students(&mut Register::load(&folder.out)?, &folder.out)?;
     let all = folder.db.read(account::all)?;
     require_own_logins(&students, &all)?;
     require_no_lookalikes(&students, &all)
@@ -80,10 +81,13 @@ pub fn follow_roster(db: &Connection, students: &[Person]) -> Result<()> {
     for student in students {
         match before.remove(&student.key) {
             Some(entry) if is_current(&entry, student) => continue,
+            // Their key follows from the platform's id, whatever they call themselves there.
+            Some(_) if student.key.starts_with(enrolled::KEY_PREFIX) => {}
             // The register gives no key to another person, but its file may have been lost or replaced.
             Some(entry) if !student.is_surely(&entry.account.name, &entry.ids) => {
                 account::set_password(db, &student.key, None)?;
                 credentials::remove_all(db, &Kind::ALL, &student.key)?;
+                identities::remove_all(db, &student.key)?;
             }
             _ => {}
         }

@@ -26,6 +26,7 @@ const MOST_BROWSERS: usize = 20;
 
 const SESSION: &str = "gabarito";
 const BROWSER: &str = "gabarito-browser";
+const LAUNCHING: &str = "gabarito-launching";
 const LANGUAGE: &str = "gabarito-language";
 
 pub type SetCookies = AppendHeaders<Vec<(HeaderName, String)>>;
@@ -78,6 +79,15 @@ impl Cookies {
 
     pub fn set_language(&self, lang: Lang) -> SetCookies {
         setting([self.set(LANGUAGE, lang.code(), Some(A_YEAR))])
+    }
+
+    /// It opens nothing. It ties a sign-in at another site to the browser that began it.
+    pub fn launching(&self) -> Option<String> {
+        self.get(LAUNCHING)
+    }
+
+    pub fn set_launching(&self, secret: &str) -> SetCookies {
+        setting([self.set(LAUNCHING, secret, None)])
     }
 
     /// This browser's secret, and the key of whoever last signed in with it.

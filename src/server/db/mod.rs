@@ -21,6 +21,8 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../hunts/tables.sql"),
     include_str!("../git/tables.sql"),
     include_str!("../staff/tables.sql"),
+    include_str!("../accounts/identities.sql"),
+    include_str!("../lti/tables.sql"),
 ];
 const IDLE_READERS: usize = 8;
 

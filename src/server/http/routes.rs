@@ -36,6 +36,8 @@ pub struct Route {
     pub path: &'static str,
     pub access: Access,
     largest_body: u64,
+    /// Only the server's own pages, and scripts with a token, may ask.
+    may_change: bool,
     handler: MethodRouter<App>,
 }
 
@@ -52,6 +54,7 @@ pub fn routes() -> Vec<Route> {
         crate::staff::routes(),
         submissions::api::routes(),
         crate::git::routes(),
+        crate::lti::routes(),
     ];
     areas.into_iter().flatten().collect()
 }
@@ -59,7 +62,7 @@ pub fn routes() -> Vec<Route> {
 impl Route {
     /// It changes nothing.
     pub(crate) fn get<T: 'static>(path: &'static str, access: Access, handler: impl Handler<T, App>) -> Self {
-        Self { method: Method::GET, path, access, largest_body: 0, handler: routing::get(handler) }
+        Self { method: Method::GET, path, access, largest_body: 0, may_change: false, handler: routing::get(handler) }
     }
 
     pub(crate) fn post<T: 'static>(
@@ -72,8 +75,14 @@ impl Route {
             path,
             access,
             largest_body: LARGEST_FORM,
+            may_change: true,
             handler: routing::post(handler),
         }
+    }
+
+    /// Its handler must use no session, and believe only what is signed.
+    pub(crate) fn posted_by_other_sites(self) -> Self {
+        Self { may_change: false, ..self }
     }
 
     /// For one that takes files, of so many bytes in all.
@@ -92,9 +101,9 @@ pub(super) fn router(app: &App, shares: &Arc<Shares>) -> Router {
     let unknown =
         routing::any(async || Refusal::not_found()).layer(guard(Access::Anyone, false, LARGEST_FORM));
     let mut router = Router::new().fallback(unknown);
-    for Route { method, path, access, largest_body, handler } in routes() {
+    for Route { path, access, largest_body, may_change, handler, .. } in routes() {
         let limited: MethodRouter<App> = handler.route_layer(DefaultBodyLimit::max(largest_body as usize));
-        router = router.route(path, limited.route_layer(guard(access, !method.is_safe(), largest_body)));
+        router = router.route(path, limited.route_layer(guard(access, may_change, largest_body)));
     }
     let wrong_method = async || Refusal::new(StatusCode::METHOD_NOT_ALLOWED, say!("http.wrong-method"));
     router =

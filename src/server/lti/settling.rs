@@ -14,7 +14,7 @@ use crate::accounts::{Role, finding, identities};
 use crate::app::App;
 use crate::secret;
 use base::text;
-use gradebook::enrolled::{Enrolment, Enrolments};
+use gradebook::enrolled::{Enrolment, Enrolments, KEY_PREFIX};
 
 /// One transaction's changes to the people of one issuer.
 pub struct Settling<'s> {
@@ -27,7 +27,7 @@ pub struct Settling<'s> {
 
 /// Of someone who joins by the platform's word. It follows from the platform's id, so no name or address can reach it.
 pub fn key_of(issuer: &str, subject: &str) -> String {
-    format!("lti-{}", &secret::digest(&format!("{:?}", [issuer, subject]))[..12])
+    format!("{KEY_PREFIX}{}", &secret::digest(&format!("{:?}", [issuer, subject]))[..12])
 }
 
 /// The list is on the disk before the database is, and an account comes with the next writing of the gradebook.

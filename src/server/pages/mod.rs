@@ -21,6 +21,8 @@ const ASSETS: &[(&str, &str)] = &[
     ("live.js", include_str!("assets/live.js")),
     ("student.css", include_str!("../student/assets/student.css")),
     ("dropping.js", include_str!("../student/assets/dropping.js")),
+    ("lti.css", crate::lti::STYLES),
+    ("lti.js", crate::lti::SCRIPT),
     ("staff.css", include_str!("../staff/assets/staff.css")),
     ("grid.js", include_str!("../staff/assets/grid.js")),
 ];
@@ -36,6 +38,7 @@ fn all_templates() -> Vec<(&'static str, &'static str)> {
         &crate::requests::TEMPLATES,
         crate::accounts::TEMPLATES,
         crate::staff::TEMPLATES,
+        crate::lti::TEMPLATES,
     ];
     areas.concat()
 }

@@ -14,7 +14,7 @@ mod mistake;
 pub mod notes;
 mod overview;
 mod rulings;
-mod showing;
+pub mod showing;
 mod sight;
 mod students;
 mod summary;

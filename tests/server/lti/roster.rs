@@ -42,17 +42,17 @@ fn the_class_comes_from_the_platform_and_only_a_teacher_drops_anyone() {
 
     // The teacher's own row for one of them is the same student, with the same work.
     let lab = &tool.served.lab;
-    lab.write("roster.csv", "name,id,section\nstudent-four,1004,B\n");
+    lab.write("roster.csv", "name,id,section\nstudent-04 renamed,1004,B\n");
     lab.write("term.toml", format!("roster = \"roster.csv\"\n{}", lab.read("term.toml")));
     lab.run("publish --out out").success();
-    assert!(linked.account_of(&student(4)).contains("student-four"));
+    assert!(linked.account_of(&student(4)).contains("student-04 renamed"));
 
     linked.tool.served.signal(rustix::process::Signal::TERM);
     linked.tool.served.wait();
     let lab = &linked.tool.served.lab;
     let served = lab.read("out/grades.csv");
     assert_eq!(served.lines().count(), 6, "{served}");
-    assert!(served.lines().any(|row| row.starts_with("student-four") && row.contains(",10")), "{served}");
+    assert!(served.lines().any(|row| row.starts_with("student-04 renamed") && row.contains(",10")), "{served}");
     lab.run("term term.toml --out out").success();
     assert_eq!(lab.read("out/grades.csv"), served);
 }
