@@ -45,7 +45,8 @@ pub fn run(roster: &Path, shared: &Shared) -> Result<bool> {
     let machine = shared.machine(sandbox::SandboxMode::Off)?;
     let course = Course::find(shared.cases.as_deref(), BUNDLED_COURSE, &machine.runner)?;
     let written = text_of(roster, &course)?;
-    let students = Term::of(TomlFile::of_text(path, written.clone()))?.students(&mut Register::default(), Path::new("results"))?;
+    let students = Term::of(TomlFile::of_text(path, written.clone()))?
+        .students(&mut Register::default(), Path::new("results"))?;
     files::write(path, written)?;
     let flag = shared.cases.as_deref().map(cases_flag).unwrap_or_default();
     output::print(&format!(

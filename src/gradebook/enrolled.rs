@@ -60,9 +60,12 @@ impl Enrolments {
             let cell = |header| row.get(header).map(String::from);
             let key = cell("key").filter(|key| base::text::file_stem(key) == *key);
             let (Some(key), Some(name)) = (key, cell("name")) else {
-                return Err(row.error("the row lacks its key or its name; restore the file, which the server writes"));
+                return Err(
+                    row.error("the row lacks its key or its name; restore the file, which the server writes")
+                );
             };
-            let (id, email, section, has_left) = (cell("id"), cell("email"), cell("section"), cell("left").is_some());
+            let (id, email, section, has_left) =
+                (cell("id"), cell("email"), cell("section"), cell("left").is_some());
             all.insert(key.clone(), Enrolment { key, name, id, email, section, has_left });
         }
         Ok(Self(all))
@@ -72,10 +75,17 @@ impl Enrolments {
         let header = ["key", "name", "id", "email", "section", "left"].map(String::from).to_vec();
         let record = |own: &Enrolment| {
             let details = [&own.id, &own.email, &own.section].map(|cell| cell.as_deref().unwrap_or_default());
-            let cells = [&*own.key, &own.name].into_iter().chain(details).chain([if own.has_left { "yes" } else { "" }]);
+            let cells = [&*own.key, &own.name].into_iter().chain(details).chain([if own.has_left {
+                "yes"
+            } else {
+                ""
+            }]);
             cells.map(safe_cell).collect()
         };
-        files::write_durably(&out.join(FILE), to_csv([header].into_iter().chain(self.0.values().map(record)))?)
+        files::write_durably(
+            &out.join(FILE),
+            to_csv([header].into_iter().chain(self.0.values().map(record)))?,
+        )
     }
 
     pub fn get(&self, key: &str) -> Option<&Enrolment> {
@@ -94,7 +104,9 @@ impl Enrolments {
     /// A row of the teacher's that is surely one of these takes their key, and may give them a team or a section.
     pub(crate) fn add_to(&self, roster: &mut Vec<Person>) {
         let rows = roster.iter().enumerate();
-        let rows_with = rows.flat_map(|(row, own)| own.ids.iter().map(move |id| (id.to_lowercase(), row))).into_group_map();
+        let rows_with = rows
+            .flat_map(|(row, own)| own.ids.iter().map(move |id| (id.to_lowercase(), row)))
+            .into_group_map();
         for own in self.0.values().filter(|own| !own.has_left) {
             let rows = own.ids().filter_map(|id| rows_with.get(&id.to_lowercase())).flatten().unique();
             let person = own.person();

@@ -73,7 +73,7 @@ impl Server {
             "--listen {listen} is open to other machines, from which no password is taken over plain HTTP; \
             put an HTTPS proxy in front, and give its address with --url"
         );
-        let settings = Settings::beside(origin.term_file)?;
+        let settings = origin.term_file.map(Settings::beside).transpose()?.unwrap_or_default();
         let room = Room::at_start(out);
         let runner = Arc::new(confined_runner()?);
         let folder = Folder::create(out)?;

@@ -8,7 +8,9 @@ use crate::db::Queries;
 
 /// The key of their account, which may have left the course or be yet to be made.
 pub fn key_of(db: &Connection, issuer: &str, subject: &str) -> Result<Option<String>> {
-    db.one("SELECT account FROM identities WHERE issuer = ? AND subject = ?", [issuer, subject], |row| row.get(0))
+    db.one("SELECT account FROM identities WHERE issuer = ? AND subject = ?", [issuer, subject], |row| {
+        row.get(0)
+    })
 }
 
 /// `None` unless they are in the course now.
@@ -23,7 +25,8 @@ pub fn accounts_at(db: &Connection, issuer: &str) -> Result<Vec<String>> {
 
 /// It replaces the account that they had.
 pub fn bind(db: &Connection, issuer: &str, subject: &str, key: &str) -> Result<()> {
-    db.run("REPLACE INTO identities (issuer, subject, account) VALUES (?, ?, ?)", [issuer, subject, key]).map(drop)
+    db.run("REPLACE INTO identities (issuer, subject, account) VALUES (?, ?, ?)", [issuer, subject, key])
+        .map(drop)
 }
 
 pub fn remove(db: &Connection, issuer: &str, subject: &str) -> Result<()> {

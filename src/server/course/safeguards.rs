@@ -73,7 +73,8 @@ fn of_assignment(term: &Term, assignment: &Assignment, out: &Path) -> Result<Opt
 }
 
 fn of_roster(term: &Term, old: Option<&Edition>, out: &Path) -> Result<Option<Message>> {
-    let (students, file) = (term.students(&mut Register::load(out)?, out)?, term.path().display().to_string());
+    let (students, file) =
+        (term.students(&mut Register::load(out)?, out)?, term.path().display().to_string());
     if students.is_empty() && term.has_roster() {
         return Ok(Some(say!("publish.empty-roster", file = file)));
     }

@@ -62,7 +62,14 @@ pub fn routes() -> Vec<Route> {
 impl Route {
     /// It changes nothing.
     pub(crate) fn get<T: 'static>(path: &'static str, access: Access, handler: impl Handler<T, App>) -> Self {
-        Self { method: Method::GET, path, access, largest_body: 0, may_change: false, handler: routing::get(handler) }
+        Self {
+            method: Method::GET,
+            path,
+            access,
+            largest_body: 0,
+            may_change: false,
+            handler: routing::get(handler),
+        }
     }
 
     pub(crate) fn post<T: 'static>(

@@ -86,7 +86,9 @@ impl Caller {
     pub fn new() -> Self {
         let settings = || {
             let plain = Agent::config_builder().http_status_as_error(false).max_redirects(0);
-            plain.timeout_global(Some(LONGEST_CALL)).user_agent(concat!("gabarito/", env!("CARGO_PKG_VERSION")))
+            plain
+                .timeout_global(Some(LONGEST_CALL))
+                .user_agent(concat!("gabarito/", env!("CARGO_PKG_VERSION")))
         };
         Self { outward: settings().build().into(), local: settings().proxy(None).build().into() }
     }
@@ -95,12 +97,17 @@ impl Caller {
         let mut url = reach.admit(call.url)?.0;
         for _ in 0..=MOST_REDIRECTS {
             let unanswered = |error: ureq::Error| {
-                say!("lti.no-answer", site = url.origin().ascii_serialization(), why = text::brief(error.to_string(), 120))
+                say!(
+                    "lti.no-answer",
+                    site = url.origin().ascii_serialization(),
+                    why = text::brief(error.to_string(), 120)
+                )
             };
             let (head, mut body) = self.send(&url, call).map_err(unanswered)?.into_parts();
             let status = head.status.as_u16();
             // The other redirects would turn a POST into a GET, which would then seem to have worked.
-            let is_followed = matches!(status, 307 | 308) || (head.status.is_redirection() && call.body.is_none());
+            let is_followed =
+                matches!(status, 307 | 308) || (head.status.is_redirection() && call.body.is_none());
             let target = head.headers.get(LOCATION).and_then(|own| url.join(own.to_str().ok()?).ok());
             if let Some(target) = target.filter(|_| is_followed) {
                 call.bearer = call.bearer.filter(|_| target.origin() == url.origin());
@@ -133,10 +140,12 @@ impl Caller {
 /// The platform's own words for an error, without markup or anything that looks like a token.
 fn words_in(body: &[u8]) -> String {
     let json: serde_json::Value = serde_json::from_slice(body).unwrap_or_default();
-    let places = ["/reason", "/errors/message", "/errors/0/message", "/error_description", "/message", "/error"];
+    let places =
+        ["/reason", "/errors/message", "/errors/0/message", "/error_description", "/message", "/error"];
     let said = places.iter().find_map(|place| json.pointer(place)?.as_str());
     let whole = String::from_utf8_lossy(body);
-    let unwanted = regex!(r"(?s)<(?:style|script).*?</(?:style|script)>|<[^<>]*>|Bearer \S+|[A-Za-z0-9_.-]{32,}");
+    let unwanted =
+        regex!(r"(?s)<(?:style|script).*?</(?:style|script)>|<[^<>]*>|Bearer \S+|[A-Za-z0-9_.-]{32,}");
     let words = unwanted.replace_all(said.unwrap_or(&whole), " ");
     text::brief(words.split_whitespace().take(100).collect::<Vec<_>>().join(" "), 300)
 }
@@ -153,7 +162,8 @@ fn next_page(headers: &HeaderMap, url: &Url) -> Option<String> {
 /// It is a number of seconds, or a date.
 fn retry_after(headers: &HeaderMap) -> Option<SignedDuration> {
     let written = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
-    let until_date = || Some(jiff::fmt::rfc2822::parse(written).ok()?.timestamp().duration_since(Timestamp::now()));
+    let until_date =
+        || Some(jiff::fmt::rfc2822::parse(written).ok()?.timestamp().duration_since(Timestamp::now()));
     let wait = written.parse().ok().map(SignedDuration::from_secs).or_else(until_date)?;
     Some(wait.clamp(SignedDuration::ZERO, LONGEST_WAIT))
 }

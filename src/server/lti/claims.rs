@@ -91,7 +91,8 @@ fn role_among(roles: &[String]) -> Option<Role> {
 
 /// `about` has their names and address, under the keys of OpenID Connect.
 fn member(subject: &Value, about: &Value, id: &Value, roles: &Value) -> Option<Member> {
-    let in_parts = ["given_name", "family_name"].map(|part| text_of(&about[part]).unwrap_or_default()).join(" ");
+    let in_parts =
+        ["given_name", "family_name"].map(|part| text_of(&about[part]).unwrap_or_default()).join(" ");
     let is_plain = |id: &String| id.len() <= LONGEST_ID && safe_cell(id) == *id && !id.starts_with('$');
     let id_in = |value| text_of(value).map(|id| id.trim().to_owned()).filter(is_plain);
     Some(Member {
@@ -138,7 +139,8 @@ impl Launch {
             deployment: text_of(claim("deployment_id")).ok_or_else(|| lacks("deployment_id"))?,
             title: shown(title.as_ref().unwrap_or(&context)),
             context,
-            member: member(&claims["sub"], claims, &claim("lis")["person_sourcedid"], roles).ok_or_else(|| lacks("sub"))?,
+            member: member(&claims["sub"], claims, &claim("lis")["person_sourcedid"], roles)
+                .ok_or_else(|| lacks("sub"))?,
             services: Services {
                 members: text_of(&claims[MEMBERS]["context_memberships_url"]),
                 line_items: text_of(&claims[GRADES]["lineitems"]),

@@ -67,7 +67,8 @@ pub fn of(db: &Connection, launch: &Launch) -> Result<Option<Course>> {
 
 pub fn link(db: &Connection, launch: &Launch, section: Option<&str>) -> Result<()> {
     let Launch { platform, issuer, deployment, context, title, services, .. } = launch;
-    let sql = "INSERT OR IGNORE INTO lti_courses (platform, issuer, deployment, context, title, section, services)
+    let sql =
+        "INSERT OR IGNORE INTO lti_courses (platform, issuer, deployment, context, title, section, services)
         VALUES (?, ?, ?, ?, ?, ?, ?)";
     db.run(sql, params![platform, issuer, deployment, context, title, section, Json(services)]).map(drop)
 }
@@ -82,7 +83,8 @@ pub fn learn(db: &Connection, course: &Course, launch: &Launch) -> Result<bool> 
     let services = course.services.with(&launch.services);
     let sql = "UPDATE lti_courses SET title = ?, services = ? WHERE id = ?";
     db.run(sql, (&launch.title, Json(&services), course.id))?;
-    let super::claims::Purpose::Open { assignment: Some(assignment), line_item: Some(url) } = &launch.purpose else {
+    let super::claims::Purpose::Open { assignment: Some(assignment), line_item: Some(url) } = &launch.purpose
+    else {
         return Ok(services != course.services);
     };
     Ok(note_item(db, course.id, url, assignment)? || services != course.services)

@@ -54,13 +54,20 @@ pub fn members(app: &App, platform: &Platform, course: &Course) -> Result<(), Fa
 
 /// So marks go even to a column whose link nobody has opened.
 pub fn items(app: &App, platform: &Platform, course: &Course) -> Result<(), Failure> {
-    let (Some(url), Some(scope)) = (&course.services.line_items, course.scope_for_items()) else { return Ok(()) };
+    let (Some(url), Some(scope)) = (&course.services.line_items, course.scope_for_items()) else {
+        return Ok(());
+    };
     let mut ours = Vec::new();
-    Service { app, platform, scope }.list(url, "application/vnd.ims.lis.v2.lineitemcontainer+json", |page| {
-        let tagged = page.json::<Vec<LineItem>>()?.into_iter().filter(|item| item.tag.as_deref() == Some(TAG));
-        ours.extend(tagged.filter_map(|item| Some((item.id, item.resource_id?))));
-        if ours.len() > MOST_ITEMS { Err(say!("lti.endless").into()) } else { Ok(()) }
-    })?;
+    Service { app, platform, scope }.list(
+        url,
+        "application/vnd.ims.lis.v2.lineitemcontainer+json",
+        |page| {
+            let tagged =
+                page.json::<Vec<LineItem>>()?.into_iter().filter(|item| item.tag.as_deref() == Some(TAG));
+            ours.extend(tagged.filter_map(|item| Some((item.id, item.resource_id?))));
+            if ours.len() > MOST_ITEMS { Err(say!("lti.endless").into()) } else { Ok(()) }
+        },
+    )?;
     for (url, assignment) in ours {
         if app.db().write_quickly(|db| courses::note_item(db, course.id, &url, &assignment))? {
             app.lti.keeper.look_again();

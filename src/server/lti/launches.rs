@@ -114,5 +114,9 @@ pub fn believe(app: &App, state: &str, token: &str) -> Result<Believed, Refusal>
     if used.insert(state.into(), expires).is_some() {
         return Err(stale());
     }
-    Ok(Believed { launch: Launch::read(&platform, &claims).map_err(refusal)?, browser: browser.into(), arrived: now })
+    Ok(Believed {
+        launch: Launch::read(&platform, &claims).map_err(refusal)?,
+        browser: browser.into(),
+        arrived: now,
+    })
 }

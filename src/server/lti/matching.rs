@@ -37,19 +37,29 @@ fn forms_of(name: &str) -> Vec<String> {
     let slug = text::slug(name);
     let words = slug.split('-').filter(|word| !word.is_empty()).collect_vec();
     let ends = words.first().into_iter().chain(words.last()).copied().collect_vec();
-    [words, ends].iter().filter(|form| !form.is_empty()).map(|form| form.iter().sorted().join(" ")).unique().collect()
+    [words, ends]
+        .iter()
+        .filter(|form| !form.is_empty())
+        .map(|form| form.iter().sorted().join(" "))
+        .unique()
+        .collect()
 }
 
 impl Matcher {
     pub fn new(db: &Connection, issuer: &str, people: &[Known]) -> Result<Self> {
         let all = account::all(db)?;
         let under = |labels_of: fn(&Entry) -> Vec<String>| {
-            let pairs = |entry: &Entry| labels_of(entry).into_iter().zip(std::iter::repeat(entry.account.key.clone()));
+            let pairs = |entry: &Entry| {
+                labels_of(entry).into_iter().zip(std::iter::repeat(entry.account.key.clone()))
+            };
             all.iter().filter(|entry| entry.is_active || entry.is_student()).flat_map(pairs).into_group_map()
         };
-        let (by_id, by_name) = (under(|entry| entry.ids.clone()), under(|entry| forms_of(&entry.account.name)));
+        let (by_id, by_name) =
+            (under(|entry| entry.ids.clone()), under(|entry| forms_of(&entry.account.name)));
         let listed = people.iter().map(|known| &known.member).filter(|member| member.is_listed);
-        let claims = listed.flat_map(|member| member.ids().map(|id| (id_form(id), member.subject.clone()))).into_group_map();
+        let claims = listed
+            .flat_map(|member| member.ids().map(|id| (id_form(id), member.subject.clone())))
+            .into_group_map();
         let taken = identities::accounts_at(db, issuer)?.into_iter().collect();
         let accounts = all.into_iter().map(|entry| (entry.account.key.clone(), entry)).collect();
         Ok(Self { accounts, by_id, by_name, claims, taken })
@@ -72,8 +82,17 @@ impl Matcher {
         !self.by_id.contains_key(&id_form(id)) && !self.is_anothers(&id_form(id), member)
     }
 
-    fn among(&self, index: &HashMap<String, Vec<String>>, labels: impl Iterator<Item = String>) -> Vec<&Entry> {
-        labels.filter_map(|label| index.get(&label)).flatten().unique().map(|key| &self.accounts[key]).collect()
+    fn among(
+        &self,
+        index: &HashMap<String, Vec<String>>,
+        labels: impl Iterator<Item = String>,
+    ) -> Vec<&Entry> {
+        labels
+            .filter_map(|label| index.get(&label))
+            .flatten()
+            .unique()
+            .map(|key| &self.accounts[key])
+            .collect()
     }
 
     fn is_anothers(&self, id: &str, member: &Member) -> bool {
@@ -86,6 +105,8 @@ impl Matcher {
         let person = Person { name: entry.account.name.clone(), ..Person::default() };
         let name_fits = member.name.is_empty() || person.could_be_called(&member.name);
         let is_contested = entry.ids.iter().any(|id| self.is_anothers(id, member));
-        (has_address || (name_fits && entry.is_student())) && !is_contested && !self.taken.contains(&entry.account.key)
+        (has_address || (name_fits && entry.is_student()))
+            && !is_contested
+            && !self.taken.contains(&entry.account.key)
     }
 }

@@ -55,7 +55,10 @@ impl Known {
     /// Someone who learns in one linked course and teaches in another is a student.
     fn precedence(&self) -> (bool, usize) {
         let roles = [Role::Student, Role::Assistant, Role::Teacher];
-        (!self.member.is_listed, roles.iter().position(|role| Some(*role) == self.member.role).unwrap_or(roles.len()))
+        (
+            !self.member.is_listed,
+            roles.iter().position(|role| Some(*role) == self.member.role).unwrap_or(roles.len()),
+        )
     }
 }
 
@@ -88,7 +91,8 @@ pub fn role_in(db: &Connection, course: i64, subject: &str) -> Result<Option<Rol
 
 /// Those of whom nothing was heard since a whole list was asked for. They keep their accounts.
 pub fn note_unlisted(db: &Connection, course: i64, asked: Timestamp) -> Result<()> {
-    db.run("UPDATE lti_members SET is_listed = 0 WHERE course = ? AND seen < ?", (course, Time(asked))).map(drop)
+    db.run("UPDATE lti_members SET is_listed = 0 WHERE course = ? AND seen < ?", (course, Time(asked)))
+        .map(drop)
 }
 
 pub fn set_grant(db: &Connection, issuer: &str, subject: &str, role: Option<Role>) -> Result<()> {

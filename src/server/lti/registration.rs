@@ -39,9 +39,7 @@ fn domain(app: &App) -> &str {
 
 /// For "Paste JSON" in a developer key.
 pub fn for_canvas(app: &App) -> Value {
-    let placement = |name| {
-        json!({"placement": name, "message_type": "LtiDeepLinkingRequest", "target_link_uri": app.link("/lti/pick")})
-    };
+    let placement = |name| json!({"placement": name, "message_type": "LtiDeepLinkingRequest", "target_link_uri": app.link("/lti/pick")});
     json!({
         "title": NAME,
         "description": domain(app),
@@ -59,7 +57,8 @@ pub fn for_canvas(app: &App) -> Value {
 }
 
 fn request(app: &App, is_canvas: bool) -> Value {
-    let mut picking = json!({"type": "LtiDeepLinkingRequest", "target_link_uri": app.link("/lti/pick"), "label": NAME});
+    let mut picking =
+        json!({"type": "LtiDeepLinkingRequest", "target_link_uri": app.link("/lti/pick"), "label": NAME});
     if is_canvas {
         picking["placements"] = json!(CANVAS_PLACEMENTS.map(|name| format!("{CANVAS_ISSUER}/lti/{name}")));
     }
@@ -90,12 +89,19 @@ pub fn reach_of(sites: &[Address]) -> Reach {
     Reach(sites.iter().cloned().chain(of_canvas).collect())
 }
 
-pub fn register(app: &App, sites: Vec<Address>, configuration: &str, token: Option<&str>) -> Result<Platform, Failure> {
+pub fn register(
+    app: &App,
+    sites: Vec<Address>,
+    configuration: &str,
+    token: Option<&str>,
+) -> Result<Platform, Failure> {
     let (reach, caller) = (reach_of(&sites), app.lti.caller());
-    let found: Configuration = caller.call(&reach, Call { bearer: token, ..Call::get(configuration, JSON) })?.json()?;
+    let found: Configuration =
+        caller.call(&reach, Call { bearer: token, ..Call::get(configuration, JSON) })?.json()?;
     // People are known by their issuer, so a platform must not take another's.
     reach.admit(&found.issuer)?;
-    let (auth_url, token_url) = (reach.admit(&found.authorization_endpoint)?, reach.admit(&found.token_endpoint)?);
+    let (auth_url, token_url) =
+        (reach.admit(&found.authorization_endpoint)?, reach.admit(&found.token_endpoint)?);
     let keys_url = reach.admit(&found.jwks_uri)?;
     let is_canvas = found.product["product_family_code"] == "canvas";
     let body = request(app, is_canvas).to_string();

@@ -42,7 +42,8 @@ pub fn students(db: &Connection) -> Result<Vec<(String, i64, String)>> {
 /// A mark is only ever withdrawn if one may have been sent, so what a teacher typed in the platform stays.
 pub fn want(db: &Connection, Place { item, subject }: &Place, wanted: Wanted) -> Result<()> {
     let sql = "SELECT wanted, sent, is_unsure FROM lti_scores WHERE item = ? AND subject = ?";
-    let row: Option<(Json<Wanted>, Option<Json<Score>>, bool)> = db.one(sql, (item, subject), |row| row.try_into())?;
+    let row: Option<(Json<Wanted>, Option<Json<Score>>, bool)> =
+        db.one(sql, (item, subject), |row| row.try_into())?;
     let is_met = match row {
         Some((Json(before), ..)) if before == wanted => return Ok(()),
         Some((_, sent, is_unsure)) => !is_unsure && wanted.is_met_by(sent.map(|Json(sent)| sent)),
@@ -85,12 +86,18 @@ pub fn not_taken(db: &Connection, Due { place, is_unsure, .. }: &Due) -> Result<
 }
 
 pub fn put_off(db: &Connection, Due { place, .. }: &Due, until: Timestamp, trouble: &Message) -> Result<()> {
-    let sql = "UPDATE lti_scores SET due = ?, failures = failures + 1, trouble = ? WHERE item = ? AND subject = ?";
+    let sql =
+        "UPDATE lti_scores SET due = ?, failures = failures + 1, trouble = ? WHERE item = ? AND subject = ?";
     db.run(sql, (Time(until), Json(trouble), place.item, &place.subject)).map(drop)
 }
 
 /// Of one line item or all, and one student or all.
-pub fn send_again(db: &Connection, item: Option<i64>, subject: Option<&str>, only_failed: bool) -> Result<()> {
+pub fn send_again(
+    db: &Connection,
+    item: Option<i64>,
+    subject: Option<&str>,
+    only_failed: bool,
+) -> Result<()> {
     let sql = "UPDATE lti_scores SET due = ?1, failures = 0, trouble = NULL
         WHERE (?2 IS NULL OR item = ?2) AND (?3 IS NULL OR subject = ?3) AND (NOT ?4 OR trouble IS NOT NULL)
         AND (due IS NOT NULL OR sent IS NOT NULL)";

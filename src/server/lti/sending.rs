@@ -28,9 +28,11 @@ pub struct Backoff {
 }
 
 /// For a platform that is busy or down.
-pub const SOON: Backoff = Backoff { first: SignedDuration::from_secs(1), longest: SignedDuration::from_mins(15) };
+pub const SOON: Backoff =
+    Backoff { first: SignedDuration::from_secs(1), longest: SignedDuration::from_mins(15) };
 /// For a refusal that only a person can mend, as by publishing the assignment in Canvas.
-const LATER: Backoff = Backoff { first: SignedDuration::from_mins(10), longest: SignedDuration::from_hours(6) };
+const LATER: Backoff =
+    Backoff { first: SignedDuration::from_mins(10), longest: SignedDuration::from_hours(6) };
 
 pub enum Outcome {
     NothingDue,
@@ -47,7 +49,8 @@ impl Backoff {
 
 /// Whether it is about the platform, and not about the one score. Canvas says 403 when it limits the rate.
 fn is_general(failure: &Failure) -> bool {
-    failure.retry_after.is_some() || failure.status.is_none_or(|status| matches!(status, 401 | 403 | 408 | 429 | 500..))
+    failure.retry_after.is_some()
+        || failure.status.is_none_or(|status| matches!(status, 401 | 403 | 408 | 429 | 500..))
 }
 
 fn written(time: Timestamp) -> String {

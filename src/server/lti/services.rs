@@ -53,7 +53,12 @@ impl Service<'_> {
     }
 
     /// Hands each page to `take`. It fails unless the list comes to its end.
-    pub fn list(&self, first: &str, accept: &str, mut take: impl FnMut(&Reply) -> Result<(), Failure>) -> Result<(), Failure> {
+    pub fn list(
+        &self,
+        first: &str,
+        accept: &str,
+        mut take: impl FnMut(&Reply) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
         let (mut next, mut seen, began) = (Some(first.to_owned()), HashSet::new(), Instant::now());
         while let Some(url) = next {
             let is_too_long = seen.len() >= MOST_PAGES || began.elapsed() > LONGEST_LISTING;
@@ -82,10 +87,16 @@ impl Service<'_> {
             .append_pair("client_assertion", &keys::sign(app.db(), claims)?)
             .append_pair("scope", scope)
             .finish();
-        let reply = app.lti.caller().call(&platform.reach(), Call::post(url, "application/x-www-form-urlencoded", &form));
+        let reply = app
+            .lti
+            .caller()
+            .call(&platform.reach(), Call::post(url, "application/x-www-form-urlencoded", &form));
         // Its status says nothing of the request that the token was for.
-        let without_token =
-            |failure: Failure| Failure { status: None, message: say!("lti.no-token").then(failure.message), ..failure };
+        let without_token = |failure: Failure| Failure {
+            status: None,
+            message: say!("lti.no-token").then(failure.message),
+            ..failure
+        };
         let granted: Granted = reply.and_then(|reply| reply.json()).map_err(without_token)?;
         let life = granted.expires_in.as_u64().unwrap_or(u64::MAX).min(LONGEST_TOKEN_LIFE);
         let until = Instant::now() + Duration::from_secs(life * 9 / 10);

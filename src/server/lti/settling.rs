@@ -84,7 +84,9 @@ impl Settling<'_> {
             // The account was merged into another.
             own.has_left |= own.key != *key;
         }
-        let Some(granted) = known.granted.filter(|granted| Some(*granted) != member.role) else { return Ok(true) };
+        let Some(granted) = known.granted.filter(|granted| Some(*granted) != member.role) else {
+            return Ok(true);
+        };
         if granted == Role::Student {
             return Ok(!is_launch || member.role.is_none());
         }
@@ -121,7 +123,9 @@ impl Settling<'_> {
 
     fn add_staff(&mut self, known: &Known, role: Role) -> Result<()> {
         let key = match self.matcher.fit(&known.member) {
-            Fit::One(entry) if [role, Role::Assistant].contains(&entry.account.role) => entry.account.key.clone(),
+            Fit::One(entry) if [role, Role::Assistant].contains(&entry.account.role) => {
+                entry.account.key.clone()
+            }
             _ => staff::insert(self.db, &self.free_name(known)?, &self.duties(known, role))?.account.key,
         };
         self.bind(known, &key, Some(role))
@@ -135,7 +139,9 @@ impl Settling<'_> {
     /// Staff sign in by their name, so it must be nobody else's id.
     fn free_name(&self, known: &Known) -> Result<String> {
         let (mut name, mut copy) = (known.member.shown_name(), 1);
-        while finding::by_id(self.db, &name)?.is_some() || finding::by_id(self.db, &text::file_stem(&name))?.is_some() {
+        while finding::by_id(self.db, &name)?.is_some()
+            || finding::by_id(self.db, &text::file_stem(&name))?.is_some()
+        {
             copy += 1;
             name = format!("{} {copy}", known.member.shown_name());
         }
@@ -147,7 +153,8 @@ impl Settling<'_> {
         let key = key_of(self.issuer, &member.subject);
         let if_free = |id: &Option<String>| id.clone().filter(|id| self.matcher.is_free(id, member));
         let (id, email, section) = (if_free(&member.id), if_free(&member.email), section.clone());
-        let new = Enrolment { key: key.clone(), name: member.shown_name(), id, email, section, has_left: false };
+        let new =
+            Enrolment { key: key.clone(), name: member.shown_name(), id, email, section, has_left: false };
         self.enrolments.admit(new);
         key
     }
@@ -174,6 +181,13 @@ impl Settling<'_> {
     /// Puts back a student who was removed, or whom the roster no longer has.
     pub fn take_back(&mut self, Entry { account, section, .. }: &Entry) {
         let (key, name, id) = (account.key.clone(), account.name.clone(), Some(account.login.clone()));
-        self.enrolments.admit(Enrolment { key, name, id, email: None, section: section.clone(), has_left: false });
+        self.enrolments.admit(Enrolment {
+            key,
+            name,
+            id,
+            email: None,
+            section: section.clone(),
+            has_left: false,
+        });
     }
 }

@@ -53,7 +53,8 @@ pub fn verify(app: &App, platform: &Platform, token: &str) -> Result<Value, Mess
     if missed.get(url).is_some_and(|time| time.elapsed() < AFTER_A_MISS) {
         return Err(say!("lti.unsigned"));
     }
-    let fetched = fetch(app, platform).map(|keys| lock(&sets.known).insert(url.into(), (Instant::now(), keys)));
+    let fetched =
+        fetch(app, platform).map(|keys| lock(&sets.known).insert(url.into(), (Instant::now(), keys)));
     if let Some(claims) = with_known()? {
         return Ok(claims);
     }
@@ -80,7 +81,9 @@ fn decode(platform: &Platform, token: &str, keys: &[DecodingKey]) -> Result<Opti
     for key in keys {
         match jsonwebtoken::decode::<Value>(token, key, &rules).map_err(|error| error.into_kind()) {
             Ok(decoded) => return require_ours(platform, &decoded.claims).map(|()| Some(decoded.claims)),
-            Err(ErrorKind::ExpiredSignature | ErrorKind::ImmatureSignature) => return Err(say!("lti.expired")),
+            Err(ErrorKind::ExpiredSignature | ErrorKind::ImmatureSignature) => {
+                return Err(say!("lti.expired"));
+            }
             Err(ErrorKind::InvalidIssuer | ErrorKind::InvalidAudience) => return Err(say!("lti.not-for-us")),
             Err(_) => {}
         }

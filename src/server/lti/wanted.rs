@@ -71,7 +71,8 @@ impl<'s> Standing<'s> {
         let counted = self.given.iter().filter(|given| column == FINAL || self.column_of(given) == column);
         for given in counted.filter(|given| given.live.is_some()) {
             let course = self.student.current.edition.digest_of(given.name()).unwrap_or_default();
-            let sent = self.student.app.db().read(|db| store::sent_by(db, given.name(), &given.team, course))?;
+            let sent =
+                self.student.app.db().read(|db| store::sent_by(db, given.name(), &given.team, course))?;
             if sent.iter().any(|sent| sent.is_waiting) {
                 return Ok(None);
             }
@@ -91,7 +92,8 @@ impl<'s> Standing<'s> {
         let given = self.given.iter().find(|given| self.column_of(given) == column);
         let Some((given, cell)) = given.zip(self.cell(column)) else { return Wanted::Blank(Why::NoMark) };
         let own = self.marks.of(given.name());
-        let is_in_review = own.is_some_and(|own| own.review_state == ReviewState::Begun && !own.mark.overridden);
+        let is_in_review =
+            own.is_some_and(|own| own.review_state == ReviewState::Begun && !own.mark.overridden);
         let score = cell.score.zip(cell.max_score).filter(|(_, most)| *most > 0.0);
         match score {
             _ if cell.counts == Counts::Excused => Wanted::Blank(Why::Excused),
@@ -118,16 +120,25 @@ impl<'s> Standing<'s> {
     fn final_mark(&self) -> Wanted {
         let Enrolled { current, person, now, .. } = self.student;
         let theirs = current.edition.term.given_to(person.section.as_deref());
-        let is_to_open = theirs.iter().any(|own| !own.rules.of_section(person.section.as_deref()).serving.has_opened(*now));
+        let is_to_open = theirs
+            .iter()
+            .any(|own| !own.rules.of_section(person.section.as_deref()).serving.has_opened(*now));
         let counting = self.given.iter().filter_map(|given| Some((given, self.cell(self.column_of(given))?)));
-        let counting: Vec<_> = counting.filter(|(_, cell)| !matches!(cell.counts, Counts::NoWeight | Counts::Excused)).collect();
-        let is_ahead = |(given, cell): &(&Given, &Cell)| cell.counts == Counts::NotDue || self.may_yet_hand_in(given, cell);
+        let counting: Vec<_> =
+            counting.filter(|(_, cell)| !matches!(cell.counts, Counts::NoWeight | Counts::Excused)).collect();
+        let is_ahead = |(given, cell): &(&Given, &Cell)| {
+            cell.counts == Counts::NotDue || self.may_yet_hand_in(given, cell)
+        };
         let is_in_review = |(given, _): &(&Given, &Cell)| {
-            self.marks.of(given.name()).is_some_and(|own| own.review_state == ReviewState::Begun && !own.mark.overridden)
+            self.marks
+                .of(given.name())
+                .is_some_and(|own| own.review_state == ReviewState::Begun && !own.mark.overridden)
         };
         match self.marks.student.final_mark {
             _ if is_to_open || counting.iter().any(is_ahead) => Wanted::Blank(Why::TermGoesOn),
-            _ if self.marks.student.provisional || counting.iter().any(is_in_review) => Wanted::Blank(Why::Provisional),
+            _ if self.marks.student.provisional || counting.iter().any(is_in_review) => {
+                Wanted::Blank(Why::Provisional)
+            }
             None => Wanted::Blank(Why::NoMark),
             Some(given) => Wanted::Mark(Score { given, most: 100.0, submitted: None }),
         }

@@ -39,7 +39,11 @@ fn only_a_fresh_launch_that_the_platform_signed_for_this_course_and_browser_lets
         (format!("{LTI}/context"), json!({"id": "course-2"}), "not linked"),
         (format!("{LTI}/context"), Value::Null, "context"),
         (format!("{LTI}/deployment_id"), json!("2"), "not linked"),
-        (format!("{LTI}/roles"), json!(["http://purl.imsglobal.org/vocab/lis/v2/institution/person#Instructor"]), "neither"),
+        (
+            format!("{LTI}/roles"),
+            json!(["http://purl.imsglobal.org/vocab/lis/v2/institution/person#Instructor"]),
+            "neither",
+        ),
     ];
     for (claim, value, why) in wrong {
         assert_kept_out(&linked.launch_with(&student(1), |claims| claims[claim] = value), why);
@@ -48,7 +52,8 @@ fn only_a_fresh_launch_that_the_platform_signed_for_this_course_and_browser_lets
     let begun = linked.begin();
     let claims = mock.claims(&student(1), &begun.nonce);
     let signed = |algorithm, key| jsonwebtoken::encode(&Header::new(algorithm), &claims, &key).unwrap();
-    let [none, body] = [json!({"alg": "none"}), claims.clone()].map(|part| BASE64_URL_SAFE_NO_PAD.encode(part.to_string()));
+    let [none, body] =
+        [json!({"alg": "none"}), claims.clone()].map(|part| BASE64_URL_SAFE_NO_PAD.encode(part.to_string()));
     let shared = signed(Algorithm::HS256, EncodingKey::from_secret(&[7; 32]).unwrap());
     for forged in [signed(Algorithm::RS256, new_key()), shared, format!("{none}.{body}."), String::new()] {
         assert_kept_out(&linked.post_token(&begun, &forged), "did not sign");
@@ -59,7 +64,9 @@ fn only_a_fresh_launch_that_the_platform_signed_for_this_course_and_browser_lets
     assert_kept_out(&tool.get(&begun.cookie, &onward), "already used");
 
     mock.state().key = new_key();
-    wait_until("the platform's new key is believed", || linked.launch_with(&student(1), |_| ()).status == 303);
+    wait_until("the platform's new key is believed", || {
+        linked.launch_with(&student(1), |_| ()).status == 303
+    });
 }
 
 #[test]

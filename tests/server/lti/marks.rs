@@ -75,7 +75,8 @@ fn sending_obeys_the_platform_and_outlasts_a_crash_and_a_new_key() {
     mock.state().faults.extend([busy, answer(409, json!({}))].map(|fault| ("/scores", fault)));
     tool.served.as_person("1001").hand_in(HALF_RIGHT);
     mock.wait_for_score("double", "u1", Some(5.0));
-    let tries: Vec<_> = mock.state().requests.iter().filter(|own| own.1.contains("/scores")).map(|own| own.0).collect();
+    let tries: Vec<_> =
+        mock.state().requests.iter().filter(|own| own.1.contains("/scores")).map(|own| own.0).collect();
     assert!(tries.len() == 3 && tries[1] - tries[0] >= Duration::from_secs(3), "{tries:?}");
 
     // One student's refusal holds up no other, and waits for the teacher.

@@ -56,7 +56,10 @@ pub fn answer(status: u16, body: Value) -> Answer {
 
 pub fn new_key() -> EncodingKey {
     let der = BASE64_STANDARD.encode(KeyPair::generate(KeySize::Rsa2048).unwrap().as_der().unwrap().as_ref());
-    EncodingKey::from_rsa_pem(format!("-----BEGIN PRIVATE KEY-----\n{der}\n-----END PRIVATE KEY-----").as_bytes()).unwrap()
+    EncodingKey::from_rsa_pem(
+        format!("-----BEGIN PRIVATE KEY-----\n{der}\n-----END PRIVATE KEY-----").as_bytes(),
+    )
+    .unwrap()
 }
 
 impl Answer {
@@ -83,7 +86,9 @@ impl Mock {
             registration: Value::Null,
         }));
         let shared = state.clone();
-        std::thread::spawn(move || listener.incoming().flatten().for_each(|stream| _ = serve(&shared, stream)));
+        std::thread::spawn(move || {
+            listener.incoming().flatten().for_each(|stream| _ = serve(&shared, stream))
+        });
         Self { url, state }
     }
 
@@ -93,7 +98,8 @@ impl Mock {
 
     pub fn claims(&self, member: &Value, nonce: &str) -> Value {
         let (url, now) = (&self.url, Timestamp::now().as_second());
-        let scopes = ["score", "lineitem.readonly"].map(|name| format!("https://purl.imsglobal.org/spec/lti-ags/scope/{name}"));
+        let scopes = ["score", "lineitem.readonly"]
+            .map(|name| format!("https://purl.imsglobal.org/spec/lti-ags/scope/{name}"));
         json!({
             "iss": url, "aud": CLIENT, "iat": now, "exp": now + 60, "nonce": nonce,
             "sub": member["user_id"], "name": member["name"], "email": member["email"],
@@ -115,13 +121,19 @@ impl Mock {
     }
 
     pub fn scores_of(&self, item: &str, subject: &str) -> Vec<Value> {
-        self.state().scores.iter().filter(|own| own["item"] == item && own["userId"] == subject).cloned().collect()
+        self.state()
+            .scores
+            .iter()
+            .filter(|own| own["item"] == item && own["userId"] == subject)
+            .cloned()
+            .collect()
     }
 
     /// Returns the score that left that cell so. `None` stands for one that cleared it.
     #[track_caller]
     pub fn wait_for_score(&self, item: &str, subject: &str, given: Option<f64>) -> Value {
-        let last = || self.scores_of(item, subject).pop().filter(|score| score["scoreGiven"].as_f64() == given);
+        let last =
+            || self.scores_of(item, subject).pop().filter(|score| score["scoreGiven"].as_f64() == given);
         wait_until(&format!("{subject} has {given:?} in {item}"), || last().is_some());
         last().unwrap()
     }
@@ -130,13 +142,20 @@ impl Mock {
 fn serve(state: &Mutex<State>, stream: TcpStream) -> std::io::Result<()> {
     let (mut reader, mut head) = (BufReader::new(&stream), String::new());
     while reader.read_line(&mut head)? > 2 {}
-    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")).map_or(0, |own| own.parse().unwrap());
+    let length = head
+        .lines()
+        .find_map(|line| line.strip_prefix("content-length: "))
+        .map_or(0, |own| own.parse().unwrap());
     let mut body = String::new();
     reader.take(length).read_to_string(&mut body)?;
     let Some(address) = head.split(' ').nth(1) else { return Ok(()) };
     let Answer { status, header, body } = state.lock().unwrap().answer(address, &head, &body);
     let body = body.to_string();
-    write!(&stream, "HTTP/1.1 {status} X\r\n{header}connection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len())
+    write!(
+        &stream,
+        "HTTP/1.1 {status} X\r\n{header}connection: close\r\ncontent-length: {}\r\n\r\n{body}",
+        body.len()
+    )
 }
 
 impl State {
@@ -148,20 +167,32 @@ impl State {
         let url = self.url.clone();
         let (path, query) = address.split_once('?').unwrap_or((address, ""));
         match path.split('/').collect::<Vec<_>>()[1..] {
-            ["keys"] => answer(200, json!({"keys": [{"kty": "EC"}, Jwk::from_encoding_key(&self.key, Algorithm::RS256).unwrap()]})),
+            ["keys"] => answer(
+                200,
+                json!({"keys": [{"kty": "EC"}, Jwk::from_encoding_key(&self.key, Algorithm::RS256).unwrap()]}),
+            ),
             ["token"] => self.grant(&found("client_assertion=([^&]*)", body)),
             ["configuration"] => answer(200, self.configuration()),
-            _ if !head.contains(&format!("Bearer {}\r", self.token)) => answer(401, json!({"error": "invalid_token"})),
+            _ if !head.contains(&format!("Bearer {}\r", self.token)) => {
+                answer(401, json!({"error": "invalid_token"}))
+            }
             ["register"] => {
                 self.registration = serde_json::from_str(body).unwrap();
                 answer(201, json!({"client_id": CLIENT}))
             }
-            ["members"] => self.page(path, query, &self.members, |some| json!({"context": {"id": "course-1"}, "members": some})),
+            ["members"] => self.page(
+                path,
+                query,
+                &self.members,
+                |some| json!({"context": {"id": "course-1"}, "members": some}),
+            ),
             ["items"] => {
                 let item = |name| json!({"id": format!("{url}/items/{name}?type=1"), "resourceId": name, "tag": "gabarito"});
                 self.page(path, query, &self.items.iter().map(item).collect::<Vec<_>>(), |some| json!(some))
             }
-            ["items", item, "scores"] if query == "type=1" && self.items.contains(&item) => self.take(item, body),
+            ["items", item, "scores"] if query == "type=1" && self.items.contains(&item) => {
+                self.take(item, body)
+            }
             ["items", item] if self.items.contains(&item) => answer(200, json!({})),
             _ => answer(404, json!({"reason": "No such thing"})),
         }
@@ -183,7 +214,9 @@ impl State {
         let mut rules = Validation::new(Algorithm::RS256);
         rules.set_audience(&[format!("{}/token", self.url)]);
         let key = keys.find(&jsonwebtoken::decode_header(assertion).unwrap().kid.unwrap());
-        match key.map(|key| jsonwebtoken::decode::<Value>(assertion, &DecodingKey::from_jwk(key).unwrap(), &rules)) {
+        match key
+            .map(|key| jsonwebtoken::decode::<Value>(assertion, &DecodingKey::from_jwk(key).unwrap(), &rules))
+        {
             Some(Ok(_)) => answer(200, json!({"access_token": self.token, "expires_in": 3600})),
             _ => answer(400, json!({"error": "invalid_client"})),
         }
@@ -192,7 +225,8 @@ impl State {
     fn page(&self, path: &str, query: &str, all: &[Value], wrap: fn(&[Value]) -> Value) -> Answer {
         let from: usize = found(r"from=(\d+)", query).parse().unwrap();
         let (to, url) = (all.len().min(from + A_PAGE), &self.url);
-        let links = format!("link: <{url}{path}?from=0>; rel=\"first\",<{url}{path}?from={to}>; rel=\"next\"");
+        let links =
+            format!("link: <{url}{path}?from=0>; rel=\"first\",<{url}{path}?from={to}>; rel=\"next\"");
         let page = answer(200, wrap(&all[from..to]));
         if to < all.len() { page.with(&links) } else { page }
     }
@@ -200,8 +234,10 @@ impl State {
     fn take(&mut self, item: &str, body: &str) -> Answer {
         let mut score: Value = serde_json::from_str(body).unwrap();
         score["item"] = item.into();
-        let second = |score: &Value| score["timestamp"].as_str().unwrap().parse::<Timestamp>().unwrap().as_second();
-        let mut theirs = self.scores.iter().filter(|own| own["item"] == item && own["userId"] == score["userId"]);
+        let second =
+            |score: &Value| score["timestamp"].as_str().unwrap().parse::<Timestamp>().unwrap().as_second();
+        let mut theirs =
+            self.scores.iter().filter(|own| own["item"] == item && own["userId"] == score["userId"]);
         if theirs.any(|earlier| second(earlier) >= second(&score)) {
             self.requests.push((Instant::now(), "too soon".into()));
             return answer(409, json!({"reason": "Refusing score with an earlier timestamp"}));

@@ -89,7 +89,10 @@ impl Tool {
 
     fn post(&self, cookie: &str, path: &str, fields: &[(&str, &str)]) -> Reply {
         let headers = [FORM, ("origin", &self.served.url), ("cookie", cookie)];
-        self.served.as_nobody().try_send("POST", path, &headers, serde_urlencoded::to_string(fields).unwrap()).unwrap()
+        self.served
+            .as_nobody()
+            .try_send("POST", path, &headers, serde_urlencoded::to_string(fields).unwrap())
+            .unwrap()
     }
 
     /// To a form of the teacher's page.
@@ -131,16 +134,26 @@ impl Linked {
     }
 
     fn begin(&self) -> Begun {
-        let login = [("iss", &*self.mock.url), ("client_id", mock::CLIENT), ("login_hint", "x"), ("in_window", "true")];
+        let login = [
+            ("iss", &*self.mock.url),
+            ("client_id", mock::CLIENT),
+            ("login_hint", "x"),
+            ("in_window", "true"),
+        ];
         let reply = self.tool.get("", &format!("/lti/login?{}", serde_urlencoded::to_string(login).unwrap()));
-        let [state, nonce] = ["state", "nonce"].map(|name| found(&format!("[?&]{name}=([^&]*)"), &header(&reply, "location")));
+        let [state, nonce] =
+            ["state", "nonce"].map(|name| found(&format!("[?&]{name}=([^&]*)"), &header(&reply, "location")));
         Begun { cookie: cookie_of(&reply), state, nonce }
     }
 
     /// As the platform's page posts it: from its own site, and with no cookie.
     fn post_token(&self, begun: &Begun, token: &str) -> Reply {
         let form = serde_urlencoded::to_string([("state", &*begun.state), ("id_token", token)]).unwrap();
-        self.tool.served.as_nobody().try_send("POST", "/lti/launch", &[FORM, ("origin", &self.mock.url)], form).unwrap()
+        self.tool
+            .served
+            .as_nobody()
+            .try_send("POST", "/lti/launch", &[FORM, ("origin", &self.mock.url)], form)
+            .unwrap()
     }
 
     /// The last answer, which sets a session if they got in.

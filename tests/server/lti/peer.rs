@@ -59,7 +59,9 @@ fn a_teacher_links_an_assignment_and_a_students_push_reaches_the_gradebook() {
     wait_for_heading(&browser, "Choose what to link");
     browser.click("input[value=double]");
     browser.click("button");
-    wait_until("the platform has the link", || host.state(&tool)["links"][0]["lineItem"]["scoreMaximum"] == 10.0);
+    wait_until("the platform has the link", || {
+        host.state(&tool)["links"][0]["lineItem"]["scoreMaximum"] == 10.0
+    });
     tool.ask("fetch", &[("course", "1")]).text(303);
     tool.wait_for("known to the platform: 2");
 

@@ -12,11 +12,17 @@ fn a_one_time_address_registers_only_the_site_that_the_teacher_named() {
     needs!("git");
     let tool = Tool::start(course(""));
     let [mock, other] = [(); 2].map(|()| Mock::start(&tool.served.url));
-    assert!(tool.ask("setup/address", &[("sites", "http://moodle.example.edu")]).text(400).contains("https:"));
+    assert!(
+        tool.ask("setup/address", &[("sites", "http://moodle.example.edu")]).text(400).contains("https:")
+    );
     let address = tool.ticket("setup/address", &[("sites", &mock.url)]).replace(&tool.served.url, "");
     let offer = |site: &Mock| {
         let configuration = format!("{}/configuration", site.url);
-        tool.post("", &address, &[("openid_configuration", &configuration), ("registration_token", "token-1")])
+        tool.post(
+            "",
+            &address,
+            &[("openid_configuration", &configuration), ("registration_token", "token-1")],
+        )
     };
     assert!(offer(&other).text(403).contains("does not call it"));
     for key in ["issuer", "jwks_uri", "token_endpoint", "registration_endpoint"] {
@@ -37,11 +43,18 @@ fn a_one_time_address_registers_only_the_site_that_the_teacher_named() {
 fn server_toml_registers_a_platform_and_its_errors_name_the_line() {
     needs!("git");
     let lab = course("");
-    let urls = ["auth", "token", "keys"].map(|name| format!("{name}_url = \"https://lms.example.edu/{name}\"\n")).concat();
+    let urls = ["auth", "token", "keys"]
+        .map(|name| format!("{name}_url = \"https://lms.example.edu/{name}\"\n"))
+        .concat();
     let right = format!("[[platform]]\nissuer = \"lms\"\nclient_id = \"7\"\n{urls}");
-    for (wrong, error) in [(right.replace("client_id", "client"), "line 3: unknown key"), (right.replace("https", "http"), "line 4")] {
+    for (wrong, error) in [
+        (right.replace("client_id", "client"), "line 3: unknown key"),
+        (right.replace("https", "http"), "line 4"),
+    ] {
         lab.write("server.toml", wrong);
-        lab.run("serve term.toml --out out --listen 127.0.0.1:0").code(2).stderr(contains(format!("server.toml: {error}")));
+        lab.run("serve term.toml --out out --listen 127.0.0.1:0")
+            .code(2)
+            .stderr(contains(format!("server.toml: {error}")));
     }
     lab.write("server.toml", right);
     let tool = Tool::start(lab);
@@ -68,7 +81,8 @@ fn no_reply_leads_the_server_to_another_site() {
         linked.fetch();
         tool.wait_for(words);
     }
-    let item = json!([{"id": format!("{}/items/double", other.url), "resourceId": "double", "tag": "gabarito"}]);
+    let item =
+        json!([{"id": format!("{}/items/double", other.url), "resourceId": "double", "tag": "gabarito"}]);
     mock.state().faults.push_back(("/items?", answer(200, item)));
     linked.fetch();
     tool.wait_for("failed: 1");

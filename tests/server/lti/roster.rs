@@ -20,7 +20,11 @@ fn the_class_comes_from_the_platform_and_only_a_teacher_drops_anyone() {
     let faults = [
         ("/members?from=2", answer(500, json!({"message": "Down for repairs"})), "Down for repairs"),
         ("/members", answer(200, json!({"members": []})), "no members at all"),
-        ("/members", answer(200, json!({"context": {"id": "course-2"}, "members": [student(7)]})), "another course"),
+        (
+            "/members",
+            answer(200, json!({"context": {"id": "course-2"}, "members": [student(7)]})),
+            "another course",
+        ),
     ];
     for (address, fault, words) in faults {
         mock.state().faults.push_back((address, fault));
@@ -52,7 +56,10 @@ fn the_class_comes_from_the_platform_and_only_a_teacher_drops_anyone() {
     let lab = &linked.tool.served.lab;
     let served = lab.read("out/grades.csv");
     assert_eq!(served.lines().count(), 6, "{served}");
-    assert!(served.lines().any(|row| row.starts_with("student-04 renamed") && row.contains(",10")), "{served}");
+    assert!(
+        served.lines().any(|row| row.starts_with("student-04 renamed") && row.contains(",10")),
+        "{served}"
+    );
     lab.run("term term.toml --out out").success();
     assert_eq!(lab.read("out/grades.csv"), served);
 }
@@ -61,7 +68,13 @@ fn the_class_comes_from_the_platform_and_only_a_teacher_drops_anyone() {
 fn only_an_id_or_an_address_of_one_student_matches_and_the_rest_is_the_teachers_to_say() {
     needs!("git");
     let lab = course("");
-    let rows = ["student-01,1001,one@example.edu", "student-02,1002,", "student-03,1003,", "student-04,1004,", "student-05,1005,"];
+    let rows = [
+        "student-01,1001,one@example.edu",
+        "student-02,1002,",
+        "student-03,1003,",
+        "student-04,1004,",
+        "student-05,1005,",
+    ];
     lab.write("roster.csv", format!("name,id,email\n{}\n", rows.join("\n")));
     let with = |subject, name, key: &str, value: &str| {
         let mut member = member(subject, name, "Learner");
@@ -81,7 +94,10 @@ fn only_an_id_or_an_address_of_one_student_matches_and_the_rest_is_the_teachers_
     }
 
     let decide = |subject, action, person| {
-        linked.tool.ask("people", &[("issuer", &linked.mock.url), ("subject", subject), ("action", action), ("person", person)])
+        linked.tool.ask(
+            "people",
+            &[("issuer", &linked.mock.url), ("subject", subject), ("action", action), ("person", person)],
+        )
     };
     decide("1002", "same", "1002").text(303);
     decide("1002", "same", "1003").text(409);

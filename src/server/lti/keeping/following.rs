@@ -74,7 +74,9 @@ impl Follower {
         }
         if !found.is_empty() {
             // Each start looks at everyone again.
-            let saved = app.db().write_quickly(|db| found.iter().try_for_each(|(place, wanted)| scores::want(db, place, *wanted)));
+            let saved = app.db().write_quickly(|db| {
+                found.iter().try_for_each(|(place, wanted)| scores::want(db, place, *wanted))
+            });
             saved.inspect_err(|_| self.seen = Weak::new())?;
         }
         self.digests.extend(settled);
@@ -85,7 +87,9 @@ impl Follower {
         let (items, students) = app.db().read(|db| Ok((courses::items(db)?, scores::students(db)?)))?;
         let items = items.into_iter().filter(|item| !item.is_gone).into_group_map_by(|item| item.course);
         self.places.clear();
-        for (key, course, subject) in students.into_iter().filter(|(key, ..)| current.students.contains_key(key)) {
+        for (key, course, subject) in
+            students.into_iter().filter(|(key, ..)| current.students.contains_key(key))
+        {
             for item in items.get(&course).into_iter().flatten() {
                 let place = Place { item: item.id, subject: subject.clone() };
                 self.places.entry(key.clone()).or_default().push((place, item.assignment.clone()));
@@ -104,14 +108,19 @@ impl Follower {
 
     /// Returns whether all of theirs was found. One student's trouble must not hold up the class.
     fn look(&self, app: &App, key: &str, found: &mut Vec<(Place, Wanted)>) -> bool {
-        let (Some(places), Ok(student)) = (self.places.get(key), Enrolled::new(app, key)) else { return false };
+        let (Some(places), Ok(student)) = (self.places.get(key), Enrolled::new(app, key)) else {
+            return false;
+        };
         let wanted = Standing::of(&student).and_then(|standing| {
             places.iter().map(|(_, column)| standing.wanted(column)).collect::<Result<Vec<_>>>()
         });
-        let Ok(wanted) = wanted.inspect_err(|error| log::trouble("working out a mark for a platform", error)) else {
+        let Ok(wanted) = wanted.inspect_err(|error| log::trouble("working out a mark for a platform", error))
+        else {
             return false;
         };
-        found.extend(places.iter().zip(&wanted).filter_map(|((place, _), wanted)| Some((place.clone(), (*wanted)?))));
+        found.extend(
+            places.iter().zip(&wanted).filter_map(|((place, _), wanted)| Some((place.clone(), (*wanted)?))),
+        );
         wanted.iter().all(Option::is_some)
     }
 }

@@ -4,7 +4,7 @@ mod following;
 
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Condvar, Mutex, Once};
+use std::sync::{Condvar, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
@@ -12,9 +12,9 @@ use jiff::Timestamp;
 
 use super::calling::Failure;
 use super::courses::{self, Course};
+use super::fetching;
 use super::platforms::{self, Platform};
 use super::sending::{self, Outcome, SOON};
-use super::fetching;
 use crate::app::App;
 use crate::log;
 use base::parallel::lock;
@@ -29,7 +29,7 @@ const AWAITED_ITEMS_EVERY: Duration = Duration::from_secs(15);
 
 #[derive(Default)]
 pub struct Keeper {
-    started: Once,
+    started: OnceLock<()>,
     asked: Mutex<Asked>,
     changed: Condvar,
 }
@@ -81,7 +81,7 @@ impl Keeper {
 pub fn resume(app: &App) -> Result<()> {
     if !app.db().read(courses::all)?.is_empty() {
         let own = app.clone();
-        app.lti.keeper.started.call_once(|| _ = std::thread::spawn(move || keep(&own)));
+        app.lti.keeper.started.get_or_init(|| drop(std::thread::spawn(move || keep(&own))));
     }
     Ok(())
 }
@@ -145,8 +145,9 @@ impl Memory {
     fn fetch(&mut self, app: &App, platform: &Platform, course: &Course) -> Result<Option<Failure>> {
         let (mut asked, now) = (lock(&app.lti.keeper.asked), Instant::now());
         let is_due = asked.fetching.get(&course.id).is_none_or(|next| *next <= now);
-        let awaits_items = asked.picked.get(&course.id).is_some_and(|picked| picked.elapsed() < ITEMS_AWAITED_FOR)
-            && self.items_fetched.get(&course.id).is_none_or(|last| last.elapsed() > AWAITED_ITEMS_EVERY);
+        let awaits_items =
+            asked.picked.get(&course.id).is_some_and(|picked| picked.elapsed() < ITEMS_AWAITED_FOR)
+                && self.items_fetched.get(&course.id).is_none_or(|last| last.elapsed() > AWAITED_ITEMS_EVERY);
         if !is_due && !awaits_items {
             return Ok(None);
         }
@@ -161,7 +162,9 @@ impl Memory {
             failure = fetching::members(app, platform, course).err().or(failure);
         }
         if is_due {
-            app.db().write(|db| courses::note_fetching(db, course.id, failure.as_ref().map(|own| &own.message)))?;
+            app.db().write(|db| {
+                courses::note_fetching(db, course.id, failure.as_ref().map(|own| &own.message))
+            })?;
         }
         if let Some(failure) = &failure {
             let wait = failure.retry_after.map_or(AFTER_A_FAILURE, |wait| wait.unsigned_abs());

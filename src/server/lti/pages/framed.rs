@@ -9,7 +9,8 @@ use crate::app::App;
 use crate::http::Refusal;
 use base::messages::Lang;
 
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; base-uri 'none'";
+const POLICY: &str =
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; base-uri 'none'";
 
 pub struct Framed<'f> {
     pub app: &'f App,
@@ -26,7 +27,8 @@ impl Framed<'_> {
     /// The server's usual page for a refusal would leave the frame blank.
     pub fn answer(&self, make: impl FnOnce(&Self) -> Result<Response, Refusal>) -> Result<Response, Refusal> {
         make(self).or_else(|refusal| {
-            let page = self.page("lti/refusal.html", context! { words => refusal.message.words(self.lang) })?;
+            let page =
+                self.page("lti/refusal.html", context! { words => refusal.message.words(self.lang) })?;
             Ok((refusal.status, page).into_response())
         })
     }

@@ -78,7 +78,8 @@ pub async fn login(
             return Ok(Redirect::to(launches::begin(&app, &platform, hints, None)?.as_str()).into_response());
         }
         if !login.in_window && headers.get("sec-fetch-dest").is_none_or(|place| place != "document") {
-            let query = serde_urlencoded::to_string(Login { in_window: true, ..login }).map_err(anyhow::Error::from)?;
+            let query = serde_urlencoded::to_string(Login { in_window: true, ..login })
+                .map_err(anyhow::Error::from)?;
             return framed.page("lti/window.html", context! { query });
         }
         let cookie = cookies.launching().map_or_else(secret::new, Ok)?;
@@ -112,7 +113,8 @@ fn go_on(framed: &Framed, believed: Believed) -> Result<Response, Refusal> {
         },
         // The platform's POST came with no cookie. Only the browser that made it learns this address.
         (Some(_), Purpose::Open { .. }) => {
-            Ok(Redirect::to(&format!("/lti/enter?launch={}", app.lti.launches.hold(believed)?)).into_response())
+            Ok(Redirect::to(&format!("/lti/enter?launch={}", app.lti.launches.hold(believed)?))
+                .into_response())
         }
     }
 }
@@ -120,11 +122,16 @@ fn go_on(framed: &Framed, believed: Believed) -> Result<Response, Refusal> {
 fn ask_for_code(framed: &Framed, believed: Believed, was_wrong: bool) -> Result<Response, Refusal> {
     let title = believed.launch.title.clone();
     let launch = framed.app.lti.launches.hold(believed)?;
-    Ok((StatusCode::FORBIDDEN, framed.page("lti/linking.html", context! { title, launch, was_wrong })?).into_response())
+    Ok((StatusCode::FORBIDDEN, framed.page("lti/linking.html", context! { title, launch, was_wrong })?)
+        .into_response())
 }
 
 /// The code goes from the teacher to the platform, so no link that a teacher is sent can tie a stranger's course.
-pub async fn link(State(app): State<App>, Language(lang): Language, Form(held): Form<Held>) -> Result<Response, Refusal> {
+pub async fn link(
+    State(app): State<App>,
+    Language(lang): Language,
+    Form(held): Form<Held>,
+) -> Result<Response, Refusal> {
     Framed { app: &app, lang }.answer(|framed| {
         let believed = app.lti.launches.take(&held.launch)?;
         let launch = &believed.launch;
@@ -132,7 +139,8 @@ pub async fn link(State(app): State<App>, Language(lang): Language, Form(held): 
             return Err(refusal(say!("lti.not-linked")));
         }
         let is_linked = app.db().write(|db| {
-            let Some(Ticket { teacher, permit: Permit::Link { section } }) = tickets::find(db, &held.code)? else {
+            let Some(Ticket { teacher, permit: Permit::Link { section } }) = tickets::find(db, &held.code)?
+            else {
                 return Ok(false);
             };
             courses::link(db, launch, section.as_deref())?;
@@ -159,7 +167,8 @@ pub async fn enter(
             return Err(refusal(say!("lti.other-browser")));
         }
         let course = app.db().read(|db| courses::of(db, &believed.launch))?;
-        let account = account_for(&app, &course.ok_or_else(|| refusal(say!("lti.not-linked")))?, &believed.launch)?;
+        let account =
+            account_for(&app, &course.ok_or_else(|| refusal(say!("lti.not-linked")))?, &believed.launch)?;
         let session = app.db().write(|db| cookies.sign_in(db, &account.key, false))?;
         Ok((session, Redirect::to(&first_page(&app, &account, &believed.launch.purpose))).into_response())
     })
@@ -185,7 +194,9 @@ fn account_for(app: &App, course: &Course, launch: &Launch) -> Result<Account, R
     if course.services.with(&launch.services) != course.services {
         app.lti.keeper.fetch_now(course.id);
     }
-    let is_settled = |own: members::Known| own.account.is_some() && own.granted.is_none_or(|role| Some(role) == own.member.role);
+    let is_settled = |own: members::Known| {
+        own.account.is_some() && own.granted.is_none_or(|role| Some(role) == own.member.role)
+    };
     let was_settled = known.is_some_and(is_settled);
     if !was_settled {
         settling::settle(app, issuer, |settling| settling.one(&member.subject))?;
@@ -196,7 +207,8 @@ fn account_for(app: &App, course: &Course, launch: &Launch) -> Result<Account, R
     let key = app.db().read(|db| identities::key_of(db, issuer, &member.subject))?;
     let key = key.ok_or_else(|| refusal(say!("lti.unconfirmed")))?;
     let find = || app.db().read(|db| crate::accounts::account::active(db, &key));
-    let is_ready = find()?.is_some_and(|entry| !entry.is_student() || app.current().students.contains_key(&key));
+    let is_ready =
+        find()?.is_some_and(|entry| !entry.is_student() || app.current().students.contains_key(&key));
     if !is_ready && key == settling::key_of(issuer, &member.subject) {
         app.books.catch_up_within(PATIENCE);
     }

@@ -85,7 +85,10 @@ pub fn part(app: &App, courses: &[Course], filter: &Filter, lang: Lang) -> Resul
 }
 
 /// One student's, or a whole column's. With neither, all that failed.
-pub async fn send_again(State(app): State<App>, Form(Chosen { item, subject }): Form<Chosen>) -> Result<Redirect, Refusal> {
+pub async fn send_again(
+    State(app): State<App>,
+    Form(Chosen { item, subject }): Form<Chosen>,
+) -> Result<Redirect, Refusal> {
     app.db().write(|db| scores::send_again(db, item, subject.as_deref(), item.is_none()))?;
     app.lti.keeper.look_again();
     Ok(to_overview("sending"))

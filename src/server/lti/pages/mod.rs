@@ -56,7 +56,12 @@ fn to_overview(done: &str) -> Redirect {
 
 fn shown_time(app: &App, time: Timestamp) -> String {
     let current = app.current();
-    current.edition.term.assignments.first().map_or_else(|| format!("{time:.0}"), |first| first.rules.show(time))
+    current
+        .edition
+        .term
+        .assignments
+        .first()
+        .map_or_else(|| format!("{time:.0}"), |first| first.rules.show(time))
 }
 
 fn title_of(column: &str, lang: Lang) -> String {

@@ -72,7 +72,8 @@ pub async fn make_code(
     Session { visit, .. }: Session,
     Form(typed): Form<Typed>,
 ) -> Result<Response, Refusal> {
-    let section = Some(safe_cell(&text::brief(typed.section.trim(), LONGEST_SECTION))).filter(|own| !own.is_empty());
+    let section =
+        Some(safe_cell(&text::brief(typed.section.trim(), LONGEST_SECTION))).filter(|own| !own.is_empty());
     let ticket = app.db().write(|db| tickets::create(db, &visit.account.key, &Permit::Link { section }))?;
     visit.page(&app, "lti/ticket.html", context! { ticket, is_code => true })
 }

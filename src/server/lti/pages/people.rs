@@ -69,7 +69,10 @@ fn suggestions<'k>(matcher: &Matcher, people: &'k [Known]) -> Vec<(&'k Known, St
 }
 
 fn digest_of(suggestions: &[(&Known, String)]) -> String {
-    secret::digest(&format!("{:?}", suggestions.iter().map(|(known, key)| (&known.member.subject, key)).collect_vec()))
+    secret::digest(&format!(
+        "{:?}",
+        suggestions.iter().map(|(known, key)| (&known.member.subject, key)).collect_vec()
+    ))
 }
 
 /// For each issuer: those with a question, or else those whom the teacher searched for.
@@ -81,7 +84,10 @@ pub fn part(app: &App, courses: &[Course], searched: &str) -> Result<Value> {
         let account_of = |known: &Known| matcher.accounts.get(known.account.as_ref()?);
         let is_shown = |known: &&Known| match words.is_empty() {
             true => question(known, account_of(known)).is_some(),
-            false => [&known.member.name].into_iter().chain(known.member.ids()).any(|own| text::slug(own).contains(&words)),
+            false => [&known.member.name]
+                .into_iter()
+                .chain(known.member.ids())
+                .any(|own| text::slug(own).contains(&words)),
         };
         let view = |known: &Known| {
             let others = if known.account.is_none() { candidates(&matcher, known) } else { Vec::new() };
@@ -96,9 +102,14 @@ pub fn part(app: &App, courses: &[Course], searched: &str) -> Result<Value> {
                 candidates => Value::from_iter(others.iter().map(|entry| Value::from(Serde(&entry.account)))),
             }
         };
-        let shown = people.iter().filter(is_shown).sorted_by_cached_key(|known| text::slug(&known.member.name)).collect_vec();
+        let shown = people
+            .iter()
+            .filter(is_shown)
+            .sorted_by_cached_key(|known| text::slug(&known.member.name))
+            .collect_vec();
         let students = matcher.accounts.values().filter(|entry| entry.is_active && entry.is_student());
-        let (linked, apart): (Vec<_>, Vec<_>) = students.partition(|entry| matcher.taken.contains(&entry.account.key));
+        let (linked, apart): (Vec<_>, Vec<_>) =
+            students.partition(|entry| matcher.taken.contains(&entry.account.key));
         let suggestions = suggestions(&matcher, &people);
         Ok(context! {
             issuer,
@@ -111,10 +122,16 @@ pub fn part(app: &App, courses: &[Course], searched: &str) -> Result<Value> {
             seen => digest_of(&suggestions),
         })
     };
-    Ok(Value::from_iter(courses.iter().map(|course| &course.issuer).unique().map(of_issuer).collect::<Result<Vec<_>>>()?))
+    Ok(Value::from_iter(
+        courses.iter().map(|course| &course.issuer).unique().map(of_issuer).collect::<Result<Vec<_>>>()?,
+    ))
 }
 
-pub async fn decide(State(app): State<App>, _: Session, Form(decision): Form<Decision>) -> Result<Redirect, Refusal> {
+pub async fn decide(
+    State(app): State<App>,
+    _: Session,
+    Form(decision): Form<Decision>,
+) -> Result<Redirect, Refusal> {
     settling::settle(&app, &decision.issuer, |settling| carry_out(settling, &decision))?;
     app.books.catch_up_within(std::time::Duration::from_secs(5));
     Ok(to_overview("saved"))
@@ -130,14 +147,26 @@ fn carry_out(settling: &mut Settling, decision: &Decision) -> Result<()> {
         return all.iter().try_for_each(|(known, key)| settling.bind(known, key, Some(Role::Student)));
     }
     let is_as_seen = |known: &&Known| known.account.as_deref().unwrap_or_default() == decision.seen;
-    let known = people.iter().find(|known| known.member.subject == decision.subject).filter(is_as_seen).ok_or_else(stale)?;
+    let known = people
+        .iter()
+        .find(|known| known.member.subject == decision.subject)
+        .filter(is_as_seen)
+        .ok_or_else(stale)?;
     let student = settling.matcher.accounts.get(&decision.seen).filter(|entry| entry.is_student()).cloned();
     match (&*decision.action, student) {
         ("same", _) => {
             let all = settling.matcher.accounts.values().cloned().collect_vec();
-            let unknown = || Refusal::bad_request(say!("lti.nobody", name = text::brief(&decision.person, 80)));
-            let found = finding::called(&all, &decision.person).ok().flatten().ok_or_else(|| unknown().into_error())?;
-            settling.bind(known, &found.account.key, found.is_student().then_some(Role::Student).filter(|role| known.member.role == Some(*role)))
+            let unknown =
+                || Refusal::bad_request(say!("lti.nobody", name = text::brief(&decision.person, 80)));
+            let found = finding::called(&all, &decision.person)
+                .ok()
+                .flatten()
+                .ok_or_else(|| unknown().into_error())?;
+            settling.bind(
+                known,
+                &found.account.key,
+                found.is_student().then_some(Role::Student).filter(|role| known.member.role == Some(*role)),
+            )
         }
         ("new", _) => {
             let key = settling.join(known);

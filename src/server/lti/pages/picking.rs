@@ -43,12 +43,17 @@ fn columns(current: &Current) -> Vec<(&str, f64)> {
 
 pub fn ask(framed: &Framed, believed: Believed) -> Result<Response, Refusal> {
     let several = match &believed.launch.purpose {
-        Purpose::Pick(picking) if picking.accept_types.iter().any(|kind| kind == LINK) => takes_several(picking),
+        Purpose::Pick(picking) if picking.accept_types.iter().any(|kind| kind == LINK) => {
+            takes_several(picking)
+        }
         _ => return Err(refusal(say!("lti.takes-no-links"))),
     };
     let choice = |(name, points)| context! { name, points, title => title_of(name, framed.lang) };
     let choices = Value::from_iter(columns(&framed.app.current()).into_iter().map(choice));
-    framed.page("lti/picking.html", context! { choices, several, launch => framed.app.lti.launches.hold(believed)? })
+    framed.page(
+        "lti/picking.html",
+        context! { choices, several, launch => framed.app.lti.launches.hold(believed)? },
+    )
 }
 
 pub async fn answer(
@@ -56,7 +61,9 @@ pub async fn answer(
     Language(lang): Language,
     Form(fields): Form<Vec<(String, String)>>,
 ) -> Result<Response, Refusal> {
-    let all = |wanted: &'static str| fields.iter().filter(move |(name, _)| name == wanted).map(|(_, value)| &**value);
+    let all = |wanted: &'static str| {
+        fields.iter().filter(move |(name, _)| name == wanted).map(|(_, value)| &**value)
+    };
     Framed { app: &app, lang }.answer(|framed| {
         let launch = app.lti.launches.take(all("launch").next().unwrap_or_default())?.launch;
         let account = app.db().read(|db| identities::account_of(db, &launch.issuer, &launch.member.subject))?;
@@ -68,13 +75,13 @@ pub async fn answer(
         };
         let back = Address::parse(&picking.deep_link_return_url).map_err(refusal)?;
         let current = app.current();
-        let item = |(name, points)| {
+        let item = |(name, points): (&str, f64)| {
             let title = title_of(name, current.edition.lang);
             let line_item = json!({"label": title, "scoreMaximum": points, "resourceId": name, "tag": TAG});
             let url = app.link("/lti/launch");
             json!({"type": LINK, "title": title, "url": url, "custom": {"assignment": name}, "lineItem": line_item})
         };
-        let chosen = columns(&current).into_iter().filter(|(name, _)| all("assignment").contains(name));
+        let chosen = columns(&current).into_iter().filter(|(name, _)| all("assignment").any(|own| own == *name));
         let items = chosen.take(if takes_several(picking) { usize::MAX } else { 1 }).map(item).collect_vec();
         let mut claims = json!({
             "iss": platform.client_id,

@@ -27,10 +27,13 @@ pub async fn keys(State(app): State<App>) -> Result<Json<JwkSet>, Refusal> {
 
 /// The sites that the teacher named, and the platform's configuration among them.
 fn check(app: &App, secret: &str, offer: &Offer) -> Result<(Vec<Address>, Address), Refusal> {
-    let Some(Ticket { permit: Permit::Register(sites), .. }) = app.db().read(|db| tickets::find(db, secret))? else {
+    let Some(Ticket { permit: Permit::Register(sites), .. }) =
+        app.db().read(|db| tickets::find(db, secret))?
+    else {
         return Err(refusal(say!("lti.address-used")));
     };
-    let named = offer.openid_configuration.as_ref().ok_or_else(|| Refusal::bad_request(say!("lti.paste-address")))?;
+    let named =
+        offer.openid_configuration.as_ref().ok_or_else(|| Refusal::bad_request(say!("lti.paste-address")))?;
     let configuration = registration::reach_of(&sites).admit(named).map_err(refusal)?;
     Ok((sites, configuration))
 }
@@ -43,7 +46,8 @@ pub async fn ask(
 ) -> Result<Response, Refusal> {
     Framed { app: &app, lang }.answer(|framed| {
         let (_, configuration) = check(&app, &secret, &offer)?;
-        let (site, configuration, token) = (configuration.site(), configuration.0.as_str(), offer.registration_token);
+        let (site, configuration, token) =
+            (configuration.site(), configuration.0.as_str(), offer.registration_token);
         framed.page("lti/registering.html", context! { secret, site, configuration, token, is_done => false })
     })
 }
@@ -56,7 +60,12 @@ pub async fn register(
 ) -> Result<Response, Refusal> {
     Framed { app: &app, lang }.answer(|framed| {
         let (sites, configuration) = check(&app, &secret, &offer)?;
-        let registered = registration::register(&app, sites, configuration.0.as_str(), offer.registration_token.as_deref());
+        let registered = registration::register(
+            &app,
+            sites,
+            configuration.0.as_str(),
+            offer.registration_token.as_deref(),
+        );
         let platform = registered.map_err(|failure| Refusal::bad_request(failure.message))?;
         app.db().write(|db| match tickets::use_up(db, &secret)? {
             true => platforms::save(db, &platform),

@@ -51,7 +51,12 @@ impl Typed {
 }
 
 /// `refused` is the name of a form, and why.
-fn page(app: &App, visit: &Visit, typed: &Typed, refused: Option<(&str, Message)>) -> Result<Response, Refusal> {
+fn page(
+    app: &App,
+    visit: &Visit,
+    typed: &Typed,
+    refused: Option<(&str, Message)>,
+) -> Result<Response, Refusal> {
     let view = |own: Platform| {
         context! { id => own.id(), is_in_file => platforms::is_in_file(app, &own.id()), ..Value::from(Serde(&own)) }
     };
@@ -78,12 +83,17 @@ pub async fn make_address(
     Session { visit, .. }: Session,
     Form(typed): Form<Typed>,
 ) -> Result<Response, Refusal> {
-    let sites = match Address::parse(typed.sites.split_whitespace().next().unwrap_or_default()).and(typed.sites()) {
-        Ok(sites) => sites,
-        Err(why) => return page(&app, &visit, &typed, Some(("address", why))),
-    };
+    let sites =
+        match Address::parse(typed.sites.split_whitespace().next().unwrap_or_default()).and(typed.sites()) {
+            Ok(sites) => sites,
+            Err(why) => return page(&app, &visit, &typed, Some(("address", why))),
+        };
     let secret = app.db().write(|db| tickets::create(db, &visit.account.key, &Permit::Register(sites)))?;
-    visit.page(&app, "lti/ticket.html", context! { ticket => app.link(&format!("/lti/register/{secret}")), is_code => false })
+    visit.page(
+        &app,
+        "lti/ticket.html",
+        context! { ticket => app.link(&format!("/lti/register/{secret}")), is_code => false },
+    )
 }
 
 pub async fn add(
