@@ -53,18 +53,21 @@ fn work_waits_for_a_worker_that_has_its_tools() {
 fn a_script_whose_helper_only_this_worker_lacks_gets_no_zero() {
     needs!("git", "nats-server");
     // Programs find what is in the system's folders, whatever the worker's PATH.
-    if !has("a system without tsc", which::which("tsc").is_err()) {
+    if !has(
+        "a cargo outside /usr",
+        !["/usr/bin/cargo", "/usr/local/bin/cargo"].iter().any(|path| std::fs::exists(path).unwrap()),
+    ) {
         return;
     }
     let (nats, mut lab, mut rich) = (Nats::started(), course(""), Lab::new());
-    rich.script("own/bin/tsc", RIGHT);
+    rich.script("own/bin/cargo", RIGHT);
     let path = format!("{}:/usr/bin:/bin", rich.absolute("own/bin"));
     lab.set("PATH", &path);
     rich.set("PATH", &path);
-    let (served, _poor) = (nats.server(lab), nats.worker(1));
+    let (served, _poor) = (nats.server(lab), nats.worker_in(with_only_a_shell(), "--jobs 1"));
     let student = served.as_person("student-01");
-    let sent = send(&student, "tsc\n");
-    wait_for_staff(&served.as_person("teacher"), "the program calls `tsc`; install it");
+    let sent = send(&student, "cargo\n");
+    wait_for_staff(&served.as_person("teacher"), "the program calls `cargo`; install it");
     assert_eq!(state(&student, &sent), "queued");
     let _rich = nats.worker_in(rich, "--jobs 1");
     assert_eq!(student.graded(&sent)["report"]["score"], 10.0);
