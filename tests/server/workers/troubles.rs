@@ -12,7 +12,7 @@ fn a_job_that_kills_workers_is_a_doubt_and_its_neighbour_is_graded() {
     let nats = Nats::started();
     let mut served = nats.server(patient_course());
     let (guilty, innocent) = (served.as_person("student-01"), served.as_person("student-02"));
-    let (killer, neighbour) = (send(&guilty, &slow(50, "killer")), send(&innocent, &slow(2, "neighbour")));
+    let (killer, neighbour) = (send(&guilty, &slow(50, "killer")), send(&innocent, &slow(3, "neighbour")));
     for death in 0..3 {
         let worker = nats.worker(2);
         wait_until("it runs", || {
