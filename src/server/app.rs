@@ -56,6 +56,7 @@ pub struct Shared {
     pub journals: Journals,
     pub passwords: Passwords,
     pub lti: crate::lti::Lti,
+    pub requests: crate::requests::Requests,
     pub teams: Teams,
     pub turns: Turns,
     pub templates: Templates,

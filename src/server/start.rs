@@ -117,6 +117,7 @@ impl Server {
             journals: Default::default(),
             passwords: Default::default(),
             lti: Default::default(),
+            requests: Default::default(),
             teams: Default::default(),
             turns: Default::default(),
             templates: Templates::new()?,

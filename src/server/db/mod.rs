@@ -21,6 +21,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../hunts/tables.sql"),
     include_str!("../git/tables.sql"),
     include_str!("../staff/tables.sql"),
+    include_str!("../requests/tables.sql"),
     include_str!("../accounts/identities.sql"),
     include_str!("../lti/tables.sql"),
 ];
