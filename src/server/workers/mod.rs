@@ -16,7 +16,7 @@ pub use broker::Broker;
 pub(crate) use lending::{Workers, keep_in_touch, overview};
 pub use working::work;
 
-pub(crate) const TEMPLATES: &[(&str, &str)] = &templates!("workers/" from "": "part.html");
+pub(crate) const TEMPLATES: &[(&str, &str)] = &templates!("workers/" from "": "part.html", "needs.html");
 
 fn host_name() -> String {
     std::fs::read_to_string("/proc/sys/kernel/hostname").unwrap_or_default().trim().into()

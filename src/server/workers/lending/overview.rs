@@ -12,7 +12,7 @@ use base::text;
 
 const LONGEST_CAUSE: usize = 300;
 
-/// For "workers/part.html". `None` with no broker. A cause may name paths and hidden cases, so it is the teacher's.
+/// For its templates. `None` with no broker. A cause may name paths and hidden cases, so it is the teacher's.
 pub fn overview(app: &App, is_teacher: bool) -> Option<Value> {
     let (workers, waiting) = (app.workers.as_ref()?, app.queue.waiting_jobs());
     let roll = workers.roll();
