@@ -22,9 +22,12 @@ pub struct Shipment {
     pub paths: HashMap<Digest, PathBuf>,
 }
 
-/// By the edition's number and the assignment's name.
+/// An edition's number and an assignment's name.
+type Key = (i64, String);
+type MadeOnce = Arc<Lazy<Arc<Shipment>>>;
+
 #[derive(Default)]
-pub struct Shipments(Mutex<HashMap<(i64, String), Arc<Lazy<Arc<Shipment>>>>>);
+pub struct Shipments(Mutex<HashMap<Key, MadeOnce>>);
 
 impl Shipments {
     pub fn of(&self, edition: &Edition, assignment: &str) -> Result<Arc<Shipment>> {
