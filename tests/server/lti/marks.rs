@@ -59,7 +59,9 @@ fn only_final_marks_go_and_one_that_stops_being_final_is_withdrawn() {
     let seen = found(r#"(?s)name="seen" value="([^"]*)""#, tool.get(&tool.teacher, ruling).text(200));
     tool.post(&tool.teacher, ruling, &[("action", "excuse"), ("seen", &seen), ("reason", "ill")]).text(303);
     mock.wait_for_score("double", "u2", None);
-    assert!(linked.given("final", "u3").is_empty());
+    tool.served.as_person("1001").upload("undated", &[("double.sh", RIGHT.as_bytes())]).json(201);
+    mock.wait_for_score("undated", "u1", Some(10.0));
+    assert!(linked.given("undated", "u3").is_empty() && linked.given("final", "u3").is_empty());
 
     linked.publish("name = \"undated\"", "name = \"undated\"\ndeadline = \"2020-01-01\"");
     assert_eq!(mock.wait_for_score("final", "u3", Some(0.0))["scoreMaximum"], 100.0);

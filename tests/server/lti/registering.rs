@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::mock::{Mock, answer};
 use super::{Linked, Tool, header, student};
-use crate::served::course;
+use crate::served::{RIGHT, course};
 
 #[test]
 fn a_one_time_address_registers_only_the_site_that_the_teacher_named() {
@@ -66,7 +66,7 @@ fn server_toml_registers_a_platform_and_its_errors_name_the_line() {
 #[test]
 fn no_reply_leads_the_server_to_another_site() {
     needs!("git");
-    let linked = Linked::start(course("deadline = \"2020-01-01\""), &[student(1)]);
+    let linked = Linked::start(course(""), &[student(1)]);
     let Linked { tool, mock } = &linked;
     let other = Mock::start(&tool.served.url);
     let page = || answer(200, json!({"members": [student(1)]}));
@@ -85,6 +85,8 @@ fn no_reply_leads_the_server_to_another_site() {
         json!([{"id": format!("{}/items/double", other.url), "resourceId": "double", "tag": "gabarito"}]);
     mock.state().faults.push_back(("/items?", answer(200, item)));
     linked.fetch();
+    tool.served.as_person("1001").hand_in(RIGHT);
     tool.wait_for("failed: 1");
+    mock.wait_for_score("double", "u1", Some(10.0));
     assert!(other.state().requests.is_empty());
 }

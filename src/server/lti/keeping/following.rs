@@ -111,6 +111,8 @@ impl Follower {
         let (Some(places), Ok(student)) = (self.places.get(key), Enrolled::new(app, key)) else {
             return false;
         };
+        // As of the last writing, which has weighed the class's doubts about each deadline that had passed.
+        let student = Enrolled { now: student.now.min(student.current.summary.time), ..student };
         let wanted = Standing::of(&student).and_then(|standing| {
             places.iter().map(|(_, column)| standing.wanted(column)).collect::<Result<Vec<_>>>()
         });
