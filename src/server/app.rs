@@ -18,6 +18,7 @@ use crate::hunts::Hunts;
 use crate::journals::Journals;
 use crate::pages::Templates;
 use crate::room::Room;
+use crate::settings::Settings;
 use crate::staff::Summary;
 use crate::submissions::Turns;
 use crate::teams::Teams;
@@ -32,6 +33,7 @@ pub struct App(pub(crate) Arc<Shared>);
 
 pub struct Shared {
     pub folder: Folder,
+    pub settings: Settings,
     /// Where users reach it. It has no path.
     pub url: Url,
     /// Those on other machines whose word is taken for where a request comes from.
@@ -41,9 +43,11 @@ pub struct Shared {
     pub room: Room,
     pub inbox: Inbox,
     pub runner: Arc<Runner>,
-    /// How many submissions it grades at once.
+    /// How many submissions it grades at once. With 0, it runs no student's program.
     pub jobs: usize,
     pub queue: Queue,
+    /// `None` without `--queue`.
+    pub workers: Option<Arc<crate::workers::Workers>>,
     pub books: Books,
     pub clock: crate::clock::Clock,
     pub proposals: crate::course::Proposals,
@@ -52,6 +56,7 @@ pub struct Shared {
     pub journals: Journals,
     pub passwords: Passwords,
     pub requests: crate::requests::Requests,
+    pub lti: crate::lti::Lti,
     pub teams: Teams,
     pub turns: Turns,
     pub templates: Templates,
@@ -84,6 +89,11 @@ impl Shared {
 
     pub fn current(&self) -> Arc<Current> {
         lock(&self.current).clone()
+    }
+
+    /// How many submissions it and its workers grade at once.
+    pub fn slots(&self) -> usize {
+        self.jobs + self.workers.as_ref().map_or(0, |workers| workers.slots())
     }
 
     /// `path` starts with `/`.

@@ -9,10 +9,11 @@ use rusqlite::{Connection, params};
 use super::account::{self, Entry};
 use super::credentials::{self, Kind};
 use super::finding::id_form;
+use super::identities;
 use crate::db::{Json, Queries};
 use base::messages::Message;
 use base::text;
-use gradebook::{Person, plain};
+use gradebook::{Person, enrolled, plain};
 
 fn login_of(student: &Person) -> &str {
     student.shown_id.as_deref().unwrap_or(&student.key)
@@ -73,10 +74,13 @@ pub fn follow_roster(db: &Connection, students: &[Person]) -> Result<()> {
     for student in students {
         match before.remove(&student.key) {
             Some(entry) if is_current(&entry, student) => continue,
+            // Their key follows from the platform's id, whatever they call themselves there.
+            Some(_) if student.key.starts_with(enrolled::KEY_PREFIX) => {}
             // The register gives no key to another person, but its file may have been lost or replaced.
             Some(entry) if !student.is_surely(&entry.account.name, &entry.ids) => {
                 account::set_password(db, &student.key, None)?;
                 credentials::remove_all(db, &Kind::ALL, &student.key)?;
+                identities::remove_all(db, &student.key)?;
             }
             _ => {}
         }
