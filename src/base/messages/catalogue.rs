@@ -5,6 +5,65 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+/// A language's folder has a file for each subject. These are those files' text, for each language.
+macro_rules! subjects {
+    ($($name:literal),+) => {
+        [concat!($(include_str!(concat!("en/", $name, ".toml"))),+), concat!($(include_str!(concat!("pt/", $name, ".toml"))),+)]
+    };
+}
+
+static OF_REPORTS: Catalogue = Catalogue::new(subjects!(
+    "class",
+    "code",
+    "conversation",
+    "doubt",
+    "handin",
+    "kit",
+    "output",
+    "page",
+    "platform",
+    "regrade",
+    "report",
+    "rule",
+    "suite",
+    "term",
+    "version"
+));
+/// Apart, so that a grading does not wait for them to be parsed.
+static OF_SERVERS: Catalogue = Catalogue::new(subjects!(
+    "desk",
+    "evidence",
+    "server/accounts",
+    "server/frame",
+    "server/git",
+    "server/http",
+    "server/lti",
+    "server/publish",
+    "server/requests",
+    "server/staff",
+    "server/student",
+    "server/taking",
+    "server/workers"
+));
+
+/// Each array is by language.
+struct Catalogue {
+    sources: [&'static str; 2],
+    parsed: [OnceLock<HashMap<String, String>>; 2],
+}
+
+impl Catalogue {
+    const fn new(sources: [&'static str; 2]) -> Self {
+        Self { sources, parsed: [const { OnceLock::new() }; 2] }
+    }
+
+    fn phrases(&self, lang: Lang) -> &HashMap<String, String> {
+        let parse =
+            || toml::from_str(self.sources[lang as usize]).expect("the catalogues are checked by a test");
+        self.parsed[lang as usize].get_or_init(parse)
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Lang {
@@ -34,18 +93,19 @@ impl Lang {
         }
     }
 
+    #[cfg(test)]
     pub(super) fn catalogue(self) -> HashMap<String, String> {
-        // Read from the source tree, so that editing a message compiles nothing.
-        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("messages").join(self.code());
-        let files = crate::files::read_tree(&folder).expect("the source tree is there");
-        let source: String = files.iter().map(|(_, text)| String::from_utf8_lossy(text)).collect();
-        toml::from_str(&source).expect("the catalogues are checked by a test")
+        [&OF_REPORTS, &OF_SERVERS].into_iter().flat_map(|catalogue| catalogue.phrases(self).clone()).collect()
     }
 }
 
 pub fn template(lang: Lang, key: &str) -> &str {
-    static CATALOGUES: [OnceLock<HashMap<String, String>>; 2] = [const { OnceLock::new() }; 2];
-    CATALOGUES[lang as usize].get_or_init(|| lang.catalogue()).get(key).map_or(key, String::as_str)
+    let found = [&OF_REPORTS, &OF_SERVERS].into_iter().find_map(|catalogue| catalogue.phrases(lang).get(key));
+    found.map_or(key, String::as_str)
+}
+
+pub fn is_of_reports(key: &str) -> bool {
+    OF_REPORTS.phrases(Lang::En).contains_key(key)
 }
 
 /// Replaces each `{name}`. Values are never scanned, so a student's text stays text.

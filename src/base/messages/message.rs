@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::catalogue::{Lang, fill_in, template};
+use super::catalogue::{Lang, fill_in, is_of_reports, template};
 
 type Name = Cow<'static, str>;
 
@@ -49,7 +49,7 @@ impl Message {
 
     /// The phrase of a key that follows from a name, if the catalogue has one.
     pub(crate) fn of_key(key: String) -> Option<Self> {
-        (template(Lang::En, &key) != key).then(|| Self::Phrase { say: key.into(), with: Vec::new() })
+        is_of_reports(&key).then(|| Self::Phrase { say: key.into(), with: Vec::new() })
     }
 
     pub fn words(&self, lang: Lang) -> String {
