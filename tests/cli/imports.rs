@@ -191,7 +191,9 @@ fn write_ostep(lab: &Lab, folder: &str) {
 fn ostep_tests_keep_their_lines_files_and_statuses() {
     let lab = Lab::new();
     write_ostep(&lab, "copy");
+    lab.write("copy/tests/1a.in", "one test's own");
     lab.run("import copy").success().stderr("");
+    assert!(!lab.path("cases/copy/provided/tests/1a.in").exists());
     assert!(lab.read("cases/copy-1/case.toml").contains("args = [\"tests/1.in\"]"));
     lab.script("right", "cat $1 2>/dev/null || { echo copy: cannot >&2; exit 1; }");
     lab.run("grade right").success();

@@ -168,3 +168,24 @@ fn no_request_tells_of_hidden_cases_or_moves_a_frozen_mark() {
     assert_has(&student.ask_review(&best).json(409)["error"], "closed");
     assert!(student.read(REVIEW).contains("closed"));
 }
+
+#[test]
+fn neither_a_freeze_nor_a_reply_goes_ahead_of_an_unfinished_review() {
+    needs!("git");
+    let served = start_with_assistants(course(""));
+    let [student, assistant] = ["1001", "assistant-1"].map(|name| served.as_person(name));
+    student.ask_review(&student.hand_in(RIGHT)).json(201);
+    assistant.comment("1001", "Half a thought", "2");
+    wait_until("the comment is its cause", || assistant.read("/staff/changes").contains("Half a thought"));
+    served.lab.write("term.toml", served.lab.read("term.toml") + "frozen = true\n");
+    let refusal = served.lab.run("publish --out out").code(1).get_output().clone();
+    assert!(String::from_utf8_lossy(&[refusal.stdout, refusal.stderr].concat()).contains("under way"));
+    assert!(!all_pages(&student).contains("Half a thought"));
+
+    assistant.finish("1001");
+    assistant.command("1001", json!({"do": "reopen"}));
+    let reply = assistant.post("/staff/requests/double/1001", &[("text", "One back"), ("seen", "")]);
+    assert!(reply.text(409).contains("Finish it at the desk"));
+    assistant.finish("1001");
+    served.lab.run("publish --out out").success();
+}

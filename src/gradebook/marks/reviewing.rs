@@ -102,6 +102,10 @@ impl Review {
         let mut review = Self::with_items(&given, report, record, rulings)?;
         if !outdated.is_empty() {
             let with_all = Self::with_items(&[given, outdated].concat(), report, record, rulings)?;
+            // Touching a line does not mend it, so its points come back only once a reviewer has read these files.
+            if review.state != ReviewState::Done {
+                return Ok(with_all);
+            }
             review.lapsed = with_all.penalty - review.penalty;
         }
         Ok(review)

@@ -10,6 +10,7 @@ mod edition;
 mod exercise_files;
 mod freezing;
 mod history;
+mod open_work;
 mod origin;
 mod page;
 mod preparing;

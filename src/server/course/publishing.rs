@@ -73,6 +73,9 @@ impl Attempt<'_> {
         else {
             return Ok(());
         };
+        if let Some(old) = old.filter(|old| freezes(old, &edition)) {
+            super::open_work::check(folder, old, &edition, self.jobs, preview)?;
+        }
         let _closed = self.close(old, &edition, &machine, preview)?;
         let regraded = Regraded::default();
         let regrading = Regrading {

@@ -182,7 +182,7 @@ impl Part<'_> {
                 format!("the machine is short of something ({shortage}); try again"),
             );
         }
-        if let Some(fault) = record.error.as_ref().filter(|_| !stored.is_failed) {
+        if let Some(fault) = record.error.as_ref().filter(|_| stored.outcome.is_some() && !stored.is_failed) {
             return Err(anyhow!(
                 "{}: the submission {id} of {} cannot be graded: {fault}",
                 self.name,

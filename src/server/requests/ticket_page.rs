@@ -156,6 +156,9 @@ fn save_reply(staff: &Staff, work: &Work, Reply { text, seen }: &Reply) -> Resul
                 Ok(Vec::new())
             }
             _ if last_message(reviews, key) != *seen => Err(conflict(say!("requests.new-message"))),
+            _ if reviews.reopening(&work.team).is_some() => {
+                Err(conflict(say!("requests.finish-before-reply")))
+            }
             _ => Ok(ruling_of(key, Topic::Appeal, Decision::Replied, &text)),
         }
     })?)

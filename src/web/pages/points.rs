@@ -51,6 +51,7 @@ fn group_line(group: &GroupResult, lang: Lang) -> PointsLine {
 fn rule_line(rule: &RuleResult, report: &Report, mark: &Mark, lang: Lang) -> PointsLine {
     let (name, found) = (&rule.name, rule.finding.status);
     let is_awaited = mark.awaiting.contains(name) || mark.on_request.contains(name);
+    let is_past = !is_awaited && rule.finding.message == say!("rule.for-a-person");
     let (status, tone) = match () {
         () if mark.ruled.waived_rules.contains(name) => (say!("page.waived"), None),
         () if mark.ruled.reviewed.contains(name) => (say!("page.reviewed"), None),
@@ -62,7 +63,7 @@ fn rule_line(rule: &RuleResult, report: &Report, mark: &Mark, lang: Lang) -> Poi
         points: if rule.penalty > 0.0 { signed(-rule.penalty, lang) } else { String::new() },
         status: status.words(lang),
         tone,
-        remark: rule.finding.message.words(lang),
+        remark: if is_past { String::new() } else { rule.finding.message.words(lang) },
         cents: -cents(rule.penalty),
     }
 }

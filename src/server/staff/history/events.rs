@@ -16,7 +16,7 @@ use crate::submissions::store;
 use base::messages::{Lang, Message};
 use base::{files, text};
 use gradebook::results::AssignmentFolder;
-use gradebook::review::{LogEntry, Reviews, Score, SubjectPath, Topic, Value};
+use gradebook::review::{Comment, LogEntry, Reviews, Score, SubjectPath, Topic, Value};
 use gradebook::{Awaited, Decision, Policy};
 
 pub struct Event {
@@ -74,19 +74,28 @@ fn describe_score(score: &Score, reviews: &Reviews) -> Message {
     if items.is_empty() { what } else { what.then(say!("staff.with-items", items = items)) }
 }
 
+fn describe_comment(comment: &Comment) -> Message {
+    say!("staff.commented", text = text::brief(&comment.text, 80), cost = comment.cost.unwrap_or_default())
+}
+
 fn describe_entry(subject: &SubjectPath, entry: &LogEntry, reviews: &Reviews, rules: &Policy) -> Message {
     match (&entry.value, subject.kind()) {
         (Some(Value::Ruling(ruling)), _) => describe(&ruling.decision, rules),
         (Some(Value::Score(score)), _) => describe_score(score, reviews),
         (Some(Value::Item(item)), _) => say!("staff.item-changed", item = item.text, cost = item.cost),
         (Some(Value::Settled(cause)), _) => say!("staff.settled", cause = cause),
+        (Some(Value::Placement(placement)), _) => match reviews.comment(&placement.comment) {
+            Some(comment) => describe_comment(comment),
+            None => say!("staff.took-back"),
+        },
+        (Some(Value::Comment(comment)), _) => describe_comment(comment),
         (_, "doubt") => say!("staff.reopened"),
         (_, "item") => say!("staff.item-removed"),
         _ => say!("staff.took-back"),
     }
 }
 
-/// Their own rulings and doubts, their team's extensions and reviews, and later edits of the items that those gave.
+/// Their own rulings and doubts, their team's extensions and reviews, and later edits of the items and comments in those.
 fn entries_on<'r>(key: &str, team: &[String], reviews: &'r Reviews) -> Vec<(SubjectPath, &'r LogEntry)> {
     let own = Topic::ALL.into_iter().map(|topic| topic.of(key));
     let of_team = team
@@ -95,12 +104,16 @@ fn entries_on<'r>(key: &str, team: &[String], reviews: &'r Reviews) -> Vec<(Subj
     let doubts = reviews.subjects_under(&SubjectPath(format!("doubt/{key}/"))).into_iter().cloned();
     let history =
         |subject: SubjectPath| reviews.history(&subject).iter().map(move |entry| (subject.clone(), entry));
-    let subjects: BTreeSet<_> = own.chain(of_team).chain(doubts).collect();
+    let placements =
+        team.iter().flat_map(|key| reviews.subjects_under(&SubjectPath::placement(key, ""))).cloned();
+    let subjects: BTreeSet<_> = own.chain(of_team).chain(doubts).chain(placements).collect();
     let mut entries = subjects.into_iter().flat_map(history).collect_vec();
     let mut items = BTreeSet::new();
     for (_, entry) in &entries {
-        if let Some(Value::Score(score)) = &entry.value {
-            items.extend(score.items.iter().map(|id| SubjectPath::item(id)));
+        match &entry.value {
+            Some(Value::Score(score)) => items.extend(score.items.iter().map(|id| SubjectPath::item(id))),
+            Some(Value::Placement(placement)) => _ = items.insert(SubjectPath::comment(&placement.comment)),
+            _ => {}
         }
     }
     entries.extend(
