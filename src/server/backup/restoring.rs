@@ -1,0 +1,143 @@
+//! From a backup to a folder that can be served. All is unpacked aside and checked before any of it takes its place.
+
+use std::fs::{self, File};
+use std::io::{BufReader, Read};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Component, Path};
+use std::time::{Duration, UNIX_EPOCH};
+
+use anyhow::{Context, Result, bail, ensure};
+use flate2::bufread::MultiGzDecoder;
+use tar::{Archive, Entry, EntryType};
+use url::Url;
+
+use super::{ABOUT, About};
+use crate::db::Queries;
+use crate::folder::{self, Folder, OWN};
+use crate::{course, log, room};
+use base::{files, text};
+
+/// While it is in a folder, that is no server's.
+pub const UNFINISHED: &str = ".tmp-restoring";
+/// The time of the backup, from its restoring until the next start.
+const RESTORED: &str = "restored";
+const LARGEST_ABOUT: u64 = 1 << 16;
+const DAMAGED: &str = "it is damaged or cut short; use another copy";
+
+pub fn restore(file: &Path, out: &Path) -> Result<About> {
+    let was_there = out.exists();
+    let restored = restore_into(file, out);
+    if restored.is_err() && !was_there {
+        let _ = fs::remove_dir(out);
+    }
+    restored.with_context(|| format!("cannot restore {}", file.display()))
+}
+
+fn restore_into(file: &Path, out: &Path) -> Result<About> {
+    let packed = File::open(file)?;
+    files::create_durably(out)?;
+    let (lock, aside) = (File::open(out)?, out.join(UNFINISHED));
+    require_empty(out)?;
+    ensure!(lock.try_lock().is_ok(), "another command is writing {}", out.display());
+    if aside.exists() {
+        fs::remove_dir_all(&aside)?;
+    }
+    fs::create_dir(&aside).with_context(|| format!("cannot write in {}", out.display()))?;
+    let prepare = || {
+        folder::close_to_others(&aside, 0o077)?;
+        let about = unpack(packed, &aside)?;
+        check(&aside, &about)?;
+        rustix::fs::syncfs(&lock)?;
+        folder::close(out).map(|()| about)
+    };
+    let about = prepare().inspect_err(|_| drop(fs::remove_dir_all(&aside)))?;
+    for entry in fs::read_dir(&aside)?.collect::<std::io::Result<Vec<_>>>()? {
+        fs::rename(entry.path(), out.join(entry.file_name()))?;
+    }
+    fs::remove_dir(&aside)?;
+    Ok(lock.sync_all().map(|()| about)?)
+}
+
+/// A new disk has a `lost+found`.
+fn require_empty(out: &Path) -> Result<()> {
+    ensure!(!folder::is_served(out), "a server keeps {}; restore into a new folder", out.display());
+    for entry in fs::read_dir(out)? {
+        let name = entry?.file_name();
+        let is_harmless = name == UNFINISHED || name == "lost+found";
+        ensure!(is_harmless, "{} is not empty; move it away, or name a new folder", out.display());
+    }
+    Ok(())
+}
+
+fn unpack(packed: File, top: &Path) -> Result<About> {
+    let mut archive = Archive::new(MultiGzDecoder::new(BufReader::new(packed)));
+    let mut entries = archive.entries()?;
+    let first = entries.next().and_then(Result::ok).filter(|first| *first.path_bytes() == *ABOUT.as_bytes());
+    let about = read_about(first.context("it is no backup of gabarito's, or its start is damaged")?)?;
+    let needed = text::format_size(about.bytes);
+    ensure!(about.bytes < room::free_in(top), "it needs {needed}, and the disk has less");
+    let mut left = about.bytes;
+    for entry in entries {
+        let mut entry = entry.context(DAMAGED)?;
+        left = left.checked_sub(entry.size()).context(DAMAGED)?;
+        unpack_one(&mut entry, top)?;
+    }
+    // The checksum comes last.
+    std::io::copy(&mut archive.into_inner(), &mut std::io::sink()).context(DAMAGED)?;
+    ensure!(left == 0, DAMAGED);
+    Ok(about)
+}
+
+fn read_about(entry: impl Read) -> Result<About> {
+    let json: serde_json::Value = serde_json::from_reader(entry.take(LARGEST_ABOUT)).context(DAMAGED)?;
+    let later = "a later gabarito made it; restore it with that one";
+    ensure!(json["format"].as_u64() <= Some(super::FORMAT.into()), later);
+    let about: About = serde_json::from_value(json).context(DAMAGED)?;
+    ensure!(about.database <= crate::db::Db::VERSION, later);
+    Ok(about)
+}
+
+/// It makes no link and replaces nothing, so no path leads out of `top`.
+fn unpack_one(entry: &mut Entry<impl Read>, top: &Path) -> Result<()> {
+    let (inner, header) = (entry.path().context(DAMAGED)?.into_owned(), entry.header());
+    let name = text::brief(entry.path_bytes(), 200);
+    let is_inside = inner.components().all(|part| matches!(part, Component::Normal(_)));
+    let foreign = || format!("it holds `{name}`, which no backup of gabarito's would");
+    ensure!(is_inside && !inner.starts_with(UNFINISHED), foreign());
+    let (path, failure) = (top.join(&inner), || format!("cannot write `{name}`"));
+    match header.entry_type() {
+        EntryType::Directory => return fs::create_dir_all(&path).with_context(failure),
+        EntryType::Regular => fs::create_dir_all(files::folder_of(&path)).with_context(failure)?,
+        _ => bail!(foreign()),
+    }
+    let mode = if files::has_run_bit(header.mode().context(DAMAGED)?) { 0o777 } else { 0o666 };
+    let time = UNIX_EPOCH.checked_add(Duration::from_secs(header.mtime().context(DAMAGED)?)).context(DAMAGED)?;
+    let mut file = File::options().write(true).create_new(true).mode(mode).open(path).with_context(failure)?;
+    match std::io::copy(entry, &mut file) {
+        Err(error) if error.raw_os_error().is_some() => Err(error).with_context(failure),
+        copied => copied.context(DAMAGED).and_then(|_| Ok(file.set_modified(time)?)),
+    }
+}
+
+fn check(top: &Path, about: &About) -> Result<()> {
+    let folder = Folder::open_as_it_is(top).context(DAMAGED)?;
+    let verdict = folder.db.read(|db| db.one("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)));
+    ensure!(verdict.context(DAMAGED)?.as_deref() == Some("ok"), DAMAGED);
+    let latest = folder.db.read(course::latest_number)?.context(DAMAGED)?;
+    ensure!(top.join(OWN).join(course::PUBLISHED).join(latest.to_string()).is_dir(), DAMAGED);
+    folder.db.set(RESTORED, &about.began.to_string())
+}
+
+/// The first start after a restore, at `url`, cannot know what the server went on to do after its backup.
+pub fn at_start(folder: &Folder, url: &Url) -> Result<()> {
+    let Some(time) = folder.db.setting(RESTORED)? else { return Ok(()) };
+    let has_moved = folder.db.setting("url")?.is_none_or(|former| former != url.as_str());
+    folder.db.write(|db| {
+        // One may have been ended since.
+        db.run("DELETE FROM credentials WHERE kind = 'session'", [])?;
+        db.run("DELETE FROM settings WHERE name = ?", [RESTORED])
+    })?;
+    let place = if has_moved { ", at another address" } else { "" };
+    log::note(format_args!("restored from the backup of {time}{place}; all that came after it is lost"));
+    Ok(())
+}
