@@ -22,6 +22,7 @@ fn used_by(command: &str) -> &'static [&'static str] {
         "replay" => &["format", "lang"],
         "review" => &["jobs", "lang"],
         "init" => &["cases"],
+        "export" => &["lang"],
         _ => &[],
     }
 }

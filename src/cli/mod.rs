@@ -5,11 +5,17 @@
 
 mod assignment;
 mod attempt;
+#[cfg(feature = "server")]
+mod backup;
 mod bless;
 mod check;
 mod class;
 mod doctor;
 mod embedded;
+#[cfg(feature = "server")]
+mod erase;
+#[cfg(feature = "server")]
+mod export;
 mod grade;
 mod help;
 mod hunt;
@@ -27,6 +33,8 @@ mod publish;
 mod questions;
 mod record;
 mod replay;
+#[cfg(feature = "server")]
+mod restore;
 mod review;
 mod schema;
 #[cfg(feature = "server")]
@@ -90,6 +98,14 @@ enum Command {
     Token(token::Arguments),
     #[cfg(feature = "server")]
     Publish(publish::Arguments),
+    #[cfg(feature = "server")]
+    Backup(backup::Arguments),
+    #[cfg(feature = "server")]
+    Restore(restore::Arguments),
+    #[cfg(feature = "server")]
+    Export(export::Arguments),
+    #[cfg(feature = "server")]
+    Erase(erase::Arguments),
     Review(review::Arguments),
     Settle(settle::Arguments),
     Merge(merge::Arguments),
@@ -156,6 +172,14 @@ fn run(command: Command, shared: &Shared) -> Result<bool> {
         Command::Token(arguments) => arguments.run(),
         #[cfg(feature = "server")]
         Command::Publish(arguments) => arguments.run(shared),
+        #[cfg(feature = "server")]
+        Command::Backup(arguments) => arguments.run(),
+        #[cfg(feature = "server")]
+        Command::Restore(arguments) => arguments.run(),
+        #[cfg(feature = "server")]
+        Command::Export(arguments) => arguments.run(shared),
+        #[cfg(feature = "server")]
+        Command::Erase(arguments) => arguments.run(),
         Command::Review(arguments) => arguments.run(shared),
         Command::Settle(arguments) => arguments.run(shared),
         Command::Merge(arguments) => arguments.run(shared),

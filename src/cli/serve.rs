@@ -1,3 +1,5 @@
+use std::io::IsTerminal;
+use std::os::unix::fs::MetadataExt;
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 
@@ -30,6 +32,12 @@ pub struct Arguments {
     proxy: Vec<IpAddr>,
 }
 
+/// As under systemd, or `nohup`: it goes where stderr does, and nobody is watching.
+fn is_stdout_a_log() -> bool {
+    let place = |number| std::fs::metadata(format!("/proc/self/fd/{number}")).map(|own| (own.dev(), own.ino())).ok();
+    !std::io::stdout().is_terminal() && place(1) == place(2)
+}
+
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
         ensure!(
@@ -45,8 +53,13 @@ impl Arguments {
         // Whoever waits for the address may use the teacher's account at once.
         let first_link = server.first_link()?;
         output::print(&format!("{}\n", server.address()?))?;
-        if let Some(link) = first_link {
-            output::print(&format!("The teacher's first link, which works once: {link}\n"))?;
+        match first_link {
+            Some(_) if is_stdout_a_log() => {
+                let out = base::text::shell_word(&self.out.to_string_lossy());
+                output::print(&format!("For the teacher's first link, run: gabarito invite --out {out} teacher\n"))?;
+            }
+            Some(link) => output::print(&format!("The teacher's first link, which works once: {link}\n"))?,
+            None => {}
         }
         server.run().map(|()| true)
     }

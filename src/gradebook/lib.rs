@@ -12,6 +12,7 @@ mod batch;
 mod clock;
 mod copies;
 mod doubts;
+pub mod erasing;
 pub mod evidence;
 mod handin;
 mod intake;

@@ -187,6 +187,17 @@ impl Sheet {
         Ok(self.encoded(&write(records, self.separator, self.uses_crlf())?))
     }
 
+    /// The whole file, once `edit` has changed each row's cells and said whether it stays. `None` if nothing changes.
+    pub fn edited(&self, edit: impl Fn(SheetRow, &mut Vec<String>) -> bool) -> Result<Option<Vec<u8>>> {
+        let before = || self.records.iter().map(|(_, cells)| cells);
+        let edited = |(index, cells): (usize, &Vec<String>)| {
+            let mut cells = cells.clone();
+            (index <= self.header || edit(self.row(index), &mut cells)).then_some(cells)
+        };
+        let after = before().enumerate().filter_map(edited).collect_vec();
+        (!after.iter().eq(before())).then(|| self.saved_alike(after)).transpose()
+    }
+
     /// For a reader that takes only UTF-8, with commas or semicolons.
     pub fn saved_in_utf8(&self, records: impl IntoIterator<Item = Vec<String>>) -> Result<Vec<u8>> {
         let separator = if self.separator == b';' { b';' } else { b',' };

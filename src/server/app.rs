@@ -55,6 +55,8 @@ pub struct Shared {
     pub passwords: Passwords,
     pub teams: Teams,
     pub turns: Turns,
+    pub metrics: crate::metrics::Metrics,
+    pub exports: crate::privacy::Exports,
     pub templates: Templates,
     pub(crate) current: Mutex<Arc<Current>>,
 }

@@ -167,6 +167,18 @@ fn bring_up_to_date(app: &App, in_use: &mut i64) -> Result<()> {
     Ok(())
 }
 
+/// For a `change` to the edition's own files, or to what the class is marked from. No writing sees half of it.
+pub fn write_after(app: &App, change: impl FnOnce() -> Result<()>) -> Result<()> {
+    let _turn = take_turn(&app.folder)?;
+    change()?;
+    let latest = app.db().read(course::latest_number)?.unwrap_or(app.current().edition.number);
+    let edition = Arc::new(Edition::open(&app.folder, latest)?);
+    edition.hide_from(&app.runner)?;
+    *lock(&app.current) = Arc::new(write(&app.folder, edition, app.clock.settled(), app.jobs.max(1))?);
+    app.books.touch();
+    Ok(())
+}
+
 /// When the server starts.
 pub fn write_first(folder: &Folder, edition: Edition, jobs: usize) -> Result<Current> {
     let _turn = take_turn(folder)?;

@@ -47,6 +47,14 @@ impl Journals {
         })
     }
 
+    /// After their files were edited, and not only added to.
+    pub fn forget(&self) {
+        let all = lock(&self.0).clone();
+        for (path, open) in all {
+            *lock(&open) = Open { reviews: Reviews::default(), journal: Journal::new(&path), read_at: None };
+        }
+    }
+
     fn with<T>(&self, folder: &AssignmentFolder, work: impl FnOnce(&mut Open) -> Result<T>) -> Result<T> {
         let path = &folder.reviews;
         let new = || {

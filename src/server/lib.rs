@@ -11,6 +11,7 @@ extern crate web;
 
 pub mod accounts;
 mod app;
+pub mod backup;
 mod books;
 mod class;
 mod clock;
@@ -25,7 +26,9 @@ mod journals;
 mod limits;
 mod log;
 mod marks;
+mod metrics;
 mod pages;
+pub mod privacy;
 mod requests;
 mod room;
 mod secret;

@@ -74,3 +74,6 @@ pub const GIT_REQUESTS_OF_ONE_PERSON: usize = 8;
 pub const LONGEST_GIT: Duration = Duration::from_secs(300);
 pub const LONGEST_GIT_CPU: Duration = Duration::from_secs(30);
 pub const GIT_MEMORY: u64 = 1024 * MIB;
+
+/// Of their own data, by one student.
+pub const EXPORTS_AN_HOUR: u32 = 5;

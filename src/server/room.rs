@@ -15,7 +15,7 @@ use crate::limits::{LARGEST_RESERVE, SMALLEST_RESERVE};
 use crate::log;
 use base::files::{self, MIB};
 
-const HELD: &str = "server/reserve";
+pub const HELD: &str = "server/reserve";
 const MOST_HELD: u64 = 8 * MIB;
 const FEWEST_FREE_FILES: u64 = 64;
 /// With less than this in the temporary folder, hardly any program could be built.
@@ -30,7 +30,7 @@ pub struct Room {
 }
 
 /// What is left for ordinary users. Where the disk does not tell, writing will.
-fn free_in(folder: &Path) -> u64 {
+pub fn free_in(folder: &Path) -> u64 {
     match statvfs(folder) {
         Ok(disk) if disk.f_files > 0 && disk.f_favail < FEWEST_FREE_FILES => 0,
         Ok(disk) if disk.f_blocks > 0 => disk.f_bavail.saturating_mul(disk.f_frsize),

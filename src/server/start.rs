@@ -7,15 +7,18 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
+use url::Url;
 
-use crate::app::{App, Shared};
+use crate::app::{App, Current, Shared};
+use crate::git::backend::Backend;
+use crate::metrics::Metrics;
 use crate::course::{self, Origin};
 use crate::folder::Folder;
 use crate::http::{Listening, site};
 use crate::pages::Templates;
 use crate::room::{self, Room};
 use crate::settings::Settings;
-use crate::{accounts, books, grading, log, submissions};
+use crate::{accounts, backup, books, grading, log, privacy, submissions};
 use gradebook::received::Inbox;
 use sandbox::{Protection, Runner, SandboxMode};
 
@@ -55,13 +58,55 @@ fn confined_runner() -> Result<Runner> {
 }
 
 /// Tries until it works, for a short while.
-fn patiently<T>(attempt: impl Fn() -> Result<T>) -> Result<T> {
+pub(crate) fn patiently<T>(attempt: impl Fn() -> Result<T>) -> Result<T> {
     let began = Instant::now();
     loop {
         match attempt() {
             Err(_) if began.elapsed() < PATIENCE => std::thread::sleep(PATIENCE / 100),
             result => return result,
         }
+    }
+}
+
+impl Shared {
+    /// It grades nothing, and trusts no proxy.
+    fn new(folder: Folder, url: Url, runner: Arc<Runner>, current: Current) -> Result<Self> {
+        Ok(Self {
+            settings: Settings::default(),
+            url,
+            proxies: Vec::new(),
+            stopping: Default::default(),
+            room: Room::at_start(&folder.out),
+            inbox: Inbox::of(&folder.out),
+            runner,
+            jobs: 0,
+            queue: Default::default(),
+            books: Default::default(),
+            clock: Default::default(),
+            proposals: Default::default(),
+            git: Backend::start(&folder)?,
+            metrics: Metrics::new()?,
+            exports: Default::default(),
+            hunts: Default::default(),
+            journals: Default::default(),
+            passwords: Default::default(),
+            teams: Default::default(),
+            turns: Default::default(),
+            templates: Templates::new()?,
+            current: Mutex::new(Arc::new(current)),
+            folder,
+        })
+    }
+}
+
+impl App {
+    /// For a command that looks at the term as the pages do, whether or not a server is running.
+    pub(crate) fn for_reading(folder: Folder) -> Result<Self> {
+        let url = site::parse_url(&folder.db.setting("url")?.context("nothing is published yet")?)?;
+        let latest = folder.db.read(course::latest_number)?.context("nothing is published yet")?;
+        let current = books::write_first(&folder, course::Edition::open(&folder, latest)?, 1)?;
+        let unused = Arc::new(Runner::new(Protection::choose(SandboxMode::Auto)?)?);
+        Ok(Self(Arc::new(Shared::new(folder, url, unused, current)?)))
     }
 }
 
@@ -80,7 +125,7 @@ impl Server {
         let _no_publishing = course::take_turn(&folder)?;
         let taken = || format!("a server already keeps {}", out.display());
         let only_one = patiently(|| folder.try_lock("serve")?.with_context(taken))?;
-        let git = crate::git::backend::Backend::start(&folder)?;
+        crate::git::backend::require_git()?;
         let busy = || format!("cannot listen on {listen}; choose another address with --listen");
         let listener = patiently(|| TcpListener::bind(listen).with_context(busy))?;
         let url = url.map_or_else(|| site::parse_url(&format!("http://{}", listener.local_addr()?)), Ok)?;
@@ -88,34 +133,15 @@ impl Server {
             log::note(format_args!("error: nobody can sign in at {url}, which is not HTTPS"));
         }
         runner.close(&folder.out)?;
-        let inbox = Inbox::of(&folder.out);
-        submissions::recover(&folder, &inbox)?;
+        backup::at_start(&folder, &url)?;
+        privacy::finish_at_start(&folder)?;
+        submissions::recover(&folder, &Inbox::of(&folder.out))?;
         let edition = course::at_start(&folder, &origin, &runner, jobs.max(1))?;
         let current = books::write_first(&folder, edition, jobs.max(1))?;
         folder.db.set("url", url.as_str())?;
-        let app = App(Arc::new(Shared {
-            folder,
-            settings,
-            url,
-            proxies: proxies.iter().map(IpAddr::to_canonical).collect(),
-            stopping: Default::default(),
-            room,
-            inbox,
-            runner,
-            jobs,
-            queue: Default::default(),
-            books: Default::default(),
-            clock: Default::default(),
-            proposals: Default::default(),
-            git,
-            hunts: Default::default(),
-            journals: Default::default(),
-            passwords: Default::default(),
-            teams: Default::default(),
-            turns: Default::default(),
-            templates: Templates::new()?,
-            current: Mutex::new(Arc::new(current)),
-        }));
+        let proxies = proxies.iter().map(IpAddr::to_canonical).collect();
+        let shared = Shared::new(folder, url, runner, current)?;
+        let app = App(Arc::new(Shared { settings, proxies, room, jobs, ..shared }));
         course::take_up(&app)?;
         Ok(Self { app, listening: Listening::new(listener)?, _only_one: only_one })
     }
@@ -137,9 +163,12 @@ impl Server {
     /// Until a signal asks it to stop. A grading that this cuts short is done after the next start.
     pub fn run(self) -> Result<()> {
         let Self { app, listening, _only_one } = self;
+        let (version, edition) = (env!("CARGO_PKG_VERSION"), app.current().edition.number);
+        log::note(format_args!("gabarito {version} serves edition {edition} at {}", app.link("")));
         std::thread::scope(|threads| {
             threads.spawn(|| books::keep(&app));
             threads.spawn(|| room::watch(&app));
+            threads.spawn(|| privacy::watch(&app));
             threads.spawn(|| crate::hunts::work(&app));
             let workers: Vec<_> = (0..app.jobs).map(|_| threads.spawn(|| grading::work(&app))).collect();
             listening.run(&app);
@@ -149,6 +178,7 @@ impl Server {
             }
             app.books.close();
         });
+        log::note("stopped");
         app.books.trouble().map_or(Ok(()), |trouble| bail!("the gradebook is not up to date: {trouble}"))
     }
 }

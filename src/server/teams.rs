@@ -83,6 +83,11 @@ impl Teams {
         lock(&self.changing)
     }
 
+    /// After the roster of the edition in use was edited.
+    pub fn forget(&self) {
+        lock(&self.0).clear();
+    }
+
     /// Edits the teams that students formed. Readers do not wait for the disk meanwhile.
     pub fn change(
         &self,

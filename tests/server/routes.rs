@@ -67,6 +67,13 @@ pub fn table() -> Vec<Row> {
         post("/git/course.git/git-upload-pack", Teacher),
         post("/git/course.git/git-receive-pack", Teacher),
 
+        // Operating
+        get("/metrics", Staff),
+        get("/account/data.zip", Student),
+        get("/staff/students/{key}/data", Teacher),
+        post("/staff/students/{key}/data", Teacher),
+        get("/staff/students/{key}/data.zip", Teacher),
+
         // Requests and the desk
 
         // The staff's pages

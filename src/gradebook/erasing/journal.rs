@@ -1,6 +1,6 @@
 //! Taking a person out of an assignment's journal. Each action keeps its id and its time, so the rest stands as it did.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
@@ -17,7 +17,7 @@ struct Erasing<'e> {
     names: &'e Names,
     heir: Option<&'e str>,
     /// Those that were placed on their own work, and on no other.
-    own_comments: HashSet<SubjectPath>,
+    own_comments: BTreeSet<SubjectPath>,
 }
 
 pub fn erase(folder: &Path, part: &Part, names: &Names) -> Result<()> {
@@ -29,25 +29,27 @@ pub fn erase(folder: &Path, part: &Part, names: &Names) -> Result<()> {
         }
     }
     let heir = part.heirs.first().map(String::as_str);
-    let own_comments = if heir.is_none() { own_comments(&reviews, &names.key) } else { HashSet::new() };
+    let own_comments = if heir.is_none() { own_comments(&reviews, &names.key) } else { BTreeSet::new() };
     let erasing = Erasing { names, heir, own_comments };
     let paths = files::children(folder).unwrap_or_default();
     paths.iter().filter(|path| files::extension_of(path) == "toml").try_for_each(|path| erasing.edit_file(path))
 }
 
-fn own_comments(reviews: &Reviews, key: &str) -> HashSet<SubjectPath> {
+fn own_comments(reviews: &Reviews, key: &str) -> BTreeSet<SubjectPath> {
     let entries = reviews.subjects().flat_map(|own| reviews.history(own).iter().map(move |entry| (own, entry)));
     let uses = entries.filter_map(|(subject, entry)| match &entry.value {
         Some(Value::Placement(placed)) => Some((SubjectPath::comment(&placed.comment), subject.person())),
         _ => None,
     });
-    let is_theirs = |(_, people): &(SubjectPath, Vec<_>)| people.iter().all(|person| *person == Some(key));
-    uses.into_group_map().into_iter().filter(is_theirs).map(|(comment, _)| comment).collect()
+    let (theirs, others): (Vec<_>, Vec<_>) = uses.partition(|(_, person)| *person == Some(key));
+    let [theirs, others] = [theirs, others].map(|all| BTreeSet::from_iter(all.into_iter().map(|own| own.0)));
+    &theirs - &others
 }
 
 impl Erasing<'_> {
     fn edit_file(&self, path: &Path) -> Result<()> {
-        let mut actions = actions_in(path)?;
+        // A file that has just grown has another name.
+        let mut actions = actions_in(path).or_else(|error| if path.exists() { Err(error) } else { Ok(Vec::new()) })?;
         let (before, author) = (file_of(&actions)?, actions.first().map(|first| first.author.clone()));
         actions.iter_mut().for_each(|action| self.edit(action));
         let is_renamed = actions.first().is_some_and(|first| Some(&first.author) != author.as_ref());

@@ -17,9 +17,11 @@ use anyhow::{Context, Result};
 
 use crate::received::Inbox;
 use crate::results::{self, AssignmentFolder, CACHE, FEEDBACK_ZIP, GRADED, INDEX, MOVED, RESULTS};
+use crate::worksheet::Written;
 use base::files;
 pub use names::{ERASED, Names};
-pub use plan::{Part, Plan};
+pub use plan::{Part, Plan, texts_handed_in};
+pub use work::leave_teams;
 
 fn remove(path: &Path) -> Result<()> {
     let removed = if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) };
@@ -58,6 +60,7 @@ impl Plan {
             for place in [&folder.reviews, &out.join(crate::received::FOLDER).join(name)] {
                 remove_drafts(place)?;
             }
+            erase_offers(&folder.path, part)?;
             erase_results(&folder.path, names)?;
         }
         erase_results(out, names)
@@ -70,6 +73,17 @@ impl Plan {
             batch.handins.retain_mut(|handin| work::pass_on(handin, part, names));
         }
         Ok(serde_json::to_vec(&batch)?)
+    }
+}
+
+/// The grades that a worksheet offered to the platform.
+fn erase_offers(folder: &Path, part: &Part) -> Result<()> {
+    let path = folder.join(Written::FILE);
+    let mut written: serde_json::Value = files::read_json(&path)?.unwrap_or_default();
+    let students = written.get_mut("students").and_then(|own| own.as_object_mut());
+    match students.zip(part.number.as_ref()).and_then(|(all, number)| all.remove(number)) {
+        Some(_) => files::write_durably(&path, serde_json::to_vec(&written)?),
+        None => Ok(()),
     }
 }
 

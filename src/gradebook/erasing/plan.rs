@@ -13,7 +13,7 @@ use crate::received::Inbox;
 use crate::results::{self, AssignmentFolder, GRADED, GRADES, REVIEWS, Stored};
 use crate::review::Reviews;
 use crate::term::Term;
-use crate::{Decision, Person, Register, Ruling, Status};
+use crate::{Decision, Person, Register, Ruling};
 use base::files;
 use base::messages::Message;
 
@@ -39,9 +39,8 @@ pub struct Part {
     pub handins: Vec<String>,
     /// For each heir who had the use of their extension.
     pub(super) extensions: Vec<(String, Ruling)>,
-    /// The path and text of each file of those hand-ins.
-    #[serde(skip)]
-    pub texts: Vec<(String, String)>,
+    /// In the platform's worksheet.
+    pub(super) number: Option<String>,
 }
 
 fn folder_names(out: &Path) -> BTreeSet<String> {
@@ -49,6 +48,19 @@ fn folder_names(out: &Path) -> BTreeSet<String> {
     let marked = listed(out).filter(|folder| folder.join(GRADES).exists() || folder.join(GRADED).exists());
     let reviewed = listed(&out.join(REVIEWS)).filter(|folder| folder.is_dir());
     marked.chain(reviewed).map(files::name_of).chain(Inbox::of(out).assignments()).collect()
+}
+
+/// The path and text of each file of their team's hand-ins that no server took.
+pub fn texts_handed_in(folder: &AssignmentFolder, key: &str) -> Result<Vec<(String, String)>> {
+    if !folder.has_other_handins() {
+        return Ok(Vec::new());
+    }
+    let (_lock, mut register) = (results::lock(&folder.root)?, Register::load(&folder.root)?);
+    let (stored, reviews) = (Stored::load_even_frozen(folder)?, Reviews::load(&folder.reviews)?);
+    let roll = Roll::new(stored.with(&reviews), &mut register)?;
+    let theirs = roll.place_of(key).into_iter().flat_map(|place| roll.handins_of(place));
+    let texts = theirs.flat_map(|&index| stored.batch.handins[index].latest.texts());
+    Ok(texts.map(|(path, text)| (path.into(), text.into())).collect())
 }
 
 impl Plan {
@@ -94,18 +106,15 @@ impl Plan {
         for &index in &team.handins {
             let (handin, owners) = (&stored.batch.handins[index], &roll.people.owners[index]);
             let is_sender = owners.senders.contains(&person) && !owners.is_from_group;
-            if handin.received.is_none() && handin.latest.status != Status::Missing {
-                let texts = handin.latest.texts().into_iter();
-                part.texts.extend(texts.map(|(path, text)| (path.into(), text.into())));
-            }
             if handin.received.is_none() && (is_sender || part.heirs.is_empty()) {
                 part.handins.push(handin.name.clone());
             }
         }
+        part.number = everyone[person].number.clone().map(|(_, number)| number);
         part.lend_extension(&roll, key, &reviews);
         let names = teammates.map(|own| &own.name).join(", ");
         let obstacle = |row: &Ruling| say!("erase.lent-score", row = files::name_of(&row.author), name = folder.name, names = names);
-        Ok(team.scores_lent_by(person).into_iter().map(obstacle).collect())
+        Ok(team.scores_lent_by(person).iter().map(obstacle).collect())
     }
 }
 

@@ -25,15 +25,21 @@ pub fn erase_receipts(inbox: &Inbox, assignment: &str, part: &Part, names: &Name
         if receipt.sender == names.key {
             receipt.sender = ERASED.into();
         }
-        if receipt.authors.is_empty() { inbox.erase(&receipt)? } else { inbox.amend(&receipt)? }
+        match receipt.authors.is_empty() {
+            true => inbox.files_of(&receipt).iter().try_for_each(|path| remove(path))?,
+            false => inbox.save_receipt(&receipt)?,
+        }
     }
     let mut teams = inbox.teams(assignment)?;
-    if teams.iter().any(|team| team.contains(&names.key)) {
-        teams.iter_mut().for_each(|team| team.retain(|key| *key != names.key));
-        teams.retain(|team| team.len() > 1);
-        inbox.save_teams(assignment, &teams)?;
-    }
-    Ok(())
+    if leave_teams(&mut teams, &names.key) { inbox.save_teams(assignment, &teams) } else { Ok(()) }
+}
+
+/// Returns whether they were in any.
+pub fn leave_teams(teams: &mut Vec<Vec<String>>, key: &String) -> bool {
+    let was_member = teams.iter().any(|team| team.contains(key));
+    teams.iter_mut().for_each(|team| team.retain(|member| member != key));
+    teams.retain(|team| team.len() > 1);
+    was_member
 }
 
 /// Puts a hand-in in its heirs' name. Returns whether it is still anyone's.
@@ -66,9 +72,9 @@ pub fn erase_records(folder: &AssignmentFolder, part: &Part, names: &Names) -> R
             let sender = handin.sender.clone();
             let stays = pass_on(&mut handin, part, names);
             if !stays || handin.sender.name != sender.name {
-                let heir = Some(&handin.sender).filter(|_| stays);
+                let heir = stays.then(|| handin.sender.clone());
                 for (old, record) in records::all_of(&folder.path, &sender) {
-                    let new = heir.map(|heir| records::save(&folder.path, heir, &record)).transpose()?.flatten();
+                    let new = heir.as_ref().map(|heir| records::save(&folder.path, heir, &record)).transpose()?.flatten();
                     let named = handin.records_mut().filter(|name| **name == Some(files::name_of(&old)));
                     named.for_each(|name| name.clone_from(&new));
                     outdated.push((old, stays));
@@ -93,7 +99,6 @@ pub fn erase_records(folder: &AssignmentFolder, part: &Part, names: &Names) -> R
 /// Those of teams that have since broken up, and of submissions that the index does not have yet.
 fn erase_other_records(folder: &AssignmentFolder, names: &Names, in_use: &HashSet<String>) -> Result<()> {
     let (inbox, key) = (Inbox::of(&folder.root), format!("-{}-", text::file_stem(&names.key)));
-    let ids: HashSet<_> = inbox.ids(&folder.name)?.into_iter().collect();
     for path in files::children(&folder.path.join(RECORDS)).unwrap_or_default() {
         let name = files::name_of(&path);
         let sender = name.split('.').next().unwrap_or_default();
@@ -102,7 +107,7 @@ fn erase_other_records(folder: &AssignmentFolder, names: &Names, in_use: &HashSe
         }
         let Some(record) = files::read_json::<Record>(&path)? else { continue };
         let stays_as = match &record.receipt {
-            Some(id) if ids.contains(id) => {
+            Some(id) if inbox.has(&folder.name, id) => {
                 records::save(&folder.path, &sender_of(&inbox.receipt(&folder.name, id)?.authors), &record)?
             }
             None if !names.is_called(sender) => continue,

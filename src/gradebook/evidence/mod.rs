@@ -15,4 +15,4 @@ pub use keeping::{CaseEvidence, Kept, LARGEST_FILE};
 pub use reading::{Absent, Evidence};
 pub use sending::{digests, receive};
 pub(crate) use sending::{shard_with_evidence, take_from_shard};
-pub(crate) use sweeping::sweep;
+pub(crate) use sweeping::{remove_unnamed, sweep};

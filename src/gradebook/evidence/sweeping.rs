@@ -29,7 +29,7 @@ pub(crate) fn sweep(folder: &Path) {
     let _ = remove_unnamed(folder);
 }
 
-fn remove_unnamed(folder: &Path) -> Result<()> {
+pub(crate) fn remove_unnamed(folder: &Path) -> Result<()> {
     #[derive(Deserialize)]
     struct Naming {
         #[serde(default)]

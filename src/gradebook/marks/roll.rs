@@ -81,7 +81,7 @@ pub struct Own<'a> {
 }
 
 impl Roll {
-    pub(super) fn new(inputs: Inputs, register: &mut Register) -> Result<Self> {
+    pub(crate) fn new(inputs: Inputs, register: &mut Register) -> Result<Self> {
         let Inputs { batch, policy, setting, .. } = inputs;
         let mut people = People::gather(&batch.handins, policy, register);
         people.add_absent(&setting.everyone);
@@ -352,7 +352,7 @@ impl Roll {
         Ok(row)
     }
 
-    pub(super) fn team_of(&self, person: usize) -> &Team {
+    pub(crate) fn team_of(&self, person: usize) -> &Team {
         &self.teams[&self.people.team_of(person)]
     }
 }

@@ -81,9 +81,13 @@ fn all_named(people: &People, name: &str, place: &str) -> Result<Vec<usize>> {
     })
 }
 
+/// The item that it scores or waives.
+fn scored(ruling: &Ruling) -> Option<String> {
+    ruling.item().or(ruling.whole_mark().map(|_| "mark")).map(text::slug)
+}
+
 impl Team {
     fn add(&mut self, named: &[usize], ruling: &Ruling) -> Result<()> {
-        let scored = |ruling: &Ruling| ruling.item().or(ruling.whole_mark().map(|_| "mark")).map(text::slug);
         let is_repeated = |(others, earlier): &&(Vec<usize>, Ruling)| {
             others == named && scored(ruling).is_some() && scored(earlier) == scored(ruling)
         };
@@ -112,6 +116,16 @@ impl Team {
     pub fn own_rulings(&self, person: usize) -> Vec<Ruling> {
         let own = self.rulings.iter().filter(|(named, _)| named.contains(&person));
         own.map(|(_, ruling)| ruling.clone()).collect()
+    }
+
+    /// The scores that name this person alone, and that a teammate has for want of their own.
+    pub fn scores_lent_by(&self, person: usize) -> Vec<Ruling> {
+        let is_lent = |row: &Ruling| {
+            let lacks_it = |&member: &usize| self.own_rulings(member).iter().all(|own| scored(own) != scored(row));
+            matches!(row.decision, Decision::Score { .. } | Decision::Mark(_)) && self.members.iter().any(lacks_it)
+        };
+        let own = self.rulings.iter().filter(|(named, row)| *named == [person] && is_lent(row));
+        own.map(|(_, row)| row.clone()).collect()
     }
 
     /// Those whom an extension names.

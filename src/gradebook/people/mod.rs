@@ -11,5 +11,6 @@ mod team_files;
 mod teams;
 
 pub use claims::{Claim, Grounds};
+pub use directory::Directory;
 pub use matching::{Owners, People};
-pub use register::Register;
+pub use register::{FILE as REGISTER, Register};

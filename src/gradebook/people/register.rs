@@ -10,7 +10,7 @@ use crate::person::{Person, first_free, plain};
 use crate::results::Staging;
 use base::{files, text};
 
-const FILE: &str = "people.json";
+pub const FILE: &str = "people.json";
 
 /// By key.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -62,6 +62,13 @@ impl Register {
         let Known { name, ids, .. } =
             self.0.get(key).cloned().unwrap_or(Known { name: key.into(), ..Known::default() });
         Person { key: key.into(), shown_id: ids.first().cloned(), name, ids, ..Person::default() }
+    }
+
+    /// All whom any run has met.
+    pub fn everyone(&self) -> Vec<Person> {
+        let with_former =
+            |(key, known): (&String, &Known)| Person { former: Vec::from_iter(known.former.clone()), ..self.recall(key) };
+        self.0.iter().map(with_former).collect()
     }
 
     /// Gives a key to each of `people` who has none, and tells them their former names.

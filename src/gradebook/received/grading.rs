@@ -55,7 +55,7 @@ pub fn keep(folder: &Path, receipt: &Receipt, record: &Record) -> Result<()> {
     records::save(folder, &sender_of(&receipt.authors), record).map(drop)
 }
 
-fn sender_of(authors: &[String]) -> Sender {
+pub(crate) fn sender_of(authors: &[String]) -> Sender {
     Sender { name: authors.join(" & "), ..Sender::default() }
 }
 

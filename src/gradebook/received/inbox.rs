@@ -1,6 +1,6 @@
 //! The folder `received/`: for each assignment, `ID.zip` and `ID.json` for each submission, and `teams.json`.
 //!
-//! A submission exists from the moment that its receipt is on the disk, and neither file ever changes.
+//! A submission exists from the moment that its receipt is on the disk, and only erasing a student changes either file.
 
 use std::fs::File;
 use std::io::{BufReader, Cursor, Read, Write};
@@ -126,9 +126,19 @@ impl Inbox {
         let path = |extension| self.path(&receipt.assignment, &receipt.id, extension);
         let save = || {
             files::write_durably(&path("zip"), packed)?;
-            files::write_durably(&path("json"), serde_json::to_string_pretty(receipt)? + "\n")
+            self.save_receipt(receipt)
         };
         save().inspect_err(|_| self.remove(receipt))
+    }
+
+    pub(crate) fn save_receipt(&self, receipt: &Receipt) -> Result<()> {
+        let path = self.path(&receipt.assignment, &receipt.id, "json");
+        files::write_durably(&path, serde_json::to_string_pretty(receipt)? + "\n")
+    }
+
+    /// Its files, and then its receipt, which alone tells whose they are.
+    pub(crate) fn files_of(&self, receipt: &Receipt) -> [PathBuf; 2] {
+        ["zip", "json"].map(|extension| self.path(&receipt.assignment, &receipt.id, extension))
     }
 
     /// For one of which nobody has been told.
@@ -148,6 +158,10 @@ impl Inbox {
         let all = if folder.exists() { files::children(&folder)? } else { Vec::new() };
         let receipts = all.iter().filter(|path| files::extension_of(path) == "json");
         Ok(receipts.map(files::stem_of).filter(|id| id != TEAMS).collect())
+    }
+
+    pub fn has(&self, assignment: &str, id: &str) -> bool {
+        self.path(assignment, id, "json").exists()
     }
 
     pub fn receipt(&self, assignment: &str, id: &str) -> Result<Receipt> {

@@ -9,6 +9,7 @@ mod inbox;
 mod teams;
 
 pub use contenders::{Outcome, Sent, contenders};
+pub(crate) use grading::sender_of;
 pub use grading::{Received, grade, hand_in, keep, unmarked};
 pub use inbox::{FOLDER, FileKind, Inbox, Receipt, SentFile, Way, pack, unpack};
 pub use teams::{teams_of, with_formed};

@@ -24,7 +24,7 @@ pub use assignment::{Publication, Published, alike_in};
 pub use class_files::NamedPair;
 pub use folder::{
     APPLIED, AssignmentFolder, CACHE, COMMENTS_WORKSHEET, FEEDBACK_ZIP, GRADED, GRADES, HISTORY, INDEX,
-    RECORDS, WORKSHEET,
+    MOVED, RECORDS, RESULTS, REVIEWS, WORKSHEET, lock,
 };
 pub use frozen::freeze_term;
 pub use history::{FINAL, Move, Regrade, history_in};

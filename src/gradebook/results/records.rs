@@ -4,7 +4,7 @@
 //! it, so a run that is killed leaves the last run's marks whole.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -73,16 +73,21 @@ pub fn load_all(folder: &Path, Batch { about, handins }: Index) -> Result<Batch>
     Ok(Batch { about, handins: handins.iter().map(|handin| load(folder, handin)).collect::<Result<_>>()? })
 }
 
+/// Each record of `sender`, with its file, whether or not it still counts.
+pub(crate) fn all_of(folder: &Path, sender: &Sender) -> Vec<(PathBuf, Record)> {
+    let stem = format!("{}.", text::file_stem(&sender.name));
+    let paths = files::children(&folder.join(RECORDS)).unwrap_or_default().into_iter();
+    let found = paths.filter(|path| files::name_of(path).starts_with(&stem)).filter_map(|path| {
+        let record: Record = files::read_json(&path).ok()??;
+        files::name_of(&path).starts_with(&name_of_submission(sender, &record)).then_some((path, record))
+    });
+    found.collect()
+}
+
 /// The submission of `sender` that a review of `version` was of, whether or not it still counts. Where several differ
 /// only in files that no one reads, it is the first.
 pub fn of_version(folder: &Path, sender: &Sender, version: &str) -> Option<Record> {
-    let stem = format!("{}.", text::file_stem(&sender.name));
-    let paths = files::children(&folder.join(RECORDS)).ok()?;
-    let found = paths.iter().filter(|path| files::name_of(path).starts_with(&stem)).filter_map(|path| {
-        let record: Record = files::read_json(path).ok()??;
-        let is_senders = files::name_of(path).starts_with(&name_of_submission(sender, &record));
-        (is_senders && record.has_version(version)).then_some((path, record))
-    });
+    let found = all_of(folder, sender).into_iter().filter(|(_, record)| record.has_version(version));
     let saved = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
     found
         .min_by_key(|(path, record)| (record.time.map(|time| time.at), saved(path)))

@@ -72,8 +72,12 @@ impl Stored {
         staging.write(&folder.join(APPLIED), serde_json::to_vec(&Applied { policy, setting, marks_file })?)
     }
 
-    pub fn load(AssignmentFolder { path: folder, .. }: &AssignmentFolder) -> Result<Self> {
-        require_thawed(folder.join(FROZEN).exists(), folder)?;
+    pub fn load(folder: &AssignmentFolder) -> Result<Self> {
+        require_thawed(folder.path.join(FROZEN).exists(), &folder.path)?;
+        Self::load_even_frozen(folder)
+    }
+
+    pub(crate) fn load_even_frozen(AssignmentFolder { path: folder, .. }: &AssignmentFolder) -> Result<Self> {
         let migrated =
             || serde_json::from_slice(migrations::applied(read(folder, APPLIED)?)?.as_bytes()).ok();
         let Applied::<Policy, _> { mut policy, setting, marks_file } =

@@ -44,6 +44,19 @@ struct Addition<'a> {
     action: [&'a Action; 1],
 }
 
+fn heading() -> String {
+    format!("# Saved by `gabarito review`.\nformat = {FORMAT}\n")
+}
+
+fn addition(action: &Action) -> Result<String> {
+    Ok(format!("\n{}", toml::to_string(&Addition { action: [action] })?))
+}
+
+/// The text of a file with these actions.
+pub(crate) fn file_of(actions: &[Action]) -> Result<String> {
+    [Ok(heading())].into_iter().chain(actions.iter().map(addition)).collect()
+}
+
 pub fn new_id() -> Result<String> {
     let random = getrandom::u64().map_err(|error| anyhow!("cannot get a random number: {error}"))?;
     Ok(format!("{:012x}", random >> 16))
@@ -114,7 +127,7 @@ impl Journal {
         };
         let earlier = self.files.remove(&action.author).filter(goes_on);
         let mut file = earlier.clone().unwrap_or_else(|| self.new_file(&action));
-        file.text += &format!("\n{}", toml::to_string(&Addition { action: [&action] })?);
+        file.text += &addition(&action)?;
         file.actions += 1;
         files::write_durably(&file.path(), &file.text)?;
         if let Some(earlier) = earlier {
@@ -129,7 +142,6 @@ impl Journal {
     fn new_file(&self, first: &Action) -> OwnFile {
         let name =
             format!("{}-{}-{}", first.time.strftime("%Y-%m-%d"), text::file_stem(&first.author), first.id);
-        let text = format!("# Saved by `gabarito review`.\nformat = {FORMAT}\n");
-        OwnFile { stem: self.folder.join(name), actions: 0, text }
+        OwnFile { stem: self.folder.join(name), actions: 0, text: heading() }
     }
 }

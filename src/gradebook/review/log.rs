@@ -50,7 +50,7 @@ struct SavedFile {
     action: Vec<Action>,
 }
 
-fn actions_in(path: &Path) -> Result<Vec<Action>> {
+pub(crate) fn actions_in(path: &Path) -> Result<Vec<Action>> {
     let file = TomlFile::read(path)?;
     let actions = match file.parse::<SavedFile>() {
         Ok(SavedFile { format: FORMAT, action }) => action,

@@ -14,6 +14,9 @@ mod rulings;
 mod undoing;
 
 pub use action::{Comment, Item, PairRuling, Placement, Score, Shares, SubjectPath, Value};
+pub(crate) use action::{Action, Change};
+pub(crate) use journal::file_of;
+pub(crate) use log::actions_in;
 pub use anchor::Anchor;
 pub use asking::{Request, Said};
 pub use assessment::Assessment;

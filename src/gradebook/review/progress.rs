@@ -52,7 +52,7 @@ impl Reviews {
 
     /// [`Self::rulings`] as the last finished review left them. Later changes are a part of it up to the first of the
     /// `breaks`, from which on they may be a part of the next.
-    pub(crate) fn finished_rulings(&self, team: &[String], breaks: &[Timestamp]) -> Vec<Ruling> {
+    pub fn finished_rulings(&self, team: &[String], breaks: &[Timestamp]) -> Vec<Ruling> {
         let Some(finish) = self.last_finish(team) else { return Vec::new() };
         let reopened = self.reopening(team).map(|entry| entry.time - jiff::SignedDuration::from_nanos(1));
         let first_break = breaks.iter().copied().chain(reopened).min();

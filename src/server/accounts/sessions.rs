@@ -100,6 +100,7 @@ impl Cookies {
         for kind in [Kind::Session, Kind::Browser] {
             credentials::keep_newest(db, kind, key, MOST_BROWSERS)?;
         }
+        crate::log::note(format_args!("{key} signed in"));
         Ok(setting([self.set(SESSION, &session, kept_for), self.set(BROWSER, &browser, Some(A_YEAR))]))
     }
 

@@ -17,7 +17,6 @@ use serde::{Deserialize, Serialize};
 use tar::{Builder, Header};
 use walkdir::WalkDir;
 
-use crate::db::Db;
 use crate::folder::Folder;
 use base::files;
 pub(crate) use restoring::{UNFINISHED, at_start};
@@ -96,10 +95,4 @@ fn pack(about: &About, top: &Path, file: &File) -> Result<()> {
     }
     archive.into_inner()?.finish()?.into_inner().map_err(|error| error.into_error())?;
     Ok(())
-}
-
-impl About {
-    fn is_from_later_release(&self) -> bool {
-        self.format > FORMAT || self.database > Db::VERSION
-    }
 }

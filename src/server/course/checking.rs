@@ -15,7 +15,7 @@ use engine::program::Machine;
 use engine::report::name_in_json;
 
 /// What was found of the exercises that passed since the last publishing, so that a preview's work is not done twice.
-const PASSED: &str = "checked";
+pub const PASSED: &str = "checked";
 /// A pushed course may let programs read no other new folder.
 const INSTALLED: [&str; 3] = ["/usr", "/opt", "/nix/store"];
 

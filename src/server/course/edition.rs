@@ -23,7 +23,7 @@ use sandbox::Runner;
 pub(super) const ABOUT: &str = "edition.json";
 /// The folder with its copy of the teacher's files.
 pub(super) const SOURCE: &str = "source";
-const ALL: &str = "published";
+pub const ALL: &str = "published";
 
 pub struct Edition {
     pub number: i64,

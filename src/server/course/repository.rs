@@ -18,10 +18,11 @@ use engine::handin::File;
 
 /// In its address, where a student's repository has their id.
 pub const NAME: &str = "course";
+pub const FOLDER: &str = "course.git";
 pub const MAIN: &str = "main";
 pub const PUBLISHED: &str = "published";
 /// Holds a new commit until its edition is published.
-const DRAFT: &str = "refs/gabarito/draft";
+pub const DRAFT: &str = "refs/gabarito/draft";
 const DEEPEST: usize = 64;
 
 pub struct CourseRepository {
@@ -48,7 +49,7 @@ fn quoted(path: &Path) -> String {
 
 impl CourseRepository {
     pub fn open(folder: &Folder) -> Result<Self> {
-        let mut repository = Self { git: Repository::at(folder.own("course.git"))?, published: None };
+        let mut repository = Self { git: Repository::at(folder.own(FOLDER))?, published: None };
         repository.published =
             folder.db.read(history::latest_commit)?.filter(|commit| repository.has(commit));
         Ok(repository)

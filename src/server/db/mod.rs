@@ -1,6 +1,7 @@
 //! The database. Other commands use it while the server runs.
 
 mod columns;
+mod upgrading;
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -40,24 +41,35 @@ fn connect(path: &Path) -> Result<Connection> {
 }
 
 impl Db {
+    /// It may need an [`Self::upgrade`].
     pub fn open(path: &Path) -> Result<Self> {
         let open = || {
             let db = Self { path: path.into(), writer: connect(path)?.into(), readers: Mutex::default() };
-            db.migrate().map(|()| db)
+            db.version().map(|_| db)
         };
         open().with_context(|| format!("cannot open {}", path.display()))
     }
 
-    fn migrate(&self) -> Result<()> {
-        self.write(|db| {
-            let applied = db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize;
-            ensure!(applied <= MIGRATIONS.len(), "a later gabarito has used it; run that one");
-            for (index, migration) in MIGRATIONS.iter().enumerate().skip(applied) {
-                db.execute_batch(migration)?;
-                db.pragma_update(None, "user_version", index as u32 + 1)?;
-            }
-            Ok(())
-        })
+    /// How many migrations it has had.
+    pub fn version(&self) -> Result<usize> {
+        let version: u32 = lock(&self.writer).pragma_query_value(None, "user_version", |row| row.get(0))?;
+        ensure!(version as usize <= Self::VERSION, "a later gabarito has used it; run that one");
+        Ok(version as usize)
+    }
+
+    /// As it is at one moment. No writer waits for it.
+    pub fn copy_to(&self, path: &Path) -> Result<()> {
+        let name = path.as_os_str().as_encoded_bytes();
+        self.read(|db| Ok(db.execute("VACUUM INTO CAST(? AS TEXT)", [name]).map(drop)?))
+    }
+
+    /// Leaves nothing of what was deleted in its files.
+    pub fn compact(&self) -> Result<()> {
+        let writer = lock(&self.writer);
+        writer.execute_batch("VACUUM")?;
+        let is_busy: bool = writer.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+        ensure!(!is_busy, "another program is reading {}; close it", self.path.display());
+        Ok(())
     }
 
     /// It waits for no writer.

@@ -9,10 +9,13 @@ use super::backend::Repository;
 use super::handouts::{self, STORES};
 use super::importing::Commit;
 use crate::app::App;
+use crate::folder::Folder;
 use crate::marks::{Enrolled, Given};
 use base::{digest, files, text};
 use engine::handin::File;
 
+/// The folder of their repositories.
+pub const STUDENTS: &str = "git/students";
 pub const COURSE: &str = "course";
 pub const MAIN: &str = "main";
 /// Something in this folder changes with each commit of the branch.
@@ -29,8 +32,12 @@ pub struct Due {
 }
 
 pub fn path_of(app: &App, key: &str) -> PathBuf {
+    repository_of(&app.folder, key)
+}
+
+pub fn repository_of(folder: &Folder, key: &str) -> PathBuf {
     let name = format!("{}-{}.git", text::file_stem(key), &digest::of_parts([key])[..8]);
-    app.folder.own("git/students").join(name)
+    folder.own(STUDENTS).join(name)
 }
 
 /// Each served assignment that has opened for them, by its folder's name, which is the same in every section.

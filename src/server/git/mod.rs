@@ -16,6 +16,7 @@ mod telling;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::app::App;
+pub use course_branch::{STUDENTS, repository_of};
 pub use handouts::{HandedOut, prepare as prepare_handout};
 pub use material::Material;
 pub use routes::routes;

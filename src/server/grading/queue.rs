@@ -51,6 +51,17 @@ struct Waiting {
     running: HashMap<String, (Option<String>, Instant)>,
     /// A running mean.
     usual_time: Duration,
+    is_paused: bool,
+}
+
+/// No job begins until it is dropped.
+pub struct Pause<'q>(&'q Queue);
+
+impl Drop for Pause<'_> {
+    fn drop(&mut self) {
+        lock(&self.0.waiting).is_paused = false;
+        self.0.has_work.notify_all();
+    }
 }
 
 impl Job {
@@ -82,6 +93,9 @@ impl Waiting {
     }
 
     fn take(&mut self) -> Option<Job> {
+        if self.is_paused {
+            return None;
+        }
         let now = Instant::now();
         for (_, job) in self.resting.extract_if(.., |(until, _)| *until <= now).collect::<Vec<_>>() {
             self.add(job);
@@ -180,6 +194,19 @@ impl Queue {
 
     pub fn is_running(&self, id: &str) -> bool {
         lock(&self.waiting).running.contains_key(id)
+    }
+
+    pub fn pause(&self) -> Pause<'_> {
+        lock(&self.waiting).is_paused = true;
+        Pause(self)
+    }
+
+    pub fn is_any_running(&self) -> bool {
+        !lock(&self.waiting).running.is_empty()
+    }
+
+    pub fn running_for(&self, id: &str) -> Duration {
+        lock(&self.waiting).running.get(id).map_or(Duration::ZERO, |(_, began)| began.elapsed())
     }
 
     /// How many are running, or could be.

@@ -103,6 +103,7 @@ fn give_back(app: &App, job: Job, error: &anyhow::Error) {
         return app.queue.finish(job, None);
     }
     log::trouble(&format!("grading {}", job.id), error);
+    app.metrics.faults.inc();
     if job.faults >= QUIET_TRIES
         && let Err(error) = save_fault(app, &job.id, &format!("{error:#}"))
     {
@@ -135,6 +136,9 @@ fn save(app: &App, receipt: &Receipt, course: &str, record: &Record) -> Result<E
         }
         result.save(db, &receipt.id, course).map(|()| End::Done)
     })?;
+    let took = app.queue.running_for(&receipt.id);
+    app.metrics.graded(took);
+    log::note(format_args!("graded {} in {}", receipt.id, base::text::format_duration(took)));
     app.books.touch();
     Ok(end)
 }

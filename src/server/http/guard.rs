@@ -5,7 +5,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use anyhow::Result;
-use axum::extract::{ConnectInfo, Request, State};
+use axum::extract::{ConnectInfo, MatchedPath, Request, State};
 use axum::http::header::{self, HeaderName};
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
@@ -23,6 +23,7 @@ use crate::accounts::credentials::{self, Kind};
 use crate::accounts::sessions::Cookies;
 use crate::accounts::{Account, Role};
 use crate::app::App;
+use crate::log;
 use base::text;
 
 /// A handler may set its own of any of these.
@@ -57,9 +58,12 @@ pub async fn check(
     next: Next,
 ) -> Response {
     let (runtime, is_https) = (tokio::runtime::Handle::current(), guard.app.url.scheme() == "https");
+    let (app, method) = (guard.app.clone(), request.method().clone());
+    let route = request.extensions().get::<MatchedPath>().cloned();
     let answer =
         tokio::task::spawn_blocking(move || runtime.block_on(guard.answer(peer, request, next))).await;
     let mut response = answer.unwrap_or_else(|_| StatusCode::SERVICE_UNAVAILABLE.into_response());
+    app.metrics.answered(&method, route.as_ref(), response.status());
     for (name, value) in HEADERS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
@@ -227,7 +231,8 @@ impl Guard {
         if length > self.largest_body {
             return Err(self.too_large());
         }
-        if self.is_work(request) { self.app.room.require(length) } else { Ok(()) }
+        let count = |refusal: &Refusal| self.app.metrics.refused(refusal);
+        if self.is_work(request) { self.app.room.require(length).inspect_err(count) } else { Ok(()) }
     }
 
     async fn handle(&self, request: Request, sender: Sender, next: Next) -> Result<Response, Refusal> {
@@ -254,6 +259,8 @@ impl Guard {
     fn too_large(&self) -> Refusal {
         let message = say!("http.too-large", size = text::format_size(self.largest_body));
         if self.takes_work {
+            self.app.metrics.refused(&Refusal::too_large());
+            log::note("refused work that is too large");
             Refusal::too_large()
         } else {
             Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, message)

@@ -52,6 +52,8 @@ pub fn routes() -> Vec<Route> {
         crate::staff::routes(),
         submissions::api::routes(),
         crate::git::routes(),
+        crate::metrics::routes(),
+        crate::privacy::routes(),
     ];
     areas.into_iter().flatten().collect()
 }

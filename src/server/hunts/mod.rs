@@ -85,6 +85,13 @@ impl Hunt {
         }))
     }
 
+    /// One that was made under the course as it is now. None is asked for.
+    pub fn ended(app: &App, Shown { receipt, hides_results, .. }: &Shown) -> Result<Option<Self>> {
+        let current = app.current();
+        let course = current.edition.digest_of(&receipt.assignment).filter(|_| !hides_results);
+        course.map_or(Ok(None), |course| stored(app, &receipt.id, course))
+    }
+
     /// For the API. Its fields are named as those of `gabarito hunt`.
     pub fn json(&self, lang: Lang) -> Value {
         let (state, tried, failing) = match self {

@@ -18,6 +18,7 @@ const ASSETS: &[(&str, &str)] = &[
     ("accounts.css", crate::accounts::STYLES),
     ("server.css", include_str!("assets/server.css")),
     ("publish.css", crate::course::STYLES),
+    ("privacy.css", include_str!("../privacy/privacy.css")),
     ("live.js", include_str!("assets/live.js")),
     ("student.css", include_str!("../student/assets/student.css")),
     ("dropping.js", include_str!("../student/assets/dropping.js")),
@@ -32,6 +33,7 @@ fn all_templates() -> Vec<(&'static str, &'static str)> {
     let areas: &[&[_]] = &[
         &templates!("" from "": "frame.html", "refusal.html"),
         crate::course::TEMPLATES,
+        crate::privacy::TEMPLATES,
         crate::student::TEMPLATES,
         &crate::requests::TEMPLATES,
         crate::accounts::TEMPLATES,

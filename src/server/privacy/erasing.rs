@@ -14,7 +14,7 @@ use crate::submissions::store;
 use crate::{backup, books, git, log, staff};
 use base::files;
 use gradebook::Register;
-use gradebook::erasing::{Names, Plan};
+use gradebook::erasing::{Names, Plan, leave_teams};
 use gradebook::received::Inbox;
 
 pub const PENDING: &str = "erasing.json";
@@ -49,7 +49,8 @@ fn erase(folder: &Folder, plan: &Plan) -> Result<()> {
 }
 
 fn end(folder: &Folder) -> Result<()> {
-    folder.db.compact()?;
+    // A writing reads for long, and students would wait with this for it to end.
+    books::take_turn(folder).and_then(|_turn| folder.db.compact())?;
     rustix::fs::syncfs(std::fs::File::open(&folder.out)?)?;
     let _ = std::fs::remove_file(folder.own(FAILURE));
     std::fs::remove_file(folder.own(PENDING))?;
@@ -106,6 +107,19 @@ fn wait_until(app: &App, holds: impl Fn() -> bool) -> Result<()> {
     Ok(())
 }
 
+/// In turn with the classmates who are forming theirs.
+fn leave_formed_teams(app: &App, plan: &Plan) -> Result<()> {
+    for name in app.inbox.assignments() {
+        if leave_teams(&mut app.inbox.teams(&name)?, &plan.person.key) {
+            app.teams.change(&app.inbox, &name, |teams| {
+                leave_teams(teams, &plan.person.key);
+                Ok(())
+            })?;
+        }
+    }
+    Ok(())
+}
+
 /// Work is taken all the while, and waits to be graded.
 fn finish_while_serving(app: &App) -> Result<()> {
     let folder = &app.folder;
@@ -115,7 +129,10 @@ fn finish_while_serving(app: &App) -> Result<()> {
     let _paused = app.queue.pause();
     wait_until(app, || !app.queue.is_any_running())?;
     let round = || {
-        books::write_after(app, || app.journals.while_closed(|| erase(folder, &plan)))?;
+        books::write_after(app, || {
+            leave_formed_teams(app, &plan)?;
+            erase(folder, &plan).inspect(|()| app.journals.forget())
+        })?;
         app.teams.forget();
         anyhow::Ok(Timestamp::now())
     };

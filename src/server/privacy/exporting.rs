@@ -23,7 +23,7 @@ use crate::{backup, git};
 use base::messages::Lang;
 use engine::report::json::ReportJson;
 use gradebook::Person;
-use gradebook::erasing::Plan;
+use gradebook::erasing::texts_handed_in;
 use gradebook::results::{AssignmentFolder, PageWriter};
 use gradebook::review::{Reviews, Topic};
 use web::pages::Pages;
@@ -98,17 +98,20 @@ impl Export<'_> {
     /// Their work is theirs even in an assignment that they are no longer given.
     fn add_assignments(&mut self) -> Result<()> {
         let Enrolled { app, current, person, .. } = self.student;
-        for (name, part) in Plan::make(&app.folder.out, &current.edition.term, person.clone())?.parts {
+        let in_term = current.edition.term.assignments.iter().map(|own| own.name.clone());
+        for name in in_term.chain(app.inbox.assignments()).unique() {
             let given = self.student.given(&name).ok().filter(|given| given.name() == name);
-            let team = part.heirs.iter().chain([&person.key]).cloned().collect_vec();
+            let team = given.as_ref().map_or(vec![person.key.clone()], |given| given.team.clone());
+            let folder = AssignmentFolder::in_term(&app.folder.out, &name);
             for stored in app.db().read(|db| store::of_team(db, &name, &team))? {
                 self.add_submission(stored, given.as_ref())?;
             }
-            for (path, text) in part.texts.iter().unique_by(|(path, _)| harmless(path)) {
+            let is_served = current.edition.term.named(&name).is_none_or(|own| own.handins().is_none());
+            let texts = if is_served { Vec::new() } else { texts_handed_in(&folder, &person.key)? };
+            for (path, text) in texts.iter().unique_by(|(path, _)| harmless(path)) {
                 self.add(&format!("assignments/{name}/handed-in/{}", harmless(path)), text.as_bytes())?;
             }
             let Some(given) = given else { continue };
-            let folder = AssignmentFolder::in_term(&app.folder.out, &name);
             let entries = app.journals.read(&folder, |reviews| Ok(self.entries_in(reviews, &given, &team)))?;
             if !entries.is_empty() {
                 self.add_json(&format!("assignments/{name}/journal.json"), &entries)?;
@@ -164,7 +167,7 @@ impl Export<'_> {
         if ["main", "course"].iter().all(|branch| repository.tip(branch).is_none()) {
             return Ok(());
         }
-        let (_held, bundle) = (repository.hold()?, tempfile::NamedTempFile::new_in(app.folder.own(""))?);
+        let (_held, bundle) = (repository.hold()?, tempfile::NamedTempFile::new_in(&repository.path)?);
         repository.run(&["bundle", "create", "--quiet", &bundle.path().to_string_lossy(), "--all"], b"")?;
         self.begin("repository.bundle")?;
         Ok(std::io::copy(&mut File::open(bundle.path())?, &mut self.zip).map(drop)?)

@@ -21,6 +21,7 @@ mod summary;
 
 use crate::http::{Access, Route};
 use crate::limits::LARGEST_SHEET;
+pub use history::close_gaps;
 pub use rulings::reasons_for;
 pub use summary::{Summarizer, Summary};
 

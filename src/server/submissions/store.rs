@@ -9,7 +9,7 @@ use rusqlite::{Connection, Row, params};
 use crate::db::{Json, Queries, Read, Time};
 use crate::grading::MOST_STARTS;
 use gradebook::Record;
-use gradebook::received::{Outcome, Receipt, Sent};
+use gradebook::received::{Inbox, Outcome, Receipt, Sent};
 
 pub struct Stored {
     pub receipt: Receipt,
@@ -46,7 +46,11 @@ pub fn add(db: &Connection, receipt: &Receipt, bytes: u64) -> Result<()> {
         "INSERT INTO submissions (id, assignment, sender, received, bytes, receipt) VALUES (?, ?, ?, ?, ?, ?)",
         params![id, assignment, sender, Time(*received), bytes as i64, Json(receipt)],
     )?;
-    for author in &receipt.authors {
+    add_authors(db, receipt)
+}
+
+fn add_authors(db: &Connection, Receipt { id, assignment, authors, .. }: &Receipt) -> Result<()> {
+    for author in authors {
         db.run("INSERT INTO authors VALUES (?, ?, ?)", [assignment, author, id])?;
     }
     Ok(())
@@ -54,6 +58,22 @@ pub fn add(db: &Connection, receipt: &Receipt, bytes: u64) -> Result<()> {
 
 pub fn forget(db: &Connection, id: &str) -> Result<()> {
     db.run("DELETE FROM submissions WHERE id = ?", [id]).map(drop)
+}
+
+/// Lists that person's submissions as their receipts now are, and forgets those that have none.
+pub fn follow_receipts(db: &Connection, inbox: &Inbox, person: &str) -> Result<()> {
+    let sql = "SELECT submission, assignment FROM authors WHERE person = ?";
+    for (id, assignment) in db.all(sql, [person], |row| <(String, String)>::try_from(row))? {
+        if !inbox.has(&assignment, &id) {
+            forget(db, &id)?;
+            continue;
+        }
+        let receipt = inbox.receipt(&assignment, &id)?;
+        db.run("UPDATE submissions SET sender = ?, receipt = ? WHERE id = ?", (&receipt.sender, Json(&receipt), &id))?;
+        db.run("DELETE FROM authors WHERE submission = ?", [&id])?;
+        add_authors(db, &receipt)?;
+    }
+    Ok(())
 }
 
 pub fn find(db: &Connection, id: &str) -> Result<Option<Stored>> {

@@ -62,7 +62,11 @@ impl Default for Turns {
 /// Its time is that of `student`, who is looked up once all of the work has arrived. Every refusal says that the work
 /// was not taken.
 pub fn take(student: &Enrolled, given: &Given, offer: Offer) -> Result<Taken, Refusal> {
-    decide(student, given, offer).map_err(Refusal::of_work)
+    let tell = |refusal: &Refusal| {
+        student.app.metrics.refused(refusal);
+        log::note(format_args!("refused work for {} from {}: {refusal}", given.name(), student.person.key));
+    };
+    decide(student, given, offer).inspect_err(tell).map_err(Refusal::of_work)
 }
 
 fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer) -> Result<Taken, Refusal> {
@@ -108,6 +112,7 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
     let listed = app.db().write_quickly(|db| store::add(db, &receipt, packed.len() as u64));
     listed.inspect_err(|_| app.inbox.remove(&receipt))?;
     log::note(format_args!("took {} for {name} from {}", receipt.id, receipt.sender));
+    app.metrics.taken.inc();
     app.queue.add(Job::of(&receipt));
     app.books.touch();
     Ok(Taken { receipt, is_repeated: false })

@@ -116,7 +116,10 @@ async fn make_token(
 ) -> Result<Response, Refusal> {
     let (visit, label) = (&session.visit, typed.label.split_whitespace().join(" "));
     match new_token(&app, &session, &label) {
-        Ok(token) => show(&app, visit, context! { made => lines_with(&app, &visit.account, &token) }),
+        Ok(token) => {
+            crate::log::note(format_args!("{} made a token", visit.account.key));
+            show(&app, visit, context! { made => lines_with(&app, &visit.account, &token) })
+        }
         Err(refusal) => {
             again(refusal, visit.lang, |token_error| show(&app, visit, context! { token_error, label }))
         }
@@ -158,5 +161,6 @@ async fn revoke_token(
     Form(typed): Form<Typed>,
 ) -> Result<Redirect, Refusal> {
     app.db().write(|db| credentials::revoke(db, Kind::Token, &session.visit.account.key, &typed.token))?;
+    crate::log::note(format_args!("{} revoked a token", session.visit.account.key));
     Ok(Redirect::to("/account?done=revoked#tokens"))
 }

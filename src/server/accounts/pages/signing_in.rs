@@ -121,6 +121,9 @@ async fn open_session(
         _ => Source::at(client.address),
     };
     if !app.passwords.turn(source).await?.is_right(&id_form(&typed.id), &typed.password, stored.as_deref())? {
+        // What was typed as the id may be a password.
+        let whose = if key.is_empty() { "an unknown id" } else { &key };
+        crate::log::note(format_args!("a wrong password for {whose}, from {}", client.address));
         return Err(wrong());
     }
     // A reset may have come in between.

@@ -53,9 +53,12 @@ pub struct Visitor<'v> {
     pub room: u64,
 }
 
+pub fn require_git() -> Result<()> {
+    which::which("git").context("the server needs git, which is not installed; install it").map(drop)
+}
+
 impl Backend {
     pub fn start(folder: &Folder) -> Result<Self> {
-        which::which("git").context("the server needs git, which is not installed; install it")?;
         let hooks = folder.own("git/hooks");
         let hook = hooks.join("pre-receive");
         files::update(&hook, include_str!("pre-receive.sh"))?;

@@ -109,7 +109,7 @@ impl Repository {
     }
 
     /// Joins its packs, without what no branch or tag leads to. The caller holds the repository.
-    pub(super) fn repack(&self) -> Result<()> {
+    pub fn repack(&self) -> Result<()> {
         self.run(&["repack", "-a", "-d", "-l", "-n", "-q"], b"").map(drop)
     }
 

@@ -25,7 +25,7 @@ use events::Event;
 pub use events::describe;
 use gradebook::results::FINAL;
 use moves::Moved;
-pub use moves::index_moves;
+pub use moves::{close_gaps, index_moves};
 
 const MOST_CAUSES: usize = 4;
 

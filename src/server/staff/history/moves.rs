@@ -57,6 +57,15 @@ fn count_known(db: &Connection, all: &[(&str, &Move)]) -> Result<usize> {
     }
 }
 
+/// After the same rows went from the file and from the index.
+pub fn close_gaps(db: &Connection) -> Result<()> {
+    let ranked = "UPDATE moves SET place = -ranks.rank
+        FROM (SELECT place, row_number() OVER (ORDER BY place) AS rank FROM moves) AS ranks
+        WHERE ranks.place = moves.place";
+    db.run(ranked, [])?;
+    db.run("UPDATE moves SET place = -place - 1", []).map(drop)
+}
+
 /// After each writing of the gradebook.
 pub fn index_moves(folder: &Folder, summary: &Summary) -> Result<()> {
     let (regrades, now) = (history_in(&folder.out)?, Timestamp::now());
