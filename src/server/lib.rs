@@ -25,6 +25,7 @@ mod hunts;
 mod journals;
 mod limits;
 mod log;
+mod lti;
 mod marks;
 mod metrics;
 mod pages;

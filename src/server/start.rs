@@ -91,6 +91,7 @@ impl Shared {
             journals: Default::default(),
             passwords: Default::default(),
             requests: Default::default(),
+            lti: Default::default(),
             teams: Default::default(),
             turns: Default::default(),
             templates: Templates::new()?,
@@ -166,6 +167,7 @@ impl Server {
         let Self { app, listening, _only_one } = self;
         let (version, edition) = (env!("CARGO_PKG_VERSION"), app.current().edition.number);
         log::note(format_args!("gabarito {version} serves edition {edition} at {}", app.link("")));
+        crate::lti::resume(&app)?;
         std::thread::scope(|threads| {
             threads.spawn(|| books::keep(&app));
             threads.spawn(|| room::watch(&app));

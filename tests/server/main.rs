@@ -29,6 +29,7 @@ mod handing_in;
 mod hidden_cases;
 mod killing;
 mod limits;
+mod lti;
 mod make_submit;
 mod markup;
 mod openapi;
