@@ -1,6 +1,6 @@
 use std::io::IsTerminal;
-use std::os::unix::fs::MetadataExt;
 use std::net::{IpAddr, SocketAddr};
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -34,7 +34,8 @@ pub struct Arguments {
 
 /// As under systemd, or `nohup`: it goes where stderr does, and nobody is watching.
 fn is_stdout_a_log() -> bool {
-    let place = |number| std::fs::metadata(format!("/proc/self/fd/{number}")).map(|own| (own.dev(), own.ino())).ok();
+    let place =
+        |number| std::fs::metadata(format!("/proc/self/fd/{number}")).map(|own| (own.dev(), own.ino())).ok();
     !std::io::stdout().is_terminal() && place(1) == place(2)
 }
 
@@ -56,7 +57,9 @@ impl Arguments {
         match first_link {
             Some(_) if is_stdout_a_log() => {
                 let out = base::text::shell_word(&self.out.to_string_lossy());
-                output::print(&format!("For the teacher's first link, run: gabarito invite --out {out} teacher\n"))?;
+                output::print(&format!(
+                    "For the teacher's first link, run: gabarito invite --out {out} teacher\n"
+                ))?;
             }
             Some(link) => output::print(&format!("The teacher's first link, which works once: {link}\n"))?,
             None => {}

@@ -77,7 +77,11 @@ impl Folder {
         let _turn = self.lock("upgrade")?;
         if self.db.version()? < Db::VERSION {
             let out = self.out.display();
-            let in_use = || format!("an earlier gabarito is using {out}; stop it, and start this one, which upgrades the folder");
+            let in_use = || {
+                format!(
+                    "an earlier gabarito is using {out}; stop it, and start this one, which upgrades the folder"
+                )
+            };
             let alone = |name| patiently(|| self.try_lock(name)?.with_context(in_use));
             let _locks = (alone("publish")?, alone("serve")?);
             self.db.upgrade(&self.own(BEFORE_UPGRADES)).with_context(|| format!("cannot upgrade {out}"))?;

@@ -10,11 +10,11 @@ use anyhow::{Context, Result, bail, ensure};
 use url::Url;
 
 use crate::app::{App, Current, Shared};
-use crate::git::backend::Backend;
-use crate::metrics::Metrics;
 use crate::course::{self, Origin};
 use crate::folder::Folder;
+use crate::git::backend::Backend;
 use crate::http::{Listening, site};
+use crate::metrics::Metrics;
 use crate::pages::Templates;
 use crate::room::{self, Room};
 use crate::settings::Settings;
@@ -135,7 +135,7 @@ impl Server {
             log::note(format_args!("error: nobody can sign in at {url}, which is not HTTPS"));
         }
         runner.close(&folder.out)?;
-        backup::at_start(&folder, &url)?;
+        backup::at_start(&folder)?;
         privacy::finish_at_start(&folder)?;
         submissions::recover(&folder, &Inbox::of(&folder.out))?;
         let edition = course::at_start(&folder, &origin, &runner, jobs.max(1))?;

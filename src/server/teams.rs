@@ -85,7 +85,7 @@ impl Teams {
 
     /// After the roster of the edition in use was edited.
     pub fn forget(&self) {
-        lock(&self.0).clear();
+        lock(&self.known).clear();
     }
 
     /// Edits the teams that students formed. Readers do not wait for the disk meanwhile.

@@ -35,12 +35,14 @@ fn a_backup_under_load_serves_elsewhere_without_the_teachers_files() {
     let (session, teacher) = (session_of(&served, "student-01"), served.as_person("teacher"));
     let (first, third) = (Cloned::by(&served, "1001"), Cloned::by(&served, "1003"));
     first.push(&[("double/double.sh", RIGHT)]).exits(0);
-    let (second, acknowledged, is_over) = (served.as_person("1002"), Mutex::new(Vec::new()), AtomicBool::new(false));
+    let (second, acknowledged, is_over) =
+        (served.as_person("1002"), Mutex::new(Vec::new()), AtomicBool::new(false));
     let rounds = || (0..MOST_UPLOADS).take_while(|_| !is_over.load(Ordering::Relaxed));
     let before = std::thread::scope(|threads| {
         threads.spawn(|| {
             for round in rounds() {
-                let receipt = second.upload("double", &[("double.sh", format!("{HALF_RIGHT}# {round}").as_bytes())]);
+                let receipt =
+                    second.upload("double", &[("double.sh", format!("{HALF_RIGHT}# {round}").as_bytes())]);
                 acknowledged.lock().unwrap().push(receipt.json(201));
                 std::thread::sleep(std::time::Duration::from_millis(20));
             }
@@ -76,7 +78,10 @@ fn a_backup_under_load_serves_elsewhere_without_the_teachers_files() {
     assert_eq!(sign_in.status, 303);
     let with_session = restored.as_nobody().try_send("GET", "/marks", &[("cookie", &session)], ());
     assert_ne!(with_session.unwrap().status, 200);
-    restored.lab.shell("for own in out/server/course.git out/server/git/students/*; do git -C $own fsck; done").success();
+    restored
+        .lab
+        .shell("for own in out/server/course.git out/server/git/students/*; do git -C $own fsck; done")
+        .success();
     let clone = Cloned::by(&restored, "1001");
     assert_eq!(clone.run("git rev-parse HEAD").printed, head);
     clone.push(&[("double/double.sh", HALF_RIGHT)]).exits(0);
@@ -111,7 +116,14 @@ fn restore_refuses_what_is_wrong_and_leaves_nothing() {
 
     let tar = unpacked(lab, "good.tgz");
     let mut about = String::new();
-    tar::Archive::new(&tar[..]).entries().unwrap().next().unwrap().unwrap().read_to_string(&mut about).unwrap();
+    tar::Archive::new(&tar[..])
+        .entries()
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .read_to_string(&mut about)
+        .unwrap();
     let made_of = |about: &str, name: &str, kind: EntryType| {
         let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
         for (name, kind, bytes) in [("gabarito-backup.json", EntryType::Regular, about), (name, kind, "")] {
@@ -133,7 +145,10 @@ fn restore_refuses_what_is_wrong_and_leaves_nothing() {
     }
     refused(&made_of(&about, "grades.csv", EntryType::Regular), "damaged");
     for field in ["\"format\":", "\"database\":"] {
-        refused(&made_of(&edited(&about, field, &format!("{field}99")), "a", EntryType::Regular), "a later gabarito");
+        refused(
+            &made_of(&edited(&about, field, &format!("{field}99")), "a", EntryType::Regular),
+            "a later gabarito",
+        );
     }
     lab.run("restore good.tgz --out out").code(2).stderr(contains("a server keeps out"));
     lab.run("restore good.tgz --out cases").code(2).stderr(contains("not empty"));
@@ -149,7 +164,8 @@ fn of_an_earlier_release() -> Lab {
     lab.write("out/server/serve.lock", "");
     let db = Connection::open(lab.path(DATABASE)).unwrap();
     for migration in ["db/settings.sql", "accounts/tables.sql"] {
-        db.execute_batch(&std::fs::read_to_string(format!("{PROJECT}/src/server/{migration}")).unwrap()).unwrap();
+        db.execute_batch(&std::fs::read_to_string(format!("{PROJECT}/src/server/{migration}")).unwrap())
+            .unwrap();
     }
     let teacher = "INSERT INTO accounts (key, name, slug, login, ids, role)
         VALUES ('@teacher-2', 'teacher-2', 'teacher-2', 'teacher-2', '[\"teacher-2\"]', 'teacher')";

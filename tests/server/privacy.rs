@@ -19,7 +19,8 @@ const ROW: &str = "Student Erased,770077123,A\n";
 const CODE: &str = "a_line_of_their_own";
 const MESSAGE: &str = "words of their appeal";
 const TRACES: [&str; 5] = [NAME, "student-erased", ID, CODE, MESSAGE];
-const ROSTER: &str = "name,id,section\nStudent Erased,770077123,A\nstudent-02,880088123,A\nstudent-03,990099123,E\n";
+const ROSTER: &str =
+    "name,id,section\nStudent Erased,770077123,A\nstudent-02,880088123,A\nstudent-03,990099123,E\n";
 const EXTENSION: &str = "extensions = { \"Student Erased\" = \"2099-01-01\" }\n";
 const TERM: &str = r#"roster = "roster.csv"
 time_zone = "UTC"
@@ -56,7 +57,18 @@ subject = "placement/770077123/1"
 to.placement = { comment = "draft-1", version = "VERSION" }
 "#;
 /// No row of these is about a student. Any other table must say whose each row is, as `privacy/tables.rs` describes.
-const ABOUT_NOBODY: [&str; 5] = ["editions", "handed_out", "last_writing", "notes", "settings"];
+const ABOUT_NOBODY: [&str; 10] = [
+    "editions",
+    "handed_out",
+    "last_writing",
+    "lti_courses",
+    "lti_items",
+    "lti_keys",
+    "lti_platforms",
+    "lti_tickets",
+    "notes",
+    "settings",
+];
 
 fn holds(bytes: &[u8], part: &str) -> bool {
     regex::bytes::Regex::new(&regex::escape(part)).unwrap().is_match(bytes)
@@ -81,10 +93,20 @@ pub fn places_of(lab: &Lab, part: &str) -> Vec<String> {
             bytes.extend(unzipped(path).into_values().flat_map(String::into_bytes));
         } else if name.ends_with(".git") {
             let mut git = lab.tool("git");
-            bytes = git.current_dir(path).args(["cat-file", "--batch-all-objects", "--batch"]).output().unwrap().stdout;
+            bytes = git
+                .current_dir(path)
+                .args(["cat-file", "--batch-all-objects", "--batch"])
+                .output()
+                .unwrap()
+                .stdout;
         } else if name == "gabarito.sqlite" {
             let db = Connection::open(path).unwrap();
-            for json in db.prepare("SELECT json FROM records").unwrap().query_map([], |row| row.get::<_, Vec<u8>>(0)).unwrap() {
+            for json in db
+                .prepare("SELECT json FROM records")
+                .unwrap()
+                .query_map([], |row| row.get::<_, Vec<u8>>(0))
+                .unwrap()
+            {
                 flate2::read::DeflateDecoder::new(&json.unwrap()[..]).read_to_end(&mut bytes).unwrap();
             }
         }
@@ -102,7 +124,11 @@ fn database(served: &Served) -> Connection {
 fn scene() -> (Served, Client) {
     let lab = course("");
     let own_code = format!("{RIGHT}# {CODE}\n");
-    lab.write_all(&[("roster.csv", ROSTER), ("term.toml", TERM), ("handins/Student Erased/double.sh", &own_code)]);
+    lab.write_all(&[
+        ("roster.csv", ROSTER),
+        ("term.toml", TERM),
+        ("handins/Student Erased/double.sh", &own_code),
+    ]);
     lab.write("handins/student-03/double.sh", HALF_RIGHT);
     lab.write("exam.csv", "student;score\r\nStudent Erased;6\r\nstudent-02;7\r\nstudent-03;8\r\n");
     let served = Served::start(lab);
@@ -117,13 +143,15 @@ fn scene() -> (Served, Client) {
     student.hand_in(HALF_RIGHT);
     served.as_person("student-03").hand_in(&format!("{RIGHT}# of a classmate\n"));
     served.wait_for_grades("Student Erased,770077123,10,10,10,6,90,A");
-    student.post("/assignments/alone/review/appeal", &[("text", MESSAGE)]).text(303);
+    student.post("/assignments/alone/review", &[("text", MESSAGE)]).text(303);
     for name in ["double", "alone"] {
         let sql = "SELECT outcome ->> 'version' FROM submissions WHERE assignment = ? AND sender = ? ORDER BY received";
         let version: String = database(&served).query_row(sql, [name, ID], |row| row.get(0)).unwrap();
         served.lab.write(&format!("out/reviews/{name}/review.toml"), edited(REVIEW, "VERSION", &version));
     }
-    served.lab.write("term.toml", edited(TERM, "handins = \"handins\"", "handins = \"handins\"\nfrozen = true"));
+    served
+        .lab
+        .write("term.toml", edited(TERM, "handins = \"handins\"", "handins = \"handins\"\nfrozen = true"));
     served.lab.run(&format!("publish --out out --why 'As {NAME} asked'")).success();
     let later = format!(
         "CREATE TABLE later_links (issuer TEXT, subject TEXT, owner TEXT REFERENCES accounts, secret TEXT);
@@ -134,7 +162,9 @@ fn scene() -> (Served, Client) {
         INSERT INTO later_scores VALUES (1, '5', '{CODE}'), (2, '5', 'of a classmate');"
     );
     database(&served).execute_batch(&later).unwrap();
-    wait_until("the review costs the team", || served.lab.read("out/grades.csv").contains("student-02,880088123,9,"));
+    wait_until("the review costs the team", || {
+        served.lab.read("out/grades.csv").contains("student-02,880088123,9,")
+    });
     (served, student)
 }
 
@@ -169,11 +199,20 @@ fn a_student_is_exported_and_then_erased_while_it_serves() {
     let [exported, by_page] = ["by-command.zip", "by-page.zip"].map(|name| unzipped(&lab.path(name)));
     assert!(exported.keys().eq(by_page.keys()));
     let all = format!("{exported:?}");
-    for part in [NAME, MESSAGE, "\"subject\\\": \\\"5", "early/handed-in/double.sh", "double/feedback.html", "result.json"] {
+    for part in [
+        NAME,
+        MESSAGE,
+        "\"subject\\\": \\\"5",
+        "early/handed-in/double.sh",
+        "double/feedback.html",
+        "result.json",
+    ] {
         assert!(all.contains(part), "{part}: {:#?}", exported.keys());
     }
     assert_eq!(exported.keys().filter(|name| name.ends_with("/files/double.sh")).count(), 3);
-    for part in ["double-secret", "student-03", "990099123", "of a classmate", "A draft", "not for export", "argon2"] {
+    for part in
+        ["double-secret", "student-03", "990099123", "of a classmate", "A draft", "not for export", "argon2"]
+    {
         assert_eq!(exported.iter().find(|(_, text)| text.contains(part)), None, "{part}");
     }
     let unpack = "python3 -m zipfile -e by-page.zip data; git clone -q -b main data/repository.bundle again";
@@ -198,7 +237,7 @@ fn a_student_is_exported_and_then_erased_while_it_serves() {
     let kept = teammate.get("/api/v1/assignments/double/submissions").json(200);
     assert_eq!(kept["submissions"].as_array().unwrap().len(), 2);
     assert_eq!(teammate.hand_in("echo 1554")["report"]["score"], 5.0);
-    for page in ["/staff", "/staff/changes", "/staff/publish", "/staff/requests", "/staff/assignments/double/teams"] {
+    for page in ["/staff", "/staff/changes", "/staff/publish", "/staff/requests", "/staff/desk/"] {
         assert!(!teacher.get(page).text(200).contains(NAME), "{page}");
     }
     teammate.get("/assignments/double").text(200);
@@ -226,7 +265,9 @@ fn an_erasure_that_is_killed_or_fails_is_finished_later() {
     let (lab, marks) = (&served.lab, others_marks(&served.lab));
     let erase = format!("erase --out out {ID} --yes");
     let mut killed = lab.command(&erase).stdout(std::process::Stdio::null()).spawn().unwrap();
-    wait_until("it has begun", || lab.path("out/server/erasing.json").exists() || !lab.read("out/people.json").contains(ID));
+    wait_until("it has begun", || {
+        lab.path("out/server/erasing.json").exists() || !lab.read("out/people.json").contains(ID)
+    });
     killed.kill().and_then(|()| killed.wait()).unwrap();
     if lab.path("out/server/erasing.json").exists() {
         // This stops the next try after the files, and before the database.

@@ -24,16 +24,24 @@ fn the_log_tells_each_event_and_no_secret_is_kept_in_the_clear() {
     let [link, unused] = ["1001", "1002"].map(|id| served.invitation_of(id).replace(&origin, ""));
     nobody.get(&link).text(200);
     let accepted = nobody.post(&link, &[("password", PASSWORD)]);
-    let cookies = accepted.headers.get_all("set-cookie").iter().map(|own| own.to_str().unwrap().split(';').next().unwrap());
+    let cookies = accepted
+        .headers
+        .get_all("set-cookie")
+        .iter()
+        .map(|own| own.to_str().unwrap().split(';').next().unwrap());
     let cookies = Vec::from_iter(cookies);
     let with_session = |path, form: &str| {
         let kind = ("content-type", "application/x-www-form-urlencoded");
         nobody.try_send("POST", path, &[kind, ("origin", &origin), ("cookie", cookies[0])], form).unwrap()
     };
     let made = with_session("/account/tokens", "label=laptop");
-    let token = after(&made.text(200).replace("</code>", "\""), "id=\"token\">");
+    let token = after(made.text(200), "id=\"token\">");
     let (new_password, mistyped) = ("figs-ripen-in-autumn", "figs-ripen-in-atumn");
-    with_session("/account/password", &format!("current={}&password={new_password}", PASSWORD.replace(' ', "+"))).text(303);
+    with_session(
+        "/account/password",
+        &format!("current={}&password={new_password}", PASSWORD.replace(' ', "+")),
+    )
+    .text(303);
     for (id, password) in [("1001", mistyped), (new_password, "1001")] {
         nobody.post("/sign-in", &[("id", id), ("password", password)]).text(400);
     }
@@ -70,7 +78,9 @@ fn the_log_tells_each_event_and_no_secret_is_kept_in_the_clear() {
     assert_eq!(events.iter().find(|event| !log.contains(**event)), None);
     let in_addresses = [&link, &unused].map(|own| own.rsplit('/').next().unwrap());
     let in_cookies = cookies.iter().map(|own| own.split_once('=').unwrap().1);
-    for secret in [PASSWORD, new_password, mistyped, &token, &of_git].into_iter().chain(in_addresses).chain(in_cookies) {
+    for secret in
+        [PASSWORD, new_password, mistyped, &token, &of_git].into_iter().chain(in_addresses).chain(in_cookies)
+    {
         assert!(secret.len() > 10 && !log.contains(secret), "{secret}");
         assert_eq!(places_of(&served.lab, secret), [""; 0]);
     }
@@ -82,10 +92,13 @@ fn the_teachers_first_link_stays_out_of_a_log() {
     let lab = course("");
     let log = std::fs::File::create(lab.path("journal")).unwrap();
     let mut server = serve(&lab, "127.0.0.1:0").stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
-    let told = std::panic::catch_unwind(|| wait_until("it serves", || lab.read("journal").contains("serves edition")));
+    let told = std::panic::catch_unwind(|| {
+        wait_until("it serves", || lab.read("journal").contains("serves edition"))
+    });
     server.kill().and_then(|()| server.wait()).unwrap();
     assert!(told.is_ok() && !lab.read("journal").contains("/invitations/"));
-    let advice = lab.read("journal").split("run: gabarito ").nth(1).unwrap().lines().next().unwrap().to_owned();
+    let advice =
+        lab.read("journal").split("run: gabarito ").nth(1).unwrap().lines().next().unwrap().to_owned();
     assert!(stdout(&lab.run(&advice).success()).contains("/invitations/"));
 }
 
@@ -124,7 +137,9 @@ fn prometheus_reads_the_metrics_and_they_name_nobody() {
     }
     assert_eq!(figures["gabarito_grading_faults_total"], 0.0);
     assert_eq!(figures["gabarito_queue_submissions"], 0.0);
-    assert!(figures.as_object().unwrap().keys().all(|name| !name.contains("1001") && !name.contains("student-0")));
+    assert!(
+        figures.as_object().unwrap().keys().all(|name| !name.contains("1001") && !name.contains("student-0"))
+    );
 
     served.as_person("1002").upload("double", &[("double.sh", b"sleep 5")]).text(201);
     let figures = scrape(&served);

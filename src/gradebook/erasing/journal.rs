@@ -32,11 +32,15 @@ pub fn erase(folder: &Path, part: &Part, names: &Names) -> Result<()> {
     let own_comments = if heir.is_none() { own_comments(&reviews, &names.key) } else { BTreeSet::new() };
     let erasing = Erasing { names, heir, own_comments };
     let paths = files::children(folder).unwrap_or_default();
-    paths.iter().filter(|path| files::extension_of(path) == "toml").try_for_each(|path| erasing.edit_file(path))
+    paths
+        .iter()
+        .filter(|path| files::extension_of(path) == "toml")
+        .try_for_each(|path| erasing.edit_file(path))
 }
 
 fn own_comments(reviews: &Reviews, key: &str) -> BTreeSet<SubjectPath> {
-    let entries = reviews.subjects().flat_map(|own| reviews.history(own).iter().map(move |entry| (own, entry)));
+    let entries =
+        reviews.subjects().flat_map(|own| reviews.history(own).iter().map(move |entry| (own, entry)));
     let uses = entries.filter_map(|(subject, entry)| match &entry.value {
         Some(Value::Placement(placed)) => Some((SubjectPath::comment(&placed.comment), subject.person())),
         _ => None,
@@ -49,7 +53,8 @@ fn own_comments(reviews: &Reviews, key: &str) -> BTreeSet<SubjectPath> {
 impl Erasing<'_> {
     fn edit_file(&self, path: &Path) -> Result<()> {
         // A file that has just grown has another name.
-        let mut actions = actions_in(path).or_else(|error| if path.exists() { Err(error) } else { Ok(Vec::new()) })?;
+        let mut actions =
+            actions_in(path).or_else(|error| if path.exists() { Err(error) } else { Ok(Vec::new()) })?;
         let (before, author) = (file_of(&actions)?, actions.first().map(|first| first.author.clone()));
         actions.iter_mut().for_each(|action| self.edit(action));
         let is_renamed = actions.first().is_some_and(|first| Some(&first.author) != author.as_ref());
@@ -104,7 +109,9 @@ impl Erasing<'_> {
                 None => kept.push(Change { subject, ..change }),
             }
         }
-        kept.iter_mut().flat_map(|change| &mut change.to).for_each(|value| self.edit_value(value, is_by_them));
+        kept.iter_mut()
+            .flat_map(|change| &mut change.to)
+            .for_each(|value| self.edit_value(value, is_by_them));
         action.changes = kept;
         if is_by_them {
             action.author = ERASED.into();

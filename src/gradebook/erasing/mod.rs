@@ -21,7 +21,6 @@ use crate::worksheet::Written;
 use base::files;
 pub use names::{ERASED, Names};
 pub use plan::{Part, Plan, texts_handed_in};
-pub use work::leave_teams;
 
 fn remove(path: &Path) -> Result<()> {
     let removed = if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) };
@@ -40,7 +39,8 @@ fn all_in(folder: &Path) -> Vec<PathBuf> {
 fn remove_drafts(folder: &Path) -> Result<()> {
     let is_draft = |path: &&PathBuf| files::name_of(path).starts_with(".tmp") && path.is_file();
     let is_stale = |path: &&PathBuf| {
-        let age = path.metadata().and_then(|about| about.modified()).ok().and_then(|time| time.elapsed().ok());
+        let age =
+            path.metadata().and_then(|about| about.modified()).ok().and_then(|time| time.elapsed().ok());
         age.is_some_and(|age| age.as_secs() >= 60)
     };
     all_in(folder).iter().filter(is_draft).filter(is_stale).try_for_each(|path| remove(path))

@@ -46,7 +46,8 @@ impl Names {
         let holds_one = |name: &&String| words.iter().any(|word| name.contains(word));
         let longer = directory.all[1..].iter().flat_map(all_names).filter(holds_one);
         let choices = words.iter().chain(longer).sorted_by_key(|word| Reverse(word.len()));
-        let pattern = format!(r"\b{{start-half}}(?:{})\b{{end-half}}", choices.map(|own| regex::escape(own)).join("|"));
+        let pattern =
+            format!(r"\b{{start-half}}(?:{})\b{{end-half}}", choices.map(|own| regex::escape(own)).join("|"));
         let pattern = (!words.is_empty()).then(|| Regex::new(&pattern)).transpose()?;
         Ok(Self { key: person.key.clone(), directory, words, pattern })
     }
@@ -80,7 +81,8 @@ impl Names {
 
     pub fn masked(&self, prose: &str) -> String {
         let Some(pattern) = &self.pattern else { return prose.into() };
-        let mask = |found: &Captures| if self.is_word(&found[0]) { ERASED.into() } else { found[0].to_owned() };
+        let mask =
+            |found: &Captures| if self.is_word(&found[0]) { ERASED.into() } else { found[0].to_owned() };
         pattern.replace_all(prose, mask).into_owned()
     }
 
@@ -98,8 +100,13 @@ impl Names {
         let Some(sheet) = headed(roster::NAME).or_else(|| headed(roster::IDS)) else { return Ok(None) };
         let (named, prose) = (sheet.columns(roster::NAME).next(), sheet.columns(PROSE).collect_vec());
         sheet.edited(|row: SheetRow, cells| {
-            let (name, ids) = (roster::name_in(&row), row.all(roster::IDS).map(String::from).collect_vec());
-            if let Some(team) = named.and_then(|column| cells.get_mut(column)).filter(|own| own.contains(" & ")) {
+            let (name, ids) = (
+                roster::name_in(&row),
+                row.all(roster::IDS).chain(row.all("key person")).map(String::from).collect_vec(),
+            );
+            if let Some(team) =
+                named.and_then(|column| cells.get_mut(column)).filter(|own| own.contains(" & "))
+            {
                 *team = self.others_in(team);
             } else if self.owns_row(name.as_deref(), &ids) {
                 return false;

@@ -67,13 +67,15 @@ impl Plan {
     pub fn make(out: &Path, term: &Term, person: Person) -> Result<Self> {
         let (_lock, mut register) = (results::lock(out)?, Register::load(out)?);
         let mut plan = Self { person, parts: BTreeMap::new(), obstacles: Vec::new() };
-        plan.require_others(term, &term.students(&mut register)?);
+        plan.require_others(term, &term.students(&mut register, out)?);
         for name in folder_names(out) {
             let (folder, mut part) = (AssignmentFolder::in_term(out, &name), Part::default());
             let is_marked = term.named(&name).is_some_and(|own| !own.is_frozen);
             match plan.read_marks(&folder, &mut register, &mut part) {
                 Ok(lent) => plan.obstacles.extend(lent.into_iter().filter(|_| is_marked)),
-                Err(error) if is_marked && folder.path.join(GRADED).exists() => return Err(error).context(name),
+                Err(error) if is_marked && folder.path.join(GRADED).exists() => {
+                    return Err(error).context(name);
+                }
                 Err(_) => {}
             }
             part.read_receipts(&Inbox::of(out), &name, &plan.person.key)?;
@@ -95,7 +97,12 @@ impl Plan {
     }
 
     /// Returns an obstacle for each score that a teammate has only through a row with this person's name.
-    fn read_marks(&self, folder: &AssignmentFolder, register: &mut Register, part: &mut Part) -> Result<Vec<Message>> {
+    fn read_marks(
+        &self,
+        folder: &AssignmentFolder,
+        register: &mut Register,
+        part: &mut Part,
+    ) -> Result<Vec<Message>> {
         let (stored, reviews) = (Stored::load_even_frozen(folder)?, Reviews::load(&folder.reviews)?);
         let (roll, key) = (Roll::new(stored.with(&reviews), register)?, &self.person.key);
         let everyone = &roll.people.directory.all;
@@ -113,7 +120,9 @@ impl Plan {
         part.number = everyone[person].number.clone().map(|(_, number)| number);
         part.lend_extension(&roll, key, &reviews);
         let names = teammates.map(|own| &own.name).join(", ");
-        let obstacle = |row: &Ruling| say!("erase.lent-score", row = files::name_of(&row.author), name = folder.name, names = names);
+        let obstacle = |row: &Ruling| {
+            say!("erase.lent-score", row = files::name_of(&row.author), name = folder.name, names = names)
+        };
         Ok(team.scores_lent_by(person).iter().map(obstacle).collect())
     }
 }
@@ -127,7 +136,8 @@ impl Part {
         let Some(until) = latest(key).filter(|until| Some(*until) > of_heirs) else { return };
         for heir in &self.heirs {
             let overrules = said(heir).in_files.into_iter().map(|row| row.decision).collect();
-            self.extensions.push((heir.clone(), Ruling { overrules, ..Ruling::by("", Decision::Extension(until)) }));
+            self.extensions
+                .push((heir.clone(), Ruling { overrules, ..Ruling::by("", Decision::Extension(until)) }));
         }
     }
 

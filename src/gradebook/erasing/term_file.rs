@@ -23,9 +23,10 @@ fn namings_in(key: &str, value: &DeValue) -> Vec<Naming> {
         DeValue::Table(table) => {
             table.iter().flat_map(|(key, own)| namings_in(key.get_ref(), own.get_ref())).collect()
         }
-        DeValue::Array(all) if key == "excused" || key == "leave_out" => {
-            all.iter().filter_map(|own| Some(naming(own.get_ref().as_str()?, own.span(), own.span().end))).collect()
-        }
+        DeValue::Array(all) if key == "excused" || key == "leave_out" => all
+            .iter()
+            .filter_map(|own| Some(naming(own.get_ref().as_str()?, own.span(), own.span().end)))
+            .collect(),
         DeValue::Array(all) => all.iter().flat_map(|own| namings_in(key, own.get_ref())).collect(),
         _ => Vec::new(),
     }

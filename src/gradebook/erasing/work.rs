@@ -31,15 +31,12 @@ pub fn erase_receipts(inbox: &Inbox, assignment: &str, part: &Part, names: &Name
         }
     }
     let mut teams = inbox.teams(assignment)?;
-    if leave_teams(&mut teams, &names.key) { inbox.save_teams(assignment, &teams) } else { Ok(()) }
-}
-
-/// Returns whether they were in any.
-pub fn leave_teams(teams: &mut Vec<Vec<String>>, key: &String) -> bool {
-    let was_member = teams.iter().any(|team| team.contains(key));
-    teams.iter_mut().for_each(|team| team.retain(|member| member != key));
-    teams.retain(|team| team.len() > 1);
-    was_member
+    if teams.iter().any(|team| team.contains(&names.key)) {
+        teams.iter_mut().for_each(|team| team.retain(|key| *key != names.key));
+        teams.retain(|team| team.len() > 1);
+        inbox.save_teams(assignment, &teams)?;
+    }
+    Ok(())
 }
 
 /// Puts a hand-in in its heirs' name. Returns whether it is still anyone's.
@@ -74,7 +71,11 @@ pub fn erase_records(folder: &AssignmentFolder, part: &Part, names: &Names) -> R
             if !stays || handin.sender.name != sender.name {
                 let heir = stays.then(|| handin.sender.clone());
                 for (old, record) in records::all_of(&folder.path, &sender) {
-                    let new = heir.as_ref().map(|heir| records::save(&folder.path, heir, &record)).transpose()?.flatten();
+                    let new = heir
+                        .as_ref()
+                        .map(|heir| records::save(&folder.path, heir, &record))
+                        .transpose()?
+                        .flatten();
                     let named = handin.records_mut().filter(|name| **name == Some(files::name_of(&old)));
                     named.for_each(|name| name.clone_from(&new));
                     outdated.push((old, stays));

@@ -121,8 +121,10 @@ impl Team {
     /// The scores that name this person alone, and that a teammate has for want of their own.
     pub fn scores_lent_by(&self, person: usize) -> Vec<Ruling> {
         let is_lent = |row: &Ruling| {
-            let lacks_it = |&member: &usize| self.own_rulings(member).iter().all(|own| scored(own) != scored(row));
-            matches!(row.decision, Decision::Score { .. } | Decision::Mark(_)) && self.members.iter().any(lacks_it)
+            let lacks_it =
+                |&member: &usize| self.own_rulings(member).iter().all(|own| scored(own) != scored(row));
+            matches!(row.decision, Decision::Score { .. } | Decision::Mark(_))
+                && self.members.iter().any(lacks_it)
         };
         let own = self.rulings.iter().filter(|(named, row)| *named == [person] && is_lent(row));
         own.map(|(_, row)| row.clone()).collect()

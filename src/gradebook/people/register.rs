@@ -66,8 +66,10 @@ impl Register {
 
     /// All whom any run has met.
     pub fn everyone(&self) -> Vec<Person> {
-        let with_former =
-            |(key, known): (&String, &Known)| Person { former: Vec::from_iter(known.former.clone()), ..self.recall(key) };
+        let with_former = |(key, known): (&String, &Known)| Person {
+            former: Vec::from_iter(known.former.clone()),
+            ..self.recall(key)
+        };
         self.0.iter().map(with_former).collect()
     }
 

@@ -13,14 +13,14 @@ mod progress;
 mod rulings;
 mod undoing;
 
-pub use action::{Comment, Item, PairRuling, Placement, Score, Shares, SubjectPath, Value};
 pub(crate) use action::{Action, Change};
-pub(crate) use journal::file_of;
-pub(crate) use log::actions_in;
+pub use action::{Comment, Item, PairRuling, Placement, Score, Shares, SubjectPath, Value};
 pub use anchor::Anchor;
 pub use asking::{Request, Said};
 pub use assessment::Assessment;
+pub(crate) use journal::file_of;
 pub use journal::{Changes, Journal, id_for, new_id};
+pub(crate) use log::actions_in;
 pub use log::{LogEntry, Reviews};
 pub use progress::Finish;
 pub use rulings::Topic;

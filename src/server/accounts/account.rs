@@ -111,7 +111,10 @@ pub fn password_of(db: &Connection, key: &str) -> Result<Option<String>> {
 }
 
 pub fn set_password(db: &Connection, key: &str, hash: Option<&str>) -> Result<()> {
-    crate::log::note(format_args!("the password of {key} was {}", if hash.is_some() { "set" } else { "cleared" }));
+    crate::log::note(format_args!(
+        "the password of {key} was {}",
+        if hash.is_some() { "set" } else { "cleared" }
+    ));
     db.run("UPDATE accounts SET password = ? WHERE key = ?", (hash, key)).map(drop)
 }
 

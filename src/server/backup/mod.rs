@@ -19,8 +19,8 @@ use walkdir::WalkDir;
 
 use crate::folder::Folder;
 use base::files;
-pub(crate) use restoring::{UNFINISHED, at_start};
 pub use restoring::restore;
+pub(crate) use restoring::{UNFINISHED, at_start, end_trial, may_be_a_trial};
 use snapshot::Snapshot;
 pub(crate) use snapshot::remove_left_over;
 
@@ -69,7 +69,8 @@ pub(crate) fn write_private(path: &Path, out: &Path, fill: impl FnOnce(&File) ->
 pub fn back_up(out: &Path, file: &Path) -> Result<About> {
     let folder = Folder::open_as_it_is(out)?;
     let _turn = take_turn(&folder)?;
-    let mut about = About { format: FORMAT, database: folder.db.version()?, began: Timestamp::now(), bytes: 0 };
+    let mut about =
+        About { format: FORMAT, database: folder.db.version()?, began: Timestamp::now(), bytes: 0 };
     write_private(file, &folder.out, |draft| {
         let snapshot = Snapshot::of(&folder)?;
         // Nothing waits for this process from here on, so students' programs come first.

@@ -9,9 +9,9 @@ use std::time::{Duration, UNIX_EPOCH};
 use anyhow::{Context, Result, bail, ensure};
 use flate2::bufread::MultiGzDecoder;
 use tar::{Archive, Entry, EntryType};
-use url::Url;
 
 use super::{ABOUT, About};
+use crate::app::App;
 use crate::db::Queries;
 use crate::folder::{self, Folder, OWN};
 use crate::{course, log, room};
@@ -21,6 +21,8 @@ use base::{files, text};
 pub const UNFINISHED: &str = ".tmp-restoring";
 /// The time of the backup, from its restoring until the next start.
 const RESTORED: &str = "restored";
+/// The address of the server that was backed up.
+const ORIGINAL: &str = "restored-from";
 const LARGEST_ABOUT: u64 = 1 << 16;
 const DAMAGED: &str = "it is damaged or cut short; use another copy";
 
@@ -111,8 +113,10 @@ fn unpack_one(entry: &mut Entry<impl Read>, top: &Path) -> Result<()> {
         _ => bail!(foreign()),
     }
     let mode = if files::has_run_bit(header.mode().context(DAMAGED)?) { 0o777 } else { 0o666 };
-    let time = UNIX_EPOCH.checked_add(Duration::from_secs(header.mtime().context(DAMAGED)?)).context(DAMAGED)?;
-    let mut file = File::options().write(true).create_new(true).mode(mode).open(path).with_context(failure)?;
+    let time =
+        UNIX_EPOCH.checked_add(Duration::from_secs(header.mtime().context(DAMAGED)?)).context(DAMAGED)?;
+    let mut file =
+        File::options().write(true).create_new(true).mode(mode).open(path).with_context(failure)?;
     match std::io::copy(entry, &mut file) {
         Err(error) if error.raw_os_error().is_some() => Err(error).with_context(failure),
         copied => copied.context(DAMAGED).and_then(|_| Ok(file.set_modified(time)?)),
@@ -128,16 +132,29 @@ fn check(top: &Path, about: &About) -> Result<()> {
     folder.db.set(RESTORED, &about.began.to_string())
 }
 
-/// The first start after a restore, at `url`, cannot know what the server went on to do after its backup.
-pub fn at_start(folder: &Folder, url: &Url) -> Result<()> {
+/// The first start after a restore cannot know what the server went on to do after its backup.
+pub fn at_start(folder: &Folder) -> Result<()> {
     let Some(time) = folder.db.setting(RESTORED)? else { return Ok(()) };
-    let has_moved = folder.db.setting("url")?.is_none_or(|former| former != url.as_str());
+    let former = folder.db.setting("url")?.unwrap_or_default();
     folder.db.write(|db| {
-        // One may have been ended since.
+        // Any of these may have been ended or used since.
         db.run("DELETE FROM credentials WHERE kind = 'session'", [])?;
+        db.run("DELETE FROM lti_tickets", [])?;
+        // A platform may have been sent other marks since. Sending one twice does no harm.
+        db.run("UPDATE lti_scores SET is_unsure = 1, due = 0 WHERE due IS NOT NULL OR sent IS NOT NULL", [])?;
+        db.run("INSERT OR IGNORE INTO settings VALUES (?, ?)", [ORIGINAL, &former])?;
         db.run("DELETE FROM settings WHERE name = ?", [RESTORED])
     })?;
-    let place = if has_moved { ", at another address" } else { "" };
-    log::note(format_args!("restored from the backup of {time}{place}; all that came after it is lost"));
+    log::note(format_args!("restored from the backup of {time}; all that came after it is lost"));
     Ok(())
+}
+
+/// At another address it may be only a trial, whose old marks must not replace the real server's on a platform.
+pub fn may_be_a_trial(app: &App) -> Result<bool> {
+    Ok(app.db().setting(ORIGINAL)?.is_some_and(|original| original != app.url.as_str()))
+}
+
+/// On a teacher's word.
+pub fn end_trial(app: &App) -> Result<()> {
+    app.db().write(|db| db.run("DELETE FROM settings WHERE name = ?", [ORIGINAL]).map(drop))
 }

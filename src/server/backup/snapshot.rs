@@ -51,7 +51,8 @@ fn is_dispensable(inner: &Path) -> bool {
 /// A file that has just been removed counts as copied.
 fn link_or_copy(from: &Path, to: &Path) -> std::io::Result<()> {
     // A marks file does grow in place.
-    let is_linked = !from.is_symlink() && files::extension_of(from) != "csv" && fs::hard_link(from, to).is_ok();
+    let is_linked =
+        !from.is_symlink() && files::extension_of(from) != "csv" && fs::hard_link(from, to).is_ok();
     match is_linked || to.exists() {
         true => Ok(()),
         false => fs::copy(from, to).map(drop).or_else(unless_gone),
@@ -76,8 +77,12 @@ impl<'f> Snapshot<'f> {
     }
 
     pub fn bytes(&self) -> Result<u64> {
-        let files = WalkDir::new(&self.top).into_iter().map(|entry| Ok(entry?.metadata()?));
-        files.map(|about: Result<fs::Metadata>| about.map(|own| own.len() * u64::from(own.is_file()))).sum()
+        let mut bytes = 0;
+        for entry in WalkDir::new(&self.top) {
+            let about = entry?.metadata()?;
+            bytes += if about.is_file() { about.len() } else { 0 };
+        }
+        Ok(bytes)
     }
 
     /// Each between two pushes.

@@ -101,7 +101,10 @@ impl Lists<'_> {
             let marks = files::read_text(marks.path())?;
             folder.db.write(|db| {
                 for (mark, commit) in marks.lines().filter_map(|line| line.split_once(' ')) {
-                    db.run("UPDATE editions SET git_commit = ? WHERE git_commit = ?", (commit, former.get(mark)))?;
+                    db.run(
+                        "UPDATE editions SET git_commit = ? WHERE git_commit = ?",
+                        (commit, former.get(mark)),
+                    )?;
                 }
                 Ok(())
             })?;
@@ -156,7 +159,8 @@ impl Lists<'_> {
             return Ok(None);
         }
         let inline = |bytes: Vec<u8>| {
-            [format!("M {mode} inline {quoted}\ndata {}\n", bytes.len()).into_bytes(), bytes, b"\n".into()].concat()
+            [format!("M {mode} inline {quoted}\ndata {}\n", bytes.len()).into_bytes(), bytes, b"\n".into()]
+                .concat()
         };
         Ok(self.edited(path, &objects.read(id, LARGEST_COURSE)?)?.map(inline))
     }

@@ -91,7 +91,7 @@ impl<'d> Draft<'d> {
         let term = edition::term_in(&source, &copied.layout, &copied.own_files)?;
         let folders = term.assignments.iter().map(|own| out.join(&own.name));
         self.new_folders = folders.filter(|folder| !folder.exists()).collect();
-        let students = term.students(&mut gradebook::Register::load(out)?)?;
+        let students = term.students(&mut gradebook::Register::load(out)?, out)?;
         preview.problems.extend(self.folder.db.read(|db| crate::accounts::roster_problem(db, &students))?);
         preview.problems.extend(safeguards::of_term(&term, old, out, copied.is_pushed)?);
         if !preview.problems.is_empty() {

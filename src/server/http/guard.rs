@@ -88,6 +88,7 @@ fn opens_a_page(request: &Request) -> bool {
     let is_by_script = headers.get("sec-fetch-mode").is_some_and(|mode| mode != "navigate");
     request.method().is_safe()
         && !is_for_api
+        && request.uri().path() != "/metrics"
         && !is_for_git(request)
         && !is_by_script
         && token_in(headers).is_none()

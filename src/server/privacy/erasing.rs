@@ -14,7 +14,7 @@ use crate::submissions::store;
 use crate::{backup, books, git, log, staff};
 use base::files;
 use gradebook::Register;
-use gradebook::erasing::{Names, Plan, leave_teams};
+use gradebook::erasing::{Names, Plan};
 use gradebook::received::Inbox;
 
 pub const PENDING: &str = "erasing.json";
@@ -107,19 +107,6 @@ fn wait_until(app: &App, holds: impl Fn() -> bool) -> Result<()> {
     Ok(())
 }
 
-/// In turn with the classmates who are forming theirs.
-fn leave_formed_teams(app: &App, plan: &Plan) -> Result<()> {
-    for name in app.inbox.assignments() {
-        if leave_teams(&mut app.inbox.teams(&name)?, &plan.person.key) {
-            app.teams.change(&app.inbox, &name, |teams| {
-                leave_teams(teams, &plan.person.key);
-                Ok(())
-            })?;
-        }
-    }
-    Ok(())
-}
-
 /// Work is taken all the while, and waits to be graded.
 fn finish_while_serving(app: &App) -> Result<()> {
     let folder = &app.folder;
@@ -129,11 +116,10 @@ fn finish_while_serving(app: &App) -> Result<()> {
     let _paused = app.queue.pause();
     wait_until(app, || !app.queue.is_any_running())?;
     let round = || {
-        books::write_after(app, || {
-            leave_formed_teams(app, &plan)?;
-            erase(folder, &plan).inspect(|()| app.journals.forget())
-        })?;
+        let _no_other_change = app.teams.one_at_a_time();
+        books::write_after(app, || erase(folder, &plan).inspect(|()| app.journals.forget()))?;
         app.teams.forget();
+        app.requests.close_desk();
         anyhow::Ok(Timestamp::now())
     };
     let forgotten = round()?;

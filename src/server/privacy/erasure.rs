@@ -21,7 +21,9 @@ impl Erasure {
     /// By a name or an id. One that was cut short is found too.
     pub fn of(folder: &Folder, student: &str) -> Result<Self> {
         match erasing::pending(folder)? {
-            Some(plan) if Names::new(&plan.person, &Register::load(&folder.out)?)?.is_called(student) => Ok(Self(plan)),
+            Some(plan) if Names::new(&plan.person, &Register::load(&folder.out)?)?.is_called(student) => {
+                Ok(Self(plan))
+            }
             _ => Self::of_person(folder, super::one_called(folder, student)?),
         }
     }
@@ -44,7 +46,8 @@ impl Erasure {
     }
 
     pub fn what_goes(&self) -> Vec<Message> {
-        let count = self.count(|part| part.own_receipts.len() + part.handins.len() * usize::from(part.heirs.is_empty()));
+        let count = self
+            .count(|part| part.own_receipts.len() + part.handins.len() * usize::from(part.heirs.is_empty()));
         vec![
             say!("erase.account"),
             say!("erase.work", count = count),
@@ -94,7 +97,8 @@ fn wait_for_the_end(folder: &Folder) -> Result<()> {
             bail!("the erasure is not finished: {cause}; the server keeps trying");
         }
         if !folder::is_served(&folder.out) {
-            erasing::finish_alone(folder).context("the erasure is not finished; mend this, and run it again")?;
+            erasing::finish_alone(folder)
+                .context("the erasure is not finished; mend this, and run it again")?;
         }
         std::thread::sleep(TICK);
     }
@@ -107,7 +111,8 @@ fn mentions(folder: &Folder, names: &Names) -> Result<Vec<String>> {
     for entry in WalkDir::new(&folder.out).sort_by_file_name().into_iter().flatten() {
         let inner = entry.path().strip_prefix(&folder.out)?.display().to_string();
         let is_packed = matches!(&*files::extension_of(&inner), "zip" | "pack" | "idx");
-        let holds_them = || files::read(entry.path()).is_ok_and(|own| names.are_in(&String::from_utf8_lossy(&own)));
+        let holds_them =
+            || files::read(entry.path()).is_ok_and(|own| names.are_in(&String::from_utf8_lossy(&own)));
         if entry.file_type().is_file() && (names.are_in(&inner) || (!is_packed && holds_them())) {
             found.push(inner);
         }

@@ -90,7 +90,10 @@ impl Export<'_> {
         for own in marks.own.iter().filter(|own| !own.is_withheld) {
             let (name, feedback) = (&own.assignment, own.feedback(&self.student.person.name));
             self.add_json(&format!("assignments/{name}/mark.json"), &own.mark)?;
-            self.add(&format!("assignments/{name}/feedback.html"), pages.feedback(name, &feedback)?.as_bytes())?;
+            self.add(
+                &format!("assignments/{name}/feedback.html"),
+                pages.feedback(name, &feedback)?.as_bytes(),
+            )?;
         }
         Ok(())
     }
@@ -112,7 +115,8 @@ impl Export<'_> {
                 self.add(&format!("assignments/{name}/handed-in/{}", harmless(path)), text.as_bytes())?;
             }
             let Some(given) = given else { continue };
-            let entries = app.journals.read(&folder, |reviews| Ok(self.entries_in(reviews, &given, &team)))?;
+            let entries =
+                app.journals.read(&folder, |reviews| Ok(self.entries_in(reviews, &given, &team)))?;
             if !entries.is_empty() {
                 self.add_json(&format!("assignments/{name}/journal.json"), &entries)?;
             }
@@ -134,7 +138,9 @@ impl Export<'_> {
         let is_frozen = given.assignment.is_frozen && !given.hides_results;
         let review = if is_frozen { reviews.finished_rulings(team, &[]) } else { Vec::new() };
         let comments = review.into_iter().filter(|own| !own.note.is_empty());
-        described.chain(comments.map(|own| json!({"topic": "review", "author": own.author, "note": own.note}))).collect()
+        described
+            .chain(comments.map(|own| json!({"topic": "review", "author": own.author, "note": own.note})))
+            .collect()
     }
 
     fn add_submission(&mut self, stored: Stored, given: Option<&Given>) -> Result<()> {
@@ -157,7 +163,8 @@ impl Export<'_> {
         let shown = Shown::of(app, stored, given.hides_results)?;
         let Some(report) = &shown.report else { return Ok(()) };
         let hunt = Hunt::ended(app, &shown)?.map(|hunt| hunt.json(self.lang));
-        let result = json!({"report": ReportJson::new(report, self.lang), "notes": shown.notes, "hunt": hunt});
+        let result =
+            json!({"report": ReportJson::new(report, self.lang), "notes": shown.notes, "hunt": hunt});
         self.add_json(&format!("{folder}/result.json"), &result)
     }
 

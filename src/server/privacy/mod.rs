@@ -43,7 +43,8 @@ fn one_called(folder: &Folder, name: &str) -> Result<Person> {
         [&|own| own.ids.iter().any(is_it), &|own| is_it(&own.name), &|own| own.key == name];
     // Someone who has left may have had an id that is now another's, and then only their keys tell them apart.
     let by_key = name.strip_prefix("key:").and_then(|key| everyone.iter().find(|own| own.key == key));
-    let found = ways.iter().map(|fits| everyone.iter().filter(fits).collect_vec()).find(|all| !all.is_empty());
+    let found =
+        ways.iter().map(|fits| everyone.iter().filter(fits).collect_vec()).find(|all| !all.is_empty());
     match (by_key, found.as_deref()) {
         (Some(only), _) | (None, Some(&[only])) => Ok(only.clone()),
         (None, Some(several)) => {

@@ -50,11 +50,17 @@ async fn download_own(State(app): State<App>, visit: Visit) -> Result<Response, 
     download(State(app.clone()), visit, Path(key)).await
 }
 
-async fn download(State(app): State<App>, visit: Visit, Path(key): Path<String>) -> Result<Response, Refusal> {
+async fn download(
+    State(app): State<App>,
+    visit: Visit,
+    Path(key): Path<String>,
+) -> Result<Response, Refusal> {
     let person = person(&app, &key)?;
-    app.room.require(app.db().read(|db| store::bytes_sent_by(db, &key))? + git::bytes_kept_for(&app, &key))?;
+    app.room
+        .require(app.db().read(|db| store::bytes_sent_by(db, &key))? + git::bytes_kept_for(&app, &key))?;
     let make = || -> anyhow::Result<(File, u64)> {
-        let (_one_at_a_time, mut file) = (app.folder.lock("export")?, tempfile::tempfile_in(app.folder.own(""))?);
+        let (_one_at_a_time, mut file) =
+            (app.folder.lock("export")?, tempfile::tempfile_in(app.folder.own(""))?);
         exporting::write(&app, person, visit.lang, &file)?;
         let length = file.metadata()?.len();
         Ok(file.rewind().map(|()| (file, length))?)
@@ -78,7 +84,13 @@ fn in_words(messages: Vec<Message>, lang: Lang) -> Value {
     Value::from_iter(messages.iter().map(|message| message.words(lang)))
 }
 
-fn show(app: &App, visit: &Visit, key: &str, erasure: &Erasure, typed: Option<&str>) -> Result<Response, Refusal> {
+fn show(
+    app: &App,
+    visit: &Visit,
+    key: &str,
+    erasure: &Erasure,
+    typed: Option<&str>,
+) -> Result<Response, Refusal> {
     let values = context! {
         key,
         name => text::visible(erasure.name()),
@@ -108,7 +120,8 @@ async fn erase(
         return Ok((StatusCode::BAD_REQUEST, show(&app, &visit, &key, &erasure, Some(&id))?).into_response());
     }
     log::note(format_args!("{} asked to erase a student", visit.account.key));
-    let unfinished = |error: anyhow::Error| Refusal::conflict(say!("erase.unfinished", why = format!("{error:#}")));
+    let unfinished =
+        |error: anyhow::Error| Refusal::conflict(say!("erase.unfinished", why = format!("{error:#}")));
     let mentions = erasure.carry_out(&app.folder).map_err(unfinished)?;
     let values = context! { mentions, beyond => in_words(Erasure::beyond_reach(), visit.lang) };
     visit.page(&app, "privacy/erased.html", values)

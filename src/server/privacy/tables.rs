@@ -2,7 +2,7 @@
 //!
 //! - one that refers to `accounts`, or has a name in [`OWNERS`], holds the key of the row's owner;
 //! - `subject` holds a platform's name for them, at the `issuer` of that row or of one that it refers to;
-//! - one in [`ADDRESSES`] holds their mail address;
+//! - one in [`ADDRESSES`] holds their mail address, and `id`, beside `subject` and `name`, their id;
 //! - `members` holds keys, as JSON;
 //! - a row that refers to one of theirs with `ON DELETE CASCADE` goes with it.
 //!
@@ -64,7 +64,8 @@ impl Table {
 
     fn owners(&self) -> impl Iterator<Item = &String> {
         self.columns.iter().filter(|column| {
-            let is_account = self.references.iter().any(|own| own.column == **column && own.table == "accounts");
+            let is_account =
+                self.references.iter().any(|own| own.column == **column && own.table == "accounts");
             is_account || OWNERS.contains(&&***column) || (self.name == "accounts" && *column == "key")
         })
     }
@@ -72,7 +73,8 @@ impl Table {
 
 impl Schema {
     fn read(db: &Connection) -> Result<Self> {
-        let sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name";
+        let sql =
+            "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name";
         let table = |name: String| -> Result<Table> {
             let columns = db.all("SELECT name FROM pragma_table_info(?)", [&name], |row| row.get(0))?;
             let sql = r#"SELECT "from", "table", on_delete = 'CASCADE',
@@ -106,7 +108,10 @@ impl Schema {
         }
         self.parents(table).find_map(|(reference, parent)| {
             let [there, to, column] = [&parent.name, &reference.to, &reference.column].map(|own| quoted(own));
-            Some(format!("(SELECT {} FROM {there} WHERE {there}.{to} = {name}.{column})", self.issuer(parent)?))
+            Some(format!(
+                "(SELECT {} FROM {there} WHERE {there}.{to} = {name}.{column})",
+                self.issuer(parent)?
+            ))
         })
     }
 
@@ -115,20 +120,26 @@ impl Schema {
         let among = |value: String, list| format!("{value} IN (SELECT value FROM json_each(?1, '$.{list}'))");
         let by_key = table.owners().map(|column| format!("{} = ?1 ->> 'key'", quoted(column)));
         let addresses = ADDRESSES.iter().filter(|column| table.has(column));
-        let by_address = addresses.map(|column| among(format!("lower({column})"), "addresses"));
+        let by_address = addresses.map(|column| among(format!("lower({column})"), "ids"));
         let issuer = self.issuer(table).filter(|_| table.has("subject"));
         let by_subject = issuer.map(|issuer| among(format!("{issuer} || ' ' || subject"), "subjects"));
-        Some(by_key.chain(by_address).chain(by_subject).join(" OR ")).filter(|sql| !sql.is_empty())
+        let by_id = ["subject", "name", "id"]
+            .iter()
+            .all(|own| table.has(own))
+            .then(|| among("lower(id)".into(), "ids"));
+        Some(by_key.chain(by_address).chain(by_subject).chain(by_id).join(" OR "))
+            .filter(|sql| !sql.is_empty())
     }
 
     /// With each name that a platform has for them.
     fn describe(&self, db: &Connection, person: &Person) -> Result<String> {
-        let addresses = person.ids.iter().filter(|id| id.contains('@')).map(|id| id.to_lowercase()).collect_vec();
-        let mut described = serde_json::json!({"key": person.key, "addresses": addresses, "subjects": []});
+        let ids = person.ids.iter().map(|id| id.to_lowercase()).collect_vec();
+        let mut described = serde_json::json!({"key": person.key, "ids": ids, "subjects": []});
         let mut subjects: Vec<String> = Vec::new();
         for table in self.0.iter().filter(|table| table.has("subject")) {
             let Some((issuer, is_theirs)) = self.issuer(table).zip(self.ownership(table)) else { continue };
-            let sql = format!("SELECT {issuer} || ' ' || subject FROM {} WHERE {is_theirs}", quoted(&table.name));
+            let sql =
+                format!("SELECT {issuer} || ' ' || subject FROM {} WHERE {is_theirs}", quoted(&table.name));
             let mut found = db.prepare(&sql)?;
             let found = found.query_map([described.to_string()], |row| row.get::<_, Option<String>>(0))?;
             subjects.extend(found.flatten_ok().try_collect::<_, Vec<_>, _>()?);
@@ -147,7 +158,9 @@ fn as_json(value: ValueRef) -> Value {
         }
         ValueRef::Integer(number) => number.into(),
         ValueRef::Real(number) => number.into(),
-        ValueRef::Text(text @ [b'[' | b'{' | b'"', ..]) if let Ok(json) = serde_json::from_slice(text) => json,
+        ValueRef::Text(text @ [b'[' | b'{' | b'"', ..]) if let Ok(json) = serde_json::from_slice(text) => {
+            json
+        }
         ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
         ValueRef::Null | ValueRef::Blob(_) => Value::Null,
     }
@@ -200,7 +213,8 @@ pub fn erase(db: &Connection, person: &Person, names: &Names) -> Result<()> {
 }
 
 fn mask(db: &Connection, table: &str, column: &str, names: &Names) -> Result<()> {
-    let mut query = db.prepare(&format!("SELECT DISTINCT {column} FROM {table} WHERE typeof({column}) = 'text'"))?;
+    let mut query =
+        db.prepare(&format!("SELECT DISTINCT {column} FROM {table} WHERE typeof({column}) = 'text'"))?;
     let texts: Vec<String> = query.query_map([], |row| row.get(0))?.try_collect()?;
     for text in texts {
         let masked = match serde_json::from_str::<Value>(&text) {

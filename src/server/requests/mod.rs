@@ -39,6 +39,13 @@ pub struct Requests {
     desk: Mutex<Option<Arc<web::desk::Desk>>>,
 }
 
+impl Requests {
+    /// After the files that it has read were edited.
+    pub fn close_desk(&self) {
+        *base::parallel::lock(&self.desk) = None;
+    }
+}
+
 pub fn routes() -> Vec<Route> {
     let parts = [
         asking::routes(),

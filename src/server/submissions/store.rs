@@ -69,7 +69,10 @@ pub fn follow_receipts(db: &Connection, inbox: &Inbox, person: &str) -> Result<(
             continue;
         }
         let receipt = inbox.receipt(&assignment, &id)?;
-        db.run("UPDATE submissions SET sender = ?, receipt = ? WHERE id = ?", (&receipt.sender, Json(&receipt), &id))?;
+        db.run(
+            "UPDATE submissions SET sender = ?, receipt = ? WHERE id = ?",
+            (&receipt.sender, Json(&receipt), &id),
+        )?;
         db.run("DELETE FROM authors WHERE submission = ?", [&id])?;
         add_authors(db, &receipt)?;
     }

@@ -113,3 +113,34 @@ fn sending_obeys_the_platform_and_outlasts_a_crash_and_a_new_key() {
     tool.wait_for("deleted on the platform");
     assert!(!mock.state().requests.iter().any(|(_, address)| address == "too soon"));
 }
+
+#[test]
+fn a_restored_server_sends_its_marks_again_unless_it_may_be_a_trial() {
+    needs!("git");
+    let mut linked = Linked::start(course("deadline = \"2099-01-01\""), &[1, 2].map(student));
+    linked.tool.served.as_person("1001").hand_in(HALF_RIGHT);
+    linked.mock.wait_for_score("double", "u1", Some(5.0));
+    linked.tool.served.lab.run("backup --out out backup.tgz").success();
+    let lose_a_mark = |linked: &mut Linked| {
+        linked.tool.served.as_person("1001").hand_in(RIGHT);
+        linked.mock.wait_for_score("double", "u1", Some(10.0));
+        linked.tool.served.kill();
+        std::fs::remove_dir_all(linked.tool.served.lab.path("out")).unwrap();
+        linked.tool.served.lab.run("restore backup.tgz --out out").success();
+    };
+    lose_a_mark(&mut linked);
+    linked.tool.served.restart();
+    linked.mock.wait_for_score("double", "u1", Some(5.0));
+
+    linked.tool.served.lab.run("erase --out out 1002 --yes").success();
+    assert_eq!(crate::privacy::places_of(&linked.tool.served.lab, "student-02"), [""; 0]);
+
+    lose_a_mark(&mut linked);
+    linked.tool.served.restart_elsewhere();
+    linked.tool.teacher = crate::routes::session_of(&linked.tool.served, "teacher");
+    linked.tool.wait_for("may be only a trial");
+    assert_eq!(linked.given("double", "u1").last().unwrap(), 10.0);
+    linked.mock.state().tool = linked.tool.served.url.clone();
+    linked.tool.ask("send", &[]).text(303);
+    linked.mock.wait_for_score("double", "u1", Some(5.0));
+}

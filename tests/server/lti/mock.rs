@@ -27,7 +27,7 @@ pub struct Mock {
 
 pub struct State {
     url: String,
-    tool: String,
+    pub tool: String,
     pub key: EncodingKey,
     /// Fetched once, and never again.
     tool_keys: Option<JwkSet>,

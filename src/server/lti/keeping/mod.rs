@@ -79,7 +79,7 @@ impl Keeper {
 
 /// Starts the thread, if a course is linked and it is not running.
 pub fn resume(app: &App) -> Result<()> {
-    if !app.db().read(courses::all)?.is_empty() {
+    if !app.db().read(courses::all)?.is_empty() && !crate::backup::may_be_a_trial(app)? {
         let own = app.clone();
         app.lti.keeper.started.get_or_init(|| drop(std::thread::spawn(move || keep(&own))));
     }

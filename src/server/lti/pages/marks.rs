@@ -90,6 +90,8 @@ pub async fn send_again(
     Form(Chosen { item, subject }): Form<Chosen>,
 ) -> Result<Redirect, Refusal> {
     app.db().write(|db| scores::send_again(db, item, subject.as_deref(), item.is_none()))?;
+    crate::backup::end_trial(&app)?;
+    crate::lti::resume(&app)?;
     app.lti.keeper.look_again();
     Ok(to_overview("sending"))
 }

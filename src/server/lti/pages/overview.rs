@@ -54,6 +54,7 @@ pub async fn show(
     let taken = taken.map(|section| plain(section)).collect_vec();
     let values = context! {
         done,
+        may_be_a_trial => !courses.is_empty() && crate::backup::may_be_a_trial(&app)?,
         q => &filter.q,
         only => &filter.only,
         has_platform => !platforms.is_empty(),
