@@ -29,9 +29,9 @@ fn unpacked(lab: &Lab, file: &str) -> Vec<u8> {
 #[test]
 fn a_backup_under_load_serves_elsewhere_without_the_teachers_files() {
     needs!("git");
-    let served = Served::start(course("[[assignment]]\nname = \"exam\"\npoints = 10\nmarks = \"exam.csv\""));
-    served.lab.write("exam.csv", "student,score\nstudent-01,7\nstudent-02,8\nstudent-03,9\n");
-    served.lab.run("publish --out out").success();
+    let lab = course("[[assignment]]\nname = \"exam\"\npoints = 10\nmarks = \"exam.csv\"");
+    lab.write("exam.csv", "student,score\nstudent-01,7\nstudent-02,8\nstudent-03,9\n");
+    let served = Served::start(lab);
     let (session, teacher) = (session_of(&served, "student-01"), served.as_person("teacher"));
     let (first, third) = (Cloned::by(&served, "1001"), Cloned::by(&served, "1003"));
     first.push(&[("double/double.sh", RIGHT)]).exits(0);

@@ -57,7 +57,7 @@ subject = "placement/770077123/1"
 to.placement = { comment = "draft-1", version = "VERSION" }
 "#;
 /// No row of these is about a student. Any other table must say whose each row is, as `privacy/tables.rs` describes.
-const ABOUT_NOBODY: [&str; 10] = [
+const ABOUT_NOBODY: [&str; 9] = [
     "editions",
     "handed_out",
     "last_writing",
@@ -66,7 +66,6 @@ const ABOUT_NOBODY: [&str; 10] = [
     "lti_keys",
     "lti_platforms",
     "lti_tickets",
-    "notes",
     "settings",
 ];
 
@@ -142,7 +141,8 @@ fn scene() -> (Served, Client) {
     teammate.post(team, &[("action", "accept"), ("proposal", &proposal)]).text(303);
     student.hand_in(HALF_RIGHT);
     served.as_person("student-03").hand_in(&format!("{RIGHT}# of a classmate\n"));
-    served.wait_for_grades("Student Erased,770077123,10,10,10,6,90,A");
+    served.wait_for_grades("Student Erased,770077123,,10,10,6,86.67,A");
+    wait_until("the team is on time", || served.lab.read("out/double/grades.csv").contains("student-02,10,"));
     student.post("/assignments/alone/review", &[("text", MESSAGE)]).text(303);
     for name in ["double", "alone"] {
         let sql = "SELECT outcome ->> 'version' FROM submissions WHERE assignment = ? AND sender = ? ORDER BY received";
@@ -163,7 +163,7 @@ fn scene() -> (Served, Client) {
     );
     database(&served).execute_batch(&later).unwrap();
     wait_until("the review costs the team", || {
-        served.lab.read("out/grades.csv").contains("student-02,880088123,9,")
+        served.lab.read("out/double/grades.csv").contains("student-02,9,")
     });
     (served, student)
 }
@@ -177,7 +177,8 @@ fn assert_no_trace(lab: &Lab) {
 fn others_marks(lab: &Lab) -> Vec<String> {
     let is_anothers = |line: &&str| line.starts_with("student-0");
     let marks = |line: &str| line.split(',').take(7).collect::<Vec<_>>().join(",");
-    lab.read("out/grades.csv").lines().filter(is_anothers).map(marks).collect()
+    let both = lab.read("out/grades.csv") + &lab.read("out/double/grades.csv");
+    both.lines().filter(is_anothers).map(marks).collect()
 }
 
 #[test]

@@ -110,6 +110,7 @@ impl Lists<'_> {
             })?;
             repository.run(&["fast-import", "--quiet", "--force"], &whole)?;
         }
+        repository.run(&["reflog", "expire", "--expire=all", "--all"], b"")?;
         repository.repack()?;
         repository.run(&["prune", "--expire=now"], b"").map(drop)
     }

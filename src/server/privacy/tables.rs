@@ -19,7 +19,7 @@ use crate::folder::Folder;
 use gradebook::Person;
 use gradebook::erasing::Names;
 
-const OWNERS: [&str; 4] = ["account", "person", "proposer", "sender"];
+const OWNERS: [&str; 5] = ["account", "person", "proposer", "sender", "student"];
 const ADDRESSES: [&str; 3] = ["email", "address", "recipient"];
 const MEMBERS: &str = "members";
 /// They may name someone in passing, in a row that is another's.
@@ -66,7 +66,9 @@ impl Table {
         self.columns.iter().filter(|column| {
             let is_account =
                 self.references.iter().any(|own| own.column == **column && own.table == "accounts");
-            is_account || OWNERS.contains(&&***column) || (self.name == "accounts" && *column == "key")
+            // Beside a key, `student` is a name.
+            let is_owner = OWNERS.contains(&column.as_str()) && !(*column == "student" && self.has("person"));
+            is_account || is_owner || (self.name == "accounts" && *column == "key")
         })
     }
 }
