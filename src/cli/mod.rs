@@ -51,6 +51,8 @@ mod term;
 #[cfg(feature = "server")]
 mod token;
 mod vote;
+#[cfg(feature = "server")]
+mod worker;
 
 use std::process::ExitCode;
 
@@ -106,6 +108,8 @@ enum Command {
     Export(export::Arguments),
     #[cfg(feature = "server")]
     Erase(erase::Arguments),
+    #[cfg(feature = "server")]
+    Worker(worker::Arguments),
     Review(review::Arguments),
     Settle(settle::Arguments),
     Merge(merge::Arguments),
@@ -154,6 +158,14 @@ fn run(command: Command, shared: &Shared) -> Result<bool> {
         shared.exercise_names.len() < 2 || matches!(command, Command::Kit(_)),
         "only `kit` takes --exercise more than once"
     );
+    #[cfg(feature = "server")]
+    let has_workers = matches!(&command, Command::Serve(arguments) if arguments.has_workers());
+    #[cfg(not(feature = "server"))]
+    let has_workers = false;
+    anyhow::ensure!(
+        shared.jobs != Some(0) || has_workers,
+        "--jobs must be 1 or more, except in `serve --queue`"
+    );
     match command {
         Command::Grade(arguments) => arguments.run(shared),
         Command::Solve(arguments) => arguments.run(),
@@ -180,6 +192,8 @@ fn run(command: Command, shared: &Shared) -> Result<bool> {
         Command::Export(arguments) => arguments.run(shared),
         #[cfg(feature = "server")]
         Command::Erase(arguments) => arguments.run(),
+        #[cfg(feature = "server")]
+        Command::Worker(arguments) => arguments.run(shared),
         Command::Review(arguments) => arguments.run(shared),
         Command::Settle(arguments) => arguments.run(shared),
         Command::Merge(arguments) => arguments.run(shared),

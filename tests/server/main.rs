@@ -48,3 +48,4 @@ mod rules;
 mod staff;
 mod teams;
 mod watching;
+mod workers;

@@ -43,6 +43,7 @@ fn all_templates() -> Vec<(&'static str, &'static str)> {
         crate::requests::TEMPLATES,
         crate::accounts::TEMPLATES,
         crate::staff::TEMPLATES,
+        crate::workers::TEMPLATES,
         crate::lti::TEMPLATES,
     ];
     areas.concat()
