@@ -13,6 +13,7 @@ mod clock;
 mod copies;
 mod doubts;
 pub mod enrolled;
+pub mod erasing;
 pub mod evidence;
 mod handin;
 mod intake;

@@ -59,6 +59,8 @@ pub struct Shared {
     pub lti: crate::lti::Lti,
     pub teams: Teams,
     pub turns: Turns,
+    pub metrics: crate::metrics::Metrics,
+    pub exports: crate::privacy::Exports,
     pub templates: Templates,
     pub(crate) current: Mutex<Arc<Current>>,
 }

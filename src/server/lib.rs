@@ -11,6 +11,7 @@ extern crate web;
 
 pub mod accounts;
 mod app;
+pub mod backup;
 mod books;
 mod class;
 mod clock;
@@ -26,7 +27,9 @@ mod limits;
 mod log;
 mod lti;
 mod marks;
+mod metrics;
 mod pages;
+pub mod privacy;
 mod requests;
 mod room;
 mod secret;

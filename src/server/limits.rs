@@ -75,6 +75,9 @@ pub const LONGEST_GIT: Duration = Duration::from_secs(300);
 pub const LONGEST_GIT_CPU: Duration = Duration::from_secs(30);
 pub const GIT_MEMORY: u64 = 1024 * MIB;
 
+/// Of their own data, by one student.
+pub const EXPORTS_AN_HOUR: u32 = 5;
+
 /// In characters: of a question, an appeal, a reply, or a presentation's note.
 pub const LONGEST_MESSAGE: usize = 4000;
 /// Of where a student is called to.

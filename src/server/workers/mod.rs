@@ -13,6 +13,7 @@ mod wire;
 mod working;
 
 pub use broker::Broker;
+pub(crate) use lending::SETTING as ID_SETTING;
 pub(crate) use lending::{Workers, keep_in_touch, overview};
 pub use working::work;
 

@@ -23,7 +23,7 @@ pub use overview::overview;
 use roll::Roll;
 use shipment::Shipments;
 
-const SETTING: &str = "queue-id";
+pub const SETTING: &str = "queue-id";
 
 pub struct Workers {
     broker: Broker,
