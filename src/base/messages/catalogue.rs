@@ -38,6 +38,7 @@ static OF_SERVERS: Catalogue = Catalogue::new(subjects!(
     "server/git",
     "server/http",
     "server/lti",
+    "server/privacy",
     "server/publish",
     "server/requests",
     "server/staff",
