@@ -42,7 +42,7 @@ pub fn check(
             if !names.is_empty() {
                 preview.problems.push(say!("publish.under-way", name = name, names = names));
             }
-            for (awaited, count) in rows.flat_map(|row| &row.awaits).counts().into_iter().sorted() {
+            for (count, awaited) in rows.flat_map(|row| &row.awaits).sorted().dedup_with_count() {
                 let remark =
                     say!("publish.stays-provisional", name = name, what = awaited.label(), count = count);
                 preview.remarks.push(remark);
