@@ -15,9 +15,12 @@ mod support;
 
 mod served;
 
+mod accounts;
 mod cloned;
 mod confinement;
+mod course_repository;
 mod full_disk;
+mod grading;
 mod guards;
 mod handing_in;
 mod hidden_cases;
@@ -29,8 +32,10 @@ mod openapi;
 mod operating;
 mod pages;
 mod pages_in_a_browser;
+mod publishing;
 mod pushing;
 mod repositories;
 mod routes;
 mod rules;
 mod staff;
+mod teams;

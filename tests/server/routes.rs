@@ -22,6 +22,24 @@ pub fn table() -> Vec<Row> {
         // Accounts
         get("/invitations/{secret}", Anyone).at("/invitations/unknown").may_refuse(),
         post("/invitations/{secret}", Anyone).at("/invitations/unknown"),
+        get("/sign-in", Anyone),
+        post("/sign-in", Anyone),
+        post("/sign-out", Anyone),
+        get("/account", SignedIn),
+        post("/account/language", Anyone).with(&[("lang", "en")]),
+        post("/account/password", SignedIn),
+        post("/account/tokens", SignedIn),
+        post("/account/tokens/revoke", SignedIn),
+        get("/assignments/{name}/team", Student),
+        post("/assignments/{name}/team", Student).with(&[("action", "propose"), ("ids", "{key}")]),
+        get("/staff/people", Teacher),
+        post("/staff/people/invite", Teacher),
+        post("/staff/people/links.csv", Teacher),
+        post("/staff/people/add", Teacher),
+        post("/staff/people/change", Teacher),
+        post("/staff/people/remove", Teacher),
+        get("/staff/people/teams", Teacher),
+        post("/staff/people/teams", Teacher),
 
         // Git
         get("/git/{repository}/info/refs", SignedIn).at("/git/{key}.git/info/refs?service=git-upload-pack").of_one_student(),
@@ -43,6 +61,11 @@ pub fn table() -> Vec<Row> {
         get("/submissions/{id}/failing-input.txt", SignedIn).may_refuse(),
 
         // Publishing
+        get("/staff/publish", Teacher),
+        post("/staff/publish", Teacher),
+        get("/git/course.git/info/refs", Teacher).at("/git/course.git/info/refs?service=git-upload-pack"),
+        post("/git/course.git/git-upload-pack", Teacher),
+        post("/git/course.git/git-receive-pack", Teacher),
 
         // Requests and the desk
 

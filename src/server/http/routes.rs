@@ -46,8 +46,9 @@ pub fn routes() -> Vec<Route> {
             ([(CONTENT_TYPE, "application/json")], OPENAPI)
         })],
         pages::routes(),
+        crate::course::routes(),
         crate::student::routes(),
-        accounts::signing_in::routes(),
+        accounts::routes(),
         crate::staff::routes(),
         submissions::api::routes(),
         crate::git::routes(),

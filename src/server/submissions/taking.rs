@@ -1,23 +1,27 @@
 //! Deciding whether work is a submission, and giving a receipt only once it is on the disk.
 
+use std::collections::BTreeSet;
+use std::fs;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use axum::http::StatusCode;
 use jiff::{SignedDuration, Timestamp};
 
 use super::store::{self, Stored};
+use crate::app::App;
+use crate::folder::Folder;
 use crate::grading::Job;
 use crate::http::Refusal;
 use crate::limits::{DISK_FOR_EACH_STUDENT, LARGEST_UPLOAD, MOST_FILES, MOST_SUBMISSIONS_A_MINUTE};
 use crate::marks::{Enrolled, Given};
-use crate::{git, log, secret};
+use crate::{course, git, log, secret};
 use base::files::extension_of;
 use base::parallel::lock;
 use base::{digest, text};
 use engine::course::Exercise;
 use engine::handin::File;
-use gradebook::received::{self, FileKind, Receipt, SentFile, Way};
+use gradebook::received::{self, FileKind, Inbox, Receipt, SentFile, Way};
 use gradebook::{Attempts, Counting};
 
 pub struct Offer {
@@ -40,6 +44,15 @@ pub struct Turns {
     hasher: RandomState,
 }
 
+impl Turns {
+    /// A change of teams takes them too.
+    pub fn of_all(&self, teams: &[Vec<String>]) -> Vec<MutexGuard<'_, ()>> {
+        let places = teams.iter().map(|team| self.hasher.hash_one(team) as usize % self.locks.len());
+        // In one order, so that no two holders wait for each other.
+        BTreeSet::from_iter(places).into_iter().map(|place| lock(&self.locks[place])).collect()
+    }
+}
+
 impl Default for Turns {
     fn default() -> Self {
         Self { locks: std::array::from_fn(|_| Mutex::default()), hasher: RandomState::new() }
@@ -56,6 +69,7 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
     let (app, name) = (&student.app, given.name());
     let exercise = require_taking(student, given)?;
     require_size(&files)?;
+    let _still_taken = keep_taking(app, name)?;
     let mut files = git::Material::of(app, name)?.leave_out(files, exercise);
     if files.is_empty() {
         return Err(Refusal::bad_request(say!("taking.only-the-courses")));
@@ -65,8 +79,8 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
     {
         file.kind = FileKind::Executable;
     }
-    let _turn =
-        lock(&app.turns.locks[app.turns.hasher.hash_one(&given.team) as usize % app.turns.locks.len()]);
+    let _turn = app.turns.of_all(std::slice::from_ref(&given.team));
+    require_same_team(student, given)?;
     let packed = received::pack(&files)?;
     let digest = digest_of(&packed, exercise);
     let earlier = app.db().read(|db| store::of_team(db, name, &given.team))?;
@@ -99,6 +113,27 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
     Ok(Taken { receipt, is_repeated: false })
 }
 
+fn gate_of(folder: &Folder, assignment: &str) -> anyhow::Result<fs::File> {
+    Inbox::of(&folder.out).create(assignment)?;
+    Ok(fs::File::open(folder.out.join(received::FOLDER).join(assignment))?)
+}
+
+/// Waits for the work that is being saved, and holds back any more until the file is dropped.
+pub fn stop_taking(folder: &Folder, assignment: &str) -> anyhow::Result<fs::File> {
+    let gate = gate_of(folder, assignment)?;
+    Ok(gate.lock().map(|()| gate)?)
+}
+
+/// No edition closes the assignment until the file is dropped. One may have done so since the request came.
+fn keep_taking(app: &App, name: &str) -> Result<fs::File, Refusal> {
+    let gate = gate_of(&app.folder, name)?;
+    gate.lock_shared().map_err(anyhow::Error::from)?;
+    match app.db().read(|db| course::latest_digest(db, name))? {
+        Some(_) if app.current().edition.term.named(name).is_some_and(|own| own.is_served()) => Ok(gate),
+        _ => Err(Refusal::new(StatusCode::FORBIDDEN, say!("taking.frozen", name = name))),
+    }
+}
+
 fn require_taking<'g>(student: &Enrolled, given: &Given<'g>) -> Result<&'g Exercise, Refusal> {
     let name = given.name();
     let theirs = student.current.edition.term.given_to(student.person.section.as_deref());
@@ -110,6 +145,16 @@ fn require_taking<'g>(student: &Enrolled, given: &Given<'g>) -> Result<&'g Exerc
         _ if given.assignment.is_frozen => refusal(say!("taking.frozen", name = name)),
         Some(exercise) => Ok(exercise),
         None => Err(Refusal::not_found()),
+    }
+}
+
+/// Work must not become that of someone who has just left the team.
+fn require_same_team(Enrolled { app, current, person, .. }: &Enrolled, given: &Given) -> Result<(), Refusal> {
+    match given.live {
+        Some(live) if app.teams.of(&app.inbox, current, live, &person.key)? != given.team => {
+            Err(Refusal::conflict(say!("teaming.just-changed")))
+        }
+        _ => Ok(()),
     }
 }
 
