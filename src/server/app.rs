@@ -54,6 +54,7 @@ pub struct Shared {
     pub journals: Journals,
     pub passwords: Passwords,
     pub requests: crate::requests::Requests,
+    pub lti: crate::lti::Lti,
     pub teams: Teams,
     pub turns: Turns,
     pub templates: Templates,

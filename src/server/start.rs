@@ -73,7 +73,7 @@ impl Server {
             "--listen {listen} is open to other machines, from which no password is taken over plain HTTP; \
             put an HTTPS proxy in front, and give its address with --url"
         );
-        let settings = Settings::beside(origin.term_file)?;
+        let settings = origin.term_file.map(Settings::beside).transpose()?.unwrap_or_default();
         let room = Room::at_start(out);
         let runner = Arc::new(confined_runner()?);
         let folder = Folder::create(out)?;
@@ -112,6 +112,7 @@ impl Server {
             journals: Default::default(),
             passwords: Default::default(),
             requests: Default::default(),
+            lti: Default::default(),
             teams: Default::default(),
             turns: Default::default(),
             templates: Templates::new()?,
@@ -138,6 +139,7 @@ impl Server {
     /// Until a signal asks it to stop. A grading that this cuts short is done after the next start.
     pub fn run(self) -> Result<()> {
         let Self { app, listening, _only_one } = self;
+        crate::lti::resume(&app)?;
         std::thread::scope(|threads| {
             threads.spawn(|| books::keep(&app));
             threads.spawn(|| room::watch(&app));
