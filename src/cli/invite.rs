@@ -28,6 +28,9 @@ pub struct Arguments {
     /// Let an assistant see every section again
     #[arg(long, requires = "people", conflicts_with = "section")]
     all_sections: bool,
+    /// Have the server mail the links, and print only those of people with no address
+    #[arg(long, conflicts_with = "remove")]
+    mail: bool,
     /// Take them off the staff, and print no link
     #[arg(long, requires = "people", conflicts_with_all = ["role", "section", "all_sections"])]
     remove: bool,
@@ -53,7 +56,7 @@ impl Arguments {
             StaffRole::Teacher => Role::Teacher,
         });
         let sections = (self.all_sections || !self.section.is_empty()).then_some(self.section);
-        let invited = commands::invite(&folder, &Invitation { people: &self.people, role, sections })?;
+        let invited = commands::invite(&folder, &Invitation { people: &self.people, role, sections, is_mailed: self.mail })?;
         invited.notes.iter().for_each(|note| output::note(note));
         output::print(&invited.csv).map(|()| true)
     }

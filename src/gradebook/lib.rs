@@ -45,7 +45,7 @@ pub use intake::{Intake, Platform, Sender, is_there, root_of};
 pub use marks::{
     Awaited, Feedback, Gradebook, Mark, Matter, Pending, PlacedComment, ReviewState, Roll, Row, Standing,
 };
-pub use people::Register;
+pub use people::{Merge, Merges, Register};
 pub use person::{Person, plain};
 pub use policy::{
     Attempts, Counting, HiddenResults, Policy, PolicyFiles, ReviewMode, TypedLine, Window, schemas,

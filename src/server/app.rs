@@ -46,6 +46,7 @@ pub struct Shared {
     /// How many submissions it grades at once.
     pub jobs: usize,
     pub queue: Queue,
+    pub askers: crate::mail::Askers,
     pub books: Books,
     pub clock: crate::clock::Clock,
     pub proposals: crate::course::Proposals,

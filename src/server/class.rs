@@ -41,6 +41,7 @@ pub struct Marked {
 
 /// Writes the whole results folder. The caller has the turn, from [`crate::books::take_turn`].
 pub fn write(folder: &Folder, edition: &Edition, now: Timestamp, jobs: usize, tell: Tell) -> Result<Marked> {
+    accounts::merging::follow(folder)?;
     let (regraded, is_dry_run) = (&Regraded::default(), edition.term.is_frozen());
     let marked = folder
         .db

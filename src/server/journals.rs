@@ -47,6 +47,12 @@ impl Journals {
         })
     }
 
+    /// For a change that leaves their folders as they are.
+    pub fn read_again(&self) {
+        let all: Vec<_> = lock(&self.0).values().cloned().collect();
+        all.iter().for_each(|open| lock(open).read_at = None);
+    }
+
     fn with<T>(&self, folder: &AssignmentFolder, work: impl FnOnce(&mut Open) -> Result<T>) -> Result<T> {
         let path = &folder.reviews;
         let new = || {

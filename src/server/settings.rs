@@ -15,6 +15,8 @@ const FILE: &str = "server.toml";
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    pub mail: Option<crate::mail::Relay>,
+    pub openid: Option<crate::openid::Provider>,
     pub platform: Vec<crate::lti::Platform>,
 }
 

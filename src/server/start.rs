@@ -104,6 +104,7 @@ impl Server {
             runner,
             jobs,
             queue: Default::default(),
+            askers: Default::default(),
             books: Default::default(),
             clock: Default::default(),
             proposals: Default::default(),
@@ -119,6 +120,7 @@ impl Server {
             current: Mutex::new(Arc::new(current)),
         }));
         course::take_up(&app)?;
+        crate::mail::start(&app)?;
         Ok(Self { app, listening: Listening::new(listener)?, _only_one: only_one })
     }
 

@@ -40,6 +40,14 @@ pub fn table() -> Vec<Row> {
         post("/staff/people/remove", Teacher),
         get("/staff/people/teams", Teacher),
         post("/staff/people/teams", Teacher),
+        get("/staff/people/merge", Teacher),
+        post("/staff/people/merge", Teacher),
+        get("/staff/people/mail", Teacher).may_refuse(),
+        post("/staff/people/mail", Teacher),
+        get("/sign-in/forgotten", Anyone).may_refuse(),
+        post("/sign-in/forgotten", Anyone),
+        get("/sign-in/openid", Anyone).may_refuse(),
+        get("/sign-in/openid/return", Anyone).may_refuse(),
 
         // LTI
         get("/lti/keys", Anyone),

@@ -4,6 +4,7 @@
 mod claims;
 mod directory;
 mod matching;
+mod merges;
 mod register;
 mod senders;
 mod students;
@@ -12,4 +13,5 @@ mod teams;
 
 pub use claims::{Claim, Grounds};
 pub use matching::{Owners, People};
+pub use merges::{Merge, Merges};
 pub use register::Register;

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
+use crate::Merges;
 use base::fault::{self, Blame};
 use base::files;
 use engine::course::Exercise;
@@ -97,6 +98,11 @@ fn require_whole(packed: &[u8]) -> Result<()> {
 }
 
 impl Receipt {
+    /// With the keys that its people have now.
+    pub fn after(self, merges: &Merges) -> Self {
+        Self { sender: merges.current(&self.sender).into(), authors: merges.team(&self.authors), ..self }
+    }
+
     pub fn time(&self) -> SubmissionTime {
         SubmissionTime { at: self.received, source: TimeSource::Server }
     }
@@ -115,6 +121,10 @@ impl Inbox {
 
     pub fn create(&self, assignment: &str) -> Result<()> {
         files::create_durably(&self.folder.join(assignment))
+    }
+
+    fn merges(&self) -> Result<Merges> {
+        Merges::load(&files::folder_of(&self.folder))
     }
 
     fn path(&self, assignment: &str, stem: &str, extension: &str) -> PathBuf {
@@ -154,7 +164,7 @@ impl Inbox {
         let path = self.path(assignment, id, "json");
         let receipt = files::read_json(&path)?.with_context(|| format!("{} is gone", path.display()))?;
         // The folder may have been renamed with its assignment.
-        Ok(Receipt { assignment: assignment.into(), ..receipt })
+        Ok(Receipt { assignment: assignment.into(), ..receipt }.after(&self.merges()?))
     }
 
     /// As it is stored.
@@ -201,7 +211,9 @@ impl Inbox {
 
     /// The teams that students formed, each by its members' keys.
     pub fn teams(&self, assignment: &str) -> Result<Vec<Vec<String>>> {
-        Ok(files::read_json(&self.path(assignment, TEAMS, "json"))?.unwrap_or_default())
+        let saved: Vec<Vec<String>> = files::read_json(&self.path(assignment, TEAMS, "json"))?.unwrap_or_default();
+        let merges = self.merges()?;
+        Ok(saved.iter().map(|team| merges.team(team)).filter(|team| team.len() > 1).collect())
     }
 
     pub fn save_teams(&self, assignment: &str, teams: &[Vec<String>]) -> Result<()> {

@@ -76,6 +76,11 @@ impl AssignmentFolder {
     }
 }
 
+/// The term's folder, if these are the reviews of one of its assignments.
+pub fn term_of_reviews(reviews: &Path) -> Option<&Path> {
+    reviews.parent().filter(|all| all.ends_with(REVIEWS))?.parent()
+}
+
 /// Keeps a run and a desk from writing the folder at once, until it is dropped. Some network file systems have
 /// no locks.
 pub fn lock(out: &Path) -> Result<Option<File>> {

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::Staging;
 use super::folder::{self, APPLIED, FROZEN, RESULTS};
 use super::stored::StoredTerm;
+use crate::Merges;
 use crate::term::{Assignment, Cell, Counts, Student, Term};
 use base::files;
 
@@ -16,10 +17,25 @@ struct LastResults {
     students: Vec<Student>,
 }
 
+/// Of one person's two marks, the higher stays.
+fn after_merges(mut students: Vec<Student>, merges: &Merges) -> Vec<Student> {
+    let score = |own: &Student| own.marks.iter().filter_map(|cell| cell.score).reduce(f64::max);
+    for merge in &merges.0 {
+        let Some(place) = students.iter().position(|own| own.person == merge.from) else { continue };
+        let gone = Student { person: merge.into.clone(), ..students.remove(place) };
+        match students.iter_mut().find(|own| own.person == merge.into) {
+            Some(staying) if score(staying) < score(&gone) => staying.marks = gone.marks,
+            Some(_) => {}
+            None => students.push(gone),
+        }
+    }
+    students
+}
+
 /// Each student of the assignment, with that one mark. `None` if it was never marked.
 pub(super) fn marks_of(assignment: &Assignment, out: &Path, term: &Term) -> Result<Option<Vec<Student>>> {
     if let Some(kept) = files::read_json(&out.join(&assignment.name).join(FROZEN))? {
-        return Ok(Some(kept));
+        return Ok(Some(after_merges(kept, &Merges::load(out)?)));
     }
     let Some(LastResults { mut students }) = files::read_json(&out.join(RESULTS))? else { return Ok(None) };
     let (name, folder) = (&assignment.name, format!("{}/", assignment.name));

@@ -20,6 +20,7 @@ mod staging;
 mod stored;
 mod term;
 
+pub(crate) use folder::term_of_reviews;
 pub use assignment::{Publication, Published, alike_in};
 pub use class_files::NamedPair;
 pub use folder::{

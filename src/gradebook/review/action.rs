@@ -36,6 +36,23 @@ pub struct Change {
     pub to: Option<Value>,
 }
 
+impl Change {
+    /// Puts in it the keys that its people have now.
+    pub(super) fn follow(&mut self, merges: &crate::Merges) {
+        let steps: Vec<_> = self.subject.0.split('/').collect();
+        self.subject = match steps[..] {
+            ["pair", one, other] => SubjectPath::pair(merges.current(one), merges.current(other)),
+            [kind @ ("score" | "placement" | "doubt" | "ruling"), person, ref rest @ ..] => {
+                SubjectPath([&[kind, merges.current(person)], rest].concat().join("/"))
+            }
+            _ => self.subject.clone(),
+        };
+        if let Some(Value::Shares(shares)) = &mut self.to {
+            shares.values_mut().flatten().for_each(|key| *key = merges.current(key).to_owned());
+        }
+    }
+}
+
 /// What a change is about, as a path. A hand-in is named by its owner's key.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SubjectPath(pub String);

@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use super::Step;
 use super::action::{Action, Change, FORMAT, SubjectPath, Value};
+use crate::Merges;
 use crate::results::migrations::format_of;
 use base::files;
 use engine::course::toml_file::TomlFile;
@@ -24,6 +25,8 @@ pub struct Reviews {
     undoings: HashMap<String, (String, Timestamp)>,
     known: HashSet<String>,
     files_read: HashSet<std::path::PathBuf>,
+    /// Each subject is kept under the key that its person has after these.
+    merges: Merges,
 }
 
 /// One action's word on one subject.
@@ -79,6 +82,10 @@ impl Reviews {
 
     /// Reads the files that are new since the last time.
     pub fn catch_up(&mut self, folder: &Path) -> Result<()> {
+        let merges = crate::results::term_of_reviews(folder).map(Merges::load).transpose()?.unwrap_or_default();
+        if merges != self.merges {
+            *self = Self { merges, ..Self::default() };
+        }
         // An open desk may rename a file meanwhile, so the folder is listed until it shows nothing new.
         loop {
             let mut paths = if folder.exists() { files::children(folder)? } else { Vec::new() };
@@ -98,9 +105,12 @@ impl Reviews {
     }
 
     /// A file may have been copied, so an action may come twice.
-    pub(super) fn add(&mut self, Action { id, author, time, undoes, redoes, changes }: Action) {
+    pub(super) fn add(&mut self, Action { id, author, time, undoes, redoes, mut changes }: Action) {
         if !self.known.insert(id.clone()) {
             return;
+        }
+        if !self.merges.0.is_empty() {
+            changes.iter_mut().for_each(|change| change.follow(&self.merges));
         }
         self.undoings.extend(undoes.clone().map(|other| (other, (author.clone(), time))));
         self.undone.extend(undoes.clone());

@@ -259,6 +259,7 @@ impl Term {
             |own: &Person| own.ids.iter().chain([&own.name]).any(|name| left_out.contains(&plain(name)));
         students.retain(|own| own.is_expected && !is_left_out(own));
         register.note_accounts(&students);
+        crate::Merges::load(out)?.fold(&mut students);
         Ok(students)
     }
 
@@ -296,6 +297,7 @@ impl Term {
             &out.join(&assignment.name),
         )?;
         Enrolments::load(out)?.add_to(&mut policy.roster);
+        crate::Merges::load(out)?.fold_before_enrolment(&mut policy.roster, out)?;
         let has_times =
             policy.roster.iter().any(|person| person.submitted.is_some() || person.extension.is_some());
         ensure!(

@@ -10,6 +10,7 @@ use super::finding;
 use super::inviting::{self, Links};
 use super::staff::{self, Duties};
 use crate::folder::Folder;
+use crate::mail;
 use base::text;
 
 pub struct Invitation<'a> {
@@ -18,6 +19,8 @@ pub struct Invitation<'a> {
     pub role: Option<Role>,
     /// `None` leaves an assistant's as they are, and an empty list is every section.
     pub sections: Option<Vec<String>>,
+    /// Only those who have no address get their link in the table.
+    pub is_mailed: bool,
 }
 
 pub struct Invited {
@@ -28,9 +31,12 @@ pub struct Invited {
 
 pub fn invite(folder: &Folder, invitation: &Invitation) -> Result<Invited> {
     let links = Links::of(folder)?;
+    if invitation.is_mailed && !mail::is_set(folder)? {
+        bail!("the server sends no mail; add a table [mail] to server.toml, and start it again");
+    }
     folder.db.write(|db| {
         let mut notes = Vec::new();
-        let people = match invitation.people {
+        let mut people = match invitation.people {
             [] => inviting::awaited(db)?,
             _ => named_in(db, invitation, &mut notes)?,
         };
@@ -42,6 +48,12 @@ pub fn invite(folder: &Folder, invitation: &Invitation) -> Result<Invited> {
         }
         if people.is_empty() {
             notes.push("Every student can sign in already. To reset someone's access, name them".into());
+        }
+        if invitation.is_mailed {
+            let mailed = people.extract_if(.., |person| mail::address_of(person).is_some()).collect_vec();
+            mailed.iter().try_for_each(|person| mail::letters::invite(db, person))?;
+            notes.push(format!("Links that the server will mail, once it runs: {}", mailed.len()));
+            notes.extend(people.iter().map(|person| format!("{} has no address", person.account.name)));
         }
         Ok(Invited { csv: links.table(db, &people)?, notes })
     })

@@ -23,6 +23,10 @@ pub fn accounts_at(db: &Connection, issuer: &str) -> Result<Vec<String>> {
     db.all("SELECT account FROM identities WHERE issuer = ?", [issuer], |row| row.get(0))
 }
 
+pub fn has_any(db: &Connection, key: &str) -> Result<bool> {
+    Ok(db.one("SELECT 1 FROM identities WHERE account = ?", [key], |_| Ok(()))?.is_some())
+}
+
 /// It replaces the account that they had.
 pub fn bind(db: &Connection, issuer: &str, subject: &str, key: &str) -> Result<()> {
     db.run("REPLACE INTO identities (issuer, subject, account) VALUES (?, ?, ?)", [issuer, subject, key])

@@ -8,6 +8,7 @@ use super::account::{self, Entry, Role};
 use super::credentials::{self, Kind};
 use super::finding;
 use super::staff::{self, Duties};
+use crate::db::Queries;
 use crate::folder::Folder;
 use gradebook::{safe_cell, to_csv};
 
@@ -56,8 +57,9 @@ impl Links {
 
 /// The students who cannot sign in yet.
 pub fn awaited(db: &Connection) -> Result<Vec<Entry>> {
-    let is_awaited = |entry: &Entry| entry.is_active && entry.is_student() && !entry.has_password;
-    Ok(account::all(db)?.into_iter().filter(is_awaited).collect())
+    let sql = "SELECT * FROM accounts WHERE is_active AND role = 'student' AND password IS NULL
+        AND key NOT IN (SELECT account FROM identities) ORDER BY slug, key";
+    db.all(sql, [], Entry::read)
 }
 
 /// `None` once some teacher can sign in. It ends the link of the start before, which may lie in a log.

@@ -9,9 +9,10 @@ pub(crate) mod credentials;
 pub(crate) mod finding;
 mod guesses;
 pub(crate) mod identities;
-mod inviting;
-mod pages;
-mod passwords;
+pub(crate) mod inviting;
+pub(crate) mod merging;
+pub(crate) mod pages;
+pub(crate) mod passwords;
 mod roster;
 pub(crate) mod sessions;
 pub(crate) mod staff;
@@ -25,10 +26,11 @@ pub(crate) use passwords::Passwords;
 pub(crate) use roster::{check_roster, follow_roster};
 
 pub(crate) const TEMPLATES: &[(&str, &str)] = &templates!("accounts/" from "templates/": "parts.html", "sign_in.html",
-    "invitation.html", "account.html", "people.html", "link.html", "team.html", "team_page.html", "teams.html");
+    "invitation.html", "account.html", "people.html", "link.html", "team.html", "team_page.html", "teams.html",
+    "merge.html");
 
 pub(crate) const STYLES: &str = include_str!("accounts.css");
 
 pub(crate) fn routes() -> Vec<Route> {
-    pages::routes().into_iter().chain(teams::routes()).collect()
+    pages::routes().into_iter().chain(teams::routes()).chain(merging::routes()).collect()
 }

@@ -21,12 +21,14 @@ use base::messages::Lang;
 const SHORT_SESSION: SignedDuration = SignedDuration::from_hours(16);
 pub const KEPT_DAYS: i64 = 30;
 const A_YEAR: SignedDuration = SignedDuration::from_hours(365 * 24);
+const LONGEST_AWAY: SignedDuration = SignedDuration::from_mins(30);
 /// Of one account. The oldest gives way.
 const MOST_BROWSERS: usize = 20;
 
 const SESSION: &str = "gabarito";
 const BROWSER: &str = "gabarito-browser";
 const LAUNCHING: &str = "gabarito-launching";
+const AWAY: &str = "gabarito-away";
 const LANGUAGE: &str = "gabarito-language";
 
 pub type SetCookies = AppendHeaders<Vec<(HeaderName, String)>>;
@@ -37,7 +39,7 @@ pub struct Cookies {
     is_https: bool,
 }
 
-/// Someone who signed in with their password. A handler that takes this refuses a token.
+/// Someone who signed in, in a browser. A handler that takes this refuses a token.
 pub struct Session {
     pub visit: Visit,
     pub secret: String,
@@ -88,6 +90,17 @@ impl Cookies {
 
     pub fn set_launching(&self, secret: &str) -> SetCookies {
         setting([self.set(LAUNCHING, secret, None)])
+    }
+
+    /// What it keeps while it signs in at the provider.
+    pub fn away(&self) -> Option<String> {
+        self.get(AWAY)
+    }
+
+    pub fn set_away(&self, kept: Option<&str>) -> SetCookies {
+        let lifetime = if kept.is_some() { LONGEST_AWAY } else { SignedDuration::ZERO };
+        // A cookie's escapes are undone once as it is read.
+        setting([self.set(AWAY, &kept.unwrap_or_default().replace('%', "%25"), Some(lifetime))])
     }
 
     /// This browser's secret, and the key of whoever last signed in with it.

@@ -24,6 +24,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../requests/tables.sql"),
     include_str!("../accounts/identities.sql"),
     include_str!("../lti/tables.sql"),
+    include_str!("../mail/tables.sql"),
 ];
 const IDLE_READERS: usize = 8;
 

@@ -13,7 +13,7 @@ use crate::http::{Access, Refusal, Route, Visit};
 use crate::limits::{DISK_FOR_EACH_STUDENT, LARGEST_UPLOAD, LONGEST_WAIT};
 use crate::marks::Enrolled;
 use crate::submissions::{Offer, Shown, files_in, store, take};
-use gradebook::Person;
+use gradebook::{Merges, Person};
 use gradebook::received::Way;
 
 pub fn routes() -> Vec<Route> {
@@ -41,6 +41,18 @@ fn owner(app: &App, reader: &Account, name: &str) -> Result<Enrolled, Refusal> {
     Enrolled::new(app, &person.ok_or_else(Refusal::not_found)?.key)
 }
 
+/// The key of an account that was merged into this student's, if the repository was that one's.
+fn former_owner(student: &Enrolled, name: &str) -> anyhow::Result<Option<String>> {
+    let (id, person) = (name.strip_suffix(".git").unwrap_or(name), &student.person);
+    if person.shown_id.as_ref().unwrap_or(&person.key).eq_ignore_ascii_case(id) {
+        return Ok(None);
+    }
+    let merges = Merges::load(&student.app.folder.out)?;
+    let mut theirs = merges.0.iter().filter(|merge| merges.current(&merge.from) == person.key);
+    let named = theirs.find(|merge| merge.ids.iter().any(|own| own.eq_ignore_ascii_case(id)));
+    Ok(named.map(|merge| merge.from.clone()))
+}
+
 async fn serve(
     State(app): State<App>,
     visit: Visit,
@@ -52,7 +64,12 @@ async fn serve(
     if service == Service::Push && visit.account.role != Role::Student {
         return Err(Refusal::new(StatusCode::FORBIDDEN, say!("push.staff-only-read")));
     }
-    let repository = Repository::at(course_branch::path_of(&app, &student.person.key))?;
+    let former = former_owner(&student, &name)?;
+    if service == Service::Push && former.is_some() {
+        let url = super::clone_url(&app, &student.person.key);
+        return Err(Refusal::new(StatusCode::FORBIDDEN, say!("merge.old-repository", url = url)));
+    }
+    let repository = Repository::at(course_branch::path_of(&app, former.as_ref().unwrap_or(&student.person.key)))?;
     if service == Service::Fetch && request.method().is_safe() {
         let due = Due::to(&student)?;
         if !due.is_in(&repository) {

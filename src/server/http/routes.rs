@@ -52,6 +52,8 @@ pub fn routes() -> Vec<Route> {
         crate::requests::routes(),
         crate::student::routes(),
         accounts::routes(),
+        crate::mail::routes(),
+        crate::openid::routes(),
         crate::staff::routes(),
         submissions::api::routes(),
         crate::git::routes(),

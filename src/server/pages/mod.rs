@@ -40,6 +40,7 @@ fn all_templates() -> Vec<(&'static str, &'static str)> {
         crate::student::TEMPLATES,
         crate::requests::TEMPLATES,
         crate::accounts::TEMPLATES,
+        crate::mail::TEMPLATES,
         crate::staff::TEMPLATES,
         crate::lti::TEMPLATES,
     ];

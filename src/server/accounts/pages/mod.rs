@@ -3,7 +3,7 @@
 mod invitation;
 mod own;
 mod people;
-mod signing_in;
+pub mod signing_in;
 
 use axum::http::header::RETRY_AFTER;
 use axum::response::Response;

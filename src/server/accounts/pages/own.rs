@@ -58,6 +58,7 @@ fn show(app: &App, visit: &Visit, news: Value) -> Result<Response, Refusal> {
         tokens => Value::from_iter(tokens.into_iter().map(view)),
         shortest => passwords::SHORTEST,
         longest_label => LONGEST_LABEL,
+        has_password => app.db().read(|db| account::password_of(db, &visit.account.key))?.is_some(),
         news,
     };
     visit.page(app, "accounts/account.html", values)

@@ -78,13 +78,14 @@ fn version_of(member: &Account) -> String {
 
 fn view_of(db: &Connection, person: &Entry) -> Result<Value> {
     let is_invited = !credentials::list(db, Kind::Invitation, &person.account.key)?.is_empty();
-    Ok(context! { is_invited, version => version_of(&person.account), ..Value::from(Serde(person)) })
+    let has_identity = crate::accounts::identities::has_any(db, &person.account.key)?;
+    Ok(context! { is_invited, has_identity, version => version_of(&person.account), ..Value::from(Serde(person)) })
 }
 
 fn students_in(db: &Connection, filter: &Filter) -> Result<Value> {
     let sql = "SELECT key FROM accounts WHERE role = 'student'
         AND (?1 = '' OR (?2 != '' AND instr(slug, ?2)) OR instr(ids, ?1)) AND (?3 = '' OR section = ?3)
-        AND is_active = (?4 != 'left') AND (?4 NOT IN ('ready', 'waiting') OR (password IS NULL) = (?4 = 'waiting'))
+        AND is_active = (?4 != 'left') AND (?4 NOT IN ('ready', 'waiting') OR (password IS NULL AND key NOT IN (SELECT account FROM identities)) = (?4 = 'waiting'))
         ORDER BY slug";
     let wanted = (id_form(&filter.q), text::slug(&filter.q), &filter.section, &filter.state);
     let keys: Vec<String> = db.all(sql, wanted, |row| row.get(0))?;
@@ -93,7 +94,8 @@ fn students_in(db: &Connection, filter: &Filter) -> Result<Value> {
         let student = db.one("SELECT * FROM accounts WHERE key = ?", [key], Entry::read)?;
         rows.extend(student.map(|student| view_of(db, &student)).transpose()?);
     }
-    let sql = "SELECT count(*), count(password) FROM accounts WHERE role = 'student' AND is_active";
+    let sql = "SELECT count(*), count(*) FILTER (WHERE password IS NOT NULL OR key IN (SELECT account FROM identities))
+        FROM accounts WHERE role = 'student' AND is_active";
     let (all, ready): (u32, u32) = db.one(sql, [], |row| row.try_into())?.unwrap_or_default();
     Ok(context! { rows, pages, all, ready })
 }
@@ -117,6 +119,7 @@ fn show(
             sections => roster::sections(db)?,
             filter => context! { q => &filter.q, section => &filter.section, state => &filter.state },
             longest_name => staff::LONGEST_NAME,
+            has_mail => app.settings.mail.is_some(),
             refused,
         })
     })?;
@@ -156,7 +159,8 @@ fn show_link(
     let Account { key, role, .. } = &person.account;
     log::note(format_args!("{} made a link for the {} {key}", visit.account.key, role.name()));
     let days = inviting::days_for(&person);
-    visit.page(app, "accounts/link.html", context! { link, days, person => Serde(&person) })
+    let address = app.settings.mail.as_ref().and(crate::mail::address_of(&person)).map(|own| own.to_string());
+    visit.page(app, "accounts/link.html", context! { link, days, address, person => Serde(&person) })
 }
 
 async fn invite(

@@ -50,7 +50,7 @@ struct Choice {
 }
 
 /// `wanted` if it is an address of this server, as a browser would read it. Else the first page.
-fn own_address(app: &App, wanted: &str) -> String {
+pub fn own_address(app: &App, wanted: &str) -> String {
     let own =
         app.url.join(wanted).ok().filter(|url| wanted.starts_with('/') && url.origin() == app.url.origin());
     let address = own.map(|url| url[Position::BeforePath..].to_owned());
@@ -71,11 +71,19 @@ fn show(
         is_kept => typed.keep.is_some(),
         kept_days => KEPT_DAYS,
         is_private => client.is_private,
+        provider => app.settings.openid.as_ref().map(|provider| provider.name.clone()),
+        has_mail => app.settings.mail.is_some(),
         next,
         here,
         error,
     };
     Ok(app.templates.page(None, lang, "accounts/sign_in.html", values)?.into_response())
+}
+
+/// The page again, for someone whom another way did not let in.
+pub fn refuse(app: &App, client: Client, lang: Lang, next: &str, refusal: Refusal) -> Result<Response, Refusal> {
+    let typed = Typed { next: next.into(), ..Typed::default() };
+    again(refusal, lang, |error| show(app, client, lang, &typed, Some(error)))
 }
 
 async fn ask(
