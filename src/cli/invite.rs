@@ -56,7 +56,10 @@ impl Arguments {
             StaffRole::Teacher => Role::Teacher,
         });
         let sections = (self.all_sections || !self.section.is_empty()).then_some(self.section);
-        let invited = commands::invite(&folder, &Invitation { people: &self.people, role, sections, is_mailed: self.mail })?;
+        let invited = commands::invite(
+            &folder,
+            &Invitation { people: &self.people, role, sections, is_mailed: self.mail },
+        )?;
         invited.notes.iter().for_each(|note| output::note(note));
         output::print(&invited.csv).map(|()| true)
     }

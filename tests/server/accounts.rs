@@ -343,3 +343,8 @@ fn the_pages_work_by_keyboard_and_pass_axe() {
     browser.keys(&format!("teacher\u{e004}{PASSWORD}{enter}"));
     crate::support::wait_until("they are back", || browser.read("location.pathname") == "/account");
 }
+
+#[track_caller]
+pub fn assert_says(text: impl AsRef<str>, part: &str) {
+    assert!(text.as_ref().contains(part), "{part:?} is not in {}", text.as_ref());
+}

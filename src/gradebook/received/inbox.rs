@@ -211,7 +211,8 @@ impl Inbox {
 
     /// The teams that students formed, each by its members' keys.
     pub fn teams(&self, assignment: &str) -> Result<Vec<Vec<String>>> {
-        let saved: Vec<Vec<String>> = files::read_json(&self.path(assignment, TEAMS, "json"))?.unwrap_or_default();
+        let saved: Vec<Vec<String>> =
+            files::read_json(&self.path(assignment, TEAMS, "json"))?.unwrap_or_default();
         let merges = self.merges()?;
         Ok(saved.iter().map(|team| merges.team(team)).filter(|team| team.len() > 1).collect())
     }

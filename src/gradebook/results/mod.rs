@@ -20,9 +20,9 @@ mod staging;
 mod stored;
 mod term;
 
-pub(crate) use folder::term_of_reviews;
 pub use assignment::{Publication, Published, alike_in};
 pub use class_files::NamedPair;
+pub(crate) use folder::term_of_reviews;
 pub use folder::{
     APPLIED, AssignmentFolder, CACHE, COMMENTS_WORKSHEET, FEEDBACK_ZIP, GRADED, GRADES, HISTORY, INDEX,
     RECORDS, WORKSHEET,

@@ -82,7 +82,8 @@ impl Reviews {
 
     /// Reads the files that are new since the last time.
     pub fn catch_up(&mut self, folder: &Path) -> Result<()> {
-        let merges = crate::results::term_of_reviews(folder).map(Merges::load).transpose()?.unwrap_or_default();
+        let merges =
+            crate::results::term_of_reviews(folder).map(Merges::load).transpose()?.unwrap_or_default();
         if merges != self.merges {
             *self = Self { merges, ..Self::default() };
         }

@@ -13,8 +13,8 @@ use crate::http::{Access, Refusal, Route, Visit};
 use crate::limits::{DISK_FOR_EACH_STUDENT, LARGEST_UPLOAD, LONGEST_WAIT};
 use crate::marks::Enrolled;
 use crate::submissions::{Offer, Shown, files_in, store, take};
-use gradebook::{Merges, Person};
 use gradebook::received::Way;
+use gradebook::{Merges, Person};
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -69,7 +69,8 @@ async fn serve(
         let url = super::clone_url(&app, &student.person.key);
         return Err(Refusal::new(StatusCode::FORBIDDEN, say!("merge.old-repository", url = url)));
     }
-    let repository = Repository::at(course_branch::path_of(&app, former.as_ref().unwrap_or(&student.person.key)))?;
+    let repository =
+        Repository::at(course_branch::path_of(&app, former.as_ref().unwrap_or(&student.person.key)))?;
     if service == Service::Fetch && request.method().is_safe() {
         let due = Due::to(&student)?;
         if !due.is_in(&repository) {

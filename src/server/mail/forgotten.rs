@@ -44,7 +44,10 @@ impl Askers {
         let (since, count) = all.entry(address).or_insert((Instant::now(), 0));
         if *count >= FROM_ONE_ADDRESS {
             let wait = WINDOW.saturating_sub(since.elapsed());
-            return Err(Refusal::too_soon(say!("forgotten.too-many", minutes = wait.as_secs() / 60 + 1), wait));
+            return Err(Refusal::too_soon(
+                say!("forgotten.too-many", minutes = wait.as_secs() / 60 + 1),
+                wait,
+            ));
         }
         *count += 1;
         Ok(())

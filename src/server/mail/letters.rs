@@ -49,7 +49,8 @@ fn read(row: &Row) -> Read<Letter> {
 /// It takes the place of one to them that is not sent yet.
 pub fn invite(db: &Connection, person: &Entry) -> Result<()> {
     let (key, kind) = (&person.account.key, Json(Kind::Invitation));
-    let sql = "DELETE FROM letters WHERE account = ? AND kind = ? AND (due IS NOT NULL OR trouble IS NOT NULL)";
+    let sql =
+        "DELETE FROM letters WHERE account = ? AND kind = ? AND (due IS NOT NULL OR trouble IS NOT NULL)";
     db.run(sql, (key, &kind))?;
     let sql = "INSERT INTO letters (account, kind, created, due) VALUES (?1, ?2, ?3, ?3)";
     db.run(sql, (key, &kind, Time::now())).map(drop)

@@ -46,7 +46,8 @@ fn require_set(app: &App) -> Result<(), Refusal> {
 pub fn start(app: &App) -> Result<()> {
     let known = app.db().setting(SINCE)?;
     let Some(relay) = app.settings.mail.clone() else {
-        let forget = |_| app.db().write(|db| db.run("DELETE FROM settings WHERE name = ?", [SINCE]).map(drop));
+        let forget =
+            |_| app.db().write(|db| db.run("DELETE FROM settings WHERE name = ?", [SINCE]).map(drop));
         return known.map_or(Ok(()), forget);
     };
     let since = known.map_or(Ok(Timestamp::now()), |since| since.parse())?;

@@ -37,7 +37,8 @@ struct Typed {
 
 /// A second click finds none.
 fn uninvited(db: &Connection) -> Result<Vec<Entry>> {
-    let (invited, mut awaited) = (HashSet::<String>::from_iter(letters::invited(db)?), inviting::awaited(db)?);
+    let (invited, mut awaited) =
+        (HashSet::<String>::from_iter(letters::invited(db)?), inviting::awaited(db)?);
     awaited.retain(|person| address_of(person).is_some() && !invited.contains(&person.account.key));
     Ok(awaited)
 }
@@ -48,7 +49,9 @@ fn values(db: &Connection) -> Result<Value> {
     let view = |Letter { account, kind, assignment, is_due, trouble, .. }| {
         let person = by_key.get(&account)?;
         let address = address_of(person).map(|address| address.to_string());
-        Some(context! { name => &person.account.name, address, kind => Serde(kind), assignment, is_due, trouble })
+        Some(
+            context! { name => &person.account.name, address, kind => Serde(kind), assignment, is_due, trouble },
+        )
     };
     let unreachable = present.iter().filter(|person| address_of(person).is_none());
     let (sent, waiting) = letters::counts(db)?;
@@ -66,7 +69,11 @@ async fn open(State(app): State<App>, visit: Visit) -> Result<Response, Refusal>
     visit.page(&app, "mail/mail.html", app.db().read(values)?)
 }
 
-async fn act(State(app): State<App>, session: Session, Form(typed): Form<Typed>) -> Result<Redirect, Refusal> {
+async fn act(
+    State(app): State<App>,
+    session: Session,
+    Form(typed): Form<Typed>,
+) -> Result<Redirect, Refusal> {
     require_set(&app)?;
     let invited = app.db().write(|db| {
         let people = match &*typed.action {

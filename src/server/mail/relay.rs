@@ -64,7 +64,8 @@ pub fn is_refusal(error: &anyhow::Error) -> bool {
 
 impl Relay {
     fn transport(&self) -> Result<SmtpTransport> {
-        let is_local = self.host == "localhost" || self.host.parse().is_ok_and(|own: IpAddr| own.is_loopback());
+        let is_local =
+            self.host == "localhost" || self.host.parse().is_ok_and(|own: IpAddr| own.is_loopback());
         let mut builder = match self.port {
             SUBMISSIONS_PORT => SmtpTransport::relay(&self.host)?,
             _ if is_local => SmtpTransport::builder_dangerous(&self.host),
@@ -77,7 +78,8 @@ impl Relay {
     }
 
     pub fn send(&self, name: &str, address: Address, Words { subject, body }: Words) -> Result<()> {
-        let automatic = HeaderValue::new(HeaderName::new_from_ascii_str("Auto-Submitted"), "auto-generated".into());
+        let automatic =
+            HeaderValue::new(HeaderName::new_from_ascii_str("Auto-Submitted"), "auto-generated".into());
         let message = Message::builder()
             .envelope(Envelope::new(Some(self.from.email.clone()), vec![address.clone()])?)
             .from(self.from.clone())

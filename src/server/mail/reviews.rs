@@ -34,7 +34,8 @@ impl Watch {
     /// Each owner's key, with the version that was read.
     fn finished_in(&self, reviews: &Reviews) -> Vec<(String, String)> {
         let finished = |key: &str| {
-            let finish = reviews.last_finish(&[key.into()]).filter(|finish| finish.entry.time >= self.since)?;
+            let finish =
+                reviews.last_finish(&[key.into()]).filter(|finish| finish.entry.time >= self.since)?;
             Some((key.to_owned(), finish.version.to_owned()))
         };
         let scores = reviews.subjects_under(&SubjectPath::score(""));

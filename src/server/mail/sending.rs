@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::letters::{self, Kind, Letter};
 use super::relay::{self, Relay, Words};
@@ -39,11 +38,14 @@ fn send_due(app: &App, relay: &Relay) -> Result<()> {
     while let Some(letter) = app.db().read(letters::next)?.filter(|_| !app.stopping.is_cancelled()) {
         let Err(error) = deal_with(app, relay, &letter) else { continue };
         let (trouble, now) = (text::brief(error.to_string().as_bytes(), 300), Timestamp::now());
-        let is_too_late = letter.kind == Kind::Forgotten && letter.created + SignedDuration::from_hours(1) < now;
+        let is_too_late =
+            letter.kind == Kind::Forgotten && letter.created + SignedDuration::from_hours(1) < now;
         let is_over = relay::is_refusal(&error) || is_too_late || letter.failures + 1 >= MOST_TRIES;
         let wait = SignedDuration::from_secs(2 << letter.failures.min(MOST_DOUBLINGS));
         log::note(format_args!("error: cannot mail {}: {trouble}", letter.account));
-        return app.db().write(|db| letters::settle(db, letter.id, (!is_over).then(|| now + wait), Some(&trouble)));
+        return app
+            .db()
+            .write(|db| letters::settle(db, letter.id, (!is_over).then(|| now + wait), Some(&trouble)));
     }
     Ok(())
 }
@@ -53,14 +55,16 @@ fn deal_with(app: &App, relay: &Relay, letter: &Letter) -> Result<()> {
     let settle = |due| app.db().write(|db| letters::settle(db, letter.id, due, None));
     let person = app.db().read(|db| account::active(db, &letter.account))?;
     // The teacher's page lists those who have no address.
-    let Some((address, person)) = person.and_then(|person| Some((super::address_of(&person)?, person))) else {
+    let Some((address, person)) = person.and_then(|person| Some((super::address_of(&person)?, person)))
+    else {
         return remove();
     };
     let send = |subject: Message, body: Message| {
         let chosen = person.account.lang.or(letter.lang);
         let lang = chosen.unwrap_or_else(|| app.current().edition.lang);
         let greeting = say!("mail.greeting", name = text::visible(&person.account.name)).words(lang);
-        let words = Words { subject: subject.words(lang), body: format!("{greeting}\n\n{}\n", body.words(lang)) };
+        let words =
+            Words { subject: subject.words(lang), body: format!("{greeting}\n\n{}\n", body.words(lang)) };
         relay.send(&person.account.name, address.clone(), words)
     };
     if letter.kind != Kind::Review {
@@ -70,10 +74,11 @@ fn deal_with(app: &App, relay: &Relay, letter: &Letter) -> Result<()> {
         Readiness::Unfinished => remove(),
         Readiness::Withheld => settle(Some(Timestamp::now() + WHILE_WITHHELD)),
         Readiness::Ready => {
-            let (assignment, path) = (&letter.assignment, utf8_percent_encode(&letter.assignment, NON_ALPHANUMERIC));
-            let link = app.link(&format!("/assignments/{path}/review"));
+            let (assignment, mut link) = (&letter.assignment, app.url.clone());
+            link.set_path(&format!("/assignments/{assignment}/review"));
             let subject = say!("mail.review-subject", assignment = assignment);
-            send(subject, say!("mail.review", assignment = assignment, link = link)).and_then(|()| settle(None))
+            send(subject, say!("mail.review", assignment = assignment, link = link))
+                .and_then(|()| settle(None))
         }
     }
 }

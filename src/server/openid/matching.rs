@@ -17,7 +17,8 @@ use base::text;
 
 /// The ids that the provider vouches for in one set of claims.
 fn vouched_ids(claims: &Value, named: Option<&str>) -> Vec<String> {
-    let email = claims["email"].as_str().filter(|email| claims["email_verified"] == true && email.contains('@'));
+    let email =
+        claims["email"].as_str().filter(|email| claims["email_verified"] == true && email.contains('@'));
     let named = named.filter(|name| *name != "email").and_then(|name| match &claims[name] {
         Value::String(id) => Some(id.clone()),
         Value::Number(id) => Some(id.to_string()),
@@ -35,7 +36,12 @@ fn ids_of(entry: &Entry, current: &Current) -> Vec<String> {
 }
 
 /// Returns its key. From the first match on, only the subject counts.
-pub fn account_for(db: &Connection, current: &Current, provider: &Provider, person: &Identified) -> Result<String> {
+pub fn account_for(
+    db: &Connection,
+    current: &Current,
+    provider: &Provider,
+    person: &Identified,
+) -> Result<String> {
     let (issuer, name) = (provider.issuer(), &provider.name);
     if let Some(known) = identities::account_of(db, issuer, &person.subject)? {
         return Ok(known.account.key);
@@ -48,7 +54,9 @@ pub fn account_for(db: &Connection, current: &Current, provider: &Provider, pers
         [] if ids.is_empty() => say!("openid.unverified", name = name),
         [] => say!("openid.stranger", ids = shown),
         // An address may have passed to someone else.
-        [only] if identities::accounts_at(db, issuer)?.contains(&only.account.key) => say!("openid.taken", name = name),
+        [only] if identities::accounts_at(db, issuer)?.contains(&only.account.key) => {
+            say!("openid.taken", name = name)
+        }
         [Entry { account, .. }] => {
             identities::bind(db, issuer, &person.subject, &account.key)?;
             log::note(format_args!("{} signs in by OpenID Connect from now on", account.key));

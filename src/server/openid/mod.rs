@@ -72,10 +72,13 @@ async fn come_back(
 ) -> Result<Response, Refusal> {
     let provider = provider_of(&app)?;
     passwords::require_private(client)?;
-    let kept: Vec<(String, String)> = serde_urlencoded::from_str(&cookies.away().unwrap_or_default()).unwrap_or_default();
+    let kept: Vec<(String, String)> =
+        serde_urlencoded::from_str(&cookies.away().unwrap_or_default()).unwrap_or_default();
     let (secret, next) = kept.into_iter().next().unwrap_or_default();
     match open_session(&app, provider, &cookies, &Attempt { secret, back_to: app.link(RETURN) }, asked) {
-        Ok(session) => Ok((session, cookies.set_away(None), Redirect::to(&own_address(&app, &next))).into_response()),
+        Ok(session) => {
+            Ok((session, cookies.set_away(None), Redirect::to(&own_address(&app, &next))).into_response())
+        }
         Err(refusal) => signing_in::refuse(&app, client, lang, &next, refusal),
     }
 }
@@ -88,11 +91,16 @@ fn open_session(
     asked: Asked,
 ) -> Result<SetCookies, Refusal> {
     let issuer = provider.issuer();
-    if attempt.secret.is_empty() || asked.state != attempt.state() || asked.iss.is_some_and(|own| own != issuer) {
+    if attempt.secret.is_empty()
+        || asked.state != attempt.state()
+        || asked.iss.is_some_and(|own| own != issuer)
+    {
         return Err(Refusal::bad_request(say!("openid.stale")));
     }
-    let code = asked.code.ok_or_else(|| Refusal::bad_request(say!("openid.declined", name = provider.name)))?;
-    let is_known = |subject: &str| Ok(app.db().read(|db| identities::account_of(db, issuer, subject))?.is_some());
+    let code =
+        asked.code.ok_or_else(|| Refusal::bad_request(say!("openid.declined", name = provider.name)))?;
+    let is_known =
+        |subject: &str| Ok(app.db().read(|db| identities::account_of(db, issuer, subject))?.is_some());
     let person = provider.identify(attempt, code, is_known).map_err(|error| failed(provider, &error))?;
     let current = app.current();
     Ok(app.db().write(|db| {

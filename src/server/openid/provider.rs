@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use openidconnect::core::{
-    CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreGenderClaim, CoreJweContentEncryptionAlgorithm,
-    CoreJwsSigningAlgorithm, CoreProviderMetadata,
+    CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreGenderClaim,
+    CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm, CoreProviderMetadata,
 };
 use openidconnect::{
     AdditionalClaims, AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet,
@@ -66,9 +66,16 @@ struct OtherClaims(Map<String, Value>);
 
 impl AdditionalClaims for OtherClaims {}
 
-type WholeToken = IdToken<OtherClaims, CoreGenderClaim, CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm>;
-type Client =
-    CoreClient<EndpointSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointMaybeSet, EndpointMaybeSet>;
+type WholeToken =
+    IdToken<OtherClaims, CoreGenderClaim, CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm>;
+type Client = CoreClient<
+    EndpointSet,
+    EndpointNotSet,
+    EndpointNotSet,
+    EndpointNotSet,
+    EndpointMaybeSet,
+    EndpointMaybeSet,
+>;
 
 fn private_issuer<'de, D: Deserializer<'de>>(from: D) -> Result<IssuerUrl, D::Error> {
     let issuer = IssuerUrl::deserialize(from)?;
@@ -78,7 +85,9 @@ fn private_issuer<'de, D: Deserializer<'de>>(from: D) -> Result<IssuerUrl, D::Er
 
 fn no_name<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
     match String::deserialize(from)? {
-        claim if NAMES.contains(&&*claim) => Err(D::Error::custom("a name tells nobody apart; choose a claim with an id")),
+        claim if NAMES.contains(&&*claim) => {
+            Err(D::Error::custom("a name tells nobody apart; choose a claim with an id"))
+        }
         claim => Ok(Some(claim)),
     }
 }
@@ -119,9 +128,11 @@ impl Provider {
             return Err(io::Error::other(format!("{url} is not an address of the provider")));
         }
         let proxy = ureq::Proxy::try_from_env().filter(|_| !is_local(&url));
-        let settings = ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0).proxy(proxy);
+        let settings =
+            ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0).proxy(proxy);
         let agent: ureq::Agent = settings.timeout_global(Some(TIMEOUT)).build().into();
-        let answer = if request.body().is_empty() { agent.run(request.map(drop)) } else { agent.run(request) };
+        let answer =
+            if request.body().is_empty() { agent.run(request.map(drop)) } else { agent.run(request) };
         let (head, body) = answer.map_err(io::Error::other)?.into_parts();
         let body = body.into_with_config().limit(LARGEST_ANSWER).read_to_vec().map_err(io::Error::other)?;
         Ok(HttpResponse::from_parts(head, body))
@@ -148,7 +159,8 @@ impl Provider {
 
     /// Where the browser is sent.
     pub fn address_for(&self, attempt: &Attempt) -> Result<Url> {
-        let (client, state, nonce) = (self.client(attempt)?, CsrfToken::new(attempt.state()), attempt.nonce());
+        let (client, state, nonce) =
+            (self.client(attempt)?, CsrfToken::new(attempt.state()), attempt.nonce());
         let scopes = ["email".to_owned()].into_iter().chain(self.scopes.clone()).map(Scope::new);
         let request = client.authorize_url(CoreAuthenticationFlow::AuthorizationCode, || state, || nonce);
         let challenge = PkceCodeChallenge::from_code_verifier_sha256(&attempt.verifier());
@@ -165,7 +177,8 @@ impl Provider {
         let (client, call) = (self.client(attempt)?, |request| self.call(request));
         let exchange = client.exchange_code(AuthorizationCode::new(code))?;
         let tokens = exchange.set_pkce_verifier(attempt.verifier()).request(&call)?;
-        let token: WholeToken = tokens.id_token().context("the provider gave no ID token")?.to_string().parse()?;
+        let token: WholeToken =
+            tokens.id_token().context("the provider gave no ID token")?.to_string().parse()?;
         let verify = |client: &Client| token.claims(&client.id_token_verifier(), &attempt.nonce());
         let verified = verify(&client).or_else(|_| {
             // It may have changed its keys.

@@ -87,7 +87,8 @@ fn try_marking(app: &App) -> Result<()> {
 /// `find` gives the two as they are once nothing else can change them.
 fn merge(app: &App, author: &str, find: impl FnOnce() -> Result<Pair, Refusal>) -> Result<(), Refusal> {
     {
-        let (_turn, _teams, out) = (books::take_turn(&app.folder)?, app.teams.one_at_a_time(), &app.folder.out);
+        let (_turn, _teams, out) =
+            (books::take_turn(&app.folder)?, app.teams.one_at_a_time(), &app.folder.out);
         let (Pair { staying, going }, before) = (find()?, Merges::load(out)?);
         let (ids, mut merges) = (ids_of(app, &going), before.clone());
         let (from, name, into) = (going.account.key, going.account.name, staying.account.key);

@@ -45,7 +45,8 @@ fn show(
         let time = time.strftime("%Y-%m-%d %H:%M UTC").to_string();
         context! { going => label(from), staying => label(into), author, time }
     };
-    let (merges, seen) = (Value::from_iter(merges.iter().rev().map(view)), preview.as_ref().map(Preview::version));
+    let (merges, seen) =
+        (Value::from_iter(merges.iter().rev().map(view)), preview.as_ref().map(Preview::version));
     let values = context! { staying, going, preview => Serde(preview), seen, error, merges };
     visit.page(app, "accounts/merge.html", values)
 }
@@ -70,6 +71,8 @@ async fn confirm(
     };
     match super::merge(&app, &visit.account.name, as_seen) {
         Ok(()) => Ok(Redirect::to(&format!("{PAGE}#merged")).into_response()),
-        Err(refusal) => again(refusal, visit.lang, |error| show(&app, &visit, &typed, preview().ok(), Some(error))),
+        Err(refusal) => {
+            again(refusal, visit.lang, |error| show(&app, &visit, &typed, preview().ok(), Some(error)))
+        }
     }
 }

@@ -94,7 +94,8 @@ impl Preview {
             let (name, keys) = (live.folder.name.clone(), pair.keys());
             let sent_by = |key| app.db().read(|db| store::of_team(db, &name, std::slice::from_ref(key)));
             let submissions = [sent_by(keys[0])?.len(), sent_by(keys[1])?.len()];
-            let decided = app.journals.read(&live.folder, |reviews| Ok(keys.map(|key| decided(reviews, key))))?;
+            let decided =
+                app.journals.read(&live.folder, |reviews| Ok(keys.map(|key| decided(reviews, key))))?;
             let has_clash = decided[0].iter().zip(&decided[1]).any(|(one, other)| *one && *other);
             let decisions = decided.map(|all| all.into_iter().filter(|is_decided| *is_decided).count());
             let teammates = teammates(app, live, &pair)?;

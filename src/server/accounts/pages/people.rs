@@ -79,7 +79,9 @@ fn version_of(member: &Account) -> String {
 fn view_of(db: &Connection, person: &Entry) -> Result<Value> {
     let is_invited = !credentials::list(db, Kind::Invitation, &person.account.key)?.is_empty();
     let has_identity = crate::accounts::identities::has_any(db, &person.account.key)?;
-    Ok(context! { is_invited, has_identity, version => version_of(&person.account), ..Value::from(Serde(person)) })
+    Ok(
+        context! { is_invited, has_identity, version => version_of(&person.account), ..Value::from(Serde(person)) },
+    )
 }
 
 fn students_in(db: &Connection, filter: &Filter) -> Result<Value> {

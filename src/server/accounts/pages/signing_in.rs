@@ -81,7 +81,13 @@ fn show(
 }
 
 /// The page again, for someone whom another way did not let in.
-pub fn refuse(app: &App, client: Client, lang: Lang, next: &str, refusal: Refusal) -> Result<Response, Refusal> {
+pub fn refuse(
+    app: &App,
+    client: Client,
+    lang: Lang,
+    next: &str,
+    refusal: Refusal,
+) -> Result<Response, Refusal> {
     let typed = Typed { next: next.into(), ..Typed::default() };
     again(refusal, lang, |error| show(app, client, lang, &typed, Some(error)))
 }
