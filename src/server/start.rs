@@ -77,6 +77,8 @@ impl Server {
         let room = Room::at_start(out);
         let runner = Arc::new(confined_runner()?);
         let folder = Folder::create(out)?;
+        let remembered = course::remembered_term_file(&folder)?.filter(|_| origin.term_file.is_none());
+        let settings = remembered.map_or(Ok(settings), |term_file| Settings::beside(&term_file))?;
         let _no_publishing = course::take_turn(&folder)?;
         let taken = || format!("a server already keeps {}", out.display());
         let only_one = patiently(|| folder.try_lock("serve")?.with_context(taken))?;

@@ -40,6 +40,7 @@ pub(crate) use history::latest_digest;
 pub use history::{Publishing, Signature, history, latest_number, moved_by};
 pub use origin::Origin;
 use origin::OwnFiles;
+pub(crate) use origin::remembered_term_file;
 pub use preview::Preview;
 pub(crate) use proposals::Proposals;
 use publishing::Attempt;

@@ -70,6 +70,11 @@ impl Way {
     }
 }
 
+/// The one that the last start or publishing named.
+pub fn remembered_term_file(folder: &Folder) -> Result<Option<PathBuf>> {
+    Ok(OwnFiles::remembered(folder)?.map(|own| own.term_file))
+}
+
 impl OwnFiles {
     pub fn remembered(folder: &Folder) -> Result<Option<Self>> {
         let Some(json) = folder.db.setting(SETTING)? else { return Ok(None) };

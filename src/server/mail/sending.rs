@@ -77,7 +77,7 @@ fn deal_with(app: &App, relay: &Relay, letter: &Letter) -> Result<()> {
             let (assignment, mut link) = (&letter.assignment, app.url.clone());
             link.set_path(&format!("/assignments/{assignment}/review"));
             let subject = say!("mail.review-subject", assignment = assignment);
-            send(subject, say!("mail.review", assignment = assignment, link = link))
+            send(subject, say!("mail.review", assignment = assignment, link = link.as_str()))
                 .and_then(|()| settle(None))
         }
     }
