@@ -38,6 +38,7 @@ mod start;
 mod student;
 mod submissions;
 mod teams;
+pub mod workers;
 
 pub use folder::Folder;
 pub use start::{Options, Server};

@@ -49,3 +49,4 @@ mod routes;
 mod rules;
 mod staff;
 mod teams;
+mod workers;
