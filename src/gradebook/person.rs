@@ -34,6 +34,9 @@ pub struct Person {
     pub group: Option<String>,
     pub submitted: Option<SubmissionTime>,
     pub extension: Option<Timestamp>,
+    /// They had two accounts, so another list may have a row for each.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_merged: bool,
 }
 
 pub fn tidy_name(name: &str) -> String {

@@ -23,7 +23,9 @@ fn confirm(teacher: &mut Tab, staying: &str, going: &str, preview: &Reply) -> Re
 #[test]
 fn the_account_that_stays_has_all_and_term_agrees() {
     needs!("git");
-    let mut served = start_with_assistants(reviewed_course(ON_REQUEST));
+    let lab = reviewed_course(&format!("{ON_REQUEST}\nroster = 'own.csv'"));
+    lab.write("own.csv", "name,id\nstudent-01,1001\nstudent-02,1002\n");
+    let mut served = start_with_assistants(lab);
     let [staying, going, assistant] = ["1001", "1002", "assistant-1"].map(|name| served.as_person(name));
     let mut teacher = Tab::of(&served, "teacher");
     Tab::of(&served, "1002");

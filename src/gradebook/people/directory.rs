@@ -91,16 +91,18 @@ impl Directory {
             other.ids.iter().chain(number).find_map(|id| self.find_by_id(id, &other.name))
         };
         let by_ids: Vec<_> = others.iter().map(by_ids).collect();
-        let taken: BTreeSet<_> = by_ids.iter().flatten().copied().collect();
+        let taken: BTreeSet<_> =
+            by_ids.iter().flatten().copied().filter(|&own| !self.all[own].is_merged).collect();
         let by_name = |other: &Person| self.find(&other.name).filter(|person| !taken.contains(person));
         let matches: Vec<_> =
             others.iter().zip(by_ids).map(|(other, found)| found.or_else(|| by_name(other))).collect();
         let claims = matches.iter().flatten().copied().counts();
-        let place =
-            |(other, found): (&Person, Option<usize>)| match found.filter(|person| claims[person] == 1) {
-                Some(person) => self.add_details(person, other),
-                None => self.add(Person { is_expected: other.is_expected && are_expected, ..other.clone() }),
-            };
+        let place = |(other, found): (&Person, Option<usize>)| match found
+            .filter(|&own| claims[&own] == 1 || self.all[own].is_merged)
+        {
+            Some(person) => self.add_details(person, other),
+            None => self.add(Person { is_expected: other.is_expected && are_expected, ..other.clone() }),
+        };
         others.iter().zip(matches).map(place).collect()
     }
 

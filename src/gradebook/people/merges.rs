@@ -58,7 +58,7 @@ impl Merges {
                 (Some(gone), Some(_)) => roster.remove(gone),
                 // The teacher has since removed the other row of the two.
                 (Some(gone), None) => {
-                    roster[gone].key.clone_from(&merge.into);
+                    (roster[gone].key, roster[gone].is_merged) = (merge.into.clone(), true);
                     continue;
                 }
                 (None, _) => Person::default(),
@@ -67,6 +67,7 @@ impl Merges {
             let Some(staying) = roster.iter_mut().find(|row| row.key == merge.into) else { continue };
             let ids = gone.ids.iter().chain(&merge.ids).unique_by(|id| plain(id));
             staying.ids.extend(ids.filter(|id| !taken.contains(&plain(id))).cloned());
+            staying.is_merged = true;
             staying.former.extend(gone.former.into_iter().chain([merge.name.clone()]));
             staying.team = staying.team.take().or(gone.team);
             staying.group = staying.group.take().or(gone.group);
