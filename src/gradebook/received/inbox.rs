@@ -124,7 +124,7 @@ impl Inbox {
     }
 
     fn merges(&self) -> Result<Merges> {
-        Merges::load(&files::folder_of(&self.folder))
+        Merges::load(files::folder_of(&self.folder))
     }
 
     fn path(&self, assignment: &str, stem: &str, extension: &str) -> PathBuf {
