@@ -60,6 +60,8 @@ pub struct Shared {
     pub lti: crate::lti::Lti,
     pub teams: Teams,
     pub turns: Turns,
+    pub metrics: crate::metrics::Metrics,
+    pub exports: crate::privacy::Exports,
     pub templates: Templates,
     pub(crate) current: Mutex<Arc<Current>>,
 }

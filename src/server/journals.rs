@@ -47,10 +47,12 @@ impl Journals {
         })
     }
 
-    /// For a change that leaves their folders as they are.
-    pub fn read_again(&self) {
-        let all: Vec<_> = lock(&self.0).values().cloned().collect();
-        all.iter().for_each(|open| lock(open).read_at = None);
+    /// After their files were edited, and not only added to.
+    pub fn forget(&self) {
+        let all = lock(&self.0).clone();
+        for (path, open) in all {
+            *lock(&open) = Open { reviews: Reviews::default(), journal: Journal::new(&path), read_at: None };
+        }
     }
 
     fn with<T>(&self, folder: &AssignmentFolder, work: impl FnOnce(&mut Open) -> Result<T>) -> Result<T> {

@@ -11,6 +11,7 @@ extern crate web;
 
 pub mod accounts;
 mod app;
+pub mod backup;
 mod books;
 mod class;
 mod clock;
@@ -27,8 +28,10 @@ mod log;
 mod lti;
 mod mail;
 mod marks;
+mod metrics;
 mod openid;
 mod pages;
+pub mod privacy;
 mod requests;
 mod room;
 mod secret;

@@ -25,7 +25,7 @@ pub use class_files::NamedPair;
 pub(crate) use folder::term_of_reviews;
 pub use folder::{
     APPLIED, AssignmentFolder, CACHE, COMMENTS_WORKSHEET, FEEDBACK_ZIP, GRADED, GRADES, HISTORY, INDEX,
-    RECORDS, WORKSHEET,
+    MOVED, RECORDS, RESULTS, REVIEWS, WORKSHEET, lock,
 };
 pub use frozen::freeze_term;
 pub use history::{FINAL, Move, Regrade, history_in};

@@ -18,6 +18,7 @@ const ASSETS: &[(&str, &str)] = &[
     ("accounts.css", crate::accounts::STYLES),
     ("server.css", include_str!("assets/server.css")),
     ("publish.css", crate::course::STYLES),
+    ("privacy.css", include_str!("../privacy/privacy.css")),
     ("requests.css", include_str!("../requests/assets/requests.css")),
     ("call.js", include_str!("../requests/assets/call.js")),
     ("print.js", include_str!("../requests/assets/print.js")),
@@ -37,6 +38,7 @@ fn all_templates() -> Vec<(&'static str, &'static str)> {
     let areas: &[&[_]] = &[
         &templates!("" from "": "frame.html", "refusal.html"),
         crate::course::TEMPLATES,
+        crate::privacy::TEMPLATES,
         crate::student::TEMPLATES,
         crate::requests::TEMPLATES,
         crate::accounts::TEMPLATES,

@@ -97,7 +97,7 @@ fn merge(app: &App, author: &str, find: impl FnOnce() -> Result<Pair, Refusal>) 
         merges.save(out)?;
         let tried = try_marking(app);
         let settled = if tried.is_ok() { follow(&app.folder) } else { before.save(out) };
-        app.journals.read_again();
+        app.journals.forget();
         app.teams.forget();
         settled?;
         tried.map_err(|error| Refusal::conflict(say!("merge.unmarkable", why = format!("{error:#}"))))?;
