@@ -78,11 +78,6 @@ impl Teams {
         })
     }
 
-    /// For a change in who is who.
-    pub fn forget(&self) {
-        lock(&self.known).clear();
-    }
-
     /// While it is held, no other change is decided.
     pub fn one_at_a_time(&self) -> MutexGuard<'_, ()> {
         lock(&self.changing)

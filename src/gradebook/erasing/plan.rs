@@ -68,6 +68,9 @@ impl Plan {
         let (_lock, mut register) = (results::lock(out)?, Register::load(out)?);
         let mut plan = Self { person, parts: BTreeMap::new(), obstacles: Vec::new() };
         plan.require_others(term, &term.students(&mut register, out)?);
+        let is_theirs = |merge: &crate::Merge| [&merge.from, &merge.into].contains(&&plan.person.key);
+        let is_merged = crate::Merges::load(out)?.0.iter().any(is_theirs);
+        plan.obstacles.extend(is_merged.then(|| say!("merge.not-erasable")));
         for name in folder_names(out) {
             let (folder, mut part) = (AssignmentFolder::in_term(out, &name), Part::default());
             let is_marked = term.named(&name).is_some_and(|own| !own.is_frozen);

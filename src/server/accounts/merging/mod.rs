@@ -106,5 +106,6 @@ fn merge(app: &App, author: &str, find: impl FnOnce() -> Result<Pair, Refusal>) 
     app.books.catch_up();
     // The roster's teams are as the gradebook was last written.
     app.teams.forget();
+    app.requests.close_desk();
     Ok(())
 }
