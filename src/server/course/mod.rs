@@ -138,6 +138,7 @@ pub(crate) fn at_start(
         tell_of_edits(folder, &files, origin, &edition)?;
         return Ok(edition);
     }
+    log::note("checking the course for its first edition, which can take some minutes");
     let (source, signature) =
         (Source::OwnFiles { files, bundled: origin.bundled, overwrites: false }, Signature::of_shell(""));
     let preview = Attempt { folder, runner, jobs, runs_students, source, signature: Some(&signature) }
