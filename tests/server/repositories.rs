@@ -95,7 +95,7 @@ fn an_update_hands_in_no_draft_and_loses_none() {
     let served = Served::start(lab);
     let student = Cloned::by(&served, "1001");
     student.api.hand_in(RIGHT);
-    student.write("double/double.sh", &starter("Dubble", "echo draft\n"));
+    student.write("double/double.sh", starter("Dubble", "echo draft\n"));
     served.lab.write("cases/double/starter/double.sh", starter("Double", WRONG));
     served.lab.run("publish --out out").success();
     student.run("git add .; make update; git push").exits(0).says("handed in nothing");
