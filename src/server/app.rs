@@ -46,6 +46,7 @@ pub struct Shared {
     /// How many submissions it grades at once. With 0, it runs no student's program.
     pub jobs: usize,
     pub queue: Queue,
+    pub askers: crate::mail::Askers,
     /// `None` without `--queue`.
     pub workers: Option<Arc<crate::workers::Workers>>,
     pub books: Books,

@@ -83,6 +83,7 @@ impl Shared {
             runner,
             jobs: 0,
             queue: Default::default(),
+            askers: Default::default(),
             books: Default::default(),
             clock: Default::default(),
             proposals: Default::default(),
@@ -127,6 +128,8 @@ impl Server {
         let room = Room::at_start(out);
         let runner = Arc::new(confined_runner("the server")?);
         let folder = Folder::create(out)?;
+        let remembered = course::remembered_term_file(&folder)?.filter(|_| origin.term_file.is_none());
+        let settings = remembered.map_or(Ok(settings), |term_file| Settings::beside(&term_file))?;
         let _no_publishing = course::take_turn(&folder)?;
         let taken = || format!("a server already keeps {}", out.display());
         let only_one = patiently(|| folder.try_lock("serve")?.with_context(taken))?;
@@ -150,6 +153,7 @@ impl Server {
         let shared = Shared::new(folder, url, runner, current)?;
         let app = App(Arc::new(Shared { settings, proxies, room, jobs, workers, ..shared }));
         course::take_up(&app)?;
+        crate::mail::start(&app)?;
         Ok(Self { app, listening: Listening::new(listener)?, _only_one: only_one })
     }
 

@@ -22,6 +22,7 @@ mod term;
 
 pub use assignment::{Publication, Published, alike_in};
 pub use class_files::NamedPair;
+pub(crate) use folder::term_of_reviews;
 pub use folder::{
     APPLIED, AssignmentFolder, CACHE, COMMENTS_WORKSHEET, FEEDBACK_ZIP, GRADED, GRADES, HISTORY, INDEX,
     MOVED, RECORDS, RESULTS, REVIEWS, WORKSHEET, lock,
