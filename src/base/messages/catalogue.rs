@@ -44,6 +44,7 @@ static OF_SERVERS: Catalogue = Catalogue::new(subjects!(
     "server/staff",
     "server/student",
     "server/taking",
+    "server/university",
     "server/workers"
 ));
 
