@@ -44,6 +44,7 @@ pub(crate) use history::latest_digest;
 pub use history::{Publishing, Signature, history, latest_number, moved_by};
 pub use origin::Origin;
 use origin::OwnFiles;
+pub(crate) use origin::remembered_term_file;
 pub use preview::Preview;
 pub(crate) use proposals::Proposals;
 use publishing::Attempt;
@@ -137,6 +138,7 @@ pub(crate) fn at_start(
         tell_of_edits(folder, &files, origin, &edition)?;
         return Ok(edition);
     }
+    log::note("checking the course for its first edition, which can take some minutes");
     let (source, signature) =
         (Source::OwnFiles { files, bundled: origin.bundled, overwrites: false }, Signature::of_shell(""));
     let preview = Attempt { folder, runner, jobs, runs_students, source, signature: Some(&signature) }
