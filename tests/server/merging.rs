@@ -63,6 +63,26 @@ fn the_account_that_stays_has_all_and_term_agrees() {
 }
 
 #[test]
+fn erasing_either_account_erases_both() {
+    needs!("git");
+    let served = start_with_assistants(reviewed_course(ON_REQUEST));
+    let [going, assistant] = ["1002", "assistant-1"].map(|name| served.as_person(name));
+    let mut teacher = Tab::of(&served, "teacher");
+    Cloned::by(&served, "1002");
+    going.ask_review(&going.hand_in(&format!("{RIGHT}# theirs alone\n"))).json(201);
+    assistant.post(QUEUE, &[]).location();
+    assistant.deduct("1002", "Terse names", 1.5);
+    assistant.finish("1002");
+    let seen = preview(&mut teacher, "1001", "1002");
+    confirm(&mut teacher, "1001", "1002", &seen).location();
+    served.lab.run("erase --out out 1002 --yes").success();
+    for trace in ["student-01", "student-02", "\"1001", "\"1002", "score/100", "ruling/100", "theirs alone"] {
+        assert_eq!(crate::privacy::places_of(&served.lab, trace), [""; 0], "{trace}");
+    }
+    assert_eq!(served.lab.path("out/server/git/students").read_dir().unwrap().count(), 0);
+}
+
+#[test]
 fn no_merge_gives_more_rights_or_joins_two_teams() {
     needs!("git");
     let lab = course("team_size = 2");

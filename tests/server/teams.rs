@@ -158,5 +158,7 @@ fn a_mark_that_a_team_moves_says_so() {
     served.wait_for_grades("student-01,1001,10,100,A");
     join(&first, &second, "1002");
     let teacher = served.as_person("teacher");
-    crate::support::wait_until("the cause is shown", || teacher.get("/staff/changes").body.contains("Formed the team"));
+    crate::support::wait_until("the cause is shown", || {
+        teacher.get("/staff/changes").body.contains("Formed the team")
+    });
 }

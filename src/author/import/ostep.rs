@@ -39,9 +39,7 @@ struct Folder<'a> {
 pub fn import(source: &Source, tests: &Path) -> Result<Draft> {
     let project = if folder_name(tests) == TESTS { tests.join("..") } else { tests.into() };
     let mut draft = source.draft(&folder_name(&project))?;
-    let is_numbered = |name: &String| {
-        !name.contains('/') && regex!(r"^\d+[a-z]?(\.|$)").is_match(name)
-    };
+    let is_numbered = |name: &String| !name.contains('/') && regex!(r"^\d+[a-z]?(\.|$)").is_match(name);
     let (numbered, helpers): (Vec<_>, Vec<_>) =
         source.list(tests, &mut draft)?.into_iter().partition(is_numbered);
     let mut folder = Folder { source, tests, program: String::new(), numbered };

@@ -7,6 +7,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::{ERASED, Names, Part, remove};
+use crate::Merges;
 use crate::review::{Action, Change, Journal, Reviews, SubjectPath, Topic, Value, actions_in, file_of};
 use base::{files, text};
 
@@ -15,12 +16,14 @@ const AUTHOR: &str = "gabarito erase";
 
 struct Erasing<'e> {
     names: &'e Names,
+    /// Of their own accounts.
+    merges: &'e Merges,
     heir: Option<&'e str>,
     /// Those that were placed on their own work, and on no other.
     own_comments: BTreeSet<SubjectPath>,
 }
 
-pub fn erase(folder: &Path, part: &Part, names: &Names) -> Result<()> {
+pub fn erase(folder: &Path, part: &Part, names: &Names, merges: &Merges) -> Result<()> {
     let mut reviews = Reviews::load(folder)?;
     for (heir, ruling) in &part.extensions {
         let (subject, value) = (Topic::Extension.of(heir), Some(Value::Ruling(ruling.clone().into())));
@@ -30,7 +33,7 @@ pub fn erase(folder: &Path, part: &Part, names: &Names) -> Result<()> {
     }
     let heir = part.heirs.first().map(String::as_str);
     let own_comments = if heir.is_none() { own_comments(&reviews, &names.key) } else { BTreeSet::new() };
-    let erasing = Erasing { names, heir, own_comments };
+    let erasing = Erasing { names, merges, heir, own_comments };
     let paths = files::children(folder).unwrap_or_default();
     paths
         .iter()
@@ -94,6 +97,7 @@ impl Erasing<'_> {
     }
 
     fn edit(&self, action: &mut Action) {
+        action.changes.iter_mut().for_each(|change| change.follow(self.merges));
         let (theirs, mut kept): (Vec<_>, Vec<_>) =
             action.changes.drain(..).partition(|change| self.is_theirs(&change.subject));
         // A namesake, even on the staff, stays the author of what is about others.

@@ -18,6 +18,7 @@ use anyhow::{Context, Result};
 use crate::received::Inbox;
 use crate::results::{self, AssignmentFolder, CACHE, FEEDBACK_ZIP, GRADED, INDEX, MOVED, RESULTS};
 use crate::worksheet::Written;
+use crate::{Merge, Merges};
 use base::files;
 pub use names::{ERASED, Names};
 pub use plan::{Part, Plan, texts_handed_in};
@@ -50,10 +51,13 @@ impl Plan {
     /// The caller keeps graders away, and writes the folder afterwards.
     pub fn erase_from(&self, out: &Path, names: &Names) -> Result<()> {
         let _lock = results::lock(out)?;
+        let (mut own_merges, mut other_merges) = (Merges::default(), Merges::load(out)?);
+        let is_theirs = |merge: &mut Merge| self.merged.iter().any(|own| own.key == merge.from);
+        own_merges.0.extend(other_merges.0.extract_if(.., is_theirs));
         remove(&out.join(CACHE))?;
         for (name, part) in &self.parts {
             let folder = AssignmentFolder::in_term(out, name);
-            journal::erase(&folder.reviews, part, names)?;
+            journal::erase(&folder.reviews, part, names, &own_merges)?;
             work::erase_receipts(&Inbox::of(out), name, part, names)?;
             work::erase_records(&folder, part, names)?;
             remove(&folder.path.join(CACHE))?;
@@ -62,6 +66,9 @@ impl Plan {
             }
             erase_offers(&folder.path, part)?;
             erase_results(&folder.path, names)?;
+        }
+        if !own_merges.0.is_empty() {
+            other_merges.save(out)?;
         }
         erase_results(out, names)
     }

@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 
 use crate::people::Directory;
 use crate::sheet::{ADD_A_HEADER, Header, Sheet, SheetRow};
-use crate::{Person, Register, roster};
+use crate::{Person, roster};
 
 /// It stands where they were named, and is no key.
 pub const ERASED: &str = "(erased)";
@@ -32,11 +32,9 @@ fn all_names(person: &Person) -> impl Iterator<Item = &String> {
 }
 
 impl Names {
-    /// The `register` need no longer have them.
-    pub fn new(person: &Person, register: &Register) -> Result<Self> {
-        let (mut directory, others) = (Directory::default(), register.everyone());
-        let others = others.into_iter().filter(|other| other.key != person.key);
-        [person.clone()].into_iter().chain(others).for_each(|person| _ = directory.add(person));
+    pub(super) fn new(person: &Person, classmates: &[Person]) -> Result<Self> {
+        let mut directory = Directory::default();
+        [person].into_iter().chain(classmates).for_each(|person| _ = directory.add(person.clone()));
         let is_telling = |word: &&String| {
             let is_number = word.bytes().all(|byte| byte.is_ascii_digit());
             word.chars().count() >= if is_number { SHORTEST_NUMBER } else { SHORTEST_WORD }

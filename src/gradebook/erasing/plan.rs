@@ -7,19 +7,22 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::Names;
 use crate::marks::{Matter, Roll};
 use crate::person::plain;
 use crate::received::Inbox;
 use crate::results::{self, AssignmentFolder, GRADED, GRADES, REVIEWS, Stored};
 use crate::review::Reviews;
 use crate::term::Term;
-use crate::{Decision, Person, Register, Ruling};
+use crate::{Decision, Merge, Merges, Person, Register, Ruling};
 use base::files;
 use base::messages::Message;
 
 #[derive(Serialize, Deserialize)]
 pub struct Plan {
     pub person: Person,
+    /// Their other accounts, which a teacher merged into that one.
+    pub merged: Vec<Person>,
     /// By the name of each folder, even of an assignment that the term no longer has.
     pub parts: BTreeMap<String, Part>,
     /// What the teacher must mend first, or else others' marks would move.
@@ -63,14 +66,33 @@ pub fn texts_handed_in(folder: &AssignmentFolder, key: &str) -> Result<Vec<(Stri
     Ok(texts.map(|(path, text)| (path.into(), text.into())).collect())
 }
 
+/// Given any account of theirs: the one that stayed, and the others.
+fn with_merged(person: Person, register: &Register, merges: &Merges) -> (Person, Vec<Person>) {
+    let key = merges.current(&person.key).to_owned();
+    let gone = |Merge { from, name, ids, .. }: &Merge| Person {
+        key: from.clone(),
+        name: name.clone(),
+        ids: ids.clone(),
+        ..Person::default()
+    };
+    let merged = merges.0.iter().filter(|merge| merges.current(&merge.from) == key).map(gone).collect();
+    (register.everyone().into_iter().find(|own| own.key == key).unwrap_or(person), merged)
+}
+
 impl Plan {
+    /// The one that stayed comes first. It is carried out once for each.
+    pub fn accounts(&self, out: &Path) -> Result<Vec<(&Person, Names)>> {
+        let (theirs, mut others) =
+            ([&self.person].into_iter().chain(&self.merged), Register::load(out)?.everyone());
+        others.retain(|other| theirs.clone().all(|own| own.key != other.key));
+        theirs.map(|own| Ok((own, Names::new(own, &others)?))).collect()
+    }
+
     pub fn make(out: &Path, term: &Term, person: Person) -> Result<Self> {
         let (_lock, mut register) = (results::lock(out)?, Register::load(out)?);
-        let mut plan = Self { person, parts: BTreeMap::new(), obstacles: Vec::new() };
+        let (person, merged) = with_merged(person, &register, &Merges::load(out)?);
+        let mut plan = Self { person, merged, parts: BTreeMap::new(), obstacles: Vec::new() };
         plan.require_others(term, &term.students(&mut register, out)?);
-        let is_theirs = |merge: &crate::Merge| [&merge.from, &merge.into].contains(&&plan.person.key);
-        let is_merged = crate::Merges::load(out)?.0.iter().any(is_theirs);
-        plan.obstacles.extend(is_merged.then(|| say!("merge.not-erasable")));
         for name in folder_names(out) {
             let (folder, mut part) = (AssignmentFolder::in_term(out, &name), Part::default());
             let is_marked = term.named(&name).is_some_and(|own| !own.is_frozen);

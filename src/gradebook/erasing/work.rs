@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{ERASED, Names, Part, remove};
 use crate::intake::Sender;
-use crate::received::{Inbox, sender_of};
+use crate::received::{Inbox, TEAMS, sender_of};
 use crate::results::records::{self, Index};
 use crate::results::{AssignmentFolder, GRADED, RECORDS};
 use crate::{GradedHandin, Record, evidence};
@@ -31,7 +31,8 @@ pub fn erase_receipts(inbox: &Inbox, assignment: &str, part: &Part, names: &Name
         }
     }
     let mut teams = inbox.teams(assignment)?;
-    if teams.iter().any(|team| team.contains(&names.key)) {
+    // A team of two accounts that were merged is in the file, and not among these.
+    if inbox.has(assignment, TEAMS) {
         teams.iter_mut().for_each(|team| team.retain(|key| *key != names.key));
         teams.retain(|team| team.len() > 1);
         inbox.save_teams(assignment, &teams)?;

@@ -20,7 +20,7 @@ use engine::handin::{self, Handin, Scope};
 use engine::submission::{Submission, SubmissionTime, TimeSource};
 
 pub const FOLDER: &str = "received";
-const TEAMS: &str = "teams";
+pub(crate) const TEAMS: &str = "teams";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Receipt {

@@ -11,5 +11,6 @@ mod teams;
 pub use contenders::{Outcome, Sent, contenders};
 pub(crate) use grading::sender_of;
 pub use grading::{Received, grade, hand_in, keep, unmarked, with_receipt};
+pub(crate) use inbox::TEAMS;
 pub use inbox::{FOLDER, FileKind, Inbox, Receipt, SentFile, Way, pack, unpack};
 pub use teams::{teams_of, with_formed};

@@ -38,7 +38,7 @@ pub struct Change {
 
 impl Change {
     /// Puts in it the keys that its people have now.
-    pub(super) fn follow(&mut self, merges: &crate::Merges) {
+    pub(crate) fn follow(&mut self, merges: &crate::Merges) {
         let steps: Vec<_> = self.subject.0.split('/').collect();
         self.subject = match steps[..] {
             ["pair", one, other] => SubjectPath::pair(merges.current(one), merges.current(other)),

@@ -28,8 +28,10 @@ pub fn days_for(person: &Entry) -> i64 {
 
 impl Links {
     pub fn of(folder: &Folder) -> Result<Self> {
-        let url =
-            folder.db.setting("url")?.context("the server has no address yet; wait until `gabarito serve` has printed it")?;
+        let url = folder
+            .db
+            .setting("url")?
+            .context("the server has no address yet; wait until `gabarito serve` has printed it")?;
         Ok(Self { url })
     }
 

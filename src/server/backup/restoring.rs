@@ -142,6 +142,8 @@ pub fn at_start(folder: &Folder) -> Result<()> {
         db.run("DELETE FROM lti_tickets", [])?;
         // Under the same id it would take results that are meant for the server that was backed up.
         db.run("DELETE FROM settings WHERE name = ?", [crate::workers::ID_SETTING])?;
+        // Those about a review were sent a moment later. An invitation that was has lost its link, and goes again.
+        db.run("UPDATE letters SET due = NULL WHERE assignment IS NOT NULL AND trouble IS NULL", [])?;
         // A platform may have been sent other marks since. Sending one twice does no harm.
         db.run("UPDATE lti_scores SET is_unsure = 1, due = 0 WHERE due IS NOT NULL OR sent IS NOT NULL", [])?;
         db.run("INSERT OR IGNORE INTO settings VALUES (?, ?)", [ORIGINAL, &former])?;

@@ -13,8 +13,7 @@ use crate::folder::{self, BEFORE_UPGRADES, Folder};
 use crate::submissions::store;
 use crate::{backup, books, git, log, staff};
 use base::files;
-use gradebook::Register;
-use gradebook::erasing::{Names, Plan};
+use gradebook::erasing::Plan;
 use gradebook::received::Inbox;
 
 pub const PENDING: &str = "erasing.json";
@@ -36,15 +35,16 @@ fn remove_folder(path: &Path) -> Result<()> {
 
 /// The caller has the turn to write the folder, and does that next.
 fn erase(folder: &Folder, plan: &Plan) -> Result<()> {
-    let (names, key) = (Names::new(&plan.person, &Register::load(&folder.out)?)?, &plan.person.key);
-    course::erase(folder, plan, &names)?;
-    plan.erase_from(&folder.out, &names)?;
-    folder.db.write(|db| {
-        store::follow_receipts(db, &Inbox::of(&folder.out), key)?;
-        tables::erase(db, &plan.person, &names)?;
-        staff::close_gaps(db)
-    })?;
-    remove_folder(&git::repository_of(folder, key))?;
+    for (person, names) in plan.accounts(&folder.out)? {
+        course::erase(folder, plan, &names)?;
+        plan.erase_from(&folder.out, &names)?;
+        folder.db.write(|db| {
+            store::follow_receipts(db, &Inbox::of(&folder.out), &person.key)?;
+            tables::erase(db, person, &names)?;
+            staff::close_gaps(db)
+        })?;
+        remove_folder(&git::repository_of(folder, &person.key))?;
+    }
     remove_folder(&folder.own(BEFORE_UPGRADES))
 }
 
@@ -116,8 +116,10 @@ fn finish_while_serving(app: &App) -> Result<()> {
     let _paused = app.queue.pause();
     wait_until(app, || !app.queue.is_any_running())?;
     let round = || {
-        let _no_other_change = app.teams.one_at_a_time();
-        books::write_after(app, || erase(folder, &plan).inspect(|()| app.journals.forget()))?;
+        books::write_after(app, || {
+            let _no_other_change = app.teams.one_at_a_time();
+            erase(folder, &plan).inspect(|()| app.journals.forget())
+        })?;
         app.teams.forget();
         app.requests.close_desk();
         anyhow::Ok(Timestamp::now())

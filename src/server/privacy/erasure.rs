@@ -20,12 +20,12 @@ pub struct Erasure(Plan);
 impl Erasure {
     /// By a name or an id. One that was cut short is found too.
     pub fn of(folder: &Folder, student: &str) -> Result<Self> {
-        match erasing::pending(folder)? {
-            Some(plan) if Names::new(&plan.person, &Register::load(&folder.out)?)?.is_called(student) => {
-                Ok(Self(plan))
-            }
-            _ => Self::of_person(folder, super::one_called(folder, student)?),
+        if let Some(plan) = erasing::pending(folder)?
+            && plan.accounts(&folder.out)?.iter().any(|(_, names)| names.is_called(student))
+        {
+            return Ok(Self(plan));
         }
+        Self::of_person(folder, super::one_called(folder, student)?)
     }
 
     pub(super) fn of_person(folder: &Folder, person: Person) -> Result<Self> {
@@ -85,7 +85,7 @@ impl Erasure {
             files::write_durably(&folder.own(PENDING), serde_json::to_vec(&plan)?)?;
             wait_for_the_end(folder)?;
         }
-        mentions(folder, &Names::new(person, &register)?)
+        mentions(folder, &self.0.accounts(&folder.out)?)
     }
 }
 
@@ -106,14 +106,15 @@ fn wait_for_the_end(folder: &Folder) -> Result<()> {
 }
 
 /// A teammate's source may name its authors, and is theirs to keep.
-fn mentions(folder: &Folder, names: &Names) -> Result<Vec<String>> {
+fn mentions(folder: &Folder, accounts: &[(&Person, Names)]) -> Result<Vec<String>> {
+    let names_them = |text: &str| accounts.iter().any(|(_, names)| names.are_in(text));
     let mut found = Vec::new();
     for entry in WalkDir::new(&folder.out).sort_by_file_name().into_iter().flatten() {
         let inner = entry.path().strip_prefix(&folder.out)?.display().to_string();
         let is_packed = matches!(&*files::extension_of(&inner), "zip" | "pack" | "idx");
         let holds_them =
-            || files::read(entry.path()).is_ok_and(|own| names.are_in(&String::from_utf8_lossy(&own)));
-        if entry.file_type().is_file() && (names.are_in(&inner) || (!is_packed && holds_them())) {
+            || files::read(entry.path()).is_ok_and(|own| names_them(&String::from_utf8_lossy(&own)));
+        if entry.file_type().is_file() && (names_them(&inner) || (!is_packed && holds_them())) {
             found.push(inner);
         }
     }

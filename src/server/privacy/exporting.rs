@@ -22,10 +22,10 @@ use crate::submissions::store::{self, Stored};
 use crate::{backup, git};
 use base::messages::Lang;
 use engine::report::json::ReportJson;
-use gradebook::Person;
 use gradebook::erasing::texts_handed_in;
 use gradebook::results::{AssignmentFolder, PageWriter};
 use gradebook::review::{Reviews, Topic};
+use gradebook::{Merges, Person};
 use web::pages::Pages;
 
 struct Export<'e> {
@@ -52,7 +52,11 @@ pub(super) fn write(app: &App, known: Person, lang: Lang, file: &File) -> Result
     export.add_account()?;
     export.add_marks()?;
     export.add_assignments()?;
-    export.add_repository()?;
+    let (key, merges) = (&student.person.key, Merges::load(&app.folder.out)?);
+    export.add_repository(key, "repository.bundle")?;
+    for former in merges.0.iter().map(|merge| &merge.from).filter(|from| merges.current(from) == key) {
+        export.add_repository(former, &format!("repository-{}.bundle", base::text::file_stem(former)))?;
+    }
     Ok(export.zip.finish().map(drop)?)
 }
 
@@ -168,15 +172,14 @@ impl Export<'_> {
         self.add_json(&format!("{folder}/result.json"), &result)
     }
 
-    fn add_repository(&mut self) -> Result<()> {
-        let Enrolled { app, person, .. } = self.student;
-        let repository = Repository { path: git::repository_of(&app.folder, &person.key) };
+    fn add_repository(&mut self, key: &str, name: &str) -> Result<()> {
+        let repository = Repository { path: git::repository_of(&self.student.app.folder, key) };
         if ["main", "course"].iter().all(|branch| repository.tip(branch).is_none()) {
             return Ok(());
         }
         let (_held, bundle) = (repository.hold()?, tempfile::NamedTempFile::new_in(&repository.path)?);
         repository.run(&["bundle", "create", "--quiet", &bundle.path().to_string_lossy(), "--all"], b"")?;
-        self.begin("repository.bundle")?;
+        self.begin(name)?;
         Ok(std::io::copy(&mut File::open(bundle.path())?, &mut self.zip).map(drop)?)
     }
 }

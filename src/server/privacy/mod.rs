@@ -20,7 +20,7 @@ use base::text;
 pub(crate) use erasing::{finish_at_start, watch};
 pub use erasure::Erasure;
 pub use exporting::export;
-use gradebook::{Person, Register, plain};
+use gradebook::{Merges, Person, Register, plain};
 pub(crate) use pages::routes;
 pub use tables::impersonal_tables;
 
@@ -35,6 +35,11 @@ impl Default for Exports {
     }
 }
 
+/// The account into which this one was merged, or else itself.
+fn current_of<'p>(person: &'p Person, everyone: &'p [Person], merges: &Merges) -> &'p Person {
+    everyone.iter().find(|own| own.key == merges.current(&person.key)).unwrap_or(person)
+}
+
 /// Among all whom the results have known, even those who have left the roster.
 fn one_called(folder: &Folder, name: &str) -> Result<Person> {
     let (everyone, shown) = (Register::load(&folder.out)?.everyone(), text::visible(name));
@@ -45,7 +50,10 @@ fn one_called(folder: &Folder, name: &str) -> Result<Person> {
     let by_key = name.strip_prefix("key:").and_then(|key| everyone.iter().find(|own| own.key == key));
     let found =
         ways.iter().map(|fits| everyone.iter().filter(fits).collect_vec()).find(|all| !all.is_empty());
-    match (by_key, found.as_deref()) {
+    let merges = Merges::load(&folder.out)?;
+    let staying = |own| current_of(own, &everyone, &merges);
+    let found = found.map(|all| all.into_iter().map(staying).unique_by(|own| &own.key).collect_vec());
+    match (by_key.map(staying), found.as_deref()) {
         (Some(only), _) | (None, Some(&[only])) => Ok(only.clone()),
         (None, Some(several)) => {
             let choices = several.iter().map(|own| format!("key:{} for {}", own.key, own.name));

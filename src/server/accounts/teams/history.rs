@@ -52,8 +52,8 @@ pub fn of(db: &Connection, assignment: &str) -> Result<Vec<Noted>> {
 }
 
 fn noted(row: &Row) -> Read<Noted> {
-        let (Time(time), Json(kind), author, Json(members), reason) = row.try_into()?;
-        Ok(Noted { time, kind, author, members, reason })
+    let (Time(time), Json(kind), author, Json(members), reason) = row.try_into()?;
+    Ok(Noted { time, kind, author, members, reason })
 }
 
 /// Those of any team that this student was in.

@@ -153,7 +153,8 @@ pub fn outside_journal(student: &Enrolled, name: &str) -> Result<Vec<Event>> {
             teams::Kind::Left => say!("staff.team-left"),
             teams::Kind::Dissolved => say!("staff.team-dissolved"),
         };
-        events.push(Event { why: change.reason, ..Event::new(change.time, name, change.author.into(), what) });
+        events
+            .push(Event { why: change.reason, ..Event::new(change.time, name, change.author.into(), what) });
     }
     let Some(live) = current.live.assignment(name) else { return Ok(events) };
     let window = app.journals.read(&live.folder, |reviews| Ok(live.window(person, &team, reviews)))?;
