@@ -27,7 +27,7 @@ time_zone = "UTC"
 [[assignment]]
 exercise = "double"
 team_size = 2
-deadline = "2020-01-01"
+deadline = "2098-01-01"
 late_penalty = "1%"
 late_cap = "50%"
 extensions = { "Student Erased" = "2099-01-01" }
@@ -142,16 +142,21 @@ fn scene() -> (Served, Client) {
     student.hand_in(HALF_RIGHT);
     served.as_person("student-03").hand_in(&format!("{RIGHT}# of a classmate\n"));
     served.wait_for_grades("Student Erased,770077123,,10,10,6,86.67,A");
-    wait_until("the team is on time", || served.lab.read("out/double/grades.csv").contains("student-02,10,"));
+    wait_until("the team is marked", || served.lab.read("out/double/grades.csv").contains("student-02,10,"));
     student.post("/assignments/alone/review", &[("text", MESSAGE)]).text(303);
     for name in ["double", "alone"] {
         let sql = "SELECT outcome ->> 'version' FROM submissions WHERE assignment = ? AND sender = ? ORDER BY received";
         let version: String = database(&served).query_row(sql, [name, ID], |row| row.get(0)).unwrap();
         served.lab.write(&format!("out/reviews/{name}/review.toml"), edited(REVIEW, "VERSION", &version));
     }
-    served
-        .lab
-        .write("term.toml", edited(TERM, "handins = \"handins\"", "handins = \"handins\"\nfrozen = true"));
+    served.lab.write(
+        "term.toml",
+        edited(
+            &edited(TERM, "2098", "2020"),
+            "handins = \"handins\"",
+            "handins = \"handins\"\nfrozen = true",
+        ),
+    );
     served.lab.run(&format!("publish --out out --why 'As {NAME} asked'")).success();
     let later = format!(
         "CREATE TABLE later_links (issuer TEXT, subject TEXT, owner TEXT REFERENCES accounts, secret TEXT);
