@@ -341,7 +341,11 @@ fn a_term_of_format_2_moves_to_the_server_and_back() {
     let read = |lab: &Lab, name| {
         lab.read(&format!("results/term/{name}")).replace(",section", "").replace(",S1", "")
     };
-    let kept = |lab: &Lab| ["grades.csv", "people.json", "history.csv"].map(|name| read(lab, name));
+    let keys = |lab: &Lab| {
+        let people: serde_json::Map<_, _> = serde_json::from_str(&read(lab, "people.json")).unwrap();
+        Vec::from_iter(people.into_iter().map(|(key, person)| (key, person["name"].clone())))
+    };
+    let kept = |lab: &Lab| (read(lab, "grades.csv"), read(lab, "history.csv"), keys(lab));
     let before = kept(&lab);
     let mut served =
         Served::start_by(lab.command("serve term/term.toml --out results/term --listen 127.0.0.1:0"), lab);

@@ -172,7 +172,7 @@ fn mistaken_keys_are_refused_with_their_lines() {
         ("attempts = 0", "attempts: write a number in all"),
         ("deadline = \"2026-04-20\"\ncloses = \"2026-04-19\"", "term.toml: line 6: closes: it comes before"),
         ("closes = \"2026-04-19\"\nopens = \"2026-05-01\"", "opens: it comes after"),
-        ("counts = \"first\"", "`best`"),
+        ("counts = \"first\"", "one of best, last"),
     ] {
         course(keys).run("term term.toml --out out").code(2).stderr(contains(mend));
     }
