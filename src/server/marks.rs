@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use crate::app::{App, Current};
 use crate::clock::Moment;
-use crate::http::Refusal;
+use crate::http::{Arrived, Refusal};
 use crate::submissions::store;
 use base::messages::Lang;
 use engine::course::Exercise;
@@ -72,6 +72,11 @@ impl Enrolled {
         let person = current.students.get(key).cloned().ok_or_else(Refusal::not_found)?;
         let moment = app.clock.hold();
         Ok(Self { app: app.clone(), current, person, now: moment.time, _moment: moment })
+    }
+
+    /// For work, whose time is that of its arrival.
+    pub fn at(self, Arrived(now): Arrived) -> Self {
+        Self { now, ..self }
     }
 
     /// In the order of their deadlines.

@@ -32,7 +32,7 @@ fn a_score_goes_back_to_review_when_other_files_come() {
         assert_eq!(students[0]["awaiting"][0]["name"], "style");
     }
     let is_called_reviewed =
-        |student| lab.read(&format!("out/feedback/{student}.html")).contains(">reviewed:");
+        |student| lab.read(&format!("out/feedback/{student}.html")).contains(">reviewed<");
     assert_eq!(["ana", "bia", "davi"].map(is_called_reviewed), [false, false, true]);
 
     lab.run("settle out scored-other-files ana").success();

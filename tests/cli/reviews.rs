@@ -242,9 +242,11 @@ fn a_comments_points_count_once_within_their_rule_and_go_with_their_line() {
     eva.act("bia", json!({"do": "take-back", "placement": placement}));
     lab.script("class/ana/a.sh", "read number\necho $((2 * number))");
     let students = &run(&lab, "class")["students"];
-    assert_eq!(column(students, "score"), [8.5, 5.0, 4.0]);
+    assert_eq!(column(students, "score"), [8.0, 5.0, 4.0]);
     assert_eq!(column(&students[0]["comments"], "outdated"), [false, false, true]);
     assert_eq!(students[0]["provisional"], true);
+    eva.act("ana", json!({"do": "finish"}));
+    assert_eq!(run(&lab, "class")["students"][0]["score"], 8.5);
 }
 
 #[test]

@@ -171,3 +171,13 @@ fn a_kill_loses_no_work_and_leaves_no_process_or_lock_in_the_way() {
     let listed = served.as_person("1001").get("/api/v1/assignments/double/submissions").json(200);
     assert_eq!(listed["submissions"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn work_that_was_pushed_before_the_opening_goes_with_the_next_push() {
+    needs!("git");
+    let served = Served::start(course("opens = \"2099-01-01\""));
+    let student = Cloned::by(&served, "1001");
+    student.push(&[("double/double.sh", RIGHT)]).exits(0).never_says(&["10 / 10"]);
+    publish_with(&served, "2099", "2020");
+    student.push(&[("notes.txt", "to do")]).exits(0).says("double: 10 / 10");
+}

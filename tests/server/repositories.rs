@@ -98,7 +98,11 @@ fn an_update_hands_in_no_draft_and_loses_none() {
     student.write("double/double.sh", starter("Dubble", "echo draft\n"));
     served.lab.write("cases/double/starter/double.sh", starter("Double", WRONG));
     served.lab.run("publish --out out").success();
-    student.run("git add .; make update; git push").exits(0).says("handed in nothing");
+    student
+        .run("git add .; cp double/double.sh draft; echo >>double/double.sh; make update")
+        .exits(2)
+        .says("since `git add`");
+    student.run("mv draft double/double.sh; make update; git push").exits(0).says("handed in nothing");
     assert_eq!(student.read("double/double.sh"), starter("Double", "echo draft\n"));
     assert_eq!(student.submissions("double").len(), 1);
 }

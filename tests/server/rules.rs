@@ -196,3 +196,15 @@ fn a_roster_starts_a_term_that_serves() {
     empty.run("init --roster absent.csv").code(2).stderr(contains("absent.csv"));
     assert!(!empty.path("term.toml").exists());
 }
+
+#[test]
+fn a_new_program_beside_the_same_script_is_a_new_submission_until_it_closes() {
+    needs!("git");
+    let served = Served::start(course("closes = \"2099-01-01\""));
+    let student = served.as_person("student-01");
+    let send =
+        |program: &[u8]| student.upload("double", &[("double.sh", RIGHT.as_bytes()), ("solver", program)]);
+    assert_ne!(send(b"\x7fELF\0\0\x01").json(201)["id"], send(b"\x7fELF\0\0\x02").json(201)["id"]);
+    crate::cloned::publish_with(&served, "2099", "2020");
+    assert_has(&send(b"\x7fELF\0\0\x02").json(403)["error"], "that submission stands");
+}

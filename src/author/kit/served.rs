@@ -57,6 +57,7 @@ fn words_of_script(lang: Lang) -> String {
         ("odd_name", words!(lang, "make.odd-name", name = "%s")),
         ("no_tool", words!(lang, "make.no-tool", name = "%s")),
         ("not_here", words!(lang, "make.not-here")),
+        ("staged", words!(lang, "make.staged", name = "%s")),
         ("kept", words!(lang, "make.kept", name = "%s")),
         ("updated", words!(lang, "make.updated")),
         ("current", words!(lang, "make.current")),

@@ -276,6 +276,10 @@ impl Policy {
         self.leave_out.iter().any(|listed| plain(listed) == plain(name))
     }
 
+    pub fn days_late(&self, time: Timestamp, deadline: Timestamp) -> i64 {
+        clock::days_late(time, deadline, &self.zone())
+    }
+
     pub fn zone(&self) -> TimeZone {
         self.zone.clone().unwrap_or(TimeZone::UTC)
     }

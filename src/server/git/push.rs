@@ -155,14 +155,13 @@ impl Change<'_> {
         };
         let (is_changed, untaken) =
             (named(&self.old_top, folder) != Some(&entry), self.untaken_since(given)?);
-        if !is_changed && untaken.is_none() {
-            return Ok(());
-        }
         let earlier = db.read(|db| store::of_team(db, given.name(), &given.team))?;
         let latest = earlier.last().map(|own| own.receipt.received);
         // What they handed in another way since then is newer, and must not be displaced.
         let is_owed = untaken > latest;
-        if !is_changed && !is_owed {
+        // It may have been pushed before the assignment opened.
+        let is_first = latest.is_none();
+        if !is_changed && !is_owed && !is_first {
             return Ok(());
         }
         let material = Material::of(&self.student.app, given.name())?;
@@ -171,7 +170,6 @@ impl Change<'_> {
         let remarks = remarks.into_iter().filter(|_| is_changed);
         told.lines.extend(remarks.map(|remark| say!("push.about", name = folder, words = remark)));
         let work = material.leave_out(files, exercise);
-        let is_first = latest.is_none();
         if material.has_all(&work)
             || !(is_first || is_owed || self.changes(folder, &work, &material, exercise)?)
         {

@@ -1,6 +1,6 @@
 //! The addresses that git uses, and the two that `make submit` and `gabarito submit` use, which answer in plain text.
 
-use axum::extract::{Multipart, Path, Request, State};
+use axum::extract::{Extension, Multipart, Path, Request, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
@@ -9,7 +9,7 @@ use super::course_branch::{self, Due};
 use super::{push, telling};
 use crate::accounts::{Account, Role};
 use crate::app::App;
-use crate::http::{Access, Refusal, Route, Visit};
+use crate::http::{Access, Arrived, Refusal, Route, Visit};
 use crate::limits::{DISK_FOR_EACH_STUDENT, LARGEST_UPLOAD, LONGEST_WAIT};
 use crate::marks::Enrolled;
 use crate::submissions::{Offer, Shown, files_in, store, take};
@@ -93,10 +93,11 @@ async fn submit(
     State(app): State<App>,
     visit: Visit,
     Path(name): Path<String>,
+    Extension(arrived): Extension<Arrived>,
     upload: Multipart,
 ) -> Result<Response, Refusal> {
     let offer = Offer { files: files_in(upload).await?, way: Way::Api, commit: None };
-    let student = Enrolled::new(&app, &visit.account.key)?;
+    let student = Enrolled::new(&app, &visit.account.key)?.at(arrived);
     let unknown = |refusal: Refusal| match refusal.status {
         StatusCode::NOT_FOUND => Refusal { message: say!("submit.unknown"), ..refusal }.of_work(),
         _ => refusal.of_work(),

@@ -13,16 +13,25 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use futures_util::{Stream, TryStreamExt, stream};
 use hyper::body::{Frame, SizeHint};
+use jiff::Timestamp;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, timeout_at};
 
 use super::Refusal;
 use super::shares::{Sender, Shares};
 use crate::app::App;
+use crate::clock::Moment;
 use crate::limits::{LARGE_UPLOAD, LONGEST_SILENCE, MEMORY_FOR_UPLOADS, SLOWEST_UPLOAD};
 
-/// It is counted against the memory for uploads until it is dropped.
-pub type Memory = Option<OwnedSemaphorePermit>;
+/// When the last of a request came. It may then have waited, which must not make it late.
+#[derive(Clone, Copy)]
+pub struct Arrived(pub Timestamp);
+
+/// Until it is dropped, the body counts against the memory for uploads, and the gradebook's time waits for it.
+pub struct Held {
+    pub moment: Moment,
+    _memory: Option<OwnedSemaphorePermit>,
+}
 
 /// Its chunks, for as long as they come fast enough.
 fn paced(body: Body) -> impl Stream<Item = Result<Bytes, Refusal>> {
@@ -53,7 +62,7 @@ pub async fn read_whole(
     sender: &Sender,
     body: Body,
     largest: u64,
-) -> anyhow::Result<Option<(Body, Memory)>> {
+) -> anyhow::Result<Option<(Body, Held)>> {
     let mut chunks = pin!(paced(body).map_err(Refusal::into_error));
     let mut kept = tempfile::spooled_tempfile_in(LARGE_UPLOAD as usize, app.folder.own(""));
     let (mut length, mut as_large) = (0, None);
@@ -70,6 +79,7 @@ pub async fn read_whole(
         }
         kept.write_all(&chunk)?;
     }
+    let moment = app.clock.hold();
     let memory = match as_large {
         Some(_) => {
             Some(shares.memory.clone().acquire_many_owned(length.min(MEMORY_FOR_UPLOADS) as u32).await?)
@@ -79,7 +89,7 @@ pub async fn read_whole(
     let mut bytes = Vec::with_capacity(length as usize);
     kept.rewind()?;
     kept.read_to_end(&mut bytes)?;
-    Ok(Some((bytes.into(), memory)))
+    Ok(Some((bytes.into(), Held { moment, _memory: memory })))
 }
 
 /// `held` is dropped once the answer has been sent.

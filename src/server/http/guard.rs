@@ -242,12 +242,14 @@ impl Guard {
         let is_put_in_words = self.takes_work
             || request.uri().path().starts_with("/api/")
             || has(request.headers(), header::ACCEPT, "text/html");
-        let (head, sent) = request.into_parts();
-        let (sent, _memory) = if is_git {
+        let (mut head, sent) = request.into_parts();
+        let (sent, _held) = if is_git {
             (body::passed_on(sent), None)
         } else {
             let whole = body::read_whole(&self.app, &self.shares, &sender, sent, self.largest_body).await?;
-            whole.ok_or_else(|| self.too_large())?
+            let (sent, held) = whole.ok_or_else(|| self.too_large())?;
+            head.extensions.insert(body::Arrived(held.moment.time));
+            (sent, Some(held))
         };
         let mut response = next.run(Request::from_parts(head, sent)).await;
         match response.extensions_mut().remove::<Refusal>() {

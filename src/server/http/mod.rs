@@ -12,6 +12,7 @@ pub(crate) mod site;
 mod viewing;
 mod visit;
 
+pub(crate) use body::Arrived;
 pub(crate) use client::Client;
 pub(crate) use listening::Listening;
 pub(crate) use refusal::Refusal;

@@ -5,7 +5,6 @@ use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::{Form, Json};
-use jiff::Timestamp;
 use minijinja::{Value, context};
 use serde::Deserialize;
 use serde_json::json;
@@ -64,11 +63,7 @@ fn place_of(student: &Enrolled, given: &Given) -> Result<Place> {
 
 /// Of two that earn the same and are as late, the one that is asked for counts.
 fn would_count(wanted: &Stored, counted: &Record, given: &Given) -> bool {
-    const DAY: u64 = 24 * 60 * 60;
-    let days_late = |time: Timestamp| {
-        let late = given.window.deadline.map_or(0, |deadline| time.duration_since(deadline).as_secs());
-        late.max(0).unsigned_abs().div_ceil(DAY)
-    };
+    let days_late = |time| given.window.deadline.map(|deadline| given.rules.days_late(time, deadline));
     let is_as_good = wanted.outcome.as_ref().is_some_and(|own| own.score == Some(counted.automatic_score()))
         && counted.time.is_some_and(|time| days_late(time.at) == days_late(wanted.receipt.received));
     counted.receipt.as_ref() == Some(&wanted.receipt.id)

@@ -1,7 +1,7 @@
 //! One assignment's page, and the files that are dropped on it.
 
 use anyhow::Result;
-use axum::extract::{Multipart, Path, State};
+use axum::extract::{Extension, Multipart, Path, State};
 use axum::http::header::RETRY_AFTER;
 use axum::response::{IntoResponse, Redirect, Response};
 use jiff::Timestamp;
@@ -13,7 +13,7 @@ use super::progress::{Progress, cell_of, submissions_of, takes_work};
 use super::rules::Rules;
 use super::{address_of, statement, submission, times};
 use crate::app::App;
-use crate::http::{Refusal, Visit};
+use crate::http::{Arrived, Refusal, Visit};
 use crate::limits::{LARGEST_UPLOAD, MOST_FILES};
 use crate::marks::{Enrolled, Given, Reader};
 use crate::submissions::store::Stored;
@@ -43,9 +43,10 @@ pub async fn hand_in(
     State(app): State<App>,
     visit: Visit,
     Path(name): Path<String>,
+    Extension(arrived): Extension<Arrived>,
     upload: Multipart,
 ) -> Result<Response, Refusal> {
-    match receive(&app, &visit, &name, upload).await {
+    match receive(&app, &visit, &name, arrived, upload).await {
         Ok(Taken { receipt, is_repeated }) => {
             let query = if is_repeated { "?repeated=true" } else { "" };
             Ok(Redirect::to(&format!("/submissions/{}{query}", receipt.id)).into_response())
@@ -58,9 +59,15 @@ pub async fn hand_in(
     }
 }
 
-async fn receive(app: &App, visit: &Visit, name: &str, upload: Multipart) -> Result<Taken, Refusal> {
+async fn receive(
+    app: &App,
+    visit: &Visit,
+    name: &str,
+    arrived: Arrived,
+    upload: Multipart,
+) -> Result<Taken, Refusal> {
     let offer = Offer { files: files_in(upload).await?, way: Way::Page, commit: None };
-    let student = Enrolled::new(app, &visit.account.key).map_err(Refusal::of_work)?;
+    let student = Enrolled::new(app, &visit.account.key).map_err(Refusal::of_work)?.at(arrived);
     take(&student, &student.given(name).map_err(Refusal::of_work)?, offer)
 }
 

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use axum::Json;
-use axum::extract::{Multipart, Path, Query, State};
+use axum::extract::{Extension, Multipart, Path, Query, State};
 use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Offer, Shown, files_in, store, take};
 use crate::app::App;
-use crate::http::{Access, Refusal, Route, Visit};
+use crate::http::{Access, Arrived, Refusal, Route, Visit};
 use crate::hunts::Hunt;
 use crate::limits::{LARGEST_UPLOAD, LONGEST_WAIT};
 use crate::log;
@@ -55,9 +55,10 @@ async fn submit(
     State(app): State<App>,
     visit: Visit,
     Path(name): Path<String>,
+    Extension(arrived): Extension<Arrived>,
     upload: Multipart,
 ) -> Result<(StatusCode, Json<Value>), Refusal> {
-    let student = Enrolled::new(&app, &visit.account.key)?;
+    let student = Enrolled::new(&app, &visit.account.key)?.at(arrived);
     let given = student.given(&name)?;
     let offer = Offer { files: files_in(upload).await?, way: Way::Api, commit: None };
     let taken = take(&student, &given, offer)?;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::store::{self, Stored};
 use crate::accounts::{Account, Role};
 use crate::app::App;
-use crate::grading::{Job, Place};
+use crate::grading::{Job, MOST_STARTS, Place};
 use crate::http::Refusal;
 use crate::marks::Enrolled;
 use crate::staff::notes;
@@ -47,6 +47,7 @@ impl State {
             (true, false) => Self::Graded,
             _ if app.queue.is_running(&stored.receipt.id) => Self::Running,
             (true, true) => Self::Failed,
+            (false, _) if stored.starts >= MOST_STARTS => Self::Failed,
             (false, _) => Self::Queued,
         }
     }

@@ -17,6 +17,7 @@ use crate::limits::{DISK_FOR_EACH_STUDENT, LARGEST_UPLOAD, MOST_FILES, MOST_SUBM
 use crate::marks::{Enrolled, Given};
 use crate::{course, git, log, secret};
 use base::files::extension_of;
+use base::messages::Message;
 use base::parallel::lock;
 use base::{digest, text};
 use engine::course::Exercise;
@@ -88,15 +89,17 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
     let packed = received::pack(&files)?;
     let digest = digest_of(&packed, exercise);
     let earlier = app.db().read(|db| store::of_team(db, name, &given.team))?;
-    if let Some(same) = same_among(&earlier, &digest, given) {
+    let same = same_among(&earlier, &digest, given, student.now);
+    if let Some(closes) = given.window.closes.filter(|_| given.window.is_closed(student.now)) {
+        let closed = say!("taking.closed", name = name, time = given.rules.show(closes));
+        let stands = same.map(|same| say!("taking.stands", time = given.rules.show(same.receipt.received)));
+        return Err(Refusal::new(StatusCode::FORBIDDEN, stands.into_iter().fold(closed, Message::then)));
+    }
+    if let Some(same) = same {
         if same.is_failed {
             app.queue.add(Job::of(&same.receipt));
         }
         return Ok(Taken { receipt: same.receipt.clone(), is_repeated: true });
-    }
-    if let Some(closes) = given.window.closes.filter(|_| given.window.is_closed(student.now)) {
-        let closed = say!("taking.closed", name = name, time = given.rules.show(closes));
-        return Err(Refusal::new(StatusCode::FORBIDDEN, closed));
     }
     require_attempt(&earlier, given, student.now)?;
     let sender = student.person.key.clone();
@@ -182,9 +185,11 @@ fn digest_of(packed: &[u8], exercise: &Exercise) -> String {
     };
     let flag = |is_set| if is_set { &b"+"[..] } else { b"-" };
     // What a build left beside the sources is not graded, and neither is the mode of a source that is not run as it is.
-    let has_source = handin.files.keys().any(|path| exercise.languages.of_name(path).is_some());
+    let languages: Vec<_> = handin.files.keys().filter_map(|path| exercise.languages.of_name(path)).collect();
+    // A script may start a program that lies beside it.
+    let is_built = !languages.is_empty() && languages.iter().all(|own| own.is_listed() && !own.script);
     let is_product = |path: &str, file: &File| {
-        has_source
+        is_built
             && file.is_machine_code()
             && matches!(&*extension_of(path), "" | "o" | "out" | "exe" | "class")
     };
@@ -196,11 +201,18 @@ fn digest_of(packed: &[u8], exercise: &Exercise) -> String {
     digest::of_parts(files.chain([flag(handin.missing_folder.is_some())]))
 }
 
-/// Where the last one counts, going back to earlier files is a new submission.
-fn same_among<'s>(earlier: &'s [Stored], digest: &str, given: &Given) -> Option<&'s Stored> {
+/// Where the last one counts, going back to earlier files is a new submission. So is work that came `now`, if a copy
+/// that is a day later has overtaken it in the server.
+fn same_among<'s>(earlier: &'s [Stored], digest: &str, given: &Given, now: Timestamp) -> Option<&'s Stored> {
+    let days_late = |time| given.window.deadline.map(|deadline| given.rules.days_late(time, deadline));
     let looked_at = if given.rules.serving.counts == Counting::Last { 1 } else { usize::MAX };
     let is_same = |own: &&Stored| own.receipt.digest == digest && own.receipt.authors == given.team;
-    earlier.iter().rev().take(looked_at).find(is_same)
+    earlier
+        .iter()
+        .rev()
+        .take(looked_at)
+        .filter(is_same)
+        .find(|own| days_late(own.receipt.received) <= days_late(now))
 }
 
 /// When the next submission will be taken, where `attempts` allows none now. `Timestamp::MAX` is never.

@@ -199,7 +199,10 @@ fetch_course() {
 
 # Git merges nothing over work that is not committed. Committing it would have the next push hand in a draft.
 set_drafts_aside() {
-    git reset --quiet || return
+    # Unstaging would drop a version that only the index has.
+    git diff --cached --name-only --no-renames | while IFS= read -r path; do
+        git diff --quiet -- "$path" || fail staged "$path"
+    done && git reset --quiet || return
     git diff --name-only --no-renames "$1" "$course" | while IFS= read -r path; do
         [ -f "$path" ] || continue
         is_committed=$(git ls-files -- "$path")
@@ -219,7 +222,7 @@ set_drafts_aside() {
 put_drafts_back() {
     while IFS= read -r path; do
         draft=$aside/drafts/$path
-        if [ -f "$path" ] && git merge-file --stdout "$draft" "$aside/committed/$path" "./$path" >"$aside/merged"; then
+        if [ -f "$path" ] && git merge-file --stdout "$draft" "$aside/committed/$path" "./$path" >"$aside/merged" 2>/dev/null; then
             cat "$aside/merged" >"./$path"
         else
             mkdir -p "$(dirname "./$path")" && cp -p "$draft" "./$path" && words kept "$path"
