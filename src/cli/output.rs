@@ -51,6 +51,7 @@ pub fn warn_in(lang: Lang, message: &str) {
 }
 
 /// One of the reasons why the job is refused.
+#[cfg(feature = "server")]
 pub fn problem(message: &str) {
     tell(paint(BAD.bold(), words!(Lang::En, "cli.error")), message);
 }

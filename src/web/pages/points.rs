@@ -51,6 +51,7 @@ fn group_line(group: &GroupResult, lang: Lang) -> PointsLine {
 fn rule_line(rule: &RuleResult, report: &Report, mark: &Mark, lang: Lang) -> PointsLine {
     let (name, found) = (&rule.name, rule.finding.status);
     let is_awaited = mark.awaiting.contains(name) || mark.on_request.contains(name);
+    // These words promise a review.
     let is_past = !is_awaited && rule.finding.message == say!("rule.for-a-person");
     let (status, tone) = match () {
         () if mark.ruled.waived_rules.contains(name) => (say!("page.waived"), None),
@@ -58,12 +59,16 @@ fn rule_line(rule: &RuleResult, report: &Report, mark: &Mark, lang: Lang) -> Poi
         () if report.awaits_a_person(rule) && !is_awaited => (say!("page.not-reviewed"), None),
         () => (found.label(), Some(found)),
     };
+    let (status, remark) = match is_past {
+        true => (String::new(), status.words(lang)),
+        false => (status.words(lang), rule.finding.message.words(lang)),
+    };
     PointsLine {
         name: name.clone(),
         points: if rule.penalty > 0.0 { signed(-rule.penalty, lang) } else { String::new() },
-        status: status.words(lang),
+        status,
         tone,
-        remark: if is_past { String::new() } else { rule.finding.message.words(lang) },
+        remark,
         cents: -cents(rule.penalty),
     }
 }
