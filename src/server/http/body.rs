@@ -30,7 +30,7 @@ pub struct Arrived(pub Timestamp);
 /// Until it is dropped, the body counts against the memory for uploads, and the gradebook's time waits for it.
 pub struct Held {
     pub moment: Moment,
-    _memory: Option<OwnedSemaphorePermit>,
+    pub memory: Option<OwnedSemaphorePermit>,
 }
 
 /// Its chunks, for as long as they come fast enough.
@@ -89,7 +89,7 @@ pub async fn read_whole(
     let mut bytes = Vec::with_capacity(length as usize);
     kept.rewind()?;
     kept.read_to_end(&mut bytes)?;
-    Ok(Some((bytes.into(), Held { moment, _memory: memory })))
+    Ok(Some((bytes.into(), Held { moment, memory })))
 }
 
 /// `held` is dropped once the answer has been sent.

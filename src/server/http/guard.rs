@@ -247,9 +247,10 @@ impl Guard {
             (body::passed_on(sent), None)
         } else {
             let whole = body::read_whole(&self.app, &self.shares, &sender, sent, self.largest_body).await?;
-            let (sent, held) = whole.ok_or_else(|| self.too_large())?;
-            head.extensions.insert(body::Arrived(held.moment.time));
-            (sent, Some(held))
+            let (sent, body::Held { moment, memory }) = whole.ok_or_else(|| self.too_large())?;
+            head.extensions.insert(body::Arrived(moment.time));
+            // Only work holds the gradebook's time back, since another handler may wait for that time.
+            (sent, Some((memory, self.takes_work.then_some(moment))))
         };
         let mut response = next.run(Request::from_parts(head, sent)).await;
         match response.extensions_mut().remove::<Refusal>() {
