@@ -37,7 +37,7 @@ fn copy_to_others(db: &Connection, id: &str, students: u64) -> Result<(), Box<dy
     let (mut receipt, mut record): (Value, _) = (serde_json::from_str(&receipt)?, String::new());
     DeflateDecoder::new(&packed[..]).read_to_string(&mut record)?;
     for student in 2..=students {
-        let (copy, key) = (format!("{student:04x}{}", &id[4..]), student.to_string());
+        let (copy, key) = (format!("x{student:03x}{}", &id[4..]), student.to_string());
         (receipt["id"], receipt["sender"], receipt["authors"]) = (json!(copy), json!(key), json!([key]));
         let sql =
             "INSERT INTO submissions (id, sender, receipt, assignment, received, bytes, course, outcome)
