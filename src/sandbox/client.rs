@@ -12,7 +12,8 @@ use anyhow::{Context, Result, anyhow};
 
 use super::job::{Job, Limits, LongStderr, Outcome, RunError, Turn};
 use super::protection::Protection;
-use super::wire::{self, Failure, Greeting, Reply, Request, Setup};
+use super::service::Listening;
+use super::wire::{self, Failure, Greeting, Reply, Request, Setup, Sharing};
 use super::{scratch, workspace};
 
 /// How much of the start, and of the end, of stderr is kept.
@@ -25,8 +26,8 @@ pub struct Client {
     /// A socket, since it can carry pipes.
     pub requests: Arc<UnixStream>,
     replies: BufReader<ChildStdout>,
-    /// For the joined run in hand, until the supervisor asks for them.
-    joint: Option<[OwnedFd; 3]>,
+    /// For the run in hand, until the supervisor asks for them.
+    pipes: Vec<OwnedFd>,
     scratch: PathBuf,
 }
 
@@ -49,6 +50,7 @@ impl Client {
         root: &Path,
         scratch: PathBuf,
         temporary: PathBuf,
+        sharing: Sharing,
     ) -> Result<(Self, Greeting)> {
         // The link outlives a rebuild or an upgrade that replaces the file during a long run.
         let own_image = Path::new("/proc/self/exe");
@@ -69,13 +71,18 @@ impl Client {
             root: root.into(),
             scratch: scratch.clone().into(),
             temporary: temporary.into(),
+            sharing,
         };
         wire::send(&mut requests, &setup, &[])?;
         let mut replies = BufReader::new(process.stdout.take().context("no pipe from the supervisor")?);
         let Some(greeting) = wire::receive(&mut replies)? else {
             return Err(anyhow!("the process that supervises programs ended at once ({})", process.wait()?));
         };
-        Ok((Self { process, requests: Arc::new(requests), replies, joint: None, scratch }, greeting))
+        Ok((Self { process, requests: Arc::new(requests), replies, pipes: Vec::new(), scratch }, greeting))
+    }
+
+    pub fn process_id(&self) -> u32 {
+        self.process.id()
     }
 
     /// Tells the supervisor that the grader is done.
@@ -88,17 +95,12 @@ impl Client {
         let _ = self.process.wait();
     }
 
-    pub fn run(
-        &mut self,
-        job: &Job,
-        joint: Option<[OwnedFd; 3]>,
-        secrets: &[PathBuf],
-    ) -> Result<Outcome, Trouble> {
+    pub fn run(&mut self, job: &Job, pipes: Vec<OwnedFd>, secrets: &[PathBuf]) -> Result<Outcome, Trouble> {
         let folder = job.folder.unwrap_or(&self.scratch).to_owned();
-        self.joint = joint;
+        self.pipes = pipes;
         let mut result = self.run_in(&folder, job, secrets);
         // The other side must not wait for a run that never began.
-        self.joint = None;
+        self.pipes.clear();
         if let Ok(outcome) = &mut result {
             let read_back = |name: &String| workspace::read_back(&folder, name, job.limits.output);
             outcome.written = job.writes.iter().map(read_back).collect::<Result<_, _>>()?;
@@ -140,6 +142,7 @@ impl Client {
         let (mut stdout, mut stderr, mut log, mut stdout_length) = (Vec::new(), Vec::new(), Vec::new(), 0);
         let (mut given, mut turns, mut outlived_interactor) = (Vec::new(), Vec::new(), false);
         let (mut middle, mut middle_length) = (Vec::new(), 0);
+        let mut listening = Listening::default();
         let (end, usage) = loop {
             match wire::receive(&mut self.replies)?.context("it ended unexpectedly")? {
                 Reply::Stdout(length) => {
@@ -162,10 +165,9 @@ impl Client {
                     wire::receive_bytes(&mut self.replies, length, &mut given)?;
                     turns.push(Turn { printed: stdout.len(), length });
                 }
-                Reply::WantsPipes => {
-                    wire::send_pipes(&*self.requests, self.joint.take().context("no pipes")?)?
-                }
+                Reply::WantsPipes => wire::send_pipes(&*self.requests, std::mem::take(&mut self.pipes))?,
                 Reply::OutlivedInteractor => outlived_interactor = true,
+                Reply::Listened(how) => listening = how,
                 Reply::Done(Ok(ending)) => break ending,
                 Reply::Done(Err(Failure::Start(cause))) => {
                     return Err(Trouble::OfJob(RunError::CannotStart(cause)));
@@ -195,6 +197,8 @@ impl Client {
             turns,
             outlived_interactor,
             shortage: None,
+            services: Vec::new(),
+            listening,
         })
     }
 }

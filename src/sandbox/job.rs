@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::service::{Listening, Readiness};
 use super::shortage::Shortage;
 use base::files::MIB;
 
@@ -135,6 +136,12 @@ pub struct Job<'a> {
     pub whole_stderr: bool,
     /// Descriptor 3 is a pipe to [`Outcome::log`]. What is written there cannot be taken back.
     pub has_log: bool,
+    /// It must have a private network, even with no `services`.
+    pub needs_network: bool,
+    /// Started in turn before it, in its network, and ended after it. Each has a `readiness`.
+    pub services: &'a [Job<'a>],
+    /// Makes it a service. It is then given no input, and has no limit on time by the clock.
+    pub readiness: Option<&'a Readiness>,
 }
 
 impl<'a> Job<'a> {
@@ -152,6 +159,9 @@ impl<'a> Job<'a> {
             stdout_kept: usize::MAX,
             whole_stderr: false,
             has_log: false,
+            needs_network: false,
+            services: &[],
+            readiness: None,
         }
     }
 }
@@ -198,7 +208,7 @@ impl Written {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum End {
     Exited(i32),
     Signalled(i32),
@@ -214,6 +224,11 @@ pub enum End {
     KeptAsking,
     /// It and the interactor each waited for the other.
     Deadlock,
+    /// A service that was still running when it was no longer needed.
+    Dismissed,
+    /// The last of [`Outcome::services`] never became ready.
+    #[default]
+    NotBegun,
 }
 
 /// Something that a program was given while it ran.
@@ -241,7 +256,7 @@ pub struct LongStderr {
     pub end: Vec<u8>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Outcome {
     pub end: End,
     pub stdout: Vec<u8>,
@@ -264,9 +279,22 @@ pub struct Outcome {
     pub outlived_interactor: bool,
     /// What the machine lacked, if that may be why it failed.
     pub shortage: Option<Shortage>,
+    /// One for each of [`Job::services`] that was started.
+    pub services: Vec<Outcome>,
+    /// For a service.
+    pub listening: Listening,
 }
 
 impl Outcome {
+    pub(crate) fn not_begun(job: &Job) -> Self {
+        Self { written: vec![Written::Missing; job.writes.len()], ..Self::default() }
+    }
+
+    /// Itself, and those of its services.
+    pub(crate) fn with_services(&self) -> impl Iterator<Item = &Self> {
+        self.services.iter().chain([self])
+    }
+
     pub fn succeeded(&self) -> bool {
         self.end == End::Exited(0)
     }
@@ -284,6 +312,8 @@ impl Outcome {
             End::DiskLimit => "disk limit",
             End::KeptAsking => "it kept asking after the end of the input",
             End::Deadlock => "deadlock",
+            End::Dismissed => "it was ended after the run",
+            End::NotBegun => "a service never listened",
         };
         format!("{end}\n{}", base::text::excerpt(&self.stderr, 15)).trim_end().to_owned()
     }

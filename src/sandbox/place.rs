@@ -24,8 +24,9 @@ pub struct Place {
 impl Place {
     pub fn enter(setup: &Setup) -> io::Result<Self> {
         let holder = setup.protection.holder.as_ref();
-        let namespaces =
-            holder.map(|holder| Namespaces::enter(holder, setup.temporary.as_ref())).transpose()?;
+        let namespaces = holder
+            .map(|holder| Namespaces::enter(holder, setup.temporary.as_ref(), setup.sharing))
+            .transpose()?;
         let real = |path: &OsString| {
             namespaces.as_ref().map_or(path.into(), |namespaces| namespaces.real_place(path.as_ref()))
         };
@@ -40,8 +41,8 @@ impl Place {
         })
     }
 
-    pub fn set_apart(&self) -> io::Result<()> {
-        self.namespaces.as_ref().map_or(Ok(()), Namespaces::set_apart)
+    pub fn set_apart(&self, setup: &Setup) -> io::Result<()> {
+        self.namespaces.as_ref().map_or(Ok(()), |own| own.set_apart(setup.sharing, &setup.protection))
     }
 
     /// Readies the folders, turns the request's paths into those that hold in here, and returns the working folder.

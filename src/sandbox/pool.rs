@@ -12,9 +12,10 @@ use super::client::{Client, Trouble};
 use super::job::{End, Feed, Job, Outcome, RunError};
 use super::other_user::{ClosedFolder, OtherUser, is_reachable_by_others};
 use super::protection::Protection;
+use super::service::Network;
 use super::shortage::Shortage;
 use super::turns::{Turn, Turns};
-use super::wire::Greeting;
+use super::wire::{Greeting, Sharing};
 use super::{os, scratch, shortage};
 use base::parallel::lock;
 
@@ -27,6 +28,7 @@ pub struct Runner {
     /// Those that are kept from another user.
     closed: Arc<Mutex<Vec<ClosedFolder>>>,
     idle: Mutex<Vec<Client>>,
+    idle_networks: Mutex<Vec<Network>>,
     /// Closing a supervisor removes `root`, so even one that failed stays open until the end.
     failed: Mutex<Vec<Client>>,
     /// Runs share it; a retry takes it whole.
@@ -54,6 +56,7 @@ impl Runner {
             closed: Arc::default(),
             secrets: Mutex::default(),
             idle: Mutex::default(),
+            idle_networks: Mutex::default(),
             failed: Mutex::default(),
             machine: Arc::default(),
             turns: Arc::default(),
@@ -80,6 +83,7 @@ impl Runner {
             of_course: outer.of_course.clone(),
             closed: outer.closed.clone(),
             idle: Mutex::default(),
+            idle_networks: Mutex::default(),
             failed: Mutex::default(),
             machine: outer.machine.clone(),
             turns: outer.turns.clone(),
@@ -104,7 +108,7 @@ impl Runner {
     /// Starts the first supervisor, and keeps of the protection what it could set up.
     fn try_protections(&mut self) -> Result<()> {
         loop {
-            let (supervisor, greeting) = self.start_supervisor()?;
+            let (supervisor, greeting) = self.start_supervisor(Sharing::None)?;
             match greeting {
                 Greeting::Ready { fixed_addresses } => {
                     self.protection.fixed_addresses = fixed_addresses;
@@ -179,7 +183,7 @@ impl Runner {
     }
 
     pub fn run(&self, job: &Job) -> Result<Outcome, RunError> {
-        self.with_retry(|| Ok([self.dispatch(job, None)?])).map(|[outcome]| outcome)
+        self.with_retry(|| Ok([self.dispatch(job, Vec::new())?])).map(|[outcome]| outcome)
     }
 
     /// Runs both at once, each reading what the other prints.
@@ -189,11 +193,11 @@ impl Runner {
         self.with_retry(|| {
             let pipe = || std::io::pipe().context("cannot make a pipe");
             let (questions, answers, signals) = (pipe()?, pipe()?, pipe()?);
-            let of_program = [answers.0.into(), questions.1.into(), signals.0.into()];
-            let of_interactor = [questions.0.into(), answers.1.into(), signals.1.into()];
+            let of_program: [OwnedFd; 3] = [answers.0.into(), questions.1.into(), signals.0.into()];
+            let of_interactor: [OwnedFd; 3] = [questions.0.into(), answers.1.into(), signals.1.into()];
             std::thread::scope(|scope| {
-                let other = scope.spawn(|| self.dispatch(&interactor, Some(of_interactor)));
-                let own = self.dispatch(&program, Some(of_program));
+                let other = scope.spawn(|| self.dispatch(&interactor, of_interactor.into()));
+                let own = self.dispatch(&program, of_program.into());
                 let other = other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
                 Ok([own?, other])
             })
@@ -214,12 +218,12 @@ impl Runner {
             outcome.shortage.is_some()
                 || matches!(outcome.end, End::WallLimit | End::Starved | End::Signalled(libc::SIGKILL))
         };
-        if !outcomes.iter().any(may_be_spoiled) {
+        if !outcomes.iter().flat_map(Outcome::with_services).any(may_be_spoiled) {
             return Ok(outcomes);
         }
         let _alone = self.machine.write().unwrap_or_else(PoisonError::into_inner);
         let outcomes = attempt()?;
-        if outcomes.iter().any(|outcome| outcome.end == End::Starved) {
+        if outcomes.iter().flat_map(Outcome::with_services).any(|outcome| outcome.end == End::Starved) {
             let busy = "this machine is too busy to time a program fairly; try again when it is less loaded";
             return Err(anyhow!(busy).into());
         }
@@ -230,35 +234,64 @@ impl Runner {
     pub fn run_once(&self, job: &Job) -> Result<Outcome, RunError> {
         let _turn = self.wait_for_turn();
         let _shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
-        self.dispatch(job, None)
+        self.dispatch(job, Vec::new())
     }
 
-    fn dispatch(&self, job: &Job, joint: Option<[OwnedFd; 3]>) -> Result<Outcome, RunError> {
-        let idle = lock(&self.idle).pop();
-        let mut supervisor = idle.map_or_else(|| self.start_another_supervisor(), Ok)?;
+    fn dispatch(&self, job: &Job, pipes: Vec<OwnedFd>) -> Result<Outcome, RunError> {
         let closed = lock(&self.closed).iter().try_for_each(ClosedFolder::keep_closed);
         closed.context("cannot keep programs out of the course")?;
         let secrets = lock(&self.secrets).clone();
-        // By now the supervisor is watched, so a later cancel reaches it.
-        let ready = self.cancel.require_not_cancelled().map_err(|error| Trouble::OfJob(error.into()));
-        match ready.and_then(|()| supervisor.run(job, joint, &secrets)) {
-            Ok(outcome) => {
-                lock(&self.idle).push(supervisor);
-                self.with_shortage(job, outcome)
-            }
-            Err(Trouble::OfJob(error)) => {
-                lock(&self.idle).push(supervisor);
-                Err(error)
-            }
+        let is_shared = job.needs_network || !job.services.is_empty();
+        let run = if is_shared { Self::run_in_network } else { Self::run_alone };
+        match run(self, job, pipes, &secrets) {
+            Ok(outcome) => self.with_shortage(job, outcome),
+            Err(Trouble::OfJob(error)) => Err(error),
             Err(Trouble::OfSupervisor(error)) => {
-                lock(&self.failed).push(supervisor);
                 Err(error.context("the process that supervises programs failed").into())
             }
         }
     }
 
+    fn run_alone(&self, job: &Job, pipes: Vec<OwnedFd>, secrets: &[PathBuf]) -> Result<Outcome, Trouble> {
+        let idle = lock(&self.idle).pop();
+        let mut supervisor =
+            idle.map_or_else(|| self.start_another_supervisor(Sharing::None), Ok).map_err(of_job)?;
+        // By now the supervisor is watched, so a later cancel reaches it.
+        let ready = self.cancel.require_not_cancelled().map_err(of_job);
+        let result = ready.and_then(|()| supervisor.run(job, pipes, secrets));
+        let is_broken = matches!(result, Err(Trouble::OfSupervisor(_)));
+        lock(if is_broken { &self.failed } else { &self.idle }).push(supervisor);
+        result
+    }
+
+    fn run_in_network(
+        &self,
+        job: &Job,
+        pipes: Vec<OwnedFd>,
+        secrets: &[PathBuf],
+    ) -> Result<Outcome, Trouble> {
+        self.protection.require_own_network().map_err(of_job)?;
+        let new =
+            || self.start_another_supervisor(Sharing::Host).map(|host| Network { host, guests: Vec::new() });
+        let idle = lock(&self.idle_networks).pop();
+        let mut network = idle.map_or_else(new, Ok).map_err(of_job)?;
+        let guest = Sharing::Guest { host: network.host.process_id() };
+        let ready = (network.guests.len()..job.services.len())
+            .try_for_each(|_| self.start_another_supervisor(guest).map(|new| network.guests.push(new)))
+            .and_then(|()| self.cancel.require_not_cancelled());
+        let result = ready.map_err(of_job).and_then(|()| network.run(job, pipes, secrets));
+        match result {
+            Err(Trouble::OfSupervisor(_)) => lock(&self.failed).extend(network.into_supervisors()),
+            _ => lock(&self.idle_networks).push(network),
+        }
+        result
+    }
+
     /// A compiler removes its files when it fails, so the disk may look less than full by then.
-    fn with_shortage(&self, job: &Job, outcome: Outcome) -> Result<Outcome, RunError> {
+    fn with_shortage(&self, job: &Job, mut outcome: Outcome) -> Result<Outcome, RunError> {
+        let services = job.services.iter().zip(std::mem::take(&mut outcome.services));
+        outcome.services =
+            services.map(|(job, own)| self.with_shortage(job, own)).collect::<Result<_, _>>()?;
         match shortage::behind(&outcome, &job.limits, &self.root) {
             Some(Shortage::Disk) if scratch::free_space(&self.root) < job.limits.disk => {
                 Err(anyhow!(scratch::FULL).into())
@@ -267,8 +300,8 @@ impl Runner {
         }
     }
 
-    fn start_another_supervisor(&self) -> Result<Client> {
-        let (supervisor, greeting) = self.start_supervisor()?;
+    fn start_another_supervisor(&self, sharing: Sharing) -> Result<Client> {
+        let (supervisor, greeting) = self.start_supervisor(sharing)?;
         if !matches!(greeting, Greeting::Ready { .. }) {
             supervisor.wait();
             bail!("this machine has run out of namespaces; try fewer --jobs");
@@ -276,18 +309,24 @@ impl Runner {
         Ok(supervisor)
     }
 
-    fn start_supervisor(&self) -> Result<(Client, Greeting)> {
+    fn start_supervisor(&self, sharing: Sharing) -> Result<(Client, Greeting)> {
         self.cancel.require_not_cancelled()?;
         let (scratch, temporary) = (self.temporary_folder()?.keep(), self.temporary_folder()?.keep());
-        let (supervisor, greeting) = Client::start(&self.protection, &self.root, scratch, temporary)?;
+        let (supervisor, greeting) =
+            Client::start(&self.protection, &self.root, scratch, temporary, sharing)?;
         self.cancel.watch(&supervisor.requests);
         Ok((supervisor, greeting))
     }
 }
 
+fn of_job(error: anyhow::Error) -> Trouble {
+    Trouble::OfJob(error.into())
+}
+
 impl Drop for Runner {
     fn drop(&mut self) {
         let mut clients: Vec<_> = lock(&self.idle).drain(..).chain(lock(&self.failed).drain(..)).collect();
+        clients.extend(lock(&self.idle_networks).drain(..).flat_map(Network::into_supervisors));
         scratch::remove(&self.root);
         clients.iter_mut().for_each(Client::hang_up);
         clients.into_iter().for_each(Client::wait);

@@ -55,6 +55,17 @@ impl Protection {
         self.is_apart && self.missing().is_none()
     }
 
+    /// For work that must have a network of its own.
+    pub fn require_own_network(&self) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            self.is_apart,
+            "this exercise needs a private network for each run, and runs have none here, so no one is blamed\n\
+             that takes Linux namespaces: leave out `--sandbox off`, and grade where `unshare -Urn true` works \
+             (in Docker, add --privileged; on Ubuntu, run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`)"
+        );
+        Ok(())
+    }
+
     /// Each thing that is protected, and what protects it here.
     pub fn guards(&self) -> [(&'static str, Option<&'static str>); 10] {
         let (seccomp, other_user) =

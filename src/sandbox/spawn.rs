@@ -85,7 +85,10 @@ pub fn start(
     has_filter: bool,
 ) -> Result<i32, Failure> {
     let program = request.argv.first().ok_or_else(|| Failure::Supervision("the command is empty".into()))?;
-    let limits = resource_limits(&request.limits)?;
+    let limits = {
+        let to_start = request.readiness.as_ref().map_or(Duration::ZERO, |readiness| readiness.most_cpu);
+        resource_limits(&Limits { cpu: request.limits.cpu + to_start, ..request.limits })?
+    };
     let mut command = Command::new(program);
     command.args(&request.argv[1..]).current_dir(folder.join(&request.subfolder)).env_clear();
     command.env("PATH", &request.search_path).env("HOME", folder).env("LANG", LOCALE);
@@ -94,7 +97,7 @@ pub fn start(
     command.env("PYTHONHASHSEED", "0").env("PYTHONDONTWRITEBYTECODE", "1").env("PYTHONUTF8", "1");
     let is_at_terminal = matches!(request.feed, Feed::Typed { .. });
     // So that programs draw no more than plain text.
-    command.envs(is_at_terminal.then_some(("TERM", "dumb")));
+    command.envs((is_at_terminal || request.readiness.is_some()).then_some(("TERM", "dumb")));
     command.envs(request.env.iter().cloned());
     let user = place.user.filter(|_| !request.is_trusted);
     if let Some(user) = user {

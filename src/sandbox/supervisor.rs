@@ -42,7 +42,7 @@ fn supervise() -> io::Result<()> {
         Err(_) if setup.protection.holder.is_some() => return greet(&mut replies, Greeting::NoNamespaces),
         place => place?,
     };
-    if setup.protection.is_apart && place.set_apart().is_err() {
+    if setup.protection.is_apart && place.set_apart(&setup).is_err() {
         return greet(&mut replies, Greeting::NotApart);
     }
     let mut state = State {
@@ -92,7 +92,7 @@ impl State {
         })
     }
 
-    fn ask_for_pipes(&mut self) -> io::Result<[OwnedFd; 3]> {
+    fn ask_for_pipes(&mut self) -> io::Result<Vec<OwnedFd>> {
         wire::send(&mut self.replies, &Reply::WantsPipes, &[])?;
         self.replies.flush()?;
         wire::receive_pipes(self.requests.get_ref())
@@ -100,10 +100,11 @@ impl State {
 
     fn run(&mut self, request: &mut Request, stdin: File) -> Result<(End, Usage), Failure> {
         let is_joined = matches!(request.feed, Feed::Interactor | Feed::Program);
-        let joint = is_joined.then(|| self.ask_for_pipes()).transpose()?;
+        let has_pipes = is_joined || request.has_services || request.readiness.is_some();
+        let pipes = if has_pipes { self.ask_for_pipes()? } else { Vec::new() };
         let folder = self.place.prepare(request)?;
         let connection =
-            Connection::open(request, stdin, joint, self.place.user.filter(|_| !request.is_trusted))?;
+            Connection::open(request, stdin, pipes, self.place.user.filter(|_| !request.is_trusted))?;
         let watched = Watch::start(self, request, &folder, connection).and_then(|watch| Ok(watch.finish()?));
         let is_full = scratch::free_space(&folder) < LEAST_FREE_SPACE;
         let is_over_limit = self.place.tidy(&folder, request)? > request.limits.disk;

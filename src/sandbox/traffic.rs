@@ -9,6 +9,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::job::End;
 use super::partner::Partner;
+use super::service::Duty;
 use super::signals::told_to_stop;
 use super::state::State;
 use super::wire::{self, Reply};
@@ -37,6 +38,14 @@ impl<'a> Traffic<'a> {
         most_output: u64,
     ) -> Self {
         Self { state, folder, partner, pipes, printed: [0; 3], heard: 0, most_output }
+    }
+
+    pub fn is_service(&self) -> bool {
+        matches!(self.partner, Partner::Client(_))
+    }
+
+    pub fn duty(&mut self) -> Option<&mut Duty> {
+        if let Partner::Client(duty) = &mut self.partner { Some(duty) } else { None }
     }
 
     pub fn is_open(&self) -> bool {
@@ -71,7 +80,7 @@ impl<'a> Traffic<'a> {
     /// At each tick: whether it is the partner that keeps the run waiting.
     pub fn is_kept_waiting(&mut self) -> bool {
         match &mut self.partner {
-            Partner::None => false,
+            Partner::None | Partner::Client(_) => false,
             Partner::Typist(typist) => typist.is_hesitating(),
             Partner::Interactor(relay) => {
                 relay.look(&self.state.tree, self.pipes[0].as_ref().map(AsFd::as_fd))
@@ -88,6 +97,9 @@ impl<'a> Traffic<'a> {
     pub fn finish(&mut self, ended_well: bool) -> io::Result<()> {
         while self.is_open() && !self.is_over_limit() && self.pump(Duration::ZERO)? {}
         self.pipes = Default::default();
+        if let Partner::Client(duty) = &self.partner {
+            return wire::send(&mut self.state.replies, &Reply::Listened(duty.listening.clone()), &[]);
+        }
         let (ended_at, mut has_hung_up) = (Instant::now(), false);
         while let Partner::Interactor(relay) = &mut self.partner {
             relay.forget_program();
@@ -120,6 +132,7 @@ impl<'a> Traffic<'a> {
             Some(state.wake_ups.as_fd()),
             state.confinement.listener(),
             Some(state.requests.get_ref().as_fd()),
+            if let Partner::Client(duty) = &self.partner { duty.dismissal() } else { None },
         ];
         let of_relay =
             if let Partner::Interactor(relay) = &self.partner { relay.sources() } else { Vec::new() };
@@ -131,7 +144,7 @@ impl<'a> Traffic<'a> {
             other => other?,
         };
         let mut events = polled.iter().map(|polled| !polled.revents().is_empty());
-        let [stdout, stderr, log, woken, asked, grader_gone] =
+        let [stdout, stderr, log, woken, asked, grader_gone, dismissed] =
             sources.map(|source| source.is_some() && events.next() == Some(true));
         let relayed = events.any(|happened| happened);
         if grader_gone || told_to_stop() {
@@ -146,6 +159,9 @@ impl<'a> Traffic<'a> {
         }
         for stream in [stdout.then_some(0), stderr.then_some(1), log.then_some(2)].into_iter().flatten() {
             self.forward(stream)?;
+        }
+        if let Some(duty) = self.duty().filter(|_| dismissed) {
+            duty.dismiss();
         }
         if relayed {
             self.relay()?;
@@ -168,8 +184,10 @@ impl<'a> Traffic<'a> {
             return Ok(());
         }
         let kept = within(bytes, &mut self.printed[stream], self.most_output);
-        if let (0, Partner::Interactor(relay)) = (stream, &mut self.partner) {
-            relay.pass_on(kept);
+        match &mut self.partner {
+            Partner::Interactor(relay) if stream == 0 => relay.pass_on(kept),
+            Partner::Client(duty) => duty.saw_output(kept),
+            _ => {}
         }
         let reply = [Reply::Stdout, Reply::Stderr, Reply::Log][stream](kept.len());
         wire::send(&mut self.state.replies, &reply, kept)

@@ -9,9 +9,11 @@ use std::time::{Duration, Instant};
 
 use super::job::{End, Limits, Usage};
 use super::partner::{Connection, Partner};
+use super::service::Delays;
 use super::spawn;
 use super::state::State;
 use super::traffic::Traffic;
+use super::tree::Process;
 use super::wire::{Failure, Request};
 
 const BETWEEN_DISK_CHECKS: Duration = Duration::from_millis(40);
@@ -41,6 +43,10 @@ pub struct Watch<'a> {
     crowded_since: Option<Duration>,
     /// Its own time when its first process ended.
     leader_ended_at: Option<Duration>,
+    delays: Option<Delays>,
+    /// For a service: the CPU time that it has once it is ready, and its own time when it was no longer needed.
+    cpu_when_ready: Duration,
+    dismissed_at: Option<Duration>,
 }
 
 impl<'a> Watch<'a> {
@@ -48,10 +54,14 @@ impl<'a> Watch<'a> {
         state: &'a mut State,
         request: &Request,
         folder: &'a Path,
-        Connection { partner, streams, pipes }: Connection,
+        Connection { partner, streams, pipes, delays }: Connection,
     ) -> Result<Self, Failure> {
-        let terminal =
-            if let Partner::Typist(typist) = &partner { Some(typist.path.as_path()) } else { None };
+        let terminal = match &partner {
+            Partner::Typist(typist) => Some(typist.path.as_path()),
+            Partner::Client(duty) => Some(duty.terminal.as_path()),
+            _ => None,
+        };
+        let cpu = request.readiness.as_ref().map_or(request.limits.cpu, |readiness| readiness.most_cpu);
         let ruleset =
             state.confinement.prepare(&request.access, [folder, &state.place.temporary.path], terminal)?;
         let started = Instant::now();
@@ -60,7 +70,7 @@ impl<'a> Watch<'a> {
         state.tree.follow(leader);
         Ok(Self {
             traffic: Traffic::new(state, folder, partner, pipes, request.limits.output),
-            limits: request.limits,
+            limits: Limits { cpu, ..request.limits },
             started,
             last_disk_check: started,
             sampled: Usage::default(),
@@ -71,6 +81,9 @@ impl<'a> Watch<'a> {
             kept_waiting: Duration::ZERO,
             crowded_since: None,
             leader_ended_at: None,
+            delays,
+            cpu_when_ready: request.limits.cpu,
+            dismissed_at: None,
         })
     }
 
@@ -87,7 +100,7 @@ impl<'a> Watch<'a> {
         };
         // A limit passed between two ticks counts as if a tick had seen it.
         let end = match end {
-            _ if !matches!(end, End::Exited(_) | End::Signalled(_) | End::WallLimit) => end,
+            _ if !matches!(end, End::Exited(_) | End::Signalled(_) | End::WallLimit | End::Dismissed) => end,
             _ if usage.memory > self.limits.memory => End::MemoryLimit,
             _ if self.traffic.is_over_limit() => End::OutputLimit,
             _ if left_running > self.limits.processes => End::ProcessLimit,
@@ -112,6 +125,9 @@ impl<'a> Watch<'a> {
             if self.traffic.is_over_limit() {
                 return Ok(End::OutputLimit);
             }
+            if let Some(end) = self.dismissal() {
+                return Ok(end);
+            }
             if Instant::now() >= next_tick {
                 match (self.measure(), leader_end) {
                     (Some(End::WallLimit | End::Starved), Some(end)) | (Some(end), _) => return Ok(end),
@@ -124,9 +140,43 @@ impl<'a> Watch<'a> {
 
     /// A child that no one waits for may still have something to print, as it would to a terminal.
     fn awaits_children(&mut self) -> bool {
+        // A service may go on in the background.
+        if self.traffic.is_service() && self.traffic.state.tree.leader_end() == Some(End::Exited(0)) {
+            return self.traffic.state.tree.has_survivors();
+        }
         let own_time = self.idle + self.sampled.cpu;
         let has_time = own_time - *self.leader_ended_at.get_or_insert(own_time) < LONGEST_AFTERMATH;
         has_time && self.traffic.is_open() && self.traffic.state.tree.has_survivors()
+    }
+
+    /// A service that is no longer needed first finishes what it is doing, which may be to say why it crashed.
+    fn dismissal(&mut self) -> Option<End> {
+        self.traffic.duty().filter(|duty| duty.dismissal().is_none())?;
+        let (own_time, tree) = (self.idle + self.sampled.cpu, &mut self.traffic.state.tree);
+        let has_time = own_time - *self.dismissed_at.get_or_insert(own_time) < LONGEST_AFTERMATH;
+        if has_time && tree.has_runnable_thread(&tree.members(self.limits.threads())) {
+            return None;
+        }
+        tree.reap();
+        Some(tree.leader_end().unwrap_or(End::Dismissed))
+    }
+
+    /// In place of the limit on time by the clock, which a service has only until it is ready.
+    fn measure_service(&mut self, members: &[Process]) -> Option<End> {
+        let (elapsed, waited) =
+            (self.started.elapsed(), self.traffic.state.tree.longest_wait_for_cpu(members));
+        let duty = self.traffic.duty()?;
+        let (most_cpu, most_idle) = (duty.readiness.most_cpu, duty.readiness.most_idle);
+        if duty.listening.was_ready {
+            duty.tell_delay(waited.max(elapsed.saturating_sub(self.idle + self.sampled.cpu)));
+        } else if duty.becomes_ready() {
+            self.limits.cpu = self.sampled.cpu + self.cpu_when_ready;
+        } else if self.idle > most_idle {
+            return Some(End::WallLimit);
+        } else if elapsed > (most_cpu + most_idle) * STARVATION_FACTOR {
+            return Some(End::Starved);
+        }
+        None
     }
 
     fn measure(&mut self) -> Option<End> {
@@ -173,9 +223,13 @@ impl<'a> Watch<'a> {
         if self.traffic.is_deadlocked(own_time > limits.wall) {
             return Some(End::Deadlock);
         }
+        if self.traffic.is_service() {
+            return self.measure_service(&sample.members);
+        }
         let elapsed = self.started.elapsed().saturating_sub(self.kept_waiting);
+        let delayed = self.delays.as_mut().map_or(Duration::ZERO, Delays::total);
         // Time spent waiting for a CPU is the machine's, not the program's.
-        if own_time > limits.wall
+        if own_time > limits.wall + delayed
             && elapsed.saturating_sub(tree.longest_wait_for_cpu(&sample.members)) > limits.wall
         {
             return Some(End::WallLimit);

@@ -15,9 +15,12 @@ use serde::{Deserialize, Serialize};
 
 use super::job::{End, Feed, Job, Limits, SYSTEM_PATH, Usage};
 use super::protection::Protection;
+use super::service::{Listening, Readiness};
 
 /// The `argv[0]` that makes this executable a supervisor.
 pub const SUPERVISOR_NAME: &str = "gabarito-supervisor";
+/// Three to an interactor, and one from services.
+const MOST_PIPES: usize = 4;
 
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
@@ -25,6 +28,18 @@ pub struct Setup {
     pub root: OsString,
     pub scratch: OsString,
     pub temporary: OsString,
+    pub sharing: Sharing,
+}
+
+/// Whether a supervisor shares its network with those of services.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Sharing {
+    None,
+    Host,
+    /// In the network of the supervisor that has this process id.
+    Guest {
+        host: u32,
+    },
 }
 
 /// A supervisor's answer to its [`Setup`]. One that the kernel refuses something then ends.
@@ -58,6 +73,9 @@ pub struct Request {
     pub has_log: bool,
     pub is_trusted: bool,
     pub grows_stack: bool,
+    pub has_services: bool,
+    /// For a service.
+    pub readiness: Option<Readiness>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,9 +84,10 @@ pub enum Reply {
     Stderr(usize),
     Log(usize),
     Given(usize),
-    /// Asks for the pipes of a joined run.
+    /// Asks for the pipes of a joined run, a service, or a run that has services.
     WantsPipes,
     OutlivedInteractor,
+    Listened(Listening),
     Done(Result<(End, Usage), Failure>),
 }
 
@@ -103,6 +122,8 @@ impl Request {
             has_log: job.has_log,
             is_trusted: command.trusted,
             grows_stack: command.grows_stack,
+            has_services: !job.services.is_empty(),
+            readiness: job.readiness.cloned(),
             stdin_length: job.stdin.len() as u64,
             feed: job.feed,
             keeps_files: job.folder.is_some() || !job.writes.is_empty(),
@@ -141,9 +162,9 @@ pub fn receive_bytes(pipe: &mut impl Read, length: usize, bytes: &mut Vec<u8>) -
     pipe.read_exact(&mut bytes[start..])
 }
 
-pub fn send_pipes(socket: impl AsFd, pipes: [OwnedFd; 3]) -> io::Result<()> {
-    let (mut space, pipes) =
-        ([MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))], pipes.each_ref().map(AsFd::as_fd));
+pub fn send_pipes(socket: impl AsFd, pipes: Vec<OwnedFd>) -> io::Result<()> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_PIPES))];
+    let pipes: Vec<_> = pipes.iter().map(AsFd::as_fd).collect();
     let mut attached = SendAncillaryBuffer::new(&mut space);
     attached.push(SendAncillaryMessage::ScmRights(&pipes));
     net::sendmsg(socket, &[io::IoSlice::new(&[0])], &mut attached, net::SendFlags::empty())?;
@@ -151,8 +172,8 @@ pub fn send_pipes(socket: impl AsFd, pipes: [OwnedFd; 3]) -> io::Result<()> {
 }
 
 /// Only after [`Reply::WantsPipes`]: a buffered read would drop them.
-pub fn receive_pipes(socket: impl AsFd) -> io::Result<[OwnedFd; 3]> {
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+pub fn receive_pipes(socket: impl AsFd) -> io::Result<Vec<OwnedFd>> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_PIPES))];
     let mut attached = RecvAncillaryBuffer::new(&mut space);
     net::recvmsg(socket, &mut [io::IoSliceMut::new(&mut [0])], &mut attached, net::RecvFlags::empty())?;
     let pipes: Vec<_> = match attached.drain().next() {
@@ -160,5 +181,5 @@ pub fn receive_pipes(socket: impl AsFd) -> io::Result<[OwnedFd; 3]> {
         _ => Vec::new(),
     };
     pipes.iter().try_for_each(|pipe| rustix::io::fcntl_setfd(pipe, rustix::io::FdFlags::CLOEXEC))?;
-    pipes.try_into().map_err(|_| io::Error::other("the pipes to the interactor did not arrive"))
+    Ok(pipes)
 }

@@ -8,6 +8,7 @@ use super::relay::{InteractorWatch, Relay};
 use super::terminal::Typist;
 use crate::job::Feed;
 use crate::other_user::OtherUser;
+use crate::service::{Delays, Duty};
 use crate::spawn::Streams;
 use crate::wire::Request;
 
@@ -18,6 +19,8 @@ pub enum Partner {
     Interactor(Relay),
     /// This run is the interactor.
     Program(InteractorWatch),
+    /// This run is a service.
+    Client(Duty),
 }
 
 pub struct Connection {
@@ -25,6 +28,7 @@ pub struct Connection {
     pub streams: Streams,
     /// Our ends of stdout, stderr and the log.
     pub pipes: [Option<OwnedFd>; 3],
+    pub delays: Option<Delays>,
 }
 
 fn pipe() -> io::Result<(Option<OwnedFd>, OwnedFd)> {
@@ -32,13 +36,15 @@ fn pipe() -> io::Result<(Option<OwnedFd>, OwnedFd)> {
 }
 
 impl Connection {
-    /// `joint` is the pipes from and to the other side, and the one for signals.
+    /// `given` are the three pipes of a joined run or a service, and then the one from its own services.
     pub fn open(
         request: &Request,
         mut input: File,
-        joint: Option<[OwnedFd; 3]>,
+        mut given: Vec<OwnedFd>,
         user: Option<OtherUser>,
     ) -> io::Result<Self> {
+        let delays = given.pop_if(|_| request.has_services).map(Delays::new).transpose()?;
+        let joint = <[OwnedFd; 3]>::try_from(given).ok();
         let (log_reader, log) = request.has_log.then(pipe).transpose()?.unzip();
         let (partner, stdin, (out_reader, stdout), (err_reader, stderr)) = match (request.feed, joint) {
             (Feed::Typed { most_output }, _) => {
@@ -56,9 +62,17 @@ impl Connection {
                 let watch = InteractorWatch::new(incoming.as_fd(), signals, user)?;
                 (Partner::Program(watch), incoming, (None, outgoing), pipe()?)
             }
-            _ => (Partner::None, input.into(), pipe()?, pipe()?),
+            (Feed::Whole, None) if request.readiness.is_none() => {
+                (Partner::None, input.into(), pipe()?, pipe()?)
+            }
+            (_, joint) => {
+                let missing = || io::Error::other("the run's pipes did not arrive");
+                let (readiness, pipes) = request.readiness.as_ref().zip(joint).ok_or_else(missing)?;
+                let (duty, terminal, screen) = Duty::open(readiness, pipes)?;
+                (Partner::Client(duty), terminal.try_clone()?, (Some(screen), terminal), pipe()?)
+            }
         };
         let streams = Streams { stdin, stdout, stderr, log };
-        Ok(Self { partner, streams, pipes: [out_reader, err_reader, log_reader.flatten()] })
+        Ok(Self { partner, streams, pipes: [out_reader, err_reader, log_reader.flatten()], delays })
     }
 }

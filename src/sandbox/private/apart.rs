@@ -12,9 +12,10 @@ use crate::os::checked;
 
 /// For a supervisor that has a mount namespace. It goes on as a child, the first process of the new namespaces, while
 /// the process that the grader started only waits for it. After a failure it is of no further use.
-pub fn set_apart() -> io::Result<()> {
+pub fn set_apart(has_network: bool) -> io::Result<()> {
+    let network = if has_network { UnshareFlags::empty() } else { UnshareFlags::NEWNET };
     // SAFETY: only unsharing the table of descriptors is unsound, and that is not asked for.
-    unsafe { unshare_unsafe(UnshareFlags::NEWPID | UnshareFlags::NEWNET) }?;
+    unsafe { unshare_unsafe(UnshareFlags::NEWPID | network) }?;
     // SAFETY: the supervisor has one thread.
     let child = checked(unsafe { libc::fork() }.into())?;
     if let Some(child) = Pid::from_raw(child as i32) {

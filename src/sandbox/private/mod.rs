@@ -7,6 +7,8 @@ mod folder;
 mod ipc;
 #[cfg_attr(not(target_os = "linux"), path = "no_namespaces.rs")]
 mod namespaces;
+#[cfg(target_os = "linux")]
+mod shared_network;
 
 pub use folder::{SHARED_FOLDERS, TemporaryFolder};
 pub use namespaces::{Namespaces, holder};

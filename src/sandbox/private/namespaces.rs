@@ -16,7 +16,9 @@ use rustix::process::{getegid, geteuid};
 use rustix::thread::{UnshareFlags, unshare_unsafe};
 
 use super::folder::SHARED_FOLDERS;
-use super::{apart, ipc};
+use super::{apart, ipc, shared_network};
+use crate::protection::Protection;
+use crate::wire::Sharing;
 
 const HOLDERS: [&str; 7] =
     ["/mnt", "/media", "/srv", "/opt", "/dev/mqueue", "/sys/fs/bpf", "/sys/kernel/debug"];
@@ -37,7 +39,10 @@ pub struct Namespaces {
 
 impl Namespaces {
     /// After a failure the process is of no further use.
-    pub fn enter(holder: &Path, temporary_folder: &Path) -> io::Result<Self> {
+    pub fn enter(holder: &Path, temporary_folder: &Path, sharing: Sharing) -> io::Result<Self> {
+        if let Sharing::Guest { host } = sharing {
+            shared_network::join(host)?;
+        }
         unshare()?;
         mount_change("/", MountPropagationFlags::DOWNSTREAM | MountPropagationFlags::REC)?;
         mount("holder", holder, "tmpfs", MountFlags::NOSUID | MountFlags::NODEV, c"mode=755")?;
@@ -58,8 +63,13 @@ impl Namespaces {
     }
 
     /// Adds namespaces for processes and the network.
-    pub fn set_apart(&self) -> io::Result<()> {
-        apart::set_apart()
+    pub fn set_apart(&self, sharing: Sharing, protection: &Protection) -> io::Result<()> {
+        let is_guest = matches!(sharing, Sharing::Guest { .. });
+        apart::set_apart(is_guest)?;
+        if sharing != Sharing::None {
+            shared_network::furnish(&self.holder)?;
+        }
+        if is_guest && !protection.other_user { shared_network::pass_for_nobody() } else { Ok(()) }
     }
 
     /// Where a path of the grader's is found from in here, without passing through what a program can change.
@@ -102,7 +112,12 @@ fn unshare() -> io::Result<()> {
     }
     // SAFETY: as above.
     unsafe { unshare_unsafe(wanted | UnshareFlags::NEWUSER) }?;
+    map_ids([user, user], [group, group])
+}
+
+/// For a new user namespace. Each pair is an id inside it, and the one outside.
+pub(super) fn map_ids(user: [u32; 2], group: [u32; 2]) -> io::Result<()> {
     fs::write("/proc/self/setgroups", "deny")?;
-    fs::write("/proc/self/uid_map", format!("{user} {user} 1"))?;
-    fs::write("/proc/self/gid_map", format!("{group} {group} 1"))
+    fs::write("/proc/self/uid_map", format!("{} {} 1", user[0], user[1]))?;
+    fs::write("/proc/self/gid_map", format!("{} {} 1", group[0], group[1]))
 }

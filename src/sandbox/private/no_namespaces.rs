@@ -5,6 +5,9 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::protection::Protection;
+use crate::wire::Sharing;
+
 pub fn holder() -> Option<PathBuf> {
     None
 }
@@ -12,11 +15,11 @@ pub fn holder() -> Option<PathBuf> {
 pub enum Namespaces {}
 
 impl Namespaces {
-    pub fn enter(_: &Path, _: &Path) -> io::Result<Self> {
+    pub fn enter(_: &Path, _: &Path, _: Sharing) -> io::Result<Self> {
         Err(io::ErrorKind::Unsupported.into())
     }
 
-    pub fn set_apart(&self) -> io::Result<()> {
+    pub fn set_apart(&self, _: Sharing, _: &Protection) -> io::Result<()> {
         match *self {}
     }
 
