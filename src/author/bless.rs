@@ -8,7 +8,9 @@ use serde::Serialize;
 
 use base::finding::Output;
 use base::{fault, files, golden, parallel, text};
-use engine::course::{Case, Compare, Golden, Invocation, Like, Suite, pending_file};
+use engine::course::{
+    Case, Compare, Golden, Invocation, Like, ReportedPoints, Suite, list_line, pending_file,
+};
 use engine::grade::{Grader, Reference};
 use engine::judge::Test;
 
@@ -142,14 +144,18 @@ pub(crate) fn examine_suite(
     suite: &Suite,
 ) -> fault::Result<(Vec<ProposedGolden>, Vec<String>)> {
     let (survey, path) = (reference.survey(grader, case, suite)?, suite.golden_path());
-    let listed = suite.tests().unwrap_or_default();
-    let as_lines = |tests: &[String]| tests.iter().map(|test| format!("{test}\n")).collect::<String>();
-    let stored = golden::frame(as_lines(listed).as_bytes());
-    let proposal = if listed.iter().collect::<BTreeSet<_>>() == survey.passed.iter().collect() {
+    suite.points_of(&survey.passed, &survey.points)?;
+    let as_lines = |tests: &[String], points: &ReportedPoints| -> String {
+        tests.iter().map(|test| list_line(test, points)).collect()
+    };
+    let (listed, found) =
+        (as_lines(suite.listed(), &suite.reported_points), as_lines(&survey.passed, &survey.points));
+    let stored = golden::frame(listed.as_bytes());
+    let proposal = if listed.lines().collect::<BTreeSet<_>>() == found.lines().collect() {
         ProposedGolden::current("tests".into(), path, stored)
     } else {
         let outdated = if listed.is_empty() { String::new() } else { stored };
-        ProposedGolden::changed("tests".into(), path, as_lines(&survey.passed).as_bytes(), outdated)
+        ProposedGolden::changed("tests".into(), path, found.as_bytes(), outdated)
     };
     Ok((vec![proposal], survey.others))
 }

@@ -104,8 +104,11 @@ impl Client {
         if let Ok(outcome) = &mut result {
             let read_back = |name: &String| workspace::read_back(&folder, name, job.limits.output);
             outcome.written = job.writes.iter().map(read_back).collect::<Result<_, _>>()?;
+            if let Some(gather) = job.gathers {
+                outcome.written.extend(gather.read(&folder, &job.limits)?);
+            }
         }
-        let has_written = result.is_ok() && !job.writes.is_empty();
+        let has_written = result.is_ok() && job.reads_back();
         let is_left_full = has_written || matches!(result, Err(Trouble::OfJob(_)));
         if job.folder.is_none() && is_left_full {
             scratch::empty(&folder)?;
@@ -123,7 +126,7 @@ impl Client {
                 return Err(Trouble::OfJob(RunError::Setup(outcome.complaint())));
             }
         }
-        workspace::bring(job.command, folder, job.writes).context("cannot copy a program's files")?;
+        workspace::bring(job, folder).context("cannot copy a program's files")?;
         let mut limits = job.limits;
         if !job.files.is_empty() || job.setup.is_some() || !job.command.beside.is_empty() {
             limits.disk += scratch::size(folder, u64::MAX / 4);

@@ -125,6 +125,8 @@ pub struct Job<'a> {
     pub setup: Option<&'a Command>,
     /// The files to read back from the working folder, as [`Outcome::written`].
     pub writes: &'a [String],
+    /// More files to read back, which follow those.
+    pub gathers: Option<crate::Gather<'a>>,
     /// A working folder whose contents are kept; without one, an empty scratch folder.
     pub folder: Option<&'a Path>,
     /// Where, inside the working folder, the program starts.
@@ -145,6 +147,10 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
+    pub(crate) fn reads_back(&self) -> bool {
+        !self.writes.is_empty() || self.gathers.is_some()
+    }
+
     pub fn new(command: &'a Command, limits: Limits) -> Self {
         Self {
             command,
@@ -153,6 +159,7 @@ impl<'a> Job<'a> {
             files: &[],
             setup: None,
             writes: &[],
+            gathers: None,
             folder: None,
             subfolder: "",
             limits,
@@ -269,7 +276,7 @@ pub struct Outcome {
     /// More of it, when it is long.
     pub long_stderr: Option<Box<LongStderr>>,
     pub log: Vec<u8>,
-    /// One for each of [`Job::writes`].
+    /// One for each of [`Job::writes`], and then for each file that [`Job::gathers`] found.
     pub written: Vec<Written>,
     pub usage: Usage,
     /// The typed lines, or what the interactor said.

@@ -10,6 +10,7 @@ mod choice;
 mod client;
 #[cfg_attr(not(target_os = "linux"), path = "unconfined.rs")]
 mod confine;
+mod gather;
 mod job;
 #[cfg_attr(target_os = "linux", path = "os/linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "os/other.rs")]
@@ -37,6 +38,7 @@ mod wire;
 mod workspace;
 
 pub use cancel::Cancel;
+pub use gather::Gather;
 pub use job::{
     Command, End, Feed, InputFile, Job, Limits, LongStderr, Outcome, RunError, SYSTEM_PATH, Usage, Written,
 };

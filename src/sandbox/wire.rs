@@ -126,7 +126,7 @@ impl Request {
             readiness: job.readiness.cloned(),
             stdin_length: job.stdin.len() as u64,
             feed: job.feed,
-            keeps_files: job.folder.is_some() || !job.writes.is_empty(),
+            keeps_files: job.folder.is_some() || job.reads_back(),
         }
     }
 }

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::job::{Command, InputFile, Written};
+use super::gather::Gather;
+use super::job::{InputFile, Job, Written};
 use super::os;
 use base::files;
 use base::files::MIB;
@@ -36,10 +37,13 @@ pub fn lay_out(files: &[&InputFile], folder: &Path) -> io::Result<()> {
 
 /// Makes what the command has `beside` it appear in `folder`, unless something else is there. A file that the run
 /// is to write stays out, or handing it in would pass for writing it.
-pub fn bring(command: &Command, folder: &Path, writes: &[String]) -> io::Result<()> {
-    let kept_out = writes.iter().map(|name| folder.join(name)).collect();
+pub fn bring(job: &Job, folder: &Path) -> io::Result<()> {
+    let command = job.command;
+    let kept_out = job.writes.iter().map(|name| folder.join(name)).collect();
     let mut copier = Copier {
         kept_out,
+        gather: job.gathers,
+        top: folder,
         arguments: &command.argv[command.argv.len().min(1)..],
         bytes_left: MOST_BYTES_COPIED,
         entries_left: MOST_ENTRIES_COPIED,
@@ -50,6 +54,8 @@ pub fn bring(command: &Command, folder: &Path, writes: &[String]) -> io::Result<
 struct Copier<'a> {
     arguments: &'a [OsString],
     kept_out: Vec<PathBuf>,
+    gather: Option<Gather<'a>>,
+    top: &'a Path,
     bytes_left: u64,
     entries_left: usize,
 }
@@ -59,10 +65,13 @@ impl Copier<'_> {
         let place = folder.join(original.file_name().unwrap_or_default());
         let (entry, existing) = (original.symlink_metadata()?, place.symlink_metadata().ok());
         let shares_folder = entry.is_dir() && existing.as_ref().is_some_and(fs::Metadata::is_dir);
-        if self.kept_out.contains(&place) || (existing.is_some() && !shares_folder) {
+        let within = place.strip_prefix(self.top).unwrap_or(&place);
+        let is_gathered = self.gather.is_some_and(|gather| gather.would_take(within, original));
+        if self.kept_out.contains(&place) || is_gathered || (existing.is_some() && !shares_folder) {
             return Ok(());
         }
-        let is_written_into = self.kept_out.iter().any(|written| written.starts_with(&place));
+        let is_written_into = self.kept_out.iter().any(|written| written.starts_with(&place))
+            || self.gather.is_some_and(|gather| !gather.folder.is_empty() && gather.may_lead_through(within));
         let fits = self.has_room_for(original);
         self.entries_left = self.entries_left.saturating_sub(usize::from(fits));
         if entry.is_dir() && (shares_folder || is_written_into || fits) {

@@ -69,6 +69,7 @@ mod shortcuts;
 mod sources;
 mod starting;
 mod strengthen;
+mod suite_points;
 mod suites;
 mod term;
 mod term_rules;

@@ -128,17 +128,23 @@ impl LoadedExercise {
         for index in 0..self.settings.suites.len() {
             let suite = Arc::new(Suite::load(index, &self.settings, &self.layers, &self.folder)?);
             validation::check_suite(&suite, self)?;
-            let names: Vec<_> = self.tests_of(&suite)?.iter().map(|test| suite.case_name(test)).collect();
+            let tests = self.tests_of(&suite)?;
+            let names: Vec<_> = tests.iter().map(|test| suite.case_name(test)).collect();
+            let weights = match suite.points_of(&tests, &suite.reported_points) {
+                // The list of tests may be what is out of date. The suite says so when it is run.
+                Err(_) if !suite.is_students() => vec![1.0; tests.len()],
+                weights => weights?,
+            };
             // Its files hold all its tests, so they can be kept from students only together.
             let hidden = suite.table.hidden || names.iter().any(|name| self.settings.hidden.matches(name));
-            self.cases.extend(names.into_iter().map(|name| Case {
+            self.cases.extend(names.into_iter().zip(weights).map(|(name, weight)| Case {
                 name,
                 folder: self.folder.clone(),
                 group: Some(self.settings.groups.len()),
                 program: suite.program,
                 hidden,
                 share: 0.0,
-                settings: suite.settings.clone(),
+                settings: Arc::new(CaseSettings { weight, ..(*suite.settings).clone() }),
                 suite: Some(suite.clone()),
             }));
             self.settings.groups.push(Group::implied(suite.name(), suite.table.weight, suite.table.scoring));
@@ -151,7 +157,7 @@ impl LoadedExercise {
     /// each program that it is to catch.
     fn tests_of(&self, suite: &Suite) -> Result<Vec<String>> {
         if !suite.is_students() {
-            return Ok(suite.tests().map_or(vec!["*".into()], <[String]>::to_vec));
+            return Ok(if suite.listed().is_empty() { vec!["*".into()] } else { suite.listed().to_vec() });
         }
         let examples = self.listed_in(WRONG_FOLDER)?.into_iter().filter(|path| self.is_example(path));
         let mut names: Vec<_> = examples.map(files::name_of).collect();

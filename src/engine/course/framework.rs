@@ -1,9 +1,10 @@
 //! A `[framework.NAME]` table: how a suite is built and run, and where its results are. The shipped ones have this form.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use globset::{GlobBuilder, GlobMatcher};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Table;
@@ -61,8 +62,38 @@ pub enum Results {
     #[default]
     Events,
     Tap,
-    /// A JUnit XML file that the run writes.
-    Xml(String),
+    /// The JUnit XML files that the run writes.
+    Xml(FilePattern),
+}
+
+/// A path from the working folder, in which `*` stands for part of a name, and `**` for any folders.
+#[derive(Debug, Clone)]
+pub struct FilePattern {
+    written: String,
+    glob: GlobMatcher,
+}
+
+impl FilePattern {
+    fn new(written: String) -> Result<Self, String> {
+        let written = InnerPath::try_from(written)?.0;
+        let glob = GlobBuilder::new(&written).literal_separator(true).build();
+        Ok(Self { glob: glob.map_err(|error| error.to_string())?.compile_matcher(), written })
+    }
+
+    pub fn matches(&self, path: &Path) -> bool {
+        path == Path::new(&self.written) || self.glob.is_match(path)
+    }
+
+    /// The deepest that holds every match.
+    pub fn folder(&self) -> &str {
+        base::paths::folder_of(self.written.split(['*', '?', '[', '{']).next().unwrap_or_default())
+    }
+}
+
+impl PartialEq for FilePattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.written == other.written
+    }
 }
 
 impl TryFrom<String> for Results {
@@ -72,9 +103,9 @@ impl TryFrom<String> for Results {
         match written.to_lowercase().as_str() {
             "events" => Ok(Self::Events),
             "tap" => Ok(Self::Tap),
-            file if file.ends_with(".xml") => Ok(Self::Xml(InnerPath::try_from(written)?.0)),
+            file if file.ends_with(".xml") => Ok(Self::Xml(FilePattern::new(written)?)),
             _ => Err(format!(
-                "write \"tap\" or the name of a JUnit XML file, such as \"report.xml\", in place of `{written}`"
+                "write \"tap\" or the JUnit XML files, such as \"report.xml\" or \"build/**/TEST-*.xml\", in place of `{written}`"
             )),
         }
     }

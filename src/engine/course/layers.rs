@@ -50,9 +50,13 @@ impl Layers {
 
     /// An error at the line that wrote the key at `path`.
     pub fn error(&self, path: &[&str], cause: impl Display) -> anyhow::Error {
+        self.file_with(path).error(path, cause)
+    }
+
+    pub fn file_with(&self, path: &[&str]) -> &TomlFile {
         let is_only_there =
             |file: &&TomlFile| self.exercise.offset_of(path).is_none() && file.offset_of(path).is_some();
-        self.course.as_ref().filter(is_only_there).unwrap_or(&self.exercise).error(path, cause)
+        self.course.as_ref().filter(is_only_there).unwrap_or(&self.exercise)
     }
 
     /// What the exercise gives each of its cases. A `checker` or an `interactor` is there if it judges them.

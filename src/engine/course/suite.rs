@@ -16,6 +16,7 @@ use super::layers::{self, Layers};
 use super::layout::{cases_flag, pending_file, tests_file};
 use super::settings::{LIMIT_KEYS, Settings};
 use super::suite_table::{SuiteTable, Writer};
+use super::test_points::{ReportedPoints, read_list_line};
 use super::toml_file::{from_table, unknown};
 use super::units::Time;
 use base::fault::{self, Blame, Fault};
@@ -37,6 +38,12 @@ pub struct Suite {
     pub settings: Arc<CaseSettings>,
     /// The tests that count, from its golden. `Err` says what is wrong with that.
     tests: Result<Vec<String>, String>,
+    /// From its golden too.
+    pub reported_points: ReportedPoints,
+    /// Why its `points` do not fit that list. That stops a grading, but not `bless`, which may be the mend.
+    wrong_points: Option<String>,
+    /// The file and line of `points`.
+    place_of_points: String,
     /// The exercise's.
     folder: PathBuf,
     /// All of its keys and its framework's.
@@ -70,7 +77,11 @@ impl Suite {
         if table.written_by == Writer::Teacher && !table.wrong.is_empty() {
             return Err(refuse("wrong", "`wrong` needs written_by = \"student\"".into()));
         }
-        let tests = read_tests(&folder.join(tests_file(&table.name)));
+        let mut reported_points = ReportedPoints::new();
+        let tests = read_tests(&folder.join(tests_file(&table.name)), &mut reported_points);
+        let points = tests.as_ref().map(|tests| table.points.of(&table.name, tests, &reported_points));
+        let points_key = ["suite", &index.to_string(), "points"];
+        let wrong_points = points.ok().and_then(Result::err);
         let own_keys = layers.entry("suite", index);
         let program = program.map_err(|cause| refuse("program", cause))?;
         let mut of_runs =
@@ -83,6 +94,9 @@ impl Suite {
             keys: format!("{own_keys}{framework_keys}"),
             folder: folder.into(),
             files: Lazy::default(),
+            place_of_points: layers.file_with(&points_key).place(&points_key),
+            wrong_points,
+            reported_points,
             table,
             framework,
             tests,
@@ -105,7 +119,24 @@ impl Suite {
         self.folder.join(tests_file(self.name()))
     }
 
+    /// What its golden lists, if that can be read.
+    pub fn listed(&self) -> &[String] {
+        self.tests.as_deref().unwrap_or_default()
+    }
+
+    /// What each of `tests` is worth, beside the others.
+    pub fn points_of(&self, tests: &[String], reported: &ReportedPoints) -> fault::Result<Vec<f64>> {
+        self.table.points.of(self.name(), tests, reported).map_err(|cause| self.fault_in_points(&cause))
+    }
+
+    fn fault_in_points(&self, cause: &str) -> Fault {
+        Fault::course(format!("{}: {cause}", self.place_of_points))
+    }
+
     pub fn tests(&self) -> fault::Result<&[String]> {
+        if let Some(cause) = &self.wrong_points {
+            return Err(self.fault_in_points(cause));
+        }
         let path = self.golden_path();
         self.tests.as_deref().map_err(|problem| {
             Fault::course(format!("the list of tests {} {problem}\n{}", path.display(), self.how_to_mend()))
@@ -146,11 +177,23 @@ impl Suite {
     }
 }
 
-/// Its `keys` stand for the tables that were read from them. A trial hashes its files by itself.
+/// Its `keys` stand for the tables that were read from them. A trial hashes its files by itself, and no run sees points.
 impl Hash for Suite {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let Self { index, program, settings, tests, keys, table: _, framework: _, folder: _, files: _ } =
-            self;
+        let Self {
+            index,
+            program,
+            settings,
+            tests,
+            keys,
+            table: _,
+            framework: _,
+            folder: _,
+            files: _,
+            reported_points: _,
+            wrong_points: _,
+            place_of_points: _,
+        } = self;
         (index, program, settings, tests, keys).hash(state);
     }
 }
@@ -215,14 +258,16 @@ fn settings_of(
     Ok(from_table::<Settings>(&keys)?.into())
 }
 
-fn read_tests(path: &Path) -> Result<Vec<String>, String> {
+fn read_tests(path: &Path, points: &mut ReportedPoints) -> Result<Vec<String>, String> {
     let bytes = match files::read(path).map(|file| golden::decode(&file)) {
         Ok(decoded) => decoded.map_err(|damage| format!("is damaged: {damage}"))?,
         Err(_) if pending_file(path).exists() => return Err("still awaits review".into()),
         Err(_) => return Err("is missing".into()),
     };
     let listed = String::from_utf8_lossy(&bytes);
-    let tests: Vec<_> = listed.lines().filter(|name| !name.is_empty()).map(String::from).collect();
+    let lines = listed.lines().filter(|line| !line.is_empty()).map(read_list_line);
+    points.extend(lines.clone().filter_map(|(test, points)| Some((test.to_owned(), points?))));
+    let tests: Vec<_> = lines.map(|(test, _)| test.to_owned()).collect();
     if let Some(name) = tests.iter().duplicates().next() {
         return Err(format!("names `{}` twice", text::visible(name)));
     }

@@ -5,14 +5,16 @@ use serde::Deserialize;
 
 use super::choices::Scoring;
 use super::framework::Results;
+use super::test_points::TestPoints;
 use super::units::{Amount, Globs};
 
 /// Beside the limits.
-pub const SUITE_KEYS: [&str; 15] = [
+pub const SUITE_KEYS: [&str; 16] = [
     "name",
     "framework",
     "files",
     "weight",
+    "points",
     "scoring",
     "hidden",
     "program",
@@ -34,6 +36,7 @@ pub struct SuiteTable {
     pub(super) framework: Option<String>,
     pub files: Vec<String>,
     pub(super) weight: Option<Amount>,
+    pub(super) points: TestPoints,
     pub(super) scoring: Scoring,
     pub(super) hidden: bool,
     pub(super) program: Option<String>,

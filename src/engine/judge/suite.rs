@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use base::fault::Result;
@@ -9,7 +10,7 @@ use base::finding::{Doubt, Finding, Verdict};
 use base::messages::Lang;
 use base::text;
 use itertools::Itertools;
-use sandbox::{InputFile, Limits, Outcome};
+use sandbox::{Gather, InputFile, Limits, Outcome, Written};
 
 use super::suite_run::{Settled, SuiteRun, unproven_suite};
 use super::{results, suite_tools, tampering};
@@ -93,21 +94,26 @@ impl<'a> SuiteRunner<'a> {
     fn run_with(&'a self, mut settings: CaseSettings, tests: &[&String]) -> Result<SuiteRun<'a>> {
         let framework = &self.suite.framework;
         settings.env.insert("GABARITO_TESTS".into(), LISTING.into());
-        if let Results::Xml(file) = &framework.results {
-            settings.writes = vec![file.clone()];
-        }
+        let pattern = if let Results::Xml(pattern) = &framework.results { Some(pattern) } else { None };
+        let is_named = |path: &Path| pattern.is_some_and(|pattern| pattern.matches(path));
+        let gathers = pattern.map(|pattern| Gather {
+            folder: pattern.folder(),
+            is_named: &is_named,
+            holding: "<testcase",
+        });
         let listing: String = tests.iter().map(|test| format!("{test}\n")).collect();
         let files = vec![InputFile::plain(LISTING, listing)];
         let invocation = Invocation { settings: Arc::new(settings), input: Vec::new(), files };
         let has_log = framework.results == Results::Events;
-        let outcome = Run { has_log, ..Run::new(self.program, &invocation) }.outcome(self.machine)?;
+        let outcome =
+            Run { has_log, gathers, ..Run::new(self.program, &invocation) }.outcome(self.machine)?;
         let own_words = |bytes: &[u8]| self.program.own_words(bytes.into());
         let results = match &framework.results {
             Results::Events => results::read_events(&String::from_utf8_lossy(&own_words(&outcome.log))),
             Results::Tap => results::read_tap(&String::from_utf8_lossy(&outcome.stdout)),
             Results::Xml(_) => {
-                let written = outcome.written[0].bytes().unwrap_or_default();
-                results::read_junit_xml(&text::clean(&own_words(written)))
+                let files = outcome.written.iter().filter_map(Written::bytes);
+                results::read_junit_xml(files.map(|file| text::clean(&own_words(file)).into_owned()))
             }
         };
         self.planted_passed.set(self.planted_passed.get() || results.planted_passed);

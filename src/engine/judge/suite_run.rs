@@ -11,7 +11,7 @@ use sandbox::{End, Outcome};
 use super::results::{self, Reported, Status, TestReport};
 use super::suite::SuiteRunner;
 use super::{ending, misfit};
-use crate::course::Results;
+use crate::course::{ReportedPoints, Results};
 use crate::transcript::{Store, Transcript};
 
 const MESSAGE_LINES: usize = 20;
@@ -66,6 +66,11 @@ impl SuiteRun<'_> {
 
     pub fn passed(&self) -> Vec<String> {
         self.with_status(Status::Passed).map(|test| test.name.clone()).collect()
+    }
+
+    /// Of the tests that passed.
+    pub fn points(&self) -> ReportedPoints {
+        self.with_status(Status::Passed).filter_map(|test| Some((test.name.clone(), test.points?))).collect()
     }
 
     pub fn skipped(&self) -> impl Iterator<Item = &str> {
@@ -148,6 +153,7 @@ impl SuiteRun<'_> {
             summary => say!("suite.failed-because", reason = summary),
         };
         let mut finding = self.with_details(Finding::new(Cause::FailedTest, message), test);
+        finding.credit = test.credit;
         // Some frameworks explain a failure on stderr.
         if test.summary.is_empty() && test.details.is_empty() {
             finding.evidence().add_stderr(&self.outcome.stderr);

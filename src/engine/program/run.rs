@@ -20,6 +20,7 @@ pub struct Run<'a> {
     pub invocation: &'a Invocation,
     pub limits: Limits,
     pub writes: &'a [String],
+    pub gathers: Option<sandbox::Gather<'a>>,
     /// How much of stdout is worth keeping.
     pub stdout_kept: usize,
     /// At a terminal, more output than this after the end of the input means that it asks without end.
@@ -37,6 +38,7 @@ impl<'a> Run<'a> {
             invocation,
             limits: settings.limits,
             writes: &settings.writes,
+            gathers: None,
             stdout_kept: usize::MAX,
             most_output: u64::MAX,
             decides_verdict: true,
@@ -69,6 +71,7 @@ impl<'a> Run<'a> {
             files: &files,
             setup: setup.as_ref(),
             writes: self.writes,
+            gathers: self.gathers,
             stdout_kept: self.stdout_kept,
             has_log: self.has_log,
             whole_stderr: settings.stderr,

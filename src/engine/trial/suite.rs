@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::run_test::may_keep;
 use super::start::{Start, SuiteTests};
 use super::subject::{Subject, Task};
+use crate::course::ReportedPoints;
 use crate::judge::{self, Findings, SuiteRunner};
 use crate::program::{Author, Started};
 use crate::transcript::Transcript;
@@ -29,6 +30,7 @@ pub struct SurveySuite(pub Arc<Digested<SuiteTests>>);
 #[derive(Serialize, Deserialize)]
 pub struct Survey {
     pub passed: Vec<String>,
+    pub points: ReportedPoints,
     /// For the teacher: each test that is left out, and why.
     pub others: Vec<String>,
 }
@@ -120,6 +122,8 @@ impl Task for SurveySuite {
             format!("{} fails on the reference: {}", name(test), finding.message.words(Lang::En))
         });
         let skips = run.skipped().map(|test| format!("{} is skipped", name(test)));
-        Ok(Survey { others: failures.chain(skips).collect(), passed })
+        let mut points = run.points();
+        points.retain(|test, _| passed.contains(test));
+        Ok(Survey { others: failures.chain(skips).collect(), passed, points })
     }
 }

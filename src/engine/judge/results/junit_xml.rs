@@ -6,9 +6,15 @@ use quick_xml::events::{BytesStart, Event};
 
 use super::reported::{Reported, Status, TestReport};
 
+pub fn read(files: impl IntoIterator<Item = impl AsRef<str>>) -> TestReport {
+    let mut results = TestReport::default();
+    files.into_iter().for_each(|xml| add_file(&mut results, xml.as_ref()));
+    results
+}
+
 /// Of a file that is cut short, the tests that are whole count.
-pub fn read(xml: &str) -> TestReport {
-    let (mut reader, mut results) = (Reader::from_str(xml), TestReport::default());
+fn add_file(results: &mut TestReport, xml: &str) {
+    let mut reader = Reader::from_str(xml);
     reader.config_mut().expand_empty_elements = true;
     let (mut test, mut is_in_failure) = (Reported::default(), false);
     let mut text = String::new();
@@ -37,7 +43,7 @@ pub fn read(xml: &str) -> TestReport {
                 unescaped(&std::mem::take(&mut text)).trim().lines().for_each(|line| added.add_line(line));
             }
             Ok(Event::End(_)) => is_in_failure = false,
-            Ok(Event::Eof) | Err(_) => return results,
+            Ok(Event::Eof) | Err(_) => return,
             Ok(_) => {}
         }
     }
@@ -66,15 +72,13 @@ mod tests {
 
     #[test]
     fn names_statuses_and_only_a_failures_own_text() {
-        let results = read(
-            r#"<testsuite>
+        let results = read([r#"<testsuite>
             <testcase name="plain"/>
             <testcase classname="Sums" name="Sums.later"><skipped/></testcase>
             <testcase classname="Sums" name="off" status="disabled"/>
             <testcase classname="Sums" name="adds"><system-out>said &amp; <![CDATA[done]]></system-out>
                 <failure message="1 &lt; 2">a &amp; <![CDATA[<b>]]></failure><skipped/></testcase>
-            <testcase name="cut short">"#,
-        );
+            <testcase name="cut short">"#]);
         let found: Vec<_> = results.tests.iter().map(|test| (test.name.as_str(), test.status)).collect();
         assert_eq!(
             found,

@@ -26,6 +26,10 @@ pub struct Reported {
     pub namesake: Option<String>,
     /// The function that it needs, and that the program lacks.
     pub missing: Option<String>,
+    /// What it is worth, if the framework says. Only what it says of the reference counts.
+    pub points: Option<f64>,
+    /// The part of its points that it earns though it failed, from 0 to 1.
+    pub credit: f64,
 }
 
 #[derive(Debug, Default)]
