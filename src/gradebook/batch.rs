@@ -141,6 +141,11 @@ fn basis(job: &BatchJob, entries: &[Entry]) -> Result<Vec<(String, String)>> {
 pub fn require_tools(grader: &Grader) -> Result<()> {
     let (machine, settings) = (grader.machine, &grader.exercise.settings);
     for program in &grader.exercise.programs {
+        if let Some(project) = program.project()? {
+            // The compiler may be among what it installs.
+            machine.prepare(&project)?;
+            continue;
+        }
         let language = program.language.as_deref();
         let tools = required_tools(language, &program.commands(language));
         tools.iter().try_for_each(|tool| machine.tool(tool).map(drop))?;

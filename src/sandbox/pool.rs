@@ -93,6 +93,28 @@ impl Runner {
         })
     }
 
+    /// For fetching what a teacher listed. Its programs have the machine's network and may be let read `settings`,
+    /// and are otherwise confined alike. They hold up no other run.
+    pub fn online(&self, settings: &[PathBuf]) -> Result<Self> {
+        let root = self.temporary_folder()?.keep();
+        os::set_mode(&root, if self.protection.other_user { 0o711 } else { 0o700 })?;
+        let settings: Vec<_> = settings.iter().filter_map(|path| path.canonicalize().ok()).collect();
+        let secrets = lock(&self.secrets).iter().filter(|path| !settings.contains(path)).cloned().collect();
+        Ok(Self {
+            protection: Protection { is_online: true, is_apart: false, ..self.protection.clone() },
+            secrets: Mutex::new(secrets),
+            of_course: self.of_course.clone(),
+            closed: self.closed.clone(),
+            idle: Mutex::default(),
+            failed: Mutex::default(),
+            machine: Arc::default(),
+            turns: Arc::default(),
+            root,
+            cancel: self.cancel.clone(),
+            _outer: None,
+        })
+    }
+
     fn hide_usual_secrets(&self) {
         // Every copy of the grader holds the references.
         let copies = which::which_all("gabarito").into_iter().flatten().chain(std::env::current_exe());

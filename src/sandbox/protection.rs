@@ -23,6 +23,8 @@ pub struct Protection {
     pub holder: Option<std::path::PathBuf>,
     /// Runs also have their own `/proc`, and a network of their own with only localhost in it.
     pub is_apart: bool,
+    /// Programs have the machine's network. That is never for a student's.
+    pub is_online: bool,
     /// Programs run as another user, for want of Landlock.
     pub other_user: bool,
     pub fixed_addresses: bool,

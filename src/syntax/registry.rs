@@ -9,7 +9,7 @@ use super::{Language, shebang};
 use base::{encoding, shell};
 
 /// Of two that share an extension, the earlier is the likelier.
-const SHIPPED: [&str; 16] = [
+const SHIPPED: [&str; 17] = [
     include_str!("shipped/c.toml"),
     include_str!("shipped/cpp.toml"),
     include_str!("shipped/python.toml"),
@@ -20,6 +20,7 @@ const SHIPPED: [&str; 16] = [
     include_str!("shipped/haskell.toml"),
     include_str!("shipped/pascal.toml"),
     include_str!("shipped/javascript.toml"),
+    include_str!("shipped/typescript.toml"),
     include_str!("shipped/shell.toml"),
     include_str!("shipped/lua.toml"),
     include_str!("shipped/perl.toml"),

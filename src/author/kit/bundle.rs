@@ -130,6 +130,9 @@ impl Bundle {
     /// What grading needs of the exercise's folder: its driver, checker, interactor, provided files and rules' scripts.
     pub(super) fn add_judges(&mut self, exercise: &Exercise, cases: &[&Case]) -> Result<()> {
         for program in programs_of(exercise, cases) {
+            for path in &program.project_paths {
+                self.files.insert(place_of(exercise, path)?, File::read(&exercise.folder.join(path))?);
+            }
             if let Some(folder) = &program.provided_folder {
                 let place = place_of(exercise, folder.strip_prefix(&exercise.folder).unwrap_or(folder))?;
                 self.add_tree(&place, program.provided()?);

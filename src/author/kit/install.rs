@@ -110,5 +110,7 @@ fn tools_of(exercise: &Exercise, origin: &Origin) -> Vec<String> {
     let pair = |tool: &str, package: &str| shell_word(&format!("{tool}:{package}"));
     let packages = tools.iter().map(|tool| pair(tool, package_of(tool, &exercise.languages).unwrap_or(tool)));
     let of_frameworks = frameworks().flat_map(|framework| &framework.packages);
+    let projects = exercise.programs.iter().filter_map(|program| program.project().ok()?).collect_vec();
+    let of_frameworks = of_frameworks.chain(projects.iter().flat_map(|project| project.needs()));
     packages.chain(of_frameworks.map(|(tool, package)| pair(tool, package))).collect()
 }

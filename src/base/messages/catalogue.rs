@@ -22,6 +22,7 @@ static OF_REPORTS: Catalogue = Catalogue::new(subjects!(
     "output",
     "page",
     "platform",
+    "project",
     "regrade",
     "report",
     "rule",

@@ -225,7 +225,8 @@ impl LoadedExercise {
             of_programs.chain([checker]).flatten().filter_map(Tool::program).chain(driver).chain(interactor);
         let provided = self.programs.iter().filter_map(|program| program.provided_folder.clone());
         let of_suites = self.suites.iter().flat_map(|suite| suite.paths()).map(|path| self.folder.join(path));
-        tools.map(|path| self.folder.join(path)).chain(provided).chain(of_suites).collect()
+        let of_projects = self.programs.iter().flat_map(|program| &program.project_paths);
+        tools.chain(of_projects).map(|path| self.folder.join(path)).chain(provided).chain(of_suites).collect()
     }
 
     pub fn root(&self) -> &Path {

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use toml::Table;
 
 use super::toml_file;
-use super::units::{Globs, InnerPath, Time};
+use super::units::{Globs, InnerPath, Size, Time};
 
 /// Other names by which people know the shipped ones.
 const ALIASES: [(&str, &str); 2] = [("junit5", "junit"), ("gtest", "googletest")];
@@ -22,6 +22,10 @@ const TABLES: &str = concat!(
     include_str!("frameworks/junit.toml"),
     include_str!("frameworks/rackunit.toml"),
     include_str!("frameworks/googletest.toml"),
+    include_str!("frameworks/jest.toml"),
+    include_str!("frameworks/vitest.toml"),
+    include_str!("frameworks/maven.toml"),
+    include_str!("frameworks/cargo.toml"),
     include_str!("frameworks/unity.toml")
 );
 
@@ -41,6 +45,11 @@ pub struct Framework {
     pub reads: Vec<PathBuf>,
     pub ignores: Globs,
     pub start_time: Option<Time>,
+    pub start_memory: Option<Size>,
+    /// Commands without which it cannot run.
+    pub needs: Vec<String>,
+    /// The file by which its tool builds a whole project.
+    pub project: Option<String>,
     pub install: String,
     /// A command or a file, and the Debian package that has it.
     pub packages: BTreeMap<String, String>,

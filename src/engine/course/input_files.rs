@@ -33,9 +33,15 @@ pub fn read_as(path: &Path, place: &str) -> Result<Vec<InputFile>> {
 
 /// Byte for byte, with empty folders and run bits. A link stands for what it leads to.
 pub fn read(folder: &Path) -> Result<Vec<InputFile>> {
+    read_without(folder, &[])
+}
+
+/// Without the files and folders that have one of these names.
+pub fn read_without(folder: &Path, names: &[&str]) -> Result<Vec<InputFile>> {
+    let is_left_out = |name: &str| CLUTTER.contains(&name) || names.contains(&name);
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();
     let (mut found, mut size) = (Vec::new(), 0);
-    for entry in walk.into_iter().filter_entry(|entry| !CLUTTER.contains(&&*files::name_of(entry.path()))) {
+    for entry in walk.into_iter().filter_entry(|entry| !is_left_out(&files::name_of(entry.path()))) {
         let entry = entry.with_context(|| format!("cannot read {}", folder.display()))?;
         let (path, metadata) = (entry.path(), entry.path().metadata()?);
         size += if metadata.is_file() { metadata.len() } else { 0 };

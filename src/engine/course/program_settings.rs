@@ -8,7 +8,9 @@ use std::sync::Arc;
 use super::case::Case;
 use super::choices::Tool;
 use super::input_files;
+use super::project::{self, Project};
 use super::settings::{Commands, ProgramTable, Settings};
+use base::digest::Digested;
 use base::fault::{Blame, Result};
 use base::files;
 use base::parallel::Lazy;
@@ -27,6 +29,8 @@ pub struct ProgramSettings {
     pub sources: Vec<String>,
     pub main: Option<String>,
     pub provided_folder: Option<PathBuf>,
+    /// The files of its project that are in no provided folder, from the exercise's. They count as provided.
+    pub project_paths: Vec<PathBuf>,
     pub reference: Option<Tool>,
     pub generator: Option<Tool>,
     pub validator: Option<Tool>,
@@ -46,9 +50,14 @@ pub struct ProgramSettings {
     language_commands: BTreeMap<String, Commands>,
     exercise_commands: Commands,
     provided: Lazy<Arc<Vec<InputFile>>>,
+    prepare: Option<String>,
+    /// The exercise's.
+    folder: PathBuf,
+    project: Lazy<Option<Arc<Digested<Project>>>>,
 }
 
-/// All but where the course lies and the teacher's tools, which no trial sees. The provided files are in each plan.
+/// All but where the course lies and the teacher's tools, which no trial sees. The provided files and the project
+/// are in each plan.
 impl Hash for ProgramSettings {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let Self {
@@ -68,6 +77,10 @@ impl Hash for ProgramSettings {
             exercise_commands,
             provided_folder: _,
             provided: _,
+            project_paths: _,
+            prepare: _,
+            folder: _,
+            project: _,
             reference: _,
             generator: _,
             validator: _,
@@ -127,7 +140,16 @@ impl ProgramSettings {
             language_commands: of_languages.collect(),
             exercise_commands: commands(&settings.build, &settings.run),
             provided: Lazy::default(),
+            project_paths: Vec::new(),
+            prepare: settings.prepare.clone().filter(|line| !line.trim().is_empty()),
+            folder: folder.into(),
+            project: Lazy::default(),
         };
+        if let Some(line) = &program.prepare {
+            let reference = program.reference.as_ref().and_then(Tool::program);
+            program.project_paths = project::paths_beside(line, folder, program.provided_folder.as_deref());
+            program.project_paths.retain(|path| Some(path) != reference);
+        }
         program.work_out_language();
         program
     }
@@ -194,9 +216,21 @@ impl ProgramSettings {
 
     pub fn provided(&self) -> Result<&Arc<Vec<InputFile>>> {
         self.provided.get(|| {
-            let files = self.provided_folder.as_deref().map(input_files::read).transpose().blame_course()?;
-            Ok(Arc::new(files.unwrap_or_default()))
+            let installed = if self.prepare.is_some() { &project::INSTALLED[..] } else { &[] };
+            let files = self.provided_folder.as_ref().map(|own| input_files::read_without(own, installed));
+            let mut files = files.transpose().blame_course()?.unwrap_or_default();
+            project::add_beside(&mut files, &self.folder, &self.project_paths).blame_course()?;
+            Ok(Arc::new(files))
         })
+    }
+
+    /// `None` unless the exercise has a `prepare`.
+    pub fn project(&self) -> Result<Option<Arc<Digested<Project>>>> {
+        let load = || {
+            let Some(line) = &self.prepare else { return Ok(None) };
+            Ok(Some(Arc::new(Digested::new(Project::new(line, self.provided()?.clone(), &self.sources)))))
+        };
+        self.project.get(load).cloned()
     }
 
     /// Whether `main` names a file of the teacher's.

@@ -131,6 +131,8 @@ pub struct Settings {
     pub(super) provided: Option<PathBuf>,
     /// Where the program starts, when that is not the first of `sources`.
     pub(super) main: Option<InnerPath>,
+    /// A shell line that installs the dependencies, once, from the teacher's files.
+    pub(super) prepare: Option<String>,
     /// The line that builds {sources} into {program}.
     pub(super) build: Option<String>,
     /// The line that starts the program.

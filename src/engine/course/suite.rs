@@ -87,6 +87,7 @@ impl Suite {
         let mut of_runs =
             settings_of(&table.name, tests.as_deref().unwrap_or_default(), &own_keys, settings, layers)?;
         of_runs.allow_to_start(framework.start_time.map_or(Duration::ZERO, |time| time.0));
+        of_runs.limits.memory += framework.start_memory.map_or(0, |size| size.0);
         Ok(Self {
             index,
             program,

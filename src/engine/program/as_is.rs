@@ -6,6 +6,7 @@ use super::commands::Steps;
 use super::layout::Layout;
 use super::no_program;
 use super::plan::{Author, Plan};
+use super::prepare::Dependencies;
 use crate::course::{Commands, Exercise, ProgramSettings};
 use crate::handin::Handin;
 use base::fault::Result;
@@ -26,6 +27,8 @@ impl Plan {
             layout.add_handed_in(restored, path, file, units);
         }
         layout.lay_over(settings.provided()?, settings);
+        let dependencies = Dependencies::of(settings.project()?, handin);
+        dependencies.clear(&mut layout);
         let is_wanted =
             |path: &str| settings.wanted_file().is_some_and(|wanted| paths::before(path, wanted).is_some());
         let path_of = |index: usize| layout.units[index].path();
@@ -51,6 +54,7 @@ impl Plan {
             layout,
             entry,
             members,
+            dependencies,
             ..Self::default()
         })
     }

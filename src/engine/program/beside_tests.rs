@@ -150,7 +150,8 @@ impl Plan {
         let layout = &self.layout;
         let is_script = |unit: &&Unit| {
             let is_for_shell = unit.language.id == "shell" || unit.path().contains("node_modules/");
-            let would_be_linked = unit.language.script || shebang(unit.source.text.as_bytes()).is_some();
+            let is_for_node = unit.language.tools.contains_key("node");
+            let would_be_linked = is_for_node || unit.language.script || shebang(unit.source.text.as_bytes()).is_some();
             would_be_linked && !is_for_shell && paths::is_inside(unit.path(), &layout.home)
         };
         let copy = |unit: &Unit| {

@@ -46,6 +46,9 @@ fn build_with(machine: &Machine, plan: &Plan, builds: &[BuildLine], run: &str) -
     let stage =
         || plan.layout.write(root).and_then(|()| Ok(std::fs::create_dir_all(root.join(PRODUCT_FOLDER))?));
     stage().context("cannot copy the submission to a temporary folder").blame_machine()?;
+    let prepared = plan.dependencies.prepared(machine)?;
+    let links = prepared.map(|prepared| prepared.link_into(&root.join(&plan.layout.home))).transpose();
+    let links = links.context("cannot link what `prepare` made").blame_machine()?.unwrap_or_default();
     let template = Template { plan, root, naming: Naming::InFull };
     let by_hand =
         plan.steps.own.run.as_ref().or(plan.language.run_by_hand.as_ref()).map_or(run, String::as_str);
@@ -60,6 +63,7 @@ fn build_with(machine: &Machine, plan: &Plan, builds: &[BuildLine], run: &str) -
         language: plan.language.clone(),
         own_commands: plan.steps.own.clone(),
         provided: plan.given_to_each_run(),
+        dependencies: plan.dependencies.clone(),
         movable_entry: finds_own_place.then(|| (root.join(&plan.entry), paths::name_of(&plan.entry).into())),
         aliases: vec![
             (prefix(PRODUCT_FOLDER), "./"),
@@ -98,6 +102,7 @@ fn build_with(machine: &Machine, plan: &Plan, builds: &[BuildLine], run: &str) -
         program.command.readable.extend(new);
     }
     (program.sources, program.command.beside) = files_for_a_run(plan, root).blame_machine()?;
+    program.command.beside.extend(links);
     program.command.readable.extend(plan.named_in_full.iter().cloned());
     Ok(Build::Ready(program))
 }

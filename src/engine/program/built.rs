@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use tempfile::TempDir;
 
 use super::namesakes::SUFFIX;
+use super::prepare::Dependencies;
 use super::unlisted::EXECUTABLE;
 use crate::course::Commands;
 use base::fault::{Blame, Result};
@@ -29,6 +30,7 @@ pub struct Program {
     /// All that the compiler said.
     pub said: Arc<str>,
     pub(super) own_commands: Commands,
+    pub(super) dependencies: Dependencies,
     pub(super) provided: Arc<Vec<InputFile>>,
     /// Its sources, which only a case's shell line may want in the working folder.
     pub(super) sources: Vec<PathBuf>,

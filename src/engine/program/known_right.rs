@@ -13,6 +13,7 @@ use super::built::Program;
 use super::choice::Choice;
 use super::machine::Machine;
 use super::plan::{Author, Plan};
+use super::prepare::Dependencies;
 use super::staged::Build;
 use super::tools::required_tools;
 use crate::course::{Commands, ProgramSettings};
@@ -42,21 +43,31 @@ impl Machine {
 
 /// Its sample program must print `ok`, with the language's commands or with the teacher's `own`.
 pub fn try_language(machine: &Machine, language: &Arc<Language>, own: &Commands) -> Result<()> {
+    try_language_with(machine, language, own, &Dependencies::default())
+}
+
+/// Its compiler may be among the `dependencies`.
+fn try_language_with(
+    machine: &Machine,
+    language: &Arc<Language>,
+    own: &Commands,
+    dependencies: &Dependencies,
+) -> Result<()> {
     let commands =
         || Ok([Commands::default()].into_iter().chain(own.lines().next().map(|_| own.clone())).collect());
     let attempt = |commands: &Commands| {
-        Ok(run_sample(machine, language, commands).err().map(|fault| fault.to_string()))
+        Ok(run_sample(machine, language, commands, dependencies).err().map(|fault| fault.to_string()))
     };
     let blame = |cause: &str| {
         Fault::machine(format!("{} does not work here, so no one is blamed: {cause}", language.name))
     };
-    machine.try_on_known_right(&("language", language, own), commands, attempt, blame)
+    machine.try_on_known_right(&("language", language, own, &dependencies.project), commands, attempt, blame)
 }
 
 pub fn try_language_of(machine: &Machine, plan: &Plan) -> Result<()> {
     // A script that chose its interpreter says nothing of the language's usual one.
     match plan.steps.interpreter.as_ref().is_none_or(|name| plan.language.tools.contains_key(name)) {
-        true => try_language(machine, &plan.language, &plan.steps.own),
+        true => try_language_with(machine, &plan.language, &plan.steps.own, &plan.dependencies),
         false => Ok(()),
     }
 }
@@ -66,7 +77,10 @@ impl Program {
     pub fn try_language(&self, machine: &Machine) -> Result<()> {
         let tools = required_tools(Some(&self.language), &self.own_commands);
         let has_tools = tools.iter().all(|tool| machine.tool(tool).is_ok());
-        if has_tools { try_language(machine, &self.language, &self.own_commands) } else { Ok(()) }
+        if !has_tools {
+ return Ok(());
+}
+try_language_with(machine, &self.language, &self.own_commands, &self.dependencies)
     }
 }
 
@@ -85,8 +99,9 @@ impl Plan {
     }
 }
 
-fn run_sample(machine: &Machine, language: &Arc<Language>, own: &Commands) -> Result<()> {
+fn run_sample(machine: &Machine, language: &Arc<Language>, own: &Commands, dependencies: &Dependencies) -> Result<()> {
     let Some(plan) = Plan::of_sample(language, own.clone())? else { return Ok(()) };
+    let plan = plan.depending_on(dependencies.project.clone());
     let program = match build(machine, &plan)? {
         Build::Ready(program) => program,
         Build::Failed(failure) => return Err(Fault::machine(failure.output)),

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use super::prepare::Prepared;
 use super::toolchain::Toolchain;
 use base::fault::{Blame, Fault, Result};
 use base::parallel::{LazyMap, lock};
@@ -25,6 +26,8 @@ pub struct SharedMachine {
     pub(super) complaints: LazyMap<String, Option<String>>,
     /// The languages' shortcuts, by the line that prepares each.
     pub(super) preparations: Mutex<HashMap<String, Preparation>>,
+    /// What came of each `prepare`, by its project's digest.
+    pub(super) projects: LazyMap<String, Result<Arc<Prepared>, String>>,
 }
 
 #[derive(Default)]
@@ -51,6 +54,7 @@ impl Machine {
             folders: Mutex::default(),
             complaints: LazyMap::default(),
             preparations: Mutex::default(),
+            projects: LazyMap::default(),
         }))
     }
 

@@ -46,9 +46,12 @@ pub fn doubt_of(plan: &Plan, said: &str) -> Option<Doubt> {
     let is_unlinked = signs.unlinked.as_ref().is_some_and(|words| said.contains(words));
     let is_included = |name: &&str| is_unlinked && is_written_in(plan, &format!("<{name}"));
     let unlinked = signs.known.split_whitespace().filter(is_included).map(|name| name.trim_end_matches('/'));
-    let name = named.filter(|name| signs.is_package(name, plan)).chain(unlinked).next()?;
-    let (question, reason) =
-        (say!("machine.missing-package-ask", name = name), say!("machine.missing-package", name = name));
+    let is_package = |name: &&str| signs.is_package(name, plan) || plan.dependencies.is_only_wished(name);
+    let name = named.filter(is_package).chain(unlinked).next()?;
+    let (question, reason) = match plan.dependencies.project {
+        Some(_) => (say!("project.unlisted-ask", name = name), say!("project.unlisted", name = name)),
+        None => (say!("machine.missing-package-ask", name = name), say!("machine.missing-package", name = name)),
+    };
     Some(Doubt::too_low(format!("missing-package:{name}"), question, reason))
 }
 

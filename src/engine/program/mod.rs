@@ -32,6 +32,7 @@ mod no_program;
 mod packages;
 mod plan;
 mod planner;
+mod prepare;
 mod readings;
 mod recovery;
 mod run;

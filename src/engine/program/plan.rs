@@ -8,6 +8,7 @@ use super::arrangement::{Arrangement, arrange, note_on_name, take_declared_name}
 use super::choice::Choice;
 use super::commands::{self, Steps};
 use super::layout::Layout;
+use super::prepare::Dependencies;
 use super::unlisted::EXECUTABLE;
 use crate::course::{Commands, ProgramSettings};
 use crate::handin::Handin;
@@ -38,6 +39,7 @@ pub struct Plan {
     /// Choices that the student should know of.
     pub notes: Vec<Message>,
     pub author: Author,
+    pub dependencies: Dependencies,
     pub(super) name: String,
     pub(super) layout: Layout,
     /// Before any edit, where cases call its functions.
@@ -68,6 +70,8 @@ impl Plan {
     ) -> Result<Self> {
         let provided = settings.provided()?.clone();
         let mut layout = Layout::new(handin, units, &choice, settings, &own, &provided);
+        let dependencies = Dependencies::of(settings.project()?, handin);
+        dependencies.clear(&mut layout);
         let note = note_on_name(handin, &layout, &choice, settings, &own);
         let mut notes = Vec::from_iter(note.filter(|_| author == Author::Student));
         let is_looked_for_by_name = own.lines().any(|line| !commands::names_program(line));
@@ -97,6 +101,7 @@ impl Plan {
             library,
             entry,
             members,
+            dependencies,
             provided,
             ..Self::default()
         })

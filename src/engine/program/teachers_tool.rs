@@ -88,6 +88,7 @@ impl TeachersTool {
                         .or_else(|_| Planner::new(exercise)?.plan(&handin, 0, Author::Teacher))?
                 }
             };
+            let plan = plan.depending_on(exercise.programs[0].project()?);
             match build(machine, &plan)? {
                 Build::Ready(program) => Ok(Self { program, fingerprint: plan.fingerprint(machine)? }),
                 Build::Failed(failure) => try_language_of(machine, &plan).and(Err(Fault::course(failure))),

@@ -96,7 +96,7 @@ impl Toolchain {
             .then(|| Self::at("python3", path.into()))
     }
 
-    fn at(name: &str, path: PathBuf) -> Self {
+    pub(super) fn at(name: &str, path: PathBuf) -> Self {
         let path = std::path::absolute(&path).unwrap_or(path);
         let real = path.canonicalize().unwrap_or(path.clone());
         let environment = prefix_of(&path).filter(|prefix| prefix.join("pyvenv.cfg").is_file());

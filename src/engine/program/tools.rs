@@ -44,15 +44,20 @@ impl Tools {
     /// For the plan's run, and for `build` if there is one.
     pub fn find(machine: &Machine, plan: &Plan, build: Option<&str>) -> Result<Self> {
         let (language, steps) = (&*plan.language, &plan.steps);
+        let prepared = plan.dependencies.prepared(machine)?;
+        let tool = |name: &str| {
+            let installed = prepared.as_ref().and_then(|prepared| prepared.tool(name));
+            installed.map_or_else(|| machine.tool(name), Ok)
+        };
         if let Some(name) = steps.interpreter.as_ref().filter(|name| !is_known_tool(name)) {
-            machine.tool(name).map_err(|_| unknown_interpreter(name))?;
+            tool(name).map_err(|_| unknown_interpreter(name))?;
         }
         let lines = || build.into_iter().chain([steps.run.as_str()]);
         let mut found: Vec<_> = teachers_python(plan).into_iter().collect();
         let required = lines().flat_map(|line| required_by(line, Some(language)));
         for name in required.chain(language.needs.iter().cloned()) {
             if !found.iter().any(|tool| tool.name == name) {
-                found.push(machine.tool(&name)?);
+                found.push(tool(&name)?);
             }
         }
         // A Makefile calls the compiler, and a script whatever it likes, perhaps behind a test of its own.
@@ -60,9 +65,10 @@ impl Tools {
             lines().flat_map(shell::programs).chain(called_by_scripts(plan)).collect();
         optional.extend(language.tools.keys().filter(|_| plan.has_own_commands()).cloned());
         optional.retain(|name| !found.iter().any(|tool| tool.name == *name));
-        found.extend(optional.iter().filter_map(|name| machine.tool(name).ok()));
+        found.extend(optional.iter().filter_map(|name| tool(name).ok()));
         let mut access = Command::default();
         found.iter().for_each(|tool| tool.lend_to(&mut access));
+        prepared.iter().for_each(|prepared| prepared.lend_to(&mut access));
         if !language.reads.is_empty() {
             let is_its_own =
                 |tool: &&Toolchain| language.tools.contains_key(&tool.name) || language.tools.is_empty();
@@ -81,7 +87,10 @@ impl Tools {
 impl Plan {
     /// Changes with anything that goes into the program, its tools and their libraries too.
     pub fn fingerprint(&self, machine: &Machine) -> Result<String> {
-        let tools = Tools::find(machine, self, self.steps.builds.first().map(|build| build.line.as_str()))?;
+        let tools = Tools::find(machine, self, self.steps.builds.first().map(|build| build.line.as_str()));
+        // A framework may do without the language's own compiler, as Vitest does.
+        let may_do_without = self.library.is_some() && self.dependencies.project.is_some();
+        let tools = if tools.is_err() && may_do_without { Tools::find(machine, self, None) } else { tools }?;
         let tools = machine.fingerprint_of(&tools.found, &tools.access.readable, &self.language.reads);
         Ok(digest::of_hashed(&(self, tools)))
     }

@@ -109,7 +109,7 @@ fn packages_at(place: PathBuf) -> Vec<PathBuf> {
     }
 }
 
-fn matching(folder: &Path, pattern: &str) -> Vec<PathBuf> {
+pub(super) fn matching(folder: &Path, pattern: &str) -> Vec<PathBuf> {
     let parts: Vec<_> = pattern.split('/').collect();
     let fits = |entry: &walkdir::DirEntry| {
         let (name, part) = (entry.file_name().to_string_lossy(), parts[entry.depth().saturating_sub(1)]);

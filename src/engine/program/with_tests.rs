@@ -2,6 +2,7 @@
 
 use super::beside_tests::without_solutions;
 use super::fitting;
+use super::layout::Layout;
 use super::library::{Caller, Library};
 use super::plan::Plan;
 use crate::course::{Framework, ProgramSettings};
@@ -14,6 +15,9 @@ impl Plan {
     pub fn with_tests(&self, settings: &ProgramSettings, framework: &Framework, files: &[InputFile]) -> Self {
         let mut library = Library::of(self, settings);
         let (layout, files) = (&mut library.layout, &without_solutions(files, settings));
+        if framework.project.is_some() {
+            move_to_declared_folder(layout, settings);
+        }
         self.make_room(layout, settings, framework, files);
         fitting::set_own_tests_aside(layout, &self.units, files);
         let names: Vec<_> =
@@ -37,13 +41,15 @@ impl Plan {
         }
         language.env.extend(framework.env.clone());
         language.reads.extend(framework.reads.iter().cloned());
+        language.needs.extend(framework.needs.iter().cloned());
         let is_source = |name: &&str| {
             let own = settings.languages.of_name(name);
             own.is_some_and(|own| own.mixes_with(&language) && !own.is_header(name))
         };
+        let all_words = names.iter().map(|name| text::shell_word(name)).join(" ");
         let tests: Vec<_> = names.into_iter().filter(is_source).collect();
         let words = tests.iter().map(|name| text::shell_word(name)).join(" ");
-        let fill = |line: &str| line.replace("{tests}", &words).replace("{run}", &self.steps.run);
+        let fill = |line: &str| line.replace("{files}", &all_words).replace("{tests}", &words).replace("{run}", &self.steps.run);
         let (build, run) = (framework.build.as_deref().map(fill), fill(&framework.run));
         if framework.run.contains("{run}") && build.is_none() {
             return self.started_by_tests(settings, files, run);
@@ -62,5 +68,19 @@ impl Plan {
         plan.steps.own.run = Some(run.clone());
         plan.steps.run = run;
         plan
+    }
+}
+
+/// A project's tool looks for sources only where the exercise names them, and a student may keep them elsewhere.
+fn move_to_declared_folder(layout: &mut Layout, settings: &ProgramSettings) {
+    let Some(wanted) = settings.wanted_file() else { return };
+    let (from, to) = (paths::folder_of(&layout.chosen).to_owned(), paths::folder_of(wanted));
+    if from != layout.home || to.is_empty() {
+        return;
+    }
+    let own = layout.units.iter().map(|unit| unit.path().to_owned());
+    let own = own.filter(|path| !layout.is_provided(path) && paths::is_inside(path, &from)).collect_vec();
+    for path in own {
+        layout.rename(&path, &paths::join(&paths::join(&from, to), &paths::relative(&path, &from)));
     }
 }

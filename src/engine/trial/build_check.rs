@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::start::Start;
 use super::subject::{Subject, Task};
+use super::suite_builds;
 use crate::program::{Author, Build, Started, is_transient};
 
 /// It fails only if no case at all can run: a file with no `main` may still have the functions that cases call.
@@ -63,7 +64,13 @@ impl BuildCheck {
             if let Err(unusable) = subject.require_language(start) {
                 return Ok(Build::Failed(unusable.into()));
             }
-            if let Started::Ready(staged) = subject.start(start)? {
+            let started = subject.start(start)?;
+            if let (Started::Refused(_), Start::Suite(tests)) = (&started, start)
+                && suite_builds::is_built_only_whole(&subject.plan, &tests.suite)
+            {
+                return Ok(Build::Ready(Built::default()));
+            }
+            if let Started::Ready(staged) = started {
                 let said = staged.lines.own_words(&staged.program.warnings);
                 let is_own = |line: &&str| !is_hidden && staged.plan.locations_in(line).next().is_some();
                 let warnings = said.lines().filter(is_own).join("\n");

@@ -49,6 +49,7 @@ pub struct Subject {
 impl Subject {
     pub(crate) fn new(setup: Arc<Setup>, plan: Plan) -> Result<Self> {
         let machine = &setup.machine;
+        plan.dependencies.prepared(machine)?;
         let asked = Arc::new(setup.asked_of(&plan)?);
         let cache = match &setup.cache {
             None => Cache::default(),

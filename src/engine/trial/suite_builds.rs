@@ -44,6 +44,9 @@ pub fn start(subject: &Subject, tests: &SuiteTests) -> Result<Started> {
         Build::Ready(staged) => return Ok(Started::Ready(Arc::new(staged))),
         Build::Failed(failure) => failure,
     };
+    if is_built_only_whole(&subject.plan, &tests.suite) {
+        return Ok(Started::Refused(failure_of_project(&subject.plan, failure)));
+    }
     // Its files may have tests of their own, which need the framework, or call a function that only costs some tests.
     let own = subject.alone()?.failure();
     if let Some(own) =
@@ -59,6 +62,20 @@ pub fn start(subject: &Subject, tests: &SuiteTests) -> Result<Started> {
         (_, Some(own)) => Started::Refused(own.into()),
         (Build::Failed(failure), None) => Started::Refused(misfit(&subject.plan, suite, &failure)),
     })
+}
+
+/// A project's tool builds it, and nothing tells how it would build without the tests.
+pub fn is_built_only_whole(plan: &Plan, suite: &Suite) -> bool {
+    suite.framework.project.is_some() && !plan.language.calling().is_described()
+}
+
+/// An error that is not in the student's files may have cost tests that it has nothing to do with.
+fn failure_of_project(plan: &Plan, mut failure: BuildFailure) -> Finding {
+    let first_place = regex!(r"(?m)^error.*\n *--> (.*)").captures(&failure.said);
+    if first_place.is_some_and(|found| plan.locations_in(&found[1]).next().is_none()) {
+        failure.doubt.get_or_insert_with(|| judge::doubt_of_misfit().into());
+    }
+    (&failure).into()
 }
 
 /// For a program that builds alone, and not with the tests.
@@ -117,12 +134,19 @@ impl Setup {
             let needed = text::listed(&framework.needs_files);
             return Err(framework_fault(suite, &format!("it needs {needed}")));
         }
+        let prepared = settings.project()?.map(|project| self.machine.prepare(&project)).transpose()?;
+        let is_installed = |name: &&String| prepared.as_ref().is_some_and(|own| own.tool(name).is_some());
+        for name in framework.needs.iter().filter(|name| !is_installed(name)) {
+            self.machine.tool(name).map_err(|fault| framework_fault(suite, &fault.to_string()))?;
+        }
         let Some(language) = framework.language.as_ref().and_then(|id| settings.languages.get(id)) else {
             return Ok(());
         };
         program::try_language(&self.machine, language, &Commands::default())?;
         let programs = || {
             let sample = Plan::of_sample(language, Commands::default())?;
+            let project = settings.project()?;
+            let sample = sample.map(|sample| sample.depending_on(project));
             Ok(Vec::from_iter(sample.filter(|_| !framework.trial.is_empty())))
         };
         let attempt = |sample: &Plan| self.run_sample_test(sample, suite, &given);

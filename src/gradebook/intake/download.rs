@@ -25,6 +25,9 @@ pub fn unpack(download: &Path, into: &Path) -> Result<Vec<(PathBuf, Unread)>> {
     let file = File::open(download).with_context(|| format!("cannot read {}", download.display()))?;
     let (mut entries, mut bytes, mut problems) = (0, 0, Vec::new());
     archive::read(&files::name_of(download), BufReader::new(file), MOST_TOTAL_BYTES, |entry| {
+        if entry.name.split('/').any(|part| part == "node_modules") {
+            return Ok(());
+        }
         entries += 1;
         if entries > MOST_ENTRIES || bytes > MOST_TOTAL_BYTES {
             let mend = "unpack it yourself, and pass the folder";

@@ -51,7 +51,7 @@ impl Confinement {
         }
         Ok(Self {
             landlock: protection.landlock,
-            has_own_network: protection.is_apart,
+            has_own_network: protection.is_apart || protection.is_online,
             has_filter: protection.seccomp,
             has_fixed_addresses: fix_addresses(false) && keeps_addresses,
             listener,

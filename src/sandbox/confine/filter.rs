@@ -135,8 +135,8 @@ fn assemble(arch: u32, protection: &Protection, ask_supervisor: u32, pass: u64) 
     // Sockets. A datagram pair could send to any address. From ABI 9, Landlock keeps local ones inside the run.
     let denied = SECCOMP_RET_ERRNO | EACCES as u32;
     let mut sockets = Vec::from_iter((landlock >= 9).then(|| when(0, AF_UNIX as u32, ALLOW)));
-    if protection.is_apart {
-        // Its own network, but only for TCP and UDP: other types and protocols would load the kernel's rarer modules.
+    if protection.is_apart || protection.is_online {
+        // A network, but only for TCP and UDP: other types and protocols would load the kernel's rarer modules.
         let has_bit = |argument, bit| Test { argument, mask: bit, value: bit, action: denied };
         sockets.extend([has_bit(1, 4), has_bit(2, 32), has_bit(2, 64), has_bit(2, 128), has_bit(2, 256)]);
         sockets.extend([AF_INET, AF_INET6].map(|family| when(0, family as u32, ALLOW)));

@@ -34,11 +34,14 @@ async fn read(mut upload: Multipart) -> Result<Vec<SentFile>, Refusal> {
         if field.name() != Some("file") {
             continue;
         }
+        let path = path_of(field.file_name().unwrap_or_default());
+        if path.split('/').any(|part| part == "node_modules") {
+            continue;
+        }
         parts += 1;
         if parts > MOST_FILES {
             return Err(Refusal::too_large());
         }
-        let path = path_of(field.file_name().unwrap_or_default());
         let is_executable = field.content_type() == Some("application/x-executable");
         let kind = if is_executable { FileKind::Executable } else { FileKind::Plain };
         let bytes = Vec::from(field.bytes().await.map_err(refusal_of)?);
