@@ -27,6 +27,7 @@ impl Protection {
             broker: seccomp > 1,
             portable,
             is_apart: holder.is_some() && namespaces > 1,
+            is_online: false,
             holder,
             other_user: landlock == 0 && rustix::process::geteuid().is_root(),
             fixed_addresses: true,

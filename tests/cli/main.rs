@@ -52,6 +52,7 @@ mod patches;
 mod platforms;
 mod privacy;
 mod programs;
+mod projects;
 mod properties_of_cache;
 mod properties_of_class;
 mod properties_of_finals;

@@ -151,7 +151,8 @@ impl Plan {
         let is_script = |unit: &&Unit| {
             let is_for_shell = unit.language.id == "shell" || unit.path().contains("node_modules/");
             let is_for_node = unit.language.tools.contains_key("node");
-            let would_be_linked = is_for_node || unit.language.script || shebang(unit.source.text.as_bytes()).is_some();
+            let would_be_linked =
+                is_for_node || unit.language.script || shebang(unit.source.text.as_bytes()).is_some();
             would_be_linked && !is_for_shell && paths::is_inside(unit.path(), &layout.home)
         };
         let copy = |unit: &Unit| {

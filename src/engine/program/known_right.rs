@@ -78,9 +78,9 @@ impl Program {
         let tools = required_tools(Some(&self.language), &self.own_commands);
         let has_tools = tools.iter().all(|tool| machine.tool(tool).is_ok());
         if !has_tools {
- return Ok(());
-}
-try_language_with(machine, &self.language, &self.own_commands, &self.dependencies)
+            return Ok(());
+        }
+        try_language_with(machine, &self.language, &self.own_commands, &self.dependencies)
     }
 }
 
@@ -99,7 +99,12 @@ impl Plan {
     }
 }
 
-fn run_sample(machine: &Machine, language: &Arc<Language>, own: &Commands, dependencies: &Dependencies) -> Result<()> {
+fn run_sample(
+    machine: &Machine,
+    language: &Arc<Language>,
+    own: &Commands,
+    dependencies: &Dependencies,
+) -> Result<()> {
     let Some(plan) = Plan::of_sample(language, own.clone())? else { return Ok(()) };
     let plan = plan.depending_on(dependencies.project.clone());
     let program = match build(machine, &plan)? {

@@ -49,7 +49,9 @@ impl Plan {
         let all_words = names.iter().map(|name| text::shell_word(name)).join(" ");
         let tests: Vec<_> = names.into_iter().filter(is_source).collect();
         let words = tests.iter().map(|name| text::shell_word(name)).join(" ");
-        let fill = |line: &str| line.replace("{files}", &all_words).replace("{tests}", &words).replace("{run}", &self.steps.run);
+        let fill = |line: &str| {
+            line.replace("{files}", &all_words).replace("{tests}", &words).replace("{run}", &self.steps.run)
+        };
         let (build, run) = (framework.build.as_deref().map(fill), fill(&framework.run));
         if framework.run.contains("{run}") && build.is_none() {
             return self.started_by_tests(settings, files, run);

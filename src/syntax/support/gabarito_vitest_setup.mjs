@@ -26,7 +26,7 @@ beforeEach((context) => {
   tell("start", name);
   context.onTestFinished(() => {
     const hasFailed = task.result?.state === "fail";
-    if (task.result?.pending || task.result?.state === "skip") tell("skip", name);
+    if (Object(task.result).pending || task.result?.state === "skip") tell("skip", name);
     else if (hasFailed === Boolean(task.fails)) tell("pass", name);
     else tellFailure("fail", name, task.result?.errors?.[0] ?? "The test was expected to fail.");
   });

@@ -6,6 +6,7 @@ mod cpp;
 mod googletest;
 mod java;
 mod junit;
+mod projects;
 mod python;
 mod racket;
 mod tap;

@@ -52,7 +52,8 @@ impl Dependencies {
         };
         let Some(project) = &self.project else { return false };
         let mut lists = project.files.iter().filter(|file| project.is_list(&file.name));
-        is_in(&self.wished) && !lists.any(|file| is_in(&text::clean(file.bytes.as_deref().unwrap_or_default())))
+        is_in(&self.wished)
+            && !lists.any(|file| is_in(&text::clean(file.bytes.as_deref().unwrap_or_default())))
     }
 
     pub fn prepared(&self, machine: &Machine) -> Result<Option<Arc<Prepared>>> {

@@ -71,7 +71,9 @@ impl Prepared {
         for manager in &self.managers {
             command.readable.extend(manager.reads.iter().cloned());
             let variables = manager.env.iter();
-            command.env.extend(variables.map(|(name, value)| (name.clone(), value.replace("{prepared}", &folder))));
+            command
+                .env
+                .extend(variables.map(|(name, value)| (name.clone(), value.replace("{prepared}", &folder))));
         }
     }
 
