@@ -75,42 +75,38 @@ impl Runner {
     /// For one job of a process that lives long. It keeps the same secrets and takes turns with the others, but its
     /// supervisors and its files end with it, and so does all that they learned.
     pub fn within(outer: &Arc<Self>, cancel: Cancel) -> Result<Self> {
-        let root = outer.temporary_folder()?.keep();
-        os::set_mode(&root, if outer.protection.other_user { 0o711 } else { 0o700 })?;
-        Ok(Self {
-            protection: outer.protection.clone(),
-            secrets: Mutex::new(lock(&outer.secrets).clone()),
-            of_course: outer.of_course.clone(),
-            closed: outer.closed.clone(),
-            idle: Mutex::default(),
-            idle_networks: Mutex::default(),
-            failed: Mutex::default(),
-            machine: outer.machine.clone(),
-            turns: outer.turns.clone(),
-            root,
-            cancel,
-            _outer: Some(outer.clone()),
-        })
+        let mut inner = outer.inner(cancel)?;
+        inner._outer = Some(outer.clone());
+        Ok(inner)
     }
 
     /// For fetching what a teacher listed. Its programs have the machine's network and may be let read `settings`,
     /// and are otherwise confined alike. They hold up no other run.
     pub fn online(&self, settings: &[PathBuf]) -> Result<Self> {
+        let mut inner = self.inner(self.cancel.clone())?;
+        (inner.protection.is_online, inner.protection.is_apart) = (true, false);
+        (inner.machine, inner.turns) = Default::default();
+        let settings: Vec<_> = settings.iter().filter_map(|path| path.canonicalize().ok()).collect();
+        lock(&inner.secrets).retain(|path| !settings.contains(path));
+        Ok(inner)
+    }
+
+    /// Like this one, with supervisors and a folder of its own.
+    fn inner(&self, cancel: Cancel) -> Result<Self> {
         let root = self.temporary_folder()?.keep();
         os::set_mode(&root, if self.protection.other_user { 0o711 } else { 0o700 })?;
-        let settings: Vec<_> = settings.iter().filter_map(|path| path.canonicalize().ok()).collect();
-        let secrets = lock(&self.secrets).iter().filter(|path| !settings.contains(path)).cloned().collect();
         Ok(Self {
-            protection: Protection { is_online: true, is_apart: false, ..self.protection.clone() },
-            secrets: Mutex::new(secrets),
+            protection: self.protection.clone(),
+            secrets: Mutex::new(lock(&self.secrets).clone()),
             of_course: self.of_course.clone(),
             closed: self.closed.clone(),
             idle: Mutex::default(),
+            idle_networks: Mutex::default(),
             failed: Mutex::default(),
-            machine: Arc::default(),
-            turns: Arc::default(),
+            machine: self.machine.clone(),
+            turns: self.turns.clone(),
             root,
-            cancel: self.cancel.clone(),
+            cancel,
             _outer: None,
         })
     }

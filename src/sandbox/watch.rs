@@ -213,7 +213,9 @@ impl<'a> Watch<'a> {
         if sample.cpu > limits.cpu {
             return Some(End::CpuLimit);
         }
-        if self.last_disk_check.elapsed() >= BETWEEN_DISK_CHECKS {
+        // A larger allowance takes longer both to fill and to measure.
+        let checks_skipped = (limits.disk >> 28).clamp(1, 50) as u32;
+        if self.last_disk_check.elapsed() >= BETWEEN_DISK_CHECKS * checks_skipped {
             let nameless = tree.nameless_file_size(&sample.members).saturating_sub(self.input_size);
             if place.disk_used(self.traffic.folder, limits.disk) + nameless > limits.disk {
                 return Some(End::DiskLimit);

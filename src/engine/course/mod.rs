@@ -33,7 +33,7 @@ pub use framework::{Framework, Results};
 pub use layout::*;
 pub use manager::Manager;
 pub use program_settings::ProgramSettings;
-pub use project::Project;
+pub use project::{INSTALLED, Project};
 pub use rule::{Check, Rule};
 pub use settings::{Commands, Function, LIMIT_KEYS, SHARED_KEYS};
 pub use suite::Suite;

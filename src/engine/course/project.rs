@@ -13,7 +13,7 @@ use base::{files, paths, shell};
 use sandbox::InputFile;
 
 /// What a teacher's own installing leaves among the provided files.
-pub(super) const INSTALLED: [&str; 4] = ["node_modules", "target", "venv", ".venv"];
+pub const INSTALLED: [&str; 4] = ["node_modules", "target", "venv", ".venv"];
 
 pub struct Project {
     pub line: String,

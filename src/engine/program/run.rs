@@ -59,7 +59,13 @@ impl<'a> Run<'a> {
     ) -> Result<Outcome> {
         let (program, invocation, settings) = (self.program, self.invocation, &*self.invocation.settings);
         let command = self.command(machine);
-        let in_shell = |line: &String| self.in_shell(machine, line, line.clone(), Command::default());
+        let mut with_packages = Command::default();
+        if settings.setup.is_some()
+            && let Some(prepared) = program.dependencies.prepared(machine)?
+        {
+            prepared.lend_to(&mut with_packages);
+        }
+        let in_shell = |line: &String| self.in_shell(machine, line, line.clone(), with_packages.clone());
         let setup = settings.setup.as_ref().map(in_shell);
         let as_file = matches!(settings.delivery, Delivery::File | Delivery::Code)
             .then(|| InputFile::argument(INPUT_FILE, &invocation.input));

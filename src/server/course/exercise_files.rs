@@ -6,7 +6,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use base::{digest, files};
-use engine::course::Exercise;
+use engine::course::{Exercise, INSTALLED};
 use engine::handin::{self, File, Scope};
 
 /// The files and folders that its settings name, and those beside them that they include or import.
@@ -32,9 +32,11 @@ pub fn files_of(exercise: &Exercise) -> Result<Vec<PathBuf>> {
     let cases = exercise.cases.iter().map(|case| case.folder.clone());
     let places = [exercise.folder.clone()].into_iter().chain(cases).chain(named_by(exercise)).unique();
     let mut paths = Vec::new();
+    let is_prepared = exercise.programs[0].project()?.is_some();
+    let is_installed = |path: &Path| is_prepared && INSTALLED.iter().any(|name| path.starts_with(name));
     for place in places.filter(|place| place.exists()) {
         for inner in files::list_tree(&place)? {
-            if place != exercise.folder || !is_statement(&inner) {
+            if (place != exercise.folder || !is_statement(&inner)) && !is_installed(&inner) {
                 paths.push(if place.is_dir() { place.join(&inner) } else { place.clone() });
             }
         }

@@ -45,7 +45,7 @@ pub fn install(
     tools.iter().chain(&called).for_each(|tool| tool.lend_to(&mut command));
     // A package that the teacher has for their own user must not pass for installed.
     command.package_paths.clear();
-    command.readable.extend([home.path().into(), folder.into()]);
+    command.readable.extend([home.path(), folder].map(Path::to_owned));
     command.readable.extend(project.managers.iter().flat_map(|manager| manager.reads.clone()));
     command.readable.extend(settings.readable(&project.line));
     command.env.extend(settings.variables.clone());
