@@ -33,7 +33,7 @@ pub fn add(kit: &mut Bundle, exercises: &[Exercise], origin: &Origin, lang: Lang
     kit.add(".github/workflows/grade.yml", fill(include_str!("templates/github.yml")));
     kit.add(".gitlab-ci.yml", fill(include_str!("templates/gitlab.yml")));
     kit.add(".gitattributes", "cases/** -text\n*.sh text eol=lf\nMakefile text eol=lf\n");
-    let ignored = "/.gabarito/bin/\n/@REPORTS@\n*.zip\n*.o\n*.class\na.out\n__pycache__/\ncompiled/\n";
+    let ignored = "/.gabarito/bin/\n/@REPORTS@\n*.zip\n*.o\n*.class\na.out\n__pycache__/\ncompiled/\nnode_modules/\ntarget/\n.venv/\n";
     kit.add(".gitignore", fill(ignored));
     kit.add_executable(".gabarito/install.sh", origin.script());
     kit.add_executable(".gabarito/tools.sh", install::tools_script(exercises, origin));

@@ -22,7 +22,10 @@ pub fn top_of_repository(server: &str, folders: &[&str], lang: Lang) -> BTreeMap
     top.add("Makefile", include_str!("templates/served/top-Makefile.in"));
     // Every system then has the same bytes, in the repository and in what `make submit` sends.
     top.add(".gitattributes", "* -text\n");
-    top.add(".gitignore", "*.o\n*.class\n*.exe\na.out\n__pycache__/\ncompiled/\n.DS_Store\n");
+    top.add(
+        ".gitignore",
+        "*.o\n*.class\n*.exe\na.out\n__pycache__/\ncompiled/\nnode_modules/\ntarget/\n.venv/\n.DS_Store\n",
+    );
     top.files
 }
 

@@ -62,7 +62,7 @@ impl Course {
         for entry in WalkDir::new(root).min_depth(1).max_depth(1).follow_links(true) {
             let entry = entry.with_context(|| format!("cannot walk {}", root.display()))?;
             let name = entry.file_name().to_string_lossy().into_owned();
-            if entry.file_type().is_dir() && !name.starts_with('.') {
+            if entry.file_type().is_dir() && !name.starts_with('.') && name != "node_modules" {
                 let is_exercise = entry.path().join(SETTINGS_FILE).exists();
                 if is_exercise { &mut exercise_names } else { &mut other_folders }.push(name);
             }
