@@ -28,6 +28,8 @@ pub enum Template {
     Suite,
     /// A query on a database that you provide
     Sql,
+    /// A Jupyter notebook, with tests at their places among its cells
+    Notebook,
 }
 
 /// Adds the exercise `name` to the course at `root`, and returns warnings. `examples` are the example course's files.

@@ -11,6 +11,7 @@ pub mod fault;
 pub mod files;
 pub mod finding;
 pub mod golden;
+pub mod notebook;
 pub mod parallel;
 pub mod paths;
 pub mod shell;

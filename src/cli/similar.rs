@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::{Shared, output};
 use base::fault::{Fault, Unusable};
+use base::finding::Location;
 use base::messages::Lang;
 use base::{files, parallel, text};
 use engine::grade::SCHEMA;
@@ -90,7 +91,11 @@ impl Arguments {
         output::print(&if as_json {
             report::json(&json!({"schema": SCHEMA, "submissions": count, "total": total, "pairs": named}))?
         } else {
-            let pairs: String = named.iter().map(describe).collect();
+            let pairs: String = named
+                .iter()
+                .zip(&alike.pairs)
+                .map(|(own, pair)| describe(own, &handins[pair.left], &handins[pair.right]))
+                .collect();
             let shown = named.len();
             let listed =
                 if total > shown { format!(", of which --top lists {shown}") } else { String::new() };
@@ -110,9 +115,18 @@ fn warn_of_unread(name: &str, fault: &Fault, lang: Lang) {
     }
 }
 
-fn describe(pair: &NamedPair) -> String {
-    let place = |span: &Span| format!("{}:{}-{}", text::visible(&span.file), span.first_line, span.last_line);
-    let line = |passage: &Passage| format!("     │ {}  ↔  {}\n", place(&passage.left), place(&passage.right));
+fn describe(pair: &NamedPair, left: &GradedHandin, right: &GradedHandin) -> String {
+    let place = |span: &Span, handin: &GradedHandin| {
+        let source = handin.latest.sources.iter().find(|source| source.path == span.file);
+        let at = |line| Location::new(&span.file, source.map_or("", |source| &source.text), line);
+        match at(span.last_line).cell {
+            Some(last) => format!("{}-cell {}:{}", at(span.first_line), last.number, last.line),
+            None => format!("{}-{}", at(span.first_line), span.last_line),
+        }
+    };
+    let line = |passage: &Passage| {
+        format!("     │ {}  ↔  {}\n", place(&passage.left, left), place(&passage.right, right))
+    };
     let passages = paint(DIM, pair.passages.iter().take(5).map(line).collect::<String>());
     format!("{}  {}  ↔  {}\n{passages}", paint(BOLD, format!("{:.2}", pair.score)), pair.left, pair.right)
 }

@@ -133,6 +133,11 @@ impl Language {
         self.extensions.contains(&files::extension_of(path)) || self.is_header(path)
     }
 
+    /// Whether a program in it may come as a Jupyter notebook.
+    pub fn has_notebooks(&self) -> bool {
+        self.extensions.iter().any(|extension| extension == "ipynb")
+    }
+
     pub fn is_header(&self, path: &str) -> bool {
         self.headers.contains(&files::extension_of(path))
     }

@@ -5,8 +5,9 @@ use std::sync::{Arc, LazyLock};
 
 use toml::{Table, Value};
 
+use super::source::script_in;
 use super::{Language, shebang};
-use base::{encoding, shell};
+use base::{encoding, notebook, shell};
 
 /// Of two that share an extension, the earlier is the likelier.
 const SHIPPED: [&str; 17] = [
@@ -95,6 +96,13 @@ impl Languages {
         self.chosen.insert(id.into());
     }
 
+    /// For an exercise whose own commands run them. A notebook is then a file like any other.
+    pub fn forget_notebooks(&mut self) {
+        for language in self.all.iter_mut().filter(|language| language.has_notebooks()) {
+            Arc::make_mut(language).extensions.retain(|extension| extension != "ipynb");
+        }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Language>> {
         self.all.iter()
     }
@@ -127,7 +135,10 @@ impl Languages {
             self.iter().find(|language| language.is_run_by(&words[0]))
         };
         let language = named.filter(|language| !language.script).or_else(announced).or(named);
-        language.filter(|_| encoding::is_text(bytes))
+        let is_broken = |language: &Language| {
+            language.has_notebooks() && notebook::is_named_as_one(path) && script_in(bytes).is_none()
+        };
+        language.filter(|language| encoding::is_text(bytes) && !is_broken(language))
     }
 
     pub fn is_header(&self, path: &str) -> bool {

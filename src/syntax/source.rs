@@ -10,7 +10,11 @@ use tree_sitter::Tree;
 use super::grammar::{self, Grammar};
 use super::lexer::Lexer;
 use super::{Definition, DefinitionKind, Language, Outline, plain_outline, tree_outline};
+use base::notebook::{self, Notebook};
 use base::{encoding, text};
+
+/// Of a notebook, only the code counts.
+pub const LARGEST_SOURCE: u64 = base::files::MIB;
 
 const WORDS_FOR_TEST: [&str; 9] =
     ["test", "tests", "tester", "testing", "teste", "testes", "testa", "testar", "testador"];
@@ -59,6 +63,11 @@ impl Syntax {
 
 impl Source {
     pub fn new(path: &str, language: &Language, bytes: &[u8]) -> Self {
+        if language.has_notebooks()
+            && let Some(text) = script_in(bytes)
+        {
+            return Self { path: path.into(), syntax: Syntax::of(language), text };
+        }
         let coding = || regex!(r"\A((?:.*\n)?[ \t]*#.*coding[:=][ \t]*)([\w.-]+)");
         // DOS editors end a file with Ctrl-Z.
         let mut text = text::clean(bytes).trim_end_matches('\x1a').to_owned();
@@ -78,6 +87,13 @@ impl Source {
     }
 }
 
+/// `None` unless `bytes` are a notebook that can be run.
+pub(crate) fn script_in(bytes: &[u8]) -> Option<String> {
+    let read = notebook::may_be_one(bytes).then(|| Notebook::of_sources("", bytes).ok())??;
+    let script = read.other_language().is_none().then(|| read.script());
+    script.filter(|script| script.len() as u64 <= LARGEST_SOURCE)
+}
+
 impl Unit {
     pub fn new(path: &str, language: &Arc<Language>, bytes: &[u8]) -> Self {
         let source = Source::new(path, language, bytes);
@@ -91,6 +107,11 @@ impl Unit {
 
     pub fn path(&self) -> &str {
         &self.source.path
+    }
+
+    /// Its text is then the notebook's script.
+    pub fn is_notebook(&self) -> bool {
+        self.language.has_notebooks() && notebook::is_script(&self.source.text)
     }
 
     pub fn is_header(&self) -> bool {

@@ -14,6 +14,8 @@ const SHIPPED: &[(&str, &str, &[&str])] = shipped! {
     "fit-tests.rkt" needs "form-by-form.rkt", "rackunit/text-ui.rkt";
     "form-by-form.rkt" needs "quietly.rkt";
     "gabarito_cargo.sh";
+    "gabarito_cell_tests.py" needs "gabarito_events.py", "gabarito_notebook.py", "gabarito_planted.py", "gabarito_suite.py";
+    "gabarito_cells.py";
     "gabarito_code.py" needs "gabarito_student.py";
     "gabarito_events.h";
     "gabarito_events.py";
@@ -23,6 +25,8 @@ const SHIPPED: &[(&str, &str, &[&str])] = shipped! {
     "gabarito_load.c";
     "gabarito_missing.py";
     "gabarito_node.js" needs "package.json";
+    "gabarito_kernel.py";
+    "gabarito_notebook.py" needs "gabarito_cells.py", "gabarito_kernel.py", "gabarito_top_level.py";
     "gabarito_planted.py";
     "gabarito_pytest.py" needs "gabarito_events.py", "gabarito_planted.py", "gabarito_suite.py";
     "gabarito_report.js" needs "package.json";

@@ -46,6 +46,8 @@ mod layouts;
 mod limits;
 mod machine;
 mod marks_over_time;
+mod notebook_imports;
+mod notebooks;
 mod open_desk;
 mod pages;
 mod patches;

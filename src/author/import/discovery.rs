@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::report::Imported;
 use super::source::Source;
-use super::{classroom, coderunner, kattis, labelled, ostep, pairs, vpl};
+use super::{classroom, coderunner, kattis, labelled, notebooks, ostep, pairs, vpl};
 use crate::addition;
 use crate::draft::Draft;
 use base::{files, text};
@@ -20,6 +20,7 @@ enum Format {
     CodeRunner,
     Kattis,
     Labelled,
+    Notebooks,
     Ostep,
     Pairs,
     Vpl,
@@ -65,6 +66,7 @@ fn convert(source: &Source, format: Format, path: &Path, refusals: &mut Vec<Stri
         Format::Classroom => classroom::import(source, path),
         Format::Kattis => kattis::import(source, path),
         Format::Labelled => labelled::import(source, path),
+        Format::Notebooks => notebooks::import(source, path),
         Format::Ostep => ostep::import(source, path),
         Format::Pairs => pairs::import(source, path),
     };
@@ -77,6 +79,7 @@ fn of_file(path: &Path) -> Result<(PathBuf, (Format, PathBuf))> {
     Ok(match &*files::extension_of(path) {
         _ if files::name_of(path) == "problem.yaml" => (folder.into(), (Format::Kattis, folder.into())),
         "cases" => (vpl::activity_of(path), (Format::Vpl, path.into())),
+        "ipynb" => (folder.into(), (Format::Notebooks, path.into())),
         "xml" => (folder.into(), (Format::CodeRunner, path.into())),
         "json" | "yml" | "yaml" => {
             (classroom::repository_of(path).unwrap_or(folder.into()), (Format::Classroom, path.into()))
@@ -101,8 +104,11 @@ fn in_folder(source: &Source, folder: &Path, depth: usize) -> Result<Vec<(Format
     if let Some(whole) = whole {
         return Ok(vec![whole]);
     }
-    let (mut found, mut others) = (Vec::new(), Vec::new());
-    for child in files::children(folder)?.into_iter().filter(|child| source.holds(child)) {
+    let mut found: Vec<_> =
+        notebooks::paths_in(folder).into_iter().map(|path| (Format::Notebooks, path)).collect();
+    let (has_notebooks, mut others) = (!found.is_empty(), Vec::new());
+    let counts = |child: &PathBuf| source.holds(child) && !notebooks::holds_copies(child, has_notebooks);
+    for child in files::children(folder)?.into_iter().filter(counts) {
         if child.is_dir() && !child.is_symlink() && depth < DEEPEST && files::name_of(&child) != "__MACOSX" {
             let inner = in_folder(source, &child, depth + 1)?;
             others.extend(inner.is_empty().then_some(child));
@@ -126,7 +132,7 @@ fn with_pairs(folder: &Path, name: Option<&str>) -> Result<Vec<(Format, PathBuf)
     ensure!(
         pairs::are_in(folder),
         "{} holds no tests that can be imported: VPL's vpl_evaluate.cases; GitHub Classroom's autograding.json or workflow; \
-         OSTEP's tests/N.run; CodeRunner's XML; a Kattis package; NAME.in beside NAME.res, .out or .ans; or {LABELLED_FOLDERS}",
+         OSTEP's tests/N.run; CodeRunner's XML; a notebook of Otter's or nbgrader's; a Kattis package; NAME.in beside NAME.res, .out or .ans; or {LABELLED_FOLDERS}",
         folder.display()
     );
     let apart = if name.is_none() { pairs::separate_assignments(folder)? } else { Vec::new() };

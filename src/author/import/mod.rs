@@ -5,6 +5,7 @@ mod coderunner;
 mod discovery;
 mod kattis;
 mod labelled;
+mod notebooks;
 mod ostep;
 mod pairs;
 mod patterns;

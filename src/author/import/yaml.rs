@@ -43,8 +43,12 @@ pub fn read(source: &Source, path: &Path) -> Result<Node> {
     if !path.exists() {
         return Ok(Node::default());
     }
-    let text = source.read_text(path, YAML_MIB)?;
-    let mut parser = Parser::new_from_str(&text);
+    parse(&source.read_text(path, YAML_MIB)?, path)
+}
+
+/// Errors name `path`.
+pub fn parse(text: &str, path: &Path) -> Result<Node> {
+    let mut parser = Parser::new_from_str(text);
     let mut open = Vec::<Open>::new();
     let mut anchors = HashMap::<usize, Node>::new();
     let (mut nodes, shown) = (0, path.display());

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::difference::Difference;
 use crate::messages::Message;
+use crate::notebook::{self, CellLine};
 use crate::text;
 
 const PANEL_LINES: usize = 12;
@@ -36,7 +37,10 @@ pub struct Panel {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Location {
     pub file: String,
+    /// In a notebook, that of its script.
     pub line: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cell: Option<CellLine>,
 }
 
 /// One of the things that a run gives, each of which may have a golden.
@@ -71,9 +75,20 @@ impl Evidence {
     }
 }
 
+impl Location {
+    /// `source` is the text of `file`.
+    pub fn new(file: &str, source: &str, line: usize) -> Self {
+        Self { file: file.into(), line, cell: notebook::cell_at(source, line) }
+    }
+}
+
 impl Display for Location {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{}:{}", text::visible(&self.file), self.line)
+        let file = text::visible(&self.file);
+        match self.cell {
+            Some(CellLine { number, line }) => write!(formatter, "{file}:cell {number}:{line}"),
+            None => write!(formatter, "{file}:{}", self.line),
+        }
     }
 }
 

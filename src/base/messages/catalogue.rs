@@ -19,6 +19,7 @@ static OF_REPORTS: Catalogue = Catalogue::new(subjects!(
     "doubt",
     "handin",
     "kit",
+    "notebook",
     "output",
     "page",
     "platform",

@@ -19,6 +19,7 @@ const ALIASES: [(&str, &str); 2] = [("junit5", "junit"), ("gtest", "googletest")
 const TABLES: &str = concat!(
     include_str!("frameworks/pytest.toml"),
     include_str!("frameworks/unittest.toml"),
+    include_str!("frameworks/notebook.toml"),
     include_str!("frameworks/junit.toml"),
     include_str!("frameworks/rackunit.toml"),
     include_str!("frameworks/googletest.toml"),

@@ -12,9 +12,10 @@ use super::project::{self, Project};
 use super::settings::{Commands, ProgramTable, Settings};
 use base::digest::Digested;
 use base::fault::{Blame, Result};
-use base::files;
 use base::parallel::Lazy;
+use base::{files, notebook};
 use itertools::Itertools;
+use regex::regex;
 use sandbox::InputFile;
 use syntax::{Language, Languages};
 
@@ -176,6 +177,15 @@ impl ProgramSettings {
     /// With `run = "swipl {main}"`, a `.pl` is Prolog.
     fn work_out_language(&mut self) {
         let Commands { build, run } = self.commands(None);
+        let is_for_jupyter = |line: &String| {
+            line.contains(".ipynb")
+                || !regex!(r"^\S*(?:python|pypy)\S*(?: -[a-ln-zA-Z]+)* \{main\}").is_match(line)
+        };
+        if self.sources.first().is_some_and(|first| notebook::is_named_as_one(first))
+            && build.iter().chain(&run).any(is_for_jupyter)
+        {
+            self.languages.forget_notebooks();
+        }
         let of_commands = build.iter().chain(&run).find_map(|line| self.languages.of_command(line)).cloned();
         if let Some(language) = &of_commands {
             self.languages.prefer(&language.id);

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::course::{CASE_FILE, GOLDEN_FILE, SETTINGS_FILE};
-use base::files::{self, MIB};
+use base::files;
 use base::messages::Message;
-use base::{encoding, paths, text};
+use base::{encoding, notebook, paths, text};
+pub use syntax::LARGEST_SOURCE;
 use syntax::{Language, Languages, Source, Unit};
 
 /// Names the team's members, one a line.
 pub const TEAM_FILE: &str = "TEAM.txt";
-pub const LARGEST_SOURCE: u64 = MIB;
 
 /// Editors' and tools' folders.
 pub const CLUTTER: [&str; 8] =
@@ -74,6 +74,11 @@ impl File {
         encoding::is_text(&self.bytes)
     }
 
+    /// Whether it is small enough. A notebook's outputs do not count.
+    pub fn may_be_source(&self, path: &str) -> bool {
+        self.bytes.len() as u64 <= LARGEST_SOURCE || notebook::is_named_as_one(path)
+    }
+
     /// An executable, an object file or a library, for any system.
     pub fn is_machine_code(&self) -> bool {
         let marks: [&[u8]; 5] = [b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"!<arch>\n"];
@@ -94,7 +99,7 @@ impl Handin {
     ) -> impl Iterator<Item = (&'a str, &'a Arc<Language>, &'a [u8])> {
         let is_cpp = |language: &&Arc<Language>| language.conventions().extends_c;
         let cpp = self.files.keys().filter_map(|path| languages.of_name(path)).find(is_cpp);
-        let readable = self.files.iter().filter(|(_, file)| file.bytes.len() as u64 <= LARGEST_SOURCE);
+        let readable = self.files.iter().filter(|(path, file)| file.may_be_source(path));
         readable.filter_map(move |(path, file)| {
             let language = languages.of_file(path, &file.bytes)?;
             // Beside C++, a `.h` may hold classes.

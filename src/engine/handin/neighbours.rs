@@ -8,7 +8,7 @@ use std::path::Path;
 
 use regex::regex;
 
-use super::contents::{File, LARGEST_SOURCE, is_clutter, is_foreign};
+use super::contents::{File, is_clutter, is_foreign};
 use base::{files, paths, text};
 use syntax::{Languages, Unit};
 
@@ -55,7 +55,7 @@ pub fn with_those_needed(
 impl Neighbourhood<'_> {
     fn unit(&self, path: &str, file: &File) -> Option<Unit> {
         let language = self.languages.of_file(path, &file.bytes)?;
-        (file.bytes.len() as u64 <= LARGEST_SOURCE).then(|| Unit::new(path, language, &file.bytes))
+        file.may_be_source(path).then(|| Unit::new(path, language, &file.bytes))
     }
 
     fn is_met(&self, need: Need, path: &str, file: &File) -> bool {
@@ -94,7 +94,12 @@ impl Neighbourhood<'_> {
         }
         let unit = self.unit(name, file);
         let mut needs = unit.as_ref().map(|unit| self.imported_by(unit)).unwrap_or_default();
-        if unit.is_none_or(|unit| unit.language.script || unit.language.conventions().starts_programs) {
+        if let Some(notebook) = unit.as_ref().filter(|unit| unit.is_notebook()) {
+            // As `%run helper.py` does.
+            let scripts = regex!(r#""run", "(?:-\w )*([\w./-]+\.py)"#).captures_iter(&notebook.source.text);
+            needs.extend(scripts.map(|found| (found[1].to_owned(), Need::Always)));
+        } else if unit.is_none_or(|unit| unit.language.script || unit.language.conventions().starts_programs)
+        {
             needs.extend(self.started_by_script(&text::clean(&file.bytes)));
         }
         needs

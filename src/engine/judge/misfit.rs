@@ -122,7 +122,7 @@ fn declared_otherwise(plan: &Plan, text: &str) -> Option<Finding> {
         definitions(plan).filter(is_named).min_by_key(|(_, found)| text.find(&found.name))?;
     let line = unit.source.text.lines().nth(function.line - 1)?;
     let declaration = text::brief(line.split('{').next().unwrap_or(line).trim().replace('\t', " "), 100);
-    let location = Location { file: unit.path().into(), line: function.line };
+    let location = Location::new(unit.path(), &unit.source.text, function.line);
     let (name, place) = (text::brief(&function.name, 60), location.to_string());
     let message = say!("code.declared-otherwise", name = name, declaration = declaration, location = place);
     let mut finding = Finding::new(Cause::WrongDeclaration, message).with_symptom(&function.name);

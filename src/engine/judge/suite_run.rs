@@ -146,7 +146,9 @@ impl SuiteRun<'_> {
         if let Some(finding) =
             test.missing.as_ref().and_then(|name| misfit::missing(self.runner.plan, &[name]))
         {
-            return Finding { evidence: Some(Box::default()), ..finding };
+            let mut finding = Finding { evidence: Some(Box::default()), ..finding };
+            self.runner.plan.show_failed_cells(&mut finding, &self.outcome);
+            return finding;
         }
         let message = match text::brief(test.summary.lines().next().unwrap_or_default().trim(), 200) {
             summary if summary.is_empty() => say!("suite.failed"),
@@ -179,6 +181,7 @@ impl SuiteRun<'_> {
             finding.evidence().panels.push(framework_panel(&details));
         }
         plan.doubt_failure(&self.runner.machine.runner, &mut finding, &self.outcome, b"");
+        plan.show_failed_cells(&mut finding, &self.outcome);
         finding
     }
 

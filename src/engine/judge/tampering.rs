@@ -50,7 +50,7 @@ pub fn in_source(plan: &Plan, results: &Results) -> Option<Doubt> {
     let own_names: Vec<_> = plan.own_members().map(|(path, _)| files::stem_of(path)).collect();
     let (kind, location) = plan.own_members().find_map(|(path, unit)| {
         let (kind, line) = first_sign(unit, results, &own_names)?;
-        Some((kind, Location { file: path.into(), line }.to_string()))
+        Some((kind, Location::new(path, &unit.source.text, line).to_string()))
     })?;
     Some(doubt(match kind {
         Kind::Reporter => say!("tampering.reporter", location = location),

@@ -3,7 +3,7 @@
 use super::choice::Choice;
 use super::layout::Layout;
 use super::unlisted::EXECUTABLE;
-use super::{edits, members};
+use super::{cells, edits, members};
 use crate::course::{Commands, ProgramSettings};
 use crate::handin::Handin;
 use base::messages::Message;
@@ -51,6 +51,7 @@ pub fn note_on_name(
             && !handin.files.keys().any(|path| paths::name_of(path) == paths::name_of(wanted))
     };
     let wanted = declared_name(layout, choice, settings, own)
+        .map(|name| settings.wanted_file().filter(|_| layout.has_cells).map_or(name, String::from))
         .or(settings.wanted_file().filter(is_absent).map(String::from))?;
     Some(say!("note.other-name", found = text::visible(&choice.path), wanted = text::visible(wanted)))
 }
@@ -78,6 +79,7 @@ fn declared_name(
     let in_commands =
         own.lines().flat_map(shell::commands).flatten().filter(|word| !word.contains(['*', '{']));
     let named = match settings.wanted_file() {
+        Some(wanted) if layout.has_cells => Some(cells::as_module(wanted)),
         Some(wanted) => Some(wanted.to_owned()),
         None => in_commands.filter(|_| !extension.is_empty()).find(|word| is_of_its_kind(word)),
     };

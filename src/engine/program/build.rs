@@ -61,6 +61,7 @@ fn build_with(machine: &Machine, plan: &Plan, builds: &[BuildLine], run: &str) -
     let by_hand = Template { naming: Naming::ByHand, ..template }.fill(by_hand, text::shell_word);
     let mut program = Program {
         language: plan.language.clone(),
+        has_cells: plan.layout.has_cells,
         own_commands: plan.steps.own.clone(),
         provided: plan.given_to_each_run(),
         dependencies: plan.dependencies.clone(),

@@ -29,6 +29,8 @@ pub struct Program {
     pub warnings: String,
     /// All that the compiler said.
     pub said: Arc<str>,
+    /// It is run cell by cell.
+    pub(super) has_cells: bool,
     pub(super) own_commands: Commands,
     pub(super) dependencies: Dependencies,
     pub(super) provided: Arc<Vec<InputFile>>,

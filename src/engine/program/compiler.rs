@@ -53,7 +53,7 @@ fn known_slip(plan: &Plan, said: &str, location: Option<&Location>) -> Option<(C
         };
         return Some((Cause::WindowsOnly, advice));
     }
-    let line = location.and_then(|Location { file, line }| {
+    let line = location.and_then(|Location { file, line, .. }| {
         plan.units.iter().find(|unit| unit.path() == file)?.source.text.lines().nth(line.saturating_sub(1))
     });
     let cause = match line {

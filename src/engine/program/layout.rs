@@ -7,7 +7,7 @@ use super::choice::Choice;
 use super::{commands, packages};
 use crate::course::{Commands, ProgramSettings};
 use crate::handin::{File, Handin};
-use base::{files, paths, shell, text};
+use base::{files, notebook, paths, shell, text};
 use sandbox::InputFile;
 use syntax::{Unit, shebang};
 
@@ -24,6 +24,8 @@ pub struct Layout {
     pub chosen: String,
     /// Something other than `{main}` and `{sources}` may name a file, capitals and all.
     pub keeps_endings: bool,
+    /// The main file is run cell by cell.
+    pub has_cells: bool,
 }
 
 impl Layout {
@@ -49,6 +51,7 @@ impl Layout {
             }
         }
         layout.lay_over(provided, settings);
+        layout.take_cells(settings, own);
         layout
     }
 
@@ -148,10 +151,15 @@ impl Layout {
         inside.any(|file| pattern.is_match(paths::relative(file, folder)))
     }
 
+    /// The source that is written in place of the file. A notebook stays as it came, for the tools that read one.
+    fn rewritten(&self, path: &str) -> Option<&Unit> {
+        self.unit(path).filter(|_| !notebook::is_named_as_one(path))
+    }
+
     /// Each file, as a case would give it.
     pub fn copies(&self) -> Vec<InputFile> {
         let copy = |(name, file): (&String, &File)| {
-            let bytes = self.unit(name).map_or(&*file.bytes, |unit| unit.source.text.as_bytes());
+            let bytes = self.rewritten(name).map_or(&*file.bytes, |unit| unit.source.text.as_bytes());
             let executable = file.executable || file.bytes.starts_with(b"#!");
             InputFile { executable, ..InputFile::plain(name, bytes) }
         };
@@ -161,7 +169,7 @@ impl Layout {
     /// Code is written as clean UTF-8, and data as it came.
     pub fn write(&self, root: &Path) -> anyhow::Result<()> {
         for (name, file) in &self.files {
-            let (path, unit) = (root.join(name), self.unit(name));
+            let (path, unit) = (root.join(name), self.rewritten(name));
             let is_script = shebang(&file.bytes).is_some() || unit.is_some_and(|unit| unit.language.script);
             let is_code =
                 is_script || *name == self.chosen || paths::name_of(name).eq_ignore_ascii_case("makefile");
@@ -175,7 +183,7 @@ impl Layout {
                 files::make_executable(&path)?;
             }
         }
-        Ok(())
+        self.name_of_cells(&self.chosen).map_or(Ok(()), |name| self.write_cells(root, name))
     }
 }
 

@@ -5,6 +5,7 @@
 
 use std::path::Path;
 
+use super::cells::as_module;
 use super::machine::Machine;
 use super::plan::Plan;
 use super::toolchain::Toolchain;
@@ -55,7 +56,7 @@ impl<'a> Linter<'a> {
         let word = |path: &str| {
             text::shell_word(&if path.starts_with('-') { format!("./{path}") } else { path.into() })
         };
-        let sources: Vec<_> = plan.own_files().map(word).collect();
+        let sources: Vec<_> = plan.own_files().map(|path| word(&as_module(path))).collect();
         // Split first, so that a `{main}` or `{sources}` in a student's file name is not filled in.
         let parts: Vec<_> =
             self.line.split("{main}").map(|part| part.replace("{sources}", &sources.join(" "))).collect();
@@ -82,7 +83,9 @@ impl<'a> Linter<'a> {
             };
             files::write(&place, &file.bytes)?;
         }
-        plan.units.iter().try_for_each(|unit| files::write(&root.join(unit.path()), &unit.source.text))?;
+        plan.units
+            .iter()
+            .try_for_each(|unit| files::write(&root.join(as_module(unit.path())), &unit.source.text))?;
         for (name, file) in &self.files {
             let path = root.join(name);
             let text = file.is_text().then(|| text::clean(&file.bytes));

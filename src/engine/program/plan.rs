@@ -15,6 +15,7 @@ use crate::handin::Handin;
 use base::fault::Result;
 use base::finding::Location;
 use base::messages::Message;
+use base::notebook::{self, CellLine};
 use base::{paths, text};
 use sandbox::InputFile;
 use syntax::{Language, Unit};
@@ -184,7 +185,13 @@ impl Plan {
 
     /// For a finding that has no one line: something is missing from the program.
     pub fn first_line(&self) -> Location {
-        Location { file: self.main_file.clone(), line: 1 }
+        self.location(&self.main_file, 1)
+    }
+
+    /// `file` is a path in the hand-in.
+    pub fn location(&self, file: &str, line: usize) -> Location {
+        let unit = self.units.iter().find(|unit| unit.path() == file);
+        Location::new(file, unit.map_or("", |unit| &unit.source.text), line)
     }
 
     /// Where the student's main file lies in the built program's folder.
@@ -203,14 +210,22 @@ impl Plan {
 
     /// The places in the student's files that `said` names, as compilers and tracebacks write them.
     pub fn locations_in<'a>(&'a self, said: &'a str) -> impl Iterator<Item = Location> + 'a {
-        regex!(r#"(?::|", line |\()(\d+)"#).captures_iter(said).filter_map(move |found| {
+        regex!(r#"(?::cell (\d+))?(?::|", line |\()(\d+)"#).captures_iter(said).filter_map(move |found| {
             let before = &said[..found.get(0)?.start()];
             let is_named = |unit: &&Unit| {
-                let rest = before.strip_suffix(paths::name_of(unit.path()));
+                let rest = before.strip_suffix(
+                    self.layout.name_of_cells(unit.path()).unwrap_or(paths::name_of(unit.path())),
+                );
                 rest.is_some_and(|rest| !rest.ends_with(|c: char| c.is_alphanumeric() || "_-".contains(c)))
             };
-            let file = self.layout.origins.get(self.member_units().find(is_named)?.path())?;
-            Some(Location { file: file.clone(), line: found[1].parse().ok()? })
+            let (unit, mut line) = (self.member_units().find(is_named)?, found[2].parse().ok()?);
+            if let Some(number) = found.get(1) {
+                line = notebook::line_of(
+                    &unit.source.text,
+                    CellLine { number: number.as_str().parse().ok()?, line },
+                )?;
+            }
+            Some(self.location(self.layout.origins.get(unit.path())?, line))
         })
     }
 }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use regex::regex;
 
-use super::unlisted;
 use super::view::View;
+use super::{cells, unlisted};
 use crate::course::ProgramSettings;
 use crate::handin::archive::{self, Contents};
 use crate::handin::{File, HandedOut, LARGEST_SOURCE, Unread};
+use base::notebook::{self, CellKind, Notebook};
 use base::{files, paths, text};
 use syntax::{Language, Languages, Unit};
 
@@ -25,6 +26,7 @@ pub struct Recovered {
 
 /// Makes a source of each such file in `view`, and notes as unread the sources that stay out of reach.
 pub fn recover(view: &mut View, settings: &ProgramSettings, given: &HandedOut) -> Vec<Recovered> {
+    sort_out_notebooks(view, settings, given);
     let candidates =
         view.handin.files.iter().filter(|(path, file)| may_hold_code(path, file, view, settings));
     let candidates: Vec<_> = candidates.map(|(path, file)| (path.clone(), file.clone())).collect();
@@ -33,7 +35,7 @@ pub fn recover(view: &mut View, settings: &ProgramSettings, given: &HandedOut) -
     let mut recovered = Vec::new();
     for (path, file) in candidates {
         let stem = paths::beside(&path, &files::stem_of(&path));
-        let named = [&path, &stem].into_iter().find(|name| settings.languages.of_name(name).is_some());
+        let named = [&path, &stem].into_iter().find(|name| is_named_as_source(name, settings));
         if (named.is_none() && has_source && !is_wanted(&stem, settings)) || !given.leaves_to_student(&file) {
             continue;
         }
@@ -63,7 +65,10 @@ pub fn recover(view: &mut View, settings: &ProgramSettings, given: &HandedOut) -
 
 /// Whether it is no source as it stands, and nothing else that the exercise or the program asks for.
 fn may_hold_code(path: &str, file: &File, view: &View, settings: &ProgramSettings) -> bool {
-    if settings.languages.of_name(path).is_some() {
+    if notebook::is_named_as_one(path) && settings.language.as_ref().is_some_and(|own| own.has_notebooks()) {
+        return false;
+    }
+    if is_named_as_source(path, settings) {
         return view.index_of(path).is_none() || is_rich_text(file);
     }
     let (ending, quoted) = (files::extension_of(path), format!("{}\"", paths::name_of(path)));
@@ -73,6 +78,10 @@ fn may_hold_code(path: &str, file: &File, view: &View, settings: &ProgramSetting
         && !unlisted::is_exercise_for_one(settings)
         && !settings.sources.iter().any(|source| paths::before(path, source).is_some())
         && !view.units.iter().any(|unit| unit.source.text.contains(&quoted))
+}
+
+fn is_named_as_source(path: &str, settings: &ProgramSettings) -> bool {
+    settings.languages.of_name(path).is_some() && !notebook::is_named_as_one(path)
 }
 
 fn is_wanted(stem: &str, settings: &ProgramSettings) -> bool {
@@ -144,16 +153,39 @@ fn in_word_document(file: &File) -> Option<String> {
     Some(text.replace(['“', '”'], "\"").replace(['‘', '’'], "'").replace('–', "-").replace('\u{a0}', " "))
 }
 
-/// Its code cells, without the lines that only a notebook understands.
+/// The code cells of a notebook in another language than Python, without the lines that only a notebook understands.
 fn in_notebook(bytes: &[u8]) -> Option<String> {
-    let notebook: serde_json::Value = serde_json::from_slice(bytes).ok()?;
-    let mut code = String::new();
-    for cell in notebook["cells"].as_array()?.iter().filter(|cell| cell["cell_type"] == "code") {
-        let parts = cell["source"].as_array().map_or(std::slice::from_ref(&cell["source"]), Vec::as_slice);
-        let source: String = parts.iter().filter_map(serde_json::Value::as_str).collect();
-        code.extend(
-            source.lines().filter(|line| !line.starts_with(['!', '%'])).flat_map(|line| [line, "\n"]),
-        );
+    let cells = Notebook::of_sources("", bytes).ok()?.cells;
+    let lines = cells.iter().filter(|cell| cell.kind == CellKind::Code).flat_map(|cell| cell.source.lines());
+    Some(lines.filter(|line| !line.starts_with(['!', '%'])).flat_map(|line| [line, "\n"]).collect())
+}
+
+/// Gives its name back to a notebook that a browser saved as `lab.ipynb.json`, and notes as unread one that cannot be
+/// run, if it may be the work. Where students write no Python, a notebook only holds their code.
+fn sort_out_notebooks(view: &mut View, settings: &ProgramSettings, given: &HandedOut) {
+    let asks_for_other = settings.language.as_ref().is_some_and(|language| !language.has_notebooks());
+    if asks_for_other || !settings.languages.iter().any(|language| language.has_notebooks()) {
+        return view.units.retain(|unit| !notebook::is_named_as_one(unit.path()));
     }
-    Some(code)
+    let is_odd = |path: &&String| path.to_lowercase().contains(".ipynb") && view.index_of(path).is_none();
+    for path in view.handin.files.keys().filter(is_odd).cloned().collect::<Vec<_>>() {
+        let (file, stem) = (view.handin.files[&path].clone(), paths::beside(&path, &files::stem_of(&path)));
+        let is_free = |name: &str| view.handin.files.get(name).is_none_or(|other| given.has(other));
+        if !notebook::is_named_as_one(&path) {
+            if notebook::is_named_as_one(&stem) && is_free(&stem) && notebook::may_be_one(&file.bytes) {
+                view.rename(&path, &stem);
+            }
+            continue;
+        }
+        let is_plain_code = !notebook::may_be_one(&file.bytes)
+            && !file.bytes.trim_ascii_start().starts_with(b"<")
+            && text_in("", &file).is_some_and(|code| language_of(&code, settings, false).is_some());
+        let has_work = view.units.iter().any(|unit| given.leaves_to_student(&view.handin.files[unit.path()]));
+        if is_plain_code && is_free(&cells::as_module(&path)) {
+            view.rename(&path, &cells::as_module(&path));
+        } else if is_wanted(&stem, settings) || !has_work {
+            let reason = cells::objection(&path, &file);
+            view.handin.to_mut().unread.push(Unread { path, reason });
+        }
+    }
 }

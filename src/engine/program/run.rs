@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::built::Program;
 use super::machine::{Machine, fault_of};
-use super::screen;
+use super::{cells, screen};
 use crate::course::{Delivery, Exit, INPUT_FILE, Invocation};
 use base::fault::{Fault, Result, Unusable};
 use base::{shell, text};
@@ -48,7 +48,14 @@ impl<'a> Run<'a> {
 
     pub fn outcome(&self, machine: &Machine) -> Result<Outcome> {
         let run = if self.decides_verdict { Runner::run } else { Runner::run_once };
-        self.outcome_by(machine, |job| run(&machine.runner, job))
+        let first = self.outcome_by(machine, |job| run(&machine.runner, job))?;
+        let variable = self.program.has_cells.then(|| cells::for_second_try(&first, &self.limits));
+        let Some(variable) = variable.flatten() else { return Ok(first) };
+        let mut program = self.program.clone();
+        program.command.env.push(variable);
+        let second =
+            Run { program: &program, ..*self }.outcome_by(machine, |job| run(&machine.runner, job))?;
+        Ok(if cells::has_stopped_one(&second) { second } else { first })
     }
 
     /// `run` hands the job to the runner.

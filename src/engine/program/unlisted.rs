@@ -63,6 +63,9 @@ pub fn language_of(
     if let Some(listed) = settings.languages.of_file(path, &file.bytes) {
         return Ok(listed.clone());
     }
+    if base::notebook::is_named_as_one(path) && !has_commands(settings) {
+        return Err(Unusable(super::cells::objection(path, file)));
+    }
     Ok(Arc::new(match require_runnable_binary(path, file) {
         Ok(()) => Language::unlisted(EXECUTABLE, Some("{main}")),
         Err(_) if is_script && file.is_text() && !file.bytes.is_empty() => {

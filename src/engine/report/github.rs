@@ -36,11 +36,11 @@ fn in_repository(path: &Path) -> PathBuf {
 
 pub fn render(view: &ReportView) -> String {
     let ReportView { report, lang, .. } = *view;
-    let first_line = report.main_file.clone().map(|file| Location { file, line: 1 });
+    let first_line = report.main_file.clone().map(|file| Location::new(&file, "", 1));
     let annotate = |title: String, location: Option<&Location>, message: String| {
         let place = view.folder.as_ref().zip(location.or(first_line.as_ref())).map(|(folder, location)| {
             let file = escape_property(&in_repository(&folder.join(&location.file)).to_string_lossy());
-            format!(",file={file},line={}", location.line)
+            format!(",file={file},line={}", location.cell.map_or(location.line, |_| 1))
         });
         let (title, place) = (escape_property(&title), place.unwrap_or_default());
         format!("::error title={title}{place}::{}\n", escape(message.trim_end()))

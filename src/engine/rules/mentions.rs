@@ -48,6 +48,11 @@ impl<'a> Sources<'a> {
             .flat_map(|unit| unit.outline.mentions.iter().map(move |mention| (unit.path(), mention)))
     }
 
+    pub fn location(&self, path: &str, line: usize) -> Location {
+        let unit = self.units.iter().find(|unit| unit.path() == path);
+        Location::new(path, unit.map_or("", |unit| &unit.source.text), line)
+    }
+
     pub fn whole(&self, location: Location) -> Region<'a> {
         Region { function: None, location, uses: self.all_uses().collect() }
     }
@@ -77,7 +82,7 @@ impl<'a> Sources<'a> {
                 }
             }
         }
-        Some(Region { function: Some(function), location: Location { file: file.into(), line: *line }, uses })
+        Some(Region { function: Some(function), location: self.location(file, *line), uses })
     }
 
     /// A variable that is only named like a function does not reach it.

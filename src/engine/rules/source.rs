@@ -9,7 +9,7 @@ use super::mentions::{Region, Sources, Use};
 use super::reach::unchecked;
 use crate::course::{Check, Exercise, Globs, Rule};
 use crate::program::{Machine, Plan};
-use base::finding::{Doubt, Location, RuleFinding};
+use base::finding::{Doubt, RuleFinding};
 use base::text;
 use syntax::{DefinitionKind, Language, Referent, Unit};
 
@@ -78,7 +78,7 @@ fn last_part(pattern: &str) -> &str {
 impl SourceCheck<'_> {
     /// It costs nothing, and a person is asked.
     fn unclear(&self, (path, mention): &Use) -> RuleFinding {
-        let location = Location { file: path.to_string(), line: mention.line };
+        let location = self.sources.location(path, mention.line);
         let reason =
             say!("rule.unclear", name = text::brief(&mention.name, 60), location = location.to_string());
         let question = say!("rule.unclear-ask", rule = self.rule.name);
@@ -112,10 +112,7 @@ impl SourceCheck<'_> {
                     let matching = spellings(&names).into_iter().filter(|name| self.patterns.matches(name));
                     if let Some(name) = matching.min_by_key(String::len) {
                         let message = say!("rule.forbidden", name = text::brief(&name, 60));
-                        return Some(RuleFinding::fail(
-                            message,
-                            Location { file: path.to_string(), line: mention.line },
-                        ));
+                        return Some(RuleFinding::fail(message, self.sources.location(path, mention.line)));
                     }
                 }
                 Referent::Unclear if self.patterns.matches(&mention.name) => unclear = unclear.or(Some(used)),

@@ -144,7 +144,7 @@ fn kind_of(error: &str) -> Option<&str> {
 }
 
 fn location_of(error: &str, plan: &Plan) -> Location {
-    let exists = |Location { file, line }: &Location| {
+    let exists = |Location { file, line, .. }: &Location| {
         plan.units.iter().any(|unit| unit.path() == file && unit.source.text.lines().count() >= *line)
     };
     plan.locations_in(error).find(exists).unwrap_or(plan.first_line())

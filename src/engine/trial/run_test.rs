@@ -91,6 +91,9 @@ impl<'a> RunTest<'a> {
             if finding.cause != Cause::NotOffered {
                 judge::advise(finding, &staged, test, &outcome);
             }
+            if matches!(self.start, Start::Main) {
+                staged.plan.blame_cell(finding, &outcome);
+            }
             if let Start::Code(_, number) = self.start {
                 explain_by_code(finding, &staged, number, test, &outcome);
             }

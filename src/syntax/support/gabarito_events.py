@@ -9,6 +9,8 @@ import sys
 # Out of the way of the code under test, and of what it starts.
 LOG = os.dup(3)
 os.close(3)
+# A framework may capture it later. A notebook tells there of its cells that fail.
+STDERR = os.dup(2)
 with open(os.environ["GABARITO_TESTS"], encoding="utf-8") as listing:
     WANTED = set(listing.read().split("\n")) - {""}
 # The name of a test of ours that must fail.

@@ -139,6 +139,9 @@ class Importer:
         top = name.partition(".")[0]
         if top not in self.names or not self.is_students(file) or is_built_in(top):
             return name
+        # A notebook may be named after the library that it is about.
+        if top == stem_of(str(file)) and self.others_spec(top):
+            return name
         return self.own_name(name) if self.own_spec(top, self.near) else name
 
     def import_(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import contextlib
 import importlib
 import os
 import sys
@@ -148,6 +149,10 @@ class SuiteImporter(Importer):
 
 
 def run_as_script(top_level: TopLevel, namespace: dict[str, object]) -> None:
+    if top_level.notebook:
+        with contextlib.suppress(SystemExit):
+            top_level.notebook.run(namespace)
+        return
     flags, has_exited = 0, False
     for statement in top_level.tree.body:
         try:

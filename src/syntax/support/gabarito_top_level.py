@@ -4,12 +4,15 @@ from __future__ import annotations
 import __future__
 
 import ast
+import contextlib
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
+
+    from gabarito_notebook import Notebook
 
 __tracebackhide__ = True
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -73,7 +76,37 @@ class Input:
         return getattr(self.current(), name)
 
 
+@contextlib.contextmanager
+def stdin_that_ends() -> Iterator[Input]:
+    real = sys.stdin
+    stdin = Input(real.current() if isinstance(real, Input) else real)
+    if hasattr(stdin.stream, "buffer"):
+        vars(stdin)["buffer"] = stdin.binary = Input(stdin.stream.buffer, "buffer")
+    sys.stdin = stdin
+    try:
+        yield stdin
+    finally:
+        stdin.release()
+        if sys.stdin is stdin:
+            sys.stdin = real
+
+
+def notebook_at(path: str) -> Notebook | None:
+    """The grader writes a notebook as a Python file whose first line holds it."""
+    with open(path, "rb") as file:
+        name, _, value = file.readline().partition(b" = ")
+    if name != b"__notebook__":
+        return None
+    held = ast.literal_eval(value.decode())
+    sys.path.append(held["support"])
+    from gabarito_notebook import Notebook
+
+    return Notebook(path, held["name"], held["text"])
+
+
 def parse(path: str) -> ast.Module:
+    if notebook := notebook_at(path):
+        return notebook.tree
     with open(path, "rb") as file:
         return ast.parse(file.read(), path)
 
@@ -81,7 +114,9 @@ def parse(path: str) -> ast.Module:
 def execute(statements: list[ast.stmt], path: str, namespace: dict[str, object], flags: int = 0) -> int:
     """Returns the compiler flags, which carry `from __future__` on to later statements."""
     code = compile(ast.Module(statements, []), path, "exec", flags, dont_inherit=True)
-    exec(code, namespace)
+    # Only code that awaits, which a notebook's may, gives anything.
+    if waiting := eval(code, namespace):
+        __import__("asyncio").run(waiting)
     return int(code.co_flags & __future__.annotations.compiler_flag)
 
 
@@ -104,9 +139,23 @@ def is_trial(statement: ast.stmt) -> bool:
     )
 
 
+def let_through(tree: ast.Module) -> None:
+    """A loop around a bare `except` would swallow the end of the input for ever."""
+    statements: list[Any] = list(tree.body)
+    while statements:
+        node = statements.pop()
+        for field in ("body", "orelse", "handlers", "finalbody", "cases"):
+            statements.extend(getattr(node, field, ()))
+        caught = [handler.type for handler in node.handlers] if isinstance(node, ast.Try) else []
+        if any(kind is None or getattr(kind, "id", "") == "BaseException" for kind in caught):
+            handler = ast.ExceptHandler(ast.Name(GIVEN_UP, ast.Load()), None, [ast.Raise(None, None)])
+            node.handlers.insert(0, ast.fix_missing_locations(ast.copy_location(handler, node)))
+
+
 class TopLevel:
     def __init__(self, path: str) -> None:
-        self.path, self.tree = path, parse(path)
+        self.path, self.notebook = path, notebook_at(path)
+        self.tree = self.notebook.tree if self.notebook else parse(path)
         self.bodies = {node.name: node for node in self.tree.body if isinstance(node, DEFINITIONS)}
         self.has_read = False
 
@@ -128,33 +177,21 @@ class TopLevel:
         has_try = any(isinstance(node, ast.Try) for loop in loops for node in ast.walk(loop))
         return has_try and not is_definition(statement)
 
-    def let_through(self) -> None:
-        """A loop around a bare `except` would swallow the end of the input for ever."""
-        statements: list[Any] = list(self.tree.body)
-        while statements:
-            node = statements.pop()
-            for field in ("body", "orelse", "handlers", "finalbody", "cases"):
-                statements.extend(getattr(node, field, ()))
-            caught = [handler.type for handler in node.handlers] if isinstance(node, ast.Try) else []
-            if any(kind is None or getattr(kind, "id", "") == "BaseException" for kind in caught):
-                handler = ast.ExceptHandler(ast.Name(GIVEN_UP, ast.Load()), None, [ast.Raise(None, None)])
-                node.handlers.insert(0, ast.fix_missing_locations(ast.copy_location(handler, node)))
-
     def run(self, namespace: dict[str, object], skips_main: bool) -> None:
         """A trial that fails, reads or exits costs only itself. A definition that fails is an error."""
-        self.let_through()
-        namespace[GIVEN_UP] = GivenUp
-        real = sys.stdin
-        stdin = Input(real.current() if isinstance(real, Input) else real)
-        if hasattr(stdin.stream, "buffer"):
-            vars(stdin)["buffer"] = stdin.binary = Input(stdin.stream.buffer, "buffer")
-        sys.stdin = stdin
-        try:
-            self.run_statements(namespace, skips_main, stdin)
-        finally:
-            stdin.release()
-            if sys.stdin is stdin:
-                sys.stdin = real
+
+        def is_skipped_in_cell(statement: ast.stmt, has_failed: bool) -> bool:
+            starts = skips_main and isinstance(statement, ast.Expr) and "main" in self.reached_by(statement)
+            return starts or (has_failed and stdin.was_read and self.retries(statement))
+
+        with stdin_that_ends() as stdin:
+            if self.notebook:
+                self.notebook.load(namespace, is_skipped_in_cell)
+                self.has_read = stdin.was_read
+            else:
+                let_through(self.tree)
+                namespace[GIVEN_UP] = GivenUp
+                self.run_statements(namespace, skips_main, stdin)
 
     def run_statements(self, namespace: dict[str, object], skips_main: bool, stdin: Input) -> None:
         flags, trial_failed = 0, False

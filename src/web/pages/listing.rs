@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use base::text;
+use base::{notebook, text};
 
 #[derive(Serialize)]
 pub struct Listing {
@@ -24,7 +24,17 @@ impl Listing {
 
     pub fn of(path: &str, text: &str, first_line: usize, count: usize) -> Self {
         let code: Vec<_> = text.lines().skip(first_line.saturating_sub(1)).take(count).map(escaped).collect();
-        let numbers = (first_line..first_line + code.len()).join("\n");
+        let mut next = notebook::cell_at(text, first_line).map_or(first_line, |place| place.line);
+        // A notebook's lines count within each cell.
+        let number = |line: &String| {
+            if notebook::is_script(text) && notebook::is_marker(line) {
+                next = 1;
+                return String::new();
+            }
+            next += 1;
+            (next - 1).to_string()
+        };
+        let numbers = code.iter().map(number).join("\n");
         Self { title: text::visible(path), numbers, code: code.join("\n") }
     }
 }

@@ -181,3 +181,11 @@ impl PageWriter for Pages {
         Ok(page + "</body>\n</html>\n")
     }
 }
+
+/// A line of the file that is shown as `file`, and whose text is `source`.
+pub(crate) fn place_in_words(lang: Lang, file: &str, source: &str, line: usize) -> String {
+    match base::notebook::cell_at(source, line) {
+        Some(place) => words!(lang, "notebook.place", file = file, cell = place.number, line = place.line),
+        None => words!(lang, "page.place", file = file, line = line),
+    }
+}

@@ -88,7 +88,10 @@ impl CommentView {
             }
             _ => Listing::of_line(path, comment.code.as_deref().unwrap_or_default(), line),
         };
-        let in_words = |(path, line)| words!(lang, "page.place", file = text::visible(path), line = line);
+        let in_words = |(path, line): (&str, usize)| {
+            let source = files.iter().find(|(own, _)| *own == path).map_or("", |(_, text)| *text);
+            super::place_in_words(lang, &text::visible(path), source, line)
+        };
         Self {
             text: comment.text.lines().map(listing::escaped).collect::<Vec<_>>().join("\n"),
             place: place.map(in_words).unwrap_or_default(),

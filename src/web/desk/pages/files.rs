@@ -6,11 +6,11 @@ use anyhow::{Context, Result};
 use minijinja::{Value, context};
 use percent_encoding::percent_decode_str;
 
-use super::{OpenWork, lines};
+use super::{OpenWork, lines, notebook};
 use crate::desk::Answer;
 use crate::desk::address::token_of;
 use crate::desk::command::Gone;
-use crate::markdown::{self, Hooks};
+use crate::markdown::{self, Hooks, Resolver};
 use base::{encoding, files, paths, text};
 use gradebook::Record;
 use gradebook::evidence::{Absent, Evidence};
@@ -74,10 +74,15 @@ pub fn one(work: &OpenWork, path: &str, wants_lines: bool) -> Value {
     let (text, extension) = (text_of(work, work.record, path), files::extension_of(path));
     let is_markdown = ["md", "markdown"].contains(&&*extension);
     let has_two_ways = text.is_some() && (is_markdown || extension == "svg");
+    let is_notebook = extension == "ipynb" || text.as_deref().is_some_and(base::notebook::is_script);
+    let cells = is_notebook.then(|| notebook::of(work, path, &work.evidence().file(path).ok()?)).flatten();
     let body = match &text {
+        _ if cells.is_some() => cells.unwrap_or_default(),
         _ if extension == "pdf" => embedded(work, path),
         Some(text) if wants_lines || !has_two_ways => lines::of(work, path, text),
-        Some(text) if is_markdown => context! { kind => "markdown", html => rendered(work, path, text) },
+        Some(text) if is_markdown => {
+            context! { kind => "markdown", html => rendered(work, path, text, None) }
+        }
         _ => embedded(work, path),
     };
     context! {
@@ -101,17 +106,22 @@ fn embedded(work: &OpenWork, path: &str) -> Value {
     }
 }
 
-/// Its pictures and links may be other files of the hand-in.
-fn rendered(work: &OpenWork, path: &str, text: &str) -> Value {
+/// Its pictures and links may be other files of the hand-in. A notebook's cell has formulas, and pictures `attached`.
+pub(super) fn rendered(work: &OpenWork, path: &str, text: &str, attached: Option<Resolver>) -> Value {
     let file_at = |address: &str| {
         let written = percent_decode_str(address.split(['#', '?']).next()?).decode_utf8_lossy();
         let wanted = paths::beside(path, &written);
         work.all_paths().find(|own| *own == wanted)
     };
     let shows_pictures = !work.viewing.reviewer.hides_names();
-    let picture = |address: &str| file_at(address).filter(|_| shows_pictures).map(|own| raw_link(work, own));
+    let picture = |address: &str| {
+        let beside = file_at(address).map(|own| raw_link(work, own));
+        beside.or_else(|| attached?(address)).filter(|_| shows_pictures)
+    };
+    let as_written = |_: &str, _: bool| None;
+    let maths = attached.map(|_| &as_written as markdown::MathsRenderer);
     let link = |address: &str| file_at(address).map(|own| work.link_to_file(own));
-    let hooks = Hooks { picture: Some(&picture), link: Some(&link), maths: None, headings_below: 2 };
+    let hooks = Hooks { picture: Some(&picture), link: Some(&link), maths, headings_below: 2 };
     let html = markdown::render(&work.mask.over(text), hooks);
     // A page elsewhere must not learn the desk's address, nor take its place.
     Value::from_safe_string(

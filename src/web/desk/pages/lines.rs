@@ -25,7 +25,7 @@ const MOST_LINES: usize = 10_000;
 
 type Pieces<'t> = Vec<(Colour, &'t str)>;
 
-struct Source<'w> {
+pub(super) struct Source<'w> {
     work: &'w OpenWork<'w>,
     path: &'w str,
     count: usize,
@@ -73,7 +73,7 @@ pub fn blocks_of_lines(work: &OpenWork, templates: &Pages, file: &str, wanted: &
 }
 
 impl<'w> Source<'w> {
-    fn new(work: &'w OpenWork<'w>, path: &'w str, text: &str) -> Self {
+    pub(super) fn new(work: &'w OpenWork<'w>, path: &'w str, text: &str) -> Self {
         let (count, kept) = (text.lines().count(), files::kept_text(work.record, path).unwrap_or_default());
         let here = work.row.comments.iter().filter(|own| !own.outdated && own.file.as_deref() == Some(path));
         let content = work.record.files.get(path).map_or(work.record.version(), String::as_str);
@@ -87,6 +87,22 @@ impl<'w> Source<'w> {
         }
     }
 
+    /// The lines of a notebook's cell as they were written. `first` is the number of the first in this, its script.
+    pub(super) fn of_cell(&self, code: &str, first: Option<usize>) -> Value {
+        let line = |(index, pieces): (usize, &Pieces)| {
+            let number = first.map(|first| first + index).filter(|number| *number <= self.commentable);
+            let comments =
+                number.map(|number| self.comments_on(number)).unwrap_or(Value::from(Vec::<Value>::new()));
+            (number, index + 1, self.html_of(pieces, true), number.is_some(), comments)
+        };
+        let lines = coloured_lines(code, self.work.record.syntax_of(self.path));
+        Value::from_iter(lines.iter().take(code.lines().count().min(MOST_LINES)).enumerate().map(line))
+    }
+
+    fn comments_on(&self, number: usize) -> Value {
+        Value::from_iter(self.comments.iter().filter(|(line, _)| *line == number).map(|(_, own)| own.clone()))
+    }
+
     fn stamp_of(&self, block: usize) -> String {
         let own: Vec<_> = self.comments.iter().filter(|(line, _)| (line - 1) / BLOCK == block).collect();
         if own.is_empty() { self.stamp.clone() } else { digest::of_value(&(&self.stamp, own)) }
@@ -95,9 +111,7 @@ impl<'w> Source<'w> {
     /// Unless `is_whole`, only the file's start was coloured, and the block stands in until it is asked for again.
     fn block(&self, block: usize, lines: &[Pieces], is_whole: bool) -> Value {
         let line = |(number, pieces): (usize, &Pieces)| {
-            let comments =
-                self.comments.iter().filter(|(line, _)| *line == number).map(|(_, own)| own.clone());
-            (number, self.html_of(pieces, is_whole), number <= self.commentable, Value::from_iter(comments))
+            (number, self.html_of(pieces, is_whole), number <= self.commentable, self.comments_on(number))
         };
         let own = (1..).zip(lines).skip(block * BLOCK).take(BLOCK);
         let stamp = if is_whole { self.stamp_of(block) } else { String::new() };

@@ -11,6 +11,7 @@ mod frame;
 mod lines;
 mod lists;
 mod locations;
+mod notebook;
 mod open_work;
 mod render;
 mod rubric;

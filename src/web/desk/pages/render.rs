@@ -18,7 +18,7 @@ use gradebook::results::PageWriter;
 pub fn templates_in(lang: Lang) -> Result<Pages> {
     let own = templates!("desk/" from "../templates/": "frame.html", "bar.html", "forms.html", "problem.html",
         "term.html", "queue.html", "mistakes.html", "pairs.html", "disputes.html", "suggestions.html", "student.html",
-        "viewer.html", "blocks.html", "lines.html", "case.html", "diff.html", "findings.html", "rubric.html",
+        "viewer.html", "notebook.html", "blocks.html", "lines.html", "case.html", "diff.html", "findings.html", "rubric.html",
         "comments.html");
     Pages::with(&own, lang)
 }

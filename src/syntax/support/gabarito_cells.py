@@ -1,0 +1,79 @@
+"""Cuts a notebook's script into its cells, and parses each by itself."""
+
+from __future__ import annotations
+
+import ast
+import linecache
+import os
+import re
+
+MARKER = re.compile(r"# %% \[cell (\d+)\](.*)")
+# Where Jupyter's exports, and editors, part the cells of a Python file.
+EXPORTED = re.compile(r"# ?(?:In ?\[[\d ]*\]:|%%( |$))")
+ASIDE = "#| "
+MAGIC = re.compile(r"\A((?:[ \t]*(?:#.*)?\n)*?)#\| %%(\w+|!)(.*)\n")
+# Jupyter's tools run no cell with one of these tags.
+NOT_RUN = {"skip-execution", "otter_ignore"}
+
+
+class Cell:
+    def __init__(self, file: str, source: str, labels: list[str], module: str) -> None:
+        """`file` is its name in tracebacks, and `module` is the name of the file that the notebook stands for."""
+        self.file, self.source, self.labels = file, source, labels
+        self.statements: list[ast.stmt] = []
+        self.error: Exception | None = None
+        magic = MAGIC.match(source)
+        self.magic, self.arguments = (magic[2], magic[3].strip()) if magic else ("", "")
+        self.body = source[magic.end() :] if magic else source
+        writes = self.magic in ("writefile", "file")
+        is_module = writes and os.path.basename(self.arguments.strip("\"'")) == module
+        if (is_module or not writes) and self.magic != "timeit" and NOT_RUN.isdisjoint(labels):
+            self.parse()
+
+    def parse(self) -> None:
+        lines = [line for line in self.source.split("\n") if not line.endswith("  #| left open")]
+        # IPython forgives a cell that is indented as a whole.
+        first = next((line for line in lines if line.strip() and not line.lstrip().startswith("#")), "")
+        margin = first[: len(first) - len(first.lstrip())]
+        code = re.sub(f"(?m)^{margin}", "", "\n".join(lines))
+        try:
+            tree = ast.parse(code, self.file)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            self.error = error
+            return
+        self.statements = tree.body
+        if "/content" in code:
+            bring_from_colab(tree)
+
+
+def bring_from_colab(tree: ast.Module) -> None:
+    """The data that its author kept under /content, or on their Drive, is in the working folder here."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value.startswith("/content/"):
+            parts = node.value.split("/")[2:]
+            endings = ("/".join(parts[first:]) for first in range(len(parts)))
+            otherwise = parts[-1] if "." in parts[-1] else "./" if node.value.endswith("/") else "."
+            node.value = next(filter(os.path.exists, endings), otherwise)
+
+
+def remember(file: str, text: str) -> None:
+    """Tracebacks and `inspect` then find its lines."""
+    linecache.cache[file] = (len(text), None, [f"{line}\n" for line in text.split("\n")], file)
+
+
+def cells_of(text: str, file: str, module: str) -> list[Cell]:
+    if MARKER.match(text):
+        parts = re.split(f"(?m)^{MARKER.pattern}\n", text)[1:]
+        cells = [
+            Cell(f"{file}:cell {number}", source, labels.split(), module)
+            for number, labels, source in zip(parts[::3], parts[1::3], parts[2::3])
+        ]
+        for cell in cells:
+            remember(cell.file, cell.source)
+        return cells
+    remember(file, text)
+    lines = text.split("\n")
+    starts = [0, *(number for number, line in enumerate(lines) if EXPORTED.match(line))]
+    spans = zip(starts, [*starts[1:], len(lines)])
+    # Blank lines keep each part at its place in the file.
+    return [Cell(file, "\n" * start + "\n".join(lines[start:end]), [], module) for start, end in spans]
