@@ -26,6 +26,8 @@ pub struct Draft {
     pub keys: Keys,
     pub text: String,
     pub cases: Vec<NewCase>,
+    /// How many tests its suites have. Each is a case too.
+    pub suites_tests: usize,
     /// How it differs from what was imported. Each is a warning, and a comment in its `exercise.toml`.
     pub notes: Vec<String>,
     /// The settings that the import worked out, each with its reason.

@@ -7,7 +7,7 @@ use super::{Shared, output};
 use base::fault::{Fault, Unusable};
 use base::finding::Location;
 use base::messages::Lang;
-use base::{files, parallel, text};
+use base::{files, parallel};
 use engine::grade::SCHEMA;
 use engine::handin::{self, Scope};
 use engine::program::{Author, Planner, Readings};

@@ -78,6 +78,11 @@ fn otters_master_keeps_its_points_its_secrets_and_the_place_of_each_test() {
     let of_otter =
         ["import otter\ngrader = otter.Notebook()", "x = 7007", "grader.check('q1')", "x = 'wrong'"];
     assert_eq!(score(&lab, &notebook(&of_otter)), 6.0);
+    let starter = lab.read("cases/lab/starter/lab.ipynb");
+    assert_eq!(
+        (score(&lab, &starter), score(&lab, &edited(&starter, "Write your answer", "My essay"))),
+        (0.0, 2.0)
+    );
 
     lab.write("torn.ipynb", of_cells(cells[..4].iter().chain(&cells[5..]).cloned()));
     lab.run("import torn.ipynb").code(2).stderr(contains("cell 5: `# BEGIN TESTS` is out of place"));

@@ -26,8 +26,8 @@ impl Imported {
     pub fn json(&self) -> Value {
         let to_json = |draft: &Draft| {
             let doubts = Vec::from_iter(draft.doubts.iter().map(|doubt| &doubt.question));
-            let Draft { name, cases, notes, choices, .. } = draft;
-            json!({"name": name, "cases": cases.len(), "notes": notes, "choices": choices, "doubts": doubts})
+            let Draft { name, cases, suites_tests, notes, choices, .. } = draft;
+            json!({"name": name, "cases": cases.len() + suites_tests, "notes": notes, "choices": choices, "doubts": doubts})
         };
         json!({"schema": SCHEMA, "exercises": Vec::from_iter(self.drafts.iter().map(to_json)), "left_out": self.refusals})
     }
@@ -36,9 +36,9 @@ impl Imported {
     pub fn text(&self, root: &Path) -> String {
         let Self { drafts, refusals, has_course_file } = self;
         let mut page = String::new();
-        for Draft { name, cases, choices, doubts, .. } in drafts {
-            let plural = if cases.len() == 1 { "" } else { "s" };
-            page += &format!("Imported {} case{plural} as `{name}`.\n", cases.len());
+        for Draft { name, cases, suites_tests, choices, doubts, .. } in drafts {
+            let count = cases.len() + suites_tests;
+            page += &format!("Imported {count} case{} as `{name}`.\n", if count == 1 { "" } else { "s" });
             page.extend(choices.iter().map(|choice| format!("  {choice}\n")));
             if !doubts.is_empty() {
                 let mend =

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use super::contents::{File, Handin};
 use crate::course::{Exercise, STARTER_FOLDER};
 use base::fault::{Blame, Result};
+use base::notebook::{CellKind, Notebook};
 use base::{digest, paths, text};
 use syntax::{Languages, Unit};
 
@@ -61,6 +62,17 @@ impl HandedOut {
     pub fn is_starter(&self, unit: &Unit, languages: &Languages) -> bool {
         let starters = self.starter_units.get_or_init(|| self.starter.units(languages));
         starters.iter().any(|starter| starter.has_same_code_as(unit))
+    }
+
+    /// Whether it is a notebook with text of the student's own between its code cells.
+    pub fn lacks_prose_of(&self, file: &File) -> bool {
+        let prose = |file: &File| {
+            let cells = Notebook::of_sources("", &file.bytes).ok()?.cells.into_iter();
+            let texts = cells.filter(|cell| cell.kind != CellKind::Code);
+            Some(texts.map(|cell| cell.source.split_whitespace().collect::<String>()).collect::<String>())
+        };
+        let own = prose(file).filter(|own| !own.is_empty());
+        own.is_some() && self.starter.files.values().all(|starter| prose(starter) != own)
     }
 
     /// Whether the file is neither blank nor the course's.

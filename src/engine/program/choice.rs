@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::claims::Claim;
 use super::view::View;
 use super::{commands, members, names, unlisted};
-use crate::course::{Exercise, ProgramSettings};
+use crate::course::{Check, Exercise, ProgramSettings};
 use crate::handin::{HandedOut, Handin};
 use base::fault::Unusable;
 use base::{files, paths};
@@ -117,7 +117,13 @@ impl Search<'_> {
     }
 
     pub(super) fn is_own(&self, unit: &Unit) -> bool {
-        !unit.is_blank() && !self.given.has(&self.handin().files[unit.path()]) && !self.is_starter(unit)
+        let file = &self.handin().files[unit.path()];
+        // Where a person reads the work, a notebook's answers may all be in words.
+        let has_answers = || {
+            let mut rules = self.exercise.iter().flat_map(|exercise| &exercise.settings.rules);
+            rules.any(|rule| rule.check == Check::Review) && self.given.lacks_prose_of(file)
+        };
+        !self.given.has(file) && (!(unit.is_blank() || self.is_starter(unit)) || has_answers())
     }
 
     /// A file of the course's counts only for the student's work that it runs.

@@ -120,6 +120,7 @@ fn add_suite(
     if tests.is_empty() {
         return Ok(());
     }
+    draft.suites_tests += tests.len();
     let name = within(program, if is_hidden { "hidden" } else { "public" });
     let file = format!("test_{}.py", name.replace('-', "_"));
     let listed: String = tests.iter().map(|test| format!("{}\n", test.name)).collect();
