@@ -35,7 +35,7 @@ const RUNTIMES: [&str; 15] = [
 ];
 
 /// The starts of the names in /etc that runtimes read. All of /etc would give root /etc/shadow.
-const SETTINGS: [&str; 17] = [
+const SETTINGS: [&str; 18] = [
     "ld.so.",
     "ld-musl",
     "locale",
@@ -45,6 +45,7 @@ const SETTINGS: [&str; 17] = [
     "os-release",
     "java",
     "python",
+    "matplotlibrc",
     "racket",
     "perl",
     "ruby",

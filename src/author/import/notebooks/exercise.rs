@@ -28,6 +28,10 @@ pub fn import(source: &Source, path: &Path) -> Result<Draft> {
     let mut draft = source.draft(&label)?;
     let mut all: Vec<_> =
         notebooks.iter().map(|path| read(source, path, &mut draft)).collect::<Result<_>>()?;
+    let has_public = |own: &Assignment| own.tests.iter().any(|test| !test.is_hidden && test.name != GIVEN);
+    if all.iter().any(|own| !has_public(own) && !own.by_hand.is_empty()) {
+        draft.choose(Keys::of("allow", vec!["empty-passes"]), "a suite holds only what a person marks");
+    }
     all.iter_mut().for_each(add_reviewed);
     let points = sum(all.iter().flat_map(|own| &own.tests));
     ensure!(points > 0.0, "{} has no test that is worth any points", path.display());
