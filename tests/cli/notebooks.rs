@@ -125,7 +125,7 @@ fn rules_and_similar_read_the_cells_and_name_them() {
     let lab = readings::lab("[[rule]]\nname = 'own'\ncheck = 'forbids'\nnames = ['sorted']\npenalty = 2");
     lab.write("a.ipynb", notebook(&["'''open", RIGHT, "!ls\n%time a = sorted([])"]));
     let report = lab.json("grade a.ipynb --exercise double --case 1", 1);
-    assert_eq!(report["rules"][0]["location"]["cell"], json!({"number": 4, "line": 2}));
+    assert_eq!(report["rules"][0]["cell"], json!({"number": 4, "line": 2}));
     assert_has(&report["rules"][0]["message"], "a.ipynb:cell 4:2");
 
     let copied = bundled("sokoban/right/functions.py");
