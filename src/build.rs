@@ -57,7 +57,7 @@ fn write_listing(name: &str, root: &Path, paths: &[PathBuf]) -> io::Result<()> {
 fn list(path: &Path, root: &Path, listing: &mut String) -> io::Result<()> {
     if path.ends_with("__pycache__")
         || path.ends_with("compiled")
-        || path.to_string_lossy().ends_with(".snap.new")
+        || path.to_string_lossy().contains(".snap.new")
     {
         return Ok(());
     }

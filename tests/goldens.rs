@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::Command;
 
 use assert_cmd::prelude::*;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use predicates::prelude::*;
 use predicates::str::contains;
 use serde_json::Value;
@@ -38,7 +39,11 @@ fn goldens_are_current() {
                     prepend_module_to_snapshot => false,
                     omit_expression => true,
                 }, {
-                    insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), golden["snapshot"].as_str().unwrap());
+                    let name = path.file_stem().unwrap().to_str().unwrap();
+                    match golden["picture"].as_str() {
+                        Some(png) => assert_picture(name, BASE64_STANDARD.decode(png).unwrap()),
+                        None => insta::assert_snapshot!(name, golden["snapshot"].as_str().unwrap()),
+                    }
                 });
             });
             stale.extend(outcome.is_err().then(|| case["name"].as_str().unwrap()));
@@ -47,6 +52,14 @@ fn goldens_are_current() {
     stale.dedup();
     assert!(stale.is_empty(), "stale goldens: {}\nreview them with `cargo insta review`", stale.join(", "));
     assert!(output.status.success(), "{complaint}");
+}
+
+/// What `assert_binary_snapshot!` expands to. The macro would end the name `out.ppm` at its dot.
+fn assert_picture(name: &str, content: Vec<u8>) {
+    use insta::_macro_support::{SnapshotValue, assert_snapshot};
+    let value = SnapshotValue::Binary { name: Some(name.into()), extension: "png", content };
+    assert_snapshot(value, env!("CARGO_MANIFEST_DIR").as_ref(), name, module_path!(), file!(), line!(), "")
+        .unwrap();
 }
 
 const AWKWARD_OUTPUTS: [&[u8]; 7] = [
@@ -127,4 +140,33 @@ fn insta_handles_the_goldens_of_stderr_and_of_written_files() {
     fs::write(course.path().join("echo-1/input"), "other").unwrap();
     run_insta_on(course.path(), "new").failure().stdout(contains("stale goldens: echo-1\n"));
     assert!(course.path().join("echo-1/expected.files/plain.snap.new").exists());
+}
+
+#[test]
+fn the_grader_stores_a_picture_as_insta_does() {
+    let [ours, theirs] = [(); 2].map(|()| {
+        let course = tempfile::tempdir().unwrap();
+        for (path, contents) in [
+            ("dot/exercise.toml", "reference = 'tee.sh'\ncompare = 'image'\nwrites = ['out.pgm']"),
+            ("dot/tee.sh", "exec tee out.pgm"),
+            ("dot-1/input", "P2 2 1 255 0 200\n"),
+        ] {
+            fs::create_dir_all(course.path().join(path).parent().unwrap()).unwrap();
+            fs::write(course.path().join(path), contents).unwrap();
+        }
+        course
+    });
+    let read = |course: &Path, name: &str| fs::read(course.join("dot-1").join(name)).unwrap();
+    bless(ours.path()).assert().success();
+    run_insta_on(theirs.path(), "always").success();
+    for golden in ["expected.snap", "expected.files/out.pgm.snap"] {
+        for ending in ["", ".png"] {
+            let proposed = read(ours.path(), &format!("{golden}.new{ending}"));
+            assert_eq!(proposed, read(theirs.path(), &format!("{golden}{ending}")));
+        }
+    }
+    run_insta_on(theirs.path(), "new").success();
+    fs::write(theirs.path().join("dot-1/input"), "P2 2 1 255 0 100\n").unwrap();
+    run_insta_on(theirs.path(), "new").failure().stdout(contains("stale goldens: dot-1\n"));
+    assert_ne!(read(theirs.path(), "expected.snap.new.png"), read(theirs.path(), "expected.snap.png"));
 }

@@ -15,6 +15,7 @@ use sandbox::InputFile;
 const JUDGING_DEFAULTS: &str = r#"
     as_is = false
     compare = "bytes"
+    display = false
     exit = 0
     ignore_blank_lines = false
     ignore_case = false

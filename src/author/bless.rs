@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use picture::Picture;
 use serde::Serialize;
 
 use base::finding::Output;
-use base::{fault, files, golden, parallel, text};
+use base::{digest, fault, golden, parallel, text};
 use engine::course::{
     Case, Compare, Golden, Invocation, Like, ReportedPoints, Suite, list_line, pending_file,
 };
@@ -50,26 +52,36 @@ pub struct ProposedGolden {
     pub output: String,
     pub path: PathBuf,
     pub state: State,
-    /// The framed text that the golden should hold.
+    /// The framed text that the golden should hold, or a line that stands for its picture.
     pub snapshot: String,
+    /// That picture, as a PNG in base64.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub picture: Option<String>,
     /// What it holds now, if that is something else.
     #[serde(skip)]
     pub outdated: String,
-    /// The file to write, unless it is current.
+    /// The output to store, unless it is current.
     #[serde(skip)]
-    replacement: Option<String>,
+    replacement: Option<Vec<u8>>,
 }
 
 impl ProposedGolden {
     fn current(output: String, path: PathBuf, snapshot: String) -> Self {
-        Self { output, path, state: State::Current, snapshot, outdated: String::new(), replacement: None }
+        let (outdated, picture, replacement) = Default::default();
+        Self { output, path, state: State::Current, snapshot, picture, outdated, replacement }
     }
 
     fn changed(output: String, path: PathBuf, bytes: &[u8], outdated: String) -> Self {
-        let (snapshot, replacement) = (golden::frame(bytes), Some(golden::encode(bytes)));
+        let picture = golden::is_png(bytes).then(|| BASE64_STANDARD.encode(bytes));
+        let snapshot = if picture.is_some() { line_for_picture(bytes) } else { golden::frame(bytes) };
         let state = if path.exists() { State::Stale } else { State::New };
-        Self { output, path, state, snapshot, outdated, replacement }
+        Self { output, path, state, snapshot, picture, outdated, replacement: Some(bytes.into()) }
     }
+}
+
+fn line_for_picture(png: &[u8]) -> String {
+    let size = Picture::decode(png).map(|picture| format!(" of {}×{} pixels", picture.width, picture.height));
+    format!("a picture{}, with the digest {}", size.unwrap_or_default(), &digest::of_parts([png])[..8])
 }
 
 /// A golden stays current for as long as the judge would accept it beside the reference's answer,
@@ -95,7 +107,8 @@ pub(crate) fn passes_otherwise(grader: &Grader, reference: &Reference, case: &Ca
 
 fn is_looked_for(invocation: &Invocation, output: &Output) -> bool {
     let settings = &invocation.settings;
-    settings.comparison.mode.searches() && !(settings.uses_checker && *output == Output::Stdout)
+    let has_own_judge = (settings.uses_checker && *output == Output::Stdout) || settings.is_screen(output);
+    settings.comparison.mode.searches() && !has_own_judge
 }
 
 /// `cases` are all of the reference's program.
@@ -168,11 +181,12 @@ fn write(case: &Case, goldens: &[ProposedGolden], mode: Mode) -> Result<()> {
     };
     for path in paths {
         let _ = std::fs::remove_file(pending_file(&path));
+        let _ = std::fs::remove_file(golden::picture_file(&pending_file(&path)));
     }
     for golden in goldens {
         let path = if mode == Mode::Accept { golden.path.clone() } else { pending_file(&golden.path) };
         if let Some(replacement) = &golden.replacement {
-            files::write(&path, replacement)?;
+            golden::write(&path, replacement, None)?;
         }
     }
     Ok(())
@@ -195,11 +209,18 @@ fn propose(grader: &Grader, case: &Case, invocation: &Invocation, answer: &Golde
     let (output, path) = (answer.output.name().to_owned(), case.golden_path(&answer.output));
     let file = std::fs::read(&path).ok();
     let body = file.as_deref().and_then(|file| golden::body(file).ok()).unwrap_or_default();
-    let stored = body.iter().map(|(_, line)| *line).collect::<Vec<_>>().join("\n");
+    let golden = case.golden(&answer.output).ok();
+    let png =
+        golden.as_ref().filter(|_| file.as_deref().is_some_and(golden::is_of_picture)).map(|own| &own.bytes);
+    let stored = match png {
+        Some(png) => line_for_picture(png),
+        None => body.iter().map(|(_, line)| *line).collect::<Vec<_>>().join("\n"),
+    };
     let is_by_hand = is_looked_for(invocation, &answer.output);
-    if let Some(Ok(bytes)) = file.as_deref().map(golden::decode) {
-        if is_current(grader, invocation, answer, &Golden { output: answer.output.clone(), bytes })? {
-            return Ok(ProposedGolden::current(output, path, stored));
+    if let Some(golden) = &golden {
+        if is_current(grader, invocation, answer, golden)? {
+            let picture = png.map(|png| BASE64_STANDARD.encode(png));
+            return Ok(ProposedGolden { picture, ..ProposedGolden::current(output, path, stored) });
         }
         ensure!(
             !is_by_hand,

@@ -106,7 +106,10 @@ impl NewCase {
             own.push(InputFile::plain(CASE_FILE, schema_line("..", CASE_FILE) + &settings));
         }
         for (output, bytes) in &self.goldens {
-            own.push(InputFile::plain(&golden_file(output), golden::encode(bytes)));
+            let stored = golden::files(golden_file(output).as_ref(), bytes, None);
+            own.extend(
+                stored.into_iter().map(|(path, file)| InputFile::plain(&path.to_string_lossy(), file)),
+            );
         }
         own.extend(self.files.iter().map(|file| inside(FILES_FOLDER, file)));
         own.iter().map(|file| inside(&self.name, file)).collect()

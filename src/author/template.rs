@@ -30,6 +30,8 @@ pub enum Template {
     Sql,
     /// A Jupyter notebook, with tests at their places among its cells
     Notebook,
+    /// A program that draws a picture, which is compared by its pixels
+    Picture,
 }
 
 /// Adds the exercise `name` to the course at `root`, and returns warnings. `examples` are the example course's files.
@@ -76,6 +78,8 @@ fn add_to_case(draft: &mut Draft, label: &str, path: &str, bytes: &[u8]) -> Resu
     match path.split_once('/') {
         None if path == INPUT_FILE => case.input = bytes.into(),
         None if path == CASE_FILE => case.text = String::from_utf8_lossy(bytes).into(),
+        None if golden::is_of_picture(bytes) => {}
+        None if golden::is_png(bytes) => case.goldens.push((Output::Stdout, bytes.into())),
         None if path.contains("stderr") => case.goldens.push((Output::Stderr, decoded()?)),
         None => case.goldens.push((Output::Stdout, decoded()?)),
         Some((FILES_FOLDER, name)) => case.files.push(InputFile::plain(name, bytes)),

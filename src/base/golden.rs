@@ -1,13 +1,16 @@
 //! Bytes ⇄ snapshot file.
 //!
 //! insta ignores CRLF and white space at the ends of a snapshot, so every line is framed:
-//! `|text|` is that text and LF, and `"text"` is exact bytes with escapes.
+//! `|text|` is that text and LF, and `"text"` is exact bytes with escapes. A PNG is one of insta's binary
+//! snapshots: a header alone, with the picture in a file beside it.
 
 use std::fmt::Write;
+use std::path::{Path, PathBuf};
 
 use crate::text;
 
 const SOURCE: &str = "source: tests/goldens.rs";
+const BINARY: &str = "snapshot_kind: binary";
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("line {line}: {cause}")]
@@ -18,13 +21,49 @@ pub struct Damaged {
 
 /// The whole snapshot file, as insta writes it.
 pub fn encode(bytes: &[u8]) -> String {
-    described(bytes, None)
+    format!("{}{}\n", header(""), frame(bytes))
 }
 
-/// With a line that `cargo insta review` shows.
-pub fn described(bytes: &[u8], description: Option<&str>) -> String {
+fn header(fields: &str) -> String {
+    format!("---\n{SOURCE}\n{fields}---\n")
+}
+
+/// The files that store `bytes` as the snapshot at `path`, in the order in which to write them. `cargo insta review`
+/// shows the `description`.
+pub fn files(path: &Path, bytes: &[u8], description: Option<&str>) -> Vec<(PathBuf, Vec<u8>)> {
     let description = description.map(|text| format!("description: {}\n", serde_json::Value::from(text)));
-    format!("---\n{SOURCE}\n{}---\n{}\n", description.unwrap_or_default(), frame(bytes))
+    let description = description.unwrap_or_default();
+    if !is_png(bytes) {
+        return vec![(path.into(), format!("{}{}\n", header(&description), frame(bytes)).into())];
+    }
+    let header = header(&format!("{description}extension: png\n{BINARY}\n"));
+    vec![(picture_file(path), bytes.into()), (path.into(), header.into())]
+}
+
+/// Replaces the snapshot at `path`, and its picture.
+pub fn write(path: &Path, bytes: &[u8], description: Option<&str>) -> anyhow::Result<()> {
+    for (place, contents) in files(path, bytes, description) {
+        crate::files::write(&place, contents)?;
+    }
+    if !is_png(bytes) {
+        let _ = std::fs::remove_file(picture_file(path));
+    }
+    Ok(())
+}
+
+pub fn is_png(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\x89PNG\r\n\x1a\n")
+}
+
+/// Where the snapshot at `path` has its picture, if it is of one.
+pub fn picture_file(path: &Path) -> PathBuf {
+    path.with_added_extension("png")
+}
+
+/// Whether a snapshot file is only a header, for a picture.
+pub fn is_of_picture(file: &[u8]) -> bool {
+    let mut header = text::lines(file).skip(1).map(<[u8]>::trim_ascii_end).take_while(|line| *line != b"---");
+    header.any(|line| line == BINARY.as_bytes())
 }
 
 /// The text that insta compares.

@@ -3,8 +3,8 @@ use serde_json::json;
 
 use super::{Shared, output};
 use author::bless::{self, Blessing, Mode, State};
-use base::text;
-use engine::course::cases_flag;
+use base::{golden, text};
+use engine::course::{cases_flag, pending_file};
 use engine::grade::{Grader, Reference, SCHEMA};
 use engine::report;
 use engine::report::text::{BOLD, paint, paint_lines};
@@ -87,6 +87,11 @@ fn summary(blessings: &[Blessing], mode: Mode, again: &str) -> String {
         let state = if golden.state == State::New { "new" } else { "changed" };
         page += &format!("{}{output} ({state})\n", paint(BOLD, text::visible(&case.name)));
         page += &paint_lines(&report::diff_of_goldens(&golden.outdated, &golden.snapshot));
+        if golden.picture.is_some() && mode != Mode::DryRun {
+            let path = if mode == Mode::Accept { golden.path.clone() } else { pending_file(&golden.path) };
+            page +=
+                &format!("      see {}\n", text::visible(&*golden::picture_file(&path).to_string_lossy()));
+        }
     }
     let current = current.len();
     page + &match (changed.len(), mode) {

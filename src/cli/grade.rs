@@ -13,6 +13,7 @@ use engine::grade::{CaseResult, Grader, Options, Report, StudentReport};
 use engine::handin::Handin;
 use engine::program::Machine;
 use engine::report::{self, Format, ReportView};
+use web::pages::Pages;
 
 /// Grade an executable, source file, folder or archive; with none, the references
 #[derive(clap::Args)]
@@ -32,14 +33,24 @@ pub struct Arguments {
     require_sources: bool,
     /// Also write a report to a file; may be repeated
     #[arg(long = "report", value_name = "FORMAT=FILE", value_parser = parse_destination)]
-    reports: Vec<(Format, PathBuf)>,
+    reports: Vec<(Destination, PathBuf)>,
 }
 
-fn parse_destination(written: &str) -> Result<(Format, PathBuf), String> {
+#[derive(Clone, Copy)]
+enum Destination {
+    Report(Format),
+    /// It alone shows pictures.
+    Page,
+}
+
+fn parse_destination(written: &str) -> Result<(Destination, PathBuf), String> {
     let parts = written.split_once('=').filter(|(_, path)| !path.is_empty());
     let (format, path) = parts.ok_or("write FORMAT=FILE, such as junit=report.xml")?;
-    let unknown = |_| "the formats are text, json, github, junit, markdown and gradescope";
-    Ok((Format::from_str(format, true).map_err(unknown)?, path.into()))
+    if format.eq_ignore_ascii_case("html") {
+        return Ok((Destination::Page, path.into()));
+    }
+    let unknown = |_| "the formats are text, json, html, github, junit, markdown and gradescope";
+    Ok((Destination::Report(Format::from_str(format, true).map_err(unknown)?), path.into()))
 }
 
 impl Arguments {
@@ -57,8 +68,14 @@ impl Arguments {
         let reproduce = |case: &CaseResult| self.commands_for(case, &course, &exercises, &report);
         let folder = self.source_folder(&report);
         let view = ReportView { report: &report, lang: shared.lang(), folder, reproduce: &reproduce };
-        for (format, path) in &self.reports {
-            files::write(path, anstream::adapter::strip_str(&format.render(&view)?).to_string())?;
+        let plain =
+            |format: Format| format.render(&view).map(|text| anstream::adapter::strip_str(&text).to_string());
+        for (destination, path) in &self.reports {
+            let contents = match destination {
+                Destination::Report(format) => plain(*format)?,
+                Destination::Page => Pages::new(view.lang)?.grading(&view, &plain(Format::Text)?)?,
+            };
+            files::write(path, contents)?;
         }
         let format =
             shared.format.unwrap_or(if report::under_actions() { Format::Github } else { Format::Text });
@@ -113,7 +130,10 @@ impl Arguments {
         // A test's name often has brackets, and is found as it stands.
         let stands = case.suite.is_some() && globset::Glob::new(&case.name).is_ok();
         let name = text::shell_word(&if stands { case.name.clone() } else { globset::escape(&case.name) });
-        let mut commands = vec![format!("{} grade{submission} --case {name}{cases}", text::own_command())];
+        let has_pictures = case.evidence().is_some_and(|evidence| !evidence.pictures.is_empty());
+        let page = if has_pictures { " --report html=pictures.html" } else { "" };
+        let mut commands =
+            vec![format!("{} grade{submission} --case {name}{cases}{page}", text::own_command())];
         let exercise = exercises.iter().find(|exercise| Some(&exercise.name) == report.exercise.as_ref());
         if let Some((program, exercise)) = self.submission.as_ref().zip(exercise)
             && !course.is_embedded()

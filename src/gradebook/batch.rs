@@ -14,7 +14,7 @@ use base::messages::{Lang, Message};
 use base::{digest, parallel};
 use engine::course::{Case, Check};
 use engine::grade::{Event, Grader, Listener, Options, Proof, Report};
-use engine::program::{Linter, required_tools};
+use engine::program::{Linter, X_SERVER, required_tools};
 use syntax::Source;
 
 /// `R` is a record, or the name under which one is stored.
@@ -149,6 +149,10 @@ pub fn require_tools(grader: &Grader) -> Result<()> {
         let language = program.language.as_deref();
         let tools = required_tools(language, &program.commands(language));
         tools.iter().try_for_each(|tool| machine.tool(tool).map(drop))?;
+    }
+    if grader.exercise.cases.iter().any(|case| case.settings.pictures.display) {
+        machine.tool(X_SERVER)?;
+        machine.runner.protection().require_own_network()?;
     }
     grader.exercise.suites.iter().try_for_each(|suite| grader.try_framework(suite))?;
     for rule in &settings.rules {

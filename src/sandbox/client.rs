@@ -146,6 +146,7 @@ impl Client {
         let (mut given, mut turns, mut outlived_interactor) = (Vec::new(), Vec::new(), false);
         let (mut middle, mut middle_length) = (Vec::new(), 0);
         let mut listening = Listening::default();
+        let mut shot = None;
         let (end, usage) = loop {
             match wire::receive(&mut self.replies)?.context("it ended unexpectedly")? {
                 Reply::Stdout(length) => {
@@ -171,6 +172,9 @@ impl Client {
                 Reply::WantsPipes => wire::send_pipes(&*self.requests, std::mem::take(&mut self.pipes))?,
                 Reply::OutlivedInteractor => outlived_interactor = true,
                 Reply::Listened(how) => listening = how,
+                Reply::Shot(empty, length) => {
+                    wire::receive_bytes(&mut self.replies, length, &mut shot.insert(empty).pixels)?
+                }
                 Reply::Done(Ok(ending)) => break ending,
                 Reply::Done(Err(Failure::Start(cause))) => {
                     return Err(Trouble::OfJob(RunError::CannotStart(cause)));
@@ -202,6 +206,7 @@ impl Client {
             shortage: None,
             services: Vec::new(),
             listening,
+            shot,
         })
     }
 }

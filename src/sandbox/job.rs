@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::screen::{Screen, Shot};
 use super::service::{Listening, Readiness};
 use super::shortage::Shortage;
 use base::files::MIB;
@@ -144,6 +145,8 @@ pub struct Job<'a> {
     pub services: &'a [Job<'a>],
     /// Makes it a service. It is then given no input, and has no limit on time by the clock.
     pub readiness: Option<&'a Readiness>,
+    /// Asks for [`Outcome::shot`]. A program that only keeps its window open is then stopped, as if it had ended well.
+    pub screen: Option<Screen>,
 }
 
 impl<'a> Job<'a> {
@@ -169,6 +172,7 @@ impl<'a> Job<'a> {
             needs_network: false,
             services: &[],
             readiness: None,
+            screen: None,
         }
     }
 }
@@ -290,6 +294,8 @@ pub struct Outcome {
     pub services: Vec<Outcome>,
     /// For a service.
     pub listening: Listening,
+    /// Of [`Job::screen`], if it showed a window there.
+    pub shot: Option<Shot>,
 }
 
 impl Outcome {

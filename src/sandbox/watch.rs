@@ -9,12 +9,13 @@ use std::time::{Duration, Instant};
 
 use super::job::{End, Limits, Usage};
 use super::partner::{Connection, Partner};
+use super::screen::Camera;
 use super::service::Delays;
 use super::spawn;
 use super::state::State;
 use super::traffic::Traffic;
 use super::tree::Process;
-use super::wire::{Failure, Request};
+use super::wire::{self, Failure, Reply, Request};
 
 const BETWEEN_DISK_CHECKS: Duration = Duration::from_millis(40);
 /// A run that waited for a CPU this many times its wall limit is given up.
@@ -47,6 +48,7 @@ pub struct Watch<'a> {
     /// For a service: the CPU time that it has once it is ready, and its own time when it was no longer needed.
     cpu_when_ready: Duration,
     dismissed_at: Option<Duration>,
+    camera: Option<Camera>,
 }
 
 impl<'a> Watch<'a> {
@@ -64,6 +66,7 @@ impl<'a> Watch<'a> {
         let cpu = request.readiness.as_ref().map_or(request.limits.cpu, |readiness| readiness.most_cpu);
         let ruleset =
             state.confinement.prepare(&request.access, [folder, &state.place.temporary.path], terminal)?;
+        let camera = request.screen.map(Camera::open).transpose()?;
         let started = Instant::now();
         let leader =
             spawn::start(request, folder, &state.place, streams, ruleset, state.confinement.has_filter)?;
@@ -84,6 +87,7 @@ impl<'a> Watch<'a> {
             delays,
             cpu_when_ready: request.limits.cpu,
             dismissed_at: None,
+            camera,
         })
     }
 
@@ -93,8 +97,10 @@ impl<'a> Watch<'a> {
         let (reaped, left_running) = self.traffic.state.tree.kill_and_reap();
         let end = end?;
         self.traffic.finish(end == End::Exited(0))?;
+        let cpu_to_draw = self.camera.as_ref().and_then(Camera::cpu_to_draw);
+        self.send_shot()?;
         let usage = Usage {
-            cpu: reaped.cpu.max(self.sampled.cpu),
+            cpu: cpu_to_draw.unwrap_or(reaped.cpu.max(self.sampled.cpu)),
             wall,
             memory: reaped.memory.max(self.sampled.memory).max(self.traffic.state.place.shared_memory()),
         };
@@ -129,13 +135,35 @@ impl<'a> Watch<'a> {
                 return Ok(end);
             }
             if Instant::now() >= next_tick {
-                match (self.measure(), leader_end) {
+                let measured = self.measure();
+                if leader_end.is_none() && self.has_finished_drawing(measured)? {
+                    return Ok(End::Exited(0));
+                }
+                match (measured, leader_end) {
                     (Some(End::WallLimit | End::Starved), Some(end)) | (Some(end), _) => return Ok(end),
                     (None, _) => {}
                 }
                 next_tick = Instant::now() + self.traffic.state.tree.sampling_interval();
             }
         }
+    }
+
+    /// `measured` is the limit that it has just passed, if any.
+    fn has_finished_drawing(&mut self, measured: Option<End>) -> io::Result<bool> {
+        let is_time_up = matches!(measured, Some(End::CpuLimit | End::WallLimit));
+        let Some(camera) = self.camera.as_mut().filter(|_| measured.is_none() || is_time_up) else {
+            return Ok(false);
+        };
+        let delayed = self.delays.as_mut().map_or(Duration::ZERO, Delays::total);
+        camera.is_done(self.idle.saturating_sub(delayed) + self.sampled.cpu, self.sampled.cpu, is_time_up)
+    }
+
+    fn send_shot(&mut self) -> io::Result<()> {
+        let Some(mut shot) = self.camera.take().map(Camera::finish).transpose()?.flatten() else {
+            return Ok(());
+        };
+        let pixels = std::mem::take(&mut shot.pixels);
+        wire::send(&mut self.traffic.state.replies, &Reply::Shot(shot, pixels.len()), &pixels)
     }
 
     /// A child that no one waits for may still have something to print, as it would to a terminal.

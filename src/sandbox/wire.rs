@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::job::{End, Feed, Job, Limits, SYSTEM_PATH, Usage};
 use super::protection::Protection;
+use super::screen::{Screen, Shot};
 use super::service::{Listening, Readiness};
 
 /// The `argv[0]` that makes this executable a supervisor.
@@ -76,6 +77,7 @@ pub struct Request {
     pub has_services: bool,
     /// For a service.
     pub readiness: Option<Readiness>,
+    pub screen: Option<Screen>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -88,6 +90,8 @@ pub enum Reply {
     WantsPipes,
     OutlivedInteractor,
     Listened(Listening),
+    /// Its pixels follow, as so many bytes.
+    Shot(Shot, usize),
     Done(Result<(End, Usage), Failure>),
 }
 
@@ -124,6 +128,7 @@ impl Request {
             grows_stack: command.grows_stack,
             has_services: !job.services.is_empty(),
             readiness: job.readiness.cloned(),
+            screen: job.screen,
             stdin_length: job.stdin.len() as u64,
             feed: job.feed,
             keeps_files: job.folder.is_some() || job.reads_back(),

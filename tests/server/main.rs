@@ -40,6 +40,7 @@ mod operating;
 mod pages;
 mod pages_in_a_browser;
 mod peers;
+mod pictures;
 mod presentations;
 mod privacy;
 mod publishing;

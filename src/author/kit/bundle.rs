@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use zip::write::SimpleFileOptions;
 
-use base::{files, paths, text};
+use base::{files, golden, paths, text};
 use engine::course::{
     CASE_FILE, Case, DEFAULT_FOLDER, Exercise, FILES_FOLDER, GOLDEN_FILE, INPUT_FILE, ProgramSettings,
     RIGHT_FOLDER, SETTINGS_FILE, STARTER_FOLDER, Suite, Tool, WRONG_FOLDER, golden_file, tests_file,
@@ -107,7 +107,8 @@ impl Bundle {
     fn add_case(&mut self, case: &Case) -> Result<()> {
         let (folder, test) = (in_course(&case.name), Test::of(case)?);
         let goldens = case.settings.outputs().into_iter().map(|output| golden_file(&output));
-        let names = goldens.chain([GOLDEN_FILE, INPUT_FILE, CASE_FILE].map(String::from));
+        let goldens = goldens.flat_map(|name| [golden::picture_file(name.as_ref()), name.into()]);
+        let names = goldens.chain([GOLDEN_FILE, INPUT_FILE, CASE_FILE].map(PathBuf::from));
         for name in names.filter(|name| case.folder.join(name).exists()) {
             self.add(folder.join(&name), files::read(&case.folder.join(name))?);
         }

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use base::shell;
 use base::text::shell_word;
 use engine::course::{Check, Commands, Exercise, Tool};
-use engine::program::{package_of, required_tools};
+use engine::program::{X_SERVER, package_of, required_tools};
 
 /// Where the grader comes from: a git repository at a revision, or a release archive with its SHA-256.
 #[derive(Default)]
@@ -73,6 +73,12 @@ pub fn tools_script(exercises: &[Exercise], origin: &Origin) -> String {
     include_str!("templates/tools.sh").replace("# SETTINGS", &format!("set -- {}", pairs.iter().join(" ")))
 }
 
+/// For a language's tool: a file that tells whether its programs can open windows, and the package that has it.
+const TOOLKITS: [(&str, &str, &str); 2] = [
+    ("python3", "/usr/share/doc/python3-tk", "python3-tk"),
+    ("java", "/usr/lib/jvm/default-java/lib/libawt_xawt.so", "default-jre"),
+];
+
 /// Each is `command:package`, as a word of the shell.
 fn tools_of(exercise: &Exercise, origin: &Origin) -> Vec<String> {
     let settings = &exercise.settings;
@@ -93,6 +99,8 @@ fn tools_of(exercise: &Exercise, origin: &Origin) -> Vec<String> {
     if settings.rules.iter().any(|rule| rule.check == Check::Valgrind) {
         tools.insert("valgrind".into());
     }
+    let has_display = exercise.cases.iter().any(|case| case.settings.pictures.display);
+    tools.extend(has_display.then(|| X_SERVER.into()));
     if !origin.is_archive() {
         tools.insert("gcc".into());
     }
@@ -112,5 +120,7 @@ fn tools_of(exercise: &Exercise, origin: &Origin) -> Vec<String> {
     let of_frameworks = frameworks().flat_map(|framework| &framework.packages);
     let projects = exercise.programs.iter().filter_map(|program| program.project().ok()?).collect_vec();
     let of_frameworks = of_frameworks.chain(projects.iter().flat_map(|project| project.needs()));
-    packages.chain(of_frameworks.map(|(tool, package)| pair(tool, package))).collect()
+    let toolkits = TOOLKITS.iter().filter(|(tool, ..)| has_display && tools.contains(*tool));
+    let toolkits = toolkits.map(|(_, file, package)| pair(file, package));
+    packages.chain(of_frameworks.map(|(tool, package)| pair(tool, package))).chain(toolkits).collect()
 }

@@ -31,7 +31,8 @@ pub fn materials(exercise: &Exercise) -> Result<Bundle> {
     Ok(bundle)
 }
 
-/// `expected.snap` becomes `expected.txt`, which `diff` can compare with a program's output.
+/// `expected.snap` becomes `expected.txt`, which `diff` can compare with a program's output. A picture loses its
+/// header, and the `.snap` in its name.
 fn unframe_goldens(bundle: &mut Bundle) {
     let is_golden = |path: &Path| {
         let is_input = path.iter().nth(2).is_some_and(|part| part == FILES_FOLDER);
@@ -40,6 +41,14 @@ fn unframe_goldens(bundle: &mut Bundle) {
     let goldens = bundle.files.iter().filter(|(path, _)| is_golden(path));
     let outputs: Vec<_> =
         goldens.filter_map(|(path, file)| Some((path.clone(), golden::decode(&file.bytes).ok()?))).collect();
+    let headers =
+        bundle.files.iter().filter(|(path, file)| is_golden(path) && golden::is_of_picture(&file.bytes));
+    for path in headers.map(|(path, _)| path.clone()).collect::<Vec<_>>() {
+        bundle.files.remove(&path);
+        let picture = bundle.files.remove(&golden::picture_file(&path));
+        let name = format!("{}.png", files::stem_of(&path).trim_end_matches(".png"));
+        bundle.files.extend(picture.map(|picture| (path.with_file_name(name), picture)));
+    }
     for (path, output) in outputs {
         bundle.files.remove(&path);
         bundle.add(path.with_extension("txt"), output);

@@ -44,6 +44,7 @@ fn run_and_save(machine: &Machine, exercise: &Exercise, name: &str, args: &[Stri
     ensure!(
         matches!(defaults.delivery, Delivery::Stdin | Delivery::Terminal)
             && !defaults.uses_interactor
+            && !defaults.pictures.display
             && defaults.shell.is_none()
             && !exercise.programs[0].as_is,
         "the cases of {} are not typed to a program, so none can be recorded; write {name}/input, and run `bless`",

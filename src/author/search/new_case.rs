@@ -38,7 +38,7 @@ pub fn save(search: &Search, test: &Test, origin: &str, description: Option<&str
     addition::write(&folder, &own)?;
     for answer in goldens_of(test) {
         let path = pending_file(&folder.join(golden_file(&answer.output)));
-        files::write(&path, golden::described(&answer.bytes, description))?;
+        golden::write(&path, &answer.bytes, description)?;
     }
     Ok(Some(name))
 }

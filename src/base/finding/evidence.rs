@@ -22,6 +22,9 @@ pub struct Evidence {
     pub command: Option<String>,
     pub difference: Option<Difference>,
     pub panels: Vec<Panel>,
+    /// To be shown side by side.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pictures: Vec<Preview>,
     /// Where in the student's source it went wrong.
     pub location: Option<Location>,
     /// From a checker, for the teacher's eyes.
@@ -32,6 +35,14 @@ pub struct Evidence {
 pub struct Panel {
     pub title: Message,
     pub text: String,
+}
+
+/// A small copy of a picture, which the grader drew.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Preview {
+    pub title: Message,
+    /// In base64.
+    pub png: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -10,6 +10,6 @@ mod of_test;
 pub use cause::{Cause, Verdict};
 pub use difference::Difference;
 pub use doubt::{Doubt, Risk};
-pub use evidence::{Evidence, Location, Output, Panel};
+pub use evidence::{Evidence, Location, Output, Panel, Preview};
 pub use of_rule::{Remark, RuleFinding, RuleStatus};
 pub use of_test::{BuildFailure, Finding};

@@ -22,6 +22,7 @@ static OF_REPORTS: Catalogue = Catalogue::new(subjects!(
     "notebook",
     "output",
     "page",
+    "picture",
     "platform",
     "project",
     "regrade",

@@ -103,8 +103,8 @@ impl Case {
             Err(_) if !input_path.exists() && may_lack_input() => Vec::new(),
             read => read.with_context(lacks_input).blame_course()?,
         };
-        let input =
-            if self.settings.raw_input { input } else { text::clean(&input).into_owned().into_bytes() };
+        let is_raw = self.settings.raw_input || (self.settings.has_pictures() && picture::is_picture(&input));
+        let input = if is_raw { input } else { text::clean(&input).into_owned().into_bytes() };
         if self.settings.delivery == Delivery::Terminal
             && let Some(index) = text::lines(&input).position(|line| line.len() > LONGEST_TYPED_LINE)
         {
@@ -123,7 +123,11 @@ impl Case {
 
     pub fn golden(&self, output: &Output) -> Result<Golden> {
         let path = self.golden_path(output);
-        let problem = match files::read(&path).map(|file| golden::decode(&file)) {
+        let bytes_of = |file: Vec<u8>| match golden::is_of_picture(&file) {
+            true => files::read(&golden::picture_file(&path)).map_err(|error| format!("{error:#}")),
+            false => golden::decode(&file).map_err(|damage| damage.to_string()),
+        };
+        let problem = match files::read(&path).map(bytes_of) {
             Ok(Ok(bytes)) => return Ok(Golden { output: output.clone(), bytes }),
             Ok(Err(damage)) => format!("is damaged: {damage}"),
             Err(_) if pending_file(&path).exists() => "still awaits review".into(),

@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::choices::{Compare, Delivery, Exit, Like, Prompts, Spaces};
+use super::picture_settings::{self, PictureSettings};
 use super::settings::{AlternativeTable, Settings};
 use super::units::Deduction;
 use base::finding::Output;
@@ -34,6 +35,7 @@ pub struct CaseSettings {
     pub stderr: bool,
     pub writes: Vec<String>,
     pub comparison: Comparison,
+    pub pictures: PictureSettings,
     pub alternatives: Vec<Alternative>,
     pub checker_args: Vec<String>,
     #[serde(skip)]
@@ -72,6 +74,8 @@ impl Hash for CaseSettings {
 
 impl From<Settings> for CaseSettings {
     fn from(keys: Settings) -> Self {
+        let keys = picture_settings::with_implied_keys(keys);
+        let pictures = PictureSettings::of(&keys);
         let base = keys.time_limit.map_or(Limits::PROGRAM, |time| Limits::PROGRAM.with_cpu(time.0));
         let limits = Limits {
             cpu: base.cpu,
@@ -113,6 +117,7 @@ impl From<Settings> for CaseSettings {
             stderr: keys.stderr,
             writes: keys.writes.into_iter().map(|path| path.0).collect(),
             comparison,
+            pictures,
             deduction: keys.deduction,
             alternatives: keys.alternatives.into_iter().map(alternative).collect(),
             checker_args: keys.checker_args,

@@ -106,6 +106,7 @@ pub enum Compare {
     LastWords,
     Numbers,
     Unordered,
+    Image,
 }
 
 /// Which spaces within a line do not count.

@@ -24,6 +24,8 @@ pub const CASE_FILE: &str = "case.toml";
 pub const INPUT_FILE: &str = "input";
 pub const FILES_FOLDER: &str = "files";
 pub const GOLDEN_FILE: &str = "expected.snap";
+/// What a program showed on its virtual screen is taken for a written file of this name.
+pub const SCREEN_FILE: &str = "screen.png";
 pub const WRITTEN_GOLDENS_FOLDER: &str = "expected.files";
 
 /// From the case's folder.

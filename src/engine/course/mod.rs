@@ -11,6 +11,7 @@ pub mod input_files;
 mod layers;
 mod layout;
 mod manager;
+mod picture_settings;
 mod program_settings;
 mod project;
 mod rule;

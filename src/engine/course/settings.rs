@@ -30,7 +30,7 @@ pub const LIMIT_KEYS: [&str; 7] = [
     "stack_limit",
 ];
 /// With the limits, the keys of a case that an exercise or a course may give a default.
-pub const SHARED_KEYS: [&str; 20] = [
+pub const SHARED_KEYS: [&str; 23] = [
     "args",
     "shell",
     "setup",
@@ -42,6 +42,9 @@ pub const SHARED_KEYS: [&str; 20] = [
     "tolerance",
     "absolute_tolerance",
     "relative_tolerance",
+    "colour_tolerance",
+    "shift_tolerance",
+    "display",
     "ignore_case",
     "ignore_spaces",
     "ignore_blank_lines",
@@ -91,10 +94,17 @@ pub struct Settings {
     pub(super) compare: Compare,
     /// Compare as this tool does.
     pub(super) like: Like,
-    /// How far off a number may be, both as an amount and as a share.
+    /// How far off a number may be, both as an amount and as a share. Of a picture, the share of its drawn pixels that
+    /// may be wrong.
     pub(super) tolerance: Option<Amount>,
     pub(super) absolute_tolerance: Option<Amount>,
     pub(super) relative_tolerance: Option<Amount>,
+    /// How far off each channel of a pixel may be, out of 255.
+    pub(super) colour_tolerance: Option<u8>,
+    /// How many pixels away from its place a line may lie.
+    pub(super) shift_tolerance: Option<u8>,
+    /// Give the program a virtual screen, and compare its window as screen.png.
+    pub(super) display: bool,
     pub(super) ignore_case: bool,
     /// Which spaces within a line do not count.
     pub(super) ignore_spaces: Spaces,

@@ -10,6 +10,7 @@ use super::case_settings::{Alternative, CaseSettings, Comparison};
 use super::choices::{Compare, Delivery, Protocol, Spaces, Tool};
 use super::exercise::LoadedExercise;
 use super::layers::Layers;
+use super::picture_settings;
 use super::program_settings::ProgramSettings;
 use super::settings::Settings;
 use super::suite::Suite;
@@ -55,8 +56,16 @@ pub fn declared_languages(settings: &Settings, layers: &Layers) -> Result<Langua
 pub fn idle_key(keys: &Table, reached: &[&CaseSettings]) -> Option<(&'static str, String)> {
     let reads_numbers = reached.iter().any(|settings| settings.comparison.mode.reads_numbers());
     let is_typed = reached.iter().any(|settings| settings.delivery == Delivery::Terminal);
-    let tolerances = ["tolerance", "absolute_tolerance", "relative_tolerance"]
-        .map(|key| (key, reads_numbers, "compare = \"tokens\" or \"numbers\""));
+    let has_pictures = reached.iter().any(|settings| settings.has_pictures());
+    let (for_numbers, for_pictures) =
+        ("compare = \"tokens\" or \"numbers\"", "compare = \"image\" or `display`");
+    let tolerances = [
+        ("tolerance", reads_numbers || has_pictures, "compare = \"tokens\" or \"numbers\", or a picture"),
+        ("absolute_tolerance", reads_numbers, for_numbers),
+        ("relative_tolerance", reads_numbers, for_numbers),
+        ("colour_tolerance", has_pictures, for_pictures),
+        ("shift_tolerance", has_pictures, for_pictures),
+    ];
     let is_used = |mode| reached.iter().any(|settings| settings.comparison.mode == mode);
     let is_on = |is_set: fn(&Comparison) -> bool| reached.iter().any(|settings| is_set(&settings.comparison));
     let spacing = [
@@ -81,6 +90,9 @@ pub fn idle_key(keys: &Table, reached: &[&CaseSettings]) -> Option<(&'static str
 
 /// A key of one case that cannot hold beside another.
 pub fn clash(case: &CaseSettings) -> Option<(&'static str, String)> {
+    if let Some(clash) = picture_settings::clash(case) {
+        return Some(clash);
+    }
     let takes_anything =
         |other: &Alternative| other.output.is_none() && other.exit.accepts(0) && other.exit == case.exit;
     let (key, cause) = match case.delivery {

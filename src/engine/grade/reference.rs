@@ -125,7 +125,9 @@ impl Reference {
         require_expected_ending(invocation, &outcome)?;
         let given = Judge::outputs_of(invocation, &outcome).map_err(|finding| finding.in_reference())?;
         let outputs = invocation.settings.outputs().into_iter().zip(given);
-        Ok((outputs.map(|(output, bytes)| Golden { output, bytes: bytes.into() }).collect(), outcome))
+        let answers = outputs.map(|(output, bytes)| Golden { output, bytes: bytes.into() }).collect();
+        let answers = judge::with_pictures_as_png(&invocation.settings, answers);
+        Ok((answers.map_err(|fault| fault.context("the reference failed"))?, outcome))
     }
 }
 

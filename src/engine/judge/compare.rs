@@ -84,7 +84,9 @@ pub fn unmatched_lines<'a>(
 fn first_mismatch(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> Option<(usize, usize)> {
     let ends = (expected.len(), actual.len());
     match comparison.mode {
-        Compare::Bytes => first_unlike_byte(comparison, expected, actual).map(|offset| (offset, offset)),
+        Compare::Bytes | Compare::Image => {
+            first_unlike_byte(comparison, expected, actual).map(|offset| (offset, offset))
+        }
         Compare::Lines => {
             let counts =
                 |(_, line): &(_, &[u8])| !comparison.ignore_blank_lines || !line.trim_ascii().is_empty();

@@ -1,6 +1,6 @@
 //! What a program is given, and what says whether it answered well.
 
-use super::compare;
+use super::{compare, pictures};
 use crate::course::{Case, Compare, Golden, Invocation};
 use base::fault::{Fault, Result};
 use base::finding::Output;
@@ -38,6 +38,8 @@ impl Test {
             return Ok(Self { invocation, oracle: Oracle::Interactor(answer) });
         }
         require_valid_patterns(case, &goldens)?;
+        let readable = pictures::require_readable(&case.settings, &goldens);
+        readable.map_err(|fault| fault.context(format!("the goldens in {}", case.folder.display())))?;
         Ok(Self { invocation, oracle: Oracle::Goldens(goldens) })
     }
 
@@ -64,7 +66,7 @@ impl Test {
 fn require_valid_patterns(case: &Case, goldens: &[Golden]) -> Result<()> {
     let settings = &case.settings;
     if settings.comparison.mode == Compare::Regex && !settings.uses_checker {
-        for golden in goldens {
+        for golden in goldens.iter().filter(|golden| !pictures::is_picture(settings, golden)) {
             if let Err(cause) = compare::pattern(&settings.comparison, &golden.bytes) {
                 return Err(Fault::course(format!(
                     "the golden {} is no regular expression; mend it, or use compare = \"contains\"\n{cause}",

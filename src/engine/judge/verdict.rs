@@ -4,7 +4,7 @@ use super::checker::Checker;
 use super::interactor::Interactor;
 use super::slips::MOST_PADDING;
 use super::test::{Oracle, Test};
-use super::{alternatives, calls, compare, conversation, diagnosis, ending, other_graders};
+use super::{alternatives, calls, compare, conversation, diagnosis, ending, other_graders, pictures};
 use crate::course::{CaseSettings, Compare, Delivery, Exercise, Golden, Invocation, Like};
 use crate::program::{Machine, Program, Run};
 use base::fault::{Fault, Result};
@@ -57,8 +57,12 @@ impl Judge {
                 (calls::judge(expected, &outcome, settings, &program.language), outcome)
             }
             (Oracle::Goldens(goldens), _) => {
-                let outcome = run.outcome(&self.machine)?;
                 let judge = |outcome: &Outcome| self.judge_outcome(test, goldens, outcome, &program.language);
+                let mut outcome = Run { is_in_haste: true, ..run }.outcome(&self.machine)?;
+                // It may only have paused, so it is not blamed before it has had all its time.
+                if outcome.shot.as_ref().is_some_and(|shot| shot.is_early) && judge(&outcome)?.is_some() {
+                    outcome = run.outcome(&self.machine)?;
+                }
                 match settings.is_conversation() {
                     true => (conversation::judge(test, &outcome, judge)?, outcome),
                     false => match judge(&outcome)? {
@@ -136,6 +140,7 @@ impl Judge {
             Ok(given) => given,
             Err(finding) => return Ok(Some(finding)),
         };
+        let settled = settled.max(pictures::is_stdout_free(&invocation.settings, goldens).into());
         for (golden, actual) in goldens.iter().zip(given).skip(settled) {
             let other_stream = if golden.output == Output::Stdout { &outcome.stderr[..] } else { &[] };
             if let Some(mut finding) = self.judge_output(invocation, golden, actual, other_stream)? {
@@ -161,6 +166,9 @@ impl Judge {
                     given.push(bytes);
                     continue;
                 }
+                Written::Missing if settings.is_screen(&Output::File(file.clone())) => {
+                    (Cause::NoWindow, say!("cause.no-window"))
+                }
                 Written::Missing => (Cause::MissingFile, say!("file.missing", name = name)),
                 Written::NotAFile => (Cause::MissingFile, say!("file.not-a-file", name = name)),
                 Written::TooLarge => (Cause::OutputSize, say!("file.too-large", name = name, limit = limit)),
@@ -180,8 +188,11 @@ impl Judge {
     ) -> Result<Option<Finding>> {
         let finding = match self.checker.as_ref().filter(|_| golden.output == Output::Stdout) {
             Some(checker) => checker.judge(&self.machine, invocation, &golden.bytes, actual, stderr)?,
+            None if pictures::is_picture(&invocation.settings, golden) => {
+                pictures::judge(invocation, golden, actual)?
+            }
             None => {
-                let comparison = &invocation.settings.comparison;
+                let comparison = &invocation.settings.comparison.of_text();
                 let tidy = |bytes| other_graders::tidied(comparison, bytes);
                 diagnosis::judge(comparison, &golden.output, &tidy(&golden.bytes), &tidy(actual), stderr)
             }
@@ -200,6 +211,9 @@ fn with_output_so_far(mut finding: Finding, test: &Test, outcome: &Outcome) -> F
             let text = text::both_ends(&String::from_utf8_lossy(stdout), REPORT_LINES);
             evidence.panels.push(Panel { title: say!("panel.output"), text });
         }
+        return finding;
+    }
+    if settings.may_be_picture(&Output::Stdout) && picture::is_picture(expected) {
         return finding;
     }
     let comparison = Some(&settings.comparison).filter(|_| !settings.uses_checker);
@@ -252,12 +266,19 @@ fn is_meant_for_stderr(invocation: &Invocation, goldens: &[Golden], outcome: &Ou
 fn show_invocation(finding: &mut Finding, run: &Run) {
     let (evidence, invocation) = (finding.evidence(), run.invocation);
     let is_code = invocation.settings.delivery == Delivery::Code;
-    evidence.input = text::excerpt(&invocation.input, if is_code { CODE_LINES } else { INPUT_LINES });
+    evidence.input = pictures::in_place_of(&invocation.input)
+        .unwrap_or_else(|| text::excerpt(&invocation.input, if is_code { CODE_LINES } else { INPUT_LINES }));
     evidence.command = (!invocation.is_plain() && !is_code).then(|| run.by_hand());
     let files = invocation.files.iter().filter_map(|file| Some((&file.name, file.bytes.as_ref()?)));
     let shown = files.take(FILES_SHOWN).map(|(name, bytes)| {
         let title = say!("panel.given-file", name = text::visible(name));
-        Panel::new(title, if encoding::is_text(bytes) { bytes } else { &bytes[..bytes.len().min(24)] })
+        match pictures::in_place_of(bytes) {
+            Some(text) => Panel { title, text },
+            None => Panel::new(
+                title,
+                if encoding::is_text(bytes) { bytes } else { &bytes[..bytes.len().min(24)] },
+            ),
+        }
     });
     evidence.panels.splice(0..0, shown);
 }

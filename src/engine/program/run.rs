@@ -4,6 +4,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::built::Program;
+use super::display::Display;
 use super::machine::{Machine, fault_of};
 use super::{cells, screen};
 use crate::course::{Delivery, Exit, INPUT_FILE, Invocation};
@@ -28,6 +29,8 @@ pub struct Run<'a> {
     /// Without a verdict at stake, a run that the wall clock ended is not tried again.
     pub decides_verdict: bool,
     pub has_log: bool,
+    /// On a virtual screen, it is stopped soon after its picture stops changing.
+    pub is_in_haste: bool,
 }
 
 impl<'a> Run<'a> {
@@ -43,6 +46,7 @@ impl<'a> Run<'a> {
             most_output: u64::MAX,
             decides_verdict: true,
             has_log: false,
+            is_in_haste: false,
         }
     }
 
@@ -90,7 +94,13 @@ impl<'a> Run<'a> {
             whole_stderr: settings.stderr,
             ..Job::new(&command, self.limits)
         };
-        let mut outcome = run(&job).map_err(|error| match error {
+        let display =
+            settings.pictures.display.then(|| Display::new(machine, self.is_in_haste)).transpose()?;
+        let ran = match display {
+            Some(display) => display.run(&job, run),
+            None => run(&job),
+        };
+        let mut outcome = ran.map_err(|error| match error {
             RunError::CannotStart(cause) if program.is_executable() => cannot_start(&cause),
             other => fault_of(other),
         })?;

@@ -5,6 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
+use super::display::X_SERVER;
 use super::user_packages::UserPackages;
 use base::fault::{Fault, Result};
 use base::{files, text};
@@ -43,7 +44,7 @@ pub struct Toolchain {
 /// The Debian package that has `tool`, if the tool is a known one.
 pub fn package_of<'a>(tool: &'a str, languages: &'a Languages) -> Option<&'a str> {
     let of_language = languages.of_tool(tool).map(|language| language.tools[tool].as_str());
-    of_language.or(OTHER_TOOLS.contains(&tool).then_some(tool))
+    of_language.or(OTHER_TOOLS.contains(&tool).then_some(tool)).or((tool == X_SERVER).then_some("xvfb"))
 }
 
 fn is_python(program: &Path) -> bool {

@@ -192,7 +192,7 @@ pub struct EvidenceJson<'a> {
 
 impl<'a> EvidenceJson<'a> {
     pub fn of(finding: &'a Finding, lang: Lang) -> Option<Self> {
-        let Evidence { input, command, difference, panels, location, teacher_note } =
+        let Evidence { input, command, difference, panels, location, teacher_note, pictures: _ } =
             finding.evidence.as_deref()?;
         // A message that is only text serialises as a string.
         let as_text = |message: &Message| Message::Text(message.words(lang));

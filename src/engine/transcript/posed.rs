@@ -55,6 +55,9 @@ pub struct Posed {
     /// The expected stdout is a pattern, a part or one answer of several, so a right one may be quite unlike it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub allows_others: bool,
+    /// Pictures among the outputs are compared by their pixels.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_pictures: bool,
 }
 
 impl Posed {
@@ -91,6 +94,7 @@ impl Posed {
             shell: settings.shell.clone(),
             files,
             allows_others: is_open && form != Form::Calls && !expected.is_empty(),
+            has_pictures: settings.has_pictures(),
             expected,
         })
     }

@@ -35,6 +35,10 @@ impl Transcript {
         finding: Option<&Finding>,
     ) -> Result<Self> {
         let keep = |output: Output, bytes: &[u8], unread| {
+            // A picture as text may be a hundred times its golden's size, and a part of it is no use.
+            if test.invocation.settings.may_be_picture(&output) && picture::Picture::decode(bytes).is_ok() {
+                return Content::whole(store, bytes);
+            }
             let expected = match &test.oracle {
                 Oracle::Goldens(all) => {
                     all.iter().find(|own| own.output == output).map(|own| own.bytes.len())

@@ -13,7 +13,7 @@ use super::start::Start;
 use super::subject::{Subject, Task};
 use crate::course::Invocation;
 use crate::judge::{self, Test};
-use crate::program::{Author, Machine, Run, Staged, Started, UsedTools, is_transient};
+use crate::program::{Author, Machine, Run, Staged, Started, UsedTools, X_SERVER, is_transient};
 use crate::transcript::Transcript;
 
 #[derive(Hash)]
@@ -51,7 +51,9 @@ pub enum Ran {
 }
 
 fn tools_of(machine: &Machine, invocation: &Invocation) -> UsedTools {
-    UsedTools::new(machine).of_lines(invocation.settings.shell.iter().chain(&invocation.settings.setup))
+    UsedTools::new(machine)
+        .of_lines(invocation.settings.shell.iter().chain(&invocation.settings.setup))
+        .of_lines(invocation.settings.pictures.display.then_some(X_SERVER))
 }
 
 /// Anything on the machine may have sent a signal. And a failure of the teacher's program stops a whole class, so it

@@ -9,6 +9,7 @@ use rustix::process::{getegid, geteuid};
 use rustix::thread::{UnshareFlags, move_into_link_name_space, unshare_unsafe};
 
 const HOSTS: &str = "/etc/hosts";
+const KEYMAPS: &str = "/var/lib/xkb";
 const NOBODY: u32 = 65534;
 
 /// Enters the network of another supervisor. Anyone but root has the right to only within its user namespace.
@@ -27,6 +28,8 @@ pub fn join(host: u32) -> io::Result<()> {
 pub fn furnish(holder: &Path) -> io::Result<()> {
     // Before Linux 4.11 there is no such setting.
     let _ = fs::write("/proc/sys/net/ipv4/ip_unprivileged_port_start", "0");
+    // An X server writes there if `access` says that it may, as it does to root, and otherwise in its own /tmp.
+    let _ = rustix::mount::mount("keymaps", KEYMAPS, "tmpfs", rustix::mount::MountFlags::RDONLY, None);
     if !Path::new(HOSTS).is_file() {
         return Ok(());
     }

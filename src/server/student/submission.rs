@@ -23,7 +23,7 @@ use engine::grade::StudentReport;
 use engine::report::{explain, words};
 use gradebook::received::Receipt;
 use gradebook::{Feedback, Mark, Policy};
-use web::pages::StudentView;
+use web::pages::{PictureView, StudentView};
 
 const MOST_FILES_LISTED: usize = 50;
 
@@ -131,6 +131,7 @@ fn hunt_view(hunt: &Hunt, lang: Lang) -> Value {
             title => failing.title(lang),
             message => failing.finding.message.words(lang),
             lines => Serde(explain(&failing.finding, lang)),
+            pictures => Serde(PictureView::all_of(failing.finding.evidence.as_deref(), lang)),
             is_waived => false,
         }),
         _ => None,

@@ -59,6 +59,8 @@ def main() -> int:
         replaced_stdin = sys.stdin  # Held, since dropping a wrapper closes what it wraps.
         rewind_stdin()
         output.give_back()
+        # It is there on a virtual screen.
+        getattr(sys.modules.get("sitecustomize"), "wipe_drawing", lambda: None)()
         sys.argv.extend(arguments)
         exec(code, Scope(namespace))
         del replaced_stdin

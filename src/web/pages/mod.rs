@@ -9,6 +9,7 @@ pub(crate) mod listing;
 mod moved;
 mod overview;
 mod pairs;
+mod pictures;
 mod points;
 mod student;
 mod term;
@@ -21,6 +22,8 @@ use minijinja::{Environment, Value, context};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use base::messages::{Lang, Message};
+use engine::grade::Mistake;
+use engine::report::ReportView;
 use engine::report::words::fraction;
 use gradebook::results::{GENERATOR, PageWriter, Published, Regrade};
 use gradebook::term::{Student, TermBook, TermRules};
@@ -28,6 +31,7 @@ use gradebook::{Awaited, Feedback, GradedHandin, QuestionView};
 use syntax::similarity::Alike;
 
 pub(crate) use pairs::PairView;
+pub use pictures::PictureView;
 pub(crate) use points::signed;
 pub(crate) use student::CommentView;
 pub use student::StudentView;
@@ -36,8 +40,8 @@ pub const STYLES: &str = include_str!("style.css");
 /// In place of a mark that there is not.
 const NO_MARK: &str = "–";
 
-const TEMPLATES: [(&str, &str); 15] = templates!("" from "": "parts.html", "doubts.html", "head.html", "student.html", "feedback.html", "pairs.html",
-    "similar.html", "index.html", "feedback.txt", "figures.html", "term.html", "students_term.html", "own_term.html", "grid.html", "moved.html");
+const TEMPLATES: [(&str, &str); 16] = templates!("" from "": "parts.html", "doubts.html", "head.html", "student.html", "feedback.html", "pairs.html",
+    "similar.html", "index.html", "feedback.txt", "figures.html", "term.html", "students_term.html", "own_term.html", "grid.html", "moved.html", "grading.html");
 
 /// The templates, in one language.
 pub struct Pages {
@@ -116,6 +120,18 @@ impl Pages {
         let title = format!("{exercise}: {}", feedback.student);
         let student = Serde(StudentView::for_student(feedback, self.lang));
         self.render(template, context! { title, student })
+    }
+
+    /// Of one grading: its pictures, above all that a terminal shows of it.
+    pub fn grading(&self, view: &ReportView, text: &str) -> Result<String> {
+        let of_mistake = |mistake: Mistake| {
+            let pictures = Serde(PictureView::all_of(mistake.example.evidence(), self.lang));
+            context! { title => mistake.title(self.lang), message => mistake.example.message().words(self.lang), pictures }
+        };
+        let mistakes = Value::from_iter(view.report.mistakes().into_iter().map(of_mistake));
+        let mark = fraction(view.report.score, view.report.max_score, self.lang);
+        let title = view.report.exercise.as_ref().unwrap_or(&view.report.course);
+        self.render("grading.html", context! { title, mark, mistakes, text })
     }
 
     pub fn similar(&self, alike: &Alike, handins: &[GradedHandin], authors: &[String]) -> Result<String> {

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::listing::{self, Listing};
+use super::pictures::PictureView;
 use super::points::{self, PointsLine};
 use base::messages::{Lang, Message};
 use base::text;
@@ -44,6 +45,7 @@ pub struct MistakeView {
     title: String,
     pub message: String,
     pub lines: Vec<Line>,
+    pictures: Vec<PictureView>,
 }
 
 #[derive(Serialize)]
@@ -187,6 +189,7 @@ fn mistakes_in(report: &Report, mark: &Mark, lang: Lang) -> Vec<MistakeView> {
             title: rule.name.clone(),
             message: rule.finding.message.words(lang),
             lines: remarks(&rule.finding),
+            pictures: Vec::new(),
         });
     let of_cases = report.mistakes().into_iter().map(|mistake| MistakeView {
         key: mistakes::of_cases(&mistake).key,
@@ -195,6 +198,7 @@ fn mistakes_in(report: &Report, mark: &Mark, lang: Lang) -> Vec<MistakeView> {
         title: mistake.title(lang),
         message: mistake.example.message().words(lang),
         lines: mistake.lines(lang),
+        pictures: PictureView::all_of(mistake.example.evidence(), lang),
     });
     of_rules.chain(of_cases).collect()
 }

@@ -6,7 +6,7 @@ use minijinja::{Value, context};
 
 use super::{OpenWork, diff};
 use crate::desk::address::{Address, Show, token_of};
-use crate::pages::listing;
+use crate::pages::{PictureView, listing};
 use base::finding::{Finding, Output};
 use base::messages::Message;
 use base::text;
@@ -63,6 +63,7 @@ pub fn one(work: &OpenWork, wanted: &str) -> Option<Value> {
         location => failure.and_then(|own| own.location.as_ref()).map(|own| work.mask.over(&own.to_string())),
         teacher_note => failure.and_then(|own| own.teacher_note.as_ref()).map(|note| work.mask.over(note)),
         report => Serde(report),
+        pictures => Serde(PictureView::all_of(failure, work.lang)),
         absent => evidence.as_ref().err().map(|absent| absent.message().words(work.lang)),
         has_run => evidence.as_ref().is_ok_and(|own| own.run.is_some()),
         allows_others => evidence.as_ref().is_ok_and(|own| own.posed.allows_others),
@@ -84,7 +85,17 @@ impl Panels<'_> {
         self.work.evidence().with_gaps_told(content, self.work.lang)
     }
 
+    /// A PPM or the like that is written as text is shown so, unless the case compares pictures.
+    fn is_picture(&self, bytes: &[u8]) -> bool {
+        picture::is_picture(bytes) && (self.evidence.posed.has_pictures || !base::encoding::is_text(bytes))
+    }
+
     fn of_bytes(&self, title: Message, bytes: &[u8]) -> Value {
+        let picture =
+            self.is_picture(bytes).then(|| PictureView::of_file(title.words(self.work.lang), bytes));
+        if let Some(picture) = picture.flatten() {
+            return context! { title => title.words(self.work.lang), picture => Serde(picture) };
+        }
         let line = |line| match str::from_utf8(text::without_newline(line)) {
             Ok(line) => listing::escaped(line),
             Err(_) => text::visible(text::without_newline(line)),
@@ -132,7 +143,8 @@ impl Panels<'_> {
     fn diffs(&self) -> Vec<Value> {
         let of_output = |(output, expected): &(Output, Content)| {
             let (expected, actual) = (self.read(expected).ok()?, self.read(self.actual(output)?).ok()?);
-            let diff = (expected != actual).then(|| diff::of(self.work, &expected, &actual))?;
+            let diff = (expected != actual && !self.is_picture(&expected))
+                .then(|| diff::of(self.work, &expected, &actual))?;
             Some(context! { title => output.label().words(self.work.lang), diff })
         };
         self.evidence.posed.expected.iter().filter_map(of_output).collect()

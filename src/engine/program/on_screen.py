@@ -1,0 +1,205 @@
+"""Python runs this first, as `sitecustomize`, in a case that has a virtual screen.
+
+No one is there to watch an animation or to close a window. So turtle draws at once, and a Tk program ends as soon as it
+has nothing left to do. Either way the finished drawing is the last thing on the screen.
+"""
+
+from __future__ import annotations
+
+import atexit
+import builtins
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Callable, Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType
+from typing import Any
+
+# Of turtle's window, whatever size the program asks for. The origin is at its centre.
+PAGE = (1200, 1000)
+MILLISECONDS_BETWEEN_CHECKS = 20
+
+sleep, ask = time.sleep, builtins.input
+# Each is called before a window closes, or waits for its user.
+finishers: list[Callable[[], None]] = []
+roots: list[Any] = []
+
+
+def finish(root: Any) -> None:
+    """Returns once the screen shows all that was drawn, however busy the machine is."""
+    with contextlib.suppress(sys.modules["tkinter"].TclError):
+        for finisher in finishers:
+            finisher()
+        # A window is laid out, then shown, then painted. Asking where the pointer is waits for the X server.
+        for _ in range(4):
+            root.update_idletasks()
+            root.winfo_pointerxy()
+            while root.tk.dooneevent(window_events()):
+                pass
+
+
+def window_events() -> int:
+    """Without timers, which may never run out."""
+    flags = sys.modules["_tkinter"]
+    return int(flags.WINDOW_EVENTS | flags.DONT_WAIT)
+
+
+def hide(root: Any) -> None:
+    """A hidden window leaves its picture on the screen. One that is taken apart, widget by widget, does not."""
+    if root in roots:
+        finish(root)
+        roots.remove(root)
+        with contextlib.suppress(sys.modules["tkinter"].TclError):
+            for window in [*root.tk.splitlist(root.tk.call("winfo", "children", ".")), "."]:
+                if str(root.tk.call("winfo", "toplevel", window)) == str(window):
+                    root.tk.call("wm", "withdraw", window)
+
+
+def loop_while_busy(root: Any) -> None:
+    """Tk's main loop, until no timer and no thread is left that could draw more."""
+
+    def check() -> None:
+        threading = sys.modules.get("threading")
+        if root.tk.call("after", "info") or (threading and threading.active_count() > 1):
+            root.after(MILLISECONDS_BETWEEN_CHECKS, check)
+        else:
+            root.quit()
+
+    finish(root)
+    if root in roots:
+        root.after(0, check)
+        root.tk.mainloop()
+        finish(root)
+
+
+def adapt_tkinter(tkinter: Any) -> None:
+    create, destroy, destroy_toplevel = tkinter.Tk.__init__, tkinter.Tk.destroy, tkinter.Toplevel.destroy
+
+    def create_root(root: Any, *arguments: Any, **options: Any) -> None:
+        create(root, *arguments, **options)
+        roots.append(root)
+        atexit.register(hide, root)
+
+    def destroy_root(root: Any) -> None:
+        hide(root)
+        destroy(root)
+
+    def close_toplevel(window: Any) -> None:
+        finish(window)
+        with contextlib.suppress(tkinter.TclError):
+            window.withdraw()
+        destroy_toplevel(window)
+
+    tkinter.Tk.__init__, tkinter.Tk.destroy, tkinter.Toplevel.destroy = create_root, destroy_root, close_toplevel
+    tkinter.Misc.mainloop = lambda widget, n=0: loop_while_busy(widget._root())
+    tkinter.mainloop = lambda n=0: loop_while_busy(tkinter._default_root)
+
+
+def adapt_turtle(turtle: Any) -> None:
+    """Only the module's own window changes. A turtle on a program's own canvas merely loses its arrow and its delays."""
+    screen_class, update = turtle.TurtleScreen, turtle.TurtleScreen.update
+    asked_size = [0, 0]
+
+    def set_size(root: Any, width: float, height: float, *_: float) -> None:
+        asked_size[:] = int(width), int(height)
+        root.geometry(f"{PAGE[0]}x{PAGE[1]}+0+0")
+
+    def without_frame(root: Any, *_: int) -> None:
+        # It stays hidden until there is something to see, so that an endless loop is not taken for a blank drawing.
+        root.withdraw()
+        canvas = root._canvas = turtle.ScrolledCanvas(root, *PAGE, *PAGE)
+        canvas._canvas.configure(borderwidth=0, highlightthickness=0)
+        canvas._canvas.grid_configure(padx=0, pady=0)
+        canvas.pack(expand=1, fill="both")
+
+    def centre(canvas: Any) -> None:
+        """In place of scroll bars."""
+        canvas.hscroll.grid_forget()
+        canvas.vscroll.grid_forget()
+        canvas._canvas.configure(scrollregion=[sign * side // 2 for sign in (-1, 1) for side in PAGE])
+        canvas._canvas.xview_moveto(0)
+        canvas._canvas.yview_moveto(0)
+
+    def show(screen: Any) -> None:
+        if screen.cv._root() in roots:
+            update(screen)
+            if isinstance(screen, turtle._Screen):
+                screen._root.deiconify()
+
+    def start(screen: Any, *arguments: Any, **options: Any) -> None:
+        create_screen(screen, *arguments, **options)
+        screen._tracing = 0
+        finishers.append(lambda: show(screen))
+
+    def close(screen: Any) -> None:
+        hide(screen._root)
+        destroy(screen)
+
+    def size_as_asked(screen: Any) -> tuple[int, ...]:
+        return tuple(asked_size if isinstance(screen, turtle._Screen) else window_size(screen))
+
+    def input_or_end(prompt: object = "") -> str:
+        """A last `input()` is how many keep the window open."""
+        if not finishers or sys.stdin.isatty():
+            return ask(prompt)
+        line = sys.stdin.readline()
+        if not line:
+            sys.exit()
+        print(prompt, end="")
+        return line.removesuffix("\n")
+
+    create_screen, window_size = screen_class.__init__, screen_class._window_size
+    destroy, turtle._Screen._destroy = turtle._Screen._destroy, close
+    turtle._Root.set_geometry, turtle._Root.setupcanvas = set_size, without_frame
+    turtle.ScrolledCanvas.adjustScrolls = centre
+    screen_class.__init__, screen_class.update, screen_class._window_size = start, show, size_as_asked
+    screen_class.tracer = lambda screen, n=None, delay=None: 0 if n is None else None
+    screen_class._delay = lambda screen, delay: None
+    screen_class.mainloop = turtle._Screen.exitonclick = lambda screen: loop_while_busy(screen.cv._root())
+    screen_class.textinput = lambda screen, title, prompt: ask()
+    screen_class.numinput = lambda screen, title, prompt, *_, **__: float(ask())
+    turtle.RawTurtle._drawturtle = lambda pen: None
+    builtins.input = input_or_end
+
+
+def wipe_drawing() -> None:
+    """Before a case's code calls the student's functions. What their file drew by itself is no part of the answer."""
+    turtle = sys.modules.get("turtle")
+    if not turtle or not finishers:
+        return
+    turtle.TurtleScreen._RUNNING = True
+    for pen in turtle.Turtle._screen.turtles() if turtle.Turtle._screen else []:
+        settings = pen.pen()
+        pen.reset()
+        pen.pen(settings)
+
+
+ADAPTERS = {"tkinter": adapt_tkinter, "turtle": adapt_turtle}
+
+
+class AdaptingLoader(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        ADAPTERS[module.__name__](module)
+
+
+class Finder:
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path, target) if name in ADAPTERS else None
+        # A program's own turtle.py is left as it is.
+        if spec is None or not spec.origin or not spec.origin.startswith(os.path.dirname(os.__file__)):
+            return None
+        spec.loader = AdaptingLoader(name, spec.origin)
+        return spec
+
+
+def sleep_unless_drawing(seconds: float) -> None:
+    """Beside a turtle, a pause is only for someone to look."""
+    sleep(0 if finishers else seconds)
+
+
+sys.meta_path.insert(0, Finder)
+time.sleep = sleep_unless_drawing  # type: ignore[assignment]
