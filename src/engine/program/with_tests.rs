@@ -9,6 +9,7 @@ use crate::course::{Framework, ProgramSettings};
 use base::{paths, text};
 use itertools::Itertools;
 use sandbox::InputFile;
+use syntax::{Unit, is_test_path};
 
 impl Plan {
     /// `files` win over the student's. None of the student's own may steer the framework, or pass for a test.
@@ -16,7 +17,7 @@ impl Plan {
         let mut library = Library::of(self, settings);
         let (layout, files) = (&mut library.layout, &without_solutions(files, settings));
         if framework.project.is_some() {
-            move_to_declared_folder(layout, settings);
+            self.move_to_declared_folder(layout, settings);
         }
         self.make_room(layout, settings, framework, files);
         fitting::set_own_tests_aside(layout, &self.units, files);
@@ -73,16 +74,24 @@ impl Plan {
     }
 }
 
-/// A project's tool looks for sources only where the exercise names them, and a student may keep them elsewhere.
-fn move_to_declared_folder(layout: &mut Layout, settings: &ProgramSettings) {
-    let Some(wanted) = settings.wanted_file() else { return };
-    let (from, to) = (paths::folder_of(&layout.chosen).to_owned(), paths::folder_of(wanted));
-    if from != layout.home || to.is_empty() {
-        return;
-    }
-    let own = layout.units.iter().map(|unit| unit.path().to_owned());
-    let own = own.filter(|path| !layout.is_provided(path) && paths::is_inside(path, &from)).collect_vec();
-    for path in own {
-        layout.rename(&path, &paths::join(&paths::join(&from, to), &paths::relative(&path, &from)));
+impl Plan {
+    /// A project's tool looks for sources only where the exercise names them, and a student may keep them elsewhere.
+    fn move_to_declared_folder(&self, layout: &mut Layout, settings: &ProgramSettings) {
+        let Some(wanted) = settings.wanted_file().filter(|wanted| wanted.contains('/')) else { return };
+        let from = paths::folder_of(&layout.chosen).to_owned();
+        let to = paths::join(&layout.home, paths::folder_of(wanted));
+        let is_misplaced = |path: &&str| {
+            let Some(origin) = layout.origins.get(*path) else { return false };
+            let is_beside = paths::is_inside(path, &from) && !is_test_path(path);
+            let is_member = self.units.iter().any(|unit| unit.path() == origin);
+            from != to && !paths::is_inside(path, &to) && (is_beside || is_member)
+        };
+        let misplaced =
+            layout.units.iter().map(Unit::path).filter(is_misplaced).map(String::from).collect_vec();
+        for path in misplaced {
+            if let Some(place) = paths::contained(&paths::join(&to, &paths::relative(&path, &from))) {
+                layout.rename(&path, &place);
+            }
+        }
     }
 }

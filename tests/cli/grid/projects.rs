@@ -71,7 +71,9 @@ fn vitest_and_typescript() {
     ];
     row.cell_with("a project of their own", &whole_project, "a * b", ("a + b", 5.0));
     row.marked("a missing function", &[("calc.ts", &right.replace("add", "other"))], 5.0);
-    row.marked("an exit", &[("calc.ts", &right.replace("a + b", "process.exit(0)"))], 5.0);
+    let exits = right.replace("a + b", "process.exit(0)");
+    let elsewhere = [("lib/calc.ts", &*exits), ("README.md", "mine")];
+    row.marked("an exit in another folder", &elsewhere, 5.0);
     row.check();
 }
 
