@@ -64,9 +64,10 @@ pub fn start(subject: &Subject, tests: &SuiteTests) -> Result<Started> {
     })
 }
 
-/// A project's tool builds it, and nothing tells how it would build without the tests.
+/// Without the tests it would fall back on the same tool, which makes no program of a library.
 pub fn is_built_only_whole(plan: &Plan, suite: &Suite) -> bool {
-    suite.framework.project.is_some() && !plan.language.calling().is_described()
+    let project = &suite.framework.project;
+    project.is_some() && plan.language.fallbacks.iter().any(|fallback| fallback.project == *project)
 }
 
 /// An error that is not in the student's files may have cost tests that it has nothing to do with.
