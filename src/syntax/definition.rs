@@ -53,6 +53,7 @@ pub struct Language {
     pub allocators: Vec<String>,
     pub starts: Option<Pattern>,
     pub imports: Option<Pattern>,
+    pub(crate) capitalised_modules: bool,
     looks_like: Option<Pattern>,
     comments: Option<Vec<String>>,
     quotes: Option<Vec<String>>,

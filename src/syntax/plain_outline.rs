@@ -11,7 +11,11 @@ pub fn read(language: &Language, text: &str) -> Outline {
     let code = lexer.without_comments(text);
     let starts: Vec<_> = language.starts.iter().flat_map(|pattern| pattern.find_in(&code)).collect();
     let imported = language.imports.iter().flat_map(|pattern| pattern.find_in(&code));
-    let modules = imported.flat_map(|list| list.as_str().split(',')).take(MOST_IMPORTS);
+    let mut seen = std::collections::BTreeSet::new();
+    let modules = imported
+        .flat_map(|list| list.as_str().split(','))
+        .filter(|module| seen.insert(*module))
+        .take(MOST_IMPORTS);
     let mentions = words.map(|word| Mention { name: word.text.into(), line: word.line, offset: word.offset });
     Outline {
         mentions: mentions.collect(),
@@ -28,7 +32,12 @@ fn places_of(module: &str, language: &Language) -> Vec<String> {
         return vec![format!("{module}/")];
     }
     let stem = if module.contains('/') { module.into() } else { module.replace('.', "/") };
-    let stems = [Some(stem.clone()), language.ignore_case.then(|| stem.to_lowercase())];
+    let uncapitalised = || stem.split_at_checked(1).map(|(first, rest)| first.to_lowercase() + rest);
+    let stems = [
+        Some(stem.clone()),
+        language.ignore_case.then(|| stem.to_lowercase()),
+        language.capitalised_modules.then(uncapitalised).flatten(),
+    ];
     let stems = stems.iter().flatten();
     let with_extensions =
         stems.flat_map(|stem| language.extensions.iter().map(move |end| format!("{stem}.{end}")));

@@ -10,7 +10,7 @@ use super::{Language, shebang};
 use base::{encoding, notebook, shell};
 
 /// Of two that share an extension, the earlier is the likelier.
-const SHIPPED: [&str; 17] = [
+const SHIPPED: &[&str] = &[
     include_str!("shipped/c.toml"),
     include_str!("shipped/cpp.toml"),
     include_str!("shipped/python.toml"),
@@ -19,6 +19,7 @@ const SHIPPED: [&str; 17] = [
     include_str!("shipped/rust.toml"),
     include_str!("shipped/go.toml"),
     include_str!("shipped/haskell.toml"),
+    include_str!("shipped/ocaml.toml"),
     include_str!("shipped/pascal.toml"),
     include_str!("shipped/javascript.toml"),
     include_str!("shipped/typescript.toml"),
@@ -26,6 +27,7 @@ const SHIPPED: [&str; 17] = [
     include_str!("shipped/lua.toml"),
     include_str!("shipped/perl.toml"),
     include_str!("shipped/prolog.toml"),
+    include_str!("shipped/r.toml"),
     include_str!("shipped/ruby.toml"),
     include_str!("shipped/sql.toml"),
 ];
@@ -33,7 +35,7 @@ const SHIPPED: [&str; 17] = [
 static TABLES: LazyLock<Vec<(String, Table)>> = LazyLock::new(|| {
     type File = BTreeMap<String, BTreeMap<String, Table>>;
     let parse = |file| toml::from_str::<File>(file).expect("the shipped languages are checked by a test");
-    SHIPPED.into_iter().map(parse).flat_map(File::into_values).flatten().collect()
+    SHIPPED.iter().copied().map(parse).flat_map(File::into_values).flatten().collect()
 });
 
 #[derive(Debug, Clone, Hash)]

@@ -10,15 +10,23 @@ macro_rules! shipped {
 
 const SHIPPED: &[(&str, &str, &[&str])] = shipped! {
     "GabaritoJUnit.java";
+    "GabaritoJUnit4.java";
     "GabaritoLoad.java";
     "fit-tests.rkt" needs "form-by-form.rkt", "rackunit/text-ui.rkt";
     "form-by-form.rkt" needs "quietly.rkt";
     "gabarito_cargo.sh";
+    "gabarito_catch2.cc" needs "gabarito_events.h";
     "gabarito_cell_tests.py" needs "gabarito_events.py", "gabarito_notebook.py", "gabarito_planted.py", "gabarito_suite.py";
     "gabarito_cells.py";
     "gabarito_code.py" needs "gabarito_student.py";
+    "gabarito_ctest.sh" needs "gabarito_exit.c";
+    "gabarito_dune_build.ml" needs "gabarito_ocaml_load.ml";
+    "gabarito_dune_run.ml" needs "gabarito_ocaml_text.ml";
     "gabarito_events.h";
     "gabarito_events.py";
+    "gabarito_exit.c";
+    "gabarito_go_build.go";
+    "gabarito_go_run.go";
     "gabarito_gtest.cc" needs "gabarito_events.h";
     "gabarito_imports.py";
     "gabarito_jest.js" needs "gabarito_report.js";
@@ -27,11 +35,17 @@ const SHIPPED: &[(&str, &str, &[&str])] = shipped! {
     "gabarito_node.js" needs "package.json";
     "gabarito_kernel.py";
     "gabarito_notebook.py" needs "gabarito_cells.py", "gabarito_kernel.py", "gabarito_top_level.py";
+    "gabarito_ocaml_code.ml" needs "gabarito_ocaml_load.ml";
+    "gabarito_ocaml_load.ml" needs "gabarito_ocaml_text.ml";
+    "gabarito_ocaml_text.ml";
     "gabarito_planted.py";
     "gabarito_pytest.py" needs "gabarito_events.py", "gabarito_planted.py", "gabarito_suite.py";
+    "gabarito_r_code.R" needs "gabarito_r_load.R";
+    "gabarito_r_load.R";
     "gabarito_report.js" needs "package.json";
     "gabarito_student.py" needs "gabarito_imports.py", "gabarito_top_level.py";
     "gabarito_suite.py" needs "gabarito_imports.py", "gabarito_missing.py", "gabarito_top_level.py";
+    "gabarito_testthat.R" needs "gabarito_r_load.R";
     "gabarito_top_level.py";
     "gabarito_unittest.py" needs "gabarito_events.py", "gabarito_planted.py", "gabarito_suite.py";
     "gabarito_unity.c" needs "gabarito_events.h";

@@ -59,6 +59,23 @@ fn haskell() {
 }
 
 #[test]
+fn ocaml() {
+    needs!("ocamlopt");
+    let files = [
+        ("prog.ml", "let () = Scanf.scanf \" %d\" (fun n -> Printf.printf \"%d\\n\" (Util.twice n))\n"),
+        ("util.ml", "let twice n = n * FACTOR\n"),
+    ];
+    assert_grades("", &files, "not-run");
+}
+
+#[test]
+fn r() {
+    needs!("Rscript");
+    let main = "source('util.R')\ncat(twice(scan('stdin', quiet = TRUE)), '\\n', sep = '')\n";
+    assert_grades("", &[("prog.R", main), ("util.R", "twice <- function(n) n * FACTOR\n")], "crash");
+}
+
+#[test]
 fn pascal() {
     needs!("fpc");
     let main = "program dobro;\nuses Util;\nvar n: longint;\nbegin readln(n); writeln(twice(n)) end.\n";

@@ -13,7 +13,8 @@ use super::toml_file;
 use super::units::{Globs, InnerPath, Size, Time};
 
 /// Other names by which people know the shipped ones.
-const ALIASES: [(&str, &str); 2] = [("junit5", "junit"), ("gtest", "googletest")];
+const ALIASES: [(&str, &str); 5] =
+    [("junit5", "junit"), ("gtest", "googletest"), ("gotest", "go"), ("catch", "catch2"), ("cmake", "ctest")];
 
 /// docs/unit-tests.md describes each key.
 const TABLES: &str = concat!(
@@ -21,6 +22,12 @@ const TABLES: &str = concat!(
     include_str!("frameworks/unittest.toml"),
     include_str!("frameworks/notebook.toml"),
     include_str!("frameworks/junit.toml"),
+    include_str!("frameworks/junit4.toml"),
+    include_str!("frameworks/catch2.toml"),
+    include_str!("frameworks/ctest.toml"),
+    include_str!("frameworks/go.toml"),
+    include_str!("frameworks/testthat.toml"),
+    include_str!("frameworks/dune.toml"),
     include_str!("frameworks/rackunit.toml"),
     include_str!("frameworks/googletest.toml"),
     include_str!("frameworks/jest.toml"),
@@ -57,9 +64,21 @@ pub struct Framework {
     pub needs_files: Vec<String>,
     /// Files with a test that passes.
     pub trial: BTreeMap<String, String>,
+    /// A line that writes `{support}/precompiled`, once for all students.
+    pub precompile: Option<String>,
+    /// The framework's own, where a course ships them.
+    pub own_files: Globs,
+    /// It is taken out of every source.
+    pub erases: Option<syntax::Pattern>,
+    /// The suite's build files decide what is compiled with what.
+    pub is_project: bool,
 }
 
 impl Framework {
+    pub fn owns(&self, path: &str) -> bool {
+        self.own_files.matches(base::paths::name_of(path))
+    }
+
     pub fn has_reporter_of_ours(&self) -> bool {
         self.env.values().chain([&self.run]).chain(&self.build).any(|line| line.contains("{support}"))
     }

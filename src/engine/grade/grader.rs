@@ -117,7 +117,7 @@ impl<'a> Grader<'a> {
         self.setups.get(program, || {
             let (exercise, mut headers) = (self.exercise.clone(), Vec::new());
             for suite in exercise.suites.iter().filter(|suite| suite.program == program) {
-                let files = suite.files()?.iter();
+                let files = suite.files()?.iter().filter(|file| !suite.framework.owns(&file.name));
                 headers.extend(files.filter(|file| exercise.languages.is_header(&file.name)).cloned());
             }
             let settings = exercise.programs[program].clone();

@@ -187,7 +187,7 @@ impl<'a> SuiteRunner<'a> {
                 settled.insert(*test, Settled::Failed(finding));
             }
             pending.retain(|test| !settled.contains_key(test));
-            let got_further = pending.len() < before || (round == 0 && run.has_started());
+            let got_further = pending.len() < before || (round == 0 && run.has_begun());
             if pending.is_empty() || !got_further || self.suite.framework.results != Results::Events {
                 break;
             }

@@ -41,6 +41,11 @@ impl Settled {
 }
 
 impl SuiteRun<'_> {
+    /// Whether asking for the tests by name may get further.
+    pub(super) fn has_begun(&self) -> bool {
+        self.has_started() || self.results.is_ready
+    }
+
     pub fn has_started(&self) -> bool {
         !self.results.tests.is_empty()
     }

@@ -84,7 +84,7 @@ impl Plan {
         let is_own_test = |path: &&str| {
             let is_asked_for =
                 settings.sources.iter().any(|source| paths::name_of(source) == paths::name_of(path));
-            let finds_tests = framework.language.is_none() && !self.is_as_is;
+            let finds_tests = (framework.language.is_none() || framework.is_project) && !self.is_as_is;
             finds_tests && is_test_path(paths::name_of(path)) && !is_member(layout, path) && !is_asked_for
         };
         let own_tests: Vec<_> =
@@ -100,7 +100,8 @@ impl Plan {
         files: &[InputFile],
         asked: &[String],
     ) -> Self {
-        if self.language.test_env.is_empty() && !self.language.conventions().runs_top_level {
+        let is_asked = self.language.env.contains_key("GABARITO_HOME");
+        if !is_asked && self.language.test_env.is_empty() && !self.language.conventions().runs_top_level {
             return self;
         }
         let (layout, home) = (&self.layout, &self.layout.home);

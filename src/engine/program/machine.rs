@@ -28,6 +28,8 @@ pub struct SharedMachine {
     pub(super) preparations: Mutex<HashMap<String, Preparation>>,
     /// What came of each `prepare`, by its project's digest.
     pub(super) projects: LazyMap<String, Result<Arc<Prepared>, String>>,
+    /// What frameworks compile once, by the digest of all that goes into it.
+    pub(crate) precompiled: LazyMap<String, Arc<[u8]>>,
 }
 
 #[derive(Default)]
@@ -55,6 +57,7 @@ impl Machine {
             complaints: LazyMap::default(),
             preparations: Mutex::default(),
             projects: LazyMap::default(),
+            precompiled: LazyMap::default(),
         }))
     }
 

@@ -98,6 +98,10 @@ impl Template<'_> {
                 let folders = main.map(|main| packages::resource_folders(main, plan.layout.files.keys()));
                 vec![folders.unwrap_or_default().into_iter().map(in_full).join(":")]
             }
+            ("jars", _) => {
+                let is_given = |path: &&String| plan.layout.is_provided(path) && path.ends_with(".jar");
+                vec![plan.layout.files.keys().filter(is_given).map(|path| in_full(path)).join(":")]
+            }
             ("headers", _) => {
                 let headers = plan.member_units().filter(|unit| unit.is_header());
                 vec![headers.map(|header| in_full(paths::folder_of(header.path()))).join(":")]

@@ -13,7 +13,7 @@ use sandbox::{Command, SYSTEM_PATH, is_reachable_by_others};
 use syntax::{Languages, shebang};
 
 /// Tools of no language, each in the Debian package of its own name.
-const OTHER_TOOLS: [&str; 6] = ["make", "valgrind", "git", "curl", "cppcheck", "shellcheck"];
+const OTHER_TOOLS: [&str; 7] = ["make", "cmake", "valgrind", "git", "curl", "cppcheck", "shellcheck"];
 
 /// What a runtime keeps under its installation prefix. The prefix itself may be a home folder.
 const RUNTIME_PARTS: [&str; 12] = [

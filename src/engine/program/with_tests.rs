@@ -29,23 +29,31 @@ impl Plan {
             settings.languages.of_name(path).is_some()
                 && test_names.clone().any(|name| name.eq_ignore_ascii_case(paths::name_of(path)))
         };
-        let is_ignored = |path: &str| paths::endings(path).any(|ending| framework.ignores.matches(ending));
+        let is_ignored = |path: &str| {
+            framework.owns(path) || paths::endings(path).any(|ending| framework.ignores.matches(ending))
+        };
         let others = layout.origins.keys().filter(|path| **path != layout.chosen);
         let unwanted: Vec<_> = others.filter(|path| is_test(path) || is_ignored(path)).cloned().collect();
         layout.remove(|path| unwanted.iter().any(|unwanted| unwanted == path));
-        layout.lay_over(files, settings);
+        layout.lay_suite_over(files, settings, framework);
 
         let of_framework = framework.language.as_ref().and_then(|id| settings.languages.get(id));
         let mut language = (**of_framework.unwrap_or(&self.language)).clone();
         if !framework.has_reporter_of_ours() && !framework.run.contains("{run}") {
             language.env.extend(language.test_env.clone());
         }
-        language.env.extend(framework.env.clone());
+        let own_folders = layout.folders_of(framework);
+        language.env.extend(
+            framework
+                .env
+                .iter()
+                .map(|(name, value)| (name.clone(), value.replace("{own_folders}", &own_folders))),
+        );
         language.reads.extend(framework.reads.iter().cloned());
         language.needs.extend(framework.needs.iter().cloned());
         let is_source = |name: &&str| {
             let own = settings.languages.of_name(name);
-            own.is_some_and(|own| own.mixes_with(&language) && !own.is_header(name))
+            own.is_some_and(|own| own.mixes_with(&language) && !own.is_header(name)) && !framework.owns(name)
         };
         let all_words = names.iter().map(|name| text::shell_word(name)).join(" ");
         let tests: Vec<_> = names.into_iter().filter(is_source).collect();
@@ -57,8 +65,10 @@ impl Plan {
         if framework.run.contains("{run}") && build.is_none() {
             return self.started_by_tests(settings, files, run);
         }
-        let files = tests.iter().map(|name| paths::join(&library.layout.home, name)).collect();
-        let replaces_main = of_framework.is_some();
+        // A project has several programs, and one may be the student's own.
+        let callers = tests.iter().filter(|_| !framework.is_project);
+        let files = callers.map(|name| paths::join(&library.layout.home, name)).collect();
+        let replaces_main = of_framework.is_some() && !framework.is_project;
         library.called_by(Caller { files, build: build.as_deref(), run: &run, replaces_main, language })
     }
 

@@ -11,6 +11,7 @@ mod code_builds;
 mod crash_line;
 mod driver;
 mod of_rules;
+mod precompiled;
 mod run_test;
 mod setup;
 mod start;

@@ -30,7 +30,7 @@ pub fn build(subject: &Subject, tests: &SuiteTests) -> Result<Build<Staged>> {
         {
             return Err(Fault::machine(format!(
                 "the suite `{}` is written for JUnit 4, which is not here, so no one is blamed\n\
-                 to install it: sudo apt install junit4 junit5, or add junit-platform-console-standalone.jar to its `files`",
+                 to install it: sudo apt install junit4, or add its jars to the suite's `files`; then set framework = \"junit4\"",
                 suite.name()
             )));
         }
@@ -55,7 +55,7 @@ pub fn start(subject: &Subject, tests: &SuiteTests) -> Result<Started> {
         return Ok(Started::Refused(own.into()));
     }
     let (setup, suite) = (&*subject.setup, &tests.suite);
-    let plan = with_tests(setup, &subject.plan, suite, &tests.files);
+    let plan = with_tests(setup, &subject.plan, suite, &tests.files)?;
     let called = CalledBuild { setup, plan: &plan, renaming: subject.renaming(), gap_status: GAP_STATUS };
     Ok(match (called.mend(&failure)?, own) {
         (Build::Ready(staged), _) => Started::Ready(Arc::new(staged)),
@@ -67,7 +67,8 @@ pub fn start(subject: &Subject, tests: &SuiteTests) -> Result<Started> {
 /// Without the tests it would fall back on the same tool, which makes no program of a library.
 pub fn is_built_only_whole(plan: &Plan, suite: &Suite) -> bool {
     let project = &suite.framework.project;
-    project.is_some() && plan.language.fallbacks.iter().any(|fallback| fallback.project == *project)
+    let falls_back = plan.language.fallbacks.iter().any(|fallback| fallback.project == *project);
+    suite.framework.is_project || (project.is_some() && falls_back)
 }
 
 /// An error that is not in the student's files may have cost tests that it has nothing to do with.
@@ -102,9 +103,10 @@ fn misfit(plan: &Plan, suite: &Suite, failure: &BuildFailure) -> Finding {
     finding
 }
 
-fn with_tests(setup: &Setup, plan: &Plan, suite: &Suite, tests: &[InputFile]) -> Plan {
+fn with_tests(setup: &Setup, plan: &Plan, suite: &Suite, tests: &[InputFile]) -> Result<Plan> {
     let plan = plan.with_tests(&setup.given.settings, &suite.framework, tests);
-    plan.told_to_tests(&setup.given.settings, tests, &setup.given.asked).with_scripts_copied()
+    let plan = plan.told_to_tests(&setup.given.settings, tests, &setup.given.asked).with_scripts_copied();
+    Ok(plan.with_precompiled(setup.precompiled(suite)?))
 }
 
 fn stage(
@@ -114,14 +116,12 @@ fn stage(
     suite: &Suite,
     tests: &[InputFile],
 ) -> Result<Build<Staged>> {
-    let plan = with_tests(setup, plan, suite, tests);
-    CalledBuild { setup, plan: &plan, renaming, gap_status: GAP_STATUS }.first_try().map_err(|fault| {
-        match fault {
-            Fault::Machine(cause) if !suite.framework.install.is_empty() => {
-                framework_fault(suite, &format!("{cause:#}"))
-            }
-            other => other,
+    let first_try = |plan| CalledBuild { setup, plan: &plan, renaming, gap_status: GAP_STATUS }.first_try();
+    with_tests(setup, plan, suite, tests).and_then(first_try).map_err(|fault| match fault {
+        Fault::Machine(cause) if !suite.framework.install.is_empty() => {
+            framework_fault(suite, &format!("{cause:#}"))
         }
+        other => other,
     })
 }
 
@@ -160,7 +160,13 @@ impl Setup {
         let tests = suite.framework.trial.iter().map(|(name, text)| InputFile::plain(name, text.as_str()));
         // The framework itself may be among them, as a .jar or as headers.
         let is_no_test = |file: &&InputFile| {
-            self.given.settings.languages.of_name(&file.name).is_none_or(|own| own.is_header(&file.name))
+            !suite.framework.is_project
+                && self
+                    .given
+                    .settings
+                    .languages
+                    .of_name(&file.name)
+                    .is_none_or(|own| own.is_header(&file.name))
         };
         let files: Vec<_> = tests.chain(given.iter().copied().filter(is_no_test).cloned()).collect();
         let staged = match stage(self, sample, Renaming::new(Arc::default()), suite, &files)? {

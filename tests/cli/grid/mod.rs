@@ -2,12 +2,18 @@
 //! its cells has a right program and a wrong one.
 
 mod c;
+mod catch2;
 mod cpp;
+mod ctest;
+mod go;
 mod googletest;
 mod java;
 mod junit;
+mod junit4;
+mod ocaml;
 mod projects;
 mod python;
+mod r;
 mod racket;
 mod tap;
 mod unity;
@@ -70,6 +76,12 @@ impl Row {
     #[track_caller]
     pub fn check(&self) {
         self.lab.run("bless --accept").success();
+        self.check_as_listed();
+    }
+
+    /// The same, for a course that has its goldens.
+    #[track_caller]
+    pub fn check_as_listed(&self) {
         self.lab.run("class class --exercise ex --out out").success();
         let mut grades = csv::Reader::from_path(self.lab.path("out/grades.csv")).unwrap();
         let rows: Vec<HashMap<String, String>> = grades.deserialize().map(Result::unwrap).collect();

@@ -23,6 +23,10 @@ pub fn read(log: &str) -> TestReport {
             ("pass", _) => Status::Passed,
             ("skip", _) => Status::Skipped,
             ("fail" | "missing", _) => Status::Failed,
+            ("ready", _) => {
+                results.is_ready = true;
+                continue;
+            }
             ("note", _) => {
                 results.notes.push(Reported { summary: summary.into(), ..Reported::default() });
                 topic = Topic::LastNote;

@@ -39,6 +39,8 @@ pub struct TestReport {
     pub notes: Vec<Reported>,
     /// The reporter's own test, which must fail, was said to pass.
     pub planted_passed: bool,
+    /// Its tests have begun, though it may tell of none until they end.
+    pub is_ready: bool,
     indexes: HashMap<String, usize>,
     times_named: HashMap<String, usize>,
 }
