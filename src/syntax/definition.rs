@@ -44,6 +44,7 @@ pub struct Language {
     pub libraries: Vec<String>,
     pub leftovers: Vec<String>,
     pub whole_folder: bool,
+    pub(crate) keeps_endings: bool,
     pub out_of_memory: Option<String>,
     pub end_of_input: Option<Pattern>,
     pub innermost_last: bool,

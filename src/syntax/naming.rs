@@ -37,7 +37,9 @@ impl Unit {
         let class = public.map_or_else(|| class_named_after(&stem), |class| class.name.clone());
         match self.language.conventions().file_of_class(&class) {
             Some(name) => paths::beside(path, &name),
-            None if self.is_header() || !self.language.has_extension(path) => path.into(),
+            None if self.is_header() || self.language.keeps_endings || !self.language.has_extension(path) => {
+                path.into()
+            }
             // In a course's own language, `.S` may differ from `.s`.
             None if Languages::shipped().get(&self.language.id).is_none() => path.into(),
             None => paths::beside(path, &format!("{stem}.{}", files::extension_of(path))),

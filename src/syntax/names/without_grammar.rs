@@ -34,10 +34,10 @@ fn sides_of<'a>(unit: &'a Unit, mention: &Mention) -> (&'a str, &'a str) {
 
 fn seems_declared((before, after): (&str, &str), as_member: bool) -> bool {
     let after_keyword = regex!(
-        r"(?i)\b(?:let|var|const|local|function|func|def|sub|procedure|class|type)\s+(?:\([^()]*\)\s*)?\z|[$@%]\z"
+        r"(?i)\b(?:let|let rec|var|const|local|function|func|def|sub|procedure|class|type)\s+(?:\([^()]*\)\s*)?\z|[$@%]\z"
     );
     let in_parameters = regex!(r"(?i)\b(?:function|func|def|procedure)\b[^(){}]*\([^()]*\z");
-    let is_given_value = regex!(r"\A\s*(?:[-+*:]?=[^=]|::\s|:\s)").is_match(after);
+    let is_given_value = regex!(r"\A\s*(?:[-+*:]?=[^=]|<<?-\s|::\s|:\s)").is_match(after);
     let is_method = before.trim().is_empty() && regex!(r"\A\([\w\s,]*\)\s*\{").is_match(after) && as_member;
     match as_member {
         true => is_method || (before.ends_with('.') && is_given_value) || before.trim_end().ends_with("def"),

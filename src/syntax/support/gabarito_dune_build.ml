@@ -87,7 +87,7 @@ let rec build_mending path mends =
   | outcome -> outcome
 
 (* The compiler quotes the lines as they were edited. *)
-let as_written said = Str.global_replace (Str.regexp "open struct let gabarito_loading.*end;; \\|(gabarito_load (fun () -> ") "" said
+let as_written said = Str.global_replace (Str.regexp "(gabarito_load (fun () -> ") "" said
 
 let give_up status said =
   prerr_string (as_written said);

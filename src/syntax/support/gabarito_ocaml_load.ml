@@ -34,7 +34,7 @@ let make_loadable ~around ~status path =
       "open struct let gabarito_loading = ref false \
        let exit (status : int) = ignore status; if !gabarito_loading then raise Exit else exit (%s) \
        let gabarito_load statement = gabarito_loading := true; \
-       (%s) (fun () -> try ignore (statement ()) with _ -> ()); gabarito_loading := false end;; "
-      status around
+       (%s) (fun () -> try ignore (statement ()) with _ -> ()); gabarito_loading := false end;;\n# 1 \"%s\"\n"
+      status around path
   in
   write path (prelude ^ List.fold_right wrap (statements text) text)

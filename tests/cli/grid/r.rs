@@ -19,7 +19,10 @@ fn habits(row: &mut Row) {
     row.marked("a top level that reads and prints and own tests", &files, 10.0);
     row.marked("a missing function", &[("calc.R", &edited(REFERENCE, "half", "other"))], 5.0);
     row.marked("an exit", &[("calc.R", &edited(REFERENCE, "2 * n", "quit(status = 0)"))], 5.0);
-    row.held("a package that is not here", &[("calc.R", &edited(REFERENCE, "2 * n", "lubridate::days(n)"))]);
+    row.held(
+        "a package that is not here",
+        &[("calc.R", &edited(REFERENCE, "2 * n", "absentpackage::twice(n)"))],
+    );
 }
 
 #[test]
