@@ -78,7 +78,7 @@ let alcotest_tests listing =
     match Str.bounded_full_split (Str.regexp "   +[0-9]+   ") line 2 with
     | [ Text group; Delim number; Text description ] ->
         let pattern = Str.global_replace (Str.regexp "[][\\\\^$.|?*+(){}]") "\\\\\\0" group in
-        let words = [ "test"; "^" ^ pattern ^ "$"; String.trim number; "--color=never"; "-o"; Filename.get_temp_dir_name () ] in
+        let words = [ "test"; "^" ^ pattern ^ "$"; String.trim number; "--color=never"; "--verbose"; "-o"; Filename.get_temp_dir_name () ] in
         Some { name = group ^ "/" ^ Str.global_replace (Str.regexp "\\.$") "" description; words; judge }
     | _ -> None
   in
