@@ -71,7 +71,7 @@ pub struct Framework {
     /// It is taken out of every source.
     pub erases: Option<syntax::Pattern>,
     /// The suite's build files decide what is compiled with what.
-    pub is_project: bool,
+    pub builds_many_programs: bool,
 }
 
 impl Framework {

@@ -84,7 +84,8 @@ impl Plan {
         let is_own_test = |path: &&str| {
             let is_asked_for =
                 settings.sources.iter().any(|source| paths::name_of(source) == paths::name_of(path));
-            let finds_tests = (framework.language.is_none() || framework.is_project) && !self.is_as_is;
+            let finds_tests =
+                (framework.language.is_none() || framework.builds_many_programs) && !self.is_as_is;
             finds_tests && is_test_path(paths::name_of(path)) && !is_member(layout, path) && !is_asked_for
         };
         let own_tests: Vec<_> =

@@ -66,9 +66,9 @@ impl Plan {
             return self.started_by_tests(settings, files, run);
         }
         // A project has several programs, and one may be the student's own.
-        let callers = tests.iter().filter(|_| !framework.is_project);
+        let callers = tests.iter().filter(|_| !framework.builds_many_programs);
         let files = callers.map(|name| paths::join(&library.layout.home, name)).collect();
-        let replaces_main = of_framework.is_some() && !framework.is_project;
+        let replaces_main = of_framework.is_some() && !framework.builds_many_programs;
         library.called_by(Caller { files, build: build.as_deref(), run: &run, replaces_main, language })
     }
 

@@ -68,7 +68,7 @@ pub fn start(subject: &Subject, tests: &SuiteTests) -> Result<Started> {
 pub fn is_built_only_whole(plan: &Plan, suite: &Suite) -> bool {
     let project = &suite.framework.project;
     let falls_back = plan.language.fallbacks.iter().any(|fallback| fallback.project == *project);
-    suite.framework.is_project || (project.is_some() && falls_back)
+    suite.framework.builds_many_programs || (project.is_some() && falls_back)
 }
 
 /// An error that is not in the student's files may have cost tests that it has nothing to do with.
@@ -160,7 +160,7 @@ impl Setup {
         let tests = suite.framework.trial.iter().map(|(name, text)| InputFile::plain(name, text.as_str()));
         // The framework itself may be among them, as a .jar or as headers.
         let is_no_test = |file: &&InputFile| {
-            !suite.framework.is_project
+            !suite.framework.builds_many_programs
                 && self
                     .given
                     .settings
