@@ -49,6 +49,7 @@ impl Setup {
 
 /// Whole or not at all, since another grading may read it at any time.
 fn keep(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    std::fs::create_dir_all(files::folder_of(path))?;
     let mut file = tempfile::NamedTempFile::new_in(files::folder_of(path))?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;

@@ -28,10 +28,18 @@ load_definitions <- function(path, into = globalenv()) {
 
 # `is_students` tells the files that are loaded so when they are sourced.
 stand_in_for_base <- function(is_students) {
+  home <- getwd()
+  # The student's paths start from there, wherever the test that sources the file is.
+  load_at_home <- function(file, into) {
+    path <- normalizePath(file, mustWork = TRUE)
+    away <- setwd(home)
+    on.exit(setwd(away))
+    load_definitions(path, into)
+  }
   quit <- function(...) if (is_loading) stop("quit") else base::quit(...)
   source <- function(file, local = FALSE, ...) {
     into <- if (isTRUE(local)) parent.frame() else if (is.environment(local)) local else globalenv()
-    if (is.character(file) && is_students(file)) load_definitions(file, into) else base::source(file, into, ...)
+    if (is.character(file) && is_students(file)) load_at_home(file, into) else base::source(file, into, ...)
     invisible()
   }
   attach(list(quit = quit, q = quit, source = source), name = "gabarito", warn.conflicts = FALSE)
