@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use gradebook::Record;
 use gradebook::evidence::Digest;
 
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("GABARITO_SOURCE"));
 /// How often a server calls, and a worker says what it holds.
 pub const BEAT: Duration = Duration::from_secs(1);
 /// Each server says its term's id here. So a worker finds every term on the broker.
