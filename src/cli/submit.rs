@@ -138,7 +138,7 @@ impl Connection {
         let server = server.or_else(|| files::read_text(&top.join(SERVER_FILE)).ok()).unwrap_or_default();
         let server = server.trim().trim_end_matches('/').to_owned();
         let address = server.parse::<Uri>().unwrap_or_default();
-        let mut settings = ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0);
+        let mut settings = server::http::client_settings();
         match (address.scheme_str(), address.host()) {
             (Some("https"), Some(_)) => {}
             (Some("http"), Some(host)) if is_this_machine(host) => settings = settings.proxy(None),

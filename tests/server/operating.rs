@@ -7,12 +7,24 @@ use assert_cmd::prelude::*;
 use crate::full_disk::is_in_own_namespace;
 use crate::guards::{LIST, served_at};
 use crate::served::{PASSWORD, RIGHT, Served, course};
-use crate::support::{GABARITO, PROJECT, edited, stdout, wait_until};
+use crate::support::{GABARITO, Lab, PROJECT, edited, stdout, wait_until};
 
 /// Nothing but loopback, no admin port, and a certificate that nothing else is made to trust.
 const CADDY_APART: &str = "{\nadmin off\nlocal_certs\nskip_install_trust\nauto_https disable_redirects\ndefault_bind 127.0.0.1\n}\n";
 
-struct Caddy(Child);
+pub struct Caddy(Child);
+
+impl Caddy {
+    /// It is the authority of its own certificates, and this is where it keeps that one's.
+    pub const AUTHORITY: &str = "home/caddy/pki/authorities/local/root.crt";
+
+    pub fn start(lab: &Lab, site: &str) -> Self {
+        lab.write("Caddyfile", format!("{CADDY_APART}{site}"));
+        let mut caddy = lab.tool("caddy");
+        caddy.envs(["HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"].map(|name| (name, lab.path("home"))));
+        Self(caddy.arg("run").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+    }
+}
 
 impl Drop for Caddy {
     fn drop(&mut self) {
@@ -34,11 +46,7 @@ fn a_student_signs_in_uploads_and_pushes_through_caddy() {
     let (lab, token) = (&served.lab, served.as_person("student-01").token.unwrap());
     let site = edited(&block_of("caddyfile"), "grades.example.edu", &format!("localhost:{port}"));
     let site = edited(&site, "127.0.0.1:8080", served.url.trim_start_matches("http://"));
-    lab.write("Caddyfile", format!("{CADDY_APART}{site}"));
-    let mut caddy = lab.tool("caddy");
-    caddy.envs(["HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"].map(|name| (name, lab.path("home"))));
-    let _caddy = Caddy(caddy.arg("run").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
-    let root = lab.absolute("home/caddy/pki/authorities/local/root.crt");
+    let (_caddy, root) = (Caddy::start(lab, &site), lab.absolute(Caddy::AUTHORITY));
     let curl = |arguments: &str| {
         stdout(&lab.shell(&format!("curl -4 -si --noproxy '*' --cacert {root} {arguments}")))
     };

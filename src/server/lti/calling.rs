@@ -11,7 +11,7 @@ use ureq::{Agent, Body};
 use url::Url;
 
 use super::platforms::Reach;
-use crate::http::site;
+use crate::http::{client_settings, site};
 use crate::log;
 use base::files::MIB;
 use base::messages::Message;
@@ -84,12 +84,7 @@ impl Reply {
 
 impl Caller {
     pub fn new() -> Self {
-        let settings = || {
-            let plain = Agent::config_builder().http_status_as_error(false).max_redirects(0);
-            plain
-                .timeout_global(Some(LONGEST_CALL))
-                .user_agent(concat!("gabarito/", env!("CARGO_PKG_VERSION")))
-        };
+        let settings = || client_settings().timeout_global(Some(LONGEST_CALL));
         Self { outward: settings().build().into(), local: settings().proxy(None).build().into() }
     }
 

@@ -19,6 +19,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 use url::Url;
 
+use crate::http::client_settings;
 use crate::http::site::is_local;
 use crate::secret;
 use crate::settings::Secret;
@@ -128,9 +129,7 @@ impl Provider {
             return Err(io::Error::other(format!("{url} is not an address of the provider")));
         }
         let proxy = ureq::Proxy::try_from_env().filter(|_| !is_local(&url));
-        let settings =
-            ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0).proxy(proxy);
-        let agent: ureq::Agent = settings.timeout_global(Some(TIMEOUT)).build().into();
+        let agent: ureq::Agent = client_settings().proxy(proxy).timeout_global(Some(TIMEOUT)).build().into();
         let answer =
             if request.body().is_empty() { agent.run(request.map(drop)) } else { agent.run(request) };
         let (head, body) = answer.map_err(io::Error::other)?.into_parts();

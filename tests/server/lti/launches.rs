@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::mock::{CLIENT, new_key};
 use super::{LTI, Linked, cookie_of, field, header, instructor, member, student};
-use crate::served::{Reply, course};
+use crate::operating::Caddy;
+use crate::served::{Reply, course, serve};
 use crate::support::wait_until;
 
 #[track_caller]
@@ -101,4 +102,30 @@ fn staff_come_only_from_a_linked_course_and_follow_its_roles() {
     linked.fetch();
     wait_until("they are no longer staff", || tool.get(&teaching, "/staff").status != 200);
     tool.get(&session(&demoted), "/marks").text(200);
+}
+
+#[test]
+fn a_platforms_certificate_must_be_one_that_the_machine_trusts() {
+    needs!("git", "curl", "caddy");
+    let mut linked = Linked::start(course(""), &[student(1)]);
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let (lab, plain, keys) =
+        (&linked.tool.served.lab, &linked.mock.url, format!("https://localhost:{port}/keys"));
+    let _caddy = Caddy::start(lab, &format!("localhost:{port} {{\nreverse_proxy {plain}\n}}\n"));
+    let authority = lab.absolute(Caddy::AUTHORITY);
+    wait_until("Caddy answers", || {
+        lab.shell(&format!("curl -4 -sf --noproxy '*' --cacert {authority} {keys}")).try_success().is_ok()
+    });
+    let addresses = format!("auth_url = '{plain}/auth'\ntoken_url = '{plain}/token'\nkeys_url = '{keys}'");
+    lab.write(
+        "server.toml",
+        format!("[[platform]]\nissuer = '{plain}'\nclient_id = '{CLIENT}'\n{addresses}\n"),
+    );
+    let mut trusting = serve(lab, linked.tool.served.url.trim_start_matches("http://"));
+    trusting.env("SSL_CERT_FILE", authority);
+
+    linked.tool.served.restart();
+    assert_kept_out(&linked.launch_with(&student(1), |_| ()), "certificate");
+    linked.tool.served.restart_by(trusting);
+    assert!(linked.account_of(&student(1)).contains("student-01"));
 }
