@@ -30,7 +30,9 @@ impl Browser {
             .filter_map(|line| line.split_once("successfully on port ")?.1.trim_end_matches('.').parse().ok())
             .next();
         let mut browser = Self { driver, port: port.unwrap(), session: String::new() };
-        let flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync window-size=1440,900";
+        // With each site in a process of its own, chromedriver can lose a frame that moves between two sites.
+        let flags = "headless disable-gpu disable-quic no-first-run disable-background-networking \
+            disable-component-update disable-sync disable-site-isolation-trials window-size=1440,900";
         let sandbox = rustix::process::geteuid().is_root().then_some("no-sandbox");
         let flags: Vec<_> = flags.split(' ').chain(sandbox).map(|flag| format!("--{flag}")).collect();
         let options = json!({"binary": which::which("chromium").unwrap(), "args": flags});
@@ -40,22 +42,29 @@ impl Browser {
         browser
     }
 
+    fn send(&self, command: &str, arguments: &Value) -> http::Reply {
+        http::send(self.port, "POST", &format!("/session{}{command}", self.session), &arguments.to_string())
+    }
+
     #[track_caller]
     fn call(&self, command: &str, arguments: Value) -> Value {
-        let reply = http::send(
-            self.port,
-            "POST",
-            &format!("/session{}{command}", self.session),
-            &arguments.to_string(),
-        );
+        let reply = self.send(command, &arguments);
         assert_eq!(reply.status, 200, "{command} {arguments}: {}", reply.body);
         serde_json::from_str::<Value>(&reply.body).unwrap()["value"].take()
     }
 
-    /// For looking, never for acting.
+    /// For looking, never for acting. It looks again if the page was replaced meanwhile.
     #[track_caller]
     pub fn read(&self, expression: &str) -> Value {
-        self.call("/execute/sync", json!({"script": format!("return {expression}"), "args": []}))
+        let script = json!({"script": format!("return {expression}"), "args": []});
+        for _ in 0..50 {
+            let reply = self.send("/execute/sync", &script);
+            if reply.status == 200 {
+                return serde_json::from_str::<Value>(&reply.body).unwrap()["value"].take();
+            }
+            std::thread::sleep(std::time::Duration::from_millis(100));
+        }
+        self.call("/execute/sync", script)
     }
 
     fn settle(&self) {
