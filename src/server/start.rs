@@ -91,7 +91,7 @@ impl Shared {
             metrics: Metrics::new()?,
             exports: Default::default(),
             hunts: Default::default(),
-            journals: Default::default(),
+            journals: crate::journals::Journals::of(&folder),
             passwords: Default::default(),
             requests: Default::default(),
             lti: Default::default(),
@@ -144,6 +144,7 @@ impl Server {
         broker.iter().for_each(|broker| broker.hide_from(&runner));
         let workers = broker.map(|broker| Workers::new(broker, &folder)).transpose()?.map(Arc::new);
         backup::at_start(&folder)?;
+        crate::accounts::merging::take_back_trial(&folder)?;
         privacy::finish_at_start(&folder)?;
         submissions::recover(&folder, &Inbox::of(&folder.out))?;
         let edition = course::at_start(&folder, &origin, &runner, jobs)?;

@@ -19,7 +19,13 @@ impl<'d> Session<'d> {
         let sections = section.map(|own| vec![own.into()]);
         Self {
             desk,
-            visitor: Visitor { name: Some(name.into()), lang: Lang::En, sections, home: Some("/".into()) },
+            visitor: Visitor {
+                name: Some(name.into()),
+                lang: Lang::En,
+                sections,
+                home: Some("/".into()),
+                held_by_others: Default::default(),
+            },
         }
     }
 

@@ -65,14 +65,19 @@ impl Client {
     }
 
     #[track_caller]
-    pub fn command(&self, key: &str, mut command: Value) -> Value {
+    pub fn command(&self, key: &str, command: Value) -> Value {
+        self.try_command(key, command).json(200)
+    }
+
+    #[track_caller]
+    pub fn try_command(&self, key: &str, mut command: Value) -> Reply {
         let page = self.at_desk(key);
         command["assignment"] = "double".into();
         for name in ["student", "seen", "version"] {
             command[name] = field(&page, name).into();
         }
         let headers = [("content-type", "application/json")];
-        self.try_send("POST", "/staff/desk/act", &headers, command.to_string()).unwrap().json(200)
+        self.try_send("POST", "/staff/desk/act", &headers, command.to_string()).unwrap()
     }
 
     #[track_caller]

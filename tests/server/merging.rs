@@ -102,3 +102,19 @@ fn no_merge_gives_more_rights_or_joins_two_teams() {
     assert_eq!(served.as_person("1003").graded(&work)["id"], work["id"]);
     assert_says(second.read("/account"), "assistant-1");
 }
+
+#[test]
+fn a_merge_that_a_kill_left_untried_is_taken_back() {
+    needs!("git");
+    let mut served = Served::start(course(""));
+    let going = served.as_person("1002");
+    served.kill();
+    let merge = json!({
+        "from": "1002", "name": "student-02", "ids": ["1002"], "into": "1001",
+        "author": "teacher", "time": "2026-01-01T00:00:00Z",
+    });
+    served.lab.write("out/merged.json", json!([merge]).to_string());
+    served.lab.write("out/server/before-merging.json", "[]");
+    served.restart();
+    assert_says(going.read("/account"), "student-02");
+}

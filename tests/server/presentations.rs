@@ -99,3 +99,14 @@ fn a_declaration_does_not_tell_which_submission_passes_the_hidden_cases() {
     declare(&student, &page).location();
     assert_eq!(marks_by_term(&mut served)["1001"], json!([10.0, []]));
 }
+
+#[test]
+fn no_mark_is_set_that_a_refused_presentation_would_undo() {
+    needs!("git");
+    let served = start_with_assistants(course("presentation = true"));
+    served.as_person("1001").hand_in(RIGHT);
+    let refused = [("outcome-1001", "refused"), ("note-1001", "Could not explain it.")];
+    served.as_person("assistant-1").post("/staff/presentations/double/1001", &refused).location();
+    let reply = crate::staff::rule(&served.as_person("teacher"), "mark", "7", "Appeal");
+    assert!(reply.text(400).contains("Correct that outcome first"));
+}

@@ -293,12 +293,14 @@ fn the_teacher_erases_a_student_on_the_page() {
     needs!("git", "chromium", "chromedriver");
     let served = Served::start(course(""));
     served.as_person("student-01").hand_in(RIGHT);
+    let erase = "/staff/students/1001/data";
+    assert_eq!(served.as_person("teacher").post(erase, &[("id", "1001")]).status, 403, "a token may not");
+    crate::accounts::Tab::of(&served, "teacher").post(erase, &[("id", "1002")]).text(400);
     let browser = served.browser_of("teacher");
     browser.open(&format!("{}/staff/students/1001", served.url));
     browser.click_on("Export or erase");
     wait_until("it asks", || browser.text("main").contains("theirs alone (1)"));
     assert_eq!(browser.serious_findings(), [serde_json::Value::Null; 0]);
-    served.as_person("teacher").post("/staff/students/1001/data", &[("id", "1002")]).text(400);
     browser.click("input[name=id]");
     browser.keys(&format!("1001{ENTER}"));
     wait_until("it is done", || browser.text("h1").contains("erased"));

@@ -182,10 +182,66 @@ fn neither_a_freeze_nor_a_reply_goes_ahead_of_an_unfinished_review() {
     assert!(String::from_utf8_lossy(&[refusal.stdout, refusal.stderr].concat()).contains("under way"));
     assert!(!all_pages(&student).contains("Half a thought"));
 
+    let reply = || assistant.post("/staff/requests/double/1001", &[("text", "One back"), ("seen", "")]);
+    assert!(reply().text(409).contains("Finish it at the desk"));
     assistant.finish("1001");
     assistant.command("1001", json!({"do": "reopen"}));
-    let reply = assistant.post("/staff/requests/double/1001", &[("text", "One back"), ("seen", "")]);
-    assert!(reply.text(409).contains("Finish it at the desk"));
+    assert!(reply().text(409).contains("Finish it at the desk"));
     assistant.finish("1001");
     served.lab.run("publish --out out").success();
+}
+
+#[test]
+fn nothing_is_saved_that_a_freeze_under_way_would_leave_out() {
+    needs!("git");
+    let served = start_with_assistants(course(""));
+    let [student, assistant] = ["1001", "assistant-1"].map(|name| served.as_person(name));
+    student.hand_in(RIGHT);
+    let page = assistant.at_desk("1001");
+    let mut deduction = json!({"do": "add-item", "assignment": "double", "text": "Late", "cost": "1"});
+    for name in ["student", "seen", "version"] {
+        deduction[name] = crate::http::field(&page, name).into();
+    }
+    // The freeze waits for this, as it would for an upload that is being saved.
+    let upload = std::fs::File::open(served.lab.path("out/received/double")).unwrap();
+    upload.lock_shared().unwrap();
+    served.lab.write("term.toml", served.lab.read("term.toml") + "frozen = true\n");
+    let mut freezing =
+        served.lab.command("publish --out out").stdout(std::process::Stdio::null()).spawn().unwrap();
+    let act = |command: &serde_json::Value| {
+        let headers = [("content-type", "application/json")];
+        assistant.try_send("POST", "/staff/desk/act", &headers, command.to_string()).unwrap()
+    };
+    wait_until("it begins", || act(&json!({"assignment": "double"})).status == 409);
+    assert!(act(&deduction).text(409).contains("being frozen"));
+    assert!(student.post(REVIEW, &[("text", "Why?")]).text(409).contains("being frozen"));
+    drop(upload);
+    assert!(freezing.wait().unwrap().success());
+    served.wait_for_grades("student-01,1001,10,100,A");
+}
+
+#[test]
+fn a_teams_request_ends_only_by_its_holder_and_for_all_its_members() {
+    needs!("git");
+    let lab = reviewed_course(ON_REQUEST);
+    lab.write("roster.csv", TEAMED.replace("1002,A", "1002,E"));
+    let mut served = start_with_assistants(lab);
+    served.lab.run("invite --out out assistant-3 --role assistant --section A").success();
+    let [student, holder, other, of_one_section] =
+        ["1001", "assistant-1", "assistant-2", "assistant-3"].map(|name| served.as_person(name));
+    student.ask_review(&student.hand_in(RIGHT)).json(201);
+    let ticket = format!("{QUEUE}/double/1001");
+    assert_eq!(of_one_section.post(QUEUE, &[]).status, 409, "the desk would not open it");
+    assert!(of_one_section.post(&format!("{ticket}/claim"), &[]).text(409).contains("outside your sections"));
+
+    crate::staff::rule(&served.as_person("teacher"), "mark", "7", "Oral exam").text(303);
+    assert_eq!(holder.post(&format!("{ticket}/close"), &[]).status, 409, "student-02 still awaits it");
+    holder.post(QUEUE, &[]).location();
+    holder.deduct("1002", "Terse names", 1.0);
+    assert!(
+        other.try_command("1002", json!({"do": "finish"})).text(409).contains("assistant-1 has this one")
+    );
+    holder.finish("1002");
+    let marks = marks_by_term(&mut served);
+    assert_eq!([&marks["1001"], &marks["1002"]], [&json!([7.0, []]), &json!([9.0, []])]);
 }

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 
 use super::{Changes, LogEntry, Reviews, SubjectPath, Value};
 
-/// Extensions and typed marks are not made at the desk, so it does not take them back.
-const NOT_OF_THE_DESK: &str = "ruling";
+/// Extensions, typed marks and answers to doubts are not made at the desk, so it does not take them back.
+const NOT_OF_THE_DESK: [&str; 2] = ["ruling", "doubt"];
 
 /// An action, without its values.
 pub struct Step {
@@ -22,7 +22,7 @@ impl Reviews {
     /// The latest first.
     fn steps_of(&self, author: &str) -> impl Iterator<Item = &Step> {
         let steps = self.steps.get(author).into_iter().flatten().rev();
-        steps.filter(|step| step.subjects.iter().all(|subject| subject.kind() != NOT_OF_THE_DESK))
+        steps.filter(|step| step.subjects.iter().all(|subject| !NOT_OF_THE_DESK.contains(&subject.kind())))
     }
 
     /// The author's latest action that is not undone.

@@ -10,12 +10,13 @@ use super::regrading::Regraded;
 use crate::class::Marking;
 use crate::folder::Folder;
 use base::text;
-use gradebook::{Awaited, ReviewState, Row};
+use gradebook::{Awaited, ReviewState, Row, Status};
 
 /// Freezing would show the student a review that is not finished, or leave them with no reply.
 fn is_under_way(row: &Row) -> bool {
     let has_own_comment = row.comments.iter().any(|comment| comment.placement.mistake.is_none());
     let is_being_read = match row.review_state {
+        _ if row.status == Status::Excused => false,
         ReviewState::Waiting => has_own_comment,
         ReviewState::Done => row.awaits.contains(&Awaited::Review),
         _ => true,

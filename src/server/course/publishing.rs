@@ -17,7 +17,7 @@ use super::sources::{Progress, Source};
 use super::{checking, safeguards};
 use crate::folder::Folder;
 use crate::submissions::{self, store};
-use crate::{accounts, books};
+use crate::{accounts, books, journals};
 use engine::program::Machine;
 use gradebook::results::records;
 use gradebook::term::Assignment;
@@ -44,10 +44,14 @@ fn closing<'e>(old: Option<&'e Edition>, new: &Edition) -> Vec<&'e Assignment> {
     old.term.assignments.iter().filter(|own| takes(old, &own.name) && !takes(new, &own.name)).collect()
 }
 
-/// Whether `new` copies any marks from the results folder that `old` works out.
-fn freezes(old: &Edition, new: &Edition) -> bool {
+/// Those whose marks `new` copies from the results folder, and `old` works out.
+fn freezing<'e>(old: &Edition, new: &'e Edition) -> Vec<&'e Assignment> {
     let was_frozen = |name: &str| old.term.named(name).is_some_and(|own| own.is_frozen);
-    new.term.assignments.iter().any(|own| own.is_frozen && !was_frozen(&own.name))
+    new.term.assignments.iter().filter(|own| own.is_frozen && !was_frozen(&own.name)).collect()
+}
+
+fn freezes(old: &Edition, new: &Edition) -> bool {
+    !freezing(old, new).is_empty()
 }
 
 impl Attempt<'_> {
@@ -73,7 +77,11 @@ impl Attempt<'_> {
         else {
             return Ok(());
         };
+        let mut closed_journals = Vec::new();
         if let Some(old) = old.filter(|old| freezes(old, &edition)) {
+            for assignment in freezing(old, &edition).into_iter().filter(|_| self.signature.is_some()) {
+                closed_journals.push(journals::close(folder, &assignment.name)?);
+            }
             super::open_work::check(folder, old, &edition, self.jobs, preview)?;
         }
         let _closed = self.close(old, &edition, &machine, preview)?;

@@ -111,7 +111,7 @@ pub fn save(app: &App, receipt: &Receipt, course: &str, record: &Record, starts:
     })?;
     let took = app.queue.running_for(&receipt.id);
     app.metrics.graded(took);
-    log::note(format_args!("graded {} in {}", receipt.id, base::text::format_duration(took)));
+    log::note(format_args!("graded {} in {:.2} s", receipt.id, took.as_secs_f64()));
     app.books.touch();
     Ok(end)
 }

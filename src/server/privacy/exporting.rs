@@ -132,15 +132,24 @@ impl Export<'_> {
     fn entries_in(&self, reviews: &Reviews, given: &Given, team: &[String]) -> Vec<Value> {
         let topics = Topic::ALL.into_iter().filter(|topic| *topic != Topic::Mark || !given.hides_results);
         let entries = topics.flat_map(|topic| {
-            let history = reviews.history(&topic.of(&self.student.person.key)).iter();
-            history.filter(|entry| !reviews.is_undone(&entry.action)).map(move |entry| (topic, entry))
+            let key = &self.student.person.key;
+            let entries = match topic {
+                Topic::Declaration | Topic::Request | Topic::Appeal => reviews
+                    .history(&topic.of(key))
+                    .iter()
+                    .filter(|entry| !reviews.is_undone(&entry.action))
+                    .collect(),
+                // What staff corrected may have been meant for someone else.
+                _ => Vec::from_iter(reviews.ruling(key, topic).map(|(_, entry)| entry)),
+            };
+            entries.into_iter().map(move |entry| (topic, entry))
         });
         let described = entries.sorted_by_key(|(_, entry)| entry.time).map(|(topic, entry)| {
             let (decision, note) = entry.ruling().map(|own| (&own.decision, &own.note)).unzip();
             json!({"time": entry.time, "topic": topic.name(), "author": entry.author, "decision": decision, "note": note})
         });
         let is_frozen = given.assignment.is_frozen && !given.hides_results;
-        let review = if is_frozen { reviews.finished_rulings(team, &[]) } else { Vec::new() };
+        let review = if is_frozen { reviews.finished_rulings(team, &[self.student.now]) } else { Vec::new() };
         let comments = review.into_iter().filter(|own| !own.note.is_empty());
         described
             .chain(comments.map(|own| json!({"topic": "review", "author": own.author, "note": own.note})))

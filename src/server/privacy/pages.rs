@@ -14,6 +14,7 @@ use minijinja::{Value, context};
 use serde::Deserialize;
 
 use super::{Erasure, exporting};
+use crate::accounts::sessions::Session;
 use crate::app::App;
 use crate::http::{Access, Refusal, Route, Visit};
 use crate::submissions::store;
@@ -111,7 +112,7 @@ async fn ask(State(app): State<App>, visit: Visit, Path(key): Path<String>) -> R
 /// The answer is the page itself, since no address is left that could tell of them.
 async fn erase(
     State(app): State<App>,
-    visit: Visit,
+    Session { visit, .. }: Session,
     Path(key): Path<String>,
     Form(Typed { id }): Form<Typed>,
 ) -> Result<Response, Refusal> {

@@ -1,5 +1,6 @@
 //! The review desk, for staff who are signed in.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -9,7 +10,7 @@ use axum::http::{HeaderMap, Method, Uri};
 use axum::response::Response;
 use serde_json::Value as Json;
 
-use super::claims;
+use super::claims::{self, Queued};
 use super::forms::{Page, address, go_to};
 use super::queue_page::QUEUE;
 use super::staff::{Staff, Work};
@@ -47,7 +48,19 @@ fn desk_of(app: &App) -> Result<Arc<Desk>, Refusal> {
 
 /// A page that keeps itself current in a forgotten tab is no activity.
 fn is_by_a_person(method: &Method, headers: &HeaderMap) -> bool {
-    method == Method::POST || headers.get("sec-fetch-mode").is_none_or(|mode| mode == "navigate")
+    let is_opened = headers.get("sec-fetch-mode").is_none_or(|mode| mode == "navigate");
+    method == Method::POST || is_opened || headers.contains_key("gabarito-by-a-person")
+}
+
+fn held_by_others(staff: &Staff, assignment: &str) -> Result<HashMap<String, String>> {
+    let mut held = HashMap::new();
+    for Queued { ticket, holder } in claims::queue(&staff.app)? {
+        if let Some(holder) = holder.filter(|holder| *holder != staff.name && ticket.assignment == assignment)
+        {
+            held.extend(ticket.team.iter().map(|key| (key.clone(), holder.clone())));
+        }
+    }
+    Ok(held)
 }
 
 /// One that they merely reopened at the desk did not come from the queue.
@@ -82,7 +95,13 @@ async fn answer(
     if is_by_a_person(&method, &headers) {
         claims::note_activity(&app, &staff.name)?;
     }
+    let command: Json = serde_json::from_slice(&body).unwrap_or_default();
+    let (is_finish, assignment) =
+        (command["do"] == "finish", command["assignment"].as_str().unwrap_or_default());
+    let is_known = staff.current.edition.term.named(assignment).is_some();
+    let _not_frozen = is_known.then(|| app.journals.keep_open(assignment)).transpose()?;
     let visitor = Visitor {
+        held_by_others: if is_finish { held_by_others(&staff, assignment)? } else { HashMap::new() },
         name: Some(staff.name.clone()),
         lang: visit.lang,
         sections: staff.account.sections.clone().filter(|_| staff.account.role == Role::Assistant),
@@ -90,7 +109,6 @@ async fn answer(
     };
     let (path, query) = (uri.path().strip_prefix(BASE).unwrap_or_default(), uri.query().unwrap_or_default());
     let method = if method == Method::POST { "POST" } else { "GET" };
-    let is_finish = serde_json::from_slice::<Json>(&body).is_ok_and(|command| command["do"] == "finish");
     let held = if is_finish { reviews_held_by(&staff)? } else { Vec::new() };
     let Answer { status, headers, mut body } = desk.answer(&visitor, method, path, query, &body);
     if let Some(next) = page_after(&staff, &held)?

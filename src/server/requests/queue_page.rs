@@ -41,7 +41,7 @@ fn is_being_graded(app: &App, ticket: &Ticket) -> Result<bool> {
 fn claim_next(staff: &Staff, section: &Section) -> Result<Option<Queued>> {
     let _turn = lock(&staff.app.requests.turn);
     let mut queue = claims::queue(&staff.app)?;
-    queue.retain(|own| staff.sees(&own.ticket.team, section));
+    queue.retain(|own| staff.sees(&own.ticket.team, section) && staff.can_see_to(&own.ticket));
     if let Some(held) = queue.iter().position(|own| own.holder.as_ref() == Some(&staff.name)) {
         return Ok(Some(queue.swap_remove(held)));
     }

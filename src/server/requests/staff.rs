@@ -7,6 +7,7 @@ use serde::Deserialize;
 use std::sync::Arc;
 
 use super::forms::address;
+use super::tickets::Ticket;
 use crate::accounts::{Account, Role};
 use crate::app::{App, Current};
 use crate::db::Queries;
@@ -73,6 +74,12 @@ impl Staff {
         let is_chosen =
             |person: &&Person| person.section.as_deref().is_some_and(|own| plain(own) == plain(section));
         self.overseen(keys).iter().any(|person| section.is_empty() || is_chosen(person))
+    }
+
+    /// A review moves each member's mark, so the desk opens a team's work only to one who oversees them all.
+    pub fn can_see_to(&self, ticket: &Ticket) -> bool {
+        let mut members = ticket.team.iter().filter_map(|key| self.current.live.everyone.get(key));
+        !ticket.needs_the_desk() || members.all(|person| self.account.oversees(person.section.as_deref()))
     }
 
     /// Those that they may choose among.

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use axum::Form;
 use axum::extract::{Path, State};
+use jiff::Timestamp;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 use serde::Deserialize;
@@ -63,13 +64,25 @@ pub fn mark_line(own: Option<OwnMark>, lang: Lang) -> Option<Value> {
     })
 }
 
-/// The desk has nothing to finish, as when other files have come to count again, or the teacher set the mark.
-fn has_nothing_to_review(own: Option<&OwnMark>) -> bool {
-    own.is_none_or(|OwnMark { mark, review_state, .. }| {
-        *review_state == ReviewState::Done
+/// The desk has nothing to finish for any of the team, as when other files have come to count again, or the teacher
+/// set the mark.
+fn has_nothing_to_review(staff: &Staff, work: &Work) -> Result<bool> {
+    let is_settled = |OwnMark { mark, review_state, .. }| {
+        review_state == ReviewState::Done
             || mark.overridden
             || matches!(mark.status, Status::Excused | Status::Missing)
-    })
+    };
+    for person in work.team.iter().filter_map(|key| staff.current.live.everyone.get(key)) {
+        if !mark_of(staff, work, person, Lang::En)?.is_none_or(is_settled) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Whether its review holds anything that the student does not see yet.
+fn is_half_reviewed(reviews: &Reviews, team: &[String]) -> bool {
+    reviews.last_finish(team).is_none() && reviews.is_read_since(team, Timestamp::MIN)
 }
 
 fn last_message(reviews: &Reviews, person: &str) -> String {
@@ -129,7 +142,7 @@ fn page(staff: &Staff, work: &Work, visit: &Visit, error: Option<String>, draft:
         ticket, questions, error,
         members => Value::from_iter(members),
         has_code => !work.live.policy.is_typed,
-        has_nothing_to_review => has_nothing_to_review(mark_of(staff, work, work.person, lang)?.as_ref()),
+        has_nothing_to_review => has_nothing_to_review(staff, work)?,
         longest => LONGEST_MESSAGE,
         work => staff.label(QUEUE, work.assignment(), &work.team),
     };
@@ -147,6 +160,7 @@ fn save_reply(staff: &Staff, work: &Work, Reply { text, seen }: &Reply) -> Resul
     let (text, key) = (required_text(text, LONGEST_MESSAGE)?, &work.person.key);
     let _turn = lock(&staff.app.requests.turn);
     require_not_held_by_another(staff, work)?;
+    let can_be_finished = !has_nothing_to_review(staff, work)?;
     Ok(staff.app.journals.change(&work.live.folder, &staff.name, |reviews| {
         match reviews.conversation(key).last() {
             // A double click.
@@ -156,7 +170,9 @@ fn save_reply(staff: &Staff, work: &Work, Reply { text, seen }: &Reply) -> Resul
                 Ok(Vec::new())
             }
             _ if last_message(reviews, key) != *seen => Err(conflict(say!("requests.new-message"))),
-            _ if reviews.reopening(&work.team).is_some() => {
+            _ if reviews.reopening(&work.team).is_some()
+                || (can_be_finished && is_half_reviewed(reviews, &work.team)) =>
+            {
                 Err(conflict(say!("requests.finish-before-reply")))
             }
             _ => Ok(ruling_of(key, Topic::Appeal, Decision::Replied, &text)),
@@ -187,6 +203,9 @@ async fn claim(State(app): State<App>, visit: Visit, Path((name, key)): Named) -
     let (work, _turn) = (staff.work(&name, &key)?, lock(&app.requests.turn));
     let free = require_not_held_by_another(&staff, &work)?;
     let Queued { ticket, .. } = free.ok_or_else(|| Refusal::conflict(say!("requests.left-queue")))?;
+    if !staff.can_see_to(&ticket) {
+        return Err(Refusal::conflict(say!("requests.other-sections")));
+    }
     claims::set(&app, &ticket, Some(&staff.name))?;
     go_to(&own_page(&work))
 }
@@ -218,7 +237,7 @@ async fn close(State(app): State<App>, visit: Visit, Path((name, key)): Named) -
     let staff = Staff::of(&app, &visit)?;
     let (work, _turn) = (staff.work(&name, &key)?, lock(&app.requests.turn));
     require_not_held_by_another(&staff, &work)?;
-    if !has_nothing_to_review(mark_of(&staff, &work, work.person, visit.lang)?.as_ref()) {
+    if !has_nothing_to_review(&staff, &work)? {
         return Err(Refusal::conflict(say!("requests.finish-at-desk")));
     }
     app.journals.change(&work.live.folder, &staff.name, |reviews| {

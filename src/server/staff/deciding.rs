@@ -18,7 +18,7 @@ use crate::http::{Refusal, Visit};
 use crate::marks::{Enrolled, Reader};
 use crate::submissions::store::{self, Stored};
 use base::messages::{Lang, Message};
-use gradebook::review::Changes;
+use gradebook::review::{Changes, Topic};
 use gradebook::{Decision, Matter, Ruling};
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -183,6 +183,11 @@ fn changes_for(case: Case, team: &[String], typed: &Typed) -> Result<Changes, Me
         Decision::Mark(score) => case.require_score(Some(score))?,
         Decision::Excuse => case.require_score(None)?,
         _ => {}
+    }
+    let outcome = case.reviews.ruling(&case.person.key, Topic::Presentation);
+    let is_annulled = outcome.is_some_and(|(ruling, _)| matches!(ruling.decision, Decision::Missed(_)));
+    if is_annulled && matches!(decision, Decision::Mark(_)) {
+        return Err(say!("staff.not-accepted"));
     }
     let reason = reason_in(&typed.reason)?;
     if matches!(said.standing(), [only] if only.decision == decision && only.note == reason) {

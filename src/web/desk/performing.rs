@@ -139,8 +139,12 @@ impl Execution<'_> {
 
     fn finish(&mut self) -> Result<Done> {
         let work = self.work_as_seen()?;
+        let owners = &self.assignment.queue.works[work].owners;
+        if let Some(holder) = owners.iter().find_map(|key| self.reviewer.held_by_others.get(key)) {
+            bail!(Refusal(say!("requests.held-by", name = text::visible(holder))));
+        }
         // Only a review that is finished anew answers a request.
-        if self.assignment.reviews.open_request(&self.assignment.queue.works[work].owners).is_some() {
+        if self.assignment.reviews.open_request(owners).is_some() {
             self.save_on(work, scoring::reopen(self.assignment, work)?)?;
         }
         self.save_on(work, scoring::finish(self.assignment, work)?)?;

@@ -63,7 +63,13 @@ impl Gate {
             Ok(body) => body,
             Err(status) => return Answer::text(status.as_u16(), status.to_string()),
         };
-        let visitor = Visitor { name: None, lang: self.lang, sections: None, home: None };
+        let visitor = Visitor {
+            name: None,
+            lang: self.lang,
+            sections: None,
+            home: None,
+            held_by_others: Default::default(),
+        };
         let query = self.with_reviewer(request.uri().query().unwrap_or_default());
         desk.answer(&visitor, request.method().as_str(), &path, &query, &body)
     }

@@ -1,5 +1,6 @@
 //! Who is asking. It comes with each request, and the desk keeps none of it.
 
+use std::collections::HashMap;
 use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,8 @@ pub struct Visitor {
     pub sections: Option<Vec<String>>,
     /// A link back to the server's pages.
     pub home: Option<String>,
+    /// By a student's key: who else has taken their request. Only that one may finish its review.
+    pub held_by_others: HashMap<String, String>,
 }
 
 /// What one tab has chosen. Its address holds them, and so does each link on its pages.
@@ -42,6 +45,7 @@ pub struct Reviewer {
     /// As [`plain`] spells them.
     pub sections: Option<Vec<String>>,
     pub home: Option<String>,
+    pub held_by_others: HashMap<String, String>,
     pub preferences: Preferences,
 }
 
@@ -62,6 +66,7 @@ impl Reviewer {
             is_signed_in: visitor.name.is_some(),
             sections: visitor.sections.as_ref().map(|all| all.iter().map(|name| plain(name)).collect()),
             home: visitor.home.clone(),
+            held_by_others: visitor.held_by_others.clone(),
             preferences,
         }
     }

@@ -8,6 +8,7 @@ mod rulings;
 use regex::Regex;
 
 use crate::served::{Client, Reply, Served};
+pub use rulings::rule;
 
 const EXAM: &str = "[[assignment]]\nname = \"exam\"\npoints = 10\n";
 

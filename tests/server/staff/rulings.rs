@@ -9,7 +9,7 @@ fn in_days(days: i64) -> String {
         .to_string()
 }
 
-fn rule(teacher: &Client, action: &str, value: &str, reason: &str) -> Reply {
+pub fn rule(teacher: &Client, action: &str, value: &str, reason: &str) -> Reply {
     form_at(teacher, WORK, &format!("id=\"{action}\"")).send(teacher, &[("value", value), ("reason", reason)])
 }
 

@@ -15,10 +15,14 @@ use crate::db::{Json, Queries};
 use crate::folder::Folder;
 use crate::http::Refusal;
 use crate::{books, log};
+use base::files;
 use gradebook::received::Receipt;
 use gradebook::{Merge, Merges};
 pub use page::routes;
 use preview::Pair;
+
+/// While a merge is tried, this file holds those before it.
+const ON_TRIAL: &str = "before-merging.json";
 
 /// Each is given the key that goes, and the one that stays.
 const MOVES: [&str; 11] = [
@@ -84,6 +88,17 @@ fn try_marking(app: &App) -> Result<()> {
     folder.db.snapshot(marking).map(drop)
 }
 
+fn end_trial(folder: &Folder) -> Result<()> {
+    std::fs::remove_file(folder.own(ON_TRIAL))?;
+    Ok(std::fs::File::open(folder.own(""))?.sync_all()?)
+}
+
+/// Also at each start, since a merge that was never seen to work could keep the class from being marked.
+pub fn take_back_trial(folder: &Folder) -> Result<()> {
+    let before: Option<Merges> = files::read_json(&folder.own(ON_TRIAL))?;
+    before.map_or(Ok(()), |before| before.save(&folder.out).and_then(|()| end_trial(folder)))
+}
+
 /// `find` gives the two as they are once nothing else can change them.
 fn merge(app: &App, author: &str, find: impl FnOnce() -> Result<Pair, Refusal>) -> Result<(), Refusal> {
     {
@@ -94,9 +109,15 @@ fn merge(app: &App, author: &str, find: impl FnOnce() -> Result<Pair, Refusal>) 
         let (from, name, into) = (going.account.key, going.account.name, staying.account.key);
         let event = format!("{author} merged {from} into {into}");
         merges.0.push(Merge { from, name, ids, into, author: author.into(), time: Timestamp::now() });
-        merges.save(out)?;
-        let tried = try_marking(app);
-        let settled = if tried.is_ok() { follow(&app.folder) } else { before.save(out) };
+        files::write_durably(
+            &app.folder.own(ON_TRIAL),
+            serde_json::to_vec(&before).map_err(anyhow::Error::from)?,
+        )?;
+        let tried = merges.save(out).and_then(|()| try_marking(app));
+        let settled = match tried {
+            Ok(()) => end_trial(&app.folder).and_then(|()| follow(&app.folder)),
+            Err(_) => take_back_trial(&app.folder),
+        };
         app.journals.forget();
         app.teams.forget();
         settled?;

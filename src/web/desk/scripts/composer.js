@@ -1,7 +1,7 @@
 // The form for a new comment, which opens at whatever is commented on and follows its line through a regrade.
 
 import { addDraft, draftsOf, dropDraft, fillForm, formOf, hasWords, listAbsentDrafts, noteTyping, storeDrafts } from "./drafts.js";
-import { byId, contextOf, documentIn, given, requestPiece } from "./turns.js";
+import { BY_A_PERSON, byId, contextOf, documentIn, given, requestPiece } from "./turns.js";
 
 /** @import { Draft, Spot } from "./drafts.js" */
 
@@ -101,7 +101,8 @@ export async function followLines(page) {
 export async function suggest(form) {
   const [typed, list] = [textIn(form).value, /** @type {HTMLElement | null} */ (form.querySelector(".suggestions"))];
   if (!list) return;
-  const found = await requestPiece("suggestions", { find: typed.slice(0, 200) }).then(documentIn, () => null);
+  const asked = requestPiece("suggestions", { find: typed.slice(0, 200) }, undefined, BY_A_PERSON);
+  const found = await asked.then(documentIn, () => null);
   if (!found || typed !== textIn(form).value || list.contains(document.activeElement)) return;
   list.dataset.typed = typed;
   list.replaceChildren(...found.body.childNodes);

@@ -4,7 +4,7 @@ import { followLines, showDrafts } from "./composer.js";
 import { controlsOf, draftAt, draftsOf, dropDraft, formOf, hasWords } from "./drafts.js";
 import { fetchBlocks, goToLine, reserveBlocks } from "./lines.js";
 import { morph } from "./morph.js";
-import { byId, contextOf, documentIn, given, request, requestPiece, tell, watchIdleness } from "./turns.js";
+import { BY_A_PERSON, byId, contextOf, documentIn, given, request, requestPiece, tell, watchIdleness } from "./turns.js";
 
 const PREFERENCES = ["as", "lang", "hide", "everyone"];
 const POLL_MS = 2000;
@@ -15,9 +15,12 @@ const REST_OF_FILE_MS = 60;
 let shownAt = 0;
 export const timeShown = () => shownAt;
 
-/** @param {string} address */
-export async function fetchPage(address) {
-  const page = await documentIn(await request(address));
+/**
+ * @param {string} address
+ * @param {RequestInit} [options]
+ */
+export async function fetchPage(address, options) {
+  const page = await documentIn(await request(address, options));
   if (!page.getElementById("context")) throw new Error(page.body.textContent?.trim() || given("unreachable"));
   return page;
 }
@@ -96,7 +99,7 @@ async function show(page) {
 export async function visit(address, isNew = true) {
   const { hash } = new URL(address, location.href);
   const [before, scope] = [given("here"), given("scope")];
-  await show(await fetchPage(address));
+  await show(await fetchPage(address, BY_A_PERSON));
   history[isNew && given("here") !== before ? "pushState" : "replaceState"](null, "", given("here") + hash);
   if (given("scope") !== scope) {
     document.querySelector("h1")?.focus();

@@ -58,6 +58,9 @@ export function inTurn(step) {
     });
 }
 
+/** For a request that shows the reviewer to be at work, so that what they have claimed stays theirs. */
+export const BY_A_PERSON = { headers: { "gabarito-by-a-person": "yes" } };
+
 /**
  * @param {string} address
  * @param {RequestInit} [options]
@@ -75,11 +78,12 @@ export async function request(address, options) {
  * @param {string} name
  * @param {Record<string, string>} [details]
  * @param {string} [here]
+ * @param {RequestInit} [options]
  */
-export async function requestPiece(name, details = {}, here = given("here")) {
+export async function requestPiece(name, details = {}, here = given("here"), options = {}) {
   const query = new URLSearchParams(here);
   for (const [key, value] of Object.entries(details)) query.set(key, value);
-  const response = await request(`${name}?${query}`);
+  const response = await request(`${name}?${query}`, options);
   if (!response.ok) throw new Error(await response.text());
   return response;
 }
