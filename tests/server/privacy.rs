@@ -57,11 +57,12 @@ subject = "placement/770077123/1"
 to.placement = { comment = "draft-1", version = "VERSION" }
 "#;
 /// No row of these is about a student. Any other table must say whose each row is, as `privacy/tables.rs` describes.
-const ABOUT_NOBODY: [&str; 9] = [
+const ABOUT_NOBODY: [&str; 10] = [
     "editions",
     "handed_out",
     "last_writing",
     "lti_courses",
+    "lti_erased",
     "lti_items",
     "lti_keys",
     "lti_platforms",

@@ -71,6 +71,8 @@ fn require_unlike(name: &str, other: &Entry) -> Result<()> {
     match (is_same, other.is_student()) {
         (true, true) => refuse(say!("access.is-student", name = name)),
         (true, false) => refuse(say!("access.is-staff", name = name)),
+        // Two people's addresses often differ by a letter or two.
+        _ if name.contains('@') => Ok(()),
         _ if known.any(|known| text::is_slip_of(name, known)) => {
             refuse(say!("access.is-alike", name = name, other = text::visible(theirs)))
         }

@@ -144,8 +144,8 @@ pub fn at_start(folder: &Folder) -> Result<()> {
         db.run("DELETE FROM settings WHERE name = ?", [crate::workers::ID_SETTING])?;
         // Those about a review were sent a moment later. An invitation that was has lost its link, and goes again.
         db.run("UPDATE letters SET due = NULL WHERE assignment IS NOT NULL AND trouble IS NULL", [])?;
-        // A platform may have been sent other marks since. Sending one twice does no harm.
-        db.run("UPDATE lti_scores SET is_unsure = 1, due = 0 WHERE due IS NOT NULL OR sent IS NOT NULL", [])?;
+        // A platform may have been sent other marks since, even where there was none.
+        db.run("UPDATE lti_scores SET is_unsure = 1, due = 0", [])?;
         db.run("INSERT OR IGNORE INTO settings VALUES (?, ?)", [ORIGINAL, &former])?;
         db.run("DELETE FROM settings WHERE name = ?", [RESTORED])
     })?;

@@ -8,7 +8,7 @@ use super::calling::Failure;
 use super::courses::{self, Course, TAG};
 use super::platforms::Platform;
 use super::services::{MEMBERS, Service};
-use super::{claims, members, settling};
+use super::{claims, erased, members, settling};
 use crate::app::App;
 
 const MOST_MEMBERS: usize = 50_000;
@@ -46,7 +46,14 @@ pub fn members(app: &App, platform: &Platform, course: &Course) -> Result<(), Fa
         return Err(say!("lti.empty-list").into());
     }
     app.db().write(|db| {
-        listed.iter().try_for_each(|member| members::note(db, course.id, member))?;
+        for member in &listed {
+            // Nothing is stored of someone who was erased, unless they have come again by themselves.
+            let is_left_out = erased::has(db, &course.issuer, &member.subject)?
+                && members::role_in(db, course.id, &member.subject)?.is_none();
+            if !is_left_out {
+                members::note(db, course.id, member)?;
+            }
+        }
         members::note_unlisted(db, course.id, asked)
     })?;
     Ok(settling::settle(app, &course.issuer, |settling| settling.everyone())?)

@@ -8,6 +8,7 @@
 mod calling;
 mod claims;
 mod courses;
+pub mod erased;
 mod fetching;
 mod keeping;
 mod keys;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use rusqlite::Connection;
 
+use super::erased;
 use super::matching::{Fit, Matcher};
 use super::members::{self, Known};
 use crate::accounts::account::{self, Entry};
@@ -111,6 +112,9 @@ impl Settling<'_> {
     }
 
     fn add_student(&mut self, known: &Known) -> Result<()> {
+        if erased::has(self.db, self.issuer, &known.member.subject)? {
+            return Ok(());
+        }
         let has_joined = self.enrolments.get(&key_of(self.issuer, &known.member.subject)).is_some();
         let key = match self.matcher.fit(&known.member) {
             _ if has_joined => self.join(known),
@@ -129,6 +133,12 @@ impl Settling<'_> {
             _ => staff::insert(self.db, &self.free_name(known)?, &self.duties(known, role))?.account.key,
         };
         self.bind(known, &key, Some(role))
+    }
+
+    /// By a teacher's word, whatever their role on the platform.
+    pub fn make_assistant(&mut self, known: &Known) -> Result<()> {
+        let added = staff::insert(self.db, &self.free_name(known)?, &self.duties(known, Role::Assistant))?;
+        self.bind(known, &added.account.key, None)
     }
 
     /// An assistant of a course that stands for a section is held to it.
@@ -169,6 +179,7 @@ impl Settling<'_> {
             }
         }
         self.matcher.taken.insert(key.into());
+        erased::forget(self.db, self.issuer, subject)?;
         identities::bind(self.db, self.issuer, subject, key)?;
         members::set_grant(self.db, self.issuer, subject, granted)
     }

@@ -83,3 +83,6 @@ CREATE TABLE lti_scores (
     PRIMARY KEY (item, subject)
 ) STRICT;
 CREATE INDEX lti_scores_by_due ON lti_scores (due) WHERE due IS NOT NULL;
+
+-- Students who were erased, each by a digest of the platform's id for them.
+CREATE TABLE lti_erased (digest TEXT PRIMARY KEY) STRICT;

@@ -11,7 +11,7 @@ use crate::app::App;
 use crate::course::{self, Edition};
 use crate::folder::{self, BEFORE_UPGRADES, Folder};
 use crate::submissions::store;
-use crate::{backup, books, git, log, staff};
+use crate::{backup, books, git, log, lti, staff};
 use base::files;
 use gradebook::erasing::Plan;
 use gradebook::received::Inbox;
@@ -40,6 +40,7 @@ fn erase(folder: &Folder, plan: &Plan) -> Result<()> {
         plan.erase_from(&folder.out, &names)?;
         folder.db.write(|db| {
             store::follow_receipts(db, &Inbox::of(&folder.out), &person.key)?;
+            lti::erased::remember(db, &person.key)?;
             tables::erase(db, person, &names)?;
             staff::close_gaps(db)
         })?;

@@ -122,10 +122,13 @@ fn a_restored_server_sends_its_marks_again_unless_it_may_be_a_trial() {
     let mut linked = Linked::start(course("deadline = \"2099-01-01\""), &[1, 2].map(student));
     linked.tool.served.as_person("1001").hand_in(HALF_RIGHT);
     linked.mock.wait_for_score("double", "u1", Some(5.0));
+    linked.tool.wait_for("no final mark: 1");
     linked.tool.served.lab.run("backup --out out backup.tgz").success();
     let lose_a_mark = |linked: &mut Linked| {
         linked.tool.served.as_person("1001").hand_in(RIGHT);
         linked.mock.wait_for_score("double", "u1", Some(10.0));
+        linked.tool.served.as_person("1002").hand_in(RIGHT);
+        linked.mock.wait_for_score("double", "u2", Some(10.0));
         linked.tool.served.kill();
         std::fs::remove_dir_all(linked.tool.served.lab.path("out")).unwrap();
         linked.tool.served.lab.run("restore backup.tgz --out out").success();
@@ -133,9 +136,7 @@ fn a_restored_server_sends_its_marks_again_unless_it_may_be_a_trial() {
     lose_a_mark(&mut linked);
     linked.tool.served.restart();
     linked.mock.wait_for_score("double", "u1", Some(5.0));
-
-    linked.tool.served.lab.run("erase --out out 1002 --yes").success();
-    assert_eq!(crate::privacy::places_of(&linked.tool.served.lab, "student-02"), [""; 0]);
+    linked.mock.wait_for_score("double", "u2", None);
 
     lose_a_mark(&mut linked);
     linked.tool.served.restart_elsewhere();

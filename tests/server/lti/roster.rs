@@ -105,3 +105,47 @@ fn only_an_id_or_an_address_of_one_student_matches_and_the_rest_is_the_teachers_
     assert!(linked.account_of(&namesake).contains("1002"));
     assert!(!linked.account_of(&rival).contains("1003"));
 }
+
+#[test]
+fn an_erased_student_comes_back_only_by_the_teachers_word() {
+    needs!("git");
+    let linked = Linked::start(without_roster(course("deadline = \"2099-01-01\"")), &[1, 2].map(student));
+    let Linked { tool, mock } = &linked;
+    tool.wait_for("known to the platform: 2");
+    tool.served.as_person("1002").hand_in(RIGHT);
+    mock.wait_for_score("double", "u2", Some(10.0));
+    tool.served.lab.run("erase --out out 1002 --yes").success();
+    mock.state().members.push(student(3));
+    linked.fetch();
+    tool.wait_for("student-03");
+    assert_eq!(crate::privacy::places_of(&tool.served.lab, "student-02"), [""; 0]);
+    assert!(linked.launch_with(&student(2), |_| ()).text(403).contains("needs to confirm"));
+    mock.wait_for_score("double", "u2", Some(10.0));
+    tool.ask("people", &[("issuer", &mock.url), ("subject", "u2"), ("action", "new")]).text(303);
+    assert!(linked.account_of(&student(2)).contains("student-02"));
+}
+
+#[test]
+fn a_learner_can_be_made_an_assistant_and_never_the_teacher() {
+    needs!("git");
+    let lab = course("");
+    lab.write("roster.csv", "name,id,email\nstudent-01,1001,one@example.edu\n");
+    let mut learner = member("u7", "assistant-7", "Learner");
+    learner["lis_person_sourcedid"] = "teacher".into();
+    let linked = Linked::start(lab, &[learner.clone()]);
+    linked.tool.wait_for("No id settles");
+    assert!(!linked.tool.page().contains("Is teacher"));
+    let decide = |action| {
+        let fields =
+            [("issuer", &*linked.mock.url), ("subject", "u7"), ("action", action), ("person", "teacher")];
+        linked.tool.ask("people", &fields)
+    };
+    assert!(decide("same").text(400).contains("teaches on the platform"));
+    decide("assistant").text(303);
+    let session = super::cookie_of(&linked.launch_with(&learner, |_| ()));
+    assert_eq!(
+        ["/staff/requests", "/staff/people"].map(|page| linked.tool.get(&session, page).status == 200),
+        [true, false]
+    );
+    linked.tool.served.lab.run("invite --out out ole@example.edu --role assistant").success();
+}

@@ -22,11 +22,13 @@ use base::messages::{Lang, Message};
 use base::text;
 
 /// Those that failed come first, and then those that wait.
-const ROWS: &str = "SELECT s.item, s.subject, a.key, a.name, a.login, t.assignment, s.wanted, s.due, s.stamp, s.trouble
+const ROWS: &str =
+    "SELECT s.item, s.subject, a.key, a.name, a.login, t.assignment, s.wanted, s.due, s.stamp, s.trouble
     FROM lti_scores s JOIN lti_items t ON t.id = s.item JOIN lti_courses c ON c.id = t.course
     JOIN lti_members m ON m.course = c.id AND m.subject = s.subject AND m.is_listed
     JOIN identities i ON i.issuer = c.issuer AND i.subject = s.subject JOIN accounts a ON a.key = i.account
-    WHERE a.is_active AND NOT t.is_gone AND (?1 IS NULL OR s.item = ?1) AND (instr(a.slug, ?2) OR instr(a.ids, ?3))
+    WHERE a.is_active AND a.role = 'student' AND NOT t.is_gone
+        AND (?1 IS NULL OR s.item = ?1) AND (instr(a.slug, ?2) OR instr(a.ids, ?3))
     ORDER BY s.trouble IS NULL, s.due IS NULL, a.slug, a.key, s.item LIMIT ?4 OFFSET ?5";
 const COUNTS: &str = "SELECT count(*) FILTER (WHERE due IS NULL AND sent IS NOT NULL),
         count(*) FILTER (WHERE due IS NOT NULL AND trouble IS NULL), count(trouble),

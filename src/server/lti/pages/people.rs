@@ -47,12 +47,14 @@ fn question(known: &Known, account: Option<&Entry>) -> Option<&'static str> {
     }
 }
 
+/// Students alone, since a learner may have typed the id of one of the staff as their own.
 fn candidates<'m>(matcher: &'m Matcher, known: &Known) -> Vec<&'m Entry> {
-    match matcher.fit(&known.member) {
+    let fitting = match matcher.fit(&known.member) {
         Fit::One(entry) => vec![entry],
         Fit::Unsure(several) => several,
         Fit::Nobody => Vec::new(),
-    }
+    };
+    fitting.into_iter().filter(|entry| entry.is_student()).collect()
 }
 
 /// Those who can only be one student, whom nobody else could be. Each comes with that student's key.
@@ -62,7 +64,7 @@ fn suggestions<'k>(matcher: &Matcher, people: &'k [Known]) -> Vec<(&'k Known, St
     let wanted_by = unsure.iter().flat_map(|(_, all)| all).counts_by(|entry| &entry.account.key);
     let is_plain = |entry: &Entry| {
         let key = &entry.account.key;
-        entry.is_student() && entry.is_active && wanted_by[key] == 1 && !matcher.taken.contains(key)
+        entry.is_active && wanted_by[key] == 1 && !matcher.taken.contains(key)
     };
     let plain = unsure.iter().filter(|(_, all)| matches!(all[..], [only] if is_plain(only)));
     plain.map(|(known, all)| (*known, all[0].account.key.clone())).collect()
@@ -162,12 +164,16 @@ fn carry_out(settling: &mut Settling, decision: &Decision) -> Result<()> {
                 .ok()
                 .flatten()
                 .ok_or_else(|| unknown().into_error())?;
+            if found.account.role == Role::Teacher && known.member.role != Some(Role::Teacher) {
+                return Err(Refusal::bad_request(say!("lti.no-teacher")).into_error());
+            }
             settling.bind(
                 known,
                 &found.account.key,
                 found.is_student().then_some(Role::Student).filter(|role| known.member.role == Some(*role)),
             )
         }
+        ("assistant", _) => settling.make_assistant(known),
         ("new", _) => {
             let key = settling.join(known);
             settling.bind(known, &key, Some(Role::Student))
