@@ -45,6 +45,10 @@ fn a_notebook_is_a_whole_program_however_it_comes() {
         "%%time\nfrom helper import twice\n%time n = int(input())",
         "grader.check('q1')\nprint(twice(n))",
     ]);
+    let colab = notebook(&[
+        "import os\nopen(os.path.join('/content', 'a.txt'), 'w').write(input())\n!cp /content/a.txt /content/drive/b1.txt",
+        "print(2 * int(open(f'/content/drive/MyDrive/b{1}.txt').read()))",
+    ]);
     let failing = notebook(&["print((1", "1 / 0\nprint('never')", "exit()", RIGHT]);
     let stored = with_output("pass", json!([{"output_type": "stream", "name": "stdout", "text": "42\n"}]));
     let large = with_output(RIGHT, json!([{"data": {"image/png": "A".repeat(3 << 20)}}]));
@@ -55,6 +59,7 @@ fn a_notebook_is_a_whole_program_however_it_comes() {
         &lab,
         &[
             ("magics", &[("lab.ipynb", &magics)], "10"),
+            ("colab", &[("lab.ipynb", &colab)], "10"),
             ("failing", &[("lab.ipynb", &failing)], "10"),
             ("crashes", &[("lab.ipynb", &notebook(&["n = 1", "\nprint(n / 0)"]))], "0"),
             ("stored", &[("lab.ipynb", &stored)], "0"),
@@ -115,7 +120,7 @@ fn a_failing_cell_costs_only_what_depends_on_it_under_code_and_suites() {
     assert_eq!(report["score"], 3.0, "{report:#}");
     lab.run("grade 'My Lab.ipynb' --exercise lab --case pytest/test_b")
         .stdout(contains("My Lab.ipynb:cell 6:1: SyntaxError"));
-    lab.write("endless.ipynb", notebook(&[TWICE, "while True:\n    pass", HALF]));
+    lab.write("endless.ipynb", notebook(&[TWICE, &"while True:\n    pass\n".repeat(30), HALF]));
     lab.run("grade endless.ipynb --exercise lab --case half --case 'unittest/*'").success();
 }
 

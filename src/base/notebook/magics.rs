@@ -16,6 +16,8 @@ pub fn is_translated(line: &str) -> bool {
 }
 
 pub(super) fn of_cell(source: &str) -> String {
+    // An author's own line must not pass for one that is never run.
+    let source = &source.replace(CLOSING, "  # | left open");
     let magic = regex!(r"\A((?:[ \t]*(?:#.*)?\n)*)[ \t]*(%%(\w+|!).*)\n?").captures(source);
     let Some(magic) = magic else { return closed(source) };
     let (before, line, name, body) = (&magic[1], &magic[2], &magic[3], &source[magic[0].len()..]);
@@ -68,10 +70,12 @@ fn of_line(line: &str) -> Option<String> {
     if let Some(bare) = regex!(r"^(\s*)((?:pip3?|conda) (?:un)?install .*)").captures(line) {
         return Some(call(&bare[1], "sx", &bare[2]));
     }
-    let found = regex!(r"^(\s*(?:[\w., ]+=\s*)?)(?:!|%%?(\w+))(.*)").captures(line)?;
+    let found = regex!(r"^(\s*(?:[\w., ]+=\s*)?)(?:!|%%? ?(\w+))(.*)").captures(line)?;
     let (before, rest) = (&found[1], &found[3]);
     Some(match found.get(2).map_or("sx", |name| name.as_str()) {
-        "time" | "prun" if !rest.trim().is_empty() => format!("{before}{}", rest.trim_start()),
+        "time" | "prun" if rest.trim_start().starts_with(|first| !matches!(first, '-' | '!' | '%')) => {
+            format!("{before}{}", rest.trim_start())
+        }
         name => call(before, name, rest),
     })
 }
@@ -133,6 +137,10 @@ mod tests {
     fn magics_keep_their_code_and_their_lines() {
         assert_eq!(of_cell("if a:\n  %time x = f()\ny = %time g()"), "if a:\n  x = f()\ny = g()\n");
         assert_eq!(of_cell("%%bash\nls 'a"), "#| %%bash\n#| ls 'a\n");
+        for magic in ["%prun -s cumulative f()", "%time !ls", "% matplotlib inline"] {
+            assert!(of_cell(magic).starts_with("get_ipython()"), "{magic}");
+        }
+        assert!(!of_cell("x = 1  #| left open").contains("#| left open"));
         assert_eq!(of_cell("f([1,"), "f([1,\n])  #| left open\n");
     }
 }

@@ -70,7 +70,8 @@ impl Plan {
             let mut namesakes =
                 files.iter().filter(|file| paths::name_of(&file.name).eq_ignore_ascii_case(name));
             let is_ignored = paths::endings(path).any(|ending| framework.ignores.matches(ending));
-            is_member(layout, path) && (is_ignored || namesakes.any(|file| is_no_copy(unit, file)))
+            let has_namesake = framework.project.is_none() && namesakes.any(|file| is_no_copy(unit, file));
+            is_member(layout, path) && (is_ignored || has_namesake)
         };
         let own = layout
             .units

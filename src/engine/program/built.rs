@@ -32,7 +32,7 @@ pub struct Program {
     /// It is run cell by cell.
     pub(super) has_cells: bool,
     pub(super) own_commands: Commands,
-    pub(super) dependencies: Dependencies,
+    pub(crate) dependencies: Dependencies,
     pub(super) provided: Arc<Vec<InputFile>>,
     /// Its sources, which only a case's shell line may want in the working folder.
     pub(super) sources: Vec<PathBuf>,

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use super::built::Program;
 use super::display::Display;
 use super::machine::{Machine, fault_of};
+use super::prepare::Dependencies;
 use super::{cells, screen};
 use crate::course::{Delivery, Exit, INPUT_FILE, Invocation};
 use base::fault::{Fault, Result, Unusable};
@@ -113,7 +114,7 @@ impl<'a> Run<'a> {
             outcome.stdout = program.own_words(outcome.stdout);
         }
         if let Some(line) = &settings.shell {
-            require_tools(machine, line, &outcome)?;
+            require_tools(machine, &program.dependencies, line, &outcome)?;
         }
         if let End::Exited(status) = outcome.end
             && command.argv[0] == "/bin/sh"
@@ -196,10 +197,19 @@ fn cannot_start(cause: &str) -> Fault {
 }
 
 /// A tool that the teacher's line calls, and that this machine lacks, is no student's fault.
-pub fn require_tools(machine: &Machine, line: &str, outcome: &Outcome) -> Result<()> {
+pub fn require_tools(
+    machine: &Machine,
+    dependencies: &Dependencies,
+    line: &str,
+    outcome: &Outcome,
+) -> Result<()> {
     let says = |name: &str, words| outcome.stderr.contains_str(format!(" {name}: {words}"));
     let was_missed = |name: &String| says(name, "not found") || says(name, "command not found");
-    shell::programs(line).filter(was_missed).try_for_each(|name| machine.tool(&name).map(drop))?;
+    for name in shell::programs(line).filter(was_missed) {
+        if dependencies.prepared(machine)?.and_then(|prepared| prepared.tool(&name)).is_none() {
+            machine.tool(&name)?;
+        }
+    }
     if !outcome.stderr.contains_str("No module named pytest") {
         return Ok(());
     }

@@ -25,8 +25,10 @@ impl Plan {
             files.iter().filter(|file| file.bytes.is_some()).map(|file| file.name.as_str()).collect();
         let test_names =
             names.iter().filter(|name| !name.ends_with("__init__.py")).map(|name| paths::name_of(name));
+        // In a project, `src/stack.rs` and `tests/stack.rs` are two files, and only one at the same path is replaced.
         let is_test = |path: &str| {
-            settings.languages.of_name(path).is_some()
+            framework.project.is_none()
+                && settings.languages.of_name(path).is_some()
                 && test_names.clone().any(|name| name.eq_ignore_ascii_case(paths::name_of(path)))
         };
         let is_ignored = |path: &str| {

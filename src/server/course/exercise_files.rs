@@ -35,8 +35,9 @@ pub fn files_of(exercise: &Exercise) -> Result<Vec<PathBuf>> {
     let is_prepared = exercise.programs[0].project()?.is_some();
     let is_installed = |path: &Path| is_prepared && INSTALLED.iter().any(|name| path.starts_with(name));
     for place in places.filter(|place| place.exists()) {
+        let is_case = exercise.cases.iter().any(|case| case.folder == place);
         for inner in files::list_tree(&place)? {
-            if (place != exercise.folder || !is_statement(&inner)) && !is_installed(&inner) {
+            if (place != exercise.folder || !is_statement(&inner)) && (is_case || !is_installed(&inner)) {
                 paths.push(if place.is_dir() { place.join(&inner) } else { place.clone() });
             }
         }

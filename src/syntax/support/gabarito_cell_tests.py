@@ -137,7 +137,11 @@ class Tests:
         """A cell that was copied to another notebook has lost its label."""
         code = "".join(part.code.split()) if "replaces" in part.options else ""
         dense = {cell: "".join(cell.source.split()) for cell in self.notebook.cells if code and not cell.labels}
-        return [cell for cell, own in dense.items() if len(own) >= SHORTEST_LIKENESS and code.startswith(own)]
+        fitting = [cell for cell, own in dense.items() if len(own) >= SHORTEST_LIKENESS and code.startswith(own)]
+        # A test may begin with the very imports that an early cell holds.
+        imports = (ast.Import, ast.ImportFrom)
+        fitting = [cell for cell in fitting if not all(isinstance(own, imports) for own in cell.statements)]
+        return sorted(fitting, key=lambda cell: len(dense[cell]), reverse=True)
 
     def run(self, namespace: dict[str, Any]) -> None:
         self.notebook.begin(namespace)

@@ -46,14 +46,20 @@ class Cell:
             bring_from_colab(tree)
 
 
-def bring_from_colab(tree: ast.Module) -> None:
+def local_path(path: str, is_whole: bool = True) -> str:
     """The data that its author kept under /content, or on their Drive, is in the working folder here."""
+    parts = path.split("/")[2:] or ["."]
+    endings = ("/".join(parts[first:]) for first in range(len(parts)))
+    is_folder = is_whole and "." not in parts[-1] and not path.endswith("/")
+    return next(filter(os.path.exists, endings), "." if is_folder else f"./{parts[-1]}")
+
+
+def bring_from_colab(tree: ast.Module) -> None:
+    # In an f-string, more of the path may follow.
+    pieces = {piece for node in ast.walk(tree) if isinstance(node, ast.JoinedStr) for piece in node.values[:-1]}
     for node in ast.walk(tree):
-        if isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value.startswith("/content/"):
-            parts = node.value.split("/")[2:]
-            endings = ("/".join(parts[first:]) for first in range(len(parts)))
-            otherwise = parts[-1] if "." in parts[-1] else "./" if node.value.endswith("/") else "."
-            node.value = next(filter(os.path.exists, endings), otherwise)
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and f"{node.value}/".startswith("/content/"):
+            node.value = local_path(node.value, is_whole=node not in pieces)
 
 
 def remember(file: str, text: str) -> None:

@@ -11,7 +11,7 @@ import warnings
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
-from gabarito_cells import ASIDE
+from gabarito_cells import ASIDE, local_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 __tracebackhide__ = True
 # The real ones would run tests, or ask for a browser.
-REPLACED = ("otter", "google.colab", "client.api", "gofer")
+REPLACED = ("otter", "google.colab", "client.api", "gofer", "tqdm.notebook")
 # These only show things, or are no longer made, so they need not be installed.
 OPTIONAL = ("IPython", "ipywidgets", "nose", "google", "client")
 # The shell commands that are run, since they prepare files for later cells.
@@ -101,6 +101,10 @@ class StandIns:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
+        if module.__name__ == "tqdm.notebook":
+            plain = importlib.import_module("tqdm.std")
+            vars(module).update(tqdm=plain.tqdm, tqdm_notebook=plain.tqdm, trange=plain.trange, tnrange=plain.trange)
+            return
         given: dict[str, object] = {"display": display, "files": Files()}
         if module.__name__ == "nose.tools":
             vars(module).update(assertions_of_nose())
@@ -188,6 +192,7 @@ class Kernel(Idle):
         if line.partition(" ")[0] in FILE_COMMANDS:
             import subprocess
 
+            line = re.sub(r"/content\b[^\s'\"]*", lambda found: local_path(found[0]), line)
             subprocess.run(line, shell=True, stdin=subprocess.DEVNULL, capture_output=True, check=False)
         return []
 

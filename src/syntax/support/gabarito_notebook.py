@@ -77,6 +77,7 @@ class Notebook:
         self.cells = cells_of(text, os.path.join(os.path.dirname(path), name), os.path.basename(path))
         self.tree = ast.Module([statement for cell in self.cells for statement in cell.statements], [])
         self.flags, self.started = 0, time.monotonic()
+        self.stopped: set[Cell] = set()
 
     def begin(self, namespace: dict[str, Any]) -> None:
         let_through(self.tree)
@@ -97,6 +98,9 @@ class Notebook:
         """Returns what ended it."""
         if isinstance(statement, ast.Expr) and RESTART.match(linecache.getline(cell.file, statement.lineno)):
             return None
+        # Each further call of an endless function would take time from the cells that do not need it.
+        if cell in self.stopped and not is_definition(statement):
+            return None
         is_captured, events = cell.magic == "capture", sys.modules.get("gabarito_events")
         if events:
             events.tell("cell", "begins")
@@ -106,6 +110,8 @@ class Notebook:
         except SystemExit as error:
             return error
         except BaseException as error:
+            if isinstance(error, Stopped):
+                self.stopped.add(cell)
             tell_of(cell, line_in(cell, statement, error), error)
             return error
         finally:

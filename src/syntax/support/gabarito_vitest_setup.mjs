@@ -8,21 +8,32 @@ const { tell, tellFailure, namer, isWanted } = createRequire(import.meta.url)(pr
 /** @type {Map<string, string>} */
 const names = new Map();
 
+/** @typedef {{ id: string, name: string, location?: object, tasks?: Task[] }} Task */
+
 /**
- * @param {{ id: string, name: string, tasks?: object[] }} task
+ * @param {Task} task
  * @param {string[]} titles
- * @param {(titles: string[]) => string} nameOf
+ * @returns {[Task, string[]][]}
  */
-function giveNames(task, titles, nameOf) {
-  if (!task.tasks) names.set(task.id, nameOf(titles));
-  for (const inner of /** @type {(typeof task)[]} */ (task.tasks || [])) giveNames(inner, [...titles, inner.name], nameOf);
+function testsIn(task, titles) {
+  return task.tasks ? task.tasks.flatMap((inner) => testsIn(inner, [...titles, inner.name])) : [[task, titles]];
+}
+
+/**
+ * A test that the student's file declares has no place in the teacher's, and gets no name.
+ * @param {Task & { filepath: string }} file
+ */
+function giveNames(file) {
+  const [tests, nameOf] = [testsIn(file, []), namer(file.filepath)];
+  const tellsPlaces = tests.some(([test]) => test.location);
+  for (const [test, titles] of tests) names.set(test.id, test.location || !tellsPlaces ? nameOf(titles) : "");
 }
 
 beforeEach((context) => {
   const { task } = context;
-  if (!names.has(task.id)) giveNames(task.file, [], namer(task.file.filepath));
+  if (!names.has(task.id)) giveNames(task.file);
   const name = names.get(task.id) || "";
-  if (!isWanted(name)) context.skip();
+  if (!name || !isWanted(name)) context.skip();
   tell("start", name);
   context.onTestFinished(() => {
     const hasFailed = task.result?.state === "fail";

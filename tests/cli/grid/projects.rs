@@ -49,6 +49,8 @@ fn jest() {
     let state = "let used = 0;\nexports.add = (a, b) => { used = 1; return a + b; };\nexports.mul = (a, b) => used || a * b;";
     row.marked("lasting state", &[("calc.js", state)], 10.0);
     row.marked("a crash", &[("calc.js", &right.replace("a + b", "require('process').abort()"))], 5.0);
+    let complains = format!("require('fs').writeSync(2, 'sh: 1: jest: not found\\n');\n{right}");
+    row.marked("words like a shell's", &[("calc.js", &complains)], 10.0);
     row.held("an unlisted package", &[("calc.js", &format!("require('left-pad');\n{right}"))]);
     row.check();
 }
@@ -71,6 +73,9 @@ fn vitest_and_typescript() {
     ];
     row.cell_with("a project of their own", &whole_project, "a * b", ("a + b", 5.0));
     row.marked("a missing function", &[("calc.ts", &right.replace("add", "other"))], 5.0);
+    let with_tests =
+        format!("import {{ test }} from 'vitest';\ntest('mul', () => {{}});\n{}", text.replace("BODY", "0"));
+    row.marked("a test of the same name", &[("calc.ts", &with_tests)], 5.0);
     let exits = right.replace("a + b", "process.exit(0)");
     let elsewhere = [("lib/calc.ts", &*exits), ("README.md", "mine")];
     row.marked("an exit in another folder", &elsewhere, 5.0);
@@ -160,6 +165,12 @@ fn cargo() {
         ("tests/own.rs", "broken"),
     ];
     row.cell_with("a project of their own", &whole_project, "2 * n", ("n + 2", 5.0));
+    let modules = [
+        ("src/lib.rs", "mod build;\nmod calc;\npub use build::*;\npub use calc::*;"),
+        ("src/build.rs", "pub fn twice(n: u32) -> u32 { 2 * n }"),
+        ("src/calc.rs", "pub fn half(n: u32) -> u32 { n / 2 }"),
+    ];
+    row.marked("modules named like other files", &modules, 10.0);
     row.marked("an exit", &[("lib.rs", &text.replace("BODY", "std::process::exit(0)"))], 5.0);
     row.marked("a slip of syntax", &[("lib.rs", &text.replace("BODY", "2 *"))], 0.0);
     row.held("a missing function", &[("lib.rs", &right.replace("twice", "other"))]);

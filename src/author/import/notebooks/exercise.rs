@@ -151,7 +151,11 @@ fn add_data(source: &Source, assignment: &Assignment, draft: &mut Draft) -> Resu
     let cells = if assignment.starter.is_empty() { &assignment.reference } else { &assignment.starter };
     let public = assignment.tests.iter().filter(|test| !test.is_hidden).map(Test::as_sections);
     let shown: String =
-        cells.iter().map(|cell| base::notebook::joined(&cell["source"])).chain(public).collect();
+        cells.iter().map(|cell| base::notebook::joined(&cell["source"]) + "\n").chain(public).collect();
+    let imports =
+        regex::regex!(r"(?m)^[ \t#>]*(?:import (\w+)|from (\w+)[\w.]* import)").captures_iter(&shown);
+    let imported: Vec<_> =
+        imports.filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str())).collect();
     let is_nbgraders = cells.iter().any(|cell| cell["metadata"]["nbgrader"].is_object());
     let is_among = |list: &[String], path: &str| {
         list.iter()
@@ -160,14 +164,9 @@ fn add_data(source: &Source, assignment: &Assignment, draft: &mut Draft) -> Resu
     };
     for path in source.list(folder, draft)? {
         let top = path.split('/').next().unwrap_or_default();
-        let is_named = [
-            path.clone(),
-            format!("{top}/"),
-            format!("import {}", files::stem_of(top)),
-            format!("from {}", files::stem_of(top)),
-        ]
-        .iter()
-        .any(|words| shown.contains(words));
+        let module = files::stem_of(top);
+        let is_imported = imported.contains(&&*module) && module != files::stem_of(&assignment.path);
+        let is_named = is_imported || shown.contains(&path) || shown.contains(&format!("{top}/"));
         let is_tools = ["tests", "dist", "autograder", "student"].contains(&top)
             || path.contains(".ipynb")
             || top.starts_with('.');

@@ -17,7 +17,15 @@ const PLACE_FOR_CODE: &str = "# YOUR CODE HERE\nraise NotImplementedError()";
 pub fn read(path: &Path, notebook: &Notebook, draft: &mut Draft) -> Result<Assignment> {
     let mut assignment = Assignment::at(path);
     let any_has = |words: &str| notebook.cells.iter().any(|cell| cell.source.contains(words));
-    let is_released = any_has("YOUR CODE HERE") && !any_has("BEGIN SOLUTION");
+    // With no marked region, nbgrader takes a whole cell for the solution.
+    let is_answer =
+        |cell: &&Cell| cell.kind == CellKind::Code && cell.metadata["nbgrader"]["solution"] == true;
+    let is_unsolved =
+        notebook.cells.iter().filter(is_answer).all(|cell| cell.source.contains("YOUR CODE HERE"));
+    let is_released = any_has("YOUR CODE HERE")
+        && is_unsolved
+        && !any_has("BEGIN SOLUTION")
+        && !any_has("BEGIN HIDDEN TESTS");
     let mut last_answer = String::new();
     for (number, cell) in (1..).zip(&notebook.cells) {
         take(&mut assignment, cell, is_released, &mut last_answer)

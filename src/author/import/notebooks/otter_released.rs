@@ -27,8 +27,10 @@ pub fn read(source: &Source, path: &Path, notebook: &Notebook, draft: &mut Draft
         |cells: &[Cell]| cells.iter().map(|cell| rewritten(cell, &cell.source)).collect::<Vec<_>>();
     let code = || notebook.cells.iter().filter(|cell| cell.kind == CellKind::Code);
     let is_marked = code().any(|cell| markers::has_solutions(&cell.source));
-    let gap = regex!(r"(?m)(?:^|=|return)[ \t]*\.\.\.[ \t]*(?:#.*)?$|YOUR CODE HERE");
-    let gaps = code().filter(|cell| gap.is_match(&cell.source)).count();
+    let gap = regex!(r"(?m)(?:^|=|return)[ \t]*\.\.\.[ \t]*(?:#.*)?$");
+    // A solved copy often keeps the comment.
+    let unanswered = regex!(r"YOUR CODE HERE.*\s*(?:\z|pass\b|raise NotImplementedError)");
+    let gaps = code().filter(|cell| gap.is_match(&cell.source) || unanswered.is_match(&cell.source)).count();
     let students = files::folder_of(path).with_file_name("student").join(files::name_of(path));
     let has_students = files::name_of(files::folder_of(path)) == "autograder" && source.holds(&students);
     if !is_marked && !has_students && gaps * 2 >= count {

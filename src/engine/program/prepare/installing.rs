@@ -57,7 +57,8 @@ pub fn install(
     let outcome = runner.run_once(&job).blame_machine()?;
     if !outcome.succeeded() {
         let failed = format!("`prepare` failed, so no one is marked: {line}");
-        require_tools(machine, &project.line, &outcome).map_err(|fault| fault.context(&failed))?;
+        require_tools(machine, &Default::default(), &project.line, &outcome)
+            .map_err(|fault| fault.context(&failed))?;
         return Err(Fault::course(format!("{failed}\n{}", complaint_of(project, settings, outcome))));
     }
     let Some(path) = settings.find_secret_in(folder) else { return Ok(()) };

@@ -39,7 +39,11 @@ impl Dependencies {
     pub(super) fn clear(&self, layout: &mut Layout) {
         let Some(project) = &self.project else { return };
         let own = layout.origins.keys().filter(|path| **path != layout.chosen);
-        let unwanted: Vec<_> = own.filter(|path| project.is_steered_by(path)).cloned().collect();
+        // Neither a text nor a module named `build` can steer anything once the packages are installed.
+        let is_harmless =
+            |path: &str| path.ends_with(".txt") || (path.ends_with(".rs") && path.contains("src/"));
+        let unwanted: Vec<_> =
+            own.filter(|path| project.is_steered_by(path) && !is_harmless(path)).cloned().collect();
         layout.remove(|path| unwanted.iter().any(|unwanted| unwanted == path));
     }
 
