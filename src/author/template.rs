@@ -32,6 +32,8 @@ pub enum Template {
     Notebook,
     /// A program that draws a picture, which is compared by its pixels
     Picture,
+    /// A server, to which each case sends its input
+    Server,
 }
 
 /// Adds the exercise `name` to the course at `root`, and returns warnings. `examples` are the example course's files.

@@ -10,6 +10,7 @@ mod backup;
 mod bless;
 mod check;
 mod class;
+mod connect;
 mod doctor;
 mod embedded;
 #[cfg(feature = "server")]
@@ -85,6 +86,8 @@ struct Arguments {
 enum Command {
     Grade(grade::Arguments),
     Solve(solve::Arguments),
+    #[command(hide = true)]
+    Connect(connect::Arguments),
     Replay(replay::Arguments),
     Bless(bless::Arguments),
     Check(check::Arguments),
@@ -169,6 +172,7 @@ fn run(command: Command, shared: &Shared) -> Result<bool> {
     match command {
         Command::Grade(arguments) => arguments.run(shared),
         Command::Solve(arguments) => arguments.run(),
+        Command::Connect(arguments) => arguments.run(),
         Command::Replay(arguments) => arguments.run(shared),
         Command::Bless(arguments) => arguments.run(shared),
         Command::Check(arguments) => arguments.run(shared),

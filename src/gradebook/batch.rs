@@ -14,7 +14,7 @@ use base::messages::{Lang, Message};
 use base::{digest, parallel};
 use engine::course::{Case, Check};
 use engine::grade::{Event, Grader, Listener, Options, Proof, Report};
-use engine::program::{Linter, X_SERVER, required_tools};
+use engine::program::{Linter, X_SERVER, package_of, required_tools};
 use syntax::Source;
 
 /// `R` is a record, or the name under which one is stored.
@@ -154,6 +154,13 @@ pub fn require_tools(grader: &Grader) -> Result<()> {
         machine.tool(X_SERVER)?;
         machine.runner.protection().require_own_network()?;
     }
+    if grader.exercise.cases.iter().any(|case| case.settings.network.is_some()) {
+        machine.runner.protection().require_own_network()?;
+    }
+    let services = grader.exercise.cases.iter().flat_map(|case| case.settings.services());
+    let called = services.flat_map(|service| base::shell::programs(service.tools_line()));
+    let mut known = called.filter(|tool| package_of(tool, &grader.exercise.languages).is_some());
+    known.try_for_each(|tool| machine.tool(&tool).map(drop))?;
     grader.exercise.suites.iter().try_for_each(|suite| grader.try_framework(suite))?;
     for rule in &settings.rules {
         let found = match (rule.check, &rule.run) {

@@ -3,6 +3,7 @@
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use base::files::MIB;
 use bstr::ByteSlice;
@@ -14,6 +15,8 @@ use super::scratch;
 
 /// The addresses that a small program's code and libraries take.
 const CODE_SPACE: u64 = 64 * MIB;
+/// A client with a patience of its own may give up on a service that is kept from the CPU for so long.
+const LONG_DELAY: Duration = Duration::from_secs(1);
 const NO_SPACE: [&str; 3] = ["o space left on device", "isk quota exceeded", "ENOSPC"];
 const NO_MEMORY: [&str; 7] = [
     "annot allocate memory",
@@ -52,7 +55,13 @@ pub fn behind(outcome: &Outcome, limits: &Limits, folder: &Path) -> Option<Short
         return Some(Shortage::Disk);
     }
     let was_killed = matches!(outcome.end, End::Signalled(libc::SIGKILL | libc::SIGXCPU));
-    if was_killed && is_below(Resource::Cpu, limits.cpu.as_secs() + 1) {
+    // One that is busy by itself waits about as long as it works, even on a machine with little else to do.
+    let was_held_up = |service: &Outcome| {
+        service.end == End::Dismissed && service.listening.delay > LONG_DELAY.max(service.usage.cpu * 2)
+    };
+    if (was_killed && is_below(Resource::Cpu, limits.cpu.as_secs() + 1))
+        || (has_failed && outcome.services.iter().any(was_held_up))
+    {
         return Some(Shortage::CpuTime);
     }
     let wanted_tasks = u64::from(if says(&NO_PROCESS) { limits.threads() } else { limits.processes });

@@ -77,6 +77,11 @@ impl<'a> Traffic<'a> {
         Ok(None)
     }
 
+    /// Takes any output that is waiting, and says whether there was some.
+    pub fn takes_output(&mut self) -> io::Result<bool> {
+        self.pump(Duration::ZERO)
+    }
+
     /// At each tick: whether it is the partner that keeps the run waiting.
     pub fn is_kept_waiting(&mut self) -> bool {
         match &mut self.partner {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::job::{End, Limits, Usage};
 use super::partner::{Connection, Partner};
 use super::screen::Camera;
-use super::service::Delays;
+use super::service::{Delays, has_bytes_in_transit};
 use super::spawn;
 use super::state::State;
 use super::traffic::Traffic;
@@ -25,6 +25,8 @@ const STARVATION_FACTOR: u32 = 20;
 const LONGEST_BURST: Duration = Duration::from_millis(250);
 /// How long the rest of a run may outlive its first process.
 const LONGEST_AFTERMATH: Duration = Duration::from_millis(200);
+/// How long a service that is no longer needed may sleep while bytes are on their way to it or from it.
+const LONGEST_DRAINING: Duration = Duration::from_secs(2);
 
 pub struct Watch<'a> {
     traffic: Traffic<'a>,
@@ -45,9 +47,9 @@ pub struct Watch<'a> {
     /// Its own time when its first process ended.
     leader_ended_at: Option<Duration>,
     delays: Option<Delays>,
-    /// For a service: the CPU time that it has once it is ready, and its own time when it was no longer needed.
+    /// For a service: the CPU time that it has once it is ready, and its CPU and idle time when it was no longer needed.
     cpu_when_ready: Duration,
-    dismissed_at: Option<Duration>,
+    dismissed_at: Option<(Duration, Duration)>,
     camera: Option<Camera>,
 }
 
@@ -131,7 +133,7 @@ impl<'a> Watch<'a> {
             if self.traffic.is_over_limit() {
                 return Ok(End::OutputLimit);
             }
-            if let Some(end) = self.dismissal() {
+            if let Some(end) = self.dismissal()? {
                 return Ok(end);
             }
             if Instant::now() >= next_tick {
@@ -178,26 +180,38 @@ impl<'a> Watch<'a> {
     }
 
     /// A service that is no longer needed first finishes what it is doing, which may be to say why it crashed.
-    fn dismissal(&mut self) -> Option<End> {
-        self.traffic.duty().filter(|duty| duty.dismissal().is_none())?;
-        let (own_time, tree) = (self.idle + self.sampled.cpu, &mut self.traffic.state.tree);
-        let has_time = own_time - *self.dismissed_at.get_or_insert(own_time) < LONGEST_AFTERMATH;
-        if has_time && tree.has_runnable_thread(&tree.members(self.limits.threads())) {
-            return None;
+    fn dismissal(&mut self) -> io::Result<Option<End>> {
+        if self.traffic.duty().is_none_or(|duty| duty.dismissal().is_some()) {
+            return Ok(None);
         }
-        tree.reap();
-        Some(tree.leader_end().unwrap_or(End::Dismissed))
+        // That is our choice, so it must not be what takes the service past its limit.
+        let (cpu_then, idle_then) = *self.dismissed_at.get_or_insert_with(|| {
+            self.limits.cpu += LONGEST_AFTERMATH * 2;
+            (self.sampled.cpu, self.idle)
+        });
+        let has_time =
+            self.sampled.cpu - cpu_then < LONGEST_AFTERMATH && self.idle - idle_then < LONGEST_DRAINING;
+        let tree = &self.traffic.state.tree;
+        // In the order in which bytes pass: it may sleep only because they have yet to come, or to be taken.
+        let is_at_work =
+            || has_bytes_in_transit() || tree.has_runnable_thread(&tree.members(self.limits.threads()));
+        if has_time && (is_at_work() || self.traffic.takes_output()?) {
+            return Ok(None);
+        }
+        self.traffic.state.tree.reap();
+        Ok(Some(self.traffic.state.tree.leader_end().unwrap_or(End::Dismissed)))
     }
 
     /// In place of the limit on time by the clock, which a service has only until it is ready.
     fn measure_service(&mut self, members: &[Process]) -> Option<End> {
         let (elapsed, waited) =
             (self.started.elapsed(), self.traffic.state.tree.longest_wait_for_cpu(members));
+        let waited = waited.max(elapsed.saturating_sub(self.idle + self.sampled.cpu));
         let duty = self.traffic.duty()?;
         let (most_cpu, most_idle) = (duty.readiness.most_cpu, duty.readiness.most_idle);
         if duty.listening.was_ready {
-            duty.tell_delay(waited.max(elapsed.saturating_sub(self.idle + self.sampled.cpu)));
-        } else if duty.becomes_ready() {
+            duty.tell_delay(waited);
+        } else if duty.becomes_ready(waited) {
             self.limits.cpu = self.sampled.cpu + self.cpu_when_ready;
         } else if self.idle > most_idle {
             return Some(End::WallLimit);

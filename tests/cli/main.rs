@@ -70,6 +70,7 @@ mod rule_kinds;
 mod rule_names;
 mod rules;
 mod screens;
+mod services;
 mod shortcuts;
 mod sources;
 mod starting;

@@ -10,9 +10,18 @@ use crate::support::*;
 fn every_template_is_sound_under_any_name_and_is_what_the_manual_quotes() {
     needs!("python3", "sqlite3");
     let (lab, manual) = (Lab::new(), std::fs::read_to_string(format!("{PROJECT}/docs/shapes.md")).unwrap());
-    for template in
-        ["io", "tool", "library", "conversation", "functions", "suite", "sql", "notebook", "picture"]
-    {
+    for template in [
+        "io",
+        "tool",
+        "library",
+        "conversation",
+        "functions",
+        "suite",
+        "sql",
+        "notebook",
+        "picture",
+        "server",
+    ] {
         lab.run(&format!("init my_{template} --template {template}")).success().stderr("");
         let example =
             std::fs::read_to_string(format!("{PROJECT}/docs/example-course/{template}/exercise.toml"))
@@ -20,7 +29,7 @@ fn every_template_is_sound_under_any_name_and_is_what_the_manual_quotes() {
         assert!(template == "io" || manual.contains(&example), "the manual should quote:\n{example}");
     }
     lab.run("check").success();
-    assert_eq!(lab.json("grade", 0)["score"], 90.0);
+    assert_eq!(lab.json("grade", 0)["score"], 100.0);
     assert!(lab.read("cases/my_tool-to-file/case.toml").starts_with("#:schema ../.schemas/case.json\n"));
     let stored: Value = serde_json::from_str(&lab.read("cases/.schemas/exercise.json")).unwrap();
     assert_eq!(stored, lab.json("schema exercise.toml", 0));

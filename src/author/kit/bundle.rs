@@ -5,12 +5,14 @@ use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 use zip::write::SimpleFileOptions;
 
 use base::{files, golden, paths, text};
 use engine::course::{
     CASE_FILE, Case, DEFAULT_FOLDER, Exercise, FILES_FOLDER, GOLDEN_FILE, INPUT_FILE, ProgramSettings,
-    RIGHT_FOLDER, SETTINGS_FILE, STARTER_FOLDER, Suite, Tool, WRONG_FOLDER, golden_file, tests_file,
+    RIGHT_FOLDER, SETTINGS_FILE, STARTER_FOLDER, Suite, Tool, WRONG_FOLDER, golden_file, input_files,
+    tests_file,
 };
 use engine::handin::File;
 use engine::judge::Test;
@@ -86,14 +88,16 @@ impl Bundle {
         cases.iter().filter(|case| case.suite.is_none()).try_for_each(|case| self.add_case(case))
     }
 
+    /// A file or folder that the exercise's settings name, byte for byte.
+    fn add_as_it_is(&mut self, exercise: &Exercise, path: &str) -> Result<()> {
+        let place = place_of(exercise, path)?;
+        let files = input_files::read_as(&exercise.folder.join(path), &files::name_of(&place))?;
+        self.add_tree(files::folder_of(&place), &files);
+        Ok(())
+    }
+
     fn add_suite(&mut self, exercise: &Exercise, suite: &Suite) -> Result<()> {
-        for path in suite.paths() {
-            let (place, files) = (place_of(exercise, &path)?, suite.read(&path)?);
-            // The files' names start with the last parts of `place`.
-            let depth = Suite::place_of(&path).split('/').count();
-            let above = place.ancestors().nth(depth).unwrap_or(&place);
-            self.add_tree(above, &files);
-        }
+        suite.paths().iter().try_for_each(|path| self.add_as_it_is(exercise, path))?;
         if !suite.is_students() {
             suite.tests()?;
             self.add(place_of(exercise, tests_file(suite.name()))?, files::read(&suite.golden_path())?);
@@ -141,6 +145,12 @@ impl Bundle {
                     self.add(place.join(".gitkeep"), "");
                 }
             }
+        }
+        // The files of the exercise's own services are read when it loads, whichever cases use them.
+        let of_exercise = exercise.defaults.services().iter().map(|service| &*service.files);
+        let of_networks = cases.iter().flat_map(|case| case.settings.network_files()).chain(of_exercise);
+        for path in of_networks.flat_map(|files| &files.paths).unique() {
+            self.add_as_it_is(exercise, path)?;
         }
         let settings = &exercise.settings;
         let rule_lines = settings.rules.iter().flat_map(|rule| &rule.run);

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use base::shell;
 use base::text::shell_word;
-use engine::course::{Check, Commands, Exercise, Tool};
+use engine::course::{Check, Commands, Exercise, Service, Tool};
 use engine::program::{X_SERVER, package_of, required_tools};
 
 /// Where the grader comes from: a git repository at a revision, or a release archive with its SHA-256.
@@ -113,7 +113,10 @@ fn tools_of(exercise: &Exercise, origin: &Origin) -> Vec<String> {
     let case_lines =
         exercise.cases.iter().flat_map(|case| case.settings.shell.iter().chain(&case.settings.setup));
     let suite_lines = frameworks().flat_map(|framework| framework.build.iter().chain([&framework.run]));
-    let called = rule_lines.chain(case_lines).chain(suite_lines).flat_map(|line| shell::programs(line));
+    let service_lines =
+        exercise.cases.iter().flat_map(|case| case.settings.services()).map(Service::tools_line);
+    let lines = rule_lines.chain(case_lines).chain(suite_lines).map(String::as_str).chain(service_lines);
+    let called = lines.flat_map(shell::programs);
     tools.extend(called.filter(|tool| package_of(tool, &exercise.languages).is_some()));
     let pair = |tool: &str, package: &str| shell_word(&format!("{tool}:{package}"));
     let packages = tools.iter().map(|tool| pair(tool, package_of(tool, &exercise.languages).unwrap_or(tool)));

@@ -60,8 +60,17 @@ pub fn may_attach(exercise: &Exercise, path: &Path) -> bool {
     let references = exercise.programs.iter().filter_map(|own| own.reference.as_ref()?.program().cloned());
     let right_versions = exercise.settings.functions.iter().filter_map(|function| function.right.clone());
     let hidden_suites = exercise.cases.iter().filter(|case| case.hidden).flat_map(|case| &case.suite);
+    let networks = |hidden| {
+        exercise
+            .cases
+            .iter()
+            .filter(move |case| case.hidden == hidden)
+            .flat_map(|case| case.settings.network_files())
+    };
+    let of_hidden_cases = networks(true).filter(|files| !networks(false).any(|own| own.paths == files.paths));
     let mut secrets = (references.chain(right_versions))
         .chain(hidden_suites.flat_map(|suite| suite.paths()).map(Into::into))
+        .chain(of_hidden_cases.flat_map(|files| &files.paths).map(Into::into))
         .chain([RIGHT_FOLDER, WRONG_FOLDER, SETTINGS_FILE].map(Into::into));
     let place = exercise.folder.join(path);
     if secrets.any(|secret| place.starts_with(exercise.folder.join(secret)))

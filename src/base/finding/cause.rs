@@ -86,6 +86,7 @@ pub enum Cause {
     WantsMoreInput,
     UnreadInput,
     Deadlock,
+    NotListening,
     ForkDuplicates,
     PrintsNotReturns,
     NotOffered,

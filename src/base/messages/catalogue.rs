@@ -28,6 +28,7 @@ static OF_REPORTS: Catalogue = Catalogue::new(subjects!(
     "regrade",
     "report",
     "rule",
+    "service",
     "suite",
     "term",
     "version"

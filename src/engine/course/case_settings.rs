@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::choices::{Compare, Delivery, Exit, Like, Prompts, Spaces};
+use super::network::Network;
 use super::picture_settings::{self, PictureSettings};
 use super::settings::{AlternativeTable, Settings};
 use super::units::Deduction;
@@ -27,6 +28,8 @@ pub struct CaseSettings {
     pub shell: Option<String>,
     pub setup: Option<String>,
     pub env: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub network: Option<Network>,
     pub delivery: Delivery,
     pub raw_input: bool,
     pub prompts: Prompts,
@@ -109,6 +112,7 @@ impl From<Settings> for CaseSettings {
             shell: unless_blank(keys.shell),
             setup: unless_blank(keys.setup),
             env: keys.env.into_iter().map(|(name, value)| (name, value.0)).collect(),
+            network: Network::new(keys.network, keys.services),
             delivery: keys.input,
             raw_input: keys.raw_input,
             prompts: keys.prompts,
@@ -154,6 +158,7 @@ impl CaseSettings {
         let is_started_plainly =
             self.args.is_empty() && self.shell.is_none() && self.setup.is_none() && self.env.is_empty();
         is_started_plainly
+            && self.network.is_none()
             && (self.exit.accepts(0) || self.comparison.like == Like::Vpl)
             && !self.stderr
             && self.writes.is_empty()

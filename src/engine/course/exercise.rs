@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use itertools::Itertools;
 use toml::Table;
 
 use super::case::Case;
@@ -12,6 +13,7 @@ use super::case_settings::CaseSettings;
 use super::choices::{Delivery, Scoring, Tool};
 use super::layers::{self, Layers};
 use super::layout::{CASE_FILE, WRONG_FOLDER};
+use super::network::FilesRead;
 use super::program_settings::ProgramSettings;
 use super::settings::{Group, Settings};
 use super::suite::Suite;
@@ -39,6 +41,7 @@ pub struct LoadedExercise {
     pub cases: Vec<Case>,
     pub suites: Vec<Arc<Suite>>,
     pub(super) layers: Layers,
+    files_read: FilesRead,
 }
 
 #[derive(Default)]
@@ -71,14 +74,17 @@ impl LoadedExercise {
         if programs.is_empty() {
             programs.push(program(None));
         }
-        let defaults = Arc::new(from_table::<Settings>(&layers.case_defaults())?.into());
+        let mut defaults: CaseSettings = from_table::<Settings>(&layers.case_defaults())?.into();
+        let files_read = FilesRead::default();
+        defaults.load_network(&folder, &files_read).map_err(|(key, cause)| layers.error(&[key], cause))?;
         let mut exercise = Self {
             name: name.into(),
             folder,
             settings,
             languages,
             programs,
-            defaults,
+            defaults: Arc::new(defaults),
+            files_read,
             cases: Vec::new(),
             suites: Vec::new(),
             layers,
@@ -126,7 +132,9 @@ impl LoadedExercise {
             self.cases.iter_mut().for_each(|case| case.group = Some(0));
         }
         for index in 0..self.settings.suites.len() {
-            let suite = Arc::new(Suite::load(index, &self.settings, &self.layers, &self.folder)?);
+            let suite = Arc::new(
+                Suite::load(index, &self.settings, &self.layers, &self.folder)?.in_network_of(&self.defaults),
+            );
             validation::check_suite(&suite, self)?;
             let tests = self.tests_of(&suite)?;
             let names: Vec<_> = tests.iter().map(|test| suite.case_name(test)).collect();
@@ -184,8 +192,10 @@ impl LoadedExercise {
         let Some(nearest) = nearer.last() else { return Ok(self.defaults.clone()) };
         let mut keys = self.layers.case_defaults();
         nearer.iter().for_each(|table| layers::overlay(&mut keys, table));
-        let settings: CaseSettings = from_table::<Settings>(&keys)?.into();
-        let objection = validation::idle_key(nearest, &[&settings]).or(validation::clash(&settings));
+        let mut settings: CaseSettings = from_table::<Settings>(&keys)?.into();
+        let of_network = settings.load_network(&self.folder, &self.files_read).err();
+        let objection =
+            validation::idle_key(nearest, &[&settings]).or(validation::clash(&settings)).or(of_network);
         if let Some((file, (key, cause))) = file.zip(objection) {
             return Err(file.error(&[key], cause));
         }
@@ -226,7 +236,16 @@ impl LoadedExercise {
         let provided = self.programs.iter().filter_map(|program| program.provided_folder.clone());
         let of_suites = self.suites.iter().flat_map(|suite| suite.paths()).map(|path| self.folder.join(path));
         let of_projects = self.programs.iter().flat_map(|program| &program.project_paths);
-        tools.chain(of_projects).map(|path| self.folder.join(path)).chain(provided).chain(of_suites).collect()
+        let of_networks = self.cases.iter().flat_map(|case| case.settings.network_files());
+        let of_networks =
+            of_networks.flat_map(|files| &files.paths).unique().map(|path| self.folder.join(path));
+        tools
+            .chain(of_projects)
+            .map(|path| self.folder.join(path))
+            .chain(of_networks)
+            .chain(provided)
+            .chain(of_suites)
+            .collect()
     }
 
     pub fn root(&self) -> &Path {

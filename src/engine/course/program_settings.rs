@@ -157,8 +157,9 @@ impl ProgramSettings {
 
     /// Fills in what only the program's cases can tell.
     pub(super) fn learn_from_cases<'c>(&mut self, cases: impl Iterator<Item = &'c Case> + Clone) {
-        self.is_called = cases.clone().any(|case| !case.runs_whole_program());
-        self.is_library = self.is_called && !cases.clone().any(Case::runs_whole_program);
+        let calls_it = |case: &Case| !case.runs_whole_program() && !case.settings.serves_program();
+        self.is_called = cases.clone().any(calls_it);
+        self.is_library = self.is_called && cases.clone().all(calls_it);
         let suites = cases.filter_map(|case| case.suite.as_ref());
         self.test_files = suites.flat_map(|suite| &suite.table.files).unique().cloned().collect();
     }

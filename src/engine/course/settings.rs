@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::choices::{Compare, Delivery, Exit, Like, Lint, Prompts, Protocol, Scoring, Spaces, Tool};
 use super::doubt_table::DoubtTable;
 use super::framework::Framework;
+use super::network::{NetworkKind, ServiceTable};
 use super::rule::Rule;
 use super::suite_table::SuiteTable;
 use super::units::{Amount, Deduction, Globs, InnerPath, Size, Time, Word};
@@ -30,11 +31,13 @@ pub const LIMIT_KEYS: [&str; 7] = [
     "stack_limit",
 ];
 /// With the limits, the keys of a case that an exercise or a course may give a default.
-pub const SHARED_KEYS: [&str; 23] = [
+pub const SHARED_KEYS: [&str; 25] = [
     "args",
     "shell",
     "setup",
     "env",
+    "network",
+    "service",
     "exit",
     "stderr",
     "writes",
@@ -84,6 +87,11 @@ pub struct Settings {
     pub(super) setup: String,
     /// Environment variables.
     pub(super) env: BTreeMap<String, Word>,
+    /// Require a private network for each run. A service implies it.
+    pub(super) network: NetworkKind,
+    /// Started before each case, in its network, and ended after it.
+    #[serde(rename = "service")]
+    pub(super) services: Vec<ServiceTable>,
     /// The expected exit status.
     pub(super) exit: Exit,
     /// Compare stderr too.

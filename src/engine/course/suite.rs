@@ -14,6 +14,7 @@ use super::framework::{self, Framework};
 use super::input_files;
 use super::layers::{self, Layers};
 use super::layout::{cases_flag, pending_file, tests_file};
+use super::network::Network;
 use super::settings::{LIMIT_KEYS, Settings};
 use super::suite_table::{SuiteTable, Writer};
 use super::test_points::{ReportedPoints, read_list_line};
@@ -102,6 +103,13 @@ impl Suite {
             framework,
             tests,
         })
+    }
+
+    /// With the exercise's services, and without the files of its cases' client.
+    pub(super) fn in_network_of(mut self, defaults: &CaseSettings) -> Self {
+        let for_suite = |network| Network { client_files: Arc::default(), ..network };
+        Arc::make_mut(&mut self.settings).network = defaults.network.clone().map(for_suite);
+        self
     }
 
     pub fn name(&self) -> &str {

@@ -138,10 +138,16 @@ pub fn check_suite(suite: &Suite, exercise: &LoadedExercise) -> Result<()> {
         let cause = format!("`{source}` is one of `sources` too; keep the program there, and its tests here");
         return refuse("files", &cause);
     }
+    if suite.is_students() && suite.settings.serves_program() {
+        return refuse(
+            "written_by",
+            "students' tests cannot have the program as a service; let them start it",
+        );
+    }
     let Some(id) = &suite.framework.language else { return Ok(()) };
     let cause = match (program.languages.get(id), &program.language) {
         (None, _) => format!("the framework's language `{id}` is unknown; declare it in [language.{id}]"),
-        (Some(tests), Some(students)) if !tests.mixes_with(students) => {
+        (Some(tests), Some(students)) if !tests.mixes_with(students) && !suite.settings.serves_program() => {
             format!("it tests {}, but `sources` are in {}; mend one", tests.name, students.name)
         }
         _ => return Ok(()),
@@ -205,6 +211,9 @@ fn check_functions(settings: &Settings, cases: &[Case], layers: &Layers) -> Resu
     if settings.interactor.is_some() || cases.iter().any(|case| case.settings.delivery == Delivery::Code) {
         return refuse("[[function]] goes with neither `interactor` nor input = \"code\"; remove one");
     }
+    if cases.iter().any(|case| case.settings.serves_program()) {
+        return refuse("a function cannot run as a service; remove {run} from the [[service]]");
+    }
     let has_command_line = |case: &&Case| case.settings.shell.is_some() || !case.settings.args.is_empty();
     if let Some(Case { name, .. }) = cases.iter().find(has_command_line) {
         return refuse(&format!("a function gets no command line; remove `args` and `shell` from {name}"));
@@ -262,6 +271,12 @@ fn check_program(index: usize, program: &ProgramSettings, cases: &[Case], layers
         if !cases.is_empty() && !cases.iter().any(|case| case.program == index) {
             return refuse("cases", format!("the program `{name}` has no case of its own; mend its `cases`"));
         }
+    }
+    if program.as_is && cases.iter().any(|case| case.settings.serves_program()) {
+        return refuse(
+            "as_is",
+            "with `as_is` there is no program to serve; set `build` and `run` in its place".into(),
+        );
     }
     let starts_program = |case: &&Case| {
         case.suite.is_none() && case.settings.shell.as_ref().is_none_or(|line| line.contains("{run}"))

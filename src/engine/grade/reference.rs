@@ -122,6 +122,12 @@ impl Reference {
             Ran::Ended(outcome) => outcome,
             Ran::Refused(finding) => return Err(finding.in_reference()),
         };
+        if let Some(mut finding) =
+            judge::service_failure(&invocation.settings, &outcome, &self.subject.plan.language)
+        {
+            outcome.services.iter().for_each(|service| finding.evidence().add_stderr(&service.stderr));
+            return Err(finding.in_reference());
+        }
         require_expected_ending(invocation, &outcome)?;
         let given = Judge::outputs_of(invocation, &outcome).map_err(|finding| finding.in_reference())?;
         let outputs = invocation.settings.outputs().into_iter().zip(given);

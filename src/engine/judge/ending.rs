@@ -38,7 +38,7 @@ pub fn judge(outcome: &Outcome, settings: &CaseSettings, language: &Language) ->
         }
         End::Deadlock => (Cause::Deadlock, say!("cause.deadlock")),
         End::Dismissed => return None,
-        End::NotBegun => (Cause::WallTime, say!("end.idle", limit = format_duration(limits.wall))),
+        End::NotBegun => (Cause::NotListening, say!("cause.not-listening")),
         End::DiskLimit => (Cause::DiskLimit, say!("end.disk", limit = format_size(limits.disk))),
         End::ProcessLimit => {
             (Cause::ProcessLimit, say!("end.processes", limit = limits.processes, threads = limits.threads()))

@@ -10,7 +10,7 @@ use base::finding::{Doubt, Finding, Verdict};
 use base::messages::Lang;
 use base::text;
 use itertools::Itertools;
-use sandbox::{Gather, InputFile, Limits, Outcome, Written};
+use sandbox::{End, Gather, InputFile, Limits, Outcome, Written};
 
 use super::suite_run::{Settled, SuiteRun, unproven_suite};
 use super::{results, suite_tools, tampering};
@@ -89,6 +89,11 @@ impl<'a> SuiteRunner<'a> {
     /// With no `tests`, all of them.
     pub fn run(&'a self, tests: &[&String], limits: Limits) -> Result<SuiteRun<'a>> {
         self.run_with(CaseSettings { limits, ..(*self.suite.settings).clone() }, tests)
+    }
+
+    /// For a trivial test, which has no server to talk to.
+    pub fn run_without_services(&'a self, limits: Limits) -> Result<SuiteRun<'a>> {
+        self.run_with(CaseSettings { limits, network: None, ..(*self.suite.settings).clone() }, &[])
     }
 
     fn run_with(&'a self, mut settings: CaseSettings, tests: &[&String]) -> Result<SuiteRun<'a>> {
@@ -197,8 +202,9 @@ impl<'a> SuiteRunner<'a> {
         let is_cut_short = pending.len() > 1 && (!run.has_exited() || !run.passed().is_empty());
         let died_in_a_call = pending.len() > 1 && run.died_in_a_call();
         for test in pending {
-            let is_tried =
-                self.suite.framework.results == Results::Events && self.suite.framework.run_one.is_none();
+            let is_tried = run.outcome.end == End::NotBegun
+                || (self.suite.framework.results == Results::Events
+                    && self.suite.framework.run_one.is_none());
             let alone = if is_tried { None } else { self.run_alone(test)? };
             let is_untried = alone.is_none() && (died_in_a_call || (is_cut_short && !is_tried));
             let last = alone.as_ref().unwrap_or(&run);

@@ -10,7 +10,7 @@ use sandbox::{End, Outcome};
 
 use super::results::{self, Reported, Status, TestReport};
 use super::suite::SuiteRunner;
-use super::{ending, misfit};
+use super::{ending, misfit, services};
 use crate::course::{ReportedPoints, Results};
 use crate::transcript::{Store, Transcript};
 
@@ -161,8 +161,10 @@ impl SuiteRun<'_> {
         };
         let mut finding = self.with_details(Finding::new(Cause::FailedTest, message), test);
         finding.credit = test.credit;
-        // Some frameworks explain a failure on stderr.
-        if test.summary.is_empty() && test.details.is_empty() {
+        let settings = &self.runner.suite.settings;
+        services::explain(&mut finding, settings, &self.outcome, self.runner.program);
+        // Some frameworks explain a failure on stderr, and so does a server.
+        if (test.summary.is_empty() && test.details.is_empty()) || settings.serves_program() {
             finding.evidence().add_stderr(&self.outcome.stderr);
         }
         let lacks_something = || {
@@ -225,6 +227,7 @@ impl SuiteRun<'_> {
         let ending = ending::judge(outcome, &runner.suite.settings, &runner.program.language);
         let ending = ending.filter(|ending| !self.has_exited() || ending.verdict == Verdict::MemoryLimit);
         let mut finding = ending.unwrap_or_else(|| Finding::new(Cause::FailedTest, otherwise));
+        services::explain(&mut finding, &runner.suite.settings, outcome, runner.program);
         finding.symptom = digest::of_parts([&outcome.stderr]);
         finding.evidence().add_stderr(&outcome.stderr);
         let reports_on_stdout = runner.suite.framework.results != Results::Events;

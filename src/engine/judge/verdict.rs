@@ -4,7 +4,9 @@ use super::checker::Checker;
 use super::interactor::Interactor;
 use super::slips::MOST_PADDING;
 use super::test::{Oracle, Test};
-use super::{alternatives, calls, compare, conversation, diagnosis, ending, other_graders, pictures};
+use super::{
+    alternatives, calls, compare, conversation, diagnosis, ending, other_graders, pictures, services,
+};
 use crate::course::{CaseSettings, Compare, Delivery, Exercise, Golden, Invocation, Like};
 use crate::program::{Machine, Program, Run};
 use base::fault::{Fault, Result};
@@ -73,6 +75,7 @@ impl Judge {
             }
         };
         let Some(mut finding) = finding else { return Ok((None, outcome)) };
+        services::explain(&mut finding, settings, &outcome, program);
         if finding.verdict == Verdict::Crash {
             program.try_language(&self.machine)?;
         }

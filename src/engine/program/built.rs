@@ -31,6 +31,8 @@ pub struct Program {
     pub said: Arc<str>,
     /// It is run cell by cell.
     pub(super) has_cells: bool,
+    /// The student's server, where this is a suite's tests.
+    pub served: Option<Arc<Program>>,
     pub(super) own_commands: Commands,
     pub(crate) dependencies: Dependencies,
     pub(super) provided: Arc<Vec<InputFile>>,
@@ -81,6 +83,18 @@ impl Program {
             if let Some(text) = word.to_str().filter(|text| text.contains('{')) {
                 *word = text.replace("{heap}", &heap).replace("{stack}", &stack).into();
             }
+        }
+        command
+    }
+
+    /// The same. Its own folder is read-only, so one that may write there starts from the working folder's copies.
+    pub(super) fn command_in_copy(&self, limits: &Limits) -> Command {
+        let mut command = self.command_under(limits);
+        if let Some((in_full, name)) = &self.movable_entry {
+            for word in command.argv.iter_mut().filter(|word| **word == *in_full) {
+                *word = name.into();
+            }
+            command.beside.splice(0..0, self.sources.iter().cloned());
         }
         command
     }

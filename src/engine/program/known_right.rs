@@ -87,7 +87,9 @@ impl Program {
 impl Plan {
     /// The program that the language's `trial` key holds, if it has one, to be built with `own`.
     pub fn of_sample(language: &Arc<Language>, own: Commands) -> Result<Option<Self>> {
-        let Some((text, extension)) = language.trial.as_ref().zip(language.extensions.first()) else {
+        let Some((text, extension)) =
+            language.trial.as_ref().filter(|text| !text.is_empty()).zip(language.extensions.first())
+        else {
             return Ok(None);
         };
         let path = format!("trial.{extension}");

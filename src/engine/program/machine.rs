@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use super::postgresql::Database;
 use super::prepare::Prepared;
 use super::toolchain::Toolchain;
 use base::fault::{Blame, Fault, Result};
@@ -24,6 +25,8 @@ pub struct SharedMachine {
     pub(super) folders: Mutex<HashMap<(PathBuf, bool), String>>,
     /// What went wrong, if anything, with each question that was tried on a known-right program.
     pub(super) complaints: LazyMap<String, Option<String>>,
+    /// By the digest of the files that each is made from.
+    pub(super) databases: LazyMap<String, Arc<Database>>,
     /// The languages' shortcuts, by the line that prepares each.
     pub(super) preparations: Mutex<HashMap<String, Preparation>>,
     /// What came of each `prepare`, by its project's digest.
@@ -55,6 +58,7 @@ impl Machine {
             tools: Mutex::default(),
             folders: Mutex::default(),
             complaints: LazyMap::default(),
+            databases: LazyMap::default(),
             preparations: Mutex::default(),
             projects: LazyMap::default(),
             precompiled: LazyMap::default(),

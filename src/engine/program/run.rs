@@ -7,6 +7,7 @@ use super::built::Program;
 use super::display::Display;
 use super::machine::{Machine, fault_of};
 use super::prepare::Dependencies;
+use super::services::Services;
 use super::{cells, screen};
 use crate::course::{Delivery, Exit, INPUT_FILE, Invocation};
 use base::fault::{Fault, Result, Unusable};
@@ -70,20 +71,23 @@ impl<'a> Run<'a> {
         run: impl FnOnce(&Job) -> Result<Outcome, RunError>,
     ) -> Result<Outcome> {
         let (program, invocation, settings) = (self.program, self.invocation, &*self.invocation.settings);
-        let command = self.command(machine);
-        let mut with_packages = Command::default();
-        if settings.setup.is_some()
-            && let Some(prepared) = program.dependencies.prepared(machine)?
-        {
-            prepared.lend_to(&mut with_packages);
-        }
-        let in_shell = |line: &String| self.in_shell(machine, line, line.clone(), with_packages.clone());
-        let setup = settings.setup.as_ref().map(in_shell);
+        let (services, is_client) = (Services::prepare(machine, self)?, self.is_client());
+        let command = services.told(self.command(machine)?);
+        // It readies the program's own folder, and must not depend on what a student's server answers.
+        let setup = settings.setup.as_ref().filter(|_| !settings.is_teachers_client());
+        let setup = setup.map(|line| services.teachers_line(machine, line)).transpose()?;
         let as_file = matches!(settings.delivery, Delivery::File | Delivery::Code)
             .then(|| InputFile::argument(INPUT_FILE, &invocation.input));
-        let files: Vec<_> = as_file.iter().chain(&invocation.files).chain(program.provided.iter()).collect();
+        let of_client = settings.network.iter().flat_map(|network| &network.client_files.contents);
+        let files: Vec<_> =
+            as_file.iter().chain(&invocation.files).chain(of_client).chain(program.provided.iter()).collect();
         let is_typed = settings.delivery == Delivery::Terminal;
+        let (wall, output) = (self.limits.wall, self.limits.output);
+        let limits = if is_client { Limits { wall, output, ..Limits::TOOL } } else { self.limits };
+        let beside = services.jobs();
         let job = Job {
+            needs_network: settings.network.is_some(),
+            services: &beside,
             stdin: if as_file.is_some() || settings.uses_interactor { &[] } else { &invocation.input },
             feed: if is_typed { Feed::Typed { most_output: self.most_output } } else { Feed::Whole },
             files: &files,
@@ -93,7 +97,7 @@ impl<'a> Run<'a> {
             stdout_kept: self.stdout_kept,
             has_log: self.has_log,
             whole_stderr: settings.stderr,
-            ..Job::new(&command, self.limits)
+            ..Job::new(&command, limits)
         };
         let display =
             settings.pictures.display.then(|| Display::new(machine, self.is_in_haste)).transpose()?;
@@ -118,31 +122,62 @@ impl<'a> Run<'a> {
         }
         if let End::Exited(status) = outcome.end
             && command.argv[0] == "/bin/sh"
-            && CRASH_SIGNALS.contains(&(status - 128))
             && settings.exit != Exit::Status(status)
         {
-            outcome.end = End::Signalled(status - 128);
+            outcome.end = with_crash_named(outcome.end);
         }
+        services.settle(machine, &mut outcome)?;
         self.require_libraries(&outcome).map(|()| outcome)
     }
 
-    fn command(&self, machine: &Machine) -> Command {
-        let settings = &self.invocation.settings;
-        let mut command = self.program.command_under(&self.limits);
-        let Some(line) = &settings.shell else {
-            command.env.extend(settings.env.clone());
-            // Its own folder is read-only, so it is started from the copies in the working folder.
-            if let Some((in_full, name)) = &self.program.movable_entry {
-                for word in command.argv.iter_mut().filter(|word| **word == *in_full) {
-                    *word = name.into();
-                }
-                command.beside.splice(0..0, self.program.sources.iter().cloned());
+    /// Whether it is the teacher's client that runs, while the program is one of its services.
+    pub(super) fn is_client(&self) -> bool {
+        self.invocation.settings.is_teachers_client() && self.program.served.is_none()
+    }
+
+    /// Where a case with no `shell` line sends its input.
+    fn served_port(&self) -> Option<u16> {
+        let services = self.invocation.settings.services().iter().filter(|_| self.is_client());
+        services.filter(|service| service.is_students()).map(|service| service.port).next()
+    }
+
+    fn command(&self, machine: &Machine) -> Result<Command> {
+        let (program, settings) = (self.program, &self.invocation.settings);
+        Ok(match (&settings.shell, self.served_port()) {
+            (Some(line), Some(_)) => self.without_program(machine, line)?,
+            (None, Some(port)) => Program::own(["connect", &port.to_string()])?.command,
+            (Some(line), None) => {
+                self.starting_in_shell(machine, line, program, program.command_under(&self.limits))
             }
-            let input_file = (settings.delivery == Delivery::File).then_some(INPUT_FILE);
-            return command.with_args(&settings.args).with_args(input_file);
-        };
+            (None, None) => {
+                let mut command = program.command_in_copy(&self.limits);
+                command.env.extend(settings.env.clone());
+                let input_file = (settings.delivery == Delivery::File).then_some(INPUT_FILE);
+                command.with_args(&settings.args).with_args(input_file)
+            }
+        })
+    }
+
+    /// A line of the teacher's, with the exercise's packages and nothing of the student's.
+    pub(super) fn without_program(&self, machine: &Machine, line: &str) -> Result<Command> {
+        let (program, mut command) =
+            (self.program.served.as_deref().unwrap_or(self.program), Command::default());
+        if let Some(prepared) = program.dependencies.prepared(machine)? {
+            prepared.lend_to(&mut command);
+        }
+        Ok(self.in_shell(machine, line, line.into(), command))
+    }
+
+    /// `line` in a shell, where `{run}` is `command`, which starts `program`.
+    pub(super) fn starting_in_shell(
+        &self,
+        machine: &Machine,
+        line: &str,
+        program: &Program,
+        mut command: Command,
+    ) -> Command {
         let start = command.argv.drain(..).map(|word| text::shell_word(&word.to_string_lossy())).join(" ");
-        command.beside.extend(self.program.sources.iter().cloned());
+        command.beside.extend(program.sources.iter().cloned());
         self.in_shell(machine, line, line.replace("{run}", &start), command)
     }
 
@@ -182,13 +217,24 @@ impl<'a> Run<'a> {
         let line = match &settings.shell {
             Some(line) if has_stdin => format!("({}) < {INPUT_FILE}", line.trim().replace("{run}", start)),
             Some(line) => line.trim().replace("{run}", start),
+            None if let Some(port) = self.served_port() => format!("nc -N 127.0.0.1 {port} < {INPUT_FILE}"),
             None if has_stdin => format!("{start}{arguments} < {INPUT_FILE}"),
             None if settings.delivery == Delivery::File => format!("{start}{arguments} {INPUT_FILE}"),
             None => format!("{start}{arguments}"),
         };
-        let lines =
-            variables.chain(settings.setup.iter().map(|setup| setup.trim().into())).chain([line]).join("\n");
+        let services = settings.services().iter().filter(|service| !service.is_postgresql());
+        let services = services.map(|service| format!("{} &", service.run.trim().replace("{run}", start)));
+        let setup = settings.setup.iter().map(|setup| setup.trim().into());
+        let lines = variables.chain(setup).chain(services).chain([line]).join("\n");
         lines.lines().take(20).map(|line| text::brief(line, 400)).join("\n")
+    }
+}
+
+/// For the end of a shell.
+pub(super) fn with_crash_named(end: End) -> End {
+    match end {
+        End::Exited(status) if CRASH_SIGNALS.contains(&(status - 128)) => End::Signalled(status - 128),
+        other => other,
     }
 }
 

@@ -44,7 +44,18 @@ pub struct Toolchain {
 /// The Debian package that has `tool`, if the tool is a known one.
 pub fn package_of<'a>(tool: &'a str, languages: &'a Languages) -> Option<&'a str> {
     let of_language = languages.of_tool(tool).map(|language| language.tools[tool].as_str());
-    of_language.or(OTHER_TOOLS.contains(&tool).then_some(tool)).or((tool == X_SERVER).then_some("xvfb"))
+    of_language
+        .or(OTHER_TOOLS.contains(&tool).then_some(tool))
+        .or((tool == X_SERVER).then_some("xvfb"))
+        .or((tool == "postgres").then_some("postgresql"))
+}
+
+/// Debian keeps PostgreSQL's server in a folder for each version. The newest comes first.
+fn off_the_path(name: &str) -> Vec<PathBuf> {
+    let versions = (name == "postgres").then(|| files::children(Path::new("/usr/lib/postgresql")).ok());
+    let mut versions = versions.flatten().unwrap_or_default();
+    versions.sort_by_key(|folder| std::cmp::Reverse(files::name_of(folder).parse::<u32>().ok()));
+    versions.iter().map(|folder| folder.join("bin").join(name)).filter(|path| path.is_file()).collect()
 }
 
 fn is_python(program: &Path) -> bool {
@@ -62,7 +73,7 @@ impl Toolchain {
     ///
     /// For another user, the first that such a user can reach is taken.
     pub fn find(name: &str, for_other_user: bool) -> Result<Self> {
-        let mut installed = which::which_all(name).into_iter().flatten().peekable();
+        let mut installed = which::which_all(name).into_iter().flatten().chain(off_the_path(name)).peekable();
         let first = installed.peek().cloned().ok_or_else(|| {
             let package = package_of(name, Languages::shipped());
             let how = package.map(|package| format!(" (Debian, Ubuntu: sudo apt install {package})"));

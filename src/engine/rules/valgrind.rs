@@ -89,6 +89,14 @@ fn judge(logs: &[String], outcome: &Outcome, plan: &Plan, case: Option<&str>) ->
         let message = say!("rule.invalid-access", case = name, said = kind);
         return RuleFinding::fail(message, location_of(error, plan));
     }
+    // A server that runs until it is ended is never asked to free anything.
+    let is_server_still_up = |service: &Outcome| service.end == End::Dismissed && !service.log.is_empty();
+    if !logs.is_empty()
+        && matches!(outcome.end, End::Exited(_))
+        && outcome.services.iter().any(is_server_still_up)
+    {
+        return RuleFinding::pass(say!("service.memory-clean"));
+    }
     // A program that is cut off has had no chance to free anything.
     let is_finished = matches!(outcome.end, End::Exited(_))
         && !logs.is_empty()

@@ -13,6 +13,7 @@ mod driver;
 mod of_rules;
 mod precompiled;
 mod run_test;
+mod served;
 mod setup;
 mod start;
 mod students_tests;

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::code_builds::warnings_by_case;
 use super::start::Start;
 use super::subject::{Subject, Task};
-use crate::course::Invocation;
+use crate::course::{Invocation, Service};
 use crate::judge::{self, Test};
 use crate::program::{Author, Machine, Run, Staged, Started, UsedTools, X_SERVER, is_transient};
 use crate::transcript::Transcript;
@@ -51,9 +51,11 @@ pub enum Ran {
 }
 
 fn tools_of(machine: &Machine, invocation: &Invocation) -> UsedTools {
+    let settings = &invocation.settings;
     UsedTools::new(machine)
-        .of_lines(invocation.settings.shell.iter().chain(&invocation.settings.setup))
-        .of_lines(invocation.settings.pictures.display.then_some(X_SERVER))
+        .of_lines(settings.shell.iter().chain(&settings.setup))
+        .of_lines(settings.services().iter().map(Service::tools_line))
+        .of_lines(settings.pictures.display.then_some(X_SERVER))
 }
 
 /// Anything on the machine may have sent a signal. And a failure of the teacher's program stops a whole class, so it

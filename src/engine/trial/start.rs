@@ -8,7 +8,7 @@ use base::fault::Result;
 use base::text;
 use sandbox::InputFile;
 
-use crate::course::{Function, ProgramSettings, Suite};
+use crate::course::{Function, ProgramSettings, Service, Suite};
 use crate::program::{Machine, UsedTools};
 
 #[derive(Clone, Hash)]
@@ -81,6 +81,7 @@ impl SuiteTests {
             .of_lines([&framework.build, &framework.run_one, &suite.settings.setup].into_iter().flatten())
             .of_lines([&framework.run])
             .of_lines(scripts)
+            .of_lines(suite.settings.services().iter().map(Service::tools_line))
             .reading(&framework.reads);
         Ok(Self { suite: suite.clone(), files: [own, teachers].concat(), tools })
     }

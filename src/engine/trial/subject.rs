@@ -15,7 +15,7 @@ use super::called_build::CalledBuild;
 use super::code_builds::{CodeBuilder, CodeBuilds};
 use super::setup::Setup;
 use super::start::Start;
-use super::suite_builds;
+use super::{served, suite_builds};
 use crate::judge;
 use crate::program::{self, Asked, Author, Build, Frame, Machine, Plan, Program, Renaming, Staged, Started};
 
@@ -118,6 +118,9 @@ impl Subject {
                 let names = self.plan.names_for_callers(&self.setup.given.asked, |_| true);
                 Ok(started.clone().with_variables(names.into_iter().chain(start.variable())))
             }
+            Start::Suite(tests) if tests.suite.settings.serves_program() => {
+                self.with_suite.get(tests.suite.index, || served::start(self, tests))
+            }
             Start::Suite(tests) => {
                 self.with_suite.get(tests.suite.index, || suite_builds::start(self, tests))
             }
@@ -204,6 +207,7 @@ impl Subject {
         let wanted = match start {
             Start::Main | Start::Function(_) => return Ok(()),
             Start::Code(..) => settings.language_of_code(),
+            Start::Suite(tests) if tests.suite.settings.serves_program() => return Ok(()),
             Start::Suite(tests) => match &tests.suite.framework.language {
                 Some(id) => settings.languages.get(id),
                 None => return Ok(()),

@@ -109,7 +109,7 @@ fn with_tests(setup: &Setup, plan: &Plan, suite: &Suite, tests: &[InputFile]) ->
     Ok(plan.with_precompiled(setup.precompiled(suite)?))
 }
 
-fn stage(
+pub(super) fn stage(
     setup: &Setup,
     plan: &Plan,
     renaming: Renaming,
@@ -174,7 +174,7 @@ impl Setup {
             Build::Failed(failure) => return Ok(Some(failure.output)),
         };
         let runner = SuiteRunner::new(&self.machine, suite, &staged);
-        let run = runner.run(&[], Limits::TOOL)?;
+        let run = runner.run_without_services(Limits::TOOL)?;
         Ok(run.passed().is_empty().then(|| run.outcome.complaint()))
     }
 }

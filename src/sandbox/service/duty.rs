@@ -22,7 +22,8 @@ pub struct Duty {
     ready: OwnedFd,
     /// The other end of the run's [`Delays`].
     delays: OwnedFd,
-    delay_told: Duration,
+    /// How long it had waited for a CPU when it became ready.
+    delay_at_start: Duration,
     of_earlier_services: Vec<SocketAddr>,
     /// The end of what it has printed, until that holds the words that are awaited.
     printed: Option<Vec<u8>>,
@@ -44,7 +45,7 @@ impl Duty {
             dismissal: Some(dismissal),
             ready,
             delays,
-            delay_told: Duration::ZERO,
+            delay_at_start: Duration::ZERO,
             of_earlier_services: sockets::listening(),
             printed: readiness.says.as_ref().map(|_| Vec::new()),
         };
@@ -67,21 +68,23 @@ impl Duty {
         self.printed.take_if(|printed| printed.contains_str(words));
     }
 
-    /// Looks whether it is ready by now, and if so lets the run begin.
-    pub fn becomes_ready(&mut self) -> bool {
+    /// Looks whether it is ready by now, and if so lets the run begin. `waited` is as for [`Self::tell_delay`].
+    pub fn becomes_ready(&mut self, waited: Duration) -> bool {
         let mut addresses = sockets::listening();
         addresses.retain(|address| !self.of_earlier_services.contains(address));
         let listens = addresses.iter().any(|address| address.port() == self.readiness.port);
         let was_ready = listens && self.printed.is_none() && rustix::io::write(&self.ready, &[0]).is_ok();
-        self.listening = Listening { was_ready, addresses };
+        self.listening = Listening { was_ready, addresses, delay: Duration::ZERO };
+        self.delay_at_start = waited;
         was_ready
     }
 
     /// `waited` is how long it has waited for a CPU in all.
     pub fn tell_delay(&mut self, waited: Duration) {
-        let more = waited.saturating_sub(self.delay_told).as_nanos() as u64;
+        let delay = waited.saturating_sub(self.delay_at_start);
+        let more = delay.saturating_sub(self.listening.delay).as_nanos() as u64;
         if more > 0 && rustix::io::write(&self.delays, &more.to_ne_bytes()).is_ok() {
-            self.delay_told = waited;
+            self.listening.delay = delay;
         }
     }
 }

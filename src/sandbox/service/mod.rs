@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use duty::{Delays, Duty};
 pub use network::Network;
+pub use sockets::has_bytes_in_transit;
 
 /// When a service is ready for the run to begin, and how long it may take. None of that counts against its limits.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -33,4 +34,6 @@ pub struct Listening {
     pub was_ready: bool,
     /// Where it listened by then, or when it was last looked at.
     pub addresses: Vec<SocketAddr>,
+    /// For how long it waited for a CPU once it was ready.
+    pub delay: Duration,
 }

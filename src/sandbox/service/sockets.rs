@@ -1,4 +1,4 @@
-//! The sockets that listen in this process's network, as /proc lists them.
+//! The sockets of this process's network, as /proc lists them.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -8,15 +8,35 @@ use std::net::{IpAddr, SocketAddr};
 const TABLES: [(&str, &str); 4] = [("tcp", "0A"), ("tcp6", "0A"), ("udp", "07"), ("udp6", "07")];
 
 pub fn listening() -> Vec<SocketAddr> {
-    let of_table = |(table, state): (&str, &'static str)| {
-        let file = File::open(format!("/proc/net/{table}")).into_iter();
-        let lines = file.flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
-        lines.filter_map(move |line| {
-            let fields: Vec<_> = line.split_whitespace().collect();
-            address(fields.get(1).filter(|_| fields.get(3) == Some(&state))?)
-        })
+    let of_table = |(table, state): (&'static str, &'static str)| {
+        sockets_in(table)
+            .filter(move |socket| socket.state == state)
+            .filter_map(|socket| address(&socket.local))
     };
     TABLES.into_iter().flat_map(of_table).collect()
+}
+
+/// Whether something that was sent by TCP has yet to arrive.
+pub fn has_bytes_in_transit() -> bool {
+    ["tcp", "tcp6"].into_iter().flat_map(sockets_in).any(|socket| !socket.queues.starts_with("00000000:"))
+}
+
+struct Socket {
+    local: String,
+    state: String,
+    /// The bytes that it has to send, and to read.
+    queues: String,
+}
+
+fn sockets_in(table: &'static str) -> impl Iterator<Item = Socket> {
+    let file = File::open(format!("/proc/net/{table}")).into_iter();
+    let lines = file.flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
+    lines.skip(1).filter_map(|line| {
+        let [_, local, _, state, queues, ..] = line.split_whitespace().collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        Some(Socket { local: local.into(), state: state.into(), queues: queues.into() })
+    })
 }
 
 /// The host is in hexadecimal words of 32 bits, each in the machine's byte order.
