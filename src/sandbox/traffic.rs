@@ -52,6 +52,10 @@ impl<'a> Traffic<'a> {
         self.pipes.iter().any(Option::is_some)
     }
 
+    pub fn printed_in_all(&self) -> u64 {
+        self.printed.iter().sum()
+    }
+
     pub fn is_over_limit(&self) -> bool {
         self.printed.iter().any(|&printed| printed > self.most_output)
     }

@@ -27,6 +27,17 @@ const LONGEST_BURST: Duration = Duration::from_millis(250);
 const LONGEST_AFTERMATH: Duration = Duration::from_millis(200);
 /// How long a service that is no longer needed may sleep while bytes are on their way to it or from it.
 const LONGEST_DRAINING: Duration = Duration::from_secs(2);
+const SHORTEST_QUIET: Duration = Duration::from_millis(5);
+const TERMINAL_BUFFER: u64 = 4096;
+
+/// A service that is no longer needed: what it had used and printed by then.
+#[derive(Clone, Copy)]
+struct Draining {
+    cpu: Duration,
+    idle: Duration,
+    printed: u64,
+    quiet_since: Option<Instant>,
+}
 
 pub struct Watch<'a> {
     traffic: Traffic<'a>,
@@ -47,9 +58,9 @@ pub struct Watch<'a> {
     /// Its own time when its first process ended.
     leader_ended_at: Option<Duration>,
     delays: Option<Delays>,
-    /// For a service: the CPU time that it has once it is ready, and its CPU and idle time when it was no longer needed.
+    /// For a service: the CPU time that it has once it is ready.
     cpu_when_ready: Duration,
-    dismissed_at: Option<(Duration, Duration)>,
+    draining: Option<Draining>,
     camera: Option<Camera>,
 }
 
@@ -88,7 +99,7 @@ impl<'a> Watch<'a> {
             leader_ended_at: None,
             delays,
             cpu_when_ready: request.limits.cpu,
-            dismissed_at: None,
+            draining: None,
             camera,
         })
     }
@@ -185,17 +196,25 @@ impl<'a> Watch<'a> {
             return Ok(None);
         }
         // That is our choice, so it must not be what takes the service past its limit.
-        let (cpu_then, idle_then) = *self.dismissed_at.get_or_insert_with(|| {
+        let (cpu, idle, printed) = (self.sampled.cpu, self.idle, self.traffic.printed_in_all());
+        let mut draining = self.draining.unwrap_or_else(|| {
             self.limits.cpu += LONGEST_AFTERMATH * 2;
-            (self.sampled.cpu, self.idle)
+            Draining { cpu, idle, printed, quiet_since: None }
         });
-        let has_time =
-            self.sampled.cpu - cpu_then < LONGEST_AFTERMATH && self.idle - idle_then < LONGEST_DRAINING;
+        // It sleeps while its terminal is full, which is our doing too.
+        if printed - draining.printed >= TERMINAL_BUFFER {
+            (draining.idle, draining.printed) = (idle, printed);
+        }
+        let has_output = self.traffic.takes_output()?;
         let tree = &self.traffic.state.tree;
-        // In the order in which bytes pass: it may sleep only because they have yet to come, or to be taken.
-        let is_at_work =
-            || has_bytes_in_transit() || tree.has_runnable_thread(&tree.members(self.limits.threads()));
-        if has_time && (is_at_work() || self.traffic.takes_output()?) {
+        let is_at_work = has_output
+            || has_bytes_in_transit()
+            || tree.has_runnable_thread(&tree.members(self.limits.threads()));
+        draining.quiet_since = (!is_at_work).then(|| draining.quiet_since.unwrap_or_else(Instant::now));
+        self.draining = Some(draining);
+        // One look may fall between two steps of its work.
+        let is_done = draining.quiet_since.is_some_and(|since| since.elapsed() >= SHORTEST_QUIET);
+        if !is_done && cpu - draining.cpu < LONGEST_AFTERMATH && idle - draining.idle < LONGEST_DRAINING {
             return Ok(None);
         }
         self.traffic.state.tree.reap();

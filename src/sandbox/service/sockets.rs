@@ -16,9 +16,9 @@ pub fn listening() -> Vec<SocketAddr> {
     TABLES.into_iter().flat_map(of_table).collect()
 }
 
-/// Whether something that was sent by TCP has yet to arrive.
+/// Whether something that was sent by TCP has yet to be read.
 pub fn has_bytes_in_transit() -> bool {
-    ["tcp", "tcp6"].into_iter().flat_map(sockets_in).any(|socket| !socket.queues.starts_with("00000000:"))
+    ["tcp", "tcp6"].into_iter().flat_map(sockets_in).any(|socket| socket.queues != "00000000:00000000")
 }
 
 struct Socket {
