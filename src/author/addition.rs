@@ -25,6 +25,7 @@ const JUDGING_DEFAULTS: &str = r#"
     raw_input = false
     setup = ""
     stderr = false
+    stdout = true
 "#;
 
 /// Returns whether what they share went into a new `course.toml`.

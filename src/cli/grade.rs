@@ -130,11 +130,16 @@ impl Arguments {
         // A test's name often has brackets, and is found as it stands.
         let stands = case.suite.is_some() && globset::Glob::new(&case.name).is_ok();
         let name = text::shell_word(&if stands { case.name.clone() } else { globset::escape(&case.name) });
+        let exercise = exercises.iter().find(|exercise| Some(&exercise.name) == report.exercise.as_ref());
+        // An autograder's tests cannot be run one by one.
+        let mut suites = exercise.iter().flat_map(|exercise| &exercise.suites);
+        if suites.any(|suite| suite.is_autograder() && Some(suite.name()) == case.suite.as_deref()) {
+            return Vec::new();
+        }
         let has_pictures = case.evidence().is_some_and(|evidence| !evidence.pictures.is_empty());
         let page = if has_pictures { " --report html=pictures.html" } else { "" };
         let mut commands =
             vec![format!("{} grade{submission} --case {name}{cases}{page}", text::own_command())];
-        let exercise = exercises.iter().find(|exercise| Some(&exercise.name) == report.exercise.as_ref());
         if let Some((program, exercise)) = self.submission.as_ref().zip(exercise)
             && !course.is_embedded()
         {

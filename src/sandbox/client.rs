@@ -14,6 +14,7 @@ use super::job::{Job, Limits, LongStderr, Outcome, RunError, Turn};
 use super::protection::Protection;
 use super::service::Listening;
 use super::wire::{self, Failure, Greeting, Reply, Request, Setup, Sharing};
+use super::write_count::WriteCount;
 use super::{scratch, workspace};
 
 /// How much of the start, and of the end, of stderr is kept.
@@ -29,6 +30,8 @@ pub struct Client {
     /// For the run in hand, until the supervisor asks for them.
     pipes: Vec<OwnedFd>,
     scratch: PathBuf,
+    /// It takes only jobs with this [`Job::folder_at`].
+    pub scratch_at: Option<&'static str>,
 }
 
 pub enum Trouble {
@@ -51,6 +54,7 @@ impl Client {
         scratch: PathBuf,
         temporary: PathBuf,
         sharing: Sharing,
+        scratch_at: Option<&'static str>,
     ) -> Result<(Self, Greeting)> {
         // The link outlives a rebuild or an upgrade that replaces the file during a long run.
         let own_image = Path::new("/proc/self/exe");
@@ -72,13 +76,14 @@ impl Client {
             scratch: scratch.clone().into(),
             temporary: temporary.into(),
             sharing,
+            scratch_at: scratch_at.map(String::from),
         };
         wire::send(&mut requests, &setup, &[])?;
         let mut replies = BufReader::new(process.stdout.take().context("no pipe from the supervisor")?);
         let Some(greeting) = wire::receive(&mut replies)? else {
             return Err(anyhow!("the process that supervises programs ended at once ({})", process.wait()?));
         };
-        Ok((Self { process, requests: Arc::new(requests), replies, pipes: Vec::new(), scratch }, greeting))
+        Ok((Self { process, requests: Arc::new(requests), replies, pipes: Vec::new(), scratch, scratch_at }, greeting))
     }
 
     pub fn process_id(&self) -> u32 {
@@ -137,7 +142,10 @@ impl Client {
                 *argument = folder.join(&argument).into();
             }
         }
-        self.exchange(&request, job)
+        let count = job.counted.map(|name| WriteCount::start(&folder.join(name))).transpose();
+        let count = count.context("cannot watch a file; raise fs.inotify.max_user_instances")?;
+        let outcome = self.exchange(&request, job)?;
+        Ok(Outcome { times_written: count.map_or(0, WriteCount::finish), ..outcome })
     }
 
     fn exchange(&mut self, request: &Request, job: &Job) -> Result<Outcome, Trouble> {
@@ -199,6 +207,7 @@ impl Client {
             stderr,
             log,
             written: Vec::new(),
+            times_written: 0,
             usage,
             given,
             turns,

@@ -130,6 +130,10 @@ pub struct Job<'a> {
     pub gathers: Option<crate::Gather<'a>>,
     /// A working folder whose contents are kept; without one, an empty scratch folder.
     pub folder: Option<&'a Path>,
+    /// The path, directly under `/`, at which the program finds its scratch folder. It needs namespaces.
+    pub folder_at: Option<&'static str>,
+    /// The file in the working folder whose writes are counted, as [`Outcome::times_written`].
+    pub counted: Option<&'a str>,
     /// Where, inside the working folder, the program starts.
     pub subfolder: &'a str,
     pub limits: Limits,
@@ -164,6 +168,8 @@ impl<'a> Job<'a> {
             writes: &[],
             gathers: None,
             folder: None,
+            folder_at: None,
+            counted: None,
             subfolder: "",
             limits,
             stdout_kept: usize::MAX,
@@ -282,6 +288,8 @@ pub struct Outcome {
     pub log: Vec<u8>,
     /// One for each of [`Job::writes`], and then for each file that [`Job::gathers`] found.
     pub written: Vec<Written>,
+    /// Of [`Job::counted`].
+    pub times_written: u32,
     pub usage: Usage,
     /// The typed lines, or what the interactor said.
     pub given: Vec<u8>,

@@ -37,6 +37,7 @@ mod turns;
 mod watch;
 mod wire;
 mod workspace;
+mod write_count;
 
 pub use cancel::Cancel;
 pub use gather::Gather;

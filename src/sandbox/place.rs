@@ -17,6 +17,8 @@ pub struct Place {
     pub user: Option<OtherUser>,
     namespaces: Option<Namespaces>,
     root_as_named: PathBuf,
+    /// Where programs find `scratch`.
+    scratch_as_seen: PathBuf,
     /// What the other user has been let read, so that the next run of the program costs nothing.
     shown: Vec<OsString>,
 }
@@ -30,7 +32,11 @@ impl Place {
         let real = |path: &OsString| {
             namespaces.as_ref().map_or(path.into(), |namespaces| namespaces.real_place(path.as_ref()))
         };
+        if let (Some(namespaces), Some(name)) = (&namespaces, &setup.scratch_at) {
+            namespaces.show_at(&real(&setup.scratch), name.as_ref())?;
+        }
         Ok(Self {
+            scratch_as_seen: setup.scratch_at.as_ref().map_or_else(|| real(&setup.scratch), PathBuf::from),
             root: real(&setup.root),
             scratch: real(&setup.scratch),
             temporary: TemporaryFolder::new(real(&setup.temporary), namespaces.is_some()),
@@ -59,7 +65,7 @@ impl Place {
             }
         }
         self.temporary.prepare(links)?;
-        let folder = access.folder.as_ref().map_or_else(|| self.scratch.clone(), PathBuf::from);
+        let folder = access.folder.as_ref().map_or_else(|| self.scratch_as_seen.clone(), PathBuf::from);
         if let Some(user) = self.user {
             if self.shown != access.readable {
                 let ours = access.readable.iter().map(Path::new).filter(|path| path.starts_with(&self.root));

@@ -126,7 +126,7 @@ impl Runner {
     /// Starts the first supervisor, and keeps of the protection what it could set up.
     fn try_protections(&mut self) -> Result<()> {
         loop {
-            let (supervisor, greeting) = self.start_supervisor(Sharing::None)?;
+            let (supervisor, greeting) = self.start_supervisor(Sharing::None, None)?;
             match greeting {
                 Greeting::Ready { fixed_addresses } => {
                     self.protection.fixed_addresses = fixed_addresses;
@@ -271,9 +271,9 @@ impl Runner {
     }
 
     fn run_alone(&self, job: &Job, pipes: Vec<OwnedFd>, secrets: &[PathBuf]) -> Result<Outcome, Trouble> {
-        let idle = lock(&self.idle).pop();
+        let idle = take_last(&self.idle, |idle| idle.scratch_at == job.folder_at);
         let mut supervisor =
-            idle.map_or_else(|| self.start_another_supervisor(Sharing::None), Ok).map_err(of_job)?;
+            idle.map_or_else(|| self.start_another_supervisor(Sharing::None, job.folder_at), Ok).map_err(of_job)?;
         // By now the supervisor is watched, so a later cancel reaches it.
         let ready = self.cancel.require_not_cancelled().map_err(of_job);
         let result = ready.and_then(|()| supervisor.run(job, pipes, secrets));
@@ -290,12 +290,12 @@ impl Runner {
     ) -> Result<Outcome, Trouble> {
         self.protection.require_own_network().map_err(of_job)?;
         let new =
-            || self.start_another_supervisor(Sharing::Host).map(|host| Network { host, guests: Vec::new() });
-        let idle = lock(&self.idle_networks).pop();
+            || self.start_another_supervisor(Sharing::Host, job.folder_at).map(|host| Network { host, guests: Vec::new() });
+        let idle = take_last(&self.idle_networks, |idle| idle.host.scratch_at == job.folder_at);
         let mut network = idle.map_or_else(new, Ok).map_err(of_job)?;
         let guest = Sharing::Guest { host: network.host.process_id() };
         let ready = (network.guests.len()..job.services.len())
-            .try_for_each(|_| self.start_another_supervisor(guest).map(|new| network.guests.push(new)))
+            .try_for_each(|_| self.start_another_supervisor(guest, None).map(|new| network.guests.push(new)))
             .and_then(|()| self.cancel.require_not_cancelled());
         let result = ready.map_err(of_job).and_then(|()| network.run(job, pipes, secrets));
         match result {
@@ -318,8 +318,9 @@ impl Runner {
         }
     }
 
-    fn start_another_supervisor(&self, sharing: Sharing) -> Result<Client> {
-        let (supervisor, greeting) = self.start_supervisor(sharing)?;
+    fn start_another_supervisor(&self, sharing: Sharing, scratch_at: Option<&'static str>) -> Result<Client> {
+        scratch_at.map_or(Ok(()), |path| self.protection.require_own_root(path))?;
+        let (supervisor, greeting) = self.start_supervisor(sharing, scratch_at)?;
         if !matches!(greeting, Greeting::Ready { .. }) {
             supervisor.wait();
             bail!("this machine has run out of namespaces; try fewer --jobs");
@@ -327,14 +328,19 @@ impl Runner {
         Ok(supervisor)
     }
 
-    fn start_supervisor(&self, sharing: Sharing) -> Result<(Client, Greeting)> {
+    fn start_supervisor(&self, sharing: Sharing, scratch_at: Option<&'static str>) -> Result<(Client, Greeting)> {
         self.cancel.require_not_cancelled()?;
         let (scratch, temporary) = (self.temporary_folder()?.keep(), self.temporary_folder()?.keep());
         let (supervisor, greeting) =
-            Client::start(&self.protection, &self.root, scratch, temporary, sharing)?;
+            Client::start(&self.protection, &self.root, scratch, temporary, sharing, scratch_at)?;
         self.cancel.watch(&supervisor.requests);
         Ok((supervisor, greeting))
     }
+}
+
+fn take_last<T>(idle: &Mutex<Vec<T>>, fits: impl Fn(&T) -> bool) -> Option<T> {
+    let mut idle = lock(idle);
+    idle.iter().rposition(fits).map(|index| idle.remove(index))
 }
 
 fn of_job(error: anyhow::Error) -> Trouble {

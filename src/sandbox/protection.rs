@@ -52,6 +52,16 @@ impl Protection {
         }
     }
 
+    /// For a run that is to find its folder at `path`.
+    pub fn require_own_root(&self, path: &str) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            self.holder.is_some(),
+            "a run at {path} needs Linux namespaces, and there are none here; \
+             grade without `--sandbox off`, where `gabarito doctor` shows `private System V objects` as ok"
+        );
+        Ok(())
+    }
+
     /// Whether a run can learn nothing of one that is beside it, nor find what an earlier one left.
     pub fn hides_runs(&self) -> bool {
         self.is_apart && self.missing().is_none()

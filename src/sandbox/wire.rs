@@ -30,6 +30,8 @@ pub struct Setup {
     pub scratch: OsString,
     pub temporary: OsString,
     pub sharing: Sharing,
+    /// Where programs find `scratch`, if not under its own name.
+    pub scratch_at: Option<String>,
 }
 
 /// Whether a supervisor shares its network with those of services.

@@ -5,6 +5,7 @@ mod skipping;
 mod support;
 
 mod advice;
+mod appending;
 mod authoring;
 // The server's tests use more of it.
 #[allow(dead_code)]
@@ -30,6 +31,7 @@ mod format_2;
 mod formats;
 mod frameworks;
 mod functions;
+mod gradescope;
 mod grading;
 mod grid;
 mod help;
@@ -37,6 +39,7 @@ mod http;
 mod hunt;
 mod identities;
 mod imports;
+mod imports_of_classroom50;
 mod imports_of_pairs;
 mod interactors;
 mod kit;

@@ -62,9 +62,15 @@ fn doubtful_goldens(case: &Case, goldens: &[Golden]) -> Found {
     let written = files::list_tree(&case.folder.join(WRITTEN_GOLDENS_FOLDER)).unwrap_or_default();
     let written =
         written.iter().filter_map(|path| Some(Output::File(path.to_str()?.strip_suffix(".snap")?.into())));
-    for output in written.chain([Output::Stderr]) {
+    for output in
+        written.chain([Output::Stderr]).chain(case.settings.ignores_stdout.then_some(Output::Stdout))
+    {
         if case.golden_path(&output).exists() && !case.settings.outputs().contains(&output) {
-            let key = if output == Output::Stderr { "set stderr = true" } else { "add the file to `writes`" };
+            let key = match output {
+                Output::Stdout => "remove `stdout`",
+                Output::Stderr => "set stderr = true",
+                Output::File(_) => "add the file to `writes`",
+            };
             let message = format!("nothing is compared with {}; {key}, or delete it", golden_file(&output));
             found.push((Lint::UnusedGolden, message));
         }

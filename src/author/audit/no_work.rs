@@ -143,7 +143,8 @@ fn given_files(exercise: &Exercise) -> Result<Vec<(String, &InputFile)>> {
         let folder = program.provided_folder.as_ref().map(files::name_of).unwrap_or_default();
         given.extend(program.provided()?.iter().map(|file| (folder.clone(), file)));
     }
-    for suite in &exercise.suites {
+    // An autograder may well hold a solution. A mark that it could earn for someone is held.
+    for suite in exercise.suites.iter().filter(|suite| !suite.is_autograder()) {
         given.extend(suite.files()?.iter().map(|file| (String::new(), file)));
     }
     given.retain(|(_, file)| file.bytes.is_some());

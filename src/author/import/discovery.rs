@@ -6,18 +6,21 @@ use anyhow::{Result, bail, ensure};
 
 use super::report::Imported;
 use super::source::Source;
-use super::{classroom, coderunner, kattis, labelled, notebooks, ostep, pairs, vpl};
+use super::{classroom, coderunner, gradescope, kattis, labelled, notebooks, ostep, pairs, vpl};
 use crate::addition;
 use crate::draft::Draft;
 use base::{files, text};
 use builtin::LABELLED_FOLDERS;
+use engine::course::AUTOGRADER_SCRIPT;
 
 const DEEPEST: usize = 8;
 
 #[derive(Clone, Copy)]
 enum Format {
     Classroom,
+    Classroom50,
     CodeRunner,
+    Gradescope,
     Kattis,
     Labelled,
     Notebooks,
@@ -64,6 +67,8 @@ fn convert(source: &Source, format: Format, path: &Path, refusals: &mut Vec<Stri
         Format::Vpl => return vpl::import(source, path),
         Format::CodeRunner => return coderunner::import(source, path, refusals),
         Format::Classroom => classroom::import(source, path),
+        Format::Classroom50 => return classroom::fifty::import(source, path, refusals),
+        Format::Gradescope => gradescope::import(source, path),
         Format::Kattis => kattis::import(source, path),
         Format::Labelled => labelled::import(source, path),
         Format::Notebooks => notebooks::import(source, path),
@@ -81,6 +86,11 @@ fn of_file(path: &Path) -> Result<(PathBuf, (Format, PathBuf))> {
         "cases" => (vpl::activity_of(path), (Format::Vpl, path.into())),
         "ipynb" => (folder.into(), (Format::Notebooks, path.into())),
         "xml" => (folder.into(), (Format::CodeRunner, path.into())),
+        "zip" => (folder.into(), (Format::Gradescope, path.into())),
+        _ if files::name_of(path) == AUTOGRADER_SCRIPT => {
+            (folder.into(), (Format::Gradescope, folder.into()))
+        }
+        "json" if classroom::fifty::is_one(path) => (folder.into(), (Format::Classroom50, path.into())),
         "json" | "yml" | "yaml" => {
             (classroom::repository_of(path).unwrap_or(folder.into()), (Format::Classroom, path.into()))
         }
@@ -96,6 +106,10 @@ fn in_folder(source: &Source, folder: &Path, depth: usize) -> Result<Vec<(Format
         Some((Format::Labelled, folder.into()))
     } else if kattis::is_in(folder) {
         Some((Format::Kattis, folder.into()))
+    } else if let Some(file) = classroom::fifty::file_in(folder) {
+        Some((Format::Classroom50, file))
+    } else if gradescope::is_in(folder) {
+        Some((Format::Gradescope, folder.into()))
     } else if let Some(file) = classroom::file_in(folder) {
         Some((Format::Classroom, file))
     } else {
@@ -132,6 +146,7 @@ fn with_pairs(folder: &Path, name: Option<&str>) -> Result<Vec<(Format, PathBuf)
     ensure!(
         pairs::are_in(folder),
         "{} holds no tests that can be imported: VPL's vpl_evaluate.cases; GitHub Classroom's autograding.json or workflow; \
+         Classroom 50's assignments.json; Gradescope's run_autograder; \
          OSTEP's tests/N.run; CodeRunner's XML; a notebook of Otter's or nbgrader's; a Kattis package; NAME.in beside NAME.res, .out or .ans; or {LABELLED_FOLDERS}",
         folder.display()
     );

@@ -3,6 +3,7 @@
 mod classroom;
 mod coderunner;
 mod discovery;
+mod gradescope;
 mod kattis;
 mod labelled;
 mod notebooks;

@@ -12,13 +12,15 @@ pub enum Dialect {
     JavaScript,
     /// PCRE with the flags `m` and `s`.
     Php,
+    /// With the flag `m`.
+    Python,
 }
 
 /// An error says why the pattern has no equal here.
 pub fn rewrite(pattern: &str, dialect: Dialect, ignores_case: bool) -> Result<String, String> {
     let flags = match dialect {
         Dialect::Posix { by_lines: false } => "s-m",
-        Dialect::Posix { by_lines: true } => "",
+        Dialect::Posix { by_lines: true } | Dialect::Python => "",
         Dialect::JavaScript => "-m",
         Dialect::Php => "s",
     };
@@ -31,7 +33,7 @@ pub fn rewrite(pattern: &str, dialect: Dialect, ignores_case: bool) -> Result<St
         match next {
             '\\' => rewritten += &escaped(rest.next().ok_or("it ends in a backslash")?, dialect)?,
             '[' => rewritten += &class(&mut rest, dialect)?,
-            '{' => rewritten += &repetition(&mut rest, is_posix),
+            '{' => rewritten += &repetition(&mut rest, is_posix || dialect == Dialect::Python),
             // POSIX has no lazy repetition: there, `a+?` is `(a+)?`.
             '+' if is_posix && rest.next_if_eq(&'?').is_some() => rewritten.push('*'),
             '\n' => rewritten += r"\n",
@@ -46,6 +48,8 @@ fn escaped(letter: char, dialect: Dialect) -> Result<String, String> {
     let is_posix = matches!(dialect, Dialect::Posix { .. });
     Ok(match letter {
         '1'..='9' => return Err("backreferences are not supported".into()),
+        'A' if dialect == Dialect::Python => r"\A".into(),
+        'Z' if dialect == Dialect::Python => r"\z".into(),
         '`' if is_posix => r"\A".into(),
         '\'' if is_posix => r"\z".into(),
         '<' | '>' if is_posix => format!(r"\{letter}"),
@@ -86,10 +90,10 @@ fn class(rest: &mut Peekable<Chars>, dialect: Dialect) -> Result<String, String>
 }
 
 /// After its `{`. One that starts no count is a plain character.
-fn repetition(rest: &mut Peekable<Chars>, is_posix: bool) -> String {
+fn repetition(rest: &mut Peekable<Chars>, may_lack_least: bool) -> String {
     let count: String = rest.clone().take_while(|next| next.is_ascii_digit() || *next == ',').collect();
     match rest.clone().nth(count.len()) {
-        Some('}') if count.starts_with(',') && is_posix => "{0".into(),
+        Some('}') if count.starts_with(',') && may_lack_least => "{0".into(),
         Some('}') if count.starts_with(|first: char| first.is_ascii_digit()) => "{".into(),
         _ => r"\{".into(),
     }
@@ -112,6 +116,8 @@ mod tests {
             (whole, "^[]a[:digit:]]{,2}$", "]7", true),
             (Dialect::JavaScript, r"^{\d+}\/[^]$", "{12}/\n", true),
             (Dialect::JavaScript, "a$", "a\nb", false),
+            (Dialect::Python, r"^a{,2}\n\Z", "x\naa\n", true),
+            (Dialect::Python, "a.b", "a\nb", false),
             (Dialect::Php, "^a.b$", "x\na\nb\ny", true),
         ] {
             let rewritten = rewrite(pattern, dialect, false).unwrap();

@@ -37,8 +37,12 @@ impl Imported {
         let Self { drafts, refusals, has_course_file } = self;
         let mut page = String::new();
         for Draft { name, cases, suites_tests, choices, doubts, .. } in drafts {
-            let count = cases.len() + suites_tests;
-            page += &format!("Imported {count} case{} as `{name}`.\n", if count == 1 { "" } else { "s" });
+            let what = match cases.len() + suites_tests {
+                0 => "its tests".into(),
+                1 => "1 case".into(),
+                count => format!("{count} cases"),
+            };
+            page += &format!("Imported {what} as `{name}`.\n");
             page.extend(choices.iter().map(|choice| format!("  {choice}\n")));
             if !doubts.is_empty() {
                 let mend =

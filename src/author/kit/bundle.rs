@@ -85,7 +85,7 @@ impl Bundle {
                 self.add_suite(exercise, suite)?;
             }
         }
-        cases.iter().filter(|case| case.suite.is_none()).try_for_each(|case| self.add_case(case))
+        cases.iter().filter(|case| case.suite.is_none()).try_for_each(|case| self.add_case(exercise, case))
     }
 
     /// A file or folder that the exercise's settings name, byte for byte.
@@ -97,7 +97,16 @@ impl Bundle {
     }
 
     fn add_suite(&mut self, exercise: &Exercise, suite: &Suite) -> Result<()> {
-        suite.paths().iter().try_for_each(|path| self.add_as_it_is(exercise, path))?;
+        for path in suite.paths() {
+            let (place, files) = (place_of(exercise, &path)?, suite.read(&path)?);
+            // The files' names start with the last parts of `place`.
+            let depth = Suite::place_of(&path).split('/').count();
+            let above = place.ancestors().nth(depth).unwrap_or(&place);
+            self.add_tree(above, &files);
+        }
+        if suite.is_autograder() {
+            return Ok(());
+        }
         if !suite.is_students() {
             suite.tests()?;
             self.add(place_of(exercise, tests_file(suite.name()))?, files::read(&suite.golden_path())?);
@@ -108,13 +117,18 @@ impl Bundle {
         examples.try_for_each(|folder| self.add_named(exercise, folder.as_ref()))
     }
 
-    fn add_case(&mut self, case: &Case) -> Result<()> {
+    fn add_case(&mut self, exercise: &Exercise, case: &Case) -> Result<()> {
         let (folder, test) = (in_course(&case.name), Test::of(case)?);
         let goldens = case.settings.outputs().into_iter().map(|output| golden_file(&output));
         let goldens = goldens.flat_map(|name| [golden::picture_file(name.as_ref()), name.into()]);
         let names = goldens.chain([GOLDEN_FILE, INPUT_FILE, CASE_FILE].map(PathBuf::from));
         for name in names.filter(|name| case.folder.join(name).exists()) {
             self.add(folder.join(&name), files::read(&case.folder.join(name))?);
+        }
+        if let Some(appended) = &case.settings.appended {
+            let is_its_own = case.folder.join(&appended.name).exists();
+            let owner = if is_its_own { &case.name } else { &exercise.name };
+            self.add(in_course(owner).join(&appended.name), &appended.text);
         }
         self.add_tree(&folder.join(FILES_FOLDER), &test.invocation.files);
         Ok(())

@@ -224,6 +224,20 @@ fn refuse_hidden_cases(given: &[Given], exercise: &Exercise, exercises: &[Exerci
                 file.path.display()
             );
         }
+        if let Some(appended) = &case.settings.appended {
+            let secret = dense(appended.text.as_bytes());
+            let mut public = exercises.iter().flat_map(|own| &own.cases).filter(|case| !case.hidden);
+            let is_public = public
+                .any(|case| case.settings.appended.as_ref().is_some_and(|own| own.text == appended.text));
+            if let Some(file) =
+                others.iter().find(|file| !is_public && !secret.is_empty() && file.holds(&secret))
+            {
+                let (file, part) = (file.path.display(), &appended.name);
+                bail!(
+                    "the kit's {file} holds {part}, which the hidden case {name} appends; keep it out, {ALLOW}"
+                );
+            }
+        }
         for (path, bytes) in files::read_tree(&case.folder)?.iter().filter(|(path, _)| path != CASE_FILE) {
             let secret = dense(bytes);
             // A statement may well spell out a message that is the whole of a golden.

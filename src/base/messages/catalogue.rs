@@ -17,6 +17,7 @@ static OF_REPORTS: Catalogue = Catalogue::new(subjects!(
     "code",
     "conversation",
     "doubt",
+    "autograder",
     "handin",
     "kit",
     "notebook",

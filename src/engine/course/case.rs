@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 
+use super::appended::Appended;
 use super::case_settings::CaseSettings;
 use super::choices::Delivery;
 use super::input_files;
@@ -54,7 +55,11 @@ pub enum Kind<'a> {
     Whole,
     /// The input is code, which calls the program's functions.
     Code,
+    /// This file is added to the end of the program's.
+    Appended(&'a Appended),
     Suite(&'a Arc<Suite>),
+    /// A Gradescope autograder, which stands for all its tests.
+    Autograder(&'a Arc<Suite>),
     /// The student's tests are to catch one wrong program.
     StudentsTests(&'a Arc<Suite>),
 }
@@ -63,7 +68,9 @@ impl Case {
     pub fn kind(&self) -> Kind<'_> {
         match &self.suite {
             Some(suite) if suite.is_students() => Kind::StudentsTests(suite),
+            Some(suite) if suite.is_autograder() => Kind::Autograder(suite),
             Some(suite) => Kind::Suite(suite),
+            None if let Some(appended) = &self.settings.appended => Kind::Appended(appended),
             None if self.settings.delivery == Delivery::Code => Kind::Code,
             None => Kind::Whole,
         }

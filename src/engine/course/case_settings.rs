@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::appended::Appended;
 use super::choices::{Compare, Delivery, Exit, Like, Prompts, Spaces};
 use super::network::Network;
 use super::picture_settings::{self, PictureSettings};
@@ -35,6 +36,10 @@ pub struct CaseSettings {
     pub prompts: Prompts,
     pub limits: Limits,
     pub exit: Exit,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub appended: Option<Appended>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ignores_stdout: bool,
     pub stderr: bool,
     pub writes: Vec<String>,
     pub comparison: Comparison,
@@ -118,6 +123,8 @@ impl From<Settings> for CaseSettings {
             prompts: keys.prompts,
             limits,
             exit: keys.exit,
+            appended: keys.append.map(|path| Appended { name: path.0, text: String::new() }),
+            ignores_stdout: keys.stdout == Some(false),
             stderr: keys.stderr,
             writes: keys.writes.into_iter().map(|path| path.0).collect(),
             comparison,
@@ -138,7 +145,8 @@ impl CaseSettings {
         if self.uses_interactor {
             return Vec::new();
         }
-        let streams = [Some(Output::Stdout), self.stderr.then_some(Output::Stderr)];
+        let streams =
+            [(!self.ignores_stdout).then_some(Output::Stdout), self.stderr.then_some(Output::Stderr)];
         streams.into_iter().flatten().chain(self.writes.iter().cloned().map(Output::File)).collect()
     }
 
@@ -150,7 +158,7 @@ impl CaseSettings {
 
     /// Whether the golden is a screen, with the typed lines in it.
     pub fn is_conversation(&self) -> bool {
-        self.delivery == Delivery::Terminal && self.comparison.like != Like::Vpl
+        self.delivery == Delivery::Terminal && self.comparison.like != Like::Vpl && !self.ignores_stdout
     }
 
     /// Whether the input is all that the program gets, and stdout all that is asked of it.
@@ -160,6 +168,7 @@ impl CaseSettings {
         is_started_plainly
             && self.network.is_none()
             && (self.exit.accepts(0) || self.comparison.like == Like::Vpl)
+            && !self.ignores_stdout
             && !self.stderr
             && self.writes.is_empty()
     }

@@ -11,6 +11,7 @@ use toml::Table;
 use super::case::Case;
 use super::case_settings::CaseSettings;
 use super::choices::{Delivery, Scoring, Tool};
+use super::framework::Results;
 use super::layers::{self, Layers};
 use super::layout::{CASE_FILE, WRONG_FOLDER};
 use super::network::FilesRead;
@@ -67,7 +68,11 @@ impl LoadedExercise {
         let (folder, case_names) = (root.join(name), case_names.collect::<Vec<_>>());
         let mut layers = Layers::read(root, &folder)?;
         drop_inherited_groups_without_cases(&mut layers, &case_names)?;
-        let settings: Settings = from_table(&layers.merged)?;
+        let mut settings: Settings = from_table(&layers.merged)?;
+        // An autograder finds and builds the program by itself.
+        settings.as_is |= case_names.is_empty()
+            && !settings.suites.is_empty()
+            && settings.suites.iter().all(|suite| suite.results == Some(Results::Gradescope));
         let languages = validation::declared_languages(&settings, &layers)?;
         let program = |table| Arc::new(ProgramSettings::new(name, &folder, &settings, table, &languages));
         let mut programs: Vec<_> = settings.programs.iter().map(Some).map(program).collect();
@@ -108,6 +113,11 @@ impl LoadedExercise {
             return Err(self.layers.error(&["program", "0"], cause));
         };
         let mut settings = self.settings_of(name, &folder.join(CASE_FILE))?;
+        if settings.appended.is_some()
+            && let Some(appended) = &mut Arc::make_mut(&mut settings).appended
+        {
+            appended.read(&folder, &self.folder)?;
+        }
         let code = self.programs[program].language_of_code().and_then(|language| language.code.as_ref());
         if let Some(code) = code.filter(|_| settings.delivery == Delivery::Code) {
             Arc::make_mut(&mut settings).allow_to_start(Duration::from_secs(code.start_seconds.into()));
@@ -144,7 +154,7 @@ impl LoadedExercise {
                 weights => weights?,
             };
             // Its files hold all its tests, so they can be kept from students only together.
-            let hidden = suite.table.hidden || names.iter().any(|name| self.settings.hidden.matches(name));
+            let hidden = suite.table.hidden || suite.is_autograder() || names.iter().any(|name| self.settings.hidden.matches(name));
             self.cases.extend(names.into_iter().zip(weights).map(|(name, weight)| Case {
                 name,
                 folder: self.folder.clone(),

@@ -91,6 +91,8 @@ pub enum Results {
     #[default]
     Events,
     Tap,
+    /// The `results.json` of a Gradescope autograder.
+    Gradescope,
     /// The JUnit XML files that the run writes.
     Xml(FilePattern),
 }
@@ -132,9 +134,10 @@ impl TryFrom<String> for Results {
         match written.to_lowercase().as_str() {
             "events" => Ok(Self::Events),
             "tap" => Ok(Self::Tap),
+            "gradescope" => Ok(Self::Gradescope),
             file if file.ends_with(".xml") => Ok(Self::Xml(FilePattern::new(written)?)),
             _ => Err(format!(
-                "write \"tap\" or the JUnit XML files, such as \"report.xml\" or \"build/**/TEST-*.xml\", in place of `{written}`"
+                "write \"tap\", \"gradescope\" or the JUnit XML files, such as \"report.xml\" or \"build/**/TEST-*.xml\", in place of `{written}`"
             )),
         }
     }

@@ -1,5 +1,7 @@
 //! A course is a folder: exercises, each with an `exercise.toml`, and their cases beside them.
 
+mod appended;
+mod autograder;
 mod case;
 mod case_settings;
 mod choices;
@@ -25,6 +27,8 @@ pub mod toml_file;
 mod units;
 mod validation;
 
+pub use appended::Appended;
+pub use autograder::{AUTOGRADER_SCRIPT, submitted_paths, text_of};
 pub use case::{Case, Golden, Invocation, Kind};
 pub use case_settings::{Alternative, CaseSettings, Comparison};
 pub use choices::{Compare, Delivery, Exit, Like, Lint, Prompts, Protocol, Scoring, Spaces, Tool};

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::case::Case;
+use super::case::{Case, Kind};
 use super::choices::Tool;
 use super::input_files;
 use super::project::{self, Project};
@@ -157,6 +157,7 @@ impl ProgramSettings {
 
     /// Fills in what only the program's cases can tell.
     pub(super) fn learn_from_cases<'c>(&mut self, cases: impl Iterator<Item = &'c Case> + Clone) {
+        let cases = cases.filter(|case| !matches!(case.kind(), Kind::Autograder(_)));
         let calls_it = |case: &Case| !case.runs_whole_program() && !case.settings.serves_program();
         self.is_called = cases.clone().any(calls_it);
         self.is_library = self.is_called && cases.clone().all(calls_it);

@@ -38,7 +38,9 @@ pub const SHARED_KEYS: [&str; 25] = [
     "env",
     "network",
     "service",
+    "append",
     "exit",
+    "stdout",
     "stderr",
     "writes",
     "compare",
@@ -94,6 +96,10 @@ pub struct Settings {
     pub(super) services: Vec<ServiceTable>,
     /// The expected exit status.
     pub(super) exit: Exit,
+    /// A file whose text is added to the end of the student's.
+    pub(super) append: Option<InnerPath>,
+    /// With false, stdout is not judged and has no golden.
+    pub(super) stdout: Option<bool>,
     /// Compare stderr too.
     pub(super) stderr: bool,
     /// Files that the program must write.

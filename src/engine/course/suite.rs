@@ -9,8 +9,9 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use toml::Table;
 
+use super::autograder::{self, AUTOGRADER_SCRIPT};
 use super::case_settings::CaseSettings;
-use super::framework::{self, Framework};
+use super::framework::{self, Framework, Results};
 use super::input_files;
 use super::layers::{self, Layers};
 use super::layout::{cases_flag, pending_file, tests_file};
@@ -79,11 +80,17 @@ impl Suite {
             return Err(refuse("wrong", "`wrong` needs written_by = \"student\"".into()));
         }
         let mut reported_points = ReportedPoints::new();
-        let tests = read_tests(&folder.join(tests_file(&table.name)), &mut reported_points);
+        let (is_autograder, own_keys) = (framework.results == Results::Gradescope, layers.entry("suite", index));
+        if let Some((key, cause)) = autograder::objection(&own_keys, is_autograder) {
+            return Err(refuse(key, cause));
+        }
+        let (tests, own_keys) = match is_autograder {
+            true => (Ok(vec![autograder::ALL_TESTS.into()]), autograder::with_limits(&own_keys)),
+            false => (read_tests(&folder.join(tests_file(&table.name)), &mut reported_points), own_keys),
+        };
         let points = tests.as_ref().map(|tests| table.points.of(&table.name, tests, &reported_points));
         let points_key = ["suite", &index.to_string(), "points"];
         let wrong_points = points.ok().and_then(Result::err);
-        let own_keys = layers.entry("suite", index);
         let program = program.map_err(|cause| refuse("program", cause))?;
         let mut of_runs =
             settings_of(&table.name, tests.as_deref().unwrap_or_default(), &own_keys, settings, layers)?;
@@ -217,13 +224,16 @@ fn framework_of(table: &SuiteTable, layers: &Layers) -> Result<(Framework, Strin
         })?,
         None => match table.run.as_ref().filter(|_| table.results.is_some()) {
             Some(run) => framework::keys_for_own(run),
+            None if table.results == Some(Results::Gradescope) => {
+                Table::from_iter([("run".into(), format!("./{AUTOGRADER_SCRIPT}").into())])
+            }
             None => {
                 return Err(("name", "the suite needs a `framework`, or both `run` and `results`".into()));
             }
         },
     };
     let mut framework: Framework = from_table(&keys).map_err(|error| ("framework", error.to_string()))?;
-    if table.framework.is_none() {
+    if table.framework.is_none() && table.results != Some(Results::Gradescope) {
         framework.start_time = Some(Time(OWN_START_TIME));
     }
     if let Some(own) = &table.build {

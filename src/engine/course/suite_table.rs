@@ -9,12 +9,13 @@ use super::test_points::TestPoints;
 use super::units::{Amount, Globs};
 
 /// Beside the limits.
-pub const SUITE_KEYS: [&str; 16] = [
+pub const SUITE_KEYS: [&str; 17] = [
     "name",
     "framework",
     "files",
     "weight",
     "points",
+    "out_of",
     "scoring",
     "hidden",
     "program",
@@ -37,6 +38,8 @@ pub struct SuiteTable {
     pub files: Vec<String>,
     pub(super) weight: Option<Amount>,
     pub(super) points: TestPoints,
+    /// The score from a Gradescope autograder that earns all of the suite's points.
+    pub out_of: Option<Amount>,
     pub(super) scoring: Scoring,
     pub(super) hidden: bool,
     pub(super) program: Option<String>,

@@ -103,6 +103,12 @@ pub fn clash(case: &CaseSettings) -> Option<(&'static str, String)> {
             "alternative",
             "the exercise's own program judges this case; remove the alternative, or set `compare`",
         ),
+        _ if case.ignores_stdout && (case.uses_interactor || !case.alternatives.is_empty()) => {
+            ("stdout", "an interactor or an alternative judges stdout; remove that, or `stdout`")
+        }
+        Delivery::Code if case.appended.is_some() => {
+            ("append", "the input is already code that calls the program; remove `append`, or `input`")
+        }
         Delivery::Terminal if case.stderr => {
             ("stderr", "a terminal shows stderr with stdout; remove `stderr`")
         }
@@ -214,6 +220,9 @@ fn check_functions(settings: &Settings, cases: &[Case], layers: &Layers) -> Resu
     if cases.iter().any(|case| case.settings.serves_program()) {
         return refuse("a function cannot run as a service; remove {run} from the [[service]]");
     }
+    if cases.iter().any(|case| case.settings.appended.is_some()) {
+        return refuse("the driver calls each [[function]]; remove `append`");
+    }
     let has_command_line = |case: &&Case| case.settings.shell.is_some() || !case.settings.args.is_empty();
     if let Some(Case { name, .. }) = cases.iter().find(has_command_line) {
         return refuse(&format!("a function gets no command line; remove `args` and `shell` from {name}"));
@@ -284,6 +293,9 @@ fn check_program(index: usize, program: &ProgramSettings, cases: &[Case], layers
     if let Some(case) = cases.iter().find(starts_program).filter(|_| program.as_is) {
         let mend = format!("give {} a `shell` line without {{run}}", case.name);
         return refuse("as_is", format!("with `as_is` there is no program to start; {mend}"));
+    }
+    if program.as_is && cases.iter().any(|case| case.settings.appended.is_some()) {
+        return refuse("as_is", "with `as_is` there is no program to append to; remove `append`".into());
     }
     let has_code = cases.iter().any(|case| case.program == index && case.settings.delivery == Delivery::Code);
     if let Some(language) = program.language_of_code().filter(|own| has_code && own.code.is_none()) {

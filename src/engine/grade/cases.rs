@@ -7,6 +7,7 @@ use base::fault::Result;
 use base::finding::Finding;
 use base::{parallel, text};
 
+use super::autograder::Autograding;
 use super::grader::Grader;
 use super::options::{Event, Options};
 use super::result::CaseResult;
@@ -76,6 +77,9 @@ impl Grader<'_> {
         let case = question.cases[0];
         let test = self.test_of(case, question.function)?;
         let answered = match case.kind() {
+            Kind::Autograder(suite) => {
+                Autograding::new(self, case, suite).result(subject).map(|all| vec![all])
+            }
             Kind::Suite(suite) => subject.execute(&RunSuite(self.suite_tests(suite)?)).map(|answer| {
                 let of_test = |case: &&Case| {
                     let name = case.short_name(&self.exercise.name);

@@ -74,7 +74,7 @@ impl StudentReport {
         let earned: f64 = report.groups.iter().map(|group| group.score).sum();
         let penalties: f64 = report.rules.iter().map(|rule| rule.penalty).sum();
         report.max_score = tidy(report.groups.iter().map(|group| group.max_score).sum());
-        report.score = tidy((earned - penalties).max(0.0));
+        report.score = tidy((earned.min(report.max_score) - penalties).max(0.0));
         // A doubt or a note may come of a hidden run.
         (report.partial, report.doubts, report.notes) = (true, Vec::new(), Vec::new());
         Self(report)
@@ -131,6 +131,8 @@ fn hidden_case(name: String, case: CaseResult, report: &Report) -> CaseResult {
         input_bytes: _,
         doubt: _,
         transcript: _,
+        rows: _,
+        extra,
         group,
         function,
         program,
@@ -148,6 +150,8 @@ fn hidden_case(name: String, case: CaseResult, report: &Report) -> CaseResult {
         input_bytes: 0,
         doubt: None,
         transcript: None,
+        rows: None,
+        extra,
         group,
         function,
         program,

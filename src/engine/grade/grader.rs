@@ -13,9 +13,11 @@ use sandbox::InputFile;
 use super::teachers;
 use crate::course::{Case, CaseSettings, Delivery, Exercise, Function, Invocation, Kind, Suite};
 use crate::judge::{Judge, Oracle, Test};
-use crate::program::{Build, Machine, Plan, Planner};
+use crate::program::{AUTOGRADER_FOLDER, Build, Machine, Plan, Planner};
 use crate::transcript::{Posed, Store};
-use crate::trial::{BuildCheck, Built, CodeCases, Driver, Given, Setup, Start, Subject, SuiteTests};
+use crate::trial::{
+    Autograded, BuildCheck, Built, CodeCases, Driver, Given, Setup, Start, Subject, SuiteTests,
+};
 
 /// A class is graded on tests that were read once, up to this many bytes of them.
 const MOST_BYTES_HELD: usize = 256 << 20;
@@ -40,6 +42,8 @@ pub struct Grader<'a> {
     held: Mutex<HeldTests>,
     /// By the case and the function.
     posed: LazyMap<(String, Option<String>), Arc<Posed>>,
+    /// What each autograder gives the reference, by the suite's index.
+    pub(super) autograded_references: LazyMap<usize, Arc<Autograded>>,
     /// What students' tests run on, by the program's index: the right programs, and a wrong one by its name.
     pub(super) right_subjects: LazyMap<usize, Arc<[Subject]>>,
     pub(super) wrong_subjects: LazyMap<(usize, String), Arc<Subject>>,
@@ -82,6 +86,7 @@ impl<'a> Grader<'a> {
             expected_calls: LazyMap::default(),
             held: Mutex::default(),
             posed: LazyMap::default(),
+            autograded_references: LazyMap::default(),
             right_subjects: LazyMap::default(),
             wrong_subjects: LazyMap::default(),
         })
@@ -102,7 +107,8 @@ impl<'a> Grader<'a> {
         self.posed.get((case.name.clone(), function.map(|function| function.name.clone())), || {
             let tests = match case.kind() {
                 Kind::Whole | Kind::Code => Vec::new(),
-                Kind::Suite(suite) => suite.files()?.to_vec(),
+                Kind::Appended(file) => vec![InputFile::plain(&file.name, &*file.text)],
+                Kind::Suite(suite) | Kind::Autograder(suite) => suite.files()?.to_vec(),
                 Kind::StudentsTests(_) => {
                     let wrong = self.wrong_subject(case)?;
                     let sources = wrong.plan.units.iter().map(|unit| &unit.source);
@@ -144,7 +150,8 @@ impl<'a> Grader<'a> {
     /// The first trial of any subject.
     pub fn check_build(&self, subject: &Subject) -> Result<Build<Built>> {
         let calls_it = |case: &&Case| {
-            case.program == subject.plan.program && matches!(case.kind(), Kind::Code | Kind::Suite(_))
+            case.program == subject.plan.program
+                && matches!(case.kind(), Kind::Code | Kind::Appended(_) | Kind::Suite(_))
         };
         let calls = self.exercise.cases.iter().filter(calls_it);
         let first_call = match calls.min_by_key(|case| (case.hidden, case.suite.is_some())) {
@@ -162,7 +169,10 @@ impl<'a> Grader<'a> {
                 let number = self.built_with(case).position(|other| other.name == case.name);
                 Start::Code(self.code_cases(case)?, number.unwrap_or_default())
             }
-            Kind::Suite(suite) | Kind::StudentsTests(suite) => Start::Suite(self.suite_tests(suite)?),
+            Kind::Appended(file) => Start::Appended(Arc::new(file.clone())),
+            Kind::Suite(suite) | Kind::StudentsTests(suite) | Kind::Autograder(suite) => {
+                Start::Suite(self.suite_tests(suite)?)
+            }
         })
     }
 
@@ -193,6 +203,11 @@ impl<'a> Grader<'a> {
 
     /// Fails unless a trivial test passes in the suite's framework.
     pub fn try_framework(&self, suite: &Suite) -> Result<()> {
+        if suite.is_autograder() {
+            return suite
+                .autograder_source()
+                .and_then(|_| self.machine.runner.protection().require_own_root(AUTOGRADER_FOLDER).blame_machine());
+        }
         self.setup(suite.program)?.try_framework(suite)
     }
 

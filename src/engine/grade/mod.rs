@@ -2,6 +2,8 @@
 //!
 //! Start at [`Grader::grade`].
 
+mod autograder;
+mod autograder_rows;
 mod cases;
 mod choosing;
 mod detect;

@@ -9,6 +9,7 @@ use base::messages::{Lang, Message};
 use base::parallel::{self, Lazy};
 use sandbox::{End, Outcome, Usage};
 
+use super::autograder::Autograding;
 use super::cases::Question;
 use super::grader::Grader;
 use super::options::Options;
@@ -20,7 +21,7 @@ use crate::program::{self, Build, Plan, Staged, Started};
 use crate::trial::{Built, Ran, RunForOutput, RunTest, Start, Subject, Survey, SurveySuite};
 
 pub struct Reference {
-    subject: Subject,
+    pub(super) subject: Subject,
     /// For the teacher: how it was built, if not as a student's program is.
     pub warning: Option<String>,
 }
@@ -106,6 +107,10 @@ impl Reference {
     /// `case` is any test of the suite.
     pub fn survey(&self, grader: &Grader, case: &Case, suite: &Suite) -> Result<Survey> {
         self.require_functions(case)?;
+        if suite.is_autograder() {
+            Autograding::new(grader, case, &grader.exercise.suites[suite.index]).of_reference()?;
+            return Ok(Survey { passed: suite.tests()?.into(), others: Vec::new() });
+        }
         self.subject.execute(&SurveySuite(grader.suite_tests(&grader.exercise.suites[suite.index])?))
     }
 

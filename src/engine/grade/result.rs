@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::autograder_rows::Rows;
 use crate::course::Invocation;
 use crate::rules::UNCHECKED_RULE;
 use crate::transcript::Transcript;
@@ -84,6 +85,12 @@ pub struct CaseResult {
     /// What failing it costs, where that is not `points`.
     #[serde(default)]
     pub deduction: Option<f64>,
+    /// What an autograder gives beyond its credit, such as extra credit. Below zero, it is a penalty.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub extra: f64,
+    /// An autograder's tests, which take its place when the report is added up.
+    #[serde(skip)]
+    pub rows: Option<Arc<Rows>>,
     /// Of its input, arguments and files.
     pub input_bytes: usize,
     /// About a case that passed. That of a failure is in its finding.
@@ -162,6 +169,11 @@ impl CaseResult {
         self.finding.as_ref().map_or(1.0, |finding| finding.credit)
     }
 
+    /// Where it has no `deduction`.
+    pub fn earned(&self) -> f64 {
+        self.points * self.credit() + self.extra
+    }
+
     pub fn evidence(&self) -> Option<&Evidence> {
         self.finding.as_ref()?.evidence.as_deref()
     }
@@ -189,6 +201,10 @@ impl CaseResult {
         let part = words.or(self.function.clone()).or(self.program.clone());
         (part, self.finding.as_ref().map(|finding| (finding.cause.clone(), finding.output.clone())))
     }
+}
+
+fn is_zero(number: &f64) -> bool {
+    *number == 0.0
 }
 
 /// One error that is thrown in several tests is one mistake. Failed assertions may read alike and differ.

@@ -1,5 +1,6 @@
 //! Findings → points.
 
+use super::autograder_rows::Rows;
 use super::result::{CaseResult, GroupResult, Report, tidy};
 use crate::course::{Case, Exercise, Function, Scoring};
 use base::finding::{RuleStatus, Verdict};
@@ -56,7 +57,8 @@ fn group_score(cases: &[&CaseResult], is_all_or_nothing: bool, is_waived: IsWaiv
     let max_score: f64 = cases.iter().map(|case| case.points).sum();
     let lost: f64 =
         others.iter().map(|case| case.deduction.unwrap_or(case.points) * (1.0 - case.credit())).sum();
-    (max_score - lost).max(0.0)
+    let extra = others.iter().map(|case| case.extra).chain(waived.iter().map(|case| case.extra.max(0.0)));
+    (max_score - lost + extra.sum::<f64>()).max(0.0)
 }
 
 /// The `group` as if these were all its cases.
@@ -85,6 +87,7 @@ pub fn add_up(report: &mut Report, exercise: &Exercise, by_function: bool) {
     let (mut earned, mut possible) = (0.0, 0.0);
     let groups = groups(exercise, by_function);
     report.partial = report.cases.len() < exercise.cases.len() * if by_function { groups.len() } else { 1 };
+    let doubts = Rows::unfold(report);
     for (name, scoring) in groups {
         let cases: Vec<_> = report.cases.iter().filter(|case| case.group == name).collect();
         let max_score: f64 = cases.iter().map(|case| case.points).sum();
@@ -106,6 +109,9 @@ pub fn add_up(report: &mut Report, exercise: &Exercise, by_function: bool) {
         rule.max_penalty = tidy(rule.max_penalty * share);
         rule.penalty = if rule.finding.status == RuleStatus::Fail { rule.max_penalty } else { 0.0 };
     }
-    report.score = tidy((earned - report.rules.iter().map(|rule| rule.penalty).sum::<f64>()).max(0.0));
+    // Extra credit makes up for points that were lost, and no mark is above full.
+    report.score =
+        tidy((earned.min(possible) - report.rules.iter().map(|rule| rule.penalty).sum::<f64>()).max(0.0));
     report.max_score = tidy(possible);
+    doubts.into_iter().for_each(|doubt| report.hold(doubt));
 }

@@ -50,7 +50,9 @@ pub fn advise(finding: &mut Finding, built: &Staged, test: &Test, outcome: &Outc
 pub fn without_exit_status(finding: &Finding, plan: &Plan, test: &Test) -> Option<Test> {
     let is_chance = finding.cause == Cause::ExitStatus && plan.units.first().is_some_and(has_void_main);
     let Test { invocation, oracle } = test;
-    let output_decides = invocation.settings.exit == Exit::default() && !test.expected_stdout().is_empty();
+    let only_files_count = invocation.settings.ignores_stdout && !invocation.settings.writes.is_empty();
+    let output_decides = invocation.settings.exit == Exit::default()
+        && (only_files_count || !test.expected_stdout().is_empty());
     (is_chance && output_decides).then(|| {
         let settings = CaseSettings { exit: Exit::Any, ..(*invocation.settings).clone() }.into();
         Test { invocation: Invocation { settings, ..invocation.clone() }, oracle: oracle.clone() }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use base::fault::Result;
+use base::fault::{Fault, Result};
 use base::finding::{Doubt, Finding, Verdict};
 use base::messages::Lang;
 use base::text;
@@ -115,6 +115,7 @@ impl<'a> SuiteRunner<'a> {
         let own_words = |bytes: &[u8]| self.program.own_words(bytes.into());
         let results = match &framework.results {
             Results::Events => results::read_events(&String::from_utf8_lossy(&own_words(&outcome.log))),
+            Results::Gradescope => return Err(Fault::machine("an autograder is a trial of its own")),
             Results::Tap => results::read_tap(&String::from_utf8_lossy(&outcome.stdout)),
             Results::Xml(_) => {
                 let files = outcome.written.iter().filter_map(Written::bytes);

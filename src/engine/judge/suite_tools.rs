@@ -5,7 +5,7 @@ use base::{paths, text};
 use itertools::Itertools;
 use sandbox::{InputFile, Outcome};
 
-use crate::course::{Results, Suite};
+use crate::course::{AUTOGRADER_SCRIPT, Results, Suite};
 use crate::program::{self, Machine, Program};
 
 /// One that a run missed, and that this machine lacks, is no student's fault.
@@ -26,8 +26,10 @@ fn shell_lines_in(file: &InputFile) -> Vec<String> {
         let scripts = package["scripts"].as_object().into_iter().flat_map(|scripts| scripts.values());
         return scripts.filter_map(|line| line.as_str().map(String::from)).collect();
     }
-    let is_script =
-        bytes.starts_with(b"#!") || name.ends_with(".sh") || name.eq_ignore_ascii_case("makefile");
+    let is_script = bytes.starts_with(b"#!")
+        || name.ends_with(".sh")
+        || name == AUTOGRADER_SCRIPT
+        || name.eq_ignore_ascii_case("makefile");
     Vec::from_iter(is_script.then(|| text::clean(bytes).into_owned()))
 }
 

@@ -7,10 +7,11 @@ use base::files;
 use base::finding::{Doubt, Location};
 use base::messages::Message;
 use regex::regex;
+use sandbox::InputFile;
 use serde::Deserialize;
 use syntax::{Colour, Pattern, Unit, coloured_lines};
 
-use crate::course::Results;
+use crate::course::{Results, text_of};
 use crate::program::Plan;
 
 static SIGNS: LazyLock<Signs> =
@@ -59,6 +60,24 @@ pub fn in_source(plan: &Plan, results: &Results) -> Option<Doubt> {
     }))
 }
 
+/// The first place in a hand-in that names a Gradescope autograder's results. A copy of one of its own files may.
+pub fn results_named_in(submission: &[InputFile], autograder: &[InputFile]) -> Option<Doubt> {
+    let given: Vec<_> = autograder.iter().filter_map(text_of).collect();
+    let sign = regex!(r"autograder\W{1,6}results\b|\.\./results\b|\bresults\W{1,6}results\.json");
+    let location = submission.iter().find_map(|file| {
+        let text =
+            text_of(file).filter(|text| !given.contains(text) && files::extension_of(&file.name) != "md")?;
+        let line = text[..sign.find(&text)?.start()].matches('\n').count() + 1;
+        Some(Location { file: file.name.clone(), line })
+    })?;
+    Some(doubt(say!("tampering.reporter", location = location.to_string())))
+}
+
+/// For an autograder's results that are unlike those of a run with no student's code.
+pub fn results_look_forged() -> Doubt {
+    doubt(say!("autograder.forged"))
+}
+
 fn doubt(reason: Message) -> Doubt {
     Doubt::too_high("tests-tampered", say!("tampering.question"), reason)
 }
@@ -68,6 +87,7 @@ fn first_sign(unit: &Unit, results: &Results, own_names: &[String]) -> Option<(K
     let format = match results {
         Results::Events => "events",
         Results::Tap => "tap",
+        Results::Gradescope => "gradescope",
         Results::Xml(_) => "xml",
     };
     let applies = |sign: &&Sign| {

@@ -45,7 +45,9 @@ impl Test {
 
     pub fn expected_stdout(&self) -> &[u8] {
         match &self.oracle {
-            Oracle::Goldens(goldens) => goldens.first().map_or(&[], |golden| &golden.bytes),
+            Oracle::Goldens(goldens) => {
+                goldens.first().filter(|own| own.output == Output::Stdout).map_or(&[], |own| &own.bytes)
+            }
             Oracle::Calls(calls) => calls,
             Oracle::Interactor(_) | Oracle::Suite => &[],
         }

@@ -114,7 +114,7 @@ impl Judge {
         language: &Language,
     ) -> Result<Option<Finding>> {
         let (invocation, settings) = (&test.invocation, &test.invocation.settings);
-        if alternatives::accept(settings, test.expected_stdout(), outcome) {
+        if !settings.ignores_stdout && alternatives::accept(settings, test.expected_stdout(), outcome) {
             return self.judge_outputs(invocation, goldens, outcome, 1);
         }
         if let Some(finding) = ending::judge(outcome, settings, language) {
@@ -160,7 +160,7 @@ impl Judge {
     /// What a run gave for each of the case's outputs, or the file that it failed to write.
     pub fn outputs_of<'o>(invocation: &Invocation, outcome: &'o Outcome) -> Result<Vec<&'o [u8]>, Finding> {
         let settings = &invocation.settings;
-        let mut given = vec![&outcome.stdout[..]];
+        let mut given = Vec::from_iter((!settings.ignores_stdout).then_some(&outcome.stdout[..]));
         given.extend(settings.stderr.then_some(&outcome.stderr[..]));
         for (file, written) in settings.writes.iter().zip(&outcome.written) {
             let (name, limit) = (text::visible(file), text::format_size(settings.limits.output));
@@ -207,7 +207,7 @@ impl Judge {
 /// Adds what it had printed to the finding of a run that ended badly.
 fn with_output_so_far(mut finding: Finding, test: &Test, outcome: &Outcome) -> Finding {
     let (settings, expected, stdout) = (&test.invocation.settings, test.expected_stdout(), &outcome.stdout);
-    if settings.comparison.mode.searches() && expected.is_empty() {
+    if settings.ignores_stdout || (settings.comparison.mode.searches() && expected.is_empty()) {
         // Only the status counts, as with a test runner, whose report then says what went wrong.
         let evidence = finding.evidence();
         if !stdout.is_empty() {
@@ -247,6 +247,7 @@ fn run_of<'a>(program: &'a Program, test: &'a Test) -> Run<'a> {
     let most_output = padded as u64 + (64 << 10);
     let may_be_any_length = !settings.alternatives.is_empty()
         || settings.comparison.like != Like::Gabarito
+        || settings.ignores_stdout
         || settings.uses_checker
         || settings.uses_interactor
         || settings.comparison.mode.searches();

@@ -7,7 +7,7 @@ use super::layout::Layout;
 use super::no_program;
 use super::plan::{Author, Plan};
 use super::prepare::Dependencies;
-use crate::course::{Commands, Exercise, ProgramSettings};
+use crate::course::{Commands, Exercise, ProgramSettings, submitted_paths};
 use crate::handin::Handin;
 use base::fault::Result;
 use base::{paths, shell};
@@ -64,8 +64,11 @@ impl Plan {
 fn lost_folder<'h>(handin: &'h Handin, exercise: &Exercise, settings: &ProgramSettings) -> Result<&'h str> {
     let lines = exercise.cases.iter().filter_map(|case| case.settings.shell.as_deref());
     let provided = settings.provided()?.iter().map(|file| file.name.clone());
-    let named: Vec<_> =
+    let mut named: Vec<_> =
         lines.flat_map(shell::commands).flatten().chain(settings.sources.clone()).chain(provided).collect();
+    for suite in exercise.suites.iter().filter(|suite| suite.is_autograder() && !handin.wrapper.is_empty()) {
+        named.extend(submitted_paths(suite.files()?));
+    }
     let is_named = |folder: &&str| {
         let top = folder.split('/').next().unwrap_or_default();
         !top.is_empty()

@@ -73,6 +73,7 @@ fn build_with(machine: &Machine, plan: &Plan, builds: &[BuildLine], run: &str) -
             (prefix(""), ""),
         ],
         folder: Some(folder.clone()),
+        seam: plan.seam.clone(),
         ..Program::of_command(command, by_hand)
     };
     let real_places =

@@ -9,6 +9,7 @@ use tempfile::TempDir;
 use super::namesakes::SUFFIX;
 use super::prepare::Dependencies;
 use super::unlisted::EXECUTABLE;
+use super::with_appended::Seam;
 use crate::course::Commands;
 use base::fault::{Blame, Result};
 use base::files::MIB;
@@ -43,6 +44,7 @@ pub struct Program {
     pub(super) folder: Option<Arc<TempDir>>,
     /// Paths of the grader's, each with what the author would see in its place.
     pub(super) aliases: Vec<(String, &'static str)>,
+    pub(super) seam: Option<Seam>,
 }
 
 impl Program {
@@ -110,6 +112,7 @@ impl Program {
         let unalias = |said: Vec<u8>, (path, alias): &(String, &str)| {
             if said.contains_str(path) { said.replace(path, alias) } else { said }
         };
-        self.aliases.iter().fold(said, unalias)
+        let said = self.aliases.iter().fold(said, unalias);
+        if let Some(seam) = &self.seam { seam.own_places(&said) } else { said }
     }
 }

@@ -3,6 +3,7 @@
 mod arrangement;
 mod as_is;
 mod asked;
+mod autograder;
 mod beside_tests;
 mod build;
 mod built;
@@ -54,10 +55,12 @@ mod used_tools;
 mod user_packages;
 mod variants;
 mod view;
+mod with_appended;
 mod with_code;
 mod with_tests;
 
 pub use asked::Asked;
+pub use autograder::{AUTOGRADER_FOLDER, RESULTS_FILE, interpreter_of, tools_called_by};
 pub use beside_tests::names_defined;
 pub use build::{build, build_for_debugging};
 pub use built::Program;

@@ -10,6 +10,7 @@ use super::commands::{self, Steps};
 use super::layout::Layout;
 use super::prepare::Dependencies;
 use super::unlisted::EXECUTABLE;
+use super::with_appended::Seam;
 use crate::course::{Commands, ProgramSettings};
 use crate::handin::Handin;
 use base::fault::Result;
@@ -52,6 +53,8 @@ pub struct Plan {
     pub(super) steps: Steps,
     pub(super) provided: Arc<Vec<InputFile>>,
     pub(super) named_in_full: Vec<std::path::PathBuf>,
+    /// Where a file of the teacher's was appended.
+    pub(super) seam: Option<Seam>,
     /// Nothing of it is edited, and each run gets a copy of it all.
     pub(super) is_as_is: bool,
     /// It is built with no optimisation, whatever its commands say.

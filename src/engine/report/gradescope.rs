@@ -28,7 +28,7 @@ fn points(report: &Report, case: &CaseResult) -> (f64, f64) {
     let cases = || report.cases.iter().filter(|other| other.group == group.name);
     if cases().all(|other| other.deduction.is_none()) {
         let is_forfeit = group.all_or_nothing && group.score == 0.0;
-        return (if is_forfeit { 0.0 } else { case.points * case.credit() }, case.points);
+        return (if is_forfeit { 0.0 } else { case.earned() }, case.points);
     }
     // Gradescope adds up the tests, so each failed one bears its part of all that was lost.
     let cost = |case: &CaseResult| case.deduction.unwrap_or(case.points) * (1.0 - case.credit());

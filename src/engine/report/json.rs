@@ -144,6 +144,8 @@ struct CaseJson<'a> {
     max_score: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     deduction: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    extra: Option<f64>,
     input_bytes: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     evidence: Option<EvidenceJson<'a>>,
@@ -167,6 +169,7 @@ impl<'a> CaseJson<'a> {
             weight: case.weight,
             max_score: tidy(case.points),
             deduction: case.deduction.map(tidy),
+            extra: Some(tidy(case.extra)).filter(|extra| *extra != 0.0),
             input_bytes: case.input_bytes,
             evidence: case.finding.as_ref().and_then(|finding| EvidenceJson::of(finding, lang)),
         }

@@ -107,12 +107,14 @@ impl Posed {
 
 fn form_of(case: &Case, test: &Test) -> Form {
     match (case.kind(), &test.oracle) {
-        (Kind::Suite(_), _) => Form::Suite,
+        (Kind::Suite(_) | Kind::Autograder(_), _) => Form::Suite,
         (Kind::StudentsTests(_), _) => Form::StudentsTests,
         (_, Oracle::Calls(_)) => Form::Calls,
         (_, Oracle::Interactor(_)) => Form::Interactor,
         (Kind::Code, _) => Form::Code,
-        (Kind::Whole, _) if test.invocation.settings.is_conversation() => Form::Conversation,
-        (Kind::Whole, _) => Form::Program,
+        (Kind::Whole | Kind::Appended(_), _) if test.invocation.settings.is_conversation() => {
+            Form::Conversation
+        }
+        (Kind::Whole | Kind::Appended(_), _) => Form::Program,
     }
 }

@@ -76,6 +76,10 @@ impl BuildCheck {
                 let warnings = said.lines().filter(is_own).join("\n");
                 return Ok(Build::Ready(Built { warnings, ..Built::default() }));
             }
+            // Its language has no way to build a file alone, so each case tells of its own build.
+            if matches!(start, Start::Appended(_)) && subject.plan.language.code.is_none() {
+                return Ok(Build::Ready(Built::default()));
+            }
         }
         Ok(subject.alone()?.failure().cloned().map_or(Build::Ready(Built::default()), Build::Failed))
     }

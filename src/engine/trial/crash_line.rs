@@ -35,7 +35,7 @@ impl Task for FindCrash<'_> {
             Start::Suite(_) => return Ok(None),
             _ if invocation.settings.uses_interactor => return Ok(None),
             Start::Main | Start::Function(_) => subject.plan.clone(),
-            Start::Code(..) => match subject.start(start)? {
+            Start::Code(..) | Start::Appended(_) => match subject.start(start)? {
                 Started::Ready(staged) => staged.plan.clone(),
                 Started::Refused(_) => return Ok(None),
             },

@@ -4,6 +4,8 @@
 //! references, examples and mutants alike. Both hold all that the build and the run can see, and nothing in this
 //! module can reach the rest of the course. So their hash is the cache key, and there is no list of inputs to forget.
 
+mod appended_build;
+mod autograder;
 mod build_check;
 mod cache;
 mod called_build;
@@ -21,6 +23,7 @@ mod subject;
 mod suite;
 mod suite_builds;
 
+pub(crate) use autograder::{Autograded, RunAutograder};
 pub use build_check::{BuildCheck, BuildWhole, Built};
 pub use cache::Cache;
 pub(crate) use crash_line::{FindCrash, in_traceback};

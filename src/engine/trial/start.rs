@@ -8,8 +8,8 @@ use base::fault::Result;
 use base::text;
 use sandbox::InputFile;
 
-use crate::course::{Function, ProgramSettings, Service, Suite};
-use crate::program::{Machine, UsedTools};
+use crate::course::{Appended, Function, ProgramSettings, Service, Suite};
+use crate::program::{Machine, UsedTools, tools_called_by};
 
 #[derive(Clone, Hash)]
 pub enum Start {
@@ -19,6 +19,8 @@ pub enum Start {
     Function(String),
     /// Under the code of the case that has this number.
     Code(Arc<Digested<CodeCases>>, usize),
+    /// With this file added to the end of its own.
+    Appended(Arc<Appended>),
     Suite(Arc<Digested<SuiteTests>>),
 }
 
@@ -82,6 +84,7 @@ impl SuiteTests {
             .of_lines([&framework.run])
             .of_lines(scripts)
             .of_lines(suite.settings.services().iter().map(Service::tools_line))
+            .of_lines(tools_called_by(if suite.is_autograder() { teachers } else { &[] }))
             .reading(&framework.reads);
         Ok(Self { suite: suite.clone(), files: [own, teachers].concat(), tools })
     }

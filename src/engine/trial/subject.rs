@@ -15,7 +15,7 @@ use super::called_build::CalledBuild;
 use super::code_builds::{CodeBuilder, CodeBuilds};
 use super::setup::Setup;
 use super::start::Start;
-use super::{served, suite_builds};
+use super::{appended_build, served, suite_builds};
 use crate::judge;
 use crate::program::{self, Asked, Author, Build, Frame, Machine, Plan, Program, Renaming, Staged, Started};
 
@@ -42,6 +42,8 @@ pub struct Subject {
     alone: Lazy<Build<Frame>>,
     /// By whether the cases are hidden.
     with_code: LazyMap<bool, Arc<CodeBuilds>>,
+    /// By the appended file's digest.
+    with_appended: LazyMap<String, Started>,
     /// By the suite's index.
     with_suite: LazyMap<usize, Started>,
 }
@@ -67,6 +69,7 @@ impl Subject {
             functions: Lazy::default(),
             alone: Lazy::default(),
             with_code: LazyMap::default(),
+            with_appended: LazyMap::default(),
             with_suite: LazyMap::default(),
         })
     }
@@ -120,6 +123,9 @@ impl Subject {
             }
             Start::Suite(tests) if tests.suite.settings.serves_program() => {
                 self.with_suite.get(tests.suite.index, || served::start(self, tests))
+            }
+            Start::Appended(file) => {
+                self.with_appended.get(digest::of_hashed(file), || appended_build::start(self, file))
             }
             Start::Suite(tests) => {
                 self.with_suite.get(tests.suite.index, || suite_builds::start(self, tests))
@@ -180,7 +186,7 @@ impl Subject {
         })
     }
 
-    fn build_by<T>(&self, build: impl Fn(&Plan) -> Result<Build<T>>) -> Result<Build<T>> {
+    pub(super) fn build_by<T>(&self, build: impl Fn(&Plan) -> Result<Build<T>>) -> Result<Build<T>> {
         let built = build(&self.plan)?;
         if let Some(failure) = built.failure() {
             self.setup.require_working_build(&self.plan, failure, build)?;
@@ -208,6 +214,12 @@ impl Subject {
             Start::Main | Start::Function(_) => return Ok(()),
             Start::Code(..) => settings.language_of_code(),
             Start::Suite(tests) if tests.suite.settings.serves_program() => return Ok(()),
+            Start::Appended(file) => {
+                match settings.language.as_ref().or(settings.languages.of_name(&file.name)) {
+                    None => return Ok(()),
+                    known => known,
+                }
+            }
             Start::Suite(tests) => match &tests.suite.framework.language {
                 Some(id) => settings.languages.get(id),
                 None => return Ok(()),

@@ -1,6 +1,6 @@
 //! From a grading to the results folder.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
@@ -82,8 +82,14 @@ impl Kept {
             digests.insert(digest);
         }
         if let Some(report) = report {
-            // The cases come once for each marked function.
-            let each = report.cases.iter().zip(cases.iter().cycle());
+            // An autograder's one case has a result for each of its tests.
+            let by_name: HashMap<_, _> = cases.iter().map(|case| (&case.name, case)).collect();
+            let of_its_suite = |result: &CaseResult| {
+                cases.iter().find(|case| case.suite.as_ref().map(|own| own.name()) == result.suite.as_deref())
+            };
+            let case_of =
+                |result: &CaseResult| by_name.get(&result.name).copied().or_else(|| of_its_suite(result));
+            let each = report.cases.iter().filter_map(|result| Some((result, case_of(result)?)));
             let list = each.map(|(result, case)| of_case(grader, &store, case, result));
             let list = list.collect::<Result<Vec<_>>>()?;
             kept.cases = Some(store.put(&serde_json::to_vec(&list).blame_machine()?).blame_machine()?);

@@ -8,6 +8,8 @@ mod ipc;
 #[cfg_attr(not(target_os = "linux"), path = "no_namespaces.rs")]
 mod namespaces;
 #[cfg(target_os = "linux")]
+mod own_root;
+#[cfg(target_os = "linux")]
 mod shared_network;
 
 pub use folder::{SHARED_FOLDERS, TemporaryFolder};

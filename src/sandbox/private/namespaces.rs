@@ -62,6 +62,11 @@ impl Namespaces {
         Ok(namespaces)
     }
 
+    /// Makes `folder` appear at `name`, directly under a `/` that only this process and its children see.
+    pub fn show_at(&self, folder: &Path, name: &Path) -> io::Result<()> {
+        super::own_root::enter(&self.holder, folder, name)
+    }
+
     /// Adds namespaces for processes and the network.
     pub fn set_apart(&self, sharing: Sharing, protection: &Protection) -> io::Result<()> {
         let is_guest = matches!(sharing, Sharing::Guest { .. });

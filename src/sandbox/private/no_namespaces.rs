@@ -19,6 +19,10 @@ impl Namespaces {
         Err(io::ErrorKind::Unsupported.into())
     }
 
+    pub fn show_at(&self, _: &Path, _: &Path) -> io::Result<()> {
+        match *self {}
+    }
+
     pub fn set_apart(&self, _: Sharing, _: &Protection) -> io::Result<()> {
         match *self {}
     }

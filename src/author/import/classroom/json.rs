@@ -10,13 +10,17 @@ use crate::draft::Draft;
 use crate::import::source::Source;
 use engine::course::Holds;
 
-const JSON_MIB: u64 = 16;
+pub const JSON_MIB: u64 = 16;
+
+pub fn parse(text: &str, path: &Path) -> Result<Value> {
+    serde_json::from_str(text)
+        .map_err(|error| anyhow!("{}: line {}: {error}; mend the JSON", path.display(), error.line()))
+}
 
 pub fn read(source: &Source, path: &Path, draft: &mut Draft) -> Result<Vec<Step>> {
     const KEYS: [&str; 8] = ["name", "setup", "run", "input", "output", "comparison", "timeout", "points"];
     let text = source.read_text(path, JSON_MIB)?;
-    let whole: Value = serde_json::from_str(&text)
-        .map_err(|error| anyhow!("{}: line {}: {error}; mend the JSON", path.display(), error.line()))?;
+    let whole = parse(&text, path)?;
     let no_tests = || format!("{}: line 1: it should hold a list named \"tests\"", path.display());
     let tests = whole["tests"].as_array().with_context(no_tests)?;
     let mut run_lines = text.match_indices("\"run\"").map(|(at, _)| text[..at].matches('\n').count() + 1);

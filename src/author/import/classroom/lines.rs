@@ -31,6 +31,9 @@ impl Earlier {
         if let Some(tool) = &outsider {
             draft.doubt(path, step.line, Holds::Failure, format!("`{tool}` may need the network or root, and then fails for every student; grade a right solution first"));
         }
+        if [&setup, &run].into_iter().any(|line| tool_among(line, "git").is_some()) {
+            draft.doubt(path, step.line, Holds::Failure, "`git` finds no repository, since a run has only the hand-in's files; grade a right solution first");
+        }
         if step.run.is_empty() {
             let in_bash = format!("bash -ec {}", text::shell_word(&setup));
             self.lines
@@ -104,6 +107,15 @@ fn without_installs(line: &str, path: &Path, step: &Step, draft: &mut Draft) -> 
         Regex::new(&format!(r"(?m)(?<before>^ *|[;&|] *)(?<command>{command})")).expect("a fixed pattern")
     });
     let line = line.trim().replace("\\\n", " ");
+    let fetched = regex!(r"\b(?:pipx +run|uvx) +(\w[\w-]*)");
+    for found in fetched.captures_iter(&line) {
+        let what = format!(
+            "`{}` is run as `{}`, since runs have no network; install that on the machine that grades",
+            &found[0], &found[1]
+        );
+        draft.note_at(path, step.line, what);
+    }
+    let line = fetched.replace_all(&line, "$1");
     for found in INSTALL.captures_iter(&line) {
         let command = found["command"].trim();
         if !draft.has_noted(&format!("`{command}`")) {

@@ -1,5 +1,7 @@
-//! GitHub Classroom's tests, from `autograding.json` or from a workflow.
+//! GitHub Classroom's tests, from `autograding.json` or from a workflow, and those of its successor, Classroom 50.
 
+pub mod fifty;
+mod fifty_tests;
 mod json;
 mod lines;
 mod reading;

@@ -37,24 +37,33 @@ pub fn import(source: &Source, path: &Path) -> Result<Draft> {
     }
     let notes: String = draft.notes.iter().map(|note| format!("\n{note}")).collect();
     ensure!(!draft.cases.is_empty(), "{} holds no test that can be carried over{notes}", path.display());
-    let commands =
-        steps.iter().flat_map(|step| [&step.setup, &step.run]).flat_map(|line| shell::commands(line));
-    let words: Vec<_> = commands.flatten().filter_map(|word| paths::contained(&word)).collect();
+    let words = paths_named(&steps);
     draft.keys.set_unless_empty("sources", template::sources(&words));
     if let Some(repository) = &repository {
         template::add_files(source, repository, &words, &mut draft)?;
     }
-    draft.keys.set("points", if points > 0.0 { points } else { 10.0 });
-    draft.keys.set("as_is", true);
+    set_common_keys(&mut draft, points);
     draft.keys.set("like", "classroom");
-    draft.keys.set("memory_limit", "2048MiB");
-    draft.keys.set("disk_limit", "512MiB");
-    draft.keys.set("allow", vec!["empty-golden", "duplicate-case"]);
     if !has_points {
         draft.text += "\n# The tests have no points, so Classroom only said whether all of them passed.";
         draft.score_all_or_nothing();
     }
     Ok(draft)
+}
+
+pub fn paths_named(steps: &[Step]) -> Vec<String> {
+    let commands =
+        steps.iter().flat_map(|step| [&step.setup, &step.run]).flat_map(|line| shell::commands(line));
+    commands.flatten().filter_map(|word| paths::contained(&word)).collect()
+}
+
+/// For tests that ran in the student's repository, on a machine of GitHub's.
+pub fn set_common_keys(draft: &mut Draft, points: f64) {
+    draft.keys.set("points", if points > 0.0 { points } else { 10.0 });
+    draft.keys.set("as_is", true);
+    draft.keys.set("memory_limit", "2048MiB");
+    draft.keys.set("disk_limit", "512MiB");
+    draft.keys.set("allow", vec!["empty-golden", "duplicate-case"]);
 }
 
 fn case_of(step: &Step, path: &Path, draft: &mut Draft) -> Option<NewCase> {
