@@ -83,7 +83,10 @@ impl Client {
         let Some(greeting) = wire::receive(&mut replies)? else {
             return Err(anyhow!("the process that supervises programs ended at once ({})", process.wait()?));
         };
-        Ok((Self { process, requests: Arc::new(requests), replies, pipes: Vec::new(), scratch, scratch_at }, greeting))
+        Ok((
+            Self { process, requests: Arc::new(requests), replies, pipes: Vec::new(), scratch, scratch_at },
+            greeting,
+        ))
     }
 
     pub fn process_id(&self) -> u32 {

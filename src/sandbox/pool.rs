@@ -272,8 +272,9 @@ impl Runner {
 
     fn run_alone(&self, job: &Job, pipes: Vec<OwnedFd>, secrets: &[PathBuf]) -> Result<Outcome, Trouble> {
         let idle = take_last(&self.idle, |idle| idle.scratch_at == job.folder_at);
-        let mut supervisor =
-            idle.map_or_else(|| self.start_another_supervisor(Sharing::None, job.folder_at), Ok).map_err(of_job)?;
+        let mut supervisor = idle
+            .map_or_else(|| self.start_another_supervisor(Sharing::None, job.folder_at), Ok)
+            .map_err(of_job)?;
         // By now the supervisor is watched, so a later cancel reaches it.
         let ready = self.cancel.require_not_cancelled().map_err(of_job);
         let result = ready.and_then(|()| supervisor.run(job, pipes, secrets));
@@ -289,8 +290,10 @@ impl Runner {
         secrets: &[PathBuf],
     ) -> Result<Outcome, Trouble> {
         self.protection.require_own_network().map_err(of_job)?;
-        let new =
-            || self.start_another_supervisor(Sharing::Host, job.folder_at).map(|host| Network { host, guests: Vec::new() });
+        let new = || {
+            self.start_another_supervisor(Sharing::Host, job.folder_at)
+                .map(|host| Network { host, guests: Vec::new() })
+        };
         let idle = take_last(&self.idle_networks, |idle| idle.host.scratch_at == job.folder_at);
         let mut network = idle.map_or_else(new, Ok).map_err(of_job)?;
         let guest = Sharing::Guest { host: network.host.process_id() };
@@ -328,7 +331,11 @@ impl Runner {
         Ok(supervisor)
     }
 
-    fn start_supervisor(&self, sharing: Sharing, scratch_at: Option<&'static str>) -> Result<(Client, Greeting)> {
+    fn start_supervisor(
+        &self,
+        sharing: Sharing,
+        scratch_at: Option<&'static str>,
+    ) -> Result<(Client, Greeting)> {
         self.cancel.require_not_cancelled()?;
         let (scratch, temporary) = (self.temporary_folder()?.keep(), self.temporary_folder()?.keep());
         let (supervisor, greeting) =

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::Pattern;
 use super::similarity::TokenClass;
 use super::tree_outline::Meaning;
 
@@ -41,6 +42,8 @@ pub struct Conventions {
     pub(crate) idle_main: Option<String>,
     /// In place of `{main}`, so that it does not run at all.
     pub(crate) hidden_main: Option<String>,
+    /// A pattern for what runs code only when its file is the one started, and what to write so that it never does.
+    pub(crate) main_guard: Option<(Pattern, String)>,
     /// The modifier that offers a definition to other files, or else the one that keeps it from them.
     pub(crate) public_if: Option<String>,
     pub(crate) private_if: String,

@@ -21,6 +21,16 @@ impl Unit {
         }
     }
 
+    /// Where the teacher's code is added to this very file, which is then the one that is started.
+    pub fn set_main_aside_for_good(&mut self) {
+        self.set_main_aside(true);
+        if let Some((guard, never)) = &self.language.conventions().main_guard
+            && let Ok(guard) = guard.compiled()
+        {
+            self.source.text = guard.replace_all(&self.source.text, never).into_owned();
+        }
+    }
+
     /// It is never linked, so what it calls need not exist. Only `main` may leave out its `return`.
     fn rename_c_main(&mut self, name: Range<usize>) {
         let definition = self.outline.definitions.iter().find(|found| found.span.contains(&name.start));

@@ -154,7 +154,9 @@ impl LoadedExercise {
                 weights => weights?,
             };
             // Its files hold all its tests, so they can be kept from students only together.
-            let hidden = suite.table.hidden || suite.is_autograder() || names.iter().any(|name| self.settings.hidden.matches(name));
+            let hidden = suite.table.hidden
+                || suite.is_autograder()
+                || names.iter().any(|name| self.settings.hidden.matches(name));
             self.cases.extend(names.into_iter().zip(weights).map(|(name, weight)| Case {
                 name,
                 folder: self.folder.clone(),

@@ -80,7 +80,8 @@ impl Suite {
             return Err(refuse("wrong", "`wrong` needs written_by = \"student\"".into()));
         }
         let mut reported_points = ReportedPoints::new();
-        let (is_autograder, own_keys) = (framework.results == Results::Gradescope, layers.entry("suite", index));
+        let (is_autograder, own_keys) =
+            (framework.results == Results::Gradescope, layers.entry("suite", index));
         if let Some((key, cause)) = autograder::objection(&own_keys, is_autograder) {
             return Err(refuse(key, cause));
         }

@@ -204,9 +204,9 @@ impl<'a> Grader<'a> {
     /// Fails unless a trivial test passes in the suite's framework.
     pub fn try_framework(&self, suite: &Suite) -> Result<()> {
         if suite.is_autograder() {
-            return suite
-                .autograder_source()
-                .and_then(|_| self.machine.runner.protection().require_own_root(AUTOGRADER_FOLDER).blame_machine());
+            return suite.autograder_source().and_then(|_| {
+                self.machine.runner.protection().require_own_root(AUTOGRADER_FOLDER).blame_machine()
+            });
         }
         self.setup(suite.program)?.try_framework(suite)
     }

@@ -109,7 +109,11 @@ impl Reference {
         self.require_functions(case)?;
         if suite.is_autograder() {
             Autograding::new(grader, case, &grader.exercise.suites[suite.index]).of_reference()?;
-            return Ok(Survey { passed: suite.tests()?.into(), others: Vec::new() });
+            return Ok(Survey {
+                passed: suite.tests()?.into(),
+                others: Vec::new(),
+                points: Default::default(),
+            });
         }
         self.subject.execute(&SurveySuite(grader.suite_tests(&grader.exercise.suites[suite.index])?))
     }

@@ -26,7 +26,7 @@ impl Plan {
         let Some(index) = layout.index_of(&layout.chosen) else { return Ok(self.clone()) };
         let mut own = layout.units[index].clone();
         if Unit::new(own.path(), &own.language, appended.text.as_bytes()).outline.starts {
-            own.set_main_aside(true);
+            own.set_main_aside_for_good();
         }
         // After a blank line, so that a last backslash cannot join the two.
         let start = format!("{}\n\n", own.source.text.trim_end_matches('\n'));
