@@ -215,6 +215,15 @@ fn import_takes_a_zip_and_tells_what_setup_would_do() {
         lab.read("cases/week1/exercise.toml")
             .contains("sources = [\"double.sh\"]\nreference = \"solution\"\npoints = 10\n")
     );
+    lab.write_all(&[
+        ("py/run_autograder", ""),
+        ("py/setup.sh", "python3 -m pip install -U numpy -r /autograder/source/requirements.txt"),
+        ("py/requirements.txt", "# tools\r\ngradescope-utils>=0.3\r\n"),
+    ]);
+    lab.run("import py --cases other")
+        .success()
+        .stdout(contains("prepare = \"pip install -r requirements.txt\""));
+    assert_eq!(lab.read("other/py/requirements.txt"), "numpy\ngradescope-utils>=0.3\n");
     lab.write("bad.zip", zipped(&[("../run_autograder", b"")]));
     lab.run("import bad.zip").code(2).stderr(contains("leads out of the archive"));
     if has_namespaces(&lab) {

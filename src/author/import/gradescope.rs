@@ -21,6 +21,7 @@ use sandbox::InputFile;
 /// The suite's name, and its folder in the exercise's.
 const SUITE: &str = "autograder";
 const SETUP: &str = "setup.sh";
+const REQUIREMENTS: &str = "requirements.txt";
 /// As for any suite's files.
 const MOST_BYTES: u64 = 64 * MIB;
 const MOST_FILES: usize = 2000;
@@ -129,7 +130,7 @@ fn set_points(all: &[InputFile], path: &Path, draft: &mut Draft) {
 
 fn tell_of_setup(all: &[InputFile], path: &Path, draft: &mut Draft) {
     let Some(script) = all.iter().find(|file| file.name == SETUP).and_then(text_of) else { return };
-    let (path, mut others) = (path.join(SETUP), Vec::new());
+    let (path, mut others, mut requirements) = (path.join(SETUP), Vec::new(), Vec::new());
     let uncommented = regex!(r"(?m)(?:^|\s)#.*").replace_all(&script, "").replace("\\\n", " ");
     for mut words in shell::commands(&uncommented) {
         words.retain(|word| word != "sudo");
@@ -137,15 +138,23 @@ fn tell_of_setup(all: &[InputFile], path: &Path, draft: &mut Draft) {
         match words.iter().position(|word| word == "install") {
             Some(at) => {
                 let named = words[at + 1..].iter().filter(|word| !word.starts_with('-'));
-                let packages = named.flat_map(|word| listed_in(all, word)).join(", ");
+                let packages = named.flat_map(|word| listed_in(all, word)).collect_vec();
                 let tool = words[..at].iter().rfind(|word| !word.starts_with('-')).unwrap_or(tool);
-                let what = if packages.is_empty() { "its dependencies" } else { &packages };
+                let what = if packages.is_empty() { "its dependencies".into() } else { packages.join(", ") };
                 draft.note(&path, format!("it is not run; with {tool}, it would have installed {what}"));
+                if paths::name_of(tool).starts_with("pip") {
+                    requirements.extend(packages.into_iter().filter(|name| is_requirement(name)));
+                }
             }
             None if ["apt", "apt-get", "set", "echo", "cd", "export", "fi", "done"]
                 .contains(&tool.as_str()) => {}
             None => others.push(tool.clone()),
         }
+    }
+    if !requirements.is_empty() {
+        draft.add_file(InputFile::plain(REQUIREMENTS, requirements.iter().unique().join("\n") + "\n"));
+        let prepare = Keys::of("prepare", format!("pip install -r {REQUIREMENTS}"));
+        draft.choose(prepare, "it installs the Python packages that setup.sh names");
     }
     if !others.is_empty() {
         let tools = text::listed(others.iter().unique());
@@ -153,6 +162,13 @@ fn tell_of_setup(all: &[InputFile], path: &Path, draft: &mut Draft) {
             format!("it is not run, and it also calls {tools}; do here whatever the tests need of that");
         draft.doubt(&path, 0, Holds::Failure, what);
     }
+}
+
+/// A package by its name, and no path, address or option.
+fn is_requirement(line: &str) -> bool {
+    regex!(r"^[A-Za-z0-9][\w.-]*(?:$|[ \[<>=!~;])").is_match(line)
+        && !line.contains('@')
+        && !line.ends_with(".txt")
 }
 
 /// The packages in the list of requirements that `word` names, or else the word.

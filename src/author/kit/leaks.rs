@@ -193,7 +193,7 @@ fn is_helper(name: &str, suite: &Suite, public: &[&Suite], exercise: &Exercise) 
             file.name != name && file.bytes.as_deref().is_some_and(|bytes| bytes.lines().any(uses_it))
         });
     is_used
-        || matches!(file_name, "conftest.py" | "__init__.py")
+        || matches!(file_name, "conftest.py" | "__init__.py" | "requirements.txt")
         || exercise.languages.is_header(name)
         || suite.framework.needs_files.iter().any(|needed| needed == file_name)
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use base::fault::Result;
 use base::{files, paths, shell, text};
 use sandbox::{Command, InputFile};
 use serde_json::json;
@@ -36,16 +37,20 @@ impl Plan {
 }
 
 impl Program {
-    /// It has no command line, and nothing of the student's but the files in `submission/`.
+    /// It has no command line, and nothing of `plan` but what `prepare` installed.
     pub fn of_autograder(
         machine: &Machine,
+        plan: &Plan,
         source: &[InputFile],
         submission: &[InputFile],
         total_points: &str,
-    ) -> Self {
+    ) -> Result<Self> {
         let mut command = Command::default();
         for tool in tools_called_by(source).iter().filter_map(|name| machine.tool(name).ok()) {
             tool.lend_to(&mut command);
+        }
+        if let Some(prepared) = plan.dependencies.prepared(machine)? {
+            prepared.lend_to(&mut command);
         }
         let inside = |folder, file: InputFile| InputFile { name: paths::join(folder, &file.name), ..file };
         let mut all = Vec::from(["source", "submission", "results"].map(InputFile::folder));
@@ -53,7 +58,7 @@ impl Program {
         all.extend(source.iter().filter(|file| file.name == AUTOGRADER_SCRIPT).map(runnable));
         all.extend(source.iter().map(|file| inside("source", runnable(file))));
         all.extend(submission.iter().map(|file| inside("submission", file.clone())));
-        Self::of_command(command, String::new()).with_provided(Arc::new(all))
+        Ok(Self::of_command(command, String::new()).with_provided(Arc::new(all)))
     }
 }
 

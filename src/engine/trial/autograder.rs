@@ -102,7 +102,7 @@ impl RunAutograder {
         line: &str,
     ) -> Result<Outcome> {
         let machine = subject.machine();
-        let program = Program::of_autograder(machine, source, submission, &self.total_points);
+        let program = Program::of_autograder(machine, &subject.plan, source, submission, &self.total_points)?;
         let (shell, writes) = (Some(line.into()), vec![RESULTS_FILE.into()]);
         let settings = Arc::new(CaseSettings { shell, writes, ..(*self.tests.suite.settings).clone() });
         let invocation = Invocation { settings, input: Vec::new(), files: Vec::new() };
