@@ -78,7 +78,7 @@ fn calls_are_appended_in_any_language() {
             "\nprint(half(8))\n",
             "File \"calls.py\", line 2",
         ),
-        ("sh", "half() { echo $(($1 / 2)); }", "other() { :; }\n", "\nhalf 8\n", "calls.sh: line 2"),
+        ("sh", "half() { echo $(($1 / 2)); }", "other() { :; }\n", "\nhalf 8\n", "calls.sh: 2:"),
     ] {
         let lab = Lab::new();
         lab.write(

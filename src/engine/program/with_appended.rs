@@ -46,7 +46,7 @@ impl Plan {
 impl Seam {
     /// With each place past the student's last line named as a line of the appended file.
     pub(super) fn own_places(&self, said: &[u8]) -> Vec<u8> {
-        let place = format!(r#"\b{}(:|", line |\(| line )([0-9]+)"#, regex::escape(&self.file));
+        let place = format!(r#"\b{}(: ?|"?,? line |: line |\()([0-9]+)"#, regex::escape(&self.file));
         let place = Regex::new(&place).expect("an escaped name");
         let mut is_in_appended = false;
         let renumber = |line: &[u8]| {
