@@ -69,7 +69,7 @@ fn an_appended_file_that_is_broken_or_missing_blames_no_student() {
 
 #[test]
 fn calls_are_appended_in_any_language() {
-    needs!("python3");
+    needs!("python3", "javac");
     for (ending, right, wrong, calls, place) in [
         (
             "py",
@@ -77,6 +77,13 @@ fn calls_are_appended_in_any_language() {
             "def half(n):\n    return n // 0\n",
             "\nprint(half(8))\n",
             "File \"calls.py\", line 2",
+        ),
+        (
+            "java",
+            "class half { static int of(int n) { return n / 2; } public static void main(String[] words) {} }",
+            "class half { static int of(int n) { return n / 0; } }",
+            "\nclass Calls { public static void main(String[] words) { System.out.println(half.of(8)); } }\n",
+            "(calls.java:2)",
         ),
         ("sh", "half() { echo $(($1 / 2)); }", "other() { :; }\n", "\nhalf 8\n", "calls.sh: 2:"),
     ] {
