@@ -68,7 +68,7 @@ pub fn results_named_in(submission: &[InputFile], autograder: &[InputFile]) -> O
         let text =
             text_of(file).filter(|text| !given.contains(text) && files::extension_of(&file.name) != "md")?;
         let line = text[..sign.find(&text)?.start()].matches('\n').count() + 1;
-        Some(Location { file: file.name.clone(), line })
+        Some(Location { file: file.name.clone(), line, cell: None })
     })?;
     Some(doubt(say!("tampering.reporter", location = location.to_string())))
 }
