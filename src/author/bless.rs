@@ -13,7 +13,7 @@ use base::{digest, fault, golden, parallel, text};
 use engine::course::{
     Case, Compare, Golden, Invocation, Like, ReportedPoints, Suite, list_line, pending_file,
 };
-use engine::grade::{Grader, Reference};
+use engine::grade::{Grader, Reference, tidy};
 use engine::judge::Test;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -85,7 +85,7 @@ fn line_for_picture(png: &[u8]) -> String {
 }
 
 /// A golden stays current for as long as the judge would accept it beside the reference's answer,
-/// so a better solver outdates nothing. One that is looked for is current while it is found.
+/// so a better solver outdates nothing, unless the golden's measure is the case's target. One that is looked for is current while it is found.
 pub(crate) fn is_current(
     grader: &Grader,
     invocation: &Invocation,
@@ -95,8 +95,14 @@ pub(crate) fn is_current(
     let (expected, actual) =
         if is_looked_for(invocation, &answer.output) { (stored, answer) } else { (answer, stored) };
     let is_pattern = invocation.settings.comparison.mode == Compare::Regex;
-    Ok((answer == stored && !is_pattern)
-        || grader.judge.judge_output(invocation, expected, &actual.bytes, &[])?.is_none())
+    if answer == stored && !is_pattern {
+        return Ok(true);
+    }
+    let is_accepted = grader.judge.judge_output(invocation, expected, &actual.bytes, &[])?.is_none();
+    let settings = &invocation.settings;
+    let sets_target = settings.is_measured && settings.target.is_none() && answer.output == Output::Stdout;
+    let measure = |golden: &Golden| grader.judge.measure(invocation, &answer.bytes, &golden.bytes).map(tidy);
+    Ok(is_accepted && (!sets_target || measure(answer)? == measure(stored)?))
 }
 
 /// The reference may give an answer other than the golden's, where a case has several.

@@ -32,6 +32,7 @@ mod metrics;
 mod openid;
 mod pages;
 pub mod privacy;
+mod ranking;
 mod requests;
 mod room;
 mod secret;

@@ -74,6 +74,7 @@ mod rule_names;
 mod rules;
 mod screens;
 mod services;
+mod scored;
 mod shortcuts;
 mod sources;
 mod starting;

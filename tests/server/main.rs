@@ -45,6 +45,7 @@ mod presentations;
 mod privacy;
 mod publishing;
 mod pushing;
+mod ranking;
 mod repositories;
 mod requests;
 mod requests_in_browsers;

@@ -90,6 +90,12 @@ pub fn table() -> Vec<Row> {
         get("/submissions/{id}/files/{*path}", SignedIn).at("/submissions/{id}/files/double.sh").of_one_student(),
         get("/submissions/{id}/failing-input.txt", SignedIn).may_refuse(),
 
+        // The ranking
+        get("/assignments/{name}/ranking", Student),
+        post("/assignments/{name}/ranking", Student).with(&[("name", "Comet")]),
+        get("/staff/assignments/{name}/ranking", Staff),
+        post("/staff/assignments/{name}/ranking", Staff).with(&[("student", "{key}"), ("name", "Other")]).of_one_student(),
+
         // Publishing
         get("/staff/publish", Teacher),
         post("/staff/publish", Teacher),
@@ -221,8 +227,9 @@ pub struct Scene {
 
 impl Scene {
     fn new() -> Self {
-        let served =
-            Served::start(course("review = \"on-request\"\npresentation = true\ndeclaration = true"));
+        let served = Served::start(course(
+            "review = \"on-request\"\npresentation = true\ndeclaration = true\nranking = true",
+        ));
         served.lab.run("invite --out out assistant-1 --role assistant").success();
         served.lab.run("invite --out out assistant-2 --role assistant --section E").success();
         let submission = served.as_person("student-01").hand_in(HALF_RIGHT)["id"].as_str().unwrap().into();

@@ -23,7 +23,7 @@ fn leave(student: &Client) -> Reply {
 }
 
 #[track_caller]
-fn join(one: &Client, other: &Client, id: &str) {
+pub fn join(one: &Client, other: &Client, id: &str) {
     propose(one, id).text(303);
     answer(other, "accept").text(303);
 }

@@ -12,6 +12,9 @@ use engine::course::{Case, Golden, Invocation, Lint, WRITTEN_GOLDENS_FOLDER, gol
 use engine::grade::{Grader, Reference};
 use engine::judge::{Oracle, Test};
 
+/// Work may be graded on a machine that is this many times as fast.
+const FASTER_MACHINE: u32 = 2;
+
 type Found = Vec<(Lint, String)>;
 
 pub fn check(
@@ -42,6 +45,15 @@ pub fn check(
     found.extend(doubtful_goldens(case, &goldens));
     if let Some(reference) = reference {
         found.extend(against_reference(grader, reference, case, &invocation, &goldens)?);
+    }
+    if !found
+        .iter()
+        .any(|(lint, _)| matches!(lint, Lint::BadGolden | Lint::StaleGolden | Lint::ReferenceFails))
+    {
+        match grader.require_measurable(case, FASTER_MACHINE) {
+            Err(fault @ Fault::Course(_)) => found.push((Lint::Unmeasurable, fault.to_string())),
+            other => other?,
+        }
     }
     Ok(found.into_iter().map(|(lint, message)| problem(lint, &case.name, message)).collect())
 }

@@ -10,9 +10,10 @@ use base::finding::RuleStatus;
 use base::messages::Lang;
 use base::{files, parallel};
 use engine::course::{Case, Exercise, Lint, RIGHT_FOLDER, WRONG_FOLDER};
-use engine::grade::{Event, Grader, Listener, Options, Report};
+use engine::grade::{CaseResult, Event, Grader, Listener, Options, Report};
 use engine::handin::{self, Scope};
 use engine::program::Author;
+use engine::report::words::fraction;
 
 pub fn grade(audit: &mut Audit, grader: &Grader, cases: &[&Case], listener: Listener) -> Result<()> {
     let (exercise, mut examples) = (grader.exercise, Vec::new());
@@ -50,7 +51,12 @@ fn grade_one(grader: &Grader, cases: &[&Case], path: &Path) -> Result<Report> {
 }
 
 fn record(audit: &mut Audit, folder: &str, program: String, report: &Report) {
-    let (is_right, failed, lang) = (folder == RIGHT_FOLDER, failed_by(report), Lang::En);
+    let (is_right, failed, lang) = (folder == RIGHT_FOLDER, failed_by(report, folder), Lang::En);
+    if report.cases.iter().any(|case| case.measure.is_some()) {
+        audit
+            .remarks
+            .push(format!("{folder}/{program} earns {}", fraction(report.score, report.max_score, lang)));
+    }
     let unbuilt =
         report.build_failures().into_iter().find(|(name, failure)| name.is_none() || !failure.is_unusable);
     let unbuilt = unbuilt.map(|(_, failure)| format!("{}\n{}", failure.message.words(lang), failure.output));
@@ -71,8 +77,10 @@ fn record(audit: &mut Audit, folder: &str, program: String, report: &Report) {
     audit.problems.push(problem(lint, &format!("{folder}/{program}"), complaint));
 }
 
-fn failed_by(report: &Report) -> Vec<String> {
-    let cases = report.cases.iter().filter(|case| !case.passed()).map(|case| &case.name);
+/// A right program may be slow, and a wrong one may be no more than slow.
+fn failed_by(report: &Report, folder: &str) -> Vec<String> {
+    let is_good_enough = if folder == RIGHT_FOLDER { CaseResult::passed } else { CaseResult::earns_all };
+    let cases = report.cases.iter().filter(|case| !is_good_enough(case)).map(|case| &case.name);
     let rules = report.broken_rules().map(|rule| &rule.name);
     cases.chain(rules).cloned().sorted().dedup().collect()
 }

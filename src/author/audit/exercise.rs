@@ -70,7 +70,10 @@ fn audit_cases(audit: &mut Audit, grader: &Grader, cases: &[&Case], listener: Li
         audit_program(audit, grader, program, &own, listener)?;
     }
     let blocks_grading = |problem: &Problem| {
-        matches!(problem.check, Lint::BadGolden | Lint::StaleGolden | Lint::BrokenExercise)
+        matches!(
+            problem.check,
+            Lint::BadGolden | Lint::StaleGolden | Lint::BrokenExercise | Lint::Unmeasurable
+        )
     };
     if audit.problems.iter().any(blocks_grading) || cases.len() < exercise.cases.len() {
         let why = "the example programs were not run: they need every case, with a current golden";

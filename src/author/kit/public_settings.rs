@@ -21,6 +21,8 @@ pub fn public_settings(exercise: &Exercise, visible: &[&Case]) -> Table {
         (0..settings.groups.len()).map(|index| names(&|case| case.group == Some(index))).collect();
     let any_weight_left =
         settings.groups.iter().zip(&groups).any(|(group, cases)| group.weight() > 0.0 && !cases.is_empty());
+    // A checker's measure means nothing outside its group.
+    let keeps_groups = any_weight_left || visible.iter().any(|case| case.settings.is_measured);
     if let Some(Value::Array(suites)) = table.get_mut("suite") {
         let is_visible = |index: usize| visible.iter().any(|case| case.is_in_suite(index));
         let numbered = std::mem::take(suites).into_iter().enumerate();
@@ -28,7 +30,7 @@ pub fn public_settings(exercise: &Exercise, visible: &[&Case]) -> Table {
     }
     drop_unused_frameworks(&mut table);
     let lists = [
-        ("group", if any_weight_left { groups } else { Vec::new() }),
+        ("group", if keeps_groups { groups } else { Vec::new() }),
         ("limit", settings.case_limits.iter().map(|limits| matching(&limits.cases)).collect()),
         ("rule", settings.rules.iter().map(|rule| matching(&rule.cases)).collect()),
         ("program", (0..exercise.programs.len()).map(|index| names(&|case| case.program == index)).collect()),
@@ -39,6 +41,12 @@ pub fn public_settings(exercise: &Exercise, visible: &[&Case]) -> Table {
         let public = entries.into_iter().zip(cases).filter_map(|(mut entry, cases)| {
             let fields = entry.as_table_mut()?;
             fields.retain(|field, _| !PRIVATE_KEYS.contains(&field) && !["right", "cases"].contains(&field));
+            if fields.get("scoring").and_then(Value::as_str) == Some("speed") {
+                fields.insert("untimed".into(), true.into());
+            }
+            if key == "group" && !any_weight_left {
+                fields.remove("weight");
+            }
             let needs_cases = matches!(key, "group" | "limit" | "program");
             if !cases.is_empty() {
                 fields.insert("cases".into(), cases.into());

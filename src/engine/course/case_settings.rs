@@ -52,6 +52,11 @@ pub struct CaseSettings {
     pub uses_checker: bool,
     /// The program talks with the exercise's interactor, which is given the input.
     pub uses_interactor: bool,
+    /// The checker's points are a measure of quality, and no share of the case's.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_measured: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize)]
@@ -135,6 +140,8 @@ impl From<Settings> for CaseSettings {
             validator_args: keys.validator_args,
             uses_checker: keys.checker.is_some(),
             uses_interactor: keys.interactor.is_some(),
+            is_measured: false,
+            target: keys.target,
         }
     }
 }

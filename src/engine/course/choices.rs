@@ -159,6 +159,10 @@ pub enum Scoring {
     #[default]
     Proportional,
     AllOrNothing,
+    /// A right answer earns by its CPU time, as a multiple of the reference's.
+    Speed,
+    /// A right answer earns by the checker's measure of it, as a multiple of the case's target.
+    Quality,
 }
 
 /// What `gabarito check` can find.
@@ -180,6 +184,7 @@ pub enum Lint {
     ReferenceFails,
     ReferenceVaries,
     NearLimit,
+    Unmeasurable,
     BadGenerator,
     RightFails,
     WrongPasses,

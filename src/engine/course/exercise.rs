@@ -101,6 +101,7 @@ impl LoadedExercise {
             program.learn_from_cases(exercise.cases.iter().filter(|case| case.program == index));
         }
         validation::check_exercise(&exercise)?;
+        super::scale::check(&exercise)?;
         exercise.share_out_points();
         Ok(Exercise(Arc::new(exercise)))
     }
@@ -122,9 +123,11 @@ impl LoadedExercise {
         if let Some(code) = code.filter(|_| settings.delivery == Delivery::Code) {
             Arc::make_mut(&mut settings).allow_to_start(Duration::from_secs(code.start_seconds.into()));
         }
+        let group = self.settings.groups.iter().position(|group| group.cases.matches(name));
+        super::scale::adapt(&mut settings, group.map(|index| &self.settings.groups[index]), &folder)?;
         Ok(Case {
             name: name.into(),
-            group: self.settings.groups.iter().position(|group| group.cases.matches(name)),
+            group,
             program,
             hidden: self.settings.hidden.matches(name),
             share: 0.0,

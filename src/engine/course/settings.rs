@@ -60,7 +60,7 @@ pub const SHARED_KEYS: [&str; 25] = [
     "checker_args",
     "validator_args",
 ];
-pub const CASE_ONLY_KEYS: [&str; 4] = ["description", "weight", "deduction", "alternative"];
+pub const CASE_ONLY_KEYS: [&str; 5] = ["description", "weight", "deduction", "alternative", "target"];
 
 /// Those that a `case.toml` may hold.
 pub fn all_case_keys() -> Vec<&'static str> {
@@ -77,6 +77,8 @@ pub struct Settings {
     pub(super) weight: Option<Amount>,
     /// What failing the case costs, in place of its share: points, or a percentage of the exercise's.
     pub(super) deduction: Option<Deduction>,
+    /// Under scoring = "quality": the measure to reach, in place of the golden's.
+    pub(super) target: Option<f64>,
     /// Other right answers.
     #[serde(rename = "alternative")]
     pub(super) alternatives: Vec<AlternativeTable>,
@@ -252,12 +254,20 @@ pub struct Group {
     weight: Option<Amount>,
     #[serde(default)]
     pub scoring: Scoring,
+    /// The multiple that earns all of a case's points, by speed or by quality.
+    pub(super) full_at: Option<Amount>,
+    /// The multiple that earns none.
+    pub(super) zero_at: Option<Amount>,
+    /// Right answers earn all, and the report says that speed was not measured. A kit sets it, since it has no reference.
+    #[serde(default)]
+    pub untimed: bool,
 }
 
 impl Group {
     /// One that no `[[group]]` table declares, so that no pattern puts a case in it.
     pub(super) fn implied(name: &str, weight: Option<Amount>, scoring: Scoring) -> Self {
-        Self { name: name.into(), cases: Globs::default(), weight, scoring }
+        let (full_at, zero_at, untimed) = (None, None, false);
+        Self { name: name.into(), cases: Globs::default(), weight, scoring, full_at, zero_at, untimed }
     }
 
     pub fn weight(&self) -> f64 {

@@ -8,6 +8,7 @@ use std::ops::Deref;
 use base::finding::{Cause, Doubt, Finding, Output, Verdict};
 use base::messages::Message;
 
+use super::measure::Measure;
 use super::result::{CaseResult, GroupResult, Report, tidy};
 use super::score::part_of_group;
 
@@ -137,6 +138,7 @@ fn hidden_case(name: String, case: CaseResult, report: &Report) -> CaseResult {
         function,
         program,
         suite,
+        measure,
         cost,
         hidden,
         weight,
@@ -156,6 +158,7 @@ fn hidden_case(name: String, case: CaseResult, report: &Report) -> CaseResult {
         function,
         program,
         suite,
+        measure: measure.map(|measure| Measure { values: None, ..measure }),
         cost,
         hidden,
         weight,

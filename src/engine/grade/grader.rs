@@ -47,6 +47,7 @@ pub struct Grader<'a> {
     /// What students' tests run on, by the program's index: the right programs, and a wrong one by its name.
     pub(super) right_subjects: LazyMap<usize, Arc<[Subject]>>,
     pub(super) wrong_subjects: LazyMap<(usize, String), Arc<Subject>>,
+    pub(super) yardsticks: super::measuring::Yardsticks,
 }
 
 #[derive(Default)]
@@ -89,6 +90,7 @@ impl<'a> Grader<'a> {
             autograded_references: LazyMap::default(),
             right_subjects: LazyMap::default(),
             wrong_subjects: LazyMap::default(),
+            yardsticks: Default::default(),
         })
     }
 

@@ -119,6 +119,7 @@ impl<'a> Marking<'a> {
             ..Report::default()
         };
         report.notes.extend(self.note_on_functions());
+        report.notes.extend(grader.notes_on_speed(self.options.cases, self.plans)?);
         report.keep_examples_only(CASES_WITH_EVIDENCE);
         self.locate_crashes(&mut report)?;
         let Self { options, handin, ref programs, by_function, .. } = *self;
@@ -154,6 +155,9 @@ impl<'a> Marking<'a> {
             return Ok(vec![tests.try_to_catch(case)?]);
         }
         let failure = match &self.programs[case.program] {
+            Build::Ready(subject) if let Some(scale) = self.grader.scale_of(case) => {
+                return Ok(vec![self.grader.measure(subject, case, scale)?]);
+            }
             Build::Ready(subject) => return self.grader.ask(subject, question),
             Build::Failed(failure) => failure,
         };

@@ -52,7 +52,7 @@ impl Grader<'_> {
                 self.machine.try_on_known_right(&question, || Ok(programs), attempt, blame)?;
             }
         }
-        Ok(proof)
+        self.require_all_measurable(options.cases).map(|()| proof)
     }
 
     /// After one grading: a case that the reference fails too is no mistake of the student's. Limits are left

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::autograder_rows::Rows;
-use crate::course::Invocation;
+use super::measure::Measure;
+use crate::course::{Invocation, Scale};
 use crate::rules::UNCHECKED_RULE;
 use crate::transcript::Transcript;
 use base::finding::{
@@ -62,6 +63,12 @@ pub struct GroupResult {
     pub passed: usize,
     pub total: usize,
     pub all_or_nothing: bool,
+    /// Where it is scored by speed or by quality.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scale: Option<Scale>,
+    /// The mean of those of its cases that were measured.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub multiple: Option<f64>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -77,6 +84,9 @@ pub struct CaseResult {
     pub suite: Option<String>,
     /// None if it passed.
     pub finding: Option<Finding>,
+    /// Of a right answer, in a group that is scored by speed or by quality.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub measure: Option<Measure>,
     pub cost: Option<Cost>,
     pub hidden: bool,
     pub weight: f64,
@@ -147,6 +157,11 @@ impl CaseResult {
         self.finding.is_none()
     }
 
+    /// It passed, and was as fast or as good as its group asks.
+    pub fn earns_all(&self) -> bool {
+        self.passed() && self.credit() == 1.0
+    }
+
     fn doubts(&self) -> impl Iterator<Item = &Doubt> {
         let of_failure = self.finding.as_ref().and_then(|finding| finding.doubt.as_deref());
         of_failure.into_iter().chain(self.doubt.as_deref())
@@ -161,12 +176,23 @@ impl CaseResult {
     }
 
     pub fn message(&self) -> Message {
-        self.finding.as_ref().map(|finding| finding.message.clone()).unwrap_or_default()
+        let of_failure = self.finding.as_ref().map(|finding| finding.message.clone());
+        of_failure.or(self.measure.map(|measure| measure.words())).unwrap_or_default()
+    }
+
+    /// Its verdict, with what its measure earns.
+    pub fn label(&self) -> Message {
+        let verdict = self.verdict().label();
+        let with_measure =
+            |measure: Measure| say!("measure.verdict", verdict = verdict, measure = measure.words());
+        self.measure.map(with_measure).unwrap_or(verdict)
     }
 
     /// From 0 to 1.
     pub fn credit(&self) -> f64 {
-        self.finding.as_ref().map_or(1.0, |finding| finding.credit)
+        self.finding
+            .as_ref()
+            .map_or(self.measure.map_or(1.0, |measure| measure.credit), |finding| finding.credit)
     }
 
     /// Where it has no `deduction`.
@@ -261,7 +287,7 @@ impl Report {
     /// Whether every case passed, with no rule broken and no doubt. A case of weight 0 counts only where all are such.
     pub fn passed(&self) -> bool {
         let any_is_scored = self.cases.iter().any(|case| case.weight > 0.0);
-        self.cases.iter().all(|case| case.passed() || (case.weight == 0.0 && any_is_scored))
+        self.cases.iter().all(|case| case.earns_all() || (case.weight == 0.0 && any_is_scored))
             && self.broken_rules().next().is_none()
             && !self.is_in_doubt()
     }

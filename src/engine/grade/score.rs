@@ -1,6 +1,7 @@
 //! Findings → points.
 
 use super::autograder_rows::Rows;
+use super::measure::mean_multiple;
 use super::result::{CaseResult, GroupResult, Report, tidy};
 use crate::course::{Case, Exercise, Function, Scoring};
 use base::finding::{RuleStatus, Verdict};
@@ -68,6 +69,7 @@ pub(super) fn part_of_group(group: &GroupResult, cases: &[&CaseResult]) -> Group
         max_score: tidy(cases.iter().map(|case| case.points).sum()),
         passed: cases.iter().filter(|case| case.passed()).count(),
         total: cases.len(),
+        multiple: mean_multiple(cases),
         ..group.clone()
     }
 }
@@ -101,6 +103,13 @@ pub fn add_up(report: &mut Report, exercise: &Exercise, by_function: bool) {
                 passed: cases.iter().filter(|case| case.passed()).count(),
                 total: cases.len(),
                 all_or_nothing: scoring == Scoring::AllOrNothing,
+                scale: exercise
+                    .settings
+                    .groups
+                    .iter()
+                    .find(|own| own.name == name)
+                    .and_then(|own| own.scale()),
+                multiple: mean_multiple(&cases),
             });
         }
     }

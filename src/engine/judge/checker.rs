@@ -5,9 +5,10 @@ use crate::course::{Exercise, Invocation, Tool};
 use crate::program::{Machine, Program, TeachersTool};
 use base::fault::{Fault, Result};
 use base::finding::{Cause, Finding};
+use base::messages::Lang;
 use base::{digest, text};
 use builtin::CheckAnswer;
-use sandbox::{Job, Limits};
+use sandbox::{Job, Limits, Outcome};
 
 pub struct Checker {
     kind: Kind,
@@ -49,7 +50,14 @@ impl Checker {
                 check(&text::clean(&invocation.input), answer, output).map_err(Fault::course)
             }
             Kind::Program(program, calling) => {
-                run_checker(machine, program, calling, invocation, answer, output)
+                let outcome = run_checker(machine, program, calling, invocation, answer, output)?;
+                if invocation.settings.is_measured && calling.points(&outcome).is_some() {
+                    return Ok(None);
+                }
+                let Some(mut finding) = calling.verdict(&outcome)? else { return Ok(None) };
+                finding.evidence().add_panel(say!("panel.one-answer"), answer);
+                finding.evidence().add_panel(say!("panel.output"), output);
+                Ok(Some(finding))
             }
         };
         let mut finding = ask(stdout)?;
@@ -59,6 +67,27 @@ impl Checker {
             finding.replace_cause(Cause::WrongStream);
         }
         Ok(finding)
+    }
+
+    /// Its measure of an `output` that should be right.
+    pub fn measure(
+        &self,
+        machine: &Machine,
+        invocation: &Invocation,
+        answer: &[u8],
+        output: &[u8],
+    ) -> Result<f64> {
+        let Kind::Program(program, calling) = &self.kind else {
+            return Err(Fault::course("a built-in checker measures nothing"));
+        };
+        let outcome = run_checker(machine, program, calling, invocation, answer, output)?;
+        if let Some(points) = calling.points(&outcome) {
+            return Ok(points);
+        }
+        Err(Fault::course(match calling.verdict(&outcome)? {
+            Some(finding) => format!("it should be right, but: {}", finding.message.words(Lang::En)),
+            None => format!("the checker accepts it, and gives no measure; {}", calling.how_to_give_points()),
+        }))
     }
 }
 
@@ -70,15 +99,11 @@ fn run_checker(
     invocation: &Invocation,
     answer: &[u8],
     output: &[u8],
-) -> Result<Option<Finding>> {
+) -> Result<Outcome> {
     let (named, writes) = (Calling::files(&invocation.input, answer, output), calling.writes());
     let files: Vec<_> = named.iter().chain(&invocation.files).collect();
     let command = calling.command(checker.command_under(&Limits::TOOL), invocation);
     let job = Job { stdin: output, files: &files, writes: &writes, ..Job::new(&command, Limits::TOOL) };
-    let mut outcome = machine.run(&job)?;
-    outcome.stderr = checker.own_words(outcome.stderr);
-    let Some(mut finding) = calling.verdict(&outcome)? else { return Ok(None) };
-    finding.evidence().add_panel(say!("panel.one-answer"), answer);
-    finding.evidence().add_panel(say!("panel.output"), output);
-    Ok(Some(finding))
+    let outcome = machine.run(&job)?;
+    Ok(Outcome { stderr: checker.own_words(outcome.stderr), ..outcome })
 }

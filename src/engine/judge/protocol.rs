@@ -43,20 +43,38 @@ impl Calling {
         files.into_iter().chain([InputFile::folder(FEEDBACK)]).collect()
     }
 
-    /// What to read back: the messages for the student and for the teacher, and an interactor's `output`.
+    /// What to read back: the messages for the student and for the teacher, the score, and an interactor's `output`.
     pub fn writes(&self) -> Vec<String> {
-        let messages = ["teammessage.txt", "judgemessage.txt"].map(|name| format!("{FEEDBACK}{name}"));
+        let messages =
+            ["teammessage.txt", "judgemessage.txt", "score.txt"].map(|name| format!("{FEEDBACK}{name}"));
         messages.into_iter().chain((self.role == Role::Interactor).then(|| "output".into())).collect()
+    }
+
+    /// The number that it gave to an answer that it did not reject.
+    pub fn points(&self, outcome: &Outcome) -> Option<f64> {
+        match (self.protocol, outcome.end) {
+            (Protocol::Kattis, End::Exited(42)) => number(text::clean(outcome.written[2].bytes()?).trim()),
+            (Protocol::Testlib, End::Exited(status)) if gives_points(status, &outcome.stderr) => {
+                points_in(&outcome.stderr)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn how_to_give_points(&self) -> &'static str {
+        match self.protocol {
+            Protocol::Kattis => "write the number to feedback/score.txt, and exit with 42",
+            Protocol::Testlib => {
+                "end with quitp(NUMBER), which prints `points NUMBER` to stderr and exits with 7"
+            }
+        }
     }
 
     pub fn verdict(&self, outcome: &Outcome) -> Result<Option<Finding>> {
         let feedback = |index: usize| outcome.written[index].bytes().unwrap_or_default();
         let who = if self.role == Role::Checker { "checker" } else { "interactor" };
         Ok(Some(match (self.protocol, outcome.end) {
-            // Its status for a partly right answer is the very points, so only its words tell.
-            (Protocol::Testlib, End::Exited(status))
-                if status == 7 || outcome.stderr.starts_with(PARTLY_RIGHT) =>
-            {
+            (Protocol::Testlib, End::Exited(status)) if gives_points(status, &outcome.stderr) => {
                 match credit(&outcome.stderr, self.scale) {
                     1.0 => return Ok(None),
                     0.0 => self.rejected(&outcome.stderr),
@@ -107,14 +125,26 @@ fn is_uncaught_exception(stderr: &[u8]) -> bool {
     text::lines(stderr).any(|line| marks.iter().any(|mark| line.starts_with(mark.as_bytes())))
 }
 
-/// testlib writes `points X` or `partially correct (X)`, on a scale of the checker's choosing. Where the exercise
-/// names none, X is a percentage, but for `points` up to 1, which is a fraction.
+/// testlib's status for a partly right answer is the very points, so only its words tell.
+fn gives_points(status: i32, said: &[u8]) -> bool {
+    status == 7 || said.starts_with(PARTLY_RIGHT)
+}
+
+fn number(word: &str) -> Option<f64> {
+    word.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// testlib writes `points X` or `partially correct (X)`.
+fn points_in(said: &[u8]) -> Option<f64> {
+    let most_words = if said.starts_with(PARTLY_RIGHT) { 3 } else { 2 };
+    let said = String::from_utf8_lossy(said);
+    said.split_whitespace().take(most_words).find_map(|word| number(word.trim_matches(['(', ')'])))
+}
+
+/// Points are on a scale of the checker's choosing. Where the exercise names none, they are a percentage, but for
+/// `points` up to 1, which is a fraction.
 fn credit(said: &[u8], scale: Option<f64>) -> f64 {
-    let (is_percentage, said) = (said.starts_with(PARTLY_RIGHT), String::from_utf8_lossy(said));
-    let mut words = said.split_whitespace().take(if is_percentage { 3 } else { 2 });
-    let points = words
-        .find_map(|word| word.trim_matches(['(', ')']).parse::<f64>().ok())
-        .filter(|points| points.is_finite());
+    let (is_percentage, points) = (said.starts_with(PARTLY_RIGHT), points_in(said));
     let share =
         |points: f64| points / scale.unwrap_or(if is_percentage || points > 1.0 { 100.0 } else { 1.0 });
     points.map_or(0.0, share).clamp(0.0, 1.0)

@@ -91,6 +91,12 @@ impl Judge {
         Ok((Some(finding), outcome))
     }
 
+    /// The checker's measure of a right `output`. `answer` is the golden.
+    pub fn measure(&self, invocation: &Invocation, answer: &[u8], output: &[u8]) -> Result<f64> {
+        let checker = self.checker.as_ref().ok_or_else(|| Fault::course("there is no checker"))?;
+        checker.measure(&self.machine, invocation, answer, output)
+    }
+
     /// VPL sends the input at once, so a program there may look for input and never wait for it.
     fn passes_with_input_ready(&self, program: &Program, test: &Test) -> Result<bool> {
         let settings = &test.invocation.settings;

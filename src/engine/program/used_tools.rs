@@ -10,6 +10,7 @@ use syntax::Language;
 use super::machine::Machine;
 
 /// It hashes as those tools are now, with all that they may read. They are looked for only then.
+#[derive(Clone)]
 pub struct UsedTools {
     machine: Machine,
     lines: Vec<String>,

@@ -71,7 +71,7 @@ pub fn results(report: &StudentReport, lang: Lang) -> Value {
 fn scored(report: &StudentReport, lang: Lang) -> Value {
     let cases = report.cases.iter().map(|case| {
         let output = format!("{}\n{}", case.message().words(lang), plain_text(&details(case, lang)));
-        test(case.title(), points(report, case), case.passed(), output, case.hidden)
+        test(case.title(), points(report, case), case.earns_all(), output, case.hidden)
     });
     let is_decided = |status| matches!(status, RuleStatus::Pass | RuleStatus::Fail);
     let (decided, undecided): (Vec<_>, Vec<_>) =

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::words::in_words;
-use crate::grade::{CaseResult, Cost, GroupResult, Report, RuleResult, SCHEMA, tidy};
+use crate::grade::{CaseResult, Cost, GroupResult, Measure, Report, RuleResult, SCHEMA, tidy};
 use base::finding::{
     BuildFailure, Cause, Difference, Doubt, Evidence, Finding, Location, Panel, Remark, RuleStatus, Verdict,
 };
@@ -140,6 +140,8 @@ struct CaseJson<'a> {
     cost: Option<Cost>,
     hidden: bool,
     credit: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    measure: Option<Measure>,
     weight: f64,
     max_score: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -166,6 +168,7 @@ impl<'a> CaseJson<'a> {
             cost: case.cost,
             hidden: case.hidden,
             credit: case.credit(),
+            measure: case.measure,
             weight: case.weight,
             max_score: tidy(case.points),
             deduction: case.deduction.map(tidy),

@@ -36,8 +36,10 @@ pub fn render(report: &StudentReport, lang: Lang) -> Result<String> {
         add(title, "build", status, Duration::ZERO);
     }
     for case in &report.cases {
-        let status = case.cause().map_or_else(TestCaseStatus::success, |cause| {
-            failed(&cause.to_string(), &case.message().words(lang), &plain_text(&details(case, lang)))
+        let cause =
+            case.cause().map(ToString::to_string).or((!case.earns_all()).then(|| "part-credit".into()));
+        let status = cause.map_or_else(TestCaseStatus::success, |cause| {
+            failed(&cause, &case.message().words(lang), &plain_text(&details(case, lang)))
         });
         let seconds = case.cost.map_or(0.0, |cost| cost.wall_ms / 1000.0);
         add(case.title(), &case.group, status, Duration::from_secs_f64(seconds));

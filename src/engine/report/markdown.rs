@@ -1,7 +1,7 @@
 //! Markdown, small enough for a GitHub step summary.
 
 use super::explain::{Line, plain_text, quoted, remarks, warnings};
-use super::words::{ReportView, conclusion, doubts, fraction, heading, not_run};
+use super::words::{ReportView, cases_passed, conclusion, doubts, fraction, heading, not_run};
 use crate::grade::Report;
 use base::messages::{Lang, Message};
 
@@ -56,6 +56,7 @@ fn blocks(report: &Report, lang: Lang) -> Vec<String> {
     blocks.push(format!("| {group} | {points} | |\n|---|--:|---|\n"));
     blocks.extend(report.groups.iter().map(|group| {
         let passed = words!(lang, "report.cases-passed", passed = group.passed, total = group.total);
+        let passed = if group.scale.is_some() { cases_passed(group, lang) } else { passed };
         format!("| {} | {} | {passed} |\n", escape(&group.name), fraction(group.score, group.max_score, lang))
     }));
     blocks.extend(report.rules.iter().map(|rule| {
@@ -78,7 +79,7 @@ fn blocks(report: &Report, lang: Lang) -> Vec<String> {
     let (case, verdict) = (words!(lang, "report.case"), words!(lang, "report.verdict"));
     blocks.push(format!("| {case} | {verdict} |\n|---|---|\n"));
     for case in &report.cases {
-        blocks.push(format!("| {} | {} |\n", escape(&case.title()), case.verdict().label().words(lang)));
+        blocks.push(format!("| {} | {} |\n", escape(&case.title()), case.label().words(lang)));
     }
     blocks
 }

@@ -80,12 +80,22 @@ fn case_lines(report: &Report, lang: Lang) -> String {
     let name_width = widest(report.cases.iter().map(CaseResult::title));
     let line = |case: &CaseResult| {
         let verdict = format!("{:verdict_width$}", case.verdict().label().words(lang));
-        let verdict = paint(if case.passed() { GOOD } else { BAD }, verdict);
+        let verdict = paint(
+            if case.earns_all() {
+                GOOD
+            } else if case.passed() {
+                UNSURE
+            } else {
+                BAD
+            },
+            verdict,
+        );
         let cost = case.cost.filter(|cost| cost.memory_kib > 0 && case.passed());
         let cost = cost
             .map(|cost| format!("{:6.0} ms {:6.1} MiB", cost.cpu_ms.ceil(), cost.memory_kib as f64 / 1024.0));
         let earned = case.finding.as_ref().filter(|finding| finding.credit > 0.0);
-        let remark = cost
+        let remark = (case.measure.map(|measure| measure.words().words(lang)))
+            .or(cost)
             .or(earned.map(|finding| finding.label().words(lang)))
             .or(case.cause().map(ToString::to_string))
             .unwrap_or_default();

@@ -26,6 +26,9 @@ pub fn in_words(messages: &[Message], lang: Lang) -> Vec<String> {
 
 pub fn cases_passed(group: &GroupResult, lang: Lang) -> String {
     let passed = words!(lang, "report.cases-passed", passed = group.passed, total = group.total);
+    if let Some(measure) = group.measure_in_words() {
+        return format!("{passed}; {}", measure.words(lang));
+    }
     if group.all_or_nothing { words!(lang, "report.all-or-nothing", passed = passed) } else { passed }
 }
 

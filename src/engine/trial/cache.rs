@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use base::digest;
 use base::fault::{Blame, Result};
@@ -28,11 +28,19 @@ impl Cache {
     pub fn open(folder: &Path, program_key: &str) -> Result<Self> {
         let created = fs::create_dir_all(folder);
         created.with_context(|| format!("cannot create {}", folder.display())).blame_machine()?;
-        let path = folder.join(program_key);
-        let lines = fs::read(&path).unwrap_or_default();
-        let lines = String::from_utf8_lossy(&lines);
-        let entries = lines.lines().filter_map(|line| line.split_once(' '));
-        Ok(Self { known: entries.map(|(key, json)| (key.into(), json.into())).collect(), path: Some(path) })
+        Ok(Self { path: Some(folder.join(program_key)), known: HashMap::new() }.reread())
+    }
+
+    /// With all that has been added to its file since. Of two whole lines with one key, the first counts.
+    pub fn reread(&self) -> Self {
+        let lines = self.path.as_ref().and_then(|path| fs::read(path).ok()).unwrap_or_default();
+        let mut known = HashMap::<String, String>::new();
+        for (key, json) in String::from_utf8_lossy(&lines).lines().filter_map(|line| line.split_once(' ')) {
+            if known.get(key).is_none_or(|first| serde_json::from_str::<IgnoredAny>(first).is_err()) {
+                known.insert(key.into(), json.into());
+            }
+        }
+        Self { path: self.path.clone(), known }
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: impl FnOnce() -> Result<String>) -> Result<Option<T>> {

@@ -12,6 +12,7 @@ mod called_build;
 mod code_builds;
 mod crash_line;
 mod driver;
+mod measuring;
 mod of_rules;
 mod precompiled;
 mod run_test;
@@ -22,12 +23,14 @@ mod students_tests;
 mod subject;
 mod suite;
 mod suite_builds;
+mod timings;
 
 pub(crate) use autograder::{Autograded, RunAutograder};
 pub use build_check::{BuildCheck, BuildWhole, Built};
 pub use cache::Cache;
 pub(crate) use crash_line::{FindCrash, in_traceback};
 pub(crate) use driver::{Driver, can_drive};
+pub(crate) use measuring::{MeasureOutput, Rival, SHORTEST_TIMED, TimeTest};
 pub(crate) use of_rules::{CheckMemory, RunLinter};
 pub use run_test::{Judged, Ran, RunForOutput, RunTest, WatchTest};
 pub(crate) use setup::{Given, Setup};
@@ -37,3 +40,4 @@ pub(crate) use students_tests::{Caught, OnRightProgram, OnWrongProgram, Passing}
 pub use subject::Subject;
 pub use suite::Survey;
 pub(crate) use suite::{RunSuite, SurveySuite};
+pub(crate) use timings::Timing;

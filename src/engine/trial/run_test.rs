@@ -71,7 +71,26 @@ impl<'a> RunTest<'a> {
         Self { start, test, tools: tools_of(machine, &test.invocation) }
     }
 
-    fn judge(&self, subject: &Subject) -> Result<(Judged, Option<Outcome>)> {
+    /// The same run, under other limits.
+    pub(super) fn with_test<'t>(&self, test: &'t Digested<Test>) -> RunTest<'t> {
+        RunTest { start: self.start.clone(), test, tools: self.tools.clone() }
+    }
+
+    /// Keeps all that the run gave, where there is a store.
+    pub(super) fn transcribed(
+        &self,
+        subject: &Subject,
+        mut judged: Judged,
+        outcome: Option<&Outcome>,
+    ) -> Result<Judged> {
+        if let Some((store, outcome)) = subject.setup.store.as_ref().zip(outcome) {
+            let transcript = Transcript::of_test(store, self.test, outcome, judged.finding.as_ref())?;
+            judged.transcript = Some(transcript.into());
+        }
+        Ok(judged)
+    }
+
+    pub(super) fn judge(&self, subject: &Subject) -> Result<(Judged, Option<Outcome>)> {
         let (machine, given, test) = (subject.machine(), &subject.setup.given, self.test);
         let staged = match subject.start(&self.start)? {
             Started::Ready(staged) => staged,
@@ -124,12 +143,8 @@ impl Task for RunTest<'_> {
     type Answer = Judged;
 
     fn run(&self, subject: &Subject) -> Result<Judged> {
-        let (mut judged, outcome) = self.judge(subject)?;
-        if let Some((store, outcome)) = subject.setup.store.as_ref().zip(outcome) {
-            let transcript = Transcript::of_test(store, self.test, &outcome, judged.finding.as_ref())?;
-            judged.transcript = Some(transcript.into());
-        }
-        Ok(judged)
+        let (judged, outcome) = self.judge(subject)?;
+        self.transcribed(subject, judged, outcome.as_ref())
     }
 
     fn may_keep(answer: &Judged, author: Author) -> bool {

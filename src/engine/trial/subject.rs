@@ -23,6 +23,9 @@ use crate::program::{self, Asked, Author, Build, Frame, Machine, Plan, Program, 
 pub trait Task: Hash {
     type Answer: Serialize + DeserializeOwned;
 
+    /// Two runs may give two answers. Then the first that was kept stands for all, so that a rerun moves no mark.
+    const VARIES: bool = false;
+
     fn run(&self, subject: &Subject) -> Result<Self::Answer>;
 
     /// Whether a later run may take this answer on trust.
@@ -90,6 +93,9 @@ impl Subject {
         self.machine().require_not_cancelled()?;
         if T::may_keep(&answer, self.plan.author) {
             self.cache.put(key, &answer)?;
+            if T::VARIES {
+                return Ok(self.cache.reread().get(key)?.unwrap_or(answer));
+            }
         }
         Ok(answer)
     }

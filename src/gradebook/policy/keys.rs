@@ -60,6 +60,8 @@ macro_rules! with_policy_keys {
             pub hidden_results: Option<HiddenResults>,
             /// On the server: someone who fails only hidden cases gets a fresh small input that they fail.
             pub hunt: Option<bool>,
+            /// On the server: students see a ranking of those who choose a name for it.
+            pub ranking: Option<bool>,
             $($own)*
         }
     };
@@ -91,6 +93,7 @@ macro_rules! lends_policy_keys {
                     counts: self.counts,
                     hidden_results: self.hidden_results,
                     hunt: self.hunt,
+                    ranking: self.ranking,
                 }
             }
         }

@@ -18,6 +18,8 @@ pub struct Serving {
     pub counts: Counting,
     pub hidden_results: HiddenResults,
     pub hunt: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ranking: bool,
     /// The term sets `team_size`, so students may form teams of that size.
     pub has_teams: bool,
 }
@@ -85,6 +87,7 @@ impl Serving {
             counts: source.nearest(|keys| &keys.counts).copied().unwrap_or_default(),
             hidden_results: source.nearest(|keys| &keys.hidden_results).copied().unwrap_or_default(),
             hunt: source.nearest(|keys| &keys.hunt) == Some(&true),
+            ranking: source.nearest(|keys| &keys.ranking) == Some(&true),
             has_teams: source.nearest(|keys| &keys.team_size).is_some_and(|size| *size > 1),
         })
     }

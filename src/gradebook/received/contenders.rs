@@ -45,7 +45,7 @@ impl Outcome {
         let Some(report) = &record.report else {
             return Self { score: None, failures: BTreeSet::new(), is_in_doubt: true, version };
         };
-        let failed = report.cases.iter().filter(|case| !case.passed());
+        let failed = report.cases.iter().filter(|case| !case.earns_all());
         let cases = failed.map(|case| format!("{} {}", case.title(), case.credit()));
         let rules = report.broken_rules().map(|rule| format!("{} {}", rule.name, rule.penalty));
         let failures = cases.chain(rules).map(|failure| digest::of_parts([failure])[..8].to_owned());

@@ -26,6 +26,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../accounts/identities.sql"),
     include_str!("../lti/tables.sql"),
     include_str!("../mail/tables.sql"),
+    include_str!("../ranking/tables.sql"),
 ];
 const IDLE_READERS: usize = 8;
 

@@ -83,6 +83,8 @@ async fn graded(
         true => words!(lang, "told.public-cases", name = name, passed = passed, total = total),
         false => words!(lang, "told.mark", name = name, mark = mark, passed = passed, total = total),
     }];
+    let measures = report.groups.iter().filter_map(|group| Some((&group.name, group.measure_in_words()?)));
+    lines.extend(measures.map(|(name, measure)| format!("{name}: {}", measure.words(lang))));
     lines.extend(report.notes.iter().map(|note| note.words(lang)));
     lines.extend(first_failure(report, lang));
     lines.extend(shown.notes.iter().map(|note| words!(lang, "told.note", note = note)));

@@ -50,6 +50,7 @@ pub fn routes() -> Vec<Route> {
         pages::routes(),
         crate::course::routes(),
         crate::requests::routes(),
+        crate::ranking::routes(),
         crate::student::routes(),
         accounts::routes(),
         crate::mail::routes(),

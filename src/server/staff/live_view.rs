@@ -72,6 +72,7 @@ pub async fn show(
         "name": name,
         "link": assignment_link(&name),
         "timing": overview::timing(assignment),
+        "has_ranking": sight.summary().rankings.contains_key(&name),
         "is_typed": !assignment.is_graded(),
         "is_marked": sight.current.live.assignment(&name).is_some(),
         "as_of": showing::time(&assignment.rules, sight.summary().time),

@@ -90,6 +90,7 @@ fn page(app: &App, visit: &Visit, name: &str, refusal: Option<&Message>) -> Resu
         summary => cell_of(student, given, marks).map(|cell| &cell.summary),
         account,
         reasons,
+        has_ranking => crate::ranking::board_for(student, given).is_ok(),
         team => accounts::teams::part(student, given)?,
         requests => requests::part(student, given, own, lang)?,
         submissions => listed(student, given, own, sent, lang)?,

@@ -42,6 +42,6 @@ fn encoded(text: &str) -> String {
     utf8_percent_encode(text, ESCAPED).to_string()
 }
 
-fn address_of(assignment: &str) -> String {
+pub(crate) fn address_of(assignment: &str) -> String {
     format!("/assignments/{}", encoded(assignment))
 }

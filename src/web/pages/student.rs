@@ -108,9 +108,13 @@ impl StudentView {
         let report = report.as_ref().map(|report| with_hidden_cases_in_words(report, lang));
         let cases =
             report.iter().filter(|report| report.build_failure.is_none()).flat_map(|report| &report.cases);
-        let line = |(index, case): (usize, &CaseResult)| match case.passed() {
+        let line = |(index, case): (usize, &CaseResult)| match case.earns_all() {
             false if mark.ruled.waived_cases.contains(&index) => {
                 (case.title(), words!(lang, "page.waived"), "waived")
+            }
+            earns_all if let Some(measure) = case.measure => {
+                let title = format!("{}: {}", case.title(), measure.words().words(lang));
+                (title, case.verdict().label().words(lang), if earns_all { "pass" } else { "review" })
             }
             passed => {
                 (case.title(), case.verdict().label().words(lang), if passed { "pass" } else { "fail" })

@@ -25,7 +25,7 @@ use preview::Pair;
 const ON_TRIAL: &str = "before-merging.json";
 
 /// Each is given the key that goes, and the one that stays.
-const MOVES: [&str; 11] = [
+const MOVES: [&str; 13] = [
     "UPDATE accounts SET (password, lang) = (
         SELECT coalesce(accounts.password, gone.password), coalesce(accounts.lang, gone.lang)
         FROM accounts gone WHERE gone.key = ?1
@@ -36,6 +36,8 @@ const MOVES: [&str; 11] = [
     "UPDATE OR REPLACE authors SET person = ?2 WHERE person = ?1",
     "UPDATE OR IGNORE letters SET account = ?2 WHERE account = ?1",
     "UPDATE OR IGNORE notes SET account = ?2 WHERE account = ?1",
+    "UPDATE OR IGNORE ranking_names SET account = ?2 WHERE account = ?1",
+    "DELETE FROM ranking_names WHERE account = ?1 AND ?1 != ?2",
     "UPDATE OR IGNORE claims SET person = ?2 WHERE person = ?1",
     "UPDATE OR IGNORE untaken_work SET student = ?2 WHERE student = ?1",
     "UPDATE presentations SET members = (

@@ -11,6 +11,7 @@ use jiff::Timestamp;
 
 use super::history;
 use crate::folder::Folder;
+use crate::ranking::Board;
 use base::text;
 use gradebook::results::Published;
 use gradebook::term::{Student, Term, TermBook};
@@ -25,6 +26,8 @@ pub struct Summary {
     /// In the order of their names.
     pub students: Vec<Listed>,
     pub sections: Vec<Option<String>>,
+    /// By the name of each assignment that has one.
+    pub rankings: HashMap<String, Board>,
     places: HashMap<String, usize>,
     assignments: HashMap<String, Progress>,
     /// For an assignment that has nothing to be marked by yet.
@@ -79,6 +82,9 @@ impl<'f> Summarizer<'f> {
     pub fn add(&mut self, published: &Published) -> Result<()> {
         let progress = self.folder.db.read(|db| Progress::of(db, published))?;
         self.summary.assignments.insert(published.folder.name.clone(), progress);
+        self.summary
+            .rankings
+            .extend(Board::of(published).map(|board| (published.folder.name.clone(), board)));
         Ok(())
     }
 

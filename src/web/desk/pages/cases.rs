@@ -30,9 +30,9 @@ fn cases_of<'d>(work: &OpenWork<'d>) -> &'d [CaseResult] {
 }
 
 fn heading(work: &OpenWork, index: usize, case: &CaseResult) -> Value {
-    let (verdict, tone) = match case.passed() {
+    let (verdict, tone) = match case.earns_all() {
         false if work.row.ruled.waived_cases.contains(&index) => (say!("page.waived"), "waived"),
-        passed => (case.verdict().label(), if passed { "pass" } else { "fail" }),
+        _ => (case.label(), if case.passed() { "pass" } else { "fail" }),
     };
     context! { title => case.title(), verdict => verdict.words(work.lang), tone, is_hidden => case.hidden }
 }
