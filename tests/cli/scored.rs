@@ -82,7 +82,7 @@ fn a_rerun_moves_no_mark_and_equal_programs_earn_the_same() {
         serde_json::from_str::<Value>(&lab.read("out/results.json")).unwrap()["students"].clone()
     };
     let first = run();
-    let measure_of = |student: &Value| student["report"]["cases"][0]["measure"].clone();
+    let measure_of = |student: &Value| student["result"]["cases"][0]["measure"].clone();
     assert_within(&measure_of(&first[0])["credit"], 0.6..0.95);
     assert_eq!(measure_of(&first[0]), measure_of(&first[1]));
     assert_eq!(run(), first);

@@ -73,7 +73,7 @@ fn only_chosen_names_are_listed_and_staff_can_remove_one() {
     assert!(third.get(RANKING).text(200).contains("Your place: 3 of 3"));
 
     assert!(rows(&teacher, FOR_STAFF)[0].starts_with("1 Bee student-02"));
-    assert_eq!(rows(&assistant, FOR_STAFF), ["3 Cat student-03 Remove the name 150% 5 / 10"]);
+    assert_eq!(rows(&assistant, FOR_STAFF), ["3 Cat student-03 Remove 150% 5 / 10"]);
     assistant.post(FOR_STAFF, &[("student", "1002"), ("name", "Bee")]).text(404);
     teacher.post(FOR_STAFF, &[("student", "1002"), ("name", "Bee")]).text(303);
     first.post(RANKING, &[("leave", "yes")]).text(303);

@@ -52,7 +52,7 @@ fn grade_one(grader: &Grader, cases: &[&Case], path: &Path) -> Result<Report> {
 
 fn record(audit: &mut Audit, folder: &str, program: String, report: &Report) {
     let (is_right, failed, lang) = (folder == RIGHT_FOLDER, failed_by(report, folder), Lang::En);
-    if report.cases.iter().any(|case| case.measure.is_some()) {
+    if report.cases.iter().any(|case| case.passed() && !case.earns_all()) {
         audit
             .remarks
             .push(format!("{folder}/{program} earns {}", fraction(report.score, report.max_score, lang)));
