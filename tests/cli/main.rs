@@ -75,6 +75,7 @@ mod rules;
 mod screens;
 mod services;
 mod scored;
+mod screens;
 mod shortcuts;
 mod sources;
 mod starting;
