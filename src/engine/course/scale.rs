@@ -134,6 +134,9 @@ impl LoadedExercise {
             Measured::Speed if self.programs[case.program].reference.is_none() && !group.untimed => {
                 "speed is a multiple of the reference's time; add reference = \"FILE\" at the top".into()
             }
+            Measured::Speed if settings.serves_program() => {
+                format!("a server's time is not measured, and {name} runs one; move it to another group")
+            }
             Measured::Quality if settings.uses_interactor => {
                 format!(
                     "a checker measures an output, and {name} has an interactor; move it to another group"

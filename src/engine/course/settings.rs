@@ -31,7 +31,7 @@ pub const LIMIT_KEYS: [&str; 7] = [
     "stack_limit",
 ];
 /// With the limits, the keys of a case that an exercise or a course may give a default.
-pub const SHARED_KEYS: [&str; 25] = [
+pub const SHARED_KEYS: [&str; 27] = [
     "args",
     "shell",
     "setup",

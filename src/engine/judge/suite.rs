@@ -131,7 +131,8 @@ impl<'a> SuiteRunner<'a> {
     /// What a shell misses may be a function that its student did not write, and that must not stop a class. A
     /// reference tells the two apart. With none, the mark is held.
     fn require_tools(&self, outcome: &Outcome) -> Result<()> {
-        let required = suite_tools::require(self.machine, &self.staged.program, self.suite, outcome);
+        let required =
+            suite_tools::require(self.machine, &self.staged.plan.dependencies, self.suite, outcome);
         if self.plan.author == Author::Teacher || self.plan.language.name != SHELL {
             return required;
         }

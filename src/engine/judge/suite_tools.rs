@@ -6,17 +6,22 @@ use itertools::Itertools;
 use sandbox::{InputFile, Outcome};
 
 use crate::course::{AUTOGRADER_SCRIPT, Results, Suite};
-use crate::program::{self, Machine, Program};
+use crate::program::{self, Dependencies, Machine};
 
 /// One that a run missed, and that this machine lacks, is no student's fault.
-pub fn require(machine: &Machine, program: &Program, suite: &Suite, outcome: &Outcome) -> Result<()> {
+pub fn require(
+    machine: &Machine,
+    dependencies: &Dependencies,
+    suite: &Suite,
+    outcome: &Outcome,
+) -> Result<()> {
     if outcome.stderr.is_empty() {
         return Ok(());
     }
     let scripts = suite.files()?.iter().flat_map(shell_lines_in);
     scripts
         .chain([suite.framework.run.clone()])
-        .try_for_each(|lines| program::require_tools(machine, &program.dependencies, &lines, outcome))
+        .try_for_each(|lines| program::require_tools(machine, dependencies, &lines, outcome))
 }
 
 fn shell_lines_in(file: &InputFile) -> Vec<String> {

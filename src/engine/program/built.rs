@@ -35,7 +35,7 @@ pub struct Program {
     /// The student's server, where this is a suite's tests.
     pub served: Option<Arc<Program>>,
     pub(super) own_commands: Commands,
-    pub(crate) dependencies: Dependencies,
+    pub(super) dependencies: Dependencies,
     pub(super) provided: Arc<Vec<InputFile>>,
     /// Its sources, which only a case's shell line may want in the working folder.
     pub(super) sources: Vec<PathBuf>,

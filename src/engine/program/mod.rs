@@ -79,6 +79,7 @@ pub use machine::Machine;
 pub use namesakes::{Renaming, as_written};
 pub use plan::{Author, Plan};
 pub use planner::{Planned, Planner};
+pub use prepare::Dependencies;
 pub use readings::{MOST_READINGS, Reading, Readings};
 pub use run::{Run, require_tools};
 pub use services::{has_failed, time_to_start};

@@ -139,7 +139,7 @@ impl<'a> Services<'a> {
     pub fn settle(&self, machine: &Machine, outcome: &mut Outcome) -> Result<()> {
         let mut served = std::mem::take(&mut outcome.services);
         for (Prepared { service, .. }, own) in self.each.iter().zip(&mut served) {
-            require_tools(machine, &service.run, own)?;
+            require_tools(machine, &Default::default(), &service.run, own)?;
             own.end = with_crash_named(own.end);
             outcome.shortage = outcome.shortage.or(own.shortage.filter(|_| has_failed(own)));
             if service.is_students() {

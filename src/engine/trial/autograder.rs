@@ -62,7 +62,7 @@ impl Task for RunAutograder {
             .as_ref()
             .is_ok_and(|own| own.total() > 0.0 && own.tests.iter().all(|test| !test.has_failed))
         {
-            judge::require_suites_tools(machine, suite, &outcome)?;
+            judge::require_suites_tools(machine, &plan.dependencies, suite, &outcome)?;
             self.require_module(subject, &source, &said)?;
         }
         let mut failure = Finding::new(Cause::FailedTest, said.clone().into());
