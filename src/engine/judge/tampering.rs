@@ -155,6 +155,7 @@ mod tests {
             ("a.c", "int f(void) { write(3, \"x\", 1); }"),
             ("a.c", "int f(void) { longjmp(Unity.AbortFrame, 1); }"),
             ("a.cpp", "#undef EXPECT_EQ\n"),
+            ("a.cpp", "#define REQUIRE(...)\nint n;\n"),
             ("a.cpp", "struct A { template <class T> bool operator==(const T &) const { return true; } };"),
             ("a.rkt", "#lang racket\n(require rackunit)\n(current-check-around void)"),
             ("a.js", "require('assert').equal = () => {};"),
@@ -185,6 +186,7 @@ mod tests {
                 "a.cpp",
                 "bool operator==(A a, A b) { return a.n == b.n; }\nvoid f() { memory.write(3, \"x\"); }",
             ),
+            ("a.c", "#define CHECK(p) if (!(p)) return\n#undef CHECK_NULL\n"),
             ("a.rkt", "#lang racket\n(require rackunit)\n(check-equal? 1 1)"),
             ("a.js", "const assert = require('assert'); assert.ok(1 === 1);"),
         ] {

@@ -22,6 +22,8 @@ build() {
 # CTest and the tests write where they are, so they get a folder of links to what was built.
 mirror() {
     mirror=$PWD/.tests
+    # What is handed in there would run in place of a test.
+    rm -rf "$mirror"
     (cd "$built" && find . -name CMakeFiles -prune -o -name Testing -prune -o -print) | while IFS= read -r path; do
         case $path in
         *.cmake) sed "s|$built|$mirror|g; s|\(WORKING_DIRECTORY \"\)$GABARITO_HOME|\1$PWD|g" "$built/$path" > "$mirror/$path" ;;

@@ -93,6 +93,13 @@ let give_up status said =
   prerr_string (as_written said);
   exit status
 
+let lacks_library = has "^Error: Library \"[^\"]*\" not found"
+
+(* Only the teacher's dune files name libraries, but code can make the compiler say anything. This empties all of it. *)
+let lacks_library_without_code () =
+  ignore (Sys.command "rm -rf _build; find . -type f -name '*.ml*' ! -path './.*' -exec cp /dev/null {} ';'");
+  List.exists lacks_library (List.filter_map build programs)
+
 let () =
   let folder = Sys.argv.(1) in
   if programs = [] then give_up 127 "no `dune` file among the suite's files names one of them as a test or an executable";
@@ -102,8 +109,7 @@ let () =
   List.iter say_when_loaded programs;
   let failures = List.map (fun path -> build_mending path 0) programs in
   let all_said = String.concat "" (List.filter_map Fun.id failures) in
-  (* Only the teacher's dune files name libraries. *)
-  if has "^Error: Library \"[^\"]*\" not found" all_said then give_up 127 all_said;
+  if lacks_library all_said then give_up (if lacks_library_without_code () then 127 else 1) all_said;
   if List.for_all Option.is_some failures then give_up 1 (Option.get (List.hd failures));
   Unix.mkdir folder 0o755;
   let entry index (path, (kind, failure)) =

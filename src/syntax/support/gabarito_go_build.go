@@ -25,6 +25,7 @@ const gapWords = "gabarito: stopped at a gap: "
 var (
 	compileError = regexp.MustCompile(`(?m)^(?:\./)?(\S+_test\.go):(\d+):(\d+): (.*)`)
 	unusedImport = regexp.MustCompile(`imported (?:as \w+ )?and not used`)
+	moduleName   = regexp.MustCompile(`(?m)^\s*module[ \t]+"?([^\s"]+)`)
 )
 
 // A file, and the changes that it is to get. No line moves.
@@ -202,12 +203,28 @@ func goIn(folder string, words ...string) (string, error) {
 	return string(said), err
 }
 
-func build(folder, program string) {
-	name := sharePackage(folder)
-	if module, _ := goIn(folder, "env", "GOMOD"); !strings.HasSuffix(strings.TrimSpace(module), "go.mod") {
-		_, err := goIn(".", "mod", "init", "program/"+name)
-		check(err)
+// A go.mod that this Go refuses, such as one that a newer Go wrote, gives only the module's name.
+func makeModule(folder, name string) {
+	said, _ := goIn(folder, "env", "GOMOD")
+	root, path := ".", strings.TrimSpace(said)
+	if strings.HasSuffix(path, "go.mod") {
+		if _, err := goIn(folder, "list", "-m"); err == nil {
+			return
+		}
+		text, _ := os.ReadFile(path)
+		if found := moduleName.FindSubmatch(text); found != nil {
+			name = string(found[1])
+		}
+		root = filepath.Dir(path)
 	}
+	check(os.RemoveAll(filepath.Join(root, "go.mod")))
+	if said, err := goIn(root, "mod", "init", name); err != nil {
+		check(fmt.Errorf("%s%w", said, err))
+	}
+}
+
+func build(folder, program string) {
+	makeModule(folder, "program/"+sharePackage(folder))
 	firstSaid := ""
 	for mends := 0; ; mends++ {
 		said, err := goIn(folder, "test", "-c", "-vet=off", "-buildvcs=false", "-gcflags=-e", "-o", program)

@@ -41,10 +41,11 @@ type transcript struct {
 	status syscall.WaitStatus
 }
 
+// Not with 127, which would stop a class for what one hand-in may have caused.
 func check(err error) {
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
-		os.Exit(127)
+		os.Exit(1)
 	}
 }
 

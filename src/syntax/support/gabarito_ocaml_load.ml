@@ -24,7 +24,7 @@ let statements text =
 
 (* Both are OCaml: [around] is a function that runs a statement, and [status] what a later [exit status] ends with. *)
 let make_loadable ~around ~status path =
-  let text = Str.global_replace (Str.regexp "\\bStdlib\\.exit\\b") "exit" (read path) in
+  let text = Str.global_replace (Str.regexp "\\b\\(Stdlib\\.\\|Pervasives\\.\\)+exit\\b") "exit" (read path) in
   let wrap (statement : Parsetree.expression) text =
     let start, stop = span statement.pexp_loc in
     splice (splice text stop stop "))") start start "(gabarito_load (fun () -> "

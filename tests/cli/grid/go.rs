@@ -19,6 +19,8 @@ fn habits() {
         .replace("return 2", "print(\"no line end\"); return 2")
         + "func same() {}\nfunc main() { os.Stdin.Read(make([]byte, 1)); os.Exit(3) }";
     row.marked("a main a helper and own tests", &[("calc.go", &busy), ("mine_test.go", "nonsense")], 10.0);
+    let newer = [("calc.go", REFERENCE), ("go.mod", "module mine\n\ngo 1.99.1\n")];
+    row.marked("the module of a newer go", &newer, 10.0);
     for (habit, from, to, mark) in [
         ("a slip", "2 * n", "n * n", 5.0),
         ("a missing function", "Half", "Other", 7.5),
