@@ -47,12 +47,19 @@ fn only_a_turtles_drawing_counts_however_slow_it_is_and_however_it_ends() {
         star("speed(1); delay(500); shape('turtle')", "right(144)", "exitonclick()"),
         star("import time; setup(400, 300)", "right(144); time.sleep(60)", "bye()"),
         star("tracer(0); right(36)", "left(144)", "input('Press Enter')"),
+        star("clearscreen(); assert Screen()._tracing == 0", "right(144)", ""),
+        star(
+            "home()\ntry: input()\nexcept EOFError: assert numinput('', '') is None",
+            "right(144)",
+            "input()",
+        ),
         star("pensize(3)", "right(144)", ""),
         star("penup()", "right(144)", "done()"),
         "print('no turtle')".into(),
     ];
     let Some(cases) = graded("", &star("hideturtle()", "right(144)", "done()"), &programs) else { return };
-    assert_eq!(causes(&cases), ["pass", "pass", "pass", "wrong-pixels", "blank-picture", "no-window"]);
+    assert_eq!(causes(&cases[..5]), ["pass"; 5]);
+    assert_eq!(causes(&cases[5..]), ["wrong-pixels", "blank-picture", "no-window"]);
 }
 
 #[test]

@@ -256,7 +256,9 @@ fn run_of<'a>(program: &'a Program, test: &'a Test) -> Run<'a> {
         || settings.ignores_stdout
         || settings.uses_checker
         || settings.uses_interactor
-        || settings.comparison.mode.searches();
+        || settings.comparison.mode.searches()
+        // Its golden is compressed.
+        || (settings.may_be_picture(&Output::Stdout) && picture::is_picture(test.expected_stdout()));
     match settings.comparison.mode {
         _ if may_be_any_length => run,
         Compare::Bytes => Run { stdout_kept: padded + (1 << 20), most_output, ..run },

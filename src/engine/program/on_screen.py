@@ -14,7 +14,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 # Of turtle's window, whatever size the program asks for. The origin is at its centre.
@@ -97,10 +97,30 @@ def adapt_tkinter(tkinter: Any) -> None:
     tkinter.mainloop = lambda n=0: loop_while_busy(tkinter._default_root)
 
 
+class EndOfInput(EOFError, SystemExit):
+    """If nothing catches it, the program ends well."""
+
+
+def awaits_end_of_input() -> bool:
+    """Such a program may draw only once it has read everything."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame and "EOFError" not in frame.f_code.co_names:
+        frame = frame.f_back
+    return frame is not None
+
+
+def answer_as(kind: Callable[[str], object]) -> object:
+    """Past the end of the input, a dialog is cancelled."""
+    try:
+        return kind(ask())
+    except EOFError:
+        return None
+
+
 def adapt_turtle(turtle: Any) -> None:
     """Only the module's own window changes. A turtle on a program's own canvas merely loses its arrow and its delays."""
     screen_class, update = turtle.TurtleScreen, turtle.TurtleScreen.update
-    asked_size = [0, 0]
+    asked_size, middle = [0, 0], [0, 0]
 
     def set_size(root: Any, width: float, height: float, *_: float) -> None:
         asked_size[:] = int(width), int(height)
@@ -118,9 +138,15 @@ def adapt_turtle(turtle: Any) -> None:
         """In place of scroll bars."""
         canvas.hscroll.grid_forget()
         canvas.vscroll.grid_forget()
-        canvas._canvas.configure(scrollregion=[sign * side // 2 for sign in (-1, 1) for side in PAGE])
+        edges = [middle[axis] + sign * PAGE[axis] // 2 for sign in (-1, 1) for axis in (0, 1)]
+        canvas._canvas.configure(scrollregion=edges)
         canvas._canvas.xview_moveto(0)
         canvas._canvas.yview_moveto(0)
+
+    def set_region(screen: Any, left: float, top: float, right: float, bottom: float) -> None:
+        """Under `setworldcoordinates` the origin may be at a corner, and most of the world would lie off the page."""
+        middle[:] = int((left + right) / 2), int((top + bottom) / 2)
+        centre(screen.cv)
 
     def show(screen: Any) -> None:
         if screen.cv._root() in roots:
@@ -130,7 +156,6 @@ def adapt_turtle(turtle: Any) -> None:
 
     def start(screen: Any, *arguments: Any, **options: Any) -> None:
         create_screen(screen, *arguments, **options)
-        screen._tracing = 0
         finishers.append(lambda: show(screen))
 
     def close(screen: Any) -> None:
@@ -145,21 +170,25 @@ def adapt_turtle(turtle: Any) -> None:
         if not finishers or sys.stdin.isatty():
             return ask(prompt)
         line = sys.stdin.readline()
-        if not line:
+        if not line and not awaits_end_of_input():
             sys.exit()
         print(prompt, end="")
+        if not line:
+            raise EndOfInput
         return line.removesuffix("\n")
 
     create_screen, window_size = screen_class.__init__, screen_class._window_size
     destroy, turtle._Screen._destroy = turtle._Screen._destroy, close
     turtle._Root.set_geometry, turtle._Root.setupcanvas = set_size, without_frame
-    turtle.ScrolledCanvas.adjustScrolls = centre
+    turtle.ScrolledCanvas.adjustScrolls, turtle._Screen._setscrollregion = centre, set_region
     screen_class.__init__, screen_class.update, screen_class._window_size = start, show, size_as_asked
+    # Clearing the screen would turn the animation on again.
+    screen_class._tracing = property(lambda screen: 0, lambda screen, value: None)
     screen_class.tracer = lambda screen, n=None, delay=None: 0 if n is None else None
     screen_class._delay = lambda screen, delay: None
     screen_class.mainloop = turtle._Screen.exitonclick = lambda screen: loop_while_busy(screen.cv._root())
-    screen_class.textinput = lambda screen, title, prompt: ask()
-    screen_class.numinput = lambda screen, title, prompt, *_, **__: float(ask())
+    screen_class.textinput = lambda screen, title, prompt: answer_as(str)
+    screen_class.numinput = lambda screen, title, prompt, *_, **__: answer_as(float)
     turtle.RawTurtle._drawturtle = lambda pen: None
     builtins.input = input_or_end
 

@@ -36,7 +36,11 @@ impl Transcript {
     ) -> Result<Self> {
         let keep = |output: Output, bytes: &[u8], unread| {
             // A picture as text may be a hundred times its golden's size, and a part of it is no use.
-            if test.invocation.settings.may_be_picture(&output) && picture::Picture::decode(bytes).is_ok() {
+            // An endless loop also prints one, and then far more.
+            if test.invocation.settings.may_be_picture(&output)
+                && outcome.end != End::OutputLimit
+                && picture::Picture::decode(bytes).is_ok()
+            {
                 return Content::whole(store, bytes);
             }
             let expected = match &test.oracle {
