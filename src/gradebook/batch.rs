@@ -140,10 +140,11 @@ fn basis(job: &BatchJob, entries: &[Entry]) -> Result<Vec<(String, String)>> {
 /// A rule that is skipped for the whole class would be no rule at all.
 pub fn require_tools(grader: &Grader) -> Result<()> {
     let (machine, settings) = (grader.machine, &grader.exercise.settings);
+    let mut prepared = Vec::new();
     for program in &grader.exercise.programs {
         if let Some(project) = program.project()? {
             // The compiler may be among what it installs.
-            machine.prepare(&project)?;
+            prepared.push(machine.prepare(&project)?);
             continue;
         }
         let language = program.language.as_deref();
@@ -159,6 +160,7 @@ pub fn require_tools(grader: &Grader) -> Result<()> {
     }
     let services = grader.exercise.cases.iter().flat_map(|case| case.settings.services());
     let called = services.flat_map(|service| base::shell::programs(service.tools_line()));
+    let called = called.filter(|tool| prepared.iter().all(|own| own.tool(tool).is_none()));
     let mut known = called.filter(|tool| package_of(tool, &grader.exercise.languages).is_some());
     known.try_for_each(|tool| machine.tool(&tool).map(drop))?;
     grader.exercise.suites.iter().try_for_each(|suite| grader.try_framework(suite))?;

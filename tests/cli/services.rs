@@ -120,6 +120,25 @@ number = "
 }
 
 #[test]
+fn an_uploaded_file_is_looked_for_at_the_server() {
+    let settings = "reference = 'ours.py'\nwrites = ['kept']\nshell = 'python3 client.py < kept'";
+    let lab = Lab::double(&format!("{settings}\n{STUDENTS}"));
+    needs_network!(&lab);
+    let keeper = edited(
+        SERVER,
+        "client.sendall",
+        "with open('kept', 'w') as file: print(number, file=file)\nclient.sendall",
+    );
+    lab.write_all(&[("cases/double/client.py", CLIENT), ("cases/double-1/files/kept", "21\n")]);
+    lab.write("cases/double/ours.py", &keeper);
+    lab.run("bless --accept").success();
+    lab.write("server.py", &keeper);
+    lab.run("grade server.py").success();
+    lab.write("server.py", SERVER);
+    assert_eq!(lab.failure("server.py")["cause"], "missing-file");
+}
+
+#[test]
 fn a_teachers_service_is_blamed_only_for_what_it_does_alone() {
     let lab = Lab::double(TEACHERS);
     needs_network!(&lab);

@@ -187,9 +187,17 @@ impl SuiteRun<'_> {
         if !details.is_empty() {
             finding.evidence().panels.push(framework_panel(&details));
         }
-        plan.doubt_failure(&self.runner.machine.runner, &mut finding, &self.outcome, b"");
+        self.doubt_failure(&mut finding);
         plan.show_failed_cells(&mut finding, &self.outcome);
         finding
+    }
+
+    /// Tests are built without a student's server, so only its own plan tells what it lacked.
+    fn doubt_failure(&self, finding: &mut Finding) {
+        let runner = self.runner;
+        for plan in runner.program.served_plan.as_deref().into_iter().chain([runner.plan]) {
+            plan.doubt_failure(&runner.machine.runner, finding, &self.outcome, b"");
+        }
     }
 
     /// Each run has a working folder of another name, beside the program's.
@@ -234,7 +242,7 @@ impl SuiteRun<'_> {
         if reports_on_stdout && outcome.stderr.is_empty() && !outcome.stdout.is_empty() {
             finding.evidence().panels.push(framework_panel(&String::from_utf8_lossy(&outcome.stdout)));
         }
-        runner.plan.doubt_failure(&runner.machine.runner, &mut finding, outcome, b"");
+        self.doubt_failure(&mut finding);
         finding
     }
 }

@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use tempfile::TempDir;
 
 use super::namesakes::SUFFIX;
+use super::plan::Plan;
 use super::prepare::Dependencies;
 use super::unlisted::EXECUTABLE;
 use super::with_appended::Seam;
@@ -34,6 +35,8 @@ pub struct Program {
     pub(super) has_cells: bool,
     /// The student's server, where this is a suite's tests.
     pub served: Option<Arc<Program>>,
+    /// What that server was built from.
+    pub served_plan: Option<Arc<Plan>>,
     pub(super) own_commands: Commands,
     pub(super) dependencies: Dependencies,
     pub(super) provided: Arc<Vec<InputFile>>,

@@ -172,7 +172,10 @@ impl<'a> Services<'a> {
         let line = self.run.invocation.settings.shell.as_deref().unwrap_or_default();
         for ((name, written), by_server) in self.run.writes.iter().zip(&mut outcome.written).zip(&own.written)
         {
-            if !line.contains(name.as_str()) {
+            // The client's copy of a file that it only sent says nothing of the server.
+            let is_as_given =
+                |file: &InputFile| file.name == *name && file.bytes.as_deref() == written.bytes();
+            if !line.contains(name.as_str()) || self.run.invocation.files.iter().any(is_as_given) {
                 written.clone_from(by_server);
             }
         }

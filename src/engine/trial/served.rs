@@ -21,7 +21,9 @@ pub fn start(subject: &Subject, tests: &SuiteTests) -> Result<Started> {
         false => Started::Ready(Arc::new(tests_alone(subject, tests)?)),
     };
     if let Started::Ready(staged) = &mut started {
-        Arc::make_mut(staged).program.served = Some(Arc::new(server.program.clone()));
+        let program = &mut Arc::make_mut(staged).program;
+        program.served = Some(Arc::new(server.program.clone()));
+        program.served_plan = Some(server.plan.clone());
     }
     Ok(started)
 }
@@ -36,7 +38,10 @@ fn tests_alone(subject: &Subject, tests: &SuiteTests) -> Result<Staged> {
     let sample = sample.ok_or_else(|| Fault::course(format!("give [language.{id}] a `trial` program")))?;
     let sample = sample.depending_on(setup.given.settings.project()?);
     match suite_builds::stage(setup, &sample, Renaming::new(Arc::default()), suite, &tests.files)? {
-        Build::Ready(staged) => Ok(staged),
+        Build::Ready(staged) => {
+            let provided = setup.given.settings.provided()?.clone();
+            Ok(Staged { program: staged.program.with_provided(provided), ..staged })
+        }
         Build::Failed(failure) => {
             setup.try_framework(suite)?;
             let name = suite.name();
