@@ -108,6 +108,11 @@ impl Task for TimeTest<'_> {
     fn may_keep((judged, _): &Self::Answer, author: Author) -> bool {
         may_keep(judged.finding.as_ref(), author)
     }
+
+    /// The machine may be quieter next time.
+    fn is_tentative((_, timing): &Self::Answer) -> bool {
+        timing.is_some_and(|timing| !timing.is_steady)
+    }
 }
 
 impl Task for MeasureOutput<'_> {

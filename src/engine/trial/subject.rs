@@ -32,6 +32,11 @@ pub trait Task: Hash {
     fn may_keep(_answer: &Self::Answer, _author: Author) -> bool {
         true
     }
+
+    /// Of one that `VARIES`: a later run tries for a better answer, and this one stands until there is one.
+    fn is_tentative(_answer: &Self::Answer) -> bool {
+        false
+    }
 }
 
 pub struct Subject {
@@ -92,6 +97,8 @@ impl Subject {
         // A run that was cut off may have passed for a failure on the way here.
         self.machine().require_not_cancelled()?;
         if T::may_keep(&answer, self.plan.author) {
+            let suffix = if T::is_tentative(&answer) { " tentative" } else { "" };
+            let key = || key().map(|key: String| format!("{key}{suffix}"));
             self.cache.put(key, &answer)?;
             if T::VARIES {
                 return Ok(self.cache.reread().get(key)?.unwrap_or(answer));
