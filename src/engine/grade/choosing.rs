@@ -49,7 +49,7 @@ impl<'a> Choosing<'a> {
     pub fn finish(mut self, readings: &[Readings]) -> Result<Grading> {
         let first_files: Vec<_> = (0..readings.len()).map(|program| self.main_file(program)).collect();
         for (program, own) in readings.iter().enumerate() {
-            if self.falls_short(program) {
+            if self.falls_short(program) || (self.is_outdone(program) && own.has_rivals()) {
                 self.try_others(program, own)?;
             }
         }
@@ -82,6 +82,11 @@ impl<'a> Choosing<'a> {
         let (report, results) = (&self.best.report, self.results_of(program, &self.best.report));
         results.iter().any(|case| !case.passed())
             || (!results.is_empty() && report.broken_rules().next().is_some())
+    }
+
+    /// A right answer lost points by its speed or its quality, so another version in the hand-in may be the one meant.
+    fn is_outdone(&self, program: usize) -> bool {
+        self.results_of(program, &self.best.report).iter().any(|case| case.passed() && !case.earns_all())
     }
 
     fn public_cases(&self, program: usize) -> Vec<&'a Case> {
@@ -141,7 +146,7 @@ impl<'a> Choosing<'a> {
                 Some((share, _)) if share > best => {
                     self.take(program, self.grade_with(program, Ok(reading.plan))?);
                     (best, equals) = (share, Vec::new());
-                    if !self.falls_short(program) {
+                    if !self.falls_short(program) && !self.is_outdone(program) {
                         return Ok(());
                     }
                 }

@@ -6,6 +6,9 @@ use super::result::{CaseResult, GroupResult, tidy};
 use crate::course::{Measured, Scale};
 use base::messages::Message;
 
+/// Rounding a far larger measure would give infinity, which a stored report cannot hold.
+const LARGEST: f64 = 1e200;
+
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Measure {
     pub by: Measured,
@@ -23,7 +26,7 @@ impl Measure {
         // More digits of a time would be noise.
         let round = |value: f64| match scale.by {
             Measured::Speed => (value * 100.0).round() / 100.0,
-            Measured::Quality => tidy(value),
+            Measured::Quality => tidy(value.clamp(-LARGEST, LARGEST)),
         };
         let multiple = round(own / target);
         let values = Some([own, target].map(round));
