@@ -102,13 +102,16 @@ impl Board {
     pub fn of(Published { folder, policy, gradebook, .. }: &Published) -> Option<Self> {
         policy.with_sections().find(|rules| rules.serving.ranking)?;
         let serving = |row: &Row| &policy.of_section(row.section.as_deref()).serving;
+        let blank = &gradebook.batch.about.blank;
+        let has_hidden = blank.cases.iter().any(|case| case.hidden);
         let team = |rows: Vec<&Row>| {
             let latest =
                 rows[0].handin_index.and_then(|index| gradebook.batch.handins[index].latest.report.as_ref());
-            let has_hidden = latest.is_some_and(|report| report.cases.iter().any(|case| case.hidden));
             let waits =
                 |row: &&Row| serving(row).hidden_results == HiddenResults::AfterDeadline && !row.is_due;
-            let is_in_doubt = rows.iter().any(|row| row.open_doubts().next().is_some());
+            // A typed mark closes a doubt, and does not say that what was measured is right.
+            let was_overruled = |row: &&Row| row.overridden && row.report.is_some_and(Report::is_in_doubt);
+            let is_in_doubt = rows.iter().any(|row| row.open_doubts().next().is_some() || was_overruled(row));
             Team {
                 members: rows.iter().map(|row| row.person.clone()).collect(),
                 whole: rows[0].report.filter(|_| !is_in_doubt).and_then(Standing::of),
@@ -118,7 +121,6 @@ impl Board {
         };
         let rows = gradebook.rows.iter().filter(|row| serving(row).ranking);
         let by_team = rows.into_group_map_by(|row| row.handin_index.ok_or(&row.person));
-        let blank = &gradebook.batch.about.blank;
         let names = |report: &Report| measured_groups(report).map(|group| group.name.clone()).collect();
         Some(Self {
             assignment: folder.name.clone(),
