@@ -191,6 +191,11 @@ fn a_class_has_a_column_for_each_test() {
     }
     assert!(lab.read("out/index.html").contains("secret-name"));
     lab.shell("! grep -r -e secret-name -e 'for 4321' out/feedback").success();
+    // Caio's run reported no test at all.
+    lab.write("marks.csv", "student,item,score\nbia,gs/zero,waived\ncaio,gs/zero,waived\n");
+    lab.run("class in --out waived --marks marks.csv").success();
+    let students = &serde_json::from_str::<Value>(&lab.read("waived/results.json")).unwrap()["students"];
+    assert_eq!(column(students, "score"), [10.0, 5.0, 0.0]);
 }
 
 #[test]

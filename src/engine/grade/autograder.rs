@@ -59,7 +59,13 @@ impl<'a> Autograding<'a> {
         if of_reference.is_none() && (scores.total() <= 0.0 || own.missed_something) {
             rows.doubts.push(judge::unproven_suite());
         }
-        rows.doubts.extend(own.hindrance.as_deref().cloned());
+        if let Some(mut doubt) = own.hindrance.as_deref().cloned() {
+            // A program can choose what a reason quotes.
+            if rows.cases.iter().any(|row| row.hidden) {
+                doubt.reason = say!("doubt.in-hidden-case");
+            }
+            rows.doubts.push(doubt);
+        }
         rows.doubts.extend(self.forgery(subject, &own, scores, of_reference)?);
         Ok(rows.into())
     }

@@ -35,7 +35,8 @@ pub struct Rows {
 
 impl Rows {
     pub fn new(exercise: &Exercise, case: &Case, suite: &Suite, run: &Autograded, scale: Scale) -> Self {
-        let whole = CaseResult { transcript: run.transcript.clone(), ..without_a_run(None) };
+        let whole =
+            CaseResult { transcript: run.transcript.clone(), worth: Some(0.0), ..without_a_run(None) };
         let whole = score::placed(whole, exercise, case, None);
         let row = |name: &str, is_hidden: bool| {
             let name = suite.case_name(name);
@@ -60,7 +61,8 @@ impl Rows {
             } else {
                 worth(test)
             });
-            rows.add(row(&test.name, test.is_hidden), test, worth(test) * share, earned * rate);
+            let own = CaseResult { worth: Some(worth(test) * rate), ..row(&test.name, test.is_hidden) };
+            rows.add(own, test, worth(test) * share, earned * rate);
         }
         let hides_any = scores.is_hidden || rows.cases.iter().any(|row| row.hidden);
         rows.add_rest(row(REST, hides_any), scores, scale);

@@ -98,6 +98,9 @@ pub struct CaseResult {
     /// What an autograder gives beyond its credit, such as extra credit. Below zero, it is a penalty.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub extra: f64,
+    /// Only of an autograder's row: what passing it earns. That is above `points` where the tests offer extra credit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub worth: Option<f64>,
     /// An autograder's tests, which take its place when the report is added up.
     #[serde(skip)]
     pub rows: Option<Arc<Rows>>,

@@ -58,7 +58,8 @@ fn group_score(cases: &[&CaseResult], is_all_or_nothing: bool, is_waived: IsWaiv
     let max_score: f64 = cases.iter().map(|case| case.points).sum();
     let lost: f64 =
         others.iter().map(|case| case.deduction.unwrap_or(case.points) * (1.0 - case.credit())).sum();
-    let extra = others.iter().map(|case| case.extra).chain(waived.iter().map(|case| case.extra.max(0.0)));
+    let as_if_passed = |case: &&CaseResult| case.extra.max(case.worth.unwrap_or(0.0) - case.points).max(0.0);
+    let extra = others.iter().map(|case| case.extra).chain(waived.iter().map(as_if_passed));
     (max_score - lost + extra.sum::<f64>()).max(0.0)
 }
 
@@ -76,12 +77,17 @@ pub(super) fn part_of_group(group: &GroupResult, cases: &[&CaseResult]) -> Group
 
 /// What the report would have earned more, had the waived cases passed.
 pub fn gain_by_waiving(report: &Report, is_waived: IsWaived) -> f64 {
-    let gain = |group: &GroupResult| {
+    tidy(earned_with(report, is_waived) - earned_with(report, &|_| false))
+}
+
+/// Before penalties. Extra credit stops at full marks, so it never pays for a broken rule.
+fn earned_with(report: &Report, is_waived: IsWaived) -> f64 {
+    let score = |group: &GroupResult| {
         let cases: Vec<_> = report.cases.iter().filter(|case| case.group == group.name).collect();
         group_score(&cases, group.all_or_nothing, is_waived)
-            - group_score(&cases, group.all_or_nothing, &|_| false)
     };
-    tidy(report.groups.iter().map(gain).sum())
+    let possible: f64 = report.cases.iter().map(|case| case.points).sum();
+    report.groups.iter().map(score).sum::<f64>().min(possible)
 }
 
 /// Fills in the groups, penalties and total. A partial run is scored out of its cases' share.

@@ -7,7 +7,7 @@ use base::fault::{Fault, Result};
 use base::finding::{Cause, Doubt, Finding};
 use base::{paths, text};
 use itertools::Itertools;
-use regex::regex;
+use regex::{Regex, regex};
 use sandbox::{End, InputFile, Job, Outcome};
 use serde::{Deserialize, Serialize};
 
@@ -119,14 +119,14 @@ impl RunAutograder {
     fn require_module(&self, subject: &Subject, source: &[InputFile], said: &str) -> Result<()> {
         let Some(found) = regex!(r"No module named '(\w+)").captures(said) else { return Ok(()) };
         let (module, package) = (&found[1], found[1].replace('_', "-").to_lowercase());
-        let lists =
-            source.iter().filter(|file| file.name == "setup.sh" || file.name.ends_with("requirements.txt"));
-        let lists = lists.filter_map(text_of).join("\n").replace('_', "-").to_lowercase();
-        let mut words = lists.split(|c: char| !(c.is_alphanumeric() || c == '-'));
+        let lists = source.iter().filter_map(asked_of_pip).join(" ").replace('_', "-").to_lowercase();
+        let mut words = lists.split(|c: char| c.is_whitespace() || "[<>=!~;\"'".contains(c));
+        // A package such as `pillow` has no module of its own name, and to import that is the student's slip.
+        let is_there = format!(
+            "python3 -c 'import {module}' || python3 -c 'import importlib.metadata as m; m.version(\"{package}\")'"
+        );
         let is_autograders = package == "gradescope-utils" || words.any(|word| word == package);
-        if !is_autograders
-            || self.run_line(subject, source, &[], &format!("python3 -c 'import {module}'"))?.succeeded()
-        {
+        if !is_autograders || self.run_line(subject, source, &[], &is_there)?.succeeded() {
             return Ok(());
         }
         Err(Fault::machine(format!(
@@ -134,6 +134,18 @@ impl RunAutograder {
              install it with `python3 -m pip install {package}`, or with the exercise's `prepare`"
         )))
     }
+}
+
+/// Its other words, such as `source` or those of a comment, may well be what a student imports by mistake.
+fn asked_of_pip(file: &InputFile) -> Option<String> {
+    let asked: &Regex = match file.name.as_str() {
+        "setup.sh" => regex!(r"#.*|\bpip[\d.]* +install\b([^\n#&|]*)"),
+        name if name.ends_with("requirements.txt") => regex!(r"(?m)^([^\n#]*)"),
+        _ => return None,
+    };
+    let text = text_of(file)?.replace("\\\n", " ");
+    let lines: Vec<_> = asked.captures_iter(&text).filter_map(|found| Some(found.get(1)?.as_str())).collect();
+    Some(lines.join(" "))
 }
 
 /// Where the hand-in lacks a file that was to replace one of the autograder's, that one is graded.

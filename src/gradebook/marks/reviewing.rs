@@ -9,6 +9,7 @@ use super::mark::{Adjustment, Ruled};
 use crate::record::Record;
 use crate::review::Item;
 use crate::ruling::{Decision, Ruling};
+use base::finding::Verdict;
 use base::messages::Message;
 use base::text;
 use engine::grade::{CaseResult, Report, RuleResult, gain_by_waiving, tidy};
@@ -93,6 +94,16 @@ fn cases_named<'a>(ruling: &Ruling, report: &'a Report) -> Vec<&'a CaseResult> {
     };
     let exact = those(&|name| ruling.item() == Some(name));
     if exact.is_empty() { those(&|name| is_about(ruling, name)) } else { exact }
+}
+
+/// An autograder's tests differ from run to run, and it has only the case `all` where it never ran.
+fn is_of_autograder(item: &str, report: &Report) -> bool {
+    report.cases.iter().any(|case| {
+        let Some(suite) = &case.suite else { return false };
+        let never_ran = case.verdict() == Verdict::NotRun && case.name == format!("{suite}/all");
+        (case.worth.is_some() || never_ran)
+            && text::slug(item).starts_with(&format!("{}-", text::slug(suite)))
+    })
 }
 
 impl Review {
@@ -219,6 +230,10 @@ impl Review {
         let (cases, place) = (cases_named(ruling, report), &ruling.author);
         let item = text::visible(ruling.item().unwrap_or_default());
         let Some(first) = cases.first() else {
+            if matches!(ruling.decision, Decision::Waiver { .. }) && is_of_autograder(&item, report) {
+                self.notes.push(say!("class.unreported-test", item = item));
+                return Ok(Vec::new());
+            }
             ensure!(
                 !["presentation", "declaration"].contains(&&*item),
                 "{place}: write `done` or `missed`, or leave it empty"
