@@ -5,6 +5,14 @@ use regex::regex;
 /// Words after which a command comes.
 const LEADERS: [&str; 11] = ["if", "then", "elif", "else", "do", "while", "until", "!", "{", "exec", "time"];
 
+/// The shell's own words, which no machine lacks.
+const OWN_WORDS: &str = ". alias break case cd command continue done esac eval exit export fi for getopts local read readonly \
+    return set shift trap type ulimit umask unset wait";
+
+pub fn is_own_word(name: &str) -> bool {
+    OWN_WORDS.split(' ').any(|own| own == name)
+}
+
 pub fn needs_shell(line: &str) -> bool {
     line.contains(['&', '|', ';', '<', '>', '*', '$', '`', '\n'])
         || line.split(' ').next().is_some_and(|word| word.contains('='))

@@ -53,13 +53,14 @@ fn only_a_turtles_drawing_counts_however_slow_it_is_and_however_it_ends() {
             "right(144)",
             "input()",
         ),
+        star("import time", "right(144)", "while True: time.sleep(1)"),
         star("pensize(3)", "right(144)", ""),
         star("penup()", "right(144)", "done()"),
         "print('no turtle')".into(),
     ];
     let Some(cases) = graded("", &star("hideturtle()", "right(144)", "done()"), &programs) else { return };
-    assert_eq!(causes(&cases[..5]), ["pass"; 5]);
-    assert_eq!(causes(&cases[5..]), ["wrong-pixels", "blank-picture", "no-window"]);
+    assert_eq!(causes(&cases[..6]), ["pass"; 6]);
+    assert_eq!(causes(&cases[6..]), ["wrong-pixels", "blank-picture", "no-window"]);
 }
 
 #[test]
@@ -67,7 +68,10 @@ fn a_case_that_calls_a_function_sees_nothing_of_the_students_own_demonstration()
     needs!("python3", "Xvfb");
     let line = "import turtle\ndef line(length): turtle.forward(length)\n";
     let Some(lab) = blessed("input = 'code'", line, "line(50)") else { return };
-    lab.write("draw.py", format!("{line}turtle.left(30)\nturtle.circle(90)\nturtle.exitonclick()"));
+    lab.write(
+        "draw.py",
+        format!("{line}turtle.left(30)\nturtle.circle(90)\nturtle.penup()\nturtle.exitonclick()"),
+    );
     lab.run("grade draw.py").success();
 }
 

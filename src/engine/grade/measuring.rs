@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use base::fault::{Fault, Result};
-use base::finding::Doubt;
+use base::finding::{Doubt, Finding};
 use base::messages::Message;
 use base::parallel::LazyMap;
 use base::text;
@@ -63,7 +63,9 @@ impl Grader<'_> {
                 (judged, value.map(|value| Measure::new(scale, value, target)), is_suspect.then(doubt))
             }
         };
-        let result = CaseResult::new(judged.finding, &test.invocation, judged.usage);
+        // Part credit is not measured, so it could beat a right answer that is slow.
+        let finding = judged.finding.map(|finding| Finding { credit: 0.0, ..finding });
+        let result = CaseResult::new(finding, &test.invocation, judged.usage);
         Ok(CaseResult { measure, doubt: doubt.map(Box::new), transcript: judged.transcript, ..result })
     }
 

@@ -48,7 +48,10 @@ type IsWaived<'a> = &'a dyn Fn(&CaseResult) -> bool;
 /// A waived case counts as passed.
 fn group_score(cases: &[&CaseResult], is_all_or_nothing: bool, is_waived: IsWaived) -> f64 {
     let (waived, others): (Vec<&CaseResult>, Vec<_>) = cases.iter().partition(|case| is_waived(case));
-    if is_all_or_nothing && others.iter().any(|case| !case.passed() && case.points > 0.0) {
+    // An autograder's test for extra credit may fail while the others earn all there is.
+    let is_made_up = others.iter().any(|case| case.extra > 0.0)
+        && tidy(others.iter().map(|case| case.earned() - case.points).sum()) >= 0.0;
+    if is_all_or_nothing && !is_made_up && others.iter().any(|case| !case.passed() && case.points > 0.0) {
         return 0.0;
     }
     // Deductions need not add up to all the points, and a program that never ran has earned none.

@@ -20,11 +20,13 @@ from typing import Any
 # Of turtle's window, whatever size the program asks for. The origin is at its centre.
 PAGE = (1200, 1000)
 MILLISECONDS_BETWEEN_CHECKS = 20
+PAUSES_BETWEEN_SHOWINGS = 2000
 
 sleep, ask = time.sleep, builtins.input
 # Each is called before a window closes, or waits for its user.
 finishers: list[Callable[[], None]] = []
 roots: list[Any] = []
+pauses = 0
 
 
 def finish(root: Any) -> None:
@@ -202,7 +204,7 @@ def wipe_drawing() -> None:
     for pen in turtle.Turtle._screen.turtles() if turtle.Turtle._screen else []:
         settings = pen.pen()
         pen.reset()
-        pen.pen(settings)
+        pen.pen(settings, pendown=True)
 
 
 ADAPTERS = {"tkinter": adapt_tkinter, "turtle": adapt_turtle}
@@ -226,7 +228,12 @@ class Finder:
 
 
 def sleep_unless_drawing(seconds: float) -> None:
-    """Beside a turtle, a pause is only for someone to look."""
+    """Beside a turtle, a pause is only for someone to look. One that pauses for ever does so to keep its window open."""
+    global pauses
+    pauses += bool(finishers)
+    if pauses and pauses % PAUSES_BETWEEN_SHOWINGS == 0:
+        for root in roots:
+            finish(root)
     sleep(0 if finishers else seconds)
 
 

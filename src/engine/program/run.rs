@@ -251,7 +251,7 @@ pub fn require_tools(
 ) -> Result<()> {
     let says = |name: &str, words| outcome.stderr.contains_str(format!(" {name}: {words}"));
     let was_missed = |name: &String| says(name, "not found") || says(name, "command not found");
-    for name in shell::programs(line).filter(was_missed) {
+    for name in shell::programs(line).filter(|name| was_missed(name) && !shell::is_own_word(name)) {
         if dependencies.prepared(machine)?.and_then(|prepared| prepared.tool(&name)).is_none() {
             machine.tool(&name)?;
         }

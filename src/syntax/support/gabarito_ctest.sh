@@ -15,6 +15,8 @@ build() {
     cmake -Wno-dev -S . -B "$built" -G 'Unix Makefiles' > /dev/null || exit
     cmake --build "$built" -- -k > /dev/null 2> "$built/said" && return
     cd "$built" || exit
+    # A compiler that the machine killed says nothing of the code.
+    ! grep 'Killed signal terminated program' said >&2 || exit 1
     grep -v 'make\[*[0-9]*\]*: ' said | tee errors >&2
     [ -n "$(find . -name CMakeFiles -prune -o -type f -perm -100 ! -name '*.so*' -print)" ]
 }

@@ -46,6 +46,8 @@ impl Scores {
         let (mut tests, mut times_named) = (Vec::new(), HashMap::new());
         for (place, test) in (1..).zip(listed) {
             let mut test = ScoredTest::read(test, place, is_hidden, &whole["test_output_format"])?;
+            // With no total at the top, a test that has no score earns none of its points.
+            test.has_failed |= score.is_none() && test.score.is_none() && test.max_score > Some(0.0);
             while let count @ 2.. = *times_named.entry(test.name.clone()).and_modify(|n| *n += 1).or_insert(1)
             {
                 test.name = format!("{} ({count})", test.name);
