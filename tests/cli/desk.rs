@@ -19,8 +19,7 @@ fn the_demos_ten_students_are_reviewed_by_keyboard_and_their_pages_show_it() {
     assert_eq!(browser.text("#heading strong"), "9.5 / 10");
     browser.keys(&format!("f{DOWN}{DOWN}{ENTER}Name this.{ENTER}"));
     assert_eq!(browser.text("#L3 .words"), "Name this.");
-    browser.keys("dd");
-    browser.keys("d");
+    browser.keys("ddd");
     assert_eq!((&*browser.text("h1"), &*browser.text("#progress")), ("student-02", "1 of 10 reviewed"));
     assert!(browser.text("#status").contains("ignored"));
     browser.keys("1d");

@@ -20,7 +20,7 @@ use walkdir::WalkDir;
 use crate::folder::Folder;
 use base::files;
 pub use restoring::restore;
-pub(crate) use restoring::{UNFINISHED, at_start, end_trial, may_be_a_trial};
+pub(crate) use restoring::{UNFINISHED, at_start, end_trial, may_be_a_trial, was_restored};
 use snapshot::Snapshot;
 pub(crate) use snapshot::remove_left_over;
 

@@ -23,6 +23,7 @@ pub const UNFINISHED: &str = ".tmp-restoring";
 const RESTORED: &str = "restored";
 /// The address of the server that was backed up.
 const ORIGINAL: &str = "restored-from";
+const EVER_RESTORED: &str = "was-restored";
 const LARGEST_ABOUT: u64 = 1 << 16;
 const DAMAGED: &str = "it is damaged or cut short; use another copy";
 
@@ -147,6 +148,7 @@ pub fn at_start(folder: &Folder) -> Result<()> {
         // A platform may have been sent other marks since, even where there was none.
         db.run("UPDATE lti_scores SET is_unsure = 1, due = 0", [])?;
         db.run("INSERT OR IGNORE INTO settings VALUES (?, ?)", [ORIGINAL, &former])?;
+        db.run("REPLACE INTO settings VALUES (?, 'true')", [EVER_RESTORED])?;
         db.run("DELETE FROM settings WHERE name = ?", [RESTORED])
     })?;
     log::note(format_args!("restored from the backup of {time}; all that came after it is lost"));
@@ -161,4 +163,8 @@ pub fn may_be_a_trial(app: &App) -> Result<bool> {
 /// On a teacher's word.
 pub fn end_trial(app: &App) -> Result<()> {
     app.db().write(|db| db.run("DELETE FROM settings WHERE name = ?", [ORIGINAL]).map(drop))
+}
+
+pub fn was_restored(db: &rusqlite::Connection) -> Result<bool> {
+    Ok(db.one("SELECT 1 FROM settings WHERE name = ?", [EVER_RESTORED], |_| Ok(()))?.is_some())
 }

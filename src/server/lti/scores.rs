@@ -7,6 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, params};
 
 use super::wanted::{Score, Wanted};
+use crate::backup;
 use crate::db::{Json, Queries, Time};
 use base::messages::Message;
 
@@ -47,7 +48,8 @@ pub fn want(db: &Connection, Place { item, subject }: &Place, wanted: Wanted) ->
     let is_met = match row {
         Some((Json(before), ..)) if before == wanted => return Ok(()),
         Some((_, sent, is_unsure)) => !is_unsure && wanted.is_met_by(sent.map(|Json(sent)| sent)),
-        None => wanted.is_met_by(None),
+        // What was sent to someone who joined after the backup is not known.
+        None => wanted.is_met_by(None) && !backup::was_restored(db)?,
     };
     let sql = "INSERT INTO lti_scores (item, subject, wanted, due) SELECT id, ?2, ?3, ?4 FROM lti_items WHERE id = ?1
         ON CONFLICT DO UPDATE SET wanted = ?3, due = ?4, failures = 0, trouble = NULL";
@@ -102,4 +104,11 @@ pub fn send_again(
         WHERE (?2 IS NULL OR item = ?2) AND (?3 IS NULL OR subject = ?3) AND (NOT ?4 OR trouble IS NOT NULL)
         AND (due IS NOT NULL OR sent IS NOT NULL)";
     db.run(sql, (Time::now(), item, subject, only_failed)).map(drop)
+}
+
+/// For someone who turns out to be no student.
+pub fn forget(db: &Connection, issuer: &str, subject: &str) -> Result<()> {
+    let sql = "DELETE FROM lti_scores WHERE subject = ?2
+        AND item IN (SELECT t.id FROM lti_items t JOIN lti_courses c ON c.id = t.course WHERE c.issuer = ?1)";
+    db.run(sql, [issuer, subject]).map(drop)
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::erased;
 use super::matching::{Fit, Matcher};
 use super::members::{self, Known};
+use super::{erased, scores};
 use crate::accounts::account::{self, Entry};
 use crate::accounts::credentials::{self, Kind};
 use crate::accounts::staff::{self, Duties};
@@ -179,6 +179,9 @@ impl Settling<'_> {
             }
         }
         self.matcher.taken.insert(key.into());
+        if account::active(self.db, key)?.is_some_and(|entry| !entry.is_student()) {
+            scores::forget(self.db, self.issuer, subject)?;
+        }
         erased::forget(self.db, self.issuer, subject)?;
         identities::bind(self.db, self.issuer, subject, key)?;
         members::set_grant(self.db, self.issuer, subject, granted)

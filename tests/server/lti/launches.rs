@@ -102,6 +102,9 @@ fn staff_come_only_from_a_linked_course_and_follow_its_roles() {
     linked.fetch();
     wait_until("they are no longer staff", || tool.get(&teaching, "/staff").status != 200);
     tool.get(&session(&demoted), "/marks").text(200);
+
+    linked.mock.state().members.push(member("t4", "teacher-4", "Learner"));
+    tool.get(&session(&member("t4", "teacher-4", "Instructor")), "/staff/platform").text(403);
 }
 
 #[test]

@@ -134,7 +134,11 @@ fn a_restored_server_sends_its_marks_again_unless_it_may_be_a_trial() {
         linked.tool.served.lab.run("restore backup.tgz --out out").success();
     };
     lose_a_mark(&mut linked);
+    linked.mock.state().members.push(student(3));
     linked.tool.served.restart();
+    linked.tool.teacher = crate::routes::session_of(&linked.tool.served, "teacher");
+    linked.fetch();
+    linked.mock.wait_for_score("double", "u3", None);
     linked.mock.wait_for_score("double", "u1", Some(5.0));
     linked.mock.wait_for_score("double", "u2", None);
 

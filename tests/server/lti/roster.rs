@@ -121,6 +121,7 @@ fn an_erased_student_comes_back_only_by_the_teachers_word() {
     assert_eq!(crate::privacy::places_of(&tool.served.lab, "student-02"), [""; 0]);
     assert!(linked.launch_with(&student(2), |_| ()).text(403).contains("needs to confirm"));
     mock.wait_for_score("double", "u2", Some(10.0));
+    assert!(tool.page().contains("Their data was erased"));
     tool.ask("people", &[("issuer", &mock.url), ("subject", "u2"), ("action", "new")]).text(303);
     assert!(linked.account_of(&student(2)).contains("student-02"));
 }

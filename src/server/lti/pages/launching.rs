@@ -6,6 +6,7 @@
 
 use std::time::Duration;
 
+use anyhow::Result;
 use axum::Form;
 use axum::extract::{Query, State};
 use axum::http::{HeaderMap, StatusCode};
@@ -24,8 +25,9 @@ use crate::http::{Client, Language, Refusal};
 use crate::lti::claims::{Launch, Purpose};
 use crate::lti::courses::{self, Course};
 use crate::lti::launches::{self, Believed, Hints, refusal};
+use crate::lti::members::{self, Member};
 use crate::lti::tickets::{self, Permit, Ticket};
-use crate::lti::{FINAL, keeping, members, platforms, settling};
+use crate::lti::{FINAL, fetching, keeping, platforms, settling};
 use crate::marks::Enrolled;
 use crate::secret;
 use base::text;
@@ -174,9 +176,26 @@ pub async fn enter(
     })
 }
 
+/// Moodle calls a non-editing teacher an instructor in a launch, and a learner in its list. So a launch makes nobody a
+/// teacher whom the list gives a lesser role.
+fn member_of(app: &App, course: &Course, launch: &Launch) -> Result<Member> {
+    let member = launch.member.clone();
+    if member.role != Some(Role::Teacher) || course.services.members.is_none() {
+        return Ok(member);
+    }
+    let listed_as = || app.db().read(|db| members::role_in(db, course.id, &member.subject));
+    if listed_as()? != Some(Role::Teacher)
+        && let Some(platform) = platforms::with_id(app, &launch.platform)?
+    {
+        // They may have just been added or promoted. If the list cannot be had, the last one stands.
+        let _ = fetching::members(app, &platform, course);
+    }
+    Ok(Member { role: listed_as()?.or(member.role), ..member })
+}
+
 /// It keeps what the launch tells, and adds someone who is new.
 fn account_for(app: &App, course: &Course, launch: &Launch) -> Result<Account, Refusal> {
-    let (issuer, member) = (&launch.issuer, &launch.member);
+    let (issuer, member) = (&launch.issuer, &member_of(app, course, launch)?);
     // Moodle lets a teacher pass for a student. That must cost them nothing, so only the list of members demotes.
     let listed_as = app.db().read(|db| members::role_in(db, course.id, &member.subject))?;
     let was_staff = listed_as.is_some_and(|role| role != Role::Student) && course.services.members.is_some();

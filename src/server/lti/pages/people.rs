@@ -16,6 +16,7 @@ use crate::accounts::{Role, finding};
 use crate::app::App;
 use crate::http::Refusal;
 use crate::lti::courses::Course;
+use crate::lti::erased;
 use crate::lti::matching::{Fit, Matcher};
 use crate::lti::members::{self, Known};
 use crate::lti::settling::{self, Settling};
@@ -93,7 +94,9 @@ pub fn part(app: &App, courses: &[Course], searched: &str) -> Result<Value> {
         };
         let view = |known: &Known| {
             let others = if known.account.is_none() { candidates(&matcher, known) } else { Vec::new() };
-            context! {
+            let was_erased = app.db().read(|db| erased::has(db, issuer, &known.member.subject))?;
+            Ok(context! {
+                was_erased,
                 subject => &known.member.subject,
                 name => known.member.shown_name(),
                 ids => known.member.ids().join(" · "),
@@ -102,7 +105,7 @@ pub fn part(app: &App, courses: &[Course], searched: &str) -> Result<Value> {
                 account => Serde(account_of(known).map(|entry| &entry.account)),
                 has_joined => known.account == Some(settling::key_of(issuer, &known.member.subject)),
                 candidates => Value::from_iter(others.iter().map(|entry| Value::from(Serde(&entry.account)))),
-            }
+            })
         };
         let shown = people
             .iter()
@@ -118,7 +121,7 @@ pub fn part(app: &App, courses: &[Course], searched: &str) -> Result<Value> {
             linked => linked.len(),
             apart => apart.len(),
             apart_names => text::listed(apart.iter().map(|entry| &entry.account.name).sorted()),
-            rows => Value::from_iter(shown.iter().copied().take(MOST_SHOWN).map(view)),
+            rows => Value::from_iter(shown.iter().copied().take(MOST_SHOWN).map(view).collect::<Result<Vec<_>>>()?),
             more => shown.len().saturating_sub(MOST_SHOWN),
             suggested => suggestions.len(),
             seen => digest_of(&suggestions),
