@@ -54,13 +54,14 @@ fn only_a_turtles_drawing_counts_however_slow_it_is_and_however_it_ends() {
             "input()",
         ),
         star("import time", "right(144)", "while True: time.sleep(1)"),
+        star("from tkinter import messagebox", "right(144)", "messagebox.showinfo('Done')\nwhile True:\n    pass"),
         star("pensize(3)", "right(144)", ""),
         star("penup()", "right(144)", "done()"),
         "print('no turtle')".into(),
     ];
     let Some(cases) = graded("", &star("hideturtle()", "right(144)", "done()"), &programs) else { return };
-    assert_eq!(causes(&cases[..6]), ["pass"; 6]);
-    assert_eq!(causes(&cases[6..]), ["wrong-pixels", "blank-picture", "no-window"]);
+    assert_eq!(causes(&cases[..7]), ["pass"; 7]);
+    assert_eq!(causes(&cases[7..]), ["wrong-pixels", "blank-picture", "no-window"]);
 }
 
 #[test]

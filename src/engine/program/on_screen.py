@@ -9,7 +9,10 @@ from __future__ import annotations
 import atexit
 import builtins
 import contextlib
+import linecache
 import os
+import re
+import signal
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -21,6 +24,9 @@ from typing import Any
 PAGE = (1200, 1000)
 MILLISECONDS_BETWEEN_CHECKS = 20
 PAUSES_BETWEEN_SHOWINGS = 2000
+SECONDS_BETWEEN_LOOKS = 0.25
+# From either of its lines.
+EMPTY_LOOP = re.compile(r"\s*(?:while\W+(?:True|1)\W+)?(?:pass|continue)\b")
 
 sleep, ask = time.sleep, builtins.input
 # Each is called before a window closes, or waits for its user.
@@ -119,6 +125,30 @@ def answer_as(kind: Callable[[str], object]) -> object:
         return None
 
 
+def lines_from(frame: FrameType) -> str:
+    """The one that it is at, and the next."""
+    first = frame.f_lineno or frame.f_code.co_firstlineno
+    return "".join(linecache.getline(frame.f_code.co_filename, number) for number in (first, first + 1))
+
+
+def show_while_computing(screen: Any) -> None:
+    """Some keep the window open by an empty loop. The timer counts CPU time, so it interrupts no wait."""
+
+    def look(_: int, frame: FrameType | None) -> None:
+        if frame and frame.f_globals.get("__name__") == "__main__" and EMPTY_LOOP.match(lines_from(frame)):
+            finish(screen.cv._root())
+
+    with contextlib.suppress(ValueError):
+        signal.signal(signal.SIGVTALRM, look)
+        signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS_BETWEEN_LOOKS, SECONDS_BETWEEN_LOOKS)
+        atexit.register(signal.setitimer, signal.ITIMER_VIRTUAL, 0)
+
+
+def adapt_dialogs(dialogs: Any) -> None:
+    """No one is there to close a message, which would also hide the drawing."""
+    dialogs.Message.show = lambda message, **options: dialogs.OK
+
+
 def adapt_turtle(turtle: Any) -> None:
     """Only the module's own window changes. A turtle on a program's own canvas merely loses its arrow and its delays."""
     screen_class, update = turtle.TurtleScreen, turtle.TurtleScreen.update
@@ -159,6 +189,7 @@ def adapt_turtle(turtle: Any) -> None:
     def start(screen: Any, *arguments: Any, **options: Any) -> None:
         create_screen(screen, *arguments, **options)
         finishers.append(lambda: show(screen))
+        show_while_computing(screen)
 
     def close(screen: Any) -> None:
         hide(screen._root)
@@ -207,7 +238,7 @@ def wipe_drawing() -> None:
         pen.pen(settings, pendown=True)
 
 
-ADAPTERS = {"tkinter": adapt_tkinter, "turtle": adapt_turtle}
+ADAPTERS = {"tkinter": adapt_tkinter, "tkinter.messagebox": adapt_dialogs, "turtle": adapt_turtle}
 
 
 class AdaptingLoader(SourceFileLoader):

@@ -18,7 +18,7 @@ function tell(...fields) {
 }
 
 /**
- * Gives each test of a file its name, in the order in which they are declared.
+ * Gives each test of a file its name, and a number where an earlier one has that.
  * @param {string} file
  * @returns {(titles: string[]) => string}
  */

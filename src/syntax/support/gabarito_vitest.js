@@ -29,8 +29,7 @@ async function main() {
   // Vitest's own limits are by the clock, so a busy machine would fail right programs.
   const options = {
     run: true, watch: false, pool: "threads", fileParallelism: false, testTimeout: 0, hookTimeout: 0, retry: 0, bail: 0,
-    includeTaskLocation: true, maxConcurrency: 1,
-    cache: false, silent: true, allowOnly: true, reporters: ["dot"], coverage: { enabled: false },
+    maxConcurrency: 1, cache: false, silent: true, allowOnly: true, reporters: ["dot"], coverage: { enabled: false },
   };
   const plugin = { name: "gabarito", config: () => ({ test: { setupFiles: [setup] } }) };
   const files = process.argv.slice(2).map((file) => path.resolve(file));

@@ -8,7 +8,7 @@ const { tell, tellFailure, namer, isWanted } = createRequire(import.meta.url)(pr
 /** @type {Map<string, string>} */
 const names = new Map();
 
-/** @typedef {{ id: string, name: string, location?: object, tasks?: Task[] }} Task */
+/** @typedef {{ id: string, name: string, tasks?: Task[] }} Task */
 
 /**
  * @param {Task} task
@@ -20,20 +20,19 @@ function testsIn(task, titles) {
 }
 
 /**
- * A test that the student's file declares has no place in the teacher's, and gets no name.
+ * From the last, since a test that the student's file declares comes first, and must not take the name of the teacher's.
  * @param {Task & { filepath: string }} file
  */
 function giveNames(file) {
-  const [tests, nameOf] = [testsIn(file, []), namer(file.filepath)];
-  const tellsPlaces = tests.some(([test]) => test.location);
-  for (const [test, titles] of tests) names.set(test.id, test.location || !tellsPlaces ? nameOf(titles) : "");
+  const nameOf = namer(file.filepath);
+  for (const [test, titles] of testsIn(file, []).reverse()) names.set(test.id, nameOf(titles));
 }
 
 beforeEach((context) => {
   const { task } = context;
   if (!names.has(task.id)) giveNames(task.file);
   const name = names.get(task.id) || "";
-  if (!name || !isWanted(name)) context.skip();
+  if (!isWanted(name)) context.skip();
   tell("start", name);
   context.onTestFinished(() => {
     const hasFailed = task.result?.state === "fail";
