@@ -77,7 +77,10 @@ fn otters_master_keeps_its_points_its_secrets_and_the_place_of_each_test() {
     assert_eq!((score(&lab, &right), score(&lab, &edited(&right, "1001", "1000"))), (7.0, 4.0));
     let of_otter =
         ["import otter\ngrader = otter.Notebook()", "x = 7007", "grader.check('q1')", "x = 'wrong'"];
-    assert_eq!(score(&lab, &notebook(&of_otter)), 6.0);
+    assert_eq!(score(&lab, &notebook(&[&of_otter[..], &["grader.check('q2')"][..]].concat())), 6.0);
+    lab.write("lost/lab.ipynb", notebook(&["x = 7007", "x = 'secondword'"]));
+    let doubts = &lab.json("grade lost/lab.ipynb", 1)["doubts"];
+    assert_eq!(column(doubts, "cause"), ["test-misplaced"]);
     let starter = lab.read("cases/lab/starter/lab.ipynb");
     assert_eq!(
         (score(&lab, &starter), score(&lab, &edited(&starter, "Write your answer", "My essay"))),

@@ -49,6 +49,12 @@ fn a_notebook_is_a_whole_program_however_it_comes() {
         "import os\nopen(os.path.join('/content', 'a.txt'), 'w').write(input())\n!cp /content/a.txt /content/drive/b1.txt",
         "print(2 * int(open(f'/content/drive/MyDrive/b{1}.txt').read()))",
     ]);
+    let ipython = notebook(&[
+        "!mkdir data\nopen('data/n.txt', 'w').write(input())",
+        "%cd data\nlines = !cat n.txt",
+        ">>> int(lines[0])",
+        "print(2 * _)",
+    ]);
     let failing = notebook(&["print((1", "1 / 0\nprint('never')", "exit()", RIGHT]);
     let stored = with_output("pass", json!([{"output_type": "stream", "name": "stdout", "text": "42\n"}]));
     let large = with_output(RIGHT, json!([{"data": {"image/png": "A".repeat(3 << 20)}}]));
@@ -60,6 +66,7 @@ fn a_notebook_is_a_whole_program_however_it_comes() {
         &[
             ("magics", &[("lab.ipynb", &magics)], "10"),
             ("colab", &[("lab.ipynb", &colab)], "10"),
+            ("ipython", &[("lab.ipynb", &ipython)], "10"),
             ("failing", &[("lab.ipynb", &failing)], "10"),
             ("crashes", &[("lab.ipynb", &notebook(&["n = 1", "\nprint(n / 0)"]))], "0"),
             ("stored", &[("lab.ipynb", &stored)], "0"),

@@ -45,7 +45,12 @@ pub fn as_python(code: &str) -> String {
 
 fn translate(code: &str) -> (String, Open) {
     let (mut python, mut open, mut is_in_command) = (String::new(), Open::default(), false);
+    let mut has_prompts = false;
     for line in code.lines() {
+        // IPython takes the prompts off a pasted session.
+        has_prompts |= open.is_nothing() && line.trim_start().starts_with(">>>");
+        let prompt = regex!(r"^\s*(?:>>>|\.\.\.)(?: |$)").find(line).filter(|_| has_prompts);
+        let line = prompt.map_or(line, |prompt| &line[prompt.end()..]);
         let translated = match is_in_command {
             true => Some(format!("{ASIDE}{line}")),
             false => open.is_nothing().then(|| of_line(line)).flatten(),
@@ -68,11 +73,12 @@ fn of_line(line: &str) -> Option<String> {
     }
     // IPython takes these without their sign.
     if let Some(bare) = regex!(r"^(\s*)((?:pip3?|conda) (?:un)?install .*)").captures(line) {
-        return Some(call(&bare[1], "sx", &bare[2]));
+        return Some(call(&bare[1], "system", &bare[2]));
     }
     let found = regex!(r"^(\s*(?:[\w., ]+=\s*)?)(?:!|%%? ?(\w+))(.*)").captures(line)?;
     let (before, rest) = (&found[1], &found[3]);
-    Some(match found.get(2).map_or("sx", |name| name.as_str()) {
+    let shell = if before.contains('=') { "sx" } else { "system" };
+    Some(match found.get(2).map_or(shell, |name| name.as_str()) {
         "time" | "prun" if rest.trim_start().starts_with(|first| !matches!(first, '-' | '!' | '%')) => {
             format!("{before}{}", rest.trim_start())
         }
@@ -136,6 +142,8 @@ mod tests {
     #[test]
     fn magics_keep_their_code_and_their_lines() {
         assert_eq!(of_cell("if a:\n  %time x = f()\ny = %time g()"), "if a:\n  x = f()\ny = g()\n");
+        assert_eq!(of_cell(">>> if a:\n...     b = [\n... 1]"), "if a:\n    b = [\n1]\n");
+        assert_eq!(of_cell("'''\n>>> a\n'''\n..."), "'''\n>>> a\n'''\n...\n");
         assert_eq!(of_cell("%%bash\nls 'a"), "#| %%bash\n#| ls 'a\n");
         for magic in ["%prun -s cumulative f()", "%time !ls", "% matplotlib inline"] {
             assert!(of_cell(magic).starts_with("get_ipython()"), "{magic}");

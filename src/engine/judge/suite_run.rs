@@ -15,6 +15,8 @@ use crate::course::{ReportedPoints, Results};
 use crate::transcript::{Store, Transcript};
 
 const MESSAGE_LINES: usize = 20;
+/// How `gabarito_cell_tests.py` ends the report of a test that may have failed only for where it ran.
+const MISPLACED: &str = "(its place was not found)";
 
 pub struct SuiteRun<'a> {
     pub(super) runner: &'a SuiteRunner<'a>,
@@ -178,8 +180,9 @@ impl SuiteRun<'_> {
     }
 
     fn with_details(&self, mut finding: Finding, test: &Reported) -> Finding {
-        let (plan, details) =
-            (self.runner.plan, self.without_folder(test.details.trim_end()).replace('\t', "    "));
+        let misplaced = test.details.trim_end().strip_suffix(MISPLACED);
+        let said = misplaced.unwrap_or(test.details.as_str()).trim_end();
+        let (plan, details) = (self.runner.plan, self.without_folder(said).replace('\t', "    "));
         finding.symptom = digest::of_parts([&test.summary, &details]);
         let mut places = plan.locations_in(&details);
         finding.evidence().location =
@@ -189,6 +192,10 @@ impl SuiteRun<'_> {
         }
         self.doubt_failure(&mut finding);
         plan.show_failed_cells(&mut finding, &self.outcome);
+        if misplaced.is_some() {
+            let (question, reason) = (say!("notebook.misplaced-ask"), say!("notebook.misplaced"));
+            finding.doubt.get_or_insert_with(|| Doubt::too_low("test-misplaced", question, reason).into());
+        }
         finding
     }
 

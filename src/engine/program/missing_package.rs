@@ -50,6 +50,9 @@ pub fn doubt_of(plan: &Plan, said: &str) -> Option<Doubt> {
     let name = named.filter(is_package).chain(unlinked).next()?;
     let (question, reason) = match plan.dependencies.project {
         Some(_) => (say!("project.unlisted-ask", name = name), say!("project.unlisted", name = name)),
+        None if matches!(plan.language.id.as_str(), "python" | "javascript" | "typescript") => {
+            (say!("machine.unprepared-ask", name = name), say!("machine.missing-package", name = name))
+        }
         None => {
             (say!("machine.missing-package-ask", name = name), say!("machine.missing-package", name = name))
         }

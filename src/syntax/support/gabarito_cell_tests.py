@@ -15,7 +15,7 @@ from gabarito_missing import Lacks
 from gabarito_notebook import Notebook
 from gabarito_planted import is_rigged
 from gabarito_suite import SuiteImporter
-from gabarito_top_level import execute, notebook_at, stdin_that_ends
+from gabarito_top_level import DEFINITIONS, execute, notebook_at, stdin_that_ends
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +26,10 @@ GIVEN = "(given)"
 OPTION = re.compile(r"# (after|replaces|check|before|call|hint): *(.*)")
 # A shorter cell may begin as a test does by chance.
 SHORTEST_LIKENESS = 20
+# Ends the report of a test that may have failed only for where it ran. The grader knows this line.
+MISPLACED = "(its place was not found)"
+# A cell may move to another folder.
+HERE = os.getcwd() + os.sep
 
 
 class Part:
@@ -74,16 +78,15 @@ class WrongResult(Exception):
 
 def described(error: BaseException) -> tuple[str, str]:
     """In one line, and in full. Frames of ours and of libraries say nothing to a student."""
-    here = os.getcwd() + os.sep
     if isinstance(error, WrongResult):
-        report = re.sub(r'(?m)^ +File "(?:<doctest|.*/doctest\.py).*\n(?: {8}.*\n)*', "", str(error)).replace(here, "")
+        report = re.sub(r'(?m)^ +File "(?:<doctest|.*/doctest\.py).*\n(?: {8}.*\n)*', "", str(error)).replace(HERE, "")
         lines = [line.strip() for line in report.strip().split("\n")]
         return (lines[-1] if "Exception raised:" in lines else " ".join(lines)), report
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(here)]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(HERE)]
     frames = [frame for frame in frames if "/.support/" not in frame.filename]
     words = "".join(traceback.format_exception_only(type(error), error))
     summary = frames[-1].line if frames and not str(error) else words.strip().partition("\n")[0]
-    return summary or "", ("".join(traceback.StackSummary.from_list(frames).format()) + words).replace(here, "")
+    return summary or "", ("".join(traceback.StackSummary.from_list(frames).format()) + words).replace(HERE, "")
 
 
 def parts_in(path: str) -> list[Part]:
@@ -104,6 +107,28 @@ def is_check(statement: ast.stmt, question: str) -> bool:
     return [getattr(argument, "value", None) for argument in call.args[:1]] == [question]
 
 
+def variables_in(statement: ast.stmt) -> tuple[set[str], set[str]]:
+    """Those that it names, and those of them that it sets."""
+    nodes = list(ast.walk(statement))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    defined = {node.name for node in nodes if isinstance(node, DEFINITIONS)}
+    assigned = {name.id for name in names if not isinstance(name.ctx, ast.Load)}
+    return defined | {name.id for name in names}, defined | assigned
+
+
+def bearing_on(test: list[Part], statements: list[ast.stmt]) -> list[ast.stmt]:
+    """Those that may change what it reads, if only through an alias or a function."""
+    variables = {statement: variables_in(statement) for statement in statements}
+    own = {name for _, assigned in variables.values() for name in assigned}
+    reached = own & {word for part in test for word in re.findall(r"\w+", part.code)}
+    while True:
+        found = [statement for statement in statements if reached & variables[statement][0]]
+        wider = own & {name for statement in found for name in variables[statement][0]}
+        if wider <= reached:
+            return found
+        reached |= wider
+
+
 class Tests:
     def __init__(self, notebook: Notebook, parts: list[Part]) -> None:
         self.notebook = notebook
@@ -111,6 +136,8 @@ class Tests:
         # By the statement or the cell that they follow. None stands for the end.
         self.places: dict[ast.stmt | Cell | None, list[list[Part]]] = {}
         self.replaced: set[Cell] = set()
+        # Where each test runs whose own place was not found.
+        self.guesses: dict[Part, ast.stmt | Cell | None] = {}
         tests: dict[object, list[Part]] = {}
         for part in parts:
             if part not in self.before_each:
@@ -126,6 +153,9 @@ class Tests:
         question = first.options.get("check")
         checks = [own for cell in cells for own in cell.statements if question and is_check(own, question)]
         found: list[ast.stmt | Cell] = [*own_copy, *checks[-1:], *self.labelled(first.options.get("after"))[-1:]]
+        is_lost = not found and ("check" in first.options or "after" in first.options)
+        if is_lost or ("replaces" in first.options and not own_copy and not checks):
+            self.guesses[first] = found[0] if found else None
         # What is given in place of a cell that is gone would otherwise overwrite the student's work.
         if found or first.name != GIVEN or "replaces" not in first.options:
             self.places.setdefault(found[0] if found else None, []).append(test)
@@ -142,6 +172,15 @@ class Tests:
         imports = (ast.Import, ast.ImportFrom)
         fitting = [cell for cell in fitting if not all(isinstance(own, imports) for own in cell.statements)]
         return sorted(fitting, key=lambda cell: len(dense[cell]), reverse=True)
+
+    def may_pass_elsewhere(self, test: list[Part]) -> bool:
+        if test[0] not in self.guesses:
+            return False
+        guess, cells = self.guesses[test[0]], self.notebook.cells
+        bearing = bearing_on(test, self.notebook.tree.body)
+        if isinstance(guess, Cell):
+            return any(own in bearing for cell in cells[cells.index(guess) + 1 :] for own in cell.statements)
+        return len(bearing) > 1
 
     def run(self, namespace: dict[str, Any]) -> None:
         self.notebook.begin(namespace)
@@ -171,6 +210,8 @@ class Tests:
         except BaseException as error:
             if name != GIVEN:
                 summary, details = described(error)
+                if self.may_pass_elsewhere(test):
+                    details = f"{details.rstrip()}\n{MISPLACED}"
                 tell("fail", name, part.options.get("hint", summary), details)
             elif isinstance(error, ImportError):
                 print(described(error)[0], file=sys.stderr)

@@ -42,8 +42,6 @@ class Cell:
             self.error = error
             return
         self.statements = tree.body
-        if "/content" in code:
-            bring_from_colab(tree)
 
 
 def local_path(path: str, is_whole: bool = True) -> str:
@@ -54,12 +52,12 @@ def local_path(path: str, is_whole: bool = True) -> str:
     return next(filter(os.path.exists, endings), "." if is_folder else f"./{parts[-1]}")
 
 
-def bring_from_colab(tree: ast.Module) -> None:
+def bring_from_colab(tree: ast.Module, folder: str) -> None:
     # In an f-string, more of the path may follow.
     pieces = {piece for node in ast.walk(tree) if isinstance(node, ast.JoinedStr) for piece in node.values[:-1]}
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and f"{node.value}/".startswith("/content/"):
-            node.value = local_path(node.value, is_whole=node not in pieces)
+            node.value = os.path.join(folder, local_path(node.value, is_whole=node not in pieces))
 
 
 def remember(file: str, text: str) -> None:

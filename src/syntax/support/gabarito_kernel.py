@@ -25,6 +25,10 @@ REPLACED = ("otter", "google.colab", "client.api", "gofer", "tqdm.notebook")
 OPTIONAL = ("IPython", "ipywidgets", "nose", "google", "client")
 # The shell commands that are run, since they prepare files for later cells.
 FILE_COMMANDS = ("mkdir", "touch", "cp", "mv", "unzip", "gunzip", "tar")
+# These are run too, if a variable or a file keeps what they print.
+READING_COMMANDS = ("cat", "ls", "head", "tail", "wc", "grep", "cut", "sort", "find", "echo", "pwd")
+# The name of what takes the value that a cell ends with.
+SHOWN = "__shown__"
 
 
 class Idle:
@@ -122,15 +126,25 @@ def library_folders() -> list[str]:
     return [folder for folder in sys.path if folder.endswith("-packages")]
 
 
+class Lines(list):  # type: ignore[type-arg]
+    """What `lines = !command` gives, with IPython's names for them as one text."""
+
+    n = property("\n".join)
+    s = property(" ".join)
+
+
 class Kernel(Idle):
     """What `get_ipython()` gives. A magic that changes nothing for later cells does nothing."""
 
     def __init__(self, namespace: dict[str, Any]) -> None:
-        self.user_ns = namespace
+        self.user_ns, self.home = namespace, os.getcwd()
+        self.previous_folder = self.home
+        self.shown: list[object] = ["", "", ""]
 
     def install(self) -> None:
         # The usual `exit` closes stdin too.
         vars(builtins).update(get_ipython=lambda: self, display=display, exit=sys.exit, quit=sys.exit)
+        setattr(builtins, SHOWN, self.keep)
         if "DISPLAY" not in os.environ:
             os.environ.setdefault("MPLBACKEND", "Agg")
         # Idle threads would use up the time limit.
@@ -139,6 +153,18 @@ class Kernel(Idle):
         sys.meta_path.insert(0, StandIns(REPLACED, self))
         sys.meta_path.append(StandIns(OPTIONAL, self))
         sys.path.append(os.getcwd())
+
+    def keep(self, value: object) -> None:
+        """Among the builtins, so that a notebook's own `_` comes first."""
+        if value is not None and not issubclass(type(value), Idle):
+            self.shown = [value, *self.shown[:2]]
+            vars(builtins).update(zip(("_", "__", "___"), self.shown))
+
+    def expanded(self, line: str) -> str:
+        """`$name` and `{name}` stand for the notebook's variables."""
+        return re.sub(
+            r"\$(\w+)|\$?\{(\w+)\}", lambda found: str(self.user_ns.get(found[1] or found[2], found[0])), line
+        )
 
     def run_line_magic(self, name: str, line: str) -> object:
         magic: Callable[[str], object] = getattr(self, f"magic_{name}")
@@ -188,12 +214,31 @@ class Kernel(Idle):
         if value:
             os.environ[name.strip()] = value.strip()
 
-    def magic_sx(self, line: str) -> list[str]:
-        if line.partition(" ")[0] in FILE_COMMANDS:
-            import subprocess
+    def magic_cd(self, line: str) -> None:
+        path, before = re.sub("^-q ", "", self.expanded(line)).strip("\"' ").replace("\\ ", " "), os.getcwd()
+        if f"{path}/".startswith("/content/"):
+            os.chdir(self.home)
+            path = local_path(path)
+        folder = self.previous_folder if path == "-" else os.path.abspath(path)
+        # Any other folder is one of its author's computer, whose files are provided here.
+        if os.path.isdir(folder) and f"{folder}/".startswith(f"{self.home}/"):
+            os.chdir(folder)
+            sys.path.append(folder)
+            self.previous_folder = before
 
-            line = re.sub(r"/content\b[^\s'\"]*", lambda found: local_path(found[0]), line)
-            subprocess.run(line, shell=True, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-        return []
+    def shell(self, line: str, commands: tuple[str, ...]) -> Lines:
+        if line.partition(" ")[0] not in commands:
+            return Lines()
+        from subprocess import DEVNULL, PIPE, STDOUT, run
 
-    system = getoutput = magic_sx
+        line = re.sub(r"/content\b[^\s'\"]*", lambda found: local_path(found[0]), self.expanded(line))
+        ended = run(line, shell=True, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT, check=False)
+        return Lines(ended.stdout.decode(errors="replace").splitlines())
+
+    def magic_system(self, line: str) -> None:
+        self.shell(line, FILE_COMMANDS + READING_COMMANDS if ">" in line else FILE_COMMANDS)
+
+    def magic_sx(self, line: str) -> Lines:
+        return self.shell(line, FILE_COMMANDS + READING_COMMANDS)
+
+    system, getoutput = magic_system, magic_sx

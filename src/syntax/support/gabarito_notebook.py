@@ -12,8 +12,8 @@ import re
 import sys
 import time
 
-from gabarito_cells import Cell, cells_of
-from gabarito_kernel import Kernel
+from gabarito_cells import Cell, bring_from_colab, cells_of
+from gabarito_kernel import SHOWN, Kernel
 from gabarito_top_level import GIVEN_UP, GivenUp, TopLevel, execute, is_definition, let_through
 
 TYPE_CHECKING = False
@@ -76,6 +76,9 @@ class Notebook:
         """`path` is the file that stands for it, and `name` is what its author calls it."""
         self.cells = cells_of(text, os.path.join(os.path.dirname(path), name), os.path.basename(path))
         self.tree = ast.Module([statement for cell in self.cells for statement in cell.statements], [])
+        if "/content" in text:
+            # After a `%cd`, only a whole path still leads there.
+            bring_from_colab(self.tree, os.getcwd() if re.search(r"run_line_magic\(.cd\b", text) else "")
         self.flags, self.started = 0, time.monotonic()
         self.stopped: set[Cell] = set()
 
@@ -122,6 +125,9 @@ class Notebook:
     def execute(self, cell: Cell, statement: ast.stmt) -> None:
         # An import may be slow, but it ends.
         is_import = isinstance(statement, (ast.Import, ast.ImportFrom))
+        if isinstance(statement, ast.Expr) and statement is cell.statements[-1] and not is_silenced(cell, statement):
+            shown = ast.Expr(ast.Call(ast.Name(SHOWN, ast.Load()), [statement.value], []))
+            statement = ast.fix_missing_locations(ast.copy_location(shown, statement))
         with contextlib.nullcontext() if is_import else watched(self.started):
             self.flags = execute([statement], cell.file, self.namespace, self.flags | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
 
@@ -147,6 +153,10 @@ class Notebook:
                 if isinstance(error, SystemExit) and not is_bare:
                     raise error
                 has_ended |= error is not None and not is_definition(statement)
+
+
+def is_silenced(cell: Cell, statement: ast.stmt) -> bool:
+    return linecache.getline(cell.file, statement.end_lineno or 0).rstrip().endswith(";")
 
 
 def line_in(cell: Cell, statement: ast.stmt, error: BaseException) -> int:
