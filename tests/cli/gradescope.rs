@@ -229,6 +229,21 @@ fn import_takes_a_zip_and_tells_what_setup_would_do() {
         .success()
         .stdout(contains("prepare = \"pip install -r requirements.txt\""));
     assert_eq!(lab.read("other/py/requirements.txt"), "numpy\ngradescope-utils>=0.3\n");
+    let script = "cp source/tests.py /autograder/submission/tests.py\ncd /autograder/submission/\n\
+        cp bank.c notes.txt ../source 2> /dev/null\n";
+    lab.write_all(&[
+        ("bank/run_autograder", script),
+        ("bank/solution/bank.c", "int total;\n"),
+        ("bank/solution/notes.txt", "notes\n"),
+        ("vague/run_autograder", "cp submission/* source\n"),
+        ("vague/solution/bank.c", "int total;\n"),
+    ]);
+    lab.run("import bank --cases other").success();
+    let settings = lab.read("other/bank/exercise.toml");
+    assert!(settings.contains("sources = [\"bank.c\"]\nreference = \"solution\"\n"), "{settings}");
+    assert_eq!(lab.read("other/bank/solution/notes.txt"), "notes\n");
+    lab.run("import vague --cases other").success();
+    assert!(lab.read("other/vague/exercise.toml").contains("it is not taken as the reference"));
     lab.write("bad.zip", zipped(&[("../run_autograder", b"")]));
     lab.run("import bad.zip").code(2).stderr(contains("leads out of the archive"));
     if has_namespaces(&lab) {

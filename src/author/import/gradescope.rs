@@ -39,10 +39,11 @@ pub fn import(source: &Source, path: &Path) -> Result<Draft> {
     })?;
     // The zip that was uploaded often lies in the folder that it was made of.
     all.retain(|file| file.name != "autograder.zip");
-    let names_source = |name: &String| is_source(name) && !name.contains(['*', '$']);
-    let sources = submitted_paths(&all).into_iter().filter(names_source).collect_vec();
+    let names_source = |name: &str| is_source(name) && !name.contains(['*', '$']);
+    let handed_in = handed_in(&all);
+    let sources = handed_in.iter().filter(|name| names_source(name)).cloned().collect_vec();
     draft.keys.set_unless_empty("sources", sources.clone());
-    take_reference(&all, &sources, &mut draft);
+    take_reference(&all, &sources, &handed_in, path, &mut draft);
     set_points(&all, path, &mut draft);
     tell_of_setup(&all, path, &mut draft);
     question_surroundings(&all, path, &mut draft);
@@ -98,12 +99,60 @@ fn from_top(all: Vec<InputFile>) -> Option<Vec<InputFile>> {
     Some(all.into_iter().filter_map(moved).collect())
 }
 
-/// From a folder named `solution`, if it holds all that students hand in.
-fn take_reference(all: &[InputFile], sources: &[String], draft: &mut Draft) {
+/// The paths that it names in a hand-in, but for the files that its script puts there.
+fn handed_in(all: &[InputFile]) -> Vec<String> {
+    let (mut named, mut teachers) = (submitted_paths(all), Vec::new());
+    let script = all.iter().find(|file| file.name == AUTOGRADER_SCRIPT).and_then(text_of).unwrap_or_default();
+    let in_handin = |place: &str| place.strip_prefix("autograder/submission/").map(String::from);
+    let mut here = String::from("autograder");
+    for words in commands_of(&script) {
+        let place_of = |word: &String| paths::contained(paths::join(&here, word).trim_start_matches('/'));
+        let operands = words[1..].iter().take_while(|word| !word.contains(['<', '>']));
+        let places = operands.filter(|word| !word.starts_with('-')).filter_map(place_of).collect_vec();
+        match (words[0].as_str(), places.split_last()) {
+            ("cd" | "pushd" | "popd", _) => here = places.first().cloned().unwrap_or_default(),
+            ("cp" | "mv" | "ln", Some((target, origins))) if !words.iter().any(|word| word == "-t") => {
+                for origin in origins {
+                    match in_handin(origin) {
+                        // After a `cd` in a subshell, it may be the autograder's own file.
+                        Some(name) if all.iter().any(|file| file.name == name) => {}
+                        Some(name) => named.push(name),
+                        None => {
+                            teachers.extend(in_handin(target));
+                            teachers.extend(in_handin(&paths::join(target, paths::name_of(origin))));
+                        }
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    named.into_iter().filter(|name| !teachers.contains(name)).unique().collect()
+}
+
+fn commands_of(script: &str) -> Vec<Vec<String>> {
+    shell::commands(&regex!(r"(?m)(?:^|\s)#.*").replace_all(script, "").replace("\\\n", " "))
+}
+
+/// From a folder named `solution`, if it holds all the sources that students hand in.
+fn take_reference(
+    all: &[InputFile],
+    sources: &[String],
+    handed_in: &[String],
+    path: &Path,
+    draft: &mut Draft,
+) {
     let solved = |name: &String| all.iter().find(|file| file.name == paths::join("solution", name));
     if !sources.is_empty() && sources.iter().all(|name| solved(name).is_some()) {
-        sources.iter().filter_map(solved).for_each(|file| draft.add_file(file.clone()));
+        handed_in.iter().filter_map(solved).for_each(|file| draft.add_file(file.clone()));
         draft.choose(Keys::of("reference", "solution"), "that folder has the files that students hand in");
+    } else if all.iter().any(|file| file.name.starts_with("solution/")) {
+        let why = match sources.iter().find(|name| solved(name).is_none()) {
+            Some(name) => format!("it lacks {name}"),
+            None => "nothing here names the files that students hand in".into(),
+        };
+        let what = format!("it is not taken as the reference, since {why}; set `sources` and `reference`");
+        draft.note(&path.join("solution"), what);
     }
 }
 
@@ -131,8 +180,7 @@ fn set_points(all: &[InputFile], path: &Path, draft: &mut Draft) {
 fn tell_of_setup(all: &[InputFile], path: &Path, draft: &mut Draft) {
     let Some(script) = all.iter().find(|file| file.name == SETUP).and_then(text_of) else { return };
     let (path, mut others, mut requirements) = (path.join(SETUP), Vec::new(), Vec::new());
-    let uncommented = regex!(r"(?m)(?:^|\s)#.*").replace_all(&script, "").replace("\\\n", " ");
-    for mut words in shell::commands(&uncommented) {
+    for mut words in commands_of(&script) {
         words.retain(|word| word != "sudo");
         let Some(tool) = words.first() else { continue };
         match words.iter().position(|word| word == "install") {
