@@ -225,6 +225,10 @@ while (my $client = $server->accept) { my $number = <$client>; print $client 2 *
     assert_eq!(report["score"], 5.0);
     let crashed = named(&report["cases"], "wire/test_zero").to_string();
     assert!(crashed.contains("stopped during the test") && crashed.contains("division by zero"), "{crashed}");
+    lab.write("server.pl", edited(server, "2 * $number;", "2 * $number; exit;"));
+    let report = lab.json("grade server.pl", 1);
+    assert_eq!(report["score"], 5.0);
+    assert_eq!(column(&report["doubts"], "cause"), ["server-quit"]);
     lab.write("server.pl", "print 'hello';");
     assert_eq!(column(&lab.json("grade server.pl", 1)["cases"], "cause"), ["not-listening"; 2]);
 }

@@ -158,6 +158,7 @@ impl<'a> SuiteRunner<'a> {
     /// For each of `listed`, why it failed. A test is blamed only when it came first in its process, and so had the
     /// whole of each limit and a program that no other test had used.
     pub fn judge(&'a self, first: SuiteRun<'a>, listed: &[String]) -> Result<Findings> {
+        let server_end = first.server_end().filter(|_| first.crash_in_first_test().is_none());
         let mut settled = self.run_to_the_end(first, listed)?;
         let (mut findings, mut unsure) = (Findings::new(), Vec::new());
         for (test, how) in listed.iter().filter_map(|test| Some((test, settled.remove(test)?))) {
@@ -166,7 +167,7 @@ impl<'a> SuiteRunner<'a> {
                 sure => drop(findings.insert(test.clone(), sure.finding())),
             }
         }
-        findings.extend(self.run_apart(unsure, listed)?);
+        findings.extend(self.run_apart(unsure, listed, server_end)?);
         for finding in findings.values_mut().flatten().filter(|_| self.may_lack_tool.get()) {
             finding.doubt.get_or_insert_with(|| unproven_suite().into());
         }
@@ -223,8 +224,15 @@ impl<'a> SuiteRunner<'a> {
         Ok(settled)
     }
 
-    /// Runs each of the tests that failed after others alone. Passing there counts.
-    fn run_apart(&'a self, unsure: Vec<(&String, Finding)>, listed: &[String]) -> Result<Findings> {
+    /// Runs each of the tests that failed after others alone. Passing there counts, unless the server that
+    /// they shared came to a `server_end` that no failing test brings about alone.
+    fn run_apart(
+        &'a self,
+        unsure: Vec<(&String, Finding)>,
+        listed: &[String],
+        mut server_end: Option<End>,
+    ) -> Result<Findings> {
+        let mut passed_alone = Vec::new();
         let (mut findings, mut in_vain, mut keeps_state) = (Findings::new(), 0, false);
         for (test, mut shared) in one_of_each_kind_first(unsure) {
             let most = if keeps_state { MOST_IN_VAIN_WITH_STATE } else { MOST_IN_VAIN };
@@ -235,14 +243,29 @@ impl<'a> SuiteRunner<'a> {
                 let (question, reason) = (say!("suite.not-apart-question"), say!("suite.not-apart"));
                 shared.doubt = Some(Doubt::too_low("tests-not-run-apart", question, reason).into());
             }
-            let finding =
-                told.and_then(|run| run.settle(test, listed)).map_or(Some(shared), Settled::finding);
+            let crash = told.as_ref().and_then(|run| run.crash_in_first_test());
+            server_end = server_end.filter(|end| Some(*end) != crash);
+            let shared_run = self.settled_by.borrow().get(test).cloned();
+            let finding = match told.and_then(|run| run.settle(test, listed)) {
+                Some(Settled::Passed) => {
+                    passed_alone.push((test, shared, shared_run));
+                    None
+                }
+                other => other.map_or(Some(shared), Settled::finding),
+            };
             match &finding {
                 None => keeps_state = true,
                 Some(finding) if finding.verdict == Verdict::Timeout => in_vain += COST_OF_TIMEOUT,
                 Some(_) => in_vain += 1,
             }
             findings.insert(test.clone(), finding);
+        }
+        for (test, mut shared, shared_run) in passed_alone.into_iter().filter(|_| server_end.is_some()) {
+            let (question, reason) = (say!("service.quit-question"), say!("service.quit-reason"));
+            shared.add_sentence(say!("service.quit"));
+            shared.doubt = Some(Doubt::too_low("server-quit", question, reason).into());
+            self.settled_by.borrow_mut().extend(shared_run.map(|run| (test.clone(), run)));
+            findings.insert(test.clone(), Some(shared));
         }
         Ok(findings)
     }

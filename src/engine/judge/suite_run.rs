@@ -12,6 +12,7 @@ use super::results::{self, Reported, Status, TestReport};
 use super::suite::SuiteRunner;
 use super::{ending, misfit, services};
 use crate::course::{ReportedPoints, Results};
+use crate::program::Author;
 use crate::transcript::{Store, Transcript};
 
 const MESSAGE_LINES: usize = 20;
@@ -59,6 +60,21 @@ impl SuiteRun<'_> {
 
     pub fn has_exited(&self) -> bool {
         matches!(self.outcome.end, End::Exited(_))
+    }
+
+    /// How a student's server ended, if it listened and then did so by itself.
+    pub(super) fn server_end(&self) -> Option<End> {
+        self.runner.program.served_plan.as_deref().filter(|plan| plan.author == Author::Student)?;
+        let all = self.runner.suite.settings.services().iter().zip(&self.outcome.services);
+        all.filter(|(service, own)| service.is_students() && own.listening.was_ready)
+            .map(|(_, own)| own.end)
+            .find(|end| matches!(end, End::Exited(_) | End::Signalled(_)))
+    }
+
+    /// The server's end, if it is a crash that the first test may have caused as it failed.
+    pub(super) fn crash_in_first_test(&self) -> Option<End> {
+        let first = self.results.tests.iter().find(|test| test.status != Status::Skipped)?;
+        self.server_end().filter(|end| first.status != Status::Passed && *end != End::Exited(0))
     }
 
     /// The suite called a function of the program before it reported any test, and that one error ended it. A program
