@@ -1,23 +1,52 @@
-//! What, on this machine, may have kept a right program from passing: a shortage, the confinement, or a missing package.
-//! It is asked only after a failure.
+//! What, on this machine, may have kept a right program from passing: a shortage, the confinement, a missing package,
+//! an old Go, or a project that leaves out one of its files. It is asked only after a failure.
 
 use std::path::Path;
 
 use base::finding::{Cause, Doubt, Finding};
 use base::messages::{Lang, Message};
+use base::{paths, text};
 use regex::regex;
 use sandbox::{End, Outcome, Protection, Runner, Shortage};
 use syntax::Unit;
 
-use super::missing_package;
 use super::plan::Plan;
+use super::{missing_package, newer_go, undefined_symbols};
 
 const SHORTAGE: &str = "machine-short";
 
 impl Plan {
     /// `said` is what the compiler said.
     pub fn doubt_of_build(&self, outcome: &Outcome, said: &str) -> Option<Box<Doubt>> {
-        outcome.shortage.map(of_shortage).or_else(|| missing_package::doubt_of(self, said)).map(Box::new)
+        let doubt = outcome.shortage.map(of_shortage).or_else(|| missing_package::doubt_of(self, said));
+        doubt.or_else(|| newer_go::doubt_of(self, said)).or_else(|| self.unlisted_source(said)).map(Box::new)
+    }
+
+    /// The linker lacks what the student defines in a file that the teacher's CMake project does not name.
+    fn unlisted_source(&self, said: &str) -> Option<Doubt> {
+        let is_project =
+            |path: &str| paths::name_of(path) == "CMakeLists.txt" && self.layout.is_provided(path);
+        let projects = self.layout.files.iter().filter(|(path, _)| is_project(path));
+        let project: String = projects.map(|(_, file)| format!("{}\n", text::clean(&file.bytes))).collect();
+        if project.is_empty() {
+            return None;
+        }
+        let is_listed =
+            |name: &str| regex!(r"[\w.+-]+").find_iter(&project).any(|word| word.as_str() == name);
+        // In C++ it comes with its scope and its parameters.
+        let symbols = undefined_symbols(said);
+        let words =
+            symbols.iter().flat_map(|symbol| symbol.split(['(', '[']).next().unwrap_or_default().split("::"));
+        let lacking: Vec<&str> = words.filter(|word| *word != "main").collect();
+        let unit = self.units.iter().find(|unit| {
+            let path = unit.path();
+            let is_left_out =
+                path != self.main_file && !unit.language.is_header(path) && !is_listed(paths::name_of(path));
+            let mut defined = unit.outline.definitions.iter().flat_map(|found| found.name.split("::"));
+            is_left_out && defined.any(|name| lacking.contains(&name))
+        })?;
+        let reason = say!("code.unlisted-source", name = text::brief(unit.path(), 80));
+        Some(Doubt::too_low("unlisted-source", say!("code.unlisted-source-question"), reason))
     }
 
     /// Gives the finding of a failed run its doubt, if there is one. `expected` is what it should have printed.
@@ -45,6 +74,7 @@ impl Plan {
                 finding.explain_by(Cause::NotOffered);
             }
         }
+        let doubt = doubt.or_else(|| self.unlisted_source(&said));
         finding.doubt = finding.doubt.take().or(doubt.map(Box::new));
     }
 

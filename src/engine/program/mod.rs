@@ -32,6 +32,7 @@ mod members;
 mod missing_package;
 mod names;
 mod namesakes;
+mod newer_go;
 mod no_program;
 mod packages;
 mod plan;

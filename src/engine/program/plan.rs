@@ -8,6 +8,7 @@ use super::arrangement::{Arrangement, arrange, note_on_name, take_declared_name}
 use super::choice::Choice;
 use super::commands::{self, Steps};
 use super::layout::Layout;
+use super::newer_go;
 use super::prepare::Dependencies;
 use super::unlisted::EXECUTABLE;
 use super::with_appended::Seam;
@@ -76,6 +77,7 @@ impl Plan {
         let mut layout = Layout::new(handin, units, &choice, settings, &own, &provided);
         let dependencies = Dependencies::of(settings.project()?, handin);
         dependencies.clear(&mut layout);
+        newer_go::ease_modules(&mut layout);
         let note = note_on_name(handin, &layout, &choice, settings, &own);
         let mut notes = Vec::from_iter(note.filter(|_| author == Author::Student));
         let is_looked_for_by_name = own.lines().any(|line| !commands::names_program(line));

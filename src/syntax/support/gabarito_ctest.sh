@@ -8,6 +8,11 @@ list_tests() {
     ctest -N | sed -n 's/^ *Test *#\([0-9]*\): \(.*\)/\1\t\2/p'
 }
 
+# CTest passes on the colour codes of a test, and of a compiler that the project asks for them.
+without_colours() {
+    sed 's/\x1b\[[0-9;]*[mK]//g' "$@"
+}
+
 # A test program that does not build costs only its own tests.
 build() {
     mkdir -p "$built" && gcc -c -fPIC "${0%/*}/gabarito_exit.c" -o "$built/exit.o" || exit
@@ -17,7 +22,7 @@ build() {
     cd "$built" || exit
     # A compiler that the machine killed says nothing of the code.
     ! grep 'Killed signal terminated program' said >&2 || exit 1
-    grep -v 'make\[*[0-9]*\]*: ' said | tee errors >&2
+    without_colours said | grep -v 'make\[*[0-9]*\]*: ' | tee errors >&2
     [ -n "$(find . -name CMakeFiles -prune -o -type f -perm -100 ! -name '*.so*' -print)" ]
 }
 
@@ -46,7 +51,7 @@ is_students() {
 
 # Why is on stdin. A script may have failed for want of a program that did not build.
 fail() {
-    head -n 60 > reasons
+    head -n 60 | without_colours > reasons
     summary=$(grep -iE -m 1 'assert|error|expected|fail|undefined reference' reasons)
     printf 'fail\t%s\t%s\n' "$1" "${summary:-$2}" >&3
     [ -z "$3" ] || cat "$3" >> reasons 2> /dev/null

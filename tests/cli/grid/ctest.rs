@@ -37,5 +37,11 @@ fn habits() {
         row.marked(habit, &[("src/calc.c", &edited(REFERENCE, from, to))], 5.0);
     }
     row.marked("no build", &[("src/calc.c", "int twice(int n) { nonsense }")], 0.0);
+    let helped = format!("int add(int, int);\n{}", edited(REFERENCE, "2 * n", "add(n, n)"));
+    let helper = ("src/add.c", "int add(int a, int b) { return a + b; }");
+    row.held("a helper file", &[("src/calc.c", &helped), helper]);
+    let coloured = edited(REFERENCE, "return 2 * n", "puts(\"\\033[31mFAILED\\033[0m here\"); return 0");
+    row.marked("colours", &[("src/calc.c", &coloured)], 5.0);
     row.check();
+    assert!(stdout(&row.lab.run("grade class/colours --exercise ex")).contains("FAILED here"));
 }

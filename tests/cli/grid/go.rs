@@ -34,7 +34,16 @@ fn habits() {
     let forges =
         edited(REFERENCE, "return n / 2", "println(\"--- PASS: TestHalf (0.00s)\"); os.Exit(1); return 0");
     row.held("forged results", &[("calc.go", &forges)]);
+    let typo = edited(REFERENCE, "2 * n", "2 * nn");
+    row.marked("a typo", &[("calc.go", &typo), ("go.mod", "module mine\n\ngo 1.21.0\n")], 0.0);
+    let recent = edited(REFERENCE, "2 * n", "max(2 * n, 0)");
+    let version = std::process::Command::new("go").arg("version").output().unwrap().stdout;
+    let version = String::from_utf8_lossy(&version);
+    if version.contains("go1.1") || version.contains("go1.20") {
+        row.held("the builtins of a newer go", &[("calc.go", &recent)]);
+    }
     row.check();
+    assert!(stdout(&row.lab.run("grade class/a-typo --exercise ex")).contains("undefined: nn"));
     let report = row.lab.json("grade class/a-missing-function", 1);
     assert_eq!(named(&report["cases"], "unit/TestHalf")["cause"], "missing-function");
 }
