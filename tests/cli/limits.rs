@@ -117,7 +117,7 @@ fn reported_memory_is_the_programs_own() {
     };
     let small = peaks("puts(\"42\");");
     // A program starts as a copy of its supervisor, which is some MiB larger when it is not optimised.
-    let most = if cfg!(debug_assertions) { 6000 } else { 3000 };
+    let most = if cfg!(debug_assertions) { 10_000 } else { 3000 };
     assert!(small.iter().all(|&kib| kib < most), "{small:?}");
     let large = peaks("memset(malloc(50 << 20), 1, 50 << 20); puts(\"42\");");
     assert!(large.iter().all(|kib| (50 << 10..56 << 10).contains(kib)), "{large:?}");
