@@ -54,7 +54,11 @@ fn only_a_turtles_drawing_counts_however_slow_it_is_and_however_it_ends() {
             "input()",
         ),
         star("import time", "right(144)", "while True: time.sleep(1)"),
-        star("from tkinter import messagebox", "right(144)", "messagebox.showinfo('Done')\nwhile True:\n    pass"),
+        star(
+            "from tkinter import messagebox",
+            "right(144)",
+            "messagebox.showinfo('Done')\nwhile True:\n    pass",
+        ),
         star("pensize(3)", "right(144)", ""),
         star("penup()", "right(144)", "done()"),
         "print('no turtle')".into(),

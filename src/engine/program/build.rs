@@ -85,7 +85,7 @@ fn build_with(machine: &Machine, plan: &Plan, builds: &[BuildLine], run: &str) -
             program.said = String::from_utf8_lossy(&program.own_words(said)).into();
             program.warnings = compiler::warnings(plan, &program.said);
         }
-        Compiled::Failed(outcome) => return Ok(Build::Failed(compiler::failure(&program, plan, outcome))),
+        Compiled::Failed(outcome) => return Ok(Build::Failed(compiler::failure(&program, plan, *outcome))),
     }
     if run.contains("{program}") && !template.product().exists() {
         return Err(Fault::course(match builds.first() {
@@ -112,7 +112,7 @@ fn build_with(machine: &Machine, plan: &Plan, builds: &[BuildLine], run: &str) -
 enum Compiled {
     /// What the compiler said, on its way to success.
     Said(Vec<u8>),
-    Failed(Outcome),
+    Failed(Box<Outcome>),
 }
 
 /// When all fail, the first counts, or the one made for the hand-in's project file.
@@ -142,10 +142,10 @@ fn first_that_works(machine: &Machine, plan: &Plan, builds: &[BuildLine], root: 
             }
             End::Exited(_) if reported.is_some() && !build.is_for_project => {}
             End::Exited(_) => reported = Some(outcome),
-            _ => return Ok(Compiled::Failed(reported.unwrap_or(outcome))),
+            _ => return Ok(Compiled::Failed(reported.unwrap_or(outcome).into())),
         }
     }
-    Ok(reported.map_or(Compiled::Said(Vec::new()), Compiled::Failed))
+    Ok(reported.map_or(Compiled::Said(Vec::new()), |outcome| Compiled::Failed(outcome.into())))
 }
 
 /// The entries of the program's folder and then of the top: its own sources apart, and all the rest.
