@@ -54,11 +54,7 @@ fn only_a_turtles_drawing_counts_however_slow_it_is_and_however_it_ends() {
             "input()",
         ),
         star("import time", "right(144)", "while True: time.sleep(1)"),
-        star(
-            "from tkinter import messagebox",
-            "right(144)",
-            "messagebox.showinfo('Done')\nwhile True:\n    pass",
-        ),
+        star("from tkinter import messagebox", "right(144)", "messagebox.showinfo('Done')"),
         star("pensize(3)", "right(144)", ""),
         star("penup()", "right(144)", "done()"),
         "print('no turtle')".into(),
@@ -66,6 +62,15 @@ fn only_a_turtles_drawing_counts_however_slow_it_is_and_however_it_ends() {
     let Some(cases) = graded("", &star("hideturtle()", "right(144)", "done()"), &programs) else { return };
     assert_eq!(causes(&cases[..7]), ["pass"; 7]);
     assert_eq!(causes(&cases[7..]), ["wrong-pixels", "blank-picture", "no-window"]);
+}
+
+#[test]
+fn an_empty_loop_only_keeps_a_turtles_window_open() {
+    needs!("python3", "Xvfb");
+    let line = "import turtle\nturtle.forward(50)\n";
+    let Some(lab) = blessed("", line, "") else { return };
+    lab.write("draw.py", format!("{line}while True:\n    pass\n"));
+    lab.run("grade draw.py").success();
 }
 
 #[test]
