@@ -76,7 +76,10 @@ pub fn back_up(out: &Path, file: &Path) -> Result<About> {
         // Nothing waits for this process from here on, so students' programs come first.
         let _ = rustix::process::nice(10);
         about.bytes = snapshot.bytes()?;
-        pack(&about, &snapshot.top, draft)
+        pack(&about, &snapshot.top, draft)?;
+        // Such a backup could not be restored.
+        ensure!(snapshot.bytes()? == about.bytes, "a file was edited while it was packed; try again");
+        Ok(())
     })?;
     // A full disk is no reason to call a good backup failed.
     let _ = files::write(&folder.own(LAST), serde_json::to_vec(&about.began)?);

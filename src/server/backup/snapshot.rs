@@ -48,11 +48,14 @@ fn is_dispensable(inner: &Path) -> bool {
     (is_own && is_working_file) || (is_temporary && !inner.starts_with(own(course::PUBLISHED)))
 }
 
+/// As a marks file does, and git's log of a branch.
+fn grows_in_place(path: &Path) -> bool {
+    files::extension_of(path) == "csv" || path.to_string_lossy().contains(".git/logs/")
+}
+
 /// A file that has just been removed counts as copied.
 fn link_or_copy(from: &Path, to: &Path) -> std::io::Result<()> {
-    // A marks file does grow in place.
-    let is_linked =
-        !from.is_symlink() && files::extension_of(from) != "csv" && fs::hard_link(from, to).is_ok();
+    let is_linked = !from.is_symlink() && !grows_in_place(from) && fs::hard_link(from, to).is_ok();
     match is_linked || to.exists() {
         true => Ok(()),
         false => fs::copy(from, to).map(drop).or_else(unless_gone),
