@@ -16,9 +16,9 @@ const IS_A_TRIAL: bool = cfg!(debug_assertions);
 const CLASS: u64 = if IS_A_TRIAL { 6 } else { STUDENTS };
 const ROUNDS: usize = if IS_A_TRIAL { 1 } else { 5 };
 const MANY: usize = if IS_A_TRIAL { 3 } else { 32 };
-/// Each waits a fifth of a second in each of the ten cases.
+/// Each waits 0.8 s in each of the ten cases, so that compiling it is a fiftieth of its time.
 const WAITING: &str = "#include <stdio.h>\n#include <unistd.h>\n\
-    int main(void) { long n; usleep(200000); if (scanf(\"%ld\", &n)) printf(\"%ld\\n\", 2 * n); }\n";
+    int main(void) { long n; usleep(800000); if (scanf(\"%ld\", &n)) printf(\"%ld\\n\", 2 * n); }\n";
 
 /// A server with `--jobs 0`, its broker and its workers.
 struct Cluster {
@@ -102,7 +102,7 @@ pub fn against_own_queue() {
 
 /// In submissions a second.
 fn throughput(workers: usize) -> Option<f64> {
-    let students = workers as u64 * if IS_A_TRIAL { 1 } else { 10 };
+    let students = workers as u64 * if IS_A_TRIAL { 1 } else { 4 };
     let cluster = Cluster::start(students, workers, 1)?;
     let time = |round: u64, tokens: &[String]| {
         let source = |student| format!("{WAITING}// {round} {student}\n");
