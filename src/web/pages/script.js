@@ -185,9 +185,6 @@ for (const control of [search, ...choices]) {
   });
 }
 
-// A reload comes after no click.
-document.addEventListener("scrollend", remember, true);
-
 document.addEventListener("DOMContentLoaded", () => {
   const place = history.state?.place;
   if (place) restoreView(place);
@@ -195,4 +192,6 @@ document.addEventListener("DOMContentLoaded", () => {
   applyFilters();
   if (place) restorePosition(place);
   showStudentInAddress();
+  // A reload comes after no click. Until now, the browser's own scrolling would have replaced the place with an empty one.
+  document.addEventListener("scrollend", remember, true);
 });
