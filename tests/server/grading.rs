@@ -135,6 +135,16 @@ fn a_job_that_stops_the_server_each_time_is_set_aside() {
     assert_eq!(student.graded(&sent)["state"], "failed");
     served.lab.run(PUBLISH).success();
     assert_eq!(ask(&served.lab, "SELECT starts FROM submissions"), "(7,)\n");
+
+    // A result whose times did not settle is graded again.
+    served.as_person("student-02").hand_in(RIGHT);
+    served.kill();
+    let unsteady = r"json_set(outcome, \'$.is_unsteady\', json(\'true\'))";
+    ask(&served.lab, &format!("UPDATE submissions SET outcome = {unsteady} WHERE NOT is_failed"));
+    let count = r"SELECT count(*) FROM submissions WHERE json_extract(outcome, \'$.is_unsteady\')";
+    assert_eq!(ask(&served.lab, count), "(1,)\n");
+    served.restart();
+    wait_until("it is timed again", || ask(&served.lab, count) == "(0,)\n");
 }
 
 #[test]

@@ -18,6 +18,8 @@ use crate::course::{Case, Measured, Scale};
 use crate::program::Planned;
 use crate::trial::{MeasureOutput, Rival, RunTest, SHORTEST_TIMED, Subject, TimeTest, Timing};
 
+pub(super) const UNSTEADY_TIME: &str = "unsteady-time";
+
 /// What answers are measured against. It is of the course alone, so no mark depends on a classmate.
 #[derive(Default)]
 pub struct Yardsticks {
@@ -143,5 +145,5 @@ impl Grader<'_> {
 
 fn unsteady(measure: Measure) -> Doubt {
     let doubt = if measure.credit < 1.0 { Doubt::too_low } else { Doubt::too_high };
-    doubt("unsteady-time", say!("measure.ask-unsteady"), say!("measure.unsteady"))
+    doubt(UNSTEADY_TIME, say!("measure.ask-unsteady"), say!("measure.unsteady"))
 }

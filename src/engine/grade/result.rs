@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::autograder_rows::Rows;
 use super::measure::Measure;
+use super::measuring::UNSTEADY_TIME;
 use crate::course::{Invocation, Scale};
 use crate::rules::UNCHECKED_RULE;
 use crate::transcript::Transcript;
@@ -276,6 +277,11 @@ impl Report {
     /// A rule that went unchecked holds the mark too, but is nothing that the student could mend.
     pub fn is_in_doubt(&self) -> bool {
         self.doubts.iter().any(|doubt| !doubt.cause.starts_with(UNCHECKED_RULE))
+    }
+
+    /// It is held for times that did not settle, as they may in another grading.
+    pub fn is_unsteady(&self) -> bool {
+        self.doubts.iter().any(|doubt| doubt.cause == UNSTEADY_TIME)
     }
 
     /// A doubt is open, or a rule awaits a person.

@@ -29,6 +29,9 @@ pub struct Outcome {
     /// A short digest of each case or rule that it fails, with how far.
     failures: BTreeSet<String>,
     is_in_doubt: bool,
+    /// Its times did not settle.
+    #[serde(default)]
+    pub is_unsteady: bool,
     /// What a review of it names.
     pub version: String,
 }
@@ -43,7 +46,13 @@ impl Outcome {
     pub fn of(record: &Record) -> Self {
         let version = record.version().to_owned();
         let Some(report) = &record.report else {
-            return Self { score: None, failures: BTreeSet::new(), is_in_doubt: true, version };
+            return Self {
+                score: None,
+                failures: BTreeSet::new(),
+                is_in_doubt: true,
+                is_unsteady: false,
+                version,
+            };
         };
         let failed = report.cases.iter().filter(|case| !case.earns_all());
         let cases = failed.map(|case| format!("{} {}", case.title(), case.credit()));
@@ -53,6 +62,7 @@ impl Outcome {
             score: Some(report.score),
             failures: failures.collect(),
             is_in_doubt: !report.doubts.is_empty(),
+            is_unsteady: report.is_unsteady(),
             version,
         }
     }

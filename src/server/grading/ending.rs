@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Job, MOST_STARTS, STOPS_THE_SERVER};
+use super::{Job, MOST_STARTS, STOPS_THE_SERVER, shortage_in};
 use crate::app::App;
 use crate::course::{self, Edition};
 use crate::log;
@@ -17,9 +17,13 @@ const QUIET_TRIES: u32 = 2;
 const LONGEST_REST: Duration = Duration::from_secs(120);
 /// About as long as the server takes to notice a new edition.
 const WAIT_FOR_THE_EDITION: Duration = Duration::from_millis(200);
+/// Before each further timing of what was unsteady. A rush may last for hours.
+const MINUTES_BETWEEN_TIMINGS: [u64; 3] = [1, 10, 100];
 
 pub enum End {
     Done,
+    /// Its times did not settle.
+    Unsteady,
     /// The course changed while it ran.
     Outdated,
 }
@@ -41,7 +45,8 @@ pub fn due(app: &App, edition: &Edition, job: &Job) -> Result<Due> {
         return Ok(Due::Not(End::Done));
     };
     let is_given_up = stored.starts >= MOST_STARTS;
-    if stored.course.as_ref() == Some(&course) && (!stored.is_failed || is_given_up) {
+    let is_tried_again = stored.is_failed || (stored.is_unsteady_under(&course) && job.faults <= QUIET_TRIES);
+    if stored.course.as_ref() == Some(&course) && (!is_tried_again || is_given_up) {
         return Ok(Due::Not(End::Done));
     }
     if edition.digest_of(name) != Some(&course) {
@@ -56,13 +61,17 @@ pub fn due(app: &App, edition: &Edition, job: &Job) -> Result<Due> {
 
 /// Tells the queue.
 pub fn conclude(app: &App, job: Job, end: Result<End>) {
+    if job.faults > 0 && matches!(end, Ok(End::Done | End::Unsteady)) {
+        // What stopped it has probably stopped others.
+        app.queue.retry_now();
+    }
     match end {
-        Ok(End::Done) if job.faults > 0 => {
-            // What stopped it has probably stopped others.
-            app.queue.retry_now();
-            app.queue.finish(job, None);
-        }
         Ok(End::Done) => app.queue.finish(job, None),
+        Ok(End::Unsteady) => {
+            let minutes = MINUTES_BETWEEN_TIMINGS.get(job.timings as usize);
+            let again = Job { is_regrade: true, faults: 0, timings: job.timings + 1, ..job };
+            app.queue.finish(again, minutes.map(|minutes| Duration::from_secs(minutes * 60)));
+        }
         Ok(End::Outdated) => app.queue.finish(job, Some(WAIT_FOR_THE_EDITION)),
         Err(error) => give_back(app, job, &error),
     }
@@ -102,12 +111,19 @@ fn save_fault(app: &App, id: &str, fault: &str) -> Result<()> {
 /// It saves nothing if another course was published meanwhile, so that no result replaces a newer one.
 pub fn save(app: &App, receipt: &Receipt, course: &str, record: &Record, starts: u32) -> Result<End> {
     let result = NewResult::of(record)?;
+    let is_unsteady = record.report.as_ref().is_some_and(|report| report.is_unsteady());
+    let is_settled = record.report.is_some() && !is_unsteady && shortage_in(record).is_none();
     let end = app.db().write_quickly(|db| {
         store::set_starts(db, &receipt.id, starts)?;
         if course::latest_digest(db, &receipt.assignment)?.as_deref() != Some(course) {
             return Ok(End::Outdated);
         }
-        result.save(db, &receipt.id, course).map(|()| End::Done)
+        // The first times stand until some settle, even if another machine took them.
+        if !is_settled && store::find(db, &receipt.id)?.is_some_and(|own| own.is_unsteady_under(course)) {
+            return Ok(End::Unsteady);
+        }
+        result.save(db, &receipt.id, course)?;
+        Ok(if is_unsteady { End::Unsteady } else { End::Done })
     })?;
     let took = app.queue.running_for(&receipt.id);
     app.metrics.graded(took);

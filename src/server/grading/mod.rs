@@ -31,16 +31,16 @@ pub const MOST_STARTS: u32 = 8;
 pub const STOPS_THE_SERVER: &str =
     "the server stopped each time that it graded this; publish to try it once more";
 
-/// What was never graded is a student's own work. The rest is a regrade.
+/// What was never graded is a student's own work. The rest is a regrade, and so is timing again what was unsteady.
 pub fn queue_all_without_result(app: &App) -> Result<()> {
     let edition = app.current().edition.clone();
     for assignment in &edition.term.assignments {
         let Some(course) = edition.digest_of(&assignment.name) else { continue };
-        for Pending { id, sender, is_regrade, starts } in
-            app.db().read(|db| store::without_result(db, &assignment.name, course))?
-        {
-            let job =
-                Job { id, sender, assignment: assignment.name.clone(), is_regrade, faults: 0, deaths: 0 };
+        let mut all = app.db().read(|db| store::unsteady(db, &assignment.name, course))?;
+        all.extend(app.db().read(|db| store::without_result(db, &assignment.name, course))?);
+        for Pending { id, sender, is_regrade, starts } in all {
+            let assignment = assignment.name.clone();
+            let job = Job { id, sender, assignment, is_regrade, faults: 0, deaths: 0, timings: 0 };
             match starts.checked_sub(HARMLESS_STARTS).filter(|_| starts < MOST_STARTS) {
                 Some(more) => app.queue.add_later(job, Duration::from_secs(4u64.pow(more))),
                 None => app.queue.add(job),

@@ -23,6 +23,8 @@ pub struct Job {
     pub faults: u32,
     /// How many workers have died under it.
     pub deaths: u32,
+    /// How many of its gradings have ended with times that did not settle.
+    pub timings: u32,
 }
 
 /// Which jobs the one who asks can take.
@@ -75,7 +77,7 @@ impl Drop for Pause<'_> {
 impl Job {
     pub fn of(receipt: &Receipt) -> Self {
         let Receipt { id, sender, assignment, .. } = receipt.clone();
-        Self { id, sender, assignment, is_regrade: false, faults: 0, deaths: 0 }
+        Self { id, sender, assignment, is_regrade: false, faults: 0, deaths: 0, timings: 0 }
     }
 }
 

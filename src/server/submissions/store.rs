@@ -21,13 +21,25 @@ pub struct Stored {
     pub starts: u32,
 }
 
-/// One that has no sound result under the course as it is now.
+/// One that is to be graded.
 pub struct Pending {
     pub id: String,
     pub sender: String,
-    /// It has a sound one under another.
+    /// It has a sound result, if only under another course.
     pub is_regrade: bool,
     pub starts: u32,
+}
+
+impl Stored {
+    /// Its result is under that course, and is held for times that did not settle.
+    pub fn is_unsteady_under(&self, course: &str) -> bool {
+        self.course.as_deref() == Some(course) && self.outcome.as_ref().is_some_and(|own| own.is_unsteady)
+    }
+}
+
+fn pending(row: &Row) -> Read<Pending> {
+    let (id, sender, is_regrade, starts) = row.try_into()?;
+    Ok(Pending { id, sender, is_regrade, starts })
 }
 
 fn stored(row: &Row) -> Read<Stored> {
@@ -124,10 +136,14 @@ pub fn bytes_sent_by(db: &Connection, sender: &str) -> Result<u64> {
 pub fn without_result(db: &Connection, assignment: &str, course: &str) -> Result<Vec<Pending>> {
     let sql = "SELECT id, sender, course IS NOT NULL AND NOT is_failed, starts FROM submissions
         WHERE assignment = ? AND (course IS NOT ? OR is_failed) ORDER BY received";
-    db.all(sql, [assignment, course], |row| {
-        let (id, sender, is_regrade, starts) = row.try_into()?;
-        Ok(Pending { id, sender, is_regrade, starts })
-    })
+    db.all(sql, [assignment, course], pending)
+}
+
+/// Those that are [`Stored::is_unsteady_under`] that course, the oldest first.
+pub fn unsteady(db: &Connection, assignment: &str, course: &str) -> Result<Vec<Pending>> {
+    let sql = "SELECT id, sender, TRUE, starts FROM submissions
+        WHERE assignment = ? AND course = ? AND outcome ->> 'is_unsteady' ORDER BY received";
+    db.all(sql, [assignment, course], pending)
 }
 
 pub fn set_starts(db: &Connection, id: &str, starts: u32) -> Result<()> {
