@@ -147,6 +147,7 @@ fn freezing_is_an_edit_of_the_terms_file_with_its_reason() {
     let (served, lab) = (&teacher.served, &teacher.served.lab);
     let pulled = || stdout(&lab.shell("cd clone; git pull -q --ff-only; cat term.toml").success());
     add_to_term(lab, "# The exam.\n[[assignment]]\nname = \"exam\"\npoints = 10\nweight = 0");
+    add_to_term(lab, "[assignment.section.E]\nfrozen = false");
     lab.run(PUBLISH).success();
     let (original, student) = (pulled(), served.as_person("student-02"));
     let hands_in = || student.upload("double", &[("double.sh", RIGHT.as_bytes())]).status;
@@ -160,9 +161,12 @@ fn freezing_is_an_edit_of_the_terms_file_with_its_reason() {
     assert_eq!(pulled(), original);
 
     teacher.publish("?freeze=", 5);
-    assert_eq!((pulled(), hands_in()), (format!("frozen = true\n{original}"), 403));
-    teacher.push("sed -i 's/frozen = true/&\\nfinal = \"double \\/ 2\"/' term.toml");
+    assert_eq!(
+        (pulled(), hands_in()),
+        (format!("frozen = true\n{}", original.replace("= false", "= true")), 403)
+    );
+    teacher.push("sed -i '1s/frozen = true/&\\nfinal = \"double \\/ 2\"/' term.toml");
     assert!(teacher.preview("").contains("the term is frozen, and this would move marks"));
     teacher.publish("?thaw=", 6);
-    assert_eq!(hands_in(), 201);
+    assert_eq!((lab.read("out/server/published/6/source/term.toml"), hands_in()), (original, 201));
 }

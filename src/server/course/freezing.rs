@@ -81,14 +81,17 @@ impl Freeze {
         let all = top.get("assignment").and_then(Value::as_array).cloned().unwrap_or_default();
         let Some(name) = &self.assignment else {
             remove_key(&mut text, &Steps::new());
-            if self.is_frozen {
-                // One that was frozen by itself stays so when the term is thawed.
-                for tables in all.iter().enumerate().map(|(index, keys)| tables_of(index, keys)) {
-                    if value_in(&text, &tables[0]).is_some_and(|value| &text[value] == "false") {
-                        remove_key(&mut text, &tables[0]);
-                    }
+            for tables in all.iter().enumerate().map(|(index, keys)| tables_of(index, keys)) {
+                // One that was frozen by itself stays so, with its sections, when the term is thawed.
+                let stays = value_in(&text, &tables[0]).is_some_and(|value| &text[value] == "true");
+                if self.is_frozen && !stays {
+                    remove_key(&mut text, &tables[0]);
+                }
+                if self.is_frozen || !stays {
                     self.set_in_sections(&mut text, &tables[1..]);
                 }
+            }
+            if self.is_frozen {
                 add_key(&mut text, &Steps::new(), true);
             }
             return Ok(text);
