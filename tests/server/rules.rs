@@ -45,6 +45,11 @@ fn it_closes_for_all_but_those_with_an_extension() {
     let served = Served::start(course(&keys));
     let refusal = served.as_person("student-01").upload("double", &[("double.sh", RIGHT.as_bytes())]);
     assert_has(&refusal.json(403)["error"], "not taken. double closed at");
+    assert_has(&refusal.json(403)["error"], "The files are kept");
+    served
+        .lab
+        .shell("cd out/server/git/students/*.git && git cat-file -e after-closing:double.zip")
+        .success();
     served.as_person("student-02").hand_in(RIGHT);
     served.wait_for_grades("student-02,1002,9,90,A");
     served.wait_for_grades("student-01,1001,0,0,A");

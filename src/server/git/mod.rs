@@ -3,6 +3,7 @@
 //! Publishing makes each assignment's folder, in `handouts.rs`. A fetch brings the branch `course` up to date with those
 //! that are open. A push goes from `routes.rs` through the [`backend`] to `push.rs`, which decides what it hands in.
 
+mod after_closing;
 pub mod backend;
 mod course_branch;
 mod handouts;
@@ -16,6 +17,7 @@ mod telling;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::app::App;
+pub use after_closing::{AFTER_CLOSING, keep_upload};
 pub use course_branch::{STUDENTS, repository_of};
 pub use handouts::{HandedOut, prepare as prepare_handout};
 pub use material::Material;

@@ -13,7 +13,7 @@ use super::backend::{Decision, Entry, Incoming, Mode, Objects, Repository, Updat
 use super::course_branch::{self, COURSE, MAIN, SETTINGS_FOLDER};
 use super::material::Material;
 use super::pushed_folder::PushedFolder;
-use super::telling;
+use super::{AFTER_CLOSING, telling};
 use crate::db::{Queries, Time};
 use crate::http::{Refusal, Visit};
 use crate::limits::LONGEST_WAIT_OF_PUSH;
@@ -86,6 +86,7 @@ fn forbids(update: &Update) -> Option<Message> {
     let is_or_blocks = |name: &str| branch.split('/').next() == Some(name);
     match () {
         () if is_or_blocks(COURSE) => Some(say!("push.course-branch")),
+        () if is_or_blocks(AFTER_CLOSING) => Some(say!("push.servers-branch", branch = AFTER_CLOSING)),
         () if is_or_blocks(MAIN) && (is_deleted || branch != MAIN) => Some(say!("push.main-stays")),
         () => None,
     }

@@ -183,7 +183,7 @@ impl Export<'_> {
 
     fn add_repository(&mut self, key: &str, name: &str) -> Result<()> {
         let repository = Repository { path: git::repository_of(&self.student.app.folder, key) };
-        if ["main", "course"].iter().all(|branch| repository.tip(branch).is_none()) {
+        if ["main", "course", git::AFTER_CLOSING].iter().all(|branch| repository.tip(branch).is_none()) {
             return Ok(());
         }
         let (_held, bundle) = (repository.hold()?, tempfile::NamedTempFile::new_in(&repository.path)?);

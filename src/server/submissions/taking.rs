@@ -74,7 +74,7 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
     let (app, name) = (&student.app, given.name());
     let exercise = require_taking(student, given)?;
     require_size(&files)?;
-    let _still_taken = keep_taking(app, name)?;
+    let still_taken = keep_taking(app, name)?;
     let mut files = git::Material::of(app, name)?.leave_out(files, exercise);
     if files.is_empty() {
         return Err(Refusal::bad_request(say!("taking.only-the-courses")));
@@ -84,7 +84,7 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
     {
         file.kind = FileKind::Executable;
     }
-    let _turn = app.turns.of_all(std::slice::from_ref(&given.team));
+    let turn = app.turns.of_all(std::slice::from_ref(&given.team));
     require_same_team(student, given)?;
     let packed = received::pack(&files)?;
     let digest = digest_of(&packed, exercise);
@@ -93,7 +93,13 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
     if let Some(closes) = given.window.closes.filter(|_| given.window.is_closed(student.now)) {
         let closed = say!("taking.closed", name = name, time = given.rules.show(closes));
         let stands = same.map(|same| say!("taking.stands", time = given.rules.show(same.receipt.received)));
-        return Err(Refusal::new(StatusCode::FORBIDDEN, stands.into_iter().fold(closed, Message::then)));
+        drop((turn, still_taken));
+        // A push is kept as it is.
+        let is_kept = same.is_none()
+            && way != Way::Push
+            && require_room(student, &packed).and_then(|()| git::keep_upload(student, name, &packed)).is_ok();
+        let more = stands.or(is_kept.then(|| say!("taking.kept")));
+        return Err(Refusal::new(StatusCode::FORBIDDEN, more.into_iter().fold(closed, Message::then)));
     }
     if let Some(same) = same {
         if same.is_failed {
@@ -102,15 +108,10 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
         return Ok(Taken { receipt: same.receipt.clone(), is_repeated: true });
     }
     require_attempt(&earlier, given, student.now)?;
+    require_room(student, &packed)?;
     let sender = student.person.key.clone();
-    let used = app.db().read(|db| store::bytes_sent_by(db, &sender))? + git::bytes_kept_for(app, &sender);
-    if used + packed.len() as u64 > DISK_FOR_EACH_STUDENT {
-        let limit = text::format_size(DISK_FOR_EACH_STUDENT);
-        return Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, say!("taking.no-room", limit = limit)));
-    }
     let (id, assignment, authors) = (secret::new_id()?, name.to_owned(), given.team.clone());
     let receipt = Receipt { id, assignment, sender, authors, received: student.now, way, commit, digest };
-    app.room.require(packed.len() as u64)?;
     app.inbox.save(&receipt, &packed)?;
     let listed = app.db().write_quickly(|db| store::add(db, &receipt, packed.len() as u64));
     listed.inspect_err(|_| app.inbox.remove(&receipt))?;
@@ -119,6 +120,17 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
     app.queue.add(Job::of(&receipt));
     app.books.touch();
     Ok(Taken { receipt, is_repeated: false })
+}
+
+/// In the student's share of the disk, and on the disk itself.
+fn require_room(Enrolled { app, person, .. }: &Enrolled, packed: &[u8]) -> Result<(), Refusal> {
+    let (key, bytes) = (&person.key, packed.len() as u64);
+    let used = app.db().read(|db| store::bytes_sent_by(db, key))? + git::bytes_kept_for(app, key);
+    if used + bytes > DISK_FOR_EACH_STUDENT {
+        let limit = text::format_size(DISK_FOR_EACH_STUDENT);
+        return Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, say!("taking.no-room", limit = limit)));
+    }
+    app.room.require(bytes)
 }
 
 fn gate_of(folder: &Folder, assignment: &str) -> anyhow::Result<fs::File> {

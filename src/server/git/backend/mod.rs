@@ -25,7 +25,7 @@ use crate::http::Refusal;
 use base::files;
 use base::messages::Lang;
 pub use objects::{Entry, Mode, Objects};
-pub use pushing::{Decision, Incoming};
+pub use pushing::{Decision, Incoming, MOST_PACKS};
 pub use repository::Repository;
 pub use request::Update;
 use slots::Slots;

@@ -25,7 +25,7 @@ use crate::log;
 use base::text;
 
 /// Each push adds one, and git slows down with many.
-const MOST_PACKS: usize = 50;
+pub const MOST_PACKS: usize = 50;
 
 /// A push whose objects have arrived, and are not yet part of the repository.
 pub struct Incoming<'i> {
