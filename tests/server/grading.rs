@@ -54,11 +54,12 @@ fn a_failed_regrade_keeps_the_earlier_result_and_its_record() {
     served.restart();
     wait_until("it has failed often", || served.lab.read("server.log").matches("is damaged").count() > 3);
     served.wait_for_grades("student-01,1001,8,100,A,yes");
-    assert_ne!(state(&student, &beaten), "failed");
+    wait_until("it says so", || state(&student, &beaten) == "failed");
     // While a regrade runs, no record is taken for an outdated one.
     assert_eq!(stdout(&served.lab.shell("ls out/double/records").success()).lines().count(), 3);
     mend();
     served.wait_for_grades("student-01,1001,8,100,A");
+    wait_until("it heals", || state(&student, &beaten) == "graded");
     assert_eq!(student.graded(&beaten)["report"]["score"], 4.0);
 }
 

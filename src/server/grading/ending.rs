@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Job, MOST_STARTS, STOPS_THE_SERVER, shortage_in};
+use super::{Job, MOST_STARTS, QUIET_TRIES, STOPS_THE_SERVER, shortage_in};
 use crate::app::App;
 use crate::course::{self, Edition};
 use crate::log;
@@ -12,8 +12,6 @@ use crate::submissions::store::{self, NewResult, Stored};
 use gradebook::Record;
 use gradebook::received::{self, Receipt};
 
-/// A fault is shown to the student only once it has come this many times.
-const QUIET_TRIES: u32 = 2;
 const LONGEST_REST: Duration = Duration::from_secs(120);
 /// About as long as the server takes to notice a new edition.
 const WAIT_FOR_THE_EDITION: Duration = Duration::from_millis(200);

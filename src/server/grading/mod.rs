@@ -22,6 +22,8 @@ pub use worker::work;
 
 /// After this, tools are looked for anew, so that an upgrade of the machine is noticed.
 pub const LONGEST_RUN_OF_JOBS: Duration = Duration::from_secs(300);
+/// A fault is shown to the student only once it has come this many times.
+const QUIET_TRIES: u32 = 2;
 /// If the machine is still short of something after about a minute, the result stands, and its mark is held.
 pub const TRIES_IN_A_SHORTAGE: u32 = 8;
 /// A server may be killed a few times for other reasons. After that, each start waits four times as long to try again.

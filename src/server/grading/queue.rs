@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use tokio::sync::{Notify, broadcast};
 
+use super::QUIET_TRIES;
 use base::parallel::lock;
 use gradebook::received::Receipt;
 
@@ -57,6 +58,8 @@ struct Waiting {
     regrade_ids: HashSet<String>,
     /// Each with the time from which it may run again.
     resting: Vec<(Instant, Job)>,
+    /// The ids of those that faults keep stopping.
+    failing: HashSet<String>,
     /// By the submission's id: its sender, unless it is a regrade, and when it began.
     running: HashMap<String, (Option<String>, Instant)>,
     /// A running mean.
@@ -161,7 +164,9 @@ impl Waiting {
 
 impl Queue {
     pub fn add(&self, job: Job) {
-        lock(&self.waiting).add(job);
+        let mut waiting = lock(&self.waiting);
+        waiting.failing.remove(&job.id);
+        waiting.add(job);
         self.tell_of_change();
     }
 
@@ -227,6 +232,11 @@ impl Queue {
             waiting.turns.remove(place);
             waiting.turns.push_back(job.sender.clone());
         }
+        if rest.is_some() && job.faults > QUIET_TRIES {
+            waiting.failing.insert(job.id.clone());
+        } else {
+            waiting.failing.remove(&job.id);
+        }
         let _ = self.finished.send(job.id.as_str().into());
         waiting.resting.extend(rest.map(|rest| (Instant::now() + rest, job)));
         self.tell_of_change();
@@ -259,6 +269,10 @@ impl Queue {
 
     pub fn is_running(&self, id: &str) -> bool {
         lock(&self.waiting).running.contains_key(id)
+    }
+
+    pub fn is_failing(&self, id: &str) -> bool {
+        lock(&self.waiting).failing.contains(id)
     }
 
     pub fn pause(&self) -> Pause<'_> {

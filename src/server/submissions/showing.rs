@@ -47,7 +47,10 @@ impl State {
             (true, false) => Self::Graded,
             _ if app.queue.is_running(&stored.receipt.id) => Self::Running,
             (true, true) => Self::Failed,
-            (false, _) if stored.starts >= MOST_STARTS => Self::Failed,
+            // A regrade's fault is not stored, since the earlier result stays.
+            (false, _) if stored.starts >= MOST_STARTS || app.queue.is_failing(&stored.receipt.id) => {
+                Self::Failed
+            }
             (false, _) => Self::Queued,
         }
     }
