@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use regex::bytes::regex;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -83,6 +84,12 @@ pub fn both_ends(report: &str, most: usize) -> String {
         lines.splice(most / 2..lines.len() - most / 2 + 1, ["…"]);
     }
     excerpt(lines.join("\n").as_bytes(), most)
+}
+
+/// Without colours, bells and cursor codes.
+pub fn without_terminal_codes(sent: &[u8]) -> Cow<'_, [u8]> {
+    let code = regex!(r"(?-u)\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])|\x07");
+    code.replace_all(sent, b"")
 }
 
 pub fn without_accents(text: &str) -> String {

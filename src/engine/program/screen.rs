@@ -1,7 +1,6 @@
 //! What a person would see of the bytes that a program sent to its terminal.
 
 use bstr::ByteSlice;
-use regex::bytes::regex;
 
 use super::built::Program;
 use base::text;
@@ -37,8 +36,7 @@ pub fn without_echo(program: &Program, outcome: &mut Outcome) {
 
 /// Without colours, bells and cursor codes, and with what was written over gone.
 fn plain(sent: &[u8]) -> Vec<u8> {
-    let code = regex!(r"(?-u)\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])|\x07");
-    text::lines(&code.replace_all(sent, b"")).flat_map(written_over).collect()
+    text::lines(&text::without_terminal_codes(sent)).flat_map(written_over).collect()
 }
 
 fn written_over(line: &[u8]) -> Vec<u8> {

@@ -121,7 +121,8 @@ fn is_hidden(object: &Value) -> Option<bool> {
 
 /// As plain text.
 fn output_of(object: &Value, format: &str) -> String {
-    let mut output = regex!(r"\x1b\[[0-9;]*[mK]").replace_all(&words(&object["output"]), "").into_owned();
+    let written = words(&object["output"]);
+    let mut output = String::from_utf8_lossy(&text::without_terminal_codes(written.as_bytes())).into_owned();
     if matches!(format, "html" | "simple_format") {
         let lines = regex!(r"(?i)<br\s*/?>|</(?:p|div|li|tr|pre|h\d)>").replace_all(&output, "\n");
         let tags = regex!(

@@ -91,9 +91,9 @@ impl Showing<'_> {
         let shown = |line: &str| {
             // A progress bar writes over itself.
             let last = line.rsplit('\r').next().unwrap_or(line);
-            let plain = regex!(r"\x1b\[[0-9;]*[A-Za-z]")
-                .replace_all(&last[..last.floor_char_boundary(WIDEST_LINE)], "");
-            listing::escaped(&self.work.mask.over(&plain))
+            let plain =
+                text::without_terminal_codes(&last.as_bytes()[..last.floor_char_boundary(WIDEST_LINE)]);
+            listing::escaped(&self.work.mask.over(&String::from_utf8_lossy(&plain)))
         };
         lines.into_iter().map(shown).join("\n")
     }
