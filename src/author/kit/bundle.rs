@@ -97,13 +97,7 @@ impl Bundle {
     }
 
     fn add_suite(&mut self, exercise: &Exercise, suite: &Suite) -> Result<()> {
-        for path in suite.paths() {
-            let (place, files) = (place_of(exercise, &path)?, suite.read(&path)?);
-            // The files' names start with the last parts of `place`.
-            let depth = Suite::place_of(&path).split('/').count();
-            let above = place.ancestors().nth(depth).unwrap_or(&place);
-            self.add_tree(above, &files);
-        }
+        suite.paths().iter().try_for_each(|path| self.add_as_it_is(exercise, path))?;
         if suite.is_autograder() {
             return Ok(());
         }
