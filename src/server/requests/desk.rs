@@ -52,22 +52,20 @@ fn is_by_a_person(method: &Method, headers: &HeaderMap) -> bool {
     method == Method::POST || is_opened || headers.contains_key("gabarito-by-a-person")
 }
 
-fn held_by_others(staff: &Staff, assignment: &str) -> Result<HashMap<String, String>> {
+fn held_by_others(staff: &Staff, queue: &[Queued], assignment: &str) -> HashMap<String, String> {
     let mut held = HashMap::new();
-    for Queued { ticket, holder } in claims::queue(&staff.app)? {
-        if let Some(holder) = holder.filter(|holder| *holder != staff.name && ticket.assignment == assignment)
-        {
+    for Queued { ticket, holder } in queue.iter().filter(|own| own.ticket.assignment == assignment) {
+        if let Some(holder) = holder.as_ref().filter(|holder| **holder != staff.name) {
             held.extend(ticket.team.iter().map(|key| (key.clone(), holder.clone())));
         }
     }
-    Ok(held)
+    held
 }
 
 /// One that they merely reopened at the desk did not come from the queue.
-fn reviews_held_by(staff: &Staff) -> Result<Vec<Arc<Ticket>>> {
-    let held = claims::queue(&staff.app)?.into_iter().filter(|own| own.holder.as_ref() == Some(&staff.name));
-    let tickets = held.map(|own| own.ticket);
-    Ok(tickets.filter(|own| own.needs_the_desk() && own.reasons != [Reason::Reopened]).collect())
+fn reviews_held_by(staff: &Staff, queue: Vec<Queued>) -> Vec<Arc<Ticket>> {
+    let held = queue.into_iter().filter(|own| own.holder.as_ref() == Some(&staff.name)).map(|own| own.ticket);
+    held.filter(|own| own.needs_the_desk() && own.reasons != [Reason::Reopened]).collect()
 }
 
 /// Once one of the `held` reviews is finished: the queue, or the team's page if a message still awaits a reply.
@@ -100,8 +98,9 @@ async fn answer(
         (command["do"] == "finish", command["assignment"].as_str().unwrap_or_default());
     let is_known = staff.current.edition.term.named(assignment).is_some();
     let _not_frozen = is_known.then(|| app.journals.keep_open(assignment)).transpose()?;
+    let queue = if is_finish { claims::queue(&app)? } else { Vec::new() };
     let visitor = Visitor {
-        held_by_others: if is_finish { held_by_others(&staff, assignment)? } else { HashMap::new() },
+        held_by_others: held_by_others(&staff, &queue, assignment),
         name: Some(staff.name.clone()),
         lang: visit.lang,
         sections: staff.account.sections.clone().filter(|_| staff.account.role == Role::Assistant),
@@ -109,7 +108,7 @@ async fn answer(
     };
     let (path, query) = (uri.path().strip_prefix(BASE).unwrap_or_default(), uri.query().unwrap_or_default());
     let method = if method == Method::POST { "POST" } else { "GET" };
-    let held = if is_finish { reviews_held_by(&staff)? } else { Vec::new() };
+    let held = reviews_held_by(&staff, queue);
     let Answer { status, headers, mut body } = desk.answer(&visitor, method, path, query, &body);
     if let Some(next) = page_after(&staff, &held)?
         && let Ok(Json::Object(mut done)) = serde_json::from_slice(&body)
