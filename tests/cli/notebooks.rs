@@ -55,6 +55,12 @@ fn a_notebook_is_a_whole_program_however_it_comes() {
         ">>> int(lines[0])",
         "print(2 * _)",
     ]);
+    let numbered = of_cells([
+        code("mkdir data"),
+        code("cd data"),
+        json!({"cell_type": "code", "execution_count": 9, "source": "int(input())"}),
+        code("open('../data/n.txt', 'w').close()\nprint(Out[9] + _3)"),
+    ]);
     let failing = notebook(&["print((1", "1 / 0\nprint('never')", "exit()", RIGHT]);
     let stored = with_output("pass", json!([{"output_type": "stream", "name": "stdout", "text": "42\n"}]));
     let large = with_output(RIGHT, json!([{"data": {"image/png": "A".repeat(3 << 20)}}]));
@@ -67,6 +73,7 @@ fn a_notebook_is_a_whole_program_however_it_comes() {
             ("magics", &[("lab.ipynb", &magics)], "10"),
             ("colab", &[("lab.ipynb", &colab)], "10"),
             ("ipython", &[("lab.ipynb", &ipython)], "10"),
+            ("numbered", &[("lab.ipynb", &numbered)], "10"),
             ("failing", &[("lab.ipynb", &failing)], "10"),
             ("crashes", &[("lab.ipynb", &notebook(&["n = 1", "\nprint(n / 0)"]))], "0"),
             ("stored", &[("lab.ipynb", &stored)], "0"),

@@ -32,6 +32,9 @@ pub struct Cell<Stored> {
     pub metadata: Value,
     pub outputs: Option<Stored>,
     pub attachments: Option<Stored>,
+    /// The `n` of `In [n]`, when its author last ran it.
+    #[serde(default)]
+    pub(super) execution_count: Value,
     /// Of a heading.
     level: Option<u8>,
 }

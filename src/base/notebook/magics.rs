@@ -75,6 +75,15 @@ fn of_line(line: &str) -> Option<String> {
     if let Some(bare) = regex!(r"^(\s*)((?:pip3?|conda) (?:un)?install .*)").captures(line) {
         return Some(call(&bare[1], "system", &bare[2]));
     }
+    // And these, unless the line reads as Python about a variable of that name.
+    let bare =
+        regex!(r#"^(\s*)(cd|mkdir|cp|mv) +((?:[\w~$"'{]|\.[./]|/\w|-[a-z]+ |-$)[^=]*)$"#).captures(line);
+    if let Some(bare) = bare.filter(|bare| !regex!(r"^(?:and|or|if|in|is|not) ").is_match(&bare[3])) {
+        return Some(match &bare[2] {
+            "cd" => call(&bare[1], "cd", &bare[3]),
+            _ => call(&bare[1], "system", line),
+        });
+    }
     let found = regex!(r"^(\s*(?:[\w., ]+=\s*)?)(?:!|%%? ?(\w+))(.*)").captures(line)?;
     let (before, rest) = (&found[1], &found[3]);
     let shell = if before.contains('=') { "sx" } else { "system" };
@@ -137,6 +146,8 @@ mod tests {
         {
             assert_eq!(of_cell(code), code);
         }
+        let variables = "cd = 1\ncd /= 2\ncd - 1\ncp (a)\nmv if a else b\n";
+        assert_eq!(of_cell(variables), variables);
     }
 
     #[test]
@@ -145,7 +156,9 @@ mod tests {
         assert_eq!(of_cell(">>> if a:\n...     b = [\n... 1]"), "if a:\n    b = [\n1]\n");
         assert_eq!(of_cell("'''\n>>> a\n'''\n..."), "'''\n>>> a\n'''\n...\n");
         assert_eq!(of_cell("%%bash\nls 'a"), "#| %%bash\n#| ls 'a\n");
-        for magic in ["%prun -s cumulative f()", "%time !ls", "% matplotlib inline"] {
+        for magic in
+            ["%prun -s cumulative f()", "%time !ls", "% matplotlib inline", "cd ..", "cd /content/My Drive"]
+        {
             assert!(of_cell(magic).starts_with("get_ipython()"), "{magic}");
         }
         assert!(!of_cell("x = 1  #| left open").contains("#| left open"));

@@ -1,11 +1,12 @@
 //! A notebook's code cells as one text, and the way from its lines to theirs and back.
 
+use regex::regex;
 use serde::{Deserialize, Serialize};
 
 use super::file::{CellKind, Notebook};
 use super::magics;
 
-/// Then come the cell's number, a bracket, and its labels. `gabarito_cells.py` reads it too.
+/// Then come the cell's number, a bracket, its labels, and any `In[n]`. `gabarito_cells.py` reads it too.
 const MARKER: &str = "# %% [cell ";
 
 /// Both count from 1, and cells of every kind count.
@@ -19,9 +20,14 @@ impl<Stored> Notebook<Stored> {
     /// No line of a cell moves.
     pub fn script(&self) -> String {
         let mut script = String::new();
+        // Where nothing reads the counts, running a notebook again must not make it another program.
+        let reads_counts =
+            self.cells.iter().any(|cell| regex!(r"\b(?:Out|_oh|_\d+)\b").is_match(&cell.source));
         for (number, cell) in (1..).zip(&self.cells).filter(|(_, cell)| cell.kind == CellKind::Code) {
             let labels: String = cell.labels().iter().map(|label| format!(" {label}")).collect();
-            script += &format!("{MARKER}{number}]{labels}\n");
+            let count = cell.execution_count.as_u64().filter(|_| reads_counts);
+            let count = count.map(|count| format!(" In[{count}]")).unwrap_or_default();
+            script += &format!("{MARKER}{number}]{labels}{count}\n");
             for line in magics::of_cell(&cell.source).lines() {
                 script += &if is_marker(line) { format!("#{line}\n") } else { format!("{line}\n") };
             }

@@ -10,6 +10,7 @@ import re
 MARKER = re.compile(r"# %% \[cell (\d+)\](.*)")
 # Where Jupyter's exports, and editors, part the cells of a Python file.
 EXPORTED = re.compile(r"# ?(?:In ?\[[\d ]*\]:|%%( |$))")
+COUNT = re.compile(r"In ?\[(\d+)\]")
 ASIDE = "#| "
 MAGIC = re.compile(r"\A((?:[ \t]*(?:#.*)?\n)*?)#\| %%(\w+|!)(.*)\n")
 # Jupyter's tools run no cell with one of these tags.
@@ -19,7 +20,10 @@ NOT_RUN = {"skip-execution", "otter_ignore"}
 class Cell:
     def __init__(self, file: str, source: str, labels: list[str], module: str) -> None:
         """`file` is its name in tracebacks, and `module` is the name of the file that the notebook stands for."""
-        self.file, self.source, self.labels = file, source, labels
+        self.file, self.source, self.labels = file, source, [label for label in labels if not COUNT.match(label)]
+        # Its number when its author last ran it. An export has that in its first line.
+        count = COUNT.search(" ".join(labels)) or re.match(rf"\s*# ?{COUNT.pattern}:", source)
+        self.count = int(count[1]) if count else None
         self.statements: list[ast.stmt] = []
         self.error: Exception | None = None
         magic = MAGIC.match(source)

@@ -140,11 +140,14 @@ class Kernel(Idle):
         self.user_ns, self.home = namespace, os.getcwd()
         self.previous_folder = self.home
         self.shown: list[object] = ["", "", ""]
+        self.outputs: dict[int, object] = {}
+        # What `Out` calls the cell that is running.
+        self.numbers: list[int] = []
 
     def install(self) -> None:
         # The usual `exit` closes stdin too.
         vars(builtins).update(get_ipython=lambda: self, display=display, exit=sys.exit, quit=sys.exit)
-        setattr(builtins, SHOWN, self.keep)
+        vars(builtins).update({SHOWN: self.keep}, Out=self.outputs, _oh=self.outputs)
         if "DISPLAY" not in os.environ:
             os.environ.setdefault("MPLBACKEND", "Agg")
         # Idle threads would use up the time limit.
@@ -159,6 +162,8 @@ class Kernel(Idle):
         if value is not None and not issubclass(type(value), Idle):
             self.shown = [value, *self.shown[:2]]
             vars(builtins).update(zip(("_", "__", "___"), self.shown))
+            for number in self.numbers:
+                self.outputs[number] = vars(builtins)[f"_{number}"] = value
 
     def expanded(self, line: str) -> str:
         """`$name` and `{name}` stand for the notebook's variables."""

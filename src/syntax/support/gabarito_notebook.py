@@ -81,6 +81,8 @@ class Notebook:
             bring_from_colab(self.tree, os.getcwd() if re.search(r"run_line_magic\(.cd\b", text) else "")
         self.flags, self.started = 0, time.monotonic()
         self.stopped: set[Cell] = set()
+        # Keeping every output costs memory, so only a notebook that may read them does.
+        self.numbers = numbers_of(self.cells) if re.search(r"\b(?:Out|_oh|_\d+)\b", text) else {}
 
     def begin(self, namespace: dict[str, Any]) -> None:
         let_through(self.tree)
@@ -90,6 +92,7 @@ class Notebook:
 
     def open_cell(self, cell: Cell) -> None:
         """All that comes before its statements."""
+        self.kernel.numbers = self.numbers.get(cell, [])
         if cell.error:
             tell_of(cell, getattr(cell.error, "lineno", None) or 1, cell.error)
         try:
@@ -153,6 +156,13 @@ class Notebook:
                 if isinstance(error, SystemExit) and not is_bare:
                     raise error
                 has_ended |= error is not None and not is_definition(statement)
+
+
+def numbers_of(cells: list[Cell]) -> dict[Cell, list[int]]:
+    """`Out[n]` is of the cell that its author last ran as `n`. With no such cell, it is as after "Run all"."""
+    taken = {cell.count for cell in cells}
+    in_order = enumerate((cell for cell in cells if cell.source.strip()), 1)
+    return {cell: [own for own in (cell.count, place not in taken and place) if own] for place, cell in in_order}
 
 
 def is_silenced(cell: Cell, statement: ast.stmt) -> bool:
