@@ -68,7 +68,7 @@ fn only_a_turtles_drawing_counts_however_slow_it_is_and_however_it_ends() {
 fn an_empty_loop_only_keeps_a_turtles_window_open() {
     needs!("python3", "Xvfb");
     let line = "import turtle\nturtle.forward(50)\n";
-    let Some(lab) = blessed("", line, "") else { return };
+    let Some(lab) = blessed("time_limit = '3s'", line, "") else { return };
     lab.write("draw.py", format!("{line}while True:\n    pass\n"));
     lab.run("grade draw.py").success();
 }
@@ -98,9 +98,12 @@ fn a_window_is_taken_when_its_program_has_finished_drawing_and_no_sooner() {
         window("root.update(); time.sleep(2.6); draw(); root.mainloop()"),
         window("draw(); root.update()\nwhile True: time.sleep(1)"),
         window("draw(); root.geometry('100x100'); root.mainloop()"),
+        window("draw(); root.update(); time.sleep(2.6); canvas.delete('all'); root.mainloop()"),
     ];
-    let Some(cases) = graded("", &window("draw(); root.mainloop()"), &programs) else { return };
-    assert_eq!(causes(&cases), ["pass", "pass", "pass", "pass", "picture-size"]);
+    let Some(cases) = graded("wall_limit = '5s'", &window("draw(); root.mainloop()"), &programs) else {
+        return;
+    };
+    assert_eq!(causes(&cases), ["pass", "pass", "pass", "pass", "picture-size", "blank-picture"]);
 }
 
 #[test]

@@ -60,11 +60,7 @@ impl Judge {
             }
             (Oracle::Goldens(goldens), _) => {
                 let judge = |outcome: &Outcome| self.judge_outcome(test, goldens, outcome, &program.language);
-                let mut outcome = Run { is_in_haste: true, ..run }.outcome(&self.machine)?;
-                // It may only have paused, so it is not blamed before it has had all its time.
-                if outcome.shot.as_ref().is_some_and(|shot| shot.is_early) && judge(&outcome)?.is_some() {
-                    outcome = run.outcome(&self.machine)?;
-                }
+                let outcome = run.outcome(&self.machine)?;
                 match settings.is_conversation() {
                     true => (conversation::judge(test, &outcome, judge)?, outcome),
                     false => match judge(&outcome)? {

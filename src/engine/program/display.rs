@@ -38,17 +38,16 @@ pub struct Display {
     server: Command,
     /// Holds what Python runs first.
     folder: TempDir,
-    is_in_haste: bool,
 }
 
 impl Display {
-    pub fn new(machine: &Machine, is_in_haste: bool) -> Result<Self> {
+    pub fn new(machine: &Machine) -> Result<Self> {
         let tool = machine.tool(X_SERVER)?;
         let server = tool.command().with_args([format!(":{NUMBER}")]).with_args(OPTIONS.split_whitespace());
         let folder = machine.runner.temporary_folder().blame_machine()?;
         files::write(&folder.path().join("sitecustomize.py"), include_str!("on_screen.py"))
             .blame_machine()?;
-        Ok(Self { server, folder, is_in_haste })
+        Ok(Self { server, folder })
     }
 
     /// Hands `job` to `run`, with the screen added. The outcome has the picture in place of the written `screen.png`.
@@ -63,7 +62,7 @@ impl Display {
         let limits = Limits::TOOL.with_cpu(Limits::TOOL.cpu + 2 * job.limits.wall);
         let server = Job { readiness: Some(&readiness), ..Job::new(&self.server, limits) };
         let (services, command) = ([&[server], job.services].concat(), self.connected(job.command));
-        let screen = Some(Screen { port: PORT, is_in_haste: self.is_in_haste });
+        let screen = Some(Screen { port: PORT });
         let mut outcome = run(&Job { command: &command, services: &services, screen, ..*job })?;
         let server = outcome.services.remove(0);
         if server.end != End::Dismissed {

@@ -31,8 +31,6 @@ pub struct Run<'a> {
     /// Without a verdict at stake, a run that the wall clock ended is not tried again.
     pub decides_verdict: bool,
     pub has_log: bool,
-    /// On a virtual screen, it is stopped soon after its picture stops changing.
-    pub is_in_haste: bool,
 }
 
 impl<'a> Run<'a> {
@@ -48,7 +46,6 @@ impl<'a> Run<'a> {
             most_output: u64::MAX,
             decides_verdict: true,
             has_log: false,
-            is_in_haste: false,
         }
     }
 
@@ -99,8 +96,7 @@ impl<'a> Run<'a> {
             whole_stderr: settings.stderr,
             ..Job::new(&command, limits)
         };
-        let display =
-            settings.pictures.display.then(|| Display::new(machine, self.is_in_haste)).transpose()?;
+        let display = settings.pictures.display.then(|| Display::new(machine)).transpose()?;
         let ran = match display {
             Some(display) => display.run(&job, run),
             None => run(&job),

@@ -16,7 +16,6 @@ use x11::{Event, Rectangle, Server};
 const BETWEEN_LOOKS: Duration = Duration::from_millis(200);
 /// So many looks at the same picture are enough, where the program's time is up.
 const LEAST_STILL_LOOKS: u32 = 4;
-const STILL_LOOKS_IN_HASTE: u32 = 10;
 /// Toolkits make a few of their own.
 const MOST_WINDOWS: usize = 10_000;
 
@@ -24,8 +23,6 @@ const MOST_WINDOWS: usize = 10_000;
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Screen {
     pub port: u16,
-    /// A program whose picture stays the same is stopped soon, and not only when its time is up.
-    pub is_in_haste: bool,
 }
 
 /// The inside of a program's largest window.
@@ -33,8 +30,6 @@ pub struct Screen {
 pub struct Shot {
     pub width: usize,
     pub height: usize,
-    /// The program was stopped in haste, and might have drawn more.
-    pub is_early: bool,
     /// Blue, green, red and a spare byte for each pixel, row by row.
     pub pixels: Vec<u8>,
 }
@@ -76,7 +71,6 @@ impl Windows {
 pub struct Camera {
     server: Server,
     windows: Windows,
-    is_in_haste: bool,
     last: Option<Shot>,
     last_look: Duration,
     still_looks: u32,
@@ -87,11 +81,10 @@ pub struct Camera {
 
 impl Camera {
     /// Before the program starts.
-    pub fn open(Screen { port, is_in_haste }: Screen) -> io::Result<Self> {
+    pub fn open(Screen { port }: Screen) -> io::Result<Self> {
         Ok(Self {
             server: Server::connect(port).map_err(explained)?,
             windows: Windows::default(),
-            is_in_haste,
             last: None,
             last_look: Duration::ZERO,
             still_looks: 0,
@@ -110,11 +103,8 @@ impl Camera {
                 self.cpu_to_draw = cpu;
             }
         }
-        let is_early = self.is_in_haste && self.still_looks >= STILL_LOOKS_IN_HASTE;
-        self.has_stopped_program = is_early || (is_time_up && self.still_looks >= LEAST_STILL_LOOKS);
-        if let Some(last) = &mut self.last {
-            last.is_early = is_early;
-        }
+        // Any sooner, it may only have paused.
+        self.has_stopped_program = is_time_up && self.still_looks >= LEAST_STILL_LOOKS;
         Ok(self.has_stopped_program)
     }
 
@@ -132,7 +122,7 @@ impl Camera {
         self.server.catch_up(&mut |event| self.windows.note(event)).map_err(explained)?;
         let Some(area) = self.windows.largest() else { return Ok(None) };
         let pixels = self.server.pixels(area, &mut |event| self.windows.note(event)).map_err(explained)?;
-        Ok(Some(Shot { width: area.width.into(), height: area.height.into(), is_early: false, pixels }))
+        Ok(Some(Shot { width: area.width.into(), height: area.height.into(), pixels }))
     }
 }
 
