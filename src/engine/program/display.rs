@@ -1,6 +1,6 @@
 //! A virtual screen for one run: an X server beside the program, and the picture that the program left there.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::anyhow;
@@ -9,9 +9,10 @@ use tempfile::TempDir;
 
 use super::machine::Machine;
 use crate::course::SCREEN_FILE;
-use base::fault::{Blame, Result};
+use base::fault::{Blame, Fault, Result};
 use base::files;
 use sandbox::{Command, End, Job, Limits, Outcome, Readiness, RunError, Screen, Shot, Written};
+use syntax::Language;
 
 pub const X_SERVER: &str = "Xvfb";
 
@@ -41,8 +42,12 @@ pub struct Display {
 }
 
 impl Display {
-    pub fn new(machine: &Machine) -> Result<Self> {
+    pub fn new(machine: &Machine, language: &Language) -> Result<Self> {
         let tool = machine.tool(X_SERVER)?;
+        if language.tools.contains_key("java") {
+            let home = machine.tool("java").ok().and_then(|java| java.prefix());
+            home.as_deref().map_or(Ok(()), require_windows)?;
+        }
         let server = tool.command().with_args([format!(":{NUMBER}")]).with_args(OPTIONS.split_whitespace());
         let folder = machine.runner.temporary_folder().blame_machine()?;
         files::write(&folder.path().join("sitecustomize.py"), include_str!("on_screen.py"))
@@ -92,8 +97,37 @@ impl Display {
     }
 }
 
+/// A headless Java builds a Swing program, and fails it only when it runs.
+fn require_windows(java_home: &Path) -> Result<()> {
+    let has = |library: &str| java_home.join("lib").join(library).exists();
+    if has("libawt.so") && !has("libawt_xawt.so") {
+        return Err(Fault::machine(format!(
+            "the Java in {} is headless and opens no window, so no one is blamed; \
+             install a full one (Debian, Ubuntu: sudo apt install default-jdk)",
+            java_home.display()
+        )));
+    }
+    Ok(())
+}
+
 fn take_png(shot: &mut Shot) -> Vec<u8> {
     let pixels = std::mem::take(&mut shot.pixels);
     let colours = pixels.as_chunks().0.iter().map(|&[blue, green, red, _]| [red, green, blue, u8::MAX]);
     Picture::new(shot.width, shot.height, colours).to_png()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::require_windows;
+
+    #[test]
+    fn a_headless_java_is_the_machines_fault() {
+        let home = tempfile::tempdir().unwrap();
+        let lib = home.path().join("lib");
+        std::fs::create_dir(&lib).unwrap();
+        std::fs::write(lib.join("libawt.so"), "").unwrap();
+        assert!(require_windows(home.path()).is_err_and(|fault| fault.to_string().contains("default-jdk")));
+        std::fs::write(lib.join("libawt_xawt.so"), "").unwrap();
+        assert!(require_windows(home.path()).is_ok());
+    }
 }

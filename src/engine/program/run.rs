@@ -96,7 +96,8 @@ impl<'a> Run<'a> {
             whole_stderr: settings.stderr,
             ..Job::new(&command, limits)
         };
-        let display = settings.pictures.display.then(|| Display::new(machine)).transpose()?;
+        let display =
+            settings.pictures.display.then(|| Display::new(machine, &program.language)).transpose()?;
         let ran = match display {
             Some(display) => display.run(&job, run),
             None => run(&job),
