@@ -67,9 +67,10 @@ fn only_a_turtles_drawing_counts_however_slow_it_is_and_however_it_ends() {
 #[test]
 fn an_empty_loop_only_keeps_a_turtles_window_open() {
     needs!("python3", "Xvfb");
-    let line = "import turtle\nturtle.forward(50)\n";
+    let line = "import turtle\nturtle.setworldcoordinates(0, -9, 99, 9)\nturtle.forward(50)\n";
     let Some(lab) = blessed("time_limit = '3s'", line, "") else { return };
-    lab.write("draw.py", format!("{line}while True:\n    pass\n"));
+    // Nor does the window's size scale a world.
+    lab.write("draw.py", format!("import turtle\nturtle.setup(400, 300)\n{line}while True:\n    pass\n"));
     lab.run("grade draw.py").success();
 }
 

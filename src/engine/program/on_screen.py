@@ -22,6 +22,8 @@ from typing import Any
 
 # Of turtle's window, whatever size the program asks for. The origin is at its centre.
 PAGE = (1200, 1000)
+# The window that `setworldcoordinates` fills. It is the one that turtle asks for by default on this screen.
+WORLD = (960, 810)
 MILLISECONDS_BETWEEN_CHECKS = 20
 PAUSES_BETWEEN_SHOWINGS = 2000
 SECONDS_BETWEEN_LOOKS = 0.25
@@ -180,6 +182,14 @@ def adapt_turtle(turtle: Any) -> None:
         middle[:] = int((left + right) / 2), int((top + bottom) / 2)
         centre(screen.cv)
 
+    def set_world(screen: Any, *corners: float, **named: float) -> None:
+        """Its scale would follow the size that `setup` asked for."""
+        asked, asked_size[:] = asked_size[:], WORLD
+        try:
+            fit_world(screen, *corners, **named)
+        finally:
+            asked_size[:] = asked
+
     def show(screen: Any) -> None:
         if screen.cv._root() in roots:
             update(screen)
@@ -212,6 +222,7 @@ def adapt_turtle(turtle: Any) -> None:
 
     create_screen, window_size = screen_class.__init__, screen_class._window_size
     destroy, turtle._Screen._destroy = turtle._Screen._destroy, close
+    fit_world, screen_class.setworldcoordinates = screen_class.setworldcoordinates, set_world
     turtle._Root.set_geometry, turtle._Root.setupcanvas = set_size, without_frame
     turtle.ScrolledCanvas.adjustScrolls, turtle._Screen._setscrollregion = centre, set_region
     screen_class.__init__, screen_class.update, screen_class._window_size = start, show, size_as_asked
