@@ -41,7 +41,7 @@ impl Tolerance {
 }
 
 /// A line that is twice as thick, or dotted, also lies within a pixel of the right one, and is no shift of it.
-fn are_as_heavy(expected: &Picture, actual: &Picture) -> bool {
+pub(crate) fn are_as_heavy(expected: &Picture, actual: &Picture) -> bool {
     let (wanted, got) = (expected.drawing().count(), actual.drawing().count());
     2 * wanted.max(got) <= 3 * wanted.min(got)
 }

@@ -1,10 +1,12 @@
 //! One change that would make a wrong picture right.
 
-use super::matching::Tolerance;
+use super::matching::{Tolerance, are_as_heavy};
 use super::pixels::{Area, Colour, Picture};
 
 /// Colours that are no further off than this were most likely rounded another way.
 const SLIGHTLY: u8 = 8;
+/// How many pixels a thick line may reach past a thin one. In a small picture it is fewer.
+const WIDEST_MARGIN: usize = 8;
 
 #[derive(Clone, Copy)]
 pub enum Slip {
@@ -21,6 +23,8 @@ pub enum Slip {
     Moved(isize, isize),
     /// No channel is off by more than this.
     Shades(u8),
+    ThickLines,
+    ThinLines,
 }
 
 /// The pixel that belongs at a place, given that place and the last column and row of the picture that has it.
@@ -84,6 +88,23 @@ pub fn find_slip(expected: &Picture, actual: &Picture, tolerance: Tolerance) -> 
         .or_else(on_its_side)
         .or_else(|| recoloured().map(|(slip, _)| slip))
         .or_else(moved)
+        .or_else(|| is_thickened(expected, actual).then_some(Slip::ThickLines))
+        .or_else(|| is_thickened(actual, expected).then_some(Slip::ThinLines))
+}
+
+/// Whether `thick` has the lines of `thin`, and much more, all of it along them.
+fn is_thickened(thin: &Picture, thick: &Picture) -> bool {
+    let lies_along = |picture: &Picture, other: &Picture, margin: usize| {
+        picture.drawing().all(|(x, y)| {
+            let around = Area { left: x, top: y, right: x, bottom: y }.grown(margin, other);
+            around.points().any(|(column, row)| other.at(column, row) == picture.at(x, y))
+        })
+    };
+    thin.background() == thick.background()
+        && thin.drawing().count() < thick.drawing().count()
+        && !are_as_heavy(thin, thick)
+        && lies_along(thin, thick, 1)
+        && lies_along(thick, thin, WIDEST_MARGIN.min(thin.width.min(thin.height) / 50))
 }
 
 fn shades(expected: &Picture, actual: &Picture) -> Option<Slip> {

@@ -62,6 +62,7 @@ fn only_a_turtles_drawing_counts_however_slow_it_is_and_however_it_ends() {
     let Some(cases) = graded("", &star("hideturtle()", "right(144)", "done()"), &programs) else { return };
     assert_eq!(causes(&cases[..7]), ["pass"; 7]);
     assert_eq!(causes(&cases[7..]), ["wrong-pixels", "blank-picture", "no-window"]);
+    assert_has(&cases[7]["message"], "too thick");
 }
 
 #[test]

@@ -138,6 +138,8 @@ fn describe_slip(slip: Slip) -> (Cause, Message) {
             Cause::MisplacedPicture,
             say!("picture.moved", x = format!("{right:+}"), y = format!("{down:+}")),
         ),
+        Slip::ThickLines => (Cause::WrongPixels, say!("picture.thick-lines")),
+        Slip::ThinLines => (Cause::WrongPixels, say!("picture.thin-lines")),
         Slip::RedAndBlueSwapped => (Cause::WrongColours, say!("picture.red-and-blue")),
         Slip::ChannelsSwapped => (Cause::WrongColours, say!("picture.channels")),
         Slip::Negative => (Cause::WrongColours, say!("picture.negative")),
