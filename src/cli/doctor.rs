@@ -55,6 +55,7 @@ impl Arguments {
             parallel::map(&languages, machine.jobs, |language| try_language(&machine, language));
         toolchains.push(try_tool(&machine, "node", &["-e", "0"]));
         toolchains.push(try_tool(&machine, "valgrind", &["-q", "--vgdb=no", "/bin/sh", "-c", ":"]));
+        toolchains.push(try_tool(&machine, program::X_SERVER, &["-help"]));
         let is_sound = protections.iter().chain(&toolchains).all(|finding| finding.status != Status::Broken);
         let (landlock, seccomp) = (protection.landlock, protection.seccomp);
         output::print(&if as_json {

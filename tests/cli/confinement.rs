@@ -229,6 +229,7 @@ fn doctor_tries_each_toolchain_and_a_broken_one_blames_no_student() {
     let toolchains = &lab.json("doctor", 0)["toolchains"];
     assert_eq!(named(toolchains, "C")["status"], "ok");
     assert_has(&named(toolchains, "Racket")["detail"], "apt install racket");
+    assert_has(&named(toolchains, "Xvfb")["detail"], "apt install xvfb");
     lab.script("tools/racket", "echo 'cannot find its collections' >&2; exit 1");
     assert_eq!(named(&lab.json("doctor", 1)["toolchains"], "Racket")["status"], "broken");
     lab.write("right.rkt", "#lang racket/base\n(displayln 42)");
