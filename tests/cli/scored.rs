@@ -173,6 +173,11 @@ fn a_better_reference_outdates_the_golden_that_is_the_target() {
     lab.run("check").code(1).stdout(contains("stale-golden"));
     lab.run("bless --accept").success();
     assert_eq!(answering(&lab, "42", 1)["score"], 0.0);
+
+    // The named file stands, but the better one beside it may be the one meant.
+    lab.script("both/double.sh", "echo 31");
+    lab.script("both/other.sh", "echo 21");
+    assert_eq!(lab.json("grade both", 1)["doubts"][0]["cause"], "several-versions");
 }
 
 #[test]

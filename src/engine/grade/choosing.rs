@@ -49,7 +49,7 @@ impl<'a> Choosing<'a> {
     pub fn finish(mut self, readings: &[Readings]) -> Result<Grading> {
         let first_files: Vec<_> = (0..readings.len()).map(|program| self.main_file(program)).collect();
         for (program, own) in readings.iter().enumerate() {
-            if self.falls_short(program) || (self.is_outdone(program) && own.has_rivals()) {
+            if self.falls_short(program) || (self.is_outdone(program) && own.has_other_programs()) {
                 self.try_others(program, own)?;
             }
         }
@@ -136,8 +136,8 @@ impl<'a> Choosing<'a> {
             (self.share_in_public(program, None)?.0, Vec::new(), Vec::new());
         let mut best = first;
         for reading in others {
-            // A lesser reading matters only if it does better, and those come last.
-            if !is_equal(&reading) && best == 1.0 {
+            // A lesser reading matters only if it may do better, and those come last.
+            if !is_equal(&reading) && best == 1.0 && !self.is_outdone(program) {
                 break;
             }
             match self.unless_fault(self.share_in_public(program, Some(&reading.plan)))? {
@@ -190,23 +190,38 @@ impl<'a> Choosing<'a> {
     fn try_lesser(&mut self, program: usize, lesser: Vec<Tried>, best: f64) -> Result<bool> {
         // With no public case to choose by, the next likeliest can only raise a question.
         let has_public = !self.public_cases(program).is_empty();
-        let better = lesser.into_iter().filter(|(_, share)| !has_public || *share > best.max(LUCK));
-        let Some((reading, _)) = better.min_by(|a, b| b.1.total_cmp(&a.1)) else { return Ok(false) };
-        let Some(other) = self.unless_fault(self.grade_with(program, Ok(reading.plan.clone())))? else {
-            self.doubts.extend(has_public.then(|| untried_programs(&text::visible(&reading.plan.main_file))));
-            return Ok(false);
-        };
-        let earns_all = self.results_of(program, &other.report).iter().all(|case| case.passed());
-        let is_same_file = Some(&reading.plan.main_file) == self.main_file(program).as_ref();
-        if has_public && reading.claim > Claim::Old && best == 0.0 && (earns_all || is_same_file) {
-            self.take(program, other);
-            return Ok(true);
-        }
-        let is_a_version = has_public || share(self.results_of(program, &other.report).into_iter()) > LUCK;
-        if is_a_version && other.report.score > self.best.report.score {
-            let (graded, other) = self.difference(program, &reading.plan);
-            let reason = say!("handin.other-does-better", graded = graded, other = other);
-            self.doubts.push(Doubt::too_low("several-versions", say!("handin.ask-several-versions"), reason));
+        let is_better = |share: f64| !has_public || share > best.max(LUCK);
+        // The cases that are measured may be hidden, so any that does as well in public may be the fast one.
+        let is_outdone = self.is_outdone(program);
+        let may_be_faster =
+            |reading: &Reading, share: f64| is_outdone && reading.claim > Claim::Old && share >= best;
+        let others =
+            lesser.into_iter().filter(|(reading, share)| is_better(*share) || may_be_faster(reading, *share));
+        let most = if is_outdone { MOST_READINGS } else { 1 };
+        for (reading, in_public) in others.sorted_by(|a, b| b.1.total_cmp(&a.1)).take(most) {
+            let Some(other) = self.unless_fault(self.grade_with(program, Ok(reading.plan.clone())))? else {
+                self.doubts
+                    .extend(has_public.then(|| untried_programs(&text::visible(&reading.plan.main_file))));
+                continue;
+            };
+            let earns_all = self.results_of(program, &other.report).iter().all(|case| case.passed());
+            let is_same_file = Some(&reading.plan.main_file) == self.main_file(program).as_ref();
+            if in_public > LUCK && reading.claim > Claim::Old && best == 0.0 && (earns_all || is_same_file) {
+                self.take(program, other);
+                return Ok(true);
+            }
+            let is_a_version =
+                has_public || share(self.results_of(program, &other.report).into_iter()) > LUCK;
+            if is_a_version && other.report.score > self.best.report.score {
+                let (graded, other) = self.difference(program, &reading.plan);
+                let reason = say!("handin.other-does-better", graded = graded, other = other);
+                self.doubts.push(Doubt::too_low(
+                    "several-versions",
+                    say!("handin.ask-several-versions"),
+                    reason,
+                ));
+                break;
+            }
         }
         Ok(false)
     }

@@ -89,6 +89,11 @@ impl<'a> Readings<'a> {
         self.candidates.iter().flatten().skip(1).any(|other| other.claim >= self.claim())
     }
 
+    /// Whether it has rivals, or another main file that is neither put aside nor another exercise's.
+    pub fn has_other_programs(&self) -> bool {
+        self.has_rivals() || self.candidates.iter().flatten().skip(1).any(|other| other.claim > Claim::Old)
+    }
+
     /// What to say if none of them is the program.
     pub fn missing(&self) -> Unusable {
         no_program::reason(&self.view, self.settings, self.given)
