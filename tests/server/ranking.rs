@@ -20,7 +20,7 @@ fn contest(keys: &str) -> Lab {
     );
     lab.script(
         "cases/double/check.sh",
-        "read n; [ \"$n\" -gt 1 ] || exit 43; echo $n > $3score.txt; exit 42",
+        "read n; [ \"$n\" -ne 1 ] || exit 43; echo $n > $3score.txt; exit 42",
     );
     lab
 }
@@ -114,6 +114,9 @@ fn hidden_results_stay_out_until_their_time_and_a_team_has_one_line() {
     }
     wait_for_rows(&second, &["1 Bee Zebra 50% 5 / 5", "2 Cat 100% 5 / 5"]);
     assert_eq!(rows(&past_due, RANKING), ["1 Cat 75% 10 / 10"]);
+    // A measure of 0 is in doubt, and would come first.
+    hand_in(&first, 0, 1554);
+    wait_for_rows(&second, &["1 Cat 100% 5 / 5"]);
 }
 
 #[test]

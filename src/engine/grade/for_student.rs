@@ -81,6 +81,13 @@ impl StudentReport {
         Self(report)
     }
 
+    /// Those on [`Self::of_public_cases`]. Whether there are any tells nothing of a hidden run.
+    pub fn public_doubts(whole: &Report) -> Vec<Doubt> {
+        let Self(mut report) = Self::of_public_cases(whole);
+        report.gather_doubts();
+        report.doubts
+    }
+
     /// The teacher asked to see it as a student would, had nothing been hidden.
     pub fn revealing(report: Report) -> Self {
         Self(report)

@@ -36,7 +36,7 @@ struct Team {
     members: Vec<String>,
     /// Of the submission that counts, unless its mark is in doubt.
     whole: Option<Standing>,
-    /// Of the latest, on the public cases. Which one counts would tell of the hidden ones.
+    /// Of the latest, on the public cases, unless those are in doubt. Which one counts would tell of the hidden ones.
     public: Option<Standing>,
     /// Its own members do not see `whole` yet.
     is_withheld: bool,
@@ -112,6 +112,16 @@ impl Board {
             // A typed mark closes a doubt, and does not say that what was measured is right.
             let was_overruled = |row: &&Row| row.overridden && row.report.is_some_and(Report::is_in_doubt);
             let is_in_doubt = rows.iter().any(|row| row.open_doubts().next().is_some() || was_overruled(row));
+            let is_settled = |report: &Report, cause: &str| {
+                let stands =
+                    !rows[0].overridden && rows[0].report.is_some_and(|own| std::ptr::eq(own, report));
+                // A student's report cuts a cause at its colon.
+                stands
+                    && rows[0].holds.iter().any(|hold| hold.is_settled && hold.doubt.cause.starts_with(cause))
+            };
+            let latest = latest.filter(|report| {
+                StudentReport::public_doubts(report).iter().all(|doubt| is_settled(report, &doubt.cause))
+            });
             Team {
                 members: rows.iter().map(|row| row.person.clone()).collect(),
                 whole: rows[0].report.filter(|_| !is_in_doubt).and_then(Standing::of),
