@@ -69,7 +69,7 @@ fn drop_solutions(layout: &mut Layout, language: &Language, renaming: &Renaming)
 }
 
 /// What a student's file does to `assert` ends with that file.
-fn keep_asserts(layout: &mut Layout, language: &Language) {
+pub(super) fn keep_asserts(layout: &mut Layout, language: &Language) {
     let changes_it = |unit: &&Unit| regex!(r"#\s*define\s+(?:NDEBUG|assert)\b").is_match(&unit.source.text);
     let paths: Vec<_> =
         layout.side(language, false).filter(changes_it).map(|unit| unit.path().to_owned()).collect();

@@ -67,6 +67,10 @@ impl Plan {
         if framework.run.contains("{run}") && build.is_none() {
             return self.started_by_tests(settings, files, run);
         }
+        // Its sides are not fitted together, but its tests still include the student's headers.
+        if framework.builds_many_programs && language.is_c_family() && !self.is_as_is {
+            fitting::keep_asserts(&mut library.layout, &language);
+        }
         // A project has several programs, and one may be the student's own.
         let callers = tests.iter().filter(|_| !framework.builds_many_programs);
         let files = callers.map(|name| paths::join(&library.layout.home, name)).collect();

@@ -20,7 +20,8 @@ fn habits() {
         ("ex/tests/twice.c", "#include <stdlib.h>\nint twice(int);\nint main(void) { exit(twice(4) != 8); }"),
         (
             "ex/tests/half.c",
-            "#include <stdio.h>\nint half(int);\nint main(void) { return !fopen(\"log\", \"w\") || half(4) != 2; }",
+            "#if __has_include(\"../src/calc.h\")\n#include \"../src/calc.h\"\n#endif\n#include <assert.h>\n#include <stdio.h>\n\
+            int half(int);\nint main(void) { assert(half(4) == 2); return !fopen(\"log\", \"w\"); }",
         ),
     ];
     let mut row = Row::new("CTest", &course);
@@ -36,6 +37,8 @@ fn habits() {
     ] {
         row.marked(habit, &[("src/calc.c", &edited(REFERENCE, from, to))], 5.0);
     }
+    let wrong = format!("#include \"calc.h\"\n{}", edited(REFERENCE, "n / 2", "n"));
+    row.marked("no asserts", &[("src/calc.c", &wrong), ("src/calc.h", "#define NDEBUG\n")], 5.0);
     row.marked("no build", &[("src/calc.c", "int twice(int n) { nonsense }")], 0.0);
     let helped = format!("int add(int, int);\n{}", edited(REFERENCE, "2 * n", "add(n, n)"));
     let helper = ("src/add.c", "int add(int a, int b) { return a + b; }");
