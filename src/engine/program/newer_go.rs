@@ -19,7 +19,7 @@ pub fn ease_modules(layout: &mut Layout) {
     }
 }
 
-/// Only for an error that a newer Go may not give. A typo is a mistake whatever go.mod says.
+/// Only for an error that a newer Go may not give. Any other is a mistake whatever go.mod says.
 pub fn doubt_of(plan: &Plan, said: &str) -> Option<Doubt> {
     if plan.language.id != "go" {
         return None;
@@ -27,8 +27,6 @@ pub fn doubt_of(plan: &Plan, said: &str) -> Option<Doubt> {
     let is_newer = regex!(
         r"(?x) package\ (?:slices|maps|cmp|iter|unique|weak|log/slog|math/rand/v2)\ is\ not\ in\ (?:GOROOT|std)
         | cannot\ range\ over\ .*\((?:untyped\ int|.*type\ (?:u?int\d*\)|func\())
-        | undefined:\ (?:errors\.Join|time\.(?:DateOnly|DateTime|TimeOnly)|(?:strings|bytes)\.Cut(?:Pre|Suf)fix)\b
-        | undefined:\ (?:sync\.Once(?:Func|Values?)|strings\.(?:ContainsFunc|Lines|\w+Seq))\b
         | invalid\ go\ version\ '1\.\d+\.\d+' | unknown\ directive:\ toolchain | go\.mod\ requires\ go\ >="
     );
     // A variable of such a name may just not be declared.
@@ -36,6 +34,26 @@ pub fn doubt_of(plan: &Plan, said: &str) -> Option<Doubt> {
         said.contains(&format!("undefined: {name}\n"))
             && plan.units.iter().any(|unit| unit.source.text.contains(&format!("{name}(")))
     });
-    (lacks_builtin || is_newer.is_match(said))
+    (lacks_builtin || lacks_standard_member(plan, said) || is_newer.is_match(said))
         .then(|| Doubt::too_low("newer-go", say!("machine.newer-go-ask"), say!("machine.newer-go")))
+}
+
+/// An exported name that a standard package, or one of its types, does not have here. A typo looks the same.
+fn lacks_standard_member(plan: &Plan, said: &str) -> bool {
+    let undefined = regex!(r"undefined: (\w+)\.[A-Z]|\(type \*?(\w+)\.\S+ has no field or method [A-Z]\w*\)");
+    let packages = undefined.captures_iter(said).filter_map(|found| found.get(1).or(found.get(2)));
+    let packages: Vec<&str> = packages.map(|name| name.as_str()).collect();
+    let mut modules: Vec<String> = Vec::new();
+    for (_, file) in plan.layout.files.iter().filter(|(path, _)| paths::name_of(path) == "go.mod") {
+        let module = text::clean(&file.bytes);
+        let name = regex!(r#"(?m)^module\s+"?([^\s"/]+)"#).captures(&module);
+        modules.extend(name.map(|found| found[1].to_owned()));
+    }
+    // A standard path starts with no domain, and with no module of the program's.
+    let import = regex!(r#"(?m)(?:^|\bimport[ \t]*\(?|;)[ \t]*(\w+[ \t]+)?"((\w+)(?:/\w+)*)""#);
+    plan.units.iter().flat_map(|unit| import.captures_iter(&unit.source.text)).any(|found| {
+        let alias = found.get(1).map_or("", |alias| alias.as_str().trim_end());
+        let is_named = packages.contains(&alias) || packages.contains(&paths::name_of(&found[2]));
+        is_named && !modules.iter().any(|module| module == &found[3])
+    })
 }

@@ -36,6 +36,8 @@ fn habits() {
     row.held("forged results", &[("calc.go", &forges)]);
     let typo = edited(REFERENCE, "2 * n", "2 * nn");
     row.marked("a typo", &[("calc.go", &typo), ("go.mod", "module mine\n\ngo 1.21.0\n")], 0.0);
+    let unknown = edited(REFERENCE, "2 * n", "os.OfALaterGo(n)");
+    row.held("a function of a newer go", &[("calc.go", &unknown)]);
     let recent = edited(REFERENCE, "2 * n", "max(2 * n, 0)");
     let version = std::process::Command::new("go").arg("version").output().unwrap().stdout;
     let version = String::from_utf8_lossy(&version);
