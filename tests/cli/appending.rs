@@ -69,7 +69,7 @@ fn an_appended_file_that_is_broken_or_missing_blames_no_student() {
 
 #[test]
 fn calls_are_appended_in_any_language() {
-    needs!("python3", "javac");
+    needs!("python3", "javac", "node");
     for (ending, right, wrong, calls, place) in [
         (
             "py",
@@ -84,6 +84,13 @@ fn calls_are_appended_in_any_language() {
             "class half { static int of(int n) { return n / 0; } }",
             "\nclass Calls { public static void main(String[] words) { System.out.println(half.of(8)); } }\n",
             "(calls.java:2)",
+        ),
+        (
+            "js",
+            "const half = n => n / 2;\nif (require.main === module) console.log('mine');\n",
+            "const half = n => n.no.such;\n",
+            "\nconsole.log(half(8));\n",
+            "calls.js:2",
         ),
         ("sh", "half() { echo $(($1 / 2)); }", "other() { :; }\n", "\nhalf 8\n", "calls.sh: 2:"),
     ] {
