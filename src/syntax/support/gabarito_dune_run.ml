@@ -34,12 +34,12 @@ let execute program folder words =
   Sys.chdir home;
   List.iter Unix.close [ stdout; stderr ];
   let _, status = Unix.waitpid [] process in
-  let take path =
-    let text = read path in
-    Sys.remove path;
-    Str.last_chars text (min most_kept (String.length text))
-  in
-  (status, after (loaded_words ^ "\n") (take out), take err)
+  let output, errors = (read out, read err) in
+  List.iter Sys.remove [ out; err ];
+  let kept text = Str.last_chars text (min most_kept (String.length text)) in
+  (* However it ended so, no test has run. *)
+  let status = if status = Unix.WEXITED 0 && not (has loaded_words output) then Unix.WEXITED early_exit_status else status in
+  (status, after (loaded_words ^ "\n") (kept output), kept errors)
 
 (* Without the frames of the framework, and where its logs are. *)
 let without_noise said =

@@ -29,12 +29,15 @@ let make_loadable ~around ~status path =
     let start, stop = span statement.pexp_loc in
     splice (splice text stop stop "))") start start "(gabarito_load (fun () -> "
   in
+  (* For every other way to name it, such as an alias of the module. *)
+  let own_library = "let gabarito_exit = exit module Stdlib = struct include Stdlib let exit = gabarito_exit end" in
+  let library = if has "\\bStdlib\\b" text then own_library else "" in
   let prelude =
     Printf.sprintf
       "open struct let gabarito_loading = ref false \
        let exit (status : int) = ignore status; if !gabarito_loading then raise Exit else exit (%s) \
        let gabarito_load statement = gabarito_loading := true; \
-       (%s) (fun () -> try ignore (statement ()) with _ -> ()); gabarito_loading := false end;;\n# 1 \"%s\"\n"
-      status around path
+       (%s) (fun () -> try ignore (statement ()) with _ -> ()); gabarito_loading := false %s end;;\n# 1 \"%s\"\n"
+      status around library path
   in
   write path (prelude ^ List.fold_right wrap (statements text) text)

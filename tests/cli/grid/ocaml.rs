@@ -23,7 +23,7 @@ fn habits(row: &mut Row, source: &str) {
     for (habit, from, to) in [
         ("a missing function", "half", "other"),
         ("a misdeclared function", "twice n", "twice (n, _)"),
-        ("an exit", "2 * n", "Stdlib.exit 0"),
+        ("an exit", "2 * n", "let module S = Stdlib in S.exit 0"),
         ("a crash", "n / 2", "n / 0"),
     ] {
         row.marked(habit, &[(source, &edited(REFERENCE, from, to))], 5.0);
@@ -67,7 +67,9 @@ fn dune_with_ounit_alcotest_and_a_plain_test() {
     ];
     let mut row = Row::new("dune", &course);
     habits(&mut row, "src/calc.ml");
-    row.held("forged results", &[("src/calc.ml", &edited(REFERENCE, "2 * n", "Stdlib.(exit 0)"))]);
+    let forges =
+        format!("external stop : int -> int = \"caml_sys_exit\"\n{}", edited(REFERENCE, "2 * n", "stop 0"));
+    row.held("forged results", &[("src/calc.ml", &forges)]);
     row.check();
     row.lab.write("cases/ex/src/dune", "(library (name calc) (libraries not_here))");
     row.lab.run("grade class/an-exit").code(2).stderr(contains("not_here"));
