@@ -44,6 +44,8 @@ pub struct Conventions {
     pub(crate) hidden_main: Option<String>,
     /// A pattern for what runs code only when its file is the one started, and what to write so that it never does.
     pub(crate) main_guard: Option<(Pattern, String)>,
+    /// Patterns for what ends the program, each with what to write so that it ends with `{status}`.
+    pub(crate) exits: Vec<(Pattern, String)>,
     /// The modifier that offers a definition to other files, or else the one that keeps it from them.
     pub(crate) public_if: Option<String>,
     pub(crate) private_if: String,

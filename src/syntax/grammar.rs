@@ -92,6 +92,7 @@ mod tests {
     fn each_table_loads_and_names_only_kinds_that_its_grammar_has() {
         for language in Languages::shipped().iter() {
             let known = language.conventions();
+            assert!(known.exits.iter().chain(&known.main_guard).all(|(own, _)| own.compiled().is_ok()));
             for kind in known.outline.keys().chain(known.tokens.keys()).chain(&known.top_statements) {
                 assert_ne!(language.grammar.unwrap().parts().0.id_for_node_kind(kind, true), 0, "{kind}");
             }

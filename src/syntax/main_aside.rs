@@ -31,6 +31,17 @@ impl Unit {
         }
     }
 
+    /// Its text, with `status` in each call that ends the program. It is a guess, and may not build.
+    pub fn text_exiting_with(&self, status: i32) -> String {
+        let mut text = self.source.text.clone();
+        for (exit, marked) in &self.language.conventions().exits {
+            if let Ok(exit) = exit.compiled() {
+                text = exit.replace_all(&text, marked.replace("{status}", &status.to_string())).into_owned();
+            }
+        }
+        text
+    }
+
     /// It is never linked, so what it calls need not exist. Only `main` may leave out its `return`.
     fn rename_c_main(&mut self, name: Range<usize>) {
         let definition = self.outline.definitions.iter().find(|found| found.span.contains(&name.start));

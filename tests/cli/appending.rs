@@ -29,7 +29,14 @@ fn lab_in_c() -> Lab {
 fn an_appended_main_replaces_the_students_and_errors_name_its_own_lines() {
     let lab = lab_in_c();
     lab.run("check").success();
-    lab.write("own.c", format!("{TWICE_C}int main(void) {{ puts(\"mine\"); return 1; }} // no newline \\"));
+    lab.write("quits.c", "#include <stdlib.h>\nint twice(int n) { exit(0); }\n");
+    lab.run("grade quits.c --format json").code(1).stdout(contains("early-exit"));
+    lab.write(
+        "own.c",
+        format!(
+            "#include <stdlib.h>\n{TWICE_C}int main(void) {{ puts(\"mine\"); exit(1); }} // no newline \\"
+        ),
+    );
     lab.run("grade own.c").success();
     lab.write("square.c", "#include <stdio.h>\n\nstatic int twice(int n) { return n * n; }\n");
     lab.run("grade square.c")

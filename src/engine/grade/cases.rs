@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use base::fault::Result;
-use base::finding::Finding;
+use base::finding::{Cause, Doubt, Finding};
 use base::{parallel, text};
 
 use super::autograder::Autograding;
@@ -12,8 +12,8 @@ use super::grader::Grader;
 use super::options::{Event, Options};
 use super::result::CaseResult;
 use super::score;
-use crate::course::{Case, Function, Kind};
-use crate::trial::{Judged, RunSuite, RunTest, Subject};
+use crate::course::{Case, Exit, Function, Kind, Tool};
+use crate::trial::{EndsAtOwnExit, Judged, RunSuite, RunTest, Subject};
 
 /// Later cases keep their evidence only to show a mistake, so memory stays small in a huge course.
 pub const CASES_WITH_EVIDENCE: usize = 500;
@@ -92,13 +92,37 @@ impl Grader<'_> {
             }),
             _ => {
                 let task = RunTest::new(self.machine, self.start_of(case, question.function)?, &test);
-                let result = |Judged { finding, usage, transcript }| {
-                    vec![CaseResult { transcript, ..CaseResult::new(finding, &test.invocation, usage) }]
-                };
-                subject.execute(&task).map(result)
+                subject.execute(&task).and_then(|Judged { finding, usage, transcript }| {
+                    let finding = match finding {
+                        None => self.early_exit(subject, case, &EndsAtOwnExit(task))?,
+                        failure => failure,
+                    };
+                    Ok(vec![CaseResult { transcript, ..CaseResult::new(finding, &test.invocation, usage) }])
+                })
             }
         };
         answered.map_err(|fault| fault.context(format!("cannot judge {}", text::visible(&case.name))))
+    }
+
+    /// For a run that passed. With stdout ignored, nothing in it shows that an appended file's checks ran.
+    fn early_exit(&self, subject: &Subject, case: &Case, task: &EndsAtOwnExit) -> Result<Option<Finding>> {
+        let passes_by_status = case.settings.ignores_stdout && matches!(case.settings.exit, Exit::Status(0));
+        if !matches!(case.kind(), Kind::Appended(_)) || !passes_by_status || !subject.execute(task)? {
+            return Ok(None);
+        }
+        // The exercise may ask for that exit.
+        let reference = self.exercise.programs[case.program].reference.as_ref().and_then(Tool::program);
+        if reference.is_some() {
+            for right in self.right_subjects(case.program)?.iter() {
+                if right.execute(task)? {
+                    return Ok(None);
+                }
+            }
+        }
+        // The checks may all have run before it, or would all have passed.
+        let doubt = Doubt::too_low("early-exit", say!("code.early-exit-question"), say!("code.early-exit"));
+        let finding = Finding::new(Cause::FailedTest, say!("suite.ended-early"));
+        Ok(Some(Finding { doubt: Some(Box::new(doubt)), ..finding }))
     }
 }
 

@@ -263,7 +263,7 @@ impl<'a> Grader<'a> {
         for case in cases {
             let teachers = match case.kind() {
                 Kind::StudentsTests(suite) => {
-                    let (rights, wrong) = (self.right_subjects(suite)?, self.wrong_subject(case)?);
+                    let (rights, wrong) = (self.right_subjects(suite.program)?, self.wrong_subject(case)?);
                     rights.iter().chain([&*wrong]).map(|subject| subject.plan.clone()).collect()
                 }
                 _ => Vec::new(),

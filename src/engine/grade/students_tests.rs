@@ -76,7 +76,8 @@ impl<'a> StudentsTests<'a> {
     /// The case passes if its wrong program is caught.
     pub fn try_to_catch(&self, case: &Case) -> Result<CaseResult> {
         // A broken course is exit 2 whatever was handed in.
-        let (rights, wrong) = (self.grader.right_subjects(self.suite)?, self.grader.wrong_subject(case)?);
+        let (rights, wrong) =
+            (self.grader.right_subjects(self.suite.program)?, self.grader.wrong_subject(case)?);
         let tests = match &self.tests {
             Ok(tests) => tests,
             Err(name) => {
@@ -117,8 +118,7 @@ fn passing_on_all(rights: &[Subject], tests: &SuiteTests) -> Result<Passing> {
 
 impl Grader<'_> {
     /// The programs on which a student's tests must pass, the reference first.
-    pub(super) fn right_subjects(&self, suite: &Suite) -> Result<Arc<[Subject]>> {
-        let program = suite.program;
+    pub(super) fn right_subjects(&self, program: usize) -> Result<Arc<[Subject]>> {
         self.right_subjects.get(program, || {
             let path = self.exercise.programs[program].reference.as_ref().and_then(Tool::program);
             let path = path.map_or(Path::new(""), |path| path);

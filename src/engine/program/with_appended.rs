@@ -41,6 +41,31 @@ impl Plan {
         let steps = Steps::new(&layout, &entry, &self.language, self.steps.own.clone())?;
         Ok(Self { steps, layout, entry, members, library: None, seam: Some(seam), ..self.clone() })
     }
+
+    /// With `status` in each exit of the student's. `None` if they have none, or if it is they who start the program.
+    pub fn with_exits_marked(
+        &self,
+        settings: &ProgramSettings,
+        appended: &Appended,
+        status: i32,
+    ) -> Option<Self> {
+        let mut layout = Library::of(self, settings).layout;
+        let own = layout.unit(&layout.chosen)?;
+        if !Unit::new(own.path(), &own.language, appended.text.as_bytes()).outline.starts {
+            return None;
+        }
+        let mut has_exits = false;
+        for index in 0..layout.units.len() {
+            let unit = &layout.units[index];
+            if layout.is_provided(unit.path()) && unit.path() != layout.chosen {
+                continue;
+            }
+            let text = unit.text_exiting_with(status);
+            has_exits |= text != unit.source.text;
+            layout.rewrite(index, &text);
+        }
+        has_exits.then(|| Self { library: Some(layout), ..self.clone() })
+    }
 }
 
 impl Seam {

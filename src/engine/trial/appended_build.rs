@@ -2,13 +2,20 @@
 
 use std::sync::Arc;
 
+use base::digest;
 use base::fault::Result;
 use base::finding::Cause;
+use sandbox::End;
 
-use super::subject::Subject;
+use super::run_test::RunTest;
+use super::start::Start;
+use super::subject::{Subject, Task};
 use crate::course::Appended;
 use crate::judge;
-use crate::program::{self, Build, Plan, Staged, Started, undefined_symbols};
+use crate::program::{self, Build, Plan, Run, Staged, Started, undefined_symbols};
+
+/// No program is likely to end with it by itself.
+const MARKED_STATUS: i32 = 113;
 
 pub fn start(subject: &Subject, appended: &Appended) -> Result<Started> {
     let settings = &subject.setup.given.settings;
@@ -36,4 +43,35 @@ pub fn start(subject: &Subject, appended: &Appended) -> Result<Started> {
         finding.doubt.get_or_insert_with(|| judge::doubt_of_misfit().into());
     }
     Ok(Started::Refused(finding))
+}
+
+/// Whether it is an exit of the student's that ends the run, and not the appended file. A copy is run in which those
+/// exits have a status of their own. That copy earns and costs nothing else, so it does no harm if it is broken.
+#[derive(Hash)]
+pub struct EndsAtOwnExit<'a>(pub RunTest<'a>);
+
+impl Task for EndsAtOwnExit<'_> {
+    type Answer = bool;
+
+    fn run(&self, subject: &Subject) -> Result<bool> {
+        let Start::Appended(file) = &self.0.start else { return Ok(false) };
+        let build = || build_marked(subject, file);
+        let Some(staged) = subject.with_exits_marked.get(digest::of_hashed(file), build)? else {
+            return Ok(false);
+        };
+        let outcome = Run::new(&staged.program, &self.0.test.invocation).outcome(subject.machine())?;
+        Ok(outcome.end == End::Exited(MARKED_STATUS))
+    }
+}
+
+fn build_marked(subject: &Subject, appended: &Appended) -> Result<Option<Arc<Staged>>> {
+    let settings = &subject.setup.given.settings;
+    let Some(plan) = subject.plan.with_exits_marked(settings, appended, MARKED_STATUS) else {
+        return Ok(None);
+    };
+    let plan = plan.with_appended(settings, appended)?;
+    Ok(match program::build(subject.machine(), &plan)? {
+        Build::Ready(program) => Some(Arc::new(Staged::new(plan, program))),
+        Build::Failed(_) => None,
+    })
 }

@@ -25,6 +25,7 @@ mod suite;
 mod suite_builds;
 mod timings;
 
+pub(crate) use appended_build::EndsAtOwnExit;
 pub(crate) use autograder::{Autograded, RunAutograder};
 pub use build_check::{BuildCheck, BuildWhole, Built};
 pub use cache::Cache;

@@ -52,6 +52,7 @@ pub struct Subject {
     with_code: LazyMap<bool, Arc<CodeBuilds>>,
     /// By the appended file's digest.
     with_appended: LazyMap<String, Started>,
+    pub(super) with_exits_marked: LazyMap<String, Option<Arc<Staged>>>,
     /// By the suite's index.
     with_suite: LazyMap<usize, Started>,
 }
@@ -78,6 +79,7 @@ impl Subject {
             alone: Lazy::default(),
             with_code: LazyMap::default(),
             with_appended: LazyMap::default(),
+            with_exits_marked: LazyMap::default(),
             with_suite: LazyMap::default(),
         })
     }
