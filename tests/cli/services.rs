@@ -229,6 +229,11 @@ while (my $client = $server->accept) { my $number = <$client>; print $client 2 *
     let report = lab.json("grade server.pl", 1);
     assert_eq!(report["score"], 5.0);
     assert_eq!(column(&report["doubts"], "cause"), ["server-quit"]);
+    // Failing the first test earns it no fresh server for the second.
+    lab.write("server.pl", edited(server, "2 * $number;", "2; exit 1;"));
+    let report = lab.json("grade server.pl", 1);
+    assert_eq!(report["score"], 0.0);
+    assert_eq!(column(&report["doubts"], "cause"), ["server-quit"]);
     lab.write("server.pl", "print 'hello';");
     assert_eq!(column(&lab.json("grade server.pl", 1)["cases"], "cause"), ["not-listening"; 2]);
 }

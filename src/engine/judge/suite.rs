@@ -158,7 +158,7 @@ impl<'a> SuiteRunner<'a> {
     /// For each of `listed`, why it failed. A test is blamed only when it came first in its process, and so had the
     /// whole of each limit and a program that no other test had used.
     pub fn judge(&'a self, first: SuiteRun<'a>, listed: &[String]) -> Result<Findings> {
-        let server_end = first.server_end().filter(|_| first.crash_in_first_test().is_none());
+        let (server_end, is_explained) = (first.server_end(), first.crash_in_first_test().is_some());
         let mut settled = self.run_to_the_end(first, listed)?;
         let (mut findings, mut unsure) = (Findings::new(), Vec::new());
         for (test, how) in listed.iter().filter_map(|test| Some((test, settled.remove(test)?))) {
@@ -167,7 +167,7 @@ impl<'a> SuiteRunner<'a> {
                 sure => drop(findings.insert(test.clone(), sure.finding())),
             }
         }
-        findings.extend(self.run_apart(unsure, listed, server_end)?);
+        findings.extend(self.run_apart(unsure, listed, server_end, is_explained)?);
         for finding in findings.values_mut().flatten().filter(|_| self.may_lack_tool.get()) {
             finding.doubt.get_or_insert_with(|| unproven_suite().into());
         }
@@ -225,14 +225,16 @@ impl<'a> SuiteRunner<'a> {
     }
 
     /// Runs each of the tests that failed after others alone. Passing there counts, unless the server that
-    /// they shared came to a `server_end` that no failing test brings about alone.
+    /// they shared came to a `server_end`. That `is_explained` by a failing test that brings it about alone, but not if
+    /// a passing one does so too.
     fn run_apart(
         &'a self,
         unsure: Vec<(&String, Finding)>,
         listed: &[String],
-        mut server_end: Option<End>,
+        server_end: Option<End>,
+        mut is_explained: bool,
     ) -> Result<Findings> {
-        let mut passed_alone = Vec::new();
+        let (mut passed_alone, mut quits_anyway) = (Vec::new(), false);
         let (mut findings, mut in_vain, mut keeps_state) = (Findings::new(), 0, false);
         for (test, mut shared) in one_of_each_kind_first(unsure) {
             let most = if keeps_state { MOST_IN_VAIN_WITH_STATE } else { MOST_IN_VAIN };
@@ -243,11 +245,12 @@ impl<'a> SuiteRunner<'a> {
                 let (question, reason) = (say!("suite.not-apart-question"), say!("suite.not-apart"));
                 shared.doubt = Some(Doubt::too_low("tests-not-run-apart", question, reason).into());
             }
-            let crash = told.as_ref().and_then(|run| run.crash_in_first_test());
-            server_end = server_end.filter(|end| Some(*end) != crash);
+            is_explained |= told.as_ref().and_then(|run| run.crash_in_first_test()) == server_end;
+            let ends_alike = told.as_ref().is_some_and(|run| run.server_end() == server_end);
             let shared_run = self.settled_by.borrow().get(test).cloned();
             let finding = match told.and_then(|run| run.settle(test, listed)) {
                 Some(Settled::Passed) => {
+                    quits_anyway |= ends_alike;
                     passed_alone.push((test, shared, shared_run));
                     None
                 }
@@ -260,7 +263,8 @@ impl<'a> SuiteRunner<'a> {
             }
             findings.insert(test.clone(), finding);
         }
-        for (test, mut shared, shared_run) in passed_alone.into_iter().filter(|_| server_end.is_some()) {
+        let has_quit = server_end.is_some() && (quits_anyway || !is_explained);
+        for (test, mut shared, shared_run) in passed_alone.into_iter().filter(|_| has_quit) {
             let (question, reason) = (say!("service.quit-question"), say!("service.quit-reason"));
             shared.add_sentence(say!("service.quit"));
             shared.doubt = Some(Doubt::too_low("server-quit", question, reason).into());
