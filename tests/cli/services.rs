@@ -240,6 +240,7 @@ while (my $client = $server->accept) { my $number = <$client>; print $client 2 *
 
 #[test]
 fn each_case_has_a_fresh_postgresql_for_any_user() {
+    needs!("sqlite3");
     let is_there = which::which("postgres").is_ok() || std::path::Path::new("/usr/lib/postgresql").exists();
     let settings = "sources = ['q.sql']\n[[service]]\nrun = 'builtin:postgresql'\nfiles = ['schema.sql']";
     let schema = "\u{feff}CREATE DATABASE shop;\r\n\\c shop\r\nCREATE TABLE numbers (n int);\r\nINSERT INTO numbers VALUES (1);\r\n";
@@ -259,6 +260,9 @@ fn each_case_has_a_fresh_postgresql_for_any_user() {
         lab.write("cases/double-3/case.toml", format!("shell = \"{line}\""));
         lab.run("grade q.sql --jobs 1").success();
         if index == 0 {
+            // From here on, only one case has the service.
+            lab.write("cases/double/exercise.toml", "sources = ['q.sql']");
+            lab.write("cases/double-1/case.toml", edited(settings, "sources = ['q.sql']", ""));
             lab.write("q.sql", "SELECT m FROM numbers;");
             lab.run("grade q.sql --case 1").code(1).stdout(contains("column \"m\" does not exist"));
             lab.write("cases/double/schema.sql", "CREATE TABEL numbers (n int);");

@@ -7,7 +7,6 @@ use anyhow::Result;
 use toml::{Table, Value};
 
 use super::layout::{COURSE_FILE, SETTINGS_FILE};
-use super::network;
 use super::settings::{CASE_ONLY_KEYS, LIMIT_KEYS, SHARED_KEYS, Settings, all_case_keys};
 use super::suite_table::SUITE_KEYS;
 use super::toml_file::{TomlFile, from_table, merge, unknown};
@@ -42,7 +41,7 @@ impl Layers {
         let exercise = TomlFile::read(&folder.join(SETTINGS_FILE))?;
         let own = exercise_keys(&exercise)?;
         overlay(&mut merged, &own);
-        Ok(Self { course, exercise, own, merged: network::with_sql_on_postgresql(merged) })
+        Ok(Self { course, exercise, own, merged })
     }
 
     pub fn is_inherited(&self, key: &str) -> bool {

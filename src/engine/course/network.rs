@@ -8,13 +8,11 @@ use std::time::Duration;
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use toml::{Table, Value};
 
 use super::case_settings::CaseSettings;
 use super::choices::Delivery;
 use super::input_files;
 use super::suite::Suite;
-use super::toml_file::merge;
 use super::units::Time;
 use base::parallel::LazyMap;
 use base::{digest, paths, shell, text};
@@ -23,10 +21,6 @@ use sandbox::InputFile;
 const POSTGRESQL: &str = "builtin:postgresql";
 const POSTGRESQL_PORT: u16 = 5432;
 const MOST_SERVICES: usize = 8;
-/// The rows come out as SQLite's do. SQL's trial program could not run without the service.
-const SQL_ON_POSTGRESQL: &str = r#"[language.sql]
-run = "cat {libraries} - | psql -X -q -A -t -v ON_ERROR_STOP=1 -f - -f {main}"
-trial = """#;
 
 /// The key that is to blame, and why.
 type Objection = (&'static str, String);
@@ -224,15 +218,4 @@ impl CaseSettings {
         };
         Some(("service", cause))
     }
-}
-
-/// In an exercise that has PostgreSQL, a program in SQL runs there.
-pub(super) fn with_sql_on_postgresql(keys: Table) -> Table {
-    let mut services = keys.get("service").and_then(Value::as_array).into_iter().flatten();
-    if !services.any(|service| service.get("run").and_then(Value::as_str) == Some(POSTGRESQL)) {
-        return keys;
-    }
-    let mut defaults: Table = SQL_ON_POSTGRESQL.parse().expect("it is a constant");
-    merge(&mut defaults, &keys);
-    defaults
 }
