@@ -242,14 +242,18 @@ while (my $client = $server->accept) { my $number = <$client>; print $client 2 *
 fn each_case_has_a_fresh_postgresql_for_any_user() {
     needs!("sqlite3");
     let is_there = which::which("postgres").is_ok() || std::path::Path::new("/usr/lib/postgresql").exists();
-    let settings = "sources = ['q.sql']\n[[service]]\nrun = 'builtin:postgresql'\nfiles = ['schema.sql']";
-    let schema = "\u{feff}CREATE DATABASE shop;\r\n\\c shop\r\nCREATE TABLE numbers (n int);\r\nINSERT INTO numbers VALUES (1);\r\n";
+    let settings =
+        "sources = ['q.sql']\n[[service]]\nrun = 'builtin:postgresql'\nfiles = ['schema.sql', 'db']";
+    let schema = "\u{feff}CREATE DATABASE shop;\r\n\\c shop\r\n";
     for (index, lab) in Lab::for_each_user(settings).into_iter().enumerate() {
         if !has("postgres", is_there) || !runs_are_apart(&lab) {
             return;
         }
         lab.write_all(&[
             ("cases/double/schema.sql", schema),
+            ("cases/double/db/2.sql", "CREATE TABLE numbers (n int);"),
+            ("cases/double/db/10.sql", "\\ir rows.sql\r\n"),
+            ("cases/double/db/rows.sql", "INSERT INTO numbers VALUES (1);"),
             ("q.sql", "SELECT 2 * sum(n)::int FROM numbers; DROP TABLE numbers"),
         ]);
         lab.case("double-1", "INSERT INTO numbers VALUES (20);", "42\n");

@@ -135,7 +135,7 @@ fn belongs_to(folder: &str, exercise: &str) -> bool {
 }
 
 /// Sorts `case-2` before `case-10`.
-fn natural_order(name: &str) -> (Vec<u8>, String) {
+pub(super) fn natural_order(name: &str) -> (Vec<u8>, String) {
     let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
     let padded = runs.flat_map(|run| {
         let zeros = if run[0].is_ascii_digit() { 20usize.saturating_sub(run.len()) } else { 0 };

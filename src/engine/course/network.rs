@@ -6,16 +6,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use itertools::Itertools;
+use regex::regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::autograder::text_of;
 use super::case_settings::CaseSettings;
 use super::choices::Delivery;
+use super::folder::natural_order;
 use super::input_files;
 use super::suite::Suite;
 use super::units::Time;
 use base::parallel::LazyMap;
-use base::{digest, paths, shell, text};
+use base::{digest, files, paths, shell, text};
 use sandbox::InputFile;
 
 const POSTGRESQL: &str = "builtin:postgresql";
@@ -81,6 +84,36 @@ pub struct TeachersFiles {
     pub contents: Vec<InputFile>,
     /// It stands for the contents in a trial's hash.
     pub digest: String,
+}
+
+impl TeachersFiles {
+    /// The `.sql` files to load, in order. A folder stands for those right in it, but for any that another includes.
+    pub fn sql_scripts(&self) -> Vec<&str> {
+        let is_script = |file: &&InputFile| file.bytes.is_some() && files::extension_of(&file.name) == "sql";
+        let all = self.contents.iter().filter(is_script).collect_vec();
+        let mut included = Vec::new();
+        for file in &all {
+            let text = text_of(file).unwrap_or_default();
+            for found in regex!(r"(?m)^\s*\\(?:ir?|include|include_relative)\s+(?:'([^']+)'|([^\s;]+))")
+                .captures_iter(&text)
+            {
+                let (_, [target]) = found.extract();
+                included.extend(paths::contained(target));
+                included.extend(paths::contained(&paths::beside(&file.name, target)));
+            }
+        }
+        let names = all.into_iter().map(|file| file.name.as_str());
+        let names = names.sorted_by_key(|name| natural_order(name)).collect_vec();
+        let mut scripts = Vec::new();
+        for place in self.paths.iter().map(|path| Suite::place_of(path)) {
+            // The exercise's own folder holds the reference.
+            let is_in_it = |name: &str| {
+                !place.is_empty() && paths::folder_of(name) == place && included.iter().all(|own| own != name)
+            };
+            scripts.extend(names.iter().copied().filter(|name| *name == place || is_in_it(name)));
+        }
+        scripts.into_iter().unique().collect()
+    }
 }
 
 /// What an exercise has read, so that its cases share one copy.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tempfile::TempDir;
 
 use super::machine::Machine;
-use crate::course::{Service, Suite};
+use crate::course::Service;
 use base::fault::{Blame, Fault, Result};
 use base::{files, text};
 use sandbox::{Command, Job, Limits, Readiness};
@@ -34,8 +34,7 @@ impl Database {
         server.lend_to(&mut tools);
         let folder = machine.runner.temporary_folder().blame_machine()?;
         let given: Vec<_> = service.files.contents.iter().collect();
-        let scripts = service.files.paths.iter().map(|path| Suite::place_of(path));
-        let scripts = scripts.filter(|path| files::extension_of(path) == "sql");
+        let scripts = service.files.sql_scripts().into_iter();
         let command = tools.clone().with_args(["/bin/sh", "-c", MAKE_CLUSTER, "sh"]);
         let command = command.with_args(scripts.map(|path| format!("--file={path}")));
         // Only a service can pass for a user other than root. This one ends without ever being ready.
