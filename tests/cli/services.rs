@@ -136,6 +136,8 @@ fn an_uploaded_file_is_looked_for_at_the_server() {
     lab.run("grade server.py").success();
     lab.write("server.py", SERVER);
     assert_eq!(lab.failure("server.py")["cause"], "missing-file");
+    lab.shell("mv cases/double-1/files/kept cases/double").success();
+    assert_eq!(lab.failure("server.py")["cause"], "missing-file");
 }
 
 #[test]

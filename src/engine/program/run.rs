@@ -75,9 +75,7 @@ impl<'a> Run<'a> {
         let setup = setup.map(|line| services.teachers_line(machine, line)).transpose()?;
         let as_file = matches!(settings.delivery, Delivery::File | Delivery::Code)
             .then(|| InputFile::argument(INPUT_FILE, &invocation.input));
-        let of_client = settings.network.iter().flat_map(|network| &network.client_files.contents);
-        let files: Vec<_> =
-            as_file.iter().chain(&invocation.files).chain(of_client).chain(program.provided.iter()).collect();
+        let files: Vec<_> = as_file.iter().chain(self.given_files()).collect();
         let is_typed = settings.delivery == Delivery::Terminal;
         let (wall, output) = (self.limits.wall, self.limits.output);
         let limits = if is_client { Limits { wall, output, ..Limits::TOOL } } else { self.limits };
@@ -125,6 +123,13 @@ impl<'a> Run<'a> {
         }
         services.settle(machine, &mut outcome)?;
         self.require_libraries(&outcome).map(|()| outcome)
+    }
+
+    /// What its working folder starts with. Of two that have one name, the first is there.
+    pub(super) fn given_files(&self) -> impl Iterator<Item = &InputFile> {
+        let network = self.invocation.settings.network.iter();
+        let of_client = network.flat_map(|network| &network.client_files.contents);
+        self.invocation.files.iter().chain(of_client).chain(self.program.provided.iter())
     }
 
     /// Whether it is the teacher's client that runs, while the program is one of its services.

@@ -175,7 +175,7 @@ impl<'a> Services<'a> {
             // The client's copy of a file that it only sent says nothing of the server.
             let is_as_given =
                 |file: &InputFile| file.name == *name && file.bytes.as_deref() == written.bytes();
-            if !line.contains(name.as_str()) || self.run.invocation.files.iter().any(is_as_given) {
+            if !line.contains(name.as_str()) || self.run.given_files().any(is_as_given) {
                 written.clone_from(by_server);
             }
         }
