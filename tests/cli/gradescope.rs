@@ -4,7 +4,7 @@ use predicates::prelude::*;
 use predicates::str::contains;
 use serde_json::{Value, json};
 
-use crate::support::{Lab, assert_has, column, has_namespaces, named, stdout, zipped};
+use crate::support::{Lab, assert_has, column, edited, has_namespaces, named, stdout, zipped};
 
 const SUITE: &str = "[[suite]]\nname = \"gs\"\nresults = \"gradescope\"\nfiles = [\"grader\"]\n";
 const RESULTS: &str = "/autograder/results/results.json";
@@ -178,6 +178,8 @@ fn results_that_the_program_writes_hold_the_mark() {
 #[test]
 fn a_class_has_a_column_for_each_test() {
     let Some(lab) = lab_with("reference = \"solution.sh\"") else { return };
+    // Only the reference shows what the test that is waived below is worth.
+    lab.write("cases/lab/grader/tests.sh", edited(TESTS_SH, "max_score", "unread"));
     lab.write_all(&[
         ("in/ana/double.sh", RIGHT),
         ("in/bia/double.sh", PLUS_ONE),

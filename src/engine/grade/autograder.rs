@@ -37,7 +37,11 @@ impl<'a> Autograding<'a> {
     pub fn result(&self, subject: &Subject) -> Result<CaseResult> {
         let has_reference = self.grader.exercise.programs[self.suite.program].reference.is_some();
         let of_reference = has_reference.then(|| self.of_reference()).transpose()?;
-        let own = self.run(subject, true)?;
+        let mut own = self.run(subject, true)?;
+        if let (Ok(scores), Some(Ok(usual))) = (&mut own.scores, of_reference.as_ref().map(|run| &run.scores))
+        {
+            scores.take_maxima_from(usual);
+        }
         let stated = self.suite.table.out_of.map(|amount| amount.0);
         let known = stated.or(of_reference.as_ref().and_then(|run| run.scores.as_ref().ok()).map(maximum_of));
         let scale =

@@ -248,6 +248,9 @@ impl Review {
             "{place}: the case `{item}` takes no score; write `waived` to count it as passed"
         );
         let shown = if first.hidden { say!("class.hidden-case") } else { text::visible(&first.name).into() };
+        if !first.passed() && first.worth == Some(0.0) && first.points == 0.0 && first.extra == 0.0 {
+            self.notes.push(say!("class.worthless-test", item = item));
+        }
         self.waived.push(first.name.clone());
         self.remarks.push(with_note(say!("class.waived", item = shown), ruling));
         Ok(cases.iter().map(|case| case.title()).collect())

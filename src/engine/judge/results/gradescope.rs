@@ -61,6 +61,16 @@ impl Scores {
         Ok(Self { score, output: output_of(&whole, format), is_hidden, tests })
     }
 
+    /// A test that states no `max_score` is out of what it gave the reference. The total stays as it is.
+    pub fn take_maxima_from(&mut self, reference: &Self) {
+        for test in self.tests.iter_mut().filter(|test| test.max_score.is_none()) {
+            let same = reference.tests.iter().find(|own| own.name == test.name);
+            test.max_score = same.and_then(|own| own.max_score.or(own.score)).filter(|most| *most > 0.0);
+            let earned = test.score.or(self.score.is_none().then_some(0.0));
+            test.has_failed |= earned.zip(test.max_score).is_some_and(|(earned, most)| earned < most);
+        }
+    }
+
     pub fn sum_of_tests(&self) -> f64 {
         self.tests.iter().filter_map(|test| test.score).sum()
     }
