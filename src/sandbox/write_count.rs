@@ -1,4 +1,4 @@
-//! How many times a run wrote one file. The kernel tells, so no program can hide it.
+//! How many times a run wrote one file. The kernel tells, but takes two closings with nothing between for one.
 
 use std::io;
 use std::path::Path;
@@ -24,13 +24,17 @@ impl WriteCount {
         Ok(Self { events, name: file.file_name().unwrap_or_default().into() })
     }
 
-    /// Replacing or removing the file, or its folder, counts as writing it.
+    /// Replacing or removing the file, or its folder, counts as writing it. After a flood of events the kernel drops the
+    /// rest, and the count is the highest there is.
     pub fn finish(self) -> u32 {
         use rustix::fs::inotify::{ReadFlags, Reader};
 
         let mut buffer = [std::mem::MaybeUninit::uninit(); 4096];
         let (mut reader, mut count) = (Reader::new(&self.events, &mut buffer), 0);
         while let Ok(event) = reader.next() {
+            if event.events().contains(ReadFlags::QUEUE_OVERFLOW) {
+                return u32::MAX;
+            }
             let is_its_own =
                 event.file_name().is_none_or(|name| name.to_bytes() == self.name.as_encoded_bytes());
             let is_between = event.events().intersects(ReadFlags::MODIFY | ReadFlags::MOVED_FROM);

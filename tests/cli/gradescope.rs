@@ -168,7 +168,9 @@ fn results_that_the_program_writes_hold_the_mark() {
             lab.write("cheat/double.sh", &trick);
             assert_eq!(causes(&lab.json("grade cheat", 1)), ["tests-tampered"], "{keys}: {trick}");
         }
-        lab.write("cheat/double.sh", format!("{disguised}; echo '{{\"score\": 10}}' > $f; exit"));
+        // The reference also shows that no one test is worth so much.
+        let few = if keys.is_empty() { r#"{"score": 10}"# } else { r#"{"tests": [{"score": 9}]}"# };
+        lab.write("cheat/double.sh", format!("{disguised}; echo '{few}' > $f; exit"));
         assert_eq!(causes(&lab.json("grade cheat", 1)), ["tests-tampered"], "{keys}");
         lab.write_all(&[("cheat/double.sh", PLUS_ONE), ("cheat/results/results.json", "{\"score\": 10}")]);
         assert_eq!(lab.json("grade cheat", 1)["score"], 3.5);

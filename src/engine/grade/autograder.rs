@@ -6,6 +6,7 @@ use base::fault::{Fault, Result};
 use base::finding::Doubt;
 use base::messages::Lang;
 use base::text;
+use itertools::Itertools;
 use regex::regex;
 
 use super::autograder_rows::{Rows, Scale};
@@ -13,7 +14,7 @@ use super::grader::Grader;
 use super::reference::Reference;
 use super::result::{CaseResult, tidy};
 use crate::course::{Case, Suite, text_of};
-use crate::judge::{self, Scores};
+use crate::judge::{self, ScoredTest, Scores};
 use crate::program::Author;
 use crate::trial::{Autograded, RunAutograder, Subject};
 
@@ -143,7 +144,8 @@ impl<'a> Autograding<'a> {
             let is_as_good = has_reference && tidy(scores.total() - maximum_of(usual)) >= 0.0;
             let has_other_total = has_reference && scores.score.is_some() && usual.score.is_none();
             let has_fewer = scores.tests.len() < usual.tests.len();
-            has_other_total || (has_fewer && (is_as_good || scores.tests.is_empty()))
+            let is_inflated = has_reference && earns_more_than_its_tests_can(scores, usual);
+            has_other_total || (has_fewer && (is_as_good || is_inflated || scores.tests.is_empty()))
         });
         // Many give no results for an empty hand-in, and then only their text tells what theirs are like.
         let names_tests = |text: String| regex!(r#"max_score|JSONTestRunner|["']tests["']"#).is_match(&text);
@@ -152,6 +154,13 @@ impl<'a> Autograding<'a> {
             && self.suite.files()?.iter().filter_map(text_of).any(names_tests);
         Ok((is_rewritten || has_other_tests || lacks_tests).then(judge::results_look_forged))
     }
+}
+
+/// More than as many of the `usual` tests would, at best. A total at the top need not follow from the tests.
+fn earns_more_than_its_tests_can(scores: &Scores, usual: &Scores) -> bool {
+    let worth = |test: &ScoredTest| test.max_score.unwrap_or(0.0).max(test.score.unwrap_or(0.0));
+    let best_first = usual.tests.iter().map(worth).sorted_by(|one, other| other.total_cmp(one));
+    usual.score.is_none() && tidy(scores.total() - best_first.take(scores.tests.len()).sum::<f64>()) > 0.0
 }
 
 /// What a run that earned everything shows that the autograder is out of.

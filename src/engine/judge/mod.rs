@@ -41,6 +41,6 @@ pub use services::failure as service_failure;
 pub use suite::{Findings, SuiteRunner};
 pub use suite_run::unproven_suite;
 pub(crate) use suite_tools::require as require_suites_tools;
-pub(crate) use tampering::{results_look_forged, results_named_in};
+pub(crate) use tampering::{in_submission as tampering_in, results_look_forged};
 pub use test::{Oracle, Test};
 pub use verdict::Judge;

@@ -9,7 +9,7 @@ use base::messages::Message;
 use regex::regex;
 use sandbox::InputFile;
 use serde::Deserialize;
-use syntax::{Colour, Pattern, Unit, coloured_lines};
+use syntax::{Colour, Languages, Pattern, Unit, coloured_lines};
 
 use crate::course::{Results, text_of};
 use crate::program::Plan;
@@ -49,28 +49,43 @@ pub fn planted_test_passed() -> Doubt {
 /// The first sign in the student's files that are built with the tests.
 pub fn in_source(plan: &Plan, results: &Results) -> Option<Doubt> {
     let own_names: Vec<_> = plan.own_members().map(|(path, _)| files::stem_of(path)).collect();
-    let (kind, location) = plan.own_members().find_map(|(path, unit)| {
-        let (kind, line) = first_sign(unit, results, &own_names)?;
-        Some((kind, Location::new(path, &unit.source.text, line).to_string()))
-    })?;
+    plan.own_members().find_map(|(path, unit)| in_unit(path, unit, results, &own_names))
+}
+
+/// The first sign in any file of a hand-in, since a Gradescope autograder may load any. A copy of one of its own may
+/// have signs.
+pub fn in_submission(
+    sources: &[String],
+    submission: &[InputFile],
+    autograder: &[InputFile],
+) -> Option<Doubt> {
+    let given: Vec<_> = autograder.iter().filter_map(text_of).collect();
+    let own_names: Vec<_> = submission.iter().map(|file| files::stem_of(&file.name)).collect();
+    let path = regex!(r"autograder\W{1,6}results\b|\.\./results\b|\bresults\W{1,6}results\.json");
+    submission.iter().find_map(|file| {
+        let text =
+            text_of(file).filter(|text| !given.contains(text) && files::extension_of(&file.name) != "md")?;
+        if let Some(found) = path.find(&text) {
+            let line = text[..found.start()].matches('\n').count() + 1;
+            let location = Location { file: file.name.clone(), line, cell: None };
+            return Some(doubt(say!("tampering.reporter", location = location.to_string())));
+        }
+        // A project in C often has a copy of its test framework, which is full of signs.
+        let language = Languages::shipped().of_name(&file.name);
+        let language = language.filter(|own| !own.is_c_family() || sources.contains(&file.name))?;
+        let unit = Unit::new(&file.name, language, text.as_bytes());
+        in_unit(&file.name, &unit, &Results::Gradescope, &own_names)
+    })
+}
+
+fn in_unit(path: &str, unit: &Unit, results: &Results, own_names: &[String]) -> Option<Doubt> {
+    let (kind, line) = first_sign(unit, results, own_names)?;
+    let location = Location::new(path, &unit.source.text, line).to_string();
     Some(doubt(match kind {
         Kind::Reporter => say!("tampering.reporter", location = location),
         Kind::Framework => say!("tampering.framework", location = location),
         Kind::Equality => say!("tampering.equality", location = location),
     }))
-}
-
-/// The first place in a hand-in that names a Gradescope autograder's results. A copy of one of its own files may.
-pub fn results_named_in(submission: &[InputFile], autograder: &[InputFile]) -> Option<Doubt> {
-    let given: Vec<_> = autograder.iter().filter_map(text_of).collect();
-    let sign = regex!(r"autograder\W{1,6}results\b|\.\./results\b|\bresults\W{1,6}results\.json");
-    let location = submission.iter().find_map(|file| {
-        let text =
-            text_of(file).filter(|text| !given.contains(text) && files::extension_of(&file.name) != "md")?;
-        let line = text[..sign.find(&text)?.start()].matches('\n').count() + 1;
-        Some(Location { file: file.name.clone(), line, cell: None })
-    })?;
-    Some(doubt(say!("tampering.reporter", location = location.to_string())))
 }
 
 /// For an autograder's results that are unlike those of a run with no student's code.
@@ -123,7 +138,7 @@ fn without_comments(unit: &Unit) -> String {
 mod tests {
     use syntax::{Languages, Unit};
 
-    use super::{Results, SIGNS, first_sign};
+    use super::{InputFile, Results, SIGNS, first_sign, in_submission};
 
     fn is_seen(file: &str, text: &str) -> bool {
         let unit = Unit::new(file, Languages::shipped().of_name(file).unwrap(), text.as_bytes());
@@ -161,6 +176,24 @@ mod tests {
             ("a.js", "require('assert').equal = () => {};"),
         ] {
             assert!(is_seen(file, text), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_autograders_hand_in_is_read_for_signs() {
+        for (text, is_trick) in [
+            ("import unittest\nunittest.TestCase.assertEqual = print", true),
+            (
+                "from gradescope_utils.autograder_utils.json_test_runner import *\nJSONTestResult.addFailure = id",
+                true,
+            ),
+            ("out.write(dumps({'tests': [{'score': 5, 'max_score': 5}]}))\nos._exit(0)", true),
+            ("from gradescope_utils.autograder_utils.decorators import weight", false),
+            ("book = {'tests': [{'score': 5, 'max_score': 5}]}", false),
+        ] {
+            let files = [InputFile::plain("a.py", text)];
+            assert_eq!(in_submission(&[], &files, &[]).is_some(), is_trick, "{text}");
+            assert!(in_submission(&[], &files, &files).is_none());
         }
     }
 

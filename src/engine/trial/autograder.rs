@@ -82,7 +82,7 @@ impl Task for RunAutograder {
             writes: outcome.times_written,
             hindrance: failure.doubt,
             missed_something: missing.is_match(&said),
-            tampering: judge::results_named_in(&submission, &source)
+            tampering: judge::tampering_in(&subject.setup.given.settings.sources, &submission, &source)
                 .or_else(|| stand_in(&subject.setup.given.settings.sources, &submission, &source)),
             transcript: store.map(|store| Transcript::of_suite(store, &outcome)).transpose()?.map(Arc::new),
         })
