@@ -124,12 +124,16 @@ fn a_push_past_a_limit_is_refused_and_a_large_one_within_them_is_taken() {
     let served = Served::start(course(""));
     let student = Cloned::by(&served, "1001");
     student.write("zeros", vec![0; 65 << 20]);
-    student.push(&[(WORK, RIGHT)]).exits(1).says("It is too large");
+    student.push(&[(WORK, RIGHT)]).exits(1).says("It is too large").says("node_modules");
     // Ten folders deep, each with the one below it ten times.
     let repeated = "tree=$(git rev-parse HEAD:.gabarito)
         for depth in $(seq 10); do tree=$(for n in $(seq 10); do printf '040000 tree %s\\t%s\\n' $tree $n; done | git mktree); done
         git push origin $(git commit-tree -p HEAD -m x $(printf '040000 tree %s\\tdouble\\n' $tree | git mktree)):main";
-    student.run(&format!("git reset -q --hard origin/main; {repeated}")).exits(1).says("It is too large");
+    student
+        .run(&format!("git reset -q --hard origin/main; {repeated}"))
+        .exits(1)
+        .says("It is too large")
+        .says("node_modules");
     student.run("git push origin $(seq -f HEAD:refs/tags/t%g 101)").exits(1).says("100 branches and tags");
     assert!(student.submissions("double").is_empty());
     // Past one MiB, git sends it in chunks.
