@@ -166,8 +166,10 @@ fn earns_more_than_its_tests_can(scores: &Scores, usual: &Scores) -> bool {
 /// What a run that earned everything shows that the autograder is out of.
 fn maximum_of(scores: &Scores) -> f64 {
     let has_failure = scores.tests.iter().any(|test| test.has_failed);
+    let unstated = scores.tests.iter().filter(|test| test.max_score.is_none()).filter_map(|test| test.score);
     match scores.score {
         Some(total) if !has_failure => total,
-        _ => scores.stated_maximum().unwrap_or_else(|| scores.total()),
+        // A test that states no maximum is out of what it gave.
+        _ => scores.stated_maximum().map_or_else(|| scores.total(), |stated| stated + unstated.sum::<f64>()),
     }
 }
