@@ -157,7 +157,7 @@ impl Client {
         let (mut given, mut turns, mut outlived_interactor) = (Vec::new(), Vec::new(), false);
         let (mut middle, mut middle_length) = (Vec::new(), 0);
         let mut listening = Listening::default();
-        let mut shot = None;
+        let (mut shot, mut only_slept) = (None, false);
         let (end, usage) = loop {
             match wire::receive(&mut self.replies)?.context("it ended unexpectedly")? {
                 Reply::Stdout(length) => {
@@ -182,6 +182,7 @@ impl Client {
                 }
                 Reply::WantsPipes => wire::send_pipes(&*self.requests, std::mem::take(&mut self.pipes))?,
                 Reply::OutlivedInteractor => outlived_interactor = true,
+                Reply::OnlySlept => only_slept = true,
                 Reply::Listened(how) => listening = how,
                 Reply::Shot(empty, length) => {
                     wire::receive_bytes(&mut self.replies, length, &mut shot.insert(empty).pixels)?
@@ -215,6 +216,7 @@ impl Client {
             given,
             turns,
             outlived_interactor,
+            only_slept,
             shortage: None,
             services: Vec::new(),
             listening,

@@ -50,6 +50,16 @@ impl Command {
     }
 }
 
+/// A runtime that is started once, and can then stand in for a job's command. `warm.rs` says what it must do.
+#[derive(Debug, Clone)]
+pub struct Warm {
+    pub command: Command,
+    /// Its working folder, which holds nothing of a student's.
+    pub folder: PathBuf,
+    /// Otherwise it is a compiler, which does each job in its own process.
+    pub forks: bool,
+}
+
 /// Each limit holds for the whole process tree. Sizes are in bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, Hash)]
 pub struct Limits {
@@ -151,6 +161,8 @@ pub struct Job<'a> {
     pub readiness: Option<&'a Readiness>,
     /// Asks for [`Outcome::shot`]. A program that only keeps its window open is then stopped, as if it had ended well.
     pub screen: Option<Screen>,
+    /// For a job whose input is a file. Where it cannot be used, the command is started plainly.
+    pub warm: Option<&'a Warm>,
 }
 
 impl<'a> Job<'a> {
@@ -179,6 +191,7 @@ impl<'a> Job<'a> {
             services: &[],
             readiness: None,
             screen: None,
+            warm: None,
         }
     }
 }
@@ -296,6 +309,8 @@ pub struct Outcome {
     pub turns: Vec<Turn>,
     /// The interactor ended by itself, before its input did.
     pub outlived_interactor: bool,
+    /// It ran out of time by the clock asleep, and never waited for a disk.
+    pub only_slept: bool,
     /// What the machine lacked, if that may be why it failed.
     pub shortage: Option<Shortage>,
     /// One for each of [`Job::services`] that was started.

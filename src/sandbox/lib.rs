@@ -34,6 +34,7 @@ mod supervisor;
 mod traffic;
 mod tree;
 mod turns;
+mod warm;
 mod watch;
 mod wire;
 mod workspace;
@@ -42,7 +43,8 @@ mod write_count;
 pub use cancel::Cancel;
 pub use gather::Gather;
 pub use job::{
-    Command, End, Feed, InputFile, Job, Limits, LongStderr, Outcome, RunError, SYSTEM_PATH, Usage, Written,
+    Command, End, Feed, InputFile, Job, Limits, LongStderr, Outcome, RunError, SYSTEM_PATH, Usage, Warm,
+    Written,
 };
 pub use other_user::is_reachable_by_others;
 pub use pool::Runner;

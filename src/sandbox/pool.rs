@@ -223,14 +223,22 @@ impl Runner {
     }
 
     /// A run that ends by the wall clock, or that the machine may have been short of something for, is tried
-    /// again with no other run beside it.
+    /// again with no other run beside it. One that only slept needs no quiet, so its second try holds up nobody.
     fn with_retry<const N: usize>(
         &self,
         attempt: impl Fn() -> Result<[Outcome; N], RunError>,
     ) -> Result<[Outcome; N], RunError> {
         let _turn = self.wait_for_turn();
         let shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
-        let outcomes = attempt()?;
+        let mut outcomes = attempt()?;
+        let only_slept = |outcomes: &[Outcome]| matches!(outcomes, [only] if only.only_slept && only.services.is_empty() && only.shortage.is_none());
+        // The whole machine may have been paused.
+        if only_slept(&outcomes) {
+            outcomes = attempt()?;
+            if only_slept(&outcomes) {
+                return Ok(outcomes);
+            }
+        }
         drop(shared);
         let may_be_spoiled = |outcome: &Outcome| {
             outcome.shortage.is_some()

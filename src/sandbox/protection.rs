@@ -67,6 +67,11 @@ impl Protection {
         self.is_apart && self.missing().is_none()
     }
 
+    /// Whether a warm process can be kept, out of the reach of the runs that it starts.
+    pub fn allows_warm_starts(&self) -> bool {
+        self.hides_runs() && self.broker && !self.portable
+    }
+
     /// For work that must have a network of its own.
     pub fn require_own_network(&self) -> anyhow::Result<()> {
         anyhow::ensure!(

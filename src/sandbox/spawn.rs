@@ -1,6 +1,7 @@
 //! Starting one program: its environment, resource limits and confinement.
 
-use std::ffi::OsStr;
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::os::unix::process::CommandExt;
@@ -52,7 +53,7 @@ fn exactly(limit: u64) -> Rlimit {
 }
 
 /// The kernel's own limits. Only the stack's is exact: the others back up the supervisor's.
-fn resource_limits(limits: &Limits) -> Result<[(Resource, Rlimit); 4], Failure> {
+pub fn resource_limits(limits: &Limits) -> Result<[(Resource, Rlimit); 4], Failure> {
     let allowed = |resource, wanted: u64| {
         (resource, getrlimit(resource).maximum.map_or(wanted, |most| most.min(wanted)))
     };
@@ -75,6 +76,20 @@ fn resource_limits(limits: &Limits) -> Result<[(Resource, Rlimit); 4], Failure> 
     ])
 }
 
+pub fn environment(request: &Request, folder: &Path, temporary: &Path) -> BTreeMap<OsString, OsString> {
+    // By that name `temporary` is on one mount with the working folder, so a file can be renamed from one to the other.
+    let places = [("PATH", &*request.search_path), ("HOME", folder.as_ref()), ("TMPDIR", temporary.as_ref())];
+    let fixed =
+        [("LANG", LOCALE), ("PYTHONHASHSEED", "0"), ("PYTHONDONTWRITEBYTECODE", "1"), ("PYTHONUTF8", "1")];
+    let is_at_terminal = matches!(request.feed, Feed::Typed { .. }) || request.readiness.is_some();
+    // So that programs draw no more than plain text.
+    let of_terminal = is_at_terminal.then_some(("TERM", "dumb"));
+    let own = request.env.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+    let texts =
+        fixed.into_iter().chain(of_terminal).chain(own).map(|(name, value)| (name, OsStr::new(value)));
+    places.into_iter().chain(texts).map(|(name, value)| (name.into(), value.into())).collect()
+}
+
 /// The program leads a new session, whose id is the pid returned.
 pub fn start(
     request: &Request,
@@ -91,14 +106,8 @@ pub fn start(
     };
     let mut command = Command::new(program);
     command.args(&request.argv[1..]).current_dir(folder.join(&request.subfolder)).env_clear();
-    command.env("PATH", &request.search_path).env("HOME", folder).env("LANG", LOCALE);
-    // By this name it is on one mount with the working folder, so a file can be renamed from one to the other.
-    command.env("TMPDIR", &place.temporary.path);
-    command.env("PYTHONHASHSEED", "0").env("PYTHONDONTWRITEBYTECODE", "1").env("PYTHONUTF8", "1");
+    command.envs(environment(request, folder, &place.temporary.path));
     let is_at_terminal = matches!(request.feed, Feed::Typed { .. });
-    // So that programs draw no more than plain text.
-    command.envs((is_at_terminal || request.readiness.is_some()).then_some(("TERM", "dumb")));
-    command.envs(request.env.iter().cloned());
     let user = place.user.filter(|_| !request.is_trusted);
     if let Some(user) = user {
         let stdin = Some(&streams.stdin).filter(|_| request.feed != Feed::Whole);

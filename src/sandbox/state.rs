@@ -6,6 +6,7 @@ use std::io::{BufReader, BufWriter, PipeReader};
 use super::confine::Confinement;
 use super::place::Place;
 use super::tree::Tree;
+use super::warm::WarmProcesses;
 
 pub struct State {
     pub requests: BufReader<File>,
@@ -14,4 +15,5 @@ pub struct State {
     pub confinement: Confinement,
     pub tree: Tree,
     pub place: Place,
+    pub warm: WarmProcesses,
 }

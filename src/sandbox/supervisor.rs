@@ -52,6 +52,7 @@ fn supervise() -> io::Result<()> {
         tree: Tree::new(setup.protection.portable)?,
         confinement: Confinement::enter(&setup.protection)?,
         place,
+        warm: Default::default(),
     };
     let ready = Greeting::Ready { fixed_addresses: state.confinement.has_fixed_addresses };
     let served = greet(&mut state.replies, ready).and_then(|()| state.serve());
@@ -102,7 +103,16 @@ impl State {
         let is_joined = matches!(request.feed, Feed::Interactor | Feed::Program);
         let has_pipes = is_joined || request.has_services || request.readiness.is_some();
         let pipes = if has_pipes { self.ask_for_pipes()? } else { Vec::new() };
+        request.warm =
+            request.warm.take().and_then(|mut warm| self.warm_up(&mut warm.request).then_some(warm));
         let folder = self.place.prepare(request)?;
+        if request.warm.take_if(|warm| !warm.forks).is_some()
+            && let Some((has_succeeded, said)) = self.build_warm(request, &folder)
+        {
+            wire::send(&mut self.replies, &Reply::Stderr(said.len()), &said)?;
+            self.place.tidy(&folder, request)?;
+            return Ok((End::Exited(i32::from(!has_succeeded)), Usage::default()));
+        }
         let connection =
             Connection::open(request, stdin, pipes, self.place.user.filter(|_| !request.is_trusted))?;
         let watched = Watch::start(self, request, &folder, connection).and_then(|watch| Ok(watch.finish()?));

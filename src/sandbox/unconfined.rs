@@ -4,6 +4,8 @@ use std::io;
 use std::os::fd::{BorrowedFd, RawFd};
 use std::path::Path;
 
+use rustix::process::{Resource, Rlimit};
+
 use super::private::TemporaryFolder;
 use super::protection::Protection;
 use super::tree::Tree;
@@ -25,6 +27,10 @@ impl Confinement {
 
     pub fn listener(&self) -> Option<BorrowedFd<'_>> {
         None
+    }
+
+    pub fn equip_fork(&self, _: &[(RawFd, RawFd)], _: &[(Resource, Rlimit)]) -> io::Result<i32> {
+        Err(io::ErrorKind::Unsupported.into())
     }
 
     pub fn answer(&self, _: &Path, _: &TemporaryFolder, _: &Tree) {}

@@ -45,6 +45,9 @@ pub struct Watch<'a> {
     started: Instant,
     last_disk_check: Instant,
     sampled: Usage,
+    /// What a plain start would have added, if it was forked from a warm process.
+    spared: Usage,
+    has_waited_for_disk: bool,
     was_over_memory: bool,
     /// Its input is a nameless file too, and is no use of the disk.
     input_size: u64,
@@ -81,15 +84,23 @@ impl<'a> Watch<'a> {
             state.confinement.prepare(&request.access, [folder, &state.place.temporary.path], terminal)?;
         let camera = request.screen.map(Camera::open).transpose()?;
         let started = Instant::now();
-        let leader =
-            spawn::start(request, folder, &state.place, streams, ruleset, state.confinement.has_filter)?;
+        let forked = request.warm.as_ref().and_then(|_| state.fork_warm(request, folder, &streams, ruleset));
+        let has_filter = state.confinement.has_filter;
+        let (leader, spared) = match forked {
+            Some(forked) => (forked.pid, forked.start),
+            None => {
+                (spawn::start(request, folder, &state.place, streams, ruleset, has_filter)?, Usage::default())
+            }
+        };
         state.tree.follow(leader);
         Ok(Self {
             traffic: Traffic::new(state, folder, partner, pipes, request.limits.output),
-            limits: Limits { cpu, ..request.limits },
+            limits: Limits { cpu: cpu.saturating_sub(spared.cpu), ..request.limits },
             started,
             last_disk_check: started,
             sampled: Usage::default(),
+            spared,
+            has_waited_for_disk: false,
             was_over_memory: false,
             input_size: request.stdin_length,
             last_tick: started,
@@ -112,10 +123,11 @@ impl<'a> Watch<'a> {
         self.traffic.finish(end == End::Exited(0))?;
         let cpu_to_draw = self.camera.as_ref().and_then(Camera::cpu_to_draw);
         self.send_shot()?;
+        let peak = reaped.memory.max(self.sampled.memory).max(self.spared.memory);
         let usage = Usage {
             cpu: cpu_to_draw.unwrap_or(reaped.cpu.max(self.sampled.cpu)),
             wall,
-            memory: reaped.memory.max(self.sampled.memory).max(self.traffic.state.place.shared_memory()),
+            memory: peak.max(self.traffic.state.place.shared_memory()),
         };
         // A limit passed between two ticks counts as if a tick had seen it.
         let end = match end {
@@ -127,7 +139,10 @@ impl<'a> Watch<'a> {
             End::Signalled(libc::SIGXFSZ) => End::DiskLimit,
             _ => end,
         };
-        Ok((end, usage))
+        if end == End::WallLimit && !self.has_waited_for_disk && usage.cpu < self.limits.wall / 4 {
+            wire::send(&mut self.traffic.state.replies, &Reply::OnlySlept, &[])?;
+        }
+        Ok((end, Usage { cpu: usage.cpu + self.spared.cpu, ..usage }))
     }
 
     fn wait(&mut self) -> io::Result<End> {
@@ -246,6 +261,7 @@ impl<'a> Watch<'a> {
         let is_kept_waiting = self.traffic.is_kept_waiting();
         let (tree, place, limits) = (&self.traffic.state.tree, &self.traffic.state.place, &self.limits);
         sample.memory = sample.memory.max(place.shared_memory());
+        self.has_waited_for_disk |= sample.members.iter().any(|process| process.waits_for_disk);
         if is_kept_waiting {
             self.kept_waiting += interval;
         } else if sample.cpu <= self.sampled.cpu && !tree.has_runnable_thread(&sample.members) {

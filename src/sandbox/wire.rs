@@ -6,6 +6,7 @@ use std::io::{self, BufRead, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, OwnedFd};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use rustix::net::{
     self, RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage,
@@ -13,7 +14,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::job::{End, Feed, Job, Limits, SYSTEM_PATH, Usage};
+use super::job::{End, Feed, Job, Limits, SYSTEM_PATH, Usage, Warm};
 use super::protection::Protection;
 use super::screen::{Screen, Shot};
 use super::service::{Listening, Readiness};
@@ -80,6 +81,13 @@ pub struct Request {
     /// For a service.
     pub readiness: Option<Readiness>,
     pub screen: Option<Screen>,
+    pub warm: Option<Box<WarmStart>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct WarmStart {
+    pub request: Request,
+    pub forks: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -91,6 +99,7 @@ pub enum Reply {
     /// Asks for the pipes of a joined run, a service, or a run that has services.
     WantsPipes,
     OutlivedInteractor,
+    OnlySlept,
     Listened(Listening),
     /// Its pixels follow, as so many bytes.
     Shot(Shot, usize),
@@ -131,10 +140,23 @@ impl Request {
             has_services: !job.services.is_empty(),
             readiness: job.readiness.cloned(),
             screen: job.screen,
+            warm: job.warm.map(|warm| WarmStart::new(warm, job, secrets).into()),
             stdin_length: job.stdin.len() as u64,
             feed: job.feed,
             keeps_files: job.folder.is_some() || job.reads_back(),
         }
+    }
+}
+
+impl WarmStart {
+    /// A fork's limits can only be lowered from these, and its stack is laid out by then.
+    fn new(warm: &Warm, job: &Job, secrets: &[PathBuf]) -> Self {
+        let disk = if warm.forks { 1 << 40 } else { Limits::TOOL.disk };
+        let Limits { stack, stack_is_fixed, .. } = job.limits;
+        let limits =
+            Limits { cpu: Duration::from_secs(1 << 20), disk, stack, stack_is_fixed, ..Limits::TOOL };
+        let start = Job { folder: Some(&warm.folder), ..Job::new(&warm.command, limits) };
+        Self { request: Request::new(&start, limits, secrets), forks: warm.forks }
     }
 }
 

@@ -113,12 +113,10 @@ impl Language {
     pub fn inner_patterns(&self) -> impl Iterator<Item = &Pattern> {
         let builds = self.other_builds.iter().map(|other| &other.when);
         let runs = self.other_runs.iter().map(|other| &other.when);
-        let shortcuts =
-            self.shortcuts.iter().flat_map(|shortcut| shortcut.when.iter().chain([&shortcut.for_build]));
         builds
             .chain(runs)
             .chain(&self.looks_like)
-            .chain(shortcuts)
+            .chain(self.shortcuts.iter().flat_map(Shortcut::patterns))
             .chain(self.code.iter().flat_map(Code::patterns))
     }
 

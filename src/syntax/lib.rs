@@ -42,5 +42,6 @@ pub use outline::{Definition, DefinitionKind, Mention, Outline};
 pub use pattern::Pattern;
 pub use registry::Languages;
 pub use shebang::shebang;
+pub use shortcut::{Shortcut, ShortcutLines};
 pub use source::{LARGEST_SOURCE, Source, Syntax, Unit, is_test_path};
 pub use support::support_for;

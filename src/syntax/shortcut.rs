@@ -1,4 +1,4 @@
-//! A quicker way to the same build: a `[[language.NAME.shortcuts]]` table.
+//! A quicker way to the same build or run: a `[[language.NAME.shortcuts]]` table.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -6,43 +6,88 @@ use serde::Deserialize;
 use super::pattern::Pattern;
 use base::text;
 
-/// `docs/languages.md` describes each key.
+/// A quicker way to the same build or run. What fails by it is done again in the plain way.
 #[derive(Debug, Clone, Hash, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Shortcut {
-    pub(crate) for_build: Pattern,
-    pub(crate) when: Option<Pattern>,
+    /// Matches the build lines that it can replace. Its first group, at the start, is `{compiler}`, and the rest `{rest}`.
+    for_build: Option<Pattern>,
+    /// Matches the run lines that `warm` can stand in for.
+    for_run: Option<Pattern>,
+    /// Every source must match, with the same text in its first group. That text is `{found}`.
+    when: Option<Pattern>,
+    /// No source may match.
+    unless: Option<Pattern>,
+    /// A shell line that runs once, confined, in the folder `{prepared}`.
     prepare: Option<String>,
-    build: String,
+    /// The quicker build line. Default: the plain one.
+    build: Option<String>,
+    /// A shell line that starts a runtime to keep, as `src/sandbox/warm.rs` describes.
+    warm: Option<String>,
+    /// `warm` is a compiler that builds in its own process, where others fork.
+    #[serde(default)]
+    pub builds_in_place: bool,
+    /// It is prepared once so many builds or runs could have used it. Default: 3.
+    #[serde(default = "usual_wait")]
+    pub after: usize,
 }
 
-/// A shortcut's lines, for one build.
+/// A preparation costs about as much as this many builds, so a single grading never pays for one.
+fn usual_wait() -> usize {
+    3
+}
+
+/// A shortcut's lines, for one program. `{prepared}` is still to be filled in.
+#[derive(Clone)]
 pub struct ShortcutLines {
-    /// No source has a part in it, beyond what `when` finds alike in them all.
+    /// No source has a part in it or in `warm`, beyond what `when` finds alike in them all.
     pub prepare: Option<String>,
-    /// `{prepared}` is still to be filled in.
-    pub build: String,
+    pub warm: Option<String>,
+    pub line: String,
 }
 
 impl Shortcut {
     /// `None` unless it suits a build of `sources` by `line`.
-    pub fn lines<'t>(&self, line: &str, sources: impl Iterator<Item = &'t str>) -> Option<ShortcutLines> {
-        let compiler = self.for_build.first_in(line)?;
-        let rest = line.strip_prefix(compiler)?.trim_start();
+    pub fn for_build(&self, line: &str, sources: &[&str]) -> Option<ShortcutLines> {
+        let compiler = self.for_build.as_ref()?.first_in(line)?;
+        self.lines(line, compiler, self.build.as_deref(), sources)
+    }
+
+    pub fn for_run(&self, line: &str, sources: &[&str]) -> Option<ShortcutLines> {
+        let suits = self.for_run.as_ref()?.is_in(line) && self.warm.is_some() && !self.builds_in_place;
+        self.lines(line, "", None, sources).filter(|_| suits)
+    }
+
+    fn lines(
+        &self,
+        plain: &str,
+        compiler: &str,
+        quick: Option<&str>,
+        sources: &[&str],
+    ) -> Option<ShortcutLines> {
+        if self.unless.as_ref().is_some_and(|unless| sources.iter().any(|source| unless.is_in(source))) {
+            return None;
+        }
+        let rest = plain.strip_prefix(compiler)?.trim_start();
         let found = match &self.when {
             Some(when) => found_in_all(when, sources)?,
             None => "",
         };
-        let fill = |template: &String| {
+        let fill = |template: &str| {
             let line = template.replace("{compiler}", compiler).replace("{rest}", rest);
             line.replace("{found}", &text::shell_word(found))
         };
-        Some(ShortcutLines { prepare: self.prepare.as_ref().map(fill), build: fill(&self.build) })
+        let [prepare, warm] = [&self.prepare, &self.warm].map(|line| line.as_deref().map(fill));
+        Some(ShortcutLines { prepare, warm, line: quick.map_or(plain.into(), fill) })
+    }
+
+    pub(crate) fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        [&self.for_build, &self.for_run, &self.when, &self.unless].into_iter().flatten()
     }
 }
 
-fn found_in_all<'t>(pattern: &Pattern, sources: impl Iterator<Item = &'t str>) -> Option<&'t str> {
-    let mut finds = sources.map(|source| pattern.first_in(source));
+fn found_in_all<'t>(pattern: &Pattern, sources: &[&'t str]) -> Option<&'t str> {
+    let mut finds = sources.iter().map(|source| pattern.first_in(source));
     let first = finds.next()??;
     finds.all(|other| other == Some(first)).then_some(first)
 }

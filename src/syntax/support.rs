@@ -11,6 +11,7 @@ macro_rules! shipped {
 const SHIPPED: &[(&str, &str, &[&str])] = shipped! {
     "GabaritoJUnit.java";
     "GabaritoJUnit4.java";
+    "GabaritoJavac.java";
     "GabaritoLoad.java";
     "fit-tests.rkt" needs "form-by-form.rkt", "rackunit/text-ui.rkt";
     "form-by-form.rkt" needs "quietly.rkt";
@@ -51,12 +52,14 @@ const SHIPPED: &[(&str, &str, &[&str])] = shipped! {
     "gabarito_unity.c" needs "gabarito_events.h";
     "gabarito_vitest.js" needs "gabarito_report.js", "gabarito_vitest_setup.mjs";
     "gabarito_vitest_setup.mjs";
+    "gabarito_warm.py";
     "package.json";
     "python/sitecustomize.py" needs "gabarito_suite.py";
     "quietly.rkt";
     "rackunit/text-ui.rkt";
     "run-code.rkt" needs "form-by-form.rkt";
     "run-tests.rkt" needs "fit-tests.rkt";
+    "warm-start.rkt";
 };
 
 /// The name and text of each file that `lines` need. They may name one without its ending, as a module or a class,

@@ -5,11 +5,15 @@ use crate::support::*;
 
 fn passes(language: &str, tool: &str) {
     needs!(tool);
+    passes_under(language, "[language.prolog]\nextensions = ['pro']", |_| true);
+}
+
+pub fn passes_under(language: &str, tables: &str, is_chosen: fn(&str) -> bool) {
     let mut lab = Lab::new();
-    if !has_namespaces(&lab) {
+    if !runs_are_apart(&lab) {
         return;
     }
-    lab.write("cases/sum/exercise.toml", "time_limit = '10s'\n[language.prolog]\nextensions = ['pro']");
+    lab.write("cases/sum/exercise.toml", format!("time_limit = '10s'\n{tables}"));
     lab.case("sum-small", "3\n1 -2 43\n", "42\n");
     lab.case("sum-large", format!("50000\n{}\n", ["100000"; 50_000].join(" ")), "5000000000\n");
     lab.set("LC_ALL", "pt_BR.UTF-8");
@@ -17,11 +21,12 @@ fn passes(language: &str, tool: &str) {
     let rename = "find corpus -name Cargo.toml.in | while read -r path; do mv $path ${path%.in}; done";
     lab.shell(&format!("cp -R '{PROJECT}/tests/corpus/{language}' corpus; {rename}")).success();
     let programs = std::fs::read_dir(lab.path("corpus")).unwrap();
-    let paths: Vec<_> = programs.map(|program| program.unwrap().path()).collect();
+    let chosen = programs.map(Result::unwrap).filter(|own| is_chosen(own.file_name().to_str().unwrap()));
+    let paths: Vec<_> = chosen.map(|program| program.path()).collect();
     assert!(!paths.is_empty());
     let failures = paths
         .iter()
-        .map(|path| lab.command("grade --lang en").arg(path).output().unwrap())
+        .map(|path| lab.command("grade --lang en --jobs 1").arg(path).output().unwrap())
         .filter(|output| !output.status.success());
     let reports: Vec<_> = failures
         .map(|output| String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())

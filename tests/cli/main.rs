@@ -86,3 +86,4 @@ mod term_rules;
 mod trust;
 mod unreadable;
 mod uploads;
+mod warm;

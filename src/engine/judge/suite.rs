@@ -1,7 +1,7 @@
 //! Running a suite so that each test gets a verdict of its own, whatever the others do to their process.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -96,7 +96,24 @@ impl<'a> SuiteRunner<'a> {
         self.run_with(CaseSettings { limits, network: None, ..(*self.suite.settings).clone() }, &[])
     }
 
-    fn run_with(&'a self, mut settings: CaseSettings, tests: &[&String]) -> Result<SuiteRun<'a>> {
+    /// All the tests, by a warm start if each of `listed` passes there.
+    pub fn run_all(&'a self, listed: &[String]) -> Result<SuiteRun<'a>> {
+        let has_passed_all = |run: &SuiteRun| {
+            let passed: HashSet<_> = run.passed().into_iter().collect();
+            listed.iter().all(|test| passed.contains(test))
+        };
+        let settings = (*self.suite.settings).clone();
+        self.with_run(settings, &[], |run| {
+            let quick = run.quickly(self.machine, |outcome| self.read(outcome).ok().filter(has_passed_all));
+            quick.map_or_else(|| self.read(run.outcome(self.machine)?), Ok)
+        })
+    }
+
+    fn run_with(&'a self, settings: CaseSettings, tests: &[&String]) -> Result<SuiteRun<'a>> {
+        self.with_run(settings, tests, |run| self.read(run.outcome(self.machine)?))
+    }
+
+    fn with_run<T>(&self, mut settings: CaseSettings, tests: &[&String], work: impl FnOnce(Run) -> T) -> T {
         let framework = &self.suite.framework;
         settings.env.insert("GABARITO_TESTS".into(), LISTING.into());
         let pattern = if let Results::Xml(pattern) = &framework.results { Some(pattern) } else { None };
@@ -110,10 +127,12 @@ impl<'a> SuiteRunner<'a> {
         let files = vec![InputFile::plain(LISTING, listing)];
         let invocation = Invocation { settings: Arc::new(settings), input: Vec::new(), files };
         let has_log = framework.results == Results::Events;
-        let outcome =
-            Run { has_log, gathers, ..Run::new(self.program, &invocation) }.outcome(self.machine)?;
+        work(Run { has_log, gathers, ..Run::new(self.program, &invocation) })
+    }
+
+    fn read(&'a self, outcome: Outcome) -> Result<SuiteRun<'a>> {
         let own_words = |bytes: &[u8]| self.program.own_words(bytes.into());
-        let results = match &framework.results {
+        let results = match &self.suite.framework.results {
             Results::Events => results::read_events(&String::from_utf8_lossy(&own_words(&outcome.log))),
             Results::Gradescope => return Err(Fault::machine("an autograder is a trial of its own")),
             Results::Tap => results::read_tap(&String::from_utf8_lossy(&outcome.stdout)),

@@ -87,6 +87,15 @@ impl Judge {
         Ok((Some(finding), outcome))
     }
 
+    /// A pass, if a warm start shows one.
+    pub fn quick_pass(&self, program: &Program, test: &Test) -> Option<Outcome> {
+        let Oracle::Goldens(goldens) = &test.oracle else { return None };
+        run_of(program, test).quickly(&self.machine, |outcome| {
+            let finding = self.judge_outcome(test, goldens, &outcome, &program.language).ok()?;
+            finding.is_none().then_some(outcome)
+        })
+    }
+
     /// The checker's measure of a right `output`. `answer` is the golden.
     pub fn measure(&self, invocation: &Invocation, answer: &[u8], output: &[u8]) -> Result<f64> {
         let checker = self.checker.as_ref().ok_or_else(|| Fault::course("there is no checker"))?;

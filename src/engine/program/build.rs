@@ -8,15 +8,16 @@ use anyhow::Context;
 
 use super::built::Program;
 use super::commands::BuildLine;
+use super::compiler;
 use super::machine::Machine;
 use super::plan::Plan;
+use super::shortcuts::{self, QuickRun};
 use super::staged::Build;
 use super::template::{Naming, PRODUCT_FOLDER, SUPPORT_FOLDER, Template};
 use super::tools::Tools;
-use super::{compiler, shortcuts};
 use base::fault::{Blame, Fault, Result};
 use base::{files, paths, text};
-use sandbox::{End, Job, Limits, Outcome};
+use sandbox::{End, Job, Limits, Outcome, Warm};
 
 /// Before a student is blamed for a failure, `try_language_of` must show that the tools work.
 pub fn build(machine: &Machine, plan: &Plan) -> Result<Build<Program>> {
@@ -74,6 +75,7 @@ fn build_with(machine: &Machine, plan: &Plan, builds: &[BuildLine], run: &str) -
         ],
         folder: Some(folder.clone()),
         seam: plan.seam.clone(),
+        quick_run: QuickRun::find(machine, plan, run).map(Arc::new),
         ..Program::of_command(command, by_hand)
     };
     let real_places =
@@ -117,24 +119,29 @@ enum Compiled {
 
 /// When all fail, the first counts, or the one made for the hand-in's project file.
 fn first_that_works(machine: &Machine, plan: &Plan, builds: &[BuildLine], root: &Path) -> Result<Compiled> {
-    let run = |build: &BuildLine, line: &str, prepared: Option<PathBuf>| {
+    let run = |build: &BuildLine, line: &str, prepared: Option<PathBuf>, warm: Option<&Warm>| {
         let tools = Tools::find(machine, plan, Some(&build.line))?;
         let mut command =
             Template { plan, root, naming: Naming::From(&build.folder) }.command(line, &tools)?;
         command.readable.extend(prepared);
-        machine.run(&Job { folder: Some(root), subfolder: &build.folder, ..Job::new(&command, Limits::TOOL) })
+        machine.run(&Job {
+            folder: Some(root),
+            subfolder: &build.folder,
+            warm,
+            ..Job::new(&command, Limits::TOOL)
+        })
     };
     if let Some(first) = builds.first()
         && let Some(quick) = shortcuts::quick_build(machine, plan, first)
     {
-        let outcome = run(first, &quick.line, quick.prepared)?;
+        let outcome = run(first, &quick.line, quick.prepared, quick.warm.as_ref())?;
         if outcome.succeeded() {
             return Ok(Compiled::Said(outcome.stderr));
         }
     }
     let mut reported = None;
     for build in builds {
-        let outcome = run(build, &build.line, None)?;
+        let outcome = run(build, &build.line, None, None)?;
         match outcome.end {
             End::Exited(0) => return Ok(Compiled::Said(outcome.stderr)),
             End::Exited(127) => {

@@ -9,6 +9,7 @@ use tempfile::TempDir;
 use super::namesakes::SUFFIX;
 use super::plan::Plan;
 use super::prepare::Dependencies;
+use super::shortcuts::QuickRun;
 use super::unlisted::EXECUTABLE;
 use super::with_appended::Seam;
 use crate::course::Commands;
@@ -48,6 +49,7 @@ pub struct Program {
     /// Paths of the grader's, each with what the author would see in its place.
     pub(super) aliases: Vec<(String, &'static str)>,
     pub(super) seam: Option<Seam>,
+    pub(super) quick_run: Option<Arc<QuickRun>>,
 }
 
 impl Program {
@@ -65,7 +67,7 @@ impl Program {
 
     /// The same files, started in another way.
     pub fn started_by(&self, command: Command) -> Self {
-        Self { command, movable_entry: None, ..self.clone() }
+        Self { command, movable_entry: None, quick_run: None, ..self.clone() }
     }
 
     pub fn with_provided(self, provided: Arc<Vec<InputFile>>) -> Self {

@@ -27,7 +27,7 @@ pub struct SharedMachine {
     pub(super) complaints: LazyMap<String, Option<String>>,
     /// By the digest of the files that each is made from.
     pub(super) databases: LazyMap<String, Arc<Database>>,
-    /// The languages' shortcuts, by the line that prepares each.
+    /// The languages' shortcuts, by the digest of what prepares each.
     pub(super) preparations: Mutex<HashMap<String, Preparation>>,
     /// What came of each `prepare`, by its project's digest.
     pub(super) projects: LazyMap<String, Result<Arc<Prepared>, String>>,
@@ -37,8 +37,9 @@ pub struct SharedMachine {
 
 #[derive(Default)]
 pub(super) struct Preparation {
-    /// How many builds could have used it.
+    /// How many builds or runs could have used it.
     pub wanted: usize,
+    pub was_begun: bool,
     pub folder: Option<tempfile::TempDir>,
 }
 

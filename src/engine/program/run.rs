@@ -12,7 +12,7 @@ use super::{cells, screen};
 use crate::course::{Delivery, Exit, INPUT_FILE, Invocation};
 use base::fault::{Fault, Result, Unusable};
 use base::{shell, text};
-use sandbox::{Command, End, Feed, InputFile, Job, Limits, Outcome, RunError, Runner};
+use sandbox::{Command, End, Feed, InputFile, Job, Limits, Outcome, RunError, Runner, Warm};
 
 /// A shell reports a child's death by one of these as 128 plus its number.
 const CRASH_SIGNALS: [i32; 5] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGABRT, libc::SIGILL];
@@ -31,6 +31,7 @@ pub struct Run<'a> {
     /// Without a verdict at stake, a run that the wall clock ended is not tried again.
     pub decides_verdict: bool,
     pub has_log: bool,
+    pub warm: Option<&'a Warm>,
 }
 
 impl<'a> Run<'a> {
@@ -46,6 +47,7 @@ impl<'a> Run<'a> {
             most_output: u64::MAX,
             decides_verdict: true,
             has_log: false,
+            warm: None,
         }
     }
 
@@ -59,6 +61,23 @@ impl<'a> Run<'a> {
         let second =
             Run { program: &program, ..*self }.outcome_by(machine, |job| run(&machine.runner, job))?;
         Ok(if cells::has_stopped_one(&second) { second } else { first })
+    }
+
+    /// What `accept` makes of a run that is forked from a warm process, and ends well. Anything else is for a plain run
+    /// to decide, and so is a run that comes near a limit.
+    pub fn quickly<T>(&self, machine: &Machine, accept: impl FnOnce(Outcome) -> Option<T>) -> Option<T> {
+        let (program, settings) = (self.program, &*self.invocation.settings);
+        let is_by_itself =
+            settings.shell.is_none() && settings.network.is_none() && !settings.pictures.display;
+        let reads_a_file = settings.delivery != Delivery::Terminal && !settings.uses_interactor;
+        let quick =
+            program.quick_run.as_ref().filter(|_| is_by_itself && reads_a_file && !program.has_cells)?;
+        let Limits { cpu, wall, memory, .. } = self.limits;
+        let limits = Limits { cpu: cpu * 3 / 4, wall: wall * 3 / 4, memory: memory / 4 * 3, ..self.limits };
+        quick.attempt(machine, |warm| {
+            let run = Run { limits, warm: Some(warm), decides_verdict: false, ..*self };
+            accept(run.outcome(machine).ok().filter(Outcome::succeeded)?)
+        })
     }
 
     /// `run` hands the job to the runner.
@@ -91,6 +110,7 @@ impl<'a> Run<'a> {
             gathers: self.gathers,
             stdout_kept: self.stdout_kept,
             has_log: self.has_log,
+            warm: self.warm,
             whole_stderr: settings.stderr,
             ..Job::new(&command, limits)
         };

@@ -1,68 +1,156 @@
 //! Choosing a language's shortcut, and preparing what it needs, such as a precompiled header, once for a whole class.
 //!
-//! A preparation runs no student's code, and builds may only read what it made. A build that fails with a
+//! A preparation runs no student's code, and programs may only read what it made. A build or a run that fails with a
 //! shortcut is repeated without, so a shortcut can cost nobody a mark or change a message.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU8, Ordering};
 
 use tempfile::TempDir;
 
 use super::commands::BuildLine;
 use super::machine::{Machine, Preparation};
-use super::plan::Plan;
+use super::plan::{Author, Plan};
 use super::tools::Tools;
 use base::parallel::lock;
-use base::text;
-use sandbox::{Job, Limits};
+use base::{digest, files, text};
+use sandbox::{Command, Job, Limits, Warm};
+use syntax::{Shortcut, ShortcutLines, support_for};
 
-/// A preparation costs about as much as this many builds, so a single grading never pays for one.
-const BUILDS_BEFORE_PREPARING: usize = 3;
+/// A program that fails so many cases in a row is started plainly from then on, since each would be run twice.
+const MOST_FAILURES_IN_A_ROW: u8 = 2;
 
 pub struct QuickBuild {
     pub line: String,
     /// What the compiler must be let read.
     pub prepared: Option<PathBuf>,
+    pub warm: Option<Warm>,
 }
 
-/// `build`, by a shortcut that suits it and is ready.
+/// How one program can be forked from a warm process.
+pub struct QuickRun {
+    chosen: Chosen,
+    failures_in_a_row: AtomicU8,
+}
+
+/// A shortcut that suits one program.
+struct Chosen {
+    lines: ShortcutLines,
+    after: usize,
+    forks: bool,
+    /// An empty command that may use the language's tools, and nothing of the program's.
+    tools: Command,
+}
+
+fn sources_of(plan: &Plan) -> Vec<&str> {
+    plan.member_units().map(|unit| unit.source.text.as_str()).collect()
+}
+
+/// `build`, by the first shortcut that suits it, if that is ready.
 pub fn quick_build(machine: &Machine, plan: &Plan, build: &BuildLine) -> Option<QuickBuild> {
-    plan.language.shortcuts.iter().find_map(|shortcut| {
-        let sources = plan.member_units().map(|unit| unit.source.text.as_str());
-        let lines = shortcut.lines(&build.line, sources)?;
-        let Some(prepare) = lines.prepare else {
-            return Some(QuickBuild { line: lines.build, prepared: None });
-        };
-        // A program's own header may stand in for one of the system's, which was prepared without it.
-        if plan.member_units().any(|unit| unit.is_header()) {
+    // A process that outlives the build must not hold the teacher's tests.
+    let has_tests = plan.library.is_some() || plan.seam.is_some() || plan.has_caller();
+    let may_be_warm = machine.runner.protection().allows_warm_starts();
+    let is_allowed = |shortcut: &&Shortcut| !shortcut.builds_in_place || (may_be_warm && !has_tests);
+    let (mut allowed, sources) = (plan.language.shortcuts.iter().filter(is_allowed), sources_of(plan));
+    let (shortcut, mut lines) = allowed.find_map(|own| Some((own, own.for_build(&build.line, &sources)?)))?;
+    lines.warm.take_if(|_| !may_be_warm);
+    let reads_prepared = lines.line.contains("{prepared}");
+    // A program's own header may stand in for one of the system's, which was prepared without it.
+    if reads_prepared && plan.member_units().any(|unit| unit.is_header()) {
+        return None;
+    }
+    let chosen = Chosen::new(shortcut, lines, Tools::find(machine, plan, Some(&build.line)).ok()?);
+    let prepared =
+        (reads_prepared || chosen.lines.warm.is_some()).then(|| chosen.prepared(machine)).flatten();
+    let warm = prepared.as_deref().and_then(|folder| chosen.warm(folder));
+    match prepared {
+        Some(folder) if reads_prepared => {
+            Some(QuickBuild { line: filled(&chosen.lines.line, &folder), prepared: Some(folder), warm })
+        }
+        _ if reads_prepared || (warm.is_none() && chosen.lines.line == build.line) => None,
+        _ => Some(QuickBuild { line: chosen.lines.line, prepared: None, warm }),
+    }
+}
+
+impl QuickRun {
+    /// The teacher's programs always start plainly, since goldens and the proof of a course come from them.
+    pub fn find(machine: &Machine, plan: &Plan, line: &str) -> Option<Self> {
+        if plan.author == Author::Teacher || !machine.runner.protection().allows_warm_starts() {
             return None;
         }
-        let prepared = prepared_by(machine, plan, build, &prepare)?;
-        let line = lines.build.replace("{prepared}", &text::shell_word(prepared.to_str()?));
-        Some(QuickBuild { line, prepared: Some(prepared) })
-    })
+        let (mut all, sources) = (plan.language.shortcuts.iter(), sources_of(plan));
+        let (shortcut, lines) = all.find_map(|own| Some((own, own.for_run(line, &sources)?)))?;
+        let chosen = Chosen::new(shortcut, lines, Tools::find(machine, plan, None).ok()?);
+        Some(Self { chosen, failures_in_a_row: AtomicU8::new(0) })
+    }
+
+    /// What `attempt` gives with the warm process. `None` where it gives nothing, or where there is no such process.
+    pub fn attempt<T>(&self, machine: &Machine, attempt: impl FnOnce(&Warm) -> Option<T>) -> Option<T> {
+        if self.failures_in_a_row.load(Ordering::Relaxed) >= MOST_FAILURES_IN_A_ROW {
+            return None;
+        }
+        let result = attempt(&self.chosen.warm(&self.chosen.prepared(machine)?)?);
+        match result {
+            Some(_) => self.failures_in_a_row.store(0, Ordering::Relaxed),
+            None => drop(self.failures_in_a_row.fetch_add(1, Ordering::Relaxed)),
+        }
+        result
+    }
 }
 
-/// While one worker prepares, the others build in the plain way.
-fn prepared_by(machine: &Machine, plan: &Plan, build: &BuildLine, line: &str) -> Option<PathBuf> {
-    match lock(&machine.preparations).entry(line.into()).or_default() {
-        Preparation { folder: Some(folder), .. } => return Some(folder.path().into()),
-        Preparation { wanted, .. } => {
-            *wanted += 1;
-            if *wanted != BUILDS_BEFORE_PREPARING {
-                return None;
+fn filled(line: &str, prepared: &Path) -> String {
+    line.replace("{prepared}", &text::shell_word(&prepared.to_string_lossy()))
+}
+
+impl Chosen {
+    fn new(shortcut: &Shortcut, lines: ShortcutLines, tools: Tools) -> Self {
+        Self { lines, after: shortcut.after, forks: !shortcut.builds_in_place, tools: tools.access }
+    }
+
+    fn shell(&self, line: &str) -> Command {
+        self.tools.clone().with_args(["/bin/sh", "-c", line])
+    }
+
+    fn warm(&self, prepared: &Path) -> Option<Warm> {
+        let command = self.shell(&format!("exec {}", filled(self.lines.warm.as_ref()?, prepared)));
+        Some(Warm { command, folder: prepared.into(), forks: self.forks })
+    }
+
+    /// The grader's own files that `warm` names.
+    fn support(&self) -> Vec<(&'static str, &'static str)> {
+        support_for(&self.lines.warm.as_deref().unwrap_or_default().replace("{prepared}", "{support}"))
+    }
+
+    /// While one worker prepares, the others go the plain way.
+    fn prepared(&self, machine: &Machine) -> Option<PathBuf> {
+        let names: Vec<_> = self.support().into_iter().map(|(name, _)| name).collect();
+        let key = digest::of_hashed(&(&self.lines.prepare, names));
+        match lock(&machine.preparations).entry(key.clone()).or_default() {
+            Preparation { folder: Some(folder), .. } => return Some(folder.path().into()),
+            Preparation { wanted, was_begun, .. } => {
+                *wanted += 1;
+                if *wanted < self.after || std::mem::replace(was_begun, true) {
+                    return None;
+                }
             }
         }
+        let folder = self.prepare(machine)?;
+        let path = folder.path().into();
+        lock(&machine.preparations).entry(key).or_default().folder = Some(folder);
+        Some(path)
     }
-    let folder = prepare(machine, plan, build, line)?;
-    let path = folder.path().into();
-    lock(&machine.preparations).entry(line.into()).or_default().folder = Some(folder);
-    Some(path)
-}
 
-/// It may fail, as with an older compiler. Then there is no shortcut.
-fn prepare(machine: &Machine, plan: &Plan, build: &BuildLine, line: &str) -> Option<TempDir> {
-    let folder = machine.runner.temporary_folder().ok()?;
-    let shell = Tools::find(machine, plan, Some(&build.line)).ok()?.access.with_args(["/bin/sh", "-c", line]);
-    let job = Job { folder: Some(folder.path()), ..Job::new(&shell, Limits::TOOL) };
-    machine.run(&job).ok()?.succeeded().then_some(folder)
+    /// It may fail, as with an older compiler. Then there is no shortcut.
+    fn prepare(&self, machine: &Machine) -> Option<TempDir> {
+        let folder = machine.runner.temporary_folder().ok()?;
+        self.support()
+            .into_iter()
+            .try_for_each(|(name, text)| files::write(&folder.path().join(name), text))
+            .ok()?;
+        let Some(line) = &self.lines.prepare else { return Some(folder) };
+        let shell = self.shell(line);
+        let job = Job { folder: Some(folder.path()), ..Job::new(&shell, Limits::TOOL) };
+        machine.run(&job).ok()?.succeeded().then_some(folder)
+    }
 }

@@ -63,7 +63,7 @@ impl Task for RunSuite {
         let runner = SuiteRunner::new(subject.machine(), suite, &staged)
             .unproven_if(is_unproven)
             .keeping_in(subject.setup.store.as_ref());
-        let first = runner.run(&[], suite.settings.limits)?;
+        let first = runner.run_all(listed)?;
         if !first.has_started() {
             subject.setup.try_framework(suite)?;
         }

@@ -16,15 +16,28 @@ use crate::os::{c_string, call_with_pass, checked, set_mode};
 use crate::private::TemporaryFolder;
 use crate::tree::{Process, Tree};
 
-pub fn answer(listener: BorrowedFd, folder: &Path, temporary: &TemporaryFolder, tree: &Tree) {
+pub fn receive(listener: BorrowedFd) -> io::Result<seccomp_notif> {
     // SAFETY: all zeros is a valid `seccomp_notif`, and is what the kernel asks for before it fills it.
     let (received, call) = unsafe {
         let mut call: seccomp_notif = std::mem::zeroed();
         (libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut call), call)
     };
-    if received != 0 {
-        return;
-    }
+    checked(received.into()).map(|_| call)
+}
+
+pub fn respond(listener: BorrowedFd, mut response: seccomp_notif_resp) {
+    // SAFETY: the kernel reads the live `response`. It fails only if the caller has died.
+    unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw mut response) };
+}
+
+/// Returns the number that the caller knows the file by.
+pub fn add_descriptor(listener: BorrowedFd, request: &seccomp_notif_addfd) -> io::Result<i64> {
+    // SAFETY: the kernel reads the live `request`.
+    checked(unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ADDFD, request) }.into())
+}
+
+pub fn answer(listener: BorrowedFd, folder: &Path, temporary: &TemporaryFolder, tree: &Tree) {
+    let Ok(call) = receive(listener) else { return };
     let mut response = seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
     let decision =
         decide(&Caller { pid: call.pid, folder, temporary }, call.data.nr.into(), call.data.args, tree);
@@ -39,19 +52,13 @@ pub fn answer(listener: BorrowedFd, folder: &Path, temporary: &TemporaryFolder, 
         Ok(answer) => (response.val, response.flags) = answer,
         Err(error) => response.error = -error.raw_os_error().unwrap_or(libc::EPERM),
     }
-    // SAFETY: the kernel reads the live `response`. It fails only if the caller has died.
-    unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw mut response) };
+    respond(listener, response);
 }
 
-/// Returns the number that the caller knows `file` by.
 fn hand_over(listener: BorrowedFd, id: u64, file: &OwnedFd, closes_on_exec: bool) -> io::Result<i64> {
     let newfd_flags = if closes_on_exec { libc::O_CLOEXEC as u32 } else { 0 };
     let request = seccomp_notif_addfd { id, flags: 0, srcfd: file.as_raw_fd() as u32, newfd: 0, newfd_flags };
-    // SAFETY: the kernel reads the live `request`.
-    checked(
-        unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ADDFD, &raw const request) }
-            .into(),
-    )
+    add_descriptor(listener, &request)
 }
 
 fn decide(caller: &Caller, number: c_long, arguments: [u64; 6], tree: &Tree) -> io::Result<Decision> {

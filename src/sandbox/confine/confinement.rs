@@ -5,13 +5,13 @@
 
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd, RawFd};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use libc::c_long;
-use rustix::process::{self, Signal};
+use rustix::process::{self, Resource, Rlimit, Signal};
 use rustix::thread::{self, CapabilitiesSecureBits, CapabilitySet, CapabilitySets};
 
-use super::{broker, filter, ruleset};
+use super::{broker, filter, forks, ruleset};
 use crate::os::{self, checked};
 use crate::private::TemporaryFolder;
 use crate::protection::Protection;
@@ -25,7 +25,7 @@ pub struct Confinement {
     pub has_fixed_addresses: bool,
     listener: Option<OwnedFd>,
     /// Consecutive runs are mostly of one program, so the last ruleset is kept. One that names a terminal serves once.
-    ruleset: Option<(Option<Access>, OwnedFd)>,
+    ruleset: Option<(Option<(Access, PathBuf)>, OwnedFd)>,
 }
 
 impl Confinement {
@@ -66,11 +66,11 @@ impl Confinement {
         writable: [&Path; 2],
         terminal: Option<&Path>,
     ) -> io::Result<Option<RawFd>> {
-        let is_known = terminal.is_none()
-            && self.ruleset.as_ref().is_some_and(|(known, _)| known.as_ref() == Some(access));
+        let last = self.ruleset.as_ref().and_then(|(last, _)| last.as_ref()).filter(|_| terminal.is_none());
+        let is_known = last.is_some_and(|(known, folder)| known == access && folder == writable[0]);
         if self.landlock > 0 && !is_known {
             let ruleset = ruleset::create(self.landlock, self.has_own_network, access, writable, terminal)?;
-            self.ruleset = Some((terminal.is_none().then(|| access.clone()), ruleset));
+            self.ruleset = Some((terminal.is_none().then(|| (access.clone(), writable[0].into())), ruleset));
         }
         Ok(self.ruleset.as_ref().map(|(_, ruleset)| ruleset.as_raw_fd()))
     }
@@ -78,6 +78,10 @@ impl Confinement {
     /// Readable when a program waits in a call that [`Self::answer`] must decide.
     pub fn listener(&self) -> Option<BorrowedFd<'_>> {
         self.listener.as_ref().map(AsFd::as_fd)
+    }
+
+    pub fn equip_fork(&self, files: &[(RawFd, RawFd)], limits: &[(Resource, Rlimit)]) -> io::Result<i32> {
+        forks::equip(self.listener().ok_or(io::ErrorKind::Unsupported)?, files, limits)
     }
 
     pub fn answer(&self, folder: &Path, temporary: &TemporaryFolder, tree: &Tree) {

@@ -4,6 +4,7 @@ mod broker;
 mod caller;
 mod confinement;
 mod filter;
+mod forks;
 mod ruleset;
 mod stand_ins;
 

@@ -26,6 +26,8 @@ pub struct Sample {
 #[derive(Default)]
 pub struct Tree {
     portable: bool,
+    /// Children that are of no run: the warm processes.
+    spared: Vec<i32>,
     leader: i32,
     leader_end: Option<End>,
     /// Of the processes reaped so far in this run.
@@ -43,7 +45,27 @@ impl Tree {
     }
 
     pub fn follow(&mut self, leader: i32) {
-        *self = Self { portable: self.portable, leader, ..Self::default() };
+        let spared = std::mem::take(&mut self.spared);
+        *self = Self { portable: self.portable, spared, leader, ..Self::default() };
+    }
+
+    /// Leaves a child out of every run. It fails where our children cannot be told apart.
+    pub fn spare(&mut self, pid: i32) -> std::io::Result<()> {
+        procfs::own_children().ok_or(std::io::ErrorKind::Unsupported)?;
+        self.spared.push(pid);
+        Ok(())
+    }
+
+    /// None if it is unfit to be forked.
+    pub fn usage_of_spared(&self, pid: i32) -> Option<Usage> {
+        let process = procfs::process(pid).filter(|_| !procfs::shares_memory(pid))?;
+        Some(Usage { cpu: procfs::own_cpu(pid), wall: Duration::ZERO, memory: process.resident })
+    }
+
+    /// Between runs. It ends with all that it started.
+    pub fn end_spared(&mut self, pid: i32) {
+        self.spared.retain(|spared| *spared != pid);
+        self.kill_and_reap();
     }
 
     /// A lone process's time and memory are known exactly at its end, so samples serve only to stop it early.
@@ -61,7 +83,11 @@ impl Tree {
 
     /// The run's processes, parents first, stopping once there are more than `most`.
     pub fn members(&self, most: u32) -> Vec<Process> {
-        if self.portable { ps::descendants(self.leader) } else { procfs::descendants(most as usize) }
+        if self.portable {
+            ps::descendants(self.leader)
+        } else {
+            procfs::descendants(most as usize, &self.spared)
+        }
     }
 
     /// `peak` is the most memory that the run has been seen to hold.
@@ -135,8 +161,16 @@ impl Tree {
             let mut usage: libc::rusage = std::mem::zeroed();
             (libc::wait4(-1, &mut status, libc::WNOHANG, &mut usage), usage)
         };
+        if pid == 0 && !self.spared.is_empty() {
+            let is_of_run = |child: &i32| !self.spared.contains(child);
+            return procfs::own_children().is_none_or(|all| all.iter().any(is_of_run)).then_some(false);
+        }
         if pid <= 0 || libc::WIFSTOPPED(status) {
             return (pid >= 0).then_some(pid > 0);
+        }
+        if self.spared.contains(&pid) {
+            self.spared.retain(|spared| *spared != pid);
+            return Some(true);
         }
         let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
         self.reaped.cpu += duration(usage.ru_utime) + duration(usage.ru_stime);

@@ -10,6 +10,7 @@ pub struct Process {
     pub threads: u32,
     /// Whether its first thread is running, or waits for a CPU.
     pub is_runnable: bool,
+    pub waits_for_disk: bool,
     pub cpu: Duration,
     /// That of the children that it has waited for.
     pub children_cpu: Duration,

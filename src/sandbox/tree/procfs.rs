@@ -20,7 +20,7 @@ fn numbered_entries(folder: &str) -> impl Iterator<Item = i32> + use<> {
         .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
 }
 
-fn process(pid: i32) -> Option<Process> {
+pub fn process(pid: i32) -> Option<Process> {
     let stat = read(&format!("/proc/{pid}/stat"))?;
     let fields: Vec<_> = stat.rsplit_once(')')?.1.split_whitespace().collect();
     // Numbered as in proc_pid_stat(5), where the name is field 2.
@@ -33,6 +33,7 @@ fn process(pid: i32) -> Option<Process> {
         group: field(5).filter(|&group| group > 1)? as i32,
         threads: field(20)? as u32,
         is_runnable: fields.first() == Some(&"R"),
+        waits_for_disk: fields.first() == Some(&"D"),
         cpu: time(field(14)? + field(15)?),
         children_cpu: time(field(16)? + field(17)?),
         resident: field(24)? * rustix::param::page_size() as u64,
@@ -53,8 +54,17 @@ fn listed_children(pid: i32, threads: u32) -> Option<Vec<i32>> {
     (!lists.is_empty()).then(|| children.collect())
 }
 
+pub fn own_children() -> Option<Vec<i32>> {
+    listed_children(std::process::id() as i32, 1)
+}
+
+/// Whether it has memory that a fork of it could write to, for the next fork to read.
+pub fn shares_memory(pid: i32) -> bool {
+    read(&format!("/proc/{pid}/maps")).is_none_or(|maps| maps.contains(" rw-s ") || maps.contains(" rwxs "))
+}
+
 /// Parents come first, so that a child reaped meanwhile is missed and never counted twice.
-pub fn descendants(most: usize) -> Vec<Process> {
+pub fn descendants(most: usize, but_for: &[i32]) -> Vec<Process> {
     let own = std::process::id() as i32;
     let scanned: Option<Vec<_>> =
         listed_children(own, 1).is_none().then(|| numbered_entries("/proc").filter_map(process).collect());
@@ -65,7 +75,9 @@ pub fn descendants(most: usize) -> Vec<Process> {
     let mut found: Vec<Process> = Vec::new();
     let mut parents = vec![(own, 1)];
     while let Some((parent, threads)) = parents.pop() {
-        for child in children(parent, threads).into_iter().filter_map(process) {
+        for child in
+            children(parent, threads).into_iter().filter(|pid| !but_for.contains(pid)).filter_map(process)
+        {
             if child.parent == parent && !found.iter().any(|known| known.pid == child.pid) {
                 found.push(child);
                 parents.push((child.pid, child.threads));

@@ -23,6 +23,8 @@ fn process(line: &str) -> Option<Process> {
         group: group.parse().ok().filter(|&group| group > 1)?,
         threads: 1,
         is_runnable: false,
+        // It cannot be told, so it may.
+        waits_for_disk: true,
         cpu: cpu_time(clock)?,
         children_cpu: Duration::ZERO,
         resident: kib.parse::<u64>().ok()? * 1024,

@@ -1,0 +1,112 @@
+"""A Python that is kept started, and forks for each run. src/sandbox/warm.rs describes the exchange.
+
+It stands in for `python3 FILE`, and for the `-c` that checks syntax. Given `pytest`, it loads that first, and stands in
+for the tool. A run that it cannot make as a plain start would ends with status 1, and is then started plainly.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+AT_START = set(sys.modules)
+REQUESTS, ORDER, RULESET = 3, 100, 101
+LANDLOCK_RESTRICT_SELF = 446
+# Python reads no other of a run's own variables as it starts.
+MAY_DIFFER = ("HOME", "PYTHONPATH", "GABARITO_")
+IS_TOOL = sys.argv[1:] == ["pytest"]
+
+import ctypes
+import gc
+
+libc = ctypes.CDLL(None)
+# A program's own file may have the name of one of these.
+for loaded in set(sys.modules) - AT_START:
+    del sys.modules[loaded]
+
+
+def load_pytest() -> None:
+    """Its own plugins, which each start loads. Installed ones must be loaded by pytest itself."""
+    for plugin in __import__("_pytest.config").config.default_plugins:
+        __import__(f"_pytest.{plugin}")
+    __import__("pytest")
+
+
+def wait_to_be_forked() -> None:
+    """Returns only in a run's own process."""
+    os.write(1, b"0\0")
+    while os.read(REQUESTS, 1):
+        middle = os.fork()
+        if middle == 0:
+            if os.fork() == 0:
+                return
+            os._exit(0)
+        os.write(1, b"0\0" if os.waitpid(middle, 0)[1] == 0 else b"1\0")
+    os._exit(0)
+
+
+def enter_run() -> list[str]:
+    """Returns the run's command."""
+    os.setsid()
+    os.close(REQUESTS)
+    if libc.fchmod(-1, 0) != 0 or libc.syscall(LANDLOCK_RESTRICT_SELF, RULESET, 0) != 0:
+        os._exit(1)
+    os.close(RULESET)
+    with open(ORDER, "rb") as order:
+        folder, *words = os.fsdecode(order.read()).split("\0")[:-1]
+    os.chdir(folder)
+    for variable in words[: words.index("")]:
+        name, _, value = variable.partition("=")
+        if os.environ.get(name) != value:
+            if not name.startswith(MAY_DIFFER):
+                os._exit(1)
+            os.environ[name] = value
+    return words[words.index("") + 1 :]
+
+
+def add_import_roots() -> None:
+    listed = dict.fromkeys(os.path.abspath(root) for root in os.environ.get("PYTHONPATH", "").split(":") if root)
+    roots = [root for root in listed if root not in sys.path]
+    # A plain start would have loaded these from there.
+    too_late = AT_START - {"__main__"} | {"sitecustomize", "usercustomize"}
+    if any(name.partition(".")[0] in too_late for root in roots for name in os.listdir(root)):
+        os._exit(1)
+    sys.path[0:0] = roots
+
+
+def new_main() -> dict[str, object]:
+    sys.modules["__main__"] = main = type(sys)("__main__")
+    vars(main).update(__annotations__={}, __builtins__=sys.modules["builtins"])
+    return vars(main)
+
+
+def start_file(path: str) -> tuple[bytes, dict[str, object]]:
+    """Its text, and the variables that it starts with."""
+    add_import_roots()
+    sys.path.insert(0, os.path.dirname(os.path.realpath(path)))
+    variables = new_main()
+    loader = sys.modules["_frozen_importlib_external"].SourceFileLoader("__main__", path)
+    variables.update(__loader__=loader, __file__=path, __cached__=None)
+    with open(path, "rb") as file:
+        return file.read(), variables
+
+
+del sys.path[0]
+if IS_TOOL:
+    load_pytest()
+# An open file would be shared by every run. The fifth is the list's own.
+if len(os.listdir("/proc/self/fd")) > REQUESTS + 2:
+    os._exit(1)
+# So that no run's collector goes through these objects, and copies their pages.
+gc.freeze()
+wait_to_be_forked()
+command = enter_run()
+vars(sys)["orig_argv"] = [sys.executable, *command] if IS_TOOL else command
+if command[1:4] == ["-I", "-S", "-c"]:
+    sys.argv = ["-c", *command[5:]]
+    exec(command[4], new_main())
+else:
+    sys.argv = command if IS_TOOL else command[1:]
+    full_path = os.path.join(os.getcwd(), sys.argv[0])
+    text, start = start_file(full_path)
+    exec(compile(text, full_path, "exec", dont_inherit=True), globals().pop("start"))

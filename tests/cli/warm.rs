@@ -1,0 +1,152 @@
+//! Runs that are forked from a warm process, and builds by a compiler that stays started.
+
+use serde_json::Value;
+
+use crate::corpus;
+use crate::support::*;
+
+const IS_WARM_PY: &str = "is_warm = b'gabarito_warm' in open('/proc/self/cmdline', 'rb').read()\n";
+
+/// A language's table in which `step`, `run` or `build`, does nothing but by its shipped warm shortcut.
+fn only_warm(language: &str, tool: &str, step: &str, idle_line: &str) -> String {
+    let shipped = std::fs::read_to_string(format!("{PROJECT}/src/syntax/shipped/{language}.toml")).unwrap();
+    let (shipped, key): (toml::Table, _) = (shipped.parse().unwrap(), format!("for_{step}"));
+    let all = shipped["language"][language]["shortcuts"].as_array().unwrap();
+    let mut shortcut = all.iter().find(|own| own.get(&key).is_some()).unwrap().as_table().unwrap().clone();
+    shortcut.extend([(key, "^(true) ".into()), ("after".into(), 1.into())]);
+    format!(
+        "[language.{language}]\n{step} = '{idle_line}'\nneeds = ['{tool}']\ntrial = ''\n\
+         [[language.{language}.shortcuts]]\n{shortcut}"
+    )
+}
+
+fn lab_with_cases(settings: &str, count: usize) -> Option<Lab> {
+    let lab = Lab::double(settings);
+    (1..=count).for_each(|case| lab.case(&format!("double-{case}"), "21\n", "42\n"));
+    runs_are_apart(&lab).then_some(lab)
+}
+
+fn passes(report: &Value) -> Vec<bool> {
+    column(&report["cases"], "verdict").iter().map(|verdict| verdict == "pass").collect()
+}
+
+/// `corpus.rs` shows that the same programs pass when they start plainly.
+#[test]
+fn the_python_corpus_passes_warm() {
+    needs!("python3");
+    corpus::passes_under("python", &only_warm("python", "python3", "run", "true {main}"), |_| true);
+}
+
+#[test]
+fn the_racket_corpus_passes_warm() {
+    needs!("racket");
+    let table = only_warm("racket", "racket", "run", "true {main}");
+    corpus::passes_under("racket", &table, |name| !name.starts_with("drracket"));
+}
+
+#[test]
+fn java_is_built_by_a_warm_compiler() {
+    needs!("javac", "java");
+    let table = only_warm("java", "javac", "build", "true -d {program} {sources}");
+    let Some(lab) = lab_with_cases(&table, 1) else { return };
+    for (student, answer) in [("ana", 42), ("bia", 41)] {
+        let main = "class Main { public static void main(String[] w) { System.out.println(Answer.IS); } }";
+        lab.write(&format!("class/{student}/Main.java"), main);
+        lab.write(
+            &format!("class/{student}/Answer.java"),
+            format!("class Answer {{ static int IS = {answer}; }}"),
+        );
+    }
+    let results = lab.json("class class --out out --jobs 1 --sandbox require", 0);
+    assert_eq!(column(&results["students"], "score"), [10.0, 0.0]);
+}
+
+#[test]
+fn a_forked_python_is_confined_and_finds_nothing_of_an_earlier_run() {
+    needs!("python3");
+    let Some(lab) = lab_with_cases("", 5) else { return };
+    let golden = lab.absolute("cases/double-1/expected.snap");
+    let program = format!(
+        "import builtins, os, resource, sys
+{IS_WARM_PY}
+def is_refused(action):
+    try: action()
+    except OSError: return True
+warm, = [int(pid) for pid in os.listdir('/proc') if pid.isdigit() and int(pid) not in (1, os.getpid())]
+folders = os.path.dirname(os.getcwd())
+assert is_refused(lambda: open('{golden}')) and is_refused(lambda: os.listdir(folders))
+assert is_refused(lambda: os.kill(warm, 0)) and is_refused(lambda: open(f'/proc/{{warm}}/mem', 'rb'))
+assert is_refused(lambda: open(os.path.dirname(sys.argv[0]) + '/planted', 'w'))
+assert len(os.listdir('/proc/self/fd')) == 4 and resource.getrlimit(resource.RLIMIT_CPU)[1] < 10
+assert not hasattr(builtins, 'mark') and not os.path.exists('/tmp/mark') and __name__ == '__main__'
+builtins.mark = open('/tmp/mark', 'w')
+print(int(input()) * (2 if is_warm else 0))"
+    );
+    lab.write("double.py", program);
+    let passes = passes(&lab.json("grade double.py --jobs 1", 1));
+    assert!(!passes[0] && passes[2..] == [true; 3], "{passes:?}");
+    assert_eq!((lab.survivors(), lab.leftovers()), (Vec::new(), 0));
+}
+
+#[test]
+fn a_forked_racket_is_confined_and_shares_no_open_file() {
+    needs!("racket");
+    let Some(lab) = lab_with_cases("", 9) else { return };
+    let golden = lab.absolute("cases/double-1/expected.snap");
+    let program = format!(
+        "#lang racket/base
+(define is-warm (regexp-match? #rx\"warm-start.rkt.run\" (open-input-file \"/proc/self/cmdline\")))
+(define is-confined (with-handlers ([exn:fail? void]) (open-input-file \"{golden}\") #f))
+;; The scheduler's pipe must be no older than stdout's, which was made for this run.
+(define pipes (for*/list ([number (in-range 3 9)] [link (in-value (format \"/proc/self/fd/~a\" number))]
+                          #:when (and (link-exists? link) (regexp-match? #rx\"^pipe\" (resolve-path link))))
+                link))
+(define began (hash-ref (file-or-directory-stat \"/proc/self/fd/1\") 'access-time-nanoseconds))
+(define is-fresh (for/and ([pipe pipes]) (>= (hash-ref (file-or-directory-stat pipe) 'access-time-nanoseconds) began)))
+(displayln (and is-warm is-confined is-fresh (* 2 (read))))"
+    );
+    lab.write("double.rkt", program);
+    let passes = passes(&lab.json("grade double.rkt --jobs 1", 1));
+    assert!(!passes[0] && passes[7..] == [true; 2], "{passes:?}");
+}
+
+#[test]
+fn a_failure_and_a_run_near_a_limit_are_left_to_a_plain_start() {
+    needs!("python3");
+    let Some(lab) = lab_with_cases("time_limit = '400ms'\nmemory_limit = '100MiB'", 4) else { return };
+    for (when_warm, when_plain, status) in [
+        ("print(0)", "print(42)", 0),
+        ("print(42); exit(3)", "print(42)", 0),
+        ("held = b'x' * (80 << 20); print(42)", "print(0)", 1),
+        ("exec('while time.process_time() < 0.32: pass'); print(42)", "print(0)", 1),
+    ] {
+        lab.write(
+            "double.py",
+            format!("import time\n{IS_WARM_PY}if is_warm: {when_warm}\nelse: {when_plain}"),
+        );
+        assert_eq!(passes(&lab.json("grade double.py --jobs 1", status)), [status == 0; 4], "{when_warm}");
+    }
+}
+
+#[test]
+fn pytest_is_forked_and_a_failing_test_is_run_plainly() {
+    needs!("pytest");
+    let settings = "sources = ['double.py']\nreference = 'double.py'\n[[suite]]\nname = 'unit'\nframework = 'pytest'\n\
+                    files = ['test_double.py']";
+    let lab = Lab::new();
+    if !runs_are_apart(&lab) {
+        return;
+    }
+    lab.write_all(&[
+        ("cases/double/exercise.toml", settings),
+        ("cases/double/double.py", "def twice(n): return 2 * n"),
+        ("cases/double/test_double.py", "from double import twice\ndef test_twice(): assert twice(21) == 42"),
+    ]);
+    lab.run("bless --accept").success();
+    for (student, is_right) in [("a", "True"), ("b", "1"), ("c", "is_warm"), ("d", "not is_warm")] {
+        let source = format!("{IS_WARM_PY}def twice(n): return 2 * n * ({is_right})");
+        lab.write(&format!("class/{student}/double.py"), source);
+    }
+    let results = lab.json("class class --out out --jobs 1 --sandbox require", 0);
+    assert_eq!(column(&results["students"], "score"), [10.0; 4]);
+}
