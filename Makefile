@@ -15,7 +15,7 @@ export $(PASSED)
 RUN = "$(GABARITO)"
 CHOICE = $${EXERCISE:+--exercise "$$EXERCISE"} $${CASE:+--case "$$CASE"} $(ARGS)
 
-.PHONY: help build build-server grade init bless hunt class term demo serve invite publish demo-server check review test bench dist
+.PHONY: help build build-server grade init bless hunt class term demo serve invite publish demo-server check review test reference bench dist
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "  make %-12s %s\n", $$1, $$2 }'
@@ -89,6 +89,9 @@ review: build ## Like bless, but accept or reject each golden in cargo-insta (fo
 test: export RUST_TEST_THREADS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 test: ## Run the tests; those that need a missing tool are skipped by name
 	$(CARGO) test --locked --no-fail-fast
+
+reference: ## Write docs/reference.md anew, from the schemas and the help
+	GABARITO_WRITE_REFERENCE=1 $(CARGO) test --locked --test manual
 
 bench: ## Measure every figure in the docs; BENCH=runner, or another name in benches/, picks one part
 	$(CARGO) bench --locked $(if $(BENCH),--bench $(BENCH),--bench '*')

@@ -12,53 +12,89 @@ use super::shortcut::Shortcut;
 use super::{Code, Conventions, Pattern};
 use base::files;
 
-/// `docs/languages.md` describes each key.
 #[derive(Debug, Clone, Default, Hash, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Language {
     /// The table's name; empty for what no table describes.
     #[serde(skip)]
     pub id: String,
+    /// Its name in reports.
     pub name: String,
+    /// The endings of source files. A new language needs this and `run`.
     pub extensions: Vec<String>,
+    /// The endings of files that are only included.
     pub headers: Vec<String>,
+    /// The names in a `#!` line that mean this language.
     interpreters: Vec<String>,
+    /// Its files may have a `#!` line.
     pub script: bool,
 
-    /// Each with the Debian package that has it.
+    /// Each tool with its Debian package, which kits install.
     pub tools: BTreeMap<String, String>,
+    /// Other tools that its tools call, such as a linker.
     pub needs: Vec<String>,
+    /// More paths that programs may read. A relative one starts above the tool's `bin`.
     pub reads: Vec<PathBuf>,
+    /// Environment variables for the build and the run.
     pub env: BTreeMap<String, String>,
+    /// More environment variables, under a suite with its own `run`.
     pub test_env: BTreeMap<String, String>,
+    /// The line that builds a program.
     pub build: Option<String>,
+    /// Lines that replace `build`, for particular sources.
     other_builds: Vec<OtherBuild>,
+    /// Builds to try in turn when `build` fails.
     pub fallbacks: Vec<Fallback>,
+    /// Quicker ways to the same build. `[]` turns them off.
     pub shortcuts: Vec<Shortcut>,
+    /// A build with AddressSanitizer, to find the line of a crash.
     pub debug_build: Option<String>,
+    /// The line that starts a program.
     pub run: Option<String>,
+    /// Lines that replace `run`, for particular main files.
     other_runs: Vec<OtherRun>,
+    /// Names such as `__file__`. A program that uses one starts from the working folder.
     pub own_place: Vec<String>,
+    /// What reports show in place of `run`.
     pub run_by_hand: Option<String>,
+    /// A program that prints `ok`, which shows that the language works.
     pub trial: Option<String>,
+    /// The endings of the provided files in `{libraries}`.
     pub libraries: Vec<String>,
+    /// The endings of files to drop before the build.
     pub leftovers: Vec<String>,
+    /// Every source beside the main file is part of the program.
     pub whole_folder: bool,
+    /// A file's ending keeps its capitals.
     pub(crate) keeps_endings: bool,
+    /// What the runtime prints when its heap is full.
     pub out_of_memory: Option<String>,
+    /// A regex for what the runtime prints on reading past the input.
     pub end_of_input: Option<Pattern>,
+    /// A traceback ends at the error, as Python's does.
     pub innermost_last: bool,
+    /// How cases that are code are run.
     pub code: Option<Code>,
 
+    /// The grammar that reads the source.
     pub(crate) grammar: Option<Grammar>,
+    /// The names that satisfy `allocates`. Without them, that rule and `valgrind` are skipped.
     pub allocators: Vec<String>,
+    /// A regex for a file that is a program, and not only a module.
     pub starts: Option<Pattern>,
+    /// A regex for an import, whose first group is the module.
     pub imports: Option<Pattern>,
+    /// An import of `Util` may mean `util.ml`.
     pub(crate) capitalised_modules: bool,
+    /// A regex that tells the language where the ending does not.
     looks_like: Option<Pattern>,
+    /// The marks of comments, as in `["#", "/* */"]`. Without them, rules that read the source are skipped.
     comments: Option<Vec<String>>,
+    /// The marks around strings, if not `"` and `'`.
     quotes: Option<Vec<String>>,
+    /// The language's own words, with spaces between them, for `similar`.
     keywords: String,
+    /// `SELECT` and `select` are one word.
     pub ignore_case: bool,
 }
 
@@ -66,6 +102,7 @@ pub struct Language {
 #[derive(Debug, Clone, Hash, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Fallback {
+    /// The line to try.
     pub build: String,
     /// It applies only below a file of this name, and runs beside that file.
     pub project: Option<String>,
@@ -75,7 +112,9 @@ pub struct Fallback {
 #[derive(Debug, Clone, Hash, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct OtherBuild {
+    /// A regex for any source.
     when: Pattern,
+    /// The line for a program that matches.
     build: String,
 }
 
@@ -83,7 +122,9 @@ struct OtherBuild {
 #[derive(Debug, Clone, Hash, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct OtherRun {
+    /// A regex for the main file.
     when: Pattern,
+    /// The line for a program that matches.
     run: String,
 }
 

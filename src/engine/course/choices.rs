@@ -97,15 +97,24 @@ pub enum Protocol {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Compare {
+    /// Byte for byte. The default.
     #[default]
     Bytes,
+    /// Apart from spaces at the ends of lines, and blank lines at the end.
     Lines,
+    /// The same words in order, however they are spaced.
     Tokens,
+    /// The output contains the golden, less its last newline.
     Contains,
+    /// The golden is a regular expression that matches somewhere. `^` and `$` match at each line.
     Regex,
+    /// The output ends with the golden's words, whatever the punctuation and capitals.
     LastWords,
+    /// The same numbers in order, whatever text is around them. `3,5` is two numbers.
     Numbers,
+    /// The same lines, in any order.
     Unordered,
+    /// The same picture.
     Image,
 }
 
@@ -113,13 +122,16 @@ pub enum Compare {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Spaces {
+    /// Those at a line's end. The default.
     #[default]
     Trailing,
     /// Those at both ends.
     Outer,
-    /// How many stand together.
+    /// How many stand together, as in `diff -b`.
     Amount,
+    /// Those at both ends, and how many stand together.
     OuterAndAmount,
+    /// All, as in `diff -w`. It also applies to `"tokens"`.
     All,
 }
 
@@ -137,11 +149,14 @@ impl Compare {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Delivery {
+    /// On standard input. The default.
     #[default]
     Stdin,
+    /// As a file named `input`, which is the last argument.
     File,
+    /// Typed line by line, each time the program waits.
     Terminal,
-    /// The input is code, which runs with the student's definitions in scope.
+    /// It is code that calls the student's functions.
     Code,
 }
 
@@ -156,12 +171,14 @@ pub enum Prompts {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Scoring {
+    /// Each case that passes earns its points. The default.
     #[default]
     Proportional,
+    /// One failure costs them all.
     AllOrNothing,
-    /// A right answer earns by its CPU time, as a multiple of the reference's.
+    /// By CPU time, as a multiple of the reference's.
     Speed,
-    /// A right answer earns by the checker's measure of it, as a multiple of the case's target.
+    /// By the checker's measure, as a multiple of the case's target.
     Quality,
 }
 
@@ -198,8 +215,13 @@ pub enum Lint {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Like {
+    /// The default.
     #[default]
     Gabarito,
+    /// `"last-words"` overlooks signs and decimal points. Under `"numbers"`, a whole number must be printed
+    /// whole, others may be off by 1 in 10,000, and a golden that starts with `*` is compared with the last
+    /// numbers. Typed lines are not output.
     Vpl,
+    /// CRLF, and white space at both ends, are overlooked.
     Classroom,
 }

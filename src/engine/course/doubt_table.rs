@@ -8,7 +8,7 @@ use super::units::Globs;
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DoubtTable {
-    /// For the teacher.
+    /// What you are asked. Students do not see it.
     pub question: String,
     /// Whose marks are held.
     #[serde(default)]
@@ -21,15 +21,21 @@ pub struct DoubtTable {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Holds {
+    /// Everyone's. The default.
     #[default]
     All,
+    /// Those who earn any points.
     AboveZero,
+    /// Those who earn some, and fail a case.
     PartMarks,
+    /// Those who fail a case.
     Failure,
+    /// Those who fail one by its output.
     WrongOutput,
+    /// Those who run out of time.
     Timeout,
-    /// The hand-in failed, and has its own version of a provided file.
+    /// Those who fail, and changed a provided file.
     ChangedProvided,
-    /// The hand-in failed, and lacks one of `sources`.
+    /// Those who fail, and lack one of `sources`.
     MissingSource,
 }

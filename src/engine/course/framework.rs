@@ -16,7 +16,6 @@ use super::units::{Globs, InnerPath, Size, Time};
 const ALIASES: [(&str, &str); 5] =
     [("junit5", "junit"), ("gtest", "googletest"), ("gotest", "go"), ("catch", "catch2"), ("cmake", "ctest")];
 
-/// docs/unit-tests.md describes each key.
 const TABLES: &str = concat!(
     include_str!("frameworks/pytest.toml"),
     include_str!("frameworks/unittest.toml"),
@@ -39,38 +38,51 @@ const TABLES: &str = concat!(
 
 static SHIPPED: LazyLock<Table> = LazyLock::new(|| TABLES.parse().expect("checked by the tests of each"));
 
-/// `docs/unit-tests.md` describes each key.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Framework {
+    /// Its name in messages.
     pub name: String,
+    /// The language of the tests, if not the student's.
     pub language: Option<String>,
+    /// The line that builds the tests. `{build}` is the exercise's own line.
     pub build: Option<String>,
+    /// The line that runs the tests. `{tests}` is the suite's sources, and `{files}` all its files.
     pub run: String,
+    /// A line that runs only the test `{test}`.
     pub run_one: Option<String>,
+    /// As in a suite, or `"events"`, the default.
     pub results: Results,
+    /// More environment variables.
     pub env: BTreeMap<String, String>,
+    /// More paths that the run may read.
     pub reads: Vec<PathBuf>,
+    /// Patterns for the student's files that are left out.
     pub ignores: Globs,
+    /// Added to the time limit.
     pub start_time: Option<Time>,
+    /// Added to the memory limit.
     pub start_memory: Option<Size>,
     /// Commands without which it cannot run.
     pub needs: Vec<String>,
     /// The file by which its tool builds a whole project.
     pub project: Option<String>,
+    /// How to install it, for messages.
     pub install: String,
-    /// A command or a file, and the Debian package that has it.
+    /// For kits: each command or file that it needs, with its Debian package.
     pub packages: BTreeMap<String, String>,
+    /// Files that the suite or `provided` must hold.
     pub needs_files: Vec<String>,
-    /// Files with a test that passes.
+    /// The names and texts of files with a test that must pass.
     pub trial: BTreeMap<String, String>,
-    /// A line that writes `{support}/precompiled`, once for all students.
+    /// A line that writes `{support}/precompiled` from `own_files`, once for all students. It needs
+    /// `language`.
     pub precompile: Option<String>,
-    /// The framework's own, where a course ships them.
+    /// The framework's files, where a course ships them. In `env`, `{own_folders}` is their folders.
     pub own_files: Globs,
-    /// It is taken out of every source.
+    /// A regex for text to take out of every source.
     pub erases: Option<syntax::Pattern>,
-    /// The suite's build files decide what is compiled with what.
+    /// The suite's build files decide what is compiled, so the student's `main` stays.
     pub builds_many_programs: bool,
 }
 

@@ -31,7 +31,7 @@ type Objection = (&'static str, String);
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum NetworkKind {
-    /// Only what the machine happens to allow.
+    /// Only what the machine happens to allow. The default.
     #[default]
     None,
     /// A private network for each run, with nothing else on it.
@@ -41,9 +41,9 @@ pub enum NetworkKind {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ServiceTable {
-    /// A shell line, in which {run} starts the student's program. Or "builtin:postgresql".
+    /// A shell line, in which `{run}` starts the student's program. Or `"builtin:postgresql"`.
     run: String,
-    /// The case begins when this listens.
+    /// The case begins when this port listens, by TCP or UDP. Only PostgreSQL needs none.
     port: Option<NonZeroU16>,
     /// Files and folders of the exercise's, for its working folder.
     #[serde(default)]
@@ -53,7 +53,8 @@ pub struct ServiceTable {
     /// Compare its stdout too, after the case's own.
     #[serde(default)]
     stdout: bool,
-    /// How long it may take to listen.
+    /// How long it may take to listen. By default a student's may compute for 5 s beyond `time_limit`, and
+    /// sleep up to `wall_limit`. Yours may sleep for 10 s.
     start_limit: Option<Time>,
 }
 

@@ -11,34 +11,51 @@ use base::messages::{Lang, Message};
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Check {
+    /// Define each of `names`.
     Defines,
+    /// Use each of `names`.
     Uses,
+    /// Use none of `names`, which may be keywords, types, or such as `math.gcd`.
     Forbids,
+    /// Call `malloc`, `new` or the like, in C, C++ or Rust.
     Allocates,
+    /// Free all memory, and make no invalid access. The build is unoptimised, so as to hide no leak, and gets
+    /// 30 times the CPU limit, plus 10 s.
     Valgrind,
+    /// Satisfy a person, who can take off up to `penalty`.
     Review,
+    /// Come with a file that is not empty for each of `names`.
     File,
+    /// Define each of `names` so that it calls itself, perhaps through others.
     Recursive,
+    /// Make `run` exit with 0.
     Command,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
+    /// Its name in reports.
     pub name: String,
+    /// What the program must do.
     pub check: Check,
+    /// Patterns for what the rule looks for.
     #[serde(default)]
     pub names: Globs,
-    /// Functions that must each keep the rule, by themselves or through what they call.
+    /// For `uses`, `forbids` and `allocates`: functions that must each keep the rule, with what they call.
     #[serde(default)]
     pub within: Vec<String>,
+    /// Programs in other languages skip the rule.
     pub language: Option<String>,
-    /// For valgrind.
+    /// For `valgrind`: the cases to run. The default is the three smallest.
     #[serde(default)]
     pub cases: Globs,
-    /// For a command.
+    /// For `command`: a line, with `{sources}` or `{main}`. Students see its output of the form `file:line:
+    /// message`.
     pub run: Option<String>,
+    /// The points that breaking it costs. The default is a fifth of the exercise's.
     pub(super) penalty: Option<Amount>,
+    /// Your explanation to the student: a string, or a table with `en` and `pt`.
     text: Option<Wording>,
 }
 

@@ -67,17 +67,19 @@ pub fn all_case_keys() -> Vec<&'static str> {
     [&CASE_ONLY_KEYS[..], &SHARED_KEYS, &LIMIT_KEYS].concat()
 }
 
-/// Every key of every file. `layers` says which file may hold which. Editors show each key's comment.
+/// Every key of every file. `layers` says which file may hold which. Each key's comment is its entry in
+/// `docs/reference.md`, and editors show it.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Settings {
     /// Shown beside a failure.
     pub(super) description: Option<String>,
-    /// The case's share of its group's points.
+    /// The case's share of its group's points, 1 by default. With 0, it runs but decides nothing.
     pub(super) weight: Option<Amount>,
-    /// What failing the case costs, in place of its share: points, or a percentage of the exercise's.
+    /// What failing the case costs, in place of its share: points, or a percentage of the exercise's. No
+    /// group goes below 0, and a program that does not build gets 0.
     pub(super) deduction: Option<Deduction>,
-    /// Under scoring = "quality": the measure to reach, in place of the golden's.
+    /// Under `scoring = "quality"`, the measure to reach, in place of the golden's. It must be above 0.
     pub(super) target: Option<f64>,
     /// Other right answers.
     #[serde(rename = "alternative")]
@@ -85,111 +87,122 @@ pub struct Settings {
 
     /// The program's arguments. No shell reads them.
     pub(super) args: Vec<Word>,
-    /// A shell line, in which {run} starts the program.
+    /// A line for `/bin/sh` in place of `args`, in which `{run}` starts the program. `exit` is then the
+    /// shell's status.
     pub(super) shell: String,
-    /// A shell line that runs first, without the program.
+    /// A shell line that runs first, with the case's files and the provided ones, but not the program.
     pub(super) setup: String,
-    /// Environment variables.
+    /// Environment variables, for the program and for `setup`.
     pub(super) env: BTreeMap<String, Word>,
-    /// Require a private network for each run. A service implies it.
+    /// A service implies `"loopback"`.
     pub(super) network: NetworkKind,
-    /// Started before each case, in its network, and ended after it.
+    /// Up to eight programs that start in order before each case, and are ended after it.
     #[serde(rename = "service")]
     pub(super) services: Vec<ServiceTable>,
-    /// The expected exit status.
+    /// The expected exit status: a number (0 by default), `"nonzero"` or `"any"`. A program that a signal
+    /// kills never passes.
     pub(super) exit: Exit,
-    /// A file whose text is added to the end of the student's.
+    /// A file of up to 1 MiB, in the case's folder or the exercise's, to add to the end of the student's.
     pub(super) append: Option<InnerPath>,
     /// With false, stdout is not judged and has no golden.
     pub(super) stdout: Option<bool>,
     /// Compare stderr too.
     pub(super) stderr: bool,
-    /// Files that the program must write.
+    /// Up to 64 plain files that the program must write. Each has a golden.
     pub(super) writes: Vec<InnerPath>,
-    /// How an output is compared with its golden.
+    /// How each output is compared with its golden.
     pub(super) compare: Compare,
-    /// Compare as this tool does.
+    /// Compare as another tool does. `import` sets it.
     pub(super) like: Like,
-    /// How far off a number may be, both as an amount and as a share. Of a picture, the share of its drawn pixels that
-    /// may be wrong.
+    /// Sets both tolerances for numbers, and either suffices: with 0.1, 4380 passes for 4000. For a picture,
+    /// it is the share of the drawn pixels that may be wrong.
     pub(super) tolerance: Option<Amount>,
+    /// How far off a number may be, under `"tokens"` or `"numbers"`.
     pub(super) absolute_tolerance: Option<Amount>,
+    /// How far off a number may be, as a share of the expected value.
     pub(super) relative_tolerance: Option<Amount>,
-    /// How far off each channel of a pixel may be, out of 255.
+    /// How far off each channel of a pixel may be, out of 255. The default is 2.
     pub(super) colour_tolerance: Option<u8>,
-    /// How many pixels away from its place a line may lie.
+    /// How many pixels from its place a line may lie, up to 8. The default is 0, or 1 for a screen.
     pub(super) shift_tolerance: Option<u8>,
-    /// Give the program a virtual screen, and compare its window as screen.png.
+    /// Give the program a virtual screen, and compare its window as `screen.png`.
     pub(super) display: bool,
+    /// Overlook the case of ASCII letters.
     pub(super) ignore_case: bool,
-    /// Which spaces within a line do not count.
+    /// Which spaces do not count under `"lines"`.
     pub(super) ignore_spaces: Spaces,
+    /// Overlook every blank line, under `"lines"`.
     pub(super) ignore_blank_lines: bool,
     /// How the case's input reaches the program.
     pub(super) input: Delivery,
-    /// Pass the input's bytes unchanged.
+    /// Pass the input's bytes unchanged. Otherwise it is UTF-8 with LF line ends.
     pub(super) raw_input: bool,
-    /// Whether a program at a terminal may ask in any words.
+    /// Whether a program at a terminal must ask in the golden's words, as it must by default.
     pub(super) prompts: Prompts,
     /// More arguments for the checker or the interactor.
     pub(super) checker_args: Vec<String>,
     /// Arguments for the validator.
     pub(super) validator_args: Vec<String>,
-    /// CPU time.
+    /// CPU time. The default is 1 s, or 5 s with `display`.
     pub(super) time_limit: Option<Time>,
-    /// Time by the clock.
+    /// Time by the clock. The default is twice `time_limit`, plus 1 s.
     pub(super) wall_limit: Option<Time>,
+    /// Resident memory, 256 MiB by default.
     pub(super) memory_limit: Option<Size>,
+    /// The size of each output and compared file. The default is 8 MiB, or 64 MiB for pictures.
     pub(super) output_limit: Option<Size>,
+    /// Processes at once, 64 by default. Threads may be 16 times as many, and at least 1,024.
     pub(super) process_limit: Option<NonZeroU32>,
+    /// All files written, 64 MiB by default. Each counts as at least 4 KiB.
     pub(super) disk_limit: Option<Size>,
+    /// The stack. The default is 64 MiB, which a program may raise. It cannot raise one that you set.
     pub(super) stack_limit: Option<Size>,
 
-    /// A right program, from which goldens are made.
+    /// Your right program, from which goldens are made.
     pub(super) reference: Option<Tool>,
-    /// A program that prints an input, given a seed and a size.
+    /// A program that prints an input, given a seed (below 2³¹) and a size (1 to 100).
     pub(super) generator: Option<Tool>,
-    /// A program that says whether an input is allowed.
+    /// A program that reads an input, and exits 0 or 42 if the statement allows it.
     pub(super) validator: Option<Tool>,
-    /// What students hand in, the main file first.
+    /// The files that students hand in, the main one first. A class must then use that language.
     pub(super) sources: Vec<String>,
-    /// A folder that is laid over the student's files.
+    /// A folder of your files, which are copied over the student's for the build and the run.
     pub(super) provided: Option<PathBuf>,
-    /// Where the program starts, when that is not the first of `sources`.
+    /// The file where the program starts, if not the first of `sources`.
     pub(super) main: Option<InnerPath>,
-    /// A shell line that installs the dependencies, once, from the teacher's files.
+    /// A shell line that installs the dependencies, once, from your files.
     pub(super) prepare: Option<String>,
-    /// The line that builds {sources} into {program}.
+    /// The line that builds `{sources}` into `{program}`, in place of the language's.
     pub(super) build: Option<String>,
     /// The line that starts the program.
     pub(super) run: Option<String>,
-    /// Take the hand-in as it stands, with no program chosen or built, for cases that are shell lines.
+    /// Choose and build no program. Each case is a `shell` line, run in a copy of the hand-in.
     pub(super) as_is: bool,
     /// New languages, and changes to the shipped ones.
     pub(super) language: BTreeMap<String, Language>,
-    /// Only where the exercise has several.
+    /// A table for each program, where the exercise asks for several.
     #[serde(rename = "program")]
     pub(super) programs: Vec<ProgramTable>,
-    /// Where a hand-in that has this folder keeps the exercise.
+    /// The folder of a hand-in that holds this exercise. If it has work, nothing outside it counts.
     pub(super) folder: Option<InnerPath>,
-    /// Programs that the course gave out, by name, each with a digest of its text.
+    /// Programs that the course gave out, each with a digest of its text. `import` writes it.
     pub handed_out: BTreeMap<String, String>,
 
     /// A program that judges stdout, in place of `compare`.
     pub checker: Option<Tool>,
     /// A program that talks with the student's.
     pub interactor: Option<PathBuf>,
-    /// How the checker and the interactor are called.
+    /// How the checker and the interactor are called. The default is Kattis's way.
     pub checker_protocol: Protocol,
     /// The points that a testlib checker gives to a right answer.
     pub checker_scale: Option<Amount>,
-    /// Full marks.
+    /// The full mark, 10 by default.
     points: Option<Amount>,
-    /// Patterns of the cases that --samples runs.
+    /// The cases that `--samples` runs. The default is all that are not hidden.
     pub samples: Globs,
-    /// Patterns of the cases that students may not see.
+    /// The cases whose names and content students never see.
     pub hidden: Globs,
-    /// Findings of `gabarito check` that are meant.
+    /// Findings of `gabarito check` that you intend.
     pub allow: Vec<Lint>,
     /// The Python file that calls each marked function.
     pub driver: Option<PathBuf>,
@@ -249,14 +262,18 @@ impl Commands {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Group {
+    /// Its name in reports.
     pub name: String,
+    /// Its cases. Each case must match a group, and joins the first.
     pub cases: Globs,
+    /// Its share of the points, 1 by default.
     weight: Option<Amount>,
+    /// How its cases earn. Only a group can score by speed or quality.
     #[serde(default)]
     pub scoring: Scoring,
     /// The multiple that earns all of a case's points, by speed or by quality.
     pub(super) full_at: Option<Amount>,
-    /// The multiple that earns none.
+    /// The multiple that earns none of a case's points.
     pub(super) zero_at: Option<Amount>,
     /// Right answers earn all, and the report says that speed was not measured. A kit sets it, since it has no reference.
     #[serde(default)]
@@ -278,10 +295,13 @@ impl Group {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Function {
+    /// The function that students write.
     pub name: String,
+    /// What it is worth. The functions' points make up the exercise's.
     pub points: Amount,
     /// A file with a right version. Without one, the function must print the golden.
     pub right: Option<PathBuf>,
+    /// How its cases earn. Only a group can score by speed or quality.
     #[serde(default)]
     pub scoring: Scoring,
 }
@@ -289,14 +309,17 @@ pub struct Function {
 /// Its limits are read as those of a case are.
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct LimitTable {
+    /// The cases that get these limits.
     pub cases: Globs,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ProgramTable {
+    /// Its name in reports, and that of its executable.
     pub name: String,
     pub sources: Option<Vec<String>>,
+    /// The cases that run it. Every case must belong to a program.
     #[serde(default)]
     pub cases: Globs,
     pub provided: Option<PathBuf>,
@@ -312,6 +335,7 @@ pub struct ProgramTable {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AlternativeTable {
+    /// Another right stdout. Without it, any will do.
     pub output: Option<String>,
     pub compare: Option<Compare>,
     pub exit: Option<Exit>,

@@ -15,48 +15,58 @@ macro_rules! with_policy_keys {
         #[derive(Default, Deserialize, JsonSchema)]
         #[serde(deny_unknown_fields, default)]
         pub struct $name {
-            /// A date, or a date and a time.
+            /// When the work is due, as in `"2026-03-31 23:59"`. It lasts to the end of that minute, or of
+            /// that day.
             #[schemars(with = "Option<serde_json::Value>")]
             pub deadline: Option<toml::Value>,
-            /// Such as "America/Sao_Paulo".
+            /// Such as `"America/Sao_Paulo"`. A deadline that ends with an offset needs none.
             pub time_zone: Option<String>,
-            /// For each day late: points, or a percentage.
+            /// What each calendar day late, or part of one, costs: points, or a share of the full mark such
+            /// as `"10%"`.
             pub late_penalty: Option<Deduction>,
-            /// The most that lateness can cost.
+            /// The most that lateness can cost, in points or as a share.
             pub late_cap: Option<Deduction>,
+            /// The most students in a team, 2 by default. On the server, students form teams only if it is
+            /// set.
             pub team_size: Option<usize>,
+            /// The list of students.
             pub roster: Option<PathBuf>,
+            /// The marks file, or an exam's sheet.
             pub marks: Option<PathBuf>,
             /// Moodle's grading worksheet or Canvas's gradebook, to fill in.
             pub worksheet: Option<PathBuf>,
             /// The assignment's title in Canvas's gradebook.
             pub column: Option<String>,
-            /// Students who need not do the work.
+            /// Students who get no mark, and lose nothing by it.
             pub excused: Vec<String>,
-            /// Rows and hand-ins that are no student's.
+            /// Rows and hand-ins that are no student's, such as a test account.
             pub leave_out: Vec<String>,
-            /// Each student's own deadline.
+            /// Students' own deadlines, which count only if they are later.
             #[schemars(with = "BTreeMap<String, serde_json::Value>")]
             pub extensions: BTreeMap<String, toml::Value>,
-            /// When a person reads the work for its `review` rules.
+            /// When a person reads the work for its `review` rules. By default that is always, and each mark
+            /// waits for it.
             pub review: Option<ReviewMode>,
             /// Each member presents the work to a person.
             pub presentation: Option<bool>,
             /// Each author declares that the work is theirs: true, or the words.
             #[schemars(with = "Option<serde_json::Value>")]
             pub declaration: Option<toml::Value>,
-            /// On the server: before this, students learn nothing of it.
+            /// On the server: before this, students learn nothing of the assignment.
             #[schemars(with = "Option<serde_json::Value>")]
             pub opens: Option<toml::Value>,
-            /// On the server: after this, no work is taken. Extensions move it.
+            /// On the server: after this, no work is taken. An extension moves it as far as the deadline.
+            /// With no `deadline`, it is that too.
             #[schemars(with = "Option<serde_json::Value>")]
             pub closes: Option<toml::Value>,
-            /// On the server: how many submissions in all, or such as "6/hour".
+            /// On the server: how many submissions a team has in all, or in a minute, hour, day or week, as
+            /// in `"6/hour"`.
             #[schemars(with = "Option<serde_json::Value>")]
             pub attempts: Option<toml::Value>,
-            /// On the server: which submission counts.
+            /// On the server: which submission counts. The default is the best, after its own late penalty.
             pub counts: Option<Counting>,
-            /// On the server: when students see the results of hidden cases.
+            /// On the server: when students see hidden cases' results and their mark. By default that is at
+            /// once.
             pub hidden_results: Option<HiddenResults>,
             /// On the server: someone who fails only hidden cases gets a fresh small input that they fail.
             pub hunt: Option<bool>,
@@ -103,29 +113,33 @@ macro_rules! lends_policy_keys {
 with_policy_keys!(PolicyKeys {});
 
 with_policy_keys!(TermKeys {
-    /// How many of each student's marks do not count.
+    /// How many of each student's marks do not count. With categories or a formula, set it in a category.
     pub drop_lowest: usize,
-    /// Late days that each student may use free.
+    /// Late days that each student may use without penalty.
     pub slip_days: u16,
-    /// An expression over the categories and assignments, each from 0 to 100.
+    /// The final mark's formula. The default is the weighted mean.
     #[serde(rename = "final")]
     pub formula: Option<String>,
-    /// The lowest final mark of each grade.
+    /// The lowest final mark of each grade, as in `{ A = 85, B = 70, F = 0 }`. One must be 0.
     pub scale: BTreeMap<String, f64>,
     /// Marks stay as they are, and nothing runs.
     pub frozen: Option<bool>,
+    /// Settings for a category of assignments.
     pub category: BTreeMap<String, CategoryKeys>,
+    /// A table for each assignment.
     pub assignment: Vec<AssignmentKeys>,
 });
 
 with_policy_keys!(AssignmentKeys {
-    /// Without one, the marks are typed.
+    /// The exercise to grade. Without one, the marks are typed.
     pub exercise: Option<String>,
-    /// Of its column and its folder, if not the exercise's.
+    /// The name of its column and its folder, if not the exercise's.
     pub name: Option<String>,
     /// A folder, a download, or a path in which `*` stands for the student. Without one, the server takes them.
     pub handins: Option<PathBuf>,
+    /// Its weight in its category, or else in the final mark. The default is 1.
     pub weight: Option<Amount>,
+    /// The category that it counts towards.
     pub category: Option<String>,
     /// The full mark, where marks are typed.
     pub points: Option<Amount>,
@@ -139,7 +153,7 @@ with_policy_keys!(AssignmentKeys {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct CategoryKeys {
-    /// In the final mark, where that has no formula.
+    /// Its weight in the final mark, where that has no formula. The default is 1.
     pub weight: Option<Amount>,
     /// How many of each student's marks in it do not count.
     pub drop_lowest: usize,
