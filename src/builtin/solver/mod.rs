@@ -1,4 +1,12 @@
-//! Clears a Same board, or proves that nothing does. `docs/same-solver.md` explains the method.
+//! Clears a Same board, or proves that nothing does. `docs/same-solver.md` has its limits and speed.
+//!
+//! A beam search and a proof take turns, and both drop a board on which a colour has a single block. Each beam is
+//! a third wider than the last, with other noise in its ranking. The proof then gets eight times the positions
+//! that the beam spent on a board of up to 64 blocks, and a sixteenth on a larger one. Once a wider beam cannot
+//! help or does not fit, the proof gets the rest. Each search may use 7/16 of the memory.
+//!
+//! A board is a stack of bit planes, so groups and falls are shifts and masks on all columns at once. It uses AVX2
+//! where the CPU has it, and else 64-bit words. The judge that replays answers shares no board logic with it.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;

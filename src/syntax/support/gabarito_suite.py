@@ -1,4 +1,14 @@
-"""How a suite's tests import the student's program. docs/unit-tests.md describes the variables."""
+"""How a suite's tests import the student's program.
+
+These variables tell a run whose code is whose, each with one name to a line. They are set in Python, Racket and
+JavaScript, and for a framework whose `env` has GABARITO_HOME = "{folder}".
+
+GABARITO_HOME: the folder that the paths below start from.
+GABARITO_MAIN, GABARITO_SOURCES: the student's main file, and all the files that the exercise asks for.
+GABARITO_OWN_FILES, GABARITO_TEST_FILES: the program's sources, and the suite's.
+GABARITO_ASKED: the reference's functions and types that the tests name.
+GABARITO_HELPERS: the student's that the tests name, and that the reference does not have.
+"""
 
 from __future__ import annotations
 
