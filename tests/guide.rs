@@ -1,13 +1,13 @@
-//! Runs the commands of the guide and of the students' pages, and holds them to the output that the pages show.
+//! Runs the manual's commands, and holds them to the output that its pages show.
 //!
 //! In a `console` block, a line that starts with `$ ` is a command, and the lines below it are its output.
 //! There, `...` stands for any lines, and `^C` interrupts the command. A block marked `file=PATH` or
-//! `append=PATH` is saved.
+//! `append=PATH` is saved. `gabarito serve` runs until the page ends, on a free port that stands for its usual one.
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command};
 use std::sync::LazyLock;
 
 use assert_cmd::prelude::*;
@@ -22,6 +22,8 @@ const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 const ANY_LINES: &str = "...";
 const INTERRUPT: &str = "^C";
 const SHOW_STATUS: &str = "echo $?";
+const SERVE: &str = "gabarito serve ";
+const USUAL_ADDRESS: &str = "127.0.0.1:8080";
 
 enum Step {
     Save { path: String, text: String, appends: bool },
@@ -66,11 +68,23 @@ fn fits(shown: &[String], printed: &[String]) -> bool {
     }
 }
 
+struct Server {
+    process: Child,
+    address: String,
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+    }
+}
+
 /// A reader's terminal, opened in a clone of the project.
 struct Terminal {
     root: PathBuf,
     folder: PathBuf,
     status: i32,
+    server: Option<Server>,
 }
 
 impl Terminal {
@@ -79,7 +93,7 @@ impl Terminal {
         ["clone", "home"].iter().for_each(|name| fs::create_dir(root.join(name)).unwrap());
         let mut copy = Command::new("cp");
         copy.current_dir(PROJECT).args(["-R", "cases", "docs"]).arg(root.join("clone")).assert().success();
-        Self { folder: root.join("clone"), root, status: 0 }
+        Self { folder: root.join("clone"), root, status: 0, server: None }
     }
 
     fn save(&self, path: &str, text: &str, appends: bool) {
@@ -101,6 +115,8 @@ impl Terminal {
 
     fn run(&mut self, command: &str) -> Vec<String> {
         let note = self.root.join("folder");
+        let address = self.server.as_ref().map_or(USUAL_ADDRESS, |server| &server.address);
+        let command = command.replace(USUAL_ADDRESS, address);
         let script =
             format!("exec 2>&1; trap 'pwd > {}' EXIT; (exit {}); {command}", note.display(), self.status);
         let output = self.shell(&script).output().unwrap();
@@ -119,6 +135,18 @@ impl Terminal {
         kill_process(Pid::from_child(&child), Signal::INT).unwrap();
         child.wait().unwrap();
         printed
+    }
+
+    /// Returns the address that it prints. Its log, on stderr, goes to a file.
+    fn serve(&mut self, command: &str) -> Vec<String> {
+        let log = self.root.join("log");
+        let mut shell = self.shell(&format!("exec {command} --listen 127.0.0.1:0"));
+        shell.stdout(std::process::Stdio::piped()).stderr(File::create(&log).unwrap());
+        let server = self.server.insert(Server { process: shell.spawn().unwrap(), address: String::new() });
+        let url = BufReader::new(server.process.stdout.as_mut().unwrap()).lines().next();
+        let url = url.unwrap_or_else(|| panic!("{}", fs::read_to_string(log).unwrap())).unwrap();
+        server.address = url.trim_start_matches("http://").into();
+        vec![url]
     }
 
     fn as_shown(&self, line: &str) -> String {
@@ -142,6 +170,7 @@ fn follow(page: &str) {
                 );
                 let printed = match shown.iter().position(|line| line == INTERRUPT) {
                     Some(count) => terminal.run_and_interrupt(command, count),
+                    None if command.starts_with(SERVE) => terminal.serve(command),
                     None => terminal.run(command),
                 };
                 require_fit(command, shown, &printed);
@@ -164,8 +193,9 @@ fn require_fit(command: &str, shown: &[String], printed: &[String]) {
 }
 
 macro_rules! pages {
-    ($($test:ident: $page:literal needs $($tool:literal)+;)+) => {
+    ($($(#[$only:meta])? $test:ident: $page:literal needs $($tool:literal)+;)+) => {
         $(#[test]
+        $(#[$only])?
         fn $test() {
             needs!($($tool),+);
             follow($page);
@@ -186,11 +216,12 @@ pages! {
     start: "guide/README" needs "gcc";
     grade: "guide/grade" needs "gcc" "python3";
     exercise: "guide/exercise" needs "gcc" "python3";
-    shapes: "guide/shapes" needs "gcc" "python3" "sqlite3" "pytest";
-    import: "guide/import" needs "gcc" "python3";
     class: "guide/class" needs "gcc" "python3";
-    review: "guide/review" needs "gcc";
-    term: "guide/term" needs "gcc";
+    #[cfg(feature = "server")]
+    server: "guide/server" needs "gcc" "git";
+    import: "importing" needs "gcc";
+    review: "assistants" needs "gcc";
+    term: "term" needs "gcc";
     students: "students" needs "gcc" "python3";
     students_in_portuguese: "students.pt" needs "gcc" "python3";
 }

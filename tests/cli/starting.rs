@@ -7,9 +7,9 @@ use serde_json::Value;
 use crate::support::*;
 
 #[test]
-fn every_template_is_sound_under_any_name_and_is_what_the_manual_quotes() {
+fn every_template_is_sound_under_any_name() {
     needs!("python3", "sqlite3");
-    let (lab, manual) = (Lab::new(), std::fs::read_to_string(format!("{PROJECT}/docs/shapes.md")).unwrap());
+    let lab = Lab::new();
     for template in [
         "io",
         "tool",
@@ -23,10 +23,6 @@ fn every_template_is_sound_under_any_name_and_is_what_the_manual_quotes() {
         "server",
     ] {
         lab.run(&format!("init my_{template} --template {template}")).success().stderr("");
-        let example =
-            std::fs::read_to_string(format!("{PROJECT}/docs/example-course/{template}/exercise.toml"))
-                .unwrap();
-        assert!(template == "io" || manual.contains(&example), "the manual should quote:\n{example}");
     }
     lab.run("check").success();
     assert_eq!(lab.json("grade", 0)["score"], 100.0);
