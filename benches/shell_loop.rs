@@ -21,7 +21,11 @@ struct Contest {
     rounds: usize,
 }
 
-const CONTESTS: [Contest; 6] = [
+const TESTS: &str = "import pytest\nfrom double import twice\n\
+                     @pytest.mark.parametrize('n', range(1, 11))\ndef test_twice(n):\n    assert twice(n) == 2 * n\n";
+const SUITE: &str = "[[suite]]\nname = 'unit'\nframework = 'pytest'\nfiles = ['test_double.py']";
+
+const CONTESTS: [Contest; 7] = [
     Contest {
         name: "c",
         syntax: programs::C,
@@ -71,6 +75,14 @@ const CONTESTS: [Contest; 6] = [
         run: "racket double.rkt",
         rounds: 1,
     },
+    Contest {
+        name: "pytest",
+        syntax: programs::PYTHON_FUNCTION,
+        tool: "pytest",
+        compile: "cp ../../cases/double/test_double.py .",
+        run: "pytest -q",
+        rounds: 3,
+    },
 ];
 
 /// The interpreter itself: a version manager's shim would slow the loop unfairly.
@@ -89,7 +101,25 @@ impl Contest {
         }
     }
 
+    fn write_suite(&self, folder: &Path) {
+        let (file, Self { compile, run, .. }) = (self.syntax.file, self);
+        let exercise = folder.join("cases/double");
+        write(
+            &exercise.join("exercise.toml"),
+            format!("sources = ['{file}']\nreference = '{file}'\n{SUITE}"),
+        );
+        write(&exercise.join(file), self.syntax.program(STUDENTS + 1));
+        write(&exercise.join("test_double.py"), TESTS);
+        seconds(&mut gabarito(folder, "bless --accept"), 0);
+        let script =
+            format!("cd \"$1\" && {compile} && {run} >/dev/null || exit 0; echo \"$1\" >>../../passed");
+        write(&folder.join("one.sh"), script);
+    }
+
     fn write_exercise(&self, folder: &Path) {
+        if self.tool == "pytest" {
+            return self.write_suite(folder);
+        }
         let file = self.syntax.file;
         write_course(&folder.join("cases"), &format!("sources = ['{file}']\nreference = '{file}'"), CASES);
         write(&folder.join("cases/double").join(file), self.syntax.program(STUDENTS + 1));

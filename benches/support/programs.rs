@@ -56,6 +56,8 @@ pub const PYTHON: Syntax = Syntax {
     main: "print(# * int(input()))\n",
 };
 
+pub const PYTHON_FUNCTION: Syntax = Syntax { main: "def twice(n):\n    return # * n\n", ..PYTHON };
+
 pub const RACKET: Syntax = Syntax {
     file: "double.rkt",
     head: "#lang racket/base\n(define ^ bitwise-xor)\n(define & bitwise-and)\n",

@@ -45,7 +45,7 @@ pub struct Language {
     other_builds: Vec<OtherBuild>,
     /// Builds to try in turn when `build` fails.
     pub fallbacks: Vec<Fallback>,
-    /// Quicker ways to the same build. `[]` turns them off.
+    /// Quicker ways to the same build or run. `[]` turns them off.
     pub shortcuts: Vec<Shortcut>,
     /// A build with AddressSanitizer, to find the line of a crash.
     pub debug_build: Option<String>,

@@ -16,6 +16,8 @@ LANDLOCK_RESTRICT_SELF = 446
 MAY_DIFFER = ("HOME", "PYTHONPATH", "GABARITO_")
 IS_TOOL = sys.argv[1:] == ["pytest"]
 
+import _thread
+import atexit
 import ctypes
 import gc
 
@@ -91,12 +93,22 @@ def start_file(path: str) -> tuple[bytes, dict[str, object]]:
         return file.read(), variables
 
 
+def leave_if_nothing_is_pending() -> None:
+    """A tidy exit takes longer than most runs. It shows only through threads, handlers and finalizers."""
+    has_finalizers = any(hasattr(kind, "__del__") for kind in set(map(type, gc.get_objects())))
+    if not has_finalizers and _thread._count() == 0 and atexit._ncallbacks() == HANDLERS_AT_START:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        libc.exit(0)
+
+
 del sys.path[0]
 if IS_TOOL:
     load_pytest()
 # An open file would be shared by every run. The fifth is the list's own.
 if len(os.listdir("/proc/self/fd")) > REQUESTS + 2:
     os._exit(1)
+HANDLERS_AT_START = atexit._ncallbacks()
 # So that no run's collector goes through these objects, and copies their pages.
 gc.freeze()
 wait_to_be_forked()
@@ -110,3 +122,4 @@ else:
     full_path = os.path.join(os.getcwd(), sys.argv[0])
     text, start = start_file(full_path)
     exec(compile(text, full_path, "exec", dont_inherit=True), globals().pop("start"))
+    leave_if_nothing_is_pending()
