@@ -34,7 +34,9 @@ fn passes(report: &Value) -> Vec<bool> {
 #[test]
 fn the_python_corpus_passes_warm() {
     needs!("python3");
-    corpus::passes_under("python", &only_warm("python", "python3", "run", "true {main}"), |_| true);
+    let table = only_warm("python", "python3", "run", "true {main}");
+    // That one is started as a module, which no shortcut does.
+    corpus::passes_under("python", &table, |name| name != "package_dunder_main");
 }
 
 #[test]

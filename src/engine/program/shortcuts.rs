@@ -54,8 +54,9 @@ pub fn quick_build(machine: &Machine, plan: &Plan, build: &BuildLine) -> Option<
     let is_allowed = |shortcut: &&Shortcut| !shortcut.builds_in_place || (may_be_warm && !has_tests);
     let (mut allowed, sources) = (plan.language.shortcuts.iter().filter(is_allowed), sources_of(plan));
     let (shortcut, mut lines) = allowed.find_map(|own| Some((own, own.for_build(&build.line, &sources)?)))?;
+    let reads_prepared =
+        lines.line.contains("{prepared}") || (lines.prepare.is_some() && lines.warm.is_none());
     lines.warm.take_if(|_| !may_be_warm);
-    let reads_prepared = lines.line.contains("{prepared}");
     // A program's own header may stand in for one of the system's, which was prepared without it.
     if reads_prepared && plan.member_units().any(|unit| unit.is_header()) {
         return None;
