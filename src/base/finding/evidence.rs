@@ -76,6 +76,10 @@ impl Evidence {
     /// Runtimes put the cause first (Racket, Java) or last (Python), so both ends are kept.
     pub fn add_stderr(&mut self, stderr: &[u8]) {
         let mut lines: Vec<_> = text::lines(stderr.trim_ascii_end()).collect();
+        // Node's own frames would push out the error itself.
+        if lines.len() > PANEL_LINES && stderr.contains_str("node:internal/") {
+            lines.retain(|line| !line.contains_str("node:internal/") && !line.trim_ascii().is_empty());
+        }
         if lines.len() > PANEL_LINES {
             let last_lines = PANEL_LINES - FIRST_STDERR_LINES - 1;
             lines.splice(FIRST_STDERR_LINES..lines.len() - last_lines, ["…\n".as_bytes()]);
