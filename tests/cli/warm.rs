@@ -80,7 +80,7 @@ assert is_refused(lambda: open('{golden}')) and is_refused(lambda: os.listdir(fo
 assert is_refused(lambda: os.kill(warm, 0)) and is_refused(lambda: open(f'/proc/{{warm}}/mem', 'rb'))
 assert is_refused(lambda: open(os.path.dirname(sys.argv[0]) + '/planted', 'w'))
 assert len(os.listdir('/proc/self/fd')) == 4 and resource.getrlimit(resource.RLIMIT_CPU)[1] < 10
-assert not hasattr(builtins, 'mark') and not os.path.exists('/tmp/mark') and __name__ == '__main__'
+assert not hasattr(builtins, 'mark') and not os.path.exists('/tmp/mark') and 'PWD' not in os.environ
 builtins.mark = open('/tmp/mark', 'w')
 print(int(input()) * (2 if is_warm else 0))"
     );
@@ -119,12 +119,13 @@ fn a_failure_and_a_run_near_a_limit_are_left_to_a_plain_start() {
     for (when_warm, when_plain, status) in [
         ("print(0)", "print(42)", 0),
         ("print(42); exit(3)", "print(42)", 0),
+        ("print(42 * len({Own()}))", "print(0)", 1),
         ("held = b'x' * (80 << 20); print(42)", "print(0)", 1),
         ("exec('while time.process_time() < 0.32: pass'); print(42)", "print(0)", 1),
     ] {
         lab.write(
             "double.py",
-            format!("import time\n{IS_WARM_PY}if is_warm: {when_warm}\nelse: {when_plain}"),
+            format!("import time\nclass Own: pass\n{IS_WARM_PY}if is_warm: {when_warm}\nelse: {when_plain}"),
         );
         assert_eq!(passes(&lab.json("grade double.py --jobs 1", status)), [status == 0; 4], "{when_warm}");
     }

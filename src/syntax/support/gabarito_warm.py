@@ -9,6 +9,10 @@ from __future__ import annotations
 import os
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 AT_START = set(sys.modules)
 REQUESTS, ORDER, RULESET = 3, 100, 101
 LANDLOCK_RESTRICT_SELF = 446
@@ -18,6 +22,7 @@ IS_TOOL = sys.argv[1:] == ["pytest"]
 
 import _thread
 import atexit
+import builtins
 import ctypes
 import gc
 
@@ -57,8 +62,11 @@ def enter_run() -> list[str]:
     with open(ORDER, "rb") as order:
         folder, *words = os.fsdecode(order.read()).split("\0")[:-1]
     os.chdir(folder)
-    for variable in words[: words.index("")]:
-        name, _, value = variable.partition("=")
+    variables = dict(word.split("=", 1) for word in words[: words.index("")])
+    # The shell that started us set these.
+    for name in os.environ.keys() - variables.keys():
+        del os.environ[name]
+    for name, value in variables.items():
         if os.environ.get(name) != value:
             if not name.startswith(MAY_DIFFER):
                 os._exit(1)
@@ -76,14 +84,29 @@ def add_import_roots() -> None:
     sys.path[0:0] = roots
 
 
+def refuse_hashing_by_address() -> None:
+    """A fork's objects lie at other addresses, so a set of them would be walked in another order."""
+    build_class, libraries = builtins.__build_class__, tuple(sys.path)
+
+    def build_watched(body: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        built, file = build_class(body, *arguments, **keywords), body.__code__.co_filename
+        is_own = not file.startswith((*libraries, "<frozen")) and not os.path.basename(file).startswith("gabarito_")
+        if is_own and isinstance(built, type) and getattr(built, "__hash__", None) is object.__hash__:
+            type.__setattr__(built, "__hash__", lambda _: os._exit(1))
+        return built
+
+    vars(builtins)["__build_class__"] = build_watched
+
+
 def new_main() -> dict[str, object]:
     sys.modules["__main__"] = main = type(sys)("__main__")
-    vars(main).update(__annotations__={}, __builtins__=sys.modules["builtins"])
+    vars(main).update(__annotations__={}, __builtins__=builtins)
     return vars(main)
 
 
 def start_file(path: str) -> tuple[bytes, dict[str, object]]:
     """Its text, and the variables that it starts with."""
+    refuse_hashing_by_address()
     add_import_roots()
     sys.path.insert(0, os.path.dirname(os.path.realpath(path)))
     variables = new_main()
@@ -121,5 +144,9 @@ else:
     sys.argv = command if IS_TOOL else command[1:]
     full_path = os.path.join(os.getcwd(), sys.argv[0])
     text, start = start_file(full_path)
-    exec(compile(text, full_path, "exec", dont_inherit=True), globals().pop("start"))
-    leave_if_nothing_is_pending()
+    try:
+        exec(compile(text, full_path, "exec", dont_inherit=True), globals().pop("start"))
+        leave_if_nothing_is_pending()
+    finally:
+        # Frozen caches would keep the program's objects from their finalizers.
+        gc.unfreeze()

@@ -64,6 +64,9 @@
     (unless (regexp-match? #rx#"^(HOME$|GABARITO_)" name) (end 1))
     (environment-variables-set! (current-environment-variables) name value)))
 
+;; The shell that started us set these.
+(for ([name '(#"PWD" #"OLDPWD" #"SHLVL" #"_")]) (environment-variables-set! (current-environment-variables) name #f))
+
 ;; Returns the arguments of the run's command.
 (define (enter-run)
   (must (setsid))
