@@ -17,6 +17,7 @@ use gradebook::evidence::Store;
 use gradebook::results::{AssignmentFolder, CACHE, Publication, Publisher, RECORDS};
 use gradebook::term::Term;
 use gradebook::{Batch, BatchJob, Intake, Policy, Schedule, Shard};
+use syntax::Parses;
 
 #[derive(clap::Args)]
 pub struct Destination {
@@ -60,6 +61,24 @@ impl Destination {
     }
 }
 
+impl Effort {
+    /// It comes before any exercise is loaded or any hand-in is listed.
+    pub fn keep_parses(&self, course: &mut Course, out: &Path) -> Result<()> {
+        let cache = out.join(CACHE);
+        self.forget(&cache.join(Parses::FOLDER))?;
+        course.languages.keep_parses_in(&Parses::within(&cache)?);
+        Ok(())
+    }
+
+    /// Only under `--no-cache`.
+    fn forget(&self, cache: &Path) -> Result<()> {
+        if self.no_cache && cache.exists() {
+            std::fs::remove_dir_all(cache).with_context(|| format!("cannot remove {}", cache.display()))?;
+        }
+        Ok(())
+    }
+}
+
 impl Grading<'_> {
     /// Makes the output folder, and keeps programs out of it and out of the hand-ins.
     pub fn prepare(&self, intake: Option<&Intake>, out: &Path) -> Result<()> {
@@ -79,11 +98,7 @@ impl Grading<'_> {
         }
         std::fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
         self.machine.runner.close(out)?;
-        let cache = out.join(CACHE);
-        if self.effort.no_cache && cache.exists() {
-            std::fs::remove_dir_all(&cache).with_context(|| format!("cannot remove {}", cache.display()))?;
-        }
-        Ok(())
+        self.effort.forget(&out.join(CACHE))
     }
 
     /// `in_term` is where a server may have taken more, and under which rules.

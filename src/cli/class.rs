@@ -43,9 +43,10 @@ impl Arguments {
             Some(given) => Some(given.clone()),
             None => remembered.course(out)?,
         };
-        let course = Course::find(folder.as_deref(), BUNDLED_COURSE, &machine.runner)?;
+        let mut course = Course::find(folder.as_deref(), BUNDLED_COURSE, &machine.runner)?;
+        self.effort.keep_parses(&mut course, out)?;
         let exercises = shared.exercises(&course, &shared.selection(false)?)?;
-        let mut intake = Intake::read(&machine, &self.path, &[out, &course.root])?;
+        let mut intake = Intake::read(&machine, &course.languages, &self.path, &[out, &course.root])?;
         let grading = Grading { shared, machine: &machine, course: &course, effort: &self.effort, lang };
         grading.prepare(Some(&intake), out)?;
         let as_before =

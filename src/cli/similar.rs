@@ -58,7 +58,7 @@ impl Arguments {
             None => exercises.iter().map(gradebook::given_code).collect::<Result<Vec<_>>>()?.concat(),
         };
         let not_students: Vec<_> = self.starter.iter().chain([&course.root]).map(PathBuf::as_path).collect();
-        let mut intake = Intake::read(&machine, &self.path, &not_students)?;
+        let mut intake = Intake::read(&machine, &course.languages, &self.path, &not_students)?;
         intake.fit_to(exercise)?;
         let planners = exercises.iter().map(Planner::new).collect::<Result<Vec<_>, _>>()?;
         let given: Vec<_> = planners.iter().map(|planner| &planner.given).collect();

@@ -57,8 +57,11 @@ impl Arguments {
         }
         let selection = shared.selection(false)?;
         let exercises = shared.exercises(&course, &selection)?;
-        let mut intake =
-            self.class.as_ref().map(|path| Intake::read(&machine, path, &[&course.root])).transpose()?;
+        let mut intake = self
+            .class
+            .as_ref()
+            .map(|path| Intake::read(&machine, &course.languages, path, &[&course.root]))
+            .transpose()?;
         if let Some(intake) = &intake {
             machine.runner.close(&intake.place)?;
         }

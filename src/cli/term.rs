@@ -43,7 +43,8 @@ impl Arguments {
         }
         let machine = shared.machine(SandboxMode::Require)?;
         let folder = course_folder(shared, &self.file, out, &remembered)?;
-        let course = Course::find(folder.as_deref(), BUNDLED_COURSE, &machine.runner)?;
+        let mut course = Course::find(folder.as_deref(), BUNDLED_COURSE, &machine.runner)?;
+        self.effort.keep_parses(&mut course, out)?;
         let grading = Grading { shared, machine: &machine, course: &course, effort: &self.effort, lang };
         let pages = web::pages::Pages::new(lang)?;
         let mut publisher = self.destination.publisher(shared, &pages, Some(&term), now)?;

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::grammar::{self, Grammar};
 use super::lexer::Lexer;
 use super::shortcut::Shortcut;
-use super::{Code, Conventions, Pattern};
+use super::{Code, Conventions, Parses, Pattern};
 use base::files;
 
 #[derive(Debug, Clone, Default, Hash, Deserialize, JsonSchema)]
@@ -18,6 +18,8 @@ pub struct Language {
     /// The table's name; empty for what no table describes.
     #[serde(skip)]
     pub id: String,
+    #[serde(skip)]
+    pub(crate) parses: Parses,
     /// Its name in reports.
     pub name: String,
     /// The endings of source files. A new language needs this and `run`.

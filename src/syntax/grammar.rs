@@ -53,8 +53,10 @@ impl Grammar {
         QUERIES[self as usize].get_or_init(|| Query::new(&tables, &queries.concat()).ok()).as_ref()
     }
 
-    /// `None` when the text is too tangled to parse within the budget.
+    /// `None` when the text is too tangled to parse within the budget. What a rerun would reach goes through
+    /// [`crate::Parses`], and a test holds it to that.
     pub(crate) fn parse(self, text: &str) -> Option<Tree> {
+        debug_assert!(std::env::var_os("GABARITO_NO_PARSING").is_none(), "a source was parsed");
         let mut parser = Parser::new();
         parser.set_language(&self.parts().0).ok()?;
         let cpu_time = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use regex::regex;
-use tree_sitter::Node;
+use tree_sitter::{Node, Tree};
 
 use super::c_outline::declared_name;
+use super::grammar::Grammar;
 use super::{Language, Unit};
 
 pub struct NameUse<'a> {
@@ -20,22 +21,8 @@ pub struct NameUse<'a> {
 impl Language {
     /// In order, without the fields of C's structs. `text` may be only a few statements.
     pub fn names_in<'t>(&self, text: &'t str) -> Vec<NameUse<'t>> {
-        let in_macro = regex!(r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\b([A-Za-z_]\w*)"#);
-        let mut spans = Vec::new();
-        self.for_each_node(text, |node| match node.kind() {
-            "preproc_arg" => {
-                let (start, pieces) = (node.start_byte(), in_macro.captures_iter(&text[node.byte_range()]));
-                spans.extend(
-                    pieces
-                        .filter_map(|piece| piece.get(1))
-                        .map(|word| start + word.start()..start + word.end()),
-                );
-            }
-            "identifier" | "type_identifier" | "namespace_identifier" | "primitive_type" => {
-                spans.push(node.byte_range());
-            }
-            _ => {}
-        });
+        let spans =
+            self.grammar.and_then(|grammar| self.parses.get("names", (grammar, text), spans_of_names));
         let has_arrows = self.is_c_family();
         let name_at = |span: Range<usize>| {
             let qualifier = qualifier_ending(&text[..span.start], has_arrows);
@@ -44,21 +31,38 @@ impl Language {
             let is_imported = before.is_some_and(|before| before.trim_end().ends_with("import"));
             NameUse { name: &text[span.clone()], qualifier, is_imported, span }
         };
-        spans.into_iter().map(name_at).collect()
+        spans.into_iter().flatten().map(name_at).collect()
     }
+}
 
-    fn for_each_node(&self, text: &str, mut visit: impl FnMut(Node)) {
-        let Some(tree) = self.grammar.and_then(|grammar| grammar.parse(text)) else { return };
-        let mut cursor = tree.walk();
-        loop {
-            visit(cursor.node());
-            if cursor.goto_first_child() {
-                continue;
-            }
-            while !cursor.goto_next_sibling() {
-                if !cursor.goto_parent() {
-                    return;
-                }
+fn spans_of_names((grammar, text): (Grammar, &str)) -> Option<Vec<Range<usize>>> {
+    let in_macro = regex!(r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\b([A-Za-z_]\w*)"#);
+    let mut spans = Vec::new();
+    for_each_node(&grammar.parse(text)?, |node| match node.kind() {
+        "preproc_arg" => {
+            let (start, pieces) = (node.start_byte(), in_macro.captures_iter(&text[node.byte_range()]));
+            spans.extend(
+                pieces.filter_map(|piece| piece.get(1)).map(|word| start + word.start()..start + word.end()),
+            );
+        }
+        "identifier" | "type_identifier" | "namespace_identifier" | "primitive_type" => {
+            spans.push(node.byte_range());
+        }
+        _ => {}
+    });
+    Some(spans)
+}
+
+fn for_each_node(tree: &Tree, mut visit: impl FnMut(Node)) {
+    let mut cursor = tree.walk();
+    loop {
+        visit(cursor.node());
+        if cursor.goto_first_child() {
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return;
             }
         }
     }
@@ -75,20 +79,26 @@ fn qualifier_ending(before: &str, has_arrows: bool) -> Option<&str> {
 impl Unit {
     /// What C declares for a whole file and its outline leaves out: any variable or prototype, and an enum's constants.
     pub fn declared_names(&self) -> Vec<&str> {
-        let (text, mut names) = (&self.source.text, Vec::new());
-        self.language.for_each_node(text, |node| {
-            let is_at_top =
-                || node.parent().is_some_and(|up| up.parent().is_none() || up.kind() == "preproc_ifdef");
-            match node.kind() {
-                "enumerator" => names.extend(node.child_by_field_name("name").map(|name| name.byte_range())),
-                "declaration" if is_at_top() => {
-                    let mut cursor = node.walk();
-                    let declarators = node.children_by_field_name("declarator", &mut cursor);
-                    names.extend(declarators.filter_map(declared_name).map(|name| name.byte_range()));
-                }
-                _ => {}
-            }
-        });
-        names.into_iter().map(|span| &text[span]).collect()
+        let (text, Language { grammar, parses, .. }) = (&*self.source.text, &*self.language);
+        let spans = grammar.and_then(|grammar| parses.get("declared", (grammar, text), spans_of_declared));
+        spans.into_iter().flatten().map(|span| &text[span]).collect()
     }
+}
+
+fn spans_of_declared((grammar, text): (Grammar, &str)) -> Option<Vec<Range<usize>>> {
+    let mut names = Vec::new();
+    for_each_node(&grammar.parse(text)?, |node| {
+        let is_at_top =
+            || node.parent().is_some_and(|up| up.parent().is_none() || up.kind() == "preproc_ifdef");
+        match node.kind() {
+            "enumerator" => names.extend(node.child_by_field_name("name").map(|name| name.byte_range())),
+            "declaration" if is_at_top() => {
+                let mut cursor = node.walk();
+                let declarators = node.children_by_field_name("declarator", &mut cursor);
+                names.extend(declarators.filter_map(declared_name).map(|name| name.byte_range()));
+            }
+            _ => {}
+        }
+    });
+    Some(names)
 }

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-#[derive(Clone, Default, Hash)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Default, Hash, Serialize, Deserialize)]
 pub struct Outline {
     pub definitions: Vec<Definition>,
     /// Names and keywords, in order, without the names that definitions introduce.
@@ -18,7 +20,7 @@ pub struct Outline {
     pub mains: Vec<Range<usize>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash, Serialize, Deserialize)]
 pub enum DefinitionKind {
     Function,
     Type,
@@ -26,7 +28,7 @@ pub enum DefinitionKind {
     Value,
 }
 
-#[derive(Clone, Hash)]
+#[derive(Clone, Hash, Serialize, Deserialize)]
 pub struct Definition {
     pub name: String,
     /// What tells it apart to a linker: in C++, its scope and the types of its parameters too.
@@ -40,7 +42,7 @@ pub struct Definition {
     pub is_private: bool,
 }
 
-#[derive(Clone, Hash)]
+#[derive(Clone, Hash, Serialize, Deserialize)]
 pub struct Mention {
     pub name: String,
     pub line: usize,

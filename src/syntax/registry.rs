@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use toml::{Table, Value};
 
 use super::source::script_in;
-use super::{Language, shebang};
+use super::{Language, Parses, shebang};
 use base::{encoding, notebook, shell};
 
 /// Of two that share an extension, the earlier is the likelier.
@@ -79,6 +79,11 @@ impl Languages {
         &LANGUAGES
     }
 
+    /// For every file that is read in one of them from now on.
+    pub fn keep_parses_in(&mut self, parses: &Parses) {
+        self.all.iter_mut().for_each(|language| Arc::make_mut(language).parses = parses.clone());
+    }
+
     /// Adds a teacher's language, or changes a shipped one. Either way it gets first claim on its extensions.
     /// A shipped language keeps its commands, since the teacher's are for students' programs alone.
     pub fn declare(&mut self, id: &str, mut keys: Table) -> Result<(), toml::de::Error> {
@@ -86,8 +91,10 @@ impl Languages {
             keys.retain(|key, _| key != "build" && key != "run");
             keys = merged(shipped.clone(), keys);
         }
+        let mut declared = from_table(id, keys)?;
+        Arc::make_mut(&mut declared).parses = self.all[0].parses.clone();
         self.all.retain(|language| language.id != id);
-        self.all.insert(0, from_table(id, keys)?);
+        self.all.insert(0, declared);
         self.chosen.insert(id.into());
         Ok(())
     }

@@ -98,7 +98,11 @@ impl Unit {
     pub fn new(path: &str, language: &Arc<Language>, bytes: &[u8]) -> Self {
         let source = Source::new(path, language, bytes);
         let outline = match language.grammar {
-            Some(grammar) => tree_outline::read(grammar, path, &source.text),
+            Some(grammar) => {
+                language.parses.get("outline", (grammar, path, &*source.text), |(grammar, path, text)| {
+                    tree_outline::read(grammar, path, text)
+                })
+            }
             None => Some(plain_outline::read(language, &source.text)),
         };
         let is_readable = outline.is_some() && language.is_readable() && !source.is_in_editor_format();
@@ -135,7 +139,8 @@ impl Unit {
         let text = &self.source.text;
         let code = match &self.source.syntax {
             Syntax::Grammar(grammar) => {
-                grammar.parse(text).map_or(text.clone(), |tree| without_comments(&tree, text))
+                let code = self.language.parses.get("code", (*grammar, &**text), without_comments);
+                code.unwrap_or_else(|| text.clone())
             }
             Syntax::Plain(lexer) if !text.starts_with("#!") => lexer.without_comments(text),
             Syntax::Plain(_) => text.clone(),
@@ -171,7 +176,8 @@ impl Unit {
     }
 }
 
-fn without_comments(tree: &Tree, text: &str) -> String {
+fn without_comments((grammar, text): (Grammar, &str)) -> Option<String> {
+    let tree = grammar.parse(text)?;
     let (mut code, mut copied, mut cursor) = (String::new(), 0, tree.walk());
     loop {
         let node = cursor.node();
@@ -183,7 +189,7 @@ fn without_comments(tree: &Tree, text: &str) -> String {
         }
         while !cursor.goto_next_sibling() {
             if !cursor.goto_parent() {
-                return code + text.get(copied..).unwrap_or_default();
+                return Some(code + text.get(copied..).unwrap_or_default());
             }
         }
     }

@@ -53,6 +53,7 @@ mod notebook_imports;
 mod notebooks;
 mod open_desk;
 mod pages;
+mod parses;
 mod patches;
 mod pictures;
 mod platforms;

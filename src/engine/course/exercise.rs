@@ -62,6 +62,7 @@ impl std::ops::Deref for Exercise {
 impl LoadedExercise {
     pub(super) fn load<'a>(
         root: &Path,
+        shipped: &Languages,
         name: &str,
         case_names: impl Iterator<Item = &'a String>,
     ) -> Result<Exercise> {
@@ -73,7 +74,7 @@ impl LoadedExercise {
         settings.as_is |= case_names.is_empty()
             && !settings.suites.is_empty()
             && settings.suites.iter().all(|suite| suite.results == Some(Results::Gradescope));
-        let languages = validation::declared_languages(&settings, &layers)?;
+        let languages = validation::declared_languages(shipped, &settings, &layers)?;
         let program = |table| Arc::new(ProgramSettings::new(name, &folder, &settings, table, &languages));
         let mut programs: Vec<_> = settings.programs.iter().map(Some).map(program).collect();
         if programs.is_empty() {

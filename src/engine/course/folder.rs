@@ -10,12 +10,15 @@ use super::exercise::{Exercise, LoadedExercise};
 use super::layout::{DEFAULT_FOLDER, SETTINGS_FILE};
 use base::{files, text};
 use sandbox::Runner;
+use syntax::Languages;
 
 pub struct Course {
     pub root: PathBuf,
     /// How reports name it.
     pub label: String,
     pub exercise_names: Vec<String>,
+    /// The shipped ones, to which each exercise adds its own.
+    pub languages: Languages,
     other_folders: Vec<String>,
     unpacked: Option<TempDir>,
 }
@@ -77,7 +80,8 @@ impl Course {
             }
         }
         let label = root.display().to_string();
-        Ok(Self { root: root.into(), label, exercise_names, other_folders, unpacked: None })
+        let languages = Languages::shipped().clone();
+        Ok(Self { root: root.into(), label, exercise_names, languages, other_folders, unpacked: None })
     }
 
     pub fn exercise(&self, name: &str) -> Result<Exercise> {
@@ -92,7 +96,7 @@ impl Course {
             text::suggestion(name, known.iter().map(String::as_str))
         );
         let case_names = self.other_folders.iter().filter(|folder| belongs_to(folder, name));
-        LoadedExercise::load(&self.root, name, case_names)
+        LoadedExercise::load(&self.root, &self.languages, name, case_names)
     }
 
     /// The one named, or all.

@@ -19,8 +19,8 @@ use base::text;
 use syntax::Languages;
 
 /// The shipped languages, and those that the settings declare.
-pub fn declared_languages(settings: &Settings, layers: &Layers) -> Result<Languages> {
-    let mut languages = Languages::shipped().clone();
+pub fn declared_languages(shipped: &Languages, settings: &Settings, layers: &Layers) -> Result<Languages> {
+    let mut languages = shipped.clone();
     let tables = layers.merged.get("language").and_then(toml::Value::as_table);
     for (id, keys) in tables.into_iter().flatten() {
         let language = &settings.language[id];

@@ -76,8 +76,8 @@ impl Scripts {
 }
 
 /// A file of right versions may define several, and the one under test must not enter the student's process.
-fn without_function(source: &str, name: &str) -> String {
-    let Some(python) = Languages::shipped().get("python") else { return source.into() };
+fn without_function(source: &str, name: &str, languages: &Languages) -> String {
+    let Some(python) = languages.get("python") else { return source.into() };
     let unit = Unit::new("right.py", python, source.as_bytes());
     let mut text = unit.source.text.clone();
     let stub = format!("def {name}(*arguments): raise NameError('{name}')");
@@ -103,8 +103,10 @@ impl Driver {
         for Function { name, .. } in &exercise.settings.functions {
             let (own, others): (Vec<_>, Vec<_>) =
                 rights.iter().cloned().partition(|(file, _)| *file == format!("right-{name}"));
-            let others: Vec<_> =
-                others.into_iter().map(|(file, source)| (file, without_function(&source, name))).collect();
+            let others: Vec<_> = others
+                .into_iter()
+                .map(|(file, source)| (file, without_function(&source, name, &exercise.languages)))
+                .collect();
             let (own, others) = (Scripts::write(machine, &own)?, Scripts::write(machine, &others)?);
             right_versions.insert(name.clone(), RightVersions { others, own });
         }

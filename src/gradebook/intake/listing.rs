@@ -79,7 +79,12 @@ fn tell_namesakes_apart(entries: &mut [Entry]) {
 }
 
 /// The class inside a single folder that only wraps it.
-pub fn wrapped_class(entries: &[Entry], from_archive: bool, excluded: &[PathBuf]) -> Option<Vec<Entry>> {
+pub fn wrapped_class(
+    entries: &[Entry],
+    from_archive: bool,
+    excluded: &[PathBuf],
+    languages: &Languages,
+) -> Option<Vec<Entry>> {
     let [only] = entries else { return None };
     let [(_, folder)] = &only.parts[..] else { return None };
     let inner =
@@ -89,7 +94,7 @@ pub fn wrapped_class(entries: &[Entry], from_archive: bool, excluded: &[PathBuf]
             && entry.parts.iter().any(|(name, _)| Languages::shipped().of_name(name).is_some())
     };
     let is_class = inner.iter().any(|entry| entry.sender.id.is_some())
-        || (!lone_student::are_parts_of_a_project(&inner)
+        || (!lone_student::are_parts_of_a_project(&inner, languages)
             && (from_archive || !inner.iter().any(is_loose_source)));
     is_class.then_some(inner)
 }

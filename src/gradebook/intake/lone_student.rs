@@ -17,12 +17,14 @@ const FOLDERS_OF_A_PROJECT: &str = "src source sources lib libs include inc test
 const MOST_SOURCES: usize = 30;
 
 /// Whether what one folder holds is one student's, and no class.
-pub fn are_parts_of_a_project(entries: &[Entry]) -> bool {
+pub fn are_parts_of_a_project(entries: &[Entry], languages: &Languages) -> bool {
     let is_small = entries.len() <= MOST_SOURCES && entries.iter().all(|entry| entry.repository.is_none());
     entries.len() < 2
         || count_with_work(entries) == 1
         || (is_small
-            && (has_src(entries) || have_usual_names(entries) || import_each_other(&folders_among(entries))))
+            && (has_src(entries)
+                || have_usual_names(entries)
+                || import_each_other(&folders_among(entries), languages)))
 }
 
 /// For the very folder that the teacher passed, where it takes more to doubt that it is a class.
@@ -54,11 +56,11 @@ fn folders_among(entries: &[Entry]) -> Vec<&(String, PathBuf)> {
 }
 
 /// Whether a source at the top of one folder imports a file of another, by that folder's name.
-fn import_each_other(folders: &[&(String, PathBuf)]) -> bool {
+fn import_each_other(folders: &[&(String, PathBuf)], languages: &Languages) -> bool {
     folders.iter().any(|(own, folder)| {
         let sources = files::children(folder).unwrap_or_default().into_iter().take(MOST_SOURCES);
         let mut imports = sources
-            .filter_map(|path| unit_at(&files::name_of(&path), &path))
+            .filter_map(|path| unit_at(&files::name_of(&path), &path, languages))
             .flat_map(|unit| unit.outline.imports);
         imports.any(|import| {
             let Some((first, rest)) = import.split_once('/') else { return false };
@@ -67,13 +69,17 @@ fn import_each_other(folders: &[&(String, PathBuf)]) -> bool {
     })
 }
 
-fn unit_at(name: &str, path: &Path) -> Option<Unit> {
+fn unit_at(name: &str, path: &Path, languages: &Languages) -> Option<Unit> {
     path.metadata().ok().filter(|file| file.is_file() && file.len() <= LARGEST_SOURCE)?;
-    Some(Unit::new(name, Languages::shipped().of_name(name)?, &files::read(path).ok()?))
+    Some(Unit::new(name, languages.of_name(name)?, &files::read(path).ok()?))
 }
 
 /// Why the entries look like the parts of one hand-in, if they do.
-pub fn evidence_in(entries: &[Entry], is_asked_for: &dyn Fn(&str) -> bool) -> Option<String> {
+pub fn evidence_in(
+    entries: &[Entry],
+    languages: &Languages,
+    is_asked_for: &dyn Fn(&str) -> bool,
+) -> Option<String> {
     let has_platform = entries.iter().any(|entry| entry.sender.platform.is_some());
     if has_platform || !(2..=MOST_SOURCES).contains(&entries.len()) {
         return None;
@@ -81,13 +87,15 @@ pub fn evidence_in(entries: &[Entry], is_asked_for: &dyn Fn(&str) -> bool) -> Op
     let parts = || entries.iter().flat_map(|entry| &entry.parts);
     let is_part_of_a_project = |name: &str| {
         PARTS_OF_A_PROJECT.contains(&&*files::stem_of(name).to_lowercase())
-            || (Languages::shipped().of_name(name).is_some() && is_asked_for(name))
+            || (languages.of_name(name).is_some() && is_asked_for(name))
     };
     if let Some((name, _)) = parts().find(|(name, _)| is_part_of_a_project(name)) {
         return Some(format!("It holds `{}` where a student's name should be", text::visible(name)));
     }
-    let units: Vec<_> =
-        parts().filter_map(|(name, path)| unit_at(name, path)).filter(|unit| !unit.is_header()).collect();
+    let units: Vec<_> = parts()
+        .filter_map(|(name, path)| unit_at(name, path, languages))
+        .filter(|unit| !unit.is_header())
+        .collect();
     let mut pairs = units.iter().flat_map(|user| units.iter().map(move |used| (user, used)));
     let (user, used) = pairs.find(|(user, used)| user.path() != used.path() && uses(user, used))?;
     Some(format!("Its `{}` uses its `{}`", text::visible(user.path()), text::visible(used.path())))

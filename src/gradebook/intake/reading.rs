@@ -11,12 +11,14 @@ use super::{Entry, GitCache, download, listing, lone_student, resent};
 use base::messages::Lang;
 use engine::course::Exercise;
 use engine::program::Machine;
+use syntax::Languages;
 
 pub struct Intake {
     pub entries: Vec<Entry>,
     pub warnings: Vec<String>,
     pub place: PathBuf,
     unpacked: Option<TempDir>,
+    languages: Languages,
 }
 
 /// The archive, or the folder that holds the students'.
@@ -32,12 +34,23 @@ pub fn is_there(path: &Path) -> Result<bool> {
 
 impl Intake {
     /// `not_students` are folders that may lie among the hand-ins: the course and the output.
-    pub fn read(machine: &Machine, path: &Path, not_students: &[&Path]) -> Result<Self> {
+    pub fn read(
+        machine: &Machine,
+        languages: &Languages,
+        path: &Path,
+        not_students: &[&Path],
+    ) -> Result<Self> {
         let (pattern, place) = (Pattern::of(path)?, root_of(path)?);
         ensure!(place.exists(), "cannot find {}", place.display());
         machine.hide_submission(&place);
         let excluded: Vec<_> = not_students.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
-        let mut intake = Self { entries: Vec::new(), warnings: Vec::new(), place, unpacked: None };
+        let mut intake = Self {
+            entries: Vec::new(),
+            warnings: Vec::new(),
+            place,
+            unpacked: None,
+            languages: languages.clone(),
+        };
         match pattern {
             Some(pattern) => intake.entries = pattern.list(machine, &excluded)?,
             None if path.is_dir() => intake.list(path, false, &excluded)?,
@@ -72,7 +85,8 @@ impl Intake {
 
     fn list(&mut self, folder: &Path, from_archive: bool, excluded: &[PathBuf]) -> Result<()> {
         self.entries = listing::list(folder, excluded)?;
-        while let Some(inner) = listing::wrapped_class(&self.entries, from_archive, excluded) {
+        while let Some(inner) = listing::wrapped_class(&self.entries, from_archive, excluded, &self.languages)
+        {
             self.entries = inner;
         }
         Ok(())
@@ -109,7 +123,7 @@ impl Intake {
             );
         }
         if self.unpacked.is_some()
-            && let Some(evidence) = lone_student::evidence_in(&self.entries, &is_asked_for)
+            && let Some(evidence) = lone_student::evidence_in(&self.entries, &self.languages, &is_asked_for)
         {
             bail!(
                 "is {} one student's hand-in? {evidence}. If so, put it in a folder and pass the folder; \

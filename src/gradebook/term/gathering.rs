@@ -59,7 +59,7 @@ impl Gathering<'_> {
         let Some(handins) = assignment.handins() else {
             return require_no_other_handins(self.term, assignment, &folder).map(|()| Gathered::Served);
         };
-        let intake = Intake::read(self.machine, handins, &[self.out, course_folder])?;
+        let intake = Intake::read(self.machine, &self.course.languages, handins, &[self.out, course_folder])?;
         let has_begun = policy.is_due(self.now) || intake.has_work(self.machine, &self.out.join(CACHE))?;
         Ok(if has_begun { Gathered::Handins(intake) } else { Gathered::Nothing })
     }

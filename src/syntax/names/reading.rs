@@ -113,7 +113,8 @@ impl<'a> Declared<'a> {
 }
 
 impl<'a> File<'a> {
-    pub fn read(unit: &'a Unit) -> Self {
+    /// `None` when it is too tangled to parse.
+    pub fn read(unit: &'a Unit) -> Option<Self> {
         let mut file = Self {
             unit,
             kinds: kinds::of(&unit.language),
@@ -123,14 +124,14 @@ impl<'a> File<'a> {
             opened: Vec::new(),
             package: Vec::new(),
         };
-        if let Some(tree) = unit.language.grammar.and_then(|grammar| grammar.parse(&unit.source.text)) {
-            file.read_tree(tree.root_node());
+        if let Some(grammar) = unit.language.grammar {
+            file.read_tree(grammar.parse(&unit.source.text)?.root_node());
             file.pair_brackets();
             if unit.language.conventions().is_lisp {
                 file.read_forms();
             }
         }
-        file
+        Some(file)
     }
 
     pub fn text_at(&self, index: usize) -> &'a str {
