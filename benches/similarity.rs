@@ -1,17 +1,20 @@
-//! Measures `gabarito similar`: how well it ranks the copies in IR-Plag, and how its time grows.
+//! Measures `gabarito similar`: what it lists in public data sets, and how its time grows.
+//!
+//! `IRPLAG`, `CONPLAG`, `SOCO` and `CPACK` name the sets' folders. `BINARY` names another build to measure.
 
-use std::collections::HashMap;
-use std::ops::RangeInclusive;
+#[path = "support/copies.rs"]
+mod copies;
+
+use std::collections::HashSet;
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::Deserialize;
-use walkdir::WalkDir;
 
-const ORIGINAL: &str = "original";
+use copies::{Class, DATA_SETS};
 
 #[derive(Deserialize)]
 struct Report {
@@ -22,109 +25,68 @@ struct Report {
 struct Pair {
     left: String,
     right: String,
-    score: f64,
-}
-
-/// Scores against the original of a task.
-#[derive(Default)]
-struct Scores {
-    copies: Vec<f64>,
-    independent: Vec<f64>,
 }
 
 fn main() -> Result<()> {
-    match env::var_os("IRPLAG").filter(|path| !path.is_empty()) {
-        Some(path) => {
-            report_accuracy(path.as_ref(), 1..=3, "used for tuning")?;
-            report_accuracy(path.as_ref(), 4..=7, "held out")?;
+    for (variable, read) in DATA_SETS {
+        let Some(folder) = env::var_os(variable).filter(|path| !path.is_empty()) else {
+            println!("left out a data set, as {variable} does not name its folder");
+            continue;
+        };
+        for (is_held_out, role) in [(false, "used for tuning"), (true, "held out")] {
+            for (name, classes) in read(folder.as_ref(), is_held_out)? {
+                println!("{name} ({role}): {}", tally(&classes)?);
+            }
         }
-        None => println!("IR-Plag: left out, as IRPLAG does not name the IR-Plag-Dataset folder"),
     }
     let (small, large) = (seconds_for_class(250)?, seconds_for_class(1_000)?);
     println!("1,000 generated submissions: {large:.2} s, {:.1} times the {small:.2} s of 250", large / small);
     Ok(())
 }
 
-fn similar(class: &Path, top: usize) -> Result<Vec<Pair>> {
-    let output = Command::new(env!("CARGO_BIN_EXE_gabarito"))
+fn similar(class: &Path, flags: &[&str]) -> Result<Vec<Pair>> {
+    // The bundled course has starter code, which these classes were not given.
+    let course = tempfile::tempdir()?;
+    fs::create_dir(course.path().join("task"))?;
+    fs::write(course.path().join("task/exercise.toml"), "")?;
+    let binary = env::var_os("BINARY").unwrap_or(env!("CARGO_BIN_EXE_gabarito").into());
+    let output = Command::new(binary)
         .arg("similar")
         .arg(class)
-        .args(["--format", "json", "--top", &top.to_string(), "--min-score", "0"])
+        .arg("--cases")
+        .arg(course.path())
+        .args(["--format", "json"])
+        .args(flags)
         .output()?;
     ensure!(output.status.success(), "gabarito similar failed: {}", String::from_utf8_lossy(&output.stderr));
     Ok(serde_json::from_slice::<Report>(&output.stdout)?.pairs)
 }
 
-fn report_accuracy(data_set: &Path, tasks: RangeInclusive<u32>, role: &str) -> Result<()> {
-    let mut pooled = Scores::default();
-    let mut by_task = Vec::new();
-    for task in tasks.clone() {
-        let folder = data_set.join(format!("case-{task:02}"));
-        let scores = score_task(&folder).with_context(|| format!("scoring {}", folder.display()))?;
-        by_task.push(format!("{:.3}", scores.auc()));
-        pooled.copies.extend(scores.copies);
-        pooled.independent.extend(scores.independent);
+fn tally(classes: &[Class]) -> Result<String> {
+    let (mut found, mut copies, mut accused, mut others) = (0, 0, 0, 0);
+    for class in classes {
+        let listed = listed_in(class)?;
+        let is_listed = |&(one, other): &(usize, usize)| listed.contains(&(one.min(other), one.max(other)));
+        found += class.copies.iter().filter(|pairs| pairs.iter().any(is_listed)).count();
+        accused += class.others.iter().filter(|pair| is_listed(pair)).count();
+        (copies, others) = (copies + class.copies.len(), others + class.others.len());
     }
-    println!(
-        "IR-Plag {:02}-{:02} ({role}): pooled AUC {:.3} over {} copies and {} independent files; by task {}",
-        tasks.start(),
-        tasks.end(),
-        pooled.auc(),
-        pooled.copies.len(),
-        pooled.independent.len(),
-        by_task.join(", "),
-    );
-    Ok(())
+    Ok(format!(
+        "lists {found} of {copies} copies and {accused} of {others} other pairs, in {} classes",
+        classes.len()
+    ))
 }
 
-/// Runs all the files of a task as one class, each as one student.
-fn score_task(task: &Path) -> Result<Scores> {
-    let class = tempfile::tempdir()?;
-    let originals = enrol(&task.join(ORIGINAL), class.path(), ORIGINAL)?;
-    let copies = enrol(&task.join("plagiarized"), class.path(), "copy")?;
-    let independent = enrol(&task.join("non-plagiarized"), class.path(), "independent")?;
-    ensure!(originals.len() == 1, "expected one original, found {}", originals.len());
-
-    let students = 1 + copies.len() + independent.len();
-    let mut score_of = HashMap::new();
-    for Pair { left, right, score } in similar(class.path(), students * students)? {
-        if left == originals[0] {
-            score_of.insert(right, score);
-        } else if right == originals[0] {
-            score_of.insert(left, score);
-        }
+/// With the default lowest score. A student's name is their file's index.
+fn listed_in(class: &Class) -> Result<HashSet<(usize, usize)>> {
+    let folder = tempfile::tempdir()?;
+    for (student, file) in class.files.iter().enumerate() {
+        let own = folder.path().join(format!("{student:04}"));
+        fs::create_dir(&own)?;
+        fs::copy(file, own.join(file.file_name().unwrap_or_default()))?;
     }
-    // A pair that shares nothing is not listed.
-    let score = |student: &String| score_of.get(student).copied().unwrap_or(0.0);
-    Ok(Scores {
-        copies: copies.iter().map(score).collect(),
-        independent: independent.iter().map(score).collect(),
-    })
-}
-
-/// Gives each Java file under `folder` a student's folder in `class`, and returns the students' names.
-fn enrol(folder: &Path, class: &Path, prefix: &str) -> Result<Vec<String>> {
-    let mut students = Vec::new();
-    for entry in WalkDir::new(folder).sort_by_file_name() {
-        let entry = entry?;
-        if entry.path().extension().is_some_and(|extension| extension == "java") {
-            let student = format!("{prefix}{}", students.len());
-            fs::create_dir(class.join(&student))?;
-            fs::copy(entry.path(), class.join(&student).join(entry.file_name()))?;
-            students.push(student);
-        }
-    }
-    Ok(students)
-}
-
-impl Scores {
-    /// The chance that a copy outscores an independent file, a tie counting as half.
-    fn auc(&self) -> f64 {
-        let duels =
-            self.copies.iter().flat_map(|copy| self.independent.iter().map(move |other| copy - other));
-        let wins: f64 = duels.map(|lead| if lead == 0.0 { 0.5 } else { f64::from(lead > 0.0) }).sum();
-        wins / (self.copies.len() * self.independent.len()) as f64
-    }
+    let pairs = similar(folder.path(), &["--top", "100000"])?;
+    pairs.iter().map(|pair| Ok((pair.left.parse()?, pair.right.parse()?))).collect()
 }
 
 /// The best of three runs on a class in which the last student copied the first.
@@ -138,7 +100,7 @@ fn seconds_for_class(students: u64) -> Result<f64> {
     let mut best = f64::INFINITY;
     for _ in 0..3 {
         let start = Instant::now();
-        let pairs = similar(class.path(), 20)?;
+        let pairs = similar(class.path(), &["--top", "20", "--min-score", "0"])?;
         best = best.min(start.elapsed().as_secs_f64());
         let last = format!("student{:04}", students - 1);
         let found = pairs.first().is_some_and(|pair| pair.left == "student0000" && pair.right == last);

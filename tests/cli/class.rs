@@ -216,6 +216,21 @@ fn similar_flags_copies_but_not_teammates_or_starter_code() {
 }
 
 #[test]
+fn similar_lists_only_the_pair_that_stands_out_from_its_class() {
+    let lab = lab("");
+    for (student, own) in
+        ["ana", "bia", "caio", "davi", "eva", "gil", "hugo"].into_iter().zip([1, 2, 3, 4, 5, 6, 1])
+    {
+        let steps: String = (0..12).map(|step| format!("{student} += {};\n", 100 * own + step)).collect();
+        let own = format!("int own(int {student}) {{\n{steps}return {student}; }}");
+        lab.write(&format!("class/{student}.c"), long_program("given") + &own);
+    }
+    let pairs = &lab.json("similar class", 0)["pairs"];
+    assert_eq!((column(pairs, "left"), column(pairs, "right")), (vec!["ana".into()], vec!["hugo".into()]));
+    assert_eq!(lab.json("similar class --min-score 0", 0)["total"], 21);
+}
+
+#[test]
 fn the_example_class_grades() {
     needs!("valgrind");
     let lab = Lab::new();

@@ -17,12 +17,15 @@ const END_OF_STATEMENT: Token =
 pub struct Fingerprints {
     pub phrases: Box<[u32]>,
     pub stretches: Box<[u32]>,
+    /// As they were written, with their names and comments.
+    pub lines: Box<[u32]>,
 }
 
 pub struct Starter {
     vocabulary: Vocabulary,
     phrases: HashSet<u32>,
     stretches: HashSet<u32>,
+    lines: HashSet<u32>,
 }
 
 pub struct FileTokens<'a> {
@@ -37,7 +40,7 @@ impl Starter {
         let (files, vocabulary) = tokens::read(sources, &Vocabulary::default());
         let phrases = files.iter().flat_map(|tokens| phrases(tokens)).collect();
         let stretches = files.iter().flat_map(|tokens| tokens.windows(STRETCH).map(fingerprint)).collect();
-        Self { vocabulary, phrases, stretches }
+        Self { vocabulary, phrases, stretches, lines: lines(sources).collect() }
     }
 
     pub fn fingerprints(&self, sources: &[Source]) -> Fingerprints {
@@ -48,7 +51,12 @@ impl Starter {
             let own = stretches.filter(|(_, is_given)| !is_given.contains(&true));
             own_stretches.extend(own.map(|(stretch, _)| fingerprint(stretch)));
         }
-        Fingerprints { phrases: sorted_set(own_phrases), stretches: sorted_set(own_stretches) }
+        let own_lines = lines(sources).filter(|print| !self.lines.contains(print)).collect();
+        Fingerprints {
+            phrases: sorted_set(own_phrases),
+            stretches: sorted_set(own_stretches),
+            lines: sorted_set(own_lines),
+        }
     }
 
     pub fn read<'a>(&self, sources: &'a [Source]) -> Vec<FileTokens<'a>> {
@@ -83,6 +91,11 @@ fn phrases(tokens: &[Token]) -> Vec<u32> {
         prints.extend(padded.windows(PHRASE).map(fingerprint));
     }
     prints
+}
+
+fn lines(sources: &[Source]) -> impl Iterator<Item = u32> {
+    let lines = sources.iter().flat_map(|source| source.text.lines()).map(str::trim);
+    lines.filter(|line| !line.is_empty()).map(|line| hash_all(line.bytes().map(u32::from)))
 }
 
 fn sorted_set(mut prints: Vec<u32>) -> Box<[u32]> {

@@ -30,7 +30,7 @@ struct BitColumn {
 
 impl Index {
     /// `prints` holds the sorted fingerprints of each work.
-    pub fn new(prints: Vec<Box<[u32]>>) -> Self {
+    pub fn new(prints: &[&[u32]]) -> Self {
         let mut index = Self {
             totals: vec![0; prints.len()],
             holders: Vec::new(),
@@ -38,23 +38,7 @@ impl Index {
             columns: Vec::new(),
         };
         let class_size = prints.iter().filter(|prints| !prints.is_empty()).count();
-        let mut unread: Vec<&[u32]> = prints.iter().map(|prints| &**prints).collect();
-        let mut entries = Vec::new();
-        let mut holders = Vec::new();
-        for slice in 0..1 << SLICE_BITS {
-            entries.clear();
-            for (work, rest) in (0u32..).zip(&mut unread) {
-                let count = rest.partition_point(|print| print >> (u32::BITS - SLICE_BITS) == slice);
-                entries.extend(rest[..count].iter().map(|&print| (print, work)));
-                *rest = &rest[count..];
-            }
-            entries.sort_by_key(|&(print, _)| print);
-            for same_print in entries.chunk_by(|a, b| a.0 == b.0) {
-                holders.clear();
-                holders.extend(same_print.iter().map(|&(_, work)| work));
-                index.add(&holders, weight(holders.len(), class_size));
-            }
-        }
+        for_each_print(prints, |_, holders| index.add(holders, weight(holders.len(), class_size)));
         index
     }
 
@@ -106,6 +90,27 @@ impl Index {
             }
         }
         shared
+    }
+}
+
+/// Visits each fingerprint with its holders, both in rising order. `prints` holds the sorted fingerprints of each work.
+pub fn for_each_print(prints: &[&[u32]], mut visit: impl FnMut(u32, &[u32])) {
+    let mut unread = prints.to_vec();
+    let mut entries = Vec::new();
+    let mut holders = Vec::new();
+    for slice in 0..1 << SLICE_BITS {
+        entries.clear();
+        for (work, rest) in (0u32..).zip(&mut unread) {
+            let count = rest.partition_point(|print| print >> (u32::BITS - SLICE_BITS) == slice);
+            entries.extend(rest[..count].iter().map(|&print| (print, work)));
+            *rest = &rest[count..];
+        }
+        entries.sort_by_key(|&(print, _)| print);
+        for same_print in entries.chunk_by(|a, b| a.0 == b.0) {
+            holders.clear();
+            holders.extend(same_print.iter().map(|&(_, work)| work));
+            visit(same_print[0].0, &holders);
+        }
     }
 }
 

@@ -1,7 +1,9 @@
 //! Finds pairs of submissions that share code. `docs/similarity.md` explains the method.
 
+mod evidence;
 mod fingerprints;
 mod index;
+mod likeness;
 mod names;
 mod pairs;
 mod passages;

@@ -10,7 +10,8 @@ pub fn rank(works: &[Work], starter: &[Source], options: &RankOptions) -> Alike 
     let starter = Starter::new(starter);
     let prints = parallel::map(works, options.jobs, |work| starter.fingerprints(work.sources));
     let teams: Vec<usize> = works.iter().map(|work| work.team).collect();
-    let Alike { pairs: best, total } = ranking::best_pairs(prints, &teams, options);
+    let Alike { pairs: best, total } = ranking::best_pairs(&prints, &teams, options);
+    drop(prints);
 
     // Parsing the few reported works again costs less than holding the tokens of the whole class.
     let mut reported: Vec<usize> = best.iter().flat_map(|pair| [pair.left, pair.right]).collect();

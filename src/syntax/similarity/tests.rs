@@ -160,6 +160,54 @@ fn a_copy_shared_by_most_of_the_class_is_flagged() {
     assert!(pairs.iter().all(|&(_, right)| right < 30));
 }
 
+/// `shared` in each of `count` files, with some statements of each one's own.
+fn class_around(shared: &str, count: u64, own_statements: usize) -> Vec<Source> {
+    (100..100 + count).map(|seed| source(C, shared.to_owned() + &arithmetic(seed, own_statements))).collect()
+}
+
+#[test]
+fn code_that_everyone_holds_pairs_only_those_who_copied_the_rest() {
+    let given = arithmetic(0, 200);
+    let mut class = class_around(&given, 8, 20);
+    class.extend([class[3].clone(), source(C, &given), source(C, &given)]);
+    assert_eq!(flagged(&class, &[]), [(3, 8)]);
+}
+
+#[test]
+fn a_ring_whose_members_each_add_something_is_flagged_whole() {
+    let mut class = class_around(&sample(C).original().text, 16, 1);
+    class.extend(class_around("", 4, 40));
+    let pairs = flagged(&class, &[]);
+    assert_eq!(pairs.len(), 16 * 15 / 2);
+    assert!(pairs.iter().all(|&(_, right)| right < 16));
+}
+
+#[test]
+fn a_class_that_is_all_one_copy_is_flagged() {
+    let class = [vec![sample(C).original(); 5], vec![sample(C).disguised(); 5]].concat();
+    assert_eq!(flagged(&class, &[]).len(), 10 * 9 / 2);
+}
+
+#[test]
+fn the_same_choice_of_usual_parts_is_no_evidence_but_the_same_comments_are() {
+    let of_parts = |parts: [u64; 2], remark: &str| {
+        source(C, parts.map(|part| arithmetic(part, 20) + &format!("// {remark} {part}\n")).concat())
+    };
+    let usual = [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]];
+    let class_with = |remark: &str| {
+        let remarks = ["ana", "bia", "caio", "davi", "eva", "gil"];
+        let mut class: Vec<_> =
+            usual.into_iter().zip(remarks).map(|(parts, own)| of_parts(parts, own)).collect();
+        class.push(source(
+            C,
+            format!("// {remark} 0\n// {remark} 1\n{}{}", arithmetic(1, 20), arithmetic(0, 20)),
+        ));
+        class
+    };
+    assert_eq!(flagged(&class_with("hugo"), &[]), []);
+    assert_eq!(flagged(&class_with("ana"), &[]), [(0, 6)]);
+}
+
 #[test]
 fn teammates_are_not_paired() {
     let sources = [sample(C).original()];
