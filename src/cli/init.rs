@@ -38,6 +38,7 @@ impl Arguments {
         let folder = folder.display();
         let write_tests = match self.template {
             Template::Suite => format!("write your tests in {folder}/test_stack.py"),
+            Template::Notebook => format!("write your tests in {folder}/test_lab.py"),
             Template::Tool | Template::Conversation => {
                 format!("record each case with `{gabarito} record {}-NAME{}`", name, cases_flag(root))
             }

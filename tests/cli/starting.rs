@@ -22,7 +22,8 @@ fn every_template_is_sound_under_any_name() {
         "picture",
         "server",
     ] {
-        lab.run(&format!("init my_{template} --template {template}")).success().stderr("");
+        let made = lab.run(&format!("init my_{template} --template {template}")).success().stderr("");
+        assert_eq!(stdout(&made).contains("write your tests"), matches!(template, "suite" | "notebook"));
     }
     lab.run("check").success();
     assert_eq!(lab.json("grade", 0)["score"], 100.0);
