@@ -116,6 +116,7 @@ fn otters_tests_are_read_from_files_of_both_formats_and_from_metadata() {
         assert_kit_lacks(&lab, &["31337", "4242"]);
         assert_eq!(score(&lab, &notebook(&["a = 31337", "b = 4242"])), 5.0);
         assert_eq!(score(&lab, &notebook(&["a = 1", "b = 1"])), 1.0);
+        lab.run("grade work/lab.ipynb --reveal").stdout(contains("a; Expected: 31337; Got: 1"));
     }
 }
 

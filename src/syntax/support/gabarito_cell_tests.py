@@ -81,7 +81,8 @@ def described(error: BaseException) -> tuple[str, str]:
     if isinstance(error, WrongResult):
         report = re.sub(r'(?m)^ +File "(?:<doctest|.*/doctest\.py).*\n(?: {8}.*\n)*', "", str(error)).replace(HERE, "")
         lines = [line.strip() for line in report.strip().split("\n")]
-        return (lines[-1] if "Exception raised:" in lines else " ".join(lines)), report
+        parted = re.sub(r"\n(?=(?:Expected|Got)(?::| nothing)$)", "; ", "\n".join(lines), flags=re.MULTILINE)
+        return (lines[-1] if "Exception raised:" in lines else parted.replace("\n", " ")), report
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(HERE)]
     frames = [frame for frame in frames if "/.support/" not in frame.filename]
     words = "".join(traceback.format_exception_only(type(error), error))
