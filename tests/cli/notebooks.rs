@@ -61,6 +61,12 @@ fn a_notebook_is_a_whole_program_however_it_comes() {
         json!({"cell_type": "code", "execution_count": 9, "source": "int(input())"}),
         code("open('../data/n.txt', 'w').close()\nprint(Out[9] + _3)"),
     ]);
+    let shell = notebook(&[
+        "%%bash\npip install nothing\necho 'open(\"o.txt\", \"w\").write(\"2\")' > s.py",
+        "!python3 s.py",
+        "print(int(open('o.txt').read()) * int(input()))",
+    ]);
+    let download = notebook(&["!wget localhost/o.txt", "print(open('o.txt').read())"]);
     let failing = notebook(&["print((1", "1 / 0\nprint('never')", "exit()", RIGHT]);
     let stored = with_output("pass", json!([{"output_type": "stream", "name": "stdout", "text": "42\n"}]));
     let large = with_output(RIGHT, json!([{"data": {"image/png": "A".repeat(3 << 20)}}]));
@@ -74,6 +80,8 @@ fn a_notebook_is_a_whole_program_however_it_comes() {
             ("colab", &[("lab.ipynb", &colab)], "10"),
             ("ipython", &[("lab.ipynb", &ipython)], "10"),
             ("numbered", &[("lab.ipynb", &numbered)], "10"),
+            ("shell", &[("lab.ipynb", &shell)], "10"),
+            ("download", &[("lab.ipynb", &download)], "0 command-not-run"),
             ("failing", &[("lab.ipynb", &failing)], "10"),
             ("crashes", &[("lab.ipynb", &notebook(&["n = 1", "\nprint(n / 0)"]))], "0"),
             ("stored", &[("lab.ipynb", &stored)], "0"),

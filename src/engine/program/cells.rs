@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use base::finding::{Cause, Finding, Location};
+use base::finding::{Cause, Doubt, Finding, Location};
 use base::notebook;
 use base::{files, paths, text};
 use bstr::ByteSlice;
@@ -22,6 +22,8 @@ use crate::handin::File;
 
 /// What `gabarito_notebook.py` calls a cell that it had to stop.
 const STOPPED: &str = "Stopped";
+/// And a shell command that it left out, or that failed.
+const NOT_RUN: &str = "NotRun";
 const MOST_FAILURES_SHOWN: usize = 4;
 
 /// The name under which Python imports it.
@@ -80,7 +82,8 @@ impl Layout {
 }
 
 /// A run that passed a limit is tried once more with this variable, and then stops any cell that seems endless. So a
-/// slow cell is never stopped while the whole notebook fits in its limits.
+/// slow cell is never stopped while the whole notebook fits in its limits. One that left out a shell command is tried
+/// with a variable that has it run.
 pub(super) fn for_second_try(outcome: &Outcome, limits: &Limits) -> Option<(String, String)> {
     let may_be_a_loop = matches!(
         outcome.end,
@@ -91,18 +94,35 @@ pub(super) fn for_second_try(outcome: &Outcome, limits: &Limits) -> Option<(Stri
     let (cpu, wall) = (limits.cpu.as_secs_f64(), limits.wall.as_secs_f64());
     (may_be_a_loop && may_be_in_cell)
         .then(|| ("GABARITO_LIMITS".into(), format!("{cpu} {wall} {}", limits.memory)))
+        .or_else(|| tells_of(outcome, NOT_RUN).then(|| ("GABARITO_SHELL".into(), "1".into())))
 }
 
-pub(super) fn has_stopped_one(outcome: &Outcome) -> bool {
+/// `variable` is the name of the one that the second try had. Shell commands must not make anything worse.
+pub(super) fn is_second_better(variable: &str, first: &Outcome, second: &Outcome) -> bool {
+    if variable == "GABARITO_LIMITS" {
+        return tells_of(second, STOPPED);
+    }
+    let failures = |outcome: &Outcome| {
+        let stderr = String::from_utf8_lossy(&outcome.stderr);
+        let cells = regex!(r"(?m)^\S.*?:\d+: (\w+)")
+            .captures_iter(&stderr)
+            .filter(|found| &found[1] != NOT_RUN)
+            .count();
+        (outcome.log.find_iter("\nfail\t").count(), cells)
+    };
+    matches!(second.end, End::Exited(_)) && failures(second) <= failures(first)
+}
+
+fn tells_of(outcome: &Outcome, kind: &str) -> bool {
     // At a terminal, stderr is a part of the output.
-    [&outcome.stderr, &outcome.stdout].iter().any(|said| said.contains_str(format!(": {STOPPED}: ")))
+    [&outcome.stderr, &outcome.stdout].iter().any(|said| said.contains_str(format!(": {kind}: ")))
 }
 
 /// As `gabarito_notebook.py` tells of it on stderr.
 struct FailedCell<'a> {
     said: &'a str,
     location: Location,
-    was_stopped: bool,
+    kind: &'a str,
 }
 
 impl Plan {
@@ -110,18 +130,27 @@ impl Plan {
         let failed = |found: regex::Captures<'a>| {
             let said = found.get(0)?.as_str();
             let location = self.locations_in(said).next().filter(|_| !found[1].ends_with("Warning"))?;
-            Some(FailedCell { said, location, was_stopped: &found[1] == STOPPED })
+            Some(FailedCell { said, location, kind: found.get(1)?.as_str() })
         };
         let report = regex!(r"(?m)^\S.*?:\d+: (\w+).*(?:\n {4}.*)?");
         report.captures_iter(stderr).filter(|_| self.layout.has_cells).filter_map(failed).collect()
     }
 
+    /// What failed may have needed a shell command that did not work here.
+    pub(super) fn command_not_run(&self, said: &str) -> Option<Doubt> {
+        let cell = self.failed_cells(said).into_iter().find(|cell| cell.kind == NOT_RUN)?;
+        let reason = say!("notebook.not-run", location = cell.location.to_string());
+        Some(Doubt::too_low("command-not-run", say!("notebook.not-run-ask"), reason))
+    }
+
     /// Names the cell that most likely lies behind a whole program's failure.
     pub fn blame_cell(&self, finding: &mut Finding, outcome: &Outcome) {
         let stderr = String::from_utf8_lossy(&outcome.stderr);
-        let Some(first) = self.failed_cells(&stderr).into_iter().next() else { return };
+        let Some(first) = self.failed_cells(&stderr).into_iter().find(|cell| cell.kind != NOT_RUN) else {
+            return;
+        };
         let location = first.location.to_string();
-        if first.was_stopped {
+        if first.kind == STOPPED {
             (finding.cause, finding.verdict) = (Cause::CpuTime, Cause::CpuTime.verdict());
             finding.message = say!("notebook.stopped-at", location = location);
         } else {

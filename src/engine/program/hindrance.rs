@@ -19,6 +19,7 @@ impl Plan {
     /// `said` is what the compiler said.
     pub fn doubt_of_build(&self, outcome: &Outcome, said: &str) -> Option<Box<Doubt>> {
         let doubt = outcome.shortage.map(of_shortage).or_else(|| missing_package::doubt_of(self, said));
+        let doubt = doubt.or_else(|| self.command_not_run(said));
         doubt.or_else(|| newer_go::doubt_of(self, said)).or_else(|| self.unlisted_source(said)).map(Box::new)
     }
 
@@ -74,7 +75,7 @@ impl Plan {
                 finding.explain_by(Cause::NotOffered);
             }
         }
-        let doubt = doubt.or_else(|| self.unlisted_source(&said));
+        let doubt = doubt.or_else(|| self.unlisted_source(&said)).or_else(|| self.command_not_run(&said));
         finding.doubt = finding.doubt.take().or(doubt.map(Box::new));
     }
 

@@ -57,10 +57,10 @@ impl<'a> Run<'a> {
         let variable = self.program.has_cells.then(|| cells::for_second_try(&first, &self.limits));
         let Some(variable) = variable.flatten() else { return Ok(first) };
         let mut program = self.program.clone();
-        program.command.env.push(variable);
+        program.command.env.push(variable.clone());
         let second =
             Run { program: &program, ..*self }.outcome_by(machine, |job| run(&machine.runner, job))?;
-        Ok(if cells::has_stopped_one(&second) { second } else { first })
+        Ok(if cells::is_second_better(&variable.0, &first, &second) { second } else { first })
     }
 
     /// What `accept` makes of a run that is forked from a warm process, and ends well. Anything else is for a plain run

@@ -27,6 +27,11 @@ OPTIONAL = ("IPython", "ipywidgets", "nose", "google", "client")
 FILE_COMMANDS = ("mkdir", "touch", "cp", "mv", "unzip", "gunzip", "tar")
 # These are run too, if a variable or a file keeps what they print.
 READING_COMMANDS = ("cat", "ls", "head", "tail", "wc", "grep", "cut", "sort", "find", "echo", "pwd")
+# These are never run. The first install or report, and the second need the network.
+IDLE_COMMANDS = r"pip3?|conda|mamba|apt|apt-get|jupyter|otter|nvidia-smi|python3? +(?:-m +pip|--version|-V)"
+DOWNLOADS = r"wget|curl|gdown|kaggle|git"
+# Where a command begins in a script.
+START = r"(?m)(?:^|(?<=[;&|]))[ \t]*(?:sudo +)?"
 # The name of what takes the value that a cell ends with.
 SHOWN = "__shown__"
 
@@ -133,6 +138,15 @@ class Lines(list):  # type: ignore[type-arg]
     s = property(" ".join)
 
 
+def output_of(script: str, shell: str) -> tuple[Lines, bool]:
+    """And whether it ended well."""
+    from subprocess import DEVNULL, PIPE, STDOUT, run
+
+    script = re.sub(r"/content\b[^\s'\"]*", lambda found: local_path(found[0]), script)
+    ended = run([shell, "-c", script], stdin=DEVNULL, stdout=PIPE, stderr=STDOUT, check=False)
+    return Lines(ended.stdout.decode(errors="replace").splitlines()), ended.returncode == 0
+
+
 class Kernel(Idle):
     """What `get_ipython()` gives. A magic that changes nothing for later cells does nothing."""
 
@@ -143,6 +157,8 @@ class Kernel(Idle):
         self.outputs: dict[int, object] = {}
         # What `Out` calls the cell that is running.
         self.numbers: list[int] = []
+        # The commands that were left out or failed, each with the errors that may come of that. None is for any result.
+        self.not_run: list[tuple[str, type[BaseException] | None]] = []
 
     def install(self) -> None:
         # The usual `exit` closes stdin too.
@@ -180,6 +196,33 @@ class Kernel(Idle):
         if name in ("time", "capture", "prun"):
             exec(body, self.user_ns)
         self.write_file(name, line, body)
+        self.run_script(name, line, body)
+
+    def run_script(self, magic: str, line: str, body: str) -> None:
+        program = line if magic == "script" else "bash" if magic in ("!", "system", "sx") else magic
+        if magic != "script" and program not in ("bash", "sh", "python", "python3", "perl", "ruby"):
+            return
+        body = re.sub(f"(?m)^{re.escape(ASIDE)}", "", body)
+        if line and magic != "script":
+            self.not_run.append((f"%%{magic} {line}", BaseException))
+        elif program in ("bash", "sh"):
+            self.run_other(body, BaseException)
+        # `%%script false` is how people turn a cell off.
+        elif program.partition(" ")[0] not in ("false", "true", "echo"):
+            self.run_other(f"{program} <<'END_OF_CELL'\n{body}\nEND_OF_CELL", BaseException)
+
+    def run_other(self, script: str, harm: type[BaseException] | None) -> Lines:
+        """It may take any time and change any file, so only a second try runs it, which the grader may discard."""
+        if download := re.search(rf"{START}(?:{DOWNLOADS}) .*", script):
+            self.not_run.append((download[0], FileNotFoundError))
+        rest = re.sub(rf"{START}(?:{IDLE_COMMANDS}|{DOWNLOADS})(?!\S)", " :", script)
+        words = set(re.findall(rf"{START}([^\s;&|#]+)", rest))
+        if words <= {":", *(() if ">" in rest else READING_COMMANDS)}:
+            return Lines()
+        lines, has_worked = output_of(rest, "/bin/bash") if "GABARITO_SHELL" in os.environ else (Lines(), False)
+        if not has_worked:
+            self.not_run.append((script, harm))
+        return lines
 
     def write_file(self, magic: str, line: str, body: str) -> None:
         if magic not in ("writefile", "file"):
@@ -231,19 +274,15 @@ class Kernel(Idle):
             sys.path.append(folder)
             self.previous_folder = before
 
-    def shell(self, line: str, commands: tuple[str, ...]) -> Lines:
+    def shell(self, line: str, commands: tuple[str, ...], harm: type[BaseException] | None) -> Lines:
         if line.partition(" ")[0] not in commands:
-            return Lines()
-        from subprocess import DEVNULL, PIPE, STDOUT, run
-
-        line = re.sub(r"/content\b[^\s'\"]*", lambda found: local_path(found[0]), self.expanded(line))
-        ended = run(line, shell=True, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT, check=False)
-        return Lines(ended.stdout.decode(errors="replace").splitlines())
+            return self.run_other(self.expanded(line), harm)
+        return output_of(self.expanded(line), "/bin/sh")[0]
 
     def magic_system(self, line: str) -> None:
-        self.shell(line, FILE_COMMANDS + READING_COMMANDS if ">" in line else FILE_COMMANDS)
+        self.shell(line, FILE_COMMANDS + READING_COMMANDS if ">" in line else FILE_COMMANDS, BaseException)
 
     def magic_sx(self, line: str) -> Lines:
-        return self.shell(line, FILE_COMMANDS + READING_COMMANDS)
+        return self.shell(line, FILE_COMMANDS + READING_COMMANDS, None)
 
     system, getoutput = magic_system, magic_sx

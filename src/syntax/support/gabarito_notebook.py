@@ -12,7 +12,7 @@ import re
 import sys
 import time
 
-from gabarito_cells import Cell, bring_from_colab, cells_of
+from gabarito_cells import NOT_RUN, Cell, bring_from_colab, cells_of
 from gabarito_kernel import SHOWN, Kernel
 from gabarito_top_level import GIVEN_UP, GivenUp, TopLevel, execute, is_definition, let_through
 
@@ -29,6 +29,10 @@ SECONDS_BETWEEN_LOOKS = 0.01
 
 class Stopped(GivenUp):
     """Ends a statement that seems endless. The grader knows this name."""
+
+
+class NotRun(Exception):
+    """Tells of a shell command that was left out, or failed. The grader knows this name."""
 
 
 @contextlib.contextmanager
@@ -65,8 +69,12 @@ def tell_of(cell: Cell, line: int, error: BaseException) -> None:
     """A framework may have captured stderr, and its reporter keeps the real one."""
     words = error.msg if isinstance(error, SyntaxError) else str(error).strip().partition("\n")[0]
     kind = "EOFError" if type(error) is GivenUp else type(error).__name__
-    code = linecache.getline(cell.file, line).strip()
-    said = f"{os.path.basename(cell.file)}:{line}: {kind}: {words[:200]}".rstrip(": ") + f"\n    {code[:200]}\n"
+    code = "" if isinstance(error, NotRun) else linecache.getline(cell.file, line).strip()
+    said = (
+        f"{os.path.basename(cell.file)}:{line}: {kind}: {words[:200]}".rstrip(": ")
+        + f"\n    {code[:200]}".rstrip()
+        + "\n"
+    )
     with contextlib.suppress(OSError):
         os.write(getattr(sys.modules.get("gabarito_events"), "STDERR", 2), said.encode(errors="backslashreplace"))
 
@@ -81,6 +89,7 @@ class Notebook:
             bring_from_colab(self.tree, os.getcwd() if re.search(r"run_line_magic\(.cd\b", text) else "")
         self.flags, self.started = 0, time.monotonic()
         self.stopped: set[Cell] = set()
+        self.untold: list[tuple[Cell, int, str, type[BaseException] | None]] = []
         # Keeping every output costs memory, so only a notebook that may read them does.
         self.numbers = numbers_of(self.cells) if re.search(r"\b(?:Out|_oh|_\d+)\b", text) else {}
 
@@ -97,8 +106,21 @@ class Notebook:
             tell_of(cell, getattr(cell.error, "lineno", None) or 1, cell.error)
         try:
             self.kernel.write_file(cell.magic, cell.arguments, cell.body)
+            if NOT_RUN.isdisjoint(cell.labels):
+                self.kernel.run_script(cell.magic, cell.arguments, cell.body)
         except (OSError, ValueError) as error:
             tell_of(cell, 1, error)
+        self.tell_of_commands(cell, 1, None)
+
+    def tell_of_commands(self, cell: Cell, line: int, error: BaseException | None) -> None:
+        """A whole program's stderr may be compared, so there it waits for an error that may come of the command."""
+        self.untold += [(cell, line, *command) for command in self.kernel.not_run]
+        self.kernel.not_run.clear()
+        for entry in self.untold[:]:
+            place, number, command, harm = entry
+            if harm is None or isinstance(error, harm) or (harm is BaseException and "gabarito_events" in sys.modules):
+                tell_of(place, number, NotRun(command))
+                self.untold.remove(entry)
 
     def attempt(self, cell: Cell, statement: ast.stmt) -> BaseException | None:
         """Returns what ended it."""
@@ -119,8 +141,10 @@ class Notebook:
             if isinstance(error, Stopped):
                 self.stopped.add(cell)
             tell_of(cell, line_in(cell, statement, error), error)
+            self.tell_of_commands(cell, statement.lineno, error)
             return error
         finally:
+            self.tell_of_commands(cell, statement.lineno, None)
             if events:
                 events.tell("cell", "ends")
         return None
