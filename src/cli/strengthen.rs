@@ -28,7 +28,7 @@ pub struct Arguments {
     /// Add the proposals to the course as cases, with pending goldens
     #[arg(long)]
     save: bool,
-    /// The most time to take
+    /// The most time to take, once the reference and the right programs are built
     #[arg(long, default_value = "2min", value_parser = time_or_seconds)]
     time: Duration,
     /// The same seed makes the same mutants and inputs

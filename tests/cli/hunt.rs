@@ -117,16 +117,15 @@ fn a_hunt_that_tried_nothing_clears_no_one() {
 }
 
 #[test]
-fn with_no_generator_the_cases_are_varied_and_a_find_beyond_them_says_so() {
+fn with_no_generator_the_cases_are_varied_and_never_left() {
     let lab = own_exercise("");
     lab.write("cases/double/exercise.toml", "reference = 'ref.sh'");
     lab.case("double-2", "3\n", "6\n");
     lab.script("prog", "read n; [ $n -lt 10 ] || [ $n = 21 ] && echo $((2 * n)) || echo 1");
-    let found = lab.json("hunt prog", 1);
-    assert_eq!((&found["input"], &found["beyond_cases"]), (&"10\n".into(), &false.into()));
-    lab.script("prog", "read n; [ $n != 0 ] && echo $((2 * n))");
-    lab.run("hunt prog").code(1).stdout(contains("that none of them has"));
-    lab.shell("mkdir cases/double/right; cp prog cases/double/right/positive.sh").success();
+    assert_eq!(lab.json("hunt prog", 1)["input"], "10\n");
+    lab.script("limited", "read n; [ $n -ge 3 ] && [ $n -le 21 ] && echo $((2 * n))");
+    lab.run("hunt limited").success();
+    lab.shell("mkdir cases/double/right; cp prog cases/double/right/strict.sh").success();
     lab.run("hunt prog --time 1s").success();
 }
 

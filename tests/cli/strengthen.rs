@@ -36,11 +36,12 @@ int main(void) {
 }
 ";
 
-/// The same exercise, for a single number.
+/// The same exercise, for a single number. Its statement allows few inputs, so the search soon runs out of them.
 fn one_mark_lab(reference: &str, source: &str, settings: &str) -> Lab {
     let lab = count_lab(reference, source, settings);
-    lab.case("count-1", "90\n", "1\n");
-    lab.case("count-2", "49\n", "0\n");
+    lab.write("cases/count/statement.md", "Read a mark (48 <= mark <= 52).");
+    lab.case("count-1", "52\n", "1\n");
+    lab.case("count-2", "48\n", "0\n");
     lab
 }
 
@@ -50,6 +51,11 @@ fn strengthen(lab: &Lab, flags: &str) -> Value {
 
 fn texts(list: &Value) -> Vec<&str> {
     list.as_array().unwrap().iter().map(|text| text.as_str().unwrap()).collect()
+}
+
+fn inputs_for<'f>(found: &'f Value, purpose: &str) -> Vec<&'f str> {
+    let proposals = found["proposals"].as_array().unwrap().iter();
+    proposals.filter(|own| own["purpose"] == purpose).map(|own| own["input"].as_str().unwrap()).collect()
 }
 
 /// The off-by-one must survive the cases, and be caught by a proposal.
@@ -73,10 +79,8 @@ fn a_hole_becomes_a_small_pending_case_and_the_same_seed_finds_the_same() {
     lab.shell("cp -r cases before").success();
     let found = strengthen(&lab, "--jobs 1");
     assert_finds_the_boundary(&found);
-    assert!(
-        column(&found["proposals"], "input").iter().all(|input| input.as_str().unwrap().len() < 12),
-        "{found:#}"
-    );
+    let catching = inputs_for(&found, "catch");
+    assert!(!catching.is_empty() && catching.iter().all(|input| input.len() < 12), "{found:#}");
     assert_eq!((&found["complete"], &strengthen(&lab, "--jobs 3")), (&json!(true), &found));
     lab.shell("diff -r before cases").success();
     lab.run("grade slip.c").success();
@@ -189,6 +193,50 @@ fn where_most_of_the_class_agrees_against_the_reference_nobody_is_blamed() {
             .and(contains("│ 1\n       │ 50\n"))
             .and(contains("Cases proposed: 0")),
     );
+}
+
+/// Its cases stop at 4 marks, and so do the students of `limited`.
+fn lab_with_a_limit(limited: &[&str], settings: &str) -> Lab {
+    let lab = count_lab("count.sh", &counting("mark >= 50"), settings);
+    for name in ["ana", "bia", "caio", "davi"] {
+        let limit = if limited.contains(&name) { "[ $n -gt 4 ] && echo many && exit; " } else { "" };
+        let script = edited(&counting("mark >= 50"), "passed=0", &format!("{limit}passed=0"));
+        lab.script(&format!("class/{name}/count.sh"), &script);
+    }
+    lab
+}
+
+#[test]
+fn an_input_beyond_the_cases_is_a_question_that_names_nobody_until_a_validator_allows_it() {
+    let run = "strengthen --class class --sandbox auto --time 3s";
+    let lab = lab_with_a_limit(&["davi"], "");
+    lab.run(run).success().stdout(contains("Does it allow these proposals").and(contains("davi").not()));
+    assert!(!lab.json(run, 0).to_string().contains("davi"));
+    lab_with_a_limit(&["bia", "caio", "davi"], "")
+        .run(run)
+        .success()
+        .stdout(contains("3 hand-ins agree against the reference").and(contains("davi").not()));
+    let lab = lab_with_a_limit(&["davi"], "validator = 'valid.sh'");
+    lab.script("cases/count/valid.sh", "read n; [ $n -le 9 ]");
+    lab.run(run).success().stdout(predicate::str::is_match("Very likely wrong.*davi").unwrap());
+}
+
+#[test]
+fn few_cases_are_filled_up_as_far_as_the_statement_goes_and_no_further() {
+    let lab = count_lab("count.sh", &counting("mark >= 50"), "");
+    lab.write("cases/count/statement.md", "Read n (1 <= n <= 900) and n marks (0 <= mark <= 100).");
+    lab.script("short", &format!("{}[ $n -le 512 ]", counting("mark >= 50")));
+    lab.run("grade short").success();
+    let found = strengthen(&lab, "--save");
+    let (unlike, large) = (inputs_for(&found, "variety"), inputs_for(&found, "size"));
+    assert!(unlike.len() == 14 && !large.is_empty(), "{found:#}");
+    for input in unlike.iter().chain(&large) {
+        let numbers: Vec<u64> = input.split_whitespace().map(|word| word.parse().unwrap()).collect();
+        assert!((1..=900).contains(&numbers[0]) && numbers[1..].iter().all(|&mark| mark <= 100), "{input}");
+    }
+    lab.run("bless --accept").success();
+    lab.run("grade short").code(1);
+    assert_eq!(strengthen(&lab, "")["proposals"], json!([]));
 }
 
 #[test]

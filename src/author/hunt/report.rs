@@ -44,7 +44,6 @@ impl Hunted {
         json!({
             "schema": SCHEMA, "course": course.label, "exercise": exercise.name, "seed": seed, "tried": self.tried,
             "found": found.is_some(), "saved": found.map(|found| &found.saved),
-            "beyond_cases": found.map(|found| found.goes_beyond_cases),
             "input": shown(|found| &found.test.invocation.input),
             "expected": shown(|found| &found.failure.expected), "actual": shown(|found| &found.failure.outcome.stdout),
             "verdict": result.map(|result| result.verdict()), "cause": result.map(|result| result.cause()),
@@ -81,11 +80,7 @@ impl Found {
                 outputs.map(|(title, bytes)| Panel { title, text: text::excerpt(bytes, MOST_LINES) });
             evidence.panels.splice(0..0, panels);
         }
-        let caution = match (self.goes_beyond_cases, self.is_unvouched) {
-            (true, _) => Some(say!("hunt.beyond-cases")),
-            (_, true) => Some(say!("hunt.varied")),
-            _ => None,
-        };
+        let caution = self.is_unvouched.then(|| say!("hunt.varied"));
         let [input, expected, actual] =
             [input, expected, &outcome.stdout].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
         let (function, finding) = (result.function.clone(), Finding { doubt: None, ..finding });

@@ -37,10 +37,8 @@ pub struct Hunted {
 pub(super) struct Found {
     pub test: Test,
     pub failure: Failure,
-    /// Neither a generator nor a validator says that the input is allowed.
+    /// Neither a generator nor a validator says that the input is allowed, though it stays inside what the cases show.
     pub is_unvouched: bool,
-    /// It also has a value or a length that no case has.
-    pub goes_beyond_cases: bool,
     /// The name of the case that was made of it.
     pub saved: Option<String>,
 }
@@ -91,7 +89,7 @@ impl Hunt<'_> {
         ensure!(
             tried > 0,
             "no input was tried: the time is too short, or the validator or the reference refuses each new one, \
-             or the program can read none"
+             or the program can read none, or the cases are too few to show what else is allowed"
         );
         let caught = searches.iter_mut().find_map(|search| Some((search.catching.pop()?, &*search)));
         let Some((first, search)) = caught else { return Ok(Hunted { tried, found: None }) };
@@ -99,7 +97,6 @@ impl Hunt<'_> {
         let saved = if self.saves { search::save(search, &test, "hunt", None)? } else { None };
         let found = failure.map(|failure| Found {
             is_unvouched: !comparison.key.domain.vouches(),
-            goes_beyond_cases: search.inputs.is_doubtful(&test.invocation.input),
             test,
             failure,
             saved,
@@ -120,7 +117,7 @@ impl Hunt<'_> {
         let mistake = result.clone();
         let count = AtomicUsize::new(0);
         let fails_alike = |input: &[u8]| {
-            let tried = search.comparison.try_input(search.shape, input, Wanted::Like(&mistake))?;
+            let tried = search.try_input(input, Wanted::Like(&mistake))?;
             if tried.is_some() {
                 count.fetch_add(1, Ordering::Relaxed);
                 (self.listener)(Event::Finished);

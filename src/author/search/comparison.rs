@@ -65,6 +65,10 @@ pub enum Wanted<'w> {
     All(&'w [usize]),
     /// The one suspect, by this kind of mistake.
     Like(&'w CaseResult),
+    /// As `Any`, but the input is of use even if it catches none.
+    Regardless(&'w [usize]),
+    /// The same, for one that is too large to run a whole class on.
+    Large(&'w [usize]),
 }
 
 /// An input that is allowed, and how the programs did on it.
@@ -75,6 +79,10 @@ pub struct Tried {
     /// That of one who disputes it, or else of the first student's program that is caught.
     pub failure: Option<Failure>,
     pub dispute: Option<Opponents>,
+    /// How many of those that were run are taken to be right until an input shows otherwise, the reference included.
+    pub voters: usize,
+    /// The statement may well rule it out, so it shows nobody to be wrong. The [`Search`](super::Search) sets this.
+    pub is_beyond_cases: bool,
 }
 
 /// Those who contradict the reference: most of the witnesses, or else one right example.
@@ -118,7 +126,7 @@ impl Tried {
 
     fn disputed(test: Test, failure: Failure, names: Vec<String>, are_witnesses: bool) -> Self {
         let dispute = Some(Opponents { names, are_witnesses });
-        Self { test, caught: Vec::new(), failure: Some(failure), dispute }
+        Self { test, caught: Vec::new(), failure: Some(failure), dispute, voters: 0, is_beyond_cases: true }
     }
 }
 
@@ -159,11 +167,6 @@ impl<'a> Comparison<'a> {
         (0..self.suspects.len()).filter(|&suspect| self.suspects[suspect].role == Role::Witness).collect()
     }
 
-    /// How many are taken to be right until an input shows otherwise, the reference included.
-    pub fn voters(&self) -> usize {
-        1 + self.rights.len() + self.witnesses().len()
-    }
-
     /// How long a right program may take on a new input.
     pub fn patience(&self, shape: &Shape) -> Duration {
         match self.goal {
@@ -173,7 +176,7 @@ impl<'a> Comparison<'a> {
     }
 
     /// `None` if the input is dropped: it is outside what the exercise allows, or may well be.
-    pub fn try_input(&self, shape: &Shape, input: &[u8], wanted: Wanted) -> Result<Option<Tried>> {
+    pub(super) fn try_input(&self, shape: &Shape, input: &[u8], wanted: Wanted) -> Result<Option<Tried>> {
         // A hunt must not clear a program by passing over the course's own faults. A case would only be a bad one.
         let is_strict = self.goal == Goal::FailingInput;
         let is_generated = self.key.domain.has_generator() && !matches!(wanted, Wanted::Like(_));
@@ -202,7 +205,9 @@ impl<'a> Comparison<'a> {
         let Some(for_a_mutant) = self.time_for_mutants(&solved, patience)? else { return Ok(None) };
         let (test, mut failures) = (solved.test, Failures::default());
         let (required, sought, like) = match wanted {
-            Wanted::Any(suspects) => (&[][..], suspects, None),
+            Wanted::Any(suspects) | Wanted::Regardless(suspects) | Wanted::Large(suspects) => {
+                (&[][..], suspects, None)
+            }
             Wanted::All(suspects) => (suspects, suspects, None),
             Wanted::Like(result) => (&[][..], &[0][..], Some(result)),
         };
@@ -223,7 +228,8 @@ impl<'a> Comparison<'a> {
             }
         }
         let is_students = |index: &usize| self.suspects[*index].role.is_students();
-        for index in (0..self.suspects.len()).filter(is_students) {
+        let is_large = matches!(wanted, Wanted::Large(_));
+        for index in (0..self.suspects.len()).filter(|index| is_students(index) && !is_large) {
             fails(index, &mut failures)?;
         }
         let is_unvouched = !self.key.domain.vouches();
@@ -233,23 +239,27 @@ impl<'a> Comparison<'a> {
         if let Some((place, names)) = self.majority_against(&test, &failures.of_students) {
             return Ok(Some(Tried::disputed(test, failures.of_students.swap_remove(place).1, names, true)));
         }
-        let agreed =
-            self.voters() - self.witnesses().iter().filter(|own| failures.caught.contains(own)).count();
-        if is_unvouched && agreed * NEARLY_ALL.1 < self.voters() * NEARLY_ALL.0 {
+        let voters = 1 + self.rights.len() + if is_large { 0 } else { self.witnesses().len() };
+        let agreed = voters - self.witnesses().iter().filter(|own| failures.caught.contains(own)).count();
+        if is_unvouched && agreed * NEARLY_ALL.1 < voters * NEARLY_ALL.0 {
             return Ok(None);
         }
         for &index in sought.iter().filter(|index| !is_students(index)) {
             fails(index, &mut failures)?;
         }
-        let is_of_use = sought.iter().any(|index| failures.caught.contains(index));
+        let is_of_use = matches!(wanted, Wanted::Regardless(_) | Wanted::Large(_))
+            || sought.iter().any(|index| failures.caught.contains(index));
+        // A case that a right program only just passes would fail others.
+        let for_a_right = if is_large { test.invocation.settings.limits.cpu / 2 } else { Duration::MAX };
         for (name, right) in self.rights.iter().filter(|_| is_of_use) {
-            if let Some(failure) = right.run(&test, Duration::MAX, None)?.failure {
+            if let Some(failure) = right.run(&test, for_a_right, None)?.failure {
                 let disputes = !is_unvouched && failure.result.verdict() == Verdict::WrongOutput;
                 return Ok(disputes.then(|| Tried::disputed(test, failure, vec![name.clone()], false)));
             }
         }
         let failure = failures.of_students.into_iter().next().map(|(_, failure)| failure);
-        Ok(Some(Tried { test, caught: failures.caught.into_iter().collect(), failure, dispute: None }))
+        let caught = failures.caught.into_iter().collect();
+        Ok(Some(Tried { test, caught, failure, dispute: None, voters, is_beyond_cases: true }))
     }
 
     /// `None` if the input is too slow for the mutants' original.

@@ -9,6 +9,7 @@ use itertools::Itertools;
 
 use super::answers::Reply;
 use super::comparison::{Comparison, Tried, Wanted};
+use super::form::Scale;
 use super::inputs::Inputs;
 use super::novelty::Novelty;
 use super::shape::Shape;
@@ -16,10 +17,12 @@ use super::{Goal, HasTime};
 use base::{digest, parallel};
 use builtin::LARGEST_SIZE;
 use engine::grade::{Event, Listener};
+use engine::judge::Test;
 
 /// It does not depend on the number of jobs, and so neither do the results.
 const BATCH: usize = 8;
-/// With no validator, the first inputs stay within what the cases show, so a bug is found there if it can be.
+/// With no validator, the first inputs stay within what the cases show, so a bug is found there if it can be. A
+/// hunt never leaves that.
 const CAUTIOUS_BATCHES: usize = 12;
 /// So many batches in a row with no new input mean that the cases allow no more.
 const BARREN_BATCHES: usize = 200;
@@ -29,6 +32,7 @@ const MOST_BATCHES: usize = 2000;
 /// For every so many suspects, one more batch is drawn to choose from.
 const SUSPECTS_FOR_A_DRAW: usize = 3;
 const MOST_DRAWS: usize = 6;
+const LARGEST_READABLE_SIZE: u32 = 30;
 
 /// Tries an input, and returns it unless it is dropped.
 pub(super) type Attempt<'a> = &'a (dyn Fn(&[u8]) -> Result<Option<Tried>> + Sync);
@@ -48,7 +52,9 @@ pub struct Search<'a> {
     idle: usize,
     /// How many inputs were allowed.
     pub tried: usize,
-    /// Those that caught a suspect that no earlier input had.
+    /// The suspects that failed on an input which is not beyond the cases.
+    shown_wrong: BTreeSet<usize>,
+    /// Those that caught a suspect that no earlier input had, or none with as good a claim to be allowed.
     pub catching: Vec<Tried>,
     /// The simplest of those on which the reference is contradicted.
     pub disputed: Option<Tried>,
@@ -90,9 +96,23 @@ impl<'a> Search<'a> {
             barren: 0,
             idle: 0,
             tried: 0,
+            shown_wrong: BTreeSet::new(),
             catching: Vec::new(),
             disputed: None,
         })
+    }
+
+    /// `None` if the input is dropped. A hunt has no teacher to ask, so it also drops one that is beyond the cases.
+    pub fn try_input(&self, input: &[u8], wanted: Wanted) -> Result<Option<Tried>> {
+        let tried = self.comparison.try_input(self.shape, input, wanted)?;
+        let tried =
+            tried.map(|tried| Tried { is_beyond_cases: self.inputs.goes_beyond(&tried.test), ..tried });
+        Ok(tried.filter(|tried| !tried.is_beyond_cases || self.comparison.goal == Goal::NewCases))
+    }
+
+    /// Only the first time that it is asked of an input.
+    pub(super) fn is_new(&mut self, input: &[u8]) -> bool {
+        self.seen.insert(digest::of_parts([input]))
     }
 
     fn goes_on(&self, caught: &BTreeSet<usize>) -> bool {
@@ -118,7 +138,8 @@ impl<'a> Search<'a> {
         self.batches += 1;
         let takes_turns = *goal == Goal::NewCases && key.domain.has_validator();
         if !key.domain.has_generator() || (takes_turns && self.batches.is_multiple_of(2)) {
-            return Ok(self.inputs.varied(&mut self.rng, BATCH, self.batches <= CAUTIOUS_BATCHES));
+            let is_cautious = *goal == Goal::FailingInput || self.batches <= CAUTIOUS_BATCHES;
+            return Ok(self.inputs.varied(&mut self.rng, BATCH, is_cautious));
         }
         // The first inputs are the smallest, so that a plain bug needs no shrinking.
         let largest = self.largest_size();
@@ -129,23 +150,41 @@ impl<'a> Search<'a> {
         self.inputs.generated(&mut self.rng, &sizes, self.comparison.jobs())
     }
 
+    /// New inputs of every origin, none of them too long to read.
+    pub(super) fn draw_readable(&mut self) -> Result<Vec<Vec<u8>>> {
+        let mut drawn = self.inputs.varied(&mut self.rng, BATCH / 2, false);
+        drawn.extend((0..BATCH / 2).filter_map(|_| self.inputs.grown(&mut self.rng, Scale::Readable)));
+        if self.comparison.key.domain.has_generator() {
+            let sizes: Vec<_> = (0..BATCH).map(|_| self.rng.u32(1..=LARGEST_READABLE_SIZE)).collect();
+            drawn.extend(self.inputs.generated(&mut self.rng, &sizes, self.comparison.jobs())?);
+        }
+        // The search for mutants may still want them.
+        Ok(drawn.into_iter().filter(|input| !self.seen.contains(&digest::of_parts([input]))).collect())
+    }
+
     /// The more `suspects` there are to be run, the more it pays to choose.
     fn choose(&mut self, suspects: usize, has_time: HasTime) -> Result<Vec<Vec<u8>>> {
         let draws = (1 + suspects / SUSPECTS_FOR_A_DRAW).min(MOST_DRAWS);
         let mut drawn = (0..draws).map(|_| self.draw()).collect::<Result<Vec<_>>>()?.concat();
-        drawn.retain(|input| self.seen.insert(digest::of_parts([input])));
+        drawn.retain(|input| self.is_new(input));
         self.barren = if drawn.is_empty() { self.barren + 1 } else { 0 };
         if draws == 1 {
             return Ok(drawn);
         }
+        let solved = self.solve(&drawn, has_time)?;
+        Ok(self.novelty.rarest(solved.into_iter(), BATCH))
+    }
+
+    /// Those that are allowed, with their answers.
+    pub(super) fn solve(&self, drawn: &[Vec<u8>], has_time: HasTime) -> Result<Vec<Test>> {
         let (comparison, shape) = (self.comparison, self.shape);
         let ask = |input: &Vec<u8>| {
             has_time().then(|| comparison.key.ask(shape, input, comparison.patience(shape))).transpose()
         };
-        let replies = parallel::try_map(&drawn, comparison.jobs(), ask)?.into_iter();
+        let replies = parallel::try_map(drawn, comparison.jobs(), ask)?.into_iter();
         let solved = replies
             .filter_map(|reply| if let Reply::Solved(solved) = reply? { Some(solved.test) } else { None });
-        Ok(self.novelty.rarest(solved, BATCH))
+        Ok(solved.collect())
     }
 
     fn try_batch(
@@ -154,12 +193,12 @@ impl<'a> Search<'a> {
         has_time: HasTime,
         listener: Listener,
     ) -> Result<()> {
-        let (comparison, shape) = (self.comparison, self.shape);
+        let comparison = self.comparison;
         let left: Vec<_> =
             (0..comparison.suspects.len()).filter(|suspect| !caught.contains(suspect)).collect();
         let batch = self.choose(left.len(), has_time)?;
         let ends_the_search = |tried: &Tried| tried.caught == left && comparison.witnesses().is_empty();
-        let attempt = |input: &[u8]| comparison.try_input(shape, input, Wanted::Any(&left));
+        let attempt = |input: &[u8]| self.try_input(input, Wanted::Any(&left));
         let results = try_in_order(&batch, comparison.jobs(), has_time, &attempt, &ends_the_search)?;
         for tried in results.into_iter().flatten() {
             self.tried += 1;
@@ -169,8 +208,13 @@ impl<'a> Search<'a> {
                 self.keep_if_simplest(tried);
                 continue;
             }
-            self.inputs.keep(tried.input());
-            if tried.caught.iter().any(|suspect| !caught.contains(suspect)) {
+            let known = if tried.is_beyond_cases { &*caught } else { &self.shown_wrong };
+            let is_news = tried.caught.iter().any(|suspect| !known.contains(suspect));
+            if !tried.is_beyond_cases {
+                self.inputs.keep(tried.input());
+                self.shown_wrong.extend(&tried.caught);
+            }
+            if is_news {
                 caught.extend(&tried.caught);
                 self.catching.push(tried);
                 self.idle = 0;
@@ -179,10 +223,8 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn keep_if_simplest(&mut self, disputed: Tried) {
-        let rank = |own: &Tried| {
-            (!own.is_disputed_by_witnesses(), self.inputs.is_doubtful(own.input()), own.input().len())
-        };
+    pub(super) fn keep_if_simplest(&mut self, disputed: Tried) {
+        let rank = |own: &Tried| (!own.is_disputed_by_witnesses(), own.is_beyond_cases, own.input().len());
         if self.disputed.as_ref().is_none_or(|known| rank(&disputed) < rank(known)) {
             self.disputed = Some(disputed);
         }

@@ -1,14 +1,18 @@
 //! New inputs for one shape: from the generator, or varied from the cases.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, ensure};
 use fastrand::Rng;
+use regex::bytes::regex;
 
 use super::answers::AnswerKey;
-use super::constants::constants;
 use super::domain::Domain;
-use super::form::{Form, Reach};
+use super::form::{Form, Reach, Scale};
+use super::hints::hints;
 use super::shape::{OTHER_THAN_HIDDEN, Shape};
 use base::{encoding, parallel, text};
+use engine::judge::Test;
 
 const LARGEST_EXAMPLE: usize = 64 << 10;
 const MOST_EXAMPLES: usize = 40;
@@ -23,17 +27,47 @@ pub struct Inputs<'a> {
     parents: Vec<Vec<u8>>,
     /// How many of the parents are the cases' own.
     from_cases: usize,
+    /// What [`oddities`] finds in the cases' answers.
+    odd_answers: BTreeSet<OddAnswer>,
+    /// In bytes.
+    pub largest_case: usize,
     /// They may show something of a hidden case: a part of its input, or its settings and files.
     pub reveal_hidden: bool,
+}
+
+/// A statement often promises that there is an answer, and that it is positive or fits an `int`.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum OddAnswer {
+    Empty,
+    Negative,
+    NotANumber,
+    Over32Bits,
+}
+
+fn oddities(answer: &[u8]) -> BTreeSet<OddAnswer> {
+    let is_wide = |digits: &[u8]| String::from_utf8_lossy(digits).trim().parse::<i32>().is_err();
+    let checks = [
+        (OddAnswer::Empty, answer.trim_ascii().is_empty()),
+        (OddAnswer::Negative, regex!(r"(?:^|\s)-[0-9]").is_match(answer)),
+        (OddAnswer::NotANumber, regex!(r"(?i)\b(?:nan|inf|infinity)\b").is_match(answer)),
+        (
+            OddAnswer::Over32Bits,
+            regex!(r"(?:^|\s)-?[0-9]{10,}").find_iter(answer).any(|own| is_wide(own.as_bytes())),
+        ),
+    ];
+    checks.into_iter().filter_map(|(oddity, is_found)| is_found.then_some(oddity)).collect()
 }
 
 impl<'a> Inputs<'a> {
     pub fn new(key: &'a AnswerKey, shape: &Shape) -> Result<Self> {
         let (grader, domain) = (key.grader, &key.domain);
         let ends_by_itself = key.spare_line(shape)?.is_some();
-        let mut examples = Vec::new();
+        let (mut examples, mut odd_answers, mut largest_case) = (Vec::new(), BTreeSet::new(), 0);
         for case in &shape.cases {
             let input = case.invocation()?.input;
+            largest_case = largest_case.max(input.len());
+            // A hunt does not wait for a pending golden.
+            odd_answers.extend(Test::of(case).into_iter().flat_map(|test| oddities(test.expected_stdout())));
             if input.len() <= LARGEST_EXAMPLE && encoding::is_text(&input) {
                 examples.push(text::clean(&input).into_owned());
             }
@@ -42,7 +76,7 @@ impl<'a> Inputs<'a> {
         examples.truncate(MOST_EXAMPLES);
         let may_vary = domain.has_validator() || !domain.has_generator();
         let form = may_vary
-            .then(|| Form::learn(&examples, constants(grader.exercise, shape.program), ends_by_itself))
+            .then(|| Form::learn(&examples, hints(grader.exercise, shape.program), ends_by_itself))
             .flatten();
         ensure!(
             form.is_some() || domain.has_generator(),
@@ -54,7 +88,15 @@ impl<'a> Inputs<'a> {
         let parents: Vec<_> = examples.into_iter().take(small).map(String::into_bytes).collect();
         let varies_hidden = form.is_some() && shape.cases.iter().any(|case| case.hidden);
         let reveal_hidden = varies_hidden || shape.case.is_some_and(|case| case.hidden);
-        Ok(Self { domain, form, from_cases: parents.len(), parents, reveal_hidden })
+        Ok(Self {
+            domain,
+            form,
+            from_cases: parents.len(),
+            parents,
+            odd_answers,
+            largest_case,
+            reveal_hidden,
+        })
     }
 
     /// One for each size.
@@ -82,16 +124,27 @@ impl<'a> Inputs<'a> {
         (0..count * TRIES_FOR_EACH).filter_map(vary).take(count).collect()
     }
 
+    /// Yet to be validated.
+    pub fn grown(&self, rng: &mut Rng, scale: Scale) -> Option<Vec<u8>> {
+        let form = self.form.as_ref()?;
+        form.grow(&self.parents[rng.usize(..self.from_cases)], rng, scale, self.domain.has_validator())
+    }
+
     /// It proved to be allowed, so later inputs may be varied from it.
     pub fn keep(&mut self, input: &[u8]) {
-        if input.len() <= LARGEST_PARENT && !self.is_doubtful(input) {
+        if input.len() <= LARGEST_PARENT {
             self.parents.push(input.into());
         }
     }
 
-    /// Nothing vouches for it, and it has a value or a length that no case has.
-    pub fn is_doubtful(&self, input: &[u8]) -> bool {
-        !self.domain.vouches() && self.form.as_ref().is_some_and(|form| form.goes_beyond(input))
+    /// Nothing vouches for it, and it or its answer is outside what the cases show.
+    pub fn goes_beyond(&self, test: &Test) -> bool {
+        let is_outside = |form: &Form| {
+            test.invocation.input.len() > LARGEST_EXAMPLE
+                || !oddities(test.expected_stdout()).is_subset(&self.odd_answers)
+                || form.goes_beyond(&test.invocation.input)
+        };
+        !self.domain.vouches() && self.form.as_ref().is_none_or(is_outside)
     }
 
     /// Yet to be validated, and not all of them simpler.

@@ -5,16 +5,17 @@
 
 mod answers;
 mod comparison;
-mod constants;
 mod domain;
 mod drawing;
 mod form;
+mod hints;
 mod inputs;
 mod new_case;
 mod novelty;
 mod running;
 mod shape;
 mod shrinking;
+mod variety;
 
 pub use answers::{AnswerKey, goldens_of};
 pub use comparison::{Comparison, Role, Suspect, Tried, Wanted, patience_for};
@@ -28,7 +29,8 @@ pub use shrinking::Shrinker;
 /// What the inputs are for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Goal {
-    /// One input to show to a student. It may take as long as a case may, and it owes nothing to a hidden case.
+    /// One input to show to a student. It may take as long as a case may. It owes nothing to a hidden case, and
+    /// never goes beyond the cases unless something vouches for it.
     FailingInput,
     /// Cases for the teacher to add. They must be new, and quick to run.
     NewCases,

@@ -45,7 +45,7 @@ impl<'a> Shrinker<'a> {
     /// A smaller input may share nothing with the best: a smaller world needs another seed. Returns whether it found one.
     pub fn draw_afresh(&mut self, rng: &mut Rng, has_time: HasTime) -> Result<bool> {
         let Search { comparison, inputs, .. } = self.search;
-        let (domain, is_cautious) = (&comparison.key.domain, !inputs.is_doubtful(self.best.input()));
+        let domain = &comparison.key.domain;
         let (rounds, limit) =
             (if domain.generates_cheaply() { 100 } else { 6 }, self.rejected.len() + MOST_FRESH_TRIED);
         for round in 0..rounds {
@@ -57,9 +57,8 @@ impl<'a> Shrinker<'a> {
                 let sizes: Vec<_> = (0..FRESH_IN_A_ROUND).map(|_| rng.u32(1..=largest)).collect();
                 inputs.generated(rng, &sizes, comparison.jobs())?
             } else {
-                inputs.varied(rng, FRESH_IN_A_ROUND, is_cautious)
+                inputs.varied(rng, FRESH_IN_A_ROUND, true)
             };
-            fresh.retain(|input| !is_cautious || !inputs.is_doubtful(input));
             fresh.sort_by(|a, b| domain.complexity(a).cmp(&domain.complexity(b)));
             if self.try_simpler(fresh, usize::MAX, has_time)? {
                 return Ok(true);

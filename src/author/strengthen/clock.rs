@@ -9,12 +9,14 @@ pub struct Clock {
     has_cut: AtomicBool,
 }
 
-/// Each stage may go on until this percentage of the time is over, so that the later ones always have some.
+/// Each stage may take this percentage of the time that is left when it begins, so that the later ones always have some.
 #[derive(Clone, Copy)]
 pub enum Stage {
     Class = 30,
-    Mutants = 50,
-    Search = 85,
+    Mutants = 35,
+    Variety = 40,
+    Size = 60,
+    Search = 70,
     Shrinking = 100,
 }
 
@@ -23,11 +25,16 @@ impl Clock {
         Self { started: Instant::now(), time, has_cut: AtomicBool::new(false) }
     }
 
-    /// Ask only when there is work left, since a no means that the run was cut short.
-    pub fn allows(&self, stage: Stage) -> bool {
-        let allows = self.started.elapsed() < self.time * stage as u32 / 100;
-        self.has_cut.fetch_or(!allows, Ordering::Relaxed);
-        allows
+    /// Returns whether the stage still has time. Ask only when there is work left, since a no means that the run was
+    /// cut short.
+    pub fn begin(&self, stage: Stage) -> impl Fn() -> bool + Sync {
+        let spent = self.started.elapsed();
+        let end = spent + self.time.saturating_sub(spent) / 100 * stage as u32;
+        move || {
+            let allows = self.started.elapsed() < end;
+            self.has_cut.fetch_or(!allows, Ordering::Relaxed);
+            allows
+        }
     }
 
     pub fn has_cut(&self) -> bool {

@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 
-use super::clock::{Clock, Stage};
-use super::holes::{Dispute, Proposal};
-use crate::search::{Comparison, Role, Search, Shrinker, Tried, Wanted};
+use super::holes::{Dispute, Proposal, Purpose};
+use crate::search::{Comparison, HasTime, Role, Search, Shrinker, Tried, Wanted};
 use base::parallel;
 
 pub struct Cover<'a> {
@@ -14,7 +13,7 @@ pub struct Cover<'a> {
     pub searches: &'a [Search<'a>],
     /// The suspects that some input caught.
     pub caught: Vec<usize>,
-    pub clock: &'a Clock,
+    pub has_time: HasTime<'a>,
 }
 
 /// An input that may be proposed.
@@ -25,25 +24,28 @@ pub struct Candidate<'a> {
 
 impl Candidate<'_> {
     fn is_doubtful(&self) -> bool {
-        self.search.inputs.is_doubtful(self.tried.input())
+        self.tried.is_beyond_cases
     }
 
     fn catches(&self, suspect: &usize) -> bool {
         self.tried.caught.contains(suspect)
     }
 
-    pub fn proposal(&self) -> Proposal {
+    /// An input beyond the cases is a question for the teacher, and names no student.
+    pub fn proposal(&self, purpose: Purpose) -> Proposal {
         let (comparison, test) = (self.search.comparison, &self.tried.test);
-        let caught = || self.tried.caught.iter().map(|&suspect| &comparison.suspects[suspect]);
-        let students = caught().filter(|suspect| suspect.role == Role::Witness);
-        let students: Vec<_> = students.map(|suspect| suspect.name.clone()).collect();
+        let caught = self.tried.caught.iter().map(|&suspect| &comparison.suspects[suspect]);
+        let differing = caught.clone().filter(|suspect| suspect.role == Role::Witness).count();
+        let named = caught.filter(|suspect| suspect.role != Role::Witness || !self.is_doubtful());
+        let students = named.clone().filter(|suspect| suspect.role == Role::Witness);
         Proposal {
+            purpose,
             input: test.invocation.input.clone(),
             expected: test.expected_stdout().into(),
-            catches: caught().map(|suspect| suspect.name.clone()).collect(),
-            agreed: comparison.voters() - students.len(),
-            programs: comparison.voters(),
-            students,
+            catches: named.map(|suspect| suspect.name.clone()).collect(),
+            students: students.map(|suspect| suspect.name.clone()).collect(),
+            agreed: self.tried.voters - differing,
+            programs: self.tried.voters,
             validated: comparison.key.domain.vouches(),
             beyond_cases: self.is_doubtful(),
             like: self.search.shape.case.map(|case| case.name.clone()),
@@ -73,7 +75,7 @@ impl<'a> Cover<'a> {
 
     /// Tries the input again on every caught suspect, so that one that failed only by chance drops out.
     fn candidate(&self, search: &'a Search<'a>, input: &[u8]) -> Result<Option<Candidate<'a>>> {
-        let tried = self.comparison.try_input(search.shape, input, Wanted::Any(&self.caught))?;
+        let tried = search.try_input(input, Wanted::Any(&self.caught))?;
         Ok(tried.map(|tried| Candidate { search, tried }))
     }
 
@@ -106,10 +108,11 @@ impl<'a> Cover<'a> {
     /// A smaller one that still catches the suspects in `own`, and is neither dropped nor disputed.
     fn shrunk(&self, candidate: &Candidate<'a>, own: &[usize]) -> Result<Option<Candidate<'a>>> {
         let Candidate { search, tried } = candidate;
-        if own.is_empty() || !self.clock.allows(Stage::Shrinking) {
+        if own.is_empty() || !(self.has_time)() {
             return Ok(None);
         }
-        let small = self.shrink(search, tried.input(), Wanted::All(own), |tried| tried.dispute.is_none())?;
+        let holds = |small: &Tried| small.dispute.is_none() && small.is_beyond_cases <= tried.is_beyond_cases;
+        let small = self.shrink(search, tried.input(), Wanted::All(own), holds)?;
         let Some(small) = small else { return Ok(None) };
         let smaller = self.candidate(search, small.input())?;
         Ok(smaller.filter(|smaller| own.iter().all(|suspect| smaller.catches(suspect))))
@@ -123,11 +126,10 @@ impl<'a> Cover<'a> {
         wanted: Wanted,
         holds: impl Fn(&Tried) -> bool + Sync,
     ) -> Result<Option<Tried>> {
-        let attempt =
-            |input: &[u8]| Ok(self.comparison.try_input(search.shape, input, wanted)?.filter(&holds));
+        let attempt = |input: &[u8]| Ok(search.try_input(input, wanted)?.filter(&holds));
         let Some(first) = attempt(input)? else { return Ok(None) };
         let mut shrinker = Shrinker::new(search, first, &attempt);
-        shrinker.take_steps(&|| self.clock.allows(Stage::Shrinking))?;
+        shrinker.take_steps(self.has_time)?;
         Ok(Some(shrinker.best))
     }
 
@@ -139,17 +141,26 @@ impl<'a> Cover<'a> {
             let by_class = first.is_disputed_by_witnesses();
             // Right examples are run only on an input that catches someone.
             let wanted = Wanted::Any(if by_class { &[] } else { &everyone });
-            let holds =
-                |tried: &Tried| tried.dispute.is_some() && tried.is_disputed_by_witnesses() == by_class;
-            if let Some(Tried { test, failure: Some(failure), dispute: Some(opponents), .. }) =
-                self.shrink(search, first.input(), wanted, holds)?
+            let holds = |tried: &Tried| {
+                tried.dispute.is_some()
+                    && tried.is_disputed_by_witnesses() == by_class
+                    && tried.is_beyond_cases <= first.is_beyond_cases
+            };
+            if let Some(Tried {
+                test,
+                failure: Some(failure),
+                dispute: Some(opponents),
+                is_beyond_cases,
+                ..
+            }) = self.shrink(search, first.input(), wanted, holds)?
             {
                 disputes.push(Dispute {
-                    beyond_cases: search.inputs.is_doubtful(&test.invocation.input),
+                    beyond_cases: is_beyond_cases,
                     input: test.invocation.input,
                     expected: failure.expected,
                     actual: failure.outcome.stdout,
-                    against: opponents.names,
+                    opponents: opponents.names.len(),
+                    against: if is_beyond_cases { Vec::new() } else { opponents.names },
                     by_class,
                 });
             }

@@ -48,14 +48,26 @@ pub struct ClassTally {
     pub witnesses: usize,
 }
 
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Purpose {
+    /// It catches programs that pass every case.
+    Catch,
+    /// The cases are few.
+    Variety,
+    /// No case is near the limits.
+    Size,
+}
+
 #[derive(Serialize)]
 pub struct Proposal {
+    pub purpose: Purpose,
     #[serde(serialize_with = "as_text")]
     pub input: Vec<u8>,
     #[serde(serialize_with = "as_text")]
     pub expected: Vec<u8>,
     pub catches: Vec<String>,
-    /// Those of them that are hand-ins.
+    /// Those of them that are hand-ins. There are none if the input is beyond the cases.
     pub students: Vec<String>,
     /// Of the programs that are no mutants and not known to be wrong, the reference included.
     pub agreed: usize,
@@ -79,7 +91,8 @@ pub struct Dispute {
     /// What they answer.
     #[serde(serialize_with = "as_text")]
     pub actual: Vec<u8>,
-    /// Most of the class, or else one right example.
+    pub opponents: usize,
+    /// Their names, unless the input is beyond the cases: most of the class, or else one right example.
     pub against: Vec<String>,
     pub by_class: bool,
     pub beyond_cases: bool,
@@ -89,7 +102,11 @@ impl Proposal {
     /// It stays in the golden, which students may get, so it names nobody.
     pub(super) fn description(&self) -> String {
         let (agreed, programs, catches) = (self.agreed, self.programs, self.catches.len());
-        format!("Proposed by strengthen. Programs that agree: {agreed} of {programs}. It catches: {catches}.")
+        let question =
+            if self.beyond_cases { " It goes beyond the cases: does the statement allow it?" } else { "" };
+        format!(
+            "Proposed by strengthen. Programs that agree: {agreed} of {programs}. It catches: {catches}.{question}"
+        )
     }
 }
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::holes::{Dispute, Holes, Proposal, Survivor};
+use super::holes::{Dispute, Holes, Proposal, Purpose, Survivor};
 use base::text;
 use engine::course::{Course, Exercise, cases_flag};
 use engine::report::explain::quoted;
@@ -11,7 +11,7 @@ use engine::report::text::{BAD, BOLD, DIM, GOOD, UNSURE, paint, paint_lines};
 const LINES_SHOWN: usize = 40;
 const CATCHES_SHOWN: usize = 6;
 const BEYOND_CASES: &str =
-    "It has a value or a length that no case has, so check that the statement allows it.";
+    "It goes beyond what the cases show, so it counts against nobody. Does the statement allow it?";
 
 impl Holes {
     /// `saves` is whether `--save` was given.
@@ -66,7 +66,15 @@ fn describe_class(Holes { class, proposals, .. }: &Holes) -> String {
             paint(BAD, wrong.join(", "))
         ),
     };
-    format!("\n{}\n{verdict}\n", paint(BOLD, heading))
+    let is_open = |proposal: &Proposal| proposal.beyond_cases && proposal.agreed < proposal.programs;
+    let open = (1..).zip(proposals).filter(|(_, own)| is_open(own)).map(|(number, _)| number).join(", ");
+    let question = match open.is_empty() {
+        true => String::new(),
+        false => format!(
+            "Some answer differently on inputs that the statement may rule out. Does it allow these proposals: {open}?\n"
+        ),
+    };
+    format!("\n{}\n{verdict}\n{question}", paint(BOLD, heading))
 }
 
 fn survivors(all: &[Survivor], are_caught: bool, heading: &str) -> String {
@@ -95,7 +103,14 @@ fn panel(title: &str, bytes: &[u8]) -> String {
 
 fn describe_proposal(number: usize, proposal: &Proposal) -> String {
     let name = proposal.saved.as_ref().map(|name| format!(", saved as {name}")).unwrap_or_default();
-    let mut page = format!("\n{}\n", paint(BOLD, format!("Proposal {number}{name}")));
+    let purpose = match proposal.purpose {
+        Purpose::Catch => String::new(),
+        Purpose::Variety => ", since the cases are few".into(),
+        Purpose::Size => {
+            format!(", since no case is as large ({})", text::format_size(proposal.input.len() as u64))
+        }
+    };
+    let mut page = format!("\n{}\n", paint(BOLD, format!("Proposal {number}{purpose}{name}")));
     if let Some(case) = &proposal.like {
         page += &format!("  It is run as the case {} is.\n", text::visible(case));
     }
@@ -103,10 +118,13 @@ fn describe_proposal(number: usize, proposal: &Proposal) -> String {
     let standing = match (proposal.validated, proposal.beyond_cases) {
         (true, _) => "Your generator or validator allows it.".into(),
         (_, true) => paint(UNSURE, BEYOND_CASES),
-        _ => "Its values and lengths are like the cases'; check that the statement allows it.".into(),
+        _ => "It stays inside what the cases show.".into(),
     };
     let Proposal { agreed, programs, catches, .. } = proposal;
     page += &format!("  Programs that agree: {agreed} of {programs}, the reference included. {standing}\n");
+    if catches.is_empty() {
+        return page;
+    }
     let shown = CATCHES_SHOWN.max(proposal.students.len());
     page += &format!("  {}\n", paint(DIM, format!("catches {}:", catches.len())));
     page.extend(catches.iter().take(shown).map(|name| format!("       │ {}\n", text::visible(name))));
@@ -117,6 +135,12 @@ fn describe_proposal(number: usize, proposal: &Proposal) -> String {
 fn describe_dispute(dispute: &Dispute) -> String {
     let names = text::listed(&dispute.against);
     let heading = match dispute.by_class {
+        _ if dispute.beyond_cases => {
+            format!(
+                "{} hand-ins agree against the reference, on an input that may be ruled out",
+                dispute.opponents
+            )
+        }
         true => format!(
             "The reference may be wrong: {} hand-ins agree against it ({names}), unless the statement forbids this input",
             dispute.against.len()

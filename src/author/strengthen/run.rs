@@ -4,20 +4,24 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use fastrand::Rng;
+use itertools::Itertools;
 
 use super::cases::{Cases, OnCases};
 use super::clock::{Clock, Stage};
 use super::cover::{Candidate, Cover};
-use super::holes::{ClassTally, Holes};
+use super::holes::{ClassTally, Holes, Purpose};
 use super::mutants;
 use crate::search::{
-    self, AnswerKey, Comparison, Goal, Planned, Role, Search, Shape, Suspect, goldens_of, search_all,
+    self, AnswerKey, Comparison, Goal, Planned, Role, Search, Shape, Suspect, Tried, goldens_of, search_all,
 };
 use base::parallel;
 use engine::course::{Case, RIGHT_FOLDER, WRONG_FOLDER};
 use engine::grade::{Event, Grader, Listener};
 use engine::handin::Handin;
 use engine::program::Author;
+
+/// An exercise with fewer cases than this is offered more, whether or not they catch a suspect.
+const ENOUGH_CASES: usize = 16;
 
 pub struct Strengthen<'a> {
     pub grader: &'a Grader<'a>,
@@ -44,9 +48,9 @@ struct Stages<'a, 'h> {
 }
 
 impl Strengthen<'_> {
-    /// The exercise's programs share the time.
+    /// The exercise's programs share the time. Building the right ones is not counted, since nothing can be done without.
     pub fn run(&self) -> Result<Holes> {
-        let (exercise, started) = (self.grader.exercise, Instant::now());
+        let (exercise, mut time_left) = (self.grader.exercise, self.time);
         let is_examined = |index: &usize| {
             self.cases.iter().any(|case| case.program == *index)
                 && (exercise.programs[*index].reference.is_some() || !exercise.has_reference())
@@ -54,25 +58,33 @@ impl Strengthen<'_> {
         let programs: Vec<_> = (0..exercise.programs.len()).filter(is_examined).collect();
         let mut holes = Holes { complete: true, ..Holes::default() };
         for (done, &program) in programs.iter().enumerate() {
-            let clock =
-                Clock::new(self.time.saturating_sub(started.elapsed()) / (programs.len() - done) as u32);
             (self.begin)("building");
-            let (key, cases) =
+            let (key, mut cases) =
                 (AnswerKey::new(self.grader, program)?, Cases::new(self.grader, program, self.cases)?);
+            let original = mutants::original(self.grader, program)?;
+            if let Some(original) = &original {
+                cases.set_patience(original)?;
+            }
+            let mut comparison = Comparison::new(Goal::NewCases, key, Vec::new());
+            for name in
+                comparison.add_right_examples(program, original.as_ref().map(|own| own.name.as_str()))?
+            {
+                holes.warnings.push(format!("{name} does not build here, so no proposal was tried on it"));
+            }
+            let (started, clock) = (Instant::now(), Clock::new(time_left / (programs.len() - done) as u32));
             let (suspects, holes) = (Vec::new(), &mut holes);
-            Stages { request: self, program, clock, cases, suspects, has_unjudged: false, holes }.run(key)?;
+            let stages =
+                Stages { request: self, program, clock, cases, suspects, has_unjudged: false, holes };
+            stages.run(comparison, original)?;
+            time_left = time_left.saturating_sub(started.elapsed());
         }
         Ok(holes)
     }
 }
 
 impl<'a> Stages<'a, '_> {
-    fn run(mut self, key: AnswerKey<'a>) -> Result<()> {
+    fn run(mut self, mut comparison: Comparison<'a>, original: Option<Planned>) -> Result<()> {
         let (grader, program) = (self.request.grader, self.program);
-        let original = mutants::original(grader, program)?;
-        if let Some(original) = &original {
-            self.cases.set_patience(original)?;
-        }
         if let Some(class) = self.request.class {
             self.examine_class(class)?;
         }
@@ -89,8 +101,9 @@ impl<'a> Stages<'a, '_> {
                 "there are no mutants, since neither the reference nor a program in {RIGHT_FOLDER}/ is in C, C++, Java, Python, Racket or Rust"
             )),
         }
+        comparison.suspects = std::mem::take(&mut self.suspects);
         match Shape::all(grader.exercise, program, Goal::NewCases) {
-            Ok(shapes) => self.propose(key, &shapes, original.as_ref())?,
+            Ok(shapes) => self.propose(&comparison, &shapes)?,
             Err(why) => self.warn(format!("no case is proposed: {why}")),
         }
         self.holes.complete &= !self.clock.has_cut();
@@ -109,11 +122,11 @@ impl<'a> Stages<'a, '_> {
         stage: Stage,
         try_one: impl Fn(&Cases<'a>, &T) -> Result<OnCases<'a>> + Sync,
     ) -> Result<Vec<Option<OnCases<'a>>>> {
-        let (clock, cases, listener) = (&self.clock, &self.cases, self.request.listener);
+        let (has_time, cases, listener) = (self.clock.begin(stage), &self.cases, self.request.listener);
         (self.request.begin)(title);
         listener(Event::Planned(items.len()));
         parallel::try_map(items, self.request.grader.machine.jobs, |item| {
-            let result = clock.allows(stage).then(|| try_one(cases, item));
+            let result = has_time().then(|| try_one(cases, item));
             result.transpose().inspect(|_| listener(Event::Finished))
         })
     }
@@ -172,33 +185,36 @@ impl<'a> Stages<'a, '_> {
         Ok(())
     }
 
-    fn propose(&mut self, key: AnswerKey<'a>, shapes: &[Shape], original: Option<&Planned>) -> Result<()> {
+    fn propose(&mut self, comparison: &Comparison, shapes: &[Shape]) -> Result<()> {
         let &Strengthen { seed, saves, begin, listener, .. } = self.request;
         begin("inputs");
-        let mut comparison = Comparison::new(Goal::NewCases, key, std::mem::take(&mut self.suspects));
-        for name in comparison.add_right_examples(self.program, original.map(|own| own.name.as_str()))? {
-            self.warn(format!("{name} does not build here, so no proposal was tried on it"));
-        }
-        let (mut searches, refusals) = Search::for_each(&comparison, shapes, seed);
+        let (mut searches, refusals) = Search::for_each(comparison, shapes, seed);
         refusals.iter().for_each(|why| self.warn(format!("no case is proposed: {why}")));
         let clock = &self.clock;
-        let caught = search_all(&mut searches, &|| clock.allows(Stage::Search), listener)?;
+        let extras = extras(&mut searches, clock, seed)?;
+        let caught = search_all(&mut searches, &clock.begin(Stage::Search), listener)?;
         begin("shrinking");
-        let cover =
-            Cover { comparison: &comparison, searches: &searches, caught: Vec::from_iter(caught), clock };
+        let (caught, has_time) = (Vec::from_iter(caught), &clock.begin(Stage::Shrinking));
+        let cover = Cover { comparison, searches: &searches, caught, has_time };
         self.holes.disputes.extend(cover.disputes()?);
-        let (chosen, tried) = (cover.fewest()?, searches.iter().map(|search| search.tried).sum::<usize>());
+        let catching = cover.fewest()?.into_iter().map(|candidate| (Purpose::Catch, candidate));
+        let extras = extras
+            .into_iter()
+            .map(|(purpose, index, tried)| (purpose, Candidate { search: &searches[index], tried }));
+        let chosen: Vec<_> =
+            catching.chain(extras).unique_by(|(_, own)| own.tried.test.invocation.digest()).collect();
+        let tried: usize = searches.iter().map(|search| search.tried).sum();
         self.holes.tried += tried;
         if tried == 0 && !comparison.suspects.is_empty() && !searches.is_empty() {
             self.holes.warnings.push("no new input was tried: the time is too short, or the validator or the reference refuses each one".into());
         }
-        let lacks_goldens = chosen.iter().any(|candidate| goldens_of(&candidate.tried.test).is_empty());
+        let lacks_goldens = chosen.iter().any(|(_, candidate)| goldens_of(&candidate.tried.test).is_empty());
         if saves && lacks_goldens {
             let warning = "nothing is saved: an interactor's case has no golden to hold it back for review";
             self.holes.warnings.push(warning.into());
         }
-        for candidate in &chosen {
-            let mut proposal = candidate.proposal();
+        for (purpose, candidate) in &chosen {
+            let mut proposal = candidate.proposal(*purpose);
             for survivor in &mut self.holes.mutants.survivors {
                 survivor.caught_by_proposal |= proposal.catches.contains(&survivor.name);
             }
@@ -218,4 +234,20 @@ impl<'a> Stages<'a, '_> {
         }
         Ok(())
     }
+}
+
+/// What the cases lack in number and in size, each with the index of its search.
+fn extras(searches: &mut [Search], clock: &Clock, seed: u64) -> Result<Vec<(Purpose, usize, Tried)>> {
+    let cases: usize = searches.iter().map(|search| search.shape.cases.len()).sum();
+    let for_each = ENOUGH_CASES.saturating_sub(cases).div_ceil(searches.len().max(1));
+    let (mut found, has_time) = (Vec::new(), clock.begin(Stage::Variety));
+    for (index, search) in searches.iter_mut().enumerate() {
+        let unlike = search.unlike_inputs(for_each, &has_time)?;
+        found.extend(unlike.into_iter().map(|tried| (Purpose::Variety, index, tried)));
+    }
+    if let Some(first) = searches.first_mut() {
+        let large = first.large_inputs(seed, &clock.begin(Stage::Size))?;
+        found.extend(large.into_iter().map(|tried| (Purpose::Size, 0, tried)));
+    }
+    Ok(found)
 }

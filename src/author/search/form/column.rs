@@ -8,14 +8,16 @@ const MOST_DECIMALS: u32 = 9;
 /// A column whose values come this many times each, on average, is taken to have no others.
 const REPEATS_OF_A_CLOSED_SET: usize = 3;
 const LARGEST_CLOSED_SET: usize = 4;
+/// Fewer values than this often share a factor by chance.
+const FEWEST_WITH_A_STRIDE: usize = 3;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ColumnId {
     pub part: usize,
     pub slot: Slot,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Slot {
     Word(usize),
     /// A word of the lines of one of the part's commands or patterns. Word 0 never varies.
@@ -35,7 +37,7 @@ pub enum Slot {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Reach {
     Within,
-    /// Just past them, to 0, and to the reference's constants.
+    /// To the statement's limits. Without those, just past the cases, to 0, and to the reference's constants.
     Beyond,
     /// Anywhere, since a validator will refuse what is not allowed.
     Far,
@@ -56,6 +58,12 @@ pub struct InputColumn {
     pub range: Option<Range>,
     /// It says how long something is, and changes only with that.
     pub is_count: bool,
+    /// What the statement seems to allow.
+    pub stated: Option<Range>,
+    /// The reference knows one of its words by name.
+    pub has_keywords: bool,
+    /// Each number is this far from the next or a multiple of that, as when all are odd.
+    stride: i128,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -98,7 +106,24 @@ impl Number {
     }
 }
 
+/// What all of the different `numbers` are multiples of, or 2 if all are odd. 1 if there is no such thing.
+fn stride_of(numbers: &[i128]) -> i128 {
+    fn common_factor(one: i128, other: i128) -> i128 {
+        if other == 0 { one.abs() } else { common_factor(other, one % other) }
+    }
+    match numbers.iter().copied().fold(0, common_factor) {
+        _ if numbers.len() < FEWEST_WITH_A_STRIDE => 1,
+        factor if factor > ONE => factor,
+        _ if numbers.iter().all(|number| number.rem_euclid(2 * ONE) == ONE) => 2 * ONE,
+        _ => 1,
+    }
+}
+
 impl Range {
+    pub fn with_ends(&self, low: i128, high: i128) -> Self {
+        Self { low, high, ..*self }
+    }
+
     pub fn write(&self, value: i128) -> String {
         let value = value - value % self.step;
         let decimals = format!("{:09}", value.abs() % ONE);
@@ -147,6 +172,7 @@ impl InputColumn {
         let numbers: Option<Vec<_>> =
             seen.iter().map(|text| Number::read(text).map(|number| number.0)).collect();
         let decimals = || seen.iter().map(|text| decimals_of(text));
+        let stride = numbers.as_deref().map_or(1, stride_of);
         let range = numbers.and_then(|numbers| {
             Some(Range {
                 low: *numbers.iter().min()?,
@@ -155,13 +181,13 @@ impl InputColumn {
                 fewest_decimals: decimals().min()?,
             })
         });
-        Self { seen, count: values.len(), range, is_count: false }
+        Self { seen, count: values.len(), range, is_count: false, stated: None, has_keywords: false, stride }
     }
 
     /// Whether it seems to have no values but those seen, such as 0 and 1, or a few commands.
     pub fn is_closed(&self) -> bool {
         let is_few = self.range.is_none() || self.seen.len() <= LARGEST_CLOSED_SET;
-        is_few && self.count >= REPEATS_OF_A_CLOSED_SET * self.seen.len()
+        self.has_keywords || (is_few && self.count >= REPEATS_OF_A_CLOSED_SET * self.seen.len())
     }
 
     pub fn is_constant(&self) -> bool {
@@ -175,12 +201,15 @@ impl InputColumn {
 
     /// Whether the cases have such a value here.
     pub fn holds(&self, text: &str) -> bool {
-        match self.range {
-            Some(Range { low, high, .. }) => {
-                Number::read(text).is_some_and(|own| (low..=high).contains(&own.0))
-            }
-            None => !self.is_closed() || self.seen.iter().any(|seen| seen == text),
+        match self.range.filter(|_| self.is_count || !self.is_closed()) {
+            Some(Range { low, high, .. }) => Number::read(text)
+                .is_some_and(|Number(own)| (low..=high).contains(&own) && (own - low) % self.stride == 0),
+            None => self.seen.binary_search_by(|seen| seen.as_str().cmp(text)).is_ok(),
         }
+    }
+
+    pub fn range_for(&self, reach: Reach) -> Option<Range> {
+        self.stated.filter(|_| reach != Reach::Within).or(self.range)
     }
 
     /// About how many bits it takes to describe the column and then write its values. A reading of the inputs that
@@ -205,10 +234,18 @@ impl InputColumn {
             _ if !may_be_new || rng.u8(..8) == 0 => seen.into(),
             Some(range) => {
                 let current = Number::read(current).map_or(range.low, |number| number.0);
-                range.write(range.draw(rng, current, reach, constants))
+                let drawn = range.draw(rng, current, reach, constants);
+                range.write(match self.stated {
+                    _ if reach == Reach::Within => drawn - (drawn - range.low) % self.stride,
+                    Some(stated) if rng.u8(..4) == 0 => stated.draw(rng, current, Reach::Within, constants),
+                    Some(stated) if reach == Reach::Beyond || rng.bool() => {
+                        drawn.clamp(stated.low, stated.high)
+                    }
+                    _ => drawn,
+                })
             }
             // One or two words may be labels or choices, and have no other spelling.
-            None if rng.bool() || self.seen.len() <= 2 => seen.into(),
+            None if reach == Reach::Within || rng.bool() || self.seen.len() <= 2 => seen.into(),
             None => self.respelt(rng, current),
         }
     }

@@ -76,7 +76,26 @@ impl List {
 
     /// In the order of the text.
     pub fn tokens(&mut self) -> Vec<&mut Token> {
-        self.items.iter_mut().flat_map(Piece::tokens).collect()
+        let (mut tokens, mut to_visit) = (Vec::new(), Vec::from_iter(self.items.iter_mut().rev()));
+        while let Some(piece) = to_visit.pop() {
+            match piece {
+                Piece::Token(token) => tokens.push(token),
+                Piece::List(inner) => to_visit.extend(inner.items.iter_mut().rev()),
+            }
+        }
+        tokens
+    }
+
+    /// The same, only to be read.
+    pub fn view(&self) -> Vec<&Token> {
+        let (mut tokens, mut to_visit) = (Vec::new(), Vec::from_iter(self.items.iter().rev()));
+        while let Some(piece) = to_visit.pop() {
+            match piece {
+                Piece::Token(token) => tokens.push(token),
+                Piece::List(inner) => to_visit.extend(inner.items.iter().rev()),
+            }
+        }
+        tokens
     }
 
     /// Each list whose length can change, with that length, the outer ones first.

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::bounds::{self, Bound};
 use super::column::{ColumnId, InputColumn, Number, Slot};
 use super::document::{Joint, List, Piece, Size};
-use super::line::LineForm;
+use super::evidence::Evidence;
+use super::line::{LineForm, are_keywords};
 use super::outline::{Outline, Run, Times};
 use super::relations::{self, Relation};
 
@@ -20,14 +22,23 @@ const BITS_FOR_A_COINCIDENCE: f64 = 200.0;
 const BITS_FOR_A_MIX: f64 = 1e6;
 const LONGEST_COINCIDENCE: usize = 4;
 
+/// What is known of the inputs, apart from the examples.
+#[derive(Debug, Default)]
+pub struct Hints {
+    /// Numbers and words that the reference or the validator is written with.
+    pub constants: Vec<Number>,
+    pub keywords: BTreeSet<String>,
+    pub bounds: Vec<Bound>,
+}
+
 #[derive(Debug, Default)]
 pub struct Form {
     outline: Outline,
     lines: Vec<LineForm>,
     pub(super) columns: BTreeMap<ColumnId, InputColumn>,
     pub(super) relations: Vec<Relation>,
-    /// Numbers that the reference or the validator is written with.
-    pub(super) constants: Vec<Number>,
+    pub(super) evidence: Evidence,
+    pub(super) hints: Hints,
     ends_by_itself: bool,
     has_loose_lines: bool,
 }
@@ -60,44 +71,66 @@ fn count_compared(examples: &[String]) -> usize {
 impl Form {
     /// `examples` are clean text, the smallest first. `None` if there are none. With
     /// `ends_by_itself`, the reference is known to stop reading without seeing the end of the input.
-    pub fn learn(examples: &[String], constants: Vec<Number>, ends_by_itself: bool) -> Option<Self> {
+    pub fn learn(examples: &[String], hints: Hints, ends_by_itself: bool) -> Option<Self> {
         let lines: Vec<Vec<_>> = examples.iter().map(|example| example.lines().collect()).collect();
         let all: Vec<_> = lines.iter().map(Vec::as_slice).collect();
         let compared = all.get(..count_compared(examples))?;
         let has_closing_line = ends_by_itself || have_a_closing_line(compared);
         let with_cost = |outline| {
-            let (Self { outline, .. }, _, bits) = Self::fit(outline, compared)?;
+            let (Self { outline, .. }, _, bits) = Self::fit(outline, compared, &hints)?;
             let misses_the_closing_line = has_closing_line && outline.ends_with(Times::AllBut(0));
             Some((outline, if misses_the_closing_line { f64::INFINITY } else { bits }))
         };
         let mut outlines: Vec<_> =
             Outline::all_that_fit(compared).into_iter().filter_map(with_cost).collect();
         outlines.sort_by(|(_, one), (_, other)| one.total_cmp(other));
-        let (form, mut documents, _) =
-            outlines.into_iter().find_map(|(outline, _)| Self::fit(outline, &all))?;
+        let (mut form, mut documents, _) =
+            outlines.into_iter().find_map(|(outline, _)| Self::fit(outline, &all, &hints))?;
+        form.relations = relations::learn(&mut documents, &form.columns);
+        form.take_bounds(&hints.bounds, &mut documents);
         Some(Self {
-            relations: relations::learn(&mut documents, &form.columns),
-            constants,
+            evidence: Evidence::of_all(&documents, &form.columns),
+            hints,
             ends_by_itself,
             has_loose_lines: examples.iter().any(|example| has_loose_lines(example)),
             ..form
         })
     }
 
+    fn take_bounds(&mut self, stated: &[Bound], documents: &mut [List]) {
+        let is_measured = |id: &ColumnId| !matches!(id.slot, Slot::Height | Slot::Rounds) || id.part == 0;
+        let numeric = self.columns.iter().filter_map(|(id, column)| Some((*id, column.range?)));
+        let numeric: Vec<_> = numeric.filter(|(id, _)| is_measured(id)).collect();
+        let ranges: Vec<_> = numeric.iter().map(|(_, range)| (range.low, range.high)).collect();
+        let pairs = bounds::pair(&ranges, stated);
+        for (&(id, range), index) in numeric.iter().zip(&pairs) {
+            let Some(&Bound { low, high, under, .. }) = index.map(|index| &stated[index]) else { continue };
+            let limits = range.with_ends(low.unwrap_or(range.low), high);
+            self.columns.entry(id).and_modify(|column| column.stated = Some(limits));
+            let ceiling = under.and_then(|_| pairs.iter().position(|own| *own == under));
+            let relation = ceiling.map(|place| Relation::at_most(id, numeric[place].0));
+            let is_kept =
+                |own: &Relation| documents.iter_mut().all(|document| relations::hold(&[*own], document));
+            self.relations.extend(relation.filter(is_kept));
+        }
+    }
+
     /// Also returns the examples as it reads them, and the bits that it takes to describe them.
-    fn fit(outline: Outline, examples: &[&[&str]]) -> Option<(Self, Vec<List>, f64)> {
+    fn fit(outline: Outline, examples: &[&[&str]], hints: &Hints) -> Option<(Self, Vec<List>, f64)> {
         let cuts: Vec<_> = examples.iter().map(|lines| outline.cut(lines)).collect::<Option<_>>()?;
         let runs_of = |part: usize| cuts.iter().flatten().filter(|run| run.part == part).collect::<Vec<_>>();
         let has_lines = |part: usize| runs_of(part).iter().any(|run| !run.lines.is_empty());
         let line_form = |part: usize| {
             let is_in_a_group = outline.group.as_ref().is_some_and(|(parts, _)| parts.contains(&part));
-            let form = has_lines(part).then(|| LineForm::of(part, &runs_of(part), is_in_a_group))?;
+            let form = has_lines(part)
+                .then(|| LineForm::of(part, &runs_of(part), is_in_a_group, &hints.keywords))?;
             (!is_in_a_group || !matches!(form, LineForm::Mixed(_))).then_some(form)
         };
         let lines = (0..outline.parts.len()).map(line_form).collect::<Option<_>>()?;
         let mut form = Self { outline, lines, ..Self::default() };
         let mut documents: Vec<_> = cuts.iter().map(|runs| form.assemble(runs)).collect::<Option<_>>()?;
         let bits_of_lengths = form.learn_columns(&mut documents)?;
+        form.columns.values_mut().for_each(|own| own.has_keywords = are_keywords(&own.seen, &hints.keywords));
         let bits_of_columns: f64 = form.columns.values().map(InputColumn::bits).sum();
         let mixed = form.lines.iter().filter(|line| matches!(line, LineForm::Mixed(_))).count();
         let bits_of_parts = BITS_FOR_A_PART * form.lines.len() as f64;
@@ -178,7 +211,7 @@ impl Form {
         })
     }
 
-    /// Whether it has a value, a length or an order of values that no example has.
+    /// Whether it has a value or a length that no example has, or breaks a relation that they all keep.
     pub fn goes_beyond(&self, input: &[u8]) -> bool {
         let Some(mut document) = self.read(input) else { return true };
         let holds = |id: ColumnId, text: &str| self.columns.get(&id).is_some_and(|column| column.holds(text));
@@ -188,6 +221,7 @@ impl Form {
             || !document.tokens().iter().all(|token| holds(token.column, &token.text))
             || !self.is_sound(&mut document)
             || !relations::hold(&self.relations, &mut document)
+            || !self.evidence.covers(&document, &self.columns)
     }
 
     /// It is of this form, and keeps the relations that the examples show beyond doubt.

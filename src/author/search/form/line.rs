@@ -92,8 +92,14 @@ fn mixed(runs: &[&Run], is_in_a_group: bool) -> Option<Vec<String>> {
     (is_repeated && has_counts).then(|| patterns.into_iter().collect())
 }
 
+/// A program need not name each of its choices, since one is often the `else`.
+pub fn are_keywords(words: &[String], keywords: &BTreeSet<String>) -> bool {
+    let named = words.iter().filter(|word| keywords.contains(*word)).count();
+    named > 0 && 2 * named >= words.len()
+}
+
 impl LineForm {
-    pub fn of(part: usize, runs: &[&Run], is_in_a_group: bool) -> Self {
+    pub fn of(part: usize, runs: &[&Run], is_in_a_group: bool, keywords: &BTreeSet<String>) -> Self {
         let all_words: Vec<_> = lines(runs).flat_map(words).collect();
         let are_numbers = all_words.iter().all(|word| Number::read(word).is_some());
         let lengths: BTreeSet<_> = lines(runs).map(word_count).collect();
@@ -103,8 +109,8 @@ impl LineForm {
         let is_drawing = all_words.iter().any(|word| word.len() > 1 && !word.contains(char::is_alphanumeric))
             && lengths.len() > 1;
         let as_one_column = InputColumn::of(&all_words);
-        let is_a_string =
-            longest == 1 && !are_numbers && !as_one_column.is_closed() && !as_one_column.is_settled();
+        let is_a_choice = as_one_column.is_closed() || are_keywords(&as_one_column.seen, keywords);
+        let is_a_string = longest == 1 && !are_numbers && !is_a_choice && !as_one_column.is_settled();
         let is_binary = longest == 1
             && all_words.iter().all(|word| word.len() > 1 && word.bytes().all(|byte| b"01".contains(&byte)));
         let counted_characters = counted(runs, character_count).filter(|_| !are_numbers || is_binary);

@@ -1,7 +1,10 @@
 //! The form of an exercise's inputs, learnt from its cases, and new inputs of that form.
 
+pub mod bounds;
 mod column;
 mod document;
+mod evidence;
+mod growing;
 mod learning;
 mod line;
 mod outline;
@@ -12,4 +15,5 @@ mod tests;
 mod varying;
 
 pub use column::{Number, Reach};
-pub use learning::Form;
+pub use growing::Scale;
+pub use learning::{Form, Hints};

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use super::column::{ColumnId, InputColumn, Number, Slot};
+use super::column::{ColumnId, InputColumn, Number, Reach, Slot};
 use super::document::List;
 
 /// Fewer observations than this are often chance.
 const ENOUGH_TO_BE_SURE: usize = 8;
 const ENOUGH_TO_SUSPECT: usize = 2;
 
-type Columns = BTreeMap<ColumnId, InputColumn>;
+pub type Columns = BTreeMap<ColumnId, InputColumn>;
 
 /// Each value of `later` lies on one side of the latest value of `earlier`, which may be the same column.
 #[derive(Debug, Clone, Copy)]
@@ -27,7 +27,7 @@ pub struct Relation {
 
 /// The latest value of each column, as a document is read from its start.
 #[derive(Default)]
-struct Latest(BTreeMap<ColumnId, i128>);
+pub struct Latest(pub BTreeMap<ColumnId, i128>);
 
 /// By how much the values of one column exceeded the latest value of another.
 struct Differences {
@@ -38,7 +38,7 @@ struct Differences {
 
 impl Latest {
     /// Forgets the later parts and this part's row, since those begin anew after this value.
-    fn note(&mut self, column: ColumnId, value: i128) {
+    pub fn note(&mut self, column: ColumnId, value: i128) {
         self.0.retain(|known, _| {
             known.part <= column.part && (known.slot != Slot::Element || known.part < column.part)
         });
@@ -47,6 +47,20 @@ impl Latest {
 }
 
 impl Relation {
+    /// One that the statement gives.
+    pub fn at_most(later: ColumnId, earlier: ColumnId) -> Self {
+        Self { earlier, later, side: -1, gap: 0, observations: ENOUGH_TO_BE_SURE }
+    }
+
+    pub fn has_a_ceiling(&self) -> bool {
+        self.side < 0 && self.earlier != self.later
+    }
+
+    /// 1 if it has the column rise, and -1 if fall.
+    pub fn direction_of(&self, column: ColumnId) -> Option<i128> {
+        (self.earlier == column && self.later == column).then_some(self.side)
+    }
+
     pub fn is_sure(&self) -> bool {
         self.observations >= ENOUGH_TO_BE_SURE
     }
@@ -99,10 +113,10 @@ pub fn hold(relations: &[Relation], document: &mut List) -> bool {
 }
 
 /// Moves each value that breaks a relation to where it does not, if there is such a place.
-pub fn restore(relations: &[Relation], document: &mut List, columns: &Columns, rng: &mut Rng) {
+pub fn restore(relations: &[Relation], document: &mut List, columns: &Columns, reach: Reach, rng: &mut Rng) {
     let mut latest = Latest::default();
     for token in document.tokens() {
-        let range = columns.get(&token.column).and_then(|column| column.range);
+        let range = columns.get(&token.column).and_then(|column| column.range_for(reach));
         let Some((Number(mut value), range)) = Number::read(&token.text).zip(range) else { continue };
         for relation in relations.iter().filter(|own| own.later == token.column) {
             if !relation.allows(&latest, value) {

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use regex::Regex;
 
-use super::{Form, Number, Reach};
+use super::{Form, Hints, Number, Reach, Scale, bounds};
 
 fn numbers(input: &str) -> Vec<Vec<i64>> {
     input.lines().map(|line| line.split_whitespace().map(|word| word.parse().unwrap()).collect()).collect()
@@ -13,7 +13,12 @@ fn numbers(input: &str) -> Vec<Vec<i64>> {
 #[track_caller]
 fn varied(examples: &[&str], valid: fn(&str) -> bool) -> BTreeSet<String> {
     let examples: Vec<_> = examples.iter().map(ToString::to_string).collect();
-    let form = Form::learn(&examples, Vec::from_iter(Number::read("777")), false).unwrap();
+    let form = Form::learn(
+        &examples,
+        Hints { constants: Vec::from_iter(Number::read("777")), ..Hints::default() },
+        false,
+    )
+    .unwrap();
     let (mut rng, mut made) = (Rng::with_seed(1), examples.clone());
     for round in 0..600 {
         let reach = if round < 200 { Reach::Within } else { Reach::Beyond };
@@ -115,4 +120,101 @@ fn a_drawing_and_its_moves_keep_their_own_characters() {
     varied(&["####\n# @#\n#$ #\n####\n\n\n", "#######\n#@$ $ #\n#######\n\nddebcbbddc\n"], |input| {
         Regex::new(r"^([#@$ ]+\n)+\n[bcde]*\n$").unwrap().is_match(input)
     });
+}
+
+fn form_of(examples: &[&str], hints: Hints) -> Form {
+    Form::learn(&examples.iter().map(ToString::to_string).collect::<Vec<_>>(), hints, false).unwrap()
+}
+
+#[track_caller]
+fn assert_keeps(examples: &[&str], inside: &str, beyond: &[&str]) {
+    let form = form_of(examples, Hints::default());
+    for input in examples.iter().chain([&inside]) {
+        assert!(!form.goes_beyond(input.as_bytes()), "{input}by {form:?}");
+    }
+    for input in beyond {
+        assert!(form.goes_beyond(input.as_bytes()), "{input}by {form:?}");
+    }
+}
+
+#[test]
+fn lengths_values_and_alphabets_are_those_of_the_cases() {
+    let (longer, larger, zero) = ("5\n11 12 13 14 15\n", "2\n11 41\n", "2\n0 11\n");
+    assert_keeps(&["2\n30 -9\n", "4\n11 40 -7 12\n"], "3\n20 -8 31\n", &[longer, larger, zero]);
+    assert_keeps(&["banana\n", "cabbage\n", "ace\n"], "bacca\n", &["baxca\n", "ba\n", "cabbages\n"]);
+    assert_keeps(&["3\n", "15\n", "11\n"], "7\n", &["8\n"]);
+    assert_keeps(&["09:15\n", "23:40\n", "11:59\n"], "23:15\n", &["59:15\n", "2:315\n"]);
+}
+
+#[test]
+fn what_every_case_keeps_among_its_values_is_kept() {
+    assert_keeps(&["3\n11 11 40\n", "4\n12 20 35 38\n"], "3\n15 15 30\n", &["3\n15 30 16\n"]);
+    assert_keeps(&["3\n11 40 13\n", "4\n38 20 35 12\n"], "3\n15 30 16\n", &["3\n15 30 15\n"]);
+    assert_keeps(
+        &["3 2\n11 40 13\n", "6 4\n38 20 35 12 17 19\n"],
+        "4 3\n15 30 16 21\n",
+        &["4 4\n15 30 16 21\n"],
+    );
+    assert_keeps(&["31 40\n", "50 22\n", "25 37\n"], "33 34\n", &["33 33\n"]);
+    assert_keeps(&["2\n41 13\n41\n", "4\n38 20 35 12\n20\n"], "3\n15 30 16\n30\n", &["3\n15 30 16\n31\n"]);
+}
+
+#[test]
+fn trees_stacks_and_mazes_stay_so() {
+    let trees = ["3\n1 2\n3 2\n", "6\n2 1\n1 3\n4 3\n4 5\n2 6\n"];
+    assert_keeps(&trees, "4\n1 2\n3 2\n3 4\n", &["4\n1 2\n3 2\n1 3\n"]);
+    let stacks = ["push 3\npop\n", "push 15\npush 2\npop\npop\npush 8\n"];
+    assert_keeps(&stacks, "push 7\npop\npush 4\n", &["push 7\npop\npop\n"]);
+    let mazes = ["####\n#@.#\n#..#\n####\n", "#####\n#.#.#\n#..@#\n#...#\n#####\n"];
+    let (two_players, open) = ("####\n#@.#\n#.@#\n####\n", "####\n#@..\n#..#\n####\n");
+    assert_keeps(&mazes, "####\n#..#\n#.@#\n####\n", &[two_players, open]);
+}
+
+#[test]
+fn a_word_that_the_reference_names_is_never_respelt() {
+    let hints = Hints { keywords: ["square".into(), "circle".into()].into(), ..Hints::default() };
+    let (form, mut rng) =
+        (form_of(&["square\n4\n", "circle\n19\n", "triangle\n7\n"], hints), Rng::with_seed(1));
+    let made = (0..200).filter_map(|_| form.vary(b"square\n4\n", &mut rng, Reach::Beyond));
+    let shapes: BTreeSet<_> =
+        made.map(|input| String::from_utf8(input).unwrap().lines().next().unwrap().to_owned()).collect();
+    assert_eq!(Vec::from_iter(shapes), ["circle", "square", "triangle"]);
+}
+
+#[test]
+fn limits_are_read_as_statements_write_them() {
+    let limits = |statement: &str| {
+        let whole = |value: i128| value / Number::read("1").unwrap().0;
+        Vec::from_iter(
+            bounds::read(statement).iter().map(|own| (own.low.map(whole), whole(own.high), own.under)),
+        )
+    };
+    assert_eq!(limits("n (1 <= n <= 10), and at most 80 letters."), [(Some(1), 10, None), (None, 80, None)]);
+    assert_eq!(limits("um inteiro entre -5 e 1,000."), [(Some(-5), 1000, None)]);
+    assert_eq!(
+        limits(
+            "$0 < q < 9$\n\\section*{Input}\n$2 \\le n \\leq\n2 \\cdot 10^{5}$, ($0 \\le a_{i}, b_i < n$), $|x| \\le 15\\,000$"
+        ),
+        [
+            (Some(2), 200_000, None),
+            (Some(0), 199_999, Some(0)),
+            (Some(0), 199_999, Some(0)),
+            (None, 15_000, None)
+        ]
+    );
+}
+
+#[test]
+fn an_input_grows_to_the_statements_limits_and_no_further() {
+    let hints =
+        Hints { bounds: bounds::read("1 <= n <= 500, 1 <= k <= n, 0 <= a <= 10^9"), ..Hints::default() };
+    let (form, mut rng) = (form_of(&["3 1\n5 1 40\n", "5 2\n9 2 7 7 31\n"], hints), Rng::with_seed(1));
+    for scale in [Scale::Readable, Scale::Largest(1000)].repeat(20) {
+        let input = form.grow(b"3 1\n5 1 40\n", &mut rng, scale, false).unwrap();
+        let lines = numbers(str::from_utf8(&input).unwrap());
+        let (n, k, list) = (lines[0][0], lines[0][1], &lines[1]);
+        assert!(n == list.len() as i64 && (1..=n).contains(&k), "{lines:?}");
+        assert!(list.iter().all(|value| (0..=1_000_000_000).contains(value)), "{lines:?}");
+        assert!(if scale == Scale::Readable { n <= 30 } else { n == 500 }, "{n}");
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 
-use super::column::{InputColumn, Number, ONE, Reach, Slot};
+use super::column::{InputColumn, Number, ONE, Range, Reach, Slot};
 use super::document::{List, Piece, Size, Token};
 use super::learning::Form;
 use super::relations;
@@ -30,7 +30,7 @@ impl Form {
         let ignores_relations = reach == Reach::Far && rng.bool();
         let mut kept = if ignores_relations { Vec::new() } else { self.relations.clone() };
         kept.retain(|own| (reach == Reach::Within || own.is_sure()) && self.variable(own.later).is_some());
-        relations::restore(&kept, &mut document, &self.columns, rng);
+        relations::restore(&kept, &mut document, &self.columns, reach, rng);
         let text = document.text().into_bytes();
         let is_allowed = match reach {
             Reach::Within => !self.goes_beyond(&text),
@@ -53,7 +53,7 @@ impl Varying<'_> {
 
     fn redraw(&mut self, token: &mut Token) {
         if let Some(column) = self.form.variable(token.column) {
-            token.text = column.draw(self.rng, &token.text, self.reach, &self.form.constants);
+            token.text = column.draw(self.rng, &token.text, self.reach, &self.form.hints.constants);
         }
     }
 
@@ -132,15 +132,17 @@ impl Varying<'_> {
 
     fn new_length(&mut self, column: &InputColumn, current: usize) -> usize {
         let Some(range) = column.range else { return current };
-        let (low, high) = ((range.low / ONE) as usize, (range.high / ONE) as usize);
+        let ends = |range: Range| ((range.low.max(0) / ONE) as usize, (range.high / ONE) as usize);
+        let ((low, high), (stated_low, stated_high)) = (ends(range), ends(column.stated.unwrap_or(range)));
         let (least, most) = match self.reach {
+            Reach::Beyond if column.stated.is_some() => (stated_low, stated_high.min(2 * high + 2)),
             // A length that never varies in the cases may be part of the problem, as the 9 of a sudoku is.
             Reach::Beyond if column.is_settled() => (low, high),
             Reach::Within => (low, high),
             Reach::Beyond => (low.min(1), 2 * high + 2),
             Reach::Far => (0, LONGEST_LIST),
         };
-        let constant = self.rng.choice(&self.form.constants);
+        let constant = self.rng.choice(&self.form.hints.constants);
         let constant = constant.map_or(0, |constant| (constant.0.abs() / ONE).min(1 << 20) as usize);
         let wanted = match self.rng.u8(..12) {
             0 | 1 => self.rng.usize(0..=2),

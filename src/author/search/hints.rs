@@ -1,16 +1,17 @@
-//! The numbers that an exercise's own programs are written with. Bugs often lie just beside them.
+//! What an exercise's own programs and its statement hint about its inputs. Bugs often lie just beside their numbers.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use regex::{Captures, regex};
 
-use super::form::Number;
+use super::form::{Hints, Number, bounds};
+use base::files;
 use engine::course::{Exercise, RIGHT_FOLDER, Tool};
 use engine::program;
 
-/// The numbers in the reference, or in a right example where it is built in, and the validator's limits.
-pub fn constants(exercise: &Exercise, index: usize) -> Vec<Number> {
+/// From the reference, or a right example where it is built in, and from the validator.
+pub fn hints(exercise: &Exercise, index: usize) -> Hints {
     let settings = &exercise.programs[index];
     let path_of = |tool: &Option<Tool>| tool.as_ref().and_then(Tool::program).cloned();
     let right = path_of(&settings.reference).or_else(|| first_right_example(exercise));
@@ -19,13 +20,25 @@ pub fn constants(exercise: &Exercise, index: usize) -> Vec<Number> {
     let number = regex!(
         r"\b(?:(?<base>\d{1,2}) ?\*\* ?(?<power>\d{1,2})|(?<plain>\d[\d_']*(?:\.\d+)?)(?:e(?<tens>\d{1,2}))?)"
     );
-    let mut found = BTreeSet::new();
+    let quoted = regex!(r#"["']([[:alpha:]]{2,})(?:\\n)?["']"#);
+    let (mut constants, mut keywords) = (BTreeSet::new(), BTreeSet::new());
     for handin in paths.flat_map(|path| program::read_teachers(exercise, index, &path)) {
         for source in handin.sources(&settings.languages) {
-            found.extend(number.captures_iter(&source.text).filter_map(value_of));
+            constants.extend(number.captures_iter(&source.text).filter_map(value_of));
+            keywords.extend(quoted.captures_iter(&source.text).map(|found| found[1].to_owned()));
         }
     }
-    found.into_iter().collect()
+    // One statement for several programs does not say whose limits it gives.
+    let statement = statement(exercise).filter(|_| exercise.programs.len() == 1).unwrap_or_default();
+    Hints { constants: constants.into_iter().collect(), keywords, bounds: bounds::read(&statement) }
+}
+
+fn statement(exercise: &Exercise) -> Option<String> {
+    let is_statement = |path: &PathBuf| {
+        files::name_of(path).starts_with("statement.") && matches!(&*files::extension_of(path), "md" | "tex")
+    };
+    let path = files::children(&exercise.folder).ok()?.into_iter().find(is_statement)?;
+    Some(String::from_utf8_lossy(&files::read(&path).ok()?).into())
 }
 
 fn first_right_example(exercise: &Exercise) -> Option<PathBuf> {
