@@ -17,11 +17,21 @@ int main(void) {
 }
 ";
 
-/// No case has a 50.
+/// No case has a 50. The statement allows few inputs, so a search soon runs out of them.
 fn count_lab(reference: &str, source: &str, settings: &str) -> Lab {
     let lab = Lab::new();
     lab.write("cases/count/exercise.toml", format!("reference = '{reference}'\n{settings}"));
     lab.write(&format!("cases/count/{reference}"), source);
+    lab.write("cases/count/statement.md", "Read n (1 <= n <= 2) and n marks (48 <= mark <= 52).");
+    lab.case("count-1", "1\n52\n", "1\n");
+    lab.case("count-2", "2\n48 52\n", "1\n");
+    lab
+}
+
+/// With no statement, and a reference that has no mutants.
+fn open_lab(test: &str, settings: &str) -> Lab {
+    let lab = count_lab("count.sh", &counting(test), settings);
+    lab.shell("rm cases/count/statement.md").success();
     lab.case("count-1", "1\n90\n", "1\n");
     lab.case("count-2", "4\n10 70 35 80\n", "2\n");
     lab
@@ -36,7 +46,7 @@ int main(void) {
 }
 ";
 
-/// The same exercise, for a single number. Its statement allows few inputs, so the search soon runs out of them.
+/// The same exercise, for a single number.
 fn one_mark_lab(reference: &str, source: &str, settings: &str) -> Lab {
     let lab = count_lab(reference, source, settings);
     lab.write("cases/count/statement.md", "Read a mark (48 <= mark <= 52).");
@@ -150,7 +160,7 @@ fn a_mutant_that_does_not_build_is_not_counted() {
 }
 
 fn class_lab(reference: &str, students: &[(&str, &str)]) -> Lab {
-    let lab = count_lab("count.sh", &counting(reference), "");
+    let lab = open_lab(reference, "");
     students
         .iter()
         .for_each(|(name, test)| lab.write(&format!("class/{name}.c"), edited(COUNT_C, "mark >= 50", test)));
@@ -197,7 +207,7 @@ fn where_most_of_the_class_agrees_against_the_reference_nobody_is_blamed() {
 
 /// Its cases stop at 4 marks, and so do the students of `limited`.
 fn lab_with_a_limit(limited: &[&str], settings: &str) -> Lab {
-    let lab = count_lab("count.sh", &counting("mark >= 50"), settings);
+    let lab = open_lab("mark >= 50", settings);
     for name in ["ana", "bia", "caio", "davi"] {
         let limit = if limited.contains(&name) { "[ $n -gt 4 ] && echo many && exit; " } else { "" };
         let script = edited(&counting("mark >= 50"), "passed=0", &format!("{limit}passed=0"));
@@ -223,7 +233,7 @@ fn an_input_beyond_the_cases_is_a_question_that_names_nobody_until_a_validator_a
 
 #[test]
 fn few_cases_are_filled_up_as_far_as_the_statement_goes_and_no_further() {
-    let lab = count_lab("count.sh", &counting("mark >= 50"), "");
+    let lab = open_lab("mark >= 50", "");
     lab.write("cases/count/statement.md", "Read n (1 <= n <= 900) and n marks (0 <= mark <= 100).");
     lab.script("short", &format!("{}[ $n -le 512 ]", counting("mark >= 50")));
     lab.run("grade short").success();
@@ -257,7 +267,7 @@ fn no_proposal_fails_a_right_program_or_the_validator() {
     for guard in ["right", "validator"] {
         let lab =
             count_lab("count.c", COUNT_C, if guard == "validator" { "validator = 'valid.sh'" } else { "" });
-        lab.script("cases/count/valid.sh", "! grep -qw 50");
+        lab.script("cases/count/valid.sh", r"tr '\n' ' ' | grep -qxE '(1|2 (48|49|51|52)) (48|49|51|52) '");
         if guard == "right" {
             lab.write("cases/count/right/strict.c", edited(COUNT_C, ">=", ">"));
         }

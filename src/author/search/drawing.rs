@@ -167,7 +167,7 @@ impl<'a> Search<'a> {
         let draws = (1 + suspects / SUSPECTS_FOR_A_DRAW).min(MOST_DRAWS);
         let mut drawn = (0..draws).map(|_| self.draw()).collect::<Result<Vec<_>>>()?.concat();
         drawn.retain(|input| self.is_new(input));
-        self.barren = if drawn.is_empty() { self.barren + 1 } else { 0 };
+        self.barren = if drawn.is_empty() { self.barren + draws } else { 0 };
         if draws == 1 {
             return Ok(drawn);
         }
