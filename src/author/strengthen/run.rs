@@ -191,12 +191,17 @@ impl<'a> Stages<'a, '_> {
         let (mut searches, refusals) = Search::for_each(comparison, shapes, seed);
         refusals.iter().for_each(|why| self.warn(format!("no case is proposed: {why}")));
         let clock = &self.clock;
-        let extras = extras(&mut searches, clock, seed)?;
+        let mut extras = extras(&mut searches, clock, seed)?;
         let caught = search_all(&mut searches, &clock.begin(Stage::Search), listener)?;
         begin("shrinking");
         let (caught, has_time) = (Vec::from_iter(caught), &clock.begin(Stage::Shrinking));
         let cover = Cover { comparison, searches: &searches, caught, has_time };
-        self.holes.disputes.extend(cover.disputes()?);
+        let disputes = cover.disputes()?;
+        // Their goldens would come from a reference that is in doubt.
+        if disputes.iter().any(|dispute| !dispute.beyond_cases) {
+            extras.clear();
+        }
+        self.holes.disputes.extend(disputes);
         let catching = cover.fewest()?.into_iter().map(|candidate| (Purpose::Catch, candidate));
         let extras = extras
             .into_iter()

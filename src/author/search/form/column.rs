@@ -106,7 +106,7 @@ impl Number {
     }
 }
 
-/// What all of the different `numbers` are multiples of, or 2 if all are odd. 1 if there is no such thing.
+/// What all of the different `numbers` are multiples of, or 2 if all are odd. Otherwise, the least difference there is.
 fn stride_of(numbers: &[i128]) -> i128 {
     fn common_factor(one: i128, other: i128) -> i128 {
         if other == 0 { one.abs() } else { common_factor(other, one % other) }
