@@ -16,7 +16,7 @@ pub struct Shortcut {
     for_run: Option<Pattern>,
     /// Every source must match, with the same text in its first group. That text is `{found}`.
     when: Option<Pattern>,
-    /// No source may match.
+    /// The sources together must not match.
     unless: Option<Pattern>,
     /// A shell line that runs once, confined, in the folder `{prepared}`.
     prepare: Option<String>,
@@ -65,7 +65,7 @@ impl Shortcut {
         quick: Option<&str>,
         sources: &[&str],
     ) -> Option<ShortcutLines> {
-        if self.unless.as_ref().is_some_and(|unless| sources.iter().any(|source| unless.is_in(source))) {
+        if self.is_ruled_out_by(&sources.join("\n")) {
             return None;
         }
         let rest = plain.strip_prefix(compiler)?.trim_start();
@@ -79,6 +79,10 @@ impl Shortcut {
         };
         let [prepare, warm] = [&self.prepare, &self.warm].map(|line| line.as_deref().map(fill));
         Some(ShortcutLines { prepare, warm, line: quick.map_or(plain.into(), fill) })
+    }
+
+    pub fn is_ruled_out_by(&self, code: &str) -> bool {
+        self.unless.as_ref().is_some_and(|unless| unless.is_in(code))
     }
 
     pub(crate) fn patterns(&self) -> impl Iterator<Item = &Pattern> {

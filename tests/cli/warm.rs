@@ -13,6 +13,7 @@ fn only_warm(language: &str, tool: &str, step: &str, idle_line: &str) -> String 
     let (shipped, key): (toml::Table, _) = (shipped.parse().unwrap(), format!("for_{step}"));
     let all = shipped["language"][language]["shortcuts"].as_array().unwrap();
     let mut shortcut = all.iter().find(|own| own.get(&key).is_some()).unwrap().as_table().unwrap().clone();
+    shortcut.remove("unless");
     shortcut.extend([(key, "^(true) ".into()), ("after".into(), 1.into())]);
     format!(
         "[language.{language}]\n{step} = '{idle_line}'\nneeds = ['{tool}']\ntrial = ''\n\
@@ -61,6 +62,23 @@ fn java_is_built_by_a_warm_compiler() {
     }
     let results = lab.json("class class --out out --jobs 1 --sandbox require", 0);
     assert_eq!(column(&results["students"], "score"), [10.0, 0.0]);
+}
+
+/// A warm build that fails only costs time, so it would go unseen. Only it writes what these programs look for.
+#[test]
+fn python_and_racket_are_built_warm() {
+    needs!("python3", "racket");
+    let python = "import os\nprint(42 * os.path.isdir(os.sys.path[0] + '/__pycache__'))";
+    let racket = "#lang racket/base\n(define-values (here _ __) (split-path (variable-reference->module-source \
+                  (#%variable-reference))))\n(displayln (and (directory-exists? (build-path here \"compiled\")) 42))";
+    for (language, tool, idle_line, file, source) in [
+        ("python", "python3", "true -I -S -m py_compile {sources}", "double.py", python),
+        ("racket", "racket", "true -l- raco make {main}", "double.rkt", racket),
+    ] {
+        let Some(lab) = lab_with_cases(&only_warm(language, tool, "build", idle_line), 1) else { return };
+        lab.write(file, source);
+        lab.run(&format!("grade {file}")).success();
+    }
 }
 
 #[test]

@@ -72,6 +72,9 @@ impl<'a> Run<'a> {
         let reads_a_file = settings.delivery != Delivery::Terminal && !settings.uses_interactor;
         let quick =
             program.quick_run.as_ref().filter(|_| is_by_itself && reads_a_file && !program.has_cells)?;
+        if settings.delivery == Delivery::Code && !quick.suits(&text::clean(&self.invocation.input)) {
+            return None;
+        }
         let Limits { cpu, wall, memory, .. } = self.limits;
         let limits = Limits { cpu: cpu * 3 / 4, wall: wall * 3 / 4, memory: memory / 4 * 3, ..self.limits };
         quick.attempt(machine, |warm| {

@@ -6,14 +6,16 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU8, Ordering};
 
+use itertools::Itertools;
 use tempfile::TempDir;
 
 use super::commands::BuildLine;
 use super::machine::{Machine, Preparation};
 use super::plan::{Author, Plan};
+use super::template::SUPPORT_FOLDER;
 use super::tools::Tools;
 use base::parallel::lock;
-use base::{digest, files, text};
+use base::{digest, files, paths, text};
 use sandbox::{Command, Job, Limits, Warm};
 use syntax::{Shortcut, ShortcutLines, support_for};
 
@@ -36,8 +38,7 @@ pub struct QuickRun {
 /// A shortcut that suits one program.
 struct Chosen {
     lines: ShortcutLines,
-    after: usize,
-    forks: bool,
+    shortcut: Shortcut,
     /// An empty command that may use the language's tools, and nothing of the program's.
     tools: Command,
 }
@@ -46,32 +47,32 @@ fn sources_of(plan: &Plan) -> Vec<&str> {
     plan.member_units().map(|unit| unit.source.text.as_str()).collect()
 }
 
-/// `build`, by the first shortcut that suits it, if that is ready.
+/// `build`, by the first shortcut that suits it and is ready. Only one is ever prepared for it.
 pub fn quick_build(machine: &Machine, plan: &Plan, build: &BuildLine) -> Option<QuickBuild> {
+    let (sources, mut has_asked) = (sources_of(plan), false);
+    plan.language.shortcuts.iter().find_map(|shortcut| {
+        let lines = shortcut.for_build(&build.line, &sources)?;
+        if lines.prepare.is_none() && lines.warm.is_none() {
+            return Some(QuickBuild { line: lines.line, prepared: None, warm: None });
+        }
+        if !may_prepare(machine, plan, shortcut, &lines) || std::mem::replace(&mut has_asked, true) {
+            return None;
+        }
+        let chosen = Chosen::new(shortcut, lines, Tools::find(machine, plan, Some(&build.line)).ok()?);
+        let folder = chosen.prepared(machine)?;
+        let (line, warm) = (filled(&chosen.lines.line, &folder), chosen.warm(&folder));
+        Some(QuickBuild { line, prepared: Some(folder), warm })
+    })
+}
+
+fn may_prepare(machine: &Machine, plan: &Plan, shortcut: &Shortcut, lines: &ShortcutLines) -> bool {
+    if lines.warm.is_none() {
+        // A program's own header may stand in for one of the system's, which was prepared without it.
+        return !plan.member_units().any(|unit| unit.is_header());
+    }
     // A process that outlives the build must not hold the teacher's tests.
     let has_tests = plan.library.is_some() || plan.seam.is_some() || plan.has_caller();
-    let may_be_warm = machine.runner.protection().allows_warm_starts();
-    let is_allowed = |shortcut: &&Shortcut| !shortcut.builds_in_place || (may_be_warm && !has_tests);
-    let (mut allowed, sources) = (plan.language.shortcuts.iter().filter(is_allowed), sources_of(plan));
-    let (shortcut, mut lines) = allowed.find_map(|own| Some((own, own.for_build(&build.line, &sources)?)))?;
-    let reads_prepared =
-        lines.line.contains("{prepared}") || (lines.prepare.is_some() && lines.warm.is_none());
-    lines.warm.take_if(|_| !may_be_warm);
-    // A program's own header may stand in for one of the system's, which was prepared without it.
-    if reads_prepared && plan.member_units().any(|unit| unit.is_header()) {
-        return None;
-    }
-    let chosen = Chosen::new(shortcut, lines, Tools::find(machine, plan, Some(&build.line)).ok()?);
-    let prepared =
-        (reads_prepared || chosen.lines.warm.is_some()).then(|| chosen.prepared(machine)).flatten();
-    let warm = prepared.as_deref().and_then(|folder| chosen.warm(folder));
-    match prepared {
-        Some(folder) if reads_prepared => {
-            Some(QuickBuild { line: filled(&chosen.lines.line, &folder), prepared: Some(folder), warm })
-        }
-        _ if reads_prepared || (warm.is_none() && chosen.lines.line == build.line) => None,
-        _ => Some(QuickBuild { line: chosen.lines.line, prepared: None, warm }),
-    }
+    machine.runner.protection().allows_warm_starts() && !(shortcut.builds_in_place && has_tests)
 }
 
 impl QuickRun {
@@ -83,7 +84,15 @@ impl QuickRun {
         let (mut all, sources) = (plan.language.shortcuts.iter(), sources_of(plan));
         let (shortcut, lines) = all.find_map(|own| Some((own, own.for_run(line, &sources)?)))?;
         let chosen = Chosen::new(shortcut, lines, Tools::find(machine, plan, None).ok()?);
-        Some(Self { chosen, failures_in_a_row: AtomicU8::new(0) })
+        let quick = Self { chosen, failures_in_a_row: AtomicU8::new(0) };
+        // The teacher's files too, and those that it loads by other means than an import.
+        let units = plan.layout.units.iter().filter(|unit| !paths::is_inside(unit.path(), SUPPORT_FOLDER));
+        quick.suits(&units.map(|unit| &unit.source.text).join("\n")).then_some(quick)
+    }
+
+    /// For more code that is to run with the program.
+    pub fn suits(&self, code: &str) -> bool {
+        !self.chosen.shortcut.is_ruled_out_by(code)
     }
 
     /// What `attempt` gives with the warm process. `None` where it gives nothing, or where there is no such process.
@@ -106,7 +115,7 @@ fn filled(line: &str, prepared: &Path) -> String {
 
 impl Chosen {
     fn new(shortcut: &Shortcut, lines: ShortcutLines, tools: Tools) -> Self {
-        Self { lines, after: shortcut.after, forks: !shortcut.builds_in_place, tools: tools.access }
+        Self { lines, shortcut: shortcut.clone(), tools: tools.access }
     }
 
     fn shell(&self, line: &str) -> Command {
@@ -115,7 +124,7 @@ impl Chosen {
 
     fn warm(&self, prepared: &Path) -> Option<Warm> {
         let command = self.shell(&format!("exec {}", filled(self.lines.warm.as_ref()?, prepared)));
-        Some(Warm { command, folder: prepared.into(), forks: self.forks })
+        Some(Warm { command, folder: prepared.into(), forks: !self.shortcut.builds_in_place })
     }
 
     /// The grader's own files that `warm` names.
@@ -131,7 +140,7 @@ impl Chosen {
             Preparation { folder: Some(folder), .. } => return Some(folder.path().into()),
             Preparation { wanted, was_begun, .. } => {
                 *wanted += 1;
-                if *wanted < self.after || std::mem::replace(was_begun, true) {
+                if *wanted < self.shortcut.after || std::mem::replace(was_begun, true) {
                     return None;
                 }
             }

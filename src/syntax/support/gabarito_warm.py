@@ -1,6 +1,6 @@
 """A Python that is kept started, and forks for each run. src/sandbox/warm.rs describes the exchange.
 
-It stands in for `python3 FILE`, and for the `-c` that checks syntax. Given `pytest`, it loads that first, and stands in
+It stands in for `python3 FILE`, and for `python3 -I -S -m py_compile FILE...`. Given `pytest`, it loads that first, and stands in
 for the tool. A run that it cannot make as a plain start would ends with status 1, and is then started plainly.
 """
 
@@ -25,6 +25,7 @@ import atexit
 import builtins
 import ctypes
 import gc
+from _frozen_importlib_external import SourceFileLoader
 
 libc = ctypes.CDLL(None)
 # A program's own file may have the name of one of these.
@@ -110,10 +111,18 @@ def start_file(path: str) -> tuple[bytes, dict[str, object]]:
     add_import_roots()
     sys.path.insert(0, os.path.dirname(os.path.realpath(path)))
     variables = new_main()
-    loader = sys.modules["_frozen_importlib_external"].SourceFileLoader("__main__", path)
-    variables.update(__loader__=loader, __file__=path, __cached__=None)
+    variables.update(__loader__=SourceFileLoader("__main__", path), __file__=path, __cached__=None)
     with open(path, "rb") as file:
         return file.read(), variables
+
+
+def check_syntax(paths: list[str]) -> None:
+    """It also compiles what each code case imports of ours, so that no case has to."""
+    ours = [f"{os.environ['HOME']}/.support/gabarito_{name}.py" for name in ("student", "imports", "top_level")]
+    sys.dont_write_bytecode = False
+    for path in paths + ours * os.path.exists(ours[0]):
+        SourceFileLoader("checked", path).get_code("checked")
+    os._exit(0)
 
 
 def leave_if_nothing_is_pending() -> None:
@@ -137,9 +146,10 @@ gc.freeze()
 wait_to_be_forked()
 command = enter_run()
 vars(sys)["orig_argv"] = [sys.executable, *command] if IS_TOOL else command
-if command[1:4] == ["-I", "-S", "-c"]:
-    sys.argv = ["-c", *command[5:]]
-    exec(command[4], new_main())
+if command[1:5] == ["-I", "-S", "-m", "py_compile"]:
+    check_syntax(command[5:])
+elif command[0] == "/bin/sh" or (command[1].startswith("-") and not IS_TOOL):
+    os._exit(1)
 else:
     sys.argv = command if IS_TOOL else command[1:]
     full_path = os.path.join(os.getcwd(), sys.argv[0])

@@ -1,8 +1,8 @@
 #lang racket/base
 ;; A Racket that is kept started, and forks for each run. src/sandbox/warm.rs describes the exchange.
 ;;
-;; Its arguments are `run` or `build`, and the language to load. It stands in for `racket FILE`, or for a line that
-;; compiles the files after `--`. A run that it cannot make as a plain start would ends with status 1.
+;; Its arguments are `run` or `build`, and the language to load. It stands in for `racket FILE`, or for
+;; `racket -l- raco make FILE...`. A run that it cannot make as a plain start would ends with status 1.
 
 (require (only-in '#%foreign ffi-lib ffi-obj ffi-call _int32 _int64 _bytes))
 
@@ -92,6 +92,7 @@
   (dynamic-require language #f)
   (dynamic-require 'racket/runtime-config #f)
   (lambda (arguments)
+    (when (regexp-match? #rx"^-" (car arguments)) (end 1))
     (define program `(file ,(car arguments)))
     (current-command-line-arguments (list->vector (map string->immutable-string (cdr arguments))))
     (run-submodule program 'configure-runtime)
@@ -106,7 +107,9 @@
     (lambda () (printf "#lang ~a\n(define (f n) (for/sum ([i (in-range n)]) (when (> i 1) i)))" language)))
   (compile-file sample)
   (collect-garbage)
-  (lambda (arguments) (for-each compile-file (cdr (member "--" arguments)))))
+  (lambda (arguments)
+    (unless (equal? (car arguments) "-l-") (end 1))
+    (for-each compile-file (cdddr arguments))))
 
 (module+ main
   (define-values (job language) (vector->values (current-command-line-arguments)))
