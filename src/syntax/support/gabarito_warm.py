@@ -1,7 +1,7 @@
 """A Python that is kept started, and forks for each run. src/sandbox/warm.rs describes the exchange.
 
-It stands in for `python3 FILE`, and for `python3 -I -S -m py_compile FILE...`. Given `pytest`, it loads that first, and stands in
-for the tool. A run that it cannot make as a plain start would ends with status 1, and is then started plainly.
+It stands in for `python3 FILE`, and for `python3 -I -S -m py_compile FILE...`. Given `pytest`, it loads that first,
+and stands in for the tool. Where it cannot do as a plain start would, it ends with status 1, and a plain start follows.
 """
 
 from __future__ import annotations
