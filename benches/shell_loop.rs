@@ -25,7 +25,7 @@ const TESTS: &str = "import pytest\nfrom double import twice\n\
                      @pytest.mark.parametrize('n', range(1, 11))\ndef test_twice(n):\n    assert twice(n) == 2 * n\n";
 const SUITE: &str = "[[suite]]\nname = 'unit'\nframework = 'pytest'\nfiles = ['test_double.py']";
 
-const CONTESTS: [Contest; 7] = [
+const CONTESTS: [Contest; 6] = [
     Contest {
         name: "c",
         syntax: programs::C,
@@ -50,17 +50,9 @@ const CONTESTS: [Contest; 7] = [
         run: "java Main",
         rounds: 3,
     },
+    // gabarito checks the syntax first, and this loop does not.
     Contest {
         name: "python",
-        syntax: programs::PYTHON,
-        tool: "python3",
-        compile: "\"$PYTHON\" -m py_compile double.py",
-        run: "\"$PYTHON\" double.py",
-        rounds: 7,
-    },
-    // A harder baseline: gabarito checks the syntax first, and this loop does not.
-    Contest {
-        name: "python-unchecked",
         syntax: programs::PYTHON,
         tool: "python3",
         compile: "true",
