@@ -12,16 +12,15 @@ use serde::{Deserialize, Serialize};
 use crate::course::Scale;
 
 const FEWEST_IF_CLEAR: usize = 3;
-/// On the slope. A busy spell can last for twenty rounds, and look steady.
-const FEWEST_ROUNDS: usize = 30;
-/// Programs that wait for memory need this many on a busy machine.
-const MOST_ROUNDS: usize = 120;
+/// On the slope. A busy spell can last for a dozen rounds, and look steady.
+const FEWEST_ROUNDS: usize = 20;
+const MOST_ROUNDS: usize = 60;
 /// Of CPU, after which slow programs get no more than `FEWEST_IF_SLOW` rounds.
 const MOST_SECONDS: f64 = 60.0;
 const FEWEST_IF_SLOW: usize = 8;
 
 /// As shares of the case's points. With less than one of these in doubt, no more rounds are run.
-const SETTLED: Uncertainty = Uncertainty { by_fastest: 0.015, by_rounds: 0.01 };
+const SETTLED: Uncertainty = Uncertainty { by_fastest: 0.025, by_rounds: 0.016 };
 /// With more than both after the last round, the mark is held.
 const UNSTEADY: Uncertainty = Uncertainty { by_fastest: 0.1, by_rounds: 0.05 };
 
