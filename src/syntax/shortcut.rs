@@ -12,7 +12,7 @@ use base::text;
 pub struct Shortcut {
     /// Matches the build lines that it can replace. Its first group, at the start, is `{compiler}`, and the rest `{rest}`.
     for_build: Option<Pattern>,
-    /// Matches the run lines that `warm` can stand in for.
+    /// The same, for run lines.
     for_run: Option<Pattern>,
     /// Every source must match, with the same text in its first group. That text is `{found}`.
     when: Option<Pattern>,
@@ -22,6 +22,8 @@ pub struct Shortcut {
     prepare: Option<String>,
     /// The quicker build line. Default: the plain one.
     build: Option<String>,
+    /// The quicker run line, likewise.
+    run: Option<String>,
     /// A shell line that starts a runtime to keep, as `src/sandbox/warm.rs` describes.
     warm: Option<String>,
     /// `warm` is a compiler that builds in its own process, where others fork.
@@ -54,8 +56,8 @@ impl Shortcut {
     }
 
     pub fn for_run(&self, line: &str, sources: &[&str]) -> Option<ShortcutLines> {
-        let suits = self.for_run.as_ref()?.is_in(line) && self.warm.is_some() && !self.builds_in_place;
-        self.lines(line, "", None, sources).filter(|_| suits)
+        let runtime = self.for_run.as_ref().filter(|_| !self.builds_in_place)?.first_in(line)?;
+        self.lines(line, runtime, self.run.as_deref(), sources)
     }
 
     fn lines(

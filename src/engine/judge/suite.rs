@@ -159,6 +159,19 @@ impl<'a> SuiteRunner<'a> {
         Ok(())
     }
 
+    /// Whether `test` fails alone just as it did among the others. That failure came from a plain start, so a quick
+    /// one is enough here.
+    fn fails_alike_alone(&'a self, test: &String, shared: &Finding) -> bool {
+        let is_alike = |outcome| {
+            let run = self.read(outcome).ok()?;
+            let (name, alone) = run.failed().next()?;
+            (name == test && alone.symptom == shared.symptom).then_some(())
+        };
+        let settings = (*self.suite.settings).clone();
+        self.suite.framework.results == Results::Events
+            && self.with_run(settings, &[test], |run| run.quickly(self.machine, is_alike)).is_some()
+    }
+
     /// In a process of its own, if the framework can be told to.
     fn run_alone(&'a self, test: &String) -> Result<Option<SuiteRun<'a>>> {
         let mut run = None;
@@ -257,6 +270,11 @@ impl<'a> SuiteRunner<'a> {
         let (mut findings, mut in_vain, mut keeps_state) = (Findings::new(), 0, false);
         for (test, mut shared) in one_of_each_kind_first(unsure) {
             let most = if keeps_state { MOST_IN_VAIN_WITH_STATE } else { MOST_IN_VAIN };
+            if in_vain < most && self.fails_alike_alone(test, &shared) {
+                in_vain += 1;
+                findings.insert(test.clone(), Some(shared));
+                continue;
+            }
             let alone = if in_vain < most { self.run_alone(test)? } else { None };
             // A line that picks tests by a pattern may have left this one out.
             let told = alone.filter(|run| run.has_run(test));

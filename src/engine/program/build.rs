@@ -75,7 +75,7 @@ fn build_with(machine: &Machine, plan: &Plan, builds: &[BuildLine], run: &str) -
         ],
         folder: Some(folder.clone()),
         seam: plan.seam.clone(),
-        quick_run: QuickRun::find(machine, plan, run).map(Arc::new),
+        quick_run: QuickRun::find(machine, &template, run).map(Arc::new),
         ..Program::of_command(command, by_hand)
     };
     let real_places =

@@ -63,8 +63,8 @@ impl<'a> Run<'a> {
         Ok(if cells::is_second_better(&variable.0, &first, &second) { second } else { first })
     }
 
-    /// What `accept` makes of a run that is forked from a warm process, and ends well. Anything else is for a plain run
-    /// to decide, and so is a run that comes near a limit.
+    /// What `accept` makes of a run that starts by its language's shortcut, and ends well. Anything else is for a plain
+    /// run to decide, and so is a run that comes near a limit.
     pub fn quickly<T>(&self, machine: &Machine, accept: impl FnOnce(Outcome) -> Option<T>) -> Option<T> {
         let (program, settings) = (self.program, &*self.invocation.settings);
         let is_by_itself =
@@ -77,8 +77,8 @@ impl<'a> Run<'a> {
         }
         let Limits { cpu, wall, memory, .. } = self.limits;
         let limits = Limits { cpu: cpu * 3 / 4, wall: wall * 3 / 4, memory: memory / 4 * 3, ..self.limits };
-        quick.attempt(machine, |warm| {
-            let run = Run { limits, warm: Some(warm), decides_verdict: false, ..*self };
+        quick.attempt(machine, program, |program, warm| {
+            let run = Run { program, limits, warm, decides_verdict: false, ..*self };
             accept(run.outcome(machine).ok().filter(Outcome::succeeded)?)
         })
     }

@@ -3,16 +3,18 @@
 //! A preparation runs no student's code, and programs may only read what it made. A build or a run that fails with a
 //! shortcut is repeated without, so a shortcut can cost nobody a mark or change a message.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use itertools::Itertools;
 use tempfile::TempDir;
 
+use super::built::Program;
 use super::commands::BuildLine;
 use super::machine::{Machine, Preparation};
 use super::plan::{Author, Plan};
-use super::template::SUPPORT_FOLDER;
+use super::template::{SUPPORT_FOLDER, Template};
 use super::tools::Tools;
 use base::parallel::lock;
 use base::{digest, files, paths, text};
@@ -29,9 +31,11 @@ pub struct QuickBuild {
     pub warm: Option<Warm>,
 }
 
-/// How one program can be forked from a warm process.
+/// A quicker way to start one program.
 pub struct QuickRun {
     chosen: Chosen,
+    /// `{prepared}` in it is still to be filled in.
+    argv: Vec<OsString>,
     failures_in_a_row: AtomicU8,
 }
 
@@ -77,14 +81,16 @@ fn may_prepare(machine: &Machine, plan: &Plan, shortcut: &Shortcut, lines: &Shor
 
 impl QuickRun {
     /// The teacher's programs always start plainly, since goldens and the proof of a course come from them.
-    pub fn find(machine: &Machine, plan: &Plan, line: &str) -> Option<Self> {
-        if plan.author == Author::Teacher || !machine.runner.protection().allows_warm_starts() {
-            return None;
-        }
+    pub fn find(machine: &Machine, template: &Template, line: &str) -> Option<Self> {
+        let plan = Some(template.plan).filter(|plan| plan.author == Author::Student)?;
         let (mut all, sources) = (plan.language.shortcuts.iter(), sources_of(plan));
         let (shortcut, lines) = all.find_map(|own| Some((own, own.for_run(line, &sources)?)))?;
-        let chosen = Chosen::new(shortcut, lines, Tools::find(machine, plan, None).ok()?);
-        let quick = Self { chosen, failures_in_a_row: AtomicU8::new(0) };
+        if lines.warm.is_some() && !machine.runner.protection().allows_warm_starts() {
+            return None;
+        }
+        let tools = Tools::find(machine, plan, None).ok()?;
+        let argv = template.command(&lines.line, &tools).ok()?.argv;
+        let quick = Self { chosen: Chosen::new(shortcut, lines, tools), argv, failures_in_a_row: 0.into() };
         // The teacher's files too, and those that it loads by other means than an import.
         let units = plan.layout.units.iter().filter(|unit| !paths::is_inside(unit.path(), SUPPORT_FOLDER));
         quick.suits(&units.map(|unit| &unit.source.text).join("\n")).then_some(quick)
@@ -95,17 +101,34 @@ impl QuickRun {
         !self.chosen.shortcut.is_ruled_out_by(code)
     }
 
-    /// What `attempt` gives with the warm process. `None` where it gives nothing, or where there is no such process.
-    pub fn attempt<T>(&self, machine: &Machine, attempt: impl FnOnce(&Warm) -> Option<T>) -> Option<T> {
+    /// What `attempt` gives when `program` starts in this way. `None` where it gives nothing, or the way is not ready.
+    pub fn attempt<T>(
+        &self,
+        machine: &Machine,
+        program: &Program,
+        attempt: impl FnOnce(&Program, Option<&Warm>) -> Option<T>,
+    ) -> Option<T> {
         if self.failures_in_a_row.load(Ordering::Relaxed) >= MOST_FAILURES_IN_A_ROW {
             return None;
         }
-        let result = attempt(&self.chosen.warm(&self.chosen.prepared(machine)?)?);
+        let prepared = self.chosen.prepared(machine)?;
+        let result = match self.chosen.warm(&prepared) {
+            Some(warm) => attempt(program, Some(&warm)),
+            None => attempt(&self.with_line(program, prepared), None),
+        };
         match result {
             Some(_) => self.failures_in_a_row.store(0, Ordering::Relaxed),
             None => drop(self.failures_in_a_row.fetch_add(1, Ordering::Relaxed)),
         }
         result
+    }
+
+    fn with_line(&self, program: &Program, prepared: PathBuf) -> Program {
+        let (mut program, folder) = (program.clone(), prepared.to_string_lossy());
+        let fill = |word: &OsString| word.to_string_lossy().replace("{prepared}", &folder).into();
+        program.command.argv = self.argv.iter().map(fill).collect();
+        program.command.readable.push(prepared.clone());
+        program
     }
 }
 

@@ -37,7 +37,8 @@ def load_pytest() -> None:
     """Its own plugins, which each start loads. Installed ones must be loaded by pytest itself."""
     for plugin in __import__("_pytest.config").config.default_plugins:
         __import__(f"_pytest.{plugin}")
-    __import__("pytest")
+    for module in ("pytest", "pdb"):
+        __import__(module)
 
 
 def wait_to_be_forked() -> None:
