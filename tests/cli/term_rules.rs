@@ -100,6 +100,8 @@ fn an_exams_sheet_reads_the_same_however_it_is_saved_and_is_no_teams() {
             "{sheet}"
         );
     }
+    lab.write("exam.csv", "name,score,note\nana,12,5\n");
+    lab.run(TERM).code(2).stderr(contains("exam.csv: line 2: is the score 12.5?"));
 }
 
 #[test]

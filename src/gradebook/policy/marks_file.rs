@@ -71,17 +71,14 @@ fn is_in(scope: &Scope, row: &SheetRow) -> Result<bool> {
 }
 
 /// `ana,mark,7,5` would otherwise give 7, with the note "5".
-fn require_whole_number(row: &SheetRow) -> Result<()> {
-    let sheet = row.sheet();
-    for column in sheet.columns(SCORE).filter(|&column| row.may_split_a_number(column)) {
-        let (whole, rest) = (row.cell(column), row.cell(column + 1));
-        let is_next = |header| sheet.columns(header).any(|next| next == column + 1);
-        let is_out_of_place = row.is_longer_than_header() || number_in(whole) > number_in(rest);
-        if is_next(NOTE) || (is_next(OUT_OF) && is_out_of_place) {
-            return Err(row.error(format!(
-                "is the score {whole}.{rest}? Commas part this file's cells, so write it with a point; if it is {whole}, write {whole}.0"
-            )));
-        }
+pub(super) fn require_whole_number(row: &SheetRow, column: usize) -> Result<()> {
+    let (whole, rest) = (row.cell(column), row.cell(column + 1));
+    let is_next = |header| row.sheet().columns(header).any(|next| next == column + 1);
+    let is_out_of_place = row.is_longer_than_header() || number_in(whole) > number_in(rest);
+    if row.may_split_a_number(column) && (is_next(NOTE) || (is_next(OUT_OF) && is_out_of_place)) {
+        return Err(row.error(format!(
+            "is the score {whole}.{rest}? Commas part this file's cells, so write it with a point; if it is {whole}, write {whole}.0"
+        )));
     }
     Ok(())
 }
@@ -98,7 +95,7 @@ fn decision_in(row: &SheetRow) -> Result<Decision> {
         }
         _ => {}
     }
-    require_whole_number(row)?;
+    row.sheet().columns(SCORE).try_for_each(|column| require_whole_number(row, column))?;
     let points = if is_among(WAIVED, score) { None } else { row.number(SCORE)? };
     // In a file with no such column, every score is a whole mark.
     if row.get(ITEM).is_none() && row.sheet().columns(ITEM).next().is_some() {

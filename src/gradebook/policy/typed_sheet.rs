@@ -84,6 +84,7 @@ pub fn typed_lines(label: &str, saved: &[u8], exam: &str) -> Result<Vec<TypedLin
 }
 
 fn ruling_in(row: &SheetRow, column: usize) -> Result<NamedRuling> {
+    marks_file::require_whole_number(row, column)?;
     let mend = "write it like 7.5 or 7,5, or leave it empty until there is a mark";
     let not_a_number =
         || row.error(format!("`{}` is not a number; {mend}", text::brief(row.cell(column), 40)));
