@@ -55,9 +55,7 @@ fn own_comments(reviews: &Reviews, key: &str) -> BTreeSet<SubjectPath> {
 
 impl Erasing<'_> {
     fn edit_file(&self, path: &Path) -> Result<()> {
-        // A file that has just grown has another name.
-        let mut actions =
-            actions_in(path).or_else(|error| if path.exists() { Err(error) } else { Ok(Vec::new()) })?;
+        let mut actions = actions_in(path)?;
         let (before, author) = (file_of(&actions)?, actions.first().map(|first| first.author.clone()));
         actions.iter_mut().for_each(|action| self.edit(action));
         let is_renamed = actions.first().is_some_and(|first| Some(&first.author) != author.as_ref());

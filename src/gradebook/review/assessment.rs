@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
+use super::progress::scores_of;
 use super::{Comment, Item, LogEntry, PairRuling, Placement, Reviews, Score, Shares, SubjectPath, Value};
 use crate::ruling::{Decision, Ruling};
 
@@ -92,11 +93,9 @@ impl Reviews {
 
     /// `team` holds the key of each of its hand-ins.
     pub fn assessment(&self, team: &[String]) -> Assessment<'_> {
-        let subjects: Vec<_> = team.iter().map(|person| SubjectPath::score(person)).collect();
+        let subjects = scores_of(team);
         let entries: Vec<_> = subjects.iter().flat_map(|subject| self.in_force(subject)).collect();
-        let values = entries.iter().map(|entry| &entry.value);
-        let scores =
-            values.map(|value| if let Some(Value::Score(score)) = value { Some(score) } else { None });
+        let scores = entries.iter().map(|entry| entry.score());
         let given = scores.clone().map(|score| score.map(|score| score.items.clone()).unwrap_or_default());
         let given = given.reduce(|common, items| &common & &items).unwrap_or_default();
         let is_disputed = self.sides(&subjects).len() > 1

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::Step;
-use super::action::{Action, Change, FORMAT, SubjectPath, Value};
+use super::action::{Action, Change, FORMAT, Score, SubjectPath, Value};
 use crate::Merges;
 use crate::results::migrations::format_of;
 use base::files;
@@ -20,7 +20,6 @@ pub struct Reviews {
     entries: BTreeMap<SubjectPath, Vec<LogEntry>>,
     /// By author, the oldest first.
     pub(super) steps: HashMap<String, Vec<Step>>,
-    undone: HashSet<String>,
     /// By the id of an action that was undone: by whom, and when.
     undoings: HashMap<String, (String, Timestamp)>,
     known: HashSet<String>,
@@ -43,6 +42,10 @@ impl LogEntry {
     pub fn ruling(&self) -> Option<&crate::Ruling> {
         if let Some(Value::Ruling(ruling)) = &self.value { Some(ruling) } else { None }
     }
+
+    pub(super) fn score(&self) -> Option<&Score> {
+        if let Some(Value::Score(score)) = &self.value { Some(score) } else { None }
+    }
 }
 
 #[derive(Deserialize)]
@@ -53,8 +56,12 @@ struct SavedFile {
     action: Vec<Action>,
 }
 
+/// Empty if the file is gone, since one that has just grown has another name.
 pub(crate) fn actions_in(path: &Path) -> Result<Vec<Action>> {
-    let file = TomlFile::read(path)?;
+    let file = match TomlFile::read(path) {
+        Err(_) if !path.exists() => return Ok(Vec::new()),
+        read => read?,
+    };
     let actions = match file.parse::<SavedFile>() {
         Ok(SavedFile { format: FORMAT, action }) => action,
         Err(error) if format_of(&file).ok().flatten().is_none_or(|format| format == FORMAT) => {
@@ -97,9 +104,7 @@ impl Reviews {
                 return Ok(());
             }
             for path in paths {
-                let actions = actions_in(&path)
-                    .or_else(|error| if path.exists() { Err(error) } else { Ok(Vec::new()) })?;
-                actions.into_iter().for_each(|action| self.add(action));
+                actions_in(&path)?.into_iter().for_each(|action| self.add(action));
                 self.files_read.insert(path);
             }
         }
@@ -114,7 +119,6 @@ impl Reviews {
             changes.iter_mut().for_each(|change| change.follow(&self.merges));
         }
         self.undoings.extend(undoes.clone().map(|other| (other, (author.clone(), time))));
-        self.undone.extend(undoes.clone());
         let subjects = changes.iter().map(|change| change.subject.clone()).collect();
         let steps = self.steps.entry(author.clone()).or_default();
         let place = steps.partition_point(|step| step.time <= time);
@@ -133,7 +137,7 @@ impl Reviews {
     /// One entry for each action on these subjects that is not undone, the oldest first.
     pub(super) fn timeline(&self, subjects: &[SubjectPath]) -> Vec<&LogEntry> {
         let all = subjects.iter().flat_map(|subject| self.history(subject));
-        let live = all.filter(|entry| !self.undone.contains(&entry.action));
+        let live = all.filter(|entry| !self.is_undone(&entry.action));
         live.unique_by(|entry| &entry.action).sorted_by_key(|entry| entry.time).collect()
     }
 
@@ -144,7 +148,8 @@ impl Reviews {
             let earlier = self.history(&subject).iter().filter(|entry| entry.time <= time).cloned();
             let earlier = earlier.collect_vec();
             for entry in &earlier {
-                then.undone.extend(self.undone.get(&entry.action).cloned());
+                then.undoings
+                    .extend(self.undoing(&entry.action).map(|own| (entry.action.clone(), own.clone())));
                 match &entry.value {
                     Some(Value::Score(own)) => {
                         subjects.extend(own.items.iter().map(|id| SubjectPath::item(id)))
@@ -171,12 +176,12 @@ impl Reviews {
     /// What nobody has replaced or undone.
     pub fn in_force(&self, subject: &SubjectPath) -> Vec<&LogEntry> {
         let history = self.history(subject);
-        let live = || history.iter().filter(|entry| !self.undone.contains(&entry.action));
+        let live = || history.iter().filter(|entry| !self.is_undone(&entry.action));
         let mut to_visit: Vec<_> = live().flat_map(|entry| &entry.replaces).collect();
         let mut replaced = HashSet::new();
         // Whoever replaced an action that is now undone had also left behind what that one replaced.
         while let Some(id) = to_visit.pop() {
-            if replaced.insert(id) && self.undone.contains(id) {
+            if replaced.insert(id) && self.is_undone(id) {
                 let undone = history.iter().filter(|entry| entry.action == *id);
                 to_visit.extend(undone.flat_map(|entry| &entry.replaces));
             }
@@ -235,7 +240,7 @@ impl Reviews {
     }
 
     pub fn is_undone(&self, action: &str) -> bool {
-        self.undone.contains(action)
+        self.undoings.contains_key(action)
     }
 
     /// Whether all that is in force on the subject is just this value.

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{LogEntry, Reviews, Score, SubjectPath, Value};
+use super::{LogEntry, Reviews, SubjectPath};
 use crate::ruling::{Decision, Ruling};
 
 /// The action that finished a review.
@@ -12,11 +12,7 @@ pub struct Finish<'r> {
     pub version: &'r str,
 }
 
-fn score_in(entry: &LogEntry) -> Option<&Score> {
-    if let Some(Value::Score(score)) = &entry.value { Some(score) } else { None }
-}
-
-fn scores_of(team: &[String]) -> Vec<SubjectPath> {
+pub(super) fn scores_of(team: &[String]) -> Vec<SubjectPath> {
     team.iter().map(|person| SubjectPath::score(person)).collect()
 }
 
@@ -25,10 +21,10 @@ impl Reviews {
     pub fn last_finish(&self, team: &[String]) -> Option<Finish<'_>> {
         let timeline = self.timeline(&scores_of(team));
         timeline.iter().rev().find_map(|entry| {
-            let score = score_in(entry)?;
+            let score = entry.score()?;
             let replaced = timeline.iter().filter(|earlier| entry.replaces.contains(&earlier.action));
             let was_finished = replaced
-                .filter_map(|earlier| score_in(earlier))
+                .filter_map(|earlier| earlier.score())
                 .any(|earlier| earlier.done == score.done && earlier.rules == score.rules);
             let version = score.done.as_deref().filter(|_| !was_finished)?;
             Some(Finish { entry, version })
@@ -38,7 +34,7 @@ impl Reviews {
     /// The action that reopened a finished review, unless that is finished again.
     pub fn reopening(&self, team: &[String]) -> Option<&LogEntry> {
         let finished = self.last_finish(team).filter(|_| self.assessment(team).done.is_empty())?.entry.time;
-        let is_open = |entry: &LogEntry| score_in(entry).is_none_or(|score| score.done.is_none());
+        let is_open = |entry: &LogEntry| entry.score().is_none_or(|score| score.done.is_none());
         self.timeline(&scores_of(team)).into_iter().find(|entry| entry.time > finished && is_open(entry))
     }
 

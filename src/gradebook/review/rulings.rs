@@ -3,7 +3,7 @@
 
 use jiff::Timestamp;
 
-use super::{LogEntry, Reviews, SubjectPath, Value};
+use super::{LogEntry, Reviews, SubjectPath};
 use crate::ruling::{Decision, Ruling};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,8 +54,7 @@ impl Reviews {
     /// Where copies disagree, the later word stands.
     pub fn ruling(&self, person: &str, topic: Topic) -> Option<(Ruling, &LogEntry)> {
         let entry = self.in_force(&topic.of(person)).into_iter().max_by_key(|entry| entry.time)?;
-        let Some(Value::Ruling(ruling)) = &entry.value else { return None };
-        Some((Ruling { author: entry.author.clone(), ..*ruling.clone() }, entry))
+        Some((Ruling { author: entry.author.clone(), ..entry.ruling()?.clone() }, entry))
     }
 
     /// Their own, and those of their `teammates` that hold for a team. A request stands until its review is finished.
@@ -75,10 +74,6 @@ impl Reviews {
     pub(crate) fn extensions(&self) -> Vec<Timestamp> {
         let subjects = self.subjects_under(&SubjectPath("ruling/".into()));
         let entries = subjects.into_iter().flat_map(|subject| self.in_force(subject));
-        let until = |entry: &LogEntry| match &entry.value {
-            Some(Value::Ruling(ruling)) => ruling.extension(),
-            _ => None,
-        };
-        entries.filter_map(until).collect()
+        entries.filter_map(|entry| entry.ruling()?.extension()).collect()
     }
 }
