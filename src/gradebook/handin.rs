@@ -116,8 +116,7 @@ impl GradedHandin {
             }
             let found = Self::grade_place(task, &entry);
             let is_likely = place.bears_the_name && !has_attempt;
-            let is_all_there_is =
-                is_likely && best.elsewhere.is_none() && found.latest.status != Status::Missing;
+            let is_all_there_is = is_likely && best.elsewhere.is_none() && found.has_work();
             let gain = found.best_score() - best.best_score();
             if gain > 0.0 || (gain == 0.0 && is_all_there_is) {
                 let path = text::brief(if place.path.is_empty() { "." } else { &place.path }, 80);
@@ -138,6 +137,10 @@ impl GradedHandin {
             Search::run(task, &repository.reader(task.grader.machine, task.git_cache), &mut graded, checkout);
         }
         graded
+    }
+
+    pub(crate) fn has_work(&self) -> bool {
+        self.latest.status != Status::Missing
     }
 
     /// Of any of its submissions, before review and lateness.

@@ -92,6 +92,10 @@ impl Document {
 }
 
 impl Record {
+    pub(crate) fn missing() -> Self {
+        Self { status: Status::Missing, ..Self::default() }
+    }
+
     /// The path and text of each file that a reviewer can read.
     pub fn texts(&self) -> Vec<(&str, &str)> {
         let documents = self.documents.iter().filter_map(|file| Some((&*file.path, file.text.as_deref()?)));
@@ -141,9 +145,8 @@ impl Record {
 
     /// Where `grader` has a cache, the evidence waits there until the record is saved.
     pub fn grade(grader: &Grader, reading: Reading, options: Options) -> Self {
-        let mut record = Self::default();
-        let Some(reading) = reading.transpose() else { return Self { status: Status::Missing, ..record } };
-        let mut read = None;
+        let Some(reading) = reading.transpose() else { return Self::missing() };
+        let (mut record, mut read) = (Self::default(), None);
         let attempt = reading.and_then(|submission| {
             let submission = read.insert(submission);
             let handin = submission.handin();

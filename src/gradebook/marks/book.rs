@@ -10,7 +10,7 @@ use crate::people::{Owners, Register};
 use crate::policy::marks_file::Blank;
 use crate::results::AssignmentFolder;
 use crate::review::{Reviews, SubjectPath};
-use crate::{Batch, GradedHandin, Platform, Policy, Status};
+use crate::{Batch, GradedHandin, Platform, Policy};
 use base::messages::{Lang, Message};
 use base::text;
 use engine::report::name_in_json;
@@ -31,7 +31,7 @@ impl<'a> Gradebook<'a> {
             policy.is_typed
                 || policy.is_served
                 || !policy.is_due(setting.as_of)
-                || batch.handins.iter().any(|handin| handin.latest.status != Status::Missing),
+                || batch.handins.iter().any(GradedHandin::has_work),
             "no student has a hand-in for {}, so no one is marked; check the path after the `*`",
             batch.about.exercise
         );

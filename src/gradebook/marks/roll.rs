@@ -17,7 +17,7 @@ use crate::doubts::shared::{self, SharedDoubt};
 use crate::people::{Owners, People, Register};
 use crate::person::Person;
 use crate::review::Reviews;
-use crate::{Batch, GradedHandin, Policy, Ruling, Status};
+use crate::{Batch, GradedHandin, Policy, Ruling};
 use base::finding::Doubt;
 use base::text;
 
@@ -86,9 +86,9 @@ impl Roll {
         let mut people = People::gather(&batch.handins, policy, register);
         people.add_absent(&setting.everyone);
         let (teams, mut students) = (teams::gather(&people, policy)?, people.students(policy));
+        let with_work = people.teams_with_work(&batch.handins);
         students.retain(|&person| {
-            let mut handins = teams[&people.team_of(person)].handins.iter();
-            let has_handin = handins.any(|&handin| batch.handins[handin].latest.status != Status::Missing);
+            let has_handin = with_work.contains(&people.team_of(person));
             let Person { key, section, .. } = &people.directory.all[person];
             // Work that is marked elsewhere is not missing here.
             policy.audience.includes(section.as_deref(), has_handin)
@@ -126,9 +126,9 @@ impl Roll {
     /// A hand-in under a name that nobody knows may be that of someone who seems to have none.
     fn doubt_of_unclaimed(&self, batch: &Batch) -> Option<Doubt> {
         let has_row = |team| self.team_of(team).members.iter().any(|member| self.row_of.contains_key(member));
-        let unclaimed = self.people.owners.iter().zip(&batch.handins).filter(|(owners, handin)| {
-            owners.is_in_doubt && has_row(owners.member) && handin.latest.status != Status::Missing
-        });
+        let all = self.people.owners.iter().zip(&batch.handins);
+        let unclaimed =
+            all.filter(|(owners, handin)| owners.is_in_doubt && has_row(owners.member) && handin.has_work());
         let names = Some(text::listed(unclaimed.map(|(_, handin)| &handin.name)))
             .filter(|names| !names.is_empty())?;
         Some(Doubt::too_low(
@@ -360,7 +360,7 @@ impl Roll {
 /// Work that was due before the server came, or went another way, must not become a zero for the whole class.
 fn doubt_of_none_received(Inputs { batch, policy, setting, .. }: Inputs) -> Option<Doubt> {
     let has_work = |handin: &GradedHandin| {
-        handin.latest.status != Status::Missing || handin.received.iter().any(|received| received.is_waiting)
+        handin.has_work() || handin.received.iter().any(|received| received.is_waiting)
     };
     let is_past = policy.is_served && !policy.deadlines().is_empty() && policy.is_due(setting.as_of);
     (is_past && !batch.handins.iter().any(has_work)).then(|| {

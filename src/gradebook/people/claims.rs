@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::matching::People;
+use crate::GradedHandin;
 use crate::person::{Person, plain, without_copy_mark};
-use crate::{GradedHandin, Status};
 use base::text;
 
 /// Longer names are cut to this many words before their parts are tried.
@@ -112,11 +112,9 @@ impl People {
     pub fn claims(&self, handins: &[GradedHandin]) -> HashMap<String, Vec<Claim>> {
         let (everyone, teams) = (&self.directory.all, self.teams_of_handins());
         let index = std::cell::LazyCell::new(|| Index::of(everyone));
-        let has_work = |place: &usize| handins[*place].latest.status != Status::Missing;
-        let with_work: HashSet<_> = (0..handins.len()).filter(has_work).map(|place| teams[place]).collect();
+        let with_work = self.teams_with_work(handins);
         let mut claims: HashMap<_, Vec<_>> = HashMap::new();
-        for place in (0..handins.len()).filter(has_work) {
-            let handin = &handins[place];
+        for (place, handin) in handins.iter().enumerate().filter(|(_, handin)| handin.has_work()) {
             let mut found = Vec::new();
             if let [sender] = self.owners[place].senders[..]
                 && sender >= self.listed

@@ -189,6 +189,11 @@ impl People {
         self.owners.iter().map(|owners| self.team_of(owners.member)).collect()
     }
 
+    pub fn teams_with_work(&self, handins: &[GradedHandin]) -> HashSet<usize> {
+        let teams = handins.iter().zip(self.teams_of_handins());
+        teams.filter(|(handin, _)| handin.has_work()).map(|(_, team)| team).collect()
+    }
+
     /// There is a list of the class, and they are not in it.
     pub fn is_stranger(&self, person: usize) -> bool {
         self.listed > 0 && person >= self.listed

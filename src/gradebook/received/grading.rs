@@ -80,7 +80,7 @@ pub fn hand_in(
     let order = chosen.iter().map(|sent| sent.id.clone()).collect();
     let in_time = chosen.into_iter().sorted_by_key(|sent| sent.time);
     let mut others: Vec<_> = in_time.map(&mut record_of).try_collect()?;
-    let latest = others.pop().unwrap_or(Record { status: Status::Missing, ..Record::default() });
+    let latest = others.pop().unwrap_or_else(Record::missing);
     let (sender, is_waiting) = (sender_of(authors), all.iter().any(|sent| sent.is_waiting));
     Ok(GradedHandin {
         name: sender.name.clone(),

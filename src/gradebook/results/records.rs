@@ -62,7 +62,7 @@ pub fn save_evidence(folder: &Path, batch: &Batch) -> Result<()> {
 
 pub fn load(folder: &Path, handin: &GradedHandin<Option<String>>) -> Result<GradedHandin> {
     handin.with_records(|name| {
-        let Some(name) = name else { return Ok(Record { status: Status::Missing, ..Record::default() }) };
+        let Some(name) = name else { return Ok(Record::missing()) };
         let path = folder.join(RECORDS).join(name);
         files::read_json(&path)?
             .with_context(|| format!("{} is gone; run `class` or `term` once more", path.display()))

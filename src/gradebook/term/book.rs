@@ -105,9 +105,7 @@ impl TermBook {
     ) {
         self.met.insert(assignment.name.clone());
         let people = People::gather(&batch.handins, policy, register);
-        let teams = batch.handins.iter().zip(people.teams_of_handins());
-        let with_work: HashSet<_> =
-            teams.filter(|(own, _)| own.latest.status != Status::Missing).map(|(_, team)| team).collect();
+        let with_work = people.teams_with_work(&batch.handins);
         for index in people.students(policy) {
             let (person, has_work) =
                 (&people.directory.all[index], with_work.contains(&people.team_of(index)));
