@@ -53,6 +53,12 @@ pub struct BatchJob<'a> {
     pub listener: Listener<'a>,
 }
 
+impl<R> Batch<R> {
+    pub(crate) fn records(&self) -> impl Iterator<Item = &R> {
+        self.handins.iter().flat_map(|handin| handin.records())
+    }
+}
+
 impl<R: serde::de::DeserializeOwned> Batch<R> {
     /// In two passes, since `flatten` would have the reading of a whole report compiled twice.
     pub fn from_json(json: &[u8]) -> serde_json::Result<Self> {

@@ -89,7 +89,7 @@ pub fn erase_records(folder: &AssignmentFolder, part: &Part, names: &Names) -> R
         outdated.iter().filter(|(_, stays)| !stays).try_for_each(|(old, _)| remove(old))?;
         files::update(&path, serde_json::to_vec(&index)?)?;
         outdated.iter().try_for_each(|(old, _)| remove(old))?;
-        in_use.extend(index.handins.iter().flat_map(|handin| handin.records()).flatten().cloned());
+        in_use.extend(index.records().flatten().cloned());
     }
     erase_other_records(folder, names, &in_use)?;
     match evidence::Store::within(&folder.path).folder().exists() && folder.path.join(RECORDS).exists() {

@@ -50,8 +50,7 @@ pub(crate) fn shard_with_evidence(batch: &Batch, file: &mut dyn Write) -> Result
         batch: &'a Batch,
         evidence: Packed<'a>,
     }
-    let records = batch.handins.iter().flat_map(|handin| handin.records());
-    let sources = records.filter_map(|record| record.evidence.as_ref()?.source.as_ref());
+    let sources = batch.records().filter_map(|record| record.evidence.as_ref()?.source.as_ref());
     let stores = sources.flat_map(|source| source.digests.iter().map(|digest| (*digest, &source.store)));
     Ok(serde_json::to_writer(file, &Shard { batch, evidence: Packed(stores.collect()) })?)
 }
@@ -82,12 +81,10 @@ pub(crate) fn take_from_shard(json: &[u8], batch: &mut Batch) -> Result<()> {
     for (digest, packed) in serde_json::from_slice::<Shard>(json)?.evidence {
         store.put_packed(digest, &BASE64_STANDARD.decode(packed)?)?;
     }
-    for handin in &mut batch.handins {
-        for record in handin.records_mut() {
-            let digests = digests(&store, record)?;
-            if let Some(kept) = &mut record.evidence {
-                kept.source = Some(Source { store: store.clone(), digests, _folder: Some(folder.clone()) });
-            }
+    for record in batch.handins.iter_mut().flat_map(|handin| handin.records_mut()) {
+        let digests = digests(&store, record)?;
+        if let Some(kept) = &mut record.evidence {
+            kept.source = Some(Source { store: store.clone(), digests, _folder: Some(folder.clone()) });
         }
     }
     Ok(())

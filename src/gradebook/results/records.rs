@@ -47,7 +47,7 @@ fn write(folder: &Path, sender: &Sender, record: &Record) -> Result<Option<Strin
 }
 
 pub fn save_all(folder: &Path, batch: &Batch) -> Result<Index> {
-    let _lock = evidence::bring(folder, batch.handins.iter().flat_map(|handin| handin.records()))?;
+    let _lock = evidence::bring(folder, batch.records())?;
     let saved = batch
         .handins
         .iter()
@@ -57,7 +57,7 @@ pub fn save_all(folder: &Path, batch: &Batch) -> Result<Index> {
 
 /// For a batch whose records are saved later, from a copy that no longer knows where their evidence waits.
 pub fn save_evidence(folder: &Path, batch: &Batch) -> Result<()> {
-    evidence::bring(folder, batch.handins.iter().flat_map(|handin| handin.records())).map(drop)
+    evidence::bring(folder, batch.records()).map(drop)
 }
 
 pub fn load(folder: &Path, handin: &GradedHandin<Option<String>>) -> Result<GradedHandin> {
@@ -103,7 +103,7 @@ pub(crate) fn switch_to(folder: &Path, index: &Index, staging: &Staging) -> Resu
     }
     staging.write(&folder.join(GRADED), json)?;
     let submission_in = |name: &str| name.rsplit('.').nth(2).map(String::from);
-    let names: HashSet<_> = index.handins.iter().flat_map(|handin| handin.records()).flatten().collect();
+    let names: HashSet<_> = index.records().flatten().collect();
     // Where a server is grading, a record that the index lacks may be newer than the index.
     let settled =
         index.handins.iter().filter(|handin| !handin.received.as_ref().is_some_and(|own| own.is_waiting));
