@@ -73,9 +73,7 @@ impl Candidate<'_> {
 impl<'a> Marking<'a, '_> {
     /// It does not say whose it is.
     pub fn row(&self) -> Result<Row<'a>> {
-        let is_due = self.due().deadline().is_none_or(|deadline| deadline < self.as_of);
-        let is_due = is_due && self.policy.serving.has_opened(self.as_of);
-        let max_score = self.max_score;
+        let (max_score, is_due) = (self.max_score, self.has_passed(self.due().deadline()));
         let mark = Mark { score: Some(0.0), max_score, status: Status::Missing, is_due, ..Mark::default() };
         let mut row = Row { mark, ..Row::default() };
         self.keep_the_best(&mut row)?;
@@ -108,11 +106,22 @@ impl<'a> Marking<'a, '_> {
         }
     }
 
-    fn is_excused(&self) -> bool {
+    /// With no deadline, work is due once the assignment has opened.
+    pub(super) fn has_passed(&self, deadline: Option<Timestamp>) -> bool {
+        deadline.is_none_or(|deadline| deadline < self.as_of) && self.policy.serving.has_opened(self.as_of)
+    }
+
+    /// Those that stand alone.
+    pub(super) fn notes(&self) -> Vec<Message> {
+        let notes = self.rulings.iter().filter(|ruling| ruling.decision == Decision::Note);
+        notes.map(|ruling| say!("class.reviewers-note", note = ruling.note)).collect()
+    }
+
+    pub(super) fn is_excused(&self) -> bool {
         self.rulings.iter().any(|ruling| ruling.decision == Decision::Excuse)
     }
 
-    fn whole_mark(&self) -> Option<(f64, &Ruling)> {
+    pub(super) fn whole_mark(&self) -> Option<(f64, &Ruling)> {
         self.rulings.iter().find_map(|ruling| Some((ruling.whole_mark()?, ruling)))
     }
 
@@ -318,8 +327,7 @@ impl<'a> Marking<'a, '_> {
 
     /// Notes that stand alone, and a mark that the teacher set.
     fn apply_last_word(&self, mark: &mut Mark) -> Result<()> {
-        let notes = self.rulings.iter().filter(|ruling| ruling.decision == Decision::Note);
-        mark.remarks.extend(notes.map(|ruling| say!("class.reviewers-note", note = ruling.note)));
+        mark.remarks.extend(self.notes());
         let Some((score, ruling)) = self.whole_mark() else { return Ok(()) };
         let most = self.max_score;
         ensure!((0.0..=most).contains(&score), "{}: the mark must be from 0 to {most}", ruling.author);

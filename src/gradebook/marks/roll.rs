@@ -11,7 +11,7 @@ use super::classmates::Classmates;
 use super::marking::{Marking, TeamHandin};
 use super::row::{Row, label_namesakes};
 use super::teams::{self, Team};
-use super::{Matter, Seen, Standing, awaited, standing, typed};
+use super::{Matter, Seen, Standing, awaited, standing};
 use crate::doubts::Hold;
 use crate::doubts::shared::{self, SharedDoubt};
 use crate::people::{Owners, People, Register};
@@ -311,12 +311,7 @@ impl Roll {
         let reports: Vec<_> = records.filter_map(|record| record.report.as_ref()).collect();
         setting.seen.name_versions(marking.person, &mut marking.rulings);
         let lost_items = setting.seen.drop_lost_items(&mut marking.rulings, &reports);
-        let is_due = policy.deadline.is_none_or(|deadline| deadline < own.as_of)
-            && policy.serving.has_opened(own.as_of);
-        let unnamed = match whole_policy.is_typed {
-            true => typed::row(&marking.rulings, marking.max_score, is_due)?,
-            false => marking.row()?,
-        };
+        let unnamed = if whole_policy.is_typed { marking.typed_row()? } else { marking.row()? };
         let teammates = team.members.iter().filter(|&&other| other != index);
         let mut row = Row {
             student: text::visible(&person.name),
