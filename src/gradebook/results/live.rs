@@ -11,7 +11,7 @@ use super::records::{self, Index};
 use crate::marks::{Matter, Own, Setting, Standing};
 use crate::policy::Window;
 use crate::review::Reviews;
-use crate::term::{Assignment, Cell, Student, Term, TermBook, TermRules};
+use crate::term::{Cell, Student, Term, TermBook, TermRules};
 use crate::{
     Awaited, Feedback, GradedHandin, Mark, Pending, Person, Policy, Record, ReviewState, Roll, Status,
 };
@@ -71,6 +71,16 @@ pub struct OwnTerm<'t> {
 }
 
 impl OwnMark {
+    /// Even the `real` mark's status would tell which submission counts.
+    fn withheld(assignment: &str, real: &Mark) -> Self {
+        let (max_score, outcome) = (real.max_score, say!("class.withheld"));
+        let is_theirs_to_do = |what: &Awaited| matches!(what, Awaited::Presentation | Awaited::Declaration);
+        let awaits = real.awaits.iter().copied().filter(is_theirs_to_do).collect();
+        let mark = Mark { max_score, outcome, awaits, provisional: true, ..Mark::default() };
+        let review_state = ReviewState::Waiting;
+        Self { assignment: assignment.into(), mark, review_state, record: None, is_withheld: true }
+    }
+
     pub fn feedback<'m>(&'m self, student: &'m str) -> Feedback<'m> {
         let report = self.record.as_ref().and_then(|record| record.report.as_ref()).map(StudentReport::of);
         let files = self.record.as_ref().map(Record::texts).unwrap_or_default();
@@ -194,7 +204,11 @@ impl OwnTerm<'_> {
             false => roll.row_with(place, &own, policy, setting, reviews, |team| reviews.rulings(team))?,
         };
         let is_withheld = latest.is_withheld && !matches!(row.status, Status::Missing | Status::Excused);
-        self.add_cell(assignment, live, &row, is_withheld);
+        if is_withheld {
+            self.book.put(key, assignment, Cell::withheld(live.max_score(), self.lang));
+            return Ok(Some(OwnMark::withheld(name, &row.mark)));
+        }
+        self.book.add_row(assignment, &row, self.lang);
         let (mark, review_state) = (row.mark.clone(), row.review_state);
         let place_of = |kept: &Record| {
             handins.iter().flat_map(|(_, handin)| handin.records()).position(|own| std::ptr::eq(own, kept))
@@ -202,36 +216,7 @@ impl OwnTerm<'_> {
         let counted = row.record.and_then(place_of);
         let mut all = handins.into_iter().flat_map(|(_, handin)| handin.into_records());
         let record = counted.and_then(|place| all.nth(place));
-        if is_withheld {
-            // Even its status would tell which submission counts.
-            let (max_score, outcome) = (mark.max_score, say!("class.withheld"));
-            let is_theirs_to_do =
-                |what: &Awaited| matches!(what, Awaited::Presentation | Awaited::Declaration);
-            let awaits = mark.awaits.into_iter().filter(is_theirs_to_do).collect();
-            let mark = Mark { max_score, outcome, awaits, provisional: true, ..Mark::default() };
-            let review_state = ReviewState::Waiting;
-            return Ok(Some(OwnMark {
-                assignment: name.clone(),
-                mark,
-                review_state,
-                record: None,
-                is_withheld,
-            }));
-        }
         Ok(Some(OwnMark { assignment: name.clone(), mark, review_state, record, is_withheld }))
-    }
-
-    fn add_cell(
-        &mut self,
-        assignment: &Assignment,
-        live: &LiveAssignment,
-        row: &crate::Row,
-        is_withheld: bool,
-    ) {
-        match is_withheld {
-            true => self.book.add_cell(assignment, &row.person, Cell::withheld(live.max_score(), self.lang)),
-            false => self.book.add_row(assignment, row, self.lang),
-        }
     }
 
     /// With the final mark so far.

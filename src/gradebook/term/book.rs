@@ -197,10 +197,6 @@ impl TermBook {
         }
     }
 
-    pub(crate) fn add_cell(&mut self, assignment: &Assignment, person: &str, cell: Cell) {
-        self.put(person, assignment, cell);
-    }
-
     /// Each of `frozen` has the one cell that they had when the assignment was frozen.
     pub(crate) fn add_frozen(&mut self, assignment: &Assignment, frozen: &[Student]) {
         for Student { person, marks, recurring, .. } in frozen {
@@ -218,7 +214,7 @@ impl TermBook {
         *known = if assignment.section.is_none() { most } else { known.or(most) };
     }
 
-    fn put(&mut self, key: &str, assignment: &Assignment, cell: Cell) -> Option<&mut Habits> {
+    pub(crate) fn put(&mut self, key: &str, assignment: &Assignment, cell: Cell) -> Option<&mut Habits> {
         let person = self.everyone.get(key)?;
         let new = || (blank_student(person, &self.assignments), Habits::default());
         let (student, habits) = self.so_far.entry(key.into()).or_insert_with(new);
