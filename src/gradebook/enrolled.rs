@@ -8,7 +8,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use crate::person::Person;
-use crate::sheet::{Sheet, safe_cell, to_csv};
+use crate::sheet::{Sheet, safe_cell, to_csv, yes_or_blank};
 use base::files;
 
 const FILE: &str = "enrolled.csv";
@@ -75,12 +75,8 @@ impl Enrolments {
         let header = ["key", "name", "id", "email", "section", "left"].map(String::from).to_vec();
         let record = |own: &Enrolment| {
             let details = [&own.id, &own.email, &own.section].map(|cell| cell.as_deref().unwrap_or_default());
-            let cells = [&*own.key, &own.name].into_iter().chain(details).chain([if own.has_left {
-                "yes"
-            } else {
-                ""
-            }]);
-            cells.map(safe_cell).collect()
+            let cells = [&*own.key, &own.name].into_iter().chain(details).map(safe_cell);
+            cells.chain([yes_or_blank(own.has_left)]).collect()
         };
         files::write_durably(
             &out.join(FILE),

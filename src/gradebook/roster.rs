@@ -10,7 +10,7 @@ use jiff::tz::TimeZone;
 use regex::regex;
 
 use super::person::{Person, tidy_id, tidy_name};
-use super::sheet::{Header, Sheet, SheetRow, is_among};
+use super::sheet::{ADD_A_HEADER, Header, Sheet, SheetRow, is_among};
 use super::worksheet::{DEFAULT_GROUP, USER_FIELDS};
 use super::{Platform, clock};
 use base::text;
@@ -101,6 +101,12 @@ pub fn people_in(sheet: &Sheet, zone: Option<&TimeZone>) -> Result<Vec<(usize, P
 
 pub fn read(path: &Path, zone: Option<&TimeZone>) -> Result<Vec<Person>> {
     Ok(people_in(&Sheet::read(path, NAME)?, zone)?.into_iter().map(|(_, person)| person).collect())
+}
+
+/// One that tells students by name, or else by id. `path` is only what errors call it.
+pub fn sheet_of(path: &Path, saved: &[u8]) -> Result<Sheet> {
+    let headed = |key| Sheet::of_bytes(path, saved.into(), key, ADD_A_HEADER);
+    headed(NAME).or_else(|error| headed(IDS).map_err(|_| error))
 }
 
 pub fn name_in(row: &SheetRow) -> Option<String> {

@@ -296,6 +296,10 @@ pub fn number_cell(value: Option<f64>) -> String {
     value.map(text::decimal).unwrap_or_default()
 }
 
+pub fn yes_or_blank(holds: bool) -> String {
+    if holds { "yes" } else { "" }.into()
+}
+
 /// A spreadsheet runs a cell that starts like a formula. One that splits on `;` makes new cells.
 pub fn safe_cell(text: &str) -> String {
     let guard = |part: &str| match part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']) {

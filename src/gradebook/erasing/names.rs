@@ -7,7 +7,7 @@ use itertools::Itertools;
 use regex::{Captures, Regex};
 
 use crate::people::Directory;
-use crate::sheet::{ADD_A_HEADER, Header, Sheet, SheetRow};
+use crate::sheet::{Header, SheetRow};
 use crate::{Person, roster};
 
 /// It stands where they were named, and is no key.
@@ -94,8 +94,7 @@ impl Names {
 
     /// A roster, a sheet of marks or a gradebook, saved as it was. `None` if it does not name them, or is none of those.
     pub fn sheet_without(&self, saved: &[u8]) -> Result<Option<Vec<u8>>> {
-        let headed = |key| Sheet::of_bytes("".as_ref(), saved.into(), key, ADD_A_HEADER).ok();
-        let Some(sheet) = headed(roster::NAME).or_else(|| headed(roster::IDS)) else { return Ok(None) };
+        let Ok(sheet) = roster::sheet_of("".as_ref(), saved) else { return Ok(None) };
         let (named, prose) = (sheet.columns(roster::NAME).next(), sheet.columns(PROSE).collect_vec());
         sheet.edited(|row: SheetRow, cells| {
             let (name, ids) = (

@@ -11,7 +11,7 @@ use crate::Awaited;
 use crate::person::plain;
 use crate::roster;
 use crate::ruling::{Decision, NamedRuling, Ruling};
-use crate::sheet::{Header, Sheet, SheetRow, is_among, number_in, safe_cell};
+use crate::sheet::{Header, Sheet, SheetRow, is_among, number_cell, number_in, safe_cell};
 use base::{files, text};
 
 pub const FILE: &str = "marks.csv";
@@ -160,9 +160,7 @@ pub fn add_rows(path: &Path, blanks: &[Blank]) -> Result<()> {
     let record = |blank: &Blank| {
         let mut cells = vec![String::new(); sheet.headers().count()];
         (cells[students], cells[items]) = (safe_cell(&blank.students.join(" & ")), safe_cell(&blank.item));
-        sheet
-            .columns(OUT_OF)
-            .for_each(|column| cells[column] = blank.out_of.map(text::decimal).unwrap_or_default());
+        sheet.columns(OUT_OF).for_each(|column| cells[column] = number_cell(blank.out_of));
         cells
     };
     let records: Vec<_> = blanks.iter().filter(lacks_row).map(record).collect();

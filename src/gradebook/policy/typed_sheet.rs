@@ -25,18 +25,13 @@ pub struct TypedLine {
 }
 
 pub fn read(path: &Path, scope: &Scope) -> Result<Vec<NamedRuling>> {
-    let sheet = sheet_of(path, &files::read(path)?)?;
+    let sheet = roster::sheet_of(path, &files::read(path)?)?;
     if column_named(&sheet, &scope.name).is_none() && (scope.is_shared || marks_file::has_items(&sheet)) {
         return marks_file::read(path, scope);
     }
     let column = column_of_marks(&sheet, &scope.name)?;
     let entered = sheet.rows().filter(|row| !matches!(row.cell(column), "" | "-"));
     entered.map(|row| ruling_in(&row, column)).collect()
-}
-
-fn sheet_of(path: &Path, saved: &[u8]) -> Result<Sheet> {
-    let headed = |key| Sheet::of_bytes(path, saved.into(), key, ADD_A_HEADER);
-    headed(roster::NAME).or_else(|error| headed(roster::IDS).map_err(|_| error))
 }
 
 fn column_named(sheet: &Sheet, exam: &str) -> Option<usize> {
@@ -62,7 +57,7 @@ fn headless_sheet(path: &Path, saved: &[u8]) -> Option<Sheet> {
 
 /// Those of a sheet that was pasted or uploaded. `label` is what errors call it.
 pub fn typed_lines(label: &str, saved: &[u8], exam: &str) -> Result<Vec<TypedLine>> {
-    let (sheet, added_lines) = match sheet_of(label.as_ref(), saved) {
+    let (sheet, added_lines) = match roster::sheet_of(label.as_ref(), saved) {
         Ok(sheet) => (sheet, 0),
         Err(error) => (headless_sheet(label.as_ref(), saved).ok_or(error)?, 1),
     };

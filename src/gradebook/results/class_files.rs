@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::assignment::Published;
 use crate::marks::Adjustment;
 use crate::review::PairRuling;
-use crate::sheet::{number_cell, safe_cell, to_csv};
+use crate::sheet::{number_cell, safe_cell, to_csv, yes_or_blank};
 use crate::{Gradebook, GradedHandin, QuestionView, Row};
 use base::messages::Lang;
 use base::text;
@@ -96,10 +96,6 @@ impl Published<'_> {
         let questions = self.questions.iter().map(|doubt| doubt.question.clone());
         questions.chain(in_words(&self.gradebook.warnings, self.lang)).collect()
     }
-}
-
-pub fn yes_or_blank(holds: bool) -> String {
-    if holds { "yes" } else { "" }.into()
 }
 
 pub fn grades(gradebook: &Gradebook, lang: Lang) -> Result<String> {

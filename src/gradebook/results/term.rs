@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
-use super::class_files::yes_or_blank;
 use super::folder::{self, APPLIED, FROZEN, GRADES, INDEX, MOVED, RESULTS, REVIEWS, WORKSHEET};
 use super::history::{self, FINAL, Move, Regrade};
 use super::stored::StoredTerm;
 use super::{AssignmentFolder, LiveTerm, Publication, Published, Remembered, Staging, frozen, moves};
 use crate::batch::About;
-use crate::sheet::{number_cell, safe_cell, to_csv};
+use crate::sheet::{number_cell, safe_cell, to_csv, yes_or_blank};
 use crate::term::{Assignment, Cell, Counts, Student, Term, TermBook};
 use crate::worksheet::CanvasTerm;
 use crate::{Batch, Platform, Policy, Register};
