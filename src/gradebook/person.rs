@@ -84,6 +84,12 @@ fn are_alike(one: &str, other: &str) -> bool {
         || (!are_numbered && first_word(one) == first_word(other))
 }
 
+/// Its words with no space, starting from each in turn. Canvas writes `Ana Lima` as `limaana`.
+pub fn rotations(slug: &str) -> Vec<String> {
+    let words: Vec<_> = slug.split('-').collect();
+    (0..words.len()).map(|start| [&words[start..], &words[..start]].concat().concat()).collect()
+}
+
 /// Classroom calls a student's second repository `lab1-ana-1`, and a browser their second file `ana (1)`.
 pub fn without_copy_mark(name: &str) -> Option<&str> {
     let marked = regex::regex!(r"(?i)^(.+?)(?:[-_][1-9]| ?\([1-9]\)|[-_ ]+(?:copy|c[oó]pia)(?: [1-9])?)$");
@@ -97,6 +103,10 @@ pub fn first_free(stem: &str, mut is_free: impl FnMut(&str) -> bool) -> String {
 }
 
 impl Person {
+    pub(crate) fn ids_and_name(&self) -> impl Iterator<Item = &String> {
+        self.ids.iter().chain([&self.name])
+    }
+
     /// Numbers from different systems can collide, so one counts only where the names have something in
     /// common, or one of them is anonymous.
     pub fn could_be_called(&self, name: &str) -> bool {

@@ -80,9 +80,7 @@ impl Index {
     fn of(people: &[Person]) -> Self {
         let mut index = Self::default();
         for (place, person) in people.iter().enumerate() {
-            for name in
-                person.ids.iter().chain([&person.name]).filter(|name| name.contains(char::is_alphabetic))
-            {
+            for name in person.ids_and_name().filter(|name| name.contains(char::is_alphabetic)) {
                 let Spellings { whole, original, shorter, slips } = Spellings::of(name);
                 index.by_whole.entry(whole).or_default().push(place);
                 index.by_original.entry(original).or_default().push(place);

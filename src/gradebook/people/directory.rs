@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use itertools::Itertools;
 
-use crate::person::{Person, plain};
+use crate::person::{Person, plain, rotations};
 use base::text;
 
 /// A weaker alias counts only where nobody has a stronger one.
@@ -33,14 +33,11 @@ impl Directory {
 
     fn learn(&mut self, index: usize) {
         let person = &self.all[index];
-        let slug = text::slug(&person.name);
-        let words: Vec<_> = slug.split('-').collect();
-        // Canvas writes the surname first, with no space.
-        let rotations = (1..words.len()).map(|start| [&words[start..], &words[..start]].concat().concat());
+        let reordered = rotations(&text::slug(&person.name)).into_iter().skip(1);
         let ids = person.ids.iter().chain(&person.shown_id);
         let logins = ids.flat_map(|id| [plain(id), plain(id.split('@').next().unwrap_or(id))]);
         let of_name = if person.chose_own_name { Strength::Likely } else { Strength::Own };
-        let aliases = (rotations.map(|rotation| (Strength::Likely, rotation)))
+        let aliases = (reordered.map(|rotation| (Strength::Likely, rotation)))
             .chain(logins.map(|login| (Strength::Own, login)))
             .chain(person.former.iter().map(|former| (Strength::Former, plain(former))))
             .chain([(of_name, plain(&person.name))]);

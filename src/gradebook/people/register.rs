@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::person::{Person, first_free, plain};
+use crate::person::{Person, first_free, plain, rotations};
 use crate::results::Staging;
 use base::{files, text};
 
@@ -43,9 +43,7 @@ const CLUES: [Clues; 5] = [
 /// `Ana Lima` is also `Lima, Ana`, and Canvas's `limaana`. Numbers keep their order.
 fn in_other_orders(name: &str) -> Vec<String> {
     let slug = text::slug(name);
-    let words: Vec<_> = slug.split('-').collect();
-    let rotations = (0..words.len()).map(|start| [&words[start..], &words[..start]].concat().concat());
-    rotations.filter(|_| !slug.is_empty() && !slug.contains(char::is_numeric)).collect()
+    if slug.is_empty() || slug.contains(char::is_numeric) { Vec::new() } else { rotations(&slug) }
 }
 
 impl Register {
@@ -159,7 +157,7 @@ impl Known {
         }
         self.former.extend(std::mem::replace(&mut self.ids, person.ids.clone()));
         self.former.insert(std::mem::replace(&mut self.name, person.name.clone()));
-        let current: Vec<_> = person.ids.iter().chain([&person.name]).map(|name| plain(name)).collect();
+        let current: Vec<_> = person.ids_and_name().map(|name| plain(name)).collect();
         self.former.retain(|former| !former.is_empty() && !current.contains(&plain(former)));
     }
 }

@@ -261,7 +261,7 @@ impl TermBook {
 /// before they came, or that a server has nothing to mark by.
 fn explain_blank(cell: &mut Cell, assignment: &Assignment, is_met: bool, person: &Person, now: Timestamp) {
     let rules = assignment.rules.of_section(person.section.as_deref());
-    let is_left_out = person.ids.iter().chain([&person.name]).any(|name| assignment.rules.leaves_out(name));
+    let is_left_out = person.ids_and_name().any(|name| assignment.rules.leaves_out(name));
     if rules.deadline.is_some_and(|deadline| deadline >= now) || !rules.serving.has_opened(now) {
         cell.counts = Counts::NotDue;
     } else if !is_met && !is_left_out {

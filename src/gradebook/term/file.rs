@@ -255,8 +255,7 @@ impl Term {
         Enrolments::load(out)?.add_to(&mut students);
         register.enrol(&mut students);
         let left_out: Vec<_> = self.keys.leave_out.iter().map(|name| plain(name)).collect();
-        let is_left_out =
-            |own: &Person| own.ids.iter().chain([&own.name]).any(|name| left_out.contains(&plain(name)));
+        let is_left_out = |own: &Person| own.ids_and_name().any(|name| left_out.contains(&plain(name)));
         students.retain(|own| own.is_expected && !is_left_out(own));
         register.note_accounts(&students);
         crate::Merges::load(out)?.fold(&mut students);
