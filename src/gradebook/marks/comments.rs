@@ -41,12 +41,15 @@ impl PlacedComment {
         (&self.placement.comment, self.outdated, self.file.as_ref(), self.line)
     }
 
+    /// `FILE:LINE: `, or nothing for one that is about the whole work.
+    pub(super) fn prefix(&self) -> String {
+        self.file.iter().zip(self.line).map(|(file, line)| format!("{file}:{line}: ")).collect()
+    }
+
     fn as_item(&self) -> Option<Item> {
         let cost = self.cost?;
-        let place: String =
-            self.file.iter().zip(self.line).map(|(file, line)| format!("{file}:{line}: ")).collect();
         let words = text::brief(self.text.replace('\n', " "), WORDS_IN_A_SUM);
-        Some(Item { text: place + &words, cost, rule: self.rule.clone() })
+        Some(Item { text: self.prefix() + &words, cost, rule: self.rule.clone() })
     }
 }
 

@@ -135,11 +135,9 @@ impl Mark {
             let sign = if item.points > 0.0 { "+" } else { "" };
             format!("{} ({sign}{}).", item.reason.words(lang).trim_end_matches('.'), lang.number(item.points))
         });
-        let comments = self.comments.iter().filter(|comment| !comment.outdated).map(|comment| {
-            let place = comment.file.iter().zip(comment.line).map(|(file, line)| format!("{file}:{line}: "));
-            text::visible(place.collect::<String>() + &comment.text.replace('\n', " "))
-        });
-        [self.summary(lang)].into_iter().chain(items).chain(comments).collect::<Vec<_>>().join(" ")
+        let standing = self.comments.iter().filter(|comment| !comment.outdated);
+        let comments = standing.map(|own| text::visible(own.prefix() + &own.text.replace('\n', " ")));
+        [self.summary(lang)].into_iter().chain(items).chain(comments).join(" ")
     }
 
     /// There should be a score, and there is none.

@@ -59,7 +59,7 @@ impl Choice<'_, '_> {
     }
 
     fn time_counts(&self) -> bool {
-        self.is_due && self.terms.cost_of_a_day > 0.0 && self.terms.cap > 0.0
+        self.is_due && self.terms.lateness_costs()
     }
 
     fn on_history(&self, handin: &GradedHandin, submissions: &Submissions) -> Option<Doubt> {

@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 
-use super::HiddenResults;
-use super::Policy;
 use super::keys::PolicyKeys;
+use super::{HiddenResults, Policy};
 use crate::term::Term;
 use base::{files, text};
 use engine::course::toml_file::TomlFile;
@@ -74,17 +73,14 @@ impl Source<'_> {
 
     /// `rules` are those that it gives. A term's default may go unused.
     pub fn require_deadline(&self, rules: &Policy) -> Result<()> {
-        let waits = self.levels().next_back().and_then(|own| own.hidden_results);
-        if waits == Some(HiddenResults::AfterDeadline) && rules.deadlines().is_empty() {
+        let own = self.levels().next_back().filter(|_| rules.deadlines().is_empty());
+        let Some(own) = own else { return Ok(()) };
+        if own.hidden_results == Some(HiddenResults::AfterDeadline) {
             return Err(self.error(&["hidden_results"], "`after-deadline` needs a `deadline`"));
         }
-        let needs_one = self
-            .levels()
-            .next_back()
-            .is_some_and(|own| own.late_penalty.is_some() || !own.extensions.is_empty());
-        match needs_one && rules.deadlines().is_empty() {
-            true => Err(self.error(&["deadline"], "a late penalty or an extension needs a `deadline`")),
-            false => Ok(()),
+        if own.late_penalty.is_some() || !own.extensions.is_empty() {
+            return Err(self.error(&["deadline"], "a late penalty or an extension needs a `deadline`"));
         }
+        Ok(())
     }
 }

@@ -22,7 +22,7 @@ pub struct Sent {
     pub is_waiting: bool,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Outcome {
     /// From the cases and rules. `None` after a fault of ours or of the course.
     pub score: Option<f64>,
@@ -46,13 +46,7 @@ impl Outcome {
     pub fn of(record: &Record) -> Self {
         let version = record.version().to_owned();
         let Some(report) = &record.report else {
-            return Self {
-                score: None,
-                failures: BTreeSet::new(),
-                is_in_doubt: true,
-                is_unsteady: false,
-                version,
-            };
+            return Self { is_in_doubt: true, version, ..Self::default() };
         };
         let failed = report.cases.iter().filter(|case| !case.earns_all());
         let cases = failed.map(|case| format!("{} {}", case.title(), case.credit()));

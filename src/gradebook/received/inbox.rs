@@ -133,9 +133,8 @@ impl Inbox {
 
     /// It is all on the disk when this returns, and after an error none of it is.
     pub fn save(&self, receipt: &Receipt, packed: &[u8]) -> Result<()> {
-        let path = |extension| self.path(&receipt.assignment, &receipt.id, extension);
         let save = || {
-            files::write_durably(&path("zip"), packed)?;
+            files::write_durably(&self.zip_of(receipt), packed)?;
             self.save_receipt(receipt)
         };
         save().inspect_err(|_| self.remove(receipt))
@@ -153,8 +152,8 @@ impl Inbox {
 
     /// For one of which nobody has been told.
     pub fn remove(&self, receipt: &Receipt) {
-        for extension in ["json", "zip"] {
-            let _ = std::fs::remove_file(self.path(&receipt.assignment, &receipt.id, extension));
+        for path in self.files_of(receipt).iter().rev() {
+            let _ = std::fs::remove_file(path);
         }
     }
 

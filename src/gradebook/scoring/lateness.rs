@@ -28,9 +28,12 @@ pub struct Scored {
 }
 
 impl Terms {
+    pub fn lateness_costs(&self) -> bool {
+        self.cost_of_a_day > 0.0 && self.cap > 0.0
+    }
+
     pub fn score(&self, attempt: Attempt) -> Scored {
-        let lateness_costs = self.cost_of_a_day > 0.0 && self.cap > 0.0;
-        let slip_days = if lateness_costs { attempt.days_late.min(self.slip_days) } else { 0 };
+        let slip_days = if self.lateness_costs() { attempt.days_late.min(self.slip_days) } else { 0 };
         let charged_days = (attempt.days_late - slip_days) as f64;
         let late_penalty = tidy((charged_days * self.cost_of_a_day).min(self.cap).min(self.max_score));
         let score = rounded(attempt.earned.min(self.max_score) - late_penalty, self.max_score);

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::person::plain;
 use crate::policy::AssignmentKeys;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Column {
     pub name: String,
     /// `None` where the marks are typed.
@@ -25,7 +25,7 @@ pub struct Column {
     pub max_score: Option<f64>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Share {
     pub weight: f64,
     pub category: Option<String>,
@@ -43,11 +43,7 @@ impl Column {
             exercise: keys.exercise.clone(),
             share: share(keys),
             sections: keys.section.iter().map(|(section, own)| (section.clone(), share(own))).collect(),
-            deadline: None,
-            section_deadlines: BTreeMap::new(),
-            due: false,
-            frozen: false,
-            max_score: None,
+            ..Self::default()
         }
     }
 

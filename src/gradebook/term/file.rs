@@ -272,7 +272,7 @@ impl Term {
 
     /// The name of the column that this folder's marks go into.
     pub fn column_of<'n>(&'n self, folder: &'n str) -> &'n str {
-        self.assignments.iter().find(|own| own.name == folder).map_or(folder, |own| &self.names[own.column])
+        self.named(folder).map_or(folder, |own| &self.names[own.column])
     }
 
     /// Whether `assignment` is where a student of that section gets their mark in that column.

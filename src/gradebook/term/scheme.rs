@@ -58,14 +58,12 @@ impl Scheme {
         let scale = scale(&keys.scale).map_err(|cause| file.error(&["scale"], cause))?;
         let formula_place = file.place(&["final"]);
         let scheme = Self { categories, formula, formula_place, scale, drop_lowest: keys.drop_lowest };
-        scheme
-            .categories
-            .iter()
-            .try_for_each(|category| scheme.require_meant(&category.name, file, keys, columns))?;
-        columns
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, column)| scheme.require_counted(index, column, file))?;
+        for category in &scheme.categories {
+            scheme.require_meant(&category.name, file, keys, columns)?;
+        }
+        for (index, column) in columns.iter().enumerate() {
+            scheme.require_counted(index, column, file)?;
+        }
         Ok(scheme)
     }
 
