@@ -47,6 +47,9 @@ fn a_kattis_checker_has_one_message_for_the_student_and_one_for_the_teacher() {
     lab.run("grade right").success();
     lab.run("grade wrong").code(1).stdout(contains("too small").and(contains("private").not()));
     lab.run("grade wrong --reveal").code(1).stdout(contains("private"));
+    // A case with its own `compare` does not use it.
+    lab.write("cases/double-1/case.toml", "compare = 'bytes'");
+    lab.run("grade right").code(1).stdout(contains("too small").not());
 }
 
 #[test]

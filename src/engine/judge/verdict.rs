@@ -200,7 +200,8 @@ impl Judge {
         actual: &[u8],
         stderr: &[u8],
     ) -> Result<Option<Finding>> {
-        let finding = match self.checker.as_ref().filter(|_| golden.output == Output::Stdout) {
+        let is_checked = invocation.settings.uses_checker && golden.output == Output::Stdout;
+        let finding = match self.checker.as_ref().filter(|_| is_checked) {
             Some(checker) => checker.judge(&self.machine, invocation, &golden.bytes, actual, stderr)?,
             None if pictures::is_picture(&invocation.settings, golden) => {
                 pictures::judge(invocation, golden, actual)?
