@@ -73,6 +73,13 @@ fn a_buggy_program_with_a_neutral_name_is_still_recognised() {
         &edited(&minecraft_in_one_file(), "int diamantes = 0,", "if (m) abort(); int diamantes = 0,"),
     );
     assert_eq!(lab.json("grade crashes --samples", 1)["exercise"], "minecraft");
+
+    // Beside an exercise that has no golden to resemble.
+    let lab = Lab::double("stdout = false");
+    lab.write("cases/triple/exercise.toml", "");
+    lab.case("triple-1", "21\n", "63\n");
+    lab.script("prog", "echo 63");
+    assert_eq!(lab.json("grade prog", 0)["exercise"], "triple");
 }
 
 #[test]

@@ -163,8 +163,8 @@ fn likeness_to(
 /// Only a right answer gives 1.
 fn likeness_on(grader: &Grader, program: &Program, case: &Case) -> Result<f32> {
     let Test { invocation, oracle: Oracle::Goldens(goldens) } = Test::of(case)? else { return Ok(0.0) };
-    let (golden, limits) = (&goldens[0], case.settings.limits);
-    let limits = limits.with_cpu(limits.cpu.min(TRIAL_TIME));
+    let Some(golden) = goldens.first() else { return Ok(0.0) };
+    let limits = case.settings.limits.with_cpu(case.settings.limits.cpu.min(TRIAL_TIME));
     let run = Run { limits, decides_verdict: false, ..Run::new(program, &invocation) };
     let output = run.outcome(grader.machine)?.stdout;
     if output.trim_ascii().is_empty() {
