@@ -138,6 +138,9 @@ fn an_uploaded_file_is_looked_for_at_the_server() {
     assert_eq!(lab.failure("server.py")["cause"], "missing-file");
     lab.shell("mv cases/double-1/files/kept cases/double").success();
     assert_eq!(lab.failure("server.py")["cause"], "missing-file");
+    lab.write("cases/double/given/kept", "21\n");
+    lab.write("cases/double/exercise.toml", format!("provided = 'given'\n{settings}\n{STUDENTS}"));
+    lab.run("grade server.py").code(2).stderr(contains("`kept` never sent"));
 }
 
 #[test]

@@ -193,6 +193,14 @@ impl CaseSettings {
         self.serves_program() && self.shell.as_ref().is_none_or(|line| !line.contains("{run}"))
     }
 
+    /// Those of `writes` that the teacher's client names as a file of its own, to send or to fetch.
+    pub(super) fn exchanged_files(&self) -> impl Iterator<Item = &String> {
+        let line = self.shell.as_deref().filter(|_| self.is_teachers_client()).unwrap_or_default();
+        let words = line.split(|letter: char| letter.is_whitespace() || "<>@='\";|&()".contains(letter));
+        let named = words.filter_map(paths::contained).collect_vec();
+        self.writes.iter().filter(move |name| named.contains(name))
+    }
+
     /// Those of its services and of its client.
     pub fn network_files(&self) -> impl Iterator<Item = &TeachersFiles> {
         let of_client = self.network.iter().map(|network| &*network.client_files);

@@ -311,6 +311,16 @@ fn check_program(index: usize, program: &ProgramSettings, cases: &[Case], layers
     if let Some(main) = program.main.as_ref().filter(is_nowhere) {
         return refuse("main", format!("`{main}` is neither in {shown} nor one of `sources`; add it to one"));
     }
+    for case in cases.iter().filter(|case| case.program == index) {
+        if let Some(name) = case.settings.exchanged_files().find(|name| folder.join(name).is_file()) {
+            let cause = format!(
+                "{} would pass with `{name}` never sent, since the server and its client both start with it; \
+                 move it to the case's files/, or let `setup` make the server's copy",
+                case.name
+            );
+            return refuse("provided", cause);
+        }
+    }
     let Some(source) = program.sources.first().filter(|own| folder.join(own).exists()) else { return Ok(()) };
     refuse("provided", format!("the provided `{source}` would replace every student's; move it to starter/"))
 }
