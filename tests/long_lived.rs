@@ -9,9 +9,9 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use engine::course::Course;
-use engine::grade::GradingJob;
+use engine::grade::{Grader, Options};
 use engine::handin::{self, Scope};
-use engine::submission::Submission;
+use engine::program::Machine;
 use sandbox::{Cancel, Protection, Runner, SandboxMode};
 
 struct Server<'a> {
@@ -34,21 +34,24 @@ impl Server<'_> {
         self.write(&format!("cases/{name}-1/expected.snap"), "---\nsource: tests/goldens.rs\n---\n|42|\n");
     }
 
-    fn job(&self, exercise: &str, script: &str) -> GradingJob {
+    /// Grades `script` when it is called, on a machine of its own.
+    fn job(&self, exercise: &str, script: &str) -> impl FnOnce(Cancel) -> Result<f64, String> + use<> {
         let exercise = Course::open(&self.folder.join("cases")).unwrap().exercise(exercise).unwrap();
         self.write("upload/double.sh", script);
         let files = handin::read(&self.folder.join("upload"), Scope::of(&exercise)).unwrap();
-        GradingJob {
-            exercise,
-            submission: Submission::new(files, None),
-            cache: self.folder.join("cache"),
-            jobs: 1,
+        let (runner, cache) = (self.runner.clone(), self.folder.join("cache"));
+        move |cancel| {
+            let machine = Machine::new(Runner::within(&runner, cancel).unwrap(), 1);
+            let cases: Vec<_> = exercise.cases.iter().collect();
+            let grading = Grader::new(&machine, &exercise)
+                .and_then(|grader| grader.caching_in(&cache).grade(&files, Options::new(&cases, 1)));
+            let grading = machine.require_not_cancelled().and(grading);
+            grading.map(|grading| grading.report.score).map_err(|fault| fault.to_string())
         }
     }
 
     fn score(&self, exercise: &str, script: &str) -> Result<f64, String> {
-        let grading = self.job(exercise, script).run(&self.runner, Cancel::default());
-        grading.map(|grading| grading.report.score).map_err(|fault| fault.to_string())
+        self.job(exercise, script)(Cancel::default())
     }
 
     /// The processes whose command line names a file of this server's runs.
@@ -79,15 +82,15 @@ fn a_cancelled_job_ends_its_program_and_spoils_no_other(server: &Server) {
     let files_before = server.files();
     // Left alone, it would pass.
     let (job, cancel) = (server.job("slow", &format!("sleep 40; {DOUBLE}")), Cancel::default());
-    let (runner, own_cancel) = (server.runner.clone(), cancel.clone());
-    let running = std::thread::spawn(move || job.run(&runner, own_cancel).map(drop));
+    let own_cancel = cancel.clone();
+    let running = std::thread::spawn(move || job(own_cancel));
     while server.programs() == 0 {
         assert!(!running.is_finished());
         std::thread::sleep(std::time::Duration::from_millis(5));
     }
     assert_eq!(server.score("slow", DOUBLE), Ok(10.0));
     cancel.cancel();
-    assert!(running.join().unwrap().unwrap_err().to_string().contains("cancelled"));
+    assert!(running.join().unwrap().unwrap_err().contains("cancelled"));
     assert_eq!((server.programs(), server.files()), (0, files_before));
     assert_eq!(server.score("slow", "echo 41"), Ok(0.0));
 }
