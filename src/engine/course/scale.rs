@@ -118,10 +118,6 @@ impl LoadedExercise {
         self.settings.groups.get(case.group?)
     }
 
-    pub fn scale_of(&self, case: &Case) -> Option<Scale> {
-        self.group_of(case)?.scale()
-    }
-
     /// Why `case` cannot be measured as its group asks.
     fn lack_of(&self, case: &Case, group: &Group) -> Option<String> {
         let (name, settings) = (&case.name, &case.settings);

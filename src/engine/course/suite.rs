@@ -189,7 +189,7 @@ impl Suite {
         paths::contained(path).unwrap_or_else(|| files::name_of(path))
     }
 
-    pub fn read(&self, path: &str) -> Result<Vec<InputFile>> {
+    fn read(&self, path: &str) -> Result<Vec<InputFile>> {
         input_files::read_as(&self.folder.join(path), &Self::place_of(path))
     }
 }

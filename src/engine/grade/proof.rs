@@ -105,8 +105,7 @@ impl Grader<'_> {
         }
     }
 
-    /// One of the teacher's, in `right/` or `wrong/`.
-    pub fn grade_example(&self, path: &Path, options: Options) -> Result<Report> {
+    fn grade_example(&self, path: &Path, options: Options) -> Result<Report> {
         let handin = handin::read(path, Scope::of(self.exercise))?;
         self.grade_plans(&handin, &self.planner.plans(&handin, Author::Teacher)?, options)
     }

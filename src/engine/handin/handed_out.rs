@@ -26,9 +26,8 @@ pub(super) fn is_course_makefile(path: &str, file: &File) -> bool {
 #[derive(Default)]
 pub struct HandedOut {
     starter: Handin,
-    starter_digests: HashSet<String>,
-    /// Of the provided files, and of the programs in the key `handed_out`.
-    other_digests: HashSet<String>,
+    /// Of the starter, the provided files, and the programs in the key `handed_out`.
+    digests: HashSet<String>,
     starter_units: OnceLock<Vec<Unit>>,
 }
 
@@ -36,26 +35,20 @@ impl HandedOut {
     pub fn of(exercise: &Exercise) -> Result<Self> {
         let mut given = Self::default();
         for (path, bytes) in exercise.files_in(STARTER_FOLDER).blame_course()? {
-            given.starter_digests.insert(digest::of_text(&bytes));
+            given.digests.insert(digest::of_text(&bytes));
             let file = File { bytes: bytes.into(), executable: false };
             given.starter.files.insert(path.to_string_lossy().into_owned(), file);
         }
         for program in &exercise.programs {
             let texts = program.provided()?.iter().filter_map(|file| file.bytes.as_deref());
-            given
-                .other_digests
-                .extend(texts.filter(|text| text.len() <= LARGEST_PROVIDED).map(digest::of_text));
+            given.digests.extend(texts.filter(|text| text.len() <= LARGEST_PROVIDED).map(digest::of_text));
         }
-        given.other_digests.extend(exercise.settings.handed_out.values().cloned());
+        given.digests.extend(exercise.settings.handed_out.values().cloned());
         Ok(given)
     }
 
     pub fn has(&self, file: &File) -> bool {
-        let has_any = !self.starter_digests.is_empty() || !self.other_digests.is_empty();
-        let digest = has_any.then(|| digest::of_text(&file.bytes));
-        digest.is_some_and(|digest| {
-            self.starter_digests.contains(&digest) || self.other_digests.contains(&digest)
-        })
+        !self.digests.is_empty() && self.digests.contains(&digest::of_text(&file.bytes))
     }
 
     /// Whether it is a starter file in which no more than comments have changed.

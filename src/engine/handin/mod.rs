@@ -14,4 +14,4 @@ pub use handed_out::{COURSE_MAKEFILES, HandedOut};
 pub use patch::is_example as is_patch;
 pub use reader::{LARGEST_ARCHIVE, MOST_BYTES};
 pub use reading::{Scope, gather, read, unpack};
-pub use tidying::{folder_around, spelling};
+pub use tidying::spelling;

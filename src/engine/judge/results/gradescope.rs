@@ -71,12 +71,8 @@ impl Scores {
         }
     }
 
-    pub fn sum_of_tests(&self) -> f64 {
-        self.tests.iter().filter_map(|test| test.score).sum()
-    }
-
     pub fn total(&self) -> f64 {
-        self.score.unwrap_or_else(|| self.sum_of_tests())
+        self.score.unwrap_or_else(|| self.tests.iter().filter_map(|test| test.score).sum())
     }
 
     /// What its tests say that they are out of, if any does.
