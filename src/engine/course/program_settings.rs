@@ -165,10 +165,14 @@ impl ProgramSettings {
         self.test_files = suites.flat_map(|suite| &suite.table.files).unique().cloned().collect();
     }
 
+    /// From the exercise's folder. `None` for a built-in reference too.
+    pub fn reference_path(&self) -> Option<&PathBuf> {
+        self.reference.as_ref().and_then(Tool::program)
+    }
+
     /// The language that its cases' code is in, where the exercise tells.
     pub fn language_of_code(&self) -> Option<&Arc<Language>> {
-        let reference = self.reference.as_ref().and_then(Tool::program);
-        self.language.as_ref().or_else(|| self.languages.of_name(&reference?.to_string_lossy()))
+        self.language.as_ref().or_else(|| self.languages.of_name(&self.reference_path()?.to_string_lossy()))
     }
 
     /// Whether the student's file needs no `main` of its own.

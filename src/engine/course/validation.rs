@@ -136,7 +136,7 @@ pub fn check_suite(suite: &Suite, exercise: &LoadedExercise) -> Result<()> {
     if !settings.functions.is_empty() {
         return refuse("name", "[[function]] and [[suite]] each share out all the points; remove one");
     }
-    if suite.is_students() && program.reference.as_ref().and_then(Tool::program).is_none() {
+    if suite.is_students() && program.reference_path().is_none() {
         let cause = "students' tests must pass on a reference; add reference = \"FILE\" at the top";
         return refuse("written_by", cause);
     }

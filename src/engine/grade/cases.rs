@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use base::fault::Result;
+use base::fault::{Fault, Result};
 use base::finding::{Cause, Doubt, Finding};
 use base::{parallel, text};
 
@@ -12,7 +12,7 @@ use super::grader::Grader;
 use super::options::{Event, Options};
 use super::result::CaseResult;
 use super::score;
-use crate::course::{Case, Exit, Function, Kind, Tool};
+use crate::course::{Case, Exit, Function, Kind};
 use crate::trial::{EndsAtOwnExit, Judged, RunSuite, RunTest, Subject};
 
 /// Later cases keep their evidence only to show a mistake, so memory stays small in a huge course.
@@ -101,7 +101,7 @@ impl Grader<'_> {
                 })
             }
         };
-        answered.map_err(|fault| fault.context(format!("cannot judge {}", text::visible(&case.name))))
+        answered.map_err(in_case(case))
     }
 
     /// For a run that passed. With stdout ignored, nothing in it shows that an appended file's checks ran.
@@ -111,8 +111,7 @@ impl Grader<'_> {
             return Ok(None);
         }
         // The exercise may ask for that exit.
-        let reference = self.exercise.programs[case.program].reference.as_ref().and_then(Tool::program);
-        if reference.is_some() {
+        if self.exercise.programs[case.program].reference_path().is_some() {
             for right in self.right_subjects(case.program)?.iter() {
                 if right.execute(task)? {
                     return Ok(None);
@@ -124,6 +123,10 @@ impl Grader<'_> {
         let finding = Finding::new(Cause::FailedTest, say!("suite.ended-early"));
         Ok(Some(Finding { doubt: Some(Box::new(doubt)), ..finding }))
     }
+}
+
+pub fn in_case(case: &Case) -> impl FnOnce(Fault) -> Fault {
+    |fault| fault.context(format!("cannot judge {}", text::visible(&case.name)))
 }
 
 /// For a case that has no run of its own to measure.

@@ -161,13 +161,8 @@ impl<'a> Choosing<'a> {
             return Ok(());
         }
         self.question_ties(program, &equals)?;
-        let untried = text::listed(
-            untried
-                .iter()
-                .filter(|reading| is_equal(reading))
-                .map(|reading| &reading.plan.main_file)
-                .unique(),
-        );
+        untried.retain(is_equal);
+        let untried = text::listed(untried.iter().map(|reading| &reading.plan.main_file).unique());
         self.doubts.extend((!untried.is_empty()).then(|| untried_programs(&untried)));
         Ok(())
     }
@@ -215,11 +210,8 @@ impl<'a> Choosing<'a> {
             if is_a_version && other.report.score > self.best.report.score {
                 let (graded, other) = self.difference(program, &reading.plan);
                 let reason = say!("handin.other-does-better", graded = graded, other = other);
-                self.doubts.push(Doubt::too_low(
-                    "several-versions",
-                    say!("handin.ask-several-versions"),
-                    reason,
-                ));
+                let question = say!("handin.ask-several-versions");
+                self.doubts.push(Doubt::too_low("several-versions", question, reason));
                 break;
             }
         }
@@ -315,11 +307,8 @@ impl<'a> Choosing<'a> {
             let [score, most] = [report.score, report.max_score]
                 .map(|points| text::decimal(rounded(points, report.max_score)));
             let reason = say!("handin.changed-header", files = files, score = score, most = most);
-            self.doubts.push(Doubt::too_low(
-                "changed-provided-file",
-                say!("handin.ask-changed-header"),
-                reason,
-            ));
+            let question = say!("handin.ask-changed-header");
+            self.doubts.push(Doubt::too_low("changed-provided-file", question, reason));
         }
         Ok(())
     }

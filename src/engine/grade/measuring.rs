@@ -10,6 +10,7 @@ use base::parallel::LazyMap;
 use base::text;
 use itertools::Itertools;
 
+use super::cases::in_case;
 use super::grader::Grader;
 use super::measure::Measure;
 use super::reference::Reference;
@@ -27,10 +28,6 @@ pub struct Yardsticks {
     references: LazyMap<usize, Arc<(Reference, String)>>,
     /// By the case's name.
     targets: LazyMap<String, f64>,
-}
-
-fn in_case(case: &Case) -> impl FnOnce(Fault) -> Fault {
-    |fault| fault.context(format!("cannot judge {}", text::visible(&case.name)))
 }
 
 impl Grader<'_> {

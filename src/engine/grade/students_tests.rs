@@ -14,7 +14,7 @@ use super::cases::without_a_run;
 use super::grader::Grader;
 use super::result::CaseResult;
 use super::teachers;
-use crate::course::{Case, Suite, Tool, WRONG_FOLDER};
+use crate::course::{Case, Suite, WRONG_FOLDER};
 use crate::handin::Handin;
 use crate::trial::{Caught, OnRightProgram, OnWrongProgram, Passing, Subject, SuiteTests};
 
@@ -120,8 +120,7 @@ impl Grader<'_> {
     /// The programs on which a student's tests must pass, the reference first.
     pub(super) fn right_subjects(&self, program: usize) -> Result<Arc<[Subject]>> {
         self.right_subjects.get(program, || {
-            let path = self.exercise.programs[program].reference.as_ref().and_then(Tool::program);
-            let path = path.map_or(Path::new(""), |path| path);
+            let path = self.exercise.programs[program].reference_path().map_or(Path::new(""), |path| path);
             let reference = teachers::plan_at(&self.planner, self.exercise, path, program)?;
             let plans = self.setup(program)?.right_programs_like(&reference)?;
             plans.into_iter().map(|plan| self.subject(plan)).collect()
