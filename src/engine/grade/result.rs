@@ -56,7 +56,7 @@ pub struct ProgramResult {
     pub build_failure: Option<BuildFailure>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct GroupResult {
     pub name: String,
     pub score: f64,
@@ -202,6 +202,11 @@ impl CaseResult {
     /// Where it has no `deduction`.
     pub fn earned(&self) -> f64 {
         self.points * self.credit() + self.extra
+    }
+
+    /// What falling short costs, before `extra`.
+    pub fn lost(&self) -> f64 {
+        self.deduction.unwrap_or(self.points) * (1.0 - self.credit())
     }
 
     pub fn evidence(&self) -> Option<&Evidence> {

@@ -59,8 +59,7 @@ fn group_score(cases: &[&CaseResult], is_all_or_nothing: bool, is_waived: IsWaiv
         return waived.iter().map(|case| case.points).sum();
     }
     let max_score: f64 = cases.iter().map(|case| case.points).sum();
-    let lost: f64 =
-        others.iter().map(|case| case.deduction.unwrap_or(case.points) * (1.0 - case.credit())).sum();
+    let lost: f64 = others.iter().map(|case| case.lost()).sum();
     let as_if_passed = |case: &&CaseResult| case.extra.max(case.worth.unwrap_or(0.0) - case.points).max(0.0);
     let extra = others.iter().map(|case| case.extra).chain(waived.iter().map(as_if_passed));
     (max_score - lost + extra.sum::<f64>()).max(0.0)
@@ -95,41 +94,24 @@ fn earned_with(report: &Report, is_waived: IsWaived) -> f64 {
 
 /// Fills in the groups, penalties and total. A partial run is scored out of its cases' share.
 pub fn add_up(report: &mut Report, exercise: &Exercise, by_function: bool) {
-    let (mut earned, mut possible) = (0.0, 0.0);
     let groups = groups(exercise, by_function);
     report.partial = report.cases.len() < exercise.cases.len() * if by_function { groups.len() } else { 1 };
     let doubts = Rows::unfold(report);
     for (name, scoring) in groups {
         let cases: Vec<_> = report.cases.iter().filter(|case| case.group == name).collect();
-        let max_score: f64 = cases.iter().map(|case| case.points).sum();
-        let score = group_score(&cases, scoring == Scoring::AllOrNothing, &|_| false);
-        if !cases.is_empty() {
-            (earned, possible) = (earned + score, possible + max_score);
-            report.groups.push(GroupResult {
-                name: name.into(),
-                score: tidy(score),
-                max_score: tidy(max_score),
-                passed: cases.iter().filter(|case| case.passed()).count(),
-                total: cases.len(),
-                all_or_nothing: scoring == Scoring::AllOrNothing,
-                scale: exercise
-                    .settings
-                    .groups
-                    .iter()
-                    .find(|own| own.name == name)
-                    .and_then(|own| own.scale()),
-                multiple: mean_multiple(&cases),
-            });
-        }
+        let scale = exercise.settings.groups.iter().find(|own| own.name == name).and_then(|own| own.scale());
+        let all_or_nothing = scoring == Scoring::AllOrNothing;
+        let group = GroupResult { name: name.into(), all_or_nothing, scale, ..GroupResult::default() };
+        report.groups.extend((!cases.is_empty()).then(|| part_of_group(&group, &cases)));
     }
+    let possible: f64 = report.cases.iter().map(|case| case.points).sum();
     let share = if possible > 0.0 { possible / exercise.settings.points() } else { 0.0 };
     for rule in &mut report.rules {
         rule.max_penalty = tidy(rule.max_penalty * share);
         rule.penalty = if rule.finding.status == RuleStatus::Fail { rule.max_penalty } else { 0.0 };
     }
-    // Extra credit makes up for points that were lost, and no mark is above full.
-    report.score =
-        tidy((earned.min(possible) - report.rules.iter().map(|rule| rule.penalty).sum::<f64>()).max(0.0));
+    let penalties: f64 = report.rules.iter().map(|rule| rule.penalty).sum();
+    report.score = tidy((earned_with(report, &|_| false) - penalties).max(0.0));
     report.max_score = tidy(possible);
     doubts.into_iter().for_each(|doubt| report.hold(doubt));
 }

@@ -31,8 +31,7 @@ fn points(report: &Report, case: &CaseResult) -> (f64, f64) {
         return (if is_forfeit { 0.0 } else { case.earned() }, case.points);
     }
     // Gradescope adds up the tests, so each failed one bears its part of all that was lost.
-    let cost = |case: &CaseResult| case.deduction.unwrap_or(case.points) * (1.0 - case.credit());
-    let share = cost(case) / cases().map(cost).sum::<f64>().max(f64::MIN_POSITIVE);
+    let share = case.lost() / cases().map(CaseResult::lost).sum::<f64>().max(f64::MIN_POSITIVE);
     (case.points - share * (group.max_score - group.score), case.points)
 }
 
