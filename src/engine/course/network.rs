@@ -237,27 +237,20 @@ impl CaseSettings {
     fn objection_to_services(&self) -> Option<Objection> {
         let services = self.services();
         let is_sent = self.serves_program() && self.shell.is_none();
-        let cause = if let Some(cause) = services.iter().find_map(Service::objection) {
-            cause
+        let is_code = self.serves_program() && self.delivery == Delivery::Code;
+        Some(if let Some(cause) = services.iter().find_map(Service::objection) {
+            ("service", cause)
         } else if services.len() > MOST_SERVICES {
-            format!("the limit is {MOST_SERVICES} services; start the others from one of them")
+            ("service", format!("the limit is {MOST_SERVICES} services; start the others from one of them"))
         } else if let Some(port) = services.iter().map(|service| service.port).duplicates().next() {
-            format!("two services have the port {port}; give each its own")
+            ("service", format!("two services have the port {port}; give each its own"))
         } else if is_sent && !self.args.is_empty() {
-            return Some((
-                "args",
-                "the program runs as a service; put its arguments after {run} there".into(),
-            ));
-        } else if self.delivery != Delivery::Stdin
-            && (is_sent || self.serves_program() && self.delivery == Delivery::Code)
-        {
-            return Some((
-                "input",
-                "the program runs as a service, so the input is sent to its port; remove `input`".into(),
-            ));
+            ("args", "the program runs as a service; put its arguments after {run} there".into())
+        } else if is_code || (is_sent && self.delivery != Delivery::Stdin) {
+            let cause = "the program runs as a service, so the input is sent to its port; remove `input`";
+            ("input", cause.into())
         } else {
             return None;
-        };
-        Some(("service", cause))
+        })
     }
 }

@@ -174,12 +174,8 @@ pub(super) fn check(exercise: &LoadedExercise) -> Result<()> {
     let of_functions = settings.functions.iter().map(|function| ("function", function.scoring)).enumerate();
     for (index, (table, scoring)) in of_suites.chain(of_functions) {
         if matches!(scoring, Scoring::Speed | Scoring::Quality) {
-            return refuse(
-                table,
-                index,
-                "scoring",
-                "only the cases of a [[group]] can be measured; write some".into(),
-            );
+            let cause = "only the cases of a [[group]] can be measured; write some";
+            return refuse(table, index, "scoring", cause.into());
         }
     }
     for (index, group) in settings.groups.iter().enumerate() {

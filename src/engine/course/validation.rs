@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use toml::Table;
 
 use super::case::Case;
-use super::case_settings::{Alternative, CaseSettings, Comparison};
+use super::case_settings::{Alternative, CaseSettings};
 use super::choices::{Compare, Delivery, Protocol, Spaces, Tool};
 use super::exercise::LoadedExercise;
 use super::layers::Layers;
@@ -54,37 +54,27 @@ pub fn declared_languages(shipped: &Languages, settings: &Settings, layers: &Lay
 
 /// One of `keys` that none of the cases that they reach would use.
 pub fn idle_key(keys: &Table, reached: &[&CaseSettings]) -> Option<(&'static str, String)> {
-    let reads_numbers = reached.iter().any(|settings| settings.comparison.mode.reads_numbers());
-    let is_typed = reached.iter().any(|settings| settings.delivery == Delivery::Terminal);
-    let has_pictures = reached.iter().any(|settings| settings.has_pictures());
+    let any = |holds: fn(&CaseSettings) -> bool| reached.iter().any(|case| holds(case));
+    let (reads_numbers, has_pictures) =
+        (any(|case| case.comparison.mode.reads_numbers()), any(CaseSettings::has_pictures));
+    // A key that only states its default is never idle.
+    let spaces_are_used = any(|case| matches!(case.comparison.mode, Compare::Lines | Compare::Tokens))
+        || !any(|case| case.comparison.ignore_spaces != Spaces::Trailing);
+    let blanks_are_used =
+        any(|case| case.comparison.mode == Compare::Lines) || !any(|case| case.comparison.ignore_blank_lines);
     let (for_numbers, for_pictures) =
         ("compare = \"tokens\" or \"numbers\"", "compare = \"image\" or `display`");
-    let tolerances = [
+    let needs = [
         ("tolerance", reads_numbers || has_pictures, "compare = \"tokens\" or \"numbers\", or a picture"),
         ("absolute_tolerance", reads_numbers, for_numbers),
         ("relative_tolerance", reads_numbers, for_numbers),
         ("colour_tolerance", has_pictures, for_pictures),
         ("shift_tolerance", has_pictures, for_pictures),
+        ("ignore_spaces", spaces_are_used, "compare = \"lines\" or \"tokens\""),
+        ("ignore_blank_lines", blanks_are_used, "compare = \"lines\""),
+        ("prompts", any(|case| case.delivery == Delivery::Terminal), "input = \"terminal\""),
     ];
-    let is_used = |mode| reached.iter().any(|settings| settings.comparison.mode == mode);
-    let is_on = |is_set: fn(&Comparison) -> bool| reached.iter().any(|settings| is_set(&settings.comparison));
-    let spacing = [
-        (
-            "ignore_spaces",
-            is_used(Compare::Lines)
-                || is_used(Compare::Tokens)
-                || !is_on(|own| own.ignore_spaces != Spaces::Trailing),
-            "compare = \"lines\" or \"tokens\"",
-        ),
-        (
-            "ignore_blank_lines",
-            is_used(Compare::Lines) || !is_on(|own| own.ignore_blank_lines),
-            "compare = \"lines\"",
-        ),
-    ];
-    let mut needs =
-        tolerances.into_iter().chain(spacing).chain([("prompts", is_typed, "input = \"terminal\"")]);
-    let (key, _, need) = needs.find(|(key, is_used, _)| keys.contains_key(*key) && !is_used)?;
+    let (key, _, need) = needs.into_iter().find(|(key, is_used, _)| keys.contains_key(*key) && !is_used)?;
     Some((key, format!("`{key}` needs {need}")))
 }
 

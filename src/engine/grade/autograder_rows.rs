@@ -84,10 +84,8 @@ impl Rows {
             };
             let mut finding = Finding::with_blank_evidence(Cause::FailedTest, message);
             if !test.output.is_empty() {
-                finding
-                    .evidence()
-                    .panels
-                    .push(Panel { title: say!("autograder.output"), text: test.output.clone() });
+                let panel = Panel { title: say!("autograder.output"), text: test.output.clone() };
+                finding.evidence().panels.push(panel);
             }
             row.finding =
                 Some(Finding { credit, ..finding.with_symptom(format!("{}\n{}", test.name, test.output)) });

@@ -49,6 +49,7 @@ impl<'a> RuleChecks<'a> {
     }
 
     fn check(&self, rule: &Rule, results: &[CaseResult]) -> Result<RuleFinding> {
+        let (machine, exercise) = (self.grader.machine, self.grader.exercise);
         let built = || self.programs.iter().filter_map(Build::as_ready);
         let reached: Vec<_> = built().filter(|subject| self.skipped(rule, subject).is_none()).collect();
         let plans: Vec<_> = reached.iter().map(|subject| &*subject.plan).collect();
@@ -68,13 +69,7 @@ impl<'a> RuleChecks<'a> {
             Check::File => rules::check_files(rule, self.handin),
             Check::Command => self.lint(rule, &reached)?,
             Check::Valgrind => self.check_memory(rule, results)?,
-            _ => match rules::check_source(
-                self.grader.machine,
-                self.grader.exercise,
-                rule,
-                &plans,
-                &right_programs,
-            ) {
+            _ => match rules::check_source(machine, exercise, rule, &plans, &right_programs) {
                 found if found.status == RuleStatus::Fail && may_be_in_missing_program => {
                     RuleFinding::skipped(say!("rule.not-all-built"))
                 }

@@ -36,13 +36,8 @@ pub fn handed_in<'h>(handin: &'h Handin, suite: &Suite, name: &str) -> Option<&'
         text::slug(&files::stem_of(path)).contains(&text::slug(&files::stem_of(name)))
             && files::extension_of(path) == files::extension_of(name)
     };
-    nearest.or(handin
-        .files
-        .keys()
-        .filter(is_alike)
-        .exactly_one()
-        .ok()
-        .filter(|_| suite.table.files.len() == 1))
+    let only_alike = handin.files.keys().filter(is_alike).exactly_one().ok();
+    nearest.or(only_alike.filter(|_| suite.table.files.len() == 1))
 }
 
 /// pytest finds this one by its name, so no list of files would have it.

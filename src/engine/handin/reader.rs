@@ -192,11 +192,10 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         let mut bytes = Vec::new();
-        let read =
-            from.take(size + 1).read_to_end(&mut bytes).and_then(|length| match length as u64 == size {
-                true => Ok(()),
-                false => Err(io::Error::other("its size is not as stated")),
-            });
+        let read = match from.take(size + 1).read_to_end(&mut bytes) {
+            Ok(length) if length as u64 != size => Err(io::Error::other("its size is not as stated")),
+            read => read.map(drop),
+        };
         match read {
             Err(error) if depth == 0 => return self.skip_closed(&name, error),
             Err(error) => self.skip(&name, archive::unreadable(&name, error).0),
@@ -273,9 +272,6 @@ fn may_be_hidden_work(path: &str, languages: &Languages) -> bool {
     let (folder, name) = (paths::folder_of(path), paths::name_of(path));
     let is_source = languages.of_name(name).is_some() && !name.starts_with("._");
     let is_dotted = is_source && name.starts_with('.') && !folder.split('/').any(is_clutter);
-    is_dotted
-        || path
-            .split('/')
-            .find(|part| is_clutter(part))
-            .is_some_and(|part| matches!(part, "target" | "compiled"))
+    let first_clutter = path.split('/').find(|part| is_clutter(part));
+    is_dotted || matches!(first_clutter, Some("target" | "compiled"))
 }

@@ -15,22 +15,18 @@ const COMPILER_LINES: usize = 20;
 pub fn misfit_in_build(plan: &Plan, said: &str, caller: &str) -> Finding {
     let said = &as_written(said);
     let absent = plan.language.code.as_ref().map(|code| absent_in(plan, code, said)).unwrap_or_default();
-    let mut finding = missing(plan, &absent)
+    // A name of the library's has come to mean two things.
+    let ambiguous = regex!(
+        r"reference to (?:\W\w+\W is ambiguous|\w+ is ambiguous\n(?:.*\n){2}\s*both (?:class|interface) java)"
+    );
+    let mut finding = ambiguous
+        .is_match(said)
+        .then(|| unnamed_misfit(true))
+        .or_else(|| missing(plan, &absent))
         .or_else(|| out_of_reach(plan, said))
         .or_else(|| declared_otherwise(plan, said))
         .or_else(|| declared_otherwise(plan, caller))
         .unwrap_or_else(|| unexplained(plan, &format!("{said}{caller}")));
-    // A name of the library's has come to mean two things.
-    if regex!(
-        r"reference to (?:\W\w+\W is ambiguous|\w+ is ambiguous\n(?:.*\n){2}\s*both (?:class|interface) java)"
-    )
-    .is_match(said)
-    {
-        finding = Finding {
-            doubt: Some(doubt_of_misfit().into()),
-            ..Finding::new(Cause::WrongDeclaration, say!("code.misfit"))
-        };
-    }
     let evidence = finding.evidence();
     evidence.input = text::excerpt(caller.as_bytes(), CODE_LINES);
     let text = text::excerpt(said.as_bytes(), COMPILER_LINES);
@@ -43,7 +39,11 @@ fn unexplained(plan: &Plan, said: &str) -> Finding {
     let is_about_own =
         definitions(plan).any(|(_, found)| found.name != "main" && has_word(said, &found.name));
     let is_empty = definitions(plan).all(|(_, found)| found.name == "main");
-    let doubt = (!is_about_own && !is_empty).then(|| doubt_of_misfit().into());
+    unnamed_misfit(!is_about_own && !is_empty)
+}
+
+fn unnamed_misfit(is_in_doubt: bool) -> Finding {
+    let doubt = is_in_doubt.then(|| doubt_of_misfit().into());
     Finding { doubt, ..Finding::new(Cause::WrongDeclaration, say!("code.misfit")) }
 }
 

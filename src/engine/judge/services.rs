@@ -74,12 +74,8 @@ pub fn explain(finding: &mut Finding, settings: &CaseSettings, outcome: &Outcome
         }
         None if outcome.end == End::WallLimit => {
             let is_busy = |own: &Outcome| own.usage.cpu > settings.limits.wall / 2;
-            if settings
-                .services()
-                .iter()
-                .zip(&outcome.services)
-                .any(|(service, own)| service.is_postgresql() && is_busy(own))
-            {
+            let mut services = settings.services().iter().zip(&outcome.services);
+            if services.any(|(service, own)| service.is_postgresql() && is_busy(own)) {
                 finding.message = say!("service.slow-query", limit = format_duration(settings.limits.wall));
             }
         }

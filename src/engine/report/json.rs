@@ -203,11 +203,9 @@ impl<'a> EvidenceJson<'a> {
         // A message that is only text serialises as a string.
         let as_text = |message: &Message| Message::Text(message.words(lang));
         let difference = difference.clone().map(|mut difference| {
-            difference
-                .expected
-                .iter_mut()
-                .chain(&mut difference.actual)
-                .for_each(|line| *line = as_text(line));
+            for line in difference.expected.iter_mut().chain(&mut difference.actual) {
+                *line = as_text(line);
+            }
             difference
         });
         let panels = panels.iter().map(|panel| Panel { title: as_text(&panel.title), ..panel.clone() });

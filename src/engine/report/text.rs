@@ -80,16 +80,12 @@ fn case_lines(report: &Report, lang: Lang) -> String {
     let name_width = widest(report.cases.iter().map(CaseResult::title));
     let line = |case: &CaseResult| {
         let verdict = format!("{:verdict_width$}", case.verdict().label().words(lang));
-        let verdict = paint(
-            if case.earns_all() {
-                GOOD
-            } else if case.passed() {
-                UNSURE
-            } else {
-                BAD
-            },
-            verdict,
-        );
+        let style = match () {
+            () if case.earns_all() => GOOD,
+            () if case.passed() => UNSURE,
+            () => BAD,
+        };
+        let verdict = paint(style, verdict);
         let cost = case.cost.filter(|cost| cost.memory_kib > 0 && case.passed());
         let cost = cost
             .map(|cost| format!("{:6.0} ms {:6.1} MiB", cost.cpu_ms.ceil(), cost.memory_kib as f64 / 1024.0));

@@ -72,11 +72,8 @@ impl<'a> Sources<'a> {
             for (path, _, mentions) in bodies.remove(name).unwrap_or_default() {
                 for mention in mentions.iter().filter(|mention| seen.insert((path, mention.offset))) {
                     uses.push((path, mention));
-                    let namesakes = bodies.get(mention.name.as_str()).into_iter().flatten();
-                    if namesakes
-                        .into_iter()
-                        .any(|(_, definition, _)| self.leads_to(&(path, mention), definition))
-                    {
+                    let mut namesakes = bodies.get(mention.name.as_str()).into_iter().flatten();
+                    if namesakes.any(|(_, definition, _)| self.leads_to(&(path, mention), definition)) {
                         pending.push(&mention.name);
                     }
                 }

@@ -194,19 +194,12 @@ impl SourceCheck<'_> {
                 matches!(self.sources.referent_of(used), Referent::OwnDefinition | Referent::Unclear)
             })
         };
-        let named = self
-            .sources
-            .definitions()
-            .map(|found| found.name.as_str())
-            .filter(|name| self.patterns.matches(name));
-        let region = named
-            .unique()
-            .filter_map(|name| self.sources.reached_from(name))
-            .find(|region| !calls_itself(region))?;
-        Some(RuleFinding::fail(
-            say!("rule.not-recursive", subject = region.subject()),
-            region.location.clone(),
-        ))
+        let defined = self.sources.definitions().map(|found| found.name.as_str());
+        let named = defined.filter(|name| self.patterns.matches(name)).unique();
+        let mut regions = named.filter_map(|name| self.sources.reached_from(name));
+        let region = regions.find(|region| !calls_itself(region))?;
+        let message = say!("rule.not-recursive", subject = region.subject());
+        Some(RuleFinding::fail(message, region.location))
     }
 
     fn static_only(&self, region: &Region) -> Option<RuleFinding> {
