@@ -18,7 +18,7 @@ const SHIPPED: &[(&str, &str, &[&str])] = shipped! {
     "gabarito_cargo.sh";
     "gabarito_catch2.cc" needs "gabarito_events.h";
     "gabarito_cell_tests.py" needs "gabarito_events.py", "gabarito_notebook.py", "gabarito_planted.py", "gabarito_suite.py";
-    "gabarito_cells.py";
+    "gabarito_cells.py" needs "gabarito_top_level.py";
     "gabarito_code.py" needs "gabarito_student.py";
     "gabarito_ctest.sh" needs "gabarito_exit.c";
     "gabarito_dune_build.ml" needs "gabarito_ocaml_load.ml";

@@ -148,5 +148,8 @@ fn nbgraders_tests_replace_the_students_copies() {
     let right = lab.read("cases/ps1/reference.ipynb");
     assert_eq!(score(&lab, &edited(&right, "base = 10", "base = 0")), 4.0);
     assert_eq!(score(&lab, &edited(&right, "n * base", "n")), 1.0);
+    let after =
+        |first: &str| score(&lab, &edited(&right, "f = 'replaced'", &format!("{first}; f = 'replaced'")));
+    assert_eq!((after("print(undefined)"), after("n = int(input()); print(n)")), (3.0, 4.0));
     assert_eq!(score(&lab, &edited(&edited(&right, "'replaced'", "''"), "assert len(f) == 8", "pass")), 3.0);
 }

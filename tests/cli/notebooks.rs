@@ -142,6 +142,9 @@ fn a_failing_cell_costs_only_what_depends_on_it_under_code_and_suites() {
     assert_eq!(report["score"], 3.0, "{report:#}");
     lab.run("grade 'My Lab.ipynb' --exercise lab --case pytest/test_b")
         .stdout(contains("My Lab.ipynb:cell 6:1: SyntaxError"));
+    let cells = [format!("n = int(input())\nprint(n)\n{TWICE}"), format!("print(undefined)\n{HALF}")];
+    lab.write("raises.ipynb", notebook(&[&cells[0], &cells[1]]));
+    assert_eq!(lab.json("grade raises.ipynb --exercise lab", 1)["score"], 3.0);
     lab.write("endless.ipynb", notebook(&[TWICE, &"while True:\n    pass\n".repeat(30), HALF]));
     lab.run("grade endless.ipynb --exercise lab --case half --case 'unittest/*'").success();
 }

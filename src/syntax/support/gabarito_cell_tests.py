@@ -9,13 +9,13 @@ import sys
 import traceback
 from types import ModuleType
 
-from gabarito_cells import Cell, remember
+from gabarito_cells import Cell, bearing_on, remember
 from gabarito_events import PLANTED, is_wanted, leave, tell
 from gabarito_missing import Lacks
 from gabarito_notebook import Notebook
 from gabarito_planted import is_rigged
 from gabarito_suite import SuiteImporter
-from gabarito_top_level import DEFINITIONS, execute, notebook_at, stdin_that_ends
+from gabarito_top_level import execute, notebook_at, stdin_that_ends
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -108,28 +108,6 @@ def is_check(statement: ast.stmt, question: str) -> bool:
     return [getattr(argument, "value", None) for argument in call.args[:1]] == [question]
 
 
-def variables_in(statement: ast.stmt) -> tuple[set[str], set[str]]:
-    """Those that it names, and those of them that it sets."""
-    nodes = list(ast.walk(statement))
-    names = [node for node in nodes if isinstance(node, ast.Name)]
-    defined = {node.name for node in nodes if isinstance(node, DEFINITIONS)}
-    assigned = {name.id for name in names if not isinstance(name.ctx, ast.Load)}
-    return defined | {name.id for name in names}, defined | assigned
-
-
-def bearing_on(test: list[Part], statements: list[ast.stmt]) -> list[ast.stmt]:
-    """Those that may change what it reads, if only through an alias or a function."""
-    variables = {statement: variables_in(statement) for statement in statements}
-    own = {name for _, assigned in variables.values() for name in assigned}
-    reached = own & {word for part in test for word in re.findall(r"\w+", part.code)}
-    while True:
-        found = [statement for statement in statements if reached & variables[statement][0]]
-        wider = own & {name for statement in found for name in variables[statement][0]}
-        if wider <= reached:
-            return found
-        reached |= wider
-
-
 class Tests:
     def __init__(self, notebook: Notebook, parts: list[Part]) -> None:
         self.notebook = notebook
@@ -178,7 +156,8 @@ class Tests:
         if test[0] not in self.guesses:
             return False
         guess, cells = self.guesses[test[0]], self.notebook.cells
-        bearing = bearing_on(test, self.notebook.tree.body)
+        words = {word for part in test for word in re.findall(r"\w+", part.code)}
+        bearing = bearing_on(words, self.notebook.tree.body)
         if isinstance(guess, Cell):
             return any(own in bearing for cell in cells[cells.index(guess) + 1 :] for own in cell.statements)
         return len(bearing) > 1

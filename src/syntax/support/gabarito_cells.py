@@ -7,6 +7,8 @@ import linecache
 import os
 import re
 
+from gabarito_top_level import DEFINITIONS
+
 MARKER = re.compile(r"# %% \[cell (\d+)\](.*)")
 # Where Jupyter's exports, and editors, part the cells of a Python file.
 EXPORTED = re.compile(r"# ?(?:In ?\[[\d ]*\]:|%%( |$))")
@@ -46,6 +48,28 @@ class Cell:
             self.error = error
             return
         self.statements = tree.body
+
+
+def variables_in(statement: ast.stmt) -> tuple[set[str], set[str]]:
+    """Those that it names, and those of them that it sets."""
+    nodes = list(ast.walk(statement))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    defined = {node.name for node in nodes if isinstance(node, DEFINITIONS)}
+    assigned = {name.id for name in names if not isinstance(name.ctx, ast.Load)}
+    return defined | {name.id for name in names}, defined | assigned
+
+
+def bearing_on(words: set[str], statements: list[ast.stmt]) -> list[ast.stmt]:
+    """Those that may change a variable among `words`, if only through an alias or a function."""
+    variables = {statement: variables_in(statement) for statement in statements}
+    own = {name for _, assigned in variables.values() for name in assigned}
+    reached = own & words
+    while True:
+        found = [statement for statement in statements if reached & variables[statement][0]]
+        wider = own & {name for statement in found for name in variables[statement][0]}
+        if wider <= reached:
+            return found
+        reached |= wider
 
 
 def local_path(path: str, is_whole: bool = True) -> str:

@@ -1,4 +1,4 @@
-"""Runs a notebook's cells in order. One that fails says so on stderr, and the others still run."""
+"""Runs a notebook's cells in order. One that fails ends there and says so on stderr, and the others still run."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ import re
 import sys
 import time
 
-from gabarito_cells import NOT_RUN, Cell, bring_from_colab, cells_of
-from gabarito_kernel import SHOWN, Kernel
-from gabarito_top_level import GIVEN_UP, GivenUp, TopLevel, execute, is_definition, let_through
+from gabarito_cells import MARKER, NOT_RUN, Cell, bearing_on, bring_from_colab, cells_of, variables_in
+from gabarito_kernel import SHOWN, Idle, Kernel
+from gabarito_top_level import GIVEN_UP, GivenUp, Input, TopLevel, execute, is_definition, let_through
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -88,7 +88,12 @@ class Notebook:
             # After a `%cd`, only a whole path still leads there.
             bring_from_colab(self.tree, os.getcwd() if re.search(r"run_line_magic\(.cd\b", text) else "")
         self.flags, self.started = 0, time.monotonic()
+        # A Python file need not show where its cells end.
+        self.has_cells = len(self.cells) > 1 or bool(MARKER.match(text))
         self.stopped: set[Cell] = set()
+        self.ended: set[Cell] = set()
+        # The statements that could not run as in Jupyter, such as those that ask for input under tests.
+        self.hindered: set[ast.stmt] = set()
         self.untold: list[tuple[Cell, int, str, type[BaseException] | None]] = []
         # Keeping every output costs memory, so only a notebook that may read them does.
         self.numbers = numbers_of(self.cells) if re.search(r"\b(?:Out|_oh|_\d+)\b", text) else {}
@@ -123,12 +128,28 @@ class Notebook:
                 self.untold.remove(entry)
 
     def attempt(self, cell: Cell, statement: ast.stmt) -> BaseException | None:
-        """Returns what ended it."""
-        if isinstance(statement, ast.Expr) and RESTART.match(linecache.getline(cell.file, statement.lineno)):
+        """Returns what ended it. As in Jupyter, that ends its cell too, unless the grader may be the cause."""
+        is_restart = isinstance(statement, ast.Expr) and RESTART.match(linecache.getline(cell.file, statement.lineno))
+        if is_restart or cell in self.ended:
             return None
         # Each further call of an endless function would take time from the cells that do not need it.
         if cell in self.stopped and not is_definition(statement):
+            self.hindered.add(statement)
             return None
+        reads = Input.reads
+        error = self.run_and_tell(cell, statement)
+        met_stand_in = isinstance(error, (TypeError, ValueError)) and f"'{Idle.__name__}'" in str(error)
+        if Input.reads > reads or isinstance(error, Stopped) or met_stand_in:
+            self.hindered.add(statement)
+        elif error is not None and self.has_cells and not self.depends_on_hindered(statement):
+            self.ended.add(cell)
+        return error
+
+    def depends_on_hindered(self, statement: ast.stmt) -> bool:
+        named, _ = variables_in(statement)
+        return bool(self.hindered) and not self.hindered.isdisjoint(bearing_on(named, self.tree.body))
+
+    def run_and_tell(self, cell: Cell, statement: ast.stmt) -> BaseException | None:
         is_captured, events = cell.magic == "capture", sys.modules.get("gabarito_events")
         if events:
             events.tell("cell", "begins")
@@ -165,10 +186,14 @@ class Notebook:
         for cell in self.cells:
             self.open_cell(cell)
             for statement in cell.statements:
-                has_failed |= is_skipped(statement, has_failed) or self.attempt(cell, statement) is not None
+                is_left_out = is_skipped(statement, has_failed)
+                # In Jupyter, `__name__` would be "__main__".
+                if is_left_out or (isinstance(statement, ast.If) and "__name__" in variables_in(statement)[0]):
+                    self.hindered.add(statement)
+                has_failed |= is_left_out or self.attempt(cell, statement) is not None
 
     def run(self, namespace: dict[str, Any]) -> None:
-        """As a whole program. A failure ends its cell, as in Jupyter, but for what the cell goes on to define."""
+        """As a whole program. Where a cell goes on after a failure, it only defines."""
         self.begin(namespace)
         for cell in self.cells:
             self.open_cell(cell)

@@ -27,6 +27,9 @@ class GivenUp(BaseException):
 class Input:
     """Stands for stdin while a file loads. A file that keeps it reads later from whatever stdin is then."""
 
+    # How often any file has asked for input while it loaded.
+    reads = 0
+
     def __init__(self, stream: Any, part: str = "") -> None:
         self.stream, self.part = stream, part
         self.was_read = self.has_ended = False
@@ -44,6 +47,7 @@ class Input:
     def take(self, method: str, *arguments: object) -> Any:
         if not self.stream:
             return getattr(self.current(), method)(*arguments)
+        Input.reads += 1
         if self.has_ended:
             raise GivenUp
         self.was_read = True
