@@ -59,6 +59,8 @@ pub struct Language {
     pub own_place: Vec<String>,
     /// What reports show in place of `run`.
     pub run_by_hand: Option<String>,
+    /// The same, for a case that has `builtin:postgresql`.
+    pub run_by_hand_on_postgresql: Option<String>,
     /// A program that prints `ok`, which shows that the language works.
     pub trial: Option<String>,
     /// The endings of the provided files in `{libraries}`.

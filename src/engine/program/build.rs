@@ -51,17 +51,19 @@ fn build_with(machine: &Machine, plan: &Plan, builds: &[BuildLine], run: &str) -
     let links = prepared.map(|prepared| prepared.link_into(&root.join(&plan.layout.home))).transpose();
     let links = links.context("cannot link what `prepare` made").blame_machine()?.unwrap_or_default();
     let template = Template { plan, root, naming: Naming::InFull };
-    let by_hand =
-        plan.steps.own.run.as_ref().or(plan.language.run_by_hand.as_ref()).map_or(run, String::as_str);
     let prefix = |folder: &str| format!("{}/", root.join(folder).to_string_lossy().trim_end_matches('/'));
     let is_at_home = paths::folder_of(&plan.entry) == plan.steps.folder
         && paths::name_of(&plan.entry).starts_with(char::is_alphanumeric);
     let finds_own_place = is_at_home
         && plan.member_units().any(|unit| plan.language.own_place.iter().any(|name| unit.mentions(name)));
     let command = template.command(run, &Tools::find(machine, plan, None)?)?;
-    let by_hand = Template { naming: Naming::ByHand, ..template }.fill(by_hand, text::shell_word);
+    let typed = |line: &str| Template { naming: Naming::ByHand, ..template }.fill(line, text::shell_word);
+    let own_run = plan.steps.own.run.as_deref();
+    let by_hand = typed(own_run.or(plan.language.run_by_hand.as_deref()).unwrap_or(run));
+    let on_postgresql = plan.language.run_by_hand_on_postgresql.as_deref().filter(|_| own_run.is_none());
     let mut program = Program {
         language: plan.language.clone(),
+        by_hand_on_postgresql: on_postgresql.map(typed),
         has_cells: plan.layout.has_cells,
         own_commands: plan.steps.own.clone(),
         provided: plan.given_to_each_run(),

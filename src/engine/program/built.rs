@@ -28,6 +28,8 @@ pub struct Program {
     pub language: Arc<Language>,
     /// The line with which its author would start it.
     pub by_hand: String,
+    /// The same beside a PostgreSQL, if it differs.
+    pub(super) by_hand_on_postgresql: Option<String>,
     /// The compiler's, safe to show.
     pub warnings: String,
     /// All that the compiler said.

@@ -232,11 +232,9 @@ impl<'a> Run<'a> {
     /// The shell lines with which a student can repeat it.
     pub fn by_hand(&self) -> String {
         let settings = &self.invocation.settings;
-        // SQL runs on the case's database.
-        let start = &match settings.services().iter().any(|service| service.is_postgresql()) {
-            true => self.program.by_hand.replace("sqlite3 DATABASE", "psql -At"),
-            false => self.program.by_hand.clone(),
-        };
+        let has_postgresql = settings.services().iter().any(|service| service.is_postgresql());
+        let on_postgresql = self.program.by_hand_on_postgresql.as_ref().filter(|_| has_postgresql);
+        let start = on_postgresql.unwrap_or(&self.program.by_hand);
         let variables =
             settings.env.iter().map(|(name, value)| format!("export {name}={}", text::shell_word(value)));
         let arguments: String =
