@@ -81,36 +81,52 @@ impl Layout {
     }
 }
 
-/// A run that passed a limit is tried once more with this variable, and then stops any cell that seems endless. So a
-/// slow cell is never stopped while the whole notebook fits in its limits. One that left out a shell command is tried
-/// with a variable that has it run.
-pub(super) fn for_second_try(outcome: &Outcome, limits: &Limits) -> Option<(String, String)> {
-    let may_be_a_loop = matches!(
-        outcome.end,
-        End::CpuLimit | End::WallLimit | End::MemoryLimit | End::OutputLimit | End::DiskLimit
-    );
-    // A suite's log tells whether it was in a cell. If a test is to blame, no cell may be stopped for it.
-    let may_be_in_cell = outcome.log.is_empty() || outcome.log.ends_with(b"cell\tbegins\t\n");
-    let (cpu, wall) = (limits.cpu.as_secs_f64(), limits.wall.as_secs_f64());
-    (may_be_a_loop && may_be_in_cell)
-        .then(|| ("GABARITO_LIMITS".into(), format!("{cpu} {wall} {}", limits.memory)))
-        .or_else(|| tells_of(outcome, NOT_RUN).then(|| ("GABARITO_SHELL".into(), "1".into())))
+/// What a notebook is told when it is run once more.
+#[derive(Clone, Copy)]
+pub(super) enum SecondTry {
+    /// Only after a run that passed a limit, so a slow cell is never stopped while the whole notebook fits in them.
+    StopEndlessCells,
+    RunShellCommands,
 }
 
-/// `variable` is the name of the one that the second try had. Shell commands must not make anything worse.
-pub(super) fn is_second_better(variable: &str, first: &Outcome, second: &Outcome) -> bool {
-    if variable == "GABARITO_LIMITS" {
-        return tells_of(second, STOPPED);
+impl SecondTry {
+    pub(super) fn after(first: &Outcome) -> Option<Self> {
+        let may_be_a_loop = matches!(
+            first.end,
+            End::CpuLimit | End::WallLimit | End::MemoryLimit | End::OutputLimit | End::DiskLimit
+        );
+        // A suite's log tells whether it was in a cell. If a test is to blame, no cell may be stopped for it.
+        let may_be_in_cell = first.log.is_empty() || first.log.ends_with(b"cell\tbegins\t\n");
+        if may_be_a_loop && may_be_in_cell {
+            return Some(Self::StopEndlessCells);
+        }
+        tells_of(first, NOT_RUN).then_some(Self::RunShellCommands)
     }
-    let failures = |outcome: &Outcome| {
-        let stderr = String::from_utf8_lossy(&outcome.stderr);
-        let cells = regex!(r"(?m)^\S.*?:\d+: (\w+)")
-            .captures_iter(&stderr)
-            .filter(|found| &found[1] != NOT_RUN)
-            .count();
-        (outcome.log.find_iter("\nfail\t").count(), cells)
-    };
-    matches!(second.end, End::Exited(_)) && failures(second) <= failures(first)
+
+    pub(super) fn variable(self, limits: &Limits) -> (String, String) {
+        let (cpu, wall) = (limits.cpu.as_secs_f64(), limits.wall.as_secs_f64());
+        match self {
+            Self::StopEndlessCells => ("GABARITO_LIMITS".into(), format!("{cpu} {wall} {}", limits.memory)),
+            Self::RunShellCommands => ("GABARITO_SHELL".into(), "1".into()),
+        }
+    }
+
+    pub(super) fn is_better(self, first: &Outcome, second: &Outcome) -> bool {
+        match self {
+            Self::StopEndlessCells => tells_of(second, STOPPED),
+            Self::RunShellCommands => {
+                matches!(second.end, End::Exited(_)) && failures(second) <= failures(first)
+            }
+        }
+    }
+}
+
+/// How many tests failed, and how many cells.
+fn failures(outcome: &Outcome) -> (usize, usize) {
+    let stderr = String::from_utf8_lossy(&outcome.stderr);
+    let reports = regex!(r"(?m)^\S.*?:\d+: (\w+)").captures_iter(&stderr);
+    let cells = reports.filter(|found| &found[1] != NOT_RUN).count();
+    (outcome.log.find_iter("\nfail\t").count(), cells)
 }
 
 fn tells_of(outcome: &Outcome, kind: &str) -> bool {

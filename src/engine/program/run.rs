@@ -4,11 +4,12 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::built::Program;
+use super::cells::SecondTry;
 use super::display::Display;
 use super::machine::{Machine, fault_of};
 use super::prepare::Dependencies;
+use super::screen;
 use super::services::Services;
-use super::{cells, screen};
 use crate::course::{Delivery, Exit, INPUT_FILE, Invocation};
 use base::fault::{Fault, Result, Unusable};
 use base::{shell, text};
@@ -54,13 +55,13 @@ impl<'a> Run<'a> {
     pub fn outcome(&self, machine: &Machine) -> Result<Outcome> {
         let run = if self.decides_verdict { Runner::run } else { Runner::run_once };
         let first = self.outcome_by(machine, |job| run(&machine.runner, job))?;
-        let variable = self.program.has_cells.then(|| cells::for_second_try(&first, &self.limits));
-        let Some(variable) = variable.flatten() else { return Ok(first) };
+        let second_try = self.program.has_cells.then(|| SecondTry::after(&first));
+        let Some(second_try) = second_try.flatten() else { return Ok(first) };
         let mut program = self.program.clone();
-        program.command.env.push(variable.clone());
+        program.command.env.push(second_try.variable(&self.limits));
         let second =
             Run { program: &program, ..*self }.outcome_by(machine, |job| run(&machine.runner, job))?;
-        Ok(if cells::is_second_better(&variable.0, &first, &second) { second } else { first })
+        Ok(if second_try.is_better(&first, &second) { second } else { first })
     }
 
     /// What `accept` makes of a run that starts by its language's shortcut, and ends well. Anything else is for a plain
