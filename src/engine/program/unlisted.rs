@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::choice::Choice;
+use super::commands::names_program;
 use crate::course::{Commands, ProgramSettings, Tool};
 use crate::handin::{File, Handin};
 use base::fault::Unusable;
@@ -135,7 +136,7 @@ pub fn for_commands(
         let depth = Reverse(path.matches('/').count());
         Rank { is_declared, is_named, is_like_the_tool, is_unlisted: listed.is_none(), depth, is_called_main }
     };
-    let names_files = lines.iter().any(|line| line.contains("{main}") || line.contains("{sources}"));
+    let names_files = lines.iter().any(|line| names_program(line));
     let candidates =
         handin.files.iter().filter(|(path, file)| is_eligible(path) && (file.is_text() || !names_files));
     let mut ranked: Vec<_> = candidates.map(|(path, _)| (rank(path), path)).collect();

@@ -70,8 +70,6 @@ fn build_marked(subject: &Subject, appended: &Appended) -> Result<Option<Arc<Sta
         return Ok(None);
     };
     let plan = plan.with_appended(settings, appended)?;
-    Ok(match program::build(subject.machine(), &plan)? {
-        Build::Ready(program) => Some(Arc::new(Staged::new(plan, program))),
-        Build::Failed(_) => None,
-    })
+    let built = program::build(subject.machine(), &plan)?.ready();
+    Ok(built.map(|program| Arc::new(Staged::new(plan, program))))
 }

@@ -1,6 +1,5 @@
 //! What a framework compiles once for all students, such as its own `main`. No student's file has a part in it.
 
-use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -31,7 +30,7 @@ impl Setup {
                 return Ok(known.into());
             }
             let made = self.compile_once(&plan)?;
-            kept.iter().try_for_each(|path| keep(path, &made)).blame_machine()?;
+            kept.iter().try_for_each(|path| files::write_durably(path, &made)).blame_machine()?;
             Ok(made.into())
         };
         self.machine.precompiled.get(key, compile).map(Some)
@@ -45,13 +44,4 @@ impl Setup {
         let made = files::read(&program.folder().unwrap_or(Path::new("")).join(PRECOMPILED));
         made.context("the framework's `precompile` must write {support}/precompiled").blame_course()
     }
-}
-
-/// Whole or not at all, since another grading may read it at any time.
-fn keep(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
-    std::fs::create_dir_all(files::folder_of(path))?;
-    let mut file = tempfile::NamedTempFile::new_in(files::folder_of(path))?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path).with_context(|| format!("cannot write {}", path.display())).map(drop)
 }
