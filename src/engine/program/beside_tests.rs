@@ -59,9 +59,6 @@ impl Plan {
         framework: &Framework,
         files: &[InputFile],
     ) {
-        let is_member = |layout: &Layout, path: &str| {
-            layout.origins.get(path).is_some_and(|origin| self.units.iter().any(|unit| unit.path() == origin))
-        };
         let is_in_the_way = |unit: &&Unit| {
             let (path, name) = (unit.path(), paths::name_of(unit.path()));
             if name == PACKAGE_FILE {
@@ -71,27 +68,27 @@ impl Plan {
                 files.iter().filter(|file| paths::name_of(&file.name).eq_ignore_ascii_case(name));
             let is_ignored = paths::endings(path).any(|ending| framework.ignores.matches(ending));
             let has_namesake = framework.project.is_none() && namesakes.any(|file| is_no_copy(unit, file));
-            is_member(layout, path) && (is_ignored || has_namesake)
+            layout.is_among(path, &self.units) && (is_ignored || has_namesake)
         };
         let own = layout
             .units
             .iter()
             .filter(|unit| !layout.is_provided(unit.path()) && unit.path() != layout.chosen);
-        let (scripts, own): (Vec<_>, Vec<_>) =
-            (own.clone().filter(|unit| unit.language.conventions().runs_top_level).collect(), own.collect());
-        let in_the_way: Vec<_> =
-            scripts.into_iter().filter(is_in_the_way).map(|unit| unit.path().to_owned()).collect();
+        let scripts = own.clone().filter(|unit| unit.language.conventions().runs_top_level);
+        let in_the_way: Vec<_> = scripts.filter(is_in_the_way).map(|unit| unit.path().to_owned()).collect();
         // A line of the teacher's own may run every test that it finds.
         let is_own_test = |path: &&str| {
             let is_asked_for =
                 settings.sources.iter().any(|source| paths::name_of(source) == paths::name_of(path));
             let finds_tests =
                 (framework.language.is_none() || framework.builds_many_programs) && !self.is_as_is;
-            finds_tests && is_test_path(paths::name_of(path)) && !is_member(layout, path) && !is_asked_for
+            finds_tests
+                && is_test_path(paths::name_of(path))
+                && !layout.is_among(path, &self.units)
+                && !is_asked_for
         };
-        let own_tests: Vec<_> =
-            own.iter().map(|unit| unit.path()).filter(is_own_test).map(String::from).collect();
-        layout.remove(|path| own_tests.iter().any(|test| test == path));
+        let own_tests: Vec<_> = own.map(Unit::path).filter(is_own_test).map(String::from).collect();
+        layout.remove_all(&own_tests);
         in_the_way.iter().for_each(|path| set_aside(layout, path));
     }
 

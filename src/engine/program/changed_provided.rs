@@ -36,7 +36,7 @@ impl Readings<'_> {
         };
         let path = files.keys().filter(is_copy).find(is_changed)?;
         let mut header = None;
-        if let Some(own) = self.view.index_of(path).map(|index| &self.view.units[index]) {
+        if let Some(own) = self.view.unit(path) {
             let teachers = Unit::new(name, &own.language, bytes);
             if own.has_same_code_as(&teachers) || self.given.is_starter(own, &self.settings.languages) {
                 return None;

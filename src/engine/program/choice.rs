@@ -52,6 +52,11 @@ pub fn is_named(settings: &ProgramSettings, path: &str) -> bool {
     wanted.is_some_and(|wanted| paths::name_of(path).eq_ignore_ascii_case(wanted))
 }
 
+/// Whether it is one of the exercise's `sources`, in whatever folder those lie.
+pub fn is_asked_for(settings: &ProgramSettings, path: &str) -> bool {
+    settings.sources.iter().any(|source| paths::before(path, source).is_some())
+}
+
 impl Search<'_> {
     /// The likeliest first. Empty if the hand-in has no program.
     pub fn candidates(&self) -> Result<Vec<Candidate>, Unusable> {
@@ -83,7 +88,7 @@ impl Search<'_> {
             let is_named = known.all.have_version(&files::stem_of(&choice.path));
             let claim = if is_named { Claim::Named } else { Claim::Unnamed };
             let claim = if known.all.is_old(&choice.path) { Claim::Old } else { claim };
-            let listed = self.view.index_of(&choice.path).map(|index| Choice::from(&self.view.units[index]));
+            let listed = self.view.unit(&choice.path).map(Choice::from);
             Candidate { choice: listed.unwrap_or(choice), claim, is_tied }
         };
         Ok(unlisted.into_iter().map(candidate).sorted_by_key(|found| found.claim == Claim::Old).collect())
@@ -132,9 +137,6 @@ impl Search<'_> {
         if self.is_own(unit) {
             return true;
         }
-        let is_declared = |other: &Unit| {
-            self.settings.sources.iter().any(|source| paths::before(other.path(), source).is_some())
-        };
         let is_used = |path: &str| {
             let name = paths::name_of(path);
             let build = self.settings.commands(Some(&unit.language)).build;
@@ -147,7 +149,7 @@ impl Search<'_> {
         let is_fed = self.is_starter(unit) && own_files.any(|(path, file)| file.is_text() && is_used(path));
         // The student's share of the work may be in another of the files that the exercise asks for.
         let is_shared = is_named(self.settings, unit.path())
-            && units.iter().any(|other| is_declared(other) && self.is_own(other));
+            && units.iter().any(|other| is_asked_for(self.settings, other.path()) && self.is_own(other));
         is_fed
             || is_shared
             || members::closure(units, vec![index]).iter().any(|&member| self.is_own(&units[member]))

@@ -65,7 +65,7 @@ fn drop_solutions(layout: &mut Layout, language: &Language, renaming: &Renaming)
     };
     let solutions: Vec<_> =
         layout.side(language, true).filter(is_solution).map(|unit| unit.path().to_owned()).collect();
-    layout.remove(|path| solutions.iter().any(|solution| solution == path));
+    layout.remove_all(&solutions);
 }
 
 /// What a student's file does to `assert` ends with that file.
@@ -249,5 +249,5 @@ pub(super) fn set_own_tests_aside(layout: &mut Layout, program: &[Unit], tests: 
             layout.rename(&path, &paths::beside(&path, &name));
         }
     }
-    layout.remove(|path| unwanted.iter().any(|unwanted| unwanted == path));
+    layout.remove_all(&unwanted);
 }

@@ -94,6 +94,10 @@ impl Layout {
         self.units.retain(|unit| !is_removed(unit.path()));
     }
 
+    pub fn remove_all(&mut self, paths: &[String]) {
+        self.remove(|path| paths.iter().any(|removed| removed == path));
+    }
+
     pub fn index_of(&self, path: &str) -> Option<usize> {
         self.units.iter().position(|unit| unit.path() == path)
     }
@@ -106,6 +110,11 @@ impl Layout {
     pub fn as_handed_in(&self, members: &[usize], units: &[Unit]) -> Vec<Unit> {
         let paths = members.iter().filter_map(|&member| self.origins.get(self.units[member].path()));
         paths.filter_map(|path| units.iter().find(|unit| unit.path() == path)).cloned().collect()
+    }
+
+    /// Whether the file at `path` is one of `units`, which have their paths in the hand-in.
+    pub fn is_among(&self, path: &str, units: &[Unit]) -> bool {
+        self.origins.get(path).is_some_and(|origin| units.iter().any(|unit| unit.path() == origin))
     }
 
     /// Empty if it is no source.

@@ -65,9 +65,7 @@ pub fn unread_work(view: &View, settings: &ProgramSettings, given: &HandedOut) -
     }
     let may_be_the_work = |(path, file): &(&String, &File)| {
         let is_starters_product = has_starter && file.is_machine_code();
-        let is_program_as_header =
-            |index: usize| view.units[index].is_header() && view.units[index].outline.starts;
-        view.index_of(path).is_none_or(is_program_as_header)
+        view.unit(path).is_none_or(|unit| unit.is_header() && unit.outline.starts)
             && is_for_it(path)
             && given.leaves_to_student(file)
             && !is_starters_product

@@ -61,8 +61,7 @@ impl<'a> Planner<'a> {
             let absence = readings.candidates.clone();
             self.search(readings, true, &taken)?;
             let is_program = |found: &Candidate| {
-                let unit =
-                    readings.view.index_of(&found.choice.path).map(|index| &readings.view.units[index]);
+                let unit = readings.view.unit(&found.choice.path);
                 unit.is_some_and(|unit| unit.outline.starts || readings.settings.starts_elsewhere())
             };
             let programs =

@@ -153,9 +153,8 @@ impl<'a> Readings<'a> {
 
     fn plan(&self, view: &View, candidate: &Candidate) -> Result<Plan> {
         let mut plan = view.plan(candidate.choice.clone(), self.settings, self.author)?;
-        let is_asked_for =
-            |path: &str| self.settings.sources.iter().any(|source| paths::before(path, source).is_some());
-        let asked_for = self.view.units.iter().filter(|unit| is_asked_for(unit.path()));
+        let asked_for =
+            self.view.units.iter().filter(|unit| choice::is_asked_for(self.settings, unit.path()));
         let untouched = asked_for.filter(|unit| self.given.is_starter(unit, &self.settings.languages));
         plan.notes.extend(untouched.map(|unit| say!("note.starter", name = text::visible(unit.path()))));
         let is_in_another_folder = plan.main_file.contains('/') || !view.handin.wrapper.is_empty();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use regex::regex;
 
 use super::view::View;
-use super::{cells, unlisted};
+use super::{cells, choice, unlisted};
 use crate::course::ProgramSettings;
 use crate::handin::archive::{self, Contents};
 use crate::handin::{File, HandedOut, LARGEST_SOURCE, Unread};
@@ -76,7 +76,7 @@ fn may_hold_code(path: &str, file: &File, view: &View, settings: &ProgramSetting
         && view.index_of(path).is_none()
         && !unlisted::has_paperwork_name(path)
         && !unlisted::is_exercise_for_one(settings)
-        && !settings.sources.iter().any(|source| paths::before(path, source).is_some())
+        && !choice::is_asked_for(settings, path)
         && !view.units.iter().any(|unit| unit.source.text.contains(&quoted))
 }
 

@@ -37,7 +37,7 @@ impl<'a> Variants<'a, '_> {
     }
 
     fn variant(&self, view: View<'a>, main: &str, claim: Claim) -> Option<Variant<'a>> {
-        let choice = Choice::from(&view.units[view.index_of(main)?]);
+        let choice = Choice::from(view.unit(main)?);
         Some((view, Candidate { choice, claim: claim.min(self.candidate.claim), is_tied: false }))
     }
 

@@ -36,6 +36,10 @@ impl<'a> View<'a> {
         self.units.iter().position(|unit| unit.path() == path)
     }
 
+    pub fn unit(&self, path: &str) -> Option<&Unit> {
+        self.units.iter().find(|unit| unit.path() == path)
+    }
+
     pub fn remove(&mut self, path: &str) {
         self.handin.to_mut().files.remove(path);
         self.units.retain(|unit| unit.path() != path);

@@ -36,7 +36,7 @@ impl Plan {
         };
         let others = layout.origins.keys().filter(|path| **path != layout.chosen);
         let unwanted: Vec<_> = others.filter(|path| is_test(path) || is_ignored(path)).cloned().collect();
-        layout.remove(|path| unwanted.iter().any(|unwanted| unwanted == path));
+        layout.remove_all(&unwanted);
         layout.lay_suite_over(files, settings, framework);
 
         let of_framework = framework.language.as_ref().and_then(|id| settings.languages.get(id));
@@ -88,19 +88,17 @@ impl Plan {
         plan.steps.run = run;
         plan
     }
-}
 
-impl Plan {
     /// A project's tool looks for sources only where the exercise names them, and a student may keep them elsewhere.
     fn move_to_declared_folder(&self, layout: &mut Layout, settings: &ProgramSettings) {
         let Some(wanted) = settings.wanted_file().filter(|wanted| wanted.contains('/')) else { return };
         let from = paths::folder_of(&layout.chosen).to_owned();
         let to = paths::join(&layout.home, paths::folder_of(wanted));
         let is_misplaced = |path: &&str| {
-            let Some(origin) = layout.origins.get(*path) else { return false };
             let is_beside = paths::is_inside(path, &from) && !is_test_path(path);
-            let is_member = self.units.iter().any(|unit| unit.path() == origin);
-            from != to && !paths::is_inside(path, &to) && (is_beside || is_member)
+            let is_of_program =
+                !layout.is_provided(path) && (is_beside || layout.is_among(path, &self.units));
+            from != to && !paths::is_inside(path, &to) && is_of_program
         };
         let misplaced =
             layout.units.iter().map(Unit::path).filter(is_misplaced).map(String::from).collect_vec();

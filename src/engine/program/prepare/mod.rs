@@ -44,7 +44,7 @@ impl Dependencies {
             |path: &str| path.ends_with(".txt") || (path.ends_with(".rs") && path.contains("src/"));
         let unwanted: Vec<_> =
             own.filter(|path| project.is_steered_by(path) && !is_harmless(path)).cloned().collect();
-        layout.remove(|path| unwanted.iter().any(|unwanted| unwanted == path));
+        layout.remove_all(&unwanted);
     }
 
     /// Whether the student lists the package, and the teacher does not.
