@@ -22,6 +22,11 @@ pub fn make_compilable(layout: &mut Layout, member: usize, is_imported: bool) ->
     notes
 }
 
+/// What stands in place of `code` that is taken out.
+pub fn line_ends_of(code: &str) -> String {
+    code.matches('\n').collect()
+}
+
 /// Windows and macOS find `util.h` by `"Util.h"`, and Windows `lib/u.h` by `"lib\u.h"`.
 fn mend_includes(layout: &mut Layout, member: usize) -> Vec<Message> {
     let mut notes = Vec::new();

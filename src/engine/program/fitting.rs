@@ -235,7 +235,7 @@ pub(super) fn set_own_tests_aside(layout: &mut Layout, program: &[Unit], tests: 
             {
                 text.replace_range(
                     test.span.clone(),
-                    &"\n".repeat(text[test.span.clone()].matches('\n').count()),
+                    &edits::line_ends_of(&unit.source.text[test.span.clone()]),
                 );
             }
             layout.rewrite(index, &text);

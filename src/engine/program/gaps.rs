@@ -11,6 +11,7 @@ use regex::regex;
 use syntax::{Cut, CutKind};
 
 use super::compile_errors::{CompileError, Place};
+use super::edits::line_ends_of;
 use super::plan::Plan;
 
 /// The gaps in one program.
@@ -88,7 +89,7 @@ impl Gaps {
                     CutKind::Statements { may_return } => text += &self.add(&plan, error, may_return)?,
                     CutKind::Declaration => self.declarations.push((old[span.clone()].into(), error)),
                 }
-                text += &"\n".repeat(old[span.clone()].matches('\n').count());
+                text += &line_ends_of(&old[span.clone()]);
                 end = span.end;
             }
             text += &old[end..];

@@ -6,6 +6,7 @@ use regex::{Captures, regex};
 use syntax::{Language, Unit};
 
 use super::asked::Asked;
+use super::edits::line_ends_of;
 use super::layout::Layout;
 use super::namesakes::is_caller;
 
@@ -72,8 +73,7 @@ fn drop_copies(layout: &mut Layout, language: &Language, asked: &Asked) {
         let mut text = unit.source.text.clone();
         let is_copy = |name: &String| given.contains_key(name) && !asked.is_a_source(name);
         for copy in unit.types().filter(|found| is_copy(&found.name)).collect::<Vec<_>>().into_iter().rev() {
-            let lines = "\n".repeat(text[copy.span.clone()].matches('\n').count());
-            text.replace_range(copy.span.clone(), &lines);
+            text.replace_range(copy.span.clone(), &line_ends_of(&unit.source.text[copy.span.clone()]));
         }
         layout.rewrite(index, &text);
     }
@@ -102,7 +102,7 @@ fn join(layout: &mut Layout, language: &Language, students: &Homes) {
     for index in moved {
         let unit = &layout.units[index];
         let (text, end) = (&unit.source.text, end_of_package(unit));
-        let lines = "\n".repeat(text[..end].matches('\n').count());
+        let lines = line_ends_of(&text[..end]);
         layout.rewrite(index, &format!("{lines}package {target};{}", &text[end..]));
     }
 }
