@@ -104,7 +104,13 @@ fn staff_come_only_from_a_linked_course_and_follow_its_roles() {
     tool.get(&session(&demoted), "/marks").text(200);
 
     linked.mock.state().members.push(member("t4", "teacher-4", "Learner"));
-    tool.get(&session(&member("t4", "teacher-4", "Instructor")), "/staff/platform").text(403);
+    let non_editing = member("t4", "teacher-4", "Instructor");
+    tool.get(&session(&non_editing), "/staff/platform").text(403);
+    let listings =
+        || linked.mock.state().requests.iter().filter(|(_, path)| path.contains("/members")).count();
+    let before = listings();
+    tool.get(&session(&non_editing), "/staff/platform").text(403);
+    assert_eq!(listings(), before, "the list has them now, so their launch does not fetch it again");
 }
 
 #[test]

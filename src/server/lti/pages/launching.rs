@@ -184,10 +184,10 @@ fn member_of(app: &App, course: &Course, launch: &Launch) -> Result<Member> {
         return Ok(member);
     }
     let listed_as = || app.db().read(|db| members::role_in(db, course.id, &member.subject));
-    if listed_as()? != Some(Role::Teacher)
+    if listed_as()?.is_none()
         && let Some(platform) = platforms::with_id(app, &launch.platform)?
     {
-        // They may have just been added or promoted. If the list cannot be had, the last one stands.
+        // They may have just been added. If the list cannot be had, the launch stands.
         let _ = fetching::members(app, &platform, course);
     }
     Ok(Member { role: listed_as()?.or(member.role), ..member })
