@@ -8,7 +8,6 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use argon2::Argon2;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
-use axum::http::StatusCode;
 use itertools::Itertools;
 use regex::regex;
 use unicode_normalization::UnicodeNormalization;
@@ -49,11 +48,7 @@ fn in_one_form(password: &str) -> String {
 }
 
 pub fn require_private(client: Client) -> Result<(), Refusal> {
-    if client.is_private {
-        Ok(())
-    } else {
-        Err(Refusal::new(StatusCode::FORBIDDEN, say!("password.not-private")))
-    }
+    if client.is_private { Ok(()) } else { Err(Refusal::forbidden(say!("password.not-private"))) }
 }
 
 pub fn require_strong(password: &str, owner: &Account) -> Result<(), Refusal> {

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use axum::extract::FromRequestParts;
+use axum::http::HeaderMap;
 use axum::http::header::{HeaderName, SET_COOKIE};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, StatusCode};
 use axum::response::AppendHeaders;
 use axum_extra::extract::CookieJar;
 use axum_extra::extract::cookie::{Cookie, SameSite};
@@ -150,7 +150,7 @@ impl FromRequestParts<App> for Session {
         let owner = app.db().read(|db| credentials::account_of(db, Kind::Session, &secret))?;
         match owner.is_some_and(|owner| owner.key == visit.account.key) {
             true => Ok(Self { visit, secret }),
-            false => Err(Refusal::new(StatusCode::FORBIDDEN, say!("account.needs-session"))),
+            false => Err(Refusal::forbidden(say!("account.needs-session"))),
         }
     }
 }

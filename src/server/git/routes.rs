@@ -62,12 +62,12 @@ async fn serve(
     let student = owner(&app, &visit.account, &name)?;
     let service = Service::of(&request).ok_or_else(Refusal::not_found)?;
     if service == Service::Push && visit.account.role != Role::Student {
-        return Err(Refusal::new(StatusCode::FORBIDDEN, say!("push.staff-only-read")));
+        return Err(Refusal::forbidden(say!("push.staff-only-read")));
     }
     let former = former_owner(&student, &name)?;
     if service == Service::Push && former.is_some() {
         let url = super::clone_url(&app, &student.person.key);
-        return Err(Refusal::new(StatusCode::FORBIDDEN, say!("merge.old-repository", url = url)));
+        return Err(Refusal::forbidden(say!("merge.old-repository", url = url)));
     }
     let repository =
         Repository::at(course_branch::path_of(&app, former.as_ref().unwrap_or(&student.person.key)))?;

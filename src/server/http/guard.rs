@@ -207,11 +207,10 @@ impl Guard {
 
     fn admit(&self, request: &Request, client: Client, account: Option<&Account>) -> Result<(), Refusal> {
         let headers = request.headers();
-        let forbidden = |message| Err(Refusal::new(StatusCode::FORBIDDEN, message));
         let is_allowed = match (self.access, account.map(|account| account.role)) {
             (Access::Anyone, _) => true,
             // Not 401, which would ask for the token.
-            _ if !client.is_private => return forbidden(say!("http.not-private")),
+            _ if !client.is_private => return Err(Refusal::forbidden(say!("http.not-private"))),
             (_, None) => return Err(Refusal::new(StatusCode::UNAUTHORIZED, say!("http.who"))),
             (Access::SignedIn, _) => true,
             (Access::Student, Some(role)) => role == Role::Student,
@@ -219,14 +218,14 @@ impl Guard {
             (Access::Teacher, Some(role)) => role == Role::Teacher,
         };
         if !is_allowed {
-            return forbidden(say!("http.not-yours"));
+            return Err(Refusal::forbidden(say!("http.not-yours")));
         }
         let has_bearer = headers.typed_get::<Authorization<Bearer>>().is_some();
         // Git sends no origin, and a browser always does.
         let is_from_script =
             has_bearer || (token_in(headers).is_some() && !headers.contains_key(header::ORIGIN));
         if self.may_change && !is_from_script && !site::is_from_own_page(&self.app.url, headers) {
-            return forbidden(say!("http.other-site"));
+            return Err(Refusal::forbidden(say!("http.other-site")));
         }
         let length = headers.typed_get().map_or(0, |ContentLength(length)| length);
         if length > self.largest_body {

@@ -38,6 +38,10 @@ impl Refusal {
         Self::new(StatusCode::BAD_REQUEST, message)
     }
 
+    pub fn forbidden(message: Message) -> Self {
+        Self::new(StatusCode::FORBIDDEN, message)
+    }
+
     /// What it would replace is no longer as its sender saw it.
     pub fn conflict(message: Message) -> Self {
         Self::new(StatusCode::CONFLICT, message)
@@ -77,11 +81,16 @@ impl Refusal {
             () if is_for_git => format!("{words}\n").into_response(),
             () => page().map_or_else(|_| words.clone().into_response(), IntoResponse::into_response),
         };
-        *response.status_mut() = self.status;
         if self.status == StatusCode::UNAUTHORIZED {
             let scheme = if is_for_git { "Basic realm=\"gabarito\"" } else { "Bearer" };
             response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static(scheme));
         }
+        self.applied_to(response)
+    }
+
+    /// Gives the answer that tells of it its status, and its time to wait.
+    pub fn applied_to(&self, mut response: Response) -> Response {
+        *response.status_mut() = self.status;
         if let Some(wait) = self.retry_after {
             response.headers_mut().insert(RETRY_AFTER, (wait.as_secs() + 1).into());
         }

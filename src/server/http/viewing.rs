@@ -89,7 +89,7 @@ pub fn answered_as(
 ) -> Result<Option<Account>, Refusal> {
     let (Some(Viewed(key)), Some(staff)) = (request.extensions().get(), &sender) else { return Ok(sender) };
     if staff.role == Role::Student || !request.method().is_safe() {
-        return Err(Refusal::new(StatusCode::FORBIDDEN, say!("http.not-yours")));
+        return Err(Refusal::forbidden(say!("http.not-yours")));
     }
     let current = app.current();
     let overseen = current.students.get(key).filter(|person| staff.oversees(person.section.as_deref()));

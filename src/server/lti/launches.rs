@@ -18,7 +18,6 @@ use super::verifying;
 use crate::app::App;
 use crate::http::Refusal;
 use crate::secret;
-use base::messages::Message;
 use base::parallel::lock;
 
 const LOGIN_LASTS: SignedDuration = SignedDuration::from_mins(10);
@@ -48,8 +47,8 @@ pub struct Hints<'h> {
     pub message: Option<&'h str>,
 }
 
-pub fn refusal(message: Message) -> Refusal {
-    Refusal::new(axum::http::StatusCode::FORBIDDEN, message)
+fn stale() -> Refusal {
+    Refusal::forbidden(say!("lti.used"))
 }
 
 impl Believed {
@@ -78,7 +77,7 @@ impl Launches {
     /// It works once.
     pub fn take(&self, secret: &str) -> Result<Believed, Refusal> {
         let held = lock(&self.held).remove(&secret::digest(secret));
-        held.filter(|own| own.arrived + HELD_FOR > Timestamp::now()).ok_or_else(|| refusal(say!("lti.used")))
+        held.filter(|own| own.arrived + HELD_FOR > Timestamp::now()).ok_or_else(stale)
     }
 }
 
@@ -98,12 +97,13 @@ pub fn begin(app: &App, platform: &Platform, hints: Hints, cookie: Option<&str>)
 }
 
 pub fn believe(app: &App, state: &str, token: &str) -> Result<Believed, Refusal> {
-    let (stale, now) = (|| refusal(say!("lti.used")), Timestamp::now());
+    let now = Timestamp::now();
     let (platform, expires, browser, _) = state.split('-').collect_tuple().ok_or_else(stale)?;
     let expires = expires.parse().ok().and_then(|second| Timestamp::from_second(second).ok());
     let expires = expires.filter(|expires| *expires > now).ok_or_else(stale)?;
-    let platform = platforms::with_id(app, platform)?.ok_or_else(|| refusal(say!("lti.unknown-platform")))?;
-    let claims = verifying::verify(app, &platform, token).map_err(refusal)?;
+    let platform =
+        platforms::with_id(app, platform)?.ok_or_else(|| Refusal::forbidden(say!("lti.unknown-platform")))?;
+    let claims = verifying::verify(app, &platform, token).map_err(Refusal::forbidden)?;
     let nonce = claims["nonce"].as_str().and_then(|nonce| blake3::Hash::from_hex(nonce).ok());
     if nonce != Some(app.lti.launches.nonce_of(state)?) {
         return Err(stale());
@@ -114,9 +114,6 @@ pub fn believe(app: &App, state: &str, token: &str) -> Result<Believed, Refusal>
     if used.insert(state.into(), expires).is_some() {
         return Err(stale());
     }
-    Ok(Believed {
-        launch: Launch::read(&platform, &claims).map_err(refusal)?,
-        browser: browser.into(),
-        arrived: now,
-    })
+    let launch = Launch::read(&platform, &claims).map_err(Refusal::forbidden)?;
+    Ok(Believed { launch, browser: browser.into(), arrived: now })
 }

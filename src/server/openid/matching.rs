@@ -1,7 +1,6 @@
 //! Whose account someone from the provider has. Nobody gets a new one.
 
 use anyhow::Result;
-use axum::http::StatusCode;
 use itertools::Itertools;
 use rusqlite::Connection;
 use serde_json::Value;
@@ -64,5 +63,5 @@ pub fn account_for(
         }
         _ => say!("openid.several", ids = shown),
     };
-    Err(Refusal::new(StatusCode::FORBIDDEN, objection).into_error())
+    Err(Refusal::forbidden(objection).into_error())
 }

@@ -5,7 +5,6 @@ mod own;
 mod people;
 pub mod signing_in;
 
-use axum::http::header::RETRY_AFTER;
 use axum::response::Response;
 use minijinja::{Value, context};
 use serde::Deserialize;
@@ -28,12 +27,7 @@ pub fn again(
     lang: Lang,
     show: impl FnOnce(String) -> Result<Response, Refusal>,
 ) -> Result<Response, Refusal> {
-    let mut page = show(refusal.message.words(lang))?;
-    *page.status_mut() = refusal.status;
-    if let Some(wait) = refusal.retry_after {
-        page.headers_mut().insert(RETRY_AFTER, (wait.as_secs() + 1).into());
-    }
-    Ok(page)
+    Ok(refusal.applied_to(show(refusal.message.words(lang))?))
 }
 
 /// Which part of a long list is shown, from 1.

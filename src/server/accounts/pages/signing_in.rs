@@ -2,7 +2,6 @@
 
 use axum::Form;
 use axum::extract::{Query, State};
-use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use minijinja::context;
 use serde::Deserialize;
@@ -126,7 +125,7 @@ async fn open_session(
     cookies: &Cookies,
     typed: &Typed,
 ) -> Result<SetCookies, Refusal> {
-    let wrong = || Refusal::new(StatusCode::BAD_REQUEST, say!("sign-in.wrong"));
+    let wrong = || Refusal::bad_request(say!("sign-in.wrong"));
     let found = app.db().read(|db| finding::by_id(db, &typed.id))?;
     let key = found.map(|entry| entry.account.key).unwrap_or_default();
     let stored = app.db().read(|db| account::password_of(db, &key))?;

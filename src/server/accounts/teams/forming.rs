@@ -2,7 +2,6 @@
 //! it looked at anyone's team.
 
 use anyhow::Result;
-use axum::http::StatusCode;
 use itertools::Itertools;
 
 use super::history::{self, Change, Kind};
@@ -93,7 +92,7 @@ pub fn accept(student: &Enrolled, given: &Given, proposal: &Proposal) -> Result<
 pub fn leave(student: &Enrolled, given: &Given) -> Result<(), Refusal> {
     rules::require_free(student, given)?;
     if rules::is_closed_for_a_teammate(student, given)? {
-        return Err(Refusal::new(StatusCode::FORBIDDEN, say!("teaming.closed")));
+        return Err(Refusal::forbidden(say!("teaming.closed")));
     }
     if given.team.len() == 1 {
         return Ok(());

@@ -46,8 +46,7 @@ pub fn barred(
 }
 
 pub fn require_free(student: &Enrolled, given: &Given) -> Result<(), Refusal> {
-    barred(student, given)?
-        .map_or(Ok(()), |barred| Err(Refusal::new(StatusCode::FORBIDDEN, barred.message())))
+    barred(student, given)?.map_or(Ok(()), |barred| Err(Refusal::forbidden(barred.message())))
 }
 
 /// Runs `check` on another student's place in the same assignment. `None` if they have none.

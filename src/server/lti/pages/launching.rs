@@ -24,7 +24,7 @@ use crate::app::App;
 use crate::http::{Client, Language, Refusal};
 use crate::lti::claims::{Launch, Purpose};
 use crate::lti::courses::{self, Course};
-use crate::lti::launches::{self, Believed, Hints, refusal};
+use crate::lti::launches::{self, Believed, Hints};
 use crate::lti::members::{self, Member};
 use crate::lti::tickets::{self, Permit, Ticket};
 use crate::lti::{FINAL, fetching, keeping, platforms, settling};
@@ -74,7 +74,7 @@ pub async fn login(
             own.issuer == login.iss && login.client_id.as_ref().is_none_or(|client| *client == own.client_id)
         };
         let platform = platforms::all(&app)?.into_iter().filter(fits).exactly_one();
-        let platform = platform.map_err(|_| refusal(say!("lti.unknown-platform")))?;
+        let platform = platform.map_err(|_| Refusal::forbidden(say!("lti.unknown-platform")))?;
         let hints = Hints { login: &login.login_hint, message: login.lti_message_hint.as_deref() };
         if login.target_link_uri == Some(app.link("/lti/pick")) {
             return Ok(Redirect::to(launches::begin(&app, &platform, hints, None)?.as_str()).into_response());
@@ -97,8 +97,8 @@ pub async fn launch(
     Form(answer): Form<Answer>,
 ) -> Result<Response, Refusal> {
     Framed { app: &app, lang }.answer(|framed| match answer.error {
-        _ if !client.is_private => Err(refusal(say!("http.not-private"))),
-        Some(error) => Err(refusal(say!("lti.declined", error = text::brief(error, 40)))),
+        _ if !client.is_private => Err(Refusal::forbidden(say!("http.not-private"))),
+        Some(error) => Err(Refusal::forbidden(say!("lti.declined", error = text::brief(error, 40)))),
         None => go_on(framed, launches::believe(&app, &answer.state, &answer.id_token)?),
     })
 }
@@ -108,10 +108,10 @@ fn go_on(framed: &Framed, believed: Believed) -> Result<Response, Refusal> {
     let teaches = launch.member.role == Some(Role::Teacher);
     match (app.db().read(|db| courses::of(db, launch))?, &launch.purpose) {
         (None, _) if teaches => ask_for_code(framed, believed, false),
-        (None, _) => Err(refusal(say!("lti.not-linked"))),
+        (None, _) => Err(Refusal::forbidden(say!("lti.not-linked"))),
         (Some(course), Purpose::Pick(_)) => match account_for(app, &course, launch)?.role {
             Role::Teacher if teaches => picking::ask(framed, believed),
-            _ => Err(refusal(say!("lti.teachers-pick"))),
+            _ => Err(Refusal::forbidden(say!("lti.teachers-pick"))),
         },
         // The platform's POST came with no cookie. Only the browser that made it learns this address.
         (Some(_), Purpose::Open { .. }) => {
@@ -138,7 +138,7 @@ pub async fn link(
         let believed = app.lti.launches.take(&held.launch)?;
         let launch = &believed.launch;
         if launch.member.role != Some(Role::Teacher) {
-            return Err(refusal(say!("lti.not-linked")));
+            return Err(Refusal::forbidden(say!("lti.not-linked")));
         }
         let is_linked = app.db().write(|db| {
             let Some(Ticket { teacher, permit: Permit::Link { section } }) = tickets::find(db, &held.code)?
@@ -166,11 +166,11 @@ pub async fn enter(
     Framed { app: &app, lang }.answer(|_| {
         let believed = app.lti.launches.take(&held.launch)?;
         if !believed.began_in(cookies.launching().as_deref()) {
-            return Err(refusal(say!("lti.other-browser")));
+            return Err(Refusal::forbidden(say!("lti.other-browser")));
         }
         let course = app.db().read(|db| courses::of(db, &believed.launch))?;
-        let account =
-            account_for(&app, &course.ok_or_else(|| refusal(say!("lti.not-linked")))?, &believed.launch)?;
+        let course = course.ok_or_else(|| Refusal::forbidden(say!("lti.not-linked")))?;
+        let account = account_for(&app, &course, &believed.launch)?;
         let session = app.db().write(|db| cookies.sign_in(db, &account.key, false))?;
         Ok((session, Redirect::to(&first_page(&app, &account, &believed.launch.purpose))).into_response())
     })
@@ -201,7 +201,7 @@ fn account_for(app: &App, course: &Course, launch: &Launch) -> Result<Account, R
     let was_staff = listed_as.is_some_and(|role| role != Role::Student) && course.services.members.is_some();
     if was_staff && member.role.is_none_or(|role| role == Role::Student) {
         app.lti.keeper.fetch_now(course.id);
-        return Err(refusal(say!("lti.other-role")));
+        return Err(Refusal::forbidden(say!("lti.other-role")));
     }
     let (has_news, known) = app.db().write_quickly(|db| {
         members::note(db, course.id, member)?;
@@ -221,17 +221,17 @@ fn account_for(app: &App, course: &Course, launch: &Launch) -> Result<Account, R
         settling::settle(app, issuer, |settling| settling.one(&member.subject))?;
     }
     if member.role.is_none() {
-        return Err(refusal(say!("lti.no-role")));
+        return Err(Refusal::forbidden(say!("lti.no-role")));
     }
     let key = app.db().read(|db| identities::key_of(db, issuer, &member.subject))?;
-    let key = key.ok_or_else(|| refusal(say!("lti.unconfirmed")))?;
+    let key = key.ok_or_else(|| Refusal::forbidden(say!("lti.unconfirmed")))?;
     let find = || app.db().read(|db| crate::accounts::account::active(db, &key));
     let is_ready =
         find()?.is_some_and(|entry| !entry.is_student() || app.current().students.contains_key(&key));
     if !is_ready && key == settling::key_of(issuer, &member.subject) {
         app.books.catch_up_within(PATIENCE);
     }
-    Ok(find()?.ok_or_else(|| refusal(say!("lti.not-in-class")))?.account)
+    Ok(find()?.ok_or_else(|| Refusal::forbidden(say!("lti.not-in-class")))?.account)
 }
 
 fn first_page(app: &App, account: &Account, purpose: &Purpose) -> String {

@@ -14,7 +14,7 @@ use crate::app::{App, Current};
 use crate::http::{Language, Refusal};
 use crate::lti::claims::{DEEP_LINKING, LTI, Picking, Purpose, VERSION};
 use crate::lti::courses::{self, TAG};
-use crate::lti::launches::{Believed, refusal};
+use crate::lti::launches::Believed;
 use crate::lti::platforms::{self, Address};
 use crate::lti::{FINAL, keys};
 use crate::secret;
@@ -46,7 +46,7 @@ pub fn ask(framed: &Framed, believed: Believed) -> Result<Response, Refusal> {
         Purpose::Pick(picking) if picking.accept_types.iter().any(|kind| kind == LINK) => {
             takes_several(picking)
         }
-        _ => return Err(refusal(say!("lti.takes-no-links"))),
+        _ => return Err(Refusal::forbidden(say!("lti.takes-no-links"))),
     };
     let choice = |(name, points)| context! { name, points, title => title_of(name, framed.lang) };
     let choices = Value::from_iter(columns(&framed.app.current()).into_iter().map(choice));
@@ -71,9 +71,9 @@ pub async fn answer(
         let (Purpose::Pick(picking), Some(Role::Teacher), Some(course), Some(platform)) =
             (&launch.purpose, account.map(|own| own.account.role), course, platforms::with_id(&app, &launch.platform)?)
         else {
-            return Err(refusal(say!("lti.teachers-pick")));
+            return Err(Refusal::forbidden(say!("lti.teachers-pick")));
         };
-        let back = Address::parse(&picking.deep_link_return_url).map_err(refusal)?;
+        let back = Address::parse(&picking.deep_link_return_url).map_err(Refusal::forbidden)?;
         let current = app.current();
         let item = |(name, points): (&str, f64)| {
             let title = title_of(name, current.edition.lang);

@@ -10,7 +10,6 @@ use serde::Deserialize;
 use super::framed::Framed;
 use crate::app::App;
 use crate::http::{Language, Refusal};
-use crate::lti::launches::refusal;
 use crate::lti::platforms::{self, Address};
 use crate::lti::tickets::{self, Permit, Ticket};
 use crate::lti::{keys, registration};
@@ -30,11 +29,11 @@ fn check(app: &App, secret: &str, offer: &Offer) -> Result<(Vec<Address>, Addres
     let Some(Ticket { permit: Permit::Register(sites), .. }) =
         app.db().read(|db| tickets::find(db, secret))?
     else {
-        return Err(refusal(say!("lti.address-used")));
+        return Err(Refusal::forbidden(say!("lti.address-used")));
     };
     let named =
         offer.openid_configuration.as_ref().ok_or_else(|| Refusal::bad_request(say!("lti.paste-address")))?;
-    let configuration = registration::reach_of(&sites).admit(named).map_err(refusal)?;
+    let configuration = registration::reach_of(&sites).admit(named).map_err(Refusal::forbidden)?;
     Ok((sites, configuration))
 }
 
@@ -60,16 +59,12 @@ pub async fn register(
 ) -> Result<Response, Refusal> {
     Framed { app: &app, lang }.answer(|framed| {
         let (sites, configuration) = check(&app, &secret, &offer)?;
-        let registered = registration::register(
-            &app,
-            sites,
-            configuration.0.as_str(),
-            offer.registration_token.as_deref(),
-        );
+        let token = offer.registration_token.as_deref();
+        let registered = registration::register(&app, sites, configuration.0.as_str(), token);
         let platform = registered.map_err(|failure| Refusal::bad_request(failure.message))?;
         app.db().write(|db| match tickets::use_up(db, &secret)? {
             true => platforms::save(db, &platform),
-            false => Err(refusal(say!("lti.address-used")).into_error()),
+            false => Err(Refusal::forbidden(say!("lti.address-used")).into_error()),
         })?;
         framed.page("lti/registering.html", context! { is_done => true })
     })
