@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::IpAddr;
 use std::time::{Duration, Instant};
 
 const WINDOW: Duration = Duration::from_secs(5 * 60);
@@ -32,16 +32,6 @@ pub struct Guesses {
 struct Count {
     wrong: u32,
     ends: Instant,
-}
-
-impl Source {
-    /// Whoever has one IPv6 address has its whole network.
-    pub fn at(address: IpAddr) -> Self {
-        Self::Network(match address.to_canonical() {
-            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-            address => address,
-        })
-    }
 }
 
 impl Guesses {

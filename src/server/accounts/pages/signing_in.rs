@@ -131,7 +131,7 @@ async fn open_session(
     let stored = app.db().read(|db| account::password_of(db, &key))?;
     let source = match app.db().read(|db| cookies.known_browser(db))? {
         Some((secret, owner)) if owner == key => Source::Known(secret),
-        _ => Source::at(client.address),
+        _ => Source::Network(client.address),
     };
     if !app.passwords.turn(source).await?.is_right(&id_form(&typed.id), &typed.password, stored.as_deref())? {
         // What was typed as the id may be a password.
