@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
+use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
@@ -75,6 +76,14 @@ pub struct Current {
     pub register: Register,
     /// For the staff's pages.
     pub summary: Summary,
+}
+
+impl Current {
+    /// In the term's time zone, for a time that is of no assignment.
+    pub fn show(&self, time: Timestamp) -> String {
+        let first = self.edition.term.assignments.first();
+        first.map_or_else(|| format!("{time:.0}"), |first| first.rules.show(time))
+    }
 }
 
 impl Deref for App {

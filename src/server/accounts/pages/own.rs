@@ -4,7 +4,6 @@ use axum::Form;
 use axum::extract::{Query, State};
 use axum::response::{IntoResponse, Redirect, Response};
 use itertools::Itertools;
-use jiff::Timestamp;
 use minijinja::{Value, context};
 use serde::Deserialize;
 use url::Url;
@@ -48,10 +47,8 @@ struct Typed {
 /// `news` is what the last form led to.
 fn show(app: &App, visit: &Visit, news: Value) -> Result<Response, Refusal> {
     let current = app.current();
-    let rules = current.edition.term.assignments.first().map(|assignment| &assignment.rules);
-    let shown = |time: Timestamp| rules.map_or_else(|| format!("{time:.0}"), |rules| rules.show(time));
     let view = |Listed { id, label, created, used }| {
-        context! { id, label, created => shown(created), used => used.map(shown) }
+        context! { id, label, created => current.show(created), used => used.map(|used| current.show(used)) }
     };
     let tokens = app.db().read(|db| credentials::list(db, Kind::Token, &visit.account.key))?;
     let values = context! {

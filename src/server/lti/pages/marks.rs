@@ -10,8 +10,8 @@ use minijinja::{Value, context};
 use rusqlite::{Row, params};
 use serde::Deserialize;
 
-use super::{shown_time, title_of, to_overview};
-use crate::app::App;
+use super::{title_of, to_overview};
+use crate::app::{App, Current};
 use crate::db::{Json, Queries, Read, Time};
 use crate::http::Refusal;
 use crate::lti::courses::{self, Course, Item};
@@ -42,7 +42,7 @@ pub struct Chosen {
     subject: Option<String>,
 }
 
-fn row_view(app: &App, row: &Row, lang: Lang) -> Read<Value> {
+fn row_view(current: &Current, row: &Row, lang: Lang) -> Read<Value> {
     let Json(wanted): Json<Wanted> = row.get("wanted")?;
     let (due, Time(stamp)): (Option<Time>, _) = (row.get("due")?, row.get("stamp")?);
     let trouble: Option<Json<Message>> = row.get("trouble")?;
@@ -55,8 +55,8 @@ fn row_view(app: &App, row: &Row, lang: Lang) -> Read<Value> {
         login => text("login")?,
         title => title_of(&text("assignment")?, lang),
         wanted => Serde(wanted),
-        due => due.map(|Time(due)| shown_time(app, due)),
-        tried => (stamp > Timestamp::UNIX_EPOCH).then(|| shown_time(app, stamp)),
+        due => due.map(|Time(due)| current.show(due)),
+        tried => (stamp > Timestamp::UNIX_EPOCH).then(|| current.show(stamp)),
         trouble => trouble.map(|Json(trouble)| trouble.words(lang)),
     })
 }
@@ -81,7 +81,7 @@ pub fn part(app: &App, courses: &[Course], filter: &Filter, lang: Lang) -> Resul
         let (item, id) = (filter.only.parse::<i64>().ok(), filter.q.trim().to_lowercase());
         let name = Some(text::slug(&filter.q)).filter(|slug| !slug.is_empty()).unwrap_or(id.clone());
         let values = params![item, name, id, ROWS_A_PAGE as i64 + 1, filter.skipped() as i64];
-        let (rows, pager) = filter.page_from(db.all(ROWS, values, |row| row_view(app, row, lang))?.into_iter());
+        let (rows, pager) = filter.page_from(db.all(ROWS, values, |row| row_view(&current, row, lang))?.into_iter());
         Ok(context! { columns => Value::from_iter(items), rows => Value::from_iter(rows), pager => Serde(pager) })
     })
 }

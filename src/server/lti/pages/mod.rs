@@ -10,10 +10,8 @@ mod registering;
 mod setup;
 
 use axum::response::Redirect;
-use jiff::Timestamp;
 
 use super::FINAL;
-use crate::app::App;
 use crate::http::{Access, Route};
 use base::messages::Lang;
 
@@ -52,16 +50,6 @@ pub fn routes() -> Vec<Route> {
 /// `done` chooses the notice there.
 fn to_overview(done: &str) -> Redirect {
     Redirect::to(&format!("/staff/platform?done={done}"))
-}
-
-fn shown_time(app: &App, time: Timestamp) -> String {
-    let current = app.current();
-    current
-        .edition
-        .term
-        .assignments
-        .first()
-        .map_or_else(|| format!("{time:.0}"), |first| first.rules.show(time))
 }
 
 fn title_of(column: &str, lang: Lang) -> String {

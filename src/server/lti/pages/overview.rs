@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use minijinja::{Value, context};
 use serde::Deserialize;
 
-use super::{marks, people, shown_time, to_overview};
+use super::{marks, people, to_overview};
 use crate::accounts::sessions::Session;
 use crate::app::App;
 use crate::http::{Refusal, Visit};
@@ -45,9 +45,9 @@ pub async fn show(
             is_registered => platforms.iter().any(|own| own.id() == course.platform),
             lists_members => course.services.members.is_some(),
             takes_marks => !course.services.scopes.is_empty(),
-            fetched => course.fetched.map(|time| shown_time(&app, time)),
+            fetched => course.fetched.map(|time| current.show(time)),
             trouble => course.trouble.as_ref().map(|trouble| trouble.words(visit.lang)),
-            rests_until => (course.rests_until > Timestamp::now()).then(|| shown_time(&app, course.rests_until)),
+            rests_until => (course.rests_until > Timestamp::now()).then(|| current.show(course.rests_until)),
         }
     };
     let (sections, taken) = (current.edition.term.sections(), current.summary.sections.iter().flatten());

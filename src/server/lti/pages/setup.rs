@@ -7,7 +7,7 @@ use minijinja::value::Serde;
 use minijinja::{Value, context};
 use serde::{Deserialize, Serialize};
 
-use super::{shown_time, to_overview};
+use super::to_overview;
 use crate::accounts::sessions::Session;
 use crate::app::App;
 use crate::http::{Refusal, Visit};
@@ -64,7 +64,7 @@ fn page(
         platforms => Value::from_iter(platforms::all(app)?.into_iter().map(view)),
         here => app.link(""),
         canvas => format!("{:#}", registration::for_canvas(app)),
-        key => app.db().read(keys::signing)?.map(|(id, since)| context! { id, since => shown_time(app, since) }),
+        key => app.db().read(keys::signing)?.map(|(id, since)| context! { id, since => app.current().show(since) }),
         typed => Serde(typed),
         refused => refused.as_ref().map(|(form, _)| *form),
         error => refused.as_ref().map(|(_, why)| why.words(visit.lang)),
