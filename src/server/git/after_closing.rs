@@ -15,7 +15,7 @@ pub const AFTER_CLOSING: &str = "after-closing";
 pub fn keep_upload(student: &Enrolled, assignment: &str, packed: &[u8]) -> Result<(), Refusal> {
     let (app, key) = (&student.app, &student.person.key);
     let _slot = app.git.slots.of_person(key)?;
-    let repository = Repository::at(course_branch::path_of(app, key))?;
+    let repository = Repository::at(course_branch::repository_of(&app.folder, key))?;
     let held = repository.hold()?;
     if held.usage.packs >= MOST_PACKS {
         repository.repack()?;

@@ -8,7 +8,6 @@ use anyhow::Result;
 use super::backend::Repository;
 use super::handouts::{self, STORES};
 use super::importing::Commit;
-use crate::app::App;
 use crate::folder::Folder;
 use crate::marks::{Enrolled, Given};
 use base::{digest, files, text};
@@ -29,10 +28,6 @@ pub struct Due {
     folders: BTreeMap<String, String>,
     top: BTreeMap<PathBuf, File>,
     digest: String,
-}
-
-pub fn path_of(app: &App, key: &str) -> PathBuf {
-    repository_of(&app.folder, key)
 }
 
 pub fn repository_of(folder: &Folder, key: &str) -> PathBuf {

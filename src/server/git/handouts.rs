@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use rusqlite::{Connection, params};
+use rusqlite::Connection;
 
 use super::backend::Repository;
 use super::importing::Commit;
@@ -69,12 +69,12 @@ pub fn prepare(
 impl HandedOut {
     /// Once its edition is published.
     pub fn save(&self, db: &Connection) -> Result<()> {
-        self.files.iter().try_for_each(|(path, digest, part)| {
+        for (path, digest, part) in &self.files {
             db.run(
                 "REPLACE INTO handed_out VALUES (?, ?, ?, ?)",
-                params![self.assignment, path, digest, Json(part)],
-            )
-            .map(drop)
-        })
+                (&self.assignment, path, digest, Json(part)),
+            )?;
+        }
+        Ok(())
     }
 }

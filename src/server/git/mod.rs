@@ -28,7 +28,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'
 /// What that student's repository takes of their room on the disk.
 pub fn bytes_kept_for(app: &App, key: &str) -> u64 {
     let packs =
-        base::files::children(&course_branch::path_of(app, key).join("objects/pack")).unwrap_or_default();
+        base::files::children(&repository_of(&app.folder, key).join("objects/pack")).unwrap_or_default();
     packs.iter().filter_map(|pack| pack.metadata().ok()).map(|about| about.len()).sum()
 }
 

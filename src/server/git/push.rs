@@ -176,11 +176,8 @@ impl Change<'_> {
         {
             return Ok(());
         }
-        match take(
-            self.student,
-            given,
-            Offer { files: work, way: Way::Push, commit: Some(self.commit.into()) },
-        ) {
+        let offer = Offer { files: work, way: Way::Push, commit: Some(self.commit.into()) };
+        match take(self.student, given, offer) {
             Ok(taken) => self.tell_of(given, taken, untaken.is_some(), told),
             Err(refusal) if is_lasting(&refusal) && !is_changed => {}
             Err(refusal) if is_lasting(&refusal) => {
@@ -198,12 +195,9 @@ impl Change<'_> {
     fn tell_of(&self, given: &Given, taken: Taken, was_untaken: bool, told: &mut Told) {
         if was_untaken {
             let sql = "DELETE FROM untaken_work WHERE student = ? AND assignment = ?";
+            let names = [&self.student.person.key, given.name()];
             // If this fails, the same files are offered once more, and are the same submission.
-            let _ = self
-                .student
-                .app
-                .db()
-                .write_quickly(|db| db.run(sql, [&self.student.person.key, given.name()]));
+            let _ = self.student.app.db().write_quickly(|db| db.run(sql, names));
         }
         told.lines.push(telling::receipt(self.student, given, &taken));
         told.taken.push(taken.receipt.id);

@@ -5,7 +5,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
 use super::backend::{self, Incoming, LARGEST_REQUEST, Repository, Service, Visitor};
-use super::course_branch::{self, Due};
+use super::course_branch::{Due, repository_of};
 use super::{push, telling};
 use crate::accounts::{Account, Role};
 use crate::app::App;
@@ -70,7 +70,7 @@ async fn serve(
         return Err(Refusal::forbidden(say!("merge.old-repository", url = url)));
     }
     let repository =
-        Repository::at(course_branch::path_of(&app, former.as_ref().unwrap_or(&student.person.key)))?;
+        Repository::at(repository_of(&app.folder, former.as_ref().unwrap_or(&student.person.key)))?;
     if service == Service::Fetch && request.method().is_safe() {
         let due = Due::to(&student)?;
         if !due.is_in(&repository) {
@@ -104,7 +104,7 @@ async fn submit(
     };
     let given = student.given(&name).map_err(unknown)?;
     let taken = take(&student, &given, offer)?;
-    let words = telling::harmless(&telling::receipt(&student, &given, &taken).words(visit.lang));
+    let words = backend::harmless(&telling::receipt(&student, &given, &taken).words(visit.lang));
     Ok((StatusCode::CREATED, [("gabarito-submission", taken.receipt.id)], words).into_response())
 }
 

@@ -5,12 +5,12 @@ use std::time::Duration;
 use anyhow::Result;
 use itertools::Itertools;
 
+use super::backend::harmless;
 use crate::app::App;
 use crate::http::{Refusal, Visit};
 use crate::marks::{Enrolled, Given, Reader};
 use crate::submissions::{Shown, State, Taken, store, used_attempts};
 use base::messages::{Lang, Message};
-use base::text;
 use engine::grade::Report;
 use engine::report::explain::{self, Line};
 use engine::report::words::{doubts, fraction, not_run};
@@ -44,17 +44,10 @@ pub fn receipt(student: &Enrolled, given: &Given, Taken { receipt, is_repeated }
 /// The work is taken, so nothing that goes wrong here may read as a refusal.
 pub async fn result(app: &App, visit: &Visit, id: &str, patience: Duration) -> Told {
     let link = app.link(&format!("/submissions/{id}"));
-    let (mut lines, status) = match graded(app, visit, id, patience).await {
-        Ok(found) => found,
-        Err(_) => (vec![words!(visit.lang, "told.waiting")], 2),
-    };
+    let found = graded(app, visit, id, patience).await;
+    let (mut lines, status) = found.unwrap_or_else(|_| (vec![words!(visit.lang, "told.waiting")], 2));
     lines.push(words!(visit.lang, "told.link", link = link));
     Told { words: format!("\n{}", harmless(&lines.join("\n"))), status }
-}
-
-/// Line by line, with nothing that a terminal would obey.
-pub fn harmless(words: &str) -> String {
-    words.lines().map(|line| text::visible(line) + "\n").collect()
 }
 
 async fn graded(

@@ -29,6 +29,7 @@ pub use pushing::{Decision, Incoming, MOST_PACKS};
 pub use repository::Repository;
 pub use request::Update;
 use slots::Slots;
+pub use wire::harmless;
 
 /// The most that a push's route should read: past the limit too, since git hears no refusal before it has sent all.
 pub const LARGEST_REQUEST: u64 = 4 * crate::limits::LARGEST_PUSH;

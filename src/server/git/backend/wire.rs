@@ -28,10 +28,14 @@ fn on_band(band: u8, bytes: &[u8]) -> Vec<u8> {
     bytes.chunks(LONGEST_PAYLOAD).flat_map(|chunk| packet(&[&[band], chunk].concat())).collect()
 }
 
-/// Git prints each line after `remote:`, as it is, so none may hold what a terminal would obey.
+/// Line by line, with nothing that a terminal would obey.
+pub fn harmless(words: &str) -> String {
+    words.lines().map(|line| text::visible(line) + "\n").collect()
+}
+
+/// Git prints each line after `remote:`, as it is.
 pub fn message(words: &str) -> Vec<u8> {
-    let lines: String = words.lines().map(|line| text::visible(line) + "\n").collect();
-    on_band(MESSAGE_BAND, lines.as_bytes())
+    on_band(MESSAGE_BAND, harmless(words).as_bytes())
 }
 
 /// The report of a push in which none of these refs moved, without its last flush.
