@@ -31,6 +31,12 @@ struct Open {
     read_at: Option<SystemTime>,
 }
 
+impl Open {
+    fn unread(path: &Path) -> Self {
+        Self { reviews: Reviews::default(), journal: Journal::new(path), read_at: None }
+    }
+}
+
 pub fn changed_at(folder: &Path) -> Option<SystemTime> {
     folder.metadata().and_then(|about| about.modified()).ok()
 }
@@ -82,19 +88,13 @@ impl Journals {
     pub fn forget(&self) {
         let all = lock(&self.open).clone();
         for (path, open) in all {
-            *lock(&open) = Open { reviews: Reviews::default(), journal: Journal::new(&path), read_at: None };
+            *lock(&open) = Open::unread(&path);
         }
     }
 
     fn with<T>(&self, folder: &AssignmentFolder, work: impl FnOnce(&mut Open) -> Result<T>) -> Result<T> {
         let path = &folder.reviews;
-        let new = || {
-            Arc::new(Mutex::new(Open {
-                reviews: Reviews::default(),
-                journal: Journal::new(path),
-                read_at: None,
-            }))
-        };
+        let new = || Arc::new(Mutex::new(Open::unread(path)));
         let open = lock(&self.open).entry(path.clone()).or_insert_with(new).clone();
         let mut open = lock(&open);
         let changed = changed_at(path);

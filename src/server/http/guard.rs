@@ -134,11 +134,8 @@ impl Guard {
         }
         let handled = async {
             let account = account?;
-            if account.is_none()
-                && client.is_private
-                && self.access != Access::Anyone
-                && opens_a_page(&request)
-            {
+            let must_sign_in = account.is_none() && self.access != Access::Anyone;
+            if must_sign_in && client.is_private && opens_a_page(&request) {
                 return Ok(to_sign_in(&request));
             }
             self.admit(&request, client, account.as_ref())?;

@@ -99,13 +99,8 @@ impl Listening {
                 };
                 match accepted {
                     Ok((stream, peer)) => {
-                        tokio::spawn(serve(
-                            stream,
-                            peer,
-                            connections.add(),
-                            router.clone(),
-                            app.stopping.clone(),
-                        ));
+                        let connection = connections.add();
+                        tokio::spawn(serve(stream, peer, connection, router.clone(), app.stopping.clone()));
                     }
                     // The machine is out of files, or the client has gone already.
                     Err(_) => sleep(A_MOMENT).await,

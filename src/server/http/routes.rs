@@ -68,14 +68,8 @@ pub fn routes() -> Vec<Route> {
 impl Route {
     /// It changes nothing.
     pub(crate) fn get<T: 'static>(path: &'static str, access: Access, handler: impl Handler<T, App>) -> Self {
-        Self {
-            method: Method::GET,
-            path,
-            access,
-            largest_body: 0,
-            may_change: false,
-            handler: routing::get(handler),
-        }
+        let handler = routing::get(handler);
+        Self { method: Method::GET, path, access, largest_body: 0, may_change: false, handler }
     }
 
     pub(crate) fn post<T: 'static>(
@@ -83,14 +77,8 @@ impl Route {
         access: Access,
         handler: impl Handler<T, App>,
     ) -> Self {
-        Self {
-            method: Method::POST,
-            path,
-            access,
-            largest_body: LARGEST_FORM,
-            may_change: true,
-            handler: routing::post(handler),
-        }
+        let handler = routing::post(handler);
+        Self { method: Method::POST, path, access, largest_body: LARGEST_FORM, may_change: true, handler }
     }
 
     /// Its handler must use no session, and believe only what is signed.

@@ -92,11 +92,8 @@ impl Caller {
         let mut url = reach.admit(call.url)?.0;
         for _ in 0..=MOST_REDIRECTS {
             let unanswered = |error: ureq::Error| {
-                say!(
-                    "lti.no-answer",
-                    site = url.origin().ascii_serialization(),
-                    why = text::brief(error.to_string(), 120)
-                )
+                let site = url.origin().ascii_serialization();
+                say!("lti.no-answer", site = site, why = text::brief(error.to_string(), 120))
             };
             let (head, mut body) = self.send(&url, call).map_err(unanswered)?.into_parts();
             let status = head.status.as_u16();

@@ -64,17 +64,13 @@ pub fn items(app: &App, platform: &Platform, course: &Course) -> Result<(), Fail
     let (Some(url), Some(scope)) = (&course.services.line_items, course.scope_for_items()) else {
         return Ok(());
     };
-    let mut ours = Vec::new();
-    Service { app, platform, scope }.list(
-        url,
-        "application/vnd.ims.lis.v2.lineitemcontainer+json",
-        |page| {
-            let tagged =
-                page.json::<Vec<LineItem>>()?.into_iter().filter(|item| item.tag.as_deref() == Some(TAG));
-            ours.extend(tagged.filter_map(|item| Some((item.id, item.resource_id?))));
-            if ours.len() > MOST_ITEMS { Err(say!("lti.endless").into()) } else { Ok(()) }
-        },
-    )?;
+    let (kind, mut ours) = ("application/vnd.ims.lis.v2.lineitemcontainer+json", Vec::new());
+    Service { app, platform, scope }.list(url, kind, |page| {
+        let tagged =
+            page.json::<Vec<LineItem>>()?.into_iter().filter(|item| item.tag.as_deref() == Some(TAG));
+        ours.extend(tagged.filter_map(|item| Some((item.id, item.resource_id?))));
+        if ours.len() > MOST_ITEMS { Err(say!("lti.endless").into()) } else { Ok(()) }
+    })?;
     for (url, assignment) in ours {
         if app.db().write_quickly(|db| courses::note_item(db, course.id, &url, &assignment))? {
             app.lti.keeper.look_again();

@@ -55,10 +55,8 @@ impl Known {
     /// Someone who learns in one linked course and teaches in another is a student.
     fn precedence(&self) -> (bool, usize) {
         let roles = [Role::Student, Role::Assistant, Role::Teacher];
-        (
-            !self.member.is_listed,
-            roles.iter().position(|role| Some(*role) == self.member.role).unwrap_or(roles.len()),
-        )
+        let rank = roles.iter().position(|role| Some(*role) == self.member.role);
+        (!self.member.is_listed, rank.unwrap_or(roles.len()))
     }
 }
 

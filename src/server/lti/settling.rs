@@ -195,13 +195,7 @@ impl Settling<'_> {
     /// Puts back a student who was removed, or whom the roster no longer has.
     pub fn take_back(&mut self, Entry { account, section, .. }: &Entry) {
         let (key, name, id) = (account.key.clone(), account.name.clone(), Some(account.login.clone()));
-        self.enrolments.admit(Enrolment {
-            key,
-            name,
-            id,
-            email: None,
-            section: section.clone(),
-            has_left: false,
-        });
+        let section = section.clone();
+        self.enrolments.admit(Enrolment { key, name, id, email: None, section, has_left: false });
     }
 }

@@ -92,20 +92,23 @@ impl<'s> Standing<'s> {
         let given = self.given.iter().find(|given| self.column_of(given) == column);
         let Some((given, cell)) = given.zip(self.cell(column)) else { return Wanted::Blank(Why::NoMark) };
         let own = self.marks.of(given.name());
-        let is_in_review =
-            own.is_some_and(|own| own.review_state == ReviewState::Begun && !own.mark.overridden);
         let score = cell.score.zip(cell.max_score).filter(|(_, most)| *most > 0.0);
         match score {
             _ if cell.counts == Counts::Excused => Wanted::Blank(Why::Excused),
             _ if self.may_yet_hand_in(given, cell) => Wanted::Blank(Why::NoMark),
             _ if given.hides_results => Wanted::Blank(Why::Withheld),
-            _ if cell.provisional || is_in_review => Wanted::Blank(Why::Provisional),
+            _ if cell.provisional || self.is_in_review(given) => Wanted::Blank(Why::Provisional),
             None => Wanted::Blank(Why::NoMark),
             Some((given, most)) => {
                 let submitted = own.and_then(|own| own.record.as_ref()?.time).map(|time| time.at);
                 Wanted::Mark(Score { given, most, submitted })
             }
         }
+    }
+
+    fn is_in_review(&self, given: &Given) -> bool {
+        let own = self.marks.of(given.name());
+        own.is_some_and(|own| own.review_state == ReviewState::Begun && !own.mark.overridden)
     }
 
     /// The gradebook counts missing work as 0 at once where there is no deadline. That is no mark to send.
@@ -129,16 +132,10 @@ impl<'s> Standing<'s> {
         let is_ahead = |(given, cell): &(&Given, &Cell)| {
             cell.counts == Counts::NotDue || self.may_yet_hand_in(given, cell)
         };
-        let is_in_review = |(given, _): &(&Given, &Cell)| {
-            self.marks
-                .of(given.name())
-                .is_some_and(|own| own.review_state == ReviewState::Begun && !own.mark.overridden)
-        };
+        let is_in_review = counting.iter().any(|(given, _)| self.is_in_review(given));
         match self.marks.student.final_mark {
             _ if is_to_open || counting.iter().any(is_ahead) => Wanted::Blank(Why::TermGoesOn),
-            _ if self.marks.student.provisional || counting.iter().any(is_in_review) => {
-                Wanted::Blank(Why::Provisional)
-            }
+            _ if self.marks.student.provisional || is_in_review => Wanted::Blank(Why::Provisional),
             None => Wanted::Blank(Why::NoMark),
             Some(given) => Wanted::Mark(Score { given, most: 100.0, submitted: None }),
         }

@@ -83,7 +83,7 @@ impl Relay {
         let message = Message::builder()
             .envelope(Envelope::new(Some(self.from.email.clone()), vec![address.clone()])?)
             .from(self.from.clone())
-            .to(Mailbox::new(Some(text::visible(name).to_string()), address))
+            .to(Mailbox::new(Some(text::visible(name)), address))
             .subject(text::visible(&subject))
             .message_id(Some(format!("<{}@{}>", secret::new_id()?, self.from.email.domain())))
             .header(ContentType::TEXT_PLAIN)

@@ -37,7 +37,7 @@ pub fn keep(app: &App, relay: &Relay, since: Timestamp) {
 fn send_due(app: &App, relay: &Relay) -> Result<()> {
     while let Some(letter) = app.db().read(letters::next)?.filter(|_| !app.stopping.is_cancelled()) {
         let Err(error) = deal_with(app, relay, &letter) else { continue };
-        let (trouble, now) = (text::brief(error.to_string().as_bytes(), 300), Timestamp::now());
+        let (trouble, now) = (text::brief(error.to_string(), 300), Timestamp::now());
         let is_too_late =
             letter.kind == Kind::Forgotten && letter.created + SignedDuration::from_hours(1) < now;
         let is_over = relay::is_refusal(&error) || is_too_late || letter.failures + 1 >= MOST_TRIES;

@@ -66,10 +66,6 @@ pub fn finish_alone(folder: &Folder) -> Result<()> {
         return Ok(());
     }
     backup::remove_left_over(folder);
-    finish_unserved(folder)
-}
-
-fn finish_unserved(folder: &Folder) -> Result<()> {
     let Some(plan) = pending(folder)? else { return Ok(()) };
     books::take_turn(folder).and_then(|_turn| erase(folder, &plan))?;
     let latest = folder.db.read(course::latest_number)?.context("nothing is published yet")?;

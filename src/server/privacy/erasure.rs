@@ -41,13 +41,11 @@ impl Erasure {
         self.0.person.shown_id.as_ref().unwrap_or(&self.0.person.key)
     }
 
-    fn count(&self, of: impl Fn(&Part) -> usize) -> usize {
-        self.0.parts.values().map(of).sum()
-    }
-
     pub fn what_goes(&self) -> Vec<Message> {
-        let count = self
-            .count(|part| part.own_receipts.len() + part.handins.len() * usize::from(part.heirs.is_empty()));
+        let theirs_alone = |part: &Part| {
+            part.own_receipts.len() + if part.heirs.is_empty() { part.handins.len() } else { 0 }
+        };
+        let count: usize = self.0.parts.values().map(theirs_alone).sum();
         vec![
             say!("erase.account"),
             say!("erase.work", count = count),

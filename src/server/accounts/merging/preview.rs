@@ -108,6 +108,6 @@ impl Preview {
 
     /// What the form says that the teacher saw.
     pub fn version(&self) -> String {
-        digest::of_value(self).to_string()
+        digest::of_value(self)
     }
 }

@@ -6,7 +6,6 @@ use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Redirect, Response};
 use itertools::Itertools;
 use minijinja::{Value, context};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 
 use super::proposals::{self, Decline, Member, Proposal};
@@ -141,8 +140,7 @@ async fn act(
     if let Err(refusal) = carry_out(&app, &visit, &name, &typed) {
         return again(refusal, visit.lang, |error| show(&app, &visit, &name, &typed.ids, Some(error)));
     }
-    Ok(Redirect::to(&format!("/assignments/{}#team", utf8_percent_encode(&name, NON_ALPHANUMERIC)))
-        .into_response())
+    Ok(Redirect::to(&format!("{}#team", crate::student::address_of(&name))).into_response())
 }
 
 fn carry_out(app: &App, visit: &Visit, name: &str, typed: &Typed) -> Result<(), Refusal> {

@@ -158,13 +158,12 @@ impl Memory {
         self.items_fetched.insert(course.id, now);
         let is_busy = |failure: &Failure| failure.retry_after.is_some() || failure.status == Some(429);
         let mut failure = fetching::items(app, platform, course).err();
-        if is_due && !failure.as_ref().is_some_and(is_busy) {
-            failure = fetching::members(app, platform, course).err().or(failure);
-        }
         if is_due {
-            app.db().write(|db| {
-                courses::note_fetching(db, course.id, failure.as_ref().map(|own| &own.message))
-            })?;
+            if !failure.as_ref().is_some_and(is_busy) {
+                failure = fetching::members(app, platform, course).err().or(failure);
+            }
+            let trouble = failure.as_ref().map(|own| &own.message);
+            app.db().write(|db| courses::note_fetching(db, course.id, trouble))?;
         }
         if let Some(failure) = &failure {
             let wait = failure.retry_after.map_or(AFTER_A_FAILURE, |wait| wait.unsigned_abs());

@@ -13,7 +13,6 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use itertools::Itertools;
 use minijinja::context;
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
 use super::framed::Framed;
@@ -236,13 +235,12 @@ fn account_for(app: &App, course: &Course, launch: &Launch) -> Result<Account, R
 
 fn first_page(app: &App, account: &Account, purpose: &Purpose) -> String {
     let Purpose::Open { assignment: Some(name), .. } = purpose else { return "/".into() };
-    let in_path = utf8_percent_encode(name, NON_ALPHANUMERIC);
     let is_open = || Enrolled::new(app, &account.key).is_ok_and(|student| student.given(name).is_ok());
     match account.role {
         Role::Student if name == FINAL => "/marks".into(),
-        Role::Student if is_open() => format!("/assignments/{in_path}"),
+        Role::Student if is_open() => crate::student::address_of(name),
         Role::Assistant | Role::Teacher if app.current().edition.term.named(name).is_some() => {
-            format!("/staff/assignments/{in_path}")
+            crate::staff::showing::assignment_link(name)
         }
         _ => "/".into(),
     }

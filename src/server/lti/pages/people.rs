@@ -163,18 +163,14 @@ fn carry_out(settling: &mut Settling, decision: &Decision) -> Result<()> {
             let all = settling.matcher.accounts.values().cloned().collect_vec();
             let unknown =
                 || Refusal::bad_request(say!("lti.nobody", name = text::brief(&decision.person, 80)));
-            let found = finding::called(&all, &decision.person)
-                .ok()
-                .flatten()
-                .ok_or_else(|| unknown().into_error())?;
+            let Ok(Some(found)) = finding::called(&all, &decision.person) else {
+                return Err(unknown().into_error());
+            };
             if found.account.role == Role::Teacher && known.member.role != Some(Role::Teacher) {
                 return Err(Refusal::bad_request(say!("lti.no-teacher")).into_error());
             }
-            settling.bind(
-                known,
-                &found.account.key,
-                found.is_student().then_some(Role::Student).filter(|role| known.member.role == Some(*role)),
-            )
+            let both_learn = found.is_student() && known.member.role == Some(Role::Student);
+            settling.bind(known, &found.account.key, both_learn.then_some(Role::Student))
         }
         ("assistant", _) => settling.make_assistant(known),
         ("new", _) => {
