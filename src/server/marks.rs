@@ -111,7 +111,7 @@ impl Enrolled {
         }
         let (team, window) = match live {
             Some(live) => {
-                let team = app.teams.of(&app.inbox, current, live, &person.key)?;
+                let team = app.teams.of(current, live, &person.key)?;
                 let window =
                     app.journals.read(&live.folder, |reviews| Ok(live.window(person, &team, reviews)))?;
                 (team, window)

@@ -96,7 +96,7 @@ impl Shared {
             requests: Default::default(),
             lti: Default::default(),
             workers: None,
-            teams: Default::default(),
+            teams: crate::teams::Teams::new(Inbox::of(&folder.out)),
             turns: Default::default(),
             templates: Templates::new()?,
             current: Mutex::new(Arc::new(current)),

@@ -53,7 +53,7 @@ impl Watch {
             let Some((count, finished)) = news else { continue };
             let mut readers = Vec::new();
             for (key, version) in &finished {
-                let team = app.teams.of(&app.inbox, &current, live, key)?;
+                let team = app.teams.of(&current, live, key)?;
                 readers.extend(team.into_iter().map(|member| (member, version)));
             }
             app.db().write_quickly(|db| {

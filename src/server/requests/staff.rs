@@ -94,7 +94,7 @@ impl Staff {
         let Self { app, current, .. } = self;
         let live = current.live.assignment(assignment).filter(|live| live.has(key));
         let (live, person) = live.zip(self.overseen(&[key.into()]).pop()).ok_or_else(Refusal::not_found)?;
-        let team = app.teams.of(&app.inbox, current, live, key)?;
+        let team = app.teams.of(current, live, key)?;
         Ok(Work { live, person, members: self.overseen(&team), team })
     }
 

@@ -85,8 +85,7 @@ fn read(app: &App, current: &Current, live: &LiveAssignment) -> Result<Vec<Arc<T
     let outdated: HashMap<_, _> = outdated.map(|own| (&own.person, own)).collect();
     let waiting = app.journals.read(&live.folder, |reviews| Ok(reviews.people_who_wait()))?;
     let people = waiting.iter().chain(outdated.keys().copied()).filter(|key| live.has(key));
-    let teams: BTreeSet<_> =
-        people.map(|key| app.teams.of(&app.inbox, current, live, key)).collect::<Result<_>>()?;
+    let teams: BTreeSet<_> = people.map(|key| app.teams.of(current, live, key)).collect::<Result<_>>()?;
     app.journals.read(&live.folder, |reviews| {
         let ticket = |team: Vec<String>| {
             let pending = team.iter().find_map(|key| outdated.get(key).copied());

@@ -52,7 +52,7 @@ impl Action {
 pub fn team_of(student: &Enrolled, name: &str) -> Result<Vec<String>> {
     let Enrolled { app, current, person, .. } = student;
     match current.live.assignment(name) {
-        Some(live) => app.teams.of(&app.inbox, current, live, &person.key),
+        Some(live) => app.teams.of(current, live, &person.key),
         None => Ok(vec![person.key.clone()]),
     }
 }

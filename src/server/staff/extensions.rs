@@ -99,7 +99,7 @@ pub async fn save(
     let mut named = Vec::new();
     for line in typed.students.lines().map(str::trim).filter(|line| !line.is_empty()) {
         match live.find(line) {
-            Some(person) => named.push((person, app.teams.of(&app.inbox, current, live, &person.key)?)),
+            Some(person) => named.push((person, app.teams.of(current, live, &person.key)?)),
             None => errors.push(about(line, say!("staff.stranger"))),
         }
     }

@@ -171,7 +171,7 @@ fn require_taking<'g>(student: &Enrolled, given: &Given<'g>) -> Result<&'g Exerc
 /// Work must not become that of someone who has just left the team.
 fn require_same_team(Enrolled { app, current, person, .. }: &Enrolled, given: &Given) -> Result<(), Refusal> {
     match given.live {
-        Some(live) if app.teams.of(&app.inbox, current, live, &person.key)? != given.team => {
+        Some(live) if app.teams.of(current, live, &person.key)? != given.team => {
             Err(Refusal::conflict(say!("teaming.just-changed")))
         }
         _ => Ok(()),

@@ -77,7 +77,7 @@ fn decided(reviews: &Reviews, key: &str) -> Vec<bool> {
 fn teammates(app: &App, live: &LiveAssignment, pair: &Pair) -> Result<Vec<String>, Refusal> {
     let (current, mut teams) = (app.current(), Vec::new());
     for key in pair.keys() {
-        let mut team = app.teams.of(&app.inbox, &current, live, key)?;
+        let mut team = app.teams.of(&current, live, key)?;
         team.retain(|member| !pair.keys().contains(&member));
         teams.extend(Some(team).filter(|team| !team.is_empty()));
     }

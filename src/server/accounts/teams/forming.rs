@@ -78,8 +78,7 @@ pub fn accept(student: &Enrolled, given: &Given, proposal: &Proposal) -> Result<
     let agrees = |member: &&Member| member.has_agreed || member.key.as_ref() == Some(key);
     let agreed = proposal.members.iter().filter(agrees).filter_map(|member| member.key.clone()).collect_vec();
     let live = given.live.ok_or_else(Refusal::not_found)?;
-    let before: Vec<_> =
-        agreed.iter().map(|key| app.teams.of(&app.inbox, &student.current, live, key)).try_collect()?;
+    let before: Vec<_> = agreed.iter().map(|key| app.teams.of(&student.current, live, key)).try_collect()?;
     let _no_work_arrives = app.turns.of_all(&before);
     rules::require_fit(student, given, &agreed, &team)?;
     if agreed.len() < proposal.members.len() {
@@ -112,11 +111,10 @@ pub fn dissolve(app: &App, assignment: &str, team: &[String], author: &str, reas
 fn apply(app: &App, assignment: &str, change: &Change, team: Vec<String>) -> Result<()> {
     // First, so that no agreement outlives the team that it was given in, whatever fails next.
     app.db().write(|db| proposals::forget_agreed(db, assignment, change.members))?;
-    let changed = app.teams.change(&app.inbox, assignment, |formed| {
+    let changed = app.teams.change(assignment, |formed| {
         formed.iter_mut().for_each(|other| other.retain(|key| !change.members.contains(key)));
         formed.push(team);
         formed.retain(|team| team.len() > 1);
-        Ok(())
     });
     app.books.touch();
     changed?;

@@ -33,7 +33,7 @@ pub fn barred(
     let theirs = current.edition.term.given_to(person.section.as_deref());
     let is_theirs = given.is_served() && theirs.iter().any(|own| own.name == given.name());
     let Some(live) = given.live.filter(|_| is_theirs) else { return Ok(Some(Barred::NoTeams)) };
-    if app.teams.is_fixed(&app.inbox, current, live, &person.key)? {
+    if app.teams.is_fixed(current, live, &person.key)? {
         return Ok(Some(Barred::ByRoster));
     }
     if !given.rules.serving.has_teams {

@@ -65,7 +65,7 @@ fn teams_in(app: &App, current: &Current, live: &LiveAssignment, typed: &Typed) 
     let is_wanted = |team: &[String]| {
         wanted.is_empty() || team.iter().any(|key| text::slug(&label(key)).contains(&wanted))
     };
-    let mut teams = app.teams.all(&app.inbox, current, live)?;
+    let mut teams = app.teams.all(current, live)?;
     teams.retain(|(team, _)| is_wanted(team));
     let (before, pages) = typed.page.among(teams.len());
     let view = |(team, is_fixed): &(Vec<String>, bool)| {
@@ -106,7 +106,7 @@ fn carry_out(app: &App, visit: &Visit, typed: &Typed) -> Result<(), Refusal> {
     let (_only_change, current, reason) = (app.teams.one_at_a_time(), app.current(), typed.reason.trim());
     let stale = || Refusal::conflict(say!("teaming.stale"));
     let live = current.live.assignment(&typed.assignment).ok_or_else(stale)?;
-    let teams = app.teams.all(&app.inbox, &current, live)?;
+    let teams = app.teams.all(&current, live)?;
     match teams.iter().find(|(team, _)| version_of(team) == typed.team).ok_or_else(stale)? {
         (_, true) => Err(Refusal::conflict(say!("teaming.fixed"))),
         _ if reason.is_empty() || reason.chars().count() > LONGEST_REASON => {
