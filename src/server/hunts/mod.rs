@@ -60,8 +60,7 @@ fn fails_hidden_cases_alone(report: &Report) -> bool {
 }
 
 fn stored(app: &App, id: &str, course: &str) -> Result<Option<Hunt>> {
-    // An earlier release could find an input beyond the cases. Such a hunt is made again.
-    let sql = "SELECT ending FROM hunts WHERE submission = ? AND course = ? AND ending NOT LIKE '%hunt.beyond-cases%'";
+    let sql = "SELECT ending FROM hunts WHERE submission = ? AND course = ?";
     app.db().read(|db| db.one(sql, [id, course], |row| Ok(row.get::<_, Json<_>>(0)?.0)))
 }
 
