@@ -1,11 +1,10 @@
 //! The changes that teachers look at on the page. Each is previewed, and published, behind their requests.
 
 use std::collections::HashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
 use super::freezing::Freeze;
@@ -15,6 +14,7 @@ use super::publishing::Attempt;
 use super::sources::Source;
 use super::switching;
 use crate::app::App;
+use crate::grading::catching_panics;
 use base::parallel::lock;
 
 /// Students go on handing in, so an older preview is worked out again when it is next looked at.
@@ -94,9 +94,7 @@ impl Proposal {
     fn work_behind(&self, app: &App, signature: Option<Signature>) {
         let (proposal, app) = (self.clone(), app.clone());
         std::thread::spawn(move || {
-            let attempt = catch_unwind(AssertUnwindSafe(|| proposal.attempt(&app, signature.as_ref())));
-            let attempt =
-                attempt.unwrap_or_else(|_| Err(anyhow!("this is a bug in gabarito; please report it")));
+            let attempt = catching_panics(|| proposal.attempt(&app, signature.as_ref()));
             let preview = attempt.unwrap_or_else(|error| Preview {
                 problems: vec![format!("{error:#}").into()],
                 ..Preview::default()

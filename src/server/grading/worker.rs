@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{
-    Due, End, Job, LONGEST_RUN_OF_JOBS, TRIES_IN_A_SHORTAGE, conclude, due, grader_of, save, shortage_in,
+    Due, End, Job, LONGEST_RUN_OF_JOBS, TRIES_IN_A_SHORTAGE, catching_panics, conclude, due, grader_of, save,
+    shortage_in,
 };
 use crate::app::App;
 use crate::course::Edition;
@@ -67,8 +67,7 @@ fn run_jobs(app: &App, machine: &Machine, first: Job) -> Option<Job> {
             return job;
         }
         let Some(job) = job else { continue };
-        let attempt = catch_unwind(AssertUnwindSafe(|| run.grade(&job)));
-        let end = attempt.unwrap_or_else(|_| Err(anyhow!("this is a bug in gabarito; please report it")));
+        let end = catching_panics(|| run.grade(&job));
         let has_failed = end.is_err();
         conclude(app, job, end);
         if has_failed {

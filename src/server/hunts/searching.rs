@@ -1,15 +1,15 @@
 //! The one thread that hunts. It starts a search only while nothing waits to be graded, and runs one program at a time.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use rusqlite::params;
 
 use super::{Hunt, stored};
 use crate::app::App;
 use crate::db::{Json, Queries};
+use crate::grading::catching_panics;
 use crate::log;
 use base::messages::Lang;
 use engine::course::Exercise;
@@ -47,11 +47,10 @@ fn hunt_once(app: &App, receipt: &Receipt) -> Result<()> {
     if stored(app, &receipt.id, course)?.is_some() {
         return Ok(());
     }
-    let attempt = catch_unwind(AssertUnwindSafe(|| search(app, exercise, receipt)));
+    let ending = catching_panics(|| search(app, exercise, receipt));
     if app.stopping.is_cancelled() {
         return Ok(());
     }
-    let ending = attempt.unwrap_or_else(|_| Err(anyhow!("this is a bug in gabarito; please report it")));
     // The cause may quote the reference, so it is for the log alone.
     let ending = ending.unwrap_or_else(|error| {
         log::trouble(&format!("hunting in {}", receipt.id), &error);

@@ -1,7 +1,6 @@
 //! One of a worker's slots. What it learns of the tools and the courses serves for a run of jobs, and is then forgotten.
 
 use std::cell::OnceCell;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -11,7 +10,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use super::courses::Course;
 use super::holding::{Finished, Parcel, Task};
 use super::{Worker, tools};
-use crate::grading::{LONGEST_RUN_OF_JOBS, grader_of};
+use crate::grading::{LONGEST_RUN_OF_JOBS, catching_panics, grader_of};
 use crate::log;
 use crate::workers::wire::{self, Graded, Inability, Notice, Outcome};
 use base::parallel::lock;
@@ -57,10 +56,8 @@ impl<'r> Run<'r> {
             if let Some(task) =
                 next.filter(|task| worker.holding.begin(&task.order.ticket, &self.machine.runner.cancel))
             {
-                let attempt = catch_unwind(AssertUnwindSafe(|| self.grade(&task)));
-                let parcel = attempt.unwrap_or_else(|_| {
-                    Err(Inability::of_job("this is a bug in gabarito; please report it"))
-                });
+                let attempt = catching_panics(|| Ok(self.grade(&task)));
+                let parcel = attempt.unwrap_or_else(|bug| Err(Inability::of_job(bug)));
                 let is_well = parcel.is_ok();
                 let was_wanted = hand_back(worker, task, parcel);
                 worker.courses.trim();
