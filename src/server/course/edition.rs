@@ -12,6 +12,7 @@ use super::history;
 use super::origin::OwnFiles;
 use crate::folder::Folder;
 use crate::student::Downloads;
+use crate::workers::Shipments;
 use base::files;
 use base::messages::Lang;
 use engine::course::toml_file::TomlFile;
@@ -33,6 +34,7 @@ pub struct Edition {
     /// The folder in which the teacher keeps the course, or "embedded".
     pub course_label: String,
     pub downloads: Downloads,
+    pub shipments: Shipments,
     pub(super) layout: Layout,
     pub(super) own_files: OwnFiles,
     pub(super) digests: BTreeMap<String, String>,
@@ -107,6 +109,7 @@ impl Edition {
             lang,
             course_label: own_files.course_label(),
             downloads: Downloads::default(),
+            shipments: Shipments::default(),
             layout,
             own_files,
             digests,

@@ -13,8 +13,7 @@ mod wire;
 mod working;
 
 pub use broker::Broker;
-pub(crate) use lending::SETTING as ID_SETTING;
-pub(crate) use lending::{Workers, keep_in_touch, overview};
+pub(crate) use lending::{SETTING as ID_SETTING, Shipments, Workers, keep_in_touch, overview};
 pub use working::work;
 
 pub(crate) const TEMPLATES: &[(&str, &str)] = &templates!("workers/" from "": "part.html", "needs.html");

@@ -7,6 +7,7 @@ use serde::de::IgnoredAny;
 
 use super::Workers;
 use super::roll::{Loan, Stage};
+use super::shipment::Shipment;
 use crate::app::App;
 use crate::course::Edition;
 use crate::grading::{self, Due, End, Job, MOST_STARTS};
@@ -99,7 +100,7 @@ impl Workers {
             Ok(Due::Now { stored, course }) => {
                 let ticket = earlier.cloned().unwrap_or_else(|| self.new_ticket(&job, course));
                 let is_alone = stored.starts > 0;
-                match self.loan_of(app, &job, stored.receipt, worker, edition) {
+                match loan_of(app, &job, stored.receipt, worker, edition) {
                     Ok(loan) => {
                         let (manifest, packed) = (loan.shipment.digest, loan.packed);
                         self.roll().loans.insert(ticket.clone(), loan);
@@ -118,26 +119,6 @@ impl Workers {
         let mut roll = self.roll();
         roll.tickets_given += 1;
         Ticket { submission: job.id.clone(), course, start: self.start.clone(), number: roll.tickets_given }
-    }
-
-    fn loan_of(
-        &self,
-        app: &App,
-        job: &Job,
-        receipt: Receipt,
-        worker: &str,
-        edition: Arc<Edition>,
-    ) -> Result<Loan> {
-        Ok(Loan {
-            job: job.clone(),
-            worker: worker.into(),
-            shipment: self.shipments.of(&edition, &receipt.assignment)?,
-            packed: Digest::of(&app.inbox.packed(&receipt)?),
-            receipt,
-            edition,
-            stage: Stage::Ordered,
-            times_unlisted: 0,
-        })
     }
 
     /// Only of the files of a job that is out.
@@ -181,6 +162,19 @@ impl Workers {
         drop(roll);
         put_back(app, loans);
     }
+}
+
+fn loan_of(app: &App, job: &Job, receipt: Receipt, worker: &str, edition: Arc<Edition>) -> Result<Loan> {
+    Ok(Loan {
+        job: job.clone(),
+        worker: worker.into(),
+        shipment: Shipment::of(&edition, &receipt.assignment)?,
+        packed: Digest::of(&app.inbox.packed(&receipt)?),
+        receipt,
+        edition,
+        stage: Stage::Ordered,
+        times_unlisted: 0,
+    })
 }
 
 fn put_back(app: &App, loans: Vec<Loan>) {

@@ -21,7 +21,7 @@ use base::parallel::lock;
 pub use connection::keep_in_touch;
 pub use overview::overview;
 use roll::Roll;
-use shipment::Shipments;
+pub use shipment::Shipments;
 
 pub const SETTING: &str = "queue-id";
 
@@ -33,7 +33,6 @@ pub struct Workers {
     start: String,
     /// The queue may lock it, so whoever holds it must not use the queue.
     roll: Mutex<Roll>,
-    shipments: Shipments,
 }
 
 impl Workers {
@@ -42,13 +41,7 @@ impl Workers {
         folder.db.set(SETTING, &id)?;
         // A copy of the folder, served beside this one, is another term.
         let term = digest::of_parts([&id, &*folder.out.to_string_lossy(), &super::host_name()])[..16].into();
-        Ok(Self {
-            broker,
-            term,
-            start: secret::new_id()?,
-            roll: Mutex::default(),
-            shipments: Shipments::default(),
-        })
+        Ok(Self { broker, term, start: secret::new_id()?, roll: Mutex::default() })
     }
 
     fn roll(&self) -> MutexGuard<'_, Roll> {

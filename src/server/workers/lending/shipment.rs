@@ -3,14 +3,14 @@
 use std::collections::{BTreeSet, HashMap};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
 use crate::course::{self, Edition};
 use crate::workers::wire::{Listed, Manifest};
 use base::files;
-use base::parallel::{Lazy, lock};
+use base::parallel::LazyMap;
 use engine::course::COURSE_FILE;
 use gradebook::evidence::Digest;
 
@@ -22,25 +22,16 @@ pub struct Shipment {
     pub paths: HashMap<Digest, PathBuf>,
 }
 
-/// An edition's number and an assignment's name.
-type Key = (i64, String);
-type MadeOnce = Arc<Lazy<Arc<Shipment>>>;
-
+/// Those of one edition, by the assignment's name.
 #[derive(Default)]
-pub struct Shipments(Mutex<HashMap<Key, MadeOnce>>);
-
-impl Shipments {
-    pub fn of(&self, edition: &Edition, assignment: &str) -> Result<Arc<Shipment>> {
-        let mut known = lock(&self.0);
-        known.retain(|(number, _), _| *number >= edition.number);
-        let shipment = known.entry((edition.number, assignment.into())).or_default().clone();
-        drop(known);
-        shipment.get(|| Shipment::of(edition, assignment).map(Arc::new)).cloned()
-    }
-}
+pub struct Shipments(LazyMap<String, Arc<Shipment>>);
 
 impl Shipment {
-    fn of(edition: &Edition, assignment: &str) -> Result<Self> {
+    pub fn of(edition: &Edition, assignment: &str) -> Result<Arc<Self>> {
+        edition.shipments.0.get(assignment.into(), || Self::list(edition, assignment).map(Arc::new))
+    }
+
+    fn list(edition: &Edition, assignment: &str) -> Result<Self> {
         let exercise = edition.exercise_of(assignment).context("its exercise is gone")?;
         let top = edition.source().canonicalize()?;
         let inner = |path: PathBuf| anyhow::Ok(path.canonicalize()?.strip_prefix(&top)?.to_owned());
