@@ -1,4 +1,4 @@
-//! What all the server's pages share: their frame, their styles and their templates.
+//! What all the server's pages share: their frame, their styles, their templates and their addresses.
 
 use anyhow::Result;
 use axum::extract::Path;
@@ -6,6 +6,7 @@ use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::{Html, IntoResponse, Response};
 use minijinja::value::Serde;
 use minijinja::{Value, context};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::app::App;
 use crate::http::{Access, Refusal, Route, Visit};
@@ -60,6 +61,12 @@ async fn asset(Path(name): Path<String>) -> Result<Response, Refusal> {
     let (_, contents) = ASSETS.iter().find(|(known, _)| *known == name).ok_or_else(Refusal::not_found)?;
     let kind = format!("{}; charset=utf-8", mime_guess::from_path(&name).first_or_text_plain());
     Ok(([(CONTENT_TYPE, &*kind), (CACHE_CONTROL, "max-age=300")], *contents).into_response())
+}
+
+/// `base`, and then each of the `parts` as one step of the path.
+pub fn address(base: &str, parts: &[&str]) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+    parts.iter().fold(base.into(), |path, part| format!("{path}/{}", utf8_percent_encode(part, ESCAPED)))
 }
 
 impl Templates {

@@ -11,13 +11,14 @@ use axum::response::Response;
 use serde_json::Value as Json;
 
 use super::claims::{self, Queued};
-use super::forms::{Page, address, go_to};
+use super::forms::{Page, go_to};
 use super::queue_page::QUEUE;
 use super::staff::{Staff, Work};
 use super::tickets::{Reason, Ticket};
 use crate::accounts::Role;
 use crate::app::App;
 use crate::http::{Access, Refusal, Route, Visit};
+use crate::pages::address;
 use crate::submissions::store;
 use base::parallel::lock;
 use gradebook::{Record, received};

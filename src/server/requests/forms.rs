@@ -1,13 +1,13 @@
-//! What these pages share: people's typed text, refusals that keep it, times and addresses.
+//! What these pages share: people's typed text, refusals that keep it, and times.
 
 use anyhow::Result;
 use axum::response::{IntoResponse, Redirect, Response};
 use jiff::Timestamp;
 use minijinja::{Value, context};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::http::Refusal;
 use crate::marks::{Enrolled, Given};
+use crate::pages::address;
 use crate::student::times::moment;
 use base::messages::{Lang, Message};
 use base::text;
@@ -44,12 +44,6 @@ pub fn refused(page: Page, refusal: &Refusal) -> Page {
 
 pub fn go_to(address: &str) -> Page {
     Ok(Redirect::to(address).into_response())
-}
-
-/// `base`, and then each of the `parts` as one step of the path.
-pub fn address(base: &str, parts: &[&str]) -> String {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
-    parts.iter().fold(base.into(), |path, part| format!("{path}/{}", utf8_percent_encode(part, ESCAPED)))
 }
 
 pub fn page_of(given: &Given) -> String {

@@ -7,12 +7,13 @@ use minijinja::value::Serde;
 use minijinja::{Value, context};
 
 use super::claims::{self, Queued};
-use super::forms::{Page, address, go_to, refused, time_since};
+use super::forms::{Page, go_to, refused, time_since};
 use super::staff::{Section, Staff};
 use super::tickets::{Reason, Ticket};
 use crate::app::App;
 use crate::http::{Access, Refusal, Route, Visit};
 use crate::limits::LONGEST_IDLE_CLAIM;
+use crate::pages::address;
 use crate::submissions::store;
 use base::parallel::lock;
 use base::text;

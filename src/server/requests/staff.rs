@@ -6,12 +6,12 @@ use minijinja::{Value, context};
 use serde::Deserialize;
 use std::sync::Arc;
 
-use super::forms::address;
 use super::tickets::Ticket;
 use crate::accounts::{Account, Role};
 use crate::app::{App, Current};
 use crate::db::Queries;
 use crate::http::{Refusal, Visit};
+use crate::pages::address;
 use base::text;
 use gradebook::results::LiveAssignment;
 use gradebook::{Person, plain};

@@ -9,15 +9,14 @@ use minijinja::{Value, context};
 use serde::Deserialize;
 
 use super::claims::{self, Queued};
-use super::forms::{
-    Page, address, conflict, go_to, message_of, refused, required_text, ruling_of, time_since,
-};
+use super::forms::{Page, conflict, go_to, message_of, refused, required_text, ruling_of, time_since};
 use super::queue_page::QUEUE;
 use super::staff::{Staff, Work};
 use crate::app::App;
 use crate::http::{Access, Refusal, Route, Visit};
 use crate::limits::LONGEST_MESSAGE;
 use crate::marks::{Enrolled, Reader};
+use crate::pages::address;
 use base::messages::Lang;
 use base::parallel::lock;
 use gradebook::results::OwnMark;

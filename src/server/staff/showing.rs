@@ -5,12 +5,12 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use jiff::Timestamp;
 use minijinja::value::Serde;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::app::App;
 use crate::http::{Refusal, Visit};
+use crate::pages::address;
 use gradebook::Policy;
 
 pub const ROWS_A_PAGE: usize = 40;
@@ -68,26 +68,21 @@ pub fn with_status(status: StatusCode, mut response: Response) -> Response {
     response
 }
 
-fn step(text: &str) -> String {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
-    utf8_percent_encode(text, ESCAPED).to_string()
-}
-
 pub fn student_link(key: &str) -> String {
-    format!("/staff/students/{}", step(key))
+    address("/staff/students", &[key])
 }
 
 /// One student's work in one assignment.
 pub fn work_link(key: &str, assignment: &str) -> String {
-    format!("{}/assignments/{}", student_link(key), step(assignment))
+    address("/staff/students", &[key, "assignments", assignment])
 }
 
 pub fn assignment_link(name: &str) -> String {
-    format!("/staff/assignments/{}", step(name))
+    address("/staff/assignments", &[name])
 }
 
 pub fn mistake_link(assignment: &str, mistake: &str) -> String {
-    format!("{}/mistakes/{}", assignment_link(assignment), step(mistake))
+    address("/staff/assignments", &[assignment, "mistakes", mistake])
 }
 
 pub fn desk_link(assignment: &str, key: &str) -> String {

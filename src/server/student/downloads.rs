@@ -9,7 +9,7 @@ use axum::extract::{Path, State};
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 
-use super::{encoded, statement};
+use super::statement;
 use crate::app::App;
 use crate::http::{Refusal, Visit};
 use crate::hunts::Hunt;
@@ -53,7 +53,7 @@ impl Offered {
 
 /// The browser saves it, and never shows it.
 fn to_save(path: &str, bytes: impl Into<Bytes>) -> Response {
-    let name = encoded(paths::name_of(path));
+    let name = web::pages::url(paths::name_of(path));
     let disposition = format!("attachment; filename=\"{name}\"; filename*=UTF-8''{name}");
     let kind = if name.ends_with(".zip") { "application/zip" } else { "application/octet-stream" };
     let policy = "sandbox; default-src 'none'";

@@ -11,8 +11,6 @@ mod statement;
 mod submission;
 pub(crate) mod times;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-
 use crate::http::{Access, Route};
 use crate::limits::LARGEST_UPLOAD;
 pub use downloads::Downloads;
@@ -36,12 +34,6 @@ pub fn routes() -> Vec<Route> {
     ]
 }
 
-/// A name or a path, as part of an address.
-fn encoded(text: &str) -> String {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
-    utf8_percent_encode(text, ESCAPED).to_string()
-}
-
 pub(crate) fn address_of(assignment: &str) -> String {
-    format!("/assignments/{}", encoded(assignment))
+    format!("/assignments/{}", web::pages::url(assignment))
 }

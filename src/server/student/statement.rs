@@ -8,7 +8,7 @@ use itertools::Itertools;
 use minijinja::{Value, context};
 use percent_encoding::percent_decode_str;
 
-use super::{encoded, formulas};
+use super::formulas;
 use base::messages::Lang;
 use base::{files, paths, text};
 use engine::course::Exercise;
@@ -52,7 +52,7 @@ pub fn of(exercise: &Exercise, attachments: &BTreeSet<String>, page: &str, lang:
     let resolve = |address: &str| {
         path_of(address)
             .filter(|path| attachments.contains(path))
-            .map(|path| format!("{page}/files/{}", encoded(&path)))
+            .map(|path| format!("{page}/files/{}", web::pages::url(&path)))
     };
     let hooks = Hooks {
         picture: Some(&resolve),

@@ -58,7 +58,7 @@ fn mark_in(lang: Lang, score: Option<f64>, max_score: Option<f64>) -> String {
 }
 
 /// A path or a key as part of a link, where `#`, `?`, `%` and `:` would mean something else.
-fn url(text: &str) -> String {
+pub fn url(text: &str) -> String {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
     utf8_percent_encode(text, ESCAPED).to_string()
 }
