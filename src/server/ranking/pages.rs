@@ -124,7 +124,7 @@ pub async fn choose(
         return Ok(Redirect::to(&format!("{}/ranking", address_of(assignment))).into_response());
     };
     let refused = Some((&*choice.name, refusal.message.words(visit.lang)));
-    Ok(showing::with_status(refusal.status, page(&student, &given, &visit, &Filter::default(), refused)?))
+    Ok((refusal.status, page(&student, &given, &visit, &Filter::default(), refused)?).into_response())
 }
 
 pub async fn show_to_staff(

@@ -110,7 +110,7 @@ async fn show(State(app): State<App>, visit: Visit, Path(name): Path<String>) ->
 }
 
 pub fn page_again(student: &Enrolled, given: &Given, visit: &Visit, refusal: &Refusal, draft: Draft) -> Page {
-    refused(page(student, given, visit, Some(refusal.message.words(visit.lang)), draft), refusal)
+    refused(refusal, visit.lang, |why| page(student, given, visit, why, draft))
 }
 
 fn page(student: &Enrolled, given: &Given, visit: &Visit, error: Option<String>, draft: Draft) -> Page {

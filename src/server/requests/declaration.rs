@@ -196,8 +196,6 @@ async fn agree(
     given.rules.declaration.as_ref().ok_or_else(Refusal::not_found)?;
     match save(&student, &given, &agreed, visit.lang) {
         Ok(()) => go_to(&format!("{}#declaration", page_of(&given))),
-        Err(refusal) => {
-            refused(page(&student, &given, &visit, Some(refusal.message.words(visit.lang))), &refusal)
-        }
+        Err(refusal) => refused(&refusal, visit.lang, |why| page(&student, &given, &visit, why)),
     }
 }

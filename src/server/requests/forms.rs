@@ -37,9 +37,9 @@ pub fn conflict(why: Message) -> anyhow::Error {
     Refusal::conflict(why).into_error()
 }
 
-/// The form's own page, with the status of its refusal.
-pub fn refused(page: Page, refusal: &Refusal) -> Page {
-    Ok((refusal.status, page?).into_response())
+/// The form's own `page`, which is given the refusal's words, with its status.
+pub fn refused(refusal: &Refusal, lang: Lang, page: impl FnOnce(Option<String>) -> Page) -> Page {
+    Ok((refusal.status, page(Some(refusal.message.words(lang)))?).into_response())
 }
 
 pub fn go_to(address: &str) -> Page {

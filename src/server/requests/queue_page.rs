@@ -58,7 +58,7 @@ async fn take_next(State(app): State<App>, visit: Visit, Form(section): Form<Sec
     let staff = Staff::of(&app, &visit)?;
     let Some(Queued { ticket, .. }) = claim_next(&staff, &section)? else {
         let refusal = Refusal::conflict(say!("requests.none-free"));
-        return refused(page(&staff, &visit, &section, Some(refusal.message.words(visit.lang))), &refusal);
+        return refused(&refusal, visit.lang, |why| page(&staff, &visit, &section, why));
     };
     let first = staff.overseen(&ticket.team).first().map(|person| person.key.clone()).unwrap_or_default();
     let has_question = |reviews: &Reviews| {

@@ -190,10 +190,7 @@ async fn reply(
     match save_reply(&staff, &work, &reply) {
         Ok(()) if queued(&staff, &work)?.is_some() => go_to(&own_page(&work)),
         Ok(()) => go_to(QUEUE),
-        Err(refusal) => refused(
-            page(&staff, &work, &visit, Some(refusal.message.words(visit.lang)), &reply.text),
-            &refusal,
-        ),
+        Err(refusal) => refused(&refusal, visit.lang, |why| page(&staff, &work, &visit, why, &reply.text)),
     }
 }
 

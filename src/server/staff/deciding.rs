@@ -218,7 +218,7 @@ pub async fn save(
 ) -> Result<Response, Refusal> {
     if let Err(Refusal { status, message, .. }) = decide(&app, &visit, &place, &typed) {
         let page = render(&app, &visit, &place, &Filter::default(), Some((&typed, &message)))?;
-        return Ok(showing::with_status(status, page));
+        return Ok((status, page).into_response());
     }
     rulings::let_books_follow(&app);
     Ok(Redirect::to(&format!("{}?saved=1", work_link(&place.0, &place.1))).into_response())

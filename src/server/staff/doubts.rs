@@ -125,7 +125,7 @@ pub async fn settle(
     });
     let Some((name, question, subjects)) = found else {
         let page = render(&app, &visit, &Filter::default(), true)?;
-        return Ok(showing::with_status(axum::http::StatusCode::CONFLICT, page));
+        return Ok((axum::http::StatusCode::CONFLICT, page).into_response());
     };
     let live = rulings::open_to_rulings(&sight.current, name)?;
     let value = (!question.is_settled).then(|| review::Value::Settled(text::visible(&question.cause)));

@@ -117,7 +117,7 @@ pub async fn save(
     })?;
     if !errors.is_empty() {
         let page = render(&app, &visit, &name, &Filter::default(), &typed, &errors)?;
-        return Ok(showing::with_status(axum::http::StatusCode::BAD_REQUEST, page));
+        return Ok((axum::http::StatusCode::BAD_REQUEST, page).into_response());
     }
     rulings::let_books_follow(&app);
     Ok(Redirect::to(&format!("{}/extensions?saved={}", assignment_link(&name), named.len())).into_response())

@@ -211,7 +211,7 @@ pub async fn save_note(
 ) -> Result<Response, Refusal> {
     if let Err(Refusal { status, message, .. }) = change_note(&app, &visit.account, &place, &typed) {
         let page = render(&app, &visit, &place, &Filter::default(), Some((&typed, &message)))?;
-        return Ok(showing::with_status(status, page));
+        return Ok((status, page).into_response());
     }
     let (name, key) = &place;
     let next =

@@ -1,7 +1,6 @@
 //! What the staff's pages share: links, times, and long lists cut into pages.
 
 use anyhow::Result;
-use axum::http::StatusCode;
 use axum::response::Response;
 use jiff::Timestamp;
 use minijinja::value::Serde;
@@ -60,12 +59,6 @@ impl Filter {
 
 pub fn page(app: &App, visit: &Visit, template: &str, values: Value) -> Result<Response, Refusal> {
     visit.page(app, template, Serde(values).into())
-}
-
-/// For a form that comes back.
-pub fn with_status(status: StatusCode, mut response: Response) -> Response {
-    *response.status_mut() = status;
-    response
 }
 
 pub fn student_link(key: &str) -> String {

@@ -109,10 +109,7 @@ async fn call_next(State(app): State<App>, visit: Visit, Form(next): Form<Next>)
                 staff.overseen(&entry.members).first().map(|person| person.key.clone()).unwrap_or_default();
             go_to(&address(BASE, &[&entry.assignment, &first]))
         }
-        Err(refusal) => refused(
-            page(&staff, &visit, &section, &next.place, Some(refusal.message.words(visit.lang))),
-            &refusal,
-        ),
+        Err(refusal) => refused(&refusal, visit.lang, |why| page(&staff, &visit, &section, &next.place, why)),
     }
 }
 

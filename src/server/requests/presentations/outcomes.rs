@@ -183,8 +183,6 @@ async fn record(
     let work = work_of(&staff, &name, &key)?;
     match save(&staff, &work, &fields) {
         Ok(()) => go_to(BASE),
-        Err(refusal) => {
-            refused(page(&staff, &work, &visit, &fields, Some(refusal.message.words(visit.lang))), &refusal)
-        }
+        Err(refusal) => refused(&refusal, visit.lang, |why| page(&staff, &work, &visit, &fields, why)),
     }
 }

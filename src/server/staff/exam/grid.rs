@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use axum::Form;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use itertools::Itertools;
 use serde_json::json;
 
@@ -104,7 +104,7 @@ pub async fn preview(
         Ok(())
     })?;
     if !preview.problems.is_empty() {
-        return Ok(showing::with_status(StatusCode::BAD_REQUEST, render(&exam, &filter, &edits)?));
+        return Ok((StatusCode::BAD_REQUEST, render(&exam, &filter, &edits)?).into_response());
     }
     exam.show(&Preview { filter, ..preview }, StatusCode::OK)
 }

@@ -148,7 +148,7 @@ impl<'a> Exam<'a> {
             "reason": preview.reason,
             "error": preview.error.as_ref().map(|error| error.words(lang)),
         });
-        Ok(showing::with_status(status, showing::page(self.app, self.visit, "staff/preview.html", values)?))
+        Ok((status, showing::page(self.app, self.visit, "staff/preview.html", values)?).into_response())
     }
 
     /// Checks each of the `wanted` again, under the journal as it is now.
