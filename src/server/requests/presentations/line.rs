@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::{Row, params};
+use rusqlite::{Params, Row, params};
 
 use crate::app::App;
 use crate::db::{Json, Queries, Read, Time};
@@ -25,6 +25,10 @@ pub struct Call {
     pub caller: String,
     pub place: String,
     pub time: Timestamp,
+}
+
+fn change(app: &App, sql: &'static str, values: impl Params) -> Result<()> {
+    app.db().write(|db| db.run(sql, values).map(drop))
 }
 
 impl Entry {
@@ -57,29 +61,25 @@ impl Entry {
 
     pub fn call(&self, app: &App, caller: &str, place: &str) -> Result<()> {
         let sql = "UPDATE presentations SET caller = ?1, place = ?2, called = ?3, active = ?3 WHERE id = ?4";
-        app.db().write(|db| db.run(sql, params![caller, place, Time::now(), self.id]).map(drop))
+        change(app, sql, params![caller, place, Time::now(), self.id])
     }
 
     /// It has its old place again.
     pub fn put_back(&self, app: &App) -> Result<()> {
-        app.db()
-            .write(|db| db.run("UPDATE presentations SET active = NULL WHERE id = ?", [self.id]).map(drop))
+        change(app, "UPDATE presentations SET active = NULL WHERE id = ?", [self.id])
     }
 
     /// With none, it leaves the queue.
     pub fn set_members(&self, app: &App, members: &[String]) -> Result<()> {
-        app.db().write(|db| match members {
-            [] => db.run("DELETE FROM presentations WHERE id = ?", [self.id]).map(drop),
-            _ => db
-                .run("UPDATE presentations SET members = ? WHERE id = ?", params![Json(members), self.id])
-                .map(drop),
-        })
+        match members {
+            [] => change(app, "DELETE FROM presentations WHERE id = ?", [self.id]),
+            _ => change(app, "UPDATE presentations SET members = ? WHERE id = ?", (Json(members), self.id)),
+        }
     }
 
     /// After a call that was answered.
     pub fn end(&self, app: &App) -> Result<()> {
-        let sql = "UPDATE presentations SET ended = ? WHERE id = ?";
-        app.db().write(|db| db.run(sql, params![Time::now(), self.id]).map(drop))
+        change(app, "UPDATE presentations SET ended = ? WHERE id = ?", params![Time::now(), self.id])
     }
 }
 
@@ -97,7 +97,7 @@ pub fn of_person(app: &App, key: &str) -> Result<Vec<Entry>> {
 
 pub fn add(app: &App, assignment: &str, members: &[String]) -> Result<()> {
     let sql = "INSERT INTO presentations (assignment, members, joined) VALUES (?, ?, ?)";
-    app.db().write(|db| db.run(sql, params![assignment, Json(members), Time::now()]).map(drop))
+    change(app, sql, params![assignment, Json(members), Time::now()])
 }
 
 /// Where they last called someone to.
