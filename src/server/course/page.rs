@@ -21,6 +21,7 @@ use crate::app::App;
 use crate::http::{Access, Refusal, Route, Visit};
 use base::messages::{Lang, Message};
 use base::text;
+use engine::report::words::in_words;
 use gradebook::results::Move;
 
 pub const ADDRESS: &str = "/staff/publish";
@@ -105,9 +106,8 @@ async fn publish(State(app): State<App>, visit: Visit, Form(sent): Form<Sent>) -
     if why.chars().count() > LONGEST_WHY || (why.is_empty() && matches!(proposal.edit, Edit::Freeze(_))) {
         return refuse(StatusCode::BAD_REQUEST, say!("publish.say-why", most = LONGEST_WHY));
     }
-    if !proposal
-        .start_publishing(&app, Signature { author: visit.account.name.clone(), why: text::visible(&why) })
-    {
+    let signature = Signature { author: visit.account.name.clone(), why: text::visible(&why) };
+    if !proposal.start_publishing(&app, signature) {
         return refuse(StatusCode::CONFLICT, say!("publish.not-previewed"));
     }
     proposal.wait(&app, WAIT_FOR_PUBLISHING);
@@ -171,10 +171,9 @@ fn view_of(app: &App, proposal: &Proposal, lang: Lang) -> anyhow::Result<Value> 
 }
 
 fn preview_in(preview: &Preview, lang: Lang) -> Value {
-    let in_words = |messages: &[Message]| messages.iter().map(|message| message.words(lang)).collect_vec();
     context! {
-        problems => in_words(&preview.problems),
-        remarks => in_words(&preview.remarks),
+        problems => in_words(&preview.problems, lang),
+        remarks => in_words(&preview.remarks, lang),
         checked => text::listed(&preview.checked),
         files => Serde(&preview.files),
         changes => preview.assignments.iter().map(|change| change.message().words(lang)).collect_vec(),

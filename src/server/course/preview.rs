@@ -147,11 +147,9 @@ impl Preview {
         // A large term's results do not fit in memory.
         let kept = tempfile::tempdir_in(super::edition::folder_of(folder, new.number))?;
         let (now, nothing) = (Timestamp::now(), Regraded::default());
-        let moved_since = |name: &str, results: Vec<u8>, since_written: &[Move]| match std::fs::read(
-            kept.path().join(name),
-        ) {
-            Ok(before) => moves_between(&before, &results, name, new.lang),
-            Err(_) => Ok(since_written.to_vec()),
+        let moved_since = |name: &str, results: Vec<u8>, since_written: &[Move]| {
+            let Ok(before) = std::fs::read(kept.path().join(name)) else { return Ok(since_written.to_vec()) };
+            moves_between(&before, &results, name, new.lang)
         };
         let (mut moved, mut remarks) = (Vec::new(), Vec::new());
         folder.db.snapshot(|db| {

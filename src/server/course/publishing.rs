@@ -65,14 +65,15 @@ impl Attempt<'_> {
     }
 
     fn follow(&self, progress: &mut Progress, switch: impl FnOnce(Edition) -> Result<()>) -> Result<()> {
-        let (folder, latest) = (self.folder, self.folder.db.read(history::latest_number)?);
+        let Self { folder, jobs, runs_students, .. } = *self;
+        let latest = folder.db.read(history::latest_number)?;
         // The teacher's own files are how an edition that is lost is replaced.
         let old = latest.and_then(|number| Edition::open(folder, number).ok());
         let (old, repository) = (old.as_ref(), CourseRepository::open(folder)?);
-        let mut draft = Draft::new(folder, latest.unwrap_or_default() + 1, self.runs_students)?;
+        let mut draft = Draft::new(folder, latest.unwrap_or_default() + 1, runs_students)?;
         let copied = self.source.fill(&draft, old, &repository, progress)?;
         let Progress { preview, own_digest, .. } = progress;
-        let machine = Machine::new(Runner::within(self.runner, self.runner.cancel.clone())?, self.jobs);
+        let machine = Machine::new(Runner::within(self.runner, self.runner.cancel.clone())?, jobs);
         let Some(Prepared { edition, batches, handouts }) = draft.prepare(&copied, old, &machine, preview)?
         else {
             return Ok(());
@@ -82,35 +83,23 @@ impl Attempt<'_> {
             for assignment in freezing(old, &edition).into_iter().filter(|_| self.signature.is_some()) {
                 closed_journals.push(journals::close(folder, &assignment.name)?);
             }
-            super::open_work::check(folder, old, &edition, self.jobs, preview)?;
+            super::open_work::check(folder, old, &edition, jobs, preview)?;
         }
         let _closed = self.close(old, &edition, &machine, preview)?;
         let regraded = Regraded::default();
-        let regrading = Regrading {
-            folder,
-            edition: &edition,
-            machine: &machine,
-            regraded: &regraded,
-            runs_students: self.runs_students,
-        };
-        if self.runs_students {
+        let regrading =
+            Regrading { folder, edition: &edition, machine: &machine, regraded: &regraded, runs_students };
+        if runs_students {
             // The second round is for what came during the first.
             (0..2).try_for_each(|_| regrading.grade_contenders(latest.is_none()))?;
         } else if regrading.has_regrades()? {
             preview.remarks.push(say!("workers.regrade-later"));
         }
         old.map_or(Ok(()), |old| preview.compare(old, &edition, &folder.out))?;
-        preview.find_moves(
-            folder,
-            old.filter(|old| !freezes(old, &edition)),
-            &edition,
-            &regraded,
-            self.jobs,
-        )?;
+        preview.find_moves(folder, old.filter(|old| !freezes(old, &edition)), &edition, &regraded, jobs)?;
         if edition.term.is_frozen() && !preview.moved.is_empty() {
-            preview
-                .problems
-                .push(say!("publish.term-is-frozen", file = edition.term.path().display().to_string()));
+            let file = edition.term.path().display().to_string();
+            preview.problems.push(say!("publish.term-is-frozen", file = file));
         }
         let students = edition.students(&folder.out)?;
         folder.db.try_out(|db| accounts::follow_roster(db, &students))?;
@@ -157,7 +146,8 @@ impl Attempt<'_> {
         machine: &Machine,
         preview: &mut Preview,
     ) -> Result<Vec<File>> {
-        let (folder, closing) = (self.folder, closing(old, new));
+        let Self { folder, jobs, runs_students, .. } = *self;
+        let closing = closing(old, new);
         let Some(old) = old.filter(|_| self.signature.is_some()) else { return Ok(Vec::new()) };
         let locks = closing.iter().map(|own| submissions::stop_taking(folder, &own.name)).try_collect()?;
         if !closing.is_empty() {
@@ -165,17 +155,11 @@ impl Attempt<'_> {
         }
         if freezes(old, new) && preview.problems.is_empty() {
             let regraded = Regraded::default();
-            let regrading = Regrading {
-                folder,
-                edition: old,
-                machine,
-                regraded: &regraded,
-                runs_students: self.runs_students,
-            };
+            let regrading = Regrading { folder, edition: old, machine, regraded: &regraded, runs_students };
             closing.iter().try_for_each(|assignment| regrading.grade_all(assignment))?;
             let _writing = books::take_turn(folder)?;
             folder.db.write(regraded.keep(folder, old)?)?;
-            crate::class::write(folder, old, Timestamp::now(), self.jobs, &mut |_| Ok(()))?;
+            crate::class::write(folder, old, Timestamp::now(), jobs, &mut |_| Ok(()))?;
         }
         Ok(locks)
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Mutex;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use rusqlite::Connection;
 
 use super::edition::Edition;
@@ -104,13 +104,8 @@ impl Regrading<'_> {
 
     pub fn has_regrades(&self) -> Result<bool> {
         for (name, digest) in &self.edition.digests {
-            if self
-                .folder
-                .db
-                .read(|db| store::without_result(db, name, digest))?
-                .iter()
-                .any(|own| own.is_regrade)
-            {
+            let pending = self.folder.db.read(|db| store::without_result(db, name, digest))?;
+            if pending.iter().any(|own| own.is_regrade) {
                 return Ok(true);
             }
         }
@@ -177,17 +172,11 @@ impl Part<'_> {
         };
         machine.require_not_cancelled()?;
         if let Some(shortage) = grading::shortage_in(&record) {
-            record = received::unmarked(
-                &receipt,
-                format!("the machine is short of something ({shortage}); try again"),
-            );
+            let fault = format!("the machine is short of something ({shortage}); try again");
+            record = received::unmarked(&receipt, fault);
         }
         if let Some(fault) = record.error.as_ref().filter(|_| stored.outcome.is_some() && !stored.is_failed) {
-            return Err(anyhow!(
-                "{}: the submission {id} of {} cannot be graded: {fault}",
-                self.name,
-                receipt.sender
-            ));
+            bail!("{}: the submission {id} of {} cannot be graded: {fault}", self.name, receipt.sender);
         }
         lock(&regraded.0).insert(id.into(), (receipt, record));
         Ok(())

@@ -159,12 +159,10 @@ impl Checkout<'_> {
                 mode => {
                     let bytes = self.objects.read(&entry.id, LARGEST_COURSE)?;
                     self.bytes += bytes.len() as u64;
+                    let executable = mode == Mode::Executable;
                     match mode {
                         Mode::Link => self.links.push((path, bytes)),
-                        _ => copying::write(
-                            &File { bytes: bytes.into(), executable: mode == Mode::Executable },
-                            &self.top.join(path),
-                        )?,
+                        _ => copying::write(&File { bytes: bytes.into(), executable }, &self.top.join(path))?,
                     }
                 }
             }

@@ -29,11 +29,8 @@ pub fn of_term(term: &Term, old: Option<&Edition>, out: &Path, is_pushed: bool) 
     };
     for name in earlier.iter().unique().filter(|name| term.named(name).is_none()) {
         if AssignmentFolder::in_term(out, name).has_work() {
-            problems.push(say!(
-                "publish.assignment-gone",
-                file = term.path().display().to_string(),
-                name = name
-            ));
+            let file = term.path().display().to_string();
+            problems.push(say!("publish.assignment-gone", file = file, name = name));
         }
     }
     for assignment in &term.assignments {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
 use super::copying::{self, Listing, Original};
@@ -148,7 +148,7 @@ pub(super) fn list_own(folder: &Folder, own: &OwnFiles, bundled: &[(&str, &[u8])
     let mend = "name the term's file where it is now, as in `gabarito publish term.toml --out DIR`";
     ensure!(term_file.exists(), "there is no {}; {mend}", term_file.display());
     if let Some(cases) = cases.filter(|cases| !cases.is_dir()) {
-        return Err(anyhow!("there is no course in {}; name its place with --cases", cases.display()));
+        bail!("there is no course in {}; name its place with --cases", cases.display());
     }
     Listing::of(&Original { term_file, cases, bundled, fence: None }, folder)
 }
