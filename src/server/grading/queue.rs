@@ -187,11 +187,9 @@ impl Queue {
     /// Ends the rest of each job that a fault has stopped.
     pub fn retry_now(&self) {
         let mut waiting = lock(&self.waiting);
-        waiting
-            .resting
-            .iter_mut()
-            .filter(|(_, job)| job.faults > 0)
-            .for_each(|(until, _)| *until = Instant::now());
+        for (until, _) in waiting.resting.iter_mut().filter(|(_, job)| job.faults > 0) {
+            *until = Instant::now();
+        }
     }
 
     /// If it waits as a regrade, it now waits as its student's own work.

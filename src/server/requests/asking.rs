@@ -182,15 +182,10 @@ async fn ask_on_page(
 ) -> Page {
     let student = Enrolled::new(&app, &visit.account.key)?;
     let given = student.given(&name)?;
+    let draft = Draft { form: "request", text: &asked.question };
     match ask(&student, &given, &asked, visit.lang) {
         Ok(_) => go_to(&format!("{}#review", page_of(&given))),
-        Err(refusal) => appeals::page_again(
-            &student,
-            &given,
-            &visit,
-            &refusal,
-            Draft { form: "request", text: &asked.question },
-        ),
+        Err(refusal) => appeals::page_again(&student, &given, &visit, &refusal, draft),
     }
 }
 

@@ -27,9 +27,8 @@ pub fn typed_text(typed: &str, longest: usize) -> Result<String, Refusal> {
 }
 
 pub fn required_text(typed: &str, longest: usize) -> Result<String, Refusal> {
-    Some(typed_text(typed, longest)?)
-        .filter(|text| !text.is_empty())
-        .ok_or_else(|| Refusal::bad_request(say!("requests.needs-text")))
+    let text = typed_text(typed, longest)?;
+    if text.is_empty() { Err(Refusal::bad_request(say!("requests.needs-text"))) } else { Ok(text) }
 }
 
 /// For inside a change of the journal.

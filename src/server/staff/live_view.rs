@@ -56,15 +56,8 @@ pub async fn show(
         sized.filter(|(size, _)| *size > 0).sorted_by_key(|(size, _)| Reverse(*size)).collect_vec();
     let mut views = Vec::new();
     for (place, (_, shared)) in mistakes.iter().take(MISTAKES_LISTED).enumerate() {
-        views.push(mistake::view(
-            &app,
-            &sight,
-            assignment,
-            shared,
-            &notes,
-            place < MISTAKES_IN_FULL,
-            visit.lang,
-        )?);
+        let is_in_full = place < MISTAKES_IN_FULL;
+        views.push(mistake::view(&app, &sight, assignment, shared, &notes, is_in_full, visit.lang)?);
     }
     let is_listed = |key: &str| mistakes.iter().take(MISTAKES_LISTED).any(|(_, own)| own.made.key == key);
     let other_notes = notes.iter().filter(|note| !is_listed(&note.mistake));

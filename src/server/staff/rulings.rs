@@ -97,12 +97,8 @@ impl Case<'_> {
     /// The latest date that stands for any of these students.
     pub fn extension_of<'k>(&self, keys: impl IntoIterator<Item = &'k String>) -> Option<Timestamp> {
         let until = |key: &String| {
-            self.live
-                .said(key, Matter::Deadline, self.reviews)
-                .standing()
-                .iter()
-                .filter_map(Ruling::extension)
-                .max()
+            let said = self.live.said(key, Matter::Deadline, self.reviews);
+            said.standing().iter().filter_map(Ruling::extension).max()
         };
         keys.into_iter().filter_map(until).max()
     }

@@ -10,7 +10,7 @@ use percent_encoding::percent_decode_str;
 
 use super::formulas;
 use base::messages::Lang;
-use base::{files, paths, text};
+use base::{files, paths};
 use engine::course::Exercise;
 use web::markdown::{self, Hooks};
 
@@ -24,7 +24,7 @@ fn stems(lang: Lang) -> impl Iterator<Item = String> {
 
 fn read(exercise: &Exercise, stem: &str) -> Result<Option<String>> {
     let path = exercise.folder.join(format!("{stem}.md"));
-    path.is_file().then(|| Ok(text::clean(&files::read(&path)?).into_owned())).transpose()
+    path.is_file().then(|| files::read_text(&path)).transpose()
 }
 
 /// From the exercise's folder, which it cannot leave.

@@ -93,9 +93,9 @@ impl Shown {
             if graded.is_ok_and(|graded| *graded != *id) {
                 continue;
             }
-            match Self::find(app, reader, id)? {
-                shown if shown.state.is_over() => return Ok(shown),
-                _ => {}
+            let shown = Self::find(app, reader, id)?;
+            if shown.state.is_over() {
+                return Ok(shown);
             }
         }
         Self::find(app, reader, id)

@@ -219,12 +219,8 @@ fn same_among<'s>(earlier: &'s [Stored], digest: &str, given: &Given, now: Times
     let days_late = |time| given.window.deadline.map(|deadline| given.rules.days_late(time, deadline));
     let looked_at = if given.rules.serving.counts == Counting::Last { 1 } else { usize::MAX };
     let is_same = |own: &&Stored| own.receipt.digest == digest && own.receipt.authors == given.team;
-    earlier
-        .iter()
-        .rev()
-        .take(looked_at)
-        .filter(is_same)
-        .find(|own| days_late(own.receipt.received) <= days_late(now))
+    let mut same = earlier.iter().rev().take(looked_at).filter(is_same);
+    same.find(|own| days_late(own.receipt.received) <= days_late(now))
 }
 
 /// When the next submission will be taken, where `attempts` allows none now. `Timestamp::MAX` is never.
@@ -245,10 +241,8 @@ fn require_attempt(earlier: &[Stored], given: &Given, now: Timestamp) -> Result<
     for attempts in given.rules.serving.attempts.into_iter().chain([own_limit]) {
         let Some(next) = next_attempt(earlier, attempts, now) else { continue };
         if next == Timestamp::MAX {
-            return Err(Refusal::new(
-                StatusCode::TOO_MANY_REQUESTS,
-                say!("taking.no-attempts", most = attempts.most),
-            ));
+            let message = say!("taking.no-attempts", most = attempts.most);
+            return Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, message));
         }
         let message = say!("taking.wait", time = given.rules.show(next + SignedDuration::from_secs(1)));
         return Err(Refusal::too_soon(message, next.duration_since(now).unsigned_abs()));

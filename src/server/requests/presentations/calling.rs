@@ -39,12 +39,8 @@ struct Next {
 }
 
 fn presented(staff: &Staff) -> impl Iterator<Item = &LiveAssignment> {
-    staff
-        .current
-        .live
-        .assignments
-        .iter()
-        .filter(|live| live.policy.with_sections().any(|rules| rules.presentation))
+    let all = staff.current.live.assignments.iter();
+    all.filter(|live| live.policy.with_sections().any(|rules| rules.presentation))
 }
 
 fn page(staff: &Staff, visit: &Visit, section: &Section, place: &str, error: Option<String>) -> Page {

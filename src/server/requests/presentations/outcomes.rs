@@ -119,12 +119,8 @@ fn outcomes_in<'w>(work: &Work<'w>, fields: &'w Fields) -> Result<Vec<Outcome<'w
         if note.is_empty() && matches!(decision, Decision::Missed(_)) {
             return Err(Refusal::bad_request(say!("presentation.needs-note", name = person.name)));
         }
-        outcomes.push(Outcome {
-            person,
-            decision,
-            note,
-            seen: field(fields, "seen", person).unwrap_or_default(),
-        });
+        let seen = field(fields, "seen", person).unwrap_or_default();
+        outcomes.push(Outcome { person, decision, note, seen });
     }
     Ok(outcomes)
 }
@@ -136,11 +132,8 @@ fn change_for(Outcome { person, decision, note, seen }: &Outcome, reviews: &Revi
     let is_seen = action.unwrap_or_default() == *seen;
     match (is_same, is_seen) {
         // Being absent once more is news.
-        (true, true) if *decision == Decision::Absent => {
-            Ok(ruling_of(&person.key, Topic::Presentation, Decision::Absent, note))
-        }
-        (true, _) => Ok(Vec::new()),
-        (false, true) => Ok(ruling_of(&person.key, Topic::Presentation, decision.clone(), note)),
+        (true, _) if !is_seen || *decision != Decision::Absent => Ok(Vec::new()),
+        (true, _) | (false, true) => Ok(ruling_of(&person.key, Topic::Presentation, decision.clone(), note)),
         (false, false) => Err(conflict(say!("presentation.recorded-meanwhile", name = person.name))),
     }
 }

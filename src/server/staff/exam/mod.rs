@@ -120,9 +120,12 @@ impl<'a> Exam<'a> {
             }
             _ if seen.is_some_and(|seen| seen != version) => Err(say!("staff.now-is-empty")),
             _ if to.is_none() && !said.in_files.is_empty() => Err(say!("staff.mark-in-files")),
-            _ => to
-                .map_or(Ok(()), |_| case.require_score(to))
-                .map(|()| Some(Change { key, from, to, seen: version })),
+            _ => {
+                if to.is_some() {
+                    case.require_score(to)?;
+                }
+                Ok(Some(Change { key, from, to, seen: version }))
+            }
         }
     }
 

@@ -33,9 +33,8 @@ async fn sheet_in(mut form: Multipart) -> Result<Vec<u8>, Refusal> {
         let place = if field.name() == Some("file") { &mut file } else { &mut pasted };
         *place = field.bytes().await.map_err(refusal)?.into();
     }
-    Some(if file.is_empty() { pasted } else { file })
-        .filter(|own| own.len() as u64 <= LARGEST_SHEET)
-        .ok_or_else(too_large)
+    let sheet = if file.is_empty() { pasted } else { file };
+    if sheet.len() as u64 > LARGEST_SHEET { Err(too_large()) } else { Ok(sheet) }
 }
 
 fn is_number(id: &str) -> bool {

@@ -177,12 +177,8 @@ pub fn outside_journal(student: &Enrolled, name: &str) -> Result<Vec<Event>> {
     );
     let path = Some(&live.policy.marks_path).filter(|_| live.policy.owns_marks);
     if let Some((path, time)) = path.and_then(|path| Some((path, changed_at(path)?))) {
-        events.push(Event::new(
-            time.try_into()?,
-            name,
-            files::name_of(path).into(),
-            say!("staff.file-edited"),
-        ));
+        let author = files::name_of(path).into();
+        events.push(Event::new(time.try_into()?, name, author, say!("staff.file-edited")));
     }
     Ok(events)
 }

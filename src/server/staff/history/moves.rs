@@ -80,20 +80,9 @@ pub fn index_moves(folder: &Folder, summary: &Summary) -> Result<()> {
             let time = deadline_in(written, None).ok().filter(|time| *time < now);
             let time = time.map_or(now, |time| now.min(time + SignedDuration::from_millis(999)));
             let person = keys.get(&(&own.student, &own.id)).copied().unwrap_or(&own.id);
-            db.run(
-                "INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                params![
-                    place as i64,
-                    person,
-                    own.student,
-                    own.exercise,
-                    own.from,
-                    own.to,
-                    own.why,
-                    Time(since),
-                    Time(time)
-                ],
-            )?;
+            let Move { student, exercise, from, to, why, .. } = own;
+            let values = (place as i64, person, student, exercise, from, to, why, Time(since), Time(time));
+            db.run("INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)?;
         }
         db.run("REPLACE INTO last_writing VALUES (1, ?)", [Time(summary.time)]).map(drop)
     })

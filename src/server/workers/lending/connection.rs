@@ -138,10 +138,8 @@ impl Connection {
         loop {
             self.app.queue.changed().await;
             if let Some(worker) = self.workers.next_to_nudge(&self.app) {
-                self.link
-                    .client
-                    .publish(wire::nudges(&self.workers.term, &worker), Default::default())
-                    .await?;
+                let subject = wire::nudges(&self.workers.term, &worker);
+                self.link.client.publish(subject, Default::default()).await?;
             }
         }
     }

@@ -103,10 +103,8 @@ impl Roll {
                 || self.fit().any(|other| other.about.id != worker && other.about.tools.contains(tool))
         };
         if let Some(tool) = graded.missed_tools.iter().find(is_elsewhere) {
-            return Some((
-                Inability::of_job(format!("the program calls `{tool}`; install it")),
-                REST_AFTER_A_LACK,
-            ));
+            let cause = format!("the program calls `{tool}`; install it");
+            return Some((Inability::of_job(cause), REST_AFTER_A_LACK));
         }
         let declines = Vec::from_iter(self.fit().filter_map(|other| other.decline_of(job)));
         let tries: u32 = declines.iter().map(|decline| decline.times).sum();

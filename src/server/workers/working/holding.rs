@@ -66,11 +66,9 @@ impl Holding {
 
     /// `None` if there is none within `patience`.
     pub fn next(&self, patience: Duration) -> Option<Task> {
-        self.has_task
-            .wait_timeout_while(lock(&self.line), patience, |line| line.is_empty())
-            .ok()?
-            .0
-            .pop_front()
+        let waited = self.has_task.wait_timeout_while(lock(&self.line), patience, |line| line.is_empty());
+        let (mut line, _) = waited.ok()?;
+        line.pop_front()
     }
 
     /// Whether the job is still wanted. If it ends while it runs, `cancel` fires.
@@ -80,10 +78,8 @@ impl Holding {
 
     /// Whether the job is still wanted.
     pub fn finish(&self, ticket: &Ticket, result: Finished) -> bool {
-        self.advance(
-            ticket,
-            Stage::Done { result: result.into(), sent: Instant::now(), patience: FIRST_PATIENCE },
-        )
+        let done = Stage::Done { result: result.into(), sent: Instant::now(), patience: FIRST_PATIENCE };
+        self.advance(ticket, done)
     }
 
     fn advance(&self, ticket: &Ticket, next: Stage) -> bool {
@@ -91,11 +87,8 @@ impl Holding {
     }
 
     pub fn tickets_of(&self, term: &str) -> Vec<Ticket> {
-        lock(&self.jobs)
-            .iter()
-            .filter(|(_, (own, _))| own == term)
-            .map(|(ticket, _)| ticket.clone())
-            .collect()
+        let jobs = lock(&self.jobs);
+        jobs.iter().filter(|(_, (own, _))| own == term).map(|(ticket, _)| ticket.clone()).collect()
     }
 
     pub fn end(&self, tickets: &[Ticket]) {
