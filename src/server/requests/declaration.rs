@@ -132,7 +132,7 @@ pub fn card(student: &Enrolled, given: &Given, own: Option<&OwnMark>, lang: Lang
             // What staff ruled of a teammate is that teammate's own.
             let state = Some(offer.state_of(key, reviews)).filter(|state| key == me || *state != Progress::Missed);
             let (name, id) = (&person.name, person.shown_id.clone());
-            Some(context! { name, id, declared, state => Serde(state.unwrap_or(Progress::Awaited)), is_me => key == me })
+            Some(context! { name, id, declared, state => Serde(state.unwrap_or(Progress::Awaited)) })
         };
         let state = offer.state_of(me, reviews);
         context! {

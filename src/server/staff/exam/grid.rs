@@ -41,7 +41,6 @@ fn render(exam: &Exam, filter: &Filter, edits: &Edits) -> Result<Response, Refus
                 "key": key,
                 "name": student.student,
                 "id": student.id,
-                "link": showing::work_link(key, exam.name()),
                 "value": edit.map_or(&*shown, |(typed, _)| typed),
                 "shown": shown,
                 "seen": exam.case(person, reviews).version(Matter::Mark),

@@ -19,7 +19,7 @@ export const timeShown = () => shownAt;
  * @param {string} address
  * @param {RequestInit} [options]
  */
-export async function fetchPage(address, options) {
+async function fetchPage(address, options) {
   const page = await documentIn(await request(address, options));
   if (!page.getElementById("context")) throw new Error(page.body.textContent?.trim() || given("unreachable"));
   return page;
@@ -66,7 +66,7 @@ function restoreFocus({ element, draft, wasTyping }) {
   if (wasTyping && !successor) document.dispatchEvent(new Event("desk-field-lost"));
 }
 
-export async function loadRestOfFile() {
+async function loadRestOfFile() {
   const place = await fetchBlocks();
   if (place) update(place);
 }
