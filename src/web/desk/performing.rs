@@ -73,10 +73,8 @@ impl Execution<'_> {
                 self.save(commenting::take_back(&self.viewing(), &placement)?, None)
             }
             Command::RuleOnPair { pair, ruling } => {
-                ensure!(
-                    self.assignment.pair_subjects.contains(&pair) && self.viewing().may_change(&pair),
-                    outdated()
-                );
+                let is_alike = self.assignment.pair_subjects.contains(&pair);
+                ensure!(is_alike && self.viewing().may_change(&pair), outdated());
                 self.on_shared(pair.clone(), |_| Ok(vec![(pair, ruling.map(Value::Pair))]))
             }
             Command::Share { names } => self.share(&names),

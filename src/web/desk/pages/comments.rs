@@ -46,13 +46,13 @@ pub fn shared_part(viewing: &Viewing, id: &str, placement: &SubjectPath) -> Opti
 
 pub fn one(work: &OpenWork, comment: &PlacedComment) -> Option<Value> {
     let mut view = CommentView::of(comment, &[], work.lang);
-    if let Some((path, line)) = comment.file.as_deref().zip(comment.line).filter(|_| !comment.outdated) {
+    let spot = comment.file.as_deref().zip(comment.line).filter(|_| !comment.outdated);
+    if let Some((path, line)) = spot {
         let source = super::files::kept_text(work.record, path).unwrap_or_default();
-        view.place = crate::pages::place_in_words(work.lang, &base::text::visible(path), source, line);
+        view.place = crate::pages::place_in_words(work.lang, &text::visible(path), source, line);
     }
     work.mask.cover(&mut view.place);
     view.code.iter_mut().for_each(|listing| work.mask.cover(&mut listing.code));
-    let spot = comment.file.as_ref().zip(comment.line).filter(|_| !comment.outdated);
     let is_idle = |rule: &String| rubric::why_idle(work, rule).is_some();
     Some(context! {
         key => token_of([&comment.subject.0]),

@@ -68,10 +68,8 @@ fn of_assignment(frame: &Frame, viewing: &Viewing, address: &Address) -> Result<
     let work = OpenWork::new(viewing, work)?;
     if address.view == View::Feedback {
         let (desk, exercise) = (frame.desk, &viewing.assignment.stored.batch.about.exercise);
-        return desk
-            .pages(desk.lang_of_results())
-            .feedback(exercise, &work.row.feedback())
-            .map(Answer::static_page);
+        let pages = desk.pages(desk.lang_of_results());
+        return pages.feedback(exercise, &work.row.feedback()).map(Answer::static_page);
     }
     let here = Address { show: address.show, part: address.part.clone(), ..work.address.clone() };
     render(frame, "desk/student.html", frame.around(viewing, &here), student::page(&work, &here))

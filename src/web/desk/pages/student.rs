@@ -20,27 +20,27 @@ pub fn page(work: &OpenWork, here: &Address) -> Value {
     let finish = assignment.reviews.scored_so(&own.owners, |score| score.done.is_some());
     let subjects = own.subjects();
     context! {
-           token => &own.token,
-           seen => assignment.seen_of_work(work.index, row),
-           version => work.record.version(),
-           work => lists::named(viewing, work.index),
-           is_finished => row.review_state == ReviewState::Done && own.state == ReviewState::Done,
-    request => request_of(work),
-    is_appealed => assignment.reviews.open_appeal(&own.owners).is_some(),
-           finished => finish.map(|entry| signature(work, entry)),
-           position => place.map(|place| place + 1),
-           previous => link_to(place.and_then(|place| place.checked_sub(1))),
-           next => link_to(Some(place.map_or(0, |place| place + 1))),
-           feedback => viewing.reviewer.link(&assignment.address(View::Feedback, &own.token)),
-           linked => locations::linker(work),
-           viewer => viewer(work, here),
-           findings => findings::of(work),
-           cases => cases::list(work, here),
-           comments => comments::all(work),
-           rubric => rubric::of(work),
-           dispute => assignment.disputes.contains(&subjects).then(|| disputes::of(viewing, &subjects)),
-           history => history_of(work),
-       }
+        token => &own.token,
+        seen => assignment.seen_of_work(work.index, row),
+        version => work.record.version(),
+        work => lists::named(viewing, work.index),
+        is_finished => row.review_state == ReviewState::Done && own.state == ReviewState::Done,
+        request => request_of(work),
+        is_appealed => assignment.reviews.open_appeal(&own.owners).is_some(),
+        finished => finish.map(|entry| signature(work, entry)),
+        position => place.map(|place| place + 1),
+        previous => link_to(place.and_then(|place| place.checked_sub(1))),
+        next => link_to(Some(place.map_or(0, |place| place + 1))),
+        feedback => viewing.reviewer.link(&assignment.address(View::Feedback, &own.token)),
+        linked => locations::linker(work),
+        viewer => viewer(work, here),
+        findings => findings::of(work),
+        cases => cases::list(work, here),
+        comments => comments::all(work),
+        rubric => rubric::of(work),
+        dispute => assignment.disputes.contains(&subjects).then(|| disputes::of(viewing, &subjects)),
+        history => history_of(work),
+    }
 }
 
 /// The widest pane, with its tabs. What is asked for and no longer there gives way to the first file.
@@ -96,13 +96,8 @@ fn history_of(work: &OpenWork) -> Value {
     let subjects: Vec<_> = own.subjects().into_iter().chain(placements.cloned()).collect();
     let began = subjects.iter().flat_map(|subject| reviews.history(subject)).map(|entry| entry.time).min();
     let comments = work.row.comments.iter().map(|comment| SubjectPath::comment(&comment.placement.comment));
-    let shared: Vec<_> = own
-        .given
-        .iter()
-        .map(|id| SubjectPath::item(id))
-        .chain(comments)
-        .unique_by(|own| own.0.clone())
-        .collect();
+    let items = own.given.iter().map(|id| SubjectPath::item(id));
+    let shared = items.chain(comments).unique_by(|own| own.0.clone()).collect_vec();
     let entries = |subject| reviews.history(subject).iter().map(move |entry| (subject, entry));
     let edits = shared.iter().flat_map(entries).filter(|(subject, entry)| {
         Some(entry.time) > began && !reviews.replaced_by(subject, entry).is_empty()
