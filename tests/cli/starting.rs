@@ -83,6 +83,10 @@ fn record_saves_input_arguments_files_and_status() {
     assert_eq!(lab.read("log"), "first\n");
     lab.run("grade cases/double/ours.sh --case files").success();
     lab.pipe("record files", "").code(2).stderr(contains("nothing is overwritten"));
+
+    let lab = with_reference("stdout = false", "echo oops >&2");
+    lab.pipe("record errors", "5\n").success();
+    assert!(lab.read("cases/double-errors/case.toml").ends_with("stderr = true\n"));
 }
 
 #[test]

@@ -73,7 +73,8 @@ fn run_and_save(machine: &Machine, exercise: &Exercise, name: &str, args: &[Stri
     let (mut goldens, first) = replay(&case)?;
     if !first.stderr.is_empty() && defaults.delivery == Delivery::Stdin && !defaults.stderr {
         case.keys.set("stderr", true);
-        goldens.insert(1, Golden { output: Output::Stderr, bytes: first.stderr });
+        let after_stdout = usize::from(!defaults.ignores_stdout);
+        goldens.insert(after_stdout, Golden { output: Output::Stderr, bytes: first.stderr });
     }
     let (again, _) = replay(&case)?;
     let varies = (again != goldens).then(|| {
