@@ -20,7 +20,8 @@ fn main() -> io::Result<()> {
 
 /// A teacher may have removed the folder, or be halfway through adding a case to it.
 fn bundled_folders(cases: &Path) -> io::Result<Vec<PathBuf>> {
-    let folders = if cases.is_dir() { sorted_entries(cases)? } else { Vec::new() };
+    let may_be_bundled = cases.is_dir() && !hides_cases(&cases.join("course.toml"));
+    let folders = if may_be_bundled { sorted_entries(cases)? } else { Vec::new() };
     let mut bundled = Vec::new();
     for exercise in folders.iter().filter(|folder| is_bundled(folder)) {
         let prefix = format!("{}-", exercise.display());
@@ -34,10 +35,14 @@ fn bundled_folders(cases: &Path) -> io::Result<Vec<PathBuf>> {
 
 /// Binaries go to students, so a teacher's own exercises and hidden cases must stay out of them.
 fn is_bundled(folder: &Path) -> bool {
-    fs::read_to_string(folder.join("exercise.toml")).is_ok_and(|settings| {
-        settings.contains("reference = \"builtin:")
-            && !settings.lines().any(|line| line.trim_start().starts_with("hidden"))
-    })
+    let settings = folder.join("exercise.toml");
+    fs::read_to_string(&settings).is_ok_and(|text| text.contains("reference = \"builtin:"))
+        && !hides_cases(&settings)
+}
+
+fn hides_cases(settings: &Path) -> bool {
+    fs::read_to_string(settings)
+        .is_ok_and(|text| text.lines().any(|line| line.trim_start().starts_with("hidden")))
 }
 
 fn sorted_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
