@@ -20,7 +20,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["name", "template"])]
     roster: Option<PathBuf>,
     /// The shape of the exercise
-    #[arg(long, alias = "shape", value_enum, default_value = "io")]
+    #[arg(long, value_enum, default_value = "io")]
     template: Template,
 }
 
