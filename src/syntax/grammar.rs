@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
-use tree_sitter::{ParseOptions, ParseState, Parser, Query, Tree};
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Query, Tree};
 
 use super::conventions::Conventions;
 use super::registry::merged;
@@ -66,6 +66,22 @@ impl Grammar {
         };
         let options = Some(ParseOptions::new().progress_callback(&mut within_budget));
         parser.parse_with_options(&mut |at, _| text.as_bytes().get(at..).unwrap_or_default(), None, options)
+    }
+}
+
+/// Visits the nodes in the order of the text, and the children of those for which `visit` gives true. It has no
+/// recursion, since a student's nesting must not overflow our stack.
+pub fn walk(tree: &Tree, mut visit: impl FnMut(Node) -> bool) {
+    let mut cursor = tree.walk();
+    loop {
+        if visit(cursor.node()) && cursor.goto_first_child() {
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return;
+            }
+        }
     }
 }
 

@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use regex::regex;
-use tree_sitter::{Node, Tree};
 
 use super::c_outline::declared_name;
-use super::grammar::Grammar;
+use super::grammar::{Grammar, walk};
 use super::{Language, Unit};
 
 pub struct NameUse<'a> {
@@ -38,34 +37,21 @@ impl Language {
 fn spans_of_names((grammar, text): (Grammar, &str)) -> Option<Vec<Range<usize>>> {
     let in_macro = regex!(r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\b([A-Za-z_]\w*)"#);
     let mut spans = Vec::new();
-    for_each_node(&grammar.parse(text)?, |node| match node.kind() {
-        "preproc_arg" => {
-            let (start, pieces) = (node.start_byte(), in_macro.captures_iter(&text[node.byte_range()]));
-            spans.extend(
-                pieces.filter_map(|piece| piece.get(1)).map(|word| start + word.start()..start + word.end()),
-            );
+    walk(&grammar.parse(text)?, |node| {
+        match node.kind() {
+            "preproc_arg" => {
+                let (start, pieces) = (node.start_byte(), in_macro.captures_iter(&text[node.byte_range()]));
+                let words = pieces.filter_map(|piece| piece.get(1));
+                spans.extend(words.map(|word| start + word.start()..start + word.end()));
+            }
+            "identifier" | "type_identifier" | "namespace_identifier" | "primitive_type" => {
+                spans.push(node.byte_range());
+            }
+            _ => {}
         }
-        "identifier" | "type_identifier" | "namespace_identifier" | "primitive_type" => {
-            spans.push(node.byte_range());
-        }
-        _ => {}
+        true
     });
     Some(spans)
-}
-
-fn for_each_node(tree: &Tree, mut visit: impl FnMut(Node)) {
-    let mut cursor = tree.walk();
-    loop {
-        visit(cursor.node());
-        if cursor.goto_first_child() {
-            continue;
-        }
-        while !cursor.goto_next_sibling() {
-            if !cursor.goto_parent() {
-                return;
-            }
-        }
-    }
 }
 
 fn qualifier_ending(before: &str, has_arrows: bool) -> Option<&str> {
@@ -87,7 +73,7 @@ impl Unit {
 
 fn spans_of_declared((grammar, text): (Grammar, &str)) -> Option<Vec<Range<usize>>> {
     let mut names = Vec::new();
-    for_each_node(&grammar.parse(text)?, |node| {
+    walk(&grammar.parse(text)?, |node| {
         let is_at_top =
             || node.parent().is_some_and(|up| up.parent().is_none() || up.kind() == "preproc_ifdef");
         match node.kind() {
@@ -99,6 +85,7 @@ fn spans_of_declared((grammar, text): (Grammar, &str)) -> Option<Vec<Range<usize
             }
             _ => {}
         }
+        true
     });
     Some(names)
 }

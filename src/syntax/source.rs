@@ -177,22 +177,16 @@ impl Unit {
 }
 
 fn without_comments((grammar, text): (Grammar, &str)) -> Option<String> {
-    let tree = grammar.parse(text)?;
-    let (mut code, mut copied, mut cursor) = (String::new(), 0, tree.walk());
-    loop {
-        let node = cursor.node();
-        if node.kind().ends_with("comment") {
+    let (mut code, mut copied) = (String::new(), 0);
+    grammar::walk(&grammar.parse(text)?, |node| {
+        let is_comment = node.kind().ends_with("comment");
+        if is_comment {
             code += text.get(copied..node.start_byte()).unwrap_or_default();
             copied = node.end_byte();
-        } else if cursor.goto_first_child() {
-            continue;
         }
-        while !cursor.goto_next_sibling() {
-            if !cursor.goto_parent() {
-                return Some(code + text.get(copied..).unwrap_or_default());
-            }
-        }
-    }
+        !is_comment
+    });
+    Some(code + text.get(copied..).unwrap_or_default())
 }
 
 /// Whether it is the path of a test, also as Java and JavaScript name them: `StackTest.java`, `stack.spec.js`.

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use tree_sitter::Node;
 
 use super::c_outline::declared_name;
-use super::grammar::{Grammar, conventions_of};
+use super::grammar::{Grammar, conventions_of, walk};
 use super::outline::{DefinitionKind, Outline};
 use super::tree_reader::Reader;
 
@@ -38,22 +38,13 @@ pub fn read(grammar: Grammar, path: &str, source: &str) -> Option<Outline> {
             reader.outline.starts |= acts(&mut reader, node);
         }
     }
-    // A cursor and no recursion: a student's nesting must not overflow our stack.
-    let mut cursor = tree.walk();
     let mut disabled_until = 0;
-    loop {
-        let node = cursor.node();
+    walk(&tree, |node| {
         disabled_until = disabled_until.max(reader.end_of_disabled_code(node));
         let is_partly_enabled = node.end_byte() > disabled_until;
-        if is_partly_enabled && reader.visit(node) && cursor.goto_first_child() {
-            continue;
-        }
-        while !cursor.goto_next_sibling() {
-            if !cursor.goto_parent() {
-                return Some(reader.outline);
-            }
-        }
-    }
+        is_partly_enabled && reader.visit(node)
+    });
+    Some(reader.outline)
 }
 
 impl Reader<'_> {
