@@ -127,11 +127,8 @@ impl Languages {
     /// Each that a file of this name may be in.
     pub fn all_of_name(&self, path: &str) -> impl Iterator<Item = &Arc<Language>> {
         let is_settled = self.of_name(path).is_some_and(|first| self.chosen.contains(&first.id));
-        self.iter().filter(move |language| language.has_extension(path)).take(if is_settled {
-            1
-        } else {
-            usize::MAX
-        })
+        let most = if is_settled { 1 } else { usize::MAX };
+        self.iter().filter(move |language| language.has_extension(path)).take(most)
     }
 
     /// By its extension, and its text where languages share that; for a script, by its `#!` line first.
