@@ -3,8 +3,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::output;
-use base::messages::{Lang, Message};
+use base::messages::Lang;
 use base::text;
+use engine::report::words::in_words;
 use server::Folder;
 use server::privacy::Erasure;
 
@@ -30,19 +31,16 @@ fn print_list(heading: &str, lines: impl IntoIterator<Item = String>) -> Result<
     if lines.is_empty() { Ok(()) } else { output::print(&format!("{}\n{lines}", text::visible(heading))) }
 }
 
-fn in_words(messages: Vec<Message>) -> impl Iterator<Item = String> {
-    messages.into_iter().map(|message| message.words(Lang::En))
-}
-
 impl Arguments {
     pub fn run(self) -> Result<bool> {
         let folder = Folder::open(&self.out)?;
         let erasure = Erasure::of(&folder, &self.student)?;
         let (name, id) = (erasure.name(), erasure.id());
-        print_list(&format!("This erases {name} ({id}), for good:"), in_words(erasure.what_goes()))?;
-        print_list("It keeps:", in_words(erasure.what_stays()))?;
-        print_list("It cannot reach:", in_words(Erasure::beyond_reach()))?;
-        in_words(erasure.obstacles()).for_each(|obstacle| output::problem(&obstacle));
+        let heading = format!("This erases {name} ({id}), for good:");
+        print_list(&heading, in_words(&erasure.what_goes(), Lang::En))?;
+        print_list("It keeps:", in_words(&erasure.what_stays(), Lang::En))?;
+        print_list("It cannot reach:", in_words(&Erasure::beyond_reach(), Lang::En))?;
+        in_words(&erasure.obstacles(), Lang::En).iter().for_each(|obstacle| output::problem(obstacle));
         ensure!(erasure.obstacles().is_empty(), "nothing was erased");
         if self.dry_run {
             return output::print("This was a dry run, so nothing was erased.\n").map(|()| true);

@@ -6,11 +6,11 @@ use serde_json::json;
 
 use super::embedded::BUNDLED_COURSE;
 use super::{Shared, output, summary};
-use base::messages::{Lang, Message};
+use base::messages::Lang;
 use base::text;
 use engine::grade::SCHEMA;
-use engine::report;
 use engine::report::text::{BAD, GOOD, paint};
+use engine::report::{self, words::in_words};
 use sandbox::{Protection, Runner, SandboxMode};
 use server::Folder;
 use server::course::{self, Origin, Preview, Request, Signature};
@@ -50,15 +50,11 @@ impl Arguments {
         let preview = course::publish(&folder, request, runner, || {
             output::note("Waiting for another publishing to end.")
         })?;
-        output::warn_all(in_words(&preview.remarks));
-        in_words(&preview.problems).into_iter().for_each(|problem| output::problem(&problem));
+        output::warn_all(in_words(&preview.remarks, Lang::En));
+        in_words(&preview.problems, Lang::En).into_iter().for_each(|problem| output::problem(&problem));
         output::print(&if as_json { as_json_text(&preview)? } else { as_text(&preview) })?;
         Ok(preview.problems.is_empty())
     }
-}
-
-fn in_words(messages: &[Message]) -> Vec<String> {
-    messages.iter().map(|message| message.words(Lang::En)).collect()
 }
 
 fn as_json_text(preview: &Preview) -> Result<String> {
@@ -66,8 +62,8 @@ fn as_json_text(preview: &Preview) -> Result<String> {
         "schema": SCHEMA,
         "published": preview.edition.is_some(),
         "edition": preview.edition,
-        "problems": in_words(&preview.problems),
-        "warnings": in_words(&preview.remarks),
+        "problems": in_words(&preview.problems, Lang::En),
+        "warnings": in_words(&preview.remarks, Lang::En),
         "checked": preview.checked,
         "files": preview.files,
         "assignments": preview.assignments,
