@@ -77,12 +77,15 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
     })
 }
 
-/// The files of the references, of the right versions of functions, and of `right/`.
-fn solutions_of(exercise: &Exercise) -> Result<Vec<PathBuf>> {
-    let references =
-        exercise.programs.iter().filter_map(|program| program.reference.as_ref()?.program().cloned());
+/// The references, the right versions of functions, and `right/`, by their paths from the exercise's folder.
+pub fn places_of_solutions(exercise: &Exercise) -> impl Iterator<Item = PathBuf> {
+    let references = exercise.programs.iter().filter_map(|own| own.reference.as_ref()?.program().cloned());
     let right_versions = exercise.settings.functions.iter().filter_map(|function| function.right.clone());
-    programs_at(exercise, references.chain(right_versions).chain([RIGHT_FOLDER.into()]))
+    references.chain(right_versions).chain([RIGHT_FOLDER.into()])
+}
+
+fn solutions_of(exercise: &Exercise) -> Result<Vec<PathBuf>> {
+    programs_at(exercise, places_of_solutions(exercise))
 }
 
 /// A header or a Makefile is commonly the same in the starter and in a solution.

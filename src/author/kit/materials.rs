@@ -8,9 +8,7 @@ use super::bundle::{Bundle, programs_of};
 use super::repository::visible_cases;
 use super::{leaks, strays};
 use base::{files, golden};
-use engine::course::{
-    DEFAULT_FOLDER, Exercise, FILES_FOLDER, RIGHT_FOLDER, SETTINGS_FILE, STARTER_FOLDER, WRONG_FOLDER,
-};
+use engine::course::{DEFAULT_FOLDER, Exercise, FILES_FOLDER, SETTINGS_FILE, STARTER_FOLDER, WRONG_FOLDER};
 use engine::handin::File;
 
 /// The starter, the provided files, and the public cases with their outputs as plain text.
@@ -57,21 +55,16 @@ fn unframe_goldens(bundle: &mut Bundle) {
 
 /// Whether students may have a file of the exercise's folder that its statement names. `path` has no `..`.
 pub fn may_attach(exercise: &Exercise, path: &Path) -> bool {
-    let references = exercise.programs.iter().filter_map(|own| own.reference.as_ref()?.program().cloned());
-    let right_versions = exercise.settings.functions.iter().filter_map(|function| function.right.clone());
     let hidden_suites = exercise.cases.iter().filter(|case| case.hidden).flat_map(|case| &case.suite);
     let networks = |hidden| {
-        exercise
-            .cases
-            .iter()
-            .filter(move |case| case.hidden == hidden)
-            .flat_map(|case| case.settings.network_files())
+        let cases = exercise.cases.iter().filter(move |case| case.hidden == hidden);
+        cases.flat_map(|case| case.settings.network_files())
     };
     let of_hidden_cases = networks(true).filter(|files| !networks(false).any(|own| own.paths == files.paths));
-    let mut secrets = (references.chain(right_versions))
+    let mut secrets = leaks::places_of_solutions(exercise)
         .chain(hidden_suites.flat_map(|suite| suite.paths()).map(Into::into))
         .chain(of_hidden_cases.flat_map(|files| &files.paths).map(Into::into))
-        .chain([RIGHT_FOLDER, WRONG_FOLDER, SETTINGS_FILE].map(Into::into));
+        .chain([WRONG_FOLDER, SETTINGS_FILE].map(Into::into));
     let place = exercise.folder.join(path);
     if secrets.any(|secret| place.starts_with(exercise.folder.join(secret)))
         || files::extension_of(path) == "snap"
