@@ -157,8 +157,7 @@ fn case_of(question: &Node, test: &Node, ending: &str, runs_code: bool) -> Resul
     ensure!(kind != "python3_w_input" || !has_code, "code that runs with typed input cannot be carried over");
     let written = text_of(&test["expected"]).trim_end().to_owned();
     let (compare, expected) = match question["grader"].text.trim() {
-        "" | "EqualityGrader" => ("lines", written),
-        "NearEqualityGrader" => ("lines", written),
+        "" | "EqualityGrader" | "NearEqualityGrader" => ("lines", written),
         "RegexGrader" => {
             ("regex", patterns::rewrite(&written, Dialect::Php, false).map_err(anyhow::Error::msg)?)
         }
