@@ -1,6 +1,7 @@
-//! Each command's help lists the shared flags that it uses. It accepts the others too, and ignores them.
+//! Each command's help lists the shared flags that it uses. It refuses the others.
 
-use clap::{Arg, Command};
+use clap::error::ErrorKind;
+use clap::{Arg, ArgMatches, Command};
 
 /// The long names of the shared flags that a command uses.
 fn used_by(command: &str) -> &'static [&'static str] {
@@ -67,4 +68,17 @@ pub fn with_own_flags(root: Command) -> Command {
         };
         command.args(shared.iter().map(own_copy))
     })
+}
+
+/// A flag that did nothing would mislead, as `hunt --case` would. `--lang` is also the language of any error.
+pub fn refuse_unused(root: &mut Command, given: &ArgMatches) -> Result<(), clap::Error> {
+    let name = given.subcommand_name().unwrap_or_default();
+    let shared = root.get_arguments().filter(|flag| flag.is_global_set());
+    let is_given = |flag: &&Arg| given.contains_id(flag.get_id().as_str());
+    let is_unused = |long: &&str| *long != "lang" && !used_by(name).contains(long);
+    let Some(unused) = shared.filter(is_given).filter_map(Arg::get_long).find(is_unused) else {
+        return Ok(());
+    };
+    let cause = format!("`{name}` does not use --{unused}; leave it out");
+    Err(root.error(ErrorKind::UnknownArgument, cause))
 }

@@ -140,7 +140,9 @@ fn command_line() -> clap::Command {
 }
 
 pub fn main() -> ExitCode {
-    let arguments = Arguments::from_arg_matches(&command_line().get_matches());
+    let mut root = command_line();
+    let given = root.get_matches_mut();
+    let arguments = help::refuse_unused(&mut root, &given).and_then(|()| Arguments::from_arg_matches(&given));
     let Arguments { command, mut shared } = arguments.unwrap_or_else(|error| error.exit());
     shared.exercise = shared.exercise_names.first().cloned();
     // A panic is a fault of ours like any other, so it too must be status 2.

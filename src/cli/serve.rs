@@ -3,12 +3,11 @@ use std::net::{IpAddr, SocketAddr};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::embedded::BUNDLED_COURSE;
 use super::{Shared, output};
 use gradebook::results::Remembered;
-use sandbox::SandboxMode;
 use server::course::Origin;
 use server::{Options, Server};
 
@@ -47,10 +46,6 @@ impl Arguments {
     }
 
     pub fn run(self, shared: &Shared) -> Result<bool> {
-        ensure!(
-            shared.sandbox.is_none_or(|mode| mode == SandboxMode::Require),
-            "the server runs students' programs only in full confinement; leave out --sandbox"
-        );
         let broker = self.queue.broker()?;
         Remembered::load(&self.out)?.require_same(&self.out, None)?;
         let (term_file, cases) = (Some(self.file.as_path()), shared.cases.as_deref());

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use super::assignment::{Destination, Effort, Grading};
@@ -29,10 +29,6 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
         shared.wants_json()?;
-        ensure!(
-            shared.exercise.is_none() && shared.case.is_empty(),
-            "a term is graded whole, so it takes no --exercise or --case; a rerun does only what is new"
-        );
         let (out, now) = (&self.destination.out, Timestamp::now());
         let remembered = Remembered::load(out)?;
         remembered.require_same(out, None)?;

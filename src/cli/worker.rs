@@ -1,10 +1,9 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::{Shared, output};
 use base::files::MIB;
-use sandbox::SandboxMode;
 use server::workers::{self, Broker};
 
 /// Grade for the servers that use a NATS broker
@@ -41,10 +40,6 @@ impl Queue {
 
 impl Arguments {
     pub fn run(self, shared: &Shared) -> Result<bool> {
-        ensure!(
-            shared.sandbox.is_none_or(|mode| mode == SandboxMode::Require),
-            "a worker runs students' programs only in full confinement; leave out --sandbox"
-        );
         let broker = self.queue.broker()?.context("name the broker with --queue")?;
         let tell_of_start =
             |name: &str| output::print(&format!("The worker {name} is connected to {broker}.\n"));

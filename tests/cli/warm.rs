@@ -48,6 +48,13 @@ fn the_racket_corpus_passes_warm() {
 }
 
 #[test]
+fn the_java_corpus_passes_from_an_archive() {
+    needs!("javac", "java");
+    let table = only_warm("java", "java", "run", "true -Xmx{heap} -Xss{stack} -Dfile.encoding=UTF-8 {class}");
+    corpus::passes_under("java", &table, |_| true);
+}
+
+#[test]
 fn java_is_built_by_a_warm_compiler() {
     needs!("javac", "java");
     let table = only_warm("java", "javac", "build", "true -d {program} {sources}");
@@ -154,6 +161,8 @@ fn pytest_is_forked_and_a_failing_test_is_run_plainly() {
     needs!("pytest");
     let settings = "sources = ['double.py']\nreference = 'double.py'\n[[suite]]\nname = 'unit'\nframework = 'pytest'\n\
                     files = ['test_double.py']";
+    let tests =
+        "from double import twice\ndef test_a(): assert twice(1) == 2\ndef test_b(): assert twice(21) == 42";
     let lab = Lab::new();
     if !runs_are_apart(&lab) {
         return;
@@ -161,13 +170,15 @@ fn pytest_is_forked_and_a_failing_test_is_run_plainly() {
     lab.write_all(&[
         ("cases/double/exercise.toml", settings),
         ("cases/double/double.py", "def twice(n): return 2 * n"),
-        ("cases/double/test_double.py", "from double import twice\ndef test_twice(): assert twice(21) == 42"),
+        ("cases/double/test_double.py", tests),
     ]);
     lab.run("bless --accept").success();
-    for (student, is_right) in [("a", "True"), ("b", "1"), ("c", "is_warm"), ("d", "not is_warm")] {
-        let source = format!("{IS_WARM_PY}def twice(n): return 2 * n * ({is_right})");
+    // The last two fail the second test among the others, and only the first of them passes it alone.
+    let ways = ["True", "1", "is_warm", "not is_warm", "next(calls, 0)", "n < 2"];
+    for (student, is_right) in ('a'..).zip(ways) {
+        let source = format!("{IS_WARM_PY}calls = iter([1])\ndef twice(n): return 2 * n * ({is_right})");
         lab.write(&format!("class/{student}/double.py"), source);
     }
     let results = lab.json("class class --out out --jobs 1 --sandbox require", 0);
-    assert_eq!(column(&results["students"], "score"), [10.0; 4]);
+    assert_eq!(column(&results["students"], "score"), [10.0, 10.0, 10.0, 10.0, 10.0, 5.0]);
 }

@@ -22,7 +22,7 @@ fn it_does_not_start_without_full_confinement() {
         lab.run(serve).code(2).stderr(contains("full confinement")).stderr(contains(words));
         assert!(!lab.path("out").exists() && lab.leftovers() == 0);
     }
-    course("").run(&format!("{serve} --sandbox off")).code(2).stderr(contains("full confinement"));
+    course("").run(&format!("{serve} --sandbox off")).code(2).stderr(contains("does not use --sandbox"));
 }
 
 fn find(served: &Served, folder: &str, ending: &str) -> Option<PathBuf> {

@@ -51,10 +51,12 @@ impl Task for BuildCheck {
     }
 
     fn may_keep(answer: &Build<Built>, author: Author) -> bool {
-        answer
-            .failure()
-            .is_none_or(|failure| author == Author::Student && !is_transient(failure.doubt.as_deref()))
+        may_keep_build(answer, author)
     }
+}
+
+fn may_keep_build<T>(build: &Build<T>, author: Author) -> bool {
+    build.failure().is_none_or(|failure| author == Author::Student && !is_transient(failure.doubt.as_deref()))
 }
 
 impl BuildCheck {
@@ -95,5 +97,9 @@ impl Task for BuildWhole {
     fn run(&self, subject: &Subject) -> Result<Self::Answer> {
         let names = subject.functions()?.iter().map(|(name, _)| name.clone()).collect();
         Ok(subject.whole()?.failure().cloned().map_or(Build::Ready(names), Build::Failed))
+    }
+
+    fn may_keep(answer: &Self::Answer, author: Author) -> bool {
+        may_keep_build(answer, author)
     }
 }

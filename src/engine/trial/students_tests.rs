@@ -14,7 +14,7 @@ use super::subject::{Subject, Task};
 use super::suite_builds;
 use crate::course::Suite;
 use crate::judge::SuiteRunner;
-use crate::program::{Build, Staged};
+use crate::program::{Author, Build, Staged, is_transient};
 use crate::transcript::Transcript;
 
 #[derive(Hash)]
@@ -65,8 +65,14 @@ impl Task for OnRightProgram<'_> {
         let opening = name.map_or(say!("own-tests.must-pass"), |name| {
             say!("own-tests.must-pass-named", name = text::brief(name, 100))
         });
+        let doubt = finding.doubt.filter(|doubt| is_transient(Some(doubt)));
         let finding = Finding::with_blank_evidence(Cause::FailedTest, opening.then(finding.message));
+        let finding = Finding { doubt, ..finding };
         Ok(Passing::NotAll(finding, run.whole_transcript(store)?.map(Arc::new)))
+    }
+
+    fn may_keep(answer: &Passing, _: Author) -> bool {
+        !matches!(answer, Passing::NotAll(finding, _) if is_transient(finding.doubt.as_deref()))
     }
 }
 
@@ -112,5 +118,6 @@ fn unbuilt(suite: &Suite, failure: &BuildFailure) -> Finding {
     let said = failure.said.lines().filter(is_of_tests).join("\n");
     let mut finding = Finding::new(Cause::BuildFailed, say!("own-tests.unbuilt"));
     finding.evidence().add_panel(say!("panel.compiler"), said.as_bytes());
+    finding.doubt = failure.doubt.clone().filter(|doubt| is_transient(Some(doubt)));
     finding
 }

@@ -185,9 +185,11 @@ fn member_of(app: &App, course: &Course, launch: &Launch) -> Result<Member> {
     let listed_as = || app.db().read(|db| members::role_in(db, course.id, &member.subject));
     if listed_as()?.is_none()
         && let Some(platform) = platforms::with_id(app, &launch.platform)?
+        // They may have just been added.
+        && fetching::members(app, &platform, course).is_err()
     {
-        // They may have just been added. If the list cannot be had, the launch stands.
-        let _ = fetching::members(app, &platform, course);
+        // The least that the launch can mean, until a list comes.
+        return Ok(Member { role: Some(Role::Assistant), ..member });
     }
     Ok(Member { role: listed_as()?.or(member.role), ..member })
 }
