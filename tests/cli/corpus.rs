@@ -3,16 +3,9 @@
 
 use crate::support::*;
 
-fn passes(language: &str, tool: &str) {
-    needs!(tool);
-    passes_under(language, "[language.prolog]\nextensions = ['pro']", |_| true);
-}
-
-pub fn passes_under(language: &str, tables: &str, is_chosen: fn(&str) -> bool) {
+/// With the language's programs in `corpus/`, and `tables` in the exercise's settings.
+pub fn lab_with(language: &str, tables: &str) -> Option<Lab> {
     let mut lab = Lab::new();
-    if !runs_are_apart(&lab) {
-        return;
-    }
     lab.write("cases/sum/exercise.toml", format!("time_limit = '10s'\n{tables}"));
     lab.case("sum-small", "3\n1 -2 43\n", "42\n");
     lab.case("sum-large", format!("50000\n{}\n", ["100000"; 50_000].join(" ")), "5000000000\n");
@@ -20,9 +13,14 @@ pub fn passes_under(language: &str, tables: &str, is_chosen: fn(&str) -> bool) {
     // Under its own name, `cargo install --git` would take a student's package for a second one of ours.
     let rename = "find corpus -name Cargo.toml.in | while read -r path; do mv $path ${path%.in}; done";
     lab.shell(&format!("cp -R '{PROJECT}/tests/corpus/{language}' corpus; {rename}")).success();
+    runs_are_apart(&lab).then_some(lab)
+}
+
+fn passes(language: &str, tool: &str) {
+    needs!(tool);
+    let Some(lab) = lab_with(language, "[language.prolog]\nextensions = ['pro']") else { return };
     let programs = std::fs::read_dir(lab.path("corpus")).unwrap();
-    let chosen = programs.map(Result::unwrap).filter(|own| is_chosen(own.file_name().to_str().unwrap()));
-    let paths: Vec<_> = chosen.map(|program| program.path()).collect();
+    let paths: Vec<_> = programs.map(|program| program.unwrap().path()).collect();
     assert!(!paths.is_empty());
     let failures = paths
         .iter()
