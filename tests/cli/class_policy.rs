@@ -98,7 +98,9 @@ fn a_reviewers_marks_survive_regrading() {
 #[test]
 fn a_mistake_in_a_policy_file_is_named_and_writes_no_gradebook() {
     let lab = lab("[[rule]]\nname = 'style'\ncheck = 'review'\npenalty = 2");
-    lab.write("class/ana.c", DOUBLE_C);
+    for student in ["ana", "bia", "caio"] {
+        lab.write(&format!("class/{student}.c"), DOUBLE_C);
+    }
     for (index, (flag, contents, complaint)) in [
         (
             "marks",
@@ -110,6 +112,8 @@ fn a_mistake_in_a_policy_file_is_named_and_writes_no_gradebook() {
         ("marks", "student,item,score\nana,style,1,5", "more cells than the header"),
         ("marks", "student,item,score\nana,style,good", "not a number"),
         ("marks", "student,score\nana,1\nana,2", "already scored"),
+        ("marks", "student,score\nana & bia,1\nbia & ana,2", "already scored"),
+        ("marks", "student,score\nana & bia,1\nana & caio,2", "already scored"),
         ("roster", "ana\nbia", "add a header row"),
         ("policy", "deadline = '2020-03-31 23:59'", "has no time zone"),
         ("policy", "dedline = 1", "did you mean `deadline`"),

@@ -86,10 +86,17 @@ fn scored(ruling: &Ruling) -> Option<String> {
     ruling.item().or(ruling.whole_mark().map(|_| "mark")).map(text::slug)
 }
 
+/// Two rows name the same person, and neither is the more personal: one that names only some of the other's people.
+fn are_rivals(one: &[usize], other: &[usize]) -> bool {
+    let is_within = |some: &[usize], all: &[usize]| some.iter().all(|person| all.contains(person));
+    one.iter().any(|person| other.contains(person)) && is_within(one, other) == is_within(other, one)
+}
+
 impl Team {
     fn add(&mut self, named: &[usize], ruling: &Ruling) -> Result<()> {
         let is_repeated = |(others, earlier): &&(Vec<usize>, Ruling)| {
-            others == named && scored(ruling).is_some() && scored(earlier) == scored(ruling)
+            let contradicts = earlier.decision != ruling.decision && are_rivals(others, named);
+            (others == named || contradicts) && scored(ruling).is_some() && scored(earlier) == scored(ruling)
         };
         if let Some((_, earlier)) = self.rulings.iter().find(is_repeated) {
             bail!("{}: this was already scored at {}; keep one of the rows", ruling.author, earlier.author);
