@@ -1,6 +1,7 @@
 //! Whose fault it is that something could not be graded.
 
 use std::fmt::{self, Display};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::messages::{Lang, Message};
 
@@ -62,6 +63,16 @@ impl Display for Fault {
 }
 
 impl std::error::Error for Fault {}
+
+/// What a panic becomes.
+pub fn bug() -> anyhow::Error {
+    anyhow::anyhow!("this is a bug in gabarito; please report it")
+}
+
+/// A panic in `work` is an error like any other, so that its thread goes on.
+pub fn catching_panics<T>(work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(bug()))
+}
 
 pub trait Blame<T> {
     fn blame_course(self) -> Result<T>;

@@ -146,8 +146,7 @@ pub fn main() -> ExitCode {
     let Arguments { command, mut shared } = arguments.unwrap_or_else(|error| error.exit());
     shared.exercise = shared.exercise_names.first().cloned();
     // A panic is a fault of ours like any other, so it too must be status 2.
-    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| run(command, &shared)));
-    match outcome.unwrap_or_else(|_| Err(anyhow::anyhow!("this is a bug in gabarito; please report it"))) {
+    match base::fault::catching_panics(|| run(command, &shared)) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
         Err(error) => {

@@ -14,6 +14,7 @@ use crate::folder::Folder;
 use crate::journals::changed_at;
 use crate::log;
 use crate::staff::Summarizer;
+use base::fault::catching_panics;
 use base::parallel::lock;
 
 const TICK: Duration = Duration::from_millis(100);
@@ -131,10 +132,7 @@ pub fn keep(app: &App) {
         let (seen, started) = (state.changes, Instant::now());
         state.is_awaited = false;
         drop(state);
-        let attempt =
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| bring_up_to_date(app, &mut in_use)));
-        let attempt =
-            attempt.unwrap_or_else(|_| Err(anyhow::anyhow!("this is a bug in gabarito; please report it")));
+        let attempt = catching_panics(|| bring_up_to_date(app, &mut in_use));
         let trouble = attempt.err().map(|error| format!("{error:#}"));
         (known, took, ended, fresh_at) = (inputs, started.elapsed(), Instant::now(), Instant::now());
         if let Some(trouble) = trouble.as_ref().filter(|_| latest > in_use) {

@@ -14,7 +14,7 @@ use super::publishing::Attempt;
 use super::sources::Source;
 use super::switching;
 use crate::app::App;
-use crate::grading::catching_panics;
+use base::fault::catching_panics;
 use base::parallel::lock;
 
 /// Students go on handing in, so an older preview is worked out again when it is next looked at.

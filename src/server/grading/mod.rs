@@ -4,11 +4,10 @@ mod ending;
 mod queue;
 mod worker;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use crate::app::App;
 use crate::submissions::store::{self, Pending};
@@ -59,12 +58,6 @@ pub fn grader_of<'g>(machine: &'g Machine, exercise: &'g Exercise, results: &Pat
     gradebook::require_tools(&grader)?;
     grader.prove(Options { require_sources: true, ..Options::new(&Vec::from_iter(&exercise.cases), 1) })?;
     Ok(grader)
-}
-
-/// A panic in `work` is an error like any other, so that its thread goes on.
-pub fn catching_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(anyhow!("this is a bug in gabarito; please report it")))
 }
 
 /// What the machine was short of while it made that record.

@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{
-    Due, End, Job, LONGEST_RUN_OF_JOBS, TRIES_IN_A_SHORTAGE, catching_panics, conclude, due, grader_of, save,
-    shortage_in,
+    Due, End, Job, LONGEST_RUN_OF_JOBS, TRIES_IN_A_SHORTAGE, conclude, due, grader_of, save, shortage_in,
 };
 use crate::app::App;
 use crate::course::Edition;
 use crate::submissions::store;
+use base::fault::catching_panics;
 use engine::grade::{Grader, Options};
 use engine::program::Machine;
 use gradebook::Record;

@@ -142,8 +142,7 @@ impl Guard {
             self.handle(request, Sender::of(account.as_ref(), client), next).await
         };
         let handled = AssertUnwindSafe(handled).catch_unwind().await;
-        let response = handled
-            .unwrap_or_else(|_| Err(anyhow::anyhow!("this is a bug in gabarito; please report it").into()));
+        let response = handled.unwrap_or_else(|_| Err(base::fault::bug().into()));
         let response = response.unwrap_or_else(|refusal| {
             let refusal = if is_work { refusal.of_work() } else { refusal };
             let mut response = refusal.in_words(app, &path, visit.as_ref(), lang);

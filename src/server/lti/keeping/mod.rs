@@ -3,11 +3,10 @@
 mod following;
 
 use std::collections::HashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use jiff::Timestamp;
 
 use super::calling::Failure;
@@ -17,6 +16,7 @@ use super::platforms::{self, Platform};
 use super::sending::{self, Outcome, SOON};
 use crate::app::App;
 use crate::log;
+use base::fault::catching_panics;
 use base::parallel::lock;
 use following::Follower;
 
@@ -89,8 +89,7 @@ pub fn resume(app: &App) -> Result<()> {
 fn keep(app: &App) {
     let (keeper, mut memory, mut last_trouble) = (&app.lti.keeper, Memory::default(), None);
     while !app.stopping.is_cancelled() {
-        let round = catch_unwind(AssertUnwindSafe(|| memory.round(app)));
-        let round = round.unwrap_or_else(|_| Err(anyhow!("this is a bug in gabarito; please report it")));
+        let round = catching_panics(|| memory.round(app));
         let trouble = round.as_ref().err().map(|error| format!("{error:#}"));
         if let Some(trouble) = trouble.as_ref().filter(|_| trouble != last_trouble) {
             log::note(format_args!("error: sending marks to a platform: {trouble}"));
