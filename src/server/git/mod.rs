@@ -14,16 +14,13 @@ mod pushed_folder;
 mod routes;
 mod telling;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-
 use crate::app::App;
+use crate::pages::address;
 pub use after_closing::{AFTER_CLOSING, keep_upload};
 pub use course_branch::{STUDENTS, repository_of};
 pub use handouts::{HandedOut, prepare as prepare_handout};
 pub use material::Material;
 pub use routes::routes;
-
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 /// What that student's repository takes of their room on the disk.
 pub fn bytes_kept_for(app: &App, key: &str) -> u64 {
@@ -36,5 +33,5 @@ pub fn bytes_kept_for(app: &App, key: &str) -> u64 {
 pub fn clone_url(app: &App, key: &str) -> String {
     let current = app.current();
     let id = current.students.get(key).and_then(|person| person.shown_id.as_deref()).unwrap_or(key);
-    app.link(&format!("/git/{}.git", utf8_percent_encode(id, ESCAPED)))
+    app.link(&(address("/git", &[id]) + ".git"))
 }

@@ -7,7 +7,7 @@ use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE, LOCATION};
 use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::percent_decode_str;
 use regex::{Captures, regex};
 
 use super::Refusal;
@@ -24,7 +24,7 @@ pub struct Viewed(String);
 
 /// Where staff see that student's first page.
 pub fn view_as(key: &str) -> String {
-    format!("{PREFIX}{}/", utf8_percent_encode(key, NON_ALPHANUMERIC))
+    crate::pages::address(PREFIX.trim_end_matches('/'), &[key]) + "/"
 }
 
 impl Viewed {

@@ -7,7 +7,7 @@ use minijinja::{Value, context};
 
 use crate::http::Refusal;
 use crate::marks::{Enrolled, Given};
-use crate::pages::address;
+use crate::student::address_of;
 use crate::student::times::moment;
 use base::messages::{Lang, Message};
 use base::text;
@@ -46,7 +46,7 @@ pub fn go_to(address: &str) -> Page {
 }
 
 pub fn page_of(given: &Given) -> String {
-    address("/assignments", &[given.name()])
+    address_of(given.name())
 }
 
 pub fn time_since(time: Timestamp, lang: Lang) -> String {

@@ -35,5 +35,5 @@ pub fn routes() -> Vec<Route> {
 }
 
 pub(crate) fn address_of(assignment: &str) -> String {
-    format!("/assignments/{}", web::pages::url(assignment))
+    crate::pages::address("/assignments", &[assignment])
 }

@@ -1,7 +1,5 @@
 //! What the desk answers, in no server's types.
 
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-
 const TEXT: &str = "text/plain; charset=utf-8";
 const HTML: &str = "text/html; charset=utf-8";
 
@@ -65,7 +63,7 @@ impl Answer {
     }
 
     pub(super) fn download(name: &str, bytes: Vec<u8>) -> Self {
-        let name = utf8_percent_encode(name, NON_ALPHANUMERIC);
+        let name = crate::pages::url(name);
         Self::new("application/octet-stream", INERT_FILE, bytes)
             .with_header("content-disposition", format!("attachment; filename*=UTF-8''{name}"))
     }
