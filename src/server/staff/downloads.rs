@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use axum::extract::{Path, State};
-use axum::http::StatusCode;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
@@ -50,7 +49,7 @@ fn send(app: &App, sight: &Sight, assignment: Option<&str>, file: &str) -> Resul
         return Err(Refusal::not_found());
     }
     if sight.is_held {
-        return Err(Refusal::new(StatusCode::FORBIDDEN, say!("staff.download-held")));
+        return Err(Refusal::forbidden(say!("staff.download-held")));
     }
     app.books.catch_up();
     if let Some(cause) = app.books.trouble() {

@@ -3,7 +3,6 @@
 use anyhow::Result;
 use axum::Form;
 use axum::extract::{Path, Query, State};
-use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use itertools::Itertools;
 use jiff::Timestamp;
@@ -175,7 +174,7 @@ fn change_note(
         if typed.withdraws {
             return match all.iter().find(|note| note.id == typed.seen) {
                 Some(note) if note.account == account.key || sight.is_teacher => notes::remove(db, &note.id),
-                Some(_) => refuse(Refusal::new(StatusCode::FORBIDDEN, say!("http.not-yours"))),
+                Some(_) => refuse(Refusal::forbidden(say!("http.not-yours"))),
                 None => refuse(Refusal::conflict(say!("staff.stale"))),
             };
         }

@@ -99,7 +99,7 @@ fn decide(student: &Enrolled, given: &Given, Offer { files, way, commit }: Offer
             && way != Way::Push
             && require_room(student, &packed).and_then(|()| git::keep_upload(student, name, &packed)).is_ok();
         let more = stands.or(is_kept.then(|| say!("taking.kept")));
-        return Err(Refusal::new(StatusCode::FORBIDDEN, more.into_iter().fold(closed, Message::then)));
+        return Err(Refusal::forbidden(more.into_iter().fold(closed, Message::then)));
     }
     if let Some(same) = same {
         if same.is_failed {
@@ -150,14 +150,14 @@ fn keep_taking(app: &App, name: &str) -> Result<fs::File, Refusal> {
     gate.lock_shared().map_err(anyhow::Error::from)?;
     match app.db().read(|db| course::latest_digest(db, name))? {
         Some(_) if app.current().edition.term.named(name).is_some_and(|own| own.is_served()) => Ok(gate),
-        _ => Err(Refusal::new(StatusCode::FORBIDDEN, say!("taking.frozen", name = name))),
+        _ => Err(Refusal::forbidden(say!("taking.frozen", name = name))),
     }
 }
 
 fn require_taking<'g>(student: &Enrolled, given: &Given<'g>) -> Result<&'g Exercise, Refusal> {
     let name = given.name();
     let theirs = student.current.edition.term.given_to(student.person.section.as_deref());
-    let refusal = |message| Err(Refusal::new(StatusCode::FORBIDDEN, message));
+    let refusal = |message| Err(Refusal::forbidden(message));
     match given.exercise.filter(|_| given.live.is_some()) {
         _ if !given.is_served() || theirs.iter().all(|own| own.name != name) => {
             refusal(say!("taking.not-here", name = name))
