@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::problem::{Audit, problem};
 use base::{digest, fault, files, paths, text};
-use engine::course::{Case, Exercise, Lint, ProgramSettings, STARTER_FOLDER, Tool};
+use engine::course::{Case, Exercise, Lint, ProgramSettings, STARTER_FOLDER};
 use engine::grade::{Grader, Options, Report};
 use engine::handin::{File, Handin};
 use engine::program::{Author, Planner, read_teachers};
@@ -163,7 +163,7 @@ fn is_students_to_write(exercise: &Exercise, name: &str) -> bool {
 fn copies_of_references(exercise: &Exercise) -> Result<Vec<String>> {
     let mut texts = HashSet::new();
     for program in &exercise.programs {
-        let path = program.reference.as_ref().and_then(Tool::program);
+        let path = program.reference_path();
         let Some(reference) = path.and_then(|path| read_teachers(exercise, program.index, path).ok()) else {
             continue;
         };

@@ -35,7 +35,7 @@ pub fn autograder(exercise: &Exercise, origin: &Origin, lang: Lang) -> Result<Bu
     }
     zip.add_settings(exercise, exercise.keys())?;
     // So that a failure which the reference shares on that machine is no student's zero.
-    let references = exercise.programs.iter().filter_map(|program| program.reference.as_ref()?.program());
+    let references = exercise.programs.iter().filter_map(|program| program.reference_path());
     for reference in references {
         let problem = zip.add_named(exercise, reference).err();
         zip.warnings.extend(problem.map(|error| format!("the reference is left out: {error:#}")));

@@ -106,7 +106,7 @@ fn tools_of(exercise: &Exercise, origin: &Origin) -> Vec<String> {
     }
     let frameworks = || exercise.suites.iter().map(|suite| &suite.framework);
     for framework in frameworks() {
-        let language = framework.language.as_ref().and_then(|id| exercise.languages.get(id));
+        let language = framework.language_among(&exercise.languages);
         tools.extend(required_tools(language.map(|language| &**language), &Commands::default()));
     }
     let rule_lines = settings.rules.iter().flat_map(|rule| &rule.run);

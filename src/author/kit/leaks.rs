@@ -79,7 +79,7 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
 
 /// The references, the right versions of functions, and `right/`, by their paths from the exercise's folder.
 pub fn places_of_solutions(exercise: &Exercise) -> impl Iterator<Item = PathBuf> {
-    let references = exercise.programs.iter().filter_map(|own| own.reference.as_ref()?.program().cloned());
+    let references = exercise.programs.iter().filter_map(|own| own.reference_path().cloned());
     let right_versions = exercise.settings.functions.iter().filter_map(|function| function.right.clone());
     references.chain(right_versions).chain([RIGHT_FOLDER.into()])
 }

@@ -6,7 +6,7 @@ use regex::{Regex, regex};
 
 use super::bundle::Bundle;
 use base::{files, text};
-use engine::course::{DEFAULT_FOLDER, Exercise, FILES_FOLDER, Tool};
+use engine::course::{DEFAULT_FOLDER, Exercise, FILES_FOLDER};
 use engine::handin::File;
 
 /// The dot files that are meant for students.
@@ -95,7 +95,7 @@ fn is_built_solution(path: &Path, file: &File, exercises: &[Exercise]) -> bool {
     let stem = stem.split('$').next().unwrap_or_default();
     let programs = || exercises.iter().flat_map(|exercise| &exercise.programs);
     let sources = programs().flat_map(|program| &program.sources).map(files::stem_of);
-    let references = programs().filter_map(|program| program.reference.as_ref().and_then(Tool::program));
+    let references = programs().filter_map(|program| program.reference_path());
     let mut names = sources.chain(references.map(files::stem_of)).chain(["a".into()]);
     let is_needed = exercises.iter().any(|exercise| {
         let is_in_course = |named: &PathBuf| named.is_file() && files::name_of(named) == files::name_of(path);

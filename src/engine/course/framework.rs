@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use globset::{GlobBuilder, GlobMatcher};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use syntax::{Language, Languages};
 use toml::Table;
 
 use super::toml_file;
@@ -87,6 +88,11 @@ pub struct Framework {
 }
 
 impl Framework {
+    /// That of its tests, if it has one of its own.
+    pub fn language_among<'l>(&self, languages: &'l Languages) -> Option<&'l Arc<Language>> {
+        languages.get(self.language.as_ref()?)
+    }
+
     pub fn owns(&self, path: &str) -> bool {
         self.own_files.matches(base::paths::name_of(path))
     }

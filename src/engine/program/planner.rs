@@ -8,7 +8,7 @@ use super::plan::{Author, Plan};
 use super::readings::Readings;
 use super::view::View;
 use super::{no_program, recovery};
-use crate::course::{Check, Exercise, ProgramSettings, Tool};
+use crate::course::{Check, Exercise, ProgramSettings};
 use crate::handin::{HandedOut, Handin};
 use base::fault::{Result, Unusable};
 use base::{files, paths, text};
@@ -176,9 +176,8 @@ impl<'a> Planner<'a> {
 
 /// A script may only wrap the real program, so it counts where the exercise shows that scripts are meant.
 fn is_expected_source(plan: &Plan, settings: &ProgramSettings) -> bool {
-    let reference = settings.reference.as_ref().and_then(Tool::program);
     let is_like_reference =
-        reference.is_some_and(|path| plan.language.has_extension(&path.to_string_lossy()));
+        settings.reference_path().is_some_and(|path| plan.language.has_extension(&path.to_string_lossy()));
     (plan.language.is_listed() && !plan.language.script) || plan.has_own_commands() || is_like_reference
 }
 

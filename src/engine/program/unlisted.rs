@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::choice::Choice;
 use super::commands::names_program;
-use crate::course::{Commands, ProgramSettings, Tool};
+use crate::course::{Commands, ProgramSettings};
 use crate::handin::{File, Handin};
 use base::fault::Unusable;
 use base::{files, paths, shell, text};
@@ -120,7 +120,7 @@ pub fn for_commands(
         return Vec::new();
     }
     let wanted = settings.wanted_file().map(paths::name_of);
-    let reference = settings.reference.as_ref().and_then(Tool::program).map(files::extension_of);
+    let reference = settings.reference_path().map(files::extension_of);
     let tools: Vec<_> = lines.iter().flat_map(|line| shell::programs(line)).collect();
     let rank = |path: &str| {
         let extension = files::extension_of(path);

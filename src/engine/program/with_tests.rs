@@ -39,7 +39,7 @@ impl Plan {
         layout.remove_all(&unwanted);
         layout.lay_suite_over(files, settings, framework);
 
-        let of_framework = framework.language.as_ref().and_then(|id| settings.languages.get(id));
+        let of_framework = framework.language_among(&settings.languages);
         let mut language = (**of_framework.unwrap_or(&self.language)).clone();
         if !framework.has_reporter_of_ours() && !framework.run.contains("{run}") {
             language.env.extend(language.test_env.clone());

@@ -15,7 +15,7 @@ impl Setup {
     /// `None` if the suite's framework has no `precompile`.
     pub(super) fn precompiled(&self, suite: &Suite) -> Result<Option<Arc<[u8]>>> {
         let (framework, settings) = (&suite.framework, &self.given.settings);
-        let language = framework.language.as_ref().and_then(|id| settings.languages.get(id));
+        let language = framework.language_among(&settings.languages);
         let Some((line, language)) = framework.precompile.as_ref().zip(language) else { return Ok(None) };
         let Some(sample) = Plan::of_sample(language, Commands::default())? else { return Ok(None) };
         let given = suite.files()?.iter().chain(settings.provided()?.iter());

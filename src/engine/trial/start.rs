@@ -79,7 +79,7 @@ impl SuiteTests {
         let contents = teachers.iter().filter_map(|file| file.bytes.as_deref());
         let scripts = contents.filter(|bytes| bytes.starts_with(b"#!")).map(text::clean);
         let tools = UsedTools::new(machine)
-            .of_language(framework.language.as_ref().and_then(|id| settings.languages.get(id)))
+            .of_language(framework.language_among(&settings.languages))
             .of_lines([&framework.build, &framework.run_one, &suite.settings.setup].into_iter().flatten())
             .of_lines([&framework.run])
             .of_lines(scripts)

@@ -140,7 +140,7 @@ impl Setup {
         for name in framework.needs.iter().filter(|name| !is_installed(name)) {
             self.machine.tool(name).map_err(|fault| framework_fault(suite, &fault.to_string()))?;
         }
-        let Some(language) = framework.language.as_ref().and_then(|id| settings.languages.get(id)) else {
+        let Some(language) = framework.language_among(&settings.languages) else {
             return Ok(());
         };
         program::try_language(&self.machine, language, &Commands::default())?;
