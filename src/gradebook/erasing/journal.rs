@@ -74,13 +74,7 @@ impl Erasing<'_> {
     }
 
     fn is_theirs(&self, subject: &SubjectPath) -> bool {
-        let steps = subject.0.split('/').collect_vec();
-        let people = match subject.kind() {
-            "score" | "placement" | "doubt" | "ruling" => steps.get(1..2),
-            "pair" => steps.get(1..),
-            _ => None,
-        };
-        people.is_some_and(|people| people.contains(&&*self.names.key))
+        subject.people().any(|key| key == self.names.key)
     }
 
     /// Where a subject of theirs goes on, if it is about their team's work.
@@ -89,7 +83,7 @@ impl Erasing<'_> {
         match subject.kind() {
             "score" => Some(SubjectPath::score(heir)),
             "placement" => Some(SubjectPath::placement(heir, subject.id())),
-            "pair" => Some(SubjectPath::pair(heir, subject.0.split('/').skip(1).find(|own| own != key)?)),
+            "pair" => Some(SubjectPath::pair(heir, subject.people().find(|own| own != key)?)),
             _ => (*subject == Topic::Request.of(key)).then(|| Topic::Request.of(heir)),
         }
     }

@@ -10,7 +10,7 @@ use super::AssignmentFolder;
 use super::records::{self, Index};
 use crate::marks::{Matter, Own, Setting, Standing};
 use crate::policy::Window;
-use crate::review::Reviews;
+use crate::review::{Reviews, SubjectPath, Topic};
 use crate::term::{Cell, Student, Term, TermBook, TermRules};
 use crate::{
     Awaited, Feedback, GradedHandin, Mark, Pending, Person, Policy, Record, ReviewState, Roll, Status,
@@ -130,11 +130,9 @@ impl LiveAssignment {
 
     /// The keys of those whom the files or the journal have ever given an extension, in order.
     pub fn extended<'a>(&'a self, reviews: &'a Reviews) -> BTreeSet<&'a str> {
-        let subjects = reviews.subjects().filter_map(|subject| subject.0.strip_suffix("/extension"));
-        subjects
-            .filter_map(|rest| rest.strip_prefix("ruling/"))
-            .chain(self.roll.extended_in_files())
-            .collect()
+        let rulings = reviews.subjects().filter(|subject| subject.kind() == "ruling");
+        let extensions = rulings.filter(|subject| subject.id() == Topic::Extension.name());
+        extensions.flat_map(SubjectPath::people).chain(self.roll.extended_in_files()).collect()
     }
 
     /// The one student of this assignment who goes by this name or id, or by `Name (id)`.

@@ -95,7 +95,7 @@ impl SubjectPath {
         Self(format!("{}{}", Self::doubts_of_class().0, doubt_id(cause, part)))
     }
 
-    pub(super) fn doubts_of(person: &str) -> Self {
+    pub fn doubts_of(person: &str) -> Self {
         Self(format!("doubt/{person}/"))
     }
 
@@ -112,9 +112,19 @@ impl SubjectPath {
         self.0.rsplit('/').next().unwrap_or_default()
     }
 
+    /// The keys of those whom it is about.
+    pub fn people(&self) -> impl Iterator<Item = &str> {
+        let most = match self.kind() {
+            "pair" => usize::MAX,
+            "score" | "placement" | "doubt" | "ruling" => 1,
+            _ => 0,
+        };
+        self.0.split('/').skip(1).take(most)
+    }
+
     /// Of a score or a placement.
     pub fn person(&self) -> Option<&str> {
-        self.0.strip_prefix("score/").or(self.0.strip_prefix("placement/"))?.split('/').next()
+        self.people().next().filter(|_| matches!(self.kind(), "score" | "placement"))
     }
 }
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::{LogEntry, Reviews, Topic};
+use super::{LogEntry, Reviews, SubjectPath, Topic};
 use crate::ruling::{Decision, Ruling};
 
 /// A ruling, with who made it and when.
@@ -49,8 +49,8 @@ impl Reviews {
 
     /// The keys of all who have an open request, a message with no reply, or a review that is reopened.
     pub fn people_who_wait(&self) -> Vec<String> {
-        let people = self.subjects().filter(|subject| ["ruling", "score"].contains(&subject.kind()));
-        let keys = people.filter_map(|subject| subject.0.split('/').nth(1)).unique().map(String::from);
+        let subjects = self.subjects().filter(|subject| ["ruling", "score"].contains(&subject.kind()));
+        let keys = subjects.flat_map(SubjectPath::people).unique().map(String::from);
         let waits = |key: &String| {
             let alone = std::slice::from_ref(key);
             self.open_request(alone).is_some()

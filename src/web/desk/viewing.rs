@@ -61,7 +61,7 @@ impl<'d> Viewing<'d> {
         }
         match subject.kind() {
             "score" | "placement" => subject.person().is_some_and(|owner| self.sees_owner(owner)),
-            "pair" => subject.0.split('/').skip(1).all(|owner| self.sees_owner(owner)),
+            "pair" => subject.people().all(|owner| self.sees_owner(owner)),
             "item" | "comment" => {
                 self.assignment.reviews.uses_of(subject).all(|(user, _)| self.may_change(user))
             }

@@ -101,7 +101,7 @@ fn entries_on<'r>(key: &str, team: &[String], reviews: &'r Reviews) -> Vec<(Subj
     let of_team = team
         .iter()
         .flat_map(|key| [Topic::Extension.of(key), Topic::Request.of(key), SubjectPath::score(key)]);
-    let doubts = reviews.subjects_under(&SubjectPath(format!("doubt/{key}/"))).into_iter().cloned();
+    let doubts = reviews.subjects_under(&SubjectPath::doubts_of(key)).into_iter().cloned();
     let history =
         |subject: SubjectPath| reviews.history(&subject).iter().map(move |entry| (subject.clone(), entry));
     let placements =
@@ -140,7 +140,7 @@ pub fn in_journal(student: &Enrolled, name: &str) -> Result<Vec<Event>> {
                 events.push(Event::new(*time, name, author.clone().into(), say!("staff.undid", what = what)));
             }
             // A teammate's reason is about the teammate.
-            let is_own = subject.0.starts_with(&format!("ruling/{}/", person.key));
+            let is_own = subject.people().any(|key| key == person.key);
             let why = match &entry.value {
                 Some(Value::Ruling(ruling)) if is_own => ruling.note.clone(),
                 _ => String::new(),

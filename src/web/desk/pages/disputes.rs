@@ -24,7 +24,7 @@ pub fn of(viewing: &Viewing, subjects: &[SubjectPath]) -> Value {
         }
     };
     let is_about_people = subject.person().is_some() || assignment.pair_subjects.contains(subject);
-    let people = subject.0.split('/').skip(1).filter(|_| is_about_people);
+    let people = subject.people().filter(|_| is_about_people);
     let works = people.filter_map(|person| assignment.queue.with_owner(person));
     context! {
         kind => subject.kind(),
