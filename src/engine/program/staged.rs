@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use base::finding::{BuildFailure, Finding};
+use sandbox::Outcome;
 use serde::{Deserialize, Serialize};
 
 use super::built::Program;
@@ -71,6 +72,11 @@ impl Staged {
             return None;
         }
         self.gaps.get(gaps::gap_in(&String::from_utf8_lossy(printed))?).cloned()
+    }
+
+    /// The same, from either stream.
+    pub fn gap_met(&self, outcome: &Outcome) -> Option<Finding> {
+        self.gap_in(&outcome.stderr).or_else(|| self.gap_in(&outcome.stdout))
     }
 }
 

@@ -94,8 +94,7 @@ impl<'a> RunTest<'a> {
     fn quick_pass(&self, subject: &Subject) -> Result<Option<(Judged, Option<Outcome>)>> {
         let Started::Ready(staged) = subject.start(&self.start)? else { return Ok(None) };
         let outcome = subject.setup.given.judge.quick_pass(&staged.program, self.test);
-        let is_whole =
-            |own: &Outcome| staged.gap_in(&own.stderr).or_else(|| staged.gap_in(&own.stdout)).is_none();
+        let is_whole = |own: &Outcome| staged.gap_met(own).is_none();
         Ok(outcome.filter(is_whole).map(|own| (Judged { usage: own.usage, ..Judged::default() }, Some(own))))
     }
 
@@ -116,7 +115,7 @@ impl<'a> RunTest<'a> {
         if let (Start::Function(name), Some(driver)) = (&self.start, &given.driver) {
             driver.require_working(machine, name, &test.invocation, &outcome)?;
         }
-        if let Some(gap) = staged.gap_in(&outcome.stderr).or_else(|| staged.gap_in(&outcome.stdout)) {
+        if let Some(gap) = staged.gap_met(&outcome) {
             finding = Some(gap);
         } else if let Some(finding) = &mut finding {
             staged.plan.doubt_failure(&machine.runner, finding, &outcome, test.expected_stdout());
