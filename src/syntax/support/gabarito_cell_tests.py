@@ -6,7 +6,7 @@ import ast
 import os
 import re
 import sys
-import traceback
+import traceback  # noqa: F401 (before a student's file can take its name)
 from types import ModuleType
 
 from gabarito_cells import Cell, bearing_on, remember
@@ -15,7 +15,7 @@ from gabarito_missing import Lacks
 from gabarito_notebook import Notebook
 from gabarito_planted import is_rigged
 from gabarito_suite import SuiteImporter
-from gabarito_top_level import execute, notebook_at, stdin_that_ends
+from gabarito_top_level import execute, notebook_at, stdin_that_ends, traceback_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,11 +83,9 @@ def described(error: BaseException) -> tuple[str, str]:
         lines = [line.strip() for line in report.strip().split("\n")]
         parted = re.sub(r"\n(?=(?:Expected|Got)(?::| nothing)$)", "; ", "\n".join(lines), flags=re.MULTILINE)
         return (lines[-1] if "Exception raised:" in lines else parted.replace("\n", " ")), report
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(HERE)]
-    frames = [frame for frame in frames if "/.support/" not in frame.filename]
-    words = "".join(traceback.format_exception_only(type(error), error))
+    frames, words = traceback_of(error, HERE)
     summary = frames[-1].line if frames and not str(error) else words.strip().partition("\n")[0]
-    return summary or "", ("".join(traceback.StackSummary.from_list(frames).format()) + words).replace(HERE, "")
+    return summary or "", ("".join(frames.format()) + words).replace(HERE, "")
 
 
 def parts_in(path: str) -> list[Part]:

@@ -8,7 +8,7 @@ import os
 import sys
 
 from gabarito_imports import Importer, folders_above
-from gabarito_top_level import DEFINITIONS, TopLevel, outside_definitions, parse
+from gabarito_top_level import DEFINITIONS, TopLevel, outside_definitions, parse, traceback_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -115,9 +115,5 @@ def rewind_stdin() -> None:
 
 def print_traceback(error: BaseException, *starts: str) -> None:
     """Only the frames in files whose names start so."""
-    import traceback
-
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(starts)]
-    frames = [frame for frame in frames if "/.support/" not in frame.filename]
-    lines = traceback.StackSummary.from_list(frames).format() + traceback.format_exception_only(type(error), error)
-    print("Traceback (most recent call last):\n", *lines, sep="", end="", file=sys.stderr)
+    frames, words = traceback_of(error, *starts)
+    print("Traceback (most recent call last):\n", *frames.format(), words, sep="", end="", file=sys.stderr)

@@ -10,6 +10,7 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from traceback import StackSummary
     from typing import Any
 
     from gabarito_notebook import Notebook
@@ -221,3 +222,12 @@ class TopLevel:
                 trial_failed = True
             finally:
                 self.has_read = stdin.was_read
+
+
+def traceback_of(error: BaseException, *starts: str) -> tuple[StackSummary, str]:
+    """Its frames in files whose names start so, less those of ours, and its own words."""
+    import traceback
+
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(starts)]
+    frames = [frame for frame in frames if "/.support/" not in frame.filename]
+    return traceback.StackSummary.from_list(frames), "".join(traceback.format_exception_only(type(error), error))

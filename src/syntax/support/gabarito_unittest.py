@@ -5,7 +5,6 @@ from __future__ import annotations
 import importlib
 import os
 import sys
-import traceback
 import unittest
 from collections.abc import Iterator
 
@@ -13,6 +12,7 @@ from gabarito_events import PLANTED, is_wanted, leave, tell
 from gabarito_missing import Lacks
 from gabarito_planted import is_rigged
 from gabarito_suite import SuiteImporter
+from gabarito_top_level import traceback_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,11 +22,9 @@ if TYPE_CHECKING:
 def tell_error(event: str, name: str, error: BaseException) -> None:
     """With only the frames of the tests and of the program."""
     here = os.getcwd() + os.sep
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(here)]
-    frames = [frame for frame in frames if "/.support/" not in frame.filename]
-    words = "".join(traceback.format_exception_only(type(error), error))
+    frames, words = traceback_of(error, here)
     summary = next((line for line in words.splitlines() if not line.startswith(" ")), "")
-    tell(event, name, summary, ("".join(traceback.StackSummary.from_list(frames).format()) + words).replace(here, ""))
+    tell(event, name, summary, ("".join(frames.format()) + words).replace(here, ""))
 
 
 class Reporter(unittest.TestResult):
