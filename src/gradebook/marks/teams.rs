@@ -111,12 +111,24 @@ impl Team {
         rulings.sort_by_key(|(named, _)| (!named.contains(&person), named.len()));
         let applied = |(named, ruling): &(Vec<usize>, Ruling)| match ruling.decision {
             _ if named.contains(&person) => Some(ruling.clone()),
+            Decision::Score { .. } | Decision::Mark(_) if self.is_scored_otherwise(ruling) => None,
             Decision::Score { .. } | Decision::Mark(_) | Decision::Extension(_) => {
                 Some(Ruling { note: String::new(), ..ruling.clone() })
             }
             _ => None,
         };
         rulings.into_iter().filter_map(applied).collect()
+    }
+
+    /// Where teammates' scores differ, none is more the team's than another.
+    fn is_scored_otherwise(&self, ruling: &Ruling) -> bool {
+        let mut others =
+            self.rulings.iter().map(|(_, other)| other).filter(|other| scored(other) == scored(ruling));
+        others.any(|other| match (&other.decision, &ruling.decision) {
+            (Decision::Score { points, .. }, Decision::Score { points: own, .. })
+            | (Decision::Mark(points), Decision::Mark(own)) => points != own,
+            _ => false,
+        })
     }
 
     /// Those that name this person.
