@@ -14,20 +14,34 @@ use base::parallel;
 const OUTSIDER_ONE_IN: usize = 5;
 /// A fingerprint with more holders is judged by a sample of them, or a large ring would take quadratic time.
 const MOST_HOLDERS: usize = 64;
-/// One unusual token makes this many phrases,
-const LEAST_NEEDED: usize = 3;
-/// and this many phrases and stretches together.
-const MOST_NEEDED: usize = 15;
+/// A telltale's worth is divided by its other holders, up to this many: a few classmates often coincide, but a
+/// ring of any size must keep its evidence.
+const MOST_SHARERS: u32 = 3;
+/// What a run of tokens is worth. Each number of sharers divides it.
+const RUN: u32 = 6;
+const NEEDED: u32 = 8 * RUN;
 
-/// A kind of fingerprint, and what one of them counts for.
-type Kind = (fn(&Fingerprints) -> &[u32], usize);
-const KINDS: [Kind; 3] = [(|own| &own.phrases, 1), (|own| &own.stretches, 1), (|own| &own.lines, 3)];
+/// A kind of fingerprint, and what one of them is worth. One unusual token makes many runs, but only one word.
+type Kind = (fn(&Fingerprints) -> &[u32], u32);
+const KINDS: [Kind; 4] = [
+    (|own| &own.words, MOST_SHARERS * NEEDED),
+    (|own| &own.layouts, 6 * RUN),
+    (|own| &own.phrases, RUN),
+    (|own| &own.stretches, RUN),
+];
 
 pub struct Evidence<'a> {
     prints: &'a [Fingerprints],
-    /// For each of [`KINDS`], the telltale fingerprints of each work.
-    telltales: [Vec<Vec<u32>>; KINDS.len()],
-    needed: usize,
+    /// For each work, whether it is alike to one of another team.
+    pub is_suspect: Vec<bool>,
+    /// For each of [`KINDS`], the telltales of each work.
+    telltales: [Vec<Vec<Telltale>>; KINDS.len()],
+}
+
+#[derive(Clone, Copy)]
+struct Telltale {
+    print: u32,
+    worth: u32,
 }
 
 /// For each work, a bit for each later work that is alike to it.
@@ -40,13 +54,11 @@ impl<'a> Evidence<'a> {
             (0..teams.len()).any(|other| teams[other] != teams[work] && circles.join(work, other))
         };
         let is_suspect: Vec<bool> = (0..teams.len()).map(is_alike_to_another_team).collect();
-        let telltales = KINDS.map(|(of, _)| {
+        let telltales = KINDS.map(|(of, worth)| {
             let of_kind: Vec<&[u32]> = prints.iter().map(of).collect();
-            circles.telltales(&of_kind, &is_suspect)
+            circles.telltales(&of_kind, worth, &is_suspect)
         });
-        // The more of its classmates resemble someone, the likelier it is that a pair does so by chance.
-        let other_suspects = is_suspect.iter().filter(|&&is| is).count().saturating_sub(2);
-        Self { prints, telltales, needed: other_suspects.clamp(LEAST_NEEDED, MOST_NEEDED) }
+        Self { prints, is_suspect, telltales }
     }
 
     pub fn is_enough(&self, left: usize, right: usize) -> bool {
@@ -54,12 +66,15 @@ impl<'a> Evidence<'a> {
     }
 
     fn is_enough_from(&self, work: usize, other: usize) -> bool {
-        let worth_of_kind = |((of, worth), telltales): (&Kind, &Vec<Vec<u32>>)| {
+        let mut shared = KINDS.iter().zip(&self.telltales).flat_map(|((of, _), telltales)| {
             let held = of(&self.prints[other]);
-            let shared = telltales[work].iter().filter(|print| held.binary_search(print).is_ok());
-            worth * shared.take(self.needed).count()
-        };
-        KINDS.iter().zip(&self.telltales).map(worth_of_kind).sum::<usize>() >= self.needed
+            telltales[work].iter().filter(|telltale| held.binary_search(&telltale.print).is_ok())
+        });
+        let mut worth = 0;
+        shared.any(|telltale| {
+            worth += telltale.worth;
+            worth >= NEEDED
+        })
     }
 }
 
@@ -80,15 +95,19 @@ impl Circles {
     }
 
     /// Only a suspect's are worked out.
-    fn telltales(&self, prints: &[&[u32]], is_suspect: &[bool]) -> Vec<Vec<u32>> {
+    fn telltales(&self, prints: &[&[u32]], worth: u32, is_suspect: &[bool]) -> Vec<Vec<Telltale>> {
         let mut telltales = vec![Vec::new(); prints.len()];
         for_each_print(prints, |print, holders| {
+            if holders.len() == 1 {
+                return;
+            }
+            let worth = worth / MOST_SHARERS.min(holders.len() as u32 - 1);
             let sample = || holders.iter().step_by(holders.len().div_ceil(MOST_HOLDERS));
             let allowed = sample().len() / OUTSIDER_ONE_IN;
             for work in holders.iter().map(|&work| work as usize).filter(|&work| is_suspect[work]) {
                 let mut outsiders = sample().filter(|&&holder| !self.join(work, holder as usize));
-                if holders.len() > 1 && outsiders.nth(allowed).is_none() {
-                    telltales[work].push(print);
+                if outsiders.nth(allowed).is_none() {
+                    telltales[work].push(Telltale { print, worth });
                 }
             }
         });

@@ -1,8 +1,9 @@
-//! Reduces a work to hashes of its runs of tokens, without those of the starter code.
+//! Reduces a work to hashes of its runs of tokens and of its text, without those of the starter code.
 
 use std::collections::HashSet;
 
 use super::tokens::{self, Token, Vocabulary};
+use super::written;
 use crate::Source;
 
 /// Tokens in a phrase, which lies within one statement and so survives the reordering of statements.
@@ -17,15 +18,16 @@ const END_OF_STATEMENT: Token =
 pub struct Fingerprints {
     pub phrases: Box<[u32]>,
     pub stretches: Box<[u32]>,
-    /// As they were written, with their names and comments.
     pub lines: Box<[u32]>,
+    pub layouts: Box<[u32]>,
+    pub words: Box<[u32]>,
 }
 
 pub struct Starter {
     vocabulary: Vocabulary,
-    phrases: HashSet<u32>,
     stretches: HashSet<u32>,
-    lines: HashSet<u32>,
+    /// Its fingerprints of every other kind.
+    others: HashSet<u32>,
 }
 
 pub struct FileTokens<'a> {
@@ -38,25 +40,26 @@ pub struct FileTokens<'a> {
 impl Starter {
     pub fn new(sources: &[Source]) -> Self {
         let (files, vocabulary) = tokens::read(sources, &Vocabulary::default());
-        let phrases = files.iter().flat_map(|tokens| phrases(tokens)).collect();
         let stretches = files.iter().flat_map(|tokens| tokens.windows(STRETCH).map(fingerprint)).collect();
-        Self { vocabulary, phrases, stretches, lines: lines(sources).collect() }
+        let phrases = files.iter().flat_map(|tokens| phrases(tokens));
+        let written = written::lines(sources).chain(written::layouts(sources)).chain(written::words(sources));
+        Self { vocabulary, stretches, others: phrases.chain(written).collect() }
     }
 
     pub fn fingerprints(&self, sources: &[Source]) -> Fingerprints {
-        let (mut own_phrases, mut own_stretches) = (Vec::new(), Vec::new());
-        for FileTokens { tokens, is_given, .. } in self.read(sources) {
-            own_phrases.extend(phrases(&tokens).into_iter().filter(|print| !self.phrases.contains(print)));
-            let stretches = tokens.windows(STRETCH).zip(is_given.windows(STRETCH));
-            let own = stretches.filter(|(_, is_given)| !is_given.contains(&true));
-            own_stretches.extend(own.map(|(stretch, _)| fingerprint(stretch)));
-        }
-        let own_lines = lines(sources).filter(|print| !self.lines.contains(print)).collect();
+        let files = self.read(sources);
         Fingerprints {
-            phrases: sorted_set(own_phrases),
-            stretches: sorted_set(own_stretches),
-            lines: sorted_set(own_lines),
+            phrases: self.not_given(files.iter().flat_map(|file| phrases(&file.tokens)).collect()),
+            stretches: sorted_set(files.iter().flat_map(own_stretches).collect()),
+            lines: self.not_given(written::lines(sources).collect()),
+            layouts: self.not_given(written::layouts(sources).collect()),
+            words: self.not_given(written::words(sources).collect()),
         }
+    }
+
+    fn not_given(&self, mut prints: Vec<u32>) -> Box<[u32]> {
+        prints.retain(|print| !self.others.contains(print));
+        sorted_set(prints)
     }
 
     pub fn read<'a>(&self, sources: &'a [Source]) -> Vec<FileTokens<'a>> {
@@ -93,9 +96,9 @@ fn phrases(tokens: &[Token]) -> Vec<u32> {
     prints
 }
 
-fn lines(sources: &[Source]) -> impl Iterator<Item = u32> {
-    let lines = sources.iter().flat_map(|source| source.text.lines()).map(str::trim);
-    lines.filter(|line| !line.is_empty()).map(|line| hash_all(line.bytes().map(u32::from)))
+fn own_stretches(file: &FileTokens) -> impl Iterator<Item = u32> {
+    let stretches = file.tokens.windows(STRETCH).zip(file.is_given.windows(STRETCH));
+    stretches.filter(|(_, is_given)| !is_given.contains(&true)).map(|(stretch, _)| fingerprint(stretch))
 }
 
 fn sorted_set(mut prints: Vec<u32>) -> Box<[u32]> {

@@ -1,4 +1,4 @@
-//! Weighs fingerprints by their rarity, and sums the weight that each two works share.
+//! Sums the weight of the fingerprints that each two works share.
 //!
 //! A rare fingerprint has a list of its holders. A common one would make those lists quadratic to
 //! walk, so it is a bit in a row for each work, and 64 of them are compared at once.
@@ -29,20 +29,22 @@ struct BitColumn {
 }
 
 impl Index {
-    /// `prints` holds the sorted fingerprints of each work.
-    pub fn new(prints: &[&[u32]]) -> Self {
+    /// `prints` holds the sorted fingerprints of each work. `weight` is given the number of a fingerprint's holders.
+    pub fn new(prints: &[&[u32]], weight: impl Fn(usize) -> u32) -> Self {
         let mut index = Self {
             totals: vec![0; prints.len()],
             holders: Vec::new(),
             later_holders: vec![Vec::new(); prints.len()],
             columns: Vec::new(),
         };
-        let class_size = prints.iter().filter(|prints| !prints.is_empty()).count();
-        for_each_print(prints, |_, holders| index.add(holders, weight(holders.len(), class_size)));
+        for_each_print(prints, |_, holders| index.add(holders, weight(holders.len())));
         index
     }
 
     fn add(&mut self, holders: &[u32], weight: u32) {
+        if weight == 0 {
+            return;
+        }
         for &work in holders {
             self.totals[work as usize] += weight;
         }
@@ -112,11 +114,4 @@ pub fn for_each_print(prints: &[&[u32]], mut visit: impl FnMut(u32, &[u32])) {
             visit(same_print[0].0, &holders);
         }
     }
-}
-
-/// What much of the class wrote is weak evidence, but never none: it may be one widely shared copy.
-/// A pair's own two holders are not counted, and ten imagined works steady the share in a small class.
-fn weight(holders: usize, class_size: usize) -> u32 {
-    let share_of_others = holders.saturating_sub(2) as f64 / (class_size as f64 + 10.0);
-    (f64::from(FULL_WEIGHT) * (1.0 - 0.85 * share_of_others.sqrt())).round() as u32
 }

@@ -3,43 +3,50 @@
 use super::fingerprints::Fingerprints;
 use super::index::{FULL_WEIGHT, Index};
 use super::pairs::DEFAULT_MIN_SCORE;
+use super::spread;
 
 /// A work with fewer phrases, some ten lines, has its scores reduced: there are few ways to write it.
-const FEWEST_PHRASES: f64 = 40.0;
+const FEWEST_PHRASES: f64 = 38.0;
 /// The weight of stretches, some fifty lines, that a work is taken to have at least.
 const FEWEST_STRETCHES: u32 = 400 * FULL_WEIGHT;
+/// Lines added to a work's own, so that a few shared ones count for little.
+const IMAGINED_LINES: usize = 10;
 /// A work this many times larger than another contains many of its phrases by chance.
 const WIDEST_SIZE_RATIO: u32 = 4;
-
-/// A work that is nearer than this to its whole class holds code that all were given, or had to write.
-const LEAST_REACH: f64 = 0.2;
-/// The share of its classmates that lie within a work's reach. A ring of copies must be larger to pass for the class.
-const WITHIN_REACH: f64 = 0.9;
-/// Fewer classmates tell nothing of what is usual, and may be just the teacher's suspects.
-const FEWEST_CLASSMATES: usize = 5;
+/// A sample of this many tells what is usual.
 const MOST_CLASSMATES: usize = 200;
 
 pub struct Likeness<'a> {
     prints: &'a [Fingerprints],
     phrases: Index,
     stretches: Index,
+    lines: Index,
     /// For each work, from 0 for an empty one to 1 for one that is long enough to be evidence.
     substance: Vec<f64>,
-    /// For each work, the distance within which nearly all its classmates lie, up to [`LEAST_REACH`].
-    reach: Vec<f64>,
+    /// For each work, what its distances are divided by.
+    scales: Vec<f64>,
 }
 
 impl<'a> Likeness<'a> {
     pub fn new(prints: &'a [Fingerprints]) -> Self {
         let substance = |own: &Fingerprints| (own.phrases.len() as f64 / FEWEST_PHRASES).sqrt().min(1.0);
+        let by_share_of_class = |of: fn(&Fingerprints) -> &[u32]| {
+            let prints = Vec::from_iter(prints.iter().map(of));
+            let class_size = prints.iter().filter(|own| !own.is_empty()).count();
+            Index::new(&prints, |holders| weight_of_run(holders, class_size))
+        };
         let unscaled = Self {
             prints,
-            phrases: Index::new(&Vec::from_iter(prints.iter().map(|own| &*own.phrases))),
-            stretches: Index::new(&Vec::from_iter(prints.iter().map(|own| &*own.stretches))),
+            phrases: by_share_of_class(|own| &own.phrases),
+            stretches: by_share_of_class(|own| &own.stretches),
+            lines: Index::new(&Vec::from_iter(prints.iter().map(|own| &*own.lines)), weight_of_line),
             substance: prints.iter().map(substance).collect(),
-            reach: Vec::new(),
+            scales: Vec::new(),
         };
-        Self { reach: unscaled.reach_of_each(), ..unscaled }
+        Self {
+            scales: unscaled.distances_to_classmates().into_iter().map(spread::scale).collect(),
+            ..unscaled
+        }
     }
 
     /// Each later work that shares a phrase with `left`, and their likeness from 0 to 1.
@@ -50,20 +57,19 @@ impl<'a> Likeness<'a> {
         })
     }
 
-    /// Code that the whole class holds shrinks every distance in one ratio, which this undoes.
     fn scaled(&self, distance: f64, left: usize, right: usize) -> f64 {
-        let reach = self.reach[left].min(self.reach[right]);
-        if reach > 0.0 {
-            (distance * (LEAST_REACH / reach)).min(1.0)
+        let scale = self.scales[left].min(self.scales[right]);
+        if scale > 0.0 {
+            (distance / scale).min(1.0)
         } else if self.prints[left].phrases == self.prints[right].phrases {
             distance
         } else {
             // Everyone holds all of one of them, as they do an untouched skeleton.
-            distance.max(LEAST_REACH)
+            distance.max(spread::LEAST_REACH)
         }
     }
 
-    fn reach_of_each(&self) -> Vec<f64> {
+    fn distances_to_classmates(&self) -> Vec<Vec<f64>> {
         let counts = |work: &usize| self.substance[*work] >= DEFAULT_MIN_SCORE;
         let classmates: Vec<usize> = (0..self.prints.len()).filter(counts).take(MOST_CLASSMATES).collect();
         let mut distances = vec![Vec::new(); self.prints.len()];
@@ -76,35 +82,41 @@ impl<'a> Likeness<'a> {
                 }
             }
         }
-        distances.into_iter().map(reach_among).collect()
+        distances
     }
 
     /// `None` for a work that shares no phrase with it.
     fn distances_to_later(&self, left: usize) -> impl Iterator<Item = (usize, Option<f64>)> {
-        let shared =
-            self.phrases.shared_with_later(left).into_iter().zip(self.stretches.shared_with_later(left));
-        (left + 1..).zip(shared).map(move |(right, (phrases, stretches))| {
-            (right, (phrases > 0).then(|| self.distance(phrases, stretches, [left, right])))
+        let [phrases, stretches, lines] =
+            [&self.phrases, &self.stretches, &self.lines].map(|index| index.shared_with_later(left));
+        (left + 1..self.prints.len()).enumerate().map(move |(place, right)| {
+            let shared = [phrases[place], stretches[place], lines[place]];
+            (right, (phrases[place] > 0).then(|| self.distance(shared, left, right)))
         })
     }
 
-    /// Both shares are of the smaller work, so that padding a copy does not hide it. Phrases find a small
-    /// program under heavy disguise; stretches close part of the remaining gap, and find a copied part
+    /// Each share is of the smaller work, so that padding a copy does not hide it. Phrases find a small program
+    /// under heavy disguise. Stretches and rare lines each close part of the remaining gap, and find a copied part
     /// of a large one.
-    fn distance(&self, shared_phrases: u32, shared_stretches: u32, [left, right]: [usize; 2]) -> f64 {
-        let (phrases, stretches) = (&self.phrases.totals, &self.stretches.totals);
-        let (smaller, larger) = (phrases[left].min(phrases[right]), phrases[left].max(phrases[right]));
-        let phrase_share = f64::from(shared_phrases) / f64::from(smaller.max(larger / WIDEST_SIZE_RATIO));
-        let stretch_weight = stretches[left].min(stretches[right]).max(FEWEST_STRETCHES);
-        let stretch_share = f64::from(shared_stretches) / f64::from(stretch_weight);
-        (1.0 - phrase_share) * (1.0 - stretch_share)
+    fn distance(&self, shared: [u32; 3], left: usize, right: usize) -> f64 {
+        let (own, other) = (self.phrases.totals[left], self.phrases.totals[right]);
+        let phrases = own.min(other).max(own.max(other) / WIDEST_SIZE_RATIO);
+        let stretches = self.stretches.totals[left].min(self.stretches.totals[right]).max(FEWEST_STRETCHES);
+        let lines = self.prints[left].lines.len().min(self.prints[right].lines.len()) + IMAGINED_LINES;
+        let gap = |shared: u32, whole: u32| 1.0 - f64::from(shared) / f64::from(whole);
+        gap(shared[0], phrases) * gap(shared[1], stretches) * gap(shared[2], lines as u32 * FULL_WEIGHT)
     }
 }
 
-fn reach_among(mut distances: Vec<f64>) -> f64 {
-    if distances.len() < FEWEST_CLASSMATES {
-        return LEAST_REACH;
-    }
-    let place = (WITHIN_REACH * (distances.len() - 1) as f64).round() as usize;
-    distances.select_nth_unstable_by(place, f64::total_cmp).1.min(LEAST_REACH)
+/// What much of the class wrote is weak evidence, but never none: it may be one widely shared copy.
+/// A pair's own two holders are not counted, and ten imagined works steady the share in a small class.
+fn weight_of_run(holders: usize, class_size: usize) -> u32 {
+    let share_of_others = holders.saturating_sub(2) as f64 / (class_size as f64 + 10.0);
+    (f64::from(FULL_WEIGHT) * (1.0 - 0.85 * share_of_others.sqrt())).round() as u32
+}
+
+/// Nothing from six holders on: the runs of a common line have been counted already.
+fn weight_of_line(holders: usize) -> u32 {
+    let others = (holders as u32 - 1).max(1);
+    FULL_WEIGHT / others.saturating_mul(others)
 }

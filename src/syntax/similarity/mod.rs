@@ -9,10 +9,12 @@ mod pairs;
 mod passages;
 mod ranking;
 mod search;
+mod spread;
 #[cfg(test)]
 mod tests;
 mod tokens;
 mod trimming;
+mod written;
 
 pub use pairs::{Alike, DEFAULT_MIN_SCORE, Pair, Passage, RankOptions, Span, Work};
 pub use search::rank;

@@ -13,13 +13,14 @@ const WITHOUT_EVIDENCE: f64 = DEFAULT_MIN_SCORE - 0.01;
 pub fn best_pairs(prints: &[Fingerprints], teams: &[usize], options: &RankOptions) -> Alike {
     let likeness = Likeness::new(prints);
     let evidence = Evidence::new(prints, &likeness, teams, options.jobs);
+    let may_be_listed = |work: &usize| evidence.is_suspect[*work] || options.min_score < DEFAULT_MIN_SCORE;
 
     let stripes: Vec<usize> = (0..options.jobs.min(teams.len()).max(1)).collect();
     let best_of_stripes = parallel::map(&stripes, options.jobs, |&first| {
         let (mut best, mut total) = (Vec::new(), 0);
         // Pairs come in the order that breaks ties, so a newcomer must beat the last one kept.
         let mut to_beat = f64::NEG_INFINITY;
-        for left in (first..teams.len()).step_by(stripes.len()) {
+        for left in (first..teams.len()).step_by(stripes.len()).filter(may_be_listed) {
             for (right, alike) in likeness.with_later(left).filter(|&(right, _)| teams[left] != teams[right])
             {
                 let has_evidence = alike >= DEFAULT_MIN_SCORE && evidence.is_enough(left, right);

@@ -73,7 +73,7 @@ struct Scan<'a> {
 #[serde(rename_all = "lowercase")]
 pub enum Class {
     Ignored,
-    /// Ends a statement, and is no token itself: braces can be added at will.
+    /// Sets statements apart, and is no token itself: braces can be added at will.
     Separator,
     Name,
     /// One token, whose text counts.
@@ -126,7 +126,9 @@ fn scan_tree<'a>(grammar: Grammar, source: &'a Source, vocabulary: &mut Vocabula
         let kind = node.kind();
         let class = classify(conventions, node, kind);
         starts_statement |= class == Class::Separator || opens_statement(conventions, kind, path.len());
-        if let (Class::Separator, Some(latest)) = (&class, scan.tokens.last_mut()) {
+        if let (true, Some(latest)) =
+            (class == Class::Separator && is_separator(kind), scan.tokens.last_mut())
+        {
             // So that a passage takes in its closing braces.
             latest.last_line = node.end_position().row as u32 + 1;
         }
@@ -195,6 +197,8 @@ fn classify(conventions: &Conventions, node: Node, kind: &str) -> Class {
         // Runs of closing brackets look the same in every program.
         ")" | "]" if conventions.is_lisp => Class::Ignored,
         _ if is_separator(kind) => Class::Separator,
+        // A value reads the same whether it is assigned, starts a variable, or is returned by a new function.
+        "=" | "return" | "else" => Class::Separator,
         _ => Class::Verbatim,
     }
 }
