@@ -14,20 +14,16 @@ use base::parallel;
 const OUTSIDER_ONE_IN: usize = 5;
 /// A fingerprint with more holders is judged by a sample of them, or a large ring would take quadratic time.
 const MOST_HOLDERS: usize = 64;
-/// A telltale's worth is divided by its other holders, up to this many: a few classmates often coincide, but a
-/// ring of any size must keep its evidence.
-const MOST_SHARERS: u32 = 3;
-/// What a run of tokens is worth. Each number of sharers divides it.
-const RUN: u32 = 6;
-const NEEDED: u32 = 8 * RUN;
+/// What the telltales that a pair shares must be worth.
+const NEEDED: u32 = 40;
 
-/// A kind of fingerprint, and what one of them is worth. One unusual token makes many runs, but only one word.
+/// A kind of fingerprint, and what one of them is worth. One unusual token makes three phrases and twelve stretches.
 type Kind = (fn(&Fingerprints) -> &[u32], u32);
 const KINDS: [Kind; 4] = [
-    (|own| &own.words, MOST_SHARERS * NEEDED),
-    (|own| &own.layouts, 6 * RUN),
-    (|own| &own.phrases, RUN),
-    (|own| &own.stretches, RUN),
+    (|own| &own.words, NEEDED),
+    (|own| &own.layouts, 10),
+    (|own| &own.phrases, 5),
+    (|own| &own.stretches, 1),
 ];
 
 pub struct Evidence<'a> {
@@ -38,7 +34,7 @@ pub struct Evidence<'a> {
     telltales: [Vec<Vec<Telltale>>; KINDS.len()],
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Telltale {
     print: u32,
     worth: u32,
@@ -101,7 +97,8 @@ impl Circles {
             if holders.len() == 1 {
                 return;
             }
-            let worth = worth / MOST_SHARERS.min(holders.len() as u32 - 1);
+            // What only two hold is the least likely to be a usual way to write it.
+            let worth = if holders.len() == 2 { 2 * worth } else { worth };
             let sample = || holders.iter().step_by(holders.len().div_ceil(MOST_HOLDERS));
             let allowed = sample().len() / OUTSIDER_ONE_IN;
             for work in holders.iter().map(|&work| work as usize).filter(|&work| is_suspect[work]) {

@@ -3,7 +3,7 @@
 use super::fingerprints::Fingerprints;
 use super::index::{FULL_WEIGHT, Index};
 use super::pairs::DEFAULT_MIN_SCORE;
-use super::spread;
+use super::spread::{LEAST_REACH, Spread};
 
 /// A work with fewer phrases, some ten lines, has its scores reduced: there are few ways to write it.
 const FEWEST_PHRASES: f64 = 38.0;
@@ -23,8 +23,7 @@ pub struct Likeness<'a> {
     lines: Index,
     /// For each work, from 0 for an empty one to 1 for one that is long enough to be evidence.
     substance: Vec<f64>,
-    /// For each work, what its distances are divided by.
-    scales: Vec<f64>,
+    spreads: Vec<Spread>,
 }
 
 impl<'a> Likeness<'a> {
@@ -41,12 +40,10 @@ impl<'a> Likeness<'a> {
             stretches: by_share_of_class(|own| &own.stretches),
             lines: Index::new(&Vec::from_iter(prints.iter().map(|own| &*own.lines)), weight_of_line),
             substance: prints.iter().map(substance).collect(),
-            scales: Vec::new(),
+            spreads: Vec::new(),
         };
-        Self {
-            scales: unscaled.distances_to_classmates().into_iter().map(spread::scale).collect(),
-            ..unscaled
-        }
+        let spreads = unscaled.distances_to_classmates().into_iter().map(Spread::new).collect();
+        Self { spreads, ..unscaled }
     }
 
     /// Each later work that shares a phrase with `left`, and their likeness from 0 to 1.
@@ -58,14 +55,14 @@ impl<'a> Likeness<'a> {
     }
 
     fn scaled(&self, distance: f64, left: usize, right: usize) -> f64 {
-        let scale = self.scales[left].min(self.scales[right]);
+        let scale = self.spreads[left].scale_with(self.spreads[right]);
         if scale > 0.0 {
             (distance / scale).min(1.0)
         } else if self.prints[left].phrases == self.prints[right].phrases {
             distance
         } else {
             // Everyone holds all of one of them, as they do an untouched skeleton.
-            distance.max(spread::LEAST_REACH)
+            distance.max(LEAST_REACH)
         }
     }
 

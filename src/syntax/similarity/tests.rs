@@ -209,6 +209,49 @@ fn the_same_choice_of_usual_parts_is_no_evidence_but_the_same_comments_are() {
 }
 
 #[test]
+fn a_renamed_copy_of_usual_parts_is_told_by_its_spacing() {
+    let of_parts = |parts: [u64; 2]| parts.map(|part| arithmetic(part, 20)).concat();
+    let class_with = |respace: fn(String) -> String| {
+        let usual = [[0, 2], [0, 3], [1, 2], [1, 3], [2, 3]].map(of_parts);
+        let pair = [of_parts([0, 1]), of_parts([1, 0]).replace('x', "total")].map(respace);
+        Vec::from_iter(usual.into_iter().chain(pair).map(|text| source(C, text)))
+    };
+    assert_eq!(flagged(&class_with(|text| text), &[]), []);
+    assert_eq!(flagged(&class_with(|text| text.replace(" = ", "= ")), &[]), [(5, 6)]);
+}
+
+#[test]
+fn values_read_the_same_assigned_or_returned() {
+    let values = (1..40).map(|number| format!("x * {number}"));
+    let assigned: String = values.clone().map(|value| format!("x = {value};\n")).collect();
+    let returned: String = values.map(|value| format!("return {value};\n")).collect();
+    let [left, right] = [assigned, returned].map(|body| source(C, format!("int f(int x) {{\n{body}}}")));
+    assert_eq!(score_of(left, right, &[]), 1.0);
+}
+
+#[test]
+fn a_pair_scores_less_where_its_classmates_are_nearly_as_alike() {
+    let score_among = |shared: &str| {
+        let mut class = class_around(&arithmetic(0, 60), 2, 15);
+        class.extend(class_around(shared, 5, 15).into_iter().skip(2));
+        let pairs = rank_files(&class, &[], &EVERY_PAIR);
+        pairs.iter().find(|pair| (pair.left, pair.right) == (0, 1)).unwrap().score
+    };
+    let (varied, close) = (score_among(&arithmetic(1, 60)), score_among(&arithmetic(0, 60)));
+    assert!(close < DEFAULT_MIN_SCORE && close < varied - 0.1, "{close} {varied}");
+}
+
+#[test]
+fn the_default_list_is_the_start_of_the_full_ranking() {
+    let class: Vec<Source> = (0..20).map(|seed| source(C, arithmetic(seed * seed % 17, 30))).collect();
+    let all = rank_files(&class, &[], &EVERY_PAIR);
+    let high = all.iter().filter(|pair| pair.score >= DEFAULT_MIN_SCORE).map(|pair| (pair.left, pair.right));
+    let listed = flagged(&class, &[]);
+    assert!(!listed.is_empty());
+    assert_eq!(listed, Vec::from_iter(high));
+}
+
+#[test]
 fn teammates_are_not_paired() {
     let sources = [sample(C).original()];
     let pairs = rank(&[7, 7, 2].map(|team| Work { sources: &sources, team }), &[], &EVERY_PAIR).pairs;

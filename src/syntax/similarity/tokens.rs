@@ -126,8 +126,9 @@ fn scan_tree<'a>(grammar: Grammar, source: &'a Source, vocabulary: &mut Vocabula
         let kind = node.kind();
         let class = classify(conventions, node, kind);
         starts_statement |= class == Class::Separator || opens_statement(conventions, kind, path.len());
-        if let (true, Some(latest)) =
-            (class == Class::Separator && is_separator(kind), scan.tokens.last_mut())
+        if class == Class::Separator
+            && is_separator(kind)
+            && let Some(latest) = scan.tokens.last_mut()
         {
             // So that a passage takes in its closing braces.
             latest.last_line = node.end_position().row as u32 + 1;
