@@ -46,10 +46,7 @@ struct Circles(Vec<Vec<u64>>);
 impl<'a> Evidence<'a> {
     pub fn new(prints: &'a [Fingerprints], likeness: &Likeness, teams: &[usize], jobs: usize) -> Self {
         let circles = Circles::new(likeness, teams.len(), jobs);
-        let is_alike_to_another_team = |work: usize| {
-            (0..teams.len()).any(|other| teams[other] != teams[work] && circles.join(work, other))
-        };
-        let is_suspect: Vec<bool> = (0..teams.len()).map(is_alike_to_another_team).collect();
+        let is_suspect = circles.suspects(teams);
         let telltales = KINDS.map(|(of, worth)| {
             let of_kind: Vec<&[u32]> = prints.iter().map(of).collect();
             circles.telltales(&of_kind, worth, &is_suspect)
@@ -88,6 +85,18 @@ impl Circles {
     fn join(&self, work: usize, other: usize) -> bool {
         let (left, right) = (work.min(other), work.max(other));
         left == right || self.0[left][right / 64] & (1 << (right % 64)) != 0
+    }
+
+    fn suspects(&self, teams: &[usize]) -> Vec<bool> {
+        let mut is_suspect = vec![false; teams.len()];
+        for left in (0..teams.len()).filter(|&left| self.0[left].iter().any(|&bits| bits != 0)) {
+            for right in (left..teams.len()).filter(|&right| self.join(left, right)) {
+                if teams[left] != teams[right] {
+                    (is_suspect[left], is_suspect[right]) = (true, true);
+                }
+            }
+        }
+        is_suspect
     }
 
     /// Only a suspect's are worked out.

@@ -90,7 +90,9 @@ fn phrases(tokens: &[Token]) -> Vec<u32> {
     let mut padded = Vec::new();
     for statement in tokens.chunk_by(|_, next| !next.starts_statement) {
         padded.clear();
-        padded.extend([&[END_OF_STATEMENT], statement, &[END_OF_STATEMENT]].into_iter().flatten());
+        padded.push(END_OF_STATEMENT);
+        padded.extend_from_slice(statement);
+        padded.push(END_OF_STATEMENT);
         prints.extend(padded.windows(PHRASE).map(fingerprint));
     }
     prints

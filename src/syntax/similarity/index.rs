@@ -8,7 +8,7 @@ pub const FULL_WEIGHT: u32 = 16;
 /// A fingerprint is common when more than one work in this many holds it.
 const COMMON_ONE_IN: usize = 32;
 /// Fingerprints are gathered by their top bits, one slice at a time, to bound the memory used.
-const SLICE_BITS: u32 = 6;
+const SLICE_BITS: u32 = 4;
 const END_OF_LIST: u32 = u32::MAX;
 
 pub struct Index {

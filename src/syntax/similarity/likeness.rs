@@ -100,8 +100,10 @@ impl<'a> Likeness<'a> {
         let phrases = own.min(other).max(own.max(other) / WIDEST_SIZE_RATIO);
         let stretches = self.stretches.totals[left].min(self.stretches.totals[right]).max(FEWEST_STRETCHES);
         let lines = self.prints[left].lines.len().min(self.prints[right].lines.len()) + IMAGINED_LINES;
-        let gap = |shared: u32, whole: u32| 1.0 - f64::from(shared) / f64::from(whole);
-        gap(shared[0], phrases) * gap(shared[1], stretches) * gap(shared[2], lines as u32 * FULL_WEIGHT)
+        let wholes = [phrases, stretches, lines as u32 * FULL_WEIGHT];
+        let gap = |kind: usize| f64::from(wholes[kind] - shared[kind]);
+        let whole = |kind: usize| f64::from(wholes[kind]);
+        gap(0) * gap(1) * gap(2) / (whole(0) * whole(1) * whole(2))
     }
 }
 
@@ -112,7 +114,7 @@ fn weight_of_run(holders: usize, class_size: usize) -> u32 {
     (f64::from(FULL_WEIGHT) * (1.0 - 0.85 * share_of_others.sqrt())).round() as u32
 }
 
-/// Nothing from six holders on: the runs of a common line have been counted already.
+/// It falls to nothing at six holders: only a line that few wrote says more than its runs do.
 fn weight_of_line(holders: usize) -> u32 {
     let others = (holders as u32 - 1).max(1);
     FULL_WEIGHT / others.saturating_mul(others)

@@ -1,10 +1,13 @@
 //! Tells the names that a student chose, which a copier can change, from those of a library.
 
+/// Python's `object.member`, the only parent whose own field bears on a name.
+pub const MEMBER: &str = "attribute";
+
 /// A node on the way from the root to a token.
 #[derive(Clone, Copy)]
 pub struct Step<'a> {
     pub kind: &'a str,
-    /// What the node is to its parent, or empty.
+    /// What a name or a [`MEMBER`] is to its parent, or empty.
     pub field: &'a str,
     /// How many elements come before it in its parent, not counting punctuation and comments.
     pub position: usize,
@@ -35,7 +38,7 @@ fn role_in_syntax([name, parent, grandparent, _]: [Step; 4]) -> Role {
             Role::Reference
         }
         ("keyword_argument", "name") => Role::Variable,
-        ("attribute", "attribute") if parent.field == "left" && grandparent.kind == "assignment" => {
+        (MEMBER, "attribute") if parent.field == "left" && grandparent.kind == "assignment" => {
             Role::Declaration
         }
         (_, "name" | "declarator" | "alias" | "pattern")

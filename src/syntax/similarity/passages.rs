@@ -94,7 +94,9 @@ impl<'a> Side<'a> {
     }
 
     fn seed(&self, start: usize, length: usize) -> Option<u32> {
-        self.free_shapes(start).nth(length - 1).map(|_| hash_all(self.free_shapes(start).take(length)))
+        let places = self.places.get(start..start + length)?;
+        let is_whole = places[0].file == places[length - 1].file && places.iter().all(|place| place.is_free);
+        is_whole.then(|| hash_all(places.iter().map(|place| place.token.shape())))
     }
 
     fn claim(&mut self, tokens: Range<usize>) {

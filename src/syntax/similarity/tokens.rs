@@ -134,7 +134,9 @@ fn scan_tree<'a>(grammar: Grammar, source: &'a Source, vocabulary: &mut Vocabula
             latest.last_line = node.end_position().row as u32 + 1;
         }
         if !matches!(class, Class::Ignored | Class::Separator) {
-            let field = if class == Class::Verbatim { None } else { cursor.field_name() };
+            // Asking for a field is slow.
+            let field =
+                if class == Class::Name || kind == names::MEMBER { cursor.field_name() } else { None };
             path.push(Step { kind, field: field.unwrap_or(""), position, head: "" });
             if class == Class::Branch && cursor.goto_first_child() {
                 position = 0;

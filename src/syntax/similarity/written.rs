@@ -24,7 +24,7 @@ pub fn words(sources: &[Source]) -> impl Iterator<Item = u32> {
 
 fn texts_of_lines(sources: &[Source]) -> impl Iterator<Item = &[u8]> {
     let lines = sources.iter().flat_map(|source| source.text.lines());
-    lines.map(|line| line.trim().as_bytes()).filter(|line| !line.is_empty())
+    lines.map(|line| line.as_bytes().trim_ascii()).filter(|line| !line.is_empty())
 }
 
 fn is_in_word(byte: u8) -> bool {
