@@ -30,7 +30,19 @@ fn stored_course() -> Lab {
 
 #[track_caller]
 fn assert_still_holds(stored: &Value, now: &Value, place: &str) {
-    assert_holds_but_for(&FREE_FIELDS, stored, now, place);
+    assert_holds_but_for(&FREE_FIELDS, &unranked(stored), &unranked(now), place);
+}
+
+/// The same pairs of alike hand-ins must be listed. Their scores are no marks, and move as the method improves.
+fn unranked(report: &Value) -> Value {
+    let mut report = report.clone();
+    for list in ["similar", "pairs"] {
+        if let Some(Value::Array(pairs)) = report.get_mut(list) {
+            pairs.iter_mut().for_each(|pair| pair["score"] = pair["score"].is_number().into());
+            pairs.sort_by_key(|pair| (pair["left"].to_string(), pair["right"].to_string()));
+        }
+    }
+    report
 }
 
 /// Fields may be added. Those that are `free` may change their value, and not their type.

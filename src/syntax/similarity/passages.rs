@@ -8,7 +8,7 @@ use super::pairs::{Passage, Span};
 use super::tokens::Token;
 
 /// Long matches are claimed first, so that a chance short one cannot break them up.
-const SEED_LENGTHS: [usize; 3] = [64, 24, 10];
+const SEED_LENGTHS: [usize; 3] = [64, 24, 9];
 /// Places tried for one seed. Without a bound, repetitive code takes quadratic time.
 const MOST_CANDIDATES: usize = 8;
 /// Matches with at most this many tokens between them, on both sides, are one passage.
