@@ -19,28 +19,43 @@ struct Contest {
     compile: &'static str,
     run: &'static str,
     rounds: usize,
+    /// Otherwise one in five is wrong.
+    are_all_right: bool,
 }
 
 const TESTS: &str = "import pytest\nfrom double import twice\n\
                      @pytest.mark.parametrize('n', range(1, 11))\ndef test_twice(n):\n    assert twice(n) == 2 * n\n";
 const SUITE: &str = "[[suite]]\nname = 'unit'\nframework = 'pytest'\nfiles = ['test_double.py']";
 
-const CONTESTS: [Contest; 6] = [
-    Contest {
-        name: "c",
-        syntax: programs::C,
-        tool: "gcc",
-        compile: "gcc -O2 double.c -o double -lm",
-        run: "./double",
-        rounds: 9,
-    },
+const C: Contest = Contest {
+    name: "c",
+    syntax: programs::C,
+    tool: "gcc",
+    compile: "gcc -O2 double.c -o double -lm",
+    run: "./double",
+    rounds: 9,
+    are_all_right: false,
+};
+
+const PYTEST: Contest = Contest {
+    name: "pytest",
+    syntax: programs::PYTHON_FUNCTION,
+    tool: "pytest",
+    compile: "cp ../../cases/double/test_double.py .",
+    run: "pytest -q",
+    rounds: 3,
+    ..C
+};
+
+const CONTESTS: [Contest; 7] = [
+    C,
     Contest {
         name: "cpp",
         syntax: programs::CPP,
         tool: "g++",
         compile: "g++ -std=gnu++20 -O2 double.cpp -o double",
-        run: "./double",
         rounds: 1,
+        ..C
     },
     Contest {
         name: "java",
@@ -48,7 +63,8 @@ const CONTESTS: [Contest; 6] = [
         tool: "javac",
         compile: "javac Main.java",
         run: "java Main",
-        rounds: 3,
+        rounds: 1,
+        ..C
     },
     // gabarito checks the syntax first, and this loop does not.
     Contest {
@@ -58,6 +74,7 @@ const CONTESTS: [Contest; 6] = [
         compile: "true",
         run: "\"$PYTHON\" double.py",
         rounds: 7,
+        ..C
     },
     Contest {
         name: "racket",
@@ -66,15 +83,10 @@ const CONTESTS: [Contest; 6] = [
         compile: "raco make double.rkt",
         run: "racket double.rkt",
         rounds: 1,
+        ..C
     },
-    Contest {
-        name: "pytest",
-        syntax: programs::PYTHON_FUNCTION,
-        tool: "pytest",
-        compile: "cp ../../cases/double/test_double.py .",
-        run: "pytest -q",
-        rounds: 3,
-    },
+    PYTEST,
+    Contest { name: "pytest-all-right", are_all_right: true, ..PYTEST },
 ];
 
 /// The interpreter itself: a version manager's shim would slow the loop unfairly.
@@ -85,7 +97,8 @@ fn real_python() -> String {
 
 impl Contest {
     fn write_class(&self, folder: &Path) {
-        for student in 0..STUDENTS {
+        let students = (0..).filter(|student| !self.are_all_right || !programs::is_wrong(*student));
+        for student in students.take(STUDENTS as usize) {
             write(
                 &folder.join(format!("student-{student}/{}", self.syntax.file)),
                 self.syntax.program(student),
@@ -134,7 +147,7 @@ impl Contest {
         self.write_exercise(scratch.path());
         self.write_class(&scratch.path().join("class"));
         let (taken, passed) = grade(scratch.path());
-        assert_eq!(passed as u64, STUDENTS - STUDENTS / 5, "four in five are right");
+        assert_eq!(passed as u64, if self.are_all_right { STUDENTS } else { STUDENTS - STUDENTS / 5 });
         taken
     }
 }

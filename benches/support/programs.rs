@@ -74,8 +74,11 @@ pub const RACKET: Syntax = Syntax {
 
 const OPERATORS: [&str; 5] = ["+", "-", "^", "&", "*"];
 
+pub fn is_wrong(student: u64) -> bool {
+    student.is_multiple_of(5)
+}
+
 impl Syntax {
-    /// One in five is wrong.
     pub fn program(&self, student: u64) -> String {
         let mut rng = fastrand::Rng::with_seed(student);
         let mut source = String::from(self.head);
@@ -88,6 +91,6 @@ impl Syntax {
             }
             source += self.function_end;
         }
-        source + &self.main.replace('#', if student.is_multiple_of(5) { "3" } else { "2" })
+        source + &self.main.replace('#', if is_wrong(student) { "3" } else { "2" })
     }
 }

@@ -6,6 +6,10 @@ use serde_json::Value;
 
 use crate::support::*;
 
+fn schema(file: &str) -> Value {
+    serde_json::from_str(&stdout(&Lab::new().run(&format!("schema {file}")).success())).unwrap()
+}
+
 #[test]
 fn every_template_is_sound_under_any_name() {
     needs!("python3", "sqlite3");
@@ -29,12 +33,12 @@ fn every_template_is_sound_under_any_name() {
     assert_eq!(lab.json("grade", 0)["score"], 100.0);
     assert!(lab.read("cases/my_tool-to-file/case.toml").starts_with("#:schema ../.schemas/case.json\n"));
     let stored: Value = serde_json::from_str(&lab.read("cases/.schemas/exercise.json")).unwrap();
-    assert_eq!(stored, lab.json("schema exercise.toml", 0));
+    assert_eq!(stored, schema("exercise.toml"));
 }
 
 #[test]
 fn each_schema_has_the_keys_that_its_file_takes() {
-    let all = Lab::new().json("schema", 0);
+    let all = schema("");
     for (file, taken, refused) in [
         ("exercise", "suite", "weight"),
         ("course", "time_limit", "description"),
