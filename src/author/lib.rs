@@ -16,6 +16,7 @@ mod keys;
 pub mod kit;
 mod recording;
 mod search;
+mod statement;
 mod strengthen;
 mod template;
 

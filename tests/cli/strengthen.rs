@@ -239,7 +239,7 @@ fn few_cases_are_filled_up_as_far_as_the_statement_goes_and_no_further() {
     lab.run("grade short").success();
     let found = strengthen(&lab, "--save");
     let (unlike, large) = (inputs_for(&found, "variety"), inputs_for(&found, "size"));
-    assert!(unlike.len() == 14 && !large.is_empty(), "{found:#}");
+    assert!(unlike.len() == 28 && !large.is_empty(), "{found:#}");
     for input in unlike.iter().chain(&large) {
         let numbers: Vec<u64> = input.split_whitespace().map(|word| word.parse().unwrap()).collect();
         assert!((1..=900).contains(&numbers[0]) && numbers[1..].iter().all(|&mark| mark <= 100), "{input}");

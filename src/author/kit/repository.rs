@@ -9,7 +9,7 @@ use super::bundle::{Bundle, in_course, programs_of};
 use super::install::Origin;
 use super::public_settings::public_settings;
 use super::{leaks, scaffold, strays};
-use crate::audit;
+use crate::{audit, statement};
 use base::messages::Lang;
 use base::{files, golden, parallel, text};
 use engine::course::{Case, Exercise, Lint, STARTER_FOLDER};
@@ -100,8 +100,7 @@ fn add_statement(
     has_hidden: bool,
     lang: Lang,
 ) -> Result<()> {
-    let names = [format!("statement.{}.md", lang.code()), "statement.md".into(), "statement.pt.md".into()];
-    let present: Vec<_> = names.iter().filter(|name| exercise.folder.join(name).is_file()).collect();
+    let present = statement::names(exercise, lang);
     let statement = match present.first() {
         Some(name) => files::read_text(&exercise.folder.join(name))?,
         None => {
@@ -112,7 +111,7 @@ fn add_statement(
         }
     };
     for name in present {
-        kit.add(in_course(&exercise.name).join(name), files::read(&exercise.folder.join(name))?);
+        kit.add(in_course(&exercise.name).join(&name), files::read(&exercise.folder.join(&name))?);
     }
     let how_to = if own_folder.is_some() {
         words!(lang, "kit.how-to-one-of-several", name = text::shell_word(&exercise.name))

@@ -46,19 +46,27 @@ impl<'a> AnswerKey<'a> {
 
     /// The reference must answer within `patience`.
     pub fn ask(&self, shape: &Shape, input: &[u8], patience: Duration) -> Result<Reply> {
-        let invocation = shape.with_input(input);
-        if self.domain.objection(input, &invocation.settings)?.is_some() {
-            return Ok(Reply::NotAllowed);
-        }
-        let solved = match self.solve(invocation, patience) {
-            Ok(solved) => solved,
-            Err(Fault::Machine(error)) => return Err(error),
-            Err(fault) => return Ok(Reply::ReferenceFails(fault)),
+        let solved = match self.ask_in_haste(shape, input, patience)? {
+            Reply::Solved(solved) => solved,
+            other => return Ok(other),
         };
         // C reads on past the end without complaint. It shows when one more line changes the answer.
         let is_cut_short =
             self.spare_line(shape)?.is_some_and(|line| !self.ignores(line, &solved.test, patience));
         Ok(if is_cut_short { Reply::NotAllowed } else { Reply::Solved(solved) })
+    }
+
+    /// The same, but an input that is cut short gets by. It is for choosing which inputs to `ask` about.
+    pub fn ask_in_haste(&self, shape: &Shape, input: &[u8], patience: Duration) -> Result<Reply> {
+        let invocation = shape.with_input(input);
+        if self.domain.objection(input, &invocation.settings)?.is_some() {
+            return Ok(Reply::NotAllowed);
+        }
+        match self.solve(invocation, patience) {
+            Ok(solved) => Ok(Reply::Solved(solved)),
+            Err(Fault::Machine(error)) => Err(error),
+            Err(fault) => Ok(Reply::ReferenceFails(fault)),
+        }
     }
 
     /// Whether the reference still gives the same answer with `line` added to the input.

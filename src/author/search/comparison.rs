@@ -8,12 +8,13 @@ use regex::bytes::regex;
 
 use super::Goal;
 use super::answers::{AnswerKey, Reply, Solved};
+use super::inputs::Inputs;
 use super::running::{Failure, Planned, Ran, Runnable};
 use super::shape::Shape;
 use base::fault::{self, Fault};
 use base::finding::{Output, Verdict};
 use base::{digest, parallel, text};
-use engine::course::{Golden, RIGHT_FOLDER};
+use engine::course::{Golden, Invocation, RIGHT_FOLDER};
 use engine::grade::{CaseResult, Grader};
 use engine::judge::Test;
 
@@ -65,7 +66,7 @@ pub enum Wanted<'w> {
     All(&'w [usize]),
     /// The one suspect, by this kind of mistake.
     Like(&'w CaseResult),
-    /// As `Any`, but the input is of use even if it catches none.
+    /// As `Any`, but none is a mutant, and the input is of use even if it catches none.
     Regardless(&'w [usize]),
     /// The same, for one that is too large to run a whole class on.
     Large(&'w [usize]),
@@ -81,7 +82,7 @@ pub struct Tried {
     pub dispute: Option<Opponents>,
     /// How many of those that were run are taken to be right until an input shows otherwise, the reference included.
     pub voters: usize,
-    /// The statement may well rule it out, so it shows nobody to be wrong. The [`Search`](super::Search) sets this.
+    /// The statement may well rule it out, so it shows nobody to be wrong.
     pub is_beyond_cases: bool,
 }
 
@@ -104,6 +105,11 @@ pub fn patience_for(time: Duration) -> Duration {
     (time * SLOWER_THAN_THE_ORIGINAL).max(LEAST_PATIENCE)
 }
 
+/// A case that a right program only just passes would fail others.
+fn half_the_limit(invocation: &Invocation) -> Duration {
+    invocation.settings.limits.cpu / 2
+}
+
 impl Role {
     fn is_students(self) -> bool {
         matches!(self, Self::Submission | Self::Witness)
@@ -124,9 +130,8 @@ impl Tried {
         &self.test.invocation.input
     }
 
-    fn disputed(test: Test, failure: Failure, names: Vec<String>, are_witnesses: bool) -> Self {
-        let dispute = Some(Opponents { names, are_witnesses });
-        Self { test, caught: Vec::new(), failure: Some(failure), dispute, voters: 0, is_beyond_cases: true }
+    fn disputed(self, failure: Failure, names: Vec<String>, are_witnesses: bool) -> Self {
+        Self { failure: Some(failure), dispute: Some(Opponents { names, are_witnesses }), ..self }
     }
 }
 
@@ -171,18 +176,30 @@ impl<'a> Comparison<'a> {
     pub fn patience(&self, shape: &Shape) -> Duration {
         match self.goal {
             Goal::FailingInput => Duration::MAX,
-            Goal::NewCases => LONGEST_ANSWER.min(shape.with_input(&[]).settings.limits.cpu / 2),
+            Goal::NewCases => LONGEST_ANSWER.min(half_the_limit(&shape.with_input(&[]))),
         }
     }
 
     /// `None` if the input is dropped: it is outside what the exercise allows, or may well be.
-    pub(super) fn try_input(&self, shape: &Shape, input: &[u8], wanted: Wanted) -> Result<Option<Tried>> {
+    pub(super) fn try_input(
+        &self,
+        shape: &Shape,
+        inputs: &Inputs,
+        input: &[u8],
+        wanted: Wanted,
+    ) -> Result<Option<Tried>> {
         // A hunt must not clear a program by passing over the course's own faults. A case would only be a bad one.
         let is_strict = self.goal == Goal::FailingInput;
         let is_generated = self.key.domain.has_generator() && !matches!(wanted, Wanted::Like(_));
-        let patience = self.patience(shape);
+        let patience = if let Wanted::Large(_) = wanted {
+            half_the_limit(&shape.with_input(&[]))
+        } else {
+            self.patience(shape)
+        };
         match self.key.ask(shape, input, patience)? {
-            Reply::Solved(solved) => match self.compare(solved, patience, wanted) {
+            // A hunt has no teacher to ask.
+            Reply::Solved(solved) if is_strict && inputs.goes_beyond(&solved.test) => Ok(None),
+            Reply::Solved(solved) => match self.compare(solved, inputs, patience, wanted) {
                 Err(Fault::Course(_)) if !is_strict => Ok(None),
                 compared => Ok(compared?.map(|tried| self.unless_hidden(tried))),
             },
@@ -201,8 +218,14 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn compare(&self, solved: Solved, patience: Duration, wanted: Wanted) -> fault::Result<Option<Tried>> {
-        let Some(for_a_mutant) = self.time_for_mutants(&solved, patience)? else { return Ok(None) };
+    fn compare(
+        &self,
+        solved: Solved,
+        inputs: &Inputs,
+        patience: Duration,
+        wanted: Wanted,
+    ) -> fault::Result<Option<Tried>> {
+        let Some(for_a_mutant) = self.time_for_mutants(&solved, patience, wanted)? else { return Ok(None) };
         let (test, mut failures) = (solved.test, Failures::default());
         let (required, sought, like) = match wanted {
             Wanted::Any(suspects) | Wanted::Regardless(suspects) | Wanted::Large(suspects) => {
@@ -236,10 +259,13 @@ impl<'a> Comparison<'a> {
         if is_unvouched && failures.of_students.iter().any(|(_, failure)| could_not_read_input(failure)) {
             return Ok(None);
         }
-        if let Some((place, names)) = self.majority_against(&test, &failures.of_students) {
-            return Ok(Some(Tried::disputed(test, failures.of_students.swap_remove(place).1, names, true)));
-        }
         let voters = 1 + self.rights.len() + if is_large { 0 } else { self.witnesses().len() };
+        let is_beyond_cases = inputs.goes_beyond(&test);
+        let tried =
+            |test| Tried { test, caught: Vec::new(), failure: None, dispute: None, voters, is_beyond_cases };
+        if let Some((place, names)) = self.majority_against(&test, &failures.of_students) {
+            return Ok(Some(tried(test).disputed(failures.of_students.swap_remove(place).1, names, true)));
+        }
         let agreed = voters - self.witnesses().iter().filter(|own| failures.caught.contains(own)).count();
         if is_unvouched && agreed * NEARLY_ALL.1 < voters * NEARLY_ALL.0 {
             return Ok(None);
@@ -249,22 +275,27 @@ impl<'a> Comparison<'a> {
         }
         let is_of_use = matches!(wanted, Wanted::Regardless(_) | Wanted::Large(_))
             || sought.iter().any(|index| failures.caught.contains(index));
-        // A case that a right program only just passes would fail others.
-        let for_a_right = if is_large { test.invocation.settings.limits.cpu / 2 } else { Duration::MAX };
+        let for_a_right = if is_large { half_the_limit(&test.invocation) } else { Duration::MAX };
         for (name, right) in self.rights.iter().filter(|_| is_of_use) {
             if let Some(failure) = right.run(&test, for_a_right, None)?.failure {
                 let disputes = !is_unvouched && failure.result.verdict() == Verdict::WrongOutput;
-                return Ok(disputes.then(|| Tried::disputed(test, failure, vec![name.clone()], false)));
+                return Ok(disputes.then(|| tried(test).disputed(failure, vec![name.clone()], false)));
             }
         }
         let failure = failures.of_students.into_iter().next().map(|(_, failure)| failure);
         let caught = failures.caught.into_iter().collect();
-        Ok(Some(Tried { test, caught, failure, dispute: None, voters, is_beyond_cases: true }))
+        Ok(Some(Tried { caught, failure, ..tried(test) }))
     }
 
     /// `None` if the input is too slow for the mutants' original.
-    fn time_for_mutants(&self, solved: &Solved, patience: Duration) -> fault::Result<Option<Duration>> {
-        let original = self.original.map(|index| self.rights[index].1.run(&solved.test, patience, None));
+    fn time_for_mutants(
+        &self,
+        solved: &Solved,
+        patience: Duration,
+        wanted: Wanted,
+    ) -> fault::Result<Option<Duration>> {
+        let original = self.original.filter(|_| !matches!(wanted, Wanted::Regardless(_) | Wanted::Large(_)));
+        let original = original.map(|index| self.rights[index].1.run(&solved.test, patience, None));
         Ok(match original.transpose()? {
             Some(Ran { cpu, failure: None }) => Some(patience_for(cpu)),
             Some(Ran { failure: Some(failure), .. }) if failure.result.verdict() == Verdict::Timeout => None,

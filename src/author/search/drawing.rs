@@ -11,13 +11,12 @@ use super::answers::Reply;
 use super::comparison::{Comparison, Tried, Wanted};
 use super::form::Scale;
 use super::inputs::Inputs;
-use super::novelty::Novelty;
+use super::pool::Pool;
 use super::shape::Shape;
 use super::{Goal, HasTime};
 use base::{digest, parallel};
 use builtin::LARGEST_SIZE;
 use engine::grade::{Event, Listener};
-use engine::judge::Test;
 
 /// It does not depend on the number of jobs, and so neither do the results.
 const BATCH: usize = 8;
@@ -32,7 +31,6 @@ const MOST_BATCHES: usize = 2000;
 /// For every so many suspects, one more batch is drawn to choose from.
 const SUSPECTS_FOR_A_DRAW: usize = 3;
 const MOST_DRAWS: usize = 6;
-const LARGEST_READABLE_SIZE: u32 = 30;
 
 /// Tries an input, and returns it unless it is dropped.
 pub(super) type Attempt<'a> = &'a (dyn Fn(&[u8]) -> Result<Option<Tried>> + Sync);
@@ -42,9 +40,10 @@ pub struct Search<'a> {
     pub comparison: &'a Comparison<'a>,
     pub shape: &'a Shape<'a>,
     pub inputs: Inputs<'a>,
-    rng: Rng,
+    pub(super) rng: Rng,
     rng_of_sizes: Rng,
-    novelty: Novelty,
+    /// For choosing the inputs that suspects are run on.
+    pool: Pool,
     /// Digests.
     seen: HashSet<String>,
     batches: usize,
@@ -90,7 +89,7 @@ impl<'a> Search<'a> {
             inputs: Inputs::new(&comparison.key, shape)?,
             rng: Rng::with_seed(seed),
             rng_of_sizes: Rng::with_seed(!seed),
-            novelty: Novelty::default(),
+            pool: Pool::default(),
             seen: known.flat_map(|case| case.invocation()).map(|own| digest::of_parts([own.input])).collect(),
             batches: 0,
             barren: 0,
@@ -102,17 +101,18 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// `None` if the input is dropped. A hunt has no teacher to ask, so it also drops one that is beyond the cases.
+    /// `None` if the input is dropped.
     pub fn try_input(&self, input: &[u8], wanted: Wanted) -> Result<Option<Tried>> {
-        let tried = self.comparison.try_input(self.shape, input, wanted)?;
-        let tried =
-            tried.map(|tried| Tried { is_beyond_cases: self.inputs.goes_beyond(&tried.test), ..tried });
-        Ok(tried.filter(|tried| !tried.is_beyond_cases || self.comparison.goal == Goal::NewCases))
+        self.comparison.try_input(self.shape, &self.inputs, input, wanted)
     }
 
     /// Only the first time that it is asked of an input.
     pub(super) fn is_new(&mut self, input: &[u8]) -> bool {
         self.seen.insert(digest::of_parts([input]))
+    }
+
+    pub(super) fn has_seen(&self, input: &[u8]) -> bool {
+        self.seen.contains(&digest::of_parts([input]))
     }
 
     fn goes_on(&self, caught: &BTreeSet<usize>) -> bool {
@@ -139,7 +139,10 @@ impl<'a> Search<'a> {
         let takes_turns = *goal == Goal::NewCases && key.domain.has_validator();
         if !key.domain.has_generator() || (takes_turns && self.batches.is_multiple_of(2)) {
             let is_cautious = *goal == Goal::FailingInput || self.batches <= CAUTIOUS_BATCHES;
-            return Ok(self.inputs.varied(&mut self.rng, BATCH, is_cautious));
+            let mut drawn = self.inputs.varied(&mut self.rng, BATCH, is_cautious);
+            let afresh = if is_cautious { 0 } else { BATCH / 2 };
+            drawn.extend((0..afresh).filter_map(|_| self.inputs.grown(&mut self.rng, Scale::Readable)));
+            return Ok(drawn);
         }
         // The first inputs are the smallest, so that a plain bug needs no shrinking.
         let largest = self.largest_size();
@@ -148,18 +151,6 @@ impl<'a> Search<'a> {
         };
         let sizes: Vec<_> = (1..=BATCH as u32).map(size).collect();
         self.inputs.generated(&mut self.rng, &sizes, self.comparison.jobs())
-    }
-
-    /// New inputs of every origin, none of them too long to read.
-    pub(super) fn draw_readable(&mut self) -> Result<Vec<Vec<u8>>> {
-        let mut drawn = self.inputs.varied(&mut self.rng, BATCH / 2, false);
-        drawn.extend((0..BATCH / 2).filter_map(|_| self.inputs.grown(&mut self.rng, Scale::Readable)));
-        if self.comparison.key.domain.has_generator() {
-            let sizes: Vec<_> = (0..BATCH).map(|_| self.rng.u32(1..=LARGEST_READABLE_SIZE)).collect();
-            drawn.extend(self.inputs.generated(&mut self.rng, &sizes, self.comparison.jobs())?);
-        }
-        // The search for mutants may still want them.
-        Ok(drawn.into_iter().filter(|input| !self.seen.contains(&digest::of_parts([input]))).collect())
     }
 
     /// The more `suspects` there are to be run, the more it pays to choose.
@@ -171,20 +162,28 @@ impl<'a> Search<'a> {
         if draws == 1 {
             return Ok(drawn);
         }
-        let solved = self.solve(&drawn, has_time)?;
-        Ok(self.novelty.rarest(solved.into_iter(), BATCH))
+        let mut pool = std::mem::take(&mut self.pool);
+        self.add_allowed(&drawn, &mut pool, has_time)?;
+        let chosen = pool.take(BATCH);
+        pool.clear();
+        self.pool = pool;
+        Ok(chosen)
     }
 
-    /// Those that are allowed, with their answers.
-    pub(super) fn solve(&self, drawn: &[Vec<u8>], has_time: HasTime) -> Result<Vec<Test>> {
+    /// Adds those that the validator and the reference accept.
+    pub(super) fn add_allowed(&self, drawn: &[Vec<u8>], pool: &mut Pool, has_time: HasTime) -> Result<()> {
         let (comparison, shape) = (self.comparison, self.shape);
         let ask = |input: &Vec<u8>| {
-            has_time().then(|| comparison.key.ask(shape, input, comparison.patience(shape))).transpose()
+            has_time()
+                .then(|| comparison.key.ask_in_haste(shape, input, comparison.patience(shape)))
+                .transpose()
         };
-        let replies = parallel::try_map(drawn, comparison.jobs(), ask)?.into_iter();
-        let solved = replies
-            .filter_map(|reply| if let Reply::Solved(solved) = reply? { Some(solved.test) } else { None });
-        Ok(solved.collect())
+        for (input, reply) in drawn.iter().zip(parallel::try_map(drawn, comparison.jobs(), ask)?) {
+            if let Some(Reply::Solved(solved)) = reply {
+                pool.add(input.clone(), solved.test.expected_stdout(), self.inputs.corners(input));
+            }
+        }
+        Ok(())
     }
 
     fn try_batch(

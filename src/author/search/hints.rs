@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use regex::{Captures, regex};
 
 use super::form::{Hints, Number, bounds};
+use crate::statement;
 use base::files;
+use base::messages::Lang;
 use engine::course::{Exercise, RIGHT_FOLDER, Tool};
 use engine::program;
 
@@ -29,16 +31,19 @@ pub fn hints(exercise: &Exercise, index: usize) -> Hints {
         }
     }
     // One statement for several programs does not say whose limits it gives.
-    let statement = statement(exercise).filter(|_| exercise.programs.len() == 1).unwrap_or_default();
-    Hints { constants: constants.into_iter().collect(), keywords, bounds: bounds::read(&statement) }
+    let statement = read_statement(exercise).filter(|_| exercise.programs.len() == 1).unwrap_or_default();
+    Hints {
+        constants: constants.into_iter().collect(),
+        keywords,
+        bounds: bounds::read(&statement),
+        forbids_repeats: bounds::forbids_repeats(&statement),
+    }
 }
 
-fn statement(exercise: &Exercise) -> Option<String> {
-    let is_statement = |path: &PathBuf| {
-        files::name_of(path).starts_with("statement.") && matches!(&*files::extension_of(path), "md" | "tex")
-    };
-    let path = files::children(&exercise.folder).ok()?.into_iter().find(is_statement)?;
-    Some(String::from_utf8_lossy(&files::read(&path).ok()?).into())
+/// An imported one may be in TeX.
+fn read_statement(exercise: &Exercise) -> Option<String> {
+    let name = statement::names(exercise, Lang::En).into_iter().next().unwrap_or("statement.tex".into());
+    Some(String::from_utf8_lossy(&files::read(&exercise.folder.join(name)).ok()?).into())
 }
 
 fn first_right_example(exercise: &Exercise) -> Option<PathBuf> {

@@ -8,7 +8,7 @@ use regex::bytes::regex;
 
 use super::answers::AnswerKey;
 use super::domain::Domain;
-use super::form::{Form, Reach, Scale};
+use super::form::{Corner, Form, Reach, Scale};
 use super::hints::hints;
 use super::shape::{OTHER_THAN_HIDDEN, Shape};
 use base::{encoding, parallel, text};
@@ -109,25 +109,42 @@ impl<'a> Inputs<'a> {
 
     /// Up to `count`, yet to be validated. With no validator, a cautious draw stays within what the cases show.
     pub fn varied(&self, rng: &mut Rng, count: usize, is_cautious: bool) -> Vec<Vec<u8>> {
-        let Some(form) = &self.form else { return Vec::new() };
         let vary = |_| {
-            let reach = match rng.u8(..4) {
-                0 => Reach::Within,
-                1 | 2 if self.domain.has_validator() => Reach::Far,
-                _ if is_cautious && !self.domain.has_validator() => Reach::Within,
-                _ => Reach::Beyond,
-            };
+            let reach = self.reach(rng, is_cautious);
             let is_from_a_case = rng.u8(..4) == 0;
             let among = if is_from_a_case { self.from_cases } else { self.parents.len() };
-            form.vary(&self.parents[rng.usize(..among)], rng, reach)
+            self.form.as_ref()?.vary(&self.parents[rng.usize(..among)], rng, reach)
         };
-        (0..count * TRIES_FOR_EACH).filter_map(vary).take(count).collect()
+        (0..count * TRIES_FOR_EACH).filter(|_| self.form.is_some()).filter_map(vary).take(count).collect()
+    }
+
+    /// Yet to be validated.
+    pub fn near(&self, parent: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
+        let form = self.form.as_ref()?;
+        (0..TRIES_FOR_EACH).find_map(|_| {
+            let reach = self.reach(rng, false).max(Reach::Beyond);
+            form.vary(parent, rng, reach)
+        })
+    }
+
+    fn reach(&self, rng: &mut Rng, is_cautious: bool) -> Reach {
+        match rng.u8(..4) {
+            0 => Reach::Within,
+            1 | 2 if self.domain.has_validator() => Reach::Far,
+            _ if is_cautious && !self.domain.has_validator() => Reach::Within,
+            _ => Reach::Beyond,
+        }
     }
 
     /// Yet to be validated.
     pub fn grown(&self, rng: &mut Rng, scale: Scale) -> Option<Vec<u8>> {
-        let form = self.form.as_ref()?;
-        form.grow(&self.parents[rng.usize(..self.from_cases)], rng, scale, self.domain.has_validator())
+        let (form, is_validated) = (self.form.as_ref()?, self.domain.has_validator());
+        (0..TRIES_FOR_EACH)
+            .find_map(|_| form.grow(&self.parents[rng.usize(..self.from_cases)], rng, scale, is_validated))
+    }
+
+    pub fn corners(&self, input: &[u8]) -> BTreeSet<Corner> {
+        self.form.as_ref().map(|form| form.corners(input)).unwrap_or_default()
     }
 
     /// It proved to be allowed, so later inputs may be varied from it.

@@ -11,7 +11,7 @@ mod form;
 mod hints;
 mod inputs;
 mod new_case;
-mod novelty;
+mod pool;
 mod running;
 mod shape;
 mod shrinking;

@@ -13,9 +13,9 @@ pub struct Clock {
 #[derive(Clone, Copy)]
 pub enum Stage {
     Class = 30,
-    Mutants = 35,
-    Variety = 40,
-    Size = 60,
+    Mutants = 25,
+    Variety = 45,
+    Size = 65,
     Search = 70,
     Shrinking = 100,
 }

@@ -21,7 +21,7 @@ use engine::handin::Handin;
 use engine::program::Author;
 
 /// An exercise with fewer cases than this is offered more, whether or not they catch a suspect.
-const ENOUGH_CASES: usize = 16;
+const ENOUGH_CASES: usize = 30;
 
 pub struct Strengthen<'a> {
     pub grader: &'a Grader<'a>,

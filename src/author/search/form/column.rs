@@ -34,7 +34,7 @@ pub enum Slot {
 }
 
 /// How far a new value may lie from those of the cases.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
     Within,
     /// To the statement's limits. Without those, just past the cases, to 0, and to the reference's constants.
@@ -125,6 +125,9 @@ impl Range {
     }
 
     pub fn write(&self, value: i128) -> String {
+        if self.step == ONE {
+            return (value / ONE).to_string();
+        }
         let value = value - value % self.step;
         let decimals = format!("{:09}", value.abs() % ONE);
         let decimals =
@@ -188,6 +191,13 @@ impl InputColumn {
     pub fn is_closed(&self) -> bool {
         let is_few = self.range.is_none() || self.seen.len() <= LARGEST_CLOSED_SET;
         self.has_keywords || (is_few && self.count >= REPEATS_OF_A_CLOSED_SET * self.seen.len())
+    }
+
+    /// Whether its words seem to be names, of which there may be any others.
+    pub fn has_names(&self) -> bool {
+        let is_a_name = |word: &String| word.chars().all(char::is_alphabetic);
+        let are_many = self.seen.len() > 2 && self.seen.iter().any(|word| word.len() > 1);
+        are_many && !self.is_closed() && self.seen.iter().all(is_a_name)
     }
 
     pub fn is_constant(&self) -> bool {

@@ -32,27 +32,62 @@ pub enum Joint {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Size {
-    /// A token of this column says it, less 0 or 1.
-    Counted {
-        by: ColumnId,
-        less: usize,
-    },
+    Counted(Count),
     /// The same for each line of its block. The column holds the lengths that were seen.
     Even(ColumnId),
     Free(ColumnId),
 }
 
+/// A length that an earlier number gives: so many `times` that number, `plus` so many.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Count {
+    pub by: ColumnId,
+    times: usize,
+    plus: isize,
+}
+
 /// The way from the top of a tree to one of its lists.
 pub type Path = Vec<usize>;
 
+impl Count {
+    pub fn plain(by: ColumnId) -> Self {
+        Self { by, times: 1, plus: 0 }
+    }
+
+    /// As with a tree's edges.
+    pub fn one_less(by: ColumnId) -> Self {
+        Self { by, times: 1, plus: -1 }
+    }
+
+    /// These fit by chance too often to be believed of a single length.
+    pub fn rare(by: ColumnId) -> [Self; 4] {
+        [(1, 1), (2, 0), (2, -1), (2, -2)].map(|(times, plus)| Self { by, times, plus })
+    }
+
+    pub fn is_plain(self) -> bool {
+        self == Self::plain(self.by)
+    }
+
+    pub fn length_for(self, number: usize) -> Option<usize> {
+        number.checked_mul(self.times)?.checked_add_signed(self.plus)
+    }
+}
+
 impl Size {
     pub fn column(self) -> ColumnId {
-        let (Self::Counted { by: column, .. } | Self::Even(column) | Self::Free(column)) = self;
+        let (Self::Counted(Count { by: column, .. }) | Self::Even(column) | Self::Free(column)) = self;
         column
     }
 
-    pub fn less(self) -> usize {
-        if let Self::Counted { less, .. } = self { less } else { 0 }
+    /// How long the list is when its column has this value.
+    pub fn length_for(self, value: usize) -> usize {
+        if let Self::Counted(count) = self { count.length_for(value).unwrap_or(0) } else { value }
+    }
+
+    /// The other way, rounded down.
+    pub fn value_for(self, length: usize) -> usize {
+        let Self::Counted(Count { times, plus, .. }) = self else { return length };
+        length.saturating_add_signed(-plus) / times
     }
 }
 
@@ -62,15 +97,29 @@ impl List {
     }
 
     pub fn text(&self) -> String {
-        let text_of = |item: &Piece| match item {
-            Piece::Token(token) => token.text.clone(),
-            Piece::List(list) => list.text(),
-        };
-        let pieces: Vec<_> = self.items.iter().map(text_of).filter(|piece| !piece.is_empty()).collect();
-        match self.joint {
-            Joint::Nothing => pieces.concat(),
-            Joint::Spaces => pieces.join(" "),
-            Joint::Line => pieces.join(" ") + "\n",
+        let mut text = String::new();
+        self.write(&mut text);
+        text
+    }
+
+    fn write(&self, text: &mut String) {
+        let start = text.len();
+        for item in &self.items {
+            let before = text.len();
+            if before > start && self.joint != Joint::Nothing {
+                text.push(' ');
+            }
+            let after_the_space = text.len();
+            match item {
+                Piece::Token(token) => text.push_str(&token.text),
+                Piece::List(list) => list.write(text),
+            }
+            if text.len() == after_the_space {
+                text.truncate(before);
+            }
+        }
+        if self.joint == Joint::Line {
+            text.push('\n');
         }
     }
 
@@ -126,7 +175,7 @@ impl List {
         let Some(size) = self.at(path).size else { return };
         let column = size.column();
         let depth = match size {
-            Size::Counted { .. } => {
+            Size::Counted(_) => {
                 let has_count = |depth: &usize| {
                     self.at(&path[..*depth]).tokens().iter().any(|token| token.column == column)
                 };
@@ -137,18 +186,19 @@ impl List {
             Size::Free(_) | Size::Even(_) => path.len().saturating_sub(2),
         };
         let scope = self.at(&path[..depth]);
-        let mut length = None;
+        let mut value = None;
         // The inner ones first, so that the paths to the others still hold.
         let lists = scope.resizable().into_iter().rev();
         for (path, size, _) in lists.filter(|(_, own, _)| own.column() == column) {
             let items = &mut scope.at(&path).items;
             change(items);
-            length = Some(items.len() + size.less());
+            value = Some(size.value_for(items.len()));
+            items.truncate(size.length_for(size.value_for(items.len())));
         }
-        if let Some(length) = length
+        if let Some(value) = value
             && let Some(count) = scope.tokens().into_iter().find(|token| token.column == column)
         {
-            count.text = length.to_string();
+            count.text = value.to_string();
         }
     }
 }

@@ -134,8 +134,22 @@ impl Evidence {
             && self.tallies.iter().all(|(tally, value)| own.tallies.get(tally) == Some(value))
     }
 
+    /// Whether `document` repeats a value or a pair where no example does.
+    pub fn lacks_a_repeat_of(&self, document: &List, columns: &Columns) -> bool {
+        Self::of(document, columns).sights.difference(&self.sights).any(|sight| match *sight {
+            Sight::Repeat { column, .. } => !self.shows_a_repeat(column),
+            Sight::Block(_, Oddity::RepeatedPair) => true,
+            _ => false,
+        })
+    }
+
     pub fn shows_a_repeat(&self, wanted: ColumnId) -> bool {
         self.sights.iter().any(|sight| matches!(sight, Sight::Repeat { column, .. } if *column == wanted))
+    }
+
+    /// Whether a line has the same value in these two columns.
+    pub fn shows_a_tie(&self, earlier: ColumnId, later: ColumnId) -> bool {
+        self.sights.contains(&Sight::Order { earlier, later, is: Ordering::Equal })
     }
 
     pub fn shows(&self, part: usize, oddity: Oddity) -> bool {

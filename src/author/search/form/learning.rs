@@ -2,22 +2,28 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::bounds::{self, Bound};
+use super::bounds::Bound;
 use super::column::{ColumnId, InputColumn, Number, Slot};
 use super::document::{Joint, List, Piece, Size};
 use super::evidence::Evidence;
 use super::line::{LineForm, are_keywords};
 use super::outline::{Outline, Run, Times};
 use super::relations::{self, Relation};
+use super::words;
 
 /// Outlines are compared on the smallest examples.
 const EXAMPLES_COMPARED: usize = 12;
 const BYTES_COMPARED: usize = 16 << 10;
-const BITS_FOR_A_PART: f64 = 8.0;
-const BITS_FOR_AN_ODDITY: f64 = 16.0;
+/// These are high, since the few values of small examples can always be written more briefly by cutting them up.
+const BITS_FOR_A_PART: f64 = 24.0;
+const BITS_FOR_AN_ODDITY: f64 = 80.0;
 const BITS_FOR_AN_UNSTATED_LENGTH: f64 = 8.0;
 /// So that three lines in every example are three fields, and not a list that happens to be three long.
 const BITS_FOR_A_COINCIDENCE: f64 = 200.0;
+/// A number that is the height of a block, in examples of unlike heights, is hardly chance.
+const BITS_FOR_AN_UNEXPLAINED_HEIGHT: f64 = 200.0;
+/// Rows of any length can hold anything.
+const BITS_FOR_A_RAGGED_BLOCK: f64 = 100.0;
 /// So that any reading which explains the counts is preferred.
 const BITS_FOR_A_MIX: f64 = 1e6;
 const LONGEST_COINCIDENCE: usize = 4;
@@ -29,14 +35,18 @@ pub struct Hints {
     pub constants: Vec<Number>,
     pub keywords: BTreeSet<String>,
     pub bounds: Vec<Bound>,
+    /// The statement says that some things in the input differ.
+    pub forbids_repeats: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct Form {
-    outline: Outline,
-    lines: Vec<LineForm>,
+    pub(super) outline: Outline,
+    pub(super) lines: Vec<LineForm>,
     pub(super) columns: BTreeMap<ColumnId, InputColumn>,
     pub(super) relations: Vec<Relation>,
+    /// For a column whose words all come from an earlier one, that one.
+    pub(super) sources: BTreeMap<ColumnId, ColumnId>,
     pub(super) evidence: Evidence,
     pub(super) hints: Hints,
     ends_by_itself: bool,
@@ -88,6 +98,7 @@ impl Form {
             outlines.into_iter().find_map(|(outline, _)| Self::fit(outline, &all, &hints))?;
         form.relations = relations::learn(&mut documents, &form.columns);
         form.take_bounds(&hints.bounds, &mut documents);
+        form.sources = words::sources(&documents, &form.columns);
         Some(Self {
             evidence: Evidence::of_all(&documents, &form.columns),
             hints,
@@ -95,24 +106,6 @@ impl Form {
             has_loose_lines: examples.iter().any(|example| has_loose_lines(example)),
             ..form
         })
-    }
-
-    fn take_bounds(&mut self, stated: &[Bound], documents: &mut [List]) {
-        let is_measured = |id: &ColumnId| !matches!(id.slot, Slot::Height | Slot::Rounds) || id.part == 0;
-        let numeric = self.columns.iter().filter_map(|(id, column)| Some((*id, column.range?)));
-        let numeric: Vec<_> = numeric.filter(|(id, _)| is_measured(id)).collect();
-        let ranges: Vec<_> = numeric.iter().map(|(_, range)| (range.low, range.high)).collect();
-        let pairs = bounds::pair(&ranges, stated);
-        for (&(id, range), index) in numeric.iter().zip(&pairs) {
-            let Some(&Bound { low, high, under, .. }) = index.map(|index| &stated[index]) else { continue };
-            let limits = range.with_ends(low.unwrap_or(range.low), high);
-            self.columns.entry(id).and_modify(|column| column.stated = Some(limits));
-            let ceiling = under.and_then(|_| pairs.iter().position(|own| *own == under));
-            let relation = ceiling.map(|place| Relation::at_most(id, numeric[place].0));
-            let is_kept =
-                |own: &Relation| documents.iter_mut().all(|document| relations::hold(&[*own], document));
-            self.relations.extend(relation.filter(is_kept));
-        }
     }
 
     /// Also returns the examples as it reads them, and the bits that it takes to describe them.
@@ -132,9 +125,13 @@ impl Form {
         let bits_of_lengths = form.learn_columns(&mut documents)?;
         form.columns.values_mut().for_each(|own| own.has_keywords = are_keywords(&own.seen, &hints.keywords));
         let bits_of_columns: f64 = form.columns.values().map(InputColumn::bits).sum();
-        let mixed = form.lines.iter().filter(|line| matches!(line, LineForm::Mixed(_))).count();
-        let bits_of_parts = BITS_FOR_A_PART * form.lines.len() as f64;
-        let bits = BITS_FOR_A_MIX * mixed as f64 + bits_of_lengths + bits_of_columns + bits_of_parts;
+        let bits_of_a_part = |(line, times): (&LineForm, &Times)| match line {
+            LineForm::Mixed(_) => BITS_FOR_A_MIX,
+            LineForm::Row(Size::Free(_)) if *times != Times::Once => BITS_FOR_A_RAGGED_BLOCK,
+            _ => BITS_FOR_A_PART,
+        };
+        let bits_of_parts: f64 = form.lines.iter().zip(&form.outline.parts).map(bits_of_a_part).sum();
+        let bits = bits_of_lengths + bits_of_columns + bits_of_parts;
         let oddities = form.outline.oddities();
         // With more oddities than examples to bear them out, almost anything can be explained.
         (oddities <= examples.len()).then_some((form, documents, bits + BITS_FOR_AN_ODDITY * oddities as f64))
@@ -163,9 +160,11 @@ impl Form {
             let column = self.columns.get_mut(&id)?;
             let is_short = column.seen[0].parse().is_ok_and(|length: usize| length <= LONGEST_COINCIDENCE);
             column.is_count = true;
-            if matches!(id.slot, Slot::Height | Slot::Rounds) && column.is_constant() && is_short {
-                bits += BITS_FOR_A_COINCIDENCE;
-            }
+            bits += match id.slot {
+                Slot::Height | Slot::Rounds if !column.is_constant() => BITS_FOR_AN_UNEXPLAINED_HEIGHT,
+                Slot::Height | Slot::Rounds if is_short => BITS_FOR_A_COINCIDENCE,
+                _ => 0.0,
+            };
         }
         Some(bits)
     }
@@ -178,7 +177,7 @@ impl Form {
     fn assemble(&self, runs: &[Run]) -> Option<List> {
         let size = |times, column| match times {
             Times::Once => None,
-            Times::Counted { by, less } => Some(Size::Counted { by, less }),
+            Times::Counted(count) => Some(Size::Counted(count)),
             Times::ToBlank | Times::AllBut(_) => Some(Size::Free(column)),
         };
         let block = |Run { part, lines, counts }: &Run| {
@@ -216,7 +215,7 @@ impl Form {
         let Some(mut document) = self.read(input) else { return true };
         let holds = |id: ColumnId, text: &str| self.columns.get(&id).is_some_and(|column| column.holds(text));
         let length_holds =
-            |(_, size, length): &(_, Size, usize)| holds(size.column(), &(length + size.less()).to_string());
+            |(_, size, length): &(_, Size, usize)| holds(size.column(), &size.value_for(*length).to_string());
         !document.resizable().iter().all(length_holds)
             || !document.tokens().iter().all(|token| holds(token.column, &token.text))
             || !self.is_sound(&mut document)
@@ -227,9 +226,13 @@ impl Form {
     /// It is of this form, and keeps the relations that the examples show beyond doubt.
     pub(super) fn is_sound(&self, document: &mut List) -> bool {
         let sure: Vec<_> = self.relations.iter().filter(|relation| relation.is_sure()).copied().collect();
+        relations::hold(&sure, document) && self.is_well_formed(document)
+    }
+
+    pub(super) fn is_well_formed(&self, document: &List) -> bool {
         let text = document.text();
-        relations::hold(&sure, document)
-            && self.read(text.as_bytes()).is_some()
+        self.read(text.as_bytes()).is_some()
             && (self.has_loose_lines || !has_loose_lines(&text))
+            && !(self.hints.forbids_repeats && self.evidence.lacks_a_repeat_of(document, &self.columns))
     }
 }

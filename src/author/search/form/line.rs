@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::column::{ColumnId, InputColumn, Number, Slot};
-use super::document::{Joint, List, Piece, Size, Token};
+use super::document::{Count, Joint, List, Piece, Size, Token};
 use super::outline::{Run, count_of};
 
 const MOST_COMMANDS: usize = 12;
 /// More words than this in a line are a row of like things, and not so many fields.
 const MOST_FIELDS: usize = 5;
+/// The same for a single line that is as long in several examples.
+const MOST_STEADY_FIELDS: usize = 8;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum LineForm {
@@ -48,14 +50,16 @@ fn counted(runs: &[&Run], length_of: fn(&str) -> usize) -> Option<Size> {
     let lengths: BTreeSet<_> = lines(runs).map(length_of).collect();
     let longest_by_chance = if is_a_block(runs) { 3 } else { 1 };
     let is_telling = lengths.len() > 1 || *lengths.first()? > longest_by_chance;
-    let fits = |by: ColumnId, less: usize| {
-        runs.iter()
-            .all(|run| run.lines.iter().all(|line| count_of(&run.counts, by) == Some(length_of(line) + less)))
+    let fits = |count: &Count| {
+        runs.iter().all(|run| {
+            let length = count_of(&run.counts, count.by).and_then(|number| count.length_for(number));
+            run.lines.iter().all(|line| length == Some(length_of(line)))
+        })
     };
     let nearest_first = || runs[0].counts.iter().rev().map(|(column, _)| *column);
-    let options = [0, 1].into_iter().flat_map(|less| nearest_first().map(move |by| (by, less)));
-    let mut options = options.filter(|&(_, less)| is_telling && (less == 0 || lengths.len() > 1));
-    options.find(|&(by, less)| fits(by, less)).map(|(by, less)| Size::Counted { by, less })
+    let others = nearest_first().map(Count::one_less).chain(nearest_first().flat_map(Count::rare));
+    let mut options = nearest_first().map(Count::plain).chain(others.filter(|_| lengths.len() > 1));
+    options.find(fits).filter(|_| is_telling).map(Size::Counted)
 }
 
 fn uncounted(part: usize, runs: &[&Run], length_of: fn(&str) -> usize) -> Size {
@@ -106,14 +110,18 @@ impl LineForm {
         let longest = lengths.last().copied().unwrap_or(0);
         let is_spaced_freely =
             !are_numbers && lines(runs).any(|line| line.trim_end() != words(line).join(" "));
-        let is_drawing = all_words.iter().any(|word| word.len() > 1 && !word.contains(char::is_alphanumeric))
-            && lengths.len() > 1;
+        let signs = || all_words.iter().filter(|word| !word.contains(char::is_alphanumeric));
+        let is_drawing =
+            signs().any(|word| word.len() > 1) && 2 * signs().count() > all_words.len() && lengths.len() > 1;
         let as_one_column = InputColumn::of(&all_words);
         let is_a_choice = as_one_column.is_closed() || are_keywords(&as_one_column.seen, keywords);
         let is_a_string = longest == 1 && !are_numbers && !is_a_choice && !as_one_column.is_settled();
-        let is_binary = longest == 1
-            && all_words.iter().all(|word| word.len() > 1 && word.bytes().all(|byte| b"01".contains(&byte)));
-        let counted_characters = counted(runs, character_count).filter(|_| !are_numbers || is_binary);
+        let is_binary = |word: &&str| word.len() > 1 && word.bytes().all(|byte| b"01".contains(&byte));
+        let are_digits = all_words.iter().all(is_binary) || all_words.iter().all(|word| word.len() > 3);
+        let may_be_text =
+            if are_numbers { longest == 1 && are_digits } else { longest == 1 || lengths.len() > 1 };
+        let counted_characters = counted(runs, character_count).filter(|_| may_be_text);
+        let most_fields = if runs.len() > 1 && !is_a_block(runs) { MOST_STEADY_FIELDS } else { MOST_FIELDS };
         let counts_itself = |line: &str| {
             words(line).first().is_some_and(|first| *first == (word_count(line) - 1).to_string())
         };
@@ -127,9 +135,9 @@ impl LineForm {
         match (counted(runs, word_count), uncounted(part, runs, word_count)) {
             (Some(size), _) => Self::Row(size),
             _ if lines(runs).all(counts_itself) && (lengths.len() > 1 || longest > 3) => {
-                Self::Row(Size::Counted { by: ColumnId::word(part, 0), less: 0 })
+                Self::Row(Size::Counted(Count::plain(ColumnId::word(part, 0))))
             }
-            _ if lengths.len() <= 1 && (longest <= MOST_FIELDS || !are_numbers) => Self::Fields(longest),
+            _ if lengths.len() <= 1 && (longest <= most_fields || !are_numbers) => Self::Fields(longest),
             (_, size @ Size::Even(_)) => Self::Row(size),
             (_, size) => commands(runs).map_or(Self::Row(size), Self::Commands),
         }
@@ -141,8 +149,10 @@ impl LineForm {
             |slot, text: &str| Piece::Token(Token { column: ColumnId { part, slot }, text: text.into() });
         let words = words(line);
         let row = |elements: &[&str], joint, size: Size, count: Option<usize>| {
-            let is_whole =
-                !matches!(size, Size::Counted { .. }) || count == Some(elements.len() + size.less());
+            let is_whole = !matches!(size, Size::Counted(_))
+                || count.is_some_and(|count| {
+                    size.length_for(count) == elements.len() && size.value_for(elements.len()) == count
+                });
             let items = elements.iter().map(|text| token(Slot::Element, text)).collect();
             is_whole.then_some(Piece::List(List { items, joint, size: Some(size) }))
         };

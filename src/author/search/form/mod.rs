@@ -4,8 +4,11 @@ pub mod bounds;
 mod column;
 mod document;
 mod evidence;
+mod filling;
+mod graphs;
 mod growing;
 mod learning;
+mod limits;
 mod line;
 mod outline;
 mod relations;
@@ -13,7 +16,9 @@ mod shrinking;
 #[cfg(test)]
 mod tests;
 mod varying;
+mod words;
 
 pub use column::{Number, Reach};
 pub use growing::Scale;
 pub use learning::{Form, Hints};
+pub use limits::Corner;

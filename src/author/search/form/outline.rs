@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
+use itertools::Itertools;
+
 use super::column::ColumnId;
+use super::document::Count;
 
 const MOST_PARTS: usize = 8;
 const MOST_OUTLINES: usize = 1500;
@@ -12,11 +15,7 @@ const COUNTS_IN_A_LINE: usize = 5;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Times {
     Once,
-    /// As an earlier number says, less 0 or 1.
-    Counted {
-        by: ColumnId,
-        less: usize,
-    },
+    Counted(Count),
     ToBlank,
     /// To the end, but for so many lines.
     AllBut(usize),
@@ -52,7 +51,7 @@ impl Cutter<'_> {
     fn take(&mut self, part: usize, times: Times) -> Option<()> {
         let length = match times {
             Times::Once => 1,
-            Times::Counted { by, less } => count_of(&self.counts, by)?.checked_sub(less)?,
+            Times::Counted(count) => count.length_for(count_of(&self.counts, count.by)?)?,
             Times::ToBlank => self.rest.iter().position(|line| line.is_empty()).filter(|&at| at > 0)?,
             Times::AllBut(others) => self.rest.len().checked_sub(others)?,
         };
@@ -75,14 +74,13 @@ impl Outline {
         self.cut_start(lines).filter(|cutter| cutter.rest.is_empty()).map(|cutter| cutter.runs)
     }
 
-    /// Counts that serve twice, or are one too many. Each is rarer than a number that fits by chance.
+    /// Counts that serve twice, or are not the length itself. Each is rarer than a number that fits by chance.
     pub fn oddities(&self) -> usize {
         let all = self.parts.iter().chain(self.group.iter().map(|(_, times)| times));
-        let count =
-            |times: &Times| if let Times::Counted { by, less } = *times { Some((by, less)) } else { None };
+        let count = |times: &Times| if let Times::Counted(count) = *times { Some(count) } else { None };
         let counts: Vec<_> = all.filter_map(count).collect();
-        let distinct: BTreeSet<_> = counts.iter().map(|(by, _)| by).collect();
-        counts.len() - distinct.len() + counts.iter().map(|(_, less)| less).sum::<usize>()
+        let distinct: BTreeSet<_> = counts.iter().map(|count| count.by).collect();
+        counts.len() - distinct.len() + counts.iter().filter(|count| !count.is_plain()).count()
     }
 
     /// Whether it runs to the end in this way.
@@ -99,7 +97,7 @@ impl Outline {
         take_all(&mut cutter, 0..group.start)?;
         match times {
             // A group starts with a single line, so each round takes at least one.
-            Times::Counted { by, .. } => {
+            Times::Counted(Count { by, .. }) => {
                 (0..count_of(&cutter.counts, by)?).try_for_each(|_| take_all(&mut cutter, group.clone()))?
             }
             Times::AllBut(others) => {
@@ -128,6 +126,9 @@ impl Outline {
             counts.retain(|&column| cutters.iter().all(|cutter| count_of(&cutter.counts, column).is_some()));
             let fits = |outline: &Self| examples.iter().all(|lines| outline.cut(lines).is_some());
             fitting.extend(outline.repeated(&counts).into_iter().filter(fits));
+            let varies = |by: &ColumnId| !cutters.iter().map(|own| count_of(&own.counts, *by)).all_equal();
+            let rare = counts.iter().copied().filter(varies).flat_map(Count::rare);
+            fitting.extend(rare.map(|count| outline.followed_by(Times::Counted(count))).filter(fits));
             to_extend.extend(outline.extended(&counts).into_iter().filter(|own| own.is_promising(examples)));
         }
         fitting
@@ -145,21 +146,26 @@ impl Outline {
             let has_stray_count = lines.iter().any(is_a_number) && lines.iter().any(|words| words.len() > 1);
             !has_stray_count || self.parts.len() == 2
         };
-        !matches!(self.parts.last(), Some(Times::Counted { .. }))
+        !matches!(self.parts.last(), Some(Times::Counted(_)))
             || (runs.iter().any(|run| !run.lines.is_empty()) && runs.iter().all(are_alike))
     }
 
     fn extended(&self, counts: &[ColumnId]) -> Vec<Self> {
-        let is_used = |by: &ColumnId| self.parts.contains(&Times::Counted { by: *by, less: 0 });
+        let is_used = |by: &ColumnId| self.parts.contains(&Times::Counted(Count::plain(*by)));
         let mut counts: Vec<_> = counts.iter().rev().copied().collect();
         counts.sort_by_key(is_used);
-        let counted =
-            [0, 1].into_iter().flat_map(|less| counts.iter().map(move |&by| Times::Counted { by, less }));
+        let counted = [Count::plain, Count::one_less]
+            .into_iter()
+            .flat_map(|count| counts.iter().map(move |&by| Times::Counted(count(by))));
         let all = counted.chain([Times::Once, Times::ToBlank, Times::AllBut(0), Times::AllBut(1)]);
         let is_after_the_end = matches!(self.parts.last(), Some(Times::AllBut(_)));
         let allowed =
             all.filter(|times| self.parts.len() < MOST_PARTS && (!is_after_the_end || *times == Times::Once));
-        allowed.map(|times| Self { parts: [&self.parts[..], &[times]].concat(), group: None }).collect()
+        allowed.map(|times| self.followed_by(times)).collect()
+    }
+
+    fn followed_by(&self, times: Times) -> Self {
+        Self { parts: [&self.parts[..], &[times]].concat(), group: None }
     }
 
     /// With its last parts as a group: counted by the first line, or up to the end, or up to a closing line.
@@ -171,7 +177,8 @@ impl Outline {
             group: Some((start..end, times)),
         };
         let counted = counts.iter().filter(|by| by.part == 0 && can_start(1));
-        let mut outlines: Vec<_> = counted.map(|&by| with(1, Times::Counted { by, less: 0 }, &[])).collect();
+        let mut outlines: Vec<_> =
+            counted.map(|&by| with(1, Times::Counted(Count::plain(by)), &[])).collect();
         if can_start(0) {
             outlines.extend([with(0, Times::AllBut(0), &[]), with(0, Times::AllBut(1), &[Times::Once])]);
         }

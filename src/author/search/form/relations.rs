@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use super::column::{ColumnId, InputColumn, Number, Reach, Slot};
+use super::column::{ColumnId, InputColumn, Number, Range, Reach, Slot};
 use super::document::List;
 
 /// Fewer observations than this are often chance.
@@ -16,13 +16,14 @@ pub type Columns = BTreeMap<ColumnId, InputColumn>;
 /// Each value of `later` lies on one side of the latest value of `earlier`, which may be the same column.
 #[derive(Debug, Clone, Copy)]
 pub struct Relation {
-    earlier: ColumnId,
+    pub earlier: ColumnId,
     pub later: ColumnId,
     /// 1 for above, and -1 for below.
-    side: i128,
+    pub side: i128,
     /// The least distance: 0, or one step.
     gap: i128,
     observations: usize,
+    pub is_stated: bool,
 }
 
 /// The latest value of each column, as a document is read from its start.
@@ -48,8 +49,10 @@ impl Latest {
 
 impl Relation {
     /// One that the statement gives.
-    pub fn at_most(later: ColumnId, earlier: ColumnId) -> Self {
-        Self { earlier, later, side: -1, gap: 0, observations: ENOUGH_TO_BE_SURE }
+    pub fn stated(smaller: ColumnId, larger: ColumnId, gap: i128) -> Self {
+        let (earlier, later, side) =
+            if smaller < larger { (smaller, larger, 1) } else { (larger, smaller, -1) };
+        Self { earlier, later, side, gap, observations: ENOUGH_TO_BE_SURE, is_stated: true }
     }
 
     pub fn has_a_ceiling(&self) -> bool {
@@ -65,9 +68,26 @@ impl Relation {
         self.observations >= ENOUGH_TO_BE_SURE
     }
 
+    /// A list is seldom sorted by chance, even a short one.
+    pub fn is_likely(&self) -> bool {
+        self.is_sure() || (self.earlier == self.later && 2 * self.observations >= ENOUGH_TO_BE_SURE)
+    }
+
     fn allows(&self, latest: &Latest, value: i128) -> bool {
         latest.0.get(&self.earlier).is_none_or(|earlier| self.side * (value - earlier) >= self.gap)
     }
+}
+
+/// What is left of `range` for the next value of `column`. Its ends cross if nothing is.
+pub fn narrowed(relations: &[Relation], latest: &Latest, column: ColumnId, mut range: Range) -> Range {
+    for relation in relations.iter().filter(|own| own.later == column) {
+        match latest.0.get(&relation.earlier) {
+            Some(earlier) if relation.side > 0 => range.low = range.low.max(earlier + relation.gap),
+            Some(earlier) => range.high = range.high.min(earlier - relation.gap),
+            None => {}
+        }
+    }
+    range
 }
 
 pub fn learn(documents: &mut [List], columns: &Columns) -> Vec<Relation> {
@@ -96,7 +116,14 @@ pub fn learn(documents: &mut [List], columns: &Columns) -> Vec<Relation> {
         let is_tight =
             earlier == later || nearest <= own.step || (own.low < other.high && other.low < own.high);
         let is_relation = nearest >= 0 && least != most && is_tight && observations >= ENOUGH_TO_SUSPECT;
-        is_relation.then_some(Relation { earlier, later, side, gap: nearest.min(own.step), observations })
+        is_relation.then_some(Relation {
+            earlier,
+            later,
+            side,
+            gap: nearest.min(own.step),
+            observations,
+            is_stated: false,
+        })
     };
     differences.into_iter().filter_map(relation).collect()
 }
@@ -118,14 +145,16 @@ pub fn restore(relations: &[Relation], document: &mut List, columns: &Columns, r
     for token in document.tokens() {
         let range = columns.get(&token.column).and_then(|column| column.range_for(reach));
         let Some((Number(mut value), range)) = Number::read(&token.text).zip(range) else { continue };
-        for relation in relations.iter().filter(|own| own.later == token.column) {
-            if !relation.allows(&latest, value) {
-                let nearest = latest.0[&relation.earlier] + relation.side * relation.gap;
-                let room = if relation.side > 0 { range.high - nearest } else { nearest - range.low };
-                let room = if relation.earlier == relation.later { room / 4 } else { room };
-                value = nearest + relation.side * rng.i128(0..=room.max(0) / range.step) * range.step;
-                token.text = range.write(value);
-            }
+        let own = || relations.iter().filter(|own| own.later == token.column);
+        if !own().all(|relation| relation.allows(&latest, value)) {
+            let Range { low, high, step, .. } = narrowed(relations, &latest, token.column, range);
+            // A sorted list needs room for its later values.
+            let direction = own().find_map(|relation| relation.direction_of(token.column));
+            let room = (high - low).max(0) / if direction.is_some() { 4 } else { 1 };
+            let distance = rng.i128(0..=room / step) * step;
+            let starts_low = direction.map_or_else(|| own().all(|own| own.side > 0), |side| side > 0);
+            value = if starts_low { low + distance } else { high - distance };
+            token.text = range.write(value);
         }
         latest.note(token.column, value);
     }

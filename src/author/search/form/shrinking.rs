@@ -44,7 +44,7 @@ impl Form {
             let seen = self.columns[&size.column()].range.map_or(0, |range| (range.low / ONE) as usize);
             let least = if is_validated { 0 } else { seen.min(length).max(1) };
             let cuts = chunks_to_remove(length).take(MOST_CUTS);
-            for cut in cuts.filter(|cut| length + size.less() - cut.len() >= least) {
+            for cut in cuts.filter(|cut| size.value_for(length - cut.len()) >= least) {
                 let mut copy = document.clone();
                 copy.resize(&path, is_first_of_its_column && path.len() > 2, &mut |items| {
                     let start = cut.start.min(items.len().saturating_sub(cut.len()));

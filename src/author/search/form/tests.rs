@@ -186,21 +186,16 @@ fn limits_are_read_as_statements_write_them() {
     let limits = |statement: &str| {
         let whole = |value: i128| value / Number::read("1").unwrap().0;
         Vec::from_iter(
-            bounds::read(statement).iter().map(|own| (own.low.map(whole), whole(own.high), own.under)),
+            bounds::read(statement).iter().map(|own| (own.low.map(whole), whole(own.high), own.under.len())),
         )
     };
-    assert_eq!(limits("n (1 <= n <= 10), and at most 80 letters."), [(Some(1), 10, None), (None, 80, None)]);
-    assert_eq!(limits("um inteiro entre -5 e 1,000."), [(Some(-5), 1000, None)]);
+    assert_eq!(limits("n (1 <= n <= 10), and at most 80 letters."), [(Some(1), 10, 0), (None, 80, 0)]);
+    assert_eq!(limits("um inteiro entre -5 e 1,000."), [(Some(-5), 1000, 0)]);
     assert_eq!(
         limits(
             "$0 < q < 9$\n\\section*{Input}\n$2 \\le n \\leq\n2 \\cdot 10^{5}$, ($0 \\le a_{i}, b_i < n$), $|x| \\le 15\\,000$"
         ),
-        [
-            (Some(2), 200_000, None),
-            (Some(0), 199_999, Some(0)),
-            (Some(0), 199_999, Some(0)),
-            (None, 15_000, None)
-        ]
+        [(Some(2), 200_000, 0), (Some(0), 199_999, 1), (Some(0), 199_999, 1), (None, 15_000, 0)]
     );
 }
 
@@ -215,6 +210,60 @@ fn an_input_grows_to_the_statements_limits_and_no_further() {
         let (n, k, list) = (lines[0][0], lines[0][1], &lines[1]);
         assert!(n == list.len() as i64 && (1..=n).contains(&k), "{lines:?}");
         assert!(list.iter().all(|value| (0..=1_000_000_000).contains(value)), "{lines:?}");
-        assert!(if scale == Scale::Readable { n <= 30 } else { n == 500 }, "{n}");
+        assert!(if scale == Scale::Readable { n <= 60 } else { n == 500 }, "{n}");
+    }
+}
+
+/// Readable inputs, grown from the last of `examples`.
+fn grown(examples: &[&str], statement: &str) -> Vec<String> {
+    let (bounds, forbids_repeats) = (bounds::read(statement), bounds::forbids_repeats(statement));
+    let form = form_of(examples, Hints { bounds, forbids_repeats, ..Hints::default() });
+    let (parent, mut rng) = (examples[examples.len() - 1].as_bytes(), Rng::with_seed(1));
+    let made = (0..100).filter_map(|_| form.grow(parent, &mut rng, Scale::Readable, false));
+    let made: Vec<_> = made.map(|input| String::from_utf8(input).unwrap()).collect();
+    assert!(made.iter().any(|input| input.len() > 3 * parent.len()), "{made:?} by {form:?}");
+    made
+}
+
+#[test]
+fn a_length_may_be_twice_its_count_or_one_more() {
+    for input in grown(&["1\n3 7\n", "3\n5 9 5 1 1 9\n"], "1 <= n <= 99") {
+        assert!(matches!(&numbers(&input)[..], [n, list] if list.len() as i64 == 2 * n[0]), "{input}");
+    }
+    varied(
+        &["1\n30 7\n", "4\n5 19 5 1 12\n"],
+        |input| matches!(&numbers(input)[..], [n, list] if list.len() as i64 == n[0] + 1),
+    );
+}
+
+#[test]
+fn a_tree_grows_into_trees() {
+    for input in grown(&["3\n1 2\n2 3\n", "5\n1 2\n1 3\n1 4\n1 5\n"], "2 <= n <= 99, 1 <= u, v <= n") {
+        let (lines, mut reached) = (numbers(&input), BTreeSet::from([1]));
+        for edge in lines[1..].iter().cycle().take(lines.len().pow(2)) {
+            if edge.iter().any(|vertex| reached.contains(vertex)) {
+                reached.extend(edge);
+            }
+        }
+        assert!(lines.len() as i64 == lines[0][0] && reached.into_iter().eq(1..=lines[0][0]), "{input}");
+    }
+}
+
+#[test]
+fn later_lines_name_only_what_earlier_ones_brought_in() {
+    let examples = ["2 0\nAlice\nBob\n", "3 2\nAlice\nCharlie\nBob\nAlice Charlie\nBob Charlie\n"];
+    for input in grown(&examples, "1 <= n <= 17, 0 <= k <= 50") {
+        let (pairs, names): (Vec<_>, Vec<_>) = input.lines().skip(1).partition(|line| line.contains(' '));
+        assert!(pairs.iter().flat_map(|pair| pair.split(' ')).all(|name| names.contains(&name)), "{input}");
+    }
+}
+
+#[test]
+fn limits_follow_the_order_of_the_names_and_distinct_values_stay_so() {
+    let statement = "Read top and n (1 <= n <= top <= 99), and n distinct numbers (1 <= x <= top).";
+    for input in grown(&["6 1\n6\n", "4 2\n3 2\n"], statement) {
+        let (lines, top) = (numbers(&input), numbers(&input)[0][0]);
+        let inside = BTreeSet::from_iter(lines[1].iter().filter(|own| (1..=top).contains(own)));
+        assert_eq!(inside.len() as i64, lines[0][1], "{input}");
     }
 }

@@ -112,8 +112,8 @@ impl Varying<'_> {
         lists.retain(|(_, size, _)| Some(size.column()) == column);
         let Some((path, size, length)) = self.rng.choice(lists) else { return };
         let room = length.max(1) * MOST_TOKENS / document.tokens().len().max(1);
-        let count = self.new_length(&self.form.columns[&size.column()], length + size.less());
-        let wanted = count.saturating_sub(size.less()).min(room);
+        let count = self.new_length(&self.form.columns[&size.column()], size.value_for(length));
+        let wanted = size.length_for(count).min(room);
         let (place, redraws) = (self.rng.f64(), self.rng.u8(..4) > 0);
         let as_a_grid = matches!(size, Size::Free(_)) && size.column().slot == Slot::Width && self.rng.bool();
         document.resize(&path, as_a_grid, &mut |items| {

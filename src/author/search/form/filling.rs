@@ -1,0 +1,323 @@
+//! Drawing every value of a [grown](super::growing) input. Evenly random values make easy inputs, so each column gets a
+//! range and a pattern of its own.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use itertools::Itertools;
+
+use super::column::{ColumnId, Number, ONE, Range, Slot};
+use super::document::{Count, List, Size, Token};
+use super::evidence::{Oddity, Tally};
+use super::graphs::Graph;
+use super::growing::{Growing, Scale};
+use super::line::LineForm;
+use super::outline::Times;
+use super::relations::{self, Latest};
+use super::words::{self, Words};
+
+/// A sign that every example has more of than this has that many by chance.
+const MOST_OF_A_RARE_SIGN: i128 = 2;
+
+/// Which of its allowed values a column takes. Small ones make ties, and large ones overflow.
+#[derive(Clone, Copy)]
+pub enum Values {
+    /// Up to so far from the simplest.
+    Near(i128),
+    /// About as many as the longest list has.
+    Small,
+    AsInTheCases,
+    PastTheCases,
+    Any,
+    NearTheTop,
+    /// Only the lowest and the highest.
+    Ends,
+}
+
+type Tokens<'t> = BTreeMap<ColumnId, Vec<&'t mut Token>>;
+
+impl Values {
+    pub fn draw(rng: &mut Rng, scale: Scale) -> Self {
+        match rng.u8(if scale == Scale::Readable { 0..14 } else { 7..16 }) {
+            0 | 1 => Self::AsInTheCases,
+            2 => Self::PastTheCases,
+            3..=5 => Self::Small,
+            6 | 7 => Self::Near(ONE * rng.i128(2..=5)),
+            8 => Self::Near(ONE * 10i128.pow(rng.u32(1..=4))),
+            9 => Self::Ends,
+            10 | 14 | 15 => Self::NearTheTop,
+            _ => Self::Any,
+        }
+    }
+}
+
+/// Now and then, gives random values a pattern that has repeats: few values, a period, runs or a mirror.
+fn repeat_some<T: Clone>(values: &mut [T], rng: &mut Rng) {
+    let (length, few) = (values.len(), rng.usize(1..=4));
+    let (pattern, drawn) = (rng.u8(..13), values.to_vec());
+    for (place, value) in values.iter_mut().enumerate().filter(|_| length > 2) {
+        let like = match pattern {
+            0 => rng.usize(..=few.min(length - 1)),
+            1 => place % few,
+            2 => place % length.div_ceil(few + 1),
+            3 => place / length.div_ceil(2 * few),
+            4 => place.min(length - 1 - place),
+            _ => place,
+        };
+        value.clone_from(&drawn[like]);
+    }
+    // What only just misses a pattern is as telling as the pattern.
+    if length > 2 && rng.bool() {
+        let (anywhere, other) = (rng.usize(..length), rng.usize(..length));
+        values[[0, length - 1, anywhere][rng.usize(..3)]] = drawn[other].clone();
+    }
+}
+
+impl Growing<'_> {
+    /// `None` if the lengths allow no values.
+    pub fn fill(&mut self, document: &mut List) -> Option<()> {
+        let mut tokens = Tokens::new();
+        document.tokens().into_iter().for_each(|token| tokens.entry(token.column).or_default().push(token));
+        // The columns that have one value, which may limit the later ones.
+        let mut singles = Latest::default();
+        for id in tokens.keys().copied().collect_vec() {
+            if self.form.variable(id).is_some() && !self.sizes.contains_key(&id) {
+                self.fill_column(id, &mut tokens, &singles)?;
+            }
+            if let [only] = &tokens[&id][..] {
+                singles.0.extend(Number::read(&only.text).map(|number| (id, number.0)));
+            }
+        }
+        for part in 0..self.form.lines.len() {
+            self.make_a_graph(part, &mut tokens, &singles)?;
+            self.make_a_table(part, &mut tokens);
+        }
+        self.order_pairs(&mut tokens);
+        // What single values ask is done, and checking it again would slow a large input.
+        self.relations.retain(|own| !singles.0.contains_key(&own.earlier));
+        self.name_known_words(document);
+        Some(())
+    }
+
+    fn fill_column(&mut self, id: ColumnId, tokens: &mut Tokens, singles: &Latest) -> Option<()> {
+        let (column, tokens) = (&self.form.columns[&id], tokens.get_mut(&id)?);
+        let is_text = matches!(self.form.lines[id.part], LineForm::Characters(_));
+        let is_numeric = column.stated.is_some() || !(column.is_closed() || is_text);
+        let texts = match self.limits(id).filter(|_| is_numeric) {
+            Some(limits) => {
+                let mut left = relations::narrowed(&self.relations, singles, id, limits);
+                // As in -n <= x <= n.
+                if limits.low == -limits.high && left.high > 0 {
+                    left.low = left.low.max(-left.high);
+                }
+                let values = (left.low <= left.high).then(|| self.numbers(id, tokens.len(), left))?;
+                values.into_iter().map(|value| limits.write(value)).collect()
+            }
+            None => self.words(id, tokens.len()),
+        };
+        tokens.iter_mut().zip(texts).for_each(|(token, text)| token.text = text);
+        Some(())
+    }
+
+    fn numbers(&mut self, id: ColumnId, count: usize, limits: Range) -> Vec<i128> {
+        let (Range { low, high, step, .. }, seen) = (limits, self.form.columns[&id].range.unwrap_or(limits));
+        let around = |reach: i128| (limits.simplest() - reach, limits.simplest() + reach);
+        let longest = self.sizes.values().copied().max().unwrap_or(0) as i128;
+        let values =
+            if self.rng.u8(..3) == 0 { Values::draw(self.rng, self.scale) } else { self.usual_values };
+        let (from, to) = match values {
+            Values::Near(reach) => around(reach),
+            Values::Small => around(ONE * self.rng.i128(5..=20).max(longest)),
+            Values::AsInTheCases => (seen.low, seen.high),
+            Values::PastTheCases => around(4 * seen.high.abs()),
+            Values::Any | Values::Ends => (low, high),
+            Values::NearTheTop => (high - (high - low) / step / 10 * step * self.rng.i128(0..=1), high),
+        };
+        let (from, to) = (from.clamp(low, high), to.clamp(low, high));
+        let direction = self.relations.iter().find_map(|own| own.direction_of(id));
+        let has_room = (high - low) / step + 1 >= count as i128;
+        let avoids_repeats = self.form.hints.forbids_repeats
+            || (self.is_careful && (direction.is_some() || self.rng.u8(..3) == 0));
+        let mut drawn = if count > 1 && has_room && avoids_repeats && !self.form.evidence.shows_a_repeat(id) {
+            let gap = (((to - from) / step + 1) / count as i128).max(1);
+            let start = from.min(high - (gap * count as i128 - 1) * step);
+            let mut distinct = (0..count as i128)
+                .map(|place| start + (place * gap + self.rng.i128(0..gap)) * step)
+                .collect_vec();
+            self.rng.shuffle(&mut distinct);
+            distinct
+        } else {
+            let steps = (to - from) / step;
+            let mut draw = || match values {
+                Values::Ends => steps * self.rng.i128(0..=1),
+                _ => self.rng.i128(0..=steps),
+            };
+            let mut any = (0..count).map(|_| from + draw() * step).collect_vec();
+            repeat_some(&mut any, self.rng);
+            any
+        };
+        if let Some(side) = direction.or([1, -1].get(self.rng.usize(..10)).copied()) {
+            drawn.sort_by_key(|value| side * value);
+        }
+        drawn
+    }
+
+    /// From some of those seen, in any proportion. A sign that every example has so many of keeps its number.
+    fn words(&mut self, id: ColumnId, count: usize) -> Vec<String> {
+        let (column, evidence) = (&self.form.columns[&id], &self.form.evidence);
+        if column.has_names() && (self.rng.bool() || !evidence.shows_a_repeat(id)) {
+            let mut names = (0..count).map(|_| words::new_name(&column.seen, self.rng)).collect_vec();
+            if evidence.shows_a_repeat(id) {
+                names = (0..count).map(|_| names[self.rng.usize(..count.div_ceil(2))].clone()).collect();
+            }
+            return names;
+        }
+        let tally = |word: &String| {
+            let tally = evidence.tallies.get(&Tally::Count(id, word.clone())).copied();
+            tally.filter(|&tally| tally <= MOST_OF_A_RARE_SIGN && !word.starts_with(char::is_lowercase))
+        };
+        let (mut rare, mut free): (Vec<_>, Vec<_>) =
+            column.seen.iter().partition(|word| tally(word).is_some());
+        if free.is_empty() {
+            std::mem::swap(&mut rare, &mut free);
+        }
+        self.rng.shuffle(&mut free);
+        if free.len() > 2 && self.rng.bool() {
+            free.truncate(self.rng.usize(2..=free.len().min(4)));
+        }
+        let skew = self.rng.u8(..3);
+        let mut draw = || free[(0..=skew).map(|_| self.rng.usize(..free.len())).min().unwrap_or(0)];
+        let mut drawn = (0..count).map(|_| draw()).collect_vec();
+        repeat_some(&mut drawn, self.rng);
+        for word in
+            rare.into_iter().flat_map(|word| std::iter::repeat_n(word, tally(word).unwrap_or(0) as usize))
+        {
+            drawn[self.rng.usize(..count)] = word;
+        }
+        drawn.into_iter().cloned().collect()
+    }
+
+    /// Where the part's lines start with two vertices: they are a tree in each example, or have one ceiling.
+    fn make_a_graph(&mut self, part: usize, tokens: &mut Tokens, singles: &Latest) -> Option<()> {
+        let (ends, form) = ([0, 1].map(|word| ColumnId::word(part, word)), self.form);
+        let ranges = ends.map(|id| {
+            form.variable(id).and_then(|own| own.stated.or(own.range)).filter(|own| own.step == ONE)
+        });
+        let ([Some(from), Some(to)], Times::Counted(count), Some(lines)) =
+            (ranges, form.outline.parts[part], tokens.get(&ends[0]))
+        else {
+            return Some(());
+        };
+        let (first, edges) = (from.low.min(to.low) / ONE, lines.len());
+        let shows = |oddity| form.evidence.shows(part, oddity);
+        let is_a_tree = count == Count::one_less(count.by) && !shows(Oddity::Cycle) && !shows(Oddity::Split);
+        let [last, other] = [(ends[0], from), (ends[1], to)].map(|(id, range)| {
+            let ceilings =
+                self.relations.iter().filter(|own| own.later == id && own.has_a_ceiling() && own.is_sure());
+            let ceiling = ceilings.map(|own| own.earlier).find(|own| singles.0.contains_key(own));
+            ceiling.map(|_| {
+                relations::narrowed(&self.relations, singles, id, range.with_ends(0, i128::MAX)).high / ONE
+            })
+        });
+        let vertices =
+            if is_a_tree { Some(edges as i128 + 1) } else { last.max(other).map(|last| last - first + 1) };
+        let is_a_graph = is_a_tree
+            || (other.is_some()
+                && (last.is_some() || self.is_ordered(ends))
+                && (self.is_careful || self.rng.bool()));
+        let Some(vertices) =
+            vertices.filter(|_| is_a_graph && (0..=1).contains(&first) && singles.0.contains_key(&count.by))
+        else {
+            return Some(());
+        };
+        let graph = Graph {
+            vertices: vertices.try_into().ok()?,
+            edges,
+            is_connected: is_a_tree || (self.is_careful && !shows(Oddity::Split) && self.rng.bool()),
+            is_simple: !shows(Oddity::RepeatedPair) && self.is_careful,
+            has_loops: form.evidence.shows_a_tie(ends[0], ends[1]),
+        };
+        let drawn = graph.draw(self.rng)?;
+        for (end, id) in ends.iter().enumerate() {
+            let numbers = drawn.iter().map(|edge| first + edge[end] as i128);
+            tokens
+                .get_mut(id)?
+                .iter_mut()
+                .zip(numbers)
+                .for_each(|(token, vertex)| token.text = vertex.to_string());
+        }
+        // Any other order would undo the graph.
+        self.relations.retain(|own| !ends.contains(&own.later) || [own.earlier, own.later] == ends);
+        Some(())
+    }
+
+    fn is_ordered(&self, pair: [ColumnId; 2]) -> bool {
+        self.relations.iter().any(|own| [own.earlier, own.later] == pair && own.is_stated)
+    }
+
+    /// Keeps a wall that each example has around it, and its symmetry.
+    fn make_a_table(&mut self, part: usize, tokens: &mut Tokens) {
+        let (id, form) = (ColumnId { part, slot: Slot::Element }, self.form);
+        let (LineForm::Row(size) | LineForm::Characters(size)) = &form.lines[part] else { return };
+        let (Some(cells), Some(&value)) = (tokens.get_mut(&id), self.sizes.get(&size.column())) else {
+            return;
+        };
+        let is_one_table = form.outline.parts[part] != Times::Once && form.outline.group.is_none();
+        let width = size.length_for(value);
+        if !is_one_table || matches!(size, Size::Free(_)) || !self.is_careful || width == 0 {
+            return;
+        }
+        let (height, shows) = (cells.len() / width, |oddity| form.evidence.shows(part, oddity));
+        let on_the_border =
+            form.columns[&id].seen.iter().filter(|sign| shows(Oddity::OnTheBorder(sign.to_string())));
+        let wall = on_the_border.exactly_one().ok();
+        let is_symmetric = width == height && !shows(Oddity::Asymmetry);
+        for (y, x) in (0..height).cartesian_product(0..width) {
+            cells[y * width + x].text = match wall {
+                Some(wall) if x == 0 || y == 0 || x + 1 == width || y + 1 == height => wall.clone(),
+                _ if is_symmetric && x == y && !shows(Oddity::FilledDiagonal) => "0".into(),
+                _ if is_symmetric && x < y => cells[x * width + y].text.clone(),
+                _ => continue,
+            };
+        }
+    }
+
+    /// Two values of a line that are out of order, as an interval's ends, change places. That keeps their range.
+    fn order_pairs(&self, tokens: &mut Tokens) {
+        for own in
+            self.relations.iter().filter(|own| own.earlier.part == own.later.part && own.earlier != own.later)
+        {
+            let limits = [own.earlier, own.later]
+                .map(|id| self.form.columns[&id].stated.map(|own| (own.low, own.high)));
+            let are_alike = limits[0] == limits[1] && !self.sizes.contains_key(&own.earlier);
+            let Some(mut later) = tokens.remove(&own.later) else { continue };
+            let earlier = tokens.get_mut(&own.earlier).filter(|own| are_alike && own.len() == later.len());
+            for (first, second) in earlier.into_iter().flatten().zip(&mut later) {
+                if Number::read(&first.text).cmp(&Number::read(&second.text)) as i128 == own.side {
+                    std::mem::swap(&mut first.text, &mut second.text);
+                }
+            }
+            tokens.insert(own.later, later);
+        }
+    }
+
+    /// Two such words in a row differ, where there is a choice.
+    fn name_known_words(&mut self, document: &mut List) {
+        if self.form.sources.is_empty() {
+            return;
+        }
+        let mut known = Words::new();
+        words::gather(document, &mut known);
+        let known: BTreeMap<_, _> =
+            known.into_iter().map(|(id, words)| (id, Vec::from_iter(words))).collect();
+        let mut place = 0;
+        for token in document.tokens() {
+            let Some(choices) = self.form.sources.get(&token.column).and_then(|source| known.get(source))
+            else {
+                continue;
+            };
+            place = (place + self.rng.usize(1..choices.len().max(2))) % choices.len();
+            token.text.clone_from(&choices[place]);
+        }
+    }
+}
