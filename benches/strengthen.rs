@@ -189,8 +189,14 @@ impl Problem {
         for name in refused.iter().filter_map(|own| own["saved"].as_str()) {
             fs::remove_dir_all(self.scratch.path().join("cases").join(name)).expect("a case can be deleted");
         }
-        assert!(succeeds(&mut gabarito(self.scratch.path(), "bless --accept")), "{}", self.name);
-        let [before, missed] = [before.clone(), before.into_iter().filter(|own| self.passes(own)).collect()]
+        let blessed = gabarito(self.scratch.path(), "bless --accept").output().expect("the grader starts");
+        if !blessed.status.success() {
+            // With goldens still pending every program fails, which is no catch.
+            let said = String::from_utf8_lossy(&[blessed.stdout, blessed.stderr].concat()).into_owned();
+            println!("  {}: nothing counts as caught, since bless says: {said}", self.name);
+        }
+        let is_missed = |own: &PathBuf| !blessed.status.success() || self.passes(own);
+        let [before, missed] = [before.clone(), before.into_iter().filter(is_missed).collect()]
             .map(|paths: Vec<_>| paths.iter().map(|path| name_of(path)).collect::<Vec<_>>());
         println!("  {}: missed {missed:?}", self.name);
         let answers = |names: &[String]| names.iter().filter(|name| name.starts_with("wrong_answer")).count();
