@@ -109,13 +109,14 @@ impl<'a> Inputs<'a> {
 
     /// Up to `count`, yet to be validated. With no validator, a cautious draw stays within what the cases show.
     pub fn varied(&self, rng: &mut Rng, count: usize, is_cautious: bool) -> Vec<Vec<u8>> {
+        let Some(form) = &self.form else { return Vec::new() };
         let vary = |_| {
             let reach = self.reach(rng, is_cautious);
             let is_from_a_case = rng.u8(..4) == 0;
             let among = if is_from_a_case { self.from_cases } else { self.parents.len() };
-            self.form.as_ref()?.vary(&self.parents[rng.usize(..among)], rng, reach)
+            form.vary(&self.parents[rng.usize(..among)], rng, reach)
         };
-        (0..count * TRIES_FOR_EACH).filter(|_| self.form.is_some()).filter_map(vary).take(count).collect()
+        (0..count * TRIES_FOR_EACH).filter_map(vary).take(count).collect()
     }
 
     /// Yet to be validated.

@@ -1,4 +1,5 @@
-//! Choosing, from many inputs with their answers, a few that differ in all the ways that can be seen.
+//! Choosing, from many inputs with their answers, a few that differ in all the ways that can be seen. That takes
+//! only a run of the reference, where trying an input costs a run of every suspect.
 
 use std::collections::{BTreeSet, HashMap};
 

@@ -6,15 +6,13 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use itertools::Itertools;
 
-use super::column::{ColumnId, Number, ONE, Range, Slot};
-use super::document::{Count, List, Size, Token};
-use super::evidence::{Oddity, Tally};
-use super::graphs::Graph;
+use super::column::{ColumnId, Number, ONE, Range};
+use super::document::{List, Token};
+use super::evidence::Tally;
 use super::growing::{Growing, Scale};
 use super::line::LineForm;
-use super::outline::Times;
 use super::relations::{self, Latest};
-use super::words::{self, Words};
+use super::words;
 
 /// A sign that every example has more of than this has that many by chance.
 const MOST_OF_A_RARE_SIGN: i128 = 2;
@@ -34,7 +32,7 @@ pub enum Values {
     Ends,
 }
 
-type Tokens<'t> = BTreeMap<ColumnId, Vec<&'t mut Token>>;
+pub type Tokens<'t> = BTreeMap<ColumnId, Vec<&'t mut Token>>;
 
 impl Values {
     pub fn draw(rng: &mut Rng, scale: Scale) -> Self {
@@ -71,6 +69,16 @@ fn repeat_some<T: Clone>(values: &mut [T], rng: &mut Rng) {
         let (anywhere, other) = (rng.usize(..length), rng.usize(..length));
         values[[0, length - 1, anywhere][rng.usize(..3)]] = drawn[other].clone();
     }
+}
+
+/// Spread over `range`, in any order. If that is too narrow, they go past it, but not past `highest`.
+fn distinct(count: usize, range: Range, highest: i128, rng: &mut Rng) -> Vec<i128> {
+    let (Range { low, high, step, .. }, count) = (range, count as i128);
+    let gap = (((high - low) / step + 1) / count).max(1);
+    let start = low.min(highest - (gap * count - 1) * step);
+    let mut values = (0..count).map(|place| start + (place * gap + rng.i128(0..gap)) * step).collect_vec();
+    rng.shuffle(&mut values);
+    values
 }
 
 impl Growing<'_> {
@@ -139,13 +147,7 @@ impl Growing<'_> {
         let avoids_repeats = self.form.hints.forbids_repeats
             || (self.is_careful && (direction.is_some() || self.rng.u8(..3) == 0));
         let mut drawn = if count > 1 && has_room && avoids_repeats && !self.form.evidence.shows_a_repeat(id) {
-            let gap = (((to - from) / step + 1) / count as i128).max(1);
-            let start = from.min(high - (gap * count as i128 - 1) * step);
-            let mut distinct = (0..count as i128)
-                .map(|place| start + (place * gap + self.rng.i128(0..gap)) * step)
-                .collect_vec();
-            self.rng.shuffle(&mut distinct);
-            distinct
+            distinct(count, limits.with_ends(from, to), high, self.rng)
         } else {
             let steps = (to - from) / step;
             let mut draw = || match values {
@@ -156,6 +158,7 @@ impl Growing<'_> {
             repeat_some(&mut any, self.rng);
             any
         };
+        // One list in five is sorted, though no example is.
         if let Some(side) = direction.or([1, -1].get(self.rng.usize(..10)).copied()) {
             drawn.sort_by_key(|value| side * value);
         }
@@ -195,129 +198,5 @@ impl Growing<'_> {
             drawn[self.rng.usize(..count)] = word;
         }
         drawn.into_iter().cloned().collect()
-    }
-
-    /// Where the part's lines start with two vertices: they are a tree in each example, or have one ceiling.
-    fn make_a_graph(&mut self, part: usize, tokens: &mut Tokens, singles: &Latest) -> Option<()> {
-        let (ends, form) = ([0, 1].map(|word| ColumnId::word(part, word)), self.form);
-        let ranges = ends.map(|id| {
-            form.variable(id).and_then(|own| own.stated.or(own.range)).filter(|own| own.step == ONE)
-        });
-        let ([Some(from), Some(to)], Times::Counted(count), Some(lines)) =
-            (ranges, form.outline.parts[part], tokens.get(&ends[0]))
-        else {
-            return Some(());
-        };
-        let (first, edges) = (from.low.min(to.low) / ONE, lines.len());
-        let shows = |oddity| form.evidence.shows(part, oddity);
-        let is_a_tree = count == Count::one_less(count.by) && !shows(Oddity::Cycle) && !shows(Oddity::Split);
-        let [last, other] = [(ends[0], from), (ends[1], to)].map(|(id, range)| {
-            let ceilings =
-                self.relations.iter().filter(|own| own.later == id && own.has_a_ceiling() && own.is_sure());
-            let ceiling = ceilings.map(|own| own.earlier).find(|own| singles.0.contains_key(own));
-            ceiling.map(|_| {
-                relations::narrowed(&self.relations, singles, id, range.with_ends(0, i128::MAX)).high / ONE
-            })
-        });
-        let vertices =
-            if is_a_tree { Some(edges as i128 + 1) } else { last.max(other).map(|last| last - first + 1) };
-        let is_a_graph = is_a_tree
-            || (other.is_some()
-                && (last.is_some() || self.is_ordered(ends))
-                && (self.is_careful || self.rng.bool()));
-        let Some(vertices) =
-            vertices.filter(|_| is_a_graph && (0..=1).contains(&first) && singles.0.contains_key(&count.by))
-        else {
-            return Some(());
-        };
-        let graph = Graph {
-            vertices: vertices.try_into().ok()?,
-            edges,
-            is_connected: is_a_tree || (self.is_careful && !shows(Oddity::Split) && self.rng.bool()),
-            is_simple: !shows(Oddity::RepeatedPair) && self.is_careful,
-            has_loops: form.evidence.shows_a_tie(ends[0], ends[1]),
-        };
-        let drawn = graph.draw(self.rng)?;
-        for (end, id) in ends.iter().enumerate() {
-            let numbers = drawn.iter().map(|edge| first + edge[end] as i128);
-            tokens
-                .get_mut(id)?
-                .iter_mut()
-                .zip(numbers)
-                .for_each(|(token, vertex)| token.text = vertex.to_string());
-        }
-        // Any other order would undo the graph.
-        self.relations.retain(|own| !ends.contains(&own.later) || [own.earlier, own.later] == ends);
-        Some(())
-    }
-
-    fn is_ordered(&self, pair: [ColumnId; 2]) -> bool {
-        self.relations.iter().any(|own| [own.earlier, own.later] == pair && own.is_stated)
-    }
-
-    /// Keeps a wall that each example has around it, and its symmetry.
-    fn make_a_table(&mut self, part: usize, tokens: &mut Tokens) {
-        let (id, form) = (ColumnId { part, slot: Slot::Element }, self.form);
-        let (LineForm::Row(size) | LineForm::Characters(size)) = &form.lines[part] else { return };
-        let (Some(cells), Some(&value)) = (tokens.get_mut(&id), self.sizes.get(&size.column())) else {
-            return;
-        };
-        let is_one_table = form.outline.parts[part] != Times::Once && form.outline.group.is_none();
-        let width = size.length_for(value);
-        if !is_one_table || matches!(size, Size::Free(_)) || !self.is_careful || width == 0 {
-            return;
-        }
-        let (height, shows) = (cells.len() / width, |oddity| form.evidence.shows(part, oddity));
-        let on_the_border =
-            form.columns[&id].seen.iter().filter(|sign| shows(Oddity::OnTheBorder(sign.to_string())));
-        let wall = on_the_border.exactly_one().ok();
-        let is_symmetric = width == height && !shows(Oddity::Asymmetry);
-        for (y, x) in (0..height).cartesian_product(0..width) {
-            cells[y * width + x].text = match wall {
-                Some(wall) if x == 0 || y == 0 || x + 1 == width || y + 1 == height => wall.clone(),
-                _ if is_symmetric && x == y && !shows(Oddity::FilledDiagonal) => "0".into(),
-                _ if is_symmetric && x < y => cells[x * width + y].text.clone(),
-                _ => continue,
-            };
-        }
-    }
-
-    /// Two values of a line that are out of order, as an interval's ends, change places. That keeps their range.
-    fn order_pairs(&self, tokens: &mut Tokens) {
-        for own in
-            self.relations.iter().filter(|own| own.earlier.part == own.later.part && own.earlier != own.later)
-        {
-            let limits = [own.earlier, own.later]
-                .map(|id| self.form.columns[&id].stated.map(|own| (own.low, own.high)));
-            let are_alike = limits[0] == limits[1] && !self.sizes.contains_key(&own.earlier);
-            let Some(mut later) = tokens.remove(&own.later) else { continue };
-            let earlier = tokens.get_mut(&own.earlier).filter(|own| are_alike && own.len() == later.len());
-            for (first, second) in earlier.into_iter().flatten().zip(&mut later) {
-                if Number::read(&first.text).cmp(&Number::read(&second.text)) as i128 == own.side {
-                    std::mem::swap(&mut first.text, &mut second.text);
-                }
-            }
-            tokens.insert(own.later, later);
-        }
-    }
-
-    /// Two such words in a row differ, where there is a choice.
-    fn name_known_words(&mut self, document: &mut List) {
-        if self.form.sources.is_empty() {
-            return;
-        }
-        let mut known = Words::new();
-        words::gather(document, &mut known);
-        let known: BTreeMap<_, _> =
-            known.into_iter().map(|(id, words)| (id, Vec::from_iter(words))).collect();
-        let mut place = 0;
-        for token in document.tokens() {
-            let Some(choices) = self.form.sources.get(&token.column).and_then(|source| known.get(source))
-            else {
-                continue;
-            };
-            place = (place + self.rng.usize(1..choices.len().max(2))) % choices.len();
-            token.text.clone_from(&choices[place]);
-        }
     }
 }

@@ -13,6 +13,7 @@ mod line;
 mod outline;
 mod relations;
 mod shrinking;
+mod structure;
 #[cfg(test)]
 mod tests;
 mod varying;
