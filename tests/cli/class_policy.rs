@@ -60,9 +60,10 @@ fn a_teammates_score_is_lent_only_if_no_other_differs() {
     let lab = lab("[[rule]]\nname = 'style'\ncheck = 'review'\npenalty = 2");
     lab.script("class/ana.sh", DOUBLE_SH);
     lab.write("roster.csv", "name,team\nana,a\nbia,a\ncaio,a");
+    lab.write("policy.toml", "roster = 'roster.csv'\nteam_size = 3");
     for (bias, caios, is_waiting) in [(1, 9.0, false), (0, 10.0, true)] {
         lab.write("marks.csv", format!("student,item,score\nana,style,1\nbia,style,{bias}"));
-        let students = &run(&lab, "class --roster roster.csv --marks marks.csv")["students"];
+        let students = &run(&lab, "class --policy policy.toml --marks marks.csv")["students"];
         assert_eq!(column(students, "score"), [9.0, 8.0 + f64::from(bias), caios]);
         assert_eq!(named(students, "caio")["provisional"] == true, is_waiting);
     }
