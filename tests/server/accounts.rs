@@ -159,6 +159,9 @@ fn signing_in_tells_nothing_and_returns_only_to_our_own_pages() {
     tab.cookies = session;
     assert_eq!(tab.get("/marks?a=1").headers["location"], "/sign-in?next=%2Fmarks%3Fa%3D1");
     assert_eq!(tab.get(LIST).status, 401);
+    let status_in =
+        |mode| tab.client.try_send("GET", "/marks", &[("sec-fetch-mode", mode)], ()).unwrap().status;
+    assert_eq!(["navigate", "cors"].map(status_in), [303, 401]);
     let refusals =
         ["1001", "1002", "1009"].map(|id| tab.sign_in(id, OTHER_PASSWORD).text(400).replace(id, ""));
     assert!(refusals[0] == refusals[1] && refusals[1] == refusals[2]);
@@ -176,6 +179,20 @@ fn signing_in_tells_nothing_and_returns_only_to_our_own_pages() {
     stranger.headers = vec![("x-forwarded-for", "192.0.2.1".into()), ("x-forwarded-proto", "http".into())];
     assert_eq!(stranger.sign_in("1001", PASSWORD).status, 403);
     assert_eq!(stranger.accept(&served.invitation_of("1002"), PASSWORD).status, 403);
+}
+
+#[test]
+fn a_kept_session_lasts_30_days_unless_twenty_newer_ones_come() {
+    needs!("git");
+    let served = Served::start(course(""));
+    let (mut oldest, mut kept) = (Tab::of(&served, "student-01"), Tab::new(&served));
+    let reply = kept.post("/sign-in", &[("id", "1001"), ("password", PASSWORD), ("keep", "on")]);
+    let cookie = reply.headers["set-cookie"].to_str().unwrap();
+    assert!(cookie.split("; ").any(|part| part == "Max-Age=2592000"), "{cookie}");
+    for _ in 0..19 {
+        Tab::new(&served).sign_in("1001", PASSWORD).text(303);
+    }
+    assert!(kept.is_signed_in() && !oldest.is_signed_in());
 }
 
 #[test]
@@ -211,6 +228,11 @@ fn a_token_is_shown_once_and_makes_nothing_more() {
     assert!(page.contains("&lt;laptop&gt;") && page.contains("last used") && !page.contains(&token));
 
     let (script, change) = (served.with_token(&token), [("current", PASSWORD), ("password", OTHER_PASSWORD)]);
+    let db = rusqlite::Connection::open(served.lab.path("out/server/gabarito.sqlite")).unwrap();
+    db.execute("UPDATE credentials SET used = 0 WHERE kind = 'token'", ()).unwrap();
+    assert!(tab.get("/account").text(200).contains("1970-01-01"));
+    script.get(LIST).text(200);
+    assert!(!tab.get("/account").text(200).contains("1970-01-01"), "its latest use is not noted");
     script.post("/account/password", &change).text(403);
     script.post("/account/tokens", &[("label", "more")]).text(403);
     for address in ["invite", "links.csv", "add"] {

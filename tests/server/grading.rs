@@ -172,3 +172,19 @@ fn a_deadline_waits_for_a_receipt_that_is_being_written() {
     served.wait_for_grades("student-01,1001,10,100,A");
     served.wait_for_grades("student-03,1003,0,0,E");
 }
+
+#[test]
+fn no_mark_is_final_while_a_submission_is_being_graded() {
+    needs!("git");
+    let lab = course("deadline = \"2020-01-01\"\nlate_penalty = 0");
+    edit(&lab, "cases/double/exercise.toml", "points = 10", "points = 10\nwall_limit = \"60s\"");
+    let served = Served::start(lab);
+    let [first, second] = ["1001", "1002"].map(|id| served.as_person(id));
+    first.hand_in(HALF_RIGHT);
+    served.wait_for_grades("student-01,1001,5,50,A");
+    for student in [first, second] {
+        send(&student, &format!("sleep 50; {RIGHT}"));
+    }
+    served.wait_for_grades("student-01,1001,5,50,A,yes");
+    served.wait_for_grades("student-02,1002,,,A,yes");
+}

@@ -8,7 +8,7 @@ use rustix::process::Signal;
 
 use crate::limits::{connect, head_of_upload, multipart, rest_of};
 use crate::routes::session_of;
-use crate::served::{RIGHT, Served, course, serve};
+use crate::served::{PASSWORD, RIGHT, Served, course, serve};
 use crate::support::{GABARITO, assert_has, wait_until};
 
 pub const LIST: &str = "/api/v1/assignments/double/submissions";
@@ -45,6 +45,11 @@ fn no_token_or_session_is_taken_over_plain_http_from_elsewhere() {
     let by = |scheme| student.try_send("GET", LIST, &[elsewhere, ("x-forwarded-proto", scheme)], ()).unwrap();
     assert_eq!(["https", "http", "https, http"].map(|scheme| by(scheme).status), [200, 403, 403]);
     assert_eq!(by("https").headers["strict-transport-security"], "max-age=31536000");
+    let invitation = served.invitation_of("1002").replace("https://grades.example.edu", "");
+    let signed_in = served.as_nobody().post(&invitation, &[("password", PASSWORD)]);
+    let secure = signed_in.headers["set-cookie"].to_str().unwrap();
+    assert!(secure.starts_with("__Host-gabarito=") && secure.contains("; Secure"), "{secure}");
+    assert!(cookie.starts_with("gabarito="));
 }
 
 #[test]
@@ -85,7 +90,15 @@ fn every_refusal_is_in_words_and_one_of_work_says_that_it_was_not_taken() {
     ];
     for (reply, status) in refusals {
         assert_eq!(reply.json(status)["error"].as_str().unwrap().matches("not taken").count(), 1);
+        assert_eq!(reply.headers["connection"], "close");
     }
+    for (service, is_work) in [("git-upload-pack", false), ("git-receive-pack", true)] {
+        let reply = student.get(&format!("/git/1002.git/info/refs?service={service}"));
+        assert_eq!(reply.text(404).contains("not taken"), is_work, "{service}");
+    }
+    let kind = [("content-type", "multipart/form-data; boundary=x")];
+    let unknown = student.try_send("POST", "/git/submit/triple", &kind, multipart(RIGHT)).unwrap();
+    assert!(unknown.text(404).contains("not taken. No open assignment has that name"), "{}", unknown.body);
     assert_has(&student.get("/api/v1/submissions/1?wait=soon").json(400)["error"], "wait");
     let wrong_method = student.try_send("DELETE", LIST, &[], ()).unwrap();
     assert_has(&wrong_method.json(405)["error"], "kind of request");

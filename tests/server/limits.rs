@@ -143,6 +143,13 @@ fn a_flood_slows_down_its_sender_alone() {
         assert!(count >= allowed && refusal.headers.contains_key("retry-after"));
         assert_has(&refusal.json(429)["error"], "too many requests");
     }
+    // What needs a token counts as well, but for git's first try, which never has one.
+    let from_lab = [("x-forwarded-for", "192.0.2.7"), ("x-forwarded-proto", "https")];
+    let status_at = |path| nobody.try_send("GET", path, &from_lab, ()).unwrap().status;
+    assert!((0..10_000).any(|_| status_at(LIST) == 429));
+    for _ in 0..200 {
+        assert_eq!(status_at("/git/1002.git/info/refs?service=git-upload-pack"), 401);
+    }
     let classmate = served.as_person("student-02");
     for _ in 0..200 {
         assert_eq!((ask(&classmate, "192.0.2.7").status, ask(&nobody, "192.0.2.8").status), (200, 200));

@@ -73,6 +73,8 @@ fn what_is_due_comes_soonest_first_and_what_is_not_open_leaves_no_trace() {
     let home = words_at(&student, "/");
     assert_says(&home, &["4 hours left", "4 days left", "not handed in yet", "8 / 10"]);
     assert!(home.find("sooner") < home.find("later"), "{home}");
+    let refusal = student.upload("exam", &[("double.sh", RIGHT.as_bytes())]);
+    assert_says(refusal.text(403), &["exam is not handed in here"]);
     assert_says(&words_at(&student, "/marks"), &["(80 + later|default(0)", "+ …|default(0)) / 4 → 20"]);
     assert_says(&words_at(&student, "/assignments/exam"), &["8 / 10", "nothing to hand in"]);
     for address in ["/", "/marks", "/assignments/later"] {
@@ -209,13 +211,14 @@ fn staff_see_a_students_pages_as_they_do_and_change_nothing() {
     }
     assert_says(
         teacher.get("/staff/view-as/1001/").text(200),
-        &["href=\"/staff/view-as/1001/assignments/double\""],
+        &["href=\"/staff/view-as/1001/assignments/double\"", "href=\"/staff/students/1001\""],
     );
     assert_eq!(teacher.post("/staff/view-as/1001/assignments/double", &[]).status, 403);
     assert_eq!(teacher.get("/staff/view-as/1001/account").status, 404);
     assert_eq!(teacher.get(&format!("/staff/view-as/1002{submission}")).status, 404);
     assert_eq!(served.as_person("student-02").get("/staff/view-as/1001/marks").status, 403);
-    assert_ne!(served.as_nobody().get("/staff/view-as/1001/marks").status, 200);
+    let signed_out = served.as_nobody().get("/staff/view-as/1001/marks");
+    assert_eq!(signed_out.headers["location"], "/sign-in?next=%2Fstaff%2Fview-as%2F1001%2Fmarks");
 }
 
 #[test]
@@ -226,4 +229,9 @@ fn an_assistant_sees_the_pages_of_their_own_sections_alone() {
     let assistant = served.as_person("assistant-2");
     let statuses = ["1001", "1003"].map(|key| assistant.get(&format!("/staff/view-as/{key}/marks")).status);
     assert_eq!(statuses, [404, 200]);
+    let choices = |staff: &Client| {
+        let page = staff.get("/staff/requests");
+        ["A", "E"].map(|section| page.text(200).contains(&format!("?section={section}\"")))
+    };
+    assert_eq!([&served.as_person("teacher"), &assistant].map(choices), [[true; 2], [false; 2]]);
 }

@@ -301,6 +301,13 @@ fn a_section_with_a_folder_of_its_own_is_regraded_and_frozen_apart() {
     add_cases(lab);
     assert_eq!(moves(&lab.json(PUBLISH, 0)), ["student-01 double 10.0 5.0", "student-01 final 100.0 50.0"]);
     served.wait_for_grades("student-03,1003,10,100,E");
+
+    // What they handed in with a former section stays theirs to see.
+    edit(lab, "roster.csv", "1003,E", "1003,A\nstudent-04,1004,E");
+    lab.run(PUBLISH).success();
+    let former = "/api/v1/assignments/double-e/submissions";
+    assert_eq!(evening.get(former).json(200)["submissions"].as_array().unwrap().len(), 1);
+    served.as_person("student-01").get(former).text(404);
 }
 
 #[test]

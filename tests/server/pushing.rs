@@ -1,4 +1,9 @@
+use std::io::{Read, Write};
+
+use jiff::Timestamp;
+
 use crate::cloned::{Cloned, add_triple, publish_with};
+use crate::limits::{connect, rest_of};
 use crate::served::{HALF_RIGHT, RIGHT, ROSTER, Served, WRONG, course};
 use crate::support::{Lab, bundled, bundled_wrong, wait_until};
 
@@ -184,4 +189,36 @@ fn work_that_was_pushed_before_the_opening_goes_with_the_next_push() {
     student.push(&[("double/double.sh", RIGHT)]).exits(0).never_says(&["10 / 10"]);
     publish_with(&served, "2099", "2020");
     student.push(&[("notes.txt", "to do")]).exits(0).says("double: 10 / 10");
+}
+
+#[test]
+fn a_slow_push_has_the_time_and_the_rules_of_its_last_byte() {
+    needs!("git");
+    let served = Served::start(course("deadline = \"2020-01-01\"\ncloses = \"2020-01-02\""));
+    let student = Cloned::by(&served, "1001");
+    student.write(WORK, RIGHT);
+    let packing =
+        "git add -A; git commit -qm work; echo HEAD | git pack-objects -q --revs --stdout > .git/sent";
+    student.run(packing).exits(0);
+    let commits = student.run("echo $(git rev-parse origin/main HEAD)").printed;
+    let update = format!("{} refs/heads/main\0report-status side-band-64k", commits.trim());
+    let pack = std::fs::read(served.lab.path(&student.folder).join(".git/sent")).unwrap();
+    let body = [format!("{:04x}{update}0000", update.len() + 4).into_bytes(), pack].concat();
+    let (mut stream, token) = (connect(&served), student.api.token.as_ref().unwrap());
+    let head = format!(
+        "POST /git/1001.git/git-receive-pack HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer {token}\r\n\
+        content-type: application/x-git-receive-pack-request\r\ncontent-length: {}\r\n\
+        expect: 100-continue\r\nconnection: close\r\n\r\n",
+        body.len()
+    );
+    stream.write_all(head.as_bytes()).unwrap();
+    stream.read_exact(&mut [0; "HTTP/1.1 100 Continue\r\n\r\n".len()]).unwrap();
+
+    publish_with(&served, "2020-01-02", "2099-01-02");
+    let resumed = Timestamp::now();
+    stream.write_all(&body).unwrap();
+    let answer = rest_of(stream);
+    assert!(answer.contains("double: handed in at"), "{answer}");
+    let received: Timestamp = student.submissions("double")[0]["received"].as_str().unwrap().parse().unwrap();
+    assert!(received >= resumed, "it is dated {received}, and was sent at {resumed}");
 }
