@@ -237,3 +237,11 @@ fn a_case_of_no_weight_does_not_spoil_an_all_or_nothing_group() {
     lab.write("cases/double-2/case.toml", "weight = 0");
     assert_eq!(lab.json("grade prog", 0)["score"], 10.0);
 }
+
+#[test]
+fn a_failed_case_costs_its_deduction_in_place_of_its_share() {
+    let lab = crate::class::lab("");
+    lab.write("cases/double-2/case.toml", "deduction = '20%'");
+    lab.script("prog", crate::class::WRONG_SH);
+    assert_eq!(lab.json("grade prog", 1)["score"], 8.0);
+}

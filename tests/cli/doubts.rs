@@ -4,6 +4,8 @@ use predicates::prelude::*;
 use predicates::str::contains;
 use serde_json::{Value, json};
 
+use crate::class::{self, WRONG_SH};
+use crate::repositories::marks;
 use crate::support::*;
 
 const CLASS: &str = "class class --out out --sandbox auto";
@@ -63,6 +65,7 @@ fn a_doubt_holds_only_those_whom_it_touches_and_moves_no_mark() {
     let results = lab.json(CLASS, 0);
     assert_eq!(column(&results["students"], "score"), [0.0, 0.0, 0.0, 0.0, 10.0, 10.0]);
     assert_eq!(held(&lab), [true, true, true, false, false, false]);
+    assert_has(&results["doubts"][0]["question"], "3 of 6 programs fail a case on white space alone");
     let page = lab.read("out/feedback/student-0.html");
     assert!(page.contains("until a teacher has looked") && !page.contains("exercise.toml"), "{page}");
     // The mend that the question names.
@@ -155,4 +158,44 @@ fn one_grading_says_that_it_is_held_and_keeps_the_question_for_the_teacher() {
     );
     assert!(report["doubts"][0]["question"].is_null());
     assert_has(&lab.json("grade prog.c --reveal", 1)["doubts"][0]["question"], "May programs use");
+}
+
+#[test]
+fn an_exercises_doubt_holds_those_whom_it_names() {
+    let lab = class::lab("");
+    lab.write_all(&[("class/ana.sh", "echo 7"), ("class/bia.sh", WRONG_SH), ("class/caio.sh", DOUBLE_SH)]);
+    for (holds, expected) in [("above-zero", [false, true, true]), ("part-marks", [false, true, false])] {
+        lab.write("cases/double/exercise.toml", format!("[[doubt]]\nquestion = 'Fair?'\nholds = '{holds}'"));
+        lab.run(CLASS).success();
+        assert_eq!(held(&lab), expected, "{holds}");
+    }
+}
+
+#[test]
+fn other_files_reopen_a_students_doubt_and_an_excuse_ends_it() {
+    let lab = Lab::double("[[doubt]]\nquestion = 'Fair?'\nholds = 'above-zero'");
+    lab.write_all(&[("class/ana/a.sh", DOUBLE_SH), ("class/bia/answer.pdf", "%PDF-1.4")]);
+    for doubt in lab.json(CLASS, 0)["doubts"].as_array().unwrap() {
+        let (cause, student) = (&doubt["cause"], &doubt["students"][0]["student"]);
+        lab.run(&format!("settle out {cause} {student}")).success();
+    }
+    lab.run(CLASS).success();
+    assert_eq!(held(&lab), [false, false]);
+    lab.write_all(&[("class/ana/a.sh", WRONG_SH), ("class/bia/answer.pdf", "%PDF-1.5")]);
+    lab.run(CLASS).success();
+    assert_eq!(held(&lab), [true, true]);
+    lab.write("policy.toml", "excused = ['ana']");
+    lab.run(&format!("{CLASS} --policy policy.toml")).success();
+    assert_eq!(held(&lab), [false, true]);
+}
+
+#[test]
+fn text_that_was_typed_in_and_is_no_program_holds_the_mark() {
+    let lab = Lab::double("");
+    lab.write_all(&[
+        ("class/ana_11_assignsubmission_onlinetext/onlinetext.html", "<p>It is in my repository.</p>"),
+        ("class/bia_12_assignsubmission_file/sorry.txt", "I had no time."),
+        ("class/caio_13_assignsubmission_file/a.sh", DOUBLE_SH),
+    ]);
+    assert_eq!(marks(&lab.json(CLASS, 0)["students"]), ["ana 0 typed-text", "bia 0", "caio 10"]);
 }

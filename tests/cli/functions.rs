@@ -27,6 +27,8 @@ fn each_function_is_worth_its_points_and_one_mistake_costs_once() {
     assert_eq!(column(&report["groups"], "name"), ["main", "achaJogador", "moveJogador"]);
     assert_eq!(column(&report["groups"], "score"), [2.5, 0.0, 3.5]);
     assert_eq!(report["score"], 6.0);
+    assert_eq!(report["partial"], false);
+    assert_eq!(lab.json("grade prova.py --case '*-against-*'", 1)["partial"], true);
     let call = contains("achaJogador([[' ', ' ', '#'");
     lab.run("grade prova.py --case example")
         .code(1)

@@ -117,6 +117,17 @@ fn the_mark_is_the_sum_that_gradescope_would_give() {
             .collect();
         assert_eq!((listed.join(" "), causes(&report)), (names.into(), vec![]), "{results}");
     }
+
+    // Extra credit saves an all-or-nothing suite only where it makes up for all that was lost.
+    lab.write("cases/lab/exercise.toml", format!("{SUITE}out_of = 10\nscoring = 'all-or-nothing'\n"));
+    for (tests, earned) in [
+        (json!([test(10.0, 10.0), test(0.0, 2.0)]), 10.0),
+        (json!([test(6.0, 10.0), test(2.0, 2.0)]), 0.0),
+        (json!([{"score": 10, "max_score": 10, "status": "failed"}]), 0.0),
+    ] {
+        lab.write("cases/lab/grader/canned.json", json!({"tests": tests}).to_string());
+        assert_eq!(lab.json("grade right", 1)["score"], earned, "{tests}");
+    }
 }
 
 #[test]

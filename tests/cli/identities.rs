@@ -13,7 +13,7 @@ fn a_second_handin_is_its_students_or_holds_their_mark() {
         "roster.csv",
         "name,id\nAna Lima,alima\nBia Reis,1\nCaio Dias,cdias\nEva Luz,eluz\nRui Paz,rpaz\n",
     );
-    for name in ["lab1-alima", "Bia Reis", "Caio Dias", "lab1-eluz"] {
+    for name in ["lab1-alima", "Bia Reis", "Bia Souza Reis", "Caio Dias", "lab1-eluz"] {
         lab.write(&format!("class/{name}/a.sh"), WRONG_SH);
     }
     for name in ["lab1-alima-1", "Caio Souza Dias", "lab1-rpaz"] {
@@ -23,12 +23,34 @@ fn a_second_handin_is_its_students_or_holds_their_mark() {
     let expected = [
         "Ana Lima 10",
         "Bia Reis 5",
+        "Bia Souza Reis 5",
         "Caio Dias 5 same-person:caio-souza-dias",
         "Caio Souza Dias 10",
         "Eva Luz 5 team-file",
         "Rui Paz 10",
     ];
-    assert_eq!(marks(&run(&lab, "class --roster roster.csv")["students"]), expected);
+    let students = &run(&lab, "class --roster roster.csv")["students"];
+    assert_eq!(marks(students), expected);
+    let has_several = |name| named(students, name)["notes"].to_string().contains("hand-ins; the best counts");
+    assert_eq!(["Ana Lima", "Bia Reis"].map(has_several), [true, false]);
+}
+
+#[test]
+fn a_zero_for_no_work_is_held_before_the_deadline_and_while_a_hand_in_matches_nobody() {
+    let lab = lab("");
+    lab.write("roster.csv", "name\nana\nbia\n");
+    lab.write_all(&[
+        ("class/ana/a.sh", WRONG_SH),
+        ("policy.toml", "deadline = '2999-01-01'\ntime_zone = 'UTC'"),
+    ]);
+    assert_eq!(
+        run(&lab, "class --roster roster.csv --policy policy.toml")["students"][1]["provisional"],
+        true
+    );
+    lab.shell("rm -r out").success();
+    lab.write("class/wizard/a.sh", DOUBLE_SH);
+    let students = &run(&lab, "class --roster roster.csv")["students"];
+    assert_eq!(marks(students), ["ana 5", "bia 0 unclaimed", "wizard 10"]);
 }
 
 #[test]

@@ -88,9 +88,13 @@ fn a_mark_set_by_hand_tells_no_late_penalty() {
         "name,submitted\nana,2020-03-12 09:00\nbia,2020-03-12 09:00\ncaio,2020-03-12 09:00",
     );
     ["ana", "bia", "caio"].iter().for_each(|student| lab.script(&format!("class/{student}.sh"), DOUBLE_SH));
-    marks(&lab, "ana,mark,9\nbia,presentation,missed");
+    lab.write(
+        "out/marks.csv",
+        "student,item,score,note\nana,mark,9,\nbia,presentation,missed,\ncaio,mark,,Neat.",
+    );
     let students = &run(&lab, "class --policy policy.toml --roster roster.csv")["students"];
     assert_eq!(column(students, "late_penalty"), [0.0, 0.0, 2.0]);
     let tells = |student| lab.read(&format!("out/feedback/{student}.html")).contains("which costs");
     assert_eq!(["ana", "bia", "caio"].map(tells), [false, false, true]);
+    assert!(lab.read("out/feedback/caio.html").contains("From the reviewer: Neat."));
 }

@@ -41,6 +41,7 @@ fn only_commits_that_change_the_graded_files_are_late_and_the_better_mark_counts
     let graded = students(&lab);
     assert_eq!(column(&graded, "score"), [10.0, 8.0, 5.0, 0.0, 10.0]);
     assert_eq!(column(&graded, "days_late"), [0, 2, 0, 0, 0]);
+    assert_eq!(column(&graded, "provisional"), [false; 5]);
     assert!(lab.read("out/feedback/bia.html").contains("The later commit"));
     assert!(lab.read("out/feedback/caio.html").contains("the last before the deadline, counts"));
 
@@ -223,6 +224,12 @@ fn a_time_that_cannot_be_read_or_believed_holds_the_mark() {
         start future; put 01 a.sh none; cp ../../right a.sh; save 2099-01-01
         start harmless; put 01 a.sh right; echo '# more' >> a.sh; save 2099-01-01
         start ../origin; put 09 a.sh right; put 12 a.sh right; git clone -q --depth 1 "file://$PWD" ../class/shallow
+        start ../early; put 08 a.sh none; put 09 a.sh half; git clone -q --depth 1 "file://$PWD" ../class/shallow-early
+        start blank; cp ../../none a.sh; save 2099-01-01
+        start outdone; put 09 a.sh half; put 19 a.sh none; put 08 a.sh right
+        start damaged-zero; put 12 a.sh none; rm -rf .git/objects/??
+        start ../stub; put 12 a.sh none; git checkout -q --orphan stub; put 02 a.sh none; git checkout -q main
+        cd "$top/class"; git clone -q ../stub stub-1; git clone -q ../stub stub-2
         start damaged; put 12 a.sh right; rm -rf .git/objects/??
         start partial; put 07 a.sh right; blob=$(git rev-parse HEAD:a.sh); put 12 a.sh half
         rm -f ".git/objects/$(echo $blob | cut -c1-2)/$(echo $blob | cut -c3-)"
@@ -233,21 +240,67 @@ fn a_time_that_cannot_be_read_or_believed_holds_the_mark() {
     );
     let expected = [
         "backdated 7 commit-date",
+        "blank 0",
         "damaged 10 unreadable-history",
+        "damaged-zero 0 unreadable-history",
         "future 10 commit-date",
         "harmless 10",
         "idle 10 shared-branch",
         "lazy 10 shared-branch",
+        "outdone 5 commit-date",
         "partial 3 ungraded-version",
         "plain 10 no-time",
         "pointer 5 unreadable-history",
         "shallow 8 cut-history",
+        "shallow-early 5",
         "skewed 9",
+        "stub-1 0",
+        "stub-2 0",
         "unfetched 5 submodule",
     ];
-    assert_eq!(marks_of(&lab, "class"), expected);
+    let students = &run(&lab, "class --policy policy.toml")["students"];
+    assert_eq!(marks(students), expected);
+    assert!(named(students, "damaged")["notes"].to_string().contains("Why the history cannot be read"));
     lab.run("settle out no-time").success();
     assert!(marks_of(&lab, "class").contains(&"plain 10".into()));
+
+    // Where lateness is free, a time holds nothing. A history that may hide better work still does.
+    lab.write("policy.toml", edited(POLICY, "10%", "0%"));
+    let free = marks_of(&lab, "class");
+    for mark in ["backdated 10", "damaged 10", "damaged-zero 0 unreadable-history", "future 10"] {
+        assert!(free.contains(&mark.into()), "{mark} is not in {free:?}");
+    }
+}
+
+#[test]
+fn a_doubt_on_another_commit_holds_the_mark_if_that_commit_could_earn_more() {
+    needs!("git");
+    let lab = lab("[[doubt]]\nquestion = 'Fair?'\nholds = 'failure'\ncases = ['double-1']");
+    build(
+        &lab,
+        "start ana; put 09 a.sh half; put 14 a.sh none
+        start bia; put 09 a.sh half; put 15 a.sh none",
+    );
+    let students = &run(&lab, "class --policy policy.toml")["students"];
+    assert_eq!(column(students, "score"), [5.0, 5.0]);
+    assert_eq!(column(students, "provisional"), [true, false]);
+}
+
+#[test]
+fn an_excuse_or_a_mark_set_by_hand_spends_no_slip_days() {
+    needs!("git");
+    let lab = lab("");
+    build(&lab, "for s in ana bia caio; do start $s; put 12 a.sh right; done");
+    let assignment =
+        |name| format!("[[assignment]]\nname = '{name}'\nexercise = 'double'\nhandins = 'class'\n{POLICY}");
+    lab.write(
+        "term.toml",
+        format!("slip_days = 2\n{}excused = ['ana']\n{}", assignment("a"), assignment("b")),
+    );
+    lab.write("out/a/marks.csv", "student,item,score\nbia,mark,7\n");
+    lab.run("term term.toml --out out --sandbox auto").success();
+    let results: Value = serde_json::from_str(&lab.read("out/b/results.json")).unwrap();
+    assert_eq!(marks(&results["students"]), ["ana 10", "bia 10", "caio 8"]);
 }
 
 #[test]
@@ -284,6 +337,7 @@ fn work_that_is_out_of_its_place_is_found() {
         "suffix 9",
     ];
     assert_eq!(marks_of(&lab, "'class/*/lab2'"), expected);
+    assert!(lab.read("out/grades.csv").contains("has nothing in the place for this assignment"));
 }
 
 #[test]

@@ -267,6 +267,28 @@ fn a_comments_points_do_not_hand_the_mark_to_a_commit_that_nobody_read() {
 }
 
 #[test]
+fn points_that_a_review_gave_back_do_not_keep_a_better_commit_from_review() {
+    needs!("git");
+    let lab = crate::class::lab("");
+    lab.write("policy.toml", "deadline = '2026-03-02'\ntime_zone = 'UTC'\nlate_penalty = '10%'\n");
+    let graded = || run(&lab, "class --policy policy.toml")["students"][0].clone();
+    let hand_in = |program: &str, day: &str| {
+        lab.script("class/ana/a.sh", program);
+        let commit = format!("GIT_COMMITTER_DATE=2026-03-{day}T12:00:00Z {GIT} commit -qm work");
+        lab.shell(&format!("cd class/ana; git init -q; git add -A; {commit}")).success();
+        graded()
+    };
+    hand_in("echo 42", "01");
+    Desk::open(&lab, "out")
+        .act("ana", json!({"do": "comment", "text": "Unclear.", "line": "2", "cost": "4.5"}));
+    hand_in("expr 40 + 2", "02");
+    Desk::open(&lab, "out").act("ana", json!({"do": "finish"}));
+    assert_eq!(graded()["score"], 5.0);
+    let ana = hand_in(DOUBLE_SH, "03");
+    assert_eq!((&ana["automatic_score"], &ana["provisional"]), (&json!(10.0), &json!(true)));
+}
+
+#[test]
 fn a_request_brings_a_finished_review_back_until_it_is_finished_again() {
     let lab = reviewable_class();
     let desk = Desk::open(&lab, "out");

@@ -338,6 +338,7 @@ fn a_rule_costs_its_share_of_a_run_on_some_cases() {
     lab.write("work/two.c", DOUBLE_C);
     let report = lab.json("grade work --case double-one", 1);
     assert_eq!([&report["score"], &report["max_score"]], [4.0, 5.0]);
+    assert_eq!(report["cases"][0]["program"], "one");
     assert_eq!((&report["partial"], &lab.json("grade work", 1)["partial"]), (&true.into(), &false.into()));
 }
 

@@ -145,10 +145,9 @@ fn a_checkers_measure_earns_against_the_goldens_or_a_stated_target() {
         }
         assert_eq!(answering(&lab, "0", 1)["doubts"][0]["cause"], "no-measure");
         lab.write("cases/double-1/case.toml", "\u{feff}target = 50\r\n");
-        assert_has(
-            &answering(&lab, "60", 1)["cases"][0]["message"],
-            "120% of the target (60 against 50), which earns 80%",
-        );
+        let report = answering(&lab, "60", 1);
+        assert_has(&report["cases"][0]["message"], "120% of the target (60 against 50), which earns 80%");
+        assert_eq!([&report["groups"][0]["multiple"], &report["groups"][0]["scale"]["zero_at"]], [1.2, 2.0]);
         lab.run("kit --out kit").success();
         assert_eq!(lab.json("grade prog --cases kit/cases", 1)["score"], 8.0);
     }

@@ -116,6 +116,10 @@ fn a_mistake_names_its_file_and_line_and_changes_no_output() {
     for (top, end, row, words) in [
         ("final = 'a + exam2'", "", "", "term.toml: line 1: final: `exam2` is no category or assignment"),
         ("final = '(a + b'", "", "", "term.toml: line 1: final: "),
+        ("final = 'min()'", "", "", "gives no finite number"),
+        ("final = 'a b'", "", "", "; use numbers, names, + - * /"),
+        ("final = 'a / (b - b)'", "", "", "100.0 / 0.0; guard a division"),
+        (&format!("final = 'a{}'", " + 0".repeat(250)), "", "", "longer than the limit of 1000 characters"),
         ("final = 'a + b'", "", "", "gives 200, and a final mark goes from 0 to 100"),
         ("final = 'min(0,5 * a, 100)'", "", "", "`0,5` may be one number or two"),
         ("final = 'labs'", "category = 'labs'", "", "`a` counts for nothing in `final`"),
@@ -253,6 +257,7 @@ fn a_mark_exactly_at_a_threshold_reaches_it() {
         );
     }
     assert_eq!(finals_under(&format!("min(100,1.0 * ({sum})) // 10 * 10"), sheet), [50.0, 40.0]);
+    assert_eq!(finals_under("round((p + t) / 2, 1)", "ana,8,4.91,\nbia,8,4.908,\n"), [64.6, 64.5]);
 }
 
 #[test]
@@ -308,4 +313,6 @@ fn make_ups_are_awaited_while_together_they_could_move_the_mark() {
         (of_both(&results, "final"), of_both(&results, "provisional")),
         (vec![json!(50.0); 2], vec![json!(true); 2])
     );
+    let lab = lab_of("final = 'max(b, m|default(0))'", ["", "", &later("m")]);
+    assert_eq!(of_both(&run(&lab), "provisional"), [true, true]);
 }
