@@ -145,6 +145,8 @@ fn a_failing_cell_costs_only_what_depends_on_it_under_code_and_suites() {
     let cells = [format!("n = int(input())\nprint(n)\n{TWICE}"), format!("print(undefined)\n{HALF}")];
     lab.write("raises.ipynb", notebook(&[&cells[0], &cells[1]]));
     assert_eq!(lab.json("grade raises.ipynb --exercise lab", 1)["score"], 3.0);
+    lab.write("exits.ipynb", notebook(&[TWICE, &format!("exit()\n{HALF}")]));
+    lab.run("grade exits.ipynb --exercise lab --case pytest/test_b").stdout(contains(":1: SystemExit"));
     lab.write("endless.ipynb", notebook(&[TWICE, &"while True:\n    pass\n".repeat(30), HALF]));
     lab.run("grade endless.ipynb --exercise lab --case half --case 'unittest/*'").success();
 }

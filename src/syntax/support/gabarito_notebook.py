@@ -157,6 +157,9 @@ class Notebook:
             with contextlib.redirect_stdout(io.StringIO()) if is_captured else contextlib.nullcontext():
                 self.execute(cell, statement)
         except SystemExit as error:
+            # A test may miss what the rest of the cell would have defined.
+            if events and statement is not cell.statements[-1]:
+                tell_of(cell, line_in(cell, statement, error), error)
             return error
         except BaseException as error:
             if isinstance(error, Stopped):
