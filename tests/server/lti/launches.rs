@@ -111,6 +111,11 @@ fn staff_come_only_from_a_linked_course_and_follow_its_roles() {
     let before = listings();
     tool.get(&session(&non_editing), "/staff/platform").text(403);
     assert_eq!(listings(), before, "the list has them now, so their launch does not fetch it again");
+
+    // An empty list is taken for a failure of the platform's.
+    linked.mock.state().members.clear();
+    let unlisted = session(&member("t5", "teacher-5", "Instructor"));
+    assert_eq!(["/staff", "/staff/platform"].map(|page| tool.get(&unlisted, page).status), [200, 403]);
 }
 
 #[test]
