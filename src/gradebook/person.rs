@@ -103,7 +103,7 @@ pub fn first_free(stem: &str, mut is_free: impl FnMut(&str) -> bool) -> String {
 }
 
 impl Person {
-    pub(crate) fn ids_and_name(&self) -> impl Iterator<Item = &String> {
+    pub fn ids_and_name(&self) -> impl Iterator<Item = &String> {
         self.ids.iter().chain([&self.name])
     }
 

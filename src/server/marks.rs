@@ -104,8 +104,7 @@ impl Enrolled {
         let Self { app, current, person, now, .. } = self;
         let rules = assignment.rules.of_section(person.section.as_deref());
         let live = current.live.assignment(&assignment.name);
-        let is_left_out =
-            person.ids.iter().chain([&person.name]).any(|name| assignment.rules.leaves_out(name));
+        let is_left_out = person.ids_and_name().any(|name| assignment.rules.leaves_out(name));
         if !rules.serving.has_opened(*now) || is_left_out {
             return Ok(None);
         }
