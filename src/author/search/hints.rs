@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use regex::{Captures, regex};
 
-use super::form::{Hints, Number, bounds};
+use super::form::{Hints, Number, Statement};
 use crate::statement;
 use base::files;
 use base::messages::Lang;
@@ -32,12 +32,7 @@ pub fn hints(exercise: &Exercise, index: usize) -> Hints {
     }
     // One statement for several programs does not say whose limits it gives.
     let statement = read_statement(exercise).filter(|_| exercise.programs.len() == 1).unwrap_or_default();
-    Hints {
-        constants: constants.into_iter().collect(),
-        keywords,
-        bounds: bounds::read(&statement),
-        forbids_repeats: bounds::forbids_repeats(&statement),
-    }
+    Hints { constants: constants.into_iter().collect(), keywords, statement: Statement::read(&statement) }
 }
 
 /// An imported one may be in TeX.

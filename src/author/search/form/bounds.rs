@@ -1,9 +1,8 @@
-//! The limits that a statement gives, such as `1 ≤ n ≤ 10^5`. They are read by guesswork, so they only steer the search,
-//! and never show that an input is allowed.
+//! The limits that a [statement](super::statement) gives, such as `1 ≤ n ≤ 100000`.
 
-use regex::{Captures, regex};
+use regex::{Regex, regex};
 
-use super::column::Number;
+use super::column::{Number, ONE};
 
 /// The limits of one name.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,75 +20,48 @@ impl Bound {
     pub fn fits(&self, low: i128, high: i128) -> bool {
         self.low.is_none_or(|own| own <= low) && high <= self.high
     }
+
+    /// `m_i` stands for `m_1` too, and `|x|` for `x`.
+    pub fn is_of(&self, name: &str) -> bool {
+        let own = self.name.trim_matches('|');
+        let stem = own.strip_suffix("_i").or(own.strip_suffix("_j"));
+        own == name || stem.is_some_and(|stem| Some(stem) == name.split('_').next())
+    }
 }
 
-/// In the order in which the text brings up their names.
-pub fn read(statement: &str) -> Vec<Bound> {
-    let bounds = read_all(&plain(about_the_input(statement)));
-    if bounds.is_empty() { read_all(&plain(statement)) } else { bounds }
-}
-
-fn read_all(text: &str) -> Vec<Bound> {
-    // Each term is a number, or a list of names.
-    let chain = regex!(
+/// Each term is a number, or a list of names.
+fn chain() -> &'static Regex {
+    regex!(
         r"(?x) (?: (?: -?\d+(?:\.\d+)? | -?[a-zA-Z_|][\w|]* (?:,\ ?[a-zA-Z|][\w|]*)* ) \ ?[≤<]\ ? )+
                (?: -?\d+(?:\.\d+)? | [a-zA-Z|][\w|]* )"
-    );
+    )
+}
+
+/// In the order in which `text` brings up their names.
+pub fn read(text: &str) -> Vec<Bound> {
     let mut bounds = Vec::new();
-    for found in chain.find_iter(text) {
+    for found in chain().find_iter(text) {
         add_chain(found.as_str(), found.start(), &mut bounds);
     }
     for bound in bounds.iter_mut().filter(|bound| bound.name != "_") {
-        // A name such as `a` is a word too, but not before a comma.
-        let is_a_word = ["a", "A", "e", "o"].contains(&&*bound.name);
-        let is_a_mention =
-            |found: &Captures| found[1] == *bound.name && (!is_a_word || found.get(2).is_some());
-        let mention = regex!(r"([\w|]+)(,| and | \()?").captures_iter(text).find(is_a_mention);
-        bound.place =
-            mention.and_then(|found| found.get(0)).map_or(bound.place, |own| own.start().min(bound.place));
+        let first = mentions(text).find(|(_, name)| *name == bound.name);
+        bound.place = first.map_or(bound.place, |(place, _)| place.min(bound.place));
     }
     bounds.sort_by_key(|bound| bound.place);
     bounds
 }
 
-pub fn forbids_repeats(statement: &str) -> bool {
-    regex!(r"(?i)\b(?:distinct|different|unique|permutation|distint[oa]s|diferentes)\b")
-        .is_match(about_the_input(statement))
+/// Each word that may be a name, with its place. `a` is a name only where no word follows it.
+pub fn mentions(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    regex!(r"([\w|]+)(,| and | \()?").captures_iter(text).filter_map(|found| {
+        let word = found.get(1)?;
+        let is_a_word = ["a", "A", "e", "o"].contains(&word.as_str()) && found.get(2).is_none();
+        (!is_a_word).then_some((word.start(), word.as_str()))
+    })
 }
 
-fn about_the_input(statement: &str) -> &str {
-    let heading = regex!(r"(?mi)^\W*(?:section\*?\{|begin\{)?(?:input|entrada)\W*$");
-    heading.find(statement).map_or(statement, |found| &statement[found.end()..])
-}
-
-/// With one way to write a comparison, a name and a number.
-fn plain(statement: &str) -> String {
-    let steps = [
-        (regex!(r"(?m)^%.*|\$|`|'|\\[,;!]|\{,\}|\\(?:left|right)\b"), ""),
-        (regex!(r"\\le(?:qslant|q)?(\b|\d)|<="), "≤$1"),
-        (regex!(r"\\lt\b"), "<"),
-        (regex!(r"(?:\s|~|\\ )+"), " "),
-        (regex!(r"_\{[^}]*\}"), "_i"),
-        // `a_1, a_2, ..., a_n` is one name.
-        (regex!(r"(?:\w+_\w+, ?)+(?:\\[lc]?dots|\.\.\.|…),? ?(\w+)_\w+"), "${1}_i"),
-        (regex!(r"\b(\d{1,3})[ ,](\d{3})(?:[ ,](\d{3}))?(?:[ ,](\d{3}))?\b"), "$1$2$3$4"),
-        (regex!(r"\b(\d)e(\d{1,2})\b"), "$1*10^$2"),
-        (regex!(r"\\cdot|\\times|[×·]"), "*"),
-        (regex!(r"\\|\d+ (?:digits after|decimal|casas)"), ""),
-    ];
-    let text =
-        steps.iter().fold(statement.to_owned(), |text, (old, new)| old.replace_all(&text, *new).into());
-    let power = regex!(r"(?:(\d+) ?\* ?)?(\d+) ?(?:\^|\*\*) ?\{?(\d+)\}?(?: ?([+-]) ?(\d+))?");
-    let text = power.replace_all(&text, |found: &Captures| value_of(found).unwrap_or(i64::MAX).to_string());
-    let text = regex!(r"\b(?:between|entre) (-?\d+) (?:and|e) (-?\d+)").replace_all(&text, "$1 ≤ _ ≤ $2");
-    regex!(r"\b(?:at most|up to|no more than|no máximo) (\d+)").replace_all(&text, "_ ≤ $1").into()
-}
-
-fn value_of(power: &Captures) -> Option<i64> {
-    let part = |index, otherwise| power.get(index).map_or(Some(otherwise), |own| own.as_str().parse().ok());
-    let sign = if power.get(4).is_some_and(|sign| sign.as_str() == "-") { -1 } else { 1 };
-    let raised = i64::checked_pow(part(2, 1)?, part(3, 1)?.try_into().ok()?)?;
-    raised.checked_mul(part(1, 1)?)?.checked_add(sign * part(5, 0)?)
+pub fn without_chains(text: &str) -> String {
+    chain().replace_all(&regex!(r" ?\([^()]*[≤<][^()]*\)").replace_all(text, ""), "…").into()
 }
 
 fn names_in(term: &str) -> impl Iterator<Item = String> {
@@ -104,7 +76,9 @@ fn add_chain(chain: &str, place: usize, bounds: &mut Vec<Bound>) {
     let high_of = |name: &str| bounds.iter().rfind(|bound| bound.name == name).map(|bound| bound.high);
     // A formula is not worked out. Its name must still keep its turn, and the last limit is a fair guess.
     let guess = || bounds.last().filter(|_| terms.len() > 2).map(|bound| bound.high);
-    let Some(high) = number(last).or(high_of(last)).or_else(guess) else { return };
+    let pairs =
+        || high_of(last.strip_suffix("_pairs")?).and_then(|high| (high / ONE).checked_mul((high - ONE) / 2));
+    let Some(high) = number(last).or(high_of(last)).or_else(pairs).or_else(guess) else { return };
     let low = number(first).or_else(|| Some(-high_of(first.strip_prefix('-')?)?));
     // The least step there is. Each column rounds it to its own.
     let low = low.map(|low| low + i128::from(are_strict[0]));
@@ -120,7 +94,7 @@ fn add_chain(chain: &str, place: usize, bounds: &mut Vec<Bound>) {
 
 /// For each of the columns' `ranges`, the index of its bound. A statement describes an input from its start, so the
 /// two keep their order, and as many as can be are paired.
-pub fn pair(ranges: &[(i128, i128)], bounds: &[Bound]) -> Vec<Option<usize>> {
+pub fn pair(ranges: &[(i128, i128)], bounds: &[&Bound]) -> Vec<Option<usize>> {
     let fits = |column: usize, bound: usize| bounds[bound].fits(ranges[column].0, ranges[column].1);
     let mut most = vec![vec![0; bounds.len() + 1]; ranges.len() + 1];
     for column in (0..ranges.len()).rev() {

@@ -62,6 +62,9 @@ pub struct InputColumn {
     pub stated: Option<Range>,
     /// The reference knows one of its words by name.
     pub has_keywords: bool,
+    pub has_primes: bool,
+    /// The statement keeps each value under its place in the list, as a parent's is. This is the first one's ceiling.
+    pub first_ceiling: Option<i128>,
     /// Each number is this far from the next or a multiple of that, as when all are odd.
     stride: i128,
 }
@@ -117,6 +120,11 @@ fn stride_of(numbers: &[i128]) -> i128 {
         _ if numbers.iter().all(|number| number.rem_euclid(2 * ONE) == ONE) => 2 * ONE,
         _ => 1,
     }
+}
+
+/// One too large to test quickly counts as none.
+pub fn is_prime(number: u32) -> bool {
+    number > 1 && (2..=number.isqrt()).all(|factor| !number.is_multiple_of(factor))
 }
 
 impl Range {
@@ -184,7 +192,17 @@ impl InputColumn {
                 fewest_decimals: decimals().min()?,
             })
         });
-        Self { seen, count: values.len(), range, is_count: false, stated: None, has_keywords: false, stride }
+        Self {
+            seen,
+            count: values.len(),
+            range,
+            is_count: false,
+            stated: None,
+            has_keywords: false,
+            has_primes: false,
+            first_ceiling: None,
+            stride,
+        }
     }
 
     /// Whether it seems to have no values but those seen, such as 0 and 1, or a few commands.

@@ -42,8 +42,8 @@ pub enum Size {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Count {
     pub by: ColumnId,
-    times: usize,
-    plus: isize,
+    pub times: usize,
+    pub plus: isize,
 }
 
 /// The way from the top of a tree to one of its lists.

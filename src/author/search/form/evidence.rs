@@ -79,6 +79,7 @@ enum Sight {
 pub enum Oddity {
     /// Two lines start with the same two words, in either order.
     RepeatedPair,
+    RepeatedInOrder,
     /// With the lines as a graph's edges.
     Cycle,
     Split,
@@ -134,13 +135,21 @@ impl Evidence {
             && self.tallies.iter().all(|(tally, value)| own.tallies.get(tally) == Some(value))
     }
 
-    /// Whether `document` repeats a value or a pair where no example does.
-    pub fn lacks_a_repeat_of(&self, document: &List, columns: &Columns) -> bool {
-        Self::of(document, columns).sights.difference(&self.sights).any(|sight| match *sight {
-            Sight::Repeat { column, .. } => !self.shows_a_repeat(column),
-            Sight::Block(_, Oddity::RepeatedPair) => true,
-            _ => false,
-        })
+    /// The columns in which `document` repeats a value where no example does, and whether it so repeats a pair.
+    pub fn new_repeats(&self, document: &List, columns: &Columns) -> (Vec<ColumnId>, bool) {
+        let own = Self::of(document, columns);
+        let new = || own.sights.difference(&self.sights);
+        let repeated = |sight: &Sight| match *sight {
+            Sight::Repeat { column, .. } if !self.shows_a_repeat(column) => Some(column),
+            _ => None,
+        };
+        let has_a_pair = new()
+            .any(|sight| matches!(sight, Sight::Block(_, Oddity::RepeatedPair | Oddity::RepeatedInOrder)));
+        (new().filter_map(repeated).collect(), has_a_pair)
+    }
+
+    pub fn shows_a_repeat_in(&self, depth: usize, column: ColumnId) -> bool {
+        self.sights.contains(&Sight::Repeat { depth, column })
     }
 
     pub fn shows_a_repeat(&self, wanted: ColumnId) -> bool {
@@ -314,6 +323,9 @@ fn of_a_table(rows: &[Vec<&str>], has_signs: bool) -> BTreeSet<Oddity> {
 
 fn of_a_graph(rows: &[Vec<&str>]) -> BTreeSet<Oddity> {
     let (mut found, mut edges, mut leaders) = (BTreeSet::new(), BTreeSet::new(), BTreeMap::new());
+    found.extend(
+        (!rows.iter().filter_map(|row| row.get(..2)).all_unique()).then_some(Oddity::RepeatedInOrder),
+    );
     for row in rows {
         let [from, to, ..] = row[..] else { continue };
         found.extend((!edges.insert((from.min(to), from.max(to)))).then_some(Oddity::RepeatedPair));

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use itertools::Itertools;
 
-use super::column::{ColumnId, Number, ONE, Range};
+use super::column::{ColumnId, Number, ONE, Range, is_prime};
 use super::document::{List, Token};
 use super::evidence::Tally;
 use super::growing::{Growing, Scale};
@@ -16,6 +16,7 @@ use super::words;
 
 /// A sign that every example has more of than this has that many by chance.
 const MOST_OF_A_RARE_SIGN: i128 = 2;
+const LONGEST_READABLE_NUMBER: usize = 60;
 
 /// Which of its allowed values a column takes. Small ones make ties, and large ones overflow.
 #[derive(Clone, Copy)]
@@ -26,6 +27,8 @@ pub enum Values {
     Small,
     AsInTheCases,
     PastTheCases,
+    /// Up to any power of ten.
+    AnyMagnitude,
     Any,
     NearTheTop,
     /// Only the lowest and the highest.
@@ -41,7 +44,7 @@ impl Values {
             2 => Self::PastTheCases,
             3..=5 => Self::Small,
             6 | 7 => Self::Near(ONE * rng.i128(2..=5)),
-            8 => Self::Near(ONE * 10i128.pow(rng.u32(1..=4))),
+            8 => Self::AnyMagnitude,
             9 => Self::Ends,
             10 | 14 | 15 => Self::NearTheTop,
             _ => Self::Any,
@@ -81,6 +84,29 @@ fn distinct(count: usize, range: Range, highest: i128, rng: &mut Rng) -> Vec<i12
     values
 }
 
+fn long_number(digits: usize, rng: &mut Rng) -> String {
+    let mut rest = (1..digits).map(|_| rng.digit(10)).collect_vec();
+    repeat_some(&mut rest, rng);
+    std::iter::once(rng.char('1'..='9')).chain(rest).collect()
+}
+
+/// The highest prime up to `value`, or else 2.
+fn prime_near(value: i128) -> i128 {
+    let start = (value / ONE).clamp(2, u32::MAX.into()) as u32;
+    ONE * i128::from((2..=start).rev().find(|&own| is_prime(own)).unwrap_or(2))
+}
+
+/// A value that is too high lands near its ceiling, which makes a deep tree, or else anywhere under it.
+fn keep_under_places(values: &mut [i128], low: i128, first_ceiling: i128, rng: &mut Rng) {
+    let furthest = [0, 2, i128::MAX][rng.usize(..3)];
+    for (value, place) in values.iter_mut().zip(0..) {
+        let ceiling = (first_ceiling + place * ONE).max(low);
+        if *value > ceiling {
+            *value = ceiling - ONE * rng.i128(0..=furthest.min((ceiling - low) / ONE));
+        }
+    }
+}
+
 impl Growing<'_> {
     /// `None` if the lengths allow no values.
     pub fn fill(&mut self, document: &mut List) -> Option<()> {
@@ -112,13 +138,22 @@ impl Growing<'_> {
         let is_text = matches!(self.form.lines[id.part], LineForm::Characters(_));
         let is_numeric = column.stated.is_some() || !(column.is_closed() || is_text);
         let texts = match self.limits(id).filter(|_| is_numeric) {
+            Some(limits) if let Some(digits) = self.digits_past_64_bits(limits) => {
+                (0..tokens.len()).map(|_| long_number(digits, self.rng)).collect()
+            }
             Some(limits) => {
                 let mut left = relations::narrowed(&self.relations, singles, id, limits);
                 // As in -n <= x <= n.
                 if limits.low == -limits.high && left.high > 0 {
                     left.low = left.low.max(-left.high);
                 }
-                let values = (left.low <= left.high).then(|| self.numbers(id, tokens.len(), left))?;
+                let mut values = (left.low <= left.high).then(|| self.numbers(id, tokens.len(), left))?;
+                if let Some(first) = column.first_ceiling {
+                    keep_under_places(&mut values, left.low, first, self.rng);
+                }
+                for value in values.iter_mut().filter(|_| column.has_primes) {
+                    *value = prime_near(*value);
+                }
                 values.into_iter().map(|value| limits.write(value)).collect()
             }
             None => self.words(id, tokens.len()),
@@ -127,24 +162,42 @@ impl Growing<'_> {
         Some(())
     }
 
+    /// Half the time, where the statement allows such numbers.
+    fn digits_past_64_bits(&mut self, limits: Range) -> Option<usize> {
+        let is_unbounded = limits.high >= (i128::from(i64::MAX) - 1) * ONE;
+        let most = self.form.hints.statement.most_digits.filter(|_| is_unbounded && self.rng.bool())?;
+        let longest = self.sizes.values().copied().max().unwrap_or(1).max(1);
+        Some(match self.scale {
+            Scale::Readable => self.rng.usize(1..=most.min(LONGEST_READABLE_NUMBER)),
+            Scale::Largest(tokens) => most.min(2 * tokens / longest).max(1),
+        })
+    }
+
     fn numbers(&mut self, id: ColumnId, count: usize, limits: Range) -> Vec<i128> {
         let (Range { low, high, step, .. }, seen) = (limits, self.form.columns[&id].range.unwrap_or(limits));
         let around = |reach: i128| (limits.simplest() - reach, limits.simplest() + reach);
         let longest = self.sizes.values().copied().max().unwrap_or(0) as i128;
         let values =
             if self.rng.u8(..3) == 0 { Values::draw(self.rng, self.scale) } else { self.usual_values };
+        // Where one number is the whole input, it is the size too.
+        let is_the_size = self.scale != Scale::Readable && self.sizes.is_empty();
         let (from, to) = match values {
+            Values::Near(_) if is_the_size => (low, high),
             Values::Near(reach) => around(reach),
             Values::Small => around(ONE * self.rng.i128(5..=20).max(longest)),
             Values::AsInTheCases => (seen.low, seen.high),
             Values::PastTheCases => around(4 * seen.high.abs()),
+            Values::AnyMagnitude => {
+                let most = (high.max(-low) / ONE).max(10).ilog10();
+                around(ONE * 10i128.pow(self.rng.u32(1..=most)))
+            }
             Values::Any | Values::Ends => (low, high),
             Values::NearTheTop => (high - (high - low) / step / 10 * step * self.rng.i128(0..=1), high),
         };
         let (from, to) = (from.clamp(low, high), to.clamp(low, high));
         let direction = self.relations.iter().find_map(|own| own.direction_of(id));
         let has_room = (high - low) / step + 1 >= count as i128;
-        let avoids_repeats = self.form.hints.forbids_repeats
+        let avoids_repeats = self.form.forbids_repeats_in(id)
             || (self.is_careful && (direction.is_some() || self.rng.u8(..3) == 0));
         let mut drawn = if count > 1 && has_room && avoids_repeats && !self.form.evidence.shows_a_repeat(id) {
             distinct(count, limits.with_ends(from, to), high, self.rng)

@@ -81,6 +81,7 @@ impl Form {
         growing.choose_sizes(&model)?;
         let mut document = growing.build(&model)?;
         growing.fill(&mut document)?;
+        growing.drop_repeats(&mut document);
         growing.finish(document)
     }
 }
@@ -126,11 +127,17 @@ impl Growing<'_> {
         for &id in &ids {
             let limits = self.limits(id)?;
             let Range { low, high, .. } = relations::narrowed(&self.relations, &latest, id, limits);
+            if low > high {
+                return None;
+            }
             let (least, most) = (usize::try_from(low.max(0) / ONE).ok()?, usize::try_from(high / ONE).ok()?);
             let is_unusual = ids.len() > 1 && self.rng.u8(..4) == 0;
             let about = if is_unusual { self.rng.choice(READABLE_LENGTHS)? } else { usual }.min(most);
             let size = match self.scale {
-                Scale::Largest(_) if !is_unusual || self.rng.bool() => most,
+                Scale::Largest(_) if !is_unusual => most,
+                Scale::Largest(tokens) if self.rng.u8(..3) > 0 => {
+                    self.rng.usize(1..=most.clamp(1, tokens)).max(least)
+                }
                 _ => self.rng.usize(about / 2..=about).max(least),
             };
             latest.0.insert(id, size as i128 * ONE);

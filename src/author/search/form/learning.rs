@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::bounds::Bound;
-use super::column::{ColumnId, InputColumn, Number, Slot};
+use super::column::{ColumnId, InputColumn, Number, Slot, is_prime};
 use super::document::{Joint, List, Piece, Size};
 use super::evidence::Evidence;
 use super::line::{LineForm, are_keywords};
 use super::outline::{Outline, Run, Times};
 use super::relations::{self, Relation};
+use super::statement::Statement;
 use super::words;
 
 /// Outlines are compared on the smallest examples.
@@ -22,6 +22,10 @@ const BITS_FOR_AN_UNSTATED_LENGTH: f64 = 8.0;
 const BITS_FOR_A_COINCIDENCE: f64 = 200.0;
 /// A number that is the height of a block, in examples of unlike heights, is hardly chance.
 const BITS_FOR_AN_UNEXPLAINED_HEIGHT: f64 = 200.0;
+/// The statement is right more often than a few small examples are telling.
+const BITS_FOR_AN_IGNORED_HEIGHT: f64 = 300.0;
+/// A 1 stands before a single line often enough.
+const BITS_FOR_A_BLOCK_OF_ONE: f64 = 20.0;
 /// Rows of any length can hold anything.
 const BITS_FOR_A_RAGGED_BLOCK: f64 = 100.0;
 /// So that any reading which explains the counts is preferred.
@@ -34,9 +38,7 @@ pub struct Hints {
     /// Numbers and words that the reference or the validator is written with.
     pub constants: Vec<Number>,
     pub keywords: BTreeSet<String>,
-    pub bounds: Vec<Bound>,
-    /// The statement says that some things in the input differ.
-    pub forbids_repeats: bool,
+    pub statement: Statement,
 }
 
 #[derive(Debug, Default)]
@@ -88,16 +90,21 @@ impl Form {
         let has_closing_line = ends_by_itself || have_a_closing_line(compared);
         let with_cost = |outline| {
             let (Self { outline, .. }, _, bits) = Self::fit(outline, compared, &hints)?;
-            let misses_the_closing_line = has_closing_line && outline.ends_with(Times::AllBut(0));
+            let misses_the_closing_line = has_closing_line && outline.has(Times::AllBut(0));
             Some((outline, if misses_the_closing_line { f64::INFINITY } else { bits }))
         };
-        let mut outlines: Vec<_> =
-            Outline::all_that_fit(compared).into_iter().filter_map(with_cost).collect();
+        let mut outlines: Vec<_> = Outline::all_that_fit(compared, &hints.statement.heights)
+            .into_iter()
+            .filter_map(with_cost)
+            .collect();
         outlines.sort_by(|(_, one), (_, other)| one.total_cmp(other));
         let (mut form, mut documents, _) =
             outlines.into_iter().find_map(|(outline, _)| Self::fit(outline, &all, &hints))?;
         form.relations = relations::learn(&mut documents, &form.columns);
-        form.take_bounds(&hints.bounds, &mut documents);
+        form.take_bounds(&hints.statement, &mut documents);
+        for column in form.columns.values_mut().filter(|_| hints.statement.speaks_of_primes) {
+            column.has_primes = column.seen.iter().all(|text| text.parse().is_ok_and(is_prime));
+        }
         form.sources = words::sources(&documents, &form.columns);
         Some(Self {
             evidence: Evidence::of_all(&documents, &form.columns),
@@ -115,8 +122,7 @@ impl Form {
         let has_lines = |part: usize| runs_of(part).iter().any(|run| !run.lines.is_empty());
         let line_form = |part: usize| {
             let is_in_a_group = outline.group.as_ref().is_some_and(|(parts, _)| parts.contains(&part));
-            let form = has_lines(part)
-                .then(|| LineForm::of(part, &runs_of(part), is_in_a_group, &hints.keywords))?;
+            let form = has_lines(part).then(|| LineForm::of(part, &runs_of(part), is_in_a_group, hints))?;
             (!is_in_a_group || !matches!(form, LineForm::Mixed(_))).then_some(form)
         };
         let lines = (0..outline.parts.len()).map(line_form).collect::<Option<_>>()?;
@@ -131,7 +137,15 @@ impl Form {
             _ => BITS_FOR_A_PART,
         };
         let bits_of_parts: f64 = form.lines.iter().zip(&form.outline.parts).map(bits_of_a_part).sum();
-        let bits = bits_of_lengths + bits_of_columns + bits_of_parts;
+        let is_a_block_of_one = |part: &usize| {
+            matches!(form.outline.parts[*part], Times::Counted(_))
+                && runs_of(*part).iter().all(|run| run.lines.len() == 1)
+        };
+        let blocks_of_one = (0..form.lines.len()).filter(is_a_block_of_one).count();
+        let ignored = form.outline.lacks_of(&hints.statement.heights);
+        let bits_of_doubts =
+            BITS_FOR_A_BLOCK_OF_ONE * blocks_of_one as f64 + BITS_FOR_AN_IGNORED_HEIGHT * ignored as f64;
+        let bits = bits_of_lengths + bits_of_columns + bits_of_parts + bits_of_doubts;
         let oddities = form.outline.oddities();
         // With more oddities than examples to bear them out, almost anything can be explained.
         (oddities <= examples.len()).then_some((form, documents, bits + BITS_FOR_AN_ODDITY * oddities as f64))
@@ -200,7 +214,7 @@ impl Form {
 
     /// `None` for what must stay as it is: a count or what may be one, a command's name, or the line that closes the input.
     pub(super) fn variable(&self, id: ColumnId) -> Option<&InputColumn> {
-        let is_closing = self.outline.ends_with(Times::AllBut(1)) && id.part + 1 == self.outline.parts.len();
+        let is_closing = self.outline.has(Times::AllBut(1)) && id.part + 1 == self.outline.parts.len();
         let is_before_a_mix =
             |(part, form): (usize, &LineForm)| part > id.part && matches!(form, LineForm::Mixed(_));
         let may_be_a_count = self.lines.iter().enumerate().any(is_before_a_mix);
@@ -233,6 +247,6 @@ impl Form {
         let text = document.text();
         self.read(text.as_bytes()).is_some()
             && (self.has_loose_lines || !has_loose_lines(&text))
-            && !(self.hints.forbids_repeats && self.evidence.lacks_a_repeat_of(document, &self.columns))
+            && !self.has_forbidden_repeats(document)
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::column::{ColumnId, InputColumn, Number, Slot};
 use super::document::{Count, Joint, List, Piece, Size, Token};
+use super::learning::Hints;
 use super::outline::{Run, count_of};
 
 const MOST_COMMANDS: usize = 12;
@@ -46,7 +47,7 @@ fn is_a_block(runs: &[&Run]) -> bool {
 }
 
 /// An earlier number that is each line's length, where that can hardly be chance.
-fn counted(runs: &[&Run], length_of: fn(&str) -> usize) -> Option<Size> {
+fn counted(runs: &[&Run], length_of: fn(&str) -> usize, stated: &[Count]) -> Option<Size> {
     let lengths: BTreeSet<_> = lines(runs).map(length_of).collect();
     let longest_by_chance = if is_a_block(runs) { 3 } else { 1 };
     let is_telling = lengths.len() > 1 || *lengths.first()? > longest_by_chance;
@@ -59,7 +60,7 @@ fn counted(runs: &[&Run], length_of: fn(&str) -> usize) -> Option<Size> {
     let nearest_first = || runs[0].counts.iter().rev().map(|(column, _)| *column);
     let others = nearest_first().map(Count::one_less).chain(nearest_first().flat_map(Count::rare));
     let mut options = nearest_first().map(Count::plain).chain(others.filter(|_| lengths.len() > 1));
-    options.find(fits).filter(|_| is_telling).map(Size::Counted)
+    stated.iter().copied().find(fits).or(options.find(fits).filter(|_| is_telling)).map(Size::Counted)
 }
 
 fn uncounted(part: usize, runs: &[&Run], length_of: fn(&str) -> usize) -> Size {
@@ -103,7 +104,8 @@ pub fn are_keywords(words: &[String], keywords: &BTreeSet<String>) -> bool {
 }
 
 impl LineForm {
-    pub fn of(part: usize, runs: &[&Run], is_in_a_group: bool, keywords: &BTreeSet<String>) -> Self {
+    pub fn of(part: usize, runs: &[&Run], is_in_a_group: bool, hints: &Hints) -> Self {
+        let (keywords, stated) = (&hints.keywords, &hints.statement.widths);
         let all_words: Vec<_> = lines(runs).flat_map(words).collect();
         let are_numbers = all_words.iter().all(|word| Number::read(word).is_some());
         let lengths: BTreeSet<_> = lines(runs).map(word_count).collect();
@@ -118,21 +120,25 @@ impl LineForm {
         let is_a_string = longest == 1 && !are_numbers && !is_a_choice && !as_one_column.is_settled();
         let is_binary = |word: &&str| word.len() > 1 && word.bytes().all(|byte| b"01".contains(&byte));
         let are_digits = all_words.iter().all(is_binary) || all_words.iter().all(|word| word.len() > 3);
-        let may_be_text =
-            if are_numbers { longest == 1 && are_digits } else { longest == 1 || lengths.len() > 1 };
-        let counted_characters = counted(runs, character_count).filter(|_| may_be_text);
+        let is_a_grid =
+            |size: &Size| is_a_block(runs) && stated.iter().any(|&count| *size == Size::Counted(count));
+        let may_be_text = |size: &Size| match are_numbers {
+            true => longest == 1 && (are_digits || is_a_grid(size)),
+            false => longest == 1 || lengths.len() > 1,
+        };
+        let counted_characters = counted(runs, character_count, stated).filter(may_be_text);
         let most_fields = if runs.len() > 1 && !is_a_block(runs) { MOST_STEADY_FIELDS } else { MOST_FIELDS };
         let counts_itself = |line: &str| {
             words(line).first().is_some_and(|first| *first == (word_count(line) - 1).to_string())
         };
-        let is_counted = || lines(runs).all(counts_itself) || counted(runs, word_count).is_some();
+        let is_counted = || lines(runs).all(counts_itself) || counted(runs, word_count, stated).is_some();
         if let Some(patterns) = mixed(runs, is_in_a_group).filter(|_| !is_counted()) {
             return Self::Mixed(patterns);
         }
         if is_spaced_freely || is_drawing || is_a_string || counted_characters.is_some() {
             return Self::Characters(counted_characters.unwrap_or(uncounted(part, runs, character_count)));
         }
-        match (counted(runs, word_count), uncounted(part, runs, word_count)) {
+        match (counted(runs, word_count, stated), uncounted(part, runs, word_count)) {
             (Some(size), _) => Self::Row(size),
             _ if lines(runs).all(counts_itself) && (lengths.len() > 1 || longest > 3) => {
                 Self::Row(Size::Counted(Count::plain(ColumnId::word(part, 0))))

@@ -1,6 +1,6 @@
 //! The form of an exercise's inputs, learnt from its cases, and new inputs of that form.
 
-pub mod bounds;
+mod bounds;
 mod column;
 mod document;
 mod evidence;
@@ -12,7 +12,9 @@ mod limits;
 mod line;
 mod outline;
 mod relations;
+mod repeats;
 mod shrinking;
+mod statement;
 mod structure;
 #[cfg(test)]
 mod tests;
@@ -23,3 +25,4 @@ pub use column::{Number, Reach};
 pub use growing::Scale;
 pub use learning::{Form, Hints};
 pub use limits::Corner;
+pub use statement::Statement;

@@ -83,9 +83,21 @@ impl Outline {
         counts.len() - distinct.len() + counts.iter().filter(|count| !count.is_plain()).count()
     }
 
-    /// Whether it runs to the end in this way.
-    pub fn ends_with(&self, times: Times) -> bool {
+    /// Whether a part or the group repeats in this way.
+    pub fn has(&self, times: Times) -> bool {
         self.parts.contains(&times) || self.group.as_ref().is_some_and(|(_, own)| *own == times)
+    }
+
+    /// How many of `counts` it does not have in their order.
+    pub fn lacks_of(&self, counts: &[Count]) -> usize {
+        let of_the_group = self.group.iter().map(|(_, times)| *times);
+        let mut left = &of_the_group.chain(self.parts.iter().copied()).collect_vec()[..];
+        let is_lacking = |count: &&Count| {
+            let place = left.iter().position(|times| *times == Times::Counted(**count));
+            left = &left[place.map_or(0, |place| place + 1)..];
+            place.is_none()
+        };
+        counts.iter().filter(is_lacking).count()
     }
 
     fn cut_start<'t>(&self, lines: &'t [&'t str]) -> Option<Cutter<'t>> {
@@ -111,8 +123,8 @@ impl Outline {
         Some(cutter)
     }
 
-    /// Those that account for all of `examples`, the shortest first.
-    pub fn all_that_fit(examples: &[&[&str]]) -> Vec<Self> {
+    /// Those that account for all of `examples`, the shortest first. `stated` are counts that the statement gives.
+    pub fn all_that_fit(examples: &[&[&str]], stated: &[Count]) -> Vec<Self> {
         let (mut fitting, mut to_extend) = (Vec::new(), VecDeque::from([Self::default()]));
         for _ in 0..MOST_OUTLINES {
             let Some(outline) = to_extend.pop_front() else { break };
@@ -129,7 +141,11 @@ impl Outline {
             let varies = |by: &ColumnId| !cutters.iter().map(|own| count_of(&own.counts, *by)).all_equal();
             let rare = counts.iter().copied().filter(varies).flat_map(Count::rare);
             fitting.extend(rare.map(|count| outline.followed_by(Times::Counted(count))).filter(fits));
-            to_extend.extend(outline.extended(&counts).into_iter().filter(|own| own.is_promising(examples)));
+            let mut longer = outline.extended(&counts);
+            let unusual = stated.iter().filter(|own| !own.is_plain() && **own != Count::one_less(own.by));
+            let unused = unusual.map(|&own| Times::Counted(own)).filter(|&own| !outline.has(own));
+            longer.extend(unused.map(|times| outline.followed_by(times)));
+            to_extend.extend(longer.into_iter().filter(|own| own.is_promising(examples)));
         }
         fitting
     }

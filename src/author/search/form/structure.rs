@@ -50,16 +50,19 @@ impl Growing<'_> {
                 self.relations.iter().any(|own| [own.earlier, own.later] == ends && own.is_stated);
             let last = self.ceiling(ends[1], to, singles)?;
             let other = self.ceiling(ends[0], from, singles).or(is_ordered.then_some(last))?;
-            (self.is_careful || self.rng.bool()).then_some(last.max(other) - first + 1)?
+            (self.is_careful || form.is_of_a_pair(ends[0]) || self.rng.bool())
+                .then_some(last.max(other) - first + 1)?
         };
         if !(0..=1).contains(&first) || !singles.0.contains_key(&count.by) {
             return None;
         }
+        let statement = &form.hints.statement;
+        let may_be_connected = statement.promises_connection || (self.is_careful && self.rng.bool());
         let graph = Graph {
             vertices: vertices.try_into().unwrap_or(0),
             edges,
-            is_connected: is_a_tree || (self.is_careful && !shows(Oddity::Split) && self.rng.bool()),
-            is_simple: !shows(Oddity::RepeatedPair) && self.is_careful,
+            is_connected: is_a_tree || (may_be_connected && !shows(Oddity::Split)),
+            is_simple: !shows(Oddity::RepeatedPair) && (self.is_careful || statement.forbids_equal_pairs),
             has_loops: form.evidence.shows_a_tie(ends[0], ends[1]),
         };
         Some((graph, first))

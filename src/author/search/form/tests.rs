@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use regex::Regex;
 
-use super::{Form, Hints, Number, Reach, Scale, bounds};
+use super::{Form, Hints, Number, Reach, Scale, Statement};
 
 fn numbers(input: &str) -> Vec<Vec<i64>> {
     input.lines().map(|line| line.split_whitespace().map(|word| word.parse().unwrap()).collect()).collect()
@@ -186,7 +186,10 @@ fn limits_are_read_as_statements_write_them() {
     let limits = |statement: &str| {
         let whole = |value: i128| value / Number::read("1").unwrap().0;
         Vec::from_iter(
-            bounds::read(statement).iter().map(|own| (own.low.map(whole), whole(own.high), own.under.len())),
+            Statement::read(statement)
+                .bounds
+                .iter()
+                .map(|own| (own.low.map(whole), whole(own.high), own.under.len())),
         )
     };
     assert_eq!(limits("n (1 <= n <= 10), and at most 80 letters."), [(Some(1), 10, 0), (None, 80, 0)]);
@@ -201,8 +204,10 @@ fn limits_are_read_as_statements_write_them() {
 
 #[test]
 fn an_input_grows_to_the_statements_limits_and_no_further() {
-    let hints =
-        Hints { bounds: bounds::read("1 <= n <= 500, 1 <= k <= n, 0 <= a <= 10^9"), ..Hints::default() };
+    let hints = Hints {
+        statement: Statement::read("1 <= n <= 500, 1 <= k <= n, 0 <= a <= 10^9"),
+        ..Hints::default()
+    };
     let (form, mut rng) = (form_of(&["3 1\n5 1 40\n", "5 2\n9 2 7 7 31\n"], hints), Rng::with_seed(1));
     for scale in [Scale::Readable, Scale::Largest(1000)].repeat(20) {
         let input = form.grow(b"3 1\n5 1 40\n", &mut rng, scale, false).unwrap();
@@ -216,8 +221,7 @@ fn an_input_grows_to_the_statements_limits_and_no_further() {
 
 /// Readable inputs, grown from the last of `examples`.
 fn grown(examples: &[&str], statement: &str) -> Vec<String> {
-    let (bounds, forbids_repeats) = (bounds::read(statement), bounds::forbids_repeats(statement));
-    let form = form_of(examples, Hints { bounds, forbids_repeats, ..Hints::default() });
+    let form = form_of(examples, Hints { statement: Statement::read(statement), ..Hints::default() });
     let (parent, mut rng) = (examples[examples.len() - 1].as_bytes(), Rng::with_seed(1));
     let made = (0..100).filter_map(|_| form.grow(parent, &mut rng, Scale::Readable, false));
     let made: Vec<_> = made.map(|input| String::from_utf8(input).unwrap()).collect();
@@ -266,4 +270,51 @@ fn limits_follow_the_order_of_the_names_and_distinct_values_stay_so() {
         let inside = BTreeSet::from_iter(lines[1].iter().filter(|own| (1..=top).contains(own)));
         assert_eq!(inside.len() as i64, lines[0][1], "{input}");
     }
+}
+
+#[test]
+fn the_statement_tells_which_number_counts_what() {
+    let statement = "Read m and n (1 <= m, n <= 30). Then m lines with n characters each follow.";
+    for input in grown(&["3 3\n...\n...\n...\n", "3 3\nXXX\nXXX\nXXX\n"], statement) {
+        let (sides, rows) = (numbers(input.lines().next().unwrap()), Vec::from_iter(input.lines().skip(1)));
+        assert!(rows.iter().all(|row| sides[0] == [rows.len() as i64, row.len() as i64]), "{input}");
+    }
+    let statement = "Read n, m and k (2 <= n <= 50, 1 <= m, k <= 20). The next m lines hold a and b (1 <= a, b <= n). \
+                     No pair appears twice. The next k lines hold j and c (1 <= j <= n, 100 <= c <= 999).";
+    for input in grown(&["10 1 1\n1 2\n1 300\n"], statement) {
+        let lines = numbers(&input);
+        let (edges, costs) = lines[1..].split_at(lines[0][1] as usize);
+        assert_eq!(BTreeSet::from_iter(edges).len(), edges.len(), "{input}");
+        assert!(edges.iter().flatten().all(|end| (1..=lines[0][0]).contains(end)), "{input}");
+        assert!(costs.len() as i64 == lines[0][2] && costs.iter().all(|own| own[1] >= 100), "{input}");
+    }
+}
+
+#[test]
+fn limits_go_to_fields_by_name_and_primes_stay_prime() {
+    let statement =
+        "Two lines: m_1 m_2, then x_1 x_2. Here 0 < m_i <= 10^4 and 0 <= x_i < m_i. Each m_i is prime.";
+    let (form, mut rng) = (
+        form_of(
+            &["11 13\n6 4\n", "941 947\n142 510\n"],
+            Hints { statement: Statement::read(statement), ..Hints::default() },
+        ),
+        Rng::with_seed(1),
+    );
+    let made = (0..50).filter_map(|_| form.grow(b"11 13\n6 4\n", &mut rng, Scale::Readable, false));
+    let made = Vec::from_iter(made.map(|input| numbers(str::from_utf8(&input).unwrap())));
+    for (modulus, rest) in made.iter().flat_map(|lines| lines[0].iter().zip(&lines[1])) {
+        assert!((2..*modulus).all(|factor| modulus % factor != 0) && rest < modulus, "{modulus} {rest}");
+    }
+    assert!(made.iter().any(|lines| lines[1][1] > 2000), "{made:?}");
+}
+
+#[test]
+fn a_parent_comes_before_its_child_and_a_number_may_pass_64_bits() {
+    let statement = "Read n (2 <= n <= 99), and then n-1 integers p_i (1 <= p_i < i).";
+    for input in grown(&["4\n1 2 1\n", "3\n1 1\n"], statement) {
+        assert!(numbers(&input)[1].iter().zip(2..).all(|(parent, child)| *parent < child), "{input}");
+    }
+    let lengths = Vec::from_iter(grown(&["2020\n"], "1 <= x <= 10^{40}").iter().map(|own| own.trim().len()));
+    assert!((21..=40).contains(lengths.iter().max().unwrap()), "{lengths:?}");
 }
