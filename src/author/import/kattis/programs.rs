@@ -135,8 +135,9 @@ pub fn add_examples(source: &Source, package: &Path, draft: &mut Draft) -> Resul
             }
         }
     }
-    // The plainest name is the plainest solution, and of equals, the shipped languages list the fast ones first.
-    let plainness = |(language, path): &(_, String)| (files::stem_of(path).len(), *language);
+    // A reference runs on every new input, so it should start quickly. The plainest name is the plainest solution.
+    let is_slow = |path: &str| ![".c", ".cc", ".cpp", ".rs"].iter().any(|ending| path.ends_with(ending));
+    let plainness = |(language, path): &(_, String)| (is_slow(path), files::stem_of(path).len(), *language);
     if let Some((_, path)) = accepted.into_iter().min_by_key(plainness) {
         draft.keys.set("reference", path);
     }
