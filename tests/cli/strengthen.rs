@@ -1,5 +1,7 @@
 //! `strengthen`.
 
+use std::collections::BTreeSet;
+
 use predicates::prelude::*;
 use predicates::str::contains;
 use serde_json::{Value, json};
@@ -247,6 +249,17 @@ fn few_cases_are_filled_up_as_far_as_the_statement_goes_and_no_further() {
     lab.run("bless --accept").success();
     lab.run("grade short").code(1);
     assert_eq!(strengthen(&lab, "")["proposals"], json!([]));
+}
+
+#[test]
+fn a_validator_that_loops_on_an_input_refuses_it_and_the_search_goes_on() {
+    let lab = one_mark_lab("count.sh", "read mark; echo $((mark >= 50))", "validator = 'valid.sh'");
+    let loops_once =
+        "read mark; [ $mark != 50 ] || while :; do :; done; [ $mark -ge 48 ] && [ $mark -le 52 ]";
+    lab.script("cases/count/valid.sh", loops_once);
+    let found = strengthen(&lab, "");
+    let inputs = BTreeSet::from_iter(inputs_for(&found, "variety"));
+    assert_eq!(Vec::from_iter(inputs), ["49\n", "51\n"]);
 }
 
 #[test]

@@ -59,7 +59,7 @@ impl<'a> AnswerKey<'a> {
     /// The same, but an input that is cut short gets by. It is for choosing which inputs to `ask` about.
     pub fn ask_in_haste(&self, shape: &Shape, input: &[u8], patience: Duration) -> Result<Reply> {
         let invocation = shape.with_input(input);
-        if self.domain.objection(input, &invocation.settings)?.is_some() {
+        if !self.domain.allows_drawn(input, &invocation.settings)? {
             return Ok(Reply::NotAllowed);
         }
         match self.solve(invocation, patience) {

@@ -106,7 +106,7 @@ pub fn patience_for(time: Duration) -> Duration {
 }
 
 /// A case that a right program only just passes would fail others.
-fn half_the_limit(invocation: &Invocation) -> Duration {
+pub(super) fn half_the_limit(invocation: &Invocation) -> Duration {
     invocation.settings.limits.cpu / 2
 }
 
@@ -275,7 +275,10 @@ impl<'a> Comparison<'a> {
         }
         let is_of_use = matches!(wanted, Wanted::Regardless(_) | Wanted::Large(_))
             || sought.iter().any(|index| failures.caught.contains(index));
-        let for_a_right = if is_large { half_the_limit(&test.invocation) } else { Duration::MAX };
+        let for_a_right = match self.goal {
+            Goal::NewCases => half_the_limit(&test.invocation),
+            Goal::FailingInput => Duration::MAX,
+        };
         for (name, right) in self.rights.iter().filter(|_| is_of_use) {
             if let Some(failure) = right.run(&test, for_a_right, None)?.failure {
                 let disputes = !is_unvouched && failure.result.verdict() == Verdict::WrongOutput;

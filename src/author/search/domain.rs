@@ -1,5 +1,7 @@
 //! Where inputs come from, and which are allowed: an exercise's generator and validator.
 
+use std::time::Duration;
+
 use anyhow::{Result, bail};
 use fastrand::Rng;
 use regex::regex;
@@ -11,6 +13,9 @@ use engine::program::{Machine, TeachersTool};
 use sandbox::{End, Job, Limits};
 
 const MOST_CANDIDATES: usize = 200;
+/// What a validator may take on a drawn input.
+const LEAST_SECONDS: u64 = 2;
+const BYTES_FOR_A_SECOND: usize = 200_000;
 
 /// A generator or a validator, ready to run.
 enum Helper {
@@ -77,13 +82,27 @@ impl<'a> Domain<'a> {
 
     /// Why the validator refuses `input`, if it does.
     pub fn objection(&self, input: &[u8], settings: &CaseSettings) -> Result<Option<String>> {
+        self.objection_within(input, settings, Limits::TOOL)
+    }
+
+    /// For a drawn input. A validator may loop on what its author never fed it, and that must not stall a search.
+    pub fn allows_drawn(&self, input: &[u8], settings: &CaseSettings) -> Result<bool> {
+        let cpu = Duration::from_secs(LEAST_SECONDS + (input.len() / BYTES_FOR_A_SECOND) as u64);
+        Ok(self.objection_within(input, settings, Limits::TOOL.with_cpu(cpu))?.is_none())
+    }
+
+    fn objection_within(
+        &self,
+        input: &[u8],
+        settings: &CaseSettings,
+        limits: Limits,
+    ) -> Result<Option<String>> {
         match &self.validator {
             None => Ok(None),
             Some(Helper::Builtin(builtin)) => Ok((builtin.validate)(&String::from_utf8_lossy(input)).err()),
             Some(Helper::Program(tool)) => {
                 let command = tool.command().with_args(&settings.validator_args);
-                let outcome =
-                    self.machine.runner.run(&Job { stdin: input, ..Job::new(&command, Limits::TOOL) })?;
+                let outcome = self.machine.runner.run(&Job { stdin: input, ..Job::new(&command, limits) })?;
                 let said = [&outcome.stdout[..], &outcome.stderr].concat();
                 let last = text::lines(said.trim_ascii()).next_back().unwrap_or(b"the validator refuses it");
                 // 42 is how Kattis validators accept.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 use anyhow::Result;
 use fastrand::Rng;
@@ -163,7 +164,7 @@ impl<'a> Search<'a> {
             return Ok(drawn);
         }
         let mut pool = std::mem::take(&mut self.pool);
-        self.add_allowed(&drawn, &mut pool, has_time)?;
+        self.add_allowed(&drawn, &mut pool, self.comparison.patience(self.shape), has_time)?;
         let chosen = pool.take(BATCH);
         pool.clear();
         self.pool = pool;
@@ -171,12 +172,16 @@ impl<'a> Search<'a> {
     }
 
     /// Adds those that the validator and the reference accept.
-    pub(super) fn add_allowed(&self, drawn: &[Vec<u8>], pool: &mut Pool, has_time: HasTime) -> Result<()> {
+    pub(super) fn add_allowed(
+        &self,
+        drawn: &[Vec<u8>],
+        pool: &mut Pool,
+        patience: Duration,
+        has_time: HasTime,
+    ) -> Result<()> {
         let (comparison, shape) = (self.comparison, self.shape);
         let ask = |input: &Vec<u8>| {
-            has_time()
-                .then(|| comparison.key.ask_in_haste(shape, input, comparison.patience(shape)))
-                .transpose()
+            has_time().then(|| comparison.key.ask_in_haste(shape, input, patience)).transpose()
         };
         for (input, reply) in drawn.iter().zip(parallel::try_map(drawn, comparison.jobs(), ask)?) {
             if let Some(Reply::Solved(solved)) = reply {

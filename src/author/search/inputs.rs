@@ -31,6 +31,7 @@ pub struct Inputs<'a> {
     odd_answers: BTreeSet<OddAnswer>,
     /// In bytes.
     pub largest_case: usize,
+    pub corners_of_cases: BTreeSet<Corner>,
     /// They may show something of a hidden case: a part of its input, or its settings and files.
     pub reveal_hidden: bool,
 }
@@ -84,6 +85,8 @@ impl<'a> Inputs<'a> {
             grader.exercise.name,
             if shape.omits_hidden { OTHER_THAN_HIDDEN } else { "" }
         );
+        let corners = |form: &Form| examples.iter().flat_map(|own| form.corners(own.as_bytes())).collect();
+        let corners_of_cases = form.as_ref().map(corners).unwrap_or_default();
         let small = examples.iter().take_while(|example| example.len() <= LARGEST_PARENT).count().max(1);
         let parents: Vec<_> = examples.into_iter().take(small).map(String::into_bytes).collect();
         let varies_hidden = form.is_some() && shape.cases.iter().any(|case| case.hidden);
@@ -95,6 +98,7 @@ impl<'a> Inputs<'a> {
             parents,
             odd_answers,
             largest_case,
+            corners_of_cases,
             reveal_hidden,
         })
     }
@@ -144,8 +148,13 @@ impl<'a> Inputs<'a> {
             .find_map(|_| form.grow(&self.parents[rng.usize(..self.from_cases)], rng, scale, is_validated))
     }
 
+    /// None for a long input, which would take too long to look through.
     pub fn corners(&self, input: &[u8]) -> BTreeSet<Corner> {
-        self.form.as_ref().map(|form| form.corners(input)).unwrap_or_default()
+        self.form
+            .as_ref()
+            .filter(|_| input.len() <= LARGEST_EXAMPLE)
+            .map(|form| form.corners(input))
+            .unwrap_or_default()
     }
 
     /// It proved to be allowed, so later inputs may be varied from it.

@@ -14,7 +14,8 @@ pub struct Clock {
 pub enum Stage {
     Class = 30,
     Mutants = 25,
-    Variety = 45,
+    Drawing = 20,
+    Variety = 50,
     Size = 65,
     Search = 70,
     Shrinking = 100,

@@ -197,8 +197,8 @@ impl<'a> Stages<'a, '_> {
         let (caught, has_time) = (Vec::from_iter(caught), &clock.begin(Stage::Shrinking));
         let cover = Cover { comparison, searches: &searches, caught, has_time };
         let disputes = cover.disputes()?;
-        // Their goldens would come from a reference that is in doubt.
-        if disputes.iter().any(|dispute| !dispute.beyond_cases) {
+        // Their goldens would come from a reference that is in doubt. The right examples have all agreed to them.
+        if disputes.iter().any(|dispute| dispute.by_class && !dispute.beyond_cases) {
             extras.clear();
         }
         self.holes.disputes.extend(disputes);
@@ -245,9 +245,11 @@ impl<'a> Stages<'a, '_> {
 fn extras(searches: &mut [Search], clock: &Clock, seed: u64) -> Result<Vec<(Purpose, usize, Tried)>> {
     let cases: usize = searches.iter().map(|search| search.shape.cases.len()).sum();
     let for_each = ENOUGH_CASES.saturating_sub(cases).div_ceil(searches.len().max(1));
+    let has_time = clock.begin(Stage::Drawing);
+    let pools: Vec<_> = searches.iter_mut().map(|own| own.draw_unlike(for_each, &has_time)).try_collect()?;
     let (mut found, has_time) = (Vec::new(), clock.begin(Stage::Variety));
-    for (index, search) in searches.iter_mut().enumerate() {
-        let unlike = search.unlike_inputs(for_each, &has_time)?;
+    for (index, (search, pool)) in searches.iter_mut().zip(pools).enumerate() {
+        let unlike = search.unlike_inputs(pool, for_each, &has_time)?;
         found.extend(unlike.into_iter().map(|tried| (Purpose::Variety, index, tried)));
     }
     if let Some(first) = searches.first_mut() {
