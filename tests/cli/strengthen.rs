@@ -111,7 +111,7 @@ fn a_proposal_that_comes_from_a_hidden_case_is_saved_as_hidden_or_not_at_all() {
     lab.shell("cp -r cases before").success();
     lab.run("strengthen --sandbox auto --time 10min --save")
         .success()
-        .stderr(contains("proposal 1 is not saved").and(contains("add \"count-new-*\" to `hidden`")));
+        .stderr(contains("of the proposals are not saved").and(contains("add \"count-new-*\" to `hidden`")));
     lab.shell("diff -r before cases").success();
 
     lab.write("cases/count/exercise.toml", "reference = 'count.c'\nhidden = ['*-secret-*']");
@@ -205,6 +205,29 @@ fn where_most_of_the_class_agrees_against_the_reference_nobody_is_blamed() {
             .and(contains("│ 1\n       │ 50\n"))
             .and(contains("Cases proposed: 0")),
     );
+}
+
+#[test]
+fn a_reference_among_the_right_programs_has_one_vote() {
+    let lab = one_mark_lab("right/count.sh", "read mark; echo $((mark >= 50))", "");
+    lab.script("class/ana/count.sh", "read mark; echo $((mark > 49))");
+    lab.script("class/bia/count.sh", "read mark; echo $((mark > 50))");
+    lab.run("strengthen --class class --sandbox auto")
+        .success()
+        .stdout(contains("bia").not())
+        .stderr(contains("too few programs agree"));
+}
+
+#[test]
+fn a_last_digit_accuses_nobody_unless_the_input_is_vouched_for() {
+    let rounding =
+        |at_fifty: &str| format!("read mark; [ $mark = 50 ] && echo {at_fifty} || echo $((mark > 50))");
+    for (settings, status) in [("", 0), ("validator = 'valid.sh'", 1)] {
+        let lab = one_mark_lab("count.sh", &rounding("1.27"), settings);
+        lab.script("cases/count/valid.sh", "grep -qxE '4[89]|5[012]'");
+        lab.script("other", &rounding("1.28"));
+        lab.run("hunt other --time 5s").code(status);
+    }
 }
 
 /// Its cases stop at 4 marks, and so do the students of `limited`.
@@ -319,7 +342,7 @@ fn functions_that_cases_call_get_a_count_of_mutants_and_no_proposal() {
 #[test]
 fn with_no_time_it_says_so_and_it_needs_one_exercise_with_a_reference() {
     let lab = count_lab("count.c", COUNT_C, "");
-    lab.run("strengthen --time 1ms").success().stdout(contains("The time ran out"));
+    lab.run("strengthen --time 1ms").success().stdout(contains("used up its share of the time"));
     lab.write("cases/count/exercise.toml", "");
     lab.run("strengthen").code(2).stderr(contains("names no reference"));
     Lab::new().run("strengthen").code(2).stderr(contains("--exercise"));

@@ -1,6 +1,8 @@
 //! Trying one new input on the reference, the right examples and the suspects.
 
 use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -12,9 +14,9 @@ use super::inputs::Inputs;
 use super::running::{Failure, Planned, Ran, Runnable};
 use super::shape::Shape;
 use base::fault::{self, Fault};
-use base::finding::{Output, Verdict};
+use base::finding::{Cause, Output, Verdict};
 use base::{digest, parallel, text};
-use engine::course::{Golden, Invocation, RIGHT_FOLDER};
+use engine::course::{Golden, Invocation, RIGHT_FOLDER, Tool};
 use engine::grade::{CaseResult, Grader};
 use engine::judge::Test;
 
@@ -55,6 +57,8 @@ pub struct Comparison<'a> {
     original: Option<usize>,
     /// What [`words_digest`] makes of each hidden case's input, where a student will see the input that is found.
     hidden_inputs: HashSet<String>,
+    /// How many inputs were dropped since too few programs agree on them.
+    pub undecided: AtomicUsize,
 }
 
 /// Whom an input is to catch, by their indices among the suspects.
@@ -141,13 +145,17 @@ impl<'a> Comparison<'a> {
             key.grader.exercise.cases.iter().filter(|case| case.hidden && goal == Goal::FailingInput);
         let inputs = secret.filter(|case| case.runs_whole_program()).flat_map(|case| case.invocation());
         let hidden_inputs = inputs.map(|invocation| words_digest(&invocation.input)).collect();
-        Self { goal, key, suspects, rights: Vec::new(), original: None, hidden_inputs }
+        Self { goal, key, suspects, rights: Vec::new(), original: None, hidden_inputs, undecided: 0.into() }
     }
 
     /// Returns the names of those that do not build on this machine. `original` names the mutants' original.
     pub fn add_right_examples(&mut self, program: usize, original: Option<&str>) -> Result<Vec<String>> {
         let (grader, mut unbuilt) = (self.grader(), Vec::new());
-        let examples = Planned::examples(grader, RIGHT_FOLDER, program)?;
+        let reference = grader.exercise.programs[program].reference.as_ref().and_then(Tool::program);
+        let place = |path: &Path| grader.exercise.folder.join(path);
+        let mut examples = Planned::examples(grader, RIGHT_FOLDER, program)?;
+        // The reference may lie among them, and has one vote all the same.
+        examples.retain(|own| reference.is_none_or(|path| place(path) != place(own.name.as_ref())));
         let built =
             parallel::map(&examples, self.jobs(), |own| Runnable::build(grader, &own.plan).ok().flatten());
         for (example, built) in examples.into_iter().zip(built) {
@@ -256,7 +264,7 @@ impl<'a> Comparison<'a> {
             fails(index, &mut failures)?;
         }
         let is_unvouched = !self.key.domain.vouches();
-        if is_unvouched && failures.of_students.iter().any(|(_, failure)| could_not_read_input(failure)) {
+        if is_unvouched && failures.of_students.iter().any(|(_, failure)| may_be_blameless(failure)) {
             return Ok(None);
         }
         let voters = 1 + self.rights.len() + if is_large { 0 } else { self.witnesses().len() };
@@ -268,6 +276,7 @@ impl<'a> Comparison<'a> {
         }
         let agreed = voters - self.witnesses().iter().filter(|own| failures.caught.contains(own)).count();
         if is_unvouched && agreed * NEARLY_ALL.1 < voters * NEARLY_ALL.0 {
+            self.undecided.fetch_add(1, Relaxed);
             return Ok(None);
         }
         for &index in sought.iter().filter(|index| !is_students(index)) {
@@ -332,9 +341,10 @@ fn words_digest(input: &[u8]) -> String {
     digest::of_parts(input.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()))
 }
 
-/// Unless something vouches for the input, it is then a likelier culprit than the program.
-fn could_not_read_input(failure: &Failure) -> bool {
+/// It could not read the input, or it rounds a tie the other way. Unless something vouches for the input, that is then a
+/// likelier culprit than the program.
+fn may_be_blameless(failure: &Failure) -> bool {
     let complaint =
         regex!("(EOF|Value|ParseInt|ParseFloat)Error|(InputMismatch|NoSuchElement|NumberFormat)Exception");
-    complaint.is_match(&failure.outcome.stderr)
+    failure.result.cause() == Some(&Cause::Rounding) || complaint.is_match(&failure.outcome.stderr)
 }

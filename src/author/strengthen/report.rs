@@ -16,12 +16,12 @@ const BEYOND_CASES: &str =
 impl Holes {
     /// `saves` is whether `--save` was given.
     pub fn text(&self, course: &Course, exercise: &Exercise, saves: bool) -> String {
-        let mut page = describe_mutants(self) + &describe_class(self);
+        let mut page: String = self.disputes.iter().map(describe_dispute).collect();
+        page += &(describe_mutants(self) + &describe_class(self));
         page.extend((1..).zip(&self.proposals).map(|(number, proposal)| describe_proposal(number, proposal)));
-        page.extend(self.disputes.iter().map(describe_dispute));
         page += &format!("\nNew inputs tried: {}. Cases proposed: {}.\n", self.tried, self.proposals.len());
         if !self.complete {
-            page += "The time ran out for some of the work; a longer --time may find more.\n";
+            page += "Some of the work used up its share of the time; a longer --time may find more.\n";
         }
         if self.proposals.iter().any(|proposal| proposal.saved.is_some()) {
             let (gabarito, name, course) =
@@ -107,7 +107,10 @@ fn describe_proposal(number: usize, proposal: &Proposal) -> String {
         Purpose::Catch => String::new(),
         Purpose::Variety => ", since the cases are few".into(),
         Purpose::Size => {
-            format!(", since no case is as large ({})", text::format_size(proposal.input.len() as u64))
+            format!(
+                ", since no case comes as near the limits ({})",
+                text::format_size(proposal.input.len() as u64)
+            )
         }
     };
     let mut page = format!("\n{}\n", paint(BOLD, format!("Proposal {number}{purpose}{name}")));

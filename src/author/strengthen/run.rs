@@ -1,5 +1,6 @@
 //! The stages of one run.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -186,23 +187,22 @@ impl<'a> Stages<'a, '_> {
     }
 
     fn propose(&mut self, comparison: &Comparison, shapes: &[Shape]) -> Result<()> {
-        let &Strengthen { seed, saves, begin, listener, .. } = self.request;
+        let &Strengthen { seed, begin, listener, .. } = self.request;
         begin("inputs");
         let (mut searches, refusals) = Search::for_each(comparison, shapes, seed);
         refusals.iter().for_each(|why| self.warn(format!("no case is proposed: {why}")));
-        let clock = &self.clock;
-        let mut extras = extras(&mut searches, clock, seed)?;
-        let caught = search_all(&mut searches, &clock.begin(Stage::Search), listener)?;
+        let mut extras = extras(&mut searches, &self.clock, seed)?;
+        let caught = search_all(&mut searches, &self.clock.begin(Stage::Search), listener)?;
         begin("shrinking");
-        let (caught, has_time) = (Vec::from_iter(caught), &clock.begin(Stage::Shrinking));
-        let cover = Cover { comparison, searches: &searches, caught, has_time };
-        let disputes = cover.disputes()?;
+        let (caught, has_time) = (Vec::from_iter(caught), self.clock.begin(Stage::Shrinking));
+        let cover = Cover { comparison, searches: &searches, caught, has_time: &has_time };
+        let (disputes, catching) = (cover.disputes()?, cover.fewest()?);
         // Their goldens would come from a reference that is in doubt. The right examples have all agreed to them.
         if disputes.iter().any(|dispute| dispute.by_class && !dispute.beyond_cases) {
             extras.clear();
         }
         self.holes.disputes.extend(disputes);
-        let catching = cover.fewest()?.into_iter().map(|candidate| (Purpose::Catch, candidate));
+        let catching = catching.into_iter().map(|candidate| (Purpose::Catch, candidate));
         let extras = extras
             .into_iter()
             .map(|(purpose, index, tried)| (purpose, Candidate { search: &searches[index], tried }));
@@ -213,29 +213,43 @@ impl<'a> Stages<'a, '_> {
         if tried == 0 && !comparison.suspects.is_empty() && !searches.is_empty() {
             self.holes.warnings.push("no new input was tried: the time is too short, or the validator or the reference refuses each one".into());
         }
+        if let undecided @ 1.. = comparison.undecided.load(Relaxed) {
+            self.holes.warnings.push(format!(
+                "on {undecided} new inputs too few programs agree to tell who is right, so those are dropped; a validator would let them count"
+            ));
+        }
+        self.holes.add_proposals(self.request, &chosen)
+    }
+}
+
+impl Holes {
+    /// Saves them too, if that is asked for.
+    fn add_proposals(&mut self, request: &Strengthen, chosen: &[(Purpose, Candidate)]) -> Result<()> {
+        let saves = request.saves;
         let lacks_goldens = chosen.iter().any(|(_, candidate)| goldens_of(&candidate.tried.test).is_empty());
         if saves && lacks_goldens {
             let warning = "nothing is saved: an interactor's case has no golden to hold it back for review";
-            self.holes.warnings.push(warning.into());
+            self.warnings.push(warning.into());
         }
-        for (purpose, candidate) in &chosen {
+        let mut unsaved = 0;
+        for (purpose, candidate) in chosen {
             let mut proposal = candidate.proposal(*purpose);
-            for survivor in &mut self.holes.mutants.survivors {
+            for survivor in &mut self.mutants.survivors {
                 survivor.caught_by_proposal |= proposal.catches.contains(&survivor.name);
             }
             if saves && !lacks_goldens {
                 let Candidate { search, tried } = candidate;
                 proposal.saved = search::save(search, &tried.test, "new", Some(&proposal.description()))?;
-                if proposal.saved.is_none() {
-                    self.holes.warnings.push(format!(
-                        "proposal {} is not saved, since it comes from a hidden case and students would see it; \
-                         add \"{}-new-*\" to `hidden`, and to a [[group]] and a [[program]] if there are any",
-                        self.holes.proposals.len() + 1,
-                        self.request.grader.exercise.name
-                    ));
-                }
+                unsaved += usize::from(proposal.saved.is_none());
             }
-            self.holes.proposals.push(proposal);
+            self.proposals.push(proposal);
+        }
+        if unsaved > 0 {
+            self.warnings.push(format!(
+                "{unsaved} of the proposals are not saved, since they come from a hidden case and students would see them; \
+                 add \"{}-new-*\" to `hidden`, and to a [[group]] and a [[program]] if there are any",
+                request.grader.exercise.name
+            ));
         }
         Ok(())
     }

@@ -48,7 +48,12 @@ pub fn read(text: &str) -> Vec<Bound> {
         bound.place = first.map_or(bound.place, |(place, _)| place.min(bound.place));
     }
     bounds.sort_by_key(|bound| bound.place);
-    bounds
+    // A lower limit for the same name is that of a part of the tests.
+    let is_partial = |own: &Bound| {
+        let is_wider = |other: &Bound| other.name == own.name && other.high > own.high;
+        !own.name.contains('_') && own.under.is_empty() && bounds.iter().any(is_wider)
+    };
+    bounds.iter().filter(|own| !is_partial(own)).cloned().collect()
 }
 
 /// Each word that may be a name, with its place. `a` is a name only where no word follows it.

@@ -32,6 +32,11 @@ enum Sight {
         later: ColumnId,
         is: Ordering,
     },
+    /// A word or a line that is not as long as the latest of an earlier column.
+    OtherLength {
+        earlier: ColumnId,
+        later: ColumnId,
+    },
     /// A value, against the one before it in its list.
     Step {
         depth: usize,
@@ -124,6 +129,7 @@ impl Evidence {
     fn of(document: &List, columns: &Columns) -> Self {
         let mut survey = Survey { columns, found: Self::default() };
         survey.whole(document);
+        survey.lengths(document);
         survey.list(document, 0);
         survey.found
     }
@@ -219,6 +225,28 @@ impl Survey<'_> {
                 for text in texts {
                     *self.found.tallies.entry(Tally::Count(column, text.into())).or_default() += 1;
                 }
+            }
+        }
+    }
+
+    /// Of the words of one line, and of the lines that nothing counts.
+    fn lengths(&mut self, document: &List) {
+        for (one, other) in document.view().into_iter().tuple_windows() {
+            let (earlier, later) = (one.column, other.column);
+            let are_words =
+                self.columns.get(&later).is_some_and(|own| own.range.is_none() && !own.is_closed());
+            if earlier.part == later.part
+                && earlier < later
+                && are_words
+                && one.text.len() != other.text.len()
+            {
+                self.see(Sight::OtherLength { earlier, later });
+            }
+        }
+        let lines = document.resizable().into_iter().filter(|(_, size, _)| size.column().slot == Slot::Width);
+        for ((_, one, length), (_, other, next)) in lines.tuple_windows() {
+            if one.column() < other.column() && length != next {
+                self.see(Sight::OtherLength { earlier: one.column(), later: other.column() });
             }
         }
     }

@@ -92,6 +92,9 @@ fn plain(statement: &str) -> String {
         // `a_1, a_2, ..., a_n` is one name.
         (regex!(r"(?:\w+_\w+,? ?)+(?:\\[lc]?dots|\.\.\.|…),? ?(\w+)_\w+"), "${1}_i"),
         (regex!(r"\b(\d{1,3})[ ,](\d{3})(?:[ ,](\d{3}))?(?:[ ,](\d{3}))?\b"), "$1$2$3$4"),
+        // As Brazilians write a thousand, and a half.
+        (regex!(r"\b([1-9]\d{0,2})\.(\d00)(?:\.(000))?(?:\.(000))?\b"), "$1$2$3$4"),
+        (regex!(r"\b(\d+),(\d\d?)\b"), "$1.$2"),
         (regex!(r"\b(\d)e(\d{1,2})\b"), "$1*10^$2"),
         (regex!(r"\^\{+10\}?\^\d\}"), "^99"),
         (regex!(r"\\cdot|\\times|[×·]"), "*"),
@@ -103,7 +106,7 @@ fn plain(statement: &str) -> String {
     let power = regex!(r"(?:(\d+) ?\* ?)?(\d+) ?(?:\^|\*\*) ?\{?(\d+)\}?(?: ?([+-]) ?(\d+))?");
     let text = power.replace_all(&text, |found: &Captures| value_of(found).unwrap_or(i64::MAX).to_string());
     let range = regex!(
-        r"\b(?:between|entre|from|range|numbered|de) (-?\d+) (?:and|e|to|through|a|até) (-?\d+|[a-zA-Z])\b( ?- ?1\b)?"
+        r"\b(?:between|entre|from|range|numbered|de) (-?[\d.]*\d) (?:and|e|to|through|a|até) (-?[\d.]*\d|[a-zA-Z])\b( ?- ?1\b)?"
     );
     let as_a_chain =
         |found: &Captures| format!("{} ≤ _ {} {}", &found[1], found.get(3).map_or('≤', |_| '<'), &found[2]);

@@ -160,6 +160,12 @@ fn what_every_case_keeps_among_its_values_is_kept() {
 }
 
 #[test]
+fn words_and_lines_that_are_always_as_long_as_each_other_stay_so() {
+    assert_keeps(&["cat dog\n", "horse sheep\n", "cow hen\n"], "cat hen\n", &["cat sheep\n"]);
+    assert_keeps(&["abc\nbca\n", "aabcb\nccaba\n"], "abca\ncbaa\n", &["abca\ncba\n"]);
+}
+
+#[test]
 fn trees_stacks_and_mazes_stay_so() {
     let trees = ["3\n1 2\n3 2\n", "6\n2 1\n1 3\n4 3\n4 5\n2 6\n"];
     assert_keeps(&trees, "4\n1 2\n3 2\n3 4\n", &["4\n1 2\n3 2\n1 3\n"]);
@@ -193,6 +199,8 @@ fn limits_are_read_as_statements_write_them() {
         )
     };
     assert_eq!(limits("n (1 <= n <= 10), and at most 80 letters."), [(Some(1), 10, 0), (None, 80, 0)]);
+    assert_eq!(limits("2 ≤ n ≤ 1.000 notas entre 0,0 e 10,0."), [(Some(2), 1000, 0), (Some(0), 10, 0)]);
+    assert_eq!(limits("One point for n <= 100, and two for n <= 5000."), [(None, 5000, 0)]);
     assert_eq!(limits("um inteiro entre -5 e 1,000."), [(Some(-5), 1000, 0)]);
     assert_eq!(
         limits(
