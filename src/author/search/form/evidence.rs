@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::column::{ColumnId, Number, ONE, Slot};
+use super::column::{ColumnId, InputColumn, Number, ONE, Slot};
 use super::document::{Joint, List, Piece, Token};
 use super::relations::{Columns, Latest};
 
@@ -231,15 +231,14 @@ impl Survey<'_> {
 
     /// Of the words of one line, and of the lines that nothing counts.
     fn lengths(&mut self, document: &List) {
+        let varies =
+            |column: &InputColumn| !column.is_closed() && !column.seen.iter().map(String::len).all_equal();
+        let varying =
+            BTreeSet::from_iter(self.columns.iter().filter(|(_, own)| varies(own)).map(|(id, _)| *id));
         for (one, other) in document.view().into_iter().tuple_windows() {
             let (earlier, later) = (one.column, other.column);
-            let are_words =
-                self.columns.get(&later).is_some_and(|own| own.range.is_none() && !own.is_closed());
-            if earlier.part == later.part
-                && earlier < later
-                && are_words
-                && one.text.len() != other.text.len()
-            {
+            let are_beside = earlier.part == later.part && earlier < later;
+            if are_beside && varying.contains(&later) && one.text.len() != other.text.len() {
                 self.see(Sight::OtherLength { earlier, later });
             }
         }

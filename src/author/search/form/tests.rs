@@ -162,6 +162,7 @@ fn what_every_case_keeps_among_its_values_is_kept() {
 #[test]
 fn words_and_lines_that_are_always_as_long_as_each_other_stay_so() {
     assert_keeps(&["cat dog\n", "horse sheep\n", "cow hen\n"], "cat hen\n", &["cat sheep\n"]);
+    assert_keeps(&["3 7\n", "81 25\n", "123 456\n"], "30 52\n", &["3 30\n"]);
     assert_keeps(&["abc\nbca\n", "aabcb\nccaba\n"], "abca\ncbaa\n", &["abca\ncba\n"]);
 }
 
